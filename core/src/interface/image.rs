@@ -1,0 +1,79 @@
+//! The shapes of textures and images, and the formats of their texels.
+
+use super::named_enum;
+
+named_enum! {
+    Dimension {
+        D1 = "1d",
+        D2 = "2d",
+        D3 = "3d",
+        Cube = "cube",
+        /// Two dimensions, addressed in texels.
+        Rect = "rect",
+        Buffer = "buffer",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub multisampled: bool,
+}
+
+impl Dimension {
+    /// How many coordinates a sample takes, without the layer.
+    pub const fn coordinates(self) -> usize {
+        match self {
+            Self::D1 | Self::Buffer => 1,
+            Self::D2 | Self::Rect => 2,
+            Self::D3 | Self::Cube => 3,
+        }
+    }
+}
+
+named_enum! {
+    /// Named as GLSL's layout qualifiers are.
+    ImageFormat {
+        Rgba32f = "rgba32f",
+        Rgba16f = "rgba16f",
+        Rg32f = "rg32f",
+        Rg16f = "rg16f",
+        R11fG11fB10f = "r11f_g11f_b10f",
+        R32f = "r32f",
+        R16f = "r16f",
+        Rgba32ui = "rgba32ui",
+        Rgba16ui = "rgba16ui",
+        Rgb10A2ui = "rgb10_a2ui",
+        Rgba8ui = "rgba8ui",
+        Rg32ui = "rg32ui",
+        Rg16ui = "rg16ui",
+        Rg8ui = "rg8ui",
+        R32ui = "r32ui",
+        R16ui = "r16ui",
+        R8ui = "r8ui",
+        Rgba32i = "rgba32i",
+        Rgba16i = "rgba16i",
+        Rgba8i = "rgba8i",
+        Rg32i = "rg32i",
+        Rg16i = "rg16i",
+        Rg8i = "rg8i",
+        R32i = "r32i",
+        R16i = "r16i",
+        R8i = "r8i",
+        Rgba16 = "rgba16",
+        Rgb10A2 = "rgb10_a2",
+        Rgba8 = "rgba8",
+        Rg16 = "rg16",
+        Rg8 = "rg8",
+        R16 = "r16",
+        R8 = "r8",
+        Rgba16Snorm = "rgba16_snorm",
+        Rgba8Snorm = "rgba8_snorm",
+        Rg16Snorm = "rg16_snorm",
+        Rg8Snorm = "rg8_snorm",
+        R16Snorm = "r16_snorm",
+        R8Snorm = "r8_snorm",
+        Bgra8 = "bgra8",
+    }
+}

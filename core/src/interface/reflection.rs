@@ -1,0 +1,112 @@
+//! The names and places of what a shader declares.
+
+use super::{ImageFormat, Shape, named_enum};
+use crate::storage::index_type;
+
+index_type! {
+    /// An index into a shader's resources.
+    pub ResourceId
+}
+
+/// What a shader declares. A name is empty where the input gave none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reflection<'s> {
+    /// Buffers, textures, samplers and images.
+    pub resources: &'s [Resource<'s>],
+    /// The inputs that have a location.
+    pub inputs: &'s [Variable<'s>],
+    /// The outputs that have a location.
+    pub outputs: &'s [Variable<'s>],
+}
+
+named_enum! {
+    /// What is bound to a [`Resource`].
+    #[non_exhaustive]
+    ResourceKind {
+        /// A uniform block.
+        UniformBuffer = "uniform_buffer",
+        /// The push constants, or OpenGL's uniforms outside blocks. Bound as a uniform buffer.
+        PushConstants = "push_constants",
+        /// A storage block.
+        StorageBuffer = "storage_buffer",
+        /// A texture together with its sampler.
+        SampledTexture = "sampled_texture",
+        /// A texture that the shader pairs with a sampler, or reads without one.
+        Texture = "texture",
+        /// A sampler that the shader pairs with a texture.
+        Sampler = "sampler",
+        /// A storage image.
+        Image = "image",
+    }
+}
+
+/// Something that a driver binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resource<'s> {
+    /// The name of the block or variable.
+    pub name: &'s str,
+    /// What is bound to it.
+    pub kind: ResourceKind,
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in that set.
+    pub binding: u32,
+    /// How many elements it has: 1 unless it is an array.
+    pub count: u32,
+    /// The first of its `count` slots in the ABI's table for its kind, or `None` if the code never uses it.
+    pub slot: Option<u32>,
+    /// The size of a block in bytes, without a final array of unknown length.
+    pub size: u32,
+    /// The members of a block.
+    pub members: &'s [Member<'s>],
+    pub(crate) shape: Option<Shape>,
+    pub(crate) format: Option<ImageFormat>,
+}
+
+impl<'s> Resource<'s> {
+    /// A single resource with no name, slot or contents.
+    pub(crate) fn new(kind: ResourceKind, set: u32, binding: u32) -> Self {
+        Self {
+            name: "",
+            kind,
+            set,
+            binding,
+            count: 1,
+            slot: None,
+            size: 0,
+            members: &[],
+            shape: None,
+            format: None,
+        }
+    }
+}
+
+/// A member of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member<'s> {
+    /// Its name.
+    pub name: &'s str,
+    /// Its distance from the start of the block, in bytes.
+    pub offset: u32,
+    /// Its size in bytes, or 0 for an array of unknown length.
+    pub size: u32,
+}
+
+/// An input or output of a stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Variable<'s> {
+    /// Its name.
+    pub name: &'s str,
+    /// Its first location.
+    pub location: u32,
+    /// Its first component in that location.
+    pub component: u32,
+    /// How many locations it takes.
+    pub locations: u32,
+    /// Whether it belongs to a patch instead of a vertex.
+    pub per_patch: bool,
+}

@@ -1,0 +1,43 @@
+//! What a finished shader touches, which a driver must know to set it up.
+
+use super::{Attribute, AttributeSet, Interpolation, SystemValue};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub inputs: AttributeSet,
+    pub outputs: AttributeSet,
+    /// Outputs that a tessellation control shader reads back.
+    pub outputs_read: AttributeSet,
+    /// Fragment inputs that are in neither set are flat.
+    pub perspective_inputs: AttributeSet,
+    pub linear_inputs: AttributeSet,
+    system_values: u32,
+    /// One bit for each geometry stream that is emitted to.
+    pub streams: u8,
+    pub discards: bool,
+    /// Of a storage buffer, an image or global memory.
+    pub reads_memory: bool,
+    pub writes_memory: bool,
+    pub doubles: bool,
+    pub barriers: bool,
+}
+
+impl Usage {
+    pub fn interpolation(&self, input: Attribute) -> Interpolation {
+        if self.perspective_inputs.contains(input) {
+            Interpolation::Perspective
+        } else if self.linear_inputs.contains(input) {
+            Interpolation::Linear
+        } else {
+            Interpolation::Flat
+        }
+    }
+
+    pub fn reads(&self, value: SystemValue) -> bool {
+        self.system_values >> value as u32 & 1 != 0
+    }
+
+    pub fn add_read(&mut self, value: SystemValue) {
+        self.system_values |= 1 << value as u32;
+    }
+}

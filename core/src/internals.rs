@@ -1,0 +1,15 @@
+//! The private modules, opened for this project's tools, tests and fuzzers. Nothing here is stable.
+
+macro_rules! open {
+    ($module:ident) => {
+        pub mod $module {
+            pub use crate::$module::*;
+        }
+    };
+}
+
+open!(interface);
+open!(isa);
+open!(program);
+open!(storage);
+open!(target);

@@ -1,0 +1,27 @@
+//! A GPU shader compiler that needs no heap, no driver and no vendor tool.
+
+#![no_std]
+
+#[cfg(feature = "simulator")]
+extern crate alloc;
+// `arbitrary`'s derived code names `std`.
+#[cfg(any(test, feature = "arbitrary"))]
+extern crate std;
+
+mod error;
+mod interface;
+mod isa;
+mod options;
+mod program;
+mod storage;
+mod target;
+
+pub use error::{Error, ErrorKind, Place};
+pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
+pub use options::{Language, OptLevel, Options, Specialization};
+pub use program::Program;
+pub use target::{Abi, Numbering, SetSlots, StageAbi, Table, Target};
+
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;

@@ -1,0 +1,54 @@
+//! The result of a compilation.
+
+use crate::interface::{Modes, Reflection, Stage, Usage};
+use crate::target::Target;
+
+/// A compiled shader. It borrows the storage that it was compiled in.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Program<'s> {
+    /// The chip that it is for.
+    pub target: Target,
+    /// Its stage.
+    pub stage: Stage,
+    /// The machine code, with no header.
+    pub code: &'s [u8],
+    /// Constant tables, which the driver binds to the ABI's data bank.
+    pub data: &'s [u8],
+    /// The register count that a driver must program.
+    pub registers: u32,
+    /// Bytes of private memory that each invocation needs, for indexed arrays and spills.
+    pub local_bytes: u32,
+    /// The deepest that the control-flow stack gets, in the chip's own entries.
+    pub stack_entries: u32,
+    /// What the shader declares, and the slots that its resources were given.
+    pub reflection: Reflection<'s>,
+    /// How much of the storage the compilation needed.
+    pub peak_bytes: usize,
+    pub(crate) modes: Modes,
+    pub(crate) usage: Usage,
+}
+
+impl Program<'_> {
+    /// The size of a compute shader's workgroup.
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.modes.workgroup_size
+    }
+
+    /// Bytes of shared memory that each workgroup needs.
+    pub fn shared_bytes(&self) -> u32 {
+        self.modes.shared_bytes
+    }
+
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn modes(&self) -> &Modes {
+        &self.modes
+    }
+
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn usage(&self) -> &Usage {
+        &self.usage
+    }
+}

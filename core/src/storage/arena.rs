@@ -1,0 +1,163 @@
+//! The two-ended bump allocator.
+
+use core::cell::Cell;
+use core::mem::MaybeUninit;
+
+use super::Full;
+
+/// Every allocation is a whole number of these, so sizes do not depend on the buffer's address.
+const GRAIN: usize = align_of::<u64>();
+
+/// The allocator's state. It lives at the start of the buffer, so that it shares its lifetime.
+struct Ends {
+    base: *mut u8,
+    size: usize,
+    low: Cell<usize>,
+    high: Cell<usize>,
+    least_free: Cell<usize>,
+}
+
+/// A lent buffer.
+pub struct Storage<'s> {
+    ends: &'s Ends,
+}
+
+/// A handle that allocates memory which lasts for `'a`.
+#[derive(Clone, Copy)]
+pub struct Arena<'a> {
+    ends: &'a Ends,
+    scratch: bool,
+}
+
+/// One pass's scratch memory, given back when it is dropped.
+pub struct Frame<'f> {
+    ends: &'f Ends,
+}
+
+impl<'s> Storage<'s> {
+    #[allow(unsafe_code)]
+    pub fn new(buffer: &'s mut [MaybeUninit<u8>]) -> Result<Self, Full> {
+        let skipped = buffer.as_ptr().align_offset(GRAIN);
+        let buffer = buffer.get_mut(skipped..).ok_or(Full)?;
+        let size = buffer.len() / GRAIN * GRAIN;
+        let header = size_of::<Ends>().next_multiple_of(GRAIN);
+        let free = size.checked_sub(header).ok_or(Full)?;
+        let base = buffer.as_mut_ptr().cast::<u8>();
+        let ends =
+            Ends { base, size, low: header.into(), high: size.into(), least_free: free.into() };
+        // SAFETY: the buffer is ours for `'s`, is aligned, and has room for the header, which lies
+        // below `low` and is therefore never handed out.
+        let ends = unsafe {
+            base.cast::<Ends>().write(ends);
+            &*base.cast::<Ends>()
+        };
+        Ok(Self { ends })
+    }
+
+    /// Allocates what must last as long as the buffer.
+    pub fn arena(&self) -> Arena<'s> {
+        Arena { ends: self.ends, scratch: false }
+    }
+
+    pub fn frame(&mut self) -> Frame<'_> {
+        Frame { ends: self.ends }
+    }
+
+    /// The smallest aligned buffer that would have served so far.
+    pub fn peak_bytes(&self) -> usize {
+        self.ends.size - self.ends.least_free.get()
+    }
+}
+
+impl Frame<'_> {
+    pub fn arena(&self) -> Arena<'_> {
+        Arena { ends: self.ends, scratch: true }
+    }
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        self.ends.high.set(self.ends.size);
+    }
+}
+
+impl<'a> Arena<'a> {
+    /// Takes `bytes` from this arena's end, and gives their offset.
+    fn bump(self, bytes: usize) -> Result<usize, Full> {
+        let Ends { low, high, least_free, .. } = self.ends;
+        let bytes = bytes.checked_next_multiple_of(GRAIN).ok_or(Full)?;
+        let free = (high.get() - low.get()).checked_sub(bytes).ok_or(Full)?;
+        least_free.set(least_free.get().min(free));
+        if self.scratch {
+            high.set(high.get() - bytes);
+            Ok(high.get())
+        } else {
+            Ok(low.replace(low.get() + bytes))
+        }
+    }
+
+    /// A slice whose element `i` is `element(i)`.
+    #[allow(unsafe_code)]
+    pub fn slice_with<T: Copy>(
+        self,
+        len: usize,
+        mut element: impl FnMut(usize) -> T,
+    ) -> Result<&'a mut [T], Full> {
+        const { assert!(align_of::<T>() <= GRAIN) };
+        let offset = self.bump(len.checked_mul(size_of::<T>()).ok_or(Full)?)?;
+        // SAFETY: `bump` gave an aligned range inside the buffer that nothing else holds. A scratch
+        // range is given out again only after its frame is dropped, which `'a` cannot outlive, and
+        // `Storage::frame` allows one frame at a time. Each element is written before the slice is made.
+        unsafe {
+            let start = self.ends.base.add(offset).cast::<T>();
+            for index in 0..len {
+                start.add(index).write(element(index));
+            }
+            Ok(core::slice::from_raw_parts_mut(start, len))
+        }
+    }
+
+    pub fn slice<T: Copy>(self, len: usize, fill: T) -> Result<&'a mut [T], Full> {
+        self.slice_with(len, |_| fill)
+    }
+
+    pub fn copy<T: Copy>(self, items: &[T]) -> Result<&'a mut [T], Full> {
+        self.slice_with(items.len(), |index| items[index])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[repr(align(8))]
+    struct Buffer([MaybeUninit<u8>; 256]);
+
+    #[test]
+    fn frames_give_their_memory_back() {
+        let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+        let mut storage = Storage::new(&mut buffer.0).unwrap();
+        let kept = storage.arena().slice(8, 7u32).unwrap();
+        for fill in 0..10u8 {
+            let frame = storage.frame();
+            assert_eq!(frame.arena().slice(150, fill).unwrap(), [fill; 150]);
+            assert_eq!(frame.arena().slice(150, fill), Err(Full));
+        }
+        assert_eq!(kept, [7; 8]);
+    }
+
+    #[test]
+    fn the_peak_is_exactly_what_is_needed() {
+        let run = |size: usize| {
+            let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+            let mut storage = Storage::new(&mut buffer.0[..size])?;
+            storage.arena().slice(3, 0u8)?;
+            storage.frame().arena().slice(5, 0u64)?;
+            Ok(storage.peak_bytes())
+        };
+        let peak = run(256).unwrap();
+        assert_eq!(run(peak), Ok(peak));
+        assert_eq!(run(peak - 1), Err(Full));
+        assert_eq!(run(0), Err(Full));
+    }
+}

@@ -1,0 +1,129 @@
+//! A growable array in an arena.
+
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
+use super::{Arena, Full};
+
+const LEAST_CAPACITY: usize = 8;
+
+/// Growing abandons the old elements' memory until the arena ends, so give a capacity if one is known.
+pub struct List<'a, T> {
+    slots: &'a mut [T],
+    len: usize,
+    wanted_capacity: usize,
+    arena: Arena<'a>,
+}
+
+impl<'a, T: Copy> List<'a, T> {
+    pub fn new(arena: Arena<'a>) -> Self {
+        Self::with_capacity(arena, LEAST_CAPACITY)
+    }
+
+    /// The memory is taken when the first element arrives.
+    pub fn with_capacity(arena: Arena<'a>, capacity: usize) -> Self {
+        Self { slots: &mut [], len: 0, wanted_capacity: capacity, arena }
+    }
+
+    /// Makes the next growth, if one is needed, go straight to `capacity`.
+    pub fn expect(&mut self, capacity: usize) {
+        self.wanted_capacity = capacity;
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result<(), Full> {
+        if self.len == self.slots.len() {
+            self.grow(self.len + 1, item)?;
+        }
+        self.slots[self.len] = item;
+        self.len += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), Full> {
+        items.iter().try_for_each(|&item| self.push(item))
+    }
+
+    pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {
+        if len > self.slots.len() {
+            self.grow(len, fill)?;
+        } else if len > self.len {
+            self.slots[self.len..len].fill(fill);
+        }
+        self.len = len;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        Some(self.slots[self.len])
+    }
+
+    pub fn swap_remove(&mut self, index: usize) -> T {
+        let item = self[index];
+        self.len -= 1;
+        self.slots[index] = self.slots[self.len];
+        item
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len {
+            if keep(&mut self.slots[index]) {
+                self.slots[kept] = self.slots[index];
+                kept += 1;
+            }
+        }
+        self.len = kept;
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub fn into_slice(self) -> &'a mut [T] {
+        &mut self.slots[..self.len]
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize, fill: T) -> Result<(), Full> {
+        let capacity = if self.wanted_capacity >= needed {
+            self.wanted_capacity
+        } else {
+            needed.max(self.slots.len().saturating_mul(2)).max(LEAST_CAPACITY)
+        };
+        let slots = self.arena.slice(capacity, fill)?;
+        slots[..self.len].copy_from_slice(self);
+        self.slots = slots;
+        Ok(())
+    }
+}
+
+impl<T> Deref for List<'_, T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.slots[..self.len]
+    }
+}
+
+impl<T> DerefMut for List<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.slots[..self.len]
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for List<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.deref().fmt(f)
+    }
+}

@@ -1,0 +1,55 @@
+//! Memory management inside the one buffer that the caller lends.
+//!
+//! What outlives a pass grows from the buffer's low end, and a pass's scratch from the high end.
+//! No capacity derives from the buffer's size, so neither can the code, and the peak is exactly
+//! the size that the shader needs.
+
+mod arena;
+mod bit_set;
+mod list;
+
+pub use arena::{Arena, Frame, Storage};
+pub use bit_set::BitSet;
+pub use list::List;
+
+/// The lent buffer has run out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Full;
+
+/// Defines a typed 32-bit index.
+macro_rules! index_type {
+    ($(#[$attribute:meta])* $visibility:vis $name:ident) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $visibility struct $name(u32);
+
+        impl $name {
+            #[inline]
+            pub const fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            #[inline]
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl<T> core::ops::Index<$name> for [T] {
+            type Output = T;
+
+            #[inline]
+            fn index(&self, index: $name) -> &T {
+                &self[index.index()]
+            }
+        }
+
+        impl<T> core::ops::IndexMut<$name> for [T] {
+            #[inline]
+            fn index_mut(&mut self, index: $name) -> &mut T {
+                &mut self[index.index()]
+            }
+        }
+    };
+}
+pub(crate) use index_type;

@@ -1,0 +1,60 @@
+//! The table of chips.
+
+use core::fmt;
+
+/// An instruction set, with the revision where it matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Isa {
+    Sm50,
+    /// Adds `MUFU.SQRT`.
+    Sm52,
+    Sm53,
+}
+
+/// A chip, or a generation of chips that run the same code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    name: &'static str,
+    pub(crate) isa: Isa,
+}
+
+const fn chip(name: &'static str, isa: Isa) -> Target {
+    Target { name, isa }
+}
+
+impl Target {
+    /// Every target.
+    pub const ALL: &[Self] = &[
+        chip("sm50", Isa::Sm50),
+        chip("gm107", Isa::Sm50),
+        chip("gm108", Isa::Sm50),
+        chip("sm52", Isa::Sm52),
+        chip("gm200", Isa::Sm52),
+        chip("gm204", Isa::Sm52),
+        chip("gm206", Isa::Sm52),
+        chip("sm53", Isa::Sm53),
+        chip("gm20b", Isa::Sm53),
+    ];
+
+    /// The target with this name, in either case: a generation such as `sm53`, or a chip such as `gm20b`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|target| target.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Its name, in lower case.
+    pub const fn name(self) -> &'static str {
+        self.name
+    }
+
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub const fn isa(self) -> Isa {
+        self.isa
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
