@@ -8,6 +8,8 @@ macro_rules! open {
     };
 }
 
+#[cfg(feature = "simulator")]
+open!(device);
 open!(interface);
 open!(isa);
 open!(program);

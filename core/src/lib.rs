@@ -8,6 +8,8 @@ extern crate alloc;
 #[cfg(any(test, feature = "arbitrary"))]
 extern crate std;
 
+#[cfg(feature = "simulator")]
+mod device;
 mod error;
 mod interface;
 mod isa;

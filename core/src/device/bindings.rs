@@ -1,0 +1,52 @@
+//! The resources that a shader can reach.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::interface::Resource;
+
+/// One element of a descriptor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub element: u32,
+}
+
+impl Binding {
+    pub const fn new(set: u32, binding: u32) -> Self {
+        Self { set, binding, element: 0 }
+    }
+
+    pub const fn of(resource: &Resource<'_>, element: u32) -> Self {
+        Self { set: resource.set, binding: resource.binding, element }
+    }
+}
+
+impl fmt::Display for Binding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "set {}, binding {}, element {}", self.set, self.binding, self.element)
+    }
+}
+
+/// Everything that is bound. Each kind has its own bindings, as in OpenGL.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Device {
+    pub uniform_buffers: BTreeMap<Binding, Vec<u8>>,
+    pub storage_buffers: BTreeMap<Binding, Vec<u8>>,
+    pub push_constants: Vec<u8>,
+    /// How many instructions one subgroup may execute before it counts as a runaway.
+    pub step_limit: u64,
+}
+
+impl Default for Device {
+    fn default() -> Self {
+        Self {
+            uniform_buffers: BTreeMap::new(),
+            storage_buffers: BTreeMap::new(),
+            push_constants: Vec::new(),
+            step_limit: 1 << 24,
+        }
+    }
+}

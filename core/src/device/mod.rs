@@ -1,0 +1,17 @@
+//! The world that a shader runs in, whichever chip or interpreter runs it: what is bound, what the
+//! fixed-function stages feed it, and what it hands back.
+//!
+//! The interpreter and the simulators share this model, so they can be compared bit for bit. It
+//! imports nothing from the compiler.
+
+mod bindings;
+mod executor;
+mod raster;
+mod trap;
+
+pub use bindings::{Binding, Device};
+pub use executor::{
+    Attributes, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad, Vertex,
+};
+pub use raster::{Location, RasterPrimitive, sample_offset, snap_offset};
+pub use trap::{Cause, Site, Trap};
