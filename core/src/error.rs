@@ -25,6 +25,12 @@ pub struct Error {
 pub enum ErrorKind {
     /// The lent storage is too small for this shader.
     StorageFull,
+    /// The buffer for a file is too small.
+    #[non_exhaustive]
+    OutputTooSmall {
+        /// The size of the file, in bytes.
+        needed: usize,
+    },
     /// The input breaks a rule of its format.
     Malformed(&'static str),
     /// The input is valid, but uses something that this compiler does not handle.
@@ -158,6 +164,7 @@ impl fmt::Display for ErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::StorageFull => f.write_str("the storage is full"),
+            Self::OutputTooSmall { needed } => write!(f, "the output needs {needed} bytes"),
             Self::Malformed(what) => write!(f, "malformed input: {what}"),
             Self::Unsupported(what) => write!(f, "unsupported: {what}"),
             Self::UnsupportedCapability(number) => {

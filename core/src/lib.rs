@@ -8,6 +8,7 @@ extern crate alloc;
 #[cfg(any(test, feature = "arbitrary"))]
 extern crate std;
 
+mod container;
 #[cfg(feature = "simulator")]
 mod device;
 mod error;
@@ -18,6 +19,8 @@ mod program;
 mod storage;
 mod target;
 
+#[cfg(feature = "dksh")]
+pub use container::{read_dksh, write_dksh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
 pub use options::{Language, OptLevel, Options, Specialization};

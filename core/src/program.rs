@@ -29,7 +29,26 @@ pub struct Program<'s> {
     pub(crate) usage: Usage,
 }
 
-impl Program<'_> {
+impl<'s> Program<'s> {
+    /// Code about which nothing else is known.
+    #[cfg(any(feature = "dksh", feature = "internals"))]
+    #[doc(hidden)]
+    pub fn bare(target: Target, stage: Stage, code: &'s [u8]) -> Self {
+        Self {
+            target,
+            stage,
+            code,
+            data: &[],
+            registers: 0,
+            local_bytes: 0,
+            stack_entries: 0,
+            reflection: Reflection::default(),
+            peak_bytes: 0,
+            modes: Modes::default(),
+            usage: Usage::default(),
+        }
+    }
+
     /// The size of a compute shader's workgroup.
     pub fn workgroup_size(&self) -> [u32; 3] {
         self.modes.workgroup_size

@@ -11,6 +11,16 @@ pub enum Isa {
     Sm53,
 }
 
+impl Isa {
+    pub const fn is_maxwell(self) -> bool {
+        matches!(self, Self::Sm50 | Self::Sm52 | Self::Sm53)
+    }
+
+    pub const fn is_nvidia(self) -> bool {
+        self.is_maxwell()
+    }
+}
+
 /// A chip, or a generation of chips that run the same code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
@@ -23,6 +33,9 @@ const fn chip(name: &'static str, isa: Isa) -> Target {
 }
 
 impl Target {
+    /// The Nintendo Switch's chip.
+    pub(crate) const GM20B: Self = chip("gm20b", Isa::Sm53);
+
     /// Every target.
     pub const ALL: &[Self] = &[
         chip("sm50", Isa::Sm50),
@@ -33,7 +46,7 @@ impl Target {
         chip("gm204", Isa::Sm52),
         chip("gm206", Isa::Sm52),
         chip("sm53", Isa::Sm53),
-        chip("gm20b", Isa::Sm53),
+        Self::GM20B,
     ];
 
     /// The target with this name, in either case: a generation such as `sm53`, or a chip such as `gm20b`.

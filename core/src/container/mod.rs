@@ -1,0 +1,9 @@
+//! The files and headers that carry a program to its driver.
+
+#[cfg(feature = "dksh")]
+mod dksh;
+#[cfg(any(feature = "nvidia", feature = "dksh"))]
+mod program_header;
+
+#[cfg(feature = "dksh")]
+pub use dksh::{read_dksh, write_dksh};
