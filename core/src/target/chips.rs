@@ -9,6 +9,10 @@ pub enum Isa {
     /// Adds `MUFU.SQRT`.
     Sm52,
     Sm53,
+    R600,
+    R700,
+    Evergreen,
+    Cayman,
 }
 
 impl Isa {
@@ -47,6 +51,36 @@ impl Target {
         chip("gm206", Isa::Sm52),
         chip("sm53", Isa::Sm53),
         Self::GM20B,
+        chip("r600", Isa::R600),
+        chip("rv670", Isa::R600),
+        // The chip R600 itself: `r600` names the generation, and stands for RV670.
+        chip("hd2900", Isa::R600),
+        chip("rv610", Isa::R600),
+        chip("rv620", Isa::R600),
+        chip("rv630", Isa::R600),
+        chip("rv635", Isa::R600),
+        chip("rs780", Isa::R600),
+        chip("rs880", Isa::R600),
+        chip("r700", Isa::R700),
+        chip("rv770", Isa::R700),
+        chip("rv710", Isa::R700),
+        chip("rv730", Isa::R700),
+        chip("rv740", Isa::R700),
+        chip("latte", Isa::R700),
+        chip("evergreen", Isa::Evergreen),
+        chip("cypress", Isa::Evergreen),
+        chip("hemlock", Isa::Evergreen),
+        chip("juniper", Isa::Evergreen),
+        chip("redwood", Isa::Evergreen),
+        chip("cedar", Isa::Evergreen),
+        chip("palm", Isa::Evergreen),
+        chip("sumo", Isa::Evergreen),
+        chip("sumo2", Isa::Evergreen),
+        chip("barts", Isa::Evergreen),
+        chip("turks", Isa::Evergreen),
+        chip("caicos", Isa::Evergreen),
+        chip("cayman", Isa::Cayman),
+        chip("aruba", Isa::Cayman),
     ];
 
     /// The target with this name, in either case: a generation such as `sm53`, or a chip such as `gm20b`.
