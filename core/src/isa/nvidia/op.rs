@@ -1,0 +1,244 @@
+//! The operations.
+
+use super::modifiers::*;
+use super::special::SpecialReg;
+use super::texture::*;
+
+super::data! {
+    /// An operation and its modifiers, named after its mnemonic.
+    ///
+    /// Below, `d` is a register result, `a`, `b` and `c` are values, and `p`, `q`, `r`, `s` and `t`
+    /// are predicates. `extended` is `.X`, which reads the condition code; `plus_one` is `.PO`, which
+    /// excludes negations; `float_result` is `.BF`, which makes true 1.0 in place of all ones.
+    pub enum Op {
+        /// `d = a, b`
+        Fadd { round: Round, ftz: bool, saturate: bool },
+        /// `d = a, b`
+        Fmul { round: Round, denormals: Denormals, scale: Scale, saturate: bool },
+        /// `d = a, b, c`. With a long immediate, `c` is `d`'s register.
+        Ffma { round: Round, denormals: Denormals, saturate: bool },
+        /// `d = a, b, p`: the minimum if `p`, else the maximum.
+        Fmnmx { ftz: bool },
+        /// `d = a, b, p`
+        Fset { compare: FloatCompare, combine: BoolOp, ftz: bool, float_result: bool },
+        /// `p, q = a, b, r`. In every `SETP`, `q` combines the opposite of the comparison with `r`.
+        Fsetp { compare: FloatCompare, combine: BoolOp, ftz: bool },
+        /// `d = a, b, c`: `a` if `c` compares so with 0, else `b`.
+        Fcmp { compare: FloatCompare, ftz: bool },
+        /// `p = a, b`: whether `a / b` needs the slow path.
+        Fchk,
+        /// `d = a, b`. `lanes[0]` is for the quad's first lane, and is printed first.
+        Fswzadd { lanes: [SwizzleOp; 4], round: Round, ftz: bool, ndv: bool },
+        /// `d = a`
+        Mufu { function: MufuFunction, saturate: bool },
+        /// `d = a`
+        Rro(RangeReduction),
+
+        /// `d = a, b`
+        Dadd { round: Round },
+        /// `d = a, b`
+        Dmul { round: Round },
+        /// `d = a, b, c`
+        Dfma { round: Round },
+        /// `d = a, b, p`
+        Dmnmx,
+        /// `d = a, b, p`
+        Dset { compare: FloatCompare, combine: BoolOp, float_result: bool },
+        /// `p, q = a, b, r`
+        Dsetp { compare: FloatCompare, combine: BoolOp },
+
+        /// `d = a, b`
+        Iadd { saturate: bool, extended: bool, plus_one: bool },
+        /// `d = a, b, c`
+        Iadd3 { shift: AddShift, extended: bool },
+        /// `d = a, b`: `(a << shift) + b`.
+        Iscadd { shift: u8, plus_one: bool },
+        /// `d, p = a, b`: `(a << shift) + b`. If `high`, `d, p = a, b, c`, with the high word of
+        /// `c:a << shift`.
+        Lea { shift: u8, high: bool, extended: bool },
+        /// `d = a, b`
+        Imul { signed_a: bool, signed_b: bool, high: bool },
+        /// `d = a, b, c`. With a long immediate, `c` is `d`'s register.
+        Imad { signed_a: bool, signed_b: bool, high: bool, saturate: bool, extended: bool, plus_one: bool },
+        /// `d = a, b, c`: a 16-bit product plus `c`. `shift_product` is `.PSL`, and `merge` is `.MRG`.
+        Xmad { signed_a: bool, signed_b: bool, shift_product: bool, merge: bool, addend: XmadAddend, extended: bool },
+        /// `d = a, b, p`: the minimum if `p`, else the maximum.
+        Imnmx { signed: bool, step: MinMaxStep },
+        /// `d = a, b, p`
+        Iset { compare: IntCompare, signed: bool, combine: BoolOp, extended: bool, float_result: bool },
+        /// `p, q = a, b, r`
+        Isetp { compare: IntCompare, signed: bool, combine: BoolOp, extended: bool },
+        /// `d = a, b, c`: `a` if `c` compares so with 0, else `b`.
+        Icmp { compare: IntCompare, signed: bool },
+
+        /// `d, p = a, b`. With a long immediate, `p` is `PT`.
+        Lop { op: LogicOp, test: ResultTest, extended: bool },
+        /// `d, p = a, b, c`. Unless `b` is a register, `p` is `PT`.
+        Lop3 { table: u8, test: ResultTest, extended: bool },
+        /// `d = a, count`
+        Shl { wrap: bool, extended: bool },
+        /// `d = a, count`
+        Shr { signed: bool, wrap: bool, reverse: bool, extended: bool },
+        /// `d = low, count, high`
+        Shf { right: bool, ty: FunnelType, wrap: bool, high: bool, extended: bool },
+        /// `d = a, field`, where `field` is `width << 8 | position`. `reverse` mirrors `a` first.
+        Bfe { signed: bool, reverse: bool },
+        /// `d = insert, field, base`
+        Bfi,
+        /// `d = a`: the leading one's position, or if `shift_amount` its distance from the top.
+        Flo { signed: bool, shift_amount: bool },
+        /// `d = a`. Before Maxwell `d = a, b`, which counts `a & b`.
+        Popc,
+        /// `d = a, selector, c`
+        Prmt(PermuteMode),
+
+        /// `d = a`
+        F2f { to: FloatType, from: FloatType, rounding: FloatRounding, ftz: bool, saturate: bool },
+        /// `d = a`
+        F2i { to: IntType, from: FloatType, round: IntRound, ftz: bool },
+        /// `d = a`
+        I2f { to: FloatType, from: IntType, round: Round },
+        /// `d = a`
+        I2i { to: IntType, from: IntType, saturate: bool },
+
+        /// `d = a`, in the lanes of each quad that are in the mask. See [`Op::MOV`].
+        Mov { lanes: u8 },
+        /// `d = a, b, p`: `a` if `p`, else `b`.
+        Sel,
+        /// `d = p, q, r`: `(p op q) combine r`.
+        Pset { op: BoolOp, combine: BoolOp, float_result: bool },
+        /// `p, q = r, s, t`
+        Psetp { op: BoolOp, combine: BoolOp },
+        /// `d = p`, and the condition code.
+        Cset { condition: Condition, combine: BoolOp, float_result: bool },
+        /// `p, q = r`, and the condition code.
+        Csetp { condition: Condition, combine: BoolOp },
+        /// `d =`
+        S2r(SpecialReg),
+        /// `d =`, with a fixed latency.
+        Cs2r(SpecialReg),
+        /// `d, p = q`: the ballot and the vote.
+        Vote(VoteMode),
+        /// `d, p = a, lane, bounds`, where `bounds` is `segment mask << 8 | last lane`.
+        Shfl(ShuffleMode),
+
+        /// `d = a, b, c`
+        Vadd { video: Video, plus_one: bool },
+        /// `d = a, b, c`
+        Vabsdiff(Video),
+        /// `d = a, b, c`
+        Vmnmx { video: Video, max: bool },
+        /// `d = a, b, c`
+        Vmad { video: Video, scale: VideoScale, plus_one: bool },
+        /// `d = a, count, c`
+        Vshl { video: Video, wrap: bool },
+        /// `d = a, count, c`
+        Vshr { video: Video, wrap: bool },
+        /// `d = a, b, c`
+        Vset { video: Video, compare: IntCompare },
+        /// `p, q = a, b, r`
+        Vsetp { video: Video, compare: IntCompare, combine: BoolOp },
+
+        /// `d = address`. `uniform` is the `.U` of `LDS.U` and `LDG.U.128`, a hint.
+        Ld { access: Access, uniform: bool },
+        /// `= address, data`
+        St(Access),
+        /// `d = index, constant`. The constant's offset is signed.
+        Ldc { size: Size, indexing: ConstIndexing },
+        /// `d = address, data`
+        Atom(Atomic),
+        /// `= address, data`
+        Red(Atomic),
+        /// `= address`
+        Cctl { op: CacheOp, cache: CacheKind, wide: bool, offset: i32 },
+        /// No operands.
+        Membar(MemoryScope),
+
+        /// `d = address, vertex`
+        Ald(Attributes),
+        /// `= address, data, vertex`. In a geometry shader `vertex` is what `OUT` gave.
+        Ast(Attributes),
+        /// `d = address`: an attribute's physical address.
+        Al2p(Attributes),
+        /// `d = address, multiplier, sample offset`. An address other than `RZ` makes it `.IDX`.
+        Ipa { offset: u16, mode: Interpolation, at: SampleAt, saturate: bool },
+        /// `d = address`
+        Isberd { buffer: StageBuffer, output: bool, skew: bool, size: Size },
+        /// `d, p = sample`, to which `offset` is added.
+        Pixld { info: PixelInfo, offset: i8 },
+        /// `d = previous d, stream`
+        Out(OutMode),
+
+        /// `d = a, b`: two vectors of arguments, the second `RZ` if empty. `offset` is `.AOFFI`,
+        /// `compare` is `.DC`, and `ndv` takes derivatives even in a divergent quad.
+        Tex { texture: Texture, lod: Lod, offset: bool, compare: bool, ndv: bool },
+        /// `d = a, b`
+        Tld { texture: Texture, lod: Lod, offset: bool, multisample: bool, clamp: bool },
+        /// `d = a, b`
+        Tld4 { texture: Texture, component: Component, offsets: GatherOffsets, compare: bool, ndv: bool },
+        /// `d = a, b`
+        Txd { texture: Texture, offset: bool },
+        /// `d = a, b`. On Maxwell `b` is `RZ` unless it is bindless.
+        Tmml { texture: Texture, ndv: bool },
+        /// `d = a`
+        Txq { texture: Texture, query: TexQuery },
+        /// `d, e = a, b`. `d` gets the first two components and `e`, printed first, the rest or is `RZ`.
+        Texs { texture: Texture, lod: Lod, compare: bool },
+        /// `d, e = a, b`, as in `TEXS`.
+        Tlds { texture: Texture, lod: Lod, offset: bool, multisample: bool },
+        /// `d, e = a, b`, as in `TEXS`. The mask is 0xf.
+        Tld4s { texture: Texture, component: Component, offset: bool, compare: bool },
+
+        /// `d = coordinates, handle`. In surface operations an immediate handle is a slot.
+        Suld { surface: Surface, data: SurfaceData, cache: Cache },
+        /// `= coordinates, data, handle`
+        Sust { surface: Surface, data: SurfaceData, cache: Cache },
+        /// `d = coordinates, data, handle`. `raw` is `.D`, not `.P`.
+        Suatom { surface: Surface, raw: bool, op: AtomicOp, ty: AtomicType },
+        /// `= coordinates, data, handle`
+        Sured { surface: Surface, raw: bool, op: AtomicOp, ty: AtomicType },
+
+        /// `= target`. `uniform` is `.U`, and `limit` is `.LMT`.
+        Bra { condition: Condition, uniform: bool, limit: bool },
+        /// `= a, offset`: goes to their sum plus the next word's address. `offset` is as printed.
+        Brx { condition: Condition, limit: bool },
+        /// `= target`, an address that does not move with the code.
+        Jmp { condition: Condition, uniform: bool, limit: bool },
+        /// `= target`. `no_increment` is `.NOINC`, which leaves the call depth alone.
+        Cal { no_increment: bool },
+        /// `= target`, an address that does not move with the code.
+        Jcal { no_increment: bool },
+        /// `= target`, where `RET` will go.
+        Pret { no_increment: bool },
+        /// `= target`, where `SYNC` will go.
+        Ssy,
+        /// `= target`, where `BRK` will go.
+        Pbk,
+        /// `= target`, where `CONT` will go.
+        Pcnt,
+        Sync(Condition),
+        Brk(Condition),
+        Cont(Condition),
+        Ret(Condition),
+        Exit(Condition),
+        Kil(Condition),
+        /// Saves the active mask and wakes every lane of each active quad.
+        Sam,
+        /// Restores the mask that `SAM` saved.
+        Ram,
+        /// `= barrier, threads, p`. An immediate 0 means the whole block; only reductions use `p`.
+        Bar(BarrierMode),
+        /// `d, p =`: `B2R.RESULT`, the result of the last reduction.
+        B2r,
+        /// Waits on the barriers in the mask, and with `.LE` until `(barrier, count)` has at most
+        /// `count` operations pending.
+        Depbar { mask: u8, at_most: Option<(u8, u8)> },
+        Bpt { mode: Breakpoint, code: u32 },
+        Nop,
+    }
+}
+
+impl Op {
+    /// The ordinary move.
+    pub const MOV: Self = Self::Mov { lanes: 0xf };
+}
