@@ -11,6 +11,9 @@ pub struct Usage {
     /// Fragment inputs that are in neither set are flat.
     pub perspective_inputs: AttributeSet,
     pub linear_inputs: AttributeSet,
+    /// Fragment inputs that are evaluated at the centroid, or at the sample being shaded.
+    pub centroid_inputs: AttributeSet,
+    pub sample_inputs: AttributeSet,
     system_values: u32,
     /// One bit for each geometry stream that is emitted to.
     pub streams: u8,
