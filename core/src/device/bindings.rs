@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::{Cause, Sampler, Texture};
 use crate::interface::Resource;
 
 /// One element of a descriptor.
@@ -36,6 +37,10 @@ pub struct Device {
     pub uniform_buffers: BTreeMap<Binding, Vec<u8>>,
     pub storage_buffers: BTreeMap<Binding, Vec<u8>>,
     pub push_constants: Vec<u8>,
+    pub textures: BTreeMap<Binding, Texture>,
+    /// A texture that comes with its sampler has it here, at the same binding.
+    pub samplers: BTreeMap<Binding, Sampler>,
+    pub images: BTreeMap<Binding, Texture>,
     /// How many instructions one subgroup may execute before it counts as a runaway.
     pub step_limit: u64,
 }
@@ -46,7 +51,24 @@ impl Default for Device {
             uniform_buffers: BTreeMap::new(),
             storage_buffers: BTreeMap::new(),
             push_constants: Vec::new(),
+            textures: BTreeMap::new(),
+            samplers: BTreeMap::new(),
+            images: BTreeMap::new(),
             step_limit: 1 << 24,
         }
+    }
+}
+
+impl Device {
+    pub fn texture(&self, binding: Binding) -> Result<&Texture, Cause> {
+        self.textures.get(&binding).ok_or(Cause::Unbound { what: "texture", binding })
+    }
+
+    pub fn sampler(&self, binding: Binding) -> Result<&Sampler, Cause> {
+        self.samplers.get(&binding).ok_or(Cause::Unbound { what: "sampler", binding })
+    }
+
+    pub fn image(&mut self, binding: Binding) -> Result<&mut Texture, Cause> {
+        self.images.get_mut(&binding).ok_or(Cause::Unbound { what: "image", binding })
     }
 }

@@ -6,12 +6,20 @@
 
 mod bindings;
 mod executor;
+mod format;
 mod raster;
+mod sampler;
+mod sampling;
+mod texture;
 mod trap;
 
 pub use bindings::{Binding, Device};
 pub use executor::{
     Attributes, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad, Vertex,
 };
+pub use format::{Channel, Layout};
 pub use raster::{Location, RasterPrimitive, sample_offset, snap_offset};
+pub use sampler::{DepthTest, Filter, Sampler, Wrap};
+pub use sampling::{Lod, Lookup, round_layer};
+pub use texture::{Extent, Texel, Texture};
 pub use trap::{Cause, Site, Trap};
