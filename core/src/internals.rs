@@ -11,6 +11,7 @@ macro_rules! open {
 #[cfg(feature = "simulator")]
 open!(device);
 open!(interface);
+open!(ir);
 open!(isa);
 open!(program);
 open!(storage);

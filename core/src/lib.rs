@@ -13,6 +13,7 @@ mod container;
 mod device;
 mod error;
 mod interface;
+mod ir;
 mod isa;
 mod options;
 mod program;

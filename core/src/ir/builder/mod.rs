@@ -1,0 +1,188 @@
+//! Builds a body, simplifying it on the way, so that the unoptimised form never exists in memory.
+//!
+//! The builder trusts its caller on the number and types of operands. Where control cannot reach,
+//! it takes instructions and drops them.
+
+mod finish;
+mod flow;
+mod numbering;
+mod shorthand;
+mod simplify;
+mod variables;
+
+pub use flow::{Label, MAX_NESTING};
+pub use variables::Variable;
+
+use super::{Bits, Body, Denormals, Effect, Op, Type, Value, evaluate};
+use crate::storage::{Arena, Full, List};
+use flow::OpenRegion;
+use numbering::Numbering;
+use variables::Variables;
+
+/// Which simplifications the builder makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Folding {
+    /// None: the result is the reference that the others are verified against.
+    Off,
+    /// Those that change no bit.
+    Exact,
+    /// Also those that may change a float that is not `precise`.
+    Inexact,
+}
+
+pub struct Builder<'f> {
+    /// Constants and loop phis lie where they were first needed, until `finish` moves them.
+    body: Body<'f>,
+    arena: Arena<'f>,
+    folding: Folding,
+    precise: bool,
+    reachable: bool,
+    constants: Numbering<'f>,
+    numbered: Numbering<'f>,
+    /// No control flow or side effect lies after this value.
+    quiet_since: Value,
+    open: List<'f, OpenRegion>,
+    variables: Variables<'f>,
+    simplifying: u8,
+}
+
+impl<'f> Builder<'f> {
+    /// `expected` is a guess at the instruction count, which saves memory if it is a little too high.
+    pub fn new(arena: Arena<'f>, folding: Folding, denormals: Denormals, expected: usize) -> Self {
+        let mut body = Body::new(arena, denormals);
+        body.insts.expect(expected);
+        body.args.expect(2 * expected);
+        Self {
+            body,
+            arena,
+            folding,
+            precise: false,
+            reachable: true,
+            constants: Numbering::new(arena, expected / 16),
+            numbered: Numbering::new(arena, expected / 4),
+            quiet_since: Value::new(0),
+            open: List::new(arena),
+            variables: Variables::new(arena),
+            simplifying: 0,
+        }
+    }
+
+    /// What has been built so far, to look at values in.
+    pub fn body(&self) -> &Body<'f> {
+        &self.body
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.body.ty(value)
+    }
+
+    /// Marks the instructions that follow, and returns the old setting.
+    pub fn set_precise(&mut self, precise: bool) -> bool {
+        core::mem::replace(&mut self.precise, precise)
+    }
+
+    /// Whether the instructions that follow may round differently than written.
+    pub fn may_be_inexact(&self) -> bool {
+        self.folding == Folding::Inexact && !self.precise
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        self.reachable
+    }
+
+    /// A constant may be used anywhere, whenever it was made.
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Result<Value, Full> {
+        let op = Op::Const(Bits::new(bits & ty.mask()));
+        let hash = Numbering::hash(op, ty, &[]);
+        if let Some(known) = self.constants.find(&self.body, hash, op, ty, &[]) {
+            return Ok(known);
+        }
+        let value = self.push(op, ty, &[])?;
+        self.constants.insert(hash, value)?;
+        Ok(value)
+    }
+
+    /// Adds any instruction but control flow. Its type is the one that [`Op::result_type`] gives.
+    pub fn emit(&mut self, op: Op, args: &[Value]) -> Result<Value, Full> {
+        let ty = op.result_type(|n| args.get(n).map_or(Type::Void, |&arg| self.ty(arg)));
+        self.emit_typed(op, ty, args)
+    }
+
+    pub fn emit_typed(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        if let Op::Const(bits) = op {
+            return self.constant(ty, bits.get());
+        }
+        if !self.reachable {
+            return self.constant(ty, 0);
+        }
+        if self.folding == Folding::Off {
+            return self.push(op, ty, args);
+        }
+        if let Some(bits) = self.fold(op, args) {
+            return self.constant(ty, bits);
+        }
+        match *args {
+            [a, b] if self.belongs_second(a, b) => match op {
+                Op::FCmp(comparison, nan) => {
+                    self.intern(Op::FCmp(comparison.swapped(), nan), ty, &[b, a])
+                }
+                Op::ICmp(comparison, sign) => {
+                    self.intern(Op::ICmp(comparison.swapped(), sign), ty, &[b, a])
+                }
+                _ if op.is_commutative() => self.intern(op, ty, &[b, a]),
+                _ => self.intern(op, ty, args),
+            },
+            [a, b, c] if op.is_commutative() && self.belongs_second(a, b) => {
+                self.intern(op, ty, &[b, a, c])
+            }
+            _ => self.intern(op, ty, args),
+        }
+    }
+
+    /// The canonical order of two operands has a constant last, and otherwise the older value first.
+    fn belongs_second(&self, a: Value, b: Value) -> bool {
+        (self.body.constant(a).is_some(), a) > (self.body.constant(b).is_some(), b)
+    }
+
+    fn fold(&self, op: Op, args: &[Value]) -> Option<u64> {
+        let mut bits = [0; 4];
+        for (slot, &arg) in bits.iter_mut().zip(args) {
+            *slot = self.body.constant(arg)?;
+        }
+        evaluate(op, self.ty(*args.first()?), bits, self.body.denormals)
+    }
+
+    /// Gives a simpler value, an equal earlier one, or a new instruction.
+    fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        if let Some(simpler) = self.simplify(op, ty, args)? {
+            return Ok(simpler);
+        }
+        let oldest = match op.effect() {
+            Effect::Pure | Effect::ReadsConstant => Value::new(0),
+            Effect::Convergent | Effect::Reads => self.quiet_since,
+            Effect::Writes | Effect::Control => return self.push_effect(op, ty, args),
+        };
+        let hash = Numbering::hash(op, ty, args);
+        match self.numbered.find(&self.body, hash, op, ty, args) {
+            Some(known) if known >= oldest => {
+                self.body.insts[known].precise |= self.precise;
+                Ok(known)
+            }
+            _ => {
+                let value = self.push(op, ty, args)?;
+                self.numbered.insert(hash, value)?;
+                Ok(value)
+            }
+        }
+    }
+
+    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        let precise = self.precise && !args.is_empty() && op.effect() == Effect::Pure;
+        self.body.push(op, ty, precise, args.iter().copied())
+    }
+
+    fn push_effect(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        self.quiet_since = self.push(op, ty, args)?;
+        Ok(self.quiet_since)
+    }
+}

@@ -1,0 +1,297 @@
+//! SSA construction: variables that never exist in the body, only the phis that they need.
+//!
+//! Each variable holds its current value. Writes go on a trail, which gives the changes along an
+//! edge and is undone when an arm ends. A loop's phi is made when the variable is first touched
+//! inside it, and is forwarded to its first operand if the loop turns out not to change it.
+
+use super::Builder;
+use crate::ir::{Op, Type, Value};
+use crate::storage::{Arena, Full, List, index_type};
+
+index_type! {
+    /// It starts as zero, and lasts until the end of the arm, block or loop that it was declared in.
+    pub Variable
+}
+
+impl Variable {
+    /// Variables that are declared one after another are consecutive.
+    pub const fn offset(self, count: usize) -> Self {
+        Self::new(self.index() + count)
+    }
+}
+
+/// The end of a linked list.
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct State {
+    value: Value,
+    /// How many of the open loops have a phi for it, or enclose its declaration.
+    loops: u16,
+    /// How many regions were open when it last went on the trail.
+    trailed_at: u16,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    state: State,
+    /// Working space for one walk over a list, and otherwise `NONE`.
+    mark: u32,
+}
+
+/// A variable's value along one edge to a region's end.
+#[derive(Clone, Copy)]
+struct Change {
+    variable: Variable,
+    value: Value,
+    edge: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct LoopPhi {
+    variable: Variable,
+    phi: Value,
+    outside: State,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+struct OpenLoop {
+    head: Value,
+    phis: u32,
+}
+
+/// What an open region knows about variables.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    variables: u32,
+    trail: u32,
+    changes: u32,
+    pub edges: u32,
+}
+
+pub(super) struct Variables<'f> {
+    slots: List<'f, Slot>,
+    trail: List<'f, (Variable, State)>,
+    changes: List<'f, Change>,
+    free_changes: u32,
+    loops: List<'f, OpenLoop>,
+    loop_phis: List<'f, LoopPhi>,
+    /// The variables that the region now ending has changed, and a row of edge values for each.
+    merged: List<'f, Variable>,
+    rows: List<'f, Value>,
+    /// Each phi that belongs after a loop's head, with that head.
+    pub misplaced: List<'f, (Value, Value)>,
+}
+
+impl<'f> Variables<'f> {
+    pub fn new(arena: Arena<'f>) -> Self {
+        Self {
+            slots: List::new(arena),
+            trail: List::new(arena),
+            changes: List::new(arena),
+            free_changes: NONE,
+            loops: List::new(arena),
+            loop_phis: List::new(arena),
+            merged: List::new(arena),
+            rows: List::new(arena),
+            misplaced: List::new(arena),
+        }
+    }
+
+    pub fn open_scope(&self) -> Scope {
+        Scope {
+            variables: self.slots.len() as u32,
+            trail: self.trail.len() as u32,
+            changes: NONE,
+            edges: 0,
+        }
+    }
+
+    pub fn open_loop(&mut self, head: Value) -> Result<(), Full> {
+        self.loops.push(OpenLoop { head, phis: NONE })
+    }
+
+    /// Notes the current values as those of one more edge to the scope's end.
+    pub fn add_edge(&mut self, scope: &mut Scope) -> Result<(), Full> {
+        let trail = scope.trail as usize..self.trail.len();
+        for index in trail.clone() {
+            let variable = self.trail[index].0;
+            if variable.index() >= scope.variables as usize || self.slots[variable].mark != NONE {
+                continue;
+            }
+            self.slots[variable].mark = 0;
+            let value = self.slots[variable].state.value;
+            let change = Change { variable, value, edge: scope.edges, next: scope.changes };
+            if let Some(free) = self.changes.get_mut(self.free_changes as usize) {
+                scope.changes = self.free_changes;
+                self.free_changes = core::mem::replace(free, change).next;
+            } else {
+                scope.changes = self.changes.len() as u32;
+                self.changes.push(change)?;
+            }
+        }
+        for &(variable, _) in &self.trail[trail] {
+            self.slots[variable].mark = NONE;
+        }
+        scope.edges += 1;
+        Ok(())
+    }
+
+    /// Returns to the values and variables that there were when the scope opened.
+    pub fn rewind(&mut self, scope: &Scope) {
+        for &(variable, state) in self.trail[scope.trail as usize..].iter().rev() {
+            self.slots[variable].state = state;
+        }
+        self.trail.truncate(scope.trail as usize);
+        self.slots.truncate(scope.variables as usize);
+    }
+
+    /// Where a variable's row starts. A new row is filled with the current value.
+    fn row(&mut self, variable: Variable, edges: u32) -> Result<usize, Full> {
+        let slot = &mut self.slots[variable];
+        if slot.mark == NONE {
+            slot.mark = self.rows.len() as u32;
+            self.merged.push(variable)?;
+            self.rows.resize(self.rows.len() + edges as usize, slot.state.value)?;
+        }
+        Ok(slot.mark as usize)
+    }
+
+    /// Sorts a rewound scope's changes into rows.
+    pub fn gather(&mut self, scope: &Scope) -> Result<(), Full> {
+        let mut index = scope.changes;
+        while let Some(&change) = self.changes.get(index as usize) {
+            let row = self.row(change.variable, scope.edges)?;
+            self.rows[row + change.edge as usize] = change.value;
+            self.changes[index as usize].next = core::mem::replace(&mut self.free_changes, index);
+            index = change.next;
+        }
+        Ok(())
+    }
+}
+
+impl Builder<'_> {
+    pub fn variable(&mut self, ty: Type) -> Result<Variable, Full> {
+        let value = self.constant(ty, 0)?;
+        let variables = &mut self.variables;
+        let state = State {
+            value,
+            loops: variables.loops.len() as u16,
+            trailed_at: self.open.len() as u16,
+        };
+        variables.slots.push(Slot { state, mark: NONE })?;
+        Ok(Variable::new(variables.slots.len() - 1))
+    }
+
+    /// The variable that the next declaration will give. Exactly those below it still exist.
+    pub fn next_variable(&self) -> Variable {
+        Variable::new(self.variables.slots.len())
+    }
+
+    pub fn read(&mut self, variable: Variable) -> Result<Value, Full> {
+        loop {
+            let outside = self.variables.slots[variable].state;
+            let Some(&entered) = self.variables.loops.get(usize::from(outside.loops)) else {
+                return Ok(outside.value);
+            };
+            let phi = self.push(Op::Phi, self.ty(outside.value), &[outside.value; 2])?;
+            let variables = &mut self.variables;
+            variables.misplaced.push((entered.head, phi))?;
+            variables.loops[usize::from(outside.loops)].phis = variables.loop_phis.len() as u32;
+            variables.loop_phis.push(LoopPhi { variable, phi, outside, next: entered.phis })?;
+            variables.slots[variable].state =
+                State { value: phi, loops: outside.loops + 1, ..outside };
+        }
+    }
+
+    /// The value must have the variable's type.
+    pub fn write(&mut self, variable: Variable, value: Value) -> Result<(), Full> {
+        if !self.reachable || self.read(variable)? == value {
+            return Ok(());
+        }
+        let depth = self.open.len() as u16;
+        let state = &mut self.variables.slots[variable].state;
+        if state.trailed_at != depth {
+            self.variables.trail.push((variable, *state))?;
+        }
+        *state = State { value, trailed_at: depth, ..*state };
+        Ok(())
+    }
+
+    /// Completes the innermost loop's phis, rewinds its scope and gathers its changes.
+    pub(super) fn close_loop_variables(&mut self, scope: &Scope) -> Result<(), Full> {
+        let first = self.variables.loops.last().map_or(NONE, |closing| closing.phis);
+        let mut index = first;
+        while let Some(&LoopPhi { variable, phi, next, .. }) =
+            self.variables.loop_phis.get(index as usize)
+        {
+            let last = self.variables.slots[variable].state.value;
+            if self.reachable && self.forwarded(last) != phi {
+                let args = self.body.arg_range(phi);
+                self.body.args[args.end - 1] = last;
+            }
+            index = next;
+        }
+        self.variables.loops.pop();
+        self.variables.rewind(scope);
+        self.variables.gather(scope)?;
+        index = first;
+        while let Some(&LoopPhi { variable, phi, outside, next }) =
+            self.variables.loop_phis.get(index as usize)
+        {
+            if self.forwarded(phi) == phi {
+                self.variables.row(variable, scope.edges)?;
+            }
+            self.variables.slots[variable].state = outside;
+            index = next;
+        }
+        Ok(())
+    }
+
+    /// Looks through phis that a loop never changes.
+    pub(super) fn forwarded(&self, mut value: Value) -> Value {
+        while self.body.op(value) == Op::Phi
+            && let &[entry, again] = self.body.args(value)
+            && entry == again
+            && !self.awaits_back_edge(value)
+        {
+            value = entry;
+        }
+        value
+    }
+
+    /// Whether a phi belongs to a loop that is still open.
+    fn awaits_back_edge(&self, phi: Value) -> bool {
+        let Variables { misplaced, loops, .. } = &self.variables;
+        misplaced.binary_search_by_key(&phi, |&(_, phi)| phi).is_ok_and(|found| {
+            loops.binary_search_by_key(&misplaced[found].0, |open| open.head).is_ok()
+        })
+    }
+
+    /// Gives each gathered variable its value after the region.
+    pub(super) fn merge_variables(&mut self, edges: u32) -> Result<(), Full> {
+        let edges = edges as usize;
+        let count = if edges == 0 { 0 } else { self.variables.merged.len() };
+        // Every phi is made before any write, which could put a loop's phi among them.
+        for start in (0..count).map(|row| row * edges) {
+            let row = &self.variables.rows[start..start + edges];
+            if row.iter().any(|&value| value != row[0]) {
+                let ty = self.body.ty(row[0]);
+                self.variables.rows[start] =
+                    self.body.push(Op::Phi, ty, false, row.iter().copied())?;
+            }
+        }
+        for row in 0..self.variables.merged.len() {
+            let variable = self.variables.merged[row];
+            self.variables.slots[variable].mark = NONE;
+            if row < count {
+                self.write(variable, self.variables.rows[row * edges])?;
+            }
+        }
+        self.variables.merged.clear();
+        self.variables.rows.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! Floating-point arithmetic.
+
+use super::{NAN_32, NAN_64};
+use crate::ir::{Denormals, Nan, Op, Rounding};
+
+pub(super) fn flush(x: f32) -> f32 {
+    if x.is_subnormal() { 0f32.copysign(x) } else { x }
+}
+
+pub(super) fn round(x: f64, rounding: Rounding) -> f64 {
+    match rounding {
+        Rounding::Nearest => libm::rint(x),
+        Rounding::Down => libm::floor(x),
+        Rounding::Up => libm::ceil(x),
+        Rounding::Zero => libm::trunc(x),
+    }
+}
+
+/// The operations that never round, and so are the same at either width.
+#[inline]
+fn exact(op: Op, a: f64, b: f64) -> Option<f64> {
+    Some(match op {
+        Op::FMin | Op::FMax if a.is_nan() => b,
+        Op::FMin | Op::FMax if b.is_nan() => a,
+        Op::FMin => core::cmp::min_by(a, b, f64::total_cmp),
+        Op::FMax => core::cmp::max_by(a, b, f64::total_cmp),
+        Op::FSat if a > 0.0 => a.min(1.0),
+        Op::FSat => 0.0,
+        Op::FRound(rounding) => round(a, rounding),
+        _ => return None,
+    })
+}
+
+#[inline]
+fn compare(op: Op, a: f64, b: f64) -> Option<u64> {
+    let Op::FCmp(comparison, nan) = op else { return None };
+    Some(a.partial_cmp(&b).map_or(nan == Nan::Passes, |order| comparison.holds(order)).into())
+}
+
+/// The model of the hardware's approximations: the nearest float to the true result.
+#[inline]
+fn function(op: Op, a: f64) -> Option<f64> {
+    Some(match op {
+        Op::FRcp => 1.0 / a,
+        Op::FRsq => 1.0 / libm::sqrt(a),
+        Op::FSqrt => libm::sqrt(a),
+        Op::FExp2 => libm::exp2(a),
+        Op::FLog2 => libm::log2(a),
+        Op::FSin => libm::sin(a),
+        Op::FCos => libm::cos(a),
+        _ => return None,
+    })
+}
+
+#[inline]
+pub(super) fn single(op: Op, args: [u64; 3], denormals: Denormals) -> Option<u64> {
+    let limit = |x: f32| if denormals == Denormals::Flush { flush(x) } else { x };
+    let [a, b, c] = args.map(|bits| limit(f32::from_bits(bits as u32)));
+    let result = match op {
+        Op::FAdd => a + b,
+        Op::FMul => a * b,
+        Op::FFma => libm::fmaf(a, b, c),
+        Op::FDiv => a / b,
+        Op::FCmp(..) => return compare(op, a.into(), b.into()),
+        _ => match exact(op, a.into(), b.into()) {
+            Some(result) => result as f32,
+            None => flush(function(op, flush(a).into())? as f32),
+        },
+    };
+    Some(if result.is_nan() { NAN_32 } else { limit(result).to_bits() }.into())
+}
+
+#[inline]
+pub(super) fn double(op: Op, args: [u64; 3]) -> Option<u64> {
+    let [a, b, c] = args.map(f64::from_bits);
+    let result = match op {
+        Op::FAdd => a + b,
+        Op::FMul => a * b,
+        Op::FFma => libm::fma(a, b, c),
+        Op::FDiv => a / b,
+        Op::FCmp(..) => return compare(op, a, b),
+        _ => exact(op, a, b).or_else(|| function(op, a))?,
+    };
+    Some(if result.is_nan() { NAN_64 } else { result.to_bits() })
+}

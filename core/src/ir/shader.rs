@@ -1,0 +1,92 @@
+//! A whole shader: its instructions and its declarations.
+
+use super::{Body, Denormals, ImageOp, Number, Op, Type};
+use crate::interface::{
+    Interpolation, Modes, Resource, ResourceId, ResourceKind, Stage, Usage, Variable,
+};
+use crate::storage::{Arena, List};
+
+pub struct Shader<'s> {
+    pub stage: Stage,
+    pub modes: Modes,
+    pub resources: List<'s, Resource<'s>>,
+    pub inputs: List<'s, Variable<'s>>,
+    pub outputs: List<'s, Variable<'s>>,
+    /// What `Op::Table` reads, in little-endian order.
+    pub data: List<'s, u8>,
+    pub body: Body<'s>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Buffer(ResourceId),
+    Shared,
+    Private,
+    Data,
+}
+
+impl<'s> Shader<'s> {
+    pub fn new(arena: Arena<'s>, stage: Stage, denormals: Denormals) -> Self {
+        Self {
+            stage,
+            modes: Modes::default(),
+            resources: List::new(arena),
+            inputs: List::new(arena),
+            outputs: List::new(arena),
+            data: List::new(arena),
+            body: Body::new(arena, denormals),
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        let body = &self.body;
+        let mut usage = Usage::default();
+        for value in body.values() {
+            let in_storage_buffer = || {
+                matches!(body.space(body.args(value)[0]),
+                    Some(Space::Buffer(id)) if self.resources[id].kind == ResourceKind::StorageBuffer)
+            };
+            match body.op(value) {
+                Op::Input(attribute) => usage.inputs.insert(attribute),
+                Op::Interpolate { attribute, mode, .. } => {
+                    usage.inputs.insert(attribute);
+                    match mode {
+                        Interpolation::Perspective => usage.perspective_inputs.insert(attribute),
+                        Interpolation::Linear => usage.linear_inputs.insert(attribute),
+                        Interpolation::Flat => {}
+                    }
+                }
+                Op::Output(attribute) => usage.outputs.insert(attribute),
+                Op::ReadOutput(attribute) => usage.outputs_read.insert(attribute),
+                Op::System(system) => usage.add_read(system),
+                Op::Emit(stream) => usage.streams |= 1 << (stream % 4),
+                Op::Demote => usage.discards = true,
+                Op::Barrier => usage.barriers = true,
+                Op::Load { .. } if in_storage_buffer() => usage.reads_memory = true,
+                Op::Image { op: ImageOp::Load, .. } => usage.reads_memory = true,
+                Op::Store { .. } | Op::Atomic { .. } if in_storage_buffer() => {
+                    usage.writes_memory = true
+                }
+                Op::Image { op: ImageOp::Store | ImageOp::Atomic(_), .. } => {
+                    usage.writes_memory = true
+                }
+                Op::Convert { from, to, .. } => {
+                    usage.doubles |= from == Number::F64 || to == Number::F64
+                }
+                Op::FAdd
+                | Op::FMul
+                | Op::FFma
+                | Op::FDiv
+                | Op::FMin
+                | Op::FMax
+                | Op::FRound(_)
+                | Op::FSqrt
+                | Op::FCmp(..) => {
+                    usage.doubles |= body.ty(body.args(value)[0]) == Type::B64;
+                }
+                _ => {}
+            }
+        }
+        usage
+    }
+}
