@@ -13,6 +13,7 @@ open!(device);
 open!(interface);
 open!(ir);
 open!(isa);
+open!(pipeline);
 open!(program);
 open!(storage);
 open!(target);

@@ -12,10 +12,14 @@ mod container;
 #[cfg(feature = "simulator")]
 mod device;
 mod error;
+mod front;
 mod interface;
 mod ir;
 mod isa;
+mod lower;
+mod opt;
 mod options;
+mod pipeline;
 mod program;
 mod storage;
 mod target;
@@ -25,6 +29,7 @@ pub use container::{read_dksh, write_dksh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
 pub use options::{Language, OptLevel, Options, Specialization};
+pub use pipeline::compile;
 pub use program::Program;
 pub use target::{Abi, Numbering, SetSlots, StageAbi, Table, Target};
 

@@ -1,6 +1,6 @@
 //! A whole shader: its instructions and its declarations.
 
-use super::{Body, Denormals, ImageOp, Number, Op, Type};
+use super::{Body, Denormals, ImageOp, Location, Number, Op, Type};
 use crate::interface::{
     Interpolation, Modes, Resource, ResourceId, ResourceKind, Stage, Usage, Variable,
 };
@@ -48,8 +48,13 @@ impl<'s> Shader<'s> {
             };
             match body.op(value) {
                 Op::Input(attribute) => usage.inputs.insert(attribute),
-                Op::Interpolate { attribute, mode, .. } => {
+                Op::Interpolate { attribute, mode, at } => {
                     usage.inputs.insert(attribute);
+                    match at {
+                        Location::Centroid => usage.centroid_inputs.insert(attribute),
+                        Location::Sample => usage.sample_inputs.insert(attribute),
+                        Location::Center | Location::Offset => {}
+                    }
                     match mode {
                         Interpolation::Perspective => usage.perspective_inputs.insert(attribute),
                         Interpolation::Linear => usage.linear_inputs.insert(attribute),

@@ -1,0 +1,146 @@
+//! The way from an input to machine code.
+
+use core::mem::MaybeUninit;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface::Reflection;
+use crate::ir::{Denormals, Folding, Shader};
+use crate::options::{OptLevel, Options};
+use crate::program::Program;
+use crate::storage::Storage;
+use crate::{front, lower, opt};
+
+/// Sees the IR after each pass, by the pass's name.
+pub type Observer<'o> = dyn FnMut(&'static str, &Shader<'_>) -> Result<()> + 'o;
+
+/// The name under which the observer sees the IR that the back end gets.
+pub const FINAL: &str = "final";
+
+/// What the passes of one compilation share.
+pub struct Context<'c, 's> {
+    pub options: &'c Options<'c>,
+    pub storage: Storage<'s>,
+    pub observer: &'c mut Observer<'c>,
+}
+
+/// What a back end makes.
+pub struct Machine<'s> {
+    pub code: &'s [u8],
+    pub registers: u32,
+    pub local_bytes: u32,
+    pub stack_entries: u32,
+}
+
+/// One family's part of the pipeline.
+pub struct BackEnd {
+    pub denormals: Denormals,
+    /// Rewrites the optimised IR until the family can express all of it.
+    pub lower: for<'s> fn(&mut Shader<'s>, &mut Context<'_, 's>) -> Result<()>,
+    pub generate: for<'s> fn(&Shader<'s>, &mut Context<'_, 's>) -> Result<Machine<'s>>,
+}
+
+impl<'s> Context<'_, 's> {
+    pub fn folding(&self) -> Folding {
+        match self.options.opt_level {
+            OptLevel::Full => Folding::Inexact,
+            OptLevel::Exact | OptLevel::None => Folding::Exact,
+        }
+    }
+
+    /// Runs a pass, and shows its result to the observer.
+    pub fn run(
+        &mut self,
+        name: &'static str,
+        shader: &mut Shader<'s>,
+        pass: impl FnOnce(&mut Shader<'s>, &mut Storage<'s>, Folding) -> Result<()>,
+    ) -> Result<()> {
+        let folding = self.folding();
+        pass(shader, &mut self.storage, folding)?;
+        self.observe(name, shader)
+    }
+
+    fn observe(&mut self, name: &'static str, shader: &Shader<'_>) -> Result<()> {
+        #[cfg(feature = "defmt")]
+        defmt::trace!("{=str}: {=usize} instructions", name, shader.body.len());
+        (self.observer)(name, shader)
+    }
+}
+
+fn back_end(options: &Options) -> Option<&'static BackEnd> {
+    let _ = options;
+    None
+}
+
+/// Compiles one shader, using no memory but `buffer` and a little stack.
+///
+/// The buffer's contents and size never change the result, and it can be used again after any error.
+pub fn compile<'s>(
+    input: &[u8],
+    options: &Options<'_>,
+    buffer: &'s mut [MaybeUninit<u8>],
+) -> Result<Program<'s>> {
+    compile_observed(input, options, buffer, &mut |_, _| Ok(()))
+}
+
+pub fn compile_observed<'s>(
+    input: &[u8],
+    options: &Options<'_>,
+    buffer: &'s mut [MaybeUninit<u8>],
+    observer: &mut Observer<'_>,
+) -> Result<Program<'s>> {
+    let back_end =
+        back_end(options).ok_or(Error::unsupported("this build has no back end for the target"))?;
+    let context = &mut Context { options, storage: Storage::new(buffer)?, observer };
+    let mut shader = read_optimized(input, context)?;
+    (back_end.lower)(&mut shader, context)?;
+    lower::assign_slots(&mut shader, options.abi, &mut context.storage)?;
+    context.observe(FINAL, &shader)?;
+    let usage = shader.usage();
+    let Machine { code, registers, local_bytes, stack_entries } =
+        (back_end.generate)(&shader, context)?;
+    Ok(Program {
+        target: options.target,
+        stage: shader.stage,
+        code,
+        data: shader.data.into_slice(),
+        registers,
+        local_bytes,
+        stack_entries,
+        reflection: Reflection {
+            resources: shader.resources.into_slice(),
+            inputs: shader.inputs.into_slice(),
+            outputs: shader.outputs.into_slice(),
+        },
+        peak_bytes: context.storage.peak_bytes(),
+        modes: shader.modes,
+        usage,
+    })
+}
+
+/// The input as IR, simplified only as far as `folding` lets the builder.
+pub fn read<'s>(
+    input: &[u8],
+    options: &Options<'_>,
+    storage: &mut Storage<'s>,
+    folding: Folding,
+) -> Result<Shader<'s>> {
+    let denormals = back_end(options).map_or(Denormals::Keep, |back_end| back_end.denormals);
+    let shader = front::read(input, &front::Request { options, folding, denormals }, storage)?;
+    match options.stage {
+        Some(requested) if requested != shader.stage => {
+            Err(ErrorKind::WrongStage { requested, found: shader.stage }.into())
+        }
+        _ => Ok(shader),
+    }
+}
+
+/// The input as IR after the optimisations that do not depend on the chip.
+pub fn read_optimized<'s>(input: &[u8], context: &mut Context<'_, 's>) -> Result<Shader<'s>> {
+    let folding = context.folding();
+    let mut shader = read(input, context.options, &mut context.storage, folding)?;
+    context.observe("read", &shader)?;
+    if context.options.opt_level > OptLevel::None {
+        opt::optimize(&mut shader, context)?;
+    }
+    Ok(shader)
+}
