@@ -11,6 +11,8 @@ macro_rules! open {
 #[cfg(feature = "simulator")]
 open!(device);
 open!(interface);
+#[cfg(feature = "simulator")]
+open!(interpret);
 open!(ir);
 open!(isa);
 open!(pipeline);

@@ -14,6 +14,8 @@ mod device;
 mod error;
 mod front;
 mod interface;
+#[cfg(feature = "simulator")]
+mod interpret;
 mod ir;
 mod isa;
 mod lower;

@@ -20,6 +20,11 @@ impl Binding {
         Self { set, binding, element: 0 }
     }
 
+    /// Where the texture, sampler or image with a bindless handle is bound.
+    pub const fn bindless(handle: u32) -> Self {
+        Self::new(u32::MAX, handle)
+    }
+
     pub const fn of(resource: &Resource<'_>, element: u32) -> Self {
         Self { set: resource.set, binding: resource.binding, element }
     }

@@ -76,6 +76,11 @@ impl Attributes {
         self.written.insert(attribute);
     }
 
+    pub fn unset(&mut self, attribute: Attribute) {
+        self.words[attribute.index()] = 0;
+        self.written.remove(attribute);
+    }
+
     /// `N` floats, from `first` on.
     #[inline]
     pub fn floats<const N: usize>(&self, first: Attribute) -> [f32; N] {
@@ -173,6 +178,14 @@ impl Fragment {
         } else if let Some(word) = self.colors.get_mut(attribute.index()) {
             *word = bits;
             self.colors_written |= 1 << attribute.index();
+        }
+    }
+
+    pub fn unset(&mut self, attribute: Attribute) {
+        match attribute {
+            Attribute::DEPTH => self.depth = None,
+            Attribute::SAMPLE_MASK => self.sample_mask = None,
+            _ => self.colors_written &= !1u32.checked_shl(attribute.index() as u32).unwrap_or(0),
         }
     }
 

@@ -123,13 +123,18 @@ impl Texture {
         [self.extent.samples, width, height, depth, self.extent.layers * faces]
     }
 
-    fn range(&self, texel: Texel) -> Option<Range<usize>> {
+    /// A texel's place in its level.
+    pub fn index(&self, texel: Texel) -> Option<usize> {
         let [x, y, z] = texel.at.map(|coordinate| coordinate as u32);
         let mut places =
             [texel.sample, x, y, z, texel.layer].into_iter().zip(self.counts(texel.level));
-        let index = places.try_rfold(0, |index: usize, (place, count)| {
+        places.try_rfold(0, |index: usize, (place, count)| {
             (place < count).then(|| index * count as usize + place as usize)
-        })?;
+        })
+    }
+
+    fn range(&self, texel: Texel) -> Option<Range<usize>> {
+        let index = self.index(texel)?;
         Some(index * self.layout.bytes()..(index + 1) * self.layout.bytes())
     }
 

@@ -19,6 +19,8 @@ pub enum Cause {
     OutOfRange { what: &'static str, index: u64 },
     /// The shader used a resource of the named kind that is not bound.
     Unbound { what: &'static str, binding: Binding },
+    /// The result would depend on something that the shader leaves undefined.
+    Undefined(&'static str),
     /// The executor has no model for something that the program does.
     Unsupported(String),
     /// The program broke a rule of the chip or of the IR.
@@ -64,6 +66,7 @@ impl fmt::Display for Cause {
             Self::Runaway => f.write_str("runaway loop"),
             Self::OutOfRange { what, index } => write!(f, "{index:#x} is out of range of {what}"),
             Self::Unbound { what, binding } => write!(f, "no {what} is bound to {binding}"),
+            Self::Undefined(what) => write!(f, "undefined behaviour: {what}"),
             Self::Unsupported(what) => write!(f, "not modelled: {what}"),
             Self::Fault(what) => f.write_str(what),
         }

@@ -77,6 +77,10 @@ impl AttributeSet {
         self.0[attribute.index() / 32] |= 1 << (attribute.index() % 32);
     }
 
+    pub fn remove(&mut self, attribute: Attribute) {
+        self.0[attribute.index() / 32] &= !(1 << (attribute.index() % 32));
+    }
+
     pub fn contains(&self, attribute: Attribute) -> bool {
         self.0[attribute.index() / 32] >> (attribute.index() % 32) & 1 != 0
     }

@@ -268,6 +268,18 @@ impl Op {
         matches!(self, Self::Break { .. } | Self::Halt | Self::Unreachable)
     }
 
+    /// Whether it is arithmetic on float operands.
+    pub const fn reads_floats(self) -> bool {
+        match self {
+            Self::Convert { from, .. } => from.is_float(),
+            Self::FAdd | Self::FMul | Self::FFma | Self::FDiv | Self::FNeg | Self::FAbs => true,
+            Self::FSat | Self::FMin | Self::FMax | Self::FRound(_) | Self::FCmp(..) => true,
+            Self::FRcp | Self::FRsq | Self::FSqrt | Self::FExp2 | Self::FLog2 => true,
+            Self::FSin | Self::FCos | Self::Derivative(..) => true,
+            _ => false,
+        }
+    }
+
     /// Whether its first two operands can be exchanged.
     pub const fn is_commutative(self) -> bool {
         matches!(
