@@ -1,0 +1,204 @@
+//! What `--abi` names: a preset, or a JSON file that changes one.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use warpsmith::{Abi, Numbering, SetSlots, Stage, StageAbi, Table};
+
+use crate::failure::{Failure, Mark, Message, Result};
+use crate::files;
+
+const VERSION: u32 = 1;
+const BANKS: u32 = 18;
+const BANK_BYTES: u64 = 1 << 16;
+
+pub struct NamedAbi {
+    pub abi: Abi,
+    pub preset: Preset,
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Preset {
+    #[default]
+    Generic,
+    Deko3d,
+}
+
+impl From<Preset> for NamedAbi {
+    fn from(preset: Preset) -> Self {
+        let abi = match preset {
+            Preset::Generic => Abi::GENERIC,
+            Preset::Deko3d => Abi::DEKO3D,
+        };
+        Self { abi, preset, file: None }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: u32,
+    #[serde(default)]
+    base: Preset,
+    numbering: Option<NumberingName>,
+    sets: Option<Vec<Option<Set>>>,
+    push_constant_slot: Option<u16>,
+    driver_bank: Option<u32>,
+    data_bank: Option<u32>,
+    first_uniform_bank: Option<u32>,
+    base_vertex: Option<u32>,
+    base_instance: Option<u32>,
+    draw_index: Option<u32>,
+    workgroup_count: Option<u32>,
+    #[serde(default)]
+    stages: BTreeMap<String, StageTables>,
+    emulator_safe: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum NumberingName {
+    Packed,
+    ByBinding,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Set {
+    uniform: u16,
+    storage: u16,
+    texture: u16,
+    image: u16,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StageTables {
+    uniform_banks: Option<u32>,
+    uniform_addresses: Option<FileTable>,
+    textures: Option<FileTable>,
+    images: Option<FileTable>,
+    storage_buffers: Option<FileTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FileTable {
+    offset: u32,
+    slots: u32,
+}
+
+/// Copies the named fields that `from` has.
+macro_rules! change {
+    ($to:expr, $from:expr, $($field:ident),*) => {
+        $(if let Some(value) = $from.$field {
+            $to.$field = value.into();
+        })*
+    };
+}
+
+impl From<FileTable> for Table {
+    fn from(FileTable { offset, slots }: FileTable) -> Self {
+        Self { offset, slots }
+    }
+}
+
+impl From<NumberingName> for Numbering {
+    fn from(name: NumberingName) -> Self {
+        match name {
+            NumberingName::Packed => Self::Packed,
+            NumberingName::ByBinding => Self::ByBinding,
+        }
+    }
+}
+
+impl From<Set> for SetSlots {
+    fn from(set: Set) -> Self {
+        let mut slots = Self::default();
+        [slots.uniform, slots.storage, slots.texture, slots.image] =
+            [set.uniform, set.storage, set.texture, set.image].map(u32::from);
+        slots
+    }
+}
+
+pub fn load(name: &Path) -> Result<NamedAbi> {
+    if let Ok(preset) = <Preset as clap::ValueEnum>::from_str(&name.to_string_lossy(), true) {
+        return Ok(preset.into());
+    }
+    if !name.exists() {
+        let text = format!("`{}` is neither a preset ABI nor a file", name.display());
+        return Err(Failure::usage(text));
+    }
+    let abi = parse(&files::read_text(name)?).map_err(|failure| failure.in_file(name))?;
+    Ok(NamedAbi { file: Some(name.to_owned()), ..abi })
+}
+
+fn parse(text: &str) -> Result<NamedAbi> {
+    let file: File = serde_json::from_str(text).map_err(|error| {
+        Message::new(&error).at_line(text, error.line(), Mark::Column(error.column()))
+    })?;
+    if file.version != VERSION {
+        return Err(Failure::new(format!(
+            "version {} is unknown; expected {VERSION}",
+            file.version
+        )));
+    }
+    let mut named = NamedAbi::from(file.base);
+    let abi = &mut named.abi;
+    change!(abi, file, numbering, driver_bank, data_bank, first_uniform_bank, emulator_safe);
+    change!(abi, file, base_vertex, base_instance, draw_index, workgroup_count);
+    abi.push_constant_slot = file.push_constant_slot.map(u32::from).or(abi.push_constant_slot);
+    if let Some(sets) = file.sets {
+        if sets.len() > abi.sets.len() {
+            return Err(Failure::new(format!("over the limit of {} sets", abi.sets.len())));
+        }
+        let mut sets = sets.into_iter();
+        abi.sets.fill_with(|| sets.next().flatten().map(SetSlots::from));
+    }
+    for (name, tables) in file.stages {
+        let unknown = || Failure::new(format!("`{name}` is not a stage"));
+        let stage = &mut abi.stages[Stage::from_name(&name).ok_or_else(unknown)? as usize];
+        change!(stage, tables, uniform_banks, uniform_addresses, textures, images, storage_buffers);
+    }
+    abi.stages.iter().try_for_each(|stage| validate(abi, stage))?;
+    Ok(named)
+}
+
+fn validate(abi: &Abi, stage: &StageAbi) -> Result<()> {
+    let uniform_banks =
+        abi.first_uniform_bank..abi.first_uniform_bank.saturating_add(stage.uniform_banks);
+    let own_banks = [abi.driver_bank, abi.data_bank];
+    if uniform_banks.end > BANKS || own_banks.iter().any(|&bank| bank >= BANKS) {
+        return Err(Failure::new(format!("over the limit of {BANKS} constant banks")));
+    }
+    if abi.driver_bank == abi.data_bank || own_banks.iter().any(|bank| uniform_banks.contains(bank))
+    {
+        return Err(Failure::new("the driver's, the data's and the uniform banks overlap"));
+    }
+    let words = |offset, slots| Table { offset, slots };
+    let tables = [
+        ("base_vertex", words(abi.base_vertex, 1), 4),
+        ("base_instance", words(abi.base_instance, 1), 4),
+        ("draw_index", words(abi.draw_index, 1), 4),
+        ("workgroup_count", words(abi.workgroup_count, 3), 4),
+        ("uniform_addresses", stage.uniform_addresses, 8),
+        ("textures", stage.textures, 4),
+        ("images", stage.images, 4),
+        ("storage_buffers", stage.storage_buffers, 16),
+    ];
+    for (name, Table { offset, slots }, entry_bytes) in tables {
+        let alignment = u32::min(entry_bytes, 8);
+        if !offset.is_multiple_of(alignment) {
+            return Err(Failure::new(format!(
+                "`{name}` is not at a multiple of {alignment} bytes"
+            )));
+        }
+        if u64::from(offset) + u64::from(slots) * u64::from(entry_bytes) > BANK_BYTES {
+            return Err(Failure::new(format!("`{name}` ends past a bank's {BANK_BYTES} bytes")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! Arguments that several commands share, and the spellings of their values.
+
+use warpsmith::{Abi, OptLevel, Options, Specialization, Stage, Target};
+
+/// What `-t` names where the IR can stand in for a chip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Machine {
+    Chip(Target),
+    Ir,
+}
+
+/// Each stage's file extensions. The first is the usual one.
+const STAGE_EXTENSIONS: [(Stage, &[&str]); 6] = [
+    (Stage::Vertex, &["vert", "vs", "vsh"]),
+    (Stage::TessControl, &["tesc", "tess_ctrl"]),
+    (Stage::TessEvaluation, &["tese", "tess_eval"]),
+    (Stage::Geometry, &["geom", "gs"]),
+    (Stage::Fragment, &["frag", "fs", "fsh"]),
+    (Stage::Compute, &["comp"]),
+];
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Code")]
+pub struct Tuning {
+    /// 0: only what the chip needs; 1: also what changes no result; 2: all that Vulkan allows
+    /// [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = opt_level)]
+    opt_level: Option<OptLevel>,
+    /// Use at most this many registers, and spill the rest
+    #[arg(long, value_name = "N")]
+    max_registers: Option<u32>,
+    /// Set a specialisation constant: true, false, 7, -7, 0x7, 7.0, or 7.0lf for a double
+    #[arg(long = "spec", value_name = "ID=VALUE", value_parser = specialization)]
+    specializations: Vec<Specialization>,
+}
+
+impl Tuning {
+    pub fn options<'a>(&'a self, machine: Machine, abi: &'a Abi) -> Options<'a> {
+        let mut options = Options::new(match machine {
+            Machine::Chip(target) => target,
+            Machine::Ir => Target::ALL[0],
+        });
+        options.abi = abi;
+        options.opt_level = self.opt_level.unwrap_or_default();
+        options.max_registers = self.max_registers;
+        options.specializations = &self.specializations;
+        options
+    }
+}
+
+impl Machine {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chip(target) => target.name(),
+            Self::Ir => "ir",
+        }
+    }
+}
+
+pub fn target(name: &str) -> Result<Target, &'static str> {
+    Target::from_name(name).ok_or("no such target; `host-cli targets` lists them")
+}
+
+pub fn machine(name: &str) -> Result<Machine, &'static str> {
+    if name.eq_ignore_ascii_case("ir") { Ok(Machine::Ir) } else { target(name).map(Machine::Chip) }
+}
+
+pub fn stage(name: &str) -> Result<Stage, String> {
+    let by_extension = STAGE_EXTENSIONS.iter().find(|(_, names)| names.contains(&name));
+    by_extension.map(|&(stage, _)| stage).or_else(|| Stage::from_name(name)).ok_or_else(|| {
+        format!("the stages are {}", STAGE_EXTENSIONS.map(|(_, names)| names[0]).join(", "))
+    })
+}
+
+fn opt_level(level: &str) -> Result<OptLevel, &'static str> {
+    match level {
+        "0" => Ok(OptLevel::None),
+        "1" => Ok(OptLevel::Exact),
+        "2" => Ok(OptLevel::Full),
+        _ => Err("the levels are 0, 1 and 2"),
+    }
+}
+
+pub fn size(text: &str) -> Result<usize, &'static str> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let unit = match text[digits.len()..].to_ascii_uppercase().as_str() {
+        "" => Some(1),
+        "K" | "KIB" => Some(1 << 10),
+        "M" | "MIB" => Some(1 << 20),
+        "G" | "GIB" => Some(1 << 30),
+        _ => None,
+    };
+    let bytes = digits.parse::<usize>().ok().zip(unit).and_then(|(n, unit)| n.checked_mul(unit));
+    bytes.ok_or("expected a size such as 4096, 128K or 2M")
+}
+
+/// `X[,Y[,Z]]`
+pub fn extent(text: &str) -> Result<[u32; 3], &'static str> {
+    let mut parts = text.split(',').map(|part| part.trim().parse().ok().filter(|&size| size > 0));
+    match std::array::from_fn(|_| parts.next().unwrap_or(Some(1))) {
+        [Some(x), Some(y), Some(z)] if parts.next().is_none() => Ok([x, y, z]),
+        _ => Err("expected one to three positive numbers, such as 64,1,1"),
+    }
+}
+
+fn specialization(text: &str) -> Result<Specialization, &'static str> {
+    let bits = |value: &str| match (value, value.strip_prefix("0x"), value.strip_suffix("lf")) {
+        ("true" | "false", ..) => Some((value == "true").into()),
+        (_, Some(digits), _) => u64::from_str_radix(digits, 16).ok(),
+        (_, _, Some(double)) => double.parse().ok().map(f64::to_bits),
+        _ => match value.parse::<i128>() {
+            Ok(integer) => {
+                (i64::MIN.into()..=u64::MAX.into()).contains(&integer).then_some(integer as u64)
+            }
+            Err(_) => value.parse::<f32>().ok().map(|float| float.to_bits().into()),
+        },
+    };
+    let parsed = text.split_once('=').and_then(|(id, value)| id.parse().ok().zip(bits(value)));
+    parsed.map(|(id, bits)| Specialization { id, bits }).ok_or("expected ID=VALUE, such as 3=0.5")
+}

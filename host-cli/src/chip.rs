@@ -1,0 +1,46 @@
+//! The reference tools of each family of chips, behind one set of functions.
+
+use warpsmith::internals::device::Executor;
+use warpsmith::{Abi, Program, Target};
+
+use crate::failure::{Failure, Result};
+
+/// The settings and memory of a raw compute kernel.
+pub struct Kernel {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    /// One for each pointer argument.
+    pub buffers: Vec<Vec<u8>>,
+    pub banks: Vec<(u32, Vec<u8>)>,
+    pub registers: Option<u32>,
+    pub stack_entries: Option<u32>,
+    pub shared_bytes: u32,
+    pub local_bytes: u32,
+}
+
+fn lacks(target: Target, tool: &str) -> Failure {
+    Failure::unsupported(format!("there is no {tool} for {target}"))
+}
+
+pub fn disassemble(program: &Program<'_>) -> Result<String> {
+    Err(lacks(program.target, "disassembler"))
+}
+
+pub fn assemble(target: Target, _listing: &str, _pad: bool) -> Result<Vec<u8>> {
+    Err(lacks(target, "assembler"))
+}
+
+/// One line for each finding, with its address and its rule's name.
+pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
+    Err(lacks(program.target, "checker"))
+}
+
+/// The simulator, loaded with a program's encoded bytes.
+pub fn executor<'s>(program: &'s Program<'_>, _abi: &'s Abi) -> Result<Box<dyn Executor + 's>> {
+    Err(lacks(program.target, "simulator"))
+}
+
+/// Returns the final contents of the kernel's buffers.
+pub fn launch(program: &Program<'_>, _kernel: Kernel) -> Result<Vec<Vec<u8>>> {
+    Err(lacks(program.target, "simulator"))
+}

@@ -1,0 +1,167 @@
+//! The output formats.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use clap::ValueEnum;
+use warpsmith::{Error, ErrorKind, Program};
+
+use super::reflection;
+use super::unit::{Compiler, Unit};
+use crate::abi_file::Preset;
+use crate::arguments::Machine;
+use crate::commands::binary;
+use crate::failure::{Failure, Result};
+use crate::files;
+
+/// What both consoles ask of the address of code.
+const ARRAY_ALIGNMENT: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    /// Machine code with no header (.bin)
+    Raw,
+    /// A module for deko3d on the Nintendo Switch (.dksh)
+    Dksh,
+    /// A listing (.s, .asm)
+    Asm,
+    /// The optimised IR (.ir)
+    Ir,
+    /// A C array (.h, .c)
+    C,
+    /// A Rust array (.rs)
+    Rust,
+    /// Reflection (.json)
+    Json,
+}
+
+pub fn binary_format(name: &str) -> std::result::Result<Emit, &'static str> {
+    let format = Emit::from_str(name, true).ok();
+    format.filter(|&it| it == Emit::Raw || it.abi().is_some()).ok_or("expected raw or a container")
+}
+
+impl Emit {
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Raw => &["bin"],
+            Self::Dksh => &["dksh"],
+            Self::Asm => &["s", "asm"],
+            Self::Ir => &["ir"],
+            Self::C => &["h", "c"],
+            Self::Rust => &["rs"],
+            Self::Json => &["json"],
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        self.extensions()[0]
+    }
+
+    /// The format that an extension asks for. `.bin` asks for none: it takes whatever the target makes.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let extension = files::extension(path);
+        let mut formats = Self::value_variants().iter().copied().filter(|&it| it != Self::Raw);
+        formats.find(|format| format.extensions().contains(&extension.as_str()))
+    }
+
+    /// What is inside: the format itself, unless it is an array.
+    pub fn payload(self, embed: Option<Self>) -> Self {
+        if matches!(self, Self::C | Self::Rust) { embed.unwrap_or(Self::Raw) } else { self }
+    }
+
+    /// The ABI of a container's driver.
+    pub fn abi(self) -> Option<Preset> {
+        match self {
+            Self::Dksh => Some(Preset::Deko3d),
+            _ => None,
+        }
+    }
+
+    pub fn admit(self, machine: Machine, inputs: usize) -> Result<()> {
+        let suits = match (self, machine) {
+            (Self::Ir | Self::Json, _) => true,
+            (_, Machine::Ir) => false,
+            (Self::Dksh, Machine::Chip(target)) => target.isa().is_maxwell(),
+            _ => true,
+        };
+        let format = format!("{self:?}").to_lowercase();
+        if !suits {
+            return Err(Failure::usage(format!(
+                "there is no {format} output for {}",
+                machine.name()
+            )));
+        }
+        if inputs > 1 && matches!(self, Self::Raw | Self::Ir) {
+            return Err(Failure::usage(format!(
+                "{format} output holds one shader; use `--out-dir`"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(super) fn render(
+        self,
+        embed: Option<Self>,
+        path: &Path,
+        units: &[Unit<'_>],
+        compiler: &Compiler<'_>,
+    ) -> Result<Vec<u8>> {
+        let programs: Vec<Program<'_>> = units.iter().map(|unit| unit.program).collect();
+        Ok(match self {
+            Self::Raw => programs[0].code.to_vec(),
+            Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
+            Self::Asm => binary::listing(&programs)?.into(),
+            Self::Ir => compiler.ir_text(units[0].input)?.into(),
+            Self::Json => reflection::document(units.iter().map(reflection::of).collect()).into(),
+            Self::C | Self::Rust => {
+                let payload = self.payload(embed);
+                let name = identifier(if path == files::STANDARD_STREAM {
+                    &units[0].input.path
+                } else {
+                    path
+                });
+                let mut text = self.array(&name, &payload.render(None, path, units, compiler)?);
+                if payload == Self::Raw && !programs[0].data.is_empty() {
+                    text += &self.array(&format!("{name}_data"), programs[0].data);
+                }
+                text.into()
+            }
+        })
+    }
+
+    fn array(self, name: &str, bytes: &[u8]) -> String {
+        let mut rows = String::new();
+        for row in bytes.chunks(16) {
+            let values: Vec<String> = row.iter().map(|byte| format!("{byte:#04x},")).collect();
+            let _ = writeln!(rows, "    {}", values.join(" "));
+        }
+        let length = bytes.len();
+        if self == Self::Rust {
+            return format!("pub static {}: [u8; {length}] = [\n{rows}];\n", name.to_uppercase());
+        }
+        format!(
+            "#include <stdalign.h>\n\
+             alignas({ARRAY_ALIGNMENT}) static const unsigned char {name}[{length}] = {{\n{rows}}};\n"
+        )
+    }
+}
+
+/// `sky.frag.h` gives `sky_frag_shader`. The suffix keeps it clear of every keyword.
+fn identifier(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name = words.chain(["shader"]).collect::<Vec<_>>().join("_");
+    if name.starts_with(|c: char| c.is_ascii_digit()) { format!("n{name}") } else { name }
+}
+
+/// Asks a container's writer how much room it needs, and then gives it that.
+fn sized(write: impl Fn(&mut [u8]) -> std::result::Result<usize, Error>) -> Result<Vec<u8>> {
+    let mut bytes = match write(&mut []) {
+        Err(Error { kind: ErrorKind::OutputTooSmall { needed, .. }, .. }) => {
+            vec![0; needed as usize]
+        }
+        other => vec![0; other?],
+    };
+    write(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,248 @@
+//! `compile`: its arguments, and which inputs go to which outputs.
+
+mod depfile;
+mod emit;
+mod reflection;
+mod unit;
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use warpsmith::Stage;
+
+pub use self::emit::Emit;
+use self::unit::Compiler;
+use crate::abi_file::{self, NamedAbi, Preset};
+use crate::arguments::{self, Machine, Tuning};
+use crate::failure::{Failure, Result};
+use crate::storage::Storage;
+use crate::{batch, files, glsl};
+
+/// Compile shaders
+#[derive(Default, clap::Args)]
+pub struct Compile {
+    /// SPIR-V, GLSL or IR text; `-` is standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The chip, or `ir` to stop before machine code
+    #[arg(short, long, required = true, value_parser = arguments::machine)]
+    pub target: Option<Machine>,
+    /// The stage: vert, tesc, tese, geom, frag or comp
+    #[arg(short, long, value_parser = arguments::stage)]
+    pub stage: Option<Stage>,
+    /// The entry point, in a module that has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Where the driver puts resources: generic, deko3d, or a JSON file [default: the container's]
+    #[arg(long)]
+    pub abi: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    pub glsl: glsl::Settings,
+    #[command(flatten)]
+    study: Study,
+}
+
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "Output")]
+struct Destination {
+    /// The output; `-` is standard output. A container holds all of the inputs
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+    /// Write a file for each input here, named after it
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// What to write [default: by the output's extension, or else raw]
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Emit>,
+    /// What a C or Rust array holds [default: raw]
+    #[arg(long, value_name = "FORMAT", value_parser = emit::binary_format)]
+    embed: Option<Emit>,
+    /// Also write the reflection of all inputs, as JSON
+    #[arg(long, value_name = "FILE")]
+    reflect: Option<PathBuf>,
+    /// Also write the files that each output depends on, for make or ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+}
+
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "Checking and measuring")]
+struct Study {
+    /// Check the code, and compare it with the interpreter on seeded inputs
+    #[arg(long)]
+    verify: bool,
+    /// Print a line of JSON for each input
+    #[arg(long)]
+    stats: bool,
+    /// Report the best time of this many compilations
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroU32>,
+    /// Lend the compiler this much memory, such as 128K [default: what it needs]
+    #[arg(long, value_name = "SIZE", value_parser = arguments::size)]
+    memory: Option<usize>,
+    /// Print the IR to standard error after this pass, or after `all`
+    #[arg(long, value_name = "PASS")]
+    dump: Vec<String>,
+}
+
+/// Inputs that are compiled together, and the files that they become.
+struct Job<'a> {
+    inputs: &'a [PathBuf],
+    outputs: Vec<(PathBuf, Emit)>,
+}
+
+#[derive(Default)]
+struct Product {
+    files: Vec<(PathBuf, Vec<u8>)>,
+    stats: String,
+    reflection: Vec<Value>,
+    dependencies: Vec<PathBuf>,
+}
+
+/// `a.frag.spv` and `a.frag` both become `a.frag.bin`.
+fn output_name(input: &Path, emit: Emit) -> PathBuf {
+    let is_language = ["spv", "glsl", "ir", "tgsi"].contains(&files::extension(input).as_str());
+    let name = if is_language { input.file_stem() } else { input.file_name() };
+    PathBuf::from(name.unwrap_or_default()).with_added_extension(emit.extension())
+}
+
+impl Compile {
+    fn machine(&self) -> Machine {
+        self.target.unwrap_or(Machine::Ir)
+    }
+
+    pub fn perform(&self) -> Result<()> {
+        let Destination { output, out_dir, emit, reflect, .. } = &self.destination;
+        let by_extension = output.as_deref().and_then(Emit::of_file);
+        let usual = if self.machine() == Machine::Ir { Emit::Ir } else { Emit::Raw };
+        let emit = emit.or(by_extension).unwrap_or(usual);
+        if let Some(output) = output {
+            return self.perform_to(vec![(output.clone(), emit)]);
+        }
+        let Study { verify, stats, dump, .. } = &self.study;
+        if out_dir.is_none() && reflect.is_none() && !verify && !stats && dump.is_empty() {
+            return Err(Failure::usage("no output; use `-o`, `--out-dir` or `--stats`"));
+        }
+        let jobs = self.inputs.iter().map(|input| {
+            let outputs = out_dir.iter().map(|dir| (dir.join(output_name(input, emit)), emit));
+            Job { inputs: std::slice::from_ref(input), outputs: outputs.collect() }
+        });
+        self.run(&jobs.collect::<Vec<_>>())
+    }
+
+    /// Compiles all inputs into each of `outputs`.
+    pub fn perform_to(&self, outputs: Vec<(PathBuf, Emit)>) -> Result<()> {
+        self.run(&[Job { inputs: &self.inputs, outputs }])
+    }
+
+    fn run(&self, jobs: &[Job<'_>]) -> Result<()> {
+        self.refuse_collisions(jobs)?;
+        let abi = self.abi(&jobs[0])?;
+        let compiler = Compiler::new(self, &abi);
+        let (mut products, mut worst) = (Vec::new(), None);
+        for result in batch::map(jobs, |job| self.build(job, &compiler)) {
+            match result {
+                Ok(product) => products.push(product),
+                Err(failure) => {
+                    failure.show();
+                    worst = worst.max(Some(failure.blame));
+                }
+            }
+        }
+        files::print(products.iter().map(|product| product.stats.as_str()).collect::<String>())?;
+        match worst {
+            Some(blame) => Err(Failure { blame, messages: Vec::new() }),
+            None => self.write(products, abi.file.as_deref()),
+        }
+    }
+
+    /// Also makes sure that each format suits the inputs and the target.
+    fn abi(&self, job: &Job<'_>) -> Result<NamedAbi> {
+        let mut preset = Preset::Generic;
+        for &(_, emit) in &job.outputs {
+            let format = emit.payload(self.destination.embed);
+            format.admit(self.machine(), job.inputs.len())?;
+            preset = format.abi().unwrap_or(preset);
+        }
+        self.abi.as_deref().map_or(Ok(preset.into()), abi_file::load)
+    }
+
+    fn refuse_collisions(&self, jobs: &[Job<'_>]) -> Result<()> {
+        let Destination { reflect, depfile, .. } = &self.destination;
+        let stdout =
+            self.study.stats.then_some((Path::new(files::STANDARD_STREAM), Path::new("--stats")));
+        let extras = [(reflect, "--reflect"), (depfile, "--depfile")];
+        let extras =
+            extras.into_iter().filter_map(|(path, flag)| Some((path.as_deref()?, Path::new(flag))));
+        let outputs = jobs
+            .iter()
+            .flat_map(|job| job.outputs.iter().map(|(path, _)| (&**path, &*job.inputs[0])));
+        let mut owners: HashMap<PathBuf, &Path> = HashMap::new();
+        for (path, owner) in outputs.chain(extras).chain(stdout) {
+            if let Some(other) = owners.insert(files::identity(path), owner) {
+                let (other, owner, path) = (other.display(), owner.display(), path.display());
+                return Err(Failure::usage(format!("{other} and {owner} would both write {path}")));
+            }
+        }
+        let is_overwritten =
+            |input: &&PathBuf| input.is_file() && owners.contains_key(&files::identity(input));
+        let overwritten = self.inputs.iter().chain(&self.abi).find(is_overwritten);
+        overwritten.map_or(Ok(()), |input| files::refuse_overwrite(input, input))
+    }
+
+    fn build(&self, job: &Job<'_>, compiler: &Compiler<'_>) -> Result<Product> {
+        let inputs =
+            job.inputs.iter().map(|path| compiler.load(path)).collect::<Result<Vec<_>>>()?;
+        let mut storages: Vec<Storage> =
+            inputs.iter().map(|_| Storage::new(self.study.memory)).collect();
+        let units = inputs
+            .iter()
+            .zip(&mut storages)
+            .map(|(input, storage)| compiler.compile(input, storage));
+        let units = units.collect::<Result<Vec<_>>>()?;
+        let mut product = Product::default();
+        for (path, emit) in &job.outputs {
+            let bytes = emit.render(self.destination.embed, path, &units, compiler);
+            product.files.push((path.clone(), bytes.map_err(|failure| failure.in_file(path))?));
+        }
+        for unit in &units {
+            if self.study.stats {
+                product.stats += &format!("{}\n", unit.stats());
+            }
+            product
+                .reflection
+                .extend(self.destination.reflect.is_some().then(|| reflection::of(unit)));
+            product.dependencies.push(unit.input.path.clone());
+            product.dependencies.extend_from_slice(&unit.input.includes);
+        }
+        Ok(product)
+    }
+
+    fn write(&self, products: Vec<Product>, abi_file: Option<&Path>) -> Result<()> {
+        let Destination { out_dir, reflect, depfile, .. } = &self.destination;
+        out_dir.as_deref().map(files::create_directory).transpose()?;
+        let (mut outputs, mut programs, mut rules) =
+            (files::Outputs::default(), Vec::new(), Vec::new());
+        for Product { files, reflection, mut dependencies, .. } in products {
+            dependencies.extend(abi_file.map(Path::to_owned));
+            programs.extend(reflection);
+            for (path, bytes) in files {
+                outputs.add(&path, bytes)?;
+                rules.push((path, dependencies.clone()));
+            }
+        }
+        if let Some(path) = reflect {
+            outputs.add(path, reflection::document(programs))?;
+        }
+        if let Some(path) = depfile {
+            outputs.add(path, depfile::render(&rules)?)?;
+        }
+        outputs.commit()
+    }
+}

@@ -1,0 +1,169 @@
+//! The compilation of one input.
+
+use std::io::Write;
+use std::mem::MaybeUninit;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use warpsmith::internals::ir::Shader;
+use warpsmith::internals::pipeline::{self, Observer};
+use warpsmith::{Error, ErrorKind, Options, Program};
+
+use super::{Compile, Study};
+use crate::abi_file::{NamedAbi, Preset};
+use crate::arguments::Machine;
+use crate::failure::{Failure, Result};
+use crate::input::Input;
+use crate::storage::Storage;
+use crate::{glsl, intermediate};
+
+pub struct Compiler<'a> {
+    machine: Machine,
+    options: Options<'a>,
+    glsl: glsl::Settings,
+    study: &'a Study,
+}
+
+pub struct Unit<'s> {
+    pub input: &'s Input,
+    pub machine: Machine,
+    /// With no code, if the machine is the IR.
+    pub program: Program<'s>,
+    time: Duration,
+    storage_bytes: usize,
+    verified: Option<Verified>,
+}
+
+struct Verified {
+    values: u64,
+    coverage: f64,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(command: &'a Compile, abi: &'a NamedAbi) -> Self {
+        let mut options = command.tuning.options(command.machine(), &abi.abi);
+        options.stage = command.stage;
+        options.entry_point = command.entry.as_deref();
+        let mut glsl = command.glsl.clone();
+        if abi.preset == Preset::Deko3d {
+            glsl.defines.insert(0, ("DEKO3D".to_owned(), "100".to_owned()));
+        }
+        Self { machine: command.machine(), options, glsl, study: &command.study }
+    }
+
+    pub fn load(&self, path: &Path) -> Result<Input> {
+        Input::load(path, self.options.stage, &self.glsl)
+    }
+
+    pub fn compile<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {
+        if !self.study.dump.is_empty() {
+            self.dump(input)?;
+        }
+        let mut best = Duration::MAX;
+        for _ in 1..self.study.repeat.map_or(1, u32::from) {
+            best = best.min(self.timed(input, storage)?.time);
+        }
+        let unit = self.timed(input, storage)?;
+        let verified = self.study.verify.then(|| self.verify(&unit)).transpose();
+        let verified = verified.map_err(|failure| failure.in_file(&input.path))?;
+        Ok(Unit { time: best.min(unit.time), verified, ..unit })
+    }
+
+    fn timed<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {
+        let result = storage.lend(|memory| {
+            let (storage_bytes, start) = (memory.len(), Instant::now());
+            let program = self.translate(input, memory, &mut |_, _| Ok(()))?;
+            let time = start.elapsed();
+            Ok(Unit { input, machine: self.machine, program, time, storage_bytes, verified: None })
+        });
+        result.map_err(|error| match (error.kind, self.study.memory) {
+            (ErrorKind::StorageFull, Some(bytes)) => {
+                let text = format!("{}: this shader needs more than {bytes} bytes", error.kind);
+                Failure::new(text).in_file(&input.path)
+            }
+            _ => input.blame(error),
+        })
+    }
+
+    fn translate<'s>(
+        &self,
+        input: &Input,
+        memory: &'s mut [MaybeUninit<u8>],
+        observer: &mut Observer<'_>,
+    ) -> std::result::Result<Program<'s>, Error> {
+        let options = input.options(self.options);
+        if self.machine != Machine::Ir {
+            return pipeline::compile_observed(&input.bytes, &options, memory, observer);
+        }
+        let (shader, peak_bytes) = intermediate::read(&input.bytes, &options, memory, observer)?;
+        let mut program = Program::bare(options.target, shader.stage, &[]);
+        program.reflection.resources = shader.resources.into_slice();
+        program.reflection.inputs = shader.inputs.into_slice();
+        program.reflection.outputs = shader.outputs.into_slice();
+        program.peak_bytes = peak_bytes;
+        Ok(program)
+    }
+
+    /// A compilation of its own, so that printing is no part of the measured one.
+    fn dump(&self, input: &Input) -> Result<()> {
+        let (mut text, mut passes) = (String::new(), vec!["all"]);
+        let mut observer = |pass: &'static str, shader: &Shader<'_>| {
+            if self.study.dump.iter().any(|wanted| wanted == pass || wanted == "all") {
+                text += &format!("// after {pass}\n{}", intermediate::text(shader));
+            }
+            if !passes.contains(&pass) {
+                passes.push(pass);
+            }
+            Ok(())
+        };
+        let result = Storage::new(None)
+            .lend(|memory| self.translate(input, memory, &mut observer).map(drop));
+        let _ = std::io::stderr().write_all(text.as_bytes());
+        result.map_err(|error| input.blame(error))?;
+        match self.study.dump.iter().find(|wanted| !passes.contains(&wanted.as_str())) {
+            Some(pass) => {
+                Err(Failure::usage(format!("no pass `{pass}` ran; use {}", passes.join(", "))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The optimised IR, before it is lowered for a chip.
+    pub fn ir_text(&self, input: &Input) -> Result<String> {
+        let options = input.options(self.options);
+        let text = Storage::new(None).lend(|memory| {
+            let (shader, _) =
+                intermediate::read(&input.bytes, &options, memory, &mut |_, _| Ok(()))?;
+            Ok(intermediate::text(&shader))
+        });
+        text.map_err(|error| input.blame(error))
+    }
+
+    fn verify(&self, _unit: &Unit<'_>) -> Result<Verified> {
+        Err(Failure::unsupported("there is no verifier"))
+    }
+}
+
+impl Unit<'_> {
+    pub fn stats(&self) -> Value {
+        let program = &self.program;
+        let mut stats = json!({
+            "input": self.input.path.to_string_lossy(),
+            "target": self.machine.name(),
+            "stage": program.stage.name(),
+            "code_bytes": program.code.len(),
+            "registers": program.registers,
+            "local_bytes": program.local_bytes,
+            "stack_entries": program.stack_entries,
+            "compile_us": self.time.as_nanos() as f64 / 1000.0,
+            "storage_bytes": self.storage_bytes,
+            "peak_bytes": program.peak_bytes,
+        });
+        if let Some(Verified { values, coverage }) = self.verified {
+            stats["verified_values"] = values.into();
+            stats["verified_coverage"] = coverage.into();
+        }
+        stats
+    }
+}

@@ -1,0 +1,86 @@
+//! `launch`: runs a raw compute kernel on files.
+
+use std::path::PathBuf;
+
+use warpsmith::Target;
+
+use super::binary::raw_program;
+use crate::chip::{self, Kernel};
+use crate::failure::Result;
+use crate::{arguments, files};
+
+/// Run a raw compute kernel in the simulator
+#[derive(clap::Args)]
+pub struct Launch {
+    /// Raw machine code
+    code: PathBuf,
+    /// The chip
+    #[arg(short, long, value_parser = arguments::target)]
+    target: Target,
+    /// How many blocks to run
+    #[arg(long, value_name = "X,Y,Z", default_value = "1", value_parser = arguments::extent)]
+    grid: [u32; 3],
+    /// How many threads a block has
+    #[arg(long, value_name = "X,Y,Z", value_parser = arguments::extent)]
+    block: [u32; 3],
+    /// The next pointer argument: its first contents, and where its last contents go
+    #[arg(long = "buffer", value_name = "IN[=OUT]", value_parser = buffer)]
+    buffers: Vec<(PathBuf, Option<PathBuf>)>,
+    /// The contents of a constant bank
+    #[arg(long = "bank", value_name = "N=FILE", value_parser = bank)]
+    banks: Vec<(u32, PathBuf)>,
+    /// The declared register count [default: all that the chip has]
+    #[arg(long, value_name = "N")]
+    registers: Option<u32>,
+    /// The declared size of the control-flow stack, in the chip's entries [default: ample]
+    #[arg(long, value_name = "N")]
+    stack: Option<u32>,
+    /// Bytes of shared memory for each block
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    shared: u32,
+    /// Bytes of local memory for each thread
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    local: u32,
+}
+
+fn buffer(text: &str) -> std::result::Result<(PathBuf, Option<PathBuf>), &'static str> {
+    match text.split_once('=') {
+        None => Ok((text.into(), None)),
+        Some(("", _) | (_, "")) => Err("expected a file name on each side of `=`"),
+        Some((input, output)) => Ok((input.into(), Some(output.into()))),
+    }
+}
+
+fn bank(text: &str) -> std::result::Result<(u32, PathBuf), &'static str> {
+    let parsed =
+        text.split_once('=').and_then(|(bank, file)| Some((bank.parse().ok()?, file.into())));
+    parsed.ok_or("expected a bank's number, `=` and a file name")
+}
+
+impl Launch {
+    pub fn perform(&self) -> Result<()> {
+        let code = files::read(&self.code)?;
+        let buffers = self.buffers.iter().map(|(input, _)| files::read(input));
+        let banks = self.banks.iter().map(|(bank, file)| Ok((*bank, files::read(file)?)));
+        let kernel = Kernel {
+            grid: self.grid,
+            block: self.block,
+            buffers: buffers.collect::<Result<_>>()?,
+            banks: banks.collect::<Result<_>>()?,
+            registers: self.registers,
+            stack_entries: self.stack,
+            shared_bytes: self.shared,
+            local_bytes: self.local,
+        };
+        let results = raw_program(self.target, &code)
+            .and_then(|program| chip::launch(&program, kernel))
+            .map_err(|failure| failure.in_file(&self.code))?;
+        let mut outputs = files::Outputs::default();
+        for ((_, output), contents) in self.buffers.iter().zip(results) {
+            if let Some(output) = output {
+                outputs.add(output, contents)?;
+            }
+        }
+        outputs.commit()
+    }
+}

@@ -1,0 +1,121 @@
+//! `run`: compiles scripts' shaders, executes them and judges the probes.
+
+use std::path::{Path, PathBuf};
+
+use warpsmith::internals::ir;
+use warpsmith::{Abi, Language, Program, Stage};
+
+use crate::arguments::{self, Machine, Tuning};
+use crate::failure::{Blame, Failure, Result};
+use crate::input::Input;
+use crate::pipeline::{Pipeline, Shader};
+use crate::script::{self, Script, ShaderSection};
+use crate::storage::Storage;
+use crate::{abi_file, batch, chip, files, glsl, intermediate};
+
+/// Run VkRunner scripts in the simulator, and judge their probes
+#[derive(clap::Args)]
+pub struct Run {
+    /// Each gets a line: `pass`, `fail` or `unsupported`, its path, and any reason, between tabs
+    #[arg(required = true, value_name = "SCRIPT")]
+    scripts: Vec<PathBuf>,
+    /// The chip, or `ir` for the interpreter
+    #[arg(short, long, value_parser = arguments::machine)]
+    target: Machine,
+    /// Save the framebuffer of one script, even if a probe fails
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Where the driver puts resources: generic, deko3d, or a JSON file
+    #[arg(long, default_value = "generic")]
+    abi: PathBuf,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    glsl: glsl::Settings,
+}
+
+impl Run {
+    pub fn perform(&self) -> Result<()> {
+        if let Some(png) = &self.png {
+            let [script] = &self.scripts[..] else {
+                return Err(Failure::usage("`--png` takes one script"));
+            };
+            files::refuse_overwrite(png, script)?;
+        }
+        let abi = abi_file::load(&self.abi)?.abi;
+        let results = batch::map(&self.scripts, |path| self.run(path, &abi));
+        let lines = self.scripts.iter().zip(&results).map(|(path, result)| verdict(path, result));
+        files::print(lines.collect::<String>())?;
+        if results.iter().all(Result::is_ok) { Ok(()) } else { Err(Failure::shown()) }
+    }
+
+    fn run(&self, path: &Path, abi: &Abi) -> Result<()> {
+        let text = files::read_text(path)?;
+        let script = Script::parse(&text)?;
+        let inputs = script.shaders.iter().map(|section| self.input(path, section));
+        let inputs = inputs.collect::<Result<Vec<Input>>>()?;
+        let mut storages: Vec<Storage> = inputs.iter().map(|_| Storage::new(None)).collect();
+        let mut compiled = Vec::new();
+        for ((section, input), storage) in script.shaders.iter().zip(&inputs).zip(&mut storages) {
+            let result = self.compile(section.stage, input, abi, storage);
+            compiled.push(
+                result.map_err(|error| input.blame(error).at_line(&text, section.lines_before))?,
+            );
+        }
+        let shaders = compiled.iter().map(|shader| shader.load(abi)).collect::<Result<_>>()?;
+        let mut pipeline = Pipeline::new(shaders, script.size);
+        let result = script::execute(&script, &mut pipeline);
+        if let Some(png) = &self.png {
+            files::write(png, pipeline.framebuffer.to_png().map_err(Failure::new)?)?;
+        }
+        result
+    }
+
+    fn input(&self, path: &Path, section: &ShaderSection<'_>) -> Result<Input> {
+        let &ShaderSection { stage, is_ir, text, lines_before } = section;
+        if is_ir {
+            let in_place = "\n".repeat(lines_before) + text;
+            return Ok(Input::original(path, Language::Ir, in_place.into_bytes()));
+        }
+        Input::from_glsl(glsl::Source { path, text, lines_before, stage }, &self.glsl)
+    }
+
+    fn compile<'s>(
+        &self,
+        stage: Stage,
+        input: &Input,
+        abi: &Abi,
+        storage: &'s mut Storage,
+    ) -> std::result::Result<Compiled<'s>, warpsmith::Error> {
+        let mut options = input.options(self.tuning.options(self.target, abi));
+        options.stage = Some(stage);
+        storage.lend(|memory| match self.target {
+            Machine::Chip(_) => warpsmith::compile(&input.bytes, &options, memory)
+                .map(|program| Compiled::Code(Box::new(program))),
+            Machine::Ir => intermediate::read(&input.bytes, &options, memory, &mut |_, _| Ok(()))
+                .map(|(shader, _)| Compiled::Ir(Box::new(shader))),
+        })
+    }
+}
+
+enum Compiled<'s> {
+    Code(Box<Program<'s>>),
+    Ir(Box<ir::Shader<'s>>),
+}
+
+impl Compiled<'_> {
+    fn load<'a>(&'a self, abi: &'a Abi) -> Result<Shader<'a>> {
+        let (stage, modes, executor) = match self {
+            Self::Code(program) => (program.stage, *program.modes(), chip::executor(program, abi)?),
+            Self::Ir(shader) => (shader.stage, shader.modes, intermediate::executor(shader)?),
+        };
+        Ok(Shader { stage, modes, executor })
+    }
+}
+
+fn verdict(path: &Path, result: &Result<()>) -> String {
+    let Err(failure) = result else { return format!("pass\t{}\n", path.display()) };
+    let word = if failure.blame == Blame::Unsupported { "unsupported" } else { "fail" };
+    let reason = failure.within(path).replace(char::is_control, " ");
+    format!("{word}\t{}\t{reason}\n", path.display())
+}

@@ -1,0 +1,148 @@
+//! The files of one shader, and the text that glslang gets for them.
+
+use std::path::{Path, PathBuf};
+
+use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
+
+use super::Source;
+use crate::failure::Failure;
+use crate::files;
+
+const MAX_INCLUDE_DEPTH: usize = 64;
+const MAX_INCLUDES: usize = 10_000;
+
+/// SPIR-V needs GLSL 3.30 or GLSL ES 3.10, which lack these names of older versions.
+const RENAMED_FUNCTIONS: &str = "\
+#define texture1D texture
+#define texture2D texture
+#define texture3D texture
+#define textureCube texture
+#define texture2DRect texture
+#define texture1DProj textureProj
+#define texture2DProj textureProj
+#define texture3DProj textureProj
+#define texture2DRectProj textureProj
+#define texture1DLod textureLod
+#define texture2DLod textureLod
+#define texture3DLod textureLod
+#define textureCubeLod textureLod
+#define texture2DProjLod textureProjLod
+#define shadow2D(sampler, at) vec4(texture(sampler, at))
+#define shadow2DProj(sampler, at) vec4(textureProj(sampler, at))
+";
+
+/// This has to follow `#version`, so it cannot go in glslang's preamble.
+const EXTENSIONS: &str = "#extension GL_GOOGLE_include_directive : enable\n";
+
+pub struct File {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+/// glslang knows each file by its index here, so that no path has to survive its lexer or its log.
+pub struct Sources<'a> {
+    pub files: Vec<File>,
+    /// Why an `#include` was refused.
+    pub refusal: Option<Failure>,
+    directories: &'a [PathBuf],
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(source: Source<'_>, directories: &'a [PathBuf]) -> Self {
+        let text = "\n".repeat(source.lines_before) + source.text;
+        Self {
+            files: vec![File { path: source.path.to_owned(), text }],
+            refusal: None,
+            directories,
+        }
+    }
+
+    fn find(&self, kind: IncludeType, name: &str, includer: &str) -> Option<PathBuf> {
+        let includer = self.files.get(includer.parse().unwrap_or(0))?;
+        let beside = includer.path.parent().filter(|_| kind == IncludeType::Local);
+        let directories = beside.into_iter().chain(self.directories.iter().map(PathBuf::as_path));
+        directories.map(|directory| directory.join(name)).find(|path| path.is_file())
+    }
+
+    fn load(&self, path: &Path, depth: usize) -> Result<String, Failure> {
+        let seen =
+            || self.files.iter().any(|file| files::identity(&file.path) == files::identity(path));
+        let text = files::read_text(path)?;
+        if text.lines().any(|line| directive(line, "pragma") == Some("once")) && seen() {
+            return Ok(String::new());
+        }
+        let over = |limit, what| Failure::new(format!("over the limit of {limit} {what}"));
+        if depth > MAX_INCLUDE_DEPTH {
+            return Err(over(MAX_INCLUDE_DEPTH, "nested includes").in_file(path));
+        }
+        if self.files.len() > MAX_INCLUDES {
+            return Err(over(MAX_INCLUDES, "includes").in_file(path));
+        }
+        Ok(text)
+    }
+}
+
+impl IncludeHandler for Sources<'_> {
+    fn include(
+        &mut self,
+        kind: IncludeType,
+        name: &str,
+        includer: &str,
+        depth: usize,
+    ) -> Option<IncludeResult> {
+        let path = self.find(kind, name, includer).filter(|_| self.refusal.is_none())?;
+        let text = self.load(&path, depth).map_err(|failure| self.refusal = Some(failure)).ok()?;
+        let data = ascii(&text);
+        self.files.push(File { path, text });
+        Some(IncludeResult { name: (self.files.len() - 1).to_string(), data })
+    }
+}
+
+/// The shader with a version that SPIR-V allows and with `#include` enabled, at its own line numbers.
+pub fn main_text(source: Source<'_>) -> String {
+    let (body, version) = take_version(source.text).unwrap_or((source.text.to_owned(), "110"));
+    let words: Vec<&str> = version.split_whitespace().collect();
+    let (version, renames) = match words[..] {
+        ["300", "es"] => ("310 es".to_owned(), ""),
+        ["100" | "110" | "120" | "130" | "140" | "150", ..] => {
+            ("330".to_owned(), RENAMED_FUNCTIONS)
+        }
+        _ => (words.join(" "), ""),
+    };
+    let first = source.lines_before + 1;
+    ascii(&format!("#version {version}\n{EXTENSIONS}{renames}#line {first}\n{body}"))
+}
+
+/// The text without its leading `#version` directive, and that directive's arguments.
+fn take_version(text: &str) -> Option<(String, &str)> {
+    let mut rest = text.trim_start();
+    while rest.starts_with('/') {
+        let end = if rest.starts_with("/*") { "*/" } else { "\n" };
+        rest = rest.get(2..)?.split_once(end)?.1.trim_start();
+    }
+    let line = before_comment(rest.lines().next()?);
+    let body = [&text[..text.len() - rest.len()], &rest[line.len()..]].concat();
+    Some((body, directive(line, "version")?))
+}
+
+/// What follows `#name`, if the line is that directive.
+fn directive<'t>(line: &'t str, name: &str) -> Option<&'t str> {
+    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix(name)?;
+    Some(before_comment(rest).trim())
+}
+
+fn before_comment(line: &str) -> &str {
+    line.split('/').next().unwrap_or_default()
+}
+
+/// glslang may quote one byte of a longer character in its log, and the bindings panic on that.
+/// Outside comments and file names such characters are errors anyway, as their stand-in is.
+fn ascii(text: &str) -> String {
+    let mut result = String::with_capacity(text.len() + 1);
+    for line in text.lines() {
+        let keep = directive(line, "include").is_some();
+        result.extend(line.chars().map(|c| if keep || c.is_ascii() { c } else { '`' }));
+        result.push('\n');
+    }
+    result
+}

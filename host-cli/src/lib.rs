@@ -1,0 +1,33 @@
+//! The Warpsmith shader compiler's command line.
+//!
+//! This is a library only so that benchmarks and fuzzers can reach its parts. Nothing here is stable.
+
+#![doc(hidden)]
+
+mod abi_file;
+mod arguments;
+mod batch;
+mod chip;
+mod commands;
+pub mod failure;
+mod files;
+pub mod glsl;
+mod input;
+mod intermediate;
+mod pipeline;
+pub mod script;
+mod storage;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub fn main() -> ExitCode {
+    match commands::Cli::parse().perform() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.show();
+            failure.status().into()
+        }
+    }
+}
