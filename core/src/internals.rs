@@ -16,6 +16,8 @@ open!(interpret);
 open!(ir);
 open!(isa);
 open!(pipeline);
+#[cfg(feature = "nvidia")]
+open!(nvidia);
 open!(program);
 open!(storage);
 open!(target);

@@ -19,6 +19,8 @@ mod interpret;
 mod ir;
 mod isa;
 mod lower;
+#[cfg(feature = "nvidia")]
+mod nvidia;
 mod opt;
 mod options;
 mod pipeline;

@@ -1,0 +1,127 @@
+//! Branches, the reconvergence stack and barriers.
+
+use super::*;
+
+/// The operations that have no guard field.
+pub fn unguarded(w: &mut Word) -> bool {
+    match w.op() {
+        Op::Cal { no_increment } => {
+            relative(w, 0xe260);
+            fields! { w: 6 => !no_increment }
+        }
+        Op::Jcal { no_increment } => {
+            absolute(w, 0xe220);
+            fields! { w: 6 => !no_increment }
+        }
+        Op::Pret { no_increment } => {
+            relative(w, 0xe270);
+            fields! { w: 6 => !no_increment }
+        }
+        Op::Ssy => relative(w, 0xe290),
+        Op::Pbk => relative(w, 0xe2a0),
+        Op::Pcnt => relative(w, 0xe2b0),
+        Op::Sam => opcode(w, 0xe370),
+        Op::Ram => opcode(w, 0xe380),
+        Op::Bpt { mode, code } => {
+            opcode(w, 0xe3a0);
+            fields! { w: 6..=8 => mode, 20..=39 => Unsigned(code, WIDE_IMMEDIATE) }
+        }
+        _ => return false,
+    }
+    true
+}
+
+pub fn guarded(w: &mut Word) -> bool {
+    match w.op() {
+        Op::Bra { condition, uniform, limit } => {
+            relative(w, 0xe240);
+            fields! { w: 0..=4 => condition, 6 => limit, 7 => uniform }
+        }
+        Op::Jmp { condition, uniform, limit } => {
+            absolute(w, 0xe210);
+            fields! { w: 0..=4 => condition, 6 => limit, 7 => uniform }
+        }
+        Op::Brx { condition, limit } => {
+            if let Some(offset) = target(w, 0xe250, B) {
+                fields! { w: 20..=43 => Signed(offset as i32, FAR_TARGET) }
+            }
+            fields! { w: 0..=4 => condition, 6 => limit, 8..=15 => w.reg(A) }
+        }
+        Op::Sync(condition) => conditional(w, 0xf0f8, condition),
+        Op::Brk(condition) => conditional(w, 0xe340, condition),
+        Op::Cont(condition) => conditional(w, 0xe350, condition),
+        Op::Ret(condition) => conditional(w, 0xe320, condition),
+        Op::Exit(condition) => conditional(w, 0xe300, condition),
+        Op::Kil(condition) => conditional(w, 0xe330, condition),
+        Op::Bar(mode) => barrier(w, mode),
+        Op::B2r => {
+            opcode(w, 0xf0b8);
+            fields! { w: 0..=7 => w.dst(), 8..=15 => Reg::ZERO, 32 => true, 45..=47 => w.pred_out(Second) }
+        }
+        Op::Depbar { mask, at_most } => {
+            opcode(w, 0xf0f0);
+            fields! { w: 0..=5 => Unsigned(mask, MASK) }
+            if let Some((barrier, count)) = at_most {
+                w.require(barrier < Control::BARRIERS, BARRIER);
+                fields! { w:
+                    20..=25 => Unsigned(count, WIDE_IMMEDIATE), 26..=28 => Unsigned(barrier, BARRIER),
+                    29 => true,
+                }
+            }
+        }
+        Op::Nop => {
+            opcode(w, 0x50b0);
+            fields! { w: 8..=12 => Condition::True }
+        }
+        _ => return false,
+    }
+    true
+}
+
+const BARRIER: &str = "a barrier out of range";
+
+/// Writes a target that is read from a constant, or else returns the immediate.
+fn target(w: &mut Word, top: u16, source: Source) -> Option<u32> {
+    opcode(w, top);
+    let Operand::Const { bank, offset } = w.operand(source) else { return Some(w.imm(source)) };
+    fields! { w: 5 => true, 20..=35 => Unsigned(offset, FAR_OFFSET), 36..=40 => Unsigned(bank, BANK) }
+    None
+}
+
+fn relative(w: &mut Word, top: u16) {
+    if let Some(address) = target(w, top, A) {
+        fields! { w: 20..=43 => Signed(w.distance_to(address), FAR_TARGET) }
+    }
+}
+
+fn absolute(w: &mut Word, top: u16) {
+    if let Some(address) = target(w, top, A) {
+        fields! { w: 20..=51 => Unsigned(address, FAR_TARGET) }
+    }
+}
+
+fn conditional(w: &mut Word, top: u16, condition: Condition) {
+    opcode(w, top);
+    fields! { w: 0..=4 => condition }
+}
+
+fn barrier(w: &mut Word, mode: BarrierMode) {
+    use BarrierMode::{All, Any, Arrive, Count, Sync};
+    const MODES: &[(BarrierMode, u8)] =
+        &[(Sync, 0), (Arrive, 1), (Count, 0x02), (All, 0x0a), (Any, 0x12)];
+    let vote = w.pred(C);
+    let reduces = !matches!(mode, Sync | Arrive);
+    w.require(reduces || vote == Guard::ALWAYS, "a predicate on a barrier that does not reduce");
+    opcode(w, 0xf0a8);
+    fields! { w: 32..=36 => Listed(mode, MODES, BARRIER), 39..=42 => vote }
+    match w.operand(A) {
+        Operand::Imm(number) => fields! { w: 8..=15 => Unsigned(number, BARRIER), 43 => true },
+        _ => fields! { w: 8..=15 => w.reg(A) },
+    }
+    match w.operand(B) {
+        Operand::Imm(threads) => {
+            fields! { w: 20..=31 => Unsigned(threads, WIDE_IMMEDIATE), 44 => true }
+        }
+        _ => fields! { w: 20..=27 => w.reg(B) },
+    }
+}

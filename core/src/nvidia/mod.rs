@@ -1,0 +1,3 @@
+//! The NVIDIA back end.
+
+pub mod encode;
