@@ -54,6 +54,12 @@ pub enum Op {
     FLog2,
     FSin,
     FCos,
+    /// `[a]`: as `FSin` and `FCos`, of an angle in whole turns.
+    FSinTurns,
+    FCosTurns,
+    /// `[x, y, z]`: one component of a direction after it is projected onto its cube face, with the
+    /// rounding of hardware that takes face coordinates from 1 to 2.
+    CubeSnap(u8),
     /// `[a, b]`
     FCmp(Comparison, Nan),
 
