@@ -21,3 +21,5 @@ open!(nvidia);
 open!(program);
 open!(storage);
 open!(target);
+#[cfg(feature = "terascale")]
+open!(terascale);

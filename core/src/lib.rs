@@ -27,6 +27,8 @@ mod pipeline;
 mod program;
 mod storage;
 mod target;
+#[cfg(feature = "terascale")]
+mod terascale;
 
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
