@@ -6,15 +6,18 @@
 
 mod body;
 mod builder;
+mod escapes;
 mod evaluate;
 mod modifiers;
 mod op;
+mod patterns;
 mod rewrite;
 mod shader;
 mod texture;
 
 pub use body::{Body, Inst, Region, RegionId, RegionKind, Value};
 pub use builder::{Builder, Folding, Label, MAX_NESTING, Variable};
+pub use escapes::Escapes;
 pub use evaluate::{NAN_32, NAN_64, evaluate};
 pub use modifiers::{
     AtomicOp, Axis, Cache, Comparison, Denormals, Detail, Location, Nan, Number, Rounding, Scope,

@@ -132,7 +132,8 @@ pub enum Op {
         start: u32,
         bytes: u32,
     },
-    /// `[handle, byte offset]`: the two offsets add up, wrapping, to a multiple of the value's size.
+    /// `[handle, byte offset]`: the two offsets add up to a multiple of the value's size. The sum
+    /// wraps, except in a storage buffer, where it must not.
     Load {
         offset: u32,
         cache: Cache,

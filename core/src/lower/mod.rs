@@ -1,5 +1,44 @@
-//! Rewrites what a chip lacks in terms of what it has.
+//! Rewrites what a chip lacks in terms of what it has. Each back end runs the passes that it needs.
 
+mod division;
+pub mod double;
+mod exits;
+mod int64;
 mod slots;
 
+pub use division::lower_division;
+pub use exits::{Exits, lower_exits};
+pub use int64::lower_int64;
 pub use slots::assign_slots;
+
+use crate::error::Result;
+use crate::ir::{Builder, Folding, Op, Shader, Type, Value, rewrite};
+use crate::storage::{Full, Storage};
+
+pub type Built = core::result::Result<Value, Full>;
+
+/// Replaces each instruction that `lacks` picks, by its operation and the type that it works on.
+pub fn expand(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+    lacks: impl Fn(Op, Type) -> bool,
+    mut expansion: impl FnMut(&mut Builder<'_>, Op, &[Value]) -> Result<Value>,
+) -> Result<()> {
+    let picks = |body: &crate::ir::Body, value| {
+        let typed = match (body.op(value), body.args(value)) {
+            (Op::Select, &[_, arm, _]) => arm,
+            (_, args) => args.first().copied().unwrap_or(value),
+        };
+        lacks(body.op(value), body.ty(typed))
+    };
+    if !shader.body.values().any(|value| picks(&shader.body, value)) {
+        return Ok(());
+    }
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let old = rewriter.old;
+        rewriter.replace_each(|builder, value, args| {
+            picks(old, value).then(|| expansion(builder, old.op(value), args)).transpose()
+        })
+    })
+}

@@ -1,9 +1,49 @@
 //! The optimisations that need more than the builder can see.
+//!
+//! Every pass also folds, numbers values and drops dead code, since it goes through the builder.
+//! One that finds nothing to do leaves the body alone.
+
+mod arrays;
+mod flatten;
+mod fuse;
+mod tail_breaks;
+mod unroll;
+
+pub use fuse::fuse;
 
 use crate::error::Result;
-use crate::ir::Shader;
+use crate::ir::{RegionKind, Shader, rewrite};
 use crate::pipeline::Context;
 
-pub fn optimize<'s>(_shader: &mut Shader<'s>, _context: &mut Context<'_, 's>) -> Result<()> {
-    Ok(())
+/// Unrolling a loop can make the trip count of one inside it known.
+const UNROLL_ROUNDS: usize = 3;
+
+pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
+    // While a loop is being built, what it does not change is hidden behind phis.
+    if has(shader, RegionKind::Loop) {
+        context.run("refold", shader, |shader, storage, folding| {
+            rewrite(&mut shader.body, storage, folding, |rewriter| {
+                rewriter.replace_each(|_, _, _| Ok(None))
+            })
+        })?;
+    }
+    context.run("tail breaks", shader, tail_breaks::remove)?;
+    for _ in 0..UNROLL_ROUNDS {
+        let mut changed = false;
+        if has(shader, RegionKind::Loop) {
+            context.run("unroll", shader, |shader, storage, folding| {
+                unroll::unroll(shader, storage, folding).map(|unrolled| changed = unrolled)
+            })?;
+        }
+        if !changed {
+            break;
+        }
+        context.run("tail breaks", shader, tail_breaks::remove)?;
+    }
+    context.run("arrays", shader, arrays::promote)?;
+    context.run("flatten", shader, flatten::flatten)
+}
+
+fn has(shader: &Shader, kind: RegionKind) -> bool {
+    shader.body.regions().iter().any(|region| region.kind == kind)
 }

@@ -1,0 +1,73 @@
+//! What can be told about a value from the few instructions that made it.
+
+use super::{Body, Number, Op, Sign, Type, Value};
+use crate::interface::SystemValue;
+
+/// How many instructions deep `possible_bits` looks.
+const DEPTH: u32 = 4;
+
+impl Body<'_> {
+    /// The operands of `value`, if `op` made it.
+    #[inline]
+    pub fn made_by<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        if self.op(value) == op { self.args(value).try_into().ok() } else { None }
+    }
+
+    /// The first operand and the constant second one, if `op` made `value`.
+    pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
+        let [a, b] = self.made_by(value, op)?;
+        Some((a, self.constant(b)?))
+    }
+
+    /// A mask outside which the value's bits are always clear.
+    pub fn possible_bits(&self, value: Value) -> u64 {
+        self.possible_bits_within(value, DEPTH)
+    }
+
+    fn possible_bits_within(&self, value: Value, depth: u32) -> u64 {
+        let ty = self.ty(value);
+        let args = self.args(value);
+        let of = |n: usize| self.possible_bits_within(args[n], depth - 1);
+        let count = |n: usize| self.constant(args[n]).map(|count| count as u32 % ty.bits());
+        let bits = match self.op(value) {
+            Op::Const(bits) => bits.get(),
+            Op::Convert { to: Number::U8, .. } => 0xff,
+            Op::Convert { to: Number::U16 | Number::F16, .. } => 0xffff,
+            Op::BitCount => 0x3f,
+            Op::System(SystemValue::LocalIdX | SystemValue::LocalIdY | SystemValue::LocalIdZ) => {
+                0x7ff
+            }
+            Op::System(SystemValue::Lane | SystemValue::InvocationId) => 0x7f,
+            _ if depth == 0 || ty != Type::B32 => u64::MAX,
+            Op::And => of(0) & of(1),
+            Op::Or | Op::Xor => of(0) | of(1),
+            Op::Select => of(1) | of(2),
+            Op::Shl => count(1).map_or(u64::MAX, |count| of(0) << count),
+            Op::Shr(Sign::Unsigned) => {
+                count(1).map_or_else(|| up_to(of(0)), |count| of(0) >> count)
+            }
+            Op::BitExtract(Sign::Unsigned) => {
+                count(2).filter(|&width| width > 0).map_or(u64::MAX, |width| (1 << width) - 1)
+            }
+            Op::IAdd => {
+                let (a, b) = (of(0), of(1));
+                up_to(a + b) & from_bit((a | b).trailing_zeros())
+            }
+            Op::IMul => {
+                let (a, b) = (of(0), of(1));
+                up_to(a * b) & from_bit(a.trailing_zeros() + b.trailing_zeros())
+            }
+            _ => u64::MAX,
+        };
+        bits & ty.mask()
+    }
+}
+
+/// The bits of all numbers that are no greater than `most`.
+fn up_to(most: u64) -> u64 {
+    u64::MAX.checked_shr(most.leading_zeros()).unwrap_or(0)
+}
+
+fn from_bit(bit: u32) -> u64 {
+    u64::MAX.checked_shl(bit).unwrap_or(0)
+}

@@ -1,0 +1,218 @@
+//! Takes private arrays out of memory: into variables, or into constant tables.
+
+use crate::error::Result;
+use crate::ir::{
+    Body, Builder, Cache, Comparison, Folding, Op, Shader, Type, Value, Variable, rewrite,
+};
+use crate::storage::{Arena, Full, List, Storage};
+
+const WORD: u32 = 4;
+/// The largest array that becomes variables or a table.
+const MAX_BYTES: u32 = 16 << 10;
+/// All tables share one constant bank.
+const MAX_DATA_BYTES: usize = 48 << 10;
+/// An index that can reach this many words or fewer becomes selects.
+const MAX_CHOICES: u32 = 4;
+
+#[derive(Clone, Copy)]
+enum Home {
+    Memory,
+    Variables(Variable),
+    Table { start: u32 },
+}
+
+#[derive(Clone, Copy)]
+struct Array {
+    id: u32,
+    bytes: u32,
+    /// The most words that one access may reach.
+    choices: u32,
+    /// Where its words start in the list of stored constants, while nothing else is stored.
+    constants: Option<usize>,
+    home: Home,
+}
+
+/// A load or a store of an array.
+struct Access {
+    array: usize,
+    offset: u32,
+    /// The distance between the offsets that it may reach, unless its address is constant.
+    stride: Option<u32>,
+    ty: Type,
+}
+
+pub fn promote(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
+    if !shader.body.ops().any(|op| matches!(op, Op::Array { .. })) {
+        return Ok(());
+    }
+    let data = &mut shader.data;
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let old = rewriter.old;
+        let (arrays, constants) = survey(old, rewriter.scratch)?;
+        let mut last_table = None;
+        for array in arrays.iter_mut().filter(|array| array.bytes <= MAX_BYTES) {
+            let words = (array.bytes / WORD) as usize;
+            if array.choices > 2
+                && let Some(first) = array.constants
+                && data.len() + array.bytes as usize <= MAX_DATA_BYTES
+            {
+                // A function that is inlined twice brings its table twice.
+                let contents = &constants[first..first + words];
+                let start = match last_table {
+                    Some((start, earlier)) if earlier == contents => start,
+                    _ => append_table(data, contents)?,
+                };
+                last_table = Some((start, contents));
+                array.home = Home::Table { start };
+            } else if array.choices <= MAX_CHOICES {
+                array.home = Home::Variables(rewriter.builder.next_variable());
+                (0..words).try_for_each(|_| rewriter.builder.variable(Type::B32).map(drop))?;
+            }
+        }
+        rewriter.replace_each(|builder, value, args| match access(old, value, arrays) {
+            Some(access) => Ok(replace(builder, &arrays[access.array], &access, args, data)?),
+            None => Ok(None),
+        })
+    })
+}
+
+fn append_table(data: &mut List<u8>, words: &[Option<u32>]) -> core::result::Result<u32, Full> {
+    let start = data.len().next_multiple_of(16);
+    data.resize(start, 0)?;
+    words.iter().try_for_each(|word| data.extend_from_slice(&word.unwrap_or(0).to_le_bytes()))?;
+    Ok(start as u32)
+}
+
+fn access(body: &Body, value: Value, arrays: &[Array]) -> Option<Access> {
+    let (Op::Load { offset, .. } | Op::Store { offset, .. }) = body.op(value) else { return None };
+    let args = body.args(value);
+    let Op::Array { id, .. } = body.op(args[0]) else { return None };
+    let array = arrays.binary_search_by_key(&id, |array| array.id).ok()?;
+    let ty = body.ty(args.get(2).copied().unwrap_or(value));
+    Some(match body.constant(args[1]) {
+        Some(address) => {
+            Access { array, offset: offset.wrapping_add(address as u32), stride: None, ty }
+        }
+        None => {
+            let stride = 1 << body.possible_bits(args[1]).trailing_zeros().min(MAX_BYTES.ilog2());
+            Access { array, offset, stride: Some(stride.max(ty.bits() / 8)), ty }
+        }
+    })
+}
+
+fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Option<u32>])> {
+    let mut arrays = List::new(arena);
+    for op in body.ops() {
+        if let Op::Array { id, bytes } = op {
+            arrays.push(Array { id, bytes, choices: 1, constants: None, home: Home::Memory })?;
+        }
+    }
+    arrays.sort_unstable_by_key(|array| array.id);
+    let mut previous = None;
+    arrays.retain(|array| previous.replace(array.id) != Some(array.id));
+
+    for value in body.values() {
+        if let Some(Access { array, stride: Some(stride), .. }) = access(body, value, &arrays) {
+            let array = &mut arrays[array];
+            array.choices = array.choices.max(array.bytes.div_ceil(stride));
+        }
+    }
+
+    let mut constants = List::new(arena);
+    for array in arrays.iter_mut().filter(|array| array.choices > 1 && array.bytes <= MAX_BYTES) {
+        array.constants = Some(constants.len());
+        constants.resize(constants.len() + (array.bytes / WORD) as usize, None)?;
+    }
+    for value in body.values().filter(|&value| !matches!(body.op(value), Op::Load { .. })) {
+        let Some(access) = access(body, value, &arrays) else { continue };
+        let array = &mut arrays[access.array];
+        let Some(first) = array.constants else { continue };
+        let words = &mut constants[first..first + (array.bytes / WORD) as usize];
+        let stored = body.constant(body.args(value)[2]).filter(|_| access.stride.is_none());
+        let agrees = stored.is_some_and(|bits| {
+            (0..access.ty.bits() / 32).all(|half| {
+                let bits = (bits >> (32 * half)) as u32;
+                let word = words.get_mut((access.offset / WORD + half) as usize);
+                word.is_some_and(|word| *word.get_or_insert(bits) == bits)
+            })
+        });
+        if !agrees {
+            array.constants = None;
+        }
+    }
+    Ok((arrays.into_slice(), constants.into_slice()))
+}
+
+fn replace(
+    builder: &mut Builder,
+    array: &Array,
+    access: &Access,
+    args: &[Value],
+    data: &[u8],
+) -> core::result::Result<Option<Value>, Full> {
+    let (address, stored) = (args[1], args.get(2).copied());
+    let size = access.ty.bits() / 8;
+    let fits = |offset: u32| offset.checked_add(size).is_some_and(|end| end <= array.bytes);
+    let mut result = builder.constant(access.ty, 0)?;
+    match (array.home, access.stride) {
+        (Home::Memory, _) => return Ok(None),
+        (Home::Table { .. }, _) if stored.is_some() => {}
+        (_, None) if !fits(access.offset) => {}
+        (Home::Table { start }, None) => {
+            let bytes = &data[(start + access.offset) as usize..][..size as usize];
+            result = builder.constant(
+                access.ty,
+                bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+            )?;
+        }
+        (Home::Table { start }, Some(_)) => {
+            let table = builder.emit(Op::Table { start, bytes: array.bytes }, &[])?;
+            let load = Op::Load { offset: access.offset, cache: Cache::Constant };
+            result = builder.emit_typed(load, access.ty, &[table, address])?;
+        }
+        (Home::Variables(first), None) => {
+            let element = first.offset((access.offset / WORD) as usize);
+            match stored {
+                Some(value) => write(builder, element, value)?,
+                None => result = read(builder, element, access.ty)?,
+            }
+        }
+        (Home::Variables(first), Some(stride)) => {
+            let start = access.offset % stride / size * size;
+            for offset in
+                (start..array.bytes).step_by(stride as usize).filter(|&offset| fits(offset))
+            {
+                let element = first.offset((offset / WORD) as usize);
+                let wanted = builder.u32(offset.wrapping_sub(access.offset))?;
+                let hit = builder.ucmp(Comparison::Eq, address, wanted)?;
+                let present = read(builder, element, access.ty)?;
+                match stored {
+                    Some(value) => builder
+                        .select(hit, value, present)
+                        .and_then(|new| write(builder, element, new))?,
+                    None if offset == start => result = present,
+                    None => result = builder.select(hit, present, result)?,
+                }
+            }
+        }
+    }
+    Ok(Some(result))
+}
+
+fn read(builder: &mut Builder, first: Variable, ty: Type) -> core::result::Result<Value, Full> {
+    let low = builder.read(first)?;
+    if ty != Type::B64 {
+        return Ok(low);
+    }
+    let high = builder.read(first.offset(1))?;
+    builder.pack(low, high)
+}
+
+fn write(builder: &mut Builder, first: Variable, value: Value) -> core::result::Result<(), Full> {
+    if builder.ty(value) != Type::B64 {
+        return builder.write(first, value);
+    }
+    let (low, high) = (builder.low(value)?, builder.high(value)?);
+    builder.write(first, low)?;
+    builder.write(first.offset(1), high)
+}

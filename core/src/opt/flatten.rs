@@ -1,0 +1,144 @@
+//! Replaces short ifs by selects, and an if that only discards by a conditional discard.
+
+use crate::error::Result;
+use crate::ir::{Body, Effect, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite};
+use crate::storage::{List, Storage};
+
+/// Roughly the instructions that a branch, with its stalls and its reconvergence, is worth.
+const MAX_COST: u32 = 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Plan {
+    Keep,
+    Flatten { cost: u32 },
+}
+
+pub fn flatten(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
+    if !super::has(shader, RegionKind::If) {
+        return Ok(());
+    }
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let old = rewriter.old;
+        let may_run_on = helpers_are_harmless_after(old).filter(|_| folding == Folding::Inexact);
+        let plans = rewriter.scratch.slice(old.regions().len(), Plan::Keep)?;
+        for (index, region) in old.regions().iter().enumerate().rev() {
+            if region.kind == RegionKind::If {
+                plans[index] =
+                    plan(old, region, plans, may_run_on.is_some_and(|after| region.head > after));
+            }
+        }
+        copy(rewriter, plans)
+    })
+}
+
+/// Past this point a discarded fragment may run on as a helper: no loop can trap it, and no vote counts it.
+fn helpers_are_harmless_after(body: &Body) -> Option<Value> {
+    let notices = |&value: &Value| match body.op(value) {
+        Op::End(id) => body.region(id).kind == RegionKind::Loop,
+        op => matches!(op, Op::Vote(_) | Op::Ballot | Op::Shuffle | Op::Atomic { .. }),
+    };
+    body.values().rfind(notices).or(body.values().next())
+}
+
+fn plan(body: &Body, region: &Region, plans: &[Plan], may_run_on: bool) -> Plan {
+    let mut total = Value::range(body.phis(region.end)).len() as u32;
+    let mut value = region.head.next();
+    while value < region.end && total <= MAX_COST {
+        match body.op(value) {
+            Op::If(inner) => {
+                let Plan::Flatten { cost } = plans[inner] else { return Plan::Keep };
+                total += cost;
+                value = body.region(inner).end;
+            }
+            Op::Else(_) | Op::Phi => {}
+            Op::Halt if may_run_on && discards(body, value.previous()) => {}
+            _ => match speculation_cost(body, value) {
+                Some(cost) => total += cost,
+                None => return Plan::Keep,
+            },
+        }
+        value = value.next();
+    }
+    let continues = body.falls_into(region.middle) || body.falls_into(region.end);
+    if total <= MAX_COST && continues { Plan::Flatten { cost: total } } else { Plan::Keep }
+}
+
+fn discards(body: &Body, value: Value) -> bool {
+    body.made_by(value, Op::Demote).is_some_and(|[condition]| body.constant(condition) == Some(1))
+}
+
+fn speculation_cost(body: &Body, value: Value) -> Option<u32> {
+    let op = body.op(value);
+    let is_fixed = || {
+        body.args(value).iter().all(|&arg| {
+            body.constant(arg).is_some()
+                || body.args(arg).iter().all(|&element| body.constant(element).is_some())
+                    && matches!(body.op(arg), Op::Resource(_))
+        })
+    };
+    match (op, op.effect()) {
+        (
+            Op::FNeg
+            | Op::FAbs
+            | Op::FSat
+            | Op::Not
+            | Op::INeg
+            | Op::Resource(_)
+            | Op::Pack
+            | Op::Low
+            | Op::High,
+            _,
+        ) => Some(0),
+        (Op::Demote, _) => Some(1),
+        (Op::Load { .. }, Effect::ReadsConstant) if is_fixed() => Some(0),
+        (Op::Input(_), _) if is_fixed() => Some(1),
+        (Op::IDiv(_) | Op::IRem(_) | Op::FDiv, _) => None,
+        (Op::FRcp | Op::FRsq | Op::FSqrt | Op::FExp2 | Op::FLog2 | Op::FSin | Op::FCos, _) => {
+            Some(3)
+        }
+        (_, Effect::Pure) => Some(1),
+        _ => None,
+    }
+}
+
+fn copy(rewriter: &mut Rewriter, plans: &[Plan]) -> Result<()> {
+    let old = rewriter.old;
+    let always = rewriter.builder.bool(true)?;
+    // For each open flattened if, the condition under which its present arm runs.
+    let mut guards = List::new(rewriter.scratch);
+    for value in old.values() {
+        let op = old.op(value);
+        if matches!(op, Op::Else(id) | Op::End(id) if plans[id] != Plan::Keep) {
+            guards.pop();
+        }
+        let outer = guards.last().copied().unwrap_or(always);
+        match op {
+            Op::If(id) | Op::Else(id) if plans[id] != Plan::Keep => {
+                let mut condition = rewriter.get(old.args(old.region(id).head)[0]);
+                if op == Op::Else(id) {
+                    condition = rewriter.builder.not(condition)?;
+                }
+                guards.push(rewriter.builder.and(outer, condition)?)?;
+            }
+            Op::End(id) if plans[id] != Plan::Keep => {
+                let condition = rewriter.get(old.args(old.region(id).head)[0]);
+                for phi in Value::range(old.phis(value)) {
+                    let chosen = match *rewriter.args(phi) {
+                        [if_true, if_false] => {
+                            rewriter.builder.select(condition, if_true, if_false)?
+                        }
+                        ref only => only[0],
+                    };
+                    rewriter.set(phi, chosen);
+                }
+            }
+            Op::Demote => {
+                let condition = rewriter.builder.and(outer, rewriter.get(old.args(value)[0]))?;
+                rewriter.builder.emit(Op::Demote, &[condition])?;
+            }
+            Op::Halt if !guards.is_empty() => {}
+            _ => rewriter.copy(value)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! Unrolls short loops with a constant trip count, and longer ones whose counter indexes an array.
+
+use crate::error::Result;
+use crate::ir::{
+    Body, Escapes, Folding, Op, Region, RegionId, RegionKind, Rewriter, Shader, Value, evaluate,
+    rewrite,
+};
+use crate::storage::{List, Storage};
+
+const MAX_TRIPS: usize = 64;
+/// Instructions after unrolling.
+const SMALL: usize = 96;
+/// The same, where unrolling may keep an array out of memory.
+const LARGE: usize = 2048;
+/// What one run of the pass may add to the shader.
+const MAX_GROWTH: usize = 8192;
+
+/// Returns whether any loop was unrolled.
+pub fn unroll(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+) -> Result<bool> {
+    let mut plan = List::new(storage.arena());
+    choose(&shader.body, storage, &mut plan)?;
+    if plan.is_empty() {
+        return Ok(false);
+    }
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let escapes = Escapes::find(rewriter)?;
+        let mut next = Value::new(0);
+        for &(id, trips) in plan.iter().rev() {
+            let region = rewriter.old.region(id);
+            copy(rewriter, &escapes, next, region.head)?;
+            peel(rewriter, &escapes, id, trips)?;
+            next = region.end.next();
+        }
+        copy(rewriter, &escapes, next, Value::new(rewriter.old.len()))
+    })?;
+    Ok(true)
+}
+
+/// Lists loops that do not nest, last first, each with how often its body starts.
+fn choose(body: &Body, storage: &mut Storage, plan: &mut List<(RegionId, usize)>) -> Result<()> {
+    let frame = storage.frame();
+    let known = frame.arena().slice_with(body.len(), |index| body.constant(Value::new(index)))?;
+    let carried = frame.arena().slice(LARGE, None)?;
+    let mut growth = 0;
+    for (index, region) in body.regions().iter().enumerate().rev() {
+        let size = region.end.index() - region.head.index();
+        let holds_chosen =
+            plan.last().is_some_and(|&(id, _)| region.contains(body.region(id).head));
+        if region.kind != RegionKind::Loop || size > LARGE || holds_chosen {
+            continue;
+        }
+        let id = RegionId::new(index);
+        let budget = if indexes_array(body, region) { LARGE } else { SMALL };
+        // The last trip usually only tests the condition.
+        let most = (budget / size).min(MAX_TRIPS) + 1;
+        if let Some(trips) = count_trips(body, id, most, known, carried)
+            && growth + trips * size <= MAX_GROWTH
+        {
+            growth += trips * size;
+            plan.push((id, trips))?;
+        }
+        known[region.head.index()..region.end.index()].fill(None);
+    }
+    Ok(())
+}
+
+fn indexes_array(body: &Body, region: &Region) -> bool {
+    Value::range(region.head..region.end).any(|value| match (body.op(value), body.args(value)) {
+        (Op::Load { .. } | Op::Store { .. }, &[handle, address, ..]) => {
+            matches!(body.op(handle), Op::Array { .. }) && body.constant(address).is_none()
+        }
+        (Op::Resource(_), &[element]) => body.constant(element).is_none(),
+        _ => false,
+    })
+}
+
+/// Runs the loop on the values that follow from constants, until it must leave.
+fn count_trips(
+    body: &Body,
+    id: RegionId,
+    most: usize,
+    known: &mut [Option<u64>],
+    carried: &mut [Option<u64>],
+) -> Option<usize> {
+    let region = body.region(id);
+    let phis = body.phis(region.head);
+    let leaves =
+        |arm: Value| matches!(body.op(arm.next()), Op::Break { region, .. } if region == id);
+    for trip in 1..=most {
+        for (slot, phi) in carried.iter_mut().zip(Value::range(phis.clone())) {
+            *slot = known[body.args(phi)[usize::from(trip > 1)]];
+        }
+        for (&slot, phi) in carried.iter().zip(Value::range(phis.clone())) {
+            known[phi] = slot;
+        }
+        let mut value = phis.end;
+        while value < region.end {
+            match body.op(value) {
+                Op::If(inner) => {
+                    let inner = body.region(inner);
+                    if known[body.args(value)[0]].is_some_and(|taken| {
+                        leaves(if taken != 0 { inner.head } else { inner.middle })
+                    }) {
+                        return Some(trip);
+                    }
+                    value = inner.end;
+                }
+                Op::Loop(inner) => value = body.region(inner).end,
+                op => known[value] = evaluate_known(body, op, body.args(value), known),
+            }
+            value = value.next();
+        }
+    }
+    None
+}
+
+fn evaluate_known(body: &Body, op: Op, args: &[Value], known: &[Option<u64>]) -> Option<u64> {
+    let mut bits = [0; 4];
+    for (slot, &arg) in bits.iter_mut().zip(args) {
+        *slot = known[arg]?;
+    }
+    evaluate(op, body.ty(*args.first()?), bits, body.denormals)
+}
+
+fn copy(rewriter: &mut Rewriter, escapes: &Escapes, from: Value, to: Value) -> Result<()> {
+    for value in Value::range(from..to) {
+        rewriter.copy(value)?;
+        escapes.save(rewriter, value)?;
+    }
+    Ok(())
+}
+
+/// Copies the body `trips` times, and then the loop itself, which vanishes if the count was right.
+fn peel(rewriter: &mut Rewriter, escapes: &Escapes, id: RegionId, trips: usize) -> Result<()> {
+    let region = rewriter.old.region(id);
+    let copy_body = |rewriter: &mut Rewriter| {
+        rewriter.read_phis(id, region.head)?;
+        copy(rewriter, escapes, region.head.next(), region.end)?;
+        rewriter.fall_into(id, region.end)
+    };
+    rewriter.declare_phis(id)?;
+    let exit = rewriter.builder.begin_block()?;
+    rewriter.set_label(id, exit);
+    (0..trips).try_for_each(|_| copy_body(rewriter))?;
+    if rewriter.builder.is_reachable() {
+        let rest = rewriter.builder.begin_loop()?;
+        rewriter.set_label(id, rest);
+        copy_body(rewriter)?;
+        rewriter.builder.end()?;
+    }
+    rewriter.builder.end()?;
+    escapes.restore(rewriter, id)?;
+    rewriter.read_phis(id, region.end)
+}
