@@ -1,0 +1,49 @@
+# Installs what the checks need, under $TOOLS where that is possible. A tool that cannot be had
+# fails the run.
+
+# from_conda NAME PACKAGE...
+from_conda() {
+    local prefix=$TOOLS/$1
+    shift
+    if [[ ! -e $prefix/complete ]]; then
+        rm -rf "$prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@"
+        touch "$prefix/complete"
+    fi
+    PATH=$prefix/bin:$PATH
+}
+
+need_shader_tools() {
+    # Version 13 no longer reads Maxwell.
+    [[ $(nvdisasm --version 2>&1) == *"release 12."* ]] || from_conda nvdisasm cuda-nvdisasm=12.1
+    command -v spirv-opt >/dev/null || from_conda spirv-tools spirv-tools
+    command -v glslangValidator >/dev/null || from_conda glslang glslang
+}
+
+# Builds `core` alone for a target, which needs no rustup and leaves out `alloc`.
+need_sysroot() {
+    local target=$1 version
+    version=$(rustc --version | cut -d ' ' -f 2)
+    SYSROOT=$TOOLS/sysroot-$version
+    local libraries=$SYSROOT/lib/rustlib/$target/lib crate=$TOOLS/empty-crate
+    [[ -d $libraries ]] && return
+    from_conda "rust-src-$version" "rust-src=$version"
+    rm -rf "$crate"
+    mkdir -p "$crate/src" "$libraries.partial"
+    printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$crate/Cargo.toml"
+    echo '#![no_std]' >"$crate/src/lib.rs"
+    RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$TOOLS/rust-src-$version/lib/rustlib/src/rust/library \
+        cargo build --quiet --release --manifest-path "$crate/Cargo.toml" --target "$target" \
+        --target-dir "$crate/target" -Zbuild-std=core -Zbuild-std-features=compiler-builtins-mem
+    cp "$crate/target/$target"/release/deps/lib{core,compiler_builtins}-*.{rlib,rmeta} "$libraries.partial"
+    mv "$libraries.partial" "$libraries"
+}
+
+# cross TARGET CARGO-COMMAND ARGUMENT...
+cross() {
+    local target=$1 command=$2
+    shift 2
+    need_sysroot "$target"
+    cargo "$command" --target "$target" \
+        --config "target.$target.rustflags = ['--sysroot', '$SYSROOT']" "$@"
+}
