@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use warpsmith::internals::device::Executor;
+use warpsmith::internals::interpret::Interpreter;
 use warpsmith::internals::ir::Shader;
 use warpsmith::internals::pipeline::{self, Context, Observer};
 use warpsmith::internals::storage::Storage;
@@ -26,6 +27,6 @@ pub fn text(_shader: &Shader<'_>) -> String {
     String::new()
 }
 
-pub fn executor<'s>(_shader: &'s Shader<'_>) -> Result<Box<dyn Executor + 's>, Failure> {
-    Err(Failure::unsupported("there is no interpreter"))
+pub fn executor<'s>(shader: &'s Shader<'_>) -> Result<Box<dyn Executor + 's>, Failure> {
+    Ok(Box::new(Interpreter::new(shader)))
 }
