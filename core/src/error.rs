@@ -31,6 +31,8 @@ pub enum ErrorKind {
         /// The size of the file, in bytes.
         needed: usize,
     },
+    /// The writer that was given for a text failed.
+    WriteFailed,
     /// The input breaks a rule of its format.
     Malformed(&'static str),
     /// The input is valid, but uses something that this compiler does not handle.
@@ -165,6 +167,7 @@ impl fmt::Display for ErrorKind {
         match *self {
             Self::StorageFull => f.write_str("the storage is full"),
             Self::OutputTooSmall { needed } => write!(f, "the output needs {needed} bytes"),
+            Self::WriteFailed => f.write_str("the text could not be written"),
             Self::Malformed(what) => write!(f, "malformed input: {what}"),
             Self::Unsupported(what) => write!(f, "unsupported: {what}"),
             Self::UnsupportedCapability(number) => {

@@ -19,6 +19,8 @@ open!(pipeline);
 #[cfg(feature = "nvidia")]
 open!(nvidia);
 open!(program);
+#[cfg(feature = "reference")]
+open!(reference);
 open!(storage);
 open!(target);
 #[cfg(feature = "terascale")]

@@ -25,6 +25,8 @@ mod opt;
 mod options;
 mod pipeline;
 mod program;
+#[cfg(feature = "reference")]
+mod reference;
 mod storage;
 mod target;
 #[cfg(feature = "terascale")]
@@ -37,6 +39,8 @@ pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable}
 pub use options::{Language, OptLevel, Options, Specialization};
 pub use pipeline::compile;
 pub use program::Program;
+#[cfg(feature = "reference")]
+pub use reference::{Finding, Limits, check, disassemble};
 pub use target::{Abi, Numbering, SetSlots, StageAbi, Table, Target};
 
 #[cfg(feature = "internals")]

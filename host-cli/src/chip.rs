@@ -1,9 +1,10 @@
 //! The reference tools of each family of chips, behind one set of functions.
 
 use warpsmith::internals::device::Executor;
-use warpsmith::{Abi, Program, Target};
+use warpsmith::{Abi, Finding, Limits, Program, Target};
 
 use crate::failure::{Failure, Result};
+use crate::storage::Storage;
 
 /// The settings and memory of a raw compute kernel.
 pub struct Kernel {
@@ -23,7 +24,9 @@ fn lacks(target: Target, tool: &str) -> Failure {
 }
 
 pub fn disassemble(program: &Program<'_>) -> Result<String> {
-    Err(lacks(program.target, "disassembler"))
+    let mut listing = String::new();
+    warpsmith::disassemble(program.code, program.target, &mut listing)?;
+    Ok(listing)
 }
 
 pub fn assemble(target: Target, _listing: &str, _pad: bool) -> Result<Vec<u8>> {
@@ -32,7 +35,14 @@ pub fn assemble(target: Target, _listing: &str, _pad: bool) -> Result<Vec<u8>> {
 
 /// One line for each finding, with its address and its rule's name.
 pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
-    Err(lacks(program.target, "checker"))
+    let mut limits = Limits::default();
+    limits.registers = Some(program.registers).filter(|&registers| registers != 0);
+    Ok(Storage::new(None).lend(|storage| {
+        let mut lines = Vec::new();
+        let report = |finding: Finding| lines.push(finding.to_string());
+        warpsmith::check(program.code, program.target, limits, storage, report)?;
+        Ok(lines)
+    })?)
 }
 
 /// The simulator, loaded with a program's encoded bytes.

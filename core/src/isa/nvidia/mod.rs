@@ -22,6 +22,8 @@
 //! - `ignored=` gives the set bits of the word that the hardware's form does not read, so that
 //!   other compilers' stray bits survive. The assembler ORs them into the word. An encoder leaves
 //!   every bit clear that nvdisasm ignores.
+//! - `nan=` gives the bits of an immediate printed as a NaN (a double's high word), unless they are
+//!   the plain quiet NaN's.
 //! - `.word` is one whole instruction word. Control words have no line. Where the code ends inside a
 //!   group, the unused fields of the last control word are 0.
 

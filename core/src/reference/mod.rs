@@ -1,0 +1,92 @@
+//! Decoders, listings, the checker and the simulators.
+//!
+//! Nothing here uses the compiler's code or tables, so that each side is a check on the other.
+
+pub mod nvidia;
+
+use core::fmt;
+use core::mem::MaybeUninit;
+
+use crate::error::{Error, ErrorKind, Place, Result};
+use crate::storage::Storage;
+use crate::target::Target;
+
+/// What a driver will provide for the code. A limit that is `None` is not checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The number of registers.
+    pub registers: Option<u32>,
+    /// The size of TeraScale's control-flow stack, in entries.
+    pub stack: Option<u32>,
+}
+
+/// A broken rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The byte address of the instruction that breaks it.
+    pub address: u32,
+    /// The rule's name, such as `read-too-soon`.
+    pub rule: &'static str,
+    /// What is wrong. The text is for people and may be reworded.
+    pub message: &'static str,
+    /// The address of the earlier instruction that it conflicts with, if there is one.
+    pub cause: Option<u32>,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#06x}: {}: {}", self.address, self.rule, self.message)?;
+        self.cause.map_or(Ok(()), |cause| write!(f, " (see {cause:#06x})"))
+    }
+}
+
+/// Writes the listing of raw machine code. A word that cannot be decoded becomes a `.word` line.
+///
+/// # Errors
+/// If the code ends inside a word, or `out` fails.
+pub fn disassemble(code: &[u8], target: Target, out: &mut impl fmt::Write) -> Result<()> {
+    whole_words(code)?;
+    let written = match target.isa {
+        isa if isa.is_nvidia() => nvidia::write_listing(nvidia::Code::new(code, isa), out),
+        _ => return Err(Error::unsupported("listings for this target")),
+    };
+    written.map_err(|fmt::Error| ErrorKind::WriteFailed.into())
+}
+
+/// Checks raw machine code for hazards and illegal instructions on every path, and reports each
+/// finding in the order of addresses. Returns their number.
+///
+/// # Errors
+/// If the code ends inside a word, or `storage` is too small. Findings are not errors.
+pub fn check(
+    code: &[u8],
+    target: Target,
+    limits: Limits,
+    storage: &mut [MaybeUninit<u8>],
+    mut report: impl FnMut(Finding),
+) -> Result<usize> {
+    whole_words(code)?;
+    let arena = Storage::new(storage)?.arena();
+    let mut count = 0;
+    let mut report = |finding| {
+        count += 1;
+        report(finding);
+    };
+    match target.isa {
+        isa if isa.is_nvidia() => {
+            nvidia::check(nvidia::Code::new(code, isa), limits, arena, &mut report)?
+        }
+        _ => return Err(Error::unsupported("checking for this target")),
+    }
+    Ok(count)
+}
+
+fn whole_words(code: &[u8]) -> Result<()> {
+    let length = u32::try_from(code.len()).map_err(|_| Error::limit("bytes of code", u32::MAX))?;
+    match length % nvidia::WORD_BYTES {
+        0 => Ok(()),
+        rest => Err(Error::malformed("the code ends inside a word").at(Place::Byte(length - rest))),
+    }
+}

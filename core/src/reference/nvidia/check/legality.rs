@@ -1,0 +1,73 @@
+//! The rules that an instruction keeps or breaks wherever it stands.
+
+use crate::isa::nvidia::{Control, Dst, Instruction, Op, Operand, Reg};
+use crate::reference::Limits;
+use crate::reference::nvidia::code::{Code, Slot};
+use crate::reference::nvidia::effects::{dst_operand, dst_words, src_words, texture_of};
+use crate::reference::nvidia::rule::Rule;
+use crate::reference::nvidia::timing::{Unit, least_stall, reuse_bits, unit};
+
+pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rule)) {
+    let Some(instruction) = &slot.instruction else { return report(Rule::Undecodable) };
+    registers(code, instruction, limits, &mut report);
+    if !control_fits(instruction, slot.control) {
+        report(Rule::ControlCode);
+    }
+    if slot.control.stall < least_stall(instruction.op) {
+        report(Rule::ShortStall);
+    } else if slot.control.stall == 0
+        && code.at(slot.next).is_some_and(|next| !can_pair(slot, &next))
+    {
+        report(Rule::DualIssue);
+    }
+}
+
+fn registers(code: Code, instruction: &Instruction, limits: Limits, report: &mut impl FnMut(Rule)) {
+    let limit = limits.registers.unwrap_or(u32::MAX).min(Reg::ZERO.0.into());
+    let sources = instruction
+        .src
+        .map(|source| source.operand)
+        .into_iter()
+        .zip(src_words(code.isa, instruction));
+    let results =
+        instruction.dst.map(dst_operand).into_iter().zip(dst_words(code.isa, instruction));
+    for (operand, words) in sources.chain(results).filter(|(_, words)| *words != 0) {
+        let Operand::Reg(first @ Reg(number)) = operand else { continue };
+        if first == Reg::ZERO {
+            continue;
+        }
+        if u32::from(number) + u32::from(words) > limit {
+            report(Rule::RegisterLimit);
+        }
+        if !number.is_multiple_of(words.next_power_of_two().min(4)) {
+            report(Rule::RegisterAlignment);
+        }
+    }
+}
+
+fn control_fits(instruction: &Instruction, control: Control) -> bool {
+    let queued = matches!(unit(instruction.op), Unit::Queued(_));
+    let has_result = instruction.dst[0] != Dst::None;
+    let allowed =
+        |barrier: Option<u8>, may| barrier.is_none_or(|number| may && number < Control::BARRIERS);
+    let operands =
+        reuse_bits(instruction).into_iter().flatten().fold(0, |mask, bit| mask | 1 << bit);
+    let reuse_fits = match texture_of(instruction.op) {
+        // There the field holds the phase: none, `.T` or `.P`.
+        Some(_) => control.reuse <= 2,
+        None => control.reuse & !operands == 0,
+    };
+    allowed(control.write_barrier, queued && has_result)
+        && allowed(control.read_barrier, queued)
+        && reuse_fits
+}
+
+/// A pair needs two different units, and cannot yield or chain into a third instruction.
+fn can_pair(first: &Slot, second: &Slot) -> bool {
+    let (Some(a), Some(b)) = (first.instruction, second.instruction) else { return true };
+    let arithmetic = |instruction: Instruction| {
+        matches!(instruction.op, Op::Dadd { .. } | Op::Dmul { .. } | Op::Dfma { .. })
+    };
+    let apart = unit(a.op) != unit(b.op) || arithmetic(a) != arithmetic(b);
+    apart && !first.control.yields && second.control.stall != 0
+}

@@ -1,0 +1,48 @@
+//! The checker: hazards and legality on every path from the first instruction.
+
+mod legality;
+mod paths;
+
+use super::code::{Code, WORD_BYTES};
+use super::rule::{Rule, Violation};
+use crate::reference::{Finding, Limits};
+use crate::storage::{Arena, BitSet, Full, List};
+
+/// Reports each rule once for each instruction that breaks it, in the order of addresses.
+pub fn check(
+    code: Code,
+    limits: Limits,
+    arena: Arena,
+    report: &mut dyn FnMut(Finding),
+) -> Result<(), Full> {
+    let seen = BitSet::new(arena, (code.words() + 1) * Rule::ALL.len())?;
+    let mut findings = Findings { list: List::new(arena), seen, room: Ok(()) };
+    let reached = paths::follow(code, arena, &mut findings)?;
+    for slot in code.slots().filter(|slot| reached.contains(word_index(slot.address))) {
+        legality::check(code, &slot, limits, |rule| findings.add(slot.address, rule.into()));
+    }
+    findings.room?;
+    findings.list.sort_unstable_by_key(|(address, violation)| (*address, violation.rule));
+    for &(address, Violation { rule, cause }) in findings.list.iter() {
+        report(Finding { address, rule: rule.name(), message: rule.message(), cause });
+    }
+    Ok(())
+}
+
+fn word_index(address: u32) -> usize {
+    (address / WORD_BYTES) as usize
+}
+
+struct Findings<'a> {
+    list: List<'a, (u32, Violation)>,
+    seen: BitSet<'a>,
+    room: Result<(), Full>,
+}
+
+impl Findings<'_> {
+    fn add(&mut self, address: u32, violation: Violation) {
+        if self.seen.insert(word_index(address) * Rule::ALL.len() + violation.rule as usize) {
+            self.room = self.room.and(self.list.push((address, violation)));
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Follows every path, with the control-flow stack and the scoreboard that it has.
+//!
+//! Where `SYNC`, `BRK`, `CONT` and `RET` go depends on the stack, so a block is visited once for each
+//! stack that reaches it. What is pending at a visit's start only grows, so the walk ends.
+
+use super::{Findings, word_index};
+use crate::isa::nvidia::{Condition, Guard, Instruction, Op, Operand};
+use crate::reference::nvidia::code::{Code, Slot, WORD_BYTES};
+use crate::reference::nvidia::effects::branch_condition;
+use crate::reference::nvidia::hazards::{Pending, Scoreboard};
+use crate::reference::nvidia::rule::{Rule, Violation};
+use crate::storage::{Arena, BitSet, Full, List, index_type};
+
+/// The most stacks that one block is followed with: in effect, calls of one routine.
+const MAX_STACKS: usize = 4096;
+
+index_type!(VisitId);
+
+/// A stack, as the visit that pushed its top entry.
+type Stack = Option<VisitId>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Token {
+    Sync,
+    Break,
+    Continue,
+    Return,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    token: Token,
+    pusher: u32,
+    target: u32,
+}
+
+/// A block, reached with one stack.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    stack: Stack,
+    pending: &'a [Pending],
+    /// Whether `pending` has grown since the block was last run.
+    stale: bool,
+    /// What the block's last instruction pushes.
+    pushed: Option<Entry>,
+    next_of_block: Option<VisitId>,
+}
+
+struct Walk<'a, 'r> {
+    code: Code<'r>,
+    arena: Arena<'a>,
+    findings: &'r mut Findings<'a>,
+    /// The instructions that something names as its target.
+    targets: BitSet<'a>,
+    reached: BitSet<'a>,
+    first_visit: &'a mut [Option<VisitId>],
+    visits: List<'a, Visit<'a>>,
+    /// No visit before this word is stale. Going in order lets paths meet before they go on.
+    cursor: usize,
+    board: Scoreboard,
+}
+
+/// Gives the indices of the words that can run.
+pub fn follow<'a>(
+    code: Code,
+    arena: Arena<'a>,
+    findings: &mut Findings<'a>,
+) -> Result<BitSet<'a>, Full> {
+    let mut walk = Walk {
+        code,
+        arena,
+        findings,
+        targets: BitSet::new(arena, code.words())?,
+        reached: BitSet::new(arena, code.words())?,
+        first_visit: arena.slice(code.words(), None)?,
+        visits: List::new(arena),
+        cursor: 0,
+        board: Scoreboard::new(code.isa),
+    };
+    for target in code.slots().filter_map(|slot| code.at(named_target(&slot.instruction?)?)) {
+        walk.targets.insert(word_index(target.address));
+    }
+    walk.go_on(0, 0, None)?;
+    while walk.cursor < code.words() {
+        match walk.stale_visit() {
+            Some(visit) => walk.run(visit)?,
+            None => walk.cursor += 1,
+        }
+    }
+    Ok(walk.reached)
+}
+
+fn named_target(instruction: &Instruction) -> Option<u32> {
+    match (instruction.op, instruction.src[0].operand) {
+        (
+            Op::Bra { .. } | Op::Cal { .. } | Op::Pret { .. } | Op::Ssy | Op::Pbk | Op::Pcnt,
+            Operand::Imm(target),
+        ) => Some(target),
+        _ => None,
+    }
+}
+
+/// Whether some lane can go on to the next instruction.
+fn falls_through(instruction: &Instruction) -> bool {
+    instruction.guard != Guard::ALWAYS || branch_condition(instruction.op) != Some(Condition::True)
+}
+
+impl Walk<'_, '_> {
+    fn visits_at(&self, word: usize) -> impl Iterator<Item = VisitId> {
+        core::iter::successors(self.first_visit[word], |&id| self.visits[id].next_of_block)
+    }
+
+    fn stale_visit(&self) -> Option<VisitId> {
+        self.visits_at(self.cursor).find(|&id| self.visits[id].stale)
+    }
+
+    /// A stack's entries from the top, each with the stack below it.
+    fn entries(&self, stack: Stack) -> impl Iterator<Item = (Entry, Stack)> {
+        let visits = core::iter::successors(stack, |&id| self.visits[id].stack);
+        visits.filter_map(|id| Some((self.visits[id].pushed?, self.visits[id].stack)))
+    }
+
+    /// Runs the block at the cursor.
+    fn run(&mut self, id: VisitId) -> Result<(), Full> {
+        self.visits[id].stale = false;
+        let Visit { stack, pending, .. } = self.visits[id];
+        let mut next = self.code.at(self.cursor as u32 * WORD_BYTES);
+        if !self.board.restore(pending) {
+            self.findings.add(self.cursor as u32 * WORD_BYTES, Rule::TooComplex.into());
+        }
+        while let Some(slot) = next {
+            self.reached.insert(word_index(slot.address));
+            let Some(instruction) = slot.instruction else { break };
+            self.board.issue(&slot, Scoreboard::ALL_LANES, |violation| {
+                self.findings.add(slot.address, violation)
+            });
+            if named_target(&instruction).is_some() || branch_condition(instruction.op).is_some() {
+                return self.transfer(id, &slot, &instruction);
+            }
+            next = self
+                .code
+                .at(slot.next)
+                .filter(|next| !self.targets.contains(word_index(next.address)));
+            if next.is_none() {
+                self.go_on(slot.address, slot.next, stack)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn transfer(
+        &mut self,
+        id: VisitId,
+        slot: &Slot,
+        instruction: &Instruction,
+    ) -> Result<(), Full> {
+        let (stack, here) = (self.visits[id].stack, slot.address);
+        let target = named_target(instruction).unwrap_or(slot.next);
+        if self.code.at(target).is_none() && named_target(instruction).is_some() {
+            self.findings.add(here, Rule::BranchTarget.into());
+        }
+        let entry = |token, target| Entry { token, pusher: here, target };
+        let never = instruction.guard == Guard::NEVER
+            || branch_condition(instruction.op) == Some(Condition::False);
+        match instruction.op {
+            _ if never => {}
+            Op::Ssy => return self.push(id, entry(Token::Sync, target), slot.next),
+            Op::Pbk => return self.push(id, entry(Token::Break, target), slot.next),
+            Op::Pcnt => return self.push(id, entry(Token::Continue, target), slot.next),
+            Op::Pret { .. } => return self.push(id, entry(Token::Return, target), slot.next),
+            Op::Cal { .. } if self.code.at(target).is_some() => {
+                return self.push(id, entry(Token::Return, slot.next), target);
+            }
+            Op::Bra { .. } => self.jump(target, stack)?,
+            Op::Brx { .. } => self.jump_to_cases(slot, stack)?,
+            Op::Sync(_) => self.pop(here, Token::Sync, stack)?,
+            Op::Brk(_) => self.pop(here, Token::Break, stack)?,
+            Op::Cont(_) => self.pop(here, Token::Continue, stack)?,
+            Op::Ret(_) => self.pop(here, Token::Return, stack)?,
+            _ => {}
+        }
+        // Killed lanes may be kept as helpers, and a `KIL` may also be a program's last instruction.
+        match instruction.op {
+            Op::Kil(_) if !falls_through(instruction) => self.jump(slot.next, stack),
+            _ if falls_through(instruction) => self.go_on(here, slot.next, stack),
+            _ => Ok(()),
+        }
+    }
+
+    fn push(&mut self, id: VisitId, entry: Entry, next: u32) -> Result<(), Full> {
+        if self.entries(self.visits[id].stack).any(|(below, _)| below.pusher == entry.pusher) {
+            self.findings.add(entry.pusher, Rule::StackGrowth.into());
+            return Ok(());
+        }
+        self.visits[id].pushed = Some(entry);
+        self.go_on(entry.pusher, next, Some(id))
+    }
+
+    /// `SYNC` needs its entry on top. The others unwind to theirs, though only `RET` leaves a call.
+    fn pop(&mut self, here: u32, token: Token, stack: Stack) -> Result<(), Full> {
+        let stops = |entry: &Entry| {
+            token == Token::Sync || entry.token == token || entry.token == Token::Return
+        };
+        let found = self.entries(stack).find(|(entry, _)| stops(entry));
+        match found {
+            Some((entry, below)) if entry.token == token && token == Token::Return => {
+                self.go_on(entry.pusher, entry.target, below)
+            }
+            Some((entry, below)) if entry.token == token => self.jump(entry.target, below),
+            _ => {
+                let cause = found.map(|(entry, _)| entry.pusher);
+                self.findings.add(here, Violation { rule: Rule::StackMismatch, cause });
+                Ok(())
+            }
+        }
+    }
+
+    /// A jump table is not in the code. Its cases are taken to be the instructions, up to the next
+    /// `BRX`, that nothing falls into or names.
+    fn jump_to_cases(&mut self, table: &Slot, stack: Stack) -> Result<(), Full> {
+        let mut previous = *table;
+        while let Some(slot) = self.code.at(previous.next) {
+            let entered = previous.instruction.is_none_or(|before| falls_through(&before));
+            let padding = slot.control.stall == 0 && slot.instruction == Some(Instruction::NOP);
+            if !entered && !padding && !self.targets.contains(word_index(slot.address)) {
+                self.jump(slot.address, stack)?;
+            }
+            if let Some(Instruction { op: Op::Brx { .. }, .. }) = slot.instruction {
+                break;
+            }
+            previous = slot;
+        }
+        Ok(())
+    }
+
+    fn go_on(&mut self, from: u32, next: u32, stack: Stack) -> Result<(), Full> {
+        if self.code.at(next).is_none() {
+            self.findings.add(from, Rule::RunsOffEnd.into());
+        }
+        self.jump(next, stack)
+    }
+
+    /// Merges the scoreboard into a block's visit with this stack.
+    fn jump(&mut self, target: u32, stack: Stack) -> Result<(), Full> {
+        let Some(Slot { address, .. }) = self.code.at(target) else { return Ok(()) };
+        let word = word_index(address);
+        let known = self.visits_at(word).find(|&id| self.visits[id].stack == stack);
+        let arriving = self.board.pending();
+        if let Some(id) = known {
+            let old = self.visits[id].pending;
+            let fresh = arriving.iter().filter(|new| !old.iter().any(|old| old.outlasts(new)));
+            let Some(&fill) = fresh.clone().next() else { return Ok(()) };
+            let kept = old.iter().filter(|old| !fresh.clone().any(|new| new.outlasts(old)));
+            let mut merged = kept.chain(fresh.clone()).copied();
+            let length = merged.clone().count();
+            self.visits[id].pending =
+                self.arena.slice_with(length, |_| merged.next().unwrap_or(fill))?;
+            self.visits[id].stale = true;
+        } else if self.visits_at(word).count() < MAX_STACKS {
+            let next_of_block = self.first_visit[word].replace(VisitId::new(self.visits.len()));
+            let pending = self.arena.copy(arriving)?;
+            self.visits.push(Visit { stack, pending, stale: true, pushed: None, next_of_block })?;
+        } else {
+            self.findings.add(address, Rule::TooComplex.into());
+        }
+        self.cursor = self.cursor.min(word);
+        Ok(())
+    }
+}

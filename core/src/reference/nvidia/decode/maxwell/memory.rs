@@ -1,0 +1,192 @@
+//! Loads, stores, atomics and attributes.
+
+use super::operands::*;
+
+pub const LOAD_CACHE: &[Cache] =
+    &[Cache::Default, Cache::Global, Cache::Incoherent, Cache::Volatile];
+const LOCAL_LOAD_CACHE: &[Cache] =
+    &[Cache::Default, Cache::LastUse, Cache::Incoherent, Cache::Volatile];
+
+pub const ATOMIC_TYPE: &[AtomicType] = {
+    use AtomicType::*;
+    &[U32, S32, U64, F32, F16x2, S64]
+};
+
+const CAS_TYPE: &[AtomicType] = &[AtomicType::U32, AtomicType::U64];
+
+fn transfer(f: &Fields, store: bool, access: Access, uniform: bool) -> Option<Instruction> {
+    if store {
+        guarded(f, Op::St(access), [], [a(f), data(f)]).filter(|_| !uniform)
+    } else {
+        guarded(f, Op::Ld { access, uniform }, [d(f)], [a(f)])
+    }
+}
+
+/// One past the last size is a uniform 128-bit load.
+fn size_or_uniform(f: &Fields, low: u32) -> (Size, bool) {
+    f.pick(low, SIZE).map_or((Size::B128, true), |size| (size, false))
+}
+
+pub fn generic(f: &Fields) -> Option<Instruction> {
+    no_predicate(f, 58)?;
+    let (store, (size, uniform)) = (f.flag(61), size_or_uniform(f, 53));
+    let cache = f.pick(56, if store { STORE_CACHE } else { LOAD_CACHE })?;
+    let access =
+        Access { space: Space::Generic, size, cache, wide: f.flag(52), offset: f.signed(20..52) };
+    transfer(f, store, access, uniform)
+}
+
+pub fn global(f: &Fields) -> Option<Instruction> {
+    let (store, (size, uniform)) = (f.flag(51), size_or_uniform(f, 48));
+    let cache = f.pick(46, if store { STORE_CACHE } else { LOAD_CACHE })?;
+    let access =
+        Access { space: Space::Global, size, cache, wide: f.flag(45), offset: f.signed(20..44) };
+    transfer(f, store, access, uniform)
+}
+
+pub fn local_or_shared(f: &Fields) -> Option<Instruction> {
+    let (store, shared) = (f.flag(52), f.flag(51));
+    let (space, cache) = if shared {
+        (Space::Shared, Cache::Default)
+    } else {
+        (Space::Local, f.pick(44, if store { STORE_CACHE } else { LOCAL_LOAD_CACHE })?)
+    };
+    let access =
+        Access { space, size: f.pick(48, SIZE)?, cache, wide: false, offset: f.signed(20..44) };
+    transfer(f, store, access, shared && !store && f.flag(44))
+}
+
+pub fn ldc(f: &Fields) -> Option<Instruction> {
+    let size = f.pick(48, SIZE).filter(|size| *size != Size::B128)?;
+    let op = Op::Ldc { size, indexing: f.pick(44, CONST_INDEXING)? };
+    guarded(f, op, [d(f)], [a(f), Src::constant(f.byte(36..41), f.unsigned(20..36) as u16)])
+}
+
+fn global_atomic(f: &Fields, op: AtomicOp, ty: AtomicType) -> Atomic {
+    Atomic { space: Space::Global, op, ty, wide: f.flag(48), offset: f.signed(28..48) }
+}
+
+fn shared_atomic(f: &Fields, op: AtomicOp, ty: AtomicType) -> Atomic {
+    Atomic { space: Space::Shared, op, ty, wide: false, offset: f.signed(30..52) * 4 }
+}
+
+fn returning(f: &Fields, atomic: Atomic) -> Option<Instruction> {
+    let data = register(f, 20);
+    if atomic.op == AtomicOp::CompareSwap && data == Src::RZ {
+        return None;
+    }
+    guarded(f, Op::Atom(atomic), [d(f)], [a(f), data])
+}
+
+pub fn atom(f: &Fields) -> Option<Instruction> {
+    returning(f, global_atomic(f, f.pick(52, ATOMIC_OP)?, f.pick(49, ATOMIC_TYPE)?))
+}
+
+/// The compare-and-swap forms can take the new value from elsewhere than the next register.
+const NEXT_REGISTER: u32 = 0;
+
+pub fn atom_cas(f: &Fields) -> Option<Instruction> {
+    f.require(50..52, NEXT_REGISTER)?;
+    returning(f, global_atomic(f, AtomicOp::CompareSwap, f.pick(49, CAS_TYPE)?))
+}
+
+pub fn atoms(f: &Fields) -> Option<Instruction> {
+    let ty = f.pick(28, &[AtomicType::U32, AtomicType::S32, AtomicType::U64, AtomicType::S64])?;
+    returning(f, shared_atomic(f, f.pick(52, ATOMIC_OP)?, ty))
+}
+
+pub fn atoms_cas(f: &Fields) -> Option<Instruction> {
+    f.require(28..30, NEXT_REGISTER)?;
+    returning(f, shared_atomic(f, AtomicOp::CompareSwap, f.pick(52, CAS_TYPE)?))
+}
+
+pub fn red(f: &Fields) -> Option<Instruction> {
+    let atomic = global_atomic(f, f.pick(23, &ATOMIC_OP[..8])?, f.pick(20, ATOMIC_TYPE)?);
+    guarded(f, Op::Red(atomic), [], [a(f), data(f)])
+}
+
+pub fn cctl(f: &Fields) -> Option<Instruction> {
+    use CacheOp::*;
+    const OPS: &[(u32, CacheOp)] = &[
+        (1, PrefetchL1),
+        (2, PrefetchL15),
+        (3, PrefetchL2),
+        (4, WriteBack),
+        (5, Invalidate),
+        (6, InvalidateAll),
+        (7, Reset),
+    ];
+    const CACHES: &[(u32, CacheKind)] = &[
+        (0, CacheKind::Data),
+        (1, CacheKind::Uniform),
+        (2, CacheKind::Constant),
+        (3, CacheKind::Instruction),
+    ];
+    let (op, offset) = (f.find(0..4, OPS)?, f.signed(22..52) * 4);
+    if op == InvalidateAll && (a(f) != Src::RZ || offset != 0) {
+        return None;
+    }
+    guarded(f, Op::Cctl { op, cache: f.find(4..7, CACHES)?, wide: f.flag(52), offset }, [], [a(f)])
+}
+
+pub fn membar(f: &Fields) -> Option<Instruction> {
+    use MemoryScope::*;
+    const NO_INVALIDATION: u32 = 0;
+    f.require(0..2, NO_INVALIDATION)?;
+    guarded(f, Op::Membar(f.pick(8, &[Block, Device, System, Channel])?), [], [])
+}
+
+fn attributes(f: &Fields, output: bool) -> Option<Attributes> {
+    let patch = f.flag(31);
+    let offset = match (a(f) == Src::RZ, patch) {
+        (true, _) => f.unsigned(20..30) as i16,
+        (false, true) => f.signed(20..31) as i16,
+        // A physical address takes no offset.
+        (false, false) => f.require(20..31, 0).map(|()| 0)?,
+    };
+    Some(Attributes { offset, words: f.byte(47..49) + 1, output, patch })
+}
+
+pub fn ald(f: &Fields) -> Option<Instruction> {
+    guarded(f, Op::Ald(attributes(f, f.flag(32))?), [d(f)], [a(f), c(f)])
+}
+
+pub fn ast(f: &Fields) -> Option<Instruction> {
+    guarded(f, Op::Ast(attributes(f, false)?), [], [a(f), data(f), c(f)])
+}
+
+pub fn al2p(f: &Fields) -> Option<Instruction> {
+    no_predicate(f, 44)?;
+    let offset = if a(f) == Src::RZ { f.unsigned(20..30) as i16 } else { f.signed(20..31) as i16 };
+    let words = f.byte(47..49) + 1;
+    let op = Op::Al2p(Attributes { offset, words, output: f.flag(32), patch: false });
+    guarded(f, op, [d(f)], [a(f)])
+}
+
+pub fn ipa(f: &Fields) -> Option<Instruction> {
+    use Interpolation::*;
+    let indexed = f.flag(38);
+    if f.pred_src(47) != Src::PT || indexed == (a(f) == Src::RZ) {
+        return None;
+    }
+    let offset = if indexed { 0 } else { f.unsigned(28..38) as u16 };
+    let mode = f.pick(54, &[Pass, Multiply, Constant, ShadeModel])?;
+    let op = Op::Ipa { offset, mode, at: f.pick(52, SAMPLE_AT)?, saturate: f.flag(51) };
+    guarded(f, op, [d(f)], [a(f), register(f, 20), c(f)])
+}
+
+pub fn isberd(f: &Fields) -> Option<Instruction> {
+    use StageBuffer::*;
+    let buffer = f.pick(33, &[Map, Patch, Primitive, Attribute])?;
+    let size = f.pick(47, &[Size::U8, Size::U16, Size::B32])?;
+    guarded(f, Op::Isberd { buffer, output: f.flag(32), skew: f.flag(31), size }, [d(f)], [a(f)])
+}
+
+pub fn pixld(f: &Fields) -> Option<Instruction> {
+    let op = Op::Pixld { info: f.pick(31, PIXEL_INFO)?, offset: f.signed(20..28) as i8 };
+    guarded(f, op, [d(f), f.pred_dst(45)], [a(f)])
+}
+
+pub fn out(f: &Fields) -> Option<Instruction> {
+    guarded(f, Op::Out(f.find(39..41, OUT_MODE)?), [d(f)], [a(f), b(f, Kind::Int)])
+}

@@ -1,0 +1,64 @@
+//! The scalar video operations.
+
+use super::operands::*;
+
+/// The operands and their types. A shift's count is unsigned, and uses that bit for wrapping.
+fn operands(f: &Fields, signed_b: bool) -> Option<(Video, Src, Src)> {
+    let (a_type, a_part) = video_operand(f.unsigned(36..39), f.flag(48))?;
+    let (b_type, b) = match (f.flag(50), signed_b) {
+        (true, _) => {
+            let (ty, part) = video_operand(f.unsigned(28..31), signed_b)?;
+            (ty, register(f, 20).with_part(part))
+        }
+        (false, true) => (IntType::S16, Src::imm(f.signed(20..36) as u32)),
+        (false, false) => (IntType::U16, Src::imm(f.unsigned(20..36))),
+    };
+    Some((Video { a: a_type, b: b_type, ..Video::default() }, a(f).with_part(a_part), b))
+}
+
+fn merged(f: &Fields, signed_b: bool) -> Option<(Video, [Src; 3])> {
+    let (types, a, b) = operands(f, signed_b)?;
+    let merge = f.pick(51, VIDEO_MERGE)?;
+    Some((Video { signed_result: f.flag(54), saturate: f.flag(55), merge, ..types }, [a, b, c(f)]))
+}
+
+pub fn vadd(f: &Fields) -> Option<Instruction> {
+    let ((video, [a, b, c]), signs) = (merged(f, f.flag(49))?, f.signs(57, 56));
+    let op = Op::Vadd { video, plus_one: signs.plus_one };
+    arithmetic(f, op, [a.with_neg(signs.first), b.with_neg(signs.second), c])
+}
+
+pub fn vabsdiff(f: &Fields) -> Option<Instruction> {
+    let (video, src) = merged(f, f.flag(49))?;
+    arithmetic(f, Op::Vabsdiff(video), src)
+}
+
+pub fn vmnmx(f: &Fields) -> Option<Instruction> {
+    let (video, src) = merged(f, f.flag(49))?;
+    arithmetic(f, Op::Vmnmx { video, max: f.flag(56) }, src)
+}
+
+pub fn shift(f: &Fields) -> Option<Instruction> {
+    let ((video, src), wrap, left) = (merged(f, false)?, f.flag(49), f.flag(56));
+    arithmetic(f, if left { Op::Vshl { video, wrap } } else { Op::Vshr { video, wrap } }, src)
+}
+
+pub fn vmad(f: &Fields) -> Option<Instruction> {
+    let ((types, a, b), signs) = (operands(f, f.flag(49))?, f.signs(54, 53));
+    let scale = f.pick(51, &[VideoScale::None, VideoScale::Right7, VideoScale::Right15])?;
+    let video = Video { saturate: f.flag(55), ..types };
+    let op = Op::Vmad { video, scale, plus_one: signs.plus_one };
+    arithmetic(f, op, [a.with_neg(signs.first), b, c(f).with_neg(signs.second)])
+}
+
+pub fn vset(f: &Fields) -> Option<Instruction> {
+    let (types, a, b) = operands(f, f.flag(49))?;
+    let video = Video { merge: f.pick(51, VIDEO_MERGE)?, ..types };
+    arithmetic(f, Op::Vset { video, compare: f.pick(54, INT_COMPARE)? }, [a, b, c(f)])
+}
+
+pub fn vsetp(f: &Fields) -> Option<Instruction> {
+    let (video, a, b) = operands(f, f.flag(49))?;
+    let compare = INT_COMPARE[(f.unsigned(47..48) << 2 | f.unsigned(43..45)) as usize];
+    set_predicates(f, Op::Vsetp { video, compare, combine: combine(f)? }, [a, b, p(f)])
+}

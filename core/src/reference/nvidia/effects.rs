@@ -1,0 +1,214 @@
+//! What each instruction reads and writes.
+
+use crate::isa::nvidia::*;
+use crate::target::Isa;
+
+/// Something that holds a lane's value. `RZ` and `PT` hold none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Reg(Reg),
+    Pred(Pred),
+    Cc,
+}
+
+/// How many registers each source spans, if it is a register. A texture's unused source spans none.
+pub fn src_words(isa: Isa, instruction: &Instruction) -> [u8; MAX_SRCS] {
+    let address = |wide| 1 + u8::from(wide);
+    let [a, b] = match instruction.op {
+        Op::Dfma { .. } => return [2; MAX_SRCS],
+        Op::Dadd { .. } | Op::Dmul { .. } | Op::Dmnmx | Op::Dset { .. } | Op::Dsetp { .. } => {
+            [2, 2]
+        }
+        Op::F2f { from, .. } | Op::F2i { from, .. } => [words(from.bits()), 1],
+        Op::I2f { from, .. } | Op::I2i { from, .. } => [words(from.bits()), 1],
+        Op::Ld { access, .. } | Op::St(access) => [address(access.wide), size_words(access.size)],
+        Op::Atom(atomic) | Op::Red(atomic) => {
+            [address(atomic.wide), data_words(atomic.op, atomic.ty)]
+        }
+        Op::Cctl { wide, .. } => [address(wide), 1],
+        Op::Ast(attributes) => [1, attributes.words],
+        Op::Suld { surface, .. } => [surface_coordinates(surface.dim), 1],
+        Op::Sust { surface, data, .. } => [surface_coordinates(surface.dim), surface_words(data)],
+        Op::Suatom { surface, op, ty, .. } | Op::Sured { surface, op, ty, .. } => {
+            [surface_coordinates(surface.dim), data_words(op, ty)]
+        }
+        op => texture_words(isa, op).unwrap_or([1, 1]),
+    };
+    [a, b, 1, 1]
+}
+
+/// How many registers each result spans, if it is a register.
+pub fn dst_words(_isa: Isa, instruction: &Instruction) -> [u8; MAX_DSTS] {
+    let first = match instruction.op {
+        Op::Dadd { .. } | Op::Dmul { .. } | Op::Dfma { .. } | Op::Dmnmx => 2,
+        Op::F2f { to, .. } | Op::I2f { to, .. } => words(to.bits()),
+        Op::F2i { to, .. } | Op::I2i { to, .. } => words(to.bits()),
+        Op::Ld { access: Access { size, .. }, .. } | Op::Ldc { size, .. } => size_words(size),
+        Op::Atom(Atomic { ty, .. }) | Op::Suatom { ty, .. } => atomic_words(ty),
+        Op::Ald(attributes) => attributes.words,
+        Op::Suld { data, .. } => surface_words(data),
+        Op::Texs { texture, .. } | Op::Tlds { texture, .. } | Op::Tld4s { texture, .. } => {
+            let count = components(texture.mask);
+            return [count.min(2), count.saturating_sub(2)];
+        }
+        op => texture_of(op).map_or(1, |texture| components(texture.mask)),
+    };
+    [first, 1]
+}
+
+/// What the instruction reads, apart from its guard.
+pub fn reads(isa: Isa, instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
+    let operands = instruction.src.into_iter().zip(src_words(isa, instruction));
+    let cc = reads_cc(instruction.op).then_some(Location::Cc);
+    operands.flat_map(|(source, words)| span(source.operand, words)).chain(cc)
+}
+
+pub fn writes(isa: Isa, instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
+    let operands = instruction.dst.map(dst_operand).into_iter().zip(dst_words(isa, instruction));
+    let cc = instruction.sets_cc.then_some(Location::Cc);
+    operands.flat_map(|(operand, words)| span(operand, words)).chain(cc)
+}
+
+pub fn dst_operand(dst: Dst) -> Operand {
+    match dst {
+        Dst::None => Operand::None,
+        Dst::Reg(reg) => Operand::Reg(reg),
+        Dst::Pred(pred) => Operand::Pred(pred),
+    }
+}
+
+pub fn span(operand: Operand, words: u8) -> impl Iterator<Item = Location> {
+    let (registers, pred) = match operand {
+        Operand::Reg(Reg(first)) => (first..first.saturating_add(words), None),
+        Operand::Pred(pred) if pred != Pred::TRUE => (0..0, Some(Location::Pred(pred))),
+        _ => (0..0, None),
+    };
+    registers.map(|number| Location::Reg(Reg(number))).chain(pred)
+}
+
+/// The test of the condition code that a control-flow operation depends on.
+pub fn branch_condition(op: Op) -> Option<Condition> {
+    match op {
+        Op::Bra { condition, .. } | Op::Brx { condition, .. } | Op::Jmp { condition, .. } => {
+            Some(condition)
+        }
+        Op::Sync(condition) | Op::Brk(condition) | Op::Cont(condition) => Some(condition),
+        Op::Ret(condition) | Op::Exit(condition) | Op::Kil(condition) => Some(condition),
+        _ => None,
+    }
+}
+
+fn reads_cc(op: Op) -> bool {
+    match op {
+        Op::Iadd { extended, .. }
+        | Op::Iadd3 { extended, .. }
+        | Op::Lea { extended, .. }
+        | Op::Imad { extended, .. }
+        | Op::Xmad { extended, .. }
+        | Op::Iset { extended, .. }
+        | Op::Isetp { extended, .. }
+        | Op::Lop { extended, .. }
+        | Op::Lop3 { extended, .. }
+        | Op::Shl { extended, .. }
+        | Op::Shr { extended, .. }
+        | Op::Shf { extended, .. } => extended,
+        Op::Imnmx { step, .. } => matches!(step, MinMaxStep::Low | MinMaxStep::Middle),
+        Op::Cset { .. } | Op::Csetp { .. } => true,
+        _ => !matches!(branch_condition(op), None | Some(Condition::True | Condition::False)),
+    }
+}
+
+pub fn texture_of(op: Op) -> Option<Texture> {
+    match op {
+        Op::Tex { texture, .. }
+        | Op::Tld { texture, .. }
+        | Op::Tld4 { texture, .. }
+        | Op::Txd { texture, .. }
+        | Op::Tmml { texture, .. }
+        | Op::Txq { texture, .. }
+        | Op::Texs { texture, .. }
+        | Op::Tlds { texture, .. }
+        | Op::Tld4s { texture, .. } => Some(texture),
+        _ => None,
+    }
+}
+
+/// The sizes of a texture operation's two vectors of arguments.
+fn texture_words(_isa: Isa, op: Op) -> Option<[u8; 2]> {
+    let texture = texture_of(op)?;
+    let (axes, layer) = match texture.dim {
+        TexDim::D1 => (1, 0),
+        TexDim::Array1D => (1, 1),
+        TexDim::D2 => (2, 0),
+        TexDim::Array2D => (2, 1),
+        TexDim::D3 | TexDim::Cube => (3, 0),
+        TexDim::ArrayCube => (3, 1),
+    };
+    let handle = u8::from(texture.binding == Binding::Bindless);
+    let extras = extra_arguments(op);
+    Some(match op {
+        Op::Txq { .. } => [handle + 1, 0],
+        // The offset shares the layer's word.
+        Op::Txd { offset, .. } => [handle + axes + layer.max(offset.into()), 2 * axes],
+        Op::Tlds { .. } if layer != 0 => [1, 2],
+        Op::Texs { .. } | Op::Tlds { .. } | Op::Tld4s { .. } => {
+            let count = axes + layer + extras;
+            let first = if count > 2 { 2 } else { 1 };
+            [first, count - first]
+        }
+        _ => [axes + layer, handle + extras],
+    })
+}
+
+/// The words for a level, offsets, a sample number and a depth reference.
+fn extra_arguments(op: Op) -> u8 {
+    let (lod, offsets, last) = match op {
+        Op::Tex { lod, offset, compare, .. } => (lod, offset.into(), compare),
+        Op::Texs { lod, compare, .. } => (lod, 0, compare),
+        Op::Tld { lod, offset, multisample, .. } | Op::Tlds { lod, offset, multisample, .. } => {
+            (lod, offset.into(), multisample)
+        }
+        Op::Tld4 { offsets: GatherOffsets::Four, compare, .. } => (Lod::Auto, 2, compare),
+        Op::Tld4 { offsets, compare, .. } => {
+            (Lod::Auto, (offsets == GatherOffsets::One).into(), compare)
+        }
+        Op::Tld4s { offset, compare, .. } => (Lod::Auto, offset.into(), compare),
+        _ => (Lod::Auto, 0, false),
+    };
+    u8::from(!matches!(lod, Lod::Auto | Lod::Zero)) + offsets + u8::from(last)
+}
+
+fn words(bits: u32) -> u8 {
+    bits.div_ceil(u32::BITS) as u8
+}
+
+fn size_words(size: Size) -> u8 {
+    words(size.bytes() * u8::BITS)
+}
+
+fn components(mask: u8) -> u8 {
+    mask.count_ones() as u8
+}
+
+pub fn atomic_words(ty: AtomicType) -> u8 {
+    1 + u8::from(matches!(ty, AtomicType::U64 | AtomicType::S64))
+}
+
+fn data_words(op: AtomicOp, ty: AtomicType) -> u8 {
+    atomic_words(ty) << u8::from(op == AtomicOp::CompareSwap)
+}
+
+fn surface_coordinates(dim: SurfaceDim) -> u8 {
+    match dim {
+        SurfaceDim::D1 | SurfaceDim::Buffer => 1,
+        SurfaceDim::Array1D | SurfaceDim::D2 => 2,
+        SurfaceDim::Array2D | SurfaceDim::D3 => 3,
+    }
+}
+
+fn surface_words(data: SurfaceData) -> u8 {
+    match data {
+        SurfaceData::Formatted(mask) => components(mask),
+        SurfaceData::Raw(size) => size_words(size),
+    }
+}

@@ -1,0 +1,333 @@
+//! What is in flight in a warp, and which instructions it forbids.
+//!
+//! The checker steps a [`Scoreboard`] along every path, and the simulator along the one that runs.
+//! The rules are the least that ptxas keeps.
+
+use super::code::Slot;
+use super::effects::{Location, dst_operand, dst_words, reads, span, src_words, writes};
+use super::rule::{Rule, Violation};
+use super::timing::{self, Queue, Unit};
+use crate::isa::nvidia::{Control, Guard, Instruction, Op, Operand, Pred};
+use crate::target::Isa;
+
+/// Room for a read of every register by a store that nothing waits for, and half as much again.
+const CAPACITY: usize = 384;
+/// The only barrier on which `DEPBAR.LE` is known to count in order.
+const COUNTING_BARRIER: u8 = 5;
+const MAX_COUNT: u8 = 63;
+
+/// Consecutive locations, with the predicates and the condition code numbered after the registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Span {
+    start: u16,
+    end: u16,
+}
+
+impl Span {
+    const NONE: Self = Self { start: 0, end: 0 };
+
+    fn of(locations: impl IntoIterator<Item = Location>) -> Option<Self> {
+        let number = |location| match location {
+            Location::Reg(reg) => u16::from(reg.0),
+            Location::Pred(pred) => 0x100 + u16::from(pred.0),
+            Location::Cc => 0x200,
+        };
+        let mut numbers = locations.into_iter().map(number);
+        let start = numbers.next()?;
+        Some(Self { start, end: numbers.last().unwrap_or(start) + 1 })
+    }
+
+    fn has(self, location: Location) -> bool {
+        Self::of([location]).is_some_and(|other| self.covers(other))
+    }
+
+    fn covers(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    /// A result with a fixed latency.
+    Computing,
+    Writing(Queue),
+    Reading(Queue),
+    /// A register that is kept for reuse in this operand slot.
+    Cached(u8),
+    /// A barrier that does not show yet.
+    Signalling(u8),
+}
+
+/// One thing that an earlier instruction has not finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pending {
+    kind: Kind,
+    span: Span,
+    /// Cycles since it issued. If it is queued: how many later operations count on barrier 5.
+    progress: u8,
+    /// A wait on any of these ends it.
+    barriers: u8,
+    guard: Guard,
+    lanes: u32,
+    address: u32,
+}
+
+impl Pending {
+    /// Whether this forbids all that `other` does, for at least as long.
+    pub fn outlasts(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.span.covers(other.span)
+            && self.progress <= other.progress
+            && self.barriers & !other.barriers == 0
+            && (self.guard == Guard::ALWAYS || self.guard == other.guard)
+            && other.lanes & !self.lanes == 0
+    }
+
+    fn concerns(&self, location: Location, guard: Guard, lanes: u32) -> bool {
+        let opposite = self.guard.pred == guard.pred && self.guard.not != guard.not;
+        self.span.has(location) && self.lanes & lanes != 0 && !opposite
+    }
+}
+
+/// The instruction that is issuing.
+struct Issue<'a> {
+    isa: Isa,
+    instruction: &'a Instruction,
+    control: Control,
+    unit: Unit,
+    lanes: u32,
+    address: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scoreboard {
+    isa: Isa,
+    pending: heapless::Vec<Pending, CAPACITY>,
+}
+
+impl Scoreboard {
+    pub const ALL_LANES: u32 = u32::MAX;
+
+    pub fn new(isa: Isa) -> Self {
+        Self { isa, pending: heapless::Vec::new() }
+    }
+
+    pub fn pending(&self) -> &[Pending] {
+        &self.pending
+    }
+
+    /// Continues from what another scoreboard had pending. Returns whether all of it fits.
+    pub fn restore(&mut self, pending: &[Pending]) -> bool {
+        self.pending.clear();
+        pending.iter().all(|&entry| self.pending.push(entry).is_ok())
+    }
+
+    /// The address of a queued operation whose write of `location` nothing has waited for.
+    pub fn unfinished_write(&self, location: Location, lanes: u32) -> Option<u32> {
+        let mut writes = self.pending.iter().filter(|entry| matches!(entry.kind, Kind::Writing(_)));
+        writes
+            .find(|entry| entry.concerns(location, Guard::ALWAYS, lanes))
+            .map(|entry| entry.address)
+    }
+
+    /// Issues an instruction, and reports what it does too early. `lanes` are those that execute
+    /// it: an instruction that is guarded off still waits, stalls and sets its barriers.
+    pub fn issue(&mut self, slot: &Slot, lanes: u32, mut report: impl FnMut(Violation)) {
+        let Some(instruction) = &slot.instruction else { return };
+        let (isa, control, address) = (self.isa, slot.control, slot.address);
+        let issue =
+            Issue { isa, instruction, control, unit: timing::unit(instruction.op), lanes, address };
+        let mut conflict =
+            |rule, entry: &Pending| report(Violation { rule, cause: Some(entry.address) });
+        self.wait(&issue, &mut conflict);
+        self.check_reads(&issue, &mut conflict);
+        self.follow_in_queue(&issue);
+        let fits = self.cache_operands(&issue);
+        self.check_writes(&issue, &mut conflict);
+        if !(self.start(&issue) && fits) {
+            report(Rule::TooComplex.into());
+        }
+        self.advance(timing::cycles(instruction, control));
+    }
+
+    fn wait(&mut self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {
+        let (mask, at_most) = match issue.instruction.op {
+            Op::Depbar { mask, at_most } => (mask | issue.control.wait, at_most),
+            _ => (issue.control.wait, None),
+        };
+        let fence = matches!(issue.instruction.op, Op::Membar(_));
+        if mask == 0 && at_most.is_none() && !fence {
+            return;
+        }
+        self.pending.retain(|entry| {
+            let counted = at_most.is_some_and(|(barrier, count)| {
+                let in_order = barrier == COUNTING_BARRIER && entry.progress >= count;
+                entry.barriers & bit(Some(barrier)) != 0 && (count == 0 || in_order)
+            });
+            if matches!(entry.kind, Kind::Signalling(barrier) if mask & bit(Some(barrier)) != 0) {
+                conflict(Rule::WaitTooSoon, entry);
+            }
+            let fenced = fence && entry.kind == Kind::Reading(Queue::Shared);
+            entry.barriers & mask == 0 && !counted && !fenced
+        });
+    }
+
+    fn check_reads(&self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {
+        let Instruction { guard, op, .. } = *issue.instruction;
+        // Which lanes read the guard is not known, only which of them pass it.
+        let guards = span(Operand::Pred(guard.pred), 1).map(|location| (location, Guard::ALWAYS));
+        for (location, guard) in
+            reads(issue.isa, issue.instruction).map(|read| (read, guard)).chain(guards)
+        {
+            for entry in
+                self.pending.iter().filter(|entry| entry.concerns(location, guard, issue.lanes))
+            {
+                match entry.kind {
+                    Kind::Computing if entry.progress < timing::read_latency(location, op) => {
+                        conflict(Rule::ReadTooSoon, entry);
+                    }
+                    Kind::Writing(_) => conflict(Rule::ReadBeforeWait, entry),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn check_writes(&mut self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {
+        let guard = issue.instruction.guard;
+        let in_order = |queue| queue != Queue::Unordered && issue.unit == Unit::Queued(queue);
+        for location in writes(issue.isa, issue.instruction) {
+            self.pending.retain_mut(|entry| {
+                let concerned = entry.concerns(location, guard, issue.lanes);
+                if location == Location::Pred(entry.guard.pred) {
+                    entry.guard = Guard::ALWAYS;
+                }
+                match entry.kind {
+                    _ if !concerned => {}
+                    Kind::Writing(queue) if !in_order(queue) => {
+                        conflict(Rule::WriteBeforeWait, entry)
+                    }
+                    Kind::Reading(queue) if !in_order(queue) => {
+                        conflict(Rule::SourceOverwritten, entry)
+                    }
+                    Kind::Cached(_) => conflict(Rule::StaleReuse, entry),
+                    // The wait for a queued result outlasts the fixed latency, whatever its guard.
+                    Kind::Computing => return issue.unit == Unit::Alu,
+                    _ => {}
+                }
+                true
+            });
+        }
+    }
+
+    /// Lets this instruction's barriers stand for the operations ahead of it in its queue.
+    fn follow_in_queue(&mut self, issue: &Issue) {
+        let Unit::Queued(own) = issue.unit else { return };
+        let (write, read) = (bit(issue.control.write_barrier), bit(issue.control.read_barrier));
+        let counting = bit(Some(COUNTING_BARRIER));
+        for entry in &mut self.pending {
+            if entry.barriers & (write | read) & counting != 0 {
+                entry.progress = MAX_COUNT.min(entry.progress + 1);
+            }
+            entry.barriers |= match entry.kind {
+                _ if own == Queue::Unordered => 0,
+                Kind::Writing(queue) if queue == own => write,
+                Kind::Reading(queue) if queue == own => write | read,
+                _ => 0,
+            };
+        }
+    }
+
+    /// A register stays cached until it is read again, or its slot takes another.
+    fn cache_operands(&mut self, issue: &Issue) -> bool {
+        let slots = timing::reuse_bits(issue.instruction);
+        self.pending.retain(|entry| match entry.kind {
+            Kind::Cached(slot) => {
+                !slots.contains(&Some(slot))
+                    && !reads(issue.isa, issue.instruction).any(|read| entry.span.has(read))
+            }
+            _ => true,
+        });
+        slots.into_iter().zip(issue.sources()).all(|cached| match cached {
+            (Some(slot), Some(span)) if issue.control.reuse >> slot & 1 != 0 => {
+                self.add(issue.pending(Kind::Cached(slot), span, 0))
+            }
+            _ => true,
+        })
+    }
+
+    /// Records what the instruction leaves unfinished. Returns whether there was room.
+    fn start(&mut self, issue: &Issue) -> bool {
+        let Control { write_barrier, read_barrier, .. } = issue.control;
+        let (write, read) = (bit(write_barrier), bit(read_barrier));
+        let mut results = issue.results();
+        let Unit::Queued(queue) = issue.unit else {
+            return results.all(|span| self.add(issue.pending(Kind::Computing, span, 0)));
+        };
+        let mut sources = issue.sources().into_iter().flatten();
+        let mut signals = [write_barrier, read_barrier].into_iter().flatten();
+        results.all(|span| self.add(issue.pending(Kind::Writing(queue), span, write)))
+            && sources.all(|span| self.add(issue.pending(Kind::Reading(queue), span, write | read)))
+            && signals
+                .all(|barrier| self.add(issue.pending(Kind::Signalling(barrier), Span::NONE, 0)))
+    }
+
+    fn add(&mut self, new: Pending) -> bool {
+        if new.lanes == 0 && !matches!(new.kind, Kind::Signalling(_)) {
+            return true;
+        }
+        self.pending.retain(|old| !new.outlasts(old));
+        self.pending.push(new).is_ok()
+    }
+
+    fn advance(&mut self, cycles: u8) {
+        self.pending.retain_mut(|entry| {
+            let latency = match entry.kind {
+                Kind::Computing => timing::PREDICATE_LATENCY,
+                Kind::Signalling(_) => timing::BARRIER_LATENCY,
+                _ => return true,
+            };
+            entry.progress = entry.progress.saturating_add(cycles);
+            entry.progress < latency
+        });
+    }
+}
+
+impl Issue<'_> {
+    fn pending(&self, kind: Kind, span: Span, barriers: u8) -> Pending {
+        let guard = self.instruction.guard;
+        let rewritten = |pred: Pred| {
+            writes(self.isa, self.instruction).any(|write| write == Location::Pred(pred))
+        };
+        let guard =
+            if guard != Guard::ALWAYS && rewritten(guard.pred) { Guard::ALWAYS } else { guard };
+        Pending {
+            kind,
+            span,
+            progress: 0,
+            barriers,
+            guard,
+            lanes: self.lanes,
+            address: self.address,
+        }
+    }
+
+    /// The registers of each source. Predicates are read at issue.
+    fn sources(&self) -> [Option<Span>; crate::isa::nvidia::MAX_SRCS] {
+        let words = src_words(self.isa, self.instruction);
+        core::array::from_fn(|index| match self.instruction.src[index].operand {
+            operand @ Operand::Reg(_) => Span::of(span(operand, words[index])),
+            _ => None,
+        })
+    }
+
+    fn results(&self) -> impl Iterator<Item = Span> {
+        let results = self.instruction.dst.into_iter().zip(dst_words(self.isa, self.instruction));
+        let cc = Span::of(self.instruction.sets_cc.then_some(Location::Cc));
+        results.filter_map(|(dst, words)| Span::of(span(dst_operand(dst), words))).chain(cc)
+    }
+}
+
+fn bit(barrier: Option<u8>) -> u8 {
+    barrier.filter(|barrier| *barrier < Control::BARRIERS).map_or(0, |barrier| 1 << barrier)
+}

@@ -1,0 +1,98 @@
+//! Listings in nvdisasm's spelling.
+
+mod float;
+mod mnemonic;
+mod operands;
+
+use core::fmt::{self, Display, Formatter, Write};
+
+use super::code::{Code, Slot};
+use crate::isa::nvidia::{Control, Guard, Instruction};
+use crate::target::Isa;
+
+/// An instruction's text, without the `;`. The control code adds the `.reuse` marks.
+#[derive(Clone, Copy)]
+pub struct Text {
+    pub isa: Isa,
+    pub instruction: Instruction,
+    pub control: Control,
+}
+
+impl Text {
+    pub fn new(isa: Isa, instruction: Instruction) -> Self {
+        Self { isa, instruction, control: Control::default() }
+    }
+}
+
+impl Display for Text {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.instruction.guard != Guard::ALWAYS {
+            write!(f, "@{} ", operands::Plain(self.instruction.guard.into()))?;
+        }
+        mnemonic::write(f, self)?;
+        operands::write(f, self)
+    }
+}
+
+/// Writes a line for each instruction.
+pub fn write_listing(code: Code, out: &mut dyn Write) -> fmt::Result {
+    code.slots().try_for_each(|slot| write_line(code.isa, &slot, out))
+}
+
+fn write_line(isa: Isa, slot: &Slot, out: &mut dyn Write) -> fmt::Result {
+    write!(out, "/*{:04x}*/ ", slot.address)?;
+    match slot.instruction {
+        Some(instruction) => write!(out, "{};", Text { isa, instruction, control: slot.control })?,
+        None => write!(out, ".word {:#018x};", slot.word)?,
+    }
+    write_control(slot.control, out)?;
+    if let Some(bits) = slot.instruction.as_ref().and_then(operands::unusual_nan) {
+        write!(out, " nan={bits:#x}")?;
+    }
+    if slot.ignored != 0 {
+        write!(out, " ignored={:#x}", slot.ignored)?;
+    }
+    writeln!(out)
+}
+
+fn write_control(control: Control, out: &mut dyn Write) -> fmt::Result {
+    write!(out, " stall={}", control.stall)?;
+    if control.yields {
+        out.write_str(" yield")?;
+    }
+    for (name, barrier) in [("wr", control.write_barrier), ("rd", control.read_barrier)] {
+        if let Some(barrier) = barrier {
+            write!(out, " {name}={barrier}")?;
+        }
+    }
+    for (name, mask) in [("wait", control.wait), ("reuse", control.reuse)] {
+        if mask != 0 {
+            write!(out, " {name}={}", Numbers(set_bits(mask)))?;
+        }
+    }
+    Ok(())
+}
+
+fn set_bits(mask: u8) -> impl DoubleEndedIterator<Item = u8> + Clone {
+    (0..8).filter(move |bit| mask >> bit & 1 != 0)
+}
+
+/// Numbers with commas between them.
+struct Numbers<I>(I);
+
+impl<I: Iterator<Item = u8> + Clone> Display for Numbers<I> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let separator = |index| if index == 0 { "" } else { "," };
+        self.0.clone().enumerate().try_for_each(|(index, n)| write!(f, "{}{n}", separator(index)))
+    }
+}
+
+/// A component mask as letters, such as `RGA`.
+struct Components(u8);
+
+impl Display for Components {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let letters = "RGBA".chars().enumerate();
+        letters.filter(|(bit, _)| self.0 >> bit & 1 != 0).try_for_each(|(_, c)| f.write_char(c))
+    }
+}

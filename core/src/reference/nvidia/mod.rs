@@ -1,0 +1,16 @@
+//! NVIDIA code, as its vendor's tools and others read it.
+
+mod check;
+mod code;
+mod decode;
+pub mod effects;
+pub mod hazards;
+mod listing;
+mod rule;
+pub mod timing;
+
+pub use check::check;
+pub use code::{Code, Slot, WORD_BYTES};
+pub use decode::{Decoded, decode};
+pub use listing::{Text, write_listing};
+pub use rule::{Rule, Violation};
