@@ -10,6 +10,7 @@ macro_rules! open {
 
 #[cfg(feature = "simulator")]
 open!(device);
+open!(front);
 open!(interface);
 #[cfg(feature = "simulator")]
 open!(interpret);

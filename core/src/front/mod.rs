@@ -1,5 +1,8 @@
 //! The front ends. Each only drives the builder.
 
+#[cfg(feature = "text")]
+pub mod text;
+
 use crate::error::{Error, Result};
 use crate::ir::{Denormals, Folding, Shader};
 use crate::options::Options;
@@ -19,6 +22,8 @@ pub fn read<'s>(
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>> {
     match request.options.language {
+        #[cfg(feature = "text")]
+        crate::Language::Ir => text::read(input, request, storage),
         _ => Err(Error::unsupported("this build has no front end for the language")),
     }
 }

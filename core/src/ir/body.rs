@@ -176,8 +176,19 @@ impl<'a> Body<'a> {
         inst.first_arg as usize..inst.first_arg as usize + usize::from(inst.arg_count)
     }
 
+    /// Makes the first growth go straight to these counts.
+    pub fn expect(&mut self, insts: usize, args: usize) {
+        self.insts.expect(insts);
+        self.args.expect(args);
+    }
+
+    /// With `push`, this makes a body without the builder. Such a body must be validated.
+    pub fn add_region(&mut self, region: Region) -> Result<(), Full> {
+        self.regions.push(region)
+    }
+
     #[inline]
-    pub(super) fn push(
+    pub fn push(
         &mut self,
         op: Op,
         ty: Type,

@@ -11,9 +11,12 @@ mod evaluate;
 mod modifiers;
 mod op;
 mod patterns;
+mod print;
 mod rewrite;
 mod shader;
+pub mod syntax;
 mod texture;
+mod validate;
 
 pub use body::{Body, Inst, Region, RegionId, RegionKind, Value};
 pub use builder::{Builder, Folding, Label, MAX_NESTING, Variable};
@@ -27,3 +30,4 @@ pub use op::{Bits, Effect, Op};
 pub use rewrite::{Args, Edge, Rewriter, rewrite};
 pub use shader::{Shader, Space};
 pub use texture::{ImageOp, Lod, Offsets, Texture, TextureArgs, TextureOp};
+pub use validate::validate;

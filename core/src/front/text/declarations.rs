@@ -1,0 +1,104 @@
+//! The lines that start with a dot.
+
+use super::line::Line;
+use crate::error::Result;
+use crate::interface::{Member, Resource, ResourceId, Variable};
+use crate::ir::Shader;
+use crate::ir::syntax::{Field, Words, parse_mode};
+use crate::storage::{Arena, List};
+
+pub struct Declarations<'s, 'f> {
+    arena: Arena<'s>,
+    /// Of the latest resource.
+    members: List<'f, Member<'s>>,
+}
+
+/// The value after `key`, if that comes next.
+fn keyed<T: Field>(line: &mut Line<'_>, key: &str, default: T) -> Result<T> {
+    if line.take_keyword(key) { line.field("this is no value for its key") } else { Ok(default) }
+}
+
+impl<'s, 'f> Declarations<'s, 'f> {
+    pub fn new(arena: Arena<'s>, scratch: Arena<'f>) -> Self {
+        Self { arena, members: List::new(scratch) }
+    }
+
+    /// Returns whether the line is a declaration.
+    pub fn read(&mut self, line: &mut Line<'_>, shader: &mut Shader<'s>) -> Result<bool> {
+        if !line.peek().starts_with('.') {
+            return Ok(false);
+        }
+        let start = *line;
+        match line.word() {
+            ".mode" => parse_mode(&mut shader.modes, line).map_err(|what| line.error(what))?,
+            ".resource" => {
+                self.attach_members(shader)?;
+                let resource = self.resource(line, ResourceId::new(shader.resources.len()))?;
+                shader.resources.push(resource)?;
+            }
+            ".member" if shader.resources.is_empty() => {
+                return Err(start.error("a member must follow its resource"));
+            }
+            ".member" => self.members.push(Member {
+                name: line.quoted(self.arena)?,
+                offset: keyed(line, "offset", 0)?,
+                size: keyed(line, "size", 0)?,
+            })?,
+            ".input" => shader.inputs.push(self.variable(line)?)?,
+            ".output" => shader.outputs.push(self.variable(line)?)?,
+            ".data" => data(line, &mut shader.data)?,
+            _ => return Err(start.error("no declaration has this name")),
+        }
+        Ok(true)
+    }
+
+    pub fn attach_members(&mut self, shader: &mut Shader<'s>) -> Result<()> {
+        if let Some(resource) = shader.resources.last_mut() {
+            resource.members = self.arena.copy(&self.members)?;
+        }
+        self.members.clear();
+        Ok(())
+    }
+
+    fn resource(&self, line: &mut Line<'_>, id: ResourceId) -> Result<Resource<'s>> {
+        let start = *line;
+        if ResourceId::parse(line) != Some(id) {
+            return Err(start.error("resources must be numbered in order, from @0"));
+        }
+        Ok(Resource {
+            kind: line.field("no kind of resource has this name")?,
+            name: line.quoted(self.arena)?,
+            set: keyed(line, "set", 0)?,
+            binding: keyed(line, "binding", 0)?,
+            count: keyed(line, "count", 1)?,
+            size: keyed(line, "size", 0)?,
+            // Slots belong to an ABI, and each compilation assigns them anew.
+            slot: keyed(line, "slot", None::<u32>).map(|_| None)?,
+            shape: keyed(line, "shape", None)?,
+            format: keyed(line, "format", None)?,
+            members: &[],
+        })
+    }
+
+    fn variable(&self, line: &mut Line<'_>) -> Result<Variable<'s>> {
+        Ok(Variable {
+            name: line.quoted(self.arena)?,
+            location: keyed(line, "location", 0)?,
+            component: keyed(line, "component", 0)?,
+            locations: keyed(line, "locations", 1)?,
+            per_patch: line.take_keyword("patch"),
+        })
+    }
+}
+
+fn data(line: &mut Line<'_>, data: &mut List<'_, u8>) -> Result<()> {
+    while !line.is_finished() {
+        let (error, word) = (line.error("expected pairs of hexadecimal digits"), line.word());
+        for start in (0..word.len()).step_by(2) {
+            let byte =
+                word.get(start..start + 2).and_then(|pair| u8::from_str_radix(pair, 16).ok());
+            data.push(byte.ok_or(error)?)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,380 @@
+//! How the text form spells operations and modes. The printer and the parser share these tables.
+
+use core::fmt::{self, Formatter};
+
+use super::{
+    AtomicOp, Axis, Cache, Comparison, Detail, ImageOp, Location, Lod, Nan, Number, Offsets, Op,
+    Rounding, Scope, Sign, Texture, TextureOp, Vote,
+};
+use crate::interface::{
+    Attribute, DepthBound, Dimension, Domain, ImageFormat, Interpolation, Modes, Primitive,
+    ResourceId, ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
+};
+
+/// The first line of every text.
+pub const HEADER: (&str, u32) = ("warpsmith-ir", 1);
+
+/// Where a parser's words come from.
+pub trait Words {
+    /// Takes the next word if `read` makes something of it.
+    fn take<T>(&mut self, read: impl FnOnce(&str) -> Option<T>) -> Option<T>;
+
+    fn take_keyword(&mut self, keyword: &str) -> bool {
+        self.take(|word| (word == keyword).then_some(())).is_some()
+    }
+}
+
+/// Something that is spelled as a word, or as a few with commas between.
+pub trait Field: Sized {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn parse(words: &mut impl Words) -> Option<Self>;
+}
+
+pub struct Spelled<T>(pub T);
+
+impl<T: Field> fmt::Display for Spelled<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.print(f)
+    }
+}
+
+/// Decimal, or hexadecimal after `0x`.
+pub fn parse_unsigned(word: &str) -> Option<u64> {
+    match word.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => word.parse().ok(),
+    }
+}
+
+macro_rules! one_word {
+    ($($ty:ty),* => $read:expr) => {
+        $(impl Field for $ty {
+            fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                write!(f, "{self}")
+            }
+
+            fn parse(words: &mut impl Words) -> Option<Self> {
+                words.take($read)
+            }
+        })*
+    };
+}
+
+one_word!(u8, u32 => |word| parse_unsigned(word)?.try_into().ok());
+one_word!(bool => |word| word.parse().ok());
+one_word!(
+    AtomicOp, Axis, Cache, Comparison, DepthBound, Detail, Domain, ImageFormat, Interpolation,
+    Location, Nan, Number, Primitive, ResourceKind, Rounding, Scope, Sign, Spacing, Stage,
+    SystemValue, Vote, Winding => Self::from_name
+);
+
+impl<T: Field> Field for Option<T> {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.as_ref().map_or(Ok(()), |present| present.print(f))
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        T::parse(words).map(Some)
+    }
+}
+
+impl Field for [u32; 3] {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {}, {}", self[0], self[1], self[2])
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        Some([u32::parse(words)?, u32::parse(words)?, u32::parse(words)?])
+    }
+}
+
+impl Field for ResourceId {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}", self.index())
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        words.take(|word| Some(Self::new(word.strip_prefix('@')?.parse::<u32>().ok()? as usize)))
+    }
+}
+
+/// Each run of attributes, with its length.
+const ATTRIBUTES: &[(&str, Attribute, usize)] = &[
+    ("location", Attribute::GENERIC, 4 * Attribute::LOCATIONS as usize),
+    ("position", Attribute::POSITION, 4),
+    ("primitive_id", Attribute::PRIMITIVE_ID, 1),
+    ("layer", Attribute::LAYER, 1),
+    ("viewport", Attribute::VIEWPORT, 1),
+    ("point_size", Attribute::POINT_SIZE, 1),
+    ("distance", Attribute::DISTANCE, Attribute::DISTANCES as usize),
+    ("point_coord", Attribute::POINT_COORD, 2),
+    ("depth", Attribute::DEPTH, 1),
+    ("sample_mask", Attribute::SAMPLE_MASK, 1),
+    ("tess_outer", Attribute::TESS_OUTER, 4),
+    ("tess_inner", Attribute::TESS_INNER, 2),
+    ("patch", Attribute::PATCH, 4 * Attribute::LOCATIONS as usize),
+];
+const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+
+/// The name and length of an attribute's run, and its place there.
+pub(super) fn attribute_run(attribute: Attribute) -> Option<(&'static str, usize, usize)> {
+    ATTRIBUTES.iter().find_map(|&(name, first, len)| {
+        let word = attribute.index().checked_sub(first.index()).filter(|&word| word < len)?;
+        Some((name, len, word))
+    })
+}
+
+impl Field for Attribute {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match attribute_run(*self) {
+            Some((name, 1, _)) => f.write_str(name),
+            Some((name, 2..=4, word)) => write!(f, "{name}.{}", COMPONENTS[word]),
+            Some((name, _, word)) => write!(f, "{name}{}.{}", word / 4, COMPONENTS[word % 4]),
+            None => write!(f, "{self:?}"),
+        }
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        words.take(|word| {
+            let (vector, component) = word.split_once('.').unwrap_or((word, "x"));
+            let name = vector.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            let &(_, first, len) = ATTRIBUTES.iter().find(|run| run.0 == name)?;
+            let number = &vector[name.len()..];
+            let number: u8 = if number.is_empty() && len <= 4 { 0 } else { number.parse().ok()? };
+            let component = COMPONENTS.iter().position(|&letter| letter == component)?;
+            let word = Some(4 * usize::from(number) + component).filter(|&word| word < len)?;
+            first.offset(word as u32)
+        })
+    }
+}
+
+impl Field for Shape {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let multisampled = if self.multisampled { "_ms" } else { "" };
+        write!(f, "{}{multisampled}{}", self.dimension, if self.arrayed { "_array" } else { "" })
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        words.take(|word| {
+            let layer = word.strip_suffix("_array");
+            let sample = layer.unwrap_or(word).strip_suffix("_ms");
+            let dimension = Dimension::from_name(sample.or(layer).unwrap_or(word))?;
+            Some(Self { dimension, arrayed: layer.is_some(), multisampled: sample.is_some() })
+        })
+    }
+}
+
+fn name_in<T: PartialEq>(table: &[(&'static str, T)], item: T) -> &'static str {
+    table.iter().find(|entry| entry.1 == item).map_or("?", |entry| entry.0)
+}
+
+fn named_in<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
+    table.iter().find(|entry| entry.0 == word).map(|entry| entry.1)
+}
+
+const TEXTURE_OPS: &[(&str, TextureOp)] = &[
+    ("gather.x", TextureOp::Gather(0)),
+    ("gather.y", TextureOp::Gather(1)),
+    ("gather.z", TextureOp::Gather(2)),
+    ("gather.w", TextureOp::Gather(3)),
+    ("fetch", TextureOp::Fetch),
+    ("size", TextureOp::Size),
+    ("levels", TextureOp::Levels),
+    ("samples", TextureOp::Samples),
+    ("query_lod", TextureOp::QueryLod),
+];
+
+impl Field for Texture {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let op = match self.op {
+            TextureOp::Sample(lod) => lod.name(),
+            op => name_in(TEXTURE_OPS, op),
+        };
+        write!(f, "{op}, {}{}", Spelled(self.shape), if self.compare { ", compare" } else { "" })?;
+        if self.offsets == Offsets::None { Ok(()) } else { write!(f, ", {}", self.offsets) }
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        let op = |word: &str| {
+            Lod::from_name(word).map(TextureOp::Sample).or(named_in(TEXTURE_OPS, word))
+        };
+        Some(Self {
+            op: words.take(op)?,
+            shape: Shape::parse(words)?,
+            compare: words.take_keyword("compare"),
+            offsets: words.take(Offsets::from_name).unwrap_or(Offsets::None),
+        })
+    }
+}
+
+const IMAGE_OPS: &[(&str, ImageOp)] = &[
+    ("load", ImageOp::Load),
+    ("store", ImageOp::Store),
+    ("size", ImageOp::Size),
+    ("samples", ImageOp::Samples),
+];
+
+impl Field for ImageOp {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Atomic(op) => op.print(f),
+            op => f.write_str(name_in(IMAGE_OPS, op)),
+        }
+    }
+
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        words.take(|word| AtomicOp::from_name(word).map(Self::Atomic).or(named_in(IMAGE_OPS, word)))
+    }
+}
+
+fn print_list(f: &mut Formatter<'_>, name: &str, fields: &[&dyn fmt::Display]) -> fmt::Result {
+    f.write_str(name)?;
+    for (index, field) in fields.iter().enumerate() {
+        write!(f, "{}{field}", if index == 0 { "(" } else { ", " })?;
+    }
+    if fields.is_empty() { Ok(()) } else { f.write_str(")") }
+}
+
+macro_rules! operations {
+    ($($name:literal = $variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?,)*) => {
+        /// Without operands. Constants and the markers of regions have a syntax of their own.
+        impl fmt::Display for Op {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                match *self {
+                    $(Op::$variant $(($($item),*))? $({ $($field),* })? => {
+                        print_list(f, $name, &[$($(&Spelled($item)),*)? $($(&Spelled($field)),*)?])
+                    })*
+                    Op::Const(bits) => write!(f, "{:#x}", bits.get()),
+                    Op::If(_) => f.write_str("if"),
+                    Op::Else(_) => f.write_str("else"),
+                    Op::End(_) => f.write_str("end"),
+                    Op::Block(region) => write!(f, "block ${}", region.index()),
+                    Op::Loop(region) => write!(f, "loop ${}", region.index()),
+                    Op::Break { region, .. } => write!(f, "break ${}", region.index()),
+                }
+            }
+        }
+
+        /// Reads the fields of the operation with this name. The error says what is wrong.
+        pub fn parse_op(name: &str, words: &mut impl Words) -> Result<Op, &'static str> {
+            match name {
+                $($name => {
+                    $($(let $item = Field::parse(words).ok_or(expected!($item))?;)*)?
+                    $($(let $field = Field::parse(words).ok_or(expected!($field))?;)*)?
+                    Ok(Op::$variant $(($($item),*))? $({ $($field),* })?)
+                })*
+                _ => Err("no operation has this name"),
+            }
+        }
+    };
+}
+
+macro_rules! expected {
+    ($field:ident) => {
+        concat!("expected a value for `", stringify!($field), "`")
+    };
+}
+
+operations! {
+    "fadd" = FAdd,
+    "fmul" = FMul,
+    "ffma" = FFma,
+    "fdiv" = FDiv,
+    "fneg" = FNeg,
+    "fabs" = FAbs,
+    "fsat" = FSat,
+    "fmin" = FMin,
+    "fmax" = FMax,
+    "fround" = FRound(rounding),
+    "frcp" = FRcp,
+    "frsq" = FRsq,
+    "fsqrt" = FSqrt,
+    "fexp2" = FExp2,
+    "flog2" = FLog2,
+    "fsin" = FSin,
+    "fcos" = FCos,
+    "fcmp" = FCmp(comparison, nan),
+    "iadd" = IAdd,
+    "ineg" = INeg,
+    "iabs" = IAbs,
+    "imul" = IMul,
+    "imul_high" = IMulHigh(sign),
+    "idiv" = IDiv(sign),
+    "irem" = IRem(sign),
+    "imin" = IMin(sign),
+    "imax" = IMax(sign),
+    "icmp" = ICmp(comparison, sign),
+    "and" = And,
+    "or" = Or,
+    "xor" = Xor,
+    "not" = Not,
+    "shl" = Shl,
+    "shr" = Shr(sign),
+    "bit_count" = BitCount,
+    "bit_reverse" = BitReverse,
+    "find_msb" = FindMsb(sign),
+    "bit_extract" = BitExtract(sign),
+    "bit_insert" = BitInsert,
+    "select" = Select,
+    "convert" = Convert { from, to, rounding },
+    "pack" = Pack,
+    "low" = Low,
+    "high" = High,
+    "extract" = Extract(component),
+    "resource" = Resource(resource),
+    "bindless" = Bindless,
+    "shared" = Shared,
+    "array" = Array { id, bytes },
+    "table" = Table { start, bytes },
+    "load" = Load { cache, offset },
+    "store" = Store { cache, offset },
+    "atomic" = Atomic { op, offset },
+    "buffer_size" = BufferSize,
+    "texture" = Texture(texture),
+    "image" = Image { op, shape, cache },
+    "system" = System(value),
+    "input" = Input(attribute),
+    "interpolate" = Interpolate { attribute, mode, at },
+    "sample_position" = SamplePosition(axis),
+    "output" = Output(attribute),
+    "read_output" = ReadOutput(attribute),
+    "emit" = Emit(stream),
+    "end_primitive" = EndPrimitive(stream),
+    "derivative" = Derivative(axis, detail),
+    "vote" = Vote(vote),
+    "ballot" = Ballot,
+    "shuffle" = Shuffle,
+    "barrier" = Barrier,
+    "fence" = Fence(scope),
+    "demote" = Demote,
+    "halt" = Halt,
+    "unreachable" = Unreachable,
+    "phi" = Phi,
+}
+
+macro_rules! modes {
+    ($($mode:ident),*) => {
+        /// A line for each mode that is set.
+        pub fn print_modes(modes: &Modes, f: &mut Formatter<'_>) -> fmt::Result {
+            let Modes { $($mode),* } = *modes;
+            $(if $mode != Modes::default().$mode {
+                writeln!(f, ".mode {} {}", stringify!($mode), Spelled($mode))?;
+            })*
+            Ok(())
+        }
+
+        pub fn parse_mode(modes: &mut Modes, words: &mut impl Words) -> Result<(), &'static str> {
+            $(if words.take_keyword(stringify!($mode)) {
+                modes.$mode = Field::parse(words).ok_or(expected!($mode))?;
+                return Ok(());
+            })*
+            Err("no mode has this name")
+        }
+    };
+}
+
+modes! {
+    workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
+    domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
+    post_depth_coverage, per_sample, depth_bound
+}

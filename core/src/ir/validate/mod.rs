@@ -1,0 +1,28 @@
+//! Checks everything that passes and back ends take for granted about a finished shader.
+
+mod declarations;
+mod dominance;
+mod signature;
+mod structure;
+
+use super::{Shader, Value};
+use crate::error::{Error, Place, Result};
+use crate::storage::Arena;
+
+/// An error names the offending instruction, if there is one.
+pub fn validate(shader: &Shader<'_>, scratch: Arena<'_>) -> Result<()> {
+    declarations::check(shader)?;
+    structure::check(&shader.body, scratch)?;
+    for value in shader.body.values() {
+        signature::check(shader, value).map_err(|error| at(error, value))?;
+    }
+    declarations::check_arrays(&shader.body, scratch)
+}
+
+fn at(error: Error, value: Value) -> Error {
+    error.at(Place::Value(value.index() as u32))
+}
+
+fn require(holds: bool, otherwise: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::malformed(otherwise)) }
+}

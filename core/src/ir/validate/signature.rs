@@ -1,0 +1,316 @@
+//! Each operation's operands, result and stages.
+
+use super::require;
+use crate::error::{Error, Result};
+use crate::interface::{
+    Attribute, Dimension, Interpolation, ResourceKind, Shape, Stage, SystemValue,
+};
+use crate::ir::syntax::attribute_run;
+use crate::ir::{
+    AtomicOp, Cache, ImageOp, Location, Offsets, Op, Shader, Texture, TextureOp, Type, Value,
+};
+
+use Type::{B32, B64, Bool, Handle, Vector};
+
+const STREAMS: u8 = 4;
+
+struct Checked<'a, 's> {
+    shader: &'a Shader<'s>,
+    args: &'a [Value],
+}
+
+pub fn check(shader: &Shader<'_>, value: Value) -> Result<()> {
+    let (inst, args) = (shader.body.inst(value), shader.body.args(value));
+    let checked = Checked { shader, args };
+    require(fits_stage(inst.op, shader.stage), "this stage has no such operation or attribute")?;
+    checked.operands(inst.op)?;
+    let is_right = match inst.op {
+        Op::Const(bits) => matches!(inst.ty, Bool | B32 | B64) && bits.get() <= inst.ty.mask(),
+        Op::Load { .. } => matches!(inst.ty, B32 | B64),
+        op => inst.ty == op.result_type(|index| checked.ty(index)),
+    };
+    require(is_right, "the result has the wrong type")?;
+    match inst.op {
+        Op::Load { offset, .. } => checked.aligned(offset, inst.ty),
+        Op::Store { offset, .. } | Op::Atomic { offset, .. } => {
+            checked.aligned(offset, checked.ty(2))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Checked<'_, '_> {
+    fn ty(&self, index: usize) -> Type {
+        self.args.get(index).map_or(Type::Void, |&arg| self.shader.body.ty(arg))
+    }
+
+    /// An operand's type if it is among `allowed`, and otherwise one that it will fail to match.
+    fn one_of(&self, index: usize, allowed: &[Type]) -> Type {
+        if allowed.contains(&self.ty(index)) { self.ty(index) } else { allowed[0] }
+    }
+
+    fn takes(&self, types: &[Type]) -> Result<()> {
+        self.takes_words(types, 0)
+    }
+
+    /// The operands have these types, and are followed by `words` of 32 bits.
+    fn takes_words(&self, types: &[Type], words: usize) -> Result<()> {
+        require(self.args.len() == types.len() + words, "the number of operands is wrong")?;
+        let matches = |index: usize| self.ty(index) == types.get(index).copied().unwrap_or(B32);
+        require((0..self.args.len()).all(matches), "an operand has the wrong type")
+    }
+
+    fn operands(&self, op: Op) -> Result<()> {
+        use Op::*;
+        let number = self.one_of(0, &[B32, B64]);
+        let scalar = |index| self.one_of(index, &[B32, B64, Bool]);
+        match op {
+            FNeg | FAbs | FSat | FRound(_) | FRcp | FRsq | FSqrt | INeg | IAbs => {
+                self.takes(&[number])
+            }
+            FAdd | FMul | FDiv | FMin | FMax | FCmp(..) | IAdd | IMul | IMulHigh(_) | IDiv(_)
+            | IRem(_) | IMin(_) | IMax(_) | ICmp(..) => self.takes(&[number; 2]),
+            FFma => self.takes(&[number; 3]),
+            And | Or | Xor => self.takes(&[scalar(0); 2]),
+            Not => self.takes(&[scalar(0)]),
+            Shl | Shr(_) => self.takes(&[number, B32]),
+            FExp2 | FLog2 | FSin | FCos | BitCount | BitReverse | FindMsb(_) | Bindless
+            | Input(_) | SamplePosition(_) | Output(_) | ReadOutput(_) | Derivative(..) => {
+                self.takes(&[B32])
+            }
+            Pack | Shuffle | Interpolate { at: Location::Offset, .. } => self.takes(&[B32; 2]),
+            BitExtract(_) => self.takes(&[B32; 3]),
+            BitInsert => self.takes(&[B32; 4]),
+            Low | High => self.takes(&[B64]),
+            Select => self.takes(&[Bool, scalar(1), scalar(1)]),
+            Vote(_) | Ballot | Demote | If(_) => self.takes(&[Bool]),
+            Convert { from, to, .. } => {
+                require(
+                    from.is_float() || to.is_float(),
+                    "a conversion needs a float on one side",
+                )?;
+                self.takes(&[from.ty()])
+            }
+            Extract(component) => {
+                self.takes(&[Vector])?;
+                require(component < self.components(), "the vector has no such component")
+            }
+            Resource(id) => {
+                self.takes(&[B32])?;
+                let resource = self.shader.resources.get(id.index());
+                require(resource.is_some(), "no such resource is declared")
+            }
+            Array { bytes, .. } => {
+                require(bytes > 0 && bytes.is_multiple_of(4), "an array must hold whole words")?;
+                self.takes(&[])
+            }
+            Table { start, bytes } => {
+                let fits = u64::from(start) + u64::from(bytes) <= self.shader.data.len() as u64;
+                require(
+                    fits && (start | bytes).is_multiple_of(4),
+                    "a table must be whole words of the data",
+                )?;
+                self.takes(&[])
+            }
+            Emit(stream) | EndPrimitive(stream) => {
+                require(stream < STREAMS, "there are only 4 streams")?;
+                self.takes(&[])
+            }
+            Load { .. } | Store { .. } | Atomic { .. } | BufferSize => self.memory(op),
+            Texture(texture) => self.texture(texture),
+            Image { op, shape, .. } => self.image(op, shape),
+            Phi => require(
+                (0..self.args.len()).all(|index| self.ty(index) == scalar(0)),
+                "a phi's operands must be scalars of one type",
+            ),
+            Const(_)
+            | Shared
+            | System(_)
+            | Interpolate { .. }
+            | Barrier
+            | Fence(_)
+            | Else(_)
+            | Block(_)
+            | Loop(_)
+            | End(_)
+            | Break { .. }
+            | Halt
+            | Unreachable => self.takes(&[]),
+        }
+    }
+
+    /// Of the vector that is the first operand.
+    fn components(&self) -> u8 {
+        let sizes = |shape: Shape| {
+            let axes =
+                if shape.dimension == Dimension::Cube { 2 } else { shape.dimension.coordinates() };
+            axes as u8 + u8::from(shape.arrayed)
+        };
+        match self.shader.body.op(self.args[0]) {
+            Op::Texture(Texture { op: TextureOp::Size, shape, .. })
+            | Op::Image { op: ImageOp::Size, shape, .. } => sizes(shape),
+            Op::Texture(Texture { op: TextureOp::QueryLod, .. }) => 2,
+            Op::Texture(
+                Texture { op: TextureOp::Levels | TextureOp::Samples, .. }
+                | Texture { op: TextureOp::Sample(_), compare: true, .. },
+            ) => 1,
+            _ => 4,
+        }
+    }
+
+    /// The kind of resource that a handle names. The handle has been checked, as it comes first.
+    fn kind(&self, index: usize) -> Option<ResourceKind> {
+        match self.shader.body.op(self.args[index]) {
+            Op::Resource(id) => Some(self.shader.resources[id].kind),
+            _ => None,
+        }
+    }
+
+    fn names(&self, index: usize, kinds: &[ResourceKind]) -> Result<()> {
+        let is_bindless = self.shader.body.op(self.args[index]) == Op::Bindless;
+        let fits = is_bindless || self.kind(index).is_some_and(|kind| kinds.contains(&kind));
+        require(fits, "a handle names the wrong kind of resource")
+    }
+
+    fn memory(&self, op: Op) -> Result<()> {
+        let data = self.one_of(2, &[B32, B64]);
+        self.takes(
+            &[Handle, B32, data, data][..match op {
+                Op::Load { .. } => 2,
+                Op::Atomic { op: AtomicOp::CompareExchange, .. } => 4,
+                Op::Store { .. } | Op::Atomic { .. } => 3,
+                _ => 1,
+            }],
+        )?;
+        let is_constant = matches!(op, Op::Load { cache: Cache::Constant, .. });
+        let is_plain = matches!(op, Op::Load { .. } | Op::Store { .. });
+        let fits = match (self.shader.body.op(self.args[0]), self.kind(0)) {
+            _ if matches!(op, Op::Store { cache: Cache::Constant, .. }) => false,
+            (_, Some(ResourceKind::StorageBuffer)) => true,
+            (Op::Table { .. }, _)
+            | (_, Some(ResourceKind::UniformBuffer | ResourceKind::PushConstants)) => is_constant,
+            (Op::Shared, _) => !is_constant && op != Op::BufferSize,
+            (Op::Array { .. }, _) => !is_constant && is_plain,
+            _ => false,
+        };
+        require(fits, "this memory does not allow the access or its cache mode")
+    }
+
+    fn aligned(&self, offset: u32, ty: Type) -> Result<()> {
+        let total =
+            self.shader.body.constant(self.args[1]).map(|base| offset.wrapping_add(base as u32));
+        require(
+            total.is_none_or(|total| total.is_multiple_of(ty.bits() / 8)),
+            "an access is misaligned",
+        )
+    }
+
+    fn texture(&self, texture: Texture) -> Result<()> {
+        use ResourceKind::{SampledTexture, Sampler};
+        require(is_possible(texture), "no texture of this shape has this operation")?;
+        require(texture.split(self.args).is_some(), "the number of operands is wrong")?;
+        self.takes_words(&[Handle; 2], self.args.len() - 2)?;
+        self.names(0, &[SampledTexture, ResourceKind::Texture])?;
+        let filters =
+            matches!(texture.op, TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::QueryLod);
+        self.names(
+            1,
+            &[SampledTexture, Sampler, ResourceKind::Texture][..if filters { 2 } else { 3 }],
+        )
+    }
+
+    fn image(&self, op: ImageOp, shape: Shape) -> Result<()> {
+        require(exists(shape), "no image has this shape")?;
+        let words = match op {
+            ImageOp::Size | ImageOp::Samples => 0,
+            ImageOp::Load => ImageOp::coordinates(shape),
+            ImageOp::Store => ImageOp::coordinates(shape) + 4,
+            ImageOp::Atomic(op) => {
+                ImageOp::coordinates(shape) + 1 + usize::from(op == AtomicOp::CompareExchange)
+            }
+        };
+        self.takes_words(&[Handle], words)?;
+        self.names(0, &[ResourceKind::Image])
+    }
+}
+
+fn exists(Shape { dimension, arrayed, multisampled }: Shape) -> bool {
+    use Dimension::{Cube, D1, D2};
+    (!arrayed || matches!(dimension, D1 | D2 | Cube)) && (!multisampled || dimension == D2)
+}
+
+fn is_possible(Texture { op, shape, compare, offsets }: Texture) -> bool {
+    use Dimension::{Buffer, Cube, D2, D3, Rect};
+    let filters = !shape.multisampled && shape.dimension != Buffer;
+    let fits_shape = match op {
+        TextureOp::Sample(_) | TextureOp::QueryLod => filters,
+        TextureOp::Gather(component) => {
+            filters && component < 4 && matches!(shape.dimension, D2 | Cube | Rect)
+        }
+        TextureOp::Fetch => shape.dimension != Cube,
+        TextureOp::Size | TextureOp::Levels | TextureOp::Samples => true,
+    };
+    let blends = matches!(op, TextureOp::Sample(_) | TextureOp::Gather(_));
+    let fits_offsets = match offsets {
+        Offsets::None => true,
+        _ if matches!(shape.dimension, Cube | Buffer) => false,
+        Offsets::One => blends || op == TextureOp::Fetch,
+        Offsets::Four => matches!(op, TextureOp::Gather(_)),
+    };
+    exists(shape) && fits_shape && fits_offsets && (!compare || blends && shape.dimension != D3)
+}
+
+fn fits_stage(op: Op, stage: Stage) -> bool {
+    use Stage::*;
+    match op {
+        Op::System(value) => has_system_value(stage, value),
+        Op::Input(attribute) => has_attribute(stage, attribute, false),
+        Op::Interpolate { attribute, mode, .. } => {
+            stage == Fragment
+                && mode != Interpolation::Flat
+                && has_attribute(stage, attribute, false)
+        }
+        Op::Output(attribute) => has_attribute(stage, attribute, true),
+        Op::ReadOutput(attribute) => stage == TessControl && has_attribute(stage, attribute, true),
+        Op::SamplePosition(_) | Op::Derivative(..) | Op::Demote => stage == Fragment,
+        Op::Texture(texture) => stage == Fragment || !texture.needs_derivatives(),
+        Op::Emit(_) | Op::EndPrimitive(_) => stage == Geometry,
+        Op::Barrier => matches!(stage, TessControl | Compute),
+        Op::Shared => stage == Compute,
+        _ => true,
+    }
+}
+
+fn has_attribute(stage: Stage, attribute: Attribute, is_output: bool) -> bool {
+    const COLOR_LOCATIONS: u32 = 8;
+    let is_result = matches!(attribute, Attribute::DEPTH | Attribute::SAMPLE_MASK);
+    match (stage, is_output) {
+        _ if attribute_run(attribute).is_none() => false,
+        (Stage::Compute, _) => false,
+        (Stage::Vertex, false) => attribute.location().is_some(),
+        (Stage::Fragment, true) => {
+            is_result || attribute.location().is_some_and(|at| at < COLOR_LOCATIONS)
+        }
+        (Stage::Fragment, false) => attribute < Attribute::DEPTH,
+        (Stage::TessControl, true) | (Stage::TessEvaluation, false) if attribute.is_per_patch() => {
+            true
+        }
+        _ => attribute < Attribute::POINT_COORD,
+    }
+}
+
+fn has_system_value(stage: Stage, value: SystemValue) -> bool {
+    use Stage::*;
+    use SystemValue::*;
+    match value {
+        VertexIndex | InstanceId | BaseVertex | BaseInstance | DrawIndex => stage == Vertex,
+        InvocationId => matches!(stage, TessControl | Geometry),
+        PrimitiveId => matches!(stage, TessControl | TessEvaluation | Geometry),
+        PatchVertices => matches!(stage, TessControl | TessEvaluation),
+        TessCoordU | TessCoordV => stage == TessEvaluation,
+        FrontFacing | SampleIndex | SampleMask | Helper => stage == Fragment,
+        LocalIdX | LocalIdY | LocalIdZ | WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ
+        | WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => stage == Compute,
+        Lane | SubgroupSize | Clock => true,
+    }
+}

@@ -1,0 +1,105 @@
+//! The IR's text form: what it keeps, and what it refuses.
+
+use std::mem::MaybeUninit;
+
+use warpsmith::Error;
+use warpsmith::internals::front::text::parse;
+use warpsmith::internals::ir::Denormals;
+use warpsmith::internals::storage::Storage;
+
+fn reprint(text: &str) -> Result<String, Error> {
+    let mut buffer = vec![MaybeUninit::uninit(); 1 << 22];
+    let mut storage = Storage::new(&mut buffer)?;
+    Ok(parse(text.as_bytes(), Denormals::Keep, &mut storage)?.to_string())
+}
+
+const WHOLE: &str = r#"warpsmith-ir 1
+.stage fragment
+.mode early_fragment_tests true
+.mode depth_bound less
+.resource @0 uniform_buffer "a \22b\22 # é" set 1 binding 2 size 16
+.member "tint" offset 0 size 16
+.resource @1 sampled_texture "" set 0 binding 3 count 2 shape 2d_array
+.resource @2 image "" set 0 binding 4 shape 2d_ms format r32ui
+.input "uv" location 3 component 0 locations 1
+.output "color" location 0 component 0 locations 1
+.data 0000803f 000000c0
+
+%9 = interpolate(location3.y, perspective, centroid)
+%10 = resource(@1) 1
+%11 = texture(gather.z, 2d_array, compare, offset) %10, %10, %9, 0.5, 1, %9, -3, 0
+%12 = extract(3) %11
+%13 = table(0, 8)
+%14:b64 = load(constant, 0) %13, 0
+%15:b64 = precise fmul %14, -0.25:b64
+loop $0
+  %17 = phi 0, %24
+  %18 = icmp(ge, unsigned) %17, 0x12345
+  if %18
+    break $0
+  else
+    demote true
+  end
+  %24 = iadd %17, 1
+end
+%26 = fadd %12, 0x7f800000
+output(depth) %26
+"#;
+
+#[test]
+fn everything_prints_as_it_was_read() {
+    assert_eq!(reprint(WHOLE).unwrap(), WHOLE);
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_the_same() {
+    let saved = format!("\u{feff}# für\n{}", WHOLE.trim_end()).replace('\n', " \r\n");
+    assert_eq!(reprint(&saved.replace("  ", "\t")).unwrap(), WHOLE);
+}
+
+#[test]
+fn mistakes_are_named_with_their_place() {
+    let refusal = |body: &str| {
+        let text = format!("warpsmith-ir 1\n.stage vertex\n%c = icmp(eq, signed) 1, 2\n{body}");
+        reprint(&text.replace(';', "\n")).unwrap_err().to_string()
+    };
+    for (body, place, cause) in [
+        ("%a = frob 1", "4, column 6", "no operation"),
+        ("%a = fround(sideways) 1.0", "4, column 13", "`rounding`"),
+        ("%a = fadd %b, 1.0", "4, column 11", "no value has this name"),
+        ("%a = iadd 1, 4294967296", "4, column 14", "fits its type"),
+        ("%a = iadd 1, \0", "4, column 14", "NUL"),
+        ("%c = ineg 1", "4, column 1", "defined twice"),
+        ("%a = fadd 1.0", "4, column 1", "number of operands"),
+        ("%a = fadd 1.0, 1.0:b64", "4, column 1", "wrong type"),
+        ("%a:b64 = fadd 1.0, 1.0", "4, column 1", "result has the wrong type"),
+        ("%a = iadd %a, 1", "4, column 1", "not defined on every path"),
+        ("if %c; %a = ineg 1;end;output(layer) %a", "7, column 1", "not defined on every path"),
+        ("if %c; %a = ineg 1;end;%p = phi 0, %a", "7, column 1", "not defined on every path"),
+        ("if %c;end;%p = phi 0, 1, 2", "6, column 1", "one operand for each way"),
+        ("if %c;end;%p = phi 0, true", "6, column 1", "one type"),
+        ("%p = phi 0, 1", "4, column 1", "must follow"),
+        ("loop $l;end;output(layer) 0", "6, column 1", "`unreachable` must follow"),
+        ("halt;output(layer) 0", "5, column 1", "cannot be reached"),
+        ("block $b;end; break $b", "6, column 8", "no open block"),
+        ("block $b", "4, column 1", "never closed"),
+        ("else", "4, column 1", "without an if"),
+        ("demote %c", "4, column 1", "this stage"),
+        ("%h = resource(@0) 0", "4, column 1", "no such resource"),
+        ("%h = table(0, 4)", "4, column 1", "words of the data"),
+        ("%h = array(0, 8);%g = array(0, 4)", "5, column 1", "two sizes"),
+        ("%h = array(0, 8);store(cached, 2) %h, 0, 0", "5, column 1", "misaligned"),
+    ] {
+        let message = refusal(body);
+        assert!(message.starts_with(&format!("line {place}:")), "{body}: {message}");
+        assert!(message.contains(cause), "{body}: {message}");
+    }
+    assert!(reprint("warpsmith-ir 2\n").unwrap_err().to_string().contains("version"));
+}
+
+#[test]
+fn a_value_outlives_its_region_where_it_dominates() {
+    let body = "block $b;%c = system(lane);%d = icmp(eq, signed) %c, 0;\
+        if %d;%a = ineg %c;else;halt;end;if %d;break $b;end;end;output(layer) %a";
+    reprint(&format!("warpsmith-ir 1;.stage vertex;{body}").replace(';', "\n")).unwrap();
+}
