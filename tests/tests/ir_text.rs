@@ -25,25 +25,25 @@ const WHOLE: &str = r#"warpsmith-ir 1
 .output "color" location 0 component 0 locations 1
 .data 0000803f 000000c0
 
-%9 = interpolate(location3.y, perspective, centroid)
-%10 = resource(@1) 1
-%11 = texture(gather.z, 2d_array, compare, offset) %10, %10, %9, 0.5, 1, %9, -3, 0
-%12 = extract(3) %11
-%13 = table(0, 8)
-%14:b64 = load(constant, 0) %13, 0
-%15:b64 = precise fmul %14, -0.25:b64
+%8 = interpolate(location3.y, perspective, centroid)
+%9 = resource(@1) 1
+%10 = texture(gather.z, 2d_array, compare, offset) %9, %9, %8, 0.5, 1, %8, -3, 0
+%11 = extract(3) %10
+%12 = table(0, 8)
+%13:b64 = load(constant, 0) %12, 0
+%14:b64 = precise fmul %13, -0.25:b64
 loop $0
-  %17 = phi 0, %24
-  %18 = icmp(ge, unsigned) %17, 0x12345
-  if %18
+  %16 = phi 0, %23
+  %17 = icmp(ge, unsigned) %16, 0x12345
+  if %17
     break $0
   else
     demote true
   end
-  %24 = iadd %17, 1
+  %23 = iadd %16, 1
 end
-%26 = fadd %12, 0x7f800000
-output(depth) %26
+%25 = fadd %11, 0x7f800000
+output(depth) %25
 "#;
 
 #[test]

@@ -282,7 +282,8 @@ impl Op {
             Self::FAdd | Self::FMul | Self::FFma | Self::FDiv | Self::FNeg | Self::FAbs => true,
             Self::FSat | Self::FMin | Self::FMax | Self::FRound(_) | Self::FCmp(..) => true,
             Self::FRcp | Self::FRsq | Self::FSqrt | Self::FExp2 | Self::FLog2 => true,
-            Self::FSin | Self::FCos | Self::Derivative(..) => true,
+            Self::FSin | Self::FCos | Self::FSinTurns | Self::FCosTurns => true,
+            Self::CubeSnap(_) | Self::Derivative(..) => true,
             _ => false,
         }
     }

@@ -1,7 +1,7 @@
 //! Each operation's operands, result and stages.
 
 use super::require;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::interface::{
     Attribute, Dimension, Interpolation, ResourceKind, Shape, Stage, SystemValue,
 };
@@ -74,12 +74,12 @@ impl Checked<'_, '_> {
             And | Or | Xor => self.takes(&[scalar(0); 2]),
             Not => self.takes(&[scalar(0)]),
             Shl | Shr(_) => self.takes(&[number, B32]),
-            FExp2 | FLog2 | FSin | FCos | BitCount | BitReverse | FindMsb(_) | Bindless
-            | Input(_) | SamplePosition(_) | Output(_) | ReadOutput(_) | Derivative(..) => {
-                self.takes(&[B32])
-            }
+            FSinTurns | FCosTurns | FExp2 | FLog2 | FSin | FCos | BitCount | BitReverse
+            | FindMsb(_) | Bindless | Input(_) | SamplePosition(_) | Output(_) | ReadOutput(_)
+            | Derivative(..) => self.takes(&[B32]),
             Pack | Shuffle | Interpolate { at: Location::Offset, .. } => self.takes(&[B32; 2]),
             BitExtract(_) => self.takes(&[B32; 3]),
+            CubeSnap(axis) => require(axis < 3, "there are only 3 axes").and(self.takes(&[B32; 3])),
             BitInsert => self.takes(&[B32; 4]),
             Low | High => self.takes(&[B64]),
             Select => self.takes(&[Bool, scalar(1), scalar(1)]),
