@@ -23,8 +23,8 @@ pub fn read<'s>(
     Ok((shader, context.storage.peak_bytes()))
 }
 
-pub fn text(_shader: &Shader<'_>) -> String {
-    String::new()
+pub fn text(shader: &Shader<'_>) -> String {
+    shader.to_string()
 }
 
 pub fn executor<'s>(shader: &'s Shader<'_>) -> Result<Box<dyn Executor + 's>, Failure> {
