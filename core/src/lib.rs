@@ -8,6 +8,8 @@ extern crate alloc;
 #[cfg(any(test, feature = "arbitrary"))]
 extern crate std;
 
+#[cfg(feature = "assemble")]
+mod assemble;
 mod container;
 #[cfg(feature = "simulator")]
 mod device;
@@ -32,6 +34,8 @@ mod target;
 #[cfg(feature = "terascale")]
 mod terascale;
 
+#[cfg(feature = "assemble")]
+pub use assemble::assemble;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
 pub use error::{Error, ErrorKind, Place};

@@ -29,8 +29,10 @@ pub fn disassemble(program: &Program<'_>) -> Result<String> {
     Ok(listing)
 }
 
-pub fn assemble(target: Target, _listing: &str, _pad: bool) -> Result<Vec<u8>> {
-    Err(lacks(target, "assembler"))
+pub fn assemble(target: Target, listing: &str, pad: bool) -> Result<Vec<u8>> {
+    Storage::new(None)
+        .lend(|memory| warpsmith::assemble(listing, target, pad, memory).map(<[u8]>::to_vec))
+        .map_err(|error| Failure::from_core(error, listing.as_bytes()))
 }
 
 /// One line for each finding, with its address and its rule's name.

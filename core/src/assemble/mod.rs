@@ -1,0 +1,32 @@
+//! Listings to machine code.
+
+#[cfg(feature = "nvidia")]
+mod nvidia;
+
+use core::mem::MaybeUninit;
+
+use crate::error::{Error, Result};
+use crate::storage::Storage;
+use crate::target::Target;
+
+/// Assembles a listing into raw code, using no memory but `buffer` and a little stack.
+///
+/// With `pad`, the code ends as a compiled program does. On NVIDIA chips that is a branch to itself
+/// and enough `NOP`s to fill the last group.
+///
+/// # Errors
+/// A fault in the listing comes with its line and column.
+pub fn assemble<'s>(
+    listing: &str,
+    target: Target,
+    pad: bool,
+    buffer: &'s mut [MaybeUninit<u8>],
+) -> Result<&'s [u8]> {
+    let listing = listing.strip_prefix('\u{feff}').unwrap_or(listing);
+    let storage = &mut Storage::new(buffer)?;
+    match target.isa {
+        #[cfg(feature = "nvidia")]
+        isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
+        _ => Err(Error::unsupported("this build has no assembler for the target")),
+    }
+}

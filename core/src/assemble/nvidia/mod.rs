@@ -1,0 +1,175 @@
+//! The assembler for NVIDIA listings, which spell instructions as nvdisasm does.
+
+mod arithmetic;
+mod flow;
+mod memory;
+mod operands;
+mod scanner;
+mod suffixes;
+
+use crate::error::{Error, Result};
+use crate::isa::nvidia::{Control, Guard, Instruction, Op, Operand, Src};
+use crate::nvidia::encode::{CodeWriter, closed_bytes, encode, instruction_address};
+use crate::storage::{Arena, List, Storage};
+use crate::target::Isa;
+use operands::Operands;
+use scanner::Scanner;
+use suffixes::Suffixes;
+
+/// Keeps every address within 32 bits.
+const MAX_INSTRUCTIONS: u32 = 1 << 24;
+
+type Syntax = fn(&str, &mut Suffixes, &mut Operands) -> Result<Option<Op>>;
+
+const SYNTAXES: &[Syntax] = &[
+    arithmetic::real,
+    arithmetic::integer,
+    arithmetic::irregular,
+    arithmetic::compare,
+    arithmetic::predicates,
+    arithmetic::transfer,
+    arithmetic::video,
+    memory::access,
+    memory::attribute,
+    memory::sample,
+    memory::surface,
+    flow::branch,
+    flow::other,
+];
+
+/// A label's name, and the offset in the text at which it is written.
+type Mention<'t> = (&'t str, usize);
+
+#[derive(Clone, Copy)]
+struct Statement<'t> {
+    /// `None` for a `.word`.
+    instruction: Option<Instruction>,
+    /// Set in the word whatever the instruction encodes to.
+    bits: u64,
+    control: Option<Control>,
+    /// Stands for the first source.
+    target: Option<Mention<'t>>,
+    offset: usize,
+}
+
+struct Listing<'a, 't> {
+    statements: List<'a, Statement<'t>>,
+    /// Each with its address.
+    labels: List<'a, (Mention<'t>, u32)>,
+}
+
+pub fn assemble<'s>(
+    text: &str,
+    isa: Isa,
+    pad: bool,
+    storage: &mut Storage<'s>,
+) -> Result<&'s [u8]> {
+    let scanner = Scanner::new(text);
+    let output = storage.arena();
+    let frame = storage.frame();
+    let mut listing = Listing::parse(scanner, isa, frame.arena())?;
+    listing.resolve_labels(&scanner)?;
+
+    let mut writer =
+        CodeWriter::new(isa, output.slice(closed_bytes(isa, listing.statements.len()), 0)?);
+    for statement in listing.statements.iter() {
+        let written = statement.write(isa, &mut writer);
+        written.map_err(|error| error.at(scanner.place(statement.offset)))?;
+    }
+    Ok(if pad { writer.close()? } else { writer.finish() })
+}
+
+impl<'a, 't> Listing<'a, 't> {
+    fn parse(mut scanner: Scanner<'t>, isa: Isa, arena: Arena<'a>) -> Result<Self> {
+        let (mut statements, mut labels) = (List::new(arena), List::new(arena));
+        while !scanner.at_end() {
+            let mut after = scanner;
+            let name = after.word(Some).filter(|name| !name.starts_with(char::is_numeric));
+            if let Some(name) = name.filter(|_| after.eat(":")) {
+                labels
+                    .push(((name, scanner.offset()), instruction_address(isa, statements.len())))?;
+                scanner = after;
+            } else if !scanner.eat("\n") {
+                if statements.len() == MAX_INSTRUCTIONS as usize {
+                    return Err(Error::limit("instructions in a listing", MAX_INSTRUCTIONS));
+                }
+                statements.push(Statement::parse(&mut scanner)?)?;
+            }
+        }
+        Ok(Self { statements, labels })
+    }
+
+    fn resolve_labels(&mut self, scanner: &Scanner) -> Result<()> {
+        let error = |what, offset| Error::malformed(what).at(scanner.place(offset));
+        self.labels.sort_unstable();
+        for &[((first, _), _), ((second, offset), _)] in self.labels.array_windows() {
+            if first == second {
+                return Err(error("this label is defined twice", offset));
+            }
+        }
+        for statement in self.statements.iter_mut() {
+            if let (Some((name, offset)), Some(branch)) =
+                (statement.target, &mut statement.instruction)
+            {
+                let found = self.labels.binary_search_by_key(&name, |&((name, _), _)| name);
+                let found = found.map_err(|_| error("there is no such label", offset))?;
+                branch.src[0] = Src::imm(self.labels[found].1);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'t> Statement<'t> {
+    fn parse(scanner: &mut Scanner<'t>) -> Result<Self> {
+        let offset = scanner.offset();
+        let (instruction, word, target) = if scanner.keyword(".word") {
+            (None, scanner.integer()?, None)
+        } else {
+            let operands = parse_instruction(*scanner)?;
+            *scanner = operands.scanner;
+            (Some(operands.instruction), 0, operands.label)
+        };
+        if !scanner.at_line_end() {
+            scanner.expect(";", "expected `;`, since the instruction has all its operands")?;
+        }
+        let (control, ignored) = flow::control_code(scanner)?;
+        Ok(Self { instruction, bits: word | ignored, control, target, offset })
+    }
+
+    fn write(&self, isa: Isa, writer: &mut CodeWriter) -> Result<()> {
+        let word = self.instruction.map_or(Ok(0), |it| encode(isa, &it, writer.address()))?;
+        let control = self.control.ok_or(Error::malformed("the control code is missing"))?;
+        writer.push_word(word | self.bits, control)
+    }
+}
+
+fn parse_guard(scanner: &mut Scanner) -> Result<Guard> {
+    if !scanner.eat("@") {
+        return Ok(Guard::ALWAYS);
+    }
+    let not = scanner.eat("!");
+    let pred = scanner.word(operands::predicate);
+    Ok(Guard { pred: pred.ok_or_else(|| scanner.error("expected a predicate"))?, not })
+}
+
+fn parse_instruction(mut scanner: Scanner) -> Result<Operands> {
+    let guard = parse_guard(&mut scanner)?;
+    let start = scanner;
+    let name = scanner.name(Some).ok_or_else(|| start.error("expected an instruction"))?;
+    let mut suffixes = Suffixes::read(&mut scanner, start.peek_word() != name)?;
+    let short_name = name.strip_suffix("32I");
+    let mut operands = Operands::new(scanner, guard, short_name.is_some());
+    operands.instruction.join = suffixes.flag("S");
+    let mut ops = SYNTAXES
+        .iter()
+        .map(|syntax| syntax(short_name.unwrap_or(name), &mut suffixes, &mut operands));
+    let op = ops.find_map(Result::transpose);
+    operands.instruction.op = op.ok_or_else(|| start.error("there is no such operation"))??;
+    suffixes.finish()?;
+    let is_long = |src: &Src| matches!(src.operand, Operand::LongImm(_));
+    if operands.long && !operands.instruction.src.iter().any(is_long) {
+        return Err(start.error("a `32I` operation needs an immediate"));
+    }
+    Ok(operands)
+}

@@ -1,0 +1,325 @@
+//! Registers, predicates, immediates, constants and addresses.
+
+use super::scanner::{Scanner, unsigned};
+use crate::error::Result;
+use crate::ir;
+use crate::isa::nvidia::*;
+
+/// How an operation's immediates are written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Number {
+    Integer,
+    /// The 20 bits of a short immediate, with no sign, as nvdisasm prints them in `IADD3`.
+    Field,
+    /// A leading `-` is the operand's negation, and no part of the value.
+    Magnitude,
+    Real(FloatType),
+}
+
+pub const FLOAT: Number = Number::Real(FloatType::F32);
+pub const DOUBLE: Number = Number::Real(FloatType::F64);
+
+/// Reads an instruction's operands into it, in the order of the text.
+pub struct Operands<'t> {
+    pub scanner: Scanner<'t>,
+    pub instruction: Instruction,
+    /// The label that stands for the last source, and where it was written.
+    pub label: Option<(&'t str, usize)>,
+    /// The mnemonic ends in `32I`.
+    pub long: bool,
+    sources: usize,
+}
+
+fn register(name: &str) -> Option<Reg> {
+    match name.strip_prefix('R')? {
+        "Z" => Some(Reg::ZERO),
+        number => number.parse().ok().map(Reg).filter(|&reg| reg != Reg::ZERO),
+    }
+}
+
+pub fn predicate(name: &str) -> Option<Pred> {
+    match name.strip_prefix('P')? {
+        "T" => Some(Pred::TRUE),
+        number => number.parse().ok().map(Pred).filter(|&pred| pred < Pred::TRUE),
+    }
+}
+
+fn half(value: f64) -> Option<u32> {
+    let (from, to, rounding) = (ir::Number::F64, ir::Number::F16, ir::Rounding::Nearest);
+    let (convert, args) = (ir::Op::Convert { from, to, rounding }, [value.to_bits(), 0, 0, 0]);
+    ir::evaluate(convert, to.ty(), args, ir::Denormals::Keep).map(|bits| bits as u32)
+}
+
+/// The bits of a float, or a double's high word. Hexadecimal gives those bits directly.
+fn real(number: &str, ty: FloatType) -> Option<u32> {
+    if number.starts_with("0x") {
+        return unsigned(number)?.try_into().ok();
+    }
+    let (infinity, quiet, sign) = match ty {
+        FloatType::F16 => (0x7c00, 1 << 9, 1 << 15),
+        FloatType::F32 => (0x7f80_0000, 1 << 22, 1 << 31),
+        FloatType::F64 => (0x7ff0_0000, 1 << 19, 1 << 31),
+    };
+    let digits = number.strip_prefix(['+', '-']).unwrap_or(number);
+    let magnitude = match (digits, ty) {
+        ("INF", _) => infinity,
+        ("QNAN", _) => infinity | quiet,
+        _ if !digits.starts_with(|first: char| first.is_ascii_digit()) => return None,
+        (_, FloatType::F16) => half(digits.parse().ok()?).filter(|&bits| bits < infinity)?,
+        (_, FloatType::F32) => {
+            Some(digits.parse::<f32>().ok()?.to_bits()).filter(|&bits| bits < infinity)?
+        }
+        (_, FloatType::F64) => {
+            let bits = digits.parse::<f64>().ok()?.to_bits();
+            Some((bits >> 32) as u32).filter(|&high| bits as u32 == 0 && high < infinity)?
+        }
+    };
+    Some(if number.starts_with('-') { magnitude | sign } else { magnitude })
+}
+
+impl<'t> Operands<'t> {
+    pub fn new(scanner: Scanner<'t>, guard: Guard, long: bool) -> Self {
+        Self {
+            scanner,
+            instruction: Instruction::NOP.guarded(guard),
+            label: None,
+            long,
+            sources: 0,
+        }
+    }
+
+    pub fn more(&self) -> bool {
+        !self.scanner.sees(";") && !self.scanner.at_line_end()
+    }
+
+    /// Commas are optional, since nvdisasm leaves some out.
+    pub fn done<T>(&mut self, value: T) -> Result<T> {
+        self.scanner.eat(",");
+        Ok(value)
+    }
+
+    pub fn push(&mut self, src: Src) {
+        self.instruction.src[self.sources] = src;
+        self.sources += 1;
+    }
+
+    pub fn sees_register(&self) -> bool {
+        register(self.scanner.peek_name()).is_some()
+    }
+
+    pub fn sees_predicate(&self) -> bool {
+        predicate(self.scanner.peek_name()).is_some()
+    }
+
+    fn register(&mut self) -> Result<Reg> {
+        self.scanner.name(register).ok_or_else(|| self.scanner.error("expected a register"))
+    }
+
+    pub fn reg_result(&mut self, position: usize) -> Result<()> {
+        self.instruction.dst[position] = Dst::Reg(self.register()?);
+        self.instruction.sets_cc |= self.scanner.keyword(".CC");
+        self.done(())
+    }
+
+    pub fn pred_result(&mut self, position: usize) -> Result<()> {
+        let pred = self.scanner.name(predicate);
+        let pred = pred.ok_or_else(|| self.scanner.error("expected a predicate"))?;
+        self.instruction.dst[position] = Dst::Pred(pred);
+        self.done(())
+    }
+
+    /// A predicate result that is left out when it is `PT`.
+    pub fn optional_pred_result(&mut self) -> Result<()> {
+        self.instruction.dst[1] = Dst::PT;
+        if self.sees_predicate() { self.pred_result(1) } else { Ok(()) }
+    }
+
+    /// `d, a, b…`
+    pub fn plain(&mut self, sources: usize, number: Number) -> Result<()> {
+        self.reg_result(0)?;
+        self.sources(sources, number)
+    }
+
+    /// `p, q, a, b…`
+    pub fn setp(&mut self, sources: usize, number: Number) -> Result<()> {
+        self.pred_result(0)?;
+        self.pred_result(1)?;
+        self.sources(sources, number)
+    }
+
+    pub fn sources(&mut self, count: usize, number: Number) -> Result<()> {
+        (0..count).try_for_each(|_| self.source(number))
+    }
+
+    /// A source that is `absent` if the text has ended.
+    pub fn source_or(&mut self, absent: Src) -> Result<()> {
+        if self.more() {
+            return self.source(Number::Integer);
+        }
+        self.push(absent);
+        Ok(())
+    }
+
+    /// A register source that is left out when it is `RZ`.
+    pub fn optional_register(&mut self) -> Result<()> {
+        if self.sees_register() {
+            return self.source(Number::Integer);
+        }
+        self.push(Src::RZ);
+        Ok(())
+    }
+
+    pub fn source(&mut self, number: Number) -> Result<()> {
+        let mut src = Src::NONE;
+        src.not = self.scanner.eat("~") || self.scanner.eat("!");
+        let unsigned = self.scanner.peek_number().trim_start_matches('-');
+        let negated = number == Number::Magnitude
+            || !unsigned.starts_with(|first: char| first.is_ascii_digit() || "IQS".contains(first));
+        src.neg = negated && self.scanner.eat("-");
+        src.abs = self.scanner.eat("|");
+        src.operand = self.operand(number)?;
+        self.source_suffixes(&mut src)?;
+        if self.scanner.sees("|") && src.abs {
+            self.scanner.eat("|");
+            self.source_suffixes(&mut src)?;
+        }
+        self.push(src);
+        self.done(())
+    }
+
+    fn source_suffixes(&mut self, src: &mut Src) -> Result<()> {
+        while self.scanner.eat(".") {
+            let known = self.scanner.name(|name| {
+                match name {
+                    // The control code has the last word on reuse.
+                    "reuse" => {}
+                    "NEG" => src.neg = !src.neg,
+                    "ABS" => src.abs = true,
+                    "INV" => src.not = !src.not,
+                    _ => src.part = Part::from_name(name)?,
+                }
+                Some(())
+            });
+            known.ok_or_else(|| self.scanner.error("a source has no such modifier"))?;
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, number: Number) -> Result<Operand> {
+        if let Some(reg) = self.scanner.name(register) {
+            return Ok(Operand::Reg(reg));
+        }
+        if let Some(pred) = self.scanner.name(predicate) {
+            return Ok(Operand::Pred(pred));
+        }
+        if self.scanner.peek_word() == "c" {
+            let start = self.scanner;
+            let (index, constant) = self.constant()?;
+            let what = "only `LDC` and `BRX` can index a constant";
+            return if index == Reg::ZERO { Ok(constant) } else { Err(start.error(what)) };
+        }
+        if !self.more() {
+            return Err(self.scanner.error("a source is missing"));
+        }
+        let bits = match number {
+            Number::Integer | Number::Magnitude => self.scanner.bits()?,
+            Number::Field => match self.scanner.bits()? {
+                negative @ 0x8_0000..=0xf_ffff => negative.wrapping_sub(0x10_0000),
+                bits => bits,
+            },
+            Number::Real(ty) => {
+                let bits = self.scanner.take(self.scanner.peek_number(), |text| real(text, ty));
+                bits.ok_or_else(|| self.scanner.error("expected a source that its type can hold"))?
+            }
+        };
+        Ok(if self.long { Operand::LongImm(bits) } else { Operand::Imm(bits) })
+    }
+
+    /// `c[bank][index+offset]`
+    pub fn constant(&mut self) -> Result<(Reg, Operand)> {
+        const WHAT: &str = "expected a constant, as in `c[0x0][0x10]`";
+        self.scanner.expect("c", WHAT)?;
+        self.scanner.expect("[", WHAT)?;
+        let bank = self.scanner.integer()?;
+        self.scanner.expect("]", WHAT)?;
+        let start = self.scanner;
+        let (index, offset) = self.brackets()?;
+        let offset = u16::try_from(offset).or(i16::try_from(offset).map(|offset| offset as u16));
+        let offset = offset.map_err(|_| start.error("a constant bank has only 64 KiB"))?;
+        Ok((index, Operand::Const { bank, offset }))
+    }
+
+    /// `[register+offset]`, of which either may be left out.
+    fn brackets(&mut self) -> Result<(Reg, i32)> {
+        const WHAT: &str = "expected an address, as in `[R0+0x10]`";
+        self.scanner.expect("[", WHAT)?;
+        let base = self.scanner.name(register);
+        self.scanner.keyword(".reuse");
+        let has_offset = base.is_none() || self.scanner.eat("+") || self.scanner.sees("-");
+        let offset = if has_offset { self.scanner.bits()? as i32 } else { 0 };
+        self.scanner.expect("]", WHAT)?;
+        Ok((base.unwrap_or(Reg::ZERO), offset))
+    }
+
+    /// Makes an address's register the next source, and returns its offset.
+    pub fn address<T: TryFrom<i32>>(&mut self) -> Result<T> {
+        let start = self.scanner;
+        let (base, offset) = self.brackets()?;
+        self.push(Src::new(Operand::Reg(base)));
+        let offset = offset.try_into().map_err(|_| start.error("this offset is out of range"))?;
+        self.done(offset)
+    }
+
+    /// An address with no offset.
+    pub fn bare_address(&mut self) -> Result<()> {
+        let start = self.scanner;
+        match self.address()? {
+            0i32 => Ok(()),
+            _ => Err(start.error("this operation takes no offset")),
+        }
+    }
+
+    pub fn attribute<T: TryFrom<i32>>(&mut self) -> Result<T> {
+        self.scanner.expect("a", "expected an attribute, as in `a[0x80]`")?;
+        self.address()
+    }
+
+    pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
+        let value = self.scanner.integer()?;
+        self.done(value)
+    }
+
+    pub fn integer_or<T: TryFrom<i128>>(&mut self, absent: T) -> Result<T> {
+        if self.more() { self.integer() } else { Ok(absent) }
+    }
+
+    pub fn word<T>(
+        &mut self,
+        what: &'static str,
+        read: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<T> {
+        let value = self.scanner.word(read).ok_or_else(|| self.scanner.error(what))?;
+        self.done(value)
+    }
+
+    /// `CC.EQ`, which is left out when it is always true.
+    pub fn condition(&mut self) -> Result<Condition> {
+        if !self.scanner.eat("CC.") {
+            return Ok(Condition::True);
+        }
+        self.word("expected a condition", Condition::from_name)
+    }
+
+    /// A label, an address, or a constant that holds one.
+    pub fn target(&mut self) -> Result<()> {
+        let (word, offset) = (self.scanner.peek_word(), self.scanner.offset());
+        let mut after = self.scanner;
+        let is_label = after.word(Some).is_some() && !after.sees("[");
+        if !is_label || word.starts_with(|first: char| first.is_ascii_digit()) {
+            return self.source(Number::Integer);
+        }
+        (self.scanner, self.label) = (after, Some((word, offset)));
+        self.push(Src::imm(0));
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! The NVIDIA assembler and encoders, against words that other tools have read.
+
+use std::mem::MaybeUninit;
+use std::{fs, path::Path};
+
+use warpsmith::{Error, ErrorKind, Place, Target};
+
+fn assemble(target: &str, listing: &str) -> Result<Vec<u64>, Error> {
+    let mut memory = vec![MaybeUninit::uninit(); 1 << 16];
+    let code =
+        warpsmith::assemble(listing, Target::from_name(target).unwrap(), false, &mut memory)?;
+    Ok(code.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
+}
+
+/// The word of one instruction, which lies at the first address.
+fn word(target: &str, text: &str) -> Result<u64, Error> {
+    assemble(target, &format!("{text}; stall=1")).map(|words| *words.last().unwrap())
+}
+
+fn hexadecimal(text: &str) -> u64 {
+    u64::from_str_radix(text.trim_start_matches("0x"), 16).unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_text_of_every_maxwell_vector_assembles_to_its_word() {
+    let path = "../../shared/vectors/sm50/instructions.tsv";
+    let table = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
+    let mut wrong = Vec::new();
+    for row in table.lines().skip(1).filter(|row| !row.contains("nvdisasm-rejects")) {
+        let columns: Vec<&str> = row.split('\t').collect();
+        let (mut expected, mut text) = (hexadecimal(columns[0]), columns[3].to_owned());
+        if ["BRA", "SSY", "PBK", "PCNT", "PRET"].iter().any(|branch| text.contains(branch)) {
+            let (start, target) = text.rsplit_once(' ').unwrap();
+            let moved = hexadecimal(target).wrapping_sub(hexadecimal(columns[1])).wrapping_add(8);
+            text = format!("{start} {:#x}", moved as u32);
+        }
+        // Mesa sets bits that these forms do not read, and that the text therefore lacks.
+        for (form, stray) in [("F2I", 1 << 42), ("TMML.LOD", 0xff << 20)] {
+            expected &= if text.contains(form) { !stray } else { u64::MAX };
+        }
+        let found = word("sm53", &text);
+        if found != Ok(expected) {
+            wrong.push(format!("{text}: {found:x?}, not {expected:x}"));
+        }
+    }
+    assert!(table.lines().count() > 3000);
+    assert!(wrong.is_empty(), "{} rows are wrong:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+/// The expected words are ptxas's, or were read by nvdisasm.
+#[test]
+fn maxwell_words_that_mesa_gets_wrong() {
+    for (text, expected) in [
+        ("BAR.SYNC 0x1, 0x40", 0xf0a8_1b80_0407_0100),
+        ("BAR.SYNC 0x3", 0xf0a8_1b80_0007_0300),
+        ("BAR.RED.POPC 0x2, P0", 0xf0a8_1802_0007_0200),
+        ("B2R.RESULT R0", 0xf0b8_e001_0007_ff00),
+        ("IMAD.U32.U32 R0, R1, R2, -R3", 0x5a08_0180_0027_0100),
+        ("IADD32I R0, R1, -0x12345678", 0x1c0e_dcba_9887_0100),
+        ("SULD.P.2D.IGN R0, [R2], R8", 0xeb00_0406_00f7_0200),
+        ("SUST.D.2D.IGN [R2], R1, R4", 0xeb30_0206_0047_0201),
+        ("SUATOM.D.2D.ADD.IGN R0, [R0], R2, 0x48", 0xea00_0486_0027_0000),
+        ("SUATOM.D.2D.CAS.IGN R0, [R0], R2, 0x48", 0xea80_0486_0027_0000),
+        ("ISETP.F.U32.AND P0, PT, R2, R3, !PT", 0x5b60_0780_0037_0207),
+        ("LDL.LU R1, [R2+0x10]", 0xef44_1000_0107_0201),
+        ("XMAD.S16.U16 R1, R2, R3, R4", 0x5b01_0200_0037_0201),
+        ("ATOM.ADD.S64 R1, [R2+0x10], R3", 0xed0a_0001_0037_0201),
+        ("ATOMS.ADD.S64 R1, [R2+0x10], R3", 0xec00_0001_3037_0201),
+    ] {
+        assert_eq!(word("sm50", text), Ok(expected), "{text}");
+    }
+}
+
+#[test]
+fn what_a_maxwell_form_cannot_express_is_refused() {
+    for text in [
+        "IADD R0, -R1, -R2",
+        "IMAD R0, -R1, R2, -R3",
+        "IADD R0, R1, 0x80000",
+        "IADD32I R0, R1, 0x12345678.NEG",
+        "FADD R0, R1, 0.1",
+        "FADD32I.SAT R0, R1, 0.1",
+        "FMUL32I.RZ R0, R1, 0.1",
+        "FFMA32I R0, R1, 0.1, R2",
+        "FMUL R0, |R1|, R2",
+        "MOV R0, c[0x20][0x0]",
+        "MOV R0, c[0x2][0x2]",
+        "MOV R0.CC, R1",
+        "LDG.CS R0, [R2]",
+        "LDS R0, [R2+0x800000]",
+        "MUFU.SQRT R0, R1",
+        "TEXS R2, R0, R4, R5, 0x8, 2D, RG",
+        "@P0 SSY 0x20",
+        "BRA 0x1000000",
+    ] {
+        let kind = word("sm50", text).map_err(|error| error.kind);
+        assert!(matches!(kind, Err(ErrorKind::Unencodable(_))), "{text}: {kind:x?}");
+    }
+}
+
+#[test]
+fn labels_comments_and_files_as_people_save_them() {
+    let clean = "top: NOP; stall=1\nBRA end; stall=5\n@P0 BRA top; stall=5\nend:\nEXIT; stall=15\n";
+    let absolute = "NOP; stall=1\nBRA 0x28; stall=5\n@P0 BRA 8; stall=5\nEXIT; stall=15";
+    let untidy = "\u{feff}// é\r\ntop:\r\n\tNOP ; stall=1 // x\r\n/* a\r\nb */ BRA\tend; stall=5\r\n\r\n\
+                  /*0018*/ @P0 BRA top; stall=5\r\nend: EXIT; stall=15";
+    let expected = assemble("sm50", absolute).unwrap();
+    assert_eq!(expected.len(), 6);
+    assert_eq!(assemble("sm50", clean).unwrap(), expected);
+    assert_eq!(assemble("sm50", untidy).unwrap(), expected);
+}
+
+#[test]
+fn an_error_has_its_line_and_column() {
+    for (text, column) in [
+        ("FADE R0, R1, R2;", 1),
+        ("FADD.FTZ.HI R0, R1, R2;", 9),
+        ("FADD R0, R1;", 12),
+        ("FADD R0, R1, R2, R3;", 18),
+        ("FADD R0, R1, 1e99;", 14),
+        ("/* é */ MOV R255, R1;", 13),
+        ("MOV R0, c[0x2][0x10000];", 15),
+        ("  BRA nowhere;", 7),
+        ("top: NOP;", 1),
+        ("NOP; wait=1", 6),
+        ("NOP; stall=16", 1),
+        ("NOP; /* open", 6),
+    ] {
+        let error = assemble("sm50", &format!("top: NOP; stall=1\n{text}")).unwrap_err();
+        assert_eq!(error.place, Some(Place::Text { line: 2, column }), "{text}: {error}");
+    }
+}
