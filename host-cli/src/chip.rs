@@ -1,6 +1,8 @@
 //! The reference tools of each family of chips, behind one set of functions.
 
-use warpsmith::internals::device::Executor;
+use warpsmith::internals::device::nvidia::Driver;
+use warpsmith::internals::device::{Device, Executor};
+use warpsmith::internals::reference::nvidia::simulate;
 use warpsmith::{Abi, Finding, Limits, Program, Target};
 
 use crate::failure::{Failure, Result};
@@ -48,11 +50,37 @@ pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
 }
 
 /// The simulator, loaded with a program's encoded bytes.
-pub fn executor<'s>(program: &'s Program<'_>, _abi: &'s Abi) -> Result<Box<dyn Executor + 's>> {
-    Err(lacks(program.target, "simulator"))
+pub fn executor<'s>(program: &'s Program<'_>, abi: &'s Abi) -> Result<Box<dyn Executor + 's>> {
+    match program.target.isa() {
+        isa if isa.is_nvidia() => Ok(Box::new(Driver::new(program, abi).map_err(Failure::new)?)),
+        _ => Err(lacks(program.target, "simulator")),
+    }
 }
 
 /// Returns the final contents of the kernel's buffers.
-pub fn launch(program: &Program<'_>, _kernel: Kernel) -> Result<Vec<Vec<u8>>> {
-    Err(lacks(program.target, "simulator"))
+pub fn launch(program: &Program<'_>, kernel: Kernel) -> Result<Vec<Vec<u8>>> {
+    match program.target.isa() {
+        isa if isa.is_nvidia() => launch_nvidia(program, kernel),
+        _ => Err(lacks(program.target, "simulator")),
+    }
+}
+
+fn launch_nvidia(program: &Program<'_>, mut kernel: Kernel) -> Result<Vec<Vec<u8>>> {
+    const AMPLE_STACK_ENTRIES: u32 = 1 << 16;
+    let launch = simulate::Launch {
+        target: program.target,
+        code: program.code,
+        grid: simulate::Grid { blocks: kernel.grid, step_limit: Device::default().step_limit },
+        block: kernel.block,
+        limits: simulate::Limits {
+            registers: kernel.registers.unwrap_or(u32::MAX),
+            local_bytes: kernel.local_bytes,
+            shared_bytes: kernel.shared_bytes,
+            stack_entries: kernel.stack_entries.unwrap_or(AMPLE_STACK_ENTRIES),
+            ..simulate::Limits::default()
+        },
+        banks: kernel.banks.into_iter().collect(),
+    };
+    launch.run(&mut kernel.buffers).map_err(Failure::new)?;
+    Ok(kernel.buffers)
 }

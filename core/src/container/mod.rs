@@ -2,7 +2,7 @@
 
 #[cfg(feature = "dksh")]
 mod dksh;
-#[cfg(any(feature = "nvidia", feature = "dksh"))]
+#[cfg(any(feature = "nvidia", feature = "dksh", feature = "simulator"))]
 mod program_header;
 
 #[cfg(feature = "dksh")]

@@ -7,6 +7,7 @@
 mod bindings;
 mod executor;
 mod format;
+pub mod nvidia;
 mod raster;
 mod sampler;
 mod sampling;

@@ -7,6 +7,8 @@ pub mod effects;
 pub mod hazards;
 mod listing;
 mod rule;
+#[cfg(feature = "simulator")]
+pub mod simulate;
 pub mod timing;
 
 pub use check::check;

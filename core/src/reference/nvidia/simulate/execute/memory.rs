@@ -1,0 +1,194 @@
+//! Loads, stores and atomics.
+
+use core::array::from_fn;
+
+use super::super::fault;
+use super::super::host::word_at;
+use super::super::lanes::{Mask, WARP_SIZE};
+use super::float::{finish, flush};
+use super::operands::{WideLanes, extend};
+use super::{Execution, Result};
+use crate::device::Cause;
+use crate::isa::nvidia::{Access, Atomic, AtomicOp, AtomicType, ConstIndexing, Size, Space, Src};
+
+const BANK_BYTES: u32 = 1 << 16;
+
+/// The registers of one access as one number, the first in the low bits.
+pub fn joined(words: [u32; 4]) -> u128 {
+    words.iter().rfold(0, |value, &word| value << 32 | u128::from(word))
+}
+
+/// What an atomic leaves in memory. Its `data` is one value, or for a swap two.
+pub fn updated(op: AtomicOp, ty: AtomicType, old: u64, data: u128) -> Result<u64> {
+    let bits = 8 * atomic_size(ty).bytes();
+    let mask = u64::MAX >> (64 - bits);
+    let (operand, replacement) = (data as u64 & mask, (data >> bits) as u64 & mask);
+    let key = |value: u64| match ty {
+        AtomicType::S32 | AtomicType::S64 => value ^ 1 << (bits - 1),
+        _ => value,
+    };
+    Ok(match (op, ty) {
+        (AtomicOp::Add, AtomicType::F32) => {
+            let [old, operand] = [old, operand].map(|bits| flush(f32::from_bits(bits as u32)));
+            finish(old + operand, true, false).into()
+        }
+        (_, AtomicType::F32 | AtomicType::F16x2) => {
+            return Err(Cause::Unsupported(alloc::format!("an atomic {op:?} of {ty:?}")));
+        }
+        (AtomicOp::Add, _) => old.wrapping_add(operand),
+        (AtomicOp::Min, _) => core::cmp::min_by_key(old, operand, |&value| key(value)),
+        (AtomicOp::Max, _) => core::cmp::max_by_key(old, operand, |&value| key(value)),
+        (AtomicOp::Inc, _) if old >= operand => 0,
+        (AtomicOp::Inc, _) => old + 1,
+        (AtomicOp::Dec, _) if old == 0 || old > operand => operand,
+        (AtomicOp::Dec, _) => old - 1,
+        (AtomicOp::And, _) => old & operand,
+        (AtomicOp::Or, _) => old | operand,
+        (AtomicOp::Xor, _) => old ^ operand,
+        (AtomicOp::Exchange, _) => operand,
+        (AtomicOp::CompareSwap, _) if old == operand => replacement,
+        (AtomicOp::CompareSwap, _) => old,
+    })
+}
+
+pub fn atomic_size(ty: AtomicType) -> Size {
+    if matches!(ty, AtomicType::U64 | AtomicType::S64) { Size::B64 } else { Size::B32 }
+}
+
+fn check_alignment(address: u64, size: Size) -> Result {
+    if address.is_multiple_of(size.bytes().into()) {
+        return Ok(());
+    }
+    Err(fault!("an access of {} bytes cannot be at {address:#x}", size.bytes()))
+}
+
+impl Execution<'_, '_> {
+    /// The executing lanes that may change what other threads see.
+    pub(super) fn writers(&self) -> Mask {
+        self.lanes & !self.warp.helpers
+    }
+
+    /// Writes what was loaded to one lane's result, extended to whole registers.
+    pub(super) fn write_loaded(&mut self, lane: usize, size: Size, value: u128) {
+        let mut words: [u32; 4] = from_fn(|word| (value >> (32 * word)) as u32);
+        let signed = matches!(size, Size::S8 | Size::S16);
+        words[0] = extend(words[0], 8 * size.bytes().min(4), signed) as u32;
+        self.write_vector(0, lane, &words[..size.bytes().div_ceil(4) as usize]);
+    }
+
+    fn addresses(&self, wide: bool, offset: i32) -> Result<WideLanes> {
+        if wide {
+            return Ok(self.pair(0)?.map(|base| base.wrapping_add_signed(offset.into())));
+        }
+        Ok(self.word(0, 0)?.map(|base| base.wrapping_add_signed(offset).into()))
+    }
+
+    /// Bytes of local or shared memory, or `None` for global memory, which is the host's.
+    fn on_chip(
+        &mut self,
+        space: Space,
+        lane: usize,
+        address: u64,
+        size: Size,
+    ) -> Result<Option<&mut [u8]>> {
+        check_alignment(address, size)?;
+        let (what, memory) = match space {
+            Space::Generic | Space::Global => return Ok(None),
+            Space::Shared => ("shared memory", &mut *self.host.shared),
+            Space::Local => {
+                let each = self.warp.local.len() / WARP_SIZE;
+                ("local memory", &mut self.warp.local[lane * each..][..each])
+            }
+        };
+        let bytes = memory
+            .get_mut(address as usize..)
+            .and_then(|rest| rest.get_mut(..size.bytes() as usize));
+        bytes.map(Some).ok_or(Cause::OutOfRange { what, index: address })
+    }
+
+    fn read_memory(&mut self, space: Space, lane: usize, address: u64, size: Size) -> Result<u128> {
+        let mut value = [0; 16];
+        let bytes = &mut value[..size.bytes() as usize];
+        match self.on_chip(space, lane, address, size)? {
+            Some(memory) => bytes.copy_from_slice(memory),
+            None => self.host.resources.read(address, bytes)?,
+        }
+        Ok(u128::from_le_bytes(value))
+    }
+
+    fn write_memory(
+        &mut self,
+        space: Space,
+        lane: usize,
+        address: u64,
+        size: Size,
+        value: u128,
+    ) -> Result {
+        let bytes = &value.to_le_bytes()[..size.bytes() as usize];
+        match self.on_chip(space, lane, address, size)? {
+            Some(memory) => memory.copy_from_slice(bytes),
+            None => self.host.resources.write(address, bytes)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn load(&mut self, Access { space, size, wide, offset, .. }: Access) -> Result {
+        let addresses = self.addresses(wide, offset)?;
+        for lane in self.lanes {
+            let value = match self.read_memory(space, lane, addresses[lane], size) {
+                // A helper's inputs lie outside the primitive, so its addresses may be anything.
+                Err(_) if self.warp.helpers.contains(lane) && space != Space::Local => 0,
+                value => value?,
+            };
+            self.write_loaded(lane, size, value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, Access { space, size, wide, offset, .. }: Access) -> Result {
+        let addresses = self.addresses(wide, offset)?;
+        for lane in if space == Space::Local { self.lanes } else { self.writers() } {
+            self.write_memory(space, lane, addresses[lane], size, joined(self.vector(1, lane)))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn atomic(&mut self, Atomic { space, op, ty, wide, offset }: Atomic) -> Result {
+        let (addresses, size) = (self.addresses(wide, offset)?, atomic_size(ty));
+        for lane in self.lanes {
+            let mut old = 0;
+            if self.writers().contains(lane) {
+                old = self.read_memory(space, lane, addresses[lane], size)?;
+                let new = updated(op, ty, old as u64, joined(self.vector(1, lane)))?;
+                self.write_memory(space, lane, addresses[lane], size, new.into())?;
+            }
+            self.write_loaded(lane, size, old);
+        }
+        Ok(())
+    }
+
+    pub(super) fn load_constant(&mut self, size: Size, indexing: ConstIndexing) -> Result {
+        let crate::isa::nvidia::Operand::Const { bank, offset } = self.src(1).operand else {
+            return self.unsupported();
+        };
+        let offset = extend(offset.into(), 16, self.src(0) != Src::RZ) as u32;
+        let indices = self.word(0, 0)?;
+        for lane in self.lanes {
+            let (index, sum) = (indices[lane], indices[lane].wrapping_add(offset));
+            let (further, address) = match indexing {
+                ConstIndexing::Offset => (0, sum),
+                ConstIndexing::Linear => (sum / BANK_BYTES, sum % BANK_BYTES),
+                ConstIndexing::Segmented | ConstIndexing::SegmentedLinear => {
+                    (index / BANK_BYTES, (index % BANK_BYTES).wrapping_add(offset))
+                }
+            };
+            check_alignment(address.into(), size)?;
+            let bank = u8::try_from(u32::from(bank) + further).unwrap_or(u8::MAX);
+            let bytes = self.host.resources.bank(bank)?;
+            let rest =
+                bytes.get(address as usize..).filter(|_| address < BANK_BYTES).unwrap_or_default();
+            self.write_loaded(lane, size, joined(from_fn(|word| word_at(rest, 4 * word))));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,255 @@
+//! Sampling, fetching and querying textures.
+
+use core::array::from_fn;
+
+use super::super::fault;
+use super::super::lanes::WARP_SIZE;
+use super::super::warp::POISON;
+use super::operands::extend;
+use super::surface::image_size;
+use super::texture_arguments::{Action, Argument, Request};
+use super::{Execution, Result};
+use crate::device::{self, Lookup, Texel};
+use crate::interface::Dimension;
+use crate::isa::nvidia::{Binding, GatherOffsets, Lod, TexDim, TexQuery, Texture};
+
+/// One lane's arguments. Those that the instruction lacks are 0.
+#[derive(Clone, Copy, Default)]
+struct Values {
+    handle: u32,
+    layer: u32,
+    coordinates: [u32; 3],
+    sample: u32,
+    lod: u32,
+    offsets: [u32; 2],
+    reference: u32,
+    gradients: [[u32; 3]; 2],
+}
+
+impl Values {
+    fn set(&mut self, argument: Argument, value: u32) {
+        match argument {
+            Argument::Handle => self.handle = value,
+            Argument::Layer => self.layer = value,
+            Argument::Coordinate(axis) => self.coordinates[axis] = value,
+            Argument::Sample => self.sample = value,
+            Argument::Lod => self.lod = value,
+            Argument::Offsets(word) => self.offsets[word] = value,
+            Argument::Reference => self.reference = value,
+            Argument::Gradient { axis, by } => self.gradients[by][axis] = value,
+        }
+    }
+
+    fn position(&self) -> [f32; 3] {
+        self.coordinates.map(f32::from_bits)
+    }
+
+    fn layer(&self) -> u32 {
+        self.layer & 0xffff
+    }
+
+    /// The offsets of the `texel`th texel of a gather.
+    fn gather_offset(&self, texel: usize) -> [i32; 2] {
+        let pair = self.offsets[texel / 2] >> (16 * (texel % 2));
+        [0, 8].map(|shift| extend(pair >> shift, 6, true) as i32)
+    }
+
+    fn offset(&self, request: &Request) -> [i32; 3] {
+        let nibbles = match (request.action, request.offsets) {
+            (_, GatherOffsets::None | GatherOffsets::Four) => 0,
+            (Action::Gather(_), _) => {
+                let [x, y] = self.gather_offset(0);
+                return [x, y, 0];
+            }
+            (Action::SampleWithGradients, _) => self.layer >> 16,
+            _ => self.offsets[0],
+        };
+        from_fn(|axis| {
+            if axis < request.axes() { extend(nibbles >> (4 * axis), 4, true) as i32 } else { 0 }
+        })
+    }
+}
+
+fn check_shape(request: &Request, texture: &device::Texture) -> Result {
+    let shape = texture.shape();
+    let dimensions: &[Dimension] = match request.texture.dim {
+        TexDim::D1 | TexDim::Array1D => &[Dimension::D1, Dimension::Buffer],
+        TexDim::D2 | TexDim::Array2D => &[Dimension::D2, Dimension::Rect],
+        TexDim::D3 => &[Dimension::D3],
+        TexDim::Cube | TexDim::ArrayCube => &[Dimension::Cube],
+    };
+    // Without a layer an instruction reads an array's first.
+    if dimensions.contains(&shape.dimension) && shape.multisampled == request.multisample {
+        return Ok(());
+    }
+    Err(fault!("the instruction does not match the shape of its {} texture", shape.dimension))
+}
+
+/// The hardware picks a cube's face, but leaves the division by the major axis to the program.
+fn check_normalized(coordinates: [f32; 3]) -> Result {
+    let major = coordinates.iter().fold(0.0, |major: f32, axis| major.max(axis.abs()));
+    if coordinates.iter().all(|axis| axis.is_finite())
+        && major.is_normal()
+        && (major - 1.0).abs() > 1e-3
+    {
+        return Err(fault!("cube coordinates {coordinates:?} are not divided by their major axis"));
+    }
+    Ok(())
+}
+
+fn fetch(request: &Request, texture: &device::Texture, values: &Values) -> [u32; 4] {
+    let offset = values.offset(request);
+    let at = from_fn(|axis| (values.coordinates[axis] as i32).wrapping_add(offset[axis]));
+    texture.load(Texel { at, layer: values.layer(), level: values.lod, sample: values.sample })
+}
+
+impl Execution<'_, '_> {
+    fn bound_handle(&self, binding: Binding) -> Result<u32> {
+        match binding {
+            Binding::Slot(slot) => self.host.resources.handle(slot),
+            Binding::Bindless => Ok(0),
+            Binding::Units { .. } => self.unsupported(),
+        }
+    }
+
+    fn texture_values(&self, request: &Request) -> Result<[Values; WARP_SIZE]> {
+        let handle = self.bound_handle(request.texture.binding)?;
+        let mut values = [Values { handle, ..Values::default() }; WARP_SIZE];
+        for (source, arguments) in request.arguments(self.isa).iter().enumerate() {
+            if arguments.len() > 4 {
+                return Err(fault!("{} texture arguments do not fit one vector", arguments.len()));
+            }
+            for (word, &argument) in arguments.iter().enumerate() {
+                for (values, value) in values.iter_mut().zip(self.word(source, word)?) {
+                    values.set(argument, value);
+                }
+            }
+        }
+        Ok(values)
+    }
+
+    fn lookup(&self, request: &Request, all: &[Values; WARP_SIZE], lane: usize) -> Lookup {
+        let values = &all[lane];
+        let has_neighbours =
+            self.host.pipeline.has_quads() && self.differentiable(request.ndv).contains(lane);
+        let lod = match request.lod {
+            _ if request.action == Action::SampleWithGradients => {
+                device::Lod::Gradients(values.gradients.map(|by| by.map(f32::from_bits)))
+            }
+            Lod::Zero | Lod::Level | Lod::LevelAverage => {
+                device::Lod::Explicit(f32::from_bits(values.lod))
+            }
+            // A program that makes up a quad's coordinates can do so in any stage.
+            _ if has_neighbours || request.ndv => {
+                device::Lod::Quad(from_fn(|pixel| all[lane / 4 * 4 + pixel].position()))
+            }
+            _ => device::Lod::Quad([values.position(); 4]),
+        };
+        let is_biased = matches!(request.lod, Lod::Bias | Lod::BiasAverage);
+        Lookup {
+            coordinates: values.position(),
+            layer: values.layer(),
+            lod,
+            bias: if is_biased { f32::from_bits(values.lod) } else { 0.0 },
+            offset: values.offset(request),
+            reference: request.compare.then_some(f32::from_bits(values.reference)),
+            ..Lookup::default()
+        }
+    }
+
+    fn texture_lane(
+        &self,
+        request: &Request,
+        all: &[Values; WARP_SIZE],
+        lane: usize,
+    ) -> Result<[u32; 4]> {
+        let values = &all[lane];
+        let texture = self.host.resources.texture(values.handle)?;
+        check_shape(request, texture)?;
+        if request.action == Action::Fetch {
+            return Ok(fetch(request, texture, values));
+        }
+        if texture.shape().dimension == Dimension::Cube {
+            check_normalized(values.position())?;
+        }
+        let sampler = self.host.resources.sampler(values.handle)?;
+        let lookup = self.lookup(request, all, lane);
+        Ok(match request.action {
+            Action::Gather(component) => {
+                let each = request.offsets == GatherOffsets::Four;
+                let offsets = each.then(|| from_fn(|texel| values.gather_offset(texel)));
+                texture.gather(sampler, &lookup, component as usize, offsets)
+            }
+            Action::QueryLod => {
+                let fixed = |lod: f32| u32::from((lod * 256.0) as i16 as u16);
+                let [accessed, unclamped] = texture.query_lod(sampler, &lookup).map(fixed);
+                [unclamped, accessed, 0, 0]
+            }
+            _ => texture.sample(sampler, &lookup),
+        })
+    }
+
+    /// Writes the components in `mask` to consecutive registers, of which the first result takes
+    /// `first` and the second the rest.
+    pub(super) fn write_components(
+        &mut self,
+        lane: usize,
+        components: [u32; 4],
+        mask: u8,
+        first: usize,
+    ) {
+        let chosen = (0..4).filter(|component| mask >> component & 1 != 0);
+        let words: heapless::Vec<u32, 4> = chosen.map(|component| components[component]).collect();
+        let (first, second) = words.split_at(first.min(words.len()));
+        self.write_vector(0, lane, first);
+        self.write_vector(1, lane, second);
+    }
+
+    pub(super) fn texture(&mut self) -> Result {
+        let Some(request) = Request::new(self.instruction.op) else { return self.unsupported() };
+        let values = self.texture_values(&request)?;
+        // Lanes that run only to complete a quad may hold any handle.
+        let idle = self.warp.flow.woken() | self.warp.helpers;
+        for lane in self.lanes {
+            let components = match self.texture_lane(&request, &values, lane) {
+                _ if request.texture.no_dependents && self.warp.helpers.contains(lane) => {
+                    [POISON; 4]
+                }
+                Err(_) if idle.contains(lane) => [POISON; 4],
+                components => components?,
+            };
+            self.write_components(
+                lane,
+                components,
+                request.texture.mask,
+                if request.short { 2 } else { 4 },
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn query_texture(&mut self, texture: Texture, query: TexQuery) -> Result {
+        let bound = self.bound_handle(texture.binding)?;
+        for lane in self.lanes {
+            let (handle, level) = match self.vector(0, lane) {
+                [handle, level, ..] if texture.binding == Binding::Bindless => (handle, level),
+                [level, ..] => (bound, level),
+            };
+            let resources = &mut *self.host.resources;
+            let ([x, y, z], extent) = match resources.texture(handle) {
+                Ok(texture) => (texture.query_size(level), texture.extent()),
+                Err(cause) => {
+                    let image = resources.image(handle).or(Err(cause))?;
+                    (image_size(image), image.extent())
+                }
+            };
+            let components = match query {
+                TexQuery::Dimension => [x, y, z, extent.levels],
+                TexQuery::TextureType => [POISON, POISON, extent.samples, POISON],
+                _ => return self.unsupported(),
+            };
+            self.write_components(lane, components, texture.mask, 4);
+        }
+        Ok(())
+    }
+}

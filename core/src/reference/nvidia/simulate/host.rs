@@ -1,0 +1,143 @@
+//! What a warp needs from the world around it.
+
+use alloc::format;
+
+use crate::device::{Cause, Location, Sampler, Texture};
+use crate::isa::nvidia::{Interpolation, OutMode, PixelInfo, SpecialReg};
+
+pub struct Host<'a> {
+    pub resources: &'a mut dyn Resources,
+    pub pipeline: &'a mut dyn Pipeline,
+    /// The block's shared memory.
+    pub shared: &'a mut [u8],
+}
+
+fn absent<T>(what: &str) -> Result<T, Cause> {
+    Err(Cause::Fault(format!("this stage has no {what}")))
+}
+
+/// What a driver binds. Textures, samplers and images go by their handles.
+pub trait Resources {
+    fn bank(&self, bank: u8) -> Result<&[u8], Cause>;
+
+    /// Reads global memory.
+    fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause>;
+
+    /// Writes global memory.
+    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Cause>;
+
+    /// The handle in a word of the driver's bank.
+    fn handle(&self, _slot: u16) -> Result<u32, Cause> {
+        absent("textures")
+    }
+
+    fn texture(&self, _handle: u32) -> Result<&Texture, Cause> {
+        absent("textures")
+    }
+
+    fn sampler(&self, _handle: u32) -> Result<&Sampler, Cause> {
+        absent("samplers")
+    }
+
+    fn image(&mut self, _handle: u32) -> Result<&mut Texture, Cause> {
+        absent("images")
+    }
+}
+
+/// One lane's access to one word of attribute space.
+#[derive(Clone, Copy, Debug)]
+pub struct AttributeAccess {
+    pub lane: usize,
+    pub address: u32,
+    pub output: bool,
+    pub patch: bool,
+    /// The value of the instruction's vertex operand.
+    pub vertex: u32,
+}
+
+impl AttributeAccess {
+    /// The access to a later word of the same vector.
+    pub fn word(self, word: usize) -> Self {
+        Self { address: self.address.wrapping_add(4 * word as u32), ..self }
+    }
+}
+
+/// The fixed-function hardware around one stage.
+pub trait Pipeline {
+    /// A special register that depends on the stage, if this stage has it.
+    fn special(&self, _lane: usize, _register: SpecialReg) -> Option<u32> {
+        None
+    }
+
+    fn load(&self, _access: AttributeAccess) -> Result<u32, Cause> {
+        absent("attributes to load")
+    }
+
+    fn store(&mut self, _access: AttributeAccess, _value: u32) -> Result<(), Cause> {
+        absent("attributes to store")
+    }
+
+    /// The vertex operand for an entry of the warp's list of input vertices.
+    fn vertex(&self, _index: u32) -> Result<u32, Cause> {
+        absent("input primitives")
+    }
+
+    /// Takes the lane's output handle, and returns the next.
+    fn emit(
+        &mut self,
+        _lane: usize,
+        _mode: OutMode,
+        _handle: u32,
+        _stream: u32,
+    ) -> Result<u32, Cause> {
+        absent("output primitives")
+    }
+
+    /// Whether the lanes are quads of pixels, which have derivatives.
+    fn has_quads(&self) -> bool {
+        false
+    }
+
+    /// The value of an attribute's plane, before any multiplier.
+    fn interpolate(
+        &self,
+        _lane: usize,
+        _address: u32,
+        _mode: Interpolation,
+        _at: Location,
+    ) -> Result<u32, Cause> {
+        absent("attributes to interpolate")
+    }
+
+    fn pixel(&self, _lane: usize, _info: PixelInfo, _sample: u32) -> Result<u32, Cause> {
+        absent("pixels")
+    }
+}
+
+/// Each buffer starts just below a multiple of 4 GiB, so that a lost carry shows, and far from the
+/// next, so that a stray address reaches none.
+const FIRST_BUFFER: u64 = 0x1_ffff_ff00;
+const BUFFER_SPACING: u64 = 1 << 33;
+
+/// Where a host puts its `index`th buffer in global memory.
+pub fn buffer_address(index: usize) -> u64 {
+    FIRST_BUFFER + index as u64 * BUFFER_SPACING
+}
+
+/// The buffer that an address would belong to, and the offset into it.
+pub fn buffer_at(address: u64) -> Option<(usize, usize)> {
+    let distance = address.checked_sub(FIRST_BUFFER)?;
+    Some((
+        (distance / BUFFER_SPACING).try_into().ok()?,
+        (distance % BUFFER_SPACING).try_into().ok()?,
+    ))
+}
+
+/// A word of a constant bank. Past its end a bank reads as 0.
+pub fn word_at(bank: &[u8], offset: usize) -> u32 {
+    let rest = bank.get(offset..).unwrap_or_default();
+    match rest.first_chunk() {
+        Some(&word) => u32::from_le_bytes(word),
+        None => rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)),
+    }
+}

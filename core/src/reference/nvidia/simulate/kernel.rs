@@ -1,0 +1,119 @@
+//! Code that is ready to run.
+
+use alloc::vec::Vec;
+
+use super::fault;
+use crate::device::Cause;
+use crate::isa::nvidia::{Dst, Instruction, Operand, Reg};
+use crate::reference::nvidia::effects::{dst_words, src_words};
+use crate::reference::nvidia::{Code, Slot};
+use crate::target::Isa;
+
+/// What a driver sets aside for a program.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub registers: u32,
+    /// For each thread.
+    pub local_bytes: u32,
+    /// For each block.
+    pub shared_bytes: u32,
+    /// The chip's own entries are there however few this asks for.
+    pub stack_entries: u32,
+    /// The registers that the hardware reads when a thread ends.
+    pub result_registers: Vec<Reg>,
+}
+
+const ON_CHIP_STACK_ENTRIES: u32 = 16;
+const MAX_LOCAL_BYTES: u32 = 512 << 10;
+const MAX_SHARED_BYTES: u32 = 96 << 10;
+
+/// Fermi's shortest instructions have this many bytes.
+const ADDRESS_UNIT: u32 = 4;
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub slot: Slot,
+    /// Why it cannot run. Data and dead code may hold anything.
+    pub fault: Option<Cause>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub(super) isa: Isa,
+    pub(super) limits: Limits,
+    pub(super) steps: Vec<Step>,
+    /// For each unit of the code, the step that a jump there reaches.
+    entries: Vec<Option<u32>>,
+}
+
+impl Kernel {
+    pub fn new(isa: Isa, code: &[u8], mut limits: Limits) -> Result<Self, Cause> {
+        if !isa.is_nvidia() {
+            return Err(Cause::Unsupported("another vendor's code".into()));
+        }
+        if limits.local_bytes > MAX_LOCAL_BYTES || limits.shared_bytes > MAX_SHARED_BYTES {
+            return Err(fault!(
+                "the chip has at most {MAX_LOCAL_BYTES} bytes of local and {MAX_SHARED_BYTES} of shared memory"
+            ));
+        }
+        let declared = limits.registers;
+        if let Some(Reg(last)) =
+            limits.result_registers.iter().find(|it| u32::from(it.0) >= declared)
+        {
+            return Err(fault!("the result R{last} is past the {declared} registers declared"));
+        }
+        limits.registers = limits.registers.min(Reg::ZERO.0.into());
+        limits.stack_entries = limits.stack_entries.max(ON_CHIP_STACK_ENTRIES);
+        let mut kernel = Self { isa, limits, steps: Vec::new(), entries: Vec::new() };
+        for slot in Code::new(code, isa).slots() {
+            kernel.add(slot);
+        }
+        Ok(kernel)
+    }
+
+    fn add(&mut self, slot: Slot) {
+        // A jump to a control word reaches the instruction after it.
+        let index = Some(self.steps.len() as u32);
+        self.entries.push(index);
+        self.entries.resize((slot.next / ADDRESS_UNIT) as usize, None);
+        self.entries[(slot.address / ADDRESS_UNIT) as usize] = index;
+        let fault = slot.instruction.and_then(|it| self.check_registers(&it).err());
+        self.steps.push(Step { slot, fault });
+    }
+
+    fn check_registers(&self, instruction: &Instruction) -> Result<(), Cause> {
+        for (dst, words) in instruction.dst.into_iter().zip(dst_words(self.isa, instruction)) {
+            if let Dst::Reg(first) = dst {
+                self.check_vector(first, words)?;
+            }
+        }
+        for (src, words) in instruction.src.into_iter().zip(src_words(self.isa, instruction)) {
+            if let Operand::Reg(first) = src.operand {
+                self.check_vector(first, words)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_vector(&self, first: Reg, words: u8) -> Result<(), Cause> {
+        if first == Reg::ZERO || words == 0 {
+            return Ok(());
+        }
+        let (last, declared) = (u32::from(first.0) + u32::from(words) - 1, self.limits.registers);
+        if last >= declared {
+            return Err(fault!("R{last} is past the {declared} registers declared"));
+        }
+        if !first.0.is_multiple_of(words.next_power_of_two().min(4)) {
+            return Err(fault!("a vector of {words} registers cannot start at R{}", first.0));
+        }
+        Ok(())
+    }
+
+    /// The index of the step that runs when control reaches `address`.
+    pub(super) fn step_at(&self, address: u32) -> Result<usize, Cause> {
+        let entry = self.entries.get((address / ADDRESS_UNIT) as usize).copied().flatten();
+        let index = entry.filter(|_| address.is_multiple_of(ADDRESS_UNIT));
+        let outside = || Cause::OutOfRange { what: "the code", index: address.into() };
+        index.map(|index| index as usize).ok_or_else(outside)
+    }
+}

@@ -1,0 +1,29 @@
+//! Runs NVIDIA machine code, one warp instruction at a time.
+//!
+//! A [`Kernel`] is code that has been decoded once. A [`Warp`] steps through it, and reaches
+//! everything outside itself through a [`Host`]. Whatever the hardware would get silently wrong
+//! is a trap.
+
+mod block;
+mod execute;
+mod flow;
+mod host;
+mod kernel;
+mod lanes;
+mod launch;
+mod rounding;
+mod timing;
+mod warp;
+
+pub use block::{Block, Grid};
+pub use host::{AttributeAccess, Host, Pipeline, Resources, buffer_address, buffer_at, word_at};
+pub use kernel::{Kernel, Limits};
+pub use lanes::{Mask, WARP_SIZE};
+pub use launch::Launch;
+pub use warp::{Status, Warp};
+
+/// A [`Cause::Fault`](crate::device::Cause::Fault) with a formatted message.
+macro_rules! fault {
+    ($($message:tt)*) => { $crate::device::Cause::Fault(alloc::format!($($message)*)) };
+}
+pub(crate) use fault;
