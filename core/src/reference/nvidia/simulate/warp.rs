@@ -58,6 +58,8 @@ pub struct Warp {
     pub(super) registers: Vec<Lanes>,
     pub(super) predicates: [Mask; 8],
     pub(super) flags: Flags,
+    /// The lanes in which `IADD3` carried 2. The carry flag is then set as well.
+    pub(super) second_carry: Mask,
     pub(super) flow: Flow,
     /// The lanes that run only to give their neighbours derivatives.
     pub(super) helpers: Mask,
@@ -77,6 +79,7 @@ impl Warp {
             registers: vec![[0; WARP_SIZE]; Reg::ZERO.index() + 1],
             predicates: [Mask::ALL; 8],
             flags: Flags::POISON,
+            second_carry: Mask::NONE,
             flow: Flow::default(),
             helpers: Mask::NONE,
             local: vec![0; kernel.limits.local_bytes as usize * WARP_SIZE],

@@ -76,11 +76,11 @@ impl Execution<'_, '_> {
     pub(super) fn iadd3(&mut self, shift: AddShift, extended: bool) -> Result {
         let (a, b, c) = (self.term(0)?, self.term(1)?, self.term(2)?);
         let [negate_a, negate_b, negate_c] = [0, 1, 2].map(|index| self.src(index).neg);
-        let ones = if extended { 0 } else { u64::from(negate_a) + u64::from(negate_b) };
+        let ones = u64::from(negate_a) + u64::from(negate_b);
         let first = self.each(|lane| {
             u64::from(complement_if(negate_a, a[lane]))
                 + u64::from(complement_if(negate_b, b[lane]))
-                + ones
+                + carry_in(ones, extended, self.warp.second_carry.contains(lane))
         });
         let shifted = self.each(|lane| match shift {
             AddShift::None => first[lane] as u32,
@@ -93,7 +93,9 @@ impl Execution<'_, '_> {
             Adder { negate: [false, negate_c], extended, ..Adder::default() },
         )?;
         if self.instruction.sets_cc && shift == AddShift::None {
-            self.warp.flags.carry |= self.lanes.matching(|lane| first[lane] > u32::MAX.into());
+            let carried = self.lanes.matching(|lane| first[lane] > u32::MAX.into());
+            self.warp.second_carry |= carried & self.warp.flags.carry;
+            self.warp.flags.carry |= carried;
         }
         Ok(())
     }

@@ -160,6 +160,7 @@ impl Execution<'_, '_> {
     }
 
     pub(super) fn write_flags(&mut self, new: Flags) {
+        self.warp.second_carry &= !self.lanes;
         let flags = &mut self.warp.flags;
         flags.zero.assign(self.lanes, new.zero);
         flags.sign.assign(self.lanes, new.sign);
