@@ -26,3 +26,5 @@ open!(storage);
 open!(target);
 #[cfg(feature = "terascale")]
 open!(terascale);
+#[cfg(feature = "simulator")]
+open!(verify);

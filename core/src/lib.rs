@@ -31,6 +31,8 @@ mod program;
 mod reference;
 mod storage;
 mod target;
+#[cfg(feature = "simulator")]
+mod verify;
 #[cfg(feature = "terascale")]
 mod terascale;
 

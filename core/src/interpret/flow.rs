@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Run;
 use super::lanes::{RegionLanes, each};
 use crate::device::{Cause, Site, Trap};
-use crate::ir::{Edge, Op, RegionId, RegionKind, Value};
+use crate::ir::{Edge, Op, RegionId, RegionKind, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -19,7 +19,13 @@ impl Run<'_, '_, '_> {
             let value = self.lanes.next;
             let op = self.body.op(value);
             self.lanes.next = value.next();
+            let active = self.lanes.active;
             self.step(value, op).map_err(|cause| cause.at(Site::Value(value.index() as u32)))?;
+            if active != 0 && !matches!(op, Op::Else(_) | Op::End(_)) {
+                let has_result = self.body.ty(value) != Type::Void;
+                let lane = active.trailing_zeros() as usize;
+                self.interpreter.witnesses[value] = Some(if has_result { self.lanes.get(value, lane) } else { 0 });
+            }
             if op == Op::Barrier && self.lanes.active != 0 {
                 return Ok(Stop::Barrier);
             }
@@ -37,7 +43,6 @@ impl Run<'_, '_, '_> {
             _ if active == 0 => return self.skip(op),
             _ => {}
         }
-        self.interpreter.executed[value] = true;
         self.lanes.steps += 1;
         match op {
             Op::If(id) => self.begin_if(id, args[0]),

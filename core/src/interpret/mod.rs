@@ -48,7 +48,7 @@ pub struct Interpreter<'a> {
     /// Present in a strict run.
     shadow: Option<Shadow>,
     hook: Option<AccessHook<'a>>,
-    executed: Box<[bool]>,
+    witnesses: Box<[Option<u64>]>,
 }
 
 /// One subgroup's view of everything, while it runs.
@@ -73,7 +73,7 @@ impl<'a> Interpreter<'a> {
             subgroup_size: 32,
             shadow: None,
             hook: None,
-            executed: vec![false; shader.body.len()].into(),
+            witnesses: vec![None; shader.body.len()].into(),
         }
     }
 
@@ -92,9 +92,10 @@ impl<'a> Interpreter<'a> {
         Self { hook: Some(hook), ..self }
     }
 
-    /// For each instruction, whether any lane has run it. Phis and constants are not run.
-    pub fn executed(&self) -> &[bool] {
-        &self.executed
+    /// For each instruction that has run, one lane's latest result, or 0 if it has none.
+    /// `Else` and `End` do not count as running.
+    pub fn witnesses(&self) -> &[Option<u64>] {
+        &self.witnesses
     }
 
     /// The words of storage buffers that a strict run wrote, by byte offset, and whether each is defined.
