@@ -31,10 +31,10 @@ mod program;
 mod reference;
 mod storage;
 mod target;
-#[cfg(feature = "simulator")]
-mod verify;
 #[cfg(feature = "terascale")]
 mod terascale;
+#[cfg(feature = "simulator")]
+mod verify;
 
 #[cfg(feature = "assemble")]
 pub use assemble::assemble;

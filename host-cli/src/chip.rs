@@ -1,6 +1,5 @@
 //! The reference tools of each family of chips, behind one set of functions.
 
-use warpsmith::internals::device::nvidia::Driver;
 use warpsmith::internals::device::{Device, Executor};
 use warpsmith::internals::reference::nvidia::simulate;
 use warpsmith::{Abi, Finding, Limits, Program, Target};
@@ -51,10 +50,7 @@ pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
 
 /// The simulator, loaded with a program's encoded bytes.
 pub fn executor<'s>(program: &'s Program<'_>, abi: &'s Abi) -> Result<Box<dyn Executor + 's>> {
-    match program.target.isa() {
-        isa if isa.is_nvidia() => Ok(Box::new(Driver::new(program, abi).map_err(Failure::new)?)),
-        _ => Err(lacks(program.target, "simulator")),
-    }
+    warpsmith::internals::device::simulator(program, abi).map_err(Failure::new)
 }
 
 /// Returns the final contents of the kernel's buffers.

@@ -14,6 +14,11 @@ mod sampling;
 mod texture;
 mod trap;
 
+use alloc::boxed::Box;
+
+use crate::program::Program;
+use crate::target::Abi;
+
 pub use bindings::{Binding, Device};
 pub use executor::{
     Attributes, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad, Vertex,
@@ -24,3 +29,14 @@ pub use sampler::{DepthTest, Filter, Sampler, Wrap};
 pub use sampling::{Lod, Lookup, round_layer};
 pub use texture::{Extent, Texel, Texture};
 pub use trap::{Cause, Site, Trap};
+
+/// The simulator of a program's chip, loaded with its encoded bytes.
+pub fn simulator<'p>(
+    program: &'p Program<'_>,
+    abi: &'p Abi,
+) -> Result<Box<dyn Executor + 'p>, Trap> {
+    match program.target.isa {
+        isa if isa.is_nvidia() => Ok(Box::new(nvidia::Driver::new(program, abi)?)),
+        _ => Err(Cause::Unsupported("this chip".into()).into()),
+    }
+}

@@ -24,7 +24,8 @@ impl Run<'_, '_, '_> {
             if active != 0 && !matches!(op, Op::Else(_) | Op::End(_)) {
                 let has_result = self.body.ty(value) != Type::Void;
                 let lane = active.trailing_zeros() as usize;
-                self.interpreter.witnesses[value] = Some(if has_result { self.lanes.get(value, lane) } else { 0 });
+                self.interpreter.witnesses[value] =
+                    Some(if has_result { self.lanes.get(value, lane) } else { 0 });
             }
             if op == Op::Barrier && self.lanes.active != 0 {
                 return Ok(Stop::Barrier);

@@ -78,6 +78,12 @@ impl TextureArgs<'_> {
     }
 }
 
+impl TextureOp {
+    pub const fn reads_texels(self) -> bool {
+        matches!(self, Self::Sample(_) | Self::Gather(_) | Self::Fetch)
+    }
+}
+
 impl Texture {
     pub const fn needs_derivatives(self) -> bool {
         matches!(self.op, TextureOp::Sample(Lod::Implicit | Lod::Bias) | TextureOp::QueryLod)
@@ -85,9 +91,9 @@ impl Texture {
 
     /// The lengths of the parts of [`TextureArgs`] after the two handles.
     fn layout(self) -> [usize; 6] {
-        use TextureOp::{Fetch, Gather, QueryLod, Sample, Size};
+        use TextureOp::{Fetch, QueryLod, Sample, Size};
         let axes = self.shape.dimension.coordinates();
-        let reads_texels = matches!(self.op, Sample(_) | Gather(_) | Fetch);
+        let reads_texels = self.op.reads_texels();
         [
             if reads_texels || self.op == QueryLod { axes } else { 0 },
             usize::from(reads_texels && self.shape.arrayed),

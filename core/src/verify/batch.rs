@@ -36,26 +36,37 @@ impl Maker<'_> {
         for &(attribute, used, common) in &self.common {
             let fresh = self.style.word(used, self.random);
             let nearby = f32::from_bits(common) + self.random.between(-0.02, 0.02) as f32;
-            vertex.set(attribute, match used.is_integer() {
-                _ if self.style.diverges => fresh,
-                true => common,
-                false => nearby.to_bits(),
-            });
+            vertex.set(
+                attribute,
+                match used.is_integer() {
+                    _ if self.style.diverges => fresh,
+                    true => common,
+                    false => nearby.to_bits(),
+                },
+            );
         }
         vertex
     }
 
     fn primitive(&mut self, vertices: u32) -> InputPrimitive {
-        InputPrimitive { id: self.random.below(4), vertices: (0..vertices).map(|_| self.vertex()).collect() }
+        InputPrimitive {
+            id: self.random.below(4),
+            vertices: (0..vertices).map(|_| self.vertex()).collect(),
+        }
     }
 
     fn triangle(&mut self, samples: u32) -> RasterPrimitive {
-        let mut primitive = RasterPrimitive::triangle([[-1.0, -2.0], [31.0, 1.0], [2.0, 23.0]].map(|[x, y]| {
-            let mut corner = self.vertex();
-            let [z, w] = [(0.1, 0.9), (0.5, 1.5)].map(|(low, high)| self.random.between(low, high) as f32);
-            corner.set_floats(Attribute::POSITION, &[x, y, z, if self.style.diverges { w } else { 1.0 }]);
-            corner
-        }));
+        let mut primitive =
+            RasterPrimitive::triangle([[-1.0, -2.0], [31.0, 1.0], [2.0, 23.0]].map(|[x, y]| {
+                let mut corner = self.vertex();
+                let [z, w] = [(0.1, 0.9), (0.5, 1.5)]
+                    .map(|(low, high)| self.random.between(low, high) as f32);
+                corner.set_floats(
+                    Attribute::POSITION,
+                    &[x, y, z, if self.style.diverges { w } else { 1.0 }],
+                );
+                corner
+            }));
         (primitive.front_facing, primitive.samples) = (self.random.one_in(2), samples);
         primitive
     }
@@ -95,24 +106,40 @@ fn patch_size(shader: &Shader<'_>) -> u32 {
 
 fn runs_per_sample(shader: &Shader<'_>) -> bool {
     use Op::{Interpolate, System};
-    let needs_it = |op| matches!(op, Interpolate { at: Location::Sample, .. } | System(SystemValue::SampleIndex));
+    let needs_it = |op| {
+        matches!(op, Interpolate { at: Location::Sample, .. } | System(SystemValue::SampleIndex))
+    };
     shader.modes.per_sample || shader.body.ops().any(needs_it)
 }
 
 impl Batch {
     /// With about `lanes` invocations, where the stage leaves a choice.
-    pub(super) fn new(shader: &Shader<'_>, uses: &[Use], style: Style, lanes: u32, random: &mut Random) -> Self {
-        let common = inputs(shader, uses).into_iter().map(|(input, used)| (input, used, style.word(used, random)));
+    pub(super) fn new(
+        shader: &Shader<'_>,
+        uses: &[Use],
+        style: Style,
+        lanes: u32,
+        random: &mut Random,
+    ) -> Self {
+        let common = inputs(shader, uses)
+            .into_iter()
+            .map(|(input, used)| (input, used, style.word(used, random)));
         let mut maker = Maker { common: common.collect(), random, style };
         match shader.stage {
             Stage::Vertex => {
-                let [base_vertex, base_instance, draw_index, instance_id] = from_fn(|_| maker.random.below(3));
-                let vertices = (0..lanes).map(|n| Vertex { index: base_vertex + n, inputs: maker.vertex() });
-                Self::Vertices(Draw { base_vertex, base_instance, draw_index, instance_id }, vertices.collect())
+                let [base_vertex, base_instance, draw_index, instance_id] =
+                    from_fn(|_| maker.random.below(3));
+                let vertices =
+                    (0..lanes).map(|n| Vertex { index: base_vertex + n, inputs: maker.vertex() });
+                Self::Vertices(
+                    Draw { base_vertex, base_instance, draw_index, instance_id },
+                    vertices.collect(),
+                )
             }
             Stage::TessControl => Self::Control(maker.primitive(patch_size(shader))),
             Stage::TessEvaluation => {
-                let size = if maker.random.one_in(4) { MAX_PATCH_VERTICES } else { patch_size(shader) };
+                let size =
+                    if maker.random.one_in(4) { MAX_PATCH_VERTICES } else { patch_size(shader) };
                 let InputPrimitive { id, vertices } = maker.primitive(size);
                 let patch = Patch { id, vertices, shared: maker.vertex() };
                 let point = |_| from_fn(|_| maker.random.below(129) as f32 / 256.0);
@@ -125,7 +152,8 @@ impl Batch {
             }
             Stage::Fragment => {
                 let (samples, per_sample) = (maker.random.pick(&[1, 4]), runs_per_sample(shader));
-                let quads = (0..lanes.div_ceil(4)).map(|index| maker.quad(index, samples, per_sample));
+                let quads =
+                    (0..lanes.div_ceil(4)).map(|index| maker.quad(index, samples, per_sample));
                 let quads = quads.collect();
                 Self::Fragments(maker.triangle(samples), quads)
             }
@@ -147,7 +175,9 @@ impl Batch {
                 vertices[..spared].iter_mut().for_each(|vertex| edit(&mut vertex.inputs))
             }
             Self::Control(primitive) => primitive.vertices.iter_mut().for_each(edit),
-            Self::Evaluation(patch, _) => patch.vertices.iter_mut().chain([&mut patch.shared]).for_each(edit),
+            Self::Evaluation(patch, _) => {
+                patch.vertices.iter_mut().chain([&mut patch.shared]).for_each(edit)
+            }
             Self::Geometry(primitives) => {
                 primitives.iter_mut().flat_map(|primitive| &mut primitive.vertices).for_each(edit)
             }
@@ -172,13 +202,18 @@ impl Batch {
             (Self::Vertices(draw, _), SystemValue::InstanceId) => draw.instance_id = bits,
             (Self::Vertices(draw, _), SystemValue::BaseInstance) => draw.base_instance = bits,
             (Self::Vertices(draw, _), SystemValue::DrawIndex) => draw.draw_index = bits,
-            (Self::Control(InputPrimitive { id, .. }) | Self::Evaluation(Patch { id, .. }, _), SystemValue::PrimitiveId) => *id = bits,
+            (
+                Self::Control(InputPrimitive { id, .. }) | Self::Evaluation(Patch { id, .. }, _),
+                SystemValue::PrimitiveId,
+            ) => *id = bits,
             (Self::Geometry(primitives), SystemValue::PrimitiveId) => primitives[0].id = bits,
             (Self::Evaluation(_, points), SystemValue::TessCoordU | SystemValue::TessCoordV) => {
                 let axis = usize::from(value == SystemValue::TessCoordV);
                 points[0][axis] = f32::from_bits(bits).max(0.0).min(1.0)
             }
-            (Self::Fragments(primitive, _), SystemValue::FrontFacing) => primitive.front_facing = bits != 0,
+            (Self::Fragments(primitive, _), SystemValue::FrontFacing) => {
+                primitive.front_facing = bits != 0
+            }
             _ => {}
         }
     }

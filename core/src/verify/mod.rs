@@ -20,6 +20,7 @@ pub use outcome::{Difference, Outcome, Spot};
 pub use random::Random;
 pub use suite::Suite;
 
+use crate::device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interpret::Interpreter;
 use crate::ir::{Folding, Shader, validate};
@@ -43,11 +44,17 @@ pub struct Report {
 pub enum Failure {
     Compile(Error),
     /// A pass left invalid IR.
-    Invalid { pass: &'static str, error: Error },
+    Invalid {
+        pass: &'static str,
+        error: Error,
+    },
     /// The first of the checker's findings.
     Check(Finding),
     /// A pass changed a result.
-    Pass { pass: &'static str, difference: Difference },
+    Pass {
+        pass: &'static str,
+        difference: Difference,
+    },
     /// The machine code does not do what the final IR does.
     Code(Difference),
 }
@@ -86,7 +93,8 @@ pub fn verify_optimizer(input: &[u8], options: &Options<'_>) -> Verified<Report>
     let options = &Options { opt_level: options.opt_level.min(OptLevel::Exact), ..*options };
     let suite = record_raw(input, options)?;
     let replay = |shader: &Shader<'_>| {
-        suite.replay(&mut Interpreter::new(shader).with_subgroup_size(subgroup_size(options.target)))
+        suite
+            .replay(&mut Interpreter::new(shader).with_subgroup_size(subgroup_size(options.target)))
     };
     let optimize = |look: &mut Look<'_>| {
         observe(look, |memory, observer| {
@@ -96,9 +104,11 @@ pub fn verify_optimizer(input: &[u8], options: &Options<'_>) -> Verified<Report>
     };
     let Err(difference) = optimize(&mut |_, _| Ok(()))? else { return Ok(suite.report()) };
     // Only now is it worth finding out which pass is to blame.
-    optimize(&mut |pass, shader| replay(shader).map_err(|difference| Failure::Pass { pass, difference }))?
-        .and(Err(difference))
-        .map_err(|difference| Failure::Pass { pass: "optimize", difference })
+    optimize(&mut |pass, shader| {
+        replay(shader).map_err(|difference| Failure::Pass { pass, difference })
+    })?
+    .and(Err(difference))
+    .map_err(|difference| Failure::Pass { pass: "optimize", difference })
 }
 
 /// Inputs for the shader as it was written, with its results.
@@ -122,7 +132,7 @@ pub fn verify_code(input: &[u8], options: &Options<'_>, program: &Program<'_>) -
     observe(&mut record, |memory, observer| {
         pipeline::compile_observed(input, options, memory, observer).map(drop)
     })?;
-    let simulator = reference::executor(program, options.abi).map_err(Difference::Trap);
+    let simulator = device::simulator(program, options.abi).map_err(Difference::Trap);
     simulator.and_then(|mut simulator| suite.replay(&mut *simulator)).map_err(Failure::Code)?;
     Ok(suite.report())
 }

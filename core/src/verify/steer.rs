@@ -40,7 +40,8 @@ impl Steering<'_, '_> {
         for _ in 0..MAX_WISHES {
             let Some(wish) = wishes.pop() else { break };
             let mask = wish.mask & self.shader.body.ty(wish.value).mask();
-            let is_granted = self.trace.witnesses[wish.value].is_some_and(|bits| (bits ^ wish.bits) & mask == 0);
+            let is_granted =
+                self.trace.witnesses[wish.value].is_some_and(|bits| (bits ^ wish.bits) & mask == 0);
             if !is_granted {
                 wishes.extend(self.follow(Wish { mask, ..wish }));
             }
@@ -61,12 +62,16 @@ impl Steering<'_, '_> {
     fn wish_float(&self, value: Value, number: f64) -> Wishes {
         let number = if number.is_nan() { 1.0 } else { number.clamp(-1e6, 1e6) };
         let is_wide = self.shader.body.ty(value) == Type::B64;
-        vec![whole(value, if is_wide { number.to_bits() } else { (number as f32).to_bits().into() })]
+        vec![whole(
+            value,
+            if is_wide { number.to_bits() } else { (number as f32).to_bits().into() },
+        )]
     }
 
     /// The position of an operand that is not a constant.
     fn choose(&mut self, args: &[Value]) -> Option<usize> {
-        let free: Vec<_> = (0..args.len()).filter(|&n| self.shader.body.constant(args[n]).is_none()).collect();
+        let free: Vec<_> =
+            (0..args.len()).filter(|&n| self.shader.body.constant(args[n]).is_none()).collect();
         (!free.is_empty()).then(|| self.random.pick(&free))
     }
 
@@ -80,9 +85,14 @@ impl Steering<'_, '_> {
             Op::Phi => return self.follow_phi(args, wish),
             Op::Select => {
                 let arm = self.choose_arm(&args[1..], wish);
-                return vec![whole(args[0], u64::from(arm == 0)), Wish { value: args[1 + arm], ..wish }];
+                return vec![
+                    whole(args[0], u64::from(arm == 0)),
+                    Wish { value: args[1 + arm], ..wish },
+                ];
             }
-            Op::And | Op::Or if body.ty(wish.value) == Type::Bool && (op == Op::And) == (wish.bits == 1) => {
+            Op::And | Op::Or
+                if body.ty(wish.value) == Type::Bool && (op == Op::And) == (wish.bits == 1) =>
+            {
                 return args.iter().map(|&value| Wish { value, ..wish }).collect();
             }
             _ => {}
@@ -96,7 +106,8 @@ impl Steering<'_, '_> {
             }
             Op::Convert { from, to, .. } => {
                 let back = Op::Convert { from: to, to: from, rounding: Rounding::Nearest };
-                let bits = evaluate(back, to.ty(), [wish.bits & wish.mask, 0, 0, 0], Denormals::Keep);
+                let bits =
+                    evaluate(back, to.ty(), [wish.bits & wish.mask, 0, 0, 0], Denormals::Keep);
                 vec![whole(args[0], bits.unwrap_or(0))]
             }
             _ if op.reads_floats() => self.invert_float(op, args, chosen, wish),
@@ -106,9 +117,15 @@ impl Steering<'_, '_> {
 
     /// Changes an input, if the value is one.
     fn grant(&mut self, op: Op, args: &[Value], wish: Wish) -> bool {
-        let change = |shift: u32| move |old: u32| old & !(wish.mask >> shift) as u32 | ((wish.bits & wish.mask) >> shift) as u32;
+        let change = |shift: u32| {
+            move |old: u32| {
+                old & !(wish.mask >> shift) as u32 | ((wish.bits & wish.mask) >> shift) as u32
+            }
+        };
         match op {
-            Op::Input(attribute) | Op::Interpolate { attribute, .. } => self.trial.batch.edit(attribute, change(0)),
+            Op::Input(attribute) | Op::Interpolate { attribute, .. } => {
+                self.trial.batch.edit(attribute, change(0))
+            }
             Op::System(value) => self.trial.batch.set_system_value(value, change(0)(0)),
             Op::Load { .. } | Op::Atomic { .. } => {
                 let Some(words) = self.trace.reads.get(&wish.value) else { return false };
@@ -143,23 +160,33 @@ impl Steering<'_, '_> {
     /// Prefers an arm that is not a constant of the wrong value.
     fn choose_arm(&mut self, arms: &[Value], wish: Wish) -> usize {
         let is_possible = |&arm: &usize| {
-            self.shader.body.constant(arms[arm]).is_none_or(|bits| (bits ^ wish.bits) & wish.mask == 0)
+            self.shader
+                .body
+                .constant(arms[arm])
+                .is_none_or(|bits| (bits ^ wish.bits) & wish.mask == 0)
         };
         let possible: Vec<_> = (0..arms.len()).filter(is_possible).collect();
-        if possible.is_empty() { self.random.below(arms.len() as u32) as usize } else { self.random.pick(&possible) }
+        if possible.is_empty() {
+            self.random.below(arms.len() as u32) as usize
+        } else {
+            self.random.pick(&possible)
+        }
     }
 
     fn follow_phi(&mut self, args: &[Value], wish: Wish) -> Wishes {
         let body = &self.shader.body;
         let arm = self.choose_arm(args, wish);
         let mut wishes = vec![Wish { value: args[arm], ..wish }];
-        let marker = Value::range(Value::new(0)..wish.value).rfind(|&value| body.op(value) != Op::Phi);
+        let marker =
+            Value::range(Value::new(0)..wish.value).rfind(|&value| body.op(value) != Op::Phi);
         let Some(Op::End(id)) = marker.map(|marker| body.op(marker)) else { return wishes };
         // The ifs around the edge must be taken too.
         let region = body.region(id);
         let is_edge = |&value: &Value| body.op(value) == Op::Break { region: id, edge: arm as u16 };
         let edge = match region.kind {
-            RegionKind::If if arm == 0 && body.falls_into(region.middle) => region.middle.previous(),
+            RegionKind::If if arm == 0 && body.falls_into(region.middle) => {
+                region.middle.previous()
+            }
             RegionKind::If => region.end.previous(),
             _ => Value::range(region.head..region.end).find(is_edge).unwrap_or(region.end),
         };
@@ -171,7 +198,13 @@ impl Steering<'_, '_> {
     }
 
     /// Makes `value COMPARISON other` hold.
-    fn satisfy(&mut self, is_float: bool, comparison: Comparison, value: Value, other: Value) -> Wishes {
+    fn satisfy(
+        &mut self,
+        is_float: bool,
+        comparison: Comparison,
+        value: Value,
+        other: Value,
+    ) -> Wishes {
         let direction: i64 = match comparison {
             Comparison::Eq => 0,
             Comparison::Ne => self.random.pick(&[1, 1, 1, -1]),
@@ -228,10 +261,14 @@ impl Steering<'_, '_> {
             (Op::IDiv(_), 0) => (bits.wrapping_mul(other), u64::MAX),
             (Op::Shl, 0) => (bits >> shift, mask >> shift),
             (Op::Shr(_), 0) => (bits << shift, mask << shift),
-            (Op::BitExtract(_), 0) => (bits << shift, (mask & !(u64::MAX << self.seen(args[2]).min(32))) << shift),
+            (Op::BitExtract(_), 0) => {
+                (bits << shift, (mask & !(u64::MAX << self.seen(args[2]).min(32))) << shift)
+            }
             (Op::High, _) => (bits << 32, mask << 32),
             (Op::Pack, 1) => (bits >> 32, mask >> 32),
-            (Op::Load { .. } | Op::Shl | Op::Shr(_) | Op::BitExtract(_), _) => (self.random.below(4).into(), u64::MAX),
+            (Op::Load { .. } | Op::Shl | Op::Shr(_) | Op::BitExtract(_), _) => {
+                (self.random.below(4).into(), u64::MAX)
+            }
             _ => (bits, mask),
         };
         Wish { value: args[chosen], bits, mask }

@@ -81,7 +81,9 @@ fn block_after(body: &Body<'_>, marker: Value) -> Option<Value> {
 
 /// The first instruction of each block.
 fn blocks(body: &Body<'_>) -> Vec<Value> {
-    let starts_block = |&value: &Value| matches!(body.op(value), Op::If(_) | Op::Else(_) | Op::Loop(_) | Op::End(_));
+    let starts_block = |&value: &Value| {
+        matches!(body.op(value), Op::If(_) | Op::Else(_) | Op::Loop(_) | Op::End(_))
+    };
     let later = body.values().filter(starts_block).filter_map(|marker| block_after(body, marker));
     body.values().take(1).chain(later).collect()
 }
@@ -92,7 +94,9 @@ fn branches(body: &Body<'_>) -> Vec<Branch> {
         let Op::If(id) = op else { continue };
         let region = body.region(id);
         // An empty arm matters when the other one leaves, as the only way on.
-        let onward = || Value::range(region.end..Value::new(body.len())).find_map(|end| block_after(body, end));
+        let onward = || {
+            Value::range(region.end..Value::new(body.len())).find_map(|end| block_after(body, end))
+        };
         for (truth, marker) in [(true, head), (false, region.middle)] {
             if let Some(leads_to) = block_after(body, marker).or_else(onward) {
                 branches.push(Branch { head, truth, leads_to, bases: Vec::new(), attempts: 0 });
@@ -118,7 +122,8 @@ impl Suite {
         search.try_random_inputs();
         search.steer_branches();
         let reached = search.blocks.iter().filter(|block| search.reached[block.index()]).count();
-        search.suite.report.coverage = if body.is_empty() { 1.0 } else { reached as f64 / search.blocks.len() as f64 };
+        search.suite.report.coverage =
+            if body.is_empty() { 1.0 } else { reached as f64 / search.blocks.len() as f64 };
         search.suite
     }
 
@@ -128,7 +133,8 @@ impl Suite {
 
     pub fn replay(&self, executor: &mut dyn Executor) -> Result<(), Difference> {
         self.cases.iter().try_for_each(|Case { device, batch, expected }| {
-            let mut device = Device { step_limit: device.step_limit * REPLAY_STEP_FACTOR, ..device.clone() };
+            let mut device =
+                Device { step_limit: device.step_limit * REPLAY_STEP_FACTOR, ..device.clone() };
             expected.compare(&Outcome::of(executor, batch, &mut device).map_err(Difference::Trap)?)
         })
     }
@@ -147,10 +153,12 @@ impl Search<'_, '_> {
 
     /// Keeps a run that counts, if it is wanted anyway or reaches something new.
     fn consider(&mut self, base: Base, is_wanted: bool) -> Rc<Base> {
-        let (base, ran) = (Rc::new(base), |base: &Base, value: Value| base.trace.witnesses[value].is_some());
+        let (base, ran) =
+            (Rc::new(base), |base: &Base, value: Value| base.trace.witnesses[value].is_some());
         let Ok(outcome) = &base.trace.outcome else { return base };
         let values = outcome.count_values(&base.trial.device);
-        let is_new = self.blocks.iter().any(|&block| ran(&base, block) && !self.reached[block.index()]);
+        let is_new =
+            self.blocks.iter().any(|&block| ran(&base, block) && !self.reached[block.index()]);
         if is_wanted || is_new || self.suite.report.values == 0 && values > 0 {
             self.blocks.iter().for_each(|&block| self.reached[block.index()] |= ran(&base, block));
             for branch in &mut self.branches {
@@ -170,7 +178,8 @@ impl Search<'_, '_> {
         for (attempt, &style) in STYLES.iter().cycle().take(RANDOM_ATTEMPTS).enumerate() {
             // A subgroup and a part of the next; later fewer, as one lane can spoil a run.
             let is_wide = style.diverges && attempt < STYLES.len();
-            let base = self.fresh(style, if is_wide { self.subgroup_size + 5 } else { STEERED_LANES });
+            let base =
+                self.fresh(style, if is_wide { self.subgroup_size + 5 } else { STEERED_LANES });
             let before = self.suite.report.values;
             let base = self.consider(base, true);
             if self.suite.report.values == before {
@@ -187,7 +196,9 @@ impl Search<'_, '_> {
     fn avoid_discards(&mut self, base: &Base) {
         let body = &self.shader.body;
         let demotes = body.values().filter(|&value| body.op(value) == Op::Demote);
-        if let Some(last) = demotes.filter(|&value| base.trace.witnesses[value].is_some()).next_back() {
+        if let Some(last) =
+            demotes.filter(|&value| base.trace.witnesses[value].is_some()).next_back()
+        {
             let child = self.derive(base, body.args(last)[0], false);
             self.consider(child, false);
         }
@@ -195,8 +206,13 @@ impl Search<'_, '_> {
 
     fn derive(&mut self, base: &Base, condition: Value, truth: bool) -> Base {
         let mut trial = base.trial.clone();
-        Steering { shader: self.shader, trace: &base.trace, trial: &mut trial, random: &mut self.random }
-            .steer(condition, truth);
+        Steering {
+            shader: self.shader,
+            trace: &base.trace,
+            trial: &mut trial,
+            random: &mut self.random,
+        }
+        .steer(condition, truth);
         self.run(trial)
     }
 
@@ -207,7 +223,8 @@ impl Search<'_, '_> {
         while !core::mem::replace(&mut is_stuck, true) {
             for index in 0..self.branches.len() {
                 let branch = &mut self.branches[index];
-                let is_done = self.reached[branch.leads_to.index()] || branch.attempts == ATTEMPTS_PER_BRANCH;
+                let is_done =
+                    self.reached[branch.leads_to.index()] || branch.attempts == ATTEMPTS_PER_BRANCH;
                 if is_done || branch.bases.is_empty() || runs_left == 0 {
                     continue;
                 }

@@ -7,9 +7,7 @@ use core::array::from_fn;
 
 use super::uses::Use;
 use super::{Batch, Outcome, Random};
-use crate::device::{
-    Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Trap, Wrap,
-};
+use crate::device::{Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Trap, Wrap};
 use crate::interface::{Dimension, ImageFormat, Resource, ResourceKind, Shape};
 use crate::interpret::{Access, Buffer, Interpreter};
 use crate::ir::{ImageOp, Op, Shader, Type, Value};
@@ -68,7 +66,13 @@ pub struct Trace {
 }
 
 impl Trial {
-    pub fn new(shader: &Shader<'_>, uses: &[Use], style: Style, lanes: u32, random: &mut Random) -> Self {
+    pub fn new(
+        shader: &Shader<'_>,
+        uses: &[Use],
+        style: Style,
+        lanes: u32,
+        random: &mut Random,
+    ) -> Self {
         let mut device = Device { step_limit: STEP_LIMIT, ..Device::default() };
         for resource in shader.resources.iter() {
             bind_buffers(&mut device, resource, random);
@@ -82,12 +86,19 @@ impl Trial {
         edit_word(&mut self.device, buffer, offset, change);
     }
 
-    pub fn run(&mut self, shader: &Shader<'_>, uses: &[Use], subgroup_size: u32, random: &mut Random) -> Trace {
+    pub fn run(
+        &mut self,
+        shader: &Shader<'_>,
+        uses: &[Use],
+        subgroup_size: u32,
+        random: &mut Random,
+    ) -> Trace {
         let mut working = self.device.clone();
         let mut reads = BTreeMap::<_, Vec<_>>::new();
         let mut settle = |working: &mut Device, Access { by, buffer, offset, bytes }| {
             let ty = shader.body.ty(by);
-            let used = if let Op::Atomic { .. } = shader.body.op(by) { Use::Index } else { uses[by] };
+            let used =
+                if let Op::Atomic { .. } = shader.body.op(by) { Use::Index } else { uses[by] };
             let bits = self.style.bits(used, ty, random);
             for within in (0..bytes as u32).step_by(4) {
                 let offset = offset.wrapping_add(within);
@@ -105,7 +116,8 @@ impl Trial {
         let interpreter = Interpreter::new(shader).with_subgroup_size(subgroup_size);
         let mut interpreter = interpreter.strict().with_hook(&mut settle);
         let outcome = Outcome::of(&mut interpreter, &self.batch, &mut working);
-        let outcome = outcome.map(|outcome| outcome.with_written_words(interpreter.written_words()));
+        let outcome =
+            outcome.map(|outcome| outcome.with_written_words(interpreter.written_words()));
         let witnesses = interpreter.witnesses().into();
         Trace { outcome, witnesses, reads }
     }
@@ -133,7 +145,8 @@ pub fn bindings(shader: &Shader<'_>, handle: Value) -> Vec<Binding> {
 /// Buffers start as noise, so that a read of the wrong word shows.
 fn bind_buffers(device: &mut Device, resource: &Resource<'_>, random: &mut Random) {
     let is_open = resource.kind == ResourceKind::StorageBuffer || resource.size == 0;
-    let bytes = resource.size.min(MAX_BUFFER_BYTES).next_multiple_of(16) + if is_open { OPEN_BYTES } else { 0 };
+    let bytes = resource.size.min(MAX_BUFFER_BYTES).next_multiple_of(16)
+        + if is_open { OPEN_BYTES } else { 0 };
     let mut noise = || {
         let mut word = random.bits() as u32;
         let next = |_| {
@@ -144,8 +157,12 @@ fn bind_buffers(device: &mut Device, resource: &Resource<'_>, random: &mut Rando
     };
     match resource.kind {
         ResourceKind::PushConstants => device.push_constants = noise(),
-        ResourceKind::UniformBuffer => device.uniform_buffers.extend(elements(resource).map(|at| (at, noise()))),
-        ResourceKind::StorageBuffer => device.storage_buffers.extend(elements(resource).map(|at| (at, noise()))),
+        ResourceKind::UniformBuffer => {
+            device.uniform_buffers.extend(elements(resource).map(|at| (at, noise())))
+        }
+        ResourceKind::StorageBuffer => {
+            device.storage_buffers.extend(elements(resource).map(|at| (at, noise())))
+        }
         _ => {}
     }
 }
@@ -157,13 +174,21 @@ struct Needs {
     used: Use,
 }
 
-fn bind_textures(device: &mut Device, shader: &Shader<'_>, uses: &[Use], style: Style, random: &mut Random) {
+fn bind_textures(
+    device: &mut Device,
+    shader: &Shader<'_>,
+    uses: &[Use],
+    style: Style,
+    random: &mut Random,
+) {
     let body = &shader.body;
     let mut wanted = BTreeMap::new();
     for value in body.values() {
         let (shape, is_image, used) = match body.op(value) {
             Op::Texture(texture) if texture.compare => (texture.shape, false, Use::Float),
-            Op::Texture(texture) if texture.op.reads_texels() => (texture.shape, false, uses[value]),
+            Op::Texture(texture) if texture.op.reads_texels() => {
+                (texture.shape, false, uses[value])
+            }
             Op::Texture(texture) => (texture.shape, false, Use::Bits),
             Op::Image { op: ImageOp::Atomic(_), shape, .. } => (shape, true, Use::Index),
             Op::Image { op: ImageOp::Load, shape, .. } => (shape, true, uses[value]),
@@ -213,7 +238,8 @@ fn texture(needs: &Needs, is_image: bool, style: Style, random: &mut Random) -> 
     let extent = Extent { size, layers: 3, levels: if is_image { 1 } else { 3 }, samples: 4 };
     let mut texture = Texture::new(needs.shape, format, extent);
 
-    let used = if texture.layout().is_integer() { needs.used.max(Use::Integer) } else { Use::Float };
+    let used =
+        if texture.layout().is_integer() { needs.used.max(Use::Integer) } else { Use::Float };
     let style = Style { floats: (0.0, 1.0), ..style };
     texture.fill(|_| from_fn(|_| style.word(used, random)));
     texture

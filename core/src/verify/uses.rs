@@ -40,10 +40,15 @@ fn operand_use(body: &Body<'_>, user: Value, position: usize, result: Use) -> Us
         (Op::Output(_), _) | (Op::Store { .. }, 2) => Use::Bits,
         (Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. }, 1) => Use::Index,
         (Op::Resource(_) | Op::Bindless | Op::Input(_) | Op::ReadOutput(_), _) => Use::Index,
-        (Op::Image { op: ImageOp::Store, shape, .. }, _) if position > ImageOp::coordinates(shape) => Use::Bits,
+        (Op::Image { op: ImageOp::Store, shape, .. }, _)
+            if position > ImageOp::coordinates(shape) =>
+        {
+            Use::Bits
+        }
         (Op::Texture(texture), _) if !matches!(texture.op, TextureOp::Fetch | TextureOp::Size) => {
             let (args, arg) = (texture.split(body.args(user)), body.args(user)[position]);
-            let is_integer = args.is_some_and(|args| args.layer == Some(arg) || args.offsets.contains(&arg));
+            let is_integer =
+                args.is_some_and(|args| args.layer == Some(arg) || args.offsets.contains(&arg));
             if is_integer { Use::Integer } else { Use::Float }
         }
         (Op::Interpolate { .. }, _) => Use::Float,

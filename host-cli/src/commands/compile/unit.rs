@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use warpsmith::internals::ir::Shader;
 use warpsmith::internals::pipeline::{self, Observer};
+use warpsmith::internals::verify::{self, Report};
 use warpsmith::{Error, ErrorKind, Options, Program};
 
 use super::{Compile, Study};
@@ -32,12 +33,7 @@ pub struct Unit<'s> {
     pub program: Program<'s>,
     time: Duration,
     storage_bytes: usize,
-    verified: Option<Verified>,
-}
-
-struct Verified {
-    values: u64,
-    coverage: f64,
+    verified: Option<Report>,
 }
 
 impl<'a> Compiler<'a> {
@@ -140,8 +136,13 @@ impl<'a> Compiler<'a> {
         text.map_err(|error| input.blame(error))
     }
 
-    fn verify(&self, _unit: &Unit<'_>) -> Result<Verified> {
-        Err(Failure::unsupported("there is no verifier"))
+    fn verify(&self, unit: &Unit<'_>) -> Result<Report> {
+        let (input, options) = (&unit.input.bytes, &unit.input.options(self.options));
+        match self.machine {
+            Machine::Ir => verify::verify_optimizer(input, options),
+            _ => verify::verify(input, options, &unit.program),
+        }
+        .map_err(Failure::new)
     }
 }
 
@@ -160,7 +161,7 @@ impl Unit<'_> {
             "storage_bytes": self.storage_bytes,
             "peak_bytes": program.peak_bytes,
         });
-        if let Some(Verified { values, coverage }) = self.verified {
+        if let Some(Report { values, coverage }) = self.verified {
             stats["verified_values"] = values.into();
             stats["verified_coverage"] = coverage.into();
         }
