@@ -1,1 +1,3 @@
 //! Support shared by the end-to-end tests.
+
+pub mod fuzz;

@@ -35,9 +35,9 @@ fn the_text_of_every_maxwell_vector_assembles_to_its_word() {
             let moved = hexadecimal(target).wrapping_sub(hexadecimal(columns[1])).wrapping_add(8);
             text = format!("{start} {:#x}", moved as u32);
         }
-        // Mesa sets bits that these forms do not read, and that the text therefore lacks.
-        for (form, stray) in [("F2I", 1 << 42), ("TMML.LOD", 0xff << 20)] {
-            expected &= if text.contains(form) { !stray } else { u64::MAX };
+        if text.contains("F2I") {
+            // Mesa sets a bit that the conversion does not read.
+            expected &= !(1 << 42);
         }
         let found = word("sm53", &text);
         if found != Ok(expected) {
@@ -55,6 +55,7 @@ fn maxwell_words_that_mesa_gets_wrong() {
         ("BAR.SYNC 0x1, 0x40", 0xf0a8_1b80_0407_0100),
         ("BAR.SYNC 0x3", 0xf0a8_1b80_0007_0300),
         ("BAR.RED.POPC 0x2, P0", 0xf0a8_1802_0007_0200),
+        ("BAR.SYNC 0x1, R3", 0xf0a8_1380_0037_0100),
         ("B2R.RESULT R0", 0xf0b8_e001_0007_ff00),
         ("IMAD.U32.U32 R0, R1, R2, -R3", 0x5a08_0180_0027_0100),
         ("IADD32I R0, R1, -0x12345678", 0x1c0e_dcba_9887_0100),

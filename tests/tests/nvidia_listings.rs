@@ -7,8 +7,10 @@ use std::process::Command;
 
 use warpsmith::Target;
 use warpsmith::internals::isa::nvidia::{Instruction, Op};
+use warpsmith::internals::nvidia::encode::instruction_address;
 use warpsmith::internals::reference::nvidia::{Code, Text, decode, timing};
 use warpsmith::internals::target::Isa;
+use warpsmith_tests::fuzz::{self, nvidia_instructions::encoded};
 
 const NOP: u64 = 0x50b0_0000_0007_0f00;
 const NEUTRAL: u64 = 0x7e0;
@@ -177,4 +179,27 @@ fn random_words_that_decode_have_nvdisasms_text() {
     println!("{} words of {} operations", slots.len(), counts.len());
     assert!(counts.len() > 100, "only {} operations were reached", counts.len());
     assert_agrees(&pack(&slots), "random.bin");
+}
+
+/// The reference decoder could share a misreading with the encoder, but nvdisasm cannot.
+#[test]
+#[ignore = "needs nvdisasm"]
+fn generated_instructions_have_nvdisasms_text() {
+    let mut counts = HashMap::<std::mem::Discriminant<Op>, usize>::new();
+    let mut slots = Vec::new();
+    for input in fuzz::seeded_inputs() {
+        let address = instruction_address(Isa::Sm53, slots.len());
+        let made = encoded(Isa::Sm53, address, &mut arbitrary::Unstructured::new(&input));
+        let Ok(Some((instruction, word))) = made else { continue };
+        fuzz::assert_decodes_to(Isa::Sm53, word, address, instruction);
+        *counts.entry(std::mem::discriminant(&instruction.op)).or_default() += 1;
+        slots.push((word, allowed_control(&instruction, input[0].into()) | NEUTRAL));
+        if slots.len() == 120_000 {
+            break;
+        }
+    }
+    let rarest = counts.values().min().unwrap();
+    println!("{} operations, each at least {rarest} times", counts.len());
+    assert!(counts.len() > 100 && *rarest > 200);
+    assert_agrees(&pack(&slots), "generated.bin");
 }

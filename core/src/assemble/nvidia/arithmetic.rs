@@ -25,7 +25,11 @@ pub fn real(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option
             (Op::Ffma { round, denormals, saturate: m.flag("SAT") }, 3, FLOAT)
         }
         "FMNMX" => (Op::Fmnmx { ftz: m.flag("FTZ") }, 3, FLOAT),
-        "FCMP" => (Op::Fcmp { compare: m.required()?, ftz: m.flag("FTZ") }, 3, FLOAT),
+        "FCMP" => (
+            Op::Fcmp { compare: m.find().unwrap_or(FloatCompare::Gt), ftz: m.flag("FTZ") },
+            3,
+            FLOAT,
+        ),
         "MUFU" => (Op::Mufu { function: m.required()?, saturate: m.flag("SAT") }, 1, FLOAT),
         "RRO" => (Op::Rro(m.required()?), 1, FLOAT),
         "DADD" => (Op::Dadd { round: m.optional() }, 2, DOUBLE),
@@ -163,21 +167,6 @@ pub fn integer(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
                 ["HI", "SAT", "X", "PO"].map(|it| m.flag(it));
             (Op::Imad { signed_a, signed_b, high, saturate, extended, plus_one }, 3)
         }
-        "XMAD" => {
-            let (signed_a, signed_b) = factor_signs(m, IntType::U16)?;
-            let [shift_product, merge, extended] = ["PSL", "MRG", "X"].map(|it| m.flag(it));
-            (
-                Op::Xmad {
-                    signed_a,
-                    signed_b,
-                    shift_product,
-                    merge,
-                    addend: m.optional(),
-                    extended,
-                },
-                3,
-            )
-        }
         "IMNMX" => (Op::Imnmx { signed: signed(m), step: m.optional() }, 3),
         "ICMP" => (Op::Icmp { compare: m.required()?, signed: signed(m) }, 3),
         "SHL" => (Op::Shl { wrap: m.flag("W"), extended: m.flag("X") }, 2),
@@ -191,6 +180,8 @@ pub fn integer(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
             if left == right {
                 return Err(m.error("`SHF` needs either `.L` or `.R`"));
             }
+            let both = m.flag("XHI");
+            let (high, extended) = (high || both, extended || both);
             (Op::Shf { right, ty: m.optional(), wrap, high, extended }, 3)
         }
         "BFE" => (Op::Bfe { signed: signed(m), reverse: m.flag("BREV") }, 2),
@@ -210,6 +201,12 @@ pub fn irregular(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<O
         "IADD3" => {
             o.plain(3, Number::Field)?;
             Op::Iadd3 { shift: m.optional(), extended: m.flag("X") }
+        }
+        "XMAD" => {
+            let (signed_a, signed_b) = factor_signs(m, IntType::U16)?;
+            o.plain(3, if signed_b { Number::SignedHalf } else { Integer })?;
+            let [shift_product, merge, extended] = ["PSL", "MRG", "X"].map(|it| m.flag(it));
+            Op::Xmad { signed_a, signed_b, shift_product, merge, addend: m.optional(), extended }
         }
         "ISCADD" => {
             o.plain(2, Integer)?;
@@ -294,10 +291,9 @@ fn special_register(o: &mut Operands) -> Result<SpecialReg> {
 
 pub fn video(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     match mnemonic {
-        "VADD" | "VABSDIFF" | "VMNMX" | "VMAD" | "VSHL" | "VSHR" | "VSET" => {
-            o.plain(3, Number::Magnitude)?
-        }
-        "VSETP" => o.setp(3, Number::Magnitude)?,
+        "VADD" | "VMAD" => o.plain(3, Number::Magnitude)?,
+        "VABSDIFF" | "VMNMX" | "VSHL" | "VSHR" | "VSET" => o.plain(3, Integer)?,
+        "VSETP" => o.setp(3, Integer)?,
         _ => return Ok(None),
     }
     let shifts = matches!(mnemonic, "VSHL" | "VSHR");
@@ -308,6 +304,11 @@ pub fn video(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Optio
         (_, false) => IntType::S32,
     };
     let (a, b) = type_pair(m)?.unwrap_or((IntType::S32, usual_b));
+    if let (IntType::S16, Operand::Imm(bits @ 0x8000..=0xffff)) =
+        (b, &mut o.instruction.src[1].operand)
+    {
+        *bits = *bits as i16 as u32;
+    }
     let signed_result = match mnemonic {
         "VADD" | "VMNMX" | "VSHL" | "VSHR" => !m.flag("UD"),
         _ => m.flag("SD"),

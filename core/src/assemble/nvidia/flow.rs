@@ -1,6 +1,5 @@
 //! The syntax of branches and barriers, and of control codes.
 
-use super::memory::indexed_constant;
 use super::operands::{Number::Integer, Operands};
 use super::scanner::Scanner;
 use super::suffixes::Suffixes;
@@ -27,12 +26,8 @@ pub fn other(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Optio
     Ok(Some(match mnemonic {
         "BRX" => {
             let condition = o.condition()?;
-            if o.sees_register() {
-                o.source(Integer)?;
-                o.source_or(Src::imm(0))?;
-            } else {
-                indexed_constant(o)?;
-            }
+            o.source(Integer)?;
+            o.source_or(Src::imm(0))?;
             Op::Brx { condition, limit: m.flag("LMT") }
         }
         "SYNC" => Op::Sync(o.condition()?),
@@ -93,8 +88,15 @@ fn bit_list(scanner: &mut Scanner) -> Result<u8> {
     }
 }
 
+fn immediate(src: &mut Src) -> Option<&mut u32> {
+    match &mut src.operand {
+        Operand::Imm(bits) | Operand::LongImm(bits) => Some(bits),
+        _ => None,
+    }
+}
+
 /// What follows an instruction's `;`: its control code, if it has one, and its stray bits.
-pub fn control_code(scanner: &mut Scanner) -> Result<(Option<Control>, u64)> {
+pub fn control_code(scanner: &mut Scanner, sources: &mut [Src]) -> Result<(Option<Control>, u64)> {
     let start = *scanner;
     let (mut control, mut complete, mut ignored) = (Control::default(), false, 0);
     while !scanner.at_line_end() {
@@ -107,6 +109,10 @@ pub fn control_code(scanner: &mut Scanner) -> Result<(Option<Control>, u64)> {
             Some(("wait", true)) => control.wait = bit_list(scanner)?,
             Some(("reuse", true)) => control.reuse = bit_list(scanner)?,
             Some(("ignored", true)) => ignored = scanner.integer()?,
+            Some(("nan", true)) => match sources.iter_mut().find_map(immediate) {
+                Some(bits) => *bits = scanner.integer()?,
+                None => return Err(field.error("`nan=` needs an immediate")),
+            },
             _ => return Err(field.error("expected a field of a control code, such as `stall=6`")),
         }
     }

@@ -19,7 +19,9 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         }
         "LDC" => {
             o.reg_result(0)?;
-            indexed_constant(o)?;
+            let (index, constant) = o.constant()?;
+            o.push(Src::new(Operand::Reg(index)));
+            o.push(Src::new(constant));
             Op::Ldc { size: size(m), indexing: m.optional() }
         }
         "ATOM" | "ATOMS" => {
@@ -28,7 +30,7 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         }
         "RED" => Op::Red(atomic(Space::Global, m, o)?),
         "CCTL" => {
-            let offset = if o.more() { o.address()? } else { 0 };
+            let offset = if o.more() { o.address(i32::BITS)? } else { 0 };
             if o.instruction.src[0] == Src::NONE {
                 o.push(Src::RZ);
             }
@@ -37,13 +39,6 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         "MEMBAR" => Op::Membar(m.required()?),
         _ => return Ok(None),
     }))
-}
-
-pub fn indexed_constant(o: &mut Operands) -> Result<()> {
-    let (index, constant) = o.constant()?;
-    o.push(Src::new(Operand::Reg(index)));
-    o.push(Src::new(constant));
-    Ok(())
 }
 
 fn size(m: &mut Suffixes) -> Size {
@@ -56,12 +51,12 @@ fn transfer(space: Space, m: &mut Suffixes, o: &mut Operands) -> Result<Access> 
         size: size(m),
         cache: m.optional(),
         wide: m.flag("E"),
-        offset: o.address()?,
+        offset: o.address(if space == Space::Generic { 32 } else { 24 })?,
     })
 }
 
 fn atomic(space: Space, m: &mut Suffixes, o: &mut Operands) -> Result<Atomic> {
-    let (op, offset) = (m.required()?, o.address()?);
+    let (op, offset) = (m.required()?, o.address(if space == Space::Global { 20 } else { 24 })?);
     let ty = if m.flag("64") { AtomicType::U64 } else { m.optional() };
     o.source(Integer)?;
     if let (AtomicOp::CompareSwap, Operand::Reg(first)) = (op, o.instruction.src[1].operand) {
@@ -111,7 +106,7 @@ pub fn attribute(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<O
         "PIXLD" => {
             o.reg_result(0)?;
             o.optional_pred_result()?;
-            Op::Pixld { info: m.optional(), offset: o.address()? }
+            Op::Pixld { info: m.optional(), offset: o.address(i8::BITS)? }
         }
         "OUT" => {
             o.plain(2, Integer)?;

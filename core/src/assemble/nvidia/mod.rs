@@ -84,8 +84,7 @@ impl<'a, 't> Listing<'a, 't> {
         let (mut statements, mut labels) = (List::new(arena), List::new(arena));
         while !scanner.at_end() {
             let mut after = scanner;
-            let name = after.word(Some).filter(|name| !name.starts_with(char::is_numeric));
-            if let Some(name) = name.filter(|_| after.eat(":")) {
+            if let Some(name) = after.word(operands::label).filter(|_| after.eat(":")) {
                 labels
                     .push(((name, scanner.offset()), instruction_address(isa, statements.len())))?;
                 scanner = after;
@@ -123,7 +122,7 @@ impl<'a, 't> Listing<'a, 't> {
 impl<'t> Statement<'t> {
     fn parse(scanner: &mut Scanner<'t>) -> Result<Self> {
         let offset = scanner.offset();
-        let (instruction, word, target) = if scanner.keyword(".word") {
+        let (mut instruction, word, target) = if scanner.keyword(".word") {
             (None, scanner.integer()?, None)
         } else {
             let operands = parse_instruction(*scanner)?;
@@ -133,7 +132,8 @@ impl<'t> Statement<'t> {
         if !scanner.at_line_end() {
             scanner.expect(";", "expected `;`, since the instruction has all its operands")?;
         }
-        let (control, ignored) = flow::control_code(scanner)?;
+        let sources = instruction.as_mut().map_or(&mut [][..], |it| &mut it.src);
+        let (control, ignored) = flow::control_code(scanner, sources)?;
         Ok(Self { instruction, bits: word | ignored, control, target, offset })
     }
 

@@ -2,7 +2,7 @@
 
 use super::scanner::{Scanner, unsigned};
 use crate::error::Result;
-use crate::ir;
+
 use crate::isa::nvidia::*;
 
 /// How an operation's immediates are written.
@@ -11,6 +11,8 @@ pub enum Number {
     Integer,
     /// The 20 bits of a short immediate, with no sign, as nvdisasm prints them in `IADD3`.
     Field,
+    /// 16 bits, written with their sign.
+    SignedHalf,
     /// A leading `-` is the operand's negation, and no part of the value.
     Magnitude,
     Real(FloatType),
@@ -44,37 +46,30 @@ pub fn predicate(name: &str) -> Option<Pred> {
     }
 }
 
-fn half(value: f64) -> Option<u32> {
-    let (from, to, rounding) = (ir::Number::F64, ir::Number::F16, ir::Rounding::Nearest);
-    let (convert, args) = (ir::Op::Convert { from, to, rounding }, [value.to_bits(), 0, 0, 0]);
-    ir::evaluate(convert, to.ty(), args, ir::Denormals::Keep).map(|bits| bits as u32)
+pub fn label(word: &str) -> Option<&str> {
+    (!word.starts_with(char::is_numeric)).then_some(word)
 }
 
 /// The bits of a float, or a double's high word. Hexadecimal gives those bits directly.
-fn real(number: &str, ty: FloatType) -> Option<u32> {
+fn real(number: &str, double: bool) -> Option<u32> {
+    const SIGN: u32 = 1 << 31;
     if number.starts_with("0x") {
         return unsigned(number)?.try_into().ok();
     }
-    let (infinity, quiet, sign) = match ty {
-        FloatType::F16 => (0x7c00, 1 << 9, 1 << 15),
-        FloatType::F32 => (0x7f80_0000, 1 << 22, 1 << 31),
-        FloatType::F64 => (0x7ff0_0000, 1 << 19, 1 << 31),
-    };
-    let digits = number.strip_prefix(['+', '-']).unwrap_or(number);
-    let magnitude = match (digits, ty) {
-        ("INF", _) => infinity,
-        ("QNAN", _) => infinity | quiet,
-        _ if !digits.starts_with(|first: char| first.is_ascii_digit()) => return None,
-        (_, FloatType::F16) => half(digits.parse().ok()?).filter(|&bits| bits < infinity)?,
-        (_, FloatType::F32) => {
-            Some(digits.parse::<f32>().ok()?.to_bits()).filter(|&bits| bits < infinity)?
-        }
-        (_, FloatType::F64) => {
+    let (infinity, quiet) = if double { (0x7ff0_0000, 1 << 19) } else { (0x7f80_0000, 1 << 22) };
+    let finite = |bits: u32| (bits < infinity).then_some(bits);
+    let magnitude = match number.strip_prefix(['+', '-']).unwrap_or(number) {
+        "INF" => infinity,
+        // The bits of any but the plain quiet NaN follow in `nan=`.
+        "QNAN" => infinity | quiet,
+        "SNAN" => infinity | quiet >> 1,
+        digits if double => {
             let bits = digits.parse::<f64>().ok()?.to_bits();
-            Some((bits >> 32) as u32).filter(|&high| bits as u32 == 0 && high < infinity)?
+            finite((bits >> 32) as u32).filter(|_| bits as u32 == 0)?
         }
+        digits => finite(digits.parse::<f32>().ok()?.to_bits())?,
     };
-    Some(if number.starts_with('-') { magnitude | sign } else { magnitude })
+    Some(if number.starts_with('-') { magnitude | SIGN } else { magnitude })
 }
 
 impl<'t> Operands<'t> {
@@ -215,7 +210,7 @@ impl<'t> Operands<'t> {
         if self.scanner.peek_word() == "c" {
             let start = self.scanner;
             let (index, constant) = self.constant()?;
-            let what = "only `LDC` and `BRX` can index a constant";
+            let what = "only `LDC` can index a constant";
             return if index == Reg::ZERO { Ok(constant) } else { Err(start.error(what)) };
         }
         if !self.more() {
@@ -223,12 +218,15 @@ impl<'t> Operands<'t> {
         }
         let bits = match number {
             Number::Integer | Number::Magnitude => self.scanner.bits()?,
+            Number::SignedHalf => (self.scanner.integer::<i16>()? as u16).into(),
             Number::Field => match self.scanner.bits()? {
                 negative @ 0x8_0000..=0xf_ffff => negative.wrapping_sub(0x10_0000),
                 bits => bits,
             },
             Number::Real(ty) => {
-                let bits = self.scanner.take(self.scanner.peek_number(), |text| real(text, ty));
+                let bits = self
+                    .scanner
+                    .take(self.scanner.peek_number(), |text| real(text, ty == FloatType::F64));
                 bits.ok_or_else(|| self.scanner.error("expected a source that its type can hold"))?
             }
         };
@@ -261,10 +259,14 @@ impl<'t> Operands<'t> {
         Ok((base.unwrap_or(Reg::ZERO), offset))
     }
 
-    /// Makes an address's register the next source, and returns its offset.
-    pub fn address<T: TryFrom<i32>>(&mut self) -> Result<T> {
+    /// Makes an address's register the next source, and returns its offset. Without a register,
+    /// nvdisasm prints the offset's field, which is `bits` wide, as if it had no sign.
+    pub fn address<T: TryFrom<i32>>(&mut self, bits: u32) -> Result<T> {
         let start = self.scanner;
-        let (base, offset) = self.brackets()?;
+        let (base, mut offset) = self.brackets()?;
+        if base == Reg::ZERO && offset >> (bits - 1) == 1 {
+            offset |= -1 << bits;
+        }
         self.push(Src::new(Operand::Reg(base)));
         let offset = offset.try_into().map_err(|_| start.error("this offset is out of range"))?;
         self.done(offset)
@@ -273,7 +275,7 @@ impl<'t> Operands<'t> {
     /// An address with no offset.
     pub fn bare_address(&mut self) -> Result<()> {
         let start = self.scanner;
-        match self.address()? {
+        match self.address(i32::BITS)? {
             0i32 => Ok(()),
             _ => Err(start.error("this operation takes no offset")),
         }
@@ -281,7 +283,7 @@ impl<'t> Operands<'t> {
 
     pub fn attribute<T: TryFrom<i32>>(&mut self) -> Result<T> {
         self.scanner.expect("a", "expected an attribute, as in `a[0x80]`")?;
-        self.address()
+        self.address(i32::BITS)
     }
 
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
@@ -310,15 +312,11 @@ impl<'t> Operands<'t> {
         self.word("expected a condition", Condition::from_name)
     }
 
-    /// A label, an address, or a constant that holds one.
+    /// A label or an address.
     pub fn target(&mut self) -> Result<()> {
-        let (word, offset) = (self.scanner.peek_word(), self.scanner.offset());
-        let mut after = self.scanner;
-        let is_label = after.word(Some).is_some() && !after.sees("[");
-        if !is_label || word.starts_with(|first: char| first.is_ascii_digit()) {
-            return self.source(Number::Integer);
-        }
-        (self.scanner, self.label) = (after, Some((word, offset)));
+        let offset = self.scanner.offset();
+        let Some(name) = self.scanner.word(label) else { return self.source(Number::Integer) };
+        self.label = Some((name, offset));
         self.push(Src::imm(0));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! How numbers, registers and modifiers become the contents of a field, on every chip alike.
 
-use super::word::{Fault, Kind, Value};
+use super::word::{Fault, Kind, Value, Word};
 use crate::isa::nvidia::*;
 
 type Code = Result<u64, Fault>;
@@ -160,8 +160,25 @@ pub fn video_selector(ty: IntType, part: Part) -> Among<(u32, Part)> {
     Among((ty.bits(), part), table, "a selector that does not suit the source's type")
 }
 
+pub struct VideoImmediate(pub u32, pub IntType);
+
+impl Value for VideoImmediate {
+    fn code(self, max: u64) -> Code {
+        match self.1 {
+            IntType::U16 => Unsigned(self.0, WIDE_IMMEDIATE).code(max),
+            IntType::S16 => Signed(self.0 as i32, WIDE_IMMEDIATE).code(max),
+            _ => Err("an immediate whose type is not 16 bits wide"),
+        }
+    }
+}
+
 pub fn float_kind(ty: FloatType) -> Kind {
     if ty == FloatType::F16 { Kind::Half } else { Kind::Float }
+}
+
+/// The converter has no path between 64 bits and fewer than 32.
+pub fn convertible(w: &mut Word, to: u32, from: u32) {
+    w.require(to.max(from) < 64 || to.min(from) >= 32, "a conversion between these sizes");
 }
 
 pub const CACHE_POLICY: Fault = "a cache policy that this access lacks";

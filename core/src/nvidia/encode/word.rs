@@ -245,7 +245,7 @@ impl<'i> Word<'i> {
         let (fits, kept) = match kind {
             Kind::Integer => (fits_short_integer(bits), bits % (1 << SHORT_BITS)),
             Kind::Float => (fits_short_float(bits), bits >> DROPPED_BITS),
-            Kind::Half => (bits <= u16::MAX.into(), bits),
+            Kind::Half => return self.instead(Pieces(0), "an immediate of type `F16`"),
         };
         self.require(fits, "an immediate that needs more than the form's 20 bits");
         Pieces(kept.into())
@@ -292,9 +292,9 @@ impl<'i> Word<'i> {
         self.require(same, "an addend other than the result, beside a long immediate");
     }
 
-    /// How far a target is from the next word.
-    pub fn distance_to(&self, target: u32) -> i32 {
-        target.wrapping_sub(self.address).wrapping_sub(8) as i32
+    /// How far a branch's target is from the next word.
+    pub fn distance(&mut self) -> i32 {
+        self.imm(Source::A).wrapping_sub(self.address).wrapping_sub(8) as i32
     }
 
     /// Refuses, and gives a value to carry on with.

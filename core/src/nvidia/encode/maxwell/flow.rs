@@ -42,10 +42,8 @@ pub fn guarded(w: &mut Word) -> bool {
             fields! { w: 0..=4 => condition, 6 => limit, 7 => uniform }
         }
         Op::Brx { condition, limit } => {
-            if let Some(offset) = target(w, 0xe250, B) {
-                fields! { w: 20..=43 => Signed(offset as i32, FAR_TARGET) }
-            }
-            fields! { w: 0..=4 => condition, 6 => limit, 8..=15 => w.reg(A) }
+            conditional(w, 0xe250, condition);
+            fields! { w: 6 => limit, 8..=15 => w.reg(A), 20..=43 => Signed(w.imm(B) as i32, FAR_TARGET) }
         }
         Op::Sync(condition) => conditional(w, 0xf0f8, condition),
         Op::Brk(condition) => conditional(w, 0xe340, condition),
@@ -80,24 +78,14 @@ pub fn guarded(w: &mut Word) -> bool {
 
 const BARRIER: &str = "a barrier out of range";
 
-/// Writes a target that is read from a constant, or else returns the immediate.
-fn target(w: &mut Word, top: u16, source: Source) -> Option<u32> {
-    opcode(w, top);
-    let Operand::Const { bank, offset } = w.operand(source) else { return Some(w.imm(source)) };
-    fields! { w: 5 => true, 20..=35 => Unsigned(offset, FAR_OFFSET), 36..=40 => Unsigned(bank, BANK) }
-    None
-}
-
 fn relative(w: &mut Word, top: u16) {
-    if let Some(address) = target(w, top, A) {
-        fields! { w: 20..=43 => Signed(w.distance_to(address), FAR_TARGET) }
-    }
+    opcode(w, top);
+    fields! { w: 20..=43 => Signed(w.distance(), FAR_TARGET) }
 }
 
 fn absolute(w: &mut Word, top: u16) {
-    if let Some(address) = target(w, top, A) {
-        fields! { w: 20..=51 => Unsigned(address, FAR_TARGET) }
-    }
+    opcode(w, top);
+    fields! { w: 20..=51 => Unsigned(w.imm(A), FAR_TARGET) }
 }
 
 fn conditional(w: &mut Word, top: u16, condition: Condition) {
@@ -115,12 +103,12 @@ fn barrier(w: &mut Word, mode: BarrierMode) {
     opcode(w, 0xf0a8);
     fields! { w: 32..=36 => Listed(mode, MODES, BARRIER), 39..=42 => vote }
     match w.operand(A) {
-        Operand::Imm(number) => fields! { w: 8..=15 => Unsigned(number, BARRIER), 43 => true },
+        Operand::Imm(number) => fields! { w: 8..=15 => Unsigned(number, BARRIER), 44 => true },
         _ => fields! { w: 8..=15 => w.reg(A) },
     }
     match w.operand(B) {
         Operand::Imm(threads) => {
-            fields! { w: 20..=31 => Unsigned(threads, WIDE_IMMEDIATE), 44 => true }
+            fields! { w: 20..=31 => Unsigned(threads, WIDE_IMMEDIATE), 43 => true }
         }
         _ => fields! { w: 20..=27 => w.reg(B) },
     }

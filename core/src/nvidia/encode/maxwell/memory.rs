@@ -163,6 +163,8 @@ pub fn attribute(w: &mut Word) -> bool {
         }
         Op::Al2p(Attributes { offset, words, output, patch }) => {
             w.require(!patch, "`.P` on `AL2P`");
+            let based = w.reg(A) != Reg::ZERO;
+            w.require(based || offset >= 0, FAR_OFFSET);
             opcode(w, 0xefa0);
             result_and_a(w);
             fields! { w:

@@ -59,10 +59,9 @@ pub fn sample(w: &mut Word) -> bool {
         }
         Op::Tmml { texture, ndv } => {
             full_form(w, texture, 0xdf58, 0xdf60);
-            fields! { w: 35 => ndv }
-            match texture.binding {
-                Binding::Bindless => fields! { w: 20..=27 => w.reg(B) },
-                _ => w.no_reg(B),
+            fields! { w: 20..=27 => w.reg(B), 35 => ndv }
+            if texture.binding != Binding::Bindless {
+                w.no_reg(B);
             }
         }
         Op::Txq { texture, query } => {
@@ -204,7 +203,9 @@ fn surface_atomic(w: &mut Word, surface: Surface, raw: bool, op: AtomicOp, ty: A
     let top = if swap { 0xeac0 } else { 0xea60 };
     match w.operand(C) {
         _ if !raw => {
-            addressed(w, top, surface, C);
+            w.require(!swap, "a formatted compare-and-swap");
+            coordinates(w, top, surface);
+            fields! { w: 39..=46 => w.reg(C) }
             formatted_atomic(w, surface, ty);
         }
         // The slot would lie over the type, so this form has opcodes of its own.

@@ -7,10 +7,9 @@ pub fn convert(w: &mut Word) -> bool {
     match w.op() {
         Op::F2f { to, from, rounding, ftz, saturate } => {
             unary(w, forms(0x5ca8, 0x4ca8, 0x38a8), float_kind(from));
-            fields! { w: 8..=9 => Width(to.bits()), 10..=11 => Width(from.bits()), 44 => ftz, 50 => saturate }
-            if from == FloatType::F16 {
-                fields! { w: 41 => high_half(w.part(A)) }
-            }
+            convertible(w, to.bits(), from.bits());
+            float_source(w, from);
+            fields! { w: 8..=9 => Width(to.bits()), 44 => ftz, 50 => saturate }
             match (rounding, to == from) {
                 (FloatRounding::Precision(Round::Nearest), _) => {}
                 (FloatRounding::Precision(round), false) => fields! { w: 39..=40 => round },
@@ -23,13 +22,15 @@ pub fn convert(w: &mut Word) -> bool {
         }
         Op::F2i { to, from, round, ftz } => {
             w.require(to.bits() > 8, "a conversion from a float to a byte");
+            convertible(w, to.bits(), from.bits());
+            float_source(w, from);
             unary(w, forms(0x5cb0, 0x4cb0, 0x38b0), float_kind(from));
             fields! { w:
-                8..=9 => Width(to.bits()), 10..=11 => Width(from.bits()), 12 => to.is_signed(),
-                39..=40 => round, 41 => high_half(w.part(A)), 44 => ftz,
+                8..=9 => Width(to.bits()), 12 => to.is_signed(), 39..=40 => round, 44 => ftz,
             }
         }
         Op::I2f { to, from, round } => {
+            convertible(w, to.bits(), from.bits());
             unary(w, forms(0x5cb8, 0x4cb8, 0x38b8), Integer);
             integer_source(w, from);
             fields! { w: 8..=9 => Width(to.bits()), 39..=40 => round }
@@ -44,6 +45,13 @@ pub fn convert(w: &mut Word) -> bool {
     }
     fields! { w: 45 => w.neg(A), 47 => w.sets_cc(), 49 => w.abs(A) }
     true
+}
+
+fn float_source(w: &mut Word, ty: FloatType) {
+    fields! { w: 10..=11 => Width(ty.bits()) }
+    if ty == FloatType::F16 {
+        fields! { w: 41 => high_half(w.part(A)) }
+    }
 }
 
 fn integer_source(w: &mut Word, ty: IntType) {

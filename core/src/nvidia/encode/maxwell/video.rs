@@ -51,11 +51,7 @@ fn two_sources(w: &mut Word, top: u16, video: Video) {
     opcode(w, top);
     fields! { w: 8..=15 => w.reg(A), 36..=38 => video_selector(video.a, w.part(A)), 48 => video.a.is_signed() }
     if let Operand::Imm(bits) = w.operand(B) {
-        match video.b {
-            IntType::U16 => fields! { w: 20..=35 => Unsigned(bits, WIDE_IMMEDIATE) },
-            IntType::S16 => fields! { w: 20..=35 => Signed(bits as i32, WIDE_IMMEDIATE) },
-            _ => w.refuse("an immediate whose type is not 16 bits wide"),
-        }
+        fields! { w: 20..=35 => VideoImmediate(bits, video.b) }
     } else {
         fields! { w: 20..=27 => w.reg(B), 28..=30 => video_selector(video.b, w.part(B)), 50 => true }
     }
