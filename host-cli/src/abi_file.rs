@@ -81,6 +81,7 @@ struct StageTables {
     uniform_addresses: Option<FileTable>,
     textures: Option<FileTable>,
     images: Option<FileTable>,
+    image_records: Option<FileTable>,
     storage_buffers: Option<FileTable>,
 }
 
@@ -162,6 +163,7 @@ fn parse(text: &str) -> Result<NamedAbi> {
         let unknown = || Failure::new(format!("`{name}` is not a stage"));
         let stage = &mut abi.stages[Stage::from_name(&name).ok_or_else(unknown)? as usize];
         change!(stage, tables, uniform_banks, uniform_addresses, textures, images, storage_buffers);
+        change!(stage, tables, image_records);
     }
     abi.stages.iter().try_for_each(|stage| validate(abi, stage))?;
     Ok(named)
@@ -187,6 +189,7 @@ fn validate(abi: &Abi, stage: &StageAbi) -> Result<()> {
         ("uniform_addresses", stage.uniform_addresses, 8),
         ("textures", stage.textures, 4),
         ("images", stage.images, 4),
+        ("image_records", stage.image_records, 64),
         ("storage_buffers", stage.storage_buffers, 16),
     ];
     for (name, Table { offset, slots }, entry_bytes) in tables {

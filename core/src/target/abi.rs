@@ -70,6 +70,8 @@ pub struct StageAbi {
     pub textures: Table,
     /// A 32-bit handle for each storage image.
     pub images: Table,
+    /// Before Maxwell, in place of a handle: 64 bytes for each storage image, with its address and layout.
+    pub image_records: Table,
     /// 16 bytes for each storage buffer: a 64-bit address, a 32-bit size and padding.
     pub storage_buffers: Table,
 }
@@ -98,6 +100,7 @@ const fn generic_stage(uniform_banks: u32) -> StageAbi {
         storage_buffers: table(0x400, 128),
         images: table(0xc00, 256),
         textures: table(0x1000, 4096),
+        image_records: table(0x5000, 128),
     }
 }
 
@@ -107,6 +110,7 @@ const fn deko3d_stage(record: u32) -> StageAbi {
         uniform_addresses: table(0, 0),
         textures: table(record, 32),
         images: table(record + 0x80, 8),
+        image_records: table(0, 0),
         storage_buffers: table(record + 0xa0, 16),
     }
 }
