@@ -95,11 +95,7 @@ impl Format {
 
     /// The NaN that arithmetic gives.
     pub const fn nan(self) -> u64 {
-        if self.fraction_bits == DOUBLE.fraction_bits {
-            0xfff8_0000_0000_0000
-        } else {
-            self.sign() - 1
-        }
+        self.sign() - 1
     }
 
     /// The value of `bits`, which a double holds exactly.

@@ -20,21 +20,6 @@ fn clamp(value: i128, ty: IntType) -> i128 {
     value.clamp(if ty.is_signed() { -limit } else { 0 }, limit - 1)
 }
 
-/// A NaN that changes size to or from a double keeps its sign and the top of its payload.
-fn resized_nan(bits: u64, from: FloatType, to: FloatType) -> u64 {
-    let quiet = f32::NAN.to_bits();
-    match (from, to) {
-        (FloatType::F32, FloatType::F64) => {
-            (bits >> 31) << 63 | 0x7ff8 << 48 | (bits & 0x7f_ffff) << 29
-        }
-        (FloatType::F64, FloatType::F32) => {
-            (bits >> 63) << 31 | u64::from(quiet) | bits >> 29 & 0x7f_ffff
-        }
-        (FloatType::F64, FloatType::F64) => bits | 1 << 51,
-        _ => format(to).nan(),
-    }
-}
-
 impl Execution<'_, '_> {
     /// The source's selected part, in the low bits.
     fn source_bits(&self, bits: u32) -> Result<WideLanes> {
@@ -93,7 +78,7 @@ impl Execution<'_, '_> {
         ftz: bool,
         saturate: bool,
     ) -> Result {
-        let (raw, a) = (self.source_bits(from.bits())?, self.float_source(from, ftz)?);
+        let a = self.float_source(from, ftz)?;
         let values = self.each(|lane| {
             let (value, round) = match rounding {
                 FloatRounding::Precision(round) => (a[lane], round),
@@ -103,7 +88,7 @@ impl Execution<'_, '_> {
             let bits = match saturate {
                 true if value > 0.0 => format(to).narrow(value.min(1.0), round),
                 true => 0,
-                false if value.is_nan() => resized_nan(raw[lane], from, to),
+
                 false => format(to).narrow(value, round),
             };
             if ftz && to == FloatType::F32 {

@@ -1,0 +1,144 @@
+//! The NVIDIA simulator on listings written by hand: what it computes, and what it refuses.
+
+use std::mem::MaybeUninit;
+
+use warpsmith::Target;
+use warpsmith::internals::reference::nvidia::simulate::{Grid, Launch, Limits};
+
+/// Leaves the thread's number in R0, and the address of its word of the buffer in R6 and R7.
+const PROLOGUE: &str = "S2R R0, SR_TID.X;
+    ISCADD R6.CC, R0, c[0x0][0x140], 0x2;
+    IADD.X R7, RZ, c[0x0][0x144];";
+
+/// Gives a statement that has no control code one that is safe whatever follows.
+fn timed(statement: &str) -> String {
+    const QUEUED: [&str; 5] = ["S2R ", "LD", "MUFU", "B2R", "ALD"];
+    let statement = statement.trim().trim_end_matches(';');
+    if statement.is_empty() || statement.ends_with(':') || statement.contains("stall=") {
+        return format!("{statement}\n");
+    }
+    let barrier = match statement {
+        _ if statement.starts_with("ST") => " rd=0",
+        _ if QUEUED.iter().any(|mnemonic| statement.starts_with(mnemonic)) => " wr=0",
+        _ => "",
+    };
+    format!("{statement}; stall=15 yield{barrier} wait=0\n")
+}
+
+/// Runs `body` in one block, and gives each thread's R2.
+fn run_on(target: &str, threads: u32, body: &str) -> Result<Vec<u32>, String> {
+    let target = Target::from_name(target).unwrap();
+    let text = format!("{PROLOGUE}\n{body}\nST.E [R6], R2 | EXIT");
+    let listing: String = text.split(['|', '\n']).map(timed).collect();
+    let mut storage = vec![MaybeUninit::uninit(); 1 << 20];
+    let launch = Launch {
+        target,
+        code: warpsmith::assemble(&listing, target, true, &mut storage).unwrap(),
+        grid: Grid { blocks: [1; 3], step_limit: 10_000 },
+        block: [threads, 1, 1],
+        limits: Limits { registers: 8, local_bytes: 16, shared_bytes: 256, ..Limits::default() },
+        banks: [(2, vec![1, 2, 3, 4, 5, 6])].into(),
+    };
+    let mut buffers = [vec![0; 4 * threads as usize]];
+    launch.run(&mut buffers).map_err(|trap| trap.to_string())?;
+    Ok(buffers[0].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+}
+
+fn run(threads: u32, body: &str) -> Result<Vec<u32>, String> {
+    run_on("sm53", threads, body)
+}
+
+fn float(body: &str) -> f32 {
+    f32::from_bits(run(1, body).unwrap()[0])
+}
+
+#[test]
+fn what_hardware_would_get_wrong_is_a_trap() {
+    let cases = [
+        ("MOV R8, RZ;", "R8 is past the 8 registers"),
+        ("LDL.64 R3, [RZ];", "cannot start at R3"),
+        ("LDL.64 R2, [0x4];", "8 bytes cannot be at 0x4"),
+        ("LDL R2, [0x10];", "out of range of local memory"),
+        ("STS [0x100], R0;", "out of range of shared memory"),
+        ("LDG.E R2, [R6+0x100];", "out of range of global memory"),
+        ("IADD R6, R6, 0x100 | IADD32I R6, R6, -0x200 | IADD R7, R7, 0x1;", "global memory"),
+        ("MOV R2, c[0x3][0x0];", "bank 3 is not bound"),
+        ("again: BRA again;", "runaway"),
+        ("again: SSY again | BRA again;", "overflows its 16 entries"),
+        ("BRK;", "no matching PBK"),
+        ("BRA 0x1000;", "out of range of the code"),
+        ("KIL;", "only a fragment shader"),
+        ("ALD R2, a[0x80];", "no attributes"),
+        ("MOV R1, R0; stall=5\nMOV R2, R1; stall=6", "read-too-soon"),
+        ("LDS R1, [RZ]; stall=15 wr=3\nMOV R2, R1; stall=6", "read-before-wait"),
+        ("STS [RZ], R0; stall=2 rd=3\nMOV R0, RZ; stall=6", "source-overwritten"),
+        (
+            "ISETP.EQ.AND P0, PT, R0, RZ, PT | SSY end | @P0 SYNC | BAR.SYNC 0x0 | SYNC;\nend:",
+            "reconverged",
+        ),
+        ("BAR.SYNC 0x1, 0x40;", "barrier 1 waits for ever"),
+    ];
+    for (body, cause) in cases {
+        let trap = run(2, body).expect_err(body);
+        assert!(trap.contains(cause), "{body}: {trap}");
+    }
+}
+
+#[test]
+fn a_trap_names_its_instruction() {
+    assert!(run(1, "MOV R8, RZ;").unwrap_err().starts_with("at 0x0028: "));
+}
+
+#[test]
+fn a_hazard_on_the_path_of_a_later_warp_is_found() {
+    let body = "ISETP.GE.AND P0, PT, R0, 0x20, PT | MOV R2, RZ | @!P0 BRA end;
+        MOV R1, R0; stall=1
+        MOV R2, R1; stall=6
+        end:";
+    assert!(run(32, body).is_ok());
+    assert!(run(33, body).unwrap_err().contains("read-too-soon"));
+}
+
+#[test]
+fn undefined_storage_is_not_zero() {
+    for body in ["", "LDL R2, [RZ];", "LDS R2, [RZ];"] {
+        assert_ne!(run(1, body).unwrap(), [0], "{body}");
+    }
+}
+
+#[test]
+fn a_bank_reads_as_zero_past_its_end() {
+    assert_eq!(run(3, "SHL R1, R0, 0x2 | LDC R2, c[0x2][R1];").unwrap(), [0x0403_0201, 0x0605, 0]);
+}
+
+#[test]
+fn a_sine_needs_its_range_reduction() {
+    let sine = 0.5f64.sin() as f32;
+    assert_eq!(float("RRO.SINCOS R1, 0.5 | MUFU.SIN R2, R1;"), sine);
+    assert_eq!(float("RRO.SINCOS R1, 0.5 | MUFU.SIN R2, -R1;"), -sine);
+    assert!((float("MOV32I R1, 0x3f000000 | MUFU.SIN R2, R1;") - sine).abs() > 0.1);
+    assert!((float("RRO.EX2 R1, 0.5 | MUFU.SIN R2, R1;") - sine).abs() > 0.1);
+}
+
+#[test]
+fn lanes_leave_a_loop_one_by_one_and_meet_again() {
+    let body = "MOV R1, RZ | MOV R3, RZ | PBK end;
+        again: PCNT again | ISETP.GE.AND P0, PT, R1, R0, PT | @P0 BRK;
+        IADD R1, R1, 0x1 | LOP.AND.NZ P1, RZ, R1, 0x1 | @P1 CONT;
+        IADD R3, R3, R1 | CONT;
+        end: VOTE.ANY R4, PT, PT | ISCADD R2, R4, R3, 0x8;";
+    assert_eq!(run(5, body).unwrap(), [0x1f00, 0x1f00, 0x1f02, 0x1f02, 0x1f06]);
+}
+
+#[test]
+fn a_barrier_counts_the_warps_that_are_left() {
+    let body = "ISETP.GE.AND P0, PT, R0, 0x40, PT | @P0 EXIT;
+        LOP.AND.NZ P1, RZ, R0, 0x3 | BAR.RED.POPC 0x0, 0x0, P1 | B2R.RESULT R2;";
+    assert_eq!(run(96, body).unwrap(), [[48; 32], [48; 32], [0; 32]].concat());
+}
+
+#[test]
+fn a_three_way_sum_can_carry_two() {
+    let body = "MOV32I R1, 0xffffffff | IADD3 RZ.CC, R1, R1, R0 | IADD3.X R2, RZ, RZ, RZ;";
+    assert_eq!(run(3, body).unwrap(), [1, 1, 2]);
+}
