@@ -2,6 +2,7 @@
 
 use warpsmith::internals::device::{Device, Executor};
 use warpsmith::internals::reference::nvidia::simulate;
+use warpsmith::internals::reference::terascale;
 use warpsmith::{Abi, Finding, Limits, Program, Target};
 
 use crate::failure::{Failure, Result};
@@ -20,10 +21,6 @@ pub struct Kernel {
     pub local_bytes: u32,
 }
 
-fn lacks(target: Target, tool: &str) -> Failure {
-    Failure::unsupported(format!("there is no {tool} for {target}"))
-}
-
 pub fn disassemble(program: &Program<'_>) -> Result<String> {
     let mut listing = String::new();
     warpsmith::disassemble(program.code, program.target, &mut listing)?;
@@ -40,6 +37,7 @@ pub fn assemble(target: Target, listing: &str, pad: bool) -> Result<Vec<u8>> {
 pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
     let mut limits = Limits::default();
     limits.registers = Some(program.registers).filter(|&registers| registers != 0);
+    limits.stack = limits.registers.map(|_| program.stack_entries);
     Ok(Storage::new(None).lend(|storage| {
         let mut lines = Vec::new();
         let report = |finding: Finding| lines.push(finding.to_string());
@@ -55,10 +53,26 @@ pub fn executor<'s>(program: &'s Program<'_>, abi: &'s Abi) -> Result<Box<dyn Ex
 
 /// Returns the final contents of the kernel's buffers.
 pub fn launch(program: &Program<'_>, kernel: Kernel) -> Result<Vec<Vec<u8>>> {
-    match program.target.isa() {
-        isa if isa.is_nvidia() => launch_nvidia(program, kernel),
-        _ => Err(lacks(program.target, "simulator")),
+    match terascale::Code::new(program.code, program.target) {
+        Some(code) => launch_terascale(code, kernel),
+        None => launch_nvidia(program, kernel),
     }
+}
+
+fn launch_terascale(code: terascale::Code<'_>, kernel: Kernel) -> Result<Vec<Vec<u8>>> {
+    let mut kernel = terascale::Kernel {
+        grid: kernel.grid,
+        block: kernel.block,
+        buffers: kernel.buffers,
+        banks: kernel.banks,
+        registers: kernel.registers,
+        stack_size: kernel.stack_entries,
+        shared_bytes: kernel.shared_bytes,
+        local_bytes: kernel.local_bytes,
+        step_limit: None,
+    };
+    terascale::launch(code, &mut kernel).map_err(Failure::new)?;
+    Ok(kernel.buffers)
 }
 
 fn launch_nvidia(program: &Program<'_>, mut kernel: Kernel) -> Result<Vec<Vec<u8>>> {

@@ -11,6 +11,7 @@ pub mod nvidia;
 mod raster;
 mod sampler;
 mod sampling;
+pub mod terascale;
 mod texture;
 mod trap;
 
@@ -37,6 +38,6 @@ pub fn simulator<'p>(
 ) -> Result<Box<dyn Executor + 'p>, Trap> {
     match program.target.isa {
         isa if isa.is_nvidia() => Ok(Box::new(nvidia::Driver::new(program, abi)?)),
-        _ => Err(Cause::Unsupported("this chip".into()).into()),
+        _ => Ok(Box::new(terascale::Driver::new(program, abi)?)),
     }
 }

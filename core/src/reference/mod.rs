@@ -3,6 +3,7 @@
 //! Nothing here uses the compiler's code or tables, so that each side is a check on the other.
 
 pub mod nvidia;
+pub mod terascale;
 
 use core::fmt;
 use core::mem::MaybeUninit;
@@ -48,15 +49,15 @@ impl fmt::Display for Finding {
 /// If the code ends inside a word, or `out` fails.
 pub fn disassemble(code: &[u8], target: Target, out: &mut impl fmt::Write) -> Result<()> {
     whole_words(code)?;
-    let written = match target.isa {
-        isa if isa.is_nvidia() => nvidia::write_listing(nvidia::Code::new(code, isa), out),
-        _ => return Err(Error::unsupported("listings for this target")),
+    let written = match terascale::Code::new(code, target) {
+        Some(code) => write!(out, "{}", terascale::Listing(code)),
+        None => nvidia::write_listing(nvidia::Code::new(code, target.isa), out),
     };
     written.map_err(|fmt::Error| ErrorKind::WriteFailed.into())
 }
 
 /// Checks raw machine code for hazards and illegal instructions on every path, and reports each
-/// finding in the order of addresses. Returns their number.
+/// finding in program order. Returns their number.
 ///
 /// # Errors
 /// If the code ends inside a word, or `storage` is too small. Findings are not errors.
@@ -74,11 +75,9 @@ pub fn check(
         count += 1;
         report(finding);
     };
-    match target.isa {
-        isa if isa.is_nvidia() => {
-            nvidia::check(nvidia::Code::new(code, isa), limits, arena, &mut report)?
-        }
-        _ => return Err(Error::unsupported("checking for this target")),
+    match terascale::Code::new(code, target) {
+        Some(code) => terascale::check(code, limits, &mut report),
+        None => nvidia::check(nvidia::Code::new(code, target.isa), limits, arena, &mut report)?,
     }
     Ok(count)
 }

@@ -148,7 +148,7 @@ fn check(program: &Program<'_>) -> Verified<()> {
 }
 
 fn subgroup_size(target: Target) -> u32 {
-    if target.isa.is_nvidia() { 32 } else { 64 }
+    reference::terascale::Chip::of(target).map_or(32, |chip| chip.wavefront as u32)
 }
 
 type Look<'l> = dyn FnMut(&'static str, &Shader<'_>) -> Verified<()> + 'l;

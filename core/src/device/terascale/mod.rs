@@ -1,0 +1,188 @@
+//! The driver of a compiled program, as `docs/terascale-conventions.md` describes it.
+
+mod bindings;
+mod fragment;
+mod geometry;
+mod vertex;
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use crate::device::{
+    Attributes, Device, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad,
+    RasterPrimitive, Trap, Vertex,
+};
+use crate::interface::{Attribute, AttributeSet, Modes, Usage};
+use crate::isa::terascale::MemoryOp;
+use crate::program::Program;
+use crate::reference;
+use crate::reference::terascale::sim::{
+    Limits, Machine, Memories, Raster, Resources, Status, Wave, World, fault, unmodelled,
+};
+use crate::reference::terascale::{Chip, Code, check, dispatch};
+use crate::target::Abi;
+use bindings::DriverValues;
+
+pub struct Driver {
+    machine: Machine,
+    copy: Option<Machine>,
+    modes: Modes,
+    usage: Usage,
+    values: DriverValues,
+    memories: Memories,
+    wave: Wave,
+    stack_peak: u32,
+    stream_output: Vec<BTreeMap<(MemoryOp, u32), u32>>,
+}
+
+/// A vector of a stage's inputs or outputs: the attribute in each component.
+type Vector = [Option<Attribute>; 4];
+
+fn vector(first: Attribute, width: u32) -> Vector {
+    [0, 1, 2, 3].map(|component| first.offset(component).filter(|_| component < width))
+}
+
+/// The generic locations, in order.
+fn locations() -> impl Iterator<Item = Vector> {
+    (0..Attribute::LOCATIONS).filter_map(|at| Some(vector(Attribute::generic(at, 0)?, 4)))
+}
+
+fn distances() -> impl Iterator<Item = Vector> {
+    [0, 4].into_iter().filter_map(|first| Some(vector(Attribute::DISTANCE.offset(first)?, 4)))
+}
+
+/// Everything that can be a parameter, in order.
+fn parameters() -> impl Iterator<Item = Vector> {
+    let singles = [Attribute::PRIMITIVE_ID, Attribute::LAYER, Attribute::VIEWPORT];
+    let vectors = locations().chain(singles.map(|single| vector(single, 1))).chain(distances());
+    vectors.chain([vector(Attribute::POINT_COORD, 2)])
+}
+
+/// The vectors that have a used attribute, with only the used ones left in them.
+fn packed(vectors: impl Iterator<Item = Vector>, used: &AttributeSet) -> Vec<Vector> {
+    let thinned = vectors.map(|vector| vector.map(|at| at.filter(|&at| used.contains(at))));
+    thinned.filter(|vector| vector.iter().any(Option::is_some)).collect()
+}
+
+/// Each attribute with its vector's number and its component.
+fn places(vectors: &[Vector]) -> impl Iterator<Item = (usize, usize, Attribute)> {
+    let words = vectors.iter().flatten().enumerate();
+    words.filter_map(|(word, &attribute)| Some((word / 4, word % 4, attribute?)))
+}
+
+/// Only legal code runs: the simulator does not repeat the checker's rules.
+fn load(code: Code<'_>, limits: Limits, resources: Resources) -> Result<Machine, Trap> {
+    let declared =
+        reference::Limits { registers: Some(limits.registers), stack: Some(limits.stack_size) };
+    let mut first = None;
+    check(code, declared, &mut |finding| first = first.or(Some(finding)));
+    first.map_or(Ok(()), |finding| Err(fault(finding)))?;
+    Ok(Machine::new(code, limits, resources))
+}
+
+impl Driver {
+    pub fn new(program: &Program<'_>, abi: &Abi) -> Result<Self, Trap> {
+        let chip = Chip::of(program.target).ok_or_else(|| unmodelled(program.target))?;
+        let resources = bindings::resources(program, chip)?;
+        let limits = Limits {
+            registers: program.registers,
+            stack_size: program.stack_entries,
+            scratch_bytes: program.local_bytes,
+        };
+        Ok(Self {
+            copy: None,
+            machine: load(Code { bytes: program.code, chip }, limits, resources)?,
+            modes: program.modes,
+            usage: program.usage,
+            values: DriverValues::new(program, abi),
+            memories: Memories { data: program.data.into(), ..Memories::default() },
+            wave: Wave::default(),
+            stack_peak: 0,
+            stream_output: Vec::new(),
+        })
+    }
+
+    pub fn wavefront(&self) -> usize {
+        self.machine.chip.wavefront
+    }
+
+    /// The largest `STACK_SIZE` that any run has needed.
+    pub fn stack_peak(&self) -> u32 {
+        self.stack_peak
+    }
+
+    /// For each vertex of the last batch, the words that it streamed out, by buffer and word offset.
+    pub fn stream_output(&self) -> &[BTreeMap<(MemoryOp, u32), u32>] {
+        &self.stream_output
+    }
+
+    /// Runs the wavefront that has been set up, in a stage without barriers.
+    fn run(
+        &mut self,
+        copy: bool,
+        device: &mut Device,
+        raster: Option<Raster<'_>>,
+    ) -> Result<(), Trap> {
+        let machine = self.copy.as_ref().filter(|_| copy).unwrap_or(&self.machine);
+        let mut world = World { device, memories: &mut self.memories, raster };
+        if machine.run(&mut self.wave, &mut world)? == Status::AtBarrier {
+            return Err(fault("only a compute program has a workgroup to wait for").into());
+        }
+        self.stack_peak = self.stack_peak.max(self.wave.stack_peak);
+        Ok(())
+    }
+}
+
+impl Executor for Driver {
+    fn vertices(
+        &mut self,
+        device: &mut Device,
+        draw: &Draw,
+        vertices: &[Vertex],
+    ) -> Result<Vec<Attributes>, Trap> {
+        self.memories.driver = self.values.bytes(device, draw, [0; 3], 1);
+        self.run_vertices(device, draw, vertices)
+    }
+
+    fn control(&mut self, _: &mut Device, _: &InputPrimitive) -> Result<Patch, Trap> {
+        Err(unmodelled("tessellation on TeraScale").into())
+    }
+
+    fn evaluate(
+        &mut self,
+        _: &mut Device,
+        _: &Patch,
+        _: &[[f32; 2]],
+    ) -> Result<Vec<Attributes>, Trap> {
+        Err(unmodelled("tessellation on TeraScale").into())
+    }
+
+    fn geometry(
+        &mut self,
+        device: &mut Device,
+        primitives: &[InputPrimitive],
+    ) -> Result<Vec<Vec<Emission>>, Trap> {
+        self.memories.driver = self.values.bytes(device, &Draw::default(), [0; 3], 1);
+        self.run_geometry(device, primitives)
+    }
+
+    fn fragments(
+        &mut self,
+        device: &mut Device,
+        primitive: &RasterPrimitive,
+        quads: &[Quad],
+    ) -> Result<Vec<[Fragment; 4]>, Trap> {
+        self.memories.driver =
+            self.values.bytes(device, &Draw::default(), [0; 3], primitive.samples);
+        self.run_fragments(device, primitive, quads)
+    }
+
+    fn dispatch(&mut self, device: &mut Device, workgroups: [u32; 3]) -> Result<(), Trap> {
+        self.memories.driver = self.values.bytes(device, &Draw::default(), workgroups, 1);
+        let mut world = World { device, memories: &mut self.memories, raster: None };
+        let Modes { workgroup_size, shared_bytes, .. } = self.modes;
+        let peak = dispatch(&self.machine, &mut world, workgroups, workgroup_size, shared_bytes)?;
+        self.stack_peak = self.stack_peak.max(peak);
+        Ok(())
+    }
+}

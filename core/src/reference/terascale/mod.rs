@@ -1,0 +1,20 @@
+//! The reference tools for AMD TeraScale.
+
+mod check;
+mod chip;
+mod code;
+mod decode;
+#[cfg(feature = "simulator")]
+mod launch;
+mod listing;
+mod operations;
+#[cfg(feature = "simulator")]
+pub mod sim;
+
+pub use check::check;
+pub use chip::Chip;
+pub use code::Code;
+pub use decode::{decode_alu, decode_cf, decode_fetch};
+#[cfg(feature = "simulator")]
+pub use launch::{Kernel, dispatch, launch};
+pub use listing::Listing;
