@@ -12,7 +12,7 @@ mod commands;
 pub mod failure;
 mod files;
 pub mod glsl;
-mod input;
+pub mod input;
 mod intermediate;
 mod pipeline;
 pub mod script;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use clap::ValueEnum;
-use warpsmith::{Error, ErrorKind, Program};
+use warpsmith::{Error, ErrorKind, Language, Program};
 
 use super::reflection;
 use super::unit::{Compiler, Unit};
@@ -27,6 +27,8 @@ pub enum Emit {
     Asm,
     /// The optimised IR (.ir)
     Ir,
+    /// The SPIR-V of a GLSL shader, for a program that compiles at run time (.spv)
+    Spirv,
     /// A C array (.h, .c)
     C,
     /// A Rust array (.rs)
@@ -37,7 +39,9 @@ pub enum Emit {
 
 pub fn binary_format(name: &str) -> std::result::Result<Emit, &'static str> {
     let format = Emit::from_str(name, true).ok();
-    format.filter(|&it| it == Emit::Raw || it.abi().is_some()).ok_or("expected raw or a container")
+    format
+        .filter(|&it| matches!(it, Emit::Raw | Emit::Spirv) || it.abi().is_some())
+        .ok_or("expected raw, spirv or a container")
 }
 
 impl Emit {
@@ -47,6 +51,7 @@ impl Emit {
             Self::Dksh => &["dksh"],
             Self::Asm => &["s", "asm"],
             Self::Ir => &["ir"],
+            Self::Spirv => &["spv"],
             Self::C => &["h", "c"],
             Self::Rust => &["rs"],
             Self::Json => &["json"],
@@ -79,7 +84,7 @@ impl Emit {
 
     pub fn admit(self, machine: Machine, inputs: usize) -> Result<()> {
         let suits = match (self, machine) {
-            (Self::Ir | Self::Json, _) => true,
+            (Self::Ir | Self::Spirv | Self::Json, _) => true,
             (_, Machine::Ir) => false,
             (Self::Dksh, Machine::Chip(target)) => target.isa().is_maxwell(),
             _ => true,
@@ -91,7 +96,7 @@ impl Emit {
                 machine.name()
             )));
         }
-        if inputs > 1 && matches!(self, Self::Raw | Self::Ir) {
+        if inputs > 1 && matches!(self, Self::Raw | Self::Ir | Self::Spirv) {
             return Err(Failure::usage(format!(
                 "{format} output holds one shader; use `--out-dir`"
             )));
@@ -112,6 +117,10 @@ impl Emit {
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
             Self::Asm => binary::listing(&programs)?.into(),
             Self::Ir => compiler.ir_text(units[0].input)?.into(),
+            Self::Spirv if units[0].input.language == Language::Spirv => {
+                units[0].input.bytes.clone()
+            }
+            Self::Spirv => return Err(Failure::usage("only GLSL can become SPIR-V")),
             Self::Json => reflection::document(units.iter().map(reflection::of).collect()).into(),
             Self::C | Self::Rust => {
                 let payload = self.payload(embed);
