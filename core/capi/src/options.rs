@@ -1,0 +1,165 @@
+//! The options as C spells them.
+
+use core::ffi::{CStr, c_char};
+
+use warpsmith::Target;
+
+use crate::error::Failure;
+use crate::items;
+
+const MAX_SPECIALIZATIONS: usize = 64;
+
+/// The settings of one compilation. Zero is the default of every field but `target`.
+#[repr(C)]
+pub struct Options {
+    /// A generation such as "sm53", or a chip such as "gm20b".
+    pub target: *const c_char,
+    /// Chooses between entry points.
+    pub entry_point: *const c_char,
+    /// A `WarpsmithStage` that the shader must have. It also chooses between entry points.
+    pub stage: u32,
+    /// A `WarpsmithAbi`.
+    pub abi: u32,
+    /// A `WarpsmithOptLevel`.
+    pub opt_level: u32,
+    /// The most registers that the code may use, if fewer than the chip has.
+    pub max_registers: u32,
+    /// Values for up to 64 specialisation constants.
+    pub specializations: *const Specialization,
+    /// How many there are.
+    pub specialization_count: usize,
+}
+
+/// A value for a specialisation constant.
+#[repr(C)]
+pub struct Specialization {
+    /// The constant's id.
+    pub id: u32,
+    /// Its bits, in the low end. A Boolean is 0 or 1.
+    pub bits: u64,
+}
+
+/// A programmable stage of the pipeline.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// In options: whichever the shader has.
+    Any,
+    /// Runs for each vertex.
+    Vertex,
+    /// Runs for each output vertex of a patch.
+    TessControl,
+    /// Runs for each point that the tessellator makes.
+    TessEvaluation,
+    /// Runs for each primitive.
+    Geometry,
+    /// Runs for each pixel or sample.
+    Fragment,
+    /// Runs outside the graphics pipeline.
+    Compute,
+}
+
+/// Where the driver puts resources.
+#[repr(C)]
+pub enum Abi {
+    /// Takes any sets and bindings, and reports their slots by reflection.
+    Generic,
+    /// The Nintendo Switch homebrew library deko3d.
+    Deko3d,
+}
+
+/// How hard the compiler works.
+#[repr(C)]
+pub enum OptLevel {
+    /// Every optimisation that Vulkan allows.
+    Full,
+    /// Only those that change no bit of any result.
+    Exact,
+    /// Only what the chip needs.
+    None,
+}
+
+pub(crate) const STAGES: [(Stage, Option<warpsmith::Stage>); 7] = [
+    (Stage::Any, None),
+    (Stage::Vertex, Some(warpsmith::Stage::Vertex)),
+    (Stage::TessControl, Some(warpsmith::Stage::TessControl)),
+    (Stage::TessEvaluation, Some(warpsmith::Stage::TessEvaluation)),
+    (Stage::Geometry, Some(warpsmith::Stage::Geometry)),
+    (Stage::Fragment, Some(warpsmith::Stage::Fragment)),
+    (Stage::Compute, Some(warpsmith::Stage::Compute)),
+];
+
+const ABIS: &[&warpsmith::Abi] = &[&warpsmith::Abi::GENERIC, &warpsmith::Abi::DEKO3D];
+
+const OPT_LEVELS: [warpsmith::OptLevel; 3] =
+    [warpsmith::OptLevel::Full, warpsmith::OptLevel::Exact, warpsmith::OptLevel::None];
+
+/// Options that have been checked.
+pub(crate) struct Settings<'a> {
+    given: &'a Options,
+    core: warpsmith::Options<'a>,
+    specializations: heapless::Vec<warpsmith::Specialization, MAX_SPECIALIZATIONS>,
+}
+
+/// # Safety
+/// Unless it is null, `start` must point to a string that outlives `'a`.
+unsafe fn text<'a>(start: *const c_char) -> Result<Option<&'a str>, Failure> {
+    // SAFETY: the caller vouches for the pointer.
+    let text = (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_str());
+    text.transpose().map_err(|_| Failure::Argument("a name is not UTF-8"))
+}
+
+fn choose<T: Copy>(choices: &[T], index: u32, unknown: &'static str) -> Result<T, Failure> {
+    choices.get(index as usize).copied().ok_or(Failure::Argument(unknown))
+}
+
+impl Options {
+    /// # Safety
+    /// The pointers in `self` must be null or valid.
+    pub(crate) unsafe fn read(&self) -> Result<Settings<'_>, Failure> {
+        // SAFETY: the caller vouches for the pointers.
+        let (target, entry_point, values) = unsafe {
+            let values = items(self.specializations, self.specialization_count)?;
+            (text(self.target)?, text(self.entry_point)?, values)
+        };
+        let target = target.and_then(Target::from_name);
+        let mut core = warpsmith::Options::new(target.ok_or(Failure::Argument("no such target"))?);
+        core.entry_point = entry_point;
+        core.stage = choose(&STAGES, self.stage, "no such stage")?.1;
+        core.abi = choose(ABIS, self.abi, "no such ABI")?;
+        core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
+        core.max_registers = (self.max_registers != 0).then_some(self.max_registers);
+        if values.len() > MAX_SPECIALIZATIONS {
+            return Err(Failure::Argument("over the limit of 64 specialisation constants"));
+        }
+        let values = values
+            .iter()
+            .map(|&Specialization { id, bits }| warpsmith::Specialization { id, bits });
+        Ok(Settings { given: self, core, specializations: values.collect() })
+    }
+}
+
+impl Settings<'_> {
+    pub(crate) fn options(&self) -> warpsmith::Options<'_> {
+        let mut options = self.core;
+        options.specializations = &self.specializations;
+        options
+    }
+
+    /// Gives `out` bytes that differ for any two settings that differ, and are no prefix of others.
+    pub(crate) fn describe(&self, mut out: impl FnMut(&[u8])) {
+        let Options { stage, abi, opt_level, max_registers, .. } = *self.given;
+        let (named, count) = (self.core.entry_point.is_some(), self.specializations.len());
+        for number in [stage, abi, opt_level, max_registers, named.into(), count as u32] {
+            out(&number.to_le_bytes());
+        }
+        for name in [self.core.target.name(), self.core.entry_point.unwrap_or_default()] {
+            out(name.as_bytes());
+            out(&[0]);
+        }
+        for value in &self.specializations {
+            out(&value.id.to_le_bytes());
+            out(&value.bits.to_le_bytes());
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! A compiled program and its reflection.
+
+use core::ffi::c_char;
+use core::mem::MaybeUninit;
+
+use crate::options::{STAGES, Stage};
+
+/// A compiled shader, inside the memory that it was compiled in.
+pub struct Program(pub(crate) warpsmith::Program<'static>);
+
+/// Enough bytes for a `Program` at any alignment.
+pub(crate) const PROGRAM_ROOM: usize = size_of::<Program>() + align_of::<Program>();
+
+/// The code, and what a driver must program to run it.
+#[repr(C)]
+pub struct Info {
+    /// The shader's stage.
+    pub stage: Stage,
+    /// The machine code, with no header.
+    pub code: *const u8,
+    /// Its size in bytes.
+    pub code_size: usize,
+    /// Constant tables, which the driver binds to the ABI's data bank.
+    pub data: *const u8,
+    /// Their size in bytes.
+    pub data_size: usize,
+    /// The register count.
+    pub registers: u32,
+    /// Bytes of private memory for each invocation.
+    pub local_bytes: u32,
+    /// The deepest that the control-flow stack gets, in the chip's own entries.
+    pub stack_entries: u32,
+    /// The size of a compute shader's workgroup.
+    pub workgroup_size: [u32; 3],
+    /// Bytes of shared memory for each workgroup.
+    pub shared_bytes: u32,
+    /// How much of the memory the compilation needed.
+    pub peak_bytes: usize,
+}
+
+/// UTF-8 with no NUL at its end. It is empty where the shader gave no name.
+#[repr(C)]
+pub struct Name {
+    /// The first byte.
+    pub text: *const c_char,
+    /// How many bytes there are.
+    pub size: usize,
+}
+
+/// What is bound to a resource.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResourceKind {
+    /// A uniform block.
+    UniformBuffer,
+    /// The push constants, or OpenGL's uniforms outside blocks. Bound as a uniform buffer.
+    PushConstants,
+    /// A storage block.
+    StorageBuffer,
+    /// A texture together with its sampler.
+    SampledTexture,
+    /// A texture alone.
+    Texture,
+    /// A sampler alone.
+    Sampler,
+    /// A storage image.
+    Image,
+}
+
+/// Something that a driver binds.
+#[repr(C)]
+pub struct Resource {
+    /// The name of the block or variable.
+    pub name: Name,
+    /// What is bound to it.
+    pub kind: ResourceKind,
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in that set.
+    pub binding: u32,
+    /// How many elements it has: 1 unless it is an array.
+    pub count: u32,
+    /// The first of its slots in the ABI's table for its kind, or -1 if the code never uses it.
+    pub slot: i32,
+    /// The size of a block in bytes, without a final array of unknown length.
+    pub size: u32,
+}
+
+/// A member of a block.
+#[repr(C)]
+pub struct Member {
+    /// Its name.
+    pub name: Name,
+    /// Its distance from the start of the block, in bytes.
+    pub offset: u32,
+    /// Its size in bytes, or 0 for an array of unknown length.
+    pub size: u32,
+}
+
+/// An input or output of a stage.
+#[repr(C)]
+pub struct Variable {
+    /// Its name.
+    pub name: Name,
+    /// Its first location.
+    pub location: u32,
+    /// Its first component in that location.
+    pub component: u32,
+    /// How many locations it takes.
+    pub locations: u32,
+    /// Whether it belongs to a patch instead of a vertex.
+    pub per_patch: bool,
+}
+
+impl From<&str> for Name {
+    fn from(name: &str) -> Self {
+        Self { text: name.as_ptr().cast(), size: name.len() }
+    }
+}
+
+impl From<&warpsmith::Resource<'_>> for Resource {
+    fn from(resource: &warpsmith::Resource<'_>) -> Self {
+        use warpsmith::ResourceKind as Core;
+        let &warpsmith::Resource { name, set, binding, count, slot, size, .. } = resource;
+        let kind = match resource.kind {
+            Core::UniformBuffer => ResourceKind::UniformBuffer,
+            Core::PushConstants => ResourceKind::PushConstants,
+            Core::StorageBuffer => ResourceKind::StorageBuffer,
+            Core::SampledTexture => ResourceKind::SampledTexture,
+            Core::Texture => ResourceKind::Texture,
+            Core::Sampler => ResourceKind::Sampler,
+            _ => ResourceKind::Image,
+        };
+        let slot = slot.map_or(-1, u32::cast_signed);
+        Self { name: name.into(), kind, set, binding, count, slot, size }
+    }
+}
+
+impl From<&warpsmith::Member<'_>> for Member {
+    fn from(member: &warpsmith::Member<'_>) -> Self {
+        Self { name: member.name.into(), offset: member.offset, size: member.size }
+    }
+}
+
+impl From<&warpsmith::Variable<'_>> for Variable {
+    fn from(variable: &warpsmith::Variable<'_>) -> Self {
+        let &warpsmith::Variable { name, location, component, locations, per_patch, .. } = variable;
+        Self { name: name.into(), location, component, locations, per_patch }
+    }
+}
+
+fn give<T>(item: Option<impl Into<T>>, out: &mut MaybeUninit<T>) -> bool {
+    item.map(|item| out.write(item.into())).is_some()
+}
+
+/// The program's code and needs. `program` must not be null, here and in the functions that follow.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_info(program: &Program) -> Info {
+    let Program(program) = program;
+    let stage = STAGES.iter().find(|(_, core)| *core == Some(program.stage));
+    Info {
+        stage: stage.map_or(Stage::Any, |&(stage, _)| stage),
+        code: program.code.as_ptr(),
+        code_size: program.code.len(),
+        data: program.data.as_ptr(),
+        data_size: program.data.len(),
+        registers: program.registers,
+        local_bytes: program.local_bytes,
+        stack_entries: program.stack_entries,
+        workgroup_size: program.workgroup_size(),
+        shared_bytes: program.shared_bytes(),
+        peak_bytes: program.peak_bytes + PROGRAM_ROOM,
+    }
+}
+
+/// Fills in a resource, or returns false if `index` is past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_resource(
+    program: &Program,
+    index: usize,
+    out: &mut MaybeUninit<Resource>,
+) -> bool {
+    give(program.0.reflection.resources.get(index), out)
+}
+
+/// Fills in a member of a resource's block, or returns false if there is no such member.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_member(
+    program: &Program,
+    resource: usize,
+    index: usize,
+    out: &mut MaybeUninit<Member>,
+) -> bool {
+    give(program.0.reflection.resources.get(resource).and_then(|it| it.members.get(index)), out)
+}
+
+/// Fills in an input, or returns false if `index` is past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_input(
+    program: &Program,
+    index: usize,
+    out: &mut MaybeUninit<Variable>,
+) -> bool {
+    give(program.0.reflection.inputs.get(index), out)
+}
+
+/// Fills in an output, or returns false if `index` is past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_output(
+    program: &Program,
+    index: usize,
+    out: &mut MaybeUninit<Variable>,
+) -> bool {
+    give(program.0.reflection.outputs.get(index), out)
+}
