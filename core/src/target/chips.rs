@@ -5,6 +5,12 @@ use core::fmt;
 /// An instruction set, with the revision where it matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Isa {
+    /// Fermi.
+    Sm20,
+    /// The first Kepler chips: Fermi's encoding, with control words.
+    Sm30,
+    /// The later Kepler chips, with an encoding of their own and 255 registers.
+    Sm35,
     Sm50,
     /// Adds `MUFU.SQRT`.
     Sm52,
@@ -20,8 +26,12 @@ impl Isa {
         matches!(self, Self::Sm50 | Self::Sm52 | Self::Sm53)
     }
 
+    pub const fn is_kepler(self) -> bool {
+        matches!(self, Self::Sm30 | Self::Sm35)
+    }
+
     pub const fn is_nvidia(self) -> bool {
-        self.is_maxwell()
+        matches!(self, Self::Sm20) || self.is_kepler() || self.is_maxwell()
     }
 }
 
@@ -51,6 +61,24 @@ impl Target {
         chip("gm206", Isa::Sm52),
         chip("sm53", Isa::Sm53),
         Self::GM20B,
+        chip("sm20", Isa::Sm20),
+        chip("gf100", Isa::Sm20),
+        chip("gf104", Isa::Sm20),
+        chip("gf106", Isa::Sm20),
+        chip("gf108", Isa::Sm20),
+        chip("gf110", Isa::Sm20),
+        chip("gf114", Isa::Sm20),
+        chip("gf116", Isa::Sm20),
+        chip("gf117", Isa::Sm20),
+        chip("gf119", Isa::Sm20),
+        chip("sm30", Isa::Sm30),
+        chip("gk104", Isa::Sm30),
+        chip("gk106", Isa::Sm30),
+        chip("gk107", Isa::Sm30),
+        chip("sm35", Isa::Sm35),
+        chip("gk110", Isa::Sm35),
+        chip("gk208", Isa::Sm35),
+        chip("gk20a", Isa::Sm35),
         chip("r600", Isa::R600),
         chip("rv670", Isa::R600),
         // The chip R600 itself: `r600` names the generation, and stands for RV670.

@@ -1,7 +1,7 @@
 //! What the compiler tells the hardware about timing.
 
 super::data! {
-    /// One Maxwell instruction's share of a control word.
+    /// One instruction's share of a control word. Kepler has only `sched`, and Maxwell the rest.
     #[derive(Default)]
     pub struct Control {
         /// Cycles until the next instruction issues, to 15. 0 issues both together.
@@ -16,6 +16,8 @@ super::data! {
         pub wait: u8,
         /// A bit for each of the hardware's four operand slots whose register stays cached.
         pub reuse: u8,
+        /// Kepler's byte, as the hardware takes it.
+        pub sched: u8,
     }
 }
 
@@ -27,6 +29,14 @@ impl Control {
     pub const PADDING: Self = Self { yields: true, ..Self::stall(0) };
 
     pub const fn stall(stall: u8) -> Self {
-        Self { stall, yields: false, write_barrier: None, read_barrier: None, wait: 0, reuse: 0 }
+        Self {
+            stall,
+            yields: false,
+            write_barrier: None,
+            read_barrier: None,
+            wait: 0,
+            reuse: 0,
+            sched: 0,
+        }
     }
 }

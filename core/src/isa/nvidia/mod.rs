@@ -26,6 +26,11 @@
 //!   the plain quiet NaN's.
 //! - `.word` is one whole instruction word. Control words have no line. Where the code ends inside a
 //!   group, the unused fields of the last control word are 0.
+//!
+//! Fermi and Kepler are listed in the same spelling. On Kepler the control code is `sched=0x28`.
+//! Fermi has none, and there `short` after the `;` marks a 32-bit form or a 32-bit `.word`.
+//! [`Binding::Units`] is printed as two numbers, with `.I` in the place of `.B` if it is indexed.
+//! Modifiers come in the order of an operation's fields, with `.S` last.
 
 mod control;
 mod modifiers;
@@ -103,8 +108,11 @@ data! {
         pub src: [Src; MAX_SRCS],
         /// `.CC`: it also writes the condition code, which holds the carry.
         pub sets_cc: bool,
-        /// `.S`, before Maxwell: the warp reconverges as by `SYNC`.
+        /// `.S`, before Maxwell: after the operation, the lanes that pass the guard do a `SYNC`. Those
+        /// chips have no `SYNC` of its own, and use `NOP.S`.
         pub join: bool,
+        /// Fermi's 32-bit form. The compiler never chooses it.
+        pub short: bool,
     }
 }
 
@@ -114,7 +122,7 @@ impl Instruction {
     /// An unguarded instruction.
     pub const fn new<const D: usize, const S: usize>(op: Op, dst: [Dst; D], src: [Src; S]) -> Self {
         let (dst, src) = (padded(dst, Dst::None), padded(src, Src::NONE));
-        Self { guard: Guard::ALWAYS, op, dst, src, sets_cc: false, join: false }
+        Self { guard: Guard::ALWAYS, op, dst, src, sets_cc: false, join: false, short: false }
     }
 
     pub const fn guarded(self, guard: Guard) -> Self {

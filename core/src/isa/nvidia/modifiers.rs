@@ -166,6 +166,28 @@ super::spelled! {
         MoveB = "ZP",
     }
 
+    /// The lane of its quad from which each lane of `FSWZ` takes `a`.
+    QuadSource {
+        Lane0 = "0000",
+        Lane1 = "1111",
+        Lane2 = "2222",
+        Lane3 = "3333",
+        Horizontal = "1032",
+        Vertical = "2301",
+    }
+
+    /// The part of a source that `IMADSP` uses.
+    IntField {
+        U32 = "U32",
+        S32 = "S32",
+        U24 = "U24",
+        S24 = "S24",
+        U16Low = "U16H0",
+        S16Low = "S16H0",
+        U16High = "U16H1",
+        S16High = "S16H1",
+    }
+
     /// A step of a minimum or maximum that is wider than 32 bits. The high word goes first.
     MinMaxStep {
         Whole = "",

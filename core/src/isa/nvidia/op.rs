@@ -226,7 +226,8 @@ super::data! {
         Sam,
         /// Restores the mask that `SAM` saved.
         Ram,
-        /// `= barrier, threads, p`. An immediate 0 means the whole block; only reductions use `p`.
+        /// `= barrier, threads, p`. 0 threads means the whole block; only reductions use `p`. On
+        /// `sm20` and `sm30` a reduction has results, `d, q`, in place of a `B2R`.
         Bar(BarrierMode),
         /// `d, p =`: `B2R.RESULT`, the result of the last reduction.
         B2r,
@@ -235,6 +236,39 @@ super::data! {
         Depbar { mask: u8, at_most: Option<(u8, u8)> },
         Bpt { mode: Breakpoint, code: u32 },
         Nop,
+
+        // The rest exist only before Maxwell.
+        /// `d = a, b`: `FSWZADD` with `a` from another lane. Printed `FSWZ.1032 R0, R1, R1, PNNPPNNP`.
+        Fswz { source: QuadSource, lanes: [SwizzleOp; 4], round: Round, ftz: bool, ndv: bool },
+        /// `d = a, b, c`: `|a - b| + c`. Printed with `.U32` if unsigned.
+        Isad { signed: bool },
+        /// `d = a, b, c`: a multiply-add of parts. `c` is signed if `a` or `b` is. `None` is `.SD`,
+        /// where the descriptor word in `b` chooses them.
+        Imadsp(Option<[IntField; 3]>),
+        /// `d, p = address`: a shared load that tries to take the address's lock, and says in `p`
+        /// whether it did. Printed `LDSLK.64 P0, R0, [R2]`.
+        Ldslk { size: Size, offset: i32 },
+        /// `p = address, data`: a shared store that gives the lock back. On Kepler `p` says whether
+        /// it stored; on Fermi it is `PT`. Printed `STSUL P0, [R2], R0`, with no `PT`.
+        Stsul { size: Size, offset: i32 },
+        /// `d = index`: the `vertex` operand for a primitive's vertex. Printed `VILD R0, v[R1+0x1]`.
+        Vild { offset: i16 },
+        /// Waits until at most this many texture operations are pending. Printed `TEXDEPBAR 0x0`.
+        Texdepbar(u8),
+        /// `d, p = coordinates, handle`: a texel's 64-bit address, and whether it is out of range.
+        /// Printed `SULEA.2D.64.IGN P0, R0, [R2], 0x1`.
+        Sulea { surface: Surface, size: Size },
+        /// `d, p = coordinate, limits`, after adding `offset`. `p` is whether it was out of range.
+        /// Printed `SUCLAMP.BL.R4.2D.U32 P0, R0, R1, R2, -0x1`, where 4 is `1 << log2_bytes`.
+        Suclamp { layout: SurfaceLayout, log2_bytes: u8, two_d: bool, signed: bool, offset: i8 },
+        /// `d, p = x, y, z`: merges the coordinates' bit fields. Printed `SUBFM.3D P0, R0, R1, R2, R3`.
+        Subfm { three_d: bool },
+        /// `d = offset, bit field, base`
+        Sueau,
+        /// `d = address, format, out of range`. Printed `SULDGA.D.CG.64.IGN.U8 R0, [R2], R4, P0`.
+        Suldga(SurfaceAccess),
+        /// `= address, data, format, out of range`. Printed `SUSTGA.P.RG.IGN.U8 [R2], R0, R4, P0`.
+        Sustga(SurfaceAccess),
     }
 }
 

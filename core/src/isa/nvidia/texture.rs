@@ -3,7 +3,7 @@
 super::data! {
     /// How a texture operation finds its image and sampler.
     pub enum Binding {
-        /// The index of the word, in the driver's texture bank, that holds the handle.
+        /// From Kepler on: the index of the word, in the driver's texture bank, that holds the handle.
         Slot(u16),
         /// `.B`: the handle is among the sources.
         Bindless,
@@ -32,13 +32,24 @@ super::data! {
         Raw(super::Size),
     }
 
-    /// What all of Maxwell's surface operations share.
+    /// What Fermi's and Maxwell's surface operations share. Fermi has `D1`, `D2`, `D3`, and
+    /// `Array2D` for its extended 2D mode.
     #[derive(Default)]
     pub struct Surface {
         pub dim: SurfaceDim,
         /// `.BA`: x counts bytes, not elements.
         pub byte_addressed: bool,
         pub clamp: SurfaceClamp,
+    }
+
+    /// Kepler's access to a surface through a computed global address.
+    pub struct SurfaceAccess {
+        pub data: SurfaceData,
+        pub cache: super::Cache,
+        /// `Nearest` stands for the hardware's `SDCL`: as the format word says.
+        pub clamp: SurfaceClamp,
+        /// `U32`, `S32`, `U8` or `S8`.
+        pub ty: super::IntType,
     }
 }
 
@@ -108,6 +119,14 @@ super::spelled! {
         D2 = "2D",
         Array2D = "2D_ARRAY",
         D3 = "3D",
+    }
+
+    /// The memory layout that `SUCLAMP` prepares a coordinate for.
+    SurfaceLayout {
+        /// As the descriptor word says.
+        Described = "SD",
+        Pitch = "PL",
+        Block = "BL",
     }
 
     /// What an access outside the surface does.

@@ -27,6 +27,12 @@ pub struct Slot {
     pub control: Control,
 }
 
+impl Slot {
+    pub fn bytes(&self) -> u32 {
+        self.next - self.address
+    }
+}
+
 impl<'c> Code<'c> {
     pub fn new(bytes: &'c [u8], isa: Isa) -> Self {
         Self { bytes, isa }

@@ -27,7 +27,13 @@ pub fn src_words(isa: Isa, instruction: &Instruction) -> [u8; MAX_SRCS] {
         }
         Op::Cctl { wide, .. } => [address(wide), 1],
         Op::Ast(attributes) => [1, attributes.words],
-        Op::Suld { surface, .. } => [surface_coordinates(surface.dim), 1],
+        Op::Stsul { size, .. } => [1, size_words(size)],
+        Op::Suldga(access) | Op::Sustga(access) => {
+            [2, if instruction.dst[0] == Dst::None { surface_words(access.data) } else { 1 }]
+        }
+        Op::Suld { surface, .. } | Op::Sulea { surface, .. } => {
+            [surface_coordinates(surface.dim), 1]
+        }
         Op::Sust { surface, data, .. } => [surface_coordinates(surface.dim), surface_words(data)],
         Op::Suatom { surface, op, ty, .. } | Op::Sured { surface, op, ty, .. } => {
             [surface_coordinates(surface.dim), data_words(op, ty)]
@@ -40,13 +46,14 @@ pub fn src_words(isa: Isa, instruction: &Instruction) -> [u8; MAX_SRCS] {
 /// How many registers each result spans, if it is a register.
 pub fn dst_words(_isa: Isa, instruction: &Instruction) -> [u8; MAX_DSTS] {
     let first = match instruction.op {
-        Op::Dadd { .. } | Op::Dmul { .. } | Op::Dfma { .. } | Op::Dmnmx => 2,
+        Op::Dadd { .. } | Op::Dmul { .. } | Op::Dfma { .. } | Op::Dmnmx | Op::Sulea { .. } => 2,
+        Op::Ldslk { size, .. } => size_words(size),
         Op::F2f { to, .. } | Op::I2f { to, .. } => words(to.bits()),
         Op::F2i { to, .. } | Op::I2i { to, .. } => words(to.bits()),
         Op::Ld { access: Access { size, .. }, .. } | Op::Ldc { size, .. } => size_words(size),
         Op::Atom(Atomic { ty, .. }) | Op::Suatom { ty, .. } => atomic_words(ty),
         Op::Ald(attributes) => attributes.words,
-        Op::Suld { data, .. } => surface_words(data),
+        Op::Suld { data, .. } | Op::Suldga(SurfaceAccess { data, .. }) => surface_words(data),
         Op::Texs { texture, .. } | Op::Tlds { texture, .. } | Op::Tld4s { texture, .. } => {
             let count = components(texture.mask);
             return [count.min(2), count.saturating_sub(2)];
@@ -134,7 +141,7 @@ pub fn texture_of(op: Op) -> Option<Texture> {
 }
 
 /// The sizes of a texture operation's two vectors of arguments.
-fn texture_words(_isa: Isa, op: Op) -> Option<[u8; 2]> {
+fn texture_words(isa: Isa, op: Op) -> Option<[u8; 2]> {
     let texture = texture_of(op)?;
     let (axes, layer) = match texture.dim {
         TexDim::D1 => (1, 0),
@@ -146,8 +153,19 @@ fn texture_words(_isa: Isa, op: Op) -> Option<[u8; 2]> {
     };
     let handle = u8::from(texture.binding == Binding::Bindless);
     let extras = extra_arguments(op);
+    let indexed = u8::from(matches!(texture.binding, Binding::Units { indexed: true, .. }));
+    let in_one_run = |count: u8| [count.min(4), count.saturating_sub(4)];
     Some(match op {
-        Op::Txq { .. } => [handle + 1, 0],
+        Op::Txq { .. } => [handle + indexed + 1, 0],
+        // On Fermi an index shares the layer's word.
+        Op::Txd { offset, .. } if isa == Isa::Sm20 => {
+            [layer.max(indexed) + axes + u8::from(offset), 2 * axes]
+        }
+        _ if isa == Isa::Sm20 => [layer.max(indexed) + axes, extras],
+        Op::Txd { offset, .. } if isa.is_kepler() => {
+            in_one_run(handle + layer.max(offset.into()) + 3 * axes)
+        }
+        _ if isa.is_kepler() => in_one_run(handle + layer + axes + extras),
         // The offset shares the layer's word.
         Op::Txd { offset, .. } => [handle + axes + layer.max(offset.into()), 2 * axes],
         Op::Tlds { .. } if layer != 0 => [1, 2],

@@ -53,7 +53,7 @@ pub fn control_bits(control: Control, slot: usize) -> Result<u64> {
     }
     const SHARE_BITS: usize = 21;
     const NO_BARRIER: u8 = 7;
-    let Control { stall, yields, write_barrier, read_barrier, wait, reuse } = control;
+    let Control { stall, yields, write_barrier, read_barrier, wait, reuse, .. } = control;
     let fault = match () {
         () if stall > Control::MAX_STALL => "a stall over 15",
         () if write_barrier.max(read_barrier) >= Some(Control::BARRIERS) => "a barrier past 5",

@@ -59,7 +59,7 @@ pub fn write(f: &mut Formatter, text: &Text) -> fmt::Result {
     float(f, instruction.op)?;
     integer(f, instruction.op)?;
     video(f, instruction)?;
-    memory(f, instruction)?;
+    memory(f, text)?;
     texture(f, text)?;
     surface(f, instruction.op)?;
     flow(f, instruction.op)?;
@@ -99,6 +99,10 @@ fn name(op: Op) -> &'static str {
         Sync(_) => "SYNC", Brk(_) => "BRK", Cont(_) => "CONT", Ret(_) => "RET", Exit(_) => "EXIT",
         Kil(_) => "KIL", Sam => "SAM", Ram => "RAM", Bar(_) => "BAR", B2r => "B2R.RESULT",
         Depbar { .. } => "DEPBAR", Bpt { .. } => "BPT", Nop => "NOP",
+        Fswz { .. } => "FSWZ", Isad { .. } => "ISAD", Imadsp(_) => "IMADSP", Ldslk { .. } => "LDSLK",
+        Stsul { .. } => "STSUL", Vild { .. } => "VILD", Texdepbar(_) => "TEXDEPBAR",
+        Sulea { .. } => "SULEA", Suclamp { .. } => "SUCLAMP", Subfm { .. } => "SUBFM",
+        Sueau => "SUEAU", Suldga(_) => "SULDGA", Sustga(_) => "SUSTGA",
     }
 }
 
@@ -119,6 +123,9 @@ fn float(f: &mut Formatter, op: Op) -> fmt::Result {
             spell!(f, when(compare != FloatCompare::Gt, compare.name()), flush(ftz))
         }
         Op::Fswzadd { round, ftz, ndv, .. } => spell!(f, flush(ftz), round, when(ndv, "NDV")),
+        Op::Fswz { source, round, ftz, ndv, .. } => {
+            spell!(f, source, flush(ftz), round, when(ndv, "NDV"))
+        }
         Op::Mufu { function, saturate } => spell!(f, function, sat(saturate)),
         Op::Rro(reduction) => spell!(f, reduction),
         Op::Dadd { round } | Op::Dmul { round } | Op::Dfma { round } => spell!(f, round),
@@ -204,6 +211,9 @@ fn integer(f: &mut Formatter, op: Op) -> fmt::Result {
         }
         Op::Bfe { signed, reverse } => spell!(f, unsigned(signed), when(reverse, "BREV")),
         Op::Flo { signed, shift_amount } => spell!(f, unsigned(signed), when(shift_amount, "SH")),
+        Op::Isad { signed } => spell!(f, unsigned(signed)),
+        Op::Imadsp(Some([a, b, c])) => spell!(f, a, b, c),
+        Op::Imadsp(None) => spell!(f, "SD"),
         Op::Prmt(mode) => spell!(f, mode),
         _ => Ok(()),
     }
@@ -255,7 +265,7 @@ fn video(f: &mut Formatter, instruction: &Instruction) -> fmt::Result {
     }
 }
 
-fn memory(f: &mut Formatter, instruction: &Instruction) -> fmt::Result {
+fn memory(f: &mut Formatter, Text { instruction, isa, .. }: &Text) -> fmt::Result {
     let e = |wide| when(wide, "E");
     let indexed = instruction.src[0] != Src::RZ;
     match instruction.op {
@@ -272,10 +282,12 @@ fn memory(f: &mut Formatter, instruction: &Instruction) -> fmt::Result {
             spell!(f, e(atomic.wide), atomic.op, if untyped { "64" } else { atomic.ty.name() })
         }
         Op::Cctl { op, cache, wide, .. } => spell!(f, e(wide), cache, op),
+        Op::Ldslk { size, .. } | Op::Stsul { size, .. } => spell!(f, size),
         Op::Membar(scope) => spell!(f, scope),
         Op::Ald(attributes) | Op::Ast(attributes) | Op::Al2p(attributes) => {
             let Attributes { words, output, patch, .. } = attributes;
-            let physical = indexed && !patch && !matches!(instruction.op, Op::Al2p(_));
+            let physical =
+                isa.is_maxwell() && indexed && !patch && !matches!(instruction.op, Op::Al2p(_));
             spell!(f, when(output, "O"), when(patch, "P"), when(physical, "PHYS"))?;
             if words > 1 { write!(f, ".{}", u32::from(words) * u32::BITS) } else { Ok(()) }
         }
@@ -294,7 +306,11 @@ fn memory(f: &mut Formatter, instruction: &Instruction) -> fmt::Result {
 
 fn texture(f: &mut Formatter, text: &Text) -> fmt::Result {
     let Some(texture) = texture_of(text.instruction.op) else { return Ok(()) };
-    let b = when(texture.binding == Binding::Bindless, "B");
+    let b = match texture.binding {
+        Binding::Bindless => "B",
+        Binding::Units { indexed: true, .. } => "I",
+        _ => "",
+    };
     let (aoffi, dc, ms) = (|set| when(set, "AOFFI"), |set| when(set, "DC"), |set| when(set, "MS"));
     match text.instruction.op {
         Op::Tex { lod, offset, compare, ndv, .. } => {
@@ -330,20 +346,40 @@ fn surface(f: &mut Formatter, op: Op) -> fmt::Result {
     match op {
         Op::Suld { surface, data, cache } | Op::Sust { surface, data, cache } => {
             start(f, surface, matches!(data, SurfaceData::Raw(_)))?;
-            spell!(f, cache)?;
-            match data {
-                SurfaceData::Raw(size) => spell!(f, size)?,
-                SurfaceData::Formatted(0xf) => {}
-                SurfaceData::Formatted(mask) => write!(f, ".{}", Components(mask))?,
-            }
-            spell!(f, surface.clamp)
+            surface_data(f, cache, data, surface.clamp)
         }
+        Op::Suldga(access) | Op::Sustga(access) => {
+            spell!(f, if matches!(access.data, SurfaceData::Raw(_)) { "D" } else { "P" })?;
+            surface_data(f, access.cache, access.data, access.clamp)?;
+            spell!(f, access.ty)
+        }
+        Op::Sulea { surface, size } => spell!(f, surface.dim, size, surface.clamp),
+        Op::Suclamp { layout, log2_bytes, two_d, signed, .. } => {
+            write!(f, ".{}.R{}", layout.name(), 1u32.unbounded_shl(log2_bytes.into()))?;
+            spell!(f, when(two_d, "2D"), unsigned(signed))
+        }
+        Op::Subfm { three_d } => spell!(f, when(three_d, "3D")),
         Op::Suatom { surface, raw, op, ty } | Op::Sured { surface, raw, op, ty } => {
             start(f, surface, raw)?;
             spell!(f, op, ty, surface.clamp)
         }
         _ => Ok(()),
     }
+}
+
+fn surface_data(
+    f: &mut Formatter,
+    cache: Cache,
+    data: SurfaceData,
+    clamp: SurfaceClamp,
+) -> fmt::Result {
+    spell!(f, cache)?;
+    match data {
+        SurfaceData::Raw(size) => spell!(f, size)?,
+        SurfaceData::Formatted(0xf) => {}
+        SurfaceData::Formatted(mask) => write!(f, ".{}", Components(mask))?,
+    }
+    spell!(f, clamp)
 }
 
 fn flow(f: &mut Formatter, op: Op) -> fmt::Result {

@@ -6,7 +6,7 @@ mod operands;
 
 use core::fmt::{self, Display, Formatter, Write};
 
-use super::code::{Code, Slot};
+use super::code::{Code, Slot, WORD_BYTES};
 use crate::isa::nvidia::{Control, Guard, Instruction};
 use crate::target::Isa;
 
@@ -43,9 +43,15 @@ fn write_line(isa: Isa, slot: &Slot, out: &mut dyn Write) -> fmt::Result {
     write!(out, "/*{:04x}*/ ", slot.address)?;
     match slot.instruction {
         Some(instruction) => write!(out, "{};", Text { isa, instruction, control: slot.control })?,
-        None => write!(out, ".word {:#018x};", slot.word)?,
+        None => write!(out, ".word {:#01$x};", slot.word, 2 + 2 * slot.bytes() as usize)?,
     }
-    write_control(slot.control, out)?;
+    if isa.is_maxwell() {
+        write_control(slot.control, out)?;
+    } else if isa.is_kepler() {
+        write!(out, " sched={:#04x}", slot.control.sched)?;
+    } else if slot.bytes() < WORD_BYTES {
+        out.write_str(" short")?;
+    }
     if let Some(bits) = slot.instruction.as_ref().and_then(operands::unusual_nan) {
         write!(out, " nan={bits:#x}")?;
     }

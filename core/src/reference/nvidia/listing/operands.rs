@@ -224,7 +224,9 @@ impl Operands<'_, '_> {
             Op::Lop { .. } | Op::Lop3 { .. } | Op::Lea { .. } => {
                 self.dst_unless(1, Dst::PT).and_then(|()| self.dst(0))
             }
-            Op::Shfl(_) => self.dst(1).and_then(|()| self.dst(0)),
+            Op::Shfl(_) | Op::Suclamp { .. } | Op::Subfm { .. } => {
+                self.dst(1).and_then(|()| self.dst(0))
+            }
             Op::Vote(_) => self.dst_unless(0, Dst::RZ).and_then(|()| self.dst(1)),
             Op::B2r => self.dst(0).and_then(|()| self.dst_unless(1, Dst::PT)),
             _ => self.dst(0).and_then(|()| self.dst(1)),
@@ -245,7 +247,9 @@ impl Operands<'_, '_> {
             Op::Iscadd { shift: value, .. } | Op::Lop3 { table: value, .. } => self.hex(value),
             Op::Lea { shift, .. } if shift != 0 => self.hex(shift),
             Op::Mov { lanes } if op != Op::MOV => self.hex(lanes),
-            Op::Fswzadd { lanes, .. } => {
+            Op::Texdepbar(count) => self.hex(count),
+            Op::Suclamp { offset, .. } => self.push(Signed(offset.into())),
+            Op::Fswzadd { lanes, .. } | Op::Fswz { lanes, .. } => {
                 self.push("")?;
                 lanes.iter().try_for_each(|lane| self.f.write_str(lane.name()))
             }
@@ -259,10 +263,12 @@ impl Operands<'_, '_> {
 
     /// The results, the address in the first source, and the other sources.
     fn access(&mut self, offset: i32, bits: u32) -> fmt::Result {
-        let Text { instruction, isa, .. } = self.text;
-        self.dst(0)?;
-        self.dst_unless(1, Dst::PT)?;
-        let bits = if isa.is_maxwell() { bits } else { bits.max(24) };
+        let instruction = self.text.instruction;
+        match instruction.op {
+            Op::Ldslk { .. } | Op::Sulea { .. } => self.dst(1).and_then(|()| self.dst(0)),
+            _ => self.dst_unless(0, Dst::PT).and_then(|()| self.dst_unless(1, Dst::PT)),
+        }?;
+
         self.push(Address { base: instruction.src[0], offset, bits })?;
         self.sources_from(1)?;
         match (instruction.op, instruction.src[1].operand) {
@@ -289,6 +295,13 @@ impl Operands<'_, '_> {
             | Op::Sust { .. }
             | Op::Suatom { .. }
             | Op::Sured { .. } => self.access(0, 32),
+            Op::Sulea { .. } | Op::Suldga(_) | Op::Sustga(_) => self.access(0, 32),
+            Op::Ldslk { offset, .. } | Op::Stsul { offset, .. } => self.access(offset, 24),
+            Op::Vild { offset } => self.dst(0).and_then(|()| {
+                let address =
+                    Address { base: self.text.instruction.src[0], offset: offset.into(), bits: 16 };
+                self.push(format_args!("v{address}"))
+            }),
             Op::Ldc { .. } => self.constant_load(),
             _ => return None,
         })
@@ -355,6 +368,8 @@ impl Operands<'_, '_> {
     }
 
     fn barrier(&mut self, mode: BarrierMode) -> fmt::Result {
+        self.dst(0)?;
+        self.dst(1)?;
         self.src(0)?;
         match mode {
             BarrierMode::Arrive => self.src(1),
