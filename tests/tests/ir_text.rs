@@ -1,16 +1,7 @@
 //! The IR's text form: what it keeps, and what it refuses.
 
-use std::mem::MaybeUninit;
-
-use warpsmith::Error;
-use warpsmith::internals::front::text::parse;
-use warpsmith::internals::ir::Denormals;
-use warpsmith::internals::storage::Storage;
-
-fn reprint(text: &str) -> Result<String, Error> {
-    let mut buffer = vec![MaybeUninit::uninit(); 1 << 22];
-    let mut storage = Storage::new(&mut buffer)?;
-    Ok(parse(text.as_bytes(), Denormals::Keep, &mut storage)?.to_string())
+fn reprint(text: &str) -> Result<String, warpsmith::Error> {
+    warpsmith_tests::programs::reprint(text.as_bytes())
 }
 
 const WHOLE: &str = r#"warpsmith-ir 1

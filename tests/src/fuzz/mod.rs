@@ -1,12 +1,14 @@
 //! The bodies of the fuzz targets. They live here so that each is also an ordinary seeded test.
 
 mod dksh;
+mod ir;
 mod nvidia;
 pub mod nvidia_instructions;
 
 use arbitrary::{Result, Unstructured};
 
 pub use dksh::dksh;
+pub use ir::{ir_text, programs};
 pub use nvidia::{assert_decodes_to, nvidia_decode, nvidia_encode, nvidia_listing};
 
 /// A body panics on a finding. It returns whether its input got past the refusals to the real
