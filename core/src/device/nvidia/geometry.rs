@@ -73,6 +73,10 @@ impl Pipeline for Geometry<'_> {
         Ok(Primitives::vertex(index))
     }
 
+    fn own_vertex(&self, lane: usize, index: u32) -> Result<u32, Cause> {
+        self.inputs.own_vertex(lane, index)
+    }
+
     fn load(&self, access: AttributeAccess) -> Result<u32, Cause> {
         self.inputs.load(access)
     }

@@ -55,7 +55,7 @@ impl Default for Header {
 }
 
 impl Header {
-    pub fn new(bytes: [u8; 80], _isa: Isa) -> Self {
+    pub fn new(bytes: [u8; 80], isa: Isa) -> Self {
         let mut spaces = [(); 2].map(|()| alloc::vec![None; MAPPED_BYTES as usize / 4]);
         for attribute in (0..).map_while(Attribute::from_index) {
             if let Some(address) = attribute_address(attribute) {
@@ -63,7 +63,7 @@ impl Header {
                     Some(attribute);
             }
         }
-        Self { fields: Fields(bytes), reserves_sample_mask: true, spaces }
+        Self { fields: Fields(bytes), reserves_sample_mask: isa != Isa::Sm20, spaces }
     }
 
     /// The size of a patch, or how often a geometry shader runs for each primitive.

@@ -4,6 +4,7 @@
 mod fragment;
 mod geometry;
 mod header;
+mod image_memory;
 mod primitives;
 mod tables;
 mod tessellation;
@@ -19,6 +20,7 @@ use super::{
 };
 use crate::interface::{AttributeSet, Stage};
 use crate::program::Program;
+use crate::reference::nvidia::Rule;
 use crate::reference::nvidia::simulate::{
     Block, Grid, Host, Kernel, Limits, Mask, Pipeline, Status, Warp, fault,
 };
@@ -99,6 +101,11 @@ impl Driver {
     /// Puts words in the driver's bank, for code that expects more there than an [`Abi`] describes.
     pub fn set_constants(&mut self, offset: u32, words: &[u32]) {
         self.processor.tables.set(offset, words);
+    }
+
+    /// Lets the code break a rule of timing, as another compiler's is known to.
+    pub fn tolerate(&mut self, rule: Rule) {
+        self.processor.kernel.tolerate(rule);
     }
 
     fn begin(&mut self, stage: Stage, device: &Device) -> Result<(), Trap> {

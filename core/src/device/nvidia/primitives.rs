@@ -47,6 +47,12 @@ impl Primitives<'_> {
         VERTEX_MARK.wrapping_add(index)
     }
 
+    pub fn own_vertex(&self, lane: usize, index: u32) -> Result<u32, Cause> {
+        let thread = self.threads.get(lane).ok_or_else(|| fault!("lane {lane} has no thread"))?;
+        let first = (FIRST_PRIMITIVE + thread.position) * thread.vertices.len();
+        Ok(Self::vertex(index.wrapping_add(first as u32)))
+    }
+
     /// Loads an input that is not the patch's.
     pub fn load(&self, access: AttributeAccess) -> Result<u32, Cause> {
         self.header.check(access)?;
@@ -55,8 +61,7 @@ impl Primitives<'_> {
         if access.address == PRIMITIVE_ID {
             return Ok(thread.primitive_id);
         }
-        let first = (FIRST_PRIMITIVE + thread.position) * thread.vertices.len();
-        let index = access.vertex.wrapping_sub(Self::vertex(first as u32));
+        let index = access.vertex.wrapping_sub(self.own_vertex(access.lane, 0)?);
         let outside = Cause::OutOfRange { what: "the primitive's vertices", index: index.into() };
         let vertex = thread.vertices.get(index as usize).ok_or(outside)?;
         Ok(vertex.get(self.header.attribute(access.address, false)?))

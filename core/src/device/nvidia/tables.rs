@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 
-use crate::device::{Binding, Cause, Device, Draw, Sampler, Texture};
+use super::image_memory::{Placement, RECORD_BYTES, format_word};
+use crate::device::{Binding, Cause, Device, Draw, Sampler, Texel, Texture};
 use crate::interface::{Resource, ResourceKind};
 use crate::program::Program;
 use crate::reference::nvidia::simulate::{Resources, buffer_address, buffer_at, fault, word_at};
-use crate::target::{Abi, StageAbi, Table};
+use crate::target::{Abi, Isa, StageAbi, Table};
 
 /// A handle has the number of its image below this bit, and of its sampler from there up.
 const SAMPLER_SHIFT: u32 = 20;
@@ -17,6 +18,9 @@ const FIRST_IMAGE: u32 = 0xf_0000;
 const FIRST_SAMPLER: u32 = 1;
 
 const STORAGE_RECORD_BYTES: u32 = 16;
+/// Images lie below the buffers, with this much unmapped before each.
+const IMAGE_GAP: u64 = 1 << 20;
+const FERMI_IMAGE_UNITS: u32 = 8;
 const BANK_BYTES: u32 = 1 << 16;
 
 #[derive(Clone, Copy)]
@@ -39,6 +43,7 @@ impl Buffer {
 
 /// Where one program finds its resources.
 pub struct Tables {
+    isa: Isa,
     abi: Abi,
     stage: StageAbi,
     driver_bank: Vec<u8>,
@@ -52,6 +57,17 @@ pub struct Tables {
     textures: Vec<Binding>,
     samplers: Vec<Binding>,
     images: Vec<Binding>,
+    /// Before Maxwell, in place of those.
+    mapped_images: Vec<MappedImage>,
+}
+
+struct MappedImage {
+    slot: u32,
+    binding: Binding,
+    /// Where the driver's bank describes it.
+    record: u32,
+    /// Present while it is bound.
+    placement: Option<Placement>,
 }
 
 /// The offset of a slot's entry.
@@ -75,6 +91,7 @@ fn numbered(list: &[Binding], first: u32, number: u32) -> Option<Binding> {
 impl Tables {
     pub fn new(program: &Program, abi: &Abi) -> Result<Self, Cause> {
         let mut tables = Self {
+            isa: program.target.isa,
             abi: *abi,
             stage: *abi.stage(program.stage),
             driver_bank: Vec::new(),
@@ -85,6 +102,7 @@ impl Tables {
             textures: Vec::new(),
             samplers: Vec::new(),
             images: Vec::new(),
+            mapped_images: Vec::new(),
         };
         for resource in program.reflection.resources {
             let Some(first) = resource.slot else { continue };
@@ -110,6 +128,11 @@ impl Tables {
                 let record = entry(self.stage.storage_buffers, slot, STORAGE_RECORD_BYTES)?;
                 self.add_buffer(Buffer::Storage(binding), record);
                 self.sizes.push((record + 8, Buffer::Storage(binding)));
+                return Ok(());
+            }
+            ResourceKind::Image if !self.isa.is_maxwell() => {
+                let record = entry(self.stage.image_records, slot, RECORD_BYTES)?;
+                self.mapped_images.push(MappedImage { slot, binding, record, placement: None });
                 return Ok(());
             }
             ResourceKind::Image => {
@@ -155,11 +178,25 @@ impl Tables {
         self.driver_bank.splice(start..end, words.iter().flat_map(|word| word.to_le_bytes()));
     }
 
-    /// Records the sizes of what is bound now.
+    /// Records the sizes and places of what is bound now.
     pub fn describe(&mut self, device: &Device) {
         for index in 0..self.sizes.len() {
             let (offset, buffer) = self.sizes[index];
             self.set(offset, &[buffer.bytes(device).map_or(0, |bytes| bytes.len() as u32)]);
+        }
+        let mut end = 0;
+        for index in 0..self.mapped_images.len() {
+            let MappedImage { binding, record, .. } = self.mapped_images[index];
+            let placed = device
+                .images
+                .get(&binding)
+                .map(|image| (image, Placement::new(image, end + IMAGE_GAP, self.isa)));
+            self.set(
+                record,
+                placed.map(|(image, at)| at.record(image)).unwrap_or_default().as_flattened(),
+            );
+            end = placed.map_or(end, |(_, at)| at.end());
+            self.mapped_images[index].placement = placed.map(|(_, at)| at);
         }
     }
 
@@ -198,6 +235,30 @@ impl Bound<'_> {
             .ok_or(outside(address))
     }
 
+    /// The image that lies at an address, the texel, and the byte in that.
+    fn mapped_texel(&mut self, address: u64) -> Result<(&mut Texture, Texel, usize), Cause> {
+        let mut images =
+            self.tables.mapped_images.iter().filter_map(|it| Some((it.binding, it.placement?)));
+        let (binding, placement) = images
+            .find(|(_, at)| (at.base..at.end()).contains(&address))
+            .ok_or(outside(address))?;
+        let image = self.device.image(binding)?;
+        let (texel, byte) = placement.texel(image, address);
+        Ok((image, texel, byte))
+    }
+
+    fn mapped_bytes(&mut self, address: u64, count: usize) -> Result<&mut [u8], Cause> {
+        let (image, texel, byte) = self.mapped_texel(address)?;
+        image
+            .bytes_mut(texel)
+            .and_then(|bytes| bytes.get_mut(byte..byte + count))
+            .ok_or(outside(address))
+    }
+
+    fn table_handle(&self, slot: u32) -> Result<u32, Cause> {
+        self.handle((entry(self.tables.stage.textures, slot, 4)? / 4) as u16)
+    }
+
     fn driver_texture(&self, handle: u32) -> Option<Binding> {
         numbered(&self.tables.textures, FIRST_TEXTURE, image_number(handle))
     }
@@ -215,6 +276,10 @@ impl Resources for Bound<'_> {
     }
 
     fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
+        if buffer_at(address).is_none() {
+            bytes.copy_from_slice(self.mapped_bytes(address, bytes.len())?);
+            return Ok(());
+        }
         let (buffer, offset) = self.buffer(address)?;
         let memory =
             buffer.bytes(self.device)?.get(offset..).and_then(|rest| rest.get(..bytes.len()));
@@ -223,6 +288,10 @@ impl Resources for Bound<'_> {
     }
 
     fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Cause> {
+        if buffer_at(address).is_none() {
+            self.mapped_bytes(address, bytes.len())?.copy_from_slice(bytes);
+            return Ok(());
+        }
         let (Buffer::Storage(binding), offset) = self.buffer(address)? else {
             return Err(fault!("{address:#x} is in a uniform buffer, which cannot be written"));
         };
@@ -238,6 +307,44 @@ impl Resources for Bound<'_> {
             0 => Err(fault!("word {slot:#x} of the driver's bank holds no handle")),
             handle => Ok(handle),
         }
+    }
+
+    fn unit_handle(&self, texture: u32, sampler: u32) -> Result<u32, Cause> {
+        // A fetch or a query names a sampler unit too, which may be empty.
+        let sampler = self.table_handle(sampler).unwrap_or(0) >> SAMPLER_SHIFT;
+        Ok(image_number(self.table_handle(texture)?) | sampler << SAMPLER_SHIFT)
+    }
+
+    fn texel_address(
+        &self,
+        unit: u32,
+        [x, y]: [u32; 2],
+        in_texels: bool,
+    ) -> Result<Option<u64>, Cause> {
+        let image =
+            self.tables.mapped_images.iter().find(|it| it.slot == unit && unit < FERMI_IMAGE_UNITS);
+        let image =
+            image.ok_or(Cause::OutOfRange { what: "the image units", index: unit.into() })?;
+        let placement =
+            image.placement.ok_or(Cause::Unbound { what: "image", binding: image.binding })?;
+        Ok(placement.address(x, y, in_texels))
+    }
+
+    fn write_texel(
+        &mut self,
+        address: u64,
+        format: Option<u32>,
+        components: [u32; 4],
+    ) -> Result<(), Cause> {
+        let (image, texel, byte) = self.mapped_texel(address)?;
+        if byte != 0 || image.bytes(texel).is_none() {
+            return Err(fault!("no texel starts at {address:#x}"));
+        }
+        if let Some(format) = format.filter(|&format| format != format_word(image)) {
+            return Err(fault!("{format:#x} is not the format word of the image"));
+        }
+        image.store(texel, components);
+        Ok(())
     }
 
     fn texture(&self, handle: u32) -> Result<&Texture, Cause> {

@@ -35,6 +35,10 @@ impl Pipeline for Control<'_> {
         Ok(Primitives::vertex(index))
     }
 
+    fn own_vertex(&self, lane: usize, index: u32) -> Result<u32, Cause> {
+        self.inputs.own_vertex(lane, index)
+    }
+
     fn load(&self, access: AttributeAccess) -> Result<u32, Cause> {
         if !access.output {
             return self.inputs.load(access);
@@ -70,6 +74,10 @@ impl Pipeline for Evaluation<'_> {
 
     fn vertex(&self, index: u32) -> Result<u32, Cause> {
         Ok(Primitives::vertex(index))
+    }
+
+    fn own_vertex(&self, lane: usize, index: u32) -> Result<u32, Cause> {
+        self.inputs.own_vertex(lane, index)
     }
 
     fn load(&self, access: AttributeAccess) -> Result<u32, Cause> {

@@ -10,6 +10,7 @@ use super::lanes::{Mask, WARP_SIZE};
 use super::warp::{Arrival, POISON_BYTE, Status, Warp};
 use crate::device::{Cause, Trap};
 use crate::isa::nvidia::{BarrierMode, SpecialReg};
+use crate::target::Isa;
 
 const MAX_BLOCK_SIZE: [u32; 3] = [1024, 1024, 64];
 const MAX_THREADS: u32 = 1024;
@@ -23,6 +24,7 @@ pub struct Grid {
 
 /// One warp's place in a grid.
 struct Place {
+    isa: Isa,
     grid: [u32; 3],
     size: [u32; 3],
     block: [u32; 3],
@@ -47,8 +49,11 @@ impl Pipeline for Place {
         const GRID_SIZE_X: u8 = 0x2d;
         axis(thread, SpecialReg::TID_X.0)
             .or_else(|| axis(self.block, SpecialReg::CTAID_X.0))
-            .or_else(|| axis(self.size, BLOCK_SIZE_X))
-            .or_else(|| axis(self.grid, GRID_SIZE_X))
+            .or_else(|| {
+                axis(self.size, BLOCK_SIZE_X)
+                    .or(axis(self.grid, GRID_SIZE_X))
+                    .filter(|_| self.isa == Isa::Sm20)
+            })
     }
 }
 
@@ -114,7 +119,13 @@ impl Block {
         self.passed.clear();
         while let Some(index) = self.statuses.iter().position(|&status| status == Status::Running) {
             let first_thread = (index * WARP_SIZE) as u32;
-            let pipeline = &mut Place { grid: grid.blocks, size: self.size, block, first_thread };
+            let pipeline = &mut Place {
+                isa: kernel.isa,
+                grid: grid.blocks,
+                size: self.size,
+                block,
+                first_thread,
+            };
             let mut host = Host { resources, pipeline, shared: &mut self.shared };
             match self.warps[index].run(kernel, &mut host, grid.step_limit)? {
                 Status::Barrier(arrival) if arrival.mode == BarrierMode::Arrive => {

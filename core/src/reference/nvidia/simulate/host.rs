@@ -31,6 +31,31 @@ pub trait Resources {
         absent("textures")
     }
 
+    /// On Fermi, a handle for what two units hold.
+    fn unit_handle(&self, _texture: u32, _sampler: u32) -> Result<u32, Cause> {
+        absent("textures")
+    }
+
+    /// On Fermi, where x and y are in the first layer of a unit's image, unless they are outside it.
+    fn texel_address(
+        &self,
+        _unit: u32,
+        _at: [u32; 2],
+        _in_texels: bool,
+    ) -> Result<Option<u64>, Cause> {
+        absent("images")
+    }
+
+    /// Before Maxwell, converts a texel and stores it in the image that lies at `address`.
+    fn write_texel(
+        &mut self,
+        _address: u64,
+        _format: Option<u32>,
+        _components: [u32; 4],
+    ) -> Result<(), Cause> {
+        absent("images")
+    }
+
     fn texture(&self, _handle: u32) -> Result<&Texture, Cause> {
         absent("textures")
     }
@@ -79,6 +104,11 @@ pub trait Pipeline {
 
     /// The vertex operand for an entry of the warp's list of input vertices.
     fn vertex(&self, _index: u32) -> Result<u32, Cause> {
+        absent("input primitives")
+    }
+
+    /// Before Maxwell, the vertex operand for a vertex of the lane's own primitive.
+    fn own_vertex(&self, _lane: usize, _index: u32) -> Result<u32, Cause> {
         absent("input primitives")
     }
 

@@ -6,7 +6,7 @@ use super::fault;
 use crate::device::Cause;
 use crate::isa::nvidia::{Dst, Instruction, Operand, Reg};
 use crate::reference::nvidia::effects::{dst_words, src_words};
-use crate::reference::nvidia::{Code, Slot};
+use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::target::Isa;
 
 /// What a driver sets aside for a program.
@@ -41,6 +41,7 @@ pub(super) struct Step {
 pub struct Kernel {
     pub(super) isa: Isa,
     pub(super) limits: Limits,
+    pub(super) tolerated: Vec<Rule>,
     pub(super) steps: Vec<Step>,
     /// For each unit of the code, the step that a jump there reaches.
     entries: Vec<Option<u32>>,
@@ -62,13 +63,19 @@ impl Kernel {
         {
             return Err(fault!("the result R{last} is past the {declared} registers declared"));
         }
-        limits.registers = limits.registers.min(Reg::ZERO.0.into());
+        limits.registers =
+            limits.registers.min(if matches!(isa, Isa::Sm20 | Isa::Sm30) { 63 } else { 255 });
         limits.stack_entries = limits.stack_entries.max(ON_CHIP_STACK_ENTRIES);
-        let mut kernel = Self { isa, limits, steps: Vec::new(), entries: Vec::new() };
+        let mut kernel =
+            Self { isa, limits, tolerated: Vec::new(), steps: Vec::new(), entries: Vec::new() };
         for slot in Code::new(code, isa).slots() {
             kernel.add(slot);
         }
         Ok(kernel)
+    }
+
+    pub fn tolerate(&mut self, rule: Rule) {
+        self.tolerated.push(rule);
     }
 
     fn add(&mut self, slot: Slot) {

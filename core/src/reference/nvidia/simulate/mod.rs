@@ -16,6 +16,7 @@ mod timing;
 mod warp;
 
 pub use block::{Block, Grid};
+pub use execute::{byte_in_gob, image_size, sample_grid, texel_at};
 pub use host::{AttributeAccess, Host, Pipeline, Resources, buffer_address, buffer_at, word_at};
 pub use kernel::{Kernel, Limits};
 pub use lanes::{Mask, WARP_SIZE};

@@ -69,7 +69,9 @@ impl Timing {
 fn check(scoreboard: &mut Scoreboard, kernel: &Kernel, issue: Issue) -> Result<(), Cause> {
     let slot = &kernel.steps[issue.step as usize].slot;
     let mut first = None;
-    scoreboard.issue(slot, issue.lanes.0, |violation| first = first.or(Some(violation)));
+    scoreboard.issue(slot, issue.lanes.0, |violation| {
+        first = first.or(Some(violation).filter(|it| !kernel.tolerated.contains(&it.rule)));
+    });
     if let Some(Violation { rule, cause }) = first {
         let see = cause.map(|cause| format!(" (see {cause:#06x})")).unwrap_or_default();
         return Err(fault!("{}: {}{see}", rule.name(), rule.message()));

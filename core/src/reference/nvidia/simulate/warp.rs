@@ -65,6 +65,10 @@ pub struct Warp {
     pub(super) helpers: Mask,
     /// Each lane's local memory in turn.
     pub(super) local: Vec<u8>,
+    /// The addresses of shared memory that are locked, each with the lane that holds it.
+    pub(super) locks: Vec<(u64, usize)>,
+    /// The barrier that the warp has stopped at, which may have results to write.
+    barrier: Option<(usize, Mask)>,
     /// What the last reducing barrier gave.
     pub(super) reduction: u32,
     /// How many instructions it has executed.
@@ -83,6 +87,8 @@ impl Warp {
             flow: Flow::default(),
             helpers: Mask::NONE,
             local: vec![0; kernel.limits.local_bytes as usize * WARP_SIZE],
+            locks: Vec::new(),
+            barrier: None,
             reduction: POISON,
             clock: 0,
             timing: Timing::default(),
@@ -96,6 +102,8 @@ impl Warp {
         self.local.fill(POISON_BYTE);
         self.flow.start(lanes, kernel.limits.stack_entries as usize);
         self.timing.start();
+        self.locks.clear();
+        self.barrier = None;
         (self.flags, self.helpers, self.reduction, self.clock) =
             (Flags::POISON, helpers, POISON, 0);
     }
@@ -113,6 +121,11 @@ impl Warp {
     pub fn step(&mut self, kernel: &Kernel, host: &mut Host) -> Result<Status, Trap> {
         if self.flow.active().is_empty() {
             return Ok(Status::Ended);
+        }
+        if let Some((index, lanes)) = self.barrier.take()
+            && let Some(instruction) = &kernel.steps[index].slot.instruction
+        {
+            Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.barrier_result()?;
         }
         let index = kernel.step_at(self.flow.address)?;
         let site = Site::Address(kernel.steps[index].slot.address);
@@ -152,6 +165,9 @@ impl Warp {
         self.timing.issue(kernel, Issue { step: index as u32, lanes, delivers })?;
         self.flow.address = step.slot.next;
         self.clock += 1;
+        if let Op::Bar(_) = instruction.op {
+            self.barrier = Some((index, lanes));
+        }
         Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.run()
     }
 }

@@ -10,6 +10,7 @@ use crate::device::Location;
 use crate::isa::nvidia::{
     Attributes, Interpolation, OutMode, PixelInfo, SampleAt, Src, StageBuffer,
 };
+use crate::target::Isa;
 
 /// On the chip a physical address depends on which attributes the header declares, so arithmetic on
 /// one means nothing. Here it is the logical address, moved up and marked with its side.
@@ -47,7 +48,8 @@ impl Execution<'_, '_> {
         vertex: usize,
     ) -> Result<impl Fn(usize) -> AttributeAccess + use<>> {
         let Attributes { offset, words, output, patch } = attributes;
-        let addresses = self.attribute_addresses(offset.into(), output, !patch)?;
+        let addresses =
+            self.attribute_addresses(offset.into(), output, !patch && self.isa != Isa::Sm20)?;
         let alignment = 4 * u32::from(words.next_power_of_two());
         if let Some(lane) = self.lanes.into_iter().find(|&lane| addresses[lane] % alignment != 0) {
             return Err(fault!("{words} attributes cannot start at {:#x}", addresses[lane]));
@@ -131,6 +133,13 @@ impl Execution<'_, '_> {
         }
         let indices = self.word(0, 0)?;
         let vertices = self.try_each(|lane| self.host.pipeline.vertex(indices[lane]))?;
+        self.write(0, &vertices);
+        Ok(())
+    }
+
+    pub(super) fn find_own_vertex(&mut self, offset: i16) -> Result {
+        let indices = self.word(0, 0)?.map(|index| index.wrapping_add_signed(offset.into()));
+        let vertices = self.try_each(|lane| self.host.pipeline.own_vertex(lane, indices[lane]))?;
         self.write(0, &vertices);
         Ok(())
     }

@@ -98,7 +98,7 @@ impl Execution<'_, '_> {
         Ok(Status::Barrier(Arrival { barrier, threads, mode, lanes: self.lanes, votes }))
     }
 
-    pub(super) fn barrier_result(&mut self) -> Result {
+    pub fn barrier_result(&mut self) -> Result {
         let reduction = self.warp.reduction;
         self.write_predicate(1, Mask::all_if(reduction != 0));
         self.give(|_| reduction)

@@ -4,7 +4,9 @@ use super::super::lanes::{Mask, WARP_SIZE};
 use super::super::rounding::{DOUBLE, SINGLE};
 use super::operands::SIGN;
 use super::{Execution, Result};
-use crate::isa::nvidia::{Denormals, MufuFunction, RangeReduction, Round, Scale, SwizzleOp};
+use crate::isa::nvidia::{
+    Denormals, MufuFunction, QuadSource, RangeReduction, Round, Scale, SwizzleOp,
+};
 
 const NAN: u32 = SINGLE.nan() as u32;
 
@@ -59,6 +61,18 @@ fn scramble(value: f32, reduction: RangeReduction) -> f32 {
         RangeReduction::Ex2 => 0x02aa_aaaa,
     };
     f32::from_bits(value.to_bits() ^ key)
+}
+
+fn neighbour(source: QuadSource, lane: usize) -> usize {
+    let first = lane / 4 * 4;
+    match source {
+        QuadSource::Lane0 => first,
+        QuadSource::Lane1 => first + 1,
+        QuadSource::Lane2 => first + 2,
+        QuadSource::Lane3 => first + 3,
+        QuadSource::Horizontal => lane ^ 1,
+        QuadSource::Vertical => lane ^ 2,
+    }
 }
 
 fn approximate(function: MufuFunction, x: f64) -> f64 {
@@ -190,12 +204,14 @@ impl Execution<'_, '_> {
 
     pub(super) fn fswzadd(
         &mut self,
+        source: Option<QuadSource>,
         ops: [SwizzleOp; 4],
         round: Round,
         ftz: bool,
         ndv: bool,
     ) -> Result {
         let (a, b) = (self.singles(0, ftz)?, self.singles(1, ftz)?);
+        let a = self.each(|lane| a[source.map_or(lane, |source| neighbour(source, lane))]);
         let whole = self.differentiable(ndv);
         self.give_single(ftz, false, |lane| match ops[lane % 4] {
             _ if !whole.contains(lane) => 0.0,

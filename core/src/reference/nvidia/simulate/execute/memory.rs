@@ -9,7 +9,9 @@ use super::float::{finish, flush};
 use super::operands::{WideLanes, extend};
 use super::{Execution, Result};
 use crate::device::Cause;
-use crate::isa::nvidia::{Access, Atomic, AtomicOp, AtomicType, ConstIndexing, Size, Space, Src};
+use crate::isa::nvidia::{
+    Access, Atomic, AtomicOp, AtomicType, ConstIndexing, Operand, Size, Space, Src,
+};
 
 const BANK_BYTES: u32 = 1 << 16;
 
@@ -106,7 +108,13 @@ impl Execution<'_, '_> {
         bytes.map(Some).ok_or(Cause::OutOfRange { what, index: address })
     }
 
-    fn read_memory(&mut self, space: Space, lane: usize, address: u64, size: Size) -> Result<u128> {
+    pub(super) fn read_memory(
+        &mut self,
+        space: Space,
+        lane: usize,
+        address: u64,
+        size: Size,
+    ) -> Result<u128> {
         let mut value = [0; 16];
         let bytes = &mut value[..size.bytes() as usize];
         match self.on_chip(space, lane, address, size)? {
@@ -116,7 +124,7 @@ impl Execution<'_, '_> {
         Ok(u128::from_le_bytes(value))
     }
 
-    fn write_memory(
+    pub(super) fn write_memory(
         &mut self,
         space: Space,
         lane: usize,
@@ -167,8 +175,33 @@ impl Execution<'_, '_> {
         Ok(())
     }
 
+    /// No other warp runs until this one reaches a barrier, so only its own lanes compete for a lock.
+    pub(super) fn load_locked(&mut self, size: Size, offset: i32) -> Result {
+        let addresses = self.addresses(false, offset)?;
+        let locks = &mut self.warp.locks;
+        let winners = self.lanes.matching(|lane| {
+            let is_free = !locks.iter().any(|&(address, _)| address == addresses[lane]);
+            locks.extend(is_free.then_some((addresses[lane], lane)));
+            is_free
+        });
+        self.write_predicate(1, winners);
+        self.load(Access { space: Space::Shared, size, offset, ..Access::default() })
+    }
+
+    pub(super) fn store_unlocking(&mut self, size: Size, offset: i32) -> Result {
+        let addresses = self.addresses(false, offset)?;
+        for lane in self.lanes {
+            let held = self.warp.locks.iter().position(|&lock| lock == (addresses[lane], lane));
+            self.warp.locks.swap_remove(held.ok_or_else(|| {
+                fault!("lane {lane} does not hold the lock of {:#x}", addresses[lane])
+            })?);
+        }
+        self.write_predicate(0, Mask::ALL);
+        self.store(Access { space: Space::Shared, size, offset, ..Access::default() })
+    }
+
     pub(super) fn load_constant(&mut self, size: Size, indexing: ConstIndexing) -> Result {
-        let crate::isa::nvidia::Operand::Const { bank, offset } = self.src(1).operand else {
+        let Operand::Const { bank, offset } = self.src(1).operand else {
             return self.unsupported();
         };
         let offset = extend(offset.into(), 16, self.src(0) != Src::RZ) as u32;

@@ -11,11 +11,16 @@ mod integer;
 mod memory;
 mod operands;
 mod surface;
+mod surface_address;
 mod texture;
 mod texture_arguments;
+mod video;
 
 use alloc::format;
 
+pub use self::surface::{image_size, sample_grid, texel_at};
+pub use self::surface_address::byte_in_gob;
+use super::flow::Meeting;
 use super::host::Host;
 use super::lanes::Mask;
 use super::warp::{Status, Warp};
@@ -37,12 +42,16 @@ pub struct Execution<'a, 'h> {
 
 impl Execution<'_, '_> {
     pub fn run(mut self) -> Result<Status> {
+        let (lanes, mut status) = (self.lanes, Status::Running);
         match self.instruction.op {
-            _ if self.lanes.is_empty() => {}
-            Op::Bar(mode) => return self.barrier(mode),
+            _ if lanes.is_empty() => {}
+            Op::Bar(mode) => status = self.barrier(mode)?,
             _ => self.operate()?,
         }
-        Ok(Status::Running)
+        if self.instruction.join {
+            self.warp.flow.meet(Meeting::Sync, lanes)?;
+        }
+        Ok(status)
     }
 
     fn unsupported<T>(&self) -> Result<T> {
@@ -58,7 +67,10 @@ impl Execution<'_, '_> {
             Op::Ffma { round, denormals, saturate } => self.ffma(round, denormals, saturate),
             Op::Fmnmx { ftz } => self.fmnmx(ftz),
             Op::Fchk => self.fchk(),
-            Op::Fswzadd { lanes, round, ftz, ndv } => self.fswzadd(lanes, round, ftz, ndv),
+            Op::Fswzadd { lanes, round, ftz, ndv } => self.fswzadd(None, lanes, round, ftz, ndv),
+            Op::Fswz { source, lanes, round, ftz, ndv } => {
+                self.fswzadd(Some(source), lanes, round, ftz, ndv)
+            }
             Op::Mufu { function, saturate } => self.mufu(function, saturate),
             Op::Rro(reduction) => self.rro(reduction),
             Op::Dadd { round } => self.dadd(round),
@@ -78,6 +90,15 @@ impl Execution<'_, '_> {
                 self.xmad([signed_a, signed_b], shift_product, merge, addend, extended)
             }
             Op::Imnmx { signed, step } => self.imnmx(signed, step),
+
+            Op::Isad { signed } => self.isad(signed),
+            Op::Imadsp(fields) => self.imadsp(fields),
+            Op::Vadd { video, plus_one } => self.video(video, |a, b| a + b + i128::from(plus_one)),
+            Op::Vabsdiff(video) => self.video(video, |a, b| (a - b).abs()),
+            Op::Vmnmx { video, max } => self.video(video, if max { i128::max } else { i128::min }),
+            Op::Vmad { video, scale, plus_one } => self.vmad(video, scale, plus_one),
+            Op::Vshl { video, wrap } => self.video_shift(video, false, wrap),
+            Op::Vshr { video, wrap } => self.video_shift(video, true, wrap),
 
             Op::Lop { op, test, extended } => self.lop(op, test, extended),
             Op::Lop3 { table, test, extended } => self.lop3(table, test, extended),
@@ -107,14 +128,19 @@ impl Execution<'_, '_> {
             Op::St(access) => self.store(access),
             Op::Ldc { size, indexing } => self.load_constant(size, indexing),
             Op::Atom(atomic) | Op::Red(atomic) => self.atomic(atomic),
+            Op::Ldslk { size, offset } => self.load_locked(size, offset),
+            Op::Stsul { size, offset } => self.store_unlocking(size, offset),
             // Memory is coherent here, and time is the scoreboard's business.
-            Op::Cctl { .. } | Op::Membar(_) | Op::Depbar { .. } | Op::Nop => Ok(()),
+            Op::Cctl { .. } | Op::Membar(_) | Op::Depbar { .. } | Op::Texdepbar(_) | Op::Nop => {
+                Ok(())
+            }
 
             Op::Ald(attributes) => self.load_attributes(attributes),
             Op::Ast(attributes) => self.store_attributes(attributes),
             Op::Al2p(attributes) => self.locate_attributes(attributes),
             Op::Ipa { offset, mode, at, saturate } => self.interpolate(offset, mode, at, saturate),
             Op::Isberd { buffer, output: false, skew: false, .. } => self.find_vertex(buffer),
+            Op::Vild { offset } => self.find_own_vertex(offset),
             Op::Pixld { info, offset } => self.load_pixel_info(info, offset),
             Op::Out(mode) => self.emit(mode),
 
@@ -127,6 +153,20 @@ impl Execution<'_, '_> {
             | Op::Tlds { .. }
             | Op::Tld4s { .. } => self.texture(),
             Op::Txq { texture, query } => self.query_texture(texture, query),
+            Op::Suld { surface, data, .. } if self.isa == Isa::Sm20 => {
+                self.load_from_unit(surface, data)
+            }
+            Op::Sust { surface, data, .. } if self.isa == Isa::Sm20 => {
+                self.store_to_unit(surface, data)
+            }
+            Op::Sulea { surface, size } => self.sulea(surface, size),
+            Op::Suclamp { layout, log2_bytes, two_d, signed, offset } => {
+                self.suclamp(layout, log2_bytes, two_d, signed, offset)
+            }
+            Op::Subfm { three_d } => self.subfm(three_d),
+            Op::Sueau => self.sueau(),
+            Op::Suldga(access) => self.load_computed(access),
+            Op::Sustga(access) => self.store_computed(access),
             Op::Suld { surface, data, .. } => self.load_surface(surface, data),
             Op::Sust { surface, data, .. } => self.store_surface(surface, data),
             Op::Suatom { surface, op, ty, .. } | Op::Sured { surface, op, ty, .. } => {

@@ -10,7 +10,7 @@ use crate::isa::nvidia::{
 };
 
 /// How many texels wide and high a pixel's samples are laid out.
-fn sample_grid(image: &Texture) -> [u32; 2] {
+pub fn sample_grid(image: &Texture) -> [u32; 2] {
     match image.extent().samples {
         2 => [2, 1],
         4 => [2, 2],
@@ -38,11 +38,18 @@ pub fn image_size(image: &Texture) -> [u32; 3] {
     [x * across, y * down, if is_cube { 6 * image.extent().layers } else { z }]
 }
 
-fn texel_at(image: &Texture, coordinates: [u32; 3]) -> Texel {
+pub fn texel_at(image: &Texture, coordinates: [u32; 3]) -> Texel {
     let ([x, y, z], [across, down]) = (coordinates, sample_grid(image));
     let (column, row) = (x % across, y % down);
     let sample = column & 1 | row << 1 | (column & 2) << 1;
     Texel { sample, ..Texel::from_coordinates(image.shape(), &[x / across, y / down, z]) }
+}
+
+/// Consecutive registers as the components in `mask`. The others are 0.
+pub fn scattered(words: [u32; 4], mask: u8) -> [u32; 4] {
+    let mut words = words.into_iter();
+    [0, 1, 2, 3]
+        .map(|component: u8| if mask >> component & 1 != 0 { words.next().unwrap_or(0) } else { 0 })
 }
 
 /// One lane's access to an image.
@@ -134,12 +141,7 @@ impl Execution<'_, '_> {
             let mut place = self.place(surface, 2, lane)?;
             match data {
                 SurfaceData::Formatted(mask) => {
-                    let mut words = words.into_iter();
-                    let given = |component: u8| {
-                        (mask >> component & 1 != 0).then(|| words.next()).flatten()
-                    };
-                    let components = [0, 1, 2, 3].map(given).map(Option::unwrap_or_default);
-                    place.image.store(place.texel(place.coordinates)?, components);
+                    place.image.store(place.texel(place.coordinates)?, scattered(words, mask));
                 }
                 SurfaceData::Raw(size) => place.write(size, joined(words))?,
             }

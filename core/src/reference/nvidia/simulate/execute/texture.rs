@@ -11,7 +11,8 @@ use super::texture_arguments::{Action, Argument, Request};
 use super::{Execution, Result};
 use crate::device::{self, Lookup, Texel};
 use crate::interface::Dimension;
-use crate::isa::nvidia::{Binding, GatherOffsets, Lod, TexDim, TexQuery, Texture};
+use crate::isa::nvidia::{Binding, GatherOffsets, Lod, Operand, Reg, TexDim, TexQuery, Texture};
+use crate::target::Isa;
 
 /// One lane's arguments. Those that the instruction lacks are 0.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +62,6 @@ impl Values {
                 let [x, y] = self.gather_offset(0);
                 return [x, y, 0];
             }
-            (Action::SampleWithGradients, _) => self.layer >> 16,
             _ => self.offsets[0],
         };
         from_fn(|axis| {
@@ -108,7 +108,21 @@ impl Execution<'_, '_> {
         match binding {
             Binding::Slot(slot) => self.host.resources.handle(slot),
             Binding::Bindless => Ok(0),
-            Binding::Units { .. } => self.unsupported(),
+            Binding::Units { indexed: true, .. } => Ok(0),
+            Binding::Units { image, sampler, .. } => {
+                self.host.resources.unit_handle(image.into(), sampler.into())
+            }
+        }
+    }
+
+    /// The handle that a lane's own word gives, in an instruction that has one.
+    fn lane_handle(&self, binding: Binding, word: u32) -> Result<Option<u32>> {
+        match binding {
+            Binding::Bindless => Ok(Some(word)),
+            Binding::Units { indexed: true, .. } => {
+                self.host.resources.unit_handle(word >> 23, word >> 16 & 0x7f).map(Some)
+            }
+            _ => Ok(None),
         }
     }
 
@@ -119,11 +133,18 @@ impl Execution<'_, '_> {
             if arguments.len() > 4 {
                 return Err(fault!("{} texture arguments do not fit one vector", arguments.len()));
             }
+            let is_aligned = matches!(self.src(source).operand, Operand::Reg(first) if first.0 % 4 == 0 || first == Reg::ZERO);
+            if self.isa.is_kepler() && source == 1 && !arguments.is_empty() && !is_aligned {
+                return Err(fault!("the second vector of texture arguments is not aligned to 4"));
+            }
             for (word, &argument) in arguments.iter().enumerate() {
                 for (values, value) in values.iter_mut().zip(self.word(source, word)?) {
                     values.set(argument, value);
                 }
             }
+        }
+        if request.action == Action::SampleWithGradients && self.isa != Isa::Sm20 {
+            values.iter_mut().for_each(|values| values.offsets[0] = values.layer >> 16);
         }
         Ok(values)
     }
@@ -164,7 +185,9 @@ impl Execution<'_, '_> {
         lane: usize,
     ) -> Result<[u32; 4]> {
         let values = &all[lane];
-        let texture = self.host.resources.texture(values.handle)?;
+        let word = if self.isa == Isa::Sm20 { values.layer } else { values.handle };
+        let handle = self.lane_handle(request.texture.binding, word)?.unwrap_or(values.handle);
+        let texture = self.host.resources.texture(handle)?;
         check_shape(request, texture)?;
         if request.action == Action::Fetch {
             return Ok(fetch(request, texture, values));
@@ -172,7 +195,7 @@ impl Execution<'_, '_> {
         if texture.shape().dimension == Dimension::Cube {
             check_normalized(values.position())?;
         }
-        let sampler = self.host.resources.sampler(values.handle)?;
+        let sampler = self.host.resources.sampler(handle)?;
         let lookup = self.lookup(request, all, lane);
         Ok(match request.action {
             Action::Gather(component) => {
@@ -231,10 +254,9 @@ impl Execution<'_, '_> {
     pub(super) fn query_texture(&mut self, texture: Texture, query: TexQuery) -> Result {
         let bound = self.bound_handle(texture.binding)?;
         for lane in self.lanes {
-            let (handle, level) = match self.vector(0, lane) {
-                [handle, level, ..] if texture.binding == Binding::Bindless => (handle, level),
-                [level, ..] => (bound, level),
-            };
+            let [first, second, ..] = self.vector(0, lane);
+            let own = self.lane_handle(texture.binding, first)?;
+            let (handle, level) = own.map_or((bound, first), |handle| (handle, second));
             let resources = &mut *self.host.resources;
             let ([x, y, z], extent) = match resources.texture(handle) {
                 Ok(texture) => (texture.query_size(level), texture.extent()),

@@ -1,5 +1,7 @@
 //! Which register holds which argument of a texture instruction.
 
+use core::option::IntoIter;
+
 use heapless::Vec;
 
 use crate::isa::nvidia::{Binding, Component, GatherOffsets, Lod, Op, TexDim, Texture};
@@ -17,7 +19,7 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Argument {
     Handle,
-    /// In the low half. With gradients the offsets are above it.
+    /// In the low half. Above it are Fermi's units, or later chips' offsets with gradients.
     Layer,
     Coordinate(usize),
     Sample,
@@ -117,13 +119,50 @@ impl Request {
     }
 
     /// The arguments in each of the instruction's two sources.
-    pub fn arguments(&self, _isa: Isa) -> [Arguments; 2] {
-        let handle =
-            (self.texture.binding == Binding::Bindless).then_some(Argument::Handle).into_iter();
-        let has_gradients = self.action == Action::SampleWithGradients;
-        let has_layer = self.is_array() || has_gradients && self.offsets != GatherOffsets::None;
-        let layer = has_layer.then_some(Argument::Layer).into_iter();
-        if has_gradients {
+    pub fn arguments(&self, isa: Isa) -> [Arguments; 2] {
+        match isa {
+            Isa::Sm20 => self.fermi_arguments(),
+            Isa::Sm30 | Isa::Sm35 => self.kepler_arguments(),
+            _ => self.maxwell_arguments(),
+        }
+    }
+
+    fn has_gradients(&self) -> bool {
+        self.action == Action::SampleWithGradients
+    }
+
+    fn handle(&self) -> IntoIter<Argument> {
+        (self.texture.binding == Binding::Bindless).then_some(Argument::Handle).into_iter()
+    }
+
+    /// From Kepler on, the offsets that come with gradients share the layer's word.
+    fn layer(&self) -> IntoIter<Argument> {
+        let has_offsets = self.has_gradients() && self.offsets != GatherOffsets::None;
+        (self.is_array() || has_offsets).then_some(Argument::Layer).into_iter()
+    }
+
+    fn fermi_arguments(&self) -> [Arguments; 2] {
+        let is_indexed = matches!(self.texture.binding, Binding::Units { indexed: true, .. });
+        let layer = (self.is_array() || is_indexed).then_some(Argument::Layer);
+        let position = layer.into_iter().chain(self.coordinates());
+        if self.has_gradients() {
+            return [position.chain(self.options()).collect(), self.gradients().collect()];
+        }
+        [position.collect(), self.options().collect()]
+    }
+
+    fn kepler_arguments(&self) -> [Arguments; 2] {
+        let position = self.handle().chain(self.layer()).chain(self.coordinates());
+        let all: Arguments = match self.has_gradients() {
+            true => position.chain(self.gradients()).collect(),
+            false => position.chain(self.options()).collect(),
+        };
+        split(&all, 4)
+    }
+
+    fn maxwell_arguments(&self) -> [Arguments; 2] {
+        let (handle, layer) = (self.handle(), self.layer());
+        if self.has_gradients() {
             return [
                 handle.chain(self.coordinates()).chain(layer).collect(),
                 self.gradients().collect(),
@@ -135,7 +174,7 @@ impl Request {
         }
         let all: Arguments = position.chain(self.options()).collect();
         let first =
-            if self.action == Action::Fetch && has_layer { 1 } else { all.len().div_ceil(2) };
+            if self.action == Action::Fetch && self.is_array() { 1 } else { all.len().div_ceil(2) };
         split(&all, first)
     }
 }
