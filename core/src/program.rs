@@ -65,6 +65,13 @@ impl<'s> Program<'s> {
         &self.modes
     }
 
+    /// The same code, with what another compiler's output does not say about it.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn described(self, modes: Modes, usage: Usage) -> Self {
+        Self { modes, usage, ..self }
+    }
+
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn usage(&self) -> &Usage {

@@ -209,7 +209,11 @@ impl Outcome {
     }
 
     /// Every word of memory counts, so a stray store shows. Extra outputs do not matter.
-    pub(super) fn compare(&self, other: &Self) -> Result<(), Difference> {
+    pub(super) fn compare(
+        &self,
+        other: &Self,
+        excuses: &mut dyn FnMut(Spot, u32, u32) -> bool,
+    ) -> Result<(), Difference> {
         let changed = self
             .storage
             .iter()
@@ -223,7 +227,9 @@ impl Outcome {
             self.words.keys().copied().chain(stored).chain(self.changed_texels(&other.images))
         {
             let found = other.get(spot);
-            if let Some(expected) = self.get(spot).filter(|&expected| found != Some(expected)) {
+            if let Some(expected) = self.get(spot).filter(|&expected| found != Some(expected))
+                && !found.is_some_and(|found| excuses(spot, expected, found))
+            {
                 return Err(Difference::Word { spot, expected, found });
             }
         }

@@ -132,10 +132,20 @@ impl Suite {
     }
 
     pub fn replay(&self, executor: &mut dyn Executor) -> Result<(), Difference> {
+        self.replay_loosely(executor, &mut |_, _, _| false)
+    }
+
+    /// `excuses` is asked about each word that differs, with the expected and the found bits.
+    pub fn replay_loosely(
+        &self,
+        executor: &mut dyn Executor,
+        excuses: &mut dyn FnMut(Spot, u32, u32) -> bool,
+    ) -> Result<(), Difference> {
         self.cases.iter().try_for_each(|Case { device, batch, expected }| {
             let mut device =
                 Device { step_limit: device.step_limit * REPLAY_STEP_FACTOR, ..device.clone() };
-            expected.compare(&Outcome::of(executor, batch, &mut device).map_err(Difference::Trap)?)
+            let found = Outcome::of(executor, batch, &mut device).map_err(Difference::Trap)?;
+            expected.compare(&found, excuses)
         })
     }
 }
