@@ -1,6 +1,7 @@
 //! The command line.
 
 mod binary;
+mod compare;
 mod compile;
 mod launch;
 mod run;
@@ -35,6 +36,7 @@ enum Command {
     Check(binary::Check),
     Run(run::Run),
     Launch(launch::Launch),
+    Compare(compare::Compare),
     /// List the chips and what each supports
     Targets,
     /// Print a shell's completion script
@@ -59,6 +61,7 @@ impl Cli {
             Command::Check(check) => check.perform(),
             Command::Run(run) => run.perform(),
             Command::Launch(launch) => launch.perform(),
+            Command::Compare(compare) => compare.perform(),
             Command::Targets => targets::perform(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

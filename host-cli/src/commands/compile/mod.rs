@@ -1,5 +1,6 @@
 //! `compile`: its arguments, and which inputs go to which outputs.
 
+mod counts;
 mod depfile;
 mod emit;
 mod reflection;

@@ -11,7 +11,7 @@ use warpsmith::internals::pipeline::{self, Observer};
 use warpsmith::internals::verify::{self, Report};
 use warpsmith::{Error, ErrorKind, Options, Program};
 
-use super::{Compile, Study};
+use super::{Compile, Study, counts};
 use crate::abi_file::{NamedAbi, Preset};
 use crate::arguments::Machine;
 use crate::failure::{Failure, Result};
@@ -161,6 +161,9 @@ impl Unit<'_> {
             "storage_bytes": self.storage_bytes,
             "peak_bytes": program.peak_bytes,
         });
+        if self.machine != Machine::Ir {
+            counts::of(program).into_iter().for_each(|(key, count)| stats[key] = count.into());
+        }
         if let Some(Report { values, coverage }) = self.verified {
             stats["verified_values"] = values.into();
             stats["verified_coverage"] = coverage.into();
