@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::steer::Steering;
 use super::trial::{Style, Trace, Trial};
 use super::uses::{self, Use};
-use super::{Batch, Difference, Outcome, Random, Report};
+use super::{Batch, Difference, Outcome, Random, Report, Spot};
 use crate::device::{Device, Executor};
 use crate::ir::{Body, Op, Shader, Value};
 
