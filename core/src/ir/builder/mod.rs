@@ -81,6 +81,14 @@ impl<'f> Builder<'f> {
         core::mem::replace(&mut self.precise, precise)
     }
 
+    pub fn is_precise(&self) -> bool {
+        self.precise
+    }
+
+    pub fn set_folding(&mut self, folding: Folding) {
+        self.folding = folding;
+    }
+
     /// Whether the instructions that follow may round differently than written.
     pub fn may_be_inexact(&self) -> bool {
         self.folding == Folding::Inexact && !self.precise

@@ -1,0 +1,42 @@
+//! The capabilities that a module may declare.
+
+use spirv::Capability;
+
+pub fn is_supported(capability: Capability) -> bool {
+    use Capability::*;
+    matches!(
+        capability,
+        // Stages and what passes between them
+        Matrix | Shader | Geometry | Tessellation | TessellationPointSize | GeometryPointSize
+            | GeometryStreams | TransformFeedback | ClipDistance | CullDistance | MultiViewport
+            | ShaderLayer | ShaderViewportIndex | ShaderViewportIndexLayerEXT | DrawParameters
+            | DeviceGroup | Linkage
+            // Fragments
+            | SampleRateShading | DerivativeControl | InterpolationFunction | InputAttachment
+            | SampleMaskPostDepthCoverage | DemoteToHelperInvocation
+            // Numbers and memory
+            | Float64 | Int64 | Int64Atomics | AtomicStorage | AtomicStorageOps | ShaderClockKHR
+            | SignedZeroInfNanPreserve | VulkanMemoryModel | VulkanMemoryModelDeviceScope
+            | UniformDecoration | ExpectAssumeKHR
+            // Declared for passing pointers to functions. Choosing between pointers is refused.
+            | VariablePointers | VariablePointersStorageBuffer
+            // Textures and images
+            | ImageGatherExtended | ImageQuery | Sampled1D | Image1D | SampledRect | ImageRect
+            | SampledBuffer | ImageBuffer | SampledCubeArray | ImageCubeArray | ImageMSArray
+            | StorageImageMultisample | StorageImageExtendedFormats | BindlessTextureNV
+            | StorageImageReadWithoutFormat | StorageImageWriteWithoutFormat
+            // Arrays of resources
+            | UniformBufferArrayDynamicIndexing | UniformBufferArrayNonUniformIndexing
+            | StorageBufferArrayDynamicIndexing | StorageBufferArrayNonUniformIndexing
+            | SampledImageArrayDynamicIndexing | SampledImageArrayNonUniformIndexing
+            | StorageImageArrayDynamicIndexing | StorageImageArrayNonUniformIndexing
+            | InputAttachmentArrayDynamicIndexing | InputAttachmentArrayNonUniformIndexing
+            | UniformTexelBufferArrayDynamicIndexing | UniformTexelBufferArrayNonUniformIndexing
+            | StorageTexelBufferArrayDynamicIndexing | StorageTexelBufferArrayNonUniformIndexing
+            | ShaderNonUniform
+            // Subgroups
+            | SubgroupBallotKHR | SubgroupVoteKHR | GroupNonUniform | GroupNonUniformVote
+            | GroupNonUniformBallot | GroupNonUniformShuffle | GroupNonUniformShuffleRelative
+            | GroupNonUniformQuad | GroupNonUniformArithmetic | GroupNonUniformClustered
+    )
+}

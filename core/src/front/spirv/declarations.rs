@@ -1,0 +1,432 @@
+//! The module's global section: everything before the first function.
+
+use spirv::{BuiltIn, Capability, Dim, Op, SourceLanguage, StorageClass};
+
+use super::decorations::Qualifiers;
+use super::entry_point::{EntryPoint, Search};
+use super::ids::{Definition, InstructionSet, Operation, require};
+use super::layout::PerLayout;
+use super::types::{ImageClass, ImageType, Kind, Member, Opaque, TypeId, TypeInfo};
+use super::words::{HEADER_WORDS, Header, Instruction, Words};
+use super::{Translator, capabilities};
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface::{Dimension, ImageFormat, Shape};
+use crate::ir::{Folding, Type};
+use crate::storage::{BitSet, List};
+
+/// What the module says about itself.
+pub struct Features {
+    /// From SPIR-V 1.4 on, an entry point lists all its variables, not only inputs and outputs.
+    lists_all_variables: bool,
+    /// GLSL knows a block by its type's name; other languages by its variable's.
+    pub is_glsl: bool,
+    pub clips: bool,
+    pub culls: bool,
+    pub integer_pixel_centers: bool,
+    pub all_precise: bool,
+    /// The type of a bindless handle, if the module has them.
+    pub bindless: Option<Type>,
+    /// Whether any texture, sampler or image has a binding.
+    pub binds_descriptors: bool,
+}
+
+impl Features {
+    pub fn new(header: &Header) -> Self {
+        Self {
+            lists_all_variables: header.minor_version >= 4,
+            is_glsl: false,
+            clips: false,
+            culls: false,
+            integer_pixel_centers: false,
+            all_precise: false,
+            bindless: None,
+            binds_descriptors: false,
+        }
+    }
+}
+
+/// A global variable.
+#[derive(Clone, Copy)]
+pub struct Global {
+    pub at: u32,
+    pub id: u32,
+    /// The type of its contents.
+    pub ty: TypeId,
+    pub class: StorageClass,
+    pub initializer: Option<u32>,
+    pub qualifiers: Qualifiers,
+}
+
+/// What has to wait for the end of the section, since it may name what comes later.
+struct Pending<'m, 'f> {
+    search: Search<'m>,
+    modes: List<'f, u32>,
+    globals: List<'f, Global>,
+    workgroup_size: Option<u32>,
+}
+
+fn member_number(word: u32) -> Result<Option<u16>> {
+    u16::try_from(word).map(Some).map_err(|_| Error::malformed("a member does not exist"))
+}
+
+impl<'m, 'f> Translator<'m, 'f, '_> {
+    /// Gives the entry point's function.
+    pub fn read_declarations(&mut self) -> Result<u32> {
+        let mut pending = Pending {
+            search: Search::new(),
+            modes: List::new(self.scratch),
+            globals: List::with_capacity(self.scratch, 16),
+            workgroup_size: None,
+        };
+        // A specialisation constant can be an array's length, so it is worked out in any mode.
+        self.builder.set_folding(Folding::Exact);
+        self.at = HEADER_WORDS;
+        loop {
+            let instruction = self.words.instruction(self.at)?;
+            if instruction.op == Op::Function {
+                break;
+            }
+            self.declaration(instruction, &mut pending)?;
+            self.at = instruction.end;
+        }
+        self.builder.set_folding(self.request.folding);
+        self.features.all_precise |= self.decorations.any_invariant;
+        let functions = self.at;
+        self.find_blocks()?;
+
+        self.at = functions;
+        let entry_point = pending.search.outcome()?;
+        self.shader.stage = entry_point.stage;
+        self.read_modes(entry_point, &pending)?;
+        self.declare_globals(entry_point, &mut pending.globals)?;
+        Ok(entry_point.function)
+    }
+
+    fn read_modes(&mut self, entry_point: EntryPoint, pending: &Pending) -> Result<()> {
+        for &at in pending.modes.iter() {
+            let operands = self.words.instruction(at)?.operands;
+            if operands.get(0)? == entry_point.function {
+                self.at = at;
+                self.execution_mode(operands.skip(1))?;
+            }
+        }
+        if let Some(id) = pending.workgroup_size {
+            let size = self.words(id)?.map(|size| self.builder.body().constant(size).unwrap_or(0));
+            self.shader.modes.workgroup_size = size.map(|size| size as u32);
+        }
+        self.check_modes()
+    }
+
+    fn declare_globals(&mut self, entry: EntryPoint, globals: &mut List<Global>) -> Result<()> {
+        let mut listed = BitSet::new(self.scratch, self.ids.len())?;
+        for id in entry.interface.iter().filter(|&id| (id as usize) < self.ids.len()) {
+            listed.insert(id as usize);
+        }
+        globals.retain(|global| {
+            let must_be_listed = match global.class {
+                StorageClass::Input | StorageClass::Output => true,
+                StorageClass::Workgroup => self.features.lists_all_variables,
+                _ => false,
+            };
+            let in_bound = (global.id as usize) < self.ids.len();
+            !must_be_listed || in_bound && listed.contains(global.id as usize)
+        });
+        self.declare_varyings(globals)?;
+        self.declare_resources(globals)?;
+        self.declare_storage(globals)
+    }
+
+    fn declaration(
+        &mut self,
+        instruction: Instruction<'m>,
+        pending: &mut Pending<'m, 'f>,
+    ) -> Result<()> {
+        let Instruction { op, operands, .. } = instruction;
+        match op {
+            Op::Name => self.decorations.name(operands.get(0)?, None, self.at + 2),
+            Op::MemberName => {
+                let member = member_number(operands.get(1)?)?;
+                self.decorations.name(operands.get(0)?, member, self.at + 3)
+            }
+            Op::Decorate => self.decorations.decorate(operands.get(0)?, None, operands.skip(1)),
+            Op::MemberDecorate => {
+                let member = member_number(operands.get(1)?)?;
+                self.decorations.decorate(operands.get(0)?, member, operands.skip(2))
+            }
+            Op::GroupDecorate | Op::GroupMemberDecorate => self.decorate_with_group(op, operands),
+            Op::Capability => self.capability(operands.get(0)?),
+            Op::ExtInstImport => self.import(operands),
+            Op::MemoryModel => match operands.get(0)? == spirv::AddressingModel::Logical as u32 {
+                true => Ok(()),
+                false => Err(Error::unsupported("physical addressing")),
+            },
+            Op::SamplerImageAddressingModeNV => {
+                let wide = operands.get(0)? == 64;
+                self.features.bindless = Some(if wide { Type::B64 } else { Type::B32 });
+                Ok(())
+            }
+            Op::EntryPoint => pending.search.consider(operands, self.request.options),
+            Op::ExecutionMode | Op::ExecutionModeId => Ok(pending.modes.push(self.at)?),
+            Op::Source => {
+                let language = SourceLanguage::from_u32(operands.get(0)?);
+                self.features.is_glsl =
+                    matches!(language, Some(SourceLanguage::GLSL | SourceLanguage::ESSL));
+                Ok(())
+            }
+            Op::Variable => Ok(pending.globals.push(self.global(operands)?)?),
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                match self.definition(operands.get(2)?)? {
+                    Definition::Set(InstructionSet::Ignored) => Ok(()),
+                    _ => Err(Error::malformed("an extended instruction outside a function")),
+                }
+            }
+            Op::Nop
+            | Op::Extension
+            | Op::SourceContinued
+            | Op::SourceExtension
+            | Op::String
+            | Op::Line
+            | Op::NoLine
+            | Op::ModuleProcessed
+            | Op::DecorationGroup
+            | Op::DecorateId
+            | Op::DecorateString
+            | Op::MemberDecorateString => Ok(()),
+            _ if op.is_type() => self.declare_type(op, operands),
+            _ if op.is_constant() || op == Op::Undef => {
+                let operation = self.operation(operands)?;
+                if matches!(op, Op::ConstantComposite | Op::SpecConstantComposite)
+                    && self.decorations.of(operation.id).built_in
+                        == Some(BuiltIn::WorkgroupSize as u32)
+                {
+                    pending.workgroup_size = Some(operation.id);
+                }
+                self.constant(op, operation)
+            }
+            _ => Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+        }
+    }
+
+    fn decorate_with_group(&mut self, op: Op, operands: Words) -> Result<()> {
+        for target in operands.skip(1).groups(if op == Op::GroupDecorate { 1 } else { 2 }) {
+            let member = target.optional(1).map_or(Ok(None), member_number)?;
+            let count = self.decorations.apply_group(operands.get(0)?, target.get(0)?, member)?;
+            self.spend(count)?;
+        }
+        Ok(())
+    }
+
+    fn capability(&mut self, number: u32) -> Result<()> {
+        match Capability::from_u32(number).filter(|&known| capabilities::is_supported(known)) {
+            None => return Err(ErrorKind::UnsupportedCapability(number).into()),
+            Some(Capability::ClipDistance) => self.features.clips = true,
+            Some(Capability::CullDistance) => self.features.culls = true,
+            Some(Capability::BindlessTextureNV) => self.features.bindless = Some(Type::B64),
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
+    fn import(&mut self, operands: Words) -> Result<()> {
+        let starts_with = |text: &str| operands.skip(1).text().take(text.len()).eq(text.bytes());
+        let set = if starts_with("GLSL.std.450") {
+            InstructionSet::Glsl
+        } else if ["NonSemantic.", "OpenCL.DebugInfo.", "DebugInfo"].into_iter().any(starts_with) {
+            InstructionSet::Ignored
+        } else {
+            InstructionSet::Unknown
+        };
+        self.define(operands.get(0)?, Definition::Set(set))
+    }
+
+    fn global(&mut self, operands: Words<'m>) -> Result<Global> {
+        let Operation { ty, id, operands } = self.operation(operands)?;
+        let class = StorageClass::from_u32(operands.get(0)?);
+        let class = class.ok_or(Error::unsupported("an unknown storage class"))?;
+        self.define(id, Definition::Reserved)?;
+        Ok(Global {
+            at: self.at,
+            id,
+            ty: self.pointee(ty)?,
+            class,
+            initializer: operands.optional(1),
+            qualifiers: self.decorations.of(id),
+        })
+    }
+
+    pub fn pointee(&self, pointer: TypeId) -> Result<TypeId> {
+        require(self.types[pointer].kind == Kind::Pointer)?;
+        let pointee = self.types[pointer].element;
+        match self.types[pointee].kind {
+            Kind::Pointer => Err(Error::unsupported("a variable that holds a pointer")),
+            Kind::Empty => Err(Error::malformed("a variable's type has no values")),
+            _ => Ok(pointee),
+        }
+    }
+
+    fn declare_type(&mut self, op: Op, operands: Words) -> Result<()> {
+        let id = operands.get(0)?;
+        let handle = self.features.bindless.unwrap_or(Type::B64);
+        let inner = || self.type_of(operands.get(1)?);
+        let info = match op {
+            Op::TypeVoid | Op::TypeFunction => TypeInfo::bare(Kind::Empty, TypeId::WORD),
+            Op::TypeBool => TypeInfo::scalar(Type::Bool, false),
+            Op::TypeInt | Op::TypeFloat => match operands.get(1)? {
+                32 => TypeInfo::scalar(Type::B32, op == Op::TypeFloat),
+                64 => TypeInfo::scalar(Type::B64, op == Op::TypeFloat),
+                _ => return Err(Error::unsupported("numbers other than of 32 or 64 bits")),
+            },
+            Op::TypeVector => self.types.vector(inner()?, operands.get(2)?)?,
+            Op::TypeMatrix => self.types.matrix(inner()?, operands.get(2)?)?,
+            Op::TypeArray => match (inner()?, self.literal(operands.get(2)?)?) {
+                (_, 0) => return Err(Error::malformed("an array has no elements")),
+                (element, length) => {
+                    self.types.array(element, length, self.decorations.of(id).stride)?
+                }
+            },
+            Op::TypeRuntimeArray => {
+                self.types.array(inner()?, 0, self.decorations.of(id).stride)?
+            }
+            Op::TypeStruct => self.structure(id, operands.skip(1))?,
+            Op::TypePointer => TypeInfo::bare(Kind::Pointer, self.type_of(operands.get(2)?)?),
+            Op::TypeSampler => TypeInfo::opaque(Opaque::Sampler, handle),
+            Op::TypeImage => TypeInfo::opaque(Opaque::Image(image_type(operands.skip(2))?), handle),
+            Op::TypeSampledImage => match self.types[inner()?].kind {
+                Kind::Opaque(Opaque::Image(image)) => {
+                    let image = ImageType { class: ImageClass::Sampled, ..image };
+                    TypeInfo::opaque(Opaque::Combined(image), handle)
+                }
+                _ => return Err(Error::malformed("a sampled image needs an image")),
+            },
+            _ => return Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+        };
+        let ty = self.types.add(info)?;
+        self.define(id, Definition::Type(ty))
+    }
+
+    fn structure(&mut self, id: u32, members: Words) -> Result<TypeInfo> {
+        self.spend(members.len())?;
+        let first = self.types.members.len();
+        self.types.members.expect((first + members.len() as usize).max(2 * first + 8));
+        for member in members.iter() {
+            let (ty, qualifiers) = (self.type_of(member)?, Qualifiers::default());
+            self.types.members.push(Member { ty, offsets: PerLayout::new(|_| 0), qualifiers })?;
+        }
+        self.decorations.of_members(id, &mut self.types.members[first..])?;
+        let Qualifiers { buffer_block: is_buffer_block, name, .. } = self.decorations.of(id);
+        Ok(TypeInfo { is_buffer_block, name, ..self.types.structure(first)? })
+    }
+
+    fn constant(&mut self, op: Op, operation: Operation<'m>) -> Result<()> {
+        let Operation { ty, id, operands } = operation;
+        let default = match op {
+            Op::ConstantTrue | Op::SpecConstantTrue => 1,
+            Op::ConstantFalse | Op::SpecConstantFalse => 0,
+            Op::Constant | Op::SpecConstant => {
+                u64::from(operands.get(0)?) | u64::from(operands.optional(1).unwrap_or(0)) << 32
+            }
+            Op::ConstantComposite | Op::SpecConstantComposite => return self.construct(operation),
+            Op::ConstantNull | Op::Undef => return self.define_zero(operation),
+            Op::SpecConstantOp => {
+                let opcode = operands.get(0)? as u16;
+                let op =
+                    Op::from_u32(opcode.into()).ok_or(ErrorKind::UnsupportedInstruction(opcode))?;
+                return self.compute(op, Operation { operands: operands.skip(1), ..operation });
+            }
+            _ => return Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+        };
+        let key = match op {
+            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => {
+                self.decorations.of(id).specialization
+            }
+            _ => None,
+        };
+        let given =
+            self.request.options.specializations.iter().rfind(|given| Some(given.id) == key);
+        let bits = given.map_or(default, |given| given.bits);
+        require(self.types[ty].kind == Kind::Scalar)?;
+        let value = match self.types[ty].scalar {
+            Type::Bool => self.builder.bool(bits != 0)?,
+            scalar => self.builder.constant(scalar, bits)?,
+        };
+        self.define_values(operation, &[value])
+    }
+}
+
+/// `operands` start at the dimension.
+fn image_type(operands: Words) -> Result<ImageType> {
+    const STORAGE: u32 = 2;
+    let mut class =
+        if operands.get(4)? == STORAGE { ImageClass::Storage } else { ImageClass::Sampled };
+    let dimension = match Dim::from_u32(operands.get(0)?) {
+        Some(Dim::Dim1D) => Dimension::D1,
+        Some(Dim::Dim2D) => Dimension::D2,
+        Some(Dim::Dim3D) => Dimension::D3,
+        Some(Dim::DimCube) => Dimension::Cube,
+        Some(Dim::DimRect) => Dimension::Rect,
+        Some(Dim::DimBuffer) => Dimension::Buffer,
+        Some(Dim::DimSubpassData) => {
+            class = ImageClass::Subpass;
+            Dimension::D2
+        }
+        _ => return Err(Error::unsupported("an unknown image dimension")),
+    };
+    let (arrayed, multisampled) = (operands.get(2)? != 0, operands.get(3)? != 0);
+    let may_be_arrayed = matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Cube);
+    if arrayed && !may_be_arrayed || multisampled && dimension != Dimension::D2 {
+        return Err(Error::malformed("no image has this shape"));
+    }
+    let format = match operands.get(5)?.checked_sub(1) {
+        None => None,
+        Some(index) => {
+            Some(*FORMATS.get(index as usize).ok_or(Error::unsupported("64-bit texels"))?)
+        }
+    };
+    Ok(ImageType { shape: Shape { dimension, arrayed, multisampled }, class, format })
+}
+
+/// SPIR-V's formats from number 1 on.
+const FORMATS: [ImageFormat; 39] = {
+    use ImageFormat::*;
+    [
+        Rgba32f,
+        Rgba16f,
+        R32f,
+        Rgba8,
+        Rgba8Snorm,
+        Rg32f,
+        Rg16f,
+        R11fG11fB10f,
+        R16f,
+        Rgba16,
+        Rgb10A2,
+        Rg16,
+        Rg8,
+        R16,
+        R8,
+        Rgba16Snorm,
+        Rg16Snorm,
+        Rg8Snorm,
+        R16Snorm,
+        R8Snorm,
+        Rgba32i,
+        Rgba16i,
+        Rgba8i,
+        R32i,
+        Rg32i,
+        Rg16i,
+        Rg8i,
+        R16i,
+        R8i,
+        Rgba32ui,
+        Rgba16ui,
+        Rgba8ui,
+        R32ui,
+        Rgb10A2ui,
+        Rg32ui,
+        Rg16ui,
+        Rg8ui,
+        R16ui,
+        R8ui,
+    ]
+};

@@ -1,0 +1,266 @@
+//! What each id stands for. A value is a run of scalars in one pool.
+
+use super::Translator;
+use super::dominance::Node;
+use super::flow::BlockId;
+use super::layout::{Layout, Leaves, Position};
+use super::pointer::{Pointer, PointerId};
+use super::types::TypeId;
+use super::words::Words;
+use crate::error::{Error, Result};
+use crate::front::math::linear::Components;
+use crate::ir::{Type, Value, Variable};
+
+/// The most scalars in a value that is loaded, stored or built whole.
+pub const MAX_SCALARS: u32 = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InstructionSet {
+    Glsl,
+    /// Debug information, which has no effect.
+    Ignored,
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Definition {
+    None,
+    /// A global variable that is yet to be set up.
+    Reserved,
+    Type(TypeId),
+    Value {
+        ty: TypeId,
+        start: u32,
+    },
+    /// An aggregate in memory that never changes. Only the parts that are used get loaded.
+    Unloaded(PointerId),
+    Pointer(PointerId),
+    Block(BlockId),
+    /// The word after its `OpFunction`.
+    Function(u32),
+    Set(InstructionSet),
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub definition: Definition,
+    pub node: Node,
+}
+
+/// A value's scalars in the pool.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub ty: TypeId,
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Operand {
+    #[inline]
+    pub fn range(self) -> core::ops::Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+/// An instruction with a result.
+#[derive(Clone, Copy)]
+pub struct Operation<'m> {
+    pub ty: TypeId,
+    pub id: u32,
+    pub operands: Words<'m>,
+}
+
+#[cold]
+pub fn past_bound() -> Error {
+    Error::malformed("an id is not below the module's bound")
+}
+
+#[cold]
+pub fn wrong_type() -> Error {
+    Error::malformed("an operand or the result has the wrong type")
+}
+
+#[inline]
+pub fn require(types_fit: bool) -> Result<()> {
+    if types_fit { Ok(()) } else { Err(wrong_type()) }
+}
+
+impl<'m> Translator<'m, '_, '_> {
+    /// An id of a function is defined anew at each call.
+    #[inline]
+    pub fn define(&mut self, id: u32, definition: Definition) -> Result<()> {
+        let entry = self.ids.get_mut(id as usize).ok_or_else(past_bound)?;
+        let free = matches!(entry.definition, Definition::None);
+        if !free && self.dominance.dominates_current(entry.node) {
+            return Err(Error::malformed("an id is defined twice"));
+        }
+        *entry = Entry { definition, node: self.dominance.current() };
+        Ok(())
+    }
+
+    #[inline]
+    pub fn definition(&self, id: u32) -> Result<Definition> {
+        let entry = self.ids.get(id as usize).ok_or_else(past_bound)?;
+        if matches!(entry.definition, Definition::None)
+            || !self.dominance.dominates_current(entry.node)
+        {
+            return Err(Error::malformed("an id is used where it is not defined"));
+        }
+        Ok(entry.definition)
+    }
+
+    #[inline]
+    pub fn type_of(&self, id: u32) -> Result<TypeId> {
+        match self.definition(id)? {
+            Definition::Type(ty) => Ok(ty),
+            _ => Err(Error::malformed("an id is not a type")),
+        }
+    }
+
+    #[inline]
+    pub fn pointer(&self, id: u32) -> Result<Pointer> {
+        match self.definition(id)? {
+            Definition::Pointer(pointer) => Ok(self.pointers[pointer]),
+            _ => Err(Error::malformed("an id is not a pointer")),
+        }
+    }
+
+    #[inline]
+    pub fn operation(&self, operands: Words<'m>) -> Result<Operation<'m>> {
+        let (ty, id) = (self.type_of(operands.get(0)?)?, operands.get(1)?);
+        Ok(Operation { ty, id, operands: operands.skip(2) })
+    }
+
+    #[inline]
+    pub fn operand(&mut self, id: u32) -> Result<Operand> {
+        match self.definition(id)? {
+            Definition::Value { ty, start } => {
+                Ok(Operand { ty, start, len: self.types[ty].scalars() })
+            }
+            Definition::Unloaded(pointer) => self.load(self.pointers[pointer]),
+            Definition::Pointer(_) => Err(Error::unsupported("a pointer used as a value")),
+            _ => Err(Error::malformed("an id is not a value")),
+        }
+    }
+
+    /// The components of a scalar, a vector or a matrix, which all have the type given.
+    pub fn components(&mut self, id: u32, scalar: Type) -> Result<Components> {
+        let operand = self.operand(id)?;
+        let values = &self.pool[operand.range()];
+        require(self.types[operand.ty].scalar == scalar && scalar != Type::Void)?;
+        require(values.iter().all(|&value| self.builder.ty(value) == scalar))?;
+        Components::from_slice(values).map_err(|_| wrong_type())
+    }
+
+    /// The first `N` components of a vector of words.
+    pub fn words<const N: usize>(&mut self, id: u32) -> Result<[Value; N]> {
+        self.components(id, Type::B32)?.first_chunk().copied().ok_or_else(wrong_type)
+    }
+
+    pub fn any_scalar(&mut self, id: u32) -> Result<Value> {
+        let operand = self.operand(id)?;
+        require(operand.len == 1)?;
+        Ok(self.pool[operand.start as usize])
+    }
+
+    pub fn scalar(&mut self, id: u32, ty: Type) -> Result<Value> {
+        let value = self.any_scalar(id)?;
+        require(self.builder.ty(value) == ty)?;
+        Ok(value)
+    }
+
+    /// An integer of either width, as a word.
+    pub fn index(&mut self, id: u32) -> Result<Value> {
+        let value = self.any_scalar(id)?;
+        match (self.builder.ty(value), self.builder.body().constant(value)) {
+            (Type::B32, _) => Ok(value),
+            (Type::B64, Some(bits)) => Ok(self.builder.u32(bits as u32)?),
+            (Type::B64, None) => Ok(self.builder.low(value)?),
+            _ => Err(wrong_type()),
+        }
+    }
+
+    pub fn literal(&mut self, id: u32) -> Result<u32> {
+        let value = self.any_scalar(id)?;
+        let bits = self.builder.body().constant(value);
+        let bits = bits.ok_or_else(|| Error::malformed("an operand is not a constant"))?;
+        Ok(u32::try_from(bits).unwrap_or(u32::MAX))
+    }
+
+    /// Where the next result starts in the pool.
+    #[inline]
+    pub fn pool_end(&self) -> u32 {
+        self.pool.len() as u32
+    }
+
+    /// Makes the pool's scalars from `start` on the result.
+    #[inline]
+    pub fn define_pooled(&mut self, operation: Operation, start: u32) -> Result<()> {
+        self.define_value(operation, start, self.pool_end() - start)
+    }
+
+    #[inline]
+    pub fn define_value(&mut self, operation: Operation, start: u32, len: u32) -> Result<()> {
+        let info = &self.types[operation.ty];
+        require(info.scalars() == len)?;
+        if info.scalar != Type::Void {
+            require(self.builder.ty(self.pool[start as usize]) == info.scalar)?;
+        }
+        self.define(operation.id, Definition::Value { ty: operation.ty, start })
+    }
+
+    pub fn define_values(&mut self, operation: Operation, values: &[Value]) -> Result<()> {
+        let start = self.pool_end();
+        self.pool.extend_from_slice(values)?;
+        self.define_pooled(operation, start)
+    }
+
+    /// Pays for work on each part of a whole value, and gives the count of its scalars.
+    #[inline]
+    pub fn spend_on(&mut self, ty: TypeId) -> Result<u32> {
+        let info = &self.types[ty];
+        let (scalars, parts) = (info.scalars(), info.parts);
+        if scalars > MAX_SCALARS {
+            return Err(Error::limit("scalars in one value", MAX_SCALARS));
+        }
+        self.spend(parts)?;
+        Ok(scalars)
+    }
+
+    /// Puts a value of all zeros in the pool.
+    pub fn zero(&mut self, ty: TypeId) -> Result<Operand> {
+        let (start, len) = (self.pool_end(), self.spend_on(ty)?);
+        let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
+        while let Some(leaf) = leaves.next(&self.types) {
+            self.pool.push(self.builder.constant(self.types[leaf.ty].scalar, 0)?)?;
+        }
+        Ok(Operand { ty, start, len })
+    }
+
+    /// Declares a variable for each scalar of a type, and gives the first.
+    pub fn declare_variables(&mut self, ty: TypeId) -> Result<Variable> {
+        self.spend_on(ty)?;
+        let first = self.builder.next_variable();
+        let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
+        while let Some(leaf) = leaves.next(&self.types) {
+            self.builder.variable(self.types[leaf.ty].scalar)?;
+        }
+        Ok(first)
+    }
+
+    /// Gives the variables that were declared for `ty` the value of an id.
+    pub fn write_variables(&mut self, first: Variable, ty: TypeId, id: u32) -> Result<()> {
+        let operand = self.operand(id)?;
+        require(operand.len == self.spend_on(ty)?)?;
+        self.write_where(None, first, operand)
+    }
+
+    /// Makes the variables that were declared for its type an operation's result.
+    pub fn read_variables(&mut self, operation: Operation, first: Variable) -> Result<()> {
+        let start = self.pool_end();
+        for index in 0..self.types[operation.ty].scalars() as usize {
+            self.pool.push(self.builder.read(first.offset(index))?)?;
+        }
+        self.define_pooled(operation, start)
+    }
+}

@@ -1,0 +1,190 @@
+//! Pointers, which exist only while reading: each is a variable and a way into it.
+
+use super::Translator;
+use super::ids::{Definition, Operation};
+use super::layout::{Layout, Position};
+use super::types::{ImageType, Kind, TypeId};
+use crate::error::{Error, Result};
+use crate::interface::ResourceId;
+use crate::ir::{Cache, Comparison, Op, Value, Variable};
+use crate::storage::index_type;
+
+index_type! {
+    pub PointerId
+}
+
+index_type! {
+    pub ChoiceId
+}
+
+/// Where a variable's contents are.
+#[derive(Clone, Copy)]
+pub enum Home {
+    /// In the builder's variables, from this one on.
+    Variables(Variable),
+    /// In the stage's slots, from this one on.
+    Inputs(u32),
+    Outputs(u32),
+    Private {
+        id: u32,
+        bytes: u32,
+    },
+    Shared,
+    Buffer(ResourceId),
+    /// A texture, a sampler or an image.
+    Descriptor(ResourceId),
+    /// The pool has the image's descriptor at `start`, and then the coordinates.
+    Texel {
+        image: ImageType,
+        start: u32,
+    },
+}
+
+/// A run-time index into what is not memory, so that each candidate must be tried.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    length: u32,
+    stride: u32,
+    outer: Option<ChoiceId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub home: Home,
+    pub position: Position,
+    /// In memory, the bytes to add to the position. Elsewhere, the number of the chosen candidate.
+    pub dynamic: Option<Value>,
+    pub choice: Option<ChoiceId>,
+    /// The vertex, or the element of an array of resources.
+    pub element: Option<Value>,
+    /// How many of the next indices go into `element`.
+    pub outer_arrays: u8,
+}
+
+impl Pointer {
+    pub fn new(home: Home, position: Position) -> Self {
+        Self { home, position, dynamic: None, choice: None, element: None, outer_arrays: 0 }
+    }
+
+    pub fn ty(&self) -> TypeId {
+        self.position.ty
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.home, Home::Inputs(_) | Home::Descriptor(_))
+            || self.position.cache == Cache::Constant
+    }
+}
+
+pub fn misaligned() -> Error {
+    Error::malformed("an offset or a stride in a block is not aligned")
+}
+
+impl Translator<'_, '_, '_> {
+    #[inline]
+    pub fn keep_pointer(&mut self, pointer: Pointer) -> Result<PointerId> {
+        self.pointers.push(pointer)?;
+        Ok(PointerId::new(self.pointers.len() - 1))
+    }
+
+    #[inline]
+    pub fn define_pointer(&mut self, id: u32, pointer: Pointer) -> Result<()> {
+        let pointer = self.keep_pointer(pointer)?;
+        self.define(id, Definition::Pointer(pointer))
+    }
+
+    /// Completes the definition of a global variable.
+    pub fn define_global(&mut self, id: u32, pointer: Pointer) -> Result<()> {
+        self.ids[id as usize].definition = Definition::Pointer(self.keep_pointer(pointer)?);
+        Ok(())
+    }
+
+    pub fn access_chain(&mut self, operation: Operation) -> Result<()> {
+        let mut pointer = self.pointer(operation.operands.get(0)?)?;
+        for id in operation.operands.skip(1).iter() {
+            let index = self.index(id)?;
+            self.step(&mut pointer, index)?;
+        }
+        self.define_pointer(operation.id, pointer)
+    }
+
+    /// Moves a pointer to a part of what it points to.
+    pub fn step(&mut self, pointer: &mut Pointer, index: Value) -> Result<()> {
+        let info = &self.types[pointer.ty()];
+        let (kind, length) = (info.kind, info.length);
+        let constant = self.builder.body().constant(index).map(|bits| bits as u32);
+        // Reading past an end is undefined, not an error. A buffer may be longer than declared.
+        let last = length.wrapping_sub(1);
+        if pointer.outer_arrays > 0 {
+            pointer.position.ty = info.element;
+            pointer.outer_arrays -= 1;
+            let index = constant.map_or(Ok(index), |index| self.builder.u32(index.min(last)))?;
+            pointer.element = Some(self.flatten(pointer.element, length, index)?);
+            return Ok(());
+        }
+        let unchecked = kind == Kind::Struct || matches!(pointer.home, Home::Buffer(_));
+        match constant {
+            Some(index) => {
+                let index = if unchecked { index } else { index.min(last) };
+                pointer.position = pointer.position.part(&self.types, index)?;
+                Ok(())
+            }
+            None if kind == Kind::Struct => {
+                Err(Error::malformed("a member's index is not constant"))
+            }
+            None => self.step_dynamically(pointer, index, length),
+        }
+    }
+
+    fn step_dynamically(&mut self, pointer: &mut Pointer, index: Value, length: u32) -> Result<()> {
+        let stride = pointer.position.stride(&self.types);
+        pointer.position = pointer.position.part(&self.types, 0)?;
+        if pointer.position.layout == Layout::Scalars {
+            self.choices.push(Choice { length, stride, outer: pointer.choice })?;
+            pointer.choice = Some(ChoiceId::new(self.choices.len() - 1));
+            pointer.dynamic = Some(self.flatten(pointer.dynamic, length, index)?);
+            return Ok(());
+        }
+        if !stride.is_multiple_of(if self.types[pointer.ty()].has_wide { 8 } else { 4 }) {
+            return Err(misaligned());
+        }
+        let bytes = self.builder.with_integer(Op::IMul, index, stride.into())?;
+        pointer.dynamic = Some(match pointer.dynamic {
+            Some(outer) => self.builder.iadd(outer, bytes)?,
+            None => bytes,
+        });
+        Ok(())
+    }
+
+    /// `outer * length + index`
+    pub fn flatten(&mut self, outer: Option<Value>, length: u32, index: Value) -> Result<Value> {
+        let Some(outer) = outer else { return Ok(index) };
+        let scaled = self.builder.with_integer(Op::IMul, outer, length.into())?;
+        Ok(self.builder.iadd(scaled, index)?)
+    }
+
+    fn choices_of(&self, pointer: &Pointer) -> impl Iterator<Item = Choice> {
+        let choice = |id: Option<ChoiceId>| id.map(|id| self.choices[id]);
+        core::iter::successors(choice(pointer.choice), move |inner| choice(inner.outer))
+    }
+
+    /// How many places a pointer into variables or slots could mean.
+    #[inline]
+    pub fn candidates(&self, pointer: &Pointer) -> u32 {
+        self.choices_of(pointer).fold(1, |count, choice| count.saturating_mul(choice.length))
+    }
+
+    /// A candidate's offset, and the condition under which it is meant if there are several.
+    #[inline]
+    pub fn candidate(&mut self, pointer: &Pointer, number: u32) -> Result<(u32, Option<Value>)> {
+        let Some(chosen) = pointer.dynamic else { return Ok((pointer.position.offset, None)) };
+        self.spend(self.types[pointer.ty()].parts)?;
+        let (mut offset, mut rest) = (pointer.position.offset, number);
+        for Choice { length, stride, .. } in self.choices_of(pointer) {
+            offset += rest % length * stride;
+            rest /= length;
+        }
+        let number = self.builder.u32(number)?;
+        Ok((offset, Some(self.builder.ucmp(Comparison::Eq, chosen, number)?)))
+    }
+}

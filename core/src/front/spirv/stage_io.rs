@@ -1,0 +1,237 @@
+//! Reading inputs and writing outputs.
+
+use spirv::GlslStd450Op;
+
+use super::Translator;
+use super::built_in::unavailable;
+use super::ids::{Operand, Operation, require};
+use super::pointer::Home;
+use super::varyings::{Direction, Slot, Wire};
+use crate::error::{Error, Result};
+use crate::interface::{Attribute, Interpolation, Stage};
+use crate::ir::{Axis, Location, Op, Type, Value};
+
+const STREAMS: u32 = 4;
+
+/// A place to interpolate at other than the declared one.
+#[derive(Clone, Copy)]
+pub enum Sampling {
+    Centroid,
+    Offset([Value; 2]),
+}
+
+/// The second word of a 64-bit scalar, which never leaves its location.
+fn upper(attribute: Attribute) -> Attribute {
+    attribute.offset(1).unwrap_or(attribute)
+}
+
+impl Translator<'_, '_, '_> {
+    pub fn read_input(
+        &mut self,
+        slot: u32,
+        vertex: Option<Value>,
+        sampling: Option<Sampling>,
+    ) -> Result<Value> {
+        let slot = self.varyings.slots[slot as usize];
+        match slot.wire {
+            Wire::Attribute(attribute)
+                if self.shader.stage == Stage::Fragment
+                    && slot.interpolation != Interpolation::Flat =>
+            {
+                self.interpolate(attribute, &slot, sampling)
+            }
+            Wire::System(built_in, component) => {
+                let value = self.system_input(built_in, component, slot.ty)?;
+                require(self.builder.ty(value) == slot.ty)?;
+                Ok(value)
+            }
+            _ => self.read_words(&slot, Op::Input, vertex),
+        }
+    }
+
+    fn interpolate(
+        &mut self,
+        attribute: Attribute,
+        slot: &Slot,
+        sampling: Option<Sampling>,
+    ) -> Result<Value> {
+        let position = attribute.index().wrapping_sub(Attribute::POSITION.index());
+        let (at, offset) = match &sampling {
+            Some(Sampling::Offset(offset)) => (Location::Offset, &offset[..]),
+            Some(Sampling::Centroid) => (Location::Centroid, &[][..]),
+            None if position < 4 && self.shader.modes.per_sample => (Location::Sample, &[][..]),
+            None => (slot.sampling, &[][..]),
+        };
+        let value = self
+            .builder
+            .emit(Op::Interpolate { attribute, mode: slot.interpolation, at }, offset)?;
+        if position < 2 && self.features.integer_pixel_centers {
+            return Ok(self.builder.with_float(Op::FAdd, value, -0.5)?);
+        }
+        Ok(value)
+    }
+
+    fn read_words(
+        &mut self,
+        slot: &Slot,
+        read: fn(Attribute) -> Op,
+        vertex: Option<Value>,
+    ) -> Result<Value> {
+        let attribute = match slot.wire {
+            Wire::Attribute(attribute) => attribute,
+            Wire::Nothing => return Ok(self.builder.constant(slot.ty, 0)?),
+            _ => return Err(unavailable()),
+        };
+        let vertex = vertex.map_or_else(|| self.builder.u32(0), Ok)?;
+        let low = self.builder.emit(read(attribute), &[vertex])?;
+        if slot.ty != Type::B64 {
+            return self.decode_stored(slot.ty, low);
+        }
+        let high = self.builder.emit(read(upper(attribute)), &[vertex])?;
+        Ok(self.builder.pack(low, high)?)
+    }
+
+    /// GLSL's `interpolateAt` functions.
+    pub fn interpolate_at(&mut self, function: GlslStd450Op, operation: Operation) -> Result<()> {
+        self.require_stage(Stage::Fragment)?;
+        let pointer = self.pointer(operation.operands.get(0)?)?;
+        let Home::Inputs(first) = pointer.home else {
+            return Err(Error::malformed("only an input can be interpolated"));
+        };
+        let sampling = match function {
+            GlslStd450Op::InterpolateAtCentroid => Sampling::Centroid,
+            GlslStd450Op::InterpolateAtOffset => {
+                Sampling::Offset(self.words(operation.operands.get(1)?)?)
+            }
+            _ => {
+                let sample = self.index(operation.operands.get(1)?)?;
+                let mut from_center = |axis: Axis| {
+                    let position = self.builder.emit(Op::SamplePosition(axis), &[sample])?;
+                    self.builder.with_float(Op::FAdd, position, -0.5)
+                };
+                Sampling::Offset([from_center(Axis::X)?, from_center(Axis::Y)?])
+            }
+        };
+        let start = self.pool_end();
+        self.load_candidates(&pointer, |this, offset| {
+            this.read_input(first + offset, None, Some(sampling))
+        })?;
+        self.define_pooled(operation, start)
+    }
+
+    pub fn read_output(&mut self, slot: u32, vertex: Option<Value>) -> Result<Value> {
+        let slot = self.varyings.slots[slot as usize];
+        match slot.variable {
+            Some(variable) => Ok(self.builder.read(variable)?),
+            None => self.read_words(&slot, Op::ReadOutput, vertex),
+        }
+    }
+
+    /// Writes the slots from `first` on, if a condition holds.
+    pub fn write_outputs(
+        &mut self,
+        condition: Option<Value>,
+        first: u32,
+        value: Operand,
+    ) -> Result<()> {
+        let slots = &self.varyings.slots[first as usize..][..value.len as usize];
+        for slot in slots {
+            match slot.wire {
+                Wire::Attribute(attribute) => self.varyings.written.insert(attribute),
+                Wire::Nothing => {}
+                _ => return Err(unavailable()),
+            }
+        }
+        if let Some(variable) = slots.first().and_then(|slot| slot.variable) {
+            return self.write_where(condition, variable, value);
+        }
+        if let Some(condition) = condition {
+            self.builder.begin_if(condition)?;
+        }
+        for (slot, at) in (first as usize..).zip(value.range()) {
+            self.store_output(self.varyings.slots[slot], self.pool[at])?;
+        }
+        condition.map_or(Ok(()), |_| self.builder.end())
+    }
+
+    fn store_output(&mut self, slot: Slot, value: Value) -> Result<()> {
+        let Wire::Attribute(attribute) = slot.wire else { return Ok(()) };
+        let b = &mut self.builder;
+        require(b.ty(value) == slot.ty)?;
+        let low = match slot.ty {
+            Type::Bool => b.bool_to_word(value)?,
+            Type::B64 => b.low(value)?,
+            _ => value,
+        };
+        b.emit(Op::Output(attribute), &[low])?;
+        if slot.ty == Type::B64 {
+            let high = b.high(value)?;
+            b.emit(Op::Output(upper(attribute)), &[high])?;
+        }
+        Ok(())
+    }
+
+    /// The hardware uses every distance that is enabled, so one that is written brings in all.
+    fn enable_distances(&mut self) {
+        let taken = self.varyings.taken[Direction::Out as usize];
+        let clip = taken.clip_distances.min(Attribute::DISTANCES);
+        let cull = taken.cull_distances.min(Attribute::DISTANCES - clip);
+        let mut distances = (0..clip + cull).filter_map(|index| Attribute::DISTANCE.offset(index));
+        let written = &mut self.varyings.written;
+        if distances.clone().any(|distance| written.contains(distance)) {
+            distances.by_ref().for_each(|distance| written.insert(distance));
+            (self.shader.modes.clip_distances, self.shader.modes.cull_distances) = (clip, cull);
+        }
+    }
+
+    fn store_held_outputs(&mut self) -> Result<()> {
+        self.enable_distances();
+        self.spend(self.varyings.slots.len() as u32)?;
+        for index in 0..self.varyings.slots.len() {
+            let slot = self.varyings.slots[index];
+            if let (Wire::Attribute(attribute), Some(variable)) = (slot.wire, slot.variable)
+                && self.varyings.written.contains(attribute)
+            {
+                let value = self.builder.read(variable)?;
+                self.store_output(slot, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn stream(&mut self, id: Option<u32>) -> Result<u8> {
+        self.require_stage(Stage::Geometry)?;
+        match id.map_or(Ok(0), |id| self.literal(id))? {
+            stream @ ..STREAMS => Ok(stream as u8),
+            _ => Err(Error::limit("geometry streams", STREAMS)),
+        }
+    }
+
+    pub fn emit_vertex(&mut self, stream: Option<u32>) -> Result<()> {
+        let stream = self.stream(stream)?;
+        self.store_held_outputs()?;
+        if self.flow.is_in_loop() {
+            self.varyings.emitted_in_loop.get_or_insert(self.varyings.written);
+        }
+        self.builder.emit(Op::Emit(stream), &[])?;
+        Ok(())
+    }
+
+    pub fn end_primitive(&mut self, stream: Option<u32>) -> Result<()> {
+        let stream = self.stream(stream)?;
+        self.builder.emit(Op::EndPrimitive(stream), &[])?;
+        Ok(())
+    }
+
+    /// Runs at the end of the entry point.
+    pub fn finish_outputs(&mut self) -> Result<()> {
+        if self.shader.stage != Stage::Geometry {
+            return self.store_held_outputs();
+        }
+        self.enable_distances();
+        if self.varyings.emitted_in_loop.is_some_and(|then| then != self.varyings.written) {
+            self.foresight.outputs = self.varyings.written;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,310 @@
+//! Operations across the lanes of a subgroup. A set of lanes has 64 bits.
+
+use spirv::{BuiltIn, GroupOperation, Op as Spv};
+
+use super::Translator;
+use super::arithmetic::Class;
+use super::ids::{Operation, require, wrong_type};
+use crate::error::{Error, Result};
+use crate::front::math::Built;
+use crate::front::math::common::{bit_count, find_lsb};
+use crate::front::math::linear::components;
+use crate::interface::SystemValue;
+use crate::ir::Comparison::{Eq, Le, Lt, Ne};
+use crate::ir::Sign::{Signed, Unsigned};
+use crate::ir::{Builder, Op, Type, Value, Vote};
+
+const QUAD_LANES: u64 = 4;
+
+fn lane(b: &mut Builder) -> Built {
+    b.emit(Op::System(SystemValue::Lane), &[])
+}
+
+/// `first << lane`, less one if the lanes below are wanted.
+fn from_lane(b: &mut Builder, first: u64, below: bool) -> Built {
+    let (first, lane) = (b.constant(Type::B64, first)?, lane(b)?);
+    let bit = b.shl(first, lane)?;
+    if below { b.with_integer(Op::IAdd, bit, u64::MAX) } else { Ok(bit) }
+}
+
+/// Leaves out the lanes that the subgroup does not have.
+fn existing(b: &mut Builder, lanes: Value) -> Built {
+    let (all, size) =
+        (b.constant(Type::B64, u64::MAX)?, b.emit(Op::System(SystemValue::SubgroupSize), &[])?);
+    let missing = b.ineg(size)?;
+    let missing = b.with_integer(Op::And, missing, 63)?;
+    let present = b.ushr(all, missing)?;
+    b.and(lanes, present)
+}
+
+/// The value of a built-in, if it is one of the masks.
+pub fn lane_mask(b: &mut Builder, built_in: BuiltIn) -> Built<Option<Value>> {
+    Ok(Some(match built_in {
+        BuiltIn::SubgroupEqMask => from_lane(b, 1, false)?,
+        BuiltIn::SubgroupLtMask => from_lane(b, 1, true)?,
+        BuiltIn::SubgroupLeMask => from_lane(b, 2, true)?,
+        BuiltIn::SubgroupGeMask => {
+            from_lane(b, u64::MAX, false).and_then(|lanes| existing(b, lanes))?
+        }
+        BuiltIn::SubgroupGtMask => {
+            from_lane(b, u64::MAX << 1, false).and_then(|lanes| existing(b, lanes))?
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// One of the four words that SPIR-V keeps a set of lanes in.
+pub fn ballot_word(b: &mut Builder, lanes: Value, index: usize) -> Built {
+    match index {
+        0 => b.low(lanes),
+        1 => b.high(lanes),
+        _ => b.u32(0),
+    }
+}
+
+fn active_lanes(b: &mut Builder) -> Built {
+    let always = b.bool(true)?;
+    b.emit(Op::Ballot, &[always])
+}
+
+fn lowest_lane(b: &mut Builder, lanes: Value) -> Built {
+    let (low, high) = (b.low(lanes)?, b.high(lanes)?);
+    let (low, high) = (find_lsb(b, low)?, find_lsb(b, high)?);
+    // An empty half gives all ones, which loses to any lane.
+    let high = b.with_integer(Op::Or, high, 32)?;
+    b.emit(Op::IMin(Unsigned), &[low, high])
+}
+
+fn highest_lane(b: &mut Builder, lanes: Value) -> Built {
+    let (low, high) = (b.low(lanes)?, b.high(lanes)?);
+    let (low, high) =
+        (b.emit(Op::FindMsb(Unsigned), &[low])?, b.emit(Op::FindMsb(Unsigned), &[high])?);
+    let high = b.with_integer(Op::Or, high, 32)?;
+    b.emit(Op::IMax(Signed), &[low, high])
+}
+
+fn first_active_lane(b: &mut Builder) -> Built {
+    let active = active_lanes(b)?;
+    lowest_lane(b, active)
+}
+
+fn has_lane(b: &mut Builder, lanes: Value, lane: Value) -> Built {
+    let shifted = b.ushr(lanes, lane)?;
+    let word = b.low(shifted)?;
+    let bit = b.with_integer(Op::And, word, 1)?;
+    b.with_integer(Op::ICmp(Ne, Unsigned), bit, 0)
+}
+
+/// Another lane's scalar of any type.
+fn shuffle(b: &mut Builder, value: Value, lane: Value) -> Built {
+    match b.ty(value) {
+        Type::Bool => {
+            let lanes = b.emit(Op::Ballot, &[value])?;
+            has_lane(b, lanes, lane)
+        }
+        Type::B64 => {
+            let (low, high) = (b.low(value)?, b.high(value)?);
+            let (low, high) =
+                (b.emit(Op::Shuffle, &[low, lane])?, b.emit(Op::Shuffle, &[high, lane])?);
+            b.pack(low, high)
+        }
+        _ => b.emit(Op::Shuffle, &[value, lane]),
+    }
+}
+
+/// A reduction's operation, and the bits of the value that it leaves alone.
+fn reduction(op: Spv, ty: Type) -> Option<(Op, u64)> {
+    let float = |x: f64| if ty == Type::B64 { x.to_bits() } else { (x as f32).to_bits().into() };
+    let logical = matches!(
+        op,
+        Spv::GroupNonUniformLogicalAnd
+            | Spv::GroupNonUniformLogicalOr
+            | Spv::GroupNonUniformLogicalXor
+    );
+    let reduction = match op {
+        Spv::GroupNonUniformIAdd => (Op::IAdd, 0),
+        Spv::GroupNonUniformFAdd => (Op::FAdd, 0),
+        Spv::GroupNonUniformIMul => (Op::IMul, 1),
+        Spv::GroupNonUniformFMul => (Op::FMul, float(1.0)),
+        Spv::GroupNonUniformSMin => (Op::IMin(Signed), ty.sign_bit() - 1),
+        Spv::GroupNonUniformUMin => (Op::IMin(Unsigned), u64::MAX),
+        Spv::GroupNonUniformFMin => (Op::FMin, float(f64::INFINITY)),
+        Spv::GroupNonUniformSMax => (Op::IMax(Signed), ty.sign_bit()),
+        Spv::GroupNonUniformUMax => (Op::IMax(Unsigned), 0),
+        Spv::GroupNonUniformFMax => (Op::FMax, float(f64::NEG_INFINITY)),
+        Spv::GroupNonUniformBitwiseAnd | Spv::GroupNonUniformLogicalAnd => (Op::And, u64::MAX),
+        Spv::GroupNonUniformBitwiseOr | Spv::GroupNonUniformLogicalOr => (Op::Or, 0),
+        Spv::GroupNonUniformBitwiseXor | Spv::GroupNonUniformLogicalXor => (Op::Xor, 0),
+        _ => return None,
+    };
+    (logical == (ty == Type::Bool)).then_some(reduction)
+}
+
+impl Translator<'_, '_, '_> {
+    /// The operands start after any scope.
+    pub fn subgroup(&mut self, op: Spv, operation: Operation) -> Result<()> {
+        let first = || operation.operands.get(0);
+        let result = match op {
+            Spv::GroupNonUniformAll | Spv::SubgroupAllKHR => {
+                return self.apply(operation, &[Class::Bool], Op::Vote(Vote::All));
+            }
+            Spv::GroupNonUniformAny | Spv::SubgroupAnyKHR => {
+                return self.apply(operation, &[Class::Bool], Op::Vote(Vote::Any));
+            }
+            Spv::GroupNonUniformBallot | Spv::SubgroupBallotKHR => {
+                let condition = self.scalar(first()?, Type::Bool)?;
+                let lanes = self.builder.emit(Op::Ballot, &[condition])?;
+                let words = components(4, |index| ballot_word(&mut self.builder, lanes, index))?;
+                return self.define_values(operation, &words);
+            }
+            Spv::GroupNonUniformElect => {
+                let (own, first) =
+                    (lane(&mut self.builder)?, first_active_lane(&mut self.builder)?);
+                self.builder.ucmp(Eq, own, first)?
+            }
+            Spv::GroupNonUniformAllEqual | Spv::SubgroupAllEqualKHR => self.all_equal(first()?)?,
+            Spv::GroupNonUniformInverseBallot => {
+                let (lanes, own) = (self.lanes(first()?)?, lane(&mut self.builder)?);
+                has_lane(&mut self.builder, lanes, own)?
+            }
+            Spv::GroupNonUniformBallotBitExtract => {
+                let (lanes, lane) =
+                    (self.lanes(first()?)?, self.index(operation.operands.get(1)?)?);
+                has_lane(&mut self.builder, lanes, lane)?
+            }
+            Spv::GroupNonUniformBallotFindLSB => {
+                self.lanes(first()?).map(|lanes| lowest_lane(&mut self.builder, lanes))??
+            }
+            Spv::GroupNonUniformBallotFindMSB => {
+                self.lanes(first()?).map(|lanes| highest_lane(&mut self.builder, lanes))??
+            }
+            Spv::GroupNonUniformBallotBitCount => self.count_lanes(operation)?,
+            _ => {
+                let Some(lane) = self.source_lane(op, operation)? else {
+                    return self.scan(op, operation);
+                };
+                return self.componentwise(operation, &[Class::Any], &|b, [value, ..]| {
+                    shuffle(b, value, lane)
+                });
+            }
+        };
+        self.define_values(operation, &[result])
+    }
+
+    fn lanes(&mut self, id: u32) -> Result<Value> {
+        let [low, high] = self.words(id)?;
+        let lanes = self.builder.pack(low, high)?;
+        Ok(existing(&mut self.builder, lanes)?)
+    }
+
+    fn count_lanes(&mut self, operation: Operation) -> Result<Value> {
+        let mut lanes = self.lanes(operation.operands.get(1)?)?;
+        let b = &mut self.builder;
+        let scan = GroupOperation::from_u32(operation.operands.get(0)?);
+        if scan != Some(GroupOperation::Reduce) {
+            let counted = from_lane(
+                b,
+                if scan == Some(GroupOperation::InclusiveScan) { 2 } else { 1 },
+                true,
+            )?;
+            lanes = b.and(lanes, counted)?;
+        }
+        Ok(bit_count(b, lanes)?)
+    }
+
+    fn all_equal(&mut self, id: u32) -> Result<Value> {
+        let ty = self.operand(id)?.ty;
+        let (scalar, is_float) = (self.types[ty].scalar, self.types[ty].is_float);
+        let values = self.components(id, scalar)?;
+        let b = &mut self.builder;
+        let (first, mut all) = (first_active_lane(b)?, b.bool(true)?);
+        for own in values {
+            let other = shuffle(b, own, first)?;
+            let equal = match scalar {
+                Type::Bool => b.xor(own, other).and_then(|differ| b.not(differ))?,
+                _ if is_float => b.fcmp(Eq, own, other)?,
+                _ => b.ucmp(Eq, own, other)?,
+            };
+            all = b.and(all, equal)?;
+        }
+        Ok(b.emit(Op::Vote(Vote::All), &[all])?)
+    }
+
+    /// The lane that is read from, if the instruction reads just one.
+    fn source_lane(&mut self, op: Spv, operation: Operation) -> Result<Option<Value>> {
+        if matches!(op, Spv::GroupNonUniformBroadcastFirst | Spv::SubgroupFirstInvocationKHR) {
+            return Ok(Some(first_active_lane(&mut self.builder)?));
+        }
+        if super::instruction::within(op, Spv::GroupNonUniformIAdd, Spv::GroupNonUniformLogicalXor)
+        {
+            return Ok(None);
+        }
+        let given = self.index(operation.operands.get(1)?)?;
+        let b = &mut self.builder;
+        let own = lane(b)?;
+        Ok(Some(match op {
+            Spv::GroupNonUniformShuffleXor => b.xor(own, given)?,
+            Spv::GroupNonUniformShuffleUp => b.isub(own, given)?,
+            Spv::GroupNonUniformShuffleDown => b.iadd(own, given)?,
+            Spv::GroupNonUniformQuadBroadcast => {
+                let quad = b.with_integer(Op::And, own, !(QUAD_LANES - 1))?;
+                b.or(quad, given)?
+            }
+            Spv::GroupNonUniformQuadSwap => {
+                // The directions are horizontal, vertical and diagonal.
+                let flipped = b.with_integer(Op::IAdd, given, 1)?;
+                b.xor(own, flipped)?
+            }
+            _ => given,
+        }))
+    }
+
+    /// A reduction or a scan. Any lanes may be missing, so it loops over those that are active.
+    fn scan(&mut self, op: Spv, operation: Operation) -> Result<()> {
+        let ty = self.types[operation.ty].scalar;
+        let values = self.components(operation.operands.get(1)?, ty)?;
+        require(values.len() == self.types[operation.ty].scalars() as usize)?;
+        let (combine, identity) = reduction(op, ty).ok_or_else(wrong_type)?;
+        let totals = self.declare_variables(operation.ty)?;
+        let b = &mut self.builder;
+        let (left, active, identity) =
+            (b.variable(Type::B64)?, active_lanes(b)?, b.constant(ty, identity)?);
+        b.write(left, active)?;
+        (0..values.len()).try_for_each(|index| b.write(totals.offset(index), identity))?;
+
+        let done = b.begin_loop()?;
+        let lanes = b.read(left)?;
+        let source = lowest_lane(b, lanes)?;
+        let counts = self.is_in_scan(operation, source)?;
+        let b = &mut self.builder;
+        for (index, &own) in values.iter().enumerate() {
+            let (total, other) = (b.read(totals.offset(index))?, shuffle(b, own, source)?);
+            let combined = b.emit(combine, &[total, other])?;
+            let total = b.select(counts, combined, total)?;
+            b.write(totals.offset(index), total)?;
+        }
+        let below = b.with_integer(Op::IAdd, lanes, u64::MAX)?;
+        let lanes = b.and(lanes, below)?;
+        b.write(left, lanes)?;
+        let finished = b.with_integer(Op::ICmp(Eq, Unsigned), lanes, 0)?;
+        b.break_if(finished, done)?;
+        b.end()?;
+        self.read_variables(operation, totals)
+    }
+
+    /// Whether the value of lane `source` counts for this one.
+    fn is_in_scan(&mut self, operation: Operation, source: Value) -> Result<Value> {
+        let own = lane(&mut self.builder)?;
+        Ok(match GroupOperation::from_u32(operation.operands.get(0)?) {
+            Some(GroupOperation::Reduce) => self.builder.bool(true)?,
+            Some(GroupOperation::InclusiveScan) => self.builder.ucmp(Le, source, own)?,
+            Some(GroupOperation::ExclusiveScan) => self.builder.ucmp(Lt, source, own)?,
+            Some(GroupOperation::ClusteredReduce) => {
+                let (size, apart) =
+                    (self.index(operation.operands.get(2)?)?, self.builder.xor(source, own)?);
+                self.builder.ucmp(Lt, apart, size)?
+            }
+            _ => return Err(Error::unsupported("a partitioned subgroup operation")),
+        })
+    }
+}

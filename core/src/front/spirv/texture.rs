@@ -1,0 +1,308 @@
+//! Sampling, gathering and fetching from textures.
+
+use spirv::{ImageOperands, Op as Spv};
+
+use super::Translator;
+use super::descriptor::Descriptor;
+use super::ids::{Operation, require, wrong_type};
+use super::types::{ImageClass, ImageType, Opaque};
+use super::words::Words;
+use crate::error::{Error, Result};
+use crate::front::math::linear::{Components, components};
+use crate::interface::{Attribute, Dimension, Interpolation, Shape, Stage};
+use crate::ir::{
+    Cache, Location, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp, Type,
+    Value,
+};
+
+/// An image instruction's optional operands, as ids.
+#[derive(Default)]
+pub struct Extras {
+    bias: Option<u32>,
+    lod: Option<u32>,
+    gradients: Option<[u32; 2]>,
+    offset: Option<u32>,
+    four_offsets: Option<u32>,
+    pub sample: Option<u32>,
+    pub cache: Option<Cache>,
+}
+
+impl Extras {
+    /// `operands` start at the mask, if there is one.
+    pub fn parse(operands: Words) -> Result<Self> {
+        let mask = ImageOperands::from_bits(operands.optional(0).unwrap_or(0));
+        let mask = mask.filter(|mask| !mask.contains(ImageOperands::MIN_LOD));
+        let mask =
+            mask.ok_or_else(|| Error::unsupported("a least level, or an unknown image operand"))?;
+        let mut index = 0;
+        let mut take = |flags: ImageOperands| {
+            index += u32::from(mask.intersects(flags));
+            mask.intersects(flags).then(|| operands.get(index)).transpose()
+        };
+        let (bias, lod) = (take(ImageOperands::BIAS)?, take(ImageOperands::LOD)?);
+        let gradients =
+            take(ImageOperands::GRAD)?.zip(take(ImageOperands::GRAD)?).map(<[u32; 2]>::from);
+        let offset = take(ImageOperands::CONST_OFFSET | ImageOperands::OFFSET)?;
+        let (four_offsets, sample) =
+            (take(ImageOperands::CONST_OFFSETS)?, take(ImageOperands::SAMPLE)?);
+        take(ImageOperands::MAKE_TEXEL_AVAILABLE)?;
+        take(ImageOperands::MAKE_TEXEL_VISIBLE)?;
+        let four_offsets = four_offsets.or(take(ImageOperands::OFFSETS)?);
+        let cache = if mask.contains(ImageOperands::VOLATILE_TEXEL) {
+            Some(Cache::Volatile)
+        } else {
+            mask.contains(ImageOperands::NON_PRIVATE_TEXEL).then_some(Cache::Coherent)
+        };
+        Ok(Self { bias, lod, gradients, offset, four_offsets, sample, cache })
+    }
+
+    pub fn moves_texels(&self) -> bool {
+        self.lod.or(self.offset).or(self.four_offsets).is_some()
+    }
+}
+
+/// A texture operation that is being put together.
+pub struct Lookup {
+    texture: Texture,
+    handles: [Value; 2],
+    coordinates: Components,
+    layer: Option<Value>,
+    pub level: Option<Value>,
+    reference: Option<Value>,
+    gradients: Components,
+    offsets: Components,
+}
+
+impl Lookup {
+    pub fn new(op: TextureOp, shape: Shape, handles: [Value; 2]) -> Self {
+        Self {
+            texture: Texture { op, shape, compare: false, offsets: Offsets::None },
+            handles,
+            coordinates: Components::new(),
+            layer: None,
+            level: None,
+            reference: None,
+            gradients: Components::new(),
+            offsets: Components::new(),
+        }
+    }
+
+    fn axes(&self) -> usize {
+        self.texture.shape.dimension.coordinates()
+    }
+}
+
+fn wrong_shape() -> Error {
+    Error::malformed("the instruction does not suit the image's shape")
+}
+
+impl Translator<'_, '_, '_> {
+    /// Starts an operation on a texture with a sampler.
+    fn sampled(&mut self, op: TextureOp, id: u32) -> Result<Lookup> {
+        let (opaque @ Opaque::Combined(ImageType { shape, .. }), start) = self.opaque(id)? else {
+            return Err(wrong_type());
+        };
+        if shape.multisampled || shape.dimension == Dimension::Buffer {
+            return Err(wrong_shape());
+        }
+        let (texture, _) = self.handle(start, opaque)?;
+        let (image, sampler) =
+            (self.descriptor_at(start)?, self.descriptor_at(start + Descriptor::SCALARS)?);
+        let sampler = match image.scalars() == sampler.scalars() {
+            true => texture,
+            false => self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?.0,
+        };
+        Ok(Lookup::new(op, shape, [texture, sampler]))
+    }
+
+    /// Takes the first `count` components of an operand, and gives the one after them.
+    fn leading(&mut self, id: u32, count: usize, into: &mut Components) -> Result<Option<Value>> {
+        let all = self.components(id, Type::B32)?;
+        let taken = all.get(..count).ok_or_else(wrong_type)?;
+        into.extend_from_slice(taken).map_err(|_| wrong_type())?;
+        Ok(all.get(count).copied())
+    }
+
+    pub fn sample(&mut self, op: Spv, operation: Operation) -> Result<()> {
+        use Spv::{
+            ImageDrefGather, ImageGather, ImageSampleDrefExplicitLod, ImageSampleDrefImplicitLod,
+            ImageSampleProjDrefExplicitLod, ImageSampleProjDrefImplicitLod,
+            ImageSampleProjExplicitLod, ImageSampleProjImplicitLod,
+        };
+        let projects_reference =
+            matches!(op, ImageSampleProjDrefImplicitLod | ImageSampleProjDrefExplicitLod);
+        let projects = projects_reference
+            || matches!(op, ImageSampleProjImplicitLod | ImageSampleProjExplicitLod);
+        let compares = projects_reference
+            || matches!(
+                op,
+                ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod | ImageDrefGather
+            );
+        let operands = operation.operands;
+        let extras =
+            Extras::parse(operands.skip(if compares || op == ImageGather { 3 } else { 2 }))?;
+
+        let mut lookup = self.sampled(TextureOp::Gather(0), operands.get(0)?)?;
+        let Shape { dimension, arrayed, .. } = lookup.texture.shape;
+        let last = self.leading(operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
+        if compares {
+            lookup.reference = Some(self.scalar(operands.get(2)?, Type::B32)?);
+            lookup.texture.compare = true;
+        }
+        let gathers = matches!(op, ImageGather | ImageDrefGather);
+        if projects && arrayed
+            || compares && dimension == Dimension::D3
+            || gathers && matches!(dimension, Dimension::D1 | Dimension::D3)
+        {
+            return Err(wrong_shape());
+        }
+        if projects {
+            self.project(&mut lookup, last.ok_or_else(wrong_type)?)?;
+        } else if arrayed {
+            let to_layer =
+                Op::Convert { from: Number::F32, to: Number::U16, rounding: Rounding::Nearest };
+            lookup.layer = Some(self.builder.emit(to_layer, &[last.ok_or_else(wrong_type)?])?);
+        }
+        if op == ImageGather {
+            let component = self.literal(operands.get(2)?)?;
+            require(component < 4)?;
+            lookup.texture.op = TextureOp::Gather(component as u8);
+        } else if !gathers {
+            lookup.texture.op = TextureOp::Sample(self.choose_level(&mut lookup, &extras)?);
+        }
+        self.add_offsets(&mut lookup, &extras)?;
+        self.look_up(operation, &lookup, if compares && !gathers { 1 } else { 4 })
+    }
+
+    fn project(&mut self, lookup: &mut Lookup, divisor: Value) -> Result<()> {
+        let scale = self.builder.emit(Op::FRcp, &[divisor])?;
+        for value in lookup.coordinates.iter_mut().chain(&mut lookup.reference) {
+            *value = self.builder.fmul(*value, scale)?;
+        }
+        Ok(())
+    }
+
+    fn choose_level(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<Lod> {
+        if let Some(gradients) = extras.gradients {
+            for id in gradients {
+                self.leading(id, lookup.axes(), &mut lookup.gradients)?;
+            }
+            return Ok(Lod::Gradient);
+        }
+        lookup.level =
+            extras.lod.or(extras.bias).map(|id| self.scalar(id, Type::B32)).transpose()?;
+        if extras.lod.is_none() && self.shader.stage == Stage::Fragment {
+            return Ok(if extras.bias.is_some() { Lod::Bias } else { Lod::Implicit });
+        }
+        lookup.level = Some(lookup.level.map_or_else(|| self.builder.f32(0.0), Ok)?);
+        Ok(Lod::Explicit)
+    }
+
+    fn add_offsets(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
+        if let Some(id) = extras.four_offsets {
+            let offsets = self.operand(id)?;
+            let values = &self.pool[offsets.range()];
+            require(
+                values.len() == 8
+                    && values.iter().all(|&value| self.builder.ty(value) == Type::B32),
+            )?;
+            require(matches!(lookup.texture.op, TextureOp::Gather(_)))?;
+            lookup.offsets = values.iter().copied().collect();
+            lookup.texture.offsets = Offsets::Four;
+        } else if let Some(id) = extras.offset {
+            self.leading(id, lookup.axes(), &mut lookup.offsets)?;
+            if lookup.offsets.iter().all(|&offset| self.builder.body().constant(offset) == Some(0))
+            {
+                lookup.offsets.clear();
+                return Ok(());
+            }
+            lookup.texture.offsets = Offsets::One;
+        }
+        let Shape { dimension, .. } = lookup.texture.shape;
+        if !lookup.offsets.is_empty() && matches!(dimension, Dimension::Cube | Dimension::Buffer) {
+            return Err(wrong_shape());
+        }
+        Ok(())
+    }
+
+    /// Makes the result from an operation that gives at most `available` components.
+    pub fn look_up(
+        &mut self,
+        operation: Operation,
+        lookup: &Lookup,
+        available: usize,
+    ) -> Result<()> {
+        let args = TextureArgs {
+            texture: lookup.handles[0],
+            sampler: lookup.handles[1],
+            coordinates: &lookup.coordinates,
+            layer: lookup.layer,
+            level: lookup.level,
+            reference: lookup.reference,
+            gradients: &lookup.gradients,
+            offsets: &lookup.offsets,
+        };
+        let vector = self.builder.emit(Op::Texture(lookup.texture), &args.to_list())?;
+        self.define_extracted(operation, vector, available)
+    }
+
+    pub fn define_extracted(
+        &mut self,
+        operation: Operation,
+        vector: Value,
+        available: usize,
+    ) -> Result<()> {
+        let count = self.types[operation.ty].scalars() as usize;
+        require(count <= available)?;
+        let result =
+            components(count, |index| self.builder.emit(Op::Extract(index as u8), &[vector]))?;
+        self.define_values(operation, &result)
+    }
+
+    pub fn query_lod(&mut self, operation: Operation) -> Result<()> {
+        self.require_stage(Stage::Fragment)?;
+        let mut lookup = self.sampled(TextureOp::QueryLod, operation.operands.get(0)?)?;
+        self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
+        self.look_up(operation, &lookup, 2)
+    }
+
+    pub fn fetch(&mut self, operation: Operation, image: ImageType, handle: Value) -> Result<()> {
+        if image.shape.dimension == Dimension::Cube {
+            return Err(wrong_shape());
+        }
+        let extras = Extras::parse(operation.operands.skip(2))?;
+        let mut lookup = Lookup::new(TextureOp::Fetch, image.shape, [handle; 2]);
+        let last =
+            self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
+        if image.shape.arrayed {
+            lookup.layer = Some(last.ok_or_else(wrong_type)?);
+        }
+        if image.class == ImageClass::Subpass {
+            self.add_fragment_position(&mut lookup.coordinates)?;
+        }
+        let level = match image.shape {
+            Shape { multisampled: true, .. } => extras.sample,
+            Shape { dimension: Dimension::Buffer | Dimension::Rect, .. } => None,
+            _ => extras.lod,
+        };
+        lookup.level = Some(match level {
+            Some(id) => self.index(id)?,
+            None => self.builder.u32(0)?,
+        });
+        self.add_offsets(&mut lookup, &extras)?;
+        self.look_up(operation, &lookup, 4)
+    }
+
+    fn add_fragment_position(&mut self, coordinates: &mut [Value]) -> Result<()> {
+        self.require_stage(Stage::Fragment)?;
+        let axes = (0..2).filter_map(|axis| Attribute::POSITION.offset(axis));
+        for (coordinate, attribute) in coordinates.iter_mut().zip(axes) {
+            let position =
+                Op::Interpolate { attribute, mode: Interpolation::Linear, at: Location::Center };
+            let position = self.builder.emit(position, &[])?;
+            let pixel = self.builder.convert(Number::F32, Number::S32, position)?;
+            *coordinate = self.builder.iadd(pixel, *coordinate)?;
+        }
+        Ok(())
+    }
+}
