@@ -24,6 +24,13 @@ fn located(error: &str, files: &[File]) -> Option<Message> {
     let (line, rest) = rest.split_once(": '")?;
     let (token, text) = rest.split_once("' : ")?;
     let (file, line) = (files.get(file.parse::<usize>().ok()?)?, line.parse().ok()?);
+    let code = file.text.lines().nth(usize::saturating_sub(line, 1)).unwrap_or_default();
+    let stray = code.split("//").next()?.matches(|c: char| !c.is_ascii()).next();
+    let (token, text) = match stray.filter(|_| text.contains("LEFT_ANGLE")) {
+        // glslang's preprocessor hands such a character to its parser as `<bad token>`.
+        Some(character) => (character, "GLSL allows only ASCII outside comments"),
+        None => (token, text),
+    };
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let message = Message::new(if token.is_empty() { text } else { format!("`{token}`: {text}") });
     Some(message.in_file(&file.path).at_line(&file.text, line, Mark::Token(token)))

@@ -6,6 +6,8 @@ mod log;
 mod sources;
 #[cfg(feature = "glsl")]
 mod translate;
+#[cfg(feature = "glsl")]
+mod version;
 
 use std::path::{Path, PathBuf};
 

@@ -4,32 +4,12 @@ use std::path::{Path, PathBuf};
 
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 
-use super::Source;
+use super::{Flavour, Source, version};
 use crate::failure::Failure;
 use crate::files;
 
 const MAX_INCLUDE_DEPTH: usize = 64;
 const MAX_INCLUDES: usize = 10_000;
-
-/// SPIR-V needs GLSL 3.30 or GLSL ES 3.10, which lack these names of older versions.
-const RENAMED_FUNCTIONS: &str = "\
-#define texture1D texture
-#define texture2D texture
-#define texture3D texture
-#define textureCube texture
-#define texture2DRect texture
-#define texture1DProj textureProj
-#define texture2DProj textureProj
-#define texture3DProj textureProj
-#define texture2DRectProj textureProj
-#define texture1DLod textureLod
-#define texture2DLod textureLod
-#define texture3DLod textureLod
-#define textureCubeLod textureLod
-#define texture2DProjLod textureProjLod
-#define shadow2D(sampler, at) vec4(texture(sampler, at))
-#define shadow2DProj(sampler, at) vec4(textureProj(sampler, at))
-";
 
 /// This has to follow `#version`, so it cannot go in glslang's preamble.
 const EXTENSIONS: &str = "#extension GL_GOOGLE_include_directive : enable\n";
@@ -99,18 +79,11 @@ impl IncludeHandler for Sources<'_> {
 }
 
 /// The shader with a version that SPIR-V allows and with `#include` enabled, at its own line numbers.
-pub fn main_text(source: Source<'_>) -> String {
+pub fn main_text(source: Source<'_>, flavour: Flavour) -> String {
     let (body, version) = take_version(source.text).unwrap_or((source.text.to_owned(), "110"));
-    let words: Vec<&str> = version.split_whitespace().collect();
-    let (version, renames) = match words[..] {
-        ["300", "es"] => ("310 es".to_owned(), ""),
-        ["100" | "110" | "120" | "130" | "140" | "150", ..] => {
-            ("330".to_owned(), RENAMED_FUNCTIONS)
-        }
-        _ => (words.join(" "), ""),
-    };
+    let (version, prelude) = version::lift(version, flavour, source.stage);
     let first = source.lines_before + 1;
-    ascii(&format!("#version {version}\n{EXTENSIONS}{renames}#line {first}\n{body}"))
+    ascii(&format!("#version {version}\n{EXTENSIONS}{prelude}#line {first}\n{body}"))
 }
 
 /// The text without its leading `#version` directive, and that directive's arguments.

@@ -52,7 +52,7 @@ fn attempt(
             | GlslangError::VersionUnsupported(version, profile),
         ) => {
             let text = format!("GLSL version {version}, profile {profile:?}, is not supported");
-            (Failure::unsupported(text), None)
+            (Failure::unsupported(text), Some(0))
         }
         Err(error) => (Failure::new(error), None),
     };
@@ -67,7 +67,7 @@ fn run_glslang(
     sources: &mut Sources<'_>,
 ) -> std::result::Result<Vec<u32>, GlslangError> {
     let compiler = Compiler::acquire().expect("glslang's start-up cannot fail");
-    let text = ShaderSource::from(sources::main_text(source));
+    let text = ShaderSource::from(sources::main_text(source, flavour));
     let options = CompilerOptions {
         target: target(flavour),
         messages: ShaderMessage::ENHANCED | ShaderMessage::SUPPRESS_WARNINGS,
