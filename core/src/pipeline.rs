@@ -67,8 +67,11 @@ impl<'s> Context<'_, 's> {
 }
 
 fn back_end(options: &Options) -> Option<&'static BackEnd> {
-    let _ = options;
-    None
+    match options.target.isa {
+        #[cfg(feature = "nvidia")]
+        isa if isa.is_maxwell() => Some(&crate::nvidia::BACK_END),
+        _ => None,
+    }
 }
 
 /// Compiles one shader, using no memory but `buffer` and a little stack.

@@ -6,6 +6,7 @@
 
 mod body;
 mod builder;
+mod divergence;
 mod escapes;
 mod evaluate;
 mod modifiers;
@@ -20,6 +21,7 @@ mod validate;
 
 pub use body::{Body, Inst, Region, RegionId, RegionKind, Value};
 pub use builder::{Builder, Folding, Label, MAX_NESTING, Variable};
+pub use divergence::Divergence;
 pub use escapes::Escapes;
 pub use evaluate::{NAN_32, NAN_64, evaluate};
 pub use modifiers::{

@@ -1,18 +1,24 @@
 //! Rewrites what a chip lacks in terms of what it has. Each back end runs the passes that it needs.
 
+mod atomics;
 mod division;
 pub mod double;
 mod exits;
 mod int64;
+mod outputs;
 mod slots;
+mod textures;
 
+pub use atomics::lower_wide_shared_atomics;
 pub use division::lower_division;
 pub use exits::{Exits, lower_exits};
 pub use int64::lower_int64;
+pub use outputs::sink_outputs;
 pub use slots::assign_slots;
+pub use textures::{lower_gradients, normalize_cubes};
 
 use crate::error::Result;
-use crate::ir::{Builder, Folding, Op, Shader, Type, Value, rewrite};
+use crate::ir::{Body, Builder, Folding, Op, Shader, Type, Value, rewrite};
 use crate::storage::{Full, Storage};
 
 pub type Built = core::result::Result<Value, Full>;
@@ -25,7 +31,7 @@ pub fn expand(
     lacks: impl Fn(Op, Type) -> bool,
     mut expansion: impl FnMut(&mut Builder<'_>, Op, &[Value]) -> Result<Value>,
 ) -> Result<()> {
-    let picks = |body: &crate::ir::Body, value| {
+    let picks = |body: &Body, value| {
         let typed = match (body.op(value), body.args(value)) {
             (Op::Select, &[_, arm, _]) => arm,
             (_, args) => args.first().copied().unwrap_or(value),

@@ -31,4 +31,8 @@ impl<'a> BitSet<'a> {
     pub fn remove(&mut self, number: usize) {
         self.words[number / WORD_BITS] &= !(1 << (number % WORD_BITS));
     }
+
+    pub fn clear(&mut self) {
+        self.words.fill(0);
+    }
 }

@@ -1,0 +1,86 @@
+//! 64-bit atomics on shared memory, as loops around a compare-and-swap.
+//!
+//! It leaves 64-bit integer arithmetic behind.
+
+use crate::error::Result;
+use crate::ir::{
+    AtomicOp, Body, Builder, Cache, Comparison, Folding, Op, Shader, Sign, Type, Value, rewrite,
+};
+use crate::storage::Storage;
+
+use super::Built;
+
+pub fn lower_wide_shared_atomics(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+) -> Result<()> {
+    let lacking = |body: &Body, value| match body.op(value) {
+        Op::Atomic { op: AtomicOp::Exchange | AtomicOp::CompareExchange, .. } => None,
+        Op::Atomic { op, offset }
+            if body.ty(value) == Type::B64 && body.op(body.args(value)[0]) == Op::Shared =>
+        {
+            Some((op, offset))
+        }
+        _ => None,
+    };
+    if shader.modes.shared_bytes == 0
+        || shader.body.values().all(|value| lacking(&shader.body, value).is_none())
+    {
+        return Ok(());
+    }
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let old = rewriter.old;
+        rewriter.replace_each(|b, value, args| {
+            lacking(old, value)
+                .map(|(op, offset)| swap_until_stable(b, op, offset, args))
+                .transpose()
+        })
+    })
+}
+
+fn swap_until_stable(b: &mut Builder, op: AtomicOp, offset: u32, args: &[Value]) -> Result<Value> {
+    let (handle, address, operand) = (args[0], args[1], args[2]);
+    let seen = b.variable(Type::B64)?;
+    let first =
+        b.emit_typed(Op::Load { offset, cache: Cache::Volatile }, Type::B64, &[handle, address])?;
+    b.write(seen, first)?;
+    let exit = b.begin_loop()?;
+    let expected = b.read(seen)?;
+    let wanted = updated(b, op, expected, operand)?;
+    let found = b.emit(
+        Op::Atomic { offset, op: AtomicOp::CompareExchange },
+        &[handle, address, wanted, expected],
+    )?;
+    b.write(seen, found)?;
+    let swapped = b.ucmp(Comparison::Eq, found, expected)?;
+    b.break_if(swapped, exit)?;
+    b.end()?;
+    Ok(b.read(seen)?)
+}
+
+fn updated(b: &mut Builder, op: AtomicOp, old: Value, operand: Value) -> Built {
+    let op = match op {
+        AtomicOp::Add => Op::IAdd,
+        AtomicOp::SMin => Op::IMin(Sign::Signed),
+        AtomicOp::UMin => Op::IMin(Sign::Unsigned),
+        AtomicOp::SMax => Op::IMax(Sign::Signed),
+        AtomicOp::UMax => Op::IMax(Sign::Unsigned),
+        AtomicOp::And => Op::And,
+        AtomicOp::Or => Op::Or,
+        AtomicOp::Xor => Op::Xor,
+        AtomicOp::Exchange | AtomicOp::CompareExchange => return Ok(operand),
+        AtomicOp::Increment => {
+            let (wraps, next) =
+                (b.ucmp(Comparison::Ge, old, operand)?, b.with_integer(Op::IAdd, old, 1)?);
+            return b.constant(Type::B64, 0).and_then(|zero| b.select(wraps, zero, next));
+        }
+        // Below 0 lies the largest number, so one minimum covers both ways of wrapping.
+        AtomicOp::Decrement => {
+            return b
+                .with_integer(Op::IAdd, old, u64::MAX)
+                .and_then(|next| b.emit(Op::IMin(Sign::Unsigned), &[next, operand]));
+        }
+    };
+    b.emit(op, &[old, operand])
+}

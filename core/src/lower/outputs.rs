@@ -1,0 +1,34 @@
+//! Moves every output to the end of the shader, for stages whose results leave all at once.
+
+use crate::error::Result;
+use crate::interface::{Attribute, AttributeSet};
+use crate::ir::{Folding, Op, Shader, Type, rewrite};
+use crate::storage::Storage;
+
+pub fn sink_outputs(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+) -> Result<()> {
+    let body = &shader.body;
+    let first = body.values().find(|&value| matches!(body.op(value), Op::Output(_)));
+    if first.is_none_or(|first| body.regions().iter().all(|region| region.end < first)) {
+        return Ok(());
+    }
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let (old, variables) = (rewriter.old, rewriter.builder.next_variable());
+        (0..Attribute::COUNT).try_for_each(|_| rewriter.builder.variable(Type::B32).map(drop))?;
+        let mut written = AttributeSet::default();
+        rewriter.replace_each(|builder, value, args| {
+            let Op::Output(attribute) = old.op(value) else { return Ok(None) };
+            written.insert(attribute);
+            builder.write(variables.offset(attribute.index()), args[0])?;
+            Ok(Some(args[0]))
+        })?;
+        for attribute in written.iter() {
+            let value = rewriter.builder.read(variables.offset(attribute.index()))?;
+            rewriter.builder.emit(Op::Output(attribute), &[value])?;
+        }
+        Ok(())
+    })
+}

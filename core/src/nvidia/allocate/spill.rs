@@ -1,0 +1,247 @@
+//! Moves values out of an overflowing file: words to local memory, and predicates to words.
+//!
+//! A spilled value is stored where it is made and loaded before each use. The values that are live
+//! longest for each use go first.
+
+use super::Counts;
+use super::ranges::{Ranges, write_position};
+use crate::error::Result;
+use crate::isa::nvidia::{Access, BoolOp, IntCompare, Op, Space};
+use crate::nvidia::liveness::Liveness;
+use crate::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
+use crate::storage::{Arena, List};
+
+const SLOT_BYTES: u32 = 4;
+/// A use in a loop counts this many times more.
+const LOOP_WEIGHT: u32 = 8;
+
+#[derive(Clone, Copy)]
+enum Slot {
+    Local {
+        offset: u32,
+    },
+    Word(Place),
+    /// A constant is moved in again instead.
+    Constant(Place),
+}
+
+/// Spills until at most `target` registers of the file are live anywhere, as far as that can be done.
+pub fn spill(
+    function: &mut Function,
+    liveness: &Liveness,
+    file: File,
+    target: u32,
+    clobbers: &[Counts],
+    arena: Arena,
+) -> Result<()> {
+    let slots = arena.slice(function.registers.len(), None)?;
+    for inst in function.insts.iter() {
+        if inst.code == Code::Copy
+            && !inst.src[0].place.is_register()
+            && let Some(result) =
+                inst.dst[0].first().filter(|&result| function.registers[result].role == Role::Plain)
+        {
+            slots[result] = Some(Slot::Constant(inst.src[0].place));
+        }
+    }
+    let victims = choose(function, liveness, file, target, clobbers, slots, arena)?;
+    let chosen = arena.slice(function.registers.len(), None)?;
+    for &victim in victims {
+        let role = function.registers[victim].role;
+        chosen[victim] = Some(match (slots[victim], file) {
+            (Some(constant), _) => constant,
+            (None, File::Predicates) => Slot::Word(function.add_register(File::Words, role, 1)?),
+            (None, File::Words) => {
+                function.local_bytes += SLOT_BYTES;
+                Slot::Local { offset: function.local_bytes - SLOT_BYTES }
+            }
+        });
+    }
+
+    let old = &*arena.copy(&function.insts)?;
+    function.insts.clear();
+    function.insts.expect(old.len() + old.len() / 2);
+    let mut rewriter = Rewriter { function, slots: chosen, run: List::new(arena) };
+    // Nothing may come between the moves to or from fixed registers.
+    old.chunk_by(|a, b| {
+        matches!(
+            (a.code, b.code),
+            (Code::Give(_) | Code::Call(_) | Code::Take(_), Code::Call(_) | Code::Take(_))
+                | (Code::Give(_), Code::Give(_))
+        )
+    })
+    .try_for_each(|run| rewriter.rewrite(run))
+}
+
+fn choose<'f>(
+    function: &Function,
+    liveness: &Liveness,
+    file: File,
+    target: u32,
+    clobbers: &[Counts],
+    constants: &[Option<Slot>],
+    arena: Arena<'f>,
+) -> Result<&'f [Virtual]> {
+    let ranges = Ranges::find(function, liveness, arena)?;
+    let pressure = arena.slice(2 * function.insts.len() + 1, 0i32)?;
+    let costs = arena.slice(function.registers.len(), 0u32)?;
+    for block in liveness.blocks {
+        let weight = LOOP_WEIGHT.pow(block.loop_depth.min(4));
+        for index in block.insts() {
+            let inst = &function.insts[index];
+            inst.for_each_use(|register| costs[register] = costs[register].saturating_add(weight));
+            inst.for_each_def(|register| costs[register] = costs[register].saturating_add(weight));
+            if let Code::Call(routine) = inst.code {
+                let count = clobbers[routine as usize].of(file) as i32;
+                pressure[write_position(index) as usize] += count;
+                pressure[write_position(index) as usize + 1] -= count;
+            }
+        }
+    }
+
+    let mut candidates = List::with_capacity(arena, function.registers.len());
+    for (index, register) in
+        function.registers.iter().enumerate().filter(|(_, register)| register.file == file)
+    {
+        let mut length = 0;
+        for range in ranges.iter(ranges.first[index]) {
+            pressure[range.start as usize] += 1;
+            pressure[range.end as usize] -= 1;
+            length += u64::from(range.end - range.start);
+        }
+        // A value that the very next instruction uses up would only be loaded back at once.
+        if register.role != Role::Temporary && length > 2 {
+            let cost = u64::from(costs[index]) * if constants[index].is_some() { 1 } else { 4 };
+            candidates
+                .push((core::cmp::Reverse((length << 16) / cost.max(1)), Virtual::new(index)))?;
+        }
+    }
+    let mut live = 0;
+    for change in pressure.iter_mut() {
+        live += *change;
+        *change = live;
+    }
+
+    candidates.sort_unstable();
+    let mut excess = pressure.iter().filter(|&&live| live > target as i32).count();
+    let mut victims = List::new(arena);
+    for &(_, register) in candidates.iter() {
+        let positions = || {
+            ranges
+                .iter(ranges.first[register])
+                .flat_map(|range| range.start as usize + 1..range.end as usize - 1)
+        };
+        if excess > 0 && positions().any(|position| pressure[position] > target as i32) {
+            victims.push(register)?;
+            for position in positions() {
+                pressure[position] -= 1;
+                excess -= usize::from(pressure[position] == target as i32);
+            }
+        }
+    }
+    Ok(victims.into_slice())
+}
+
+struct Rewriter<'a, 's, 'f> {
+    function: &'a mut Function<'s>,
+    slots: &'a [Option<Slot>],
+    run: List<'f, Inst>,
+}
+
+fn local(offset: u32) -> Access {
+    Access { space: Space::Local, offset: offset as i32, ..Access::default() }
+}
+
+impl Rewriter<'_, '_, '_> {
+    fn push(&mut self, code: Code, dst: &[Place], src: &[Source]) -> Result<()> {
+        Ok(self.function.insts.push(Inst::new(code, dst, src))?)
+    }
+
+    fn is_spilled(&self, place: Place) -> bool {
+        place.registers().any(|register| self.slots[register].is_some())
+    }
+
+    fn temporary_like(&mut self, place: Place) -> Result<Place> {
+        let file = place.first().map_or(File::Words, |first| self.function.registers[first].file);
+        Ok(self.function.add_register(file, Role::Temporary, place.registers().count())?)
+    }
+
+    /// Gives each spilled operand of instructions that happen at once a temporary of its own.
+    fn rewrite(&mut self, old: &[Inst]) -> Result<()> {
+        self.run.clear();
+        for mut inst in old.iter().copied() {
+            if inst.dst[0]
+                .first()
+                .is_some_and(|result| matches!(self.slots[result], Some(Slot::Constant(_))))
+            {
+                continue;
+            }
+            for source in &mut inst.src {
+                if self.is_spilled(source.place) {
+                    let temporary = self.temporary_like(source.place)?;
+                    for (from, to) in source.place.registers().zip(temporary.registers()) {
+                        self.reload(from, Place::scalar(to))?;
+                    }
+                    source.place = temporary;
+                }
+            }
+            for result in &mut inst.dst {
+                if self.is_spilled(*result) {
+                    *result = self.temporary_like(*result)?;
+                }
+            }
+            self.run.push(inst)?;
+        }
+        self.function.insts.extend_from_slice(&self.run)?;
+        for (index, inst) in old.iter().enumerate().take(self.run.len()) {
+            for (result, temporary) in
+                inst.dst.into_iter().zip(self.run[index].dst).filter(|(old, new)| old != new)
+            {
+                for (to, from) in result.registers().zip(temporary.registers()) {
+                    self.store(to, Place::scalar(from))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn reload(&mut self, register: Virtual, into: Place) -> Result<()> {
+        match self.slots[register] {
+            None => self.push(Code::Copy, &[into], &[Place::scalar(register).into()]),
+            Some(Slot::Constant(constant)) => self.push(Code::Copy, &[into], &[constant.into()]),
+            Some(Slot::Local { offset }) => self.push(
+                Code::Op(Op::Ld { access: local(offset), uniform: false }),
+                &[into],
+                &[Source::ZERO],
+            ),
+            Some(Slot::Word(word)) => {
+                let op = Op::Isetp {
+                    compare: IntCompare::Ne,
+                    signed: false,
+                    combine: BoolOp::And,
+                    extended: false,
+                };
+                self.push(
+                    Code::Op(op),
+                    &[into, Place::True],
+                    &[word.into(), Source::ZERO, Source::TRUE],
+                )
+            }
+        }
+    }
+
+    fn store(&mut self, register: Virtual, from: Place) -> Result<()> {
+        match self.slots[register] {
+            None => self.push(Code::Copy, &[Place::scalar(register)], &[from.into()]),
+            Some(Slot::Constant(_)) => Ok(()),
+            Some(Slot::Local { offset }) => {
+                self.push(Code::Op(Op::St(local(offset))), &[], &[Source::ZERO, from.into()])
+            }
+            Some(Slot::Word(word)) => self.push(
+                Code::Op(Op::Sel),
+                &[word],
+                &[Source::ZERO, Source::imm(1), Source::new(from).inverted()],
+            ),
+        }
+    }
+}

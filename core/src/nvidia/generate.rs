@@ -1,0 +1,121 @@
+//! The way from the final IR to bytes.
+
+use super::allocate::{Constraints, Counts, allocate};
+use super::control::set_control_codes;
+use super::encode::{CodeWriter, closed_bytes, instruction_address};
+use super::layout::{Line, Listing};
+use super::machine::{Function, Routine};
+use super::select::{Entry, select};
+use crate::error::Result;
+use crate::ir::Shader;
+use crate::isa::nvidia::{Op, Src};
+use crate::options::OptLevel;
+use crate::pipeline::{Context, Machine};
+use crate::storage::Arena;
+use crate::target::Isa;
+
+const MAX_REGISTERS: u32 = 255;
+/// Drivers program no fewer.
+const MIN_REGISTERS: u32 = 4;
+const MULTIPROCESSOR_REGISTERS: u32 = 1 << 16;
+/// The Tegra X1 lets one workgroup have only half of them.
+const SM53_WORKGROUP_REGISTERS: u32 = 1 << 15;
+/// A workgroup's warps are spread over four schedulers, and get registers in steps of eight.
+const THREAD_STEP: u32 = 128;
+const REGISTER_STEP: u32 = 8;
+const LOCAL_ALIGNMENT: u32 = 16;
+
+pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Machine<'s>> {
+    let (options, isa) = (context.options, context.options.target.isa);
+    let registers = register_limit(shader, isa).min(options.max_registers.unwrap_or(u32::MAX));
+    let mut constraints = Constraints {
+        registers,
+        clobbers: Default::default(),
+        schedules: options.opt_level > OptLevel::None,
+    };
+
+    let mut routines = [const { None }; Routine::ALL.len()];
+    for routine in Routine::ALL.into_iter().filter(|routine| routine.is_called_by(shader)) {
+        let body = routine.build(&mut context.storage)?;
+        // It is left in its own order, which needs the fewest registers, since every caller loses them.
+        let (function, used) = compile(
+            &body,
+            Entry::Routine,
+            &Constraints { schedules: false, ..constraints },
+            0,
+            context,
+        )?;
+        constraints.clobbers[routine as usize] = used;
+        routines[routine as usize] = Some(function);
+    }
+    let routine_bytes =
+        routines.iter().flatten().map(|function| function.local_bytes).max().unwrap_or(0);
+    let (main, used) = compile(
+        shader,
+        Entry::Shader,
+        &constraints,
+        routine_bytes.next_multiple_of(LOCAL_ALIGNMENT),
+        context,
+    )?;
+
+    let lasting = context.storage.arena();
+    let frame = context.storage.frame();
+    let mut listing = Listing::new(frame.arena(), main.insts.len() + 8)?;
+    listing.append(&main, None, frame.arena())?;
+    for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
+        function
+            .iter()
+            .try_for_each(|function| listing.append(function, Some(routine), frame.arena()))?;
+    }
+    set_control_codes(&mut listing.lines, &listing.labels, main.result_registers, frame.arena())?;
+    Ok(Machine {
+        code: encode(&listing, isa, lasting)?,
+        registers: used.words.max(MIN_REGISTERS),
+        local_bytes: main.local_bytes.next_multiple_of(LOCAL_ALIGNMENT),
+        stack_entries: listing.stack_entries,
+    })
+}
+
+/// All of a workgroup must fit on one multiprocessor.
+fn register_limit(shader: &Shader, isa: Isa) -> u32 {
+    let threads =
+        shader.modes.workgroup_size.iter().product::<u32>().max(1).next_multiple_of(THREAD_STEP);
+    let shared = if isa == Isa::Sm53 { SM53_WORKGROUP_REGISTERS } else { MULTIPROCESSOR_REGISTERS };
+    (shared / threads / REGISTER_STEP * REGISTER_STEP).min(MAX_REGISTERS)
+}
+
+/// `first_local` is where the function's own local memory starts.
+fn compile<'s>(
+    shader: &Shader,
+    entry: Entry,
+    constraints: &Constraints,
+    first_local: u32,
+    context: &mut Context<'_, 's>,
+) -> Result<(Function<'s>, Counts)> {
+    let body = &shader.body;
+    let mut function = Function::new(context.storage.arena(), body.len() + body.len() / 4 + 16);
+    function.local_bytes = first_local;
+    select(
+        shader,
+        context.options.abi,
+        context.options.target.isa,
+        entry,
+        &mut function,
+        context.storage.frame().arena(),
+    )?;
+    let used = allocate(&mut function, constraints, &mut context.storage)?;
+    Ok((function, used))
+}
+
+fn encode<'s>(listing: &Listing, isa: Isa, arena: Arena<'s>) -> Result<&'s [u8]> {
+    let mut writer = CodeWriter::new(isa, arena.slice(closed_bytes(isa, listing.lines.len()), 0)?);
+    for &Line { mut inst, control, target } in listing.lines.iter() {
+        if let Some(label) =
+            target.filter(|_| !matches!(inst.op, Op::Sync(_) | Op::Brk(_) | Op::Cont(_)))
+        {
+            inst.src[0] = Src::imm(instruction_address(isa, listing.labels[label] as usize));
+        }
+        writer.push(&inst, control)?;
+    }
+    Ok(writer.close()?)
+}
