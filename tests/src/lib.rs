@@ -2,3 +2,8 @@
 
 pub mod fuzz;
 pub mod programs;
+
+/// Other people's code and listings, which stand beside the repository.
+pub fn shared() -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared")
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use warpsmith::Target;
@@ -11,14 +11,11 @@ use warpsmith::internals::nvidia::encode::instruction_address;
 use warpsmith::internals::reference::nvidia::{Code, Text, decode, timing};
 use warpsmith::internals::target::Isa;
 use warpsmith_tests::fuzz::{self, nvidia_instructions::encoded};
+use warpsmith_tests::shared;
 
 const NOP: u64 = 0x50b0_0000_0007_0f00;
 const NEUTRAL: u64 = 0x7e0;
 const REUSE_SHIFT: u32 = 17;
-
-fn shared() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared")
-}
 
 /// Maxwell code from words and their control codes.
 fn pack(slots: &[(u64, u64)]) -> Vec<u8> {

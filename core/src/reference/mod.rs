@@ -48,7 +48,7 @@ impl fmt::Display for Finding {
 /// # Errors
 /// If the code ends inside a word, or `out` fails.
 pub fn disassemble(code: &[u8], target: Target, out: &mut impl fmt::Write) -> Result<()> {
-    whole_words(code)?;
+    whole_words(code, target)?;
     let written = match terascale::Code::new(code, target) {
         Some(code) => write!(out, "{}", terascale::Listing(code)),
         None => nvidia::write_listing(nvidia::Code::new(code, target.isa), out),
@@ -68,7 +68,7 @@ pub fn check(
     storage: &mut [MaybeUninit<u8>],
     mut report: impl FnMut(Finding),
 ) -> Result<usize> {
-    whole_words(code)?;
+    whole_words(code, target)?;
     let arena = Storage::new(storage)?.arena();
     let mut count = 0;
     let mut report = |finding| {
@@ -82,9 +82,9 @@ pub fn check(
     Ok(count)
 }
 
-fn whole_words(code: &[u8]) -> Result<()> {
+fn whole_words(code: &[u8], target: Target) -> Result<()> {
     let length = u32::try_from(code.len()).map_err(|_| Error::limit("bytes of code", u32::MAX))?;
-    match length % nvidia::WORD_BYTES {
+    match length % nvidia::Code::new(code, target.isa).alignment() {
         0 => Ok(()),
         rest => Err(Error::malformed("the code ends inside a word").at(Place::Byte(length - rest))),
     }

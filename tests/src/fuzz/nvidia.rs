@@ -43,11 +43,11 @@ pub fn nvidia_encode(u: &mut Unstructured) -> Result<bool> {
 }
 
 fn control(u: &mut Unstructured) -> Result<Control> {
-    let Control { stall, yields, write_barrier, read_barrier, wait, reuse } = u.arbitrary()?;
+    let Control { stall, yields, write_barrier, read_barrier, wait, reuse, .. } = u.arbitrary()?;
     let [write_barrier, read_barrier] =
         [write_barrier, read_barrier].map(|barrier| barrier.map(|it| it % Control::BARRIERS));
     let (stall, wait, reuse) = (stall % 16, wait % 64, reuse % 16);
-    Ok(Control { stall, yields, write_barrier, read_barrier, wait, reuse })
+    Ok(Control { stall, yields, write_barrier, read_barrier, wait, reuse, sched: 0 })
 }
 
 /// Valid words, words that are a few bits off, and words of noise.

@@ -77,6 +77,7 @@ fn signature(isa: Isa, op: Op) -> (&'static str, &'static str) {
         B2r => ("rp", ""),
         Sync(_) | Brk(_) | Cont(_) | Ret(_) | Exit(_) | Kil(_) | Sam | Ram | Nop => ("", ""),
         Membar(_) | Depbar { .. } | Bpt { .. } => ("", ""),
+        _ => ("", ""),
     }
 }
 

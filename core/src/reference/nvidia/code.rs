@@ -1,10 +1,11 @@
 //! Finds the instructions and their control codes in raw machine code.
 
-use super::decode::decode;
+use super::decode::{Decoded, decode, is_short};
 use crate::isa::nvidia::{Control, Instruction};
 use crate::target::Isa;
 
 pub const WORD_BYTES: u32 = 8;
+const SHORT_BYTES: u32 = 4;
 
 /// Raw code. Bytes after its last whole word are left out.
 #[derive(Clone, Copy)]
@@ -28,6 +29,27 @@ pub struct Slot {
 }
 
 impl Slot {
+    fn new(
+        address: u32,
+        bytes: u32,
+        word: u64,
+        decoded: Option<Decoded>,
+        control: Control,
+    ) -> Option<Self> {
+        let (instruction, ignored) = (
+            decoded.map(|decoded| decoded.instruction),
+            decoded.map_or(0, |decoded| decoded.ignored),
+        );
+        Some(Self {
+            address,
+            next: address.checked_add(bytes)?,
+            word,
+            instruction,
+            ignored,
+            control,
+        })
+    }
+
     pub fn bytes(&self) -> u32 {
         self.next - self.address
     }
@@ -38,14 +60,22 @@ impl<'c> Code<'c> {
         Self { bytes, isa }
     }
 
-    /// The number of words, control words included.
-    pub fn words(&self) -> usize {
-        self.bytes.len() / WORD_BYTES as usize
+    pub fn length(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// What every instruction's address is a multiple of.
+    pub fn alignment(&self) -> u32 {
+        if self.isa == Isa::Sm20 { SHORT_BYTES } else { WORD_BYTES }
     }
 
     /// The bytes that one control word covers, itself included.
-    fn group_bytes(&self) -> u32 {
-        4 * WORD_BYTES
+    fn group_bytes(&self) -> Option<u32> {
+        match self.isa {
+            Isa::Sm20 => None,
+            Isa::Sm30 | Isa::Sm35 => Some(8 * WORD_BYTES),
+            _ => Some(4 * WORD_BYTES),
+        }
     }
 
     fn word(&self, address: u32) -> Option<u64> {
@@ -55,27 +85,75 @@ impl<'c> Code<'c> {
     /// The instruction that runs on a jump to `address`: the one there, or the one after a control
     /// word. There is none at an unaligned address or past the end.
     pub fn at(&self, address: u32) -> Option<Slot> {
-        if !address.is_multiple_of(WORD_BYTES) {
+        if !address.is_multiple_of(self.alignment()) {
             return None;
         }
-        let group = address - address % self.group_bytes();
+        let Some(group_bytes) = self.group_bytes() else { return self.fermi_slot(address) };
+        let group = address - address % group_bytes;
         let address = address.max(group + WORD_BYTES);
-        let control = maxwell_control(self.word(group)?, (address - group) / WORD_BYTES - 1);
+        let (word, position) = (self.word(group)?, (address - group) / WORD_BYTES - 1);
+        let control = match kepler_format(self.isa) {
+            Some(format) => Control {
+                sched: (word >> format.low >> (position * u8::BITS)) as u8,
+                ..Control::default()
+            },
+            None => maxwell_control(word, position),
+        };
         let word = self.word(address)?;
-        let decoded = decode(self.isa, word, address);
-        Some(Slot {
-            address,
-            next: address.checked_add(WORD_BYTES)?,
-            word,
-            instruction: decoded.map(|decoded| decoded.instruction),
-            ignored: decoded.map_or(0, |decoded| decoded.ignored),
-            control,
+        Slot::new(address, WORD_BYTES, word, decode(self.isa, word, address), control)
+    }
+
+    /// Half a long word, unaligned or at the end, is a short word that means nothing.
+    fn fermi_slot(&self, address: u32) -> Option<Slot> {
+        let low = u32::from_le_bytes(*self.bytes.get(address as usize..)?.first_chunk()?).into();
+        let short = is_short(self.isa, low);
+        match self.word(address).filter(|_| !short && address.is_multiple_of(WORD_BYTES)) {
+            Some(word) => Slot::new(
+                address,
+                WORD_BYTES,
+                word,
+                decode(self.isa, word, address),
+                Control::default(),
+            ),
+            None => Slot::new(
+                address,
+                SHORT_BYTES,
+                low,
+                decode(self.isa, low, address).filter(|_| short),
+                Control::default(),
+            ),
+        }
+    }
+
+    /// The bits of a slot's control word that lie outside every code and are not as the chip has them.
+    pub fn stray_control_bits(&self, slot: &Slot) -> u64 {
+        const MAXWELL_CODES: u64 = u64::MAX >> 1;
+        const KEPLER_CODES: u64 = u64::MAX >> 8;
+        let word =
+            self.group_bytes().and_then(|bytes| self.word(slot.address - slot.address % bytes));
+        word.map_or(0, |word| match kepler_format(self.isa) {
+            Some(format) => (word ^ format.marker) & !(KEPLER_CODES << format.low),
+            None => word & !MAXWELL_CODES,
         })
     }
 
     /// Every instruction, in order.
     pub fn slots(self) -> impl Iterator<Item = Slot> + 'c {
         core::iter::successors(self.at(0), move |slot| self.at(slot.next))
+    }
+}
+
+/// A Kepler control word has seven bytes from bit `low` up, and fixed bits around them.
+struct KeplerFormat {
+    low: u32,
+    marker: u64,
+}
+
+fn kepler_format(isa: Isa) -> Option<KeplerFormat> {
+    match isa {
+        Isa::Sm30 => Some(KeplerFormat { low: 4, marker: 0x2000_0000_0000_0007 }),
+        Isa::Sm35 => Some(KeplerFormat { low: 2, marker: 0x0800_0000_0000_0000 }),
+        _ => None,
     }
 }
 

@@ -4,7 +4,9 @@
 //! The rules are the least that ptxas keeps.
 
 use super::code::Slot;
-use super::effects::{Location, dst_operand, dst_words, reads, span, src_words, writes};
+use super::effects::{
+    Location, dst_operand, dst_words, reads, span, src_words, texture_of, writes,
+};
 use super::rule::{Rule, Violation};
 use super::timing::{self, Queue, Unit};
 use crate::isa::nvidia::{Control, Guard, Instruction, Op, Operand, Pred};
@@ -122,6 +124,12 @@ impl Scoreboard {
         pending.iter().all(|&entry| self.pending.push(entry).is_ok())
     }
 
+    /// Forgets what only the lanes that pass `guard` have pending, when those have gone elsewhere.
+    pub fn leave_out(&mut self, guard: Guard) {
+        self.pending
+            .retain(|entry| entry.guard != guard || matches!(entry.kind, Kind::Signalling(_)));
+    }
+
     /// The address of a queued operation whose write of `location` nothing has waited for.
     pub fn unfinished_write(&self, location: Location, lanes: u32) -> Option<u32> {
         let mut writes = self.pending.iter().filter(|entry| matches!(entry.kind, Kind::Writing(_)));
@@ -133,10 +141,22 @@ impl Scoreboard {
     /// Issues an instruction, and reports what it does too early. `lanes` are those that execute
     /// it: an instruction that is guarded off still waits, stalls and sets its barriers.
     pub fn issue(&mut self, slot: &Slot, lanes: u32, mut report: impl FnMut(Violation)) {
-        let Some(instruction) = &slot.instruction else { return };
-        let (isa, control, address) = (self.isa, slot.control, slot.address);
-        let issue =
-            Issue { isa, instruction, control, unit: timing::unit(instruction.op), lanes, address };
+        let Some(instruction) = slot.instruction.as_ref().filter(|_| self.isa != Isa::Sm20) else {
+            return;
+        };
+        let (isa, mut control, address) = (self.isa, slot.control, slot.address);
+        // Kepler counts texture operations as Maxwell counts those that set its counting barrier.
+        if isa.is_kepler() && texture_of(instruction.op).is_some() {
+            control.write_barrier = Some(COUNTING_BARRIER);
+        }
+        let issue = Issue {
+            isa,
+            instruction,
+            control,
+            unit: timing::unit_on(isa, instruction.op),
+            lanes,
+            address,
+        };
         let mut conflict =
             |rule, entry: &Pending| report(Violation { rule, cause: Some(entry.address) });
         self.wait(&issue, &mut conflict);
@@ -147,12 +167,15 @@ impl Scoreboard {
         if !(self.start(&issue) && fits) {
             report(Rule::TooComplex.into());
         }
-        self.advance(timing::cycles(instruction, control));
+        self.advance(timing::cycles(isa, instruction, control));
     }
 
     fn wait(&mut self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {
         let (mask, at_most) = match issue.instruction.op {
             Op::Depbar { mask, at_most } => (mask | issue.control.wait, at_most),
+            Op::Texdepbar(count) if issue.instruction.guard == Guard::ALWAYS => {
+                (0, Some((COUNTING_BARRIER, count)))
+            }
             _ => (issue.control.wait, None),
         };
         let fence = matches!(issue.instruction.op, Op::Membar(_));
@@ -183,7 +206,9 @@ impl Scoreboard {
                 self.pending.iter().filter(|entry| entry.concerns(location, guard, issue.lanes))
             {
                 match entry.kind {
-                    Kind::Computing if entry.progress < timing::read_latency(location, op) => {
+                    Kind::Computing
+                        if entry.progress < timing::read_latency(self.isa, location, op) =>
+                    {
                         conflict(Rule::ReadTooSoon, entry);
                     }
                     Kind::Writing(_) => conflict(Rule::ReadBeforeWait, entry),
@@ -264,7 +289,8 @@ impl Scoreboard {
         let Unit::Queued(queue) = issue.unit else {
             return results.all(|span| self.add(issue.pending(Kind::Computing, span, 0)));
         };
-        let mut sources = issue.sources().into_iter().flatten();
+        // Kepler's hardware protects the sources.
+        let mut sources = issue.sources().into_iter().flatten().filter(|_| issue.isa.is_maxwell());
         let mut signals = [write_barrier, read_barrier].into_iter().flatten();
         results.all(|span| self.add(issue.pending(Kind::Writing(queue), span, write)))
             && sources.all(|span| self.add(issue.pending(Kind::Reading(queue), span, write | read)))

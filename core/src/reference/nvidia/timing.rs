@@ -1,11 +1,18 @@
-//! How long Maxwell's operations take, as far as ptxas's code and nvdisasm show it.
+//! How long operations take: on Maxwell as ptxas's code and nvdisasm show it, and on Kepler as
+//! Mesa's code does. Fermi's hardware tracks every dependence itself.
 
 use super::effects::{Location, branch_condition, texture_of};
-use crate::isa::nvidia::{Control, Dst, Instruction, MAX_SRCS, Op, Operand, Pred, Space};
+use crate::isa::nvidia::{
+    CacheKind, CacheOp, Control, Dst, Instruction, MAX_SRCS, Op, Operand, Pred, Space,
+};
+use crate::target::Isa;
 
 /// Cycles from an ALU operation to the use of its predicate, or of its condition code by a branch.
 pub const PREDICATE_LATENCY: u8 = 13;
 pub const ALU_LATENCY: u8 = 6;
+pub const KEPLER_LATENCY: u8 = 9;
+/// The Kepler code that issues an instruction together with the next.
+pub const KEPLER_PAIR: u8 = 0x04;
 /// Cycles until a barrier shows that it was set.
 pub const BARRIER_LATENCY: u8 = 2;
 
@@ -32,6 +39,16 @@ pub enum Queue {
     Unordered,
 }
 
+/// Kepler's hardware waits for whatever takes longer than an ALU operation, except textures.
+pub fn unit_on(isa: Isa, op: Op) -> Unit {
+    match texture_of(op) {
+        _ if !isa.is_kepler() => unit(op),
+        Some(_) => Unit::Queued(Queue::Texture),
+        None => Unit::Alu,
+    }
+}
+
+/// The unit on Maxwell.
 pub fn unit(op: Op) -> Unit {
     use Op::*;
     let memory = |space| if space == Space::Shared { Queue::Shared } else { Queue::Global };
@@ -39,6 +56,11 @@ pub fn unit(op: Op) -> Unit {
         Ld { access, .. } | St(access) => memory(access.space),
         Atom(atomic) | Red(atomic) => memory(atomic.space),
         Shfl(_) => Queue::Shuffle,
+        Cctl {
+            op: CacheOp::InvalidateAll,
+            cache: CacheKind::Constant | CacheKind::Instruction,
+            ..
+        } => return Unit::Flow,
         Vmad { video, .. } if video.a.bits().max(video.b.bits()) > 16 => Queue::Unordered,
         Mufu { .. } | F2f { .. } | F2i { .. } | I2f { .. } | I2i { .. } | Popc | Flo { .. } => {
             Queue::SpecialFunction
@@ -68,8 +90,10 @@ pub fn unit(op: Op) -> Unit {
 
 /// The least distance from an ALU operation that writes `location` to `reader`. Queued operations
 /// fetch their registers late, so they may follow sooner.
-pub fn read_latency(location: Location, reader: Op) -> u8 {
+pub fn read_latency(isa: Isa, location: Location, reader: Op) -> u8 {
     match (location, unit(reader)) {
+        (Location::Reg(_), _) if isa.is_kepler() => KEPLER_LATENCY,
+        _ if isa.is_kepler() => PREDICATE_LATENCY,
         (Location::Pred(_), _) | (Location::Cc, Unit::Flow) => PREDICATE_LATENCY,
         (Location::Cc, _) => ALU_LATENCY,
         (_, Unit::Queued(Queue::Global | Queue::SpecialFunction | Queue::Texture)) => 2,
@@ -81,14 +105,29 @@ pub fn read_latency(location: Location, reader: Op) -> u8 {
 
 /// The cycles that an instruction's stall is good for. Without a yield the hardware cuts a stall
 /// of 12 or more short. ptxas counts such stalls in full, but never on a predicate's own producer.
-pub fn cycles(instruction: &Instruction, control: Control) -> u8 {
+pub fn cycles(isa: Isa, instruction: &Instruction, control: Control) -> u8 {
     const LONG_STALL: u8 = 12;
+    if isa.is_kepler() {
+        return kepler_cycles(instruction.op, control.sched);
+    }
     let sets_predicate =
         instruction.dst.iter().any(|dst| matches!(dst, Dst::Pred(pred) if *pred != Pred::TRUE));
     if control.stall >= LONG_STALL && !control.yields && sets_predicate {
         ALU_LATENCY
     } else {
         control.stall
+    }
+}
+
+/// Mesa counts on a texture barrier to outlast every fixed latency.
+fn kepler_cycles(op: Op, code: u8) -> u8 {
+    const SUSPENDED: u8 = 32;
+    match code {
+        KEPLER_PAIR => 0,
+        0x80.. if matches!(op, Op::Texdepbar(_)) => SUSPENDED,
+        0x80.. => (code & 0xf) * 2 + 1,
+        0x20.. => (code & 0x1f) + 1,
+        _ => SUSPENDED,
     }
 }
 

@@ -3,27 +3,41 @@
 use crate::isa::nvidia::{Control, Dst, Instruction, Op, Operand, Reg};
 use crate::reference::Limits;
 use crate::reference::nvidia::code::{Code, Slot};
-use crate::reference::nvidia::effects::{dst_operand, dst_words, src_words, texture_of};
+use crate::reference::nvidia::effects::{
+    branch_condition, dst_operand, dst_words, src_words, texture_of,
+};
 use crate::reference::nvidia::rule::Rule;
-use crate::reference::nvidia::timing::{Unit, least_stall, reuse_bits, unit};
+use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, least_stall, reuse_bits, unit};
+use crate::target::Isa;
 
 pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rule)) {
     let Some(instruction) = &slot.instruction else { return report(Rule::Undecodable) };
     registers(code, instruction, limits, &mut report);
-    if !control_fits(instruction, slot.control) {
+    let in_time = |stall_fits: bool, pairs: bool, can_pair: fn(&Slot, &Slot) -> bool| match code
+        .at(slot.next)
+    {
+        _ if !stall_fits => Some(Rule::ShortStall),
+        Some(next) if pairs && !can_pair(slot, &next) => Some(Rule::DualIssue),
+        _ => None,
+    };
+    let Control { stall, sched, .. } = slot.control;
+    let (fits, timing) = match code.isa {
+        Isa::Sm20 => (true, None),
+        Isa::Sm30 | Isa::Sm35 => (true, in_time(true, sched == KEPLER_PAIR, can_pair_on_kepler)),
+        _ => (
+            control_fits(instruction, slot.control),
+            in_time(stall >= least_stall(instruction.op), stall == 0, can_pair),
+        ),
+    };
+    if !fits || code.stray_control_bits(slot) != 0 {
         report(Rule::ControlCode);
     }
-    if slot.control.stall < least_stall(instruction.op) {
-        report(Rule::ShortStall);
-    } else if slot.control.stall == 0
-        && code.at(slot.next).is_some_and(|next| !can_pair(slot, &next))
-    {
-        report(Rule::DualIssue);
-    }
+    timing.into_iter().for_each(report);
 }
 
 fn registers(code: Code, instruction: &Instruction, limits: Limits, report: &mut impl FnMut(Rule)) {
-    let limit = limits.registers.unwrap_or(u32::MAX).min(Reg::ZERO.0.into());
+    let available = if matches!(code.isa, Isa::Sm20 | Isa::Sm30) { 63 } else { 255 };
+    let limit = limits.registers.unwrap_or(u32::MAX).min(available);
     let sources = instruction
         .src
         .map(|source| source.operand)
@@ -70,4 +84,11 @@ fn can_pair(first: &Slot, second: &Slot) -> bool {
     };
     let apart = unit(a.op) != unit(b.op) || arithmetic(a) != arithmetic(b);
     apart && !first.control.yields && second.control.stall != 0
+}
+
+/// The second must be sure to run, and cannot chain into a third.
+fn can_pair_on_kepler(first: &Slot, second: &Slot) -> bool {
+    let leads = |op| texture_of(op).is_none() && branch_condition(op).is_none();
+    first.instruction.is_none_or(|first| leads(first.op) && !first.join)
+        && second.control.sched != KEPLER_PAIR
 }

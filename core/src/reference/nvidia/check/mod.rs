@@ -3,7 +3,7 @@
 mod legality;
 mod paths;
 
-use super::code::{Code, WORD_BYTES};
+use super::code::Code;
 use super::rule::{Rule, Violation};
 use crate::reference::{Finding, Limits};
 use crate::storage::{Arena, BitSet, Full, List};
@@ -15,7 +15,7 @@ pub fn check(
     arena: Arena,
     report: &mut dyn FnMut(Finding),
 ) -> Result<(), Full> {
-    let seen = BitSet::new(arena, (code.words() + 1) * Rule::ALL.len())?;
+    let seen = BitSet::new(arena, (word_count(code) + 1) * Rule::ALL.len())?;
     let mut findings = Findings { list: List::new(arena), seen, room: Ok(()) };
     let reached = paths::follow(code, arena, &mut findings)?;
     for slot in code.slots().filter(|slot| reached.contains(word_index(slot.address))) {
@@ -27,6 +27,13 @@ pub fn check(
         report(Finding { address, rule: rule.name(), message: rule.message(), cause });
     }
     Ok(())
+}
+
+/// Tables are indexed by words of the shortest instruction's size.
+const WORD_BYTES: u32 = 4;
+
+fn word_count(code: Code) -> usize {
+    code.length() / WORD_BYTES as usize
 }
 
 fn word_index(address: u32) -> usize {

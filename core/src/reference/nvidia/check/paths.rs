@@ -3,9 +3,9 @@
 //! Where `SYNC`, `BRK`, `CONT` and `RET` go depends on the stack, so a block is visited once for each
 //! stack that reaches it. What is pending at a visit's start only grows, so the walk ends.
 
-use super::{Findings, word_index};
+use super::{Findings, WORD_BYTES, word_count, word_index};
 use crate::isa::nvidia::{Condition, Guard, Instruction, Op, Operand};
-use crate::reference::nvidia::code::{Code, Slot, WORD_BYTES};
+use crate::reference::nvidia::code::{Code, Slot};
 use crate::reference::nvidia::effects::branch_condition;
 use crate::reference::nvidia::hazards::{Pending, Scoreboard};
 use crate::reference::nvidia::rule::{Rule, Violation};
@@ -70,9 +70,9 @@ pub fn follow<'a>(
         code,
         arena,
         findings,
-        targets: BitSet::new(arena, code.words())?,
-        reached: BitSet::new(arena, code.words())?,
-        first_visit: arena.slice(code.words(), None)?,
+        targets: BitSet::new(arena, word_count(code))?,
+        reached: BitSet::new(arena, word_count(code))?,
+        first_visit: arena.slice(word_count(code), None)?,
         visits: List::new(arena),
         cursor: 0,
         board: Scoreboard::new(code.isa),
@@ -81,7 +81,7 @@ pub fn follow<'a>(
         walk.targets.insert(word_index(target.address));
     }
     walk.go_on(0, 0, None)?;
-    while walk.cursor < code.words() {
+    while walk.cursor < word_count(code) {
         match walk.stale_visit() {
             Some(visit) => walk.run(visit)?,
             None => walk.cursor += 1,
@@ -100,9 +100,14 @@ fn named_target(instruction: &Instruction) -> Option<u32> {
     }
 }
 
+/// Whether every lane that passes the guard goes elsewhere.
+fn leaves(instruction: &Instruction) -> bool {
+    instruction.join || branch_condition(instruction.op) == Some(Condition::True)
+}
+
 /// Whether some lane can go on to the next instruction.
 fn falls_through(instruction: &Instruction) -> bool {
-    instruction.guard != Guard::ALWAYS || branch_condition(instruction.op) != Some(Condition::True)
+    instruction.guard != Guard::ALWAYS || !leaves(instruction)
 }
 
 impl Walk<'_, '_> {
@@ -134,7 +139,10 @@ impl Walk<'_, '_> {
             self.board.issue(&slot, Scoreboard::ALL_LANES, |violation| {
                 self.findings.add(slot.address, violation)
             });
-            if named_target(&instruction).is_some() || branch_condition(instruction.op).is_some() {
+            if named_target(&instruction).is_some()
+                || branch_condition(instruction.op).is_some()
+                || instruction.join
+            {
                 return self.transfer(id, &slot, &instruction);
             }
             next = self
@@ -173,11 +181,16 @@ impl Walk<'_, '_> {
             }
             Op::Bra { .. } => self.jump(target, stack)?,
             Op::Brx { .. } => self.jump_to_cases(slot, stack)?,
-            Op::Sync(_) => self.pop(here, Token::Sync, stack)?,
+            op if instruction.join || matches!(op, Op::Sync(_)) => {
+                self.pop(here, Token::Sync, stack)?
+            }
             Op::Brk(_) => self.pop(here, Token::Break, stack)?,
             Op::Cont(_) => self.pop(here, Token::Continue, stack)?,
             Op::Ret(_) => self.pop(here, Token::Return, stack)?,
             _ => {}
+        }
+        if instruction.guard != Guard::ALWAYS && leaves(instruction) {
+            self.board.leave_out(instruction.guard);
         }
         // Killed lanes may be kept as helpers, and a `KIL` may also be a program's last instruction.
         match instruction.op {

@@ -3,8 +3,9 @@
 use core::cell::Cell;
 use core::ops::Range;
 
+use super::values::*;
 use super::{Form, Sources};
-use crate::isa::nvidia::{Dst, Guard, Pred, Src};
+use crate::isa::nvidia::*;
 use crate::target::Isa;
 
 const PREDICATE_BITS: u32 = 3;
@@ -79,8 +80,16 @@ impl Fields {
 
     /// A branch target, which the word gives as a distance from the next word.
     pub fn relative_target(&self, bits: Range<u32>) -> Src {
-        let next = self.address.wrapping_add(size_of::<u64>() as u32);
-        Src::imm(next.wrapping_add_signed(self.signed(bits)))
+        self.target_at(size_of::<u64>() as i32 + self.signed(bits))
+    }
+
+    pub fn target_at(&self, distance: i32) -> Src {
+        Src::imm(self.address.wrapping_add_signed(distance))
+    }
+
+    /// An 8-bit register field.
+    pub fn register(&self, low: u32) -> Src {
+        Src::reg(self.byte(low..low + 8))
     }
 }
 
@@ -92,7 +101,114 @@ pub struct Signs {
     pub plus_one: bool,
 }
 
+/// How an ordinary immediate's 20 bits become 32.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Int,
+    Float,
+}
+
+impl Kind {
+    pub fn immediate(self, field: u32) -> Src {
+        const SPARE: u32 = 12;
+        Src::imm(match self {
+            Self::Int => ((field << SPARE) as i32 >> SPARE) as u32,
+            Self::Float => field << SPARE,
+        })
+    }
+}
+
+/// Groups of fields that several encodings have, each in its own place.
 impl Fields {
+    /// Rejects the word unless its test of the condition code always holds.
+    pub fn unconditional(&self, low: u32) -> Option<()> {
+        (self.pick(low, CONDITION)? == Condition::True).then_some(())
+    }
+
+    /// The first lane's operation is in the highest bits.
+    pub fn swizzle(&self, low: u32) -> Option<[SwizzleOp; 4]> {
+        let lane = |shift| self.pick(low + shift, SWIZZLE_OP);
+        Some([lane(6)?, lane(4)?, lane(2)?, lane(0)?])
+    }
+
+    /// A conversion's float source. An immediate half has no place in the instruction set.
+    pub fn half_of(&self, from: FloatType, source: Src, high: u32) -> Option<Src> {
+        match (from, source.operand) {
+            (FloatType::F16, Operand::Imm(_)) => None,
+            (FloatType::F16, _) if self.flag(high) => Some(source.with_part(Part::H1)),
+            _ => Some(source),
+        }
+    }
+
+    /// The part of a conversion's integer source, which the field gives as a byte's number.
+    pub fn part_of(&self, from: IntType, low: u32) -> Option<Part> {
+        match from.bits() {
+            16 => self.find(low..low + 2, &[(0, Part::Whole), (2, Part::H1)]),
+            _ => self.pick(low, BYTES),
+        }
+    }
+
+    pub fn float_rounding(
+        &self,
+        to: FloatType,
+        from: FloatType,
+        mode: u32,
+        integer: u32,
+    ) -> Option<FloatRounding> {
+        Some(match self.pick(mode, ROUND)? {
+            _ if to == from && self.flag(integer) => {
+                FloatRounding::Integer(self.pick(mode, INT_ROUND)?)
+            }
+            round if to != from || round == Round::Nearest => FloatRounding::Precision(round),
+            _ => FloatRounding::Pass,
+        })
+    }
+
+    /// A video operation's second source: a register with its selector, or else 16 immediate bits.
+    pub fn video_source(
+        &self,
+        register: Option<(Src, u32)>,
+        low: u32,
+        signed: bool,
+    ) -> Option<(IntType, Src)> {
+        match register {
+            Some((source, selector)) => {
+                video_operand(selector, signed).map(|(ty, part)| (ty, source.with_part(part)))
+            }
+            None if signed => Some((IntType::S16, Src::imm(self.signed(low..low + 16) as u32))),
+            None => Some((IntType::U16, Src::imm(self.unsigned(low..low + 16)))),
+        }
+    }
+
+    /// Each factor's code has its sign in the low bit. The addend is signed if either is. The
+    /// disassemblers have `b`'s two widths the other way round; NAK's tests on hardware have them so.
+    pub fn imadsp(&self, a: u32, b: u32, c: u32) -> Option<Op> {
+        use IntField::*;
+        const FIELDS: &[IntField] = &[U32, S32, U24, S24, U16Low, S16Low, U16High, S16High];
+        const DESCRIBED: u32 = 3;
+        let addend = self.unsigned(c..c + 2);
+        if addend == DESCRIBED {
+            return Some(Op::Imadsp(None));
+        }
+        let addend = FIELDS[(addend << 1 | u32::from(self.flag(a) | self.flag(b))) as usize];
+        Some(Op::Imadsp(Some([
+            self.pick(a, FIELDS)?,
+            self.pick(b, &[U16Low, S16Low, U24, S24])?,
+            addend,
+        ])))
+    }
+
+    /// Only a reduction may have another predicate than `PT`.
+    pub fn barrier_mode(&self, low: u32, predicate: Src) -> Option<BarrierMode> {
+        use BarrierMode::*;
+        match self.unsigned(low..low + 3) {
+            0 if predicate == Src::PT => Some(Sync),
+            1 if predicate == Src::PT => Some(Arrive),
+            2 => self.pick(low + 3, &[Count, All, Any]),
+            _ => None,
+        }
+    }
+
     pub fn signs(&self, first: u32, second: u32) -> Signs {
         let (first, second) = (self.flag(first), self.flag(second));
         Signs { first: first && !second, second: second && !first, plus_one: first && second }

@@ -3,7 +3,9 @@
 //! Each encoding is a table of forms: fixed bits, and a function that reads the named fields. The
 //! tables follow what nvdisasm and envydis print, and share nothing with the encoders.
 
+mod fermi;
 mod fields;
+mod kepler;
 mod maxwell;
 mod values;
 
@@ -38,16 +40,29 @@ pub struct Form {
     read: fn(&Fields) -> Option<Instruction>,
 }
 
-fn forms(isa: Isa) -> &'static [Form] {
-    if isa.is_maxwell() { maxwell::FORMS } else { &[] }
+/// Whether a word that starts with these bits is one of Fermi's 32-bit forms.
+pub fn is_short(isa: Isa, word: u64) -> bool {
+    const SHORT: u64 = 1 << 3;
+    isa == Isa::Sm20 && word & SHORT != 0
+}
+
+fn forms(isa: Isa, short: bool) -> &'static [Form] {
+    match isa {
+        Isa::Sm20 if short => fermi::SHORT_FORMS,
+        Isa::Sm20 | Isa::Sm30 => fermi::FORMS,
+        Isa::Sm35 => kepler::FORMS,
+        _ if isa.is_maxwell() => maxwell::FORMS,
+        _ => &[],
+    }
 }
 
 /// Decodes the instruction word at a byte address. A word that is illegal on this chip, or that
 /// means something which [`Instruction`] cannot hold, gives `None`.
 pub fn decode(isa: Isa, word: u64, address: u32) -> Option<Decoded> {
-    let form = forms(isa).iter().find(|form| word & form.mask == form.bits)?;
+    let short = is_short(isa, word);
+    let form = forms(isa, short).iter().find(|form| word & form.mask == form.bits)?;
     let fields = Fields::new(isa, word, address, form);
-    let instruction = (form.read)(&fields)?;
+    let instruction = Instruction { short, ..(form.read)(&fields)? };
     Some(Decoded { instruction, ignored: fields.unread() })
 }
 
@@ -58,8 +73,10 @@ mod tests {
 
     #[test]
     fn no_two_forms_match_one_word() {
-        for target in Target::ALL {
-            let forms = forms(target.isa);
+        for (target, short) in
+            Target::ALL.iter().flat_map(|target| [(target, false), (target, true)])
+        {
+            let forms = forms(target.isa, short);
             for (index, a) in forms.iter().enumerate() {
                 assert_eq!(a.bits & !a.mask, 0, "{target}: {:#x} can never match", a.bits);
                 for b in &forms[..index] {

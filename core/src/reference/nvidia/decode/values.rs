@@ -1,4 +1,4 @@
-//! Modifiers in the order of their codes, where every generation agrees on it.
+//! Modifiers in the order of their codes, where encodings agree on it.
 
 use crate::isa::nvidia::*;
 
@@ -21,6 +21,69 @@ pub const FLOAT_TYPE: &[(u32, FloatType)] =
     &[(1, FloatType::F16), (2, FloatType::F32), (3, FloatType::F64)];
 pub const STORE_CACHE: &[Cache] =
     &[Cache::Default, Cache::Global, Cache::Streaming, Cache::WriteThrough];
+
+/// Before Maxwell.
+pub const EARLY_LOAD_CACHE: &[Cache] =
+    &[Cache::Default, Cache::Global, Cache::Streaming, Cache::Volatile];
+pub const CACHE_KIND: &[CacheKind] =
+    &[CacheKind::Data, CacheKind::Uniform, CacheKind::Constant, CacheKind::Instruction];
+pub const MEMORY_SCOPE: &[MemoryScope] =
+    &[MemoryScope::Block, MemoryScope::Device, MemoryScope::System, MemoryScope::Channel];
+pub const CAS_TYPE: &[AtomicType] = &[AtomicType::U32, AtomicType::U64];
+pub const FETCH_LOD: &[Lod] = &[Lod::Zero, Lod::Level];
+pub const TEX_PHASE: &[TexPhase] = &[TexPhase::None, TexPhase::Independent, TexPhase::Last];
+pub const VIDEO_SCALE: &[VideoScale] = &[VideoScale::None, VideoScale::Right7, VideoScale::Right15];
+pub const SURFACE_TYPE: &[IntType] = &[IntType::U32, IntType::S32, IntType::U8, IntType::S8];
+pub const GLOBAL_CLAMP: &[(u32, SurfaceClamp)] =
+    &[(0, SurfaceClamp::Ignore), (1, SurfaceClamp::Trap), (3, SurfaceClamp::Nearest)];
+pub const FUNNEL_TYPE: &[(u32, FunnelType)] =
+    &[(0, FunnelType::U32), (2, FunnelType::U64), (3, FunnelType::S64)];
+
+pub const ATOMIC_TYPE: &[AtomicType] = {
+    use AtomicType::*;
+    &[U32, S32, U64, F32, F16x2, S64]
+};
+
+pub const CACHE_OP: &[(u32, CacheOp)] = {
+    use CacheOp::*;
+    &[
+        (1, PrefetchL1),
+        (2, PrefetchL15),
+        (3, PrefetchL2),
+        (4, WriteBack),
+        (5, Invalidate),
+        (6, InvalidateAll),
+        (7, Reset),
+    ]
+};
+
+pub const INTERPOLATION: &[Interpolation] = {
+    use Interpolation::*;
+    &[Pass, Multiply, Constant, ShadeModel]
+};
+
+pub const QUAD_SOURCE: &[QuadSource] = {
+    use QuadSource::*;
+    &[Lane0, Lane1, Lane2, Lane3, Horizontal, Vertical]
+};
+
+pub const BREAKPOINT: &[Breakpoint] = {
+    use Breakpoint::*;
+    &[DrainIllegal, Call, Pause, Trap, Interrupt, Drain]
+};
+
+pub const TEX_QUERY: &[(u32, TexQuery)] = {
+    use TexQuery::*;
+    &[
+        (1, Dimension),
+        (2, TextureType),
+        (5, SamplePosition),
+        (16, Filter),
+        (18, Lod),
+        (20, Wrap),
+        (22, BorderColor),
+    ]
+};
 
 pub const SCALE: &[Scale] = {
     use Scale::*;
@@ -124,4 +187,11 @@ pub fn video_operand(selector: u32, signed: bool) -> Option<(IntType, Part)> {
         _ => return None,
     };
     Some((int_types(signed)[size], part))
+}
+
+/// `SUCLAMP`'s layout and element size, by mode code.
+pub fn clamp_mode(code: u8) -> Option<(SurfaceLayout, u8)> {
+    const SIZES: u8 = 5;
+    let layouts = [SurfaceLayout::Described, SurfaceLayout::Pitch, SurfaceLayout::Block];
+    Some((*layouts.get(usize::from(code / SIZES))?, code % SIZES))
 }

@@ -234,14 +234,6 @@ impl Operands<'_, '_> {
         if let Op::Cset { .. } | Op::Csetp { .. } = op {
             self.push("CC")?;
         }
-        if let (Op::Lea { shift: 0, high: true, .. }, Operand::Reg(_)) =
-            (op, self.text.instruction.src[1].operand)
-        {
-            return self
-                .src(0)
-                .and_then(|()| self.src(1))
-                .and_then(|()| self.src_unless(2, Src::RZ));
-        }
         self.sources_from(0)?;
         match op {
             Op::Iscadd { shift: value, .. } | Op::Lop3 { table: value, .. } => self.hex(value),

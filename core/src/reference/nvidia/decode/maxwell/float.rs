@@ -98,8 +98,7 @@ pub fn fchk(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn fswzadd(f: &Fields) -> Option<Instruction> {
-    let lane = |low| f.pick(low, SWIZZLE_OP);
-    let lanes = [lane(34)?, lane(32)?, lane(30)?, lane(28)?];
+    let lanes = f.swizzle(28)?;
     let op = Op::Fswzadd { lanes, round: round(f)?, ftz: f.flag(44), ndv: f.flag(38) };
     arithmetic(f, op, [a(f), b(f, Float)])
 }
@@ -143,21 +142,12 @@ pub fn dsetp(f: &Fields) -> Option<Instruction> {
 
 fn float_source(f: &Fields) -> Option<(FloatType, Src)> {
     let from = f.find(10..12, FLOAT_TYPE)?;
-    let half = from == FloatType::F16;
-    if half && f.sources == Sources::ImmediateB {
-        return None;
-    }
-    let part = if half && f.flag(41) { Part::H1 } else { Part::Whole };
-    Some((from, signed_b(f, Float).with_part(part)))
+    Some((from, f.half_of(from, signed_b(f, Float), 41)?))
 }
 
 fn int_source(f: &Fields) -> Option<(IntType, Src)> {
     let from = f.pick(10, int_types(f.flag(13)))?;
-    let part = match from.bits() {
-        16 => f.find(41..43, &[(0, Part::Whole), (2, Part::H1)])?,
-        _ => f.pick(41, BYTES)?,
-    };
-    Some((from, signed_b(f, Int).with_part(part)))
+    Some((from, signed_b(f, Int).with_part(f.part_of(from, 41)?)))
 }
 
 fn int_result(f: &Fields) -> Option<IntType> {
@@ -172,15 +162,7 @@ fn convertible(to: u32, from: u32) -> Option<()> {
 pub fn f2f(f: &Fields) -> Option<Instruction> {
     let (to, (from, source)) = (f.find(8..10, FLOAT_TYPE)?, float_source(f)?);
     convertible(to.bits(), from.bits())?;
-    let rounding = if to != from {
-        FloatRounding::Precision(round(f)?)
-    } else if f.flag(42) {
-        FloatRounding::Integer(f.pick(39, INT_ROUND)?)
-    } else if round(f)? == Round::Nearest {
-        FloatRounding::Precision(Round::Nearest)
-    } else {
-        FloatRounding::Pass
-    };
+    let rounding = f.float_rounding(to, from, 39, 42)?;
     arithmetic(f, Op::F2f { to, from, rounding, ftz: f.flag(44), saturate: f.flag(50) }, [source])
 }
 

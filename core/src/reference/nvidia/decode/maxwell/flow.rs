@@ -41,7 +41,7 @@ pub fn vote(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn shfl(f: &Fields) -> Option<Instruction> {
-    let lane = if f.flag(28) { Src::imm(f.unsigned(20..25)) } else { register(f, 20) };
+    let lane = if f.flag(28) { Src::imm(f.unsigned(20..25)) } else { f.register(20) };
     let bounds = if f.flag(29) { Src::imm(f.unsigned(34..47)) } else { c(f) };
     guarded(f, Op::Shfl(f.pick(30, SHUFFLE_MODE)?), [d(f), f.pred_dst(48)], [a(f), lane, bounds])
 }
@@ -83,7 +83,6 @@ pub fn transfer(f: &Fields) -> Option<Instruction> {
 
 /// The operations that take lanes out of the active mask, and their neighbours.
 pub fn leave(f: &Fields) -> Option<Instruction> {
-    use Breakpoint::*;
     let conditional = |op: fn(Condition) -> Op| guarded(f, op(condition(f)?), [], []);
     let unguarded = |op| Some(Instruction::new(op, [], []));
     match f.unsigned(52..56) {
@@ -99,7 +98,7 @@ pub fn leave(f: &Fields) -> Option<Instruction> {
         0x7 => unguarded(Op::Sam),
         0x8 => unguarded(Op::Ram),
         0xa => {
-            let mode = f.pick(6, &[DrainIllegal, Call, Pause, Trap, Interrupt, Drain])?;
+            let mode = f.pick(6, BREAKPOINT)?;
             unguarded(Op::Bpt { mode, code: f.unsigned(20..40) })
         }
         _ => None,
@@ -111,15 +110,9 @@ pub fn sync(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn bar(f: &Fields) -> Option<Instruction> {
-    use BarrierMode::*;
-    let mode = match f.unsigned(32..35) {
-        0 if p(f) == Src::PT => Sync,
-        1 if p(f) == Src::PT => Arrive,
-        2 => f.pick(35, &[Count, All, Any])?,
-        _ => return None,
-    };
+    let mode = f.barrier_mode(32, p(f))?;
     let barrier = if f.flag(44) { Src::imm(f.unsigned(8..16)) } else { a(f) };
-    let threads = if f.flag(43) { Src::imm(f.unsigned(20..32)) } else { register(f, 20) };
+    let threads = if f.flag(43) { Src::imm(f.unsigned(20..32)) } else { f.register(20) };
     guarded(f, Op::Bar(mode), [], [barrier, threads, p(f)])
 }
 
@@ -141,5 +134,5 @@ pub fn nop(f: &Fields) -> Option<Instruction> {
     const NO_TRIGGER: u32 = 0;
     f.require(13..14, NO_TRIGGER)?;
     f.require(20..36, 0)?;
-    guarded(f, Op::Nop, [], []).filter(|_| f.pick(8, CONDITION) == Some(Condition::True))
+    f.unconditional(8).and(guarded(f, Op::Nop, [], []))
 }

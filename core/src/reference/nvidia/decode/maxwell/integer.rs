@@ -203,7 +203,7 @@ pub fn shr(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn shf<const RIGHT: bool>(f: &Fields) -> Option<Instruction> {
-    let ty = f.find(37..39, &[(0, FunnelType::U32), (2, FunnelType::U64), (3, FunnelType::S64)])?;
+    let ty = f.find(37..39, FUNNEL_TYPE)?;
     let op = Op::Shf { right: RIGHT, ty, wrap: f.flag(50), high: f.flag(48), extended: f.flag(49) };
     let count = match f.sources {
         Sources::ImmediateB => Src::imm(f.unsigned(20..26)),

@@ -7,13 +7,6 @@ pub const LOAD_CACHE: &[Cache] =
 const LOCAL_LOAD_CACHE: &[Cache] =
     &[Cache::Default, Cache::LastUse, Cache::Incoherent, Cache::Volatile];
 
-pub const ATOMIC_TYPE: &[AtomicType] = {
-    use AtomicType::*;
-    &[U32, S32, U64, F32, F16x2, S64]
-};
-
-const CAS_TYPE: &[AtomicType] = &[AtomicType::U32, AtomicType::U64];
-
 fn transfer(f: &Fields, store: bool, access: Access, uniform: bool) -> Option<Instruction> {
     if store {
         guarded(f, Op::St(access), [], [a(f), data(f)]).filter(|_| !uniform)
@@ -71,7 +64,7 @@ fn shared_atomic(f: &Fields, op: AtomicOp, ty: AtomicType) -> Atomic {
 }
 
 fn returning(f: &Fields, atomic: Atomic) -> Option<Instruction> {
-    let data = register(f, 20);
+    let data = f.register(20);
     if atomic.op == AtomicOp::CompareSwap && data == Src::RZ {
         return None;
     }
@@ -106,34 +99,19 @@ pub fn red(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn cctl(f: &Fields) -> Option<Instruction> {
-    use CacheOp::*;
-    const OPS: &[(u32, CacheOp)] = &[
-        (1, PrefetchL1),
-        (2, PrefetchL15),
-        (3, PrefetchL2),
-        (4, WriteBack),
-        (5, Invalidate),
-        (6, InvalidateAll),
-        (7, Reset),
-    ];
-    const CACHES: &[(u32, CacheKind)] = &[
-        (0, CacheKind::Data),
-        (1, CacheKind::Uniform),
-        (2, CacheKind::Constant),
-        (3, CacheKind::Instruction),
-    ];
-    let (op, offset) = (f.find(0..4, OPS)?, f.signed(22..52) * 4);
-    if op == InvalidateAll && (a(f) != Src::RZ || offset != 0) {
+    let (op, offset) = (f.find(0..4, CACHE_OP)?, f.signed(22..52) * 4);
+    if op == CacheOp::InvalidateAll && (a(f) != Src::RZ || offset != 0) {
         return None;
     }
-    guarded(f, Op::Cctl { op, cache: f.find(4..7, CACHES)?, wide: f.flag(52), offset }, [], [a(f)])
+    const NOT_THE_STACK: u32 = 0;
+    f.require(6..7, NOT_THE_STACK)?;
+    guarded(f, Op::Cctl { op, cache: f.pick(4, CACHE_KIND)?, wide: f.flag(52), offset }, [], [a(f)])
 }
 
 pub fn membar(f: &Fields) -> Option<Instruction> {
-    use MemoryScope::*;
     const NO_INVALIDATION: u32 = 0;
     f.require(0..2, NO_INVALIDATION)?;
-    guarded(f, Op::Membar(f.pick(8, &[Block, Device, System, Channel])?), [], [])
+    guarded(f, Op::Membar(f.pick(8, MEMORY_SCOPE)?), [], [])
 }
 
 fn attributes(f: &Fields, output: bool) -> Option<Attributes> {
@@ -164,15 +142,14 @@ pub fn al2p(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn ipa(f: &Fields) -> Option<Instruction> {
-    use Interpolation::*;
     let indexed = f.flag(38);
     if f.pred_src(47) != Src::PT || indexed == (a(f) == Src::RZ) {
         return None;
     }
     let offset = if indexed { 0 } else { f.unsigned(28..38) as u16 };
-    let mode = f.pick(54, &[Pass, Multiply, Constant, ShadeModel])?;
+    let mode = f.pick(54, INTERPOLATION)?;
     let op = Op::Ipa { offset, mode, at: f.pick(52, SAMPLE_AT)?, saturate: f.flag(51) };
-    guarded(f, op, [d(f)], [a(f), register(f, 20), c(f)])
+    guarded(f, op, [d(f)], [a(f), f.register(20), c(f)])
 }
 
 pub fn isberd(f: &Fields) -> Option<Instruction> {

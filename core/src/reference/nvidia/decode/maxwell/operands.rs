@@ -3,18 +3,11 @@
 use super::IMMEDIATE_SIGN;
 pub use crate::isa::nvidia::*;
 pub use crate::reference::nvidia::decode::Sources;
-pub use crate::reference::nvidia::decode::fields::Fields;
+pub use crate::reference::nvidia::decode::fields::{Fields, Kind};
 pub use crate::reference::nvidia::decode::values::*;
 
 pub const CC: u32 = 47;
 pub const LONG_CC: u32 = 52;
-
-/// How an ordinary immediate's 20 bits become 32.
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Int,
-    Float,
-}
 
 pub fn guarded<const D: usize, const S: usize>(
     f: &Fields,
@@ -35,41 +28,33 @@ pub fn set_predicates<const S: usize>(f: &Fields, op: Op, src: [Src; S]) -> Opti
     guarded(f, op, [f.pred_dst(3), f.pred_dst(0)], src)
 }
 
-pub fn register(f: &Fields, low: u32) -> Src {
-    Src::reg(f.byte(low..low + 8))
-}
-
 pub fn d(f: &Fields) -> Dst {
     Dst::reg(f.byte(0..8))
 }
 
 /// The result's field as a source: a store's data, or a long form's addend.
 pub fn data(f: &Fields) -> Src {
-    register(f, 0)
+    f.register(0)
 }
 
 pub fn a(f: &Fields) -> Src {
-    register(f, 8)
+    f.register(8)
 }
 
 pub fn b(f: &Fields, kind: Kind) -> Src {
     match f.sources {
-        Sources::Registers => register(f, 20),
+        Sources::Registers => f.register(20),
         Sources::ConstantB => constant(f),
-        Sources::ConstantC => register(f, 39),
+        Sources::ConstantC => f.register(39),
         Sources::LongImmediateB => Src::long_imm(f.unsigned(20..52)),
         Sources::ImmediateB => {
-            let top = u32::from(f.flag(IMMEDIATE_SIGN)) << 31 | f.unsigned(20..39) << 12;
-            Src::imm(match kind {
-                Kind::Int => (top as i32 >> 12) as u32,
-                Kind::Float => top,
-            })
+            kind.immediate(u32::from(f.flag(IMMEDIATE_SIGN)) << 19 | f.unsigned(20..39))
         }
     }
 }
 
 pub fn c(f: &Fields) -> Src {
-    if f.sources == Sources::ConstantC { constant(f) } else { register(f, 39) }
+    if f.sources == Sources::ConstantC { constant(f) } else { f.register(39) }
 }
 
 /// The predicate that selects, or that a comparison is combined with.

@@ -1,6 +1,6 @@
 //! Textures and surfaces.
 
-use super::memory::{ATOMIC_TYPE, LOAD_CACHE};
+use super::memory::LOAD_CACHE;
 use super::operands::*;
 
 fn slot(f: &Fields) -> u32 {
@@ -17,7 +17,7 @@ fn long_texture(f: &Fields, bindless: bool) -> Option<Texture> {
 }
 
 fn long(f: &Fields, op: Op) -> Option<Instruction> {
-    guarded(f, op, [d(f)], [a(f), register(f, 20)])
+    guarded(f, op, [d(f)], [a(f), f.register(20)])
 }
 
 pub fn tex<const BINDLESS: bool>(f: &Fields) -> Option<Instruction> {
@@ -44,7 +44,7 @@ pub fn tld4<const BINDLESS: bool>(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn tld(f: &Fields) -> Option<Instruction> {
-    let (texture, lod) = (long_texture(f, f.flag(56))?, f.pick(55, &[Lod::Zero, Lod::Level])?);
+    let (texture, lod) = (long_texture(f, f.flag(56))?, f.pick(55, FETCH_LOD)?);
     long(
         f,
         Op::Tld { texture, lod, offset: f.flag(35), multisample: f.flag(50), clamp: f.flag(54) },
@@ -58,23 +58,13 @@ pub fn txd(f: &Fields) -> Option<Instruction> {
 pub fn tmml<const BINDLESS: bool>(f: &Fields) -> Option<Instruction> {
     let op = Op::Tmml { texture: long_texture(f, BINDLESS)?, ndv: f.flag(35) };
     // Without a handle the field is unused. Compilers fill it with `RZ`, which is no stray value.
-    let b = register(f, 20);
+    let b = f.register(20);
     guarded(f, op, [d(f)], [a(f), b]).filter(|_| BINDLESS || b == Src::RZ)
 }
 
 pub fn txq<const BINDLESS: bool>(f: &Fields) -> Option<Instruction> {
-    use TexQuery::*;
-    const QUERIES: &[(u32, TexQuery)] = &[
-        (1, Dimension),
-        (2, TextureType),
-        (5, SamplePosition),
-        (16, Filter),
-        (18, Lod),
-        (20, Wrap),
-        (22, BorderColor),
-    ];
     let texture = texture(f, BINDLESS, TexDim::D2, f.byte(31..35));
-    guarded(f, Op::Txq { texture, query: f.find(22..28, QUERIES)? }, [d(f)], [a(f)])
+    guarded(f, Op::Txq { texture, query: f.find(22..28, TEX_QUERY)? }, [d(f)], [a(f)])
 }
 
 fn second_result(f: &Fields) -> Dst {
@@ -89,7 +79,7 @@ fn short_texture(f: &Fields, dim: TexDim) -> Option<Texture> {
 }
 
 fn short(f: &Fields, op: Op) -> Option<Instruction> {
-    guarded(f, op, [d(f), second_result(f)], [a(f), register(f, 20)])
+    guarded(f, op, [d(f), second_result(f)], [a(f), f.register(20)])
 }
 
 pub fn texs(f: &Fields) -> Option<Instruction> {
@@ -152,7 +142,7 @@ fn surface_data(f: &Fields) -> Option<(Surface, SurfaceData)> {
 }
 
 fn handle(f: &Fields, bound: bool) -> Src {
-    if bound { Src::imm(slot(f)) } else { register(f, 39) }
+    if bound { Src::imm(slot(f)) } else { f.register(39) }
 }
 
 /// The residency predicate of sparse surfaces is stored inverted, so 0 is `PT`.
@@ -204,6 +194,6 @@ pub fn suatom<const COMPARE: bool>(f: &Fields) -> Option<Instruction> {
         f,
         Op::Suatom { surface, raw, op, ty },
         [d(f)],
-        [a(f), register(f, 20), handle(f, bound)],
+        [a(f), f.register(20), handle(f, bound)],
     )
 }

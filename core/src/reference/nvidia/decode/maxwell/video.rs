@@ -5,14 +5,8 @@ use super::operands::*;
 /// The operands and their types. A shift's count is unsigned, and uses that bit for wrapping.
 fn operands(f: &Fields, signed_b: bool) -> Option<(Video, Src, Src)> {
     let (a_type, a_part) = video_operand(f.unsigned(36..39), f.flag(48))?;
-    let (b_type, b) = match (f.flag(50), signed_b) {
-        (true, _) => {
-            let (ty, part) = video_operand(f.unsigned(28..31), signed_b)?;
-            (ty, register(f, 20).with_part(part))
-        }
-        (false, true) => (IntType::S16, Src::imm(f.signed(20..36) as u32)),
-        (false, false) => (IntType::U16, Src::imm(f.unsigned(20..36))),
-    };
+    let register = f.flag(50).then(|| (f.register(20), f.unsigned(28..31)));
+    let (b_type, b) = f.video_source(register, 20, signed_b)?;
     Some((Video { a: a_type, b: b_type, ..Video::default() }, a(f).with_part(a_part), b))
 }
 
@@ -45,7 +39,7 @@ pub fn shift(f: &Fields) -> Option<Instruction> {
 
 pub fn vmad(f: &Fields) -> Option<Instruction> {
     let ((types, a, b), signs) = (operands(f, f.flag(49))?, f.signs(54, 53));
-    let scale = f.pick(51, &[VideoScale::None, VideoScale::Right7, VideoScale::Right15])?;
+    let scale = f.pick(51, VIDEO_SCALE)?;
     let video = Video { saturate: f.flag(55), ..types };
     let op = Op::Vmad { video, scale, plus_one: signs.plus_one };
     arithmetic(f, op, [a.with_neg(signs.first), b, c(f).with_neg(signs.second)])
