@@ -45,6 +45,7 @@ impl Run<'_, '_, '_> {
             _ => {}
         }
         self.lanes.steps += 1;
+        self.interpreter.work += u64::from(active.count_ones());
         match op {
             Op::If(id) => self.begin_if(id, args[0]),
             Op::Block(id) | Op::Loop(id) => {

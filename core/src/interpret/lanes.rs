@@ -100,6 +100,8 @@ pub struct Subgroup {
     /// A row of `width` for each value. A vector has two.
     bits: Vec<u64>,
     private: Vec<u8>,
+    /// For each word of private memory.
+    pub private_doubts: Vec<Doubt>,
     pub regions: Box<[RegionLanes]>,
     /// Lane 0's place in its batch or group.
     pub first: usize,
@@ -144,6 +146,7 @@ impl Subgroup {
             registers,
             bits,
             private: vec![0; layout.private_bytes * width],
+            private_doubts: vec![Doubt::default(); layout.private_bytes / 4],
             regions: vec![RegionLanes::default(); body.regions().len()].into(),
             first: 0,
             next: Value::new(0),
@@ -158,6 +161,7 @@ impl Subgroup {
         (self.first, self.next, self.steps) = (first, Value::new(0), 0);
         self.alive = u64::MAX >> (64 - count);
         self.active = self.alive;
+        self.private_doubts.fill(Doubt::undefined(u64::MAX));
         self.helpers = 0;
         self.make_helpers(self.mask_where(|lane| io.is_discarded(first + lane)));
     }

@@ -39,7 +39,7 @@ pub struct Access {
 enum Target {
     Buffer(Buffer),
     Shared,
-    Array { id: u32, bytes: usize },
+    Array { start: usize, bytes: usize },
     Table { start: usize, bytes: usize },
 }
 
@@ -98,7 +98,9 @@ impl Run<'_, '_, '_> {
     fn target(&self, handle: Value, lane: usize) -> Result<Target, Cause> {
         Ok(match self.body.op(handle) {
             Op::Shared => Target::Shared,
-            Op::Array { id, bytes } => Target::Array { id, bytes: bytes as usize },
+            Op::Array { id, bytes } => {
+                Target::Array { start: self.interpreter.layout.arrays[&id], bytes: bytes as usize }
+            }
             Op::Table { start, bytes } => {
                 Target::Table { start: start as usize, bytes: bytes as usize }
             }
@@ -141,7 +143,9 @@ impl Run<'_, '_, '_> {
                 _ => (0, Doubt::undefined(u64::MAX)),
             };
             doubt = lane_doubt.merge(1 << lane, doubt);
-            if self.memory(address).is_none() && self.lanes.can_share(value, &args[..2]) {
+            let is_private = matches!(address.target, Target::Array { .. });
+            let is_constant = !is_private && self.memory(address).is_none();
+            if is_constant && self.lanes.can_share(value, &args[..2]) {
                 self.lanes.set_shared(value, bits);
                 break;
             }
@@ -162,16 +166,20 @@ impl Run<'_, '_, '_> {
         Ok(())
     }
 
-    /// Which writable memory an address is in.
+    /// Which memory an address is in, if other lanes can write it.
     fn memory(&self, address: Address) -> Option<Memory> {
         match address.target {
             Target::Buffer(Buffer::Storage(binding)) => Some(Memory::Storage(binding)),
             Target::Shared => Some(Memory::Shared),
-            Target::Array { id, .. } => {
-                Some(Memory::Private { invocation: self.lanes.first + address.lane, array: id })
-            }
-            Target::Buffer(_) | Target::Table { .. } => None,
+            Target::Buffer(_) | Target::Array { .. } | Target::Table { .. } => None,
         }
+    }
+
+    fn private_doubts(&mut self, address: Address) -> &mut [Doubt] {
+        let Target::Array { start, .. } = address.target else { return &mut [] };
+        let words =
+            self.lanes.private_doubts.get_mut(start.saturating_add(address.offset as usize) / 4..);
+        words.and_then(|words| words.get_mut(..address.bytes / 4)).unwrap_or_default()
     }
 
     /// The words that a strict run must account for.
@@ -206,8 +214,7 @@ impl Run<'_, '_, '_> {
                 return table.get(range).map(little_endian).map_or_else(|| outside("a table"), Ok);
             }
             Target::Shared => (&mut *self.shared, "shared memory"),
-            Target::Array { id, bytes } => {
-                let start = self.interpreter.layout.arrays[&id];
+            Target::Array { start, bytes } => {
                 (&mut self.lanes.private(lane)[start..][..bytes], "an array")
             }
             Target::Buffer(buffer) => {
@@ -228,13 +235,15 @@ impl Run<'_, '_, '_> {
     fn load(&mut self, address: Address) -> Result<(u64, Doubt), Cause> {
         let bits = self.exchange(address, |_| None)?;
         let mut doubt = Doubt::default();
-        for touch in self.touches(address) {
-            let word = self.shadow_read(touch);
-            doubt = match address.bytes {
-                4 => word,
-                _ => Doubt::undefined(doubt.undefined | word.lanes()),
-            };
-        }
+        let mut add = |word: Doubt| {
+            doubt = if address.bytes == 4 {
+                word
+            } else {
+                Doubt::undefined(doubt.undefined | word.lanes())
+            }
+        };
+        self.private_doubts(address).iter().copied().for_each(&mut add);
+        self.touches(address).for_each(|touch| add(self.shadow_read(touch)));
         Ok((bits, doubt))
     }
 
@@ -242,6 +251,9 @@ impl Run<'_, '_, '_> {
         let (bits, doubt) = (self.lanes.get(stored, address.lane), self.lanes.doubt(stored));
         let doubt = if address.bytes == 4 { doubt } else { Doubt::undefined(doubt.lanes()) };
         let old = self.exchange(address, |_| Some(bits))?;
+        for word in self.private_doubts(address) {
+            *word = doubt.merge(1 << address.lane, *word);
+        }
         self.touches(address)
             .try_for_each(|touch| self.shadow_write(touch, doubt, old != bits).map(drop))
     }

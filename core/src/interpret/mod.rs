@@ -49,6 +49,7 @@ pub struct Interpreter<'a> {
     shadow: Option<Shadow>,
     hook: Option<AccessHook<'a>>,
     witnesses: Box<[Option<u64>]>,
+    work: u64,
 }
 
 /// One subgroup's view of everything, while it runs.
@@ -73,6 +74,7 @@ impl<'a> Interpreter<'a> {
             subgroup_size: 32,
             shadow: None,
             hook: None,
+            work: 0,
             witnesses: vec![None; shader.body.len()].into(),
         }
     }
@@ -96,6 +98,11 @@ impl<'a> Interpreter<'a> {
     /// `Else` and `End` do not count as running.
     pub fn witnesses(&self) -> &[Option<u64>] {
         &self.witnesses
+    }
+
+    /// How many instructions have run, counting each lane.
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     /// The words of storage buffers that a strict run wrote, by byte offset, and whether each is defined.

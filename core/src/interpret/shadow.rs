@@ -1,4 +1,4 @@
-//! What a strict run knows about each word of writable memory: whether it is defined, and who used it.
+//! What a strict run knows about each word that lanes share: whether it is defined, and who used it.
 //!
 //! Executors take subgroups in order, each as far as its next barrier, and the lanes of one
 //! instruction in order. But a compiler may exchange two instructions, or two arms of a branch, so
@@ -16,10 +16,6 @@ pub enum Memory {
     /// Counted in texels.
     Image(Binding),
     Shared,
-    Private {
-        invocation: usize,
-        array: u32,
-    },
     /// Of a patch's vertex, or of the patch.
     Outputs(Option<usize>),
 }

@@ -130,6 +130,10 @@ fn copy(rewriter: &mut Rewriter, escapes: &Escapes, from: Value, to: Value) -> R
     for value in Value::range(from..to) {
         rewriter.copy(value)?;
         escapes.save(rewriter, value)?;
+        // Each copy of a break to an outer region is one more edge to that region's end.
+        if let Op::End(id) = rewriter.old.op(value) {
+            escapes.restore(rewriter, id)?;
+        }
     }
     Ok(())
 }

@@ -116,7 +116,7 @@ pub fn record_raw(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
     observe(&mut |_, _| Ok(()), |memory, observer| {
         let shader = pipeline::read(input, options, &mut Storage::new(memory)?, Folding::Off)?;
         observer("raw", &shader)?;
-        Ok(Suite::record(&shader, subgroup_size(options.target)))
+        Ok(Suite::record(&shader, subgroup_size(options.target)).with_optional_zeros())
     })
 }
 

@@ -67,6 +67,7 @@ pub struct Outcome {
     images: BTreeMap<Binding, Texture>,
     /// Whether each written word of storage is defined.
     written: BTreeMap<(Binding, u32), bool>,
+    pub(super) zeros_are_optional: bool,
 }
 
 impl Outcome {
@@ -226,7 +227,7 @@ impl Outcome {
         for spot in
             self.words.keys().copied().chain(stored).chain(self.changed_texels(&other.images))
         {
-            let found = other.get(spot);
+            let found = other.get(spot).or(self.zeros_are_optional.then_some(0));
             if let Some(expected) = self.get(spot).filter(|&expected| found != Some(expected))
                 && !found.is_some_and(|found| excuses(spot, expected, found))
             {

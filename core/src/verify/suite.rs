@@ -25,9 +25,9 @@ const RANDOM_TRIALS: usize = 4;
 const RANDOM_ATTEMPTS: usize = 4 * STYLES.len();
 const STEERED_LANES: u32 = 4;
 const ATTEMPTS_PER_BRANCH: u32 = 12;
-/// Steering stops after this many runs, or fewer for a large shader.
-const MAX_RUNS: usize = 1000;
-const MAX_INSTRUCTIONS_RUN: usize = 4_000_000;
+/// Steering stops after this many instructions, counting each lane. Starting a run costs some too.
+const STEERING_WORK: u64 = 8_000_000;
+const WORK_OF_STARTING: u64 = 4000;
 /// Machine code takes more steps than the IR that it came from.
 const REPLAY_STEP_FACTOR: u64 = 64;
 
@@ -66,6 +66,7 @@ struct Search<'a, 's> {
     uses: &'a [Use],
     subgroup_size: u32,
     random: Random,
+    work: u64,
     blocks: Vec<Value>,
     reached: Vec<bool>,
     branches: Vec<Branch>,
@@ -114,6 +115,7 @@ impl Suite {
             uses: &uses::infer(body),
             subgroup_size,
             random: Random::new(SEED),
+            work: 0,
             blocks: blocks(body),
             reached: vec![false; body.len()],
             branches: branches(body),
@@ -125,6 +127,13 @@ impl Suite {
         search.suite.report.coverage =
             if body.is_empty() { 1.0 } else { reached as f64 / search.blocks.len() as f64 };
         search.suite
+    }
+
+    /// Accepts an unwritten output in place of 0. Front ends store 0 for an output that only
+    /// unreachable code assigns, unless folding has shown them that it is unreachable.
+    pub(super) fn with_optional_zeros(mut self) -> Self {
+        self.cases.iter_mut().for_each(|case| case.expected.zeros_are_optional = true);
+        self
     }
 
     pub fn report(&self) -> Report {
@@ -158,6 +167,7 @@ impl Search<'_, '_> {
 
     fn run(&mut self, mut trial: Trial) -> Base {
         let trace = trial.run(self.shader, self.uses, self.subgroup_size, &mut self.random);
+        self.work += trace.work + WORK_OF_STARTING + self.shader.body.len() as u64;
         Base { trial, trace }
     }
 
@@ -228,18 +238,18 @@ impl Search<'_, '_> {
 
     /// Goes round the branches that a run has reached but none has taken.
     fn steer_branches(&mut self) {
-        let mut runs_left = MAX_RUNS.min(MAX_INSTRUCTIONS_RUN / self.shader.body.len().max(1));
+        self.work = 0;
         let mut is_stuck = false;
         while !core::mem::replace(&mut is_stuck, true) {
             for index in 0..self.branches.len() {
                 let branch = &mut self.branches[index];
                 let is_done =
                     self.reached[branch.leads_to.index()] || branch.attempts == ATTEMPTS_PER_BRANCH;
-                if is_done || branch.bases.is_empty() || runs_left == 0 {
+                if is_done || branch.bases.is_empty() || self.work > STEERING_WORK {
                     continue;
                 }
                 branch.attempts += 1;
-                (is_stuck, runs_left) = (false, runs_left - 1);
+                is_stuck = false;
                 self.attempt(index);
             }
         }

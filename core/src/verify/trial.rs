@@ -61,6 +61,7 @@ pub struct Trial {
 pub struct Trace {
     pub outcome: Result<Outcome, Trap>,
     pub witnesses: Box<[Option<u64>]>,
+    pub work: u64,
     /// The words that each instruction read.
     pub reads: BTreeMap<Value, Vec<(Buffer, u32)>>,
 }
@@ -119,7 +120,7 @@ impl Trial {
         let outcome =
             outcome.map(|outcome| outcome.with_written_words(interpreter.written_words()));
         let witnesses = interpreter.witnesses().into();
-        Trace { outcome, witnesses, reads }
+        Trace { outcome, witnesses, work: interpreter.work(), reads }
     }
 }
 
