@@ -20,7 +20,7 @@ pub(super) struct OpenRegion {
     kind: RegionKind,
     /// `None` if it leaves no markers: it cannot be reached, or it is an if on a constant.
     id: Option<RegionId>,
-    scope: Scope,
+    pub scope: Scope,
     /// How many numbered values stay usable after it.
     numbered: usize,
     awaits_else: bool,
@@ -43,7 +43,7 @@ impl Builder<'_> {
     pub fn begin_loop(&mut self) -> Result<Label> {
         let label = self.begin(RegionKind::Loop, Some(&[]), false)?;
         if self.reachable {
-            self.variables.open_loop(self.quiet_since)?;
+            self.variables.open_loop(self.quiet_since, label.0)?;
         }
         Ok(label)
     }
@@ -139,7 +139,7 @@ impl Builder<'_> {
         if !self.reachable {
             return Ok(());
         }
-        let target = self.open.get_mut(label.0 as usize).filter(|open| open.kind != RegionKind::If);
+        let target = self.open.get(label.0 as usize).filter(|open| open.kind != RegionKind::If);
         let Some(OpenRegion { id: Some(region), scope, .. }) = target else {
             return Err(Error::malformed("a break from a region that is not open"));
         };
@@ -147,7 +147,7 @@ impl Builder<'_> {
             return Err(Error::limit("exits from one construct", MAX_BREAKS));
         }
         let op = Op::Break { region: *region, edge: scope.edges as u16 };
-        self.variables.add_edge(scope)?;
+        self.add_break_edge(label.0)?;
         Ok(self.terminate(op)?)
     }
 

@@ -60,6 +60,18 @@ struct LoopPhi {
 struct OpenLoop {
     head: Value,
     phis: u32,
+    /// Its place among the open regions.
+    depth: u32,
+    /// Where the escapes from inside it start.
+    escapes: u32,
+}
+
+/// A break that leaves a loop on its way to the end of an outer region.
+#[derive(Clone, Copy)]
+struct Escape {
+    /// The region's place among the open ones.
+    depth: u32,
+    edge: u32,
 }
 
 /// What an open region knows about variables.
@@ -78,6 +90,7 @@ pub(super) struct Variables<'f> {
     free_changes: u32,
     loops: List<'f, OpenLoop>,
     loop_phis: List<'f, LoopPhi>,
+    escapes: List<'f, Escape>,
     /// The variables that the region now ending has changed, and a row of edge values for each.
     merged: List<'f, Variable>,
     rows: List<'f, Value>,
@@ -94,6 +107,7 @@ impl<'f> Variables<'f> {
             free_changes: NONE,
             loops: List::new(arena),
             loop_phis: List::new(arena),
+            escapes: List::new(arena),
             merged: List::new(arena),
             rows: List::new(arena),
             misplaced: List::new(arena),
@@ -109,8 +123,29 @@ impl<'f> Variables<'f> {
         }
     }
 
-    pub fn open_loop(&mut self, head: Value) -> Result<(), Full> {
-        self.loops.push(OpenLoop { head, phis: NONE })
+    pub fn open_loop(&mut self, head: Value, depth: u32) -> Result<(), Full> {
+        if self.loops.is_empty() {
+            self.escapes.clear();
+        }
+        self.loops.push(OpenLoop { head, phis: NONE, depth, escapes: self.escapes.len() as u32 })
+    }
+
+    /// Of two changes to one variable along one edge, the earlier holds.
+    fn add_change(
+        &mut self,
+        scope: &mut Scope,
+        variable: Variable,
+        value: Value,
+        edge: u32,
+    ) -> Result<(), Full> {
+        let change = Change { variable, value, edge, next: scope.changes };
+        if let Some(free) = self.changes.get_mut(self.free_changes as usize) {
+            scope.changes = self.free_changes;
+            self.free_changes = core::mem::replace(free, change).next;
+            return Ok(());
+        }
+        scope.changes = self.changes.len() as u32;
+        self.changes.push(change)
     }
 
     /// Notes the current values as those of one more edge to the scope's end.
@@ -123,14 +158,7 @@ impl<'f> Variables<'f> {
             }
             self.slots[variable].mark = 0;
             let value = self.slots[variable].state.value;
-            let change = Change { variable, value, edge: scope.edges, next: scope.changes };
-            if let Some(free) = self.changes.get_mut(self.free_changes as usize) {
-                scope.changes = self.free_changes;
-                self.free_changes = core::mem::replace(free, change).next;
-            } else {
-                scope.changes = self.changes.len() as u32;
-                self.changes.push(change)?;
-            }
+            self.add_change(scope, variable, value, scope.edges)?;
         }
         for &(variable, _) in &self.trail[trail] {
             self.slots[variable].mark = NONE;
@@ -220,10 +248,45 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Notes the current values as those of a break to the open region at `depth`.
+    pub(super) fn add_break_edge(&mut self, depth: u32) -> Result<(), Full> {
+        let scope = self.open[depth as usize].scope;
+        if self.variables.loops.last().is_some_and(|innermost| innermost.depth > depth) {
+            // What was written before a loop may be written again later inside it.
+            for index in scope.trail as usize..self.variables.trail.len() {
+                let variable = self.variables.trail[index].0;
+                if variable.index() < scope.variables as usize {
+                    self.read(variable)?;
+                }
+            }
+            self.variables.escapes.push(Escape { depth, edge: scope.edges })?;
+        }
+        self.variables.add_edge(&mut self.open[depth as usize].scope)
+    }
+
+    /// A break out of a loop carries the loop's phi, unless the variable was written on the way.
+    fn add_to_escapes(
+        &mut self,
+        from: OpenLoop,
+        variable: Variable,
+        phi: Value,
+    ) -> Result<(), Full> {
+        for index in from.escapes as usize..self.variables.escapes.len() {
+            let Escape { depth, edge } = self.variables.escapes[index];
+            if depth < from.depth {
+                let scope = &mut self.open[depth as usize].scope;
+                if variable.index() < scope.variables as usize {
+                    self.variables.add_change(scope, variable, phi, edge)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Completes the innermost loop's phis, rewinds its scope and gathers its changes.
     pub(super) fn close_loop_variables(&mut self, scope: &Scope) -> Result<(), Full> {
-        let first = self.variables.loops.last().map_or(NONE, |closing| closing.phis);
-        let mut index = first;
+        let Some(&closing) = self.variables.loops.last() else { return Ok(()) };
+        let mut index = closing.phis;
         while let Some(&LoopPhi { variable, phi, next, .. }) =
             self.variables.loop_phis.get(index as usize)
         {
@@ -237,12 +300,13 @@ impl Builder<'_> {
         self.variables.loops.pop();
         self.variables.rewind(scope);
         self.variables.gather(scope)?;
-        index = first;
+        index = closing.phis;
         while let Some(&LoopPhi { variable, phi, outside, next }) =
             self.variables.loop_phis.get(index as usize)
         {
             if self.forwarded(phi) == phi {
                 self.variables.row(variable, scope.edges)?;
+                self.add_to_escapes(closing, variable, phi)?;
             }
             self.variables.slots[variable].state = outside;
             index = next;
