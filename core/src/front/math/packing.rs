@@ -62,7 +62,7 @@ pub fn unpack(b: &mut Builder, field: Field, word: Value, index: usize) -> Built
     };
     let integer = b.emit(Op::BitExtract(sign), &[word, offset, count])?;
     let whole = b.convert(Number::integer(Type::B32, sign), Number::F32, integer)?;
-    let fraction = b.with_float(Op::FMul, whole, 1.0 / largest(sign, bits))?;
+    let fraction = b.with_float(Op::FDiv, whole, largest(sign, bits))?;
     match sign {
         Sign::Unsigned => Ok(fraction),
         Sign::Signed => b.with_float(Op::FMax, fraction, -1.0),

@@ -99,14 +99,21 @@ impl Translator<'_, '_, '_> {
         let varyings = globals
             .iter()
             .filter(|global| matches!(global.class, StorageClass::Input | StorageClass::Output));
-        // Those without a location take what the others leave.
-        for placed in [true, false] {
-            for global in varyings.clone() {
-                self.at = global.at;
-                if self.is_placed(global)? == placed {
-                    self.declare_varying(global, placed)?;
-                }
+        let mut unplaced = List::new(self.scratch);
+        for global in varyings.clone() {
+            self.at = global.at;
+            match self.is_placed(global)? {
+                true => self.declare_varying(global, true)?,
+                false => unplaced.push(global)?,
             }
+        }
+        // A module has them in the order of first use, so only their names can make stages agree.
+        let name =
+            |global: &Global| self.words.skip(global.qualifiers.name.unwrap_or(u32::MAX)).text();
+        unplaced.sort_unstable_by(|a, b| name(a).cmp(name(b)).then(a.at.cmp(&b.at)));
+        for global in unplaced.iter() {
+            self.at = global.at;
+            self.declare_varying(global, false)?;
         }
         for slot in self.varyings.slots.iter_mut() {
             if let Wire::CullDistance(index) = slot.wire {
