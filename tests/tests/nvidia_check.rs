@@ -3,6 +3,7 @@
 use std::fs;
 use std::mem::MaybeUninit;
 
+use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::{Finding, Limits, Target};
 use warpsmith_tests::shared;
 
@@ -12,6 +13,138 @@ fn findings(code: &[u8], target: &str, limits: Limits) -> Vec<Finding> {
     let target = Target::from_name(target).unwrap();
     warpsmith::check(code, target, limits, &mut storage, |finding| found.push(finding)).unwrap();
     found
+}
+
+/// Assembles a listing with `|` between its lines. A line with no control code gets a safe one.
+fn assemble(target: &str, lines: &str) -> Vec<u8> {
+    let safe = match target {
+        "sm20" => "",
+        "sm30" | "sm35" => "sched=0x2f",
+        _ => "stall=15 yield",
+    };
+    let line = |line: &str| {
+        if line.contains(';') || line.trim().ends_with(':') {
+            format!("{line}\n")
+        } else {
+            format!("{line}; {safe}\n")
+        }
+    };
+    let listing: String = lines.split('|').map(line).collect();
+    let mut storage = vec![MaybeUninit::uninit(); 1 << 16];
+    let code =
+        warpsmith::assemble(&listing, Target::from_name(target).unwrap(), false, &mut storage);
+    code.unwrap_or_else(|error| panic!("{error} in\n{listing}")).to_vec()
+}
+
+/// A rule, a listing with a `?` in it, a text for there that keeps the rule, and one that breaks it.
+type Case = [&'static str; 4];
+
+#[rustfmt::skip]
+const MAXWELL: &[Case] = &[
+    ["read-too-soon", "MOV R0, R1; stall=? | FADD R2, R0, R0 | EXIT", "6", "5"],
+    ["read-too-soon", "MOV R0, R1; stall=? | STL [R2], R0 | EXIT", "2", "1"],
+    ["read-too-soon", "MOV R0, R1; stall=? | STS [R2], R0 | EXIT", "4", "3"],
+    ["read-too-soon", "MOV R3, R1; stall=? | DADD R4, R2, R6; stall=2 wr=0 | EXIT", "6", "5"],
+    ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; stall=? | @P0 EXIT | EXIT", "13 yield", "12 yield"],
+    ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; stall=? | @P0 EXIT | EXIT", "13 yield", "13"],
+    ["read-too-soon", "IADD R0.CC, R1, R2; stall=? | IADD.X R3, R4, R5 | EXIT", "6", "5"],
+    ["read-too-soon", "@P0 MOV R0, R1; stall=1 | ? MOV R2, R0 | EXIT", "@!P0", "@!P1"],
+    ["read-too-soon", "top: | @P0 EXIT | ISETP.LT.AND P0, PT, R0, R1, PT; stall=1 | BRA top; stall=? yield", "12", "11"],
+    ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 ? | EXIT", "wait=1", ""],
+    ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 wait=? | EXIT", "1", "2"],
+    ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 rd=0 | MOV R2, R0; stall=6 wait=? | EXIT", "1", "0"],
+    ["read-before-wait", "LDL R0, [R1]; stall=1 | ? R3, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 wait=1 | EXIT", "LDL", "LDS"],
+    ["read-before-wait", "S2R R0, SR_TID.X; stall=1 ? | S2R R1, SR_TID.Y; stall=2 wr=0 | MOV R2, R0; stall=6 wait=0 | EXIT", "wr=0", ""],
+    ["read-before-wait", "LDL R0, [R1]; stall=1 wr=5 | LDL R3, [R1]; stall=1 wr=5 | DEPBAR.LE SB5, ? | MOV R2, R0 | EXIT", "0x1", "0x2"],
+    ["read-before-wait", "TEX R0, R4, 0x0, 2D, 0xd; stall=2 wr=0 | MOV R8, ? | EXIT", "R3", "R2"],
+    ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 | @P0 BRA end | NOP; stall=1 wait=1 | end: | MOV R2, R0; stall=6 ? | EXIT", "wait=1", ""],
+    ["read-before-wait", "CAL routine | MOV R2, R0; stall=6 ? | EXIT | routine: | LDL R0, [R1]; stall=2 wr=1 | RET", "wait=1", ""],
+    ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 | BRX R4 | EXIT | MOV R2, R0; stall=6 ? | EXIT", "wait=1", ""],
+    ["write-before-wait", "LDL R0, [R1]; stall=2 wr=1 | MOV R0, R2; stall=6 ? | EXIT", "wait=1", ""],
+    ["source-overwritten", "STL.64 [R4], R0; stall=2 rd=3 | MOV R1, R2; stall=6 ? | EXIT", "wait=3", ""],
+    ["source-overwritten", "STL [R4], R0; stall=2 | ? R0, [R5]; stall=2 wr=0 | EXIT", "LDL", "LDS"],
+    ["source-overwritten", "STL [R4], R0; stall=1 rd=0 | STS [R4], R0; stall=2 rd=1 | MOV R0, R2; stall=6 wait=? | EXIT", "0,1", "1"],
+    ["wait-too-soon", "LDL R0, [R1]; stall=? wr=1 | MOV R2, R0; stall=6 wait=1 | EXIT", "2", "1"],
+    ["stale-reuse", "FMUL ?, R0, R1; stall=6 reuse=0 | FMUL R3, R0, R1 | EXIT", "R2", "R0"],
+    ["short-stall", "EXIT; stall=?", "5", "4"],
+    ["dual-issue", "MOV R0, R1; stall=0 | ? | EXIT", "STL [R2], R3", "MOV R2, R3"],
+    ["dual-issue", "MOV R0, R1; stall=0 ? | STL [R2], R3 | EXIT", "", "yield"],
+    ["control-code", "? R0, R1; stall=2 wr=0 | EXIT", "POPC", "MOV"],
+    ["control-code", "STL [R0], R1; stall=2 ?=0 | EXIT", "rd", "wr"],
+    ["control-code", "FADD R0, R1, R2; stall=6 reuse=? | EXIT", "2", "1"],
+    ["register-alignment", "STL.128 [R0], ? | EXIT", "R4", "R6"],
+    ["register-alignment", "STG.E [?], R0 | EXIT", "R2", "R3"],
+    ["register-limit", "STL.64 [R0], ? | EXIT", "R30", "R32"],
+    ["branch-target", "@P0 BRA ? | EXIT", "0x10", "0x18"],
+    ["runs-off-end", "? EXIT", "", "@P0"],
+    ["undecodable", "? | EXIT", "NOP", ".word 0xffffffffffffffff"],
+    ["stack-mismatch", "? end | SYNC | end: | EXIT", "SSY", "PBK"],
+    ["stack-mismatch", "PBK end | ? inner | inner: | BRK | end: | EXIT", "SSY", "CAL"],
+    ["stack-mismatch", "@P0 BRA ? | push: | SSY end | pop: | SYNC | end: | EXIT", "push", "pop"],
+    ["stack-growth", "PBK end | top: | PCNT top | @P0 BRK | ? | end: | EXIT", "CONT", "BRA top"],
+];
+
+fn assert_cases(target: &str, cases: &[Case]) {
+    let mut limits = Limits::default();
+    limits.registers = Some(32);
+    for [rule, lines, good, bad] in cases {
+        let rules = |text| {
+            let found = findings(&assemble(target, &lines.replace('?', text)), target, limits);
+            found.iter().map(|finding| finding.rule).collect::<Vec<_>>()
+        };
+        assert_eq!(rules(good), [""; 0], "{target}: {lines} with {good}");
+        assert_eq!(rules(bad), [*rule], "{target}: {lines} with {bad}");
+    }
+}
+
+#[test]
+fn each_maxwell_rule_catches_its_fault() {
+    assert_cases("sm50", MAXWELL);
+}
+
+#[test]
+fn a_finding_names_both_instructions() {
+    let code = assemble("sm50", "NOP | LDL R0, [R1]; stall=2 wr=1 | NOP | MOV R2, R0 | EXIT");
+    let [finding] = findings(&code, "sm50", Limits::default())[..] else { panic!() };
+    assert_eq!((finding.address, finding.cause), (0x28, Some(0x10)));
+}
+
+#[test]
+fn calls_that_multiply_without_bound_are_reported() {
+    let routine = |depth| format!("r{depth}: | CAL r{0} | CAL r{0} | RET |", depth + 1);
+    let routines: String = (0..11).map(routine).collect();
+    let code = assemble("sm50", &format!("CAL r0 | EXIT | {routines} r11: | RET"));
+    assert!(
+        findings(&code, "sm50", Limits::default())
+            .iter()
+            .any(|finding| finding.rule == "too-complex")
+    );
+}
+
+#[test]
+fn small_storage_is_an_error() {
+    let code = assemble("sm50", &format!("{} EXIT", "NOP |".repeat(100)));
+    let mut storage = [MaybeUninit::uninit(); 256];
+    let result = warpsmith::check(&code, Target::ALL[0], Limits::default(), &mut storage, |_| {});
+    assert_eq!(result.unwrap_err().kind, warpsmith::ErrorKind::StorageFull);
+}
+
+#[test]
+fn random_code_is_listed_and_checked_without_a_panic() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for name in ["sm20", "sm30", "sm35", "sm53"] {
+        let target = Target::from_name(name).unwrap();
+        let words =
+            std::iter::repeat_with(|| random.u64(..) & (random.u64(..) | random.u64(..) << 40));
+        let legal = words.filter(|&word| decode(target.isa(), word, 0).is_some());
+        let code: Vec<u8> = legal.take(16_000).flat_map(u64::to_le_bytes).collect();
+        let mut found = 0;
+        for program in code.chunks(128) {
+            warpsmith::disassemble(program, target, &mut String::new()).unwrap();
+            found += findings(program, name, Limits::default()).len();
+        }
+        assert!(found > 100);
+    }
 }
 
 #[test]

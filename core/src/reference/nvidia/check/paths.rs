@@ -12,7 +12,7 @@ use crate::reference::nvidia::rule::{Rule, Violation};
 use crate::storage::{Arena, BitSet, Full, List, index_type};
 
 /// The most stacks that one block is followed with: in effect, calls of one routine.
-const MAX_STACKS: usize = 4096;
+const MAX_STACKS: usize = 1024;
 
 index_type!(VisitId);
 
