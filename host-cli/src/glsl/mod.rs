@@ -3,6 +3,8 @@
 #[cfg(feature = "glsl")]
 mod log;
 #[cfg(feature = "glsl")]
+mod order;
+#[cfg(feature = "glsl")]
 mod sources;
 #[cfg(feature = "glsl")]
 mod translate;

@@ -8,7 +8,7 @@ use glslang::{
 use warpsmith::Stage;
 
 use super::sources::{self, Sources};
-use super::{Flavour, Module, Settings, Source, log};
+use super::{Flavour, Module, Settings, Source, log, order};
 use crate::failure::{Blame, Failure, Result};
 
 struct Rejection {
@@ -82,7 +82,8 @@ fn run_glslang(
         ShaderInput::new(&text, stage(source.stage), &options, Some(&defines), Some(sources))?;
     let mut shader = Shader::new(compiler, input);
     shader.options(ShaderOptions::AUTO_MAP_LOCATIONS | ShaderOptions::AUTO_MAP_BINDINGS);
-    shader.parse()?.compile()
+    let shader = shader.parse()?;
+    Ok(order::by_declaration(&shader.compile()?, &shader.get_preprocessed_code()))
 }
 
 fn target(flavour: Flavour) -> Target {
