@@ -20,6 +20,6 @@ pub use layout::{Label, Line};
 use crate::ir::Denormals;
 use crate::pipeline::BackEnd;
 
-/// Denormals cost these chips nothing, so they are kept.
+/// Denormals are flushed, as the chips' transcendental unit does anyway and as shaders have come to expect.
 pub const BACK_END: BackEnd =
-    BackEnd { denormals: Denormals::Keep, lower: prepare::prepare, generate: generate::generate };
+    BackEnd { denormals: Denormals::Flush, lower: prepare::prepare, generate: generate::generate };

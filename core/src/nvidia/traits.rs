@@ -1,7 +1,7 @@
 //! What the compiler assumes about each operation: its timing, and what it may not be moved past.
 
 use super::machine::{Code, Inst, Place};
-use crate::isa::nvidia::{Cache, Op, Space, SpecialReg};
+use crate::isa::nvidia::{Cache, Op, Reg, Space, SpecialReg};
 
 /// Cycles from an ALU instruction until its register or its carry can be read.
 pub const ALU_LATENCY: u8 = 6;
@@ -133,6 +133,7 @@ impl Ordering {
     pub const fn of(inst: &Inst) -> Self {
         match inst.code {
             Code::Copy if matches!(inst.dst[0], Place::Fixed(_)) => Self::Writes,
+            Code::Copy if matches!(inst.src[0].place, Place::Fixed(Reg(0))) => Self::Reads,
             Code::Copy => Self::Free,
             Code::OpWithCarry(_) | Code::Op(Op::Iadd { extended: true, .. }) => Self::Carry,
             Code::Op(Op::Ld { access, .. }) if matches!(access.cache, Cache::Volatile) => {

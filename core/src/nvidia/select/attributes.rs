@@ -40,6 +40,19 @@ impl Selector<'_, '_, '_> {
         Ok(())
     }
 
+    /// A routine overwrites the register that a geometry shader keeps its output handle in.
+    pub(super) fn save_output_handle(&mut self) -> Result<Option<Place>> {
+        if self.stage != Stage::Geometry {
+            return Ok(None);
+        }
+        let saved = self.new_vector(1)?;
+        self.push(Code::Copy, &[saved], &[OUTPUT_HANDLE.into()]).map(|()| Some(saved))
+    }
+
+    pub(super) fn restore_output_handle(&mut self, saved: Option<Place>) -> Result<()> {
+        saved.map_or(Ok(()), |saved| self.push(Code::Copy, &[OUTPUT_HANDLE], &[saved.into()]))
+    }
+
     fn take_parameters(&mut self) -> Result<()> {
         for value in self.body.values() {
             if let Op::Input(parameter) = self.body.op(value) {

@@ -19,6 +19,24 @@ pub const FMUL: isa::Op = isa::Op::Fmul {
     saturate: false,
 };
 
+/// Makes an operation on 32-bit floats take and give denormals as zero.
+pub fn flush_denormals(op: &mut isa::Op) {
+    use isa::Op::{F2f, F2i, Fadd, Fcmp, Ffma, Fmnmx, Fmul, Fset, Fsetp, Fswzadd};
+    match op {
+        Fmul { denormals, .. } | Ffma { denormals, .. } => *denormals = Denormals::Flush,
+        Fadd { ftz, .. }
+        | Fmnmx { ftz }
+        | Fset { ftz, .. }
+        | Fsetp { ftz, .. }
+        | Fcmp { ftz, .. }
+        | Fswzadd { ftz, .. } => *ftz = true,
+        F2f { from: FloatType::F32, ftz, .. }
+        | F2f { to: FloatType::F32, from: FloatType::F64, ftz, .. }
+        | F2i { from: FloatType::F32, ftz, .. } => *ftz = true,
+        _ => {}
+    }
+}
+
 impl Selector<'_, '_, '_> {
     pub(super) fn float(&mut self, value: Value) -> Result<Place> {
         let (op, args) = (self.body.op(value), self.body.args(value));
@@ -211,6 +229,7 @@ impl Selector<'_, '_, '_> {
         for index in 0..2 * args.len() {
             words.push(self.half(args[index / 2], index % 2)?).map_err(|_| not_lowered())?;
         }
+        let saved_handle = self.save_output_handle()?;
         for (register, word) in (0..).zip(words) {
             self.push(Code::Give(Reg(register)), &[], &[word.into()])?;
         }
@@ -219,7 +238,7 @@ impl Selector<'_, '_, '_> {
         (0..2).try_for_each(|word| {
             self.push(Code::Take(Reg(word)), &[result.word(word.into())], &[])
         })?;
-        Ok(result)
+        self.restore_output_handle(saved_handle).map(|()| result)
     }
 
     fn convert(

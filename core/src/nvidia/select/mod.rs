@@ -20,7 +20,7 @@ use super::machine::{Code, File, Function, Inst, Place, Role, Source};
 use super::traits::Ordering;
 use crate::error::{Error, Result};
 use crate::interface::{Resource, Stage};
-use crate::ir::{Body, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
+use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
 use crate::isa::nvidia as isa;
 use crate::storage::{Arena, BitSet, List};
 use crate::target::{Abi, Isa};
@@ -195,7 +195,10 @@ impl Selector<'_, '_, '_> {
         Ok(())
     }
 
-    fn push(&mut self, code: Code, dst: &[Place], src: &[Source]) -> Result<()> {
+    fn push(&mut self, mut code: Code, dst: &[Place], src: &[Source]) -> Result<()> {
+        if let (Code::Op(op), Denormals::Flush) = (&mut code, self.body.denormals) {
+            float::flush_denormals(op);
+        }
         Ok(self.out.insts.push(Inst::new(code, dst, src))?)
     }
 
