@@ -69,7 +69,7 @@ impl<'s> Context<'_, 's> {
 fn back_end(options: &Options) -> Option<&'static BackEnd> {
     match options.target.isa {
         #[cfg(feature = "nvidia")]
-        isa if isa.is_maxwell() => Some(&crate::nvidia::BACK_END),
+        isa if isa.is_nvidia() => Some(&crate::nvidia::BACK_END),
         _ => None,
     }
 }

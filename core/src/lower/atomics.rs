@@ -1,32 +1,33 @@
-//! 64-bit atomics on shared memory, as loops around a compare-and-swap.
+//! The atomics that a chip lacks, as loops around a compare-and-swap.
 //!
 //! It leaves 64-bit integer arithmetic behind.
 
 use crate::error::Result;
 use crate::ir::{
-    AtomicOp, Body, Builder, Cache, Comparison, Folding, Op, Shader, Sign, Type, Value, rewrite,
+    AtomicOp, Body, Builder, Cache, Comparison, Folding, Op, Shader, Sign, Space, Type, Value,
+    rewrite,
 };
 use crate::storage::Storage;
 
 use super::Built;
 
-pub fn lower_wide_shared_atomics(
+/// Exchanges and compare-and-swaps always stay.
+pub fn lower_atomics(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
+    lacks: impl Fn(AtomicOp, Type, Space) -> bool,
 ) -> Result<()> {
     let lacking = |body: &Body, value| match body.op(value) {
         Op::Atomic { op: AtomicOp::Exchange | AtomicOp::CompareExchange, .. } => None,
         Op::Atomic { op, offset }
-            if body.ty(value) == Type::B64 && body.op(body.args(value)[0]) == Op::Shared =>
+            if lacks(op, body.ty(value), body.space(body.args(value)[0])?) =>
         {
             Some((op, offset))
         }
         _ => None,
     };
-    if shader.modes.shared_bytes == 0
-        || shader.body.values().all(|value| lacking(&shader.body, value).is_none())
-    {
+    if shader.body.values().all(|value| lacking(&shader.body, value).is_none()) {
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {
@@ -41,9 +42,12 @@ pub fn lower_wide_shared_atomics(
 
 fn swap_until_stable(b: &mut Builder, op: AtomicOp, offset: u32, args: &[Value]) -> Result<Value> {
     let (handle, address, operand) = (args[0], args[1], args[2]);
-    let seen = b.variable(Type::B64)?;
-    let first =
-        b.emit_typed(Op::Load { offset, cache: Cache::Volatile }, Type::B64, &[handle, address])?;
+    let seen = b.variable(b.ty(operand))?;
+    let first = b.emit_typed(
+        Op::Load { offset, cache: Cache::Volatile },
+        b.ty(operand),
+        &[handle, address],
+    )?;
     b.write(seen, first)?;
     let exit = b.begin_loop()?;
     let expected = b.read(seen)?;
@@ -73,7 +77,7 @@ fn updated(b: &mut Builder, op: AtomicOp, old: Value, operand: Value) -> Built {
         AtomicOp::Increment => {
             let (wraps, next) =
                 (b.ucmp(Comparison::Ge, old, operand)?, b.with_integer(Op::IAdd, old, 1)?);
-            return b.constant(Type::B64, 0).and_then(|zero| b.select(wraps, zero, next));
+            return b.constant(b.ty(old), 0).and_then(|zero| b.select(wraps, zero, next));
         }
         // Below 0 lies the largest number, so one minimum covers both ways of wrapping.
         AtomicOp::Decrement => {

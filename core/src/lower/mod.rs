@@ -9,7 +9,7 @@ mod outputs;
 mod slots;
 mod textures;
 
-pub use atomics::lower_wide_shared_atomics;
+pub use atomics::lower_atomics;
 pub use division::lower_division;
 pub use exits::{Exits, lower_exits};
 pub use int64::lower_int64;

@@ -1,6 +1,5 @@
 //! Turns allocated instructions into the hardware's.
 
-use super::encode::fits_short_integer;
 use super::machine::{Code, File, Function, Inst, Place, Source};
 use crate::error::{Error, Result};
 use crate::isa::nvidia::{
@@ -55,9 +54,7 @@ fn copy(to: Dst, from: Src) -> Instruction {
             [to, Dst::PT],
             [from, Src::PT, Src::PT],
         ),
-        (_, Operand::Imm(bits)) if !fits_short_integer(bits) => {
-            Instruction::new(Op::MOV, [to], [Src::long_imm(bits)])
-        }
+        (_, Operand::Imm(bits)) => Instruction::new(Op::MOV, [to], [Src::long_imm(bits)]),
         _ => Instruction::new(Op::MOV, [to], [from]),
     }
 }

@@ -6,6 +6,7 @@ use super::encode::{CodeWriter, closed_bytes, instruction_address};
 use super::layout::{Line, Listing};
 use super::machine::{Function, Routine};
 use super::select::{Entry, select};
+use super::traits::RegisterFile;
 use crate::error::Result;
 use crate::ir::Shader;
 use crate::isa::nvidia::{Op, Src};
@@ -14,12 +15,9 @@ use crate::pipeline::{Context, Machine};
 use crate::storage::Arena;
 use crate::target::Isa;
 
-const MAX_REGISTERS: u32 = 255;
 /// Drivers program no fewer.
 const MIN_REGISTERS: u32 = 4;
-const MULTIPROCESSOR_REGISTERS: u32 = 1 << 16;
-/// The Tegra X1 lets one workgroup have only half of them.
-const SM53_WORKGROUP_REGISTERS: u32 = 1 << 15;
+
 /// A workgroup's warps are spread over four schedulers, and get registers in steps of eight.
 const THREAD_STEP: u32 = 128;
 const REGISTER_STEP: u32 = 8;
@@ -30,6 +28,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
     let registers = register_limit(shader, isa).min(options.max_registers.unwrap_or(u32::MAX));
     let mut constraints = Constraints {
         registers,
+        free_registers: RegisterFile::of(isa).free,
         clobbers: Default::default(),
         schedules: options.opt_level > OptLevel::None,
     };
@@ -80,8 +79,8 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
 fn register_limit(shader: &Shader, isa: Isa) -> u32 {
     let threads =
         shader.modes.workgroup_size.iter().product::<u32>().max(1).next_multiple_of(THREAD_STEP);
-    let shared = if isa == Isa::Sm53 { SM53_WORKGROUP_REGISTERS } else { MULTIPROCESSOR_REGISTERS };
-    (shared / threads / REGISTER_STEP * REGISTER_STEP).min(MAX_REGISTERS)
+    let file = RegisterFile::of(isa);
+    (file.per_workgroup / threads / REGISTER_STEP * REGISTER_STEP).min(file.per_thread)
 }
 
 /// `first_local` is where the function's own local memory starts.
@@ -98,7 +97,7 @@ fn compile<'s>(
     select(
         shader,
         context.options.abi,
-        context.options.target.isa,
+        context.options.target,
         entry,
         &mut function,
         context.storage.frame().arena(),
@@ -114,6 +113,9 @@ fn encode<'s>(listing: &Listing, isa: Isa, arena: Arena<'s>) -> Result<&'s [u8]>
             target.filter(|_| !matches!(inst.op, Op::Sync(_) | Op::Brk(_) | Op::Cont(_)))
         {
             inst.src[0] = Src::imm(instruction_address(isa, listing.labels[label] as usize));
+        }
+        if matches!(inst.op, Op::Sync(_)) && !isa.is_maxwell() {
+            (inst.op, inst.join) = (Op::Nop, true);
         }
         writer.push(&inst, control)?;
     }

@@ -2,7 +2,9 @@
 
 use crate::error::{Error, Result};
 use crate::interface::Stage;
-use crate::ir::{Builder, Detail, Folding, Number, Op, Rounding, Shader, Sign, Type, Value};
+use crate::ir::{
+    AtomicOp, Builder, Detail, Folding, Number, Op, Rounding, Shader, Sign, Space, Type, Value,
+};
 use crate::lower::{self, Exits};
 use crate::opt;
 use crate::pipeline::Context;
@@ -21,7 +23,11 @@ pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Re
     }
     context.run("gradients", shader, lower::lower_gradients)?;
     context.run("cubes", shader, lower::normalize_cubes)?;
-    context.run("shared atomics", shader, lower::lower_wide_shared_atomics)?;
+    context.run("atomics", shader, |shader, storage, folding| {
+        lower::lower_atomics(shader, storage, folding, |op, ty, space| {
+            lacks_atomic(isa, op, ty, space)
+        })
+    })?;
     context.run("double functions", shader, lower::double::reduce_functions)?;
     context.run("division", shader, lower::lower_division)?;
     context.run("arithmetic", shader, |shader, storage, folding| {
@@ -46,6 +52,17 @@ fn check_limits(shader: &Shader) -> Result<()> {
         return Err(Error::limit("invocations along a workgroup's z axis", MAX_WORKGROUP_DEPTH));
     }
     Ok(())
+}
+
+fn lacks_atomic(isa: Isa, op: AtomicOp, ty: Type, space: Space) -> bool {
+    match (ty, space) {
+        (Type::B64, Space::Shared) => true,
+        (Type::B64, _) => matches!(isa, Isa::Sm20 | Isa::Sm30) && op != AtomicOp::Add,
+        (_, Space::Shared) => {
+            !isa.is_maxwell() && matches!(op, AtomicOp::Increment | AtomicOp::Decrement)
+        }
+        _ => false,
+    }
 }
 
 /// The converter makes no bytes, and does not go between 64 bits and 16 or fewer.

@@ -2,10 +2,31 @@
 
 use super::machine::{Code, Inst, Place};
 use crate::isa::nvidia::{Cache, Op, Reg, Space, SpecialReg};
+use crate::target::Isa;
 
 /// Cycles from an ALU instruction until its register or its carry can be read.
 pub const ALU_LATENCY: u8 = 6;
 pub const PREDICATE_LATENCY: u8 = 13;
+
+pub struct RegisterFile {
+    pub per_thread: u32,
+    /// With this few a multiprocessor already holds all the warps that it can.
+    pub free: u32,
+    pub per_workgroup: u32,
+}
+
+impl RegisterFile {
+    pub const fn of(isa: Isa) -> Self {
+        let (per_thread, free, per_workgroup) = match isa {
+            Isa::Sm20 => (63, 20, 1 << 15),
+            Isa::Sm30 => (63, 32, 1 << 16),
+            // The Tegra chips, of which sm35 has one, give a workgroup only half of their registers.
+            Isa::Sm35 | Isa::Sm53 => (255, 32, 1 << 15),
+            _ => (255, 32, 1 << 16),
+        };
+        Self { per_thread, free, per_workgroup }
+    }
+}
 
 /// Where an instruction runs. All but the ALU and control flow signal their end through a barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +179,7 @@ impl Ordering {
                 | Op::Membar(_),
             ) => Self::Writes,
             Code::Op(Op::S2r(SpecialReg::CLOCK_LO | SpecialReg::CLOCK_HI)) => Self::Writes,
+            Code::Op(Op::Ldslk { .. } | Op::Stsul { .. }) => Self::Writes,
             Code::Op(_) => Self::Free,
             _ => Self::Writes,
         }

@@ -17,9 +17,7 @@ use coalesce::Groups;
 use ranges::Ranges;
 
 const PREDICATES: u32 = 7;
-/// With this few registers a multiprocessor already holds all the warps that it can.
-const FREE_REGISTERS: u32 = 32;
-/// Above that, registers are granted in steps of this.
+/// Registers are granted in steps of this.
 const REGISTER_STEP: u32 = 8;
 /// What the scheduler leaves of a step, for alignment.
 const SCHEDULING_SLACK: u32 = 4;
@@ -45,6 +43,8 @@ impl Counts {
 
 pub struct Constraints {
     pub registers: u32,
+    /// Using fewer than this gains nothing.
+    pub free_registers: u32,
     pub clobbers: [Counts; Routine::ALL.len()],
     pub schedules: bool,
 }
@@ -66,7 +66,7 @@ pub fn allocate(
                 schedule(function, &liveness, arena, |needed| {
                     let step = (needed + SCHEDULING_SLACK / 2)
                         .next_multiple_of(REGISTER_STEP)
-                        .max(FREE_REGISTERS);
+                        .max(constraints.free_registers);
                     step.min(available.words).saturating_sub(SCHEDULING_SLACK)
                 })?;
             }

@@ -32,6 +32,9 @@ impl Selector<'_, '_, '_> {
             }
             _ => {}
         }
+        if !self.isa.is_maxwell() {
+            return Ok(());
+        }
         // The primitive's number in the warp, times its count of vertices.
         let info = Source::new(self.emit(isa::Op::S2r(SpecialReg::INVOCATION_INFO), &[])?);
         let primitive = self.emit(extract(false), &[info, field(0, 8)])?;
@@ -131,6 +134,14 @@ impl Selector<'_, '_, '_> {
     }
 
     fn input_vertex(&mut self, vertex: Value) -> Result<Place> {
+        if !self.isa.is_maxwell() {
+            let (index, offset) =
+                match self.body.constant(vertex).and_then(|vertex| u8::try_from(vertex).ok()) {
+                    Some(vertex) => (Source::ZERO, vertex.into()),
+                    None => (self.register(vertex)?, 0),
+                };
+            return self.emit(isa::Op::Vild { offset }, &[index]);
+        }
         let mut index = self.first_vertex;
         if self.body.constant(vertex) != Some(0) {
             let vertex = self.short_integer(vertex)?;

@@ -140,6 +140,9 @@ impl Selector<'_, '_, '_> {
         let Some((comparison, inverse)) =
             self.comparison_of(condition).filter(|&(value, _)| self.maker(value).is_some())
         else {
+            if !self.isa.is_maxwell() {
+                return Ok(None);
+            }
             let condition = self.predicate(condition)?;
             let sources = [
                 if flipped { condition.inverted() } else { condition },

@@ -21,7 +21,7 @@ pub const FMUL: isa::Op = isa::Op::Fmul {
 
 /// Makes an operation on 32-bit floats take and give denormals as zero.
 pub fn flush_denormals(op: &mut isa::Op) {
-    use isa::Op::{F2f, F2i, Fadd, Fcmp, Ffma, Fmnmx, Fmul, Fset, Fsetp, Fswzadd};
+    use isa::Op::{F2f, F2i, Fadd, Fcmp, Ffma, Fmnmx, Fmul, Fset, Fsetp, Fswz, Fswzadd};
     match op {
         Fmul { denormals, .. } | Ffma { denormals, .. } => *denormals = Denormals::Flush,
         Fadd { ftz, .. }
@@ -29,7 +29,8 @@ pub fn flush_denormals(op: &mut isa::Op) {
         | Fset { ftz, .. }
         | Fsetp { ftz, .. }
         | Fcmp { ftz, .. }
-        | Fswzadd { ftz, .. } => *ftz = true,
+        | Fswzadd { ftz, .. }
+        | Fswz { ftz, .. } => *ftz = true,
         F2f { from: FloatType::F32, ftz, .. }
         | F2f { to: FloatType::F32, from: FloatType::F64, ftz, .. }
         | F2i { from: FloatType::F32, ftz, .. } => *ftz = true,

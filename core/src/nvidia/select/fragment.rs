@@ -9,10 +9,11 @@ use crate::error::{Error, Result};
 use crate::interface::{Attribute, Interpolation};
 use crate::ir::{Axis, Detail, Location, Op, Value};
 use crate::isa::nvidia::{
-    self as isa, FloatType, IntRound, IntType, MufuFunction, PixelInfo, Reg, Round, SampleAt,
-    ShuffleMode, SwizzleOp,
+    self as isa, FloatType, IntRound, IntType, MufuFunction, PixelInfo, QuadSource, Reg, Round,
+    SampleAt, ShuffleMode, SwizzleOp,
 };
 use crate::nvidia::machine::{Code, Place, Source};
+use crate::target::Isa;
 
 const RENDER_TARGETS: usize = 8;
 /// A sample offset is in 4096ths of a pixel, of which the hardware uses sixteenths.
@@ -57,11 +58,23 @@ impl Selector<'_, '_, '_> {
             Op::SamplePosition(axis) => self.sample_position(axis, args[0]),
             Op::Derivative(axis, Detail::Fine) => {
                 use SwizzleOp::{AMinusB, BMinusA};
-                let (distance, lanes) = match axis {
-                    Axis::X => (1, [AMinusB, BMinusA, AMinusB, BMinusA]),
-                    Axis::Y => (2, [AMinusB, AMinusB, BMinusA, BMinusA]),
+                let (distance, source, lanes) = match axis {
+                    Axis::X => (1, QuadSource::Horizontal, [AMinusB, BMinusA, AMinusB, BMinusA]),
+                    Axis::Y => (2, QuadSource::Vertical, [AMinusB, AMinusB, BMinusA, BMinusA]),
                 };
                 let own = self.register(args[0])?;
+                if !self.isa.is_maxwell() {
+                    return self.emit(
+                        isa::Op::Fswz {
+                            source,
+                            lanes,
+                            round: Round::Nearest,
+                            ftz: false,
+                            ndv: false,
+                        },
+                        &[own, own],
+                    );
+                }
                 let other = self.emit(
                     isa::Op::Shfl(ShuffleMode::Butterfly),
                     &[own, Source::imm(distance), Source::imm(QUAD_BOUNDS)],
@@ -156,7 +169,7 @@ impl Selector<'_, '_, '_> {
         self.emit(FADD, &[offset.into(), half])
     }
 
-    /// Four registers for each written target, then the sample mask's, used or not, then depth.
+    /// Four registers for each written target, then the sample mask's, which only Fermi skips if it is unused, then depth.
     pub(super) fn give_results(&mut self) -> Result<()> {
         const MASK: usize = 4 * RENDER_TARGETS;
         if !self.results_are_registers() {
@@ -173,11 +186,14 @@ impl Selector<'_, '_, '_> {
             };
             results[index] = Some(self.half(self.body.args(value)[0], 0)?);
         }
-        let (colours, others) = results.split_at(MASK);
+        let (colours, mut others) = results.split_at(MASK);
         let written = colours.chunks(4).filter(|target| target.iter().any(Option::is_some));
         // A shader with neither colour nor depth must still claim a target.
         let claims_blank =
             self.entry == Entry::Shader && written.clone().next().is_none() && others[1].is_none();
+        if self.isa == Isa::Sm20 && others[0].is_none() {
+            others = &others[1..];
+        }
         let first = if claims_blank { 4 } else { 0 };
         self.out.result_registers = first + 4 * written.clone().count() as u8;
         for (register, word) in (first..).zip(written.flatten().chain(others)) {

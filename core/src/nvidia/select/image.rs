@@ -34,6 +34,9 @@ impl Selector<'_, '_, '_> {
         shape: Shape,
         mut cache: Cache,
     ) -> Result<Place> {
+        if !self.isa.is_maxwell() {
+            return Err(self.lacks("storage images"));
+        }
         let (&handle, rest) = self.body.args(value).split_first().ok_or_else(not_lowered)?;
         match op {
             ImageOp::Samples => return self.sample_count(handle),

@@ -45,6 +45,8 @@ pub const fn xmad(shift_product: bool, merge: bool, addend: XmadAddend) -> isa::
 
 pub const XMAD: isa::Op = xmad(false, false, XmadAddend::Whole);
 
+const MULTIPLY: isa::Op = isa::Op::Imul { signed_a: false, signed_b: false, high: false };
+
 pub const fn multiply_high(signed: bool) -> isa::Op {
     isa::Op::Imul { signed_a: signed, signed_b: signed, high: true }
 }
@@ -95,7 +97,8 @@ impl Selector<'_, '_, '_> {
                 )
             }
             Op::BitCount => {
-                self.short_integer(args[0]).and_then(|a| self.emit(isa::Op::Popc, &[a]))
+                let a = self.register(args[0])?;
+                self.emit(isa::Op::Popc, &[a, if self.isa.is_maxwell() { Source::NONE } else { a }])
             }
             Op::FindMsb(sign) => {
                 let a = self.short_integer(args[0])?;
@@ -184,6 +187,9 @@ impl Selector<'_, '_, '_> {
 
     /// Maxwell multiplies 16 bits at full rate, so up to three of those beat one `IMAD`.
     fn multiply(&mut self, mut a: Value, mut b: Value, addend: Source) -> Result<Place> {
+        if !self.isa.is_maxwell() {
+            return self.multiply_at_once(a, b, addend);
+        }
         let is_narrow = |value| self.body.possible_bits(value) <= HALF_WORD;
         if is_narrow(a) && !is_narrow(b) {
             (a, b) = (b, a);
@@ -208,6 +214,24 @@ impl Selector<'_, '_, '_> {
             xmad(true, false, XmadAddend::PlusShiftedB),
             &[a_high, cross.with_part(Part::H1), low.into()],
         )
+    }
+
+    fn multiply_at_once(&mut self, a: Value, b: Value, addend: Source) -> Result<Place> {
+        let (a, b) = register_first(self.word(a)?, self.word(b)?);
+        let a = self.in_register(a)?;
+        if addend == Source::ZERO {
+            return self.emit(MULTIPLY, &[a, Kind::Integer.any_immediate(b)]);
+        }
+        let op = isa::Op::Imad {
+            signed_a: false,
+            signed_b: false,
+            high: false,
+            saturate: false,
+            extended: false,
+            plus_one: false,
+        };
+        let b = self.short(b, Kind::Integer)?;
+        self.emit(op, &[a, b, addend])
     }
 
     /// The word, position and width, if `value` is a run of another word's bits.

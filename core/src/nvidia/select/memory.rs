@@ -8,6 +8,7 @@ use crate::interface::{Resource, ResourceKind};
 use crate::ir::{AtomicOp, Cache, Op, Type, Value};
 use crate::isa::nvidia::{self as isa, Access, Atomic, AtomicType, ConstIndexing, Size, Space};
 use crate::nvidia::machine::{Code, Place, Source};
+use crate::target::Isa;
 
 const BANK_BYTES: u32 = 1 << 16;
 /// `LDC` adds a signed 16-bit offset, and the other accesses one of at least 20 bits.
@@ -370,6 +371,7 @@ impl Selector<'_, '_, '_> {
         let (space, address, offset) = self.address(args[0], args[1], offset)?;
         let wide = space == Space::Global;
         let cache = if wide { cache } else { isa::Cache::Default };
+        let space = if wide && !self.isa.is_maxwell() { Space::Generic } else { space };
         Ok((Access { space, size: size_of_words(words), cache, wide, offset }, address))
     }
 
@@ -379,11 +381,15 @@ impl Selector<'_, '_, '_> {
         if space == Space::Local {
             return Err(Error::unsupported("an atomic operation on private memory"));
         }
+        if space == Space::Shared && !self.isa.is_maxwell() {
+            return self.locked_update(op, address, offset, &args[2..]);
+        }
         let sources = [address, self.atomic_data(&args[2..])?.into()];
         let (op, ty) = atomic_op(op, self.body.ty(value));
         let atomic = Atomic { space, op, ty, wide: space == Space::Global, offset };
         let only_updates = !matches!(op, isa::AtomicOp::Exchange | isa::AtomicOp::CompareSwap);
-        if self.uses[value] == 0 && space == Space::Global && only_updates {
+        if self.uses[value] == 0 && space == Space::Global && only_updates && self.isa != Isa::Sm35
+        {
             return self.emit_effect(isa::Op::Red(atomic), &sources);
         }
         self.emit_wide(isa::Op::Atom(atomic), words_of(self.body.ty(value)), &sources)

@@ -10,20 +10,22 @@ mod flow;
 mod fragment;
 mod image;
 mod integer;
+mod locks;
 mod memory;
 mod operands;
 mod system;
 mod texture;
+mod texture_arguments;
 mod vectors;
 
 use super::machine::{Code, File, Function, Inst, Place, Role, Source};
 use super::traits::Ordering;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Resource, Stage};
 use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
 use crate::isa::nvidia as isa;
 use crate::storage::{Arena, BitSet, List};
-use crate::target::{Abi, Isa};
+use crate::target::{Abi, Isa, Target};
 use operands::Recent;
 use vectors::PendingStore;
 
@@ -40,6 +42,7 @@ struct Selector<'a, 's, 'f> {
     resources: &'a [Resource<'a>],
     body: &'a Body<'a>,
     abi: &'a Abi,
+    target: Target,
     isa: Isa,
     entry: Entry,
     out: &'a mut Function<'s>,
@@ -67,7 +70,7 @@ struct Selector<'a, 's, 'f> {
 pub fn select(
     shader: &Shader<'_>,
     abi: &Abi,
-    isa: Isa,
+    target: Target,
     entry: Entry,
     out: &mut Function<'_>,
     scratch: Arena<'_>,
@@ -84,7 +87,8 @@ pub fn select(
         resources: &shader.resources,
         body,
         abi,
-        isa,
+        target,
+        isa: target.isa,
         entry,
         out,
         divergence: Divergence::find(body, scratch)?,
@@ -200,6 +204,10 @@ impl Selector<'_, '_, '_> {
             float::flush_denormals(op);
         }
         Ok(self.out.insts.push(Inst::new(code, dst, src))?)
+    }
+
+    fn lacks(&self, feature: &'static str) -> Error {
+        ErrorKind::ChipLacks { chip: self.target.name(), feature }.into()
     }
 
     fn new_vector(&mut self, words: usize) -> Result<Place> {

@@ -298,7 +298,13 @@ impl Selector<'_, '_, '_> {
             }
             _ => {}
         }
-        let vector = self.new_vector(words.len())?;
+        self.aligned_vector(words, words.len())
+    }
+
+    /// The same, always in new registers, and aligned as a vector of `alignment` words would be.
+    pub(super) fn aligned_vector(&mut self, words: &[Place], alignment: usize) -> Result<Place> {
+        let first = self.new_vector(alignment)?.first().ok_or_else(not_lowered)?;
+        let vector = Place::Virtual { first, words: words.len() as u8 };
         for (lane, &word) in words.iter().enumerate() {
             self.push(Code::Copy, &[vector.word(lane)], &[word.into()])?;
         }

@@ -11,7 +11,7 @@ use crate::isa::nvidia::{
     SpecialReg, VoteMode,
 };
 use crate::nvidia::machine::{Code, Place, Source};
-use crate::target::system_value_address;
+use crate::target::{Isa, system_value_address};
 
 const WARP_LANES: u32 = 32;
 
@@ -35,6 +35,7 @@ impl Selector<'_, '_, '_> {
                 )?;
                 self.vector(&[lanes, Place::ZERO])
             }
+            Op::Shuffle if self.isa == Isa::Sm20 => Err(self.lacks("subgroup shuffles")),
             Op::Shuffle => {
                 let word = self.register(args[0])?;
                 let lane = match self.body.constant(args[1]) {
@@ -113,8 +114,12 @@ impl Selector<'_, '_, '_> {
             Lane => self.special(SpecialReg::LANE_ID),
             SubgroupSize => Ok(Place::Imm(WARP_LANES)),
             Clock => {
-                // Emulators translate only the slower read.
-                let read = if self.abi.emulator_safe { isa::Op::S2r } else { isa::Op::Cs2r };
+                // Older chips and emulators have only the slower read.
+                let read = if self.abi.emulator_safe || !self.isa.is_maxwell() {
+                    isa::Op::S2r
+                } else {
+                    isa::Op::Cs2r
+                };
                 let words = [
                     self.emit(read(SpecialReg::CLOCK_LO), &[])?,
                     self.emit(read(SpecialReg::CLOCK_HI), &[])?,
