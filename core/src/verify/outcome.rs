@@ -194,6 +194,13 @@ impl Outcome {
         (outputs.count() + stored.count() + self.changed_texels(&before.images).count()) as u64
     }
 
+    /// As that, after a run that did not track which words it wrote.
+    pub(super) fn count_changes(&self, before: &Device) -> u64 {
+        let buffers = self.storage.values().zip(before.storage_buffers.values());
+        let words = buffers.flat_map(|(new, old)| new.chunks(4).zip(old.chunks(4)));
+        self.count_values(before) + words.filter(|(new, old)| new != old).count() as u64
+    }
+
     fn changed_texels<'o>(
         &'o self,
         others: &'o BTreeMap<Binding, Texture>,

@@ -8,7 +8,8 @@ use super::steer::Steering;
 use super::trial::{Style, Trace, Trial};
 use super::uses::{self, Use};
 use super::{Batch, Difference, Outcome, Random, Report, Spot};
-use crate::device::{Device, Executor};
+use crate::device::{Device, Executor, Trap};
+use crate::interpret::Interpreter;
 use crate::ir::{Body, Op, Shader, Value};
 
 const SEED: u64 = 1;
@@ -134,6 +135,26 @@ impl Suite {
     pub(super) fn with_optional_zeros(mut self) -> Self {
         self.cases.iter_mut().for_each(|case| case.expected.zeros_are_optional = true);
         self
+    }
+
+    /// One case with small indices, which `adjust` may change, for a shader that is undefined on most
+    /// inputs. Races go in the order of the lanes, and nothing is left out as undefined.
+    pub fn record_one(
+        shader: &Shader<'_>,
+        subgroup_size: u32,
+        adjust: impl FnOnce(&mut Device, &mut Batch),
+    ) -> Result<Self, Trap> {
+        let (uses, random) = (&uses::infer(&shader.body), &mut Random::new(SEED));
+        let style = Style { integers: Some(3), ..STYLES[0] };
+        let mut trial = Trial::new(shader, uses, style, subgroup_size + 5, random);
+        // The first run gives the words that it reads values of the right kind.
+        trial.run(shader, uses, subgroup_size, random);
+        let Trial { mut device, mut batch, .. } = trial;
+        adjust(&mut device, &mut batch);
+        let mut interpreter = Interpreter::new(shader).with_subgroup_size(subgroup_size);
+        let expected = Outcome::of(&mut interpreter, &batch, &mut device.clone())?;
+        let report = Report { values: expected.count_changes(&device), coverage: 0.0 };
+        Ok(Self { cases: vec![Case { device, batch, expected }], report })
     }
 
     pub fn report(&self) -> Report {

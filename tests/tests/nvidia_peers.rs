@@ -1,0 +1,210 @@
+//! Other compilers' programs in the simulator, against the interpreter on their source.
+//!
+//! Our compiler takes no part in the code, so this shows that the simulator reads operand orders,
+//! program headers and drivers' ABIs as uam and Mesa do.
+
+use std::mem::MaybeUninit;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use warpsmith::internals::device::nvidia::Driver;
+use warpsmith::internals::device::{Device, RasterPrimitive, sample_offset};
+use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::ir::{Folding, Shader};
+use warpsmith::internals::pipeline;
+use warpsmith::internals::reference::nvidia::Rule;
+use warpsmith::internals::storage::Storage;
+use warpsmith::internals::verify::{Batch, Spot, Suite};
+use warpsmith::{Abi, Options, Program, Resource};
+
+/// The files of a folder of `vectors` that have this extension.
+fn vectors(folder: &str, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let folder = warpsmith_tests::shared().join("vectors").join(folder);
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
+    paths.sort();
+    Ok(paths)
+}
+
+fn with_shader<T>(input: &[u8], options: &Options, work: impl FnOnce(&Shader) -> T) -> T {
+    let mut memory = vec![MaybeUninit::uninit(); 16 << 20];
+    work(
+        &pipeline::read(input, options, &mut Storage::new(&mut memory).unwrap(), Folding::Off)
+            .unwrap(),
+    )
+}
+
+/// Both compilers use a binding as the slot.
+fn by_binding<'s>(shader: &Shader<'s>) -> Vec<Resource<'s>> {
+    let mut resources = shader.resources.to_vec();
+    resources.iter_mut().for_each(|resource| resource.slot = Some(resource.binding));
+    resources
+}
+
+/// How one program is compared. By default it gets the verifier's inputs, and must match closely.
+#[derive(Clone, Copy)]
+struct Terms {
+    /// Whether every bit must match.
+    exact: bool,
+    /// If the verifier's inputs would make the source undefined: changes to one set of tame inputs.
+    inputs: Option<fn(&mut Device, &mut Batch)>,
+    /// The results that the other compiler gets wrong, or that the source leaves undefined.
+    ignored: fn(Spot, u32) -> bool,
+}
+
+const CLOSE: Terms = Terms { exact: false, inputs: None, ignored: |_, _| false };
+const EXACT: Terms = Terms { exact: true, ..CLOSE };
+const TAME: Option<fn(&mut Device, &mut Batch)> = Some(|_, _| {});
+const SAMPLES: u32 = 4;
+
+fn is_output(spot: Spot, test: impl Fn(Attribute) -> bool) -> bool {
+    matches!(spot, Spot::Output { attribute, .. } if test(attribute))
+}
+
+/// Mesa forgets the perspective of an indexed input, which is harmless where w is 1.
+fn without_perspective(_: &mut Device, batch: &mut Batch) {
+    let Batch::Fragments(primitive, quads) = batch else { return };
+    let mut vertices = primitive.vertices().clone();
+    for vertex in &mut vertices {
+        vertex.set_floats(Attribute::POSITION.offset(3).unwrap(), &[1.0]);
+    }
+    *primitive = RasterPrimitive::triangle(vertices);
+    primitive.samples = SAMPLES;
+    for (quad, sample) in quads.iter_mut().zip((0..SAMPLES).cycle()) {
+        (quad.sample, quad.coverage) = (sample, [1 << sample; 4]);
+    }
+}
+
+fn twelve_elements(device: &mut Device, batch: &mut Batch) {
+    device
+        .storage_buffers
+        .values_mut()
+        .for_each(|buffer| buffer[..4].copy_from_slice(&12u32.to_le_bytes()));
+    *batch = Batch::Compute([1; 3]);
+}
+
+/// What holds for a source, whichever of the two compiled it.
+fn terms(name: &str) -> Terms {
+    match name {
+        // Mesa clamps the depth, which we leave to the viewport.
+        "derivatives.frag" => Terms {
+            ignored: |spot, expected| {
+                is_output(spot, |it| it == Attribute::DEPTH) && expected > 1f32.to_bits()
+            },
+            ..CLOSE
+        },
+        "double_arith.comp" => EXACT,
+        "image_float_a.comp" => Terms { inputs: TAME, ..CLOSE },
+        // Three of its four outputs are never written.
+        "indirect_io.vert" => Terms {
+            inputs: TAME,
+            ignored: |spot, expected| {
+                expected == 0 && is_output(spot, |it| it.location().is_some())
+            },
+            ..EXACT
+        },
+        "interpolation.frag" => Terms { inputs: Some(without_perspective), ..CLOSE },
+        // Its last five invocations index past their arrays.
+        "local_array.comp" => Terms {
+            inputs: Some(twelve_elements),
+            ignored: |spot, _| matches!(spot, Spot::Storage { offset, .. } if offset >= 16 + 11 * 16),
+            ..CLOSE
+        },
+        // Mesa stores all the levels to change one, so the invocations undo each other's work.
+        "quad_patch.tesc" => Terms {
+            ignored: |spot, _| {
+                is_output(spot, |it| (Attribute::TESS_OUTER..Attribute::PATCH).contains(&it))
+            },
+            ..CLOSE
+        },
+        _ => CLOSE,
+    }
+}
+
+fn is_close(expected: u32, found: u32) -> bool {
+    let [a, b] = [expected, found].map(f32::from_bits);
+    a.is_nan() && b.is_nan()
+        || !a.is_subnormal() && !b.is_subnormal() && (a - b).abs() <= 1e-4 * a.abs().max(0.1)
+}
+
+/// Gives how many values were compared.
+fn compare(shader: &Shader, driver: &mut Driver, terms: Terms) -> Result<u64, String> {
+    let suite = match terms.inputs {
+        None => Suite::record(shader, 32),
+        Some(adjust) => Suite::record_one(shader, 32, adjust)
+            .map_err(|trap| format!("in the interpreter: {trap}"))?,
+    };
+    let mut ignored = 0;
+    let mut excuses = |spot, expected, found| {
+        let is_ignored = (terms.ignored)(spot, expected);
+        ignored += u64::from(is_ignored);
+        is_ignored || !terms.exact && is_close(expected, found)
+    };
+    suite.replay_loosely(driver, &mut excuses).map_err(|difference| difference.to_string())?;
+    Some(suite.report().values.saturating_sub(ignored))
+        .filter(|&values| values > 0)
+        .ok_or("nothing was compared".into())
+}
+
+/// Runs `test` on each file, by the name of its source.
+fn expect_all(paths: &[PathBuf], test: impl Fn(&Path, &str) -> Result<u64, String>) {
+    let (mut values, mut failures) = (0, Vec::new());
+    for path in paths {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        match test(path, name) {
+            Ok(count) => values += count,
+            Err(failure) => failures.push(format!("{name}: {failure}")),
+        }
+    }
+    println!("{} programs, {values} values", paths.len());
+    assert!(paths.len() > 20 && failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+fn spirv(glsl: &Path) -> Vec<u8> {
+    let output = Path::new(env!("CARGO_TARGET_TMPDIR")).join(glsl.file_name().unwrap());
+    let run = Command::new("glslangValidator")
+        .arg("-G")
+        .arg(glsl)
+        .arg("-o")
+        .arg(&output)
+        .output()
+        .unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stdout));
+    fs::read(output).unwrap()
+}
+
+/// From GM200 on Mesa reads sample positions from a table, for eight samples in each of 2 by 4 pixels.
+fn programmable_sample_positions() -> Vec<u32> {
+    // Each half has the offset from the centre, and above it the position in the pixel.
+    let half = |offset: i32| ((offset + 8) << 12 | (offset & 0xf) << 8) as u32;
+    (0..64)
+        .map(|index| sample_offset(SAMPLES, index % 8))
+        .map(|[x, y]| half(y) << 16 | half(x))
+        .collect()
+}
+
+#[test]
+#[ignore = "needs ../shared and glslangValidator"]
+fn uam_modules_agree_with_their_glsl() {
+    expect_all(&vectors("dksh", "dksh").unwrap(), |path, name| {
+        let file = fs::read(path).unwrap();
+        let program: Program = warpsmith::read_dksh(&file).unwrap().next().unwrap();
+        with_shader(&spirv(&path.with_extension("")), &Options::new(program.target), |shader| {
+            let (mut program, resources) = (program, by_binding(shader));
+            program.reflection.resources = &resources;
+            // uam multiplies offsets and derivatives in y by a constant that it leaves 0.
+            let upright = 1f32.to_le_bytes();
+            if matches!(name, "derivatives.frag" | "interpolation.frag") {
+                assert_eq!(program.data, [0; 16]);
+                program.data = &upright;
+            }
+            let mut driver = Driver::new(&program, &Abi::DEKO3D).unwrap();
+            // At the end of a block uam waits on a barrier one cycle after setting it.
+            driver.tolerate(Rule::WaitTooSoon);
+            driver.set_constants(0x830, &programmable_sample_positions());
+            compare(shader, &mut driver, terms(name))
+        })
+    });
+}
