@@ -1,7 +1,7 @@
 //! Puts a module's global variables in the order of their declarations.
 //!
-//! What has no location or binding gets one by its place in the module. glslang writes variables in
-//! the order of their first use, in which two stages that declare the same varyings would disagree.
+//! Resources, vertex inputs and fragment outputs with no binding or location get one by their place
+//! in the module. glslang writes them in the order of first use, which any edit can change.
 
 use std::collections::HashMap;
 

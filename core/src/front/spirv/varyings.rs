@@ -107,9 +107,15 @@ impl Translator<'_, '_, '_> {
                 false => unplaced.push(global)?,
             }
         }
-        // A module has them in the order of first use, so only their names can make stages agree.
-        let name =
-            |global: &Global| self.words.skip(global.qualifiers.name.unwrap_or(u32::MAX)).text();
+        // Only their names can make two stages agree. What faces the application keeps its order.
+        let name = |global: &Global| {
+            let name = match (self.shader.stage, global.class) {
+                (Stage::Vertex, StorageClass::Input) => None,
+                (Stage::Fragment, StorageClass::Output) => None,
+                _ => global.qualifiers.name,
+            };
+            self.words.skip(name.unwrap_or(u32::MAX)).text()
+        };
         unplaced.sort_unstable_by(|a, b| name(a).cmp(name(b)).then(a.at.cmp(&b.at)));
         for global in unplaced.iter() {
             self.at = global.at;
