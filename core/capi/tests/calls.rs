@@ -1,0 +1,123 @@
+//! The functions as C calls them.
+
+use std::ffi::CStr;
+use std::{ptr, slice};
+
+use warpsmith_capi::*;
+
+/// An empty compute shader whose workgroup is 8 by 4 by 1.
+#[rustfmt::skip]
+const MODULE: [u32; 35] = [
+    0x0723_0203, 0x0001_0000, 0, 5, 0, // the header
+    0x0002_0011, 1, // OpCapability Shader
+    0x0003_000e, 0, 1, // OpMemoryModel Logical GLSL450
+    0x0005_000f, 5, 1, 0x6e69_616d, 0, // OpEntryPoint GLCompute %1 "main"
+    0x0006_0010, 1, 17, 8, 4, 1, // OpExecutionMode %1 LocalSize 8 4 1
+    0x0002_0013, 2, // %2 = OpTypeVoid
+    0x0003_0021, 3, 2, // %3 = OpTypeFunction %2
+    0x0005_0036, 2, 1, 0, 3, // %1 = OpFunction %2 None %3
+    0x0002_00f8, 4, // %4 = OpLabel
+    0x0001_00fd, // OpReturn
+    0x0001_0038, // OpFunctionEnd
+];
+
+fn options(target: &'static CStr) -> Options {
+    // SAFETY: every field is an integer or a raw pointer.
+    Options { target: target.as_ptr(), ..unsafe { std::mem::zeroed() } }
+}
+
+fn compile<'m>(
+    module: &[u32],
+    options: &Options,
+    memory: &'m mut [u8],
+) -> Result<&'m Program, (Status, String)> {
+    let (mut program, mut error) = (ptr::null(), Error { text: [1; 256] });
+    // SAFETY: the pointers come from slices, with their sizes.
+    unsafe {
+        let status = warpsmith_compile(
+            module.as_ptr().cast(),
+            size_of_val(module),
+            Some(options),
+            memory.as_mut_ptr().cast(),
+            memory.len(),
+            Some(&mut program),
+            Some(&mut error),
+        );
+        program
+            .as_ref()
+            .ok_or((status, CStr::from_ptr(error.text.as_ptr()).to_string_lossy().into()))
+    }
+}
+
+#[test]
+fn failures_have_a_status_and_a_text_and_leave_the_memory_usable() {
+    let (memory, good) = (&mut vec![0; 1 << 18], options(c"sm53"));
+    let mut failure =
+        |module, options, size| compile(module, options, &mut memory[..size]).err().unwrap();
+    let (unknown, wrong_stage) =
+        (options(c"sm99"), Options { stage: Stage::Vertex as u32, ..good });
+    assert_eq!(failure(&MODULE, &unknown, 1 << 18), (Status::BadArgument, "no such target".into()));
+    assert_eq!(failure(&MODULE, &wrong_stage, 1 << 18).0, Status::BadShader);
+    assert_eq!(failure(&MODULE[..20], &good, 1 << 18).0, Status::BadShader);
+    assert_eq!(failure(&MODULE, &good, 100), (Status::StorageFull, "the storage is full".into()));
+    let info = warpsmith_info(compile(&MODULE, &good, &mut memory[1..]).unwrap());
+    assert_eq!((info.stage, info.workgroup_size), (Stage::Compute, [8, 4, 1]));
+}
+
+#[test]
+fn a_buffer_one_byte_short_gives_the_size_needed() {
+    let memory = &mut vec![0; 1 << 18];
+    let program =
+        compile(&MODULE, &Options { abi: Abi::Deko3d as u32, ..options(c"gm20b") }, memory)
+            .unwrap();
+    let mut file = [0u8; 1024];
+    let mut write = |mut size| {
+        let (format, out) = (Container::Dksh as u32, file.as_mut_ptr().cast());
+        // SAFETY: no size is above the file's.
+        (
+            unsafe {
+                warpsmith_write_container(format, &Some(program), 1, out, Some(&mut size), None)
+            },
+            size,
+        )
+    };
+    assert_eq!(write(511), (Status::OutputTooSmall, 512));
+    assert_eq!(write(512), (Status::Ok, 512));
+    let info = warpsmith_info(program);
+    // SAFETY: the program's memory is still borrowed.
+    assert!(file[256..].starts_with(unsafe { slice::from_raw_parts(info.code, info.code_size) }));
+}
+
+#[test]
+fn the_cache_key_follows_the_input_and_each_option() {
+    let key = |module: &[u32], options: Options| {
+        let (mut key, size) = (CacheKey { bytes: [0; 32] }, size_of_val(module));
+        // SAFETY: the pointer comes from a slice, with its size.
+        let status = unsafe {
+            warpsmith_cache_key(module.as_ptr().cast(), size, Some(&options), Some(&mut key), None)
+        };
+        assert_eq!(status, Status::Ok);
+        key.bytes
+    };
+    let base = options(c"sm53");
+    let keys = std::collections::BTreeSet::from([
+        key(&MODULE, Options { ..base }),
+        key(&MODULE[1..], Options { ..base }),
+        key(&MODULE, options(c"sm50")),
+        key(&MODULE, Options { entry_point: c"".as_ptr(), ..base }),
+        key(&MODULE, Options { stage: 1, ..base }),
+        key(&MODULE, Options { abi: 1, ..base }),
+        key(&MODULE, Options { opt_level: 1, ..base }),
+        key(&MODULE, Options { max_registers: 1, ..base }),
+        key(
+            &MODULE,
+            Options {
+                specializations: &Specialization { id: 0, bits: 0 },
+                specialization_count: 1,
+                ..base
+            },
+        ),
+    ]);
+    assert_eq!(keys.len(), 9);
+    assert!(keys.contains(&key(&MODULE, options(c"SM53"))));
+}

@@ -1,0 +1,103 @@
+//! The program as its users run it.
+
+#![cfg(feature = "glsl")]
+
+mod bad_input;
+mod glsl;
+mod machine_code;
+mod outputs;
+mod scripts;
+mod switch;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/shaders");
+
+/// Starting glslang takes a while, so most tests begin with SPIR-V that was made once.
+static MODULES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
+    let folder = Folder(TempDir::new().unwrap());
+    let mut command = folder.command("compile -t ir --emit spirv --out-dir .");
+    let names = ["lit.frag", "skinned.vert", "prefix_sum.comp"];
+    assert!(command.args(names.map(sample)).status().unwrap().success());
+    names.map(|name| (name, folder.read(&format!("{name}.spv")))).into()
+});
+
+fn sample(name: &str) -> PathBuf {
+    Path::new(SAMPLES).join(name)
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A working directory that starts with `lit.frag.spv`, `skinned.vert.spv` and `prefix_sum.comp.spv`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        MODULES.iter().for_each(|(name, module)| folder.write(&format!("{name}.spv"), module));
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    fn file_count(&self) -> usize {
+        fs::read_dir(self.0.path()).unwrap().count()
+    }
+
+    /// Spaces part the arguments, and `~` is a space within one.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_host-cli"));
+        command.args(line.split_whitespace().map(|word| word.replace('~', " ")));
+        command.current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    fn finish(&self, line: &str, status: i32) -> Output {
+        let output = self.command(line).output().unwrap();
+        let said = text(&output.stdout) + &text(&output.stderr);
+        assert_eq!(output.status.code(), Some(status), "{line}\n{said}");
+        output
+    }
+
+    /// Returns standard output.
+    #[track_caller]
+    fn succeeds(&self, line: &str) -> String {
+        text(&self.finish(line, 0).stdout)
+    }
+
+    /// Also makes sure that no file was left behind.
+    #[track_caller]
+    fn fails(&self, line: &str, status: i32, phrases: &[&str]) {
+        let files = self.file_count();
+        let output = self.finish(line, status);
+        let said = text(&output.stdout) + &text(&output.stderr);
+        for phrase in phrases {
+            assert!(said.contains(phrase), "{line}\nexpected `{phrase}` in\n{said}");
+        }
+        assert_eq!(self.file_count(), files, "{line}");
+    }
+}

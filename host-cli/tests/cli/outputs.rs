@@ -1,0 +1,106 @@
+//! What `compile` writes and prints.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, text};
+
+#[test]
+fn stats_are_a_line_of_json_for_each_input() {
+    let printed = Folder::new().succeeds(
+        "compile lit.frag.spv skinned.vert.spv -t sm50 --stats --repeat 2 --memory 1M --verify",
+    );
+    let lines: Vec<Value> =
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        lines.iter().map(|stats| &stats["stage"]).collect::<Vec<_>>(),
+        ["fragment", "vertex"]
+    );
+    for stats in lines {
+        assert_eq!(stats["storage_bytes"], 1 << 20);
+        for key in ["registers", "compile_us", "peak_bytes", "verified_values", "verified_coverage"]
+        {
+            assert!(stats[key].as_f64().unwrap() > 0.0, "{key}");
+        }
+    }
+}
+
+#[test]
+fn a_comparison_totals_the_shaders_that_both_runs_have() {
+    let folder = Folder::new();
+    let row = |input: &str, size: u32| {
+        format!("{}\n", json!({"input": input, "instructions": size, "occupancy": size}))
+    };
+    folder.write("before", [row("a", 60), row("b", 30), row("c", 10), row("old", 5)].concat());
+    folder.write("after", [row("c", 15), row("b", 20), row("a", 40)].concat());
+    let report = folder.succeeds("compare before after --list instructions");
+    let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(report.starts_with("lost: old helped 60 40 -33.33% a"), "{report}");
+    assert!(
+        report.ends_with("instructions 100 75 -25.00% 2 1 occupancy 100 75 -25.00% 1 2"),
+        "{report}"
+    );
+    folder.fails("compare before lit.frag.spv", 1, &["lit.frag.spv"]);
+}
+
+#[test]
+fn the_register_limit_holds() {
+    let printed =
+        Folder::new().succeeds("compile lit.frag.spv -t sm50 --stats --verify --max-registers 16");
+    assert!(serde_json::from_str::<Value>(&printed).unwrap()["registers"].as_u64().unwrap() <= 16);
+}
+
+#[test]
+fn reflection_names_what_the_shader_declares() {
+    let folder = Folder::new();
+    folder.succeeds("compile skinned.vert.spv -t sm50 -o x.bin --reflect x.json");
+    let program = &folder.json("x.json")["programs"][0];
+    let resources = program["resources"].as_array().unwrap();
+    let camera = resources.iter().find(|resource| resource["name"] == "Camera").unwrap();
+    assert_eq!((&camera["kind"], &camera["size"]), (&json!("uniform_buffer"), &json!(128)));
+    assert_eq!(camera["members"][1], json!({"name": "light_projection", "offset": 64, "size": 64}));
+    let inputs = program["inputs"].as_array().unwrap();
+    assert_eq!(inputs.iter().find(|input| input["name"] == "joints").unwrap()["location"], 3);
+}
+
+#[test]
+fn arrays_hold_the_bytes_under_a_valid_name() {
+    let folder = Folder::new();
+    folder.succeeds("compile lit.frag.spv -t sm53 -o x.dksh");
+    for (file, name) in [("3d~\"sky\".h", " n3d_sky_shader["), ("fn.rs", " FN_SHADER:")] {
+        folder.succeeds(&format!("compile lit.frag.spv -t sm53 --embed dksh -o {file}"));
+        let source = text(&folder.read(&file.replace('~', " ")));
+        assert!(source.contains(name), "{source}");
+        let bytes =
+            source.split("0x").skip(1).map(|rest| u8::from_str_radix(&rest[..2], 16).unwrap());
+        assert_eq!(bytes.collect::<Vec<u8>>(), folder.read("x.dksh"));
+    }
+}
+
+#[test]
+fn printed_ir_compiles_and_verifies() {
+    let folder = Folder::new();
+    folder.succeeds("compile lit.frag.spv -t ir -o x.ir");
+    folder.succeeds("compile x.ir -t sm50 --verify");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_output_is_replaced_through_its_link_and_keeps_its_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::new();
+    folder.write("real.bin", "old");
+    std::fs::set_permissions(folder.path("real.bin"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("real.bin", folder.path("link.bin")).unwrap();
+    folder.succeeds("compile lit.frag.spv -t sm50 -o link.bin");
+    assert_ne!(folder.read("real.bin"), b"old");
+    assert_eq!(folder.path("real.bin").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn help_comes_in_every_form() {
+    let folder = Folder::new();
+    assert!(folder.succeeds("targets").contains("gm20b"));
+    assert!(folder.succeeds("completions bash").contains("--out-dir"));
+    folder.succeeds("manual man");
+    assert!(text(&folder.read("man/host-cli-compile.1")).contains("depfile"));
+}
