@@ -42,9 +42,9 @@ pub use assemble::assemble;
 pub use container::{read_dksh, write_dksh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
-pub use options::{Language, OptLevel, Options, Specialization};
+pub use options::{Language, OptLevel, Options, Specialization, StreamOutput};
 pub use pipeline::compile;
-pub use program::Program;
+pub use program::{CopyShader, Program};
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};
 pub use target::{Abi, Numbering, SetSlots, StageAbi, Table, Target};

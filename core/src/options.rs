@@ -36,6 +36,23 @@ pub struct Specialization {
     pub bits: u64,
 }
 
+/// Some components of an output, and where transform feedback puts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamOutput {
+    /// The output's location, or `None` for the position.
+    pub location: Option<u32>,
+    /// Its first component.
+    pub component: u32,
+    /// How many components.
+    pub components: u32,
+    /// The vertex stream of a geometry shader, and otherwise 0.
+    pub stream: u32,
+    /// The buffer, from 0 to 3.
+    pub buffer: u32,
+    /// Bytes into a vertex's record in that buffer.
+    pub offset: u32,
+}
+
 /// The settings of one compilation.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -56,6 +73,12 @@ pub struct Options<'a> {
     pub opt_level: OptLevel,
     /// The most registers that the code may use, if fewer than the chip has.
     pub max_registers: Option<u32>,
+    /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+    pub feeds_geometry: bool,
+    /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
+    pub stream_outputs: &'a [StreamOutput],
+    /// On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
+    pub uniform_registers: bool,
 }
 
 impl Options<'_> {
@@ -70,6 +93,9 @@ impl Options<'_> {
             specializations: &[],
             opt_level: OptLevel::Full,
             max_registers: None,
+            feeds_geometry: false,
+            stream_outputs: &[],
+            uniform_registers: false,
         }
     }
 }

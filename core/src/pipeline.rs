@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Reflection;
 use crate::ir::{Denormals, Folding, Shader};
 use crate::options::{OptLevel, Options};
-use crate::program::Program;
+use crate::program::{CopyShader, Program};
 use crate::storage::Storage;
 use crate::{front, lower, opt};
 
@@ -29,6 +29,7 @@ pub struct Machine<'s> {
     pub registers: u32,
     pub local_bytes: u32,
     pub stack_entries: u32,
+    pub copy_shader: Option<CopyShader<'s>>,
 }
 
 /// One family's part of the pipeline.
@@ -70,6 +71,8 @@ fn back_end(options: &Options) -> Option<&'static BackEnd> {
     match options.target.isa {
         #[cfg(feature = "nvidia")]
         isa if isa.is_nvidia() => Some(&crate::nvidia::BACK_END),
+        #[cfg(feature = "terascale")]
+        isa if !isa.is_nvidia() => Some(&crate::terascale::BACK_END),
         _ => None,
     }
 }
@@ -99,7 +102,7 @@ pub fn compile_observed<'s>(
     lower::assign_slots(&mut shader, options.abi, &mut context.storage)?;
     context.observe(FINAL, &shader)?;
     let usage = shader.usage();
-    let Machine { code, registers, local_bytes, stack_entries } =
+    let Machine { code, registers, local_bytes, stack_entries, copy_shader } =
         (back_end.generate)(&shader, context)?;
     Ok(Program {
         target: options.target,
@@ -109,6 +112,7 @@ pub fn compile_observed<'s>(
         registers,
         local_bytes,
         stack_entries,
+        copy_shader,
         reflection: Reflection {
             resources: shader.resources.into_slice(),
             inputs: shader.inputs.into_slice(),

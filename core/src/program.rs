@@ -21,12 +21,26 @@ pub struct Program<'s> {
     pub local_bytes: u32,
     /// The deepest that the control-flow stack gets, in the chip's own entries.
     pub stack_entries: u32,
+    /// On TeraScale chips, the second program that a geometry shader needs.
+    pub copy_shader: Option<CopyShader<'s>>,
     /// What the shader declares, and the slots that its resources were given.
     pub reflection: Reflection<'s>,
     /// How much of the storage the compilation needed.
     pub peak_bytes: usize,
     pub(crate) modes: Modes,
     pub(crate) usage: Usage,
+}
+
+/// The program that runs in the vertex stage after a geometry shader, and exports what that has emitted.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CopyShader<'s> {
+    /// The machine code.
+    pub code: &'s [u8],
+    /// The register count that a driver must program.
+    pub registers: u32,
+    /// The stack size that a driver must program.
+    pub stack_entries: u32,
 }
 
 impl<'s> Program<'s> {
@@ -42,6 +56,7 @@ impl<'s> Program<'s> {
             registers: 0,
             local_bytes: 0,
             stack_entries: 0,
+            copy_shader: None,
             reflection: Reflection::default(),
             peak_bytes: 0,
             modes: Modes::default(),

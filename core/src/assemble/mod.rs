@@ -2,6 +2,9 @@
 
 #[cfg(feature = "nvidia")]
 mod nvidia;
+mod scanner;
+#[cfg(feature = "terascale")]
+mod terascale;
 
 use core::mem::MaybeUninit;
 
@@ -27,6 +30,10 @@ pub fn assemble<'s>(
     match target.isa {
         #[cfg(feature = "nvidia")]
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
+        #[cfg(feature = "terascale")]
+        isa if let Some(generation) = crate::isa::terascale::Generation::of(isa) => {
+            terascale::assemble(listing, generation, storage)
+        }
         _ => Err(Error::unsupported("this build has no assembler for the target")),
     }
 }

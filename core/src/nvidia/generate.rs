@@ -72,6 +72,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
         registers: used.words.max(MIN_REGISTERS),
         local_bytes: main.local_bytes.next_multiple_of(LOCAL_ALIGNMENT),
         stack_entries: listing.stack_entries,
+        copy_shader: None,
     })
 }
 

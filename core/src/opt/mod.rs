@@ -10,6 +10,7 @@ mod tail_breaks;
 mod unroll;
 
 pub use fuse::fuse;
+pub use tail_breaks::remove as remove_tail_breaks;
 
 use crate::error::Result;
 use crate::ir::{RegionKind, Shader, rewrite};

@@ -4,9 +4,9 @@ mod arithmetic;
 mod flow;
 mod memory;
 mod operands;
-mod scanner;
 mod suffixes;
 
+use super::scanner;
 use crate::error::{Error, Result};
 use crate::isa::nvidia::{Control, Guard, Instruction, Op, Operand, Src};
 use crate::nvidia::encode::{CodeWriter, closed_bytes, encode, instruction_address};

@@ -89,8 +89,13 @@ impl Driver {
             stack_size: program.stack_entries,
             scratch_bytes: program.local_bytes,
         };
+        let copy = program.copy_shader.map(|copy| {
+            let (registers, stack_size) = (copy.registers, copy.stack_entries);
+            let limits = Limits { registers, stack_size, scratch_bytes: 0 };
+            load(Code { bytes: copy.code, chip }, limits, resources.clone())
+        });
         Ok(Self {
-            copy: None,
+            copy: copy.transpose()?,
             machine: load(Code { bytes: program.code, chip }, limits, resources)?,
             modes: program.modes,
             usage: program.usage,

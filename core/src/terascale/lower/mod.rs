@@ -1,0 +1,139 @@
+//! Rewrites the optimised IR until selection can express all of it, and every rounding is explicit.
+
+mod bits;
+mod convert;
+mod functions;
+mod outputs;
+
+use super::chip::Chip;
+use crate::error::{Error, Result};
+use crate::interface::Stage;
+use crate::ir::{Body, Builder, Folding, Op, RegionKind, Shader, Type, Value, rewrite};
+use crate::lower::{Exits, double, lower_division, lower_exits, lower_int64};
+use crate::opt;
+use crate::options::Options;
+use crate::pipeline::Context;
+use crate::storage::Storage;
+
+const LDS_BYTES: u32 = 32 << 10;
+const WORKGROUP_INVOCATIONS: u32 = 1024;
+
+/// Which passes have anything to do. Most shaders need none or one.
+#[derive(Default)]
+struct Needs {
+    exits: bool,
+    pairs: bool,
+    division: bool,
+    conversions: bool,
+    expansion: bool,
+}
+
+impl Needs {
+    fn of(body: &Body, chip: &Chip) -> Self {
+        let mut needs = Self::default();
+        for value in body.values() {
+            let inst = body.inst(value);
+            needs.pairs |= inst.ty == Type::B64;
+            match inst.op {
+                Op::Halt => needs.exits = true,
+                Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
+                Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, chip),
+                _ => {
+                    needs.expansion |= functions::is_lacking(body, value, chip)
+                        || bits::is_lacking(body, value, chip)
+                }
+            }
+        }
+        needs
+    }
+}
+
+pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
+    let chip = &Chip::of(context.options.target)?;
+    check_stage(shader, context.options, chip)?;
+    let needs = Needs::of(&shader.body, chip);
+    if needs.exits || outputs::are_scattered(shader) {
+        context.run("outputs", shader, outputs::gather)?;
+    }
+    if needs.exits {
+        context.run("tail breaks", shader, opt::remove_tail_breaks)?;
+    }
+    if shader.body.regions().iter().any(|region| region.kind != RegionKind::If) {
+        context.run("exits", shader, |shader, storage, folding| {
+            lower_exits(shader, storage, folding, Exits::Innermost)
+        })?;
+    }
+    if needs.pairs {
+        chip.require(chip.doubles || !shader.usage().doubles, "double precision")?;
+        context.run("double functions", shader, double::reduce_functions)?;
+        context.run("double routines", shader, double::inline_routines)?;
+    }
+    if needs.division {
+        context.run("division", shader, lower_division)?;
+    }
+    if needs.conversions {
+        context.run("conversions", shader, |shader, storage, folding| {
+            expand(shader, storage, folding, |b, old, value, args| {
+                let op = old.op(value);
+                convert::is_lacking(op, chip)
+                    .then(|| convert::expand(b, op, args[0], chip))
+                    .transpose()
+            })
+        })?;
+    }
+    if needs.pairs {
+        context.run("64-bit integers", shader, lower_int64)?;
+    }
+    if needs.expansion || needs.pairs || needs.division || needs.conversions {
+        context.run("functions", shader, |shader, storage, folding| {
+            expand(shader, storage, folding, |b, old, value, args| match () {
+                () if functions::is_lacking(old, value, chip) => {
+                    functions::expand(b, old, value, args, chip).map(Some)
+                }
+                () if bits::is_lacking(old, value, chip) => {
+                    bits::expand(b, old.op(value), args, chip).map(Some)
+                }
+                () => Ok(None),
+            })
+        })?;
+    }
+    Ok(())
+}
+
+fn expand(
+    shader: &mut Shader,
+    storage: &mut Storage,
+    folding: Folding,
+    mut replace: impl FnMut(&mut Builder, &Body, Value, &[Value]) -> Result<Option<Value>>,
+) -> Result<()> {
+    rewrite(&mut shader.body, storage, folding.min(Folding::Exact), |rewriter| {
+        let old = rewriter.old;
+        rewriter.replace_each(|builder, value, args| replace(builder, old, value, args))
+    })
+}
+
+fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
+    let modes = &shader.modes;
+    chip.require(!options.uniform_registers || !chip.is_late(), "uniform registers")?;
+    match shader.stage {
+        Stage::TessControl | Stage::TessEvaluation if chip.is_late() => {
+            Err(Error::unsupported("tessellation on TeraScale chips"))
+        }
+        Stage::TessControl | Stage::TessEvaluation => Err(chip.lacks("tessellation")),
+        Stage::Geometry => {
+            chip.require(chip.is_late() || modes.invocations <= 1, "geometry shader instancing")
+        }
+        Stage::Compute => {
+            chip.require(chip.is_late(), "compute shaders")?;
+            if modes.workgroup_size.into_iter().fold(1, u32::saturating_mul) > WORKGROUP_INVOCATIONS
+            {
+                return Err(Error::limit("invocations in a workgroup", WORKGROUP_INVOCATIONS));
+            }
+            match modes.shared_bytes {
+                ..=LDS_BYTES => Ok(()),
+                _ => Err(Error::limit("bytes of shared memory", LDS_BYTES)),
+            }
+        }
+        _ => Ok(()),
+    }
+}
