@@ -12,6 +12,8 @@ pub enum Language {
     Spirv,
     /// The IR's text form.
     Ir,
+    /// TGSI text, as Mesa dumps it.
+    Tgsi,
 }
 
 /// How hard the compiler works.

@@ -10,7 +10,7 @@ use crate::{arguments, files, glsl};
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 /// The text formats that the core reads itself, by extension.
-const TEXT_LANGUAGES: &[(&str, Language)] = &[("ir", Language::Ir)];
+const TEXT_LANGUAGES: &[(&str, Language)] = &[("ir", Language::Ir), ("tgsi", Language::Tgsi)];
 
 pub struct Input {
     pub path: PathBuf,

@@ -1,11 +1,17 @@
 //! The front ends. Each only drives the builder.
 
-#[cfg(feature = "spirv")]
-mod math;
+#[cfg(any(feature = "spirv", feature = "tgsi"))]
+mod lookup;
+#[cfg(any(feature = "spirv", feature = "tgsi"))]
+pub mod math;
 #[cfg(feature = "spirv")]
 mod spirv;
+#[cfg(any(feature = "spirv", feature = "tgsi"))]
+mod system;
 #[cfg(feature = "text")]
 pub mod text;
+#[cfg(feature = "tgsi")]
+mod tgsi;
 
 use crate::error::{Error, Result};
 use crate::ir::{Denormals, Folding, Shader};
@@ -20,7 +26,7 @@ pub struct Request<'r> {
     pub denormals: Denormals,
 }
 
-#[cfg(feature = "spirv")]
+#[cfg(any(feature = "spirv", feature = "tgsi"))]
 impl Request<'_> {
     /// What a derivative is where the shader leaves the choice: NVIDIA's lanes trade with their own
     /// neighbours, and TeraScale's texture unit looks at the quad's first row or column.
@@ -40,6 +46,8 @@ pub fn read<'s>(
         crate::Language::Spirv => spirv::read(input, request, storage),
         #[cfg(feature = "text")]
         crate::Language::Ir => text::read(input, request, storage),
+        #[cfg(feature = "tgsi")]
+        crate::Language::Tgsi => tgsi::read(input, request, storage),
         #[allow(unreachable_patterns, reason = "every front end may be enabled")]
         _ => Err(Error::unsupported("this build has no front end for the language")),
     }

@@ -21,6 +21,14 @@ pub struct Shape {
     pub multisampled: bool,
 }
 
+impl Shape {
+    /// How many numbers a size has: one for each axis, two for a cube, and then any layer count.
+    pub const fn sizes(self) -> usize {
+        let is_cube = matches!(self.dimension, Dimension::Cube);
+        self.dimension.coordinates() - is_cube as usize + self.arrayed as usize
+    }
+}
+
 impl Dimension {
     /// How many coordinates a sample takes, without the layer.
     pub const fn coordinates(self) -> usize {

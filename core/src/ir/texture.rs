@@ -89,6 +89,17 @@ impl Texture {
         matches!(self.op, TextureOp::Sample(Lod::Implicit | Lod::Bias) | TextureOp::QueryLod)
     }
 
+    /// How many components the result has.
+    pub const fn components(self) -> usize {
+        match self.op {
+            TextureOp::Sample(_) if self.compare => 1,
+            TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::Fetch => 4,
+            TextureOp::Size => self.shape.sizes(),
+            TextureOp::Levels | TextureOp::Samples => 1,
+            TextureOp::QueryLod => 2,
+        }
+    }
+
     /// The lengths of the parts of [`TextureArgs`] after the two handles.
     fn layout(self) -> [usize; 6] {
         use TextureOp::{Fetch, QueryLod, Sample, Size};

@@ -5,6 +5,7 @@
 
 pub mod common;
 pub mod exponential;
+pub mod lanes;
 pub mod linear;
 pub mod packing;
 pub mod trigonometry;

@@ -3,19 +3,13 @@
 use spirv::BuiltIn;
 
 use super::Translator;
-use super::subgroup;
 use super::varyings::{Direction, Wire};
 use crate::error::{Error, Result};
 use crate::front::math::Built;
-use crate::interface::{Attribute, Domain, Stage, SystemValue};
+use crate::front::math::lanes::{self, LaneSet};
+use crate::front::system::{self, LOCAL_ID, WORKGROUP_COUNT, WORKGROUP_ID};
+use crate::interface::{Attribute, Stage, SystemValue};
 use crate::ir::{Axis, Op, Sign, Type, Value};
-
-const LOCAL_ID: [SystemValue; 3] =
-    [SystemValue::LocalIdX, SystemValue::LocalIdY, SystemValue::LocalIdZ];
-const WORKGROUP_ID: [SystemValue; 3] =
-    [SystemValue::WorkgroupIdX, SystemValue::WorkgroupIdY, SystemValue::WorkgroupIdZ];
-const WORKGROUP_COUNT: [SystemValue; 3] =
-    [SystemValue::WorkgroupCountX, SystemValue::WorkgroupCountY, SystemValue::WorkgroupCountZ];
 
 pub fn unavailable() -> Error {
     Error::unsupported("a built-in variable that this stage does not have")
@@ -25,6 +19,17 @@ pub fn unavailable() -> Error {
 pub fn belongs_to_vertex(number: u32) -> bool {
     use BuiltIn::{ClipDistance, CullDistance, PointSize, Position};
     matches!(BuiltIn::from_u32(number), Some(Position | PointSize | ClipDistance | CullDistance))
+}
+
+fn lane_set(built_in: BuiltIn) -> Option<LaneSet> {
+    Some(match built_in {
+        BuiltIn::SubgroupEqMask => LaneSet::Own,
+        BuiltIn::SubgroupLtMask => LaneSet::Below,
+        BuiltIn::SubgroupLeMask => LaneSet::UpToOwn,
+        BuiltIn::SubgroupGeMask => LaneSet::FromOwn,
+        BuiltIn::SubgroupGtMask => LaneSet::Above,
+        _ => return None,
+    })
 }
 
 /// Word `index` of a built-in that has `words`.
@@ -116,9 +121,9 @@ impl Translator<'_, '_, '_> {
             (BuiltIn::PatchVertices, TessControl | TessEvaluation, 0) => {
                 self.system(SystemValue::PatchVertices)
             }
-            (BuiltIn::TessCoord, TessEvaluation, 0) => self.system(SystemValue::TessCoordU),
-            (BuiltIn::TessCoord, TessEvaluation, 1) => self.system(SystemValue::TessCoordV),
-            (BuiltIn::TessCoord, TessEvaluation, 2) => self.third_tess_coord(),
+            (BuiltIn::TessCoord, TessEvaluation, 0..3) => {
+                system::tess_coord(&mut self.builder, self.shader.modes.domain, axis)
+            }
             (BuiltIn::FrontFacing, Fragment, 0) => self.system(SystemValue::FrontFacing),
             (BuiltIn::HelperInvocation, Fragment, 0) => self.system(SystemValue::Helper),
             (BuiltIn::SampleId, Fragment, 0) => self.system(SystemValue::SampleIndex),
@@ -153,23 +158,13 @@ impl Translator<'_, '_, '_> {
             (BuiltIn::SubgroupLocalInvocationId, _, 0) => self.system(SystemValue::Lane),
             (BuiltIn::DeviceIndex, _, 0) => self.builder.u32(0),
             _ => {
-                let mask =
-                    subgroup::lane_mask(&mut self.builder, built_in)?.ok_or_else(unavailable)?;
+                let mask = lane_set(built_in).ok_or_else(unavailable)?.build(&mut self.builder)?;
                 match ty {
                     Type::B64 => Ok(mask),
-                    _ => subgroup::ballot_word(&mut self.builder, mask, axis),
+                    _ => lanes::word(&mut self.builder, mask, axis),
                 }
             }
         }?)
-    }
-
-    fn third_tess_coord(&mut self) -> Built {
-        if matches!(self.shader.modes.domain, Some(Domain::Quads | Domain::Isolines)) {
-            return self.builder.f32(0.0);
-        }
-        let (u, v) = (self.system(SystemValue::TessCoordU)?, self.system(SystemValue::TessCoordV)?);
-        let (one, sum) = (self.builder.f32(1.0)?, self.builder.fadd(u, v)?);
-        self.builder.fsub(one, sum)
     }
 
     fn local_id(&mut self, axis: usize) -> Built {

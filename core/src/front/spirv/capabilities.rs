@@ -34,6 +34,8 @@ pub fn is_supported(capability: Capability) -> bool {
             | UniformTexelBufferArrayDynamicIndexing | UniformTexelBufferArrayNonUniformIndexing
             | StorageTexelBufferArrayDynamicIndexing | StorageTexelBufferArrayNonUniformIndexing
             | ShaderNonUniform
+            // Declared for any run-time index. An array with no length is refused.
+            | RuntimeDescriptorArray
             // Subgroups
             | SubgroupBallotKHR | SubgroupVoteKHR | GroupNonUniform | GroupNonUniformVote
             | GroupNonUniformBallot | GroupNonUniformShuffle | GroupNonUniformShuffleRelative

@@ -10,6 +10,7 @@ use super::types::{ImageClass, ImageType, Kind, Member, Opaque, TypeId, TypeInfo
 use super::words::{HEADER_WORDS, Header, Instruction, Words};
 use super::{Translator, capabilities};
 use crate::error::{Error, ErrorKind, Result};
+use crate::front::system::check_modes;
 use crate::interface::{Dimension, ImageFormat, Shape};
 use crate::ir::{Folding, Type};
 use crate::storage::{BitSet, List};
@@ -114,7 +115,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             let size = self.words(id)?.map(|size| self.builder.body().constant(size).unwrap_or(0));
             self.shader.modes.workgroup_size = size.map(|size| size as u32);
         }
-        self.check_modes()
+        check_modes(self.shader.stage, &mut self.shader.modes)
     }
 
     fn declare_globals(&mut self, entry: EntryPoint, globals: &mut List<Global>) -> Result<()> {
@@ -259,7 +260,6 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         let pointee = self.types[pointer].element;
         match self.types[pointee].kind {
             Kind::Pointer => Err(Error::unsupported("a variable that holds a pointer")),
-            Kind::Empty => Err(Error::malformed("a variable's type has no values")),
             _ => Ok(pointee),
         }
     }

@@ -8,11 +8,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{DepthBound, Domain, Primitive, Spacing, Stage, Winding};
 use crate::options::Options;
 
-const MAX_WORKGROUP_SIZE: u32 = 1024;
-const MAX_EMITTED_VERTICES: u32 = 1024;
-const MAX_PATCH_VERTICES: u32 = 32;
-const MAX_INVOCATIONS: u32 = 32;
-
 #[derive(Clone, Copy)]
 pub struct EntryPoint<'m> {
     pub stage: Stage,
@@ -117,32 +112,5 @@ impl Translator<'_, '_, '_> {
             _ => {}
         }
         Ok(())
-    }
-
-    /// Checks that the stage has the modes that it needs.
-    pub fn check_modes(&mut self) -> Result<()> {
-        let at_most = |count: u32, what, limit| match count <= limit {
-            true => Ok(()),
-            false => Err(Error::limit(what, limit)),
-        };
-        let modes = &mut self.shader.modes;
-        match self.shader.stage {
-            Stage::Compute => match modes.workgroup_size.into_iter().fold(1, u32::saturating_mul) {
-                0 => Err(Error::malformed("a compute shader needs a workgroup size")),
-                size => at_most(size, "invocations in a workgroup", MAX_WORKGROUP_SIZE),
-            },
-            Stage::Geometry => {
-                if modes.input_primitive.is_none() || modes.output_primitive.is_none() {
-                    return Err(Error::malformed("a geometry shader needs both its primitives"));
-                }
-                modes.invocations = modes.invocations.max(1);
-                at_most(modes.invocations, "geometry invocations", MAX_INVOCATIONS)?;
-                at_most(modes.output_vertices, "emitted vertices", MAX_EMITTED_VERTICES)
-            }
-            Stage::TessControl if modes.output_vertices == 0 => {
-                Err(Error::unsupported("a tessellation control shader without a patch size"))
-            }
-            _ => at_most(modes.output_vertices, "vertices in a patch", MAX_PATCH_VERTICES),
-        }
     }
 }

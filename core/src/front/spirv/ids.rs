@@ -121,6 +121,9 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn pointer(&self, id: u32) -> Result<Pointer> {
         match self.definition(id)? {
             Definition::Pointer(pointer) => Ok(self.pointers[pointer]),
+            Definition::Reserved => Err(Error::malformed(
+                "a variable is not in the entry point's interface, or not for its stage",
+            )),
             _ => Err(Error::malformed("an id is not a pointer")),
         }
     }

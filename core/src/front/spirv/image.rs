@@ -7,11 +7,12 @@ use super::descriptor::Descriptor;
 use super::ids::{Operation, require, wrong_type};
 use super::layout::{Layout, Position};
 use super::pointer::{Home, Pointer};
-use super::texture::{Extras, Lookup};
+use super::texture::Extras;
 use super::types::{ImageClass, ImageType, Kind, Opaque, TypeId};
 use super::words::Words;
 use crate::error::{Error, Result};
-use crate::interface::{Dimension, Shape};
+use crate::front::lookup::Lookup;
+use crate::interface::Shape;
 use crate::ir::{Cache, ImageOp, Op, TextureOp, Type, Value};
 
 /// A texel of a storage image.
@@ -121,29 +122,26 @@ impl Translator<'_, '_, '_> {
         let (image @ ImageType { shape, class, .. }, start) =
             self.image(operation.operands.get(0)?)?;
         let (handle, cache) = self.handle(start, Opaque::Image(image))?;
-        let axes =
-            if shape.dimension == Dimension::Cube { 2 } else { shape.dimension.coordinates() };
-        let sizes = axes + usize::from(shape.arrayed);
         if class == ImageClass::Storage {
             let mut ask = |op| self.builder.emit(Op::Image { op, shape, cache }, &[handle]);
             let answer = match op {
                 Spv::ImageQuerySamples => ask(ImageOp::Samples)?,
                 Spv::ImageQueryLevels => self.builder.u32(1)?,
                 _ => {
-                    return ask(ImageOp::Size)
-                        .map(|size| self.define_extracted(operation, size, sizes))?;
+                    let size = ask(ImageOp::Size)?;
+                    return self.define_extracted(operation, size, shape.sizes());
                 }
             };
             return self.define_values(operation, &[answer]);
         }
-        let (query, available, level) = match op {
-            Spv::ImageQuerySamples => (TextureOp::Samples, 1, None),
-            Spv::ImageQueryLevels => (TextureOp::Levels, 1, None),
-            Spv::ImageQuerySize => (TextureOp::Size, sizes, Some(self.builder.u32(0)?)),
-            _ => (TextureOp::Size, sizes, Some(self.index(operation.operands.get(1)?)?)),
+        let (query, level) = match op {
+            Spv::ImageQuerySamples => (TextureOp::Samples, None),
+            Spv::ImageQueryLevels => (TextureOp::Levels, None),
+            Spv::ImageQuerySize => (TextureOp::Size, Some(self.builder.u32(0)?)),
+            _ => (TextureOp::Size, Some(self.index(operation.operands.get(1)?)?)),
         };
         let mut lookup = Lookup::new(query, shape, [handle; 2]);
         lookup.level = level;
-        self.look_up(operation, &lookup, available)
+        self.look_up(operation, &lookup)
     }
 }

@@ -34,6 +34,7 @@ mod varyings;
 mod words;
 
 use super::Request;
+use crate::error::ErrorKind::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
 use crate::error::{Error, Place, Result};
 use crate::interface::{AttributeSet, Stage};
 use crate::ir::{Builder, Cache, Shader, Value};
@@ -50,7 +51,6 @@ use words::{Header, Words};
 
 /// The most instructions, and parts of composites, that are read. Each call counts in full.
 const MAX_STEPS: u32 = 1 << 22;
-const MAX_INSTRUCTIONS: u32 = 1 << 20;
 
 /// What must be known before the place that shows it. Finding out more starts the reading again.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -104,7 +104,10 @@ pub fn read<'s>(
         translator.foresight = foresight;
         let outcome = translator.translate();
         if translator.foresight == foresight {
-            outcome.map_err(|error| error.at(Place::Word(translator.at)))?;
+            outcome.map_err(|error| match error.kind {
+                NoEntryPoint | AmbiguousEntryPoint | WrongStage { .. } | StorageFull => error,
+                _ => error.at(Place::Word(translator.at)),
+            })?;
             let Translator { builder, mut shader, .. } = translator;
             builder.finish(&mut shader.body)?;
             return Ok(shader);
@@ -161,10 +164,7 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
         let left = self.steps_left.checked_sub(steps);
         self.steps_left =
             left.ok_or_else(|| Error::limit("operations once calls are inlined", MAX_STEPS))?;
-        if self.builder.body().len() > MAX_INSTRUCTIONS as usize {
-            return Err(Error::limit("instructions once calls are inlined", MAX_INSTRUCTIONS));
-        }
-        Ok(())
+        super::system::check_size(&self.builder)
     }
 
     fn require_stage(&self, stage: Stage) -> Result<()> {

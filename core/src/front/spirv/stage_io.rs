@@ -8,17 +8,9 @@ use super::ids::{Operand, Operation, require};
 use super::pointer::Home;
 use super::varyings::{Direction, Slot, Wire};
 use crate::error::{Error, Result};
+use crate::front::system::{self, Interpolant, Sampling};
 use crate::interface::{Attribute, Interpolation, Stage};
-use crate::ir::{Axis, Location, Op, Type, Value};
-
-const STREAMS: u32 = 4;
-
-/// A place to interpolate at other than the declared one.
-#[derive(Clone, Copy)]
-pub enum Sampling {
-    Centroid,
-    Offset([Value; 2]),
-}
+use crate::ir::{Op, Type, Value};
 
 /// The second word of a 64-bit scalar, which never leaves its location.
 fn upper(attribute: Attribute) -> Attribute {
@@ -38,7 +30,14 @@ impl Translator<'_, '_, '_> {
                 if self.shader.stage == Stage::Fragment
                     && slot.interpolation != Interpolation::Flat =>
             {
-                self.interpolate(attribute, &slot, sampling)
+                let input = Interpolant {
+                    attribute,
+                    mode: slot.interpolation,
+                    declared: slot.sampling,
+                    per_sample: self.shader.modes.per_sample,
+                    integer_centers: self.features.integer_pixel_centers,
+                };
+                Ok(input.read(&mut self.builder, sampling)?)
             }
             Wire::System(built_in, component) => {
                 let value = self.system_input(built_in, component, slot.ty)?;
@@ -47,28 +46,6 @@ impl Translator<'_, '_, '_> {
             }
             _ => self.read_words(&slot, Op::Input, vertex),
         }
-    }
-
-    fn interpolate(
-        &mut self,
-        attribute: Attribute,
-        slot: &Slot,
-        sampling: Option<Sampling>,
-    ) -> Result<Value> {
-        let position = attribute.index().wrapping_sub(Attribute::POSITION.index());
-        let (at, offset) = match &sampling {
-            Some(Sampling::Offset(offset)) => (Location::Offset, &offset[..]),
-            Some(Sampling::Centroid) => (Location::Centroid, &[][..]),
-            None if position < 4 && self.shader.modes.per_sample => (Location::Sample, &[][..]),
-            None => (slot.sampling, &[][..]),
-        };
-        let value = self
-            .builder
-            .emit(Op::Interpolate { attribute, mode: slot.interpolation, at }, offset)?;
-        if position < 2 && self.features.integer_pixel_centers {
-            return Ok(self.builder.with_float(Op::FAdd, value, -0.5)?);
-        }
-        Ok(value)
     }
 
     fn read_words(
@@ -105,11 +82,7 @@ impl Translator<'_, '_, '_> {
             }
             _ => {
                 let sample = self.index(operation.operands.get(1)?)?;
-                let mut from_center = |axis: Axis| {
-                    let position = self.builder.emit(Op::SamplePosition(axis), &[sample])?;
-                    self.builder.with_float(Op::FAdd, position, -0.5)
-                };
-                Sampling::Offset([from_center(Axis::X)?, from_center(Axis::Y)?])
+                Sampling::at_sample(&mut self.builder, sample)?
             }
         };
         let start = self.pool_end();
@@ -201,10 +174,7 @@ impl Translator<'_, '_, '_> {
 
     fn stream(&mut self, id: Option<u32>) -> Result<u8> {
         self.require_stage(Stage::Geometry)?;
-        match id.map_or(Ok(0), |id| self.literal(id))? {
-            stream @ ..STREAMS => Ok(stream as u8),
-            _ => Err(Error::limit("geometry streams", STREAMS)),
-        }
+        system::stream(id.map_or(Ok(0), |id| self.literal(id))?)
     }
 
     pub fn emit_vertex(&mut self, stream: Option<u32>) -> Result<()> {

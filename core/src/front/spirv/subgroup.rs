@@ -1,116 +1,22 @@
-//! Operations across the lanes of a subgroup. A set of lanes has 64 bits.
+//! Operations across the lanes of a subgroup.
 
-use spirv::{BuiltIn, GroupOperation, Op as Spv};
+use spirv::{GroupOperation, Op as Spv};
 
 use super::Translator;
 use super::arithmetic::Class;
 use super::ids::{Operation, require, wrong_type};
 use crate::error::{Error, Result};
-use crate::front::math::Built;
-use crate::front::math::common::{bit_count, find_lsb};
+use crate::front::math::common::bit_count;
+use crate::front::math::lanes::{
+    self, LaneSet, active_lanes, existing, first_active_lane, has_lane, highest_lane, lane,
+    lowest_lane, shuffle,
+};
 use crate::front::math::linear::components;
-use crate::interface::SystemValue;
-use crate::ir::Comparison::{Eq, Le, Lt, Ne};
+use crate::ir::Comparison::{Eq, Le, Lt};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Builder, Op, Type, Value, Vote};
+use crate::ir::{Op, Type, Value, Vote};
 
 const QUAD_LANES: u64 = 4;
-
-fn lane(b: &mut Builder) -> Built {
-    b.emit(Op::System(SystemValue::Lane), &[])
-}
-
-/// `first << lane`, less one if the lanes below are wanted.
-fn from_lane(b: &mut Builder, first: u64, below: bool) -> Built {
-    let (first, lane) = (b.constant(Type::B64, first)?, lane(b)?);
-    let bit = b.shl(first, lane)?;
-    if below { b.with_integer(Op::IAdd, bit, u64::MAX) } else { Ok(bit) }
-}
-
-/// Leaves out the lanes that the subgroup does not have.
-fn existing(b: &mut Builder, lanes: Value) -> Built {
-    let (all, size) =
-        (b.constant(Type::B64, u64::MAX)?, b.emit(Op::System(SystemValue::SubgroupSize), &[])?);
-    let missing = b.ineg(size)?;
-    let missing = b.with_integer(Op::And, missing, 63)?;
-    let present = b.ushr(all, missing)?;
-    b.and(lanes, present)
-}
-
-/// The value of a built-in, if it is one of the masks.
-pub fn lane_mask(b: &mut Builder, built_in: BuiltIn) -> Built<Option<Value>> {
-    Ok(Some(match built_in {
-        BuiltIn::SubgroupEqMask => from_lane(b, 1, false)?,
-        BuiltIn::SubgroupLtMask => from_lane(b, 1, true)?,
-        BuiltIn::SubgroupLeMask => from_lane(b, 2, true)?,
-        BuiltIn::SubgroupGeMask => {
-            from_lane(b, u64::MAX, false).and_then(|lanes| existing(b, lanes))?
-        }
-        BuiltIn::SubgroupGtMask => {
-            from_lane(b, u64::MAX << 1, false).and_then(|lanes| existing(b, lanes))?
-        }
-        _ => return Ok(None),
-    }))
-}
-
-/// One of the four words that SPIR-V keeps a set of lanes in.
-pub fn ballot_word(b: &mut Builder, lanes: Value, index: usize) -> Built {
-    match index {
-        0 => b.low(lanes),
-        1 => b.high(lanes),
-        _ => b.u32(0),
-    }
-}
-
-fn active_lanes(b: &mut Builder) -> Built {
-    let always = b.bool(true)?;
-    b.emit(Op::Ballot, &[always])
-}
-
-fn lowest_lane(b: &mut Builder, lanes: Value) -> Built {
-    let (low, high) = (b.low(lanes)?, b.high(lanes)?);
-    let (low, high) = (find_lsb(b, low)?, find_lsb(b, high)?);
-    // An empty half gives all ones, which loses to any lane.
-    let high = b.with_integer(Op::Or, high, 32)?;
-    b.emit(Op::IMin(Unsigned), &[low, high])
-}
-
-fn highest_lane(b: &mut Builder, lanes: Value) -> Built {
-    let (low, high) = (b.low(lanes)?, b.high(lanes)?);
-    let (low, high) =
-        (b.emit(Op::FindMsb(Unsigned), &[low])?, b.emit(Op::FindMsb(Unsigned), &[high])?);
-    let high = b.with_integer(Op::Or, high, 32)?;
-    b.emit(Op::IMax(Signed), &[low, high])
-}
-
-fn first_active_lane(b: &mut Builder) -> Built {
-    let active = active_lanes(b)?;
-    lowest_lane(b, active)
-}
-
-fn has_lane(b: &mut Builder, lanes: Value, lane: Value) -> Built {
-    let shifted = b.ushr(lanes, lane)?;
-    let word = b.low(shifted)?;
-    let bit = b.with_integer(Op::And, word, 1)?;
-    b.with_integer(Op::ICmp(Ne, Unsigned), bit, 0)
-}
-
-/// Another lane's scalar of any type.
-fn shuffle(b: &mut Builder, value: Value, lane: Value) -> Built {
-    match b.ty(value) {
-        Type::Bool => {
-            let lanes = b.emit(Op::Ballot, &[value])?;
-            has_lane(b, lanes, lane)
-        }
-        Type::B64 => {
-            let (low, high) = (b.low(value)?, b.high(value)?);
-            let (low, high) =
-                (b.emit(Op::Shuffle, &[low, lane])?, b.emit(Op::Shuffle, &[high, lane])?);
-            b.pack(low, high)
-        }
-        _ => b.emit(Op::Shuffle, &[value, lane]),
-    }
-}
 
 /// A reduction's operation, and the bits of the value that it leaves alone.
 fn reduction(op: Spv, ty: Type) -> Option<(Op, u64)> {
@@ -154,7 +60,7 @@ impl Translator<'_, '_, '_> {
             Spv::GroupNonUniformBallot | Spv::SubgroupBallotKHR => {
                 let condition = self.scalar(first()?, Type::Bool)?;
                 let lanes = self.builder.emit(Op::Ballot, &[condition])?;
-                let words = components(4, |index| ballot_word(&mut self.builder, lanes, index))?;
+                let words = components(4, |index| lanes::word(&mut self.builder, lanes, index))?;
                 return self.define_values(operation, &words);
             }
             Spv::GroupNonUniformElect => {
@@ -202,11 +108,8 @@ impl Translator<'_, '_, '_> {
         let b = &mut self.builder;
         let scan = GroupOperation::from_u32(operation.operands.get(0)?);
         if scan != Some(GroupOperation::Reduce) {
-            let counted = from_lane(
-                b,
-                if scan == Some(GroupOperation::InclusiveScan) { 2 } else { 1 },
-                true,
-            )?;
+            let inclusive = scan == Some(GroupOperation::InclusiveScan);
+            let counted = if inclusive { LaneSet::UpToOwn } else { LaneSet::Below }.build(b)?;
             lanes = b.and(lanes, counted)?;
         }
         Ok(bit_count(b, lanes)?)

@@ -8,12 +8,10 @@ use super::ids::{Operation, require, wrong_type};
 use super::types::{ImageClass, ImageType, Opaque};
 use super::words::Words;
 use crate::error::{Error, Result};
+use crate::front::lookup::Lookup;
 use crate::front::math::linear::{Components, components};
 use crate::interface::{Attribute, Dimension, Interpolation, Shape, Stage};
-use crate::ir::{
-    Cache, Location, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp, Type,
-    Value,
-};
+use crate::ir::{Cache, Location, Lod, Number, Offsets, Op, TextureOp, Type, Value};
 
 /// An image instruction's optional operands, as ids.
 #[derive(Default)]
@@ -61,50 +59,12 @@ impl Extras {
     }
 }
 
-/// A texture operation that is being put together.
-pub struct Lookup {
-    texture: Texture,
-    handles: [Value; 2],
-    coordinates: Components,
-    layer: Option<Value>,
-    pub level: Option<Value>,
-    reference: Option<Value>,
-    gradients: Components,
-    offsets: Components,
-}
-
-impl Lookup {
-    pub fn new(op: TextureOp, shape: Shape, handles: [Value; 2]) -> Self {
-        Self {
-            texture: Texture { op, shape, compare: false, offsets: Offsets::None },
-            handles,
-            coordinates: Components::new(),
-            layer: None,
-            level: None,
-            reference: None,
-            gradients: Components::new(),
-            offsets: Components::new(),
-        }
-    }
-
-    fn axes(&self) -> usize {
-        self.texture.shape.dimension.coordinates()
-    }
-}
-
-fn wrong_shape() -> Error {
-    Error::malformed("the instruction does not suit the image's shape")
-}
-
 impl Translator<'_, '_, '_> {
     /// Starts an operation on a texture with a sampler.
     fn sampled(&mut self, op: TextureOp, id: u32) -> Result<Lookup> {
         let (opaque @ Opaque::Combined(ImageType { shape, .. }), start) = self.opaque(id)? else {
             return Err(wrong_type());
         };
-        if shape.multisampled || shape.dimension == Dimension::Buffer {
-            return Err(wrong_shape());
-        }
         let (texture, _) = self.handle(start, opaque)?;
         let (image, sampler) =
             (self.descriptor_at(start)?, self.descriptor_at(start + Descriptor::SCALARS)?);
@@ -143,59 +103,41 @@ impl Translator<'_, '_, '_> {
             Extras::parse(operands.skip(if compares || op == ImageGather { 3 } else { 2 }))?;
 
         let mut lookup = self.sampled(TextureOp::Gather(0), operands.get(0)?)?;
-        let Shape { dimension, arrayed, .. } = lookup.texture.shape;
         let last = self.leading(operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
         if compares {
-            lookup.reference = Some(self.scalar(operands.get(2)?, Type::B32)?);
-            lookup.texture.compare = true;
+            lookup.set_reference(self.scalar(operands.get(2)?, Type::B32)?);
         }
-        let gathers = matches!(op, ImageGather | ImageDrefGather);
-        if projects && arrayed
-            || compares && dimension == Dimension::D3
-            || gathers && matches!(dimension, Dimension::D1 | Dimension::D3)
-        {
-            return Err(wrong_shape());
-        }
-        if projects {
-            self.project(&mut lookup, last.ok_or_else(wrong_type)?)?;
-        } else if arrayed {
-            let to_layer =
-                Op::Convert { from: Number::F32, to: Number::U16, rounding: Rounding::Nearest };
-            lookup.layer = Some(self.builder.emit(to_layer, &[last.ok_or_else(wrong_type)?])?);
+        match (projects, lookup.texture.shape.arrayed, last) {
+            (false, false, _) => {}
+            (true, false, Some(divisor)) => lookup.project(&mut self.builder, divisor)?,
+            (false, true, Some(layer)) => lookup.set_layer(&mut self.builder, layer)?,
+            _ => return Err(wrong_type()),
         }
         if op == ImageGather {
             let component = self.literal(operands.get(2)?)?;
-            require(component < 4)?;
-            lookup.texture.op = TextureOp::Gather(component as u8);
-        } else if !gathers {
-            lookup.texture.op = TextureOp::Sample(self.choose_level(&mut lookup, &extras)?);
+            lookup.texture.op = TextureOp::Gather(component.try_into().unwrap_or(u8::MAX));
+        } else if op != ImageDrefGather {
+            self.choose_level(&mut lookup, &extras)?;
         }
         self.add_offsets(&mut lookup, &extras)?;
-        self.look_up(operation, &lookup, if compares && !gathers { 1 } else { 4 })
+        self.look_up(operation, &lookup)
     }
 
-    fn project(&mut self, lookup: &mut Lookup, divisor: Value) -> Result<()> {
-        let scale = self.builder.emit(Op::FRcp, &[divisor])?;
-        for value in lookup.coordinates.iter_mut().chain(&mut lookup.reference) {
-            *value = self.builder.fmul(*value, scale)?;
-        }
-        Ok(())
-    }
-
-    fn choose_level(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<Lod> {
+    fn choose_level(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
         if let Some(gradients) = extras.gradients {
-            for id in gradients {
-                self.leading(id, lookup.axes(), &mut lookup.gradients)?;
-            }
-            return Ok(Lod::Gradient);
+            lookup.texture.op = TextureOp::Sample(Lod::Gradient);
+            return gradients.into_iter().try_for_each(|id| {
+                self.leading(id, lookup.axes(), &mut lookup.gradients).map(drop)
+            });
         }
         lookup.level =
             extras.lod.or(extras.bias).map(|id| self.scalar(id, Type::B32)).transpose()?;
-        if extras.lod.is_none() && self.shader.stage == Stage::Fragment {
-            return Ok(if extras.bias.is_some() { Lod::Bias } else { Lod::Implicit });
+        if extras.lod.is_some() || self.shader.stage != Stage::Fragment {
+            return lookup.make_level_explicit(&mut self.builder);
         }
-        lookup.level = Some(lookup.level.map_or_else(|| self.builder.f32(0.0), Ok)?);
-        Ok(Lod::Explicit)
+        lookup.texture.op =
+            TextureOp::Sample(if extras.bias.is_some() { Lod::Bias } else { Lod::Implicit });
+        Ok(())
     }
 
     fn add_offsets(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
@@ -206,44 +148,18 @@ impl Translator<'_, '_, '_> {
                 values.len() == 8
                     && values.iter().all(|&value| self.builder.ty(value) == Type::B32),
             )?;
-            require(matches!(lookup.texture.op, TextureOp::Gather(_)))?;
             lookup.offsets = values.iter().copied().collect();
             lookup.texture.offsets = Offsets::Four;
         } else if let Some(id) = extras.offset {
             self.leading(id, lookup.axes(), &mut lookup.offsets)?;
-            if lookup.offsets.iter().all(|&offset| self.builder.body().constant(offset) == Some(0))
-            {
-                lookup.offsets.clear();
-                return Ok(());
-            }
             lookup.texture.offsets = Offsets::One;
-        }
-        let Shape { dimension, .. } = lookup.texture.shape;
-        if !lookup.offsets.is_empty() && matches!(dimension, Dimension::Cube | Dimension::Buffer) {
-            return Err(wrong_shape());
         }
         Ok(())
     }
 
-    /// Makes the result from an operation that gives at most `available` components.
-    pub fn look_up(
-        &mut self,
-        operation: Operation,
-        lookup: &Lookup,
-        available: usize,
-    ) -> Result<()> {
-        let args = TextureArgs {
-            texture: lookup.handles[0],
-            sampler: lookup.handles[1],
-            coordinates: &lookup.coordinates,
-            layer: lookup.layer,
-            level: lookup.level,
-            reference: lookup.reference,
-            gradients: &lookup.gradients,
-            offsets: &lookup.offsets,
-        };
-        let vector = self.builder.emit(Op::Texture(lookup.texture), &args.to_list())?;
-        self.define_extracted(operation, vector, available)
+    pub fn look_up(&mut self, operation: Operation, lookup: &Lookup) -> Result<()> {
+        let vector = lookup.emit(&mut self.builder)?;
+        self.define_extracted(operation, vector, lookup.texture.components())
     }
 
     pub fn define_extracted(
@@ -263,19 +179,16 @@ impl Translator<'_, '_, '_> {
         self.require_stage(Stage::Fragment)?;
         let mut lookup = self.sampled(TextureOp::QueryLod, operation.operands.get(0)?)?;
         self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
-        self.look_up(operation, &lookup, 2)
+        self.look_up(operation, &lookup)
     }
 
     pub fn fetch(&mut self, operation: Operation, image: ImageType, handle: Value) -> Result<()> {
-        if image.shape.dimension == Dimension::Cube {
-            return Err(wrong_shape());
-        }
         let extras = Extras::parse(operation.operands.skip(2))?;
         let mut lookup = Lookup::new(TextureOp::Fetch, image.shape, [handle; 2]);
         let last =
             self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
         if image.shape.arrayed {
-            lookup.layer = Some(last.ok_or_else(wrong_type)?);
+            lookup.set_layer(&mut self.builder, last.ok_or_else(wrong_type)?)?;
         }
         if image.class == ImageClass::Subpass {
             self.add_fragment_position(&mut lookup.coordinates)?;
@@ -290,7 +203,7 @@ impl Translator<'_, '_, '_> {
             None => self.builder.u32(0)?,
         });
         self.add_offsets(&mut lookup, &extras)?;
-        self.look_up(operation, &lookup, 4)
+        self.look_up(operation, &lookup)
     }
 
     fn add_fragment_position(&mut self, coordinates: &mut [Value]) -> Result<()> {

@@ -11,11 +11,10 @@ use super::layout::{Layout, Leaves, Position, WORDS_IN_LOCATION};
 use super::pointer::{Home, Pointer};
 use super::types::{Kind, TypeId};
 use crate::error::{Error, Result};
+use crate::front::system::COLOR_TARGETS;
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage};
 use crate::ir::{Location, Op, Type, Variable};
 use crate::storage::{Arena, List};
-
-const COLOR_TARGETS: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {

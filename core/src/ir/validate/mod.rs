@@ -5,6 +5,8 @@ mod dominance;
 mod signature;
 mod structure;
 
+pub use signature::{fits_stage, is_possible};
+
 use super::{Shader, Value};
 use crate::error::{Error, Place, Result};
 use crate::storage::Arena;

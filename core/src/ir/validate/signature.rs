@@ -141,19 +141,9 @@ impl Checked<'_, '_> {
 
     /// Of the vector that is the first operand.
     fn components(&self) -> u8 {
-        let sizes = |shape: Shape| {
-            let axes =
-                if shape.dimension == Dimension::Cube { 2 } else { shape.dimension.coordinates() };
-            axes as u8 + u8::from(shape.arrayed)
-        };
         match self.shader.body.op(self.args[0]) {
-            Op::Texture(Texture { op: TextureOp::Size, shape, .. })
-            | Op::Image { op: ImageOp::Size, shape, .. } => sizes(shape),
-            Op::Texture(Texture { op: TextureOp::QueryLod, .. }) => 2,
-            Op::Texture(
-                Texture { op: TextureOp::Levels | TextureOp::Samples, .. }
-                | Texture { op: TextureOp::Sample(_), compare: true, .. },
-            ) => 1,
+            Op::Texture(texture) => texture.components() as u8,
+            Op::Image { op: ImageOp::Size, shape, .. } => shape.sizes() as u8,
             _ => 4,
         }
     }
@@ -239,7 +229,7 @@ fn exists(Shape { dimension, arrayed, multisampled }: Shape) -> bool {
     (!arrayed || matches!(dimension, D1 | D2 | Cube)) && (!multisampled || dimension == D2)
 }
 
-fn is_possible(Texture { op, shape, compare, offsets }: Texture) -> bool {
+pub fn is_possible(Texture { op, shape, compare, offsets }: Texture) -> bool {
     use Dimension::{Buffer, Cube, D2, D3, Rect};
     let filters = !shape.multisampled && shape.dimension != Buffer;
     let fits_shape = match op {
@@ -260,7 +250,7 @@ fn is_possible(Texture { op, shape, compare, offsets }: Texture) -> bool {
     exists(shape) && fits_shape && fits_offsets && (!compare || blends && shape.dimension != D3)
 }
 
-fn fits_stage(op: Op, stage: Stage) -> bool {
+pub fn fits_stage(op: Op, stage: Stage) -> bool {
     use Stage::*;
     match op {
         Op::System(value) => has_system_value(stage, value),

@@ -1,0 +1,461 @@
+//! Inputs, outputs and system values.
+
+use core::ops::RangeInclusive;
+
+use super::Translator;
+use super::alu::mask;
+use super::declarations::Declaration;
+use super::registers::{declare, declared};
+use super::syntax::{File, Operand};
+use crate::error::{Error, Place, Result};
+use crate::front::math::lanes::{self, LaneSet};
+use crate::front::system::{self, COLOR_TARGETS, Sampling};
+use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage, SystemValue};
+use crate::ir::{Axis, Comparison, Location, Op, Type, Value, Variable};
+use crate::storage::{Arena, List};
+
+/// More than any stage has, with its built-ins.
+const MAX_REGISTERS: u32 = 128;
+
+/// The first location and the count of each of OpenGL's fixed-function varyings.
+const LEGACY: [(&str, u32, u32); 4] =
+    [("COLOR", 19, 2), ("BCOLOR", 21, 2), ("FOG", 23, 1), ("TEXCOORD", 24, 8)];
+
+#[derive(Clone, Copy)]
+pub struct Declared<'t> {
+    /// The name, its place and its index.
+    pub semantic: Option<(&'t str, Place, u32)>,
+    pub interpolation: Interpolation,
+    pub sampling: Location,
+}
+
+/// What a register's channels are. Those that it lacks read as (0, 0, 0, 1), and ignore writes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    /// The first attribute, and how many there are.
+    Attributes(Attribute, u32),
+    /// The third channel.
+    Depth,
+    /// The same in every channel.
+    Word(SystemValue),
+    Mask(SystemValue),
+    Axes([SystemValue; 3]),
+    Lanes(LaneSet),
+    /// As an input, the facing is the sign of a float.
+    FaceSign,
+    VertexWithoutBase,
+    TessCoord,
+    SamplePosition,
+    WorkgroupSize,
+}
+
+#[derive(Clone, Copy)]
+struct Varying {
+    meaning: Meaning,
+    mask: u8,
+    array: Option<u32>,
+    interpolation: Interpolation,
+    sampling: Location,
+    /// Four variables, which hold an output until it is stored.
+    held: Option<Variable>,
+}
+
+pub struct Varyings<'f> {
+    /// The inputs, the outputs and the system values.
+    files: [List<'f, Option<Varying>>; 3],
+    /// The attributes of the inputs and of the outputs.
+    taken: [AttributeSet; 2],
+    written: AttributeSet,
+}
+
+impl<'f> Varyings<'f> {
+    pub fn new(arena: Arena<'f>) -> Self {
+        Self {
+            files: [(); 3].map(|()| List::new(arena)),
+            taken: Default::default(),
+            written: AttributeSet::default(),
+        }
+    }
+}
+
+fn table_of(file: File) -> usize {
+    match file {
+        File::Input => 0,
+        File::Output => 1,
+        _ => 2,
+    }
+}
+
+impl Varying {
+    fn attribute(&self, channel: usize) -> Option<Attribute> {
+        match self.meaning {
+            Meaning::Attributes(first, count) => {
+                first.offset(channel as u32).filter(|_| (channel as u32) < count)
+            }
+            Meaning::Depth => (channel == 2).then_some(Attribute::DEPTH),
+            _ => None,
+        }
+    }
+}
+
+fn located(location: u32, at: fn(u32, u32) -> Option<Attribute>, words: u32) -> Result<Meaning> {
+    let first =
+        at(location, 0).ok_or(Error::limit("input or output locations", Attribute::LOCATIONS))?;
+    Ok(Meaning::Attributes(first, words))
+}
+
+fn system_meaning(name: &str) -> Option<Meaning> {
+    Some(match name {
+        "VERTEXID" => Meaning::Word(SystemValue::VertexIndex),
+        "VERTEXID_NOBASE" => Meaning::VertexWithoutBase,
+        "INSTANCEID" => Meaning::Word(SystemValue::InstanceId),
+        "BASEVERTEX" => Meaning::Word(SystemValue::BaseVertex),
+        "BASEINSTANCE" => Meaning::Word(SystemValue::BaseInstance),
+        "DRAWID" => Meaning::Word(SystemValue::DrawIndex),
+        "INVOCATIONID" => Meaning::Word(SystemValue::InvocationId),
+        "PRIM_ID" => Meaning::Word(SystemValue::PrimitiveId),
+        "VERTICESIN" => Meaning::Word(SystemValue::PatchVertices),
+        "TESSCOORD" => Meaning::TessCoord,
+        "FACE" => Meaning::Mask(SystemValue::FrontFacing),
+        "HELPER_INVOCATION" => Meaning::Mask(SystemValue::Helper),
+        "SAMPLEID" => Meaning::Word(SystemValue::SampleIndex),
+        "SAMPLEMASK" => Meaning::Word(SystemValue::SampleMask),
+        "SAMPLEPOS" => Meaning::SamplePosition,
+        "THREAD_ID" => Meaning::Axes(system::LOCAL_ID),
+        "BLOCK_ID" => Meaning::Axes(system::WORKGROUP_ID),
+        "GRID_SIZE" => Meaning::Axes(system::WORKGROUP_COUNT),
+        "BLOCK_SIZE" => Meaning::WorkgroupSize,
+        "SUBGROUP_SIZE" => Meaning::Word(SystemValue::SubgroupSize),
+        "SUBGROUP_INVOCATION" => Meaning::Word(SystemValue::Lane),
+        "SUBGROUP_EQ_MASK" => Meaning::Lanes(LaneSet::Own),
+        "SUBGROUP_LT_MASK" => Meaning::Lanes(LaneSet::Below),
+        "SUBGROUP_LE_MASK" => Meaning::Lanes(LaneSet::UpToOwn),
+        "SUBGROUP_GT_MASK" => Meaning::Lanes(LaneSet::Above),
+        "SUBGROUP_GE_MASK" => Meaning::Lanes(LaneSet::FromOwn),
+        _ => return None,
+    })
+}
+
+fn meaning(name: &str, index: u32, file: File, stage: Stage) -> Result<Meaning> {
+    let is_result = (file, stage) == (File::Output, Stage::Fragment);
+    let legacy = LEGACY.iter().find(|&&(known, _, count)| known == name && index < count);
+    let (first, words) = match (name, index, legacy) {
+        ("POSITION", 0, _) if is_result => return Ok(Meaning::Depth),
+        ("COLOR", ..) if is_result => return located(index, Attribute::generic, 4),
+        ("GENERIC", ..) => return located(index, Attribute::generic, 4),
+        ("PATCH", ..) => return located(index, Attribute::patch, 4),
+        (.., Some(&(_, first, _))) => {
+            return located(first + index, Attribute::generic, if name == "FOG" { 1 } else { 4 });
+        }
+        ("FACE", ..) if file == File::Input => return Ok(Meaning::FaceSign),
+        ("CLIPDIST", 0..2, _) => {
+            (Attribute::DISTANCE.offset(4 * index).unwrap_or(Attribute::DISTANCE), 4)
+        }
+        ("POSITION", 0, _) => (Attribute::POSITION, 4),
+        ("PSIZE", 0, _) => (Attribute::POINT_SIZE, 1),
+        ("LAYER", 0, _) => (Attribute::LAYER, 1),
+        ("VIEWPORT_INDEX", 0, _) => (Attribute::VIEWPORT, 1),
+        ("PCOORD", 0, _) => (Attribute::POINT_COORD, 2),
+        ("TESSOUTER", 0, _) => (Attribute::TESS_OUTER, 4),
+        ("TESSINNER", 0, _) => (Attribute::TESS_INNER, 2),
+        ("SAMPLEMASK", 0, _) if is_result => (Attribute::SAMPLE_MASK, 1),
+        ("PRIM_ID", 0, _) if file == File::Output || stage == Stage::Fragment => {
+            (Attribute::PRIMITIVE_ID, 1)
+        }
+        _ => {
+            return system_meaning(name)
+                .filter(|_| file != File::Output)
+                .ok_or(Error::unsupported("this semantic"));
+        }
+    };
+    Ok(Meaning::Attributes(first, words))
+}
+
+impl Translator<'_, '_, '_> {
+    pub fn declare_varyings(&mut self, declaration: &Declaration, details: Declared) -> Result<()> {
+        let &Declaration { file, mask, array, .. } = declaration;
+        if *declaration.range.end() >= MAX_REGISTERS {
+            return Err(Error::limit("inputs, outputs or system values", MAX_REGISTERS));
+        }
+        for (step, index) in (0..).zip(declaration.range.clone()) {
+            let meaning = match details.semantic {
+                Some((name, place, first)) => {
+                    meaning(name, first.saturating_add(step), file, self.shader.stage)
+                        .map_err(super::at(place))?
+                }
+                None if file == File::Input => located(index, Attribute::generic, 4)?,
+                None => return Err(Error::malformed("a semantic is missing")),
+            };
+            let interpolation = match meaning {
+                Meaning::Attributes(Attribute::POSITION | Attribute::POINT_COORD, _) => {
+                    Interpolation::Linear
+                }
+                Meaning::Attributes(
+                    Attribute::PRIMITIVE_ID | Attribute::LAYER | Attribute::VIEWPORT,
+                    _,
+                ) => Interpolation::Flat,
+                _ => details.interpolation,
+            };
+            let mut varying = Varying {
+                meaning,
+                mask,
+                array,
+                interpolation,
+                sampling: details.sampling,
+                held: None,
+            };
+            if file == File::Output && !self.is_stage(Stage::TessControl) {
+                varying.held = Some(self.builder.next_variable());
+                (0..4).try_for_each(|_| self.builder.variable(Type::B32).map(drop))?;
+            }
+            declare(&mut self.varyings.files[table_of(file)], index, varying)?;
+            self.note_varying(file, &varying)?;
+        }
+        Ok(())
+    }
+
+    /// Checks a register against the others, and adds it to the modes and the reflection.
+    fn note_varying(&mut self, file: File, varying: &Varying) -> Result<()> {
+        self.shader.modes.per_sample |= self.is_stage(Stage::Fragment)
+            && (varying.sampling == Location::Sample
+                || matches!(
+                    varying.meaning,
+                    Meaning::SamplePosition | Meaning::Word(SystemValue::SampleIndex)
+                ));
+        let Meaning::Attributes(first, _) = varying.meaning else { return Ok(()) };
+        let per_patch = first >= Attribute::PATCH;
+        let patch_location =
+            per_patch.then(|| (first.index() - Attribute::PATCH.index()) as u32 / 4);
+        let Some(location) = first.location().or(patch_location).filter(|_| file != File::System)
+        else {
+            return Ok(());
+        };
+        let taken = &mut self.varyings.taken[table_of(file)];
+        for attribute in (0..4)
+            .filter(|channel| varying.mask >> channel & 1 != 0)
+            .filter_map(|channel| first.offset(channel))
+        {
+            if taken.contains(attribute) {
+                return Err(Error::unsupported("two registers that need the same location"));
+            }
+            taken.insert(attribute);
+        }
+        let list =
+            if file == File::Input { &mut self.shader.inputs } else { &mut self.shader.outputs };
+        let component = varying.mask.trailing_zeros();
+        Ok(list.push(interface::Variable {
+            name: "",
+            location,
+            component,
+            locations: 1,
+            per_patch,
+        })?)
+    }
+
+    /// A loop may emit a vertex before it writes an output, so a geometry shader stores them all.
+    pub fn finish_varyings(&mut self) -> Result<()> {
+        let Varyings { files: [_, outputs, _], written, .. } = &mut self.varyings;
+        let modes = &mut self.shader.modes;
+        let counted = modes.clip_distances + modes.cull_distances > 0;
+        for output in outputs.iter().flatten() {
+            let channels = (0..4).filter(|channel| output.mask >> channel & 1 != 0);
+            for attribute in channels.filter_map(|channel| output.attribute(channel)) {
+                match distance_number(attribute) {
+                    Some(number) if !counted => {
+                        modes.clip_distances = modes.clip_distances.max(number + 1)
+                    }
+                    None if self.shader.stage == Stage::Geometry => written.insert(attribute),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The registers that an operand could mean.
+    fn reach(&self, operand: &Operand) -> Result<RangeInclusive<u32>> {
+        let table = &self.varyings.files[table_of(operand.file)];
+        let base = operand.index.base;
+        if operand.index.indirect.is_none() {
+            return declared(table, base).map(|_| base..=base);
+        }
+        let array = operand.array.or(declared(table, base).ok().and_then(|varying| varying.array));
+        let belongs = |varying: &Option<Varying>| {
+            varying.is_some_and(|varying| array.is_none_or(|_| varying.array == array))
+        };
+        let ends = table.iter().position(belongs).zip(table.iter().rposition(belongs));
+        ends.map(|(first, last)| first as u32..=last as u32)
+            .ok_or_else(super::registers::undeclared)
+    }
+
+    /// Visits each register that an operand could mean, with the condition if there is a choice.
+    fn for_each_candidate(
+        &mut self,
+        operand: &Operand,
+        mut visit: impl FnMut(&mut Self, Varying, Option<Value>) -> Result<()>,
+    ) -> Result<()> {
+        let chosen = self.indirect(operand.index)?;
+        for index in self.reach(operand)? {
+            let Some(varying) = self.varyings.files[table_of(operand.file)][index as usize] else {
+                continue;
+            };
+            let number = self.builder.u32(index.wrapping_sub(operand.index.base))?;
+            let meant = chosen
+                .map(|chosen| self.builder.ucmp(Comparison::Eq, chosen, number))
+                .transpose()?;
+            visit(self, varying, meant)?;
+        }
+        Ok(())
+    }
+
+    pub fn read_varying(
+        &mut self,
+        source: &Operand,
+        channel: usize,
+        sampling: Option<Sampling>,
+    ) -> Result<Value> {
+        let vertex = match source.dimension {
+            Some(vertex) if !matches!(self.shader.stage, Stage::Vertex | Stage::Fragment) => {
+                self.index_from(vertex, 0)?
+            }
+            _ => self.builder.u32(0)?,
+        };
+        let mut result = None;
+        self.for_each_candidate(source, |this, varying, meant| {
+            let value = match (varying.attribute(channel), varying.held) {
+                (_, Some(held)) => this.builder.read(held.offset(channel))?,
+                (Some(attribute), _) if source.file == File::Output => {
+                    this.emit(Op::ReadOutput(attribute), &[vertex])?
+                }
+                (Some(attribute), _) => this.read_input(attribute, &varying, vertex, sampling)?,
+                (None, _) => this.read_system(varying.meaning, channel)?,
+            };
+            result =
+                Some(meant.zip(result).map_or(Ok(value), |(meant, other)| {
+                    this.builder.select(meant, value, other)
+                })?);
+            Ok(())
+        })?;
+        result.ok_or_else(super::registers::undeclared)
+    }
+
+    fn read_input(
+        &mut self,
+        attribute: Attribute,
+        varying: &Varying,
+        vertex: Value,
+        sampling: Option<Sampling>,
+    ) -> Result<Value> {
+        if !self.is_stage(Stage::Fragment) || varying.interpolation == Interpolation::Flat {
+            return self.emit(Op::Input(attribute), &[vertex]);
+        }
+        let input = system::Interpolant {
+            attribute,
+            mode: varying.interpolation,
+            declared: varying.sampling,
+            per_sample: self.shader.modes.per_sample,
+            integer_centers: self.properties.integer_pixel_centers,
+        };
+        self.check_stage(Op::Input(attribute))?;
+        Ok(input.read(&mut self.builder, sampling)?)
+    }
+
+    pub fn system_mask(&mut self, value: SystemValue) -> Result<Value> {
+        let condition = self.emit(Op::System(value), &[])?;
+        Ok(mask(&mut self.builder, condition)?)
+    }
+
+    fn read_system(&mut self, meaning: Meaning, channel: usize) -> Result<Value> {
+        let mut system = |value| self.emit(Op::System(value), &[]);
+        Ok(match (meaning, channel) {
+            (Meaning::Word(value), _) => system(value)?,
+            (Meaning::Mask(value), _) => self.system_mask(value)?,
+            (Meaning::Axes(values), 0..3) => system(values[channel])?,
+            (Meaning::WorkgroupSize, 0..3) => {
+                self.builder.u32(self.shader.modes.workgroup_size[channel])?
+            }
+            (Meaning::VertexWithoutBase, _) => {
+                let (index, base) =
+                    (system(SystemValue::VertexIndex)?, system(SystemValue::BaseVertex)?);
+                self.builder.isub(index, base)?
+            }
+            (Meaning::FaceSign, 0) => {
+                let front = system(SystemValue::FrontFacing)?;
+                let (one, minus_one) = (self.builder.f32(1.0)?, self.builder.f32(-1.0)?);
+                self.builder.select(front, one, minus_one)?
+            }
+            (Meaning::TessCoord, 0..3) => {
+                self.check_stage(Op::System(SystemValue::TessCoordU))?;
+                system::tess_coord(&mut self.builder, self.shader.modes.domain, channel)?
+            }
+            (Meaning::SamplePosition, 0..2) => {
+                let sample = system(SystemValue::SampleIndex)?;
+                self.builder.emit(Op::SamplePosition(Axis::ALL[channel]), &[sample])?
+            }
+            (Meaning::Lanes(set), _) => {
+                let lanes = set.build(&mut self.builder)?;
+                lanes::word(&mut self.builder, lanes, channel)?
+            }
+            (Meaning::Attributes(..) | Meaning::FaceSign, 3) => self.builder.f32(1.0)?,
+            _ => self.builder.u32(0)?,
+        })
+    }
+
+    pub fn write_output(
+        &mut self,
+        destination: &Operand,
+        channel: usize,
+        value: Value,
+    ) -> Result<()> {
+        self.for_each_candidate(destination, |this, output, meant| {
+            let attribute = output.attribute(channel);
+            if let Some(variable) = output.held.map(|held| held.offset(channel)) {
+                attribute.into_iter().for_each(|attribute| this.varyings.written.insert(attribute));
+                let old = this.builder.read(variable)?;
+                let new =
+                    meant.map_or(Ok(value), |meant| this.builder.select(meant, value, old))?;
+                return Ok(this.builder.write(variable, new)?);
+            }
+            let Some(attribute) = attribute else { return Ok(()) };
+            meant.map_or(Ok(()), |meant| this.builder.begin_if(meant))?;
+            this.emit(Op::Output(attribute), &[value])?;
+            meant.map_or(Ok(()), |_| this.builder.end())
+        })
+    }
+
+    pub fn store_held_outputs(&mut self) -> Result<()> {
+        let distances = self.shader.modes.clip_distances + self.shader.modes.cull_distances;
+        let copies = self.is_stage(Stage::Fragment) && self.properties.color_to_all_targets;
+        for index in 0..self.varyings.files[table_of(File::Output)].len() {
+            let Some(output @ Varying { held: Some(held), .. }) =
+                self.varyings.files[table_of(File::Output)][index]
+            else {
+                continue;
+            };
+            for channel in (0..4).filter(|channel| output.mask >> channel & 1 != 0) {
+                let Some(attribute) = output.attribute(channel) else { continue };
+                if !distance_number(attribute)
+                    .map_or(self.varyings.written.contains(attribute), |number| number < distances)
+                {
+                    continue;
+                }
+                let value = self.builder.read(held.offset(channel))?;
+                let targets =
+                    if copies && attribute.location() == Some(0) { COLOR_TARGETS } else { 1 };
+                for attribute in (0..targets).filter_map(|target| attribute.offset(4 * target)) {
+                    self.emit(Op::Output(attribute), &[value])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish_outputs(&mut self) -> Result<()> {
+        if self.is_stage(Stage::Geometry) { Ok(()) } else { self.store_held_outputs() }
+    }
+}
+
+fn distance_number(attribute: Attribute) -> Option<u32> {
+    let number = attribute.index().checked_sub(Attribute::DISTANCE.index())? as u32;
+    (number < Attribute::DISTANCES).then_some(number)
+}
