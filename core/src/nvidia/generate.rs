@@ -3,6 +3,7 @@
 use super::allocate::{Constraints, Counts, allocate};
 use super::control::set_control_codes;
 use super::encode::{CodeWriter, closed_bytes, instruction_address};
+use super::jumps::shorten_jumps;
 use super::layout::{Line, Listing};
 use super::machine::{Function, Routine};
 use super::select::{Entry, select};
@@ -66,6 +67,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
             .iter()
             .try_for_each(|function| listing.append(function, Some(routine), frame.arena()))?;
     }
+    shorten_jumps(&mut listing, frame.arena())?;
     set_control_codes(&mut listing.lines, &listing.labels, main.result_registers, frame.arena())?;
     Ok(Machine {
         code: encode(&listing, isa, lasting)?,

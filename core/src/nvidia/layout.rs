@@ -15,8 +15,12 @@ const MAX_GUARDED: usize = 8;
 /// A divergent branch also costs two stack entries and their instructions.
 const MAX_GUARDED_IF_SPLIT: usize = 16;
 
+/// A label's line before it is bound, until something goes there and afterwards.
+const UNUSED: u32 = u32::MAX;
+const AWAITED: u32 = u32::MAX - 1;
+
 const ALWAYS: Condition = Condition::True;
-const BRA: Op = Op::Bra { condition: ALWAYS, uniform: false, limit: false };
+pub const BRA: Op = Op::Bra { condition: ALWAYS, uniform: false, limit: false };
 
 index_type! {
     pub Label
@@ -33,6 +37,20 @@ pub struct Line {
 impl Line {
     pub const fn new(inst: Instruction, target: Option<Label>) -> Self {
         Self { inst, control: Control::stall(1), target }
+    }
+
+    /// Whether no lane goes on to the next line.
+    pub fn always_leaves(&self) -> bool {
+        self.inst.guard == Guard::ALWAYS
+            && matches!(
+                self.inst.op,
+                Op::Bra { condition: ALWAYS, .. }
+                    | Op::Sync(ALWAYS)
+                    | Op::Brk(ALWAYS)
+                    | Op::Cont(ALWAYS)
+                    | Op::Ret(ALWAYS)
+                    | Op::Exit(ALWAYS)
+            )
     }
 }
 
@@ -53,6 +71,8 @@ struct Open {
     other: Label,
     /// Whether one arm of an if is guarded code that jumps away, after which the other simply follows.
     inline: bool,
+    /// Whether its else arm came first, as guarded code.
+    else_is_done: bool,
     /// Whether it meets at the enclosing if's address.
     borrows_end: bool,
     /// The stack entries in use inside it.
@@ -122,13 +142,14 @@ const fn inverse(guard: Guard) -> Guard {
 
 impl Layout<'_, '_> {
     fn new_label(&mut self) -> Result<Label> {
-        self.listing.labels.push(0)?;
+        self.listing.labels.push(UNUSED)?;
         Ok(Label::new(self.listing.labels.len() - 1))
     }
 
     fn bind(&mut self, label: Label) {
-        self.listing.labels[label] = self.listing.lines.len() as u32;
-        self.reachable = true;
+        let before =
+            core::mem::replace(&mut self.listing.labels[label], self.listing.lines.len() as u32);
+        self.reachable |= before == AWAITED;
     }
 
     fn jump(&mut self, op: Op, guard: Guard, target: Option<Label>) -> Result<()> {
@@ -136,8 +157,10 @@ impl Layout<'_, '_> {
             self.listing
                 .lines
                 .push(Line::new(Instruction::new(op, [], []).guarded(guard), target))?;
-            self.reachable = guard != Guard::ALWAYS
-                || matches!(op, Op::Ssy | Op::Pbk | Op::Pcnt | Op::Cal { .. });
+            if let Some(label) = target.filter(|&label| self.listing.labels[label] == UNUSED) {
+                self.listing.labels[label] = AWAITED;
+            }
+            self.reachable = !self.listing.lines.last().is_some_and(Line::always_leaves);
         }
         Ok(())
     }
@@ -156,11 +179,11 @@ impl Layout<'_, '_> {
         match insts[index].code {
             Code::Open { kind: RegionKind::If, splits } => return self.open_if(index, splits),
             Code::Open { kind, splits } => self.open_label(kind, splits)?,
-            // An inline if's else arm has been laid out already.
-            Code::Else if self.open.last().is_some_and(|open| open.inline) => {
+
+            Code::Else if self.open.last().is_some_and(|open| open.else_is_done) => {
                 return Ok(self.partners[index] as usize);
             }
-            Code::Else => self.begin_else(index)?,
+            Code::Else => self.begin_else()?,
             Code::End => self.close()?,
             Code::Give(_) | Code::Take(_) => {
                 let kind = core::mem::discriminant(&insts[index].code);
@@ -224,6 +247,7 @@ impl Layout<'_, '_> {
             end,
             other: head,
             inline: false,
+            else_is_done: false,
             borrows_end: false,
             entries,
         })?)
@@ -231,10 +255,6 @@ impl Layout<'_, '_> {
 
     fn arm(&self, marker: usize) -> &[Inst] {
         &self.function.insts[marker + 1..self.partners[marker] as usize]
-    }
-
-    fn is_empty(&self, arm: &[Inst]) -> bool {
-        arm.iter().all(|inst| emit::vanishes(self.function, inst))
     }
 
     /// The length of an arm that can run under a guard.
@@ -281,6 +301,7 @@ impl Layout<'_, '_> {
             end,
             other,
             inline: true,
+            else_is_done: false,
             borrows_end: false,
             entries: self.entries(),
         };
@@ -293,7 +314,7 @@ impl Layout<'_, '_> {
             }
             ([_, Some(_)], [_, true]) => {
                 self.guard_arm(middle, inverse(guard))?;
-                self.open.push(open)?;
+                self.open.push(Open { else_is_done: true, ..open })?;
                 return Ok(head + 1);
             }
             ([Some(first), Some(second)], _) if first + second <= most => {
@@ -324,11 +345,14 @@ impl Layout<'_, '_> {
             _ => {}
         }
         let mut first = head;
-        if self.is_empty(self.arm(middle)) {
-            self.jump(open.leave, inverse(guard), Some(open.end))?;
-        } else if self.is_empty(self.arm(head)) {
+        if lengths[0].is_some() && lengths[1] != Some(0) {
+            self.guard_arm(head, guard)?;
             self.jump(open.leave, guard, Some(open.end))?;
             first = middle;
+        } else if lengths[1].is_some() {
+            self.guard_arm(middle, inverse(guard))?;
+            self.jump(open.leave, inverse(guard), Some(open.end))?;
+            open.else_is_done = true;
         } else {
             self.jump(BRA, inverse(guard), Some(other))?;
             open.entries += u32::from(splits);
@@ -338,12 +362,10 @@ impl Layout<'_, '_> {
         Ok(first + 1)
     }
 
-    fn begin_else(&mut self, middle: usize) -> Result<()> {
+    fn begin_else(&mut self) -> Result<()> {
         let open = *self.open.last().ok_or(Error::internal("an else is outside its if"))?;
-        if !self.is_empty(self.arm(middle)) {
-            self.jump(open.leave, Guard::ALWAYS, Some(open.end))?;
-            self.bind(open.other);
-        }
+        self.jump(open.leave, Guard::ALWAYS, Some(open.end))?;
+        self.bind(open.other);
         Ok(())
     }
 

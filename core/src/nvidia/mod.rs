@@ -5,6 +5,7 @@ mod control;
 mod emit;
 pub mod encode;
 mod generate;
+mod jumps;
 mod layout;
 mod liveness;
 mod machine;

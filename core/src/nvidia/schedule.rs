@@ -55,9 +55,16 @@ struct Scheduler<'a, 'f> {
     destinations: &'f mut [u32],
     /// The bottom one is first.
     window: heapless::Vec<Candidate, WINDOW>,
+    goal: Goal,
     budget: Pressure,
     now: u32,
     carry_read_at: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    FewRegisters,
+    FewStalls,
 }
 
 /// `budget` gives the words that may be live, from the most that are in the present order.
@@ -65,7 +72,7 @@ pub fn schedule(
     function: &mut Function,
     liveness: &Liveness,
     arena: Arena,
-    budget: impl FnOnce(u32) -> u32,
+    budget: impl Fn(u32) -> u32,
 ) -> Result<(), Full> {
     let mut scheduler = Scheduler {
         registers: &function.registers,
@@ -73,35 +80,18 @@ pub fn schedule(
         pressures: arena.slice(function.insts.len(), Pressure::default())?,
         destinations: arena.slice_with(function.insts.len(), |index| index as u32)?,
         window: heapless::Vec::new(),
+        goal: Goal::FewRegisters,
         budget: Pressure::default(),
         now: 0,
         carry_read_at: 0,
     };
     let insts = &mut *function.insts;
-    liveness
-        .blocks
-        .iter()
-        .for_each(|block| scheduler.measure(insts, block, liveness.live_out(block)));
-    let most = scheduler
-        .pressures
-        .iter()
-        .map(|pressure| pressure.0[File::Words as usize])
-        .max()
-        .unwrap_or(0);
-    scheduler.budget = Pressure([budget(most as u32) as i32, PREDICATE_BUDGET]);
-    liveness
-        .blocks
-        .iter()
-        .for_each(|block| scheduler.order(insts, block, liveness.live_out(block)));
-
-    let destinations = scheduler.destinations;
-    for index in 0..insts.len() {
-        while destinations[index] as usize != index {
-            let destination = destinations[index] as usize;
-            insts.swap(index, destination);
-            destinations.swap(index, destination);
-        }
+    let mut most = scheduler.measure_all(insts, liveness);
+    if most > budget(0) {
+        scheduler.order_all(insts, liveness, Goal::FewRegisters, most);
+        most = scheduler.measure_all(insts, liveness);
     }
+    scheduler.order_all(insts, liveness, Goal::FewStalls, budget(most));
     Ok(())
 }
 
@@ -117,6 +107,31 @@ fn unit(inst: &Inst) -> Unit {
 }
 
 impl Scheduler<'_, '_> {
+    /// Gives the most words that are live at once.
+    fn measure_all(&mut self, insts: &[Inst], liveness: &Liveness) -> u32 {
+        liveness
+            .blocks
+            .iter()
+            .for_each(|block| self.measure(insts, block, liveness.live_out(block)));
+        self.pressures
+            .iter()
+            .map(|pressure| pressure.0[File::Words as usize] as u32)
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn order_all(&mut self, insts: &mut [Inst], liveness: &Liveness, goal: Goal, words: u32) {
+        (self.goal, self.budget) = (goal, Pressure([words as i32, PREDICATE_BUDGET]));
+        liveness.blocks.iter().for_each(|block| self.order(insts, block, liveness.live_out(block)));
+        for index in 0..insts.len() {
+            while self.destinations[index] as usize != index {
+                let destination = self.destinations[index] as usize;
+                insts.swap(index, destination);
+                self.destinations.swap(index, destination);
+            }
+        }
+    }
+
     fn latency(&self, inst: &Inst, result: Virtual) -> u32 {
         match self.registers[result].file {
             _ if is_free(inst) => 0,
@@ -231,11 +246,14 @@ impl Scheduler<'_, '_> {
                     ready_at = ready_at.max(self.carry_read_at + u32::from(ALU_LATENCY));
                 }
                 // Sooner is better, then a copy, which costs nothing, then the end of the longest chain.
-                let merit = Some((
-                    core::cmp::Reverse(ready_at.max(self.now + 1)),
-                    is_free(inst),
-                    candidate.depth,
-                ));
+                let merit = Some(match self.goal {
+                    Goal::FewStalls => {
+                        (-i64::from(ready_at.max(self.now + 1)), is_free(inst), candidate.depth)
+                    }
+                    Goal::FewRegisters => {
+                        (-i64::from(self.growth(inst).0[File::Words as usize]), false, 0)
+                    }
+                });
                 if merit > best.1 && (position == 0 || self.fits(passed.most, self.growth(inst))) {
                     best = (position, merit);
                 }

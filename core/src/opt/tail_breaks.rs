@@ -9,7 +9,7 @@ use crate::ir::{Folding, Op, RegionId, RegionKind, Rewriter, Shader, Value, rewr
 use crate::storage::{List, Storage};
 
 /// Each exit that goes nests the rest one level deeper, and the hardware's stack is small.
-const MAX_ADDED_DEPTH: u32 = 12;
+const MAX_ADDED_DEPTH: u32 = 32;
 
 /// Says that after the present code, and the tasks above `close`, comes the end of `block`.
 #[derive(Clone, Copy)]

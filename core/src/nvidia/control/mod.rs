@@ -10,7 +10,7 @@ mod reuse;
 
 use super::layout::Line;
 use super::traits::{ALU_LATENCY, PREDICATE_LATENCY, Unit};
-use crate::isa::nvidia::{Condition, Control, Guard, Instruction, Op};
+use crate::isa::nvidia::{Control, Instruction, Op};
 use crate::storage::{Arena, BitSet, Full, List};
 use barriers::{Pending, barriers_in};
 use operands::{Operands, RESOURCES, Set, is_predicate, is_word};
@@ -92,20 +92,6 @@ pub fn set_control_codes(
         timer.time(index, is_target)?;
     }
     Ok(())
-}
-
-fn always_leaves(inst: &Instruction) -> bool {
-    use Condition::True;
-    inst.guard == Guard::ALWAYS
-        && matches!(
-            inst.op,
-            Op::Bra { condition: True, .. }
-                | Op::Sync(True)
-                | Op::Brk(True)
-                | Op::Cont(True)
-                | Op::Ret(True)
-                | Op::Exit(True)
-        )
 }
 
 impl Timer<'_, '_> {
@@ -190,7 +176,7 @@ impl Timer<'_, '_> {
                 None => self.arrivals.push((target, self.pending))?,
             }
         }
-        if always_leaves(&inst) {
+        if self.lines[index].always_leaves() {
             self.pending = Pending::default();
         }
         Ok(())

@@ -2,7 +2,9 @@
 //! change a rounding, the sign of a zero, or what becomes of a NaN, an infinity or a denormal.
 
 use super::{Builder, Simpler};
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Comparison, Op, Type, Value};
+
+const SMALL_TERM: f64 = 16.0;
 
 impl Builder<'_> {
     fn number(&self, value: Value) -> Option<f64> {
@@ -48,6 +50,13 @@ impl Builder<'_> {
                 }
                 _ => return Ok(None),
             },
+            // Adding a large constant and taking it away again is how shaders round, so that stays.
+            (Op::FAdd, Some(outer)) => match self.with_number(a, Op::FAdd) {
+                Some((x, inner)) if inner.abs().max(outer.abs()) <= SMALL_TERM => {
+                    self.with_float(Op::FAdd, x, inner + outer)
+                }
+                _ => return Ok(None),
+            },
             (Op::FMin | Op::FMax, _) if a == b => Ok(a),
             (Op::FMax, Some(0.0)) | (Op::FMin, Some(1.0)) if self.body.op(a) == Op::FSat => Ok(a),
             (Op::FMax, Some(0.0))
@@ -62,6 +71,32 @@ impl Builder<'_> {
             _ => return Ok(None),
         };
         simpler.map(Some)
+    }
+
+    /// `x < y ? x : y` and its like, which differ from a minimum only for NaN and the sign of zero.
+    pub(super) fn simplify_float_select(
+        &mut self,
+        condition: Value,
+        a: Value,
+        b: Value,
+    ) -> Simpler {
+        let (Op::FCmp(comparison, _), &[x, y]) =
+            (self.body.op(condition), self.body.args(condition))
+        else {
+            return Ok(None);
+        };
+        let first_is_less = match comparison {
+            Comparison::Lt | Comparison::Le => true,
+            Comparison::Gt | Comparison::Ge => false,
+            Comparison::Eq | Comparison::Ne => return Ok(None),
+        };
+        if !self.may_be_inexact()
+            || self.body.inst(condition).precise
+            || ![[a, b], [b, a]].contains(&[x, y])
+        {
+            return Ok(None);
+        }
+        self.emit(if first_is_less == (a == x) { Op::FMin } else { Op::FMax }, &[x, y]).map(Some)
     }
 
     pub(super) fn simplify_fma(&mut self, a: Value, b: Value, c: Value) -> Simpler {

@@ -111,7 +111,7 @@ impl Builder<'_> {
             return self.select(condition, a, b).map(Some);
         }
         if ty != Type::Bool {
-            return Ok(None);
+            return self.simplify_float_select(condition, a, b);
         }
         let known = |arm, if_condition| {
             if arm == condition { Some(if_condition) } else { self.body.constant(arm) }
