@@ -32,11 +32,16 @@ pub fn expand(
     mut expansion: impl FnMut(&mut Builder<'_>, Op, &[Value]) -> Result<Value>,
 ) -> Result<()> {
     let picks = |body: &Body, value| {
-        let typed = match (body.op(value), body.args(value)) {
+        let op = body.op(value);
+        // Most operations are ruled out without a look at their operands.
+        if ![Type::B32, Type::B64, Type::Bool, Type::Handle].into_iter().any(|ty| lacks(op, ty)) {
+            return false;
+        }
+        let typed = match (op, body.args(value)) {
             (Op::Select, &[_, arm, _]) => arm,
             (_, args) => args.first().copied().unwrap_or(value),
         };
-        lacks(body.op(value), body.ty(typed))
+        lacks(op, body.ty(typed))
     };
     if !shader.body.values().any(|value| picks(&shader.body, value)) {
         return Ok(());

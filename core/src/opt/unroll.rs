@@ -2,15 +2,15 @@
 
 use crate::error::Result;
 use crate::ir::{
-    Body, Escapes, Folding, Op, Region, RegionId, RegionKind, Rewriter, Shader, Value, evaluate,
-    rewrite,
+    Body, Cache, Escapes, Folding, Op, Region, RegionId, RegionKind, Rewriter, Shader, Value,
+    evaluate, rewrite,
 };
 use crate::storage::{List, Storage};
 
 const MAX_TRIPS: usize = 64;
-/// Instructions after unrolling.
-const SMALL: usize = 96;
-/// The same, where unrolling may keep an array out of memory.
+/// The instructions that unrolling may add, not counting those that it folds away.
+const SMALL: usize = 48;
+/// The most that there may be afterwards, where unrolling may keep an array out of memory.
 const LARGE: usize = 2048;
 /// What one run of the pass may add to the shader.
 const MAX_GROWTH: usize = 8192;
@@ -54,10 +54,8 @@ fn choose(body: &Body, storage: &mut Storage, plan: &mut List<(RegionId, usize)>
             continue;
         }
         let id = RegionId::new(index);
-        let budget = if indexes_array(body, region) { LARGE } else { SMALL };
-        // The last trip usually only tests the condition.
-        let most = (budget / size).min(MAX_TRIPS) + 1;
-        if let Some(trips) = count_trips(body, id, most, known, carried)
+        let budget = if indexes_array(body, region) { LARGE } else { (size + SMALL).min(LARGE) };
+        if let Some(trips) = count_trips(body, id, budget, known, carried)
             && growth + trips * size <= MAX_GROWTH
         {
             growth += trips * size;
@@ -82,7 +80,7 @@ fn indexes_array(body: &Body, region: &Region) -> bool {
 fn count_trips(
     body: &Body,
     id: RegionId,
-    most: usize,
+    mut budget: usize,
     known: &mut [Option<u64>],
     carried: &mut [Option<u64>],
 ) -> Option<usize> {
@@ -90,7 +88,8 @@ fn count_trips(
     let phis = body.phis(region.head);
     let leaves =
         |arm: Value| matches!(body.op(arm.next()), Op::Break { region, .. } if region == id);
-    for trip in 1..=most {
+    // The last trip usually only tests the condition.
+    for trip in 1..=MAX_TRIPS + 1 {
         for (slot, phi) in carried.iter_mut().zip(Value::range(phis.clone())) {
             *slot = known[body.args(phi)[usize::from(trip > 1)]];
         }
@@ -107,15 +106,33 @@ fn count_trips(
                     }) {
                         return Some(trip);
                     }
+                    budget = budget.checked_sub(inner.end.index() - value.index())?;
                     value = inner.end;
                 }
-                Op::Loop(inner) => value = body.region(inner).end,
-                op => known[value] = evaluate_known(body, op, body.args(value), known),
+                Op::Loop(inner) => {
+                    let end = body.region(inner).end;
+                    budget = budget.checked_sub(end.index() - value.index())?;
+                    value = end;
+                }
+                op => {
+                    known[value] = evaluate_known(body, op, body.args(value), known);
+                    budget = budget.checked_sub(usize::from(!folds_away(body, value, known)))?;
+                }
             }
             value = value.next();
         }
     }
     None
+}
+
+fn folds_away(body: &Body, value: Value, known: &[Option<u64>]) -> bool {
+    match (body.op(value), body.args(value)) {
+        (Op::Select, &[choice, ..]) | (Op::Load { cache: Cache::Constant, .. }, &[_, choice]) => {
+            known[choice].is_some()
+        }
+        (Op::Resource(_) | Op::Extract(_) | Op::FNeg, _) => true,
+        _ => known[value].is_some(),
+    }
 }
 
 fn evaluate_known(body: &Body, op: Op, args: &[Value], known: &[Option<u64>]) -> Option<u64> {

@@ -6,7 +6,7 @@
 use super::{Selector, words_of};
 use crate::error::{Error, Result};
 use crate::ir::{Edge, Op, RegionKind, Type, Value};
-use crate::nvidia::machine::{Code, File, Place, Role, Source};
+use crate::nvidia::machine::{Code, File, Place, Role, Source, Virtual};
 
 impl Selector<'_, '_, '_> {
     pub(super) fn flow(&mut self, value: Value) -> Result<()> {
@@ -14,6 +14,7 @@ impl Selector<'_, '_, '_> {
         match body.op(value) {
             Op::If(id) | Op::Block(id) | Op::Loop(id) => {
                 let region = body.region(id);
+                self.first_registers[id] = Virtual::new(self.out.registers.len());
                 self.declare_edges(region.end)?;
                 let mut condition = Source::NONE;
                 match region.kind {
@@ -23,7 +24,8 @@ impl Selector<'_, '_, '_> {
                         self.labels.push(id)?;
                         self.declare_edges(value)?;
                         self.pass_operands(value, Edge::FIRST)?;
-                        self.recent.forget();
+                        // What is kept for a loop is kept through all of it.
+                        self.recent.forget_from(Virtual::new(0));
                     }
                 }
                 self.push(
@@ -37,7 +39,7 @@ impl Selector<'_, '_, '_> {
                 if body.falls_into(value) {
                     self.pass_operands(body.region(id).end, Edge::FIRST)?;
                 }
-                self.recent.forget();
+                self.recent.forget_from(self.first_registers[id]);
                 self.push(Code::Else, &[], &[])
             }
             Op::End(id) => {
@@ -51,7 +53,7 @@ impl Selector<'_, '_, '_> {
                 if region.kind != RegionKind::If {
                     self.labels.pop();
                 }
-                self.recent.forget();
+                self.recent.forget_from(self.first_registers[id]);
                 self.push(Code::End, &[], &[])?;
                 self.receive_operands(value)
             }

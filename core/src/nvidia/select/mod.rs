@@ -18,7 +18,7 @@ mod texture;
 mod texture_arguments;
 mod vectors;
 
-use super::machine::{Code, File, Function, Inst, Place, Role, Source};
+use super::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
 use super::traits::Ordering;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Resource, Stage};
@@ -58,6 +58,8 @@ struct Selector<'a, 's, 'f> {
     edges: &'f mut [Place],
     /// Where each private array starts in local memory, by its id.
     arrays: List<'f, (u32, u32)>,
+    /// The first register that was made in each region.
+    first_registers: &'f mut [Virtual],
     recent: Recent,
     pending_store: Option<PendingStore>,
     /// Values made at the start, where they reach every use.
@@ -99,6 +101,7 @@ pub fn select(
         edges: scratch
             .slice(if body.regions().is_empty() { 0 } else { body.len() }, Place::None)?,
         arrays: List::new(scratch),
+        first_registers: scratch.slice(body.regions().len(), Virtual::new(0))?,
         recent: Recent::default(),
         pending_store: None,
         inverse_w: [Place::None; 2],

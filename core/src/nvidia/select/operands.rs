@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::ir::{Op, Type, Value};
 use crate::isa::nvidia::{self as isa, LogicOp};
 use crate::nvidia::encode::{fits_short_double, fits_short_float, fits_short_integer};
-use crate::nvidia::machine::{Code, Place, Source};
+use crate::nvidia::machine::{Code, Place, Source, Virtual};
 
 pub const SIGN: u32 = 1 << 31;
 /// A cheap value is made again rather than kept alive across more instructions than this.
@@ -33,9 +33,9 @@ pub struct Recent {
 }
 
 impl Recent {
-    /// Call it where control may arrive from elsewhere.
-    pub fn forget(&mut self) {
-        self.entries.clear();
+    /// Forgets the registers from `first` on, where control may arrive without having made them.
+    pub fn forget_from(&mut self, first: Virtual) {
+        self.entries.retain(|(_, place, _)| place.first().is_none_or(|register| register < first));
     }
 }
 
