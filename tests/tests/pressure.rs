@@ -1,0 +1,51 @@
+//! Shaders with more live values than there are registers.
+
+use std::fmt::Write;
+
+use warpsmith::Target;
+use warpsmith_tests::programs::{Case, Verdict};
+
+/// Every sample is alive across a divergent branch, and so is a predicate for each of the first twenty.
+fn crowded_fragment_shader(samples: usize) -> String {
+    let mut text = String::from(
+        "warpsmith-ir 1\n.stage fragment\n.resource @0 sampled_texture shape 2d\n%t = resource(@0) 0\n\
+         %u = interpolate(location0.x, perspective, center)\n%sum0 = interpolate(location0.y, linear, center)\n",
+    );
+    for n in 0..samples {
+        writeln!(text, "%v{n} = fadd %u, {n}.25\n%s{n} = texture(implicit, 2d) %t, %t, %u, %v{n}")
+            .unwrap();
+        writeln!(text, "%r{n} = extract(0) %s{n}\n%g{n} = extract(1) %s{n}").unwrap();
+    }
+    for n in 0..20 {
+        writeln!(text, "%p{n} = fcmp(lt, ordered) %r{n}, %g{n}").unwrap();
+    }
+    text += "if %p0\n%late = texture(explicit, 2d) %t, %t, %r1, %g1, 0.0\n%b = extract(2) %late\nend\n%c = phi %b, 1.0\n";
+    for n in 0..samples {
+        writeln!(
+            text,
+            "%e{n} = select %p{}, %r{n}, %g{n}\n%sum{} = ffma %sum{n}, 0.5, %e{n}",
+            n % 20,
+            n + 1
+        )
+        .unwrap();
+    }
+    text + &format!("output(location0.x) %sum{samples}\noutput(location0.y) %c\n")
+}
+
+#[test]
+fn hundreds_of_live_values_spill_and_run_right() {
+    for (target, max_registers) in [("sm53", None), ("sm50", Some(16))] {
+        let case = Case {
+            max_registers,
+            ..Case::new(crowded_fragment_shader(160), Target::from_name(target).unwrap())
+        };
+        let mut memory = Vec::<u8>::with_capacity(4 << 20);
+        let program =
+            warpsmith::compile(case.text.as_bytes(), &case.options(), memory.spare_capacity_mut())
+                .unwrap();
+        assert!(program.local_bytes > 0 && program.registers <= max_registers.unwrap_or(255));
+        assert!(
+            matches!(case.run_catching().unwrap(), Verdict::Verified(report) if report.values > 0)
+        );
+    }
+}
