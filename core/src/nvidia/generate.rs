@@ -9,7 +9,7 @@ use super::machine::{Function, Routine};
 use super::select::{Entry, select};
 use super::traits::RegisterFile;
 use crate::error::Result;
-use crate::ir::Shader;
+use crate::ir::{self, Body, Shader};
 use crate::isa::nvidia::{Op, Src};
 use crate::options::OptLevel;
 use crate::pipeline::{Context, Machine};
@@ -86,6 +86,18 @@ fn register_limit(shader: &Shader, isa: Isa) -> u32 {
     (file.per_workgroup / threads / REGISTER_STEP * REGISTER_STEP).min(file.per_thread)
 }
 
+/// Rarely too few: an instruction for each value, and a copy for each operand that must be in a set place.
+fn expected_size(body: &Body) -> usize {
+    let size = |value| match body.op(value) {
+        ir::Op::Const(_) | ir::Op::Resource(_) | ir::Op::Extract(_) | ir::Op::FNeg => 0,
+        ir::Op::Phi | ir::Op::Texture(_) | ir::Op::Image { .. } => 1 + body.args(value).len(),
+        ir::Op::Output(_) | ir::Op::Store { .. } | ir::Op::IMul => 3,
+        _ => 1,
+    };
+    let size: usize = body.values().map(size).sum();
+    size + size / 8 + 16
+}
+
 /// `first_local` is where the function's own local memory starts.
 fn compile<'s>(
     shader: &Shader,
@@ -94,8 +106,7 @@ fn compile<'s>(
     first_local: u32,
     context: &mut Context<'_, 's>,
 ) -> Result<(Function<'s>, Counts)> {
-    let body = &shader.body;
-    let mut function = Function::new(context.storage.arena(), body.len() + body.len() / 4 + 16);
+    let mut function = Function::new(context.storage.arena(), expected_size(&shader.body));
     function.local_bytes = first_local;
     select(
         shader,
