@@ -188,19 +188,11 @@ impl<'a> Body<'a> {
     }
 
     #[inline]
-    pub fn push(
-        &mut self,
-        op: Op,
-        ty: Type,
-        precise: bool,
-        args: impl ExactSizeIterator<Item = Value>,
-    ) -> Result<Value, Full> {
+    pub fn push(&mut self, op: Op, ty: Type, precise: bool, args: &[Value]) -> Result<Value, Full> {
         let value = Value::new(self.len());
         let first_arg = self.args.len() as u32;
         self.insts.push(Inst { op, ty, precise, arg_count: args.len() as u16, first_arg })?;
-        for arg in args {
-            self.args.push(arg)?;
-        }
+        self.args.extend_from_slice(args)?;
         Ok(value)
     }
 }

@@ -137,7 +137,11 @@ impl Rewriter<'_, '_> {
             Op::Phi => {}
             op => {
                 self.builder.set_precise(inst.precise);
-                self.values[old] = self.builder.emit_typed(op, inst.ty, &self.args(old))?;
+                self.values[old] = match *self.old.args(old) {
+                    [a] => self.builder.emit_typed(op, inst.ty, &[self.get(a)]),
+                    [a, b] => self.builder.emit_typed(op, inst.ty, &[self.get(a), self.get(b)]),
+                    _ => self.builder.emit_typed(op, inst.ty, &self.args(old)),
+                }?;
             }
         }
         Ok(())

@@ -33,17 +33,25 @@ pub fn expand(
 ) -> Result<()> {
     let picks = |body: &Body, value| {
         let op = body.op(value);
-        // Most operations are ruled out without a look at their operands.
-        if ![Type::B32, Type::B64, Type::Bool, Type::Handle].into_iter().any(|ty| lacks(op, ty)) {
-            return false;
-        }
         let typed = match (op, body.args(value)) {
             (Op::Select, &[_, arm, _]) => arm,
             (_, args) => args.first().copied().unwrap_or(value),
         };
         lacks(op, body.ty(typed))
     };
-    if !shader.body.values().any(|value| picks(&shader.body, value)) {
+    // Most instructions are ruled out without a look at their operands.
+    let may_lack = |op| {
+        lacks(op, Type::B32)
+            || lacks(op, Type::B64)
+            || lacks(op, Type::Bool)
+            || lacks(op, Type::Handle)
+    };
+    if !shader
+        .body
+        .values()
+        .zip(shader.body.ops())
+        .any(|(value, op)| may_lack(op) && picks(&shader.body, value))
+    {
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {

@@ -9,7 +9,7 @@ use super::machine::{Code, File, Function, Inst, Register, Virtual};
 use super::traits::{ALU_LATENCY, Ordering, PREDICATE_LATENCY, Unit};
 use crate::storage::{Arena, Full};
 
-const WINDOW: usize = 40;
+const WINDOW: usize = 28;
 const PREDICATE_BUDGET: i32 = 5;
 
 /// A count of words and of predicates.

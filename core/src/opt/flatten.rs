@@ -14,21 +14,22 @@ enum Plan {
 }
 
 pub fn flatten(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
+    let body = &shader.body;
     if !super::has(shader, RegionKind::If) {
         return Ok(());
     }
-    rewrite(&mut shader.body, storage, folding, |rewriter| {
-        let old = rewriter.old;
-        let may_run_on = helpers_are_harmless_after(old).filter(|_| folding == Folding::Inexact);
-        let plans = rewriter.scratch.slice(old.regions().len(), Plan::Keep)?;
-        for (index, region) in old.regions().iter().enumerate().rev() {
-            if region.kind == RegionKind::If {
-                plans[index] =
-                    plan(old, region, plans, may_run_on.is_some_and(|after| region.head > after));
-            }
+    let may_run_on = helpers_are_harmless_after(body).filter(|_| folding == Folding::Inexact);
+    let plans = storage.arena().slice(body.regions().len(), Plan::Keep)?;
+    for (index, region) in body.regions().iter().enumerate().rev() {
+        if region.kind == RegionKind::If {
+            plans[index] =
+                plan(body, region, plans, may_run_on.is_some_and(|after| region.head > after));
         }
-        copy(rewriter, plans)
-    })
+    }
+    if plans.iter().all(|&plan| plan == Plan::Keep) {
+        return Ok(());
+    }
+    rewrite(&mut shader.body, storage, folding, |rewriter| copy(rewriter, plans))
 }
 
 /// Past this point a discarded fragment may run on as a helper: no loop can trap it, and no vote counts it.

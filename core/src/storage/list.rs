@@ -32,17 +32,25 @@ impl<'a, T: Copy> List<'a, T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), Full> {
-        if self.len == self.slots.len() {
-            self.grow(self.len + 1, item)?;
+        match self.slots.get_mut(self.len) {
+            Some(slot) => *slot = item,
+            // Growing fills the new slots with the item.
+            None => self.grow(self.len + 1, item)?,
         }
-        self.slots[self.len] = item;
         self.len += 1;
         Ok(())
     }
 
     #[inline]
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), Full> {
-        items.iter().try_for_each(|&item| self.push(item))
+        let end = self.len + items.len();
+        if let Some(&fill) = items.first().filter(|_| end > self.slots.len()) {
+            self.grow(end, fill)?;
+        }
+        // Most are so short that a call to copy them would cost more.
+        self.slots[self.len..end].iter_mut().zip(items).for_each(|(slot, &item)| *slot = item);
+        self.len = end;
+        Ok(())
     }
 
     pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {

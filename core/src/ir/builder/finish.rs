@@ -124,8 +124,7 @@ impl Builder<'_> {
         let mut copy = |out: &mut Body<'_>, value: Value, op: Op| {
             let inst = body.inst(value);
             if moved[value] == NOWHERE {
-                moved[value] =
-                    out.push(op, inst.ty, inst.precise, body.args(value).iter().copied())?;
+                moved[value] = out.push(op, inst.ty, inst.precise, body.args(value))?;
             }
             Ok(moved[value])
         };

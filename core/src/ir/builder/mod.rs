@@ -59,7 +59,7 @@ impl<'f> Builder<'f> {
             precise: false,
             reachable: true,
             constants: Numbering::new(arena, expected / 16),
-            numbered: Numbering::new(arena, expected / 4),
+            numbered: Numbering::new(arena, expected / 2),
             quiet_since: Value::new(0),
             open: List::new(arena),
             variables: Variables::new(arena),
@@ -186,7 +186,7 @@ impl<'f> Builder<'f> {
 
     fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
         let precise = self.precise && !args.is_empty() && op.effect() == Effect::Pure;
-        self.body.push(op, ty, precise, args.iter().copied())
+        self.body.push(op, ty, precise, args)
     }
 
     fn push_effect(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {

@@ -343,8 +343,7 @@ impl Builder<'_> {
             let row = &self.variables.rows[start..start + edges];
             if row.iter().any(|&value| value != row[0]) {
                 let ty = self.body.ty(row[0]);
-                self.variables.rows[start] =
-                    self.body.push(Op::Phi, ty, false, row.iter().copied())?;
+                self.variables.rows[start] = self.body.push(Op::Phi, ty, false, row)?;
             }
         }
         for row in 0..self.variables.merged.len() {

@@ -27,16 +27,21 @@ struct Occupancy {
     head: RangeId,
     /// The last range that is over before the groups that are still to choose in this turn start.
     passed: RangeId,
+    /// Groups that start before this are known to clash.
+    busy_until: u32,
 }
 
 impl Occupancy {
-    const EMPTY: Self = Self { head: END, passed: END };
+    const EMPTY: Self = Self { head: END, passed: END, busy_until: 0 };
 
     /// The ranges that may be live at `position` or later.
     fn from(&mut self, ranges: &Ranges, position: u32) -> RangeId {
         let mut next = ranges.get(self.passed).map_or(self.head, |passed| passed.next);
         while let Some(range) = ranges.get(next).filter(|range| range.end <= position) {
             self.passed = core::mem::replace(&mut next, range.next);
+        }
+        if let Some(range) = ranges.get(next).filter(|range| range.start <= position) {
+            self.busy_until = range.end;
         }
         next
     }
@@ -127,7 +132,7 @@ impl Assigner<'_> {
         self.files
             .iter_mut()
             .flat_map(|file| file.iter_mut())
-            .for_each(|register| register.passed = END);
+            .for_each(|register| (register.passed, register.busy_until) = (END, 0));
     }
 
     /// Nothing can live through a call in the registers that its routine overwrites.
@@ -165,7 +170,11 @@ impl Assigner<'_> {
     fn first_fit(&mut self, function: &mut Function, request: &Request) -> bool {
         let register = function.registers[request.first];
         let count = self.files[register.file as usize].len();
-        (0..count).step_by(register.span.into()).any(|base| self.try_at(function, request, base))
+        (0..count).step_by(register.span.into()).any(|base| {
+            let is_busy = register.span == 1
+                && self.files[register.file as usize][base].busy_until > request.start;
+            !is_busy && self.try_at(function, request, base)
+        })
     }
 
     #[inline]
