@@ -1,16 +1,8 @@
 //! How each image format packs a texel. Unpacked, a texel is four words: floats, or integers for
 //! the integer formats.
 
+pub use crate::interface::Channel;
 use crate::interface::ImageFormat;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
-    Float,
-    Unorm,
-    Snorm,
-    Unsigned,
-    Signed,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -22,31 +14,11 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(format: ImageFormat) -> Self {
-        use ImageFormat::*;
-        let channel = match format {
-            Rgba32f | Rgba16f | Rg32f | Rg16f | R11fG11fB10f | R32f | R16f => Channel::Float,
-            Rgba32ui | Rgba16ui | Rgb10A2ui | Rgba8ui | Rg32ui | Rg16ui | Rg8ui | R32ui | R16ui
-            | R8ui => Channel::Unsigned,
-            Rgba32i | Rgba16i | Rgba8i | Rg32i | Rg16i | Rg8i | R32i | R16i | R8i => {
-                Channel::Signed
-            }
-            Rgba16 | Rgb10A2 | Rgba8 | Rg16 | Rg8 | R16 | R8 | Bgra8 => Channel::Unorm,
-            Rgba16Snorm | Rgba8Snorm | Rg16Snorm | Rg8Snorm | R16Snorm | R8Snorm => Channel::Snorm,
-        };
-        let widths: &[u32] = match format {
-            Rgba32f | Rgba32ui | Rgba32i => &[32; 4],
-            Rgba16f | Rgba16ui | Rgba16i | Rgba16 | Rgba16Snorm => &[16; 4],
-            Rgba8ui | Rgba8i | Rgba8 | Rgba8Snorm | Bgra8 => &[8; 4],
-            Rg32f | Rg32ui | Rg32i => &[32; 2],
-            Rg16f | Rg16ui | Rg16i | Rg16 | Rg16Snorm => &[16; 2],
-            Rg8ui | Rg8i | Rg8 | Rg8Snorm => &[8; 2],
-            R32f | R32ui | R32i => &[32],
-            R16f | R16ui | R16i | R16 | R16Snorm => &[16],
-            R8ui | R8i | R8 | R8Snorm => &[8],
-            R11fG11fB10f => &[11, 11, 10],
-            Rgb10A2ui | Rgb10A2 => &[10, 10, 10, 2],
-        };
-        Self { channel, widths, blue_first: format == Bgra8 }
+        Self {
+            channel: format.channel(),
+            widths: format.widths(),
+            blue_first: format == ImageFormat::Bgra8,
+        }
     }
 
     pub fn bytes(self) -> usize {

@@ -85,3 +85,51 @@ named_enum! {
         Bgra8 = "bgra8",
     }
 }
+
+/// What the bits of a format's channels mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Float,
+    Unorm,
+    Snorm,
+    Unsigned,
+    Signed,
+}
+
+impl ImageFormat {
+    pub const fn channel(self) -> Channel {
+        use ImageFormat::*;
+        match self {
+            Rgba32f | Rgba16f | Rg32f | Rg16f | R11fG11fB10f | R32f | R16f => Channel::Float,
+            Rgba32ui | Rgba16ui | Rgb10A2ui | Rgba8ui | Rg32ui | Rg16ui | Rg8ui | R32ui | R16ui
+            | R8ui => Channel::Unsigned,
+            Rgba32i | Rgba16i | Rgba8i | Rg32i | Rg16i | Rg8i | R32i | R16i | R8i => {
+                Channel::Signed
+            }
+            Rgba16 | Rgb10A2 | Rgba8 | Rg16 | Rg8 | R16 | R8 | Bgra8 => Channel::Unorm,
+            Rgba16Snorm | Rgba8Snorm | Rg16Snorm | Rg8Snorm | R16Snorm | R8Snorm => Channel::Snorm,
+        }
+    }
+
+    /// The width of each stored channel, from the lowest bits up.
+    pub const fn widths(self) -> &'static [u32] {
+        use ImageFormat::*;
+        match self {
+            Rgba32f | Rgba32ui | Rgba32i => &[32; 4],
+            Rgba16f | Rgba16ui | Rgba16i | Rgba16 | Rgba16Snorm => &[16; 4],
+            Rgba8ui | Rgba8i | Rgba8 | Rgba8Snorm | Bgra8 => &[8; 4],
+            Rg32f | Rg32ui | Rg32i => &[32; 2],
+            Rg16f | Rg16ui | Rg16i | Rg16 | Rg16Snorm => &[16; 2],
+            Rg8ui | Rg8i | Rg8 | Rg8Snorm => &[8; 2],
+            R32f | R32ui | R32i => &[32],
+            R16f | R16ui | R16i | R16 | R16Snorm => &[16],
+            R8ui | R8i | R8 | R8Snorm => &[8],
+            R11fG11fB10f => &[11, 11, 10],
+            Rgb10A2ui | Rgb10A2 => &[10, 10, 10, 2],
+        }
+    }
+
+    pub fn bytes(self) -> u32 {
+        self.widths().iter().sum::<u32>() / 8
+    }
+}

@@ -8,7 +8,7 @@ mod stage;
 mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
-pub use image::{Dimension, ImageFormat, Shape};
+pub use image::{Channel, Dimension, ImageFormat, Shape};
 pub use reflection::{Member, Reflection, Resource, ResourceId, ResourceKind, Variable};
 pub use stage::{DepthBound, Domain, Modes, Primitive, Spacing, Stage, Winding};
 pub use usage::Usage;

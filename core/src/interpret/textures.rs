@@ -158,6 +158,15 @@ impl Run<'_, '_, '_> {
             (ImageOp::Samples, _) => ([image.extent().samples; 4], true),
             (_, None) => ([0; 4], true),
             (ImageOp::Load, Some(touch)) => (old, self.shadow_read(touch).lanes() == 0),
+            (ImageOp::LoadPacked, Some(touch)) => {
+                let bytes = image.bytes(texel).unwrap_or_default();
+                let words = from_fn(|word| {
+                    u32::from_le_bytes(from_fn(|byte| {
+                        bytes.get(4 * word + byte).copied().unwrap_or(0)
+                    }))
+                });
+                (words, self.shadow_read(touch).lanes() == 0)
+            }
             (ImageOp::Store, Some(touch)) => {
                 image.store(texel, from_fn(|component| data[component]));
                 let changes = image.load(texel) != old;

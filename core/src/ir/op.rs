@@ -235,7 +235,9 @@ impl Op {
         match self {
             Self::Load { cache: Cache::Constant, .. } => Effect::ReadsConstant,
             Self::Load { cache: Cache::Volatile, .. }
-            | Self::Image { op: ImageOp::Load, cache: Cache::Volatile, .. }
+            | Self::Image {
+                op: ImageOp::Load | ImageOp::LoadPacked, cache: Cache::Volatile, ..
+            }
             | Self::Image { op: ImageOp::Store | ImageOp::Atomic(_), .. }
             | Self::System(SystemValue::Clock)
             | Self::Store { .. }
@@ -247,7 +249,7 @@ impl Op {
             | Self::Fence(_)
             | Self::Demote => Effect::Writes,
             Self::Load { .. }
-            | Self::Image { op: ImageOp::Load, .. }
+            | Self::Image { op: ImageOp::Load | ImageOp::LoadPacked, .. }
             | Self::System(SystemValue::Helper)
             | Self::ReadOutput(_) => Effect::Reads,
             Self::Texture(texture) if texture.needs_derivatives() => Effect::Convergent,
@@ -352,7 +354,8 @@ impl Op {
             | Self::Shared
             | Self::Array { .. }
             | Self::Table { .. } => Type::Handle,
-            Self::Texture(_) | Self::Image { op: ImageOp::Load | ImageOp::Size, .. } => {
+            Self::Texture(_)
+            | Self::Image { op: ImageOp::Load | ImageOp::LoadPacked | ImageOp::Size, .. } => {
                 Type::Vector
             }
             Self::Image { op: ImageOp::Store, .. }

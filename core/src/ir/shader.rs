@@ -68,7 +68,9 @@ impl<'s> Shader<'s> {
                 Op::Demote => usage.discards = true,
                 Op::Barrier => usage.barriers = true,
                 Op::Load { .. } if in_storage_buffer() => usage.reads_memory = true,
-                Op::Image { op: ImageOp::Load, .. } => usage.reads_memory = true,
+                Op::Image { op: ImageOp::Load | ImageOp::LoadPacked, .. } => {
+                    usage.reads_memory = true
+                }
                 Op::Store { .. } | Op::Atomic { .. } if in_storage_buffer() => {
                     usage.writes_memory = true
                 }

@@ -209,6 +209,7 @@ impl Field for Texture {
 
 const IMAGE_OPS: &[(&str, ImageOp)] = &[
     ("load", ImageOp::Load),
+    ("load_packed", ImageOp::LoadPacked),
     ("store", ImageOp::Store),
     ("size", ImageOp::Size),
     ("samples", ImageOp::Samples),

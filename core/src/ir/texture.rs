@@ -147,6 +147,8 @@ impl Texture {
 pub enum ImageOp {
     /// Gives four components, converted from the image's format.
     Load,
+    /// Gives the texel's bytes as they are stored, then zeros. It is for chips that do not convert.
+    LoadPacked,
     /// The data are four components.
     Store,
     /// The data are the operand and any comparand. Gives the old word.

@@ -22,6 +22,9 @@ pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Re
         context.run("outputs", shader, lower::sink_outputs)?;
     }
     context.run("gradients", shader, lower::lower_gradients)?;
+    if !isa.is_maxwell() {
+        context.run("image formats", shader, lower::unpack_image_loads)?;
+    }
     context.run("cubes", shader, lower::normalize_cubes)?;
     context.run("atomics", shader, |shader, storage, folding| {
         lower::lower_atomics(shader, storage, folding, |op, ty, space| {

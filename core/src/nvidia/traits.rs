@@ -179,7 +179,8 @@ impl Ordering {
                 | Op::Membar(_),
             ) => Self::Writes,
             Code::Op(Op::S2r(SpecialReg::CLOCK_LO | SpecialReg::CLOCK_HI)) => Self::Writes,
-            Code::Op(Op::Ldslk { .. } | Op::Stsul { .. }) => Self::Writes,
+            Code::Op(Op::Ldslk { .. } | Op::Stsul { .. } | Op::Sustga(_)) => Self::Writes,
+            Code::Op(Op::Suldga(_)) => Self::Reads,
             Code::Op(_) => Self::Free,
             _ => Self::Writes,
         }

@@ -213,7 +213,7 @@ impl Checked<'_, '_> {
         require(exists(shape), "no image has this shape")?;
         let words = match op {
             ImageOp::Size | ImageOp::Samples => 0,
-            ImageOp::Load => ImageOp::coordinates(shape),
+            ImageOp::Load | ImageOp::LoadPacked => ImageOp::coordinates(shape),
             ImageOp::Store => ImageOp::coordinates(shape) + 4,
             ImageOp::Atomic(op) => {
                 ImageOp::coordinates(shape) + 1 + usize::from(op == AtomicOp::CompareExchange)

@@ -10,9 +10,9 @@ use crate::ir::{Cache, ImageOp, Value};
 use crate::isa::nvidia::{self as isa, Binding, Surface, SurfaceData, SurfaceDim};
 use crate::nvidia::machine::{Place, Source};
 
-const RGBA: u8 = 0xf;
+pub const RGBA: u8 = 0xf;
 /// 2^32 / 6, rounded up: the high half of a product with it divides a count of faces by 6.
-const SIXTH: u32 = u32::MAX / 6 + 1;
+pub const SIXTH: u32 = u32::MAX / 6 + 1;
 
 const fn surface(shape: Shape) -> Surface {
     let dim = match (shape.dimension, shape.arrayed) {
@@ -34,19 +34,21 @@ impl Selector<'_, '_, '_> {
         shape: Shape,
         mut cache: Cache,
     ) -> Result<Place> {
-        if !self.isa.is_maxwell() {
-            return Err(self.lacks("storage images"));
-        }
         let (&handle, rest) = self.body.args(value).split_first().ok_or_else(not_lowered)?;
         match op {
             ImageOp::Samples => return self.sample_count(handle),
+            ImageOp::LoadPacked => return Err(self.lacks("image loads that do not convert")),
             ImageOp::Size => return self.image_size(value, handle, shape),
             _ => {}
         }
         let (coordinates, data) =
             rest.split_at_checked(ImageOp::coordinates(shape)).ok_or_else(not_lowered)?;
         let coordinates = match shape.multisampled {
-            true => self.sample_coordinates(handle, coordinates)?,
+            true => {
+                let shifts = self.pixel_shifts(handle)?;
+                let words = self.sample_coordinates(shifts, coordinates)?;
+                self.vector(&words[..coordinates.len() - 1])?
+            }
             false => self.gather(coordinates)?,
         };
         let handle = match self.binding(handle, handle)? {
@@ -105,9 +107,14 @@ impl Selector<'_, '_, '_> {
         Ok([across.into(), down.into()])
     }
 
-    fn sample_coordinates(&mut self, handle: Value, coordinates: &[Value]) -> Result<Place> {
+    /// The x and y of a sample's texel, then any layer.
+    pub(super) fn sample_coordinates(
+        &mut self,
+        shifts: [Source; 2],
+        coordinates: &[Value],
+    ) -> Result<[Place; 3]> {
         let &[x, y, ref layer @ .., sample] = coordinates else { return Err(not_lowered()) };
-        let (shifts, sample) = (self.pixel_shifts(handle)?, self.register(sample)?);
+        let sample = self.register(sample)?;
         let mut bit =
             |position| self.emit(extract(false), &[sample, field(position, 1)]).map(Source::new);
         let (odd, row, right_half) = (bit(0)?, bit(1)?, bit(2)?);
@@ -121,7 +128,7 @@ impl Selector<'_, '_, '_> {
         if let &[layer] = layer {
             words[2] = self.half(layer, 0)?;
         }
-        self.vector(&words[..2 + layer.len()])
+        Ok(words)
     }
 
     fn image_size(&mut self, value: Value, handle: Value, shape: Shape) -> Result<Place> {

@@ -45,6 +45,14 @@ pub const fn xmad(shift_product: bool, merge: bool, addend: XmadAddend) -> isa::
 
 pub const XMAD: isa::Op = xmad(false, false, XmadAddend::Whole);
 
+pub const MULTIPLY_ADD: isa::Op = isa::Op::Imad {
+    signed_a: false,
+    signed_b: false,
+    high: false,
+    saturate: false,
+    extended: false,
+    plus_one: false,
+};
 const MULTIPLY: isa::Op = isa::Op::Imul { signed_a: false, signed_b: false, high: false };
 
 pub const fn multiply_high(signed: bool) -> isa::Op {
@@ -222,16 +230,9 @@ impl Selector<'_, '_, '_> {
         if addend == Source::ZERO {
             return self.emit(MULTIPLY, &[a, Kind::Integer.any_immediate(b)]);
         }
-        let op = isa::Op::Imad {
-            signed_a: false,
-            signed_b: false,
-            high: false,
-            saturate: false,
-            extended: false,
-            plus_one: false,
-        };
+
         let b = self.short(b, Kind::Integer)?;
-        self.emit(op, &[a, b, addend])
+        self.emit(MULTIPLY_ADD, &[a, b, addend])
     }
 
     /// The word, position and width, if `value` is a run of another word's bits.

@@ -9,6 +9,7 @@ mod float;
 mod flow;
 mod fragment;
 mod image;
+mod image_records;
 mod integer;
 mod locks;
 mod memory;
@@ -185,7 +186,10 @@ impl Selector<'_, '_, '_> {
                 self.memory(value)
             }
             Op::Texture(texture) => self.texture(value, texture),
-            Op::Image { op, shape, cache } => self.image(value, op, shape, cache),
+            Op::Image { op, shape, cache } if self.isa.is_maxwell() => {
+                self.image(value, op, shape, cache)
+            }
+            Op::Image { op, shape, cache } => self.recorded_image(value, op, shape, cache),
             Op::Input(_)
             | Op::ReadOutput(_)
             | Op::Output(_)
