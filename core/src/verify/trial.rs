@@ -192,7 +192,9 @@ fn bind_textures(
             }
             Op::Texture(texture) => (texture.shape, false, Use::Bits),
             Op::Image { op: ImageOp::Atomic(_), shape, .. } => (shape, true, Use::Index),
-            Op::Image { op: ImageOp::Load, shape, .. } => (shape, true, uses[value]),
+            Op::Image { op: ImageOp::Load | ImageOp::LoadPacked, shape, .. } => {
+                (shape, true, uses[value])
+            }
             Op::Image { shape, .. } => (shape, true, Use::Bits),
             _ => continue,
         };

@@ -223,7 +223,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
 
         body.expect(constants.len() + self.parsed.len(), self.operands.len());
         for &(ty, bits) in constants.iter() {
-            body.push(Op::Const(Bits::new(bits)), ty, false, core::iter::empty())?;
+            body.push(Op::Const(Bits::new(bits)), ty, false, &[])?;
         }
         for region in self.regions.iter() {
             let [head, middle, end] = [region.head, region.middle, region.end].map(shifted);
@@ -253,7 +253,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
                     Error::malformed("this operation has no result to name").at(parsed.place)
                 );
             }
-            body.push(parsed.op, ty, parsed.precise, resolved.iter().copied())?;
+            body.push(parsed.op, ty, parsed.precise, &resolved)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::textures::{Place, lookup};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::interface::{Dimension, Shape};
 use crate::ir::{ImageOp, Value};
 use crate::isa::terascale::{RatOp, TextureOp};
@@ -41,6 +41,7 @@ impl Selector<'_, '_> {
                 index[3] = Arg::ZERO;
                 self.texture_fetch(lookup(TextureOp::Ld), place, &[index], Order::Shared)
             }
+            ImageOp::LoadPacked => Err(Error::unsupported("image loads that do not convert")),
             ImageOp::Atomic(op) => self.atomic(target, op, index, data, self.uses[value] > 0),
             _ => {
                 let texel = core::array::from_fn(|n| {
