@@ -54,6 +54,8 @@ const MAXWELL: &[Case] = &[
     ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 wait=? | EXIT", "1", "2"],
     ["read-before-wait", "LDL R0, [R1]; stall=2 wr=1 rd=0 | MOV R2, R0; stall=6 wait=? | EXIT", "1", "0"],
     ["read-before-wait", "LDL R0, [R1]; stall=1 | ? R3, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 wait=1 | EXIT", "LDL", "LDS"],
+    ["read-before-wait", "TEX R0, R4, 0x0, 2D, 0x1; stall=1 | ? R3, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 wait=1 | EXIT", "LDG", "LDS"],
+    ["read-before-wait", "SHFL.IDX PT, R0, R4, 0x0, 0x1f; stall=1 | ? R3, [R1]; stall=2 wr=1 | MOV R2, R0; stall=6 wait=1 | EXIT", "LDS", "LDG"],
     ["read-before-wait", "S2R R0, SR_TID.X; stall=1 ? | S2R R1, SR_TID.Y; stall=2 wr=0 | MOV R2, R0; stall=6 wait=0 | EXIT", "wr=0", ""],
     ["read-before-wait", "LDL R0, [R1]; stall=1 wr=5 | LDL R3, [R1]; stall=1 wr=5 | DEPBAR.LE SB5, ? | MOV R2, R0 | EXIT", "0x1", "0x2"],
     ["read-before-wait", "TEX R0, R4, 0x0, 2D, 0xd; stall=2 wr=0 | MOV R8, ? | EXIT", "R3", "R2"],

@@ -50,6 +50,20 @@ fn a_listing_keeps_every_bit() {
 }
 
 #[test]
+fn fermi_mixes_short_and_long_words() {
+    let halves: [u32; 6] =
+        [0x0c10_9c49, 0x8800_1dff, 0x0000_1de7, 0x8000_0000, 0x0000_1de7, 0x8000_0000];
+    let code: Vec<u8> = halves.into_iter().flat_map(u32::to_le_bytes).collect();
+    let expected = "\
+/*0000*/ FADD R2, R1, R3; short
+/*0004*/ EXIT; short
+/*0008*/ EXIT;
+/*0010*/ .word 0x00001de7; short
+";
+    assert_eq!(listing(&code[..20], "sm20"), expected);
+}
+
+#[test]
 fn square_root_needs_sm52() {
     let code = pack(&[(0x5080_0000_0087_0000, NEUTRAL)]);
     assert!(listing(&code, "sm50").contains(".word"));

@@ -30,12 +30,12 @@ pub enum Unit {
 /// The operations of one queue read their sources and finish in order, apart from `Unordered`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Queue {
+    /// Global and local memory, textures and surfaces, which all go through the texture unit.
     Global,
+    /// Shared memory and shuffles.
     Shared,
-    Shuffle,
     SpecialFunction,
     Double,
-    Texture,
     Unordered,
 }
 
@@ -43,7 +43,7 @@ pub enum Queue {
 pub fn unit_on(isa: Isa, op: Op) -> Unit {
     match texture_of(op) {
         _ if !isa.is_kepler() => unit(op),
-        Some(_) => Unit::Queued(Queue::Texture),
+        Some(_) => Unit::Queued(Queue::Global),
         None => Unit::Alu,
     }
 }
@@ -55,7 +55,7 @@ pub fn unit(op: Op) -> Unit {
     Unit::Queued(match op {
         Ld { access, .. } | St(access) => memory(access.space),
         Atom(atomic) | Red(atomic) => memory(atomic.space),
-        Shfl(_) => Queue::Shuffle,
+        Shfl(_) => Queue::Shared,
         Cctl {
             op: CacheOp::InvalidateAll,
             cache: CacheKind::Constant | CacheKind::Instruction,
@@ -68,8 +68,8 @@ pub fn unit(op: Op) -> Unit {
         Dadd { .. } | Dmul { .. } | Dfma { .. } | Dmnmx | Dset { .. } | Dsetp { .. } => {
             Queue::Double
         }
-        Suld { .. } | Sust { .. } | Suatom { .. } | Sured { .. } => Queue::Texture,
-        _ if texture_of(op).is_some() => Queue::Texture,
+        Suld { .. } | Sust { .. } | Suatom { .. } | Sured { .. } => Queue::Global,
+        _ if texture_of(op).is_some() => Queue::Global,
         Imul { .. }
         | Imad { .. }
         | S2r(_)
@@ -96,8 +96,8 @@ pub fn read_latency(isa: Isa, location: Location, reader: Op) -> u8 {
         _ if isa.is_kepler() => PREDICATE_LATENCY,
         (Location::Pred(_), _) | (Location::Cc, Unit::Flow) => PREDICATE_LATENCY,
         (Location::Cc, _) => ALU_LATENCY,
-        (_, Unit::Queued(Queue::Global | Queue::SpecialFunction | Queue::Texture)) => 2,
-        (_, Unit::Queued(Queue::Shared | Queue::Shuffle)) => 4,
+        (_, Unit::Queued(Queue::Global | Queue::SpecialFunction)) => 2,
+        (_, Unit::Queued(Queue::Shared)) => 4,
         _ if matches!(reader, Op::Ldc { .. } | Op::Dsetp { .. } | Op::Dset { .. } | Op::Dmnmx) => 4,
         _ => ALU_LATENCY,
     }
