@@ -64,6 +64,12 @@ fn fermi_mixes_short_and_long_words() {
 }
 
 #[test]
+fn fermi_has_no_wide_decrement() {
+    assert!(decode(Isa::Sm20, 0x1400_0000_0000_9e05, 0).is_some());
+    assert_eq!(decode(Isa::Sm20, 0x1400_0000_0000_9e85, 0), None);
+}
+
+#[test]
 fn square_root_needs_sm52() {
     let code = pack(&[(0x5080_0000_0087_0000, NEUTRAL)]);
     assert!(listing(&code, "sm50").contains(".word"));

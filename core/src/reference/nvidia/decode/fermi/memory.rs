@@ -64,28 +64,24 @@ pub fn ldc(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn atomic(f: &Fields) -> Option<Instruction> {
+    use AtomicOp::*;
     const COMPARE_SWAP: u32 = 9;
-    let op = if f.unsigned(5..9) == COMPARE_SWAP {
-        AtomicOp::CompareSwap
-    } else {
-        f.pick(5, ATOMIC_OP)?
-    };
-    let (ty, words) = match (f.unsigned(59..62), f.flag(9)) {
-        (2, false) => (AtomicType::U32, 1),
-        (2, true) => (AtomicType::U64, 2),
-        (3, true) => (AtomicType::S32, 1),
-        (5, true) => (AtomicType::F32, 1),
+    let op = if f.unsigned(5..9) == COMPARE_SWAP { CompareSwap } else { f.pick(5, ATOMIC_OP)? };
+    let (ty, words) = match (f.unsigned(59..62), f.flag(9), op) {
+        (2, false, _) => (AtomicType::U32, 1),
+        (2, true, Add | Exchange | CompareSwap) => (AtomicType::U64, 2),
+        (3, true, Add | Min | Max) => (AtomicType::S32, 1),
+        (5, true, Add) => (AtomicType::F32, 1),
         _ => return None,
     };
     let atomic = |offset| Atomic { space: Space::Global, op, ty, wide: f.flag(58), offset };
     if !f.flag(62) {
-        let returns = matches!(op, AtomicOp::Exchange | AtomicOp::CompareSwap);
+        let returns = matches!(op, Exchange | CompareSwap);
         return guarded(f, Op::Red(atomic(f.signed(26..58))), [], [a(f), data(f)])
             .filter(|_| !returns);
     }
     // The new value of a compare-and-swap has a field of its own, but must follow the expected one.
-    let second =
-        if op == AtomicOp::CompareSwap { Src::reg(f.byte(14..20) + words) } else { Src::RZ };
+    let second = if op == CompareSwap { Src::reg(f.byte(14..20) + words) } else { Src::RZ };
     let offset = f.signed(55..58) << 17 | f.unsigned(26..43) as i32;
     guarded(f, Op::Atom(atomic(offset)), [result(f, 43)], [a(f), data(f)])
         .filter(|_| register(f, 49) == second)
