@@ -11,6 +11,7 @@ macro_rules! open {
 #[cfg(feature = "simulator")]
 open!(device);
 open!(front);
+open!(container);
 open!(interface);
 #[cfg(feature = "simulator")]
 open!(interpret);

@@ -7,3 +7,5 @@ mod program_header;
 
 #[cfg(feature = "dksh")]
 pub use dksh::{read_dksh, write_dksh};
+#[cfg(all(feature = "nvidia", feature = "internals"))]
+pub use program_header::stack_bytes;

@@ -23,6 +23,8 @@ pub enum Emit {
     Raw,
     /// A module for deko3d on the Nintendo Switch (.dksh)
     Dksh,
+    /// A compute shader as a CUDA kernel (.cubin)
+    Cubin,
     /// A listing (.s, .asm)
     Asm,
     /// The optimised IR (.ir)
@@ -40,7 +42,7 @@ pub enum Emit {
 pub fn binary_format(name: &str) -> std::result::Result<Emit, &'static str> {
     let format = Emit::from_str(name, true).ok();
     format
-        .filter(|&it| matches!(it, Emit::Raw | Emit::Spirv) || it.abi().is_some())
+        .filter(|&it| matches!(it, Emit::Raw | Emit::Spirv | Emit::Cubin) || it.abi().is_some())
         .ok_or("expected raw, spirv or a container")
 }
 
@@ -49,6 +51,7 @@ impl Emit {
         match self {
             Self::Raw => &["bin"],
             Self::Dksh => &["dksh"],
+            Self::Cubin => &["cubin"],
             Self::Asm => &["s", "asm"],
             Self::Ir => &["ir"],
             Self::Spirv => &["spv"],
@@ -86,6 +89,7 @@ impl Emit {
         let suits = match (self, machine) {
             (Self::Ir | Self::Spirv | Self::Json, _) => true,
             (_, Machine::Ir) => false,
+            (Self::Cubin, Machine::Chip(target)) => target.isa().is_nvidia(),
             (Self::Dksh, Machine::Chip(target)) => target.isa().is_maxwell(),
             _ => true,
         };
@@ -96,7 +100,7 @@ impl Emit {
                 machine.name()
             )));
         }
-        if inputs > 1 && matches!(self, Self::Raw | Self::Ir | Self::Spirv) {
+        if inputs > 1 && matches!(self, Self::Raw | Self::Ir | Self::Spirv | Self::Cubin) {
             return Err(Failure::usage(format!(
                 "{format} output holds one shader; use `--out-dir`"
             )));
@@ -115,6 +119,7 @@ impl Emit {
         Ok(match self {
             Self::Raw => programs[0].code.to_vec(),
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
+            Self::Cubin => super::cubin::write(&programs[0])?,
             Self::Asm => binary::listing(&programs)?.into(),
             Self::Ir => compiler.ir_text(units[0].input)?.into(),
             Self::Spirv if units[0].input.language == Language::Spirv => {

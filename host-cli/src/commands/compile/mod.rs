@@ -1,6 +1,7 @@
 //! `compile`: its arguments, and which inputs go to which outputs.
 
 mod counts;
+mod cubin;
 mod depfile;
 mod emit;
 mod reflection;
@@ -170,6 +171,12 @@ impl Compile {
             let format = emit.payload(self.destination.embed);
             format.admit(self.machine(), job.inputs.len())?;
             preset = format.abi().unwrap_or(preset);
+            if let (Emit::Cubin, Machine::Chip(target)) = (format, self.machine()) {
+                if self.abi.is_some() {
+                    return Err(Failure::usage("a cubin has CUDA's ABI; leave out `--abi`"));
+                }
+                return Ok(NamedAbi { abi: cubin::abi(target), ..preset.into() });
+            }
         }
         self.abi.as_deref().map_or(Ok(preset.into()), abi_file::load)
     }
