@@ -42,6 +42,8 @@ pub use assemble::assemble;
 pub use container::{read_dksh, write_dksh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
+#[cfg(feature = "nvidia")]
+pub use nvidia::Fixups;
 pub use options::{Language, OptLevel, Options, Specialization, StreamOutput};
 pub use pipeline::compile;
 pub use program::{CopyShader, Program};

@@ -3,7 +3,9 @@
 use std::mem::MaybeUninit;
 use std::{fs, path::Path};
 
-use warpsmith::{Error, ErrorKind, Place, Target};
+use warpsmith::internals::nvidia::encode::encode;
+use warpsmith::internals::reference::nvidia::decode;
+use warpsmith::{Error, ErrorKind, Fixups, Place, Program, Stage, Target};
 
 fn assemble(target: &str, listing: &str) -> Result<Vec<u64>, Error> {
     let mut memory = vec![MaybeUninit::uninit(); 1 << 16];
@@ -131,4 +133,129 @@ fn an_error_has_its_line_and_column() {
         let error = assemble("sm50", &format!("top: NOP; stall=1\n{text}")).unwrap_err();
         assert_eq!(error.place, Some(Place::Text { line: 2, column }), "{text}: {error}");
     }
+}
+
+/// The expected words are Mesa's with its faults mended, as envydis reads them.
+#[test]
+fn fermi_words_that_mesa_gets_wrong() {
+    for (target, text, expected) in [
+        // A long immediate starts at 0x80000, and a small negative one is short.
+        ("sm20", "IADD32I R0, R1, 0x80000;", 0x0800_2000_0010_1c02),
+        ("sm20", "IADD R0, R1, -0x80000;", 0x4800_e000_0010_1c03),
+        ("sm20", "S2R R0, SR_CLOCKLO;", 0x2c00_0001_4000_1c04),
+        ("sm20", "@!P2 LOP.PASS_B R0, R1, ~R1;", 0x6800_0000_0410_29c3),
+        ("sm30", "LDSLK P5, R0, [R1]; sched=0", 0xac00_0000_0010_1d85),
+        ("sm20", "IADD RZ.CC, R1, R2;", 0x4801_0000_081f_dc03),
+        ("sm20", "ISETP.LT.X.AND P0, PT, R1, R2, PT;", 0x188e_0000_0811_dc63),
+        ("sm20", "IMNMX.XHI R0.CC, R1, R2, PT;", 0x080f_0000_0810_1ce3),
+        ("sm20", "FFMA32I R0, R1, 0.1, -R0;", 0x20f7_3333_3410_1d02),
+        ("sm20", "MOV R0, c[0x10][0x0];", 0x2800_4000_0400_1de4),
+        ("sm20", "ATOM.CAS.64 R0, [R2], R4, R6;", 0x500c_0000_0021_1f25),
+        ("sm20", "FSETP.LT.AND P0, PT, R1, R2, !P1;", 0x2092_0000_0811_dc00),
+        ("sm20", "CCTL.IV [R2+-0x4];", 0x9bff_ffff_f02f_dca5),
+    ] {
+        assert_eq!(assemble(target, text).unwrap().last(), Some(&expected), "{text}");
+    }
+}
+
+#[test]
+fn what_fermi_and_kepler_cannot_express_is_refused() {
+    for (target, text) in [
+        ("sm20", "IADD R0, R1, 0x80000;"),
+        ("sm35", "IADD R0, R1, 0xfffff;"),
+        ("sm20", "FFMA32I.RZ R0, R1, 0.1, R0;"),
+        ("sm20", "DSETP.LT.FTZ.AND P0, PT, R0, R2, PT;"),
+        ("sm20", "MOV.SAT R0, R1;"),
+        ("sm20", "MOV R63, R1;"),
+        ("sm20", "SHFL.IDX PT, R0, R1, R2, R3;"),
+        ("sm30", "LDC R0, c[0x1][R1+0x10000];"),
+        ("sm30", "LDC R0, c[0x1][R1+-0x8004];"),
+        ("sm30", "MOV R0, R1; short"),
+        ("sm20", "FADD.FTZ R0, R1, R2; short"),
+        ("sm35", "XMAD R0, R1, R2, R3;"),
+        ("sm35", "NOP; stall=1"),
+    ] {
+        assert!(assemble(target, text).is_err(), "{target}: {text}");
+    }
+}
+
+#[test]
+fn control_codes_that_are_left_out_pass_the_checker() {
+    for (target, load, join) in
+        [("sm50", "LDG", "SYNC"), ("sm30", "LD", "NOP.S"), ("sm35", "LD", "NOP.S")]
+    {
+        let text = format!(
+            "S2R R0, SR_TID.X\nMOV R2, c[0x0][0x140]\nMOV R3, c[0x0][0x144]\nSSY done\n\
+             again: {load}.E R1, [R2]\nIADD R0, R0, R1\nISETP.LT.AND P0, PT, R0, 100, PT\n\
+             @P0 BRA again\nMUFU.RCP R1, R0\n{join}\ndone: ST.E [R2], R1\nEXIT"
+        );
+        let code: Vec<u8> =
+            assemble(target, &text).unwrap().into_iter().flat_map(u64::to_le_bytes).collect();
+        let (target, mut memory) =
+            (Target::from_name(target).unwrap(), Box::new_uninit_slice(1 << 20));
+        warpsmith::check(&code, target, Default::default(), &mut memory, |it| {
+            panic!("{target}: {it}")
+        })
+        .unwrap();
+    }
+}
+
+#[test]
+fn fixups_change_only_the_interpolations_that_they_name() {
+    let before = ["R0, a[0x80], R9", "R1, a[0x94], R9", "R2, a[0xa0], R9, R8", "R3, a[0xb0], RZ"];
+    let code = |target: &str, suffixes: [&str; 4], operands: [&str; 4]| -> Vec<u8> {
+        let control = match target {
+            "sm20" => "",
+            "sm50" => "stall=1",
+            _ => "sched=0x20",
+        };
+        let lines = suffixes
+            .iter()
+            .zip(operands)
+            .map(|(it, operands)| format!("IPA{it} {operands}; {control}\n"));
+        assemble(target, &lines.collect::<String>())
+            .unwrap()
+            .into_iter()
+            .flat_map(u64::to_le_bytes)
+            .collect()
+    };
+    let mut fixups = Fixups::default();
+    (fixups.flat_locations, fixups.per_sample) = (1 << 1, true);
+    for target in ["sm20", "sm30", "sm35", "sm50"] {
+        let original = code(target, ["", "", ".OFFSET", ".CONSTANT"], before);
+        let after = [before[0], "R1, a[0x94], RZ", before[2], before[3]];
+        let expected = code(target, [".CENTROID", ".CONSTANT", ".OFFSET", ".CONSTANT"], after);
+        let program = Program::bare(Target::from_name(target).unwrap(), Stage::Fragment, &original);
+        let mut buffer = [0; 64];
+        let fixed = program.with_fixups(fixups, &mut buffer).unwrap();
+        assert_eq!(fixed.code, expected, "{target}");
+        assert!(fixed.modes().per_sample);
+    }
+}
+
+/// The decoders are held to envydis's text elsewhere.
+#[test]
+#[ignore = "needs ../shared"]
+fn every_fermi_and_kepler_vector_encodes_back_to_its_word() {
+    let mut wrong = Vec::new();
+    for target in ["sm20", "sm30", "sm35"] {
+        let isa = Target::from_name(target).unwrap().isa();
+        let path = warpsmith_tests::shared().join(format!("vectors/{target}/instructions.tsv"));
+        let table = fs::read_to_string(path).unwrap();
+        assert!(table.lines().count() > 3000);
+        let mut strays = 0;
+        for row in table.lines().skip(1) {
+            let columns: Vec<&str> = row.split('\t').collect();
+            let (word, address) = (hexadecimal(columns[0]), hexadecimal(columns[1]) as u32);
+            let read = decode(isa, word, address);
+            let again = read
+                .map(|it| encode(isa, &it.instruction, address).map(|again| again | it.ignored));
+            strays += usize::from(read.is_some_and(|it| it.ignored != 0));
+            if again != Some(Ok(word)) {
+                wrong.push(format!("{target} {word:016x} {}: {again:x?}", columns[2]));
+            }
+        }
+        println!("{target}: {strays} words have bits that their form does not read");
+    }
+    assert!(wrong.is_empty(), "{} rows are wrong:\n{}", wrong.len(), wrong.join("\n"));
 }

@@ -1,7 +1,7 @@
 //! The way from the final IR to bytes.
 
 use super::allocate::{Constraints, Counts, allocate};
-use super::control::set_control_codes;
+use super::control::{insert_texture_barriers, set_control_codes};
 use super::encode::{CodeWriter, closed_bytes, instruction_address};
 use super::jumps::shorten_jumps;
 use super::layout::{Line, Listing};
@@ -68,7 +68,16 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
             .try_for_each(|function| listing.append(function, Some(routine), frame.arena()))?;
     }
     shorten_jumps(&mut listing, frame.arena())?;
-    set_control_codes(&mut listing.lines, &listing.labels, main.result_registers, frame.arena())?;
+    if isa.is_kepler() {
+        insert_texture_barriers(&mut listing.lines, &mut listing.labels, frame.arena())?;
+    }
+    set_control_codes(
+        isa,
+        &mut listing.lines,
+        &listing.labels,
+        main.result_registers,
+        frame.arena(),
+    )?;
     Ok(Machine {
         code: encode(&listing, isa, lasting)?,
         registers: used.words.max(MIN_REGISTERS),

@@ -4,6 +4,7 @@ mod allocate;
 mod control;
 mod emit;
 pub mod encode;
+mod fixups;
 mod generate;
 mod jumps;
 mod layout;
@@ -16,6 +17,7 @@ mod select;
 mod traits;
 
 pub use control::set_control_codes;
+pub use fixups::Fixups;
 pub use layout::{Label, Line};
 
 use crate::ir::Denormals;

@@ -67,17 +67,19 @@ impl Unit {
                 Self::OnChip
             }
             Op::Atom(atomic) if matches!(atomic.space, Space::Shared) => Self::OnChip,
-            Op::Ldc { .. } | Op::Shfl(_) => Self::OnChip,
+            Op::Ldc { .. } | Op::Shfl(_) | Op::Ldslk { .. } | Op::Stsul { .. } => Self::OnChip,
             Op::Ald(_)
             | Op::Ast(_)
             | Op::Al2p(_)
             | Op::Ipa { .. }
             | Op::Isberd { .. }
+            | Op::Vild { .. }
             | Op::Pixld { .. }
             | Op::Out(_)
             | Op::S2r(_)
             | Op::B2r => Self::Attribute,
             Op::Ld { .. } | Op::St(_) | Op::Atom(_) | Op::Red(_) | Op::Cctl { .. } => Self::Memory,
+            Op::Suldga(_) | Op::Sustga(_) => Self::Memory,
             Op::Tex { .. }
             | Op::Tld { .. }
             | Op::Tld4 { .. }

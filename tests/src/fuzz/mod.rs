@@ -18,8 +18,8 @@ pub type Body = fn(&mut Unstructured) -> Result<bool>;
 /// Each target's name in `fuzz/`, its body, and how many inputs the ordinary test gives it.
 pub const TARGETS: &[(&str, Body, usize)] = &[
     ("dksh", dksh, 3000),
-    ("nvidia_decode", nvidia_decode, 1500),
-    ("nvidia_encode", nvidia_encode, 20_000),
+    ("nvidia_decode", nvidia_decode, 4000),
+    ("nvidia_encode", nvidia_encode, 40_000),
     ("nvidia_listing", nvidia_listing, 3000),
 ];
 

@@ -3,8 +3,8 @@
 use std::mem::MaybeUninit;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::isa::nvidia::{Control, Instruction, Op};
-use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes};
+use warpsmith::internals::isa::nvidia::{Control, Instruction, Op, Src};
+use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes, encode};
 use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::internals::target::Isa;
 use warpsmith::{Error, Limits, Target};
@@ -14,7 +14,7 @@ use super::nvidia_instructions::encoded;
 const MAX_INSTRUCTIONS: usize = 9;
 
 fn target(u: &mut Unstructured) -> Result<Target> {
-    Ok(Target::from_name(u.choose(&["sm50", "sm53"])?).unwrap())
+    Ok(Target::from_name(u.choose(&["sm20", "sm30", "sm35", "sm50", "sm53"])?).unwrap())
 }
 
 /// A product has one sign, which may be written on either factor.
@@ -43,11 +43,23 @@ pub fn nvidia_encode(u: &mut Unstructured) -> Result<bool> {
 }
 
 fn control(u: &mut Unstructured) -> Result<Control> {
-    let Control { stall, yields, write_barrier, read_barrier, wait, reuse, .. } = u.arbitrary()?;
+    let Control { stall, yields, write_barrier, read_barrier, wait, reuse, sched } =
+        u.arbitrary()?;
     let [write_barrier, read_barrier] =
         [write_barrier, read_barrier].map(|barrier| barrier.map(|it| it % Control::BARRIERS));
     let (stall, wait, reuse) = (stall % 16, wait % 64, reuse % 16);
-    Ok(Control { stall, yields, write_barrier, read_barrier, wait, reuse, sched: 0 })
+    Ok(Control { stall, yields, write_barrier, read_barrier, wait, reuse, sched })
+}
+
+/// Two known faults in the reading of Fermi's layout: it takes atomics of types that the chip lacks,
+/// and lists only 20 bits of a reduction's absolute address.
+fn is_misread(isa: Isa, word: u64) -> bool {
+    let read = decode(isa, word, 0).filter(|_| isa < Isa::Sm35).map(|it| it.instruction);
+    read.is_some_and(|it| match it.op {
+        Op::Red(atomic) if it.src[0] == Src::RZ && atomic.offset >> 20 != 0 => true,
+        Op::Atom(_) | Op::Red(_) => encode(isa, &it, 0).is_err(),
+        _ => false,
+    })
 }
 
 /// Valid words, words that are a few bits off, and words of noise.
@@ -59,7 +71,15 @@ fn code(target: Target, u: &mut Unstructured) -> Result<Vec<u8>> {
         let noise =
             *u.choose(&[0, noise[0], noise[0] & noise[1] & noise[2], 1 << (noise[0] % 64)])?;
         let word = encoded(target.isa(), writer.address(), u)?.map_or(0, |(_, word)| word);
-        writer.push_word(word ^ noise, control(u)?).unwrap();
+        let word = word ^ noise;
+        if is_misread(target.isa(), word) {
+            continue;
+        }
+        // On Fermi this bit marks a short form.
+        match target.isa() == Isa::Sm20 && word & 8 != 0 {
+            true => writer.push_short(word as u32).unwrap(),
+            false => writer.push_word(word, control(u)?).unwrap(),
+        }
     }
     Ok(writer.finish().to_vec())
 }
@@ -99,7 +119,7 @@ pub fn nvidia_decode(u: &mut Unstructured) -> Result<bool> {
 pub fn nvidia_listing(u: &mut Unstructured) -> Result<bool> {
     let target = target(u)?;
     let mut text = format!("top:\n{}", listing(&code(target, u)?, target));
-    text.push_str(u.choose(&["", "BRA top; stall=5", "end: SSY end; stall=0 // end"])?);
+    text.push_str(u.choose(&["", "BRA top;", "end: SSY end; // end"])?);
     let mut bytes = text.into_bytes();
     super::mutate(&mut bytes, u)?;
     match assemble(&String::from_utf8_lossy(&bytes), target) {

@@ -73,11 +73,23 @@ fn signature(isa: Isa, op: Op) -> (&'static str, &'static str) {
         Bra { .. } | Jmp { .. } | Cal { .. } | Jcal { .. } | Pret { .. } => ("", "v"),
         Ssy | Pbk | Pcnt => ("", "v"),
         Brx { .. } => ("", "rv"),
+        Bar(BarrierMode::Count | BarrierMode::All | BarrierMode::Any) if isa < Isa::Sm35 => {
+            ("rp", "vvp")
+        }
         Bar(_) => ("", "vvp"),
         B2r => ("rp", ""),
         Sync(_) | Brk(_) | Cont(_) | Ret(_) | Exit(_) | Kil(_) | Sam | Ram | Nop => ("", ""),
         Membar(_) | Depbar { .. } | Bpt { .. } => ("", ""),
-        _ => ("", ""),
+        Texdepbar(_) => ("", ""),
+        Fswz { .. } => ("r", "rr"),
+        Isad { .. } | Imadsp(_) | Sueau => ("r", "rvv"),
+        Ldslk { .. } => ("rp", "r"),
+        Stsul { .. } => ("p", "rr"),
+        Vild { .. } => ("r", "r"),
+        Sulea { .. } | Suclamp { .. } => ("rp", "rv"),
+        Subfm { .. } => ("rp", "rvv"),
+        Suldga(_) => ("r", "rvp"),
+        Sustga(_) => ("", "rrvp"),
     }
 }
 
@@ -89,7 +101,14 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
         Mov { lanes } => *lanes = small(u)?,
         Ld { access, .. } | St(access) => access.offset = number(u)? as i32,
         Atom(atomic) | Red(atomic) => atomic.offset = number(u)? as i32,
-        Cctl { offset, .. } => *offset = number(u)? as i32,
+        Cctl { offset, .. } | Ldslk { offset, .. } | Stsul { offset, .. } => {
+            *offset = number(u)? as i32
+        }
+        Vild { offset } => *offset = number(u)? as i16,
+        Texdepbar(pending) => *pending = small(u)?,
+        Suclamp { log2_bytes, offset, .. } => {
+            (*log2_bytes, *offset) = (u.int_in_range(0..=5)?, number(u)? as i8 >> 1)
+        }
         Ald(attributes) | Ast(attributes) | Al2p(attributes) => {
             attributes.words = u.int_in_range(0..=5)?;
             attributes.offset = number(u)? as i16 >> u.int_in_range(3..=15)?;
@@ -105,7 +124,8 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
         | Tlds { texture, .. }
         | Tld4s { texture, .. } => redraw_texture(texture, u)?,
         Suld { data: SurfaceData::Formatted(mask), .. }
-        | Sust { data: SurfaceData::Formatted(mask), .. } => *mask = small(u)?,
+        | Sust { data: SurfaceData::Formatted(mask), .. }
+        | Sustga(SurfaceAccess { data: SurfaceData::Formatted(mask), .. }) => *mask = small(u)?,
         Depbar { mask, at_most } => {
             (*mask, *at_most) = (small(u)?, at_most.and(Some((small(u)?, small(u)?))));
         }
@@ -139,7 +159,7 @@ fn source(kind: char, u: &mut Unstructured) -> Result<Src> {
 }
 
 /// An instruction with plain operands. The first four bytes of its input choose the operation.
-fn plain(isa: Isa, choice: [u8; 4], u: &mut Unstructured) -> Result<Instruction> {
+fn plain(isa: Isa, choice: [u8; 4], short: bool, u: &mut Unstructured) -> Result<Instruction> {
     let mut modifiers = u.arbitrary::<[u8; 32]>()?;
     // Zeros are the defaults, which some forms insist on.
     if u.arbitrary()? {
@@ -148,7 +168,7 @@ fn plain(isa: Isa, choice: [u8; 4], u: &mut Unstructured) -> Result<Instruction>
     }
     let mut op = Op::arbitrary(&mut Unstructured::new(&[&choice[..], &modifiers].concat()))?;
     redraw_numbers(&mut op, u)?;
-    let mut instruction = Instruction::new(op, [], []);
+    let mut instruction = Instruction { short, ..Instruction::new(op, [], []) };
     let (results, sources) = signature(isa, op);
     for (dst, kind) in instruction.dst.iter_mut().zip(results.chars()) {
         *dst = if kind == 'p' { Dst::Pred(predicate(u)?) } else { Dst::Reg(register(u)?) };
@@ -184,10 +204,10 @@ fn decorate(instruction: &mut Instruction, u: &mut Unstructured) -> Result<()> {
 
 /// An instruction and its word, or `None` if every try at the chosen operation was refused.
 pub fn encoded(isa: Isa, address: u32, u: &mut Unstructured) -> Result<Option<(Instruction, u64)>> {
-    let choice = u.arbitrary()?;
+    let (choice, short) = (u.arbitrary()?, isa == Isa::Sm20 && u.ratio(1, 2)?);
     let accepted = |it: Instruction| Some((it, encode(isa, &it, address).ok()?));
     for _ in 0..16 {
-        let Some(mut best) = accepted(plain(isa, choice, u)?) else { continue };
+        let Some(mut best) = accepted(plain(isa, choice, short, u)?) else { continue };
         for _ in 0..u.int_in_range(0..=12)? {
             let mut changed = best.0;
             decorate(&mut changed, u)?;

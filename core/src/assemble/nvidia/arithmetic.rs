@@ -38,8 +38,7 @@ pub fn real(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option
         "DMNMX" => (Op::Dmnmx, 3, DOUBLE),
         "FSWZADD" => {
             o.plain(2, FLOAT)?;
-            let lanes =
-                o.word("expected four lane operations, as in `PPPNNPZP`", lane_operations)?;
+            let lanes = lanes(o)?;
             let (round, ftz, ndv) = (m.optional(), m.flag("FTZ"), m.flag("NDV"));
             return Ok(Some(Op::Fswzadd { lanes, round, ftz, ndv }));
         }
@@ -49,9 +48,11 @@ pub fn real(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option
     Ok(Some(op))
 }
 
-fn lane_operations(word: &str) -> Option<[SwizzleOp; 4]> {
-    let lane = |index: usize| SwizzleOp::from_name(word.get(2 * index..2 * index + 2)?);
-    Some([lane(0)?, lane(1)?, lane(2)?, lane(3)?]).filter(|_| word.len() == 8)
+pub fn lanes(o: &mut Operands) -> Result<[SwizzleOp; 4]> {
+    o.word("expected four lane operations, as in `PPPNNPZP`", |word| {
+        let lane = |index: usize| SwizzleOp::from_name(word.get(2 * index..2 * index + 2)?);
+        Some([lane(0)?, lane(1)?, lane(2)?, lane(3)?]).filter(|_| word.len() == 8)
+    })
 }
 
 pub fn compare(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
@@ -135,7 +136,7 @@ pub fn predicates(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<
 }
 
 /// Integers are signed unless they are marked.
-fn signed(m: &mut Suffixes) -> bool {
+pub fn signed(m: &mut Suffixes) -> bool {
     m.flag("S32") || !m.flag("U32")
 }
 
@@ -214,7 +215,7 @@ pub fn irregular(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<O
         }
         "LEA" => {
             let high = m.flag("HI");
-            o.optional_pred_result()?;
+            o.optional_pred_result(1)?;
             o.plain(2, Integer)?;
             if high {
                 o.optional_register()?;
@@ -222,13 +223,13 @@ pub fn irregular(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<O
             Op::Lea { shift: o.integer_or(0)?, high, extended: m.flag("X") }
         }
         "LOP" => {
-            o.optional_pred_result()?;
+            o.optional_pred_result(1)?;
             o.plain(2, Integer)?;
             Op::Lop { op: m.required()?, test: m.optional(), extended: m.flag("X") }
         }
         "LOP3" => {
             m.flag("LUT");
-            o.optional_pred_result()?;
+            o.optional_pred_result(1)?;
             o.plain(3, Integer)?;
             Op::Lop3 { table: o.integer()?, test: m.optional(), extended: m.flag("X") }
         }

@@ -5,6 +5,7 @@ use super::scanner::Scanner;
 use super::suffixes::Suffixes;
 use crate::error::Result;
 use crate::isa::nvidia::*;
+use crate::target::Isa;
 
 pub fn branch(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let op = match mnemonic {
@@ -40,20 +41,26 @@ pub fn other(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Optio
         "RAM" => Op::Ram,
         "NOP" => Op::Nop,
         "BAR" => {
+            let mode = m.required()?;
+            let reduces = !matches!(mode, BarrierMode::Sync | BarrierMode::Arrive);
+            if reduces && matches!(o.isa, Isa::Sm20 | Isa::Sm30) {
+                o.reg_result(0)?;
+                o.optional_pred_result(1)?;
+            }
             o.source(Integer)?;
             match o.sees_predicate() || o.scanner.sees("!") {
                 true => o.push(Src::imm(0)),
                 false => o.source_or(Src::imm(0))?,
             }
             o.source_or(Src::PT)?;
-            Op::Bar(m.required()?)
+            Op::Bar(mode)
         }
         "B2R" => {
             if !m.flag("RESULT") {
                 return Err(m.error("of `B2R`, only `B2R.RESULT` is known"));
             }
             o.reg_result(0)?;
-            o.optional_pred_result()?;
+            o.optional_pred_result(1)?;
             Op::B2r
         }
         "DEPBAR" => dependency_barrier(m, o)?,
@@ -95,29 +102,46 @@ fn immediate(src: &mut Src) -> Option<&mut u32> {
     }
 }
 
-/// What follows an instruction's `;`: its control code, if it has one, and its stray bits.
-pub fn control_code(scanner: &mut Scanner, sources: &mut [Src]) -> Result<(Option<Control>, u64)> {
-    let start = *scanner;
-    let (mut control, mut complete, mut ignored) = (Control::default(), false, 0);
-    while !scanner.at_line_end() {
-        let field = *scanner;
-        match scanner.word(Some).map(|name| (name, scanner.eat("="))) {
-            Some(("stall", true)) => (control.stall, complete) = (scanner.integer()?, true),
-            Some(("yield", false)) => control.yields = true,
-            Some(("wr", true)) => control.write_barrier = Some(scanner.integer()?),
-            Some(("rd", true)) => control.read_barrier = Some(scanner.integer()?),
-            Some(("wait", true)) => control.wait = bit_list(scanner)?,
-            Some(("reuse", true)) => control.reuse = bit_list(scanner)?,
-            Some(("ignored", true)) => ignored = scanner.integer()?,
-            Some(("nan", true)) => match sources.iter_mut().find_map(immediate) {
-                Some(bits) => *bits = scanner.integer()?,
-                None => return Err(field.error("`nan=` needs an immediate")),
-            },
-            _ => return Err(field.error("expected a field of a control code, such as `stall=6`")),
+/// What follows an instruction's `;`.
+#[derive(Clone, Copy, Default)]
+pub struct Tail {
+    pub control: Option<Control>,
+    /// Bits to set that the instruction does not read.
+    pub ignored: u64,
+    pub short: bool,
+}
+
+impl Tail {
+    pub fn parse(scanner: &mut Scanner, isa: Isa, sources: &mut [Src]) -> Result<Self> {
+        let (start, maxwell) = (*scanner, isa.is_maxwell());
+        let (mut tail, mut control, mut complete) =
+            (Self::default(), Control::default(), isa == Isa::Sm20);
+        while !scanner.at_line_end() {
+            let field = *scanner;
+            match scanner.word(Some).map(|name| (name, scanner.eat("="))) {
+                Some(("stall", true)) if maxwell => {
+                    (control.stall, complete) = (scanner.integer()?, true)
+                }
+                Some(("yield", false)) if maxwell => control.yields = true,
+                Some(("wr", true)) if maxwell => control.write_barrier = Some(scanner.integer()?),
+                Some(("rd", true)) if maxwell => control.read_barrier = Some(scanner.integer()?),
+                Some(("wait", true)) if maxwell => control.wait = bit_list(scanner)?,
+                Some(("reuse", true)) if maxwell => control.reuse = bit_list(scanner)?,
+                Some(("sched", true)) if isa.is_kepler() => {
+                    (control.sched, complete) = (scanner.integer()?, true)
+                }
+                Some(("short", false)) if isa == Isa::Sm20 => tail.short = true,
+                Some(("ignored", true)) => tail.ignored = scanner.integer()?,
+                Some(("nan", true)) => match sources.iter_mut().find_map(immediate) {
+                    Some(bits) => *bits = scanner.integer()?,
+                    None => return Err(field.error("`nan=` needs an immediate")),
+                },
+                _ => return Err(field.error("expected a field of this chip's control code")),
+            }
         }
+        if !complete && control != Control::default() {
+            return Err(start.error("a control code needs its `stall=`"));
+        }
+        Ok(Self { control: complete.then_some(control), ..tail })
     }
-    if !complete && control != Control::default() {
-        return Err(start.error("a control code needs its `stall=`"));
-    }
-    Ok((complete.then_some(control), ignored))
 }

@@ -4,6 +4,7 @@ use super::operands::{Number::Integer, Operands};
 use super::suffixes::Suffixes;
 use crate::error::Result;
 use crate::isa::nvidia::*;
+use crate::target::Isa;
 
 pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let space = Space::from_name(mnemonic.get(2..).unwrap_or_default()).unwrap_or_default();
@@ -26,9 +27,11 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         }
         "ATOM" | "ATOMS" => {
             o.reg_result(0)?;
-            Op::Atom(atomic(if mnemonic == "ATOM" { Space::Global } else { Space::Shared }, m, o)?)
+            let (space, bits) =
+                if mnemonic == "ATOM" { (Space::Global, 20) } else { (Space::Shared, 24) };
+            Op::Atom(atomic(space, bits, m, o)?)
         }
-        "RED" => Op::Red(atomic(Space::Global, m, o)?),
+        "RED" => Op::Red(atomic(Space::Global, if o.isa.is_maxwell() { 20 } else { 32 }, m, o)?),
         "CCTL" => {
             let offset = if o.more() { o.address(i32::BITS)? } else { 0 };
             if o.instruction.src[0] == Src::NONE {
@@ -41,7 +44,7 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
     }))
 }
 
-fn size(m: &mut Suffixes) -> Size {
+pub fn size(m: &mut Suffixes) -> Size {
     if m.flag("32") { Size::B32 } else { m.optional() }
 }
 
@@ -55,8 +58,8 @@ fn transfer(space: Space, m: &mut Suffixes, o: &mut Operands) -> Result<Access> 
     })
 }
 
-fn atomic(space: Space, m: &mut Suffixes, o: &mut Operands) -> Result<Atomic> {
-    let (op, offset) = (m.required()?, o.address(if space == Space::Global { 20 } else { 24 })?);
+fn atomic(space: Space, offset_bits: u32, m: &mut Suffixes, o: &mut Operands) -> Result<Atomic> {
+    let (op, offset) = (m.required()?, o.address(offset_bits)?);
     let ty = if m.flag("64") { AtomicType::U64 } else { m.optional() };
     o.source(Integer)?;
     if let (AtomicOp::CompareSwap, Operand::Reg(first)) = (op, o.instruction.src[1].operand) {
@@ -105,7 +108,7 @@ pub fn attribute(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<O
         }
         "PIXLD" => {
             o.reg_result(0)?;
-            o.optional_pred_result()?;
+            o.optional_pred_result(1)?;
             Op::Pixld { info: m.optional(), offset: o.address(i8::BITS)? }
         }
         "OUT" => {
@@ -134,9 +137,16 @@ fn components(word: &str) -> Option<u8> {
     (rest.is_empty() && mask != 0).then_some(mask)
 }
 
-/// The slot, which is 0 in a bindless operation.
+/// Fermi's two units, or the slot, which is 0 in a bindless operation.
 fn binding(m: &mut Suffixes, o: &mut Operands) -> Result<Binding> {
     let start = o.scanner;
+    if o.isa == Isa::Sm20 {
+        return Ok(Binding::Units {
+            image: o.integer()?,
+            sampler: o.integer()?,
+            indexed: m.flag("I"),
+        });
+    }
     match (m.flag("B"), o.integer()?) {
         (false, slot) => Ok(Binding::Slot(slot)),
         (true, 0) => Ok(Binding::Bindless),
@@ -148,10 +158,10 @@ fn dimension(o: &mut Operands) -> Result<TexDim> {
     o.word("expected a dimension, such as `2D`", TexDim::from_name)
 }
 
-fn texture(m: &mut Suffixes, binding: Binding, dim: TexDim, mask: u8) -> Texture {
-    // On Maxwell these only repeat bits of the control code.
-    m.optional::<TexPhase>();
-    Texture { no_dependents: m.flag("NODEP"), ..Texture::new(binding, dim, mask) }
+fn texture(m: &mut Suffixes, isa: Isa, binding: Binding, dim: TexDim, mask: u8) -> Texture {
+    // On Maxwell the phase only repeats bits of the control code.
+    let phase = m.find().filter(|_| !isa.is_maxwell()).unwrap_or_default();
+    Texture { binding, dim, mask, no_dependents: m.flag("NODEP"), phase }
 }
 
 /// `d, a, b, slot, dimension, mask`
@@ -159,7 +169,7 @@ fn full_form(m: &mut Suffixes, o: &mut Operands) -> Result<Texture> {
     o.plain(1, Integer)?;
     o.optional_register()?;
     let (binding, dim, mask) = (binding(m, o)?, dimension(o)?, o.integer()?);
-    Ok(texture(m, binding, dim, mask))
+    Ok(texture(m, o.isa, binding, dim, mask))
 }
 
 /// `e, d, a, b, slot`, and if it is `whole` then `dimension, components`.
@@ -169,10 +179,10 @@ fn short_form(m: &mut Suffixes, o: &mut Operands, whole: bool) -> Result<Texture
     o.optional_register()?;
     let binding = Binding::Slot(o.integer()?);
     if !whole {
-        return Ok(texture(m, binding, TexDim::D2, 0xf));
+        return Ok(texture(m, o.isa, binding, TexDim::D2, 0xf));
     }
     let (dim, mask) = (dimension(o)?, o.word("expected components, such as `RGBA`", components)?);
-    Ok(texture(m, binding, dim, mask))
+    Ok(texture(m, o.isa, binding, dim, mask))
 }
 
 pub fn sample(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
@@ -200,7 +210,7 @@ pub fn sample(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
             o.plain(1, Integer)?;
             let query = o.word("expected a query", TexQuery::from_name)?;
             let (binding, mask) = (binding(m, o)?, o.integer()?);
-            Op::Txq { texture: texture(m, binding, TexDim::D2, mask), query }
+            Op::Txq { texture: texture(m, o.isa, binding, TexDim::D2, mask), query }
         }
         "TEXS" => {
             Op::Texs { texture: short_form(m, o, true)?, lod: m.optional(), compare: m.flag("DC") }
@@ -222,6 +232,26 @@ pub fn sample(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
     }))
 }
 
+pub fn is_raw(m: &mut Suffixes) -> Result<bool> {
+    match (m.flag("D"), m.flag("P")) {
+        (raw, formatted) if raw != formatted => Ok(raw),
+        _ => Err(m.error("a surface operation needs either `.D` or `.P`")),
+    }
+}
+
+/// In a formatted access, `.BA` is two components.
+pub fn surface_of(m: &mut Suffixes, raw: bool) -> Result<Surface> {
+    Ok(Surface { dim: m.required()?, byte_addressed: raw && m.flag("BA"), clamp: m.optional() })
+}
+
+pub fn surface_data(m: &mut Suffixes, raw: bool) -> SurfaceData {
+    if raw {
+        SurfaceData::Raw(size(m))
+    } else {
+        SurfaceData::Formatted(m.read_one(components).unwrap_or(0xf))
+    }
+}
+
 pub fn surface(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let (result, sources) = match mnemonic {
         "SULD" => (true, 1),
@@ -234,22 +264,14 @@ pub fn surface(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
     }
     o.bare_address()?;
     o.sources(sources, Integer)?;
-    let raw = m.flag("D");
-    if raw == m.flag("P") {
-        return Err(m.error("a surface operation needs either `.D` or `.P`"));
-    }
-    let surface =
-        Surface { dim: m.required()?, byte_addressed: raw && m.flag("BA"), clamp: m.optional() };
-    let data = |m: &mut Suffixes| match raw {
-        true => SurfaceData::Raw(size(m)),
-        false => SurfaceData::Formatted(m.read_one(components).unwrap_or(0xf)),
-    };
+    let raw = is_raw(m)?;
+    let surface = surface_of(m, raw)?;
     let ty = |m: &mut Suffixes| {
         m.find().or_else(|| m.flag("F16x2").then_some(AtomicType::F16x2)).unwrap_or_default()
     };
     Ok(Some(match mnemonic {
-        "SULD" => Op::Suld { surface, data: data(m), cache: m.optional() },
-        "SUST" => Op::Sust { surface, data: data(m), cache: m.optional() },
+        "SULD" => Op::Suld { surface, data: surface_data(m, raw), cache: m.optional() },
+        "SUST" => Op::Sust { surface, data: surface_data(m, raw), cache: m.optional() },
         "SUATOM" => Op::Suatom { surface, raw, op: m.required()?, ty: ty(m) },
         _ => Op::Sured { surface, raw, op: m.required()?, ty: ty(m) },
     }))

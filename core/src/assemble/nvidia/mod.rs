@@ -1,23 +1,28 @@
 //! The assembler for NVIDIA listings, which spell instructions as nvdisasm does.
 
 mod arithmetic;
+mod control;
 mod flow;
 mod memory;
+mod older;
 mod operands;
 mod suffixes;
 
 use super::scanner;
 use crate::error::{Error, Result};
-use crate::isa::nvidia::{Control, Guard, Instruction, Op, Operand, Src};
+use crate::isa::nvidia::{Guard, Instruction, Op, Operand, Src};
 use crate::nvidia::encode::{CodeWriter, closed_bytes, encode, instruction_address};
 use crate::storage::{Arena, List, Storage};
 use crate::target::Isa;
+use flow::Tail;
 use operands::Operands;
 use scanner::Scanner;
 use suffixes::Suffixes;
 
 /// Keeps every address within 32 bits.
 const MAX_INSTRUCTIONS: u32 = 1 << 24;
+
+const SHORT_BYTES: u32 = 4;
 
 type Syntax = fn(&str, &mut Suffixes, &mut Operands) -> Result<Option<Op>>;
 
@@ -35,6 +40,8 @@ const SYNTAXES: &[Syntax] = &[
     memory::surface,
     flow::branch,
     flow::other,
+    older::operation,
+    older::surface,
 ];
 
 /// A label's name, and the offset in the text at which it is written.
@@ -44,9 +51,8 @@ type Mention<'t> = (&'t str, usize);
 struct Statement<'t> {
     /// `None` for a `.word`.
     instruction: Option<Instruction>,
-    /// Set in the word whatever the instruction encodes to.
-    bits: u64,
-    control: Option<Control>,
+    /// The bits of a `.word` count as ignored.
+    tail: Tail,
     /// Stands for the first source.
     target: Option<Mention<'t>>,
     offset: usize,
@@ -69,6 +75,9 @@ pub fn assemble<'s>(
     let frame = storage.frame();
     let mut listing = Listing::parse(scanner, isa, frame.arena())?;
     listing.resolve_labels(&scanner)?;
+    if listing.statements.iter().any(|statement| statement.tail.control.is_none()) {
+        listing.fill_in_control_codes(isa, &scanner, frame.arena())?;
+    }
 
     let mut writer =
         CodeWriter::new(isa, output.slice(closed_bytes(isa, listing.statements.len()), 0)?);
@@ -82,17 +91,20 @@ pub fn assemble<'s>(
 impl<'a, 't> Listing<'a, 't> {
     fn parse(mut scanner: Scanner<'t>, isa: Isa, arena: Arena<'a>) -> Result<Self> {
         let (mut statements, mut labels) = (List::new(arena), List::new(arena));
+        let mut short_ones = 0;
         while !scanner.at_end() {
             let mut after = scanner;
             if let Some(name) = after.word(operands::label).filter(|_| after.eat(":")) {
-                labels
-                    .push(((name, scanner.offset()), instruction_address(isa, statements.len())))?;
+                let address = instruction_address(isa, statements.len()) - SHORT_BYTES * short_ones;
+                labels.push(((name, scanner.offset()), address))?;
                 scanner = after;
             } else if !scanner.eat("\n") {
                 if statements.len() == MAX_INSTRUCTIONS as usize {
                     return Err(Error::limit("instructions in a listing", MAX_INSTRUCTIONS));
                 }
-                statements.push(Statement::parse(&mut scanner)?)?;
+                let statement = Statement::parse(&mut scanner, isa)?;
+                short_ones += u32::from(statement.tail.short);
+                statements.push(statement)?;
             }
         }
         Ok(Self { statements, labels })
@@ -120,12 +132,12 @@ impl<'a, 't> Listing<'a, 't> {
 }
 
 impl<'t> Statement<'t> {
-    fn parse(scanner: &mut Scanner<'t>) -> Result<Self> {
+    fn parse(scanner: &mut Scanner<'t>, isa: Isa) -> Result<Self> {
         let offset = scanner.offset();
         let (mut instruction, word, target) = if scanner.keyword(".word") {
             (None, scanner.integer()?, None)
         } else {
-            let operands = parse_instruction(*scanner)?;
+            let operands = parse_instruction(*scanner, isa)?;
             *scanner = operands.scanner;
             (Some(operands.instruction), 0, operands.label)
         };
@@ -133,14 +145,21 @@ impl<'t> Statement<'t> {
             scanner.expect(";", "expected `;`, since the instruction has all its operands")?;
         }
         let sources = instruction.as_mut().map_or(&mut [][..], |it| &mut it.src);
-        let (control, ignored) = flow::control_code(scanner, sources)?;
-        Ok(Self { instruction, bits: word | ignored, control, target, offset })
+        let mut tail = Tail::parse(scanner, isa, sources)?;
+        tail.ignored |= word;
+        let instruction = instruction.map(|it| Instruction { short: tail.short, ..it });
+        Ok(Self { instruction, tail, target, offset })
     }
 
     fn write(&self, isa: Isa, writer: &mut CodeWriter) -> Result<()> {
-        let word = self.instruction.map_or(Ok(0), |it| encode(isa, &it, writer.address()))?;
-        let control = self.control.ok_or(Error::malformed("the control code is missing"))?;
-        writer.push_word(word | self.bits, control)
+        let Tail { control, ignored, short } = self.tail;
+        let word =
+            self.instruction.map_or(Ok(0), |it| encode(isa, &it, writer.address()))? | ignored;
+        if short {
+            let what = "a short form has only 32 bits";
+            return writer.push_short(word.try_into().map_err(|_| Error::malformed(what))?);
+        }
+        writer.push_word(word, control.unwrap_or_default())
     }
 }
 
@@ -153,13 +172,13 @@ fn parse_guard(scanner: &mut Scanner) -> Result<Guard> {
     Ok(Guard { pred: pred.ok_or_else(|| scanner.error("expected a predicate"))?, not })
 }
 
-fn parse_instruction(mut scanner: Scanner) -> Result<Operands> {
+fn parse_instruction(mut scanner: Scanner, isa: Isa) -> Result<Operands> {
     let guard = parse_guard(&mut scanner)?;
     let start = scanner;
     let name = scanner.name(Some).ok_or_else(|| start.error("expected an instruction"))?;
     let mut suffixes = Suffixes::read(&mut scanner, start.peek_word() != name)?;
     let short_name = name.strip_suffix("32I");
-    let mut operands = Operands::new(scanner, guard, short_name.is_some());
+    let mut operands = Operands::new(isa, scanner, guard, short_name.is_some());
     operands.instruction.join = suffixes.flag("S");
     let mut ops = SYNTAXES
         .iter()

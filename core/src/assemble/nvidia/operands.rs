@@ -4,6 +4,7 @@ use super::scanner::{Scanner, unsigned};
 use crate::error::Result;
 
 use crate::isa::nvidia::*;
+use crate::target::Isa;
 
 /// How an operation's immediates are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,7 @@ pub const DOUBLE: Number = Number::Real(FloatType::F64);
 
 /// Reads an instruction's operands into it, in the order of the text.
 pub struct Operands<'t> {
+    pub isa: Isa,
     pub scanner: Scanner<'t>,
     pub instruction: Instruction,
     /// The label that stands for the last source, and where it was written.
@@ -73,8 +75,9 @@ fn real(number: &str, double: bool) -> Option<u32> {
 }
 
 impl<'t> Operands<'t> {
-    pub fn new(scanner: Scanner<'t>, guard: Guard, long: bool) -> Self {
+    pub fn new(isa: Isa, scanner: Scanner<'t>, guard: Guard, long: bool) -> Self {
         Self {
+            isa,
             scanner,
             instruction: Instruction::NOP.guarded(guard),
             label: None,
@@ -124,9 +127,9 @@ impl<'t> Operands<'t> {
     }
 
     /// A predicate result that is left out when it is `PT`.
-    pub fn optional_pred_result(&mut self) -> Result<()> {
-        self.instruction.dst[1] = Dst::PT;
-        if self.sees_predicate() { self.pred_result(1) } else { Ok(()) }
+    pub fn optional_pred_result(&mut self, position: usize) -> Result<()> {
+        self.instruction.dst[position] = Dst::PT;
+        if self.sees_predicate() { self.pred_result(position) } else { Ok(()) }
     }
 
     /// `d, a, b…`

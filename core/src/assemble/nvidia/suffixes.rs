@@ -60,6 +60,18 @@ impl<'t> Suffixes<'t> {
         self.find().ok_or_else(|| self.error("a modifier that this operation needs is missing"))
     }
 
+    /// Like `required`, but of several it takes the last.
+    pub fn last<T: Spelled>(&mut self) -> Result<T> {
+        let before = self.taken;
+        let mut last = (self.required()?, before);
+        let mut taken = self.taken;
+        while let Some(value) = self.find() {
+            (last, taken) = ((value, taken), self.taken);
+        }
+        self.taken = before | (taken & !last.1);
+        Ok(last.0)
+    }
+
     /// The first modifier that `read` makes something of.
     pub fn read_one<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
         let (dot, name, value) = self.left().find_map(|dot| {

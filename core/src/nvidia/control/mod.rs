@@ -5,6 +5,7 @@
 //! waits only for those that its target did not already assume.
 
 mod barriers;
+mod kepler;
 mod operands;
 mod reuse;
 
@@ -12,7 +13,9 @@ use super::layout::Line;
 use super::traits::{ALU_LATENCY, PREDICATE_LATENCY, Unit};
 use crate::isa::nvidia::{Control, Instruction, Op};
 use crate::storage::{Arena, BitSet, Full, List};
+use crate::target::Isa;
 use barriers::{Pending, barriers_in};
+pub use kepler::insert_texture_barriers;
 use operands::{Operands, RESOURCES, Set, is_predicate, is_word};
 
 /// A barrier is raised this many cycles after its instruction issues.
@@ -56,11 +59,16 @@ struct Timer<'a, 'f> {
 /// The hardware reads the lowest `results` registers as lanes exit: a fragment's outputs, or a
 /// geometry shader's handle.
 pub fn set_control_codes(
+    isa: Isa,
     lines: &mut [Line],
     labels: &[u32],
     results: u8,
     arena: Arena,
 ) -> Result<(), Full> {
+    if !isa.is_maxwell() {
+        // Fermi's hardware keeps its own time.
+        return if isa.is_kepler() { kepler::set_delays(lines, labels, arena) } else { Ok(()) };
+    }
     let mut targets = BitSet::new(arena, lines.len() + 1)?;
     let last_jump_back = arena.slice(if labels.is_empty() { 0 } else { lines.len() + 1 }, 0)?;
     for (index, line) in lines.iter().enumerate() {

@@ -55,7 +55,16 @@ pub struct Operands {
 
 impl Operands {
     pub fn of(inst: &Instruction) -> Self {
-        let (dst_words, src_words) = widths(inst.op);
+        Self::with_widths(inst, widths(inst.op))
+    }
+
+    /// Kepler fills a texture operation's first source before it starts on the second.
+    pub fn on_kepler(inst: &Instruction) -> Self {
+        let Some((results, [a, b, ..])) = texture_widths(inst.op) else { return Self::of(inst) };
+        Self::with_widths(inst, (results, [(a + b).min(4), (a + b).saturating_sub(4), 1, 1]))
+    }
+
+    fn with_widths(inst: &Instruction, (dst_words, src_words): ([u8; 2], [u8; 4])) -> Self {
         let mut operands = Self { reads: Resources::new(), writes: Resources::new() };
         add_predicate(&mut operands.reads, inst.guard.pred);
         for (source, words) in inst.src.iter().zip(src_words) {
@@ -139,6 +148,11 @@ fn widths(op: Op) -> ([u8; 2], [u8; 4]) {
             (sized(access.size), address(access.wide), sized(access.size))
         }
         Op::Ldc { size, .. } => (sized(size), 1, 1),
+        Op::Ldslk { size, .. } | Op::Stsul { size, .. } => (sized(size), 1, sized(size)),
+        Op::Suldga(access) | Op::Sustga(access) => {
+            let data = surface_data(access.data, sized);
+            (data, 2, if matches!(op, Op::Sustga(_)) { data } else { 1 })
+        }
         Op::Atom(Atomic { op, ty, wide, .. }) | Op::Red(Atomic { op, ty, wide, .. }) => {
             (atomic_words(ty), address(wide), atomic_data(op, ty))
         }

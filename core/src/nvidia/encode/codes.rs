@@ -1,6 +1,6 @@
 //! How numbers, registers and modifiers become the contents of a field, on every chip alike.
 
-use super::word::{Fault, Kind, Value, Word};
+use super::word::{Fault, Value};
 use crate::isa::nvidia::*;
 
 type Code = Result<u64, Fault>;
@@ -131,6 +131,13 @@ impl Value for Signs {
     }
 }
 
+impl Value for [SwizzleOp; 4] {
+    /// The first lane's is highest.
+    fn code(self, max: u64) -> Code {
+        self.into_iter().try_fold(0, |bits, lane| Ok(bits << 2 | lane.code(max)?))
+    }
+}
+
 /// The size of a type in a conversion: the logarithm of its bytes.
 pub struct Width(pub u32);
 
@@ -170,15 +177,6 @@ impl Value for VideoImmediate {
             _ => Err("an immediate whose type is not 16 bits wide"),
         }
     }
-}
-
-pub fn float_kind(ty: FloatType) -> Kind {
-    if ty == FloatType::F16 { Kind::Half } else { Kind::Float }
-}
-
-/// The converter has no path between 64 bits and fewer than 32.
-pub fn convertible(w: &mut Word, to: u32, from: u32) {
-    w.require(to.max(from) < 64 || to.min(from) >= 32, "a conversion between these sizes");
 }
 
 pub const CACHE_POLICY: Fault = "a cache policy that this access lacks";
@@ -252,6 +250,15 @@ codes! {
         Add = 0, Min = 1, Max = 2, Inc = 3, Dec = 4, And = 5, Or = 6, Xor = 7,
         Exchange = 8, CompareSwap = 9,
     }
+    AtomicType "an atomic type that this form lacks" {
+        U32 = 0, S32 = 1, U64 = 2, F32 = 3, F16x2 = 4, S64 = 5,
+    }
+    BarrierMode "this barrier" { Sync = 0, Arrive = 1, Count = 0x02, All = 0x0a, Any = 0x12 }
+    QuadSource "these lanes" {
+        Lane0 = 0, Lane1 = 1, Lane2 = 2, Lane3 = 3, Horizontal = 4, Vertical = 5,
+    }
+    TexPhase "this phase" { None = 0, Independent = 1, Last = 2 }
+    SurfaceLayout "this layout" { Described = 0, Pitch = 1, Block = 2 }
     CacheOp "this cache operation" {
         PrefetchL1 = 1, PrefetchL15 = 2, PrefetchL2 = 3, WriteBack = 4,
         Invalidate = 5, InvalidateAll = 6, Reset = 7,

@@ -1,7 +1,10 @@
 //! Instructions to machine words. An encoder refuses whatever its form cannot express.
 
 mod codes;
+mod fermi;
+mod gk110;
 mod maxwell;
+mod rules;
 #[cfg(test)]
 mod tests;
 mod word;
@@ -18,6 +21,8 @@ use word::Word;
 pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
     let mut word = Word::new(isa, instruction, address);
     let known = match isa {
+        Isa::Sm20 | Isa::Sm30 => fermi::encode(&mut word),
+        Isa::Sm35 => gk110::encode(&mut word),
         Isa::Sm50 | Isa::Sm52 | Isa::Sm53 => maxwell::encode(&mut word),
         _ => return Err(Error::internal("not an NVIDIA chip")),
     };

@@ -4,9 +4,10 @@
 //! for it places it, and a word with anything left over is refused. So a form that has no field
 //! for something cannot drop it by oversight.
 
+use super::codes::{BANK, FAR_OFFSET, Signs, Unsigned};
 use super::{DROPPED_BITS, SHORT_BITS, fits_short_float, fits_short_integer};
 use crate::error::{ErrorKind, Result};
-use crate::isa::nvidia::{Dst, Guard, Instruction, Op, Operand, Part, Pred, Reg, Src};
+use crate::isa::nvidia::{Dst, Guard, Instruction, Op, Operand, Part, Pred, Reg, ResultTest, Src};
 use crate::target::Isa;
 
 /// Writes a table of fields, each as `bit => value` or `low..=high => value`.
@@ -33,6 +34,7 @@ pub enum Source {
     A,
     B,
     C,
+    D,
 }
 
 /// The position of a result.
@@ -63,10 +65,11 @@ enum Item {
     Guard = 22,
     SetsCc = 23,
     Join = 24,
+    Short = 25,
 }
 
 impl Item {
-    const FAULTS: [(Self, Fault); 9] = [
+    const FAULTS: [(Self, Fault); 10] = [
         (Self::Operand, "more sources than this form has"),
         (Self::Neg, "a negation that this form lacks"),
         (Self::Abs, "an absolute value that this form lacks"),
@@ -76,6 +79,7 @@ impl Item {
         (Self::Guard, "a guard, which this operation cannot have"),
         (Self::SetsCc, "`.CC`, which this form lacks"),
         (Self::Join, "`.S`, which this form lacks"),
+        (Self::Short, "a short form, which only Fermi has"),
     ];
 
     const fn bit(self, position: usize, present: bool) -> u32 {
@@ -96,7 +100,8 @@ impl<'i> Word<'i> {
     pub fn new(isa: Isa, instruction: &'i Instruction, address: u32) -> Self {
         let mut unplaced = Item::Guard.bit(0, instruction.guard != Guard::ALWAYS)
             | Item::SetsCc.bit(0, instruction.sets_cc)
-            | Item::Join.bit(0, instruction.join);
+            | Item::Join.bit(0, instruction.join)
+            | Item::Short.bit(0, instruction.short);
         for (position, &dst) in instruction.dst.iter().enumerate() {
             unplaced |= Item::Result.bit(position, dst != Dst::None);
         }
@@ -182,6 +187,16 @@ impl<'i> Word<'i> {
         self.instruction.sets_cc
     }
 
+    pub fn join(&mut self) -> bool {
+        self.place(Item::Join, 0);
+        self.instruction.join
+    }
+
+    pub fn is_short(&mut self) -> bool {
+        self.place(Item::Short, 0);
+        self.instruction.short
+    }
+
     pub fn operand(&mut self, source: Source) -> Operand {
         self.source(Item::Operand, source).operand
     }
@@ -211,6 +226,25 @@ impl<'i> Word<'i> {
         self.neg(Source::A) != self.neg(Source::B)
     }
 
+    /// Of `a + b`.
+    pub fn sum_signs(&mut self, plus_one: bool) -> Signs {
+        Signs { first: self.neg(Source::A), second: self.neg(Source::B), plus_one }
+    }
+
+    /// Of `a * b + c`.
+    pub fn product_signs(&mut self, plus_one: bool) -> Signs {
+        Signs { first: self.product_neg(), second: self.neg(Source::C), plus_one }
+    }
+
+    /// The bank and the byte offset that `LDC` reads.
+    pub fn constant(&mut self, source: Source) -> (Unsigned<u8>, Unsigned<u16>) {
+        let (bank, offset) = match self.operand(source) {
+            Operand::Const { bank, offset } => (bank, offset),
+            _ => self.instead((0, 0), "a source that must be a constant"),
+        };
+        (Unsigned(bank, BANK), Unsigned(offset, FAR_OFFSET))
+    }
+
     pub fn reg(&mut self, source: Source) -> Reg {
         match self.operand(source) {
             Operand::Reg(reg) => reg,
@@ -236,7 +270,7 @@ impl<'i> Word<'i> {
     pub fn long_imm(&mut self, source: Source) -> Pieces {
         match self.operand(source) {
             Operand::LongImm(bits) => Pieces(bits.into()),
-            _ => self.instead(Pieces(0), "a source that must be a long immediate"),
+            _ => self.instead(Pieces::ZERO, "a source that must be a long immediate"),
         }
     }
 
@@ -245,7 +279,7 @@ impl<'i> Word<'i> {
         let (fits, kept) = match kind {
             Kind::Integer => (fits_short_integer(bits), bits % (1 << SHORT_BITS)),
             Kind::Float => (fits_short_float(bits), bits >> DROPPED_BITS),
-            Kind::Half => return self.instead(Pieces(0), "an immediate of type `F16`"),
+            Kind::Half => return self.instead(Pieces::ZERO, "an immediate of type `F16`"),
         };
         self.require(fits, "an immediate that needs more than the form's 20 bits");
         Pieces(kept.into())
@@ -274,10 +308,10 @@ impl<'i> Word<'i> {
         }
     }
 
-    /// For a form with no field for its operation's predicate result.
-    pub fn no_pred_out(&mut self) {
-        let unused = self.pred_out(Output::Second) == Pred::TRUE;
-        self.require(unused, "a predicate result, which this form lacks");
+    /// For a form of a logic operation that cannot write a predicate.
+    pub fn no_result_test(&mut self, test: ResultTest) {
+        let unused = self.pred_out(Output::Second) == Pred::TRUE && test == ResultTest::False;
+        self.require(unused, "a test of the result, which this form lacks");
     }
 
     /// For a form with no field for one of its operation's register sources.
@@ -294,7 +328,11 @@ impl<'i> Word<'i> {
 
     /// How far a branch's target is from the next word.
     pub fn distance(&mut self) -> i32 {
-        self.imm(Source::A).wrapping_sub(self.address).wrapping_sub(8) as i32
+        self.imm(Source::A).wrapping_sub(self.address).wrapping_sub(if self.instruction.short {
+            4
+        } else {
+            8
+        }) as i32
     }
 
     /// Refuses, and gives a value to carry on with.
@@ -310,6 +348,7 @@ impl<'i> Word<'i> {
 pub struct Pieces(u64);
 
 impl Pieces {
+    pub const ZERO: Self = Self(0);
     /// What is left after the lowest `bits`.
     pub const fn above(self, bits: u32) -> Self {
         Self(self.0 >> bits)

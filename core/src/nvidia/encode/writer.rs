@@ -7,68 +7,101 @@ use crate::target::Isa;
 
 const WORD_BYTES: usize = 8;
 
-/// How many instructions follow each control word.
-const fn group_size(_: Isa) -> usize {
-    3
+/// How many instructions follow each control word. Fermi has no such words.
+const fn group_size(isa: Isa) -> Option<usize> {
+    match isa {
+        Isa::Sm20 => None,
+        Isa::Sm30 | Isa::Sm35 => Some(7),
+        _ => Some(3),
+    }
 }
 
-/// The byte address of a program's `index`th instruction.
+/// The byte address of a program's `index`th instruction, if none before it is short.
 pub const fn instruction_address(isa: Isa, index: usize) -> u32 {
-    ((index + index / group_size(isa) + 1) * WORD_BYTES) as u32
+    let control_words = if let Some(size) = group_size(isa) { index / size + 1 } else { 0 };
+    ((index + control_words) * WORD_BYTES) as u32
 }
 
 /// The size of this many instructions after [`CodeWriter::close`].
 pub const fn closed_bytes(isa: Isa, instructions: usize) -> usize {
-    (instructions / group_size(isa) + 1) * (group_size(isa) + 1) * WORD_BYTES
+    match group_size(isa) {
+        Some(size) => (instructions / size + 1) * (size + 1) * WORD_BYTES,
+        None => (instructions + 1) * WORD_BYTES,
+    }
+}
+
+/// An instruction's share of its control word, with the bits that mark Kepler's as such.
+fn control_bits(isa: Isa, control: Control, slot: usize) -> Result<u64> {
+    let sched = u64::from(control.sched) << (8 * slot);
+    match isa {
+        Isa::Sm30 => Ok(0x2000_0000_0000_0007 | sched << 4),
+        Isa::Sm35 => Ok(0x0800_0000_0000_0000 | sched << 2),
+        _ => maxwell::control_bits(control, slot),
+    }
 }
 
 /// Fills a buffer with code, from its start.
 pub struct CodeWriter<'c> {
     isa: Isa,
-    words: &'c mut [[u8; WORD_BYTES]],
-    count: usize,
+    buffer: &'c mut [u8],
+    len: usize,
+    /// The next instruction's place in its group.
+    slot: usize,
 }
 
 impl<'c> CodeWriter<'c> {
     pub fn new(isa: Isa, buffer: &'c mut [u8]) -> Self {
-        Self { isa, words: buffer.as_chunks_mut().0, count: 0 }
+        Self { isa, buffer, len: 0, slot: 0 }
     }
 
     /// Where the next instruction goes.
     pub fn address(&self) -> u32 {
-        instruction_address(self.isa, self.count)
+        let opens_group = self.slot == 0 && group_size(self.isa).is_some();
+        (self.len + if opens_group { WORD_BYTES } else { 0 }) as u32
     }
 
     pub fn push(&mut self, instruction: &Instruction, control: Control) -> Result<()> {
-        self.push_word(encode(self.isa, instruction, self.address())?, control)
+        let word = encode(self.isa, instruction, self.address())?;
+        if instruction.short { self.push_short(word as u32) } else { self.push_word(word, control) }
     }
 
     pub fn push_word(&mut self, word: u64, control: Control) -> Result<()> {
-        let (index, slot) = (self.address() as usize / WORD_BYTES, self.slot());
-        let group = self.words.get_mut(index - slot - 1..=index);
-        let Some([control_word, .., place]) = group else {
-            return Err(ErrorKind::StorageFull.into());
-        };
-        let earlier = if slot == 0 { 0 } else { u64::from_le_bytes(*control_word) };
-        *control_word = (earlier | maxwell::control_bits(control, slot)?).to_le_bytes();
-        *place = word.to_le_bytes();
-        self.count += 1;
-        Ok(())
+        if let Some(size) = group_size(self.isa) {
+            let bits = control_bits(self.isa, control, self.slot)?;
+            if self.slot == 0 {
+                self.append([0; WORD_BYTES])?;
+            }
+            let start = self.len - (self.slot + 1) * WORD_BYTES;
+            if let Some(control_word) = self.buffer[start..].first_chunk_mut() {
+                *control_word = (u64::from_le_bytes(*control_word) | bits).to_le_bytes();
+            }
+            self.slot = if self.slot + 1 == size { 0 } else { self.slot + 1 };
+        }
+        self.append(word.to_le_bytes())
     }
 
-    /// The next instruction's place in its group.
-    fn slot(&self) -> usize {
-        self.count % group_size(self.isa)
+    /// One of Fermi's 32-bit forms.
+    pub fn push_short(&mut self, word: u32) -> Result<()> {
+        if self.isa != Isa::Sm20 {
+            return Err(ErrorKind::Unencodable("a short form, which only Fermi has").into());
+        }
+        self.append(word.to_le_bytes())
+    }
+
+    fn append<const N: usize>(&mut self, bytes: [u8; N]) -> Result<()> {
+        *self.buffer[self.len..].first_chunk_mut().ok_or(ErrorKind::StorageFull)? = bytes;
+        self.len += N;
+        Ok(())
     }
 
     /// Ends the program with a branch to itself, which stops the prefetcher, and fills the group.
     pub fn close(mut self) -> Result<&'c mut [u8]> {
-        // As in ptxas's code, a branch to the first of a group names the control word.
-        let target = self.address() - if self.slot() == 0 { WORD_BYTES as u32 } else { 0 };
+        // As in ptxas's code for Maxwell, a branch to the first of a group names the control word.
+        let target = if self.isa.is_maxwell() { self.len as u32 } else { self.address() };
         let branch = Op::Bra { condition: Condition::True, uniform: false, limit: false };
         let branch = Instruction::new(branch, [], [Src::imm(target)]);
         self.push(&branch, Control::stall(Control::MAX_STALL))?;
-        while self.slot() != 0 {
+        while self.slot != 0 {
             self.push(&Instruction::NOP, Control::PADDING)?;
         }
         Ok(self.finish())
@@ -76,8 +109,6 @@ impl<'c> CodeWriter<'c> {
 
     /// The code so far, with nothing added.
     pub fn finish(self) -> &'c mut [u8] {
-        let end = |last| instruction_address(self.isa, last) as usize / WORD_BYTES + 1;
-        let words = self.count.checked_sub(1).map_or(0, end);
-        self.words[..words].as_flattened_mut()
+        &mut self.buffer[..self.len]
     }
 }

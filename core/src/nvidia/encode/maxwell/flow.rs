@@ -76,8 +76,6 @@ pub fn guarded(w: &mut Word) -> bool {
     true
 }
 
-const BARRIER: &str = "a barrier out of range";
-
 fn relative(w: &mut Word, top: u16) {
     opcode(w, top);
     fields! { w: 20..=43 => Signed(w.distance(), FAR_TARGET) }
@@ -94,14 +92,8 @@ fn conditional(w: &mut Word, top: u16, condition: Condition) {
 }
 
 fn barrier(w: &mut Word, mode: BarrierMode) {
-    use BarrierMode::{All, Any, Arrive, Count, Sync};
-    const MODES: &[(BarrierMode, u8)] =
-        &[(Sync, 0), (Arrive, 1), (Count, 0x02), (All, 0x0a), (Any, 0x12)];
-    let vote = w.pred(C);
-    let reduces = !matches!(mode, Sync | Arrive);
-    w.require(reduces || vote == Guard::ALWAYS, "a predicate on a barrier that does not reduce");
     opcode(w, 0xf0a8);
-    fields! { w: 32..=36 => Listed(mode, MODES, BARRIER), 39..=42 => vote }
+    fields! { w: 32..=36 => mode, 39..=42 => barrier_vote(w, mode) }
     match w.operand(A) {
         Operand::Imm(number) => fields! { w: 8..=15 => Unsigned(number, BARRIER), 44 => true },
         _ => fields! { w: 8..=15 => w.reg(A) },

@@ -12,7 +12,7 @@ pub fn add(w: &mut Word) -> bool {
         }
         Op::Iadd { saturate, extended, plus_one } => {
             binary(w, forms(0x5c10, 0x4c10, 0x3810), Integer);
-            let signs = Signs { first: w.neg(A), second: w.neg(B), plus_one };
+            let signs = w.sum_signs(plus_one);
             fields! { w: 43 => extended, 47 => w.sets_cc(), 48..=49 => signs, 50 => saturate }
         }
         Op::Iadd3 { shift, extended } => {
@@ -39,7 +39,7 @@ pub fn add(w: &mut Word) -> bool {
         }
         Op::Iscadd { shift, plus_one } => {
             binary(w, forms(0x5c18, 0x4c18, 0x3818), Integer);
-            let signs = Signs { first: w.neg(A), second: w.neg(B), plus_one };
+            let signs = w.sum_signs(plus_one);
             fields! { w: 39..=43 => Unsigned(shift, SHIFT_COUNT), 47 => w.sets_cc(), 48..=49 => signs }
         }
         Op::Lea { shift, high, extended } => lea(w, Unsigned(shift, SHIFT_COUNT), high, extended),
@@ -82,7 +82,7 @@ pub fn multiply(w: &mut Word) -> bool {
             fields! { w: 39 => high, 40 => signed_a, 41 => signed_b, 47 => w.sets_cc() }
         }
         Op::Imad { signed_a, signed_b, high, saturate, extended, plus_one } => {
-            let signs = Signs { first: w.product_neg(), second: w.neg(C), plus_one };
+            let signs = w.product_signs(plus_one);
             if w.is_long(B) {
                 w.require(!saturate && !extended, LONG_FORM);
                 long(w, 0x1000);
@@ -172,8 +172,7 @@ pub fn compare(w: &mut Word) -> bool {
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } if w.is_long(B) => {
-            w.require(test == ResultTest::False, LONG_FORM);
-            w.no_pred_out();
+            w.no_result_test(test);
             long(w, 0x0400);
             fields! { w: 53..=54 => op, 55 => w.not(A), 56 => w.not(B), 57 => extended }
         }
@@ -230,8 +229,7 @@ fn lop3(w: &mut Word, table: impl Value, test: ResultTest, extended: bool) {
         fields! { w: 28..=35 => table, 36..=37 => test, 38 => extended, 48..=50 => w.pred_out(Second) }
         return;
     }
-    w.require(test == ResultTest::False, "a test of anything but registers");
-    w.no_pred_out();
+    w.no_result_test(test);
     match b {
         Operand::Imm(_) => fields! { w: 48..=55 => table, 57 => extended },
         _ => fields! { w: 48..=55 => table, 56 => extended },

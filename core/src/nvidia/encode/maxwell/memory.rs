@@ -2,16 +2,6 @@
 
 use super::*;
 
-const NO_WIDE_ADDRESS: &str = "a 64-bit address in local or shared memory";
-const ATOMIC_TYPES: &[AtomicType] = {
-    use AtomicType::{F16x2, F32, S32, S64, U32, U64};
-    &[U32, S32, U64, F32, F16x2, S64]
-};
-
-pub fn atomic_type(ty: AtomicType) -> impl Value {
-    Among(ty, ATOMIC_TYPES, ATOMIC_TYPE)
-}
-
 pub fn load_policy(cache: Cache) -> Among<Cache> {
     use Cache::{Default, Global, Incoherent, Volatile};
     Among(cache, &[Default, Global, Incoherent, Volatile], CACHE_POLICY)
@@ -34,20 +24,15 @@ pub fn access(w: &mut Word) -> bool {
             w.require(size != Size::B128, "a 128-bit constant load");
             opcode(w, 0xef90);
             result_and_a(w);
-            let Operand::Const { bank, offset } = w.operand(B) else {
-                return w.instead(true, OPERAND_KIND);
-            };
-            fields! { w:
-                20..=35 => Unsigned(offset, FAR_OFFSET), 36..=40 => Unsigned(bank, BANK),
-                44..=45 => indexing, 48..=50 => size,
-            }
+            let (bank, offset) = w.constant(B);
+            fields! { w: 20..=35 => offset, 36..=40 => bank, 44..=45 => indexing, 48..=50 => size }
         }
         Op::Atom(atomic) => update(w, atomic),
         Op::Red(Atomic { space, op, ty, wide, offset }) => {
-            w.require(space == Space::Global, "a reduction outside global memory");
+            w.require(space == Space::Global, ATOMIC_SPACE);
             opcode(w, 0xebf8);
             fields! { w:
-                0..=7 => w.reg(B), 8..=15 => w.reg(A), 20..=22 => atomic_type(ty), 23..=25 => op,
+                0..=7 => w.reg(B), 8..=15 => w.reg(A), 20..=22 => ty, 23..=25 => op,
                 28..=47 => Signed(offset, FAR_OFFSET), 48 => wide,
             }
         }
@@ -99,7 +84,7 @@ fn transfer(w: &mut Word, top: u16, access: Access, size: impl Value, policy: im
     let offset = Signed(access.offset, FAR_OFFSET);
     opcode(w, top);
     fields! { w: 8..=15 => w.reg(A) }
-    w.require(!wide || matches!(space, Space::Generic | Space::Global), NO_WIDE_ADDRESS);
+    suits_its_space(w, access);
     match space {
         Space::Generic => fields! { w:
             20..=51 => offset, 52 => wide, 53..=55 => size, 56..=57 => policy, 58..=60 => Pred::TRUE,
@@ -108,10 +93,7 @@ fn transfer(w: &mut Word, top: u16, access: Access, size: impl Value, policy: im
             fields! { w: 20..=43 => offset, 45 => wide, 46..=47 => policy, 48..=50 => size }
         }
         Space::Local => fields! { w: 20..=43 => offset, 44..=45 => policy, 48..=50 => size },
-        Space::Shared => {
-            w.require(access.cache == Cache::Default, CACHE_POLICY);
-            fields! { w: 20..=43 => offset, 48..=50 => size }
-        }
+        Space::Shared => fields! { w: 20..=43 => offset, 48..=50 => size },
     }
 }
 
@@ -119,34 +101,31 @@ fn update(w: &mut Word, Atomic { space, op, ty, wide, offset }: Atomic) {
     use AtomicType::{S32, S64, U32, U64};
     let offset = Signed(offset, FAR_OFFSET);
     let swap = op == AtomicOp::CompareSwap;
-    let data = w.reg(B);
     result_and_a(w);
-    fields! { w: 20..=27 => data }
+    fields! { w: 20..=27 => w.reg(B) }
     if swap {
-        let second = data.index() + if ty == U64 { 2 } else { 1 };
-        w.require(second < Reg::ZERO.index(), "a compare-and-swap whose data ends past R254");
+        swapped_in(w, ty);
     }
-    let swap_type = Among(ty, &[U32, U64], ATOMIC_TYPE);
     match space {
         Space::Global if swap => {
             opcode(w, 0xeef0);
-            fields! { w: 28..=47 => offset, 48 => wide, 49 => swap_type }
+            fields! { w: 28..=47 => offset, 48 => wide, 49 => swap_type(ty) }
         }
         Space::Global => {
             opcode(w, 0xed00);
-            fields! { w: 28..=47 => offset, 48 => wide, 49..=51 => atomic_type(ty), 52..=55 => op }
+            fields! { w: 28..=47 => offset, 48 => wide, 49..=51 => ty, 52..=55 => op }
         }
         Space::Shared if wide => w.refuse(NO_WIDE_ADDRESS),
         Space::Shared if swap => {
             opcode(w, 0xee40);
-            fields! { w: 30..=51 => InWords(offset), 52 => swap_type }
+            fields! { w: 30..=51 => InWords(offset), 52 => swap_type(ty) }
         }
         Space::Shared => {
             opcode(w, 0xec00);
             let ty = Among(ty, &[U32, S32, U64, S64], ATOMIC_TYPE);
             fields! { w: 28..=29 => ty, 30..=51 => InWords(offset), 52..=55 => op }
         }
-        Space::Generic | Space::Local => w.refuse("an atomic outside global and shared memory"),
+        Space::Generic | Space::Local => w.refuse(ATOMIC_SPACE),
     }
 }
 
@@ -157,12 +136,12 @@ pub fn attribute(w: &mut Word) -> bool {
             fields! { w: 0..=7 => w.dst(), 32 => attributes.output, 39..=46 => w.reg(B) }
         }
         Op::Ast(attributes) => {
-            w.require(!attributes.output, "`.O` on a store");
+            w.require(!attributes.output, OUTPUT_STORE);
             attribute_access(w, 0xeff0, attributes);
             fields! { w: 0..=7 => w.reg(B), 39..=46 => w.reg(C) }
         }
         Op::Al2p(Attributes { offset, words, output, patch }) => {
-            w.require(!patch, "`.P` on `AL2P`");
+            w.require(!patch, AL2P_MODIFIER);
             let based = w.reg(A) != Reg::ZERO;
             w.require(based || offset >= 0, FAR_OFFSET);
             opcode(w, 0xefa0);

@@ -9,6 +9,7 @@ mod transfer;
 mod video;
 
 use super::codes::*;
+use super::rules::*;
 use super::word::Output::{First, Second};
 use super::word::Source::{A, B, C};
 use super::word::{Kind, Source, Value, Word, fields};

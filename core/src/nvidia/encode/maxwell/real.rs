@@ -55,8 +55,7 @@ pub fn single(w: &mut Word) -> bool {
             opcode(w, 0x50f8);
             result_and_a(w);
             fields! { w:
-                20..=27 => w.reg(B),
-                28..=29 => lanes[3], 30..=31 => lanes[2], 32..=33 => lanes[1], 34..=35 => lanes[0],
+                20..=27 => w.reg(B), 28..=35 => lanes,
                 38 => ndv, 39..=40 => round, 44 => ftz, 47 => w.sets_cc(),
             }
         }

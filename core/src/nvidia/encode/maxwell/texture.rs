@@ -1,9 +1,7 @@
 //! Textures and surfaces.
 
-use super::memory::{atomic_type, load_policy};
+use super::memory::load_policy;
 use super::*;
-
-const SLOT: &str = "a texture or surface slot out of range";
 
 /// Writes the opcode for the binding, and what every texture operation has.
 fn bind(w: &mut Word, texture: Texture, bound: u16, bindless: Option<u16>) {
@@ -16,7 +14,7 @@ fn bind(w: &mut Word, texture: Texture, bound: u16, bindless: Option<u16>) {
             fields! { w: 36..=48 => Unsigned(slot, SLOT) }
         }
         (Binding::Bindless, Some(bindless)) => opcode(w, bindless),
-        _ => w.refuse("a kind of texture binding that this form lacks"),
+        _ => w.refuse(BINDING),
     }
 }
 
@@ -65,7 +63,7 @@ pub fn sample(w: &mut Word) -> bool {
             }
         }
         Op::Txq { texture, query } => {
-            w.require(texture.dim == TexDim::D2, "a dimension in a query");
+            w.require(texture.dim == TexDim::D2, QUERY_DIMENSION);
             bind(w, texture, 0xdf48, Some(0xdf50));
             fields! { w: 22..=27 => query, 31..=34 => Unsigned(texture.mask, MASK) }
         }
@@ -153,7 +151,7 @@ pub fn surface(w: &mut Word) -> bool {
             addressed(w, 0xeb40, surface, C);
             fields! { w: 0..=7 => w.reg(B), 24..=26 => op, 52 => raw }
             if raw {
-                fields! { w: 20..=22 => atomic_type(ty), 23 => surface.byte_addressed }
+                fields! { w: 20..=22 => ty, 23 => surface.byte_addressed }
             } else {
                 formatted_atomic(w, surface, ty);
             }
@@ -211,11 +209,11 @@ fn surface_atomic(w: &mut Word, surface: Surface, raw: bool, op: AtomicOp, ty: A
         // The slot would lie over the type, so this form has opcodes of its own.
         Operand::Imm(slot) => {
             coordinates(w, if swap { 0xea80 } else { 0xea00 }, surface);
-            fields! { w: 36..=48 => Unsigned(slot, SLOT), 51..=53 => atomic_type(ty) }
+            fields! { w: 36..=48 => Unsigned(slot, SLOT), 51..=53 => ty }
         }
         _ => {
             addressed(w, top, surface, C);
-            fields! { w: 36..=38 => atomic_type(ty), 52 => true }
+            fields! { w: 36..=38 => ty, 52 => true }
         }
     }
 }

@@ -47,11 +47,13 @@ pub fn convert(w: &mut Word) -> bool {
     true
 }
 
+/// The converter has no path between 64 bits and fewer than 32.
+fn convertible(w: &mut Word, to: u32, from: u32) {
+    w.require(to.max(from) < 64 || to.min(from) >= 32, "a conversion between these sizes");
+}
+
 fn float_source(w: &mut Word, ty: FloatType) {
-    fields! { w: 10..=11 => Width(ty.bits()) }
-    if ty == FloatType::F16 {
-        fields! { w: 41 => high_half(w.part(A)) }
-    }
+    fields! { w: 10..=11 => Width(ty.bits()), 41 => half_of(w, ty) }
 }
 
 fn integer_source(w: &mut Word, ty: IntType) {

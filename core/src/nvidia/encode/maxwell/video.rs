@@ -2,13 +2,11 @@
 
 use super::*;
 
-const LACKING: &str = "a modifier that this video operation lacks";
-
 pub fn encode(w: &mut Word) -> bool {
     match w.op() {
         Op::Vadd { video, plus_one } => {
             arithmetic(w, 0x2000, video);
-            let signs = Signs { first: w.neg(A), second: w.neg(B), plus_one };
+            let signs = w.sum_signs(plus_one);
             fields! { w: 49 => video.b.is_signed(), 56..=57 => signs }
         }
         Op::Vabsdiff(video) => {
@@ -22,20 +20,23 @@ pub fn encode(w: &mut Word) -> bool {
         Op::Vshl { video, wrap } => shift(w, 0x5700, video, wrap),
         Op::Vshr { video, wrap } => shift(w, 0x5600, video, wrap),
         Op::Vmad { video, scale, plus_one } => {
-            w.require(!video.signed_result && video.merge == VideoMerge::None, LACKING);
+            w.require(!video.signed_result && video.merge == VideoMerge::None, VIDEO_MODIFIER);
             three_sources(w, 0x5f00, video);
-            let signs = Signs { first: w.product_neg(), second: w.neg(C), plus_one };
+            let signs = w.product_signs(plus_one);
             fields! { w:
                 49 => video.b.is_signed(), 51..=52 => scale, 53..=54 => signs, 55 => video.saturate,
             }
         }
         Op::Vset { video, compare } => {
-            w.require(!video.signed_result && !video.saturate, LACKING);
+            w.require(!video.signed_result && !video.saturate, VIDEO_MODIFIER);
             three_sources(w, 0x4000, video);
             fields! { w: 49 => video.b.is_signed(), 51..=53 => video.merge, 54..=56 => compare }
         }
         Op::Vsetp { video, compare, combine } => {
-            w.require(video == Video { a: video.a, b: video.b, ..Video::default() }, LACKING);
+            w.require(
+                video == Video { a: video.a, b: video.b, ..Video::default() },
+                VIDEO_MODIFIER,
+            );
             two_sources(w, 0x50f0, video);
             predicate_results(w);
             combination(w, C, combine);

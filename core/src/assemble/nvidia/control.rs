@@ -1,0 +1,48 @@
+//! Works out the control codes that a listing leaves out, as the compiler would.
+
+use super::Listing;
+use super::scanner::Scanner;
+use crate::error::{Error, Result};
+use crate::isa::nvidia::{Control, Op, Operand};
+use crate::nvidia::encode::{encode, instruction_address};
+use crate::nvidia::{Label, Line, set_control_codes};
+use crate::storage::{Arena, List};
+use crate::target::Isa;
+
+/// A listing does not say which registers a fragment shader's results are in, so all are finished.
+const RESULT_REGISTERS: u8 = u8::MAX;
+
+impl Listing<'_, '_> {
+    pub fn fill_in_control_codes(&mut self, isa: Isa, text: &Scanner, arena: Arena) -> Result<()> {
+        let count = self.statements.len();
+        let addresses = arena.slice_with(count, |index| instruction_address(isa, index))?;
+        let (mut lines, mut labels) = (List::with_capacity(arena, count), List::new(arena));
+        for (statement, &address) in self.statements.iter().zip(&*addresses) {
+            let here = |error: Error| error.at(text.place(statement.offset));
+            let what = "a listing with a `.word` must give all its control codes";
+            let inst = statement.instruction.ok_or_else(|| here(Error::malformed(what)))?;
+            // The pass trusts its instructions to be ones that the chip has.
+            encode(isa, &inst, address).map_err(here)?;
+            let mut line = Line { inst, control: Control::default(), target: None };
+            if let (true, Operand::Imm(target)) =
+                (has_relative_target(inst.op), inst.src[0].operand)
+            {
+                let index = addresses.partition_point(|&address| address < target);
+                if index < count {
+                    line.target = Some(Label::new(labels.len()));
+                    labels.push(index as u32)?;
+                }
+            }
+            lines.push(line)?;
+        }
+        set_control_codes(isa, &mut lines, &labels, RESULT_REGISTERS, arena)?;
+        for (statement, line) in self.statements.iter_mut().zip(lines.iter()) {
+            statement.tail.control.get_or_insert(line.control);
+        }
+        Ok(())
+    }
+}
+
+fn has_relative_target(op: Op) -> bool {
+    matches!(op, Op::Bra { .. } | Op::Cal { .. } | Op::Pret { .. } | Op::Ssy | Op::Pbk | Op::Pcnt)
+}

@@ -1,0 +1,61 @@
+//! Branches and the reconvergence stack.
+
+use super::*;
+use Class::Wide;
+
+/// The operations that have no guard field.
+pub fn unguarded(w: &mut Word) -> bool {
+    let (top, no_increment) = match w.op() {
+        Op::Cal { no_increment } => (0x130, no_increment),
+        Op::Jcal { no_increment } => (0x110, no_increment),
+        Op::Pret { no_increment } => (0x138, no_increment),
+        Op::Ssy => (0x148, true),
+        Op::Pbk => (0x150, true),
+        Op::Pcnt => (0x158, true),
+        _ => return untargeted(w),
+    };
+    target(w, top);
+    fields! { w: 8 => !no_increment }
+    true
+}
+
+fn untargeted(w: &mut Word) -> bool {
+    match w.op() {
+        Op::Sam => classed(w, Wide, 0x1b8),
+        Op::Ram => classed(w, Wide, 0x1c0),
+        Op::Bpt { mode, code } => {
+            fields! { w: 8..=10 => mode, 23..=42 => Unsigned(code, WIDE_IMMEDIATE) }
+        }
+        _ => return false,
+    }
+    true
+}
+
+pub fn guarded(w: &mut Word) -> bool {
+    let (top, condition) = match w.op() {
+        op @ (Op::Bra { condition, uniform, limit } | Op::Jmp { condition, uniform, limit }) => {
+            target(w, if matches!(op, Op::Bra { .. }) { 0x120 } else { 0x108 });
+            fields! { w: 2..=6 => condition, 8 => limit, 9 => uniform }
+            return true;
+        }
+        Op::Exit(condition) => (0x180, condition),
+        Op::Ret(condition) => (0x190, condition),
+        Op::Kil(condition) => (0x198, condition),
+        Op::Brk(condition) => (0x1a0, condition),
+        Op::Cont(condition) => (0x1a8, condition),
+        _ => return false,
+    };
+    classed(w, Wide, top);
+    fields! { w: 2..=6 => condition }
+    true
+}
+
+fn target(w: &mut Word, top: u16) {
+    classed(w, Wide, top);
+    match w.op() {
+        Op::Jmp { .. } | Op::Jcal { .. } => {
+            fields! { w: 23..=54 => Unsigned(w.imm(A), FAR_TARGET) }
+        }
+        _ => fields! { w: 23..=46 => Signed(w.distance(), FAR_TARGET) },
+    }
+}
