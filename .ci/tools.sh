@@ -13,6 +13,15 @@ from_conda() {
     PATH=$prefix/bin:$PATH
 }
 
+# from_debian PACKAGE...
+from_debian() {
+    dpkg --status "$@" &>/dev/null && return
+    local as_root=()
+    [[ $EUID -eq 0 ]] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
+
 need_shader_tools() {
     # Version 13 no longer reads Maxwell.
     [[ $(nvdisasm --version 2>&1) == *"release 12."* ]] || from_conda nvdisasm cuda-nvdisasm=12.1
@@ -32,7 +41,8 @@ need_sysroot() {
     mkdir -p "$crate/src" "$libraries.partial"
     printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$crate/Cargo.toml"
     echo '#![no_std]' >"$crate/src/lib.rs"
-    RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$TOOLS/rust-src-$version/lib/rustlib/src/rust/library \
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes \
+        __CARGO_TESTS_ONLY_SRC_ROOT=$TOOLS/rust-src-$version/lib/rustlib/src/rust/library \
         cargo build --quiet --release --manifest-path "$crate/Cargo.toml" --target "$target" \
         --target-dir "$crate/target" -Zbuild-std=core -Zbuild-std-features=compiler-builtins-mem
     cp "$crate/target/$target"/release/deps/lib{core,compiler_builtins}-*.{rlib,rmeta} "$libraries.partial"

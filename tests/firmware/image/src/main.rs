@@ -1,0 +1,72 @@
+//! Compiles `0.spv`, `1.spv` and so on from the debugger's directory into `0.bin`, `1.bin` and so
+//! on, for the chip that the file `target` names. Passes, errors and the stack's peak go to defmt.
+
+#![no_std]
+#![no_main]
+
+use core::ffi::CStr;
+use core::mem::MaybeUninit;
+
+use semihosting::fs::{self, File};
+use semihosting::io::{Read, Write};
+use semihosting::process;
+use static_cell::ConstStaticCell;
+use warpsmith::{Options, Target};
+use {cortex_m as _, defmt_semihosting as _};
+
+static INPUT: ConstStaticCell<[u8; 1 << 20]> = ConstStaticCell::new([0; _]);
+static STORAGE: ConstStaticCell<[MaybeUninit<u8>; 4 << 20]> =
+    ConstStaticCell::new([MaybeUninit::uninit(); _]);
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let (input, storage) = (INPUT.take(), STORAGE.take());
+    let name = read(c"target", input).and_then(|name| str::from_utf8(name).ok());
+    let options = Options::new(defmt::unwrap!(name.and_then(Target::from_name)));
+    let mut path = [0; 16];
+    for index in 0.. {
+        let Some(module) = read(file_name(&mut path, index, "spv"), input) else { break };
+        match warpsmith::compile(module, &options, storage) {
+            Ok(program) => {
+                defmt::assert!(fs::write(file_name(&mut path, index, "bin"), program.code).is_ok());
+            }
+            Err(error) => defmt::error!("shader {=u32}: {}", index, error),
+        }
+    }
+    defmt::info!("stack bytes: {=usize}", stack_peak());
+    process::exit(0)
+}
+
+fn file_name<'b>(buffer: &'b mut [u8], index: u32, extension: &str) -> &'b CStr {
+    defmt::assert!(write!(&mut buffer[..], "{index}.{extension}\0").is_ok());
+    defmt::unwrap!(CStr::from_bytes_until_nul(buffer).ok())
+}
+
+fn read<'b>(path: &CStr, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
+    let mut file = File::open(path).ok()?;
+    let contents = &mut buffer[..file.metadata().ok()?.len() as usize];
+    file.read_exact(contents).ok()?;
+    Some(contents)
+}
+
+/// The start-up code paints the whole stack, so the lowest word without paint marks the peak.
+fn stack_peak() -> usize {
+    unsafe extern "C" {
+        static _stack_start: u32;
+        static _stack_end: u32;
+    }
+    let (bottom, top) = (&raw const _stack_end, &raw const _stack_start);
+    // SAFETY: the linker script puts RAM between these symbols, and the scan ends below live frames.
+    let is_painted = |&address: &usize| unsafe {
+        bottom.with_addr(address).read_volatile() == cortex_m_rt::STACK_PAINT_VALUE
+    };
+    top.addr()
+        - bottom.addr()
+        - 4 * (bottom.addr()..top.addr()).step_by(4).take_while(is_painted).count()
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    defmt::error!("panic at {}", info.location());
+    process::exit(1)
+}
