@@ -7,3 +7,4 @@ pub mod programs;
 pub fn shared() -> std::path::PathBuf {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared")
 }
+pub mod terascale;

@@ -4,12 +4,14 @@ mod dksh;
 mod ir;
 mod nvidia;
 pub mod nvidia_instructions;
+mod terascale;
 
 use arbitrary::{Result, Unstructured};
 
 pub use dksh::dksh;
 pub use ir::{ir_text, programs};
 pub use nvidia::{assert_decodes_to, nvidia_decode, nvidia_encode, nvidia_listing};
+pub use terascale::{terascale_decode, terascale_encode, terascale_simulate};
 
 /// A body panics on a finding. It returns whether its input got past the refusals to the real
 /// check, so that a test can tell when a generator has stopped making anything valid.
@@ -21,6 +23,9 @@ pub const TARGETS: &[(&str, Body, usize)] = &[
     ("nvidia_decode", nvidia_decode, 4000),
     ("nvidia_encode", nvidia_encode, 40_000),
     ("nvidia_listing", nvidia_listing, 3000),
+    ("terascale_decode", terascale_decode, 1500),
+    ("terascale_encode", terascale_encode, 20_000),
+    ("terascale_simulate", terascale_simulate, 1500),
 ];
 
 pub fn run(body: Body, data: &[u8]) -> bool {

@@ -41,7 +41,7 @@ pub fn decode_alu(generation: Generation, word: u64) -> Option<Alu> {
     let mut alu = Alu {
         channel: bits.channel(DST_CHAN),
         bank_swizzle: bits.choice(BANK_SWIZZLE, BankSwizzle::ALL)?,
-        index_mode: bits.choice(INDEX_MODE, IndexMode::ALL)?,
+        index_mode: bits.choice(INDEX_MODE, IndexMode::ALL).filter(|&it| has(generation, it))?,
         predicate: match bits.take(PRED_SEL) {
             0 => PredicateSelect::Off,
             2 => PredicateSelect::Zero,
@@ -70,6 +70,14 @@ pub fn decode_alu(generation: Generation, word: u64) -> Option<Alu> {
     alu.destination = bits.register(DST_GPR);
     alu.clamp = bits.flag(CLAMP);
     bits.finish(alu)
+}
+
+fn has(generation: Generation, mode: IndexMode) -> bool {
+    match mode {
+        IndexMode::ArX | IndexMode::Loop => true,
+        IndexMode::ArY | IndexMode::ArZ | IndexMode::ArW => generation < Generation::Evergreen,
+        IndexMode::Global | IndexMode::GlobalArX => generation > Generation::R600,
+    }
 }
 
 fn two_source_form(generation: Generation, bits: &mut Bits, alu: &mut Alu) -> Option<()> {
@@ -102,6 +110,7 @@ fn operand(generation: Generation, selector: u32) -> Option<Operand> {
         128..192 => Operand::Kcache { set: (selector / 32 - 4) as u8, index },
         253 => Operand::Literal,
         254 => Operand::PreviousVector,
+        255 if generation == Generation::Cayman => return None,
         255 => Operand::PreviousScalar,
         192..253 => Operand::Inline(inline(generation, selector)?),
         _ if !late => Operand::Constant(selector as u8),

@@ -11,31 +11,33 @@ use crate::isa::terascale::{
 /// The fields that Evergreen moved.
 struct Layout {
     opcode: Field,
-    address: Field,
-    count: Field,
+    fetch_count: Field,
+    /// The call count, which Evergreen merged with the other.
+    flow_count: Field,
     valid_pixel: Field,
     burst: Field,
 }
 
 const EARLY: Layout = Layout {
     opcode: field(1, 23, 7),
-    address: field(0, 0, 32),
-    count: field(1, 10, 3),
+    fetch_count: field(1, 10, 3),
+    flow_count: field(1, 13, 6),
     valid_pixel: field(1, 22, 1),
     burst: field(1, 17, 4),
 };
 const LATE: Layout = Layout {
     opcode: field(1, 22, 8),
-    address: field(0, 0, 24),
-    count: field(1, 10, 6),
+    fetch_count: field(1, 10, 6),
+    flow_count: field(1, 10, 6),
     valid_pixel: field(1, 20, 1),
     burst: field(1, 16, 4),
 };
 
+/// Before Evergreen it has 32 bits, but no program is long enough to use them.
+const ADDRESS: Field = field(0, 0, 24);
 const POP_COUNT: Field = field(1, 0, 3);
 const CF_CONST: Field = field(1, 3, 5);
 const COND: Field = field(1, 8, 2);
-const EARLY_CALL_COUNT: Field = field(1, 13, 6);
 const R700_COUNT_3: Field = field(1, 19, 1);
 const END_OF_PROGRAM: Field = field(1, 21, 1);
 const WHOLE_QUAD_OR_MARK: Field = field(1, 30, 1);
@@ -175,22 +177,20 @@ impl Word {
     fn flags(&mut self) -> CfFlags {
         CfFlags {
             barrier: self.bits.flag(BARRIER),
-            whole_quad: self.bits.flag(WHOLE_QUAD_OR_MARK),
+            whole_quad: self.bits.flag_if(self.generation != Cayman, WHOLE_QUAD_OR_MARK),
             valid_pixel: self.bits.flag(self.layout.valid_pixel),
             end_of_program: self.bits.flag_if(self.generation != Cayman, END_OF_PROGRAM),
         }
     }
 
     fn flow(&mut self, op: FlowOp) -> Option<Flow> {
-        let is_early_call =
-            self.generation < Evergreen && matches!(op, FlowOp::Call | FlowOp::CallFs);
         Some(Flow {
             op,
-            address: self.bits.take(self.layout.address),
+            address: self.bits.take(ADDRESS),
             pop_count: self.bits.byte(POP_COUNT),
             constant: self.bits.byte(CF_CONST),
             condition: self.bits.choice(COND, Condition::ALL)?,
-            count: self.bits.byte(if is_early_call { EARLY_CALL_COUNT } else { self.layout.count }),
+            count: self.bits.byte(self.layout.flow_count),
             flags: self.flags(),
         })
     }
@@ -199,8 +199,8 @@ impl Word {
         let top_bit = self.bits.take_if(self.generation == R700, R700_COUNT_3) as u8;
         FetchClause {
             op,
-            address: self.bits.take(self.layout.address),
-            count: (top_bit << 3 | self.bits.byte(self.layout.count)) + 1,
+            address: self.bits.take(ADDRESS),
+            count: (top_bit << 3 | self.bits.byte(self.layout.fetch_count)) + 1,
             flags: self.flags(),
         }
     }

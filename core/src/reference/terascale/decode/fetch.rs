@@ -193,7 +193,7 @@ fn vertex(generation: Generation, op: VertexOp, bits: &mut Bits) -> Option<Verte
         use_resource_format: bits.flag(USE_CONST_FIELDS),
         format: format(bits)?,
         mega_fetch_count: bits.take_if(generation != Cayman, MEGA_FETCH_COUNT) as u8,
-        mega_fetch: bits.flag(MEGA_FETCH),
+        mega_fetch: bits.flag_if(generation != Cayman, MEGA_FETCH),
         no_stride: bits.flag(NO_STRIDE),
         whole_quad: bits.flag(WHOLE_QUAD),
         alternate_constants: bits.flag_if(generation != R600, VTX_ALT_CONST),

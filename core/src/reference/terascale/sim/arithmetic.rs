@@ -154,7 +154,7 @@ pub fn function(op: AluOp, generation: Generation, in_t: bool) -> Option<Functio
         .or_else(|| integer(op))
         .or_else(|| comparison(op))
         .or_else(|| transcendental(op, generation))
-        .or_else(|| conversion(op, in_t))
+        .or_else(|| conversion(op, generation == Generation::Evergreen && !in_t))
 }
 
 #[inline]
@@ -296,11 +296,11 @@ fn transcendental(op: AluOp, generation: Generation) -> Option<Function> {
     })
 }
 
-/// Compilers put a `TRUNC` before `FLT_TO_INT` because a vector slot follows the rounding mode.
-fn conversion(op: AluOp, in_t: bool) -> Option<Function> {
+/// Compilers put a `TRUNC` before `FLT_TO_INT` on Evergreen, whose vector slots round.
+fn conversion(op: AluOp, rounds: bool) -> Option<Function> {
     use AluOp::*;
     Some(match op {
-        FltToInt if !in_t => |a, _, _| libm::rintf(float(a)) as i32 as u32,
+        FltToInt if rounds => |a, _, _| libm::rintf(float(a)) as i32 as u32,
         FltToInt | FltToIntTrunc => |a, _, _| float(a) as i32 as u32,
         FltToUint => |a, _, _| float(a) as u32,
         FltToIntFloor => |a, _, _| libm::floorf(float(a)) as i32 as u32,

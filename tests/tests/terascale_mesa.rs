@@ -1,0 +1,208 @@
+//! Mesa's programs in the simulator, against the interpreter on the same shaders. This is the outside
+//! check on the conventions for inputs, interpolation, constants, textures and exports.
+
+use std::fs;
+
+use warpsmith::internals::device::terascale::Driver;
+use warpsmith::internals::device::{
+    Attributes, Device, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad,
+    RasterPrimitive, Trap, Vertex,
+};
+use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::interpret::Interpreter;
+use warpsmith::internals::ir::{Op, Shader};
+use warpsmith::internals::pipeline::{Context, read_optimized};
+use warpsmith::internals::storage::Storage;
+use warpsmith::internals::verify::Suite;
+use warpsmith::{Abi, Options, Program, Resource, ResourceKind};
+use warpsmith_tests::terascale::{GENERATIONS, MesaProgram, mesa_programs, shared, target};
+
+/// Mesa fuses and reassociates, so results agree only this closely.
+const TOLERANCE: f32 = 1e-3;
+
+/// OpenGL's constants for turning the window's y axis over, set to leave it alone.
+const UNFLIPPED: [f32; 4] = [1.0, 0.0, 1.0, 0.0];
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally {
+    compared: u32,
+    close: u32,
+}
+
+impl Tally {
+    fn add(&mut self, expected: u32, found: Option<u32>) {
+        let [a, b] = [Some(expected), found].map(|bits| bits.map_or(f32::NAN, f32::from_bits));
+        self.compared += 1;
+        self.close +=
+            u32::from(found == Some(expected) || (a - b).abs() <= TOLERANCE * a.abs().max(1.0));
+    }
+}
+
+/// Gives the interpreter's results, and counts how many the simulator shares.
+struct Both<'a> {
+    interpreter: Interpreter<'a>,
+    simulator: Driver,
+    has_distances: bool,
+    tally: Tally,
+}
+
+/// Mesa numbers the parameter of the first four distances before the locations, not after them.
+fn in_mesa_order(output: Attribute, has_distances: bool) -> Attribute {
+    match output.index().wrapping_sub(Attribute::DISTANCE.index()) {
+        distance @ 0..4 => Attribute::from_index(distance).unwrap(),
+        _ if has_distances && output.location().is_some() => output.offset(4).unwrap(),
+        _ => output,
+    }
+}
+
+fn with_opengl_state(device: &Device) -> Device {
+    Device { push_constants: UNFLIPPED.map(f32::to_le_bytes).concat(), ..device.clone() }
+}
+
+impl Executor for Both<'_> {
+    fn vertices(
+        &mut self,
+        device: &mut Device,
+        draw: &Draw,
+        vertices: &[Vertex],
+    ) -> Result<Vec<Attributes>, Trap> {
+        let found = self.simulator.vertices(&mut with_opengl_state(device), draw, vertices)?;
+        let expected = self.interpreter.vertices(device, draw, vertices)?;
+        for (expected, found) in expected.iter().zip(found) {
+            expected.written().iter().for_each(|at| {
+                self.tally
+                    .add(expected.get(at), Some(found.get(in_mesa_order(at, self.has_distances))))
+            });
+        }
+        Ok(expected)
+    }
+
+    fn fragments(
+        &mut self,
+        device: &mut Device,
+        primitive: &RasterPrimitive,
+        quads: &[Quad],
+    ) -> Result<Vec<[Fragment; 4]>, Trap> {
+        // Mesa leaves out the centre's pair if only the centroid's is read. With one sample they agree.
+        let primitive = &mut primitive.clone();
+        primitive.samples = 1;
+        let found = self.simulator.fragments(&mut with_opengl_state(device), primitive, quads)?;
+        let expected = self.interpreter.fragments(device, primitive, quads)?;
+        for (expected, found) in expected.as_flattened().iter().zip(found.as_flattened()) {
+            if expected.discarded || found.discarded {
+                self.tally.compared += u32::from(expected.discarded != found.discarded);
+                continue;
+            }
+            for at in (0..Attribute::COUNT).filter_map(Attribute::from_index) {
+                expected.get(at).into_iter().for_each(|bits| self.tally.add(bits, found.get(at)));
+            }
+        }
+        Ok(expected)
+    }
+
+    fn control(&mut self, _: &mut Device, _: &InputPrimitive) -> Result<Patch, Trap> {
+        unreachable!("only vertex and fragment shaders are run")
+    }
+
+    fn evaluate(
+        &mut self,
+        _: &mut Device,
+        _: &Patch,
+        _: &[[f32; 2]],
+    ) -> Result<Vec<Attributes>, Trap> {
+        unreachable!("only vertex and fragment shaders are run")
+    }
+
+    fn geometry(
+        &mut self,
+        _: &mut Device,
+        _: &[InputPrimitive],
+    ) -> Result<Vec<Vec<Emission>>, Trap> {
+        unreachable!("only vertex and fragment shaders are run")
+    }
+
+    fn dispatch(&mut self, _: &mut Device, _: [u32; 3]) -> Result<(), Trap> {
+        unreachable!("only vertex and fragment shaders are run")
+    }
+}
+
+/// OpenGL numbers the used resources in order, with its own state in bank 0.
+fn opengl_slots<'s>(shader: &Shader<'s>) -> Vec<Resource<'s>> {
+    let used = shader.body.ops().filter_map(|op| match op {
+        Op::Resource(id) => Some(shader.resources[id]),
+        _ => None,
+    });
+    let mut resources: Vec<_> = used.collect();
+    resources.sort_by_key(|resource| resource.binding);
+    resources.dedup();
+    let (mut banks, mut textures) = (1, 0);
+    for resource in &mut resources {
+        let is_bank = resource.kind == ResourceKind::UniformBuffer;
+        let next = if is_bank { &mut banks } else { &mut textures };
+        resource.slot = Some(*next);
+        *next += resource.count;
+    }
+    if let Some(mut state) = resources.first().copied() {
+        (state.kind, state.slot, state.count) = (ResourceKind::PushConstants, Some(0), 1);
+        resources.push(state);
+    }
+    resources
+}
+
+fn compare(generation: &str, mesa: &MesaProgram, spirv: &[u8]) -> Result<Tally, String> {
+    let options = &Options::new(target(generation));
+    let mut memory = Box::new_uninit_slice(16 << 20);
+    let storage = Storage::new(&mut memory).unwrap();
+    let context = &mut Context { options, storage, observer: &mut |_, _| Ok(()) };
+    let shader = read_optimized(spirv, context).unwrap();
+
+    let resources = opengl_slots(&shader);
+    let mut program = Program::bare(options.target, shader.stage, &mesa.code);
+    (program.registers, program.stack_entries) = (mesa.registers, mesa.stack);
+    program.reflection.resources = &resources;
+    let mut usage = shader.usage();
+    let outputs = std::mem::take(&mut usage.outputs);
+    let has_distances = outputs.contains(Attribute::DISTANCE);
+    outputs.iter().for_each(|output| usage.outputs.insert(in_mesa_order(output, has_distances)));
+    let program = program.described(shader.modes, usage);
+    let mut both = Both {
+        interpreter: Interpreter::new(&shader).with_subgroup_size(64).strict(),
+        simulator: Driver::new(&program, &Abi::GENERIC).map_err(|trap| trap.to_string())?,
+        has_distances,
+        tally: Tally::default(),
+    };
+    // The suite only supplies inputs: the tally does the comparing.
+    let replayed = Suite::record(&shader, 64).replay_loosely(&mut both, &mut |_, _, _| true);
+    replayed.map_err(|difference| difference.to_string())?;
+    Ok(both.tally)
+}
+
+/// A program's name is its shader's path, with dashes for the slash and the dots.
+fn corpus_shader(program: &str) -> Vec<u8> {
+    let (application, name) = program.split_once('-').unwrap();
+    let mut files = fs::read_dir(shared("corpus").join(application)).unwrap().flatten();
+    let wanted = format!("{name}-spv");
+    let file = files.find(|file| file.file_name().to_string_lossy().replace('.', "-") == wanted);
+    fs::read(file.unwrap().path()).unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn mesa_programs_compute_what_the_interpreter_does() {
+    let (mut programs, mut total, mut wrong) = (0, Tally::default(), Vec::new());
+    for generation in GENERATIONS {
+        for mesa in mesa_programs(generation).iter().filter(|it| !it.name.starts_with("probe")) {
+            let spirv = corpus_shader(mesa.name.trim_end_matches("-sb"));
+            programs += 1;
+            match compare(generation, mesa, &spirv) {
+                Ok(Tally { compared, close }) if close == compared => {
+                    total =
+                        Tally { compared: total.compared + compared, close: total.close + close };
+                }
+                other => wrong.push(format!("{generation} {}: {other:?}", mesa.name)),
+            }
+        }
+    }
+    println!("{programs} programs: {total:?}");
+    assert!(total.compared > 100_000 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
