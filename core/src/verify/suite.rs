@@ -132,7 +132,7 @@ impl Suite {
 
     /// Accepts an unwritten output in place of 0. Front ends store 0 for an output that only
     /// unreachable code assigns, unless folding has shown them that it is unreachable.
-    pub(super) fn with_optional_zeros(mut self) -> Self {
+    pub fn with_optional_zeros(mut self) -> Self {
         self.cases.iter_mut().for_each(|case| case.expected.zeros_are_optional = true);
         self
     }

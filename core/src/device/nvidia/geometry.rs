@@ -69,12 +69,8 @@ impl Pipeline for Geometry<'_> {
         self.inputs.special(lane, register)
     }
 
-    fn vertex(&self, index: u32) -> Result<u32, Cause> {
-        Ok(Primitives::vertex(index))
-    }
-
-    fn own_vertex(&self, lane: usize, index: u32) -> Result<u32, Cause> {
-        self.inputs.own_vertex(lane, index)
+    fn vertex(&self, index: u32, of_lane: Option<usize>) -> Result<u32, Cause> {
+        self.inputs.vertex(index, of_lane)
     }
 
     fn load(&self, access: AttributeAccess) -> Result<u32, Cause> {

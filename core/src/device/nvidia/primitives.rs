@@ -43,14 +43,14 @@ impl Primitives<'_> {
         Some(value as u32)
     }
 
-    pub fn vertex(index: u32) -> u32 {
-        VERTEX_MARK.wrapping_add(index)
-    }
-
-    pub fn own_vertex(&self, lane: usize, index: u32) -> Result<u32, Cause> {
-        let thread = self.threads.get(lane).ok_or_else(|| fault!("lane {lane} has no thread"))?;
-        let first = (FIRST_PRIMITIVE + thread.position) * thread.vertices.len();
-        Ok(Self::vertex(index.wrapping_add(first as u32)))
+    pub fn vertex(&self, index: u32, of_lane: Option<usize>) -> Result<u32, Cause> {
+        let mut first = 0;
+        if let Some(lane) = of_lane {
+            let thread =
+                self.threads.get(lane).ok_or_else(|| fault!("lane {lane} has no thread"))?;
+            first = (FIRST_PRIMITIVE + thread.position) * thread.vertices.len();
+        }
+        Ok(index.wrapping_add(VERTEX_MARK + first as u32))
     }
 
     /// Loads an input that is not the patch's.
@@ -61,7 +61,7 @@ impl Primitives<'_> {
         if access.address == PRIMITIVE_ID {
             return Ok(thread.primitive_id);
         }
-        let index = access.vertex.wrapping_sub(self.own_vertex(access.lane, 0)?);
+        let index = access.vertex.wrapping_sub(self.vertex(0, Some(access.lane))?);
         let outside = Cause::OutOfRange { what: "the primitive's vertices", index: index.into() };
         let vertex = thread.vertices.get(index as usize).ok_or(outside)?;
         Ok(vertex.get(self.header.attribute(access.address, false)?))

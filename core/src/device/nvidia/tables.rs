@@ -57,7 +57,7 @@ pub struct Tables {
     textures: Vec<Binding>,
     samplers: Vec<Binding>,
     images: Vec<Binding>,
-    /// Before Maxwell, in place of those.
+    /// The images that have a record, which is all that they have before Maxwell.
     mapped_images: Vec<MappedImage>,
 }
 
@@ -130,12 +130,20 @@ impl Tables {
                 self.sizes.push((record + 8, Buffer::Storage(binding)));
                 return Ok(());
             }
-            ResourceKind::Image if !self.isa.is_maxwell() => {
-                let record = entry(self.stage.image_records, slot, RECORD_BYTES)?;
-                self.mapped_images.push(MappedImage { slot, binding, record, placement: None });
-                return Ok(());
-            }
             ResourceKind::Image => {
+                match entry(self.stage.image_records, slot, RECORD_BYTES) {
+                    Ok(record) => self.mapped_images.push(MappedImage {
+                        slot,
+                        binding,
+                        record,
+                        placement: None,
+                    }),
+                    Err(cause) if !self.isa.is_maxwell() => return Err(cause),
+                    Err(_) => {}
+                }
+                if !self.isa.is_maxwell() {
+                    return Ok(());
+                }
                 (self.stage.images, number(&mut self.images, FIRST_IMAGE, binding))
             }
             ResourceKind::SampledTexture | ResourceKind::Texture | ResourceKind::Sampler => {

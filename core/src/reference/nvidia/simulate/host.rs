@@ -102,13 +102,9 @@ pub trait Pipeline {
         absent("attributes to store")
     }
 
-    /// The vertex operand for an entry of the warp's list of input vertices.
-    fn vertex(&self, _index: u32) -> Result<u32, Cause> {
-        absent("input primitives")
-    }
-
-    /// Before Maxwell, the vertex operand for a vertex of the lane's own primitive.
-    fn own_vertex(&self, _lane: usize, _index: u32) -> Result<u32, Cause> {
+    /// The vertex operand for an entry of the warp's list of input vertices, counted from the start
+    /// of the list or else of a lane's own primitive.
+    fn vertex(&self, _index: u32, _of_lane: Option<usize>) -> Result<u32, Cause> {
         absent("input primitives")
     }
 

@@ -120,7 +120,10 @@ impl Warp {
     /// Executes one instruction.
     pub fn step(&mut self, kernel: &Kernel, host: &mut Host) -> Result<Status, Trap> {
         if self.flow.active().is_empty() {
-            return Ok(Status::Ended);
+            return match self.locks.first() {
+                Some((address, _)) => Err(fault!("the warp ends with {address:#x} locked").into()),
+                None => Ok(Status::Ended),
+            };
         }
         if let Some((index, lanes)) = self.barrier.take()
             && let Some(instruction) = &kernel.steps[index].slot.instruction

@@ -132,14 +132,15 @@ impl Execution<'_, '_> {
             return self.unsupported();
         }
         let indices = self.word(0, 0)?;
-        let vertices = self.try_each(|lane| self.host.pipeline.vertex(indices[lane]))?;
+        let vertices = self.try_each(|lane| self.host.pipeline.vertex(indices[lane], None))?;
         self.write(0, &vertices);
         Ok(())
     }
 
     pub(super) fn find_own_vertex(&mut self, offset: i16) -> Result {
         let indices = self.word(0, 0)?.map(|index| index.wrapping_add_signed(offset.into()));
-        let vertices = self.try_each(|lane| self.host.pipeline.own_vertex(lane, indices[lane]))?;
+        let vertices =
+            self.try_each(|lane| self.host.pipeline.vertex(indices[lane], Some(lane)))?;
         self.write(0, &vertices);
         Ok(())
     }
