@@ -135,7 +135,7 @@ impl Test {
                 });
             }
             ("verify", "" | "exact") => {
-                match (Case { is_exact: operand == "exact", ..self.case.clone() }).run_catching()? {
+                match (Case { is_exact: operand == "exact", ..self.case.clone() }).run()? {
                     Verdict::Verified(report) => report.values > 0,
                     Verdict::Refused(error) => return Err(error.into()),
                 }

@@ -126,6 +126,10 @@ impl Run<'_, '_, '_> {
         let mut doubt = Doubt::undefined(self.lanes.doubtful(args));
         match op {
             Op::System(SystemValue::Clock) => doubt.undefined = u64::MAX,
+            // A pixel that covers nothing has no centroid: one chip takes its centre, another the sample.
+            Op::Interpolate { at: Location::Centroid, .. } if self.interpreter.modes.per_sample => {
+                doubt.undefined = self.lanes.helpers
+            }
             Op::Input(_) | Op::ReadOutput(_) => {
                 self.forbid(doubt.undefined, "an undefined vertex")?
             }

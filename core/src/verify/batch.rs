@@ -8,7 +8,7 @@ use super::trial::Style;
 use super::uses::Use;
 use crate::device::{Attributes, Draw, InputPrimitive, Patch, Quad, RasterPrimitive, Vertex};
 use crate::interface::{Attribute, Primitive, Stage, SystemValue};
-use crate::ir::{Location, Op, Shader};
+use crate::ir::{Op, Shader};
 
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "there is one for each trial")]
@@ -104,14 +104,6 @@ fn patch_size(shader: &Shader<'_>) -> u32 {
     (last as u32).saturating_add(1).max(shader.modes.output_vertices).clamp(4, MAX_PATCH_VERTICES)
 }
 
-fn runs_per_sample(shader: &Shader<'_>) -> bool {
-    use Op::{Interpolate, System};
-    let needs_it = |op| {
-        matches!(op, Interpolate { at: Location::Sample, .. } | System(SystemValue::SampleIndex))
-    };
-    shader.modes.per_sample || shader.body.ops().any(needs_it)
-}
-
 impl Batch {
     /// With about `lanes` invocations, where the stage leaves a choice.
     pub(super) fn new(
@@ -151,7 +143,7 @@ impl Batch {
                 Self::Geometry((0..count).map(|_| maker.primitive(size)).collect())
             }
             Stage::Fragment => {
-                let (samples, per_sample) = (maker.random.pick(&[1, 4]), runs_per_sample(shader));
+                let (samples, per_sample) = (maker.random.pick(&[1, 4]), shader.modes.per_sample);
                 let quads =
                     (0..lanes.div_ceil(4)).map(|index| maker.quad(index, samples, per_sample));
                 let quads = quads.collect();

@@ -137,7 +137,8 @@ pub fn verify_code(input: &[u8], options: &Options<'_>, program: &Program<'_>) -
     Ok(suite.report())
 }
 
-fn check(program: &Program<'_>) -> Verified<()> {
+/// The checker alone, with the limits that the program declares.
+pub fn check(program: &Program<'_>) -> Verified<()> {
     let limits = Limits { registers: Some(program.registers), stack: Some(program.stack_entries) };
     let mut first = None;
     with_storage(|memory| {

@@ -27,7 +27,9 @@ const RANDOM_ATTEMPTS: usize = 4 * STYLES.len();
 const STEERED_LANES: u32 = 4;
 const ATTEMPTS_PER_BRANCH: u32 = 12;
 /// Steering stops after this many instructions, counting each lane. Starting a run costs some too.
-const STEERING_WORK: u64 = 8_000_000;
+/// The allowance grows with the shader, up to a limit.
+const STEERING_WORK_PER_INSTRUCTION: u64 = 2000;
+const MAX_STEERING_WORK: u64 = 8_000_000;
 const WORK_OF_STARTING: u64 = 4000;
 /// Machine code takes more steps than the IR that it came from.
 const REPLAY_STEP_FACTOR: u64 = 64;
@@ -260,13 +262,15 @@ impl Search<'_, '_> {
     /// Goes round the branches that a run has reached but none has taken.
     fn steer_branches(&mut self) {
         self.work = 0;
+        let allowance =
+            MAX_STEERING_WORK.min(STEERING_WORK_PER_INSTRUCTION * self.shader.body.len() as u64);
         let mut is_stuck = false;
         while !core::mem::replace(&mut is_stuck, true) {
             for index in 0..self.branches.len() {
                 let branch = &mut self.branches[index];
                 let is_done =
                     self.reached[branch.leads_to.index()] || branch.attempts == ATTEMPTS_PER_BRANCH;
-                if is_done || branch.bases.is_empty() || self.work > STEERING_WORK {
+                if is_done || branch.bases.is_empty() || self.work > allowance {
                     continue;
                 }
                 branch.attempts += 1;

@@ -244,6 +244,14 @@ impl Generator<'_, '_> {
             }
             _ => {
                 let value = self.settled(from, value);
+                if self.features.odd_conversions && self.choices.one_in(2) {
+                    let narrow =
+                        self.choices.pick(&[Number::U8, Number::S8, Number::U16, Number::S16]);
+                    let [from, to] = [from, to]
+                        .map(|kind| if kind == Kind::Int { narrow } else { number(kind) });
+                    let rounding = self.choices.pick(Rounding::ALL);
+                    return self.emit(Op::Convert { from, to, rounding }, &[value]);
+                }
                 self.builder.convert(number(from), number(to), value).unwrap()
             }
         }

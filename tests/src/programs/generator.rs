@@ -35,9 +35,12 @@ impl Kind {
 #[derive(Clone, Copy)]
 pub struct Features {
     pub approximations: bool,
+    /// Narrow integers, and the roundings that GLSL does not use.
+    pub odd_conversions: bool,
     pub subgroups: bool,
     pub textures: bool,
     pub arrays: bool,
+    pub resource_arrays: bool,
     pub writes_memory: bool,
 }
 
@@ -87,8 +90,10 @@ pub fn generate(mut choices: Choices<'_>, target: Target, is_exact: bool) -> Str
     );
     let features = Features {
         approximations: !is_exact,
+        odd_conversions: choices.one_in(8),
         subgroups: is_nvidia && choices.one_in(4),
         textures: !is_exact && choices.one_in(2),
+        resource_arrays: has_compute && choices.one_in(6),
         arrays: choices.one_in(2),
         writes_memory: stage == Stage::Compute
             || (stage == Stage::Fragment && has_compute || stage == Stage::Vertex && is_nvidia)

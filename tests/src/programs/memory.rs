@@ -30,7 +30,10 @@ impl Generator<'_, '_> {
             let size = if kind == ResourceKind::UniformBuffer { UNIFORM_BYTES } else { 0 };
             let shape = shape.map_or(String::new(), |shape| format!(" shape {}", Spelled(shape)));
             let format = if kind == ResourceKind::Image { " format r32ui" } else { "" };
-            format!(".resource @{index} {kind} binding {index} size {size}{shape}{format}\n")
+            let count = 1 + u32::from(self.has_elements(ResourceId::new(index)));
+            format!(
+                ".resource @{index} {kind} binding {index} count {count} size {size}{shape}{format}\n"
+            )
         };
         self.resources.iter().enumerate().map(line).collect()
     }
@@ -48,8 +51,23 @@ impl Generator<'_, '_> {
     }
 
     pub fn handle(&mut self, resource: ResourceId) -> Value {
-        let first = self.word(0);
-        self.emit(Op::Resource(resource), &[first])
+        let is_indexed = self.has_elements(resource) && self.choices.one_in(3);
+        let element = if is_indexed { self.uniform_bit() } else { self.word(0) };
+        self.emit(Op::Resource(resource), &[element])
+    }
+
+    fn has_elements(&self, resource: ResourceId) -> bool {
+        let kind = self.resources[resource.index()].0;
+        self.features.resource_arrays
+            && matches!(kind, ResourceKind::UniformBuffer | ResourceKind::SampledTexture)
+    }
+
+    /// An index of a resource must be the same in all lanes.
+    fn uniform_bit(&mut self) -> Value {
+        let zero = self.word(0);
+        let handle = self.emit(Op::Resource(UNIFORMS), &[zero]);
+        let word = self.read(handle, zero, 0, Cache::Constant, Type::B32);
+        self.with(Op::And, word, 1)
     }
 
     fn read(&mut self, handle: Value, at: Value, offset: u32, cache: Cache, ty: Type) -> Value {
@@ -102,6 +120,10 @@ impl Generator<'_, '_> {
                 let table = self.emit(Op::Table { start: 0, bytes: TABLE_BYTES }, &[]);
                 let at = self.offset(TABLE_BYTES, ty, depth);
                 self.read(table, at, 0, Cache::Constant, ty)
+            }
+            4 if self.features.writes_memory && kind == Kind::Int && self.choices.one_in(4) => {
+                let handle = self.handle(STORAGE);
+                self.emit(Op::BufferSize, &[handle])
             }
             4 if self.features.writes_memory => {
                 let ([handle, at], cache) = (self.own_address(ty, depth), self.cache());
@@ -158,6 +180,7 @@ impl Generator<'_, '_> {
             3 if self.counters < MAX_COUNTERS => self.count(),
             4 | 5 if self.shader.stage == Stage::Compute && self.depth == 0 => self.pass_round(),
             6 if self.features.textures => self.write_image(),
+            0 if self.choices.one_in(2) => self.copy_vector(),
             7 => _ = self.builder.emit(Op::Fence(self.choices.pick(Scope::ALL)), &[]).unwrap(),
             _ => {
                 let value = self.stored_value();
@@ -165,6 +188,17 @@ impl Generator<'_, '_> {
                     (self.own_address(self.builder.ty(value), 1), self.cache());
                 self.emit(Op::Store { offset: 0, cache }, &[handle, at, value]);
             }
+        }
+    }
+
+    /// Neighbouring words, which a back end may merge into one access.
+    fn copy_vector(&mut self) {
+        let [handle, at] = [self.handle(STORAGE), self.own_start()];
+        let [from, to] = [0; 2].map(|_| 4 * self.choices.below(5) as u32);
+        let words =
+            [0, 4, 8, 12].map(|step| self.read(handle, at, from + step, Cache::Cached, Type::B32));
+        for (step, word) in [0, 4, 8, 12].into_iter().zip(words) {
+            self.emit(Op::Store { offset: to + step, cache: Cache::Cached }, &[handle, at, word]);
         }
     }
 

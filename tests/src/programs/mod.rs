@@ -16,7 +16,7 @@ use warpsmith::internals::device::simulator;
 use warpsmith::internals::front::text;
 use warpsmith::internals::ir::Denormals;
 use warpsmith::internals::storage::Storage;
-use warpsmith::internals::verify::{self, Failure, Report};
+use warpsmith::internals::verify::{self, Report};
 use warpsmith::{Error, ErrorKind, Language, OptLevel, Options, Program, Target, compile};
 
 pub use reduce::{reduce, signature};
@@ -56,6 +56,19 @@ pub struct Case {
     pub is_exact: bool,
     /// A small storage is tried too: this many 256ths of what the compilation needs.
     pub storage_share: u8,
+}
+
+#[derive(Clone, Copy)]
+enum Test {
+    Rules,
+    Optimizer,
+    Code,
+    Source,
+    Storage,
+}
+
+impl Test {
+    const ALL: [Self; 5] = [Self::Rules, Self::Optimizer, Self::Code, Self::Source, Self::Storage];
 }
 
 pub enum Verdict {
@@ -100,44 +113,56 @@ impl Case {
         options
     }
 
-    /// The error says what the compiler got wrong.
+    /// The error says what the compiler got wrong. A panic is one more such failure.
     pub fn run(&self) -> Result<Verdict, String> {
-        let (input, options) = (self.text.as_bytes(), self.options());
-        let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
-        let program = match compile(input, &options, memory.spare_capacity_mut()) {
-            Ok(program) => program,
-            Err(error) if is_refusal(error) => {
-                verify::verify_optimizer(input, &options).map_err(|failure| failure.to_string())?;
-                return Ok(Verdict::Refused(error));
-            }
-            Err(error) => return Err(error.kind.to_string()),
-        };
-        if self.max_registers.is_some_and(|limit| program.registers > limit) {
-            return Err(format!("it uses {} registers", program.registers));
-        }
-        let report =
-            verify::verify(input, &options, &program).map_err(|failure| failure.to_string())?;
-        if self.is_exact && self.opt_level <= OptLevel::Exact {
-            self.compare_with_source(&program)
-                .map_err(|failure| format!("after lowering, {failure}"))?;
-        }
-        self.try_small_storage(&program)?;
-        Ok(Verdict::Verified(report))
+        self.run_only(&Test::ALL)
     }
 
-    /// As [`run`](Self::run), with a panic as one more failure.
-    pub fn run_catching(&self) -> Result<Verdict, String> {
-        std::panic::catch_unwind(|| self.run()).unwrap_or_else(|panic| {
+    fn run_only(&self, tests: &[Test]) -> Result<Verdict, String> {
+        std::panic::catch_unwind(|| self.compile_and_test(tests)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             Err(format!("panic: {}", text.or(panic.downcast_ref().copied()).unwrap_or_default()))
         })
     }
 
-    fn compare_with_source(&self, program: &Program<'_>) -> Result<(), Failure> {
+    fn compile_and_test(&self, tests: &[Test]) -> Result<Verdict, String> {
+        let (input, options) = (self.text.as_bytes(), self.options());
+        let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
+        let program = match compile(input, &options, memory.spare_capacity_mut()) {
+            Ok(program) => program,
+            Err(error) if is_refusal(error) => return Ok(Verdict::Refused(error)),
+            Err(error) => return Err(error.kind.to_string()),
+        };
+        if self.max_registers.is_some_and(|limit| program.registers > limit) {
+            return Err(format!("it uses {} registers", program.registers));
+        }
+        let mut report = Report::default();
+        for test in tests {
+            match test {
+                Test::Rules => verify::check(&program),
+                Test::Optimizer => verify::verify_optimizer(input, &options).map(drop),
+                Test::Code => {
+                    verify::verify_code(input, &options, &program).map(|found| report = found)
+                }
+                Test::Source => Ok(self.compare_with_source(&program)?),
+                Test::Storage => Ok(self.try_small_storage(&program)?),
+            }
+            .map_err(|failure| failure.to_string())?;
+        }
+        Ok(Verdict::Verified(report))
+    }
+
+    fn compare_with_source(&self, program: &Program<'_>) -> Result<(), String> {
+        if !self.is_exact || self.opt_level > OptLevel::Exact {
+            return Ok(());
+        }
         let options = self.options();
-        let suite = verify::record_raw(self.text.as_bytes(), &options)?;
-        let mut chip = simulator(program, options.abi).expect("verification has loaded it already");
-        suite.replay(&mut *chip).map_err(Failure::Code)
+        let suite = verify::record_raw(self.text.as_bytes(), &options)
+            .map_err(|failure| failure.to_string())?;
+        let mut chip = simulator(program, options.abi).map_err(|trap| trap.to_string())?;
+        suite
+            .replay(&mut *chip)
+            .map_err(|difference| format!("the code differs from the source: {difference}"))
     }
 
     /// Too little storage is a clean error, and what that leaves behind changes nothing.

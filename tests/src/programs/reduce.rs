@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Case;
+use super::{Case, Test};
 
 const MAX_ATTEMPTS: usize = 3000;
 
@@ -10,7 +10,7 @@ const MAX_ATTEMPTS: usize = 3000;
 pub fn signature(failure: &str) -> String {
     let outline = failure
         .split_once(": ")
-        .filter(|(_, detail)| detail.contains(", not "))
+        .filter(|(_, detail)| detail.contains(", not ") && !detail.contains("traps"))
         .map_or(failure, |parts| parts.0);
     outline
         .split(' ')
@@ -23,16 +23,21 @@ struct Reducer {
     case: Case,
     lines: Vec<String>,
     failure: String,
+    /// Only the test that failed is run again.
+    test: Test,
     attempts: usize,
 }
 
 /// Gives the smallest case found, and its failure.
 pub fn reduce(case: &Case, failure: String) -> (Case, String) {
     let lines = case.text.lines().map(String::from).collect();
-    let mut reducer = Reducer { case: case.clone(), lines, failure, attempts: 0 };
+    let test =
+        Test::ALL.into_iter().find(|&test| case.run_only(&[test]).is_err()).unwrap_or(Test::Code);
+    let mut reducer = Reducer { case: case.clone(), lines, failure, test, attempts: 0 };
     let mut size = usize::MAX;
     while reducer.case.text.len() < size {
         size = reducer.case.text.len();
+        reducer.remove_effects();
         reducer.remove_regions();
         reducer.simplify_lines();
     }
@@ -79,7 +84,7 @@ impl Reducer {
         }
         let lines = without_unused(lines);
         let case = Case { text: lines.join("\n") + "\n", ..self.case.clone() };
-        let failure = case.run_catching().err();
+        let failure = case.run_only(&[self.test]).err();
         self.attempts +=
             usize::from(!failure.as_ref().is_some_and(|failure| failure.starts_with("malformed")));
         let Some(failure) =
@@ -119,6 +124,27 @@ impl Reducer {
             .take_while(|line| line.contains("= phi"))
             .count();
         opens(&self.lines[head]).then_some(head..head + length + 1 + phis)
+    }
+
+    /// Tries to drop outputs and stores in ever smaller groups.
+    fn remove_effects(&mut self) {
+        let is_effect = |line: &str| {
+            ["output(", "store(", "demote"].iter().any(|start| line.trim().starts_with(start))
+        };
+        for groups in [2, 4, 8] {
+            for group in 0..groups {
+                let count = self.lines.iter().filter(|line| is_effect(line)).count();
+                let (dropped, mut numbers) =
+                    (count * group / groups..count * (group + 1) / groups, 0..);
+                let kept = self.lines.iter().filter(|line| {
+                    !is_effect(line) || !numbers.next().is_some_and(|n| dropped.contains(&n))
+                });
+                let kept = kept.cloned().collect();
+                if !dropped.is_empty() {
+                    self.attempt(kept);
+                }
+            }
+        }
     }
 
     fn remove_regions(&mut self) {

@@ -18,6 +18,8 @@ fn generic(word: u32) -> Attribute {
 impl Generator<'_, '_> {
     pub fn declare_modes(&mut self) {
         let modes = &mut self.shader.modes;
+        modes.clip_distances =
+            u32::from(!matches!(self.shader.stage, Stage::Fragment | Stage::Compute));
         match self.shader.stage {
             Stage::Compute => {
                 modes.workgroup_size = self.choices.pick(&[[8, 1, 1], [5, 3, 2], [35, 2, 1]])
@@ -30,7 +32,7 @@ impl Generator<'_, '_> {
             Stage::Geometry => {
                 modes.input_primitive = Some(Primitive::Triangles);
                 modes.output_primitive = Some(Primitive::Lines);
-                (modes.output_vertices, modes.invocations) = (12, 1);
+                (modes.output_vertices, modes.invocations) = (12, self.choices.pick(&[1, 1, 3]));
             }
             _ => {}
         }
@@ -89,6 +91,9 @@ impl Generator<'_, '_> {
 
     /// A word that differs between invocations. Floats are in locations 0 to 2, and integers after.
     pub fn input(&mut self, kind: Kind) -> Value {
+        if kind == Kind::Int && self.choices.one_in(8) {
+            return self.special_input();
+        }
         let word = self.choices.below(12) as u32;
         let attribute = generic(word + if kind == Kind::Float { 0 } else { 12 });
         let vertex = match self.shader.stage {
@@ -96,8 +101,11 @@ impl Generator<'_, '_> {
             Stage::Fragment if kind == Kind::Float && self.features.approximations => {
                 let mode =
                     if word < 8 { Interpolation::Perspective } else { Interpolation::Linear };
-                let at = if word < 4 { Location::Centroid } else { Location::Center };
-                return self.emit(Op::Interpolate { attribute, mode, at }, &[]);
+                let at = if word < 4 { self.choices.pick(Location::ALL) } else { Location::Center };
+                self.shader.modes.per_sample |= at == Location::Sample;
+                let offsets = [0; 2].map(|_| self.load_constant(Kind::Float));
+                let args = if at == Location::Offset { &offsets[..] } else { &[] };
+                return self.emit(Op::Interpolate { attribute, mode, at }, args);
             }
             Stage::Fragment if kind == Kind::Int && self.choices.one_in(2) => {
                 return self.compute_input(kind);
@@ -107,6 +115,24 @@ impl Generator<'_, '_> {
             _ => self.builder.u32(self.choices.below(INPUT_VERTICES as usize) as u32).unwrap(),
         };
         self.emit(Op::Input(attribute), &[vertex])
+    }
+
+    fn special_input(&mut self) -> Value {
+        use SystemValue::*;
+        let value = self.choices.pick(match self.shader.stage {
+            Stage::Vertex => &[VertexIndex, InstanceId, BaseVertex, BaseInstance, DrawIndex][..],
+            Stage::TessControl => &[InvocationId, PrimitiveId, PatchVertices],
+            Stage::TessEvaluation => &[TessCoordU, TessCoordV, PrimitiveId, PatchVertices],
+            Stage::Geometry => &[InvocationId, PrimitiveId],
+            Stage::Fragment => &[FrontFacing, FrontFacing, Helper, SampleIndex, SampleMask],
+            _ => &[WorkgroupCountX, WorkgroupCountY, WorkgroupCountZ, LocalIdY],
+        });
+        self.shader.modes.per_sample |= value == SampleIndex;
+        let read = self.system(value);
+        self.as_word(
+            if matches!(value, FrontFacing | Helper) { Kind::Bool } else { Kind::Int },
+            read,
+        )
     }
 
     fn compute_input(&mut self, kind: Kind) -> Value {
@@ -138,7 +164,14 @@ impl Generator<'_, '_> {
     }
 
     pub fn stage_statement(&mut self) {
-        let spare = generic(RESULT_WORDS + self.choices.below(6) as u32);
+        let special: &[Attribute] = match self.shader.stage {
+            Stage::Fragment => &[Attribute::DEPTH, Attribute::SAMPLE_MASK],
+            _ => &[Attribute::POSITION, Attribute::POINT_SIZE, Attribute::DISTANCE],
+        };
+        let spare = match self.choices.one_in(4) {
+            true => self.choices.pick(special),
+            false => generic(RESULT_WORDS + self.choices.below(6) as u32),
+        };
         match self.shader.stage {
             Stage::Compute => self.write_memory(),
             Stage::Fragment if self.choices.one_in(3) => {

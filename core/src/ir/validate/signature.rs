@@ -31,6 +31,9 @@ pub fn check(shader: &Shader<'_>, value: Value) -> Result<()> {
     };
     require(is_right, "the result has the wrong type")?;
     match inst.op {
+        Op::Interpolate { at: Location::Sample, .. } => {
+            require(shader.modes.per_sample, "only a per_sample shader has a sample of its own")
+        }
         Op::Load { offset, .. } => checked.aligned(offset, inst.ty),
         Op::Store { offset, .. } | Op::Atomic { offset, .. } => {
             checked.aligned(offset, checked.ty(2))
