@@ -5,7 +5,7 @@ use warpsmith::internals::interface::Attribute;
 use warpsmith::{Language, Options, Target, compile};
 
 /// One of each way that the back ends do these operations.
-const TARGETS: &[&str] = &["sm50"];
+const TARGETS: &[&str] = &["sm20", "sm35", "sm50", "r700", "cayman"];
 
 /// Runs a body that makes `%r` from the 64-bit values `%a` and `%b`, or their low words `%x` and `%y`.
 fn run(target: &str, body: &str, operands: &[(u64, u64)]) -> Vec<u64> {
@@ -155,7 +155,7 @@ fn wide_integers_work_as_pairs() {
 }
 
 fn check_doubles(instruction: &str, operands: &[(u64, u64)], expected: impl Fn(f64, f64) -> f64) {
-    for target in TARGETS {
+    for target in TARGETS.iter().filter(|&&target| target != "r700") {
         for (&(a, b), found) in
             operands.iter().zip(run(target, &format!("%r = {instruction}"), operands))
         {

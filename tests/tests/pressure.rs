@@ -34,7 +34,9 @@ fn crowded_fragment_shader(samples: usize) -> String {
 
 #[test]
 fn hundreds_of_live_values_spill_and_run_right() {
-    for (target, max_registers) in [("sm53", None), ("sm50", Some(16))] {
+    for (target, max_registers) in
+        [("sm53", None), ("sm50", Some(16)), ("sm20", None), ("sm30", None)]
+    {
         let case = Case {
             max_registers,
             ..Case::new(crowded_fragment_shader(160), Target::from_name(target).unwrap())

@@ -1,4 +1,4 @@
-//! Orders each block to hide latency, without raising the register count to the next step.
+//! Orders each block to hide latency, as far as that costs no occupancy.
 //!
 //! It works upwards through a window of the last instructions that are not yet placed. One may sink
 //! past the others only if the pressure there stays within the budget, so the result never needs
@@ -10,6 +10,8 @@ use super::traits::{ALU_LATENCY, Ordering, PREDICATE_LATENCY, Unit};
 use crate::storage::{Arena, Full};
 
 const WINDOW: usize = 28;
+/// Values have further to go to reach their uses than to fill a stall.
+const WIDE_WINDOW: usize = 96;
 const PREDICATE_BUDGET: i32 = 5;
 
 /// A count of words and of predicates.
@@ -54,7 +56,7 @@ struct Scheduler<'a, 'f> {
     pressures: &'f mut [Pressure],
     destinations: &'f mut [u32],
     /// The bottom one is first.
-    window: heapless::Vec<Candidate, WINDOW>,
+    window: heapless::Vec<Candidate, WIDE_WINDOW>,
     goal: Goal,
     budget: Pressure,
     now: u32,
@@ -67,13 +69,13 @@ enum Goal {
     FewStalls,
 }
 
-/// `budget` gives the words that may be live, from the most that are in the present order.
+/// Keeps to `budget` live words if it can, and returns the bound that it did keep to.
 pub fn schedule(
     function: &mut Function,
     liveness: &Liveness,
     arena: Arena,
-    budget: impl Fn(u32) -> u32,
-) -> Result<(), Full> {
+    budget: u32,
+) -> Result<u32, Full> {
     let mut scheduler = Scheduler {
         registers: &function.registers,
         lives: arena.slice(function.registers.len(), Life::default())?,
@@ -87,12 +89,12 @@ pub fn schedule(
     };
     let insts = &mut *function.insts;
     let mut most = scheduler.measure_all(insts, liveness);
-    if most > budget(0) {
+    if most > budget {
         scheduler.order_all(insts, liveness, Goal::FewRegisters, most);
         most = scheduler.measure_all(insts, liveness);
     }
-    scheduler.order_all(insts, liveness, Goal::FewStalls, budget(most));
-    Ok(())
+    scheduler.order_all(insts, liveness, Goal::FewStalls, budget.max(most));
+    Ok(budget.max(most))
 }
 
 fn is_free(inst: &Inst) -> bool {
@@ -190,7 +192,8 @@ impl Scheduler<'_, '_> {
         (self.now, self.carry_read_at) = (0, 0);
         let mut unseen = start..end;
         for destination in (start..end).rev() {
-            while !self.window.is_full()
+            while self.window.len()
+                < if self.goal == Goal::FewStalls { WINDOW } else { WIDE_WINDOW }
                 && let Some(index) = unseen.next_back()
             {
                 self.admit(&insts[index], index);

@@ -17,10 +17,8 @@ use coalesce::Groups;
 use ranges::Ranges;
 
 const PREDICATES: u32 = 7;
-/// Registers are granted in steps of this.
-const REGISTER_STEP: u32 = 8;
-/// What the scheduler leaves of a step, for alignment.
-const SCHEDULING_SLACK: u32 = 4;
+/// What the scheduler leaves for alignment.
+const SCHEDULING_SLACK: u32 = 3;
 const MAX_TRIES: u32 = 10;
 /// Coalescing ties ranges to each other's alignment, so the last tries go without.
 const COALESCING_TRIES: u32 = 6;
@@ -56,40 +54,47 @@ pub fn allocate(
     storage: &mut Storage<'_>,
 ) -> Result<Counts> {
     let available = Counts { words: constraints.registers, predicates: PREDICATES };
+    let goal = constraints.free_registers.min(available.words);
+    let mut budget = constraints.schedules.then_some(goal.saturating_sub(SCHEDULING_SLACK));
+    let mut may_reschedule = true;
     let mut tries = Counts::default();
-    if u32::from(function.result_registers) <= available.words {
-        while tries.words < MAX_TRIES && tries.predicates < MAX_TRIES {
-            let frame = storage.frame();
-            let arena = frame.arena();
-            let liveness = Liveness::find(function, arena)?;
-            if constraints.schedules && tries.words + tries.predicates == 0 {
-                schedule(function, &liveness, arena, |needed| {
-                    let step = (needed + SCHEDULING_SLACK / 2)
-                        .next_multiple_of(REGISTER_STEP)
-                        .max(constraints.free_registers);
-                    step.min(available.words).saturating_sub(SCHEDULING_SLACK)
-                })?;
-            }
-            let mut groups =
-                Groups::new(function, Ranges::find(function, &liveness, arena)?, arena)?;
-            if tries.words < COALESCING_TRIES {
-                groups.coalesce(function);
-            }
-            let file =
-                match assign::assign(function, groups, available, &constraints.clobbers, arena)? {
-                    Ok(used) => return Ok(used),
-                    Err(overflowing) => overflowing,
-                };
-            let (tries, slack) = match file {
-                File::Words => (&mut tries.words, 2 + u32::from(function.reserved)),
-                File::Predicates => (&mut tries.predicates, 1),
-            };
-            *tries += 1;
-            let target = available
-                .of(file)
-                .saturating_sub(slack * *tries + available.of(file) / 32 * (*tries - 1));
-            spill::spill(function, &liveness, file, target, &constraints.clobbers, arena)?;
+    while u32::from(function.result_registers) <= available.words
+        && tries.words.max(tries.predicates) < MAX_TRIES
+    {
+        let frame = storage.frame();
+        let arena = frame.arena();
+        let liveness = Liveness::find(function, arena)?;
+        let scheduled =
+            budget.take().map(|budget| schedule(function, &liveness, arena, budget)).transpose()?;
+        let mut groups = Groups::new(function, Ranges::find(function, &liveness, arena)?, arena)?;
+        if tries.words < COALESCING_TRIES {
+            groups.coalesce(function);
         }
+        let file = match assign::assign(function, groups, available, &constraints.clobbers, arena)?
+        {
+            // Gaps between vectors took more than the slack, so the scheduler gets that much less.
+            Ok(used)
+                if used.words > goal
+                    && scheduled.is_some_and(|pressure| pressure < goal)
+                    && may_reschedule =>
+            {
+                budget = Some(goal.saturating_sub(SCHEDULING_SLACK + 2 + used.words - goal));
+                may_reschedule = false;
+                continue;
+            }
+            Ok(used) => return Ok(used),
+            Err(overflowing) => overflowing,
+        };
+        let (tries, slack) = match file {
+            File::Words => (&mut tries.words, 2 + u32::from(function.reserved)),
+            File::Predicates => (&mut tries.predicates, 1),
+        };
+        *tries += 1;
+        let target = available
+            .of(file)
+            .saturating_sub(slack * *tries + available.of(file) / 32 * (*tries - 1));
+        drop(frame);
+        spill::spill(function, file, target, &constraints.clobbers, storage.frame().arena())?;
     }
     Err(Error::limit("registers", available.words))
 }

@@ -28,12 +28,12 @@ enum Slot {
 /// Spills until at most `target` registers of the file are live anywhere, as far as that can be done.
 pub fn spill(
     function: &mut Function,
-    liveness: &Liveness,
     file: File,
     target: u32,
     clobbers: &[Counts],
     arena: Arena,
 ) -> Result<()> {
+    let liveness = &Liveness::find(function, arena)?;
     let slots = arena.slice(function.registers.len(), None)?;
     for inst in function.insts.iter() {
         if inst.code == Code::Copy
@@ -58,19 +58,8 @@ pub fn spill(
         });
     }
 
-    let old = &*arena.copy(&function.insts)?;
-    function.insts.clear();
-    function.insts.expect(old.len() + old.len() / 2);
-    let mut rewriter = Rewriter { function, slots: chosen, run: List::new(arena) };
-    // Nothing may come between the moves to or from fixed registers.
-    old.chunk_by(|a, b| {
-        matches!(
-            (a.code, b.code),
-            (Code::Give(_) | Code::Call(_) | Code::Take(_), Code::Call(_) | Code::Take(_))
-                | (Code::Give(_), Code::Give(_))
-        )
-    })
-    .try_for_each(|run| rewriter.rewrite(run))
+    Rewriter { function, slots: chosen, written: 0, old: List::new(arena), run: List::new(arena) }
+        .rewrite_all()
 }
 
 fn choose<'f>(
@@ -145,6 +134,10 @@ fn choose<'f>(
 struct Rewriter<'a, 's, 'f> {
     function: &'a mut Function<'s>,
     slots: &'a [Option<Slot>],
+    /// How many instructions of the new function there are.
+    written: usize,
+    /// Instructions that happen at once, as they were and as they become.
+    old: List<'f, Inst>,
     run: List<'f, Inst>,
 }
 
@@ -154,7 +147,47 @@ fn local(offset: u32) -> Access {
 
 impl Rewriter<'_, '_, '_> {
     fn push(&mut self, code: Code, dst: &[Place], src: &[Source]) -> Result<()> {
-        Ok(self.function.insts.push(Inst::new(code, dst, src))?)
+        self.write(Inst::new(code, dst, src));
+        Ok(())
+    }
+
+    fn write(&mut self, inst: Inst) {
+        self.function.insts[self.written] = inst;
+        self.written += 1;
+    }
+
+    /// Moves the old instructions to the end of the list, and writes the new ones in front of them.
+    fn rewrite_all(mut self) -> Result<()> {
+        let places = self
+            .function
+            .insts
+            .iter()
+            .flat_map(|inst| inst.src.iter().map(|source| source.place).chain(inst.dst));
+        let added: usize = places
+            .filter(|&place| self.is_spilled(place))
+            .map(|place| place.registers().count())
+            .sum();
+        let (count, insts) = (self.function.insts.len(), &mut self.function.insts);
+        insts.expect(count + added + added / 4);
+        insts.resize(count + added, Inst::new(Code::Unreachable, &[], &[]))?;
+        insts.copy_within(..count, added);
+        let mut read = added;
+        // Nothing may come between the moves to or from fixed registers.
+        let happen_at_once = |a: &Inst, b: &Inst| {
+            matches!(
+                (a.code, b.code),
+                (Code::Give(_), Code::Give(_) | Code::Call(_))
+                    | (Code::Call(_) | Code::Take(_), Code::Take(_))
+            )
+        };
+        while let Some(run) = self.function.insts[read..].chunk_by(happen_at_once).next() {
+            self.old.clear();
+            self.old.extend_from_slice(run)?;
+            read += run.len();
+            self.rewrite()?;
+        }
+        self.function.insts.truncate(self.written);
+        Ok(())
     }
 
     fn is_spilled(&self, place: Place) -> bool {
@@ -167,9 +200,10 @@ impl Rewriter<'_, '_, '_> {
     }
 
     /// Gives each spilled operand of instructions that happen at once a temporary of its own.
-    fn rewrite(&mut self, old: &[Inst]) -> Result<()> {
+    fn rewrite(&mut self) -> Result<()> {
         self.run.clear();
-        for mut inst in old.iter().copied() {
+        for index in 0..self.old.len() {
+            let mut inst = self.old[index];
             if inst.dst[0]
                 .first()
                 .is_some_and(|result| matches!(self.slots[result], Some(Slot::Constant(_))))
@@ -192,10 +226,13 @@ impl Rewriter<'_, '_, '_> {
             }
             self.run.push(inst)?;
         }
-        self.function.insts.extend_from_slice(&self.run)?;
-        for (index, inst) in old.iter().enumerate().take(self.run.len()) {
-            for (result, temporary) in
-                inst.dst.into_iter().zip(self.run[index].dst).filter(|(old, new)| old != new)
+        (0..self.run.len()).for_each(|index| self.write(self.run[index]));
+        for index in 0..self.run.len() {
+            for (result, temporary) in self.old[index]
+                .dst
+                .into_iter()
+                .zip(self.run[index].dst)
+                .filter(|(old, new)| old != new)
             {
                 for (to, from) in result.registers().zip(temporary.registers()) {
                     self.store(to, Place::scalar(from))?;

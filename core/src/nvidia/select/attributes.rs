@@ -5,9 +5,10 @@ use super::operands::{IADD, Made, immediate};
 use super::{Entry, Selector, not_lowered};
 use crate::error::{Error, Result};
 use crate::interface::{Attribute, Stage};
-use crate::ir::{Op, Value};
+use crate::ir::{Effect, Op, Value};
 use crate::isa::nvidia::{self as isa, Attributes, OutMode, Reg, Size, SpecialReg, StageBuffer};
 use crate::nvidia::machine::{Code, Place, Source};
+use crate::storage::{Arena, List};
 use crate::target::attribute_address;
 
 /// A geometry shader's position in its output. The hardware wants the last one here at `EXIT`.
@@ -96,6 +97,50 @@ impl Selector<'_, '_, '_> {
                 this.load_attributes(op, args[0], words)
             }),
         }
+    }
+
+    /// A vertex's outputs in the order that their vectors are complete, each with the value that it can follow.
+    pub(super) fn early_outputs<'f>(&self, scratch: Arena<'f>) -> Result<&'f [(Value, Value)]> {
+        let body = self.body;
+        let outputs =
+            body.values().rev().take_while(|&value| body.op(value).effect() != Effect::Control);
+        let outputs = outputs.filter_map(|value| {
+            if let Op::Output(attribute) = body.op(value) { Some((value, attribute)) } else { None }
+        });
+        if !matches!(self.stage, Stage::Vertex | Stage::TessEvaluation) {
+            return Ok(&[]);
+        }
+        // An earlier store of the same word must stay earlier.
+        let first_store = body.values().find(|&value| matches!(body.op(value), Op::Output(_)));
+        if first_store != outputs.clone().last().map(|(value, _)| value) {
+            return Ok(&[]);
+        }
+        let complete = scratch.slice(Attribute::COUNT / 4, Value::new(0))?;
+        for (output, attribute) in outputs.clone() {
+            let mut after = body.args(output)[0];
+            // Only the end of a whole region, with its phis, is a place that every lane passes once.
+            let outermost = body.regions().iter().filter(|region| region.parent.is_none());
+            if let Some(region) = outermost
+                .take_while(|region| region.head < after)
+                .last()
+                .filter(|region| after < body.phis(region.end).end)
+            {
+                after = region.end;
+            }
+            complete[attribute.index() / 4] = complete[attribute.index() / 4].max(after);
+        }
+        let mut order = List::new(scratch);
+        for (output, attribute) in outputs {
+            order.push((complete[attribute.index() / 4], output))?;
+        }
+        order.sort_unstable();
+        Ok(order.into_slice())
+    }
+
+    pub(super) fn store_early(&mut self, output: Value) -> Result<()> {
+        self.attribute(output)?;
+        self.places[output] = Place::ZERO;
+        Ok(())
     }
 
     pub(super) fn results_are_registers(&self) -> bool {

@@ -184,7 +184,12 @@ impl Selector<'_, '_, '_> {
                 colour if colour.index() < MASK => colour.index(),
                 _ => return Err(Error::limit("render targets", RENDER_TARGETS as u32)),
             };
-            results[index] = Some(self.half(self.body.args(value)[0], 0)?);
+            let word = self.half(self.body.args(value)[0], 0)?;
+            results[index] = Some(if matches!(word, Place::Const { .. }) {
+                self.aligned_vector(&[word], 1)?
+            } else {
+                word
+            });
         }
         let (colours, mut others) = results.split_at(MASK);
         let written = colours.chunks(4).filter(|target| target.iter().any(Option::is_some));

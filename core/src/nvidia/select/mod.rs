@@ -5,6 +5,7 @@
 
 mod attributes;
 mod compare;
+mod constants;
 mod float;
 mod flow;
 mod fragment;
@@ -116,12 +117,20 @@ pub fn select(
     };
     selector.place_arrays()?;
     selector.prologue()?;
+    let mut early_outputs = selector.early_outputs(scratch)?.iter().peekable();
     for value in body.values() {
         selector.instruction(value)?;
+        while let Some(&(_, output)) = early_outputs.next_if(|&&(after, _)| after == value) {
+            selector.store_early(output)?;
+            if early_outputs.peek().is_none_or(|&&(after, _)| after != value) {
+                selector.flush_store()?;
+            }
+        }
     }
     selector.flush_store()?;
     selector.give_results()?;
-    sweep(out, scratch)
+    sweep(out, scratch)?;
+    constants::merge_constant_moves(out, target.isa, scratch)
 }
 
 /// Drops the instructions whose results were all taken in by others.
