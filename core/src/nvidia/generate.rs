@@ -2,6 +2,7 @@
 
 use super::allocate::{Constraints, Counts, allocate};
 use super::control::{insert_texture_barriers, set_control_codes};
+use super::emit::vanishes;
 use super::encode::{CodeWriter, closed_bytes, instruction_address};
 use super::jumps::shorten_jumps;
 use super::layout::{Line, Listing};
@@ -60,7 +61,11 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
 
     let lasting = context.storage.arena();
     let frame = context.storage.frame();
-    let mut listing = Listing::new(frame.arena(), main.insts.len() + 8)?;
+    let lines = |function: &Function| {
+        function.insts.iter().filter(|inst| !vanishes(function, inst)).count()
+    };
+    let expected: usize = routines.iter().flatten().chain([&main]).map(lines).sum();
+    let mut listing = Listing::new(frame.arena(), expected + expected / 16 + 8)?;
     listing.append(&main, None, frame.arena())?;
     for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
         function

@@ -6,6 +6,7 @@
 use core::ops::Range;
 
 use super::machine::{Code, Function, Role, Virtual};
+use crate::error::Error;
 use crate::ir::RegionKind;
 use crate::storage::{Arena, Full, List, index_type};
 
@@ -13,6 +14,8 @@ index_type! {
     pub BlockId
 }
 
+/// The one cost that grows faster than the shader does.
+const MAX_LIVE_ACROSS_BLOCKS: u32 = 1 << 23;
 const NO_BLOCK: BlockId = BlockId(u32::MAX);
 
 /// Instructions that the scheduler may reorder, then any that it may not.
@@ -44,7 +47,7 @@ struct Predecessors<'f> {
 }
 
 impl<'f> Liveness<'f> {
-    pub fn find(function: &Function, arena: Arena<'f>) -> Result<Self, Full> {
+    pub fn find(function: &Function, arena: Arena<'f>) -> Result<Self, Error> {
         let blocks = split(function, arena)?;
         if blocks.len() == 1 {
             return Ok(Self { blocks, live: &[] });
@@ -216,14 +219,19 @@ impl<'f> Search<'f> {
         function: &Function,
         predecessors: &Predecessors,
         mut found: impl FnMut(BlockId, Virtual),
-    ) -> Result<(), Full> {
+    ) -> Result<(), Error> {
         self.visited.fill(None);
+        let mut allowance = MAX_LIVE_ACROSS_BLOCKS;
         for &(register, block) in self.far_uses {
             let is_edge = function.registers[register].role == Role::Edge;
             let mut next = Some(block);
             while let Some(block) = next {
                 for from in predecessors.of(block) {
                     if self.visited[from].replace(register) != Some(register) {
+                        allowance = allowance.checked_sub(1).ok_or(Error::limit(
+                            "live values, summed over all blocks",
+                            MAX_LIVE_ACROSS_BLOCKS,
+                        ))?;
                         found(from, register);
                         if !is_edge && from != self.defined_in[register] {
                             self.pending.push(from)?;

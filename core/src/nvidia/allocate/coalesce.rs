@@ -1,8 +1,10 @@
 //! Joins the two sides of each copy into one register, where their ranges and vectors allow.
 
-use super::ranges::Ranges;
+use super::ranges::{RangeId, Ranges};
 use crate::nvidia::machine::{Code, Function, Register, Virtual};
 use crate::storage::{Arena, Full};
+
+const MAX_WALK: usize = 128;
 
 /// A group is a vector that others have been merged into. Each of its lanes has a list of ranges.
 pub struct Groups<'f> {
@@ -52,6 +54,12 @@ impl<'f> Groups<'f> {
         }
     }
 
+    /// Whether a merge would walk so far that a huge switch's copies would take quadratic time.
+    fn is_far_into(&self, long: RangeId, other: RangeId) -> bool {
+        let start = self.ranges.get(other).map_or(0, |range| range.start);
+        self.ranges.iter(long).take_while(|range| range.end <= start).nth(MAX_WALK).is_some()
+    }
+
     fn join(&mut self, registers: &[Register], a: Virtual, b: Virtual) {
         let (mut wide, mut narrow) = (self.leader(a), self.leader(b));
         if registers[wide].span < registers[narrow].span {
@@ -66,9 +74,11 @@ impl<'f> Groups<'f> {
             (register.index() - usize::from(lane)..).take(span.into()).map(Virtual::new)
         };
         let pairs = lanes(wide).zip(lanes(narrow));
-        if pairs.clone().any(|(into, from)| {
-            self.ranges.interfere(self.ranges.first[into], self.ranges.first[from])
-        }) {
+        let clashes = |(into, from): (Virtual, Virtual)| {
+            let [a, b] = [into, from].map(|register| self.ranges.first[register]);
+            self.is_far_into(a, b) || self.is_far_into(b, a) || self.ranges.interfere(a, b)
+        };
+        if pairs.clone().any(clashes) {
             return;
         }
         for (into, from) in pairs {

@@ -5,6 +5,7 @@
 
 mod assign;
 mod coalesce;
+mod pressure;
 mod ranges;
 mod spill;
 

@@ -4,6 +4,7 @@
 //! longest for each use go first.
 
 use super::Counts;
+use super::pressure::Pressure;
 use super::ranges::{Ranges, write_position};
 use crate::error::Result;
 use crate::isa::nvidia::{Access, BoolOp, IntCompare, Op, Space};
@@ -72,7 +73,7 @@ fn choose<'f>(
     arena: Arena<'f>,
 ) -> Result<&'f [Virtual]> {
     let ranges = Ranges::find(function, liveness, arena)?;
-    let pressure = arena.slice(2 * function.insts.len() + 1, 0i32)?;
+    let mut pressure = Pressure::new(arena, 2 * function.insts.len() + 1)?;
     let costs = arena.slice(function.registers.len(), 0u32)?;
     for block in liveness.blocks {
         let weight = LOOP_WEIGHT.pow(block.loop_depth.min(4));
@@ -82,8 +83,7 @@ fn choose<'f>(
             inst.for_each_def(|register| costs[register] = costs[register].saturating_add(weight));
             if let Code::Call(routine) = inst.code {
                 let count = clobbers[routine as usize].of(file) as i32;
-                pressure[write_position(index) as usize] += count;
-                pressure[write_position(index) as usize + 1] -= count;
+                pressure.add(write_position(index)..write_position(index) + 1, count);
             }
         }
     }
@@ -94,8 +94,7 @@ fn choose<'f>(
     {
         let mut length = 0;
         for range in ranges.iter(ranges.first[index]) {
-            pressure[range.start as usize] += 1;
-            pressure[range.end as usize] -= 1;
+            pressure.add(range.start..range.end, 1);
             length += u64::from(range.end - range.start);
         }
         // A value that the very next instruction uses up would only be loaded back at once.
@@ -105,27 +104,18 @@ fn choose<'f>(
                 .push((core::cmp::Reverse((length << 16) / cost.max(1)), Virtual::new(index)))?;
         }
     }
-    let mut live = 0;
-    for change in pressure.iter_mut() {
-        live += *change;
-        *change = live;
-    }
 
     candidates.sort_unstable();
-    let mut excess = pressure.iter().filter(|&&live| live > target as i32).count();
     let mut victims = List::new(arena);
     for &(_, register) in candidates.iter() {
-        let positions = || {
-            ranges
-                .iter(ranges.first[register])
-                .flat_map(|range| range.start as usize + 1..range.end as usize - 1)
-        };
-        if excess > 0 && positions().any(|position| pressure[position] > target as i32) {
+        // It still needs a register where it is made and where it is last used.
+        let relief =
+            || ranges.iter(ranges.first[register]).map(|range| range.start + 1..range.end - 1);
+        if pressure.peak() > target as i32
+            && relief().any(|range| pressure.exceeds(range, target as i32))
+        {
             victims.push(register)?;
-            for position in positions() {
-                pressure[position] -= 1;
-                excess -= usize::from(pressure[position] == target as i32);
-            }
+            relief().for_each(|range| pressure.add(range, -1));
         }
     }
     Ok(victims.into_slice())
