@@ -4,9 +4,8 @@ use spirv::Op as Spv;
 
 use super::Translator;
 use super::ids::{Operation, require};
-use super::types::Kind;
 use crate::error::{ErrorKind, Result};
-use crate::front::math::linear::{self, Components, components};
+use crate::front::math::linear::{Components, components};
 use crate::front::math::{Built, common, packing};
 use crate::interface::Stage;
 use crate::ir::Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
@@ -272,23 +271,6 @@ impl Translator<'_, '_, '_> {
             .iter()
             .try_fold(vector[0], |all, &next| self.builder.emit(op, &[all, next]))?;
         self.define_values(operation, &[result])
-    }
-
-    fn product(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let (left, info) = (operation.operands.get(0)?, &self.types[operation.ty]);
-        let (scalar, scalars) = (info.scalar, info.scalars() as usize);
-        let (x, y) =
-            (self.components(left, scalar)?, self.components(operation.operands.get(1)?, scalar)?);
-        let left = self.operand(left)?.ty;
-        let inner = match self.types[left].kind {
-            _ if op == Spv::OuterProduct => 1,
-            Kind::Scalar => 1,
-            _ => self.types[left].length as usize,
-        };
-        require(scalar != Type::Bool && y.len().is_multiple_of(inner))?;
-        require((x.len() / inner) * (y.len() / inner) == scalars)?;
-        let result = linear::product(&mut self.builder, &x, &y, inner)?;
-        self.define_values(operation, &result)
     }
 
     pub fn derivative(&mut self, op: Spv, operation: Operation) -> Result<()> {

@@ -100,7 +100,7 @@ pub struct Flow<'f> {
     pub cases: List<'f, Case>,
     /// The frame of the innermost call.
     pub call: usize,
-    open_loops: u32,
+    pub open_loops: u32,
     /// The id of the block that is being read.
     label: u32,
 }
@@ -120,10 +120,6 @@ impl<'f> Flow<'f> {
 
     pub fn is_outside_constructs(&self) -> bool {
         self.call + 1 == self.frames.len()
-    }
-
-    pub fn is_in_loop(&self) -> bool {
-        self.open_loops > 0
     }
 
     pub fn top(&mut self) -> &mut Frame {

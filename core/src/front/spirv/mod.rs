@@ -24,6 +24,7 @@ mod instruction;
 mod layout;
 mod memory;
 mod pointer;
+mod product;
 mod resources;
 mod stage_io;
 mod subgroup;
@@ -45,6 +46,7 @@ use dominance::{Dominance, Node};
 use flow::Flow;
 use ids::{Definition, Entry};
 use pointer::{Choice, Pointer};
+use product::MatrixProduct;
 use types::Types;
 use varyings::Varyings;
 use words::{Header, Words};
@@ -82,6 +84,8 @@ struct Translator<'m, 'f, 's> {
     pool: List<'f, Value>,
     pointers: List<'f, Pointer>,
     choices: List<'f, Choice>,
+    /// The latest few.
+    products: List<'f, MatrixProduct>,
     dominance: Dominance<'f>,
     flow: Flow<'f>,
     varyings: Varyings<'f>,
@@ -144,6 +148,7 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
             pool: List::with_capacity(scratch, 2 * results + 64),
             pointers: List::with_capacity(scratch, results / 4 + 16),
             choices: List::new(scratch),
+            products: List::new(scratch),
             dominance: Dominance::new(scratch, results / 8 + 8)?,
             flow: Flow::new(scratch, results / 8 + 8),
             varyings: Varyings::new(scratch),

@@ -180,7 +180,7 @@ impl Translator<'_, '_, '_> {
     pub fn emit_vertex(&mut self, stream: Option<u32>) -> Result<()> {
         let stream = self.stream(stream)?;
         self.store_held_outputs()?;
-        if self.flow.is_in_loop() {
+        if self.flow.open_loops > 0 {
             self.varyings.emitted_in_loop.get_or_insert(self.varyings.written);
         }
         self.builder.emit(Op::Emit(stream), &[])?;

@@ -98,7 +98,7 @@ pub fn read<'s>(
 
 impl Translator<'_, '_, '_> {
     fn line(&mut self, line: &mut Cursor) -> Result<()> {
-        let (mut place, mut word) = (line.place(), line.word()?);
+        let (mut word, mut place) = (line.word()?, line.place());
         if self.ended {
             return Err(Error::unsupported("a subroutine, or anything else after END"));
         }
@@ -115,7 +115,7 @@ impl Translator<'_, '_, '_> {
         }
         if word.bytes().all(|byte| byte.is_ascii_digit()) {
             line.expect(b':')?;
-            (place, word) = (line.place(), line.word()?);
+            (word, place) = (line.word()?, line.place());
         }
         let instruction = Instruction::parse(word, place, line)?;
         self.instruction(&instruction).map_err(|error| error.at(place))
