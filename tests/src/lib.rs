@@ -1,7 +1,9 @@
 //! Support shared by the end-to-end tests.
 
+pub mod front;
 pub mod fuzz;
 pub mod programs;
+pub mod spirv;
 
 /// Other people's code and listings, which stand beside the repository.
 pub fn shared() -> std::path::PathBuf {

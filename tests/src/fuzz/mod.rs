@@ -1,6 +1,7 @@
 //! The bodies of the fuzz targets. They live here so that each is also an ordinary seeded test.
 
 mod dksh;
+mod front;
 mod ir;
 mod nvidia;
 pub mod nvidia_instructions;
@@ -9,6 +10,7 @@ mod terascale;
 use arbitrary::{Result, Unstructured};
 
 pub use dksh::dksh;
+pub use front::{spirv, tgsi};
 pub use ir::{ir_text, programs};
 pub use nvidia::{assert_decodes_to, nvidia_decode, nvidia_encode, nvidia_listing};
 pub use terascale::{terascale_decode, terascale_encode, terascale_simulate};
@@ -26,6 +28,8 @@ pub const TARGETS: &[(&str, Body, usize)] = &[
     ("terascale_decode", terascale_decode, 1500),
     ("terascale_encode", terascale_encode, 20_000),
     ("terascale_simulate", terascale_simulate, 1500),
+    ("spirv", spirv, 3000),
+    ("tgsi", tgsi, 1000),
 ];
 
 pub fn run(body: Body, data: &[u8]) -> bool {

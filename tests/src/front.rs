@@ -1,0 +1,60 @@
+//! Reading an input into the IR, and running that.
+
+use warpsmith::internals::device::{Attributes, Device, Draw, Executor, Vertex};
+use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::interpret::Interpreter;
+use warpsmith::internals::ir::{Folding, Shader, validate};
+use warpsmith::internals::pipeline;
+use warpsmith::internals::storage::Storage;
+use warpsmith::{Error, Language, Options, Target};
+
+pub const FOLDINGS: [Folding; 3] = [Folding::Off, Folding::Exact, Folding::Inexact];
+const STORAGE_BYTES: usize = 256 << 20;
+
+pub fn options(language: Language) -> Options<'static> {
+    let mut options = Options::new(Target::from_name("sm50").unwrap());
+    options.language = language;
+    options
+}
+
+/// Panics if a front end accepts the input and makes IR that is not valid.
+pub fn read<T>(
+    input: &[u8],
+    options: &Options,
+    folding: Folding,
+    look: impl FnOnce(&Shader) -> T,
+) -> Result<T, Error> {
+    let mut memory = Vec::<u8>::with_capacity(STORAGE_BYTES);
+    let mut storage = Storage::new(memory.spare_capacity_mut())?;
+    let shader = pipeline::read(input, options, &mut storage, folding)?;
+    if let Err(error) = validate(&shader, storage.frame().arena()) {
+        panic!("{error}:\n{shader}");
+    }
+    Ok(look(&shader))
+}
+
+/// The first `N` output words of a vertex shader, given its first input words.
+pub fn run_vertex<const N: usize>(shader: &Shader, device: &mut Device, words: &[u32]) -> [u32; N] {
+    let attribute = |index| Attribute::from_index(index).unwrap();
+    let mut inputs = Attributes::default();
+    words.iter().enumerate().for_each(|(index, &word)| inputs.set(attribute(index), word));
+    let outputs =
+        Interpreter::new(shader).vertices(device, &Draw::default(), &[Vertex { index: 0, inputs }]);
+    let outputs = outputs.unwrap().remove(0);
+    std::array::from_fn(|index| outputs.get(attribute(index)))
+}
+
+pub fn bytes_of(floats: &[f32]) -> Vec<u8> {
+    floats.iter().flat_map(|float| float.to_le_bytes()).collect()
+}
+
+/// The files with an extension in the folders of one of the outside data sets.
+pub fn outside_files(set: &str, extension: &str) -> Vec<std::path::PathBuf> {
+    let entries =
+        |folder| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let files = entries(crate::shared().join(set)).flat_map(entries);
+    let files: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
+    assert!(!files.is_empty(), "no .{extension} files in {set}");
+    files
+}

@@ -1,0 +1,314 @@
+//! The SPIR-V front end.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use warpsmith::internals::device::{Binding, Device, Emission, Executor, InputPrimitive};
+use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::interpret::Interpreter;
+use warpsmith::internals::ir::{Folding, Op, Shader};
+use warpsmith::internals::verify;
+use warpsmith::{Language, Options, Specialization, Stage};
+use warpsmith_tests::front::{FOLDINGS, bytes_of, options, outside_files, read, run_vertex};
+use warpsmith_tests::spirv::{assemble, sample, samples};
+
+fn source(name: &str) -> String {
+    fs::read_to_string(sample(&format!("{name}.spvasm"))).unwrap()
+}
+
+fn edited(name: &str, old: &str, new: &str) -> Vec<u8> {
+    let text = source(name);
+    assert!(text.contains(old), "{name} lacks `{old}`");
+    assemble(&text.replacen(old, new, 1))
+}
+
+fn defaults() -> Options<'static> {
+    options(Language::Spirv)
+}
+
+fn printed(module: &[u8], options: &Options) -> Result<String, String> {
+    read(module, options, Folding::Inexact, |shader| shader.to_string())
+        .map_err(|error| error.to_string())
+}
+
+fn in_each_folding(module: &[u8], options: &Options, check: impl Fn(&Shader)) {
+    FOLDINGS.into_iter().for_each(|folding| read(module, options, folding, &check).unwrap());
+}
+
+#[track_caller]
+fn assert_refused(module: &[u8], reason: &str) {
+    let error = printed(module, &defaults()).unwrap_err();
+    assert!(error.starts_with("word ") && error.contains(reason), "{error}");
+}
+
+#[test]
+fn phis_switches_and_early_exits_give_the_right_values() {
+    let expected = [
+        [110, 0, 1, 100],
+        [111, 1, 2, 10],
+        [102, 1, 4, 3],
+        [102, 2, 4, 3],
+        [0, 3, 8, 21],
+        [10, 5, 8, 21],
+    ];
+    in_each_folding(&assemble(&source("flow")), &defaults(), |shader| {
+        for (n, expected) in (0..).zip(expected) {
+            assert_eq!(run_vertex(shader, &mut Device::default(), &[n]), expected, "n = {n}");
+        }
+    });
+}
+
+#[test]
+fn a_row_major_block_is_read_and_its_products_keep_their_order() {
+    in_each_folding(&assemble(&source("blocks")), &defaults(), |shader| {
+        let mut device = Device::default();
+        let rows = [[1., 2., 0., 0.], [3., 4., 0., 0.], [9., 0., 0., 0.], [16., 0., 0., 0.]];
+        device.uniform_buffers.insert(Binding::new(2, 5), bytes_of(rows.as_flattened()));
+        // The chain's rows are (27, 61) and (59, 133).
+        for (which, root) in [(0, 3.0), (1, 4.0)] {
+            assert_eq!(
+                run_vertex(shader, &mut device, &[which]).map(f32::from_bits),
+                [637.0, 1391.0, root]
+            );
+        }
+    });
+}
+
+#[test]
+fn a_vector_skips_a_product_of_matrices_unless_that_is_precise() {
+    let text = source("blocks")
+        .replace("%corner_again = OpLoad %float %corner", "%corner_again = OpLoad %float %address");
+    let text = text
+        .replace("%column %row 0 3", "%column %column 0 1")
+        .replace("%vec2 %one %ten", "%vec2 %ten %ten");
+    let products = |text: &str| {
+        let count = |shader: &Shader| shader.body.ops().filter(|&op| op == Op::FMul).count();
+        read(&assemble(text), &defaults(), Folding::Inexact, count).unwrap()
+    };
+    assert_eq!(products(&text), 3 * 4);
+    let precise =
+        text.replace("OpDecorate %in ", "OpDecorate %column NoContraction\nOpDecorate %in ");
+    assert!(products(&precise) > 4 * 4);
+}
+
+#[test]
+fn reflection_follows_specialisation_constants() {
+    let mut options = defaults();
+    options.specializations = &[Specialization { id: 7, bits: 4 }];
+    in_each_folding(&assemble(&source("blocks")), &options, |shader| {
+        let [block] = shader.resources[..] else { panic!("{shader}") };
+        assert_eq!((block.name, block.set, block.binding, block.size), ("scene", 2, 5, 112));
+        let members: Vec<_> =
+            block.members.iter().map(|it| (it.name, it.offset, it.size)).collect();
+        assert_eq!(members, [("turn", 0, 32), ("weights", 32, 80)]);
+        let outputs: Vec<_> =
+            shader.outputs.iter().map(|it| (it.name, it.location, it.component)).collect();
+        assert_eq!(
+            (shader.inputs[0].name, &outputs[..]),
+            ("which", &[("moved", 0, 0), ("", 0, 2)][..])
+        );
+    });
+}
+
+#[test]
+fn an_output_that_a_loop_writes_after_emitting_is_stored() {
+    let mut options = defaults();
+    options.entry_point = Some("points");
+    in_each_folding(&assemble(&source("late_output")), &options, |shader| {
+        let point = [InputPrimitive { id: 0, vertices: vec![Default::default()] }];
+        let emitted =
+            Interpreter::new(shader).geometry(&mut Device::default(), &point).unwrap().remove(0);
+        let values = emitted.iter().map(|emission| match emission {
+            Emission::Vertex { outputs, .. } => outputs.get(Attribute::GENERIC),
+            Emission::EndPrimitive { .. } => panic!("{emitted:?}"),
+        });
+        assert_eq!(values.collect::<Vec<_>>(), [1, 2]);
+    });
+}
+
+#[test]
+fn a_name_or_a_stage_chooses_the_entry_point() {
+    let choose = |name, stage| {
+        let mut options = defaults();
+        (options.entry_point, options.stage) = (name, stage);
+        let outcome = read(&assemble(&source("late_output")), &options, Folding::Exact, |shader| {
+            shader.stage
+        });
+        outcome.map_or_else(|error| error.to_string(), |stage| stage.to_string())
+    };
+    assert_eq!(choose(Some("plain"), None), "vertex");
+    assert_eq!(choose(None, Some(Stage::Geometry)), "geometry");
+    assert!(choose(None, None).starts_with("several entry points"));
+    assert_eq!(choose(Some("point"), None), "no such entry point");
+    assert_eq!(
+        choose(Some("plain"), Some(Stage::Compute)),
+        "this is a vertex shader, not a compute shader"
+    );
+}
+
+#[test]
+fn subgroup_operations_see_the_active_lanes() {
+    in_each_folding(&assemble(&source("subgroups")), &defaults(), |shader| {
+        let mut device = Device::default();
+        device.storage_buffers.insert(Binding::new(0, 0), vec![0; 8 * 16]);
+        Interpreter::new(shader).dispatch(&mut device, [1; 3]).unwrap();
+        let rows =
+            (0..8u32).flat_map(|i| [(0..i).sum(), i | 3, i.saturating_sub(2), 3 * 7 * 8 + (i ^ 2)]);
+        assert_eq!(
+            device.storage_buffers[&Binding::new(0, 0)],
+            rows.flat_map(u32::to_le_bytes).collect::<Vec<_>>()
+        );
+    });
+}
+
+#[test]
+fn a_bindless_handle_comes_from_an_integer() {
+    let text = source("textures")
+        .replace("OpLoad %Shadow %shadow", "OpConvertUToSampledImageNV %Shadow %old");
+    let text = text.replace("GLSL450\n", "GLSL450\nOpSamplerImageAddressingModeNV 32\n");
+    in_each_folding(
+        &assemble(&format!("OpCapability BindlessTextureNV\n{text}")),
+        &defaults(),
+        |shader| {
+            let body = &shader.body;
+            let handle = body.values().find(|&value| body.op(value) == Op::Bindless).unwrap();
+            assert!(matches!(body.op(body.args(handle)[0]), Op::Image { .. }), "{shader}");
+        },
+    );
+}
+
+#[test]
+fn byte_order_and_alignment_change_nothing() {
+    for name in ["flow", "blocks", "textures", "subgroups", "patch"] {
+        let module = assemble(&source(name));
+        let expected = printed(&module, &defaults()).unwrap();
+        let swapped = module.chunks(4).flat_map(|word| word.iter().rev().copied());
+        let shifted: Vec<u8> = std::iter::once(0).chain(swapped).collect();
+        assert_eq!(printed(&shifted[1..], &defaults()).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_module_that_is_cut_short_anywhere_is_refused() {
+    let module = assemble(&source("flow"));
+    (0..module.len()).for_each(|len| assert_refused(&module[..len], "malformed input"));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let cases = [
+        ("OpCapability Shader", "OpCapability Float16", "capability Float16"),
+        ("OpIAdd %uint %a %b", "OpPtrEqual %bool %a %b", "instruction OpPtrEqual"),
+        ("OpIAdd %uint %a %b", "OpIAdd %uint %a %bool", "not a value"),
+        ("OpIAdd %uint %d %c10", "OpIAdd %bool %d %c10", "wrong type"),
+        ("OpIAdd %uint %a %b", "OpIAdd %uint %a", "an operand is missing"),
+        ("OpReturnValue %chosen", "OpReturnValue %t100", "used where it is not defined"),
+        ("%c0 %before %b %loop", "%c0 %before", "a phi lacks a predecessor"),
+        ("OpLoopMerge %never %double None", "", "not structured"),
+        ("OpIMul %uint %p %c2", "OpFunctionCall %uint %returns %p", "calls itself"),
+        ("OpFunctionCall %uint %cases %n", "OpFunctionCall %uint %cases", "number of arguments"),
+        ("OpStore %out %result", "OpStore %in %n", "read-only"),
+        ("OpStore %out %result", "OpEmitVertex", "not allowed in this stage"),
+        ("%out Location 0", "%out Location 32", "limit of 32 input or output locations"),
+    ];
+    for (old, new, reason) in cases {
+        assert_refused(&edited("flow", old, new), reason);
+    }
+    assert_refused(
+        &edited("blocks", "ArrayStride 16", "RelaxedPrecision"),
+        "lacks an offset or a stride",
+    );
+    assert_refused(&edited("blocks", "Offset 32", "Offset 34"), "not aligned");
+}
+
+#[test]
+fn limits_are_named() {
+    let header = [spirv::MAGIC_NUMBER, 0x10000, 0, u32::MAX, 0].map(u32::to_le_bytes);
+    assert_refused(header.as_flattened(), "limit of 4194303 ids");
+    assert_refused(
+        &edited("blocks", "SpecConstant %uint 1", "SpecConstant %uint 99999"),
+        "scalars in one value",
+    );
+    assert_refused(
+        &edited("blocks", "SpecConstant %uint 1", "SpecConstant %uint 999999"),
+        "bytes in one variable",
+    );
+
+    let nest = |level| format!("%t{} = OpTypeArray %t{level} %c1\n", level + 1);
+    let types = format!("%t0 = OpTypeStruct\n{}%c2 =", (0..70).map(nest).collect::<String>());
+    assert_refused(&edited("flow", "%c2 =", &types), "levels of nested types");
+
+    let open = |n| {
+        format!(
+            "OpSelectionMerge %m{n} None\nOpBranchConditional %b{n} %l{n} %m{n}\n%m{n} = OpLabel\nOpReturn\n%l{n} = OpLabel\n"
+        )
+    };
+    let ifs = (0..5000).map(|n| format!("%b{n} = OpIEqual %bool %x %y\n{}", open(n)));
+    assert_refused(
+        &edited("flow", "; An arm", &format!("{}; An arm", ifs.collect::<String>())),
+        "levels of nesting",
+    );
+
+    let calls_twice = |n| {
+        let call = |result, argument| {
+            format!("%{result}{n} = OpFunctionCall %uint %f{} %{argument}{n}", n + 1)
+        };
+        let head = format!(
+            "%f{n} = OpFunction %uint None %unary\n%u{n} = OpFunctionParameter %uint\n%e{n} = OpLabel"
+        );
+        format!(
+            "{head}\n{}\n{}\nOpReturnValue %w{n}\nOpFunctionEnd\n",
+            call("v", "u"),
+            call("w", "v")
+        )
+    };
+    let text = source("flow").replace("%cases %n", "%f0 %n").replace("%cases", "%f40");
+    assert_refused(
+        &assemble(&(text + &(0..40).map(calls_twice).collect::<String>())),
+        "once calls are inlined",
+    );
+}
+
+fn piped_through(program: &str, arguments: &str, module: &[u8]) -> Vec<u8> {
+    let mut command = Command::new(program);
+    let mut child = command
+        .args(arguments.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(module).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{program} failed");
+    output.stdout
+}
+
+#[test]
+#[ignore = "needs spirv-val"]
+fn the_sample_modules_are_valid() {
+    for path in samples("spvasm") {
+        println!("{}", path.display());
+        piped_through("spirv-val", "-", &assemble(&fs::read_to_string(path).unwrap()));
+    }
+}
+
+/// The second set of passes changes no arithmetic, so the results must agree to the bit.
+#[test]
+#[ignore = "needs spirv-opt and the corpus"]
+fn the_corpus_means_the_same_after_spirv_opt() {
+    const RESTRUCTURE: &str = "--wrap-opkill --merge-return --inline-entry-points-exhaustive \
+        --scalar-replacement --convert-local-access-chains --ssa-rewrite --if-conversion --merge-blocks - -o -";
+    let mut faults = Vec::new();
+    for path in outside_files("corpus", "spv") {
+        let module = fs::read(&path).unwrap();
+        in_each_folding(&piped_through("spirv-opt", "-O - -o -", &module), &defaults(), |_| ());
+        let suite = verify::record_raw(&module, &defaults()).unwrap();
+        let restructured = piped_through("spirv-opt", RESTRUCTURE, &module);
+        let replay = |shader: &Shader| suite.replay(&mut Interpreter::new(shader));
+        if let Err(difference) = read(&restructured, &defaults(), Folding::Exact, replay).unwrap() {
+            faults.push(format!("{}: {difference}", path.display()));
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+}

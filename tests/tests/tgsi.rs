@@ -1,0 +1,129 @@
+//! The TGSI front end.
+
+use std::fs;
+
+use warpsmith::Language;
+use warpsmith::internals::device::{Binding, Device};
+use warpsmith::internals::ir::Folding;
+use warpsmith_tests::front::{FOLDINGS, bytes_of, options, outside_files, read, run_vertex};
+use warpsmith_tests::spirv::{sample, samples};
+
+fn source(name: &str) -> String {
+    fs::read_to_string(sample(&format!("{name}.tgsi"))).unwrap()
+}
+
+fn printed(text: &str) -> Result<String, String> {
+    let outcome = read(text.as_bytes(), &options(Language::Tgsi), Folding::Exact, |shader| {
+        shader.to_string()
+    });
+    outcome.map_err(|error| error.to_string())
+}
+
+#[test]
+fn swizzles_loops_doubles_and_indices_give_the_right_values() {
+    for folding in FOLDINGS {
+        let mut device = Device::default();
+        device
+            .uniform_buffers
+            .insert(Binding::new(0, 0), bytes_of(&[0., 0., 1., 2., 0., 0., 5., 6.]));
+        let inputs = [1.5, -5.0, 2.0, 4.0].map(f32::to_bits);
+        let outputs =
+            read(source("arithmetic").as_bytes(), &options(Language::Tgsi), folding, |shader| {
+                run_vertex::<12>(shader, &mut device, &inputs).map(f32::from_bits)
+            });
+        assert_eq!(
+            outputs.unwrap(),
+            [[0.5, 3., 0.5, 16.], [23., -2., 3., 10.], [1., 1.5, 16., 1.]].as_flattened()
+        );
+    }
+}
+
+#[test]
+fn units_become_resources() {
+    let text = printed(&source("textures")).unwrap();
+    let resources: Vec<_> =
+        text.lines().filter_map(|line| line.strip_prefix(".resource ")).collect();
+    let expected = [
+        r#"@0 sampled_texture "" set 0 binding 0 shape 2d_array"#,
+        r#"@1 sampled_texture "" set 0 binding 1 count 2 shape 2d"#,
+        r#"@2 sampled_texture "" set 0 binding 1 shape 2d"#,
+        r#"@3 sampled_texture "" set 0 binding 2 shape 2d"#,
+        r#"@4 image "" set 0 binding 0 shape 2d format r32ui"#,
+        r#"@5 image "" set 0 binding 1 shape buffer format rg16_snorm"#,
+        r#"@6 storage_buffer "" set 0 binding 0"#,
+    ];
+    assert_eq!(resources, expected);
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_the_same() {
+    for path in samples("tgsi") {
+        let clean = fs::read_to_string(path).unwrap();
+        let saved = format!(
+            "\u{feff}\r\n{}",
+            clean.trim_end().replace('\n', " \r\n\r\n").replace(", ", ",\t")
+        );
+        assert_eq!(printed(&saved).unwrap(), printed(&clean).unwrap());
+    }
+}
+
+#[test]
+fn mistakes_are_named_with_their_place() {
+    let cases = [
+        ("VERT", "#version 450", "line 1, column 1: malformed input: this is not TGSI"),
+        ("GENERIC[0]", "EDGEFLAG", "line 4, column 13: unsupported: this semantic"),
+        ("GENERIC[0]", "GENERIC[32]", "line 4, column 13: over the limit of 32"),
+        ("TEMP[0..2]", "TEMP[0..4000000000]", "over the limit of 65536 registers"),
+        ("TEMP[0..2]", "TEMP[0..3]", "a register is declared twice"),
+        ("0x40400000", "3.0.0", "line 10, column 39: malformed input: this is not a number"),
+        (
+            "MOV TEMP[0], IN[0]",
+            "MOVE TEMP[0], IN[0]",
+            "line 13, column 6: unsupported: this opcode",
+        ),
+        (
+            "MOV TEMP[0], IN[0]",
+            "MOV TEMP[0], IN[1]",
+            "line 13, column 19: malformed input: the register is not",
+        ),
+        (
+            "MOV TEMP[0], IN[0]",
+            "MOV TEMP[0]",
+            "line 13, column 6: malformed input: the number of operands",
+        ),
+        (
+            "MOV TEMP[0], IN[0]",
+            "MOV TEMP[0], IN[0",
+            "line 13, column 23: malformed input: a square bracket",
+        ),
+        (
+            "MOV TEMP[0], IN[0]",
+            "MOV IN[0], IN[0]",
+            "line 13, column 10: malformed input: this file cannot be",
+        ),
+        (
+            "MOV TEMP[0], IN[0]",
+            "DDX TEMP[0], IN[0]",
+            "line 13, column 6: malformed input: this stage has no",
+        ),
+        ("yxxx", "yxxq", "line 14, column 30: malformed input: this is not a swizzle"),
+        (
+            "  7:   ENDIF",
+            "  7:   ENDLOOP",
+            "line 20, column 8: malformed input: this does not close",
+        ),
+        (" 26: END", "", "line 38, column 2: malformed input: the text stops before END"),
+    ];
+    for (old, new, expected) in cases {
+        let error = printed(&source("arithmetic").replacen(old, new, 1)).unwrap_err();
+        assert!(error.contains(expected), "{new}: {error}");
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa's dumps"]
+fn mesas_dumps_read_and_validate() {
+    for path in [outside_files("tgsi", "tgsi"), outside_files("vectors", "tgsi")].concat() {
+        assert_eq!(printed(&fs::read_to_string(&path).unwrap()).err(), None, "{}", path.display());
+    }
+}
