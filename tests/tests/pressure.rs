@@ -46,8 +46,6 @@ fn hundreds_of_live_values_spill_and_run_right() {
             warpsmith::compile(case.text.as_bytes(), &case.options(), memory.spare_capacity_mut())
                 .unwrap();
         assert!(program.local_bytes > 0 && program.registers <= max_registers.unwrap_or(255));
-        assert!(
-            matches!(case.run_catching().unwrap(), Verdict::Verified(report) if report.values > 0)
-        );
+        assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
     }
 }

@@ -253,7 +253,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
                     Error::malformed("this operation has no result to name").at(parsed.place)
                 );
             }
-            body.push(parsed.op, ty, parsed.precise, &resolved)?;
+            body.push(parsed.op, ty, parsed.precise, resolved)?;
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ impl Builder<'_> {
             Op::Or if opposite(Op::Not) => self.constant(ty, ty.mask()).map(Some),
             Op::Shl | Op::Shr(_) if self.is(a, 0) => Ok(Some(a)),
             Op::Shl | Op::Shr(_) => match self.body.with_constant(b, Op::And) {
-                Some((count, mask)) if !mask as u32 % ty.bits() == 0 => {
+                Some((count, mask)) if (!mask as u32).is_multiple_of(ty.bits()) => {
                     self.emit(op, &[a, count]).map(Some)
                 }
                 _ => Ok(None),
