@@ -40,6 +40,8 @@ mod verify;
 pub use assemble::assemble;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
+#[cfg(feature = "gsh")]
+pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
 #[cfg(feature = "nvidia")]
@@ -50,6 +52,8 @@ pub use program::{CopyShader, Program};
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};
 pub use target::{Abi, Numbering, SetSlots, StageAbi, Table, Target};
+#[cfg(feature = "terascale")]
+pub use terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]

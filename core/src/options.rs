@@ -79,7 +79,8 @@ pub struct Options<'a> {
     pub feeds_geometry: bool,
     /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
     pub stream_outputs: &'a [StreamOutput],
-    /// On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
+    /// On R600, R700 and the Wii U: the push constants, or the uniforms outside blocks, are in the
+    /// constant file. The shader can then have no uniform block.
     pub uniform_registers: bool,
 }
 

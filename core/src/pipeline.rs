@@ -121,6 +121,10 @@ pub fn compile_observed<'s>(
         peak_bytes: context.storage.peak_bytes(),
         modes: shader.modes,
         usage,
+        #[cfg(feature = "gsh")]
+        uniform_registers: options.uniform_registers,
+        #[cfg(feature = "gsh")]
+        feeds_geometry: options.feeds_geometry,
     })
 }
 

@@ -29,6 +29,10 @@ pub struct Program<'s> {
     pub peak_bytes: usize,
     pub(crate) modes: Modes,
     pub(crate) usage: Usage,
+    #[cfg(feature = "gsh")]
+    pub(crate) uniform_registers: bool,
+    #[cfg(feature = "gsh")]
+    pub(crate) feeds_geometry: bool,
 }
 
 /// The program that runs in the vertex stage after a geometry shader, and exports what that has emitted.
@@ -45,7 +49,7 @@ pub struct CopyShader<'s> {
 
 impl<'s> Program<'s> {
     /// Code about which nothing else is known.
-    #[cfg(any(feature = "dksh", feature = "internals"))]
+    #[cfg(any(feature = "dksh", feature = "gsh", feature = "internals"))]
     #[doc(hidden)]
     pub fn bare(target: Target, stage: Stage, code: &'s [u8]) -> Self {
         Self {
@@ -61,6 +65,10 @@ impl<'s> Program<'s> {
             peak_bytes: 0,
             modes: Modes::default(),
             usage: Usage::default(),
+            #[cfg(feature = "gsh")]
+            uniform_registers: false,
+            #[cfg(feature = "gsh")]
+            feeds_geometry: false,
         }
     }
 

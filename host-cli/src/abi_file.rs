@@ -25,6 +25,7 @@ pub enum Preset {
     #[default]
     Generic,
     Deko3d,
+    Gx2,
 }
 
 impl From<Preset> for NamedAbi {
@@ -32,6 +33,7 @@ impl From<Preset> for NamedAbi {
         let abi = match preset {
             Preset::Generic => Abi::GENERIC,
             Preset::Deko3d => Abi::DEKO3D,
+            Preset::Gx2 => Abi::GX2,
         };
         Self { abi, preset, file: None }
     }

@@ -23,7 +23,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 pub fn main() -> ExitCode {
-    match commands::Cli::parse().perform() {
+    let cafe = commands::Cafe::recognize();
+    match cafe.map_or_else(|| commands::Cli::parse().perform(), commands::Cafe::perform) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.show();

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "dksh")]
 mod dksh;
+#[cfg(feature = "gsh")]
+mod gsh;
 #[cfg(any(feature = "nvidia", feature = "dksh", feature = "simulator"))]
 mod program_header;
 
@@ -9,3 +11,5 @@ mod program_header;
 pub use dksh::{read_dksh, write_dksh};
 #[cfg(all(feature = "nvidia", feature = "internals"))]
 pub use program_header::stack_bytes;
+#[cfg(feature = "gsh")]
+pub use gsh::{read_gsh, write_gsh};

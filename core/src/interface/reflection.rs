@@ -93,6 +93,29 @@ pub struct Member<'s> {
     pub offset: u32,
     /// Its size in bytes, or 0 for an array of unknown length.
     pub size: u32,
+    pub(crate) ty: ValueType,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scalar {
+    /// A struct, or unknown.
+    #[default]
+    Other,
+    Bool,
+    Int,
+    Uint,
+    Float,
+    Double,
+}
+
+/// A scalar, a vector or a matrix, or an array of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ValueType {
+    pub scalar: Scalar,
+    pub rows: u8,
+    pub columns: u8,
+    /// 0 unless it is an array.
+    pub elements: u32,
 }
 
 /// An input or output of a stage.
@@ -109,4 +132,5 @@ pub struct Variable<'s> {
     pub locations: u32,
     /// Whether it belongs to a patch instead of a vertex.
     pub per_patch: bool,
+    pub(crate) ty: ValueType,
 }

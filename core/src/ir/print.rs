@@ -44,7 +44,7 @@ fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) 
 }
 
 fn print_variable(keyword: &str, variable: &Variable<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    let Variable { name, location, component, locations, per_patch } = *variable;
+    let Variable { name, location, component, locations, per_patch, .. } = *variable;
     write!(f, "{keyword} {} location {location} component {component}", Quoted(name))?;
     writeln!(f, " locations {locations}{}", if per_patch { " patch" } else { "" })
 }

@@ -160,6 +160,15 @@ impl Abi {
         ..Self::GENERIC
     };
 
+    /// The Wii U's GX2: one descriptor set, and the uniforms outside blocks in block 0 or in registers.
+    pub const GX2: Self = Self {
+        numbering: Numbering::ByBinding,
+        sets: Self::DEKO3D.sets,
+        push_constant_slot: Some(0),
+        emulator_safe: true,
+        ..Self::GENERIC
+    };
+
     /// The tables of one stage.
     pub const fn stage(&self, stage: Stage) -> &StageAbi {
         &self.stages[stage as usize]

@@ -6,6 +6,7 @@ mod coalesce;
 mod conventions;
 mod emit;
 mod encode;
+mod fetch_shader;
 mod lifetimes;
 mod lower;
 mod mir;
@@ -18,6 +19,9 @@ mod spill;
 mod vectors;
 
 pub use encode::{encode_alu, encode_cf, encode_fetch};
+pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
+#[cfg(feature = "gsh")]
+pub use conventions::{Varying, Varyings};
 
 use crate::error::{Error, Result};
 use crate::interface::Stage;

@@ -61,6 +61,8 @@ impl Binary {
         let extension = files::extension(&self.file);
         let programs: Vec<Program<'_>> = if extension == "dksh" || bytes.starts_with(b"DKSH") {
             warpsmith::read_dksh(bytes)?.collect()
+        } else if extension == "gsh" || bytes.starts_with(b"Gfx2") {
+            warpsmith::read_gsh(bytes)?.collect()
         } else {
             let target = self.target.ok_or_else(|| Failure::usage("raw code needs `--target`"))?;
             return Ok(vec![raw_program(target, bytes)?]);
@@ -95,6 +97,10 @@ pub fn listing(programs: &[Program<'_>]) -> Result<String> {
             let _ = writeln!(text, "// program {index}: {stage}, {needs}");
         }
         text += &chip::disassemble(program)?;
+        if let Some(copy) = program.copy_shader {
+            let _ = writeln!(text, "// its copy shader: {} registers", copy.registers);
+            text += &chip::disassemble(&raw_program(program.target, copy.code)?)?;
+        }
     }
     Ok(text)
 }

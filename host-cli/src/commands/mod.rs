@@ -1,6 +1,7 @@
 //! The command line.
 
 mod binary;
+mod cafe;
 mod compare;
 mod compile;
 mod launch;
@@ -10,6 +11,7 @@ mod uam;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::cafe::Cafe;
 use crate::failure::{Failure, Result};
 use crate::files;
 

@@ -272,7 +272,10 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Op::TypeVoid | Op::TypeFunction => TypeInfo::bare(Kind::Empty, TypeId::WORD),
             Op::TypeBool => TypeInfo::scalar(Type::Bool, false),
             Op::TypeInt | Op::TypeFloat => match operands.get(1)? {
-                32 => TypeInfo::scalar(Type::B32, op == Op::TypeFloat),
+                32 => TypeInfo {
+                    is_signed: op == Op::TypeInt && operands.get(2)? != 0,
+                    ..TypeInfo::scalar(Type::B32, op == Op::TypeFloat)
+                },
                 64 => TypeInfo::scalar(Type::B64, op == Op::TypeFloat),
                 _ => return Err(Error::unsupported("numbers other than of 32 or 64 bits")),
             },

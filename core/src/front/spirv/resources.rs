@@ -182,13 +182,14 @@ impl<'s> Translator<'_, '_, 's> {
         let count = self.types[block].length;
         self.spend(count)?;
         let members =
-            self.lasting.slice(count as usize, Member { name: "", offset: 0, size: 0 })?;
+            self.lasting.slice(count as usize, Member { name: "", offset: 0, size: 0, ty: Default::default() })?;
         for (index, reflected) in members.iter_mut().enumerate() {
             let member = self.types.members_of(block)[index];
             *reflected = Member {
                 name: self.name(member.qualifiers.name)?,
                 offset: member.offsets[Layout::Declared],
                 size: self.types.declared_size(&member),
+                ty: self.types.reflected(member.ty),
             };
         }
         Ok(members)
@@ -221,7 +222,8 @@ impl<'s> Translator<'_, '_, 's> {
             let mut position = Position::new(global.ty, Layout::Std140);
             (position.offset, position.cache) = (block.append(extent), Cache::Constant);
             let name = self.name(global.qualifiers.name)?;
-            members.push(Member { name, offset: position.offset, size: extent.size })?;
+            let ty = self.types.reflected(global.ty);
+            members.push(Member { name, offset: position.offset, size: extent.size, ty })?;
             self.define_global(global.id, Pointer::new(Home::Buffer(id), position))?;
         }
         let resource = &mut self.shader.resources[id];

@@ -3,7 +3,7 @@
 use super::decorations::Qualifiers;
 use super::layout::{Extent, Layout, PerLayout};
 use crate::error::{Error, Result};
-use crate::interface::{ImageFormat, Shape};
+use crate::interface::{Scalar, ValueType, ImageFormat, Shape};
 use crate::ir::Type;
 use crate::storage::{Arena, List, index_type};
 
@@ -61,6 +61,7 @@ pub struct TypeInfo {
     /// The components' type, or `Void` unless this is a scalar, a vector or a matrix.
     pub scalar: Type,
     pub is_float: bool,
+    pub is_signed: bool,
     pub has_array: bool,
     pub has_opaque: bool,
     /// Whether it holds a 64-bit scalar.
@@ -111,6 +112,7 @@ impl TypeInfo {
             kind,
             scalar: Type::Void,
             is_float: false,
+            is_signed: false,
             has_array: false,
             has_opaque: false,
             has_wide: false,
@@ -195,6 +197,26 @@ impl<'f> Types<'f> {
         let inner = &self[element];
         let parts = inner.parts.saturating_mul(length).saturating_add(1);
         TypeInfo { kind, element, length, parts, depth: inner.depth + 1, ..*inner }
+    }
+
+    pub fn reflected(&self, ty: TypeId) -> ValueType {
+        let inner = &self[self[ty].innermost];
+        let scalar = match (inner.scalar, inner.is_float) {
+            (Type::Bool, _) => Scalar::Bool,
+            (Type::B32, true) => Scalar::Float,
+            (Type::B64, true) => Scalar::Double,
+            (Type::B32, false) if inner.is_signed => Scalar::Int,
+            (Type::B32, false) => Scalar::Uint,
+            _ => Scalar::Other,
+        };
+        let (rows, columns) = match inner.kind {
+            Kind::Matrix => (self[inner.element].length as u8, inner.length as u8),
+            Kind::Vector => (inner.length as u8, 1),
+            _ => (1, 1),
+        };
+        let arrays = core::iter::successors(Some(&self[ty]), |array| Some(&self[array.element]));
+        let lengths = arrays.take_while(|outer| outer.kind == Kind::Array).map(|array| array.length);
+        ValueType { scalar, rows, columns, elements: lengths.reduce(u32::saturating_mul).unwrap_or(0) }
     }
 
     pub fn vector(&self, component: TypeId, length: u32) -> Result<TypeInfo> {

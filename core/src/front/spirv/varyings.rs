@@ -210,6 +210,7 @@ impl Translator<'_, '_, '_> {
             component: qualifiers.component.unwrap_or(0),
             locations: last + 1 - location,
             per_patch: qualifiers.patch,
+            ty: self.types.reflected(global.ty),
         };
         Ok(match direction {
             Direction::In => self.shader.inputs.push(variable),

@@ -43,6 +43,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
                 name: line.quoted(self.arena)?,
                 offset: keyed(line, "offset", 0)?,
                 size: keyed(line, "size", 0)?,
+                ty: Default::default(),
             })?,
             ".input" => shader.inputs.push(self.variable(line)?)?,
             ".output" => shader.outputs.push(self.variable(line)?)?,
@@ -87,6 +88,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
             component: keyed(line, "component", 0)?,
             locations: keyed(line, "locations", 1)?,
             per_patch: line.take_keyword("patch"),
+            ty: Default::default(),
         })
     }
 }

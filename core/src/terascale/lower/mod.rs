@@ -4,6 +4,7 @@ mod bits;
 mod convert;
 mod functions;
 mod outputs;
+mod tables;
 
 use super::chip::Chip;
 use crate::error::{Error, Result};
@@ -51,6 +52,9 @@ impl Needs {
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
     let chip = &Chip::of(context.options.target)?;
     check_stage(shader, context.options, chip)?;
+    if chip.latte && context.options.abi.emulator_safe && !shader.data.is_empty() {
+        context.run("tables", shader, tables::to_arrays)?;
+    }
     let needs = Needs::of(&shader.body, chip);
     if needs.exits || outputs::are_scattered(shader) {
         context.run("outputs", shader, outputs::gather)?;

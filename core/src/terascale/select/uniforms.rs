@@ -218,8 +218,8 @@ impl<'a> Selector<'a, '_> {
         let mut blocks =
             self.declared.iter().filter(|other| is_uniform(other) && other.slot.is_some());
         let is_alone = blocks.all(|other| core::ptr::eq(other, resource)) && resource.count == 1;
-        let is_first = resource.kind == ResourceKind::PushConstants || resource.slot == Some(0);
-        self.chip.require(is_alone && is_first, "uniform blocks beside uniform registers")?;
+        let is_loose = resource.kind == ResourceKind::PushConstants;
+        self.chip.require(is_alone && is_loose, "uniform blocks beside uniform registers")?;
         if resource.size > FILE_VECTORS * VECTOR_BYTES {
             return Err(Error::limit("uniform registers", FILE_VECTORS));
         }

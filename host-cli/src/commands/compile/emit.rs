@@ -25,6 +25,8 @@ pub enum Emit {
     Dksh,
     /// A compute shader as a CUDA kernel (.cubin)
     Cubin,
+    /// Vertex and pixel shaders for GX2 on the Wii U (.gsh)
+    Gsh,
     /// A listing (.s, .asm)
     Asm,
     /// The optimised IR (.ir)
@@ -52,6 +54,7 @@ impl Emit {
             Self::Raw => &["bin"],
             Self::Dksh => &["dksh"],
             Self::Cubin => &["cubin"],
+            Self::Gsh => &["gsh"],
             Self::Asm => &["s", "asm"],
             Self::Ir => &["ir"],
             Self::Spirv => &["spv"],
@@ -81,6 +84,7 @@ impl Emit {
     pub fn abi(self) -> Option<Preset> {
         match self {
             Self::Dksh => Some(Preset::Deko3d),
+            Self::Gsh => Some(Preset::Gx2),
             _ => None,
         }
     }
@@ -90,6 +94,7 @@ impl Emit {
             (Self::Ir | Self::Spirv | Self::Json, _) => true,
             (_, Machine::Ir) => false,
             (Self::Cubin, Machine::Chip(target)) => target.isa().is_nvidia(),
+            (Self::Gsh, Machine::Chip(target)) => target.name() == "latte",
             (Self::Dksh, Machine::Chip(target)) => target.isa().is_maxwell(),
             _ => true,
         };
@@ -120,6 +125,7 @@ impl Emit {
             Self::Raw => programs[0].code.to_vec(),
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
             Self::Cubin => super::cubin::write(&programs[0])?,
+            Self::Gsh => sized(|out| warpsmith::write_gsh(&programs, out))?,
             Self::Asm => binary::listing(&programs)?.into(),
             Self::Ir => compiler.ir_text(units[0].input)?.into(),
             Self::Spirv if units[0].input.language == Language::Spirv => {

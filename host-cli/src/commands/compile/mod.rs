@@ -5,6 +5,7 @@ mod cubin;
 mod depfile;
 mod emit;
 mod reflection;
+mod terascale;
 mod unit;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use serde_json::Value;
 use warpsmith::Stage;
 
 pub use self::emit::Emit;
+pub use self::terascale::UniformMode;
 use self::unit::Compiler;
 use crate::abi_file::{self, NamedAbi, Preset};
 use crate::arguments::{self, Machine, Tuning};
@@ -34,10 +36,13 @@ pub struct Compile {
     /// The stage: vert, tesc, tese, geom, frag or comp
     #[arg(short, long, value_parser = arguments::stage)]
     pub stage: Option<Stage>,
+    /// The stage of each input, where they differ and their names need not tell.
+    #[arg(skip)]
+    pub stages: Vec<Stage>,
     /// The entry point, in a module that has several
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
-    /// Where the driver puts resources: generic, deko3d, or a JSON file [default: the container's]
+    /// Where the driver puts resources: generic, deko3d, gx2, or a JSON file [default: the container's]
     #[arg(long)]
     pub abi: Option<PathBuf>,
     #[command(flatten)]
@@ -46,6 +51,8 @@ pub struct Compile {
     tuning: Tuning,
     #[command(flatten)]
     pub glsl: glsl::Settings,
+    #[command(flatten)]
+    pub terascale: terascale::Settings,
     #[command(flatten)]
     study: Study,
 }
@@ -206,7 +213,10 @@ impl Compile {
 
     fn build(&self, job: &Job<'_>, compiler: &Compiler<'_>) -> Result<Product> {
         let inputs =
-            job.inputs.iter().map(|path| compiler.load(path)).collect::<Result<Vec<_>>>()?;
+            job.inputs.iter().enumerate();
+        let inputs = inputs.map(|(index, path)| compiler.load(path, self.stages.get(index).copied()));
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        let compiler = &compiler.with_uniform_mode(&inputs);
         let mut storages: Vec<Storage> =
             inputs.iter().map(|_| Storage::new(self.study.memory)).collect();
         let units = inputs

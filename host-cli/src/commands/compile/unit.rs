@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use warpsmith::internals::ir::Shader;
 use warpsmith::internals::pipeline::{self, Observer};
 use warpsmith::internals::verify::{self, Report};
-use warpsmith::{Error, ErrorKind, Options, Program};
+use warpsmith::{Error, ErrorKind, Options, Program, Stage};
 
-use super::{Compile, Study, counts};
+use super::{Compile, Study, UniformMode, counts};
 use crate::abi_file::{NamedAbi, Preset};
 use crate::arguments::Machine;
 use crate::failure::{Failure, Result};
@@ -19,7 +19,10 @@ use crate::input::Input;
 use crate::storage::Storage;
 use crate::{glsl, intermediate};
 
+#[derive(Clone)]
 pub struct Compiler<'a> {
+    /// Whether uniforms go to registers if all of a job's inputs allow it.
+    prefers_registers: bool,
     machine: Machine,
     options: Options<'a>,
     glsl: glsl::Settings,
@@ -45,11 +48,22 @@ impl<'a> Compiler<'a> {
         if abi.preset == Preset::Deko3d {
             glsl.defines.insert(0, ("DEKO3D".to_owned(), "100".to_owned()));
         }
-        Self { machine: command.machine(), options, glsl, study: &command.study }
+        command.terascale.apply(&mut options);
+        let usual = if abi.preset == Preset::Gx2 { UniformMode::Auto } else { UniformMode::Block };
+        let prefers_registers = command.terascale.uniform_mode.unwrap_or(usual) == UniformMode::Auto;
+        Self { prefers_registers, machine: command.machine(), options, glsl, study: &command.study }
     }
 
-    pub fn load(&self, path: &Path) -> Result<Input> {
-        Input::load(path, self.options.stage, &self.glsl)
+    pub fn load(&self, path: &Path, stage: Option<Stage>) -> Result<Input> {
+        Input::load(path, stage.or(self.options.stage), &self.glsl)
+    }
+
+    /// One mode holds for a whole draw, so it is chosen for shaders together.
+    pub fn with_uniform_mode(&self, inputs: &[Input]) -> Self {
+        let mut trial = self.clone();
+        trial.options.uniform_registers = true;
+        let compiles = |input| trial.timed(input, &mut Storage::new(None)).is_ok();
+        if self.prefers_registers && inputs.iter().all(compiles) { trial } else { self.clone() }
     }
 
     pub fn compile<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {

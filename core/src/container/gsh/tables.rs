@@ -1,0 +1,195 @@
+//! A shader's header block: its structure, reflection tables, names, and the list of pointers to patch.
+
+use super::{Form, Writer, registers};
+use crate::error::{Error, Result};
+use crate::interface::{Dimension, Resource, ResourceKind, Scalar, Stage, ValueType};
+use crate::program::Program;
+
+const TRAILER_MAGIC: u32 = u32::from_be_bytes(*b"}BLK");
+const TRAILER_BYTES: usize = 40;
+/// A pointer is one of these tags plus an offset in the block.
+const DATA_TAG: u32 = 0xd060_0000;
+const STRING_TAG: u32 = 0xca70_0000;
+const MOST_BYTES: usize = 1 << 20;
+/// Up to 4095 rounds, counting from 0 in steps of 1.
+const LOOP_CONSTANT: u32 = 0x0100_0fff;
+const LOOSE_BLOCK: &str = "__cafe_loose_uniforms";
+const NO_BLOCK: u32 = u32::MAX;
+
+/// In the order of their counts and pointers in the structure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Table {
+    Blocks,
+    Uniforms,
+    InitialValues,
+    Loops,
+    Samplers,
+    Attributes,
+}
+
+const TABLES: [Table; 6] =
+    [Table::Blocks, Table::Uniforms, Table::InitialValues, Table::Loops, Table::Samplers, Table::Attributes];
+
+/// Takes a row's name, if it has one, and its other words.
+type Row<'r> = &'r mut dyn FnMut(Option<&str>, &[u32]);
+
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    rows: u32,
+    start: usize,
+}
+
+pub struct Header<'p, 's> {
+    form: Form,
+    program: &'p Program<'s>,
+    extents: [Extent; 6],
+    strings: usize,
+    patches: usize,
+    patch_count: usize,
+}
+
+fn padded(name: &str) -> usize {
+    (name.len() + 1).next_multiple_of(4)
+}
+
+fn type_code(ty: ValueType) -> u32 {
+    let (scalar, vector, matrix) = match ty.scalar {
+        Scalar::Other => return 0,
+        Scalar::Bool => (1, 12, 0),
+        Scalar::Int => (2, 15, 0),
+        Scalar::Uint => (3, 18, 0),
+        Scalar::Float => (4, 9, 21),
+        Scalar::Double => (5, 6, 30),
+    };
+    match (u32::from(ty.columns), u32::from(ty.rows)) {
+        (columns @ 2.., rows @ 2..) => matrix + 3 * (columns - 2) + (rows - 2),
+        (_, rows @ 2..) => vector + rows - 2,
+        _ => scalar,
+    }
+}
+
+impl<'p, 's> Header<'p, 's> {
+    pub fn new(form: Form, program: &'p Program<'s>) -> Result<Self> {
+        let mut header = Self { form, program, extents: Default::default(), strings: 0, patches: 0, patch_count: 0 };
+        let mut taken = 0u32;
+        for (_, slot) in header.uniform_blocks() {
+            let bit = 1u32.unbounded_shl(slot);
+            if taken & bit != 0 {
+                return Err(Error::unsupported("two uniform blocks at one binding; loose uniforms take 0"));
+            }
+            taken |= bit;
+        }
+        let (mut at, mut string_bytes, mut pointers) = (form.structure_bytes, 0, 0);
+        for &table in header.tables() {
+            let mut extent = Extent { rows: 0, start: at };
+            header.rows(table, &mut |name, words| {
+                extent.rows += 1;
+                at += 4 * (usize::from(name.is_some()) + words.len());
+                string_bytes += name.map_or(0, padded);
+                pointers += usize::from(name.is_some());
+            });
+            pointers += usize::from(extent.rows > 0);
+            header.extents[table as usize] = extent;
+        }
+        (header.strings, header.patches, header.patch_count) = (at, at + string_bytes, pointers);
+        match header.bytes() {
+            ..MOST_BYTES => Ok(header),
+            _ => Err(Error::limit("bytes of reflection in a GSH shader", MOST_BYTES as u32)),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.patches + 4 * self.patch_count + TRAILER_BYTES
+    }
+
+    fn tables(&self) -> &'static [Table] {
+        if self.form.stage == Stage::Vertex { &TABLES } else { &TABLES[..Table::Attributes as usize] }
+    }
+
+    fn bound(&self, kinds: [ResourceKind; 2]) -> impl Iterator<Item = (&'s Resource<'s>, u32)> + use<'s> {
+        let wanted = self.program.reflection.resources.iter().filter(move |it| kinds.contains(&it.kind));
+        wanted.filter_map(|resource| Some((resource, resource.slot?)))
+    }
+
+    fn uniform_blocks(&self) -> impl Iterator<Item = (&'s Resource<'s>, u32)> + use<'s> {
+        self.bound([ResourceKind::UniformBuffer, ResourceKind::PushConstants])
+    }
+
+    fn rows(&self, table: Table, row: Row) {
+        let in_registers = self.program.uniform_registers;
+        match table {
+            Table::Blocks if !in_registers => self.uniform_blocks().for_each(|(block, slot)| {
+                let name = if block.kind == ResourceKind::PushConstants { LOOSE_BLOCK } else { block.name };
+                row(Some(name), &[slot, block.size]);
+            }),
+            Table::Uniforms => {
+                for (index, (block, _)) in (0..).zip(self.uniform_blocks()) {
+                    let index = if in_registers { NO_BLOCK } else { index };
+                    for member in block.members {
+                        let words = [type_code(member.ty), member.ty.elements.max(1), member.offset / 4, index];
+                        row(Some(member.name), &words);
+                    }
+                }
+            }
+            Table::Loops => row(None, &[0, LOOP_CONSTANT]),
+            Table::Samplers => {
+                for (texture, slot) in self.bound([ResourceKind::SampledTexture, ResourceKind::Texture]) {
+                    let kind = match texture.shape.map(|shape| shape.dimension) {
+                        Some(Dimension::D1) => 0,
+                        Some(Dimension::D3) => 3,
+                        Some(Dimension::Cube) => 4,
+                        _ => 1,
+                    };
+                    row(Some(texture.name), &[kind, slot]);
+                }
+            }
+            Table::Attributes => self.program.reflection.inputs.iter().for_each(|input| {
+                row(Some(input.name), &[type_code(input.ty), input.ty.elements, input.location]);
+            }),
+            Table::Blocks | Table::InitialValues => {}
+        }
+    }
+
+    fn all_rows(&self, row: Row) {
+        self.tables().iter().for_each(|&table| self.rows(table, row));
+    }
+
+    pub fn write(&self, writer: &mut Writer) {
+        let (start, program) = (writer.at, self.program);
+        let is_vertex = self.form.stage == Stage::Vertex;
+        writer.words(&if is_vertex { registers::vertex(program) } else { registers::pixel(program) });
+        writer.words(&[program.code.len() as u32, 0, u32::from(!program.uniform_registers)]);
+        let first_pointer = writer.at - start + 4;
+        let extents = &self.extents[..self.tables().len()];
+        for extent in extents {
+            writer.words(&[extent.rows, if extent.rows > 0 { DATA_TAG + extent.start as u32 } else { 0 }]);
+        }
+        writer.zeros_up_to(start + self.form.structure_bytes);
+
+        let mut string = self.strings;
+        self.all_rows(&mut |name, words| {
+            if let Some(name) = name {
+                writer.words(&[STRING_TAG + string as u32]);
+                string += padded(name);
+            }
+            writer.words(words);
+        });
+        self.all_rows(&mut |name, _| {
+            let end = writer.at + name.map_or(0, padded);
+            writer.bytes(name.unwrap_or_default().as_bytes());
+            writer.zeros_up_to(end);
+        });
+
+        for (index, _) in extents.iter().enumerate().filter(|(_, extent)| extent.rows > 0) {
+            writer.words(&[DATA_TAG + (first_pointer + 8 * index) as u32]);
+        }
+        let mut row = self.form.structure_bytes;
+        self.all_rows(&mut |name, words| {
+            writer.words(name.map(|_| STRING_TAG + row as u32).as_slice());
+            row += 4 * (usize::from(name.is_some()) + words.len());
+        });
+        let [strings, patches, count] = [self.strings, self.patches, self.patch_count].map(|it| it as u32);
+        writer.words(&[TRAILER_MAGIC, TRAILER_BYTES as u32, 0, patches, DATA_TAG]);
+        writer.words(&[patches - strings, DATA_TAG + strings, 0, count, DATA_TAG + patches]);
+    }
+}

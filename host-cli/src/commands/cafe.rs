@@ -1,0 +1,61 @@
+//! The command line of CafeGLSL, the Wii U's GLSL compiler, so that a Makefile changes only a name.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::Parser;
+use warpsmith::{Stage, Target};
+
+use super::compile::{Compile, Emit, UniformMode};
+use crate::arguments::Machine;
+use crate::failure::{Failure, Result};
+use crate::files;
+use crate::glsl::Flavour;
+
+/// Compiles shaders for the Wii U, as CafeGLSL does
+#[derive(Parser)]
+pub struct Cafe {
+    /// A vertex shader, also as `-vs`
+    #[arg(long, value_name = "FILE")]
+    vs: Vec<PathBuf>,
+    /// A pixel shader, also as `-ps`
+    #[arg(long, value_name = "FILE")]
+    ps: Vec<PathBuf>,
+    /// The .gsh file to write
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the code
+    #[arg(short)]
+    verbose: bool,
+    /// Where uniforms outside blocks go [default: auto]
+    #[arg(long, value_name = "MODE")]
+    uniform_mode: Option<UniformMode>,
+}
+
+impl Cafe {
+    /// `None` unless the arguments have `-vs` or `-ps`, which no other command does.
+    pub fn recognize() -> Option<Self> {
+        let is_own = |argument: &OsString| argument == "-vs" || argument == "-ps";
+        let respell = |argument: OsString| match is_own(&argument) {
+            true => ["-".as_ref(), argument.as_os_str()].into_iter().collect(),
+            false => argument,
+        };
+        std::env::args_os().any(|it| is_own(&it)).then(|| Self::parse_from(std::env::args_os().map(respell)))
+    }
+
+    pub fn perform(self) -> Result<()> {
+        let listing = self.verbose.then(|| (files::STANDARD_STREAM.into(), Emit::Asm));
+        let outputs: Vec<_> = self.output.map(|path| (path, Emit::Gsh)).into_iter().chain(listing).collect();
+        if outputs.is_empty() {
+            return Err(Failure::usage("no output; use `-o` or `-v`"));
+        }
+        let mut compile = Compile::default();
+        compile.stages = [vec![Stage::Vertex; self.vs.len()], vec![Stage::Fragment; self.ps.len()]].concat();
+        compile.inputs = [self.vs, self.ps].concat();
+        compile.target = Target::from_name("latte").map(Machine::Chip);
+        compile.abi = Some("gx2".into());
+        compile.glsl.flavour = Some(Flavour::OpenGl);
+        compile.terascale.uniform_mode = self.uniform_mode;
+        compile.perform_to(outputs)
+    }
+}
