@@ -9,7 +9,7 @@ mod program_header;
 
 #[cfg(feature = "dksh")]
 pub use dksh::{read_dksh, write_dksh};
-#[cfg(all(feature = "nvidia", feature = "internals"))]
-pub use program_header::stack_bytes;
 #[cfg(feature = "gsh")]
 pub use gsh::{read_gsh, write_gsh};
+#[cfg(all(feature = "nvidia", feature = "internals"))]
+pub use program_header::stack_bytes;

@@ -9,7 +9,9 @@ mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use image::{Channel, Dimension, ImageFormat, Shape};
-pub use reflection::{Member, Reflection, Resource, ResourceId, ResourceKind, Scalar, ValueType, Variable};
+pub use reflection::{
+    Member, Reflection, Resource, ResourceId, ResourceKind, Scalar, ValueType, Variable,
+};
 pub use stage::{DepthBound, Domain, Modes, Primitive, Spacing, Stage, Winding};
 pub use usage::Usage;
 

@@ -3,9 +3,16 @@
 use crate::error::Result;
 use crate::ir::{Body, Effect, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite};
 use crate::storage::{List, Storage};
+use crate::target::Isa;
 
 /// Roughly the instructions that a branch, with its stalls and its reconvergence, is worth.
-const MAX_COST: u32 = 10;
+const BRANCH_COST: u32 = 10;
+/// On TeraScale a branch also ends a clause, and keeps its arms from sharing groups of five slots.
+const CLAUSE_BRANCH_COST: u32 = 48;
+
+pub fn branch_cost(isa: Isa) -> u32 {
+    if isa.is_nvidia() { BRANCH_COST } else { CLAUSE_BRANCH_COST }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Plan {
@@ -13,7 +20,12 @@ enum Plan {
     Flatten { cost: u32 },
 }
 
-pub fn flatten(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
+pub fn flatten(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+    max_cost: u32,
+) -> Result<()> {
     let body = &shader.body;
     if !super::has(shader, RegionKind::If) {
         return Ok(());
@@ -22,8 +34,13 @@ pub fn flatten(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Fold
     let plans = storage.arena().slice(body.regions().len(), Plan::Keep)?;
     for (index, region) in body.regions().iter().enumerate().rev() {
         if region.kind == RegionKind::If {
-            plans[index] =
-                plan(body, region, plans, may_run_on.is_some_and(|after| region.head > after));
+            plans[index] = plan(
+                body,
+                region,
+                plans,
+                max_cost,
+                may_run_on.is_some_and(|after| region.head > after),
+            );
         }
     }
     if plans.iter().all(|&plan| plan == Plan::Keep) {
@@ -41,10 +58,10 @@ fn helpers_are_harmless_after(body: &Body) -> Option<Value> {
     body.values().rfind(notices).or(body.values().next())
 }
 
-fn plan(body: &Body, region: &Region, plans: &[Plan], may_run_on: bool) -> Plan {
+fn plan(body: &Body, region: &Region, plans: &[Plan], max_cost: u32, may_run_on: bool) -> Plan {
     let mut total = Value::range(body.phis(region.end)).len() as u32;
     let mut value = region.head.next();
-    while value < region.end && total <= MAX_COST {
+    while value < region.end && total <= max_cost {
         match body.op(value) {
             Op::If(inner) => {
                 let Plan::Flatten { cost } = plans[inner] else { return Plan::Keep };
@@ -61,7 +78,7 @@ fn plan(body: &Body, region: &Region, plans: &[Plan], may_run_on: bool) -> Plan 
         value = value.next();
     }
     let continues = body.falls_into(region.middle) || body.falls_into(region.end);
-    if total <= MAX_COST && continues { Plan::Flatten { cost: total } } else { Plan::Keep }
+    if total <= max_cost && continues { Plan::Flatten { cost: total } } else { Plan::Keep }
 }
 
 fn discards(body: &Body, value: Value) -> bool {

@@ -1,7 +1,8 @@
 //! Fuses a multiplication into the additions that use it, unless either is `precise`.
 
 use crate::error::Result;
-use crate::ir::{Body, Effect, Folding, Op, Rewriter, Shader, Value, rewrite};
+use crate::ir::{Body, Builder, Effect, Folding, Op, Rewriter, Shader, Value, rewrite};
+use crate::lower::Built;
 use crate::storage::{BitSet, Storage};
 
 const MAX_TERMS: usize = 6;
@@ -28,6 +29,25 @@ struct Sums<'a, 'f> {
 }
 
 pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
+    form_chains(shader, storage, folding, |builder, a, b, total| builder.ffma(a, b, total))
+}
+
+/// Makes the same chains for a chip whose multiply-add rounds its product, and so needs no `FFma`.
+#[cfg(feature = "terascale")]
+pub fn regroup(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
+    form_chains(shader, storage, folding, |builder, a, b, total| {
+        builder.fmul(a, b).and_then(|product| builder.fadd(total, product))
+    })
+}
+
+type MultiplyAdd = fn(&mut Builder, Value, Value, Value) -> Built;
+
+fn form_chains(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+    link: MultiplyAdd,
+) -> Result<()> {
     if folding != Folding::Inexact || !shader.body.ops().any(|op| op == Op::FAdd) {
         return Ok(());
     }
@@ -41,7 +61,7 @@ pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding
         sums.find_needed();
         for value in body.values() {
             match sums.chain(value) {
-                Some(chain) => build(rewriter, value, &chain)?,
+                Some(chain) => build(rewriter, value, &chain, link)?,
                 None => rewriter.copy(value)?,
             }
         }
@@ -49,7 +69,7 @@ pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding
     })
 }
 
-fn build(rewriter: &mut Rewriter, sum: Value, chain: &Chain) -> Result<()> {
+fn build(rewriter: &mut Rewriter, sum: Value, chain: &Chain, link: MultiplyAdd) -> Result<()> {
     rewriter.builder.set_precise(false);
     let mut total = rewriter.get(chain.addend);
     for product in chain.products.iter().rev() {
@@ -57,7 +77,7 @@ fn build(rewriter: &mut Rewriter, sum: Value, chain: &Chain) -> Result<()> {
         if product.negated {
             a = rewriter.builder.fneg(a)?;
         }
-        total = rewriter.builder.ffma(a, b, total)?;
+        total = link(&mut rewriter.builder, a, b, total)?;
     }
     rewriter.set(sum, total);
     Ok(())

@@ -10,6 +10,9 @@ mod tail_breaks;
 mod unroll;
 
 pub use fuse::fuse;
+#[cfg(feature = "terascale")]
+pub use fuse::regroup;
+#[cfg(feature = "terascale")]
 pub use tail_breaks::remove as remove_tail_breaks;
 
 use crate::error::Result;
@@ -42,7 +45,10 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         context.run("tail breaks", shader, tail_breaks::remove)?;
     }
     context.run("arrays", shader, arrays::promote)?;
-    context.run("flatten", shader, flatten::flatten)
+    let max_cost = flatten::branch_cost(context.options.target.isa);
+    context.run("flatten", shader, |shader, storage, folding| {
+        flatten::flatten(shader, storage, folding, max_cost)
+    })
 }
 
 fn has(shader: &Shader, kind: RegionKind) -> bool {

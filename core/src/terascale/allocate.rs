@@ -64,8 +64,7 @@ pub fn allocate(
             cells[temporaries + usize::from(register)][channel].free_from = u32::MAX;
         }
     }
-    let inputs = (0..mir.vars.len()).map(Var::new);
-    for var in inputs {
+    for var in (0..mir.vars.len()).map(Var::new) {
         if let Some(register) = mir.vars[var].register.filter(|_| intervals[var].start == 0) {
             book(mir, var, register, &mut cells[temporaries + usize::from(register)], intervals);
         }
@@ -89,6 +88,10 @@ pub fn allocate(
         book(mir, var, register as u8, &mut cells[index], intervals);
     }
     Ok(Some(count))
+}
+
+fn inputs(mir: &Mir) -> impl Iterator<Item = Var> {
+    (0..mir.vars.len()).map(Var::new).filter(|&var| mir.vars[var].register.is_some())
 }
 
 fn first_fit(mir: &Mir, var: Var, cells: &[[Cell; 4]], intervals: &[Interval]) -> Option<usize> {
@@ -120,6 +123,8 @@ fn find_lives<'f>(mir: &Mir, steps: &[Step], arena: Arena<'f>) -> Result<Lives<'
     let mut lifetimes = Lifetimes::new(arena, mir.vars.len())?;
     let mut written = List::with_capacity(arena, mir.vars.len());
     let mut leaves_its_clause = BitSet::new(arena, mir.vars.len())?;
+    // An input is live from the start, even if it stands for a phi that is written before it is read.
+    inputs(mir).for_each(|var| lifetimes.read(var, 1));
     let (mut time, mut clause_start) = (2, 0);
     for &step in steps {
         let (node, sources, results, ends) = match step {

@@ -6,8 +6,8 @@ use super::scratch::buffer_clause;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Attribute, Stage};
 use crate::isa::terascale::{
-    Cf, CfFlags, Channel, DataFormat, Fetch, FetchClause, FetchClauseOp, FetchType, Flow, FlowOp, Format,
-    Generation, NumberFormat, Register, Select, VertexFetch,
+    Cf, CfFlags, Channel, DataFormat, Fetch, FetchClause, FetchClauseOp, FetchType, Flow, FlowOp,
+    Format, Generation, NumberFormat, Register, Select, VertexFetch,
 };
 use crate::program::Program;
 
@@ -70,11 +70,17 @@ impl VertexAttribute {
             Uint | Sint => NumberFormat::Integer,
         };
         let data = *formats.get(usize::from(self.components).checked_sub(1)?)?;
-        Some(Format { data, number, signed: matches!(self.number, Snorm | Sint), ..Format::default() })
+        Some(Format {
+            data,
+            number,
+            signed: matches!(self.number, Snorm | Sint),
+            ..Format::default()
+        })
     }
 
     fn fetch(&self, register: u8, chip: &Chip) -> Result<Fetch> {
-        let format = self.format().ok_or(Error::unsupported("this format of a vertex attribute"))?;
+        let format =
+            self.format().ok_or(Error::unsupported("this format of a vertex attribute"))?;
         if self.buffer >= BUFFERS {
             return Err(Error::limit("vertex buffers", BUFFERS));
         }
@@ -103,20 +109,27 @@ impl VertexAttribute {
 ///
 /// # Errors
 /// If `out` is too small, [`ErrorKind::OutputTooSmall`] has the size that is needed.
-pub fn write_fetch_shader(program: &Program, attributes: &[VertexAttribute], out: &mut [u8]) -> Result<usize> {
+pub fn write_fetch_shader(
+    program: &Program,
+    attributes: &[VertexAttribute],
+    out: &mut [u8],
+) -> Result<usize> {
     let chip = &Chip::of(program.target)?;
     if program.stage != Stage::Vertex {
         return Err(ErrorKind::WrongStage { requested: Stage::Vertex, found: program.stage }.into());
     }
     let is_read = |&location: &u32| {
-        (0..4).filter_map(|part| Attribute::generic(location, part)).any(|it| program.usage.inputs.contains(it))
+        (0..4)
+            .filter_map(|part| Attribute::generic(location, part))
+            .any(|it| program.usage.inputs.contains(it))
     };
     let locations = (0..Attribute::LOCATIONS).filter(is_read);
     let (count, per_clause) = (locations.clone().count(), chip.fetches_in_a_clause());
     let clauses = count.div_ceil(per_clause);
     let start = (clauses + 1).next_multiple_of(2);
     let needed = 8 * (start + 2 * count);
-    let (units, _) = out.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?.as_chunks_mut::<8>();
+    let (units, _) =
+        out.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?.as_chunks_mut::<8>();
     units.fill([0; 8]);
 
     let op = if chip.latte { FetchClauseOp::VtxTc } else { buffer_clause(chip, true) };
@@ -129,10 +142,13 @@ pub fn write_fetch_shader(program: &Program, attributes: &[VertexAttribute], out
     for (unit, cf) in units.iter_mut().zip(clauses.chain([end])) {
         *unit = encode_cf(&cf, chip.generation)?.to_le_bytes();
     }
-    for ((register, location), place) in (1..).zip(locations).zip(units[start..].as_chunks_mut().0) {
+    for ((register, location), place) in (1..).zip(locations).zip(units[start..].as_chunks_mut().0)
+    {
         let attribute = attributes.iter().find(|attribute| attribute.location == location);
-        let attribute = attribute.ok_or(Error::malformed("the shader reads a location that no attribute has"))?;
-        *place = encode_fetch(&attribute.fetch(register, chip)?, chip.generation)?.map(u64::to_le_bytes);
+        let attribute = attribute
+            .ok_or(Error::malformed("the shader reads a location that no attribute has"))?;
+        *place =
+            encode_fetch(&attribute.fetch(register, chip)?, chip.generation)?.map(u64::to_le_bytes);
     }
     Ok(needed)
 }

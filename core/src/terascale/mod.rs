@@ -18,10 +18,10 @@ mod select;
 mod spill;
 mod vectors;
 
-pub use encode::{encode_alu, encode_cf, encode_fetch};
-pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
 #[cfg(feature = "gsh")]
 pub use conventions::{Varying, Varyings};
+pub use encode::{encode_alu, encode_cf, encode_fetch};
+pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
 
 use crate::error::{Error, Result};
 use crate::interface::Stage;
@@ -47,7 +47,7 @@ struct Attempt {
     spill_above: Option<usize>,
 }
 
-const EAGER: Pressure = Pressure { comfortable: 36, reach: 24 };
+const EAGER: Pressure = Pressure { comfortable: 32, reach: 16 };
 const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4 };
 
 /// Each is slower than the one before. All but huge shaders fit at the first.

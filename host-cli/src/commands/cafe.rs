@@ -40,17 +40,21 @@ impl Cafe {
             true => ["-".as_ref(), argument.as_os_str()].into_iter().collect(),
             false => argument,
         };
-        std::env::args_os().any(|it| is_own(&it)).then(|| Self::parse_from(std::env::args_os().map(respell)))
+        std::env::args_os()
+            .any(|it| is_own(&it))
+            .then(|| Self::parse_from(std::env::args_os().map(respell)))
     }
 
     pub fn perform(self) -> Result<()> {
         let listing = self.verbose.then(|| (files::STANDARD_STREAM.into(), Emit::Asm));
-        let outputs: Vec<_> = self.output.map(|path| (path, Emit::Gsh)).into_iter().chain(listing).collect();
+        let outputs: Vec<_> =
+            self.output.map(|path| (path, Emit::Gsh)).into_iter().chain(listing).collect();
         if outputs.is_empty() {
             return Err(Failure::usage("no output; use `-o` or `-v`"));
         }
         let mut compile = Compile::default();
-        compile.stages = [vec![Stage::Vertex; self.vs.len()], vec![Stage::Fragment; self.ps.len()]].concat();
+        compile.stages =
+            [vec![Stage::Vertex; self.vs.len()], vec![Stage::Fragment; self.ps.len()]].concat();
         compile.inputs = [self.vs, self.ps].concat();
         compile.target = Target::from_name("latte").map(Machine::Chip);
         compile.abi = Some("gx2".into());

@@ -8,6 +8,7 @@ mod machine_code;
 mod outputs;
 mod scripts;
 mod switch;
+mod wii_u;
 
 use std::fs;
 use std::path::{Path, PathBuf};

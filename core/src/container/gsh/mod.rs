@@ -36,8 +36,20 @@ struct Form {
 }
 
 const FORMS: [Form; 2] = [
-    Form { stage: Stage::Vertex, header_block: 3, code_block: 5, register_words: 52, structure_bytes: 0x134 },
-    Form { stage: Stage::Fragment, header_block: 6, code_block: 7, register_words: 41, structure_bytes: 0xe8 },
+    Form {
+        stage: Stage::Vertex,
+        header_block: 3,
+        code_block: 5,
+        register_words: 52,
+        structure_bytes: 0x134,
+    },
+    Form {
+        stage: Stage::Fragment,
+        header_block: 6,
+        code_block: 7,
+        register_words: 41,
+        structure_bytes: 0xe8,
+    },
 ];
 
 /// Writes as much as the buffer has room for, and counts all of it.
@@ -49,7 +61,9 @@ struct Writer<'o> {
 
 impl Writer<'_> {
     fn bytes(&mut self, bytes: &[u8]) {
-        if let Some(place) = self.out.get_mut(self.at..).and_then(|rest| rest.get_mut(..bytes.len())) {
+        if let Some(place) =
+            self.out.get_mut(self.at..).and_then(|rest| rest.get_mut(..bytes.len()))
+        {
             place.copy_from_slice(bytes);
         }
         self.at += bytes.len();
@@ -114,8 +128,12 @@ fn check(programs: &[Program]) -> Result<()> {
         return Err(Error::malformed("a GSH file needs a program"));
     }
     programs.iter().try_for_each(|program| match program.stage {
-        _ if program.target.name() != "latte" => Err(Error::unsupported("a GSH file for any target but latte")),
-        _ if !program.data.is_empty() => Err(Error::unsupported("constant data in a GSH file; use the GX2 ABI")),
+        _ if program.target.name() != "latte" => {
+            Err(Error::unsupported("a GSH file for any target but latte"))
+        }
+        _ if !program.data.is_empty() => {
+            Err(Error::unsupported("constant data in a GSH file; use the GX2 ABI"))
+        }
         Stage::Vertex | Stage::Fragment if !program.feeds_geometry => Ok(()),
         _ => Err(Error::unsupported("geometry shaders in a GSH file")),
     })

@@ -1,10 +1,12 @@
 //! Finds the shaders in a file, as GX2's loader does.
 
 use super::registers::{
-    ATTRIBUTE_SEMANTICS, COLOUR_MASK, FIRST_SEMANTIC, NO_SEMANTIC, OUTPUT_SEMANTICS, PIXEL_INPUTS, PixelInput,
-    Resources,
+    ATTRIBUTE_SEMANTICS, COLOUR_MASK, FIRST_SEMANTIC, NO_SEMANTIC, OUTPUT_SEMANTICS, PIXEL_INPUTS,
+    PixelInput, Resources,
 };
-use super::{BLOCK_MAGIC, BLOCK_VERSION, END_BLOCK, FILE_MAGIC, FILE_VERSION, FORMS, Form, HEADER_BYTES};
+use super::{
+    BLOCK_MAGIC, BLOCK_VERSION, END_BLOCK, FILE_MAGIC, FILE_VERSION, FORMS, Form, HEADER_BYTES,
+};
 use crate::error::{Error, Place, Result};
 use crate::interface::{Attribute, AttributeSet, Interpolation, Stage, Usage};
 use crate::program::Program;
@@ -90,16 +92,21 @@ fn list(header: &[u8], start: usize, most: usize) -> impl Iterator<Item = u32> {
 fn insert_semantic(set: &mut AttributeSet, semantic: u8) {
     let location = semantic.checked_sub(FIRST_SEMANTIC).unwrap_or(semantic);
     if semantic != NO_SEMANTIC {
-        (0..4).filter_map(|component| Attribute::generic(location.into(), component)).for_each(|it| set.insert(it));
+        (0..4)
+            .filter_map(|component| Attribute::generic(location.into(), component))
+            .for_each(|it| set.insert(it));
     }
 }
 
 fn vertex_usage(header: &[u8]) -> Usage {
     let mut usage = Usage::default();
-    list(header, ATTRIBUTE_SEMANTICS, 32).for_each(|location| insert_semantic(&mut usage.inputs, location as u8));
+    list(header, ATTRIBUTE_SEMANTICS, 32)
+        .for_each(|location| insert_semantic(&mut usage.inputs, location as u8));
     let outputs = list(header, OUTPUT_SEMANTICS, 10).flat_map(u32::to_le_bytes);
     outputs.for_each(|semantic| insert_semantic(&mut usage.outputs, semantic));
-    (0..4).filter_map(|component| Attribute::POSITION.offset(component)).for_each(|it| usage.outputs.insert(it));
+    (0..4)
+        .filter_map(|component| Attribute::POSITION.offset(component))
+        .for_each(|it| usage.outputs.insert(it));
     usage
 }
 
@@ -111,12 +118,16 @@ fn pixel_usage(header: &[u8]) -> Usage {
     for input in list(header, PIXEL_INPUTS, 32).take(count as usize).map(PixelInput) {
         insert_semantic(&mut usage.inputs, input.semantic());
         match input.interpolation() {
-            Interpolation::Perspective => insert_semantic(&mut usage.perspective_inputs, input.semantic()),
+            Interpolation::Perspective => {
+                insert_semantic(&mut usage.perspective_inputs, input.semantic())
+            }
             Interpolation::Linear => insert_semantic(&mut usage.linear_inputs, input.semantic()),
             Interpolation::Flat => {}
         }
     }
-    let position = (0..4).filter(|_| has_position).filter_map(|component| Attribute::POSITION.offset(component));
+    let position = (0..4)
+        .filter(|_| has_position)
+        .filter_map(|component| Attribute::POSITION.offset(component));
     position.for_each(|it| usage.inputs.insert(it));
     let colours = (0..32).filter(|bit| word(header, COLOUR_MASK) >> bit & 1 != 0);
     colours.filter_map(Attribute::from_index).for_each(|it| usage.outputs.insert(it));

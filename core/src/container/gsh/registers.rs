@@ -21,7 +21,7 @@ const LIST_WORDS: usize = 32;
 
 bitfield! {
     /// `SQ_PGM_RESOURCES_VS` and `_PS`.
-    pub struct Resources(u32);
+    pub struct Resources(pub u32);
     pub registers, set_registers: 7, 0;
     pub stack_entries, set_stack_entries: 15, 8;
     _, set_nan_clamps_to_zero: 21;
@@ -59,7 +59,7 @@ bitfield! {
 
 bitfield! {
     /// `SPI_PS_INPUT_CNTL`.
-    pub struct PixelInput(u32);
+    pub struct PixelInput(pub u32);
     pub u8, semantic, set_semantic: 7, 0;
     pub flat, set_flat: 10;
     _, set_centroid: 11;
@@ -89,7 +89,9 @@ fn semantic(varying: Varying) -> u8 {
 
 /// A bit for each of the `count` attributes from `first` on that the set has.
 fn mask(set: &AttributeSet, first: Attribute, count: u32) -> u32 {
-    (0..count).filter(|&n| first.offset(n).is_some_and(|it| set.contains(it))).fold(0, |mask, n| mask | 1 << n)
+    (0..count)
+        .filter(|&n| first.offset(n).is_some_and(|it| set.contains(it)))
+        .fold(0, |mask, n| mask | 1 << n)
 }
 
 fn low_bits(count: u32) -> u32 {
@@ -121,7 +123,11 @@ pub fn vertex(program: &Program) -> Registers {
     registers.extend([resources(program), 0, (parameters - 1) << 1, parameters.div_ceil(4)]);
     registers.extend(semantics.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     registers.extend([vertex_outputs(program), !low_bits(attributes), attributes]);
-    extend_list(&mut registers, inputs.iter().map(|input| input.index() as u32), NO_SEMANTIC.into());
+    extend_list(
+        &mut registers,
+        inputs.iter().map(|input| input.index() as u32),
+        NO_SEMANTIC.into(),
+    );
     registers.extend(if parameters <= FEW_PARAMETERS { [0, 14, 16] } else { [0, 2, 4] });
     registers
 }
@@ -187,13 +193,25 @@ pub fn pixel(program: &Program) -> Registers {
     depth.set_discards(usage.discards);
 
     let targets = varyings(&usage.outputs);
-    let enabled = targets.iter().fold(0, |bits, target| bits | 1u32.unbounded_shl(target.index() as u32));
+    let enabled =
+        targets.iter().fold(0, |bits, target| bits | 1u32.unbounded_shl(target.index() as u32));
     let exports_depth = mask(&usage.outputs, Attribute::DEPTH, 2) != 0;
     let exports = 2 * u32::from(targets.count()).max(1) + u32::from(exports_depth);
     let mut registers = Registers::new();
-    registers.extend([resources(program), exports, control.0 as u32, (control.0 >> 32) as u32, count]);
+    registers.extend([
+        resources(program),
+        exports,
+        control.0 as u32,
+        (control.0 >> 32) as u32,
+        count,
+    ]);
     extend_list(&mut registers, inputs.iter().map(|varying| pixel_input(program, varying).0), 0);
-    registers.extend([mask(&usage.outputs, Attribute::GENERIC, 32), enabled, depth.0, has_position.into()]);
+    registers.extend([
+        mask(&usage.outputs, Attribute::GENERIC, 32),
+        enabled,
+        depth.0,
+        has_position.into(),
+    ]);
     registers
 }
 

@@ -27,8 +27,14 @@ enum Table {
     Attributes,
 }
 
-const TABLES: [Table; 6] =
-    [Table::Blocks, Table::Uniforms, Table::InitialValues, Table::Loops, Table::Samplers, Table::Attributes];
+const TABLES: [Table; 6] = [
+    Table::Blocks,
+    Table::Uniforms,
+    Table::InitialValues,
+    Table::Loops,
+    Table::Samplers,
+    Table::Attributes,
+];
 
 /// Takes a row's name, if it has one, and its other words.
 type Row<'r> = &'r mut dyn FnMut(Option<&str>, &[u32]);
@@ -70,12 +76,21 @@ fn type_code(ty: ValueType) -> u32 {
 
 impl<'p, 's> Header<'p, 's> {
     pub fn new(form: Form, program: &'p Program<'s>) -> Result<Self> {
-        let mut header = Self { form, program, extents: Default::default(), strings: 0, patches: 0, patch_count: 0 };
+        let mut header = Self {
+            form,
+            program,
+            extents: Default::default(),
+            strings: 0,
+            patches: 0,
+            patch_count: 0,
+        };
         let mut taken = 0u32;
         for (_, slot) in header.uniform_blocks() {
             let bit = 1u32.unbounded_shl(slot);
             if taken & bit != 0 {
-                return Err(Error::unsupported("two uniform blocks at one binding; loose uniforms take 0"));
+                return Err(Error::unsupported(
+                    "two uniform blocks at one binding; loose uniforms take 0",
+                ));
             }
             taken |= bit;
         }
@@ -103,11 +118,19 @@ impl<'p, 's> Header<'p, 's> {
     }
 
     fn tables(&self) -> &'static [Table] {
-        if self.form.stage == Stage::Vertex { &TABLES } else { &TABLES[..Table::Attributes as usize] }
+        if self.form.stage == Stage::Vertex {
+            &TABLES
+        } else {
+            &TABLES[..Table::Attributes as usize]
+        }
     }
 
-    fn bound(&self, kinds: [ResourceKind; 2]) -> impl Iterator<Item = (&'s Resource<'s>, u32)> + use<'s> {
-        let wanted = self.program.reflection.resources.iter().filter(move |it| kinds.contains(&it.kind));
+    fn bound(
+        &self,
+        kinds: [ResourceKind; 2],
+    ) -> impl Iterator<Item = (&'s Resource<'s>, u32)> + use<'s> {
+        let wanted =
+            self.program.reflection.resources.iter().filter(move |it| kinds.contains(&it.kind));
         wanted.filter_map(|resource| Some((resource, resource.slot?)))
     }
 
@@ -119,21 +142,32 @@ impl<'p, 's> Header<'p, 's> {
         let in_registers = self.program.uniform_registers;
         match table {
             Table::Blocks if !in_registers => self.uniform_blocks().for_each(|(block, slot)| {
-                let name = if block.kind == ResourceKind::PushConstants { LOOSE_BLOCK } else { block.name };
+                let name = if block.kind == ResourceKind::PushConstants {
+                    LOOSE_BLOCK
+                } else {
+                    block.name
+                };
                 row(Some(name), &[slot, block.size]);
             }),
             Table::Uniforms => {
                 for (index, (block, _)) in (0..).zip(self.uniform_blocks()) {
                     let index = if in_registers { NO_BLOCK } else { index };
                     for member in block.members {
-                        let words = [type_code(member.ty), member.ty.elements.max(1), member.offset / 4, index];
+                        let words = [
+                            type_code(member.ty),
+                            member.ty.elements.max(1),
+                            member.offset / 4,
+                            index,
+                        ];
                         row(Some(member.name), &words);
                     }
                 }
             }
             Table::Loops => row(None, &[0, LOOP_CONSTANT]),
             Table::Samplers => {
-                for (texture, slot) in self.bound([ResourceKind::SampledTexture, ResourceKind::Texture]) {
+                for (texture, slot) in
+                    self.bound([ResourceKind::SampledTexture, ResourceKind::Texture])
+                {
                     let kind = match texture.shape.map(|shape| shape.dimension) {
                         Some(Dimension::D1) => 0,
                         Some(Dimension::D3) => 3,
@@ -157,12 +191,19 @@ impl<'p, 's> Header<'p, 's> {
     pub fn write(&self, writer: &mut Writer) {
         let (start, program) = (writer.at, self.program);
         let is_vertex = self.form.stage == Stage::Vertex;
-        writer.words(&if is_vertex { registers::vertex(program) } else { registers::pixel(program) });
+        writer.words(&if is_vertex {
+            registers::vertex(program)
+        } else {
+            registers::pixel(program)
+        });
         writer.words(&[program.code.len() as u32, 0, u32::from(!program.uniform_registers)]);
         let first_pointer = writer.at - start + 4;
         let extents = &self.extents[..self.tables().len()];
         for extent in extents {
-            writer.words(&[extent.rows, if extent.rows > 0 { DATA_TAG + extent.start as u32 } else { 0 }]);
+            writer.words(&[
+                extent.rows,
+                if extent.rows > 0 { DATA_TAG + extent.start as u32 } else { 0 },
+            ]);
         }
         writer.zeros_up_to(start + self.form.structure_bytes);
 
@@ -188,7 +229,8 @@ impl<'p, 's> Header<'p, 's> {
             writer.words(name.map(|_| STRING_TAG + row as u32).as_slice());
             row += 4 * (usize::from(name.is_some()) + words.len());
         });
-        let [strings, patches, count] = [self.strings, self.patches, self.patch_count].map(|it| it as u32);
+        let [strings, patches, count] =
+            [self.strings, self.patches, self.patch_count].map(|it| it as u32);
         writer.words(&[TRAILER_MAGIC, TRAILER_BYTES as u32, 0, patches, DATA_TAG]);
         writer.words(&[patches - strings, DATA_TAG + strings, 0, count, DATA_TAG + patches]);
     }

@@ -181,8 +181,10 @@ impl<'s> Translator<'_, '_, 's> {
         }
         let count = self.types[block].length;
         self.spend(count)?;
-        let members =
-            self.lasting.slice(count as usize, Member { name: "", offset: 0, size: 0, ty: Default::default() })?;
+        let members = self.lasting.slice(
+            count as usize,
+            Member { name: "", offset: 0, size: 0, ty: Default::default() },
+        )?;
         for (index, reflected) in members.iter_mut().enumerate() {
             let member = self.types.members_of(block)[index];
             *reflected = Member {

@@ -3,7 +3,7 @@
 use super::decorations::Qualifiers;
 use super::layout::{Extent, Layout, PerLayout};
 use crate::error::{Error, Result};
-use crate::interface::{Scalar, ValueType, ImageFormat, Shape};
+use crate::interface::{ImageFormat, Scalar, Shape, ValueType};
 use crate::ir::Type;
 use crate::storage::{Arena, List, index_type};
 
@@ -215,8 +215,14 @@ impl<'f> Types<'f> {
             _ => (1, 1),
         };
         let arrays = core::iter::successors(Some(&self[ty]), |array| Some(&self[array.element]));
-        let lengths = arrays.take_while(|outer| outer.kind == Kind::Array).map(|array| array.length);
-        ValueType { scalar, rows, columns, elements: lengths.reduce(u32::saturating_mul).unwrap_or(0) }
+        let lengths =
+            arrays.take_while(|outer| outer.kind == Kind::Array).map(|array| array.length);
+        ValueType {
+            scalar,
+            rows,
+            columns,
+            elements: lengths.reduce(u32::saturating_mul).unwrap_or(0),
+        }
     }
 
     pub fn vector(&self, component: TypeId, length: u32) -> Result<TypeInfo> {

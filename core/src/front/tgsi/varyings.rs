@@ -249,6 +249,7 @@ impl Translator<'_, '_, '_> {
             component,
             locations: 1,
             per_patch,
+            ty: Default::default(),
         })?)
     }
 

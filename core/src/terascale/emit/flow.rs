@@ -10,11 +10,14 @@ use crate::terascale::mir::Marker;
 /// The driver's field counts entries of four elements, whatever the chip's own entry size.
 const COUNTED_ENTRY: u32 = 4;
 const MAX_ENTRIES: u32 = 255;
+const MAX_POPS: usize = 7;
 
 pub struct Nesting<'f> {
     /// For each open region, the address of its `JUMP`, `ELSE` or loop start, and where its breaks begin.
     open: List<'f, (usize, usize)>,
     breaks: List<'f, usize>,
+    /// The branches that go past the last pop, from the innermost if that it closes.
+    past_pop: heapless::Vec<usize, MAX_POPS>,
     loops: u32,
     pushes: u32,
     most_elements: u32,
@@ -23,7 +26,7 @@ pub struct Nesting<'f> {
 impl<'f> Nesting<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
         let (open, breaks) = (List::new(arena), List::new(arena));
-        Self { open, breaks, loops: 0, pushes: 0, most_elements: 0 }
+        Self { open, breaks, past_pop: heapless::Vec::new(), loops: 0, pushes: 0, most_elements: 0 }
     }
 
     pub fn entries(&self) -> u32 {
@@ -101,8 +104,7 @@ impl Emitter<'_, '_> {
             }
             Marker::EndIf => {
                 let (branch, _) = self.close()?;
-                self.pop()?;
-                self.aim(branch, self.out.cf.len(), 1);
+                self.pop(branch)?;
                 self.nesting.pushes -= 1;
             }
             Marker::Loop | Marker::Block => {
@@ -130,15 +132,33 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
-    fn pop(&mut self) -> Result<()> {
+    /// Ifs that end together share one pop, and a branch past it pops for itself and for those around it.
+    fn pop(&mut self, branch: usize) -> Result<()> {
         let here = self.out.cf.len();
+        let aims_here = |&address: &usize| matches!(self.out.cf[address], Cf::Flow(flow) if flow.address as usize == here);
+        let follows_pop = self.nesting.past_pop.last().is_some_and(aims_here);
+        let has_room = !self.nesting.past_pop.is_full();
         match self.out.cf.last_mut() {
+            Some(Cf::Alu(clause)) if follows_pop && clause.op == AluClauseOp::PopAfter => {
+                clause.op = AluClauseOp::Pop2After;
+            }
+            Some(Cf::Flow(pop)) if follows_pop && has_room && pop.op == FlowOp::Pop => {
+                pop.pop_count += 1
+            }
             Some(Cf::Alu(clause))
                 if clause.op == AluClauseOp::Plain && self.last_target != Some(here) =>
             {
                 clause.op = AluClauseOp::PopAfter;
+                self.nesting.past_pop.clear();
             }
-            _ => _ = self.flow(FlowOp::Pop, here + 1, 1)?,
+            _ => {
+                self.flow(FlowOp::Pop, here + 1, 1)?;
+                self.nesting.past_pop.clear();
+            }
+        }
+        self.nesting.past_pop.extend([branch]);
+        for (pops, branch) in (1..).zip(self.nesting.past_pop.clone().into_iter().rev()) {
+            self.aim(branch, self.out.cf.len(), pops);
         }
         Ok(())
     }

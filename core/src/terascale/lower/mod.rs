@@ -27,6 +27,7 @@ struct Needs {
     division: bool,
     conversions: bool,
     expansion: bool,
+    regrouping: bool,
 }
 
 impl Needs {
@@ -37,6 +38,7 @@ impl Needs {
             needs.pairs |= inst.ty == Type::B64;
             match inst.op {
                 Op::Halt => needs.exits = true,
+                Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
                 Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
                 Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, chip),
                 _ => {
@@ -47,6 +49,16 @@ impl Needs {
         }
         needs
     }
+}
+
+/// Whether a term that is no product is added to a sum of products, which then takes a step more than if
+/// it had started from that term.
+fn ends_a_sum(body: &Body, value: Value) -> bool {
+    let is_product = |term: Value| body.op(term) == Op::FMul;
+    let is_sum =
+        |&term: &Value| body.made_by(term, Op::FAdd).is_some_and(|[_, last]| is_product(last));
+    let terms = body.args(value);
+    !terms.iter().copied().any(is_product) && terms.iter().any(is_sum)
 }
 
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
@@ -74,6 +86,9 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     }
     if needs.division {
         context.run("division", shader, lower_division)?;
+    }
+    if needs.regrouping {
+        context.run("regroup", shader, opt::regroup)?;
     }
     if needs.conversions {
         context.run("conversions", shader, |shader, storage, folding| {

@@ -22,15 +22,23 @@ pub fn to_arrays(shader: &mut Shader, storage: &mut Storage, folding: Folding) -
                 let words = data.get(start as usize..).unwrap_or_default().as_chunks().0;
                 for (offset, &word) in (0..bytes).step_by(4).zip(words) {
                     let value = rewriter.builder.u32(u32::from_le_bytes(word))?;
-                    rewriter.builder.emit(Op::Store { offset, cache: Cache::Cached }, &[handle, zero, value])?;
+                    rewriter
+                        .builder
+                        .emit(Op::Store { offset, cache: Cache::Cached }, &[handle, zero, value])?;
                 }
             }
         }
         rewriter.replace_each(|builder, value, args| {
             Ok(match old.op(value) {
                 Op::Table { start, bytes } => Some(builder.emit(array(start, bytes), &[])?),
-                Op::Load { offset, .. } if matches!(builder.body().op(args[0]), Op::Array { .. }) => {
-                    Some(builder.emit_typed(Op::Load { offset, cache: Cache::Cached }, old.ty(value), args)?)
+                Op::Load { offset, .. }
+                    if matches!(builder.body().op(args[0]), Op::Array { .. }) =>
+                {
+                    Some(builder.emit_typed(
+                        Op::Load { offset, cache: Cache::Cached },
+                        old.ty(value),
+                        args,
+                    )?)
                 }
                 _ => None,
             })

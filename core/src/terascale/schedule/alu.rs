@@ -78,10 +78,16 @@ impl<'f> Scheduler<'_, 'f> {
 
     /// Whether a `DOT4` in place of `links` nodes is likely to shorten the block.
     pub(super) fn dot_pays(&self, first: usize, links: usize) -> bool {
+        /// Slots that groups must be expected to leave empty, for each that the `DOT4` wastes.
+        const MARGIN: u32 = 3;
         let width = 4 + u32::from(self.chip.has_t_slot());
-        let height = u32::from(self.graph.items[first].height);
-        let _ = links;
-        height * width > self.waiting_slots
+        let (height, links) = (u32::from(self.graph.items[first].height), links as u32);
+        // Chains that are as urgent as one another overlap, while their `DOT4`s would queue.
+        let ready =
+            self.ready_alu.iter().take(8).map(|ready| self.graph.items[ready.item as usize]);
+        let rivals = ready.filter(|item| !item.done && u32::from(item.height) + 1 >= height);
+        height * width > self.waiting_slots + MARGIN * (4 - links)
+            && (rivals.count() as u32) < links
     }
 
     fn place(

@@ -4,8 +4,8 @@ use super::Selector;
 use super::survey::position_component;
 use crate::error::{Error, Result};
 use crate::ir::{Number, Op, Rounding, Sign, Value};
-use crate::isa::terascale::{AluOp, OutputScale};
-use crate::terascale::mir::{Arg, Compute, NodeId, Purpose, Work};
+use crate::isa::terascale::{AluOp, Generation, OutputScale};
+use crate::terascale::mir::{Arg, Compute, Kind, NodeId, Purpose, Work};
 use crate::terascale::prune::always_writes;
 
 const WORD_BITS: u32 = 32;
@@ -63,7 +63,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// The node of a float operation, if an output modifier can go on it or on a copy of it.
+    /// The node of a float operation that has one reader, and so can take an output modifier.
     fn modifiable(&self, value: Value) -> Option<(NodeId, Compute)> {
         use Op::{FAdd, FCos, FCosTurns, FExp2, FFma, FLog2, FMax, FMin, FMul, FRcp, FRound, FRsq};
         let op = self.body.op(value);
@@ -72,23 +72,18 @@ impl Selector<'_, '_> {
                 op,
                 Op::FSqrt | FExp2 | FLog2 | Op::FSin | FCos | Op::FSinTurns | FCosTurns
             );
-        let (_, node, compute) = self.producer(value).filter(|_| gives_float)?;
+        let (_, node, compute) =
+            self.producer(value).filter(|_| gives_float && self.uses[value] == 1)?;
         (self.lows[value].is_plain() && !compute.clamp).then_some((node, compute))
     }
 
-    /// Gives a node other modifiers, in place if nothing else reads it as it is.
     fn modify(&mut self, value: Value, node: NodeId, compute: Compute) -> Result<Arg> {
-        if self.uses[value] == 1 {
-            self.mir.nodes[node].work = Work::Alu(compute);
-            return Ok(self.lows[value]);
-        }
-        let sources = self.mir.sources(&self.mir.nodes[node]);
-        let mut sources: heapless::Vec<Arg, 3> = sources.iter().copied().take(3).collect();
-        self.compute(compute, &mut sources)
+        self.mir.nodes[node].work = Work::Alu(compute);
+        Ok(self.lows[value])
     }
 
     fn saturate(&mut self, x: Value) -> Result<Arg> {
-        match self.modifiable(x).filter(|_| self.uses[x] == 1) {
+        match self.modifiable(x) {
             Some((node, compute)) => self.modify(x, node, Compute { clamp: true, ..compute }),
             None => {
                 let clamp = Compute { clamp: true, ..Compute::new(AluOp::Mov, Purpose::Plain) };
@@ -111,14 +106,27 @@ impl Selector<'_, '_> {
         };
         if scale != OutputScale::None
             && !self.body.inst(value).precise
-            && self.uses[a] == 1
             && let Some((node, compute)) = self.modifiable(a)
             && !compute.has_modifiers()
             && !always_writes(compute.op)
         {
             return self.modify(a, node, Compute { scale, ..compute });
         }
+        self.relieve_ports(a, b)?;
         self.rounding_operation(value, AluOp::MulIeee, &mut [self.float(a), self.float(b)])
+    }
+
+    /// A product of two uniforms takes both of a group's constant ports. One that is read often, as in a
+    /// product of matrices, is better off in a register.
+    fn relieve_ports(&mut self, a: Value, b: Value) -> Result<()> {
+        const OFTEN: u32 = 4;
+        let is_uniform = |value: Value| matches!(self.lows[value].kind, Kind::Uniform | Kind::File);
+        let later = a.max(b);
+        if is_uniform(a) && is_uniform(b) && self.uses[later] >= OFTEN && later >= self.block_start
+        {
+            self.lows[later] = self.alu(AluOp::Mov, [self.lows[later]])?;
+        }
+        Ok(())
     }
 
     /// The factors of a term that is a product, and how many other readers the product has.
@@ -168,8 +176,9 @@ impl Selector<'_, '_> {
                 self.alu(by_sign(sign(from), AluOp::IntToFlt, AluOp::UintToFlt), [extended])
             }
             (Number::F32, _) => {
-                // From Evergreen on, how the conversion rounds depends on its form and its slot.
-                let truncates = rounding == Rounding::Zero && !self.chip.is_late();
+                // On Evergreen, how the conversion rounds depends on its form and its slot.
+                let truncates =
+                    rounding == Rounding::Zero && self.chip.generation != Generation::Evergreen;
                 let is_whole = matches!(self.body.op(x), Op::FRound(_));
                 let whole = match truncates || is_whole {
                     true => self.float(x),

@@ -124,7 +124,7 @@ impl Selector<'_, '_> {
     fn ring_input(&mut self, attribute: Attribute, vertex: Value) -> Result<Arg> {
         let word = ring_word(attribute).ok_or(self.chip.lacks("this built-in input"))? as u32;
         let index =
-            self.remembered(super::Key::Scaled(vertex, 0), |this| this.vertex_offset(vertex))?;
+            self.remembered(super::Key::Vertex(vertex), |this| this.vertex_offset(vertex))?;
         let ring = Buffer { number: self.resources.ring, element: Arg::UNUSED };
         self.fetched_word(ring, index, word / 4 * 16, word as usize % 4)
     }

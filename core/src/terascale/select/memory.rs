@@ -194,8 +194,6 @@ impl Selector<'_, '_> {
         index: [Arg; 4],
     ) -> Result<()> {
         let is_fragment = self.stage == Stage::Fragment;
-        let stages = "writing to memory outside fragment and compute shaders";
-        self.chip.require(is_fragment || self.stage == Stage::Compute, stages)?;
         let rat =
             u32::from(target.number) + if is_fragment { self.survey.colours.max(1) } else { 0 };
         if rat >= RATS {

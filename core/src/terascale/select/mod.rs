@@ -49,6 +49,8 @@ enum Key {
     Scaled(Value, u32),
     /// That, plus a row, and no more than a limit.
     Row { offset: Value, unit: u32, row: u32, most: u32 },
+    /// An input vertex's offset in the ring.
+    Vertex(Value),
     /// The first of four words that were fetched from a buffer.
     Words { buffer: u8, element: Arg, index: Arg, offset: u32 },
 }
@@ -139,6 +141,9 @@ impl Selector<'_, '_> {
     fn instruction(&mut self, value: Value) -> Result<()> {
         let (op, args) = (self.body.op(value), self.body.args(value));
         self.lows[value] = match op {
+            Op::Const(bits) if self.body.ty(value) == Type::Bool => {
+                Arg::constant((bits.get() as u32).wrapping_neg())
+            }
             Op::Const(bits) => {
                 if let Some(high) = self.highs.get_mut(value.index()) {
                     *high = Arg::constant((bits.get() >> 32) as u32);
@@ -146,7 +151,9 @@ impl Selector<'_, '_> {
                 Arg::constant(bits.get() as u32)
             }
             Op::Resource(_) | Op::Shared | Op::Array { .. } | Op::Table { .. } => return Ok(()),
-            Op::Phi | Op::CubeSnap(_) | Op::Unreachable => return Ok(()),
+            Op::Phi | Op::CubeSnap(_) => return Ok(()),
+            // Lowering has turned each halt that a lane can reach into a break.
+            Op::Halt | Op::Unreachable => return Ok(()),
             Op::If(_)
             | Op::Else(_)
             | Op::Block(_)

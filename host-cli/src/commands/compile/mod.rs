@@ -212,9 +212,9 @@ impl Compile {
     }
 
     fn build(&self, job: &Job<'_>, compiler: &Compiler<'_>) -> Result<Product> {
+        let inputs = job.inputs.iter().enumerate();
         let inputs =
-            job.inputs.iter().enumerate();
-        let inputs = inputs.map(|(index, path)| compiler.load(path, self.stages.get(index).copied()));
+            inputs.map(|(index, path)| compiler.load(path, self.stages.get(index).copied()));
         let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let compiler = &compiler.with_uniform_mode(&inputs);
         let mut storages: Vec<Storage> =

@@ -39,7 +39,8 @@ fn stream_output(text: &str) -> Result<StreamOutput, &'static str> {
     let parse = || {
         let (text, stream) = text.split_once('@').unwrap_or((text, "0"));
         let (source, place) = text.split_once(':')?;
-        let ((location, components), (buffer, offset)) = (source.split_once('.')?, place.split_once('+')?);
+        let ((location, components), (buffer, offset)) =
+            (source.split_once('.')?, place.split_once('+')?);
         Some(StreamOutput {
             location: if location == "position" { None } else { Some(location.parse().ok()?) },
             component: "xyzw".find(components).filter(|_| !components.is_empty())? as u32,
@@ -49,5 +50,7 @@ fn stream_output(text: &str) -> Result<StreamOutput, &'static str> {
             offset: offset.parse().ok()?,
         })
     };
-    parse().ok_or("expected a location, adjacent components, a buffer and an offset, such as 2.yz:0+16")
+    parse().ok_or(
+        "expected a location, adjacent components, a buffer and an offset, such as 2.yz:0+16",
+    )
 }

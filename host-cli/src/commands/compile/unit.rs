@@ -50,7 +50,8 @@ impl<'a> Compiler<'a> {
         }
         command.terascale.apply(&mut options);
         let usual = if abi.preset == Preset::Gx2 { UniformMode::Auto } else { UniformMode::Block };
-        let prefers_registers = command.terascale.uniform_mode.unwrap_or(usual) == UniformMode::Auto;
+        let prefers_registers =
+            command.terascale.uniform_mode.unwrap_or(usual) == UniformMode::Auto;
         Self { prefers_registers, machine: command.machine(), options, glsl, study: &command.study }
     }
 
