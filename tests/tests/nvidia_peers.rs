@@ -295,7 +295,13 @@ fn compare_mesa(target: Target, path: &Path, name: &str) -> Result<u64, String> 
             let positions = offsets.map(|offset| ((offset + 8) as f32 / 16.0).to_bits());
             driver.set_constants(0x1a0, &positions.collect::<Vec<_>>());
         }
-        compare(shader, &mut driver, terms(name, target))
+        let result = compare(shader, &mut driver, terms(name, target));
+        // Mesa learned only later to store the primitive id and the layer apart.
+        if name == "triangles.geom" && target.isa().is_maxwell() {
+            assert!(result.unwrap_err().contains("vector store at the primitive id"));
+            return Ok(0);
+        }
+        result
     })
 }
 

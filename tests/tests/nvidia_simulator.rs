@@ -11,11 +11,14 @@ const PROLOGUE: &str = "S2R R0, SR_TID.X;
     IADD.X R7, RZ, c[0x0][0x144];";
 
 /// Gives a statement that has no control code one that is safe whatever follows.
-fn timed(statement: &str) -> String {
+fn timed(statement: &str, target: Target) -> String {
     const QUEUED: [&str; 5] = ["S2R ", "LD", "MUFU", "B2R", "ALD"];
     let statement = statement.trim().trim_end_matches(';');
     if statement.is_empty() || statement.ends_with(':') || statement.contains("stall=") {
         return format!("{statement}\n");
+    }
+    if target.name() == "sm20" {
+        return format!("{statement};\n");
     }
     let barrier = match statement {
         _ if statement.starts_with("ST") => " rd=0",
@@ -29,7 +32,8 @@ fn timed(statement: &str) -> String {
 fn run_on(target: &str, threads: u32, body: &str) -> Result<Vec<u32>, String> {
     let target = Target::from_name(target).unwrap();
     let text = format!("{PROLOGUE}\n{body}\nST.E [R6], R2 | EXIT");
-    let listing: String = text.split(['|', '\n']).map(timed).collect();
+    let listing: String =
+        text.split(['|', '\n']).map(|statement| timed(statement, target)).collect();
     let mut storage = vec![MaybeUninit::uninit(); 1 << 20];
     let launch = Launch {
         target,
@@ -141,4 +145,16 @@ fn a_barrier_counts_the_warps_that_are_left() {
 fn a_three_way_sum_can_carry_two() {
     let body = "MOV32I R1, 0xffffffff | IADD3 RZ.CC, R1, R1, R0 | IADD3.X R2, RZ, RZ, RZ;";
     assert_eq!(run(3, body).unwrap(), [1, 1, 2]);
+}
+
+#[test]
+fn one_lane_at_a_time_holds_a_lock() {
+    let body = "STS [RZ], RZ | SSY end;
+        again: LDSLK P0, R2, [RZ] | @P0 IADD R1, R2, 0x1 | @P0 STSUL [RZ], R1 | @!P0 BRA again;
+        NOP.S;
+        end:";
+    assert_eq!(run_on("sm20", 4, body).unwrap(), [0, 1, 2, 3]);
+    let trap = |body| run_on("sm20", 2, body).unwrap_err();
+    assert!(trap("LDSLK P0, R2, [RZ] | STSUL [RZ], R2;").contains("lane 1 does not hold the lock"));
+    assert!(trap("LDSLK P0, R2, [RZ];").contains("locked"));
 }

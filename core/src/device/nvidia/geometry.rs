@@ -65,6 +65,10 @@ impl Geometry<'_> {
 }
 
 impl Pipeline for Geometry<'_> {
+    fn emits(&self) -> bool {
+        true
+    }
+
     fn special(&self, lane: usize, register: SpecialReg) -> Option<u32> {
         self.inputs.special(lane, register)
     }

@@ -119,6 +119,11 @@ pub trait Pipeline {
         absent("output primitives")
     }
 
+    /// Whether this is the geometry stage.
+    fn emits(&self) -> bool {
+        false
+    }
+
     /// Whether the lanes are quads of pixels, which have derivatives.
     fn has_quads(&self) -> bool {
         false

@@ -16,6 +16,8 @@ use crate::target::Isa;
 /// one means nothing. Here it is the logical address, moved up and marked with its side.
 const PHYSICAL_SHIFT: u32 = 12;
 
+const PRIMITIVE_ID: u32 = 0x60;
+
 fn physical_mark(output: bool) -> u32 {
     if output { 0xa5b } else { 0x5a7 }
 }
@@ -75,6 +77,13 @@ impl Execution<'_, '_> {
 
     pub(super) fn store_attributes(&mut self, attributes: Attributes) -> Result {
         let access = self.accesses(Attributes { output: true, ..attributes }, 2)?;
+        let is_fragile =
+            self.isa.is_maxwell() && self.host.pipeline.emits() && attributes.words > 1;
+        if is_fragile && self.lanes.into_iter().any(|lane| access(lane).address == PRIMITIVE_ID) {
+            return Err(fault!(
+                "a geometry shader's vector store at the primitive id fails on Maxwell"
+            ));
+        }
         for word in 0..attributes.words.into() {
             let values = self.word(1, word)?;
             for lane in self.lanes {
