@@ -3,8 +3,8 @@
 use std::mem::MaybeUninit;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::isa::nvidia::{Control, Instruction, Op, Src};
-use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes, encode};
+use warpsmith::internals::isa::nvidia::{CacheOp, Control, Instruction, Op, Src};
+use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes};
 use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::internals::target::Isa;
 use warpsmith::{Error, Limits, Target};
@@ -51,15 +51,20 @@ fn control(u: &mut Unstructured) -> Result<Control> {
     Ok(Control { stall, yields, write_barrier, read_barrier, wait, reuse, sched })
 }
 
-/// Two known faults in the reading of Fermi's layout: it takes atomics of types that the chip lacks,
-/// and lists only 20 bits of a reduction's absolute address.
-fn is_misread(isa: Isa, word: u64) -> bool {
-    let read = decode(isa, word, 0).filter(|_| isa < Isa::Sm35).map(|it| it.instruction);
-    read.is_some_and(|it| match it.op {
-        Op::Red(atomic) if it.src[0] == Src::RZ && atomic.offset >> 20 != 0 => true,
-        Op::Atom(_) | Op::Red(_) => encode(isa, &it, 0).is_err(),
+/// The words of which a listing is known to lose bits: the address of an `.IVALL` and the top of a
+/// reduction's absolute address before Maxwell, and, as in nvdisasm, the negation of a zero in `VADD`.
+fn is_misprinted(isa: Isa, word: u64) -> bool {
+    let Some(Instruction { op, src: [a, b, ..], .. }) =
+        decode(isa, word, 0).map(|it| it.instruction)
+    else {
+        return false;
+    };
+    match op {
+        Op::Cctl { op: CacheOp::InvalidateAll, offset, .. } => a != Src::RZ || offset != 0,
+        Op::Red(atomic) => !isa.is_maxwell() && a == Src::RZ && atomic.offset >> 20 != 0,
+        Op::Vadd { .. } => b == Src::imm(0).with_neg(true),
         _ => false,
-    })
+    }
 }
 
 /// Valid words, words that are a few bits off, and words of noise.
@@ -72,7 +77,7 @@ fn code(target: Target, u: &mut Unstructured) -> Result<Vec<u8>> {
             *u.choose(&[0, noise[0], noise[0] & noise[1] & noise[2], 1 << (noise[0] % 64)])?;
         let word = encoded(target.isa(), writer.address(), u)?.map_or(0, |(_, word)| word);
         let word = word ^ noise;
-        if is_misread(target.isa(), word) {
+        if is_misprinted(target.isa(), word) {
             continue;
         }
         // On Fermi this bit marks a short form.
