@@ -1,6 +1,7 @@
 //! What the caller can choose about a compilation.
 
 use crate::interface::Stage;
+use crate::pipeline::OptionalPass;
 use crate::target::{Abi, Target};
 
 /// The language of the input.
@@ -75,6 +76,8 @@ pub struct Options<'a> {
     pub opt_level: OptLevel,
     /// The most registers that the code may use, if fewer than the chip has.
     pub max_registers: Option<u32>,
+    /// A bit for each [`OptionalPass`].
+    pub(crate) skipped: u8,
     /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
     pub feeds_geometry: bool,
     /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
@@ -85,6 +88,16 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn skip(&mut self, pass: OptionalPass) {
+        self.skipped |= 1 << pass as u8;
+    }
+
+    pub(crate) fn skips(&self, pass: OptionalPass) -> bool {
+        self.skipped >> pass as u8 & 1 != 0
+    }
+
     /// Fully optimised code from SPIR-V, for the generic ABI.
     pub const fn new(target: Target) -> Self {
         Self {
@@ -96,6 +109,7 @@ impl Options<'_> {
             specializations: &[],
             opt_level: OptLevel::Full,
             max_registers: None,
+            skipped: 0,
             feeds_geometry: false,
             stream_outputs: &[],
             uniform_registers: false,

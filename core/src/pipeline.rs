@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::Reflection;
+use crate::interface::{Reflection, named_enum};
 use crate::ir::{Denormals, Folding, Shader};
 use crate::options::{OptLevel, Options};
 use crate::program::{CopyShader, Program};
@@ -15,6 +15,18 @@ pub type Observer<'o> = dyn FnMut(&'static str, &Shader<'_>) -> Result<()> + 'o;
 
 /// The name under which the observer sees the IR that the back end gets.
 pub const FINAL: &str = "final";
+
+named_enum! {
+    /// The optimisations that can be left out one by one.
+    OptionalPass {
+        TailBreaks = "tail-breaks",
+        Unroll = "unroll",
+        Arrays = "arrays",
+        Flatten = "flatten",
+        Fuse = "fuse",
+        Schedule = "schedule",
+    }
+}
 
 /// What the passes of one compilation share.
 pub struct Context<'c, 's> {
@@ -55,6 +67,9 @@ impl<'s> Context<'_, 's> {
         shader: &mut Shader<'s>,
         pass: impl FnOnce(&mut Shader<'s>, &mut Storage<'s>, Folding) -> Result<()>,
     ) -> Result<()> {
+        if OptionalPass::from_name(name).is_some_and(|pass| self.options.skips(pass)) {
+            return Ok(());
+        }
         let folding = self.folding();
         pass(shader, &mut self.storage, folding)?;
         self.observe(name, shader)

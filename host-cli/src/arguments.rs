@@ -1,5 +1,6 @@
 //! Arguments that several commands share, and the spellings of their values.
 
+use warpsmith::internals::pipeline::OptionalPass;
 use warpsmith::{Abi, OptLevel, Options, Specialization, Stage, Target};
 
 /// What `-t` names where the IR can stand in for a chip.
@@ -29,6 +30,9 @@ pub struct Tuning {
     /// Use at most this many registers, and spill the rest
     #[arg(long, value_name = "N")]
     max_registers: Option<u32>,
+    /// Leave out one optimisation, to find the one at fault
+    #[arg(long, value_name = "PASS", value_parser = optional_pass)]
+    skip: Vec<OptionalPass>,
     /// Set a specialisation constant: true, false, 7, -7, 0x7, 7.0, or 7.0lf for a double
     #[arg(long = "spec", value_name = "ID=VALUE", value_parser = specialization)]
     specializations: Vec<Specialization>,
@@ -43,6 +47,7 @@ impl Tuning {
         options.abi = abi;
         options.opt_level = self.opt_level.unwrap_or_default();
         options.max_registers = self.max_registers;
+        self.skip.iter().for_each(|&pass| options.skip(pass));
         options.specializations = &self.specializations;
         options
     }
@@ -101,6 +106,11 @@ pub fn extent(text: &str) -> Result<[u32; 3], &'static str> {
         [Some(x), Some(y), Some(z)] if parts.next().is_none() => Ok([x, y, z]),
         _ => Err("expected one to three positive numbers, such as 64,1,1"),
     }
+}
+
+fn optional_pass(name: &str) -> std::result::Result<OptionalPass, String> {
+    let names = || OptionalPass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ");
+    OptionalPass::from_name(name).ok_or_else(|| format!("expected one of {}", names()))
 }
 
 fn specialization(text: &str) -> Result<Specialization, &'static str> {

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::ir::{self, Body, Shader};
 use crate::isa::nvidia::{Op, Src};
 use crate::options::OptLevel;
-use crate::pipeline::{Context, Machine};
+use crate::pipeline::{Context, Machine, OptionalPass};
 use crate::storage::Arena;
 use crate::target::Isa;
 
@@ -32,7 +32,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
         registers,
         free_registers: RegisterFile::of(isa).free,
         clobbers: Default::default(),
-        schedules: options.opt_level > OptLevel::None,
+        schedules: options.opt_level > OptLevel::None && !options.skips(OptionalPass::Schedule),
     };
 
     let mut routines = [const { None }; Routine::ALL.len()];

@@ -23,7 +23,7 @@ pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Re
     }
     context.run("gradients", shader, lower::lower_gradients)?;
     if !isa.is_maxwell() {
-        context.run("image formats", shader, lower::unpack_image_loads)?;
+        context.run("image-formats", shader, lower::unpack_image_loads)?;
     }
     context.run("cubes", shader, lower::normalize_cubes)?;
     context.run("atomics", shader, |shader, storage, folding| {
@@ -31,7 +31,7 @@ pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Re
             lacks_atomic(isa, op, ty, space)
         })
     })?;
-    context.run("double functions", shader, lower::double::reduce_functions)?;
+    context.run("double-functions", shader, lower::double::reduce_functions)?;
     context.run("division", shader, lower::lower_division)?;
     context.run("arithmetic", shader, |shader, storage, folding| {
         lower_arithmetic(shader, storage, folding, isa)

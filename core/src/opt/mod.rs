@@ -31,7 +31,7 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
             })
         })?;
     }
-    context.run("tail breaks", shader, tail_breaks::remove)?;
+    context.run("tail-breaks", shader, tail_breaks::remove)?;
     for _ in 0..UNROLL_ROUNDS {
         let mut changed = false;
         if has(shader, RegionKind::Loop) {
@@ -42,7 +42,7 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         if !changed {
             break;
         }
-        context.run("tail breaks", shader, tail_breaks::remove)?;
+        context.run("tail-breaks", shader, tail_breaks::remove)?;
     }
     context.run("arrays", shader, arrays::promote)?;
     let max_cost = flatten::branch_cost(context.options.target.isa);

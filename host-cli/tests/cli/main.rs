@@ -3,6 +3,7 @@
 #![cfg(feature = "glsl")]
 
 mod bad_input;
+mod diagrams;
 mod glsl;
 mod machine_code;
 mod outputs;

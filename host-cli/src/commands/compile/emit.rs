@@ -6,13 +6,13 @@ use std::path::Path;
 use clap::ValueEnum;
 use warpsmith::{Error, ErrorKind, Language, Program};
 
-use super::reflection;
 use super::unit::{Compiler, Unit};
+use super::{diagrams, reflection};
 use crate::abi_file::Preset;
 use crate::arguments::Machine;
 use crate::commands::binary;
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::{files, intermediate};
 
 /// What both consoles ask of the address of code.
 const ARRAY_ALIGNMENT: usize = 256;
@@ -31,6 +31,10 @@ pub enum Emit {
     Asm,
     /// The optimised IR (.ir)
     Ir,
+    /// The optimised IR's flow graph, for Graphviz (.dot)
+    Dot,
+    /// The optimised IR with its live ranges (.ranges)
+    Ranges,
     /// The SPIR-V of a GLSL shader, for a program that compiles at run time (.spv)
     Spirv,
     /// A C array (.h, .c)
@@ -57,6 +61,8 @@ impl Emit {
             Self::Gsh => &["gsh"],
             Self::Asm => &["s", "asm"],
             Self::Ir => &["ir"],
+            Self::Dot => &["dot"],
+            Self::Ranges => &["ranges"],
             Self::Spirv => &["spv"],
             Self::C => &["h", "c"],
             Self::Rust => &["rs"],
@@ -91,7 +97,7 @@ impl Emit {
 
     pub fn admit(self, machine: Machine, inputs: usize) -> Result<()> {
         let suits = match (self, machine) {
-            (Self::Ir | Self::Spirv | Self::Json, _) => true,
+            (Self::Ir | Self::Dot | Self::Ranges | Self::Spirv | Self::Json, _) => true,
             (_, Machine::Ir) => false,
             (Self::Cubin, Machine::Chip(target)) => target.isa().is_nvidia(),
             (Self::Gsh, Machine::Chip(target)) => target.name() == "latte",
@@ -105,7 +111,12 @@ impl Emit {
                 machine.name()
             )));
         }
-        if inputs > 1 && matches!(self, Self::Raw | Self::Ir | Self::Spirv | Self::Cubin) {
+        if inputs > 1
+            && matches!(
+                self,
+                Self::Raw | Self::Ir | Self::Dot | Self::Ranges | Self::Spirv | Self::Cubin
+            )
+        {
             return Err(Failure::usage(format!(
                 "{format} output holds one shader; use `--out-dir`"
             )));
@@ -127,7 +138,13 @@ impl Emit {
             Self::Cubin => super::cubin::write(&programs[0])?,
             Self::Gsh => sized(|out| warpsmith::write_gsh(&programs, out))?,
             Self::Asm => binary::listing(&programs)?.into(),
-            Self::Ir => compiler.ir_text(units[0].input)?.into(),
+            Self::Ir => compiler.show_ir(units[0].input, intermediate::text)?.into(),
+            Self::Dot => compiler
+                .show_ir(units[0].input, |shader| diagrams::flow_graph(&shader.body))?
+                .into(),
+            Self::Ranges => compiler
+                .show_ir(units[0].input, |shader| diagrams::live_ranges(&shader.body))?
+                .into(),
             Self::Spirv if units[0].input.language == Language::Spirv => {
                 units[0].input.bytes.clone()
             }

@@ -3,6 +3,7 @@
 mod counts;
 mod cubin;
 mod depfile;
+mod diagrams;
 mod emit;
 mod reflection;
 mod terascale;

@@ -141,12 +141,12 @@ impl<'a> Compiler<'a> {
     }
 
     /// The optimised IR, before it is lowered for a chip.
-    pub fn ir_text(&self, input: &Input) -> Result<String> {
+    pub fn show_ir(&self, input: &Input, show: fn(&Shader<'_>) -> String) -> Result<String> {
         let options = input.options(self.options);
         let text = Storage::new(None).lend(|memory| {
             let (shader, _) =
                 intermediate::read(&input.bytes, &options, memory, &mut |_, _| Ok(()))?;
-            Ok(intermediate::text(&shader))
+            Ok(show(&shader))
         });
         text.map_err(|error| input.blame(error))
     }
