@@ -86,6 +86,23 @@ const MAXWELL: &[Case] = &[
     ["stack-growth", "PBK end | top: | PCNT top | @P0 BRK | ? | end: | EXIT", "CONT", "BRA top"],
 ];
 
+#[rustfmt::skip]
+const KEPLER: &[Case] = &[
+    ["read-too-soon", "MOV R0, R1; sched=? | FADD R2, R0, R0 | EXIT", "0x28", "0x27"],
+    ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | @P0 EXIT | EXIT", "0x2c", "0x2b"],
+    ["read-too-soon", "@P0 MOV R0, R1; sched=0x20 | ? EXIT; sched=0x20 | MOV R2, R0 | EXIT", "@P0", "@P1"],
+    ["read-before-wait", "TEX R0, R4, 0x0, 2D, 0x1 | TEX R1, R4, 0x0, 2D, 0x1 | TEXDEPBAR ? | MOV R2, R0 | EXIT", "0x1", "0x2"],
+    ["write-before-wait", "TEX R0, R4, 0x0, 2D, 0x3 | MOV ?, R2 | EXIT", "R4", "R1"],
+    ["dual-issue", "MOV R0, R1; sched=0x04 | MOV R2, R1; sched=? | EXIT", "0x20", "0x04"],
+    ["dual-issue", "?; sched=0x04 | EXIT", "NOP", "@P0 EXIT"],
+];
+
+#[rustfmt::skip]
+const BEFORE_MAXWELL: &[Case] = &[
+    ["stack-mismatch", "? end | MOV.S R0, R1 | end: | EXIT", "SSY", "PBK"],
+    ["register-alignment", "LDL.64 ?, [R0] | EXIT", "R2", "R3"],
+];
+
 fn assert_cases(target: &str, cases: &[Case]) {
     let mut limits = Limits::default();
     limits.registers = Some(32);
@@ -102,6 +119,23 @@ fn assert_cases(target: &str, cases: &[Case]) {
 #[test]
 fn each_maxwell_rule_catches_its_fault() {
     assert_cases("sm50", MAXWELL);
+}
+
+#[test]
+fn each_fermi_and_kepler_rule_catches_its_fault() {
+    for target in ["sm30", "sm35"] {
+        assert_cases(target, KEPLER);
+    }
+    for target in ["sm20", "sm30", "sm35"] {
+        assert_cases(target, BEFORE_MAXWELL);
+    }
+}
+
+#[test]
+fn a_kepler_control_word_must_have_its_marker() {
+    let mut code = assemble("sm35", "EXIT");
+    code[7] = 0;
+    assert_eq!(findings(&code, "sm35", Limits::default())[0].rule, "control-code");
 }
 
 #[test]
