@@ -160,8 +160,8 @@ impl Operands<'_> {
             return Ok([IDENTITY_SAMPLE_MAP, POISON, POISON, POISON]);
         }
         let (mut texel, offset) = (texel_at(shape, words), self.offset(lane)?);
-        for axis in 0..shape.dimension.coordinates() {
-            texel.at[axis] = texel.at[axis].wrapping_add(offset[axis]);
+        for (at, offset) in texel.at.iter_mut().zip(offset).take(shape.dimension.coordinates()) {
+            *at = at.wrapping_add(offset);
         }
         *if shape.multisampled { &mut texel.sample } else { &mut texel.level } = words[3];
         Ok(self.texture.load(texel))
