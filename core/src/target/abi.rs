@@ -96,10 +96,11 @@ const COMPUTE_UNIFORM_BANKS: u32 = 6;
 const fn generic_stage(uniform_banks: u32) -> StageAbi {
     StageAbi {
         uniform_banks,
-        uniform_addresses: table(0x100, 96),
-        storage_buffers: table(0x400, 128),
-        images: table(0xc00, 256),
-        textures: table(0x1000, 4096),
+        // First, since independent disassemblers confirm only the low 8 bits of Kepler's handle field.
+        textures: table(0x20, 4096),
+        uniform_addresses: table(0x4100, 96),
+        storage_buffers: table(0x4400, 128),
+        images: table(0x4c00, 256),
         image_records: table(0x5000, 128),
     }
 }
