@@ -67,7 +67,7 @@ fn argument_count(program: &Program<'_>) -> u32 {
 
 /// The records of an `.nv.info` section, by nvdisasm's names for them.
 #[derive(Clone, Copy)]
-enum Info {
+enum Record {
     ParamCbank = 0x0a,
     Reqntid = 0x10,
     KparamInfo = 0x17,
@@ -76,7 +76,7 @@ enum Info {
     Regcount = 0x2f,
 }
 
-fn record(info: Info, words: &[u32]) -> Vec<u8> {
+fn record(info: Record, words: &[u32]) -> Vec<u8> {
     const SIZED: u32 = 4;
     let head = SIZED | (info as u32) << 8 | (size_of_val(words) as u32) << 16;
     [&[head], words].concat().into_iter().flat_map(u32::to_le_bytes).collect()
@@ -88,17 +88,17 @@ fn kernel_info(program: &Program<'_>, first_argument: u32, count: u32) -> Result
     const ARGUMENT: u32 = ARGUMENT_BYTES << 18 | 0x1_f000;
     let bytes = count * ARGUMENT_BYTES;
     // Multi2Sim expects this record first.
-    let mut info = record(Info::ParamCbank, &[BANK_SYMBOL, bytes << 16 | first_argument]);
-    info.extend([HALF_WORD, Info::CbankParamSize as u8, bytes as u8, 0]);
+    let mut info = record(Record::ParamCbank, &[BANK_SYMBOL, bytes << 16 | first_argument]);
+    info.extend([HALF_WORD, Record::CbankParamSize as u8, bytes as u8, 0]);
     for index in (0..count).rev() {
         info.extend(record(
-            Info::KparamInfo,
+            Record::KparamInfo,
             &[0, (index * ARGUMENT_BYTES) << 16 | index, ARGUMENT],
         ));
     }
-    info.extend(record(Info::Reqntid, &program.workgroup_size()));
+    info.extend(record(Record::Reqntid, &program.workgroup_size()));
     info.extend(record(
-        Info::CrsStackSize,
+        Record::CrsStackSize,
         &[warpsmith::internals::container::stack_bytes(program)?],
     ));
     Ok(info)
@@ -169,7 +169,7 @@ pub fn write(program: &Program<'_>) -> Result<Vec<u8>> {
     text.sh_info = program.registers << 24 | KERNEL_SYMBOL;
     let text = text.id();
 
-    let registers = record(Info::Regcount, &[KERNEL_SYMBOL, program.registers]);
+    let registers = record(Record::Regcount, &[KERNEL_SYMBOL, program.registers]);
     section(&mut file, ".nv.info", bytes(registers), none).sh_link_section = symbols;
     let mut own_section = |name: &str, data, flags| {
         let section = section(&mut file, name, data, flags);
