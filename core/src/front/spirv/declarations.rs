@@ -344,8 +344,8 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             }
             _ => None,
         };
-        let given =
-            self.request.options.specializations.iter().rfind(|given| Some(given.id) == key);
+        let all = self.request.options.specializations;
+        let given = key.and_then(|key| all.iter().rfind(|given| given.id == key));
         let bits = given.map_or(default, |given| given.bits);
         require(self.types[ty].kind == Kind::Scalar)?;
         let value = match self.types[ty].scalar {

@@ -183,20 +183,47 @@ pub struct Leaves {
     /// Each composite under way, with the index of its next part.
     open: heapless::Vec<(Position, u32), MAX_DEPTH>,
     start: Option<Position>,
+    /// Nearly all leaves are components of a vector, which are simply counted off.
+    next_leaf: Position,
+    leaves_left: u32,
+    stride: u32,
 }
 
 impl Leaves {
     #[inline]
     pub fn new(start: Position) -> Self {
-        Self { open: heapless::Vec::new(), start: Some(start) }
+        let open = heapless::Vec::new();
+        Self { open, start: Some(start), next_leaf: start, leaves_left: 0, stride: 0 }
     }
 
     #[inline]
     pub fn next(&mut self, types: &Types) -> Option<Position> {
+        if self.leaves_left == 0 {
+            if self.start.is_none() && self.open.is_empty() {
+                return None;
+            }
+            self.find_leaves(types)?;
+        }
+        let leaf = self.next_leaf;
+        self.next_leaf.offset = leaf.offset.wrapping_add(self.stride);
+        self.leaves_left -= 1;
+        Some(leaf)
+    }
+
+    fn find_leaves(&mut self, types: &Types) -> Option<()> {
         let mut position = self.start.take();
         loop {
             match position {
-                Some(leaf) if leaf.is_leaf(types) => return position,
+                Some(leaf) if leaf.is_leaf(types) => {
+                    (self.next_leaf, self.leaves_left) = (leaf, 1);
+                    return Some(());
+                }
+                Some(vector) if types[vector.ty].kind == Kind::Vector => {
+                    self.next_leaf = Position { ty: types[vector.ty].element, ..vector };
+                    (self.leaves_left, self.stride) =
+                        (types[vector.ty].length, vector.stride(types));
+                    return Some(());
+                }
                 Some(composite) => self.open.push((composite, 0)).ok()?,
                 None => {}
             }
