@@ -64,6 +64,7 @@ fn a_file_as_people_save_it_reads_the_same() {
             clean.trim_end().replace('\n', " \r\n\r\n").replace(", ", ",\t")
         );
         assert_eq!(printed(&saved).unwrap(), printed(&clean).unwrap());
+        assert_eq!(printed(&clean.replace('\n', "\r")), printed(&clean));
     }
 }
 

@@ -62,7 +62,8 @@ pub fn read<'s>(
         return Err(Error::limit("bytes of text", MAX_BYTES));
     }
     let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    let lines = (1..).zip(input.split(|&byte| byte == b'\n'));
+    let line_end = if input.contains(&b'\n') { b'\n' } else { b'\r' };
+    let lines = (1..).zip(input.split(|&byte| byte == line_end));
     let mut lines =
         lines.map(|(number, line)| Cursor::new(number, line)).filter(|line| !line.is_empty());
     let mut header = lines.next().unwrap_or(Cursor::new(1, b""));
