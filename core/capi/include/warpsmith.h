@@ -113,6 +113,10 @@ typedef struct WarpsmithOptions {
   const struct WarpsmithSpecialization *specializations;
   // How many there are.
   size_t specialization_count;
+  // On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+  bool feeds_geometry;
+  // On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
+  bool uniform_registers;
 } WarpsmithOptions;
 
 // Why a call failed.
@@ -126,6 +130,14 @@ typedef struct WarpsmithCacheKey {
   // The hash.
   uint8_t bytes[32];
 } WarpsmithCacheKey;
+
+// Pipeline state that changes an NVIDIA fragment shader's code.
+typedef struct WarpsmithFixups {
+  // A bit for each input location that is shaded flat, whatever the shader declares.
+  uint32_t flat_locations;
+  // Runs the shader for each sample, and interpolates its inputs there.
+  bool per_sample;
+} WarpsmithFixups;
 
 // The code, and what a driver must program to run it.
 typedef struct WarpsmithInfo {
@@ -152,6 +164,18 @@ typedef struct WarpsmithInfo {
   // How much of the memory the compilation needed.
   size_t peak_bytes;
 } WarpsmithInfo;
+
+// On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
+typedef struct WarpsmithCopyShader {
+  // The machine code.
+  const uint8_t *code;
+  // Its size in bytes.
+  size_t code_size;
+  // The register count.
+  uint32_t registers;
+  // The stack size.
+  uint32_t stack_entries;
+} WarpsmithCopyShader;
 
 // UTF-8 with no NUL at its end. It is empty where the shader gave no name.
 typedef struct WarpsmithName {
@@ -249,8 +273,25 @@ enum WarpsmithStatus warpsmith_write_container(uint32_t container,
                                                size_t *size,
                                                struct WarpsmithError *error);
 
+// Makes a changed copy of an NVIDIA fragment shader in `memory`, without compiling it again.
+//
+// `*size` is the size of `memory` on entry, and the size needed on return, also when the status is
+// `WARPSMITH_STATUS_OUTPUT_TOO_SMALL`. `*changed` also refers to the memory of `program`.
+//
+// # Safety
+// `memory` must be valid for its size, and overlap no other argument.
+enum WarpsmithStatus warpsmith_fix_up(const struct WarpsmithProgram *program,
+                                      struct WarpsmithFixups fixups,
+                                      void *memory,
+                                      size_t *size,
+                                      const struct WarpsmithProgram **changed,
+                                      struct WarpsmithError *error);
+
 // The program's code and needs. `program` must not be null, here and in the functions that follow.
 struct WarpsmithInfo warpsmith_info(const struct WarpsmithProgram *program);
+
+// Fills in the copy shader, or returns false if the program needs none.
+bool warpsmith_copy_shader(const struct WarpsmithProgram *program, struct WarpsmithCopyShader *out);
 
 // Fills in a resource, or returns false if `index` is past the last.
 bool warpsmith_resource(const struct WarpsmithProgram *program,

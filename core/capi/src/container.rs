@@ -1,13 +1,12 @@
 //! The consoles' file formats.
 
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
 
 use warpsmith::ErrorKind;
 
 use crate::error::{Error, Failure, Status, report};
 use crate::program::Program;
-use crate::{bytes_mut, items};
+use crate::{bytes_mut, items, zeroed};
 
 const MAX_PROGRAMS: usize = 8;
 
@@ -55,15 +54,10 @@ pub unsafe extern "C" fn warpsmith_write_container(
                 .map_err(|_| Failure::Argument("over the limit of 8 programs"))?;
         }
         *size = match write(&programs, &mut []) {
-            Err(warpsmith::Error { kind: ErrorKind::OutputTooSmall { needed, .. }, .. }) => {
-                needed as usize
-            }
+            Err(warpsmith::Error { kind: ErrorKind::OutputTooSmall { needed, .. }, .. }) => needed,
             other => other?,
         };
-        let out = out.get_mut(..*size).unwrap_or_default();
-        out.fill(MaybeUninit::new(0));
-        // SAFETY: every byte has just been set.
-        write(&programs, unsafe { out.assume_init_mut() })?;
+        write(&programs, zeroed(out.get_mut(..*size).ok_or(Failure::Short)?))?;
         Ok(())
     })
 }

@@ -34,6 +34,8 @@ pub struct Error {
 
 pub(crate) enum Failure {
     Argument(&'static str),
+    /// The caller's buffer is too small, and the caller has been given the size that is needed.
+    Short,
     Core(warpsmith::Error),
 }
 
@@ -46,7 +48,6 @@ impl From<warpsmith::Error> for Failure {
 fn status(kind: ErrorKind) -> Status {
     match kind {
         ErrorKind::StorageFull => Status::StorageFull,
-        ErrorKind::OutputTooSmall { .. } => Status::OutputTooSmall,
         ErrorKind::Unencodable(_) | ErrorKind::Internal(_) => Status::Internal,
         ErrorKind::Unsupported(_)
         | ErrorKind::UnsupportedCapability(_)
@@ -68,6 +69,7 @@ pub(crate) fn report(
     let (status, _) = match result {
         Ok(()) => (Status::Ok, Ok(())),
         Err(Failure::Argument(why)) => (Status::BadArgument, text.write_str(why)),
+        Err(Failure::Short) => (Status::OutputTooSmall, text.write_str("the buffer is too small")),
         Err(Failure::Core(cause)) => (status(cause.kind), write!(text, "{cause}")),
     };
     if let Some(error) = error {

@@ -6,6 +6,8 @@
 
 mod container;
 mod error;
+#[cfg(feature = "nvidia")]
+mod fixups;
 mod options;
 mod program;
 
@@ -18,6 +20,8 @@ use sha2::{Digest, Sha256};
 pub use crate::container::*;
 pub use crate::error::{Error, Status};
 use crate::error::{Failure, report};
+#[cfg(feature = "nvidia")]
+pub use crate::fixups::*;
 pub use crate::options::*;
 pub use crate::program::*;
 
@@ -101,6 +105,12 @@ fn split_slot(
     // SAFETY: any bytes are a valid `MaybeUninit`.
     let (_, slots, _) = unsafe { front.align_to_mut() };
     Some((slots.first_mut()?, rest))
+}
+
+fn zeroed(bytes: &mut [MaybeUninit<u8>]) -> &mut [u8] {
+    bytes.fill(MaybeUninit::new(0));
+    // SAFETY: every byte has just been set.
+    unsafe { bytes.assume_init_mut() }
 }
 
 /// # Safety

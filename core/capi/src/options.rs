@@ -28,6 +28,10 @@ pub struct Options {
     pub specializations: *const Specialization,
     /// How many there are.
     pub specialization_count: usize,
+    /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+    pub feeds_geometry: bool,
+    /// On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
+    pub uniform_registers: bool,
 }
 
 /// A value for a specialisation constant.
@@ -129,6 +133,8 @@ impl Options {
         core.abi = choose(ABIS, self.abi, "no such ABI")?;
         core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
         core.max_registers = (self.max_registers != 0).then_some(self.max_registers);
+        core.feeds_geometry = self.feeds_geometry;
+        core.uniform_registers = self.uniform_registers;
         if values.len() > MAX_SPECIALIZATIONS {
             return Err(Failure::Argument("over the limit of 64 specialisation constants"));
         }
@@ -149,11 +155,13 @@ impl Settings<'_> {
     /// Gives `out` bytes that differ for any two settings that differ, and are no prefix of others.
     pub(crate) fn describe(&self, mut out: impl FnMut(&[u8])) {
         let Options { stage, abi, opt_level, max_registers, .. } = *self.given;
-        let (named, count) = (self.core.entry_point.is_some(), self.specializations.len());
-        for number in [stage, abi, opt_level, max_registers, named.into(), count as u32] {
+        let core = &self.core;
+        out(&[core.entry_point.is_some(), core.feeds_geometry, core.uniform_registers]
+            .map(u8::from));
+        for number in [stage, abi, opt_level, max_registers, self.specializations.len() as u32] {
             out(&number.to_le_bytes());
         }
-        for name in [self.core.target.name(), self.core.entry_point.unwrap_or_default()] {
+        for name in [core.target.name(), core.entry_point.unwrap_or_default()] {
             out(name.as_bytes());
             out(&[0]);
         }

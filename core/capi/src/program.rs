@@ -38,6 +38,19 @@ pub struct Info {
     pub peak_bytes: usize,
 }
 
+/// On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
+#[repr(C)]
+pub struct CopyShader {
+    /// The machine code.
+    pub code: *const u8,
+    /// Its size in bytes.
+    pub code_size: usize,
+    /// The register count.
+    pub registers: u32,
+    /// The stack size.
+    pub stack_entries: u32,
+}
+
 /// UTF-8 with no NUL at its end. It is empty where the shader gave no name.
 #[repr(C)]
 pub struct Name {
@@ -112,6 +125,13 @@ pub struct Variable {
     pub per_patch: bool,
 }
 
+impl From<warpsmith::CopyShader<'_>> for CopyShader {
+    fn from(shader: warpsmith::CopyShader<'_>) -> Self {
+        let warpsmith::CopyShader { code, registers, stack_entries, .. } = shader;
+        Self { code: code.as_ptr(), code_size: code.len(), registers, stack_entries }
+    }
+}
+
 impl From<&str> for Name {
     fn from(name: &str) -> Self {
         Self { text: name.as_ptr().cast(), size: name.len() }
@@ -171,6 +191,15 @@ pub extern "C" fn warpsmith_info(program: &Program) -> Info {
         shared_bytes: program.shared_bytes(),
         peak_bytes: program.peak_bytes + PROGRAM_ROOM,
     }
+}
+
+/// Fills in the copy shader, or returns false if the program needs none.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_copy_shader(
+    program: &Program,
+    out: &mut MaybeUninit<CopyShader>,
+) -> bool {
+    give(program.0.copy_shader, out)
 }
 
 /// Fills in a resource, or returns false if `index` is past the last.

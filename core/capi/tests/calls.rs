@@ -89,6 +89,39 @@ fn a_buffer_one_byte_short_gives_the_size_needed() {
 }
 
 #[test]
+fn a_fix_up_makes_a_second_program_in_the_size_that_it_asks_for() {
+    // The fragment model, with OriginUpperLeft for LocalSize.
+    let module =
+        [&MODULE[..11], &[4], &MODULE[12..15], &[0x0003_0010, 1, 7], &MODULE[21..]].concat();
+    let (memory, copy) = (&mut vec![0; 1 << 18], &mut [0u8; 4096]);
+    let program = compile(&module, &options(c"sm53"), memory).unwrap();
+    let mut changed = ptr::null();
+    let mut fix_up = |mut size| {
+        let (state, out) = (Fixups { flat_locations: 0, per_sample: true }, copy[1..].as_mut_ptr());
+        // SAFETY: no size is above the copy's.
+        let status = unsafe {
+            warpsmith_fix_up(
+                Some(program),
+                state,
+                out.cast(),
+                Some(&mut size),
+                Some(&mut changed),
+                None,
+            )
+        };
+        (status, size)
+    };
+    let (_, needed) = fix_up(0);
+    assert!(needed < 4096);
+    assert_eq!(fix_up(needed - 1), (Status::OutputTooSmall, needed));
+    assert_eq!(fix_up(needed), (Status::Ok, needed));
+    // SAFETY: the call succeeded, and both memories are unchanged since.
+    let info = warpsmith_info(unsafe { &*changed });
+    assert_eq!(info.code_size, warpsmith_info(program).code_size);
+    assert!(copy.as_ptr_range().contains(&info.code));
+}
+
+#[test]
 fn the_cache_key_follows_the_input_and_each_option() {
     let key = |module: &[u32], options: Options| {
         let (mut key, size) = (CacheKey { bytes: [0; 32] }, size_of_val(module));
@@ -109,6 +142,8 @@ fn the_cache_key_follows_the_input_and_each_option() {
         key(&MODULE, Options { abi: 1, ..base }),
         key(&MODULE, Options { opt_level: 1, ..base }),
         key(&MODULE, Options { max_registers: 1, ..base }),
+        key(&MODULE, Options { feeds_geometry: true, ..base }),
+        key(&MODULE, Options { uniform_registers: true, ..base }),
         key(
             &MODULE,
             Options {
@@ -118,6 +153,6 @@ fn the_cache_key_follows_the_input_and_each_option() {
             },
         ),
     ]);
-    assert_eq!(keys.len(), 9);
+    assert_eq!(keys.len(), 11);
     assert!(keys.contains(&key(&MODULE, options(c"SM53"))));
 }
