@@ -99,7 +99,10 @@ fn an_output_is_replaced_through_its_link_and_keeps_its_mode() {
 #[test]
 fn help_comes_in_every_form() {
     let folder = Folder::new();
-    assert!(folder.succeeds("targets").contains("gm20b"));
+    let targets = folder.succeeds("targets");
+    let row = |name: &str| targets.lines().find(|line| line.starts_with(name)).unwrap();
+    assert!(row("gm20b").ends_with("geometry tessellation compute images doubles subgroups"));
+    assert!(!row("latte").contains("compute"));
     assert!(folder.succeeds("completions bash").contains("--out-dir"));
     folder.succeeds("manual man");
     assert!(text(&folder.read("man/host-cli-compile.1")).contains("depfile"));

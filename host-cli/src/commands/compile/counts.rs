@@ -34,7 +34,7 @@ fn of_nvidia(program: &Program<'_>) -> Vec<(&'static str, u32)> {
 /// A closing `NOP`, or a branch to itself or to its own control word.
 fn is_padding(slot: &nvidia::Slot) -> bool {
     slot.instruction.is_some_and(|instruction| match (instruction.op, instruction.src[0].operand) {
-        (Op::Nop { .. }, _) => true,
+        (Op::Nop, _) => true,
         (Op::Bra { .. }, Operand::Imm(to)) => slot.address.wrapping_sub(to) <= nvidia::WORD_BYTES,
         _ => false,
     })

@@ -195,7 +195,7 @@ fn identifier(path: &Path) -> String {
 fn sized(write: impl Fn(&mut [u8]) -> std::result::Result<usize, Error>) -> Result<Vec<u8>> {
     let mut bytes = match write(&mut []) {
         Err(Error { kind: ErrorKind::OutputTooSmall { needed, .. }, .. }) => {
-            vec![0; needed as usize]
+            vec![0; needed]
         }
         other => vec![0; other?],
     };
