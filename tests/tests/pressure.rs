@@ -49,3 +49,45 @@ fn hundreds_of_live_values_spill_and_run_right() {
         assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
     }
 }
+
+/// Copies a run of words from a buffer to shared, private and buffer memory in turn, with all of them alive at once.
+fn copying_shader(words: u32, first: u32) -> String {
+    let mut text = String::from(
+        "warpsmith-ir 1\n.stage compute\n.mode workgroup_size 4 1 1\n.mode shared_bytes 512\n\
+         .resource @0 storage_buffer size 1024\n%buffer = resource(@0) 0\n%shared = shared\n%array = array(0, 1024)\n\
+         %id = system(local_id_x)\n%base = shl %id, 7\n",
+    );
+    let offsets =
+        || (0..3).flat_map(|run| (0..words).map(move |word| 32 * run + 4 * (first + word)));
+    for (from, to, shift) in
+        [("buffer", "shared", 0), ("shared", "array", 0), ("array", "buffer", 512)]
+    {
+        offsets().for_each(|at| {
+            writeln!(text, "%{from}{at} = load(cached, {at}) %{from}, %base").unwrap()
+        });
+        offsets().for_each(|at| {
+            writeln!(text, "store(cached, {}) %{to}, %base, %{from}{at}", at + shift).unwrap()
+        });
+    }
+    text
+}
+
+#[test]
+fn runs_of_words_load_store_and_spill_at_each_alignment() {
+    for target in ["sm20", "sm30", "sm35", "sm50"].map(|name| Target::from_name(name).unwrap()) {
+        for (words, first) in (2..=4).flat_map(|words| (0..4).map(move |first| (words, first))) {
+            for max_registers in [None, Some(12)] {
+                let case = Case {
+                    max_registers,
+                    is_exact: true,
+                    ..Case::new(copying_shader(words, first), target)
+                };
+                let verdict = case.run().unwrap();
+                assert!(
+                    matches!(verdict, Verdict::Verified(report) if report.values > 0),
+                    "{words} words from {first} on {target}"
+                );
+            }
+        }
+    }
+}
