@@ -66,6 +66,8 @@ typedef enum WarpsmithAbi {
   WARPSMITH_ABI_GENERIC,
   // The Nintendo Switch homebrew library deko3d.
   WARPSMITH_ABI_DEKO3D,
+  // The Wii U's graphics library.
+  WARPSMITH_ABI_GX2,
 } WarpsmithAbi;
 
 // How hard the compiler works.
@@ -82,6 +84,8 @@ typedef enum WarpsmithOptLevel {
 typedef enum WarpsmithContainer {
   // A module for deko3d.
   WARPSMITH_CONTAINER_DKSH,
+  // A shader file for the Wii U.
+  WARPSMITH_CONTAINER_GSH,
 } WarpsmithContainer;
 
 // A compiled shader, inside the memory that it was compiled in.

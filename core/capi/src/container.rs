@@ -15,6 +15,8 @@ const MAX_PROGRAMS: usize = 8;
 pub enum Container {
     /// A module for deko3d.
     Dksh,
+    /// A shader file for the Wii U.
+    Gsh,
 }
 
 type Writer = fn(&[warpsmith::Program<'_>], &mut [u8]) -> Result<usize, warpsmith::Error>;
@@ -22,6 +24,8 @@ type Writer = fn(&[warpsmith::Program<'_>], &mut [u8]) -> Result<usize, warpsmit
 const WRITERS: &[(u32, Writer)] = &[
     #[cfg(feature = "nvidia")]
     (Container::Dksh as u32, warpsmith::write_dksh),
+    #[cfg(feature = "terascale")]
+    (Container::Gsh as u32, warpsmith::write_gsh),
 ];
 
 /// Writes up to 8 programs into `out` as one file of a `WarpsmithContainer` format.

@@ -70,6 +70,8 @@ pub enum Abi {
     Generic,
     /// The Nintendo Switch homebrew library deko3d.
     Deko3d,
+    /// The Wii U's graphics library.
+    Gx2,
 }
 
 /// How hard the compiler works.
@@ -93,7 +95,8 @@ pub(crate) const STAGES: [(Stage, Option<warpsmith::Stage>); 7] = [
     (Stage::Compute, Some(warpsmith::Stage::Compute)),
 ];
 
-const ABIS: &[&warpsmith::Abi] = &[&warpsmith::Abi::GENERIC, &warpsmith::Abi::DEKO3D];
+const ABIS: &[&warpsmith::Abi] =
+    &[&warpsmith::Abi::GENERIC, &warpsmith::Abi::DEKO3D, &warpsmith::Abi::GX2];
 
 const OPT_LEVELS: [warpsmith::OptLevel; 3] =
     [warpsmith::OptLevel::Full, warpsmith::OptLevel::Exact, warpsmith::OptLevel::None];
