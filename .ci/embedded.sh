@@ -19,7 +19,7 @@ step_c_library() {
         cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib \
             --no-default-features --features nvidia,terascale --config 'profile.dev.panic = "abort"'
         "$processor-linux-gnu-gcc" -static "${example[@]}" "target/$triple/debug/libwarpsmith_capi.a" \
-            -Wl,--gc-sections -o "$out/$processor"
+            -Wl,--gc-sections,--defsym=rust_eh_personality=0 -o "$out/$processor"
         example_results "qemu-${processor/powerpc/ppc}" "$out/$processor" | diff "$out/host.txt" -
     done
 }
