@@ -112,6 +112,7 @@ fn labels_comments_and_files_as_people_save_them() {
     assert_eq!(expected.len(), 6);
     assert_eq!(assemble("sm50", clean).unwrap(), expected);
     assert_eq!(assemble("sm50", untidy).unwrap(), expected);
+    assert_eq!(assemble("sm50", &untidy.replace("\r\n", "\r")).unwrap(), expected);
 }
 
 #[test]

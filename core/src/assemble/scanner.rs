@@ -2,6 +2,8 @@
 
 use crate::error::{Error, Place, Result};
 
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
 /// A position in a listing. Copy it to look ahead.
 #[derive(Clone, Copy)]
 pub struct Scanner<'t> {
@@ -37,9 +39,9 @@ impl<'t> Scanner<'t> {
     fn advance(&mut self, bytes: usize) {
         let mut rest = &self.rest()[bytes..];
         loop {
-            rest = rest.trim_start_matches([' ', '\t', '\r']);
+            rest = rest.trim_start_matches([' ', '\t']);
             if rest.starts_with("//") {
-                rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
+                rest = &rest[rest.find(LINE_ENDS).unwrap_or(rest.len())..];
             }
             match rest.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
                 Some((_, after)) => rest = after,
@@ -56,8 +58,8 @@ impl<'t> Scanner<'t> {
     /// The line and column of a byte offset.
     pub fn place(&self, offset: usize) -> Place {
         let before = &self.text[..offset];
-        let last_line = before.rsplit('\n').next().unwrap_or_default();
-        let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
+        let last_line = before.rsplit(LINE_ENDS).next().unwrap_or_default();
+        let line = before.matches(LINE_ENDS).count() - before.matches("\r\n").count() + 1;
         Place::Text { line: line as u32, column: last_line.chars().count() as u32 + 1 }
     }
 
@@ -75,7 +77,7 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn at_line_end(&self) -> bool {
-        self.at_end() || self.sees("\n")
+        self.at_end() || self.rest().starts_with(LINE_ENDS)
     }
 
     pub fn sees(&self, text: &str) -> bool {
