@@ -219,6 +219,12 @@ fn mistakes_are_named() {
         &edited("blocks", "ArrayStride 16", "RelaxedPrecision"),
         "lacks an offset or a stride",
     );
+    assert_refused(&edited("textures", "%texture %filter", "%texture %texture"), "wrong type");
+    let strays = source("flow").replace("%swaps %z", "%stray %z")
+        + "%stray = OpFunction %uint None %unary\n%unused = OpFunctionParameter %uint\n\
+           %rest_too = OpLabel\nOpBranch %merge\nOpFunctionEnd";
+    let strays = strays.replace("%twice %rest", "%c0 %rest_too");
+    assert_refused(&assemble(&strays), "leaves its function");
     assert_refused(&edited("blocks", "Offset 32", "Offset 34"), "not aligned");
 }
 

@@ -18,6 +18,7 @@ pub struct Call {
     site: Option<Site>,
     caller: Origin,
     outer_call: u32,
+    outer_joins: u32,
     /// What the function adds to the pool and to the pointers is of no use after it.
     pool: u32,
     pointers: u32,
@@ -50,10 +51,12 @@ impl Translator<'_, '_, '_> {
             site: site.map(|(call, resume)| Site { ty: call.ty, id: call.id, resume }),
             caller: self.origin(),
             outer_call: self.flow.call as u32,
+            outer_joins: self.flow.outer_joins as u32,
             pool: self.pool_end(),
             pointers: self.pointers.len() as u32,
         };
         self.flow.call = self.flow.frames.len();
+        self.flow.outer_joins = self.flow.joins.len();
         self.flow.frames.push(Frame { construct: Construct::Call(call), fall: None })?;
         let arguments = site.map_or(self.words.skip(u32::MAX), |(call, _)| call.operands);
         self.enter_function(start, arguments)
@@ -110,6 +113,7 @@ impl Translator<'_, '_, '_> {
         self.builder.end()?;
         self.flow.frames.pop();
         self.flow.call = call.outer_call as usize;
+        self.flow.outer_joins = call.outer_joins as usize;
         self.return_to(call.caller);
         self.pool.truncate(call.pool as usize);
         self.pointers.truncate(call.pointers as usize);

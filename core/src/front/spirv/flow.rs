@@ -100,6 +100,8 @@ pub struct Flow<'f> {
     pub cases: List<'f, Case>,
     /// The frame of the innermost call.
     pub call: usize,
+    /// How many of the joins belong to its callers.
+    pub outer_joins: usize,
     pub open_loops: u32,
     /// The id of the block that is being read.
     label: u32,
@@ -113,6 +115,7 @@ impl<'f> Flow<'f> {
             frames: List::new(arena),
             cases: List::new(arena),
             call: 0,
+            outer_joins: 0,
             open_loops: 0,
             label: 0,
         }
@@ -316,6 +319,9 @@ impl<'m> Translator<'m, '_, '_> {
     /// Gets to a block whose phis are written.
     pub fn arrive(&mut self, target: BlockId) -> Result<Step> {
         let Some(id) = self.flow.blocks[target].join else { return Ok(Step::Enter(target)) };
+        if id.index() < self.flow.outer_joins {
+            return Err(Error::malformed("a branch leaves its function"));
+        }
         let join = &mut self.flow.joins[id];
         join.dominator =
             Some(self.dominance.meet(join.dominator.unwrap_or(self.dominance.current())));

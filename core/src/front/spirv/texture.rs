@@ -66,12 +66,11 @@ impl Translator<'_, '_, '_> {
             return Err(wrong_type());
         };
         let (texture, _) = self.handle(start, opaque)?;
-        let (image, sampler) =
-            (self.descriptor_at(start)?, self.descriptor_at(start + Descriptor::SCALARS)?);
-        let sampler = match image.scalars() == sampler.scalars() {
-            true => texture,
-            false => self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?.0,
-        };
+        let (sampler, _) = self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?;
+        let descriptors = &self.pool[start as usize..][..2 * Descriptor::SCALARS as usize];
+        let (first, second) = descriptors.split_at(Descriptor::SCALARS as usize);
+        // A combined sampler has one handle, even where the builder merges nothing.
+        let sampler = if first == second { texture } else { sampler };
         Ok(Lookup::new(op, shape, [texture, sampler]))
     }
 
