@@ -95,7 +95,7 @@ fn more_live_values_than_registers_are_spilled() {
 
 /// Each loop runs once, and each if is taken, when the input is 0.
 fn nested(loops: &[bool]) -> String {
-    let mut text = format!("{VERTEX}%table = array(0, 16)\n%at = and %x, 12\n");
+    let mut text = format!("{VERTEX}%table = array(0, 128)\n%at = and %x, 124\n");
     for (n, &is_loop) in loops.iter().enumerate() {
         match is_loop {
             true => writeln!(text, "loop $l{n}\n%i{n} = phi %x, %next{n}"),
@@ -162,7 +162,7 @@ fn workarounds_appear_only_on_the_chips_that_need_them() {
 #[test]
 fn an_array_is_not_read_in_the_group_after_its_write() {
     let text =
-        format!("{VERTEX}%a = array(0, 16)\n%at = and %x, 12\nstore(cached, 0) %a, %at, %x\n");
+        format!("{VERTEX}%a = array(0, 128)\n%at = and %x, 124\nstore(cached, 0) %a, %at, %x\n");
     let text = text
         + "%r = load(cached, 4) %a, 0\n%s = load(cached, 0) %a, %at\n%t = iadd %r, %s\noutput(position.x) %s\noutput(position.y) %t\n";
     let nops = |chip| {
@@ -285,7 +285,11 @@ fn a_refusal_names_the_chip_and_the_feature() {
         "{VERTEX}%d = convert(f32, f64, nearest) %x\n%e:b64 = fmul %d, %d\n%h = high %e\noutput(position.x) %h\n"
     );
     for (chip, text, feature) in [
-        ("rv770", "warpsmith-ir 1\n.stage compute\n", "compute shaders"),
+        (
+            "rv770",
+            "warpsmith-ir 1\n.stage compute\n.mode workgroup_size 1 1 1\n",
+            "compute shaders",
+        ),
         ("rv610", "warpsmith-ir 1\n.stage tess_evaluation\n", "tessellation"),
         ("cedar", &double, "double precision"),
     ] {
