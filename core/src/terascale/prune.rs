@@ -30,17 +30,16 @@ pub fn always_writes(op: Operation) -> bool {
 
 /// Closes the gaps that deleted nodes left, and drops each `Else` that an empty arm makes useless.
 pub fn compact(mir: &mut Mir) {
-    let mut kept = 0;
+    let mut kept = 0usize;
     for index in 0..mir.nodes.len() {
         let node = mir.nodes[index];
-        let follows = |marker| kept > 0 && mir.nodes[kept - 1].work == Work::Marker(marker);
+        let previous = kept.checked_sub(1).map(|last| mir.nodes[last].work);
+        let follows = |marker| previous == Some(Work::Marker(marker));
         match node.work {
             Work::Deleted | Work::Join => continue,
             Work::Marker(Marker::EndIf) if follows(Marker::Else) => kept -= 1,
-            Work::Marker(Marker::Else) if follows(Marker::If) => {
-                if invert_branch(mir, kept - 2) {
-                    continue;
-                }
+            Work::Marker(Marker::Else) if follows(Marker::If) && invert_branch(mir, kept - 2) => {
+                continue;
             }
             _ => {}
         }

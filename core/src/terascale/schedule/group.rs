@@ -250,7 +250,9 @@ impl Group {
         Some(())
     }
 
-    fn put(&mut self, slot: usize, mut lane: Lane) {
+    /// Fails if the slot is taken.
+    fn put(&mut self, slot: usize, mut lane: Lane) -> Option<()> {
+        self.lanes[slot].is_none().then_some(())?;
         if !self.cycles_are_stale {
             match lane.reads.fit(slot == T, self.cycles) {
                 Some(cycles) => self.cycles = cycles,
@@ -259,6 +261,7 @@ impl Group {
         }
         self.lanes[slot] = Some(lane);
         self.filled |= 1 << slot;
+        Some(())
     }
 
     #[inline]
@@ -286,7 +289,7 @@ impl Group {
                 self.filled |= 1 << slot;
                 return Some(());
             }
-            return self.attempt(around, |group| Some(group.put(slot, lane(reads))));
+            return self.attempt(around, |group| group.put(slot, lane(reads)));
         }
         // Moving within the vector slots comes first, as it keeps the t slot for what needs it.
         let crowded = || (0..T).filter(move |slot| slots >> slot & 1 != 0);
@@ -296,21 +299,21 @@ impl Group {
                 (occupant.slots & to & !group.filled != 0).then_some(())?;
                 group.attempt(around, |group| {
                     group.vacate(slot, to, around)?;
-                    Some(group.put(slot, lane(reads)))
+                    group.put(slot, lane(reads))
                 })
             })
         };
         displace(self, VECTOR_SLOTS)
             .or_else(|| {
                 (slots & T_BIT & !self.filled != 0).then_some(())?;
-                self.attempt(around, |group| Some(group.put(T, lane(reads))))
+                self.attempt(around, |group| group.put(T, lane(reads)))
             })
             .or_else(|| displace(self, T_BIT))
             .or_else(|| {
                 (slots == T_BIT && self.lanes[T]?.slots & !self.filled != 0).then_some(())?;
                 self.attempt(around, |group| {
                     group.vacate(T, VECTOR_SLOTS, around)?;
-                    Some(group.put(T, lane(reads)))
+                    group.put(T, lane(reads))
                 })
             })
     }
@@ -356,7 +359,7 @@ impl Group {
                 Some(_) => (REPLICA, None),
             };
             let reads = new.reads(if replicated { 0 } else { part.into() }, around);
-            self.put(slot, Lane { node: new.node, part, result, channels: 0, slots: 0, reads });
+            self.put(slot, Lane { node: new.node, part, result, channels: 0, slots: 0, reads })?;
         }
         Some(())
     }
