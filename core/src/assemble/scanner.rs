@@ -80,6 +80,10 @@ impl<'t> Scanner<'t> {
         self.at_end() || self.rest().starts_with(LINE_ENDS)
     }
 
+    pub fn eat_line_end(&mut self) -> bool {
+        self.eat("\r\n") || self.eat("\r") || self.eat("\n")
+    }
+
     pub fn sees(&self, text: &str) -> bool {
         self.rest().starts_with(text)
     }

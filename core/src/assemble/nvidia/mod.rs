@@ -98,7 +98,7 @@ impl<'a, 't> Listing<'a, 't> {
                 let address = instruction_address(isa, statements.len()) - SHORT_BYTES * short_ones;
                 labels.push(((name, scanner.offset()), address))?;
                 scanner = after;
-            } else if !scanner.eat("\r") && !scanner.eat("\n") {
+            } else if !scanner.eat_line_end() {
                 if statements.len() == MAX_INSTRUCTIONS as usize {
                     return Err(Error::limit("instructions in a listing", MAX_INSTRUCTIONS));
                 }

@@ -57,7 +57,7 @@ pub fn assemble<'s>(
         Listing { generation, entries, units, labels, cf_count: 0, size: 0, open_group: None };
     let mut scanner = Scanner::new(text);
     while !scanner.at_end() {
-        if !scanner.eat("\n") {
+        if !scanner.eat_line_end() {
             let offset = scanner.offset();
             listing.line(&mut scanner).map_err(|error| error.at(scanner.place(offset)))?;
         }
