@@ -276,6 +276,7 @@ impl Operands<'_, '_> {
             Op::Ld { access, .. } | Op::St(access) => {
                 self.access(access.offset, if access.space == Space::Generic { 32 } else { 24 })
             }
+            Op::Red(atomic) if !self.text.isa.is_maxwell() => self.access(atomic.offset, 32),
             Op::Atom(atomic) | Op::Red(atomic) => {
                 self.access(atomic.offset, if atomic.space == Space::Shared { 24 } else { 20 })
             }
