@@ -189,6 +189,18 @@ impl Rewriter<'_, '_, '_> {
         Ok(self.function.add_register(file, Role::Temporary, place.registers().count())?)
     }
 
+    /// Kepler wants a texture's second vector aligned to four words, however few it has.
+    fn temporary_aligned_like(&mut self, place: Place) -> Result<Place> {
+        match place {
+            Place::Virtual { first, words } if self.function.registers[first].lane == 0 => {
+                let span = self.function.registers[first].span;
+                let whole = self.temporary_like(Place::Virtual { first, words: span })?;
+                Ok(whole.first().map_or(whole, |first| Place::Virtual { first, words }))
+            }
+            _ => self.temporary_like(place),
+        }
+    }
+
     /// Gives each spilled operand of instructions that happen at once a temporary of its own.
     fn rewrite(&mut self) -> Result<()> {
         self.run.clear();
@@ -200,9 +212,22 @@ impl Rewriter<'_, '_, '_> {
             {
                 continue;
             }
+            let is_texture = matches!(
+                inst.code,
+                Code::Op(
+                    Op::Tex { .. }
+                        | Op::Tld { .. }
+                        | Op::Tld4 { .. }
+                        | Op::Txd { .. }
+                        | Op::Tmml { .. }
+                )
+            );
             for source in &mut inst.src {
                 if self.is_spilled(source.place) {
-                    let temporary = self.temporary_like(source.place)?;
+                    let temporary = match is_texture {
+                        true => self.temporary_aligned_like(source.place)?,
+                        false => self.temporary_like(source.place)?,
+                    };
                     for (from, to) in source.place.registers().zip(temporary.registers()) {
                         self.reload(from, Place::scalar(to))?;
                     }
