@@ -159,10 +159,7 @@ fn find_lives<'f>(mir: &Mir, steps: &[Step], arena: Arena<'f>) -> Result<Lives<'
             }
         }
         for var in mir.args[results].iter().filter_map(|arg| arg.var()) {
-            // An input that shares a phi's place holds a value from the start, even if it is written first.
-            if mir.vars[var].register.is_some() {
-                lifetimes.read(var, time + 1);
-            } else if lifetimes.write(var, time + 1) {
+            if lifetimes.write(var, time + 1) {
                 written.push(var)?;
             }
             if node.compute().is_none_or(|compute| always_writes(compute.op)) {

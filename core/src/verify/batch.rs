@@ -201,7 +201,7 @@ impl Batch {
             (Self::Geometry(primitives), SystemValue::PrimitiveId) => primitives[0].id = bits,
             (Self::Evaluation(_, points), SystemValue::TessCoordU | SystemValue::TessCoordV) => {
                 let axis = usize::from(value == SystemValue::TessCoordV);
-                points[0][axis] = f32::from_bits(bits).max(0.0).min(1.0)
+                points[0][axis] = f32::from_bits(bits).clamp(0.0, 1.0)
             }
             (Self::Fragments(primitive, _), SystemValue::FrontFacing) => {
                 primitive.front_facing = bits != 0

@@ -18,7 +18,7 @@ impl Random {
 
     /// 0 if the bound is.
     pub fn below(&mut self, bound: u32) -> u32 {
-        ((self.bits() >> 32) * u64::from(bound) >> 32) as u32
+        (((self.bits() >> 32) * u64::from(bound)) >> 32) as u32
     }
 
     pub fn one_in(&mut self, count: u32) -> bool {

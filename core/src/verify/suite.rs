@@ -238,10 +238,8 @@ impl Search<'_, '_> {
     /// A discarded fragment has no outputs to compare.
     fn avoid_discards(&mut self, base: &Base) {
         let body = &self.shader.body;
-        let demotes = body.values().filter(|&value| body.op(value) == Op::Demote);
-        if let Some(last) =
-            demotes.filter(|&value| base.trace.witnesses[value].is_some()).next_back()
-        {
+        let mut demotes = body.values().filter(|&value| body.op(value) == Op::Demote);
+        if let Some(last) = demotes.rfind(|&value| base.trace.witnesses[value].is_some()) {
             let child = self.derive(base, body.args(last)[0], false);
             self.consider(child, false);
         }
