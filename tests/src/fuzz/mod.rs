@@ -22,9 +22,11 @@ pub type Body = fn(&mut Unstructured) -> Result<bool>;
 /// Each target's name in `fuzz/`, its body, and how many inputs the ordinary test gives it.
 pub const TARGETS: &[(&str, Body, usize)] = &[
     ("dksh", dksh, 3000),
+    ("ir_text", ir_text, 300),
     ("nvidia_decode", nvidia_decode, 4000),
     ("nvidia_encode", nvidia_encode, 40_000),
     ("nvidia_listing", nvidia_listing, 3000),
+    ("programs", programs, 100),
     ("terascale_decode", terascale_decode, 1500),
     ("terascale_encode", terascale_encode, 20_000),
     ("terascale_simulate", terascale_simulate, 1500),
