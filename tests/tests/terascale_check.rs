@@ -82,7 +82,12 @@ fn words_and_layout() {
     let alu = "ALU; 0 x: MOV R0.x, L.x; LITERALS 5; NOP END_OF_PROGRAM";
     assert_eq!(damaged("r700", alu, 2, 0xe0 << 39), ["undecodable"]);
     assert_eq!(damaged("r700", alu, 0, 1 << 50), ["layout"], "the literal is cut off");
-    assert_eq!(damaged("r700", alu, 0, 1 << 8), ["layout"], "the clause is past the end");
+    // The words that the clause leaves behind are then read as control flow.
+    assert_eq!(
+        damaged("r700", alu, 0, 1 << 8),
+        ["layout", "undecodable"],
+        "the clause is past the end"
+    );
     let fetch = "SAMPLE R1.xyzw, R0.xy__, t0, s0";
     catches("layout", "r700", &format!("TEX ADDR({{3~4}}) CNT(1); {fetch}"));
     let sixteen = [fetch; 16].join(";");

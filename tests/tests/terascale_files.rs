@@ -115,11 +115,9 @@ fn a_written_file_reads_back_and_runs() {
         programs.iter().map(|program| program.stage).collect::<Vec<_>>(),
         [Stage::Vertex, Stage::Fragment]
     );
-    assert!(
-        programs
-            .iter()
-            .all(|program| (program.code.as_ptr().addr() - file.as_ptr().addr()) % 0x200 == 0)
-    );
+    assert!(programs.iter().all(|program| {
+        (program.code.as_ptr().addr() - file.as_ptr().addr()).is_multiple_of(0x200)
+    }));
     let mut inputs = Attributes::default();
     inputs.set(Attribute::generic(3, 0).unwrap(), 8);
     assert_eq!(run_vertex(&file, inputs).get(Attribute::generic(2, 0).unwrap()), 3);

@@ -11,13 +11,14 @@ use crate::failure::{Failure, Mark, Message, Result};
 use crate::files;
 
 /// Less is better for all but `occupancy`.
-const FIGURES: [&str; 11] = [
+const FIGURES: [&str; 12] = [
     "instructions",
     "bundles",
     "clauses",
     "stalls",
     "code_bytes",
     "registers",
+    "cycles",
     "occupancy",
     "local_bytes",
     "stack_entries",

@@ -9,6 +9,10 @@ use warpsmith::internals::target::Isa;
 /// Each lane of a SIMD has 256 registers, less two sets of four for clauses.
 const TERASCALE_REGISTERS: u32 = 248;
 
+/// Sixteen lanes take a warp in two cycles, and a wavefront in four.
+const FERMI_ISSUE_CYCLES: u32 = 2;
+const TERASCALE_ISSUE_CYCLES: u32 = 4;
+
 /// Keys and values for `--stats`.
 pub fn of(program: &Program<'_>) -> Vec<(&'static str, u32)> {
     match terascale::Code::new(program.code, program.target) {
@@ -23,12 +27,20 @@ fn of_nvidia(program: &Program<'_>) -> Vec<(&'static str, u32)> {
     while slots.pop_if(|slot| is_padding(slot)).is_some() {}
     let mut counts = vec![
         ("instructions", slots.len() as u32),
+        ("cycles", slots.iter().map(|slot| issue_cycles(isa, slot)).sum()),
         ("occupancy", resident_warps(isa, program.registers)),
     ];
     if isa.is_maxwell() {
         counts.push(("stalls", slots.iter().map(|slot| u32::from(slot.control.stall)).sum()));
     }
     counts
+}
+
+fn issue_cycles(isa: Isa, slot: &nvidia::Slot) -> u32 {
+    match slot.instruction.filter(|_| isa != Isa::Sm20) {
+        Some(instruction) => nvidia::timing::cycles(isa, &instruction, slot.control).into(),
+        None => FERMI_ISSUE_CYCLES,
+    }
 }
 
 /// A closing `NOP`, or a branch to itself or to its own control word.
@@ -48,7 +60,7 @@ fn resident_warps(isa: Isa, registers: u32) -> u32 {
 }
 
 fn of_terascale(code: terascale::Code<'_>, registers: u32) -> Vec<(&'static str, u32)> {
-    let (mut instructions, mut bundles, mut clauses) = (0, 0, 0);
+    let (mut instructions, mut bundles, mut fetches, mut clauses) = (0, 0, 0, 0);
     for cf in (0..code.control_end()).flat_map(|address| code.cf(address)) {
         instructions += 1;
         match cf {
@@ -58,14 +70,15 @@ fn of_terascale(code: terascale::Code<'_>, registers: u32) -> Vec<(&'static str,
                     bundles += 1;
                 }
             }
-            Cf::Fetch(clause) => instructions += u32::from(clause.count),
+            Cf::Fetch(clause) => fetches += u32::from(clause.count),
             _ => continue,
         }
         clauses += 1;
     }
     let occupancy = TERASCALE_REGISTERS / registers.max(1);
     vec![
-        ("instructions", instructions),
+        ("instructions", instructions + fetches),
+        ("cycles", TERASCALE_ISSUE_CYCLES * (bundles + fetches)),
         ("bundles", bundles),
         ("clauses", clauses),
         ("occupancy", occupancy),
