@@ -1,7 +1,7 @@
 //! Joins the two sides of each copy into one register, where their ranges and vectors allow.
 
 use super::ranges::{RangeId, Ranges};
-use crate::nvidia::machine::{Code, Function, Register, Virtual};
+use crate::nvidia::machine::{Code, Function, Register, Role, Virtual};
 use crate::storage::{Arena, Full};
 
 const MAX_WALK: usize = 128;
@@ -49,6 +49,16 @@ impl<'f> Groups<'f> {
                     .filter(|_| inst.accumulates())
             };
             if let Some((result, source)) = inst.copied().or_else(addend) {
+                self.join(&function.registers, result, source);
+            }
+        }
+    }
+
+    /// Joins only the copies into and out of phis.
+    pub fn coalesce_phis(&mut self, function: &Function) {
+        for (result, source) in function.insts.iter().rev().filter_map(|inst| inst.copied()) {
+            let roles = [result, source].map(|register| function.registers[register].role);
+            if roles.contains(&Role::Edge) && !roles.contains(&Role::Temporary) {
                 self.join(&function.registers, result, source);
             }
         }

@@ -4,6 +4,7 @@
 //! longest for each use go first.
 
 use super::Counts;
+use super::coalesce::Groups;
 use super::pressure::Pressure;
 use super::ranges::{Ranges, write_position};
 use crate::error::Result;
@@ -16,7 +17,7 @@ const SLOT_BYTES: u32 = 4;
 /// A use in a loop counts this many times more.
 const LOOP_WEIGHT: u32 = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Slot {
     Local {
         offset: u32,
@@ -35,22 +36,20 @@ pub fn spill(
     arena: Arena,
 ) -> Result<()> {
     let liveness = &Liveness::find(function, arena)?;
-    let slots = arena.slice(function.registers.len(), None)?;
-    for inst in function.insts.iter() {
-        if inst.code == Code::Copy
-            && !inst.src[0].place.is_register()
-            && let Some(result) =
-                inst.dst[0].first().filter(|&result| function.registers[result].role == Role::Plain)
-        {
-            slots[result] = Some(Slot::Constant(inst.src[0].place));
-        }
+    let mut webs = Groups::new(function, Ranges::find(function, liveness, arena)?, arena)?;
+    if file == File::Words {
+        webs.coalesce_phis(function);
     }
-    let victims = choose(function, liveness, file, target, clobbers, slots, arena)?;
+    let leaders =
+        &*arena.slice_with(function.registers.len(), |index| webs.leader(Virtual::new(index)))?;
+    let constants = find_constants(function, leaders, arena)?;
+    let candidates = Candidates { ranges: &webs.ranges, leaders, constants };
+    let victims = choose(function, liveness, file, target, clobbers, candidates, arena)?;
     let chosen = arena.slice(function.registers.len(), None)?;
     for &victim in victims {
         let role = function.registers[victim].role;
-        chosen[victim] = Some(match (slots[victim], file) {
-            (Some(constant), _) => constant,
+        chosen[victim] = Some(match (constants[victim], file) {
+            (Some(constant), _) => Slot::Constant(constant),
             (None, File::Predicates) => Slot::Word(function.add_register(File::Words, role, 1)?),
             (None, File::Words) => {
                 function.local_bytes += SLOT_BYTES;
@@ -58,9 +57,44 @@ pub fn spill(
             }
         });
     }
+    (0..chosen.len()).for_each(|index| chosen[index] = chosen[leaders[index]]);
 
     Rewriter { function, slots: chosen, written: 0, old: List::new(arena), run: List::new(arena) }
         .rewrite_all()
+}
+
+/// The constant in each register that holds nothing else.
+fn find_constants<'f>(
+    function: &Function,
+    leaders: &[Virtual],
+    arena: Arena<'f>,
+) -> Result<&'f [Option<Place>]> {
+    let constants = arena.slice(leaders.len(), None)?;
+    for inst in function
+        .insts
+        .iter()
+        .filter(|inst| inst.code == Code::Copy && !inst.src[0].place.is_register())
+    {
+        if let Some(result) =
+            inst.dst[0].first().filter(|&result| function.registers[result].role == Role::Plain)
+        {
+            constants[result] = Some(inst.src[0].place);
+        }
+    }
+    for (index, &leader) in
+        leaders.iter().enumerate().filter(|&(index, leader)| leader.index() != index)
+    {
+        (constants[index], constants[leader]) = (None, None);
+    }
+    Ok(constants)
+}
+
+/// A phi and its operands are spilled together, to one slot, under the register that leads them.
+#[derive(Clone, Copy)]
+struct Candidates<'a> {
+    ranges: &'a Ranges<'a>,
+    leaders: &'a [Virtual],
+    constants: &'a [Option<Place>],
 }
 
 fn choose<'f>(
@@ -69,18 +103,20 @@ fn choose<'f>(
     file: File,
     target: u32,
     clobbers: &[Counts],
-    constants: &[Option<Slot>],
+    Candidates { ranges, leaders, constants }: Candidates,
     arena: Arena<'f>,
 ) -> Result<&'f [Virtual]> {
-    let ranges = Ranges::find(function, liveness, arena)?;
     let mut pressure = Pressure::new(arena, 2 * function.insts.len() + 1)?;
     let costs = arena.slice(function.registers.len(), 0u32)?;
     for block in liveness.blocks {
         let weight = LOOP_WEIGHT.pow(block.loop_depth.min(4));
         for index in block.insts() {
             let inst = &function.insts[index];
-            inst.for_each_use(|register| costs[register] = costs[register].saturating_add(weight));
-            inst.for_each_def(|register| costs[register] = costs[register].saturating_add(weight));
+            let mut charge = |register: Virtual| {
+                costs[leaders[register]] = costs[leaders[register]].saturating_add(weight)
+            };
+            inst.for_each_use(&mut charge);
+            inst.for_each_def(charge);
             if let Code::Call(routine) = inst.code {
                 let count = clobbers[routine as usize].of(file) as i32;
                 pressure.add(write_position(index)..write_position(index) + 1, count);
@@ -89,8 +125,11 @@ fn choose<'f>(
     }
 
     let mut candidates = List::with_capacity(arena, function.registers.len());
-    for (index, register) in
-        function.registers.iter().enumerate().filter(|(_, register)| register.file == file)
+    for (index, register) in function
+        .registers
+        .iter()
+        .enumerate()
+        .filter(|&(index, register)| register.file == file && leaders[index].index() == index)
     {
         let mut length = 0;
         for range in ranges.iter(ranges.first[index]) {
@@ -210,6 +249,11 @@ impl Rewriter<'_, '_, '_> {
                 .first()
                 .is_some_and(|result| matches!(self.slots[result], Some(Slot::Constant(_))))
             {
+                continue;
+            }
+            if inst.copied().is_some_and(|(to, from)| {
+                self.slots[to].is_some() && self.slots[to] == self.slots[from]
+            }) {
                 continue;
             }
             let is_texture = matches!(
