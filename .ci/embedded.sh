@@ -47,7 +47,7 @@ step_firmware() {
     cross "$triple" clippy "${workspace[@]}" -p firmware-image --all-features -- -D warnings
     for back_end in "${BACK_ENDS[@]}"; do
         DEFMT_LOG=trace cross "$triple" build "${workspace[@]}" -p firmware-image --release --features "${back_end%:*}"
-        cargo run "${workspace[@]}" -p firmware-runner -- \
+        cargo run --quiet "${workspace[@]}" -p firmware-runner -- \
             "target/firmware/$triple/release/firmware-image" "${back_end#*:}" "$SHARED"/corpus/*/*.spv
     done
 }

@@ -1,6 +1,9 @@
 //! A GPU shader compiler that needs no heap, no driver and no vendor tool.
 
 #![no_std]
+// Each choice of features leaves another part of the instruction sets and passes unused. The build
+// with `internals`, which the tools and the lints use, has all the warnings.
+#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "simulator")]
 extern crate alloc;
