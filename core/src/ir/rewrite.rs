@@ -7,6 +7,8 @@ use crate::storage::{Arena, Storage};
 /// The operands of any instruction but a phi.
 pub type Args = heapless::Vec<Value, 20>;
 
+type Replacement<'r> = dyn FnMut(&mut Builder<'_>, Value, &[Value]) -> Result<Option<Value>> + 'r;
+
 /// One way to a group of phis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {
@@ -48,7 +50,17 @@ pub fn rewrite(
     body: &mut Body<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
-    pass: impl FnOnce(&mut Rewriter<'_, '_>) -> Result<()>,
+    mut pass: impl FnMut(&mut Rewriter<'_, '_>) -> Result<()>,
+) -> Result<()> {
+    rewrite_with(body, storage, folding, &mut pass)
+}
+
+/// Not generic, so that firmware holds one copy of it and not one for each pass.
+fn rewrite_with(
+    body: &mut Body<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+    pass: &mut dyn FnMut(&mut Rewriter<'_, '_>) -> Result<()>,
 ) -> Result<()> {
     let frame = storage.frame();
     let scratch = frame.arena();
@@ -87,6 +99,10 @@ impl Rewriter<'_, '_> {
         &mut self,
         mut replace: impl FnMut(&mut Builder<'_>, Value, &[Value]) -> Result<Option<Value>>,
     ) -> Result<()> {
+        self.replace_with(&mut replace)
+    }
+
+    fn replace_with(&mut self, replace: &mut Replacement<'_>) -> Result<()> {
         for old in self.old.values() {
             let inst = self.old.inst(old);
             if inst.op.effect() == super::Effect::Control {
