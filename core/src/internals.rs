@@ -18,7 +18,7 @@ open!(interpret);
 open!(ir);
 open!(isa);
 open!(pipeline);
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 open!(nvidia);
 open!(program);
 #[cfg(feature = "reference")]

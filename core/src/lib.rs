@@ -24,7 +24,7 @@ mod interpret;
 mod ir;
 mod isa;
 mod lower;
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 mod nvidia;
 mod opt;
 mod options;
@@ -47,7 +47,7 @@ pub use container::{read_dksh, write_dksh};
 pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 pub use nvidia::Fixups;
 pub use options::{Language, OptLevel, Options, Specialization, StreamOutput};
 pub use pipeline::compile;

@@ -84,8 +84,10 @@ impl<'s> Context<'_, 's> {
 
 fn back_end(options: &Options) -> Option<&'static BackEnd> {
     match options.target.isa {
-        #[cfg(feature = "nvidia")]
-        isa if isa.is_nvidia() => Some(&crate::nvidia::BACK_END),
+        #[cfg(feature = "maxwell")]
+        isa if isa.is_maxwell() || isa.is_nvidia() && cfg!(feature = "nvidia") => {
+            Some(&crate::nvidia::BACK_END)
+        }
         #[cfg(feature = "terascale")]
         isa if !isa.is_nvidia() => Some(&crate::terascale::BACK_END),
         _ => None,

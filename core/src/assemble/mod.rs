@@ -1,6 +1,6 @@
 //! Listings to machine code.
 
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 mod nvidia;
 mod scanner;
 #[cfg(feature = "terascale")]
@@ -28,7 +28,7 @@ pub fn assemble<'s>(
     let listing = listing.strip_prefix('\u{feff}').unwrap_or(listing);
     let storage = &mut Storage::new(buffer)?;
     match target.isa {
-        #[cfg(feature = "nvidia")]
+        #[cfg(feature = "maxwell")]
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
         #[cfg(feature = "terascale")]
         isa if let Some(generation) = crate::isa::terascale::Generation::of(isa) => {

@@ -21,7 +21,7 @@ impl Bits {
 }
 
 /// An operation. Its operands are given in brackets. Arithmetic works on 32 or 64 bits, and
-/// [`evaluate`](super::evaluate) defines it exactly.
+/// the evaluator defines it exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// All constants come first in a body.

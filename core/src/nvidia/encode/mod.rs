@@ -21,6 +21,9 @@ use word::Word;
 pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
     let mut word = Word::new(isa, instruction, address);
     let known = match isa {
+        Isa::Sm20 | Isa::Sm30 | Isa::Sm35 if !cfg!(feature = "nvidia") => {
+            return Err(Error::unsupported("this build has no encoder for the target"));
+        }
         Isa::Sm20 | Isa::Sm30 => fermi::encode(&mut word),
         Isa::Sm35 => gk110::encode(&mut word),
         Isa::Sm50 | Isa::Sm52 | Isa::Sm53 => maxwell::encode(&mut word),
