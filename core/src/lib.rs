@@ -14,6 +14,8 @@ extern crate std;
 #[cfg(feature = "assemble")]
 mod assemble;
 mod container;
+#[cfg(feature = "reference")]
+pub mod decode;
 #[cfg(feature = "simulator")]
 mod device;
 mod error;
@@ -32,6 +34,8 @@ mod pipeline;
 mod program;
 #[cfg(feature = "reference")]
 mod reference;
+#[cfg(feature = "simulator")]
+pub mod simulate;
 mod storage;
 mod target;
 #[cfg(feature = "terascale")]

@@ -3,10 +3,12 @@
 use warpsmith::internals::device::{Device, Executor};
 use warpsmith::internals::reference::nvidia::simulate;
 use warpsmith::internals::reference::terascale;
+use warpsmith::internals::reference::trace::Tracer;
 use warpsmith::{Abi, Finding, Limits, Program, Target};
 
 use crate::failure::{Failure, Result};
 use crate::storage::Storage;
+use crate::trace::Trace;
 
 /// The settings and memory of a raw compute kernel.
 pub struct Kernel {
@@ -19,6 +21,7 @@ pub struct Kernel {
     pub stack_entries: Option<u32>,
     pub shared_bytes: u32,
     pub local_bytes: u32,
+    pub tracer: Option<Tracer>,
 }
 
 pub fn disassemble(program: &Program<'_>) -> Result<String> {
@@ -47,8 +50,13 @@ pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
 }
 
 /// The simulator, loaded with a program's encoded bytes.
-pub fn executor<'s>(program: &'s Program<'_>, abi: &'s Abi) -> Result<Box<dyn Executor + 's>> {
-    warpsmith::internals::device::simulator(program, abi).map_err(Failure::new)
+pub fn executor<'s>(
+    program: &'s Program<'_>,
+    abi: &'s Abi,
+    trace: Option<&Trace>,
+) -> Result<Box<dyn Executor + 's>> {
+    let tracer = |stage| trace.map(|trace| trace.tracer(stage));
+    warpsmith::internals::device::traced_simulator(program, abi, tracer).map_err(Failure::new)
 }
 
 /// Returns the final contents of the kernel's buffers.
@@ -70,13 +78,13 @@ fn launch_terascale(code: terascale::Code<'_>, kernel: Kernel) -> Result<Vec<Vec
         shared_bytes: kernel.shared_bytes,
         local_bytes: kernel.local_bytes,
         step_limit: None,
+        tracer: kernel.tracer,
     };
     terascale::launch(code, &mut kernel).map_err(Failure::new)?;
     Ok(kernel.buffers)
 }
 
 fn launch_nvidia(program: &Program<'_>, mut kernel: Kernel) -> Result<Vec<Vec<u8>>> {
-    const AMPLE_STACK_ENTRIES: u32 = 1 << 16;
     let launch = simulate::Launch {
         target: program.target,
         code: program.code,
@@ -86,11 +94,11 @@ fn launch_nvidia(program: &Program<'_>, mut kernel: Kernel) -> Result<Vec<Vec<u8
             registers: kernel.registers.unwrap_or(u32::MAX),
             local_bytes: kernel.local_bytes,
             shared_bytes: kernel.shared_bytes,
-            stack_entries: kernel.stack_entries.unwrap_or(AMPLE_STACK_ENTRIES),
+            stack_entries: kernel.stack_entries.unwrap_or(simulate::AMPLE_STACK_ENTRIES),
             ..simulate::Limits::default()
         },
         banks: kernel.banks.into_iter().collect(),
     };
-    launch.run(&mut kernel.buffers).map_err(Failure::new)?;
+    launch.run_traced(&mut kernel.buffers, kernel.tracer).map_err(Failure::new)?;
     Ok(kernel.buffers)
 }

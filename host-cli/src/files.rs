@@ -64,7 +64,11 @@ pub fn extension(path: &Path) -> String {
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
     let written = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
-    written.map_err(|error| Failure::new(format!("cannot write to standard output: {error}")))
+    written.map_err(cannot_print)
+}
+
+pub fn cannot_print(error: io::Error) -> Failure {
+    Failure::new(format!("cannot write to standard output: {error}"))
 }
 
 pub fn create_directory(path: &Path) -> Result<()> {

@@ -17,6 +17,7 @@ mod intermediate;
 mod pipeline;
 pub mod script;
 mod storage;
+mod trace;
 
 use std::process::ExitCode;
 

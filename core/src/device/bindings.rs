@@ -73,6 +73,10 @@ impl Device {
         self.samplers.get(&binding).ok_or(Cause::Unbound { what: "sampler", binding })
     }
 
+    pub fn stored_image(&self, binding: Binding) -> Result<&Texture, Cause> {
+        self.images.get(&binding).ok_or(Cause::Unbound { what: "image", binding })
+    }
+
     pub fn image(&mut self, binding: Binding) -> Result<&mut Texture, Cause> {
         self.images.get_mut(&binding).ok_or(Cause::Unbound { what: "image", binding })
     }

@@ -13,11 +13,13 @@ mod sampler;
 mod sampling;
 pub mod terascale;
 mod texture;
+mod texture_unit;
 mod trap;
 
 use alloc::boxed::Box;
 
 use crate::program::Program;
+use crate::reference::trace::Tracer;
 use crate::target::Abi;
 
 pub use bindings::{Binding, Device};
@@ -28,7 +30,10 @@ pub use format::{Channel, Layout};
 pub use raster::{Location, RasterPrimitive, sample_offset, snap_offset};
 pub use sampler::{DepthTest, Filter, Sampler, Wrap};
 pub use sampling::{Lod, Lookup, round_layer};
-pub use texture::{Extent, Texel, Texture};
+pub use texture::{Extent, Form, Texel, Texture};
+pub use texture_unit::{
+    Filtering, Handle, Sampling, TexelAccess, TextureUnit, absent, joined, read_padded, words_of,
+};
 pub use trap::{Cause, Site, Trap};
 
 /// The simulator of a program's chip, loaded with its encoded bytes.
@@ -36,8 +41,20 @@ pub fn simulator<'p>(
     program: &'p Program<'_>,
     abi: &'p Abi,
 ) -> Result<Box<dyn Executor + 'p>, Trap> {
-    match program.target.isa {
-        isa if isa.is_nvidia() => Ok(Box::new(nvidia::Driver::new(program, abi)?)),
-        _ => Ok(Box::new(terascale::Driver::new(program, abi)?)),
-    }
+    traced_simulator(program, abi, |_| None)
+}
+
+/// The same, with a tracer for each of its programs. That is asked for by the name of the stage,
+/// or as `copy` for a copy shader.
+pub fn traced_simulator<'p>(
+    program: &'p Program<'_>,
+    abi: &'p Abi,
+    tracer: impl Fn(&'static str) -> Option<Tracer>,
+) -> Result<Box<dyn Executor + 'p>, Trap> {
+    let own = tracer(program.stage.name());
+    Ok(if program.target.isa.is_nvidia() {
+        Box::new(nvidia::Driver::new(program, abi)?.traced(own))
+    } else {
+        Box::new(terascale::Driver::new(program, abi)?.traced(own, tracer("copy")))
+    })
 }

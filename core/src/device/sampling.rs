@@ -8,7 +8,9 @@ use crate::interface::Dimension;
 
 /// Where the level of detail comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Lod {
+    /// The instruction gives it.
     Explicit(f32),
     /// The coordinates of the four pixels of the quad. The top row and the left column count.
     Quad([[f32; 3]; 4]),

@@ -53,19 +53,17 @@ pub(super) fn axes(dimension: Dimension) -> usize {
     if dimension == Dimension::Cube { 2 } else { dimension.coordinates() }
 }
 
-/// Outside its bounds a texture reads as zero and ignores writes, as robust hardware does.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Texture {
-    shape: Shape,
-    format: ImageFormat,
-    layout: Layout,
-    extent: Extent,
-    levels: Vec<Vec<u8>>,
+/// All that the address of a texel depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Form {
+    pub shape: Shape,
+    pub extent: Extent,
+    pub texel_bytes: usize,
 }
 
-impl Texture {
-    /// All zero. Sizes that the shape does not have, or that are 0, become 1.
-    pub fn new(shape: Shape, format: ImageFormat, extent: Extent) -> Self {
+impl Form {
+    /// Sizes that the shape does not have, or that are 0, become 1.
+    pub fn new(shape: Shape, extent: Extent, texel_bytes: usize) -> Self {
         let if_present = |present: bool, count: u32| if present { count.max(1) } else { 1 };
         let mipmapped =
             !shape.multisampled && !matches!(shape.dimension, Dimension::Rect | Dimension::Buffer);
@@ -75,32 +73,10 @@ impl Texture {
             levels: if_present(mipmapped, extent.levels.min(u32::BITS)),
             samples: if_present(shape.multisampled, extent.samples),
         };
-        let layout = Layout::of(format);
-        let mut texture = Self { shape, format, layout, extent, levels: Vec::new() };
-        for level in 0..extent.levels {
-            let texels: usize = texture.counts(level).map(|count| count as usize).iter().product();
-            texture.levels.push(vec![0; texels * layout.bytes()]);
-        }
-        texture
+        Self { shape, extent, texel_bytes }
     }
 
-    pub fn shape(&self) -> Shape {
-        self.shape
-    }
-
-    pub fn format(&self) -> ImageFormat {
-        self.format
-    }
-
-    pub fn layout(&self) -> Layout {
-        self.layout
-    }
-
-    pub fn extent(&self) -> Extent {
-        self.extent
-    }
-
-    pub fn level_size(&self, level: u32) -> [u32; 3] {
+    fn level_size(&self, level: u32) -> [u32; 3] {
         self.extent.size.map(|size| size.checked_shr(level).unwrap_or(0).max(1))
     }
 
@@ -120,22 +96,79 @@ impl Texture {
     fn counts(&self, level: u32) -> [u32; 5] {
         let [width, height, depth] = self.level_size(level);
         let faces = if self.shape.dimension == Dimension::Cube { 6 } else { 1 };
-        [self.extent.samples, width, height, depth, self.extent.layers * faces]
+        [self.extent.samples, width, height, depth, self.extent.layers.saturating_mul(faces)]
+    }
+
+    /// Each of a texel's coordinates with its limit, in the order of storage.
+    fn places(&self, texel: Texel) -> impl DoubleEndedIterator<Item = (u32, u32)> {
+        let [x, y, z] = texel.at.map(|coordinate| coordinate as u32);
+        [texel.sample, x, y, z, texel.layer].into_iter().zip(self.counts(texel.level))
+    }
+
+    pub fn contains(&self, texel: Texel) -> bool {
+        texel.level < self.extent.levels && self.places(texel).all(|(place, count)| place < count)
+    }
+}
+
+/// Outside its bounds a texture reads as zero and ignores writes, as robust hardware does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Texture {
+    form: Form,
+    format: ImageFormat,
+    layout: Layout,
+    levels: Vec<Vec<u8>>,
+}
+
+impl Texture {
+    /// All zero. Sizes that the shape does not have, or that are 0, become 1.
+    pub fn new(shape: Shape, format: ImageFormat, extent: Extent) -> Self {
+        let layout = Layout::of(format);
+        let form = Form::new(shape, extent, layout.bytes());
+        let level = |level| {
+            let texels: usize = form.counts(level).map(|count| count as usize).iter().product();
+            vec![0; texels * layout.bytes()]
+        };
+        Self { form, format, layout, levels: (0..form.extent.levels).map(level).collect() }
+    }
+
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.form.shape
+    }
+
+    pub fn format(&self) -> ImageFormat {
+        self.format
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    pub fn extent(&self) -> Extent {
+        self.form.extent
+    }
+
+    pub fn level_size(&self, level: u32) -> [u32; 3] {
+        self.form.level_size(level)
+    }
+
+    pub fn query_size(&self, level: u32) -> [u32; 3] {
+        self.form.query_size(level)
     }
 
     /// A texel's place in its level.
     pub fn index(&self, texel: Texel) -> Option<usize> {
-        let [x, y, z] = texel.at.map(|coordinate| coordinate as u32);
-        let mut places =
-            [texel.sample, x, y, z, texel.layer].into_iter().zip(self.counts(texel.level));
-        places.try_rfold(0, |index: usize, (place, count)| {
+        self.form.places(texel).try_rfold(0, |index: usize, (place, count)| {
             (place < count).then(|| index * count as usize + place as usize)
         })
     }
 
     fn range(&self, texel: Texel) -> Option<Range<usize>> {
         let index = self.index(texel)?;
-        Some(index * self.layout.bytes()..(index + 1) * self.layout.bytes())
+        Some(index * self.form.texel_bytes..(index + 1) * self.form.texel_bytes)
     }
 
     /// A texel as it is stored, for unformatted access and atomics.
@@ -169,7 +202,8 @@ impl Texture {
 
     /// Every texel's address, in the order of storage.
     pub fn texels(&self) -> impl Iterator<Item = Texel> + use<> {
-        let counts: Vec<_> = (0..self.extent.levels).map(|level| self.counts(level)).collect();
+        let counts: Vec<_> =
+            (0..self.extent().levels).map(|level| self.form.counts(level)).collect();
         (0..).zip(counts).flat_map(|(level, counts)| {
             (0..counts.iter().product::<u32>()).map(move |mut rest| {
                 let [sample, x, y, z, layer] = counts.map(|count| {

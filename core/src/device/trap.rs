@@ -25,6 +25,8 @@ pub enum Cause {
     Unsupported(String),
     /// The program broke a rule of the chip or of the IR.
     Fault(String),
+    /// The host of a stepped warp, or the taker of a trace, refused.
+    Host(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +70,7 @@ impl fmt::Display for Cause {
             Self::Unbound { what, binding } => write!(f, "no {what} is bound to {binding}"),
             Self::Undefined(what) => write!(f, "undefined behaviour: {what}"),
             Self::Unsupported(what) => write!(f, "not modelled: {what}"),
-            Self::Fault(what) => f.write_str(what),
+            Self::Fault(what) | Self::Host(what) => f.write_str(what),
         }
     }
 }

@@ -3,13 +3,20 @@
 use super::named_enum;
 
 named_enum! {
+    /// The kind of a texture or an image.
+    #[non_exhaustive]
     Dimension {
+        /// A row.
         D1 = "1d",
+        /// A plane.
         D2 = "2d",
+        /// A volume.
         D3 = "3d",
+        /// Six faces, addressed by a direction.
         Cube = "cube",
         /// Two dimensions, addressed in texels.
         Rect = "rect",
+        /// A row in a buffer, which has no sampler.
         Buffer = "buffer",
     }
 }

@@ -4,6 +4,9 @@
 
 pub mod nvidia;
 pub mod terascale;
+#[cfg(feature = "simulator")]
+pub mod trace;
+pub mod view;
 
 use core::fmt;
 use core::mem::MaybeUninit;
@@ -12,21 +15,29 @@ use crate::error::{Error, ErrorKind, Place, Result};
 use crate::storage::Storage;
 use crate::target::Target;
 
-/// What a driver will provide for the code. A limit that is `None` is not checked.
+/// What a driver will provide for the code. `None`, the default, stands for all that the chip has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
     /// The number of registers.
     pub registers: Option<u32>,
-    /// The size of TeraScale's control-flow stack, in entries.
+    /// The size of the control-flow stack, in the chip's entries. [`check`] holds only TeraScale
+    /// code to it, since how deep NVIDIA's stack gets depends on how a warp splits.
     pub stack: Option<u32>,
 }
 
-/// A broken rule.
+impl Limits {
+    /// Both limits, as a compiled program has them in `registers` and `stack_entries`.
+    pub const fn new(registers: u32, stack: u32) -> Self {
+        Self { registers: Some(registers), stack: Some(stack) }
+    }
+}
+
+/// A rule that [`check`] found broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The byte address of the instruction that breaks it.
+    /// The [address](view::Instruction::address) of the instruction that breaks it, in bytes.
     pub address: u32,
     /// The rule's name, such as `read-too-soon`.
     pub rule: &'static str,
@@ -82,7 +93,7 @@ pub fn check(
     Ok(count)
 }
 
-fn whole_words(code: &[u8], target: Target) -> Result<()> {
+pub(crate) fn whole_words(code: &[u8], target: Target) -> Result<()> {
     let length = u32::try_from(code.len()).map_err(|_| Error::limit("bytes of code", u32::MAX))?;
     match length % nvidia::Code::new(code, target.isa).alignment() {
         0 => Ok(()),

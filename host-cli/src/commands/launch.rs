@@ -1,12 +1,13 @@
 //! `launch`: runs a raw compute kernel on files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use warpsmith::Target;
+use warpsmith::{Stage, Target};
 
 use super::binary::raw_program;
 use crate::chip::{self, Kernel};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
+use crate::trace::Trace;
 use crate::{arguments, files};
 
 /// Run a raw compute kernel in the simulator
@@ -41,6 +42,9 @@ pub struct Launch {
     /// Bytes of local memory for each thread
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     local: u32,
+    /// Write a line of JSON for each instruction that runs, even if the kernel then fails
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
 }
 
 fn buffer(text: &str) -> std::result::Result<(PathBuf, Option<PathBuf>), &'static str> {
@@ -62,25 +66,35 @@ impl Launch {
         let code = files::read(&self.code)?;
         let buffers = self.buffers.iter().map(|(input, _)| files::read(input));
         let banks = self.banks.iter().map(|(bank, file)| Ok((*bank, files::read(file)?)));
+        let (buffers, banks) = (buffers.collect::<Result<_>>()?, banks.collect::<Result<_>>()?);
+        let blame = |failure: Failure| failure.in_file(&self.code);
+        let program = raw_program(self.target, &code).map_err(blame)?;
+        let trace = self.trace.as_deref().map(|path| self.trace(path)).transpose()?;
         let kernel = Kernel {
             grid: self.grid,
             block: self.block,
-            buffers: buffers.collect::<Result<_>>()?,
-            banks: banks.collect::<Result<_>>()?,
+            buffers,
+            banks,
             registers: self.registers,
             stack_entries: self.stack,
             shared_bytes: self.shared,
             local_bytes: self.local,
+            tracer: trace.as_ref().map(|trace| trace.tracer(Stage::Compute.name())),
         };
-        let results = raw_program(self.target, &code)
-            .and_then(|program| chip::launch(&program, kernel))
-            .map_err(|failure| failure.in_file(&self.code))?;
+        let results = chip::launch(&program, kernel).map_err(blame);
+        trace.map_or(Ok(()), |trace| trace.finish(results.is_ok()))?;
         let mut outputs = files::Outputs::default();
-        for ((_, output), contents) in self.buffers.iter().zip(results) {
+        for ((_, output), contents) in self.buffers.iter().zip(results?) {
             if let Some(output) = output {
                 outputs.add(output, contents)?;
             }
         }
         outputs.commit()
+    }
+
+    fn trace(&self, path: &Path) -> Result<Trace> {
+        let inputs = self.buffers.iter().map(|(input, _)| input);
+        let inputs = inputs.chain(self.banks.iter().map(|(_, file)| file)).chain([&self.code]);
+        Trace::create(path, inputs, self.buffers.iter().flat_map(|(_, output)| output))
     }
 }

@@ -1,5 +1,6 @@
 //! `run`: compiles scripts' shaders, executes them and judges the probes.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use warpsmith::internals::ir;
@@ -11,6 +12,7 @@ use crate::input::Input;
 use crate::pipeline::{Pipeline, Shader};
 use crate::script::{self, Script, ShaderSection};
 use crate::storage::Storage;
+use crate::trace::Trace;
 use crate::{abi_file, batch, chip, files, glsl, intermediate};
 
 /// Run VkRunner scripts in the simulator, and judge their probes
@@ -25,6 +27,10 @@ pub struct Run {
     /// Save the framebuffer of one script, even if a probe fails
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
+    /// Write a line of JSON for each instruction that one script runs, even if it then fails. With
+    /// `-`, its verdict goes to standard error
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
     /// Where the driver puts resources: generic, deko3d, or a JSON file
     #[arg(long, default_value = "generic")]
     abi: PathBuf,
@@ -43,13 +49,34 @@ impl Run {
             files::refuse_overwrite(png, script)?;
         }
         let abi = abi_file::load(&self.abi)?.abi;
-        let results = batch::map(&self.scripts, |path| self.run(path, &abi));
+        let trace = self.trace.as_deref().map(|path| self.trace(path)).transpose()?;
+        let results = batch::map(&self.scripts, |path| self.run(path, &abi, trace.as_ref()));
+        let passed = results.iter().all(Result::is_ok);
+        trace.map_or(Ok(()), |trace| trace.finish(passed))?;
         let lines = self.scripts.iter().zip(&results).map(|(path, result)| verdict(path, result));
-        files::print(lines.collect::<String>())?;
-        if results.iter().all(Result::is_ok) { Ok(()) } else { Err(Failure::shown()) }
+        let lines: String = lines.collect();
+        if self.trace.as_deref().is_some_and(|path| path == files::STANDARD_STREAM) {
+            // There is nowhere left to report a failure to report.
+            let _ = io::stderr().write_all(lines.as_bytes());
+        } else {
+            files::print(lines)?;
+        }
+        if passed { Ok(()) } else { Err(Failure::shown()) }
     }
 
-    fn run(&self, path: &Path, abi: &Abi) -> Result<()> {
+    fn trace(&self, path: &Path) -> Result<Trace> {
+        if matches!(self.target, Machine::Ir) {
+            return Err(Failure::usage(
+                "`--trace` lists machine instructions, so it needs a chip, not `-t ir`",
+            ));
+        }
+        let [script] = &self.scripts[..] else {
+            return Err(Failure::usage("`--trace` takes one script"));
+        };
+        Trace::create(path, [script, &self.abi], &self.png)
+    }
+
+    fn run(&self, path: &Path, abi: &Abi, trace: Option<&Trace>) -> Result<()> {
         let text = files::read_text(path)?;
         let script = Script::parse(&text)?;
         let inputs = script.shaders.iter().map(|section| self.input(path, section));
@@ -62,7 +89,8 @@ impl Run {
                 result.map_err(|error| input.blame(error).at_line(&text, section.lines_before))?,
             );
         }
-        let shaders = compiled.iter().map(|shader| shader.load(abi)).collect::<Result<_>>()?;
+        let shaders =
+            compiled.iter().map(|shader| shader.load(abi, trace)).collect::<Result<_>>()?;
         let mut pipeline = Pipeline::new(shaders, script.size);
         let result = script::execute(&script, &mut pipeline);
         if let Some(png) = &self.png {
@@ -104,9 +132,11 @@ enum Compiled<'s> {
 }
 
 impl Compiled<'_> {
-    fn load<'a>(&'a self, abi: &'a Abi) -> Result<Shader<'a>> {
+    fn load<'a>(&'a self, abi: &'a Abi, trace: Option<&Trace>) -> Result<Shader<'a>> {
         let (stage, modes, executor) = match self {
-            Self::Code(program) => (program.stage, *program.modes(), chip::executor(program, abi)?),
+            Self::Code(program) => {
+                (program.stage, *program.modes(), chip::executor(program, abi, trace)?)
+            }
             Self::Ir(shader) => (shader.stage, shader.modes, intermediate::executor(shader)?),
         };
         Ok(Shader { stage, modes, executor })

@@ -9,6 +9,7 @@ mod machine_code;
 mod outputs;
 mod scripts;
 mod switch;
+mod traces;
 mod wii_u;
 
 use std::fs;

@@ -30,7 +30,7 @@ pub struct Placement {
 impl Placement {
     pub fn new(image: &Texture, base: u64, isa: Isa) -> Self {
         let (dimension, [x, y, z]) =
-            (image.shape().dimension, image_size(image).map(|size| size.max(1)));
+            (image.shape().dimension, image_size(image.form()).map(|size| size.max(1)));
         Self {
             base,
             dimension,
@@ -93,7 +93,7 @@ impl Placement {
         } else {
             [column, y as u32, z as u32]
         };
-        let mut texel = texel_at(image, coordinates);
+        let mut texel = texel_at(image.form(), coordinates);
         // The other rows of a 1D image's GOBs are padding.
         texel.at[1] = if self.dimension == Dimension::D1 { y as i32 } else { texel.at[1] };
         (texel, (x % (1 << self.log2_bytes)) as usize)
@@ -133,7 +133,7 @@ impl Placement {
     /// What the driver tells a program about the image.
     pub fn record(&self, image: &Texture) -> [[u32; 4]; 4] {
         let ([x, y, z], [across, down, _]) = (self.limits(), self.blocks());
-        let ([width, height, depth], [columns, rows]) = (self.size, sample_grid(image));
+        let ([width, height, depth], [columns, rows]) = (self.size, sample_grid(image.form()));
         let stride = ((across * down) << self.log2_block_bytes()) / UNIT;
         let block_rows = if self.dimension == Dimension::D3 { down } else { 0 };
         [

@@ -24,6 +24,7 @@ use crate::reference::nvidia::Rule;
 use crate::reference::nvidia::simulate::{
     Block, Grid, Host, Kernel, Limits, Mask, Pipeline, Status, Warp, fault,
 };
+use crate::reference::trace::Tracer;
 use crate::target::Abi;
 
 /// Runs a program's encoded bytes.
@@ -96,6 +97,11 @@ impl Driver {
             per_sample: program.modes.per_sample,
             outputs: program.usage.outputs,
         })
+    }
+
+    pub fn traced(mut self, tracer: Option<Tracer>) -> Self {
+        self.processor.kernel.tracer = tracer;
+        self
     }
 
     /// Puts words in the driver's bank, for code that expects more there than an [`Abi`] describes.

@@ -3,14 +3,16 @@
 use alloc::vec::Vec;
 
 use super::image_memory::{Placement, RECORD_BYTES, format_word};
-use crate::device::{Binding, Cause, Device, Draw, Sampler, Texel, Texture};
+use crate::device::{Binding, Cause, Device, Draw, Handle, Sampler, Texel, Texture, TextureUnit};
 use crate::interface::{Resource, ResourceKind};
 use crate::program::Program;
-use crate::reference::nvidia::simulate::{Resources, buffer_address, buffer_at, fault, word_at};
+use crate::reference::nvidia::simulate::{
+    Resources, SAMPLER_SHIFT, buffer_address, buffer_at, fault, word_at,
+};
+use crate::reference::trace::Access;
+use crate::reference::view::Space;
 use crate::target::{Abi, Isa, StageAbi, Table};
 
-/// A handle has the number of its image below this bit, and of its sampler from there up.
-const SAMPLER_SHIFT: u32 = 20;
 /// The driver numbers its textures and images from here. Other handles are the application's.
 const FIRST_TEXTURE: u32 = 0xe_0000;
 const FIRST_IMAGE: u32 = 0xf_0000;
@@ -267,6 +269,11 @@ impl Bound<'_> {
         self.handle((entry(self.tables.stage.textures, slot, 4)? / 4) as u16)
     }
 
+    fn image_binding(&self, handle: u32) -> Binding {
+        let binding = numbered(&self.tables.images, FIRST_IMAGE, image_number(handle));
+        binding.unwrap_or(Binding::bindless(handle))
+    }
+
     fn driver_texture(&self, handle: u32) -> Option<Binding> {
         numbered(&self.tables.textures, FIRST_TEXTURE, image_number(handle))
     }
@@ -283,7 +290,7 @@ impl Resources for Bound<'_> {
         }
     }
 
-    fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
+    fn read(&mut self, Access { address, .. }: Access, bytes: &mut [u8]) -> Result<(), Cause> {
         if buffer_at(address).is_none() {
             bytes.copy_from_slice(self.mapped_bytes(address, bytes.len())?);
             return Ok(());
@@ -295,7 +302,7 @@ impl Resources for Bound<'_> {
         Ok(())
     }
 
-    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Cause> {
+    fn write(&mut self, Access { address, .. }: Access, bytes: &[u8]) -> Result<(), Cause> {
         if buffer_at(address).is_none() {
             self.mapped_bytes(address, bytes.len())?.copy_from_slice(bytes);
             return Ok(());
@@ -354,8 +361,13 @@ impl Resources for Bound<'_> {
         image.store(texel, components);
         Ok(())
     }
+}
 
-    fn texture(&self, handle: u32) -> Result<&Texture, Cause> {
+impl TextureUnit for Bound<'_> {
+    fn texture(&self, Handle { space, slot: handle }: Handle) -> Result<&Texture, Cause> {
+        if space == Space::Image {
+            return self.device.stored_image(self.image_binding(handle));
+        }
         self.device.texture(self.driver_texture(handle).unwrap_or(Binding::bindless(handle)))
     }
 
@@ -367,8 +379,7 @@ impl Resources for Bound<'_> {
         self.device.sampler(binding.ok_or_else(|| fault!("handle {handle:#x} has no sampler"))?)
     }
 
-    fn image(&mut self, handle: u32) -> Result<&mut Texture, Cause> {
-        let binding = numbered(&self.tables.images, FIRST_IMAGE, image_number(handle));
-        self.device.image(binding.unwrap_or(Binding::bindless(handle)))
+    fn image(&mut self, handle: Handle) -> Result<&mut Texture, Cause> {
+        self.device.image(self.image_binding(handle.slot))
     }
 }

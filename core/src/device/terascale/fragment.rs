@@ -102,7 +102,7 @@ impl Driver {
             self.run(
                 false,
                 device,
-                Some(Raster { primitive, parameters: &inputs, pairs: &pairs }),
+                Some(&Raster { primitive, parameters: &inputs, pairs: &pairs }),
             )?;
             if !self.wave.is_done(ExportKind::Pixel) {
                 return Err(fault("the program ends before its pixel exports are done").into());

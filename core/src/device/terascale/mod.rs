@@ -17,15 +17,17 @@ use crate::isa::terascale::MemoryOp;
 use crate::program::Program;
 use crate::reference;
 use crate::reference::terascale::sim::{
-    Limits, Machine, Memories, Raster, Resources, Status, Wave, World, fault, unmodelled,
+    Bound, Interpolator, Limits, Machine, Memories, Resources, Status, Wave, fault, unmodelled,
 };
 use crate::reference::terascale::{Chip, Code, check, dispatch};
+use crate::reference::trace::Tracer;
 use crate::target::Abi;
 use bindings::DriverValues;
 
 pub struct Driver {
     machine: Machine,
     copy: Option<Machine>,
+    resources: Resources,
     modes: Modes,
     usage: Usage,
     values: DriverValues,
@@ -71,13 +73,13 @@ fn places(vectors: &[Vector]) -> impl Iterator<Item = (usize, usize, Attribute)>
 }
 
 /// Only legal code runs: the simulator does not repeat the checker's rules.
-fn load(code: Code<'_>, limits: Limits, resources: Resources) -> Result<Machine, Trap> {
+fn load(code: Code<'_>, limits: Limits) -> Result<Machine, Trap> {
     let declared =
         reference::Limits { registers: Some(limits.registers), stack: Some(limits.stack_size) };
     let mut first = None;
     check(code, declared, &mut |finding| first = first.or(Some(finding)));
     first.map_or(Ok(()), |finding| Err(fault(finding)))?;
-    Ok(Machine::new(code, limits, resources))
+    Ok(Machine::new(code, limits))
 }
 
 impl Driver {
@@ -92,11 +94,12 @@ impl Driver {
         let copy = program.copy_shader.map(|copy| {
             let (registers, stack_size) = (copy.registers, copy.stack_entries);
             let limits = Limits { registers, stack_size, scratch_bytes: 0 };
-            load(Code { bytes: copy.code, chip }, limits, resources.clone())
+            load(Code { bytes: copy.code, chip }, limits)
         });
         Ok(Self {
             copy: copy.transpose()?,
-            machine: load(Code { bytes: program.code, chip }, limits, resources)?,
+            machine: load(Code { bytes: program.code, chip }, limits)?,
+            resources,
             modes: program.modes,
             usage: program.usage,
             values: DriverValues::new(program, abi),
@@ -105,6 +108,14 @@ impl Driver {
             stack_peak: 0,
             stream_output: Vec::new(),
         })
+    }
+
+    pub fn traced(mut self, own: Option<Tracer>, of_copy_shader: Option<Tracer>) -> Self {
+        self.machine.tracer = own;
+        if let Some(copy) = &mut self.copy {
+            copy.tracer = of_copy_shader;
+        }
+        self
     }
 
     pub fn wavefront(&self) -> usize {
@@ -126,11 +137,11 @@ impl Driver {
         &mut self,
         copy: bool,
         device: &mut Device,
-        raster: Option<Raster<'_>>,
+        raster: Option<&dyn Interpolator>,
     ) -> Result<(), Trap> {
         let machine = self.copy.as_ref().filter(|_| copy).unwrap_or(&self.machine);
-        let mut world = World { device, memories: &mut self.memories, raster };
-        if machine.run(&mut self.wave, &mut world)? == Status::AtBarrier {
+        let mut bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
+        if machine.run(&mut self.wave, &mut bound.world(raster))? == Status::AtBarrier {
             return Err(fault("only a compute program has a workgroup to wait for").into());
         }
         self.stack_peak = self.stack_peak.max(self.wave.stack_peak);
@@ -184,9 +195,9 @@ impl Executor for Driver {
 
     fn dispatch(&mut self, device: &mut Device, workgroups: [u32; 3]) -> Result<(), Trap> {
         self.memories.driver = self.values.bytes(device, &Draw::default(), workgroups, 1);
-        let mut world = World { device, memories: &mut self.memories, raster: None };
+        let bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
         let Modes { workgroup_size, shared_bytes, .. } = self.modes;
-        let peak = dispatch(&self.machine, &mut world, workgroups, workgroup_size, shared_bytes)?;
+        let peak = dispatch(&self.machine, bound, workgroups, workgroup_size, shared_bytes)?;
         self.stack_peak = self.stack_peak.max(peak);
         Ok(())
     }

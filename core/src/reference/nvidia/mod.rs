@@ -14,5 +14,5 @@ pub mod timing;
 pub use check::check;
 pub use code::{Code, Slot, WORD_BYTES};
 pub use decode::{Decoded, decode};
-pub use listing::{Text, write_listing};
+pub use listing::{SlotText, Text, write_listing};
 pub use rule::{Rule, Violation};

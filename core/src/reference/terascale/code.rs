@@ -134,6 +134,11 @@ impl<'a> Code<'a> {
         end
     }
 
+    /// The same, without the zeros before the first clause.
+    pub fn unpadded_control_end(&self) -> u32 {
+        (0..self.control_end()).rfind(|&at| self.word(at) != Ok(0)).map_or(0, |at| at + 1)
+    }
+
     /// Stops after the first error.
     pub fn groups(
         self,

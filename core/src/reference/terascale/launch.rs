@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 
 use super::code::Code;
 use super::sim::{
-    Limits, Machine, Memories, POISON, Resources, Status, Store, View, Wave, World, fault,
+    Bound, Limits, Machine, Memories, POISON, Resources, Status, Store, View, Wave, World, fault,
 };
 use crate::device::{Binding, Cause, Device, Trap};
+use crate::reference::trace::Tracer;
 
 const MAX_WORKGROUP: u64 = 1024;
 const LDS_BYTES: u32 = 32 << 10;
@@ -28,6 +29,7 @@ pub struct Kernel {
     pub local_bytes: u32,
     /// In place of the device's usual limit.
     pub step_limit: Option<u64>,
+    pub tracer: Option<Tracer>,
 }
 
 /// Runs a kernel, and returns the largest `STACK_SIZE` that it needed.
@@ -58,15 +60,13 @@ pub fn launch(code: Code<'_>, kernel: &mut Kernel) -> Result<u32, Trap> {
     device.storage_buffers.insert(global, pool);
     resources.views.insert(1, View { store: Store::Storage(global), stride: 1 });
     resources.rats.insert(0, Store::Storage(global));
-    let limits = Limits {
-        registers: kernel.registers.unwrap_or(124),
-        stack_size: kernel.stack_size.unwrap_or(u8::MAX.into()),
-        scratch_bytes: kernel.local_bytes,
-    };
+    let limits = Limits::or_all(kernel.registers, kernel.stack_size, kernel.local_bytes);
 
-    let mut world = World { device: &mut device, memories: &mut Memories::default(), raster: None };
-    let machine = Machine::new(code, limits, resources);
-    let peak = dispatch(&machine, &mut world, kernel.grid, kernel.block, kernel.shared_bytes)?;
+    let bound =
+        Bound { resources: &resources, device: &mut device, memories: &mut Memories::default() };
+    let mut machine = Machine::new(code, limits);
+    machine.tracer = kernel.tracer.clone();
+    let peak = dispatch(&machine, bound, kernel.grid, kernel.block, kernel.shared_bytes)?;
     let pool = &device.storage_buffers[&global];
     for (buffer, start) in kernel.buffers.iter_mut().zip(starts) {
         let length = buffer.len();
@@ -78,7 +78,7 @@ pub fn launch(code: Code<'_>, kernel: &mut Kernel) -> Result<u32, Trap> {
 /// Runs a grid of workgroups, and returns the largest `STACK_SIZE` that they needed.
 pub fn dispatch(
     machine: &Machine,
-    world: &mut World<'_>,
+    mut bound: Bound<'_>,
     grid: [u32; 3],
     block: [u32; 3],
     shared_bytes: u32,
@@ -94,7 +94,7 @@ pub fn dispatch(
     let (count, mut peak) = (waves.len() as u32, 0);
     let rows = (0..grid[2]).flat_map(|z| (0..grid[1]).map(move |y| (y, z)));
     for workgroup in rows.flat_map(|(y, z)| (0..grid[0]).map(move |x| [x, y, z])) {
-        world.memories.lds = vec![POISON as u8; shared_bytes as usize];
+        bound.memories.lds = vec![POISON as u8; shared_bytes as usize];
         for (index, wave) in waves.iter_mut().enumerate() {
             let members = index * width..threads.min((index + 1) * width);
             wave.start(machine, members.len());
@@ -106,7 +106,7 @@ pub fn dispatch(
                 wave.preload(1, 0, lane, &workgroup);
             }
         }
-        run_workgroup(machine, world, &mut waves)?;
+        run_workgroup(machine, &mut bound.world(None), &mut waves)?;
         peak = waves.iter().map(|wave| wave.stack_peak).fold(peak, u32::max);
     }
     Ok(peak)

@@ -2,11 +2,12 @@
 
 mod check;
 mod chip;
-mod code;
+pub(super) mod code;
 mod decode;
+pub(super) mod effects;
 #[cfg(feature = "simulator")]
 mod launch;
-mod listing;
+pub(super) mod listing;
 mod operations;
 #[cfg(feature = "simulator")]
 pub mod sim;

@@ -34,17 +34,26 @@ impl Display for Text {
     }
 }
 
+/// The text of an instruction, or of a word that is none.
+pub struct SlotText<'a>(pub Isa, pub &'a Slot);
+
+impl Display for SlotText<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let &Self(isa, slot) = self;
+        match slot.instruction {
+            Some(instruction) => Text { isa, instruction, control: slot.control }.fmt(f),
+            None => write!(f, ".word {:#01$x}", slot.word, 2 + 2 * slot.bytes() as usize),
+        }
+    }
+}
+
 /// Writes a line for each instruction.
 pub fn write_listing(code: Code, out: &mut dyn Write) -> fmt::Result {
     code.slots().try_for_each(|slot| write_line(code.isa, &slot, out))
 }
 
 fn write_line(isa: Isa, slot: &Slot, out: &mut dyn Write) -> fmt::Result {
-    write!(out, "/*{:04x}*/ ", slot.address)?;
-    match slot.instruction {
-        Some(instruction) => write!(out, "{};", Text { isa, instruction, control: slot.control })?,
-        None => write!(out, ".word {:#01$x};", slot.word, 2 + 2 * slot.bytes() as usize)?,
-    }
+    write!(out, "/*{:04x}*/ {};", slot.address, SlotText(isa, slot))?;
     if isa.is_maxwell() {
         write_control(slot.control, out)?;
     } else if isa.is_kepler() {

@@ -1,9 +1,14 @@
 //! What a warp needs from the world around it.
 
-use alloc::format;
-
-use crate::device::{Cause, Location, Sampler, Texture};
+use super::fault;
+use crate::device::{Cause, Location, TextureUnit, absent, read_padded};
 use crate::isa::nvidia::{Interpolation, OutMode, PixelInfo, SpecialReg};
+use crate::reference::trace::Access;
+use crate::reference::view::nvidia::attribute_space;
+
+/// A handle has the number of its image below this bit, and of its sampler from there up.
+pub const SAMPLER_SHIFT: u32 = 20;
+const BANK_BYTES: usize = 1 << 16;
 
 pub struct Host<'a> {
     pub resources: &'a mut dyn Resources,
@@ -12,19 +17,28 @@ pub struct Host<'a> {
     pub shared: &'a mut [u8],
 }
 
-fn absent<T>(what: &str) -> Result<T, Cause> {
-    Err(Cause::Fault(format!("this stage has no {what}")))
-}
-
 /// What a driver binds. Textures, samplers and images go by their handles.
-pub trait Resources {
-    fn bank(&self, bank: u8) -> Result<&[u8], Cause>;
+pub trait Resources: TextureUnit {
+    fn bank(&self, _bank: u8) -> Result<&[u8], Cause> {
+        absent("constants")
+    }
+
+    fn constant(&self, at: Access, bytes: &mut [u8]) -> Result<(), Cause> {
+        let bank = self.bank(u8::try_from(at.slot).unwrap_or(u8::MAX))?;
+        read_padded(bank.get(..BANK_BYTES).unwrap_or(bank), at.address, bytes);
+        Ok(())
+    }
+
+    /// Whether local and shared memory are reached as global memory is.
+    fn holds_all_memory(&self) -> bool {
+        false
+    }
 
     /// Reads global memory.
-    fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause>;
+    fn read(&mut self, at: Access, bytes: &mut [u8]) -> Result<(), Cause>;
 
     /// Writes global memory.
-    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Cause>;
+    fn write(&mut self, at: Access, bytes: &[u8]) -> Result<(), Cause>;
 
     /// The handle in a word of the driver's bank.
     fn handle(&self, _slot: u16) -> Result<u32, Cause> {
@@ -55,18 +69,6 @@ pub trait Resources {
     ) -> Result<(), Cause> {
         absent("images")
     }
-
-    fn texture(&self, _handle: u32) -> Result<&Texture, Cause> {
-        absent("textures")
-    }
-
-    fn sampler(&self, _handle: u32) -> Result<&Sampler, Cause> {
-        absent("samplers")
-    }
-
-    fn image(&mut self, _handle: u32) -> Result<&mut Texture, Cause> {
-        absent("images")
-    }
 }
 
 /// One lane's access to one word of attribute space.
@@ -81,6 +83,11 @@ pub struct AttributeAccess {
 }
 
 impl AttributeAccess {
+    pub fn of_words(self, words: u8) -> Access {
+        let space = attribute_space(self.output, self.patch);
+        Access::new(space, self.vertex, self.lane, self.address.into(), 4 * u32::from(words))
+    }
+
     /// The access to a later word of the same vector.
     pub fn word(self, word: usize) -> Self {
         Self { address: self.address.wrapping_add(4 * word as u32), ..self }
@@ -92,6 +99,11 @@ pub trait Pipeline {
     /// A special register that depends on the stage, if this stage has it.
     fn special(&self, _lane: usize, _register: SpecialReg) -> Option<u32> {
         None
+    }
+
+    fn required_special(&self, lane: usize, register: SpecialReg) -> Result<u32, Cause> {
+        let missing = || fault!("special register {:#x} has no value in this stage", register.0);
+        self.special(lane, register).ok_or_else(missing)
     }
 
     fn load(&self, _access: AttributeAccess) -> Result<u32, Cause> {

@@ -7,6 +7,7 @@ use crate::device::Cause;
 use crate::isa::nvidia::{Dst, Instruction, Operand, Reg};
 use crate::reference::nvidia::effects::{dst_words, src_words};
 use crate::reference::nvidia::{Code, Rule, Slot};
+use crate::reference::trace::Tracer;
 use crate::target::Isa;
 
 /// What a driver sets aside for a program.
@@ -23,6 +24,8 @@ pub struct Limits {
     pub result_registers: Vec<Reg>,
 }
 
+/// For code that declares no size.
+pub const AMPLE_STACK_ENTRIES: u32 = 1 << 16;
 const ON_CHIP_STACK_ENTRIES: u32 = 16;
 const MAX_LOCAL_BYTES: u32 = 512 << 10;
 const MAX_SHARED_BYTES: u32 = 96 << 10;
@@ -39,6 +42,8 @@ pub(super) struct Step {
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
+    pub tracer: Option<Tracer>,
+    pub checks_timing: bool,
     pub(super) isa: Isa,
     pub(super) limits: Limits,
     pub(super) tolerated: Vec<Rule>,
@@ -66,8 +71,15 @@ impl Kernel {
         limits.registers =
             limits.registers.min(if matches!(isa, Isa::Sm20 | Isa::Sm30) { 63 } else { 255 });
         limits.stack_entries = limits.stack_entries.max(ON_CHIP_STACK_ENTRIES);
-        let mut kernel =
-            Self { isa, limits, tolerated: Vec::new(), steps: Vec::new(), entries: Vec::new() };
+        let mut kernel = Self {
+            tracer: None,
+            checks_timing: true,
+            isa,
+            limits,
+            tolerated: Vec::new(),
+            steps: Vec::new(),
+            entries: Vec::new(),
+        };
         for slot in Code::new(code, isa).slots() {
             kernel.add(slot);
         }

@@ -7,7 +7,8 @@ use super::block::{Block, Grid};
 use super::fault;
 use super::host::{Resources, buffer_address, buffer_at};
 use super::kernel::{Kernel, Limits};
-use crate::device::{Cause, Trap};
+use crate::device::{Cause, TextureUnit, Trap};
+use crate::reference::trace::{Access, Tracer};
 use crate::target::Target;
 
 /// Byte offsets in bank 0.
@@ -42,6 +43,8 @@ impl Memory<'_> {
     }
 }
 
+impl TextureUnit for Memory<'_> {}
+
 impl Resources for Memory<'_> {
     fn bank(&self, bank: u8) -> Result<&[u8], Cause> {
         let bytes = self
@@ -51,12 +54,12 @@ impl Resources for Memory<'_> {
         Ok(bytes)
     }
 
-    fn read(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
+    fn read(&mut self, Access { address, .. }: Access, bytes: &mut [u8]) -> Result<(), Cause> {
         bytes.copy_from_slice(self.bytes(address, bytes.len())?);
         Ok(())
     }
 
-    fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Cause> {
+    fn write(&mut self, Access { address, .. }: Access, bytes: &[u8]) -> Result<(), Cause> {
         self.bytes(address, bytes.len())?.copy_from_slice(bytes);
         Ok(())
     }
@@ -64,10 +67,19 @@ impl Resources for Memory<'_> {
 
 impl Launch<'_> {
     /// Runs the kernel with a pointer to each of `buffers` as its arguments.
-    pub fn run(mut self, buffers: &mut [Vec<u8>]) -> Result<(), Trap> {
+    pub fn run(self, buffers: &mut [Vec<u8>]) -> Result<(), Trap> {
+        self.run_traced(buffers, None)
+    }
+
+    pub fn run_traced(
+        mut self,
+        buffers: &mut [Vec<u8>],
+        tracer: Option<Tracer>,
+    ) -> Result<(), Trap> {
         // The stack grows down from an aligned top.
         self.limits.local_bytes = self.limits.local_bytes.saturating_add(15) & !15;
-        let kernel = Kernel::new(self.target.isa, self.code, self.limits.clone())?;
+        let mut kernel = Kernel::new(self.target.isa, self.code, self.limits.clone())?;
+        kernel.tracer = tracer;
         let parameters = self.parameters(buffers.len());
         self.banks.entry(0).or_insert(parameters);
         let mut memory = Memory { banks: self.banks, buffers };

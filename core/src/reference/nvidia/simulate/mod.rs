@@ -11,17 +11,20 @@ mod host;
 mod kernel;
 mod lanes;
 mod launch;
+mod registers;
 mod rounding;
 mod timing;
 mod warp;
 
 pub use block::{Block, Grid};
 pub use execute::{byte_in_gob, image_size, sample_grid, texel_at};
-pub use host::{AttributeAccess, Host, Pipeline, Resources, buffer_address, buffer_at, word_at};
-pub use kernel::{Kernel, Limits};
+pub use host::{
+    AttributeAccess, Host, Pipeline, Resources, SAMPLER_SHIFT, buffer_address, buffer_at, word_at,
+};
+pub use kernel::{AMPLE_STACK_ENTRIES, Kernel, Limits};
 pub use lanes::{Mask, WARP_SIZE};
 pub use launch::Launch;
-pub use warp::{Status, Warp};
+pub use warp::{Arrival, Status, Warp};
 
 /// A [`Cause::Fault`](crate::device::Cause::Fault) with a formatted message.
 macro_rules! fault {

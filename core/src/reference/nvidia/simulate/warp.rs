@@ -1,5 +1,6 @@
 //! The state of 32 threads that share an instruction stream.
 
+use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -11,7 +12,9 @@ use super::kernel::Kernel;
 use super::lanes::{Lanes, Mask, WARP_SIZE};
 use super::timing::{Issue, Timing};
 use crate::device::{Cause, Site, Trap};
-use crate::isa::nvidia::{BarrierMode, Op, Pred, Reg};
+use crate::isa::nvidia::{BarrierMode, Guard, Op, Pred, Reg};
+use crate::reference::trace::Journal;
+use crate::reference::view::{Instruction, nvidia::View};
 
 /// What is in storage that nothing has written: a NaN, a huge integer and a misaligned address.
 pub(super) const POISON: u32 = 0x7fde_ad01;
@@ -66,14 +69,17 @@ pub struct Warp {
     /// Each lane's local memory in turn.
     pub(super) local: Vec<u8>,
     /// The addresses of shared memory that are locked, each with the lane that holds it.
-    pub(super) locks: Vec<(u64, usize)>,
+    pub(super) locks: BTreeMap<u64, usize>,
     /// The barrier that the warp has stopped at, which may have results to write.
     barrier: Option<(usize, Mask)>,
     /// What the last reducing barrier gave.
-    pub(super) reduction: u32,
+    pub reduction: u32,
     /// How many instructions it has executed.
     pub(super) clock: u64,
     timing: Timing,
+    pub journal: Journal,
+    /// What the kernel's tracer calls it.
+    number: u64,
 }
 
 impl Warp {
@@ -87,11 +93,13 @@ impl Warp {
             flow: Flow::default(),
             helpers: Mask::NONE,
             local: vec![0; kernel.limits.local_bytes as usize * WARP_SIZE],
-            locks: Vec::new(),
+            locks: BTreeMap::new(),
             barrier: None,
             reduction: POISON,
             clock: 0,
             timing: Timing::default(),
+            journal: Journal::default(),
+            number: 0,
         }
     }
 
@@ -104,6 +112,8 @@ impl Warp {
         self.timing.start();
         self.locks.clear();
         self.barrier = None;
+        self.second_carry = Mask::NONE;
+        self.number = kernel.tracer.as_ref().map_or(0, |tracer| tracer.next_warp());
         (self.flags, self.helpers, self.reduction, self.clock) =
             (Flags::POISON, helpers, POISON, 0);
     }
@@ -117,22 +127,57 @@ impl Warp {
         self.helpers
     }
 
+    /// Empty only when the warp has ended.
+    pub fn active(&self) -> Mask {
+        self.flow.active()
+    }
+
+    pub fn next_instruction(&self, kernel: &Kernel) -> Option<Instruction> {
+        let index = kernel.step_at(self.flow.address).ok()?;
+        Some(View::of(kernel.isa, kernel.steps[index].slot))
+    }
+
     /// Executes one instruction.
     pub fn step(&mut self, kernel: &Kernel, host: &mut Host) -> Result<Status, Trap> {
         if self.flow.active().is_empty() {
-            return match self.locks.first() {
+            return match self.locks.first_key_value() {
                 Some((address, _)) => Err(fault!("the warp ends with {address:#x} locked").into()),
                 None => Ok(Status::Ended),
             };
         }
-        if let Some((index, lanes)) = self.barrier.take()
-            && let Some(instruction) = &kernel.steps[index].slot.instruction
-        {
-            Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.barrier_result()?;
+        if let Some((index, lanes)) = self.barrier.take() {
+            self.leave_barrier(kernel, index, lanes, host)?;
         }
         let index = kernel.step_at(self.flow.address)?;
         let site = Site::Address(kernel.steps[index].slot.address);
         self.execute(kernel, index, host).map_err(|cause| cause.at(site))
+    }
+
+    /// Before `sm35` a reducing barrier has results of its own, which get a second record.
+    fn leave_barrier(
+        &mut self,
+        kernel: &Kernel,
+        index: usize,
+        lanes: Mask,
+        host: &mut Host,
+    ) -> Result<(), Cause> {
+        let slot = &kernel.steps[index].slot;
+        let Some(instruction) = &slot.instruction else { return Ok(()) };
+        Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.barrier_result()?;
+        let view = View::of(kernel.isa, *slot);
+        if self.journal.is_on && view.writes().next().is_some() {
+            self.journal.begin(view, self.flow.active().0.into(), lanes.0.into());
+            self.note_writes(view, lanes);
+        }
+        Ok(())
+    }
+
+    fn traced_step(&mut self, kernel: &Kernel, host: &mut Host) -> Result<Status, Trap> {
+        let Some(tracer) = &kernel.tracer else { return self.step(kernel, host) };
+        self.journal.restart(true);
+        let status = self.step(kernel, host);
+        let taken = tracer.take(self.number, &self.journal.records, status.as_ref().err());
+        status.and_then(|status| Ok(taken.map(|()| status)?))
     }
 
     /// Steps until it reaches a barrier or ends, which must be within `step_limit` of its start.
@@ -143,7 +188,7 @@ impl Warp {
         step_limit: u64,
     ) -> Result<Status, Trap> {
         loop {
-            match self.step(kernel, host)? {
+            match self.traced_step(kernel, host)? {
                 _ if self.clock > step_limit => {
                     return Err(Cause::Runaway.at(Site::Address(self.flow.address)));
                 }
@@ -155,22 +200,31 @@ impl Warp {
 
     fn execute(&mut self, kernel: &Kernel, index: usize, host: &mut Host) -> Result<Status, Cause> {
         let step = &kernel.steps[index];
+        let guard = step.slot.instruction.as_ref().map_or(Guard::ALWAYS, |it| it.guard);
+        let active = self.flow.active();
+        let lanes = active & (self.predicates[guard.pred.index()] ^ Mask::all_if(guard.not));
+        if self.journal.is_on {
+            self.journal.begin(View::of(kernel.isa, step.slot), active.0.into(), lanes.0.into());
+        }
         if let Some(fault) = &step.fault {
             return Err(fault.clone());
         }
         let Some(instruction) = &step.slot.instruction else {
             return Err(fault!("{:#018x} is not an instruction", step.slot.word));
         };
-        let guard = instruction.guard;
-        let lanes =
-            self.flow.active() & (self.predicates[guard.pred.index()] ^ Mask::all_if(guard.not));
         let delivers = matches!(instruction.op, Op::Exit(_)) && !(lanes & !self.helpers).is_empty();
-        self.timing.issue(kernel, Issue { step: index as u32, lanes, delivers })?;
+        if kernel.checks_timing {
+            self.timing.issue(kernel, Issue { step: index as u32, lanes, delivers })?;
+        }
         self.flow.address = step.slot.next;
         self.clock += 1;
         if let Op::Bar(_) = instruction.op {
             self.barrier = Some((index, lanes));
         }
-        Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.run()
+        let status = Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.run()?;
+        if self.journal.is_on && self.barrier.is_none() {
+            self.note_writes(View::of(kernel.isa, step.slot), lanes);
+        }
+        Ok(status)
     }
 }

@@ -12,7 +12,8 @@ use crate::isa::terascale::{
 pub fn group(f: &mut Formatter<'_>, group: &Group, number: u32) -> fmt::Result {
     for (index, slot) in group.slots.iter().enumerate() {
         if index == 0 { write!(f, "{number:7} ") } else { f.write_str("        ") }?;
-        instruction(f, slot)?;
+        text(f, slot)?;
+        writeln!(f)?;
     }
     let Some((first, rest)) = group.literals.split_first() else { return Ok(()) };
     write!(f, "           LITERALS {first:#010x}")?;
@@ -25,7 +26,7 @@ pub fn group(f: &mut Formatter<'_>, group: &Group, number: u32) -> fmt::Result {
     writeln!(f, " */")
 }
 
-fn instruction(f: &mut Formatter<'_>, Slot { number, alu }: &Slot) -> fmt::Result {
+pub fn text(f: &mut Formatter<'_>, Slot { number, alu }: &Slot) -> fmt::Result {
     write!(f, "{}: ", ["x", "y", "z", "w", "t"][*number])?;
     match alu.op {
         Operation::Alu(op) => write!(f, "{op}{}", alu.scale)?,
@@ -52,8 +53,7 @@ fn instruction(f: &mut Formatter<'_>, Slot { number, alu }: &Slot) -> fmt::Resul
     property(f, "INDEX", alu.index_mode)?;
     flag(f, alu.predicate.name(), alu.predicate != PredicateSelect::Off)?;
     flag(f, "UPDATE_EXEC_MASK", alu.update_execute_mask)?;
-    flag(f, "UPDATE_PRED", alu.update_predicate)?;
-    writeln!(f)
+    flag(f, "UPDATE_PRED", alu.update_predicate)
 }
 
 fn source(f: &mut Formatter<'_>, source: &Source) -> fmt::Result {

@@ -8,7 +8,7 @@ use crate::isa::terascale::{
     Transfer,
 };
 
-pub fn line(f: &mut Formatter<'_>, cf: &Cf, generation: Generation) -> fmt::Result {
+pub fn text(f: &mut Formatter<'_>, cf: &Cf, generation: Generation) -> fmt::Result {
     match cf {
         Cf::Flow(instruction) => flow(f, instruction),
         Cf::Alu(clause) => alu_clause(f, clause, generation),
@@ -35,8 +35,7 @@ pub fn line(f: &mut Formatter<'_>, cf: &Cf, generation: Generation) -> fmt::Resu
             property(f, "RAT_INDEX", rat.rat_index)?;
             transfer(f, &rat.transfer, rat.access.is_indexed())
         }
-    }?;
-    writeln!(f)
+    }
 }
 
 fn flags(f: &mut Formatter<'_>, flags: CfFlags) -> fmt::Result {

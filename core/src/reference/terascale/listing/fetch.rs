@@ -7,15 +7,13 @@ use crate::isa::terascale::{
     Fetch, Format, GdsAccess, MemoryRead, TextureFetch, VertexFetch, VertexOp,
 };
 
-pub fn line(f: &mut Formatter<'_>, fetch: &Fetch) -> fmt::Result {
-    f.write_str("        ")?;
+pub fn text(f: &mut Formatter<'_>, fetch: &Fetch) -> fmt::Result {
     match fetch {
         Fetch::Texture(fetch) => texture(f, fetch),
         Fetch::Vertex(fetch) => vertex(f, fetch),
         Fetch::Read(fetch) => read(f, fetch),
         Fetch::Gds(fetch) => gds(f, fetch),
-    }?;
-    writeln!(f)
+    }
 }
 
 fn texture(f: &mut Formatter<'_>, fetch: &TextureFetch) -> fmt::Result {

@@ -1,8 +1,8 @@
 //! The listing of a program, in the syntax of `docs/terascale-listings.md`.
 
-mod alu;
-mod control;
-mod fetch;
+pub mod alu;
+pub mod control;
+pub mod fetch;
 
 use core::fmt::{self, Display, Formatter};
 use core::ops::Range;
@@ -18,8 +18,7 @@ pub struct Listing<'a>(pub Code<'a>);
 impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let code = self.0;
-        let is_padding = |&address: &u32| code.word(address) == Ok(0);
-        let control = (0..code.control_end()).rfind(|at| !is_padding(at)).map_or(0, |at| at + 1);
+        let control = code.unpadded_control_end();
         let (mut groups, mut listed_end) = (0, control);
         for address in 0..control {
             let Ok(cf) = code.cf(address) else {
@@ -27,7 +26,8 @@ impl Display for Listing<'_> {
                 continue;
             };
             write!(f, "{address:02} ")?;
-            control::line(f, &cf, code.chip.generation)?;
+            control::text(f, &cf, code.chip.generation)?;
+            writeln!(f)?;
             if let Some(extent) = self.listed_extent(&cf) {
                 listed_end = listed_end.max(extent.end);
                 self.clause(f, &cf, &mut groups)?;
@@ -58,9 +58,9 @@ impl Listing<'_> {
                 *groups += 1;
                 alu::group(f, &group, *groups - 1)
             }),
-            Cf::Fetch(clause) => {
-                self.0.fetches(clause).flatten().try_for_each(|(_, fetch)| fetch::line(f, &fetch))
-            }
+            Cf::Fetch(clause) => self.0.fetches(clause).flatten().try_for_each(|(_, fetch)| {
+                writeln!(f, "        {}", fmt::from_fn(|f| fetch::text(f, &fetch)))
+            }),
             _ => Ok(()),
         }
     }
@@ -97,7 +97,12 @@ impl Listing<'_> {
 }
 
 fn raw_word(f: &mut Formatter<'_>, word: u64) -> fmt::Result {
-    writeln!(f, ".word {:#010x}, {:#010x}", word as u32, word >> 32)
+    word_text(f, word)?;
+    writeln!(f)
+}
+
+pub fn word_text(f: &mut Formatter<'_>, word: u64) -> fmt::Result {
+    write!(f, ".word {:#010x}, {:#010x}", word as u32, word >> 32)
 }
 
 fn flag(f: &mut Formatter<'_>, name: &str, set: bool) -> fmt::Result {

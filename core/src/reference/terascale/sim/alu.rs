@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::super::code::{Group, SCALAR_SLOT, Slot};
+use super::super::effects::{address_destination, leaves_result, writes_destination};
 use super::super::operations::{Kind, is_double, kind};
 use super::arithmetic::{self, SIGN};
 use super::wave::{ClauseState, POISONED, Row, merge};
@@ -11,14 +12,15 @@ use super::{
 };
 use crate::device::Cause;
 use crate::isa::terascale::{
-    Alu, AluClause, AluExtension, AluOp, Generation, IndexMode, Inline, KcacheMode, Operand,
-    Operation, OutputScale, PredicateSelect, Source,
+    Alu, AluClause, AluExtension, AluOp, IndexMode, Inline, KcacheMode, Operand, Operation,
+    OutputScale, PredicateSelect, Source,
 };
+use crate::reference::view::{Register, terascale as view};
 
 /// The vectors that one constant-cache set holds.
 #[derive(Clone, Copy, Default)]
 pub struct Window {
-    bank: usize,
+    bank: u32,
     first: u32,
     length: u32,
 }
@@ -52,10 +54,17 @@ impl Run<'_, '_> {
     pub(super) fn group(
         &mut self,
         group: &Group,
-        windows: &[Window; 4],
         state: &mut ClauseState,
-    ) -> Result<Option<Status>, Cause> {
-        let mut lanes = SlotLanes::default();
+    ) -> Result<Status, Cause> {
+        if self.wave.journal.is_on {
+            for (instruction, slot) in
+                view::of_group(self.machine.chip, group.clone()).zip(&group.slots)
+            {
+                let lanes = predicated(&slot.alu, state).unwrap_or(0);
+                self.wave.journal.begin(instruction, self.wave.stack.active, lanes);
+            }
+        }
+        let (mut lanes, windows) = (SlotLanes::default(), &{ state.windows });
         for slot in &group.slots {
             lanes[slot.number] = predicated(&slot.alu, state)?;
             for (index, source) in slot.sources().iter().enumerate() {
@@ -71,18 +80,26 @@ impl Run<'_, '_> {
         for (row, _) in self.wave.results.iter_mut().zip(lanes).filter(|it| it.1 != state.lanes) {
             *row = POISONED;
         }
-        for slot in &group.slots {
+        for (position, slot) in group.slots.iter().enumerate() {
+            self.wave.journal.current = position;
             self.compute(group, slot, lanes[slot.number], state)?;
         }
         state.relative_writes.clear();
-        for slot in &group.slots {
+        for (position, slot) in group.slots.iter().enumerate() {
+            self.wave.journal.current = position;
             self.write(slot, lanes[slot.number], state)?;
         }
         let mut status = None;
-        for slot in &group.slots {
+        for (position, slot) in group.slots.iter().enumerate() {
+            self.wave.journal.current = position;
             status = status.or(self.update_state(slot, lanes[slot.number], state)?);
+            if self.wave.journal.is_on && leaves_result(slot) {
+                let (register, row) =
+                    (Register::Previous(slot.number as u8), &self.wave.results[slot.number]);
+                self.wave.journal.note_write(register, lanes[slot.number], |lane| row[lane]);
+            }
         }
-        Ok(status)
+        Ok(status.unwrap_or(Status::Running))
     }
 
     /// Each lane's offset for an instruction's relative operands.
@@ -287,12 +304,13 @@ impl Run<'_, '_> {
     fn write(&mut self, slot: &Slot, lanes: Lanes, state: &mut ClauseState) -> Result<(), Cause> {
         let Slot { number, alu } = slot;
         let channel = alu.channel as usize;
-        if !alu.write || kind(alu) == Kind::Address && alu.op != AluOp::MovaFloor.into() {
+        if !writes_destination(alu) {
             return Ok(());
         }
         if !alu.destination.relative {
             let row = self.direct_row(alu.destination.number, state)? + channel;
             merge(&mut self.wave.registers[row], &self.wave.results[*number], lanes);
+            self.wave.note_row(row, lanes);
             return Ok(());
         }
         let offsets = self.offsets(alu, state)?;
@@ -301,6 +319,7 @@ impl Run<'_, '_> {
             let register = i64::from(alu.destination.number) + i64::from(offsets[lane] as i32);
             let row = self.declared(register)? + channel;
             self.wave.registers[row][lane] = self.wave.results[*number][lane];
+            self.wave.note_row(row, 1 << lane);
             written.push((row, 1 << lane));
         }
         if self.machine.chip.relative_write_hazard {
@@ -324,6 +343,9 @@ impl Run<'_, '_> {
             (Kind::Predicate, _) => {
                 if slot.alu.update_predicate {
                     state.predicate = Some(state.predicate.unwrap_or(0) & !lanes | zero());
+                    self.wave.journal.note_write(Register::Predicate(0), lanes, |lane| {
+                        (results[lane] == 0).into()
+                    });
                 }
                 if slot.alu.update_execute_mask {
                     state.staying &= !lanes | zero();
@@ -331,13 +353,12 @@ impl Run<'_, '_> {
             }
             (Kind::Kill, _) => self.wave.valid &= !lanes | zero(),
             (Kind::Address, _) => self.load_address(slot, op, lanes, state)?,
-            // Only PV.x has the result of these.
-            (Kind::Reduction, _) if op != AluOp::Cube && slot.number != 0 => {
+            (Kind::Reduction, _) if !leaves_result(slot) => {
                 self.wave.results[slot.number] = POISONED;
             }
             (_, AluOp::SetCfIdx0 | AluOp::SetCfIdx1) => {
                 let offsets = self.offsets(&Alu::default(), state)?;
-                self.set_resource_index(usize::from(op == AluOp::SetCfIdx1), &offsets, lanes);
+                self.set_resource_index(u8::from(op == AluOp::SetCfIdx1), &offsets, lanes);
             }
             (_, AluOp::GroupBarrier) => return Ok(Some(Status::AtBarrier)),
             _ => {}
@@ -346,9 +367,11 @@ impl Run<'_, '_> {
     }
 
     /// The index registers are one to a wavefront, and take the first lane's value.
-    fn set_resource_index(&mut self, register: usize, words: &Row, lanes: Lanes) {
+    fn set_resource_index(&mut self, register: u8, words: &Row, lanes: Lanes) {
         if let Some(lane) = each(lanes).next() {
-            self.wave.resource_indices[register] = Some((words[lane] as i32).clamp(0, 255) as u32);
+            let index = (words[lane] as i32).clamp(0, 255) as u32;
+            self.wave.resource_indices[usize::from(register)] = Some(index);
+            self.wave.journal.note_write(Register::ResourceIndex(register), lanes, |_| index);
         }
     }
 
@@ -364,16 +387,16 @@ impl Run<'_, '_> {
             let index = if is_float { f32::from_bits(word) as i32 } else { word as i32 };
             index.clamp(-256, 255) as u32
         });
-        let channel = match (self.machine.chip.generation, slot.alu.destination.number) {
-            (Generation::Cayman, register @ (2 | 3)) => {
-                self.set_resource_index(usize::from(register - 2), &words, lanes);
-                return Ok(());
+        match address_destination(self.machine.chip, slot) {
+            Some(Register::ResourceIndex(register)) => {
+                self.set_resource_index(register, &words, lanes)
             }
-            (Generation::Cayman, 1..) => return Err(unmodelled("this destination of MOVA_INT")),
-            (Generation::R600 | Generation::R700, _) if slot.number != SCALAR_SLOT => slot.number,
-            _ => 0,
-        };
-        merge(state.address[channel].get_or_insert(POISONED), &words, lanes);
+            Some(register @ Register::Address(channel)) => {
+                merge(state.address[usize::from(channel)].get_or_insert(POISONED), &words, lanes);
+                self.wave.journal.note_write(register, lanes, |lane| words[lane]);
+            }
+            _ => return Err(unmodelled("this destination of MOVA_INT")),
+        }
         Ok(())
     }
 }

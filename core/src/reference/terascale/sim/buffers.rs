@@ -3,11 +3,12 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 
 use super::lds::atomic;
-use super::resources::bound;
 use super::texture::texel_at;
-use super::{POISON, Run, Store, each, fault, out_of_range, unmodelled};
-use crate::device::{Binding, Cause};
+use super::{Buffer, Contents, POISON, Run, Store, each, fault, out_of_range, unmodelled};
+use crate::device::{Cause, Handle, TexelAccess};
 use crate::isa::terascale::{Access, Generation, RatAccess, RatOp, Select, ShareOp};
+use crate::reference::trace;
+use crate::reference::view::Space;
 
 /// A wavefront's writes that it may not read back yet.
 #[derive(Default)]
@@ -16,7 +17,15 @@ pub struct Acknowledgements {
     unrequested: BTreeSet<(Store, u64)>,
     requested: BTreeSet<(Store, u64)>,
     /// The old values of returning operations, by RAT and element.
-    returned: BTreeMap<(usize, u32), [u8; 16]>,
+    returned: BTreeMap<(u32, u32), Returned>,
+}
+
+/// What an operation found in its target.
+#[derive(Clone, Copy)]
+pub struct Returned {
+    pub stored: [u32; 4],
+    /// From an image, the texel as its format converts it.
+    pub texel: Option<[u32; 4]>,
 }
 
 impl Acknowledgements {
@@ -39,9 +48,10 @@ impl Acknowledgements {
         Ok(())
     }
 
-    pub fn returned(&self, rat: usize, element: u32) -> Result<[u8; 16], Cause> {
-        self.check_read(Store::Returned(rat), element.into())?;
-        Ok(self.returned.get(&(rat, element)).copied().unwrap_or([POISON as u8; 16]))
+    pub fn returned(&self, rat: u32, element: u32) -> Result<Returned, Cause> {
+        self.check_read(Store::Returned(rat as usize), element.into())?;
+        let nothing = Returned { stored: [u32::from_le_bytes([POISON as u8; 4]); 4], texel: None };
+        Ok(self.returned.get(&(rat, element)).copied().unwrap_or(nothing))
     }
 }
 
@@ -72,6 +82,8 @@ fn as_atomic(op: RatOp) -> Option<ShareOp> {
 /// One lane's part of an access.
 struct Request<'a> {
     access: &'a RatAccess,
+    handle: Handle,
+    lane: usize,
     index: [u32; 4],
     data: [u32; 4],
 }
@@ -82,20 +94,25 @@ impl Run<'_, '_> {
         if transfer.burst != 1 || !access.access.is_indexed() {
             return Err(unmodelled("a RAT access with a burst or without an index"));
         }
-        let store = bound(&self.machine.resources.rats, "RAT", rat)?;
+        let handle = Handle { space: Space::Rat, slot: rat };
         let index = self.swizzled(self.declared(transfer.index.into())?, Select::XYZW);
         let data = self.swizzled(self.plain_register(transfer.data, 0)?, Select::XYZW);
         for lane in each(self.lanes(transfer.flags)) {
             let [index, data] = [&index, &data].map(|rows| rows.each_ref().map(|row| row[lane]));
-            let request = Request { access, index, data };
-            let old = match store {
-                Store::Image(binding) => self.image_access(binding, &request)?,
-                Store::Storage(binding) => self.buffer_access(binding, &request)?,
-                _ => return Err(fault("the RAT is neither a buffer nor an image")),
+            let request = Request { access, handle, lane, index, data };
+            let old = match self.world.bindings.contents(handle)? {
+                Contents::Texels => self.image_access(&request)?,
+                Contents::Buffer(buffer) => Returned {
+                    stored: [self.buffer_access(buffer, &request)?, 0, 0, 0],
+                    texel: None,
+                },
+                Contents::Returned(_) => {
+                    return Err(fault("the RAT is neither a buffer nor an image"));
+                }
             };
             if access.op >= RatOp::NopRtn {
                 self.wave.acknowledgements.returned.insert((rat, data[1]), old);
-                self.wave.acknowledgements.write(Store::Returned(rat), data[1].into());
+                self.wave.acknowledgements.write(Store::Returned(rat as usize), data[1].into());
             }
         }
         if access.access == Access::WriteIndexedAck {
@@ -118,60 +135,63 @@ impl Run<'_, '_> {
         Ok(move |old| function(old, first, second))
     }
 
-    fn image_access(&mut self, binding: Binding, request: &Request<'_>) -> Result<[u8; 16], Cause> {
-        let op = request.access.op;
-        let change = (op != RatOp::StoreTyped).then(|| self.change(request)).transpose()?;
-        let image = self.world.device.image(binding)?;
-        let texel = texel_at(image.shape(), request.index);
-        let mut old = [0; 16];
-        old.iter_mut()
-            .zip(image.bytes(texel).unwrap_or_default())
-            .for_each(|(to, &from)| *to = from);
-        match change {
-            Some(change) => drop(image.update(texel, change)),
-            None => image.store(texel, request.data),
+    fn image_access(&mut self, request: &Request<'_>) -> Result<Returned, Cause> {
+        let &Request { access, handle, lane, index, data } = request;
+        let change = (access.op != RatOp::StoreTyped).then(|| self.change(request)).transpose()?;
+        let images = &mut *self.world.bindings;
+        let form = images.form(handle)?;
+        let at = |raw| TexelAccess { handle, lane, texel: texel_at(form.shape, index), raw };
+        let Some(change) = change else {
+            images.store_texel(at(false), data)?;
+            return Ok(Returned { stored: [0; 4], texel: None });
+        };
+        let stored @ [word, y, z, w] = images.load_texel(at(true))?;
+        let texel =
+            (access.op >= RatOp::NopRtn).then(|| images.load_texel(at(false))).transpose()?;
+        if access.op != RatOp::NopRtn && form.texel_bytes >= 4 {
+            images.store_texel(at(true), [change(word), y, z, w])?;
         }
-        Ok(old)
+        Ok(Returned { stored, texel })
     }
 
-    fn buffer_access(
-        &mut self,
-        binding: Binding,
-        request: &Request<'_>,
-    ) -> Result<[u8; 16], Cause> {
-        let first = u64::from(request.index[0]);
+    /// Returns the word that an atomic operation found.
+    fn buffer_access(&mut self, buffer: Buffer, request: &Request<'_>) -> Result<u32, Cause> {
         let stored = match request.access.op {
             RatOp::StoreTyped => request.access.mask & 1,
             RatOp::StoreRaw | RatOp::StoreDword => request.access.mask,
-            _ => {
-                let old = self.update_word(binding, first, self.change(request)?)?;
-                return Ok(u128::from(old).to_le_bytes());
-            }
+            _ => return self.update_word(buffer, request, 0, self.change(request)?),
         };
         for channel in (0..4).filter(|channel| stored >> channel & 1 != 0) {
-            self.update_word(binding, first + channel as u64, |_| request.data[channel])?;
+            self.update_word(buffer, request, channel, |_| request.data[channel])?;
         }
-        Ok([0; 16])
+        Ok(0)
     }
 
     fn update_word(
         &mut self,
-        binding: Binding,
-        index: u64,
+        buffer: Buffer,
+        request: &Request<'_>,
+        skip: usize,
         change: impl FnOnce(u32) -> u32,
     ) -> Result<u32, Cause> {
-        let buffer = self.world.device.storage_buffers.get_mut(&binding);
-        let buffer = buffer.ok_or(Cause::Unbound { what: "storage buffer", binding })?;
-        let word = usize::try_from(index).ok().and_then(|at| buffer.as_chunks_mut().0.get_mut(at));
-        let Some(word) = word else {
-            let robust = self.machine.resources.robust;
-            return if robust { Ok(0) } else { Err(out_of_range("the buffer", 4 * index)) };
-        };
-        let old = u32::from_le_bytes(*word);
+        let (op, index) = (request.access.op, u64::from(request.index[0]) + skip as u64);
+        let at = trace::Access::new(Space::Rat, request.handle.slot, request.lane, 4 * index, 4);
+        self.wave.journal.note_access(at);
+        if at.address + 4 > buffer.bytes {
+            return if buffer.robust { Ok(0) } else { Err(out_of_range("the buffer", at.address)) };
+        }
+        // A store needs the old word only to tell whether a later read could be stale.
+        let mut bytes = [0; 4];
+        if as_atomic(op).is_some() || buffer.store.is_some() {
+            self.world.bindings.read(at, &mut bytes)?;
+        }
+        let old = u32::from_le_bytes(bytes);
         let new = change(old);
-        *word = new.to_le_bytes();
-        if new != old {
-            self.wave.acknowledgements.write(Store::Storage(binding), index);
+        if op != RatOp::NopRtn {
+            self.world.bindings.write(at, &new.to_le_bytes())?;
+        }
+        if let Some(store) = buffer.store.filter(|_| new != old) {
+            self.wave.acknowledgements.write(store, index);
         }
         Ok(old)
     }

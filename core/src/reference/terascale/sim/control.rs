@@ -1,11 +1,15 @@
 //! Control-flow instructions.
 
-use super::wave::{ClauseState, Event, POISONED, merge};
+use alloc::boxed::Box;
+
+use super::fetch::FetchState;
+use super::wave::{Clause, ClauseState, Event, POISONED};
 use super::{Lanes, Run, Status, Step, fault, out_of_range, unmodelled};
 use crate::device::Cause;
 use crate::isa::terascale::{
     AluClause, AluClauseOp, AluExtension, Cf, CfFlags, Condition, Flow, FlowOp, Generation,
 };
+use crate::reference::view::{Register, terascale as view};
 
 const MAX_CALL_DEPTH: usize = 32;
 /// Far more emits and cuts than the 1024 vertices that a geometry program may make.
@@ -14,12 +18,21 @@ const MAX_EVENTS: usize = 1 << 20;
 enum Next {
     Following,
     Jump(u32),
-    Wait,
+    /// The instruction's clause has more to run.
+    Stay(Clause),
     End,
 }
 
 fn end_or_follow(flags: CfFlags) -> Next {
     if flags.end_of_program { Next::End } else { Next::Following }
+}
+
+fn continue_fetch_clause(flags: CfFlags, step: &Step, state: Box<FetchState>) -> Next {
+    if state.position < step.fetches.len() {
+        Next::Stay(Clause::Fetch(state))
+    } else {
+        end_or_follow(flags)
+    }
 }
 
 /// Every lane of each quad that has one of `lanes`.
@@ -29,38 +42,60 @@ pub fn whole_quads(lanes: Lanes) -> Lanes {
 }
 
 impl Run<'_, '_> {
-    pub(super) fn run(&mut self) -> Result<Status, Cause> {
-        let machine = self.machine;
-        loop {
-            self.wave.address = self.wave.pc;
-            let step = machine.steps.get(self.wave.pc as usize);
-            let step = step.ok_or_else(|| fault("execution leaves the control-flow program"))?;
-            let step = step.as_ref().map_err(|unreadable| {
-                self.wave.address = unreadable.address;
-                fault(unreadable.why.text())
-            })?;
-            self.wave.steps += (1 + step.groups.len() + step.fetches.len()) as u64;
-            if self.wave.steps > self.world.device.step_limit {
-                return Err(Cause::Runaway);
+    pub(super) fn advance(&mut self) -> Result<Status, Cause> {
+        self.wave.address = self.wave.pc;
+        let step = self.machine.step_at(self.wave.pc);
+        let step = step.ok_or_else(|| fault("execution leaves the control-flow program"))?;
+        let step = step.as_ref().map_err(|unreadable| {
+            self.wave.address = unreadable.address;
+            fault(unreadable.why.text())
+        })?;
+        let mut status = Status::Running;
+        let next = match (self.wave.clause.take(), &step.cf) {
+            (Some(Clause::Alu(mut state)), Cf::Alu(clause)) => {
+                let group = &step.groups[state.position];
+                (self.wave.address, state.position) = (group.address, state.position + 1);
+                status = self.group(group, &mut state)?;
+                self.continue_alu_clause(clause, step, state)?
             }
-            match self.step(step)? {
-                Next::Following => self.wave.pc += 1,
-                Next::Jump(target) => self.wave.pc = target,
-                Next::Wait => return Ok(Status::AtBarrier),
-                Next::End if self.wave.stack.depth() == (0, 0) => return Ok(Status::Finished),
-                Next::End => return Err(fault("the program ends with its stack in use")),
+            (Some(Clause::Fetch(mut state)), Cf::Fetch(clause)) => {
+                let (address, fetch) = &step.fetches[state.position];
+                (self.wave.address, state.position) = (*address, state.position + 1);
+                self.fetch(fetch, &mut state)?;
+                continue_fetch_clause(clause.flags, step, state)
             }
+            _ => self.begin(step)?,
+        };
+        match next {
+            Next::Following => self.wave.pc += 1,
+            Next::Jump(target) => self.wave.pc = target,
+            Next::Stay(clause) => self.wave.clause = Some(clause),
+            Next::End if self.wave.stack.depth() == (0, 0) => return Ok(Status::Finished),
+            Next::End => return Err(fault("the program ends with its stack in use")),
         }
+        Ok(status)
     }
 
-    fn step(&mut self, step: &Step) -> Result<Next, Cause> {
+    fn begin(&mut self, step: &Step) -> Result<Next, Cause> {
+        if self.wave.journal.is_on {
+            let instruction = view::of_cf(self.machine.chip, self.wave.pc, step.cf);
+            let lanes = self.lanes(view::flags(&step.cf));
+            self.wave.journal.begin(instruction, self.wave.stack.active, lanes);
+        }
+        self.wave.steps += (1 + step.groups.len() + step.fetches.len()) as u64;
+        if self.wave.steps > self.world.step_limit {
+            return Err(Cause::Runaway);
+        }
         let flags = match &step.cf {
             Cf::Flow(flow) => return self.flow(flow),
-            Cf::Alu(clause) => return self.alu_clause(clause, step),
+            Cf::Alu(clause) => {
+                let state = self.begin_alu_clause(clause)?;
+                return self.continue_alu_clause(clause, step, state);
+            }
             Cf::AluExtended(_) => CfFlags::default(),
             Cf::Fetch(clause) => {
-                self.fetch_clause(clause, &step.fetches)?;
-                clause.flags
+                let state = Box::new(FetchState::new(self.lanes(clause.flags)));
+                return Ok(continue_fetch_clause(clause.flags, step, state));
             }
             Cf::Export(export) => self.export(export).map(|()| export.transfer.flags)?,
             Cf::Memory(access) => self.memory(access).map(|()| access.transfer.flags)?,
@@ -144,6 +179,12 @@ impl Run<'_, '_> {
             FlowOp::End => return Ok(Next::End),
             _ => self.side_effect(flow, passing).map(|()| false)?,
         };
+        if self.wave.journal.is_on
+            && matches!(flow.op, FlowOp::LoopStart | FlowOp::LoopEnd)
+            && let Ok(index) = self.wave.stack.loop_index()
+        {
+            self.wave.journal.note_write(Register::LoopIndex, passing, |_| index as u32);
+        }
         Ok(if jumps { Next::Jump(flow.address) } else { end_or_follow(flow.flags) })
     }
 
@@ -152,8 +193,9 @@ impl Run<'_, '_> {
             FlowOp::Nop => {}
             FlowOp::CallFs => {
                 self.declared(self.wave.fetched.len() as i64 / 4)?;
-                for (row, words) in self.wave.registers[4..].iter_mut().zip(&self.wave.fetched) {
-                    merge(row, words, lanes);
+                for row in 0..self.wave.fetched.len() {
+                    let words = self.wave.fetched[row];
+                    self.wave.write_row(4 + row, &words, lanes);
                 }
             }
             FlowOp::EmitVertex | FlowOp::EmitCutVertex | FlowOp::CutVertex => {
@@ -171,14 +213,13 @@ impl Run<'_, '_> {
 
     /// The prefix of the ALU clause that is running.
     fn extension(&self) -> AluExtension {
-        let previous = self.machine.steps.get((self.wave.pc as usize).wrapping_sub(1));
-        match previous {
+        match self.machine.step_at(self.wave.pc.wrapping_sub(1)) {
             Some(Ok(Step { cf: Cf::AluExtended(extension), .. })) => *extension,
             _ => AluExtension::default(),
         }
     }
 
-    fn begin_clause(&mut self, clause: &AluClause) -> Result<ClauseState, Cause> {
+    fn begin_alu_clause(&mut self, clause: &AluClause) -> Result<Box<ClauseState>, Cause> {
         match clause.op {
             AluClauseOp::PushBefore => {
                 self.wave.stack.push();
@@ -187,26 +228,21 @@ impl Run<'_, '_> {
             AluClauseOp::ReactivateBefore => return Err(unmodelled(clause.op)),
             _ => {}
         }
-        let valid_pixel = clause.op == AluClauseOp::ValidPixelMode;
-        let flags = CfFlags { whole_quad: clause.whole_quad, valid_pixel, ..CfFlags::default() };
         self.wave.results.fill(POISONED);
-        let (lanes, staying) = (self.lanes(flags), self.wave.stack.active);
-        Ok(ClauseState { lanes, staying, ..ClauseState::default() })
+        let lanes = self.lanes(view::flags(&Cf::Alu(*clause)));
+        let (staying, windows) = (self.wave.stack.active, self.banks(clause, &self.extension())?);
+        Ok(Box::new(ClauseState { lanes, staying, windows, ..ClauseState::default() }))
     }
 
-    fn alu_clause(&mut self, clause: &AluClause, step: &Step) -> Result<Next, Cause> {
-        let mut state = match self.wave.clause.take() {
-            Some(interrupted) => interrupted,
-            None => self.begin_clause(clause)?,
-        };
-        let banks = self.banks(clause, &self.extension())?;
-        while let Some(group) = step.groups.get(state.position).filter(|_| state.lanes != 0) {
-            self.wave.address = group.address;
-            state.position += 1;
-            if self.group(group, &banks, &mut state)? == Some(Status::AtBarrier) {
-                self.wave.clause = Some(state);
-                return Ok(Next::Wait);
-            }
+    /// Ends the clause, unless it has more to run.
+    fn continue_alu_clause(
+        &mut self,
+        clause: &AluClause,
+        step: &Step,
+        state: Box<ClauseState>,
+    ) -> Result<Next, Cause> {
+        if state.position < step.groups.len() && state.lanes != 0 {
+            return Ok(Next::Stay(Clause::Alu(state)));
         }
         self.wave.address = self.wave.pc;
         if state.used_temporaries {

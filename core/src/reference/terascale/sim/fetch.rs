@@ -1,37 +1,47 @@
 //! Fetch clauses, and the fetches that read buffers.
 
+use super::super::effects::is_whole_quad;
 use super::arithmetic::half_to_float;
 use super::control::whole_quads;
-use super::resources::bound;
 use super::texture::{TextureState, texel_at};
-use super::wave::{POISONED, Row, merge};
-use super::{Lanes, POISON, Run, Store, View, each, fault, out_of_range, unmodelled};
-use crate::device::Cause;
+use super::wave::{POISONED, Row};
+use super::{Buffer, Contents, Lanes, POISON, Run, each, fault, out_of_range, unmodelled};
+use crate::device::{Cause, Handle, TexelAccess, joined};
 use crate::isa::terascale::{
-    DataFormat, EndianSwap, Fetch, FetchClause, Format, MemoryRead, NumberFormat, ReadOp, Register,
-    Select, VertexFetch, VertexOp,
+    DataFormat, EndianSwap, Fetch, Format, MemoryRead, NumberFormat, ReadOp, Register, Select,
+    VertexFetch, VertexOp,
 };
+use crate::reference::trace::Access;
+use crate::reference::view::{Space, terascale as view};
+
+/// What lives only as long as a fetch clause.
+pub struct FetchState {
+    /// The instruction to run next.
+    pub position: usize,
+    lanes: Lanes,
+    texture: TextureState,
+}
+
+impl FetchState {
+    pub fn new(lanes: Lanes) -> Self {
+        Self { position: 0, lanes, texture: TextureState::default() }
+    }
+}
 
 impl Run<'_, '_> {
-    pub(super) fn fetch_clause(
-        &mut self,
-        clause: &FetchClause,
-        fetches: &[(u32, Fetch)],
-    ) -> Result<(), Cause> {
-        let lanes = self.lanes(clause.flags);
-        let has_quads = self.world.raster.is_some();
-        let widened = |whole_quad| if whole_quad && has_quads { whole_quads(lanes) } else { lanes };
-        let mut state = TextureState::default();
-        for (address, fetch) in fetches {
-            self.wave.address = *address;
-            match fetch {
-                Fetch::Texture(fetch) => self.texture(fetch, widened(fetch.whole_quad), &mut state),
-                Fetch::Vertex(fetch) => self.vertex_fetch(fetch, widened(fetch.whole_quad)),
-                Fetch::Read(read) => self.memory_read(read, widened(read.whole_quad)),
-                Fetch::Gds(_) => Err(unmodelled("the global data share")),
-            }?;
+    pub(super) fn fetch(&mut self, fetch: &Fetch, state: &mut FetchState) -> Result<(), Cause> {
+        let widens = is_whole_quad(fetch) && self.world.raster.is_some();
+        let lanes = if widens { whole_quads(state.lanes) } else { state.lanes };
+        if self.wave.journal.is_on {
+            let instruction = view::of_fetch(self.machine.chip, self.wave.address, *fetch);
+            self.wave.journal.begin(instruction, self.wave.stack.active, lanes);
         }
-        Ok(())
+        match fetch {
+            Fetch::Texture(fetch) => self.texture(fetch, lanes, &mut state.texture),
+            Fetch::Vertex(fetch) => self.vertex_fetch(fetch, lanes),
+            Fetch::Read(read) => self.memory_read(read, lanes),
+            Fetch::Gds(_) => Err(unmodelled("the global data share")),
+        }
     }
 
     /// Writes each lane's four words to a register, through a swizzle.
@@ -40,7 +50,7 @@ impl Run<'_, '_> {
         (register, skip): (Register, u8),
         swizzle: [Select; 4],
         lanes: Lanes,
-        mut fetch: impl FnMut(&Self, usize) -> Result<[u32; 4], Cause>,
+        mut fetch: impl FnMut(&mut Self, usize) -> Result<[u32; 4], Cause>,
     ) -> Result<(), Cause> {
         let mut rows: [Row; 4] = [POISONED; 4];
         for lane in each(lanes) {
@@ -50,7 +60,7 @@ impl Run<'_, '_> {
         }
         for channel in (0..4).filter(|&channel| swizzle[channel] != Select::Masked) {
             let row = self.plain_register(register, skip)? + channel;
-            merge(&mut self.wave.registers[row], &rows[channel], lanes);
+            self.wave.write_row(row, &rows[channel], lanes);
         }
         Ok(())
     }
@@ -83,67 +93,76 @@ impl Run<'_, '_> {
         if swizzle.iter().all(|select| select.channel().is_none()) {
             return self.deliver(destination, swizzle, lanes, |_, _| Ok([POISON; 4]));
         }
-        let number = self.indexed(fetch.buffer, fetch.buffer_index)?;
-        let view = bound(&self.machine.resources.views, "resource", number)?;
+        let slot = self.indexed(fetch.buffer, fetch.buffer_index)?;
+        let handle = Handle { space: Space::Buffer, slot };
         match fetch.op {
             VertexOp::Semantic => Err(fault("only a fetch shader has a semantic table")),
             VertexOp::GetBufferResinfo => {
-                let size = match view.store {
-                    Store::Texture(_) | Store::Image(_) => self.surface(view)?.extent().size[0],
-                    store => self.world.bytes(store)?.len() as u32,
+                let size = match self.world.bindings.contents(handle)? {
+                    Contents::Texels => self.world.bindings.form(handle)?.extent.size[0],
+                    Contents::Buffer(buffer) => buffer.bytes as u32,
+                    Contents::Returned(_) => return Err(fault("the resource is not a buffer")),
                 };
                 self.deliver(destination, swizzle, lanes, |_, _| Ok([size, POISON, POISON, POISON]))
             }
             VertexOp::Fetch => {
                 let row = self.plain_register(fetch.source, 0)? + fetch.source_channel as usize;
                 self.deliver(destination, swizzle, lanes, |run, lane| {
-                    run.element(fetch, view, run.wave.registers[row][lane])
+                    run.element(fetch, handle, lane, run.wave.registers[row][lane])
                 })
             }
         }
     }
 
-    fn element(&self, fetch: &VertexFetch, view: View, index: u32) -> Result<[u32; 4], Cause> {
+    fn element(
+        &mut self,
+        fetch: &VertexFetch,
+        handle: Handle,
+        lane: usize,
+        index: u32,
+    ) -> Result<[u32; 4], Cause> {
         let words = Format { data: DataFormat::Float32x4, ..Format::default() };
         let format = if fetch.use_resource_format { words } else { fetch.format };
-        match view.store {
-            Store::Texture(_) | Store::Image(_) if fetch.use_resource_format => {
-                let surface = self.surface(view)?;
-                Ok(surface.load(texel_at(surface.shape(), [index, 0, 0, 0])))
+        let bindings = &self.world.bindings;
+        match bindings.contents(handle)? {
+            Contents::Texels if fetch.use_resource_format => {
+                let texel = texel_at(bindings.form(handle)?.shape, [index, 0, 0, 0]);
+                bindings.load_texel(TexelAccess { handle, lane, texel, raw: false })
             }
-            Store::Returned(rat) => {
-                let bytes = self.wave.acknowledgements.returned(rat, index)?;
-                match bound(&self.machine.resources.rats, "RAT", rat)? {
-                    store @ Store::Image(_) if fetch.use_resource_format => {
-                        let layout = self.surface(View { store, stride: 0 })?.layout();
-                        Ok(layout.unpack(&bytes[..layout.bytes()]))
-                    }
-                    _ => unpack(format, bytes),
-                }
+            Contents::Texels => Err(fault("the resource is not a buffer")),
+            Contents::Returned(rat) => {
+                let old = self.wave.acknowledgements.returned(rat, index)?;
+                let texel = old.texel.filter(|_| fetch.use_resource_format);
+                texel.map_or_else(|| unpack(format, joined(old.stored).to_le_bytes()), Ok)
             }
-            store => {
-                let stride = if fetch.no_stride { 0 } else { view.stride };
+            Contents::Buffer(buffer) => {
+                let stride = if fetch.no_stride { 0 } else { buffer.stride };
                 let start = u64::from(index) * u64::from(stride) + u64::from(fetch.offset);
                 let length = widths(format.data)?.iter().sum::<u32>() / 8;
-                unpack(format, self.buffer_bytes(store, start, length.into())?)
+                let at = Access::new(Space::Buffer, handle.slot, lane, start, length);
+                unpack(format, self.buffer_bytes(buffer, at)?)
             }
         }
     }
 
-    fn buffer_bytes(&self, store: Store, start: u64, length: u64) -> Result<[u8; 16], Cause> {
+    fn buffer_bytes(&mut self, buffer: Buffer, at: Access) -> Result<[u8; 16], Cause> {
+        self.wave.journal.note_access(at);
+        let (start, length) = (at.address, u64::from(at.bytes));
         if !start.is_multiple_of(length.min(4)) {
             return Err(fault(format_args!("the fetch at {start:#x} is not aligned")));
         }
-        let buffer = self.world.bytes(store)?;
-        if start + length > buffer.len() as u64 && !self.machine.resources.robust {
+        let inside = buffer.bytes.saturating_sub(start).min(length);
+        if inside < length && !buffer.robust {
             return Err(out_of_range("the buffer", start));
         }
         let mut bytes = [0; 16];
-        for (byte, at) in bytes.iter_mut().zip(start..(start + length).min(buffer.len() as u64)) {
-            *byte = buffer[at as usize];
+        if inside != 0 {
+            let at = Access { bytes: inside as u32, ..at };
+            self.world.bindings.read(at, &mut bytes[..inside as usize])?;
         }
-        for word in start / 4..(start + length).div_ceil(4) {
-            self.wave.acknowledgements.check_read(store, word)?;
+        if let Some(store) = buffer.store {
+            let mut words = start / 4..(start + length).div_ceil(4);
+            words.try_for_each(|word| self.wave.acknowledgements.check_read(store, word))?;
         }
         Ok(bytes)
     }

@@ -47,27 +47,38 @@ impl Pair {
     }
 }
 
-impl Raster<'_> {
-    /// P0, P10 and P20.
-    fn coefficients(&self, attribute: Attribute, how: Interpolation) -> [u32; 3] {
-        if how == Interpolation::Flat {
-            return [self.primitive.provoking.get(attribute), 0, 0];
-        }
-        let [p0, p1, p2] = self.primitive.vertices().each_ref().map(|at| at.get(attribute));
-        [p0, word(float(p1) - float(p0)), word(float(p2) - float(p0))]
+/// The rasteriser's side of interpolation. A component is a parameter's number and a channel.
+pub trait Interpolator {
+    /// P0, P10 and P20, unless no one reads the component.
+    fn coefficients(&self, component: (u8, usize)) -> Result<Option<[u32; 3]>, Cause>;
+
+    /// The value at a pair of coordinates, if there is a better one than the coefficients give.
+    fn exact(&self, _component: (u8, usize), _lane: usize, _ij: [u32; 2]) -> Option<u32> {
+        None
+    }
+}
+
+impl Interpolator for Raster<'_> {
+    fn coefficients(&self, (number, channel): (u8, usize)) -> Result<Option<[u32; 3]>, Cause> {
+        let parameter = self.parameters.get(usize::from(number));
+        let parameter = parameter.ok_or_else(|| out_of_range("the parameters", number))?;
+        Ok(parameter.components[channel].map(|(attribute, how)| {
+            if how == Interpolation::Flat {
+                return [self.primitive.provoking.get(attribute), 0, 0];
+            }
+            let [p0, p1, p2] = self.primitive.vertices().each_ref().map(|at| at.get(attribute));
+            [p0, word(float(p1) - float(p0)), word(float(p2) - float(p0))]
+        }))
     }
 
     /// The precision of interpolation is not documented. At a point that the hardware supplied, the
     /// result is the rasteriser's, which every other executor gives too.
-    fn evaluate(&self, attribute: Attribute, how: Interpolation, lane: usize, ij: [u32; 2]) -> u32 {
+    fn exact(&self, (number, channel): (u8, usize), lane: usize, ij: [u32; 2]) -> Option<u32> {
+        let (attribute, how) = self.parameters.get(usize::from(number))?.components[channel]?;
         let pairs = self.pairs.iter().filter(|pair| pair.interpolation == how);
-        match pairs.filter_map(|pair| pair.lanes.get(lane)).find(|(_, words)| *words == ij) {
-            Some(&([x, y], _)) => self.primitive.interpolate(attribute, how, x, y),
-            None => {
-                let [p0, p10, p20] = self.coefficients(attribute, how).map(float);
-                word(p0 + float(ij[0]) * p10 + float(ij[1]) * p20)
-            }
-        }
+        let &([x, y], _) =
+            pairs.filter_map(|pair| pair.lanes.get(lane)).find(|(_, words)| *words == ij)?;
+        Some(self.primitive.interpolate(attribute, how, x, y))
     }
 }
 
@@ -81,33 +92,35 @@ impl Run<'_, '_> {
             AluOp::InterpZ => (2..3, 2),
             AluOp::InterpLoadP0 | AluOp::InterpLoadP10 | AluOp::InterpLoadP20 => {
                 let (raster, parameter) = self.parameter(slot, 0)?;
-                let component = parameter.components[slot.alu.sources[0].channel as usize];
+                let component = (parameter, slot.alu.sources[0].channel as usize);
                 let coefficient = op as usize - AluOp::InterpLoadP0 as usize;
-                let load = |(attribute, how)| raster.coefficients(attribute, how)[coefficient];
-                return Ok([component.map_or(POISON, load); 64]);
+                return Ok(
+                    [raster.coefficients(component)?.map_or(POISON, |all| all[coefficient]); 64],
+                );
             }
             _ => return Err(unmodelled(op)),
         };
         let (raster, parameter) = self.parameter(slot, 1)?;
-        let mut row = POISONED;
+        let (mut row, component) = (POISONED, (parameter, slot.number));
         if gives.contains(&slot.number)
-            && let Some((attribute, how)) = parameter.components[slot.number]
+            && let Some(coefficients) = raster.coefficients(component)?
         {
+            let [p0, p10, p20] = coefficients.map(float);
             for lane in each(lanes) {
                 let ij = [pair + 1, pair].map(|slot| self.wave.sources[slot][0][lane]);
-                row[lane] = raster.evaluate(attribute, how, lane, ij);
+                let computed = || word(p0 + float(ij[0]) * p10 + float(ij[1]) * p20);
+                row[lane] = raster.exact(component, lane, ij).unwrap_or_else(computed);
             }
         }
         Ok(row)
     }
 
-    fn parameter(&self, slot: &Slot, source: usize) -> Result<(Raster<'_>, Parameter), Cause> {
+    fn parameter(&self, slot: &Slot, source: usize) -> Result<(&dyn Interpolator, u8), Cause> {
         let (Some(raster), Operand::Parameter(number)) =
             (self.world.raster, slot.alu.sources[source].operand)
         else {
             return Err(fault("interpolation needs a parameter of a fragment program"));
         };
-        let parameter = raster.parameters.get(usize::from(number));
-        Ok((raster, *parameter.ok_or_else(|| out_of_range("the parameters", number))?))
+        Ok((raster, number))
     }
 }

@@ -2,47 +2,63 @@
 
 use super::super::operations::queued_results;
 use super::wave::{ClauseState, POISONED};
-use super::{Lanes, Run, each, fault, out_of_range, unmodelled};
+use super::{Lanes, Run, each, fault, unmodelled};
 use crate::device::Cause;
 use crate::isa::terascale::ShareOp::{self, *};
+use crate::reference::trace::Access;
+use crate::reference::view::{Register, Space};
 
-struct Lds<'a>(&'a mut [u8]);
+/// The local data share, as one lane uses it.
+struct Lds<'a, 'r, 'w> {
+    run: &'a mut Run<'r, 'w>,
+    lane: usize,
+}
 
-impl Lds<'_> {
-    fn at<const N: usize>(&mut self, address: u32) -> Result<&mut [u8; N], Cause> {
-        if !(address as usize).is_multiple_of(N) {
+impl Lds<'_, '_, '_> {
+    fn reach(&mut self, address: u32, bytes: u32) -> Result<Access, Cause> {
+        let at = Access::new(Space::Shared, 0, self.lane, address.into(), bytes);
+        self.run.wave.journal.note_access(at);
+        if !address.is_multiple_of(bytes) {
             return Err(fault(format_args!("LDS address {address:#x} is not aligned")));
         }
-        let bytes = self.0.get_mut(address as usize..).and_then(<[u8]>::first_chunk_mut);
-        bytes.ok_or_else(|| out_of_range("the LDS", address))
+        Ok(at)
+    }
+
+    fn load(&mut self, address: u32, bytes: u32) -> Result<u32, Cause> {
+        let (at, mut word) = (self.reach(address, bytes)?, [0; 4]);
+        self.run.world.bindings.read(at, &mut word[..bytes as usize])?;
+        Ok(u32::from_le_bytes(word))
+    }
+
+    /// Gives 0, for the queue that nothing is added to.
+    fn store(&mut self, address: u32, bytes: u32, word: u32) -> Result<u32, Cause> {
+        let at = self.reach(address, bytes)?;
+        self.run.world.bindings.write(at, &word.to_le_bytes()[..bytes as usize]).map(|()| 0)
     }
 
     /// Replaces a word with `change` of it, and returns the old one.
     fn update(&mut self, address: u32, change: impl FnOnce(u32) -> u32) -> Result<u32, Cause> {
-        let word = self.at(address)?;
-        let old = u32::from_le_bytes(*word);
-        *word = change(old).to_le_bytes();
-        Ok(old)
+        let old = self.load(address, 4)?;
+        self.store(address, 4, change(old)).map(|_| old)
     }
 
     /// Returns the words for the two output queues.
     fn apply(&mut self, op: ShareOp, offset: u8, [a, b, c]: [u32; 3]) -> Result<[u32; 2], Cause> {
         let further = a.wrapping_add(4 * u32::from(offset));
         let first = match op {
-            WriteRel | XchgRelRet => {
-                return Ok([self.update(a, |_| b)?, self.update(further, |_| c)?]);
-            }
-            ReadRelRet | Read2Ret => {
-                let second = if op == Read2Ret { b } else { further };
-                return Ok([self.update(a, |old| old)?, self.update(second, |old| old)?]);
-            }
+            WriteRel => return Ok([self.store(a, 4, b)?, self.store(further, 4, c)?]),
+            XchgRelRet => return Ok([self.update(a, |_| b)?, self.update(further, |_| c)?]),
+            ReadRelRet => return Ok([self.load(a, 4)?, self.load(further, 4)?]),
+            Read2Ret => return Ok([self.load(a, 4)?, self.load(b, 4)?]),
             _ if offset != 0 => return Err(unmodelled(format_args!("LDS_{op} with an offset"))),
-            ByteWrite => self.at(a).map(|bytes| *bytes = [b as u8]).map(|()| 0)?,
-            ShortWrite => self.at(a).map(|bytes| *bytes = (b as u16).to_le_bytes()).map(|()| 0)?,
-            ByteReadRet => i8::from_le_bytes(*self.at(a)?) as u32,
-            UbyteReadRet => u8::from_le_bytes(*self.at(a)?).into(),
-            ShortReadRet => i16::from_le_bytes(*self.at(a)?) as u32,
-            UshortReadRet => u16::from_le_bytes(*self.at(a)?).into(),
+            Write => self.store(a, 4, b)?,
+            ByteWrite => self.store(a, 1, b)?,
+            ShortWrite => self.store(a, 2, b)?,
+            ReadRet => self.load(a, 4)?,
+            ByteReadRet => self.load(a, 1)? as i8 as u32,
+            UbyteReadRet => self.load(a, 1)?,
+            ShortReadRet => self.load(a, 2)? as i16 as u32,
+            UshortReadRet => self.load(a, 2)?,
             _ => {
                 let change = atomic(op).ok_or_else(|| unmodelled(format_args!("LDS_{op}")))?;
                 self.update(a, |old| change(old, b, c))?
@@ -56,7 +72,7 @@ impl Lds<'_> {
 pub fn atomic(op: ShareOp) -> Option<fn(u32, u32, u32) -> u32> {
     Some(match op {
         ReadRet => |old, _, _| old,
-        Write | XchgRet => |_, a, _| a,
+        XchgRet => |_, a, _| a,
         Add | AddRet => |old, a, _| old.wrapping_add(a),
         Sub | SubRet => |old, a, _| old.wrapping_sub(a),
         Rsub | RsubRet => |old, a, _| a.wrapping_sub(old),
@@ -84,14 +100,16 @@ impl Run<'_, '_> {
         lanes: Lanes,
         state: &mut ClauseState,
     ) -> Result<(), Cause> {
-        let mut lds = Lds(&mut self.world.memories.lds);
         let mut rows = [POISONED; 2];
         for lane in each(lanes) {
             let sources = self.wave.sources[slot].each_ref().map(|row| row[lane]);
-            [rows[0][lane], rows[1][lane]] = lds.apply(op, offset, sources)?;
+            [rows[0][lane], rows[1][lane]] = Lds { run: self, lane }.apply(op, offset, sources)?;
         }
-        for ((queue, row), queued) in state.queues.iter_mut().zip(rows).zip(queued_results(op)) {
-            queue.extend(queued.then_some(row));
+        for queue in (0..2).filter(|&queue| queued_results(op)[queue]) {
+            state.queues[queue].push_back(rows[queue]);
+            self.wave
+                .journal
+                .note_write(Register::Queue(queue as u8), lanes, |lane| rows[queue][lane]);
         }
         self.wave.results[slot] = POISONED;
         Ok(())

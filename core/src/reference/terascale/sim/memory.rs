@@ -1,9 +1,12 @@
 //! Exports, and accesses to scratch memory, rings and stream-out buffers.
 
-use super::wave::{Exported, POISONED, merge};
-use super::{POISON, Run, Store, each, fault, out_of_range, unmodelled};
+use super::super::effects::{export_space, memory_space};
+use super::wave::{Exported, POISONED, Row, merge};
+use super::{Lanes, POISON, Run, Store, each, fault, out_of_range, unmodelled};
 use crate::device::Cause;
 use crate::isa::terascale::{Access, Export, Generation, MemoryAccess, MemoryOp, Select};
+use crate::reference::trace;
+use crate::reference::view::Space;
 
 /// The most words that one thread can have in a ring: 1024 vertices of 32 vectors.
 const RING_WORDS: u64 = 1024 * 32 * 4;
@@ -23,8 +26,39 @@ impl Run<'_, '_> {
                 merge(&mut vector.rows[channel], &rows[channel], lanes);
                 vector.written[channel] |= lanes;
             }
+            if self.wave.journal.is_on || self.world.bindings.holds_all_memory() {
+                self.report_export(export, skip, &rows, lanes)?;
+            }
         }
         Ok(())
+    }
+
+    fn report_export(
+        &mut self,
+        export: &Export,
+        skip: u8,
+        rows: &[Row; 4],
+        lanes: Lanes,
+    ) -> Result<(), Cause> {
+        let first_word = 4 * (u32::from(export.base) + u32::from(skip));
+        for lane in each(lanes) {
+            for channel in (0..4).filter(|&channel| export.swizzle[channel] != Select::Masked) {
+                let at =
+                    word_access((export_space(export.kind), 0), lane, first_word + channel as u32);
+                self.give_to_host(at, rows[channel][lane])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes a write, and returns whether the host has taken it.
+    fn give_to_host(&mut self, at: trace::Access, word: u32) -> Result<bool, Cause> {
+        self.wave.journal.note_access(at);
+        let takes = self.world.bindings.holds_all_memory();
+        if takes {
+            self.world.bindings.write(at, &word.to_le_bytes())?;
+        }
+        Ok(takes)
     }
 
     /// The first word of an element of scratch memory. An index is limited to the array's size.
@@ -45,8 +79,13 @@ impl Run<'_, '_> {
         Ok(word)
     }
 
-    pub(super) fn read_scratch(&self, lane: usize, word: u32) -> Result<u32, Cause> {
+    pub(super) fn read_scratch(&mut self, lane: usize, word: u32) -> Result<u32, Cause> {
+        let (at, mut bytes) = (word_access((Space::Local, 0), lane, word), [0; 4]);
+        self.wave.journal.note_access(at);
         self.wave.acknowledgements.check_read(Store::Scratch, scratch_key(lane, word))?;
+        if self.world.bindings.holds_all_memory() {
+            return self.world.bindings.read(at, &mut bytes).map(|()| u32::from_le_bytes(bytes));
+        }
         Ok(self.wave.scratch.get(&(lane, word)).copied().unwrap_or(POISON))
     }
 
@@ -84,9 +123,12 @@ impl Run<'_, '_> {
                 let word = self.scratch_word(array, index, skip, words)? + channel;
                 if reads {
                     self.wave.registers[row][lane] = self.read_scratch(lane, word)?;
+                    self.wave.note_row(row, 1 << lane);
                     return Ok(());
                 }
-                self.wave.scratch.insert((lane, word), value);
+                if !self.give_to_host(word_access((Space::Local, 0), lane, word), value)? {
+                    self.wave.scratch.insert((lane, word), value);
+                }
                 if self.machine.chip.generation != Generation::R600 {
                     self.wave.acknowledgements.write(Store::Scratch, scratch_key(lane, word));
                 }
@@ -98,7 +140,12 @@ impl Run<'_, '_> {
                 let elements = u64::from(index) + u64::from(skip);
                 let word =
                     u64::from(access.base) + elements * u64::from(words) + u64::from(channel);
-                if word < RING_WORDS {
+                if word < RING_WORDS
+                    && !self.give_to_host(
+                        word_access(memory_space(access.op), lane, word as u32),
+                        value,
+                    )?
+                {
                     self.wave.written.insert((access.op, lane, word as u32), value);
                 }
             }
@@ -113,6 +160,10 @@ struct Cell {
     row: usize,
     channel: u32,
     lane: usize,
+}
+
+fn word_access((space, slot): (Space, u32), lane: usize, word: u32) -> trace::Access {
+    trace::Access::new(space, slot, lane, 4 * u64::from(word), 4)
 }
 
 fn scratch_key(lane: usize, word: u32) -> u64 {

@@ -3,13 +3,13 @@
 use core::array::from_fn;
 
 use super::arithmetic::{float, word};
-use super::resources::bound;
 use super::wave::Row;
-use super::{Lanes, POISON, Run, Store, View, fault, unmodelled};
-use crate::device::{Cause, Lod, Lookup, Texel, Texture};
+use super::{Lanes, POISON, Run, fault, unmodelled};
+use crate::device::{Cause, Filtering, Form, Handle, Lod, Lookup, Sampling, Texel, TexelAccess};
 use crate::interface::{Dimension, Shape};
 use crate::isa::terascale::TextureOp::*;
 use crate::isa::terascale::{Generation, TextureFetch};
+use crate::reference::view::Space;
 
 /// What setter instructions leave for the rest of their clause.
 #[derive(Default)]
@@ -46,7 +46,8 @@ fn off_face(face: u32, [s, t, major]: [f32; 3]) -> [f32; 3] {
 /// One instruction's view of its operands.
 struct Operands<'a> {
     fetch: &'a TextureFetch,
-    texture: &'a Texture,
+    handle: Handle,
+    texture: Form,
     source: &'a [Row; 4],
     state: &'a TextureState,
 }
@@ -58,9 +59,9 @@ impl Operands<'_> {
 
     /// The device addresses rectangle textures in texels, and all others from 0 to 1.
     fn rescaled(&self, words: [u32; 4]) -> [f32; 3] {
-        let dimension = self.texture.shape().dimension;
+        let dimension = self.texture.shape.dimension;
         from_fn(|axis| {
-            let (value, size) = (f32::from_bits(words[axis]), self.texture.extent().size[axis]);
+            let (value, size) = (f32::from_bits(words[axis]), self.texture.extent.size[axis]);
             match (dimension == Dimension::Rect, self.fetch.normalized[axis]) {
                 _ if axis >= dimension.coordinates() => 0.0,
                 (true, true) => value * size as f32,
@@ -71,7 +72,7 @@ impl Operands<'_> {
     }
 
     fn is_cube(&self) -> bool {
-        self.texture.shape().dimension == Dimension::Cube
+        self.texture.shape.dimension == Dimension::Cube
     }
 
     fn coordinates(&self, lane: usize) -> [f32; 3] {
@@ -113,7 +114,7 @@ impl Operands<'_> {
     }
 
     fn lookup(&self, lane: usize, has_quads: bool) -> Result<Lookup, Cause> {
-        let (op, shape) = (self.fetch.op, self.texture.shape());
+        let (op, shape) = (self.fetch.op, self.texture.shape);
         let [_, _, z, w] = column(self.source, lane).map(f32::from_bits);
         let lod = match op {
             Sample | SampleC | SampleLb | SampleCLb | GetLod if has_quads => {
@@ -154,38 +155,24 @@ impl Operands<'_> {
         })
     }
 
-    fn load(&self, lane: usize) -> Result<[u32; 4], Cause> {
-        let (words, shape) = (column(self.source, lane), self.texture.shape());
-        if self.fetch.modifier != 0 {
-            return Ok([IDENTITY_SAMPLE_MAP, POISON, POISON, POISON]);
-        }
+    fn texel(&self, lane: usize) -> Result<TexelAccess, Cause> {
+        let (words, shape) = (column(self.source, lane), self.texture.shape);
         let (mut texel, offset) = (texel_at(shape, words), self.offset(lane)?);
         for (at, offset) in texel.at.iter_mut().zip(offset).take(shape.dimension.coordinates()) {
             *at = at.wrapping_add(offset);
         }
         *if shape.multisampled { &mut texel.sample } else { &mut texel.level } = words[3];
-        Ok(self.texture.load(texel))
+        Ok(TexelAccess { handle: self.handle, lane, texel, raw: false })
     }
 
     fn size(&self, lane: usize) -> [u32; 4] {
         let [x, y, z] = self.texture.query_size(self.source[0][lane]);
         // Drivers pass the count of cubes as a constant, as the hardware's answer is not it.
-        [x, y, if self.is_cube() { POISON } else { z }, self.texture.extent().levels]
+        [x, y, if self.is_cube() { POISON } else { z }, self.texture.extent.levels]
     }
 }
 
 impl Run<'_, '_> {
-    pub(super) fn surface(&self, view: View) -> Result<&Texture, Cause> {
-        match view.store {
-            Store::Texture(binding) => self.world.device.texture(binding),
-            Store::Image(binding) => {
-                let image = self.world.device.images.get(&binding);
-                image.ok_or(Cause::Unbound { what: "image", binding })
-            }
-            _ => Err(fault("the resource is not a texture")),
-        }
-    }
-
     pub(super) fn texture(
         &mut self,
         fetch: &TextureFetch,
@@ -210,11 +197,12 @@ impl Run<'_, '_> {
                 })?;
             }
             _ => {
-                let number = self.indexed(fetch.resource, fetch.resource_index)?;
-                let view = bound(&self.machine.resources.views, "resource", number)?;
+                let slot = self.indexed(fetch.resource, fetch.resource_index)?;
+                let handle = Handle { space: Space::Texture, slot };
+                let form = self.world.bindings.form(handle);
                 self.deliver(destination, swizzle, lanes, |run, lane| {
-                    let texture = run.surface(view)?;
-                    run.texels(&Operands { fetch, texture, source: &source, state }, lane)
+                    let texture = form.clone()?;
+                    run.texels(&Operands { fetch, handle, texture, source: &source, state }, lane)
                 })?;
             }
         }
@@ -224,26 +212,29 @@ impl Run<'_, '_> {
     fn texels(&self, operands: &Operands<'_>, lane: usize) -> Result<[u32; 4], Cause> {
         let (fetch, texture) = (operands.fetch, operands.texture);
         match fetch.op {
-            Ld => return operands.load(lane),
+            Ld if fetch.modifier != 0 => return Ok([IDENTITY_SAMPLE_MAP, POISON, POISON, POISON]),
+            Ld => return self.world.bindings.load_texel(operands.texel(lane)?),
             GetTextureResinfo => return Ok(operands.size(lane)),
-            GetNumberOfSamples => return Ok([POISON, POISON, POISON, texture.extent().samples]),
+            GetNumberOfSamples => return Ok([POISON, POISON, POISON, texture.extent.samples]),
             _ => {}
         }
         let lookup = operands.lookup(lane, self.world.raster.is_some())?;
-        let number = self.indexed(fetch.sampler, fetch.sampler_index)?;
-        let binding = bound(&self.machine.resources.samplers, "sampler", number)?;
-        let sampler = self.world.device.sampler(binding)?;
-        Ok(match fetch.op {
-            GetLod => {
-                let [clamped, unclamped] = texture.query_lod(sampler, &lookup);
-                [unclamped.to_bits(), clamped.to_bits(), POISON, POISON]
-            }
+        let sampler = self.indexed(fetch.sampler, fetch.sampler_index)?;
+        let filtering = match fetch.op {
+            GetLod => Filtering::Level,
             Gather4 | Gather4O | Gather4C | Gather4CO => {
-                let [a, b, c, d] = texture.gather(sampler, &lookup, fetch.modifier.into(), None);
-                let is_cayman = self.machine.chip.generation == Generation::Cayman;
-                if is_cayman { [a, b, c, d] } else { [c, a, b, d] }
+                Filtering::Gather { component: fetch.modifier.into(), offsets: None }
             }
-            _ => texture.sample(sampler, &lookup),
+            _ => Filtering::Sample,
+        };
+        let sampling = Sampling { texture: operands.handle.slot, sampler, lane, filtering, lookup };
+        let [a, b, c, d] = self.world.bindings.filter(&sampling)?;
+        Ok(match filtering {
+            Filtering::Level => [b, a, POISON, POISON],
+            Filtering::Gather { .. } if self.machine.chip.generation != Generation::Cayman => {
+                [c, a, b, d]
+            }
+            _ => [a, b, c, d],
         })
     }
 }

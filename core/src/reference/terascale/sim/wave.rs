@@ -1,14 +1,19 @@
 //! The state of one wavefront.
 
+use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::alu::Window;
 use super::buffers::Acknowledgements;
+use super::fetch::FetchState;
 use super::stack::Stack;
 use super::{Machine, Run, fault, out_of_range};
 use crate::device::Cause;
 use crate::isa::terascale::{ExportKind, FlowOp, MemoryOp, Register, ResourceIndex, Select};
+use crate::reference::trace::Journal;
+use crate::reference::view;
 
 /// One bit for each lane.
 pub type Lanes = u64;
@@ -19,7 +24,7 @@ pub type Row = [u32; 64];
 pub const POISON: u32 = 0xdead_beef;
 pub const POISONED: Row = [POISON; 64];
 
-const REGISTERS: usize = 128;
+pub const REGISTERS: usize = 128;
 
 pub fn first_lanes(count: usize) -> Lanes {
     if count >= 64 { Lanes::MAX } else { (1 << count) - 1 }
@@ -58,11 +63,18 @@ pub struct Event {
     pub lanes: Lanes,
 }
 
+/// A clause that has begun, and has more to run.
+pub enum Clause {
+    Alu(Box<ClauseState>),
+    Fetch(Box<FetchState>),
+}
+
 /// What lives only as long as an ALU clause.
 #[derive(Default)]
 pub struct ClauseState {
     /// The group to run next.
     pub position: usize,
+    pub windows: [Window; 4],
     pub lanes: Lanes,
     /// The lanes that stay active after the clause.
     pub staying: Lanes,
@@ -90,13 +102,16 @@ pub struct Wave {
     pub events: Vec<Event>,
     /// The largest `STACK_SIZE` that it has needed.
     pub stack_peak: u32,
+    pub journal: Journal,
 
+    /// What the machine's tracer calls it.
+    pub(super) number: u64,
     pub(super) pc: u32,
     pub(super) steps: u64,
     pub(super) stack: Stack,
     /// Four rows for each register.
     pub(super) registers: Vec<Row>,
-    pub(super) clause: Option<ClauseState>,
+    pub(super) clause: Option<Clause>,
     /// The sources of a group's five slots, and its results, which the next group sees as PV and PS.
     pub(super) sources: Vec<[Row; 3]>,
     pub(super) results: Vec<Row>,
@@ -110,12 +125,16 @@ pub struct Wave {
 impl Wave {
     /// Makes this a new wavefront whose first `lanes` are active, keeping its allocations.
     pub fn start(&mut self, machine: &Machine, lanes: usize) {
+        self.start_lanes(machine, first_lanes(lanes));
+    }
+
+    pub fn start_lanes(&mut self, machine: &Machine, lanes: Lanes) {
         let mut registers = core::mem::take(&mut self.registers);
         let declared = (machine.limits.registers as usize).min(REGISTERS);
         registers.resize(4 * REGISTERS, POISONED);
         registers[..4 * declared].fill(POISONED);
-        let lanes = first_lanes(lanes);
         *self = Self {
+            number: machine.tracer.as_ref().map_or(0, |tracer| tracer.next_warp()),
             place: [0, 1],
             valid: lanes,
             stack: Stack::new(lanes),
@@ -142,6 +161,19 @@ impl Wave {
     ) -> Option<u32> {
         let vector = self.exports.get(&(kind, base))?;
         (vector.written[channel] >> lane & 1 != 0).then(|| vector.rows[channel][lane])
+    }
+
+    /// Writes some lanes of a register's channel.
+    #[inline]
+    pub(super) fn write_row(&mut self, row: usize, words: &Row, lanes: Lanes) {
+        merge(&mut self.registers[row], words, lanes);
+        self.note_row(row, lanes);
+    }
+
+    #[inline]
+    pub(super) fn note_row(&mut self, row: usize, lanes: Lanes) {
+        let register = view::Register::Channel((row / 4) as u8, (row % 4) as u8);
+        self.journal.note_write(register, lanes, |lane| self.registers[row][lane]);
     }
 
     pub fn is_done(&self, kind: ExportKind) -> bool {
@@ -177,10 +209,10 @@ impl Run<'_, '_> {
         })
     }
 
-    pub(super) fn indexed(&self, number: u8, index: ResourceIndex) -> Result<usize, Cause> {
+    pub(super) fn indexed(&self, number: u8, index: ResourceIndex) -> Result<u32, Cause> {
         let Some(register) = (index as usize).checked_sub(1) else { return Ok(number.into()) };
         let offset = self.wave.resource_indices[register];
         let offset = offset.ok_or_else(|| fault(format_args!("{index} was never set")))?;
-        Ok(usize::from(number) + offset as usize)
+        Ok(u32::from(number) + offset)
     }
 }

@@ -10,6 +10,8 @@ use crate::device::Location;
 use crate::isa::nvidia::{
     Attributes, Interpolation, OutMode, PixelInfo, SampleAt, Src, StageBuffer,
 };
+use crate::reference::trace::Access;
+use crate::reference::view::Space;
 use crate::target::Isa;
 
 /// On the chip a physical address depends on which attributes the header declares, so arithmetic on
@@ -66,8 +68,15 @@ impl Execution<'_, '_> {
         })
     }
 
+    fn note_accesses(&mut self, access: impl Fn(usize) -> Access) {
+        if self.warp.journal.is_on {
+            self.lanes.into_iter().for_each(|lane| self.warp.journal.note_access(access(lane)));
+        }
+    }
+
     pub(super) fn load_attributes(&mut self, attributes: Attributes) -> Result {
         let access = self.accesses(attributes, 1)?;
+        self.note_accesses(|lane| access(lane).of_words(attributes.words));
         for word in 0..attributes.words.into() {
             let values = self.try_each(|lane| self.host.pipeline.load(access(lane).word(word)))?;
             self.write(word, &values);
@@ -77,6 +86,7 @@ impl Execution<'_, '_> {
 
     pub(super) fn store_attributes(&mut self, attributes: Attributes) -> Result {
         let access = self.accesses(Attributes { output: true, ..attributes }, 2)?;
+        self.note_accesses(|lane| access(lane).of_words(attributes.words));
         let is_fragile =
             self.isa.is_maxwell() && self.host.pipeline.emits() && attributes.words > 1;
         if is_fragile && self.lanes.into_iter().any(|lane| access(lane).address == PRIMITIVE_ID) {
@@ -112,6 +122,7 @@ impl Execution<'_, '_> {
         saturate: bool,
     ) -> Result {
         let addresses = self.attribute_addresses(offset.into(), false, self.isa.is_maxwell())?;
+        self.note_accesses(|lane| Access::new(Space::Input, 0, lane, addresses[lane].into(), 4));
         let (multipliers, offsets) = (self.singles(1, true)?, self.word(2, 0)?);
         let values = self.try_each(|lane| {
             let location = match at {

@@ -1,6 +1,5 @@
 //! Special registers, votes and shuffles.
 
-use super::super::fault;
 use super::super::lanes::Mask;
 use super::super::warp::POISON;
 use super::{Execution, Result};
@@ -21,8 +20,8 @@ fn shuffle_source(mode: ShuffleMode, lane: usize, operand: u32, bounds: u32) -> 
 }
 
 impl Execution<'_, '_> {
-    fn special_in(&self, lane: usize, register: SpecialReg) -> Option<u32> {
-        Some(match register {
+    fn special_in(&self, lane: usize, register: SpecialReg) -> Result<u32> {
+        Ok(match register {
             SpecialReg::LANE_ID => lane as u32,
             SpecialReg::EQ_MASK => 1 << lane,
             SpecialReg::LT_MASK => Mask::first(lane).0,
@@ -32,13 +31,12 @@ impl Execution<'_, '_> {
             SpecialReg::THREAD_KILL => Mask::all_if(self.warp.helpers.contains(lane)).0,
             SpecialReg::CLOCK_LO => self.warp.clock as u32,
             SpecialReg::CLOCK_HI => (self.warp.clock >> 32) as u32,
-            _ => return self.host.pipeline.special(lane, register),
+            _ => return self.host.pipeline.required_special(lane, register),
         })
     }
 
     pub(super) fn special(&mut self, register: SpecialReg) -> Result {
-        let missing = || fault!("special register {:#x} has no value in this stage", register.0);
-        let values = self.try_each(|lane| self.special_in(lane, register).ok_or_else(missing))?;
+        let values = self.try_each(|lane| self.special_in(lane, register))?;
         self.write(0, &values);
         Ok(())
     }

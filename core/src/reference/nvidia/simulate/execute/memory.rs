@@ -1,24 +1,17 @@
 //! Loads, stores and atomics.
 
-use core::array::from_fn;
-
 use super::super::fault;
-use super::super::host::word_at;
 use super::super::lanes::{Mask, WARP_SIZE};
 use super::float::{finish, flush};
 use super::operands::{WideLanes, extend};
 use super::{Execution, Result};
-use crate::device::Cause;
+use crate::device::{Cause, joined, words_of};
 use crate::isa::nvidia::{
     Access, Atomic, AtomicOp, AtomicType, ConstIndexing, Operand, Size, Space, Src,
 };
+use crate::reference::{trace, view};
 
 const BANK_BYTES: u32 = 1 << 16;
-
-/// The registers of one access as one number, the first in the low bits.
-pub fn joined(words: [u32; 4]) -> u128 {
-    words.iter().rfold(0, |value, &word| value << 32 | u128::from(word))
-}
 
 /// What an atomic leaves in memory. Its `data` is one value, or for a swap two.
 pub fn updated(op: AtomicOp, ty: AtomicType, old: u64, data: u128) -> Result<u64> {
@@ -72,7 +65,7 @@ impl Execution<'_, '_> {
 
     /// Writes what was loaded to one lane's result, extended to whole registers.
     pub(super) fn write_loaded(&mut self, lane: usize, size: Size, value: u128) {
-        let mut words: [u32; 4] = from_fn(|word| (value >> (32 * word)) as u32);
+        let mut words = words_of(value);
         let signed = matches!(size, Size::S8 | Size::S16);
         words[0] = extend(words[0], 8 * size.bytes().min(4), signed) as u32;
         self.write_vector(0, lane, &words[..size.bytes().div_ceil(4) as usize]);
@@ -85,27 +78,35 @@ impl Execution<'_, '_> {
         Ok(self.word(0, 0)?.map(|base| base.wrapping_add_signed(offset).into()))
     }
 
-    /// Bytes of local or shared memory, or `None` for global memory, which is the host's.
-    fn on_chip(
+    /// Notes an access that is about to happen.
+    fn reach(
         &mut self,
-        space: Space,
+        space: view::Space,
+        slot: u32,
         lane: usize,
         address: u64,
         size: Size,
-    ) -> Result<Option<&mut [u8]>> {
-        check_alignment(address, size)?;
-        let (what, memory) = match space {
-            Space::Generic | Space::Global => return Ok(None),
-            Space::Shared => ("shared memory", &mut *self.host.shared),
-            Space::Local => {
+    ) -> Result<trace::Access> {
+        let at = trace::Access::new(space, slot, lane, address, size.bytes());
+        self.warp.journal.note_access(at);
+        check_alignment(address, size).map(|()| at)
+    }
+
+    /// Bytes of local or shared memory, or `None` for memory that is the host's.
+    fn on_chip(&mut self, at: trace::Access) -> Result<Option<&mut [u8]>> {
+        let (what, memory) = match at.space {
+            view::Space::Global => return Ok(None),
+            _ if self.host.resources.holds_all_memory() => return Ok(None),
+            view::Space::Shared => ("shared memory", &mut *self.host.shared),
+            _ => {
                 let each = self.warp.local.len() / WARP_SIZE;
-                ("local memory", &mut self.warp.local[lane * each..][..each])
+                ("local memory", &mut self.warp.local[at.lane * each..][..each])
             }
         };
         let bytes = memory
-            .get_mut(address as usize..)
-            .and_then(|rest| rest.get_mut(..size.bytes() as usize));
-        bytes.map(Some).ok_or(Cause::OutOfRange { what, index: address })
+            .get_mut(at.address as usize..)
+            .and_then(|rest| rest.get_mut(..at.bytes as usize));
+        bytes.map(Some).ok_or(Cause::OutOfRange { what, index: at.address })
     }
 
     pub(super) fn read_memory(
@@ -115,11 +116,12 @@ impl Execution<'_, '_> {
         address: u64,
         size: Size,
     ) -> Result<u128> {
+        let at = self.reach(view::nvidia::space(space), 0, lane, address, size)?;
         let mut value = [0; 16];
         let bytes = &mut value[..size.bytes() as usize];
-        match self.on_chip(space, lane, address, size)? {
+        match self.on_chip(at)? {
             Some(memory) => bytes.copy_from_slice(memory),
-            None => self.host.resources.read(address, bytes)?,
+            None => self.host.resources.read(at, bytes)?,
         }
         Ok(u128::from_le_bytes(value))
     }
@@ -132,10 +134,11 @@ impl Execution<'_, '_> {
         size: Size,
         value: u128,
     ) -> Result {
+        let at = self.reach(view::nvidia::space(space), 0, lane, address, size)?;
         let bytes = &value.to_le_bytes()[..size.bytes() as usize];
-        match self.on_chip(space, lane, address, size)? {
+        match self.on_chip(at)? {
             Some(memory) => memory.copy_from_slice(bytes),
-            None => self.host.resources.write(address, bytes)?,
+            None => self.host.resources.write(at, bytes)?,
         }
         Ok(())
     }
@@ -180,7 +183,7 @@ impl Execution<'_, '_> {
         let addresses = self.addresses(false, offset)?;
         let locks = &mut self.warp.locks;
         let winners = self.lanes.matching(|lane| {
-            let is_free = !locks.iter().any(|&(address, _)| address == addresses[lane]);
+            let is_free = !locks.contains_key(&addresses[lane]);
             locks.extend(is_free.then_some((addresses[lane], lane)));
             is_free
         });
@@ -191,10 +194,9 @@ impl Execution<'_, '_> {
     pub(super) fn store_unlocking(&mut self, size: Size, offset: i32) -> Result {
         let addresses = self.addresses(false, offset)?;
         for lane in self.lanes {
-            let held = self.warp.locks.iter().position(|&lock| lock == (addresses[lane], lane));
-            self.warp.locks.swap_remove(held.ok_or_else(|| {
-                fault!("lane {lane} does not hold the lock of {:#x}", addresses[lane])
-            })?);
+            if self.warp.locks.remove(&addresses[lane]) != Some(lane) {
+                return Err(fault!("lane {lane} does not hold the lock of {:#x}", addresses[lane]));
+            }
         }
         self.write_predicate(0, Mask::ALL);
         self.store(Access { space: Space::Shared, size, offset, ..Access::default() })
@@ -215,12 +217,11 @@ impl Execution<'_, '_> {
                     (index / BANK_BYTES, (index % BANK_BYTES).wrapping_add(offset))
                 }
             };
-            check_alignment(address.into(), size)?;
-            let bank = u8::try_from(u32::from(bank) + further).unwrap_or(u8::MAX);
-            let bytes = self.host.resources.bank(bank)?;
-            let rest =
-                bytes.get(address as usize..).filter(|_| address < BANK_BYTES).unwrap_or_default();
-            self.write_loaded(lane, size, joined(from_fn(|word| word_at(rest, 4 * word))));
+            let bank = u32::from(bank) + further;
+            let at = self.reach(view::Space::Constant, bank, lane, address.into(), size)?;
+            let mut value = [0; 16];
+            self.host.resources.constant(at, &mut value[..size.bytes() as usize])?;
+            self.write_loaded(lane, size, u128::from_le_bytes(value));
         }
         Ok(())
     }

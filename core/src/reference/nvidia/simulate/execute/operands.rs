@@ -3,11 +3,12 @@
 use core::array::from_fn;
 
 use super::super::fault;
-use super::super::host::word_at;
 use super::super::lanes::{Lanes, Mask, WARP_SIZE};
 use super::super::warp::Flags;
 use super::{Execution, Result};
 use crate::isa::nvidia::{Dst, Operand, Part, Pred, Reg, Src};
+use crate::reference::trace::Access;
+use crate::reference::view::Space;
 
 pub const SIGN: u32 = 1 << 31;
 
@@ -47,8 +48,10 @@ impl Execution<'_, '_> {
             Operand::Reg(first) => self.warp.registers[element(first, word).index()],
             Operand::Imm(bits) | Operand::LongImm(bits) => [bits; WARP_SIZE],
             Operand::Const { bank, offset } => {
-                let offset = usize::from(offset) + 4 * word;
-                [word_at(self.host.resources.bank(bank)?, offset); WARP_SIZE]
+                let (address, mut bytes) = (u64::from(offset) + 4 * word as u64, [0; 4]);
+                let at = Access::new(Space::Constant, bank.into(), 0, address, 4);
+                self.host.resources.constant(at, &mut bytes)?;
+                [u32::from_le_bytes(bytes); WARP_SIZE]
             }
             Operand::None | Operand::Pred(_) => [0; WARP_SIZE],
         })

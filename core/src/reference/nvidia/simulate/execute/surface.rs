@@ -1,17 +1,19 @@
 //! Loads, stores and atomics on storage images.
 
 use super::super::fault;
-use super::memory::{atomic_size, joined, updated};
+use super::super::host::Resources;
+use super::memory::{atomic_size, updated};
 use super::{Execution, Result};
-use crate::device::{Texel, Texture};
+use crate::device::{Form, Handle, Texel, TexelAccess, joined, words_of};
 use crate::interface::Dimension;
 use crate::isa::nvidia::{
     AtomicOp, AtomicType, Operand, Size, Surface, SurfaceClamp, SurfaceData, SurfaceDim,
 };
+use crate::reference::view::Space;
 
 /// How many texels wide and high a pixel's samples are laid out.
-pub fn sample_grid(image: &Texture) -> [u32; 2] {
-    match image.extent().samples {
+pub fn sample_grid(image: Form) -> [u32; 2] {
+    match image.extent.samples {
         2 => [2, 1],
         4 => [2, 2],
         8 => [4, 2],
@@ -19,8 +21,8 @@ pub fn sample_grid(image: &Texture) -> [u32; 2] {
     }
 }
 
-fn dimension(image: &Texture) -> SurfaceDim {
-    let shape = image.shape();
+fn dimension(image: Form) -> SurfaceDim {
+    let shape = image.shape;
     match (shape.dimension, shape.arrayed) {
         (Dimension::Buffer, _) => SurfaceDim::Buffer,
         (Dimension::D1, false) => SurfaceDim::D1,
@@ -32,17 +34,18 @@ fn dimension(image: &Texture) -> SurfaceDim {
 }
 
 /// The size of an image as a surface, which counts each sample and each face.
-pub fn image_size(image: &Texture) -> [u32; 3] {
+pub fn image_size(image: Form) -> [u32; 3] {
     let ([x, y, z], [across, down]) = (image.query_size(0), sample_grid(image));
-    let is_cube = image.shape().dimension == Dimension::Cube;
-    [x * across, y * down, if is_cube { 6 * image.extent().layers } else { z }]
+    let is_cube = image.shape.dimension == Dimension::Cube;
+    let depth = if is_cube { image.extent.layers.saturating_mul(6) } else { z };
+    [x.saturating_mul(across), y.saturating_mul(down), depth]
 }
 
-pub fn texel_at(image: &Texture, coordinates: [u32; 3]) -> Texel {
+pub fn texel_at(image: Form, coordinates: [u32; 3]) -> Texel {
     let ([x, y, z], [across, down]) = (coordinates, sample_grid(image));
     let (column, row) = (x % across, y % down);
     let sample = column & 1 | row << 1 | (column & 2) << 1;
-    Texel { sample, ..Texel::from_coordinates(image.shape(), &[x / across, y / down, z]) }
+    Texel { sample, ..Texel::from_coordinates(image.shape, &[x / across, y / down, z]) }
 }
 
 /// Consecutive registers as the components in `mask`. The others are 0.
@@ -54,28 +57,31 @@ pub fn scattered(words: [u32; 4], mask: u8) -> [u32; 4] {
 
 /// One lane's access to an image.
 struct Place<'a> {
-    image: &'a mut Texture,
+    resources: &'a mut dyn Resources,
+    handle: Handle,
+    lane: usize,
+    image: Form,
     surface: Surface,
     coordinates: [u32; 3],
 }
 
 impl Place<'_> {
-    fn texel(&self, mut coordinates: [u32; 3]) -> Result<Texel> {
+    fn texel(&self, mut coordinates: [u32; 3], raw: bool) -> Result<TexelAccess> {
         if self.surface.clamp == SurfaceClamp::Nearest {
             for (coordinate, size) in coordinates.iter_mut().zip(image_size(self.image)) {
                 *coordinate = ((*coordinate as i32).max(0) as u32).min(size.saturating_sub(1));
             }
         }
         let texel = texel_at(self.image, coordinates);
-        if self.surface.clamp == SurfaceClamp::Trap && self.image.bytes(texel).is_none() {
+        if self.surface.clamp == SurfaceClamp::Trap && !self.image.contains(texel) {
             return Err(fault!("{coordinates:?} is outside the image"));
         }
-        Ok(texel)
+        Ok(TexelAccess { handle: self.handle, lane: self.lane, texel, raw })
     }
 
-    /// The bytes of an unformatted access, unless they are outside the image.
-    fn bytes(&mut self, size: Size) -> Result<Option<&mut [u8]>> {
-        let (texel_bytes, count) = (self.image.layout().bytes() as u64, u64::from(size.bytes()));
+    /// The texel of an unformatted access, and the bit in that at which it starts.
+    fn locate(&self, size: Size) -> Result<(TexelAccess, u32)> {
+        let (texel_bytes, count) = (self.image.texel_bytes as u64, u64::from(size.bytes()));
         let [x, y, z] = self.coordinates;
         let start = u64::from(x) * if self.surface.byte_addressed { 1 } else { count };
         if count > texel_bytes || !start.is_multiple_of(count) {
@@ -83,22 +89,26 @@ impl Place<'_> {
                 "an access of {count} bytes is not within one texel of {texel_bytes}"
             ));
         }
-        let texel = self.texel([(start / texel_bytes) as u32, y, z])?;
-        let bytes = self.image.bytes_mut(texel);
-        Ok(bytes.map(|bytes| &mut bytes[(start % texel_bytes) as usize..][..count as usize]))
+        let at = self.texel([(start / texel_bytes) as u32, y, z], true)?;
+        Ok((at, 8 * (start % texel_bytes) as u32))
     }
 
-    fn read(&mut self, size: Size) -> Result<u128> {
-        let bytes = self.bytes(size)?.unwrap_or_default();
-        Ok(bytes.iter().rfold(0, |value, &byte| value << 8 | u128::from(byte)))
+    fn read(&self, size: Size) -> Result<u128> {
+        let (at, shift) = self.locate(size)?;
+        Ok(joined(self.resources.load_texel(at)?) >> shift & ones(size))
     }
 
     fn write(&mut self, size: Size, value: u128) -> Result {
-        if let Some(bytes) = self.bytes(size)? {
-            bytes.copy_from_slice(&value.to_le_bytes()[..bytes.len()]);
-        }
-        Ok(())
+        let (at, shift) = self.locate(size)?;
+        let is_whole = size.bytes() as usize == self.image.texel_bytes;
+        let old = if is_whole { 0 } else { joined(self.resources.load_texel(at)?) };
+        let new = old & !(ones(size) << shift) | (value & ones(size)) << shift;
+        self.resources.store_texel(at, words_of(new))
     }
+}
+
+fn ones(size: Size) -> u128 {
+    u128::MAX >> (u128::BITS - 8 * size.bytes())
 }
 
 impl Execution<'_, '_> {
@@ -108,22 +118,25 @@ impl Execution<'_, '_> {
             _ => self.word(handle, 0)?[lane],
         };
         let [x, y, z, _] = self.vector(0, lane);
-        let image = self.host.resources.image(handle)?;
+        let handle = Handle { space: Space::Image, slot: handle };
+        let image = self.host.resources.form(handle)?;
         if dimension(image) != surface.dim {
             return Err(fault!(
                 "the instruction does not match the shape of its {} image",
-                image.shape().dimension
+                image.shape.dimension
             ));
         }
-        Ok(Place { image, surface, coordinates: [x, y, z] })
+        let resources = &mut *self.host.resources;
+        Ok(Place { resources, handle, lane, image, surface, coordinates: [x, y, z] })
     }
 
     pub(super) fn load_surface(&mut self, surface: Surface, data: SurfaceData) -> Result {
         for lane in self.lanes {
-            let mut place = self.place(surface, 1, lane)?;
+            let place = self.place(surface, 1, lane)?;
             match data {
                 SurfaceData::Formatted(mask) => {
-                    let components = place.image.load(place.texel(place.coordinates)?);
+                    let components =
+                        place.resources.load_texel(place.texel(place.coordinates, false)?)?;
                     self.write_components(lane, components, mask, 4);
                 }
                 SurfaceData::Raw(size) => {
@@ -141,7 +154,8 @@ impl Execution<'_, '_> {
             let mut place = self.place(surface, 2, lane)?;
             match data {
                 SurfaceData::Formatted(mask) => {
-                    place.image.store(place.texel(place.coordinates)?, scattered(words, mask));
+                    let at = place.texel(place.coordinates, false)?;
+                    place.resources.store_texel(at, scattered(words, mask))?;
                 }
                 SurfaceData::Raw(size) => place.write(size, joined(words))?,
             }

@@ -8,14 +8,16 @@ use bitfield::{BitRange, bitfield};
 
 use super::super::fault;
 use super::super::warp::POISON;
-use super::memory::joined;
 use super::operands::extend;
 use super::surface::scattered;
 use super::{Execution, Result};
+use crate::device::joined;
 use crate::isa::nvidia::{
     IntType, Size, Space, Surface, SurfaceAccess, SurfaceClamp, SurfaceData, SurfaceDim,
     SurfaceLayout,
 };
+use crate::reference::trace::Access;
+use crate::reference::view;
 
 bitfield! {
     /// What the driver says about one axis.
@@ -172,6 +174,8 @@ impl Execution<'_, '_> {
                 self.write_memory(Space::Global, lane, address, size, joined(words))
             }
             SurfaceData::Formatted(mask) => {
+                let at = Access::new(view::Space::Global, 0, lane, address, 4 * mask.count_ones());
+                self.warp.journal.note_access(at);
                 self.host.resources.write_texel(address, format, scattered(words, mask))
             }
         }
@@ -241,7 +245,7 @@ impl Execution<'_, '_> {
         };
         let in_texels = matches!(data, SurfaceData::Formatted(_));
         match self.host.resources.texel_address(self.word(unit, 0)?[lane], [x, y], in_texels)? {
-            Some(address) => Ok(Some(address + (u64::from(z) << UNIT_BITS))),
+            Some(address) => Ok(Some(address.wrapping_add(u64::from(z) << UNIT_BITS))),
             None => self.outside_image(surface.clamp),
         }
     }

@@ -9,9 +9,10 @@ use super::operands::extend;
 use super::surface::image_size;
 use super::texture_arguments::{Action, Argument, Request};
 use super::{Execution, Result};
-use crate::device::{self, Lookup, Texel};
-use crate::interface::Dimension;
+use crate::device::{self, Filtering, Handle, Lookup, Sampling, Texel, TexelAccess};
+use crate::interface::{Dimension, Shape};
 use crate::isa::nvidia::{Binding, GatherOffsets, Lod, Operand, Reg, TexDim, TexQuery, Texture};
+use crate::reference::view::Space;
 use crate::target::Isa;
 
 /// One lane's arguments. Those that the instruction lacks are 0.
@@ -70,8 +71,7 @@ impl Values {
     }
 }
 
-fn check_shape(request: &Request, texture: &device::Texture) -> Result {
-    let shape = texture.shape();
+fn check_shape(request: &Request, shape: Shape) -> Result {
     let dimensions: &[Dimension] = match request.texture.dim {
         TexDim::D1 | TexDim::Array1D => &[Dimension::D1, Dimension::Buffer],
         TexDim::D2 | TexDim::Array2D => &[Dimension::D2, Dimension::Rect],
@@ -97,10 +97,10 @@ fn check_normalized(coordinates: [f32; 3]) -> Result {
     Ok(())
 }
 
-fn fetch(request: &Request, texture: &device::Texture, values: &Values) -> [u32; 4] {
+fn fetched_texel(request: &Request, values: &Values) -> Texel {
     let offset = values.offset(request);
     let at = from_fn(|axis| (values.coordinates[axis] as i32).wrapping_add(offset[axis]));
-    texture.load(Texel { at, layer: values.layer(), level: values.lod, sample: values.sample })
+    Texel { at, layer: values.layer(), level: values.lod, sample: values.sample }
 }
 
 impl Execution<'_, '_> {
@@ -186,29 +186,39 @@ impl Execution<'_, '_> {
     ) -> Result<[u32; 4]> {
         let values = &all[lane];
         let word = if self.isa == Isa::Sm20 { values.layer } else { values.handle };
-        let handle = self.lane_handle(request.texture.binding, word)?.unwrap_or(values.handle);
-        let texture = self.host.resources.texture(handle)?;
-        check_shape(request, texture)?;
-        if request.action == Action::Fetch {
-            return Ok(fetch(request, texture, values));
-        }
-        if texture.shape().dimension == Dimension::Cube {
-            check_normalized(values.position())?;
-        }
-        let sampler = self.host.resources.sampler(handle)?;
-        let lookup = self.lookup(request, all, lane);
-        Ok(match request.action {
+        let slot = self.lane_handle(request.texture.binding, word)?.unwrap_or(values.handle);
+        let (handle, resources) = (Handle { space: Space::Texture, slot }, &self.host.resources);
+        let shape = resources.form(handle)?.shape;
+        check_shape(request, shape)?;
+        let filtering = match request.action {
+            Action::Fetch => {
+                let texel = fetched_texel(request, values);
+                return resources.load_texel(TexelAccess { handle, lane, texel, raw: false });
+            }
             Action::Gather(component) => {
                 let each = request.offsets == GatherOffsets::Four;
                 let offsets = each.then(|| from_fn(|texel| values.gather_offset(texel)));
-                texture.gather(sampler, &lookup, component as usize, offsets)
+                Filtering::Gather { component: component as usize, offsets }
             }
-            Action::QueryLod => {
-                let fixed = |lod: f32| u32::from((lod * 256.0) as i16 as u16);
-                let [accessed, unclamped] = texture.query_lod(sampler, &lookup).map(fixed);
-                [unclamped, accessed, 0, 0]
-            }
-            _ => texture.sample(sampler, &lookup),
+            Action::QueryLod => Filtering::Level,
+            _ => Filtering::Sample,
+        };
+        if shape.dimension == Dimension::Cube {
+            check_normalized(values.position())?;
+        }
+        let lookup = self.lookup(request, all, lane);
+        let words = resources.filter(&Sampling {
+            texture: slot,
+            sampler: slot,
+            lane,
+            filtering,
+            lookup,
+        })?;
+        let fixed = |lod: u32| u32::from((f32::from_bits(lod) * 256.0) as i16 as u16);
+        Ok(if filtering == Filtering::Level {
+            [fixed(words[1]), fixed(words[0]), 0, 0]
+        } else {
+            words
         })
     }
 
@@ -257,12 +267,12 @@ impl Execution<'_, '_> {
             let [first, second, ..] = self.vector(0, lane);
             let own = self.lane_handle(texture.binding, first)?;
             let (handle, level) = own.map_or((bound, first), |handle| (handle, second));
-            let resources = &mut *self.host.resources;
-            let ([x, y, z], extent) = match resources.texture(handle) {
-                Ok(texture) => (texture.query_size(level), texture.extent()),
+            let form = |space| self.host.resources.form(Handle { space, slot: handle });
+            let ([x, y, z], extent) = match form(Space::Texture) {
+                Ok(texture) => (texture.query_size(level), texture.extent),
                 Err(cause) => {
-                    let image = resources.image(handle).or(Err(cause))?;
-                    (image_size(image), image.extent())
+                    let image = form(Space::Image).or(Err(cause))?;
+                    (image_size(image), image.extent)
                 }
             };
             let components = match query {
