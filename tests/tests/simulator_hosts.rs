@@ -6,8 +6,8 @@ use warpsmith::decode::{AccessKind, Control, Instruction, Register, Space, Unit,
 use warpsmith::internals::reference::nvidia::simulate as nvidia;
 use warpsmith::internals::reference::terascale;
 use warpsmith::simulate::{
-    Access, Descriptor, Dimension, Host, Lod, Record, Sample, SamplePoint, Status, TextureInfo,
-    Trap, TrapKind, Warp,
+    Access, Descriptor, Dimension, Emit, Host, Lod, Record, Sample, SamplePoint, Status, Texel,
+    TextureInfo, Trap, TrapKind, Warp,
 };
 use warpsmith::{Language, Limits, Options, Program, Stage, Target, compile};
 use warpsmith_tests::fuzz::seeded_inputs;
@@ -260,8 +260,7 @@ fn the_view_lists_every_register_that_a_step_changes_or_depends_on() {
             Ok(status) => ended += usize::from(status == Status::Ended),
             Err(trap) => assert_eq!(trap.kind(), TrapKind::Fault, "{chip}: {trap}"),
         });
-        println!("{chip}: {ended} ended, {} mnemonics", seen.len());
-        assert!(ended >= 10 && seen.len() >= 40, "{chip}: {ended} ended, {seen:?}");
+        assert!(ended >= 20 && seen.len() >= 60, "{chip}: {ended} ended, {seen:?}");
     }
 }
 
@@ -515,6 +514,116 @@ fn a_fragment_shader_samples_through_its_host() {
             None => quad.exported[&2].clone(),
         };
         assert_eq!(color, 10.5f32.to_le_bytes(), "{chip}");
+    }
+}
+
+const IMAGE: &str = "warpsmith-ir 1
+.stage compute
+.mode workgroup_size 4 1 1
+.resource @0 image shape 2d format r32ui
+%image = resource(@0) 0
+%x = system(local_id_x)
+%old = image(add, 2d, coherent) %image, %x, 0, 10
+image(store, 2d, coherent) %image, %x, 1, %old, 0, 0, 0";
+
+/// Two rows of three integers.
+struct Image([[u32; 3]; 2]);
+
+impl Image {
+    fn texel(&mut self, texel: &Texel) -> &mut u32 {
+        let [x, y, _] = texel.coordinates;
+        &mut self.0[y as usize][x as usize]
+    }
+}
+
+impl Host for Image {
+    /// Only the handle is read.
+    fn read(&mut self, _: Access, bytes: &mut [u8]) -> Result<(), Trap> {
+        bytes.copy_from_slice(&9u32.to_le_bytes());
+        Ok(())
+    }
+
+    fn special_register(&mut self, lane: usize, _: u8) -> Result<u32, Trap> {
+        Ok(lane as u32)
+    }
+
+    fn describe(&mut self, space: Space, slot: u32) -> Result<Descriptor, Trap> {
+        match (space, slot) {
+            (Space::Image, 9) | (Space::Rat, 0) => {
+                Ok(Descriptor::Texture(TextureInfo::new(Dimension::D2, [3, 2, 1])))
+            }
+            (Space::Buffer, 160) => Ok(Descriptor::Returned { rat: 0 }),
+            _ => Err(Trap::new("nothing is bound there")),
+        }
+    }
+
+    fn load_texel(&mut self, texel: &Texel) -> Result<[u32; 4], Trap> {
+        Ok([*self.texel(texel), 0, 0, 0])
+    }
+
+    fn store_texel(&mut self, texel: &Texel, words: [u32; 4]) -> Result<(), Trap> {
+        assert_eq!(texel.raw, texel.coordinates[1] == 0);
+        *self.texel(texel) = words[0];
+        Ok(())
+    }
+}
+
+#[test]
+fn an_image_is_updated_only_inside_its_bounds() {
+    for chip in ["sm50", "evergreen", "cayman"] {
+        let mut warp = with_program(IMAGE, target(chip), Warp::for_program).unwrap();
+        warp.start(0b1111, 0);
+        for lane in (0..4).filter(|_| chip != "sm50") {
+            warp.set_register(Register::Channel(0, 0), lane, lane as u32).unwrap();
+        }
+        let mut image = Image([[1, 2, 3], [0; 3]]);
+        assert_eq!(warp.run(&mut image, 100), Ok(Status::Ended), "{chip}");
+        assert_eq!(image.0, [[11, 12, 13], [1, 2, 3]], "{chip}");
+    }
+}
+
+const LINE: &str = "warpsmith-ir 1
+.stage geometry
+.mode input_primitive points
+.mode output_primitive lines
+.mode output_vertices 2
+output(position.x) 1.0
+emit(0)
+output(position.x) 2.0
+emit(0)
+end_primitive(0)";
+
+/// The value that was last written before each emission.
+#[derive(Default)]
+struct Strip {
+    pending: f32,
+    emitted: Vec<(Emit, f32)>,
+}
+
+impl Host for Strip {
+    fn write(&mut self, at: Access, bytes: &[u8]) -> Result<(), Trap> {
+        let vertex = self.emitted.len();
+        let place = (at.space, at.slot as usize, at.address as usize);
+        assert!([(Space::Output, vertex, 0x70), (Space::Ring, 0, 16 * vertex)].contains(&place));
+        self.pending = f32::from_le_bytes(bytes.try_into().unwrap());
+        Ok(())
+    }
+
+    fn emit(&mut self, _: usize, _: u32, what: Emit) -> Result<(), Trap> {
+        self.emitted.push((what, self.pending));
+        Ok(())
+    }
+}
+
+#[test]
+fn a_geometry_shader_emits_through_its_host() {
+    for chip in CHIPS {
+        let mut warp = with_program(LINE, target(chip), Warp::for_program).unwrap();
+        let mut strip = Strip::default();
+        warp.start(1, 0);
+        assert_eq!(warp.run(&mut strip, 100), Ok(Status::Ended), "{chip}");
+        let expected = [(Emit::Vertex, 1.0), (Emit::Vertex, 2.0), (Emit::Primitive, 2.0)];
+        assert_eq!(strip.emitted, expected, "{chip}");
     }
 }
 

@@ -53,6 +53,7 @@ pub struct Access {
 }
 
 impl Access {
+    #[inline]
     pub(crate) fn new(space: Space, slot: u32, lane: usize, address: u64, bytes: u32) -> Self {
         Self { space, slot, lane, address, bytes }
     }

@@ -74,8 +74,7 @@ fn places(vectors: &[Vector]) -> impl Iterator<Item = (usize, usize, Attribute)>
 
 /// Only legal code runs: the simulator does not repeat the checker's rules.
 fn load(code: Code<'_>, limits: Limits) -> Result<Machine, Trap> {
-    let declared =
-        reference::Limits { registers: Some(limits.registers), stack: Some(limits.stack_size) };
+    let declared = reference::Limits::new(limits.registers, limits.stack_size);
     let mut first = None;
     check(code, declared, &mut |finding| first = first.or(Some(finding)));
     first.map_or(Ok(()), |finding| Err(fault(finding)))?;

@@ -95,12 +95,14 @@ impl Run<'_, '_> {
             return Err(unmodelled("a RAT access with a burst or without an index"));
         }
         let handle = Handle { space: Space::Rat, slot: rat };
+        // A slot may be empty, so long as no lane uses it.
+        let contents = self.world.bindings.contents(handle);
         let index = self.swizzled(self.declared(transfer.index.into())?, Select::XYZW);
         let data = self.swizzled(self.plain_register(transfer.data, 0)?, Select::XYZW);
         for lane in each(self.lanes(transfer.flags)) {
             let [index, data] = [&index, &data].map(|rows| rows.each_ref().map(|row| row[lane]));
             let request = Request { access, handle, lane, index, data };
-            let old = match self.world.bindings.contents(handle)? {
+            let old = match contents.clone()? {
                 Contents::Texels => self.image_access(&request)?,
                 Contents::Buffer(buffer) => Returned {
                     stored: [self.buffer_access(buffer, &request)?, 0, 0, 0],

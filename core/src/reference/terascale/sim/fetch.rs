@@ -95,10 +95,12 @@ impl Run<'_, '_> {
         }
         let slot = self.indexed(fetch.buffer, fetch.buffer_index)?;
         let handle = Handle { space: Space::Buffer, slot };
+        // A slot may be empty, so long as no lane uses it.
+        let contents = self.world.bindings.contents(handle);
         match fetch.op {
             VertexOp::Semantic => Err(fault("only a fetch shader has a semantic table")),
             VertexOp::GetBufferResinfo => {
-                let size = match self.world.bindings.contents(handle)? {
+                let size = match contents? {
                     Contents::Texels => self.world.bindings.form(handle)?.extent.size[0],
                     Contents::Buffer(buffer) => buffer.bytes as u32,
                     Contents::Returned(_) => return Err(fault("the resource is not a buffer")),
@@ -108,7 +110,12 @@ impl Run<'_, '_> {
             VertexOp::Fetch => {
                 let row = self.plain_register(fetch.source, 0)? + fetch.source_channel as usize;
                 self.deliver(destination, swizzle, lanes, |run, lane| {
-                    run.element(fetch, handle, lane, run.wave.registers[row][lane])
+                    run.element(
+                        fetch,
+                        (handle, contents.clone()?),
+                        lane,
+                        run.wave.registers[row][lane],
+                    )
                 })
             }
         }
@@ -117,14 +124,14 @@ impl Run<'_, '_> {
     fn element(
         &mut self,
         fetch: &VertexFetch,
-        handle: Handle,
+        (handle, contents): (Handle, Contents),
         lane: usize,
         index: u32,
     ) -> Result<[u32; 4], Cause> {
         let words = Format { data: DataFormat::Float32x4, ..Format::default() };
         let format = if fetch.use_resource_format { words } else { fetch.format };
         let bindings = &self.world.bindings;
-        match bindings.contents(handle)? {
+        match contents {
             Contents::Texels if fetch.use_resource_format => {
                 let texel = texel_at(bindings.form(handle)?.shape, [index, 0, 0, 0]);
                 bindings.load_texel(TexelAccess { handle, lane, texel, raw: false })
