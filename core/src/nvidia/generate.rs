@@ -6,7 +6,7 @@ use super::emit::vanishes;
 use super::encode::{CodeWriter, closed_bytes, instruction_address};
 use super::jumps::shorten_jumps;
 use super::layout::{Line, Listing};
-use super::machine::{Function, Routine};
+use super::machine::{Function, Inst, Routine};
 use super::select::{Entry, select};
 use super::traits::RegisterFile;
 use crate::error::Result;
@@ -120,7 +120,7 @@ fn compile<'s>(
     first_local: u32,
     context: &mut Context<'_, 's>,
 ) -> Result<(Function<'s>, Counts)> {
-    let mut function = Function::new(context.storage.arena(), expected_size(&shader.body));
+    let mut function = Function::new(context.storage.arena(), expected_size(&shader.body))?;
     function.local_bytes = first_local;
     select(
         shader,
@@ -130,6 +130,9 @@ fn compile<'s>(
         &mut function,
         context.storage.frame().arena(),
     )?;
+    // The estimate can be far too high. A little room stays, since spilling adds instructions.
+    let count = function.insts.len();
+    function.insts.set_capacity(count + count / 16, Inst::UNUSED)?;
     let used = allocate(&mut function, constraints, &mut context.storage)?;
     Ok((function, used))
 }

@@ -216,6 +216,13 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// Fills the slots of a list that are yet to be written.
+    pub const UNUSED: Self = Self {
+        code: Code::Unreachable,
+        dst: [Place::None; MAX_DSTS],
+        src: [Source::NONE; MAX_SRCS],
+    };
+
     pub fn new(code: Code, dst: &[Place], src: &[Source]) -> Self {
         let mut inst = Self { code, dst: [Place::None; MAX_DSTS], src: [Source::NONE; MAX_SRCS] };
         inst.dst[..dst.len()].copy_from_slice(dst);
@@ -258,15 +265,18 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub fn new(arena: Arena<'a>, expected: usize) -> Self {
-        let registers = List::with_capacity(arena, expected + expected / 4);
-        Self {
+    /// The instructions are allocated last, so that their large list can change its size in place.
+    pub fn new(arena: Arena<'a>, expected: usize) -> Result<Self, Full> {
+        let unused = Register { file: File::Words, role: Role::Plain, span: 1, lane: 0, home: 0 };
+        let mut registers = List::new(arena);
+        registers.set_capacity(expected + expected / 4, unused)?;
+        Ok(Self {
             insts: List::with_capacity(arena, expected),
             registers,
             local_bytes: 0,
             reserved: 0,
             result_registers: 0,
-        }
+        })
     }
 
     pub fn add_register(&mut self, file: File, role: Role, words: usize) -> Result<Place, Full> {

@@ -96,6 +96,47 @@ impl<'a> Arena<'a> {
         }
     }
 
+    /// Gives a range's bytes back if nothing was allocated after it, and takes `bytes`.
+    fn bump_again(self, old: *const u8, old_bytes: usize, bytes: usize) -> Result<usize, Full> {
+        let Ends { base, low, high, .. } = self.ends;
+        let start = old.addr().wrapping_sub(base.addr());
+        let end = start.wrapping_add(old_bytes.next_multiple_of(GRAIN));
+        let (edge, newest, freed) =
+            if self.scratch { (high, start, end) } else { (low, end, start) };
+        let before = edge.get();
+        if before == newest {
+            edge.set(freed);
+        } else if bytes <= old_bytes && old_bytes > 0 {
+            return Ok(start);
+        }
+        self.bump(bytes).inspect_err(|_| edge.set(before))
+    }
+
+    /// Changes the length of a list's slots. The arena's newest allocation leaves no waste behind.
+    #[allow(unsafe_code)]
+    pub(super) fn resize<T: Copy>(
+        self,
+        slots: &mut &'a mut [T],
+        len: usize,
+        fill: T,
+    ) -> Result<(), Full> {
+        const { assert!(align_of::<T>() <= GRAIN) };
+        let (old, kept) = (slots.as_ptr(), slots.len().min(len));
+        let bytes = len.checked_mul(size_of::<T>()).ok_or(Full)?;
+        let offset = self.bump_again(old.cast(), size_of_val(*slots), bytes)?;
+        // SAFETY: as in `slice_with`, except that the new range may overlap the old one. A list has
+        // the only reference to that, which came from this arena and is replaced here.
+        unsafe {
+            let start = self.ends.base.add(offset).cast::<T>();
+            start.with_addr(old.addr()).copy_to(start, kept);
+            for index in kept..len {
+                start.add(index).write(fill);
+            }
+            *slots = core::slice::from_raw_parts_mut(start, len);
+        }
+        Ok(())
+    }
+
     /// A slice whose element `i` is `element(i)`.
     #[allow(unsafe_code)]
     pub fn slice_with<T: Copy>(
@@ -144,6 +185,38 @@ mod tests {
             assert_eq!(frame.arena().slice(150, fill), Err(Full));
         }
         assert_eq!(kept, [7; 8]);
+    }
+
+    #[test]
+    fn the_newest_list_grows_and_shrinks_in_place() {
+        for is_scratch in [false, true] {
+            let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+            let mut storage = Storage::new(&mut buffer.0).unwrap();
+            let (lasting, frame) = (storage.arena(), storage.frame());
+            let arena = if is_scratch { frame.arena() } else { lasting };
+            let older = arena.slice(3, 7u8).unwrap();
+            let mut list = crate::storage::List::new(arena);
+            (0..128u8).for_each(|item| list.push(item).unwrap());
+            assert_eq!(list.push(0), Err(Full));
+            assert!(list.iter().copied().eq(0..128));
+            list.truncate(13);
+            list.set_capacity(13, 0).unwrap();
+            assert_eq!(arena.slice(180, 9u8).unwrap(), [9; 180]);
+            list.set_capacity(13, 0).unwrap();
+            assert_eq!(list.push(0), Err(Full));
+            assert!(list.iter().copied().eq(0..13));
+            assert_eq!(older, [7; 3]);
+        }
+    }
+
+    #[test]
+    fn a_list_that_grows_by_resizing_shows_no_old_elements() {
+        let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+        let mut list = crate::storage::List::new(Storage::new(&mut buffer.0).unwrap().arena());
+        list.resize(8, 1u8).unwrap();
+        list.truncate(2);
+        list.resize(10, 0).unwrap();
+        assert_eq!(*list, [1, 1, 0, 0, 0, 0, 0, 0, 0, 0]);
     }
 
     #[test]

@@ -27,6 +27,15 @@ impl<'a> BitSet<'a> {
         new
     }
 
+    pub fn insert_all(&mut self, mut numbers: core::ops::Range<usize>) {
+        while !numbers.is_empty() {
+            let shift = numbers.start % WORD_BITS;
+            let count = numbers.len().min(WORD_BITS - shift);
+            self.words[numbers.start / WORD_BITS] |= u32::MAX >> (WORD_BITS - count) << shift;
+            numbers.start += count;
+        }
+    }
+
     #[inline]
     pub fn remove(&mut self, number: usize) {
         self.words[number / WORD_BITS] &= !(1 << (number % WORD_BITS));
@@ -34,5 +43,24 @@ impl<'a> BitSet<'a> {
 
     pub fn clear(&mut self) {
         self.words.fill(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use core::mem::MaybeUninit;
+
+    use super::*;
+    use crate::storage::Storage;
+
+    #[test]
+    fn a_range_is_inserted_exactly() {
+        let mut buffer = [MaybeUninit::uninit(); 128];
+        let mut set = BitSet::new(Storage::new(&mut buffer).unwrap().arena(), 100).unwrap();
+        for range in (0..100).flat_map(|start| (start..=100).map(move |end| start..end)) {
+            set.clear();
+            set.insert_all(range.clone());
+            assert!((0..100).all(|number| set.contains(number) == range.contains(&number)));
+        }
     }
 }

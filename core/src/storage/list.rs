@@ -7,7 +7,8 @@ use super::{Arena, Full};
 
 const LEAST_CAPACITY: usize = 8;
 
-/// Growing abandons the old elements' memory until the arena ends, so give a capacity if one is known.
+/// Unless the list is its arena's newest allocation, growing abandons the old elements' memory until
+/// the arena ends. So give a capacity if one is known.
 pub struct List<'a, T> {
     slots: &'a mut [T],
     len: usize,
@@ -54,11 +55,11 @@ impl<'a, T: Copy> List<'a, T> {
     }
 
     pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {
+        let old_slots = self.len.min(len)..self.slots.len().min(len);
         if len > self.slots.len() {
             self.grow(len, fill)?;
-        } else if len > self.len {
-            self.slots[self.len..len].fill(fill);
         }
+        self.slots[old_slots].fill(fill);
         self.len = len;
         Ok(())
     }
@@ -100,6 +101,12 @@ impl<'a, T: Copy> List<'a, T> {
         &mut self.slots[..self.len]
     }
 
+    /// Takes memory, or gives it back, at once. All elements are kept.
+    pub fn set_capacity(&mut self, capacity: usize, fill: T) -> Result<(), Full> {
+        self.wanted_capacity = 0;
+        self.arena.resize(&mut self.slots, capacity.max(self.len), fill)
+    }
+
     #[cold]
     fn grow(&mut self, needed: usize, fill: T) -> Result<(), Full> {
         let capacity = if self.wanted_capacity >= needed {
@@ -107,10 +114,7 @@ impl<'a, T: Copy> List<'a, T> {
         } else {
             needed.max(self.slots.len().saturating_mul(2)).max(LEAST_CAPACITY)
         };
-        let slots = self.arena.slice(capacity, fill)?;
-        slots[..self.len].copy_from_slice(self);
-        self.slots = slots;
-        Ok(())
+        self.set_capacity(capacity, fill)
     }
 }
 

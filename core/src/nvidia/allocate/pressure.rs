@@ -19,7 +19,7 @@ pub struct Pressure<'f> {
 
 impl<'f> Pressure<'f> {
     pub fn new(arena: Arena<'f>, positions: usize) -> Result<Self, Full> {
-        Ok(Self { nodes: arena.slice(2 * positions.next_power_of_two(), Node::default())? })
+        Ok(Self { nodes: arena.slice(2 * positions, Node::default())? })
     }
 
     /// Visits the fewest nodes that cover a range.
@@ -96,6 +96,7 @@ mod tests {
             if let Some(&peak) = plain[asked.start as usize..asked.end as usize].iter().max() {
                 assert!(tree.exceeds(asked.clone(), peak - 1) && !tree.exceeds(asked, peak));
             }
+            assert_eq!(Some(&tree.peak()), plain.iter().max());
         }
     }
 }

@@ -198,7 +198,7 @@ impl Rewriter<'_, '_, '_> {
             .sum();
         let (count, insts) = (self.function.insts.len(), &mut self.function.insts);
         insts.expect(count + added + added / 4);
-        insts.resize(count + added, Inst::new(Code::Unreachable, &[], &[]))?;
+        insts.resize(count + added, Inst::UNUSED)?;
         insts.copy_within(..count, added);
         let mut read = added;
         // Nothing may come between the moves to or from fixed registers.
