@@ -4,6 +4,9 @@ use super::{Body, Effect, Op, RegionId, RegionKind, Value};
 use crate::interface::SystemValue;
 use crate::storage::{Arena, BitSet, Full};
 
+/// A chain of loop phis takes a pass for each link. After this many, every region is taken to split.
+const MAX_PASSES: u32 = 32;
+
 pub struct Divergence<'f> {
     values: BitSet<'f>,
     /// Ifs with a divergent condition, and blocks and loops that only some lanes may break from.
@@ -21,7 +24,13 @@ impl<'f> Divergence<'f> {
             left_behind: BitSet::new(arena, body.len())?,
             changed: !body.regions().is_empty(),
         };
+        let mut passes = 0;
         while core::mem::take(&mut divergence.changed) {
+            passes += 1;
+            if passes == MAX_PASSES {
+                divergence.regions.insert_all(0..body.regions().len());
+                break;
+            }
             divergence.left_behind.clear();
             divergence.propagate(body);
         }
@@ -98,8 +107,7 @@ impl<'f> Divergence<'f> {
             self.changed |= self.any_operand(body, phi) && self.values.insert(phi.index());
         }
         if self.splits(id) {
-            (region.head.index()..region.end.index())
-                .for_each(|index| _ = self.left_behind.insert(index));
+            self.left_behind.insert_all(region.head.index()..region.end.index());
         }
     }
 }

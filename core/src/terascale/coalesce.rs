@@ -14,6 +14,9 @@ struct Member {
     /// For a web: the member that it holds on every path here.
     holds: Option<Var>,
     written_at: u32,
+    /// For a web: the last node that reads a member, and the last region end that kept a change to it.
+    last_read: u32,
+    kept_at: u32,
     in_web: bool,
     /// It has joined the web of one phi that reads it.
     claimed: bool,
@@ -41,6 +44,8 @@ pub fn coalesce_phis(mir: &mut Mir, arena: Arena) -> Result<(), Full> {
         parent: Var::new(index),
         holds: Some(Var::new(index)),
         written_at: 0,
+        last_read: 0,
+        kept_at: 0,
         in_web: false,
         claimed: false,
         constrained: false,
@@ -48,6 +53,14 @@ pub fn coalesce_phis(mir: &mut Mir, arena: Arena) -> Result<(), Full> {
     let mut webs = Webs { members, changes: List::new(arena), open: List::new(arena) };
     for (phi, operand) in mir.nodes.iter().filter_map(|node| edge(mir, node)) {
         webs.unite(mir, phi, operand);
+    }
+    for (index, node) in mir.nodes.iter().enumerate() {
+        for var in mir.read(node) {
+            if webs.members[var].in_web {
+                let web = webs.web(var);
+                webs.members[web].last_read = index as u32;
+            }
+        }
     }
     let mut previous = Work::Deleted;
     for (index, node) in mir.nodes.iter().enumerate() {
@@ -138,11 +151,7 @@ impl Webs<'_> {
                 }
             }
             (Marker::EndIf | Marker::EndLoop, Some(&mut region)) => {
-                if !region.first_arm_left {
-                    for &(web, _) in &self.changes[region.changes..] {
-                        self.members[web].holds = None;
-                    }
-                }
+                self.close(region, index);
                 self.open.pop();
                 if self.open.is_empty() {
                     self.changes.clear();
@@ -151,6 +160,23 @@ impl Webs<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Outer regions need only the first change to each web that is still to be read. Keeping more
+    /// would cost a walk over all of them at each level of nesting.
+    fn close(&mut self, region: OpenRegion, index: u32) {
+        let mut kept = region.changes;
+        for position in region.changes..self.changes.len() {
+            let web = &mut self.members[self.changes[position].0];
+            if !region.first_arm_left {
+                web.holds = None;
+            }
+            if web.last_read > index && core::mem::replace(&mut web.kept_at, index) != index {
+                self.changes[kept] = self.changes[position];
+                kept += 1;
+            }
+        }
+        self.changes.truncate(kept);
     }
 
     fn rename(&mut self, mir: &mut Mir) {
