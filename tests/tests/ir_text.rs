@@ -1,5 +1,9 @@
 //! The IR's text form: what it keeps, and what it refuses.
 
+use warpsmith::Language;
+use warpsmith::internals::ir::Folding;
+use warpsmith_tests::front::{options, read};
+
 fn reprint(text: &str) -> Result<String, warpsmith::Error> {
     warpsmith_tests::programs::reprint(text.as_bytes())
 }
@@ -46,6 +50,27 @@ fn everything_prints_as_it_was_read() {
 fn a_file_as_people_save_it_reads_the_same() {
     let saved = format!("\u{feff}# für\n{}", WHOLE.trim_end()).replace('\n', " \r\n");
     assert_eq!(reprint(&saved.replace("  ", "\t")).unwrap(), WHOLE);
+    assert_eq!(reprint(&saved.replace("\r\n", "\r")).unwrap(), WHOLE);
+}
+
+#[test]
+fn limits_are_named() {
+    let wide = format!("phi {}\n", "0 ".repeat(60_000));
+    for (body, limit) in [
+        (" ".repeat(1 << 24), "16777216 bytes of text"),
+        (wide.repeat(18), "1048576 instructions and operands"),
+        (".input\n".repeat(300_000), "262144 declarations"),
+        ("block\n".repeat(5000), "4096 levels of nesting"),
+        ("%a = array(0, 4000000000)".into(), "1048576 bytes in one variable"),
+        (".resource @0 sampler count 70000".into(), "65536 elements in an array"),
+        (".mode shared_bytes 4000000000".into(), "1048576 bytes of workgroup memory"),
+        (".mode workgroup_size 65536 65536 1".into(), "1024 invocations in a workgroup"),
+    ] {
+        let text = format!("warpsmith-ir 1\n.stage compute\n.mode workgroup_size 1 1 1\n{body}");
+        let outcome = read(text.as_bytes(), &options(Language::Ir), Folding::Off, |_| ());
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.contains(&format!("over the limit of {limit}")), "{message}");
+    }
 }
 
 #[test]

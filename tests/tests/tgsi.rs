@@ -69,6 +69,22 @@ fn a_file_as_people_save_it_reads_the_same() {
 }
 
 #[test]
+fn limits_are_named() {
+    let each = |count, line: fn(u32) -> String| (0..count).map(line).collect::<String>();
+    let add = |n| format!("ADD TEMP[{n}], TEMP[{n}], IN[0]\n");
+    let leave = "IF IN[0].xxxx\nBRK\nENDIF\n";
+    for (body, limit) in [
+        (" ".repeat(1 << 24), "16777216 bytes of text"),
+        ("BGNLOOP\n".repeat(3000), "4096 levels of nesting"),
+        ("BGNLOOP\n".repeat(1000) + &each(1000, add), "524288 instructions"),
+        (format!("BGNLOOP\n{}{}", each(1000, add), leave.repeat(1000)), "2097152 values, summed"),
+    ] {
+        let error = printed(&format!("VERT\nDCL IN[0]\nDCL TEMP[0..999]\n{body}")).unwrap_err();
+        assert!(error.contains(&format!("over the limit of {limit}")), "{error}");
+    }
+}
+
+#[test]
 fn mistakes_are_named_with_their_place() {
     let cases = [
         ("VERT", "#version 450", "line 1, column 1: malformed input: this is not TGSI"),

@@ -2,11 +2,11 @@
 
 #[cfg(any(feature = "spirv", feature = "tgsi"))]
 mod lookup;
-#[cfg(any(feature = "spirv", feature = "tgsi"))]
+#[cfg(any(feature = "spirv", feature = "tgsi", feature = "text"))]
 pub mod math;
 #[cfg(feature = "spirv")]
 mod spirv;
-#[cfg(any(feature = "spirv", feature = "tgsi"))]
+#[cfg(any(feature = "spirv", feature = "tgsi", feature = "text"))]
 mod system;
 #[cfg(feature = "text")]
 pub mod text;

@@ -1,4 +1,4 @@
-//! What SPIR-V and TGSI have in common about a stage and the values that it is given.
+//! What the front ends have in common: limits, and the values that a stage is given.
 
 use super::math::Built;
 use crate::error::{Error, Result};
@@ -7,7 +7,11 @@ use crate::ir::{Axis, Builder, Location, Op, Value};
 
 pub const COLOR_TARGETS: u32 = 8;
 const STREAMS: u32 = 4;
-const MAX_INSTRUCTIONS: u32 = 1 << 20;
+const MAX_TEXT_BYTES: u32 = 1 << 24;
+const MAX_INSTRUCTIONS: u32 = 1 << 19;
+const MAX_OPERANDS: u32 = 1 << 22;
+pub const MAX_VARIABLE_BYTES: u32 = 1 << 20;
+pub const MAX_ELEMENTS: u32 = 1 << 16;
 const MAX_WORKGROUP_SIZE: u32 = 1024;
 const MAX_EMITTED_VERTICES: u32 = 1024;
 const MAX_PATCH_VERTICES: u32 = 32;
@@ -21,13 +25,21 @@ pub const WORKGROUP_COUNT: [SystemValue; 3] =
     [SystemValue::WorkgroupCountX, SystemValue::WorkgroupCountY, SystemValue::WorkgroupCountZ];
 
 #[inline]
-fn at_most(count: u32, what: &'static str, limit: u32) -> Result<()> {
+pub fn at_most(count: u32, what: &'static str, limit: u32) -> Result<()> {
     if count <= limit { Ok(()) } else { Err(Error::limit(what, limit)) }
 }
 
 #[inline]
 pub fn check_size(builder: &Builder) -> Result<()> {
-    at_most(builder.body().len() as u32, "instructions once calls are inlined", MAX_INSTRUCTIONS)
+    let body = builder.body();
+    at_most(body.len() as u32, "instructions once calls are inlined", MAX_INSTRUCTIONS)?;
+    at_most(body.operand_count() as u32, "operands once calls are inlined", MAX_OPERANDS)
+}
+
+/// What ends the lines of a text that is not too long: a carriage return only if it has no line feed.
+pub fn line_end(text: &[u8]) -> Result<u8> {
+    at_most(text.len().try_into().unwrap_or(u32::MAX), "bytes of text", MAX_TEXT_BYTES)?;
+    Ok(if text.contains(&b'\n') { b'\n' } else { b'\r' })
 }
 
 /// Checks that a stage has the modes that it needs.

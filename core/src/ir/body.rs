@@ -87,6 +87,10 @@ impl<'a> Body<'a> {
         self.insts.len()
     }
 
+    pub fn operand_count(&self) -> usize {
+        self.args.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.insts.is_empty()
     }

@@ -192,6 +192,7 @@ impl<'m> Translator<'m, '_, '_> {
             };
             let steps = core::mem::take(&mut self.dominance.steps);
             self.spend(steps)?;
+            self.watch_merging_effort(super::MAX_STEPS - self.steps_left)?;
         }
     }
 

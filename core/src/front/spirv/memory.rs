@@ -11,10 +11,9 @@ use super::pointer::{Home, Pointer, misaligned};
 use super::types::{Kind, TypeId};
 use super::words::Words;
 use crate::error::{Error, Result};
+use crate::front::system::MAX_VARIABLE_BYTES;
 use crate::interface::Stage;
 use crate::ir::{Cache, Comparison, Op, Sign, Type, Value, Variable};
-
-const MAX_VARIABLE_BYTES: u32 = 1 << 20;
 
 /// The handle and the run-time offset of an access.
 pub type Address = [Value; 2];
@@ -72,7 +71,11 @@ impl Translator<'_, '_, '_> {
         if !self.flow.is_outside_constructs() {
             return Err(Error::malformed("a variable is not at the start of its function"));
         }
-        let pointer = self.private_variable(self.pointee(operation.ty)?)?;
+        let ty = self.pointee(operation.ty)?;
+        let pointer = match self.late_home(operation.id, ty) {
+            Some(home) => Pointer::new(home, Position::new(ty, Layout::Scalars)),
+            None => self.private_variable(ty)?,
+        };
         self.define_pointer(operation.id, pointer)?;
         self.initialize(pointer, operation.operands.optional(1))
     }
@@ -155,7 +158,10 @@ impl Translator<'_, '_, '_> {
     }
 
     /// Puts what a pointer points to at the end of the pool.
-    pub fn load(&mut self, pointer: Pointer) -> Result<Operand> {
+    pub fn load(&mut self, mut pointer: Pointer) -> Result<Operand> {
+        if let Home::Late { id, ty } = pointer.home {
+            pointer.home = Home::Variables(self.late_variables(id, ty, None)?);
+        }
         let loaded =
             Operand { ty: pointer.ty(), start: self.pool_end(), len: self.spend_on(pointer.ty())? };
         if pointer.outer_arrays == 0 {
@@ -265,7 +271,10 @@ impl Translator<'_, '_, '_> {
         Ok(self.builder.ucmp(Comparison::Ne, stored, zero)?)
     }
 
-    pub fn store(&mut self, pointer: Pointer, value: Operand) -> Result<()> {
+    pub fn store(&mut self, mut pointer: Pointer, value: Operand) -> Result<()> {
+        if let Home::Late { id, ty } = pointer.home {
+            pointer.home = Home::Variables(self.late_variables(id, ty, Some(&pointer))?);
+        }
         require(value.len == self.spend_on(pointer.ty())?)?;
         if pointer.is_read_only() {
             return Err(Error::malformed("a store to what is read-only"));

@@ -22,6 +22,7 @@ mod ids;
 mod image;
 mod instruction;
 mod layout;
+mod locals;
 mod memory;
 mod pointer;
 mod product;
@@ -45,6 +46,7 @@ use decorations::Decorations;
 use dominance::{Dominance, Node};
 use flow::Flow;
 use ids::{Definition, Entry};
+use locals::{Local, Scopes};
 use pointer::{Choice, Pointer};
 use product::MatrixProduct;
 use types::Types;
@@ -61,6 +63,7 @@ struct Foresight {
     outputs: AttributeSet,
     /// Whether an if or a case is left from inside another construct, so that each needs a block.
     early_exits: bool,
+    scopes: Scopes,
 }
 
 /// `'m` is the lifetime of the input, `'f` that of the scratch memory, and `'s` that of the result.
@@ -76,6 +79,9 @@ struct Translator<'m, 'f, 's> {
     at: u32,
     steps_left: u32,
     foresight: Foresight,
+    scopes_after_a_miss: Scopes,
+    /// By id, and empty unless scopes are narrow.
+    locals: &'f mut [Local],
     features: Features,
 
     ids: &'f mut [Entry],
@@ -101,11 +107,21 @@ pub fn read<'s>(
 ) -> Result<Shader<'s>> {
     let (words, header) = Words::open(input)?;
     let mut foresight = Foresight::default();
+    let mut locals: &mut [Local] = &mut [];
     loop {
         let lasting = storage.arena();
+        match foresight.scopes {
+            Scopes::Narrow { .. } if locals.is_empty() => {
+                locals = lasting.slice(header.bound as usize, Local::default())?
+            }
+            Scopes::Wide => locals = &mut [],
+            _ => {}
+        }
         let frame = storage.frame();
         let mut translator = Translator::new(words, &header, request, frame.arena(), lasting)?;
         translator.foresight = foresight;
+        translator.scopes_after_a_miss = foresight.scopes.after_a_miss();
+        translator.locals = &mut *locals;
         let outcome = translator.translate();
         if translator.foresight == foresight {
             outcome.map_err(|error| match error.kind {
@@ -141,6 +157,8 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
             at: 0,
             steps_left: MAX_STEPS,
             foresight: Foresight::default(),
+            scopes_after_a_miss: Scopes::Wide,
+            locals: &mut [],
             features: Features::new(header),
             ids: scratch.slice(bound, Entry { definition: Definition::None, node: Node::ROOT })?,
             decorations: Decorations::new(scratch, bound)?,

@@ -22,6 +22,11 @@ index_type! {
 pub enum Home {
     /// In the builder's variables, from this one on.
     Variables(Variable),
+    /// In variables that begin at a store. The id and the type are those of the whole.
+    Late {
+        id: u32,
+        ty: TypeId,
+    },
     /// In the stage's slots, from this one on.
     Inputs(u32),
     Outputs(u32),

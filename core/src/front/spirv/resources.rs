@@ -8,11 +8,11 @@ use super::layout::{Extent, Layout, Position};
 use super::pointer::{Home, Pointer};
 use super::types::{ImageClass, Kind, Opaque, TypeId};
 use crate::error::{Error, Result};
+use crate::front::system::MAX_ELEMENTS;
 use crate::interface::{Member, Resource, ResourceId, ResourceKind};
 use crate::ir::Cache;
 use crate::storage::List;
 
-const MAX_ELEMENTS: u32 = 1 << 16;
 /// OpenGL numbers these buffers apart from storage blocks, and has no other use for sets.
 const ATOMIC_COUNTER_SET: u32 = 1;
 

@@ -2,15 +2,19 @@
 
 use super::line::Line;
 use crate::error::Result;
+use crate::front::system::{MAX_ELEMENTS, at_most};
 use crate::interface::{Member, Resource, ResourceId, Variable};
 use crate::ir::Shader;
 use crate::ir::syntax::{Field, Words, parse_mode};
 use crate::storage::{Arena, List};
 
+const MAX_DECLARATIONS: u32 = 1 << 18;
+
 pub struct Declarations<'s, 'f> {
     arena: Arena<'s>,
     /// Of the latest resource.
     members: List<'f, Member<'s>>,
+    count: u32,
 }
 
 /// The value after `key`, if that comes next.
@@ -20,7 +24,7 @@ fn keyed<T: Field>(line: &mut Line<'_>, key: &str, default: T) -> Result<T> {
 
 impl<'s, 'f> Declarations<'s, 'f> {
     pub fn new(arena: Arena<'s>, scratch: Arena<'f>) -> Self {
-        Self { arena, members: List::new(scratch) }
+        Self { arena, members: List::new(scratch), count: 0 }
     }
 
     /// Returns whether the line is a declaration.
@@ -34,6 +38,8 @@ impl<'s, 'f> Declarations<'s, 'f> {
             ".resource" => {
                 self.attach_members(shader)?;
                 let resource = self.resource(line, ResourceId::new(shader.resources.len()))?;
+                at_most(resource.count, "elements in an array of resources", MAX_ELEMENTS)
+                    .map_err(|error| error.at(start.here()))?;
                 shader.resources.push(resource)?;
             }
             ".member" if shader.resources.is_empty() => {
@@ -50,6 +56,9 @@ impl<'s, 'f> Declarations<'s, 'f> {
             ".data" => data(line, &mut shader.data)?,
             _ => return Err(start.error("no declaration has this name")),
         }
+        self.count += 1;
+        at_most(self.count, "declarations", MAX_DECLARATIONS)
+            .map_err(|error| error.at(start.here()))?;
         Ok(true)
     }
 

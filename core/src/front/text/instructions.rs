@@ -2,11 +2,13 @@
 
 use super::line::Line;
 use crate::error::{Error, Place, Result};
+use crate::front::system::{MAX_VARIABLE_BYTES, at_most};
 use crate::ir::syntax::{Words, parse_op, parse_unsigned};
 use crate::ir::{Bits, Body, MAX_NESTING, Op, Region, RegionId, RegionKind, Type, Value};
 use crate::storage::{Arena, List};
 
 const MAX_OPERANDS: u16 = u16::MAX;
+const MAX_SIZE: u32 = 1 << 20;
 
 #[derive(Clone, Copy)]
 enum Operand<'t> {
@@ -104,7 +106,16 @@ impl<'t, 'f> Instructions<'t, 'f> {
             operands += 1;
         }
         let (has_name, place) = (name.is_some(), line.start());
-        Ok(self.parsed.push(Parsed { op, ty, precise, has_name, operands, place })?)
+        self.parsed.push(Parsed { op, ty, precise, has_name, operands, place })?;
+        self.check_limits(op).map_err(|error| error.at(place))
+    }
+
+    fn check_limits(&self, latest: Op) -> Result<()> {
+        if let Op::Array { bytes, .. } = latest {
+            at_most(bytes, "bytes in one variable", MAX_VARIABLE_BYTES)?;
+        }
+        let size = self.parsed.len() + self.operands.len();
+        at_most(size as u32, "instructions and operands in a text", MAX_SIZE)
     }
 
     fn operand(&mut self, line: &mut Line<'t>) -> Result<()> {

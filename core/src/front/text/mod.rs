@@ -7,6 +7,7 @@ mod instructions;
 mod line;
 
 use super::Request;
+use super::system::{MAX_VARIABLE_BYTES, at_most, check_modes, line_end};
 use crate::error::{Error, Place, Result};
 use crate::ir::syntax::{HEADER, Words};
 use crate::ir::{Denormals, Shader, rewrite, validate};
@@ -33,11 +34,12 @@ pub fn parse<'s>(
     denormals: Denormals,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>> {
+    let line_end = char::from(line_end(input)?);
     let text = core::str::from_utf8(input).map_err(|error| {
         Error::malformed("the text is not UTF-8").at(Place::Byte(error.valid_up_to() as u32))
     })?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut lines = text.lines().zip(1..).map(|(text, number)| Line::new(text, number));
+    let mut lines = text.split(line_end).zip(1..).map(|(text, number)| Line::new(text, number));
     let mut lines = lines.by_ref().filter(|line| !line.is_finished());
     let mut next_or_blank = || lines.next().unwrap_or(Line::new("", 1));
 
@@ -73,5 +75,9 @@ pub fn parse<'s>(
         _ if error.kind == crate::ErrorKind::StorageFull => error,
         _ => error.at(stage_place),
     })?;
+    let mut modes = shader.modes;
+    check_modes(shader.stage, &mut modes)
+        .and(at_most(modes.shared_bytes, "bytes of workgroup memory", MAX_VARIABLE_BYTES))
+        .map_err(|error| error.at(stage_place))?;
     Ok(shader)
 }

@@ -23,8 +23,6 @@ use resources::Units;
 use syntax::{Cursor, Instruction};
 use varyings::Varyings;
 
-const MAX_BYTES: u32 = 1 << 26;
-
 /// An open construct.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Construct {
@@ -58,11 +56,8 @@ pub fn read<'s>(
     request: &Request<'_>,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>> {
-    if input.len() > MAX_BYTES as usize {
-        return Err(Error::limit("bytes of text", MAX_BYTES));
-    }
+    let line_end = super::system::line_end(input)?;
     let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    let line_end = if input.contains(&b'\n') { b'\n' } else { b'\r' };
     let lines = (1..).zip(input.split(|&byte| byte == line_end));
     let mut lines =
         lines.map(|(number, line)| Cursor::new(number, line)).filter(|line| !line.is_empty());

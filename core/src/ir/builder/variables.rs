@@ -5,6 +5,7 @@
 //! inside it, and is forwarded to its first operand if the loop turns out not to change it.
 
 use super::Builder;
+use crate::error::Error;
 use crate::ir::{Op, Type, Value};
 use crate::storage::{Arena, Full, List, index_type};
 
@@ -22,6 +23,15 @@ impl Variable {
 
 /// The end of a linked list.
 const NONE: u32 = u32::MAX;
+/// A region's exits times the variables that it changes can be far more than its size.
+const MAX_CARRIED: u32 = 1 << 21;
+
+fn check_carried(count: usize) -> Result<(), Error> {
+    match count <= MAX_CARRIED as usize {
+        true => Ok(()),
+        false => Err(Error::limit("values, summed over the exits from a construct", MAX_CARRIED)),
+    }
+}
 
 #[derive(Clone, Copy)]
 struct State {
@@ -37,6 +47,8 @@ struct Slot {
     state: State,
     /// Working space for one walk over a list, and otherwise `NONE`.
     mark: u32,
+    /// What a front end uses it for, if that must be told after it may have ended.
+    owner: u32,
 }
 
 /// A variable's value along one edge to a region's end.
@@ -80,6 +92,7 @@ pub(super) struct Scope {
     variables: u32,
     trail: u32,
     changes: u32,
+    change_count: u32,
     pub edges: u32,
 }
 
@@ -96,6 +109,7 @@ pub(super) struct Variables<'f> {
     rows: List<'f, Value>,
     /// Each phi that belongs after a loop's head, with that head.
     pub misplaced: List<'f, (Value, Value)>,
+    effort: u32,
 }
 
 impl<'f> Variables<'f> {
@@ -111,6 +125,7 @@ impl<'f> Variables<'f> {
             merged: List::new(arena),
             rows: List::new(arena),
             misplaced: List::new(arena),
+            effort: 0,
         }
     }
 
@@ -119,6 +134,7 @@ impl<'f> Variables<'f> {
             variables: self.slots.len() as u32,
             trail: self.trail.len() as u32,
             changes: NONE,
+            change_count: 0,
             edges: 0,
         }
     }
@@ -138,6 +154,7 @@ impl<'f> Variables<'f> {
         value: Value,
         edge: u32,
     ) -> Result<(), Full> {
+        scope.change_count += 1;
         let change = Change { variable, value, edge, next: scope.changes };
         if let Some(free) = self.changes.get_mut(self.free_changes as usize) {
             scope.changes = self.free_changes;
@@ -160,6 +177,7 @@ impl<'f> Variables<'f> {
             let value = self.slots[variable].state.value;
             self.add_change(scope, variable, value, scope.edges)?;
         }
+        self.effort = self.effort.saturating_add(trail.len() as u32 + scope.change_count);
         for &(variable, _) in &self.trail[trail] {
             self.slots[variable].mark = NONE;
         }
@@ -177,9 +195,10 @@ impl<'f> Variables<'f> {
     }
 
     /// Where a variable's row starts. A new row is filled with the current value.
-    fn row(&mut self, variable: Variable, edges: u32) -> Result<usize, Full> {
+    fn row(&mut self, variable: Variable, edges: u32) -> Result<usize, Error> {
         let slot = &mut self.slots[variable];
         if slot.mark == NONE {
+            check_carried(self.rows.len() + edges as usize)?;
             slot.mark = self.rows.len() as u32;
             self.merged.push(variable)?;
             self.rows.resize(self.rows.len() + edges as usize, slot.state.value)?;
@@ -188,7 +207,7 @@ impl<'f> Variables<'f> {
     }
 
     /// Sorts a rewound scope's changes into rows.
-    pub fn gather(&mut self, scope: &Scope) -> Result<(), Full> {
+    pub fn gather(&mut self, scope: &Scope) -> Result<(), Error> {
         let mut index = scope.changes;
         while let Some(&change) = self.changes.get(index as usize) {
             let row = self.row(change.variable, scope.edges)?;
@@ -209,13 +228,27 @@ impl Builder<'_> {
             loops: variables.loops.len() as u16,
             trailed_at: self.open.len() as u16,
         };
-        variables.slots.push(Slot { state, mark: NONE })?;
+        variables.slots.push(Slot { state, mark: NONE, owner: NONE })?;
         Ok(Variable::new(variables.slots.len() - 1))
     }
 
     /// The variable that the next declaration will give. Exactly those below it still exist.
     pub fn next_variable(&self) -> Variable {
         Variable::new(self.variables.slots.len())
+    }
+
+    pub fn set_owner(&mut self, variable: Variable, owner: u32) {
+        self.variables.slots[variable].owner = owner;
+    }
+
+    /// False once the variable has ended, even if another has taken its number.
+    pub fn is_owned_by(&self, variable: Variable, owner: u32) -> bool {
+        self.variables.slots.get(variable.index()).is_some_and(|slot| slot.owner == owner)
+    }
+
+    /// A measure of the work that variables have caused at the ends of regions.
+    pub fn merging_effort(&self) -> u32 {
+        self.variables.effort
     }
 
     pub fn read(&mut self, variable: Variable) -> Result<Value, Full> {
@@ -249,7 +282,8 @@ impl Builder<'_> {
     }
 
     /// Notes the current values as those of a break to the open region at `depth`.
-    pub(super) fn add_break_edge(&mut self, depth: u32) -> Result<(), Full> {
+    pub(super) fn add_break_edge(&mut self, depth: u32) -> Result<(), Error> {
+        check_carried(self.variables.changes.len())?;
         let scope = self.open[depth as usize].scope;
         if self.variables.loops.last().is_some_and(|innermost| innermost.depth > depth) {
             // What was written before a loop may be written again later inside it.
@@ -261,7 +295,7 @@ impl Builder<'_> {
             }
             self.variables.escapes.push(Escape { depth, edge: scope.edges })?;
         }
-        self.variables.add_edge(&mut self.open[depth as usize].scope)
+        Ok(self.variables.add_edge(&mut self.open[depth as usize].scope)?)
     }
 
     /// A break out of a loop carries the loop's phi, unless the variable was written on the way.
@@ -284,7 +318,7 @@ impl Builder<'_> {
     }
 
     /// Completes the innermost loop's phis, rewinds its scope and gathers its changes.
-    pub(super) fn close_loop_variables(&mut self, scope: &Scope) -> Result<(), Full> {
+    pub(super) fn close_loop_variables(&mut self, scope: &Scope) -> Result<(), Error> {
         let Some(&closing) = self.variables.loops.last() else { return Ok(()) };
         let mut index = closing.phis;
         while let Some(&LoopPhi { variable, phi, next, .. }) =
@@ -307,6 +341,7 @@ impl Builder<'_> {
             if self.forwarded(phi) == phi {
                 self.variables.row(variable, scope.edges)?;
                 self.add_to_escapes(closing, variable, phi)?;
+                check_carried(self.variables.changes.len())?;
             }
             self.variables.slots[variable].state = outside;
             index = next;
