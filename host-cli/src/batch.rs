@@ -3,8 +3,8 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
-/// glslang recurses as deeply as a shader nests.
-const WORKER_STACK_BYTES: usize = 64 << 20;
+/// As much as the main thread has.
+const WORKER_STACK_BYTES: usize = 8 << 20;
 
 /// Runs `job` on every core, with a progress bar on a terminal. Results come in the inputs' order.
 pub fn map<T: Sync, R: Send>(inputs: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {

@@ -102,3 +102,10 @@ fn launch_nvidia(program: &Program<'_>, mut kernel: Kernel) -> Result<Vec<Vec<u8
     launch.run_traced(&mut kernel.buffers, kernel.tracer).map_err(Failure::new)?;
     Ok(kernel.buffers)
 }
+
+/// The simulators would need days for what a grid's sides allow.
+pub fn check_grid(grid: [u32; 3]) -> Result<()> {
+    const MAX_WORKGROUPS: u32 = 1 << 24;
+    let over = || Failure::over_limit(MAX_WORKGROUPS, "workgroups in a grid");
+    (grid.into_iter().fold(1, u32::saturating_mul) <= MAX_WORKGROUPS).then_some(()).ok_or_else(over)
+}

@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 use warpsmith::{ErrorKind, Place};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
 /// Who or what is to blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Blame {
     Input,
     /// The input is valid, but the chip or the compiler lacks something that it needs.
@@ -18,14 +19,14 @@ pub enum Blame {
     Usage,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Failure {
     pub blame: Blame,
     /// Empty if the causes have been shown already.
     pub messages: Vec<Message>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Message {
     text: String,
     file: Option<String>,
@@ -33,7 +34,7 @@ pub struct Message {
 }
 
 /// A line of an input, and the bytes of it that are at fault.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 struct Excerpt {
     number: usize,
     line: String,
@@ -114,6 +115,10 @@ impl Failure {
 
     pub fn unsupported(text: impl fmt::Display) -> Self {
         Self { blame: Blame::Unsupported, ..Self::new(text) }
+    }
+
+    pub fn over_limit(limit: impl fmt::Display, what: &str) -> Self {
+        Self::new(format!("over the limit of {limit} {what}"))
     }
 
     /// A failure whose causes have been shown already.

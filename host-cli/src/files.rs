@@ -12,6 +12,38 @@ use crate::failure::{Failure, Mark, Message, Result};
 pub const STANDARD_STREAM: &str = "-";
 
 const MAX_INPUT_BYTES: u64 = 128 << 20;
+const MAX_TEXT_BYTES: usize = 16 << 20;
+
+pub const SPIRV: &str = "a SPIR-V module";
+
+/// How the binary files start that may be given in place of one another.
+const SIGNATURES: [(&[u8], &str); 6] = [
+    (b"\x03\x02\x23\x07", SPIRV),
+    (b"\x07\x23\x02\x03", SPIRV),
+    (b"DKSH", "a DKSH module"),
+    (b"Gfx2", "a GSH file"),
+    (b"\x7fELF", "an ELF file"),
+    (b"\x89PNG", "a PNG image"),
+];
+
+/// What a file is, if its first bytes tell.
+pub fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
+    SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)).map(|&(_, kind)| kind)
+}
+
+/// Refuses a file that is plainly something other than the `expected` binary format.
+pub fn refuse_other_kinds(bytes: &[u8], expected: &str) -> Result<()> {
+    let is_text = || {
+        let is_printed = |c: char| c.is_whitespace() || !c.is_control();
+        bytes.contains(&b'\n') && str::from_utf8(bytes).is_ok_and(|it| it.chars().all(is_printed))
+    };
+    match binary_kind(bytes).or_else(|| is_text().then_some("text")) {
+        Some(kind) if kind != expected => {
+            Err(Failure::new(format!("this is {kind}, not {expected}")))
+        }
+        _ => Ok(()),
+    }
+}
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -23,7 +55,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     };
     match length {
         Ok(length) if length as u64 <= MAX_INPUT_BYTES => Ok(bytes),
-        Ok(_) => Err(Failure::new(format!("over the limit of {MAX_INPUT_BYTES} bytes in a file"))),
+        Ok(_) => Err(Failure::over_limit(MAX_INPUT_BYTES, "bytes in a file")),
         Err(error) => Err(Failure::new(format!("cannot read: {error}"))),
     }
     .map_err(|failure| failure.in_file(path))
@@ -33,10 +65,17 @@ pub fn read_text(path: &Path) -> Result<String> {
     text(&read(path)?).map_err(|failure| failure.in_file(path))
 }
 
+/// Every line of the result ends in a line feed alone.
 pub fn text(bytes: &[u8]) -> Result<String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if let Some(kind) = binary_kind(bytes) {
+        return Err(Failure::new(format!("this is {kind}, not a text file")));
+    }
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(Failure::over_limit(MAX_TEXT_BYTES, "bytes of text"));
+    }
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
     match text.lines().position(|line| line.contains('\0')) {
-        None => Ok(text.into_owned()),
+        None => Ok(text),
         Some(0) => Err(Failure::new("a NUL byte in the first line: this is not a text file")),
         Some(index) => Err(Message::new("a NUL byte in a text file")
             .at_line(&text, index + 1, Mark::Token("\0"))

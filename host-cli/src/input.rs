@@ -7,8 +7,6 @@ use warpsmith::{Language, Options, Stage};
 use crate::failure::{Failure, Result};
 use crate::{arguments, files, glsl};
 
-const SPIRV_MAGIC: u32 = 0x0723_0203;
-
 /// The text formats that the core reads itself, by extension.
 const TEXT_LANGUAGES: &[(&str, Language)] = &[("ir", Language::Ir), ("tgsi", Language::Tgsi)];
 
@@ -24,8 +22,11 @@ pub struct Input {
 impl Input {
     pub fn load(path: &Path, stage: Option<Stage>, settings: &glsl::Settings) -> Result<Self> {
         let (bytes, extension) = (files::read(path)?, files::extension(path));
-        let magics = [SPIRV_MAGIC.to_le_bytes(), SPIRV_MAGIC.to_be_bytes()];
-        if extension == "spv" || magics.iter().any(|magic| bytes.starts_with(magic)) {
+        if bytes.is_empty() {
+            return Err(Failure::new("the file is empty").in_file(path));
+        }
+        if extension == "spv" || files::binary_kind(&bytes) == Some(files::SPIRV) {
+            files::refuse_other_kinds(&bytes, files::SPIRV).map_err(|it| it.in_file(path))?;
             return Ok(Self::original(path, Language::Spirv, bytes));
         }
         let text = files::text(&bytes).map_err(|failure| failure.in_file(path))?;

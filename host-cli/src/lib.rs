@@ -23,9 +23,25 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+fn perform() -> failure::Result<()> {
+    #[cfg(feature = "glsl")]
+    if glsl::worker::is_requested() {
+        return glsl::worker::serve();
+    }
+    let outcome = match commands::Cafe::recognize() {
+        Some(cafe) => cafe.map(commands::Cafe::perform),
+        None => commands::Cli::try_parse().map(commands::Cli::perform),
+    };
+    #[cfg(feature = "glsl")]
+    glsl::worker::stop_all();
+    outcome.unwrap_or_else(|answer| match answer.use_stderr() {
+        true => answer.exit(),
+        false => answer.print().map_err(files::cannot_print),
+    })
+}
+
 pub fn main() -> ExitCode {
-    let cafe = commands::Cafe::recognize();
-    match cafe.map_or_else(|| commands::Cli::parse().perform(), commands::Cafe::perform) {
+    match perform() {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             failure.show();

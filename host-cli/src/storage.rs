@@ -4,8 +4,10 @@ use std::mem::MaybeUninit;
 
 use warpsmith::{Error, ErrorKind};
 
-/// Tried in turn. Pages that the core never touches cost nothing.
-const AMPLE_SIZES: [usize; 3] = [16 << 20, 128 << 20, 1 << 30];
+const MOST_BYTES: usize = 1 << 30;
+/// Tried in turn. Pages that the core never touches cost nothing, but each try repeats the work, so
+/// the last is only for a system that will not promise the one before it.
+const AMPLE_SIZES: [usize; 3] = [16 << 20, MOST_BYTES, 128 << 20];
 
 pub struct Storage {
     buffers: Vec<(usize, Vec<u8>)>,
@@ -24,10 +26,12 @@ impl Storage {
         mut work: impl FnMut(&'s mut [MaybeUninit<u8>]) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut result = Err(ErrorKind::StorageFull.into());
+        let mut tried = 0;
         for (size, buffer) in &mut self.buffers {
-            if buffer.try_reserve_exact(*size).is_err() {
-                break;
+            if *size < tried || buffer.try_reserve_exact(*size).is_err() {
+                continue;
             }
+            tried = *size;
             result = work(&mut buffer.spare_capacity_mut()[..*size]);
             if !matches!(&result, Err(error) if error.kind == ErrorKind::StorageFull) {
                 break;

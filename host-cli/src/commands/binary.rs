@@ -84,6 +84,7 @@ pub fn raw_program(target: Target, code: &[u8]) -> Result<Program<'_>> {
     if code.is_empty() {
         return Err(Failure::new("there is no code"));
     }
+    files::refuse_other_kinds(code, "raw machine code")?;
     Ok(Program::bare(target, Stage::Compute, code))
 }
 

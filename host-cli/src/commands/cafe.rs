@@ -34,7 +34,7 @@ pub struct Cafe {
 
 impl Cafe {
     /// `None` unless the arguments have `-vs` or `-ps`, which no other command does.
-    pub fn recognize() -> Option<Self> {
+    pub fn recognize() -> Option<std::result::Result<Self, clap::Error>> {
         let is_own = |argument: &OsString| argument == "-vs" || argument == "-ps";
         let respell = |argument: OsString| match is_own(&argument) {
             true => ["-".as_ref(), argument.as_os_str()].into_iter().collect(),
@@ -42,7 +42,7 @@ impl Cafe {
         };
         std::env::args_os()
             .any(|it| is_own(&it))
-            .then(|| Self::parse_from(std::env::args_os().map(respell)))
+            .then(|| Self::try_parse_from(std::env::args_os().map(respell)))
     }
 
     pub fn perform(self) -> Result<()> {

@@ -63,6 +63,7 @@ fn bank(text: &str) -> std::result::Result<(u32, PathBuf), &'static str> {
 
 impl Launch {
     pub fn perform(&self) -> Result<()> {
+        chip::check_grid(self.grid)?;
         let code = files::read(&self.code)?;
         let buffers = self.buffers.iter().map(|(input, _)| files::read(input));
         let banks = self.banks.iter().map(|(bank, file)| Ok((*bank, files::read(file)?)));

@@ -29,6 +29,10 @@ fn located(error: &str, files: &[File]) -> Option<Message> {
     let (token, text) = match stray.filter(|_| text.contains("LEFT_ANGLE")) {
         // glslang's preprocessor hands such a character to its parser as `<bad token>`.
         Some(character) => (character, "GLSL allows only ASCII outside comments"),
+        // The parser's own stack is full.
+        None if text.contains("memory exhausted") => {
+            (token, "over the limit of 10000 unfinished parts of nested expressions and statements")
+        }
         None => (token, text),
     };
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");

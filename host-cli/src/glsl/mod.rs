@@ -1,6 +1,8 @@
 //! GLSL to SPIR-V.
 
 #[cfg(feature = "glsl")]
+mod budget;
+#[cfg(feature = "glsl")]
 mod log;
 #[cfg(feature = "glsl")]
 mod order;
@@ -10,14 +12,19 @@ mod sources;
 mod translate;
 #[cfg(feature = "glsl")]
 mod version;
+#[cfg(feature = "glsl")]
+pub mod worker;
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 #[cfg(feature = "glsl")]
-pub use translate::translate;
+pub use translate::in_this_process;
 use warpsmith::Stage;
+#[cfg(feature = "glsl")]
+pub use worker::translate;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]
 pub enum Flavour {
     Vulkan,
     #[value(name = "opengl")]

@@ -1,6 +1,8 @@
 //! The files of one shader, and the text that glslang gets for them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 
@@ -9,7 +11,8 @@ use crate::failure::Failure;
 use crate::files;
 
 const MAX_INCLUDE_DEPTH: usize = 64;
-const MAX_INCLUDES: usize = 10_000;
+const MAX_INCLUDES: usize = 4096;
+const MAX_BYTES: usize = 4 << 20;
 
 /// This has to follow `#version`, so it cannot go in glslang's preamble.
 const EXTENSIONS: &str = "#extension GL_GOOGLE_include_directive : enable\n";
@@ -25,15 +28,25 @@ pub struct Sources<'a> {
     /// Why an `#include` was refused.
     pub refusal: Option<Failure>,
     directories: &'a [PathBuf],
+    identities: HashSet<PathBuf>,
+    /// The size of all the text so far.
+    bytes: &'a AtomicUsize,
+}
+
+pub fn check_size(bytes: usize) -> Result<(), Failure> {
+    let over = || Failure::over_limit(MAX_BYTES, "bytes of GLSL, with its includes");
+    (bytes <= MAX_BYTES).then_some(()).ok_or_else(over)
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(source: Source<'_>, directories: &'a [PathBuf]) -> Self {
+    pub fn new(source: Source<'_>, directories: &'a [PathBuf], bytes: &'a AtomicUsize) -> Self {
         let text = "\n".repeat(source.lines_before) + source.text;
         Self {
             files: vec![File { path: source.path.to_owned(), text }],
             refusal: None,
             directories,
+            identities: HashSet::from([files::identity(source.path)]),
+            bytes,
         }
     }
 
@@ -44,20 +57,19 @@ impl<'a> Sources<'a> {
         directories.map(|directory| directory.join(name)).find(|path| path.is_file())
     }
 
-    fn load(&self, path: &Path, depth: usize) -> Result<String, Failure> {
-        let seen =
-            || self.files.iter().any(|file| files::identity(&file.path) == files::identity(path));
+    fn load(&mut self, path: &Path, depth: usize) -> Result<String, Failure> {
+        let is_new = self.identities.insert(files::identity(path));
         let text = files::read_text(path)?;
-        if text.lines().any(|line| directive(line, "pragma") == Some("once")) && seen() {
+        if !is_new && text.lines().any(|line| directive(line, "pragma") == Some("once")) {
             return Ok(String::new());
         }
-        let over = |limit, what| Failure::new(format!("over the limit of {limit} {what}"));
         if depth > MAX_INCLUDE_DEPTH {
-            return Err(over(MAX_INCLUDE_DEPTH, "nested includes").in_file(path));
+            return Err(Failure::over_limit(MAX_INCLUDE_DEPTH, "nested includes").in_file(path));
         }
         if self.files.len() > MAX_INCLUDES {
-            return Err(over(MAX_INCLUDES, "includes").in_file(path));
+            return Err(Failure::over_limit(MAX_INCLUDES, "includes").in_file(path));
         }
+        check_size(self.bytes.fetch_add(text.len(), Ordering::Relaxed) + text.len())?;
         Ok(text)
     }
 }

@@ -1,6 +1,11 @@
 //! The calls into glslang.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+
 use glslang::error::GlslangError;
+use glslang::include::IncludeHandler;
 use glslang::{
     Compiler, CompilerOptions, OpenGlVersion, Shader, ShaderInput, ShaderMessage, ShaderOptions,
     ShaderSource, ShaderStage, SpirvVersion, Target, VulkanVersion,
@@ -8,7 +13,7 @@ use glslang::{
 use warpsmith::Stage;
 
 use super::sources::{self, Sources};
-use super::{Flavour, Module, Settings, Source, log, order};
+use super::{Flavour, Module, Settings, Source, budget, log, order};
 use crate::failure::{Blame, Failure, Result};
 
 struct Rejection {
@@ -17,7 +22,8 @@ struct Rejection {
     reached: usize,
 }
 
-pub fn translate(source: Source<'_>, settings: &Settings) -> Result<Module> {
+/// A shader that is over [`budget`] ends the process.
+pub fn in_this_process(source: Source<'_>, settings: &Settings) -> Result<Module> {
     let attempt = |flavour| attempt(source, settings, flavour);
     let result = match settings.flavour {
         Some(flavour) => attempt(flavour),
@@ -35,8 +41,12 @@ fn attempt(
     settings: &Settings,
     flavour: Flavour,
 ) -> std::result::Result<Module, Rejection> {
-    let mut sources = Sources::new(source, &settings.include_directories);
-    let (failure, reached) = match run_glslang(source, settings, flavour, &mut sources) {
+    let bytes = AtomicUsize::new(source.text.len());
+    let mut sources = Sources::new(source, &settings.include_directories, &bytes);
+    let text = sources::main_text(source, flavour);
+    warm_up(text.lines().next().unwrap_or_default(), source.stage, flavour);
+    let run = || run_glslang(text, source.stage, &settings.defines, flavour, Some(&mut sources));
+    let (failure, reached) = match budget::within(&bytes, run) {
         Ok(words) => {
             return Ok(Module {
                 spirv: words.iter().flat_map(|word| word.to_le_bytes()).collect(),
@@ -60,26 +70,37 @@ fn attempt(
     Err(Rejection { failure, reached: reached.unwrap_or(usize::MAX) })
 }
 
+/// glslang builds its tables at the first use of each version, which is no part of a shader's budget.
+fn warm_up(version: &str, stage: Stage, flavour: Flavour) {
+    static WARM: Mutex<BTreeSet<(String, u8)>> = Mutex::new(BTreeSet::new());
+    if WARM.lock().is_ok_and(|mut warm| warm.insert((version.to_owned(), flavour as u8))) {
+        let _ = run_glslang(format!("{version}\n"), stage, &[], flavour, None);
+    }
+}
+
 fn run_glslang(
-    source: Source<'_>,
-    settings: &Settings,
+    text: String,
+    for_stage: Stage,
+    defines: &[(String, String)],
     flavour: Flavour,
-    sources: &mut Sources<'_>,
+    includes: Option<&mut dyn IncludeHandler>,
 ) -> std::result::Result<Vec<u32>, GlslangError> {
     let compiler = Compiler::acquire().expect("glslang's start-up cannot fail");
-    let text = ShaderSource::from(sources::main_text(source, flavour));
+    let text = ShaderSource::from(text);
     let options = CompilerOptions {
         target: target(flavour),
         messages: ShaderMessage::ENHANCED | ShaderMessage::SUPPRESS_WARNINGS,
         ..CompilerOptions::default()
     };
-    let defines: Vec<_> = settings
-        .defines
-        .iter()
-        .map(|(name, value)| (name.as_str(), Some(value.as_str())))
-        .collect();
-    let input =
-        ShaderInput::new(&text, stage(source.stage), &options, Some(&defines), Some(sources))?;
+    let defines: Vec<_> =
+        defines.iter().map(|(name, value)| (name.as_str(), Some(value.as_str()))).collect();
+    let input = ShaderInput::new(
+        &text,
+        stage(for_stage),
+        &options,
+        Some(&defines),
+        includes.map(|it| it as _),
+    )?;
     let mut shader = Shader::new(compiler, input);
     shader.options(ShaderOptions::AUTO_MAP_LOCATIONS | ShaderOptions::AUTO_MAP_BINDINGS);
     let shader = shader.parse()?;

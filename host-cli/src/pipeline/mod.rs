@@ -19,6 +19,9 @@ use self::raster::Rasterizer;
 use self::tessellator::Tessellator;
 use crate::failure::{Failure, Result};
 
+/// Bounds the memory for the vertices that a geometry shader makes.
+const MAX_EMITTED_AT_ONCE: usize = 1 << 16;
+
 pub struct Shader<'s> {
     pub stage: Stage,
     pub modes: Modes,
@@ -155,8 +158,15 @@ impl<'s> Pipeline<'s> {
             return Err(Failure::new(format!("the geometry shader does not take {}", mesh.kind)));
         }
         let inputs: Vec<InputPrimitive> = mesh.inputs().collect();
-        let outputs = self.call(stage, |shader, device| shader.geometry(device, &inputs))?;
         let kind = modes.output_primitive.unwrap_or(Primitive::Points);
+        let most_emitted = (modes.invocations * modes.output_vertices).max(1) as usize;
+        let mut batches = inputs.chunks(MAX_EMITTED_AT_ONCE.div_ceil(most_emitted));
+        batches.try_for_each(|inputs| self.amplify(inputs, kind))
+    }
+
+    fn amplify(&mut self, inputs: &[InputPrimitive], kind: Primitive) -> Result<()> {
+        let stage = Stage::Geometry;
+        let outputs = self.call(stage, |shader, device| shader.geometry(device, inputs))?;
         for emissions in &outputs {
             for strip in emissions.split(|it| matches!(it, Emission::EndPrimitive { stream: 0 })) {
                 let vertices: Vec<Attributes> =

@@ -15,6 +15,7 @@ const MAX_BUFFER_BYTES: u32 = 64 << 20;
 const MAX_VERTICES: u32 = 1 << 16;
 const MAX_PATCH_VERTICES: u32 = 32;
 const MAX_WORKGROUPS: u32 = 65_535;
+const MAX_INSTANCED_VERTICES: u32 = 1 << 24;
 
 /// With or without OpenGL's `GL_`. The size of patches is set by another command.
 const TOPOLOGIES: [(&[&str], Topology); 11] = [
@@ -55,7 +56,7 @@ const DEPTH_COMPARISONS: [(&str, &[Ordering]); 8] = [
 
 const BOOLEANS: [(&str, bool); 4] = [("true", true), ("false", false), ("1", true), ("0", false)];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Buffer {
     Uniform(Binding),
     Storage(Binding),
@@ -133,7 +134,8 @@ const COMMANDS: &[(&str, Parser)] = &[
     ("draw rect", draw_rectangle),
     ("draw arrays", draw_arrays),
     ("compute", |words| {
-        words.several(|words| words.within("workgroups", 0..=MAX_WORKGROUPS)).map(Command::Compute)
+        let grid = words.several(|words| words.within("workgroups", 0..=MAX_WORKGROUPS))?;
+        crate::chip::check_grid(grid).map(|()| Command::Compute(grid))
     }),
     ("probe ssbo", probe_buffer),
     ("probe image", |words| {
@@ -155,6 +157,15 @@ impl Command {
     pub fn parse(words: &mut Words<'_>) -> Result<Self> {
         let found = COMMANDS.iter().find(|(name, _)| words.accept(name));
         found.ok_or_else(|| Failure::unsupported("unknown command"))?.1(words)
+    }
+
+    /// The buffer that it needs, and the least size of that.
+    pub fn buffer_size(&self) -> Option<(Buffer, usize)> {
+        match self {
+            Self::Reserve(buffer, size) => Some((*buffer, *size as usize)),
+            Self::Write(buffer, values) => Some((*buffer, values.end())),
+            _ => None,
+        }
     }
 }
 
@@ -219,6 +230,9 @@ fn draw_arrays(words: &mut Words<'_>) -> Result<Command> {
     })?;
     let [first, count] = words.several(|words| words.within("vertices", 0..=MAX_VERTICES))?;
     let instances = if instanced { words.within("instances", 0..=MAX_VERTICES)? } else { 1 };
+    if count.saturating_mul(instances) > MAX_INSTANCED_VERTICES {
+        return Err(Failure::over_limit(MAX_INSTANCED_VERTICES, "vertices in all instances"));
+    }
     Ok(Command::DrawArrays { topology, first, count, instances })
 }
 

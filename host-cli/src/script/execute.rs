@@ -21,13 +21,8 @@ struct State<'a, 's> {
 /// Stops at the first command or probe that fails.
 pub fn execute(script: &Script<'_>, pipeline: &mut Pipeline<'_>) -> Result<()> {
     // Buffers have their final size from the start, since a shader can ask for it.
-    for (_, command) in &script.commands {
-        let (buffer, size) = match command {
-            Command::Reserve(buffer, size) => (buffer, *size as usize),
-            Command::Write(buffer, values) => (buffer, values.end()),
-            _ => continue,
-        };
-        let bytes = contents(&mut pipeline.device, *buffer);
+    for (buffer, size) in script.commands.iter().filter_map(|(_, command)| command.buffer_size()) {
+        let bytes = contents(&mut pipeline.device, buffer);
         bytes.resize(bytes.len().max(size), 0);
     }
     let mut state = State {

@@ -7,6 +7,8 @@ mod values;
 mod vertex_data;
 mod words;
 
+use std::collections::BTreeMap;
+
 use warpsmith::Stage;
 use warpsmith::internals::device::Attributes;
 
@@ -16,6 +18,7 @@ use self::words::Words;
 use crate::failure::{Failure, Result};
 
 const MAX_FRAMEBUFFER_SIDE: u32 = 4096;
+const MAX_MEMORY_BYTES: usize = 256 << 20;
 
 const PASSTHROUGH: &str = "#version 450
 layout(location = 0) in vec4 position;
@@ -126,7 +129,27 @@ impl<'t> Script<'t> {
         if script.commands.is_empty() {
             return Err(Failure::new("the script has no command in a `[test]` section"));
         }
+        script.check_memory()?;
         Ok(script)
+    }
+
+    fn check_memory(&self) -> Result<()> {
+        let (mut sizes, mut total) = (BTreeMap::new(), 0);
+        for (line, command) in &self.commands {
+            if let Some((buffer, size)) = command.buffer_size() {
+                let largest: &mut usize = sizes.entry(buffer).or_default();
+                total += size.saturating_sub(*largest);
+                *largest = size.max(*largest);
+            } else if let Command::Texture(_, command) = command {
+                total += command.bytes();
+            }
+            if total > MAX_MEMORY_BYTES {
+                let failure =
+                    Failure::over_limit(MAX_MEMORY_BYTES, "bytes of buffers and textures");
+                return Err(failure.at_line(self.text, *line));
+            }
+        }
+        Ok(())
     }
 
     fn add(&mut self, section: &Section<'t>) -> Result<()> {

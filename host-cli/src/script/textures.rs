@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use warpsmith::internals::device::{
-    Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Wrap,
+    self, Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Wrap,
 };
 use warpsmith::internals::interface::{Dimension, ImageFormat, Shape};
 
@@ -152,6 +152,15 @@ fn probe(
 }
 
 impl TextureCommand {
+    /// The memory that it takes, or more. Further levels at most double it, unless each has many layers.
+    pub fn bytes(&self) -> usize {
+        let &Self::Create(_, shape, format, extent) = self else { return 0 };
+        let faces = if shape.dimension == Dimension::Cube { 6 } else { 1 };
+        let levels = if shape.arrayed { extent.levels } else { extent.levels.min(2) };
+        let factors = extent.size.into_iter().chain([extent.layers, extent.samples, faces, levels]);
+        factors.fold(device::Layout::of(format).bytes(), |bytes, count| bytes * count as usize)
+    }
+
     pub fn perform(
         &self,
         device: &mut Device,

@@ -5,8 +5,10 @@ use warpsmith::internals::interface::Attribute;
 
 use super::values::Scalar;
 use super::words::Words;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 
+/// A draw can name no later one.
+const MAX_ROWS: usize = 1 << 17;
 const CHANNELS: [&str; 4] = ["R32", "R32G32", "R32G32B32", "R32G32B32A32"];
 const KINDS: [(&str, Scalar); 3] =
     [("SFLOAT", Scalar::Float), ("SINT", Scalar::Int), ("UINT", Scalar::Uint)];
@@ -56,6 +58,9 @@ impl Table {
                 self.columns.push(words.read(what, Column::from_header)?);
             }
             return Ok(());
+        }
+        if self.rows.len() == MAX_ROWS {
+            return Err(Failure::over_limit(MAX_ROWS, "rows of vertex data"));
         }
         let mut vertex = Attributes::default();
         self.columns.iter().try_for_each(|column| column.read(words, &mut vertex))?;

@@ -14,9 +14,10 @@ fn files_as_people_save_them_give_the_same_code() {
     let folder = Folder::new();
     let utf16: Vec<u8> =
         format!("\u{feff}{SHADER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let variants: [(&str, Vec<u8>); 10] = [
+    let variants: [(&str, Vec<u8>); 11] = [
         ("clean.frag", SHADER.into()),
         ("crlf.frag", SHADER.replace('\n', "\r\n").into()),
+        ("cr.frag", SHADER.replace('\n', "\r").into()),
         ("mark.frag", format!("\u{feff}{SHADER}").into()),
         ("unended.frag", SHADER.trim_end().into()),
         ("tabs.frag", SHADER.replace(' ', "\t").into()),

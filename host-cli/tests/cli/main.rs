@@ -5,8 +5,11 @@
 mod bad_input;
 mod diagrams;
 mod glsl;
+mod limits;
 mod machine_code;
 mod outputs;
+mod saved_files;
+mod scaling;
 mod scripts;
 mod switch;
 mod traces;
@@ -37,6 +40,19 @@ fn sample(name: &str) -> PathBuf {
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A line for each number below `count`.
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+/// A fragment shader whose `body` changes the vector `a`.
+fn fragment_shader(globals: &str, body: &str) -> String {
+    let header = "layout(location = 0) in vec4 v;\nlayout(location = 0) out vec4 color;";
+    format!(
+        "#version 450\n{header}\n{globals}\nvoid main() {{ vec4 a = v;\n{body}\ncolor = a; }}\n"
+    )
 }
 
 /// A working directory that starts with `lit.frag.spv`, `skinned.vert.spv` and `prefix_sum.comp.spv`.

@@ -77,6 +77,40 @@ fn arrays_hold_the_bytes_under_a_valid_name() {
 }
 
 #[test]
+fn names_from_a_shader_stay_text() {
+    const NAME: &str = "\"*/\n\\$#??/ x";
+    let folder = Folder::new();
+    let escaped: String = NAME.bytes().map(|byte| format!("\\{byte:02x}")).collect();
+    let declarations = format!(".resource @0 sampler \"{escaped}\"\n.input \"{escaped}\"");
+    folder.write("x.ir", format!("warpsmith-ir 1\n.stage vertex\n{declarations}"));
+    folder.write("plain.ir", "warpsmith-ir 1\n.stage vertex");
+    folder.succeeds("compile x.ir -t ir -o again.ir");
+    folder.succeeds("compile again.ir -t sm50 -o x.json");
+    let program = &folder.json("x.json")["programs"][0];
+    assert_eq!([&program["resources"][0]["name"], &program["inputs"][0]["name"]], [NAME; 2]);
+    for output in ["out.h", "out.rs"] {
+        let source = |input| {
+            folder.succeeds(&format!("compile {input} -t sm50 -o {output}"));
+            folder.read(output)
+        };
+        assert_eq!(source("x.ir"), source("plain.ir"));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_depfile_refuses_names_that_make_would_misread() {
+    let folder = Folder::new();
+    for name in ["a\nb: c.spv", "a\\.spv", "a\".spv", "a;b.spv", "??.spv"] {
+        folder.write(name, folder.read("lit.frag.spv"));
+        let output =
+            folder.command("compile -t sm50 -o x.bin --depfile d").arg(name).output().unwrap();
+        assert!(text(&output.stderr).contains("a depfile cannot spell"), "{name}");
+        assert!(output.status.code() == Some(1) && !folder.path("x.bin").exists());
+    }
+}
+
+#[test]
 fn printed_ir_compiles_and_verifies() {
     let folder = Folder::new();
     folder.succeeds("compile lit.frag.spv -t ir -o x.ir");

@@ -84,7 +84,7 @@ fn a_trace_that_cannot_be_written_is_an_ordinary_error() {
     if cfg!(target_os = "linux") {
         folder.fails(&format!("{LAUNCH} --block 1 --trace /dev/full"), 1, &["cannot write"]);
     }
-    let mut endless = folder.command(&format!("{LAUNCH} --block 1 --grid 4000000000 --trace -"));
+    let mut endless = folder.command(&format!("{LAUNCH} --block 1 --grid 16000000 --trace -"));
     let mut child = endless.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();

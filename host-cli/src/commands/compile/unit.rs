@@ -93,6 +93,10 @@ impl<'a> Compiler<'a> {
                 let text = format!("{}: this shader needs more than {bytes} bytes", error.kind);
                 Failure::new(text).in_file(&input.path)
             }
+            (ErrorKind::StorageFull, None) => {
+                let text = format!("{}: more than 1 GiB needs `--memory`", error.kind);
+                Failure::new(text).in_file(&input.path)
+            }
             _ => input.blame(error),
         })
     }
