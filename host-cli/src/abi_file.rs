@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use warpsmith::{Abi, Numbering, SetSlots, Stage, StageAbi, Table};
+use warpsmith::{Abi, Numbering, SetSlots, Stage, Table};
 
 use crate::failure::{Failure, Mark, Message, Result};
 use crate::files;
 
 const VERSION: u32 = 1;
-const BANKS: u32 = 18;
-const BANK_BYTES: u64 = 1 << 16;
 
 pub struct NamedAbi {
     pub abi: Abi,
@@ -139,7 +137,7 @@ pub fn load(name: &Path) -> Result<NamedAbi> {
     Ok(NamedAbi { file: Some(name.to_owned()), ..abi })
 }
 
-fn parse(text: &str) -> Result<NamedAbi> {
+pub fn parse(text: &str) -> Result<NamedAbi> {
     let file: File = serde_json::from_str(text).map_err(|error| {
         Message::new(&error).at_line(text, error.line(), Mark::Column(error.column()))
     })?;
@@ -167,43 +165,6 @@ fn parse(text: &str) -> Result<NamedAbi> {
         change!(stage, tables, uniform_banks, uniform_addresses, textures, images, storage_buffers);
         change!(stage, tables, image_records);
     }
-    abi.stages.iter().try_for_each(|stage| validate(abi, stage))?;
+    Stage::ALL.iter().try_for_each(|&stage| abi.check(stage))?;
     Ok(named)
-}
-
-fn validate(abi: &Abi, stage: &StageAbi) -> Result<()> {
-    let uniform_banks =
-        abi.first_uniform_bank..abi.first_uniform_bank.saturating_add(stage.uniform_banks);
-    let own_banks = [abi.driver_bank, abi.data_bank];
-    if uniform_banks.end > BANKS || own_banks.iter().any(|&bank| bank >= BANKS) {
-        return Err(Failure::new(format!("over the limit of {BANKS} constant banks")));
-    }
-    if abi.driver_bank == abi.data_bank || own_banks.iter().any(|bank| uniform_banks.contains(bank))
-    {
-        return Err(Failure::new("the driver's, the data's and the uniform banks overlap"));
-    }
-    let words = |offset, slots| Table { offset, slots };
-    let tables = [
-        ("base_vertex", words(abi.base_vertex, 1), 4),
-        ("base_instance", words(abi.base_instance, 1), 4),
-        ("draw_index", words(abi.draw_index, 1), 4),
-        ("workgroup_count", words(abi.workgroup_count, 3), 4),
-        ("uniform_addresses", stage.uniform_addresses, 8),
-        ("textures", stage.textures, 4),
-        ("images", stage.images, 4),
-        ("image_records", stage.image_records, 64),
-        ("storage_buffers", stage.storage_buffers, 16),
-    ];
-    for (name, Table { offset, slots }, entry_bytes) in tables {
-        let alignment = u32::min(entry_bytes, 8);
-        if !offset.is_multiple_of(alignment) {
-            return Err(Failure::new(format!(
-                "`{name}` is not at a multiple of {alignment} bytes"
-            )));
-        }
-        if u64::from(offset) + u64::from(slots) * u64::from(entry_bytes) > BANK_BYTES {
-            return Err(Failure::new(format!("`{name}` ends past a bank's {BANK_BYTES} bytes")));
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Chips and ABIs, as data.
 
 mod abi;
+mod abi_check;
 mod chips;
 mod nvidia_attributes;
 

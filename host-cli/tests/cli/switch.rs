@@ -58,7 +58,7 @@ fn a_bad_abi_file_is_refused() {
         (r#"{"version": 2}"#, "version 2"),
         ("{\"version\": 1,\n\"drivr_bank\": 3}", "abi.json:2:"),
         (r#"{"version": 1, "data_bank": 2}"#, "overlap"),
-        (r#"{"version": 1, "base_vertex": 2}"#, "multiple of 4"),
+        (r#"{"version": 1, "base_vertex": 2}"#, "`base_vertex` is misaligned"),
         (r#"{"version": 1, "stages": {"pixel": {}}}"#, "`pixel` is not a stage"),
         (
             r#"{"version": 1, "stages": {"vertex": {"images": {"offset": 65532, "slots": 2}}}}"#,
