@@ -160,7 +160,8 @@ impl Fields {
                 FloatRounding::Integer(self.pick(mode, INT_ROUND)?)
             }
             round if to != from || round == Round::Nearest => FloatRounding::Precision(round),
-            _ => FloatRounding::Pass,
+            Round::Down => FloatRounding::Pass,
+            _ => return None,
         })
     }
 

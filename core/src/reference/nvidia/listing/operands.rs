@@ -196,8 +196,9 @@ impl Operands<'_, '_> {
             // nvdisasm prints the field, although the hardware extends its sign.
             (Op::Iadd3 { .. }, Operand::Imm(bits)) => *bits &= 0xf_ffff,
             (Op::Vadd { .. } | Op::Vmad { .. }, Operand::Imm(bits)) => {
-                let field = i32::from(*bits as u16);
-                return self.push(Signed(if source.src.neg { -field } else { field }));
+                // nvdisasm drops the sign of a zero, but it is a bit of the word.
+                let sign = if source.src.neg { "-" } else { "" };
+                return self.push(format_args!("{sign}{:#x}", *bits as u16));
             }
             (Op::Xmad { signed_b: true, .. }, Operand::Imm(bits)) => *bits = *bits as i16 as u32,
             (Op::Xmad { .. }, _) => source.spaced = index == 1,
@@ -280,7 +281,11 @@ impl Operands<'_, '_> {
             Op::Atom(atomic) | Op::Red(atomic) => {
                 self.access(atomic.offset, if atomic.space == Space::Shared { 24 } else { 20 })
             }
-            Op::Cctl { op: CacheOp::InvalidateAll, .. } => Ok(()),
+            Op::Cctl { op: CacheOp::InvalidateAll, offset: 0, .. }
+                if self.text.instruction.src[0] == Src::RZ =>
+            {
+                Ok(())
+            }
             Op::Cctl { offset, .. } => self.access(offset, 32),
             Op::Pixld { offset, .. } => self.access(offset.into(), 8),
             Op::Isberd { .. }
