@@ -98,6 +98,9 @@ pub struct Modes {
     pub clip_distances: u32,
     pub cull_distances: u32,
 
+    /// Whether an index into an array of resources may differ between lanes. Otherwise that is undefined.
+    pub non_uniform_indices: bool,
+
     pub early_fragment_tests: bool,
     pub post_depth_coverage: bool,
     pub per_sample: bool,

@@ -15,6 +15,15 @@ pub fn is_nan(bits: u64, ty: Type) -> bool {
 impl Run<'_, '_, '_> {
     #[inline]
     pub fn compute(&mut self, value: Value, op: Op, args: &[Value]) -> Result<(), Cause> {
+        if matches!(op, Op::Resource(_)) && !self.interpreter.modes.non_uniform_indices {
+            let mut indices = each(self.lanes.active).map(|lane| self.lanes.get(args[0], lane));
+            let first = indices.next();
+            let differs = indices.any(|index| Some(index) != first);
+            self.forbid(
+                if differs { u64::MAX } else { 0 },
+                "a resource's index differs between lanes",
+            )?;
+        }
         let (body, lanes) = (self.body, &mut *self.lanes);
         match op {
             Op::Shared | Op::Array { .. } | Op::Table { .. } => return Ok(()),

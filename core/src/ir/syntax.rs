@@ -380,5 +380,5 @@ macro_rules! modes {
 modes! {
     workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
     domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
-    post_depth_coverage, per_sample, depth_bound
+    post_depth_coverage, per_sample, depth_bound, non_uniform_indices
 }

@@ -223,6 +223,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Some(Capability::ClipDistance) => self.features.clips = true,
             Some(Capability::CullDistance) => self.features.culls = true,
             Some(Capability::BindlessTextureNV) => self.features.bindless = Some(Type::B64),
+            Some(Capability::ShaderNonUniform) => self.shader.modes.non_uniform_indices = true,
             Some(_) => {}
         }
         Ok(())

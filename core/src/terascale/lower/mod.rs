@@ -134,6 +134,14 @@ fn expand(
 fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
     let modes = &shader.modes;
     chip.require(!options.uniform_registers || !chip.is_late(), "uniform registers")?;
+    // An index register holds one lane's value for the whole wavefront.
+    let body = &shader.body;
+    let is_indexed = |value| {
+        matches!(body.op(value), Op::Resource(_)) && body.constant(body.args(value)[0]).is_none()
+    };
+    if modes.non_uniform_indices && body.values().any(is_indexed) {
+        return Err(chip.lacks("a non-uniform index into an array of resources"));
+    }
     match shader.stage {
         Stage::TessControl | Stage::TessEvaluation if chip.is_late() => {
             Err(Error::unsupported("tessellation on TeraScale chips"))
