@@ -31,14 +31,18 @@ impl Value {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Only phis and texture or image operations often have more operands.
+const NEAR_ARGS: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
     /// Forbids the rules that change a float's bits.
     pub precise: bool,
     arg_count: u16,
-    first_arg: u32,
+    /// The operands if they fit, and otherwise first their place among the body's far ones.
+    near_args: [Value; NEAR_ARGS],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +72,7 @@ impl Region {
 /// A value may be used wherever its instruction dominates, even after its region has ended.
 pub struct Body<'a> {
     pub(super) insts: List<'a, Inst>,
-    pub(super) args: List<'a, Value>,
+    pub(super) far_args: List<'a, Value>,
     pub(super) regions: List<'a, Region>,
     pub denormals: Denormals,
 }
@@ -77,7 +81,7 @@ impl<'a> Body<'a> {
     pub fn new(arena: Arena<'a>, denormals: Denormals) -> Self {
         Self {
             insts: List::new(arena),
-            args: List::new(arena),
+            far_args: List::new(arena),
             regions: List::new(arena),
             denormals,
         }
@@ -122,7 +126,16 @@ impl<'a> Body<'a> {
 
     #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
-        &self.args[self.arg_range(value)]
+        let inst = &self.insts[value];
+        match inst.near_args.get(..inst.arg_count.into()) {
+            Some(args) => args,
+            None => self.far_args_of(inst),
+        }
+    }
+
+    #[cold]
+    fn far_args_of(&self, inst: &Inst) -> &[Value] {
+        &self.far_args[inst.near_args[0].index()..][..inst.arg_count.into()]
     }
 
     /// The bits of a constant.
@@ -145,7 +158,7 @@ impl<'a> Body<'a> {
     /// The phis that follow a `Loop` or an `End`.
     pub fn phis(&self, marker: Value) -> Range<Value> {
         let after = &self.insts[marker.index() + 1..];
-        let count = after.iter().take_while(|inst| inst.op == Op::Phi).count();
+        let count = after.iter().take_while(|inst| matches!(inst.op, Op::Phi)).count();
         marker.next()..Value::new(marker.index() + 1 + count)
     }
 
@@ -168,22 +181,22 @@ impl<'a> Body<'a> {
     /// How often each value is an operand.
     pub fn count_uses<'f>(&self, arena: Arena<'f>) -> Result<&'f mut [u32], Full> {
         let uses = arena.slice(self.len(), 0)?;
-        for &arg in self.args.iter() {
-            uses[arg] += 1;
+        for value in self.values() {
+            self.args(value).iter().for_each(|&arg| uses[arg] += 1);
         }
         Ok(uses)
     }
 
     #[inline]
-    pub(super) fn arg_range(&self, value: Value) -> Range<usize> {
-        let inst = &self.insts[value];
-        inst.first_arg as usize..inst.first_arg as usize + usize::from(inst.arg_count)
+    pub(super) fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let inst = &mut self.insts[value];
+        let (count, first) = (usize::from(inst.arg_count), inst.near_args[0].index());
+        inst.near_args.get_mut(..count).unwrap_or_else(|| &mut self.far_args[first..][..count])
     }
 
-    /// Makes the first growth go straight to these counts.
-    pub fn expect(&mut self, insts: usize, args: usize) {
+    /// Makes the first growth go straight to this count.
+    pub fn expect(&mut self, insts: usize) {
         self.insts.expect(insts);
-        self.args.expect(args);
     }
 
     /// With `push`, this makes a body without the builder. Such a body must be validated.
@@ -193,10 +206,44 @@ impl<'a> Body<'a> {
 
     #[inline]
     pub fn push(&mut self, op: Op, ty: Type, precise: bool, args: &[Value]) -> Result<Value, Full> {
-        let value = Value::new(self.len());
-        let first_arg = self.args.len() as u32;
-        self.insts.push(Inst { op, ty, precise, arg_count: args.len() as u16, first_arg })?;
-        self.args.extend_from_slice(args)?;
+        let (value, unused) = (Value::new(self.len()), Value::new(0));
+        let near_args = match *args {
+            [] => [unused; NEAR_ARGS],
+            [a] => [a, unused, unused],
+            [a, b] => [a, b, unused],
+            [a, b, c] => [a, b, c],
+            _ => [self.push_far_args(args)?, unused, unused],
+        };
+        self.insts.push(Inst { op, ty, precise, arg_count: args.len() as u16, near_args })?;
         Ok(value)
+    }
+
+    /// Copies an instruction of another body, with each operand renamed.
+    #[inline]
+    pub(super) fn push_renamed(
+        &mut self,
+        from: &Body,
+        value: Value,
+        names: &[Value],
+    ) -> Result<Value, Full> {
+        let (mut inst, new) = (from.insts[value], Value::new(self.len()));
+        if usize::from(inst.arg_count) <= NEAR_ARGS {
+            let [a, b, c] = inst.near_args;
+            let rename = |arg: Value| names.get(arg.index()).copied().unwrap_or(arg);
+            inst.near_args = [rename(a), rename(b), rename(c)];
+        } else {
+            inst.near_args[0] = self.push_far_args(from.args(value))?;
+            self.far_args[inst.near_args[0].index()..]
+                .iter_mut()
+                .for_each(|arg| *arg = names[*arg]);
+        }
+        self.insts.push(inst)?;
+        Ok(new)
+    }
+
+    #[inline(never)]
+    fn push_far_args(&mut self, args: &[Value]) -> Result<Value, Full> {
+        let first = Value::new(self.far_args.len());
+        self.far_args.extend_from_slice(args).map(|()| first)
     }
 }

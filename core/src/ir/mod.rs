@@ -32,4 +32,4 @@ pub use op::{Bits, Effect, Op};
 pub use rewrite::{Args, Edge, Rewriter, rewrite};
 pub use shader::{Shader, Space};
 pub use texture::{ImageOp, Lod, Offsets, Texture, TextureArgs, TextureOp};
-pub use validate::{fits_stage, is_possible, validate};
+pub use validate::{check_signature, fits_stage, is_possible, validate};

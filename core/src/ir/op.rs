@@ -231,6 +231,7 @@ pub enum Effect {
 }
 
 impl Op {
+    #[inline]
     pub const fn effect(self) -> Effect {
         match self {
             Self::Load { cache: Cache::Constant, .. } => Effect::ReadsConstant,
@@ -288,6 +289,10 @@ impl Op {
             Self::CubeSnap(_) | Self::Derivative(..) => true,
             _ => false,
         }
+    }
+
+    pub const fn is_comparison(self) -> bool {
+        matches!(self, Self::FCmp(..) | Self::ICmp(..))
     }
 
     /// Whether its first two operands can be exchanged.

@@ -1,5 +1,7 @@
 //! What can be told about a value from the few instructions that made it.
 
+use core::mem::discriminant;
+
 use super::{Body, Number, Op, Sign, Type, Value};
 use crate::interface::SystemValue;
 
@@ -10,7 +12,10 @@ impl Body<'_> {
     /// The operands of `value`, if `op` made it.
     #[inline]
     pub fn made_by<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
-        if self.op(value) == op { self.args(value).try_into().ok() } else { None }
+        // Comparing the variants first settles nearly every case without a call.
+        let made = &self.inst(value).op;
+        let is_same = discriminant(made) == discriminant(&op) && *made == op;
+        if is_same { self.args(value).try_into().ok() } else { None }
     }
 
     /// The first operand and the constant second one, if `op` made `value`.

@@ -1,11 +1,12 @@
 //! The frame of a pass: an old body is copied into a builder, and the pass replaces what it likes.
 
-use super::{Body, Builder, Folding, Label, Op, RegionId, RegionKind, Value, Variable};
+use super::{Body, Builder, Folding, Inst, Label, Op, RegionId, RegionKind, Value, Variable};
 use crate::error::{Error, Result};
 use crate::storage::{Arena, Storage};
 
 /// The operands of any instruction but a phi.
-pub type Args = heapless::Vec<Value, 20>;
+pub type Args = heapless::Vec<Value, MAX_ARGS>;
+const MAX_ARGS: usize = 20;
 
 type Replacement<'r> = dyn FnMut(&mut Builder<'_>, Value, &[Value]) -> Result<Option<Value>> + 'r;
 
@@ -43,6 +44,9 @@ pub struct Rewriter<'o, 'f> {
     pub scratch: Arena<'f>,
     values: &'f mut [Value],
     regions: &'f mut [Copied],
+    /// Which old values are as they were, down to the phis, so that no rule can have come to apply.
+    settled: &'f mut [bool],
+    trusts_old: bool,
 }
 
 /// Replaces `body` with what `pass` builds from it.
@@ -71,6 +75,8 @@ fn rewrite_with(
         scratch,
         values: scratch.slice(body.len(), Value::new(0))?,
         regions: scratch.slice(body.regions().len(), unset)?,
+        settled: scratch.slice(body.len(), false)?,
+        trusts_old: true,
     };
     pass(&mut rewriter)?;
     let Rewriter { builder, .. } = rewriter;
@@ -84,7 +90,13 @@ impl Rewriter<'_, '_> {
     }
 
     pub fn set(&mut self, old: Value, new: Value) {
-        self.values[old] = new;
+        (self.values[old], self.settled[old]) = (new, false);
+    }
+
+    /// Copies all of a body that may not be simplified yet, and tries every rule on every instruction.
+    pub fn refold(&mut self) -> Result<()> {
+        self.trusts_old = false;
+        self.old.values().try_for_each(|old| self.copy(old))
     }
 
     /// What an old instruction's operands have become.
@@ -109,12 +121,13 @@ impl Rewriter<'_, '_> {
                 self.copy(old)?;
                 continue;
             }
-            let args = self.args(old);
+            let mut args = [Value::new(0); MAX_ARGS];
+            let (args, is_settled) = self.rename_args(old, &mut args);
             self.builder.set_precise(inst.precise);
-            self.values[old] = match replace(&mut self.builder, old, &args)? {
-                Some(new) => new,
-                None => self.builder.emit_typed(inst.op, inst.ty, &args)?,
-            };
+            match replace(&mut self.builder, old, args)? {
+                Some(new) => self.set(old, new),
+                None => self.emit(old, args, is_settled)?,
+            }
         }
         Ok(())
     }
@@ -151,15 +164,50 @@ impl Rewriter<'_, '_> {
             }
             Op::Halt | Op::Unreachable => self.builder.halt()?,
             Op::Phi => {}
-            op => {
+            _ => {
+                let mut args = [Value::new(0); MAX_ARGS];
+                let (args, is_settled) = self.rename_args(old, &mut args);
                 self.builder.set_precise(inst.precise);
-                self.values[old] = match *self.old.args(old) {
-                    [a] => self.builder.emit_typed(op, inst.ty, &[self.get(a)]),
-                    [a, b] => self.builder.emit_typed(op, inst.ty, &[self.get(a), self.get(b)]),
-                    _ => self.builder.emit_typed(op, inst.ty, &self.args(old)),
-                }?;
+                self.emit(old, args, is_settled)?;
             }
         }
+        Ok(())
+    }
+
+    /// Copies an instruction in a pass that leaves it nothing to simplify or to merge with.
+    #[inline]
+    pub fn copy_verbatim(&mut self, old: Value) -> Result<()> {
+        let op = self.old.op(old);
+        if matches!(op, Op::Const(_)) || op.effect() == super::Effect::Control {
+            return self.copy(old);
+        }
+        self.values[old] = self.builder.push_verbatim(self.old, old, self.values)?;
+        Ok(())
+    }
+
+    /// Also says whether all of them are settled.
+    #[inline]
+    fn rename_args<'a>(&self, old: Value, room: &'a mut [Value; MAX_ARGS]) -> (&'a [Value], bool) {
+        let (args, mut is_settled) = (self.old.args(old), self.trusts_old);
+        for (new, &arg) in room.iter_mut().zip(args) {
+            *new = self.values[arg];
+            is_settled &= self.settled[arg];
+        }
+        (&room[..args.len().min(MAX_ARGS)], is_settled)
+    }
+
+    #[inline]
+    fn emit(&mut self, old: Value, args: &[Value], is_settled: bool) -> Result<()> {
+        let &Inst { op, ty, .. } = self.old.inst(old);
+        let next = Value::new(self.builder.body().len());
+        let new = match op {
+            Op::Const(bits) => self.builder.constant(ty, bits.get())?,
+            _ if is_settled => self.builder.emit_settled(op, ty, args)?,
+            _ => self.builder.emit_typed(op, ty, args)?,
+        };
+        // One that has merged with an earlier value may now equal its user's other operand.
+        let is_same = is_settled && new == next && self.builder.is_reachable();
+        (self.values[old], self.settled[old]) = (new, is_same || matches!(op, Op::Const(_)));
         Ok(())
     }
 
@@ -203,7 +251,10 @@ impl Rewriter<'_, '_> {
 
     pub fn read_phis(&mut self, id: RegionId, marker: Value) -> Result<()> {
         for (phi, variable) in self.phi_variables(id, marker) {
-            self.values[phi] = self.builder.read(variable)?;
+            let new = self.builder.read(variable)?;
+            // No rule looks through a phi, but one that has become another value may enable some.
+            let is_phi = matches!(self.builder.body().op(new), Op::Phi);
+            (self.values[phi], self.settled[phi]) = (new, is_phi);
         }
         Ok(())
     }

@@ -29,13 +29,15 @@ struct Sums<'a, 'f> {
 }
 
 pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    form_chains(shader, storage, folding, |builder, a, b, total| builder.ffma(a, b, total))
+    let remakes = |op| matches!(op, Op::FNeg);
+    form_chains(shader, storage, folding, remakes, |builder, a, b, total| builder.ffma(a, b, total))
 }
 
 /// Makes the same chains for a chip whose multiply-add rounds its product, and so needs no `FFma`.
 #[cfg(feature = "terascale")]
 pub fn regroup(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    form_chains(shader, storage, folding, |builder, a, b, total| {
+    let remakes = |op| matches!(op, Op::FNeg | Op::FMul);
+    form_chains(shader, storage, folding, remakes, |builder, a, b, total| {
         builder.fmul(a, b).and_then(|product| builder.fadd(total, product))
     })
 }
@@ -46,9 +48,10 @@ fn form_chains(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
+    remakes: fn(Op) -> bool,
     link: MultiplyAdd,
 ) -> Result<()> {
-    if folding != Folding::Inexact || !shader.body.ops().any(|op| op == Op::FAdd) {
+    if folding != Folding::Inexact || !shader.body.ops().any(|op| matches!(op, Op::FAdd)) {
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {
@@ -60,9 +63,11 @@ fn form_chains(
         };
         sums.find_needed();
         for value in body.values() {
-            match sums.chain(value) {
+            match matches!(body.op(value), Op::FAdd).then(|| sums.chain(value)).flatten() {
                 Some(chain) => build(rewriter, value, &chain, link)?,
-                None => rewriter.copy(value)?,
+                // A chain may make these again.
+                None if remakes(body.op(value)) => rewriter.copy(value)?,
+                None => rewriter.copy_verbatim(value)?,
             }
         }
         Ok(())

@@ -26,9 +26,7 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     // While a loop is being built, what it does not change is hidden behind phis.
     if has(shader, RegionKind::Loop) {
         context.run("refold", shader, |shader, storage, folding| {
-            rewrite(&mut shader.body, storage, folding, |rewriter| {
-                rewriter.replace_each(|_, _, _| Ok(None))
-            })
+            rewrite(&mut shader.body, storage, folding, |rewriter| rewriter.refold())
         })?;
     }
     context.run("tail-breaks", shader, tail_breaks::remove)?;

@@ -81,7 +81,10 @@ impl<'a, T: Copy> List<'a, T> {
         let mut kept = 0;
         for index in 0..self.len {
             if keep(&mut self.slots[index]) {
-                self.slots[kept] = self.slots[index];
+                if kept < index {
+                    self.slots[kept] = self.slots[index];
+                }
+
                 kept += 1;
             }
         }

@@ -8,6 +8,23 @@ pub const MAX_WORDS: u32 = 1 << 24;
 /// The least that SPIR-V asks of every implementation.
 pub const MAX_BOUND: u32 = 0x3f_ffff;
 
+/// Nine instructions in ten are one of these, and a table finds them faster than a search of all.
+static COMMON: [Option<spirv::Op>; 144] = {
+    use spirv::Op::*;
+    #[rustfmt::skip]
+    let ops = [
+        Name, MemberName, ExtInst, TypeFloat, TypeVector, TypePointer, Constant, ConstantComposite,
+        Variable, Load, Store, AccessChain, Decorate, MemberDecorate, VectorShuffle,
+        CompositeConstruct, CompositeExtract, IAdd, FAdd, FSub, FMul, VectorTimesScalar,
+    ];
+    let (mut table, mut index) = ([None; 144], 0);
+    while index < ops.len() {
+        table[ops[index] as usize] = Some(ops[index]);
+        index += 1;
+    }
+    table
+};
+
 /// A whole module, or some operands of an instruction.
 #[derive(Clone, Copy)]
 pub struct Words<'m> {
@@ -102,7 +119,9 @@ impl<'m> Words<'m> {
     #[inline]
     pub fn instruction(self, at: u32) -> Result<Instruction<'m>> {
         let (opcode, operands) = self.raw_instruction(at)?;
-        let op = spirv::Op::from_u32(opcode.into())
+        let common = COMMON.get(usize::from(opcode)).copied().flatten();
+        let op = common
+            .or_else(|| spirv::Op::from_u32(opcode.into()))
             .ok_or(crate::error::ErrorKind::UnsupportedInstruction(opcode))?;
         Ok(Instruction { op, operands, end: at + 1 + operands.len() })
     }

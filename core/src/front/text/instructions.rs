@@ -69,6 +69,16 @@ fn constant(word: &str, ty: Option<Type>) -> Option<(Type, u64)> {
     Some((ty, bits))
 }
 
+/// An operation's name and fields. It is none that opens, leaves or closes a region.
+pub fn operation(line: &mut Line<'_>) -> Result<Op> {
+    let (start, name) = (*line, line.word());
+    let has_fields = line.take_keyword("(");
+    let (before, op) = (line.here(), parse_op(name, line));
+    let op = op.map_err(|what| if has_fields { line.error(what) } else { start.error(what) })?;
+    let is_closed = if has_fields { line.take_keyword(")") } else { line.here() == before };
+    if is_closed { Ok(op) } else { Err(line.error("expected `)`")) }
+}
+
 impl<'t, 'f> Instructions<'t, 'f> {
     pub fn new(scratch: Arena<'f>) -> Self {
         Self {
@@ -139,16 +149,9 @@ impl<'t, 'f> Instructions<'t, 'f> {
             "else" => self.begin_else().ok_or_else(|| start.error("an else without an if")),
             "end" => self.end(&start),
             "break" => self.break_to(line),
-            name => {
-                let has_fields = line.take_keyword("(");
-                let (before, op) = (line.here(), parse_op(name, line));
-                let op =
-                    op.map_err(
-                        |what| if has_fields { line.error(what) } else { start.error(what) },
-                    )?;
-                let is_closed =
-                    if has_fields { line.take_keyword(")") } else { line.here() == before };
-                if is_closed { Ok(op) } else { Err(line.error("expected `)`")) }
+            _ => {
+                *line = start;
+                operation(line)
             }
         }
     }
@@ -232,7 +235,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
         let Self { names, constants, resolved, .. } = self;
         let shifted = |value: Value| Value::new(value.index() + constants.len());
 
-        body.expect(constants.len() + self.parsed.len(), self.operands.len());
+        body.expect(constants.len() + self.parsed.len());
         for &(ty, bits) in constants.iter() {
             body.push(Op::Const(Bits::new(bits)), ty, false, &[])?;
         }

@@ -12,9 +12,11 @@ use crate::error::{Error, Place, Result};
 use crate::ir::syntax::{HEADER, Words};
 use crate::ir::{Denormals, Shader, rewrite, validate};
 use crate::storage::Storage;
-use declarations::Declarations;
+pub(crate) use declarations::Declarations;
 use instructions::Instructions;
-use line::Line;
+#[cfg(feature = "build")]
+pub(crate) use instructions::operation;
+pub(crate) use line::Line;
 
 pub fn read<'s>(
     input: &[u8],
@@ -22,9 +24,7 @@ pub fn read<'s>(
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>> {
     let mut shader = parse(input, request.denormals, storage)?;
-    rewrite(&mut shader.body, storage, request.folding, |copy| {
-        copy.replace_each(|_, _, _| Ok(None))
-    })?;
+    rewrite(&mut shader.body, storage, request.folding, |copy| copy.refold())?;
     Ok(shader)
 }
 

@@ -3,11 +3,52 @@
 use super::Builder;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Effect, Op, Region, RegionId, RegionKind, Value};
-use crate::storage::{BitSet, Full, List};
+use crate::storage::{Full, List};
 
 const NOWHERE: Value = Value::new(u32::MAX as usize);
 
-impl Builder<'_> {
+/// Each break, after its region.
+type Breaks<'f> = List<'f, (RegionId, Value)>;
+
+/// A walk from the end to the start that marks what is needed.
+struct Sweep<'a, 'f> {
+    live: &'f mut [bool],
+    count: usize,
+    /// Where the walk is.
+    at: Value,
+    /// What was found to be needed after the walk had passed it.
+    behind: List<'f, Value>,
+    breaks: &'a [(RegionId, Value)],
+}
+
+impl<'a> Sweep<'a, '_> {
+    #[inline]
+    fn need(&mut self, value: Value) -> core::result::Result<(), Full> {
+        let was_live = core::mem::replace(&mut self.live[value], true);
+        if value > self.at && !was_live { self.behind.push(value) } else { Ok(()) }
+    }
+
+    fn breaks_of(&self, region: RegionId) -> impl Iterator<Item = Value> + use<'a> {
+        let rest = &self.breaks[self.breaks.partition_point(|&(other, _)| other < region)..];
+        rest.iter().take_while(move |(other, _)| *other == region).map(|&(_, value)| value)
+    }
+
+    #[inline]
+    fn visit(&mut self, body: &Body, value: Value, owner: Value) -> core::result::Result<(), Full> {
+        self.count += 1;
+        if owner != NOWHERE {
+            self.need(owner)?;
+        }
+        body.args(value).iter().try_for_each(|&arg| self.need(arg))?;
+        // A region's breaks are needed exactly when it is.
+        if let Op::Block(id) | Op::Loop(id) = body.inst(value).op {
+            self.breaks_of(id).try_for_each(|exit| self.need(exit))?;
+        }
+        Ok(())
+    }
+}
+
+impl<'f> Builder<'f> {
     /// Replaces the contents of `out`.
     pub fn finish(mut self, out: &mut Body<'_>) -> Result<()> {
         if !self.open.is_empty() {
@@ -16,133 +57,114 @@ impl Builder<'_> {
         self.forward_operands();
         self.variables.misplaced.sort_unstable();
         let table = self.arena.slice(self.body.len(), NOWHERE)?;
-        self.find_owners(table);
-        let live = self.find_live(table)?;
-        table.fill(NOWHERE);
-        Ok(self.write_out(&live, table, out)?)
+        let breaks = self.find_owners(table)?;
+        let Sweep { live, count, .. } = self.find_live(table, &breaks)?;
+        // Lowering usually makes a body a little longer, and the room spares it a second home.
+        out.expect(count + count / 4 + 3 * self.body.regions.len());
+        out.far_args.expect(self.body.far_args.len());
+        out.insts.clear();
+        out.far_args.clear();
+        out.regions.clear();
+        Ok(self.write_out(live, table, out)?)
     }
 
     fn forward_operands(&mut self) {
-        if !self.variables.misplaced.is_empty() {
-            for index in 0..self.body.args.len() {
-                self.body.args[index] = self.forwarded(self.body.args[index]);
+        let Some(&(_, first_phi)) = self.variables.misplaced.first() else { return };
+        for value in Value::range(first_phi..Value::new(self.body.len())) {
+            for index in 0..self.body.args(value).len() {
+                let arg = self.body.args(value)[index];
+                if matches!(self.body.inst(arg).op, Op::Phi) {
+                    self.body.args_mut(value)[index] = self.forwarded(arg);
+                }
             }
         }
     }
 
-    /// The region that a marker belongs to, unless it was left without an end.
-    fn closed_region(&self, id: RegionId) -> Option<Region> {
-        Some(self.body.region(id)).filter(|region| region.end != region.head)
+    /// Whether a region was given an end. One that nothing breaks from is not.
+    fn is_closed(&self, id: RegionId) -> bool {
+        self.body.region(id).end != self.body.region(id).head
     }
 
     /// Finds the region head that must be kept if an instruction is.
-    fn find_owners(&self, owners: &mut [Value]) {
+    fn find_owners(&self, owners: &mut [Value]) -> core::result::Result<Breaks<'f>, Full> {
+        let mut breaks = List::new(self.arena);
+        let Some(first) = self.body.regions.first() else { return Ok(breaks) };
         let mut innermost = NOWHERE;
         let mut just_closed = NOWHERE;
-        for value in self.body.values() {
+        for value in Value::range(first.head..Value::new(self.body.len())) {
             owners[value] = innermost;
-            match self.body.op(value) {
+            match self.body.inst(value).op {
                 Op::Const(_) => owners[value] = NOWHERE,
-                Op::If(id) | Op::Block(id) | Op::Loop(id) if self.closed_region(id).is_some() => {
+                Op::If(id) | Op::Block(id) | Op::Loop(id) if self.is_closed(id) => {
                     innermost = value
                 }
                 Op::End(_) => (just_closed, innermost) = (innermost, owners[innermost]),
                 Op::Phi => owners[value] = just_closed,
+                Op::Break { region, .. } => breaks.push((region, value))?,
                 _ => {}
             }
         }
         for &(head, phi) in self.variables.misplaced.iter() {
             owners[phi] = head;
         }
+        breaks.sort_unstable();
+        Ok(breaks)
     }
 
-    fn find_live(&self, owners: &[Value]) -> core::result::Result<BitSet<'_>, Full> {
+    /// Leaves out the markers that follow a region's head.
+    fn find_live<'a>(
+        &self,
+        owners: &[Value],
+        breaks: &'a [(RegionId, Value)],
+    ) -> core::result::Result<Sweep<'a, 'f>, Full> {
         let body = &self.body;
-        let mut live = BitSet::new(self.arena, body.len())?;
-        let mut pending = List::new(self.arena);
-        // A region's breaks are needed exactly when it is.
-        let mut breaks = List::new(self.arena);
-        for value in body.values() {
-            if let Op::Break { region, .. } = body.op(value) {
-                breaks.push((region, value))?;
-            }
-        }
-        breaks.sort_unstable();
-        let breaks_of = |region: RegionId| {
-            let rest = &breaks[breaks.partition_point(|&(other, _)| other < region)..];
-            rest.iter().take_while(move |(other, _)| *other == region).map(|&(_, value)| value)
-        };
-
-        for root in body.values().rev() {
-            let needed = match body.op(root) {
+        let (live, behind) = (self.arena.slice(body.len(), false)?, List::new(self.arena));
+        let mut sweep = Sweep { live, count: 0, at: NOWHERE, behind, breaks };
+        for value in body.values().rev() {
+            let is_root = || match body.op(value) {
                 Op::Halt => true,
-                Op::Loop(id) => self.closed_region(id).is_some() && breaks_of(id).next().is_none(),
+                Op::Loop(id) => self.is_closed(id) && sweep.breaks_of(id).next().is_none(),
                 op => op.effect() == Effect::Writes,
             };
-            let mut next = (needed && live.insert(root.index())).then_some(root);
+            if !sweep.live[value] && !is_root() {
+                continue;
+            }
+            (sweep.live[value], sweep.at) = (true, value);
+            let mut next = Some(value);
             while let Some(value) = next {
-                let mut need = |value: Value| match value != NOWHERE && live.insert(value.index()) {
-                    true => pending.push(value),
-                    false => Ok(()),
-                };
-                need(owners[value])?;
-                body.args(value).iter().try_for_each(|&arg| need(arg))?;
-                if let Op::Block(id) | Op::Loop(id) = body.op(value) {
-                    breaks_of(id).try_for_each(need)?;
-                }
-                next = pending.pop();
+                sweep.visit(body, value, owners[value])?;
+                next = sweep.behind.pop();
             }
         }
-        for value in body.values() {
-            if matches!(body.op(value), Op::Else(_) | Op::End(_) | Op::Unreachable)
-                && (owners[value] == NOWHERE || live.contains(owners[value].index()))
-            {
-                live.insert(value.index());
-            }
-        }
-        Ok(live)
+        Ok(sweep)
     }
 
+    /// Each entry of `table` is an instruction's owner until it is written, and then its new name.
     fn write_out(
         &self,
-        live: &BitSet,
-        moved: &mut [Value],
+        live: &mut [bool],
+        table: &mut [Value],
         out: &mut Body<'_>,
     ) -> core::result::Result<(), Full> {
         let body = &self.body;
-        let kept = body.values().filter(|value| live.contains(value.index()));
-        let (insts, args) = kept
-            .clone()
-            .fold((0, 0), |(insts, args), value| (insts + 1, args + body.args(value).len()));
-        // Lowering usually makes a body a little longer, and the room spares it a second home.
-        out.insts.expect(insts + insts / 4);
-        out.args.expect(args + args / 4);
-        out.insts.clear();
-        out.args.clear();
-        out.regions.clear();
-
-        let mut copy = |out: &mut Body<'_>, value: Value, op: Op| {
-            let inst = body.inst(value);
-            if moved[value] == NOWHERE {
-                moved[value] = out.push(op, inst.ty, inst.precise, body.args(value))?;
+        for constant in self.constants.values() {
+            if core::mem::take(&mut live[constant]) {
+                table[constant] = out.push(body.op(constant), body.ty(constant), false, &[])?;
             }
-            Ok(moved[value])
-        };
-        for value in kept.clone().filter(|&value| body.constant(value).is_some()) {
-            copy(out, value, body.op(value))?;
         }
-
         let renamed = self.arena.slice(body.regions.len(), RegionId::new(0))?;
-        let mut loop_phis = self
-            .variables
-            .misplaced
-            .iter()
-            .filter(|(_, phi)| live.contains(phi.index()))
-            .peekable();
-        let mut innermost = None;
-        for value in kept {
-            let here = Value::new(out.len());
-            let op = match body.op(value) {
+        let (mut loop_phis, mut innermost) = (&self.variables.misplaced[..], None);
+        for value in body.values() {
+            let inst = body.inst(value);
+            let is_kept = live[value]
+                || matches!(inst.op, Op::Else(_) | Op::End(_) | Op::Unreachable)
+                    && (table[value] == NOWHERE || live[table[value]]);
+            if !is_kept {
+                continue;
+            }
+            let here = out.push_renamed(body, value, table)?;
+            table[value] = here;
+            out.insts[here].op = match inst.op {
                 Op::If(id) | Op::Block(id) | Op::Loop(id) => {
                     let (new, kind) = (RegionId::new(out.regions.len()), body.region(id).kind);
                     let parent = innermost.replace(new);
@@ -154,6 +176,15 @@ impl Builder<'_> {
                         parent,
                     })?;
                     renamed[id] = new;
+                    loop_phis = &loop_phis[loop_phis.partition_point(|&(head, _)| head < value)..];
+                    for &(_, phi) in loop_phis.iter().take_while(|(head, _)| *head == value) {
+                        if core::mem::take(&mut live[phi]) {
+                            // The value from the loop's end gets its name when that is reached.
+                            let &[entry, again] = body.args(phi) else { continue };
+                            table[phi] =
+                                out.push(Op::Phi, body.ty(phi), false, &[table[entry], again])?;
+                        }
+                    }
                     match kind {
                         RegionKind::If => Op::If(new),
                         RegionKind::Block => Op::Block(new),
@@ -170,19 +201,17 @@ impl Builder<'_> {
                     if region.kind != RegionKind::If {
                         region.middle = here;
                     }
-                    innermost = region.parent;
+                    let Region { head, parent, .. } = *region;
+                    innermost = parent;
+                    for phi in Value::range(out.phis(head)) {
+                        let again = &mut out.args_mut(phi)[1];
+                        *again = table[*again];
+                    }
                     Op::End(renamed[id])
                 }
                 Op::Break { region, edge } => Op::Break { region: renamed[region], edge },
-                op => op,
+                _ => continue,
             };
-            copy(out, value, op)?;
-            while let Some(&(_, phi)) = loop_phis.next_if(|(head, _)| *head == value) {
-                copy(out, phi, Op::Phi)?;
-            }
-        }
-        for arg in out.args.iter_mut() {
-            *arg = moved[*arg];
         }
         Ok(())
     }

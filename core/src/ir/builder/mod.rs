@@ -50,8 +50,7 @@ impl<'f> Builder<'f> {
     /// `expected` is a guess at the instruction count, which saves memory if it is a little too high.
     pub fn new(arena: Arena<'f>, folding: Folding, denormals: Denormals, expected: usize) -> Self {
         let mut body = Body::new(arena, denormals);
-        body.insts.expect(expected);
-        body.args.expect(2 * expected);
+        body.expect(expected);
         Self {
             body,
             arena,
@@ -101,11 +100,11 @@ impl<'f> Builder<'f> {
     /// A constant may be used anywhere, whenever it was made.
     pub fn constant(&mut self, ty: Type, bits: u64) -> Result<Value, Full> {
         let op = Op::Const(Bits::new(bits & ty.mask()));
-        let hash = Numbering::hash(op, ty, &[]);
-        if let Some(known) = self.constants.find(&self.body, hash, op, ty, &[]) {
+        let hash = Numbering::hash(&op, &[]);
+        if let Some(known) = self.constants.find(&self.body, hash, &op, ty, &[]) {
             return Ok(known);
         }
-        let value = self.push(op, ty, &[])?;
+        let value = self.body.push(op, ty, false, &[])?;
         self.constants.insert(hash, value)?;
         Ok(value)
     }
@@ -148,12 +147,16 @@ impl<'f> Builder<'f> {
     }
 
     /// The canonical order of two operands has a constant last, and otherwise the older value first.
+    #[inline]
     fn belongs_second(&self, a: Value, b: Value) -> bool {
         (self.body.constant(a).is_some(), a) > (self.body.constant(b).is_some(), b)
     }
 
+    #[inline]
     fn fold(&self, op: Op, args: &[Value]) -> Option<u64> {
+        self.body.constant(*args.first()?)?;
         let mut bits = [0; 4];
+
         for (slot, &arg) in bits.iter_mut().zip(args) {
             *slot = self.body.constant(arg)?;
         }
@@ -162,22 +165,58 @@ impl<'f> Builder<'f> {
 
     /// Gives a simpler value, an equal earlier one, or a new instruction.
     fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
-        if let Some(simpler) = self.simplify(op, ty, args)? {
-            return Ok(simpler);
+        match self.simplify(op, ty, args)? {
+            Some(simpler) => Ok(simpler),
+            None => self.merge_or_push(op, ty, args),
         }
-        let oldest = match op.effect() {
+    }
+
+    /// Adds an instruction to which no rule applies, since it was simplified when it was first built.
+    #[inline]
+    pub(super) fn emit_settled(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        match *args {
+            [a, b, ..]
+                if self.belongs_second(a, b) && (op.is_commutative() || op.is_comparison()) =>
+            {
+                self.emit_typed(op, ty, args)
+            }
+            _ if self.reachable && self.folding != Folding::Off => self.merge_or_push(op, ty, args),
+            _ => self.emit_typed(op, ty, args),
+        }
+    }
+
+    /// Adds an instruction of another body as it stands. Later ones are never merged with it.
+    #[inline]
+    pub(super) fn push_verbatim(
+        &mut self,
+        from: &Body,
+        value: Value,
+        names: &[Value],
+    ) -> Result<Value, Full> {
+        if !self.reachable {
+            return self.constant(from.ty(value), 0);
+        }
+        self.quiet_since = self.body.push_renamed(from, value, names)?;
+        Ok(self.quiet_since)
+    }
+
+    /// Gives an equal earlier value, or a new instruction.
+    fn merge_or_push(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        let effect = op.effect();
+        let oldest = match effect {
             Effect::Pure | Effect::ReadsConstant => Value::new(0),
             Effect::Convergent | Effect::Reads => self.quiet_since,
             Effect::Writes | Effect::Control => return self.push_effect(op, ty, args),
         };
-        let hash = Numbering::hash(op, ty, args);
-        match self.numbered.find(&self.body, hash, op, ty, args) {
+        let hash = Numbering::hash(&op, args);
+        match self.numbered.find(&self.body, hash, &op, ty, args) {
             Some(known) if known >= oldest => {
                 self.body.insts[known].precise |= self.precise;
                 Ok(known)
             }
             _ => {
-                let value = self.push(op, ty, args)?;
+                let precise = self.precise && !args.is_empty() && effect == Effect::Pure;
+                let value = self.body.push(op, ty, precise, args)?;
                 self.numbered.insert(hash, value)?;
                 Ok(value)
             }

@@ -251,7 +251,18 @@ impl Builder<'_> {
         self.variables.effort
     }
 
+    #[inline]
     pub fn read(&mut self, variable: Variable) -> Result<Value, Full> {
+        let State { value, loops, .. } = self.variables.slots[variable].state;
+        match usize::from(loops) < self.variables.loops.len() {
+            true => self.enter_loops(variable),
+            false => Ok(value),
+        }
+    }
+
+    /// Gives the variable a phi in each open loop that lacks one, and returns the innermost.
+    #[inline(never)]
+    fn enter_loops(&mut self, variable: Variable) -> Result<Value, Full> {
         loop {
             let outside = self.variables.slots[variable].state;
             let Some(&entered) = self.variables.loops.get(usize::from(outside.loops)) else {
@@ -326,8 +337,7 @@ impl Builder<'_> {
         {
             let last = self.variables.slots[variable].state.value;
             if self.reachable && self.forwarded(last) != phi {
-                let args = self.body.arg_range(phi);
-                self.body.args[args.end - 1] = last;
+                self.body.args_mut(phi)[1] = last;
             }
             index = next;
         }
@@ -350,8 +360,9 @@ impl Builder<'_> {
     }
 
     /// Looks through phis that a loop never changes.
+    #[inline]
     pub(super) fn forwarded(&self, mut value: Value) -> Value {
-        while self.body.op(value) == Op::Phi
+        while matches!(self.body.op(value), Op::Phi)
             && let &[entry, again] = self.body.args(value)
             && entry == again
             && !self.awaits_back_edge(value)

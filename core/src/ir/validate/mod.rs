@@ -5,7 +5,7 @@ mod dominance;
 mod signature;
 mod structure;
 
-pub use signature::{fits_stage, is_possible};
+pub use signature::{check_signature, fits_stage, is_possible};
 
 use super::{Shader, Value};
 use crate::error::{Error, Place, Result};
@@ -15,8 +15,10 @@ use crate::storage::Arena;
 pub fn validate(shader: &Shader<'_>, scratch: Arena<'_>) -> Result<()> {
     declarations::check(shader)?;
     structure::check(&shader.body, scratch)?;
-    for value in shader.body.values() {
-        signature::check(shader, value).map_err(|error| at(error, value))?;
+    let body = &shader.body;
+    for value in body.values() {
+        check_signature(shader, body, body.op(value), body.ty(value), body.args(value))
+            .map_err(|error| at(error, value))?;
     }
     declarations::check_arrays(&shader.body, scratch)
 }

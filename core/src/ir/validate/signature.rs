@@ -7,34 +7,41 @@ use crate::interface::{
 };
 use crate::ir::syntax::attribute_run;
 use crate::ir::{
-    AtomicOp, Cache, ImageOp, Location, Offsets, Op, Shader, Texture, TextureOp, Type, Value,
+    AtomicOp, Body, Cache, ImageOp, Location, Offsets, Op, Shader, Texture, TextureOp, Type, Value,
 };
 
 use Type::{B32, B64, Bool, Handle, Vector};
 
 const STREAMS: u8 = 4;
 
-struct Checked<'a, 's> {
+struct Checked<'a, 's, 'b> {
     shader: &'a Shader<'s>,
+    body: &'a Body<'b>,
     args: &'a [Value],
 }
 
-pub fn check(shader: &Shader<'_>, value: Value) -> Result<()> {
-    let (inst, args) = (shader.body.inst(value), shader.body.args(value));
-    let checked = Checked { shader, args };
-    require(fits_stage(inst.op, shader.stage), "this stage has no such operation or attribute")?;
-    checked.operands(inst.op)?;
-    let is_right = match inst.op {
-        Op::Const(bits) => matches!(inst.ty, Bool | B32 | B64) && bits.get() <= inst.ty.mask(),
-        Op::Load { .. } => matches!(inst.ty, B32 | B64),
-        op => inst.ty == op.result_type(|index| checked.ty(index)),
+/// The operands are in `body`, which need not be the shader's own yet.
+pub fn check_signature(
+    shader: &Shader<'_>,
+    body: &Body<'_>,
+    op: Op,
+    ty: Type,
+    args: &[Value],
+) -> Result<()> {
+    let checked = Checked { shader, body, args };
+    require(fits_stage(op, shader.stage), "this stage has no such operation or attribute")?;
+    checked.operands(op)?;
+    let is_right = match op {
+        Op::Const(bits) => matches!(ty, Bool | B32 | B64) && bits.get() <= ty.mask(),
+        Op::Load { .. } => matches!(ty, B32 | B64),
+        op => ty == op.result_type(|index| checked.ty(index)),
     };
     require(is_right, "the result has the wrong type")?;
-    match inst.op {
+    match op {
         Op::Interpolate { at: Location::Sample, .. } => {
             require(shader.modes.per_sample, "only a per_sample shader has a sample of its own")
         }
-        Op::Load { offset, .. } => checked.aligned(offset, inst.ty),
+        Op::Load { offset, .. } => checked.aligned(offset, ty),
         Op::Store { offset, .. } | Op::Atomic { offset, .. } => {
             checked.aligned(offset, checked.ty(2))
         }
@@ -42,9 +49,9 @@ pub fn check(shader: &Shader<'_>, value: Value) -> Result<()> {
     }
 }
 
-impl Checked<'_, '_> {
+impl Checked<'_, '_, '_> {
     fn ty(&self, index: usize) -> Type {
-        self.args.get(index).map_or(Type::Void, |&arg| self.shader.body.ty(arg))
+        self.args.get(index).map_or(Type::Void, |&arg| self.body.ty(arg))
     }
 
     /// An operand's type if it is among `allowed`, and otherwise one that it will fail to match.
@@ -144,7 +151,7 @@ impl Checked<'_, '_> {
 
     /// Of the vector that is the first operand.
     fn components(&self) -> u8 {
-        match self.shader.body.op(self.args[0]) {
+        match self.body.op(self.args[0]) {
             Op::Texture(texture) => texture.components() as u8,
             Op::Image { op: ImageOp::Size, shape, .. } => shape.sizes() as u8,
             _ => 4,
@@ -153,14 +160,14 @@ impl Checked<'_, '_> {
 
     /// The kind of resource that a handle names. The handle has been checked, as it comes first.
     fn kind(&self, index: usize) -> Option<ResourceKind> {
-        match self.shader.body.op(self.args[index]) {
+        match self.body.op(self.args[index]) {
             Op::Resource(id) => Some(self.shader.resources[id].kind),
             _ => None,
         }
     }
 
     fn names(&self, index: usize, kinds: &[ResourceKind]) -> Result<()> {
-        let is_bindless = self.shader.body.op(self.args[index]) == Op::Bindless;
+        let is_bindless = self.body.op(self.args[index]) == Op::Bindless;
         let fits = is_bindless || self.kind(index).is_some_and(|kind| kinds.contains(&kind));
         require(fits, "a handle names the wrong kind of resource")
     }
@@ -177,7 +184,7 @@ impl Checked<'_, '_> {
         )?;
         let is_constant = matches!(op, Op::Load { cache: Cache::Constant, .. });
         let is_plain = matches!(op, Op::Load { .. } | Op::Store { .. });
-        let fits = match (self.shader.body.op(self.args[0]), self.kind(0)) {
+        let fits = match (self.body.op(self.args[0]), self.kind(0)) {
             _ if matches!(op, Op::Store { cache: Cache::Constant, .. }) => false,
             (_, Some(ResourceKind::StorageBuffer)) => true,
             (Op::Table { .. }, _)
@@ -190,8 +197,7 @@ impl Checked<'_, '_> {
     }
 
     fn aligned(&self, offset: u32, ty: Type) -> Result<()> {
-        let total =
-            self.shader.body.constant(self.args[1]).map(|base| offset.wrapping_add(base as u32));
+        let total = self.body.constant(self.args[1]).map(|base| offset.wrapping_add(base as u32));
         require(
             total.is_none_or(|total| total.is_multiple_of(ty.bits() / 8)),
             "an access is misaligned",
