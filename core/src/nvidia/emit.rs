@@ -11,6 +11,7 @@ const MAX_MOVES: usize = 34;
 
 pub type Moves = heapless::Vec<(Reg, Src), MAX_MOVES>;
 
+#[inline]
 pub fn source(function: &Function, source: Source) -> Src {
     let operand = match source.place {
         Place::None => Operand::None,
@@ -43,8 +44,10 @@ pub fn guard(function: &Function, condition: Source) -> Guard {
 }
 
 /// Whether the allocator has made a copy unnecessary.
+#[inline]
 pub fn vanishes(function: &Function, inst: &Inst) -> bool {
-    inst.code == Code::Copy && source(function, inst.dst[0].into()) == source(function, inst.src[0])
+    matches!(inst.code, Code::Copy)
+        && source(function, inst.dst[0].into()) == source(function, inst.src[0])
 }
 
 fn copy(to: Dst, from: Src) -> Instruction {
@@ -65,23 +68,27 @@ pub fn ordinary(
     inst: &Inst,
     mut write: impl FnMut(Instruction) -> Result<()>,
 ) -> Result<()> {
-    let (dst, mut src) = (
-        inst.dst.map(|place| result(function, place)),
-        inst.src.map(|operand| source(function, operand)),
-    );
+    if vanishes(function, inst) {
+        return Ok(());
+    }
+    let ([first, second], [a, b, c, d]) = (inst.dst, inst.src);
+    let dst = [result(function, first), result(function, second)];
+    let mut src =
+        [source(function, a), source(function, b), source(function, c), source(function, d)];
     match inst.code {
-        Code::Copy if vanishes(function, inst) => Ok(()),
         Code::Copy => write(copy(dst[0], src[0])),
         Code::Kill => write(
             Instruction::new(Op::Kil(Condition::True), [], [])
                 .guarded(guard(function, inst.src[0])),
         ),
         Code::Op(op) | Code::OpWithCarry(op) => {
-            let own = source(function, inst.dst[0].into());
-            if inst.accumulates() && src[2] != own {
+            if inst.accumulates()
+                && let own = source(function, first.into())
+                && src[2] != own
+            {
                 write(copy(dst[0], core::mem::replace(&mut src[1], own)))?;
             }
-            write(Instruction::new(op, dst, src).with_cc(inst.code == Code::OpWithCarry(op)))
+            write(Instruction::new(op, dst, src).with_cc(matches!(inst.code, Code::OpWithCarry(_))))
         }
         _ => Err(Error::internal("control flow was taken for an ordinary instruction")),
     }

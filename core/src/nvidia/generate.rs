@@ -9,7 +9,7 @@ use super::layout::{Line, Listing};
 use super::machine::{Function, Inst, Routine};
 use super::select::{Entry, select};
 use super::traits::RegisterFile;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{self, Body, Shader};
 use crate::isa::nvidia::{Op, Src};
 use crate::options::OptLevel;
@@ -28,6 +28,9 @@ const LOCAL_ALIGNMENT: u32 = 16;
 pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Machine<'s>> {
     let (options, isa) = (context.options, context.options.target.isa);
     let registers = register_limit(shader, isa).min(options.max_registers.unwrap_or(u32::MAX));
+    if registers < MIN_REGISTERS {
+        return Err(Error::limit("registers", registers));
+    }
     let mut constraints = Constraints {
         registers,
         free_registers: RegisterFile::of(isa).free,

@@ -77,6 +77,20 @@ impl Place {
         range.map(Virtual::new)
     }
 
+    #[inline]
+    fn for_each_register(&self, visit: &mut impl FnMut(Virtual)) {
+        let &Self::Virtual { first, words } = self else { return };
+        // Testing at the end keeps the usual single word from paying for a loop's set-up.
+        let mut word = 0;
+        loop {
+            visit(first.offset(word));
+            word += 1;
+            if word >= words.into() {
+                break;
+            }
+        }
+    }
+
     pub const fn first(self) -> Option<Virtual> {
         match self {
             Self::Virtual { first, .. } => Some(first),
@@ -141,7 +155,8 @@ impl Source {
 
     /// The register, if this is one and has no modifier.
     pub fn plain_register(self) -> Option<Virtual> {
-        self.place.first().filter(|_| self == Self::new(self.place))
+        let is_plain = !(self.neg || self.abs || self.not) && self.part == Part::Whole;
+        self.place.first().filter(|_| is_plain)
     }
 }
 
@@ -223,26 +238,31 @@ impl Inst {
         src: [Source::NONE; MAX_SRCS],
     };
 
+    #[inline]
     pub fn new(code: Code, dst: &[Place], src: &[Source]) -> Self {
-        let mut inst = Self { code, dst: [Place::None; MAX_DSTS], src: [Source::NONE; MAX_SRCS] };
-        inst.dst[..dst.len()].copy_from_slice(dst);
-        inst.src[..src.len()].copy_from_slice(src);
-        inst
+        debug_assert!(dst.len() <= MAX_DSTS && src.len() <= MAX_SRCS);
+        let result = |index: usize| dst.get(index).copied().unwrap_or(Place::None);
+        let source = |index: usize| src.get(index).copied().unwrap_or(Source::NONE);
+        Self {
+            code,
+            dst: [result(0), result(1)],
+            src: [source(0), source(1), source(2), source(3)],
+        }
     }
 
     #[inline]
     pub fn for_each_def(&self, mut visit: impl FnMut(Virtual)) {
-        self.dst.iter().for_each(|place| place.registers().for_each(&mut visit));
+        self.dst.iter().for_each(|place| place.for_each_register(&mut visit));
     }
 
     #[inline]
     pub fn for_each_use(&self, mut visit: impl FnMut(Virtual)) {
-        self.src.iter().for_each(|source| source.place.registers().for_each(&mut visit));
+        self.src.iter().for_each(|source| source.place.for_each_register(&mut visit));
     }
 
     /// The result and the source of a copy between virtual registers.
     pub fn copied(&self) -> Option<(Virtual, Virtual)> {
-        if self.code != Code::Copy {
+        if !matches!(self.code, Code::Copy) {
             return None;
         }
         Some((self.dst[0].first()?, self.src[0].plain_register()?))
@@ -281,6 +301,7 @@ impl<'a> Function<'a> {
 
     pub fn add_register(&mut self, file: File, role: Role, words: usize) -> Result<Place, Full> {
         let first = Virtual::new(self.registers.len());
+        debug_assert!(words > 0);
         let span = words.next_power_of_two() as u8;
         (0..span).try_for_each(|lane| {
             self.registers.push(Register { file, role, span, lane, home: 0 })

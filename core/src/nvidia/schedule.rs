@@ -4,6 +4,8 @@
 //! past the others only if the pressure there stays within the budget, so the result never needs
 //! more registers than the larger of the budget and the original order.
 
+use core::num::NonZeroU32;
+
 use super::liveness::{Block, Liveness};
 use super::machine::{Code, File, Function, Inst, Register, Virtual};
 use super::traits::{ALU_LATENCY, Ordering, PREDICATE_LATENCY, Unit};
@@ -13,6 +15,9 @@ const WINDOW: usize = 28;
 /// Values have further to go to reach their uses than to fill a stall.
 const WIDE_WINDOW: usize = 96;
 const PREDICATE_BUDGET: i32 = 5;
+/// What one instruction can read: a texture operation's two vectors, and the sources of `PSETP`.
+const MOST_READS: i32 = 8;
+const MOST_PREDICATES: i32 = 3;
 
 /// A count of words and of predicates.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +37,8 @@ struct Life {
     readers: u32,
     /// The last of them, by its original position.
     last_reader: u32,
+    /// One more than the original position of the instruction of this block that writes it.
+    writer: Option<NonZeroU32>,
     /// The cycle of the topmost placed reader, counted up from the block's end.
     read_at: u32,
     /// The longest chain of latencies from the block's start to its result.
@@ -44,19 +51,54 @@ struct Candidate {
     ordering: Ordering,
     /// The pressure just after it, while it stays where it is.
     after: Pressure,
-    depth: u32,
-    /// The cycle from which it stalls nobody, once all its readers are placed.
-    ready_at: Option<u32>,
+    /// Decides between two that are ready as soon: a copy, which costs nothing, comes before the end
+    /// of the longest chain.
+    rank: u32,
+    /// The cycle from which it stalls nobody, or `NOT_READY` until all its readers are placed.
+    ready_at: u32,
+    writes_carry: bool,
+    timing: Timing,
+}
+
+const NOT_READY: u32 = u32::MAX;
+const RANK_OF_COPY: u32 = 1 << 31;
+
+#[derive(Clone, Copy)]
+struct Timing {
+    is_free: bool,
+    unit: Unit,
+}
+
+impl Timing {
+    fn of(inst: &Inst) -> Self {
+        match inst.code {
+            Code::Op(op) | Code::OpWithCarry(op) => Self { is_free: false, unit: Unit::of(op) },
+            _ => Self { is_free: inst.copied().is_some(), unit: Unit::Alu },
+        }
+    }
+
+    fn latency(self, result: File) -> u32 {
+        match result {
+            _ if self.is_free => 0,
+            File::Predicates => self.unit.typical_latency().max(PREDICATE_LATENCY.into()),
+            File::Words => self.unit.typical_latency(),
+        }
+    }
 }
 
 struct Scheduler<'a, 'f> {
     registers: &'a [Register],
     lives: &'f mut [Life],
+    /// While pressure is measured, a register is live if this holds the number of the present walk.
+    live_in_walk: &'f mut [u32],
+    walk: u32,
     /// By original position: the pressure after each instruction, and where it ends up.
     pressures: &'f mut [Pressure],
     destinations: &'f mut [u32],
     /// The bottom one is first.
     window: heapless::Vec<Candidate, WIDE_WINDOW>,
+    /// A bit for each of its positions whose readers are all placed.
+    ready: u128,
     goal: Goal,
     budget: Pressure,
     now: u32,
@@ -79,10 +121,14 @@ pub fn schedule(
     let mut scheduler = Scheduler {
         registers: &function.registers,
         lives: arena.slice(function.registers.len(), Life::default())?,
+        live_in_walk: arena.slice(function.registers.len(), 0)?,
+        walk: 0,
         pressures: arena.slice(function.insts.len(), Pressure::default())?,
         destinations: arena.slice_with(function.insts.len(), |index| index as u32)?,
         window: heapless::Vec::new(),
+        ready: 0,
         goal: Goal::FewRegisters,
+
         budget: Pressure::default(),
         now: 0,
         carry_read_at: 0,
@@ -95,17 +141,6 @@ pub fn schedule(
     }
     scheduler.order_all(insts, liveness, Goal::FewStalls, budget.max(most));
     Ok(budget.max(most))
-}
-
-fn is_free(inst: &Inst) -> bool {
-    inst.copied().is_some()
-}
-
-fn unit(inst: &Inst) -> Unit {
-    match inst.code {
-        Code::Op(op) | Code::OpWithCarry(op) => Unit::of(op),
-        _ => Unit::Alu,
-    }
 }
 
 impl Scheduler<'_, '_> {
@@ -134,36 +169,22 @@ impl Scheduler<'_, '_> {
         }
     }
 
-    fn latency(&self, inst: &Inst, result: Virtual) -> u32 {
-        match self.registers[result].file {
-            _ if is_free(inst) => 0,
-            File::Predicates => unit(inst).typical_latency().max(PREDICATE_LATENCY.into()),
-            File::Words => unit(inst).typical_latency(),
-        }
-    }
-
+    #[inline]
     fn set_live(&mut self, register: Virtual, live: bool, pressure: &mut Pressure) {
-        if core::mem::replace(&mut self.lives[register].live, live) != live {
-            pressure.add(self.registers[register].file, if live { 1 } else { -1 });
-        }
-    }
-
-    fn forget(&mut self, insts: &[Inst], live_out: &[Virtual]) {
-        live_out.iter().for_each(|&register| self.lives[register] = Life::default());
-        for inst in insts {
-            inst.for_each_use(|register| self.lives[register] = Life::default());
-        }
+        let mark = if live { self.walk } else { 0 };
+        let was_live = core::mem::replace(&mut self.live_in_walk[register], mark) == self.walk;
+        pressure.add(self.registers[register].file, i32::from(live) - i32::from(was_live));
     }
 
     fn measure(&mut self, insts: &[Inst], block: &Block, live_out: &[Virtual]) {
         let mut pressure = Pressure::default();
+        self.walk += 1;
         live_out.iter().for_each(|&register| self.set_live(register, true, &mut pressure));
         for index in block.insts().rev() {
             self.pressures[index] = pressure;
             insts[index].for_each_def(|register| self.set_live(register, false, &mut pressure));
             insts[index].for_each_use(|register| self.set_live(register, true, &mut pressure));
         }
-        self.forget(&insts[block.insts()], live_out);
     }
 
     fn order(&mut self, insts: &[Inst], block: &Block, live_out: &[Virtual]) {
@@ -180,14 +201,20 @@ impl Scheduler<'_, '_> {
                 (life.readers, life.last_reader) = (life.readers + 1, index);
                 depth = depth.max(life.depth);
             });
+            let timing = Timing::of(inst);
             inst.for_each_def(|register| {
-                self.lives[register].depth = depth + self.latency(inst, register)
+                let life = &mut self.lives[register];
+                life.depth = depth + timing.latency(self.registers[register].file);
+                life.writer = NonZeroU32::new(index + 1);
             });
+            // Until it is placed, its destination holds its depth.
+            self.destinations[index as usize] = depth;
         }
-        live_out.iter().for_each(|&register| self.lives[register].live = true);
-        for inst in &insts[end..block.insts().end] {
-            inst.for_each_use(|register| self.lives[register].live = true);
-        }
+        let for_each_later_use = |visit: &mut dyn FnMut(Virtual)| {
+            live_out.iter().copied().for_each(&mut *visit);
+            insts[end..block.insts().end].iter().for_each(|inst| inst.for_each_use(&mut *visit));
+        };
+        for_each_later_use(&mut |register| self.lives[register].live = true);
 
         (self.now, self.carry_read_at) = (0, 0);
         let mut unseen = start..end;
@@ -202,27 +229,35 @@ impl Scheduler<'_, '_> {
             self.destinations[self.window[chosen].index as usize] = destination as u32;
             self.place(insts, chosen);
         }
-        self.forget(&insts[block.insts()], live_out);
+        for_each_later_use(&mut |register| self.lives[register] = Life::default());
     }
 
     fn admit(&mut self, inst: &Inst, index: usize) {
-        let mut depth = 0;
-        inst.for_each_use(|register| depth = depth.max(self.lives[register].depth));
-        let (ordering, after) = (Ordering::of(inst), self.pressures[index]);
-        let ready_at = self.ready_at(inst);
-        self.window.push(Candidate { index: index as u32, ordering, after, depth, ready_at }).ok();
+        let (timing, depth) = (Timing::of(inst), self.destinations[index]);
+        let candidate = Candidate {
+            index: index as u32,
+            ordering: Ordering::of(inst),
+            after: self.pressures[index],
+            rank: if timing.is_free { RANK_OF_COPY | depth } else { depth },
+            ready_at: self.ready_at(inst, timing),
+            writes_carry: matches!(inst.code, Code::OpWithCarry(_)),
+            timing,
+        };
+        self.ready |= u128::from(candidate.ready_at != NOT_READY) << self.window.len();
+        self.window.push(candidate).ok();
     }
 
-    fn ready_at(&self, inst: &Inst) -> Option<u32> {
+    #[inline]
+    fn ready_at(&self, inst: &Inst, timing: Timing) -> u32 {
         let mut cycle = 0;
-        for register in inst.dst.iter().flat_map(|place| place.registers()) {
+        inst.for_each_def(|register| {
             let life = &self.lives[register];
-            if life.readers > 0 {
-                return None;
-            }
-            cycle = cycle.max(life.read_at + self.latency(inst, register));
-        }
-        Some(cycle)
+            cycle = cycle.max(match life.readers {
+                0 => life.read_at + timing.latency(self.registers[register].file),
+                _ => NOT_READY,
+            });
+        });
+        cycle
     }
 
     /// How the pressure changes where an instruction sinks past.
@@ -237,47 +272,68 @@ impl Scheduler<'_, '_> {
         growth
     }
 
-    fn choose(&self, insts: &[Inst]) -> usize {
-        let mut best = (0, None);
-        let mut passed = Passed::default();
-        for (position, candidate) in self.window.iter().enumerate() {
-            if let Some(mut ready_at) =
-                candidate.ready_at.filter(|_| passed.allows(candidate.ordering))
-            {
-                let inst = &insts[candidate.index as usize];
-                if matches!(inst.code, Code::OpWithCarry(_)) {
-                    ready_at = ready_at.max(self.carry_read_at + u32::from(ALU_LATENCY));
-                }
-                // Sooner is better, then a copy, which costs nothing, then the end of the longest chain.
-                let merit = Some(match self.goal {
-                    Goal::FewStalls => {
-                        (-i64::from(ready_at.max(self.now + 1)), is_free(inst), candidate.depth)
-                    }
-                    Goal::FewRegisters => {
-                        (-i64::from(self.growth(inst).0[File::Words as usize]), false, 0)
-                    }
-                });
-                if merit > best.1 && (position == 0 || self.fits(passed.most, self.growth(inst))) {
-                    best = (position, merit);
-                }
-            }
-            passed.add(candidate);
+    /// Higher is better, and none is 0.
+    #[inline]
+    fn merit(&self, candidate: &Candidate, insts: &[Inst]) -> u64 {
+        if self.goal == Goal::FewRegisters {
+            let growth = self.growth(&insts[candidate.index as usize]).0[File::Words as usize];
+            return (i32::MAX / 2 - growth) as u64;
         }
-        best.0
+        let mut cycle = candidate.ready_at.max(self.now + 1);
+        if candidate.writes_carry {
+            cycle = cycle.max(self.carry_read_at + u32::from(ALU_LATENCY));
+        }
+        u64::from(!cycle) << 32 | u64::from(candidate.rank)
     }
 
-    fn fits(&self, most: Pressure, growth: Pressure) -> bool {
+    fn choose(&self, insts: &[Inst]) -> usize {
+        let (mut best, mut best_merit) = (0, 0);
+        let (mut passed, mut passed_count) = (Passed::default(), 0);
+        let mut ready = self.ready;
+        while ready != 0 {
+            let position = ready.trailing_zeros() as usize;
+            ready &= ready - 1;
+            let candidate = &self.window[position];
+
+            let merit = self.merit(candidate, insts);
+            if merit > best_merit {
+                self.window[passed_count..position].iter().for_each(|below| passed.add(below));
+                passed_count = position;
+                if position == 0
+                    || passed.allows(candidate.ordering)
+                        && self.fits(passed.most, &insts[candidate.index as usize])
+                {
+                    (best, best_merit) = (position, merit);
+                }
+            }
+        }
+        best
+    }
+
+    fn fits(&self, most: Pressure, inst: &Inst) -> bool {
+        let Pressure([words, predicates]) = most;
+        if words + MOST_READS <= self.budget.0[0]
+            && predicates + MOST_PREDICATES <= PREDICATE_BUDGET
+        {
+            return true;
+        }
+        let growth = self.growth(inst);
         (0..2)
             .all(|file| growth.0[file] <= 0 || most.0[file] + growth.0[file] <= self.budget.0[file])
     }
 
+    /// A register is forgotten once its writer and all its readers are placed.
     fn place(&mut self, insts: &[Inst], position: usize) {
         let chosen = self.window.remove(position);
+        let below = (1 << position) - 1;
+        self.ready = self.ready & below | self.ready >> 1 & !below;
+
         let inst = &insts[chosen.index as usize];
-        let cycle = match is_free(inst) {
-            true => chosen.ready_at.unwrap_or(self.now),
+        let ready_at = Some(chosen.ready_at).filter(|&cycle| cycle != NOT_READY);
+        let cycle = match chosen.timing.is_free {
+            true => ready_at.unwrap_or(self.now),
             false => {
-                self.now = chosen.ready_at.unwrap_or(0).max(self.now + 1);
+                self.now = ready_at.unwrap_or(0).max(self.now + 1);
                 self.now
             }
         };
@@ -285,30 +341,42 @@ impl Scheduler<'_, '_> {
             self.carry_read_at = cycle;
         }
         inst.for_each_def(|register| {
-            if core::mem::take(&mut self.lives[register].live) {
-                self.window[..position]
-                    .iter_mut()
-                    .for_each(|passed| passed.after.add(self.registers[register].file, -1));
+            let life = &mut self.lives[register];
+            if life.live {
+                let file = self.registers[register].file;
+                self.window[..position].iter_mut().for_each(|passed| passed.after.add(file, -1));
             }
+            *life =
+                Life { readers: life.readers, last_reader: life.last_reader, ..Life::default() };
         });
-        let mut frees_others = false;
+        let read_at = cycle.saturating_sub(chosen.timing.unit.read_delay().into());
         inst.for_each_use(|register| {
             let life = &mut self.lives[register];
             life.readers -= 1;
-            life.read_at = life.read_at.max(cycle.saturating_sub(unit(inst).read_delay().into()));
-            frees_others |= life.readers == 0;
+            life.read_at = life.read_at.max(read_at);
             if !core::mem::replace(&mut life.live, true) {
-                let stretched = self.window[..position]
-                    .iter_mut()
-                    .take_while(|passed| passed.index >= life.last_reader);
-                stretched.for_each(|passed| passed.after.add(self.registers[register].file, 1));
+                let (file, last_reader) = (self.registers[register].file, life.last_reader);
+                let passed = self.window[..position].iter_mut();
+                let stretched = passed.take_while(|passed| passed.index >= last_reader);
+                stretched.for_each(|passed| passed.after.add(file, 1));
+            }
+            match (life.readers, life.writer) {
+                (0, Some(writer)) => self.release(insts, writer.get() - 1, position),
+                (0, None) => *life = Life::default(),
+                _ => {}
             }
         });
-        for position in position..if frees_others { self.window.len() } else { 0 } {
-            if self.window[position].ready_at.is_none() {
-                self.window[position].ready_at =
-                    self.ready_at(&insts[self.window[position].index as usize]);
-            }
+    }
+
+    /// One of an instruction's results has no more readers to wait for.
+    fn release(&mut self, insts: &[Inst], index: u32, above: usize) {
+        if self.window.last().is_some_and(|top| top.index <= index)
+            && let Some(offset) = self.window[above..].iter().position(|it| it.index == index)
+        {
+            let position = above + offset;
+            let cycle = self.ready_at(&insts[index as usize], self.window[position].timing);
+            self.window[position].ready_at = cycle;
+            self.ready |= u128::from(cycle != NOT_READY) << position;
         }
     }
 }
@@ -317,25 +385,25 @@ impl Scheduler<'_, '_> {
 #[derive(Default)]
 struct Passed {
     most: Pressure,
-    carry: bool,
-    reads: bool,
-    writes: bool,
+    /// A bit for each [`Ordering`].
+    orderings: u8,
 }
 
 impl Passed {
+    #[inline]
     fn add(&mut self, candidate: &Candidate) {
-        self.most = Pressure([0, 1].map(|file| self.most.0[file].max(candidate.after.0[file])));
-        self.carry |= candidate.ordering == Ordering::Carry;
-        self.reads |= candidate.ordering == Ordering::Reads;
-        self.writes |= candidate.ordering == Ordering::Writes;
+        let (Pressure([words, predicates]), after) = (self.most, candidate.after.0);
+        self.most = Pressure([words.max(after[0]), predicates.max(after[1])]);
+        self.orderings |= 1 << candidate.ordering as u8;
     }
 
     fn allows(&self, ordering: Ordering) -> bool {
+        let has = |ordering: Ordering| self.orderings >> ordering as u8 & 1 != 0;
         match ordering {
             Ordering::Free => true,
-            Ordering::Carry => !self.carry,
-            Ordering::Reads => !self.writes,
-            Ordering::Writes => !self.writes && !self.reads,
+            Ordering::Carry => !has(Ordering::Carry),
+            Ordering::Reads => !has(Ordering::Writes),
+            Ordering::Writes => !has(Ordering::Writes) && !has(Ordering::Reads),
         }
     }
 }

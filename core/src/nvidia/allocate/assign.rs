@@ -170,11 +170,25 @@ impl Assigner<'_> {
     fn first_fit(&mut self, function: &mut Function, request: &Request) -> bool {
         let register = function.registers[request.first];
         let count = self.files[register.file as usize].len();
-        (0..count).step_by(register.span.into()).any(|base| {
-            let is_busy = register.span == 1
-                && self.files[register.file as usize][base].busy_until > request.start;
-            !is_busy && self.try_at(function, request, base)
-        })
+        if register.span > 1 {
+            let mut bases = (0..count).step_by(register.span.into());
+            return bases.any(|base| self.try_at(function, request, base));
+        }
+        let lowest = if register.file == File::Words { function.reserved.into() } else { 0 };
+        let (ranges, file) = (&mut self.groups.ranges, &mut *self.files[register.file as usize]);
+        let list = ranges.first[request.first];
+        for (home, occupancy) in file.iter_mut().enumerate().skip(lowest) {
+            if occupancy.busy_until <= request.start
+                && !ranges.interfere(occupancy.from(ranges, request.start), list)
+            {
+                occupancy.add(ranges, request.start, list);
+                function.registers[request.first].home = home as u8;
+                let used = &mut self.used[register.file as usize];
+                *used = (*used).max(home as u32 + 1);
+                return true;
+            }
+        }
+        false
     }
 
     #[inline]

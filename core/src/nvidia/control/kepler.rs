@@ -101,11 +101,18 @@ pub fn insert_texture_barriers<'a>(
     let new_index = arena.slice(lines.len() + 1, 0)?;
     // Textures are numbered from 1. One that a guard may skip shares the number of the one before.
     let mut writer = [None; RESOURCES];
+    let mut pending = List::<u16>::new(arena);
     let (mut issued, mut any_pending) = (0u32, false);
     for (index, &line) in lines.iter().enumerate() {
+        if !any_pending && !is_texture(line.inst.op) {
+            new_index[index] = new_lines.len() as u32;
+            new_lines.push(line)?;
+            continue;
+        }
         let operands = Operands::on_kepler(&line.inst);
         let touched = operands.reads.iter().chain(&operands.writes);
-        let mut needed = touched.filter_map(|&resource| writer[usize::from(resource)]).max();
+        let mut needed = touched.map(|&resource| writer[usize::from(resource)]).max().flatten();
+
         if jumps(&line.inst) || labelled.contains(index) {
             needed = any_pending.then_some(issued);
         }
@@ -113,7 +120,11 @@ pub fn insert_texture_barriers<'a>(
             let left = (issued - number).min(MAX_PENDING_TEXTURES);
             let inst = Instruction::new(Op::Texdepbar(left as u8), [], []);
             new_lines.push(Line { inst, control: Control::default(), target: None })?;
-            writer.iter_mut().for_each(|it| *it = it.filter(|&other| other > number));
+            pending.retain(|&mut result| {
+                let texture = &mut writer[usize::from(result)];
+                *texture = texture.filter(|&other| other > number);
+                texture.is_some()
+            });
             any_pending = number < issued;
         }
         new_index[index] = new_lines.len() as u32;
@@ -122,6 +133,7 @@ pub fn insert_texture_barriers<'a>(
             issued += u32::from(line.inst.guard == Guard::ALWAYS);
             any_pending = true;
             operands.writes.iter().for_each(|&result| writer[usize::from(result)] = Some(issued));
+            pending.extend_from_slice(&operands.writes)?;
         }
     }
     new_index[lines.len()] = new_lines.len() as u32;
@@ -169,9 +181,8 @@ impl Scoreboard {
 }
 
 /// Whether two independent instructions can issue in one cycle.
-fn can_pair(first: &Instruction, second: &Instruction) -> bool {
-    let narrow = |inst: &Instruction| {
-        let operands = Operands::on_kepler(inst);
+fn can_pair(first: &Instruction, second: &Instruction, operands: [&Operands; 2]) -> bool {
+    let narrow = |inst: &Instruction, operands: &Operands| {
         let words = operands.writes.iter().filter(|&&resource| is_word(resource.into())).count();
         words <= 1 && !joins(inst) && !matches!(inst.op, Op::Ast(_) | Op::St(_) | Op::Texdepbar(_))
     };
@@ -187,7 +198,7 @@ fn can_pair(first: &Instruction, second: &Instruction) -> bool {
         (_, Unit::Alu) => matches!(first.op, Op::Mufu { .. }),
         _ => false,
     };
-    suit && narrow(first) && narrow(second)
+    suit && narrow(first, operands[0]) && narrow(second, operands[1])
 }
 
 pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<(), Full> {
@@ -195,11 +206,16 @@ pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<()
     let mut board =
         Scoreboard { ready: [0; RESOURCES], all_ready: 0, busy: (Unit::Alu, 0), after_textures: 0 };
     let (mut now, mut previous, mut follows_export) = (0, Issue::Suspend, false);
+    let Some(mut operands) = lines.first().map(|line| Operands::on_kepler(&line.inst)) else {
+        return Ok(());
+    };
     for index in 0..lines.len() {
-        let (inst, next) = (lines[index].inst, lines.get(index + 1).map(|line| line.inst));
-        board.issue(&inst, &Operands::on_kepler(&inst), now);
-        let mut earliest =
-            next.map_or(0, |next| board.earliest(&next, &Operands::on_kepler(&next)));
+        let (inst, next) = (lines[index].inst, lines.get(index + 1).map(|line| &line.inst));
+        board.issue(&inst, &operands, now);
+        let next_operands = Operands::on_kepler(next.unwrap_or(&inst));
+        let mut earliest = next.map_or(0, |next| board.earliest(next, &next_operands));
+        let pairs = |next| can_pair(&inst, next, [&operands, &next_operands]);
+
         if jumps(&inst) {
             earliest = earliest.max(board.all_ready);
         }
@@ -211,13 +227,14 @@ pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<()
         previous = match inst.op {
             _ if joins(&inst) => Issue::Suspend,
             Op::Texdepbar(_) if wait <= Issue::TextureBarrier.cycles() => Issue::TextureBarrier,
-            _ if may_pair && next.is_some_and(|next| can_pair(&inst, &next)) => Issue::Together,
+            _ if may_pair && next.is_some_and(pairs) => Issue::Together,
             _ => Issue::After(wait.clamp(1, Issue::Suspend.cycles())),
         };
         lines[index].control =
             Control { sched: previous.byte(follows_export), ..Control::default() };
         follows_export = matches!(inst.op, Op::Ast(_));
         now += previous.cycles();
+        operands = next_operands;
     }
     Ok(())
 }

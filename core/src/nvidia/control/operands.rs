@@ -91,7 +91,12 @@ impl Operands {
     }
 }
 
+#[inline]
 fn add_words(list: &mut Resources, first: Reg, words: u8) {
+    if words == 1 && first != Reg::ZERO {
+        list.push(first.0.into()).ok();
+        return;
+    }
     for register in first.0..first.0.saturating_add(words.min(4)) {
         list.push(register.into()).ok();
     }

@@ -139,11 +139,12 @@ fn sweep(function: &mut Function<'_>, scratch: Arena<'_>) -> Result<()> {
     let mut kept = BitSet::new(scratch, function.insts.len())?;
     let mut needs_carry = false;
     for (index, inst) in function.insts.iter().enumerate().rev() {
-        let mut needed = Ordering::of(inst) == Ordering::Writes;
+        let ordering = Ordering::of(inst);
+        let mut needed = ordering == Ordering::Writes;
         inst.for_each_def(|def| {
             needed |= used.contains(def.index()) || function.registers[def].role == Role::Edge
         });
-        if Ordering::of(inst) == Ordering::Carry {
+        if ordering == Ordering::Carry {
             needed |= needs_carry;
             needs_carry = needed && matches!(inst.code, Code::Op(_));
         }
@@ -160,7 +161,7 @@ fn sweep(function: &mut Function<'_>, scratch: Arena<'_>) -> Result<()> {
 impl Selector<'_, '_, '_> {
     fn instruction(&mut self, value: Value) -> Result<()> {
         let (op, args) = (self.body.op(value), self.body.args(value));
-        if self.places[value] != Place::None || self.is_made_on_demand(value) {
+        if !matches!(self.places[value], Place::None) || self.is_made_on_demand(value) {
             return Ok(());
         }
         if matches!(op.effect(), Effect::Reads | Effect::Writes | Effect::Control)

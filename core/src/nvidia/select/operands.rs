@@ -124,9 +124,11 @@ impl Selector<'_, '_, '_> {
     /// One word of a value of either width.
     pub(super) fn half(&mut self, mut value: Value, mut index: usize) -> Result<Place> {
         loop {
+            if !matches!(self.places[value], Place::None) {
+                return Ok(self.places[value].word(index));
+            }
             let args = self.body.args(value);
             (value, index) = match self.body.op(value) {
-                _ if self.places[value] != Place::None => return Ok(self.places[value].word(index)),
                 Op::Const(bits) => return Ok(immediate((bits.get() >> (32 * index)) as u32)),
                 Op::Pack => (args[index], 0),
                 Op::Low => (args[0], 0),
@@ -184,8 +186,8 @@ impl Selector<'_, '_, '_> {
     pub(super) fn float_operand(&mut self, mut value: Value) -> Result<Source> {
         let mut source = Source::NONE;
         while let op @ (Op::FNeg | Op::FAbs) = self.body.op(value) {
-            source.neg ^= op == Op::FNeg && !source.abs;
-            source.abs |= op == Op::FAbs;
+            source.neg ^= matches!(op, Op::FNeg) && !source.abs;
+            source.abs |= matches!(op, Op::FAbs);
             value = self.body.args(value)[0];
         }
         let place = if self.body.ty(value) == Type::B64 {
@@ -203,12 +205,13 @@ impl Selector<'_, '_, '_> {
 
     /// The same for a field that has a sign but no magnitude bit.
     pub(super) fn signed_operand(&mut self, value: Value) -> Result<Source> {
-        let (inner, neg) =
-            self.body.made_by(value, Op::FNeg).map_or((value, false), |[inner]| (inner, true));
         let source = self.float_operand(value)?;
         if !source.abs {
             return Ok(source);
         }
+        let (inner, neg) =
+            self.body.made_by(value, Op::FNeg).map_or((value, false), |[inner]| (inner, true));
+
         let place =
             if self.body.ty(value) == Type::B64 { self.pair(inner)? } else { self.half(inner, 0)? };
         Ok(Source { neg, ..Source::new(place) })
