@@ -13,6 +13,8 @@ extern crate std;
 
 #[cfg(feature = "assemble")]
 mod assemble;
+#[cfg(feature = "build")]
+pub mod build;
 mod container;
 #[cfg(feature = "reference")]
 pub mod decode;

@@ -13,6 +13,10 @@ use crate::{front, lower, opt};
 /// Sees the IR after each pass, by the pass's name.
 pub type Observer<'o> = dyn FnMut(&'static str, &Shader<'_>) -> Result<()> + 'o;
 
+/// A front end together with its input.
+pub trait Source<'s>: FnOnce(&front::Request<'_>, &mut Storage<'s>) -> Result<Shader<'s>> {}
+impl<'s, F: FnOnce(&front::Request<'_>, &mut Storage<'s>) -> Result<Shader<'s>>> Source<'s> for F {}
+
 /// The name under which the observer sees the IR that the back end gets.
 pub const FINAL: &str = "final";
 
@@ -111,10 +115,20 @@ pub fn compile_observed<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
     observer: &mut Observer<'_>,
 ) -> Result<Program<'s>> {
+    compile_from(|request, storage| front::read(input, request, storage), options, buffer, observer)
+}
+
+pub fn compile_from<'s>(
+    source: impl Source<'s>,
+    options: &Options<'_>,
+    buffer: &'s mut [MaybeUninit<u8>],
+    observer: &mut Observer<'_>,
+) -> Result<Program<'s>> {
     let back_end =
         back_end(options).ok_or(Error::unsupported("this build has no back end for the target"))?;
     let context = &mut Context { options, storage: Storage::new(buffer)?, observer };
-    let mut shader = read_optimized(input, context)?;
+    let mut shader = optimized(source, context)?;
+    options.abi.check(shader.stage)?;
     (back_end.lower)(&mut shader, context)?;
     lower::assign_slots(&mut shader, options.abi, &mut context.storage)?;
     context.observe(FINAL, &shader)?;
@@ -152,8 +166,17 @@ pub fn read<'s>(
     storage: &mut Storage<'s>,
     folding: Folding,
 ) -> Result<Shader<'s>> {
+    read_from(|request, storage| front::read(input, request, storage), options, storage, folding)
+}
+
+fn read_from<'s>(
+    source: impl Source<'s>,
+    options: &Options<'_>,
+    storage: &mut Storage<'s>,
+    folding: Folding,
+) -> Result<Shader<'s>> {
     let denormals = back_end(options).map_or(Denormals::Keep, |back_end| back_end.denormals);
-    let shader = front::read(input, &front::Request { options, folding, denormals }, storage)?;
+    let shader = source(&front::Request { options, folding, denormals }, storage)?;
     match options.stage {
         Some(requested) if requested != shader.stage => {
             Err(ErrorKind::WrongStage { requested, found: shader.stage }.into())
@@ -164,8 +187,12 @@ pub fn read<'s>(
 
 /// The input as IR after the optimisations that do not depend on the chip.
 pub fn read_optimized<'s>(input: &[u8], context: &mut Context<'_, 's>) -> Result<Shader<'s>> {
+    optimized(|request, storage| front::read(input, request, storage), context)
+}
+
+fn optimized<'s>(source: impl Source<'s>, context: &mut Context<'_, 's>) -> Result<Shader<'s>> {
     let folding = context.folding();
-    let mut shader = read(input, context.options, &mut context.storage, folding)?;
+    let mut shader = read_from(source, context.options, &mut context.storage, folding)?;
     context.observe("read", &shader)?;
     if context.options.opt_level > OptLevel::None {
         opt::optimize(&mut shader, context)?;

@@ -4,7 +4,7 @@
 
 #![doc(hidden)]
 
-mod abi_file;
+pub mod abi_file;
 mod arguments;
 mod batch;
 mod chip;
@@ -14,7 +14,7 @@ mod files;
 pub mod glsl;
 pub mod input;
 mod intermediate;
-mod pipeline;
+pub mod pipeline;
 pub mod script;
 mod storage;
 mod trace;
