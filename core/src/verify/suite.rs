@@ -163,6 +163,10 @@ impl Suite {
         self.report
     }
 
+    pub fn inputs(&self) -> impl Iterator<Item = (&Device, &Batch)> {
+        self.cases.iter().map(|case| (&case.device, &case.batch))
+    }
+
     pub fn replay(&self, executor: &mut dyn Executor) -> Result<(), Difference> {
         self.replay_loosely(executor, &mut |_, _, _| false)
     }

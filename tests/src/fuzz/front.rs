@@ -1,41 +1,74 @@
 //! Damaged SPIR-V and TGSI.
+//!
+//! An input that starts as a module or a dump does is taken as it stands, so real shaders can seed a
+//! corpus. Any other says how to damage one of the samples.
 
 use std::fs;
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::{ErrorKind, Language, OptLevel, Target, compile};
+use warpsmith::internals::verify;
+use warpsmith::{ErrorKind, Language, OptLevel, Options, Target, compile};
 
+use super::EDGES;
 use crate::front::{FOLDINGS, options, read};
 use crate::programs::AMPLE_BYTES;
 use crate::spirv::{assemble, samples};
+
+/// Longer code is only checked, since running it would take most of the fuzzer's time.
+const MAX_SIMULATED_BYTES: usize = 2048;
 
 fn texts(extension: &str) -> impl Iterator<Item = String> {
     samples(extension).into_iter().map(|path| fs::read_to_string(path).unwrap())
 }
 
-static MODULES: LazyLock<Vec<Vec<u8>>> =
+pub static MODULES: LazyLock<Vec<Vec<u8>>> =
     LazyLock::new(|| texts("spvasm").map(|text| assemble(&text)).collect());
-static DUMPS: LazyLock<Vec<String>> = LazyLock::new(|| texts("tgsi").collect());
+pub static DUMPS: LazyLock<Vec<String>> = LazyLock::new(|| texts("tgsi").collect());
 
-/// An input is refused, or else gives valid IR, which any chip compiles or refuses by name.
-fn check(input: &[u8], language: Language, u: &mut Unstructured) -> Result<bool> {
+/// The compiler refuses an input by name, or makes code that breaks none of the checker's rules and,
+/// if `simulates`, does what the IR does.
+pub fn assert_compiles_cleanly(input: &[u8], options: &Options, simulates: bool) {
+    let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
+    let fault = match compile(input, options, memory.spare_capacity_mut()) {
+        Err(error) => matches!(error.kind, ErrorKind::Internal(_) | ErrorKind::Unencodable(_))
+            .then_some(error.into()),
+        Ok(program) if simulates && program.code.len() <= MAX_SIMULATED_BYTES => {
+            verify::verify(input, options, &program).err()
+        }
+        Ok(program) => verify::check(&program).err(),
+    };
+    if let Some(fault) = fault {
+        let ir = read(input, options, FOLDINGS[0], |shader| shader.to_string());
+        panic!("{}, {:?}: {fault}\n{}", options.target, options.opt_level, ir.unwrap_or_default());
+    }
+}
+
+/// An input is refused, or else gives valid IR, which any chip compiles cleanly.
+fn check(input: &[u8], language: Language, settings: &mut Unstructured) -> Result<bool> {
     let mut options = options(language);
-    options.target = *u.choose(Target::ALL)?;
-    options.opt_level = *u.choose(&[OptLevel::Full, OptLevel::None])?;
-    if read(input, &options, *u.choose(&FOLDINGS)?, |_| ()).is_err() {
+    options.target = *settings.choose(Target::ALL)?;
+    options.opt_level = *settings.choose(&[OptLevel::Full, OptLevel::None])?;
+    if read(input, &options, *settings.choose(&FOLDINGS)?, |_| ()).is_err() {
         return Ok(false);
     }
-    let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
-    if let Err(error) = compile(input, &options, memory.spare_capacity_mut()) {
-        let is_ours = matches!(error.kind, ErrorKind::Internal(_) | ErrorKind::Unencodable(_));
-        assert!(!is_ours, "{error} on {}", options.target);
-    }
+    assert_compiles_cleanly(input, &options, settings.ratio(1, 8)?);
     Ok(true)
+}
+
+/// Every byte belongs to the file, so the settings come from their sum.
+fn check_whole(language: Language, u: &mut Unstructured) -> Result<bool> {
+    let input = u.bytes(u.len())?;
+    let mut settings = [0; 8];
+    fastrand::Rng::with_seed(input.iter().map(|&byte| u64::from(byte)).sum()).fill(&mut settings);
+    check(input, language, &mut Unstructured::new(&settings))
 }
 
 /// Small changes to whole words keep the instructions apart, and so get deep into the reader.
 pub fn spirv(u: &mut Unstructured) -> Result<bool> {
+    if u.peek_bytes(4) == Some(&spirv::MAGIC_NUMBER.to_le_bytes()) {
+        return check_whole(Language::Spirv, u);
+    }
     let mut module = u.choose(&MODULES)?.clone();
     let words = module.as_chunks_mut().0;
     for _ in 0..u.int_in_range(1..=2)? {
@@ -43,7 +76,7 @@ pub fn spirv(u: &mut Unstructured) -> Result<bool> {
         let (old, other) = (u32::from_le_bytes(words[at]), u32::from_le_bytes(*u.choose(words)?));
         words[at] = u32::to_le_bytes(match u.int_in_range(0..=5)? {
             0 => old & 0xffff_0000 | other & 0xffff,
-            1 => *u.choose(&[0, 1, 2, 31, 32, 0xffff, 1 << 31, u32::MAX])?,
+            1 => *u.choose(EDGES)?,
             _ => old.wrapping_add_signed(u.int_in_range(-2..=2)?),
         });
     }
@@ -54,6 +87,9 @@ pub fn spirv(u: &mut Unstructured) -> Result<bool> {
 }
 
 pub fn tgsi(u: &mut Unstructured) -> Result<bool> {
+    if let Some(b"VERT" | b"TESS" | b"GEOM" | b"FRAG" | b"COMP") = u.peek_bytes(4) {
+        return check_whole(Language::Tgsi, u);
+    }
     let all_lines: Vec<_> = DUMPS.iter().flat_map(|dump| dump.lines()).collect();
     let mut lines: Vec<_> = u.choose(&DUMPS)?.lines().map(String::from).collect();
     for _ in 0..u.int_in_range(1..=2)? {

@@ -1,19 +1,32 @@
 //! The bodies of the fuzz targets. They live here so that each is also an ordinary seeded test.
 
-mod dksh;
+mod builder;
+mod caller;
+mod containers;
+mod damage;
 mod front;
+mod host;
 mod ir;
 mod nvidia;
 pub mod nvidia_instructions;
+mod simulate;
+mod step;
 mod terascale;
 
 use arbitrary::{Result, Unstructured};
 
-pub use dksh::dksh;
+pub use builder::builder;
+pub use caller::{options, storage};
+pub use containers::{dksh, gsh};
+pub use damage::mutate;
+use damage::{EDGES, damaged_text};
 pub use front::{spirv, tgsi};
+pub use host::script;
 pub use ir::{ir_text, programs};
 pub use nvidia::{assert_decodes_to, nvidia_decode, nvidia_encode, nvidia_listing};
-pub use terascale::{terascale_decode, terascale_encode, terascale_simulate};
+pub use simulate::simulate;
+pub use step::step;
+pub use terascale::{terascale_decode, terascale_encode, terascale_listing};
 
 /// A body panics on a finding. It returns whether its input got past the refusals to the real
 /// check, so that a test can tell when a generator has stopped making anything valid.
@@ -21,16 +34,23 @@ pub type Body = fn(&mut Unstructured) -> Result<bool>;
 
 /// Each target's name in `fuzz/`, its body, and how many inputs the ordinary test gives it.
 pub const TARGETS: &[(&str, Body, usize)] = &[
+    ("builder", builder, 1500),
     ("dksh", dksh, 3000),
+    ("gsh", gsh, 3000),
     ("ir_text", ir_text, 300),
     ("nvidia_decode", nvidia_decode, 4000),
     ("nvidia_encode", nvidia_encode, 40_000),
     ("nvidia_listing", nvidia_listing, 3000),
+    ("options", options, 600),
     ("programs", programs, 100),
+    ("script", script, 1000),
+    ("simulate", simulate, 600),
+    ("spirv", spirv, 2000),
+    ("step", step, 600),
+    ("storage", storage, 200),
     ("terascale_decode", terascale_decode, 1500),
     ("terascale_encode", terascale_encode, 20_000),
-    ("terascale_simulate", terascale_simulate, 1500),
-    ("spirv", spirv, 3000),
+    ("terascale_listing", terascale_listing, 1500),
     ("tgsi", tgsi, 1000),
 ];
 
@@ -46,24 +66,4 @@ pub fn seeded_inputs() -> impl Iterator<Item = Vec<u8>> {
         random.fill(&mut input);
         input
     })
-}
-
-/// Damages a valid input in a few places.
-pub fn mutate(input: &mut Vec<u8>, u: &mut Unstructured) -> Result<()> {
-    for _ in 0..u.int_in_range(1..=3)? {
-        let start = u.int_in_range(0..=input.len())?;
-        let end = input.len().min(start + u.int_in_range(0..=8)?);
-        match u.int_in_range(0..=5)? {
-            0 => drop(input.drain(start..end)),
-            1 => input.insert(start, u.arbitrary()?),
-            2 => input[start..end].fill(*u.choose(b"\0\xff9f")?),
-            3 => {
-                let (copy, to) = (input[start..end].to_vec(), u.int_in_range(0..=input.len())?);
-                input.splice(to..to, copy);
-            }
-            _ if start < end => input[start] ^= 1 << u.int_in_range(0..=7)?,
-            _ => input.truncate(start),
-        }
-    }
-    Ok(())
 }

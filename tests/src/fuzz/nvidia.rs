@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::isa::nvidia::{CacheOp, Control, Instruction, Op, Src};
+use warpsmith::internals::isa::nvidia::{Control, Instruction, Op};
 use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes};
 use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::internals::target::Isa;
@@ -51,22 +51,6 @@ fn control(u: &mut Unstructured) -> Result<Control> {
     Ok(Control { stall, yields, write_barrier, read_barrier, wait, reuse, sched })
 }
 
-/// The words of which a listing is known to lose bits: the address of an `.IVALL` and the top of a
-/// reduction's absolute address before Maxwell, and, as in nvdisasm, the negation of a zero in `VADD`.
-fn is_misprinted(isa: Isa, word: u64) -> bool {
-    let Some(Instruction { op, src: [a, b, ..], .. }) =
-        decode(isa, word, 0).map(|it| it.instruction)
-    else {
-        return false;
-    };
-    match op {
-        Op::Cctl { op: CacheOp::InvalidateAll, offset, .. } => a != Src::RZ || offset != 0,
-        Op::Red(atomic) => !isa.is_maxwell() && a == Src::RZ && atomic.offset >> 20 != 0,
-        Op::Vadd { .. } => b == Src::imm(0).with_neg(true),
-        _ => false,
-    }
-}
-
 /// Valid words, words that are a few bits off, and words of noise.
 fn code(target: Target, u: &mut Unstructured) -> Result<Vec<u8>> {
     let mut buffer = vec![0; closed_bytes(target.isa(), MAX_INSTRUCTIONS)];
@@ -77,9 +61,6 @@ fn code(target: Target, u: &mut Unstructured) -> Result<Vec<u8>> {
             *u.choose(&[0, noise[0], noise[0] & noise[1] & noise[2], 1 << (noise[0] % 64)])?;
         let word = encoded(target.isa(), writer.address(), u)?.map_or(0, |(_, word)| word);
         let word = word ^ noise;
-        if is_misprinted(target.isa(), word) {
-            continue;
-        }
         // On Fermi this bit marks a short form.
         match target.isa() == Isa::Sm20 && word & 8 != 0 {
             true => writer.push_short(word as u32).unwrap(),

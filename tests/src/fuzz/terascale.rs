@@ -7,8 +7,9 @@ use warpsmith::internals::reference::terascale::{
     Code, Kernel, decode_alu, decode_cf, decode_fetch, launch,
 };
 use warpsmith::internals::terascale::{encode_alu, encode_cf, encode_fetch};
-use warpsmith::{Limits, Target};
+use warpsmith::{ErrorKind, Limits, Target};
 
+use super::simulate::Sample;
 use crate::terascale::{GENERATIONS, assemble, code, findings, listing, target};
 
 /// A kernel with some of everything, for damage to reach the simulator's depths.
@@ -69,8 +70,12 @@ pub fn terascale_encode(u: &mut Unstructured) -> Result<bool> {
         | round_trips!(Fetch, encode_fetch, decode_fetch, [sparse(u)?, sparse(u)? >> 32]))
 }
 
-/// The kernel, with a few bits or words changed.
-fn damaged_kernel(cayman: bool, u: &mut Unstructured) -> Result<Vec<u8>> {
+/// The kernel or a compiled program, with a few bits or words changed.
+fn damaged_code(u: &mut Unstructured) -> Result<Vec<u8>> {
+    if u.ratio(1, 3)? {
+        return Sample::choose(u)?.damaged_code(u);
+    }
+    let cayman = u.arbitrary()?;
     let (chip, end) = if cayman { ("cayman", "CF_END") } else { ("cypress", "NOP END_OF_PROGRAM") };
     let mut bytes = code(&format!("{KERNEL}; {end}"), chip);
     for _ in 0..u.int_in_range(1..=3)? {
@@ -88,19 +93,12 @@ fn assert_round_trip(code: &[u8], target: Target) {
     assert!(again == code, "{target}:\n{text}comes back as\n{}", listing(&again, target));
 }
 
-/// Any words are listed and checked, and their listing assembles to the same bytes.
+/// Any words are listed and checked, their listing assembles to the same bytes, and as a kernel they
+/// run to their end or trap.
 pub fn terascale_decode(u: &mut Unstructured) -> Result<bool> {
-    let (target, code) = (any_target(u)?, damaged_kernel(u.arbitrary()?, u)?);
+    let (target, code) = (any_target(u)?, damaged_code(u)?);
     assert_round_trip(&code, target);
     findings(&code, target, Limits::default());
-    Ok(true)
-}
-
-/// Any words run to their end or trap.
-pub fn terascale_simulate(u: &mut Unstructured) -> Result<bool> {
-    let cayman = u.arbitrary()?;
-    let bytes = damaged_kernel(cayman, u)?;
-    let code = Code::new(&bytes, target(if cayman { "cayman" } else { "cedar" })).unwrap();
     let mut kernel = Kernel {
         grid: [1; 3],
         block: [u.int_in_range(1..=40)?, 1, 1],
@@ -110,5 +108,24 @@ pub fn terascale_simulate(u: &mut Unstructured) -> Result<bool> {
         step_limit: Some(2000),
         ..Kernel::default()
     };
-    Ok(launch(code, &mut kernel).is_ok())
+    let _ = launch(Code::new(&code, target).unwrap(), &mut kernel);
+    Ok(true)
+}
+
+/// A damaged listing is refused with a place, or gives code that survives a listing of its own.
+pub fn terascale_listing(u: &mut Unstructured) -> Result<bool> {
+    let target = any_target(u)?;
+    let text = match u.arbitrary()? {
+        true => listing(&damaged_code(u)?, target),
+        false => KERNEL.replace(';', "\n"),
+    };
+    match assemble(&super::damaged_text(&text, u)?, target) {
+        Ok(code) => assert_round_trip(&code, target),
+        Err(error) => {
+            // An address can ask for more padding than the storage holds.
+            assert!(error.place.is_some() || error.kind == ErrorKind::StorageFull, "{error}");
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -42,6 +42,10 @@ pub struct Features {
     pub arrays: bool,
     pub resource_arrays: bool,
     pub writes_memory: bool,
+    pub push_constants: bool,
+    pub separate_samplers: bool,
+    /// How many vertex streams a geometry shader emits to.
+    pub streams: usize,
 }
 
 pub struct Generator<'c, 's> {
@@ -95,6 +99,9 @@ pub fn generate(mut choices: Choices<'_>, target: Target, is_exact: bool) -> Str
         textures: !is_exact && choices.one_in(2),
         resource_arrays: has_compute && choices.one_in(6),
         arrays: choices.one_in(2),
+        push_constants: choices.one_in(6),
+        separate_samplers: choices.one_in(4),
+        streams: if has_compute && choices.one_in(4) { 3 } else { 1 },
         writes_memory: stage == Stage::Compute
             || (stage == Stage::Fragment && has_compute || stage == Stage::Vertex && is_nvidia)
                 && choices.one_in(3),

@@ -27,7 +27,7 @@ impl Generator<'_, '_> {
 
     pub fn resource_lines(&self) -> String {
         let line = |(index, &(kind, shape)): (usize, &(ResourceKind, Option<Shape>))| {
-            let size = if kind == ResourceKind::UniformBuffer { UNIFORM_BYTES } else { 0 };
+            let size = if index == UNIFORMS.index() { UNIFORM_BYTES } else { 0 };
             let shape = shape.map_or(String::new(), |shape| format!(" shape {}", Spelled(shape)));
             let format = if kind == ResourceKind::Image { " format r32ui" } else { "" };
             let count = 1 + u32::from(self.has_elements(ResourceId::new(index)));
@@ -39,7 +39,10 @@ impl Generator<'_, '_> {
     }
 
     pub fn declare_memory(&mut self) {
-        self.declare(ResourceKind::UniformBuffer, None);
+        match self.features.push_constants {
+            true => self.declare(ResourceKind::PushConstants, None),
+            false => self.declare(ResourceKind::UniformBuffer, None),
+        };
         if self.features.writes_memory {
             self.declare(ResourceKind::StorageBuffer, None);
             self.declare(ResourceKind::StorageBuffer, None);
@@ -59,7 +62,10 @@ impl Generator<'_, '_> {
     fn has_elements(&self, resource: ResourceId) -> bool {
         let kind = self.resources[resource.index()].0;
         self.features.resource_arrays
-            && matches!(kind, ResourceKind::UniformBuffer | ResourceKind::SampledTexture)
+            && matches!(
+                kind,
+                ResourceKind::UniformBuffer | ResourceKind::SampledTexture | ResourceKind::Texture
+            )
     }
 
     /// An index of a resource must be the same in all lanes.

@@ -186,14 +186,6 @@ impl Case {
             Err(error) => Err(format!("the peak of storage is not enough: {error}")),
         }
     }
-
-    /// Runs the case, and on a failure panics with a small one that fails in the same way.
-    pub fn assert_holds(&self) -> Verdict {
-        self.run().unwrap_or_else(|failure| {
-            let (case, failure) = reduce(self, failure);
-            panic!("save this in tests/regressions:\n# {failure}\n{case}")
-        })
-    }
 }
 
 fn is_refusal(error: Error) -> bool {

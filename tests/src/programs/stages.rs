@@ -31,7 +31,12 @@ impl Generator<'_, '_> {
             }
             Stage::Geometry => {
                 modes.input_primitive = Some(Primitive::Triangles);
-                modes.output_primitive = Some(Primitive::Lines);
+                // Only points can go to several streams.
+                modes.output_primitive = Some(if self.features.streams > 1 {
+                    Primitive::Points
+                } else {
+                    Primitive::Lines
+                });
                 (modes.output_vertices, modes.invocations) = (12, self.choices.pick(&[1, 1, 3]));
             }
             _ => {}
@@ -181,7 +186,8 @@ impl Generator<'_, '_> {
             Stage::Geometry if self.choices.one_in(4) => _ = self.emit(Op::EndPrimitive(0), &[]),
             Stage::Geometry => {
                 self.output(spare);
-                self.emit(Op::Emit(0), &[]);
+                let stream = self.choices.below(self.features.streams) as u8;
+                self.emit(Op::Emit(stream), &[]);
             }
             Stage::TessControl if self.depth == 0 => {
                 self.output(spare);

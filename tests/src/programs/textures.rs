@@ -44,6 +44,15 @@ impl Generator<'_, '_> {
         (self.declare(kind, Some(shape)), shape)
     }
 
+    fn sampler(&mut self) -> Value {
+        let old = self.resources.iter().rposition(|&(kind, _)| kind == ResourceKind::Sampler);
+        let id = match old {
+            Some(index) if self.resources.len() >= MAX_RESOURCES => ResourceId::new(index),
+            _ => self.declare(ResourceKind::Sampler, None),
+        };
+        self.handle(id)
+    }
+
     fn texture_operation(&mut self, shape: Shape) -> Texture {
         use Dimension::{Buffer, Cube, D2, D3, Rect};
         let filters = !shape.multisampled && shape.dimension != Buffer;
@@ -90,7 +99,12 @@ impl Generator<'_, '_> {
     }
 
     pub fn texture(&mut self, kind: Kind, depth: usize) -> Value {
-        let (id, shape) = self.shaped(ResourceKind::SampledTexture);
+        let is_separate = self.features.separate_samplers;
+        let (id, shape) = self.shaped(if is_separate {
+            ResourceKind::Texture
+        } else {
+            ResourceKind::SampledTexture
+        });
         let (how, handle) = (self.texture_operation(shape), self.handle(id));
         let (op, axes) = (how.op, shape.dimension.coordinates());
         let has_levels = !matches!(shape.dimension, Dimension::Rect | Dimension::Buffer);
@@ -111,7 +125,7 @@ impl Generator<'_, '_> {
         let offsets = [0, axes, 8][how.offsets as usize];
         let args = TextureArgs {
             texture: handle,
-            sampler: handle,
+            sampler: if is_separate { self.sampler() } else { handle },
             coordinates: &coordinates,
             layer: (shape.arrayed && op.reads_texels()).then(|| self.bounded(1, depth)),
             level,

@@ -3,5 +3,5 @@
 use warpsmith_tests::fuzz;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    fuzz::run(fuzz::terascale_simulate, data);
+    fuzz::run(fuzz::script, data);
 });
