@@ -1,7 +1,7 @@
 # The steps that run the compiler on other processors, under QEMU.
 
 # Each back end's feature, and a chip to try it with.
-BACK_ENDS=(maxwell:sm53 terascale:r700)
+BACK_ENDS=(nvidia:sm53 terascale:r700)
 
 # The C example, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {

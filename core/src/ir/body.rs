@@ -91,8 +91,9 @@ impl<'a> Body<'a> {
         self.insts.len()
     }
 
+    /// Of the instructions that have many. The others' take no memory of their own.
     pub fn operand_count(&self) -> usize {
-        self.args.len()
+        self.far_args.len()
     }
 
     pub fn is_empty(&self) -> bool {

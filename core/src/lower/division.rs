@@ -66,9 +66,14 @@ fn remainder(b: &mut Builder, dividend: Value, divisor: Value, quotient: Value) 
 
 /// A multiplier of 2^`exponent` / `divisor`, rounded up, if it is exact for dividends below 2^`width`.
 fn multiplier(divisor: u64, exponent: u32, width: u32) -> Option<u64> {
-    let multiplier = (1u128 << exponent).div_ceil(divisor.into());
-    let excess = multiplier * u128::from(divisor) - (1 << exponent);
-    (excess << width <= 1 << exponent).then_some(multiplier as u64)
+    let multiplier = power_over(exponent, divisor);
+    let excess = u128::from(multiplier) * u128::from(divisor) - (1 << exponent);
+    (excess << width <= 1 << exponent).then_some(multiplier)
+}
+
+/// 2^`exponent` / `divisor`, rounded up, for an exponent from 1 to 64 and a divisor above 1.
+fn power_over(exponent: u32, divisor: u64) -> u64 {
+    (u64::MAX >> (u64::BITS - exponent)) / divisor + 1
 }
 
 fn unsigned_by_constant(b: &mut Builder, dividend: Value, divisor: u64) -> Built {
@@ -85,7 +90,7 @@ fn unsigned_by_constant(b: &mut Builder, dividend: Value, divisor: u64) -> Built
         return b.with_integer(SHIFT, high, shift.into());
     }
     // The multiplier has 33 bits. Its top one adds the dividend, halved first so as not to overflow.
-    let factor = (1u128 << (33 + log)).div_ceil(divisor.into()) as u64;
+    let factor = power_over(33 + log, divisor);
     let high = b.with_integer(Op::IMulHigh(Sign::Unsigned), dividend, factor)?;
     let gap = b.isub(dividend, high)?;
     let half = b.with_integer(SHIFT, gap, 1)?;

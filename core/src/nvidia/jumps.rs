@@ -1,6 +1,6 @@
 //! Sends branches straight to where they end up, and drops those that go nowhere or are never reached.
 
-use super::layout::{BRA, Line, Listing};
+use super::layout::{Line, Listing};
 use crate::isa::nvidia::{Guard, Op};
 use crate::storage::{Arena, BitSet, Full};
 
@@ -14,9 +14,9 @@ pub fn shorten_jumps(listing: &mut Listing, arena: Arena) -> Result<(), Full> {
             .and_then(|target| lines.get(target))
             .copied();
         if let Some(next) =
-            next.filter(|next| lines[index].inst.op == BRA && next.inst.guard == Guard::ALWAYS)
+            next.filter(|next| lines[index].is_branch() && next.inst.guard == Guard::ALWAYS)
             && matches!(next.inst.op, Op::Bra { .. } | Op::Sync(_) | Op::Brk(_) | Op::Cont(_))
-            && (next.inst.op == BRA || lines[index].inst.guard == Guard::ALWAYS)
+            && (next.is_branch() || lines[index].inst.guard == Guard::ALWAYS)
         {
             lines[index] = Line::new(next.inst.guarded(lines[index].inst.guard), next.target);
         }
@@ -30,7 +30,7 @@ pub fn shorten_jumps(listing: &mut Listing, arena: Arena) -> Result<(), Full> {
         reached |= targets.contains(index);
         moved[index] = kept;
         index += 1;
-        let is_needed = reached && !(line.inst.op == BRA && destination(line) == Some(index));
+        let is_needed = reached && !(line.is_branch() && destination(line) == Some(index));
         reached &= !(is_needed && line.always_leaves());
         kept += u32::from(is_needed);
         is_needed

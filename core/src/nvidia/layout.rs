@@ -39,6 +39,10 @@ impl Line {
         Self { inst, control: Control::stall(1), target }
     }
 
+    pub fn is_branch(&self) -> bool {
+        matches!(self.inst.op, BRA)
+    }
+
     /// Whether no lane goes on to the next line.
     pub fn always_leaves(&self) -> bool {
         self.inst.guard == Guard::ALWAYS
@@ -389,7 +393,7 @@ impl Layout<'_, '_> {
         match self.listing.lines.last_mut() {
             Some(last)
                 if self.reachable
-                    && last.inst.op == BRA
+                    && last.is_branch()
                     && last.target == Some(open.end)
                     && !is_joined_here =>
             {

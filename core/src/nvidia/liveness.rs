@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::machine::{Code, Function, Role, Virtual};
 use crate::error::Error;
 use crate::ir::RegionKind;
-use crate::storage::{Arena, Full, List, index_type};
+use crate::storage::{Arena, Full, List, compact_sort, index_type};
 
 index_type! {
     pub BlockId
@@ -162,7 +162,7 @@ fn connect<'f>(
         }
     }
     exits.iter().try_for_each(|&(entry, from)| edges.push((after_end[entry], from)))?;
-    edges.sort_unstable();
+    compact_sort(&mut edges);
     let edges = &*edges.into_slice();
     let mut position = 0;
     let first = arena.slice_with(blocks.len() + 1, |block| {

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::ir::{
     Body, Builder, Cache, Comparison, Folding, Op, Shader, Type, Value, Variable, rewrite,
 };
-use crate::storage::{Arena, Full, List, Storage};
+use crate::storage::{Arena, Full, List, Storage, compact_sort_by};
 
 const WORD: u32 = 4;
 /// The largest array that becomes variables or a table.
@@ -107,7 +107,7 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
             arrays.push(Array { id, bytes, choices: 1, constants: None, home: Home::Memory })?;
         }
     }
-    arrays.sort_unstable_by_key(|array| array.id);
+    compact_sort_by(&mut arrays, |a, b| a.id < b.id);
     let mut previous = None;
     arrays.retain(|array| previous.replace(array.id) != Some(array.id));
 

@@ -7,10 +7,12 @@
 mod arena;
 mod bit_set;
 mod list;
+mod sort;
 
 pub use arena::{Arena, Frame, Storage};
 pub use bit_set::BitSet;
 pub use list::List;
+pub use sort::{compact_sort, compact_sort_by};
 
 /// The lent buffer has run out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

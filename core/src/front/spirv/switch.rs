@@ -9,6 +9,7 @@ use super::ids::require;
 use super::words::Words;
 use crate::error::{Error, Result};
 use crate::ir::{Comparison, Type, Value, Variable};
+use crate::storage::compact_sort;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Case {
@@ -47,7 +48,7 @@ impl Translator<'_, '_, '_> {
                 .cases
                 .push(Case { target: self.block(case.get(literal_words)?)?, literal })?;
         }
-        self.flow.cases[first..].sort_unstable();
+        compact_sort(&mut self.flow.cases[first..]);
 
         let merge = self.open_join(merge)?;
         self.flow.joins[merge].exit = Some(self.builder.begin_block()?);

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::front::system::COLOR_TARGETS;
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage};
 use crate::ir::{Location, Op, Type, Variable};
-use crate::storage::{Arena, List};
+use crate::storage::{Arena, List, compact_sort_by};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -115,7 +115,7 @@ impl Translator<'_, '_, '_> {
             };
             self.words.skip(name.unwrap_or(u32::MAX)).text()
         };
-        unplaced.sort_unstable_by(|a, b| name(a).cmp(name(b)).then(a.at.cmp(&b.at)));
+        compact_sort_by(&mut unplaced, |a, b| name(a).cmp(name(b)).then(a.at.cmp(&b.at)).is_lt());
         for global in unplaced.iter() {
             self.at = global.at;
             self.declare_varying(global, false)?;

@@ -3,7 +3,7 @@
 use super::Builder;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Effect, Op, Region, RegionId, RegionKind, Value};
-use crate::storage::{Full, List};
+use crate::storage::{Full, List, compact_sort};
 
 const NOWHERE: Value = Value::new(u32::MAX as usize);
 
@@ -55,7 +55,7 @@ impl<'f> Builder<'f> {
             return Err(Error::malformed("a region is never closed"));
         }
         self.forward_operands();
-        self.variables.misplaced.sort_unstable();
+        compact_sort(&mut self.variables.misplaced);
         let table = self.arena.slice(self.body.len(), NOWHERE)?;
         let breaks = self.find_owners(table)?;
         let Sweep { live, count, .. } = self.find_live(table, &breaks)?;
@@ -107,7 +107,7 @@ impl<'f> Builder<'f> {
         for &(head, phi) in self.variables.misplaced.iter() {
             owners[phi] = head;
         }
-        breaks.sort_unstable();
+        compact_sort(&mut breaks);
         Ok(breaks)
     }
 

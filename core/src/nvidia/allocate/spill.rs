@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::isa::nvidia::{Access, BoolOp, IntCompare, Op, Space};
 use crate::nvidia::liveness::Liveness;
 use crate::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
-use crate::storage::{Arena, List};
+use crate::storage::{Arena, List, compact_sort};
 
 const SLOT_BYTES: u32 = 4;
 /// A use in a loop counts this many times more.
@@ -73,7 +73,7 @@ fn find_constants<'f>(
     for inst in function
         .insts
         .iter()
-        .filter(|inst| inst.code == Code::Copy && !inst.src[0].place.is_register())
+        .filter(|inst| matches!(inst.code, Code::Copy) && !inst.src[0].place.is_register())
     {
         if let Some(result) =
             inst.dst[0].first().filter(|&result| function.registers[result].role == Role::Plain)
@@ -144,7 +144,7 @@ fn choose<'f>(
         }
     }
 
-    candidates.sort_unstable();
+    compact_sort(&mut candidates);
     let mut victims = List::new(arena);
     for &(_, register) in candidates.iter() {
         // It still needs a register where it is made and where it is last used.

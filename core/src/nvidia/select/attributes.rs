@@ -8,7 +8,7 @@ use crate::interface::{Attribute, Stage};
 use crate::ir::{Effect, Op, Value};
 use crate::isa::nvidia::{self as isa, Attributes, OutMode, Reg, Size, SpecialReg, StageBuffer};
 use crate::nvidia::machine::{Code, Place, Source};
-use crate::storage::{Arena, List};
+use crate::storage::{Arena, List, compact_sort};
 use crate::target::attribute_address;
 
 /// A geometry shader's position in its output. The hardware wants the last one here at `EXIT`.
@@ -133,7 +133,7 @@ impl Selector<'_, '_, '_> {
         for (output, attribute) in outputs {
             order.push((complete[attribute.index() / 4], output))?;
         }
-        order.sort_unstable();
+        compact_sort(&mut order);
         Ok(order.into_slice())
     }
 

@@ -8,6 +8,7 @@ use crate::interface::{Resource, ResourceKind};
 use crate::ir::{AtomicOp, Cache, Op, Type, Value};
 use crate::isa::nvidia::{self as isa, Access, Atomic, AtomicType, ConstIndexing, Size, Space};
 use crate::nvidia::machine::{Code, Place, Source};
+use crate::storage::compact_sort_by;
 use crate::target::Isa;
 
 const BANK_BYTES: u32 = 1 << 16;
@@ -83,7 +84,8 @@ impl Selector<'_, '_, '_> {
                 self.arrays.push((id, bytes))?;
             }
         }
-        self.arrays.sort_unstable_by_key(|&(id, bytes)| (id, core::cmp::Reverse(bytes)));
+        let key = |&(id, bytes): &(u32, u32)| (id, core::cmp::Reverse(bytes));
+        compact_sort_by(&mut self.arrays, |a, b| key(a) < key(b));
         let mut previous = None;
         self.arrays.retain(|&mut (id, _)| previous.replace(id) != Some(id));
         for (_, bytes_then_start) in self.arrays.iter_mut() {
