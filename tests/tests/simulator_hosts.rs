@@ -256,7 +256,7 @@ fn step_twins(program: &Program<'_>, seen: &mut BTreeSet<String>) -> Result<Stat
 fn the_view_lists_every_register_that_a_step_changes_or_depends_on() {
     for chip in CHIPS {
         let (mut seen, mut ended) = (BTreeSet::new(), 0);
-        for_each_program(target(chip), 40, |program| match step_twins(program, &mut seen) {
+        for_each_program(target(chip), 50, |program| match step_twins(program, &mut seen) {
             Ok(status) => ended += usize::from(status == Status::Ended),
             Err(trap) => assert_eq!(trap.kind(), TrapKind::Fault, "{chip}: {trap}"),
         });
