@@ -1,9 +1,29 @@
 //! A GPU shader compiler that needs no heap, no driver and no vendor tool.
+//!
+//! [`compile`] turns a shader into machine code for a [`Target`], inside one buffer that the caller
+//! lends. Each front end, back end and tool is a Cargo feature, so firmware pays only for its own.
+//!
+//! ```no_run
+//! use core::mem::MaybeUninit;
+//! use warpsmith::{Options, Target};
+//!
+//! let spirv = std::fs::read("sky.frag.spv")?;
+//! let options = Options::new(Target::from_name("gm20b").unwrap());
+//! let mut storage = [MaybeUninit::uninit(); 256 << 10];
+//! let program = warpsmith::compile(&spirv, &options, &mut storage)?;
+//! println!("{} bytes, {} registers", program.code.len(), program.registers);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For GPU simulators there are the modules `build`, `decode` and `simulate`, behind the features
+//! `build`, `reference` and `simulator`. Whatever this documentation shows keeps working in later
+//! releases. What the `internals` feature opens does not.
 
 #![no_std]
 // Each choice of features leaves another part of the instruction sets and passes unused. The build
 // with `internals`, which the tools and the lints use, has all the warnings.
 #![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
 
 #[cfg(feature = "simulator")]
 extern crate alloc;

@@ -49,9 +49,14 @@ pub struct CopyShader<'s> {
 
 impl<'s> Program<'s> {
     /// Code about which nothing else is known.
-    #[cfg(any(feature = "dksh", feature = "gsh", feature = "internals"))]
+    #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn bare(target: Target, stage: Stage, code: &'s [u8]) -> Self {
+        Self::of_code(target, stage, code)
+    }
+
+    #[cfg(any(feature = "dksh", feature = "gsh", feature = "internals"))]
+    pub(crate) fn of_code(target: Target, stage: Stage, code: &'s [u8]) -> Self {
         Self {
             target,
             stage,

@@ -241,25 +241,11 @@ fn a_fetch_shader_fills_the_registers_of_the_inputs_that_are_read() {
     let text = format!(
         "{VERTEX}%y = input(location5.y) 0\noutput(position.x) %x\noutput(position.y) %y\n"
     );
-    let position = VertexAttribute {
-        location: 0,
-        buffer: 0,
-        offset: 0,
-        per_instance: false,
-        components: 3,
-        bits: 32,
-        number: VertexNumber::Float,
-    };
-    let colour = VertexAttribute {
-        location: 5,
-        buffer: 1,
-        offset: 8,
-        per_instance: true,
-        components: 2,
-        bits: 8,
-        number: VertexNumber::Snorm,
-    };
-    let attributes = [colour, VertexAttribute { location: 3, ..position }, position];
+    let [mut position, unread, mut colour] = [0, 3, 5].map(VertexAttribute::new);
+    position.components = 3;
+    (colour.buffer, colour.offset, colour.per_instance) = (1, 8, true);
+    (colour.components, colour.bits, colour.number) = (2, 8, VertexNumber::Snorm);
+    let attributes = [colour, unread, position];
     let fetch_shader = |program: &Program| {
         let mut code = [0; 64];
         assert!(write_fetch_shader(program, &attributes[..2], &mut code).is_err());

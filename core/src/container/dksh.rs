@@ -300,8 +300,11 @@ fn read_program<'f>(entry: &Entry<&Row>, rows: &[Row], section: &'f [u8]) -> Res
     }
     let data = part(section, entry.data_offset(), entry.data_bytes())
         .ok_or(Error::malformed("the constant data lies outside the code section"))?;
-    let mut program =
-        Program { data, registers: entry.registers(), ..Program::bare(Target::GM20B, stage, &[]) };
+    let mut program = Program {
+        data,
+        registers: entry.registers(),
+        ..Program::of_code(Target::GM20B, stage, &[])
+    };
     let no_code = Error::malformed("there is no code at the entry point");
     let mut code = space_at(entry.entry_point(), rows, section).ok_or(no_code)?;
     let mut start = entry.entry_point() as usize;

@@ -34,6 +34,7 @@ pub enum VertexNumber {
 
 /// Where one input of a vertex shader lies in little-endian vertex data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct VertexAttribute {
     /// The input's location.
     pub location: u32,
@@ -100,6 +101,22 @@ impl VertexAttribute {
             mega_fetch: has_mega_fetch,
             ..VertexFetch::default()
         }))
+    }
+}
+
+impl VertexAttribute {
+    /// Four 32-bit floats at the start of each vertex's element of buffer 0.
+    pub const fn new(location: u32) -> Self {
+        let number = VertexNumber::Float;
+        Self {
+            location,
+            buffer: 0,
+            offset: 0,
+            per_instance: false,
+            components: 4,
+            bits: 32,
+            number,
+        }
     }
 }
 

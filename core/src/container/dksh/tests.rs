@@ -9,7 +9,7 @@ fn program(stage: Stage, code: &[u8]) -> Program<'_> {
         output_primitive: Some(Primitive::Lines),
         ..Modes::default()
     };
-    Program { modes, registers: 9, ..Program::bare(Target::GM20B, stage, code) }
+    Program { modes, registers: 9, ..Program::of_code(Target::GM20B, stage, code) }
 }
 
 fn file(programs: &[Program]) -> Vec<u8> {

@@ -79,7 +79,7 @@ fn program<'f>(target: Target, form: Form, header: &[u8], code: &'f [u8]) -> Pro
         stack_entries: resources.stack_entries(),
         uniform_registers: word(header, form.register_words + 2) == 0,
         usage: if form.stage == Stage::Vertex { vertex_usage(header) } else { pixel_usage(header) },
-        ..Program::bare(target, form.stage, code)
+        ..Program::of_code(target, form.stage, code)
     }
 }
 
