@@ -75,6 +75,8 @@ pub struct Body<'a> {
     pub(super) far_args: List<'a, Value>,
     pub(super) regions: List<'a, Region>,
     pub denormals: Denormals,
+    /// Whether the builder's rules were tried on every instruction, with the operands that it has now.
+    pub(super) is_simplified: bool,
 }
 
 impl<'a> Body<'a> {
@@ -84,6 +86,7 @@ impl<'a> Body<'a> {
             far_args: List::new(arena),
             regions: List::new(arena),
             denormals,
+            is_simplified: false,
         }
     }
 

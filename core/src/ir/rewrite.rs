@@ -46,7 +46,6 @@ pub struct Rewriter<'o, 'f> {
     regions: &'f mut [Copied],
     /// Which old values are as they were, down to the phis, so that no rule can have come to apply.
     settled: &'f mut [bool],
-    trusts_old: bool,
 }
 
 /// Replaces `body` with what `pass` builds from it.
@@ -76,7 +75,6 @@ fn rewrite_with(
         values: scratch.slice(body.len(), Value::new(0))?,
         regions: scratch.slice(body.regions().len(), unset)?,
         settled: scratch.slice(body.len(), false)?,
-        trusts_old: true,
     };
     pass(&mut rewriter)?;
     let Rewriter { builder, .. } = rewriter;
@@ -93,9 +91,8 @@ impl Rewriter<'_, '_> {
         (self.values[old], self.settled[old]) = (new, false);
     }
 
-    /// Copies all of a body that may not be simplified yet, and tries every rule on every instruction.
+    /// Copies every instruction, which simplifies those that are not yet.
     pub fn refold(&mut self) -> Result<()> {
-        self.trusts_old = false;
         self.old.values().try_for_each(|old| self.copy(old))
     }
 
@@ -178,7 +175,10 @@ impl Rewriter<'_, '_> {
     #[inline]
     pub fn copy_verbatim(&mut self, old: Value) -> Result<()> {
         let op = self.old.op(old);
-        if matches!(op, Op::Const(_)) || op.effect() == super::Effect::Control {
+        if !self.old.is_simplified
+            || matches!(op, Op::Const(_))
+            || op.effect() == super::Effect::Control
+        {
             return self.copy(old);
         }
         self.values[old] = self.builder.push_verbatim(self.old, old, self.values)?;
@@ -188,7 +188,7 @@ impl Rewriter<'_, '_> {
     /// Also says whether all of them are settled.
     #[inline]
     fn rename_args<'a>(&self, old: Value, room: &'a mut [Value; MAX_ARGS]) -> (&'a [Value], bool) {
-        let (args, mut is_settled) = (self.old.args(old), self.trusts_old);
+        let (args, mut is_settled) = (self.old.args(old), self.old.is_simplified);
         for (new, &arg) in room.iter_mut().zip(args) {
             *new = self.values[arg];
             is_settled &= self.settled[arg];

@@ -1,6 +1,6 @@
 //! Drops dead instructions and regions, and writes the rest out in their final order.
 
-use super::Builder;
+use super::{Builder, Folding};
 use crate::error::{Error, Result};
 use crate::ir::{Body, Effect, Op, Region, RegionId, RegionKind, Value};
 use crate::storage::{Full, List, compact_sort};
@@ -54,7 +54,7 @@ impl<'f> Builder<'f> {
         if !self.open.is_empty() {
             return Err(Error::malformed("a region is never closed"));
         }
-        self.forward_operands();
+        out.is_simplified = !self.forward_operands() && self.folding != Folding::Off;
         compact_sort(&mut self.variables.misplaced);
         let table = self.arena.slice(self.body.len(), NOWHERE)?;
         let breaks = self.find_owners(table)?;
@@ -68,16 +68,21 @@ impl<'f> Builder<'f> {
         Ok(self.write_out(live, table, out)?)
     }
 
-    fn forward_operands(&mut self) {
-        let Some(&(_, first_phi)) = self.variables.misplaced.first() else { return };
+    /// Returns whether any operand has changed.
+    fn forward_operands(&mut self) -> bool {
+        let Some(&(_, first_phi)) = self.variables.misplaced.first() else { return false };
+        let mut has_changed = false;
         for value in Value::range(first_phi..Value::new(self.body.len())) {
             for index in 0..self.body.args(value).len() {
                 let arg = self.body.args(value)[index];
                 if matches!(self.body.inst(arg).op, Op::Phi) {
-                    self.body.args_mut(value)[index] = self.forwarded(arg);
+                    let forwarded = self.forwarded(arg);
+                    self.body.args_mut(value)[index] = forwarded;
+                    has_changed |= forwarded != arg;
                 }
             }
         }
+        has_changed
     }
 
     /// Whether a region was given an end. One that nothing breaks from is not.
