@@ -21,6 +21,13 @@ pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Re
     if shader.stage == Stage::Fragment {
         context.run("outputs", shader, lower::sink_outputs)?;
     }
+    // The header's limit on vertices is at least 1, so the hardware would let one through.
+    if shader.stage == Stage::Geometry && shader.modes.output_vertices == 0 {
+        context.run("emissions", shader, |shader, storage, folding| {
+            let emits = |op, _| matches!(op, Op::Emit(_));
+            lower::expand(shader, storage, folding, emits, |b, _, _| Ok(b.u32(0)?))
+        })?;
+    }
     context.run("gradients", shader, lower::lower_gradients)?;
     if !isa.is_maxwell() {
         context.run("image-formats", shader, lower::unpack_image_loads)?;

@@ -84,7 +84,7 @@ fn huge_numbers_in_arguments_and_other_files_are_refused() {
     for (line, phrase) in [
         ("compile ids.spv -t sm50 -o x.bin", "4194303 ids"),
         ("compile lit.frag.spv -t sm50 -o x.bin --abi bank.json", "18 constant banks"),
-        ("compile lit.frag.spv -t sm50 -o x.bin --abi table.json", "past a bank's 65536 bytes"),
+        ("compile lit.frag.spv -t sm50 -o x.bin --abi table.json", "ends past 64 KiB"),
         ("asm far.s -t sm50 -o x.bin", "out of range"),
         ("asm long.s -t sm50 -o x.bin", "16777216 bytes of text"),
         ("launch sm50.bin -t sm50 --block 1 --grid 65535,65535,2", "16777216 workgroups"),

@@ -7,7 +7,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::verify;
+use warpsmith::internals::verify::{self, Failure};
 use warpsmith::{ErrorKind, Language, OptLevel, Options, Target, compile};
 
 use super::EDGES;
@@ -31,14 +31,18 @@ pub static DUMPS: LazyLock<Vec<String>> = LazyLock::new(|| texts("tgsi").collect
 pub fn assert_compiles_cleanly(input: &[u8], options: &Options, simulates: bool) {
     let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
     let fault = match compile(input, options, memory.spare_capacity_mut()) {
-        Err(error) => matches!(error.kind, ErrorKind::Internal(_) | ErrorKind::Unencodable(_))
-            .then_some(error.into()),
+        Err(error) => Some(error.into()),
         Ok(program) if simulates && program.code.len() <= MAX_SIMULATED_BYTES => {
             verify::verify(input, options, &program).err()
         }
         Ok(program) => verify::check(&program).err(),
     };
-    if let Some(fault) = fault {
+    // Verification also reads the code that folding shows to be dead, and may refuse that.
+    let is_refusal = |fault: &Failure| {
+        matches!(fault, Failure::Compile(error)
+            if !matches!(error.kind, ErrorKind::Internal(_) | ErrorKind::Unencodable(_)))
+    };
+    if let Some(fault) = fault.filter(|fault| !is_refusal(fault)) {
         let ir = read(input, options, FOLDINGS[0], |shader| shader.to_string());
         panic!("{}, {:?}: {fault}\n{}", options.target, options.opt_level, ir.unwrap_or_default());
     }

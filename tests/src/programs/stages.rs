@@ -37,7 +37,8 @@ impl Generator<'_, '_> {
                 } else {
                     Primitive::Lines
                 });
-                (modes.output_vertices, modes.invocations) = (12, self.choices.pick(&[1, 1, 3]));
+                modes.output_vertices = self.choices.pick(&[12, 12, 12, 12, 12, 2, 1, 0]);
+                modes.invocations = self.choices.pick(&[1, 1, 3]);
             }
             _ => {}
         }
