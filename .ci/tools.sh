@@ -29,6 +29,12 @@ need_shader_tools() {
     command -v glslangValidator >/dev/null || from_conda glslang glslang
 }
 
+need_cargo_fuzz() {
+    PATH=$PATH:$TOOLS/cargo-fuzz/bin
+    command -v cargo-fuzz >/dev/null ||
+        cargo install --quiet --locked --debug --root "$TOOLS/cargo-fuzz" cargo-fuzz@0.13.2
+}
+
 # Builds `core` alone for a target, which needs no rustup and leaves out `alloc`.
 need_sysroot() {
     local target=$1 version

@@ -260,3 +260,28 @@ fn every_fermi_and_kepler_vector_encodes_back_to_its_word() {
     }
     assert!(wrong.is_empty(), "{} rows are wrong:\n{}", wrong.len(), wrong.join("\n"));
 }
+
+#[test]
+fn listings_keep_the_bits_that_nvdisasms_spelling_has_no_place_for() {
+    for (chip, text, kept) in [
+        ("sm50", "VADD R0, R1, -0x0, R2", "negated"),
+        ("sm20", "CCTL.IVALL [R2+0x10]", "[R2+0x10]"),
+        ("sm20", "RED.ADD [0x300000], R1", "[0x300000]"),
+    ] {
+        let timing = if chip == "sm50" { "stall=1" } else { "" };
+        let words = assemble(chip, &format!("{text}; {timing}")).unwrap();
+        let code: Vec<u8> = words.iter().copied().flat_map(u64::to_le_bytes).collect();
+        let mut listing = String::new();
+        warpsmith::disassemble(&code, Target::from_name(chip).unwrap(), &mut listing).unwrap();
+        assert!(listing.contains(kept), "{listing}");
+        assert_eq!(assemble(chip, &listing).unwrap(), words);
+    }
+}
+
+#[test]
+fn a_rounding_between_equal_types_that_no_tool_names_is_not_decoded() {
+    const ROUND_UP_OR_ZERO: u64 = 1 << 43;
+    let pass = *assemble("sm35", "F2F.F32.F32.PASS R0, R1; sched=0x20").unwrap().last().unwrap();
+    let isa = Target::from_name("sm35").unwrap().isa();
+    assert!(decode(isa, pass, 8).is_some() && decode(isa, pass | ROUND_UP_OR_ZERO, 8).is_none());
+}

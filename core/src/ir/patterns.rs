@@ -2,7 +2,7 @@
 
 use core::mem::discriminant;
 
-use super::{Body, Number, Op, Sign, Type, Value};
+use super::{Body, Number, Op, Sign, Type, Value, evaluate};
 use crate::interface::SystemValue;
 
 /// How many instructions deep `possible_bits` looks.
@@ -22,6 +22,22 @@ impl Body<'_> {
     pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
         let [a, b] = self.made_by(value, op)?;
         Some((a, self.constant(b)?))
+    }
+
+    /// An operation's result, if the bits of all its operands are `known`.
+    #[inline]
+    pub fn evaluate(
+        &self,
+        op: Op,
+        args: &[Value],
+        known: impl Fn(Value) -> Option<u64>,
+    ) -> Option<u64> {
+        let (&first, rest) = args.split_first()?;
+        let mut bits = [known(first)?, 0, 0, 0];
+        for (slot, &arg) in bits[1..].iter_mut().zip(rest) {
+            *slot = known(arg)?;
+        }
+        evaluate(op, self.ty(first), bits, self.denormals)
     }
 
     /// A mask outside which the value's bits are always clear.

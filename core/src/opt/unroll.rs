@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::ir::{
     Body, Cache, Escapes, Folding, Op, Region, RegionId, RegionKind, Rewriter, Shader, Value,
-    evaluate, rewrite,
+    rewrite,
 };
 use crate::storage::{List, Storage};
 
@@ -115,7 +115,7 @@ fn count_trips(
                     value = end;
                 }
                 op => {
-                    known[value] = evaluate_known(body, op, body.args(value), known);
+                    known[value] = body.evaluate(op, body.args(value), |arg| known[arg]);
                     budget = budget.checked_sub(usize::from(!folds_away(body, value, known)))?;
                 }
             }
@@ -133,14 +133,6 @@ fn folds_away(body: &Body, value: Value, known: &[Option<u64>]) -> bool {
         (Op::Resource(_) | Op::Extract(_) | Op::FNeg, _) => true,
         _ => known[value].is_some(),
     }
-}
-
-fn evaluate_known(body: &Body, op: Op, args: &[Value], known: &[Option<u64>]) -> Option<u64> {
-    let mut bits = [0; 4];
-    for (slot, &arg) in bits.iter_mut().zip(args) {
-        *slot = known[arg]?;
-    }
-    evaluate(op, body.ty(*args.first()?), bits, body.denormals)
 }
 
 fn copy(rewriter: &mut Rewriter, escapes: &Escapes, from: Value, to: Value) -> Result<()> {

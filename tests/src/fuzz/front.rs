@@ -78,9 +78,11 @@ pub fn spirv(u: &mut Unstructured) -> Result<bool> {
     for _ in 0..u.int_in_range(1..=2)? {
         let at = u.choose_index(words.len())?;
         let (old, other) = (u32::from_le_bytes(words[at]), u32::from_le_bytes(*u.choose(words)?));
-        words[at] = u32::to_le_bytes(match u.int_in_range(0..=5)? {
+        words[at] = u32::to_le_bytes(match u.int_in_range(0..=7)? {
             0 => old & 0xffff_0000 | other & 0xffff,
             1 => *u.choose(EDGES)?,
+            // Results that are defined close together often have one type.
+            2..=4 => old.wrapping_add_signed(u.int_in_range(-12..=12)?),
             _ => old.wrapping_add_signed(u.int_in_range(-2..=2)?),
         });
     }

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use arbitrary::{Result, Unstructured};
 use warpsmith::internals::isa::nvidia::{Control, Instruction, Op};
 use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes};
-use warpsmith::internals::reference::nvidia::decode;
+use warpsmith::internals::reference::nvidia::{decode, simulate};
 use warpsmith::internals::target::Isa;
 use warpsmith::{Error, Limits, Target};
 
@@ -87,7 +87,8 @@ fn assert_round_trip(code: &[u8], target: Target) {
     assert!(again == code, "{target}:\n{text}comes back as\n{}", listing(&again, target));
 }
 
-/// Any words are listed and checked, and their listing assembles to the same bytes.
+/// Any words are listed and checked, their listing assembles to the same bytes, and as a kernel they
+/// run to their end or trap.
 pub fn nvidia_decode(u: &mut Unstructured) -> Result<bool> {
     let target = target(u)?;
     let mut code = code(target, u)?;
@@ -98,6 +99,17 @@ pub fn nvidia_decode(u: &mut Unstructured) -> Result<bool> {
     let mut memory = vec![MaybeUninit::uninit(); 1 << 20];
     let checked = warpsmith::check(&code, target, Limits::default(), &mut memory, drop);
     assert_eq!(listed.is_ok(), checked.is_ok());
+    let limits = simulate::Limits {
+        registers: 255,
+        local_bytes: 64,
+        shared_bytes: 64,
+        ..Default::default()
+    };
+    let grid = simulate::Grid { blocks: [1; 3], step_limit: 50 };
+    let launch =
+        simulate::Launch { target, code: &code, grid, block: [3, 1, 1], limits, banks: [].into() };
+    let _ = launch.run(&mut [vec![7; 64]]);
+
     Ok(true)
 }
 

@@ -126,6 +126,43 @@ impl Generator<'_, '_> {
         self.with(Op::And, any, mask)
     }
 
+    /// Operations with constants on numbers of a few bits, which is where the algebraic rules apply.
+    pub fn chain(&mut self) -> Value {
+        use Op::*;
+        const MASKS: &[u32] = &[1, 3, 7, 12, 15, 255, 0xff00, 0x7fff_ffff, u32::MAX];
+        let masked = |this: &mut Self| {
+            let any = this.expression(Kind::Int, 0);
+            let mask = this.choices.pick(MASKS);
+            this.with(And, any, mask)
+        };
+        let mut value = masked(self);
+        for _ in 0..2 + self.choices.below(4) {
+            let sign = self.choices.pick(Sign::ALL);
+            let op = self.choices.pick(&[
+                IAdd,
+                IAdd,
+                IMul,
+                And,
+                And,
+                Or,
+                Xor,
+                Shl,
+                Shr(sign),
+                IDiv(sign),
+                IRem(sign),
+                IMin(sign),
+            ]);
+            let power = 1 << self.choices.pick(&[1, 2, 3, 4, 8, 16, 31]);
+            let other = match self.choices.below(4) {
+                0 | 1 if !matches!(op, IDiv(_) | IRem(_)) => masked(self),
+                2 => self.word(power - 1),
+                _ => self.word(power),
+            };
+            value = self.emit(op, &[value, other]);
+        }
+        value
+    }
+
     fn condition(&mut self, depth: usize) -> Value {
         let comparison = self.choices.pick(Comparison::ALL);
         let op = match self.kind() {

@@ -170,8 +170,13 @@ impl Generator<'_, '_> {
         (!fitting.is_empty()).then(|| self.choices.pick(&fitting).1)
     }
 
-    pub fn assign(&mut self, kind: Kind, value: Value) {
+    /// An integer is often added to what was there, or most results would be overwritten unseen.
+    pub fn assign(&mut self, kind: Kind, mut value: Value) {
         if let Some(variable) = self.variable(kind) {
+            if matches!(kind, Kind::Int | Kind::Long) && self.choices.one_in(2) {
+                let old = self.builder.read(variable).unwrap();
+                value = self.emit(Op::IAdd, &[old, value]);
+            }
             self.builder.write(variable, value).unwrap();
         }
     }

@@ -150,8 +150,17 @@ impl Generator<'_, '_> {
 
     pub fn store_element(&mut self) {
         let (id, value) = (self.choices.below(2), self.stored_value());
-        let args = [self.array(id), self.offset(ARRAY_BYTES[id], self.builder.ty(value), 1), value];
-        self.emit(Op::Store { offset: 0, cache: Cache::Cached }, &args);
+        let address = [self.array(id), self.offset(ARRAY_BYTES[id], self.builder.ty(value), 1)];
+        self.overwrite(address, value, Cache::Cached);
+    }
+
+    /// May keep the old word for later, which tempts a scheduler to load it after the store.
+    fn overwrite(&mut self, [handle, at]: [Value; 2], value: Value, cache: Cache) {
+        let old = self.choices.one_in(2).then(|| self.read(handle, at, 0, cache, Type::B32));
+        self.emit(Op::Store { offset: 0, cache }, &[handle, at, value]);
+        if let Some(old) = old {
+            self.assign(Kind::Int, old);
+        }
     }
 
     fn cache(&mut self) -> Cache {
@@ -190,9 +199,8 @@ impl Generator<'_, '_> {
             7 => _ = self.builder.emit(Op::Fence(self.choices.pick(Scope::ALL)), &[]).unwrap(),
             _ => {
                 let value = self.stored_value();
-                let ([handle, at], cache) =
-                    (self.own_address(self.builder.ty(value), 1), self.cache());
-                self.emit(Op::Store { offset: 0, cache }, &[handle, at, value]);
+                let (address, cache) = (self.own_address(self.builder.ty(value), 1), self.cache());
+                self.overwrite(address, value, cache);
             }
         }
     }

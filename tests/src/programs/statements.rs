@@ -1,7 +1,7 @@
 //! Assignments and control flow.
 
 use warpsmith::Stage;
-use warpsmith::internals::ir::{Comparison, Op, Type};
+use warpsmith::internals::ir::{Comparison, Op, Sign, Type};
 
 use super::generator::{Generator, Kind};
 
@@ -25,12 +25,37 @@ impl Generator<'_, '_> {
             11 | 12 if self.features.writes_memory => self.write_memory(),
             13 => self.stage_statement(),
             14 => self.exchange_variables(),
+            16 | 17 => {
+                let value = self.chain();
+                self.assign(Kind::Int, value);
+            }
+            15 if self.depth == 0 && self.choices.one_in(8) => self.tower(),
             _ => {
                 let (kind, depth) = (self.kind(), 1 + self.choices.below(3));
                 let value = self.expression(kind, depth);
                 self.assign(kind, value);
             }
         }
+    }
+
+    /// Ifs nested deeper than the stack that NVIDIA's chips have of their own. Most lanes reach the top.
+    fn tower(&mut self) {
+        let (levels, visible) = (12 + self.choices.below(16) as u32, self.recent.len());
+        let key = self.bounded(31, 1);
+        for level in 0..levels {
+            let goes_on = self.with(Op::ICmp(Comparison::Ne, Sign::Unsigned), key, level);
+            self.builder.begin_if(goes_on).unwrap();
+        }
+        self.depth += 1;
+        for _ in 0..levels {
+            let value = self.expression(Kind::Int, 1);
+            let changed = self.emit(Op::Xor, &[value, key]);
+            self.assign(Kind::Int, changed);
+
+            self.recent.truncate(visible);
+            self.builder.end().unwrap();
+        }
+        self.depth -= 1;
     }
 
     /// In a loop this makes phis that name each other.
@@ -82,7 +107,10 @@ impl Generator<'_, '_> {
     /// A counter bounds the loop, and is tested before or after the body.
     fn repeat(&mut self) {
         let (counter, limit) = (self.builder.variable(Type::B32).unwrap(), self.bounded(3, 1));
+        let accumulates = self.features.approximations && self.choices.one_in(2);
+        let addend = accumulates.then(|| self.apply(Op::FMul, &[Kind::Float; 2], 0));
         let label = self.builder.begin_loop().unwrap();
+
         self.labels.push(label);
         self.loops += 1;
         let (visible, count) = (self.recent.len(), self.builder.read(counter).unwrap());
@@ -95,6 +123,12 @@ impl Generator<'_, '_> {
             } else {
                 self.block();
             }
+        }
+        // Its only use must not overwrite it, as a multiply-add with a long immediate likes to.
+        if let Some(addend) = addend {
+            let factors = [self.apply(Op::FAdd, &[Kind::Float; 2], 0), self.constant(Kind::Float)];
+            let sum = self.emit(Op::FFma, &[factors[0], factors[1], addend]);
+            self.assign(Kind::Float, sum);
         }
         let next = self.with(Op::IAdd, count, 1);
         self.builder.write(counter, next).unwrap();

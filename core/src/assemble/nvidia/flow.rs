@@ -132,6 +132,10 @@ impl Tail {
                 }
                 Some(("short", false)) if isa == Isa::Sm20 => tail.short = true,
                 Some(("ignored", true)) => tail.ignored = scanner.integer()?,
+                Some(("negated", false)) => match sources.get_mut(1) {
+                    Some(zero) if zero.operand == Operand::Imm(0) => zero.neg = true,
+                    _ => return Err(field.error("`negated` needs a zero as the second source")),
+                },
                 Some(("nan", true)) => match sources.iter_mut().find_map(immediate) {
                     Some(bits) => *bits = scanner.integer()?,
                     None => return Err(field.error("`nan=` needs an immediate")),

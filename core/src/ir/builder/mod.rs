@@ -13,7 +13,7 @@ mod variables;
 pub use flow::{Label, MAX_NESTING};
 pub use variables::Variable;
 
-use super::{Bits, Body, Denormals, Effect, Op, Type, Value, evaluate};
+use super::{Bits, Body, Denormals, Effect, Op, Type, Value};
 use crate::storage::{Arena, Full, List};
 use flow::OpenRegion;
 use numbering::Numbering;
@@ -125,7 +125,7 @@ impl<'f> Builder<'f> {
         if self.folding == Folding::Off {
             return self.push(op, ty, args);
         }
-        if let Some(bits) = self.fold(op, args) {
+        if let Some(bits) = self.body.evaluate(op, args, |arg| self.body.constant(arg)) {
             return self.constant(ty, bits);
         }
         match *args {
@@ -150,17 +150,6 @@ impl<'f> Builder<'f> {
     #[inline]
     fn belongs_second(&self, a: Value, b: Value) -> bool {
         (self.body.constant(a).is_some(), a) > (self.body.constant(b).is_some(), b)
-    }
-
-    #[inline]
-    fn fold(&self, op: Op, args: &[Value]) -> Option<u64> {
-        self.body.constant(*args.first()?)?;
-        let mut bits = [0; 4];
-
-        for (slot, &arg) in bits.iter_mut().zip(args) {
-            *slot = self.body.constant(arg)?;
-        }
-        evaluate(op, self.ty(*args.first()?), bits, self.body.denormals)
     }
 
     /// Gives a simpler value, an equal earlier one, or a new instruction.

@@ -64,6 +64,9 @@ fn write_line(isa: Isa, slot: &Slot, out: &mut dyn Write) -> fmt::Result {
     if let Some(bits) = slot.instruction.as_ref().and_then(operands::unusual_nan) {
         write!(out, " nan={bits:#x}")?;
     }
+    if slot.instruction.as_ref().is_some_and(operands::has_negated_zero) {
+        out.write_str(" negated")?;
+    }
     if slot.ignored != 0 {
         write!(out, " ignored={:#x}", slot.ignored)?;
     }

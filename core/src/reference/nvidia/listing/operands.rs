@@ -58,6 +58,12 @@ pub fn unusual_nan(instruction: &Instruction) -> Option<u32> {
     })
 }
 
+/// nvdisasm drops this sign, though it is a bit of the word.
+pub fn has_negated_zero(instruction: &Instruction) -> bool {
+    let b = instruction.src[1];
+    matches!(instruction.op, Op::Vadd { .. }) && b.operand == Operand::Imm(0) && b.neg
+}
+
 struct Signed(i32);
 
 impl Display for Signed {
@@ -196,9 +202,8 @@ impl Operands<'_, '_> {
             // nvdisasm prints the field, although the hardware extends its sign.
             (Op::Iadd3 { .. }, Operand::Imm(bits)) => *bits &= 0xf_ffff,
             (Op::Vadd { .. } | Op::Vmad { .. }, Operand::Imm(bits)) => {
-                // nvdisasm drops the sign of a zero, but it is a bit of the word.
-                let sign = if source.src.neg { "-" } else { "" };
-                return self.push(format_args!("{sign}{:#x}", *bits as u16));
+                let field = i32::from(*bits as u16);
+                return self.push(Signed(if source.src.neg { -field } else { field }));
             }
             (Op::Xmad { signed_b: true, .. }, Operand::Imm(bits)) => *bits = *bits as i16 as u32,
             (Op::Xmad { .. }, _) => source.spaced = index == 1,
