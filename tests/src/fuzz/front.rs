@@ -68,6 +68,27 @@ fn check_whole(language: Language, u: &mut Unstructured) -> Result<bool> {
     check(input, language, &mut Unstructured::new(&settings))
 }
 
+/// Makes an instruction use another earlier result of the same type, which often leaves a valid module.
+fn exchange_operand(words: &mut [[u8; 4]], u: &mut Unstructured) -> Result<()> {
+    const HEADER_WORDS: usize = 5;
+    let (mut results, mut uses) = (Vec::<[[u8; 4]; 2]>::new(), Vec::new());
+    let mut start = HEADER_WORDS;
+    while let Some(&first) = words.get(start) {
+        let end = start + (u32::from_le_bytes(first) >> 16) as usize;
+        // What has a type, a result and operands is taken to be a value.
+        if let [_, ty, id, _, ..] = words[start..end] {
+            let made = |at: usize| results.iter().rfind(|result| result[1] == words[at]);
+            uses.extend((start + 3..end).filter_map(|at| Some((at, made(at)?[0], results.len()))));
+            results.push([ty, id]);
+        }
+        start = end;
+    }
+    let &(at, ty, earlier) = u.choose(&uses)?;
+    let alike: Vec<_> = results[..earlier].iter().filter(|result| result[0] == ty).collect();
+    words[at] = u.choose(&alike)?[1];
+    Ok(())
+}
+
 /// Small changes to whole words keep the instructions apart, and so get deep into the reader.
 pub fn spirv(u: &mut Unstructured) -> Result<bool> {
     if u.peek_bytes(4) == Some(&spirv::MAGIC_NUMBER.to_le_bytes()) {
@@ -75,14 +96,17 @@ pub fn spirv(u: &mut Unstructured) -> Result<bool> {
     }
     let mut module = u.choose(&MODULES)?.clone();
     let words = module.as_chunks_mut().0;
+    if u.ratio(1, 3)? {
+        exchange_operand(words, u)?;
+        return check(&module, Language::Spirv, u);
+    }
     for _ in 0..u.int_in_range(1..=2)? {
         let at = u.choose_index(words.len())?;
         let (old, other) = (u32::from_le_bytes(words[at]), u32::from_le_bytes(*u.choose(words)?));
-        words[at] = u32::to_le_bytes(match u.int_in_range(0..=7)? {
+        words[at] = u32::to_le_bytes(match u.int_in_range(0..=5)? {
             0 => old & 0xffff_0000 | other & 0xffff,
             1 => *u.choose(EDGES)?,
-            // Results that are defined close together often have one type.
-            2..=4 => old.wrapping_add_signed(u.int_in_range(-12..=12)?),
+
             _ => old.wrapping_add_signed(u.int_in_range(-2..=2)?),
         });
     }

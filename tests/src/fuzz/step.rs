@@ -1,7 +1,7 @@
 //! Damaged code through the public decoder and stepping interface, with a host that answers anything.
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::decode::{Space, instructions};
+use warpsmith::decode::{Register, Space, instructions};
 use warpsmith::simulate::{
     Access, Descriptor, Dimension, Emit, Host, PixelQuery, Record, SamplePoint, Status, Texel,
     TextureInfo, Trap, Warp,
@@ -89,6 +89,16 @@ impl Host for AnyHost {
     }
 }
 
+fn any_register(u: &mut Unstructured) -> Result<Register> {
+    let (number, small) = (u.arbitrary()?, u.int_in_range(0..=8)?);
+    u.choose(&[
+        Register::General(number),
+        Register::Predicate(small),
+        Register::Channel(number, small),
+    ])
+    .copied()
+}
+
 /// Each instruction can be looked at, and each step runs one of them or traps.
 pub fn step(u: &mut Unstructured) -> Result<bool> {
     let (sample, mut host) =
@@ -103,7 +113,12 @@ pub fn step(u: &mut Unstructured) -> Result<bool> {
     let Ok(mut warp) = Warp::for_program(&program) else { return Ok(false) };
     warp.ignore_timing();
     warp.start(lanes & lanes >> 7, helpers);
+    let (register, lane) = (any_register(u)?, u.int_in_range(0..=64)?);
+    if warp.set_register(register, lane, 1).is_ok() {
+        assert_eq!(warp.register(register, lane), Some(1));
+    }
     let mut steps = 0;
+
     while steps < MAX_STEPS && warp.step(&mut host).is_ok_and(|status| status != Status::Ended) {
         let is_in_code = |record: &Record| (record.instruction.address() as usize) < code.len();
         assert!(warp.records().iter().all(is_in_code));

@@ -129,10 +129,13 @@ impl Generator<'_, '_> {
     /// Operations with constants on numbers of a few bits, which is where the algebraic rules apply.
     pub fn chain(&mut self) -> Value {
         use Op::*;
-        const MASKS: &[u32] = &[1, 3, 7, 12, 15, 255, 0xff00, 0x7fff_ffff, u32::MAX];
+        // Rules turn on where masks and constants meet, so most are near one width.
+        let width = self.choices.pick(&[1, 2, 3, 4, 8, 16, 31]);
+        let ones = (1 << width) - 1;
+
         let masked = |this: &mut Self| {
             let any = this.expression(Kind::Int, 0);
-            let mask = this.choices.pick(MASKS);
+            let mask = this.choices.pick(&[ones, ones, ones, ones << 1, u32::MAX]);
             this.with(And, any, mask)
         };
         let mut value = masked(self);
@@ -152,7 +155,7 @@ impl Generator<'_, '_> {
                 IRem(sign),
                 IMin(sign),
             ]);
-            let power = 1 << self.choices.pick(&[1, 2, 3, 4, 8, 16, 31]);
+            let power = 1 << self.choices.pick(&[width, width, width, 1, 5]);
             let other = match self.choices.below(4) {
                 0 | 1 if !matches!(op, IDiv(_) | IRem(_)) => masked(self),
                 2 => self.word(power - 1),

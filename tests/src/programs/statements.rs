@@ -29,7 +29,7 @@ impl Generator<'_, '_> {
                 let value = self.chain();
                 self.assign(Kind::Int, value);
             }
-            15 if self.depth == 0 && self.choices.one_in(8) => self.tower(),
+            15 if self.depth == 0 && self.choices.one_in(4) => self.tower(),
             _ => {
                 let (kind, depth) = (self.kind(), 1 + self.choices.below(3));
                 let value = self.expression(kind, depth);
@@ -38,10 +38,10 @@ impl Generator<'_, '_> {
         }
     }
 
-    /// Ifs nested deeper than the stack that NVIDIA's chips have of their own. Most lanes reach the top.
+    /// Ifs nested deeper than the stack that NVIDIA's chips have of their own. Each level loses a lane.
     fn tower(&mut self) {
         let (levels, visible) = (12 + self.choices.below(16) as u32, self.recent.len());
-        let key = self.bounded(31, 1);
+        let key = self.invocation();
         for level in 0..levels {
             let goes_on = self.with(Op::ICmp(Comparison::Ne, Sign::Unsigned), key, level);
             self.builder.begin_if(goes_on).unwrap();
