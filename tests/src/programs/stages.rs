@@ -65,7 +65,7 @@ impl Generator<'_, '_> {
         self.linear_index(&terms)
     }
 
-    /// A small number that no other invocation has.
+    /// A small number. In the stages that write memory, no other invocation has it.
     pub fn invocation(&mut self) -> Value {
         use SystemValue::{InvocationId, VertexIndex, WorkgroupIdX, WorkgroupIdY, WorkgroupIdZ};
         match self.shader.stage {
@@ -91,6 +91,7 @@ impl Generator<'_, '_> {
                 let local = (self.local_index(), self.shader.modes.workgroup_size.iter().product());
                 self.linear_index(&[z, y, x, local])
             }
+            Stage::TessEvaluation => self.system(SystemValue::PrimitiveId),
             _ => self.system(InvocationId),
         }
     }

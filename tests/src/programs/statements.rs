@@ -40,17 +40,18 @@ impl Generator<'_, '_> {
 
     /// Ifs nested deeper than the stack that NVIDIA's chips have of their own. Each level loses a lane.
     fn tower(&mut self) {
-        let (levels, visible) = (12 + self.choices.below(16) as u32, self.recent.len());
-        let key = self.invocation();
+        let (levels, visible) = (16 + self.choices.below(14) as u32, self.recent.len());
+        let (key, sum) = (self.invocation(), self.variable(Kind::Int).unwrap());
         for level in 0..levels {
             let goes_on = self.with(Op::ICmp(Comparison::Ne, Sign::Unsigned), key, level);
             self.builder.begin_if(goes_on).unwrap();
         }
         self.depth += 1;
         for _ in 0..levels {
-            let value = self.expression(Kind::Int, 1);
-            let changed = self.emit(Op::Xor, &[value, key]);
-            self.assign(Kind::Int, changed);
+            let terms = [self.builder.read(sum).unwrap(), self.expression(Kind::Int, 1)];
+            let total = self.emit(Op::IAdd, &terms);
+            let mixed = self.emit(Op::Xor, &[total, key]);
+            self.builder.write(sum, mixed).unwrap();
 
             self.recent.truncate(visible);
             self.builder.end().unwrap();
