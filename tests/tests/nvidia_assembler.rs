@@ -262,7 +262,7 @@ fn every_fermi_and_kepler_vector_encodes_back_to_its_word() {
 }
 
 #[test]
-fn listings_keep_the_bits_that_nvdisasms_spelling_has_no_place_for() {
+fn words_that_no_compiler_makes_survive_their_listing() {
     for (chip, text, kept) in [
         ("sm50", "VADD R0, R1, -0x0, R2", "negated"),
         ("sm20", "CCTL.IVALL [R2+0x10]", "[R2+0x10]"),
@@ -284,4 +284,14 @@ fn a_rounding_between_equal_types_that_no_tool_names_is_not_decoded() {
     let pass = *assemble("sm35", "F2F.F32.F32.PASS R0, R1; sched=0x20").unwrap().last().unwrap();
     let isa = Target::from_name("sm35").unwrap().isa();
     assert!(decode(isa, pass, 8).is_some() && decode(isa, pass | ROUND_UP_OR_ZERO, 8).is_none());
+}
+
+#[test]
+fn a_compare_and_swap_with_no_register_for_its_new_value_is_not_decoded() {
+    for (chip, timing, data_field) in [("sm35", "sched=0x20", 23), ("sm50", "stall=1", 20)] {
+        let words = assemble(chip, &format!("ATOM.CAS R4, [R2], R0, R1; {timing}")).unwrap();
+        let isa = Target::from_name(chip).unwrap().isa();
+        let decodes = |first: u64| decode(isa, words[1] | first << data_field, 8).is_some();
+        assert_eq!([252, 254, 255].map(decodes), [true, false, false], "{chip}");
+    }
 }

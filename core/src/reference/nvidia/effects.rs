@@ -212,6 +212,13 @@ pub fn atomic_words(ty: AtomicType) -> u8 {
     1 + u8::from(matches!(ty, AtomicType::U64 | AtomicType::S64))
 }
 
+/// Whether there are registers after a compare-and-swap's expected value, to hold the new one.
+pub fn has_room(atomic: Atomic, data: Src) -> bool {
+    let Operand::Reg(Reg(first)) = data.operand else { return true };
+    atomic.op != AtomicOp::CompareSwap
+        || first.saturating_add(atomic_words(atomic.ty)) < Reg::ZERO.0
+}
+
 fn data_words(op: AtomicOp, ty: AtomicType) -> u8 {
     atomic_words(ty) << u8::from(op == AtomicOp::CompareSwap)
 }

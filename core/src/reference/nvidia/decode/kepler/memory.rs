@@ -1,6 +1,7 @@
 //! Memory, attributes, surfaces and textures.
 
 use super::operands::*;
+use crate::reference::nvidia::effects::has_room;
 
 fn size(f: &Fields) -> Option<Size> {
     f.pick(51, SIZE)
@@ -61,7 +62,8 @@ pub fn ldc(f: &Fields) -> Option<Instruction> {
 fn atomic(f: &Fields, op: AtomicOp, ty: AtomicType) -> Option<Instruction> {
     let atomic =
         Atomic { space: Space::Global, op, ty, wide: f.flag(51), offset: f.signed(31..51) };
-    guarded(f, Op::Atom(atomic), [d(f)], [a(f), f.register(23)])
+    let data = f.register(23);
+    guarded(f, Op::Atom(atomic), [d(f)], [a(f), data]).filter(|_| has_room(atomic, data))
 }
 
 pub fn atom(f: &Fields) -> Option<Instruction> {

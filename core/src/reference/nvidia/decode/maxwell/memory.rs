@@ -1,6 +1,7 @@
 //! Loads, stores, atomics and attributes.
 
 use super::operands::*;
+use crate::reference::nvidia::effects::has_room;
 
 pub const LOAD_CACHE: &[Cache] =
     &[Cache::Default, Cache::Global, Cache::Incoherent, Cache::Volatile];
@@ -65,10 +66,7 @@ fn shared_atomic(f: &Fields, op: AtomicOp, ty: AtomicType) -> Atomic {
 
 fn returning(f: &Fields, atomic: Atomic) -> Option<Instruction> {
     let data = f.register(20);
-    if atomic.op == AtomicOp::CompareSwap && data == Src::RZ {
-        return None;
-    }
-    guarded(f, Op::Atom(atomic), [d(f)], [a(f), data])
+    guarded(f, Op::Atom(atomic), [d(f)], [a(f), data]).filter(|_| has_room(atomic, data))
 }
 
 pub fn atom(f: &Fields) -> Option<Instruction> {
