@@ -47,7 +47,7 @@ need_sysroot() {
     mkdir -p "$crate/src" "$libraries.partial"
     printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$crate/Cargo.toml"
     echo '#![no_std]' >"$crate/src/lib.rs"
-    RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes \
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Cembed-bitcode=yes --remap-path-prefix=$TOOLS/rust-src-$version/lib/rustlib/src/rust/=" \
         __CARGO_TESTS_ONLY_SRC_ROOT=$TOOLS/rust-src-$version/lib/rustlib/src/rust/library \
         cargo build --quiet --release --manifest-path "$crate/Cargo.toml" --target "$target" \
         --target-dir "$crate/target" -Zbuild-std=core -Zbuild-std-features=compiler-builtins-mem
@@ -56,10 +56,11 @@ need_sysroot() {
 }
 
 # cross TARGET CARGO-COMMAND ARGUMENT...
+# Panics name their source files, so paths are cut short: flash must not depend on where the checkout is.
 cross() {
     local target=$1 command=$2
     shift 2
     need_sysroot "$target"
     cargo "$command" --target "$target" \
-        --config "target.$target.rustflags = ['--sysroot', '$SYSROOT']" "$@"
+        --config "target.$target.rustflags = ['--sysroot', '$SYSROOT', '--remap-path-prefix=$PWD/=']" "$@"
 }

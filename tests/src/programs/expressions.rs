@@ -166,6 +166,20 @@ impl Generator<'_, '_> {
         value
     }
 
+    /// The same for a float's modifiers, roundings and clamps. It gives the result's bits.
+    pub fn float_chain(&mut self) -> Value {
+        use Op::*;
+        let mut value = self.expression(Kind::Float, 0);
+        for _ in 0..2 + self.choices.below(4) {
+            let round = FRound(self.choices.pick(Rounding::ALL));
+            value = match self.choices.pick(&[FNeg, FAbs, FSat, round, FMin, FMax, FMul, FAdd]) {
+                op @ (FNeg | FAbs | FSat | FRound(_)) => self.emit(op, &[value]),
+                op => self.builder.with_float(op, value, self.choices.pick(&FLOATS[..6])).unwrap(),
+            };
+        }
+        self.settled(Kind::Float, value)
+    }
+
     fn condition(&mut self, depth: usize) -> Value {
         let comparison = self.choices.pick(Comparison::ALL);
         let op = match self.kind() {

@@ -26,7 +26,7 @@ impl Generator<'_, '_> {
             13 => self.stage_statement(),
             14 => self.exchange_variables(),
             16 | 17 => {
-                let value = self.chain();
+                let value = if self.choices.one_in(3) { self.float_chain() } else { self.chain() };
                 self.assign(Kind::Int, value);
             }
             15 if self.depth == 0 && self.choices.one_in(4) => self.tower(),
