@@ -295,3 +295,28 @@ fn a_compare_and_swap_with_no_register_for_its_new_value_is_not_decoded() {
         assert_eq!([252, 254, 255].map(decodes), [true, false, false], "{chip}");
     }
 }
+
+/// Otherwise its listing would not assemble.
+#[test]
+fn every_word_that_decodes_encodes_back() {
+    let mut random = fastrand::Rng::with_seed(35);
+    let mut refusals = std::collections::BTreeMap::new();
+    for chip in ["sm20", "sm30", "sm35", "sm50", "sm53"] {
+        let isa = Target::from_name(chip).unwrap().isa();
+        for _ in 0..600_000 {
+            // Runs of equal bits make the fields that hold 0, `RZ` or `PT`.
+            let word = (0..random.u32(..5)).fold(random.u64(..), |word, _| {
+                let run = ((1 << random.u32(3..16)) - 1) << random.u32(..48);
+                if random.bool() { word | run } else { word & !run }
+            });
+            let Some(decoded) = decode(isa, word, 8) else { continue };
+            if let Err(error) = encode(isa, &decoded.instruction, 8) {
+                refusals.insert(
+                    format!("{chip}: {error}"),
+                    format!("{word:016x} {:?}", decoded.instruction.op),
+                );
+            }
+        }
+    }
+    assert!(refusals.is_empty(), "{refusals:#?}");
+}

@@ -162,6 +162,10 @@ impl Generator<'_, '_> {
                 _ => self.word(power),
             };
             value = self.emit(op, &[value, other]);
+            // This mask is needed only because of a carry.
+            if matches!(op, IAdd | IMul) && self.choices.one_in(2) {
+                value = self.with(And, value, ones);
+            }
         }
         value
     }

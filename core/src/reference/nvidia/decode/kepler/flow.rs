@@ -8,7 +8,9 @@ fn predicate_logic(f: &Fields) -> Option<(BoolOp, BoolOp, [Src; 3])> {
 
 pub fn pset(f: &Fields) -> Option<Instruction> {
     let (op, combine, src) = predicate_logic(f)?;
-    arithmetic(f, Op::Pset { op, combine, float_result: f.flag(47) }, src)
+    // No outside code confirms that this bit asks for a float, so such a word stays undecoded.
+    f.require(47..48, 0)?;
+    arithmetic(f, Op::Pset { op, combine, float_result: false }, src)
 }
 
 pub fn psetp(f: &Fields) -> Option<Instruction> {
