@@ -1,6 +1,6 @@
 //! The TeraScale decoder against Mesa's disassembler.
 
-use warpsmith_tests::terascale::{GENERATIONS, listing, mesa_programs, target};
+use warpsmith_tests::terascale::{GENERATIONS, assemble, listing, mesa_programs, target};
 
 /// Mesa's spellings, and ours.
 const SPELLINGS: [(&str, &str); 10] = [
@@ -90,4 +90,12 @@ fn every_instruction_reads_as_mesa_reads_it() {
         wrong.len(),
         wrong[..wrong.len().min(20)].join("\n")
     );
+}
+
+#[test]
+fn a_size_that_ends_inside_a_word_is_refused() {
+    let sized =
+        |bytes: u32| assemble(&format!("NOP END_OF_PROGRAM\n.size {bytes}"), target("r700"));
+    assert_eq!(sized(16).unwrap().len(), 16);
+    assert!(sized(20).unwrap_err().to_string().contains("a multiple of 8"));
 }

@@ -110,6 +110,9 @@ impl<'t> Listing<'t, '_> {
             self.literals(scanner)?;
         } else if scanner.keyword(".size") {
             self.size = bounded(scanner, 8)? as usize;
+            if !self.size.is_multiple_of(size_of::<u64>()) {
+                return Err(Error::malformed("a program's size is a multiple of 8 bytes"));
+            }
         } else if scanner.keyword(".at") {
             self.begin(Head::At(bounded(scanner, 1)?), offset)?;
         } else if let Some(fetch) = fetch::parse(scanner)? {
