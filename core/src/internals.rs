@@ -8,24 +8,17 @@ macro_rules! open {
     };
 }
 
-#[cfg(feature = "simulator")]
-open!(device);
-open!(front);
+open!(back);
+open!(chip);
+open!(compile);
 open!(container);
-open!(interface);
+open!(error);
+open!(front);
 #[cfg(feature = "simulator")]
-open!(interpret);
+open!(harness);
+open!(interface);
 open!(ir);
-open!(isa);
-open!(pipeline);
-#[cfg(feature = "maxwell")]
-open!(nvidia);
-open!(program);
+open!(pass);
 #[cfg(feature = "reference")]
 open!(reference);
 open!(storage);
-open!(target);
-#[cfg(feature = "terascale")]
-open!(terascale);
-#[cfg(feature = "simulator")]
-open!(verify);

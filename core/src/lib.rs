@@ -33,56 +33,52 @@ extern crate std;
 
 #[cfg(feature = "assemble")]
 mod assemble;
+mod back;
 #[cfg(feature = "build")]
 pub mod build;
+mod chip;
+mod compile;
 mod container;
 #[cfg(feature = "reference")]
 pub mod decode;
-#[cfg(feature = "simulator")]
-mod device;
 mod error;
 mod front;
-mod interface;
 #[cfg(feature = "simulator")]
-mod interpret;
+mod harness;
+#[cfg(feature = "inspect")]
+pub mod inspect;
+mod interface;
 mod ir;
-mod isa;
+mod link;
 mod lower;
-#[cfg(feature = "maxwell")]
-mod nvidia;
+mod names;
 mod opt;
 mod options;
-mod pipeline;
-mod program;
+mod pass;
 #[cfg(feature = "reference")]
 mod reference;
 #[cfg(feature = "simulator")]
 pub mod simulate;
 mod storage;
-mod target;
-#[cfg(feature = "terascale")]
-mod terascale;
-#[cfg(feature = "simulator")]
-mod verify;
 
 #[cfg(feature = "assemble")]
 pub use assemble::assemble;
+#[cfg(feature = "maxwell")]
+pub use back::nvidia::Fixups;
+#[cfg(feature = "terascale")]
+pub use back::terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
+pub use chip::{Abi, Numbering, SetSlots, Stage, StageAbi, Table, Target};
+pub use compile::compile;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
-pub use interface::{Member, Reflection, Resource, ResourceKind, Stage, Variable};
-#[cfg(feature = "maxwell")]
-pub use nvidia::Fixups;
+pub use interface::{CopyShader, Member, Program, Reflection, Resource, ResourceKind, Variable};
 pub use options::{Language, OptLevel, Options, Specialization, StreamOutput};
-pub use pipeline::compile;
-pub use program::{CopyShader, Program};
+pub use pass::Pass;
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};
-pub use target::{Abi, Numbering, SetSlots, StageAbi, Table, Target};
-#[cfg(feature = "terascale")]
-pub use terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]

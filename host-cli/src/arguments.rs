@@ -1,7 +1,6 @@
 //! Arguments that several commands share, and the spellings of their values.
 
-use warpsmith::internals::pipeline::OptionalPass;
-use warpsmith::{Abi, OptLevel, Options, Specialization, Stage, Target};
+use warpsmith::{Abi, OptLevel, Options, Pass, Specialization, Stage, Target};
 
 /// What `-t` names where the IR can stand in for a chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +31,7 @@ pub struct Tuning {
     max_registers: Option<u32>,
     /// Leave out one optimisation, to find the one at fault
     #[arg(long, value_name = "PASS", value_parser = optional_pass)]
-    skip: Vec<OptionalPass>,
+    skip: Vec<Pass>,
     /// Set a specialisation constant: true, false, 7, -7, 0x7, 7.0, or 7.0lf for a double
     #[arg(long = "spec", value_name = "ID=VALUE", value_parser = specialization)]
     specializations: Vec<Specialization>,
@@ -108,9 +107,12 @@ pub fn extent(text: &str) -> Result<[u32; 3], &'static str> {
     }
 }
 
-fn optional_pass(name: &str) -> std::result::Result<OptionalPass, String> {
-    let names = || OptionalPass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ");
-    OptionalPass::from_name(name).ok_or_else(|| format!("expected one of {}", names()))
+fn optional_pass(name: &str) -> std::result::Result<Pass, String> {
+    let optional = || Pass::ALL.iter().copied().filter(|pass| pass.is_optional());
+    let names = || optional().map(Pass::name).collect::<Vec<_>>().join(", ");
+    optional()
+        .find(|pass| pass.name() == name)
+        .ok_or_else(|| format!("expected one of {}", names()))
 }
 
 fn specialization(text: &str) -> Result<Specialization, &'static str> {

@@ -1,9 +1,9 @@
 //! The reference tools of each family of chips, behind one set of functions.
 
-use warpsmith::internals::device::{Device, Executor};
 use warpsmith::internals::reference::nvidia::simulate;
 use warpsmith::internals::reference::terascale;
 use warpsmith::internals::reference::trace::Tracer;
+use warpsmith::internals::reference::world::{Device, Executor};
 use warpsmith::{Abi, Finding, Limits, Program, Target};
 
 use crate::failure::{Failure, Result};
@@ -56,7 +56,8 @@ pub fn executor<'s>(
     trace: Option<&Trace>,
 ) -> Result<Box<dyn Executor + 's>> {
     let tracer = |stage| trace.map(|trace| trace.tracer(stage));
-    warpsmith::internals::device::traced_simulator(program, abi, tracer).map_err(Failure::new)
+    warpsmith::internals::harness::driver::traced_simulator(program, abi, tracer)
+        .map_err(Failure::new)
 }
 
 /// Returns the final contents of the kernel's buffers.

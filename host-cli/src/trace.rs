@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Serialize, Serializer};
-use warpsmith::internals::device::{Cause, Trap};
 use warpsmith::internals::reference::trace::{Sink, Tracer};
+use warpsmith::internals::reference::world::{Cause, Trap};
 use warpsmith::simulate::{Access, Record, Written};
 
 use crate::failure::{Failure, Result};

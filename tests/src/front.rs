@@ -1,11 +1,10 @@
 //! Reading an input into the IR, and running that.
 
-use warpsmith::internals::device::{Attributes, Device, Draw, Executor, Vertex};
+use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::interface::Attribute;
-use warpsmith::internals::interpret::Interpreter;
 use warpsmith::internals::ir::{Folding, Shader, validate};
-use warpsmith::internals::pipeline;
-use warpsmith::internals::storage::Storage;
+use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor, Vertex};
+use warpsmith::internals::{compile, front};
 use warpsmith::{Error, Language, Options, Target};
 
 pub const FOLDINGS: [Folding; 3] = [Folding::Off, Folding::Exact, Folding::Inexact];
@@ -25,10 +24,11 @@ pub fn read<T>(
     look: impl FnOnce(&Shader) -> T,
 ) -> Result<T, Error> {
     let mut memory = Vec::<u8>::with_capacity(STORAGE_BYTES);
-    let mut storage = Storage::new(memory.spare_capacity_mut())?;
-    let shader = pipeline::read(input, options, &mut storage, folding)?;
-    if let Err(error) = validate(&shader, storage.frame().arena()) {
-        panic!("{error}:\n{shader}");
+    let context = &mut compile::start(options, memory.spare_capacity_mut())?;
+    context.folding = folding;
+    let shader = front::read(input, context)?;
+    if let Err(failure) = validate(&shader, context.storage.frame().arena()) {
+        panic!("{failure:?}:\n{shader}");
     }
     Ok(look(&shader))
 }

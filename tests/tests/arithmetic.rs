@@ -1,7 +1,8 @@
 //! Lowerings and inexact rules, compiled and simulated, against the host's own arithmetic.
 
-use warpsmith::internals::device::{Attributes, Device, Draw, Vertex, simulator};
+use warpsmith::internals::harness::driver::simulator;
 use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::reference::world::{Attributes, Device, Draw, Vertex};
 use warpsmith::{Language, Options, Target, compile};
 
 /// One of each way that the back ends do these operations.

@@ -1,8 +1,9 @@
 //! The public builder: what it makes, and what it refuses.
 
 use warpsmith::build::{self, Attribute, Builder, Op, TextureShape, Value};
-use warpsmith::internals::device::{Attributes, Binding, Device, Draw, Vertex, simulator};
+use warpsmith::internals::harness::driver::simulator;
 use warpsmith::internals::interface::Attribute as Word;
+use warpsmith::internals::reference::world::{Attributes, Binding, Device, Draw, Vertex};
 use warpsmith::{Abi, Error, ErrorKind, Language, Options, Place, Program, Stage, Target};
 
 fn made(

@@ -1,14 +1,15 @@
 //! The builder's SSA construction, against running the same statements directly.
 
 use fastrand::Rng;
-use warpsmith::internals::device::{Attributes, Device, Draw, Executor, Vertex};
+use warpsmith::Stage;
+use warpsmith::internals::error::Failure;
+use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::interface::Attribute;
-use warpsmith::internals::interpret::Interpreter;
 use warpsmith::internals::ir::{
     Builder, Comparison, Denormals, Folding, Label, Op, Shader, Sign, Type, Variable, validate,
 };
+use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor, Vertex};
 use warpsmith::internals::storage::Storage;
-use warpsmith::{Error, Stage};
 
 const VARIABLES: usize = 5;
 /// The last variable counts the rounds of all loops, which end when it passes this.
@@ -73,7 +74,7 @@ fn run(statements: &[Statement], values: &mut [u32; VARIABLES], exits: usize) ->
     })
 }
 
-fn build(statements: &[Statement], b: &mut Builder, exits: &[Label]) -> Result<(), Error> {
+fn build(statements: &[Statement], b: &mut Builder, exits: &[Label]) -> Result<(), Failure> {
     let assign = |b: &mut Builder, to, from, factor, addend: u32| {
         let old = b.read(Variable::new(from))?;
         let scaled = b.with_integer(Op::IMul, old, factor)?;
@@ -118,7 +119,7 @@ fn built_and_run(
     statements: &[Statement],
     start: [u32; VARIABLES],
     folding: Folding,
-) -> Result<[u32; VARIABLES], Error> {
+) -> Result<[u32; VARIABLES], Failure> {
     let mut memory = Vec::<u8>::with_capacity(4 << 20);
     let arena = Storage::new(memory.spare_capacity_mut())?.arena();
     let mut shader = Shader::new(arena, Stage::Vertex, Denormals::Keep);

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::{fs, path::Path};
 
-use warpsmith::internals::nvidia::encode::encode;
+use warpsmith::internals::back::nvidia::encode::encode;
 use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::{Error, ErrorKind, Fixups, Place, Program, Stage, Target};
 
@@ -312,7 +312,7 @@ fn every_word_that_decodes_encodes_back() {
             let Some(decoded) = decode(isa, word, 8) else { continue };
             if let Err(error) = encode(isa, &decoded.instruction, 8) {
                 refusals.insert(
-                    format!("{chip}: {error}"),
+                    format!("{chip}: {error:?}"),
                     format!("{word:016x} {:?}", decoded.instruction.op),
                 );
             }

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::process::Command;
 
 use warpsmith::Target;
-use warpsmith::internals::isa::nvidia::{Instruction, Op};
-use warpsmith::internals::nvidia::encode::instruction_address;
+use warpsmith::internals::back::nvidia::encode::instruction_address;
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::chip::nvidia::{Instruction, Op};
 use warpsmith::internals::reference::nvidia::{Code, Text, decode, timing};
-use warpsmith::internals::target::Isa;
 use warpsmith_tests::fuzz::{self, nvidia_instructions::encoded};
 use warpsmith_tests::shared;
 

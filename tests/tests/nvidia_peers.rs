@@ -3,20 +3,17 @@
 //! Our compiler takes no part in the code, so this shows that the simulator reads operand orders,
 //! program headers and drivers' ABIs as uam and Mesa do.
 
-use std::mem::MaybeUninit;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use warpsmith::internals::device::nvidia::Driver;
-use warpsmith::internals::device::{Device, RasterPrimitive, sample_offset};
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::harness::driver::nvidia::Driver;
+use warpsmith::internals::harness::verify::{Batch, Spot, Suite};
 use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::ir::{Folding, Shader};
-use warpsmith::internals::pipeline;
 use warpsmith::internals::reference::nvidia::Rule;
-use warpsmith::internals::storage::Storage;
-use warpsmith::internals::target::Isa;
-use warpsmith::internals::verify::{Batch, Spot, Suite};
+use warpsmith::internals::reference::world::{Device, RasterPrimitive, sample_offset};
 use warpsmith::{Abi, Language, Options, Program, Resource, ResourceKind, Stage, Table, Target};
 
 /// The files of a folder of `vectors` that have this extension.
@@ -30,11 +27,7 @@ fn vectors(folder: &str, extension: &str) -> io::Result<Vec<PathBuf>> {
 }
 
 fn with_shader<T>(input: &[u8], options: &Options, work: impl FnOnce(&Shader) -> T) -> T {
-    let mut memory = vec![MaybeUninit::uninit(); 16 << 20];
-    work(
-        &pipeline::read(input, options, &mut Storage::new(&mut memory).unwrap(), Folding::Off)
-            .unwrap(),
-    )
+    warpsmith_tests::front::read(input, options, Folding::Off, work).unwrap()
 }
 
 /// Both compilers use a binding as the slot.

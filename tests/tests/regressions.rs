@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use warpsmith::internals::device::{Attributes, Device, Draw, Executor, Vertex, simulator};
+use warpsmith::internals::harness::driver::simulator;
+use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::interface::Attribute;
-use warpsmith::internals::interpret::Interpreter;
 use warpsmith::internals::ir::Shader;
 use warpsmith::internals::ir::syntax::{Field, Words, parse_unsigned};
-use warpsmith::internals::pipeline::{Context, read_optimized};
-use warpsmith::internals::storage::Storage;
-use warpsmith::{OptLevel, Program, Target, compile, disassemble};
+use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor, Vertex};
+use warpsmith::{OptLevel, Program, Target, compile, disassemble, inspect};
 use warpsmith_tests::programs::{AMPLE_BYTES, Case, Verdict};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -69,9 +68,10 @@ fn expect_outputs(
 impl Test {
     fn with_ir<T>(&self, look: impl FnOnce(&Shader<'_>) -> T) -> Outcome<T> {
         let (options, mut memory) = (&self.case.options(), Vec::<u8>::with_capacity(AMPLE_BYTES));
-        let storage = Storage::new(memory.spare_capacity_mut()).map_err(warpsmith::Error::from)?;
-        let context = &mut Context { options, storage, observer: &mut |_, _| Ok(()) };
-        Ok(look(&read_optimized(self.case.text.as_bytes(), context)?))
+        let input = self.case.text.as_bytes();
+        Ok(look(
+            inspect::optimize(input, options, memory.spare_capacity_mut(), |_, _| {})?.shader(),
+        ))
     }
 
     fn with_program<T>(&self, look: impl FnOnce(&Program<'_>) -> Outcome<T>) -> Outcome<T> {

@@ -4,11 +4,11 @@ use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use warpsmith::internals::device::{Binding, Device, Emission, Executor, InputPrimitive};
+use warpsmith::internals::harness::interpret::Interpreter;
+use warpsmith::internals::harness::verify;
 use warpsmith::internals::interface::Attribute;
-use warpsmith::internals::interpret::Interpreter;
 use warpsmith::internals::ir::{Folding, Op, Shader};
-use warpsmith::internals::verify;
+use warpsmith::internals::reference::world::{Binding, Device, Emission, Executor, InputPrimitive};
 use warpsmith::{Language, Options, Specialization, Stage};
 use warpsmith_tests::front::{FOLDINGS, bytes_of, options, outside_files, read, run_vertex};
 use warpsmith_tests::spirv::{assemble, sample, samples};

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use warpsmith::internals::device::terascale::Driver;
-use warpsmith::internals::device::{Attributes, Device, Draw, Executor, Vertex};
+use warpsmith::internals::chip::terascale::MemoryOp;
+use warpsmith::internals::harness::driver::terascale::Driver;
+use warpsmith::internals::harness::verify::verify;
 use warpsmith::internals::interface::Attribute;
-use warpsmith::internals::isa::terascale::MemoryOp;
-use warpsmith::internals::verify::verify;
+use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor, Vertex};
 use warpsmith::{
     Error, Language, OptLevel, Options, Program, StreamOutput, VertexAttribute, VertexNumber,
     compile, write_fetch_shader,

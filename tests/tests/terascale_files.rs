@@ -1,10 +1,10 @@
 //! TeraScale listings through the assembler, and the Wii U's shader files.
 
-use warpsmith::internals::device::terascale::Driver;
-use warpsmith::internals::device::{
+use warpsmith::internals::harness::driver::terascale::Driver;
+use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::reference::world::{
     Attributes, Device, Draw, Executor, Quad, RasterPrimitive, Vertex,
 };
-use warpsmith::internals::interface::Attribute;
 use warpsmith::{
     Abi, Error, ErrorKind, Language, Options, Place, Stage, compile, disassemble, read_gsh,
     write_gsh,

@@ -3,18 +3,16 @@
 
 use std::fs;
 
-use warpsmith::internals::device::terascale::Driver;
-use warpsmith::internals::device::{
+use warpsmith::internals::harness::driver::terascale::Driver;
+use warpsmith::internals::harness::interpret::Interpreter;
+use warpsmith::internals::harness::verify::Suite;
+use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::ir::{Op, Shader};
+use warpsmith::internals::reference::world::{
     Attributes, Device, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad,
     RasterPrimitive, Trap, Vertex,
 };
-use warpsmith::internals::interface::Attribute;
-use warpsmith::internals::interpret::Interpreter;
-use warpsmith::internals::ir::{Op, Shader};
-use warpsmith::internals::pipeline::{Context, read_optimized};
-use warpsmith::internals::storage::Storage;
-use warpsmith::internals::verify::Suite;
-use warpsmith::{Abi, Options, Program, Resource, ResourceKind};
+use warpsmith::{Abi, Options, Program, Resource, ResourceKind, inspect};
 use warpsmith_tests::terascale::{GENERATIONS, MesaProgram, mesa_programs, shared, target};
 
 /// Mesa fuses and reassociates, so results agree only this closely.
@@ -152,11 +150,10 @@ fn opengl_slots<'s>(shader: &Shader<'s>) -> Vec<Resource<'s>> {
 fn compare(generation: &str, mesa: &MesaProgram, spirv: &[u8]) -> Result<Tally, String> {
     let options = &Options::new(target(generation));
     let mut memory = Box::new_uninit_slice(16 << 20);
-    let storage = Storage::new(&mut memory).unwrap();
-    let context = &mut Context { options, storage, observer: &mut |_, _| Ok(()) };
-    let shader = read_optimized(spirv, context).unwrap();
+    let ir = inspect::optimize(spirv, options, &mut memory, |_, _| {}).unwrap();
+    let shader = ir.shader();
 
-    let resources = opengl_slots(&shader);
+    let resources = opengl_slots(shader);
     let mut program = Program::bare(options.target, shader.stage, &mesa.code);
     (program.registers, program.stack_entries) = (mesa.registers, mesa.stack);
     program.reflection.resources = &resources;
@@ -166,7 +163,7 @@ fn compare(generation: &str, mesa: &MesaProgram, spirv: &[u8]) -> Result<Tally, 
     outputs.iter().for_each(|output| usage.outputs.insert(in_mesa_order(output, has_distances)));
     let program = program.described(shader.modes, usage);
     let mut both = Both {
-        interpreter: Interpreter::new(&shader).with_subgroup_size(64).strict(),
+        interpreter: Interpreter::new(shader).with_subgroup_size(64).strict(),
         simulator: Driver::new(&program, &Abi::GENERIC).map_err(|trap| trap.to_string())?,
         has_distances,
         tally: Tally::default(),

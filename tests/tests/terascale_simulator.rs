@@ -1,7 +1,7 @@
 //! The TeraScale simulator on small listings.
 
-use warpsmith::internals::device::{Cause, Trap};
 use warpsmith::internals::reference::terascale::{Code, Kernel, launch};
+use warpsmith::internals::reference::world::{Cause, Trap};
 use warpsmith_tests::terascale::{code, target};
 
 /// Runs a listing, then stores each thread's `R2.x`. The buffer starts at byte 256, all zero.

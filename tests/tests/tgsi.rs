@@ -3,8 +3,8 @@
 use std::fs;
 
 use warpsmith::Language;
-use warpsmith::internals::device::{Binding, Device};
 use warpsmith::internals::ir::Folding;
+use warpsmith::internals::reference::world::{Binding, Device};
 use warpsmith_tests::front::{FOLDINGS, bytes_of, options, outside_files, read, run_vertex};
 use warpsmith_tests::spirv::{sample, samples};
 

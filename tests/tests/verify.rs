@@ -1,10 +1,10 @@
 //! Planted miscompiles, which verification must catch, and undefined results, which it must excuse.
 
 use warpsmith::internals::front::text::parse;
-use warpsmith::internals::interpret::Interpreter;
+use warpsmith::internals::harness::interpret::Interpreter;
+use warpsmith::internals::harness::verify::{Failure, Suite, verify};
 use warpsmith::internals::ir::{Denormals, Shader};
 use warpsmith::internals::storage::Storage;
-use warpsmith::internals::verify::{Failure, Suite, verify};
 use warpsmith::{Target, compile};
 use warpsmith_tests::programs::{AMPLE_BYTES, Case};
 

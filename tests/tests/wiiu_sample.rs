@@ -1,8 +1,10 @@
 //! wut's sample shaders, whose code was written for a real Wii U, in the simulator.
 
-use warpsmith::internals::device::terascale::Driver;
-use warpsmith::internals::device::{Device, Draw, Executor, Quad, RasterPrimitive, Vertex};
+use warpsmith::internals::harness::driver::terascale::Driver;
 use warpsmith::internals::interface::{Attribute, Modes, Usage};
+use warpsmith::internals::reference::world::{
+    Device, Draw, Executor, Quad, RasterPrimitive, Vertex,
+};
 use warpsmith::{Abi, Program, Stage};
 use warpsmith_tests::terascale::{shared, target};
 

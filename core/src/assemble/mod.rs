@@ -8,9 +8,9 @@ mod terascale;
 
 use core::mem::MaybeUninit;
 
-use crate::error::{Error, Result};
+use crate::chip::Target;
+use crate::error::{Error, Place, Result, unsupported};
 use crate::storage::Storage;
-use crate::target::Target;
 
 /// Assembles a listing into raw code, using no memory but `buffer` and a little stack.
 ///
@@ -24,16 +24,17 @@ pub fn assemble<'s>(
     target: Target,
     pad: bool,
     buffer: &'s mut [MaybeUninit<u8>],
-) -> Result<&'s [u8]> {
+) -> Result<&'s [u8], Error> {
     let listing = listing.strip_prefix('\u{feff}').unwrap_or(listing);
     let storage = &mut Storage::new(buffer)?;
-    match target.isa {
+    let code = match target.isa {
         #[cfg(feature = "maxwell")]
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
         #[cfg(feature = "terascale")]
-        isa if let Some(generation) = crate::isa::terascale::Generation::of(isa) => {
+        isa if let Some(generation) = crate::chip::terascale::Generation::of(isa) => {
             terascale::assemble(listing, generation, storage)
         }
-        _ => Err(Error::unsupported("this build has no assembler for the target")),
-    }
+        _ => Err(unsupported!("this build has no assembler for the target")),
+    };
+    code.map_err(|failure| failure.locate(|offset| Place::in_text(listing.as_bytes(), offset)))
 }

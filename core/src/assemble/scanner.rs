@@ -1,6 +1,6 @@
 //! Splits a listing into words, numbers and punctuation.
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Failure, Result, malformed};
 
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
@@ -55,21 +55,13 @@ impl<'t> Scanner<'t> {
         self.at
     }
 
-    /// The line and column of a byte offset.
-    pub fn place(&self, offset: usize) -> Place {
-        let before = &self.text[..offset];
-        let last_line = before.rsplit(LINE_ENDS).next().unwrap_or_default();
-        let line = before.matches(LINE_ENDS).count() - before.matches("\r\n").count() + 1;
-        Place::Text { line: line as u32, column: last_line.chars().count() as u32 + 1 }
-    }
-
-    pub fn error(&self, what: &'static str) -> Error {
+    pub fn error(&self, what: Failure) -> Failure {
         let what = match self.rest() {
-            rest if rest.starts_with("/*") => "this comment is never closed",
-            rest if rest.starts_with('\0') => "a NUL byte, which no listing has",
+            rest if rest.starts_with("/*") => malformed!("this comment is never closed"),
+            rest if rest.starts_with('\0') => malformed!("a NUL byte, which no listing has"),
             _ => what,
         };
-        Error::malformed(what).at(self.place(self.at))
+        what.at(self.at)
     }
 
     pub fn at_end(&self) -> bool {
@@ -96,7 +88,7 @@ impl<'t> Scanner<'t> {
         seen
     }
 
-    pub fn expect(&mut self, text: &str, what: &'static str) -> Result<()> {
+    pub fn expect(&mut self, text: &str, what: Failure) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.error(what)) }
     }
 
@@ -152,8 +144,8 @@ impl<'t> Scanner<'t> {
             Some(digits) => unsigned(digits).map(|value| -i128::from(value)),
             None => unsigned(number.strip_prefix('+').unwrap_or(number)).map(i128::from),
         });
-        let value = value.ok_or_else(|| start.error("expected an integer"))?;
-        value.try_into().map_err(|_| start.error("this number is out of range"))
+        let value = value.ok_or_else(|| start.error(malformed!("expected an integer")))?;
+        value.try_into().map_err(|_| start.error(malformed!("this number is out of range")))
     }
 
     /// An integer that may be written with or without a sign, as the bits of a 32-bit word.

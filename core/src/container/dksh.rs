@@ -6,10 +6,9 @@
 use bitfield::bitfield;
 
 use super::program_header::{self, HEADER_BYTES, local_bytes, stack_bytes, stack_entries};
-use crate::error::{Error, ErrorKind, Place, Result};
-use crate::interface::{Attribute, DepthBound, Domain, Modes, Spacing, Stage, Winding};
-use crate::program::Program;
-use crate::target::Target;
+use crate::chip::Target;
+use crate::error::{Error, ErrorKind, Place, Result, limit, malformed, require, unsupported};
+use crate::interface::{Attribute, DepthBound, Domain, Modes, Program, Spacing, Stage, Winding};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"DKSH");
 const FILE_HEADER_BYTES: usize = 24;
@@ -118,18 +117,17 @@ fn spaces(program: &Program) -> [usize; 2] {
 ///
 /// # Errors
 /// If `out` is too short, [`ErrorKind::OutputTooSmall`] has the size that is needed.
-pub fn write_dksh(programs: &[Program], out: &mut [u8]) -> Result<usize> {
-    if programs.is_empty() {
-        return Err(Error::malformed("a DKSH file needs a program"));
-    }
-    if programs.len() > MAX_PROGRAMS as usize {
-        return Err(Error::limit("programs in a DKSH file", MAX_PROGRAMS));
-    }
+pub fn write_dksh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
+    require(!programs.is_empty(), malformed!("a DKSH file needs a program"))?;
+    require(
+        programs.len() <= MAX_PROGRAMS as usize,
+        limit!("programs in a DKSH file", MAX_PROGRAMS),
+    )?;
     let control_bytes =
         (FILE_HEADER_BYTES + ENTRY_BYTES * programs.len()).next_multiple_of(ALIGNMENT);
     let code_bytes: u64 = programs.iter().flat_map(spaces).map(|bytes| bytes as u64).sum();
     let needed = u32::try_from(code_bytes + control_bytes as u64)
-        .map_err(|_| Error::limit("bytes in a DKSH file", u32::MAX))? as usize;
+        .map_err(|_| limit!("bytes in a DKSH file", u32::MAX))? as usize;
     let out = out.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?;
     out.fill(0);
 
@@ -172,20 +170,20 @@ fn write_code(program: &Program, space: &mut [u8]) -> Result<usize> {
         }
     }
     let Some((filler, header)) = prefix.split_last_chunk_mut() else { return Ok(0) };
-    *header = program.program_header()?;
+    *header = program.header_bytes()?;
     Ok(filler.len())
 }
 
 impl Entry<&mut [u8]> {
     fn describe(&mut self, program: &Program) -> Result<()> {
         if !program.target.isa.is_maxwell() {
-            return Err(Error::unsupported("a DKSH file holds only Maxwell code"));
+            return Err(unsupported!("a DKSH file holds only Maxwell code"));
         }
         if program.code.is_empty() || !program.code.len().is_multiple_of(GROUP_BYTES) {
-            return Err(Error::malformed("Maxwell code comes in groups of 32 bytes"));
+            return Err(malformed!("Maxwell code comes in groups of 32 bytes"));
         }
         if program.data.len() > MAX_DATA_BYTES as usize {
-            return Err(Error::limit("bytes of constant data", MAX_DATA_BYTES));
+            return Err(limit!("bytes of constant data", MAX_DATA_BYTES));
         }
         self.set_stage(code_of(&STAGES, program.stage));
         self.set_registers(program.registers.max(MIN_REGISTERS));
@@ -223,8 +221,9 @@ impl Entry<&mut [u8]> {
     }
 
     fn describe_tessellator(&mut self, modes: &Modes) -> Result<()> {
-        let what = "in a DKSH file the tessellation evaluation shader must declare the domain";
-        let domain = modes.domain.ok_or(Error::unsupported(what))?;
+        const WHAT: &str =
+            "in a DKSH file the tessellation evaluation shader must declare the domain";
+        let domain = modes.domain.ok_or(unsupported!(WHAT))?;
         self.set_domain(code_of(&DOMAINS, domain));
         self.set_spacing(code_of(&SPACINGS, modes.spacing.unwrap_or(Spacing::Equal)));
         self.set_connection(match modes.winding {
@@ -238,7 +237,7 @@ impl Entry<&mut [u8]> {
 
     fn describe_workgroup(&mut self, Program { modes, usage, .. }: &Program) -> Result<()> {
         if modes.shared_bytes > MAX_SHARED_BYTES {
-            return Err(Error::limit("bytes of shared memory", MAX_SHARED_BYTES));
+            return Err(limit!("bytes of shared memory", MAX_SHARED_BYTES));
         }
         for (axis, size) in modes.workgroup_size.into_iter().enumerate() {
             self.set_workgroup_size(axis, size);
@@ -249,10 +248,6 @@ impl Entry<&mut [u8]> {
     }
 }
 
-fn malformed(what: &'static str, offset: usize) -> Error {
-    Error::malformed(what).at(Place::Byte(offset as u32))
-}
-
 fn part(bytes: &[u8], offset: u32, len: u32) -> Option<&[u8]> {
     bytes.get(offset as usize..)?.get(..len as usize)
 }
@@ -261,29 +256,34 @@ fn part(bytes: &[u8], offset: u32, len: u32) -> Option<&[u8]> {
 ///
 /// # Errors
 /// The whole file is validated first. An error names the byte at which the fault lies.
-pub fn read_dksh(file: &[u8]) -> Result<impl ExactSizeIterator<Item = Program<'_>> + Clone> {
+pub fn read_dksh(file: &[u8]) -> Result<impl ExactSizeIterator<Item = Program<'_>> + Clone, Error> {
+    programs(file).map_err(|failure| failure.locate(Place::Byte))
+}
+
+fn programs(file: &[u8]) -> Result<impl ExactSizeIterator<Item = Program<'_>> + Clone> {
     let header = file.first_chunk::<FILE_HEADER_BYTES>().map(FileHeader);
     let header = header.filter(|header| header.magic() == MAGIC);
-    let header = header.ok_or(malformed("not a DKSH file", 0))?;
+    let header = header.ok_or(malformed!("not a DKSH file").at(0))?;
     if header.header_bytes() as usize != FILE_HEADER_BYTES {
-        return Err(malformed("a DKSH header has 24 bytes", 4));
+        return Err(malformed!("a DKSH header has 24 bytes").at(4));
     }
     let aligned = |section: &&[u8]| section.len().is_multiple_of(ALIGNMENT);
     let control = part(file, 0, header.control_bytes()).filter(aligned);
-    let control = control.ok_or(malformed("the control section is cut short or unaligned", 8))?;
+    let control =
+        control.ok_or(malformed!("the control section is cut short or unaligned").at(8))?;
     let section = part(file, header.control_bytes(), header.code_bytes()).filter(aligned);
-    let section = section.ok_or(malformed("the code section is cut short or unaligned", 12))?;
+    let section = section.ok_or(malformed!("the code section is cut short or unaligned").at(12))?;
     if !(1..=MAX_PROGRAMS).contains(&header.programs()) {
-        return Err(malformed("a DKSH file has 1 to 1024 programs", 20));
+        return Err(malformed!("a DKSH file has 1 to 1024 programs").at(20));
     }
     let table = part(control, header.table(), header.programs() * ENTRY_BYTES as u32)
         .filter(|_| header.table() as usize >= FILE_HEADER_BYTES)
-        .ok_or(malformed("the program table lies outside the control section", 16))?;
+        .ok_or(malformed!("the program table lies outside the control section").at(16))?;
 
     let (rows, _) = table.as_chunks::<ENTRY_BYTES>();
     for (index, row) in rows.iter().enumerate() {
         let offset = header.table() + (index * ENTRY_BYTES) as u32;
-        read_program(&Entry(row), rows, section).map_err(|error| error.at(Place::Byte(offset)))?;
+        read_program(&Entry(row), rows, section).map_err(|error| error.at(offset as usize))?;
     }
     Ok(rows.iter().map(move |row| {
         read_program(&Entry(row), rows, section).expect("every row has just been read")
@@ -294,18 +294,18 @@ type Row = [u8; ENTRY_BYTES];
 
 fn read_program<'f>(entry: &Entry<&Row>, rows: &[Row], section: &'f [u8]) -> Result<Program<'f>> {
     let stage = STAGES.get(entry.stage() as usize);
-    let stage = *stage.ok_or(Error::malformed("unknown program type"))?;
+    let stage = *stage.ok_or(malformed!("unknown program type"))?;
     if entry.registers() > 255 {
-        return Err(Error::malformed("a program has at most 255 registers"));
+        return Err(malformed!("a program has at most 255 registers"));
     }
     let data = part(section, entry.data_offset(), entry.data_bytes())
-        .ok_or(Error::malformed("the constant data lies outside the code section"))?;
+        .ok_or(malformed!("the constant data lies outside the code section"))?;
     let mut program = Program {
         data,
         registers: entry.registers(),
         ..Program::of_code(Target::GM20B, stage, &[])
     };
-    let no_code = Error::malformed("there is no code at the entry point");
+    let no_code = malformed!("there is no code at the entry point");
     let mut code = space_at(entry.entry_point(), rows, section).ok_or(no_code)?;
     let mut start = entry.entry_point() as usize;
     if stage != Stage::Compute {
@@ -314,7 +314,7 @@ fn read_program<'f>(entry: &Entry<&Row>, rows: &[Row], section: &'f [u8]) -> Res
         (code, start) = (rest, start + HEADER_BYTES);
     }
     if !start.is_multiple_of(GROUP_BYTES) {
-        return Err(Error::malformed("the code does not start on a multiple of 32 bytes"));
+        return Err(malformed!("the code does not start on a multiple of 32 bytes"));
     }
     // The file does not give the length of the code, but zeros follow it.
     let groups = code.as_chunks::<GROUP_BYTES>().0;

@@ -2,10 +2,11 @@
 
 use bitfield::{Bit, BitMut, BitRangeMut, bitfield};
 
-use crate::error::{Error, Result};
-use crate::interface::{Attribute, Interpolation, Primitive, Stage, SystemValue, Usage};
-use crate::program::Program;
-use crate::target::{attribute_address, system_value_address};
+use crate::error::{Error, Result, at_most, malformed, unsupported};
+use crate::interface::{
+    Attribute, Interpolation, Primitive, Program, Stage, SystemValue, Usage, attribute_address,
+    system_value_address,
+};
 
 pub const HEADER_BYTES: usize = 80;
 
@@ -60,18 +61,16 @@ const SYSTEM_INPUTS: [SystemValue; 3] =
     [SystemValue::PrimitiveId, SystemValue::InstanceId, SystemValue::VertexIndex];
 const TESS_COORDS: [SystemValue; 2] = [SystemValue::TessCoordU, SystemValue::TessCoordV];
 
-fn at_most(value: u32, limit: u32, what: &'static str) -> Result<u32> {
-    if value <= limit { Ok(value) } else { Err(Error::limit(what, limit)) }
-}
-
 /// Local memory comes in units of 16 bytes.
 pub fn local_bytes(program: &Program) -> Result<u32> {
-    Ok(at_most(program.local_bytes, 0xff_fff0, "bytes of local memory")?.next_multiple_of(16))
+    at_most!(program.local_bytes, "bytes of local memory", 0xff_fff0)?;
+    Ok(program.local_bytes.next_multiple_of(16))
 }
 
 /// A warp keeps 16 entries of its control-flow stack on the chip, and needs memory for more.
 pub fn stack_bytes(program: &Program) -> Result<u32> {
-    Ok(match at_most(program.stack_entries, 0xf_0000, "control-flow stack entries")? {
+    at_most!(program.stack_entries, "control-flow stack entries", 0xf_0000)?;
+    Ok(match program.stack_entries {
         0..=16 => 0,
         entries => ((entries + 32) * 16).next_multiple_of(512),
     })
@@ -115,10 +114,14 @@ impl Program<'_> {
     ///
     /// # Errors
     /// Compute shaders and other vendors' chips have none. A shader may also exceed a field.
-    pub fn program_header(&self) -> Result<[u8; 80]> {
+    pub fn program_header(&self) -> Result<[u8; 80], Error> {
+        Ok(self.header_bytes()?)
+    }
+
+    pub(super) fn header_bytes(&self) -> Result<[u8; 80]> {
         let stage = STAGES.iter().position(|&stage| stage == self.stage);
         let (Some(stage), true) = (stage, self.target.isa.is_nvidia()) else {
-            return Err(Error::unsupported("only NVIDIA graphics shaders have a program header"));
+            return Err(unsupported!("only NVIDIA graphics shaders have a program header"));
         };
         let usage = &self.usage;
         let mut header = Header([0; HEADER_BYTES]);
@@ -183,7 +186,7 @@ impl Header<Bytes> {
         }
         let mut colors = 0;
         for target in usage.outputs.iter().filter_map(Attribute::location) {
-            at_most(target + 1, COLOR_TARGETS, "render targets")?;
+            at_most!(target + 1, "render targets", COLOR_TARGETS)?;
             colors |= ALL_COMPONENTS << (4 * target);
         }
         let depth = usage.outputs.contains(Attribute::DEPTH);
@@ -205,19 +208,22 @@ impl Header<Bytes> {
             self.set_patch_words_low(words % 16);
             self.set_patch_words_high(words / 16);
         }
-        self.set_threads(at_most(program.modes.output_vertices, 32, "vertices in a patch")?);
+        at_most!(program.modes.output_vertices, "vertices in a patch", 32)?;
+        self.set_threads(program.modes.output_vertices);
         Ok(())
     }
 
     fn describe_geometry(&mut self, program: &Program) -> Result<()> {
         let modes = &program.modes;
         let topology = modes.output_primitive.and_then(topology);
-        let what = "a geometry shader must make points, line strips or triangle strips";
-        self.set_topology(topology.ok_or(Error::malformed(what))?);
+        const WHAT: &str = "a geometry shader must make points, line strips or triangle strips";
+        self.set_topology(topology.ok_or(malformed!(WHAT))?);
         // Only points can go to the other three streams.
         self.set_streams(if modes.output_primitive == Some(Primitive::Points) { 0xf } else { 1 });
-        self.set_threads(at_most(modes.invocations.max(1), 32, "geometry invocations")?);
-        self.set_max_vertices(at_most(modes.output_vertices.max(1), 1024, "output vertices")?);
+        at_most!(modes.invocations.max(1), "geometry invocations", 32)?;
+        self.set_threads(modes.invocations.max(1));
+        at_most!(modes.output_vertices.max(1), "output vertices", 1024)?;
+        self.set_max_vertices(modes.output_vertices.max(1));
         Ok(())
     }
 }
@@ -229,7 +235,7 @@ pub fn read(bytes: Bytes, program: &mut Program) -> Result<()> {
     let layout = if program.stage == Stage::Fragment { PIXEL_LAYOUT } else { VERTEX_LAYOUT };
     let stage = (header.stage() as usize).checked_sub(1).and_then(|index| STAGES.get(index));
     if stage != Some(&program.stage) || header.layout() != layout {
-        return Err(Error::malformed("the program header is not that of the program's stage"));
+        return Err(malformed!("the program header is not that of the program's stage"));
     }
     program.local_bytes = header.local_bytes();
     program.stack_entries = stack_entries(header.stack_bytes());

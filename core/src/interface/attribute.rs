@@ -1,6 +1,6 @@
 //! The values that pass between stages.
 
-use super::named_enum;
+use crate::names::named_enum;
 
 /// One 32-bit word of a stage's inputs or outputs. Four neighbours, aligned, make a vector.
 ///

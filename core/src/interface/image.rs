@@ -1,6 +1,6 @@
 //! The shapes of textures and images, and the formats of their texels.
 
-use super::named_enum;
+use crate::names::named_enum;
 
 named_enum! {
     /// The kind of a texture or an image.

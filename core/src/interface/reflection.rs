@@ -1,6 +1,7 @@
 //! The names and places of what a shader declares.
 
-use super::{ImageFormat, Shape, named_enum};
+use super::{ImageFormat, Shape};
+use crate::names::named_enum;
 use crate::storage::index_type;
 
 index_type! {

@@ -33,3 +33,6 @@ pub use rewrite::{Args, Edge, Rewriter, rewrite};
 pub use shader::{Shader, Space};
 pub use texture::{ImageOp, Lod, Offsets, Texture, TextureArgs, TextureOp};
 pub use validate::{check_signature, fits_stage, is_possible, validate};
+
+/// Something from the builder, which can fail only for want of storage.
+pub type Built<T = Value> = Result<T, crate::storage::Full>;

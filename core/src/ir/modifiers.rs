@@ -1,6 +1,6 @@
 //! The types of values, and the choices that operations carry.
 
-use crate::interface::named_enum;
+use crate::names::named_enum;
 
 named_enum! {
     /// A value's width. Whether its bits are a float or an integer is up to each operation.

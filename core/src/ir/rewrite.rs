@@ -1,7 +1,7 @@
 //! The frame of a pass: an old body is copied into a builder, and the pass replaces what it likes.
 
 use super::{Body, Builder, Folding, Inst, Label, Op, RegionId, RegionKind, Value, Variable};
-use crate::error::{Error, Result};
+use crate::error::{Result, internal};
 use crate::storage::{Arena, Storage};
 
 /// The operands of any instruction but a phi.
@@ -277,7 +277,6 @@ impl Rewriter<'_, '_> {
 
     /// Leaves what an old region has become, without touching its phis.
     pub fn break_from(&mut self, id: RegionId) -> Result<()> {
-        self.builder
-            .break_to(self.regions[id].label.ok_or(Error::internal("a break has no label"))?)
+        self.builder.break_to(self.regions[id].label.ok_or(internal!("a break has no label"))?)
     }
 }

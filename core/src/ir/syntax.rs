@@ -6,6 +6,7 @@ use super::{
     AtomicOp, Axis, Cache, Comparison, Detail, ImageOp, Location, Lod, Nan, Number, Offsets, Op,
     Rounding, Scope, Sign, Texture, TextureOp, Vote,
 };
+use crate::error::{Failure, malformed};
 use crate::interface::{
     Attribute, DepthBound, Dimension, Domain, ImageFormat, Interpolation, Modes, Primitive,
     ResourceId, ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
@@ -257,14 +258,14 @@ macro_rules! operations {
         }
 
         /// Reads the fields of the operation with this name. The error says what is wrong.
-        pub fn parse_op(name: &str, words: &mut impl Words) -> Result<Op, &'static str> {
+        pub fn parse_op(name: &str, words: &mut impl Words) -> Result<Op, Failure> {
             match name {
                 $($name => {
                     $($(let $item = Field::parse(words).ok_or(expected!($item))?;)*)?
                     $($(let $field = Field::parse(words).ok_or(expected!($field))?;)*)?
                     Ok(Op::$variant $(($($item),*))? $({ $($field),* })?)
                 })*
-                _ => Err("no operation has this name"),
+                _ => Err(malformed!("no operation has this name")),
             }
         }
     };
@@ -272,7 +273,7 @@ macro_rules! operations {
 
 macro_rules! expected {
     ($field:ident) => {
-        concat!("expected a value for `", stringify!($field), "`")
+        malformed!(concat!("expected a value for `", stringify!($field), "`"))
     };
 }
 
@@ -367,12 +368,12 @@ macro_rules! modes {
             Ok(())
         }
 
-        pub fn parse_mode(modes: &mut Modes, words: &mut impl Words) -> Result<(), &'static str> {
+        pub fn parse_mode(modes: &mut Modes, words: &mut impl Words) -> Result<(), Failure> {
             $(if words.take_keyword(stringify!($mode)) {
                 modes.$mode = Field::parse(words).ok_or(expected!($mode))?;
                 return Ok(());
             })*
-            Err("no mode has this name")
+            Err(malformed!("no mode has this name"))
         }
     };
 }

@@ -1,7 +1,8 @@
 //! Texture and image operations, and the order of their operands.
 
 use super::{Args, AtomicOp, Value};
-use crate::interface::{Dimension, Shape, named_enum};
+use crate::interface::{Dimension, Shape};
+use crate::names::named_enum;
 
 named_enum! {
     /// How a sample chooses its mip level.

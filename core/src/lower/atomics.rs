@@ -4,12 +4,10 @@
 
 use crate::error::Result;
 use crate::ir::{
-    AtomicOp, Body, Builder, Cache, Comparison, Folding, Op, Shader, Sign, Space, Type, Value,
-    rewrite,
+    AtomicOp, Body, Builder, Built, Cache, Comparison, Folding, Op, Shader, Sign, Space, Type,
+    Value, rewrite,
 };
 use crate::storage::Storage;
-
-use super::Built;
 
 /// Exchanges and compare-and-swaps always stay.
 pub fn lower_atomics(

@@ -2,9 +2,9 @@
 //!
 //! It leaves 64-bit integer arithmetic behind, so it runs before that is lowered.
 
-use super::{Built, expand};
+use super::expand;
 use crate::error::Result;
-use crate::ir::{Builder, Comparison, Folding, Number, Op, Shader, Sign, Type, Value};
+use crate::ir::{Builder, Built, Comparison, Folding, Number, Op, Shader, Sign, Type, Value};
 use crate::storage::{Full, Storage};
 
 /// 2^32 less two steps of a float, so that a reciprocal with an error of one step never scales too high.

@@ -3,10 +3,10 @@
 //! The operands are scaled to near 1, where a 32-bit estimate can start Newton's method and no step
 //! overflows. The last step tests the result's neighbour, so the estimate's own error never shows.
 
-use super::{Built, expand};
+use super::expand;
 use crate::error::Result;
 use crate::ir::{
-    Builder, Comparison, Folding, Nan, Number, Op, Rounding, Shader, Sign, Type, Value,
+    Builder, Built, Comparison, Folding, Nan, Number, Op, Rounding, Shader, Sign, Type, Value,
 };
 use crate::storage::{Full, Storage};
 

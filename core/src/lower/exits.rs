@@ -2,7 +2,7 @@
 //!
 //! The break sets a flag and leaves one level. After each level that it crosses, the flag is tested.
 
-use crate::error::{Error, Result};
+use crate::error::{Result, internal};
 use crate::ir::{
     Body, Edge, Escapes, Folding, Op, RegionId, RegionKind, Rewriter, Shader, Type, Variable,
     rewrite,
@@ -122,8 +122,7 @@ struct Chains<'f> {
 
 impl Chains<'_> {
     fn leave(&mut self, rewriter: &mut Rewriter, target: RegionId) -> Result<()> {
-        let innermost =
-            *self.open.last().ok_or(Error::internal("a break is outside its region"))?;
+        let innermost = *self.open.last().ok_or(internal!("a break is outside its region"))?;
         let step = self.exits.step(rewriter.old, innermost, target);
         if step != target {
             let yes = rewriter.builder.bool(true)?;

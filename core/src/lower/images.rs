@@ -1,9 +1,8 @@
 //! Converts a loaded texel from its format in code, for chips whose image loads give only bytes.
 
-use super::Built;
-use crate::error::{Error, Result};
+use crate::error::{Result, unsupported};
 use crate::interface::{Channel, ImageFormat};
-use crate::ir::{Body, Builder, Folding, ImageOp, Number, Op, Shader, Sign, Value, rewrite};
+use crate::ir::{Body, Builder, Built, Folding, ImageOp, Number, Op, Shader, Sign, Value, rewrite};
 use crate::storage::Storage;
 
 const ALPHA: usize = 3;
@@ -26,8 +25,7 @@ pub fn unpack_image_loads(
         } else {
             None
         };
-        format
-            .ok_or(Error::unsupported("a load from an image with no declared format, on this chip"))
+        format.ok_or(unsupported!("a load from an image with no declared format, on this chip"))
     };
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let old = rewriter.old;

@@ -1,17 +1,15 @@
 //! 64-bit integer arithmetic and selects, as pairs of words. Conversions, loads and atomics stay.
 
-use super::{Built, expand};
-use crate::error::{Error, Result};
-use crate::ir::{Builder, Comparison, Folding, Op, Shader, Sign, Type, Value};
-use crate::storage::{Full, Storage};
+use super::expand;
+use crate::error::{Result, internal};
+use crate::ir::{Builder, Built, Comparison, Folding, Op, Shader, Sign, Type, Value};
+use crate::storage::Storage;
 
 #[derive(Clone, Copy)]
 struct Pair {
     low: Value,
     high: Value,
 }
-
-type BuiltPair = core::result::Result<Pair, Full>;
 
 pub fn lower_int64(
     shader: &mut Shader<'_>,
@@ -57,21 +55,21 @@ pub fn lower_int64(
                 let (x, y) = (split(b, x)?, split(b, y)?);
                 binary(b, op, x, y)?
             }
-            _ => return Err(Error::internal("a 64-bit operation has the wrong operands")),
+            _ => return Err(internal!("a 64-bit operation has the wrong operands")),
         };
         Ok(b.pack(result.low, result.high)?)
     })
 }
 
-fn split(b: &mut Builder, value: Value) -> BuiltPair {
+fn split(b: &mut Builder, value: Value) -> Built<Pair> {
     Ok(Pair { low: b.low(value)?, high: b.high(value)? })
 }
 
-fn select(b: &mut Builder, condition: Value, x: Pair, y: Pair) -> BuiltPair {
+fn select(b: &mut Builder, condition: Value, x: Pair, y: Pair) -> Built<Pair> {
     Ok(Pair { low: b.select(condition, x.low, y.low)?, high: b.select(condition, x.high, y.high)? })
 }
 
-fn unary(b: &mut Builder, op: Op, x: Pair) -> BuiltPair {
+fn unary(b: &mut Builder, op: Op, x: Pair) -> Built<Pair> {
     match op {
         Op::Not => Ok(Pair { low: b.not(x.low)?, high: b.not(x.high)? }),
         Op::INeg => negate(b, x),
@@ -82,7 +80,7 @@ fn unary(b: &mut Builder, op: Op, x: Pair) -> BuiltPair {
     }
 }
 
-fn binary(b: &mut Builder, op: Op, x: Pair, y: Pair) -> BuiltPair {
+fn binary(b: &mut Builder, op: Op, x: Pair, y: Pair) -> Built<Pair> {
     match op {
         Op::IAdd => add(b, x, y),
         Op::IMul => {
@@ -106,24 +104,24 @@ fn is_negative(b: &mut Builder, x: Pair) -> Built {
     b.with_integer(Op::ICmp(Comparison::Lt, Sign::Signed), x.high, 0)
 }
 
-fn add(b: &mut Builder, x: Pair, y: Pair) -> BuiltPair {
+fn add(b: &mut Builder, x: Pair, y: Pair) -> Built<Pair> {
     let low = b.iadd(x.low, y.low)?;
     let carries = b.ucmp(Comparison::Lt, low, x.low)?;
     let (carry, high) = (b.bool_to_word(carries)?, b.iadd(x.high, y.high)?);
     Ok(Pair { low, high: b.iadd(high, carry)? })
 }
 
-fn negate(b: &mut Builder, x: Pair) -> BuiltPair {
+fn negate(b: &mut Builder, x: Pair) -> Built<Pair> {
     let borrows = b.with_integer(Op::ICmp(Comparison::Ne, Sign::Unsigned), x.low, 0)?;
     let (inverted, negated) = (b.not(x.high)?, b.ineg(x.high)?);
     Ok(Pair { low: b.ineg(x.low)?, high: b.select(borrows, inverted, negated)? })
 }
 
-fn product(b: &mut Builder, x: Value, y: Value) -> BuiltPair {
+fn product(b: &mut Builder, x: Value, y: Value) -> Built<Pair> {
     Ok(Pair { low: b.imul(x, y)?, high: b.emit(Op::IMulHigh(Sign::Unsigned), &[x, y])? })
 }
 
-fn high_product(b: &mut Builder, sign: Sign, x: Pair, y: Pair) -> BuiltPair {
+fn high_product(b: &mut Builder, sign: Sign, x: Pair, y: Pair) -> Built<Pair> {
     let zero = b.u32(0)?;
     let word = |low| Pair { low, high: zero };
     let mut product_plus =
@@ -154,7 +152,7 @@ fn compare(b: &mut Builder, comparison: Comparison, sign: Sign, x: Pair, y: Pair
     }
 }
 
-fn shift(b: &mut Builder, op: Op, x: Pair, count: Value) -> BuiltPair {
+fn shift(b: &mut Builder, op: Op, x: Pair, count: Value) -> Built<Pair> {
     const RIGHT: Op = Op::Shr(Sign::Unsigned);
     // Bits leave the `source` word for the `sink`.
     let (source, sink, forward, backward) = if op == Op::Shl {

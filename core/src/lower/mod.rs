@@ -7,7 +7,6 @@ mod exits;
 mod images;
 mod int64;
 mod outputs;
-mod slots;
 mod textures;
 
 pub use atomics::lower_atomics;
@@ -16,14 +15,11 @@ pub use exits::{Exits, lower_exits};
 pub use images::unpack_image_loads;
 pub use int64::lower_int64;
 pub use outputs::sink_outputs;
-pub use slots::assign_slots;
 pub use textures::{lower_gradients, normalize_cubes};
 
 use crate::error::Result;
 use crate::ir::{Body, Builder, Folding, Op, Shader, Type, Value, rewrite};
-use crate::storage::{Full, Storage};
-
-pub type Built = core::result::Result<Value, Full>;
+use crate::storage::Storage;
 
 /// Replaces each instruction that `lacks` picks, by its operation and the type that it works on.
 pub fn expand(

@@ -1,10 +1,10 @@
 //! The parts of sampling that a texture unit may leave to the shader.
 
-use super::{Built, expand};
-use crate::error::{Error, Result};
+use super::expand;
+use crate::error::{Result, internal};
 use crate::interface::Dimension;
 use crate::ir::{
-    Builder, Comparison, Folding, Lod, Number, Offsets, Op, Shader, Texture, TextureArgs,
+    Builder, Built, Comparison, Folding, Lod, Number, Offsets, Op, Shader, Texture, TextureArgs,
     TextureOp, Value,
 };
 use crate::storage::{Full, Storage};
@@ -12,10 +12,10 @@ use crate::storage::{Full, Storage};
 type Triple = [Value; 3];
 
 fn split(op: Op, args: &[Value]) -> Result<(Texture, TextureArgs<'_>)> {
-    let Op::Texture(texture) = op else { return Err(Error::internal("not a texture operation")) };
+    let Op::Texture(texture) = op else { return Err(internal!("not a texture operation")) };
     Ok((
         texture,
-        texture.split(args).ok_or(Error::internal("a texture operation has the wrong operands"))?,
+        texture.split(args).ok_or(internal!("a texture operation has the wrong operands"))?,
     ))
 }
 

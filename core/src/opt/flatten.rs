@@ -3,16 +3,6 @@
 use crate::error::Result;
 use crate::ir::{Body, Effect, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite};
 use crate::storage::{List, Storage};
-use crate::target::Isa;
-
-/// Roughly the instructions that a branch, with its stalls and its reconvergence, is worth.
-const BRANCH_COST: u32 = 10;
-/// On TeraScale a branch also ends a clause, and keeps its arms from sharing groups of five slots.
-const CLAUSE_BRANCH_COST: u32 = 48;
-
-pub fn branch_cost(isa: Isa) -> u32 {
-    if isa.is_nvidia() { BRANCH_COST } else { CLAUSE_BRANCH_COST }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Plan {

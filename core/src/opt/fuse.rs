@@ -1,8 +1,7 @@
 //! Fuses a multiplication into the additions that use it, unless either is `precise`.
 
 use crate::error::Result;
-use crate::ir::{Body, Builder, Effect, Folding, Op, Rewriter, Shader, Value, rewrite};
-use crate::lower::Built;
+use crate::ir::{Body, Builder, Built, Effect, Folding, Op, Rewriter, Shader, Value, rewrite};
 use crate::storage::{BitSet, Storage};
 
 const MAX_TERMS: usize = 6;

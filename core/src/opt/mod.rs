@@ -17,7 +17,7 @@ pub use tail_breaks::remove as remove_tail_breaks;
 
 use crate::error::Result;
 use crate::ir::{RegionKind, Shader, rewrite};
-use crate::pipeline::Context;
+use crate::pass::{Context, Pass};
 
 /// Unrolling a loop can make the trip count of one inside it known.
 const UNROLL_ROUNDS: usize = 3;
@@ -25,26 +25,26 @@ const UNROLL_ROUNDS: usize = 3;
 pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
     // While a loop is being built, what it does not change is hidden behind phis.
     if has(shader, RegionKind::Loop) {
-        context.run("refold", shader, |shader, storage, folding| {
+        context.run(Pass::Refold, shader, |shader, storage, folding| {
             rewrite(&mut shader.body, storage, folding, |rewriter| rewriter.refold())
         })?;
     }
-    context.run("tail-breaks", shader, tail_breaks::remove)?;
+    context.run(Pass::TailBreaks, shader, tail_breaks::remove)?;
     for _ in 0..UNROLL_ROUNDS {
         let mut changed = false;
         if has(shader, RegionKind::Loop) {
-            context.run("unroll", shader, |shader, storage, folding| {
+            context.run(Pass::Unroll, shader, |shader, storage, folding| {
                 unroll::unroll(shader, storage, folding).map(|unrolled| changed = unrolled)
             })?;
         }
         if !changed {
             break;
         }
-        context.run("tail-breaks", shader, tail_breaks::remove)?;
+        context.run(Pass::TailBreaks, shader, tail_breaks::remove)?;
     }
-    context.run("arrays", shader, arrays::promote)?;
-    let max_cost = flatten::branch_cost(context.options.target.isa);
-    context.run("flatten", shader, |shader, storage, folding| {
+    context.run(Pass::Arrays, shader, arrays::promote)?;
+    let max_cost = context.back_end.branch_cost;
+    context.run(Pass::Flatten, shader, |shader, storage, folding| {
         flatten::flatten(shader, storage, folding, max_cost)
     })
 }

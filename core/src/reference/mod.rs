@@ -3,17 +3,22 @@
 //! Nothing here uses the compiler's code or tables, so that each side is a check on the other.
 
 pub mod nvidia;
+#[cfg(feature = "simulator")]
+pub mod step;
 pub mod terascale;
+mod terms;
 #[cfg(feature = "simulator")]
 pub mod trace;
 pub mod view;
+#[cfg(feature = "simulator")]
+pub mod world;
 
 use core::fmt;
 use core::mem::MaybeUninit;
 
-use crate::error::{Error, ErrorKind, Place, Result};
+use crate::chip::Target;
+use crate::error::{Error, ErrorKind, Place, Result, limit, malformed};
 use crate::storage::Storage;
-use crate::target::Target;
 
 /// What a driver will provide for the code. `None`, the default, stands for all that the chip has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,7 +63,7 @@ impl fmt::Display for Finding {
 ///
 /// # Errors
 /// If the code ends inside a word, or `out` fails.
-pub fn disassemble(code: &[u8], target: Target, out: &mut impl fmt::Write) -> Result<()> {
+pub fn disassemble(code: &[u8], target: Target, out: &mut impl fmt::Write) -> Result<(), Error> {
     whole_words(code, target)?;
     let written = match terascale::Code::new(code, target) {
         Some(code) => write!(out, "{}", terascale::Listing(code)),
@@ -78,7 +83,7 @@ pub fn check(
     limits: Limits,
     storage: &mut [MaybeUninit<u8>],
     mut report: impl FnMut(Finding),
-) -> Result<usize> {
+) -> Result<usize, Error> {
     whole_words(code, target)?;
     let arena = Storage::new(storage)?.arena();
     let mut count = 0;
@@ -93,10 +98,12 @@ pub fn check(
     Ok(count)
 }
 
-pub(crate) fn whole_words(code: &[u8], target: Target) -> Result<()> {
-    let length = u32::try_from(code.len()).map_err(|_| Error::limit("bytes of code", u32::MAX))?;
+pub(crate) fn whole_words(code: &[u8], target: Target) -> Result<(), Error> {
+    let length = u32::try_from(code.len()).map_err(|_| limit!("bytes of code", u32::MAX))?;
     match length % nvidia::Code::new(code, target.isa).alignment() {
         0 => Ok(()),
-        rest => Err(Error::malformed("the code ends inside a word").at(Place::Byte(length - rest))),
+        rest => Err(malformed!("the code ends inside a word")
+            .at((length - rest) as usize)
+            .locate(Place::Byte)),
     }
 }

@@ -4,8 +4,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::view::{Instruction, Register, Space};
-use crate::device::{Cause, Trap};
+use crate::reference::view::{Instruction, Register, Space};
+use crate::reference::world::{Cause, Trap};
 
 /// What one instruction did. In a mask of lanes, lane 0 is bit 0.
 #[derive(Clone, Debug, PartialEq, Eq)]

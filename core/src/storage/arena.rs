@@ -1,4 +1,12 @@
 //! The two-ended bump allocator.
+//!
+//! ```text
+//! | header | lasting → low      free      high ← inner frame | outer frame |
+//! ```
+//!
+//! A frame gives its memory back when it ends. An outer frame may still allocate while an inner one
+//! is open, as when one of its lists grows. That *pins* the high end: the inner frame then gives
+//! back only what it took afterwards, and the rest goes with the outer frame.
 
 use core::cell::Cell;
 use core::mem::MaybeUninit;
@@ -15,6 +23,20 @@ struct Ends {
     low: Cell<usize>,
     high: Cell<usize>,
     least_free: Cell<usize>,
+    /// That of the innermost frame.
+    depth: Cell<Depth>,
+    pin: Cell<Option<Pin>>,
+}
+
+/// 0 is lasting memory, 1 a pass's frame, and the rest are nested in that.
+type Depth = u32;
+
+/// The latest allocation that was not made by the innermost frame.
+#[derive(Clone, Copy)]
+struct Pin {
+    offset: usize,
+    /// The outermost frame that has made one.
+    owner: Depth,
 }
 
 /// A lent buffer.
@@ -26,7 +48,7 @@ pub struct Storage<'s> {
 #[derive(Clone, Copy)]
 pub struct Arena<'a> {
     ends: &'a Ends,
-    scratch: bool,
+    depth: Depth,
 }
 
 /// One pass's scratch memory, given back when it is dropped.
@@ -43,8 +65,15 @@ impl<'s> Storage<'s> {
         let header = size_of::<Ends>().next_multiple_of(GRAIN);
         let free = size.checked_sub(header).ok_or(Full)?;
         let base = buffer.as_mut_ptr().cast::<u8>();
-        let ends =
-            Ends { base, size, low: header.into(), high: size.into(), least_free: free.into() };
+        let ends = Ends {
+            base,
+            size,
+            low: header.into(),
+            high: size.into(),
+            least_free: free.into(),
+            depth: 1.into(),
+            pin: None.into(),
+        };
         // SAFETY: the buffer is ours for `'s`, is aligned, and has room for the header, which lies
         // below `low` and is therefore never handed out.
         let ends = unsafe {
@@ -56,7 +85,7 @@ impl<'s> Storage<'s> {
 
     /// Allocates what must last as long as the buffer.
     pub fn arena(&self) -> Arena<'s> {
-        Arena { ends: self.ends, scratch: false }
+        Arena { ends: self.ends, depth: 0 }
     }
 
     pub fn frame(&mut self) -> Frame<'_> {
@@ -71,29 +100,56 @@ impl<'s> Storage<'s> {
 
 impl Frame<'_> {
     pub fn arena(&self) -> Arena<'_> {
-        Arena { ends: self.ends, scratch: true }
+        Arena { ends: self.ends, depth: 1 }
     }
 }
 
 impl Drop for Frame<'_> {
     fn drop(&mut self) {
         self.ends.high.set(self.ends.size);
+        self.ends.depth.set(1);
+        self.ends.pin.set(None);
     }
 }
 
 impl<'a> Arena<'a> {
     /// Takes `bytes` from this arena's end, and gives their offset.
     fn bump(self, bytes: usize) -> Result<usize, Full> {
-        let Ends { low, high, least_free, .. } = self.ends;
+        let Ends { low, high, least_free, depth, pin, .. } = self.ends;
         let bytes = bytes.checked_next_multiple_of(GRAIN).ok_or(Full)?;
         let free = (high.get() - low.get()).checked_sub(bytes).ok_or(Full)?;
         least_free.set(least_free.get().min(free));
-        if self.scratch {
-            high.set(high.get() - bytes);
-            Ok(high.get())
-        } else {
-            Ok(low.replace(low.get() + bytes))
+        if self.depth == 0 {
+            return Ok(low.replace(low.get() + bytes));
         }
+        high.set(high.get() - bytes);
+        if self.depth < depth.get() {
+            let owner = pin.get().map_or(self.depth, |pin| pin.owner.min(self.depth));
+            pin.set(Some(Pin { offset: high.get(), owner }));
+        }
+        Ok(high.get())
+    }
+
+    /// Lends `work` a frame inside this one. Lasting memory has no frames, and lends itself.
+    pub fn nested<T>(self, work: impl FnOnce(Arena<'_>) -> T) -> T {
+        if self.depth == 0 {
+            return work(self);
+        }
+        let Ends { high, depth, pin, .. } = self.ends;
+        let (start, outer, outer_pin) = (high.get(), depth.get(), pin.take());
+        depth.set(outer + 1);
+        let result = work(Arena { ends: self.ends, depth: outer + 1 });
+        depth.set(outer);
+        // A pin that this frame owns was made for the frames inside it, and ends with it.
+        let held = pin.get().filter(|pin| pin.owner <= outer);
+        high.set(held.map_or(start, |pin| pin.offset));
+        pin.set(match held.filter(|pin| pin.owner < outer) {
+            Some(Pin { offset, owner }) => {
+                Some(Pin { offset, owner: outer_pin.map_or(owner, |pin| pin.owner.min(owner)) })
+            }
+            None => outer_pin,
+        });
+        result
     }
 
     /// Gives a range's bytes back if nothing was allocated after it, and takes `bytes`.
@@ -102,7 +158,7 @@ impl<'a> Arena<'a> {
         let start = old.addr().wrapping_sub(base.addr());
         let end = start.wrapping_add(old_bytes.next_multiple_of(GRAIN));
         let (edge, newest, freed) =
-            if self.scratch { (high, start, end) } else { (low, end, start) };
+            if self.depth > 0 { (high, start, end) } else { (low, end, start) };
         let before = edge.get();
         if before == newest {
             edge.set(freed);
@@ -147,8 +203,9 @@ impl<'a> Arena<'a> {
         const { assert!(align_of::<T>() <= GRAIN) };
         let offset = self.bump(len.checked_mul(size_of::<T>()).ok_or(Full)?)?;
         // SAFETY: `bump` gave an aligned range inside the buffer that nothing else holds. A scratch
-        // range is given out again only after its frame is dropped, which `'a` cannot outlive, and
-        // `Storage::frame` allows one frame at a time. Each element is written before the slice is made.
+        // range is given out again only after its frame has ended, which `'a` cannot outlive. Frames
+        // end innermost first, and none gives back a range that an outer one has pinned.
+        // Each element is written before the slice is made.
         unsafe {
             let start = self.ends.base.add(offset).cast::<T>();
             for index in 0..len {
@@ -171,12 +228,14 @@ impl<'a> Arena<'a> {
 mod tests {
     use super::*;
 
+    const BYTES: usize = size_of::<Ends>().next_multiple_of(GRAIN) + 216;
+
     #[repr(align(8))]
-    struct Buffer([MaybeUninit<u8>; 256]);
+    struct Buffer([MaybeUninit<u8>; BYTES]);
 
     #[test]
     fn frames_give_their_memory_back() {
-        let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+        let mut buffer = Buffer([MaybeUninit::uninit(); BYTES]);
         let mut storage = Storage::new(&mut buffer.0).unwrap();
         let kept = storage.arena().slice(8, 7u32).unwrap();
         for fill in 0..10u8 {
@@ -187,10 +246,52 @@ mod tests {
         assert_eq!(kept, [7; 8]);
     }
 
+    /// Each frame grows lists of its own and of the frames around it, and all must keep their items.
+    fn churn(arena: Arena, outer: &mut dyn FnMut(u32), seed: &mut u32, levels: u32) {
+        let mut lists = [(); 2].map(|()| crate::storage::List::new(arena));
+        let mut push = |choice: u32| match lists.get_mut(choice as usize % 4) {
+            Some(list) if choice % 7 == 0 => list.set_capacity(0, 0).unwrap(),
+            Some(list) => list.push(list.len() as u32 ^ levels << 16).unwrap(),
+            None => outer(choice / 4),
+        };
+        for _ in 0..8 {
+            *seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            match *seed >> 30 {
+                0 if levels > 0 => arena.nested(|inner| churn(inner, &mut push, seed, levels - 1)),
+                1 => arena.nested(|inner| inner.slice(40, 0u32).unwrap().fill(!0)),
+                _ => push(*seed >> 8),
+            }
+        }
+        for list in lists {
+            assert!(list.iter().zip(0..).all(|(&item, index)| item == index ^ levels << 16));
+        }
+    }
+
+    #[test]
+    fn outer_frames_can_grow_while_inner_ones_are_open() {
+        let mut buffer = [MaybeUninit::uninit(); 16 << 10];
+        let mut storage = Storage::new(&mut buffer).unwrap();
+        for mut seed in 0..if cfg!(miri) { 20 } else { 2000 } {
+            churn(storage.frame().arena(), &mut |_| {}, &mut seed, 4);
+        }
+    }
+
+    #[test]
+    fn a_nested_frame_gives_its_memory_back() {
+        let mut buffer = Buffer([MaybeUninit::uninit(); BYTES]);
+        let mut storage = Storage::new(&mut buffer.0).unwrap();
+        let frame = storage.frame();
+        let kept = frame.arena().slice(8, 7u32).unwrap();
+        for fill in 0..10u8 {
+            frame.arena().nested(|inner| assert_eq!(inner.slice(150, fill).unwrap(), [fill; 150]));
+        }
+        assert_eq!(kept, [7; 8]);
+    }
+
     #[test]
     fn the_newest_list_grows_and_shrinks_in_place() {
         for is_scratch in [false, true] {
-            let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+            let mut buffer = Buffer([MaybeUninit::uninit(); BYTES]);
             let mut storage = Storage::new(&mut buffer.0).unwrap();
             let (lasting, frame) = (storage.arena(), storage.frame());
             let arena = if is_scratch { frame.arena() } else { lasting };
@@ -211,7 +312,7 @@ mod tests {
 
     #[test]
     fn a_list_that_grows_by_resizing_shows_no_old_elements() {
-        let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+        let mut buffer = Buffer([MaybeUninit::uninit(); BYTES]);
         let mut list = crate::storage::List::new(Storage::new(&mut buffer.0).unwrap().arena());
         list.resize(8, 1u8).unwrap();
         list.truncate(2);
@@ -222,13 +323,13 @@ mod tests {
     #[test]
     fn the_peak_is_exactly_what_is_needed() {
         let run = |size: usize| {
-            let mut buffer = Buffer([MaybeUninit::uninit(); 256]);
+            let mut buffer = Buffer([MaybeUninit::uninit(); BYTES]);
             let mut storage = Storage::new(&mut buffer.0[..size])?;
             storage.arena().slice(3, 0u8)?;
             storage.frame().arena().slice(5, 0u64)?;
             Ok(storage.peak_bytes())
         };
-        let peak = run(256).unwrap();
+        let peak = run(BYTES).unwrap();
         assert_eq!(run(peak), Ok(peak));
         assert_eq!(run(peak - 1), Err(Full));
         assert_eq!(run(0), Err(Full));

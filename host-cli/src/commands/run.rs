@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use warpsmith::internals::ir;
-use warpsmith::{Abi, Language, Program, Stage};
+use warpsmith::internals::harness::interpret::Interpreter;
+use warpsmith::{Abi, Language, Program, Stage, inspect};
 
 use crate::arguments::{self, Machine, Tuning};
 use crate::failure::{Blame, Failure, Result};
 use crate::input::Input;
-use crate::pipeline::{Pipeline, Shader};
+use crate::rasterizer::{Pipeline, Shader};
 use crate::script::{self, Script, ShaderSection};
 use crate::storage::Storage;
 use crate::trace::Trace;
-use crate::{abi_file, batch, chip, files, glsl, intermediate};
+use crate::{abi_file, batch, chip, files, glsl};
 
 /// Run VkRunner scripts in the simulator, and judge their probes
 #[derive(clap::Args)]
@@ -120,15 +120,15 @@ impl Run {
         storage.lend(|memory| match self.target {
             Machine::Chip(_) => warpsmith::compile(&input.bytes, &options, memory)
                 .map(|program| Compiled::Code(Box::new(program))),
-            Machine::Ir => intermediate::read(&input.bytes, &options, memory, &mut |_, _| Ok(()))
-                .map(|(shader, _)| Compiled::Ir(Box::new(shader))),
+            Machine::Ir => inspect::optimize(&input.bytes, &options, memory, |_, _| {})
+                .map(|ir| Compiled::Ir(Box::new(ir))),
         })
     }
 }
 
 enum Compiled<'s> {
     Code(Box<Program<'s>>),
-    Ir(Box<ir::Shader<'s>>),
+    Ir(Box<inspect::Ir<'s>>),
 }
 
 impl Compiled<'_> {
@@ -137,7 +137,9 @@ impl Compiled<'_> {
             Self::Code(program) => {
                 (program.stage, *program.modes(), chip::executor(program, abi, trace)?)
             }
-            Self::Ir(shader) => (shader.stage, shader.modes, intermediate::executor(shader)?),
+            Self::Ir(ir) => {
+                (ir.stage(), ir.shader().modes, Box::new(Interpreter::new(ir.shader())) as _)
+            }
         };
         Ok(Shader { stage, modes, executor })
     }

@@ -2,14 +2,14 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use warpsmith::internals::device::Binding;
 use warpsmith::internals::interface::{Primitive, Winding};
+use warpsmith::internals::reference::world::Binding;
 
 use super::textures::{self, Role, TextureCommand};
 use super::values::{Comparison, Layout, Tolerance, Type, Values};
 use super::words::Words;
 use crate::failure::{Failure, Result};
-use crate::pipeline::Topology;
+use crate::rasterizer::Topology;
 
 const MAX_BUFFER_BYTES: u32 = 64 << 20;
 const MAX_VERTICES: u32 = 1 << 16;

@@ -1,13 +1,13 @@
 //! Carries out a script's commands.
 
-use warpsmith::internals::device::{Attributes, Binding, Device, Draw, Vertex};
 use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::reference::world::{Attributes, Binding, Device, Draw, Vertex};
 
 use super::Script;
 use super::command::{Buffer, Command, Region};
 use super::values::{Comparison, Tolerance, Values};
 use crate::failure::{Failure, Result};
-use crate::pipeline::{Pipeline, Topology};
+use crate::rasterizer::{Pipeline, Topology};
 
 struct State<'a, 's> {
     script: &'a Script<'a>,

@@ -10,7 +10,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use warpsmith::Stage;
-use warpsmith::internals::device::Attributes;
+use warpsmith::internals::reference::world::Attributes;
 
 use self::command::Command;
 pub use self::execute::execute;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use warpsmith::internals::device::{
+use warpsmith::internals::interface::{Dimension, ImageFormat, Shape};
+use warpsmith::internals::reference::world::{
     self, Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Wrap,
 };
-use warpsmith::internals::interface::{Dimension, ImageFormat, Shape};
 
 use super::values::{Comparison, Layout, Scalar, Tolerance, Type, Values};
 use super::words::Words;
@@ -158,7 +158,7 @@ impl TextureCommand {
         let faces = if shape.dimension == Dimension::Cube { 6 } else { 1 };
         let levels = if shape.arrayed { extent.levels } else { extent.levels.min(2) };
         let factors = extent.size.into_iter().chain([extent.layers, extent.samples, faces, levels]);
-        factors.fold(device::Layout::of(format).bytes(), |bytes, count| bytes * count as usize)
+        factors.fold(world::Layout::of(format).bytes(), |bytes, count| bytes * count as usize)
     }
 
     pub fn perform(

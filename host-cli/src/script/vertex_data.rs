@@ -1,7 +1,7 @@
 //! The `[vertex data]` section: a header of columns, then a row for each vertex.
 
-use warpsmith::internals::device::Attributes;
 use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::reference::world::Attributes;
 
 use super::values::Scalar;
 use super::words::Words;

@@ -2,7 +2,7 @@
 
 use arbitrary::{Result, Unstructured};
 use warpsmith::build::{self, Attribute, Builder, Label, Op, TextureShape, Value, Variable};
-use warpsmith::internals::verify;
+use warpsmith::internals::harness::verify;
 use warpsmith::{ErrorKind, Options, Stage, Target};
 
 use super::EDGES;

@@ -7,7 +7,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::verify::{self, Failure};
+use warpsmith::internals::harness::verify::{self, Failure};
 use warpsmith::{ErrorKind, Language, OptLevel, Options, Target, compile};
 
 use super::EDGES;

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use host_cli::pipeline::{Pipeline, Shader};
+use host_cli::rasterizer::{Pipeline, Shader};
 use host_cli::script::{Script, execute};
 use warpsmith::internals::front::text;
-use warpsmith::internals::interpret::Interpreter;
+use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::ir::Denormals;
 use warpsmith::internals::storage::Storage;
 

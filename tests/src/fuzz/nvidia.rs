@@ -3,10 +3,10 @@
 use std::mem::MaybeUninit;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::isa::nvidia::{Control, Instruction, Op};
-use warpsmith::internals::nvidia::encode::{CodeWriter, closed_bytes};
+use warpsmith::internals::back::nvidia::encode::{CodeWriter, closed_bytes};
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::chip::nvidia::{Control, Instruction, Op};
 use warpsmith::internals::reference::nvidia::{decode, simulate};
-use warpsmith::internals::target::Isa;
 use warpsmith::{Error, Limits, Target};
 
 use super::nvidia_instructions::encoded;

@@ -1,9 +1,9 @@
 //! Makes NVIDIA instructions that an encoder accepts, with values at the edges of their fields.
 
 use arbitrary::{Arbitrary, Result, Unstructured};
-use warpsmith::internals::isa::nvidia::*;
-use warpsmith::internals::nvidia::encode::encode;
-use warpsmith::internals::target::Isa;
+use warpsmith::internals::back::nvidia::encode::encode;
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::chip::nvidia::*;
 
 /// A number of any length, so that every field meets values just inside and just outside it.
 fn number(u: &mut Unstructured) -> Result<u32> {

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::device::{Device, simulator};
-use warpsmith::internals::verify::{self, Batch, Outcome};
+use warpsmith::internals::harness::driver::simulator;
+use warpsmith::internals::harness::verify::{self, Batch, Outcome};
+use warpsmith::internals::reference::world::Device;
 use warpsmith::{Abi, Program, Target, compile};
 
 use super::nvidia_instructions::encoded;

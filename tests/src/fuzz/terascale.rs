@@ -2,11 +2,11 @@
 //! checker and the simulator.
 
 use arbitrary::{Result, Unstructured};
-use warpsmith::internals::isa::terascale::{Alu, Cf, Fetch, Generation};
+use warpsmith::internals::back::terascale::{encode_alu, encode_cf, encode_fetch};
+use warpsmith::internals::chip::terascale::{Alu, Cf, Fetch, Generation};
 use warpsmith::internals::reference::terascale::{
     Code, Kernel, decode_alu, decode_cf, decode_fetch, launch,
 };
-use warpsmith::internals::terascale::{encode_alu, encode_cf, encode_fetch};
 use warpsmith::{ErrorKind, Limits, Target};
 
 use super::simulate::Sample;

@@ -2,12 +2,12 @@
 //!
 //! Programs avoid what is undefined, since a run that meets it compares nothing.
 
+use warpsmith::internals::chip::Isa;
 use warpsmith::internals::interface::Shape;
 use warpsmith::internals::ir::{
     Builder, Denormals, Folding, Label, Op, Shader, Type, Value, Variable,
 };
 use warpsmith::internals::storage::Storage;
-use warpsmith::internals::target::Isa;
 use warpsmith::{ResourceKind, Stage, Target};
 
 use super::{AMPLE_BYTES, Choices};

@@ -12,11 +12,11 @@ use std::fmt;
 use std::mem::MaybeUninit;
 
 use arbitrary::Unstructured;
-use warpsmith::internals::device::simulator;
 use warpsmith::internals::front::text;
+use warpsmith::internals::harness::driver::simulator;
+use warpsmith::internals::harness::verify::{self, Report};
 use warpsmith::internals::ir::Denormals;
 use warpsmith::internals::storage::Storage;
-use warpsmith::internals::verify::{self, Report};
 use warpsmith::{Error, ErrorKind, Language, OptLevel, Options, Program, Target, compile};
 
 pub use reduce::{reduce, signature};

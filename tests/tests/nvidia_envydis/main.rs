@@ -8,9 +8,9 @@ mod spelling;
 use std::fs;
 
 use spelling::Spelling;
+use warpsmith::internals::chip::Isa;
 use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::internals::reference::nvidia::effects::texture_of;
-use warpsmith::internals::target::Isa;
 use warpsmith_tests::shared;
 
 /// What envydis prints for a default, or not on every chip.

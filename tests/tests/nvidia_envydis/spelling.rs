@@ -1,9 +1,9 @@
 //! Instructions in envydis's words.
 
-use warpsmith::internals::isa::nvidia::*;
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::chip::nvidia::*;
 use warpsmith::internals::reference::nvidia::Decoded;
 use warpsmith::internals::reference::nvidia::effects::{dst_operand, texture_of};
-use warpsmith::internals::target::Isa;
 
 fn source(src: Src) -> String {
     let operand = match src.operand {

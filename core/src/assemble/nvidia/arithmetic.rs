@@ -5,8 +5,8 @@
 
 use super::operands::{DOUBLE, FLOAT, Number, Operands};
 use super::suffixes::Suffixes;
-use crate::error::Result;
-use crate::isa::nvidia::*;
+use crate::chip::nvidia::*;
+use crate::error::{Result, malformed};
 use Number::Integer;
 
 pub fn real(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
@@ -49,7 +49,7 @@ pub fn real(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option
 }
 
 pub fn lanes(o: &mut Operands) -> Result<[SwizzleOp; 4]> {
-    o.word("expected four lane operations, as in `PPPNNPZP`", |word| {
+    o.word(malformed!("expected four lane operations, as in `PPPNNPZP`"), |word| {
         let lane = |index: usize| SwizzleOp::from_name(word.get(2 * index..2 * index + 2)?);
         Some([lane(0)?, lane(1)?, lane(2)?, lane(3)?]).filter(|_| word.len() == 8)
     })
@@ -96,7 +96,7 @@ pub fn compare(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
 
 pub fn predicates(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let condition_code = |o: &mut Operands| {
-        o.word("expected `CC`", |word| (word == "CC").then_some(()))?;
+        o.word(malformed!("expected `CC`"), |word| (word == "CC").then_some(()))?;
         o.source(Integer)
     };
     Ok(Some(match mnemonic {
@@ -144,7 +144,7 @@ pub fn signed(m: &mut Suffixes) -> bool {
 fn factor_signs(m: &mut Suffixes, usual: IntType) -> Result<(bool, bool)> {
     let (a, b) = type_pair(m)?.unwrap_or((usual, usual));
     if a.bits() != usual.bits() || b.bits() != usual.bits() {
-        return Err(m.error("this operation has no factors of such a width"));
+        return Err(m.error(malformed!("this operation has no factors of such a width")));
     }
     Ok((a.is_signed(), b.is_signed()))
 }
@@ -179,7 +179,7 @@ pub fn integer(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
             let [left, right, wrap, high, extended] =
                 ["L", "R", "W", "HI", "X"].map(|it| m.flag(it));
             if left == right {
-                return Err(m.error("`SHF` needs either `.L` or `.R`"));
+                return Err(m.error(malformed!("`SHF` needs either `.L` or `.R`")));
             }
             let both = m.flag("XHI");
             let (high, extended) = (high || both, extended || both);
@@ -284,7 +284,7 @@ pub fn transfer(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Op
 
 fn special_register(o: &mut Operands) -> Result<SpecialReg> {
     o.reg_result(0)?;
-    o.word("expected a special register", |name| {
+    o.word(malformed!("expected a special register"), |name| {
         SpecialReg::from_name(name)
             .or_else(|| name.strip_prefix("SR")?.parse().ok().map(SpecialReg))
     })

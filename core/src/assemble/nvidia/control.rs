@@ -1,26 +1,25 @@
 //! Works out the control codes that a listing leaves out, as the compiler would.
 
 use super::Listing;
-use super::scanner::Scanner;
-use crate::error::{Error, Result};
-use crate::isa::nvidia::{Control, Op, Operand};
-use crate::nvidia::encode::{encode, instruction_address};
-use crate::nvidia::{Label, Line, set_control_codes};
+use crate::back::nvidia::encode::{encode, instruction_address};
+use crate::back::nvidia::{Label, Line, set_control_codes};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Control, Op, Operand};
+use crate::error::{Failure, Result, malformed};
 use crate::storage::{Arena, List};
-use crate::target::Isa;
 
 /// A listing does not say which registers a fragment shader's results are in, so all are finished.
 const RESULT_REGISTERS: u8 = u8::MAX;
 
 impl Listing<'_, '_> {
-    pub fn fill_in_control_codes(&mut self, isa: Isa, text: &Scanner, arena: Arena) -> Result<()> {
+    pub fn fill_in_control_codes(&mut self, isa: Isa, arena: Arena) -> Result<()> {
         let count = self.statements.len();
         let addresses = arena.slice_with(count, |index| instruction_address(isa, index))?;
         let (mut lines, mut labels) = (List::with_capacity(arena, count), List::new(arena));
         for (statement, &address) in self.statements.iter().zip(&*addresses) {
-            let here = |error: Error| error.at(text.place(statement.offset));
-            let what = "a listing with a `.word` must give all its control codes";
-            let inst = statement.instruction.ok_or_else(|| here(Error::malformed(what)))?;
+            let here = |error: Failure| error.at(statement.offset);
+            let what = malformed!("a listing with a `.word` must give all its control codes");
+            let inst = statement.instruction.ok_or_else(|| here(what))?;
             // The pass trusts its instructions to be ones that the chip has.
             encode(isa, &inst, address).map_err(here)?;
             let mut line = Line { inst, control: Control::default(), target: None };

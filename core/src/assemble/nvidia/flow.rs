@@ -3,9 +3,9 @@
 use super::operands::{Number::Integer, Operands};
 use super::scanner::Scanner;
 use super::suffixes::Suffixes;
-use crate::error::Result;
-use crate::isa::nvidia::*;
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::*;
+use crate::error::{Result, malformed};
 
 pub fn branch(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let op = match mnemonic {
@@ -57,7 +57,7 @@ pub fn other(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Optio
         }
         "B2R" => {
             if !m.flag("RESULT") {
-                return Err(m.error("of `B2R`, only `B2R.RESULT` is known"));
+                return Err(m.error(malformed!("of `B2R`, only `B2R.RESULT` is known")));
             }
             o.reg_result(0)?;
             o.optional_pred_result(1)?;
@@ -73,11 +73,12 @@ fn dependency_barrier(m: &mut Suffixes, o: &mut Operands) -> Result<Op> {
     let (mut mask, mut at_most) = (0, None);
     if m.flag("LE") {
         let barrier = |word: &str| word.strip_prefix("SB")?.parse().ok();
-        at_most = Some((o.word("expected a barrier, such as `SB5`", barrier)?, o.integer()?));
+        at_most =
+            Some((o.word(malformed!("expected a barrier, such as `SB5`"), barrier)?, o.integer()?));
     }
     if o.scanner.eat("{") {
         mask = bit_list(&mut o.scanner)?;
-        o.scanner.expect("}", "expected `}`")?;
+        o.scanner.expect("}", malformed!("expected `}`"))?;
     }
     Ok(Op::Depbar { mask, at_most })
 }
@@ -88,7 +89,7 @@ fn bit_list(scanner: &mut Scanner) -> Result<u8> {
     loop {
         let start = *scanner;
         let bit = 1u8.checked_shl(scanner.integer()?);
-        bits |= bit.ok_or_else(|| start.error("this number is out of range"))?;
+        bits |= bit.ok_or_else(|| start.error(malformed!("this number is out of range")))?;
         if !scanner.eat(",") {
             return Ok(bits);
         }
@@ -134,17 +135,25 @@ impl Tail {
                 Some(("ignored", true)) => tail.ignored = scanner.integer()?,
                 Some(("negated", false)) => match sources.get_mut(1) {
                     Some(zero) if zero.operand == Operand::Imm(0) => zero.neg = true,
-                    _ => return Err(field.error("`negated` needs a zero as the second source")),
+                    _ => {
+                        return Err(
+                            field.error(malformed!("`negated` needs a zero as the second source"))
+                        );
+                    }
                 },
                 Some(("nan", true)) => match sources.iter_mut().find_map(immediate) {
                     Some(bits) => *bits = scanner.integer()?,
-                    None => return Err(field.error("`nan=` needs an immediate")),
+                    None => return Err(field.error(malformed!("`nan=` needs an immediate"))),
                 },
-                _ => return Err(field.error("expected a field of this chip's control code")),
+                _ => {
+                    return Err(
+                        field.error(malformed!("expected a field of this chip's control code"))
+                    );
+                }
             }
         }
         if !complete && control != Control::default() {
-            return Err(start.error("a control code needs its `stall=`"));
+            return Err(start.error(malformed!("a control code needs its `stall=`")));
         }
         Ok(Self { control: complete.then_some(control), ..tail })
     }

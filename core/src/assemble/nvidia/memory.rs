@@ -2,9 +2,9 @@
 
 use super::operands::{Number::Integer, Operands};
 use super::suffixes::Suffixes;
-use crate::error::Result;
-use crate::isa::nvidia::*;
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::*;
+use crate::error::{Result, malformed};
 
 pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let space = Space::from_name(mnemonic.get(2..).unwrap_or_default()).unwrap_or_default();
@@ -66,7 +66,10 @@ fn atomic(space: Space, offset_bits: u32, m: &mut Suffixes, o: &mut Operands) ->
         let second = first.index() + if ty == AtomicType::U64 { 2 } else { 1 };
         let follows =
             |word: &str| word.strip_prefix('R')?.parse().ok().filter(|&it: &usize| it == second);
-        o.word("the new value must be in the registers after the expected one", follows)?;
+        o.word(
+            malformed!("the new value must be in the registers after the expected one"),
+            follows,
+        )?;
     }
     Ok(Atomic { space, op, ty, wide: m.flag("E"), offset })
 }
@@ -150,12 +153,12 @@ fn binding(m: &mut Suffixes, o: &mut Operands) -> Result<Binding> {
     match (m.flag("B"), o.integer()?) {
         (false, slot) => Ok(Binding::Slot(slot)),
         (true, 0) => Ok(Binding::Bindless),
-        (true, _) => Err(start.error("a bindless operation has slot 0")),
+        (true, _) => Err(start.error(malformed!("a bindless operation has slot 0"))),
     }
 }
 
 fn dimension(o: &mut Operands) -> Result<TexDim> {
-    o.word("expected a dimension, such as `2D`", TexDim::from_name)
+    o.word(malformed!("expected a dimension, such as `2D`"), TexDim::from_name)
 }
 
 fn texture(m: &mut Suffixes, isa: Isa, binding: Binding, dim: TexDim, mask: u8) -> Texture {
@@ -181,7 +184,8 @@ fn short_form(m: &mut Suffixes, o: &mut Operands, whole: bool) -> Result<Texture
     if !whole {
         return Ok(texture(m, o.isa, binding, TexDim::D2, 0xf));
     }
-    let (dim, mask) = (dimension(o)?, o.word("expected components, such as `RGBA`", components)?);
+    let (dim, mask) =
+        (dimension(o)?, o.word(malformed!("expected components, such as `RGBA`"), components)?);
     Ok(texture(m, o.isa, binding, dim, mask))
 }
 
@@ -208,7 +212,7 @@ pub fn sample(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         }
         "TXQ" => {
             o.plain(1, Integer)?;
-            let query = o.word("expected a query", TexQuery::from_name)?;
+            let query = o.word(malformed!("expected a query"), TexQuery::from_name)?;
             let (binding, mask) = (binding(m, o)?, o.integer()?);
             Op::Txq { texture: texture(m, o.isa, binding, TexDim::D2, mask), query }
         }
@@ -235,7 +239,7 @@ pub fn sample(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
 pub fn is_raw(m: &mut Suffixes) -> Result<bool> {
     match (m.flag("D"), m.flag("P")) {
         (raw, formatted) if raw != formatted => Ok(raw),
-        _ => Err(m.error("a surface operation needs either `.D` or `.P`")),
+        _ => Err(m.error(malformed!("a surface operation needs either `.D` or `.P`"))),
     }
 }
 

@@ -9,11 +9,11 @@ mod operands;
 mod suffixes;
 
 use super::scanner;
-use crate::error::{Error, Result};
-use crate::isa::nvidia::{Guard, Instruction, Op, Operand, Src};
-use crate::nvidia::encode::{CodeWriter, closed_bytes, encode, instruction_address};
+use crate::back::nvidia::encode::{CodeWriter, closed_bytes, encode, instruction_address};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Guard, Instruction, Op, Operand, Src};
+use crate::error::{Result, limit, malformed};
 use crate::storage::{Arena, List, Storage};
-use crate::target::Isa;
 use flow::Tail;
 use operands::Operands;
 use scanner::Scanner;
@@ -74,16 +74,16 @@ pub fn assemble<'s>(
     let output = storage.arena();
     let frame = storage.frame();
     let mut listing = Listing::parse(scanner, isa, frame.arena())?;
-    listing.resolve_labels(&scanner)?;
+    listing.resolve_labels()?;
     if listing.statements.iter().any(|statement| statement.tail.control.is_none()) {
-        listing.fill_in_control_codes(isa, &scanner, frame.arena())?;
+        listing.fill_in_control_codes(isa, frame.arena())?;
     }
 
     let mut writer =
         CodeWriter::new(isa, output.slice(closed_bytes(isa, listing.statements.len()), 0)?);
     for statement in listing.statements.iter() {
         let written = statement.write(isa, &mut writer);
-        written.map_err(|error| error.at(scanner.place(statement.offset)))?;
+        written.map_err(|error| error.at(statement.offset))?;
     }
     Ok(if pad { writer.close()? } else { writer.finish() })
 }
@@ -100,7 +100,7 @@ impl<'a, 't> Listing<'a, 't> {
                 scanner = after;
             } else if !scanner.eat_line_end() {
                 if statements.len() == MAX_INSTRUCTIONS as usize {
-                    return Err(Error::limit("instructions in a listing", MAX_INSTRUCTIONS));
+                    return Err(limit!("instructions in a listing", MAX_INSTRUCTIONS));
                 }
                 let statement = Statement::parse(&mut scanner, isa)?;
                 short_ones += u32::from(statement.tail.short);
@@ -110,12 +110,11 @@ impl<'a, 't> Listing<'a, 't> {
         Ok(Self { statements, labels })
     }
 
-    fn resolve_labels(&mut self, scanner: &Scanner) -> Result<()> {
-        let error = |what, offset| Error::malformed(what).at(scanner.place(offset));
+    fn resolve_labels(&mut self) -> Result<()> {
         self.labels.sort_unstable();
         for &[((first, _), _), ((second, offset), _)] in self.labels.array_windows() {
             if first == second {
-                return Err(error("this label is defined twice", offset));
+                return Err(malformed!("this label is defined twice").at(offset));
             }
         }
         for statement in self.statements.iter_mut() {
@@ -123,7 +122,7 @@ impl<'a, 't> Listing<'a, 't> {
                 (statement.target, &mut statement.instruction)
             {
                 let found = self.labels.binary_search_by_key(&name, |&((name, _), _)| name);
-                let found = found.map_err(|_| error("there is no such label", offset))?;
+                let found = found.map_err(|_| malformed!("there is no such label").at(offset))?;
                 branch.src[0] = Src::imm(self.labels[found].1);
             }
         }
@@ -142,7 +141,10 @@ impl<'t> Statement<'t> {
             (Some(operands.instruction), 0, operands.label)
         };
         if !scanner.at_line_end() {
-            scanner.expect(";", "expected `;`, since the instruction has all its operands")?;
+            scanner.expect(
+                ";",
+                malformed!("expected `;`, since the instruction has all its operands"),
+            )?;
         }
         let sources = instruction.as_mut().map_or(&mut [][..], |it| &mut it.src);
         let mut tail = Tail::parse(scanner, isa, sources)?;
@@ -156,8 +158,8 @@ impl<'t> Statement<'t> {
         let word =
             self.instruction.map_or(Ok(0), |it| encode(isa, &it, writer.address()))? | ignored;
         if short {
-            let what = "a short form has only 32 bits";
-            return writer.push_short(word.try_into().map_err(|_| Error::malformed(what))?);
+            let what = malformed!("a short form has only 32 bits");
+            return writer.push_short(word.try_into().map_err(|_| what)?);
         }
         writer.push_word(word, control.unwrap_or_default())
     }
@@ -169,13 +171,14 @@ fn parse_guard(scanner: &mut Scanner) -> Result<Guard> {
     }
     let not = scanner.eat("!");
     let pred = scanner.word(operands::predicate);
-    Ok(Guard { pred: pred.ok_or_else(|| scanner.error("expected a predicate"))?, not })
+    Ok(Guard { pred: pred.ok_or_else(|| scanner.error(malformed!("expected a predicate")))?, not })
 }
 
 fn parse_instruction(mut scanner: Scanner, isa: Isa) -> Result<Operands> {
     let guard = parse_guard(&mut scanner)?;
     let start = scanner;
-    let name = scanner.name(Some).ok_or_else(|| start.error("expected an instruction"))?;
+    let name =
+        scanner.name(Some).ok_or_else(|| start.error(malformed!("expected an instruction")))?;
     let mut suffixes = Suffixes::read(&mut scanner, start.peek_word() != name)?;
     let short_name = name.strip_suffix("32I");
     let mut operands = Operands::new(isa, scanner, guard, short_name.is_some());
@@ -184,11 +187,12 @@ fn parse_instruction(mut scanner: Scanner, isa: Isa) -> Result<Operands> {
         .iter()
         .map(|syntax| syntax(short_name.unwrap_or(name), &mut suffixes, &mut operands));
     let op = ops.find_map(Result::transpose);
-    operands.instruction.op = op.ok_or_else(|| start.error("there is no such operation"))??;
+    operands.instruction.op =
+        op.ok_or_else(|| start.error(malformed!("there is no such operation")))??;
     suffixes.finish()?;
     let is_long = |src: &Src| matches!(src.operand, Operand::LongImm(_));
     if operands.long && !operands.instruction.src.iter().any(is_long) {
-        return Err(start.error("a `32I` operation needs an immediate"));
+        return Err(start.error(malformed!("a `32I` operation needs an immediate")));
     }
     Ok(operands)
 }

@@ -4,8 +4,8 @@ use super::arithmetic::{lanes, signed};
 use super::memory::{is_raw, size, surface_data, surface_of};
 use super::operands::{FLOAT, Number::Integer, Operands};
 use super::suffixes::Suffixes;
-use crate::error::Result;
-use crate::isa::nvidia::*;
+use crate::chip::nvidia::*;
+use crate::error::{Result, malformed};
 
 pub fn operation(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     Ok(Some(match mnemonic {
@@ -39,7 +39,7 @@ pub fn operation(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<O
         }
         "VILD" => {
             o.reg_result(0)?;
-            o.scanner.expect("v", "expected a vertex, as in `v[R0+0x1]`")?;
+            o.scanner.expect("v", malformed!("expected a vertex, as in `v[R0+0x1]`"))?;
             Op::Vild { offset: o.address(i16::BITS)? }
         }
         "TEXDEPBAR" => Op::Texdepbar(o.integer()?),
@@ -60,8 +60,9 @@ pub fn surface(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
             o.optional_pred_result(1)?;
             o.plain(2, Integer)?;
             let sizes = ["R1", "R2", "R4", "R8", "R16"].iter().position(|size| m.flag(size));
-            let log2_bytes =
-                sizes.ok_or_else(|| m.error("`SUCLAMP` needs a size, such as `.R4`"))? as u8;
+            let log2_bytes = sizes
+                .ok_or_else(|| m.error(malformed!("`SUCLAMP` needs a size, such as `.R4`")))?
+                as u8;
             let (layout, two_d) = (m.required()?, !m.flag("1D") && m.flag("2D"));
             Op::Suclamp { layout, log2_bytes, two_d, signed: signed(m), offset: o.integer()? }
         }

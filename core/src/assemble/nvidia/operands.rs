@@ -1,10 +1,10 @@
 //! Registers, predicates, immediates, constants and addresses.
 
 use super::scanner::{Scanner, unsigned};
-use crate::error::Result;
+use crate::error::{Failure, Result, malformed};
 
-use crate::isa::nvidia::*;
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::*;
 
 /// How an operation's immediates are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,7 +110,9 @@ impl<'t> Operands<'t> {
     }
 
     fn register(&mut self) -> Result<Reg> {
-        self.scanner.name(register).ok_or_else(|| self.scanner.error("expected a register"))
+        self.scanner
+            .name(register)
+            .ok_or_else(|| self.scanner.error(malformed!("expected a register")))
     }
 
     pub fn reg_result(&mut self, position: usize) -> Result<()> {
@@ -121,7 +123,7 @@ impl<'t> Operands<'t> {
 
     pub fn pred_result(&mut self, position: usize) -> Result<()> {
         let pred = self.scanner.name(predicate);
-        let pred = pred.ok_or_else(|| self.scanner.error("expected a predicate"))?;
+        let pred = pred.ok_or_else(|| self.scanner.error(malformed!("expected a predicate")))?;
         self.instruction.dst[position] = Dst::Pred(pred);
         self.done(())
     }
@@ -198,7 +200,7 @@ impl<'t> Operands<'t> {
                 }
                 Some(())
             });
-            known.ok_or_else(|| self.scanner.error("a source has no such modifier"))?;
+            known.ok_or_else(|| self.scanner.error(malformed!("a source has no such modifier")))?;
         }
         Ok(())
     }
@@ -213,11 +215,11 @@ impl<'t> Operands<'t> {
         if self.scanner.peek_word() == "c" {
             let start = self.scanner;
             let (index, constant) = self.constant()?;
-            let what = "only `LDC` can index a constant";
+            let what = malformed!("only `LDC` can index a constant");
             return if index == Reg::ZERO { Ok(constant) } else { Err(start.error(what)) };
         }
         if !self.more() {
-            return Err(self.scanner.error("a source is missing"));
+            return Err(self.scanner.error(malformed!("a source is missing")));
         }
         let bits = match number {
             Number::Integer | Number::Magnitude => self.scanner.bits()?,
@@ -230,7 +232,9 @@ impl<'t> Operands<'t> {
                 let bits = self
                     .scanner
                     .take(self.scanner.peek_number(), |text| real(text, ty == FloatType::F64));
-                bits.ok_or_else(|| self.scanner.error("expected a source that its type can hold"))?
+                bits.ok_or_else(|| {
+                    self.scanner.error(malformed!("expected a source that its type can hold"))
+                })?
             }
         };
         Ok(if self.long { Operand::LongImm(bits) } else { Operand::Imm(bits) })
@@ -238,7 +242,7 @@ impl<'t> Operands<'t> {
 
     /// `c[bank][index+offset]`
     pub fn constant(&mut self) -> Result<(Reg, Operand)> {
-        const WHAT: &str = "expected a constant, as in `c[0x0][0x10]`";
+        const WHAT: Failure = malformed!("expected a constant, as in `c[0x0][0x10]`");
         self.scanner.expect("c", WHAT)?;
         self.scanner.expect("[", WHAT)?;
         let bank = self.scanner.integer()?;
@@ -246,13 +250,14 @@ impl<'t> Operands<'t> {
         let start = self.scanner;
         let (index, offset) = self.brackets()?;
         let offset = u16::try_from(offset).or(i16::try_from(offset).map(|offset| offset as u16));
-        let offset = offset.map_err(|_| start.error("a constant bank has only 64 KiB"))?;
+        let offset =
+            offset.map_err(|_| start.error(malformed!("a constant bank has only 64 KiB")))?;
         Ok((index, Operand::Const { bank, offset }))
     }
 
     /// `[register+offset]`, of which either may be left out.
     fn brackets(&mut self) -> Result<(Reg, i32)> {
-        const WHAT: &str = "expected an address, as in `[R0+0x10]`";
+        const WHAT: Failure = malformed!("expected an address, as in `[R0+0x10]`");
         self.scanner.expect("[", WHAT)?;
         let base = self.scanner.name(register);
         self.scanner.keyword(".reuse");
@@ -271,7 +276,9 @@ impl<'t> Operands<'t> {
             offset |= -1 << bits;
         }
         self.push(Src::new(Operand::Reg(base)));
-        let offset = offset.try_into().map_err(|_| start.error("this offset is out of range"))?;
+        let offset = offset
+            .try_into()
+            .map_err(|_| start.error(malformed!("this offset is out of range")))?;
         self.done(offset)
     }
 
@@ -280,12 +287,12 @@ impl<'t> Operands<'t> {
         let start = self.scanner;
         match self.address(i32::BITS)? {
             0i32 => Ok(()),
-            _ => Err(start.error("this operation takes no offset")),
+            _ => Err(start.error(malformed!("this operation takes no offset"))),
         }
     }
 
     pub fn attribute<T: TryFrom<i32>>(&mut self) -> Result<T> {
-        self.scanner.expect("a", "expected an attribute, as in `a[0x80]`")?;
+        self.scanner.expect("a", malformed!("expected an attribute, as in `a[0x80]`"))?;
         self.address(i32::BITS)
     }
 
@@ -298,11 +305,7 @@ impl<'t> Operands<'t> {
         if self.more() { self.integer() } else { Ok(absent) }
     }
 
-    pub fn word<T>(
-        &mut self,
-        what: &'static str,
-        read: impl FnOnce(&str) -> Option<T>,
-    ) -> Result<T> {
+    pub fn word<T>(&mut self, what: Failure, read: impl FnOnce(&str) -> Option<T>) -> Result<T> {
         let value = self.scanner.word(read).ok_or_else(|| self.scanner.error(what))?;
         self.done(value)
     }
@@ -312,7 +315,7 @@ impl<'t> Operands<'t> {
         if !self.scanner.eat("CC.") {
             return Ok(Condition::True);
         }
-        self.word("expected a condition", Condition::from_name)
+        self.word(malformed!("expected a condition"), Condition::from_name)
     }
 
     /// A label or an address.

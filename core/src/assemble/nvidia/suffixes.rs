@@ -1,8 +1,8 @@
 //! The modifiers that follow a mnemonic.
 
 use super::scanner::Scanner;
-use crate::error::{Error, Result};
-use crate::isa::nvidia::Spelled;
+use crate::chip::nvidia::Spelled;
+use crate::error::{Failure, Result, malformed};
 
 /// Each is taken once, in any order. Of two of one type, the earlier is taken first.
 pub struct Suffixes<'t> {
@@ -18,7 +18,7 @@ impl<'t> Suffixes<'t> {
         let start = *scanner;
         let text = if attached { scanner.word(Some).unwrap_or_default() } else { "" };
         if text.len() >= u64::BITS as usize {
-            return Err(start.error("more modifiers than any operation has"));
+            return Err(start.error(malformed!("more modifiers than any operation has")));
         }
         Ok(Self { text, taken: 0, start })
     }
@@ -57,7 +57,9 @@ impl<'t> Suffixes<'t> {
     }
 
     pub fn required<T: Spelled>(&mut self) -> Result<T> {
-        self.find().ok_or_else(|| self.error("a modifier that this operation needs is missing"))
+        self.find().ok_or_else(|| {
+            self.error(malformed!("a modifier that this operation needs is missing"))
+        })
     }
 
     /// Like `required`, but of several it takes the last.
@@ -82,13 +84,13 @@ impl<'t> Suffixes<'t> {
         Some(value)
     }
 
-    pub fn error(&self, what: &'static str) -> Error {
+    pub fn error(&self, what: Failure) -> Failure {
         self.start.error(what)
     }
 
     pub fn finish(&self) -> Result<()> {
         let Some(dot) = self.left().next() else { return Ok(()) };
-        let place = self.start.place(self.start.offset() + dot);
-        Err(Error::malformed("this operation has no such modifier").at(place))
+        let place = self.start.offset() + dot;
+        Err(malformed!("this operation has no such modifier").at(place))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::syntax::{channel, numbered, properties, register};
 use crate::assemble::scanner::Scanner;
-use crate::error::Result;
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     Alu, AluOp, BankSwizzle, Channel, IndexMode, Inline, Operand, Operation, OutputScale,
     PredicateSelect, ShareOp, Source,
 };
+use crate::error::{Result, malformed};
 
 /// Takes `G s:` or `s:`, and gives whether there was a group's number.
 pub fn slot_prefix(scanner: &mut Scanner) -> Option<bool> {
@@ -26,7 +26,9 @@ fn operation(name: &str) -> Option<Operation> {
 }
 
 pub fn parse(scanner: &mut Scanner) -> Result<Alu> {
-    let op = scanner.word(operation).ok_or_else(|| scanner.error("no such ALU operation"))?;
+    let op = scanner
+        .word(operation)
+        .ok_or_else(|| scanner.error(malformed!("no such ALU operation")))?;
     let scale = OutputScale::ALL[1..].iter().copied().find(|scale| scanner.eat(scale.name()));
     let mut alu = Alu { op, scale: scale.unwrap_or_default(), ..Alu::default() };
     if !scanner.eat("____") {
@@ -66,16 +68,16 @@ fn source(scanner: &mut Scanner) -> Result<Source> {
     let is_scalar = matches!(operand, Operand::PreviousScalar | Operand::Inline(_));
     let channel = if is_scalar && !scanner.sees(".") { Channel::X } else { channel(scanner)? };
     if absolute {
-        scanner.expect("|", "expected the bar that closes an absolute value")?;
+        scanner.expect("|", malformed!("expected the bar that closes an absolute value"))?;
     }
     Ok(Source { operand, channel, relative, absolute, negate })
 }
 
 fn operand(scanner: &mut Scanner) -> Result<Operand> {
     if let Some(set) = numbered(scanner, "KC") {
-        scanner.expect("[", "expected the constant's index in square brackets")?;
+        scanner.expect("[", malformed!("expected the constant's index in square brackets"))?;
         let index = scanner.integer()?;
-        scanner.expect("]", "expected a closing square bracket")?;
+        scanner.expect("]", malformed!("expected a closing square bracket"))?;
         return Ok(Operand::Kcache { set, index });
     }
     let fixed = |name| match name {
@@ -89,5 +91,5 @@ fn operand(scanner: &mut Scanner) -> Result<Operand> {
         .or_else(|| numbered(scanner, "Param").map(Operand::Parameter))
         .or_else(|| scanner.take(scanner.peek_number(), fixed))
         .or_else(|| scanner.name(fixed))
-        .ok_or_else(|| scanner.error("expected a source"))
+        .ok_or_else(|| scanner.error(malformed!("expected a source")))
 }

@@ -4,12 +4,12 @@ use super::syntax::{
     Property, comma, mask, named, numbered, properties, register, register_number, swizzle,
 };
 use crate::assemble::scanner::Scanner;
-use crate::error::Result;
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     Access, AluClause, AluClauseOp, AluExtension, Cf, CfFlags, Condition, Export, ExportKind,
     FetchClause, FetchClauseOp, Flow, FlowOp, KcacheLock, KcacheMode, MemoryAccess, MemoryOp,
     RatAccess, RatOp, ResourceIndex, Transfer,
 };
+use crate::error::{Result, malformed};
 
 const LINE_VECTORS: u32 = 16;
 
@@ -57,8 +57,9 @@ fn operands(scanner: &mut Scanner) -> Result<Cf> {
         name @ ("EXPORT" | "EXPORT_DONE") => {
             let mut kinds = ExportKind::ALL.iter();
             let place = kinds.find_map(|&kind| Some((kind, numbered(scanner, kind.name())?)));
-            let (kind, base) =
-                place.ok_or_else(|| scanner.error("expected PIX, POS or PARAM and a number"))?;
+            let (kind, base) = place.ok_or_else(|| {
+                scanner.error(malformed!("expected PIX, POS or PARAM and a number"))
+            })?;
             let transfer = data(scanner)?;
             Cf::Export(Export {
                 done: name != "EXPORT",
@@ -69,11 +70,11 @@ fn operands(scanner: &mut Scanner) -> Result<Cf> {
             })
         }
         name @ ("MEM_RAT" | "MEM_RAT_CACHELESS") => {
-            let op = named(scanner, RatOp::from_name, "no such RAT operation")?;
+            let op = named(scanner, RatOp::from_name, malformed!("no such RAT operation"))?;
             comma(scanner)?;
             let access = access(scanner)?;
             let rat = numbered(scanner, "RAT")
-                .ok_or_else(|| scanner.error("expected RAT and a number"))?;
+                .ok_or_else(|| scanner.error(malformed!("expected RAT and a number")))?;
             let (transfer, mask) = masked_data(scanner)?;
             let (cacheless, rat_index) = (name != "MEM_RAT", ResourceIndex::None);
             Cf::Rat(RatAccess {
@@ -101,12 +102,12 @@ fn operands(scanner: &mut Scanner) -> Result<Cf> {
         name if let Some(op) = FlowOp::from_name(name) => {
             Cf::Flow(Flow { op, flags, ..Default::default() })
         }
-        _ => return Err(start.error("no such instruction")),
+        _ => return Err(start.error(malformed!("no such instruction"))),
     })
 }
 
 fn access(scanner: &mut Scanner) -> Result<Access> {
-    let access = named(scanner, Access::from_name, "expected WRITE or another access")?;
+    let access = named(scanner, Access::from_name, malformed!("expected WRITE or another access"))?;
     comma(scanner).map(|()| access)
 }
 
@@ -118,7 +119,7 @@ fn data(scanner: &mut Scanner) -> Result<Transfer> {
 
 fn masked_data(scanner: &mut Scanner) -> Result<(Transfer, u8)> {
     let transfer = data(scanner)?;
-    scanner.expect(".", "expected a dot and a mask")?;
+    scanner.expect(".", malformed!("expected a dot and a mask"))?;
     Ok((transfer, mask(scanner)?))
 }
 
@@ -189,10 +190,12 @@ fn set_transfer(transfer: &mut Transfer, property: &mut Property) -> Result<bool
 }
 
 fn lock(scanner: &mut Scanner) -> Result<KcacheLock> {
-    let bank = numbered(scanner, "CB").ok_or_else(|| scanner.error("expected CB and a bank"))?;
-    scanner.expect(":", "expected a colon")?;
+    let bank = numbered(scanner, "CB")
+        .ok_or_else(|| scanner.error(malformed!("expected CB and a bank")))?;
+    scanner.expect(":", malformed!("expected a colon"))?;
     let start = *scanner;
-    let wrong = || start.error("a lock is one or two lines of 16 vectors, of the first 4096");
+    let wrong =
+        || start.error(malformed!("a lock is one or two lines of 16 vectors, of the first 4096"));
     let first = scanner.integer::<u32>()?;
     let line = u8::try_from(first / LINE_VECTORS)
         .ok()

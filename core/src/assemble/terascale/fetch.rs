@@ -4,11 +4,11 @@ use super::syntax::{
     Property, channel, comma, mask, numbered, properties, register, register_number, swizzle,
 };
 use crate::assemble::scanner::Scanner;
-use crate::error::Result;
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     DataFormat, EndianSwap, Fetch, FetchType, Format, GdsAccess, MemoryRead, NumberFormat, ReadOp,
     Register, ResourceIndex, Select, ShareOp, TextureFetch, TextureOp, VertexFetch, VertexOp,
 };
+use crate::error::{Failure, Result, malformed};
 
 /// `None` if the line is no fetch.
 pub fn parse(scanner: &mut Scanner) -> Result<Option<Fetch>> {
@@ -33,7 +33,7 @@ fn swizzle_and_source(scanner: &mut Scanner) -> Result<([Select; 4], Register)> 
     Ok((swizzle, register(scanner)?))
 }
 
-fn binding(scanner: &mut Scanner, prefix: &str, what: &'static str) -> Result<u8> {
+fn binding(scanner: &mut Scanner, prefix: &str, what: Failure) -> Result<u8> {
     comma(scanner)?;
     numbered(scanner, prefix).ok_or_else(|| scanner.error(what))
 }
@@ -43,8 +43,8 @@ fn texture(scanner: &mut Scanner, op: TextureOp) -> Result<TextureFetch> {
     fetch.destination = register(scanner)?;
     (fetch.destination_swizzle, fetch.source) = swizzle_and_source(scanner)?;
     fetch.source_swizzle = swizzle(scanner)?;
-    fetch.resource = binding(scanner, "t", "expected t and a resource's number")?;
-    fetch.sampler = binding(scanner, "s", "expected s and a sampler's number")?;
+    fetch.resource = binding(scanner, "t", malformed!("expected t and a resource's number"))?;
+    fetch.sampler = binding(scanner, "s", malformed!("expected s and a sampler's number"))?;
     properties(scanner, |property| {
         match property.name {
             "UNNORM" => {
@@ -70,14 +70,14 @@ fn texture(scanner: &mut Scanner, op: TextureOp) -> Result<TextureFetch> {
 fn vertex(scanner: &mut Scanner, op: VertexOp) -> Result<VertexFetch> {
     let mut fetch = VertexFetch { op, ..Default::default() };
     if op == VertexOp::Semantic {
-        fetch.semantic =
-            numbered(scanner, "SEM").ok_or_else(|| scanner.error("expected SEM and a number"))?;
+        fetch.semantic = numbered(scanner, "SEM")
+            .ok_or_else(|| scanner.error(malformed!("expected SEM and a number")))?;
     } else {
         fetch.destination = register(scanner)?;
     }
     (fetch.destination_swizzle, fetch.source) = swizzle_and_source(scanner)?;
     fetch.source_channel = channel(scanner)?;
-    fetch.buffer = binding(scanner, "b", "expected b and a buffer's number")?;
+    fetch.buffer = binding(scanner, "b", malformed!("expected b and a buffer's number"))?;
     properties(scanner, |property| {
         match property.name {
             "TYPE" => fetch.fetch_type = property.choice(FetchType::from_name)?,

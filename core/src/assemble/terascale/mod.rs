@@ -6,10 +6,10 @@ mod fetch;
 mod syntax;
 
 use super::scanner::Scanner;
-use crate::error::{Error, Result};
-use crate::isa::terascale::{Cf, Generation};
+use crate::back::terascale::{encode_alu, encode_cf, encode_fetch};
+use crate::chip::terascale::{Cf, Generation};
+use crate::error::{Failure, Result, malformed};
 use crate::storage::{List, Storage};
-use crate::terascale::{encode_alu, encode_cf, encode_fetch};
 use alu::slot_prefix;
 use control::{Address, Control};
 
@@ -59,18 +59,17 @@ pub fn assemble<'s>(
     while !scanner.at_end() {
         if !scanner.eat_line_end() {
             let offset = scanner.offset();
-            listing.line(&mut scanner).map_err(|error| error.at(scanner.place(offset)))?;
+            listing.line(&mut scanner).map_err(|error| error.at(offset))?;
         }
     }
     listing.labels.sort_unstable();
     if let Some(pair) = listing.labels.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(Error::malformed("this label is defined twice").at(scanner.place(pair[1].1)));
+        return Err(malformed!("this label is defined twice").at(pair[1].1));
     }
     let mut size = listing.size;
-    listing
-        .lay_out(&scanner, &mut |address, units| size = size.max(8 * (address + units.len())))?;
+    listing.lay_out(&mut |address, units| size = size.max(8 * (address + units.len())))?;
     let code = lasting.slice(size, 0)?;
-    listing.lay_out(&scanner, &mut |address, units| {
+    listing.lay_out(&mut |address, units| {
         for (bytes, unit) in code[8 * address..].as_chunks_mut().0.iter_mut().zip(units) {
             *bytes = unit.to_le_bytes();
         }
@@ -87,7 +86,7 @@ fn bounded(scanner: &mut Scanner, unit_bytes: u32) -> Result<u32> {
     if number / unit_bytes < MOST_UNITS {
         Ok(number)
     } else {
-        Err(start.error("this number is out of range"))
+        Err(start.error(malformed!("this number is out of range")))
     }
 }
 
@@ -101,7 +100,7 @@ impl<'t> Listing<'t, '_> {
             );
         if let Some(starts_group) = slot_prefix(scanner) {
             if !matches!(in_clause, Some(Cf::Alu(_))) {
-                return Err(Error::malformed("an ALU instruction outside an ALU clause"));
+                return Err(malformed!("an ALU instruction outside an ALU clause"));
             }
             self.alu(scanner, starts_group)?;
         } else if let Some(name) = label(scanner) {
@@ -111,20 +110,20 @@ impl<'t> Listing<'t, '_> {
         } else if scanner.keyword(".size") {
             self.size = bounded(scanner, 8)? as usize;
             if !self.size.is_multiple_of(size_of::<u64>()) {
-                return Err(Error::malformed("a program's size is a multiple of 8 bytes"));
+                return Err(malformed!("a program's size is a multiple of 8 bytes"));
             }
         } else if scanner.keyword(".at") {
             self.begin(Head::At(bounded(scanner, 1)?), offset)?;
         } else if let Some(fetch) = fetch::parse(scanner)? {
             if !matches!(in_clause, Some(Cf::Fetch(_))) {
-                return Err(Error::malformed("a fetch outside a fetch clause"));
+                return Err(malformed!("a fetch outside a fetch clause"));
             }
             self.units.extend_from_slice(&encode_fetch(&fetch, self.generation)?)?;
         } else {
             scanner.word(|word| word.parse::<u32>().ok());
             if scanner.keyword(".word") {
                 let low = scanner.bits()?;
-                scanner.expect(",", "expected a comma and a second word")?;
+                scanner.expect(",", malformed!("expected a comma and a second word"))?;
                 let unit = unit_of(low, scanner.bits()?);
                 match head {
                     Some(Head::At(_)) => self.units.push(unit)?,
@@ -137,7 +136,7 @@ impl<'t> Listing<'t, '_> {
         if scanner.at_line_end() {
             Ok(())
         } else {
-            Err(scanner.error("expected the end of the line"))
+            Err(scanner.error(malformed!("expected the end of the line")))
         }
     }
 
@@ -156,20 +155,20 @@ impl<'t> Listing<'t, '_> {
         match self.open_group {
             _ if starts_group => {}
             Some(previous) => self.units[previous] ^= within ^ closing,
-            None => return Err(Error::malformed("a group must start with its number")),
+            None => return Err(malformed!("a group must start with its number")),
         }
         self.open_group = Some(self.units.len());
         Ok(self.units.push(closing)?)
     }
 
     fn literals(&mut self, scanner: &mut Scanner) -> Result<()> {
-        self.open_group.take().ok_or(Error::malformed("literals must follow a group"))?;
+        self.open_group.take().ok_or(malformed!("literals must follow a group"))?;
         let mut words = heapless::Vec::<u32, 4>::new();
         while words.is_empty() || scanner.eat(",") {
             let start = *scanner;
             words
                 .push(scanner.bits()?)
-                .map_err(|_| start.error("a group has at most four literals"))?;
+                .map_err(|_| start.error(malformed!("a group has at most four literals")))?;
         }
         for pair in words.chunks(2) {
             self.units.push(unit_of(pair[0], pair.get(1).copied().unwrap_or(0)))?;
@@ -182,13 +181,13 @@ impl<'t> Listing<'t, '_> {
             Address::Number(number) => Ok(number),
             Address::Label(name) => {
                 let found = self.labels.binary_search_by_key(&name, |label| label.0);
-                Ok(self.labels[found.map_err(|_| Error::malformed("no such label"))?].2)
+                Ok(self.labels[found.map_err(|_| malformed!("no such label"))?].2)
             }
         }
     }
 
     /// Gives `place` each piece of the program, with its address.
-    fn lay_out(&self, scanner: &Scanner, place: &mut dyn FnMut(usize, &[u64])) -> Result<()> {
+    fn lay_out(&self, place: &mut dyn FnMut(usize, &[u64])) -> Result<()> {
         let (mut next_cf, mut next_clause) = (0, self.cf_count);
         for (index, entry) in self.entries.iter().enumerate() {
             let end = self.entries.get(index + 1).map_or(self.units.len(), |next| next.body);
@@ -200,7 +199,7 @@ impl<'t> Listing<'t, '_> {
                 }
                 Head::Raw(unit) => unit,
                 Head::Control(control) => {
-                    let here = |error: Error| error.at(scanner.place(entry.offset));
+                    let here = |error: Failure| error.at(entry.offset);
                     let (cf, address) =
                         self.complete(control, body.len(), next_clause).map_err(here)?;
                     let unit = encode_cf(&cf, self.generation).map_err(here)?;
@@ -223,7 +222,7 @@ impl<'t> Listing<'t, '_> {
             (control.cf, control.address.map(|address| self.resolve(address)).transpose()?);
         let count = |listed: usize| match control.count {
             Some(count) if listed == 0 || listed == count.into() => Ok(count),
-            Some(_) => Err(Error::malformed("CNT differs from the length of the clause")),
+            Some(_) => Err(malformed!("CNT differs from the length of the clause")),
             None => Ok(listed.try_into().unwrap_or(u8::MAX)),
         };
         let (field, address) = match &mut cf {

@@ -1,14 +1,14 @@
 //! The operands and properties that several kinds of instruction share.
 
 use crate::assemble::scanner::Scanner;
-use crate::error::Result;
-use crate::isa::terascale::{Channel, Register, Select};
+use crate::chip::terascale::{Channel, Register, Select};
+use crate::error::{Failure, Result, malformed};
 
 /// A name from a table.
 pub fn named<T>(
     scanner: &mut Scanner,
     from_name: fn(&str) -> Option<T>,
-    what: &'static str,
+    what: Failure,
 ) -> Result<T> {
     scanner.word(from_name).ok_or_else(|| scanner.error(what))
 }
@@ -19,11 +19,11 @@ pub fn numbered<T: core::str::FromStr>(scanner: &mut Scanner, prefix: &str) -> O
 }
 
 pub fn comma(scanner: &mut Scanner) -> Result<()> {
-    scanner.expect(",", "expected a comma")
+    scanner.expect(",", malformed!("expected a comma"))
 }
 
 pub fn register_number(scanner: &mut Scanner) -> Result<u8> {
-    numbered(scanner, "R").ok_or_else(|| scanner.error("expected a register"))
+    numbered(scanner, "R").ok_or_else(|| scanner.error(malformed!("expected a register")))
 }
 
 pub fn register(scanner: &mut Scanner) -> Result<Register> {
@@ -31,8 +31,8 @@ pub fn register(scanner: &mut Scanner) -> Result<Register> {
 }
 
 pub fn channel(scanner: &mut Scanner) -> Result<Channel> {
-    scanner.expect(".", "expected a dot and a channel")?;
-    named(scanner, Channel::from_name, "expected x, y, z or w")
+    scanner.expect(".", malformed!("expected a dot and a channel"))?;
+    named(scanner, Channel::from_name, malformed!("expected x, y, z or w"))
 }
 
 fn selects<const N: usize>(word: &str) -> Option<[Select; N]> {
@@ -44,8 +44,8 @@ fn selects<const N: usize>(word: &str) -> Option<[Select; N]> {
 }
 
 pub fn swizzle<const N: usize>(scanner: &mut Scanner) -> Result<[Select; N]> {
-    scanner.expect(".", "expected a dot and a swizzle")?;
-    named(scanner, selects, "expected one of xyzw01_ for each component")
+    scanner.expect(".", malformed!("expected a dot and a swizzle"))?;
+    named(scanner, selects, malformed!("expected one of xyzw01_ for each component"))
 }
 
 /// Bit 0 is x.
@@ -56,7 +56,7 @@ pub fn mask(scanner: &mut Scanner) -> Result<u8> {
             _ => (select as u8 == n).then_some(bits | 1 << n),
         })
     };
-    named(scanner, bits, "expected each of xyzw in its own place, or _")
+    named(scanner, bits, malformed!("expected each of xyzw in its own place, or _"))
 }
 
 /// A property's name, with the scanner at any value.
@@ -67,9 +67,9 @@ pub struct Property<'p, 't> {
 
 impl<'t> Property<'_, 't> {
     pub fn value<T>(&mut self, read: impl FnOnce(&mut Scanner<'t>) -> Result<T>) -> Result<T> {
-        self.scanner.expect("(", "expected a value in brackets")?;
+        self.scanner.expect("(", malformed!("expected a value in brackets"))?;
         let value = read(self.scanner)?;
-        self.scanner.expect(")", "expected a closing bracket")?;
+        self.scanner.expect(")", malformed!("expected a closing bracket"))?;
         Ok(value)
     }
 
@@ -78,7 +78,9 @@ impl<'t> Property<'_, 't> {
     }
 
     pub fn choice<T>(&mut self, from_name: fn(&str) -> Option<T>) -> Result<T> {
-        self.value(|scanner| named(scanner, from_name, "this property has no such value"))
+        self.value(|scanner| {
+            named(scanner, from_name, malformed!("this property has no such value"))
+        })
     }
 }
 
@@ -89,9 +91,10 @@ pub fn properties<'t>(
 ) -> Result<()> {
     while !scanner.at_line_end() {
         let start = *scanner;
-        let name = scanner.word(Some).ok_or_else(|| start.error("expected a property"))?;
+        let name =
+            scanner.word(Some).ok_or_else(|| start.error(malformed!("expected a property")))?;
         if !set(&mut Property { name, scanner })? {
-            return Err(start.error("this instruction has no such property"));
+            return Err(start.error(malformed!("this instruction has no such property")));
         }
     }
     Ok(())

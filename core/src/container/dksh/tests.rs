@@ -67,7 +67,7 @@ fn a_pixel_header_marks_interpolation_and_targets() {
     assert_eq!(words, [0x0006_5462, 1 << 31, 1 << 2, 2 << 30, 1 << 24, 0xf00]);
 
     fragment.usage.outputs.insert(Attribute::generic(8, 0).unwrap());
-    assert_eq!(fragment.program_header(), Err(Error::limit("render targets", 8)));
+    assert_eq!(fragment.program_header(), Err(limit!("render targets", 8).into()));
 }
 
 #[test]

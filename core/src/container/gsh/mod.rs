@@ -9,9 +9,8 @@ mod tables;
 
 pub use read::read_gsh;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::interface::Stage;
-use crate::program::Program;
+use crate::error::{Error, ErrorKind, Result, malformed, unsupported};
+use crate::interface::{Program, Stage};
 
 const FILE_MAGIC: u32 = u32::from_be_bytes(*b"Gfx2");
 const BLOCK_MAGIC: u32 = u32::from_be_bytes(*b"BLK{");
@@ -106,7 +105,7 @@ impl Writer<'_> {
 ///
 /// # Errors
 /// If `out` is too small, [`ErrorKind::OutputTooSmall`] has the size that is needed.
-pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize> {
+pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
     check(programs)?;
     let mut writer = Writer { out, at: 0, blocks: 0 };
     let [major, minor] = FILE_VERSION;
@@ -125,16 +124,16 @@ pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize> {
 
 fn check(programs: &[Program]) -> Result<()> {
     if programs.is_empty() {
-        return Err(Error::malformed("a GSH file needs a program"));
+        return Err(malformed!("a GSH file needs a program"));
     }
     programs.iter().try_for_each(|program| match program.stage {
         _ if program.target.name() != "latte" => {
-            Err(Error::unsupported("a GSH file for any target but latte"))
+            Err(unsupported!("a GSH file for any target but latte"))
         }
         _ if !program.data.is_empty() => {
-            Err(Error::unsupported("constant data in a GSH file; use the GX2 ABI"))
+            Err(unsupported!("constant data in a GSH file; use the GX2 ABI"))
         }
         Stage::Vertex | Stage::Fragment if !program.feeds_geometry => Ok(()),
-        _ => Err(Error::unsupported("geometry shaders in a GSH file")),
+        _ => Err(unsupported!("geometry shaders in a GSH file")),
     })
 }

@@ -7,10 +7,9 @@ use super::registers::{
 use super::{
     BLOCK_MAGIC, BLOCK_VERSION, END_BLOCK, FILE_MAGIC, FILE_VERSION, FORMS, Form, HEADER_BYTES,
 };
-use crate::error::{Error, Place, Result};
-use crate::interface::{Attribute, AttributeSet, Interpolation, Stage, Usage};
-use crate::program::Program;
-use crate::target::Target;
+use crate::chip::Target;
+use crate::error::{Error, Failure, Place, Result, internal, malformed, unsupported};
+use crate::interface::{Attribute, AttributeSet, Interpolation, Program, Stage, Usage};
 
 const GEOMETRY_HEADER_BLOCK: u32 = 8;
 const COMPUTE_HEADER_BLOCK: u32 = 14;
@@ -24,15 +23,15 @@ fn blocks(file: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8])>> + Clone {
     let mut next = Some(HEADER_BYTES);
     core::iter::from_fn(move || {
         let at = next.take()?;
-        let fault = |what| Some(Err(Error::malformed(what).at(Place::Byte(at as u32))));
+        let fault = |what: Failure| Some(Err(what.at(at)));
         let Some((header, rest)) = file[at..].split_at_checked(HEADER_BYTES) else {
-            return fault("the file stops before its end block");
+            return fault(malformed!("the file stops before its end block"));
         };
         if [word(header, 0), word(header, 2)] != [BLOCK_MAGIC, BLOCK_VERSION[0]] {
-            return fault("no GFD block starts here");
+            return fault(malformed!("no GFD block starts here"));
         }
         let Some(payload) = rest.get(..word(header, 5) as usize) else {
-            return fault("this block runs past the end of the file");
+            return fault(malformed!("this block runs past the end of the file"));
         };
         next = Some(at + HEADER_BYTES + payload.len());
         (word(header, 4) != END_BLOCK).then_some(Ok((word(header, 4), payload)))
@@ -43,29 +42,33 @@ fn blocks(file: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8])>> + Clone {
 ///
 /// # Errors
 /// A fault in the file comes with its byte offset.
-pub fn read_gsh(file: &[u8]) -> Result<impl Iterator<Item = Program<'_>> + Clone> {
+pub fn read_gsh(file: &[u8]) -> Result<impl Iterator<Item = Program<'_>> + Clone, Error> {
+    programs(file).map_err(|failure| failure.locate(Place::Byte))
+}
+
+fn programs(file: &[u8]) -> Result<impl Iterator<Item = Program<'_>> + Clone> {
     if file.len() < HEADER_BYTES || word(file, 0) != FILE_MAGIC {
-        return Err(Error::malformed("not a GFD file"));
+        return Err(malformed!("not a GFD file"));
     }
     if [word(file, 2), word(file, 3)] != FILE_VERSION {
-        return Err(Error::unsupported("a GFD file of another version than 7.1"));
+        return Err(unsupported!("a GFD file of another version than 7.1"));
     }
     blocks(file).try_for_each(|block| block.map(drop))?;
     let of_kind = move |wanted: u32| {
         blocks(file).flatten().filter(move |&(kind, _)| kind == wanted).map(|(_, payload)| payload)
     };
     if of_kind(GEOMETRY_HEADER_BLOCK).chain(of_kind(COMPUTE_HEADER_BLOCK)).next().is_some() {
-        return Err(Error::unsupported("geometry and compute shaders in a GSH file"));
+        return Err(unsupported!("geometry and compute shaders in a GSH file"));
     }
     for form in FORMS {
         if of_kind(form.header_block).count() != of_kind(form.code_block).count() {
-            return Err(Error::malformed("a shader lacks its header or its code"));
+            return Err(malformed!("a shader lacks its header or its code"));
         }
         if of_kind(form.header_block).any(|header| header.len() < form.structure_bytes) {
-            return Err(Error::malformed("a shader's header is too short"));
+            return Err(malformed!("a shader's header is too short"));
         }
     }
-    let latte = Target::from_name("latte").ok_or(Error::internal("latte is no target"))?;
+    let latte = Target::from_name("latte").ok_or(internal!("latte is no target"))?;
     Ok(FORMS.into_iter().flat_map(move |form| {
         let pairs = of_kind(form.header_block).zip(of_kind(form.code_block));
         pairs.map(move |(header, code)| program(latte, form, header, code))

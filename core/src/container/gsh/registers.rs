@@ -2,9 +2,9 @@
 
 use bitfield::bitfield;
 
-use crate::interface::{Attribute, AttributeSet, Interpolation, SystemValue};
-use crate::program::Program;
-use crate::terascale::{Varying, Varyings};
+use crate::interface::{
+    Attribute, AttributeSet, Interpolation, Program, SystemValue, Varying, Varyings,
+};
 
 pub type Registers = heapless::Vec<u32, 52>;
 

@@ -1,9 +1,8 @@
 //! A shader's header block: its structure, reflection tables, names, and the list of pointers to patch.
 
 use super::{Form, Writer, registers};
-use crate::error::{Error, Result};
-use crate::interface::{Dimension, Resource, ResourceKind, Scalar, Stage, ValueType};
-use crate::program::Program;
+use crate::error::{Result, limit, unsupported};
+use crate::interface::{Dimension, Program, Resource, ResourceKind, Scalar, Stage, ValueType};
 
 const TRAILER_MAGIC: u32 = u32::from_be_bytes(*b"}BLK");
 const TRAILER_BYTES: usize = 40;
@@ -88,7 +87,7 @@ impl<'p, 's> Header<'p, 's> {
         for (_, slot) in header.uniform_blocks() {
             let bit = 1u32.unbounded_shl(slot);
             if taken & bit != 0 {
-                return Err(Error::unsupported(
+                return Err(unsupported!(
                     "two uniform blocks at one binding; loose uniforms take 0",
                 ));
             }
@@ -109,7 +108,7 @@ impl<'p, 's> Header<'p, 's> {
         (header.strings, header.patches, header.patch_count) = (at, at + string_bytes, pointers);
         match header.bytes() {
             ..MOST_BYTES => Ok(header),
-            _ => Err(Error::limit("bytes of reflection in a GSH shader", MOST_BYTES as u32)),
+            _ => Err(limit!("bytes of reflection in a GSH shader", MOST_BYTES as u32)),
         }
     }
 

@@ -4,14 +4,14 @@ use spirv::Op as Spv;
 
 use super::Translator;
 use super::ids::{Operation, require};
-use crate::error::{ErrorKind, Result};
-use crate::front::math::linear::{Components, components};
-use crate::front::math::{Built, common, packing};
+use crate::error::{Cause, Failure, Result};
+use crate::front::shared::math::linear::{Components, components};
+use crate::front::shared::math::{common, packing};
 use crate::interface::Stage;
 use crate::ir::Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::Nan::{Fails, Passes};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Axis, Builder, Detail, Number, Op, Rounding, Type, Value};
+use crate::ir::{Axis, Builder, Built, Detail, Number, Op, Rounding, Type, Value};
 
 /// What an operand's components may be.
 #[derive(Clone, Copy)]
@@ -187,7 +187,7 @@ impl Translator<'_, '_, '_> {
             _ => match (direct(op), expanded(op)) {
                 (Some((op, classes)), _) => self.apply(operation, classes, op),
                 (_, Some((rule, classes))) => self.componentwise(operation, classes, rule),
-                _ => Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+                _ => Err(Failure::numbered(&Cause::Instruction, op as u32)),
             },
         }
     }
@@ -278,7 +278,7 @@ impl Translator<'_, '_, '_> {
         let detail = match op {
             Spv::DPdxCoarse | Spv::DPdyCoarse | Spv::FwidthCoarse => Detail::Coarse,
             Spv::DPdxFine | Spv::DPdyFine | Spv::FwidthFine => Detail::Fine,
-            _ => self.request.cheapest_derivative(),
+            _ => self.request.derivative,
         };
         let along = |axis| Op::Derivative(axis, detail);
         match op {

@@ -7,7 +7,7 @@ use super::ids::{Operation, require};
 use super::pointer::{Home, Pointer};
 use super::types::Kind;
 use super::words::Words;
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed};
 use crate::interface::Stage;
 use crate::ir::{AtomicOp, Cache, ImageOp, Op, Scope, Type, Value};
 
@@ -110,7 +110,7 @@ impl Translator<'_, '_, '_> {
         data: &[Value],
     ) -> Result<Value> {
         if !matches!(pointer.home, Home::Shared | Home::Buffer(_)) || pointer.is_read_only() {
-            return Err(Error::malformed("an atomic operation on memory that is not shared"));
+            return Err(malformed!("an atomic operation on memory that is not shared"));
         }
         let (info, ty) = (&self.types[pointer.ty()], self.stored_type(&pointer.position)?);
         require(info.kind == Kind::Scalar && info.scalar == ty)?;

@@ -4,15 +4,14 @@ use spirv::BuiltIn;
 
 use super::Translator;
 use super::varyings::{Direction, Wire};
-use crate::error::{Error, Result};
-use crate::front::math::Built;
-use crate::front::math::lanes::{self, LaneSet};
-use crate::front::system::{self, LOCAL_ID, WORKGROUP_COUNT, WORKGROUP_ID};
+use crate::error::{Failure, Result, unsupported};
+use crate::front::shared::math::lanes::{self, LaneSet};
+use crate::front::shared::system::{self, LOCAL_ID, WORKGROUP_COUNT, WORKGROUP_ID};
 use crate::interface::{Attribute, Stage, SystemValue};
-use crate::ir::{Axis, Op, Sign, Type, Value};
+use crate::ir::{Axis, Built, Op, Sign, Type, Value};
 
-pub fn unavailable() -> Error {
-    Error::unsupported("a built-in variable that this stage does not have")
+pub fn unavailable() -> Failure {
+    unsupported!("a built-in variable that this stage does not have")
 }
 
 /// Whether a stage that sees several vertices has it once for each.

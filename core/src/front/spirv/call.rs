@@ -7,7 +7,7 @@ use super::flow::{Construct, Frame, Origin, Step};
 use super::ids::{Definition, Operation, require};
 use super::types::{Kind, TypeId};
 use super::words::{Instruction, Words};
-use crate::error::{Error, Result};
+use crate::error::{Result, internal, malformed, unsupported};
 use crate::ir::{Label, Variable};
 
 #[derive(Clone, Copy)]
@@ -36,11 +36,11 @@ impl Translator<'_, '_, '_> {
     /// `site` has the call, whose operands are its arguments, and the word after it.
     pub fn call(&mut self, function: u32, site: Option<(Operation, u32)>) -> Result<Step> {
         let Definition::Function(start) = self.definition(function)? else {
-            return Err(Error::malformed("an id is not a function"));
+            return Err(malformed!("an id is not a function"));
         };
         let result = match site {
             Some((call, _)) if self.types[call.ty].kind == Kind::Pointer => {
-                return Err(Error::unsupported("a function that returns a pointer"));
+                return Err(unsupported!("a function that returns a pointer"));
             }
             Some((call, _)) => self.declare_variables(call.ty)?,
             None => self.builder.next_variable(),
@@ -72,15 +72,15 @@ impl Translator<'_, '_, '_> {
                 Op::FunctionParameter => parameters += 1,
                 Op::Line | Op::NoLine => {}
                 Op::ExtInst if self.is_ignored(operands)? => {}
-                _ => return Err(Error::unsupported("a call to a function that has no body")),
+                _ => return Err(unsupported!("a call to a function that has no body")),
             }
             at = end;
         };
         if self.is_under_way(entry) {
-            return Err(Error::malformed("a function calls itself"));
+            return Err(malformed!("a function calls itself"));
         }
         if parameters != arguments.len() {
-            return Err(Error::malformed("a call has the wrong number of arguments"));
+            return Err(malformed!("a call has the wrong number of arguments"));
         }
         self.dominance.descend()?;
         let (mut at, mut passed) = (start, 0);
@@ -97,7 +97,7 @@ impl Translator<'_, '_, '_> {
 
     pub fn leave_function(&mut self, value: Option<u32>) -> Result<Step> {
         let Construct::Call(call) = self.flow.frames[self.flow.call].construct else {
-            return Err(Error::internal("a return outside a call"));
+            return Err(internal!("a return outside a call"));
         };
         match (call.site, value) {
             (Some(site), Some(value)) => self.write_variables(call.result, site.ty, value)?,

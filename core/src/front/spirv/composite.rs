@@ -5,15 +5,15 @@ use super::ids::{Definition, Operand, Operation, require, wrong_type};
 use super::layout::{Layout, Position};
 use super::types::Kind;
 use super::words::Words;
-use crate::error::{Error, Result};
-use crate::front::math::linear::components;
+use crate::error::{Failure, Result, malformed};
+use crate::front::shared::math::linear::components;
 use crate::ir::{Comparison, Op, Type};
 
 /// In a shuffle, a component that may be anything.
 const UNDEFINED: u32 = u32::MAX;
 
-fn out_of_range() -> Error {
-    Error::malformed("an index is past the end of its composite")
+fn out_of_range() -> Failure {
+    malformed!("an index is past the end of its composite")
 }
 
 impl Translator<'_, '_, '_> {
@@ -29,7 +29,7 @@ impl Translator<'_, '_, '_> {
             @ (Definition::Value { .. } | Definition::Unloaded(_) | Definition::Pointer(_)) => {
                 self.define(id, same)
             }
-            _ => Err(Error::malformed("an id is not a value")),
+            _ => Err(malformed!("an id is not a value")),
         }
     }
 

@@ -9,8 +9,8 @@ use super::layout::PerLayout;
 use super::types::{ImageClass, ImageType, Kind, Member, Opaque, TypeId, TypeInfo};
 use super::words::{HEADER_WORDS, Header, Instruction, Words};
 use super::{Translator, capabilities};
-use crate::error::{Error, ErrorKind, Result};
-use crate::front::system::check_modes;
+use crate::error::{Cause, Failure, Result, malformed, unsupported};
+use crate::front::shared::system::check_modes;
 use crate::interface::{Dimension, ImageFormat, Shape};
 use crate::ir::{Folding, Type};
 use crate::storage::{BitSet, List};
@@ -67,7 +67,7 @@ struct Pending<'m, 'f> {
 }
 
 fn member_number(word: u32) -> Result<Option<u16>> {
-    u16::try_from(word).map(Some).map_err(|_| Error::malformed("a member does not exist"))
+    u16::try_from(word).map(Some).map_err(|_| malformed!("a member does not exist"))
 }
 
 impl<'m, 'f> Translator<'m, 'f, '_> {
@@ -159,7 +159,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Op::ExtInstImport => self.import(operands),
             Op::MemoryModel => match operands.get(0)? == spirv::AddressingModel::Logical as u32 {
                 true => Ok(()),
-                false => Err(Error::unsupported("physical addressing")),
+                false => Err(unsupported!("physical addressing")),
             },
             Op::SamplerImageAddressingModeNV => {
                 let wide = operands.get(0)? == 64;
@@ -178,7 +178,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                 match self.definition(operands.get(2)?)? {
                     Definition::Set(InstructionSet::Ignored) => Ok(()),
-                    _ => Err(Error::malformed("an extended instruction outside a function")),
+                    _ => Err(malformed!("an extended instruction outside a function")),
                 }
             }
             Op::Nop
@@ -204,7 +204,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
                 }
                 self.constant(op, operation)
             }
-            _ => Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+            _ => Err(Failure::numbered(&Cause::Instruction, op as u32)),
         }
     }
 
@@ -219,7 +219,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
 
     fn capability(&mut self, number: u32) -> Result<()> {
         match Capability::from_u32(number).filter(|&known| capabilities::is_supported(known)) {
-            None => return Err(ErrorKind::UnsupportedCapability(number).into()),
+            None => return Err(Failure::numbered(&Cause::Capability, number)),
             Some(Capability::ClipDistance) => self.features.clips = true,
             Some(Capability::CullDistance) => self.features.culls = true,
             Some(Capability::BindlessTextureNV) => self.features.bindless = Some(Type::B64),
@@ -244,7 +244,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
     fn global(&mut self, operands: Words<'m>) -> Result<Global> {
         let Operation { ty, id, operands } = self.operation(operands)?;
         let class = StorageClass::from_u32(operands.get(0)?);
-        let class = class.ok_or(Error::unsupported("an unknown storage class"))?;
+        let class = class.ok_or(unsupported!("an unknown storage class"))?;
         self.define(id, Definition::Reserved)?;
         Ok(Global {
             at: self.at,
@@ -260,7 +260,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         require(self.types[pointer].kind == Kind::Pointer)?;
         let pointee = self.types[pointer].element;
         match self.types[pointee].kind {
-            Kind::Pointer => Err(Error::unsupported("a variable that holds a pointer")),
+            Kind::Pointer => Err(unsupported!("a variable that holds a pointer")),
             _ => Ok(pointee),
         }
     }
@@ -278,12 +278,12 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
                     ..TypeInfo::scalar(Type::B32, op == Op::TypeFloat)
                 },
                 64 => TypeInfo::scalar(Type::B64, op == Op::TypeFloat),
-                _ => return Err(Error::unsupported("numbers other than of 32 or 64 bits")),
+                _ => return Err(unsupported!("numbers other than of 32 or 64 bits")),
             },
             Op::TypeVector => self.types.vector(inner()?, operands.get(2)?)?,
             Op::TypeMatrix => self.types.matrix(inner()?, operands.get(2)?)?,
             Op::TypeArray => match (inner()?, self.literal(operands.get(2)?)?) {
-                (_, 0) => return Err(Error::malformed("an array has no elements")),
+                (_, 0) => return Err(malformed!("an array has no elements")),
                 (element, length) => {
                     self.types.array(element, length, self.decorations.of(id).stride)?
                 }
@@ -300,9 +300,9 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
                     let image = ImageType { class: ImageClass::Sampled, ..image };
                     TypeInfo::opaque(Opaque::Combined(image), handle)
                 }
-                _ => return Err(Error::malformed("a sampled image needs an image")),
+                _ => return Err(malformed!("a sampled image needs an image")),
             },
-            _ => return Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+            _ => return Err(Failure::numbered(&Cause::Instruction, op as u32)),
         };
         let ty = self.types.add(info)?;
         self.define(id, Definition::Type(ty))
@@ -333,11 +333,11 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Op::ConstantNull | Op::Undef => return self.define_zero(operation),
             Op::SpecConstantOp => {
                 let opcode = operands.get(0)? as u16;
-                let op =
-                    Op::from_u32(opcode.into()).ok_or(ErrorKind::UnsupportedInstruction(opcode))?;
+                let op = Op::from_u32(opcode.into())
+                    .ok_or(Failure::numbered(&Cause::Instruction, opcode.into()))?;
                 return self.compute(op, Operation { operands: operands.skip(1), ..operation });
             }
-            _ => return Err(ErrorKind::UnsupportedInstruction(op as u16).into()),
+            _ => return Err(Failure::numbered(&Cause::Instruction, op as u32)),
         };
         let key = match op {
             Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => {
@@ -373,18 +373,16 @@ fn image_type(operands: Words) -> Result<ImageType> {
             class = ImageClass::Subpass;
             Dimension::D2
         }
-        _ => return Err(Error::unsupported("an unknown image dimension")),
+        _ => return Err(unsupported!("an unknown image dimension")),
     };
     let (arrayed, multisampled) = (operands.get(2)? != 0, operands.get(3)? != 0);
     let may_be_arrayed = matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Cube);
     if arrayed && !may_be_arrayed || multisampled && dimension != Dimension::D2 {
-        return Err(Error::malformed("no image has this shape"));
+        return Err(malformed!("no image has this shape"));
     }
     let format = match operands.get(5)?.checked_sub(1) {
         None => None,
-        Some(index) => {
-            Some(*FORMATS.get(index as usize).ok_or(Error::unsupported("64-bit texels"))?)
-        }
+        Some(index) => Some(*FORMATS.get(index as usize).ok_or(unsupported!("64-bit texels"))?),
     };
     Ok(ImageType { shape: Shape { dimension, arrayed, multisampled }, class, format })
 }

@@ -3,7 +3,7 @@
 use spirv::Decoration;
 
 use super::words::Words;
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed};
 use crate::interface::Interpolation;
 use crate::ir::{Cache, Location};
 use crate::storage::{Arena, BitSet, Full, List};
@@ -125,7 +125,7 @@ impl<'f> Decorations<'f> {
                 Some(member) => member.qualifiers.add(note),
                 // Tools that strip unused members leave their names behind.
                 None if note.decoration.is_none() => {}
-                None => return Err(Error::malformed("a decorated member does not exist")),
+                None => return Err(malformed!("a decorated member does not exist")),
             }
         }
         Ok(())

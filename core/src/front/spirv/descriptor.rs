@@ -6,11 +6,10 @@
 use super::Translator;
 use super::ids::{Operation, require, wrong_type};
 use super::types::{ImageClass, Kind, Opaque, TypeId};
-use crate::error::{Error, Result};
-use crate::front::math::Built;
-use crate::front::math::common::resize;
+use crate::error::{Result, malformed, unsupported};
+use crate::front::shared::math::common::resize;
 use crate::interface::{ResourceId, ResourceKind};
-use crate::ir::{Builder, Cache, Op, Sign, Type, Value};
+use crate::ir::{Builder, Built, Cache, Op, Sign, Type, Value};
 
 /// The sources of a descriptor. 0 is left for a variable that was never written.
 const BINDLESS: u32 = 1;
@@ -72,13 +71,13 @@ impl Translator<'_, '_, '_> {
                 let index = source.wrapping_sub(FIRST_RESOURCE) as usize;
                 match index < self.shader.resources.len() {
                     true => Ok(Some(ResourceId::new(index))),
-                    false => Err(Error::malformed("an image or a sampler is undefined")),
+                    false => Err(malformed!("an image or a sampler is undefined")),
                 }
             }
             None if self.features.bindless.is_some() && !self.features.binds_descriptors => {
                 Ok(None)
             }
-            None => Err(Error::unsupported("choosing between image or sampler variables")),
+            None => Err(unsupported!("choosing between image or sampler variables")),
         }
     }
 
@@ -132,7 +131,7 @@ impl Translator<'_, '_, '_> {
         let (_, start) = self.opaque(operation.operands.get(0)?)?;
         let descriptor = self.descriptor_at(start)?;
         if self.resource_of(descriptor)?.is_some() {
-            return Err(Error::unsupported("the bindless handle of a bound image or sampler"));
+            return Err(unsupported!("the bindless handle of a bound image or sampler"));
         }
         let info = &self.types[operation.ty];
         let bits = resize(&mut self.builder, descriptor.element, info.scalar, Sign::Unsigned)?;

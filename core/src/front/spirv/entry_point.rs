@@ -4,7 +4,7 @@ use spirv::{ExecutionMode, ExecutionModel};
 
 use super::Translator;
 use super::words::Words;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Failure, Result, unsupported};
 use crate::interface::{DepthBound, Domain, Primitive, Spacing, Stage, Winding};
 use crate::options::Options;
 
@@ -36,7 +36,7 @@ fn stage_of(model: u32) -> Option<Stage> {
 
 impl<'m> Search<'m> {
     pub fn new() -> Self {
-        Self { outcome: Err(ErrorKind::NoEntryPoint.into()), ambiguous: false }
+        Self { outcome: Err(Failure::new(&Cause::NoEntryPoint)), ambiguous: false }
     }
 
     /// Takes the operands of an `OpEntryPoint`.
@@ -46,9 +46,9 @@ impl<'m> Search<'m> {
             return Ok(());
         }
         let candidate = match (stage_of(model), options.stage) {
-            (None, _) => Err(Error::unsupported("a kernel, mesh, task or ray-tracing stage")),
+            (None, _) => Err(unsupported!("a kernel, mesh, task or ray-tracing stage")),
             (Some(found), Some(requested)) if found != requested => {
-                Err(ErrorKind::WrongStage { requested, found }.into())
+                Err(Failure::wrong_stage(requested, found))
             }
             (Some(stage), _) => Ok(EntryPoint { stage, function, interface: name.after_text() }),
         };
@@ -60,7 +60,7 @@ impl<'m> Search<'m> {
     }
 
     pub fn outcome(&self) -> Result<EntryPoint<'m>> {
-        if self.ambiguous { Err(ErrorKind::AmbiguousEntryPoint.into()) } else { self.outcome }
+        if self.ambiguous { Err(Failure::new(&Cause::AmbiguousEntryPoint)) } else { self.outcome }
     }
 }
 
@@ -69,7 +69,7 @@ impl Translator<'_, '_, '_> {
     pub fn execution_mode(&mut self, operands: Words) -> Result<()> {
         use ExecutionMode::*;
         let Some(mode) = ExecutionMode::from_u32(operands.get(0)?) else {
-            return Err(Error::unsupported("an unknown execution mode"));
+            return Err(unsupported!("an unknown execution mode"));
         };
         let geometry = self.shader.stage == Stage::Geometry;
         let modes = &mut self.shader.modes;

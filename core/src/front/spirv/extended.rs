@@ -8,10 +8,10 @@ use super::Translator;
 use super::arithmetic::Class::{Count, Numeric, Word};
 use super::arithmetic::{BINARY, Class, Rule, TERNARY, UNARY};
 use super::ids::{Operand, Operation, require};
-use crate::error::{Error, Result};
-use crate::front::math::linear::{self, components};
-use crate::front::math::packing::{self, Field};
-use crate::front::math::{common, exponential, trigonometry};
+use crate::error::{Failure, Result, malformed};
+use crate::front::shared::math::linear::{self, components};
+use crate::front::shared::math::packing::{self, Field};
+use crate::front::shared::math::{common, exponential, trigonometry};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::{Op, Rounding, Type};
 
@@ -194,6 +194,6 @@ impl Translator<'_, '_, '_> {
     }
 }
 
-fn unknown() -> Error {
-    Error::malformed("GLSL.std.450 has no such instruction")
+fn unknown() -> Failure {
+    malformed!("GLSL.std.450 has no such instruction")
 }

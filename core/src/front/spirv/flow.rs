@@ -12,7 +12,7 @@ use super::dominance::Node;
 use super::ids::{Definition, Operation};
 use super::switch::{Case, Switch};
 use super::words::{Instruction, Words};
-use crate::error::{Error, Result};
+use crate::error::{Failure, Result, malformed};
 use crate::ir::{Label, Type, Value, Variable};
 use crate::storage::{Arena, List, index_type};
 
@@ -135,8 +135,8 @@ impl<'f> Flow<'f> {
     }
 }
 
-fn unstructured() -> Error {
-    Error::malformed("the control flow is not structured")
+fn unstructured() -> Failure {
+    malformed!("the control flow is not structured")
 }
 
 impl<'m> Translator<'m, '_, '_> {
@@ -170,13 +170,13 @@ impl<'m> Translator<'m, '_, '_> {
             }
             self.at = start;
         }
-        if in_function { Err(Error::malformed("the module is cut short")) } else { Ok(()) }
+        if in_function { Err(malformed!("the module is cut short")) } else { Ok(()) }
     }
 
     pub fn block(&self, id: u32) -> Result<BlockId> {
         match self.definition(id)? {
             Definition::Block(block) => Ok(block),
-            _ => Err(Error::malformed("an id is not a label")),
+            _ => Err(malformed!("an id is not a label")),
         }
     }
 
@@ -265,7 +265,7 @@ impl<'m> Translator<'m, '_, '_> {
         self.for_each_phi(block, |this, phi, variable| {
             let label = Some(this.flow.label);
             let incoming = phi.operands.groups(2).find(|pair| pair.optional(1) == label);
-            let incoming = incoming.ok_or_else(|| Error::malformed("a phi lacks a predecessor"))?;
+            let incoming = incoming.ok_or_else(|| malformed!("a phi lacks a predecessor"))?;
             this.write_variables(variable, phi.ty, incoming.get(0)?)
         })
         .map(drop)
@@ -321,7 +321,7 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn arrive(&mut self, target: BlockId) -> Result<Step> {
         let Some(id) = self.flow.blocks[target].join else { return Ok(Step::Enter(target)) };
         if id.index() < self.flow.outer_joins {
-            return Err(Error::malformed("a branch leaves its function"));
+            return Err(malformed!("a branch leaves its function"));
         }
         let join = &mut self.flow.joins[id];
         join.dominator =
@@ -365,8 +365,8 @@ impl<'m> Translator<'m, '_, '_> {
                     self.builder.halt()?;
                     return Ok(Step::Close);
                 }
-                Op::Label | Op::FunctionEnd => return Err(Error::malformed("a block has no end")),
-                Op::Phi => return Err(Error::malformed("a phi is not at the start of its block")),
+                Op::Label | Op::FunctionEnd => return Err(malformed!("a block has no end")),
+                Op::Phi => return Err(malformed!("a phi is not at the start of its block")),
                 _ => self.instruction(op, operands)?,
             }
         }

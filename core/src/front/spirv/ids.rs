@@ -7,8 +7,8 @@ use super::layout::{Layout, Leaves, Position};
 use super::pointer::{Pointer, PointerId};
 use super::types::TypeId;
 use super::words::Words;
-use crate::error::{Error, Result};
-use crate::front::math::linear::Components;
+use crate::error::{Failure, Result, limit, malformed, unsupported};
+use crate::front::shared::math::linear::Components;
 use crate::ir::{Type, Value, Variable};
 
 /// The most scalars in a value that is loaded, stored or built whole.
@@ -71,13 +71,13 @@ pub struct Operation<'m> {
 }
 
 #[cold]
-pub fn past_bound() -> Error {
-    Error::malformed("an id is not below the module's bound")
+pub fn past_bound() -> Failure {
+    malformed!("an id is not below the module's bound")
 }
 
 #[cold]
-pub fn wrong_type() -> Error {
-    Error::malformed("an operand or the result has the wrong type")
+pub fn wrong_type() -> Failure {
+    malformed!("an operand or the result has the wrong type")
 }
 
 #[inline]
@@ -92,7 +92,7 @@ impl<'m> Translator<'m, '_, '_> {
         let entry = self.ids.get_mut(id as usize).ok_or_else(past_bound)?;
         let free = matches!(entry.definition, Definition::None);
         if !free && self.dominance.dominates_current(entry.node) {
-            return Err(Error::malformed("an id is defined twice"));
+            return Err(malformed!("an id is defined twice"));
         }
         *entry = Entry { definition, node: self.dominance.current() };
         Ok(())
@@ -104,7 +104,7 @@ impl<'m> Translator<'m, '_, '_> {
         if matches!(entry.definition, Definition::None)
             || !self.dominance.dominates_current(entry.node)
         {
-            return Err(Error::malformed("an id is used where it is not defined"));
+            return Err(malformed!("an id is used where it is not defined"));
         }
         Ok(entry.definition)
     }
@@ -113,7 +113,7 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn type_of(&self, id: u32) -> Result<TypeId> {
         match self.definition(id)? {
             Definition::Type(ty) => Ok(ty),
-            _ => Err(Error::malformed("an id is not a type")),
+            _ => Err(malformed!("an id is not a type")),
         }
     }
 
@@ -121,10 +121,10 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn pointer(&self, id: u32) -> Result<Pointer> {
         match self.definition(id)? {
             Definition::Pointer(pointer) => Ok(self.pointers[pointer]),
-            Definition::Reserved => Err(Error::malformed(
+            Definition::Reserved => Err(malformed!(
                 "a variable is not in the entry point's interface, or not for its stage",
             )),
-            _ => Err(Error::malformed("an id is not a pointer")),
+            _ => Err(malformed!("an id is not a pointer")),
         }
     }
 
@@ -141,8 +141,8 @@ impl<'m> Translator<'m, '_, '_> {
                 Ok(Operand { ty, start, len: self.types[ty].scalars() })
             }
             Definition::Unloaded(pointer) => self.load(self.pointers[pointer]),
-            Definition::Pointer(_) => Err(Error::unsupported("a pointer used as a value")),
-            _ => Err(Error::malformed("an id is not a value")),
+            Definition::Pointer(_) => Err(unsupported!("a pointer used as a value")),
+            _ => Err(malformed!("an id is not a value")),
         }
     }
 
@@ -186,7 +186,7 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn literal(&mut self, id: u32) -> Result<u32> {
         let value = self.any_scalar(id)?;
         let bits = self.builder.body().constant(value);
-        let bits = bits.ok_or_else(|| Error::malformed("an operand is not a constant"))?;
+        let bits = bits.ok_or_else(|| malformed!("an operand is not a constant"))?;
         Ok(u32::try_from(bits).unwrap_or(u32::MAX))
     }
 
@@ -224,7 +224,7 @@ impl<'m> Translator<'m, '_, '_> {
         let info = &self.types[ty];
         let (scalars, parts) = (info.scalars(), info.parts);
         if scalars > MAX_SCALARS {
-            return Err(Error::limit("scalars in one value", MAX_SCALARS));
+            return Err(limit!("scalars in one value", MAX_SCALARS));
         }
         self.spend(parts)?;
         Ok(scalars)

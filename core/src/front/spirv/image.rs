@@ -10,8 +10,8 @@ use super::pointer::{Home, Pointer};
 use super::texture::Extras;
 use super::types::{ImageClass, ImageType, Kind, Opaque, TypeId};
 use super::words::Words;
-use crate::error::{Error, Result};
-use crate::front::lookup::Lookup;
+use crate::error::{Result, unsupported};
+use crate::front::shared::lookup::Lookup;
 use crate::interface::Shape;
 use crate::ir::{Cache, ImageOp, Op, TextureOp, Type, Value};
 
@@ -67,7 +67,7 @@ impl Translator<'_, '_, '_> {
     fn texel(&mut self, operands: Words, extras: Words) -> Result<Texel> {
         let ((image, descriptor), extras) = (self.image(operands.get(0)?)?, Extras::parse(extras)?);
         if extras.moves_texels() {
-            return Err(Error::unsupported("a level or an offset on a storage image"));
+            return Err(unsupported!("a level or an offset on a storage image"));
         }
         let start = self.push_texel(image, descriptor, operands.get(1)?, extras.sample)?;
         let mut texel = self.texel_at(image, start)?;

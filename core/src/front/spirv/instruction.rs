@@ -5,7 +5,7 @@ use spirv::Op;
 use super::Translator;
 use super::ids::{Definition, InstructionSet, Operation};
 use super::words::Words;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Failure, Result, unsupported};
 use crate::interface::{Stage, SystemValue};
 use crate::ir::{self, Type};
 
@@ -27,7 +27,7 @@ impl<'m> Translator<'m, '_, '_> {
                 // An instruction that is not known here may have no result type to complain about.
                 let operation = self.operation(operands).map_err(|error| {
                     let known = op as u32 <= Op::Phi as u32;
-                    if known { error } else { ErrorKind::UnsupportedInstruction(op as u16).into() }
+                    if known { error } else { Failure::numbered(&Cause::Instruction, op as u32) }
                 })?;
                 if !self.decorations.is_precise(operation.id) {
                     return self.produce(op, operation);
@@ -47,13 +47,13 @@ impl<'m> Translator<'m, '_, '_> {
             Op::Variable => self.local_variable(operation),
             Op::ArrayLength => self.array_length(operation),
             Op::Undef => self.define_zero(operation),
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match self
-                .definition(operation.operands.get(0)?)?
-            {
-                Definition::Set(InstructionSet::Glsl) => self.extended(operation),
-                Definition::Set(InstructionSet::Ignored) => Ok(()),
-                _ => Err(Error::unsupported("an extended instruction set other than GLSL.std.450")),
-            },
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                match self.definition(operation.operands.get(0)?)? {
+                    Definition::Set(InstructionSet::Glsl) => self.extended(operation),
+                    Definition::Set(InstructionSet::Ignored) => Ok(()),
+                    _ => Err(unsupported!("an extended instruction set other than GLSL.std.450")),
+                }
+            }
 
             Op::SampledImage => self.combine(operation),
             Op::Image => self.separate(operation),

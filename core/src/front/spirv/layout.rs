@@ -1,7 +1,7 @@
 //! Where the parts of a composite lie.
 
 use super::types::{Kind, MAX_DEPTH, TypeId, Types};
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed};
 use crate::ir::{Cache, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +143,7 @@ impl Position {
         match info.kind {
             Kind::Struct => {
                 let member = types.members_of(self.ty).get(index as usize);
-                let member = member.ok_or_else(|| Error::malformed("a member does not exist"))?;
+                let member = member.ok_or_else(|| malformed!("a member does not exist"))?;
                 let qualifiers = &member.qualifiers;
                 Ok(Self {
                     ty: member.ty,
@@ -158,7 +158,7 @@ impl Position {
                 })
             }
             Kind::Empty | Kind::Pointer | Kind::Scalar => {
-                Err(Error::malformed("an index into something that is not a composite"))
+                Err(malformed!("an index into something that is not a composite"))
             }
             _ => {
                 let offset = self.offset.wrapping_add(index.wrapping_mul(self.stride(types)));

@@ -9,7 +9,7 @@
 use super::Translator;
 use super::pointer::{Home, Pointer};
 use super::types::TypeId;
-use crate::error::{Error, Result};
+use crate::error::{Result, internal};
 use crate::ir::{Folding, Variable};
 
 /// The builder's effort that is not worth another reading: at the least, and for each step.
@@ -44,7 +44,7 @@ impl Translator<'_, '_, '_> {
             && self.foresight.scopes == Scopes::AsDeclared
         {
             self.foresight.scopes = Scopes::Narrow { reading: 1 };
-            return Err(Error::internal("the module must be read again"));
+            return Err(internal!("the module must be read again"));
         }
         Ok(())
     }

@@ -10,8 +10,8 @@ use super::layout::{Extent, Layout, Leaves, Position};
 use super::pointer::{Home, Pointer, misaligned};
 use super::types::{Kind, TypeId};
 use super::words::Words;
-use crate::error::{Error, Result};
-use crate::front::system::MAX_VARIABLE_BYTES;
+use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::system::MAX_VARIABLE_BYTES;
 use crate::interface::Stage;
 use crate::ir::{Cache, Comparison, Op, Sign, Type, Value, Variable};
 
@@ -54,7 +54,7 @@ impl Translator<'_, '_, '_> {
                 _ => continue,
             };
             if shared.size > MAX_VARIABLE_BYTES {
-                return Err(Error::limit("bytes of workgroup memory", MAX_VARIABLE_BYTES));
+                return Err(limit!("bytes of workgroup memory", MAX_VARIABLE_BYTES));
             }
             self.define_global(global.id, pointer)?;
             self.initialize(pointer, global.initializer)?;
@@ -69,7 +69,7 @@ impl Translator<'_, '_, '_> {
     pub fn local_variable(&mut self, operation: Operation) -> Result<()> {
         // The builder's variables end with the construct that they were declared in.
         if !self.flow.is_outside_constructs() {
-            return Err(Error::malformed("a variable is not at the start of its function"));
+            return Err(malformed!("a variable is not at the start of its function"));
         }
         let ty = self.pointee(operation.ty)?;
         let pointer = match self.late_home(operation.id, ty) {
@@ -89,7 +89,7 @@ impl Translator<'_, '_, '_> {
     fn memory_extent(&self, ty: TypeId) -> Result<Extent> {
         let extent = self.types[ty].extents[Layout::Packed];
         if extent.size > MAX_VARIABLE_BYTES || self.types[ty].scalars() > MAX_VARIABLE_BYTES {
-            return Err(Error::limit("bytes in one variable", MAX_VARIABLE_BYTES));
+            return Err(limit!("bytes in one variable", MAX_VARIABLE_BYTES));
         }
         Ok(extent)
     }
@@ -232,7 +232,7 @@ impl Translator<'_, '_, '_> {
             Home::Private { id, bytes } => b.emit(Op::Array { id, bytes }, &[])?,
             Home::Shared => b.emit(Op::Shared, &[])?,
             Home::Buffer(id) => b.emit(Op::Resource(id), &[pointer.element.unwrap_or(zero)])?,
-            _ => return Err(Error::malformed("the pointer does not point into memory")),
+            _ => return Err(malformed!("the pointer does not point into memory")),
         };
         Ok([handle, pointer.dynamic.unwrap_or(zero)])
     }
@@ -277,10 +277,10 @@ impl Translator<'_, '_, '_> {
         }
         require(value.len == self.spend_on(pointer.ty())?)?;
         if pointer.is_read_only() {
-            return Err(Error::malformed("a store to what is read-only"));
+            return Err(malformed!("a store to what is read-only"));
         }
         if pointer.outer_arrays > 0 {
-            return Err(Error::malformed("a store to several vertices or buffers at once"));
+            return Err(malformed!("a store to several vertices or buffers at once"));
         }
         match pointer.home {
             Home::Variables(_) | Home::Outputs(_) => {
@@ -325,7 +325,7 @@ impl Translator<'_, '_, '_> {
         let (mut leaves, mut at) = (Leaves::new(pointer.position), value.start as usize);
         while let Some(leaf) = leaves.next(&self.types) {
             if self.types[leaf.ty].kind != Kind::Scalar {
-                return Err(Error::unsupported("a store of a bindless handle to a buffer"));
+                return Err(unsupported!("a store of a bindless handle to a buffer"));
             }
             let mut stored = self.pool[at];
             require(self.builder.ty(stored) == self.types[leaf.ty].scalar)?;

@@ -35,9 +35,9 @@ mod types;
 mod varyings;
 mod words;
 
-use super::Request;
-use crate::error::ErrorKind::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
-use crate::error::{Error, Place, Result};
+use crate::error::Cause::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
+use crate::error::{Error, Place, Result, limit, malformed};
+use crate::front::shared::Request;
 use crate::interface::{AttributeSet, Stage};
 use crate::ir::{Builder, Cache, Shader, Value};
 use crate::storage::{Arena, List, Storage};
@@ -104,8 +104,8 @@ pub fn read<'s>(
     input: &[u8],
     request: &Request<'_>,
     storage: &mut Storage<'s>,
-) -> Result<Shader<'s>> {
-    let (words, header) = Words::open(input)?;
+) -> Result<Shader<'s>, Error> {
+    let (words, header) = Words::open(input).map_err(|failure| failure.locate(Place::Word))?;
     let mut foresight = Foresight::default();
     let mut locals: &mut [Local] = &mut [];
     loop {
@@ -124,9 +124,9 @@ pub fn read<'s>(
         translator.locals = &mut *locals;
         let outcome = translator.translate();
         if translator.foresight == foresight {
-            outcome.map_err(|error| match error.kind {
-                NoEntryPoint | AmbiguousEntryPoint | WrongStage { .. } | StorageFull => error,
-                _ => error.at(Place::Word(translator.at)),
+            outcome.map_err(|failure| match failure.cause() {
+                NoEntryPoint | AmbiguousEntryPoint | WrongStage | StorageFull => failure.into(),
+                _ => Error::from(failure).at(Place::Word(translator.at)),
             })?;
             let Translator { builder, mut shader, .. } = translator;
             builder.finish(&mut shader.body)?;
@@ -186,13 +186,13 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
     fn spend(&mut self, steps: u32) -> Result<()> {
         let left = self.steps_left.checked_sub(steps);
         self.steps_left =
-            left.ok_or_else(|| Error::limit("operations once calls are inlined", MAX_STEPS))?;
-        super::system::check_size(&self.builder)
+            left.ok_or_else(|| limit!("operations once calls are inlined", MAX_STEPS))?;
+        crate::front::shared::system::check_size(&self.builder)
     }
 
     fn require_stage(&self, stage: Stage) -> Result<()> {
         if self.shader.stage != stage {
-            return Err(Error::malformed("the instruction is not allowed in this stage"));
+            return Err(malformed!("the instruction is not allowed in this stage"));
         }
         Ok(())
     }

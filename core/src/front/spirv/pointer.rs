@@ -4,7 +4,7 @@ use super::Translator;
 use super::ids::{Definition, Operation};
 use super::layout::{Layout, Position};
 use super::types::{ImageType, Kind, TypeId};
-use crate::error::{Error, Result};
+use crate::error::{Failure, Result, malformed};
 use crate::interface::ResourceId;
 use crate::ir::{Cache, Comparison, Op, Value, Variable};
 use crate::storage::index_type;
@@ -81,8 +81,8 @@ impl Pointer {
     }
 }
 
-pub fn misaligned() -> Error {
-    Error::malformed("an offset or a stride in a block is not aligned")
+pub fn misaligned() -> Failure {
+    malformed!("an offset or a stride in a block is not aligned")
 }
 
 impl Translator<'_, '_, '_> {
@@ -134,9 +134,7 @@ impl Translator<'_, '_, '_> {
                 pointer.position = pointer.position.part(&self.types, index)?;
                 Ok(())
             }
-            None if kind == Kind::Struct => {
-                Err(Error::malformed("a member's index is not constant"))
-            }
+            None if kind == Kind::Struct => Err(malformed!("a member's index is not constant")),
             None => self.step_dynamically(pointer, index, length),
         }
     }

@@ -10,7 +10,7 @@ use super::dominance::Node;
 use super::ids::{Operation, require};
 use super::types::Kind;
 use crate::error::Result;
-use crate::front::math::linear::{self, Components};
+use crate::front::shared::math::linear::{self, Components};
 use crate::ir::{Type, Value};
 
 const REMEMBERED: usize = 8;

@@ -7,8 +7,8 @@ use super::declarations::Global;
 use super::layout::{Extent, Layout, Position};
 use super::pointer::{Home, Pointer};
 use super::types::{ImageClass, Kind, Opaque, TypeId};
-use crate::error::{Error, Result};
-use crate::front::system::MAX_ELEMENTS;
+use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::system::MAX_ELEMENTS;
 use crate::interface::{Member, Resource, ResourceId, ResourceKind};
 use crate::ir::Cache;
 use crate::storage::List;
@@ -83,7 +83,7 @@ impl<'s> Translator<'_, '_, 's> {
                 StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant,
                 _,
             ) => {
-                return Err(Error::malformed("a buffer's type is not a block"));
+                return Err(malformed!("a buffer's type is not a block"));
             }
             (StorageClass::UniformConstant, _)
                 if !inner.has_opaque || global.qualifiers.bindless =>
@@ -97,9 +97,7 @@ impl<'s> Translator<'_, '_, 's> {
                 Opaque::Image(_) => ResourceKind::Texture,
             },
             (StorageClass::UniformConstant, _) => {
-                return Err(Error::unsupported(
-                    "a uniform struct that holds an image or a sampler",
-                ));
+                return Err(unsupported!("a uniform struct that holds an image or a sampler",));
             }
             (StorageClass::AtomicCounter, _) => return Ok(Some(Role::AtomicCounter)),
             _ => return Ok(None),
@@ -143,9 +141,9 @@ impl<'s> Translator<'_, '_, 's> {
             ty = self.types[ty].element;
         }
         match count {
-            0 => Err(Error::unsupported("an array of resources with no length")),
+            0 => Err(unsupported!("an array of resources with no length")),
             1..=MAX_ELEMENTS => Ok((depth, count)),
-            _ => Err(Error::limit("elements in an array of resources", MAX_ELEMENTS)),
+            _ => Err(limit!("elements in an array of resources", MAX_ELEMENTS)),
         }
     }
 
@@ -177,7 +175,7 @@ impl<'s> Translator<'_, '_, 's> {
 
     fn block_members(&mut self, block: TypeId) -> Result<&'s [Member<'s>]> {
         if !self.types[block].is_laid_out {
-            return Err(Error::malformed("a block lacks an offset or a stride"));
+            return Err(malformed!("a block lacks an offset or a stride"));
         }
         let count = self.types[block].length;
         self.spend(count)?;
@@ -218,7 +216,7 @@ impl<'s> Translator<'_, '_, 's> {
             self.at = global.at;
             let Some(Role::Loose) = self.role(global)? else { continue };
             if global.initializer.is_some() {
-                return Err(Error::unsupported("a uniform with an initialiser"));
+                return Err(unsupported!("a uniform with an initialiser"));
             }
             let extent = self.types[global.ty].extents[Layout::Std140];
             let mut position = Position::new(global.ty, Layout::Std140);

@@ -7,8 +7,8 @@ use super::built_in::unavailable;
 use super::ids::{Operand, Operation, require};
 use super::pointer::Home;
 use super::varyings::{Direction, Slot, Wire};
-use crate::error::{Error, Result};
-use crate::front::system::{self, Interpolant, Sampling};
+use crate::error::{Result, malformed};
+use crate::front::shared::system::{self, Interpolant, Sampling};
 use crate::interface::{Attribute, Interpolation, Stage};
 use crate::ir::{Op, Type, Value};
 
@@ -73,7 +73,7 @@ impl Translator<'_, '_, '_> {
         self.require_stage(Stage::Fragment)?;
         let pointer = self.pointer(operation.operands.get(0)?)?;
         let Home::Inputs(first) = pointer.home else {
-            return Err(Error::malformed("only an input can be interpolated"));
+            return Err(malformed!("only an input can be interpolated"));
         };
         let sampling = match function {
             GlslStd450Op::InterpolateAtCentroid => Sampling::Centroid,

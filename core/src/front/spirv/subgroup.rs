@@ -5,13 +5,13 @@ use spirv::{GroupOperation, Op as Spv};
 use super::Translator;
 use super::arithmetic::Class;
 use super::ids::{Operation, require, wrong_type};
-use crate::error::{Error, Result};
-use crate::front::math::common::bit_count;
-use crate::front::math::lanes::{
+use crate::error::{Result, unsupported};
+use crate::front::shared::math::common::bit_count;
+use crate::front::shared::math::lanes::{
     self, LaneSet, active_lanes, existing, first_active_lane, has_lane, highest_lane, lane,
     lowest_lane, shuffle,
 };
-use crate::front::math::linear::components;
+use crate::front::shared::math::linear::components;
 use crate::ir::Comparison::{Eq, Le, Lt};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::{Op, Type, Value, Vote};
@@ -207,7 +207,7 @@ impl Translator<'_, '_, '_> {
                     (self.index(operation.operands.get(2)?)?, self.builder.xor(source, own)?);
                 self.builder.ucmp(Lt, apart, size)?
             }
-            _ => return Err(Error::unsupported("a partitioned subgroup operation")),
+            _ => return Err(unsupported!("a partitioned subgroup operation")),
         })
     }
 }

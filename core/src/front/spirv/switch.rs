@@ -7,7 +7,7 @@ use super::Translator;
 use super::flow::{BlockId, Construct, Frame, Origin, Step};
 use super::ids::require;
 use super::words::Words;
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed};
 use crate::ir::{Comparison, Type, Value, Variable};
 use crate::storage::compact_sort;
 
@@ -36,7 +36,7 @@ impl Translator<'_, '_, '_> {
         require(self.builder.ty(selector) != Type::Bool)?;
         let literal_words = self.builder.ty(selector).bits() / 32;
         if !operands.skip(2).len().is_multiple_of(literal_words + 1) {
-            return Err(Error::malformed("an operand is missing"));
+            return Err(malformed!("an operand is missing"));
         }
         self.spend(operands.len())?;
         let first = self.flow.cases.len();

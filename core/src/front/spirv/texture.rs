@@ -7,9 +7,9 @@ use super::descriptor::Descriptor;
 use super::ids::{Operation, require, wrong_type};
 use super::types::{ImageClass, ImageType, Opaque};
 use super::words::Words;
-use crate::error::{Error, Result};
-use crate::front::lookup::Lookup;
-use crate::front::math::linear::{Components, components};
+use crate::error::{Result, unsupported};
+use crate::front::shared::lookup::Lookup;
+use crate::front::shared::math::linear::{Components, components};
 use crate::interface::{Attribute, Dimension, Interpolation, Shape, Stage};
 use crate::ir::{Cache, Location, Lod, Number, Offsets, Op, TextureOp, Type, Value};
 
@@ -31,7 +31,7 @@ impl Extras {
         let mask = ImageOperands::from_bits(operands.optional(0).unwrap_or(0));
         let mask = mask.filter(|mask| !mask.contains(ImageOperands::MIN_LOD));
         let mask =
-            mask.ok_or_else(|| Error::unsupported("a least level, or an unknown image operand"))?;
+            mask.ok_or_else(|| unsupported!("a least level, or an unknown image operand"))?;
         let mut index = 0;
         let mut take = |flags: ImageOperands| {
             index += u32::from(mask.intersects(flags));

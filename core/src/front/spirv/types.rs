@@ -2,7 +2,7 @@
 
 use super::decorations::Qualifiers;
 use super::layout::{Extent, Layout, PerLayout};
-use crate::error::{Error, Result};
+use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{ImageFormat, Scalar, Shape, ValueType};
 use crate::ir::Type;
 use crate::storage::{Arena, List, index_type};
@@ -176,7 +176,7 @@ impl<'f> Types<'f> {
 
     pub fn add(&mut self, mut info: TypeInfo) -> Result<TypeId> {
         if usize::from(info.depth) >= MAX_DEPTH - 1 {
-            return Err(Error::limit("levels of nested types", MAX_DEPTH as u32 - 2));
+            return Err(limit!("levels of nested types", MAX_DEPTH as u32 - 2));
         }
         let ty = TypeId::new(self.infos.len());
         if info.kind != Kind::Array {
@@ -228,7 +228,7 @@ impl<'f> Types<'f> {
     pub fn vector(&self, component: TypeId, length: u32) -> Result<TypeInfo> {
         let inner = &self[component];
         if inner.kind != Kind::Scalar || !(2..=4).contains(&length) {
-            return Err(Error::malformed("a vector needs two to four scalars"));
+            return Err(malformed!("a vector needs two to four scalars"));
         }
         let extents = PerLayout::new(|layout| inner.extents[layout].vector(layout, length));
         Ok(TypeInfo { extents, ..self.repeated(Kind::Vector, component, length) })
@@ -237,7 +237,7 @@ impl<'f> Types<'f> {
     pub fn matrix(&self, column: TypeId, length: u32) -> Result<TypeInfo> {
         let inner = &self[column];
         if inner.kind != Kind::Vector || !inner.is_float || !(2..=4).contains(&length) {
-            return Err(Error::malformed("a matrix needs two to four float vectors"));
+            return Err(malformed!("a matrix needs two to four float vectors"));
         }
         let extents = PerLayout::new(|layout| inner.extents[layout].array(layout, length));
         Ok(TypeInfo { extents, ..self.repeated(Kind::Matrix, column, length) })
@@ -265,8 +265,8 @@ impl<'f> Types<'f> {
 
     fn part(&self, ty: TypeId) -> Result<&TypeInfo> {
         match self[ty].kind {
-            Kind::Empty => Err(Error::malformed("a composite holds a type without values")),
-            Kind::Pointer => Err(Error::unsupported("a pointer inside a composite")),
+            Kind::Empty => Err(malformed!("a composite holds a type without values")),
+            Kind::Pointer => Err(unsupported!("a pointer inside a composite")),
             _ => Ok(&self[ty]),
         }
     }

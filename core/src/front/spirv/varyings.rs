@@ -2,16 +2,15 @@
 
 use spirv::{BuiltIn, StorageClass};
 
-use super::Translator;
-use super::built_in;
 use super::declarations::Global;
 use super::decorations::Qualifiers;
 use super::ids::{Operand, require};
 use super::layout::{Layout, Leaves, Position, WORDS_IN_LOCATION};
 use super::pointer::{Home, Pointer};
 use super::types::{Kind, TypeId};
-use crate::error::{Error, Result};
-use crate::front::system::COLOR_TARGETS;
+use super::{Translator, built_in};
+use crate::error::{Failure, Result, limit, malformed, unsupported};
+use crate::front::shared::system::COLOR_TARGETS;
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage};
 use crate::ir::{Location, Op, Type, Variable};
 use crate::storage::{Arena, List, compact_sort_by};
@@ -84,8 +83,8 @@ impl<'f> Varyings<'f> {
     }
 }
 
-fn too_many_locations(limit: u32) -> Error {
-    Error::limit("input or output locations", limit)
+fn too_many_locations(limit: u32) -> Failure {
+    limit!("input or output locations", = limit)
 }
 
 fn location_mask(first: u32, count: u32) -> u64 {
@@ -253,7 +252,7 @@ impl Translator<'_, '_, '_> {
 
     fn add_part(&mut self, part: Part) -> Result<u64> {
         if self.types[part.ty].has_opaque {
-            return Err(Error::unsupported("an image or a sampler as an input or output"));
+            return Err(unsupported!("an image or a sampler as an input or output"));
         }
         let Qualifiers { built_in, location, blend_index, .. } = part.qualifiers;
         let location = location.unwrap_or(0).saturating_add(blend_index);
@@ -278,10 +277,10 @@ impl Translator<'_, '_, '_> {
             (Stage::TessControl, Direction::Out) | (Stage::TessEvaluation, Direction::In)
         );
         if stage == Stage::Compute || patch && !may_be_patch {
-            return Err(Error::malformed("this stage cannot have such an input or output"));
+            return Err(malformed!("this stage cannot have such an input or output"));
         }
         if component >= WORDS_IN_LOCATION || !component.is_multiple_of(words) {
-            return Err(Error::malformed("a component is out of place"));
+            return Err(malformed!("a component is out of place"));
         }
         let word = component + leaf.offset;
         let location = location.saturating_add(word / WORDS_IN_LOCATION);

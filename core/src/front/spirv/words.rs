@@ -1,6 +1,6 @@
 //! The module's words, read in place in either byte order and at any alignment.
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Cause, Failure, Result, limit, malformed, unsupported};
 use crate::storage::Arena;
 
 pub const HEADER_WORDS: u32 = 5;
@@ -47,25 +47,24 @@ pub struct Header {
 
 impl<'m> Words<'m> {
     pub fn open(input: &'m [u8]) -> Result<(Self, Header)> {
-        let at = |word: u32, error: Error| error.at(Place::Word(word));
         let (raw, rest) = input.as_chunks();
         let big_endian = raw.first() == Some(&spirv::MAGIC_NUMBER.to_be_bytes());
         let words = Self { raw, big_endian };
         if words.optional(0) != Some(spirv::MAGIC_NUMBER) {
-            return Err(at(0, Error::malformed("this is not SPIR-V: the magic number is missing")));
+            return Err(malformed!("this is not SPIR-V: the magic number is missing").at(0));
         }
         if raw.len() > MAX_WORDS as usize {
-            return Err(Error::limit("words in a module", MAX_WORDS));
+            return Err(limit!("words in a module", MAX_WORDS));
         }
         if !rest.is_empty() || words.len() < HEADER_WORDS {
-            return Err(at(words.len(), Error::malformed("the module is cut short")));
+            return Err(malformed!("the module is cut short").at(raw.len()));
         }
         let [0, 1, minor_version @ 0..=6, 0] = words.get(1)?.to_be_bytes() else {
-            return Err(at(1, Error::unsupported("a SPIR-V version other than 1.0 to 1.6")));
+            return Err(unsupported!("a SPIR-V version other than 1.0 to 1.6").at(1));
         };
         match words.get(3)? {
             bound @ ..=MAX_BOUND => Ok((words, Header { minor_version, bound })),
-            _ => Err(at(3, Error::limit("ids", MAX_BOUND))),
+            _ => Err(limit!("ids", MAX_BOUND).at(3)),
         }
     }
 
@@ -86,7 +85,7 @@ impl<'m> Words<'m> {
 
     #[inline]
     pub fn get(self, index: u32) -> Result<u32> {
-        self.optional(index).ok_or_else(|| Error::malformed("an operand is missing"))
+        self.optional(index).ok_or_else(|| malformed!("an operand is missing"))
     }
 
     #[inline]
@@ -106,11 +105,11 @@ impl<'m> Words<'m> {
     /// The opcode and the operands at a word, without looking the opcode up.
     #[inline]
     pub fn raw_instruction(self, at: u32) -> Result<(u16, Self)> {
-        let cut_short = || Error::malformed("the module is cut short");
+        let cut_short = || malformed!("the module is cut short");
         let first = self.optional(at).ok_or_else(cut_short)?;
         let (at, count) = (at as usize, (first >> 16) as usize);
         if count == 0 {
-            return Err(Error::malformed("an instruction has a length of 0"));
+            return Err(malformed!("an instruction has a length of 0"));
         }
         let raw = self.raw.get(at + 1..at + count).ok_or_else(cut_short)?;
         Ok((first as u16, Self { raw, ..self }))
@@ -122,7 +121,7 @@ impl<'m> Words<'m> {
         let common = COMMON.get(usize::from(opcode)).copied().flatten();
         let op = common
             .or_else(|| spirv::Op::from_u32(opcode.into()))
-            .ok_or(crate::error::ErrorKind::UnsupportedInstruction(opcode))?;
+            .ok_or(Failure::numbered(&Cause::Instruction, opcode.into()))?;
         Ok(Instruction { op, operands, end: at + 1 + operands.len() })
     }
 

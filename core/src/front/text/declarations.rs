@@ -1,8 +1,8 @@
 //! The lines that start with a dot.
 
 use super::line::Line;
-use crate::error::Result;
-use crate::front::system::{MAX_ELEMENTS, at_most};
+use crate::error::{Result, at_most, malformed};
+use crate::front::shared::system::MAX_ELEMENTS;
 use crate::interface::{Member, Resource, ResourceId, Variable};
 use crate::ir::Shader;
 use crate::ir::syntax::{Field, Words, parse_mode};
@@ -19,7 +19,11 @@ pub struct Declarations<'s, 'f> {
 
 /// The value after `key`, if that comes next.
 fn keyed<T: Field>(line: &mut Line<'_>, key: &str, default: T) -> Result<T> {
-    if line.take_keyword(key) { line.field("this is no value for its key") } else { Ok(default) }
+    if line.take_keyword(key) {
+        line.field(malformed!("this is no value for its key"))
+    } else {
+        Ok(default)
+    }
 }
 
 impl<'s, 'f> Declarations<'s, 'f> {
@@ -38,12 +42,12 @@ impl<'s, 'f> Declarations<'s, 'f> {
             ".resource" => {
                 self.attach_members(shader)?;
                 let resource = self.resource(line, ResourceId::new(shader.resources.len()))?;
-                at_most(resource.count, "elements in an array of resources", MAX_ELEMENTS)
+                at_most!(resource.count, "elements in an array of resources", MAX_ELEMENTS)
                     .map_err(|error| error.at(start.here()))?;
                 shader.resources.push(resource)?;
             }
             ".member" if shader.resources.is_empty() => {
-                return Err(start.error("a member must follow its resource"));
+                return Err(start.error(malformed!("a member must follow its resource")));
             }
             ".member" => self.members.push(Member {
                 name: line.quoted(self.arena)?,
@@ -54,10 +58,10 @@ impl<'s, 'f> Declarations<'s, 'f> {
             ".input" => shader.inputs.push(self.variable(line)?)?,
             ".output" => shader.outputs.push(self.variable(line)?)?,
             ".data" => data(line, &mut shader.data)?,
-            _ => return Err(start.error("no declaration has this name")),
+            _ => return Err(start.error(malformed!("no declaration has this name"))),
         }
         self.count += 1;
-        at_most(self.count, "declarations", MAX_DECLARATIONS)
+        at_most!(self.count, "declarations", MAX_DECLARATIONS)
             .map_err(|error| error.at(start.here()))?;
         Ok(true)
     }
@@ -73,10 +77,10 @@ impl<'s, 'f> Declarations<'s, 'f> {
     fn resource(&self, line: &mut Line<'_>, id: ResourceId) -> Result<Resource<'s>> {
         let start = *line;
         if ResourceId::parse(line) != Some(id) {
-            return Err(start.error("resources must be numbered in order, from @0"));
+            return Err(start.error(malformed!("resources must be numbered in order, from @0")));
         }
         Ok(Resource {
-            kind: line.field("no kind of resource has this name")?,
+            kind: line.field(malformed!("no kind of resource has this name"))?,
             name: line.quoted(self.arena)?,
             set: keyed(line, "set", 0)?,
             binding: keyed(line, "binding", 0)?,
@@ -104,7 +108,8 @@ impl<'s, 'f> Declarations<'s, 'f> {
 
 fn data(line: &mut Line<'_>, data: &mut List<'_, u8>) -> Result<()> {
     while !line.is_finished() {
-        let (error, word) = (line.error("expected pairs of hexadecimal digits"), line.word());
+        let (error, word) =
+            (line.error(malformed!("expected pairs of hexadecimal digits")), line.word());
         for start in (0..word.len()).step_by(2) {
             let byte =
                 word.get(start..start + 2).and_then(|pair| u8::from_str_radix(pair, 16).ok());

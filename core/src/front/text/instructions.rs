@@ -1,8 +1,8 @@
 //! Instructions, regions and the names that tie them together.
 
 use super::line::Line;
-use crate::error::{Error, Place, Result};
-use crate::front::system::{MAX_VARIABLE_BYTES, at_most};
+use crate::error::{Failure, Result, at_most, limit, malformed};
+use crate::front::shared::system::MAX_VARIABLE_BYTES;
 use crate::ir::syntax::{Words, parse_op, parse_unsigned};
 use crate::ir::{Bits, Body, MAX_NESTING, Op, Region, RegionId, RegionKind, Type, Value};
 use crate::storage::{Arena, List};
@@ -12,7 +12,7 @@ const MAX_SIZE: u32 = 1 << 20;
 
 #[derive(Clone, Copy)]
 enum Operand<'t> {
-    Named(&'t str, Place),
+    Named(&'t str, usize),
     Constant(Type, u64),
 }
 
@@ -23,7 +23,7 @@ struct Parsed {
     precise: bool,
     has_name: bool,
     operands: u16,
-    place: Place,
+    place: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,9 @@ fn type_suffix(line: &mut Line<'_>) -> Result<Option<Type>> {
     if !line.take_keyword(":") {
         return Ok(None);
     }
-    line.take(Type::from_name).map(Some).ok_or_else(|| line.error("no type has this name"))
+    line.take(Type::from_name)
+        .map(Some)
+        .ok_or_else(|| line.error(malformed!("no type has this name")))
 }
 
 fn constant(word: &str, ty: Option<Type>) -> Option<(Type, u64)> {
@@ -76,7 +78,7 @@ pub fn operation(line: &mut Line<'_>) -> Result<Op> {
     let (before, op) = (line.here(), parse_op(name, line));
     let op = op.map_err(|what| if has_fields { line.error(what) } else { start.error(what) })?;
     let is_closed = if has_fields { line.take_keyword(")") } else { line.here() == before };
-    if is_closed { Ok(op) } else { Err(line.error("expected `)`")) }
+    if is_closed { Ok(op) } else { Err(line.error(malformed!("expected `)`"))) }
 }
 
 impl<'t, 'f> Instructions<'t, 'f> {
@@ -100,7 +102,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
         let name = line.name('%');
         let ty = type_suffix(line)?;
         if name.is_some() && !line.take_keyword("=") {
-            return Err(line.error("expected `=`"));
+            return Err(line.error(malformed!("expected `=`")));
         }
         let precise = line.take_keyword("precise");
         let op = self.operation(line)?;
@@ -110,7 +112,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
         let mut operands = 0;
         while !line.is_finished() {
             if operands == MAX_OPERANDS {
-                return Err(Error::limit("operands", MAX_OPERANDS.into()).at(line.here()));
+                return Err(limit!("operands", MAX_OPERANDS as u32).at(line.here()));
             }
             self.operand(line)?;
             operands += 1;
@@ -122,10 +124,10 @@ impl<'t, 'f> Instructions<'t, 'f> {
 
     fn check_limits(&self, latest: Op) -> Result<()> {
         if let Op::Array { bytes, .. } = latest {
-            at_most(bytes, "bytes in one variable", MAX_VARIABLE_BYTES)?;
+            at_most!(bytes, "bytes in one variable", MAX_VARIABLE_BYTES)?;
         }
         let size = self.parsed.len() + self.operands.len();
-        at_most(size as u32, "instructions and operands in a text", MAX_SIZE)
+        at_most!(size as u32, "instructions and operands in a text", MAX_SIZE)
     }
 
     fn operand(&mut self, line: &mut Line<'t>) -> Result<()> {
@@ -134,7 +136,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
             return Ok(self.operands.push(Operand::Named(name, start.here()))?);
         }
         let (ty, bits) = constant(line.word(), type_suffix(line)?).ok_or_else(|| {
-            start.error("expected a value's name, or a constant that fits its type")
+            start.error(malformed!("expected a value's name, or a constant that fits its type"))
         })?;
         self.constants.push((ty, bits))?;
         Ok(self.operands.push(Operand::Constant(ty, bits))?)
@@ -146,7 +148,9 @@ impl<'t, 'f> Instructions<'t, 'f> {
             "if" => self.begin(RegionKind::If, line).map(Op::If),
             "block" => self.begin(RegionKind::Block, line).map(Op::Block),
             "loop" => self.begin(RegionKind::Loop, line).map(Op::Loop),
-            "else" => self.begin_else().ok_or_else(|| start.error("an else without an if")),
+            "else" => {
+                self.begin_else().ok_or_else(|| start.error(malformed!("an else without an if")))
+            }
             "end" => self.end(&start),
             "break" => self.break_to(line),
             _ => {
@@ -158,7 +162,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
 
     fn begin(&mut self, kind: RegionKind, line: &mut Line<'t>) -> Result<RegionId> {
         if self.open.len() >= MAX_NESTING as usize {
-            return Err(Error::limit("levels of nesting", MAX_NESTING).at(line.start()));
+            return Err(limit!("levels of nesting", MAX_NESTING).at(line.start()));
         }
         let (id, head) = (RegionId::new(self.regions.len()), self.next_value());
         let parent = self.open.last().map(|open| open.id);
@@ -190,7 +194,8 @@ impl<'t, 'f> Instructions<'t, 'f> {
                 place,
             })?;
         }
-        let id = self.open.pop().ok_or_else(|| start.error("an end without a region"))?.id;
+        let id =
+            self.open.pop().ok_or_else(|| start.error(malformed!("an end without a region")))?.id;
         let (here, region) = (self.next_value(), &mut self.regions[id]);
         region.end = here;
         if region.kind != RegionKind::If {
@@ -202,26 +207,26 @@ impl<'t, 'f> Instructions<'t, 'f> {
     fn break_to(&mut self, line: &mut Line<'t>) -> Result<Op> {
         let (start, label) = (*line, line.name('$'));
         let target = self.open.iter_mut().rev().find(|open| label.is_some() && open.label == label);
-        let target = target.ok_or_else(|| start.error("no open block or loop has this label"))?;
+        let target = target
+            .ok_or_else(|| start.error(malformed!("no open block or loop has this label")))?;
         let edge = target.breaks;
-        let too_many =
-            Error::limit("exits from one construct", MAX_OPERANDS.into()).at(start.here());
+        let too_many = limit!("exits from one construct", MAX_OPERANDS as u32).at(start.here());
         target.breaks = edge.checked_add(1).ok_or(too_many)?;
         Ok(Op::Break { region: target.id, edge })
     }
 
     /// Where a value of the written body came from.
-    pub fn place(&self, value: u32) -> Option<Place> {
+    pub fn place(&self, value: u32) -> Option<usize> {
         Some(self.parsed.get((value as usize).checked_sub(self.constants.len())?)?.place)
     }
 
     fn check_complete(&self) -> Result<()> {
-        let error = |what, at: Value| Err(Error::malformed(what).at(self.parsed[at].place));
+        let error = |what: Failure, at: Value| Err(what.at(self.parsed[at].place));
         if let Some(open) = self.open.last() {
-            return error("a region is never closed", self.regions[open.id].head);
+            return error(malformed!("a region is never closed"), self.regions[open.id].head);
         }
         match self.names.array_windows().find(|[first, second]| first.0 == second.0) {
-            Some([_, second]) => error("this name is defined twice", second.1),
+            Some([_, second]) => error(malformed!("this name is defined twice"), second.1),
             None => Ok(()),
         }
     }
@@ -254,7 +259,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
                     Operand::Named(name, place) => names
                         .binary_search_by_key(&name, |entry| entry.0)
                         .map(|found| shifted(names[found].1))
-                        .map_err(|_| Error::malformed("no value has this name").at(place))?,
+                        .map_err(|_| malformed!("no value has this name").at(place))?,
                 })?;
             }
             let type_of = |index: usize| {
@@ -263,9 +268,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
             };
             let ty = parsed.ty.unwrap_or_else(|| parsed.op.result_type(type_of));
             if parsed.has_name && ty == Type::Void {
-                return Err(
-                    Error::malformed("this operation has no result to name").at(parsed.place)
-                );
+                return Err(malformed!("this operation has no result to name").at(parsed.place));
             }
             body.push(parsed.op, ty, parsed.precise, resolved)?;
         }

@@ -1,6 +1,6 @@
 //! The tokens of one line.
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Failure, Result, malformed};
 use crate::ir::syntax::{Field, Words};
 use crate::storage::Arena;
 
@@ -15,40 +15,39 @@ fn is_space(letter: char) -> bool {
 pub struct Line<'t> {
     /// It starts at a token, or is empty.
     rest: &'t str,
-    number: u32,
-    first_column: u32,
-    column: u32,
+    /// Where the line's first token is, and where the line ends, as bytes into the whole text.
+    start: usize,
+    end: usize,
 }
 
 impl<'t> Line<'t> {
-    pub fn new(text: &'t str, number: u32) -> Self {
-        let mut line = Self { rest: text, number, first_column: 1, column: 1 };
+    pub fn new(text: &'t str, offset: usize) -> Self {
+        let mut line = Self { rest: text, start: offset, end: offset + text.len() };
         line.advance(0);
-        Self { first_column: line.column, ..line }
+        Self { start: line.here(), ..line }
     }
 
     fn advance(&mut self, bytes: usize) {
-        let rest = self.rest[bytes..].trim_start_matches(is_space);
-        let passed = self.rest[..self.rest.len() - rest.len()].chars().count();
-        self.column = self.column.saturating_add(passed as u32);
-        self.rest = if rest.starts_with('#') { "" } else { rest };
+        self.rest = self.rest[bytes..].trim_start_matches(is_space);
+        if self.rest.starts_with('#') {
+            (self.end, self.rest) = (self.here(), "");
+        }
     }
 
     pub fn is_finished(&self) -> bool {
         self.rest.is_empty()
     }
 
-    pub fn start(&self) -> Place {
-        Place::Text { line: self.number, column: self.first_column }
+    pub fn start(&self) -> usize {
+        self.start
     }
 
-    pub fn here(&self) -> Place {
-        Place::Text { line: self.number, column: self.column }
+    pub fn here(&self) -> usize {
+        self.end - self.rest.len()
     }
 
-    pub fn error(&self, what: &'static str) -> Error {
-        let has_nul = self.peek().contains('\0');
-        Error::malformed(if has_nul { "a NUL byte" } else { what }).at(self.here())
+    pub fn error(&self, what: Failure) -> Failure {
+        if self.peek().contains('\0') { malformed!("a NUL byte") } else { what }.at(self.here())
     }
 
     /// The next word or punctuation mark, which is empty at the end.
@@ -68,19 +67,24 @@ impl<'t> Line<'t> {
         self.peek().strip_prefix(sigil).is_some_and(|name| !name.is_empty()).then(|| self.word())
     }
 
-    pub fn field<T: Field>(&mut self, otherwise: &'static str) -> Result<T> {
+    pub fn field<T: Field>(&mut self, otherwise: Failure) -> Result<T> {
         T::parse(self).ok_or_else(|| self.error(otherwise))
     }
 
     pub fn finish(&self) -> Result<()> {
-        if self.is_finished() { Ok(()) } else { Err(self.error("expected the end of the line")) }
+        if self.is_finished() {
+            Ok(())
+        } else {
+            Err(self.error(malformed!("expected the end of the line")))
+        }
     }
 
     /// Takes any text in quotes, in which `\` and two hexadecimal digits stand for a byte.
     pub fn quoted<'s>(&mut self, arena: Arena<'s>) -> Result<&'s str> {
         let Some(rest) = self.rest.strip_prefix('"') else { return Ok("") };
-        let (inside, _) = rest.split_once('"').ok_or(self.error("a quote is never closed"))?;
-        let bad_escape = self.error("a name has a bad escape");
+        let (inside, _) =
+            rest.split_once('"').ok_or(self.error(malformed!("a quote is never closed")))?;
+        let bad_escape = self.error(malformed!("a name has a bad escape"));
         let (bytes, mut len) = (arena.slice(inside.len(), 0)?, 0);
         for (index, piece) in inside.split('\\').enumerate() {
             let (digits, plain) = piece.split_at_checked(2 * index.min(1)).ok_or(bad_escape)?;

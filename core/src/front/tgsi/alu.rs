@@ -4,11 +4,11 @@ use super::Translator;
 use super::registers::Kind::{self, Double, Float, Integer, Long};
 use super::syntax::{Instruction, wrong_count};
 use crate::error::Result;
-use crate::front::math::{Built, common, exponential, multiply_add};
+use crate::front::shared::math::{common, exponential, multiply_add};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::Number::{self, F32, F64, S32, S64, U32, U64};
 use crate::ir::Sign::{self, Signed, Unsigned};
-use crate::ir::{Builder, Op, Rounding, Type, Value};
+use crate::ir::{Builder, Built, Op, Rounding, Type, Value};
 
 #[derive(Clone, Copy)]
 enum Rule {

@@ -6,7 +6,7 @@ use super::Translator;
 use super::syntax::{Cursor, File};
 use super::texture::Target;
 use super::varyings::Declared;
-use crate::error::{Error, Result};
+use crate::error::{Failure, Result, limit, malformed, unsupported};
 use crate::interface::{
     Attribute, DepthBound, Domain, Interpolation, Primitive, Spacing, Stage, Winding,
 };
@@ -29,8 +29,8 @@ pub struct Declaration {
     pub array: Option<u32>,
 }
 
-fn unknown_value() -> Error {
-    Error::malformed("the property cannot have this value")
+fn unknown_value() -> Failure {
+    malformed!("the property cannot have this value")
 }
 
 pub fn stage(line: &mut Cursor) -> Result<Stage> {
@@ -42,9 +42,7 @@ pub fn stage(line: &mut Cursor) -> Result<Stage> {
         Ok("FRAG") => Stage::Fragment,
         Ok("COMP") => Stage::Compute,
         _ => {
-            return Err(Error::malformed(
-                "this is not TGSI, which starts with a stage such as VERT",
-            ));
+            return Err(malformed!("this is not TGSI, which starts with a stage such as VERT",));
         }
     };
     line.finish().map(|()| stage)
@@ -82,7 +80,7 @@ fn range(line: &mut Cursor) -> Result<Option<RangeInclusive<u32>>> {
     let first = line.number()?;
     let last = if line.eat(b'.') { line.expect(b'.').and_then(|()| line.number())? } else { first };
     if last < first {
-        return Err(Error::malformed("the range is empty"));
+        return Err(malformed!("the range is empty"));
     }
     line.expect(b']').map(|()| Some(first..=last))
 }
@@ -95,7 +93,7 @@ impl Declaration {
         if line.eat(b'[') {
             (dimension, registers) = (registers.map(|outer| *outer.start()), range(line)?);
         }
-        let range = registers.ok_or(Error::malformed("an index is missing"))?;
+        let range = registers.ok_or(malformed!("an index is missing"))?;
         let mut declaration =
             Self { file, dimension, range, mask: line.channels()?.1, array: None };
         loop {
@@ -180,7 +178,7 @@ impl Translator<'_, '_, '_> {
             }
             "FS_COLOR0_WRITES_ALL_CBUFS" => properties.color_to_all_targets = line.number()? != 0,
             "MUL_ZERO_WINS" | "LEGACY_MATH_RULES" if line.clone().number() != Ok(0) => {
-                return Err(Error::unsupported("the rule that zero times anything is zero"));
+                return Err(unsupported!("the rule that zero times anything is zero"));
             }
             // These are the driver's to set up, or only hints.
             "FS_COORD_ORIGIN"
@@ -191,7 +189,7 @@ impl Translator<'_, '_, '_> {
             | "LAYER_VIEWPORT_RELATIVE"
             | "MUL_ZERO_WINS"
             | "LEGACY_MATH_RULES" => drop(line.word()?),
-            _ => return Err(Error::unsupported("this property")),
+            _ => return Err(unsupported!("this property")),
         }
         Ok(())
     }
@@ -199,27 +197,26 @@ impl Translator<'_, '_, '_> {
     pub fn finish_declarations(&mut self) -> Result<()> {
         let modes = &mut self.shader.modes;
         if modes.clip_distances.saturating_add(modes.cull_distances) > Attribute::DISTANCES {
-            return Err(Error::limit("clip and cull distances", Attribute::DISTANCES));
+            return Err(limit!("clip and cull distances", Attribute::DISTANCES));
         }
-        crate::front::system::check_modes(self.shader.stage, modes)?;
+        crate::front::shared::system::check_modes(self.shader.stage, modes)?;
         self.finish_varyings()
     }
 
     pub fn immediate(&mut self, line: &mut Cursor) -> Result<()> {
         if line.enclosed(b"[]")?.is_some_and(|index| index as usize != self.files.immediates.len())
         {
-            return Err(Error::malformed("the immediates are not numbered in order"));
+            return Err(malformed!("the immediates are not numbered in order"));
         }
         let kind = line.word()?;
         if !matches!(kind, "FLT32" | "UINT32" | "INT32" | "FLT64" | "UINT64" | "INT64") {
-            return Err(Error::malformed("an immediate cannot have this type"));
+            return Err(malformed!("an immediate cannot have this type"));
         }
         line.expect(b'{')?;
         let mut words = [0; 4];
         for number in words.chunks_mut(if kind.ends_with("64") { 2 } else { 1 }) {
             let bits = immediate_bits(kind, line.numeral()?);
-            let bits =
-                bits.ok_or(Error::malformed("this is not a number of the immediate's type"))?;
+            let bits = bits.ok_or(malformed!("this is not a number of the immediate's type"))?;
             number.copy_from_slice(&[bits as u32, (bits >> 32) as u32][..number.len()]);
             if !line.eat(b',') {
                 break;
@@ -239,9 +236,9 @@ impl Translator<'_, '_, '_> {
             }
             File::Memory => match line.eat(b',').then(|| line.word()) {
                 Some(Ok("SHARED")) => Ok(()),
-                _ => Err(Error::unsupported("memory that is not shared")),
+                _ => Err(unsupported!("memory that is not shared")),
             },
-            File::Null | File::Immediate => Err(Error::malformed("this file cannot be declared")),
+            File::Null | File::Immediate => Err(malformed!("this file cannot be declared")),
             _ => {
                 let target = line.eat(b',').then(|| line.word()).transpose()?;
                 let target = target
@@ -282,7 +279,7 @@ impl Translator<'_, '_, '_> {
                     while line.number().map(|_| line.eat(b','))? {}
                     line.expect(b')')?;
                 }
-                _ => return Err(Error::unsupported("this qualifier")),
+                _ => return Err(unsupported!("this qualifier")),
             }
         }
         Ok(declared)

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::registers::Kind::{Float, Integer};
 use super::syntax::{File, Instruction, Operand, wrong_count};
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed};
 use crate::ir::{AtomicOp, Cache, ImageOp, Op, Value};
 
 /// TGSI does not say how much shared memory a shader has. This is what OpenGL promises it.
@@ -48,7 +48,7 @@ impl Translator<'_, '_, '_> {
         let bytes = self.read(offset, 0, Integer)?;
         let known = self.builder.body().constant(bytes).map(|bytes| bytes as u32);
         if known.is_some_and(|bytes| !bytes.is_multiple_of(4)) {
-            return Err(Error::malformed("the offset is not aligned").at(offset.place));
+            return Err(malformed!("the offset is not aligned").at(offset.place));
         }
         let handle = match resource.file {
             File::Buffer => self.storage_buffer(resource)?,

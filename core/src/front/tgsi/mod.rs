@@ -12,8 +12,9 @@ mod syntax;
 mod texture;
 mod varyings;
 
-use super::Request;
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Failure, Place, Result, malformed, unsupported};
+use crate::front::shared::Request;
+use crate::front::shared::system::{check_length, check_size, lines};
 use crate::interface::Stage;
 use crate::ir::{Builder, Comparison, Label, Op, Shader, Value, fits_stage};
 use crate::storage::{List, Storage};
@@ -55,13 +56,21 @@ pub fn read<'s>(
     input: &[u8],
     request: &Request<'_>,
     storage: &mut Storage<'s>,
+) -> Result<Shader<'s>, Error> {
+    check_length(input)?;
+    let text = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
+    translate(text, request, storage)
+        .map_err(|failure| failure.locate(|offset| Place::in_text(text, offset)))
+}
+
+fn translate<'s>(
+    text: &[u8],
+    request: &Request<'_>,
+    storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>> {
-    let line_end = super::system::line_end(input)?;
-    let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    let lines = (1..).zip(input.split(|&byte| byte == line_end));
-    let mut lines =
-        lines.map(|(number, line)| Cursor::new(number, line)).filter(|line| !line.is_empty());
-    let mut header = lines.next().unwrap_or(Cursor::new(1, b""));
+    let lines = lines(text).map(|(start, end)| Cursor::new(start, &text[start..end]));
+    let mut lines = lines.filter(|line| !line.is_empty());
+    let mut header = lines.next().unwrap_or(Cursor::new(0, b""));
     let stage = declarations::stage(&mut header).map_err(|error| error.at(header.place()))?;
 
     let shader = Shader::new(storage.arena(), stage, request.denormals);
@@ -70,7 +79,7 @@ pub fn read<'s>(
     let mut translator = Translator {
         request,
         shader,
-        builder: Builder::new(scratch, request.folding, request.denormals, input.len() / 32 + 64),
+        builder: Builder::new(scratch, request.folding, request.denormals, text.len() / 32 + 64),
         properties: Properties::default(),
         files: Files::new(scratch),
         varyings: Varyings::new(scratch),
@@ -86,7 +95,7 @@ pub fn read<'s>(
         translator.line(&mut line).map_err(|error| error.at(line.place()))?;
     }
     let Translator { builder, mut shader, ended: true, .. } = translator else {
-        return Err(Error::malformed("the text stops before END").at(last));
+        return Err(malformed!("the text stops before END").at(last));
     };
     builder.finish(&mut shader.body)?;
     Ok(shader)
@@ -96,11 +105,11 @@ impl Translator<'_, '_, '_> {
     fn line(&mut self, line: &mut Cursor) -> Result<()> {
         let (mut word, mut place) = (line.word()?, line.place());
         if self.ended {
-            return Err(Error::unsupported("a subroutine, or anything else after END"));
+            return Err(unsupported!("a subroutine, or anything else after END"));
         }
         if matches!(word, "DCL" | "IMM" | "PROPERTY") {
             if self.main.is_some() && word != "IMM" {
-                return Err(Error::malformed("a declaration comes after an instruction"));
+                return Err(malformed!("a declaration comes after an instruction"));
             }
             match word {
                 "DCL" => self.declare(line)?,
@@ -122,14 +131,14 @@ impl Translator<'_, '_, '_> {
             self.finish_declarations()?;
             self.main = Some(self.builder.begin_block()?);
         }
-        super::system::check_size(&self.builder)?;
+        check_size(&self.builder)?;
         self.builder.set_precise(instruction.precise || self.properties.invariant);
         let known = self.alu(instruction)?
             || self.control(instruction)?
             || self.texture(instruction)?
             || self.memory(instruction)?
             || self.special(instruction)?;
-        if known { Ok(()) } else { Err(Error::unsupported("this opcode")) }
+        if known { Ok(()) } else { Err(unsupported!("this opcode")) }
     }
 
     /// Like the others of its kind, says whether it knows the opcode.
@@ -161,8 +170,7 @@ impl Translator<'_, '_, '_> {
                 self.builder.end()?;
             }
             "BRK" | "CONT" => {
-                let innermost =
-                    self.loops.last().ok_or(Error::malformed("this is outside any loop"))?;
+                let innermost = self.loops.last().ok_or(malformed!("this is outside any loop"))?;
                 self.builder.break_to(if instruction.opcode == "BRK" {
                     innermost.exit
                 } else {
@@ -175,7 +183,7 @@ impl Translator<'_, '_, '_> {
                 self.builder.end()?;
                 self.finish_outputs()?;
             }
-            "END" => return Err(Error::malformed("an if or a loop is still open")),
+            "END" => return Err(malformed!("an if or a loop is still open")),
             "NOP" => {}
             _ => return Ok(false),
         }
@@ -184,7 +192,7 @@ impl Translator<'_, '_, '_> {
 
     fn close(&mut self, construct: Construct) -> Result<()> {
         if self.constructs.pop() != Some(construct) {
-            return Err(Error::malformed("this does not close the innermost if or loop"));
+            return Err(malformed!("this does not close the innermost if or loop"));
         }
         self.builder.end()
     }
@@ -192,7 +200,7 @@ impl Translator<'_, '_, '_> {
     fn check_stage(&self, op: Op) -> Result<()> {
         match fits_stage(op, self.shader.stage) {
             true => Ok(()),
-            false => Err(Error::malformed("this stage has no such operation, input or output")),
+            false => Err(malformed!("this stage has no such operation, input or output")),
         }
     }
 
@@ -208,6 +216,6 @@ impl Translator<'_, '_, '_> {
 }
 
 /// Blames an operand, or whatever else has a place, for an error.
-fn at(place: Place) -> impl Fn(Error) -> Error {
+fn at(place: usize) -> impl Fn(Failure) -> Failure {
     move |error| error.at(place)
 }

@@ -3,8 +3,8 @@
 use super::declarations::Declaration;
 use super::syntax::{File, Index, Indirect, Instruction, Operand};
 use super::{Translator, at};
-use crate::error::{Error, Result};
-use crate::front::math::common::saturate;
+use crate::error::{Failure, Result, limit, malformed, unsupported};
+use crate::front::shared::math::common::saturate;
 use crate::ir::{Cache, Op, Type, Value, Variable};
 use crate::storage::{Arena, List};
 
@@ -66,19 +66,19 @@ impl<'f> Files<'f> {
     }
 }
 
-pub fn undeclared() -> Error {
-    Error::malformed("the register is not declared")
+pub fn undeclared() -> Failure {
+    malformed!("the register is not declared")
 }
 
 /// Fills in an entry of a table of declarations.
 pub fn declare<T: Copy>(table: &mut List<Option<T>>, index: u32, entry: T) -> Result<()> {
     if index >= MAX_REGISTERS {
-        return Err(Error::limit("registers in a file", MAX_REGISTERS));
+        return Err(limit!("registers in a file", MAX_REGISTERS));
     }
     table.resize(table.len().max(index as usize + 1), None)?;
     table[index as usize]
         .replace(entry)
-        .map_or(Ok(()), |_| Err(Error::malformed("a register is declared twice")))
+        .map_or(Ok(()), |_| Err(malformed!("a register is declared twice")))
 }
 
 pub fn declared<T: Copy>(table: &[Option<T>], index: u32) -> Result<T> {
@@ -110,7 +110,7 @@ impl Translator<'_, '_, '_> {
     pub fn indirect(&mut self, index: Index) -> Result<Option<Value>> {
         let Some(Indirect { file, index, channel }) = index.indirect else { return Ok(None) };
         if !matches!(file, File::Address | File::Temporary) {
-            return Err(Error::unsupported("an index in this register file"));
+            return Err(unsupported!("an index in this register file"));
         }
         let channel =
             self.channel(file, Index { base: index, indirect: None }, None, channel.into())?;
@@ -150,9 +150,7 @@ impl Translator<'_, '_, '_> {
             Register::Variables(first) if index.indirect.is_none() => {
                 Ok(Channel::Variable(first.offset(channel)))
             }
-            Register::Variables(_) => {
-                Err(Error::unsupported("an indirect temporary outside any array"))
-            }
+            Register::Variables(_) => Err(unsupported!("an indirect temporary outside any array")),
             Register::Element(Array { first, length }) => {
                 let handle = self
                     .builder
@@ -196,7 +194,7 @@ impl Translator<'_, '_, '_> {
                 Ok(self.builder.emit(Op::Load { offset, cache: Cache::Constant }, &address)?)
             }
             File::Input | File::Output | File::System => self.read_varying(source, channel, None),
-            _ => Err(Error::malformed("this file has no values to read")),
+            _ => Err(malformed!("this file has no values to read")),
         }
     }
 
@@ -263,7 +261,7 @@ impl Translator<'_, '_, '_> {
                 }
                 Ok(())
             }
-            _ => Err(Error::malformed("this file cannot be written")),
+            _ => Err(malformed!("this file cannot be written")),
         }
     }
 

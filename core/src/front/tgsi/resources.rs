@@ -5,7 +5,7 @@ use super::registers::{Kind, REGISTER_BYTES, declare, declared};
 use super::syntax::{File, Index, Operand};
 use super::texture::Target;
 use super::{Translator, at};
-use crate::error::{Error, Result};
+use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{ImageFormat, Resource, ResourceId, ResourceKind, Shape};
 use crate::ir::{Op, Value};
 use crate::storage::{Arena, List};
@@ -40,7 +40,7 @@ impl<'f> Units<'f> {
 
 /// Translates a name such as `PIPE_FORMAT_R16G16_FLOAT`.
 fn image_format(name: &str) -> Result<Option<ImageFormat>> {
-    let unknown = Error::unsupported("this image format");
+    let unknown = unsupported!("this image format");
     let (layout, number) = match name.strip_prefix("PIPE_FORMAT_").ok_or(unknown)? {
         "NONE" => return Ok(None),
         "R11G11B10_FLOAT" => return Ok(Some(ImageFormat::R11fG11fB10f)),
@@ -88,7 +88,7 @@ impl Translator<'_, '_, '_> {
             File::Buffer => Class::Buffer,
             File::Sampler => Class::Sampler,
             File::Image => {
-                unit.shape = Some(target.ok_or(Error::malformed("an image needs a target"))?.shape);
+                unit.shape = Some(target.ok_or(malformed!("an image needs a target"))?.shape);
                 unit.format = format.map_or(Ok(None), image_format)?;
                 Class::Image
             }
@@ -96,7 +96,7 @@ impl Translator<'_, '_, '_> {
             _ => return Ok(()),
         };
         if *units.end() >= MAX_UNITS {
-            return Err(Error::limit("units of one kind", MAX_UNITS));
+            return Err(limit!("units of one kind", MAX_UNITS));
         }
         let table = &mut self.units.0[class as usize];
         for index in units {
@@ -119,9 +119,7 @@ impl Translator<'_, '_, '_> {
         if id.index() == self.shader.resources.len() {
             let (kind, binding) = match (class, index.base) {
                 (Class::Constant, 0) if element.is_some() => {
-                    return Err(Error::unsupported(
-                        "an array of constant buffers that starts at 0",
-                    ));
+                    return Err(unsupported!("an array of constant buffers that starts at 0",));
                 }
                 (Class::Constant, 0) => (ResourceKind::PushConstants, 0),
                 (Class::Constant, base) => (ResourceKind::UniformBuffer, base - 1),
@@ -145,7 +143,7 @@ impl Translator<'_, '_, '_> {
             table[index.base as usize] = Some(unit);
         }
         if self.shader.resources[id].shape != shape {
-            return Err(Error::malformed("the unit is used with two targets"));
+            return Err(malformed!("the unit is used with two targets"));
         }
         let element = element.map_or_else(|| self.builder.u32(0), Ok)?;
         Ok(self.builder.emit(Op::Resource(id), &[element])?)

@@ -4,14 +4,14 @@ use super::Translator;
 use super::alu::{is_set, mask};
 use super::registers::Kind::{Double, Float, Integer};
 use super::syntax::{File, Instruction, Operand};
-use crate::error::{Error, Result};
-use crate::front::math::packing::{self, Field};
-use crate::front::math::{Built, common, exponential, lanes, linear};
-use crate::front::system::{self, Sampling};
+use crate::error::{Result, malformed, unsupported};
+use crate::front::shared::math::packing::{self, Field};
+use crate::front::shared::math::{common, exponential, lanes, linear};
+use crate::front::shared::system::{self, Sampling};
 use crate::interface::SystemValue;
 use crate::ir::Comparison::{Eq, Gt, Lt};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Axis, Builder, Detail, Op, Rounding, Scope, Value, Vote};
+use crate::ir::{Axis, Builder, Built, Detail, Op, Rounding, Scope, Value, Vote};
 
 /// The flags of `MEMBAR`.
 const SHARED_MEMORY: u64 = 1 << 3;
@@ -73,11 +73,8 @@ impl Translator<'_, '_, '_> {
             "DFRACEXP" => self.split_double(instruction),
             "DDX" | "DDY" | "DDX_FINE" | "DDY_FINE" => {
                 let axis = if opcode.starts_with("DDX") { Axis::X } else { Axis::Y };
-                let detail = if opcode.ends_with("FINE") {
-                    Detail::Fine
-                } else {
-                    self.request.cheapest_derivative()
-                };
+                let detail =
+                    if opcode.ends_with("FINE") { Detail::Fine } else { self.request.derivative };
                 let [destination, source] = instruction.operands()?;
                 self.write_each(instruction, destination, |this, channel| {
                     let value = this.read(source, channel, Float)?;
@@ -127,7 +124,7 @@ impl Translator<'_, '_, '_> {
         let value = self.read(source, 0, Integer)?;
         let bits = self.builder.body().constant(value).filter(|_| source.file == File::Immediate);
         bits.map(|bits| bits as u32)
-            .ok_or(Error::unsupported("an operand here that is not an immediate").at(source.place))
+            .ok_or(unsupported!("an operand here that is not an immediate").at(source.place))
     }
 
     fn legacy_vector(&mut self, instruction: &Instruction) -> Result<()> {
@@ -184,7 +181,7 @@ impl Translator<'_, '_, '_> {
             (destination, input, sampling)
         };
         if input.file != File::Input || input.negate || input.absolute {
-            return Err(Error::malformed("only a plain input can be interpolated").at(input.place));
+            return Err(malformed!("only a plain input can be interpolated").at(input.place));
         }
         self.write_each(instruction, destination, |this, position| {
             this.read_varying(input, input.swizzle[position].into(), Some(sampling))

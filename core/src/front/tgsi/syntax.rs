@@ -1,9 +1,9 @@
 //! The words, registers and instructions of one line.
 
 use super::texture::Target;
-use crate::error::{Error, Place, Result};
-use crate::interface::named_enum;
+use crate::error::{Failure, Result, malformed, unsupported};
 use crate::ir::Cache;
+use crate::names::named_enum;
 
 pub const ALL_CHANNELS: u8 = 0xf;
 
@@ -28,7 +28,8 @@ named_enum! {
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'t> {
-    line: u32,
+    /// Where the line starts in the whole text.
+    offset: usize,
     text: &'t [u8],
     at: usize,
     /// Where the latest token starts.
@@ -52,7 +53,7 @@ pub struct Index {
 
 #[derive(Clone, Copy)]
 pub struct Operand {
-    pub place: Place,
+    pub place: usize,
     pub file: File,
     /// The vertex, or the constant buffer.
     pub dimension: Option<Index>,
@@ -78,9 +79,9 @@ pub struct Instruction<'t> {
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(line: u32, text: &'t [u8]) -> Self {
+    pub fn new(offset: usize, text: &'t [u8]) -> Self {
         let at = text.len() - text.trim_ascii_start().len();
-        Self { line, text, at, token: at }
+        Self { offset, text, at, token: at }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -88,8 +89,8 @@ impl<'t> Cursor<'t> {
     }
 
     /// The place of the token that was looked at last.
-    pub fn place(&self) -> Place {
-        Place::Text { line: self.line, column: self.token as u32 + 1 }
+    pub fn place(&self) -> usize {
+        self.offset + self.token
     }
 
     fn peek(&mut self) -> Option<u8> {
@@ -113,18 +114,18 @@ impl<'t> Cursor<'t> {
             return Ok(());
         }
         self.peek();
-        Err(Error::malformed(match sign {
-            b'[' | b']' => "a square bracket is missing",
-            b'(' | b')' => "a parenthesis is missing",
-            b'{' | b'}' => "a brace is missing",
-            b'|' => "a bar is missing",
-            b':' => "a colon is missing",
-            _ => "a dot is missing",
-        }))
+        Err(match sign {
+            b'[' | b']' => malformed!("a square bracket is missing"),
+            b'(' | b')' => malformed!("a parenthesis is missing"),
+            b'{' | b'}' => malformed!("a brace is missing"),
+            b'|' => malformed!("a bar is missing"),
+            b':' => malformed!("a colon is missing"),
+            _ => malformed!("a dot is missing"),
+        })
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.peek().map_or(Ok(()), |_| Err(Error::malformed("the line should end here")))
+        self.peek().map_or(Ok(()), |_| Err(malformed!("the line should end here")))
     }
 
     fn run(&mut self, belongs: impl Fn(u8) -> bool) -> Option<&'t str> {
@@ -137,17 +138,17 @@ impl<'t> Cursor<'t> {
 
     pub fn word(&mut self) -> Result<&'t str> {
         let word = self.run(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        word.ok_or(Error::malformed("a name or a number should be here"))
+        word.ok_or(malformed!("a name or a number should be here"))
     }
 
     /// Any number, as it is written.
     pub fn numeral(&mut self) -> Result<&'t str> {
         let numeral = self.run(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
-        numeral.ok_or(Error::malformed("a number should be here"))
+        numeral.ok_or(malformed!("a number should be here"))
     }
 
     pub fn number(&mut self) -> Result<u32> {
-        self.word()?.parse().map_err(|_| Error::malformed("a 32-bit whole number should be here"))
+        self.word()?.parse().map_err(|_| malformed!("a 32-bit whole number should be here"))
     }
 
     /// A number between two signs, if the first is there.
@@ -160,7 +161,7 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn file(&mut self) -> Result<File> {
-        File::from_name(self.word()?).ok_or(Error::unsupported("this register file"))
+        File::from_name(self.word()?).ok_or(unsupported!("this register file"))
     }
 
     /// A swizzle, filled up with its last channel, and the set of channels in it.
@@ -171,7 +172,7 @@ impl<'t> Cursor<'t> {
         let (mut swizzle, mut mask) = ([0; 4], 0);
         for (position, letter) in self.word()?.bytes().enumerate() {
             let channel = b"xyzw".iter().position(|&name| name == letter).filter(|_| position < 4);
-            let channel = channel.ok_or(Error::malformed("this is not a swizzle or a mask"))? as u8;
+            let channel = channel.ok_or(malformed!("this is not a swizzle or a mask"))? as u8;
             swizzle[position..].fill(channel);
             mask |= 1 << channel;
         }
@@ -226,13 +227,13 @@ impl Operand {
     }
 }
 
-pub fn wrong_count() -> Error {
-    Error::malformed("the number of operands is wrong")
+pub fn wrong_count() -> Failure {
+    malformed!("the number of operands is wrong")
 }
 
 impl<'t> Instruction<'t> {
     /// `name` is the opcode with its suffixes, and the cursor is after it.
-    pub fn parse(name: &'t str, place: Place, line: &mut Cursor<'t>) -> Result<Self> {
+    pub fn parse(name: &'t str, place: usize, line: &mut Cursor<'t>) -> Result<Self> {
         let plain = name.strip_suffix("_PRECISE").unwrap_or(name);
         let opcode = plain.strip_suffix("_SAT").unwrap_or(plain);
         let mut instruction = Self {

@@ -3,8 +3,8 @@
 use super::Translator;
 use super::registers::Kind::{self, Float, Integer};
 use super::syntax::{Instruction, Operand, wrong_count};
-use crate::error::{Error, Result};
-use crate::front::lookup::Lookup;
+use crate::error::{Result, malformed};
+use crate::front::shared::lookup::Lookup;
 use crate::interface::{Dimension, Shape, Stage};
 use crate::ir::{Lod, Offsets, Op, TextureOp, Value};
 
@@ -37,7 +37,7 @@ impl Target {
             "CUBEARRAY" | "CUBE_ARRAY" => (Dimension::Cube, true, false),
             "2D_MSAA" => (Dimension::D2, false, true),
             "2D_ARRAY_MSAA" => (Dimension::D2, true, true),
-            _ => return Err(Error::malformed("this is neither a register nor a texture target")),
+            _ => return Err(malformed!("this is neither a register nor a texture target")),
         };
         Ok(Self {
             shape: Shape { dimension, arrayed, multisampled },
@@ -69,7 +69,7 @@ fn operation(opcode: &str) -> Option<(TextureOp, usize)> {
 impl Translator<'_, '_, '_> {
     pub fn texture(&mut self, instruction: &Instruction) -> Result<bool> {
         let Some((op, count)) = operation(instruction.opcode) else { return Ok(false) };
-        let target = instruction.target.ok_or(Error::malformed("the texture target is missing"))?;
+        let target = instruction.target.ok_or(malformed!("the texture target is missing"))?;
         let [destination, sources @ .., sampler] = instruction.all.as_slice() else {
             return Err(wrong_count());
         };

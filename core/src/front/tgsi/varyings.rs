@@ -7,9 +7,9 @@ use super::alu::mask;
 use super::declarations::Declaration;
 use super::registers::{declare, declared};
 use super::syntax::{File, Operand};
-use crate::error::{Error, Place, Result};
-use crate::front::math::lanes::{self, LaneSet};
-use crate::front::system::{self, COLOR_TARGETS, Sampling};
+use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::math::lanes::{self, LaneSet};
+use crate::front::shared::system::{self, COLOR_TARGETS, Sampling};
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage, SystemValue};
 use crate::ir::{Axis, Comparison, Location, Op, Type, Value, Variable};
 use crate::storage::{Arena, List};
@@ -24,7 +24,7 @@ const LEGACY: [(&str, u32, u32); 4] =
 #[derive(Clone, Copy)]
 pub struct Declared<'t> {
     /// The name, its place and its index.
-    pub semantic: Option<(&'t str, Place, u32)>,
+    pub semantic: Option<(&'t str, usize, u32)>,
     pub interpolation: Interpolation,
     pub sampling: Location,
 }
@@ -99,8 +99,7 @@ impl Varying {
 }
 
 fn located(location: u32, at: fn(u32, u32) -> Option<Attribute>, words: u32) -> Result<Meaning> {
-    let first =
-        at(location, 0).ok_or(Error::limit("input or output locations", Attribute::LOCATIONS))?;
+    let first = at(location, 0).ok_or(limit!("input or output locations", Attribute::LOCATIONS))?;
     Ok(Meaning::Attributes(first, words))
 }
 
@@ -165,7 +164,7 @@ fn meaning(name: &str, index: u32, file: File, stage: Stage) -> Result<Meaning> 
         _ => {
             return system_meaning(name)
                 .filter(|_| file != File::Output)
-                .ok_or(Error::unsupported("this semantic"));
+                .ok_or(unsupported!("this semantic"));
         }
     };
     Ok(Meaning::Attributes(first, words))
@@ -175,7 +174,7 @@ impl Translator<'_, '_, '_> {
     pub fn declare_varyings(&mut self, declaration: &Declaration, details: Declared) -> Result<()> {
         let &Declaration { file, mask, array, .. } = declaration;
         if *declaration.range.end() >= MAX_REGISTERS {
-            return Err(Error::limit("inputs, outputs or system values", MAX_REGISTERS));
+            return Err(limit!("inputs, outputs or system values", MAX_REGISTERS));
         }
         for (step, index) in (0..).zip(declaration.range.clone()) {
             let meaning = match details.semantic {
@@ -184,7 +183,7 @@ impl Translator<'_, '_, '_> {
                         .map_err(super::at(place))?
                 }
                 None if file == File::Input => located(index, Attribute::generic, 4)?,
-                None => return Err(Error::malformed("a semantic is missing")),
+                None => return Err(malformed!("a semantic is missing")),
             };
             let interpolation = match meaning {
                 Meaning::Attributes(Attribute::POSITION | Attribute::POINT_COORD, _) => {
@@ -236,7 +235,7 @@ impl Translator<'_, '_, '_> {
             .filter_map(|channel| first.offset(channel))
         {
             if taken.contains(attribute) {
-                return Err(Error::unsupported("two registers that need the same location"));
+                return Err(unsupported!("two registers that need the same location"));
             }
             taken.insert(attribute);
         }

@@ -1,7 +1,7 @@
 //! Drops dead instructions and regions, and writes the rest out in their final order.
 
 use super::{Builder, Folding};
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed};
 use crate::ir::{Body, Effect, Op, Region, RegionId, RegionKind, Value};
 use crate::storage::{Full, List, compact_sort};
 
@@ -52,7 +52,7 @@ impl<'f> Builder<'f> {
     /// Replaces the contents of `out`.
     pub fn finish(mut self, out: &mut Body<'_>) -> Result<()> {
         if !self.open.is_empty() {
-            return Err(Error::malformed("a region is never closed"));
+            return Err(malformed!("a region is never closed"));
         }
         out.is_simplified = !self.forward_operands() && self.folding != Folding::Off;
         compact_sort(&mut self.variables.misplaced);

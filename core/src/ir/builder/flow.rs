@@ -2,7 +2,7 @@
 
 use super::variables::Scope;
 use super::{Builder, Folding};
-use crate::error::{Error, Result};
+use crate::error::{Result, limit, malformed};
 use crate::ir::{Op, Region, RegionId, RegionKind, Type, Value};
 use crate::storage::Full;
 
@@ -56,7 +56,7 @@ impl Builder<'_> {
         may_take_else: bool,
     ) -> Result<Label> {
         if self.open.len() >= MAX_NESTING as usize {
-            return Err(Error::limit("levels of nesting", MAX_NESTING));
+            return Err(limit!("levels of nesting", MAX_NESTING));
         }
         let mut id = None;
         if let Some(args) = marker.filter(|_| self.reachable) {
@@ -82,7 +82,7 @@ impl Builder<'_> {
 
     pub fn begin_else(&mut self) -> Result<()> {
         let Some(region) = self.open.last_mut().filter(|region| region.awaits_else) else {
-            return Err(Error::malformed("an else without an if"));
+            return Err(malformed!("an else without an if"));
         };
         region.awaits_else = false;
         if self.reachable {
@@ -102,7 +102,7 @@ impl Builder<'_> {
         if self.open.last().is_some_and(|region| region.awaits_else) {
             self.begin_else()?;
         }
-        let mut region = self.open.pop().ok_or(Error::malformed("an end without a region"))?;
+        let mut region = self.open.pop().ok_or(malformed!("an end without a region"))?;
         let breaks = region.scope.edges;
         let repeats = region.kind == RegionKind::Loop && self.reachable;
         if region.kind == RegionKind::Loop && region.id.is_some() {
@@ -141,10 +141,10 @@ impl Builder<'_> {
         }
         let target = self.open.get(label.0 as usize).filter(|open| open.kind != RegionKind::If);
         let Some(OpenRegion { id: Some(region), scope, .. }) = target else {
-            return Err(Error::malformed("a break from a region that is not open"));
+            return Err(malformed!("a break from a region that is not open"));
         };
         if scope.edges >= MAX_BREAKS {
-            return Err(Error::limit("exits from one construct", MAX_BREAKS));
+            return Err(limit!("exits from one construct", MAX_BREAKS));
         }
         let op = Op::Break { region: *region, edge: scope.edges as u16 };
         self.add_break_edge(label.0)?;

@@ -1,10 +1,7 @@
 //! Short names for common instructions.
 
 use super::Builder;
-use crate::ir::{Comparison, Nan, Number, Op, Rounding, Sign, Type, Value};
-use crate::storage::Full;
-
-type Built = Result<Value, Full>;
+use crate::ir::{Built, Comparison, Nan, Number, Op, Rounding, Sign, Type, Value};
 
 macro_rules! shorthands {
     ($($name:ident($($arg:ident),*) = $op:expr;)*) => {

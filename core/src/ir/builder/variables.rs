@@ -5,7 +5,7 @@
 //! inside it, and is forwarded to its first operand if the loop turns out not to change it.
 
 use super::Builder;
-use crate::error::Error;
+use crate::error::{Failure, limit};
 use crate::ir::{Op, Type, Value};
 use crate::storage::{Arena, Full, List, index_type};
 
@@ -26,10 +26,10 @@ const NONE: u32 = u32::MAX;
 /// A region's exits times the variables that it changes can be far more than its size.
 const MAX_CARRIED: u32 = 1 << 21;
 
-fn check_carried(count: usize) -> Result<(), Error> {
+fn check_carried(count: usize) -> Result<(), Failure> {
     match count <= MAX_CARRIED as usize {
         true => Ok(()),
-        false => Err(Error::limit("values, summed over the exits from a construct", MAX_CARRIED)),
+        false => Err(limit!("values, summed over the exits from a construct", MAX_CARRIED)),
     }
 }
 
@@ -195,7 +195,7 @@ impl<'f> Variables<'f> {
     }
 
     /// Where a variable's row starts. A new row is filled with the current value.
-    fn row(&mut self, variable: Variable, edges: u32) -> Result<usize, Error> {
+    fn row(&mut self, variable: Variable, edges: u32) -> Result<usize, Failure> {
         let slot = &mut self.slots[variable];
         if slot.mark == NONE {
             check_carried(self.rows.len() + edges as usize)?;
@@ -207,7 +207,7 @@ impl<'f> Variables<'f> {
     }
 
     /// Sorts a rewound scope's changes into rows.
-    pub fn gather(&mut self, scope: &Scope) -> Result<(), Error> {
+    pub fn gather(&mut self, scope: &Scope) -> Result<(), Failure> {
         let mut index = scope.changes;
         while let Some(&change) = self.changes.get(index as usize) {
             let row = self.row(change.variable, scope.edges)?;
@@ -293,7 +293,7 @@ impl Builder<'_> {
     }
 
     /// Notes the current values as those of a break to the open region at `depth`.
-    pub(super) fn add_break_edge(&mut self, depth: u32) -> Result<(), Error> {
+    pub(super) fn add_break_edge(&mut self, depth: u32) -> Result<(), Failure> {
         check_carried(self.variables.changes.len())?;
         let scope = self.open[depth as usize].scope;
         if self.variables.loops.last().is_some_and(|innermost| innermost.depth > depth) {
@@ -329,7 +329,7 @@ impl Builder<'_> {
     }
 
     /// Completes the innermost loop's phis, rewinds its scope and gathers its changes.
-    pub(super) fn close_loop_variables(&mut self, scope: &Scope) -> Result<(), Error> {
+    pub(super) fn close_loop_variables(&mut self, scope: &Scope) -> Result<(), Failure> {
         let Some(&closing) = self.variables.loops.last() else { return Ok(()) };
         let mut index = closing.phis;
         while let Some(&LoopPhi { variable, phi, next, .. }) =

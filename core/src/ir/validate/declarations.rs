@@ -1,7 +1,6 @@
 //! Modes, resources and private arrays.
 
-use super::{at, require};
-use crate::error::Result;
+use crate::error::{Result, malformed, require};
 use crate::interface::{Attribute, Modes, Primitive, Stage};
 use crate::ir::{Body, Op, Shader};
 use crate::storage::{Arena, List};
@@ -10,15 +9,16 @@ pub fn check(shader: &Shader<'_>) -> Result<()> {
     let Modes { workgroup_size, clip_distances, cull_distances, output_vertices, .. } =
         shader.modes;
     let distances = clip_distances.saturating_add(cull_distances);
-    require(distances <= Attribute::DISTANCES, "more than 8 clip and cull distances")?;
+    require(distances <= Attribute::DISTANCES, malformed!("more than 8 clip and cull distances"))?;
     let has_elements = shader.resources.iter().all(|resource| resource.count > 0);
-    require(has_elements, "a resource has a count of 0")?;
+    require(has_elements, malformed!("a resource has a count of 0"))?;
     match shader.stage {
-        Stage::Compute => {
-            require(!workgroup_size.contains(&0), "a compute shader needs a workgroup_size")
-        }
+        Stage::Compute => require(
+            !workgroup_size.contains(&0),
+            malformed!("a compute shader needs a workgroup_size"),
+        ),
         Stage::TessControl => {
-            require(output_vertices > 0, "a tess_control shader needs output_vertices")
+            require(output_vertices > 0, malformed!("a tess_control shader needs output_vertices"))
         }
         Stage::Geometry => {
             use Primitive::{Lines, Points, Triangles};
@@ -26,7 +26,9 @@ pub fn check(shader: &Shader<'_>) -> Result<()> {
                 matches!(shader.modes.output_primitive, Some(Points | Lines | Triangles));
             require(
                 shader.modes.input_primitive.is_some() && makes_strips,
-                "a geometry shader needs an input_primitive, and an output_primitive without adjacency",
+                malformed!(
+                    "a geometry shader needs an input_primitive, and an output_primitive without adjacency"
+                ),
             )
         }
         _ => Ok(()),
@@ -42,7 +44,7 @@ pub fn check_arrays(body: &Body<'_>, scratch: Arena<'_>) -> Result<()> {
     }
     arrays.sort_unstable();
     arrays.array_windows().try_for_each(|&[(id, _, bytes), (next_id, value, next_bytes)]| {
-        require(id != next_id || bytes == next_bytes, "an array has two sizes")
-            .map_err(|error| at(error, value))
+        require(id != next_id || bytes == next_bytes, malformed!("an array has two sizes"))
+            .map_err(|failure| failure.at(value.index()))
     })
 }

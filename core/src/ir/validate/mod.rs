@@ -7,26 +7,18 @@ mod structure;
 
 pub use signature::{check_signature, fits_stage, is_possible};
 
-use super::{Shader, Value};
-use crate::error::{Error, Place, Result};
+use super::Shader;
+use crate::error::Result;
 use crate::storage::Arena;
 
-/// An error names the offending instruction, if there is one.
+/// A failure's position is the offending instruction, if there is one.
 pub fn validate(shader: &Shader<'_>, scratch: Arena<'_>) -> Result<()> {
     declarations::check(shader)?;
     structure::check(&shader.body, scratch)?;
     let body = &shader.body;
     for value in body.values() {
         check_signature(shader, body, body.op(value), body.ty(value), body.args(value))
-            .map_err(|error| at(error, value))?;
+            .map_err(|failure| failure.at(value.index()))?;
     }
     declarations::check_arrays(&shader.body, scratch)
-}
-
-fn at(error: Error, value: Value) -> Error {
-    error.at(Place::Value(value.index() as u32))
-}
-
-fn require(holds: bool, otherwise: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::malformed(otherwise)) }
 }

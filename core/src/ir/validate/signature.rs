@@ -1,7 +1,6 @@
 //! Each operation's operands, result and stages.
 
-use super::require;
-use crate::error::Result;
+use crate::error::{Result, malformed, require};
 use crate::interface::{
     Attribute, Dimension, Interpolation, ResourceKind, Shape, Stage, SystemValue,
 };
@@ -29,18 +28,22 @@ pub fn check_signature(
     args: &[Value],
 ) -> Result<()> {
     let checked = Checked { shader, body, args };
-    require(fits_stage(op, shader.stage), "this stage has no such operation or attribute")?;
+    require(
+        fits_stage(op, shader.stage),
+        malformed!("this stage has no such operation or attribute"),
+    )?;
     checked.operands(op)?;
     let is_right = match op {
         Op::Const(bits) => matches!(ty, Bool | B32 | B64) && bits.get() <= ty.mask(),
         Op::Load { .. } => matches!(ty, B32 | B64),
         op => ty == op.result_type(|index| checked.ty(index)),
     };
-    require(is_right, "the result has the wrong type")?;
+    require(is_right, malformed!("the result has the wrong type"))?;
     match op {
-        Op::Interpolate { at: Location::Sample, .. } => {
-            require(shader.modes.per_sample, "only a per_sample shader has a sample of its own")
-        }
+        Op::Interpolate { at: Location::Sample, .. } => require(
+            shader.modes.per_sample,
+            malformed!("only a per_sample shader has a sample of its own"),
+        ),
         Op::Load { offset, .. } => checked.aligned(offset, ty),
         Op::Store { offset, .. } | Op::Atomic { offset, .. } => {
             checked.aligned(offset, checked.ty(2))
@@ -65,9 +68,12 @@ impl Checked<'_, '_, '_> {
 
     /// The operands have these types, and are followed by `words` of 32 bits.
     fn takes_words(&self, types: &[Type], words: usize) -> Result<()> {
-        require(self.args.len() == types.len() + words, "the number of operands is wrong")?;
+        require(
+            self.args.len() == types.len() + words,
+            malformed!("the number of operands is wrong"),
+        )?;
         let matches = |index: usize| self.ty(index) == types.get(index).copied().unwrap_or(B32);
-        require((0..self.args.len()).all(matches), "an operand has the wrong type")
+        require((0..self.args.len()).all(matches), malformed!("an operand has the wrong type"))
     }
 
     fn operands(&self, op: Op) -> Result<()> {
@@ -89,7 +95,9 @@ impl Checked<'_, '_, '_> {
             | Derivative(..) => self.takes(&[B32]),
             Pack | Shuffle | Interpolate { at: Location::Offset, .. } => self.takes(&[B32; 2]),
             BitExtract(_) => self.takes(&[B32; 3]),
-            CubeSnap(axis) => require(axis < 3, "there are only 3 axes").and(self.takes(&[B32; 3])),
+            CubeSnap(axis) => {
+                require(axis < 3, malformed!("there are only 3 axes")).and(self.takes(&[B32; 3]))
+            }
             BitInsert => self.takes(&[B32; 4]),
             Low | High => self.takes(&[B64]),
             Select => self.takes(&[Bool, scalar(1), scalar(1)]),
@@ -97,33 +105,39 @@ impl Checked<'_, '_, '_> {
             Convert { from, to, .. } => {
                 require(
                     from.is_float() || to.is_float(),
-                    "a conversion needs a float on one side",
+                    malformed!("a conversion needs a float on one side"),
                 )?;
                 self.takes(&[from.ty()])
             }
             Extract(component) => {
                 self.takes(&[Vector])?;
-                require(component < self.components(), "the vector has no such component")
+                require(
+                    component < self.components(),
+                    malformed!("the vector has no such component"),
+                )
             }
             Resource(id) => {
                 self.takes(&[B32])?;
                 let resource = self.shader.resources.get(id.index());
-                require(resource.is_some(), "no such resource is declared")
+                require(resource.is_some(), malformed!("no such resource is declared"))
             }
             Array { bytes, .. } => {
-                require(bytes > 0 && bytes.is_multiple_of(4), "an array must hold whole words")?;
+                require(
+                    bytes > 0 && bytes.is_multiple_of(4),
+                    malformed!("an array must hold whole words"),
+                )?;
                 self.takes(&[])
             }
             Table { start, bytes } => {
                 let fits = u64::from(start) + u64::from(bytes) <= self.shader.data.len() as u64;
                 require(
                     fits && (start | bytes).is_multiple_of(4),
-                    "a table must be whole words of the data",
+                    malformed!("a table must be whole words of the data"),
                 )?;
                 self.takes(&[])
             }
             Emit(stream) | EndPrimitive(stream) => {
-                require(stream < STREAMS, "there are only 4 streams")?;
+                require(stream < STREAMS, malformed!("there are only 4 streams"))?;
                 self.takes(&[])
             }
             Load { .. } | Store { .. } | Atomic { .. } | BufferSize => self.memory(op),
@@ -131,7 +145,7 @@ impl Checked<'_, '_, '_> {
             Image { op, shape, .. } => self.image(op, shape),
             Phi => require(
                 (0..self.args.len()).all(|index| self.ty(index) == scalar(0)),
-                "a phi's operands must be scalars of one type",
+                malformed!("a phi's operands must be scalars of one type"),
             ),
             Const(_)
             | Shared
@@ -169,7 +183,7 @@ impl Checked<'_, '_, '_> {
     fn names(&self, index: usize, kinds: &[ResourceKind]) -> Result<()> {
         let is_bindless = self.body.op(self.args[index]) == Op::Bindless;
         let fits = is_bindless || self.kind(index).is_some_and(|kind| kinds.contains(&kind));
-        require(fits, "a handle names the wrong kind of resource")
+        require(fits, malformed!("a handle names the wrong kind of resource"))
     }
 
     fn memory(&self, op: Op) -> Result<()> {
@@ -193,21 +207,21 @@ impl Checked<'_, '_, '_> {
             (Op::Array { .. }, _) => !is_constant && is_plain,
             _ => false,
         };
-        require(fits, "this memory does not allow the access or its cache mode")
+        require(fits, malformed!("this memory does not allow the access or its cache mode"))
     }
 
     fn aligned(&self, offset: u32, ty: Type) -> Result<()> {
         let total = self.body.constant(self.args[1]).map(|base| offset.wrapping_add(base as u32));
         require(
             total.is_none_or(|total| total.is_multiple_of(ty.bits() / 8)),
-            "an access is misaligned",
+            malformed!("an access is misaligned"),
         )
     }
 
     fn texture(&self, texture: Texture) -> Result<()> {
         use ResourceKind::{SampledTexture, Sampler};
-        require(is_possible(texture), "no texture of this shape has this operation")?;
-        require(texture.split(self.args).is_some(), "the number of operands is wrong")?;
+        require(is_possible(texture), malformed!("no texture of this shape has this operation"))?;
+        require(texture.split(self.args).is_some(), malformed!("the number of operands is wrong"))?;
         self.takes_words(&[Handle; 2], self.args.len() - 2)?;
         self.names(0, &[SampledTexture, ResourceKind::Texture])?;
         let filters =
@@ -219,7 +233,7 @@ impl Checked<'_, '_, '_> {
     }
 
     fn image(&self, op: ImageOp, shape: Shape) -> Result<()> {
-        require(exists(shape), "no image has this shape")?;
+        require(exists(shape), malformed!("no image has this shape"))?;
         let words = match op {
             ImageOp::Size | ImageOp::Samples => 0,
             ImageOp::Load | ImageOp::LoadPacked => ImageOp::coordinates(shape),

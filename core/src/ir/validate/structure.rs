@@ -1,8 +1,7 @@
 //! Nesting, reachability, phis and dominance, in one walk.
 
 use super::dominance::{Node, Tree};
-use super::{at, require};
-use crate::error::{Error, Result};
+use crate::error::{Result, malformed, require};
 use crate::ir::{Body, Edge, Op, Region, RegionId, RegionKind, Value};
 use crate::storage::Arena;
 
@@ -39,11 +38,11 @@ pub fn check(body: &Body<'_>, scratch: Arena<'_>) -> Result<()> {
         reachable: true,
     };
     for value in body.values() {
-        walk.visit(value).map_err(|error| at(error, value))?;
+        walk.visit(value).map_err(|failure| failure.at(value.index()))?;
     }
     require(
         walk.innermost.is_none() && walk.opened == body.regions().len(),
-        "a region is never closed",
+        malformed!("a region is never closed"),
     )
 }
 
@@ -67,7 +66,7 @@ impl Walk<'_, '_> {
                 let region = self.closing(id)?;
                 require(
                     region.kind == RegionKind::If && region.middle == value,
-                    "an else without an if",
+                    malformed!("an else without an if"),
                 )?;
                 self.arrive(id, value)?;
                 (self.node, self.reachable) = (self.tree.add(self.joins[id].before_head)?, true);
@@ -80,9 +79,12 @@ impl Walk<'_, '_> {
                     .is_some_and(|target| target.kind != RegionKind::If && target.contains(value));
                 require(
                     is_open && region.index() < self.opened,
-                    "a break from a region that is not open",
+                    malformed!("a break from a region that is not open"),
                 )?;
-                require(usize::from(edge) == self.joins[region].edges, "a break is misnumbered")?;
+                require(
+                    usize::from(edge) == self.joins[region].edges,
+                    malformed!("a break is misnumbered"),
+                )?;
                 self.arrive(region, value)
             }
             Op::Halt => {
@@ -99,20 +101,20 @@ impl Walk<'_, '_> {
         match op {
             Op::Unreachable => require(
                 after_end && !self.reachable,
-                "`unreachable` can be reached, or is repeated",
+                malformed!("`unreachable` can be reached, or is repeated"),
             ),
-            _ if after_end && !self.reachable => Err(Error::malformed(
-                "nothing reaches this, so `unreachable` must follow the region",
-            )),
+            _ if after_end && !self.reachable => {
+                Err(malformed!("nothing reaches this, so `unreachable` must follow the region",))
+            }
             Op::Else(_) | Op::End(_) => Ok(()),
-            _ if !self.reachable => Err(Error::malformed("an instruction cannot be reached")),
+            _ if !self.reachable => Err(malformed!("an instruction cannot be reached")),
             Op::Const(_) => require(
                 matches!(previous, None | Some(Op::Const(_))),
-                "a constant is not at the start",
+                malformed!("a constant is not at the start"),
             ),
             Op::Phi => require(
                 after_end || matches!(previous, Some(Op::Loop(_) | Op::Phi)),
-                "a phi must follow `loop` or `end`",
+                malformed!("a phi must follow `loop` or `end`"),
             ),
             _ => Ok(()),
         }
@@ -121,7 +123,7 @@ impl Walk<'_, '_> {
     fn check_use(&self, arg: Value, here: Value) -> Result<()> {
         require(
             arg < here && self.tree.dominates(self.defined_in[arg], self.node),
-            "an operand is not defined on every path to its use",
+            malformed!("an operand is not defined on every path to its use"),
         )
     }
 
@@ -130,8 +132,8 @@ impl Walk<'_, '_> {
             let args = self.body.args(phi);
             let is_whole =
                 args.len() == edges && args.iter().all(|arg| arg.index() < self.body.len());
-            require(is_whole, "a phi needs one operand for each way to it")
-                .map_err(|error| at(error, phi))
+            require(is_whole, malformed!("a phi needs one operand for each way to it"))
+                .map_err(|failure| failure.at(phi.index()))
         })
     }
 
@@ -140,7 +142,8 @@ impl Walk<'_, '_> {
         for phi in Value::range(self.body.phis(marker)) {
             let args = self.body.args(phi);
             let arg = if let Edge::Numbered(edge) = edge { args.get(edge) } else { args.last() };
-            arg.map_or(Ok(()), |&arg| self.check_use(arg, here)).map_err(|error| at(error, phi))?;
+            arg.map_or(Ok(()), |&arg| self.check_use(arg, here))
+                .map_err(|failure| failure.at(phi.index()))?;
         }
         Ok(())
     }
@@ -159,7 +162,7 @@ impl Walk<'_, '_> {
         });
         require(
             is_listed && id.index() == self.opened,
-            "a region differs from its entry in the table",
+            malformed!("a region differs from its entry in the table"),
         )?;
         self.joins[id].before_head = self.node;
         self.node = self.tree.add(self.node)?;
@@ -168,7 +171,7 @@ impl Walk<'_, '_> {
     }
 
     fn closing(&self, id: RegionId) -> Result<Region> {
-        require(self.innermost == Some(id), "regions overlap")?;
+        require(self.innermost == Some(id), malformed!("regions overlap"))?;
         Ok(self.body.region(id))
     }
 
@@ -186,7 +189,7 @@ impl Walk<'_, '_> {
 
     fn close(&mut self, id: RegionId, end: Value) -> Result<()> {
         let region = self.closing(id)?;
-        require(region.end == end, "a region has two ends")?;
+        require(region.end == end, malformed!("a region has two ends"))?;
         if region.kind != RegionKind::Loop {
             self.arrive(id, end)?;
         } else if self.reachable {

@@ -1,8 +1,8 @@
 //! Finds the instructions and their control codes in raw machine code.
 
 use super::decode::{Decoded, decode, is_short};
-use crate::isa::nvidia::{Control, Instruction};
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::{Control, Instruction};
 
 pub const WORD_BYTES: u32 = 8;
 const SHORT_BYTES: u32 = 4;

@@ -1,7 +1,7 @@
 //! What each instruction reads and writes.
 
-use crate::isa::nvidia::*;
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::*;
 
 /// Something that holds a lane's value. `RZ` and `PT` hold none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

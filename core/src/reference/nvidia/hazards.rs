@@ -9,8 +9,8 @@ use super::effects::{
 };
 use super::rule::{Rule, Violation};
 use super::timing::{self, Queue, Unit};
-use crate::isa::nvidia::{Control, Guard, Instruction, Op, Operand, Pred};
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::{Control, Guard, Instruction, Op, Operand, Pred};
 
 /// Room for a read of every register by a store that nothing waits for, and half as much again.
 const CAPACITY: usize = 384;
@@ -339,7 +339,7 @@ impl Issue<'_> {
     }
 
     /// The registers of each source. Predicates are read at issue.
-    fn sources(&self) -> [Option<Span>; crate::isa::nvidia::MAX_SRCS] {
+    fn sources(&self) -> [Option<Span>; crate::chip::nvidia::MAX_SRCS] {
         let words = src_words(self.isa, self.instruction);
         core::array::from_fn(|index| match self.instruction.src[index].operand {
             operand @ Operand::Reg(_) => Span::of(span(operand, words[index])),

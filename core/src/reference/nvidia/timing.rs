@@ -2,10 +2,10 @@
 //! Mesa's code does. Fermi's hardware tracks every dependence itself.
 
 use super::effects::{Location, branch_condition, texture_of};
-use crate::isa::nvidia::{
+use crate::chip::Isa;
+use crate::chip::nvidia::{
     CacheKind, CacheOp, Control, Dst, Instruction, MAX_SRCS, Op, Operand, Pred, Space,
 };
-use crate::target::Isa;
 
 /// Cycles from an ALU operation to the use of its predicate, or of its condition code by a branch.
 pub const PREDICATE_LATENCY: u8 = 13;

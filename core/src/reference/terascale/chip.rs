@@ -1,7 +1,7 @@
 //! What the reference tools know of each chip, apart from what the compiler believes.
 
-use crate::isa::terascale::Generation;
-use crate::target::Target;
+use crate::chip::Target;
+use crate::chip::terascale::Generation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Chip {

@@ -7,9 +7,9 @@ use heapless::Vec;
 use super::chip::Chip;
 use super::decode::{decode_alu, decode_cf, decode_fetch};
 use super::operations::{Units, source_count, units};
-use crate::isa::terascale::{Alu, AluClause, Cf, Fetch, FetchClause, Generation, Operand, Source};
+use crate::chip::terascale::{Alu, AluClause, Cf, Fetch, FetchClause, Generation, Operand, Source};
 
-use crate::target::Target;
+use crate::chip::Target;
 
 /// The number of the t slot. The vector slots have their channel's.
 pub const SCALAR_SLOT: usize = 4;

@@ -3,7 +3,7 @@
 use super::chip::Chip;
 use super::code::{SCALAR_SLOT, Slot};
 use super::operations::{Kind, kind, queued_results};
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     self as isa, Access, Alu, AluOp, Cf, DataFormat, ExportKind, Fetch, FlowOp, Generation,
     IndexMode, Inline, KcacheMode, MemoryAccess, MemoryOp, Operand, Operation, PredicateSelect,
     RatAccess, RatOp, ReadOp, ResourceIndex, Select, ShareOp, TextureOp, VertexOp,

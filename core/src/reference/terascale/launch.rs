@@ -4,11 +4,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::code::Code;
-use super::sim::{
+use super::simulate::{
     Bound, Limits, Machine, Memories, POISON, Resources, Status, Store, View, Wave, World, fault,
 };
-use crate::device::{Binding, Cause, Device, Trap};
 use crate::reference::trace::Tracer;
+use crate::reference::world::{Binding, Cause, Device, Trap};
 
 const MAX_WORKGROUP: u64 = 1024;
 const LDS_BYTES: u32 = 32 << 10;

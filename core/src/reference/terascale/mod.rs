@@ -10,7 +10,7 @@ mod launch;
 pub(super) mod listing;
 mod operations;
 #[cfg(feature = "simulator")]
-pub mod sim;
+pub mod simulate;
 
 pub use check::check;
 pub use chip::Chip;

@@ -1,8 +1,8 @@
 //! What each ALU operation is: its opcodes, its sources and the slots that can run it.
 
 use self::Units::{Absent as N, Any as A, Scalar as T, Vector as V};
-use crate::isa::terascale::AluOp::{self, *};
-use crate::isa::terascale::{Alu, Generation, Operation, ShareOp};
+use crate::chip::terascale::AluOp::{self, *};
+use crate::chip::terascale::{Alu, Generation, Operation, ShareOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Units {

@@ -2,15 +2,14 @@
 
 pub mod nvidia;
 pub mod terascale;
-mod terms;
 
 use core::fmt::{self, Write};
 use core::ops::Deref;
 
-pub use self::terms::{AccessKind, Control, Memory, Register, Space, Unit};
+pub use super::terms::{AccessKind, Control, Memory, Register, Space, Unit};
 use super::{nvidia as nvidia_code, terascale as terascale_code, whole_words};
-use crate::error::Result;
-use crate::target::Target;
+use crate::chip::Target;
+use crate::error::{Error, Result};
 
 /// Decodes raw machine code, in the order of its listing.
 ///
@@ -21,7 +20,10 @@ use crate::target::Target;
 ///
 /// # Errors
 /// If the code ends inside a word.
-pub fn instructions(code: &[u8], target: Target) -> Result<impl Iterator<Item = Instruction> + '_> {
+pub fn instructions(
+    code: &[u8],
+    target: Target,
+) -> Result<impl Iterator<Item = Instruction> + '_, Error> {
     whole_words(code, target)?;
     let amd = terascale_code::Code::new(code, target);
     let slots = amd.is_none().then(|| nvidia_code::Code::new(code, target.isa).slots());

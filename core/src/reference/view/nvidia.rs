@@ -3,11 +3,11 @@
 use core::fmt;
 
 use super::{AccessKind, Control, Family, Instruction, Memory, Register, Registers, Space, Unit};
-use crate::isa::nvidia::{self as isa, Attributes, Op, Operand, SurfaceAccess, SurfaceData};
+use crate::chip::Isa;
+use crate::chip::nvidia::{self as isa, Attributes, Op, Operand, SurfaceAccess, SurfaceData};
 use crate::reference::nvidia::effects::{self, Location, atomic_words, texture_of};
 use crate::reference::nvidia::timing::{self, Queue};
 use crate::reference::nvidia::{Slot, SlotText};
-use crate::target::Isa;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct View {

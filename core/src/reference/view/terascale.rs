@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{Control, Family, Instruction, Memory, Register, Registers, Unit};
-use crate::isa::terascale::{AluClauseOp, Cf, CfFlags, Fetch};
+use crate::chip::terascale::{AluClauseOp, Cf, CfFlags, Fetch};
 use crate::reference::terascale::code::{Group, SCALAR_SLOT, Slot, Unreadable};
 use crate::reference::terascale::{Chip, Code, effects, listing};
 

@@ -1,10 +1,10 @@
 //! Static counts of finished code, read back through the decoders.
 
 use warpsmith::Program;
-use warpsmith::internals::isa::nvidia::{Op, Operand};
-use warpsmith::internals::isa::terascale::Cf;
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::chip::nvidia::{Op, Operand};
+use warpsmith::internals::chip::terascale::Cf;
 use warpsmith::internals::reference::{nvidia, terascale};
-use warpsmith::internals::target::Isa;
 
 /// Each lane of a SIMD has 256 registers, less two sets of four for clauses.
 const TERASCALE_REGISTERS: u32 = 248;

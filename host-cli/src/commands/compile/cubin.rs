@@ -2,7 +2,7 @@
 
 use object::build::elf::{Builder, Section, SectionData, SectionId};
 use object::{Endianness, elf};
-use warpsmith::internals::target::Isa;
+use warpsmith::internals::chip::Isa;
 use warpsmith::{Abi, Program, ResourceKind, Stage, Table, Target};
 
 use crate::failure::{Failure, Result};
@@ -99,7 +99,7 @@ fn kernel_info(program: &Program<'_>, first_argument: u32, count: u32) -> Result
     info.extend(record(Record::Reqntid, &program.workgroup_size()));
     info.extend(record(
         Record::CrsStackSize,
-        &[warpsmith::internals::container::stack_bytes(program)?],
+        &[warpsmith::internals::container::stack_bytes(program).map_err(warpsmith::Error::from)?],
     ));
     Ok(info)
 }

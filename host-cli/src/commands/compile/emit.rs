@@ -12,7 +12,7 @@ use crate::abi_file::Preset;
 use crate::arguments::Machine;
 use crate::commands::binary;
 use crate::failure::{Failure, Result};
-use crate::{files, intermediate};
+use crate::files;
 
 /// What both consoles ask of the address of code.
 const ARRAY_ALIGNMENT: usize = 256;
@@ -138,7 +138,7 @@ impl Emit {
             Self::Cubin => super::cubin::write(&programs[0])?,
             Self::Gsh => sized(|out| warpsmith::write_gsh(&programs, out))?,
             Self::Asm => binary::listing(&programs)?.into(),
-            Self::Ir => compiler.show_ir(units[0].input, intermediate::text)?.into(),
+            Self::Ir => compiler.show_ir(units[0].input, |shader| shader.to_string())?.into(),
             Self::Dot => compiler
                 .show_ir(units[0].input, |shader| diagrams::flow_graph(&shader.body))?
                 .into(),

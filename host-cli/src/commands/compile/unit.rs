@@ -1,23 +1,23 @@
 //! The compilation of one input.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::mem::MaybeUninit;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use warpsmith::internals::harness::verify::{self, Report};
 use warpsmith::internals::ir::Shader;
-use warpsmith::internals::pipeline::{self, Observer};
-use warpsmith::internals::verify::{self, Report};
-use warpsmith::{Error, ErrorKind, Options, Program, Stage};
+use warpsmith::{Error, ErrorKind, Options, Pass, Program, Stage, inspect};
 
 use super::{Compile, Study, UniformMode, counts};
 use crate::abi_file::{NamedAbi, Preset};
 use crate::arguments::Machine;
 use crate::failure::{Failure, Result};
+use crate::glsl;
 use crate::input::Input;
 use crate::storage::Storage;
-use crate::{glsl, intermediate};
 
 #[derive(Clone)]
 pub struct Compiler<'a> {
@@ -84,7 +84,7 @@ impl<'a> Compiler<'a> {
     fn timed<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {
         let result = storage.lend(|memory| {
             let (storage_bytes, start) = (memory.len(), Instant::now());
-            let program = self.translate(input, memory, &mut |_, _| Ok(()))?;
+            let program = self.translate(input, memory, |_, _| {})?;
             let time = start.elapsed();
             Ok(Unit { input, machine: self.machine, program, time, storage_bytes, verified: None })
         });
@@ -105,32 +105,30 @@ impl<'a> Compiler<'a> {
         &self,
         input: &Input,
         memory: &'s mut [MaybeUninit<u8>],
-        observer: &mut Observer<'_>,
+        show: impl FnMut(Pass, &dyn Display),
     ) -> std::result::Result<Program<'s>, Error> {
         let options = input.options(self.options);
         if self.machine != Machine::Ir {
-            return pipeline::compile_observed(&input.bytes, &options, memory, observer);
+            return inspect::compile(&input.bytes, &options, memory, show);
         }
-        let (shader, peak_bytes) = intermediate::read(&input.bytes, &options, memory, observer)?;
-        let mut program = Program::bare(options.target, shader.stage, &[]);
-        program.reflection.resources = shader.resources.into_slice();
-        program.reflection.inputs = shader.inputs.into_slice();
-        program.reflection.outputs = shader.outputs.into_slice();
-        program.peak_bytes = peak_bytes;
+        let ir = inspect::optimize(&input.bytes, &options, memory, show)?;
+        let mut program = Program::bare(options.target, ir.stage(), &[]);
+        program.peak_bytes = ir.peak_bytes();
+        program.reflection = ir.into_reflection();
         Ok(program)
     }
 
     /// A compilation of its own, so that printing is no part of the measured one.
     fn dump(&self, input: &Input) -> Result<()> {
         let (mut text, mut passes) = (String::new(), vec!["all"]);
-        let mut observer = |pass: &'static str, shader: &Shader<'_>| {
+        let mut observer = |pass: Pass, form: &dyn Display| {
+            let pass = pass.name();
             if self.study.dump.iter().any(|wanted| wanted == pass || wanted == "all") {
-                text += &format!("// after {pass}\n{}", intermediate::text(shader));
+                text += &format!("// after {pass}\n{form}");
             }
             if !passes.contains(&pass) {
                 passes.push(pass);
             }
-            Ok(())
         };
         let result = Storage::new(None)
             .lend(|memory| self.translate(input, memory, &mut observer).map(drop));
@@ -148,9 +146,7 @@ impl<'a> Compiler<'a> {
     pub fn show_ir(&self, input: &Input, show: fn(&Shader<'_>) -> String) -> Result<String> {
         let options = input.options(self.options);
         let text = Storage::new(None).lend(|memory| {
-            let (shader, _) =
-                intermediate::read(&input.bytes, &options, memory, &mut |_, _| Ok(()))?;
-            Ok(show(&shader))
+            inspect::optimize(&input.bytes, &options, memory, |_, _| {}).map(|ir| show(ir.shader()))
         });
         text.map_err(|error| input.blame(error))
     }

@@ -1,6 +1,7 @@
 //! The rules that an instruction keeps or breaks wherever it stands.
 
-use crate::isa::nvidia::{Control, Dst, Instruction, Op, Operand, Reg};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Control, Dst, Instruction, Op, Operand, Reg};
 use crate::reference::Limits;
 use crate::reference::nvidia::code::{Code, Slot};
 use crate::reference::nvidia::effects::{
@@ -8,7 +9,6 @@ use crate::reference::nvidia::effects::{
 };
 use crate::reference::nvidia::rule::Rule;
 use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, least_stall, reuse_bits, unit};
-use crate::target::Isa;
 
 pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rule)) {
     let Some(instruction) = &slot.instruction else { return report(Rule::Undecodable) };

@@ -4,7 +4,7 @@
 //! stack that reaches it. What is pending at a visit's start only grows, so the walk ends.
 
 use super::{Findings, WORD_BYTES, word_count, word_index};
-use crate::isa::nvidia::{Condition, Guard, Instruction, Op, Operand};
+use crate::chip::nvidia::{Condition, Guard, Instruction, Op, Operand};
 use crate::reference::nvidia::code::{Code, Slot};
 use crate::reference::nvidia::effects::branch_condition;
 use crate::reference::nvidia::hazards::{Pending, Scoreboard};

@@ -5,8 +5,8 @@ use core::ops::Range;
 
 use super::values::*;
 use super::{Form, Sources};
-use crate::isa::nvidia::*;
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::*;
 
 const PREDICATE_BITS: u32 = 3;
 

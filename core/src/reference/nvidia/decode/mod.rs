@@ -5,13 +5,13 @@
 
 mod fermi;
 mod fields;
-mod kepler;
+mod gk110;
 mod maxwell;
 mod values;
 
 use self::fields::Fields;
-use crate::isa::nvidia::Instruction;
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::Instruction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decoded {
@@ -50,7 +50,7 @@ fn forms(isa: Isa, short: bool) -> &'static [Form] {
     match isa {
         Isa::Sm20 if short => fermi::SHORT_FORMS,
         Isa::Sm20 | Isa::Sm30 => fermi::FORMS,
-        Isa::Sm35 => kepler::FORMS,
+        Isa::Sm35 => gk110::FORMS,
         _ if isa.is_maxwell() => maxwell::FORMS,
         _ => &[],
     }
@@ -69,7 +69,7 @@ pub fn decode(isa: Isa, word: u64, address: u32) -> Option<Decoded> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::target::Target;
+    use crate::chip::Target;
 
     #[test]
     fn no_two_forms_match_one_word() {

@@ -1,6 +1,6 @@
 //! Modifiers in the order of their codes, where encodings agree on it.
 
-use crate::isa::nvidia::*;
+use crate::chip::nvidia::*;
 
 pub const ROUND: &[Round] = &[Round::Nearest, Round::Down, Round::Up, Round::Zero];
 pub const INT_ROUND: &[IntRound] =

@@ -3,7 +3,7 @@
 use core::fmt::{self, Formatter};
 
 use super::{Components, Text};
-use crate::isa::nvidia::*;
+use crate::chip::nvidia::*;
 use crate::reference::nvidia::effects::texture_of;
 
 /// Writes each of the modifiers that is not empty, after a dot.

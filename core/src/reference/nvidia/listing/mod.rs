@@ -7,8 +7,8 @@ mod operands;
 use core::fmt::{self, Display, Formatter, Write};
 
 use super::code::{Code, Slot, WORD_BYTES};
-use crate::isa::nvidia::{Control, Guard, Instruction};
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::{Control, Guard, Instruction};
 
 /// An instruction's text, without the `;`. The control code adds the `.reuse` marks.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Formatter};
 
 use super::float::Float;
 use super::{Components, Numbers, Text, set_bits};
-use crate::isa::nvidia::*;
+use crate::chip::nvidia::*;
 use crate::reference::nvidia::effects::{atomic_words, branch_condition, dst_operand, texture_of};
 use crate::reference::nvidia::timing::reuse_bits;
 

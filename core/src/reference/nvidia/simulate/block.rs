@@ -8,9 +8,9 @@ use super::host::{Host, Pipeline, Resources};
 use super::kernel::Kernel;
 use super::lanes::{Mask, WARP_SIZE};
 use super::warp::{Arrival, POISON_BYTE, Status, Warp};
-use crate::device::{Cause, Trap};
-use crate::isa::nvidia::{BarrierMode, SpecialReg};
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::{BarrierMode, SpecialReg};
+use crate::reference::world::{Cause, Trap};
 
 const MAX_BLOCK_SIZE: [u32; 3] = [1024, 1024, 64];
 const MAX_THREADS: u32 = 1024;

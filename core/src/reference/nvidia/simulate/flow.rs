@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::fault;
 use super::lanes::Mask;
-use crate::device::Cause;
+use crate::reference::world::Cause;
 
 /// A place where lanes wait for each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! What a warp needs from the world around it.
 
 use super::fault;
-use crate::device::{Cause, Location, TextureUnit, absent, read_padded};
-use crate::isa::nvidia::{Interpolation, OutMode, PixelInfo, SpecialReg};
+use crate::chip::nvidia::{Interpolation, OutMode, PixelInfo, SpecialReg};
 use crate::reference::trace::Access;
 use crate::reference::view::nvidia::attribute_space;
+use crate::reference::world::{Cause, Location, TextureUnit, absent, read_padded};
 
 /// A handle has the number of its image below this bit, and of its sampler from there up.
 pub const SAMPLER_SHIFT: u32 = 20;

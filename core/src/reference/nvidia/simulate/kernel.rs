@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 
 use super::fault;
-use crate::device::Cause;
-use crate::isa::nvidia::{Dst, Instruction, Operand, Reg};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Dst, Instruction, Operand, Reg};
 use crate::reference::nvidia::effects::{dst_words, src_words};
 use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::reference::trace::Tracer;
-use crate::target::Isa;
+use crate::reference::world::Cause;
 
 /// What a driver sets aside for a program.
 #[derive(Clone, Debug, Default)]

@@ -7,9 +7,9 @@ use super::block::{Block, Grid};
 use super::fault;
 use super::host::{Resources, buffer_address, buffer_at};
 use super::kernel::{Kernel, Limits};
-use crate::device::{Cause, TextureUnit, Trap};
+use crate::chip::Target;
 use crate::reference::trace::{Access, Tracer};
-use crate::target::Target;
+use crate::reference::world::{Cause, TextureUnit, Trap};
 
 /// Byte offsets in bank 0.
 const BLOCK_SIZE: usize = 0x8;

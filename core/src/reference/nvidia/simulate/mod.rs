@@ -26,8 +26,8 @@ pub use lanes::{Mask, WARP_SIZE};
 pub use launch::Launch;
 pub use warp::{Arrival, Status, Warp};
 
-/// A [`Cause::Fault`](crate::device::Cause::Fault) with a formatted message.
+/// A [`Cause::Fault`](crate::reference::world::Cause::Fault) with a formatted message.
 macro_rules! fault {
-    ($($message:tt)*) => { $crate::device::Cause::Fault(alloc::format!($($message)*)) };
+    ($($message:tt)*) => { $crate::reference::world::Cause::Fault(alloc::format!($($message)*)) };
 }
 pub(crate) use fault;

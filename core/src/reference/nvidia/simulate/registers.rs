@@ -3,7 +3,7 @@
 use super::kernel::Kernel;
 use super::lanes::{Mask, WARP_SIZE};
 use super::warp::{Flags, Warp};
-use crate::isa::nvidia::Pred;
+use crate::chip::nvidia::Pred;
 use crate::reference::view::{Instruction, Register};
 
 impl Kernel {

@@ -3,7 +3,7 @@
 //! Every operation first finds its result exactly, or with a sticky bit far below the rounding
 //! position, and then rounds once.
 
-use crate::isa::nvidia::{IntRound, Round};
+use crate::chip::nvidia::{IntRound, Round};
 
 /// A binary interchange format. Its values are passed as bits, in the low end of a `u64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,10 +10,10 @@ use alloc::vec::Vec;
 use super::fault;
 use super::kernel::Kernel;
 use super::lanes::Mask;
-use crate::device::Cause;
 use crate::reference::nvidia::Violation;
 use crate::reference::nvidia::effects::Location;
 use crate::reference::nvidia::hazards::Scoreboard;
+use crate::reference::world::Cause;
 
 const MAX_REMEMBERED: usize = 1 << 16;
 

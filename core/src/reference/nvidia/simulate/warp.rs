@@ -11,10 +11,10 @@ use super::host::Host;
 use super::kernel::Kernel;
 use super::lanes::{Lanes, Mask, WARP_SIZE};
 use super::timing::{Issue, Timing};
-use crate::device::{Cause, Site, Trap};
-use crate::isa::nvidia::{BarrierMode, Guard, Op, Pred, Reg};
+use crate::chip::nvidia::{BarrierMode, Guard, Op, Pred, Reg};
 use crate::reference::trace::Journal;
 use crate::reference::view::{Instruction, nvidia::View};
+use crate::reference::world::{Cause, Site, Trap};
 
 /// What is in storage that nothing has written: a NaN, a huge integer and a misaligned address.
 pub(super) const POISON: u32 = 0x7fde_ad01;

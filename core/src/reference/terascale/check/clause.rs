@@ -3,7 +3,7 @@
 use super::super::code::{Group, SCALAR_SLOT, Slot};
 use super::super::operations::{Kind, kind, queued_results};
 use super::Checker;
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     AluClause, AluExtension, AluOp, Channel, Generation, IndexMode, Inline, KcacheLock, KcacheMode,
     Operand, Operation, PredicateSelect, Register, Source,
 };

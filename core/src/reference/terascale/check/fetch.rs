@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::transfers::Transfers;
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     Fetch, FetchClause, FetchClauseOp, ReadOp, Register, Select, TextureOp, VertexOp,
 };
 

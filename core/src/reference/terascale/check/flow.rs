@@ -3,7 +3,7 @@
 use heapless::Vec;
 
 use super::Checker;
-use crate::isa::terascale::{AluClauseOp, Cf, CfFlags, Flow, FlowOp, Generation};
+use crate::chip::terascale::{AluClauseOp, Cf, CfFlags, Flow, FlowOp, Generation};
 
 /// A branch whose target is still to come.
 #[derive(Clone, Copy)]

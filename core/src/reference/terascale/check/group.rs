@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::super::code::{Group, SCALAR_SLOT, Slot};
 use super::super::operations::{Kind, is_double, kind};
 use super::Checker;
-use crate::isa::terascale::{AluOp, BankSwizzle, Generation, Operand, PredicateSelect};
+use crate::chip::terascale::{AluOp, BankSwizzle, Generation, Operand, PredicateSelect};
 
 impl Checker<'_> {
     pub(super) fn group(&mut self, group: &Group) {

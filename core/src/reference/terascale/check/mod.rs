@@ -10,7 +10,7 @@ mod transfers;
 use super::super::{Finding, Limits};
 use super::chip::Chip;
 use super::code::{Code, Flaw, Unreadable, clause_extent};
-use crate::isa::terascale::{AluExtension, Cf, Register};
+use crate::chip::terascale::{AluExtension, Cf, Register};
 
 struct Checker<'a> {
     code: Code<'a>,

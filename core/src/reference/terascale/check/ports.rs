@@ -4,7 +4,7 @@ use heapless::Vec;
 
 use super::super::code::{Group, SCALAR_SLOT, Slot};
 use super::Checker;
-use crate::isa::terascale::{Generation, Inline, Operand, Source};
+use crate::chip::terascale::{Generation, Inline, Operand, Source};
 
 /// By bank swizzle, the cycle in which each source is read.
 const VECTOR_CYCLES: [[usize; 3]; 6] =

@@ -1,7 +1,7 @@
 //! Exports and memory writes.
 
 use super::Checker;
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     Access, Cf, Export, ExportKind, FetchClauseOp, FlowOp, Generation, MemoryOp, Register, Select,
     Transfer,
 };

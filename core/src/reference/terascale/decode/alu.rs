@@ -2,7 +2,7 @@
 
 use super::super::operations::by_opcode;
 use super::{Bits, Field, field};
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     Alu, BankSwizzle, Generation, IndexMode, Inline, Operand, Operation, OutputScale,
     PredicateSelect, Source,
 };

@@ -1,8 +1,8 @@
 //! Control-flow words.
 
 use super::{Bits, Field, field};
-use crate::isa::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
-use crate::isa::terascale::{
+use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
+use crate::chip::terascale::{
     Access, AluClause, AluClauseOp, AluExtension, Cf, CfFlags, Condition, Export, ExportKind,
     FetchClause, FetchClauseOp, Flow, FlowOp, KcacheLock, KcacheMode, MemoryAccess, MemoryOp,
     RatAccess, RatOp, ResourceIndex, Transfer,

@@ -1,8 +1,8 @@
 //! The 16-byte instructions of fetch clauses.
 
 use super::{Bits, Field, field};
-use crate::isa::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
-use crate::isa::terascale::{
+use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
+use crate::chip::terascale::{
     DataFormat, EndianSwap, Fetch, FetchType, Format, GdsAccess, MemoryRead, NumberFormat, ReadOp,
     Register, TextureFetch, TextureOp, VertexFetch, VertexOp,
 };

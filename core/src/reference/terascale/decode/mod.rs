@@ -8,7 +8,7 @@ pub use alu::decode_alu;
 pub use control::decode_cf;
 pub use fetch::decode_fetch;
 
-use crate::isa::terascale::{Channel, Register, ResourceIndex, Select, ShareOp};
+use crate::chip::terascale::{Channel, Register, ResourceIndex, Select, ShareOp};
 
 /// Bits of an instruction, placed as the manuals do: by 32-bit word, lowest bit and width.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use core::fmt::{self, Formatter};
 use super::super::code::{Group, SCALAR_SLOT, Slot};
 use super::super::operations::source_count;
 use super::{flag, property, register, relative};
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     BankSwizzle, Channel, Operand, Operation, PredicateSelect, Register, Source,
 };
 

@@ -3,7 +3,7 @@
 use core::fmt::{self, Formatter};
 
 use super::{count, flag, mask, property, register, swizzle};
-use crate::isa::terascale::{
+use crate::chip::terascale::{
     Fetch, Format, GdsAccess, MemoryRead, TextureFetch, VertexFetch, VertexOp,
 };
 

@@ -8,7 +8,7 @@ use core::fmt::{self, Display, Formatter};
 use core::ops::Range;
 
 use super::code::{Code, clause_extent};
-use crate::isa::terascale::{Cf, Channel, Register, Select};
+use crate::chip::terascale::{Cf, Channel, Register, Select};
 
 /// Addresses whose coverage by clauses is worked out at a time, as there is no heap to hold it all.
 const WINDOW: usize = 1 << 15;

@@ -1,10 +1,10 @@
 //! The operand fields that Fermi's forms share.
 
-pub use crate::isa::nvidia::*;
+pub use crate::chip::Isa;
+pub use crate::chip::nvidia::*;
 pub use crate::reference::nvidia::decode::Sources;
 pub use crate::reference::nvidia::decode::fields::{Fields, Kind};
 pub use crate::reference::nvidia::decode::values::*;
-pub use crate::target::Isa;
 
 /// An instruction with no join flag.
 pub fn only_guarded<const D: usize, const S: usize>(

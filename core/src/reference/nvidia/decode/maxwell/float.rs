@@ -1,7 +1,7 @@
 //! Single and double precision, and conversions.
 
 use super::operands::{Kind::*, *};
-use crate::target::Isa;
+use crate::chip::Isa;
 
 fn signed_a(f: &Fields) -> Src {
     a(f).with_neg(f.flag(48)).with_abs(f.flag(46))

@@ -1,7 +1,7 @@
 //! The operand fields that Maxwell's forms share.
 
 use super::IMMEDIATE_SIGN;
-pub use crate::isa::nvidia::*;
+pub use crate::chip::nvidia::*;
 pub use crate::reference::nvidia::decode::Sources;
 pub use crate::reference::nvidia::decode::fields::{Fields, Kind};
 pub use crate::reference::nvidia::decode::values::*;

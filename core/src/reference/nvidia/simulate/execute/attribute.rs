@@ -6,13 +6,13 @@ use super::super::lanes::Lanes;
 use super::float::finish;
 use super::operands::extend;
 use super::{Execution, Result};
-use crate::device::Location;
-use crate::isa::nvidia::{
+use crate::chip::Isa;
+use crate::chip::nvidia::{
     Attributes, Interpolation, OutMode, PixelInfo, SampleAt, Src, StageBuffer,
 };
 use crate::reference::trace::Access;
 use crate::reference::view::Space;
-use crate::target::Isa;
+use crate::reference::world::Location;
 
 /// On the chip a physical address depends on which attributes the header declares, so arithmetic on
 /// one means nothing. Here it is the logical address, moved up and marked with its side.

@@ -3,7 +3,7 @@
 use super::super::lanes::{Lanes, Mask};
 use super::operands::{SIGN, extend};
 use super::{Execution, Result};
-use crate::isa::nvidia::{FunnelType, LogicOp, Operand, PermuteMode, ResultTest};
+use crate::chip::nvidia::{FunnelType, LogicOp, Operand, PermuteMode, ResultTest};
 
 fn shift_count(count: u32, width: u32, wrap: bool) -> u32 {
     if wrap { count % width } else { count.min(width) }

@@ -5,7 +5,7 @@ use core::cmp::Ordering;
 use super::super::lanes::Mask;
 use super::operands::extend;
 use super::{Execution, Result};
-use crate::isa::nvidia::{BoolOp, Condition, Dst, FloatCompare, IntCompare, Op};
+use crate::chip::nvidia::{BoolOp, Condition, Dst, FloatCompare, IntCompare, Op};
 
 /// The lanes in which two values are less, equal and greater. In the rest they are unordered.
 #[derive(Clone, Copy, Default)]

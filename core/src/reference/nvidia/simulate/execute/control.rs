@@ -5,7 +5,7 @@ use super::super::flow::Meeting;
 use super::super::lanes::Mask;
 use super::super::warp::{Arrival, Status};
 use super::{Execution, Result};
-use crate::isa::nvidia::{BarrierMode, Condition, Op};
+use crate::chip::nvidia::{BarrierMode, Condition, Op};
 
 const BARRIERS: u32 = 16;
 

@@ -5,7 +5,7 @@ use super::super::rounding::{DOUBLE, Format, HALF, SINGLE, round_to_integer};
 use super::float::flush;
 use super::operands::{WideLanes, extend, part_shift};
 use super::{Execution, Result};
-use crate::isa::nvidia::{FloatRounding, FloatType, IntRound, IntType, Operand, Round};
+use crate::chip::nvidia::{FloatRounding, FloatType, IntRound, IntType, Operand, Round};
 
 fn format(ty: FloatType) -> Format {
     match ty {

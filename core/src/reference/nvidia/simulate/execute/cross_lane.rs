@@ -3,7 +3,7 @@
 use super::super::lanes::Mask;
 use super::super::warp::POISON;
 use super::{Execution, Result};
-use crate::isa::nvidia::{ShuffleMode, SpecialReg, VoteMode};
+use crate::chip::nvidia::{ShuffleMode, SpecialReg, VoteMode};
 
 /// The lane that `lane` reads, unless that is outside its segment.
 fn shuffle_source(mode: ShuffleMode, lane: usize, operand: u32, bounds: u32) -> Option<usize> {

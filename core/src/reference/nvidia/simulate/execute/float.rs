@@ -4,7 +4,7 @@ use super::super::lanes::{Mask, WARP_SIZE};
 use super::super::rounding::{DOUBLE, SINGLE};
 use super::operands::SIGN;
 use super::{Execution, Result};
-use crate::isa::nvidia::{
+use crate::chip::nvidia::{
     Denormals, MufuFunction, QuadSource, RangeReduction, Round, Scale, SwizzleOp,
 };
 

@@ -4,7 +4,7 @@ use super::super::lanes::{Lanes, Mask};
 use super::super::warp::Flags;
 use super::operands::{extend, part_shift};
 use super::{Execution, Result};
-use crate::isa::nvidia::{AddShift, MinMaxStep, Part, XmadAddend};
+use crate::chip::nvidia::{AddShift, MinMaxStep, Part, XmadAddend};
 
 /// The modifiers of the adder.
 #[derive(Clone, Copy, Default)]

@@ -5,10 +5,10 @@ use super::super::lanes::{Mask, WARP_SIZE};
 use super::float::{finish, flush};
 use super::operands::{WideLanes, extend};
 use super::{Execution, Result};
-use crate::device::{Cause, joined, words_of};
-use crate::isa::nvidia::{
+use crate::chip::nvidia::{
     Access, Atomic, AtomicOp, AtomicType, ConstIndexing, Operand, Size, Space, Src,
 };
+use crate::reference::world::{Cause, joined, words_of};
 use crate::reference::{trace, view};
 
 const BANK_BYTES: u32 = 1 << 16;

@@ -24,9 +24,9 @@ use super::flow::Meeting;
 use super::host::Host;
 use super::lanes::Mask;
 use super::warp::{Status, Warp};
-use crate::device::Cause;
-use crate::isa::nvidia::{Instruction, Op};
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::{Instruction, Op};
+use crate::reference::world::Cause;
 
 type Result<T = ()> = core::result::Result<T, Cause>;
 

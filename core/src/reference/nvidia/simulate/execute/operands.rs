@@ -6,7 +6,7 @@ use super::super::fault;
 use super::super::lanes::{Lanes, Mask, WARP_SIZE};
 use super::super::warp::Flags;
 use super::{Execution, Result};
-use crate::isa::nvidia::{Dst, Operand, Part, Pred, Reg, Src};
+use crate::chip::nvidia::{Dst, Operand, Part, Pred, Reg, Src};
 use crate::reference::trace::Access;
 use crate::reference::view::Space;
 

@@ -4,12 +4,12 @@ use super::super::fault;
 use super::super::host::Resources;
 use super::memory::{atomic_size, updated};
 use super::{Execution, Result};
-use crate::device::{Form, Handle, Texel, TexelAccess, joined, words_of};
-use crate::interface::Dimension;
-use crate::isa::nvidia::{
+use crate::chip::nvidia::{
     AtomicOp, AtomicType, Operand, Size, Surface, SurfaceClamp, SurfaceData, SurfaceDim,
 };
+use crate::interface::Dimension;
 use crate::reference::view::Space;
+use crate::reference::world::{Form, Handle, Texel, TexelAccess, joined, words_of};
 
 /// How many texels wide and high a pixel's samples are laid out.
 pub fn sample_grid(image: Form) -> [u32; 2] {

@@ -11,13 +11,13 @@ use super::super::warp::POISON;
 use super::operands::extend;
 use super::surface::scattered;
 use super::{Execution, Result};
-use crate::device::joined;
-use crate::isa::nvidia::{
+use crate::chip::nvidia::{
     IntType, Size, Space, Surface, SurfaceAccess, SurfaceClamp, SurfaceData, SurfaceDim,
     SurfaceLayout,
 };
 use crate::reference::trace::Access;
 use crate::reference::view;
+use crate::reference::world::joined;
 
 bitfield! {
     /// What the driver says about one axis.

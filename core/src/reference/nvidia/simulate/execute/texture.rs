@@ -9,11 +9,11 @@ use super::operands::extend;
 use super::surface::image_size;
 use super::texture_arguments::{Action, Argument, Request};
 use super::{Execution, Result};
-use crate::device::{self, Filtering, Handle, Lookup, Sampling, Texel, TexelAccess};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Binding, GatherOffsets, Lod, Operand, Reg, TexDim, TexQuery, Texture};
 use crate::interface::{Dimension, Shape};
-use crate::isa::nvidia::{Binding, GatherOffsets, Lod, Operand, Reg, TexDim, TexQuery, Texture};
 use crate::reference::view::Space;
-use crate::target::Isa;
+use crate::reference::world::{self, Filtering, Handle, Lookup, Sampling, Texel, TexelAccess};
 
 /// One lane's arguments. Those that the instruction lacks are 0.
 #[derive(Clone, Copy, Default)]
@@ -155,16 +155,16 @@ impl Execution<'_, '_> {
             self.host.pipeline.has_quads() && self.differentiable(request.ndv).contains(lane);
         let lod = match request.lod {
             _ if request.action == Action::SampleWithGradients => {
-                device::Lod::Gradients(values.gradients.map(|by| by.map(f32::from_bits)))
+                world::Lod::Gradients(values.gradients.map(|by| by.map(f32::from_bits)))
             }
             Lod::Zero | Lod::Level | Lod::LevelAverage => {
-                device::Lod::Explicit(f32::from_bits(values.lod))
+                world::Lod::Explicit(f32::from_bits(values.lod))
             }
             // A program that makes up a quad's coordinates can do so in any stage.
             _ if has_neighbours || request.ndv => {
-                device::Lod::Quad(from_fn(|pixel| all[lane / 4 * 4 + pixel].position()))
+                world::Lod::Quad(from_fn(|pixel| all[lane / 4 * 4 + pixel].position()))
             }
-            _ => device::Lod::Quad([values.position(); 4]),
+            _ => world::Lod::Quad([values.position(); 4]),
         };
         let is_biased = matches!(request.lod, Lod::Bias | Lod::BiasAverage);
         Lookup {

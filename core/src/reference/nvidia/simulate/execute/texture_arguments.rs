@@ -4,8 +4,8 @@ use core::option::IntoIter;
 
 use heapless::Vec;
 
-use crate::isa::nvidia::{Binding, Component, GatherOffsets, Lod, Op, TexDim, Texture};
-use crate::target::Isa;
+use crate::chip::Isa;
+use crate::chip::nvidia::{Binding, Component, GatherOffsets, Lod, Op, TexDim, Texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

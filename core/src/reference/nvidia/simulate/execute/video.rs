@@ -3,7 +3,7 @@
 use super::super::lanes::WARP_SIZE;
 use super::operands::{extend, part_shift};
 use super::{Execution, Result};
-use crate::isa::nvidia::{IntField, IntType, Operand, Video, VideoMerge, VideoScale};
+use crate::chip::nvidia::{IntField, IntType, Operand, Video, VideoMerge, VideoScale};
 
 type Values = [i64; WARP_SIZE];
 

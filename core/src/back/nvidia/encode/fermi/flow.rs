@@ -1,0 +1,78 @@
+//! Branches and the reconvergence stack.
+
+use super::*;
+use crate::error::unencodable;
+use Class::Flow;
+
+/// The operations that have no guard field.
+pub fn unguarded(w: &mut Word) -> bool {
+    match w.op() {
+        Op::Cal { no_increment } => {
+            relative(w, 0x50);
+            fields! { w: 16 => !no_increment }
+        }
+        Op::Jcal { no_increment } => {
+            absolute(w, 0x10);
+            fields! { w: 16 => !no_increment }
+        }
+        Op::Pret { no_increment } => {
+            relative(w, 0x78);
+            fields! { w: 16 => !no_increment }
+        }
+        Op::Ssy => relative(w, 0x60),
+        Op::Pbk => relative(w, 0x68),
+        Op::Pcnt => relative(w, 0x70),
+        Op::Sam => opcode(w, Flow, 0xc0),
+        Op::Ram => opcode(w, Flow, 0xc8),
+        Op::Bpt { mode, code } => {
+            opcode(w, Flow, 0xd0);
+            fields! { w: 14..=15 => breakpoint(mode), 26..=45 => Unsigned(code, WIDE_IMMEDIATE) }
+        }
+        _ => return false,
+    }
+    true
+}
+
+pub fn guarded(w: &mut Word) -> bool {
+    match w.op() {
+        Op::Bra { condition, uniform, limit } => {
+            relative(w, 0x40);
+            fields! { w: 5..=9 => condition, 15 => uniform, 16 => limit }
+        }
+        Op::Jmp { condition, uniform, limit } => {
+            absolute(w, 0x00);
+            fields! { w: 5..=9 => condition, 15 => uniform, 16 => limit }
+        }
+        Op::Brx { condition, limit } => {
+            conditional(w, 0x48, condition);
+            fields! { w: 16 => limit, 20..=25 => w.reg(A), 26..=49 => Signed(w.imm(B) as i32, FAR_TARGET) }
+        }
+        Op::Exit(condition) => conditional(w, 0x80, condition),
+        Op::Ret(condition) => conditional(w, 0x90, condition),
+        Op::Kil(condition) => conditional(w, 0x98, condition),
+        Op::Brk(condition) => conditional(w, 0xa8, condition),
+        Op::Cont(condition) => conditional(w, 0xb0, condition),
+        _ => return false,
+    }
+    true
+}
+
+fn relative(w: &mut Word, top: u8) {
+    opcode(w, Flow, top);
+    fields! { w: 26..=49 => Signed(w.distance(), FAR_TARGET) }
+}
+
+fn absolute(w: &mut Word, top: u8) {
+    opcode(w, Flow, top);
+    fields! { w: 26..=57 => Unsigned(w.imm(A), FAR_TARGET) }
+}
+
+fn conditional(w: &mut Word, top: u8, condition: Condition) {
+    opcode(w, Flow, top);
+    fields! { w: 5..=9 => condition }
+}
+
+pub fn breakpoint(mode: Breakpoint) -> Among<Breakpoint> {
+    use Breakpoint::{Call, Drain, Pause, Trap};
+    Among(mode, &[Drain, Call, Pause, Trap], unencodable!("this kind of breakpoint"))
+}

@@ -1,0 +1,53 @@
+//! Instructions to machine words. An encoder refuses whatever its form cannot express.
+
+mod codes;
+mod fermi;
+mod gk110;
+mod maxwell;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod word;
+mod writer;
+
+pub use writer::{CodeWriter, closed_bytes, instruction_address};
+
+use crate::chip::Isa;
+use crate::chip::nvidia::Instruction;
+use crate::error::{Result, internal, unencodable, unsupported};
+use word::Word;
+
+/// The word of an instruction that lies at this byte address.
+pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
+    let mut word = Word::new(isa, instruction, address);
+    let known = match isa {
+        Isa::Sm20 | Isa::Sm30 | Isa::Sm35 if !cfg!(feature = "nvidia") => {
+            return Err(unsupported!("this build has no encoder for the target"));
+        }
+        Isa::Sm20 | Isa::Sm30 => fermi::encode(&mut word),
+        Isa::Sm35 => gk110::encode(&mut word),
+        Isa::Sm50 | Isa::Sm52 | Isa::Sm53 => maxwell::encode(&mut word),
+        _ => return Err(internal!("not an NVIDIA chip")),
+    };
+    word.require(known, unencodable!("an operation that this chip lacks"));
+    word.finish()
+}
+
+/// The ordinary forms hold 20 bits of an immediate on every chip.
+const SHORT_BITS: u32 = 20;
+const DROPPED_BITS: u32 = 32 - SHORT_BITS;
+
+/// Whether an integer is the sign extension of its low 20 bits.
+pub const fn fits_short_integer(bits: u32) -> bool {
+    ((bits << DROPPED_BITS) as i32 >> DROPPED_BITS) as u32 == bits
+}
+
+/// Whether a float has only its high 20 bits set.
+pub const fn fits_short_float(bits: u32) -> bool {
+    bits.trailing_zeros() >= DROPPED_BITS
+}
+
+/// Whether a double has only its high 20 bits set. The operand is then its high word.
+pub const fn fits_short_double(bits: u64) -> bool {
+    bits.trailing_zeros() >= 32 + DROPPED_BITS
+}

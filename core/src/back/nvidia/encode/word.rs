@@ -1,0 +1,365 @@
+//! Builds one word from a table of fields, and accounts for everything in the instruction.
+//!
+//! Each operand, operand modifier and flag that the instruction has starts out *unplaced*. Asking
+//! for it places it, and a word with anything left over is refused. So a form that has no field
+//! for something cannot drop it by oversight.
+
+use super::codes::{BANK, FAR_OFFSET, Signs, Unsigned};
+use super::{DROPPED_BITS, SHORT_BITS, fits_short_float, fits_short_integer};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Dst, Guard, Instruction, Op, Operand, Part, Pred, Reg, ResultTest, Src};
+use crate::error::{Failure, Result, internal, unencodable};
+
+/// Writes a table of fields, each as `bit => value` or `low..=high => value`.
+macro_rules! fields {
+    ($word:ident: $($low:literal $(..=$high:literal)? => $value:expr),* $(,)?) => {{$(
+        let value = $value;
+        $word.put($low, 1 $(+ $high - $low)?, value);
+    )*}};
+}
+pub(super) use fields;
+
+/// Something that a field can hold.
+pub trait Value {
+    /// Its bits in a field whose largest number is `max`.
+    fn code(self, max: u64) -> core::result::Result<u64, Failure>;
+}
+
+/// The position of a source.
+#[derive(Clone, Copy)]
+pub enum Source {
+    A,
+    B,
+    C,
+    D,
+}
+
+/// The position of a result.
+#[derive(Clone, Copy)]
+pub enum Output {
+    First,
+    Second,
+}
+
+/// Which 20 bits of a short immediate the word keeps.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Integer,
+    /// Also the high word of a double.
+    Float,
+    Half,
+}
+
+/// What can be unplaced. The first five have a bit for each source, and `Result` for each result.
+#[derive(Clone, Copy)]
+enum Item {
+    Operand = 0,
+    Neg = 4,
+    Abs = 8,
+    Not = 12,
+    Part = 16,
+    Result = 20,
+    Guard = 22,
+    SetsCc = 23,
+    Join = 24,
+    Short = 25,
+}
+
+impl Item {
+    const FAULTS: [(Self, Failure); 10] = [
+        (Self::Operand, unencodable!("more sources than this form has")),
+        (Self::Neg, unencodable!("a negation that this form lacks")),
+        (Self::Abs, unencodable!("an absolute value that this form lacks")),
+        (Self::Not, unencodable!("an inversion that this form lacks")),
+        (Self::Part, unencodable!("a byte or half selector that this form lacks")),
+        (Self::Result, unencodable!("more results than this form has")),
+        (Self::Guard, unencodable!("a guard, which this operation cannot have")),
+        (Self::SetsCc, unencodable!("`.CC`, which this form lacks")),
+        (Self::Join, unencodable!("`.S`, which this form lacks")),
+        (Self::Short, unencodable!("a short form, which only Fermi has")),
+    ];
+
+    const fn bit(self, position: usize, present: bool) -> u32 {
+        (present as u32) << (self as usize + position)
+    }
+}
+
+pub struct Word<'i> {
+    pub isa: Isa,
+    instruction: &'i Instruction,
+    address: u32,
+    bits: u64,
+    unplaced: u32,
+    fault: Option<Failure>,
+}
+
+impl<'i> Word<'i> {
+    pub fn new(isa: Isa, instruction: &'i Instruction, address: u32) -> Self {
+        let mut unplaced = Item::Guard.bit(0, instruction.guard != Guard::ALWAYS)
+            | Item::SetsCc.bit(0, instruction.sets_cc)
+            | Item::Join.bit(0, instruction.join)
+            | Item::Short.bit(0, instruction.short);
+        for (position, &dst) in instruction.dst.iter().enumerate() {
+            unplaced |= Item::Result.bit(position, dst != Dst::None);
+        }
+        for (position, src) in instruction.src.iter().enumerate() {
+            unplaced |= Item::Operand.bit(position, !matches!(src.operand, Operand::None))
+                | Item::Neg.bit(position, src.neg)
+                | Item::Abs.bit(position, src.abs)
+                | Item::Not.bit(position, src.not)
+                | Item::Part.bit(position, src.part != Part::Whole);
+        }
+        Self { isa, instruction, address, bits: 0, unplaced, fault: None }
+    }
+
+    pub fn finish(self) -> Result<u64> {
+        if self.fault.is_none() && self.unplaced == 0 {
+            return Ok(self.bits);
+        }
+        let first = self.unplaced.trailing_zeros();
+        let unplaced = Item::FAULTS.iter().rfind(|&&(item, _)| item as u32 <= first);
+        let fault = self.fault.or(unplaced.map(|&(_, fault)| fault));
+        Err(fault.unwrap_or(internal!("an unplaced part has no name")))
+    }
+
+    pub fn op(&self) -> Op {
+        self.instruction.op
+    }
+
+    /// Only the first fault is kept.
+    #[cold]
+    pub fn refuse(&mut self, fault: Failure) {
+        self.fault.get_or_insert(fault);
+    }
+
+    #[inline]
+    pub fn require(&mut self, holds: bool, fault: Failure) {
+        if !holds {
+            self.refuse(fault);
+        }
+    }
+
+    /// Sets the bits that name a form.
+    #[inline]
+    pub fn fixed(&mut self, bits: u64) {
+        debug_assert!(self.bits & bits == 0 || self.fault.is_some(), "fields overlap");
+        self.bits |= bits;
+    }
+
+    #[inline]
+    pub fn put(&mut self, low: u32, width: u32, value: impl Value) {
+        match value.code((1 << width) - 1) {
+            Ok(code) => self.fixed(code << low),
+            Err(fault) => self.refuse(fault),
+        }
+    }
+
+    /// Checks a value for a field that lies in several pieces, and returns its bits.
+    #[inline]
+    pub fn code(&mut self, width: u32, value: impl Value) -> Pieces {
+        Pieces(value.code((1 << width) - 1).unwrap_or_else(|fault| {
+            self.refuse(fault);
+            0
+        }))
+    }
+
+    #[inline]
+    fn place(&mut self, item: Item, position: usize) {
+        self.unplaced &= !item.bit(position, true);
+    }
+
+    #[inline]
+    fn source(&mut self, item: Item, source: Source) -> &'i Src {
+        self.place(item, source as usize);
+        &self.instruction.src[source as usize]
+    }
+
+    pub fn guard(&mut self) -> Guard {
+        self.place(Item::Guard, 0);
+        self.instruction.guard
+    }
+
+    pub fn sets_cc(&mut self) -> bool {
+        self.place(Item::SetsCc, 0);
+        self.instruction.sets_cc
+    }
+
+    pub fn join(&mut self) -> bool {
+        self.place(Item::Join, 0);
+        self.instruction.join
+    }
+
+    pub fn is_short(&mut self) -> bool {
+        self.place(Item::Short, 0);
+        self.instruction.short
+    }
+
+    pub fn operand(&mut self, source: Source) -> Operand {
+        self.source(Item::Operand, source).operand
+    }
+
+    pub fn is_long(&self, source: Source) -> bool {
+        matches!(self.instruction.src[source as usize].operand, Operand::LongImm(_))
+    }
+
+    pub fn neg(&mut self, source: Source) -> bool {
+        self.source(Item::Neg, source).neg
+    }
+
+    pub fn abs(&mut self, source: Source) -> bool {
+        self.source(Item::Abs, source).abs
+    }
+
+    pub fn not(&mut self, source: Source) -> bool {
+        self.source(Item::Not, source).not
+    }
+
+    pub fn part(&mut self, source: Source) -> Part {
+        self.source(Item::Part, source).part
+    }
+
+    /// The one sign of `a * b`.
+    pub fn product_neg(&mut self) -> bool {
+        self.neg(Source::A) != self.neg(Source::B)
+    }
+
+    /// Of `a + b`.
+    pub fn sum_signs(&mut self, plus_one: bool) -> Signs {
+        Signs { first: self.neg(Source::A), second: self.neg(Source::B), plus_one }
+    }
+
+    /// Of `a * b + c`.
+    pub fn product_signs(&mut self, plus_one: bool) -> Signs {
+        Signs { first: self.product_neg(), second: self.neg(Source::C), plus_one }
+    }
+
+    /// The bank and the byte offset that `LDC` reads.
+    pub fn constant(&mut self, source: Source) -> (Unsigned<u8>, Unsigned<u16>) {
+        let (bank, offset) = match self.operand(source) {
+            Operand::Const { bank, offset } => (bank, offset),
+            _ => self.instead((0, 0), unencodable!("a source that must be a constant")),
+        };
+        (Unsigned(bank, BANK), Unsigned(offset, FAR_OFFSET))
+    }
+
+    pub fn reg(&mut self, source: Source) -> Reg {
+        match self.operand(source) {
+            Operand::Reg(reg) => reg,
+            _ => self.instead(Reg::ZERO, unencodable!("a source that must be a register")),
+        }
+    }
+
+    /// A predicate with its negation.
+    pub fn pred(&mut self, source: Source) -> Guard {
+        match self.operand(source) {
+            Operand::Pred(pred) => Guard { pred, not: self.not(source) },
+            _ => self.instead(Guard::ALWAYS, unencodable!("a source that must be a predicate")),
+        }
+    }
+
+    pub fn imm(&mut self, source: Source) -> u32 {
+        match self.operand(source) {
+            Operand::Imm(bits) => bits,
+            _ => self.instead(0, unencodable!("a source that must be an immediate")),
+        }
+    }
+
+    pub fn long_imm(&mut self, source: Source) -> Pieces {
+        match self.operand(source) {
+            Operand::LongImm(bits) => Pieces(bits.into()),
+            _ => self.instead(Pieces::ZERO, unencodable!("a source that must be a long immediate")),
+        }
+    }
+
+    /// The 20 bits that stand for an immediate.
+    pub fn short_imm(&mut self, bits: u32, kind: Kind) -> Pieces {
+        let (fits, kept) = match kind {
+            Kind::Integer => (fits_short_integer(bits), bits % (1 << SHORT_BITS)),
+            Kind::Float => (fits_short_float(bits), bits >> DROPPED_BITS),
+            Kind::Half => {
+                return self.instead(Pieces::ZERO, unencodable!("an immediate of type `F16`"));
+            }
+        };
+        self.require(fits, unencodable!("an immediate that needs more than the form's 20 bits"));
+        Pieces(kept.into())
+    }
+
+    fn output(&mut self, output: Output) -> Dst {
+        self.place(Item::Result, output as usize);
+        self.instruction.dst[output as usize]
+    }
+
+    pub fn reg_out(&mut self, output: Output) -> Reg {
+        match self.output(output) {
+            Dst::Reg(reg) => reg,
+            _ => self.instead(Reg::ZERO, unencodable!("a result that must be a register")),
+        }
+    }
+
+    pub fn dst(&mut self) -> Reg {
+        self.reg_out(Output::First)
+    }
+
+    pub fn pred_out(&mut self, output: Output) -> Pred {
+        match self.output(output) {
+            Dst::Pred(pred) => pred,
+            _ => self.instead(Pred::TRUE, unencodable!("a result that must be a predicate")),
+        }
+    }
+
+    /// For a form of a logic operation that cannot write a predicate.
+    pub fn no_result_test(&mut self, test: ResultTest) {
+        let unused = self.pred_out(Output::Second) == Pred::TRUE && test == ResultTest::False;
+        self.require(unused, unencodable!("a test of the result, which this form lacks"));
+    }
+
+    /// For a form with no field for one of its operation's register sources.
+    pub fn no_reg(&mut self, source: Source) {
+        let unused = self.reg(source) == Reg::ZERO;
+        self.require(unused, unencodable!("a source that must be RZ in this form"));
+    }
+
+    /// A long immediate takes the place of the addend's field.
+    pub fn addend_is_result(&mut self) {
+        let same = self.reg(Source::C) == self.dst();
+        self.require(
+            same,
+            unencodable!("an addend other than the result, beside a long immediate"),
+        );
+    }
+
+    /// How far a branch's target is from the next word.
+    pub fn distance(&mut self) -> i32 {
+        self.imm(Source::A).wrapping_sub(self.address).wrapping_sub(if self.instruction.short {
+            4
+        } else {
+            8
+        }) as i32
+    }
+
+    /// Refuses, and gives a value to carry on with.
+    #[inline]
+    pub fn instead<T>(&mut self, value: T, fault: Failure) -> T {
+        self.refuse(fault);
+        value
+    }
+}
+
+/// Bits that have been checked already. A field takes as many of the low ones as it has room for.
+#[derive(Clone, Copy)]
+pub struct Pieces(u64);
+
+impl Pieces {
+    pub const ZERO: Self = Self(0);
+    /// What is left after the lowest `bits`.
+    pub const fn above(self, bits: u32) -> Self {
+        Self(self.0 >> bits)
+    }
+}
+
+impl Value for Pieces {
+    #[inline]
+    fn code(self, max: u64) -> core::result::Result<u64, Failure> {
+        Ok(self.0 & max)
+    }
+}

@@ -1,0 +1,157 @@
+//! The way from the final IR to bytes.
+
+use super::allocate::{Constraints, Counts, allocate};
+use super::control::{insert_texture_barriers, set_control_codes};
+use super::emit::vanishes;
+use super::encode::{CodeWriter, closed_bytes, instruction_address};
+use super::jumps::shorten_jumps;
+use super::layout::{Line, Listing};
+use super::machine::{Function, Inst, Routine};
+use super::operations::RegisterFile;
+use super::select::{Entry, select};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Op, Src};
+use crate::error::{Result, limit};
+use crate::ir::{self, Body, Shader};
+use crate::options::OptLevel;
+use crate::pass::{Code, Context, Pass};
+use crate::storage::Arena;
+
+/// Drivers program no fewer.
+const MIN_REGISTERS: u32 = 4;
+
+/// A workgroup's warps are spread over four schedulers, and get registers in steps of eight.
+const THREAD_STEP: u32 = 128;
+const REGISTER_STEP: u32 = 8;
+const LOCAL_ALIGNMENT: u32 = 16;
+
+pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
+    let (options, isa) = (context.options, context.options.target.isa);
+    let registers = register_limit(shader, isa).min(options.max_registers.unwrap_or(u32::MAX));
+    if registers < MIN_REGISTERS {
+        return Err(limit!("registers", = registers));
+    }
+    let mut constraints = Constraints {
+        registers,
+        free_registers: RegisterFile::of(isa).free,
+        clobbers: Default::default(),
+        schedules: options.opt_level > OptLevel::None && !options.skips(Pass::Schedule),
+    };
+
+    let mut routines = [const { None }; Routine::ALL.len()];
+    for routine in Routine::ALL.into_iter().filter(|routine| routine.is_called_by(shader)) {
+        let body = routine.build(&mut context.storage)?;
+        // It is left in its own order, which needs the fewest registers, since every caller loses them.
+        let (function, used) = compile(
+            &body,
+            Entry::Routine,
+            &Constraints { schedules: false, ..constraints },
+            0,
+            context,
+        )?;
+        constraints.clobbers[routine as usize] = used;
+        routines[routine as usize] = Some(function);
+    }
+    let routine_bytes =
+        routines.iter().flatten().map(|function| function.local_bytes).max().unwrap_or(0);
+    let (main, used) = compile(
+        shader,
+        Entry::Shader,
+        &constraints,
+        routine_bytes.next_multiple_of(LOCAL_ALIGNMENT),
+        context,
+    )?;
+
+    let lasting = context.storage.arena();
+    let frame = context.storage.frame();
+    let lines = |function: &Function| {
+        function.insts.iter().filter(|inst| !vanishes(function, inst)).count()
+    };
+    let expected: usize = routines.iter().flatten().chain([&main]).map(lines).sum();
+    let mut listing = Listing::new(frame.arena(), expected + expected / 16 + 8)?;
+    listing.append(&main, None, frame.arena())?;
+    for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
+        function
+            .iter()
+            .try_for_each(|function| listing.append(function, Some(routine), frame.arena()))?;
+    }
+    shorten_jumps(&mut listing, frame.arena())?;
+    if isa.is_kepler() {
+        insert_texture_barriers(&mut listing.lines, &mut listing.labels, frame.arena())?;
+    }
+    set_control_codes(
+        isa,
+        &mut listing.lines,
+        &listing.labels,
+        main.result_registers,
+        frame.arena(),
+    )?;
+    Ok(Code {
+        bytes: encode(&listing, isa, lasting)?,
+        registers: used.words.max(MIN_REGISTERS),
+        local_bytes: main.local_bytes.next_multiple_of(LOCAL_ALIGNMENT),
+        stack_entries: listing.stack_entries,
+        copy_shader: None,
+    })
+}
+
+/// All of a workgroup must fit on one multiprocessor.
+fn register_limit(shader: &Shader, isa: Isa) -> u32 {
+    let threads =
+        shader.modes.workgroup_size.iter().product::<u32>().max(1).next_multiple_of(THREAD_STEP);
+    let file = RegisterFile::of(isa);
+    (file.per_workgroup / threads / REGISTER_STEP * REGISTER_STEP).min(file.per_thread)
+}
+
+/// Rarely too few: an instruction for each value, and a copy for each operand that must be in a set place.
+fn expected_size(body: &Body) -> usize {
+    let size = |value| match body.op(value) {
+        ir::Op::Const(_) | ir::Op::Resource(_) | ir::Op::Extract(_) | ir::Op::FNeg => 0,
+        ir::Op::Phi | ir::Op::Texture(_) | ir::Op::Image { .. } => 1 + body.args(value).len(),
+        ir::Op::Output(_) | ir::Op::Store { .. } | ir::Op::IMul => 3,
+        _ => 1,
+    };
+    let size: usize = body.values().map(size).sum();
+    size + size / 8 + 16
+}
+
+/// `first_local` is where the function's own local memory starts.
+fn compile<'s>(
+    shader: &Shader,
+    entry: Entry,
+    constraints: &Constraints,
+    first_local: u32,
+    context: &mut Context<'_, 's>,
+) -> Result<(Function<'s>, Counts)> {
+    let mut function = Function::new(context.storage.arena(), expected_size(&shader.body))?;
+    function.local_bytes = first_local;
+    select(
+        shader,
+        context.options.abi,
+        context.options.target.isa,
+        entry,
+        &mut function,
+        context.storage.frame().arena(),
+    )?;
+    // The estimate can be far too high. A little room stays, since spilling adds instructions.
+    let count = function.insts.len();
+    function.insts.set_capacity(count + count / 16, Inst::UNUSED)?;
+    let used = allocate(&mut function, constraints, &mut context.storage)?;
+    Ok((function, used))
+}
+
+fn encode<'s>(listing: &Listing, isa: Isa, arena: Arena<'s>) -> Result<&'s [u8]> {
+    let mut writer = CodeWriter::new(isa, arena.slice(closed_bytes(isa, listing.lines.len()), 0)?);
+    for &Line { mut inst, control, target } in listing.lines.iter() {
+        if let Some(label) =
+            target.filter(|_| !matches!(inst.op, Op::Sync(_) | Op::Brk(_) | Op::Cont(_)))
+        {
+            inst.src[0] = Src::imm(instruction_address(isa, listing.labels[label] as usize));
+        }
+        if matches!(inst.op, Op::Sync(_)) && !isa.is_maxwell() {
+            (inst.op, inst.join) = (Op::Nop, true);
+        }
+        writer.push(&inst, control)?;
+    }
+    Ok(writer.close()?)
+}

@@ -1,0 +1,135 @@
+//! Rewrites the IR until instruction selection can express all of it, bit for bit.
+
+use crate::chip::Isa;
+use crate::error::{Result, limit};
+use crate::interface::Stage;
+use crate::ir::{
+    AtomicOp, Builder, Detail, Folding, Number, Op, Rounding, Shader, Sign, Space, Type, Value,
+};
+use crate::lower::{self, Exits};
+use crate::opt;
+use crate::pass::{Context, Pass};
+use crate::storage::Storage;
+
+const MAX_SHARED_BYTES: u32 = 48 << 10;
+const MAX_INVOCATIONS: u32 = 1024;
+const MAX_WORKGROUP_DEPTH: u32 = 64;
+
+pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
+    check_limits(shader)?;
+    let isa = context.options.target.isa;
+    if shader.stage == Stage::Fragment {
+        context.run(Pass::Outputs, shader, lower::sink_outputs)?;
+    }
+    // The header's limit on vertices is at least 1, so the hardware would let one through.
+    if shader.stage == Stage::Geometry && shader.modes.output_vertices == 0 {
+        context.run(Pass::Emissions, shader, |shader, storage, folding| {
+            let emits = |op, _| matches!(op, Op::Emit(_));
+            lower::expand(shader, storage, folding, emits, |b, _, _| Ok(b.u32(0)?))
+        })?;
+    }
+    context.run(Pass::Gradients, shader, lower::lower_gradients)?;
+    if !isa.is_maxwell() {
+        context.run(Pass::ImageFormats, shader, lower::unpack_image_loads)?;
+    }
+    context.run(Pass::Cubes, shader, lower::normalize_cubes)?;
+    context.run(Pass::Atomics, shader, |shader, storage, folding| {
+        lower::lower_atomics(shader, storage, folding, |op, ty, space| {
+            lacks_atomic(isa, op, ty, space)
+        })
+    })?;
+    context.run(Pass::DoubleFunctions, shader, lower::double::reduce_functions)?;
+    context.run(Pass::Division, shader, lower::lower_division)?;
+    context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
+        lower_arithmetic(shader, storage, folding, isa)
+    })?;
+    context.run(Pass::Int64, shader, lower::lower_int64)?;
+    context.run(Pass::Fuse, shader, opt::fuse)?;
+    context.run(Pass::Exits, shader, |shader, storage, folding| {
+        lower::lower_exits(shader, storage, folding, Exits::LoopThroughBlock)
+    })
+}
+
+fn check_limits(shader: &Shader) -> Result<()> {
+    let [x, y, z] = shader.modes.workgroup_size;
+    if shader.modes.shared_bytes > MAX_SHARED_BYTES {
+        return Err(limit!("bytes of shared memory", MAX_SHARED_BYTES));
+    }
+    if x.saturating_mul(y).saturating_mul(z) > MAX_INVOCATIONS {
+        return Err(limit!("invocations in a workgroup", MAX_INVOCATIONS));
+    }
+    if z > MAX_WORKGROUP_DEPTH {
+        return Err(limit!("invocations along a workgroup's z axis", MAX_WORKGROUP_DEPTH));
+    }
+    Ok(())
+}
+
+fn lacks_atomic(isa: Isa, op: AtomicOp, ty: Type, space: Space) -> bool {
+    match (ty, space) {
+        (Type::B64, Space::Shared) => true,
+        (Type::B64, _) => matches!(isa, Isa::Sm20 | Isa::Sm30) && op != AtomicOp::Add,
+        (_, Space::Shared) => {
+            !isa.is_maxwell() && matches!(op, AtomicOp::Increment | AtomicOp::Decrement)
+        }
+        _ => false,
+    }
+}
+
+/// The converter makes no bytes, and does not go between 64 bits and 16 or fewer.
+fn converts_directly(from: Number, to: Number) -> bool {
+    to.bits() > 8 && (from.bits().max(to.bits()) < 64 || from.bits().min(to.bits()) > 16)
+}
+
+fn lower_arithmetic(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+    isa: Isa,
+) -> Result<()> {
+    let has_square_root = matches!(isa, Isa::Sm52 | Isa::Sm53);
+    let lacks = |op, ty| match op {
+        Op::FSqrt => ty == Type::B32 && !has_square_root,
+        Op::Derivative(_, detail) => detail == Detail::Coarse,
+        Op::Convert { from, to, .. } => !converts_directly(from, to),
+        _ => false,
+    };
+    lower::expand(shader, storage, folding, lacks, |b, op, args| match op {
+        Op::Derivative(axis, _) => Ok(b.emit(Op::Derivative(axis, Detail::Fine), args)?),
+        Op::Convert { from, to, rounding } => convert_in_steps(b, args[0], from, to, rounding),
+        _ => Ok(b.emit(Op::FRsq, args).and_then(|inverse| b.emit(Op::FRcp, &[inverse]))?),
+    })
+}
+
+fn convert_in_steps(
+    b: &mut Builder,
+    value: Value,
+    from: Number,
+    to: Number,
+    rounding: Rounding,
+) -> Result<Value> {
+    let convert =
+        |b: &mut Builder, from, to, value| b.emit(Op::Convert { from, to, rounding }, &[value]);
+    let sign_of =
+        |number: Number| if number.is_signed_integer() { Sign::Signed } else { Sign::Unsigned };
+    if !to.is_float() && to.bits() < 32 {
+        let sign = sign_of(to);
+        let most = (1 << (to.bits() - u32::from(sign == Sign::Signed))) - 1;
+        let word = convert(b, from, Number::integer(Type::B32, sign), value)?;
+        let below = b.with_integer(Op::IMin(sign), word, most)?;
+        return Ok(b.with_integer(
+            Op::IMax(sign),
+            below,
+            if sign == Sign::Signed { !most } else { 0 },
+        )?);
+    }
+    let (middle, word) = if from.is_float() || from.bits() == 64 {
+        (Number::F32, convert(b, from, Number::F32, value)?)
+    } else {
+        let (position, width) = (b.u32(0)?, b.u32(from.bits())?);
+        (
+            Number::integer(Type::B32, sign_of(from)),
+            b.emit(Op::BitExtract(sign_of(from)), &[value, position, width])?,
+        )
+    };
+    Ok(convert(b, middle, to, word)?)
+}

@@ -1,0 +1,35 @@
+//! The NVIDIA back end: select, schedule, allocate, lay out, time and encode.
+
+mod allocate;
+mod control;
+mod emit;
+pub mod encode;
+mod fixups;
+mod generate;
+mod jumps;
+mod layout;
+mod liveness;
+mod lower;
+mod machine;
+mod operations;
+mod routines;
+mod schedule;
+mod select;
+
+pub use control::set_control_codes;
+pub use fixups::Fixups;
+pub use layout::{Label, Line};
+
+use crate::ir::{Denormals, Detail};
+use crate::pass::BackEnd;
+
+pub const BACK_END: BackEnd = BackEnd {
+    // The transcendental unit flushes them anyway, and shaders have come to expect it.
+    denormals: Denormals::Flush,
+    // Lanes trade with their own neighbours.
+    derivative: Detail::Fine,
+    // With its stalls and its reconvergence.
+    branch_cost: 10,
+    lower: lower::lower,
+    generate: generate::generate,
+};

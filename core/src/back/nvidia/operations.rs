@@ -1,0 +1,190 @@
+//! What the compiler assumes about each operation: its timing, and what it may not be moved past.
+
+use super::machine::{Code, Inst, Place};
+use crate::chip::Isa;
+use crate::chip::nvidia::{Cache, Op, Reg, Space, SpecialReg};
+
+/// Cycles from an ALU instruction until its register or its carry can be read.
+pub const ALU_LATENCY: u8 = 6;
+pub const PREDICATE_LATENCY: u8 = 13;
+
+pub struct RegisterFile {
+    pub per_thread: u32,
+    /// With this few a multiprocessor already holds all the warps that it can.
+    pub free: u32,
+    pub per_workgroup: u32,
+}
+
+impl RegisterFile {
+    pub const fn of(isa: Isa) -> Self {
+        let (per_thread, free, per_workgroup) = match isa {
+            Isa::Sm20 => (63, 20, 1 << 15),
+            Isa::Sm30 => (63, 32, 1 << 16),
+            // The Tegra chips, of which sm35 has one, give a workgroup only half of their registers.
+            Isa::Sm35 | Isa::Sm53 => (255, 32, 1 << 15),
+            _ => (255, 32, 1 << 16),
+        };
+        Self { per_thread, free, per_workgroup }
+    }
+}
+
+/// Where an instruction runs. All but the ALU and control flow signal their end through a barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Alu,
+    Flow,
+    /// Transcendentals, conversions and bit counts.
+    Special,
+    /// Doubles and full-width multiplies.
+    Wide,
+    /// Shared memory, constants and shuffles.
+    OnChip,
+    /// Attributes and system registers.
+    Attribute,
+    Memory,
+    Texture,
+}
+
+impl Unit {
+    pub const fn of(op: Op) -> Self {
+        match op {
+            Op::Mufu { .. }
+            | Op::F2f { .. }
+            | Op::F2i { .. }
+            | Op::I2f { .. }
+            | Op::I2i { .. }
+            | Op::Flo { .. }
+            | Op::Popc => Self::Special,
+            Op::Dadd { .. }
+            | Op::Dmul { .. }
+            | Op::Dfma { .. }
+            | Op::Dmnmx
+            | Op::Dset { .. }
+            | Op::Dsetp { .. }
+            | Op::Imul { .. }
+            | Op::Imad { .. } => Self::Wide,
+            Op::Ld { access, .. } | Op::St(access) if matches!(access.space, Space::Shared) => {
+                Self::OnChip
+            }
+            Op::Atom(atomic) if matches!(atomic.space, Space::Shared) => Self::OnChip,
+            Op::Ldc { .. } | Op::Shfl(_) | Op::Ldslk { .. } | Op::Stsul { .. } => Self::OnChip,
+            Op::Ald(_)
+            | Op::Ast(_)
+            | Op::Al2p(_)
+            | Op::Ipa { .. }
+            | Op::Isberd { .. }
+            | Op::Vild { .. }
+            | Op::Pixld { .. }
+            | Op::Out(_)
+            | Op::S2r(_)
+            | Op::B2r => Self::Attribute,
+            Op::Ld { .. } | Op::St(_) | Op::Atom(_) | Op::Red(_) | Op::Cctl { .. } => Self::Memory,
+            Op::Suldga(_) | Op::Sustga(_) => Self::Memory,
+            Op::Tex { .. }
+            | Op::Tld { .. }
+            | Op::Tld4 { .. }
+            | Op::Txd { .. }
+            | Op::Tmml { .. }
+            | Op::Txq { .. }
+            | Op::Texs { .. }
+            | Op::Tlds { .. }
+            | Op::Tld4s { .. }
+            | Op::Suld { .. }
+            | Op::Sust { .. }
+            | Op::Suatom { .. }
+            | Op::Sured { .. } => Self::Texture,
+            Op::Bra { .. }
+            | Op::Brx { .. }
+            | Op::Jmp { .. }
+            | Op::Cal { .. }
+            | Op::Jcal { .. }
+            | Op::Pret { .. }
+            | Op::Ssy
+            | Op::Pbk
+            | Op::Pcnt
+            | Op::Sync(_)
+            | Op::Brk(_)
+            | Op::Cont(_)
+            | Op::Ret(_)
+            | Op::Exit(_)
+            | Op::Kil(_)
+            | Op::Sam
+            | Op::Ram
+            | Op::Bar(_)
+            | Op::Membar(_)
+            | Op::Depbar { .. }
+            | Op::Bpt { .. } => Self::Flow,
+            _ => Self::Alu,
+        }
+    }
+
+    pub const fn uses_barriers(self) -> bool {
+        !matches!(self, Self::Alu | Self::Flow)
+    }
+
+    /// Cycles until a result is usually there. Only the ALU's figure is a guarantee.
+    pub const fn typical_latency(self) -> u32 {
+        match self {
+            Self::Alu | Self::Flow => ALU_LATENCY as u32,
+            Self::Special => 14,
+            Self::Wide | Self::OnChip | Self::Attribute => 24,
+            Self::Memory | Self::Texture => 160,
+        }
+    }
+
+    /// How many cycles sooner than the ALU it can take an ALU's result, since it reads its operands later.
+    pub const fn read_delay(self) -> u8 {
+        match self {
+            Self::Special | Self::Memory => 4,
+            Self::OnChip => 2,
+            _ => 0,
+        }
+    }
+}
+
+/// How an instruction depends on others, beyond its registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Free,
+    /// Writes or reads the one carry flag.
+    Carry,
+    Reads,
+    Writes,
+}
+
+impl Ordering {
+    pub const fn of(inst: &Inst) -> Self {
+        match inst.code {
+            Code::Copy if matches!(inst.dst[0], Place::Fixed(_)) => Self::Writes,
+            Code::Copy if matches!(inst.src[0].place, Place::Fixed(Reg(0))) => Self::Reads,
+            Code::Copy => Self::Free,
+            Code::OpWithCarry(_) | Code::Op(Op::Iadd { extended: true, .. }) => Self::Carry,
+            Code::Op(Op::Ld { access, .. }) if matches!(access.cache, Cache::Volatile) => {
+                Self::Writes
+            }
+            Code::Op(
+                Op::Ld { .. } | Op::Suld { .. } | Op::S2r(SpecialReg::THREAD_KILL) | Op::Vote(_),
+            ) => Self::Reads,
+            Code::Op(Op::Ald(attributes)) if attributes.output => Self::Reads,
+            Code::Op(
+                Op::St(_)
+                | Op::Atom(_)
+                | Op::Red(_)
+                | Op::Cctl { .. }
+                | Op::Ast(_)
+                | Op::Out(_)
+                | Op::Cs2r(_)
+                | Op::Sust { .. }
+                | Op::Suatom { .. }
+                | Op::Sured { .. }
+                | Op::Bar(_)
+                | Op::Membar(_),
+            ) => Self::Writes,
+            Code::Op(Op::S2r(SpecialReg::CLOCK_LO | SpecialReg::CLOCK_HI)) => Self::Writes,
+            Code::Op(Op::Ldslk { .. } | Op::Stsul { .. } | Op::Sustga(_)) => Self::Writes,
+            Code::Op(Op::Suldga(_)) => Self::Reads,
+            Code::Op(_) => Self::Free,
+            _ => Self::Writes,
+        }
+    }
+}

@@ -1,0 +1,368 @@
+//! Floating-point arithmetic and conversions.
+
+use super::operands::{Kind, Made, SIGN, register_first};
+use super::{Selector, not_lowered, words_of};
+use crate::back::nvidia::machine::{Code, Place, Routine, Source};
+use crate::chip::nvidia::{
+    self as isa, Denormals, FloatRounding, FloatType, IntRound, IntType, MufuFunction, Part,
+    RangeReduction, Reg, Round, Scale,
+};
+use crate::error::Result;
+use crate::ir::{Number, Op, Rounding, Sign, Type, Value};
+
+const NEAREST: Round = Round::Nearest;
+pub const FADD: isa::Op = isa::Op::Fadd { round: NEAREST, ftz: false, saturate: false };
+pub const FMUL: isa::Op = isa::Op::Fmul {
+    round: NEAREST,
+    denormals: Denormals::Keep,
+    scale: Scale::One,
+    saturate: false,
+};
+
+/// Makes an operation on 32-bit floats take and give denormals as zero.
+pub fn flush_denormals(op: &mut isa::Op) {
+    use isa::Op::{F2f, F2i, Fadd, Fcmp, Ffma, Fmnmx, Fmul, Fset, Fsetp, Fswz, Fswzadd};
+    match op {
+        Fmul { denormals, .. } | Ffma { denormals, .. } => *denormals = Denormals::Flush,
+        Fadd { ftz, .. }
+        | Fmnmx { ftz }
+        | Fset { ftz, .. }
+        | Fsetp { ftz, .. }
+        | Fcmp { ftz, .. }
+        | Fswzadd { ftz, .. }
+        | Fswz { ftz, .. } => *ftz = true,
+        F2f { from: FloatType::F32, ftz, .. }
+        | F2f { to: FloatType::F32, from: FloatType::F64, ftz, .. }
+        | F2i { from: FloatType::F32, ftz, .. } => *ftz = true,
+        _ => {}
+    }
+}
+
+impl Selector<'_, '_, '_> {
+    pub(super) fn float(&mut self, value: Value) -> Result<Place> {
+        let (op, args) = (self.body.op(value), self.body.args(value));
+        match op {
+            Op::Convert { from, to, rounding } => self.convert(args[0], from, to, rounding),
+            Op::FRound(rounding) => {
+                let (ty, a) =
+                    (float_type(Number::float(self.body.ty(value))), self.float_operand(args[0])?);
+                let rounding = FloatRounding::Integer(whole_rounding(rounding));
+                let a = self.short(a, Kind::Float)?;
+                self.emit_wide(
+                    isa::Op::F2f { to: ty, from: ty, rounding, ftz: false, saturate: false },
+                    words_of(self.body.ty(value)),
+                    &[a],
+                )
+            }
+            _ if self.body.ty(value) == Type::B64 => self.double_arithmetic(op, args),
+            Op::FAdd => {
+                let (a, b) =
+                    register_first(self.float_operand(args[0])?, self.float_operand(args[1])?);
+                let a = self.in_register(a)?;
+                self.emit(FADD, &[a, Kind::Float.any_immediate(b)])
+            }
+            Op::FMul => {
+                let (a, b) = self.factors(args[0], args[1])?;
+                self.emit(FMUL, &[a, Kind::Float.any_immediate(b)])
+            }
+            Op::FFma => self.multiply_add(args[0], args[1], args[2]),
+            Op::FMin | Op::FMax => {
+                let (a, b) =
+                    register_first(self.float_operand(args[0])?, self.float_operand(args[1])?);
+                let (a, b) = (self.in_register(a)?, self.short(b, Kind::Float)?);
+                self.emit(
+                    isa::Op::Fmnmx { ftz: false },
+                    &[a, b, Source { not: op == Op::FMax, ..Source::TRUE }],
+                )
+            }
+            Op::FSat => self.saturate(args[0]),
+            _ => self.function(op, args[0]),
+        }
+    }
+
+    /// A register and anything, with the product's sign folded into an immediate or put on the second.
+    fn factors(&mut self, a: Value, b: Value) -> Result<(Source, Source)> {
+        let (a, b) = register_first(self.signed_operand(a)?, self.signed_operand(b)?);
+        let b = match b.place {
+            Place::Imm(bits) => Source::imm(bits ^ (u32::from(a.neg) * SIGN)),
+            _ => Source { neg: a.neg ^ b.neg, ..b },
+        };
+        Ok((self.in_register(Source { neg: false, ..a })?, b))
+    }
+
+    fn multiply_add(&mut self, a: Value, b: Value, addend: Value) -> Result<Place> {
+        let (a, mut b) = self.factors(a, b)?;
+        let mut c = self.signed_operand(addend)?;
+        // The 32-bit immediate's form overwrites its addend, which is free if nothing else needs that.
+        if Kind::Float.is_long(b) && self.uses[addend] == 1 && c.plain_register().is_some() {
+            b = Kind::Float.any_immediate(b);
+        } else {
+            b = self.short(b, Kind::Float)?;
+            if !(b.place.is_register() && matches!(c.place, Place::Const { .. })) {
+                c = self.in_register(c)?;
+            }
+        }
+        self.emit(
+            isa::Op::Ffma { round: NEAREST, denormals: Denormals::Keep, saturate: false },
+            &[a, b, c],
+        )
+    }
+
+    fn saturate(&mut self, value: Value) -> Result<Place> {
+        let source = self.float_operand(value)?;
+        let makes_only_this = self.uses[value] == 1
+            && self.places[value] == source.place
+            && source.plain_register().is_some();
+        if makes_only_this
+            && matches!(
+                self.body.op(value),
+                Op::FAdd
+                    | Op::FMul
+                    | Op::FFma
+                    | Op::FRcp
+                    | Op::FRsq
+                    | Op::FSqrt
+                    | Op::FExp2
+                    | Op::FLog2
+                    | Op::FSin
+                    | Op::FCos
+                    | Op::Interpolate { .. }
+            )
+            && let Some(maker) = self.maker(value)
+            && !matches!(
+                (maker.code, maker.src[1].place),
+                (Code::Op(isa::Op::Fadd { .. }), Place::LongImm(_))
+            )
+            && let Code::Op(
+                isa::Op::Fadd { saturate, .. }
+                | isa::Op::Fmul { saturate, .. }
+                | isa::Op::Ffma { saturate, .. }
+                | isa::Op::Mufu { saturate, .. }
+                | isa::Op::Ipa { saturate, .. },
+            ) = &mut maker.code
+        {
+            *saturate = true;
+            return Ok(source.place);
+        }
+        let source = self.short(source, Kind::Float)?;
+        self.emit(
+            isa::Op::Fadd { round: NEAREST, ftz: false, saturate: true },
+            &[Source::ZERO, source],
+        )
+    }
+
+    fn function(&mut self, op: Op, value: Value) -> Result<Place> {
+        let (function, reduction) = match op {
+            Op::FRcp => (MufuFunction::Rcp, None),
+            Op::FRsq => (MufuFunction::Rsq, None),
+            Op::FSqrt => (MufuFunction::Sqrt, None),
+            Op::FLog2 => (MufuFunction::Lg2, None),
+            Op::FExp2 => (MufuFunction::Ex2, Some(RangeReduction::Ex2)),
+            Op::FSin => (MufuFunction::Sin, Some(RangeReduction::SinCos)),
+            Op::FCos => (MufuFunction::Cos, Some(RangeReduction::SinCos)),
+            _ => return Err(not_lowered()),
+        };
+        let source = self.float_operand(value)?;
+        let source = match reduction {
+            Some(reduction) => {
+                let made = Made::Reduced(value, reduction);
+                self.remember(made, |this| {
+                    this.short(source, Kind::Float)
+                        .and_then(|a| this.emit(isa::Op::Rro(reduction), &[a]))
+                })?
+                .into()
+            }
+            None => self.in_register(source)?,
+        };
+        self.emit(isa::Op::Mufu { function, saturate: false }, &[source])
+    }
+
+    /// Two doubles, of which the first is in registers. Returns whether they were exchanged for that.
+    pub(super) fn double_operands(
+        &mut self,
+        mut values: [Value; 2],
+        with_abs: bool,
+    ) -> Result<([Source; 2], bool)> {
+        let operand = |this: &mut Self, value| {
+            if with_abs { this.float_operand(value) } else { this.signed_operand(value) }
+        };
+        let mut sources = [operand(self, values[0])?, operand(self, values[1])?];
+        let swapped = !sources[0].place.is_register() && sources[1].place.is_register();
+        if swapped {
+            sources.reverse();
+            values.reverse();
+        }
+        sources[0] = self.double_in_registers(sources[0])?;
+        Ok((sources, swapped))
+    }
+
+    fn double_in_registers(&mut self, source: Source) -> Result<Source> {
+        Ok(source.at(match source.place {
+            Place::Imm(_) => self.vector(&[Place::ZERO, source.place])?,
+            Place::Const { .. } => self.vector(&[source.place, source.place.word(1)])?,
+            place => place,
+        }))
+    }
+
+    fn double_arithmetic(&mut self, op: Op, args: &[Value]) -> Result<Place> {
+        match op {
+            Op::FDiv => return self.call(Routine::Divide, args),
+            Op::FSqrt => return self.call(Routine::SquareRoot, args),
+            Op::FAdd | Op::FMul | Op::FFma | Op::FMin | Op::FMax => {}
+            _ => return Err(not_lowered()),
+        }
+        let ([a, b], _) =
+            self.double_operands([args[0], args[1]], !matches!(op, Op::FMul | Op::FFma))?;
+        let (op, third) = match op {
+            Op::FAdd => (isa::Op::Dadd { round: NEAREST }, Source::NONE),
+            Op::FMul => (isa::Op::Dmul { round: NEAREST }, Source::NONE),
+            Op::FFma => (
+                isa::Op::Dfma { round: NEAREST },
+                self.signed_operand(args[2]).and_then(|c| self.double_in_registers(c))?,
+            ),
+            _ => (isa::Op::Dmnmx, Source { not: op == Op::FMax, ..Source::TRUE }),
+        };
+        self.emit_wide(op, 2, &[a, b, third])
+    }
+
+    fn call(&mut self, routine: Routine, args: &[Value]) -> Result<Place> {
+        let mut words = heapless::Vec::<Place, 4>::new();
+        for index in 0..2 * args.len() {
+            words.push(self.half(args[index / 2], index % 2)?).map_err(|_| not_lowered())?;
+        }
+        let saved_handle = self.save_output_handle()?;
+        for (register, word) in (0..).zip(words) {
+            self.push(Code::Give(Reg(register)), &[], &[word.into()])?;
+        }
+        self.push(Code::Call(routine), &[], &[])?;
+        let result = self.new_vector(2)?;
+        (0..2).try_for_each(|word| {
+            self.push(Code::Take(Reg(word)), &[result.word(word.into())], &[])
+        })?;
+        self.restore_output_handle(saved_handle).map(|()| result)
+    }
+
+    fn convert(
+        &mut self,
+        value: Value,
+        from: Number,
+        to: Number,
+        rounding: Rounding,
+    ) -> Result<Place> {
+        let (source, op) = match (from.is_float(), to.is_float()) {
+            (true, true) => {
+                let round =
+                    if to.bits() < from.bits() { precision_rounding(rounding) } else { NEAREST };
+                let rounding = FloatRounding::Precision(round);
+                (
+                    self.float_source(value, from)?,
+                    isa::Op::F2f {
+                        to: float_type(to),
+                        from: float_type(from),
+                        rounding,
+                        ftz: false,
+                        saturate: false,
+                    },
+                )
+            }
+            (true, false) => {
+                let (value, rounding) = match self.body.op(value) {
+                    Op::FRound(inner) if from != Number::F16 => (self.body.args(value)[0], inner),
+                    _ => (value, rounding),
+                };
+                let op = isa::Op::F2i {
+                    to: integer_type(to),
+                    from: float_type(from),
+                    round: whole_rounding(rounding),
+                    ftz: false,
+                };
+                (self.float_source(value, from)?, op)
+            }
+            _ => {
+                let (source, from) = self.integer_source(value, from, to)?;
+                (
+                    source,
+                    isa::Op::I2f {
+                        to: float_type(to),
+                        from: integer_type(from),
+                        round: precision_rounding(rounding),
+                    },
+                )
+            }
+        };
+        self.emit_wide(op, words_of(to.ty()), &[source])
+    }
+
+    fn float_source(&mut self, value: Value, from: Number) -> Result<Source> {
+        if from != Number::F16 {
+            return self.float_operand(value).and_then(|source| self.short(source, Kind::Float));
+        }
+        match self.body.with_constant(value, Op::Shr(Sign::Unsigned)) {
+            Some((word, 16)) => Ok(self.register(word)?.with_part(Part::H1)),
+            _ => self.register(value),
+        }
+    }
+
+    /// The converter can pick a byte or a half out of its source.
+    fn integer_source(
+        &mut self,
+        value: Value,
+        from: Number,
+        to: Number,
+    ) -> Result<(Source, Number)> {
+        if from.bits() == 64 {
+            return Ok((self.pair(value)?.into(), from));
+        }
+        let narrow =
+            match self.unsigned_field(value).filter(|_| from.bits() == 32 && to == Number::F32) {
+                Some((word, 0, 8)) => Some((word, Part::Whole, Number::U8)),
+                Some((word, 8, 8)) => Some((word, Part::B1, Number::U8)),
+                Some((word, 16, 8)) => Some((word, Part::B2, Number::U8)),
+                Some((word, 24, 8)) => Some((word, Part::B3, Number::U8)),
+                Some((word, 0, 16)) => Some((word, Part::Whole, Number::U16)),
+                Some((word, 16, 16)) => Some((word, Part::H1, Number::U16)),
+                _ => None,
+            };
+        let (word, part, from) = narrow.unwrap_or((value, Part::Whole, from));
+        Ok((self.short_integer(word)?.with_part(part), from))
+    }
+}
+
+const fn float_type(number: Number) -> FloatType {
+    match number {
+        Number::F16 => FloatType::F16,
+        Number::F64 => FloatType::F64,
+        _ => FloatType::F32,
+    }
+}
+
+const fn integer_type(number: Number) -> IntType {
+    match number {
+        Number::U8 => IntType::U8,
+        Number::S8 => IntType::S8,
+        Number::U16 => IntType::U16,
+        Number::S16 => IntType::S16,
+        Number::S32 => IntType::S32,
+        Number::U64 => IntType::U64,
+        Number::S64 => IntType::S64,
+        _ => IntType::U32,
+    }
+}
+
+const fn whole_rounding(rounding: Rounding) -> IntRound {
+    match rounding {
+        Rounding::Nearest => IntRound::Nearest,
+        Rounding::Down => IntRound::Floor,
+        Rounding::Up => IntRound::Ceil,
+        Rounding::Zero => IntRound::Trunc,
+    }
+}
+
+const fn precision_rounding(rounding: Rounding) -> Round {
+    match rounding {
+        Rounding::Nearest => Round::Nearest,
+        Rounding::Down => Round::Down,
+        Rounding::Up => Round::Up,
+        Rounding::Zero => Round::Zero,
+    }
+}

@@ -1,0 +1,386 @@
+//! Storage images before Maxwell, where the program addresses texels with the help of a driver's record.
+
+use super::compare::test_integer;
+use super::image::{RGBA, SIXTH};
+use super::integer::{MULTIPLY_ADD, SHIFT_LEFT, field, min_max, multiply_high, shift_right};
+use super::memory::{atomic_op, cache_policy, size_of_words};
+use super::operands::{IADD, Kind, logic};
+use super::{Selector, not_lowered, words_of};
+use crate::back::nvidia::machine::{Code, File, Place, Role, Source};
+use crate::chip::Isa;
+use crate::chip::nvidia::{
+    self as isa, Atomic, BoolOp, IntCompare, IntType, LogicOp, Size, Space, Surface, SurfaceAccess,
+    SurfaceClamp, SurfaceData, SurfaceDim, SurfaceLayout,
+};
+use crate::error::{Result, lacks, limit, unsupported};
+use crate::interface::{Dimension, Shape};
+use crate::ir::{AtomicOp, Cache, ImageOp, RegionKind, Value};
+
+const RECORD_BYTES: u32 = 64;
+/// No image is this wide, in texels or in bytes.
+const OUTSIDE: u32 = 1 << 30;
+
+/// The words of a record, by their offsets.
+#[derive(Clone, Copy)]
+enum Field {
+    Address = 0x00,
+    Format = 0x04,
+    LimitX = 0x08,
+    Pitch = 0x0c,
+    LimitY = 0x10,
+    LayerStride = 0x14,
+    LimitZ = 0x18,
+    Rows = 0x1c,
+    Width = 0x20,
+    Height = 0x24,
+    Depth = 0x28,
+    TexelBytes = 0x30,
+    PixelShiftX = 0x38,
+    PixelShiftY = 0x3c,
+}
+
+/// One access. Coordinates that its image lacks are 0.
+#[derive(Clone, Copy)]
+struct Texel {
+    handle: Value,
+    shape: Shape,
+    x: Source,
+    y: Source,
+    /// The slice of a 3D image, or the layer.
+    z: Option<Source>,
+}
+
+/// Where a texel is, and whether it is outside the image.
+struct Located {
+    address: Place,
+    outside: Place,
+}
+
+impl Selector<'_, '_, '_> {
+    fn record(&mut self, handle: Value, field: Field) -> Result<Source> {
+        let (resource, slot, element) = self.slot_of(handle).ok_or(lacks!("bindless images"))?;
+        let table = self.abi.stage(self.stage).image_records;
+        if resource.slot.is_none_or(|first| first + resource.count > table.slots) {
+            return Err(limit!("image records in the ABI", = table.slots));
+        }
+        let offset = table
+            .offset
+            .saturating_add(slot.saturating_mul(RECORD_BYTES))
+            .saturating_add(field as u32);
+        self.table_entry(offset, element, RECORD_BYTES, 1).map(Source::new)
+    }
+
+    fn record_in_register(&mut self, handle: Value, field: Field) -> Result<Source> {
+        self.record(handle, field).and_then(|word| self.in_register(word))
+    }
+
+    fn word_of(&mut self, op: isa::Op, sources: &[Source]) -> Result<Source> {
+        self.emit(op, sources).map(Source::new)
+    }
+
+    pub(super) fn recorded_image(
+        &mut self,
+        value: Value,
+        op: ImageOp,
+        shape: Shape,
+        mut cache: Cache,
+    ) -> Result<Place> {
+        let (&handle, rest) = self.body.args(value).split_first().ok_or_else(not_lowered)?;
+        match op {
+            ImageOp::Size => return self.recorded_size(value, handle, shape),
+            ImageOp::Samples => {
+                let (across, down) = (
+                    self.record_in_register(handle, Field::PixelShiftX)?,
+                    self.record(handle, Field::PixelShiftY)?,
+                );
+                let (shift, one) =
+                    (self.word_of(IADD, &[across, down])?, self.in_register(Source::imm(1))?);
+                return self.emit(SHIFT_LEFT, &[one, shift]);
+            }
+            _ => {}
+        }
+        let (coordinates, data) =
+            rest.split_at_checked(ImageOp::coordinates(shape)).ok_or_else(not_lowered)?;
+        let texel = self.texel(handle, shape, coordinates)?;
+        match op {
+            ImageOp::Atomic(op) => self.update_texel(texel, op, data),
+            ImageOp::Store => self.store_texel(texel, data, cache_policy(cache, true)),
+            ImageOp::LoadPacked => {
+                if self.bypasses_l1 && cache == Cache::Cached {
+                    cache = Cache::Coherent;
+                }
+                let format = self.slot_of(handle).and_then(|(resource, ..)| resource.format);
+                let bytes = format
+                    .ok_or(unsupported!("a load from an image with no declared format"))?
+                    .bytes();
+                let (words, packed) = (
+                    bytes.div_ceil(4) as usize,
+                    self.load_texel(texel, bytes, cache_policy(cache, false))?,
+                );
+                self.assemble(value, |_, word| {
+                    Ok(if usize::from(word) < words {
+                        packed.word(word.into())
+                    } else {
+                        Place::ZERO
+                    })
+                })
+            }
+            _ => Err(not_lowered()),
+        }
+    }
+
+    fn recorded_size(&mut self, value: Value, handle: Value, shape: Shape) -> Result<Place> {
+        let is_cube = shape.dimension == Dimension::Cube;
+        let axes = if is_cube { 2 } else { shape.dimension.coordinates() };
+        self.assemble(value, |this, component| match usize::from(component) {
+            axis if axis < axes => {
+                Ok(this.record(handle, [Field::Width, Field::Height, Field::Depth][axis])?.place)
+            }
+            axis if axis > axes || !shape.arrayed => Ok(Place::ZERO),
+            _ if is_cube => {
+                let faces = this.record_in_register(handle, Field::Depth)?;
+                this.emit(multiply_high(false), &[faces, Place::LongImm(SIXTH).into()])
+            }
+            _ => Ok(this.record(handle, Field::Depth)?.place),
+        })
+    }
+
+    fn texel(&mut self, handle: Value, shape: Shape, coordinates: &[Value]) -> Result<Texel> {
+        let mut words = [Place::ZERO; 3];
+        if shape.multisampled {
+            let shifts = [
+                self.record(handle, Field::PixelShiftX)?,
+                self.record(handle, Field::PixelShiftY)?,
+            ];
+            words = self.sample_coordinates(shifts, coordinates)?;
+        } else {
+            for (word, &coordinate) in words.iter_mut().zip(coordinates) {
+                *word = self.half(coordinate, 0)?;
+            }
+        }
+        if shape.dimension == Dimension::D1 {
+            words.swap(1, 2);
+        }
+        let [x, y, z] = words.map(Source::new);
+        let has_z = shape.arrayed || shape.dimension.coordinates() == 3;
+        let z = has_z.then(|| self.in_register(z)).transpose()?;
+        Ok(Texel { handle, shape, x: self.in_register(x)?, y: self.in_register(y)?, z })
+    }
+
+    fn load_texel(&mut self, texel: Texel, bytes: u32, cache: isa::Cache) -> Result<Place> {
+        let words = bytes.div_ceil(4) as usize;
+        let data = SurfaceData::Raw(match bytes {
+            1 => Size::U8,
+            2 => Size::U16,
+            _ => size_of_words(words),
+        });
+        if self.isa == Isa::Sm20 {
+            let (surface, [coordinates, unit]) =
+                self.fermi_surface(texel, Some(Source::imm(bytes.ilog2())))?;
+            return self.emit_wide(
+                isa::Op::Suld { surface, data, cache },
+                words,
+                &[coordinates, unit],
+            );
+        }
+        let (Located { address, outside }, format) =
+            (self.kepler_address(texel)?, self.record(texel.handle, Field::Format)?);
+        self.emit_wide(
+            isa::Op::Suldga(kepler_access(data, cache)),
+            words,
+            &[address.into(), format, outside.into()],
+        )
+    }
+
+    fn store_texel(
+        &mut self,
+        texel: Texel,
+        components: &[Value],
+        cache: isa::Cache,
+    ) -> Result<Place> {
+        let (data, components) =
+            (SurfaceData::Formatted(RGBA), Source::new(self.gather(components)?));
+        if self.isa == Isa::Sm20 {
+            let (surface, [coordinates, unit]) = self.fermi_surface(texel, None)?;
+            return self.emit_effect(
+                isa::Op::Sust { surface, data, cache },
+                &[coordinates, components, unit],
+            );
+        }
+        let (Located { address, outside }, format) =
+            (self.kepler_address(texel)?, self.record(texel.handle, Field::Format)?);
+        self.emit_effect(
+            isa::Op::Sustga(kepler_access(data, cache)),
+            &[address.into(), components, format, outside.into()],
+        )
+    }
+
+    /// A global atomic on the texel's address. Outside the image it is skipped, and gives 0.
+    fn update_texel(&mut self, texel: Texel, op: AtomicOp, data: &[Value]) -> Result<Place> {
+        let ty = self.body.ty(data[0]);
+        if words_of(ty) != 1 {
+            return Err(lacks!("64-bit image atomics"));
+        }
+        let Located { address, outside } = if self.isa == Isa::Sm20 {
+            self.fermi_address(texel)?
+        } else {
+            self.kepler_global_address(texel)?
+        };
+        let (data, (op, ty)) = (self.atomic_data(data)?, atomic_op(op, ty));
+        let (carrier, result) =
+            (self.out.add_register(File::Words, Role::Edge, 1)?, self.new_vector(1)?);
+        self.push(Code::Open { kind: RegionKind::If, splits: true }, &[], &[outside.into()])?;
+        self.push(Code::Copy, &[carrier], &[Source::ZERO])?;
+        self.push(Code::Else, &[], &[])?;
+        let old = self.word_of(
+            isa::Op::Atom(Atomic { space: Space::Global, op, ty, wide: true, offset: 0 }),
+            &[address.into(), data.into()],
+        )?;
+        self.push(Code::Copy, &[carrier], &[old])?;
+        self.push(Code::End, &[], &[])?;
+        self.push(Code::Copy, &[result], &[carrier.into()]).map(|()| result)
+    }
+
+    /// The coordinates and the unit of an access. `x_shift` makes x count bytes.
+    fn fermi_surface(
+        &mut self,
+        Texel { handle, shape, mut x, y, z }: Texel,
+        x_shift: Option<Source>,
+    ) -> Result<(Surface, [Source; 2])> {
+        if let Some(shift) = x_shift {
+            // A shift must not bring a far x back inside.
+            let near = self.in_register(Source::imm(OUTSIDE >> 4))?;
+            let limited = self.word_of(min_max(false), &[x, near, Source::TRUE])?;
+            x = self.word_of(SHIFT_LEFT, &[limited, shift])?;
+        }
+        let (dim, coordinates) = match z {
+            None if shape.dimension.coordinates() == 1 => (SurfaceDim::D1, x.place),
+            None => (SurfaceDim::D2, self.vector(&[x.place, y.place])?),
+            Some(z) => {
+                let (depth, stride) =
+                    (self.record(handle, Field::Depth)?, self.record(handle, Field::LayerStride)?);
+                let inside =
+                    self.emit_test(test_integer(IntCompare::Lt), &[z, depth, Source::TRUE])?;
+                let outside = self.in_register(Source::imm(OUTSIDE))?;
+                let x = self.emit(isa::Op::Sel, &[x, outside, inside.into()])?;
+                let offset = self.emit(MULTIPLY_ADD, &[z, stride, Source::ZERO])?;
+                (SurfaceDim::Array2D, self.vector(&[x, y.place, offset])?)
+            }
+        };
+        let (_, slot, element) = self.slot_of(handle).ok_or(lacks!("bindless images"))?;
+        let unit = match element {
+            Some(element) => self
+                .register(element)
+                .and_then(|element| self.word_of(IADD, &[element, Source::imm(slot)]))?,
+            None => Source::imm(slot),
+        };
+        Ok((
+            Surface { dim, byte_addressed: false, clamp: SurfaceClamp::Ignore },
+            [coordinates.into(), unit],
+        ))
+    }
+
+    fn fermi_address(&mut self, texel: Texel) -> Result<Located> {
+        let (surface, sources) =
+            self.fermi_surface(texel, Some(Source::imm(size_of::<u32>().ilog2())))?;
+        let (address, outside) = (self.new_vector(2)?, self.new_predicate()?);
+        self.push(
+            Code::Op(isa::Op::Sulea { surface, size: Size::B32 }),
+            &[address, outside],
+            &sources,
+        )?;
+        Ok(Located { address, outside })
+    }
+
+    fn word_and_test(&mut self, op: isa::Op, sources: &[Source]) -> Result<(Source, Place)> {
+        let (word, test) = (self.new_vector(1)?, self.new_predicate()?);
+        self.push(Code::Op(op), &[word, test], sources).map(|()| (word.into(), test))
+    }
+
+    fn clamp(
+        &mut self,
+        handle: Value,
+        coordinate: Source,
+        limit: Field,
+        layout: SurfaceLayout,
+    ) -> Result<(Source, Place)> {
+        let op = isa::Op::Suclamp {
+            layout,
+            log2_bytes: 0,
+            two_d: layout == SurfaceLayout::Described,
+            signed: true,
+            offset: 0,
+        };
+        self.record(handle, limit).and_then(|limit| self.word_and_test(op, &[coordinate, limit]))
+    }
+
+    /// A clamped coordinate keeps its count of blocks in its low half.
+    fn low_half(&mut self, word: Source) -> Result<Source> {
+        let word = self.in_register(word)?;
+        self.word_of(
+            logic(LogicOp::And),
+            &[word, Kind::Integer.any_immediate(Source::imm(u16::MAX.into()))],
+        )
+    }
+
+    /// The pair that means `high << 8 | low & 0xff`.
+    fn kepler_address(&mut self, Texel { handle, shape, x, y, z }: Texel) -> Result<Located> {
+        let base = self.record_in_register(handle, Field::Address)?;
+        if shape.dimension == Dimension::Buffer {
+            let (x, outside) = self.clamp(handle, x, Field::LimitX, SurfaceLayout::Pitch)?;
+            let bytes = self.record(handle, Field::TexelBytes)?;
+            let low = self.word_of(MULTIPLY_ADD, &[x, bytes, Source::ZERO])?;
+            let pages = self.word_of(shift_right(false), &[low, Source::imm(8)])?;
+            let high = self.emit(IADD, &[base, pages])?;
+            return Ok(Located { address: self.vector(&[low.place, high])?, outside });
+        }
+        let three_d = shape.dimension == Dimension::D3;
+        let x = self.clamp(handle, x, Field::LimitX, SurfaceLayout::Described)?.0;
+        let y = if shape.dimension == Dimension::D1 {
+            Source::ZERO
+        } else {
+            self.clamp(handle, y, Field::LimitY, SurfaceLayout::Described)?.0
+        };
+        let z = z
+            .map(|z| self.clamp(handle, z, Field::LimitZ, SurfaceLayout::Described))
+            .transpose()?;
+        let (slice, layer) = (z.filter(|_| three_d), z.filter(|_| !three_d));
+
+        let mut row = self.low_half(y)?;
+        if let Some((z, _)) = slice {
+            let (z, rows) = (self.low_half(z)?, self.record(handle, Field::Rows)?);
+            row = self.word_of(MULTIPLY_ADD, &[z, rows, row])?;
+        }
+        let (pitch, column) = (
+            self.record(handle, Field::Pitch).and_then(|pitch| self.low_half(pitch))?,
+            self.low_half(x)?,
+        );
+        let block = self.word_of(MULTIPLY_ADD, &[row, pitch, column])?;
+        let (low, mut outside) = self
+            .word_and_test(isa::Op::Subfm { three_d }, &[x, y, slice.map_or(block, |(z, _)| z)])?;
+        let mut high = self.word_of(isa::Op::Sueau, &[block, low, base])?;
+        if let Some((layer, beyond)) = layer {
+            let (layer, stride) = (self.low_half(layer)?, self.record(handle, Field::LayerStride)?);
+            high = self.word_of(MULTIPLY_ADD, &[layer, stride, high])?;
+            outside = self.emit_test(
+                isa::Op::Psetp { op: BoolOp::Or, combine: BoolOp::And },
+                &[outside.into(), beyond.into(), Source::TRUE],
+            )?;
+        }
+        Ok(Located { address: self.vector(&[low.place, high.place])?, outside })
+    }
+
+    fn kepler_global_address(&mut self, texel: Texel) -> Result<Located> {
+        let Located { address, outside } = self.kepler_address(texel)?;
+        let [byte, pages] = [0, 1].map(|word| Source::new(address.word(word)));
+        let words = [
+            self.emit(isa::Op::Bfi, &[pages, field(8, 24), byte])?,
+            self.emit(shift_right(false), &[pages, Source::imm(24)])?,
+        ];
+        Ok(Located { address: self.vector(&words)?, outside })
+    }
+}
+
+const fn kepler_access(data: SurfaceData, cache: isa::Cache) -> SurfaceAccess {
+    SurfaceAccess { data, cache, clamp: SurfaceClamp::Ignore, ty: IntType::U8 }
+}

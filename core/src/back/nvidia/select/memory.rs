@@ -1,0 +1,404 @@
+//! Loads, stores and atomics, and where the ABI puts each buffer.
+
+use super::integer::{SHIFT_LEFT, shift_add};
+use super::operands::{IADD, Kind, Made};
+use super::{Selector, not_lowered, words_of};
+use crate::back::nvidia::machine::{Code, Place, Source};
+use crate::chip::Isa;
+use crate::chip::nvidia::{self as isa, Access, Atomic, AtomicType, ConstIndexing, Size, Space};
+use crate::error::{Result, limit, malformed, unsupported};
+use crate::interface::{Resource, ResourceKind};
+use crate::ir::{AtomicOp, Cache, Op, Type, Value};
+use crate::storage::compact_sort_by;
+
+const BANK_BYTES: u32 = 1 << 16;
+/// `LDC` adds a signed 16-bit offset, and the other accesses one of at least 20 bits.
+const CONSTANT_OFFSETS: core::ops::Range<i32> = -(1 << 15)..1 << 15;
+const MEMORY_OFFSETS: core::ops::Range<i32> = -(1 << 19)..1 << 19;
+/// Every buffer and array starts at a multiple of this, so that wide accesses are aligned.
+const ALIGNMENT: u32 = 16;
+const MAX_LOCAL_BYTES: u32 = 1 << 19;
+const STORAGE_RECORD_BYTES: u32 = 16;
+const ADDRESS_BYTES: u32 = 8;
+
+/// What a handle names.
+#[derive(Clone, Copy)]
+enum Memory {
+    /// A constant bank, to whose number an array's element is added.
+    Bank {
+        bank: u32,
+        start: u32,
+        element: Option<Value>,
+    },
+    Global,
+    Shared,
+    Local {
+        start: u32,
+    },
+}
+
+pub const fn size_of_words(words: usize) -> Size {
+    match words {
+        1 => Size::B32,
+        2 => Size::B64,
+        _ => Size::B128,
+    }
+}
+
+pub fn atomic_op(op: AtomicOp, ty: Type) -> (isa::AtomicOp, AtomicType) {
+    let ty = match (ty, matches!(op, AtomicOp::SMin | AtomicOp::SMax)) {
+        (Type::B64, true) => AtomicType::S64,
+        (Type::B64, false) => AtomicType::U64,
+        (_, true) => AtomicType::S32,
+        (_, false) => AtomicType::U32,
+    };
+    let op = match op {
+        AtomicOp::Add => isa::AtomicOp::Add,
+        AtomicOp::SMin | AtomicOp::UMin => isa::AtomicOp::Min,
+        AtomicOp::SMax | AtomicOp::UMax => isa::AtomicOp::Max,
+        AtomicOp::And => isa::AtomicOp::And,
+        AtomicOp::Or => isa::AtomicOp::Or,
+        AtomicOp::Xor => isa::AtomicOp::Xor,
+        AtomicOp::Exchange => isa::AtomicOp::Exchange,
+        AtomicOp::CompareExchange => isa::AtomicOp::CompareSwap,
+        AtomicOp::Increment => isa::AtomicOp::Inc,
+        AtomicOp::Decrement => isa::AtomicOp::Dec,
+    };
+    (op, ty)
+}
+
+pub const fn cache_policy(cache: Cache, stores: bool) -> isa::Cache {
+    match (cache, stores) {
+        (Cache::Volatile, false) => isa::Cache::Volatile,
+        (Cache::Volatile, true) => isa::Cache::WriteThrough,
+        (Cache::Coherent, _) => isa::Cache::Global,
+        (Cache::Streaming, true) => isa::Cache::Streaming,
+        _ => isa::Cache::Default,
+    }
+}
+
+impl Selector<'_, '_, '_> {
+    pub(super) fn place_arrays(&mut self) -> Result<()> {
+        for op in self.body.ops() {
+            if let Op::Array { id, bytes } = op {
+                self.arrays.push((id, bytes))?;
+            }
+        }
+        let key = |&(id, bytes): &(u32, u32)| (id, core::cmp::Reverse(bytes));
+        compact_sort_by(&mut self.arrays, |a, b| key(a) < key(b));
+        let mut previous = None;
+        self.arrays.retain(|&mut (id, _)| previous.replace(id) != Some(id));
+        for (_, bytes_then_start) in self.arrays.iter_mut() {
+            let bytes = core::mem::replace(bytes_then_start, self.out.local_bytes);
+            let end = self.out.local_bytes.checked_add(bytes).filter(|&end| end <= MAX_LOCAL_BYTES);
+            self.out.local_bytes = end
+                .ok_or(limit!("bytes of private arrays", MAX_LOCAL_BYTES))?
+                .next_multiple_of(ALIGNMENT);
+        }
+        Ok(())
+    }
+
+    /// A handle's resource and slot, and the element that must still be added if it is not constant.
+    pub(super) fn slot_of(&self, handle: Value) -> Option<(&Resource<'_>, u32, Option<Value>)> {
+        let Op::Resource(id) = self.body.op(handle) else { return None };
+        let (resource, element) = (&self.resources[id], self.body.args(handle)[0]);
+        Some(match self.body.constant(element) {
+            Some(element) => (
+                resource,
+                resource.slot? + (element as u32).min(resource.count.saturating_sub(1)),
+                None,
+            ),
+            None => (resource, resource.slot?, Some(element)),
+        })
+    }
+
+    fn memory_of(&self, handle: Value) -> Option<Memory> {
+        Some(match self.body.op(handle) {
+            Op::Shared => Memory::Shared,
+            Op::Table { start, .. } => {
+                Memory::Bank { bank: self.abi.data_bank, start, element: None }
+            }
+            Op::Array { id, .. } => Memory::Local {
+                start: self.arrays[self.arrays.binary_search_by_key(&id, |&(id, _)| id).ok()?].1,
+            },
+            _ => {
+                let (resource, slot, element) = self.slot_of(handle)?;
+                let last =
+                    if element.is_some() { slot + resource.count.saturating_sub(1) } else { slot };
+                match resource.kind != ResourceKind::StorageBuffer
+                    && last < self.abi.stage(self.stage).uniform_banks
+                {
+                    true => Memory::Bank {
+                        bank: self.abi.first_uniform_bank.saturating_add(slot),
+                        start: 0,
+                        element,
+                    },
+                    false => Memory::Global,
+                }
+            }
+        })
+    }
+
+    /// The operand that is a load from a bank at a known address.
+    pub(super) fn fixed_constant(&self, value: Value) -> Option<Place> {
+        let (Op::Load { offset, .. }, &[handle, address]) =
+            (self.body.op(value), self.body.args(value))
+        else {
+            return None;
+        };
+        let offset = offset.wrapping_add(self.body.constant(address)? as u32);
+        let Memory::Bank { bank, start, element: None } = self.memory_of(handle)? else {
+            return None;
+        };
+        // No bank is that large, so the hardware would give 0 too.
+        let offset = start.checked_add(offset).filter(|&offset| offset < BANK_BYTES);
+        Some(offset.map_or(Place::ZERO, |offset| constant(bank, offset)))
+    }
+
+    /// A word of the driver's bank.
+    pub(super) fn driver_word(&self, offset: u32) -> Result<Place> {
+        match offset < BANK_BYTES {
+            true => Ok(constant(self.abi.driver_bank, offset)),
+            false => Err(limit!("bytes in the driver's bank", BANK_BYTES)),
+        }
+    }
+
+    /// Words of an entry in one of the driver's tables.
+    pub(super) fn table_entry(
+        &mut self,
+        offset: u32,
+        element: Option<Value>,
+        stride: u32,
+        words: usize,
+    ) -> Result<Place> {
+        let first = self.driver_word(offset)?;
+        let Some(element) = element else { return Ok(first) };
+        let element = self.register(element)?;
+        let index = self.emit(SHIFT_LEFT, &[element, Source::imm(stride.ilog2())])?;
+        self.load_constant(self.abi.driver_bank, index.into(), offset, ConstIndexing::Offset, words)
+    }
+
+    fn load_constant(
+        &mut self,
+        bank: u32,
+        index: Source,
+        offset: u32,
+        indexing: ConstIndexing,
+        words: usize,
+    ) -> Result<Place> {
+        let (index, offset) = self.with_offset_in(index, offset, CONSTANT_OFFSETS)?;
+        self.emit_wide(
+            isa::Op::Ldc { size: size_of_words(words), indexing },
+            words,
+            &[index, constant(bank, offset as u32).into()],
+        )
+    }
+
+    /// Adds an offset that its field cannot hold to the address instead.
+    fn with_offset_in(
+        &mut self,
+        address: Source,
+        offset: u32,
+        field: core::ops::Range<i32>,
+    ) -> Result<(Source, i32)> {
+        if field.contains(&(offset as i32)) && (offset as i32 >= 0 || address != Source::ZERO) {
+            return Ok((address, offset as i32));
+        }
+        Ok((
+            self.emit(IADD, &[address, Kind::Integer.any_immediate(Source::imm(offset))])?.into(),
+            0,
+        ))
+    }
+
+    fn buffer_record(&mut self, handle: Value, field: u32, words: usize) -> Result<Place> {
+        let (resource, slot, element) = self.slot_of(handle).ok_or_else(not_lowered)?;
+        let tables = self.abi.stage(self.stage);
+        let (table, stride) = match resource.kind {
+            ResourceKind::StorageBuffer => (tables.storage_buffers, STORAGE_RECORD_BYTES),
+            _ if field == 0
+                && resource.slot.is_some_and(|first| {
+                    first + resource.count <= tables.uniform_addresses.slots
+                }) =>
+            {
+                (tables.uniform_addresses, ADDRESS_BYTES)
+            }
+            _ => return Err(unsupported!("the ABI has no record of this uniform buffer")),
+        };
+        self.table_entry(
+            table.offset.saturating_add(slot.saturating_mul(stride)).saturating_add(field),
+            element,
+            stride,
+            words,
+        )
+    }
+
+    fn global_address(&mut self, handle: Value, index: Source) -> Result<Place> {
+        self.remember(Made::Address { handle, index: index.place }, |this| {
+            let base = this.buffer_record(handle, 0, 2)?;
+            if index == Source::ZERO {
+                return this.vector(&[base.word(0), base.word(1)]);
+            }
+            let sum = this.new_vector(2)?;
+            this.push(Code::OpWithCarry(IADD), &[sum.word(0)], &[index, base.word(0).into()])?;
+            let with_carry = isa::Op::Iadd { saturate: false, extended: true, plus_one: false };
+            this.push(Code::Op(with_carry), &[sum.word(1)], &[Source::ZERO, base.word(1).into()])?;
+            Ok(sum)
+        })
+    }
+
+    /// The space, the address operand and the immediate offset of an access outside the banks.
+    fn address(
+        &mut self,
+        handle: Value,
+        index: Value,
+        offset: u32,
+    ) -> Result<(Space, Source, i32)> {
+        let index = self.register(index)?;
+        let (space, offset) = match self.memory_of(handle) {
+            Some(Memory::Shared) => (Space::Shared, offset),
+            Some(Memory::Local { start }) => (Space::Local, offset.wrapping_add(start)),
+            Some(Memory::Global) => {
+                // A uniform buffer's offsets wrap, which they would not do on a 64-bit address.
+                let is_storage = self
+                    .slot_of(handle)
+                    .is_some_and(|(resource, ..)| resource.kind == ResourceKind::StorageBuffer);
+                let limit =
+                    if is_storage || index == Source::ZERO { MEMORY_OFFSETS.end } else { 1 };
+                let (index, offset) = self.with_offset_in(index, offset, 0..limit)?;
+                return Ok((Space::Global, self.global_address(handle, index)?.into(), offset));
+            }
+            _ => return Err(malformed!("a write to constant memory")),
+        };
+        let (index, offset) = self.with_offset_in(index, offset, MEMORY_OFFSETS)?;
+        Ok((space, index, offset))
+    }
+
+    /// How many words an access can move at once, given what is known of its address.
+    pub(super) fn widest_access(&self, access: Value) -> usize {
+        let args = self.body.args(access);
+        let mut alignment =
+            1 << (self.body.possible_bits(args[1]) | u64::from(ALIGNMENT)).trailing_zeros();
+        if let Some(Memory::Bank { start, .. }) = self.memory_of(args[0]) {
+            alignment = alignment.min(1 << (start | ADDRESS_BYTES).trailing_zeros());
+        }
+        (alignment / 4).max(1)
+    }
+
+    pub(super) fn memory(&mut self, value: Value) -> Result<Place> {
+        let (op, args) = (self.body.op(value), self.body.args(value));
+        let is_volatile = matches!(
+            op,
+            Op::Load { cache: Cache::Volatile, .. } | Op::Store { cache: Cache::Volatile, .. }
+        );
+        match op {
+            Op::Load { .. } if is_volatile || self.body.ty(value) == Type::B64 => {
+                self.load(op, args, words_of(self.body.ty(value)))
+            }
+            Op::Load { .. } => {
+                self.load_with_neighbours(value, self.widest_access(value), |this, op, words| {
+                    this.load(op, args, words)
+                })
+            }
+            Op::Store { .. } if is_volatile || self.body.ty(args[2]) == Type::B64 => {
+                self.flush_store()?;
+                let data = self.gather(&args[2..])?;
+                self.store(op, args, data, words_of(self.body.ty(args[2])))
+            }
+            Op::Store { .. } => {
+                self.half(args[2], 0).and_then(|data| self.store_with_neighbours(value, data))
+            }
+            Op::Atomic { offset, op } => self.atomic(value, op, offset),
+            _ => self.buffer_record(args[0], ADDRESS_BYTES, 1),
+        }
+    }
+
+    /// The words of these values as one vector.
+    pub(super) fn gather(&mut self, values: &[Value]) -> Result<Place> {
+        let mut words = heapless::Vec::<Place, 4>::new();
+        for &value in values {
+            for index in 0..words_of(self.body.ty(value)) {
+                words.push(self.half(value, index)?).map_err(|_| not_lowered())?;
+            }
+        }
+        self.vector(&words)
+    }
+
+    /// A compare-and-swap takes the comparand first.
+    pub(super) fn atomic_data(&mut self, data: &[Value]) -> Result<Place> {
+        match *data {
+            [operand, comparand] => self.gather(&[comparand, operand]),
+            _ => self.gather(data),
+        }
+    }
+
+    fn load(&mut self, op: Op, args: &[Value], words: usize) -> Result<Place> {
+        let Op::Load { offset, mut cache } = op else { return Err(not_lowered()) };
+        if let Some(Memory::Bank { bank, start, element }) = self.memory_of(args[0]) {
+            let (index, offset) = (self.register(args[1])?, offset.wrapping_add(start));
+            let Some(element) = element else {
+                return self.load_constant(bank, index, offset, ConstIndexing::Offset, words);
+            };
+            // The high half of the index adds to the bank.
+            let (index, _) = self.with_offset_in(index, offset, 0..1)?;
+            let element = self.register(element)?;
+            let index = self.emit(shift_add(BANK_BYTES.ilog2() as u8), &[element, index])?;
+            return self.load_constant(bank, index.into(), 0, ConstIndexing::Segmented, words);
+        }
+        if self.bypasses_l1 && cache == Cache::Cached {
+            cache = Cache::Coherent;
+        }
+        let (access, address) = self.access(args, offset, words, cache_policy(cache, false))?;
+        self.emit_wide(isa::Op::Ld { access, uniform: false }, words, &[address])
+    }
+
+    pub(super) fn store(
+        &mut self,
+        op: Op,
+        args: &[Value],
+        data: Place,
+        words: usize,
+    ) -> Result<Place> {
+        let Op::Store { offset, cache } = op else { return Err(not_lowered()) };
+        let (access, address) = self.access(args, offset, words, cache_policy(cache, true))?;
+        self.emit_effect(isa::Op::St(access), &[address, data.into()])
+    }
+
+    fn access(
+        &mut self,
+        args: &[Value],
+        offset: u32,
+        words: usize,
+        cache: isa::Cache,
+    ) -> Result<(Access, Source)> {
+        let (space, address, offset) = self.address(args[0], args[1], offset)?;
+        let wide = space == Space::Global;
+        let cache = if wide { cache } else { isa::Cache::Default };
+        let space = if wide && !self.isa.is_maxwell() { Space::Generic } else { space };
+        Ok((Access { space, size: size_of_words(words), cache, wide, offset }, address))
+    }
+
+    fn atomic(&mut self, value: Value, op: AtomicOp, offset: u32) -> Result<Place> {
+        let args = self.body.args(value);
+        let (space, address, offset) = self.address(args[0], args[1], offset)?;
+        if space == Space::Local {
+            return Err(unsupported!("an atomic operation on private memory"));
+        }
+        if space == Space::Shared && !self.isa.is_maxwell() {
+            return self.locked_update(op, address, offset, &args[2..]);
+        }
+        let sources = [address, self.atomic_data(&args[2..])?.into()];
+        let (op, ty) = atomic_op(op, self.body.ty(value));
+        let atomic = Atomic { space, op, ty, wide: space == Space::Global, offset };
+        let only_updates = !matches!(op, isa::AtomicOp::Exchange | isa::AtomicOp::CompareSwap);
+        if self.uses[value] == 0 && space == Space::Global && only_updates && self.isa != Isa::Sm35
+        {
+            return self.emit_effect(isa::Op::Red(atomic), &sources);
+        }
+        self.emit_wide(isa::Op::Atom(atomic), words_of(self.body.ty(value)), &sources)
+    }
+}
+
+/// The encoder refuses a bank that the chip does not have.
+fn constant(bank: u32, offset: u32) -> Place {
+    Place::Const { bank: bank.try_into().unwrap_or(u8::MAX), offset: offset as u16 }
+}

@@ -1,0 +1,251 @@
+//! Texture samples, fetches and queries.
+
+use super::float::FMUL;
+use super::operands::Kind;
+use super::texture_arguments::{Arguments, Words, words};
+use super::{Selector, not_lowered};
+use crate::back::nvidia::machine::{Code, Place, Source, Virtual};
+use crate::chip::nvidia::{
+    self as isa, Binding, Component, FloatType, GatherOffsets, IntType, Round, TexDim, TexQuery,
+};
+use crate::error::Result;
+use crate::interface::{Dimension, Shape};
+use crate::ir::{Lod, Offsets, Texture, TextureArgs, TextureOp, Value};
+
+/// Where the level count and the sample count come in their queries.
+const LEVELS_COMPONENT: u8 = 3;
+const SAMPLES_COMPONENT: u8 = 2;
+
+const fn dimension(shape: Shape) -> TexDim {
+    match (shape.dimension, shape.arrayed) {
+        (Dimension::D1 | Dimension::Buffer, false) => TexDim::D1,
+        (Dimension::D1 | Dimension::Buffer, true) => TexDim::Array1D,
+        (Dimension::D2 | Dimension::Rect, false) => TexDim::D2,
+        (Dimension::D2 | Dimension::Rect, true) => TexDim::Array2D,
+        (Dimension::D3, _) => TexDim::D3,
+        (Dimension::Cube, false) => TexDim::Cube,
+        (Dimension::Cube, true) => TexDim::ArrayCube,
+    }
+}
+
+/// Whether a short form has this combination. They take their arguments in pairs, so they need fewer copies.
+fn short_form(op: isa::Op) -> Option<isa::Op> {
+    use TexDim::{Array2D, Cube, D1, D2, D3};
+    use isa::Lod::{Auto, Level, Zero};
+    const RED_BLUE: u8 = 0b0101;
+    const GREEN_BLUE: u8 = 0b0110;
+    let suits = |texture: isa::Texture| {
+        texture.binding != Binding::Bindless && !matches!(texture.mask, RED_BLUE | GREEN_BLUE)
+    };
+    match op {
+        isa::Op::Tex { texture, lod, offset: false, compare, ndv: false } if suits(texture) => {
+            matches!(
+                (texture.dim, lod, compare),
+                (D1, Zero, false)
+                    | (D2, Auto | Zero | Level, _)
+                    | (Array2D | D3, Auto | Zero, false)
+                    | (Array2D, Zero, true)
+                    | (Cube, Auto | Level, false)
+            )
+            .then_some(isa::Op::Texs { texture, lod, compare })
+        }
+        isa::Op::Tld { texture, lod, offset, multisample, .. } if suits(texture) => matches!(
+            (texture.dim, lod, offset, multisample),
+            (D1, _, false, false)
+                | (D2, _, _, false)
+                | (D2, Zero, false, true)
+                | (D3 | Array2D, Zero, false, false)
+        )
+        .then_some(isa::Op::Tlds { texture, lod, offset, multisample }),
+        isa::Op::Tld4 { texture, component, offsets, compare, .. } if suits(texture) => {
+            let offset = offsets == GatherOffsets::One;
+            (texture.dim == D2 && texture.mask == 0xf && offsets != GatherOffsets::Four)
+                .then_some(isa::Op::Tld4s { texture, component, offset, compare })
+        }
+        _ => None,
+    }
+}
+
+impl Selector<'_, '_, '_> {
+    pub(super) fn texture(&mut self, value: Value, texture: Texture) -> Result<Place> {
+        let args = texture.split(self.body.args(value)).ok_or_else(not_lowered)?;
+        match texture.op {
+            TextureOp::Size => {
+                let level = self.half(args.level.ok_or_else(not_lowered)?, 0)?;
+                self.size(value, args.texture, texture.shape, level, |_, _, size| Ok(size))
+            }
+            TextureOp::Levels => {
+                let levels = self.query(
+                    args.texture,
+                    TexQuery::Dimension,
+                    Place::ZERO,
+                    1 << LEVELS_COMPONENT,
+                )?;
+                self.first_component(value, levels)
+            }
+            TextureOp::Samples => self
+                .sample_count(args.texture)
+                .and_then(|samples| self.first_component(value, samples)),
+            TextureOp::QueryLod => self.query_lod(value, texture, &args),
+            TextureOp::Sample(_) if texture.compare => self
+                .read_texels(texture, &args, 1)
+                .and_then(|word| self.first_component(value, word)),
+            _ => self.read_texels(texture, &args, self.components[value]),
+        }
+    }
+
+    /// One component of a vector that holds only those that are read.
+    pub(super) fn component(&self, vector: Value, component: u8) -> Result<Place> {
+        let earlier = self.components[vector] & ((1 << component) - 1);
+        let first = self.places[vector].first().ok_or_else(not_lowered)?;
+        Ok(Place::scalar(first.offset(earlier.count_ones() as usize)))
+    }
+
+    /// Makes the vector of a value's components from a word for each one that is read.
+    pub(super) fn assemble(
+        &mut self,
+        value: Value,
+        mut word: impl FnMut(&mut Self, u8) -> Result<Place>,
+    ) -> Result<Place> {
+        let (mask, first) = (self.components[value], self.out.registers.len());
+        let results: Words =
+            (0..mask.count_ones()).map(|_| self.new_vector(1)).collect::<Result<_>>()?;
+        for (component, &result) in
+            (0..4).filter(|component| mask >> component & 1 != 0).zip(&results)
+        {
+            let word = word(self, component)?;
+            self.push(Code::Copy, &[result], &[word.into()])?;
+        }
+        Ok(Place::scalar(Virtual::new(first)))
+    }
+
+    fn first_component(&mut self, value: Value, word: Place) -> Result<Place> {
+        self.assemble(value, |_, component| Ok(if component == 0 { word } else { Place::ZERO }))
+    }
+
+    pub(super) fn query(
+        &mut self,
+        handle: Value,
+        query: TexQuery,
+        level: Place,
+        mask: u8,
+    ) -> Result<Place> {
+        let (binding, handle) = self.binding(handle, handle)?;
+        let arguments = self.vector(&words(&[handle.as_slice(), &[level]]))?;
+        let op = isa::Op::Txq { texture: isa::Texture::new(binding, TexDim::D2, mask), query };
+        self.emit_wide(op, mask.count_ones() as usize, &[arguments.into()])
+    }
+
+    pub(super) fn sample_count(&mut self, handle: Value) -> Result<Place> {
+        self.query(handle, TexQuery::TextureType, Place::ZERO, 1 << SAMPLES_COMPONENT)
+    }
+
+    /// The sizes that a shape has, and 0 for the other components.
+    pub(super) fn size(
+        &mut self,
+        value: Value,
+        handle: Value,
+        shape: Shape,
+        level: Place,
+        mut adjust: impl FnMut(&mut Self, u8, Place) -> Result<Place>,
+    ) -> Result<Place> {
+        let axes =
+            if shape.dimension == Dimension::Cube { 2 } else { shape.dimension.coordinates() };
+        let mask = self.components[value] & ((1 << (axes + usize::from(shape.arrayed))) - 1);
+        let sizes = if mask == 0 {
+            Place::ZERO
+        } else {
+            self.query(handle, TexQuery::Dimension, level, mask)?
+        };
+        self.assemble(value, |this, component| match mask >> component & 1 {
+            0 => Ok(Place::ZERO),
+            _ => adjust(
+                this,
+                component,
+                sizes.word((mask & ((1 << component) - 1)).count_ones() as usize),
+            ),
+        })
+    }
+
+    fn read_texels(&mut self, texture: Texture, args: &TextureArgs, mask: u8) -> Result<Place> {
+        let mut arguments = self.arguments(texture, args)?;
+        let common = isa::Texture::new(arguments.binding, dimension(texture.shape), mask);
+        let (offset, compare, multisample) =
+            (texture.offsets != Offsets::None, texture.compare, texture.shape.multisampled);
+        let mut explicit_lod =
+            || match arguments.level.take_if(|level| *level == Place::ZERO && !multisample) {
+                None if !multisample => isa::Lod::Level,
+                _ => isa::Lod::Zero,
+            };
+        let sample = |lod| isa::Op::Tex { texture: common, lod, offset, compare, ndv: false };
+        let op = match texture.op {
+            TextureOp::Sample(Lod::Gradient) => isa::Op::Txd { texture: common, offset },
+            TextureOp::Sample(Lod::Implicit) => sample(isa::Lod::Auto),
+            TextureOp::Sample(Lod::Bias) => sample(isa::Lod::Bias),
+            TextureOp::Sample(Lod::Explicit) => sample(explicit_lod()),
+            TextureOp::Gather(component) => {
+                let component = [Component::R, Component::G, Component::B, Component::A]
+                    [usize::from(component % 4)];
+                let offsets = match texture.offsets {
+                    Offsets::None => GatherOffsets::None,
+                    Offsets::One => GatherOffsets::One,
+                    Offsets::Four => GatherOffsets::Four,
+                };
+                isa::Op::Tld4 { texture: common, component, offsets, compare, ndv: false }
+            }
+            _ => isa::Op::Tld {
+                texture: common,
+                lod: explicit_lod(),
+                offset,
+                multisample,
+                clamp: false,
+            },
+        };
+        let results = mask.count_ones() as usize;
+        let Some(short) = short_form(op).filter(|_| self.isa.is_maxwell()) else {
+            let sources = self.groups(arguments)?;
+            return self.emit_wide(op, results, &sources);
+        };
+        let Arguments { layer, coordinates, level, offsets, reference, .. } = arguments;
+        let all = words(&[
+            layer.as_slice(),
+            &coordinates,
+            level.as_slice(),
+            &offsets,
+            reference.as_slice(),
+        ]);
+        let layer_goes_alone = matches!(short, isa::Op::Tlds { .. }) && layer.is_some();
+        let (first, second) =
+            all.split_at(if layer_goes_alone { 1 } else { all.len().div_ceil(2) });
+        let sources = [self.vector(first)?.into(), self.vector(second)?.into()];
+        // Two pairs that are declared together have consecutive numbers, as one vector would.
+        let low = self.new_vector(results.min(2))?;
+        let high = if results > 2 { self.new_vector(results - 2)? } else { Place::ZERO };
+        self.push(Code::Op(short), &[low, high], &sources).map(|()| low)
+    }
+
+    /// The hardware gives the unclamped level first, and both with eight bits of fraction.
+    fn query_lod(&mut self, value: Value, texture: Texture, args: &TextureArgs) -> Result<Place> {
+        let arguments = self.arguments(texture, args)?;
+        let (binding, layer) = (arguments.binding, texture.shape.arrayed.then_some(Place::ZERO));
+        let sources = self.groups(Arguments { layer, ..arguments })?;
+        let op = isa::Op::Tmml {
+            texture: isa::Texture::new(binding, dimension(texture.shape), 0b11),
+            ndv: false,
+        };
+        let levels = self.emit_wide(op, 2, &sources)?;
+        self.assemble(value, |this, component| {
+            let (word, from) = match component {
+                0 => (levels.word(1), IntType::U16),
+                1 => (levels.word(0), IntType::S16),
+                _ => return Ok(Place::ZERO),
+            };
+            let steps = this.emit(
+                isa::Op::I2f { to: FloatType::F32, from, round: Round::Nearest },
+                &[word.into()],
+            )?;
+            let step = Kind::Float.any_immediate(Source::imm(256f32.recip().to_bits()));
+            this.emit(FMUL, &[steps.into(), step])
+        })
+    }
+}

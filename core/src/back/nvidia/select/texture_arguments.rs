@@ -1,0 +1,211 @@
+//! How each generation names a texture, and the order in which it takes the arguments.
+
+use super::Selector;
+use super::integer::{SHIFT_LEFT, field, min_max};
+use super::operands::{IADD, Kind, Made, immediate};
+use crate::back::nvidia::machine::{Place, Source};
+use crate::chip::Isa;
+use crate::chip::nvidia::{self as isa, Binding};
+use crate::error::{Result, lacks, unsupported};
+use crate::interface::ResourceKind;
+use crate::ir::{Texture, TextureArgs, TextureOp, Value};
+
+const HANDLE_BYTES: u32 = 4;
+/// A handle's low bits name the image, and the rest the sampler.
+const IMAGE_BITS: u32 = 20;
+/// The handle field of an instruction reaches this many words.
+const SLOTS: u32 = 1 << 13;
+const MAX_LAYER: u32 = 0xffff;
+/// Where Fermi's indexed units, and later chips' gradient offsets, lie in the layer's word.
+const SAMPLER_UNIT: Source = field(16, 7);
+const IMAGE_UNIT_SHIFT: u32 = 23;
+const GRADIENT_OFFSETS: Source = field(16, 12);
+const GROUP_WORDS: usize = 4;
+
+pub type Words = heapless::Vec<Place, 12>;
+
+pub fn words(parts: &[&[Place]]) -> Words {
+    parts.iter().flat_map(|part| part.iter().copied()).take(Words::new().capacity()).collect()
+}
+
+/// An operation's arguments, ready to be put in order.
+pub struct Arguments {
+    pub binding: Binding,
+    pub handle: Option<Place>,
+    pub layer: Option<Place>,
+    pub coordinates: Words,
+    pub level: Option<Place>,
+    pub offsets: Words,
+    pub reference: Option<Place>,
+    /// Both derivatives of one coordinate, then both of the next.
+    pub gradients: Words,
+}
+
+impl Selector<'_, '_, '_> {
+    /// The word that names a texture, a sampler or an image.
+    pub(super) fn handle_word(&mut self, handle: Value) -> Result<Place> {
+        let Some((resource, slot, element)) = self.slot_of(handle) else {
+            return self.half(self.body.args(handle)[0], 0);
+        };
+        let tables = self.abi.stage(self.stage);
+        let table =
+            if resource.kind == ResourceKind::Image { tables.images } else { tables.textures };
+        self.table_entry(
+            table.offset.saturating_add(slot.saturating_mul(HANDLE_BYTES)),
+            element,
+            HANDLE_BYTES,
+            1,
+        )
+    }
+
+    /// An instruction names a handle by its place in the driver's bank if it can, and else takes it as an argument.
+    pub(super) fn binding(
+        &mut self,
+        texture: Value,
+        sampler: Value,
+    ) -> Result<(Binding, Option<Place>)> {
+        if self.isa == Isa::Sm20 {
+            return self.units(texture, sampler);
+        }
+        let word = self.remember(Made::Handle(texture, sampler), |this| {
+            let image = this.handle_word(texture)?;
+            if sampler == texture {
+                return Ok(image);
+            }
+            let sampler = this.handle_word(sampler)?;
+            let (image, sampler) =
+                (this.in_register(image.into())?, this.in_register(sampler.into())?);
+            this.emit(isa::Op::Bfi, &[image, field(0, IMAGE_BITS), sampler])
+        })?;
+        Ok(match word {
+            Place::Const { bank, offset }
+                if u32::from(bank) == self.abi.driver_bank
+                    && u32::from(offset) / HANDLE_BYTES < SLOTS =>
+            {
+                (Binding::Slot(offset / HANDLE_BYTES as u16), None)
+            }
+            _ => (Binding::Bindless, Some(word)),
+        })
+    }
+
+    /// Fermi has numbered units in place of handles.
+    fn units(&mut self, texture: Value, sampler: Value) -> Result<(Binding, Option<Place>)> {
+        let unit = |handle| self.slot_of(handle).map(|(_, slot, element)| (slot, element));
+        let (Some(image), Some(sampler)) = (unit(texture), unit(sampler)) else {
+            return Err(lacks!("bindless textures"));
+        };
+        if let ((image, None), (sampler, None)) = (image, sampler) {
+            let [image, sampler] = [image, sampler].map(|slot| slot.try_into().unwrap_or(u8::MAX));
+            return Ok((Binding::Units { image, sampler, indexed: false }, None));
+        }
+        let mut number = |(slot, element): (u32, Option<Value>)| {
+            let element = element.map_or(Ok(Source::ZERO), |element| self.register(element))?;
+            self.emit(IADD, &[element, Kind::Integer.any_immediate(Source::imm(slot))])
+                .map(Source::new)
+        };
+        let (image, sampler) = (number(image)?, number(sampler)?);
+        let image = self.emit(SHIFT_LEFT, &[image, Source::imm(IMAGE_UNIT_SHIFT)])?;
+        let both = self.emit(isa::Op::Bfi, &[sampler, SAMPLER_UNIT, image.into()])?;
+        Ok((Binding::Units { image: 0, sampler: 0, indexed: true }, Some(both)))
+    }
+
+    pub(super) fn arguments(&mut self, texture: Texture, args: &TextureArgs) -> Result<Arguments> {
+        let (binding, handle) = self.binding(args.texture, args.sampler)?;
+        let mut optional =
+            |value: Option<Value>| value.map(|value| self.half(value, 0)).transpose();
+        let (mut layer, level, reference) =
+            (optional(args.layer)?, optional(args.level)?, optional(args.reference)?);
+        // A fetch from beyond the last layer must stay out of range in 16 bits.
+        if texture.op == TextureOp::Fetch
+            && args.layer.is_some_and(|layer| self.body.possible_bits(layer) > MAX_LAYER.into())
+        {
+            let wide = self.in_register(layer.unwrap_or(Place::ZERO).into())?;
+            layer = Some(self.emit(min_max(false), &[wide, Source::imm(MAX_LAYER), Source::TRUE])?);
+        }
+        let coordinates =
+            args.coordinates.iter().map(|&value| self.half(value, 0)).collect::<Result<_>>()?;
+        let (stride, width) =
+            if matches!(texture.op, TextureOp::Gather(_)) { (8, 6) } else { (4, 4) };
+        let offsets = args
+            .offsets
+            .chunks(4)
+            .map(|chunk| self.pack_offsets(chunk, stride, width))
+            .collect::<Result<_>>()?;
+        let (by_x, by_y) = args.gradients.split_at(args.gradients.len() / 2);
+        let gradients = by_x
+            .iter()
+            .zip(by_y)
+            .flat_map(|(&x, &y)| [x, y])
+            .map(|value| self.half(value, 0))
+            .collect::<Result<_>>()?;
+        Ok(Arguments { binding, handle, layer, coordinates, level, offsets, reference, gradients })
+    }
+
+    fn pack_offsets(&mut self, offsets: &[Value], stride: u32, width: u32) -> Result<Place> {
+        let fields = (0..).step_by(stride as usize).zip(offsets);
+        let known = |(position, &offset)| {
+            Some((self.body.constant(offset)? as u32 % (1 << width)) << position)
+        };
+        let mut packed = immediate(fields.clone().filter_map(known).sum());
+        for (position, &offset) in fields {
+            if self.body.constant(offset).is_none() {
+                let (offset, base) = (self.register(offset)?, self.in_register(packed.into())?);
+                packed = self.emit(isa::Op::Bfi, &[offset, field(position, width), base])?;
+            }
+        }
+        Ok(packed)
+    }
+
+    fn insert(&mut self, bits: Place, bounds: Source, base: Option<Place>) -> Result<Place> {
+        let (bits, base) =
+            (self.in_register(bits.into())?, self.in_register(base.unwrap_or(Place::ZERO).into())?);
+        self.emit(isa::Op::Bfi, &[bits, bounds, base])
+    }
+
+    /// The two vectors that the long forms take.
+    pub(super) fn groups(&mut self, arguments: Arguments) -> Result<[Source; 2]> {
+        let Arguments {
+            mut handle,
+            mut layer,
+            coordinates,
+            level,
+            mut offsets,
+            reference,
+            gradients,
+            ..
+        } = arguments;
+        if self.isa == Isa::Sm20 {
+            layer = match (handle.take(), layer) {
+                (Some(units), Some(layer)) => {
+                    Some(self.insert(layer, field(0, 16), Some(units))?)
+                }
+                (units, layer) => units.or(layer),
+            };
+        } else if !gradients.is_empty()
+            && let Some(offsets) = offsets.pop()
+        {
+            layer = Some(self.insert(offsets, GRADIENT_OFFSETS, layer)?);
+        }
+        let (handle, layer) = (handle.as_slice(), layer.as_slice());
+        let extras = words(&[level.as_slice(), &offsets, reference.as_slice()]);
+        let (first, second) = match (self.isa, gradients.is_empty()) {
+            (Isa::Sm30 | Isa::Sm35, _) => {
+                let all = words(&[handle, layer, &coordinates, &extras, &gradients]);
+                let (first, second) = all.split_at(all.len().min(GROUP_WORDS));
+                (words(&[first]), words(&[second]))
+            }
+            (_, true) => (words(&[layer, &coordinates]), words(&[handle, &extras])),
+            (Isa::Sm20, false) => (words(&[layer, &coordinates, &offsets]), gradients),
+            (_, false) => (words(&[handle, &coordinates, layer]), gradients),
+        };
+        if second.len() > GROUP_WORDS {
+            return Err(unsupported!("a texture operation with this many arguments"));
+        }
+        let first = self.vector(&first)?;
+        let second = match self.isa.is_kepler() && !second.is_empty() {
+            true => self.aligned_vector(&second, GROUP_WORDS)?,
+            false => self.vector(&second)?,
+        };
+        Ok([first.into(), second.into()])
+    }
+}

@@ -1,0 +1,175 @@
+//! Gives each variable a register. The scheduler has chosen its channel.
+//!
+//! A linear scan takes the lowest register whose channels are free for a whole ring. What lives within one
+//! ALU clause goes to a clause temporary if one is free, and what is only forwarded needs nothing.
+
+use super::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
+use super::liveness::{Interval, Lifetimes};
+use super::machine::{Mir, Var, Work};
+use super::prune::always_writes;
+use super::schedule::{REPLICA, Step};
+use crate::chip::capabilities::terascale::Chip;
+use crate::storage::{Arena, BitSet, Full, List};
+
+/// One channel of one register.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    free_from: u32,
+    /// Free time before a variable that was booked ahead, along with the rest of its ring.
+    gap: (u32, u32),
+}
+
+impl Cell {
+    fn fits(&self, interval: &Interval) -> bool {
+        interval.start >= self.free_from
+            || interval.start >= self.gap.0 && interval.end < self.gap.1
+    }
+
+    fn book(&mut self, interval: &Interval) {
+        if interval.start >= self.free_from {
+            self.gap = (self.free_from, interval.start);
+            self.free_from = interval.end + 1;
+        } else {
+            self.gap.0 = interval.end + 1;
+        }
+    }
+}
+
+struct Lives<'f> {
+    intervals: &'f mut [Interval],
+    /// In the order of their first writes.
+    written: List<'f, Var>,
+    leaves_its_clause: BitSet<'f>,
+}
+
+/// Gives the registers that the program needs, or `None` if they are more than `limit`.
+pub fn allocate(
+    mir: &mut Mir,
+    steps: &[Step],
+    chip: &Chip,
+    limit: u8,
+    arena: Arena,
+) -> Result<Option<u8>, Full> {
+    let Lives { intervals, written, leaves_its_clause } = find_lives(mir, steps, arena)?;
+    let mut count = mir.array_ends.into_iter().fold(mir.input_registers.max(1), u8::max);
+    if count > limit {
+        return Ok(None);
+    }
+    // The temporaries come first, and the others are added as they are needed.
+    let temporaries = if chip.latte { 0 } else { usize::from(CLAUSE_TEMPORARIES) };
+    let mut cells = List::with_capacity(arena, 24);
+    cells.resize(temporaries + usize::from(count), [Cell::default(); 4])?;
+    for (channel, end) in mir.array_ends.into_iter().enumerate() {
+        for register in mir.input_registers..end {
+            cells[temporaries + usize::from(register)][channel].free_from = u32::MAX;
+        }
+    }
+    for var in (0..mir.vars.len()).map(Var::new) {
+        if let Some(register) = mir.vars[var].register.filter(|_| intervals[var].start == 0) {
+            book(mir, var, register, &mut cells[temporaries + usize::from(register)], intervals);
+        }
+    }
+    for &var in written.iter() {
+        if mir.vars[var].register.is_some() || !intervals[var].is_read() {
+            continue;
+        }
+        let is_local = !leaves_its_clause.contains(var.index()) && mir.vars[var].mate == var;
+        let first = if is_local { 0 } else { temporaries };
+        let index = match first_fit(mir, var, &cells[first..], intervals) {
+            Some(found) => first + found,
+            None if count == limit => return Ok(None),
+            None => {
+                count += 1;
+                cells.push([Cell::default(); 4])?;
+                cells.len() - 1
+            }
+        };
+        let register = index.checked_sub(temporaries).unwrap_or(usize::from(REGISTERS) + index);
+        book(mir, var, register as u8, &mut cells[index], intervals);
+    }
+    Ok(Some(count))
+}
+
+fn inputs(mir: &Mir) -> impl Iterator<Item = Var> {
+    (0..mir.vars.len()).map(Var::new).filter(|&var| mir.vars[var].register.is_some())
+}
+
+fn first_fit(mir: &Mir, var: Var, cells: &[[Cell; 4]], intervals: &[Interval]) -> Option<usize> {
+    let wanted: heapless::Vec<(usize, Interval), 4> = (mir.ring(var).take(4))
+        .filter_map(|member| Some((mir.vars[member].channel? as usize, intervals[member])))
+        .collect();
+    cells.iter().position(|cells| wanted.iter().all(|(channel, life)| cells[*channel].fits(life)))
+}
+
+fn book(mir: &mut Mir, first: Var, register: u8, cells: &mut [Cell; 4], intervals: &[Interval]) {
+    let mut var = first;
+    loop {
+        let variable = &mut mir.vars[var];
+        variable.register = Some(register);
+        if let Some(channel) = variable.channel
+            && cells[channel as usize].fits(&intervals[var])
+        {
+            cells[channel as usize].book(&intervals[var]);
+        }
+        var = variable.mate;
+        if var == first {
+            return;
+        }
+    }
+}
+
+/// A group or an instruction reads at an even time, and writes at the odd one after.
+fn find_lives<'f>(mir: &Mir, steps: &[Step], arena: Arena<'f>) -> Result<Lives<'f>, Full> {
+    let mut lifetimes = Lifetimes::new(arena, mir.vars.len())?;
+    let mut written = List::with_capacity(arena, mir.vars.len());
+    let mut leaves_its_clause = BitSet::new(arena, mir.vars.len())?;
+    // An input is live from the start, even if it stands for a phi that is written before it is read.
+    inputs(mir).for_each(|var| lifetimes.read(var, 1));
+    let (mut time, mut clause_start) = (2, 0);
+    for &step in steps {
+        let (node, sources, results, ends) = match step {
+            Step::AluClause | Step::FetchClause => {
+                clause_start = time;
+                continue;
+            }
+            Step::Slot { node, part, last, .. } => {
+                let node = &mir.nodes[node];
+                let (results, part) = match part {
+                    REPLICA => (0..0, 0),
+                    _ => {
+                        let result = node.results().start + usize::from(part);
+                        (result..result + 1, part.into())
+                    }
+                };
+                (node, node.part(part), results, last)
+            }
+            Step::Node(node) => {
+                clause_start = u32::MAX;
+                let node = &mir.nodes[node];
+                (node, node.sources(), node.results(), true)
+            }
+        };
+        if let Work::Marker(marker) = node.work {
+            lifetimes.cross(marker, time)?;
+        }
+        for var in mir.args[sources].iter().filter_map(|arg| arg.var()) {
+            lifetimes.read(var, time);
+            if lifetimes.start(var) < clause_start {
+                leaves_its_clause.insert(var.index());
+            }
+        }
+        for var in mir.args[results].iter().filter_map(|arg| arg.var()) {
+            if lifetimes.write(var, time + 1) {
+                written.push(var)?;
+            }
+            if node.compute().is_none_or(|compute| always_writes(compute.op)) {
+                lifetimes.read(var, time + 1);
+            }
+            if lifetimes.start(var) < clause_start {
+                leaves_its_clause.insert(var.index());
+            }
+        }
+        time += 2 * u32::from(ends);
+    }
+    Ok(Lives { intervals: lifetimes.finish(), written, leaves_its_clause })
+}

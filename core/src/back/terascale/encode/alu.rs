@@ -1,0 +1,182 @@
+//! The words of ALU clauses.
+
+use super::{Field, Word, field};
+use crate::back::terascale::operations::traits;
+use crate::chip::terascale::Generation::{self, Evergreen, R600, R700};
+use crate::chip::terascale::{
+    Alu, IndexMode, Inline, Operand, Operation, OutputScale, PredicateSelect, Register, ShareOp,
+    Source,
+};
+use crate::error::{Result, unencodable};
+
+/// Where each source's fields start.
+const SOURCES: [u8; 3] = [0, 13, 32];
+const SELECTOR: Field = field!("a source that this chip lacks", 0, 9);
+const RELATIVE: Field = field!("a relative source", 9, 1);
+const SOURCE_CHANNEL: Field = field!("a source's channel", 10, 2);
+const NEGATE: Field = field!("a negated source", 12, 1);
+
+const INDEX_MODE: Field = field!("the index mode", 26, 3);
+const PREDICATE: Field = field!("the predicate selection", 29, 2);
+const LAST: Field = field!("the last bit", 31, 1);
+const BANK_SWIZZLE: Field = field!("the bank swizzle", 50, 3);
+const DESTINATION: Field = field!("the destination register", 53, 7);
+const CHANNEL: Field = field!("the destination channel", 61, 2);
+const CLAMP: Field = field!("a clamp", 63, 1);
+
+const ABSOLUTE: Field = field!("an absolute source", 32, 1);
+const UPDATE_EXECUTE_MASK: Field = field!("an update of the execute mask", 34, 1);
+const UPDATE_PREDICATE: Field = field!("an update of the predicate", 35, 1);
+const WRITE: Field = field!("the write mask", 36, 1);
+/// R600 has these two a bit higher.
+const SCALE: Field = field!("an output scale", 37, 2);
+const OPCODE_2: Field = field!("an ALU operation that this chip lacks", 39, 10);
+const OPCODE_3: Field = OPCODE_2.at(45, 5);
+
+const LDS_INDEXED_OPCODE: u8 = 0x11;
+const LDS_OPCODE: Field = field!("the LDS operation", 53, 6);
+/// The offset's bits, lowest first, take the places that LDS operations have no use for.
+const LDS_OFFSET_BITS: [u8; 6] = [59, 44, 60, 63, 12, 25];
+
+pub fn encode_alu(alu: &Alu, generation: Generation) -> Result<u64> {
+    let mut word = Word::default();
+    put_source(&mut word, alu, 0, generation);
+    put_source(&mut word, alu, 1, generation);
+    word.require(generation > R600 || alu.index_mode <= IndexMode::Loop, INDEX_MODE.misfit);
+    let vector_index = (IndexMode::ArY..=IndexMode::ArW).contains(&alu.index_mode);
+    word.require(generation <= R700 || !vector_index, INDEX_MODE.misfit);
+    word.put(INDEX_MODE, alu.index_mode as u8);
+    word.put(PREDICATE, predicate_code(alu.predicate));
+    word.put(LAST, alu.last);
+    word.put(BANK_SWIZZLE, alu.bank_swizzle as u8);
+    word.put(CHANNEL, alu.channel as u8);
+    match alu.op {
+        Operation::Alu(op) => {
+            let traits = traits(op);
+            word.put_register(DESTINATION, alu.destination);
+            word.put(CLAMP, alu.clamp);
+            if traits.has_three_sources() {
+                word.require(
+                    alu.write,
+                    unencodable!("a three-source operation that does not write"),
+                );
+                put_three_source_form(&mut word, alu, traits.opcode(generation), generation);
+            } else {
+                put_two_source_form(&mut word, alu, traits.opcode(generation), generation);
+            }
+        }
+        Operation::Lds { op, offset } => put_lds_form(&mut word, alu, op, offset, generation),
+    }
+    word.finish()
+}
+
+#[inline]
+fn put_two_source_form(word: &mut Word, alu: &Alu, opcode: Option<u8>, generation: Generation) {
+    word.require(alu.sources[2] == Source::default(), unencodable!("a third source"));
+    word.put(ABSOLUTE, alu.sources[0].absolute);
+    word.put(ABSOLUTE.nth(1), alu.sources[1].absolute);
+    word.put(UPDATE_EXECUTE_MASK, alu.update_execute_mask);
+    word.put(UPDATE_PREDICATE, alu.update_predicate);
+    word.put(WRITE, alu.write);
+    let fog_bit = u8::from(generation == R600);
+    word.put(SCALE.above(fog_bit), alu.scale as u8);
+    word.put_code(OPCODE_2.above(fog_bit), opcode);
+}
+
+#[inline]
+fn put_three_source_form(word: &mut Word, alu: &Alu, opcode: Option<u8>, generation: Generation) {
+    put_source(word, alu, 2, generation);
+    word.require(alu.sources.iter().all(|source| !source.absolute), ABSOLUTE.misfit);
+    word.require(alu.scale == OutputScale::None, SCALE.misfit);
+    word.require(!alu.update_execute_mask, UPDATE_EXECUTE_MASK.misfit);
+    word.require(!alu.update_predicate, UPDATE_PREDICATE.misfit);
+    word.put_code(OPCODE_3, opcode);
+}
+
+fn put_lds_form(word: &mut Word, alu: &Alu, op: ShareOp, offset: u8, generation: Generation) {
+    let opcode = (generation >= Evergreen).then_some(LDS_INDEXED_OPCODE);
+    put_three_source_form(word, alu, opcode, generation);
+    word.require(alu.sources.iter().all(|source| !source.negate), NEGATE.misfit);
+    word.require(!alu.write && alu.destination == Register::default(), DESTINATION.misfit);
+    word.require(!alu.clamp, CLAMP.misfit);
+    word.put(LDS_OPCODE, share_opcode(op));
+    let whole = field!("the LDS offset", 0, 0);
+    word.require(offset >> LDS_OFFSET_BITS.len() == 0, whole.misfit);
+    for (n, low) in LDS_OFFSET_BITS.into_iter().enumerate() {
+        word.put(whole.at(low, 1), offset >> n & 1);
+    }
+}
+
+/// The operations that return a value start a second run of numbers.
+pub(super) fn share_opcode(op: ShareOp) -> u8 {
+    const FIRST_RETURNING: u8 = 0x20;
+    (op as u8).checked_sub(ShareOp::AddRet as u8).map_or(op as u8, |n| FIRST_RETURNING + n)
+}
+
+fn predicate_code(predicate: PredicateSelect) -> u8 {
+    match predicate {
+        PredicateSelect::Off => 0,
+        PredicateSelect::Zero => 2,
+        PredicateSelect::One => 3,
+    }
+}
+
+#[inline]
+fn put_source(word: &mut Word, alu: &Alu, n: usize, generation: Generation) {
+    let source = alu.sources[n];
+    word.put_code(SELECTOR.above(SOURCES[n]), selector(source.operand, generation));
+    word.put(RELATIVE.above(SOURCES[n]), source.relative);
+    word.put(SOURCE_CHANNEL.above(SOURCES[n]), source.channel as u8);
+    word.put(NEGATE.above(SOURCES[n]), source.negate);
+}
+
+#[inline]
+fn selector(operand: Operand, generation: Generation) -> Option<u16> {
+    const KCACHE_SETS: [u16; 4] = [128, 160, 256, 288];
+    let late = generation >= Evergreen;
+    match operand {
+        Operand::Gpr(number @ ..128) => Some(number.into()),
+        Operand::Kcache { set: set @ ..4, index: index @ ..32 } if late || set < 2 => {
+            Some(KCACHE_SETS[usize::from(set)] + u16::from(index))
+        }
+        Operand::Constant(index) if !late => Some(256 + u16::from(index)),
+        Operand::Parameter(index @ ..32) if late => Some(448 + u16::from(index)),
+        Operand::Literal => Some(253),
+        Operand::PreviousVector => Some(254),
+        Operand::PreviousScalar if generation != Generation::Cayman => Some(255),
+        Operand::Inline(inline) => {
+            let (selector, since) = inline_selector(inline);
+            (generation >= since).then_some(selector)
+        }
+        _ => None,
+    }
+}
+
+fn inline_selector(inline: Inline) -> (u16, Generation) {
+    match inline {
+        Inline::QueueA => (219, Evergreen),
+        Inline::QueueB => (220, Evergreen),
+        Inline::QueueAPop => (221, Evergreen),
+        Inline::QueueBPop => (222, Evergreen),
+        Inline::TimeHigh => (227, Evergreen),
+        Inline::TimeLow => (228, Evergreen),
+        Inline::MaskHigh => (229, Evergreen),
+        Inline::MaskLow => (230, Evergreen),
+        Inline::WaveId => (231, Evergreen),
+        Inline::SimdId => (232, Evergreen),
+        Inline::EngineId => (233, Evergreen),
+        Inline::GroupId => (234, Evergreen),
+        Inline::WaveInGroup => (235, Evergreen),
+        Inline::WavesInGroup => (236, Evergreen),
+        Inline::LoopIndex => (238, Evergreen),
+        Inline::OneDoubleLow => (244, R700),
+        Inline::OneDoubleHigh => (245, R700),
+        Inline::HalfDoubleLow => (246, R700),
+        Inline::HalfDoubleHigh => (247, R700),
+        Inline::Zero => (248, R600),
+        Inline::One => (249, R600),
+        Inline::OneInt => (250, R600),
+        Inline::MinusOneInt => (251, R600),
+        Inline::Half => (252, R600),
+    }
+}

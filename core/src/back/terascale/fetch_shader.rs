@@ -1,0 +1,170 @@
+//! Fetch shaders: the subroutines that read vertex buffers into a vertex program's input registers.
+
+use super::chip_of;
+use super::encode::{encode_cf, encode_fetch};
+use super::scratch::buffer_clause;
+use crate::chip::capabilities::terascale::Chip;
+use crate::chip::terascale::{
+    Cf, CfFlags, Channel, DataFormat, Fetch, FetchClause, FetchClauseOp, FetchType, Flow, FlowOp,
+    Format, Generation, NumberFormat, Register, Select, VertexFetch,
+};
+use crate::error::{Error, ErrorKind, Result, limit, malformed, unsupported};
+use crate::interface::{Attribute, Program, Stage};
+
+/// From Evergreen on, fetch shaders have resources of their own.
+const EARLY_FIRST_BUFFER: u8 = 160;
+const BUFFERS: u32 = 16;
+const MEGA_FETCH_BYTES: u8 = 32;
+
+/// How the components of a vertex attribute become numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VertexNumber {
+    /// Floats of 16 or 32 bits.
+    Float,
+    /// Unsigned integers that stand for 0 to 1.
+    Unorm,
+    /// Signed integers that stand for -1 to 1.
+    Snorm,
+    /// Unsigned integers that stay integers.
+    Uint,
+    /// Signed integers that stay integers.
+    Sint,
+}
+
+/// Where one input of a vertex shader lies in little-endian vertex data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VertexAttribute {
+    /// The input's location.
+    pub location: u32,
+    /// The vertex buffer, from 0 to 15.
+    pub buffer: u32,
+    /// Bytes into an element of that buffer.
+    pub offset: u16,
+    /// Whether the buffer has an element for each instance, and not for each vertex.
+    pub per_instance: bool,
+    /// From 1 to 4. The rest are 0, and the last 1.
+    pub components: u8,
+    /// The width of each: 8, 16 or 32.
+    pub bits: u8,
+    /// What they hold.
+    pub number: VertexNumber,
+}
+
+impl VertexAttribute {
+    /// Three narrow components have no format that all chips fetch, so a fourth is read and dropped.
+    fn format(&self) -> Option<Format> {
+        use DataFormat::*;
+        use VertexNumber::{Float, Sint, Snorm, Uint, Unorm};
+        let formats = match (self.bits, self.number) {
+            (32, Float) => [Float32, Float32x2, Float32x3, Float32x4],
+            (32, Uint | Sint) => [Bits32, Bits32x2, Bits32x3, Bits32x4],
+            (16, Float) => [Float16, Float16x2, Float16x4, Float16x4],
+            (16, _) => [Bits16, Bits16x2, Bits16x4, Bits16x4],
+            (8, Unorm | Snorm | Uint | Sint) => [Bits8, Bits8x2, Bits8x4, Bits8x4],
+            _ => return None,
+        };
+        let number = match self.number {
+            Float => NumberFormat::Scaled,
+            Unorm | Snorm => NumberFormat::Normalized,
+            Uint | Sint => NumberFormat::Integer,
+        };
+        let data = *formats.get(usize::from(self.components).checked_sub(1)?)?;
+        Some(Format {
+            data,
+            number,
+            signed: matches!(self.number, Snorm | Sint),
+            ..Format::default()
+        })
+    }
+
+    fn fetch(&self, register: u8, chip: &Chip) -> Result<Fetch> {
+        let format = self.format().ok_or(unsupported!("this format of a vertex attribute"))?;
+        if self.buffer >= BUFFERS {
+            return Err(limit!("vertex buffers", BUFFERS));
+        }
+        let mut destination_swizzle = [Select::Zero, Select::Zero, Select::Zero, Select::One];
+        let components = usize::from(self.components);
+        destination_swizzle[..components].copy_from_slice(&Select::XYZW[..components]);
+        let has_mega_fetch = chip.generation < Generation::Cayman;
+        Ok(Fetch::Vertex(VertexFetch {
+            fetch_type: if self.per_instance { FetchType::Instance } else { FetchType::Vertex },
+            destination: Register::new(register),
+            destination_swizzle,
+            source_channel: if self.per_instance { Channel::W } else { Channel::X },
+            buffer: self.buffer as u8 + if chip.is_late() { 0 } else { EARLY_FIRST_BUFFER },
+            offset: self.offset,
+            format,
+            mega_fetch_count: if has_mega_fetch { MEGA_FETCH_BYTES - 1 } else { 0 },
+            mega_fetch: has_mega_fetch,
+            ..VertexFetch::default()
+        }))
+    }
+}
+
+impl VertexAttribute {
+    /// Four 32-bit floats at the start of each vertex's element of buffer 0.
+    pub const fn new(location: u32) -> Self {
+        let number = VertexNumber::Float;
+        Self {
+            location,
+            buffer: 0,
+            offset: 0,
+            per_instance: false,
+            components: 4,
+            bits: 32,
+            number,
+        }
+    }
+}
+
+/// Writes the fetch shader that a TeraScale vertex program calls, and gives its size.
+///
+/// Attributes that the program does not read are left out. On the Wii U, GX2 builds this itself.
+///
+/// # Errors
+/// If `out` is too small, [`ErrorKind::OutputTooSmall`] has the size that is needed.
+pub fn write_fetch_shader(
+    program: &Program,
+    attributes: &[VertexAttribute],
+    out: &mut [u8],
+) -> Result<usize, Error> {
+    let chip = &chip_of(program.target)?;
+    if program.stage != Stage::Vertex {
+        return Err(ErrorKind::WrongStage { requested: Stage::Vertex, found: program.stage }.into());
+    }
+    let is_read = |&location: &u32| {
+        (0..4)
+            .filter_map(|part| Attribute::generic(location, part))
+            .any(|it| program.usage.inputs.contains(it))
+    };
+    let locations = (0..Attribute::LOCATIONS).filter(is_read);
+    let (count, per_clause) = (locations.clone().count(), chip.fetches_in_a_clause());
+    let clauses = count.div_ceil(per_clause);
+    let start = (clauses + 1).next_multiple_of(2);
+    let needed = 8 * (start + 2 * count);
+    let (units, _) =
+        out.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?.as_chunks_mut::<8>();
+    units.fill([0; 8]);
+
+    let op = if chip.latte { FetchClauseOp::VtxTc } else { buffer_clause(chip, true) };
+    let flags = CfFlags::BARRIER;
+    let clauses = (0..count).step_by(per_clause).map(|first| {
+        let (address, count) = ((start + 2 * first) as u32, per_clause.min(count - first) as u8);
+        Cf::Fetch(FetchClause { op, address, count, flags })
+    });
+    let end = Cf::Flow(Flow { op: FlowOp::Return, flags, ..Flow::default() });
+    for (unit, cf) in units.iter_mut().zip(clauses.chain([end])) {
+        *unit = encode_cf(&cf, chip.generation)?.to_le_bytes();
+    }
+    for ((register, location), place) in (1..).zip(locations).zip(units[start..].as_chunks_mut().0)
+    {
+        let attribute = attributes.iter().find(|attribute| attribute.location == location);
+        let attribute =
+            attribute.ok_or(malformed!("the shader reads a location that no attribute has"))?;
+        *place =
+            encode_fetch(&attribute.fetch(register, chip)?, chip.generation)?.map(u64::to_le_bytes);
+    }
+    Ok(needed)
+}

@@ -1,0 +1,118 @@
+//! Fetch clauses.
+
+use super::Emitter;
+use crate::back::terascale::encode::encode_fetch;
+use crate::back::terascale::machine::{Arg, FetchForm, Node, Order, Var, Work};
+use crate::back::terascale::schedule::Step;
+use crate::chip::terascale::{
+    Cf, CfFlags, DataFormat, Fetch, FetchClause, Select, TextureFetch, TextureOp, VertexOp,
+};
+use crate::error::Result;
+
+const WORD_FORMATS: [DataFormat; 4] =
+    [DataFormat::Bits32, DataFormat::Bits32x2, DataFormat::Bits32x3, DataFormat::Bits32x4];
+
+impl Emitter<'_, '_> {
+    pub(super) fn fetch_clause(&mut self, steps: &[Step]) -> Result<()> {
+        let mir = self.mir;
+        let fetches = steps.iter().filter_map(|step| match *step {
+            Step::Node(node) if let Work::Fetch(form) = mir.nodes[node].work => {
+                Some((&mir.nodes[node], &mir.fetches[form as usize]))
+            }
+            _ => None,
+        });
+        if fetches.clone().any(|(node, _)| node.order != Order::Free) {
+            self.await_writes()?;
+        }
+        // No fetch may take its address from a register that its clause has written.
+        let mut written = u128::MAX;
+        for (node, form) in fetches {
+            let bit = |var: Var| 1u128 << mir.vars[var].register.unwrap_or_default();
+            if written == u128::MAX || mir.read(node).any(|var| written & bit(var) != 0) {
+                let flags = CfFlags { valid_pixel: form.valid_pixel, ..CfFlags::BARRIER };
+                let address = self.out.fetches.len() as u32;
+                self.out.cf.push(Cf::Fetch(FetchClause {
+                    op: form.clause,
+                    address,
+                    count: 0,
+                    flags,
+                }))?;
+                written = 0;
+            }
+            written = mir.written(node).fold(written, |written, var| written | bit(var));
+            self.fetch(node, form)?;
+        }
+        Ok(())
+    }
+
+    fn push_fetch(&mut self, fetch: Fetch) -> Result<()> {
+        if let Some(Cf::Fetch(clause)) = self.out.cf.last_mut() {
+            clause.count += 1;
+        }
+        Ok(self.out.fetches.extend_from_slice(&encode_fetch(&fetch, self.chip.generation)?)?)
+    }
+
+    /// Sends what each result takes to the channel that it has.
+    fn routing(&self, results: &[Arg], takes: [Select; 4]) -> [Select; 4] {
+        let mut swizzle = [Select::Masked; 4];
+        for (result, select) in results.iter().zip(takes) {
+            if let Some(channel) = result.var().and_then(|var| self.mir.vars[var].channel) {
+                swizzle[channel as usize] = select;
+            }
+        }
+        swizzle
+    }
+
+    fn fetch(&mut self, node: &Node, form: &FetchForm) -> Result<()> {
+        let (results, sources) = (self.mir.results(node), self.mir.sources(node));
+        let (state, own) = sources.split_at(sources.len().saturating_sub(4));
+        let (destination, source) = (self.register(results), self.register(own));
+        let source_swizzle = self.swizzle(own);
+        let source_channel = source_swizzle[0].channel().unwrap_or_default();
+        let mut fetch = form.fetch;
+        match &mut fetch {
+            Fetch::Texture(texture) => {
+                self.set_state(texture, state)?;
+                texture.destination_swizzle = self.routing(results, texture.destination_swizzle);
+                (texture.destination, texture.source) = (destination, source);
+                texture.source_swizzle = source_swizzle;
+            }
+            Fetch::Vertex(vertex) => {
+                // Reading no more words than are used keeps a fetch inside its buffer.
+                if vertex.op == VertexOp::Fetch && vertex.format.data == DataFormat::Bits32x4 {
+                    let last = results.iter().rposition(|result| result.is_used());
+                    vertex.format.data = WORD_FORMATS[last.unwrap_or_default()];
+                }
+                vertex.destination_swizzle = self.routing(results, vertex.destination_swizzle);
+                (vertex.destination, vertex.source) = (destination, source);
+                vertex.source_channel = source_channel;
+            }
+            Fetch::Read(read) => {
+                read.destination_swizzle = self.routing(results, read.destination_swizzle);
+                (read.destination, read.source) = (destination, source);
+                read.source_channel = source_channel;
+            }
+            Fetch::Gds(_) => {}
+        }
+        self.push_fetch(fetch)
+    }
+
+    /// Gradients and offsets are set by instructions of their own, just before the one that uses them.
+    fn set_state(&mut self, user: &TextureFetch, state: &[Arg]) -> Result<()> {
+        let setters: &[TextureOp] = match state.len() / 4 {
+            2 => &[TextureOp::SetGradientsH, TextureOp::SetGradientsV],
+            _ => &[TextureOp::SetTextureOffsets],
+        };
+        for (&op, vector) in setters.iter().zip(state.chunks(4)) {
+            self.push_fetch(Fetch::Texture(TextureFetch {
+                op,
+                modifier: 0,
+                destination_swizzle: [Select::Masked; 4],
+                source: self.register(vector),
+                source_swizzle: self.swizzle(vector),
+                ..*user
+            }))?;
+        }
+        Ok(())
+    }
+}

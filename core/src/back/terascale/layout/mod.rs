@@ -1,0 +1,223 @@
+//! Turns a schedule into a program: the control-flow instructions, and then the clauses.
+
+mod alu;
+mod fetch;
+mod flow;
+
+use super::encode::encode_cf;
+use super::machine::{Arg, Mir, Node, Work};
+use super::schedule::{Schedule, Step};
+use crate::chip::capabilities::terascale::Chip;
+use crate::chip::terascale::{Access, Cf, Export, FlowOp, Generation, Register, Select};
+use crate::error::{Result, internal};
+use crate::storage::{Arena, List};
+use flow::Nesting;
+
+const MAX_BURST: u8 = 16;
+
+/// A program whose clause addresses still count from the start of their own kind.
+pub struct Layout<'f> {
+    pub cf: List<'f, Cf>,
+    pub alu: List<'f, u64>,
+    pub fetches: List<'f, u64>,
+}
+
+struct Emitter<'a, 'f> {
+    mir: &'a Mir<'f>,
+    chip: &'a Chip,
+    out: Layout<'f>,
+    nesting: Nesting<'f>,
+    /// The last address that a branch goes to. What comes there cannot merge with what came before.
+    last_target: Option<usize>,
+    writes_memory: bool,
+    /// A write to memory may not have arrived yet.
+    unacknowledged: bool,
+}
+
+/// Gives the program, and the size of its stack.
+pub fn emit<'f>(
+    mir: &Mir<'f>,
+    schedule: &Schedule,
+    chip: &Chip,
+    is_vertex_stage: bool,
+    arena: Arena<'f>,
+) -> Result<(Layout<'f>, u32)> {
+    let steps = &schedule.steps[..];
+    let slots = steps.iter().filter(|step| matches!(step, Step::Slot { .. })).count();
+    let literals = mir.args.iter().filter(|arg| arg.kind == super::machine::Kind::Literal).count();
+    let out = Layout {
+        cf: List::with_capacity(arena, steps.len() - slots + 4),
+        alu: List::with_capacity(arena, slots + literals + 1),
+        fetches: List::with_capacity(arena, 2 * mir.fetches.len()),
+    };
+    let mut emitter = Emitter {
+        mir,
+        chip,
+        out,
+        nesting: Nesting::new(arena),
+        last_target: None,
+        writes_memory: mir.controls.iter().any(asks_for_acknowledgement),
+        unacknowledged: false,
+    };
+    if mir.calls_fetch_shader {
+        emitter.flow(FlowOp::CallFs, 0, 0)?;
+    }
+    let mut locks = schedule.locks.iter();
+    let mut rest = steps;
+    while let Some((&step, after)) = rest.split_first() {
+        let is_in_clause = |next: &&Step| match (step, **next) {
+            (Step::AluClause, Step::Slot { .. }) => true,
+            (Step::FetchClause, Step::Node(node)) => matches!(mir.nodes[node].work, Work::Fetch(_)),
+            _ => false,
+        };
+        let (clause, after) = after.split_at(after.iter().take_while(is_in_clause).count());
+        match step {
+            Step::AluClause => {
+                emitter.alu_clause(clause, locks.next().copied().unwrap_or_default())?
+            }
+            Step::FetchClause => emitter.fetch_clause(clause)?,
+            Step::Node(node) => emitter.node(&mir.nodes[node])?,
+            Step::Slot { .. } => return Err(internal!("a slot outside a clause")),
+        }
+        rest = after;
+    }
+    emitter.finish(is_vertex_stage)?;
+    let entries = emitter.nesting.entries().max(is_vertex_stage.into());
+    Ok((emitter.out, entries))
+}
+
+fn asks_for_acknowledgement(cf: &Cf) -> bool {
+    let access = match cf {
+        Cf::Memory(memory) => memory.access,
+        Cf::Rat(rat) => rat.access,
+        _ => return false,
+    };
+    matches!(access, Access::WriteAck | Access::WriteIndexedAck)
+}
+
+impl Emitter<'_, '_> {
+    /// The one register that the variables among some operands share.
+    fn register(&self, args: &[Arg]) -> Register {
+        let mut vars = args.iter().filter_map(|arg| arg.var());
+        Register::new(vars.find_map(|var| self.mir.vars[var].register).unwrap_or_default())
+    }
+
+    fn swizzle(&self, args: &[Arg]) -> [Select; 4] {
+        core::array::from_fn(|n| match args.get(n).copied() {
+            Some(Arg::ZERO) => Select::Zero,
+            Some(Arg::ONE) => Select::One,
+            arg => {
+                let channel = arg.and_then(Arg::var).and_then(|var| self.mir.vars[var].channel);
+                channel.map_or(Select::Masked, Select::from)
+            }
+        })
+    }
+
+    fn node(&mut self, node: &Node) -> Result<()> {
+        let mut cf = match node.work {
+            Work::Marker(marker) => return self.marker(marker),
+            Work::Control(index) => self.mir.controls[index as usize],
+            _ => return Err(internal!("a node outside its clause")),
+        };
+        let sources = self.mir.sources(node);
+        let (data, index) = sources.split_at(sources.len().min(4));
+        let data = if node.results().is_empty() { data } else { self.mir.results(node) };
+        let transfer = match &mut cf {
+            Cf::Export(export) => {
+                export.swizzle = self.swizzle(data);
+                &mut export.transfer
+            }
+            Cf::Memory(access) => &mut access.transfer,
+            Cf::Rat(access) => &mut access.transfer,
+            Cf::Flow(flow) if flow.op == FlowOp::WaitAck => return self.await_writes(),
+            _ => return Ok(self.out.cf.push(cf)?),
+        };
+        (transfer.data, transfer.index) = (self.register(data), self.register(index).number);
+        self.unacknowledged |= asks_for_acknowledgement(&cf);
+        let follows_directly = self.last_target != Some(self.out.cf.len());
+        match (self.out.cf.last_mut(), cf) {
+            (Some(Cf::Export(burst)), Cf::Export(next))
+                if follows_directly && extends(burst, &next) =>
+            {
+                burst.transfer.burst += 1;
+                burst.done = next.done;
+            }
+            _ => self.out.cf.push(cf)?,
+        }
+        Ok(())
+    }
+
+    fn await_writes(&mut self) -> Result<()> {
+        if core::mem::take(&mut self.unacknowledged) {
+            self.flow(FlowOp::WaitAck, 0, 0)?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, is_vertex_stage: bool) -> Result<()> {
+        let needs_closing_nop = self.chip.first_silicon || self.out.alu.is_empty();
+        if is_vertex_stage && !self.chip.is_late() && !self.chip.latte && needs_closing_nop {
+            self.nop_clause()?;
+        }
+        if self.chip.generation == Generation::Cayman {
+            return self.flow(FlowOp::End, 0, 0).map(drop);
+        }
+        let can_end =
+            matches!(self.out.cf.last(), Some(Cf::Export(_) | Cf::Memory(_) | Cf::Rat(_)));
+        if !can_end || self.last_target == Some(self.out.cf.len()) {
+            self.flow(FlowOp::Nop, 0, 0)?;
+        }
+        match self.out.cf.last_mut() {
+            Some(Cf::Export(export)) => export.transfer.flags.end_of_program = true,
+            Some(Cf::Memory(access)) => access.transfer.flags.end_of_program = true,
+            Some(Cf::Rat(access)) => access.transfer.flags.end_of_program = true,
+            Some(Cf::Flow(flow)) => flow.flags.end_of_program = true,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Whether an export takes the next register to the next place.
+fn extends(burst: &Export, next: &Export) -> bool {
+    let count = burst.transfer.burst;
+    (burst.kind, burst.swizzle) == (next.kind, next.swizzle)
+        && count < MAX_BURST
+        && burst.base + u16::from(count) == next.base
+        && burst.transfer.data.number + count == next.transfer.data.number
+}
+
+impl Layout<'_> {
+    /// Fetch clauses start at a multiple of 16 bytes, so they go first if that saves the padding.
+    fn starts(&self) -> (usize, usize) {
+        match self.cf.len() {
+            cf if cf % 2 == 0 || self.fetches.is_empty() => (cf + self.fetches.len(), cf),
+            cf => (cf, (cf + self.alu.len()).next_multiple_of(2)),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let (alu, fetches) = self.starts();
+        8 * (alu + self.alu.len()).max(fetches + self.fetches.len())
+    }
+
+    /// `code` is zeroed, and has [`bytes`](Self::bytes) bytes.
+    pub fn write(&self, generation: Generation, code: &mut [u8]) -> Result<()> {
+        let (alu, fetches) = self.starts();
+        let (units, _) = code.as_chunks_mut::<8>();
+        for (unit, mut cf) in units.iter_mut().zip(self.cf.iter().copied()) {
+            match &mut cf {
+                Cf::Alu(clause) => clause.address += alu as u32,
+                Cf::Fetch(clause) => clause.address += fetches as u32,
+                _ => {}
+            }
+            *unit = encode_cf(&cf, generation)?.to_le_bytes();
+        }
+        for (start, words) in [(alu, &self.alu), (fetches, &self.fetches)] {
+            for (unit, word) in units[start..].iter_mut().zip(words.iter()) {
+                *unit = word.to_le_bytes();
+            }
+        }
+        Ok(())
+    }
+}

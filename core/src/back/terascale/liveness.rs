@@ -1,0 +1,100 @@
+//! The stretch of a program over which each variable needs its place.
+//!
+//! One interval is enough although lanes leave loops at different times, because a write reaches only
+//! the active lanes.
+
+use super::machine::{Marker, Var};
+use crate::storage::{Arena, Full, List};
+
+const NO_LOOP: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Interval {
+    /// An input starts at 0.
+    pub start: u32,
+    pub end: u32,
+    /// A loop that it is read in, and that it must therefore last through.
+    through: u32,
+}
+
+impl Interval {
+    pub fn is_read(&self) -> bool {
+        self.end > 0
+    }
+}
+
+pub struct Lifetimes<'f> {
+    intervals: &'f mut [Interval],
+    loop_ends: List<'f, u32>,
+    /// The start and the number of each open loop.
+    open_loops: List<'f, (u32, u32)>,
+    /// For each open block or loop, whether it is a loop.
+    repeats: List<'f, bool>,
+}
+
+impl<'f> Lifetimes<'f> {
+    pub fn new(arena: Arena<'f>, vars: usize) -> Result<Self, Full> {
+        Ok(Self {
+            intervals: arena.slice(vars, Interval { start: 0, end: 0, through: NO_LOOP })?,
+            loop_ends: List::new(arena),
+            open_loops: List::new(arena),
+            repeats: List::new(arena),
+        })
+    }
+
+    pub fn cross(&mut self, marker: Marker, time: u32) -> Result<(), Full> {
+        match marker {
+            Marker::Block => self.repeats.push(false)?,
+            Marker::Loop => {
+                self.repeats.push(true)?;
+                self.open_loops.push((time, self.loop_ends.len() as u32))?;
+                self.loop_ends.push(time)?;
+            }
+            Marker::EndLoop if self.repeats.pop() == Some(true) => {
+                if let Some((_, number)) = self.open_loops.pop() {
+                    self.loop_ends[number as usize] = time;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn read(&mut self, var: Var, time: u32) {
+        let interval = &mut self.intervals[var];
+        interval.end = time;
+        let outside = self.open_loops.partition_point(|&(start, _)| start <= interval.start);
+        if let Some(&(_, number)) = self.open_loops.get(outside) {
+            interval.through = number;
+        }
+    }
+
+    /// Gives whether it is the first access.
+    #[inline]
+    pub fn write(&mut self, var: Var, time: u32) -> bool {
+        let interval = &mut self.intervals[var];
+        let first = interval.start == 0 && interval.end == 0;
+        if first {
+            interval.start = time;
+        } else {
+            self.read(var, time);
+        }
+        first
+    }
+
+    #[inline]
+    pub fn start(&self, var: Var) -> u32 {
+        self.intervals[var].start
+    }
+
+    pub fn finish(self) -> &'f mut [Interval] {
+        if !self.loop_ends.is_empty() {
+            for interval in self.intervals.iter_mut() {
+                let loop_end = self.loop_ends.get(interval.through as usize);
+                interval.end = interval.end.max(loop_end.copied().unwrap_or(0));
+            }
+        }
+        self.intervals
+    }
+}

@@ -1,0 +1,168 @@
+//! Float and texture operations that take the chip several steps.
+
+use core::f64::consts::TAU;
+
+use crate::chip::capabilities::terascale::Chip;
+use crate::chip::terascale::Generation;
+use crate::error::{Result, malformed};
+use crate::interface::{Attribute, Dimension};
+use crate::ir::{
+    Args, Axis, Body, Builder, Built, Comparison, Detail, Location, Lod, Nan, Number, Offsets, Op,
+    Rounding, Texture, TextureArgs, TextureOp, Type, Value,
+};
+
+fn is_position_w(attribute: Attribute) -> bool {
+    attribute.index() == Attribute::POSITION.index() + 3
+}
+
+fn takes_direction(texture: Texture) -> bool {
+    texture.shape.dimension == Dimension::Cube
+        && matches!(texture.op, TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::QueryLod)
+}
+
+#[inline]
+pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
+    let inst = body.inst(value);
+    match inst.op {
+        Op::FFma => inst.ty == Type::B32 && !(inst.precise && chip.doubles),
+        Op::FSin | Op::FCos | Op::FSinTurns | Op::FCosTurns => true,
+        Op::FCmp(Comparison::Ne, Nan::Fails) | Op::FCmp(Comparison::Eq, Nan::Passes) => true,
+        Op::Interpolate { attribute, at, .. } => at == Location::Offset || is_position_w(attribute),
+        Op::Texture(texture) => texture.offsets == Offsets::Four || takes_direction(texture),
+        Op::Extract(_) => matches!(body.op(body.args(value)[0]),
+            Op::Texture(texture) if texture.offsets == Offsets::Four),
+        _ => false,
+    }
+}
+
+pub fn expand(
+    b: &mut Builder,
+    old: &Body,
+    value: Value,
+    args: &[Value],
+    chip: &Chip,
+) -> Result<Value> {
+    let op = old.op(value);
+    Ok(match op {
+        Op::FFma => b.fmul(args[0], args[1]).and_then(|product| b.fadd(product, args[2]))?,
+        Op::FSin | Op::FCos | Op::FSinTurns | Op::FCosTurns => periodic(b, op, args[0], chip)?,
+        Op::FCmp(comparison, _) => {
+            let less = b.fcmp(Comparison::Lt, args[0], args[1])?;
+            let greater = b.fcmp(Comparison::Gt, args[0], args[1])?;
+            let differs = b.or(less, greater)?;
+            if comparison == Comparison::Ne { differs } else { b.not(differs)? }
+        }
+        Op::Interpolate { attribute, mode, at: Location::Offset } => {
+            let centre = b.emit(Op::Interpolate { attribute, mode, at: Location::Center }, &[])?;
+            at_offset(b, centre, args, chip)?
+        }
+        // The register holds w. Selection takes it for the inner reciprocal.
+        Op::Interpolate { .. } => {
+            let inverse = b.emit(op, args)?;
+            b.emit(Op::FRcp, &[inverse]).and_then(|w| b.emit(Op::FRcp, &[w]))?
+        }
+        Op::Texture(texture) if takes_direction(texture) => cube(b, texture, args)?,
+        // Each reader of this gather makes its own, and leaves it dead.
+        Op::Texture(_) => b.emit(op, args)?,
+        _ => gathered_texel(b, op, args[0])?,
+    })
+}
+
+/// R600 takes radians from -π to π, and its successors turns.
+fn periodic(b: &mut Builder, op: Op, angle: Value, chip: &Chip) -> Built {
+    let is_sine = matches!(op, Op::FSin | Op::FSinTurns);
+    let turns = match op {
+        Op::FSin | Op::FCos => b.with_float(Op::FMul, angle, 1.0 / TAU)?,
+        _ => angle,
+    };
+    let fraction = |b: &mut Builder, x| {
+        b.emit(Op::FRound(Rounding::Down), &[x]).and_then(|whole| b.fsub(x, whole))
+    };
+    if chip.generation > Generation::R600 {
+        let reduced = fraction(b, turns)?;
+        return b.emit(if is_sine { Op::FSinTurns } else { Op::FCosTurns }, &[reduced]);
+    }
+    let shifted = b.with_float(Op::FAdd, turns, 0.5)?;
+    let reduced = fraction(b, shifted)?;
+    let radians = b.with_float(Op::FMul, reduced, TAU)?;
+    let centred = b.with_float(Op::FAdd, radians, -TAU / 2.0)?;
+    b.emit(if is_sine { Op::FSin } else { Op::FCos }, &[centred])
+}
+
+/// Follows the input's slope from the centre of the pixel.
+fn at_offset(b: &mut Builder, centre: Value, offsets: &[Value], chip: &Chip) -> Built {
+    const STEPS: f64 = 16.0;
+    let detail = if chip.is_late() { Detail::Fine } else { Detail::Coarse };
+    let mut sum = centre;
+    for (&axis, &offset) in Axis::ALL.iter().zip(offsets) {
+        let mut steps = b.with_float(Op::FMul, offset, STEPS)?;
+        steps = b.emit(Op::FRound(Rounding::Down), &[steps])?;
+        steps = b.with_float(Op::FMax, steps, -STEPS / 2.0)?;
+        steps = b.with_float(Op::FMin, steps, STEPS / 2.0 - 1.0)?;
+        let distance = b.with_float(Op::FMul, steps, 1.0 / STEPS)?;
+        let slope = b.emit(Op::Derivative(axis, detail), &[centre])?;
+        sum = b.fmul(slope, distance).and_then(|change| b.fadd(sum, change))?;
+    }
+    Ok(sum)
+}
+
+fn operands(texture: Texture, args: &[Value]) -> Result<TextureArgs<'_>> {
+    texture.split(args).ok_or(malformed!("a texture operation has the wrong operands"))
+}
+
+/// One texel of a gather with four offsets is the last of a gather with that texel's offset.
+fn gathered_texel(b: &mut Builder, extract: Op, gather: Value) -> Result<Value> {
+    let (Op::Extract(texel), Op::Texture(texture)) = (extract, b.body().op(gather)) else {
+        return Ok(b.u32(0)?);
+    };
+    let all: Args = b.body().args(gather).iter().copied().collect();
+    let args = operands(texture, &all)?;
+    let offsets = args.offsets.chunks(2).nth(texel.into()).unwrap_or_default();
+    let single = Op::Texture(Texture { offsets: Offsets::One, ..texture });
+    let footprint = b.emit(single, &TextureArgs { offsets, ..args }.to_list())?;
+    Ok(b.emit(Op::Extract(3), &[footprint])?)
+}
+
+fn cube(b: &mut Builder, mut texture: Texture, all: &[Value]) -> Result<Value> {
+    let mut args = operands(texture, all)?;
+    if texture.op == TextureOp::Sample(Lod::Gradient) {
+        texture.op = TextureOp::Sample(Lod::Explicit);
+        (args.level, args.gradients) = (Some(cube_level(b, texture, &args)?), &[]);
+    }
+    let mut snap = |axis| b.emit(Op::CubeSnap(axis), args.coordinates);
+    let coordinates = &[snap(0)?, snap(1)?, snap(2)?];
+    Ok(b.emit(Op::Texture(texture), &TextureArgs { coordinates, ..args }.to_list())?)
+}
+
+/// The hardware's gradients lie in a face, so a direction's are turned into a level here.
+fn cube_level(b: &mut Builder, texture: Texture, args: &TextureArgs) -> Built {
+    let sizes =
+        [b.fabs(args.coordinates[0])?, b.fabs(args.coordinates[1])?, b.fabs(args.coordinates[2])?];
+    let across = b.fmax(sizes[0], sizes[1])?;
+    let (is_z, is_y) =
+        (b.fcmp(Comparison::Ge, sizes[2], across)?, b.fcmp(Comparison::Ge, sizes[1], sizes[0])?);
+    let major = |b: &mut Builder, vector: &[Value]| {
+        b.select(is_y, vector[1], vector[0]).and_then(|other| b.select(is_z, vector[2], other))
+    };
+    let inverse = major(b, args.coordinates).and_then(|major| b.emit(Op::FRcp, &[major]))?;
+    let mut longest = b.f32(0.0)?;
+    for by in args.gradients.chunks(3) {
+        let growth = major(b, by).and_then(|change| b.fmul(change, inverse))?;
+        let mut square = b.f32(0.0)?;
+        for (&change, &along) in by.iter().zip(args.coordinates) {
+            let outward = b.fmul(along, growth)?;
+            let in_face = b.fsub(change, outward).and_then(|rest| b.fmul(rest, inverse))?;
+            square = b.fmul(in_face, in_face).and_then(|term| b.fadd(square, term))?;
+        }
+        longest = b.fmax(longest, square)?;
+    }
+    let query = Texture { op: TextureOp::Size, compare: false, ..texture };
+    let zero = b.u32(0)?;
+    let size = b.emit(Op::Texture(query), &[args.texture, args.sampler, zero])?;
+    let width = b
+        .emit(Op::Extract(0), &[size])
+        .and_then(|width| b.convert(Number::U32, Number::F32, width))?;
+    let half_width = b.with_float(Op::FMul, width, 0.5)?;
+    let texels = b.fmul(half_width, half_width).and_then(|area| b.fmul(area, longest))?;
+    b.emit(Op::FLog2, &[texels]).and_then(|twice| b.with_float(Op::FMul, twice, 0.5))
+}

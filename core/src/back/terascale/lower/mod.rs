@@ -1,0 +1,167 @@
+//! Rewrites the optimised IR until selection can express all of it, and every rounding is explicit.
+
+mod bits;
+mod convert;
+mod functions;
+mod outputs;
+mod tables;
+
+use super::chip_of;
+use crate::chip::capabilities::terascale::Chip;
+use crate::error::{Result, lacks, limit, require, unsupported};
+use crate::interface::Stage;
+use crate::ir::{Body, Builder, Folding, Op, RegionKind, Shader, Type, Value, rewrite};
+use crate::lower::{Exits, double, lower_division, lower_exits, lower_int64};
+use crate::opt;
+use crate::options::Options;
+use crate::pass::{Context, Pass};
+use crate::storage::Storage;
+
+const LDS_BYTES: u32 = 32 << 10;
+const WORKGROUP_INVOCATIONS: u32 = 1024;
+
+/// Which passes have anything to do. Most shaders need none or one.
+#[derive(Default)]
+struct Needs {
+    exits: bool,
+    pairs: bool,
+    division: bool,
+    conversions: bool,
+    expansion: bool,
+    regrouping: bool,
+}
+
+impl Needs {
+    fn of(body: &Body, chip: &Chip) -> Self {
+        let mut needs = Self::default();
+        for value in body.values() {
+            let inst = body.inst(value);
+            needs.pairs |= inst.ty == Type::B64;
+            match inst.op {
+                Op::Halt => needs.exits = true,
+                Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
+                Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
+                Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, chip),
+                _ => {
+                    needs.expansion |= functions::is_lacking(body, value, chip)
+                        || bits::is_lacking(body, value, chip)
+                }
+            }
+        }
+        needs
+    }
+}
+
+/// Whether a term that is no product is added to a sum of products, which then takes a step more than if
+/// it had started from that term.
+fn ends_a_sum(body: &Body, value: Value) -> bool {
+    let is_product = |term: Value| body.op(term) == Op::FMul;
+    let is_sum =
+        |&term: &Value| body.made_by(term, Op::FAdd).is_some_and(|[_, last]| is_product(last));
+    let terms = body.args(value);
+    !terms.iter().copied().any(is_product) && terms.iter().any(is_sum)
+}
+
+pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
+    let chip = &chip_of(context.options.target)?;
+    check_stage(shader, context.options, chip)?;
+    if chip.latte && context.options.abi.emulator_safe && !shader.data.is_empty() {
+        context.run(Pass::Tables, shader, tables::to_arrays)?;
+    }
+    let needs = Needs::of(&shader.body, chip);
+    if needs.exits || outputs::are_scattered(shader) {
+        context.run(Pass::Outputs, shader, outputs::gather)?;
+    }
+    if needs.exits {
+        context.run(Pass::TailBreaks, shader, opt::remove_tail_breaks)?;
+    }
+    if shader.body.regions().iter().any(|region| region.kind != RegionKind::If) {
+        context.run(Pass::Exits, shader, |shader, storage, folding| {
+            lower_exits(shader, storage, folding, Exits::Innermost)
+        })?;
+    }
+    if needs.pairs {
+        require(chip.doubles || !shader.usage().doubles, lacks!("double precision"))?;
+        context.run(Pass::DoubleFunctions, shader, double::reduce_functions)?;
+        context.run(Pass::DoubleRoutines, shader, double::inline_routines)?;
+    }
+    if needs.division {
+        context.run(Pass::Division, shader, lower_division)?;
+    }
+    if needs.regrouping {
+        context.run(Pass::Regroup, shader, opt::regroup)?;
+    }
+    if needs.conversions {
+        context.run(Pass::Conversions, shader, |shader, storage, folding| {
+            expand(shader, storage, folding, |b, old, value, args| {
+                let op = old.op(value);
+                convert::is_lacking(op, chip)
+                    .then(|| convert::expand(b, op, args[0], chip))
+                    .transpose()
+            })
+        })?;
+    }
+    if needs.pairs {
+        context.run(Pass::Int64, shader, lower_int64)?;
+    }
+    if needs.expansion || needs.pairs || needs.division || needs.conversions {
+        context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
+            expand(shader, storage, folding, |b, old, value, args| match () {
+                () if functions::is_lacking(old, value, chip) => {
+                    functions::expand(b, old, value, args, chip).map(Some)
+                }
+                () if bits::is_lacking(old, value, chip) => {
+                    bits::expand(b, old.op(value), args, chip).map(Some)
+                }
+                () => Ok(None),
+            })
+        })?;
+    }
+    Ok(())
+}
+
+fn expand(
+    shader: &mut Shader,
+    storage: &mut Storage,
+    folding: Folding,
+    mut replace: impl FnMut(&mut Builder, &Body, Value, &[Value]) -> Result<Option<Value>>,
+) -> Result<()> {
+    rewrite(&mut shader.body, storage, folding.min(Folding::Exact), |rewriter| {
+        let old = rewriter.old;
+        rewriter.replace_each(|builder, value, args| replace(builder, old, value, args))
+    })
+}
+
+fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
+    let modes = &shader.modes;
+    require(!options.uniform_registers || !chip.is_late(), lacks!("uniform registers"))?;
+    // An index register holds one lane's value for the whole wavefront.
+    let body = &shader.body;
+    let is_indexed = |value| {
+        matches!(body.op(value), Op::Resource(_)) && body.constant(body.args(value)[0]).is_none()
+    };
+    if modes.non_uniform_indices && body.values().any(is_indexed) {
+        return Err(lacks!("a non-uniform index into an array of resources"));
+    }
+    match shader.stage {
+        Stage::TessControl | Stage::TessEvaluation if chip.is_late() => {
+            Err(unsupported!("tessellation on TeraScale chips"))
+        }
+        Stage::TessControl | Stage::TessEvaluation => Err(lacks!("tessellation")),
+        Stage::Geometry => {
+            require(chip.is_late() || modes.invocations <= 1, lacks!("geometry shader instancing"))
+        }
+        Stage::Compute => {
+            require(chip.is_late(), lacks!("compute shaders"))?;
+            if modes.workgroup_size.into_iter().fold(1, u32::saturating_mul) > WORKGROUP_INVOCATIONS
+            {
+                return Err(limit!("invocations in a workgroup", WORKGROUP_INVOCATIONS));
+            }
+            match modes.shared_bytes {
+                ..=LDS_BYTES => Ok(()),
+                _ => Err(limit!("bytes of shared memory", LDS_BYTES)),
+            }
+        }
+        _ => Ok(()),
+    }
+}

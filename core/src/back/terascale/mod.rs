@@ -1,0 +1,42 @@
+//! The back end for AMD R600, R700, Evergreen and Cayman.
+
+mod allocate;
+mod coalesce;
+mod conventions;
+mod encode;
+mod fetch_shader;
+mod generate;
+mod layout;
+mod liveness;
+mod lower;
+mod machine;
+mod operations;
+mod prune;
+mod schedule;
+mod scratch;
+mod select;
+mod spill;
+mod vectors;
+
+pub use encode::{encode_alu, encode_cf, encode_fetch};
+pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
+
+use crate::chip::Target;
+use crate::chip::capabilities::terascale::Chip;
+use crate::error::{Result, unsupported};
+use crate::ir::{Denormals, Detail};
+use crate::pass::BackEnd;
+
+pub const BACK_END: BackEnd = BackEnd {
+    denormals: Denormals::Flush,
+    // The texture unit looks at the quad's first row or column.
+    derivative: Detail::Coarse,
+    // A branch ends a clause, and keeps its arms from sharing groups of five slots.
+    branch_cost: 48,
+    lower: lower::lower,
+    generate: generate::generate,
+};
+
+fn chip_of(target: Target) -> Result<Chip> {
+    Chip::of(target).ok_or(unsupported!("not a TeraScale chip"))
+}

@@ -1,0 +1,240 @@
+//! What a program leaves behind: exports, rings and stream-out.
+//!
+//! Lowering has put each output outside all regions or just before an emit, so it is only noted here.
+
+use super::inputs::plain_flow;
+use super::uniforms::Buffer;
+use super::{OUTPUTS, Selector, mask_of};
+use crate::back::terascale::conventions::{DEPTH_EXPORT, FIRST_POSITION, ring_attribute};
+use crate::back::terascale::machine::{Arg, Compute, Marker, Order, Purpose, Work};
+use crate::back::terascale::scratch::transfer;
+use crate::chip::terascale::{
+    Access, AluOp, Cf, Export, ExportKind, FlowOp, MemoryAccess, MemoryOp, Select,
+};
+use crate::error::{Result, lacks, limit, malformed, require};
+use crate::interface::{Attribute, AttributeSet, Stage, set_bits};
+use crate::ir::{Op, Value};
+use crate::options::StreamOutput;
+
+const NOTHING: [Arg; 4] = [Arg::UNUSED; 4];
+const RINGS: [MemoryOp; 4] = [MemoryOp::Ring, MemoryOp::Ring1, MemoryOp::Ring2, MemoryOp::Ring3];
+const COLOUR_TARGETS: u32 = 8;
+const STREAM_BUFFERS: u32 = 4;
+/// The copy shader's offset has the stream in its top bits.
+const STREAM_SHIFT: u32 = 30;
+/// The largest that the field holds: the buffer's own size is the limit.
+const UNBOUNDED: u16 = 0xfff;
+
+type Exports = heapless::Vec<(u16, [Arg; 4]), 4>;
+
+impl Selector<'_, '_> {
+    pub(super) fn output(&mut self, attribute: Attribute, value: Value) -> Result<()> {
+        let lacking = lacks!("this built-in output");
+        *self.outputs.get_mut(attribute.index()).ok_or(lacking)? = self.lows[value];
+        Ok(())
+    }
+
+    fn written(&self, first: usize, count: usize) -> [Arg; 4] {
+        core::array::from_fn(|n| if n < count { self.outputs[first + n] } else { Arg::UNUSED })
+    }
+
+    pub(super) fn end_stage(&mut self) -> Result<()> {
+        match self.stage {
+            Stage::Vertex if self.options.feeds_geometry => set_bits(self.survey.ring_vectors)
+                .try_for_each(|vector| {
+                    self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED)
+                }),
+            Stage::Vertex => {
+                self.options
+                    .stream_outputs
+                    .iter()
+                    .try_for_each(|output| self.stream_out(output))?;
+                self.export_vertex()
+            }
+            Stage::Fragment => self.export_pixels(),
+            _ => Ok(()),
+        }
+    }
+
+    fn export(&mut self, kind: ExportKind, base: u16, data: [Arg; 4], done: bool) -> Result<()> {
+        let sources = self.swizzled(data)?;
+        let export = Export { done, kind, base, swizzle: Select::XYZW, transfer: transfer(4) };
+        Ok(self.mir.push_control(Cf::Export(export), &[], &sources)?)
+    }
+
+    fn export_vertex(&mut self) -> Result<()> {
+        let one = |attribute: Attribute| self.outputs[attribute.index()];
+        let miscellany = [
+            one(Attribute::POINT_SIZE),
+            Arg::UNUSED,
+            one(Attribute::LAYER),
+            one(Attribute::VIEWPORT),
+        ];
+        let distances = [0, 4].map(|first| self.written(Attribute::DISTANCE.index() + first, 4));
+        let others = [miscellany].into_iter().chain(distances).filter(|data| *data != NOTHING);
+        let position = self.written(Attribute::POSITION.index(), 4);
+        let positions: Exports =
+            (FIRST_POSITION..).zip([position].into_iter().chain(others)).collect();
+        for (n, &(base, data)) in positions.iter().enumerate() {
+            self.export(ExportKind::Position, base, data, n + 1 == positions.len())?;
+        }
+        let count = u16::from(self.survey.outputs.count());
+        if u32::from(count) > Attribute::LOCATIONS {
+            return Err(limit!("output vectors", Attribute::LOCATIONS));
+        }
+        for (base, varying) in (0..).zip(self.survey.outputs.iter()) {
+            let (first, components) = varying.attributes();
+            let data = self.written(first, components);
+            self.export(ExportKind::Parameter, base, data, base + 1 == count)?;
+        }
+        if count == 0 { self.export(ExportKind::Parameter, 0, NOTHING, true) } else { Ok(()) }
+    }
+
+    fn export_pixels(&mut self) -> Result<()> {
+        let colours = self.survey.colours;
+        if colours > COLOUR_TARGETS {
+            return Err(limit!("colour outputs", COLOUR_TARGETS));
+        }
+        let one = |attribute: Attribute| self.outputs[attribute.index()];
+        let depth = [one(Attribute::DEPTH), Arg::UNUSED, one(Attribute::SAMPLE_MASK), Arg::UNUSED];
+        if depth != NOTHING {
+            self.export(ExportKind::Pixel, DEPTH_EXPORT, depth, false)?;
+        }
+        let last = colours.saturating_sub(1) as u16;
+        for location in 0..=last {
+            let data = self.written(4 * usize::from(location), 4);
+            if data != NOTHING || location == last {
+                self.export(ExportKind::Pixel, location, data, location == last)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_memory(&mut self, op: MemoryOp, base: u32, data: [Arg; 4], index: Arg) -> Result<()> {
+        let mask = mask_of(&data);
+        if mask == 0 {
+            return Ok(());
+        }
+        let [x, y, z, w] = self.in_order(data)?;
+        let [index, ..] = self.in_order([index, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED])?;
+        let access = if index.is_used() { Access::WriteIndexed } else { Access::Write };
+        // An element of three words does not exist.
+        let words =
+            if op >= MemoryOp::Stream0 && mask < 0b100 { mask.ilog2() as u8 + 1 } else { 4 };
+        let base = base.try_into().unwrap_or(u16::MAX);
+        let write = MemoryAccess {
+            op,
+            access,
+            base,
+            array_size: UNBOUNDED,
+            mask,
+            transfer: transfer(words),
+        };
+        Ok(self.mir.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])?)
+    }
+
+    fn write_ring(&mut self, ring: MemoryOp, vector: u8, place: u8, index: Arg) -> Result<()> {
+        self.write_memory(
+            ring,
+            4 * u32::from(place),
+            self.written(ring_attribute(vector), 4),
+            index,
+        )
+    }
+
+    fn stream_out(&mut self, output: &StreamOutput) -> Result<()> {
+        let StreamOutput { location, component, components, stream, buffer, offset } = *output;
+        let first = location.map_or(Some(Attribute::POSITION), |at| Attribute::generic(at, 0));
+        let fits = component.checked_add(components).is_some_and(|end| end <= 4);
+        let Some(first) =
+            first.filter(|_| fits && buffer < STREAM_BUFFERS && stream < 4 && offset % 4 == 0)
+        else {
+            return Err(malformed!("a stream output's place or components are out of range"));
+        };
+        let has_streams = self.chip.is_late() && self.stage == Stage::Geometry;
+        require(stream == 0 || has_streams, lacks!("more than one vertex stream in this stage"))?;
+        let is_translated = buffer < 2 || !self.chip.latte || !self.options.abi.emulator_safe;
+        require(is_translated, lacks!("more than two stream-out buffers"))?;
+        let op = match self.chip.is_late() {
+            true => MemoryOp::Stream0Buf0 as u32 + STREAM_BUFFERS * stream + buffer,
+            false => MemoryOp::Stream0 as u32 + buffer,
+        };
+        let data = self.written(first.index() + component as usize, components as usize);
+        self.write_memory(MemoryOp::ALL[op as usize], offset / 4, data, Arg::UNUSED)
+    }
+
+    pub(super) fn begin_streams(&mut self) -> Result<()> {
+        require(self.survey.streams <= 1 || self.chip.is_late(), lacks!("vertex streams"))?;
+        for stream in set_bits(self.survey.streams.into()) {
+            let index = self.mir.var(None)?;
+            self.mir.push_move(Purpose::Plain, index, Arg::ZERO)?;
+            self.ring_indices[usize::from(stream)] = index.into();
+        }
+        Ok(())
+    }
+
+    pub(super) fn emit_vertex(&mut self, stream: u8) -> Result<()> {
+        let (ring, index) =
+            (RINGS[usize::from(stream % 4)], self.ring_indices[usize::from(stream % 4)]);
+        for (place, vector) in (0..).zip(set_bits(self.survey.ring_vectors)) {
+            self.write_ring(ring, vector, place, index)?;
+        }
+        self.outputs = [Arg::UNUSED; OUTPUTS];
+        self.mir.push_control(plain_flow(FlowOp::EmitVertex, stream), &[], &[])?;
+        let vectors = Arg::constant(self.survey.ring_vectors.count_ones());
+        let add = Work::Alu(Compute::new(AluOp::AddInt, Purpose::Plain));
+        self.mir.push(add, Order::Free, &[index], &[index, vectors])?;
+        Ok(())
+    }
+
+    pub(super) fn end_primitive(&mut self, value: Value, stream: u8) -> Result<()> {
+        if self.body.values().next() != Some(value)
+            && self.body.op(value.previous()) == Op::Emit(stream)
+            && let Some(Cf::Flow(emit)) = self.mir.controls.last_mut()
+        {
+            emit.op = FlowOp::EmitCutVertex;
+            return Ok(());
+        }
+        let is_refused = self.chip.latte && self.options.abi.emulator_safe;
+        require(!is_refused, lacks!("ending a primitive anywhere but just after a vertex"))?;
+        require(stream == 0 || self.chip.is_late(), lacks!("vertex streams"))?;
+        Ok(self.mir.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
+    }
+
+    pub(super) fn copy_shader(&mut self, written: &AttributeSet) -> Result<()> {
+        self.mir.input_registers = 1;
+        let given = self.given(0, 0)?;
+        let has_streams = self.survey.streams > 1;
+        let offset = match has_streams {
+            true => self.alu(AluOp::AndInt, [given, Arg::constant((1 << STREAM_SHIFT) - 1)])?,
+            false => given,
+        };
+        let ring = Buffer { number: self.resources.ring, element: Arg::UNUSED };
+        for (place, vector) in (0..).zip(set_bits(self.survey.ring_vectors)) {
+            for (component, index) in (ring_attribute(vector)..).take(4).enumerate() {
+                if Attribute::from_index(index).is_some_and(|attribute| written.contains(attribute))
+                {
+                    self.outputs[index] = self.fetched_word(ring, offset, 16 * place, component)?;
+                }
+            }
+        }
+        for output in self.options.stream_outputs {
+            if has_streams {
+                let stream = self.alu(AluOp::LshrInt, [given, Arg::constant(STREAM_SHIFT)])?;
+                let branch = Work::Alu(Compute::new(AluOp::PredSeteInt, Purpose::Branch));
+                self.mir.push(
+                    branch,
+                    Order::Free,
+                    &[Arg::UNUSED],
+                    &[stream, Arg::constant(output.stream)],
+                )?;
+                self.mir.push_marker(Marker::If)?;
+            }
+            self.stream_out(output)?;
+            if has_streams {
+                self.mir.push_marker(Marker::EndIf)?;
+            }
+        }
+        self.export_vertex()
+    }
+}

@@ -1,0 +1,332 @@
+//! Samples, texel fetches, queries and derivatives.
+
+use super::Selector;
+use super::arithmetic::not_lowered;
+use super::uniforms::Buffer;
+use crate::back::terascale::conventions::{SAMPLERS, TEXTURE_SIZES};
+use crate::back::terascale::machine::{Arg, FetchForm, Order};
+use crate::chip::terascale::{
+    AluOp, Fetch, FetchClauseOp, Format, Generation, ResourceIndex, Select, TextureFetch, TextureOp,
+};
+use crate::error::{Result, lacks, limit, require};
+use crate::interface::{Dimension, Shape};
+use crate::ir::{self, Axis, Detail, Lod, Number, Op, Rounding, Sign, Texture, TextureArgs, Value};
+
+const NOTHING: [Arg; 4] = [Arg::UNUSED; 4];
+const LAYER: usize = 2;
+const LEVEL: usize = 3;
+
+/// Where a texture or an image is bound.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub buffer: Buffer,
+    pub sampler: u8,
+    pub sampler_element: Arg,
+    /// The byte of the driver's values with the size that the hardware cannot tell.
+    pub size_word: u32,
+}
+
+pub fn lookup(op: TextureOp) -> TextureFetch {
+    TextureFetch {
+        op,
+        destination_swizzle: Select::XYZW,
+        normalized: [true; 4],
+        ..Default::default()
+    }
+}
+
+fn query(op: TextureOp, [first, second]: [Select; 2]) -> TextureFetch {
+    TextureFetch { destination_swizzle: [first, second, Select::Z, Select::W], ..lookup(op) }
+}
+
+impl Selector<'_, '_> {
+    pub(super) fn texture(&mut self, how: Texture, args: &[Value]) -> Result<Arg> {
+        let args = how.split(args).ok_or(not_lowered())?;
+        let place = self.place(&args)?;
+        let cube_arrays = how.shape.arrayed && how.shape.dimension == Dimension::Cube;
+        require(self.chip.is_late() || !cube_arrays, lacks!("cube map arrays"))?;
+        let level = args.level.map_or(Arg::ZERO, |level| self.lows[level]);
+        let fetch = match how.op {
+            ir::TextureOp::Size => return self.size(place, how.shape, level),
+            ir::TextureOp::Fetch => return self.texel(how.shape, place, &args, level),
+            ir::TextureOp::Levels => query(TextureOp::GetTextureResinfo, [Select::W; 2]),
+            ir::TextureOp::Samples => query(TextureOp::GetNumberOfSamples, [Select::W; 2]),
+            _ => return self.sample(how, place, &args),
+        };
+        self.texture_fetch(fetch, place, &[[Arg::ZERO; 4]], Order::Free)
+    }
+
+    fn place(&mut self, args: &TextureArgs) -> Result<Place> {
+        let (texture, slot, element) = self.slot(args.texture)?;
+        let (sampler, sampler_slot, sampler_element) = self.slot(args.sampler)?;
+        if [texture, sampler]
+            .iter()
+            .any(|resource| resource.slot.is_some_and(|slot| slot + resource.count > SAMPLERS))
+        {
+            return Err(limit!("textures and samplers", SAMPLERS));
+        }
+        let buffer = Buffer { number: self.resources.texture + slot as u8, element };
+        Ok(Place {
+            buffer,
+            sampler: sampler_slot as u8,
+            sampler_element,
+            size_word: TEXTURE_SIZES + 4 * slot,
+        })
+    }
+
+    /// The last of `vectors` is the fetch's own operand, and any others are its gradients or offsets.
+    pub(super) fn texture_fetch(
+        &mut self,
+        mut fetch: TextureFetch,
+        place: Place,
+        vectors: &[[Arg; 4]],
+        order: Order,
+    ) -> Result<Arg> {
+        let mut sources = heapless::Vec::<Arg, 12>::new();
+        for &vector in vectors {
+            sources.extend(self.swizzled(vector)?);
+        }
+        (fetch.resource, fetch.sampler) = (place.buffer.number, place.sampler);
+        fetch.resource_index = self.resource_index(place.buffer.element, ResourceIndex::Index0)?;
+        fetch.sampler_index = match place.sampler_element {
+            element if element == place.buffer.element => fetch.resource_index,
+            element => self.resource_index(element, ResourceIndex::Index1)?,
+        };
+        let is_indexed = place.buffer.element.is_used() || place.sampler_element.is_used();
+        let results = self.vector()?;
+        self.mir.push_fetch(
+            form(fetch),
+            if is_indexed { Order::Shared } else { order },
+            &results,
+            &sources,
+        )?;
+        Ok(results[0])
+    }
+
+    pub(super) fn texel_of_buffer(
+        &mut self,
+        buffer: Buffer,
+        index: Arg,
+        order: Order,
+    ) -> Result<Arg> {
+        let mut form = self.coherent_fetch(buffer);
+        if !self.chip.is_late() {
+            form.clause = crate::back::terascale::scratch::buffer_clause(self.chip, false);
+        }
+        if let Fetch::Vertex(fetch) = &mut form.fetch {
+            (fetch.use_resource_format, fetch.format) = (true, Format::default());
+        }
+        self.fetch_from(buffer, form, index, order)
+    }
+
+    fn texel(&mut self, shape: Shape, place: Place, args: &TextureArgs, level: Arg) -> Result<Arg> {
+        let mut at =
+            [Arg::ZERO, Arg::ZERO, args.layer.map_or(Arg::ZERO, |layer| self.lows[layer]), level];
+        for (axis, &coordinate) in args.coordinates.iter().enumerate() {
+            at[axis] = self.word(coordinate)?;
+            if let Some(&offset) = args.offsets.get(axis) {
+                let offset = self.offset(offset, 4)?;
+                at[axis] = self.alu(AluOp::AddInt, [at[axis], offset])?;
+            }
+        }
+        match shape.dimension {
+            Dimension::Buffer => self.texel_of_buffer(place.buffer, at[0], Order::Free),
+            _ => self.texture_fetch(lookup(TextureOp::Ld), place, &[at], Order::Free),
+        }
+    }
+
+    /// Only the low bits of an offset count.
+    fn fixed_offset(&self, offset: Value, bits: u32) -> Option<i32> {
+        Some((self.body.constant(offset)? as i32) << (32 - bits) >> (32 - bits))
+    }
+
+    fn offset(&mut self, offset: Value, bits: u32) -> Result<Arg> {
+        match self.fixed_offset(offset, bits) {
+            Some(fixed) => Ok(Arg::constant(fixed as u32)),
+            None => self.word(offset).and_then(|word| self.field(word, Sign::Signed, 0, bits)),
+        }
+    }
+
+    pub(super) fn size(&mut self, place: Place, shape: Shape, level: Arg) -> Result<Arg> {
+        let fetch = lookup(TextureOp::GetTextureResinfo);
+        let (size, from_driver) = match shape.dimension {
+            Dimension::Buffer if self.chip.is_late() => return self.buffer_size(place.buffer),
+            Dimension::Buffer => (Arg::UNUSED, 0),
+            Dimension::Cube if shape.arrayed => {
+                (self.texture_fetch(fetch, place, &[[level; 4]], Order::Free)?, LAYER)
+            }
+            _ => return self.texture_fetch(fetch, place, &[[level; 4]], Order::Free),
+        };
+        let is_fixed = !place.buffer.element.is_used();
+        require(is_fixed, lacks!("the size of a cube map array that a variable chooses"))?;
+        let results = self.vector()?;
+        for (component, result) in results.into_iter().enumerate().take(from_driver + 1) {
+            let part = match component == from_driver {
+                true => self.driver_word(place.size_word)?,
+                false => self.component(size, component),
+            };
+            let result = result.var().ok_or(not_lowered())?;
+            self.mir.push_move(crate::back::terascale::machine::Purpose::Plain, result, part)?;
+        }
+        Ok(results[0])
+    }
+
+    fn sample(&mut self, how: Texture, place: Place, args: &TextureArgs) -> Result<Arg> {
+        let mut at = self.coordinates(how.shape, args)?;
+        let is_zero = |level: Value| self.body.constant(level) == Some(0);
+        let level = args.level.filter(|&level| !is_zero(level));
+        let mut fetch = self.sample_form(how, level.is_some())?;
+        at[LEVEL] = level.map_or(Arg::UNUSED, |level| self.lows[level]);
+        if let Some(reference) = args.reference {
+            let free = [LEVEL, LAYER].into_iter().find(|&slot| !at[slot].is_used());
+            let lacking = lacks!("a level or a bias in a comparison on a cube or an array");
+            at[free.ok_or(lacking)?] = self.lows[reference];
+        }
+        let is_rectangle = how.shape.dimension == Dimension::Rect;
+        fetch.normalized = [!is_rectangle, !is_rectangle, !how.shape.arrayed, true];
+        let mut vectors = heapless::Vec::<[Arg; 4], 3>::new();
+        for by in args.gradients.chunks(args.coordinates.len()).take(2) {
+            vectors.extend([core::array::from_fn(|axis| {
+                by.get(axis).map_or(Arg::ZERO, |&d| self.lows[d])
+            })]);
+        }
+        vectors.extend(self.offsets(&mut fetch, args.offsets)?);
+        vectors.extend([at]);
+        self.texture_fetch(fetch, place, &vectors, Order::Free)
+    }
+
+    fn sample_form(&self, how: Texture, has_level: bool) -> Result<TextureFetch> {
+        use TextureOp::{Sample, SampleC, SampleCG, SampleCL, SampleCLb, SampleCLz};
+        use TextureOp::{SampleG, SampleL, SampleLb, SampleLz};
+        let ops = match how.op {
+            ir::TextureOp::Sample(Lod::Bias) if has_level => [SampleLb, SampleCLb],
+            ir::TextureOp::Sample(Lod::Implicit | Lod::Bias) => [Sample, SampleC],
+            ir::TextureOp::Sample(Lod::Explicit) if has_level => [SampleL, SampleCL],
+            ir::TextureOp::Sample(Lod::Explicit) => [SampleLz, SampleCLz],
+            ir::TextureOp::Sample(Lod::Gradient) => [SampleG, SampleCG],
+            ir::TextureOp::Gather(component) => {
+                require(self.chip.is_late(), lacks!("texture gathers"))?;
+                let mut fetch =
+                    lookup(if how.compare { TextureOp::Gather4C } else { TextureOp::Gather4 });
+                fetch.modifier = component;
+                if self.chip.generation < Generation::Cayman {
+                    fetch.destination_swizzle = [Select::Y, Select::Z, Select::X, Select::W];
+                }
+                return Ok(fetch);
+            }
+            _ => return Ok(query(TextureOp::GetLod, [Select::Y, Select::X])),
+        };
+        let op = ops[usize::from(how.compare)];
+        let is_refused =
+            self.chip.latte && self.options.abi.emulator_safe && matches!(op, SampleCLb | SampleCG);
+        require(!is_refused, lacks!("a depth comparison with a bias or with gradients"))?;
+        Ok(lookup(op))
+    }
+
+    /// Puts the offsets in the instruction, or gives the operand that sets them.
+    fn offsets(&mut self, fetch: &mut TextureFetch, offsets: &[Value]) -> Result<Option<[Arg; 4]>> {
+        let is_gather = matches!(fetch.op, TextureOp::Gather4 | TextureOp::Gather4C);
+        let bits = if is_gather { 6 } else { 4 };
+        let fixed = |axis: usize| match offsets.get(axis) {
+            Some(&offset) => {
+                self.fixed_offset(offset, bits).filter(|texels| (-8..8).contains(texels))
+            }
+            None => Some(0),
+        };
+        if let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(fixed) {
+            [fetch.offset_x, fetch.offset_y, fetch.offset_z] =
+                [x, y, z].map(|texels| 2 * texels as i8);
+            return Ok(None);
+        }
+        require(is_gather, lacks!("a variable offset in a sample"))?;
+        fetch.op =
+            if fetch.op == TextureOp::Gather4 { TextureOp::Gather4O } else { TextureOp::Gather4CO };
+        let mut vector = [Arg::ZERO; 4];
+        for (slot, &offset) in vector.iter_mut().zip(offsets) {
+            *slot = self.offset(offset, bits)?;
+        }
+        Ok(Some(vector))
+    }
+
+    fn coordinates(&mut self, shape: Shape, args: &TextureArgs) -> Result<[Arg; 4]> {
+        let mut at = NOTHING;
+        let is_cube = shape.dimension == Dimension::Cube;
+        if let Some(layer) = args.layer {
+            at[LAYER] = self.layer(layer, is_cube)?;
+        }
+        if is_cube {
+            return self.cube_face(args.coordinates, at[LAYER]);
+        }
+        for (slot, &coordinate) in at.iter_mut().zip(args.coordinates) {
+            *slot = self.lows[coordinate];
+        }
+        Ok(at)
+    }
+
+    /// The hardware takes a whole float, and clamps it unless it is to be mixed with a cube's face.
+    fn layer(&mut self, layer: Value, is_cube: bool) -> Result<Arg> {
+        let rounded =
+            Op::Convert { from: Number::F32, to: Number::U16, rounding: Rounding::Nearest };
+        if let Some(fixed) = self.body.constant(layer) {
+            return Ok(Arg::constant(f32::from(fixed as u16).to_bits()));
+        }
+        if let Some([float]) = self.body.made_by(layer, rounded).filter(|_| !is_cube) {
+            return self.alu(AluOp::Rndne, [self.float(float)]);
+        }
+        let word = self.word(layer)?;
+        let low = self.field(word, Sign::Unsigned, 0, 16)?;
+        self.alu(AluOp::UintToFlt, [low])
+    }
+
+    /// This is the arithmetic that `CubeSnap` stands for. A snapped constant goes through it unchanged.
+    fn cube_face(&mut self, direction: &[Value], layer: Arg) -> Result<[Arg; 4]> {
+        const FACES_IN_A_LAYER: f32 = 8.0;
+        let is_snap = matches!(self.body.op(direction[0]), Op::CubeSnap(_));
+        let direction = if is_snap { self.body.args(direction[0]) } else { direction };
+        let mut axes = [0, 1, 2].map(|axis| self.float(direction[axis]));
+        self.fit_ports(&mut axes)?;
+        let [x, y, z] = axes;
+        let [t, s, twice_major, mut face] =
+            self.wide(AluOp::Cube, 0, 0b1111, &[z, y, z, x, x, z, y, z])?;
+        let scale = self.alu(AluOp::RecipIeee, [twice_major.magnitude()])?;
+        let centre = Arg::constant(1.5f32.to_bits());
+        if layer.is_used() {
+            face = self
+                .alu(AluOp::MuladdIeee, [layer, Arg::constant(FACES_IN_A_LAYER.to_bits()), face])?;
+        }
+        let mut on_face = |along| self.alu(AluOp::MuladdIeee, [along, scale, centre]);
+        Ok([on_face(s)?, on_face(t)?, face, Arg::UNUSED])
+    }
+
+    /// One fetch takes up to four derivatives, so this also does the next few whose operands are there.
+    pub(super) fn derivatives(&mut self, first: Value) -> Result<()> {
+        const LOOKAHEAD: usize = 24;
+        let (body, op) = (self.body, self.body.op(first));
+        let Op::Derivative(axis, detail) = op else { return Err(not_lowered()) };
+        if self.lows[first].is_used() {
+            return Ok(());
+        }
+        require(self.chip.is_late() || detail == Detail::Coarse, lacks!("fine derivatives"))?;
+        let following = body.values().skip(first.index()).take(LOOKAHEAD);
+        let in_block =
+            following.take_while(|&value| body.op(value).effect() != ir::Effect::Control);
+        let alike = in_block.filter(|&value| body.op(value) == op && body.args(value)[0] < first);
+        let values: heapless::Vec<Value, 4> =
+            alike.filter(|&value| !self.lows[value].is_used()).take(4).collect();
+        let operands = core::array::from_fn(|n| {
+            values.get(n).map_or(Arg::UNUSED, |&value| self.lows[body.args(value)[0]])
+        });
+        let op = if axis == Axis::X { TextureOp::GetGradientsH } else { TextureOp::GetGradientsV };
+        let fetch = TextureFetch { modifier: u8::from(detail == Detail::Fine), ..lookup(op) };
+        let (sources, results) = (self.swizzled(operands)?, self.vector()?);
+        self.mir.push_fetch(form(fetch), Order::Free, &results, &sources)?;
+        for (&value, result) in values.iter().zip(results) {
+            self.lows[value] = result;
+        }
+        Ok(())
+    }
+}
+
+fn form(fetch: TextureFetch) -> FetchForm {
+    FetchForm { fetch: Fetch::Texture(fetch), clause: FetchClauseOp::Tex, valid_pixel: false }
+}

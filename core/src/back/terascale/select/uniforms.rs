@@ -1,0 +1,296 @@
+//! Reads of what never changes: uniforms, the driver's values and the program's own tables.
+//!
+//! A uniform at a known place is an operand. Any other is fetched, four words at a time.
+
+use super::{Key, Selector};
+use crate::back::terascale::conventions::DRIVER_BANK;
+use crate::back::terascale::machine::{
+    Arg, BANK_VECTORS, Compute, FetchForm, Kind, Order, Purpose, Work, channel,
+};
+use crate::back::terascale::scratch::buffer_clause;
+use crate::chip::terascale::{
+    AluOp, Channel, DataFormat, Fetch, FetchType, Format, Generation, NumberFormat, ResourceIndex,
+    Select, VertexFetch,
+};
+use crate::error::{Result, internal, lacks, limit, require};
+use crate::interface::{Resource, ResourceKind, Stage};
+use crate::ir::{Op, Value};
+
+const VECTOR_BYTES: u32 = 16;
+const FILE_VECTORS: u32 = 256;
+
+/// A resource that vertex fetches read.
+#[derive(Clone, Copy)]
+pub struct Buffer {
+    pub number: u8,
+    /// What is added to the number, if that is not a constant.
+    pub element: Arg,
+}
+
+/// A fetch of up to four words as they are.
+pub(super) fn word_fetch(selector: &Selector, buffer: u8, offset: u16) -> FetchForm {
+    let has_mega_fetch = selector.chip.generation < Generation::Cayman;
+    let fetch = VertexFetch {
+        fetch_type: FetchType::NoIndexOffset,
+        destination_swizzle: Select::XYZW,
+        buffer,
+        offset,
+        format: Format {
+            data: DataFormat::Bits32x4,
+            number: NumberFormat::Integer,
+            no_zero: true,
+            ..Format::default()
+        },
+        mega_fetch_count: if has_mega_fetch { VECTOR_BYTES as u8 - 1 } else { 0 },
+        mega_fetch: has_mega_fetch,
+        ..VertexFetch::default()
+    };
+    let before_pixels = matches!(selector.stage, Stage::Vertex | Stage::Geometry);
+    let clause = buffer_clause(selector.chip, before_pixels);
+    FetchForm { fetch: Fetch::Vertex(fetch), clause, valid_pixel: false }
+}
+
+impl<'a> Selector<'a, '_> {
+    /// A handle's resource, its slot, and what must be added to that slot at run time.
+    pub(super) fn slot(&mut self, handle: Value) -> Result<(&'a Resource<'a>, u32, Arg)> {
+        let Op::Resource(id) = self.body.op(handle) else {
+            return Err(lacks!("bindless textures"));
+        };
+        let resource = &self.declared[id];
+        let first = resource.slot.ok_or(internal!("a resource has no slot"))?;
+        let (element, last) = (self.body.args(handle)[0], resource.count.saturating_sub(1));
+        if let Some(element) = self.body.constant(element).or((last == 0).then_some(0)) {
+            return Ok((resource, first + last.min(element as u32), Arg::UNUSED));
+        }
+        require(self.chip.is_late(), lacks!("indexing an array of resources by a variable"))?;
+        Ok((resource, first, self.row(element, 1, 0, last)?))
+    }
+
+    /// Loads an index register, which the ordered node that comes next adds to its resource's number.
+    pub(super) fn resource_index(
+        &mut self,
+        element: Arg,
+        register: ResourceIndex,
+    ) -> Result<ResourceIndex> {
+        const CAYMAN_FIRST_INDEX: u32 = 2;
+        if !element.is_used() {
+            return Ok(ResourceIndex::None);
+        }
+        let is_second = register == ResourceIndex::Index1;
+        let (compute, result) = match self.chip.generation {
+            Generation::Cayman => {
+                let number = CAYMAN_FIRST_INDEX + u32::from(is_second);
+                (
+                    Compute::new(AluOp::MovaInt, Purpose::Plain),
+                    Arg::new(Kind::Register, number, Channel::X),
+                )
+            }
+            _ => {
+                let op = if is_second { AluOp::SetCfIdx1 } else { AluOp::SetCfIdx0 };
+                (Compute::new(op, Purpose::Indexed), Arg::UNUSED)
+            }
+        };
+        self.mir.push(Work::Alu(compute), Order::Exclusive, &[result], &[element])?;
+        Ok(register)
+    }
+
+    /// A byte offset, which is a multiple of `unit`, in those units. A negative one stays so.
+    pub(super) fn scaled(&mut self, offset: Value, unit: u32) -> Result<Arg> {
+        self.remembered(Key::Scaled(offset, unit), |this| {
+            let shifted =
+                this.body.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << (count % 32)));
+            let product = shifted.or(this.body.with_constant(offset, Op::IMul));
+            let exact = product.filter(|&(_, factor)| factor > 0 && factor % u64::from(unit) == 0);
+            let Some((x, factor)) = exact.filter(|&(_, factor)| factor < 1 << 31) else {
+                let word = this.word(offset)?;
+                return match unit {
+                    1 => Ok(word),
+                    _ => this.alu(AluOp::AshrInt, [word, Arg::constant(unit.ilog2())]),
+                };
+            };
+            match (this.word(x)?, factor as u32 / unit) {
+                (x, 1) => Ok(x),
+                (x, rest) if rest.is_power_of_two() => {
+                    this.alu(AluOp::LshlInt, [x, Arg::constant(rest.ilog2())])
+                }
+                (x, rest) => this.alu(AluOp::MulloInt, [x, Arg::constant(rest)]),
+            }
+        })
+    }
+
+    /// [`scaled`](Self::scaled), plus a constant, and no more than `most`.
+    pub(super) fn row(&mut self, offset: Value, unit: u32, row: u32, most: u32) -> Result<Arg> {
+        if let Some(offset) = self.body.constant(offset) {
+            return Ok(Arg::constant((offset as u32 / unit).wrapping_add(row).min(most)));
+        }
+        self.remembered(Key::Row { offset, unit, row, most }, |this| {
+            let mut index = this.scaled(offset, unit)?;
+            if row != 0 {
+                index = this.alu(AluOp::AddInt, [index, Arg::constant(row)])?;
+            }
+            match most {
+                u32::MAX => Ok(index),
+                _ => this.alu(AluOp::MinUint, [index, Arg::constant(most)]),
+            }
+        })
+    }
+
+    /// One of the four words at `offset` bytes from an element of a buffer.
+    pub(super) fn fetched_word(
+        &mut self,
+        buffer: Buffer,
+        index: Arg,
+        offset: u32,
+        word: usize,
+    ) -> Result<Arg> {
+        let key = Key::Words { buffer: buffer.number, element: buffer.element, index, offset };
+        let first = self.remembered(key, |this| {
+            let form = word_fetch(this, buffer.number, offset as u16);
+            this.fetch_from(buffer, form, index, Order::Free)
+        })?;
+        Ok(self.component(first, word))
+    }
+
+    /// Gives the first of four results.
+    pub(super) fn fetch_from(
+        &mut self,
+        buffer: Buffer,
+        mut form: FetchForm,
+        index: Arg,
+        order: Order,
+    ) -> Result<Arg> {
+        let source = self.mir.gather(index, None)?;
+        if let Fetch::Vertex(fetch) = &mut form.fetch {
+            fetch.buffer_index = self.resource_index(buffer.element, ResourceIndex::Index0)?;
+        }
+        let order =
+            if buffer.element.is_used() && order == Order::Free { Order::Shared } else { order };
+        let results = self.vector()?;
+        self.mir.push_fetch(form, order, &results, &[source])?;
+        Ok(results[0])
+    }
+
+    pub(super) fn driver_buffer(&self) -> Result<Buffer> {
+        let takes_bank = |resource: &Resource| {
+            is_uniform(resource)
+                && resource.slot.is_some_and(|slot| slot + resource.count > DRIVER_BANK)
+        };
+        let is_free = !self.options.uniform_registers && !self.declared.iter().any(takes_bank);
+        require(
+            is_free,
+            lacks!("driver values with uniform registers, or with a block in slot 15"),
+        )?;
+        Ok(Buffer { number: self.resources.uniform + DRIVER_BANK as u8, element: Arg::UNUSED })
+    }
+
+    pub(super) fn driver_word(&mut self, offset: u32) -> Result<Arg> {
+        self.driver_buffer()?;
+        Ok(banked(DRIVER_BANK, offset))
+    }
+
+    pub(super) fn uniform_word(
+        &mut self,
+        handle: Value,
+        dynamic: Value,
+        offset: u32,
+    ) -> Result<Arg> {
+        let (resource, slot, element) = self.slot(handle)?;
+        if self.options.uniform_registers {
+            return self.register_word(resource, dynamic, offset);
+        }
+        let banks = DRIVER_BANK + u32::from(self.chip.latte);
+        if resource.slot.is_some_and(|first| first + resource.count > banks) {
+            return Err(limit!("uniform buffers", = banks));
+        }
+        if let Some(fixed) = self.body.constant(dynamic).filter(|_| !element.is_used()) {
+            return Ok(banked(slot, offset.wrapping_add(fixed as u32)));
+        }
+        let buffer = Buffer { number: self.resources.uniform + slot as u8, element };
+        self.word_of_vectors(dynamic, offset, |this, row, word| {
+            // The instruction's own offset does not wrap, so it serves only where the index is not negative.
+            let is_small = this.body.possible_bits(dynamic) >> 31 == 0 && row < BANK_VECTORS;
+            let (added, rest) = if is_small { (0, row * VECTOR_BYTES) } else { (row, 0) };
+            let index = this.row(dynamic, VECTOR_BYTES, added, u32::MAX)?;
+            this.fetched_word(buffer, index, rest, word)
+        })
+    }
+
+    /// The Wii U's uniform registers are the constant file, which the address register can index.
+    fn register_word(&mut self, resource: &Resource, dynamic: Value, offset: u32) -> Result<Arg> {
+        let mut blocks =
+            self.declared.iter().filter(|other| is_uniform(other) && other.slot.is_some());
+        let is_alone = blocks.all(|other| core::ptr::eq(other, resource)) && resource.count == 1;
+        let is_loose = resource.kind == ResourceKind::PushConstants;
+        require(is_alone && is_loose, lacks!("uniform blocks beside uniform registers"))?;
+        if resource.size > FILE_VECTORS * VECTOR_BYTES {
+            return Err(limit!("uniform registers", FILE_VECTORS));
+        }
+        if let Some(fixed) = self.body.constant(dynamic) {
+            let word = offset.wrapping_add(fixed as u32) / 4;
+            return Ok(Arg::new(Kind::File, word / 4 % FILE_VECTORS, channel(word as usize)));
+        }
+        self.word_of_vectors(dynamic, offset, |this, row, word| {
+            let index = this.row(dynamic, VECTOR_BYTES, row, FILE_VECTORS - 1)?;
+            let source = Arg::new(Kind::RelativeFile, 0, channel(word));
+            this.compute(Compute::new(AluOp::Mov, Purpose::Indexed), &mut [source, index])
+        })
+    }
+
+    /// A word from memory that is addressed in vectors. `read` takes a row to add to the vector that
+    /// `dynamic` falls in, and a word of it.
+    fn word_of_vectors(
+        &mut self,
+        dynamic: Value,
+        offset: u32,
+        read: impl Fn(&mut Self, u32, usize) -> Result<Arg>,
+    ) -> Result<Arg> {
+        let unknown = self.body.possible_bits(dynamic) as u32 % VECTOR_BYTES;
+        let at = |this: &mut Self, bytes: u32| {
+            let place = offset.wrapping_add(bytes);
+            read(this, (place as i32 >> VECTOR_BYTES.ilog2()) as u32, place as usize / 4 % 4)
+        };
+        let choose = |this: &mut Self, bit: u32, clear: Arg, set: Arg| {
+            let word = this.word(dynamic)?;
+            let test = this.alu(AluOp::AndInt, [word, Arg::constant(bit)])?;
+            this.alu(AluOp::CndeInt, [test, clear, set])
+        };
+        let half = |this: &mut Self, bytes: u32| match (at(this, bytes)?, unknown & 4) {
+            (first, 0) => Ok(first),
+            (first, bit) => {
+                at(this, bytes + bit).and_then(|second| choose(this, bit, first, second))
+            }
+        };
+        match (half(self, 0)?, unknown & 8) {
+            (first, 0) => Ok(first),
+            (first, bit) => half(self, bit).and_then(|second| choose(self, bit, first, second)),
+        }
+    }
+
+    /// The resource has a stride of one byte. A fetch brings the next three words along, as a vector's
+    /// other components are likely to be read next.
+    pub(super) fn table_word(&mut self, start: u32, dynamic: Value, offset: u32) -> Result<Arg> {
+        let data = Buffer { number: self.resources.data, element: Arg::UNUSED };
+        let place = start.wrapping_add(offset);
+        let is_fetched = |this: &Self, row: u32| {
+            let key = Key::Row { offset: dynamic, unit: 1, row, most: u32::MAX };
+            this.recent.iter().any(|(other, _)| *other == key)
+        };
+        let word = (1..4).find(|word| is_fetched(self, place.wrapping_sub(4 * word))).unwrap_or(0);
+        let index = self.row(dynamic, 1, place.wrapping_sub(4 * word), u32::MAX)?;
+        self.fetched_word(data, index, 0, word as usize)
+    }
+}
+
+fn is_uniform(resource: &Resource) -> bool {
+    matches!(resource.kind, ResourceKind::UniformBuffer | ResourceKind::PushConstants)
+}
+
+/// Past the end of a bank there is nothing to read, and robust access gives zero.
+fn banked(bank: u32, offset: u32) -> Arg {
+    match offset / VECTOR_BYTES {
+        vector @ ..BANK_VECTORS => {
+            Arg::new(Kind::Uniform, bank * BANK_VECTORS + vector, channel(offset as usize / 4))
+        }
+        _ => Arg::ZERO,
+    }
+}

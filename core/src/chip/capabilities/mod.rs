@@ -1,0 +1,4 @@
+//! What each chip can do, and its quirks, as far as the compiler cares.
+
+#[cfg(feature = "terascale")]
+pub mod terascale;

@@ -1,0 +1,78 @@
+//! What sets each chip apart, as far as the compiler cares.
+
+use crate::chip::Target;
+use crate::chip::terascale::Generation;
+
+/// When `ALU_PUSH_BEFORE` loses its push, so that a separate `PUSH` must stand in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PushBug {
+    None,
+    /// Near the boundary between two stack entries.
+    AtEntryBoundary,
+    InNestedLoops,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Chip {
+    pub generation: Generation,
+    pub wavefront: u8,
+    pub vertex_cache: bool,
+    /// The earliest parts index registers through `MOVA_GPR_INT`.
+    pub first_silicon: bool,
+    /// Reading an indexed array in the group after a write to it gives a stale value.
+    pub array_hazard: bool,
+    pub push_bug: PushBug,
+    /// Also brings the fused single-precision multiply-add.
+    pub doubles: bool,
+    /// The Wii U, whose code stays within what the emulator Cemu translates.
+    pub latte: bool,
+}
+
+impl Chip {
+    pub fn of(target: Target) -> Option<Self> {
+        let generation = Generation::of(target.isa)?;
+        let name = target.name();
+        let first_silicon = matches!(name, "hd2900" | "rv610" | "rv620" | "rv630" | "rv635");
+        let large_evergreen = matches!(name, "evergreen" | "cypress" | "hemlock");
+        Some(Self {
+            generation,
+            wavefront: match name {
+                "rv610" | "rv620" | "rs780" | "rs880" => 16,
+                "rv630" | "rv635" | "rv710" | "rv730" | "latte" | "cedar" | "palm" => 32,
+                _ => 64,
+            },
+            vertex_cache: generation < Generation::Cayman
+                && !matches!(name, "rv610" | "rv620" | "rs780" | "rs880" | "rv710")
+                && !matches!(name, "cedar" | "palm" | "sumo" | "sumo2" | "caicos"),
+            first_silicon,
+            array_hazard: first_silicon || matches!(name, "rs780" | "rs880" | "r700" | "rv770"),
+            push_bug: match generation {
+                Generation::Cayman => PushBug::InNestedLoops,
+                Generation::Evergreen if !large_evergreen && name != "juniper" => {
+                    PushBug::AtEntryBoundary
+                }
+                _ => PushBug::None,
+            },
+            doubles: large_evergreen || generation == Generation::Cayman,
+            latte: name == "latte",
+        })
+    }
+
+    /// Evergreen or Cayman.
+    pub fn is_late(&self) -> bool {
+        self.generation >= Generation::Evergreen
+    }
+
+    pub fn has_t_slot(&self) -> bool {
+        self.generation < Generation::Cayman
+    }
+
+    /// The elements in an entry of the control-flow stack. A loop takes a whole entry.
+    pub fn stack_entry(&self) -> u32 {
+        if self.wavefront == 64 { 4 } else { 8 }
+    }
+
+    pub fn fetches_in_a_clause(&self) -> usize {
+        if self.generation == Generation::R600 { 8 } else { 16 }
+    }
+}

@@ -1,0 +1,16 @@
+//! Chips, ABIs and machine instructions, as plain data.
+//!
+//! Encoders, decoders and simulators meet in the instruction types, so those hold no bit position,
+//! latency or rule that one side could be checked against. What the compiler believes about each
+//! chip is in `capabilities`, which the reference tools never read.
+
+mod abi;
+pub mod capabilities;
+pub mod nvidia;
+mod stage;
+mod targets;
+pub mod terascale;
+
+pub use abi::{Abi, Numbering, SetSlots, StageAbi, Table};
+pub use stage::Stage;
+pub use targets::{Isa, Target};

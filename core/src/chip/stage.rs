@@ -1,0 +1,22 @@
+//! The stages that a chip runs shaders in.
+
+use crate::names::named_enum;
+
+named_enum! {
+    /// A programmable stage of the pipeline.
+    #[non_exhaustive]
+    Stage {
+        /// Runs for each vertex.
+        Vertex = "vertex",
+        /// Runs for each output vertex of a patch.
+        TessControl = "tess_control",
+        /// Runs for each point that the tessellator makes.
+        TessEvaluation = "tess_evaluation",
+        /// Runs for each primitive.
+        Geometry = "geometry",
+        /// Runs for each pixel or sample.
+        Fragment = "fragment",
+        /// Runs outside the graphics pipeline.
+        Compute = "compute",
+    }
+}

@@ -1,0 +1,86 @@
+//! The way from an input to machine code.
+
+use core::mem::MaybeUninit;
+
+use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
+use crate::interface::{Program, Reflection};
+use crate::ir::Shader;
+use crate::options::{OptLevel, Options};
+use crate::pass::{Code, Context, Pass};
+use crate::storage::Storage;
+use crate::{back, front, link, opt};
+
+/// Compiles one shader, using no memory but `buffer` and a little stack.
+///
+/// The buffer's contents and size never change the result, and it can be used again after any error.
+pub fn compile<'s>(
+    input: &[u8],
+    options: &Options<'_>,
+    buffer: &'s mut [MaybeUninit<u8>],
+) -> Result<Program<'s>, Error> {
+    let context = &mut start(options, buffer)?;
+    translate(front::read(input, context)?, context)
+}
+
+/// Everything after the front end.
+pub fn translate<'s>(
+    mut shader: Shader<'s>,
+    context: &mut Context<'_, 's>,
+) -> Result<Program<'s>, Error> {
+    let Context { options, back_end, .. } = *context;
+    let explain = |failure: Failure| failure.locate(Place::Value).on(options.target);
+    optimize(&mut shader, context)?;
+    options.abi.check(shader.stage)?;
+    (back_end.lower)(&mut shader, context).map_err(explain)?;
+    link::assign_slots(&mut shader, options.abi, &mut context.storage)?;
+    context.show(Pass::Final, &shader)?;
+    let code = (back_end.generate)(&shader, context).map_err(explain)?;
+    Ok(program(shader, code, context))
+}
+
+/// The part that is the same for every chip.
+pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<(), Error> {
+    if let Some(requested) = context.options.stage.filter(|&stage| stage != shader.stage) {
+        return Err(ErrorKind::WrongStage { requested, found: shader.stage }.into());
+    }
+    context.show(Pass::Read, shader)?;
+    if context.options.opt_level > OptLevel::None {
+        opt::optimize(shader, context)?;
+    }
+    Ok(())
+}
+
+pub fn start<'c, 's>(
+    options: &'c Options<'c>,
+    buffer: &'s mut [MaybeUninit<u8>],
+) -> Result<Context<'c, 's>> {
+    let back_end = back::of(options.target)
+        .ok_or(unsupported!("this build has no back end for the target"))?;
+    Ok(Context::new(options, back_end, Storage::new(buffer)?))
+}
+
+fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) -> Program<'s> {
+    let usage = shader.usage();
+    Program {
+        target: context.options.target,
+        stage: shader.stage,
+        code: code.bytes,
+        data: shader.data.into_slice(),
+        registers: code.registers,
+        local_bytes: code.local_bytes,
+        stack_entries: code.stack_entries,
+        copy_shader: code.copy_shader,
+        reflection: Reflection {
+            resources: shader.resources.into_slice(),
+            inputs: shader.inputs.into_slice(),
+            outputs: shader.outputs.into_slice(),
+        },
+        peak_bytes: context.storage.peak_bytes(),
+        modes: shader.modes,
+        usage,
+        #[cfg(feature = "gsh")]
+        uniform_registers: context.options.uniform_registers,
+        #[cfg(feature = "gsh")]
+        feeds_geometry: context.options.feeds_geometry,
+    }
+}

@@ -1,0 +1,108 @@
+//! Sets of a subgroup's lanes, which have 64 bits, and values from other lanes.
+
+use super::common::find_lsb;
+use crate::interface::SystemValue;
+use crate::ir::Comparison::Ne;
+use crate::ir::Sign::{Signed, Unsigned};
+use crate::ir::{Builder, Built, Op, Type, Value};
+
+pub fn lane(b: &mut Builder) -> Built {
+    b.emit(Op::System(SystemValue::Lane), &[])
+}
+
+/// Leaves out the lanes that the subgroup does not have.
+pub fn existing(b: &mut Builder, lanes: Value) -> Built {
+    let (all, size) =
+        (b.constant(Type::B64, u64::MAX)?, b.emit(Op::System(SystemValue::SubgroupSize), &[])?);
+    let missing = b.ineg(size)?;
+    let missing = b.with_integer(Op::And, missing, 63)?;
+    let present = b.ushr(all, missing)?;
+    b.and(lanes, present)
+}
+
+/// Lanes by their place next to the present one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LaneSet {
+    Own,
+    Below,
+    UpToOwn,
+    FromOwn,
+    Above,
+}
+
+impl LaneSet {
+    pub fn build(self, b: &mut Builder) -> Built {
+        let at_lane_zero = match self {
+            Self::Own | Self::Below => 1,
+            Self::UpToOwn => 2,
+            Self::FromOwn => u64::MAX,
+            Self::Above => u64::MAX << 1,
+        };
+        let (at_lane_zero, lane) = (b.constant(Type::B64, at_lane_zero)?, lane(b)?);
+        let shifted = b.shl(at_lane_zero, lane)?;
+        match self {
+            Self::Own => Ok(shifted),
+            Self::Below | Self::UpToOwn => b.with_integer(Op::IAdd, shifted, u64::MAX),
+            Self::FromOwn | Self::Above => existing(b, shifted),
+        }
+    }
+}
+
+/// One of the four words that a shader keeps a set of lanes in.
+pub fn word(b: &mut Builder, lanes: Value, index: usize) -> Built {
+    match index {
+        0 => b.low(lanes),
+        1 => b.high(lanes),
+        _ => b.u32(0),
+    }
+}
+
+pub fn active_lanes(b: &mut Builder) -> Built {
+    let always = b.bool(true)?;
+    b.emit(Op::Ballot, &[always])
+}
+
+pub fn lowest_lane(b: &mut Builder, lanes: Value) -> Built {
+    let (low, high) = (b.low(lanes)?, b.high(lanes)?);
+    let (low, high) = (find_lsb(b, low)?, find_lsb(b, high)?);
+    // An empty half gives all ones, which loses to any lane.
+    let high = b.with_integer(Op::Or, high, 32)?;
+    b.emit(Op::IMin(Unsigned), &[low, high])
+}
+
+pub fn highest_lane(b: &mut Builder, lanes: Value) -> Built {
+    let (low, high) = (b.low(lanes)?, b.high(lanes)?);
+    let (low, high) =
+        (b.emit(Op::FindMsb(Unsigned), &[low])?, b.emit(Op::FindMsb(Unsigned), &[high])?);
+    let high = b.with_integer(Op::Or, high, 32)?;
+    b.emit(Op::IMax(Signed), &[low, high])
+}
+
+pub fn first_active_lane(b: &mut Builder) -> Built {
+    let active = active_lanes(b)?;
+    lowest_lane(b, active)
+}
+
+pub fn has_lane(b: &mut Builder, lanes: Value, lane: Value) -> Built {
+    let shifted = b.ushr(lanes, lane)?;
+    let word = b.low(shifted)?;
+    let bit = b.with_integer(Op::And, word, 1)?;
+    b.with_integer(Op::ICmp(Ne, Unsigned), bit, 0)
+}
+
+/// Another lane's scalar of any type.
+pub fn shuffle(b: &mut Builder, value: Value, lane: Value) -> Built {
+    match b.ty(value) {
+        Type::Bool => {
+            let lanes = b.emit(Op::Ballot, &[value])?;
+            has_lane(b, lanes, lane)
+        }
+        Type::B64 => {
+            let (low, high) = (b.low(value)?, b.high(value)?);
+            let (low, high) =
+                (b.emit(Op::Shuffle, &[low, lane])?, b.emit(Op::Shuffle, &[high, lane])?);
+            b.pack(low, high)
+        }
+        _ => b.emit(Op::Shuffle, &[value, lane]),
+    }
+}

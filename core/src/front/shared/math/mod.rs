@@ -1,0 +1,25 @@
+//! GLSL's built-in functions in terms of IR operations.
+//!
+//! Products and sums are separate instructions, ordered so that they fuse into chains. Whatever
+//! depends on an operand being constant either changes no bit or asks `may_be_inexact` first.
+
+pub mod common;
+pub mod exponential;
+pub mod lanes;
+pub mod linear;
+pub mod packing;
+pub mod trigonometry;
+
+use crate::ir::{Builder, Built, Value};
+
+/// `x * y + z`
+pub fn multiply_add(b: &mut Builder, x: Value, y: Value, z: Value) -> Built {
+    let product = b.fmul(x, y)?;
+    b.fadd(product, z)
+}
+
+/// `x * scale + bias`
+fn affine(b: &mut Builder, x: Value, scale: f64, bias: f64) -> Built {
+    let (scale, bias) = (b.float(b.ty(x), scale)?, b.float(b.ty(x), bias)?);
+    multiply_add(b, x, scale, bias)
+}

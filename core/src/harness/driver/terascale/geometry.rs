@@ -1,0 +1,143 @@
+//! Geometry programs, their two rings and their copy shaders.
+
+use alloc::vec::Vec;
+
+use super::{Driver, Vector, distances, locations, packed, places, vector};
+use crate::chip::terascale::{FlowOp, MemoryOp};
+use crate::interface::Attribute;
+use crate::reference::terascale::simulate::{POISON, each, fault};
+use crate::reference::world::{Attributes, Device, Emission, InputPrimitive, Trap};
+
+const RINGS: [MemoryOp; 4] = [MemoryOp::Ring, MemoryOp::Ring1, MemoryOp::Ring2, MemoryOp::Ring3];
+/// The register and channel of each input vertex's offset.
+const VERTEX_OFFSETS: [(usize, usize); 6] = [(0, 0), (0, 1), (0, 3), (1, 0), (1, 1), (1, 2)];
+
+/// The vectors of a vertex in the input ring.
+pub fn ring_vectors() -> impl Iterator<Item = Vector> {
+    let fixed = [Attribute::POSITION, Attribute::PRIMITIVE_ID].map(|first| vector(first, 4));
+    fixed.into_iter().chain(distances()).chain(locations())
+}
+
+/// An emitted vertex: where it goes among the results, its stream, and its words in the ring.
+struct Emitted {
+    list: usize,
+    place: usize,
+    stream: u32,
+    words: Vec<u32>,
+}
+
+impl Driver {
+    pub(super) fn run_geometry(
+        &mut self,
+        device: &mut Device,
+        primitives: &[InputPrimitive],
+    ) -> Result<Vec<Vec<Emission>>, Trap> {
+        let invocations = 0..self.modes.invocations.max(1);
+        let threads = primitives.iter().flat_map(|it| invocations.clone().map(move |id| (it, id)));
+        let threads: Vec<_> = threads.collect();
+        let layout = packed(ring_vectors(), &self.usage.outputs);
+        let (mut lists, mut emitted) = (Vec::new(), Vec::new());
+        for batch in threads.chunks(self.wavefront()) {
+            self.start_geometry(batch);
+            self.run(false, device, None)?;
+            let first = lists.len();
+            lists.resize_with(first + batch.len(), Vec::new);
+            self.collect_emissions(4 * layout.len() as u32, first, &mut lists, &mut emitted)?;
+        }
+        self.stream_output.clear();
+        for stream in 0..RINGS.len() as u32 {
+            let vertices: Vec<_> = emitted.iter().filter(|it| it.stream == stream).collect();
+            for batch in vertices.chunks(self.wavefront()) {
+                for (vertex, outputs) in batch.iter().zip(self.copy_out(device, batch, &layout)?) {
+                    lists[vertex.list][vertex.place] = Emission::Vertex { stream, outputs };
+                }
+            }
+        }
+        Ok(lists)
+    }
+
+    fn start_geometry(&mut self, threads: &[(&InputPrimitive, u32)]) {
+        self.wave.start(&self.machine, threads.len());
+        let ring = &mut self.memories.ring;
+        ring.clear();
+        for (lane, &(primitive, invocation)) in threads.iter().enumerate() {
+            for (vertex, (register, channel)) in primitive.vertices.iter().zip(VERTEX_OFFSETS) {
+                self.wave.preload(register, channel, lane, &[ring.len() as u32]);
+                let words =
+                    ring_vectors().flatten().map(|at| at.map_or(POISON, |at| vertex.get(at)));
+                ring.extend(words.flat_map(u32::to_le_bytes));
+            }
+            self.wave.preload(0, 2, lane, &[primitive.id]);
+            if self.machine.chip.is_evergreen_or_later() {
+                self.wave.preload(1, 3, lane, &[invocation]);
+            }
+        }
+    }
+
+    /// Appends each lane's emits and cuts to its list, from `first` on. A vertex is still empty.
+    fn collect_emissions(
+        &self,
+        vertex_words: u32,
+        first: usize,
+        lists: &mut [Vec<Emission>],
+        emitted: &mut Vec<Emitted>,
+    ) -> Result<(), Trap> {
+        let mut counts = [[0; RINGS.len()]; 64];
+        for event in &self.wave.events {
+            let ring = *RINGS
+                .get(usize::from(event.stream))
+                .ok_or_else(|| fault("there are four streams"))?;
+            let stream = u32::from(event.stream);
+            for lane in each(event.lanes) {
+                let (list, counts) = (&mut lists[first + lane], &mut counts[lane]);
+                if event.op != FlowOp::CutVertex
+                    && counts.iter().sum::<u32>() < self.modes.output_vertices
+                {
+                    let start = counts[stream as usize] * vertex_words;
+                    counts[stream as usize] += 1;
+                    let word =
+                        |at| self.wave.written.get(&(ring, lane, at)).copied().unwrap_or(POISON);
+                    let words = (start..start + vertex_words).map(word).collect();
+                    emitted.push(Emitted { list: first + lane, place: list.len(), stream, words });
+                    list.push(Emission::Vertex { stream, outputs: Attributes::default() });
+                }
+                if event.op != FlowOp::EmitVertex {
+                    list.push(Emission::EndPrimitive { stream });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the copy shader on vertices of one stream. Only stream 0 is exported, so the others'
+    /// outputs come straight from the ring.
+    fn copy_out(
+        &mut self,
+        device: &mut Device,
+        batch: &[&Emitted],
+        layout: &[Vector],
+    ) -> Result<Vec<Attributes>, Trap> {
+        if let Some(copy) = &self.copy {
+            self.wave.start(copy, batch.len());
+            let ring = &mut self.memories.ring;
+            ring.clear();
+            for (lane, vertex) in batch.iter().enumerate() {
+                self.wave.preload(0, 0, lane, &[vertex.stream << 30 | ring.len() as u32]);
+                ring.extend(vertex.words.iter().flat_map(|word| word.to_le_bytes()));
+            }
+            self.run(true, device, None)?;
+            self.collect_stream_output(batch.len());
+            if batch.iter().all(|vertex| vertex.stream == 0) {
+                return Ok(self.exported_vertices(batch.len())?);
+            }
+        }
+        let from_ring = |vertex: &&Emitted| {
+            let mut outputs = Attributes::default();
+            for (number, component, attribute) in places(layout) {
+                outputs.set(attribute, vertex.words[4 * number + component]);
+            }
+            outputs
+        };
+        Ok(batch.iter().map(from_ring).collect())
+    }
+}

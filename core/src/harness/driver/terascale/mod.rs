@@ -1,0 +1,202 @@
+//! The driver of a compiled program, as `docs/terascale-conventions.md` describes it.
+
+mod bindings;
+mod fragment;
+mod geometry;
+mod vertex;
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use crate::chip::Abi;
+use crate::chip::terascale::MemoryOp;
+use crate::interface::{Attribute, AttributeSet, Modes, Program, Usage};
+use crate::reference;
+use crate::reference::terascale::simulate::{
+    Bound, Interpolator, Limits, Machine, Memories, Resources, Status, Wave, fault, unmodelled,
+};
+use crate::reference::terascale::{Chip, Code, check, dispatch};
+use crate::reference::trace::Tracer;
+use crate::reference::world::{
+    Attributes, Device, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad,
+    RasterPrimitive, Trap, Vertex,
+};
+use bindings::DriverValues;
+
+pub struct Driver {
+    machine: Machine,
+    copy: Option<Machine>,
+    resources: Resources,
+    modes: Modes,
+    usage: Usage,
+    values: DriverValues,
+    memories: Memories,
+    wave: Wave,
+    stack_peak: u32,
+    stream_output: Vec<BTreeMap<(MemoryOp, u32), u32>>,
+}
+
+/// A vector of a stage's inputs or outputs: the attribute in each component.
+type Vector = [Option<Attribute>; 4];
+
+fn vector(first: Attribute, width: u32) -> Vector {
+    [0, 1, 2, 3].map(|component| first.offset(component).filter(|_| component < width))
+}
+
+/// The generic locations, in order.
+fn locations() -> impl Iterator<Item = Vector> {
+    (0..Attribute::LOCATIONS).filter_map(|at| Some(vector(Attribute::generic(at, 0)?, 4)))
+}
+
+fn distances() -> impl Iterator<Item = Vector> {
+    [0, 4].into_iter().filter_map(|first| Some(vector(Attribute::DISTANCE.offset(first)?, 4)))
+}
+
+/// Everything that can be a parameter, in order.
+fn parameters() -> impl Iterator<Item = Vector> {
+    let singles = [Attribute::PRIMITIVE_ID, Attribute::LAYER, Attribute::VIEWPORT];
+    let vectors = locations().chain(singles.map(|single| vector(single, 1))).chain(distances());
+    vectors.chain([vector(Attribute::POINT_COORD, 2)])
+}
+
+/// The vectors that have a used attribute, with only the used ones left in them.
+fn packed(vectors: impl Iterator<Item = Vector>, used: &AttributeSet) -> Vec<Vector> {
+    let thinned = vectors.map(|vector| vector.map(|at| at.filter(|&at| used.contains(at))));
+    thinned.filter(|vector| vector.iter().any(Option::is_some)).collect()
+}
+
+/// Each attribute with its vector's number and its component.
+fn places(vectors: &[Vector]) -> impl Iterator<Item = (usize, usize, Attribute)> {
+    let words = vectors.iter().flatten().enumerate();
+    words.filter_map(|(word, &attribute)| Some((word / 4, word % 4, attribute?)))
+}
+
+/// Only legal code runs: the simulator does not repeat the checker's rules.
+fn load(code: Code<'_>, limits: Limits) -> Result<Machine, Trap> {
+    let declared = reference::Limits::new(limits.registers, limits.stack_size);
+    let mut first = None;
+    check(code, declared, &mut |finding| first = first.or(Some(finding)));
+    first.map_or(Ok(()), |finding| Err(fault(finding)))?;
+    Ok(Machine::new(code, limits))
+}
+
+impl Driver {
+    pub fn new(program: &Program<'_>, abi: &Abi) -> Result<Self, Trap> {
+        let chip = Chip::of(program.target).ok_or_else(|| unmodelled(program.target))?;
+        let resources = bindings::resources(program, chip)?;
+        let limits = Limits {
+            registers: program.registers,
+            stack_size: program.stack_entries,
+            scratch_bytes: program.local_bytes,
+        };
+        let copy = program.copy_shader.map(|copy| {
+            let (registers, stack_size) = (copy.registers, copy.stack_entries);
+            let limits = Limits { registers, stack_size, scratch_bytes: 0 };
+            load(Code { bytes: copy.code, chip }, limits)
+        });
+        Ok(Self {
+            copy: copy.transpose()?,
+            machine: load(Code { bytes: program.code, chip }, limits)?,
+            resources,
+            modes: program.modes,
+            usage: program.usage,
+            values: DriverValues::new(program, abi),
+            memories: Memories { data: program.data.into(), ..Memories::default() },
+            wave: Wave::default(),
+            stack_peak: 0,
+            stream_output: Vec::new(),
+        })
+    }
+
+    pub fn traced(mut self, own: Option<Tracer>, of_copy_shader: Option<Tracer>) -> Self {
+        self.machine.tracer = own;
+        if let Some(copy) = &mut self.copy {
+            copy.tracer = of_copy_shader;
+        }
+        self
+    }
+
+    pub fn wavefront(&self) -> usize {
+        self.machine.chip.wavefront
+    }
+
+    /// The largest `STACK_SIZE` that any run has needed.
+    pub fn stack_peak(&self) -> u32 {
+        self.stack_peak
+    }
+
+    /// For each vertex of the last batch, the words that it streamed out, by buffer and word offset.
+    pub fn stream_output(&self) -> &[BTreeMap<(MemoryOp, u32), u32>] {
+        &self.stream_output
+    }
+
+    /// Runs the wavefront that has been set up, in a stage without barriers.
+    fn run(
+        &mut self,
+        copy: bool,
+        device: &mut Device,
+        raster: Option<&dyn Interpolator>,
+    ) -> Result<(), Trap> {
+        let machine = self.copy.as_ref().filter(|_| copy).unwrap_or(&self.machine);
+        let mut bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
+        if machine.run(&mut self.wave, &mut bound.world(raster))? == Status::AtBarrier {
+            return Err(fault("only a compute program has a workgroup to wait for").into());
+        }
+        self.stack_peak = self.stack_peak.max(self.wave.stack_peak);
+        Ok(())
+    }
+}
+
+impl Executor for Driver {
+    fn vertices(
+        &mut self,
+        device: &mut Device,
+        draw: &Draw,
+        vertices: &[Vertex],
+    ) -> Result<Vec<Attributes>, Trap> {
+        self.memories.driver = self.values.bytes(device, draw, [0; 3], 1);
+        self.run_vertices(device, draw, vertices)
+    }
+
+    fn control(&mut self, _: &mut Device, _: &InputPrimitive) -> Result<Patch, Trap> {
+        Err(unmodelled("tessellation on TeraScale").into())
+    }
+
+    fn evaluate(
+        &mut self,
+        _: &mut Device,
+        _: &Patch,
+        _: &[[f32; 2]],
+    ) -> Result<Vec<Attributes>, Trap> {
+        Err(unmodelled("tessellation on TeraScale").into())
+    }
+
+    fn geometry(
+        &mut self,
+        device: &mut Device,
+        primitives: &[InputPrimitive],
+    ) -> Result<Vec<Vec<Emission>>, Trap> {
+        self.memories.driver = self.values.bytes(device, &Draw::default(), [0; 3], 1);
+        self.run_geometry(device, primitives)
+    }
+
+    fn fragments(
+        &mut self,
+        device: &mut Device,
+        primitive: &RasterPrimitive,
+        quads: &[Quad],
+    ) -> Result<Vec<[Fragment; 4]>, Trap> {
+        self.memories.driver =
+            self.values.bytes(device, &Draw::default(), [0; 3], primitive.samples);
+        self.run_fragments(device, primitive, quads)
+    }
+
+    fn dispatch(&mut self, device: &mut Device, workgroups: [u32; 3]) -> Result<(), Trap> {
+        self.memories.driver = self.values.bytes(device, &Draw::default(), workgroups, 1);
+        let bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
+        let Modes { workgroup_size, shared_bytes, .. } = self.modes;
+        let peak = dispatch(&self.machine, bound, workgroups, workgroup_size, shared_bytes)?;
+        self.stack_peak = self.stack_peak.max(peak);
+        Ok(())
+    }
+}

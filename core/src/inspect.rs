@@ -1,0 +1,79 @@
+//! A look inside a compilation, for tools.
+
+use core::fmt::{self, Display};
+use core::mem::MaybeUninit;
+
+use crate::error::Error;
+use crate::front;
+use crate::interface::{Program, Reflection, Stage};
+use crate::ir::Shader;
+use crate::options::Options;
+use crate::pass::{Form, Pass};
+
+/// Compiles as [`compile`](crate::compile()) does, and shows what each pass leaves.
+pub fn compile<'s>(
+    input: &[u8],
+    options: &Options<'_>,
+    buffer: &'s mut [MaybeUninit<u8>],
+    mut show: impl FnMut(Pass, &dyn Display),
+) -> Result<Program<'s>, Error> {
+    let observer = &mut |pass, Form::Ir(shader): Form<'_, '_>| Ok(show(pass, shader));
+    let context = &mut crate::compile::start(options, buffer)?;
+    context.observer = Some(observer);
+    crate::compile::translate(front::read(input, context)?, context)
+}
+
+/// Stops before the shader is lowered for a chip, and shows what each pass leaves until then.
+pub fn optimize<'s>(
+    input: &[u8],
+    options: &Options<'_>,
+    buffer: &'s mut [MaybeUninit<u8>],
+    mut show: impl FnMut(Pass, &dyn Display),
+) -> Result<Ir<'s>, Error> {
+    let observer = &mut |pass, Form::Ir(shader): Form<'_, '_>| Ok(show(pass, shader));
+    let context = &mut crate::compile::start(options, buffer)?;
+    context.observer = Some(observer);
+    let mut shader = front::read(input, context)?;
+    crate::compile::optimize(&mut shader, context)?;
+    Ok(Ir { shader, peak_bytes: context.storage.peak_bytes() })
+}
+
+/// A shader's optimised IR. It prints as the text that [`Language::Ir`](crate::Language::Ir) reads.
+pub struct Ir<'s> {
+    shader: Shader<'s>,
+    peak_bytes: usize,
+}
+
+impl<'s> Ir<'s> {
+    /// Its stage.
+    pub fn stage(&self) -> Stage {
+        self.shader.stage
+    }
+
+    /// How much of the storage it needed.
+    pub fn peak_bytes(&self) -> usize {
+        self.peak_bytes
+    }
+
+    /// What it declares. No resource has a slot yet.
+    pub fn into_reflection(self) -> Reflection<'s> {
+        let Shader { resources, inputs, outputs, .. } = self.shader;
+        Reflection {
+            resources: resources.into_slice(),
+            inputs: inputs.into_slice(),
+            outputs: outputs.into_slice(),
+        }
+    }
+
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn shader(&self) -> &Shader<'s> {
+        &self.shader
+    }
+}
+
+impl Display for Ir<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.shader.fmt(f)
+    }
+}

@@ -1,0 +1,89 @@
+//! The fixed-function settings that a shader declares.
+
+use crate::names::named_enum;
+
+named_enum! {
+    /// What a geometry shader takes, or makes strips of.
+    Primitive {
+        Points = "points",
+        Lines = "lines",
+        LinesAdjacency = "lines_adjacency",
+        Triangles = "triangles",
+        TrianglesAdjacency = "triangles_adjacency",
+    }
+}
+
+named_enum! {
+    Domain {
+        Isolines = "isolines",
+        Triangles = "triangles",
+        Quads = "quads",
+    }
+}
+
+named_enum! {
+    Spacing {
+        Equal = "equal",
+        FractionalOdd = "fractional_odd",
+        FractionalEven = "fractional_even",
+    }
+}
+
+named_enum! {
+    Winding {
+        Clockwise = "clockwise",
+        CounterClockwise = "counter_clockwise",
+    }
+}
+
+named_enum! {
+    /// A promise about written depth, relative to the rasterised one.
+    DepthBound {
+        Greater = "greater",
+        Less = "less",
+        Unchanged = "unchanged",
+    }
+}
+
+impl Primitive {
+    pub const fn vertex_count(self) -> u32 {
+        match self {
+            Self::Points => 1,
+            Self::Lines => 2,
+            Self::Triangles => 3,
+            Self::LinesAdjacency => 4,
+            Self::TrianglesAdjacency => 6,
+        }
+    }
+}
+
+/// Each field matters to some stages only. Either tessellation stage may declare the tessellator's settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modes {
+    pub workgroup_size: [u32; 3],
+    pub shared_bytes: u32,
+
+    pub input_primitive: Option<Primitive>,
+    pub output_primitive: Option<Primitive>,
+    /// The most that a geometry shader emits, or the size of a tessellation control shader's patch.
+    pub output_vertices: u32,
+    /// How often a geometry shader runs for each primitive.
+    pub invocations: u32,
+
+    pub domain: Option<Domain>,
+    pub spacing: Option<Spacing>,
+    pub winding: Option<Winding>,
+    pub point_mode: bool,
+
+    /// Of the output distances, the first `clip_distances` clip and the next `cull_distances` cull.
+    pub clip_distances: u32,
+    pub cull_distances: u32,
+
+    /// Whether an index into an array of resources may differ between lanes. Otherwise that is undefined.
+    pub non_uniform_indices: bool,
+
+    pub early_fragment_tests: bool,
+    pub post_depth_coverage: bool,
+    pub per_sample: bool,
+    pub depth_bound: Option<DepthBound>,
+}

@@ -1,0 +1,72 @@
+//! How TeraScale chips number the vectors that reach a fragment program.
+
+use super::Attribute;
+
+/// A vector that passes from the last vertex stage to the fragment program. They are in the order of
+/// parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Varying(u8);
+
+impl Varying {
+    pub const COUNT: usize = 38;
+
+    /// The vector that holds an attribute, and its component there.
+    pub fn of(attribute: Attribute) -> Option<(Self, usize)> {
+        const LOCATIONS: usize = Attribute::LOCATIONS as usize;
+        let after = |first: Attribute| attribute.index() - first.index();
+        let (vector, component) = match attribute {
+            _ if attribute < Attribute::POSITION => (attribute.index() / 4, attribute.index() % 4),
+            Attribute::PRIMITIVE_ID | Attribute::LAYER | Attribute::VIEWPORT => {
+                (LOCATIONS + after(Attribute::PRIMITIVE_ID), 0)
+            }
+            _ if (Attribute::DISTANCE..Attribute::DEPTH).contains(&attribute) => {
+                (LOCATIONS + 3 + after(Attribute::DISTANCE) / 4, attribute.index() % 4)
+            }
+            _ => return None,
+        };
+        Some((Self(vector as u8), component))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// Its first attribute, and how many it has.
+    pub fn attributes(self) -> (usize, usize) {
+        match self.index().checked_sub(Attribute::LOCATIONS as usize) {
+            None => (4 * self.index(), 4),
+            Some(single @ ..3) => (Attribute::PRIMITIVE_ID.index() + single, 1),
+            Some(later) => (Attribute::DISTANCE.index() + 4 * (later - 3), 4),
+        }
+    }
+}
+
+/// The varyings that a program uses, which are numbered from 0 without gaps.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Varyings(u64);
+
+impl Varyings {
+    pub fn insert(&mut self, varying: Varying) {
+        self.0 |= 1 << varying.0;
+    }
+
+    pub fn count(self) -> u8 {
+        self.0.count_ones() as u8
+    }
+
+    pub fn number(self, varying: Varying) -> u8 {
+        Self(self.0 & ((1 << varying.0) - 1)).count()
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Varying> {
+        set_bits(self.0).map(Varying)
+    }
+}
+
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = u8> {
+    core::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as u8)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

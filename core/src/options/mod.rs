@@ -1,0 +1,109 @@
+//! What the caller can choose about a compilation.
+
+mod abi_check;
+
+use crate::chip::{Abi, Target};
+use crate::interface::Stage;
+
+/// The language of the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// A SPIR-V module in either byte order.
+    #[default]
+    Spirv,
+    /// The IR's text form.
+    Ir,
+    /// TGSI text, as Mesa dumps it.
+    Tgsi,
+}
+
+/// How hard the compiler works.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// Only what the chip needs, and the simplifications that come free with building the IR.
+    None,
+    /// Also the optimisations that change no bit of any result.
+    Exact,
+    /// Also those that Vulkan allows to change floating-point results that are not `precise`.
+    #[default]
+    Full,
+}
+
+/// A value for a specialisation constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Specialization {
+    /// The constant's id.
+    pub id: u32,
+    /// Its bits, in the low end. A Boolean is 0 or 1.
+    pub bits: u64,
+}
+
+/// Some components of an output, and where transform feedback puts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamOutput {
+    /// The output's location, or `None` for the position.
+    pub location: Option<u32>,
+    /// Its first component.
+    pub component: u32,
+    /// How many components.
+    pub components: u32,
+    /// The vertex stream of a geometry shader, and otherwise 0.
+    pub stream: u32,
+    /// The buffer, from 0 to 3.
+    pub buffer: u32,
+    /// Bytes into a vertex's record in that buffer.
+    pub offset: u32,
+}
+
+/// The settings of one compilation.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// The chip to compile for.
+    pub target: Target,
+    /// The language of the input.
+    pub language: Language,
+    /// Where the driver puts resources.
+    pub abi: &'a Abi,
+    /// The entry point's name. It is needed only to choose between several.
+    pub entry_point: Option<&'a str>,
+    /// The stage that the shader must have. It also chooses between entry points.
+    pub stage: Option<Stage>,
+    /// Values that replace the defaults of specialisation constants.
+    pub specializations: &'a [Specialization],
+    /// How hard to optimise.
+    pub opt_level: OptLevel,
+    /// The most registers that the code may use, if fewer than the chip has.
+    pub max_registers: Option<u32>,
+    /// A bit for each pass that is left out.
+    pub(crate) skipped: u64,
+    /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+    pub feeds_geometry: bool,
+    /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
+    pub stream_outputs: &'a [StreamOutput],
+    /// On R600, R700 and the Wii U: the push constants, or the uniforms outside blocks, are in the
+    /// constant file. The shader can then have no uniform block.
+    pub uniform_registers: bool,
+}
+
+impl Options<'_> {
+    /// Fully optimised code from SPIR-V, for the generic ABI.
+    pub const fn new(target: Target) -> Self {
+        Self {
+            target,
+            language: Language::Spirv,
+            abi: &Abi::GENERIC,
+            entry_point: None,
+            stage: None,
+            specializations: &[],
+            opt_level: OptLevel::Full,
+            max_registers: None,
+            skipped: 0,
+            feeds_geometry: false,
+            stream_outputs: &[],
+            uniform_registers: false,
+        }
+    }
+}

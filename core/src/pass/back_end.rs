@@ -1,0 +1,26 @@
+//! The record through which a family of chips joins the pipeline.
+
+use super::Context;
+use crate::error::Result;
+use crate::interface::CopyShader;
+use crate::ir::{Denormals, Detail, Shader};
+
+pub struct BackEnd {
+    pub denormals: Denormals,
+    /// The cheaper kind of derivative.
+    pub derivative: Detail,
+    /// How many simple instructions it is worth running for nothing, to save a branch.
+    pub branch_cost: u32,
+    /// Rewrites the optimised IR until the family can express all of it.
+    pub lower: for<'s> fn(&mut Shader<'s>, &mut Context<'_, 's>) -> Result<()>,
+    pub generate: for<'s> fn(&Shader<'s>, &mut Context<'_, 's>) -> Result<Code<'s>>,
+}
+
+/// What a back end makes.
+pub struct Code<'s> {
+    pub bytes: &'s [u8],
+    pub registers: u32,
+    pub local_bytes: u32,
+    pub stack_entries: u32,
+    pub copy_shader: Option<CopyShader<'s>>,
+}

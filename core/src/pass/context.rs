@@ -1,0 +1,58 @@
+//! What the passes of one compilation share.
+
+use super::{BackEnd, Pass};
+use crate::error::Result;
+use crate::ir::{Folding, Shader};
+use crate::options::{OptLevel, Options};
+use crate::storage::Storage;
+
+pub struct Context<'c, 's> {
+    pub options: &'c Options<'c>,
+    pub back_end: &'static BackEnd,
+    pub folding: Folding,
+    pub storage: Storage<'s>,
+    #[cfg(feature = "inspect")]
+    pub observer: Option<&'c mut super::Observer<'c>>,
+}
+
+impl<'c, 's> Context<'c, 's> {
+    pub fn new(options: &'c Options<'c>, back_end: &'static BackEnd, storage: Storage<'s>) -> Self {
+        let folding = match options.opt_level {
+            OptLevel::Full => Folding::Inexact,
+            OptLevel::Exact | OptLevel::None => Folding::Exact,
+        };
+        Self {
+            options,
+            back_end,
+            folding,
+            storage,
+            #[cfg(feature = "inspect")]
+            observer: None,
+        }
+    }
+
+    /// Runs a pass over the IR, unless the options leave it out.
+    pub fn run(
+        &mut self,
+        pass: Pass,
+        shader: &mut Shader<'s>,
+        work: impl FnOnce(&mut Shader<'s>, &mut Storage<'s>, Folding) -> Result<()>,
+    ) -> Result<()> {
+        if self.options.skips(pass) {
+            return Ok(());
+        }
+        work(shader, &mut self.storage, self.folding)?;
+        self.show(pass, shader)
+    }
+
+    #[cfg_attr(not(any(feature = "defmt", feature = "inspect")), expect(unused_variables))]
+    pub fn show(&mut self, pass: Pass, shader: &Shader<'_>) -> Result<()> {
+        #[cfg(feature = "defmt")]
+        defmt::trace!("{}: {=usize} instructions", pass, shader.body.len());
+        #[cfg(feature = "inspect")]
+        if let Some(observer) = &mut self.observer {
+            observer(pass, super::Form::Ir(shader))?;
+        }
+        Ok(())
+    }
+}
