@@ -7,8 +7,8 @@ use std::f64::consts::PI;
 
 use fastrand::Rng;
 use warpsmith::internals::front::shared::math::packing::{self, Field};
-use warpsmith::internals::front::shared::math::{Built, common, exponential, linear, trigonometry};
-use warpsmith::internals::ir::{Builder, Denormals, Folding, Rounding, Sign, Type, Value};
+use warpsmith::internals::front::shared::math::{common, exponential, linear, trigonometry};
+use warpsmith::internals::ir::{Builder, Built, Denormals, Folding, Rounding, Sign, Type, Value};
 use warpsmith::internals::storage::Storage;
 
 const SAMPLES: u32 = 4000;
