@@ -1,9 +1,21 @@
 //! What any front end needs, so that no two can disagree.
 
-#[cfg(any(feature = "spirv", feature = "tgsi"))]
+pub mod built_in;
+pub mod descriptor;
+mod draft;
+pub mod globals;
+pub mod layout;
 pub mod lookup;
 pub mod math;
+mod memory;
+pub mod pointer;
+pub mod products;
 mod request;
+mod resources;
+mod stage_io;
 pub mod system;
+pub mod types;
+pub mod varyings;
 
+pub use draft::{Draft, MAX_SCALARS, Operand, fits, wrong_type};
 pub use request::Request;

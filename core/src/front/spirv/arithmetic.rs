@@ -3,8 +3,9 @@
 use spirv::Op as Spv;
 
 use super::Translator;
-use super::ids::{Operation, require};
+use super::ids::Operation;
 use crate::error::{Cause, Failure, Result};
+use crate::front::shared::fits;
 use crate::front::shared::math::linear::{Components, components};
 use crate::front::shared::math::{common, packing};
 use crate::interface::Stage;
@@ -176,7 +177,7 @@ impl Translator<'_, '_, '_> {
             | Spv::SConvert
             | Spv::FConvert
             | Spv::BitCount => {
-                let to = self.types[operation.ty].scalar;
+                let to = self.draft.types[operation.ty].scalar;
                 self.componentwise(operation, UNARY, &|b, [x, ..]| convert(b, op, x, to))
             }
             Spv::IAddCarry | Spv::ISubBorrow | Spv::UMulExtended | Spv::SMulExtended => {
@@ -203,30 +204,30 @@ impl Translator<'_, '_, '_> {
         classes: &[Class],
         rule: Rule,
     ) -> Result<()> {
-        let info = &self.types[operation.ty];
-        require(info.scalar != Type::Void)?;
+        let info = &self.draft.types[operation.ty];
+        fits(info.scalar != Type::Void)?;
         let len = info.scalars();
         let mut cursors = [(0, 0); 4];
         for (index, cursor) in (0..classes.len() as u32).zip(&mut cursors) {
             let operand = self.operand(operation.operands.get(index)?)?;
-            require(operand.len == len || operand.len == 1)?;
+            fits(operand.len == len || operand.len == 1)?;
             *cursor = (operand.start as usize, usize::from(operand.len > 1));
         }
-        let start = self.pool_end();
+        let start = self.draft.pool_end();
         for _ in 0..len {
-            let mut args = [self.pool[cursors[0].0]; 4];
-            let first = self.builder.ty(args[0]);
+            let mut args = [self.draft.pool[cursors[0].0]; 4];
+            let first = self.draft.builder.ty(args[0]);
             for ((arg, class), (at, stride)) in args.iter_mut().zip(classes).zip(&mut cursors) {
-                *arg = self.pool[*at];
+                *arg = self.draft.pool[*at];
                 *at += *stride;
-                match (class, self.builder.ty(*arg)) {
+                match (class, self.draft.builder.ty(*arg)) {
                     (Numeric | Word | Count, Type::B32) | (Numeric, Type::B64) => {}
                     (Bool, Type::Bool) | (Class::Any, _) => {}
-                    (Count, Type::B64) => *arg = self.builder.low(*arg)?,
-                    (class, ty) => require(matches!(class, Same) && ty == first)?,
+                    (Count, Type::B64) => *arg = self.draft.builder.low(*arg)?,
+                    (class, ty) => fits(matches!(class, Same) && ty == first)?,
                 }
             }
-            self.pool.push(rule(&mut self.builder, args)?)?;
+            self.draft.pool.push(rule(&mut self.draft.builder, args)?)?;
         }
         self.define_pooled(operation, start)
     }
@@ -234,8 +235,8 @@ impl Translator<'_, '_, '_> {
     /// The components of a number, a vector or a matrix of either width.
     pub fn numbers(&mut self, id: u32) -> Result<Components> {
         let ty = self.operand(id)?.ty;
-        require(self.types[ty].scalar != Type::Bool)?;
-        self.components(id, self.types[ty].scalar)
+        fits(self.draft.types[ty].scalar != Type::Bool)?;
+        self.components(id, self.draft.types[ty].scalar)
     }
 
     /// The first `N` operands, which are numbers or vectors of one type.
@@ -243,9 +244,11 @@ impl Translator<'_, '_, '_> {
         let mut all = [const { Components::new() }; N];
         all[0] = self.numbers(operation.operands.get(0)?)?;
         for index in 1..N {
-            all[index] =
-                self.components(operation.operands.get(index as u32)?, self.builder.ty(all[0][0]))?;
-            require(all[index].len() == all[0].len())?;
+            all[index] = self.components(
+                operation.operands.get(index as u32)?,
+                self.draft.builder.ty(all[0][0]),
+            )?;
+            fits(all[index].len() == all[0].len())?;
         }
         Ok(all)
     }
@@ -256,12 +259,12 @@ impl Translator<'_, '_, '_> {
         count: usize,
         pair: &dyn Fn(&mut Builder, usize) -> Built<[Value; 2]>,
     ) -> Result<u32> {
-        let start = self.pool_end();
+        let start = self.draft.pool_end();
         let seconds = components(count, |index| {
-            let [first, second] = pair(&mut self.builder, index)?;
-            self.pool.push(first).map(|()| second)
+            let [first, second] = pair(&mut self.draft.builder, index)?;
+            self.draft.pool.push(first).map(|()| second)
         })?;
-        self.pool.extend_from_slice(&seconds)?;
+        self.draft.pool.extend_from_slice(&seconds)?;
         Ok(start)
     }
 
@@ -269,16 +272,16 @@ impl Translator<'_, '_, '_> {
         let vector = self.components(operation.operands.get(0)?, Type::Bool)?;
         let result = vector[1..]
             .iter()
-            .try_fold(vector[0], |all, &next| self.builder.emit(op, &[all, next]))?;
+            .try_fold(vector[0], |all, &next| self.draft.builder.emit(op, &[all, next]))?;
         self.define_values(operation, &[result])
     }
 
     pub fn derivative(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        self.require_stage(Stage::Fragment)?;
+        self.draft.require_stage(Stage::Fragment)?;
         let detail = match op {
             Spv::DPdxCoarse | Spv::DPdyCoarse | Spv::FwidthCoarse => Detail::Coarse,
             Spv::DPdxFine | Spv::DPdyFine | Spv::FwidthFine => Detail::Fine,
-            _ => self.request.derivative,
+            _ => self.draft.request.derivative,
         };
         let along = |axis| Op::Derivative(axis, detail);
         match op {

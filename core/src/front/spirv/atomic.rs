@@ -3,11 +3,12 @@
 use spirv::{MemorySemantics, Op as Spv};
 
 use super::Translator;
-use super::ids::{Operation, require};
-use super::pointer::{Home, Pointer};
-use super::types::Kind;
+use super::ids::Operation;
 use super::words::Words;
 use crate::error::{Result, malformed};
+use crate::front::shared::fits;
+use crate::front::shared::pointer::{Home, Pointer};
+use crate::front::shared::types::Kind;
 use crate::interface::Stage;
 use crate::ir::{AtomicOp, Cache, ImageOp, Op, Scope, Type, Value};
 
@@ -41,7 +42,7 @@ impl Translator<'_, '_, '_> {
         let scope = spirv::Scope::from_u32(self.literal(operands.get(0)?)?);
         let semantics = MemorySemantics::from_bits_retain(self.literal(operands.get(1)?)?);
         let shares = semantics.contains(MemorySemantics::WORKGROUP_MEMORY)
-            && self.shader.stage == Stage::Compute;
+            && self.draft.shader.stage == Stage::Compute;
         let fence = match scope {
             Some(spirv::Scope::Invocation) => None,
             _ if !semantics.intersects(DEVICE_MEMORY) => shares.then_some(Scope::Workgroup),
@@ -53,7 +54,7 @@ impl Translator<'_, '_, '_> {
 
     fn fence_if(&mut self, ordering: Ordering, needed: MemorySemantics) -> Result<()> {
         if let Some(scope) = ordering.fence.filter(|_| ordering.semantics.intersects(needed)) {
-            self.builder.emit(Op::Fence(scope), &[])?;
+            self.draft.builder.emit(Op::Fence(scope), &[])?;
         }
         Ok(())
     }
@@ -65,12 +66,12 @@ impl Translator<'_, '_, '_> {
 
     pub fn control_barrier(&mut self, operands: Words) -> Result<()> {
         let waits = self.literal(operands.get(0)?)? <= spirv::Scope::Workgroup as u32
-            && matches!(self.shader.stage, Stage::Compute | Stage::TessControl);
+            && matches!(self.draft.shader.stage, Stage::Compute | Stage::TessControl);
         let ordering = self.ordering(operands.skip(1))?;
         // Waiting orders the workgroup's own memory anyway.
         self.fence_if(ordering, if waits { DEVICE_MEMORY } else { MemorySemantics::all() })?;
         if waits {
-            self.builder.emit(Op::Barrier, &[])?;
+            self.draft.builder.emit(Op::Barrier, &[])?;
         }
         Ok(())
     }
@@ -91,7 +92,7 @@ impl Translator<'_, '_, '_> {
             match access {
                 Access::Load => {
                     let vector = self.access_texel(texel, ImageOp::Load, data)?;
-                    self.builder.emit(Op::Extract(0), &[vector])?
+                    self.draft.builder.emit(Op::Extract(0), &[vector])?
                 }
                 Access::Store => self.access_texel(texel, ImageOp::Store, data)?,
                 Access::Update(op) => self.access_texel(texel, ImageOp::Atomic(op), data)?,
@@ -112,9 +113,10 @@ impl Translator<'_, '_, '_> {
         if !matches!(pointer.home, Home::Shared | Home::Buffer(_)) || pointer.is_read_only() {
             return Err(malformed!("an atomic operation on memory that is not shared"));
         }
-        let (info, ty) = (&self.types[pointer.ty()], self.stored_type(&pointer.position)?);
-        require(info.kind == Kind::Scalar && info.scalar == ty)?;
-        require(data.iter().all(|&value| self.builder.ty(value) == ty))?;
+        let (info, ty) =
+            (&self.draft.types[pointer.ty()], self.draft.stored_type(&pointer.position)?);
+        fits(info.kind == Kind::Scalar && info.scalar == ty)?;
+        fits(data.iter().all(|&value| self.draft.builder.ty(value) == ty))?;
         let (offset, cache) = (pointer.position.offset, Cache::Volatile);
         let (op, ty) = match access {
             Access::Load => (Op::Load { offset, cache }, ty),
@@ -122,8 +124,8 @@ impl Translator<'_, '_, '_> {
             Access::Update(op) => (Op::Atomic { offset, op }, ty),
         };
         let args: heapless::Vec<Value, 4> =
-            self.address(pointer)?.iter().chain(data).copied().collect();
-        Ok(self.builder.emit_typed(op, ty, &args)?)
+            self.draft.address(pointer)?.iter().chain(data).copied().collect();
+        Ok(self.draft.builder.emit_typed(op, ty, &args)?)
     }
 
     pub fn atomic_load(&mut self, operation: Operation) -> Result<()> {
@@ -137,8 +139,8 @@ impl Translator<'_, '_, '_> {
     }
 
     pub fn atomic(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let (operands, ty) = (operation.operands, self.types[operation.ty].scalar);
-        require(matches!(ty, Type::B32 | Type::B64))?;
+        let (operands, ty) = (operation.operands, self.draft.types[operation.ty].scalar);
+        fits(matches!(ty, Type::B32 | Type::B64))?;
         let update = match op {
             Spv::AtomicExchange => AtomicOp::Exchange,
             Spv::AtomicCompareExchange | Spv::AtomicCompareExchangeWeak => {
@@ -154,11 +156,11 @@ impl Translator<'_, '_, '_> {
             _ => AtomicOp::Add,
         };
         let data: &[Value] = match op {
-            Spv::AtomicIIncrement => &[self.builder.constant(ty, 1)?],
-            Spv::AtomicIDecrement => &[self.builder.constant(ty, u64::MAX)?],
-            Spv::AtomicISub => {
-                &[self.scalar(operands.get(3)?, ty).map(|amount| self.builder.ineg(amount))??]
-            }
+            Spv::AtomicIIncrement => &[self.draft.builder.constant(ty, 1)?],
+            Spv::AtomicIDecrement => &[self.draft.builder.constant(ty, u64::MAX)?],
+            Spv::AtomicISub => &[self
+                .scalar(operands.get(3)?, ty)
+                .map(|amount| self.draft.builder.ineg(amount))??],
             _ if update == AtomicOp::CompareExchange => {
                 &[self.scalar(operands.get(4)?, ty)?, self.scalar(operands.get(5)?, ty)?]
             }

@@ -1,196 +1,24 @@
-//! Built-in variables: which are attributes, and how the others are worked out.
+//! SPIR-V's numbers for the built-in variables.
 
-use spirv::BuiltIn;
+use crate::front::shared::built_in::BuiltIn;
 
-use super::Translator;
-use super::varyings::{Direction, Wire};
-use crate::error::{Failure, Result, unsupported};
-use crate::front::shared::math::lanes::{self, LaneSet};
-use crate::front::shared::system::{self, LOCAL_ID, WORKGROUP_COUNT, WORKGROUP_ID};
-use crate::interface::{Attribute, Stage, SystemValue};
-use crate::ir::{Axis, Built, Op, Sign, Type, Value};
-
-pub fn unavailable() -> Failure {
-    unsupported!("a built-in variable that this stage does not have")
-}
-
-/// Whether a stage that sees several vertices has it once for each.
-pub fn belongs_to_vertex(number: u32) -> bool {
-    use BuiltIn::{ClipDistance, CullDistance, PointSize, Position};
-    matches!(BuiltIn::from_u32(number), Some(Position | PointSize | ClipDistance | CullDistance))
-}
-
-fn lane_set(built_in: BuiltIn) -> Option<LaneSet> {
-    Some(match built_in {
-        BuiltIn::SubgroupEqMask => LaneSet::Own,
-        BuiltIn::SubgroupLtMask => LaneSet::Below,
-        BuiltIn::SubgroupLeMask => LaneSet::UpToOwn,
-        BuiltIn::SubgroupGeMask => LaneSet::FromOwn,
-        BuiltIn::SubgroupGtMask => LaneSet::Above,
-        _ => return None,
-    })
-}
-
-/// Word `index` of a built-in that has `words`.
-fn word_of(first: Attribute, words: u32, index: u32) -> Wire {
-    first.offset(index).filter(|_| index < words).map_or(Wire::Unavailable, Wire::Attribute)
-}
-
-pub fn distance(index: u32) -> Wire {
-    word_of(Attribute::DISTANCE, Attribute::DISTANCES, index)
-}
-
-impl Translator<'_, '_, '_> {
-    /// What scalar `index` of a built-in is connected to.
-    pub fn built_in_wire(
-        &mut self,
-        number: u32,
-        index: u32,
-        direction: Direction,
-        in_block: bool,
-    ) -> Wire {
-        use Direction::{In, Out};
-        use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
-        let Some(built_in) = BuiltIn::from_u32(number) else { return Wire::Unavailable };
-        let side = (self.shader.stage, direction);
-        let has_vertices = !matches!(side, (Compute | Fragment, _) | (Vertex, In));
-        let has_distances = has_vertices || side == (Fragment, In);
-        let has_layers = matches!(side, (Vertex | TessEvaluation | Geometry, Out) | (Fragment, In));
-        let has_levels = matches!(side, (TessControl, Out) | (TessEvaluation, In));
-        let taken = &mut self.varyings.taken[direction as usize];
-        let (first, words) = match built_in {
-            // A block has both arrays whether or not they are used. The capabilities tell.
-            BuiltIn::ClipDistance if in_block && !self.features.clips => return Wire::Nothing,
-            BuiltIn::CullDistance if in_block && !self.features.culls => return Wire::Nothing,
-            BuiltIn::ClipDistance if has_distances => {
-                taken.clip_distances += 1;
-                return distance(taken.clip_distances - 1);
+pub fn built_in(number: u32) -> BuiltIn {
+    macro_rules! named_alike {
+        ($($name:ident)*) => {
+            match spirv::BuiltIn::from_u32(number) {
+                $(Some(spirv::BuiltIn::$name) => BuiltIn::$name,)*
+                Some(spirv::BuiltIn::VertexId) => BuiltIn::VertexIndex,
+                _ => BuiltIn::Other,
             }
-            BuiltIn::CullDistance if has_distances => {
-                taken.cull_distances += 1;
-                return Wire::CullDistance(taken.cull_distances - 1);
-            }
-            BuiltIn::SampleMask if index > 0 => return Wire::Nothing,
-            BuiltIn::Position if has_vertices => (Attribute::POSITION, 4),
-            BuiltIn::PointSize if has_vertices => (Attribute::POINT_SIZE, 1),
-            BuiltIn::Layer if has_layers => (Attribute::LAYER, 1),
-            BuiltIn::ViewportIndex if has_layers => (Attribute::VIEWPORT, 1),
-            BuiltIn::PrimitiveId if matches!(side, (Geometry, Out) | (Fragment, In)) => {
-                (Attribute::PRIMITIVE_ID, 1)
-            }
-            BuiltIn::TessLevelOuter if has_levels => (Attribute::TESS_OUTER, 4),
-            BuiltIn::TessLevelInner if has_levels => (Attribute::TESS_INNER, 2),
-            BuiltIn::FragCoord if side == (Fragment, In) => (Attribute::POSITION, 4),
-            BuiltIn::PointCoord if side == (Fragment, In) => (Attribute::POINT_COORD, 2),
-            BuiltIn::FragDepth if side == (Fragment, Out) => (Attribute::DEPTH, 1),
-            BuiltIn::SampleMask if side == (Fragment, Out) => (Attribute::SAMPLE_MASK, 1),
-            _ if direction == In => return Wire::System(built_in, index),
-            _ => return Wire::Unavailable,
         };
-        word_of(first, words, index)
     }
-
-    pub fn system(&mut self, value: SystemValue) -> Built {
-        self.builder.emit(Op::System(value), &[])
-    }
-
-    /// A component of a built-in input, whose declared type is `ty`.
-    pub fn system_input(&mut self, built_in: BuiltIn, component: u32, ty: Type) -> Result<Value> {
-        use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
-        let axis = component as usize;
-        Ok(match (built_in, self.shader.stage, component) {
-            (BuiltIn::VertexIndex | BuiltIn::VertexId, Vertex, 0) => {
-                self.system(SystemValue::VertexIndex)
-            }
-            (BuiltIn::InstanceId, Vertex, 0) => self.system(SystemValue::InstanceId),
-            (BuiltIn::InstanceIndex, Vertex, 0) => {
-                let id = self.system(SystemValue::InstanceId)?;
-                let base = self.system(SystemValue::BaseInstance)?;
-                self.builder.iadd(id, base)
-            }
-            (BuiltIn::BaseVertex, Vertex, 0) => self.system(SystemValue::BaseVertex),
-            (BuiltIn::BaseInstance, Vertex, 0) => self.system(SystemValue::BaseInstance),
-            (BuiltIn::DrawIndex, Vertex, 0) => self.system(SystemValue::DrawIndex),
-            (BuiltIn::InvocationId, TessControl | Geometry, 0) => {
-                self.system(SystemValue::InvocationId)
-            }
-            (BuiltIn::PrimitiveId, TessControl | TessEvaluation | Geometry, 0) => {
-                self.system(SystemValue::PrimitiveId)
-            }
-            (BuiltIn::PatchVertices, TessControl | TessEvaluation, 0) => {
-                self.system(SystemValue::PatchVertices)
-            }
-            (BuiltIn::TessCoord, TessEvaluation, 0..3) => {
-                system::tess_coord(&mut self.builder, self.shader.modes.domain, axis)
-            }
-            (BuiltIn::FrontFacing, Fragment, 0) => self.system(SystemValue::FrontFacing),
-            (BuiltIn::HelperInvocation, Fragment, 0) => self.system(SystemValue::Helper),
-            (BuiltIn::SampleId, Fragment, 0) => self.system(SystemValue::SampleIndex),
-            (BuiltIn::SampleMask, Fragment, 0) => self.system(SystemValue::SampleMask),
-            (BuiltIn::SamplePosition, Fragment, 0..2) => {
-                let sample = self.system(SystemValue::SampleIndex)?;
-                self.builder.emit(Op::SamplePosition(Axis::ALL[axis]), &[sample])
-            }
-            (BuiltIn::LocalInvocationId, Compute, 0..3) => self.local_id(axis),
-            (BuiltIn::WorkgroupId, Compute, 0..3) => self.system(WORKGROUP_ID[axis]),
-            (BuiltIn::NumWorkgroups, Compute, 0..3) => self.system(WORKGROUP_COUNT[axis]),
-            (BuiltIn::WorkgroupSize, Compute, 0..3) => {
-                self.builder.u32(self.shader.modes.workgroup_size[axis])
-            }
-            (BuiltIn::GlobalInvocationId, Compute, 0..3) => {
-                let workgroup = self.system(WORKGROUP_ID[axis])?;
-                self.add_local_id(workgroup, axis)
-            }
-            (BuiltIn::LocalInvocationIndex, Compute, 0) => self.local_index(),
-            (BuiltIn::SubgroupId, Compute, 0) => {
-                let index = self.local_index()?;
-                self.in_subgroups(index)
-            }
-            (BuiltIn::NumSubgroups, Compute, 0) => {
-                let last = self
-                    .builder
-                    .u32(self.shader.modes.workgroup_size.iter().product::<u32>() - 1)?;
-                let last = self.in_subgroups(last)?;
-                self.builder.with_integer(Op::IAdd, last, 1)
-            }
-            (BuiltIn::SubgroupSize, _, 0) => self.system(SystemValue::SubgroupSize),
-            (BuiltIn::SubgroupLocalInvocationId, _, 0) => self.system(SystemValue::Lane),
-            (BuiltIn::DeviceIndex, _, 0) => self.builder.u32(0),
-            _ => {
-                let mask = lane_set(built_in).ok_or_else(unavailable)?.build(&mut self.builder)?;
-                match ty {
-                    Type::B64 => Ok(mask),
-                    _ => lanes::word(&mut self.builder, mask, axis),
-                }
-            }
-        }?)
-    }
-
-    fn local_id(&mut self, axis: usize) -> Built {
-        match self.shader.modes.workgroup_size[axis] {
-            1 => self.builder.u32(0),
-            _ => self.system(LOCAL_ID[axis]),
-        }
-    }
-
-    /// `outer * size + id` along an axis of the workgroup.
-    fn add_local_id(&mut self, outer: Value, axis: usize) -> Built {
-        let size = self.shader.modes.workgroup_size[axis];
-        let (first, id) =
-            (self.builder.with_integer(Op::IMul, outer, size.into())?, self.local_id(axis)?);
-        self.builder.iadd(first, id)
-    }
-
-    fn local_index(&mut self) -> Built {
-        let plane = self.local_id(2)?;
-        let row = self.add_local_id(plane, 1)?;
-        self.add_local_id(row, 0)
-    }
-
-    /// Divides by the subgroup's size, a power of two.
-    fn in_subgroups(&mut self, invocations: Value) -> Built {
-        let size = self.system(SystemValue::SubgroupSize)?;
-        let shift = self.builder.emit(Op::FindMsb(Sign::Unsigned), &[size])?;
-        self.builder.ushr(invocations, shift)
+    named_alike! {
+        Position PointSize ClipDistance CullDistance Layer ViewportIndex PrimitiveId
+        TessLevelOuter TessLevelInner FragCoord PointCoord FragDepth SampleMask VertexIndex
+        InstanceId InstanceIndex BaseVertex BaseInstance DrawIndex InvocationId PatchVertices
+        TessCoord FrontFacing HelperInvocation SampleId SamplePosition LocalInvocationId
+        WorkgroupId NumWorkgroups WorkgroupSize GlobalInvocationId LocalInvocationIndex SubgroupId
+        NumSubgroups SubgroupSize SubgroupLocalInvocationId SubgroupEqMask SubgroupLtMask
+        SubgroupLeMask SubgroupGeMask SubgroupGtMask DeviceIndex
     }
 }

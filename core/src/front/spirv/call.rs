@@ -4,10 +4,11 @@ use spirv::Op;
 
 use super::Translator;
 use super::flow::{Construct, Frame, Origin, Step};
-use super::ids::{Definition, Operation, require};
-use super::types::{Kind, TypeId};
+use super::ids::{Definition, Operation};
 use super::words::{Instruction, Words};
 use crate::error::{Result, internal, malformed, unsupported};
+use crate::front::shared::fits;
+use crate::front::shared::types::{Kind, TypeId};
 use crate::ir::{Label, Variable};
 
 #[derive(Clone, Copy)]
@@ -39,21 +40,21 @@ impl Translator<'_, '_, '_> {
             return Err(malformed!("an id is not a function"));
         };
         let result = match site {
-            Some((call, _)) if self.types[call.ty].kind == Kind::Pointer => {
+            Some((call, _)) if self.draft.types[call.ty].kind == Kind::Pointer => {
                 return Err(unsupported!("a function that returns a pointer"));
             }
-            Some((call, _)) => self.declare_variables(call.ty)?,
-            None => self.builder.next_variable(),
+            Some((call, _)) => self.draft.declare_variables(call.ty)?,
+            None => self.draft.builder.next_variable(),
         };
         let call = Call {
-            exit: self.builder.begin_block()?,
+            exit: self.draft.builder.begin_block()?,
             result,
             site: site.map(|(call, resume)| Site { ty: call.ty, id: call.id, resume }),
             caller: self.origin(),
             outer_call: self.flow.call as u32,
             outer_joins: self.flow.outer_joins as u32,
-            pool: self.pool_end(),
-            pointers: self.pointers.len() as u32,
+            pool: self.draft.pool_end(),
+            pointers: self.draft.pointers.len() as u32,
         };
         self.flow.call = self.flow.frames.len();
         self.flow.outer_joins = self.flow.joins.len();
@@ -66,7 +67,7 @@ impl Translator<'_, '_, '_> {
         let (mut at, mut parameters) = (start, 0);
         let entry = loop {
             let Instruction { op, operands, end } = self.words.instruction(at)?;
-            self.spend(1)?;
+            self.draft.spend(1)?;
             match op {
                 Op::Label => break self.block(operands.get(0)?)?,
                 Op::FunctionParameter => parameters += 1,
@@ -101,24 +102,24 @@ impl Translator<'_, '_, '_> {
         };
         match (call.site, value) {
             (Some(site), Some(value)) => self.write_variables(call.result, site.ty, value)?,
-            (site, _) => require(site.is_none_or(|site| self.types[site.ty].scalars() == 0))?,
+            (site, _) => fits(site.is_none_or(|site| self.draft.types[site.ty].scalars() == 0))?,
         }
         if !self.flow.is_outside_constructs() {
-            self.builder.break_to(call.exit)?;
+            self.draft.builder.break_to(call.exit)?;
         }
         Ok(Step::Close)
     }
 
     pub fn end_call(&mut self, call: Call) -> Result<Step> {
-        self.builder.end()?;
+        self.draft.builder.end()?;
         self.flow.frames.pop();
         self.flow.call = call.outer_call as usize;
         self.flow.outer_joins = call.outer_joins as usize;
         self.return_to(call.caller);
-        self.pool.truncate(call.pool as usize);
-        self.pointers.truncate(call.pointers as usize);
+        self.draft.pool.truncate(call.pool as usize);
+        self.draft.pointers.truncate(call.pointers as usize);
         let Some(Site { ty, id, resume }) = call.site else { return Ok(Step::Done) };
-        if !self.builder.is_reachable() {
+        if !self.draft.builder.is_reachable() {
             return Ok(Step::Close);
         }
         self.read_variables(Operation { ty, id, operands: self.words }, call.result)?;

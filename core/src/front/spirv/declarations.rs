@@ -1,61 +1,35 @@
 //! The module's global section: everything before the first function.
 
-use spirv::{BuiltIn, Capability, Dim, Op, SourceLanguage, StorageClass};
+use spirv::{Capability, Dim, Op, SourceLanguage};
 
-use super::decorations::Qualifiers;
 use super::entry_point::{EntryPoint, Search};
-use super::ids::{Definition, InstructionSet, Operation, require};
-use super::layout::PerLayout;
-use super::types::{ImageClass, ImageType, Kind, Member, Opaque, TypeId, TypeInfo};
+use super::ids::{Definition, InstructionSet, Operation};
 use super::words::{HEADER_WORDS, Header, Instruction, Words};
 use super::{Translator, capabilities};
 use crate::error::{Cause, Failure, Result, malformed, unsupported};
+use crate::front::shared::built_in::BuiltIn;
+use crate::front::shared::fits;
+use crate::front::shared::globals::{Global, Qualifiers};
+use crate::front::shared::layout::PerLayout;
 use crate::front::shared::system::check_modes;
+use crate::front::shared::types::{ImageClass, ImageType, Kind, Member, Opaque, TypeId, TypeInfo};
 use crate::interface::{Dimension, ImageFormat, Shape};
 use crate::ir::{Folding, Type};
-use crate::storage::{BitSet, List};
+use crate::storage::List;
 
 /// What the module says about itself.
 pub struct Features {
     /// From SPIR-V 1.4 on, an entry point lists all its variables, not only inputs and outputs.
-    lists_all_variables: bool,
+    pub lists_all_variables: bool,
     /// GLSL knows a block by its type's name; other languages by its variable's.
     pub is_glsl: bool,
-    pub clips: bool,
-    pub culls: bool,
-    pub integer_pixel_centers: bool,
     pub all_precise: bool,
-    /// The type of a bindless handle, if the module has them.
-    pub bindless: Option<Type>,
-    /// Whether any texture, sampler or image has a binding.
-    pub binds_descriptors: bool,
 }
 
 impl Features {
     pub fn new(header: &Header) -> Self {
-        Self {
-            lists_all_variables: header.minor_version >= 4,
-            is_glsl: false,
-            clips: false,
-            culls: false,
-            integer_pixel_centers: false,
-            all_precise: false,
-            bindless: None,
-            binds_descriptors: false,
-        }
+        Self { lists_all_variables: header.minor_version >= 4, is_glsl: false, all_precise: false }
     }
-}
-
-/// A global variable.
-#[derive(Clone, Copy)]
-pub struct Global {
-    pub at: u32,
-    pub id: u32,
-    /// The type of its contents.
-    pub ty: TypeId,
-    pub class: StorageClass,
-    pub initializer: Option<u32>,
-    pub qualifiers: Qualifiers,
 }
 
 /// What has to wait for the end of the section, since it may name what comes later.
@@ -75,29 +49,29 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
     pub fn read_declarations(&mut self) -> Result<u32> {
         let mut pending = Pending {
             search: Search::new(),
-            modes: List::new(self.scratch),
-            globals: List::with_capacity(self.scratch, 16),
+            modes: List::new(self.draft.scratch),
+            globals: List::with_capacity(self.draft.scratch, 16),
             workgroup_size: None,
         };
         // A specialisation constant can be an array's length, so it is worked out in any mode.
-        self.builder.set_folding(Folding::Exact);
-        self.at = HEADER_WORDS;
+        self.draft.builder.set_folding(Folding::Exact);
+        self.draft.at = HEADER_WORDS;
         loop {
-            let instruction = self.words.instruction(self.at)?;
+            let instruction = self.words.instruction(self.draft.at)?;
             if instruction.op == Op::Function {
                 break;
             }
             self.declaration(instruction, &mut pending)?;
-            self.at = instruction.end;
+            self.draft.at = instruction.end;
         }
-        self.builder.set_folding(self.request.folding);
+        self.draft.builder.set_folding(self.draft.request.folding);
         self.features.all_precise |= self.decorations.any_invariant;
-        let functions = self.at;
+        let functions = self.draft.at;
         self.find_blocks()?;
 
-        self.at = functions;
+        self.draft.at = functions;
         let entry_point = pending.search.outcome()?;
-        self.shader.stage = entry_point.stage;
+        self.draft.shader.stage = entry_point.stage;
         self.read_modes(entry_point, &pending)?;
         self.declare_globals(entry_point, &mut pending.globals)?;
         Ok(entry_point.function)
@@ -107,34 +81,16 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         for &at in pending.modes.iter() {
             let operands = self.words.instruction(at)?.operands;
             if operands.get(0)? == entry_point.function {
-                self.at = at;
+                self.draft.at = at;
                 self.execution_mode(operands.skip(1))?;
             }
         }
         if let Some(id) = pending.workgroup_size {
-            let size = self.words(id)?.map(|size| self.builder.body().constant(size).unwrap_or(0));
-            self.shader.modes.workgroup_size = size.map(|size| size as u32);
+            let size =
+                self.words(id)?.map(|size| self.draft.builder.body().constant(size).unwrap_or(0));
+            self.draft.shader.modes.workgroup_size = size.map(|size| size as u32);
         }
-        check_modes(self.shader.stage, &mut self.shader.modes)
-    }
-
-    fn declare_globals(&mut self, entry: EntryPoint, globals: &mut List<Global>) -> Result<()> {
-        let mut listed = BitSet::new(self.scratch, self.ids.len())?;
-        for id in entry.interface.iter().filter(|&id| (id as usize) < self.ids.len()) {
-            listed.insert(id as usize);
-        }
-        globals.retain(|global| {
-            let must_be_listed = match global.class {
-                StorageClass::Input | StorageClass::Output => true,
-                StorageClass::Workgroup => self.features.lists_all_variables,
-                _ => false,
-            };
-            let in_bound = (global.id as usize) < self.ids.len();
-            !must_be_listed || in_bound && listed.contains(global.id as usize)
-        });
-        self.declare_varyings(globals)?;
-        self.declare_resources(globals)?;
-        self.declare_storage(globals)
+        check_modes(self.draft.shader.stage, &mut self.draft.shader.modes)
     }
 
     fn declaration(
@@ -144,10 +100,10 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
     ) -> Result<()> {
         let Instruction { op, operands, .. } = instruction;
         match op {
-            Op::Name => self.decorations.name(operands.get(0)?, None, self.at + 2),
+            Op::Name => self.decorations.name(operands.get(0)?, None, self.draft.at + 2),
             Op::MemberName => {
                 let member = member_number(operands.get(1)?)?;
-                self.decorations.name(operands.get(0)?, member, self.at + 3)
+                self.decorations.name(operands.get(0)?, member, self.draft.at + 3)
             }
             Op::Decorate => self.decorations.decorate(operands.get(0)?, None, operands.skip(1)),
             Op::MemberDecorate => {
@@ -163,18 +119,20 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             },
             Op::SamplerImageAddressingModeNV => {
                 let wide = operands.get(0)? == 64;
-                self.features.bindless = Some(if wide { Type::B64 } else { Type::B32 });
+                self.draft.habits.bindless = Some(if wide { Type::B64 } else { Type::B32 });
                 Ok(())
             }
-            Op::EntryPoint => pending.search.consider(operands, self.request.options),
-            Op::ExecutionMode | Op::ExecutionModeId => Ok(pending.modes.push(self.at)?),
+            Op::EntryPoint => pending.search.consider(operands, self.draft.request.options),
+            Op::ExecutionMode | Op::ExecutionModeId => Ok(pending.modes.push(self.draft.at)?),
             Op::Source => {
                 let language = SourceLanguage::from_u32(operands.get(0)?);
                 self.features.is_glsl =
                     matches!(language, Some(SourceLanguage::GLSL | SourceLanguage::ESSL));
                 Ok(())
             }
-            Op::Variable => Ok(pending.globals.push(self.global(operands)?)?),
+            Op::Variable => {
+                Ok(pending.globals.extend_from_slice(self.global(operands)?.as_slice())?)
+            }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                 match self.definition(operands.get(2)?)? {
                     Definition::Set(InstructionSet::Ignored) => Ok(()),
@@ -197,8 +155,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             _ if op.is_constant() || op == Op::Undef => {
                 let operation = self.operation(operands)?;
                 if matches!(op, Op::ConstantComposite | Op::SpecConstantComposite)
-                    && self.decorations.of(operation.id).built_in
-                        == Some(BuiltIn::WorkgroupSize as u32)
+                    && self.decorations.of(operation.id).built_in == Some(BuiltIn::WorkgroupSize)
                 {
                     pending.workgroup_size = Some(operation.id);
                 }
@@ -212,7 +169,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         for target in operands.skip(1).groups(if op == Op::GroupDecorate { 1 } else { 2 }) {
             let member = target.optional(1).map_or(Ok(None), member_number)?;
             let count = self.decorations.apply_group(operands.get(0)?, target.get(0)?, member)?;
-            self.spend(count)?;
+            self.draft.spend(count)?;
         }
         Ok(())
     }
@@ -220,10 +177,12 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
     fn capability(&mut self, number: u32) -> Result<()> {
         match Capability::from_u32(number).filter(|&known| capabilities::is_supported(known)) {
             None => return Err(Failure::numbered(&Cause::Capability, number)),
-            Some(Capability::ClipDistance) => self.features.clips = true,
-            Some(Capability::CullDistance) => self.features.culls = true,
-            Some(Capability::BindlessTextureNV) => self.features.bindless = Some(Type::B64),
-            Some(Capability::ShaderNonUniform) => self.shader.modes.non_uniform_indices = true,
+            Some(Capability::ClipDistance) => self.draft.habits.clips = true,
+            Some(Capability::CullDistance) => self.draft.habits.culls = true,
+            Some(Capability::BindlessTextureNV) => self.draft.habits.bindless = Some(Type::B64),
+            Some(Capability::ShaderNonUniform) => {
+                self.draft.shader.modes.non_uniform_indices = true
+            }
             Some(_) => {}
         }
         Ok(())
@@ -241,25 +200,10 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         self.define(operands.get(0)?, Definition::Set(set))
     }
 
-    fn global(&mut self, operands: Words<'m>) -> Result<Global> {
-        let Operation { ty, id, operands } = self.operation(operands)?;
-        let class = StorageClass::from_u32(operands.get(0)?);
-        let class = class.ok_or(unsupported!("an unknown storage class"))?;
-        self.define(id, Definition::Reserved)?;
-        Ok(Global {
-            at: self.at,
-            id,
-            ty: self.pointee(ty)?,
-            class,
-            initializer: operands.optional(1),
-            qualifiers: self.decorations.of(id),
-        })
-    }
-
     pub fn pointee(&self, pointer: TypeId) -> Result<TypeId> {
-        require(self.types[pointer].kind == Kind::Pointer)?;
-        let pointee = self.types[pointer].element;
-        match self.types[pointee].kind {
+        fits(self.draft.types[pointer].kind == Kind::Pointer)?;
+        let pointee = self.draft.types[pointer].element;
+        match self.draft.types[pointee].kind {
             Kind::Pointer => Err(unsupported!("a variable that holds a pointer")),
             _ => Ok(pointee),
         }
@@ -267,7 +211,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
 
     fn declare_type(&mut self, op: Op, operands: Words) -> Result<()> {
         let id = operands.get(0)?;
-        let handle = self.features.bindless.unwrap_or(Type::B64);
+        let handle = self.draft.habits.bindless.unwrap_or(Type::B64);
         let inner = || self.type_of(operands.get(1)?);
         let info = match op {
             Op::TypeVoid | Op::TypeFunction => TypeInfo::bare(Kind::Empty, TypeId::WORD),
@@ -280,22 +224,22 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
                 64 => TypeInfo::scalar(Type::B64, op == Op::TypeFloat),
                 _ => return Err(unsupported!("numbers other than of 32 or 64 bits")),
             },
-            Op::TypeVector => self.types.vector(inner()?, operands.get(2)?)?,
-            Op::TypeMatrix => self.types.matrix(inner()?, operands.get(2)?)?,
+            Op::TypeVector => self.draft.types.vector(inner()?, operands.get(2)?)?,
+            Op::TypeMatrix => self.draft.types.matrix(inner()?, operands.get(2)?)?,
             Op::TypeArray => match (inner()?, self.literal(operands.get(2)?)?) {
                 (_, 0) => return Err(malformed!("an array has no elements")),
                 (element, length) => {
-                    self.types.array(element, length, self.decorations.of(id).stride)?
+                    self.draft.types.array(element, length, self.decorations.of(id).stride)?
                 }
             },
             Op::TypeRuntimeArray => {
-                self.types.array(inner()?, 0, self.decorations.of(id).stride)?
+                self.draft.types.array(inner()?, 0, self.decorations.of(id).stride)?
             }
             Op::TypeStruct => self.structure(id, operands.skip(1))?,
             Op::TypePointer => TypeInfo::bare(Kind::Pointer, self.type_of(operands.get(2)?)?),
             Op::TypeSampler => TypeInfo::opaque(Opaque::Sampler, handle),
             Op::TypeImage => TypeInfo::opaque(Opaque::Image(image_type(operands.skip(2))?), handle),
-            Op::TypeSampledImage => match self.types[inner()?].kind {
+            Op::TypeSampledImage => match self.draft.types[inner()?].kind {
                 Kind::Opaque(Opaque::Image(image)) => {
                     let image = ImageType { class: ImageClass::Sampled, ..image };
                     TypeInfo::opaque(Opaque::Combined(image), handle)
@@ -304,21 +248,25 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             },
             _ => return Err(Failure::numbered(&Cause::Instruction, op as u32)),
         };
-        let ty = self.types.add(info)?;
+        let ty = self.draft.types.add(info)?;
         self.define(id, Definition::Type(ty))
     }
 
     fn structure(&mut self, id: u32, members: Words) -> Result<TypeInfo> {
-        self.spend(members.len())?;
-        let first = self.types.members.len();
-        self.types.members.expect((first + members.len() as usize).max(2 * first + 8));
+        self.draft.spend(members.len())?;
+        let first = self.draft.types.members.len();
+        self.draft.types.members.expect((first + members.len() as usize).max(2 * first + 8));
         for member in members.iter() {
             let (ty, qualifiers) = (self.type_of(member)?, Qualifiers::default());
-            self.types.members.push(Member { ty, offsets: PerLayout::new(|_| 0), qualifiers })?;
+            self.draft.types.members.push(Member {
+                ty,
+                offsets: PerLayout::new(|_| 0),
+                qualifiers,
+            })?;
         }
-        self.decorations.of_members(id, &mut self.types.members[first..])?;
+        self.decorations.of_members(id, &mut self.draft.types.members[first..])?;
         let Qualifiers { buffer_block: is_buffer_block, name, .. } = self.decorations.of(id);
-        Ok(TypeInfo { is_buffer_block, name, ..self.types.structure(first)? })
+        Ok(TypeInfo { is_buffer_block, name, ..self.draft.types.structure(first)? })
     }
 
     fn constant(&mut self, op: Op, operation: Operation<'m>) -> Result<()> {
@@ -345,13 +293,13 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             }
             _ => None,
         };
-        let all = self.request.options.specializations;
+        let all = self.draft.request.options.specializations;
         let given = key.and_then(|key| all.iter().rfind(|given| given.id == key));
         let bits = given.map_or(default, |given| given.bits);
-        require(self.types[ty].kind == Kind::Scalar)?;
-        let value = match self.types[ty].scalar {
-            Type::Bool => self.builder.bool(bits != 0)?,
-            scalar => self.builder.constant(scalar, bits)?,
+        fits(self.draft.types[ty].kind == Kind::Scalar)?;
+        let value = match self.draft.types[ty].scalar {
+            Type::Bool => self.draft.builder.bool(bits != 0)?,
+            scalar => self.draft.builder.constant(scalar, bits)?,
         };
         self.define_values(operation, &[value])
     }

@@ -2,38 +2,17 @@
 
 use spirv::Decoration;
 
+use super::built_in::built_in;
 use super::words::Words;
 use crate::error::{Result, malformed};
+use crate::front::shared::globals::Qualifiers;
+use crate::front::shared::types::Member;
 use crate::interface::Interpolation;
 use crate::ir::{Cache, Location};
 use crate::storage::{Arena, BitSet, Full, List};
 
 /// The end of a list.
 const NONE: u32 = u32::MAX;
-
-/// What is known about an id or a member.
-#[derive(Clone, Copy, Default)]
-pub struct Qualifiers {
-    /// The word at which the name starts.
-    pub name: Option<u32>,
-    pub built_in: Option<u32>,
-    pub location: Option<u32>,
-    pub component: Option<u32>,
-    pub binding: Option<u32>,
-    pub set: u32,
-    pub blend_index: u32,
-    pub offset: Option<u32>,
-    /// An array's or a matrix's.
-    pub stride: Option<u32>,
-    pub specialization: Option<u32>,
-    pub interpolation: Option<Interpolation>,
-    pub sampling: Option<Location>,
-    pub cache: Option<Cache>,
-    pub row_major: bool,
-    pub patch: bool,
-    pub buffer_block: bool,
-    pub bindless: bool,
-}
 
 #[derive(Clone, Copy)]
 struct Note {
@@ -113,16 +92,18 @@ impl<'f> Decorations<'f> {
 
     pub fn of(&self, id: u32) -> Qualifiers {
         let mut qualifiers = Qualifiers::default();
-        self.notes(id).filter(|note| note.member.is_none()).for_each(|note| qualifiers.add(note));
+        self.notes(id)
+            .filter(|note| note.member.is_none())
+            .for_each(|note| note.apply(&mut qualifiers));
         qualifiers
     }
 
     /// Adds what is known of a struct's members to `members`.
-    pub fn of_members(&self, id: u32, members: &mut [super::types::Member]) -> Result<()> {
+    pub fn of_members(&self, id: u32, members: &mut [Member]) -> Result<()> {
         for note in self.notes(id) {
             let Some(index) = note.member else { continue };
             match members.get_mut(usize::from(index)) {
-                Some(member) => member.qualifiers.add(note),
+                Some(member) => note.apply(&mut member.qualifiers),
                 // Tools that strip unused members leave their names behind.
                 None if note.decoration.is_none() => {}
                 None => return Err(malformed!("a decorated member does not exist")),
@@ -132,34 +113,35 @@ impl<'f> Decorations<'f> {
     }
 }
 
-impl Qualifiers {
-    fn add(&mut self, &Note { decoration, value, .. }: &Note) {
+impl Note {
+    fn apply(self, to: &mut Qualifiers) {
+        let Self { decoration, value, .. } = self;
         let Some(decoration) = decoration else {
-            self.name = Some(value);
+            to.name = Some(value);
             return;
         };
         match decoration {
-            Decoration::BuiltIn => self.built_in = Some(value),
-            Decoration::Location => self.location = Some(value),
-            Decoration::Component => self.component = Some(value),
-            Decoration::Binding => self.binding = Some(value),
-            Decoration::DescriptorSet => self.set = value,
-            Decoration::Index => self.blend_index = value,
-            Decoration::Offset => self.offset = Some(value),
-            Decoration::ArrayStride | Decoration::MatrixStride => self.stride = Some(value),
-            Decoration::SpecId => self.specialization = Some(value),
-            Decoration::Flat => self.interpolation = Some(Interpolation::Flat),
+            Decoration::BuiltIn => to.built_in = Some(built_in(value)),
+            Decoration::Location => to.location = Some(value),
+            Decoration::Component => to.component = Some(value),
+            Decoration::Binding => to.binding = Some(value),
+            Decoration::DescriptorSet => to.set = value,
+            Decoration::Index => to.blend_index = value,
+            Decoration::Offset => to.offset = Some(value),
+            Decoration::ArrayStride | Decoration::MatrixStride => to.stride = Some(value),
+            Decoration::SpecId => to.specialization = Some(value),
+            Decoration::Flat => to.interpolation = Some(Interpolation::Flat),
             Decoration::NoPerspective => {
-                self.interpolation = self.interpolation.or(Some(Interpolation::Linear))
+                to.interpolation = to.interpolation.or(Some(Interpolation::Linear))
             }
-            Decoration::Centroid => self.sampling = self.sampling.or(Some(Location::Centroid)),
-            Decoration::Sample => self.sampling = Some(Location::Sample),
-            Decoration::Coherent => self.cache = self.cache.or(Some(Cache::Coherent)),
-            Decoration::Volatile => self.cache = Some(Cache::Volatile),
-            Decoration::RowMajor => self.row_major = true,
-            Decoration::Patch => self.patch = true,
-            Decoration::BufferBlock => self.buffer_block = true,
-            Decoration::BindlessSamplerNV | Decoration::BindlessImageNV => self.bindless = true,
+            Decoration::Centroid => to.sampling = to.sampling.or(Some(Location::Centroid)),
+            Decoration::Sample => to.sampling = Some(Location::Sample),
+            Decoration::Coherent => to.cache = to.cache.or(Some(Cache::Coherent)),
+            Decoration::Volatile => to.cache = Some(Cache::Volatile),
+            Decoration::RowMajor => to.row_major = true,
+            Decoration::Patch => to.patch = true,
+            Decoration::BufferBlock => to.buffer_block = true,
+            Decoration::BindlessSamplerNV | Decoration::BindlessImageNV => to.bindless = true,
             _ => {}
         }
     }

@@ -71,8 +71,8 @@ impl Translator<'_, '_, '_> {
         let Some(mode) = ExecutionMode::from_u32(operands.get(0)?) else {
             return Err(unsupported!("an unknown execution mode"));
         };
-        let geometry = self.shader.stage == Stage::Geometry;
-        let modes = &mut self.shader.modes;
+        let geometry = self.draft.shader.stage == Stage::Geometry;
+        let modes = &mut self.draft.shader.modes;
         match mode {
             LocalSize => {
                 modes.workgroup_size = [operands.get(1)?, operands.get(2)?, operands.get(3)?]
@@ -80,7 +80,7 @@ impl Translator<'_, '_, '_> {
             LocalSizeId => {
                 for axis in 0..3 {
                     let size = self.literal(operands.get(1 + axis)?)?;
-                    self.shader.modes.workgroup_size[axis as usize] = size;
+                    self.draft.shader.modes.workgroup_size[axis as usize] = size;
                 }
             }
             Invocations => modes.invocations = operands.get(1)?,
@@ -107,7 +107,7 @@ impl Translator<'_, '_, '_> {
             DepthGreater => modes.depth_bound = Some(DepthBound::Greater),
             DepthLess => modes.depth_bound = Some(DepthBound::Less),
             DepthUnchanged => modes.depth_bound = Some(DepthBound::Unchanged),
-            PixelCenterInteger => self.features.integer_pixel_centers = true,
+            PixelCenterInteger => self.draft.habits.integer_pixel_centers = true,
             SignedZeroInfNanPreserve => self.features.all_precise = true,
             _ => {}
         }

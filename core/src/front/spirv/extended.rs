@@ -7,11 +7,13 @@ use spirv::GlslStd450Op as Glsl;
 use super::Translator;
 use super::arithmetic::Class::{Count, Numeric, Word};
 use super::arithmetic::{BINARY, Class, Rule, TERNARY, UNARY};
-use super::ids::{Operand, Operation, require};
+use super::ids::Operation;
 use crate::error::{Failure, Result, malformed};
 use crate::front::shared::math::linear::{self, components};
 use crate::front::shared::math::packing::{self, Field};
 use crate::front::shared::math::{common, exponential, trigonometry};
+use crate::front::shared::system::Sampling;
+use crate::front::shared::{Operand, fits};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::{Op, Rounding, Type};
 
@@ -122,12 +124,12 @@ impl Translator<'_, '_, '_> {
 
     fn of_one_vector(&mut self, function: Glsl, operation: Operation) -> Result<()> {
         let [x] = self.alike(operation)?;
-        let b = &mut self.builder;
+        let b = &mut self.draft.builder;
         let result = match function {
             Glsl::Length => components(1, |_| linear::length(b, &x)),
             Glsl::Normalize => linear::normalize(b, &x),
             _ => {
-                require(matches!(x.len(), 4 | 9 | 16))?;
+                fits(matches!(x.len(), 4 | 9 | 16))?;
                 match function {
                     Glsl::Determinant => components(1, |_| linear::determinant(b, &x)),
                     _ => linear::inverse(b, &x),
@@ -140,22 +142,22 @@ impl Translator<'_, '_, '_> {
     fn of_several_vectors(&mut self, function: Glsl, operation: Operation) -> Result<()> {
         let [x, y] = self.alike(operation)?;
         let result = match function {
-            Glsl::Distance => components(1, |_| linear::distance(&mut self.builder, &x, &y)),
-            Glsl::Reflect => linear::reflect(&mut self.builder, &x, &y),
+            Glsl::Distance => components(1, |_| linear::distance(&mut self.draft.builder, &x, &y)),
+            Glsl::Reflect => linear::reflect(&mut self.draft.builder, &x, &y),
             Glsl::Cross => {
-                require(x.len() == 3)?;
-                linear::cross(&mut self.builder, &x, &y)
+                fits(x.len() == 3)?;
+                linear::cross(&mut self.draft.builder, &x, &y)
             }
             Glsl::FaceForward => {
                 let [_, _, reference] = self.alike(operation)?;
-                linear::face_forward(&mut self.builder, &x, &y, &reference)
+                linear::face_forward(&mut self.draft.builder, &x, &y, &reference)
             }
             Glsl::Refract => {
                 // The ratio may have the other width.
                 let ratio = self.numbers(operation.operands.get(2)?)?[0];
-                let ty = self.builder.ty(x[0]);
-                let ratio = common::resize_float(&mut self.builder, ratio, ty)?;
-                linear::refract(&mut self.builder, &x, &y, ratio)
+                let ty = self.draft.builder.ty(x[0]);
+                let ratio = common::resize_float(&mut self.draft.builder, ratio, ty)?;
+                linear::refract(&mut self.draft.builder, &x, &y, ratio)
             }
             _ => return Err(unknown()),
         }?;
@@ -180,17 +182,33 @@ impl Translator<'_, '_, '_> {
 
     fn pack(&mut self, operation: Operation, field: Field) -> Result<()> {
         let vector = self.components(operation.operands.get(0)?, Type::B32)?;
-        require(vector.len() == field.per_word())?;
-        let word = packing::pack(&mut self.builder, field, &vector)?;
+        fits(vector.len() == field.per_word())?;
+        let word = packing::pack(&mut self.draft.builder, field, &vector)?;
         self.define_values(operation, &[word])
     }
 
     fn unpack(&mut self, operation: Operation, field: Field) -> Result<()> {
         let word = self.scalar(operation.operands.get(0)?, Type::B32)?;
         let vector = components(field.per_word(), |index| {
-            packing::unpack(&mut self.builder, field, word, index)
+            packing::unpack(&mut self.draft.builder, field, word, index)
         })?;
         self.define_values(operation, &vector)
+    }
+
+    /// GLSL's `interpolateAt` functions.
+    fn interpolate_at(&mut self, function: Glsl, operation: Operation) -> Result<()> {
+        let pointer = self.pointer(operation.operands.get(0)?)?;
+        let sampling = match function {
+            Glsl::InterpolateAtCentroid => Sampling::Centroid,
+            Glsl::InterpolateAtOffset => Sampling::Offset(self.words(operation.operands.get(1)?)?),
+            _ => {
+                let sample = self.index(operation.operands.get(1)?)?;
+                Sampling::at_sample(&mut self.draft.builder, sample)?
+            }
+        };
+        let start = self.draft.pool_end();
+        self.draft.interpolate(&pointer, sampling)?;
+        self.define_pooled(operation, start)
     }
 }
 

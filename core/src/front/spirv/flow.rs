@@ -102,7 +102,6 @@ pub struct Flow<'f> {
     pub call: usize,
     /// How many of the joins belong to its callers.
     pub outer_joins: usize,
-    pub open_loops: u32,
     /// The id of the block that is being read.
     label: u32,
 }
@@ -116,7 +115,6 @@ impl<'f> Flow<'f> {
             cases: List::new(arena),
             call: 0,
             outer_joins: 0,
-            open_loops: 0,
             label: 0,
         }
     }
@@ -148,9 +146,9 @@ impl<'m> Translator<'m, '_, '_> {
         const PHI: u16 = Op::Phi as u16;
         const LOOP_MERGE: u16 = Op::LoopMerge as u16;
         let mut in_function = false;
-        while self.at < self.words.len() {
-            let (opcode, operands) = self.words.raw_instruction(self.at)?;
-            let start = self.at + 1 + operands.len();
+        while self.draft.at < self.words.len() {
+            let (opcode, operands) = self.words.raw_instruction(self.draft.at)?;
+            let start = self.draft.at + 1 + operands.len();
             match (opcode, self.flow.blocks.last_mut()) {
                 (FUNCTION, _) => {
                     in_function = true;
@@ -165,10 +163,10 @@ impl<'m> Translator<'m, '_, '_> {
                     self.flow.blocks.push(block)?;
                 }
                 (PHI, Some(block)) => block.phis = Some(Variable::new(0)),
-                (LOOP_MERGE, Some(block)) => block.loop_merge = self.at.try_into().ok(),
+                (LOOP_MERGE, Some(block)) => block.loop_merge = self.draft.at.try_into().ok(),
                 _ => {}
             }
-            self.at = start;
+            self.draft.at = start;
         }
         if in_function { Err(malformed!("the module is cut short")) } else { Ok(()) }
     }
@@ -191,8 +189,8 @@ impl<'m> Translator<'m, '_, '_> {
                 Step::Done => return Ok(()),
             };
             let steps = core::mem::take(&mut self.dominance.steps);
-            self.spend(steps)?;
-            self.watch_merging_effort(super::MAX_STEPS - self.steps_left)?;
+            self.draft.spend(steps)?;
+            self.watch_merging_effort(self.draft.steps_spent())?;
         }
     }
 
@@ -218,8 +216,8 @@ impl<'m> Translator<'m, '_, '_> {
         let block = self.flow.blocks[id];
         self.flow.label = block.id;
         if let Some(at) = block.loop_merge {
-            self.at = at.get();
-            self.begin_loop(id, self.words.instruction(self.at)?.operands)?;
+            self.draft.at = at.get();
+            self.begin_loop(id, self.words.instruction(self.draft.at)?.operands)?;
         }
         let end =
             self.for_each_phi(id, |this, phi, variable| this.read_variables(phi, variable))?;
@@ -235,14 +233,14 @@ impl<'m> Translator<'m, '_, '_> {
         let Block { start: mut at, phis, .. } = self.flow.blocks[block];
         let Some(mut variable) = phis else { return Ok(at) };
         loop {
-            self.at = at;
+            self.draft.at = at;
             let Instruction { op, operands, end } = self.words.instruction(at)?;
-            self.spend(1 + operands.len() / 16)?;
+            self.draft.spend(1 + operands.len() / 16)?;
             match op {
                 Op::Phi => {
                     let phi = self.operation(operands)?;
                     visit(self, phi, variable)?;
-                    variable = variable.offset(self.types[phi.ty].scalars() as usize);
+                    variable = variable.offset(self.draft.types[phi.ty].scalars() as usize);
                 }
                 Op::Line | Op::NoLine => {}
                 Op::ExtInst if self.is_ignored(operands)? => {}
@@ -254,8 +252,10 @@ impl<'m> Translator<'m, '_, '_> {
 
     fn declare_phis(&mut self, block: BlockId) -> Result<()> {
         if let Some(phis) = &mut self.flow.blocks[block].phis {
-            *phis = self.builder.next_variable();
-            self.for_each_phi(block, |this, phi, _| this.declare_variables(phi.ty).map(drop))?;
+            *phis = self.draft.builder.next_variable();
+            self.for_each_phi(block, |this, phi, _| {
+                this.draft.declare_variables(phi.ty).map(drop)
+            })?;
         }
         Ok(())
     }
@@ -297,7 +297,7 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn resume_at_join(&mut self) -> Result<Step> {
         let join = self.pop_join();
         match join.dominator {
-            Some(dominator) if self.builder.is_reachable() => {
+            Some(dominator) if self.draft.builder.is_reachable() => {
                 self.dominance.move_to(dominator);
                 self.arrive(join.block)
             }
@@ -307,7 +307,7 @@ impl<'m> Translator<'m, '_, '_> {
 
     /// Takes the edge from the present block to another, unless control cannot be here.
     pub fn branch(&mut self, target: BlockId) -> Result<Step> {
-        if !self.builder.is_reachable() {
+        if !self.draft.builder.is_reachable() {
             return Ok(Step::Close);
         }
         if self.flow.blocks[target].join.is_none() {
@@ -328,12 +328,12 @@ impl<'m> Translator<'m, '_, '_> {
             Some(self.dominance.meet(join.dominator.unwrap_or(self.dominance.current())));
         let Join { exit, flag, .. } = *join;
         if let Some(flag) = flag {
-            let yes = self.builder.bool(true)?;
-            self.builder.write(flag, yes)?;
+            let yes = self.draft.builder.bool(true)?;
+            self.draft.builder.write(flag, yes)?;
         }
         if self.flow.top().fall != Some(id) {
             self.foresight.early_exits |= exit.is_none();
-            self.builder.break_to(exit.ok_or_else(unstructured)?)?;
+            self.draft.builder.break_to(exit.ok_or_else(unstructured)?)?;
         }
         Ok(Step::Close)
     }
@@ -341,9 +341,9 @@ impl<'m> Translator<'m, '_, '_> {
     fn run(&mut self, mut at: u32) -> Result<Step> {
         let mut merge = None;
         loop {
-            self.at = at;
+            self.draft.at = at;
             let Instruction { op, operands, end } = self.words.instruction(at)?;
-            self.spend(1 + operands.len() / 16)?;
+            self.draft.spend(1 + operands.len() / 16)?;
             at = end;
             match op {
                 Op::SelectionMerge => merge = Some(self.block(operands.get(0)?)?),
@@ -362,7 +362,7 @@ impl<'m> Translator<'m, '_, '_> {
                     if op != Op::Unreachable {
                         self.demote()?;
                     }
-                    self.builder.halt()?;
+                    self.draft.builder.halt()?;
                     return Ok(Step::Close);
                 }
                 Op::Label | Op::FunctionEnd => return Err(malformed!("a block has no end")),
@@ -388,13 +388,13 @@ impl<'m> Translator<'m, '_, '_> {
         let (condition, [leaving, staying]) = match if_true.max(if_false) {
             None => return self.begin_if(condition, targets, None),
             best if best == if_true => (condition, targets),
-            _ => (self.builder.not(condition)?, [targets[1], targets[0]]),
+            _ => (self.draft.builder.not(condition)?, [targets[1], targets[0]]),
         };
-        self.builder.begin_if(condition)?;
+        self.draft.builder.begin_if(condition)?;
         self.flow.top().fall = None;
         self.branch(leaving)?;
         self.flow.top().fall = fall;
-        self.builder.end()?;
+        self.draft.builder.end()?;
         self.branch(staying)
     }
 
@@ -402,13 +402,13 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn begin_optional_block(&mut self) -> Result<()> {
         if self.foresight.early_exits {
             let join = self.flow.last_join();
-            self.flow.joins[join].exit = Some(self.builder.begin_block()?);
+            self.flow.joins[join].exit = Some(self.draft.builder.begin_block()?);
         }
         Ok(())
     }
 
     pub fn end_optional_block(&mut self) -> Result<()> {
-        if self.foresight.early_exits { self.builder.end() } else { Ok(()) }
+        if self.foresight.early_exits { self.draft.builder.end() } else { Ok(()) }
     }
 
     fn begin_if(
@@ -424,7 +424,7 @@ impl<'m> Translator<'m, '_, '_> {
         let (otherwise, merges) = (Some(targets[1]), fall.is_some());
         let construct = Construct::If { otherwise, header: self.origin(), merges };
         self.flow.frames.push(Frame { construct, fall })?;
-        self.builder.begin_if(condition)?;
+        self.draft.builder.begin_if(condition)?;
         self.branch(targets[0])
     }
 
@@ -434,14 +434,14 @@ impl<'m> Translator<'m, '_, '_> {
             return Err(unstructured());
         }
         let merge = self.open_join(merge)?;
-        self.flow.joins[merge].exit = Some(self.builder.begin_loop()?);
+        self.flow.joins[merge].exit = Some(self.draft.builder.begin_loop()?);
         let mut fall = self.push_join(header)?;
         let has_continue = next != header;
         if has_continue {
             fall = self.open_join(next)?;
         }
-        self.flow.joins[fall].exit = Some(self.builder.begin_block()?);
-        self.flow.open_loops += 1;
+        self.flow.joins[fall].exit = Some(self.draft.builder.begin_block()?);
+        self.draft.open_loops += 1;
         Ok(self
             .flow
             .frames
@@ -454,13 +454,13 @@ impl<'m> Translator<'m, '_, '_> {
             Construct::Switch(switch) => self.end_case(switch),
             Construct::If { otherwise: Some(target), header, merges } => {
                 self.flow.top().construct = Construct::If { otherwise: None, header, merges };
-                self.builder.begin_else()?;
+                self.draft.builder.begin_else()?;
                 self.return_to(header);
                 self.branch(target)
             }
             Construct::If { merges, .. } => {
                 self.flow.frames.pop();
-                self.builder.end()?;
+                self.draft.builder.end()?;
                 if !merges {
                     return Ok(Step::Close);
                 }
@@ -468,16 +468,16 @@ impl<'m> Translator<'m, '_, '_> {
                 self.resume_at_join()
             }
             Construct::LoopBody { has_continue } => {
-                self.builder.end()?;
+                self.draft.builder.end()?;
                 let header = JoinId::new(self.flow.last_join().index() - usize::from(has_continue));
                 *self.flow.top() = Frame { construct: Construct::LoopContinue, fall: Some(header) };
                 if has_continue { self.resume_at_join() } else { Ok(Step::Close) }
             }
             Construct::LoopContinue => {
                 self.flow.frames.pop();
-                self.flow.open_loops -= 1;
+                self.draft.open_loops -= 1;
                 self.pop_join();
-                self.builder.end()?;
+                self.draft.builder.end()?;
                 self.resume_at_join()
             }
         }

@@ -3,16 +3,13 @@
 use super::Translator;
 use super::dominance::Node;
 use super::flow::BlockId;
-use super::layout::{Layout, Leaves, Position};
-use super::pointer::{Pointer, PointerId};
-use super::types::TypeId;
 use super::words::Words;
-use crate::error::{Failure, Result, limit, malformed, unsupported};
+use crate::error::{Failure, Result, malformed, unsupported};
 use crate::front::shared::math::linear::Components;
+use crate::front::shared::pointer::{Pointer, PointerId};
+use crate::front::shared::types::TypeId;
+use crate::front::shared::{Operand, fits, wrong_type};
 use crate::ir::{Type, Value, Variable};
-
-/// The most scalars in a value that is loaded, stored or built whole.
-pub const MAX_SCALARS: u32 = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InstructionSet {
@@ -47,21 +44,6 @@ pub struct Entry {
     pub node: Node,
 }
 
-/// A value's scalars in the pool.
-#[derive(Clone, Copy)]
-pub struct Operand {
-    pub ty: TypeId,
-    pub start: u32,
-    pub len: u32,
-}
-
-impl Operand {
-    #[inline]
-    pub fn range(self) -> core::ops::Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
-    }
-}
-
 /// An instruction with a result.
 #[derive(Clone, Copy)]
 pub struct Operation<'m> {
@@ -73,16 +55,6 @@ pub struct Operation<'m> {
 #[cold]
 pub fn past_bound() -> Failure {
     malformed!("an id is not below the module's bound")
-}
-
-#[cold]
-pub fn wrong_type() -> Failure {
-    malformed!("an operand or the result has the wrong type")
-}
-
-#[inline]
-pub fn require(types_fit: bool) -> Result<()> {
-    if types_fit { Ok(()) } else { Err(wrong_type()) }
 }
 
 impl<'m> Translator<'m, '_, '_> {
@@ -120,7 +92,7 @@ impl<'m> Translator<'m, '_, '_> {
     #[inline]
     pub fn pointer(&self, id: u32) -> Result<Pointer> {
         match self.definition(id)? {
-            Definition::Pointer(pointer) => Ok(self.pointers[pointer]),
+            Definition::Pointer(pointer) => Ok(self.draft.pointers[pointer]),
             Definition::Reserved => Err(malformed!(
                 "a variable is not in the entry point's interface, or not for its stage",
             )),
@@ -138,9 +110,9 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn operand(&mut self, id: u32) -> Result<Operand> {
         match self.definition(id)? {
             Definition::Value { ty, start } => {
-                Ok(Operand { ty, start, len: self.types[ty].scalars() })
+                Ok(Operand { ty, start, len: self.draft.types[ty].scalars() })
             }
-            Definition::Unloaded(pointer) => self.load(self.pointers[pointer]),
+            Definition::Unloaded(pointer) => self.load(self.draft.pointers[pointer]),
             Definition::Pointer(_) => Err(unsupported!("a pointer used as a value")),
             _ => Err(malformed!("an id is not a value")),
         }
@@ -149,9 +121,9 @@ impl<'m> Translator<'m, '_, '_> {
     /// The components of a scalar, a vector or a matrix, which all have the type given.
     pub fn components(&mut self, id: u32, scalar: Type) -> Result<Components> {
         let operand = self.operand(id)?;
-        let values = &self.pool[operand.range()];
-        require(self.types[operand.ty].scalar == scalar && scalar != Type::Void)?;
-        require(values.iter().all(|&value| self.builder.ty(value) == scalar))?;
+        let values = &self.draft.pool[operand.range()];
+        fits(self.draft.types[operand.ty].scalar == scalar && scalar != Type::Void)?;
+        fits(values.iter().all(|&value| self.draft.builder.ty(value) == scalar))?;
         Components::from_slice(values).map_err(|_| wrong_type())
     }
 
@@ -162,107 +134,68 @@ impl<'m> Translator<'m, '_, '_> {
 
     pub fn any_scalar(&mut self, id: u32) -> Result<Value> {
         let operand = self.operand(id)?;
-        require(operand.len == 1)?;
-        Ok(self.pool[operand.start as usize])
+        fits(operand.len == 1)?;
+        Ok(self.draft.pool[operand.start as usize])
     }
 
     pub fn scalar(&mut self, id: u32, ty: Type) -> Result<Value> {
         let value = self.any_scalar(id)?;
-        require(self.builder.ty(value) == ty)?;
+        fits(self.draft.builder.ty(value) == ty)?;
         Ok(value)
     }
 
     /// An integer of either width, as a word.
     pub fn index(&mut self, id: u32) -> Result<Value> {
         let value = self.any_scalar(id)?;
-        match (self.builder.ty(value), self.builder.body().constant(value)) {
+        match (self.draft.builder.ty(value), self.draft.builder.body().constant(value)) {
             (Type::B32, _) => Ok(value),
-            (Type::B64, Some(bits)) => Ok(self.builder.u32(bits as u32)?),
-            (Type::B64, None) => Ok(self.builder.low(value)?),
+            (Type::B64, Some(bits)) => Ok(self.draft.builder.u32(bits as u32)?),
+            (Type::B64, None) => Ok(self.draft.builder.low(value)?),
             _ => Err(wrong_type()),
         }
     }
 
     pub fn literal(&mut self, id: u32) -> Result<u32> {
         let value = self.any_scalar(id)?;
-        let bits = self.builder.body().constant(value);
+        let bits = self.draft.builder.body().constant(value);
         let bits = bits.ok_or_else(|| malformed!("an operand is not a constant"))?;
         Ok(u32::try_from(bits).unwrap_or(u32::MAX))
-    }
-
-    /// Where the next result starts in the pool.
-    #[inline]
-    pub fn pool_end(&self) -> u32 {
-        self.pool.len() as u32
     }
 
     /// Makes the pool's scalars from `start` on the result.
     #[inline]
     pub fn define_pooled(&mut self, operation: Operation, start: u32) -> Result<()> {
-        self.define_value(operation, start, self.pool_end() - start)
+        self.define_value(operation, start, self.draft.pool_end() - start)
     }
 
     #[inline]
     pub fn define_value(&mut self, operation: Operation, start: u32, len: u32) -> Result<()> {
-        let info = &self.types[operation.ty];
-        require(info.scalars() == len)?;
+        let info = &self.draft.types[operation.ty];
+        fits(info.scalars() == len)?;
         if info.scalar != Type::Void {
-            require(self.builder.ty(self.pool[start as usize]) == info.scalar)?;
+            fits(self.draft.builder.ty(self.draft.pool[start as usize]) == info.scalar)?;
         }
         self.define(operation.id, Definition::Value { ty: operation.ty, start })
     }
 
     pub fn define_values(&mut self, operation: Operation, values: &[Value]) -> Result<()> {
-        let start = self.pool_end();
-        self.pool.extend_from_slice(values)?;
+        let start = self.draft.pool_end();
+        self.draft.pool.extend_from_slice(values)?;
         self.define_pooled(operation, start)
-    }
-
-    /// Pays for work on each part of a whole value, and gives the count of its scalars.
-    #[inline]
-    pub fn spend_on(&mut self, ty: TypeId) -> Result<u32> {
-        let info = &self.types[ty];
-        let (scalars, parts) = (info.scalars(), info.parts);
-        if scalars > MAX_SCALARS {
-            return Err(limit!("scalars in one value", MAX_SCALARS));
-        }
-        self.spend(parts)?;
-        Ok(scalars)
-    }
-
-    /// Puts a value of all zeros in the pool.
-    pub fn zero(&mut self, ty: TypeId) -> Result<Operand> {
-        let (start, len) = (self.pool_end(), self.spend_on(ty)?);
-        let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
-        while let Some(leaf) = leaves.next(&self.types) {
-            self.pool.push(self.builder.constant(self.types[leaf.ty].scalar, 0)?)?;
-        }
-        Ok(Operand { ty, start, len })
-    }
-
-    /// Declares a variable for each scalar of a type, and gives the first.
-    pub fn declare_variables(&mut self, ty: TypeId) -> Result<Variable> {
-        self.spend_on(ty)?;
-        let first = self.builder.next_variable();
-        let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
-        while let Some(leaf) = leaves.next(&self.types) {
-            self.builder.variable(self.types[leaf.ty].scalar)?;
-        }
-        Ok(first)
     }
 
     /// Gives the variables that were declared for `ty` the value of an id.
     pub fn write_variables(&mut self, first: Variable, ty: TypeId, id: u32) -> Result<()> {
         let operand = self.operand(id)?;
-        require(operand.len == self.spend_on(ty)?)?;
-        self.write_where(None, first, operand)
+        fits(operand.len == self.draft.spend_on(ty)?)?;
+        self.draft.write_where(None, first, operand)
     }
 
     /// Makes the variables that were declared for its type an operation's result.
     pub fn read_variables(&mut self, operation: Operation, first: Variable) -> Result<()> {
-        let start = self.pool_end();
-        for index in 0..self.types[operation.ty].scalars() as usize {
-            self.pool.push(self.builder.read(first.offset(index))?)?;
+        let start = self.draft.pool_end();
+        for index in 0..self.draft.types[operation.ty].scalars() as usize {
+            self.draft.pool.push(self.draft.builder.read(first.offset(index))?)?;
         }
         self.define_pooled(operation, start)
     }

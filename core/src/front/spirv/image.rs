@@ -3,15 +3,16 @@
 use spirv::Op as Spv;
 
 use super::Translator;
-use super::descriptor::Descriptor;
-use super::ids::{Operation, require, wrong_type};
-use super::layout::{Layout, Position};
-use super::pointer::{Home, Pointer};
+use super::ids::Operation;
 use super::texture::Extras;
-use super::types::{ImageClass, ImageType, Kind, Opaque, TypeId};
 use super::words::Words;
 use crate::error::{Result, unsupported};
+use crate::front::shared::descriptor::Descriptor;
+use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::lookup::Lookup;
+use crate::front::shared::pointer::{Home, Pointer};
+use crate::front::shared::types::{ImageClass, ImageType, Kind, Opaque, TypeId};
+use crate::front::shared::{fits, wrong_type};
 use crate::interface::Shape;
 use crate::ir::{Cache, ImageOp, Op, TextureOp, Type, Value};
 
@@ -40,24 +41,24 @@ impl Translator<'_, '_, '_> {
         position: u32,
         sample: Option<u32>,
     ) -> Result<u32> {
-        require(image.class == ImageClass::Storage)?;
+        fits(image.class == ImageClass::Storage)?;
         let count = ImageOp::coordinates(image.shape) - usize::from(image.shape.multisampled);
         let position = self.components(position, Type::B32)?;
         let sample = match image.shape.multisampled {
             true => Some(self.index(sample.ok_or_else(wrong_type)?)?),
             false => None,
         };
-        let start = self.pool_end();
-        self.pool.extend_from_slice(&self.descriptor_at(descriptor)?.scalars())?;
-        self.pool.extend_from_slice(position.get(..count).ok_or_else(wrong_type)?)?;
-        self.pool.extend_from_slice(sample.as_slice())?;
+        let start = self.draft.pool_end();
+        self.draft.pool.extend_from_slice(&self.draft.descriptor_at(descriptor)?.scalars())?;
+        self.draft.pool.extend_from_slice(position.get(..count).ok_or_else(wrong_type)?)?;
+        self.draft.pool.extend_from_slice(sample.as_slice())?;
         Ok(start)
     }
 
     /// The texel that `push_texel` put at `start`.
     pub fn texel_at(&mut self, image: ImageType, start: u32) -> Result<Texel> {
-        let (handle, cache) = self.handle(start, Opaque::Image(image))?;
-        let coordinates = &self.pool[(start + Descriptor::SCALARS) as usize..]
+        let (handle, cache) = self.draft.handle(start, Opaque::Image(image))?;
+        let coordinates = &self.draft.pool[(start + Descriptor::SCALARS) as usize..]
             [..ImageOp::coordinates(image.shape)];
         let args = core::iter::once(handle).chain(coordinates.iter().copied()).collect();
         Ok(Texel { shape: image.shape, cache, args })
@@ -79,12 +80,15 @@ impl Translator<'_, '_, '_> {
 
     /// A store's data are filled up to four components.
     pub fn access_texel(&mut self, mut texel: Texel, op: ImageOp, data: &[Value]) -> Result<Value> {
-        require(data.len() <= 4 && data.iter().all(|&value| self.builder.ty(value) == Type::B32))?;
+        fits(
+            data.len() <= 4 && data.iter().all(|&value| self.draft.builder.ty(value) == Type::B32),
+        )?;
         texel.args.extend(data.iter().copied());
         if op == ImageOp::Store {
-            texel.args.extend(core::iter::repeat_n(self.builder.u32(0)?, 4 - data.len()));
+            texel.args.extend(core::iter::repeat_n(self.draft.builder.u32(0)?, 4 - data.len()));
         }
         Ok(self
+            .draft
             .builder
             .emit(Op::Image { op, shape: texel.shape, cache: texel.cache }, &texel.args)?)
     }
@@ -93,7 +97,7 @@ impl Translator<'_, '_, '_> {
     pub fn read_image(&mut self, operation: Operation) -> Result<()> {
         let (image, start) = self.image(operation.operands.get(0)?)?;
         if image.class != ImageClass::Storage {
-            let (handle, _) = self.handle(start, Opaque::Image(image))?;
+            let (handle, _) = self.draft.handle(start, Opaque::Image(image))?;
             return self.fetch(operation, image, handle);
         }
         let texel = self.texel(operation.operands, operation.operands.skip(2))?;
@@ -110,7 +114,7 @@ impl Translator<'_, '_, '_> {
     pub fn texel_pointer(&mut self, operation: Operation) -> Result<()> {
         let operands = operation.operands;
         let loaded = self.load(self.pointer(operands.get(0)?)?)?;
-        let Kind::Opaque(Opaque::Image(image)) = self.types[loaded.ty].kind else {
+        let Kind::Opaque(Opaque::Image(image)) = self.draft.types[loaded.ty].kind else {
             return Err(wrong_type());
         };
         let start = self.push_texel(image, loaded.start, operands.get(1)?, operands.optional(2))?;
@@ -121,12 +125,12 @@ impl Translator<'_, '_, '_> {
     pub fn query_image(&mut self, op: Spv, operation: Operation) -> Result<()> {
         let (image @ ImageType { shape, class, .. }, start) =
             self.image(operation.operands.get(0)?)?;
-        let (handle, cache) = self.handle(start, Opaque::Image(image))?;
+        let (handle, cache) = self.draft.handle(start, Opaque::Image(image))?;
         if class == ImageClass::Storage {
-            let mut ask = |op| self.builder.emit(Op::Image { op, shape, cache }, &[handle]);
+            let mut ask = |op| self.draft.builder.emit(Op::Image { op, shape, cache }, &[handle]);
             let answer = match op {
                 Spv::ImageQuerySamples => ask(ImageOp::Samples)?,
-                Spv::ImageQueryLevels => self.builder.u32(1)?,
+                Spv::ImageQueryLevels => self.draft.builder.u32(1)?,
                 _ => {
                     let size = ask(ImageOp::Size)?;
                     return self.define_extracted(operation, size, shape.sizes());
@@ -137,7 +141,7 @@ impl Translator<'_, '_, '_> {
         let (query, level) = match op {
             Spv::ImageQuerySamples => (TextureOp::Samples, None),
             Spv::ImageQueryLevels => (TextureOp::Levels, None),
-            Spv::ImageQuerySize => (TextureOp::Size, Some(self.builder.u32(0)?)),
+            Spv::ImageQuerySize => (TextureOp::Size, Some(self.draft.builder.u32(0)?)),
             _ => (TextureOp::Size, Some(self.index(operation.operands.get(1)?)?)),
         };
         let mut lookup = Lookup::new(query, shape, [handle; 2]);

@@ -19,8 +19,14 @@ impl<'m> Translator<'m, '_, '_> {
             Op::AtomicStore => self.atomic_store(operands),
             Op::ControlBarrier => self.control_barrier(operands),
             Op::MemoryBarrier => self.memory_barrier(operands),
-            Op::EmitVertex | Op::EmitStreamVertex => self.emit_vertex(operands.optional(0)),
-            Op::EndPrimitive | Op::EndStreamPrimitive => self.end_primitive(operands.optional(0)),
+            Op::EmitVertex => self.draft.emit_vertex(0),
+            Op::EndPrimitive => self.draft.end_primitive(0),
+            Op::EmitStreamVertex => {
+                self.literal(operands.get(0)?).and_then(|stream| self.draft.emit_vertex(stream))
+            }
+            Op::EndStreamPrimitive => {
+                self.literal(operands.get(0)?).and_then(|stream| self.draft.end_primitive(stream))
+            }
             Op::DemoteToHelperInvocation => self.demote(),
             Op::Nop | Op::Line | Op::NoLine | Op::AssumeTrueKHR => Ok(()),
             _ => {
@@ -32,9 +38,9 @@ impl<'m> Translator<'m, '_, '_> {
                 if !self.decorations.is_precise(operation.id) {
                     return self.produce(op, operation);
                 }
-                let was_precise = self.builder.set_precise(true);
+                let was_precise = self.draft.builder.set_precise(true);
                 self.produce(op, operation)?;
-                self.builder.set_precise(was_precise);
+                self.draft.builder.set_precise(was_precise);
                 Ok(())
             }
         }
@@ -89,8 +95,8 @@ impl<'m> Translator<'m, '_, '_> {
             | Op::SubgroupAllEqualKHR => self.subgroup(op, operation),
 
             Op::IsHelperInvocationEXT => {
-                self.require_stage(Stage::Fragment)?;
-                let helper = self.system(SystemValue::Helper)?;
+                self.draft.require_stage(Stage::Fragment)?;
+                let helper = self.draft.system(SystemValue::Helper)?;
                 self.define_values(operation, &[helper])
             }
             Op::ReadClockKHR => self.clock(operation),
@@ -104,18 +110,18 @@ impl<'m> Translator<'m, '_, '_> {
     }
 
     pub fn demote(&mut self) -> Result<()> {
-        self.require_stage(Stage::Fragment)?;
-        let always = self.builder.bool(true)?;
-        self.builder.emit(ir::Op::Demote, &[always])?;
+        self.draft.require_stage(Stage::Fragment)?;
+        let always = self.draft.builder.bool(true)?;
+        self.draft.builder.emit(ir::Op::Demote, &[always])?;
         Ok(())
     }
 
     fn clock(&mut self, operation: Operation) -> Result<()> {
-        let clock = self.system(SystemValue::Clock)?;
-        if self.types[operation.ty].scalar == Type::B64 {
+        let clock = self.draft.system(SystemValue::Clock)?;
+        if self.draft.types[operation.ty].scalar == Type::B64 {
             return self.define_values(operation, &[clock]);
         }
-        let halves = [self.builder.low(clock)?, self.builder.high(clock)?];
+        let halves = [self.draft.builder.low(clock)?, self.draft.builder.high(clock)?];
         self.define_values(operation, &halves)
     }
 }

@@ -7,9 +7,9 @@
 //! after that region, it is marked and the reading starts once more.
 
 use super::Translator;
-use super::pointer::{Home, Pointer};
-use super::types::TypeId;
 use crate::error::{Result, internal};
+use crate::front::shared::pointer::{Home, Pointer};
+use crate::front::shared::types::TypeId;
 use crate::ir::{Folding, Variable};
 
 /// The builder's effort that is not worth another reading: at the least, and for each step.
@@ -40,7 +40,7 @@ pub struct Local {
 impl Translator<'_, '_, '_> {
     /// Ends this reading, if narrow scopes would pay for another.
     pub fn watch_merging_effort(&mut self, steps: u32) -> Result<()> {
-        if self.builder.merging_effort() > FREE_EFFORT + EFFORT_PER_STEP * steps
+        if self.draft.builder.merging_effort() > FREE_EFFORT + EFFORT_PER_STEP * steps
             && self.foresight.scopes == Scopes::AsDeclared
         {
             self.foresight.scopes = Scopes::Narrow { reading: 1 };
@@ -51,7 +51,7 @@ impl Translator<'_, '_, '_> {
 
     /// The home of a function's variable that is to begin at its first store, if it is one.
     pub fn late_home(&mut self, id: u32, ty: TypeId) -> Option<Home> {
-        let (local, info) = (self.locals.get_mut(id as usize)?, &self.types[ty]);
+        let (local, info) = (self.locals.get_mut(id as usize)?, &self.draft.types[ty]);
         local.first = None;
         let is_late = !local.outlasts_its_region && !info.has_array && info.scalars() > 0;
         is_late.then_some(Home::Late { id, ty })
@@ -65,17 +65,18 @@ impl Translator<'_, '_, '_> {
         stored: Option<&Pointer>,
     ) -> Result<Variable> {
         let local = &mut self.locals[id as usize];
-        if let Some(first) = local.first.filter(|&first| self.builder.is_owned_by(first, id)) {
+        if let Some(first) = local.first.filter(|&first| self.draft.builder.is_owned_by(first, id))
+        {
             return Ok(first);
         }
         if !stored.is_some_and(|pointer| pointer.ty() == ty && pointer.choice.is_none()) {
             local.outlasts_its_region = true;
             self.foresight.scopes = self.scopes_after_a_miss;
             // The value is wrong from here on, and must not hide code that has other such variables.
-            self.builder.set_folding(Folding::Off);
+            self.draft.builder.set_folding(Folding::Off);
         }
-        let first = self.declare_variables(ty)?;
-        self.builder.set_owner(first, id);
+        let first = self.draft.declare_variables(ty)?;
+        self.draft.builder.set_owner(first, id);
         self.locals[id as usize].first = Some(first);
         Ok(first)
     }

@@ -1,22 +1,15 @@
-//! Variables, loads and stores.
+//! The instructions on variables and pointers.
 
-use spirv::{MemoryAccess, StorageClass};
+use spirv::MemoryAccess;
 
 use super::Translator;
-use super::declarations::Global;
-use super::descriptor::Descriptor;
-use super::ids::{Definition, Operand, Operation, require};
-use super::layout::{Extent, Layout, Leaves, Position};
-use super::pointer::{Home, Pointer, misaligned};
-use super::types::{Kind, TypeId};
+use super::ids::{Definition, Operation};
 use super::words::Words;
-use crate::error::{Result, limit, malformed, unsupported};
-use crate::front::shared::system::MAX_VARIABLE_BYTES;
-use crate::interface::Stage;
-use crate::ir::{Cache, Comparison, Op, Sign, Type, Value, Variable};
-
-/// The handle and the run-time offset of an access.
-pub type Address = [Value; 2];
+use crate::error::{Result, malformed};
+use crate::front::shared::Operand;
+use crate::front::shared::layout::{Layout, Position};
+use crate::front::shared::pointer::{Home, Pointer};
+use crate::ir::Cache;
 
 /// Takes an access's memory operands into account.
 fn qualify(pointer: &mut Pointer, mask: Option<u32>) {
@@ -37,33 +30,19 @@ fn qualify(pointer: &mut Pointer, mask: Option<u32>) {
 }
 
 impl Translator<'_, '_, '_> {
-    /// Sets up the private and the workgroup's variables, and runs all initialisers.
-    pub fn declare_storage(&mut self, globals: &[Global]) -> Result<()> {
-        let mut shared = Extent::EMPTY;
-        let mut initializes_shared = false;
-        for global in globals {
-            self.at = global.at;
-            let pointer = match global.class {
-                StorageClass::Private => self.private_variable(global.ty)?,
-                StorageClass::Workgroup if self.shader.stage == Stage::Compute => {
-                    let mut position = Position::new(global.ty, Layout::Packed);
-                    position.offset = shared.append(self.memory_extent(global.ty)?);
-                    initializes_shared |= global.initializer.is_some();
-                    Pointer::new(Home::Shared, position)
-                }
-                _ => continue,
-            };
-            if shared.size > MAX_VARIABLE_BYTES {
-                return Err(limit!("bytes of workgroup memory", MAX_VARIABLE_BYTES));
-            }
-            self.define_global(global.id, pointer)?;
-            self.initialize(pointer, global.initializer)?;
+    #[inline]
+    pub fn define_pointer(&mut self, id: u32, pointer: Pointer) -> Result<()> {
+        let pointer = self.draft.keep_pointer(pointer)?;
+        self.define(id, Definition::Pointer(pointer))
+    }
+
+    pub fn access_chain(&mut self, operation: Operation) -> Result<()> {
+        let mut pointer = self.pointer(operation.operands.get(0)?)?;
+        for id in operation.operands.skip(1).iter() {
+            let index = self.index(id)?;
+            self.draft.step(&mut pointer, index)?;
         }
-        self.shader.modes.shared_bytes = shared.size;
-        if initializes_shared {
-            self.builder.emit(Op::Barrier, &[])?;
-        }
-        Ok(())
+        self.define_pointer(operation.id, pointer)
     }
 
     pub fn local_variable(&mut self, operation: Operation) -> Result<()> {
@@ -74,35 +53,16 @@ impl Translator<'_, '_, '_> {
         let ty = self.pointee(operation.ty)?;
         let pointer = match self.late_home(operation.id, ty) {
             Some(home) => Pointer::new(home, Position::new(ty, Layout::Scalars)),
-            None => self.private_variable(ty)?,
+            None => self.draft.private_variable(ty)?,
         };
         self.define_pointer(operation.id, pointer)?;
         self.initialize(pointer, operation.operands.optional(1))
     }
 
-    fn initialize(&mut self, pointer: Pointer, initializer: Option<u32>) -> Result<()> {
+    pub fn initialize(&mut self, pointer: Pointer, initializer: Option<u32>) -> Result<()> {
         let Some(id) = initializer else { return Ok(()) };
         let value = self.operand(id)?;
         self.store(pointer, value)
-    }
-
-    fn memory_extent(&self, ty: TypeId) -> Result<Extent> {
-        let extent = self.types[ty].extents[Layout::Packed];
-        if extent.size > MAX_VARIABLE_BYTES || self.types[ty].scalars() > MAX_VARIABLE_BYTES {
-            return Err(limit!("bytes in one variable", MAX_VARIABLE_BYTES));
-        }
-        Ok(extent)
-    }
-
-    fn private_variable(&mut self, ty: TypeId) -> Result<Pointer> {
-        if !self.types[ty].has_array {
-            let home = Home::Variables(self.declare_variables(ty)?);
-            return Ok(Pointer::new(home, Position::new(ty, Layout::Scalars)));
-        }
-        let home =
-            Home::Private { id: self.private_arrays, bytes: self.memory_extent(ty)?.size.max(4) };
-        self.private_arrays += 1;
-        Ok(Pointer::new(home, Position::new(ty, Layout::Packed)))
     }
 
     pub fn load_instruction(&mut self, operation: Operation) -> Result<()> {
@@ -114,8 +74,8 @@ impl Translator<'_, '_, '_> {
     /// Makes what a pointer points to an operation's result.
     #[inline]
     pub fn define_contents(&mut self, operation: Operation, pointer: Pointer) -> Result<()> {
-        if self.types[pointer.ty()].is_aggregate() && pointer.is_read_only() {
-            let pointer = self.keep_pointer(pointer)?;
+        if self.draft.types[pointer.ty()].is_aggregate() && pointer.is_read_only() {
+            let pointer = self.draft.keep_pointer(pointer)?;
             return self.define(operation.id, Definition::Unloaded(pointer));
         }
         let value = self.load(pointer)?;
@@ -125,10 +85,10 @@ impl Translator<'_, '_, '_> {
     pub fn store_instruction(&mut self, operands: Words) -> Result<()> {
         let mut pointer = self.pointer(operands.get(0)?)?;
         qualify(&mut pointer, operands.optional(2));
-        let end = self.pool.len();
+        let end = self.draft.pool.len();
         let value = self.operand(operands.get(1)?)?;
         self.store(pointer, value)?;
-        self.pool.truncate(end);
+        self.draft.pool.truncate(end);
         Ok(())
     }
 
@@ -139,203 +99,30 @@ impl Translator<'_, '_, '_> {
         pointers.iter_mut().for_each(|pointer| qualify(pointer, mask));
         let value = self.load(pointers[1])?;
         self.store(pointers[0], value)?;
-        self.pool.truncate(value.start as usize);
+        self.draft.pool.truncate(value.start as usize);
         Ok(())
     }
 
     pub fn array_length(&mut self, operation: Operation) -> Result<()> {
-        let pointer = self.pointer(operation.operands.get(0)?)?;
-        let array = pointer.position.part(&self.types, operation.operands.get(1)?)?;
-        let stride = array.stride(&self.types);
-        require(matches!(pointer.home, Home::Buffer(_)) && !pointer.is_read_only() && stride > 0)?;
-        let [handle, _] = self.address(&pointer)?;
-        let b = &mut self.builder;
-        let (size, start) = (b.emit(Op::BufferSize, &[handle])?, b.u32(array.offset)?);
-        let end = b.emit(Op::IMax(Sign::Unsigned), &[size, start])?;
-        let bytes = b.isub(end, start)?;
-        let length = b.with_integer(Op::IDiv(Sign::Unsigned), bytes, stride.into())?;
+        let mut array = self.pointer(operation.operands.get(0)?)?;
+        array.position = array.position.part(&self.draft.types, operation.operands.get(1)?)?;
+        let length = self.draft.run_time_length(&array)?;
         self.define_values(operation, &[length])
     }
 
-    /// Puts what a pointer points to at the end of the pool.
+    #[inline]
     pub fn load(&mut self, mut pointer: Pointer) -> Result<Operand> {
         if let Home::Late { id, ty } = pointer.home {
             pointer.home = Home::Variables(self.late_variables(id, ty, None)?);
         }
-        let loaded =
-            Operand { ty: pointer.ty(), start: self.pool_end(), len: self.spend_on(pointer.ty())? };
-        if pointer.outer_arrays == 0 {
-            self.load_element(&pointer)?;
-            return Ok(loaded);
-        }
-        let (mut element, mut count) = (Pointer { outer_arrays: 0, ..pointer }, 1u32);
-        for _ in 0..pointer.outer_arrays {
-            let info = &self.types[element.ty()];
-            (element.position.ty, count) = (info.element, count * info.length);
-        }
-        for index in 0..count {
-            let index = self.builder.u32(index)?;
-            element.element = Some(self.flatten(pointer.element, count, index)?);
-            self.load_element(&element)?;
-        }
-        Ok(loaded)
+        self.draft.load(pointer)
     }
 
     #[inline]
-    fn load_element(&mut self, pointer: &Pointer) -> Result<()> {
-        match pointer.home {
-            Home::Variables(first) => self.load_candidates(pointer, |this, offset| {
-                Ok(this.builder.read(first.offset(offset as usize))?)
-            }),
-            Home::Inputs(first) => self.load_candidates(pointer, |this, offset| {
-                this.read_input(first + offset, pointer.element, None)
-            }),
-            Home::Outputs(first) => self.load_candidates(pointer, |this, offset| {
-                this.read_output(first + offset, pointer.element)
-            }),
-            Home::Descriptor(resource) => {
-                let element = pointer.element.map_or_else(|| self.builder.u32(0), Ok)?;
-                let descriptor = Descriptor::bound(&mut self.builder, resource, element)?;
-                self.push_descriptor(pointer.ty(), descriptor)
-            }
-            _ => self.load_memory(pointer),
-        }
-    }
-
-    /// Puts in the pool the scalars of the candidate that is meant, given how to read one scalar.
-    #[inline]
-    pub fn load_candidates(
-        &mut self,
-        pointer: &Pointer,
-        read: impl Fn(&mut Self, u32) -> Result<Value>,
-    ) -> Result<()> {
-        let (start, scalars) = (self.pool.len(), self.types[pointer.ty()].scalars());
-        for index in 0..scalars {
-            let value = read(self, pointer.position.offset + index)?;
-            self.pool.push(value)?;
-        }
-        for number in 1..self.candidates(pointer) {
-            let (offset, Some(meant)) = self.candidate(pointer, number)? else { break };
-            for index in 0..scalars {
-                let value = read(self, offset + index)?;
-                let chosen = &mut self.pool[start + index as usize];
-                *chosen = self.builder.select(meant, value, *chosen)?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn address(&mut self, pointer: &Pointer) -> Result<Address> {
-        let b = &mut self.builder;
-        let zero = b.u32(0)?;
-        let handle = match pointer.home {
-            Home::Private { id, bytes } => b.emit(Op::Array { id, bytes }, &[])?,
-            Home::Shared => b.emit(Op::Shared, &[])?,
-            Home::Buffer(id) => b.emit(Op::Resource(id), &[pointer.element.unwrap_or(zero)])?,
-            _ => return Err(malformed!("the pointer does not point into memory")),
-        };
-        Ok([handle, pointer.dynamic.unwrap_or(zero)])
-    }
-
-    /// The width in memory of a scalar or a bindless handle.
-    #[inline]
-    pub fn stored_type(&self, leaf: &Position) -> Result<Type> {
-        let ty = if self.types[leaf.ty].scalar == Type::B64 { Type::B64 } else { Type::B32 };
-        if leaf.offset.is_multiple_of(ty.bits() / 8) { Ok(ty) } else { Err(misaligned()) }
-    }
-
-    fn load_memory(&mut self, pointer: &Pointer) -> Result<()> {
-        let address = self.address(pointer)?;
-        let mut leaves = Leaves::new(pointer.position);
-        while let Some(leaf) = leaves.next(&self.types) {
-            let op = Op::Load { offset: leaf.offset, cache: leaf.cache };
-            let stored = self.builder.emit_typed(op, self.stored_type(&leaf)?, &address)?;
-            if self.types[leaf.ty].kind == Kind::Scalar {
-                let value = self.decode_stored(self.types[leaf.ty].scalar, stored)?;
-                self.pool.push(value)?;
-            } else {
-                let descriptor = Descriptor::bindless(&mut self.builder, stored)?;
-                self.push_descriptor(leaf.ty, descriptor)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Outside values a Boolean is a word.
-    #[inline]
-    pub fn decode_stored(&mut self, ty: Type, stored: Value) -> Result<Value> {
-        if ty != Type::Bool {
-            return Ok(stored);
-        }
-        let zero = self.builder.u32(0)?;
-        Ok(self.builder.ucmp(Comparison::Ne, stored, zero)?)
-    }
-
     pub fn store(&mut self, mut pointer: Pointer, value: Operand) -> Result<()> {
         if let Home::Late { id, ty } = pointer.home {
             pointer.home = Home::Variables(self.late_variables(id, ty, Some(&pointer))?);
         }
-        require(value.len == self.spend_on(pointer.ty())?)?;
-        if pointer.is_read_only() {
-            return Err(malformed!("a store to what is read-only"));
-        }
-        if pointer.outer_arrays > 0 {
-            return Err(malformed!("a store to several vertices or buffers at once"));
-        }
-        match pointer.home {
-            Home::Variables(_) | Home::Outputs(_) => {
-                for number in 0..self.candidates(&pointer) {
-                    let (offset, meant) = self.candidate(&pointer, number)?;
-                    match pointer.home {
-                        Home::Variables(first) => {
-                            self.write_where(meant, first.offset(offset as usize), value)?
-                        }
-                        Home::Outputs(first) => self.write_outputs(meant, first + offset, value)?,
-                        _ => {}
-                    }
-                }
-                Ok(())
-            }
-            _ => self.store_memory(&pointer, value),
-        }
-    }
-
-    /// Writes consecutive variables, if a condition holds.
-    #[inline]
-    pub fn write_where(
-        &mut self,
-        condition: Option<Value>,
-        first: Variable,
-        value: Operand,
-    ) -> Result<()> {
-        for (index, at) in value.range().enumerate() {
-            let (variable, mut new) = (first.offset(index), self.pool[at]);
-            let old = self.builder.read(variable)?;
-            require(self.builder.ty(old) == self.builder.ty(new))?;
-            if let Some(condition) = condition {
-                new = self.builder.select(condition, new, old)?;
-            }
-            self.builder.write(variable, new)?;
-        }
-        Ok(())
-    }
-
-    fn store_memory(&mut self, pointer: &Pointer, value: Operand) -> Result<()> {
-        let [handle, dynamic] = self.address(pointer)?;
-        let (mut leaves, mut at) = (Leaves::new(pointer.position), value.start as usize);
-        while let Some(leaf) = leaves.next(&self.types) {
-            if self.types[leaf.ty].kind != Kind::Scalar {
-                return Err(unsupported!("a store of a bindless handle to a buffer"));
-            }
-            let mut stored = self.pool[at];
-            require(self.builder.ty(stored) == self.types[leaf.ty].scalar)?;
-            if self.builder.ty(stored) != self.stored_type(&leaf)? {
-                stored = self.builder.bool_to_word(stored)?;
-            }
-            let op = Op::Store { offset: leaf.offset, cache: leaf.cache };
-            self.builder.emit(op, &[handle, dynamic, stored])?;
-            at += 1;
-        }
-        Ok(())
+        self.draft.store(pointer, value)
     }
 }

@@ -18,43 +18,32 @@ mod dominance;
 mod entry_point;
 mod extended;
 mod flow;
+mod globals;
 mod ids;
 mod image;
 mod instruction;
-mod layout;
 mod locals;
 mod memory;
-mod pointer;
 mod product;
-mod resources;
-mod stage_io;
 mod subgroup;
 mod switch;
 mod texture;
-mod types;
-mod varyings;
 mod words;
 
 use crate::error::Cause::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
-use crate::error::{Error, Place, Result, limit, malformed};
-use crate::front::shared::Request;
+use crate::error::{Error, Place, Result};
+use crate::front::shared::varyings::Varyings;
+use crate::front::shared::{Draft, Request};
 use crate::interface::{AttributeSet, Stage};
-use crate::ir::{Builder, Cache, Shader, Value};
-use crate::storage::{Arena, List, Storage};
+use crate::ir::Shader;
+use crate::storage::{Arena, Storage};
 use declarations::Features;
 use decorations::Decorations;
 use dominance::{Dominance, Node};
 use flow::Flow;
 use ids::{Definition, Entry};
 use locals::{Local, Scopes};
-use pointer::{Choice, Pointer};
-use product::MatrixProduct;
-use types::Types;
-use varyings::Varyings;
 use words::{Header, Words};
-
-/// The most instructions, and parts of composites, that are read. Each call counts in full.
-const MAX_STEPS: u32 = 1 << 22;
 
 /// What must be known before the place that shows it. Finding out more starts the reading again.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -69,15 +58,7 @@ struct Foresight {
 /// `'m` is the lifetime of the input, `'f` that of the scratch memory, and `'s` that of the result.
 struct Translator<'m, 'f, 's> {
     words: Words<'m>,
-    request: &'m Request<'m>,
-    scratch: Arena<'f>,
-    lasting: Arena<'s>,
-    shader: Shader<'s>,
-    builder: Builder<'f>,
-
-    /// The instruction that an error is blamed on.
-    at: u32,
-    steps_left: u32,
+    draft: Draft<'m, 'f, 's>,
     foresight: Foresight,
     scopes_after_a_miss: Scopes,
     /// By id, and empty unless scopes are narrow.
@@ -86,18 +67,8 @@ struct Translator<'m, 'f, 's> {
 
     ids: &'f mut [Entry],
     decorations: Decorations<'f>,
-    types: Types<'f>,
-    pool: List<'f, Value>,
-    pointers: List<'f, Pointer>,
-    choices: List<'f, Choice>,
-    /// The latest few.
-    products: List<'f, MatrixProduct>,
     dominance: Dominance<'f>,
     flow: Flow<'f>,
-    varyings: Varyings<'f>,
-    /// How each of the shader's resources is accessed.
-    caches: List<'f, Cache>,
-    private_arrays: u32,
 }
 
 pub fn read<'s>(
@@ -126,11 +97,9 @@ pub fn read<'s>(
         if translator.foresight == foresight {
             outcome.map_err(|failure| match failure.cause() {
                 NoEntryPoint | AmbiguousEntryPoint | WrongStage | StorageFull => failure.into(),
-                _ => Error::from(failure).at(Place::Word(translator.at)),
+                _ => Error::from(failure).at(Place::Word(translator.draft.at)),
             })?;
-            let Translator { builder, mut shader, .. } = translator;
-            builder.finish(&mut shader.body)?;
-            return Ok(shader);
+            return Ok(translator.draft.finish()?);
         }
         foresight = translator.foresight;
     }
@@ -149,50 +118,26 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
         let results = bound.min(words.len() as usize / 3);
         Ok(Self {
             words,
-            request,
-            scratch,
-            lasting,
-            shader: Shader::new(lasting, Stage::Vertex, request.denormals),
-            builder: Builder::new(scratch, request.folding, request.denormals, 2 * results + 64),
-            at: 0,
-            steps_left: MAX_STEPS,
+            draft: Draft::new(request, Stage::Vertex, scratch, lasting, results)?,
             foresight: Foresight::default(),
             scopes_after_a_miss: Scopes::Wide,
             locals: &mut [],
             features: Features::new(header),
             ids: scratch.slice(bound, Entry { definition: Definition::None, node: Node::ROOT })?,
             decorations: Decorations::new(scratch, bound)?,
-            types: Types::new(scratch)?,
-            pool: List::with_capacity(scratch, 2 * results + 64),
-            pointers: List::with_capacity(scratch, results / 4 + 16),
-            choices: List::new(scratch),
-            products: List::new(scratch),
             dominance: Dominance::new(scratch, results / 8 + 8)?,
             flow: Flow::new(scratch, results / 8 + 8),
-            varyings: Varyings::new(scratch),
-            caches: List::new(scratch),
-            private_arrays: 0,
         })
     }
 
     fn translate(&mut self) -> Result<()> {
         let main = self.read_declarations()?;
-        self.builder.set_precise(self.features.all_precise);
+        self.draft.builder.set_precise(self.features.all_precise);
         self.walk(main)?;
-        self.finish_outputs()
-    }
-
-    #[inline]
-    fn spend(&mut self, steps: u32) -> Result<()> {
-        let left = self.steps_left.checked_sub(steps);
-        self.steps_left =
-            left.ok_or_else(|| limit!("operations once calls are inlined", MAX_STEPS))?;
-        crate::front::shared::system::check_size(&self.builder)
-    }
-
-    fn require_stage(&self, stage: Stage) -> Result<()> {
-        if self.shader.stage != stage {
-            return Err(malformed!("the instruction is not allowed in this stage"));
+        self.draft.finish_outputs()?;
+        let Varyings { emitted_in_loop, written, .. } = self.draft.varyings;
+        if emitted_in_loop.is_some_and(|then| then != written) {
+            self.foresight.outputs = written;
         }
         Ok(())
     }

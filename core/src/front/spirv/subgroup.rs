@@ -4,7 +4,7 @@ use spirv::{GroupOperation, Op as Spv};
 
 use super::Translator;
 use super::arithmetic::Class;
-use super::ids::{Operation, require, wrong_type};
+use super::ids::Operation;
 use crate::error::{Result, unsupported};
 use crate::front::shared::math::common::bit_count;
 use crate::front::shared::math::lanes::{
@@ -12,6 +12,7 @@ use crate::front::shared::math::lanes::{
     lowest_lane, shuffle,
 };
 use crate::front::shared::math::linear::components;
+use crate::front::shared::{fits, wrong_type};
 use crate::ir::Comparison::{Eq, Le, Lt};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::{Op, Type, Value, Vote};
@@ -59,30 +60,31 @@ impl Translator<'_, '_, '_> {
             }
             Spv::GroupNonUniformBallot | Spv::SubgroupBallotKHR => {
                 let condition = self.scalar(first()?, Type::Bool)?;
-                let lanes = self.builder.emit(Op::Ballot, &[condition])?;
-                let words = components(4, |index| lanes::word(&mut self.builder, lanes, index))?;
+                let lanes = self.draft.builder.emit(Op::Ballot, &[condition])?;
+                let words =
+                    components(4, |index| lanes::word(&mut self.draft.builder, lanes, index))?;
                 return self.define_values(operation, &words);
             }
             Spv::GroupNonUniformElect => {
                 let (own, first) =
-                    (lane(&mut self.builder)?, first_active_lane(&mut self.builder)?);
-                self.builder.ucmp(Eq, own, first)?
+                    (lane(&mut self.draft.builder)?, first_active_lane(&mut self.draft.builder)?);
+                self.draft.builder.ucmp(Eq, own, first)?
             }
             Spv::GroupNonUniformAllEqual | Spv::SubgroupAllEqualKHR => self.all_equal(first()?)?,
             Spv::GroupNonUniformInverseBallot => {
-                let (lanes, own) = (self.lanes(first()?)?, lane(&mut self.builder)?);
-                has_lane(&mut self.builder, lanes, own)?
+                let (lanes, own) = (self.lanes(first()?)?, lane(&mut self.draft.builder)?);
+                has_lane(&mut self.draft.builder, lanes, own)?
             }
             Spv::GroupNonUniformBallotBitExtract => {
                 let (lanes, lane) =
                     (self.lanes(first()?)?, self.index(operation.operands.get(1)?)?);
-                has_lane(&mut self.builder, lanes, lane)?
+                has_lane(&mut self.draft.builder, lanes, lane)?
             }
             Spv::GroupNonUniformBallotFindLSB => {
-                self.lanes(first()?).map(|lanes| lowest_lane(&mut self.builder, lanes))??
+                self.lanes(first()?).map(|lanes| lowest_lane(&mut self.draft.builder, lanes))??
             }
             Spv::GroupNonUniformBallotFindMSB => {
-                self.lanes(first()?).map(|lanes| highest_lane(&mut self.builder, lanes))??
+                self.lanes(first()?).map(|lanes| highest_lane(&mut self.draft.builder, lanes))??
             }
             Spv::GroupNonUniformBallotBitCount => self.count_lanes(operation)?,
             _ => {
@@ -99,13 +101,13 @@ impl Translator<'_, '_, '_> {
 
     fn lanes(&mut self, id: u32) -> Result<Value> {
         let [low, high] = self.words(id)?;
-        let lanes = self.builder.pack(low, high)?;
-        Ok(existing(&mut self.builder, lanes)?)
+        let lanes = self.draft.builder.pack(low, high)?;
+        Ok(existing(&mut self.draft.builder, lanes)?)
     }
 
     fn count_lanes(&mut self, operation: Operation) -> Result<Value> {
         let mut lanes = self.lanes(operation.operands.get(1)?)?;
-        let b = &mut self.builder;
+        let b = &mut self.draft.builder;
         let scan = GroupOperation::from_u32(operation.operands.get(0)?);
         if scan != Some(GroupOperation::Reduce) {
             let inclusive = scan == Some(GroupOperation::InclusiveScan);
@@ -117,9 +119,9 @@ impl Translator<'_, '_, '_> {
 
     fn all_equal(&mut self, id: u32) -> Result<Value> {
         let ty = self.operand(id)?.ty;
-        let (scalar, is_float) = (self.types[ty].scalar, self.types[ty].is_float);
+        let (scalar, is_float) = (self.draft.types[ty].scalar, self.draft.types[ty].is_float);
         let values = self.components(id, scalar)?;
-        let b = &mut self.builder;
+        let b = &mut self.draft.builder;
         let (first, mut all) = (first_active_lane(b)?, b.bool(true)?);
         for own in values {
             let other = shuffle(b, own, first)?;
@@ -136,14 +138,14 @@ impl Translator<'_, '_, '_> {
     /// The lane that is read from, if the instruction reads just one.
     fn source_lane(&mut self, op: Spv, operation: Operation) -> Result<Option<Value>> {
         if matches!(op, Spv::GroupNonUniformBroadcastFirst | Spv::SubgroupFirstInvocationKHR) {
-            return Ok(Some(first_active_lane(&mut self.builder)?));
+            return Ok(Some(first_active_lane(&mut self.draft.builder)?));
         }
         if super::instruction::within(op, Spv::GroupNonUniformIAdd, Spv::GroupNonUniformLogicalXor)
         {
             return Ok(None);
         }
         let given = self.index(operation.operands.get(1)?)?;
-        let b = &mut self.builder;
+        let b = &mut self.draft.builder;
         let own = lane(b)?;
         Ok(Some(match op {
             Spv::GroupNonUniformShuffleXor => b.xor(own, given)?,
@@ -164,12 +166,12 @@ impl Translator<'_, '_, '_> {
 
     /// A reduction or a scan. Any lanes may be missing, so it loops over those that are active.
     fn scan(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let ty = self.types[operation.ty].scalar;
+        let ty = self.draft.types[operation.ty].scalar;
         let values = self.components(operation.operands.get(1)?, ty)?;
-        require(values.len() == self.types[operation.ty].scalars() as usize)?;
+        fits(values.len() == self.draft.types[operation.ty].scalars() as usize)?;
         let (combine, identity) = reduction(op, ty).ok_or_else(wrong_type)?;
-        let totals = self.declare_variables(operation.ty)?;
-        let b = &mut self.builder;
+        let totals = self.draft.declare_variables(operation.ty)?;
+        let b = &mut self.draft.builder;
         let (left, active, identity) =
             (b.variable(Type::B64)?, active_lanes(b)?, b.constant(ty, identity)?);
         b.write(left, active)?;
@@ -179,7 +181,7 @@ impl Translator<'_, '_, '_> {
         let lanes = b.read(left)?;
         let source = lowest_lane(b, lanes)?;
         let counts = self.is_in_scan(operation, source)?;
-        let b = &mut self.builder;
+        let b = &mut self.draft.builder;
         for (index, &own) in values.iter().enumerate() {
             let (total, other) = (b.read(totals.offset(index))?, shuffle(b, own, source)?);
             let combined = b.emit(combine, &[total, other])?;
@@ -197,15 +199,15 @@ impl Translator<'_, '_, '_> {
 
     /// Whether the value of lane `source` counts for this one.
     fn is_in_scan(&mut self, operation: Operation, source: Value) -> Result<Value> {
-        let own = lane(&mut self.builder)?;
+        let own = lane(&mut self.draft.builder)?;
         Ok(match GroupOperation::from_u32(operation.operands.get(0)?) {
-            Some(GroupOperation::Reduce) => self.builder.bool(true)?,
-            Some(GroupOperation::InclusiveScan) => self.builder.ucmp(Le, source, own)?,
-            Some(GroupOperation::ExclusiveScan) => self.builder.ucmp(Lt, source, own)?,
+            Some(GroupOperation::Reduce) => self.draft.builder.bool(true)?,
+            Some(GroupOperation::InclusiveScan) => self.draft.builder.ucmp(Le, source, own)?,
+            Some(GroupOperation::ExclusiveScan) => self.draft.builder.ucmp(Lt, source, own)?,
             Some(GroupOperation::ClusteredReduce) => {
                 let (size, apart) =
-                    (self.index(operation.operands.get(2)?)?, self.builder.xor(source, own)?);
-                self.builder.ucmp(Lt, apart, size)?
+                    (self.index(operation.operands.get(2)?)?, self.draft.builder.xor(source, own)?);
+                self.draft.builder.ucmp(Lt, apart, size)?
             }
             _ => return Err(unsupported!("a partitioned subgroup operation")),
         })

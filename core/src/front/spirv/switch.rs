@@ -5,9 +5,9 @@
 
 use super::Translator;
 use super::flow::{BlockId, Construct, Frame, Origin, Step};
-use super::ids::require;
 use super::words::Words;
 use crate::error::{Result, malformed};
+use crate::front::shared::fits;
 use crate::ir::{Comparison, Type, Value, Variable};
 use crate::storage::compact_sort;
 
@@ -33,12 +33,12 @@ pub struct Switch {
 impl Translator<'_, '_, '_> {
     pub fn begin_switch(&mut self, operands: Words, merge: BlockId) -> Result<Step> {
         let selector = self.any_scalar(operands.get(0)?)?;
-        require(self.builder.ty(selector) != Type::Bool)?;
-        let literal_words = self.builder.ty(selector).bits() / 32;
+        fits(self.draft.builder.ty(selector) != Type::Bool)?;
+        let literal_words = self.draft.builder.ty(selector).bits() / 32;
         if !operands.skip(2).len().is_multiple_of(literal_words + 1) {
             return Err(malformed!("an operand is missing"));
         }
-        self.spend(operands.len())?;
+        self.draft.spend(operands.len())?;
         let first = self.flow.cases.len();
         self.flow.cases.push(Case { target: self.block(operands.get(1)?)?, literal: None })?;
         for case in operands.skip(2).groups(literal_words as usize + 1) {
@@ -51,11 +51,11 @@ impl Translator<'_, '_, '_> {
         compact_sort(&mut self.flow.cases[first..]);
 
         let merge = self.open_join(merge)?;
-        self.flow.joins[merge].exit = Some(self.builder.begin_block()?);
+        self.flow.joins[merge].exit = Some(self.draft.builder.begin_block()?);
         let switch = Switch {
             selector,
             header: self.origin(),
-            fell_through: self.builder.variable(Type::Bool)?,
+            fell_through: self.draft.builder.variable(Type::Bool)?,
             first: first as u32,
             next: first as u32,
             next_is_join: false,
@@ -79,8 +79,8 @@ impl Translator<'_, '_, '_> {
         if let Some(following) = following {
             let mut condition = self.case_condition(switch.selector, start, end)?;
             if may_have_fallen {
-                let fell = self.builder.read(switch.fell_through)?;
-                condition = self.builder.or(condition, fell)?;
+                let fell = self.draft.builder.read(switch.fell_through)?;
+                condition = self.draft.builder.or(condition, fell)?;
             }
             if switch.next_is_join {
                 let join = self.open_join(following)?;
@@ -88,7 +88,7 @@ impl Translator<'_, '_, '_> {
                 self.write_phis(following)?;
                 fall = Some(join);
             }
-            self.builder.begin_if(condition)?;
+            self.draft.builder.begin_if(condition)?;
             if switch.next_is_join {
                 self.begin_optional_block()?;
             }
@@ -97,7 +97,7 @@ impl Translator<'_, '_, '_> {
             fall = Some(self.flow.last_join());
         }
         *self.flow.top() = Frame { construct: Construct::Switch(switch), fall };
-        if was_join && self.builder.is_reachable() {
+        if was_join && self.draft.builder.is_reachable() {
             self.arrive(target)
         } else {
             self.branch(target)
@@ -109,7 +109,7 @@ impl Translator<'_, '_, '_> {
         let is_default = self.flow.cases[start].literal.is_none();
         let tested =
             if is_default { &self.flow.cases[end..] } else { &self.flow.cases[start..end] };
-        let b = &mut self.builder;
+        let b = &mut self.draft.builder;
         let mut any = None;
         for literal in tested.iter().filter_map(|case| case.literal) {
             let literal = b.constant(b.ty(selector), literal)?;
@@ -125,8 +125,8 @@ impl Translator<'_, '_, '_> {
             if switch.next_is_join {
                 self.end_optional_block()?;
             }
-            self.builder.end()?;
-            if self.builder.is_reachable() {
+            self.draft.builder.end()?;
+            if self.draft.builder.is_reachable() {
                 return self.begin_case(switch);
             }
             if switch.next_is_join {
@@ -135,7 +135,7 @@ impl Translator<'_, '_, '_> {
         }
         self.flow.cases.truncate(switch.first as usize);
         self.flow.frames.pop();
-        self.builder.end()?;
+        self.draft.builder.end()?;
         self.resume_at_join()
     }
 }

@@ -3,13 +3,14 @@
 use spirv::{ImageOperands, Op as Spv};
 
 use super::Translator;
-use super::descriptor::Descriptor;
-use super::ids::{Operation, require, wrong_type};
-use super::types::{ImageClass, ImageType, Opaque};
+use super::ids::Operation;
 use super::words::Words;
 use crate::error::{Result, unsupported};
+use crate::front::shared::descriptor::Descriptor;
 use crate::front::shared::lookup::Lookup;
 use crate::front::shared::math::linear::{Components, components};
+use crate::front::shared::types::{ImageClass, ImageType, Opaque};
+use crate::front::shared::{fits, wrong_type};
 use crate::interface::{Attribute, Dimension, Interpolation, Shape, Stage};
 use crate::ir::{Cache, Location, Lod, Number, Offsets, Op, TextureOp, Type, Value};
 
@@ -65,9 +66,9 @@ impl Translator<'_, '_, '_> {
         let (opaque @ Opaque::Combined(ImageType { shape, .. }), start) = self.opaque(id)? else {
             return Err(wrong_type());
         };
-        let (texture, _) = self.handle(start, opaque)?;
-        let (sampler, _) = self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?;
-        let descriptors = &self.pool[start as usize..][..2 * Descriptor::SCALARS as usize];
+        let (texture, _) = self.draft.handle(start, opaque)?;
+        let (sampler, _) = self.draft.handle(start + Descriptor::SCALARS, Opaque::Sampler)?;
+        let descriptors = &self.draft.pool[start as usize..][..2 * Descriptor::SCALARS as usize];
         let (first, second) = descriptors.split_at(Descriptor::SCALARS as usize);
         // A combined sampler has one handle, even where the builder merges nothing.
         let sampler = if first == second { texture } else { sampler };
@@ -108,8 +109,8 @@ impl Translator<'_, '_, '_> {
         }
         match (projects, lookup.texture.shape.arrayed, last) {
             (false, false, _) => {}
-            (true, false, Some(divisor)) => lookup.project(&mut self.builder, divisor)?,
-            (false, true, Some(layer)) => lookup.set_layer(&mut self.builder, layer)?,
+            (true, false, Some(divisor)) => lookup.project(&mut self.draft.builder, divisor)?,
+            (false, true, Some(layer)) => lookup.set_layer(&mut self.draft.builder, layer)?,
             _ => return Err(wrong_type()),
         }
         if op == ImageGather {
@@ -131,8 +132,8 @@ impl Translator<'_, '_, '_> {
         }
         lookup.level =
             extras.lod.or(extras.bias).map(|id| self.scalar(id, Type::B32)).transpose()?;
-        if extras.lod.is_some() || self.shader.stage != Stage::Fragment {
-            return lookup.make_level_explicit(&mut self.builder);
+        if extras.lod.is_some() || self.draft.shader.stage != Stage::Fragment {
+            return lookup.make_level_explicit(&mut self.draft.builder);
         }
         lookup.texture.op =
             TextureOp::Sample(if extras.bias.is_some() { Lod::Bias } else { Lod::Implicit });
@@ -142,10 +143,10 @@ impl Translator<'_, '_, '_> {
     fn add_offsets(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
         if let Some(id) = extras.four_offsets {
             let offsets = self.operand(id)?;
-            let values = &self.pool[offsets.range()];
-            require(
+            let values = &self.draft.pool[offsets.range()];
+            fits(
                 values.len() == 8
-                    && values.iter().all(|&value| self.builder.ty(value) == Type::B32),
+                    && values.iter().all(|&value| self.draft.builder.ty(value) == Type::B32),
             )?;
             lookup.offsets = values.iter().copied().collect();
             lookup.texture.offsets = Offsets::Four;
@@ -157,7 +158,7 @@ impl Translator<'_, '_, '_> {
     }
 
     pub fn look_up(&mut self, operation: Operation, lookup: &Lookup) -> Result<()> {
-        let vector = lookup.emit(&mut self.builder)?;
+        let vector = lookup.emit(&mut self.draft.builder)?;
         self.define_extracted(operation, vector, lookup.texture.components())
     }
 
@@ -167,15 +168,16 @@ impl Translator<'_, '_, '_> {
         vector: Value,
         available: usize,
     ) -> Result<()> {
-        let count = self.types[operation.ty].scalars() as usize;
-        require(count <= available)?;
-        let result =
-            components(count, |index| self.builder.emit(Op::Extract(index as u8), &[vector]))?;
+        let count = self.draft.types[operation.ty].scalars() as usize;
+        fits(count <= available)?;
+        let result = components(count, |index| {
+            self.draft.builder.emit(Op::Extract(index as u8), &[vector])
+        })?;
         self.define_values(operation, &result)
     }
 
     pub fn query_lod(&mut self, operation: Operation) -> Result<()> {
-        self.require_stage(Stage::Fragment)?;
+        self.draft.require_stage(Stage::Fragment)?;
         let mut lookup = self.sampled(TextureOp::QueryLod, operation.operands.get(0)?)?;
         self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
         self.look_up(operation, &lookup)
@@ -187,7 +189,7 @@ impl Translator<'_, '_, '_> {
         let last =
             self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
         if image.shape.arrayed {
-            lookup.set_layer(&mut self.builder, last.ok_or_else(wrong_type)?)?;
+            lookup.set_layer(&mut self.draft.builder, last.ok_or_else(wrong_type)?)?;
         }
         if image.class == ImageClass::Subpass {
             self.add_fragment_position(&mut lookup.coordinates)?;
@@ -199,21 +201,21 @@ impl Translator<'_, '_, '_> {
         };
         lookup.level = Some(match level {
             Some(id) => self.index(id)?,
-            None => self.builder.u32(0)?,
+            None => self.draft.builder.u32(0)?,
         });
         self.add_offsets(&mut lookup, &extras)?;
         self.look_up(operation, &lookup)
     }
 
     fn add_fragment_position(&mut self, coordinates: &mut [Value]) -> Result<()> {
-        self.require_stage(Stage::Fragment)?;
+        self.draft.require_stage(Stage::Fragment)?;
         let axes = (0..2).filter_map(|axis| Attribute::POSITION.offset(axis));
         for (coordinate, attribute) in coordinates.iter_mut().zip(axes) {
             let position =
                 Op::Interpolate { attribute, mode: Interpolation::Linear, at: Location::Center };
-            let position = self.builder.emit(position, &[])?;
-            let pixel = self.builder.convert(Number::F32, Number::S32, position)?;
-            *coordinate = self.builder.iadd(pixel, *coordinate)?;
+            let position = self.draft.builder.emit(position, &[])?;
+            let pixel = self.draft.builder.convert(Number::F32, Number::S32, position)?;
+            *coordinate = self.draft.builder.iadd(pixel, *coordinate)?;
         }
         Ok(())
     }

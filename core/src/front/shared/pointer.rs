@@ -1,7 +1,6 @@
 //! Pointers, which exist only while reading: each is a variable and a way into it.
 
-use super::Translator;
-use super::ids::{Definition, Operation};
+use super::Draft;
 use super::layout::{Layout, Position};
 use super::types::{ImageType, Kind, TypeId};
 use crate::error::{Failure, Result, malformed};
@@ -22,7 +21,9 @@ index_type! {
 pub enum Home {
     /// In the builder's variables, from this one on.
     Variables(Variable),
-    /// In variables that begin at a store. The id and the type are those of the whole.
+    /// In variables that begin at a store, which the front end finds before each access. The id
+    /// and the type are those of the whole.
+    #[cfg(feature = "spirv")]
     Late {
         id: u32,
         ty: TypeId,
@@ -85,32 +86,11 @@ pub fn misaligned() -> Failure {
     malformed!("an offset or a stride in a block is not aligned")
 }
 
-impl Translator<'_, '_, '_> {
+impl Draft<'_, '_, '_> {
     #[inline]
     pub fn keep_pointer(&mut self, pointer: Pointer) -> Result<PointerId> {
         self.pointers.push(pointer)?;
         Ok(PointerId::new(self.pointers.len() - 1))
-    }
-
-    #[inline]
-    pub fn define_pointer(&mut self, id: u32, pointer: Pointer) -> Result<()> {
-        let pointer = self.keep_pointer(pointer)?;
-        self.define(id, Definition::Pointer(pointer))
-    }
-
-    /// Completes the definition of a global variable.
-    pub fn define_global(&mut self, id: u32, pointer: Pointer) -> Result<()> {
-        self.ids[id as usize].definition = Definition::Pointer(self.keep_pointer(pointer)?);
-        Ok(())
-    }
-
-    pub fn access_chain(&mut self, operation: Operation) -> Result<()> {
-        let mut pointer = self.pointer(operation.operands.get(0)?)?;
-        for id in operation.operands.skip(1).iter() {
-            let index = self.index(id)?;
-            self.step(&mut pointer, index)?;
-        }
-        self.define_pointer(operation.id, pointer)
     }
 
     /// Moves a pointer to a part of what it points to.

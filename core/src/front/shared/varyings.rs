@@ -1,18 +1,15 @@
 //! Declaring a stage's inputs and outputs. Each scalar of them gets a slot that says what it is.
 
-use spirv::{BuiltIn, StorageClass};
-
-use super::declarations::Global;
-use super::decorations::Qualifiers;
-use super::ids::{Operand, require};
+use super::built_in::BuiltIn;
+use super::globals::{Class, Global, Qualifiers, Spelling};
 use super::layout::{Layout, Leaves, Position, WORDS_IN_LOCATION};
 use super::pointer::{Home, Pointer};
+use super::system::COLOR_TARGETS;
 use super::types::{Kind, TypeId};
-use super::{Translator, built_in};
+use super::{Draft, built_in, fits};
 use crate::error::{Failure, Result, limit, malformed, unsupported};
-use crate::front::shared::system::COLOR_TARGETS;
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage};
-use crate::ir::{Location, Op, Type, Variable};
+use crate::ir::{Location, Type, Variable};
 use crate::storage::{Arena, List, compact_sort_by};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,33 +88,34 @@ fn location_mask(first: u32, count: u32) -> u64 {
     ((1 << count.min(Attribute::LOCATIONS + 1)) - 1) << first.min(Attribute::LOCATIONS - 1)
 }
 
-impl Translator<'_, '_, '_> {
-    pub fn declare_varyings(&mut self, globals: &[Global]) -> Result<()> {
-        self.varyings.written = self.foresight.outputs;
-        let varyings = globals
-            .iter()
-            .filter(|global| matches!(global.class, StorageClass::Input | StorageClass::Output));
+impl Draft<'_, '_, '_> {
+    pub fn declare_varyings(&mut self, globals: &mut [Global], names: &dyn Spelling) -> Result<()> {
         let mut unplaced = List::new(self.scratch);
-        for global in varyings.clone() {
+        for (index, global) in globals.iter_mut().enumerate() {
             self.at = global.at;
-            match self.is_placed(global)? {
-                true => self.declare_varying(global, true)?,
-                false => unplaced.push(global)?,
+            match global.class {
+                Class::Input | Class::Output if self.is_placed(global)? => {
+                    self.declare_varying(global, true, names)?
+                }
+                Class::Input | Class::Output => unplaced.push(index)?,
+                _ => {}
             }
         }
         // Only their names can make two stages agree. What faces the application keeps its order.
-        let name = |global: &Global| {
-            let name = match (self.shader.stage, global.class) {
-                (Stage::Vertex, StorageClass::Input) => None,
-                (Stage::Fragment, StorageClass::Output) => None,
-                _ => global.qualifiers.name,
-            };
-            self.words.skip(name.unwrap_or(u32::MAX)).text()
+        let name = |index: usize| match (self.shader.stage, globals[index].class) {
+            (Stage::Vertex, Class::Input) | (Stage::Fragment, Class::Output) => None,
+            _ => globals[index].qualifiers.name,
         };
-        compact_sort_by(&mut unplaced, |a, b| name(a).cmp(name(b)).then(a.at.cmp(&b.at)).is_lt());
-        for global in unplaced.iter() {
-            self.at = global.at;
-            self.declare_varying(global, false)?;
+        compact_sort_by(&mut unplaced, |&a, &b| {
+            let by_name = match (name(a), name(b)) {
+                (Some(first), Some(second)) => names.compare(first, second),
+                (first, second) => first.cmp(&second),
+            };
+            by_name.then(a.cmp(&b)).is_lt()
+        });
+        for &index in unplaced.iter() {
+            self.at = globals[index].at;
+            self.declare_varying(&mut globals[index], false, names)?;
         }
         for slot in self.varyings.slots.iter_mut() {
             if let Wire::CullDistance(index) = slot.wire {
@@ -125,39 +123,26 @@ impl Translator<'_, '_, '_> {
                 slot.wire = built_in::distance(clip_distances + index);
             }
         }
-        varyings.into_iter().try_for_each(|global| self.initialize_output(global))
+        Ok(())
     }
 
     fn is_placed(&mut self, global: &Global) -> Result<bool> {
         let block = self.types[global.ty].innermost;
         self.spend(self.types[block].length)?;
-        let placed =
-            |qualifiers: &Qualifiers| qualifiers.location.or(qualifiers.built_in).is_some();
+        let placed = |qualifiers: &Qualifiers| {
+            qualifiers.location.is_some() || qualifiers.built_in.is_some()
+        };
         let members = self.types.members_of(block);
         Ok(placed(&global.qualifiers) || members.iter().any(|member| placed(&member.qualifiers)))
     }
 
-    fn initialize_output(&mut self, global: &Global) -> Result<()> {
-        let Some(id) = global.initializer else { return Ok(()) };
-        self.at = global.at;
-        let (mut pointer, mut value) = (self.pointer(global.id)?, self.operand(id)?);
-        require(value.len == self.types[global.ty].scalars())?;
-        if pointer.outer_arrays > 0 {
-            // Each invocation can only write its own vertex, and an initialiser treats all alike.
-            let first = self.builder.u32(0)?;
-            self.step(&mut pointer, first)?;
-            value = Operand { len: self.types[pointer.ty()].scalars(), ..value };
-        }
-        self.store(pointer, value)?;
-        if self.shader.stage == Stage::TessControl {
-            self.builder.emit(Op::Barrier, &[])?;
-        }
-        Ok(())
-    }
-
-    fn declare_varying(&mut self, global: &Global, placed: bool) -> Result<()> {
-        let direction =
-            if global.class == StorageClass::Input { Direction::In } else { Direction::Out };
+    fn declare_varying(
+        &mut self,
+        global: &mut Global,
+        placed: bool,
+        names: &dyn Spelling,
+    ) -> Result<()> {
+        let direction = if global.class == Class::Input { Direction::In } else { Direction::Out };
         let mut qualifiers = global.qualifiers;
         let members = self.types.members_of(self.types[global.ty].innermost);
         qualifiers.patch |= members.iter().any(|member| member.qualifiers.patch);
@@ -185,13 +170,13 @@ impl Translator<'_, '_, '_> {
         let locations = self.add_slots(Part { ty, direction, qualifiers, in_block: false })?;
         self.varyings.taken[direction as usize].locations[usize::from(qualifiers.patch)] |=
             locations;
-        self.reflect_varying(global, direction, qualifiers, locations)?;
+        self.reflect_varying(global, direction, qualifiers, locations, names)?;
 
         let home =
             if direction == Direction::In { Home::Inputs(first) } else { Home::Outputs(first) };
         let mut pointer = Pointer::new(home, Position::new(global.ty, Layout::Scalars));
         pointer.outer_arrays = per_vertex.into();
-        self.define_global(global.id, pointer)
+        self.place_global(global, pointer)
     }
 
     fn reflect_varying(
@@ -200,11 +185,12 @@ impl Translator<'_, '_, '_> {
         direction: Direction,
         qualifiers: Qualifiers,
         locations: u64,
+        names: &dyn Spelling,
     ) -> Result<()> {
         let Some(last) = locations.checked_ilog2() else { return Ok(()) };
         let location = locations.trailing_zeros();
         let variable = interface::Variable {
-            name: self.name_of(global)?,
+            name: self.name(global.name, names)?,
             location,
             component: qualifiers.component.unwrap_or(0),
             locations: last + 1 - location,
@@ -259,7 +245,9 @@ impl Translator<'_, '_, '_> {
         let (mut leaves, mut index) = (Leaves::new(Position::new(part.ty, Layout::Locations)), 0);
         while let Some(leaf) = leaves.next(&self.types) {
             let wire = match built_in {
-                Some(number) => self.built_in_wire(number, index, part.direction, part.in_block),
+                Some(built_in) => {
+                    self.built_in_wire(built_in, index, part.direction, part.in_block)
+                }
                 None => Wire::Attribute(self.located(&part, location, &leaf)?),
             };
             self.add_slot(&part, wire, leaf.ty)?;
@@ -297,8 +285,8 @@ impl Translator<'_, '_, '_> {
         let (Part { direction, qualifiers, .. }, info) = (*part, &self.types[scalar]);
         let ty = info.scalar;
         let is_built_in_word = qualifiers.built_in.is_some() && !matches!(wire, Wire::System(..));
-        require(ty == Type::B32 || !is_built_in_word || wire == Wire::Unavailable)?;
-        let interpolation = match qualifiers.built_in.and_then(BuiltIn::from_u32) {
+        fits(ty == Type::B32 || !is_built_in_word || wire == Wire::Unavailable)?;
+        let interpolation = match qualifiers.built_in {
             Some(BuiltIn::FragCoord | BuiltIn::PointCoord) => Interpolation::Linear,
             Some(BuiltIn::PrimitiveId | BuiltIn::Layer | BuiltIn::ViewportIndex) => {
                 Interpolation::Flat

@@ -1,14 +1,11 @@
 //! Reading inputs and writing outputs.
 
-use spirv::GlslStd450Op;
-
-use super::Translator;
 use super::built_in::unavailable;
-use super::ids::{Operand, Operation, require};
-use super::pointer::Home;
+use super::pointer::{Home, Pointer};
+use super::system::{self, Interpolant, Sampling};
 use super::varyings::{Direction, Slot, Wire};
+use super::{Draft, Operand, fits};
 use crate::error::{Result, malformed};
-use crate::front::shared::system::{self, Interpolant, Sampling};
 use crate::interface::{Attribute, Interpolation, Stage};
 use crate::ir::{Op, Type, Value};
 
@@ -17,7 +14,7 @@ fn upper(attribute: Attribute) -> Attribute {
     attribute.offset(1).unwrap_or(attribute)
 }
 
-impl Translator<'_, '_, '_> {
+impl Draft<'_, '_, '_> {
     pub fn read_input(
         &mut self,
         slot: u32,
@@ -35,13 +32,13 @@ impl Translator<'_, '_, '_> {
                     mode: slot.interpolation,
                     declared: slot.sampling,
                     per_sample: self.shader.modes.per_sample,
-                    integer_centers: self.features.integer_pixel_centers,
+                    integer_centers: self.habits.integer_pixel_centers,
                 };
                 Ok(input.read(&mut self.builder, sampling)?)
             }
             Wire::System(built_in, component) => {
                 let value = self.system_input(built_in, component, slot.ty)?;
-                require(self.builder.ty(value) == slot.ty)?;
+                fits(self.builder.ty(value) == slot.ty)?;
                 Ok(value)
             }
             _ => self.read_words(&slot, Op::Input, vertex),
@@ -68,28 +65,15 @@ impl Translator<'_, '_, '_> {
         Ok(self.builder.pack(low, high)?)
     }
 
-    /// GLSL's `interpolateAt` functions.
-    pub fn interpolate_at(&mut self, function: GlslStd450Op, operation: Operation) -> Result<()> {
+    /// Puts an input's value at another place in the pixel at the end of the pool.
+    pub fn interpolate(&mut self, pointer: &Pointer, sampling: Sampling) -> Result<()> {
         self.require_stage(Stage::Fragment)?;
-        let pointer = self.pointer(operation.operands.get(0)?)?;
         let Home::Inputs(first) = pointer.home else {
             return Err(malformed!("only an input can be interpolated"));
         };
-        let sampling = match function {
-            GlslStd450Op::InterpolateAtCentroid => Sampling::Centroid,
-            GlslStd450Op::InterpolateAtOffset => {
-                Sampling::Offset(self.words(operation.operands.get(1)?)?)
-            }
-            _ => {
-                let sample = self.index(operation.operands.get(1)?)?;
-                Sampling::at_sample(&mut self.builder, sample)?
-            }
-        };
-        let start = self.pool_end();
-        self.load_candidates(&pointer, |this, offset| {
+        self.load_candidates(pointer, |this, offset| {
             this.read_input(first + offset, None, Some(sampling))
-        })?;
-        self.define_pooled(operation, start)
+        })
     }
 
     pub fn read_output(&mut self, slot: u32, vertex: Option<Value>) -> Result<Value> {
@@ -130,7 +114,7 @@ impl Translator<'_, '_, '_> {
     fn store_output(&mut self, slot: Slot, value: Value) -> Result<()> {
         let Wire::Attribute(attribute) = slot.wire else { return Ok(()) };
         let b = &mut self.builder;
-        require(b.ty(value) == slot.ty)?;
+        fits(b.ty(value) == slot.ty)?;
         let low = match slot.ty {
             Type::Bool => b.bool_to_word(value)?,
             Type::B64 => b.low(value)?,
@@ -172,22 +156,22 @@ impl Translator<'_, '_, '_> {
         Ok(())
     }
 
-    fn stream(&mut self, id: Option<u32>) -> Result<u8> {
+    fn stream(&self, number: u32) -> Result<u8> {
         self.require_stage(Stage::Geometry)?;
-        system::stream(id.map_or(Ok(0), |id| self.literal(id))?)
+        system::stream(number)
     }
 
-    pub fn emit_vertex(&mut self, stream: Option<u32>) -> Result<()> {
+    pub fn emit_vertex(&mut self, stream: u32) -> Result<()> {
         let stream = self.stream(stream)?;
         self.store_held_outputs()?;
-        if self.flow.open_loops > 0 {
+        if self.open_loops > 0 {
             self.varyings.emitted_in_loop.get_or_insert(self.varyings.written);
         }
         self.builder.emit(Op::Emit(stream), &[])?;
         Ok(())
     }
 
-    pub fn end_primitive(&mut self, stream: Option<u32>) -> Result<()> {
+    pub fn end_primitive(&mut self, stream: u32) -> Result<()> {
         let stream = self.stream(stream)?;
         self.builder.emit(Op::EndPrimitive(stream), &[])?;
         Ok(())
@@ -199,9 +183,6 @@ impl Translator<'_, '_, '_> {
             return self.store_held_outputs();
         }
         self.enable_distances();
-        if self.varyings.emitted_in_loop.is_some_and(|then| then != self.varyings.written) {
-            self.foresight.outputs = self.varyings.written;
-        }
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ pub enum Layout {
     Packed,
     /// Bytes, by OpenGL's rules for uniform blocks.
     Std140,
-    /// Bytes, as the module's decorations say.
+    /// Bytes, as each member's and array's qualifiers say.
     Declared,
 }
 

@@ -1,6 +1,6 @@
-//! The module's types, each with its extent in every layout.
+//! A shader's types, each with its extent in every layout.
 
-use super::decorations::Qualifiers;
+use super::globals::Qualifiers;
 use super::layout::{Extent, Layout, PerLayout};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{ImageFormat, Scalar, Shape, ValueType};
@@ -80,8 +80,8 @@ pub struct TypeInfo {
     /// How many parts a walk over it visits, itself included.
     pub parts: u32,
     pub extents: PerLayout<Extent>,
-    /// The word at which a struct's name starts.
-    pub name: Option<u32>,
+    /// A struct's.
+    pub name: Option<super::globals::NameId>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,178 @@
+//! A shader that a front end is putting together. A composite value is a run of scalars in one pool.
+
+use super::Request;
+use super::layout::{Layout, Leaves, Position};
+use super::pointer::{Choice, Pointer};
+use super::products::MatrixProduct;
+use super::system::check_size;
+use super::types::{TypeId, Types};
+use super::varyings::Varyings;
+use crate::error::{Failure, Result, limit, malformed};
+use crate::interface::Stage;
+use crate::ir::{Builder, Cache, Shader, Type, Value, Variable};
+use crate::storage::{Arena, List};
+
+/// The most operations, and parts of composites, that are read. Each call counts in full.
+const MAX_STEPS: u32 = 1 << 22;
+/// The most scalars in a value that is loaded, stored or built whole.
+pub const MAX_SCALARS: u32 = 1 << 16;
+
+/// `'r` is the lifetime of the request, `'f` that of the scratch memory, and `'s` that of the result.
+pub struct Draft<'r, 'f, 's> {
+    pub request: &'r Request<'r>,
+    pub scratch: Arena<'f>,
+    pub lasting: Arena<'s>,
+    pub shader: Shader<'s>,
+    pub builder: Builder<'f>,
+
+    /// The position in the input that a failure is blamed on.
+    pub at: u32,
+    steps_left: u32,
+    pub habits: Habits,
+    pub open_loops: u32,
+
+    pub types: Types<'f>,
+    pub pool: List<'f, Value>,
+    pub pointers: List<'f, Pointer>,
+    pub(super) choices: List<'f, Choice>,
+    /// The latest few.
+    pub products: List<'f, MatrixProduct>,
+    pub varyings: Varyings<'f>,
+    /// How each of the shader's resources is accessed.
+    pub(super) caches: List<'f, Cache>,
+    pub(super) private_arrays: u32,
+}
+
+/// What the shader as a whole does, where that changes the meaning of its parts.
+#[derive(Default)]
+pub struct Habits {
+    /// Whether it uses the distances that a block declares.
+    pub clips: bool,
+    pub culls: bool,
+    pub integer_pixel_centers: bool,
+    /// The type of a bindless handle, if it has them.
+    pub bindless: Option<Type>,
+    /// Whether any texture, sampler or image has a binding.
+    pub binds_descriptors: bool,
+}
+
+/// A value's scalars in the pool.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub ty: TypeId,
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Operand {
+    #[inline]
+    pub fn range(self) -> core::ops::Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+#[cold]
+pub fn wrong_type() -> Failure {
+    malformed!("an operand or the result has the wrong type")
+}
+
+#[inline]
+pub fn fits(types_fit: bool) -> Result<()> {
+    if types_fit { Ok(()) } else { Err(wrong_type()) }
+}
+
+impl<'r, 'f, 's> Draft<'r, 'f, 's> {
+    /// `results` is a guess at how many operations the input has.
+    pub fn new(
+        request: &'r Request<'r>,
+        stage: Stage,
+        scratch: Arena<'f>,
+        lasting: Arena<'s>,
+        results: usize,
+    ) -> Result<Self> {
+        Ok(Self {
+            request,
+            scratch,
+            lasting,
+            shader: Shader::new(lasting, stage, request.denormals),
+            builder: Builder::new(scratch, request.folding, request.denormals, 2 * results + 64),
+            at: 0,
+            steps_left: MAX_STEPS,
+            habits: Habits::default(),
+            open_loops: 0,
+            types: Types::new(scratch)?,
+            pool: List::with_capacity(scratch, 2 * results + 64),
+            pointers: List::with_capacity(scratch, results / 4 + 16),
+            choices: List::new(scratch),
+            products: List::new(scratch),
+            varyings: Varyings::new(scratch),
+            caches: List::new(scratch),
+            private_arrays: 0,
+        })
+    }
+
+    pub fn finish(self) -> Result<Shader<'s>> {
+        let Self { builder, mut shader, .. } = self;
+        builder.finish(&mut shader.body)?;
+        Ok(shader)
+    }
+
+    #[cfg(feature = "spirv")]
+    pub fn steps_spent(&self) -> u32 {
+        MAX_STEPS - self.steps_left
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: u32) -> Result<()> {
+        let left = self.steps_left.checked_sub(steps);
+        self.steps_left =
+            left.ok_or_else(|| limit!("operations once calls are inlined", MAX_STEPS))?;
+        check_size(&self.builder)
+    }
+
+    pub fn require_stage(&self, stage: Stage) -> Result<()> {
+        if self.shader.stage != stage {
+            return Err(malformed!("the instruction is not allowed in this stage"));
+        }
+        Ok(())
+    }
+
+    /// Where the next result starts in the pool.
+    #[inline]
+    pub fn pool_end(&self) -> u32 {
+        self.pool.len() as u32
+    }
+
+    /// Pays for work on each part of a whole value, and gives the count of its scalars.
+    #[inline]
+    pub fn spend_on(&mut self, ty: TypeId) -> Result<u32> {
+        let info = &self.types[ty];
+        let (scalars, parts) = (info.scalars(), info.parts);
+        if scalars > MAX_SCALARS {
+            return Err(limit!("scalars in one value", MAX_SCALARS));
+        }
+        self.spend(parts)?;
+        Ok(scalars)
+    }
+
+    /// Puts a value of all zeros in the pool.
+    pub fn zero(&mut self, ty: TypeId) -> Result<Operand> {
+        let (start, len) = (self.pool_end(), self.spend_on(ty)?);
+        let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
+        while let Some(leaf) = leaves.next(&self.types) {
+            self.pool.push(self.builder.constant(self.types[leaf.ty].scalar, 0)?)?;
+        }
+        Ok(Operand { ty, start, len })
+    }
+
+    /// Declares a variable for each scalar of a type, and gives the first.
+    pub fn declare_variables(&mut self, ty: TypeId) -> Result<Variable> {
+        self.spend_on(ty)?;
+        let first = self.builder.next_variable();
+        let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
+        while let Some(leaf) = leaves.next(&self.types) {
+            self.builder.variable(self.types[leaf.ty].scalar)?;
+        }
+        Ok(first)
+    }
+}

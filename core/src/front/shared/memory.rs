@@ -1,0 +1,231 @@
+//! Variables, loads and stores.
+
+use super::descriptor::Descriptor;
+use super::layout::{Extent, Layout, Leaves, Position};
+use super::pointer::{Home, Pointer, misaligned};
+use super::system::MAX_VARIABLE_BYTES;
+use super::types::{Kind, TypeId};
+use super::{Draft, Operand, fits};
+use crate::error::{Result, at_most, limit, malformed, unsupported};
+use crate::ir::{Comparison, Op, Sign, Type, Value, Variable};
+
+/// The handle and the run-time offset of an access.
+pub type Address = [Value; 2];
+
+impl Draft<'_, '_, '_> {
+    /// `all` is what the workgroup's variables have taken so far.
+    pub fn shared_variable(&mut self, ty: TypeId, all: &mut Extent) -> Result<Pointer> {
+        let mut position = Position::new(ty, Layout::Packed);
+        position.offset = all.append(self.memory_extent(ty)?);
+        at_most!(all.size, "bytes of workgroup memory", MAX_VARIABLE_BYTES)?;
+        self.shader.modes.shared_bytes = all.size;
+        Ok(Pointer::new(Home::Shared, position))
+    }
+
+    /// How many elements fit between an array's start and the end of its storage buffer.
+    pub fn run_time_length(&mut self, array: &Pointer) -> Result<Value> {
+        let stride = array.position.stride(&self.types);
+        fits(matches!(array.home, Home::Buffer(_)) && !array.is_read_only() && stride > 0)?;
+        let [handle, _] = self.address(array)?;
+        let b = &mut self.builder;
+        let (size, start) = (b.emit(Op::BufferSize, &[handle])?, b.u32(array.position.offset)?);
+        let end = b.emit(Op::IMax(Sign::Unsigned), &[size, start])?;
+        let bytes = b.isub(end, start)?;
+        Ok(b.with_integer(Op::IDiv(Sign::Unsigned), bytes, stride.into())?)
+    }
+
+    fn memory_extent(&self, ty: TypeId) -> Result<Extent> {
+        let extent = self.types[ty].extents[Layout::Packed];
+        if extent.size > MAX_VARIABLE_BYTES || self.types[ty].scalars() > MAX_VARIABLE_BYTES {
+            return Err(limit!("bytes in one variable", MAX_VARIABLE_BYTES));
+        }
+        Ok(extent)
+    }
+
+    pub fn private_variable(&mut self, ty: TypeId) -> Result<Pointer> {
+        if !self.types[ty].has_array {
+            let home = Home::Variables(self.declare_variables(ty)?);
+            return Ok(Pointer::new(home, Position::new(ty, Layout::Scalars)));
+        }
+        let home =
+            Home::Private { id: self.private_arrays, bytes: self.memory_extent(ty)?.size.max(4) };
+        self.private_arrays += 1;
+        Ok(Pointer::new(home, Position::new(ty, Layout::Packed)))
+    }
+
+    /// Puts what a pointer points to at the end of the pool.
+    pub fn load(&mut self, pointer: Pointer) -> Result<Operand> {
+        let loaded =
+            Operand { ty: pointer.ty(), start: self.pool_end(), len: self.spend_on(pointer.ty())? };
+        if pointer.outer_arrays == 0 {
+            self.load_element(&pointer)?;
+            return Ok(loaded);
+        }
+        let (mut element, mut count) = (Pointer { outer_arrays: 0, ..pointer }, 1u32);
+        for _ in 0..pointer.outer_arrays {
+            let info = &self.types[element.ty()];
+            (element.position.ty, count) = (info.element, count * info.length);
+        }
+        for index in 0..count {
+            let index = self.builder.u32(index)?;
+            element.element = Some(self.flatten(pointer.element, count, index)?);
+            self.load_element(&element)?;
+        }
+        Ok(loaded)
+    }
+
+    #[inline]
+    fn load_element(&mut self, pointer: &Pointer) -> Result<()> {
+        match pointer.home {
+            Home::Variables(first) => self.load_candidates(pointer, |this, offset| {
+                Ok(this.builder.read(first.offset(offset as usize))?)
+            }),
+            Home::Inputs(first) => self.load_candidates(pointer, |this, offset| {
+                this.read_input(first + offset, pointer.element, None)
+            }),
+            Home::Outputs(first) => self.load_candidates(pointer, |this, offset| {
+                this.read_output(first + offset, pointer.element)
+            }),
+            Home::Descriptor(resource) => {
+                let element = pointer.element.map_or_else(|| self.builder.u32(0), Ok)?;
+                let descriptor = Descriptor::bound(&mut self.builder, resource, element)?;
+                self.push_descriptor(pointer.ty(), descriptor)
+            }
+            _ => self.load_memory(pointer),
+        }
+    }
+
+    /// Puts in the pool the scalars of the candidate that is meant, given how to read one scalar.
+    #[inline]
+    pub fn load_candidates(
+        &mut self,
+        pointer: &Pointer,
+        read: impl Fn(&mut Self, u32) -> Result<Value>,
+    ) -> Result<()> {
+        let (start, scalars) = (self.pool.len(), self.types[pointer.ty()].scalars());
+        for index in 0..scalars {
+            let value = read(self, pointer.position.offset + index)?;
+            self.pool.push(value)?;
+        }
+        for number in 1..self.candidates(pointer) {
+            let (offset, Some(meant)) = self.candidate(pointer, number)? else { break };
+            for index in 0..scalars {
+                let value = read(self, offset + index)?;
+                let chosen = &mut self.pool[start + index as usize];
+                *chosen = self.builder.select(meant, value, *chosen)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn address(&mut self, pointer: &Pointer) -> Result<Address> {
+        let b = &mut self.builder;
+        let zero = b.u32(0)?;
+        let handle = match pointer.home {
+            Home::Private { id, bytes } => b.emit(Op::Array { id, bytes }, &[])?,
+            Home::Shared => b.emit(Op::Shared, &[])?,
+            Home::Buffer(id) => b.emit(Op::Resource(id), &[pointer.element.unwrap_or(zero)])?,
+            _ => return Err(malformed!("the pointer does not point into memory")),
+        };
+        Ok([handle, pointer.dynamic.unwrap_or(zero)])
+    }
+
+    /// The width in memory of a scalar or a bindless handle.
+    #[inline]
+    pub fn stored_type(&self, leaf: &Position) -> Result<Type> {
+        let ty = if self.types[leaf.ty].scalar == Type::B64 { Type::B64 } else { Type::B32 };
+        if leaf.offset.is_multiple_of(ty.bits() / 8) { Ok(ty) } else { Err(misaligned()) }
+    }
+
+    fn load_memory(&mut self, pointer: &Pointer) -> Result<()> {
+        let address = self.address(pointer)?;
+        let mut leaves = Leaves::new(pointer.position);
+        while let Some(leaf) = leaves.next(&self.types) {
+            let op = Op::Load { offset: leaf.offset, cache: leaf.cache };
+            let stored = self.builder.emit_typed(op, self.stored_type(&leaf)?, &address)?;
+            if self.types[leaf.ty].kind == Kind::Scalar {
+                let value = self.decode_stored(self.types[leaf.ty].scalar, stored)?;
+                self.pool.push(value)?;
+            } else {
+                let descriptor = Descriptor::bindless(&mut self.builder, stored)?;
+                self.push_descriptor(leaf.ty, descriptor)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Outside values a Boolean is a word.
+    #[inline]
+    pub fn decode_stored(&mut self, ty: Type, stored: Value) -> Result<Value> {
+        if ty != Type::Bool {
+            return Ok(stored);
+        }
+        let zero = self.builder.u32(0)?;
+        Ok(self.builder.ucmp(Comparison::Ne, stored, zero)?)
+    }
+
+    pub fn store(&mut self, pointer: Pointer, value: Operand) -> Result<()> {
+        fits(value.len == self.spend_on(pointer.ty())?)?;
+        if pointer.is_read_only() {
+            return Err(malformed!("a store to what is read-only"));
+        }
+        if pointer.outer_arrays > 0 {
+            return Err(malformed!("a store to several vertices or buffers at once"));
+        }
+        match pointer.home {
+            Home::Variables(_) | Home::Outputs(_) => {
+                for number in 0..self.candidates(&pointer) {
+                    let (offset, meant) = self.candidate(&pointer, number)?;
+                    match pointer.home {
+                        Home::Variables(first) => {
+                            self.write_where(meant, first.offset(offset as usize), value)?
+                        }
+                        Home::Outputs(first) => self.write_outputs(meant, first + offset, value)?,
+                        _ => {}
+                    }
+                }
+                Ok(())
+            }
+            _ => self.store_memory(&pointer, value),
+        }
+    }
+
+    /// Writes consecutive variables, if a condition holds.
+    #[inline]
+    pub fn write_where(
+        &mut self,
+        condition: Option<Value>,
+        first: Variable,
+        value: Operand,
+    ) -> Result<()> {
+        for (index, at) in value.range().enumerate() {
+            let (variable, mut new) = (first.offset(index), self.pool[at]);
+            let old = self.builder.read(variable)?;
+            fits(self.builder.ty(old) == self.builder.ty(new))?;
+            if let Some(condition) = condition {
+                new = self.builder.select(condition, new, old)?;
+            }
+            self.builder.write(variable, new)?;
+        }
+        Ok(())
+    }
+
+    fn store_memory(&mut self, pointer: &Pointer, value: Operand) -> Result<()> {
+        let [handle, dynamic] = self.address(pointer)?;
+        let (mut leaves, mut at) = (Leaves::new(pointer.position), value.start as usize);
+        while let Some(leaf) = leaves.next(&self.types) {
+            if self.types[leaf.ty].kind != Kind::Scalar {
+                return Err(unsupported!("a store of a bindless handle to a buffer"));
+            }
+            let mut stored = self.pool[at];
+            fits(self.builder.ty(stored) == self.types[leaf.ty].scalar)?;
+            if self.builder.ty(stored) != self.stored_type(&leaf)? {
+                stored = self.builder.bool_to_word(stored)?;
+            }
+            let op = Op::Store { offset: leaf.offset, cache: leaf.cache };
+            self.builder.emit(op, &[handle, dynamic, stored])?;
+            at += 1;
+        }
+        Ok(())
+    }
+}
