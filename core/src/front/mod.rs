@@ -2,6 +2,8 @@
 
 #[cfg(feature = "build")]
 pub mod calls;
+#[cfg(feature = "glsl")]
+mod glsl;
 pub mod shared;
 #[cfg(feature = "spirv")]
 mod spirv;

@@ -1,6 +1,7 @@
 //! What the caller can choose about a compilation.
 
 mod abi_check;
+pub mod glsl;
 
 use crate::chip::{Abi, Target};
 use crate::interface::Stage;
@@ -86,6 +87,8 @@ pub struct Options<'a> {
     /// On R600, R700 and the Wii U: the push constants, or the uniforms outside blocks, are in the
     /// constant file. The shader can then have no uniform block.
     pub uniform_registers: bool,
+    /// The macros, includes and diagnostics of GLSL.
+    pub glsl: glsl::Glsl<'a>,
 }
 
 impl Options<'_> {
@@ -104,6 +107,7 @@ impl Options<'_> {
             feeds_geometry: false,
             stream_outputs: &[],
             uniform_registers: false,
+            glsl: glsl::Glsl::new(),
         }
     }
 }

@@ -1,0 +1,1 @@
+//! The extensions that `#extension` can name.

@@ -1,0 +1,75 @@
+//! Which GLSL a shader is written in.
+
+pub use super::features::Feature;
+use super::features::Features;
+use crate::chip::Stage;
+use crate::options::glsl::Dialect;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Core,
+    Compatibility,
+    Es,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Language {
+    /// As in `#version`: 110 to 460, or for ES 100 to 320.
+    pub version: u16,
+    pub profile: Profile,
+    pub dialect: Dialect,
+    pub stage: Stage,
+    /// Those of the version and of the extensions that are on, whether or not the chip has them.
+    pub(super) features: Features,
+    /// Those that only an extension with the behaviour `warn` brings.
+    pub(super) warned: Features,
+}
+
+impl Language {
+    pub fn new(version: u16, profile: Profile, dialect: Dialect, stage: Stage) -> Self {
+        let none = Features::default();
+        let language = Self { version, profile, dialect, stage, features: none, warned: none };
+        Self { features: language.core_features(), ..language }
+    }
+
+    pub(super) fn core_features(&self) -> Features {
+        Features::core(|desktop, es| self.since(desktop, es))
+    }
+
+    #[inline]
+    pub fn is_es(&self) -> bool {
+        self.profile == Profile::Es
+    }
+
+    #[inline]
+    pub fn is_vulkan(&self) -> bool {
+        self.dialect == Dialect::Vulkan
+    }
+
+    /// Whether the version is at least the one that is given for its kind. 0 stands for never.
+    #[inline]
+    pub fn since(&self, desktop: u16, es: u16) -> bool {
+        let first = if self.is_es() { es } else { desktop };
+        first != 0 && self.version >= first
+    }
+
+    /// Whether what GLSL 1.40 removed is there. It never is in ES or for Vulkan.
+    pub fn is_compatibility(&self) -> bool {
+        match self.profile {
+            Profile::Es => false,
+            Profile::Compatibility => true,
+            Profile::Core if self.is_vulkan() => false,
+            Profile::Core => self.version < 140 || self.has(Feature::Compatibility),
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(feature)
+    }
+
+    /// Whether the shader asked to be warned where it uses the feature.
+    pub fn warns_of(&self, feature: Feature) -> bool {
+        self.warned.contains(feature)
+    }
+}
