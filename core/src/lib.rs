@@ -67,7 +67,7 @@ pub use assemble::assemble;
 pub use back::nvidia::Fixups;
 #[cfg(feature = "terascale")]
 pub use back::terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
-pub use chip::{Abi, Numbering, SetSlots, Stage, StageAbi, Table, Target};
+pub use chip::{Abi, Numbering, Packing, SetSlots, Stage, StageAbi, Table, Target};
 pub use compile::compile;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};

@@ -32,6 +32,18 @@ pub struct Abi {
     pub stages: [StageAbi; 6],
     /// Whether to avoid instructions that console emulators do not translate.
     pub emulator_safe: bool,
+    /// The layout of an OpenGL storage block that names none, or `shared` or `packed`.
+    pub storage_packing: Packing,
+}
+
+/// The rules that give a block's members their offsets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Packing {
+    /// Arrays and structs are aligned to 16 bytes.
+    Std140,
+    /// Arrays and structs are aligned as their contents are.
+    Std430,
 }
 
 /// How sets and bindings become slots.
@@ -135,6 +147,7 @@ impl Abi {
             stages
         },
         emulator_safe: false,
+        storage_packing: Packing::Std430,
     };
 
     /// The Nintendo Switch homebrew library deko3d: one descriptor set and no push constants.
@@ -158,6 +171,7 @@ impl Abi {
             },
         ],
         emulator_safe: true,
+        storage_packing: Packing::Std140,
         ..Self::GENERIC
     };
 
@@ -167,6 +181,7 @@ impl Abi {
         sets: Self::DEKO3D.sets,
         push_constant_slot: Some(0),
         emulator_safe: true,
+        storage_packing: Packing::Std140,
         ..Self::GENERIC
     };
 

@@ -11,6 +11,6 @@ mod stage;
 mod targets;
 pub mod terascale;
 
-pub use abi::{Abi, Numbering, SetSlots, StageAbi, Table};
+pub use abi::{Abi, Numbering, Packing, SetSlots, StageAbi, Table};
 pub use stage::Stage;
 pub use targets::{Isa, Target};

@@ -12,7 +12,7 @@ mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use image::{Channel, Dimension, ImageFormat, Shape};
-pub use modes::{DepthBound, Domain, Modes, Primitive, Spacing, Winding};
+pub use modes::{DepthBound, Domain, FEEDBACK_BUFFERS, Modes, Primitive, Spacing, Winding};
 pub use nvidia_attributes::{attribute_address, system_value_address};
 pub use program::{CopyShader, Program};
 pub use reflection::{

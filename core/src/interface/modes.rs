@@ -2,6 +2,8 @@
 
 use crate::names::named_enum;
 
+pub const FEEDBACK_BUFFERS: usize = 4;
+
 named_enum! {
     /// What a geometry shader takes, or makes strips of.
     Primitive {
@@ -86,4 +88,12 @@ pub struct Modes {
     pub post_depth_coverage: bool,
     pub per_sample: bool,
     pub depth_bound: Option<DepthBound>,
+    /// Whether the shader reads its position in the window and counts rows from the bottom, as OpenGL
+    /// does without `origin_upper_left`.
+    pub origin_lower_left: bool,
+    /// Whether the colour at location 0 goes to every target.
+    pub broadcast_color: bool,
+
+    /// The bytes between vertices in each transform feedback buffer, or 0.
+    pub feedback_strides: [u32; FEEDBACK_BUFFERS],
 }

@@ -79,13 +79,18 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
-impl Field for [u32; 3] {
+impl<const N: usize> Field for [u32; N] {
     fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}, {}", self[0], self[1], self[2])
+        let mut numbers = self.iter().enumerate();
+        numbers.try_for_each(|(at, number)| write!(f, "{}{number}", if at > 0 { ", " } else { "" }))
     }
 
     fn parse(words: &mut impl Words) -> Option<Self> {
-        Some([u32::parse(words)?, u32::parse(words)?, u32::parse(words)?])
+        let mut numbers = [0; N];
+        for number in &mut numbers {
+            *number = u32::parse(words)?;
+        }
+        Some(numbers)
     }
 }
 
@@ -381,5 +386,6 @@ macro_rules! modes {
 modes! {
     workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
     domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
-    post_depth_coverage, per_sample, depth_bound, non_uniform_indices
+    post_depth_coverage, per_sample, depth_bound, non_uniform_indices, origin_lower_left,
+    broadcast_color, feedback_strides
 }

@@ -46,6 +46,8 @@ pub struct Draft<'r, 'f, 's> {
 /// What the shader as a whole does, where that changes the meaning of its parts.
 #[derive(Default)]
 pub struct Habits {
+    /// Set before any global is declared.
+    pub source: Source,
     /// Whether it uses the distances that a block declares.
     pub clips: bool,
     pub culls: bool,
@@ -54,6 +56,18 @@ pub struct Habits {
     pub bindless: Option<Type>,
     /// Whether any texture, sampler or image has a binding.
     pub binds_descriptors: bool,
+}
+
+/// Whose rules hold for what a shader leaves open.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Source {
+    /// Its compiler has made the choices, and its names are only for debugging.
+    #[default]
+    Spirv,
+    /// An array of resources takes a binding for each element.
+    OpenGl,
+    /// An array of resources takes one binding.
+    Vulkan,
 }
 
 /// A value's scalars in the pool.

@@ -1,11 +1,12 @@
 //! The variables through which a shader meets the world, as its source declares them.
 
-use super::Draft;
 use super::built_in::BuiltIn;
 use super::pointer::{Pointer, PointerId};
 use super::types::TypeId;
-use crate::error::Result;
-use crate::interface::Interpolation;
+use super::{Draft, Operand, Source};
+use crate::chip::Packing;
+use crate::error::{Result, limit};
+use crate::interface::{FEEDBACK_BUFFERS, Interpolation};
 use crate::ir::{Cache, Location};
 use crate::storage::Arena;
 
@@ -44,14 +45,64 @@ pub struct Global {
     /// What reflection calls it.
     pub name: Option<NameId>,
     pub qualifiers: Qualifiers,
+    /// Whether any function names it, called or not. One that is unused may be left with no
+    /// `pointer`, and an input that is unused needs no output in the stage before.
+    pub is_used: bool,
+    /// The front end's own number for a value that the shader itself stores at its start.
     pub initializer: Option<u32>,
+    /// What a uniform outside blocks holds until the application sets it: a constant for each scalar.
+    pub initial_value: Option<Operand>,
+    pub heritage: Heritage,
     /// Set once it has a place.
     pub pointer: Option<PointerId>,
+}
+
+impl Global {
+    /// A used variable of the shader's own, with no name, qualifier or value.
+    pub fn new(at: u32, id: u32, ty: TypeId, class: Class) -> Self {
+        Self {
+            at,
+            id,
+            ty,
+            class,
+            name: None,
+            qualifiers: Qualifiers::default(),
+            is_used: true,
+            initializer: None,
+            initial_value: None,
+            heritage: Heritage::Own,
+            pointer: None,
+        }
+    }
+}
+
+/// Who declares a variable that is no [`BuiltIn`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Heritage {
+    /// The shader.
+    Own,
+    /// The compatibility profile. Only those that the shader names are declared. They come first among
+    /// vertex inputs, an array of them may differ in length between stages, and one that the stage
+    /// before lacks is no error. A fragment shader's `gl_Color` matches by the name `gl_FrontColor`.
+    Compatibility,
+    /// `gl_FragColor`, with location 0, whose value goes to every colour target.
+    Broadcast,
+}
+
+/// The `xfb_` and `stream` qualifiers of an output, or of a block's member, which has its block's buffer
+/// and stream. `xfb_stride` belongs to a buffer: see [`Draft::set_feedback_stride`].
+#[derive(Clone, Copy, Default)]
+pub struct Feedback {
+    /// Only what has one is captured. On a struct, a block or an array of them it stands for all members.
+    pub offset: Option<u16>,
+    pub buffer: u8,
+    pub stream: u8,
 }
 
 /// What is known about a variable, a member or a type.
 #[derive(Clone, Copy, Default)]
 pub struct Qualifiers {
+    /// The name by which stages match: a block's own, not its instance's.
     pub name: Option<NameId>,
     pub built_in: Option<BuiltIn>,
     pub location: Option<u32>,
@@ -70,11 +121,29 @@ pub struct Qualifiers {
     pub patch: bool,
     pub buffer_block: bool,
     pub bindless: bool,
+    pub feedback: Feedback,
 }
 
 impl<'s> Draft<'_, '_, 's> {
     pub fn place_global(&mut self, global: &mut Global, pointer: Pointer) -> Result<()> {
         global.pointer = Some(self.keep_pointer(pointer)?);
+        Ok(())
+    }
+
+    /// The layout of a block that names none, or `shared` or `packed`.
+    pub fn default_packing(&self, class: Class) -> Packing {
+        match (class, self.habits.source) {
+            (Class::UniformBlock, _) => Packing::Std140,
+            (Class::StorageBlock, Source::OpenGl) => self.request.options.abi.storage_packing,
+            _ => Packing::Std430,
+        }
+    }
+
+    /// Takes an `xfb_stride`, wherever it stands.
+    pub fn set_feedback_stride(&mut self, buffer: u32, stride: u32) -> Result<()> {
+        let strides = &mut self.shader.modes.feedback_strides;
+        let slot = strides.get_mut(buffer as usize);
+        *slot.ok_or(limit!("transform feedback buffers", FEEDBACK_BUFFERS as u32))? = stride;
         Ok(())
     }
 

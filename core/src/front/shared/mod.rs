@@ -17,5 +17,5 @@ pub mod system;
 pub mod types;
 pub mod varyings;
 
-pub use draft::{Draft, MAX_SCALARS, Operand, fits, wrong_type};
+pub use draft::{Draft, MAX_SCALARS, Operand, Source, fits, wrong_type};
 pub use request::Request;

@@ -56,16 +56,8 @@ impl<'m> Translator<'m, '_, '_> {
         let name =
             names.into_iter().flatten().find(|&at| self.words.skip(at).text().next().is_some());
         let initializer = operands.optional(1);
-        Ok(Some(Global {
-            at: self.draft.at,
-            id,
-            ty,
-            class,
-            name,
-            qualifiers,
-            initializer,
-            pointer: None,
-        }))
+        let global = Global::new(self.draft.at, id, ty, class);
+        Ok(Some(Global { name, qualifiers, initializer, ..global }))
     }
 
     pub fn declare_globals(&mut self, entry: EntryPoint, globals: &mut List<Global>) -> Result<()> {
