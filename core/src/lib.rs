@@ -75,7 +75,7 @@ pub use container::{read_dksh, write_dksh};
 pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
 pub use interface::{CopyShader, Member, Program, Reflection, Resource, ResourceKind, Variable};
-pub use options::{Language, OptLevel, Options, Specialization, StreamOutput, glsl};
+pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};
 pub use pass::Pass;
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};

@@ -4,7 +4,7 @@ mod abi_check;
 pub mod glsl;
 
 use crate::chip::{Abi, Target};
-use crate::interface::Stage;
+use crate::interface::{Reflection, Stage};
 
 /// The language of the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +41,21 @@ pub struct Specialization {
     pub bits: u64,
 }
 
+/// A value for a specialisation constant, which is converted to the constant's type. One that the type
+/// cannot hold, such as a float for an integer, is an error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Constant {
+    /// For a Boolean, or as 0 or 1 for an integer.
+    Bool(bool),
+    /// For any type.
+    Integer(i128),
+    /// For a float or a double.
+    Float(f64),
+    /// Taken as they are, like a [`Specialization`]'s.
+    Bits(u64),
+}
+
 /// Some components of an output, and where transform feedback puts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamOutput {
@@ -74,6 +89,11 @@ pub struct Options<'a> {
     pub stage: Option<Stage>,
     /// Values that replace the defaults of specialisation constants.
     pub specializations: &'a [Specialization],
+    /// The same, by id, for a caller that does not know the constants' types. These come first.
+    pub constants: &'a [(u32, Constant)],
+    /// The reflection of the stage before this one in a pipeline. A GLSL input with no location then
+    /// takes that of its output of the same name, and cull distances are read where it put them.
+    pub previous_stage: Option<&'a Reflection<'a>>,
     /// How hard to optimise.
     pub opt_level: OptLevel,
     /// The most registers that the code may use, if fewer than the chip has.
@@ -101,6 +121,8 @@ impl Options<'_> {
             entry_point: None,
             stage: None,
             specializations: &[],
+            constants: &[],
+            previous_stage: None,
             opt_level: OptLevel::Full,
             max_registers: None,
             skipped: 0,

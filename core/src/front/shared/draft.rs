@@ -1,6 +1,7 @@
 //! A shader that a front end is putting together. A composite value is a run of scalars in one pool.
 
 use super::Request;
+use super::globals::NameId;
 use super::layout::{Layout, Leaves, Position};
 use super::pointer::{Choice, Pointer};
 use super::products::MatrixProduct;
@@ -29,6 +30,8 @@ pub struct Draft<'r, 'f, 's> {
     pub at: u32,
     steps_left: u32,
     pub habits: Habits,
+    /// The variable that a failure is about, if its message should name one.
+    pub culprit: Option<NameId>,
     pub open_loops: u32,
 
     pub types: Types<'f>,
@@ -113,6 +116,7 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
             at: 0,
             steps_left: MAX_STEPS,
             habits: Habits::default(),
+            culprit: None,
             open_loops: 0,
             types: Types::new(scratch)?,
             pool: List::with_capacity(scratch, 2 * results + 64),

@@ -119,6 +119,8 @@ pub struct Qualifiers {
     pub cache: Option<Cache>,
     pub row_major: bool,
     pub patch: bool,
+    /// Only on a type, as is `buffer_block`.
+    pub block: bool,
     pub buffer_block: bool,
     pub bindless: bool,
     pub feedback: Feedback,

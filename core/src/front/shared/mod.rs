@@ -12,6 +12,7 @@ pub mod pointer;
 pub mod products;
 mod request;
 mod resources;
+pub mod specialization;
 mod stage_io;
 pub mod system;
 pub mod types;

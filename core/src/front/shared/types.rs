@@ -68,6 +68,8 @@ pub struct TypeInfo {
     pub has_wide: bool,
     /// Whether every array and member inside has the decorations of [`Layout::Declared`].
     pub is_laid_out: bool,
+    /// Whether a struct is an interface block, which some ABIs take apart.
+    pub is_block: bool,
     pub is_buffer_block: bool,
     pub depth: u8,
     /// The component, column, element or pointee.
@@ -117,6 +119,7 @@ impl TypeInfo {
             has_opaque: false,
             has_wide: false,
             is_laid_out: true,
+            is_block: false,
             is_buffer_block: false,
             depth: 0,
             element,

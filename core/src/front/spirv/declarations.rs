@@ -11,6 +11,7 @@ use crate::front::shared::built_in::BuiltIn;
 use crate::front::shared::fits;
 use crate::front::shared::globals::{Global, Qualifiers};
 use crate::front::shared::layout::PerLayout;
+use crate::front::shared::specialization::given_bits;
 use crate::front::shared::system::check_modes;
 use crate::front::shared::types::{ImageClass, ImageType, Kind, Member, Opaque, TypeId, TypeInfo};
 use crate::interface::{Dimension, ImageFormat, Shape};
@@ -265,8 +266,9 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             })?;
         }
         self.decorations.of_members(id, &mut self.draft.types.members[first..])?;
-        let Qualifiers { buffer_block: is_buffer_block, name, .. } = self.decorations.of(id);
-        Ok(TypeInfo { is_buffer_block, name, ..self.draft.types.structure(first)? })
+        let Qualifiers { buffer_block: is_buffer_block, block: is_block, name, .. } =
+            self.decorations.of(id);
+        Ok(TypeInfo { is_block, is_buffer_block, name, ..self.draft.types.structure(first)? })
     }
 
     fn constant(&mut self, op: Op, operation: Operation<'m>) -> Result<()> {
@@ -293,11 +295,12 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             }
             _ => None,
         };
-        let all = self.draft.request.options.specializations;
-        let given = key.and_then(|key| all.iter().rfind(|given| given.id == key));
-        let bits = given.map_or(default, |given| given.bits);
-        fits(self.draft.types[ty].kind == Kind::Scalar)?;
-        let value = match self.draft.types[ty].scalar {
+        let TypeInfo { kind, scalar, is_float, .. } = self.draft.types[ty];
+        fits(kind == Kind::Scalar)?;
+        let options = self.draft.request.options;
+        let given = key.map_or(Ok(None), |key| given_bits(options, key, scalar, is_float))?;
+        let bits = given.unwrap_or(default);
+        let value = match scalar {
             Type::Bool => self.draft.builder.bool(bits != 0)?,
             scalar => self.draft.builder.constant(scalar, bits)?,
         };

@@ -140,6 +140,7 @@ impl Note {
             Decoration::Volatile => to.cache = Some(Cache::Volatile),
             Decoration::RowMajor => to.row_major = true,
             Decoration::Patch => to.patch = true,
+            Decoration::Block => to.block = true,
             Decoration::BufferBlock => to.buffer_block = true,
             Decoration::BindlessSamplerNV | Decoration::BindlessImageNV => to.bindless = true,
             _ => {}
