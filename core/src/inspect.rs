@@ -17,7 +17,7 @@ pub fn compile<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
     mut show: impl FnMut(Pass, &dyn Display),
 ) -> Result<Program<'s>, Error> {
-    let observer = &mut |pass, Form::Ir(shader): Form<'_, '_>| Ok(show(pass, shader));
+    let observer = &mut |pass, form: Form<'_, '_>| Ok(show(pass, &form));
     let context = &mut crate::compile::start(options, buffer)?;
     context.observer = Some(observer);
     crate::compile::translate(front::read(input, context)?, context)
@@ -30,7 +30,7 @@ pub fn optimize<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
     mut show: impl FnMut(Pass, &dyn Display),
 ) -> Result<Ir<'s>, Error> {
-    let observer = &mut |pass, Form::Ir(shader): Form<'_, '_>| Ok(show(pass, shader));
+    let observer = &mut |pass, form: Form<'_, '_>| Ok(show(pass, &form));
     let context = &mut crate::compile::start(options, buffer)?;
     context.observer = Some(observer);
     let mut shader = front::read(input, context)?;

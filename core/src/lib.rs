@@ -63,7 +63,7 @@ mod storage;
 
 #[cfg(feature = "assemble")]
 pub use assemble::assemble;
-#[cfg(feature = "maxwell")]
+#[cfg(feature = "any-nvidia")]
 pub use back::nvidia::Fixups;
 #[cfg(feature = "terascale")]
 pub use back::terascale::{VertexAttribute, VertexNumber, write_fetch_shader};

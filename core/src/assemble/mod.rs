@@ -1,6 +1,6 @@
 //! Listings to machine code.
 
-#[cfg(feature = "maxwell")]
+#[cfg(feature = "any-nvidia")]
 mod nvidia;
 mod scanner;
 #[cfg(feature = "terascale")]
@@ -28,7 +28,7 @@ pub fn assemble<'s>(
     let listing = listing.strip_prefix('\u{feff}').unwrap_or(listing);
     let storage = &mut Storage::new(buffer)?;
     let code = match target.isa {
-        #[cfg(feature = "maxwell")]
+        #[cfg(feature = "any-nvidia")]
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
         #[cfg(feature = "terascale")]
         isa if let Some(generation) = crate::chip::terascale::Generation::of(isa) => {

@@ -1,8 +1,9 @@
 //! The back ends. Each takes the optimised IR through the same steps, in files of the same names:
-//! `lower`, `select`, `schedule`, `allocate`, `layout` and `encode`. `machine` is the IR between
-//! them, and `generate` their order.
+//! `lower`, `select`, `schedule`, `allocate`, `layout` and `encode`. `generate` has their order.
+//! `machine::Function` is the IR between them, which `layout` makes into a `Listing`. `liveness` and
+//! `operations` are what the steps know about it, and `inspect` shows it to an observer.
 
-#[cfg(feature = "maxwell")]
+#[cfg(feature = "any-nvidia")]
 pub mod nvidia;
 #[cfg(feature = "terascale")]
 pub mod terascale;
@@ -13,10 +14,8 @@ use crate::pass::BackEnd;
 /// The target's back end, if this build has it.
 pub fn of(target: Target) -> Option<&'static BackEnd> {
     match target.isa {
-        #[cfg(feature = "maxwell")]
-        isa if isa.is_maxwell() || isa.is_nvidia() && cfg!(feature = "nvidia") => {
-            Some(&nvidia::BACK_END)
-        }
+        #[cfg(feature = "any-nvidia")]
+        isa if nvidia::encode::is_built_for(isa) => Some(&nvidia::BACK_END),
         #[cfg(feature = "terascale")]
         isa if !isa.is_nvidia() => Some(&terascale::BACK_END),
         _ => None,

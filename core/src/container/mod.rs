@@ -4,12 +4,12 @@
 mod dksh;
 #[cfg(feature = "gsh")]
 mod gsh;
-#[cfg(any(feature = "maxwell", feature = "dksh", feature = "simulator"))]
+#[cfg(any(feature = "any-nvidia", feature = "dksh", feature = "simulator"))]
 mod program_header;
 
 #[cfg(feature = "dksh")]
 pub use dksh::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use gsh::{read_gsh, write_gsh};
-#[cfg(all(feature = "maxwell", feature = "internals"))]
+#[cfg(all(feature = "any-nvidia", feature = "internals"))]
 pub use program_header::stack_bytes;

@@ -56,3 +56,20 @@ impl<'c, 's> Context<'c, 's> {
         Ok(())
     }
 }
+
+/// Shows what a back-end step has left, and returns if the observer fails.
+///
+/// As a macro it borrows only the observer, so a frame can be open, and it names its last argument
+/// only in a build that has `inspect`.
+macro_rules! show {
+    ($context:expr, $pass:expr, $instructions:expr, $machine:expr) => {{
+        let (_pass, _instructions): (Pass, usize) = ($pass, $instructions);
+        #[cfg(feature = "defmt")]
+        defmt::trace!("{}: {=usize} instructions", _pass, _instructions);
+        #[cfg(feature = "inspect")]
+        if let Some(observer) = &mut $context.observer {
+            observer(_pass, $crate::pass::Form::Machine(&$machine))?;
+        }
+    }};
+}
+pub(crate) use show;

@@ -56,12 +56,20 @@ named_enum! {
         Final = "final",
         /// Chooses machine instructions.
         Select = "select",
-        /// Orders them.
+        /// Gives each phi and its operands one variable, where that is a step of its own.
+        Coalesce = "coalesce",
+        /// Moves values to memory, if the registers do not hold them all.
+        Spill = "spill",
+        /// Decides which variables share a register of four channels.
+        Vectors = "vectors",
+        /// Orders the instructions.
         Schedule = "schedule",
         /// Gives out registers.
         Allocate = "allocate",
         /// Turns regions into branches, and places the code.
         Layout = "layout",
+        /// Sets NVIDIA's control codes: stalls, barriers and delays.
+        Control = "control",
     }
 }
 

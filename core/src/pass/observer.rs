@@ -1,6 +1,10 @@
 //! A look at the shader between passes.
 
+use core::fmt::{self, Display};
+
 use super::Pass;
+#[cfg(feature = "simulator")]
+use super::dataflow::Dataflow;
 use crate::error::Result;
 use crate::ir::Shader;
 
@@ -8,6 +12,25 @@ use crate::ir::Shader;
 #[derive(Clone, Copy)]
 pub enum Form<'f, 's> {
     Ir(&'f Shader<'s>),
+    Machine(&'f dyn Machine),
+}
+
+/// A back end's own form of the shader, or of a routine that it calls.
+pub trait Machine: Display {
+    /// How its values move between places, unless it is past allocation.
+    #[cfg(feature = "simulator")]
+    fn dataflow(&self) -> Option<&dyn Dataflow> {
+        None
+    }
+}
+
+impl Display for Form<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ir(shader) => shader.fmt(f),
+            Self::Machine(machine) => machine.fmt(f),
+        }
+    }
 }
 
 /// Sees what each pass leaves. A failure ends the compilation.

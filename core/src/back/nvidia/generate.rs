@@ -2,19 +2,19 @@
 
 use super::allocate::{Constraints, Counts, allocate};
 use super::control::{insert_texture_barriers, set_control_codes};
-use super::emit::vanishes;
 use super::encode::{CodeWriter, closed_bytes, instruction_address};
-use super::jumps::shorten_jumps;
-use super::layout::{Line, Listing};
+#[cfg(feature = "inspect")]
+use super::inspect::View;
+use super::layout::instructions::vanishes;
+use super::layout::{Line, Listing, shorten_jumps};
 use super::machine::{Function, Inst, Routine};
-use super::operations::RegisterFile;
 use super::select::{Entry, select};
-use crate::chip::Isa;
+use crate::chip::capabilities::nvidia::{Chip, Timing};
 use crate::chip::nvidia::{Op, Src};
 use crate::error::{Result, limit};
 use crate::ir::{self, Body, Shader};
 use crate::options::OptLevel;
-use crate::pass::{Code, Context, Pass};
+use crate::pass::{Code, Context, Pass, show};
 use crate::storage::Arena;
 
 /// Drivers program no fewer.
@@ -26,14 +26,14 @@ const REGISTER_STEP: u32 = 8;
 const LOCAL_ALIGNMENT: u32 = 16;
 
 pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
-    let (options, isa) = (context.options, context.options.target.isa);
-    let registers = register_limit(shader, isa).min(options.max_registers.unwrap_or(u32::MAX));
+    let (options, chip) = (context.options, &Chip::of(context.options.target.isa));
+    let registers = register_limit(shader, chip).min(options.max_registers.unwrap_or(u32::MAX));
     if registers < MIN_REGISTERS {
         return Err(limit!("registers", = registers));
     }
     let mut constraints = Constraints {
         registers,
-        free_registers: RegisterFile::of(isa).free,
+        free_registers: chip.registers.free,
         clobbers: Default::default(),
         schedules: options.opt_level > OptLevel::None && !options.skips(Pass::Schedule),
     };
@@ -49,6 +49,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
             0,
             context,
         )?;
+        show!(context, Pass::Allocate, function.insts.len(), View::allocated(&function, chip, &[]));
         constraints.clobbers[routine as usize] = used;
         routines[routine as usize] = Some(function);
     }
@@ -61,6 +62,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
         routine_bytes.next_multiple_of(LOCAL_ALIGNMENT),
         context,
     )?;
+    show!(context, Pass::Allocate, main.insts.len(), View::allocated(&main, chip, &routines));
 
     let lasting = context.storage.arena();
     let frame = context.storage.frame();
@@ -76,18 +78,20 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
             .try_for_each(|function| listing.append(function, Some(routine), frame.arena()))?;
     }
     shorten_jumps(&mut listing, frame.arena())?;
-    if isa.is_kepler() {
+    show!(context, Pass::Layout, listing.lines.len(), listing);
+    if chip.timing == Timing::Delays {
         insert_texture_barriers(&mut listing.lines, &mut listing.labels, frame.arena())?;
     }
     set_control_codes(
-        isa,
+        chip.isa,
         &mut listing.lines,
         &listing.labels,
         main.result_registers,
         frame.arena(),
     )?;
+    show!(context, Pass::Control, listing.lines.len(), listing);
     Ok(Code {
-        bytes: encode(&listing, isa, lasting)?,
+        bytes: encode(&listing, chip, lasting)?,
         registers: used.words.max(MIN_REGISTERS),
         local_bytes: main.local_bytes.next_multiple_of(LOCAL_ALIGNMENT),
         stack_entries: listing.stack_entries,
@@ -96,10 +100,10 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
 }
 
 /// All of a workgroup must fit on one multiprocessor.
-fn register_limit(shader: &Shader, isa: Isa) -> u32 {
+fn register_limit(shader: &Shader, chip: &Chip) -> u32 {
     let threads =
         shader.modes.workgroup_size.iter().product::<u32>().max(1).next_multiple_of(THREAD_STEP);
-    let file = RegisterFile::of(isa);
+    let file = chip.registers;
     (file.per_workgroup / threads / REGISTER_STEP * REGISTER_STEP).min(file.per_thread)
 }
 
@@ -128,7 +132,7 @@ fn compile<'s>(
     select(
         shader,
         context.options.abi,
-        context.options.target.isa,
+        &Chip::of(context.options.target.isa),
         entry,
         &mut function,
         context.storage.frame().arena(),
@@ -136,11 +140,15 @@ fn compile<'s>(
     // The estimate can be far too high. A little room stays, since spilling adds instructions.
     let count = function.insts.len();
     function.insts.set_capacity(count + count / 16, Inst::UNUSED)?;
-    let used = allocate(&mut function, constraints, &mut context.storage)?;
+    #[cfg(feature = "simulator")]
+    function.first_slot.get_or_insert(function.local_bytes);
+    show!(context, Pass::Select, count, View::selected(&function));
+    let used = allocate(&mut function, constraints, context)?;
     Ok((function, used))
 }
 
-fn encode<'s>(listing: &Listing, isa: Isa, arena: Arena<'s>) -> Result<&'s [u8]> {
+fn encode<'s>(listing: &Listing, chip: &Chip, arena: Arena<'s>) -> Result<&'s [u8]> {
+    let isa = chip.isa;
     let mut writer = CodeWriter::new(isa, arena.slice(closed_bytes(isa, listing.lines.len()), 0)?);
     for &Line { mut inst, control, target } in listing.lines.iter() {
         if let Some(label) =
@@ -148,7 +156,7 @@ fn encode<'s>(listing: &Listing, isa: Isa, arena: Arena<'s>) -> Result<&'s [u8]>
         {
             inst.src[0] = Src::imm(instruction_address(isa, listing.labels[label] as usize));
         }
-        if matches!(inst.op, Op::Sync(_)) && !isa.is_maxwell() {
+        if matches!(inst.op, Op::Sync(_)) && !chip.sync_instruction {
             (inst.op, inst.join) = (Op::Nop, true);
         }
         writer.push(&inst, control)?;

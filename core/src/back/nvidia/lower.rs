@@ -1,6 +1,6 @@
 //! Rewrites the IR until instruction selection can express all of it, bit for bit.
 
-use crate::chip::Isa;
+use crate::chip::capabilities::nvidia::{Chip, Images, SharedAtomics};
 use crate::error::{Result, limit};
 use crate::interface::Stage;
 use crate::ir::{
@@ -17,7 +17,7 @@ const MAX_WORKGROUP_DEPTH: u32 = 64;
 
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
     check_limits(shader)?;
-    let isa = context.options.target.isa;
+    let chip = &Chip::of(context.options.target.isa);
     if shader.stage == Stage::Fragment {
         context.run(Pass::Outputs, shader, lower::sink_outputs)?;
     }
@@ -29,19 +29,19 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
         })?;
     }
     context.run(Pass::Gradients, shader, lower::lower_gradients)?;
-    if !isa.is_maxwell() {
+    if chip.images != Images::Formatted {
         context.run(Pass::ImageFormats, shader, lower::unpack_image_loads)?;
     }
     context.run(Pass::Cubes, shader, lower::normalize_cubes)?;
     context.run(Pass::Atomics, shader, |shader, storage, folding| {
         lower::lower_atomics(shader, storage, folding, |op, ty, space| {
-            lacks_atomic(isa, op, ty, space)
+            lacks_atomic(chip, op, ty, space)
         })
     })?;
     context.run(Pass::DoubleFunctions, shader, lower::double::reduce_functions)?;
     context.run(Pass::Division, shader, lower::lower_division)?;
     context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
-        lower_arithmetic(shader, storage, folding, isa)
+        lower_arithmetic(shader, storage, folding, chip)
     })?;
     context.run(Pass::Int64, shader, lower::lower_int64)?;
     context.run(Pass::Fuse, shader, opt::fuse)?;
@@ -64,12 +64,13 @@ fn check_limits(shader: &Shader) -> Result<()> {
     Ok(())
 }
 
-fn lacks_atomic(isa: Isa, op: AtomicOp, ty: Type, space: Space) -> bool {
+fn lacks_atomic(chip: &Chip, op: AtomicOp, ty: Type, space: Space) -> bool {
     match (ty, space) {
         (Type::B64, Space::Shared) => true,
-        (Type::B64, _) => matches!(isa, Isa::Sm20 | Isa::Sm30) && op != AtomicOp::Add,
+        (Type::B64, _) => !chip.wide_atomics && op != AtomicOp::Add,
         (_, Space::Shared) => {
-            !isa.is_maxwell() && matches!(op, AtomicOp::Increment | AtomicOp::Decrement)
+            chip.shared_atomics != SharedAtomics::Native
+                && matches!(op, AtomicOp::Increment | AtomicOp::Decrement)
         }
         _ => false,
     }
@@ -84,11 +85,10 @@ fn lower_arithmetic(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
-    isa: Isa,
+    chip: &Chip,
 ) -> Result<()> {
-    let has_square_root = matches!(isa, Isa::Sm52 | Isa::Sm53);
     let lacks = |op, ty| match op {
-        Op::FSqrt => ty == Type::B32 && !has_square_root,
+        Op::FSqrt => ty == Type::B32 && !chip.square_root,
         Op::Derivative(_, detail) => detail == Detail::Coarse,
         Op::Convert { from, to, .. } => !converts_directly(from, to),
         _ => false,

@@ -49,6 +49,8 @@ pub enum Place {
     Virtual {
         first: Virtual,
         words: u8,
+        /// What the number of its first register must be a multiple of.
+        alignment: u8,
     },
     /// `RZ`, or a register that is kept from the allocator.
     Fixed(Reg),
@@ -66,12 +68,17 @@ impl Place {
     pub const ZERO: Self = Self::Fixed(Reg::ZERO);
 
     pub const fn scalar(register: Virtual) -> Self {
-        Self::Virtual { first: register, words: 1 }
+        Self::vector(register, 1)
+    }
+
+    /// Aligned to its own size.
+    pub const fn vector(first: Virtual, words: usize) -> Self {
+        Self::Virtual { first, words: words as u8, alignment: words.next_power_of_two() as u8 }
     }
 
     pub fn registers(self) -> impl DoubleEndedIterator<Item = Virtual> + Clone {
         let range = match self {
-            Self::Virtual { first, words } => first.index()..first.index() + usize::from(words),
+            Self::Virtual { first, words, .. } => first.index()..first.index() + usize::from(words),
             _ => 0..0,
         };
         range.map(Virtual::new)
@@ -79,7 +86,7 @@ impl Place {
 
     #[inline]
     fn for_each_register(&self, visit: &mut impl FnMut(Virtual)) {
-        let &Self::Virtual { first, words } = self else { return };
+        let &Self::Virtual { first, words, .. } = self else { return };
         // Testing at the end keeps the usual single word from paying for a loop's set-up.
         let mut word = 0;
         loop {
@@ -278,6 +285,9 @@ pub struct Function<'a> {
     pub insts: List<'a, Inst>,
     pub registers: List<'a, Register>,
     pub local_bytes: u32,
+    /// The first byte of local memory that holds spilled values.
+    #[cfg(feature = "simulator")]
+    pub first_slot: Option<u32>,
     /// How many of the lowest registers the allocator must leave alone.
     pub reserved: u8,
     /// How many the hardware reads at the end, written or not.
@@ -294,18 +304,30 @@ impl<'a> Function<'a> {
             insts: List::with_capacity(arena, expected),
             registers,
             local_bytes: 0,
+            #[cfg(feature = "simulator")]
+            first_slot: None,
             reserved: 0,
             result_registers: 0,
         })
     }
 
     pub fn add_register(&mut self, file: File, role: Role, words: usize) -> Result<Place, Full> {
+        self.add_aligned(file, role, words, words.next_power_of_two())
+    }
+
+    pub fn add_aligned(
+        &mut self,
+        file: File,
+        role: Role,
+        words: usize,
+        alignment: usize,
+    ) -> Result<Place, Full> {
         let first = Virtual::new(self.registers.len());
-        debug_assert!(words > 0);
-        let span = words.next_power_of_two() as u8;
+        debug_assert!((1..=alignment).contains(&words) && alignment.is_power_of_two());
+        let span = alignment as u8;
         (0..span).try_for_each(|lane| {
             self.registers.push(Register { file, role, span, lane, home: 0 })
         })?;
-        Ok(Place::Virtual { first, words: words as u8 })
+        Ok(Place::Virtual { first, words: words as u8, alignment: span })
     }
 }

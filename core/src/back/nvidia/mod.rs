@@ -2,11 +2,11 @@
 
 mod allocate;
 mod control;
-mod emit;
 pub mod encode;
 mod fixups;
 mod generate;
-mod jumps;
+#[cfg(feature = "inspect")]
+mod inspect;
 mod layout;
 mod liveness;
 mod lower;

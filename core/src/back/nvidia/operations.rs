@@ -1,31 +1,20 @@
 //! What the compiler assumes about each operation: its timing, and what it may not be moved past.
 
 use super::machine::{Code, Inst, Place};
-use crate::chip::Isa;
-use crate::chip::nvidia::{Cache, Op, Reg, Space, SpecialReg};
+use crate::chip::nvidia::{BoolOp, Cache, IntCompare, Op, Reg, Space, SpecialReg};
 
 /// Cycles from an ALU instruction until its register or its carry can be read.
 pub const ALU_LATENCY: u8 = 6;
 pub const PREDICATE_LATENCY: u8 = 13;
 
-pub struct RegisterFile {
-    pub per_thread: u32,
-    /// With this few a multiprocessor already holds all the warps that it can.
-    pub free: u32,
-    pub per_workgroup: u32,
+/// `a op b` on predicates, with `PT` as its third source.
+pub const fn test_predicates(op: BoolOp) -> Op {
+    Op::Psetp { op, combine: BoolOp::And }
 }
 
-impl RegisterFile {
-    pub const fn of(isa: Isa) -> Self {
-        let (per_thread, free, per_workgroup) = match isa {
-            Isa::Sm20 => (63, 20, 1 << 15),
-            Isa::Sm30 => (63, 32, 1 << 16),
-            // The Tegra chips, of which sm35 has one, give a workgroup only half of their registers.
-            Isa::Sm35 | Isa::Sm53 => (255, 32, 1 << 15),
-            _ => (255, 32, 1 << 16),
-        };
-        Self { per_thread, free, per_workgroup }
-    }
+/// An unsigned comparison, which holds only where its third source does.
+pub const fn test_integer(compare: IntCompare) -> Op {
+    Op::Isetp { compare, signed: false, combine: BoolOp::And, extended: false }
 }
 
 /// Where an instruction runs. All but the ALU and control flow signal their end through a barrier.

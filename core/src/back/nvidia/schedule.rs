@@ -1,8 +1,19 @@
 //! Orders each block to hide latency, as far as that costs no occupancy.
 //!
-//! It works upwards through a window of the last instructions that are not yet placed. One may sink
-//! past the others only if the pressure there stays within the budget, so the result never needs
-//! more registers than the larger of the budget and the original order.
+//! It is a list scheduler that works upwards, through a window of the last instructions that are not
+//! yet placed. One is *ready* once all its readers are placed, and stalls nobody once its latency
+//! has passed since the topmost of them. The one that stalls least is placed next.
+//!
+//! The invariant is that the placed instructions, below the others in their original order, are
+//! always a valid block within the budget: one may sink past the others only if the pressure there
+//! allows it. So the result never needs more registers than the larger of the budget and the
+//! original order. If the original order is over the budget, a first pass orders for few registers.
+//!
+//! ```text
+//! a = fmul x, y        t = tex u         The add is placed first. Then `a` is due in 6 cycles
+//! t = tex u            a = fmul x, y     and `t` in 160, so the multiply sinks, and runs while
+//! r = fadd t, a        r = fadd t, a     the texture is fetched.
+//! ```
 
 use core::num::NonZeroU32;
 

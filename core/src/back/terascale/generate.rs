@@ -1,17 +1,18 @@
 //! The way from the final IR to bytes.
 
 use super::conventions::REGISTERS;
+#[cfg(feature = "inspect")]
+use super::inspect::View;
 use super::machine::Work;
 use super::schedule::Pressure;
 use super::select::Part;
-use super::{
-    allocate, chip_of, coalesce, layout, prune, schedule, scratch, select, spill, vectors,
-};
+use super::{allocate, chip_of, layout, prune, schedule, scratch, select};
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, limit, require};
 use crate::interface::{CopyShader, Stage};
 use crate::ir::Shader;
-use crate::pass::{Code, Context};
+use crate::pass::{Code, Context, Pass, show};
+use crate::storage::Arena;
 
 /// One way to fit a program in its registers.
 #[derive(Clone, Copy)]
@@ -57,8 +58,8 @@ fn program<'s>(shader: &Shader<'s>, part: Part, context: &mut Context<'_, 's>) -
     for attempt in ATTEMPTS {
         let may_spill = !chip.latte || !context.options.abi.emulator_safe;
         require(may_spill || attempt.spill_above.is_none(), select::SCRATCH)?;
-        if let Some(machine) = try_program(shader, part, chip, limit, attempt, context)? {
-            return Ok(machine);
+        if let Some(code) = try_program(shader, part, chip, limit, attempt, context)? {
+            return Ok(code);
         }
     }
     Err(limit!("registers", = limit.into()))
@@ -76,28 +77,36 @@ fn try_program<'s>(
     let frame = context.storage.frame();
     let arena = frame.arena();
     let array_registers = limit / 4 * attempt.array_quarters;
-    let mut mir = select::select(shader, part, context.options, chip, array_registers, arena)?;
-    let mut reads = arena.slice(mir.vars.len(), 0)?;
-    prune::remove_dead_nodes(&mut mir, reads);
-    if mir.nodes.iter().any(|node| node.work == Work::Join) {
-        coalesce::coalesce_phis(&mut mir, arena)?;
+    let mut function = select::select(shader, part, context.options, chip, array_registers, arena)?;
+    let mut reads = arena.slice(function.vars.len(), 0)?;
+    prune::remove_dead_nodes(&mut function, reads);
+    show!(context, Pass::Select, function.nodes.len(), View::selected(&function));
+    if function.nodes.iter().any(|node| node.work == Work::Join) {
+        arena.nested(|scratch| allocate::coalesce_phis(&mut function, scratch))?;
+        show!(context, Pass::Coalesce, function.nodes.len(), View::rewritten(&function));
     }
     if let Some(quarters) = attempt.spill_above {
-        let channels = usize::from(limit.saturating_sub(mir.input_registers)) * quarters;
-        spill::spill(&mut mir, chip, channels, arena)?;
-        reads = arena.slice(mir.vars.len(), 0)?;
+        let channels = usize::from(limit.saturating_sub(function.input_registers)) * quarters;
+        allocate::spill(&mut function, chip, channels, arena)?;
+        reads = arena.slice(function.vars.len(), 0)?;
+        show!(context, Pass::Spill, function.nodes.len(), View::rewritten(&function));
     }
-    vectors::form_vectors(&mut mir);
-    prune::compact(&mut mir);
-    let schedule = schedule::schedule(&mut mir, chip, attempt.pressure, reads, arena)?;
-    let Some(registers) = allocate::allocate(&mut mir, &schedule.steps, chip, limit, arena)? else {
-        return Ok(None);
-    };
+    allocate::form_vectors(&mut function);
+    show!(context, Pass::Vectors, function.nodes.len(), View::rewritten(&function));
+    prune::compact(&mut function);
+    let schedule = schedule::schedule(&mut function, chip, attempt.pressure, reads, arena)?;
+    let steps = &schedule.steps[..];
+    show!(context, Pass::Schedule, steps.len(), View::scheduled(&function, steps));
+    let assign = |scratch: Arena| allocate::assign(&mut function, steps, chip, limit, scratch);
+    let Some(registers) = arena.nested(assign)? else { return Ok(None) };
+    show!(context, Pass::Allocate, steps.len(), View::allocated(&function, steps));
     let is_vertex_stage = shader.stage == Stage::Vertex || part == Part::Copy;
-    let (layout, stack_entries) = layout::emit(&mir, &schedule, chip, is_vertex_stage, arena)?;
-    let code = lasting.slice(layout.bytes(), 0)?;
-    layout.write(chip.generation, code)?;
-    let local_bytes = mir.scratch_elements * scratch::ELEMENT_BYTES;
+    let (listing, stack_entries) =
+        layout::lay_out(&function, &schedule, chip, is_vertex_stage, arena)?;
+    show!(context, Pass::Layout, listing.cf.len() + listing.alu.len(), listing);
+    let code = lasting.slice(listing.bytes(), 0)?;
+    listing.write(chip.generation, code)?;
+    let local_bytes = function.scratch_elements * scratch::ELEMENT_BYTES;
     Ok(Some(Code {
         bytes: code,
         registers: registers.into(),

@@ -23,7 +23,7 @@ impl Interval {
     }
 }
 
-pub struct Lifetimes<'f> {
+pub struct Liveness<'f> {
     intervals: &'f mut [Interval],
     loop_ends: List<'f, u32>,
     /// The start and the number of each open loop.
@@ -32,7 +32,7 @@ pub struct Lifetimes<'f> {
     repeats: List<'f, bool>,
 }
 
-impl<'f> Lifetimes<'f> {
+impl<'f> Liveness<'f> {
     pub fn new(arena: Arena<'f>, vars: usize) -> Result<Self, Full> {
         Ok(Self {
             intervals: arena.slice(vars, Interval { start: 0, end: 0, through: NO_LOOP })?,

@@ -182,9 +182,9 @@ pub enum Marker {
 pub enum Work {
     Deleted,
     Alu(Compute),
-    /// An index of `Mir::fetches`. Each four sources are one register, and the last four the fetch's own.
+    /// An index of `Function::fetches`. Each four sources are one register, and the last four the fetch's own.
     Fetch(u32),
-    /// An index of `Mir::controls`. The sources are the data's four, then any index.
+    /// An index of `Function::controls`. The sources are the data's four, then any index.
     Control(u32),
     /// Only keeps ordered nodes apart.
     Fence,
@@ -255,7 +255,7 @@ pub struct FetchForm {
     pub valid_pixel: bool,
 }
 
-pub struct Mir<'f> {
+pub struct Function<'f> {
     pub nodes: List<'f, Node>,
     pub args: List<'f, Arg>,
     pub vars: List<'f, Variable>,
@@ -267,6 +267,9 @@ pub struct Mir<'f> {
     /// For each channel, the end of the indexed arrays, which follow the inputs.
     pub array_ends: [u8; 4],
     pub scratch_elements: u32,
+    /// The first scratch element that holds spilled variables.
+    #[cfg(feature = "simulator")]
+    pub first_slot: Option<u32>,
 }
 
 /// How much a program is expected to need.
@@ -278,7 +281,7 @@ pub struct Room {
     pub fetches: usize,
 }
 
-impl<'f> Mir<'f> {
+impl<'f> Function<'f> {
     pub fn new(arena: Arena<'f>, room: Room) -> Self {
         Self {
             nodes: List::with_capacity(arena, room.nodes),
@@ -290,6 +293,8 @@ impl<'f> Mir<'f> {
             input_registers: 0,
             array_ends: [0; 4],
             scratch_elements: 0,
+            #[cfg(feature = "simulator")]
+            first_slot: None,
         }
     }
 

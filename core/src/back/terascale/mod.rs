@@ -1,11 +1,12 @@
 //! The back end for AMD R600, R700, Evergreen and Cayman.
 
 mod allocate;
-mod coalesce;
 mod conventions;
 mod encode;
 mod fetch_shader;
 mod generate;
+#[cfg(feature = "inspect")]
+mod inspect;
 mod layout;
 mod liveness;
 mod lower;
@@ -15,8 +16,6 @@ mod prune;
 mod schedule;
 mod scratch;
 mod select;
-mod spill;
-mod vectors;
 
 pub use encode::{encode_alu, encode_cf, encode_fetch};
 pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};

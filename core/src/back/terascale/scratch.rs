@@ -1,6 +1,6 @@
 //! Accesses to scratch memory, which holds large arrays and spilled variables.
 
-use super::machine::{Arg, FetchForm, Mir, Order, channel};
+use super::machine::{Arg, FetchForm, Function, Order, channel};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{
     Access, Cf, CfFlags, Channel, DataFormat, Fetch, FetchClauseOp, Format, Generation,
@@ -27,17 +27,17 @@ pub enum Cell {
 
 impl Cell {
     /// The base, any index, and the channel.
-    fn parts(self, mir: &mut Mir) -> Result<(u16, Arg, Channel)> {
+    fn parts(self, function: &mut Function) -> Result<(u16, Arg, Channel)> {
         Ok(match self {
             Self::Fixed { element, channel } => (element as u16, Arg::UNUSED, channel),
             Self::Indexed { element, channel } => {
-                (0, mir.gather(element, Some(Channel::X))?, channel)
+                (0, function.gather(element, Some(Channel::X))?, channel)
             }
         })
     }
 }
 
-impl Mir<'_> {
+impl Function<'_> {
     /// Gives the first of the new elements.
     pub fn reserve_scratch(&mut self, elements: u32) -> Result<u32> {
         let first = self.scratch_elements;

@@ -1,4 +1,6 @@
 //! What each chip can do, and its quirks, as far as the compiler cares.
 
+#[cfg(feature = "any-nvidia")]
+pub mod nvidia;
 #[cfg(feature = "terascale")]
 pub mod terascale;

@@ -11,6 +11,7 @@ mod suite;
 mod trial;
 mod uses;
 
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 use core::mem::MaybeUninit;
@@ -20,6 +21,7 @@ pub use outcome::{Difference, Outcome, Spot};
 pub use random::Random;
 pub use suite::Suite;
 
+use super::allocation::Checker;
 use super::driver;
 use crate::chip::Target;
 use crate::error::{Error, ErrorKind, Place, Result, internal};
@@ -49,6 +51,13 @@ pub enum Failure {
         pass: Pass,
         error: Error,
     },
+    /// A back-end step has put a value where its reader may not find it.
+    Allocation {
+        /// The step.
+        pass: Pass,
+        /// The reader and the place, in words.
+        fault: String,
+    },
     /// The first of the checker's findings.
     Check(Finding),
     /// A pass changed a result.
@@ -75,6 +84,7 @@ impl fmt::Display for Failure {
         match self {
             Self::Compile(error) => error.fmt(f),
             Self::Invalid { pass, error } => write!(f, "the IR is invalid after `{pass}`: {error}"),
+            Self::Allocation { pass, fault } => write!(f, "`{pass}` misplaced a value: {fault}"),
             Self::Check(finding) => write!(f, "the code breaks a rule: {finding}"),
             Self::Pass { pass, difference } => write!(f, "`{pass}` changed a result: {difference}"),
             Self::Code(difference) => write!(f, "the code differs from the final IR: {difference}"),
@@ -161,19 +171,28 @@ fn subgroup_size(target: Target) -> u32 {
 
 type Look<'l> = dyn FnMut(Pass, &Shader<'_>) -> Verified<()> + 'l;
 
-/// Runs `work` with an observer that validates each pass's result, then shows it to `look`.
+/// Runs `work` with an observer that validates the IR and shows it to `look`, and that proves each
+/// allocation.
 fn observe<T>(
     look: &mut Look<'_>,
     mut work: impl FnMut(&mut [MaybeUninit<u8>], &mut Observer<'_>) -> Result<T, Error>,
 ) -> Verified<T> {
     let mut failure = None;
-    let mut observer = |pass, Form::Ir(shader): Form<'_, '_>| {
-        let valid = with_storage(|memory| {
-            validate(shader, Storage::new(memory)?.arena())
-                .map_err(|failure| failure.locate(Place::Value))
-        });
-        let valid = valid.map_err(|error| Failure::Invalid { pass, error });
-        failure = valid.and_then(|()| look(pass, shader)).err();
+    let mut checker = Checker::default();
+    let mut verify = |pass, form: Form<'_, '_>| match form {
+        Form::Ir(shader) => {
+            let valid = with_storage(|memory| {
+                validate(shader, Storage::new(memory)?.arena())
+                    .map_err(|failure| failure.locate(Place::Value))
+            });
+            valid.map_err(|error| Failure::Invalid { pass, error })?;
+            look(pass, shader)
+        }
+        Form::Machine(machine) => (machine.dataflow().map_or(Ok(()), |form| checker.check(form)))
+            .map_err(|fault| Failure::Allocation { pass, fault: fault.to_string() }),
+    };
+    let mut observer = |pass, form: Form<'_, '_>| {
+        failure = verify(pass, form).err();
         if failure.is_some() { Err(internal!("verification failed")) } else { Ok(()) }
     };
     let result = with_storage(|memory| work(memory, &mut observer));

@@ -1,7 +1,25 @@
 //! Register allocation: live ranges with holes, coalescing into aligned vectors, and first fit.
 //!
-//! If a register file overflows, enough values are spilled to bring its pressure down, and the
-//! whole is tried again. Each further try leaves more slack for the gaps that alignment makes.
+//! 1. `ranges` finds where each virtual register is live, as a sorted list of ranges. Each range
+//!    knows its value, so a copy and its source never get in each other's way.
+//! 2. `coalesce` merges the two sides of a copy into a *group*, if their lists do not interfere and
+//!    their lanes line up. A scalar that is copied into a vector is then made in its lane.
+//! 3. `assign` gives each group the lowest aligned registers that are free wherever it is live.
+//!    Groups that wish for a fixed register choose first, then vectors, then scalars.
+//!
+//! The invariant is that no hardware register holds two different values at one position. A range
+//! is never split, so a value has one home, and allocation adds no move.
+//!
+//! ```text
+//! 0  v0 = ipa          v0 [1, 5)     v0 joins v2, and v1 joins v3
+//! 1  v1 = ipa          v1 [3, 7)
+//! 2  v2 = copy v0      v2 [5, 9)     the pair takes R0 and R1, and both copies vanish
+//! 3  v3 = copy v1      v3 [7, 9)
+//! 4  v4 = tex v2:2     v4 [9, ..)    R0 is free again
+//! ```
+//!
+//! If a register file overflows, `spill` brings its pressure down, and the whole is tried again.
+//! Each further try leaves more slack for the gaps that alignment makes.
 
 mod assign;
 mod coalesce;
@@ -9,11 +27,13 @@ mod pressure;
 mod ranges;
 mod spill;
 
+#[cfg(feature = "inspect")]
+use super::inspect::View;
 use super::liveness::Liveness;
 use super::machine::{File, Function, Routine};
 use super::schedule::schedule;
 use crate::error::{Result, limit};
-use crate::storage::Storage;
+use crate::pass::{Context, Pass, show};
 use coalesce::Groups;
 use ranges::Ranges;
 
@@ -52,7 +72,7 @@ pub struct Constraints {
 pub fn allocate(
     function: &mut Function<'_>,
     constraints: &Constraints,
-    storage: &mut Storage<'_>,
+    context: &mut Context<'_, '_>,
 ) -> Result<Counts> {
     let available = Counts { words: constraints.registers, predicates: PREDICATES };
     let goal = constraints.free_registers.min(available.words);
@@ -62,11 +82,15 @@ pub fn allocate(
     while u32::from(function.result_registers) <= available.words
         && tries.words.max(tries.predicates) < MAX_TRIES
     {
-        let frame = storage.frame();
+        let frame = context.storage.frame();
         let arena = frame.arena();
         let liveness = Liveness::find(function, arena)?;
-        let scheduled =
-            budget.take().map(|budget| schedule(function, &liveness, arena, budget)).transpose()?;
+        let mut scheduled = None;
+        if let Some(budget) = budget.take() {
+            scheduled =
+                Some(arena.nested(|scratch| schedule(function, &liveness, scratch, budget))?);
+            show!(context, Pass::Schedule, function.insts.len(), View::rewritten(function));
+        }
         let mut groups = Groups::new(function, Ranges::find(function, &liveness, arena)?, arena)?;
         if tries.words < COALESCING_TRIES {
             groups.coalesce(function);
@@ -95,7 +119,14 @@ pub fn allocate(
             .of(file)
             .saturating_sub(slack * *tries + available.of(file) / 32 * (*tries - 1));
         drop(frame);
-        spill::spill(function, file, target, &constraints.clobbers, storage.frame().arena())?;
+        spill::spill(
+            function,
+            file,
+            target,
+            &constraints.clobbers,
+            context.storage.frame().arena(),
+        )?;
+        show!(context, Pass::Spill, function.insts.len(), View::rewritten(function));
     }
     Err(limit!("registers", = available.words))
 }

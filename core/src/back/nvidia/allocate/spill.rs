@@ -9,7 +9,8 @@ use super::pressure::Pressure;
 use super::ranges::{Ranges, write_position};
 use crate::back::nvidia::liveness::Liveness;
 use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
-use crate::chip::nvidia::{Access, BoolOp, IntCompare, Op, Space};
+use crate::back::nvidia::operations::test_integer;
+use crate::chip::nvidia::{Access, IntCompare, Op, Space};
 use crate::error::Result;
 use crate::storage::{Arena, List, compact_sort};
 
@@ -224,20 +225,9 @@ impl Rewriter<'_, '_, '_> {
     }
 
     fn temporary_like(&mut self, place: Place) -> Result<Place> {
-        let file = place.first().map_or(File::Words, |first| self.function.registers[first].file);
-        Ok(self.function.add_register(file, Role::Temporary, place.registers().count())?)
-    }
-
-    /// Kepler wants a texture's second vector aligned to four words, however few it has.
-    fn temporary_aligned_like(&mut self, place: Place) -> Result<Place> {
-        match place {
-            Place::Virtual { first, words } if self.function.registers[first].lane == 0 => {
-                let span = self.function.registers[first].span;
-                let whole = self.temporary_like(Place::Virtual { first, words: span })?;
-                Ok(whole.first().map_or(whole, |first| Place::Virtual { first, words }))
-            }
-            _ => self.temporary_like(place),
-        }
+        let Place::Virtual { first, words, alignment } = place else { return Ok(place) };
+        let file = self.function.registers[first].file;
+        Ok(self.function.add_aligned(file, Role::Temporary, words.into(), alignment.into())?)
     }
 
     /// Gives each spilled operand of instructions that happen at once a temporary of its own.
@@ -256,22 +246,9 @@ impl Rewriter<'_, '_, '_> {
             }) {
                 continue;
             }
-            let is_texture = matches!(
-                inst.code,
-                Code::Op(
-                    Op::Tex { .. }
-                        | Op::Tld { .. }
-                        | Op::Tld4 { .. }
-                        | Op::Txd { .. }
-                        | Op::Tmml { .. }
-                )
-            );
             for source in &mut inst.src {
                 if self.is_spilled(source.place) {
-                    let temporary = match is_texture {
-                        true => self.temporary_aligned_like(source.place)?,
-                        false => self.temporary_like(source.place)?,
-                    };
+                    let temporary = self.temporary_like(source.place)?;
                     for (from, to) in source.place.registers().zip(temporary.registers()) {
                         self.reload(from, Place::scalar(to))?;
                     }
@@ -310,19 +287,11 @@ impl Rewriter<'_, '_, '_> {
                 &[into],
                 &[Source::ZERO],
             ),
-            Some(Slot::Word(word)) => {
-                let op = Op::Isetp {
-                    compare: IntCompare::Ne,
-                    signed: false,
-                    combine: BoolOp::And,
-                    extended: false,
-                };
-                self.push(
-                    Code::Op(op),
-                    &[into, Place::True],
-                    &[word.into(), Source::ZERO, Source::TRUE],
-                )
-            }
+            Some(Slot::Word(word)) => self.push(
+                Code::Op(test_integer(IntCompare::Ne)),
+                &[into, Place::True],
+                &[word.into(), Source::ZERO, Source::TRUE],
+            ),
         }
     }
 

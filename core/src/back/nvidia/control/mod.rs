@@ -1,8 +1,22 @@
 //! Works out Maxwell's control codes in one pass over the finished instructions.
 //!
-//! Fixed latencies are covered by stalls, and are allowed to run out before any jump. Barriers stay
-//! pending across forward jumps, and a label takes the union of what arrives there. A backward jump
-//! waits only for those that its target did not already assume.
+//! The hardware checks no dependence. An ALU result takes a fixed time, which the *stalls* of the
+//! instructions before its reader must add up to. Any other unit raises one of six *barriers* until
+//! it has written its results, or read its sources, and whatever needs those registers waits on it.
+//!
+//! The pass keeps a clock, the cycle at which each register is ready, and the registers that each
+//! barrier guards. An instruction that would issue too early lengthens the stall before it.
+//!
+//! ```text
+//! IPA  R0, a[0x80]     stall=1 wr=0
+//! FMUL R1, R2, R3      stall=6           the next instruction reads R1
+//! FADD R4, R0, R1      stall=1 wait=0    and R0, which barrier 0 guards
+//! ```
+//!
+//! The invariant is that this state covers every path to the present line. Fixed latencies are
+//! allowed to run out before any jump. Barriers stay pending across forward jumps, and a label takes
+//! the union of what arrives there. A backward jump waits only for those that its target did not
+//! already assume.
 
 mod barriers;
 mod kepler;
@@ -12,6 +26,7 @@ mod reuse;
 use super::layout::Line;
 use super::operations::{ALU_LATENCY, PREDICATE_LATENCY, Unit};
 use crate::chip::Isa;
+use crate::chip::capabilities::nvidia::{Chip, Timing};
 use crate::chip::nvidia::{Control, Instruction, Op};
 use crate::storage::{Arena, BitSet, Full, List};
 use barriers::{Pending, barriers_in};
@@ -65,9 +80,10 @@ pub fn set_control_codes(
     results: u8,
     arena: Arena,
 ) -> Result<(), Full> {
-    if !isa.is_maxwell() {
-        // Fermi's hardware keeps its own time.
-        return if isa.is_kepler() { kepler::set_delays(lines, labels, arena) } else { Ok(()) };
+    match Chip::of(isa).timing {
+        Timing::Scoreboard => return Ok(()),
+        Timing::Delays => return kepler::set_delays(lines, labels, arena),
+        Timing::Barriers => {}
     }
     let mut targets = BitSet::new(arena, lines.len() + 1)?;
     let last_jump_back = arena.slice(if labels.is_empty() { 0 } else { lines.len() + 1 }, 0)?;

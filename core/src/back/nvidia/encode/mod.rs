@@ -17,11 +17,21 @@ use crate::chip::nvidia::Instruction;
 use crate::error::{Result, internal, unencodable, unsupported};
 use word::Word;
 
+/// Whether this build has the chip's encoder. The others are never called, and so take no room.
+#[inline(always)]
+pub const fn is_built_for(isa: Isa) -> bool {
+    match isa {
+        Isa::Sm20 | Isa::Sm30 | Isa::Sm35 => cfg!(feature = "fermi-kepler"),
+        Isa::Sm50 | Isa::Sm52 | Isa::Sm53 => cfg!(feature = "maxwell"),
+        _ => false,
+    }
+}
+
 /// The word of an instruction that lies at this byte address.
 pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
     let mut word = Word::new(isa, instruction, address);
     let known = match isa {
-        Isa::Sm20 | Isa::Sm30 | Isa::Sm35 if !cfg!(feature = "nvidia") => {
+        _ if !is_built_for(isa) => {
             return Err(unsupported!("this build has no encoder for the target"));
         }
         Isa::Sm20 | Isa::Sm30 => fermi::encode(&mut word),

@@ -32,7 +32,7 @@ impl Selector<'_, '_, '_> {
             }
             _ => {}
         }
-        if !self.isa.is_maxwell() {
+        if !self.chip.vertices_by_warp {
             return Ok(());
         }
         // The primitive's number in the warp, times its count of vertices.
@@ -178,7 +178,7 @@ impl Selector<'_, '_, '_> {
     }
 
     fn input_vertex(&mut self, vertex: Value) -> Result<Place> {
-        if !self.isa.is_maxwell() {
+        if !self.chip.vertices_by_warp {
             let (index, offset) =
                 match self.body.constant(vertex).and_then(|vertex| u8::try_from(vertex).ok()) {
                     Some(vertex) => (Source::ZERO, vertex.into()),

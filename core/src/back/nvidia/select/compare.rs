@@ -3,16 +3,10 @@
 use super::operands::Kind;
 use super::{Selector, not_lowered};
 use crate::back::nvidia::machine::{Place, Source};
+use crate::back::nvidia::operations::test_predicates;
 use crate::chip::nvidia::{self as isa, BoolOp, FloatCompare, IntCompare};
 use crate::error::Result;
 use crate::ir::{Comparison, Nan, Op, Sign, Type, Value};
-
-/// With `PT` as its other two sources.
-pub const MOVE_PREDICATE: isa::Op = isa::Op::Psetp { op: BoolOp::And, combine: BoolOp::And };
-
-pub const fn test_integer(compare: IntCompare) -> isa::Op {
-    isa::Op::Isetp { compare, signed: false, combine: BoolOp::And, extended: false }
-}
 
 /// A comparison whose operands suit its instruction.
 #[derive(Clone, Copy)]
@@ -97,7 +91,7 @@ impl Selector<'_, '_, '_> {
             }
         }
         let (a, b) = (self.predicate(a)?, self.predicate(b)?);
-        self.emit_test(isa::Op::Psetp { op, combine: BoolOp::And }, &[a, b, Source::TRUE])
+        self.emit_test(test_predicates(op), &[a, b, Source::TRUE])
     }
 
     pub(super) fn choose(
@@ -109,7 +103,8 @@ impl Selector<'_, '_, '_> {
         if self.body.ty(if_true) == Type::Bool {
             let [condition, a, b] =
                 [self.predicate(condition)?, self.predicate(if_true)?, self.predicate(if_false)?];
-            let first = self.emit_test(MOVE_PREDICATE, &[condition, a, Source::TRUE])?;
+            let first =
+                self.emit_test(test_predicates(BoolOp::And), &[condition, a, Source::TRUE])?;
             let op = isa::Op::Psetp { op: BoolOp::And, combine: BoolOp::Or };
             return self.emit_test(op, &[condition.inverted(), b, first.into()]);
         }
@@ -140,7 +135,7 @@ impl Selector<'_, '_, '_> {
         let Some((comparison, inverse)) =
             self.comparison_of(condition).filter(|&(value, _)| self.maker(value).is_some())
         else {
-            if !self.isa.is_maxwell() {
+            if !self.chip.predicate_to_word {
                 return Ok(None);
             }
             let condition = self.predicate(condition)?;

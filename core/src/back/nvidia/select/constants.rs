@@ -2,7 +2,7 @@
 
 use super::memory::size_of_words;
 use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
-use crate::chip::Isa;
+use crate::chip::capabilities::nvidia::Chip;
 use crate::chip::nvidia::{ConstIndexing, Op};
 use crate::error::Result;
 use crate::storage::{Arena, BitSet};
@@ -23,11 +23,11 @@ fn moved(function: &Function, inst: &Inst) -> Option<(Virtual, u8, u16)> {
         .map(|result| (result, bank, offset))
 }
 
-pub fn merge_constant_moves(function: &mut Function, isa: Isa, scratch: Arena) -> Result<()> {
+pub fn merge_constant_moves(function: &mut Function, chip: &Chip, scratch: Arena) -> Result<()> {
     if function.insts.iter().filter_map(|inst| moved(function, inst)).nth(1).is_none() {
         return Ok(());
     }
-    let widths: &[usize] = if isa == Isa::Sm20 { &[4, 2] } else { &[2] };
+    let widths: &[usize] = if chip.four_word_constants { &[4, 2] } else { &[2] };
     let renamed = scratch.slice_with(function.registers.len(), Virtual::new)?;
     let mut merged = BitSet::new(scratch, function.insts.len())?;
     for index in 0..function.insts.len() {
@@ -103,5 +103,5 @@ fn vector_for(function: &mut Function, moves: &Moves) -> Result<Option<Place>> {
     let is_vector = usize::from(register.span) >= moves.len()
         && usize::from(register.lane) % moves.len() == 0
         && moves.iter().enumerate().all(|(lane, &(_, result))| result == first.offset(lane));
-    Ok(is_vector.then_some(Place::Virtual { first, words: moves.len() as u8 }))
+    Ok(is_vector.then_some(Place::vector(first, moves.len())))
 }

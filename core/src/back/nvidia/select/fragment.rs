@@ -6,7 +6,6 @@ use super::integer::{SHIFT_LEFT, extract, field};
 use super::operands::{Kind, Made};
 use super::{Entry, Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
-use crate::chip::Isa;
 use crate::chip::nvidia::{
     self as isa, FloatType, IntRound, IntType, MufuFunction, PixelInfo, QuadSource, Reg, Round,
     SampleAt, ShuffleMode, SwizzleOp,
@@ -63,7 +62,7 @@ impl Selector<'_, '_, '_> {
                     Axis::Y => (2, QuadSource::Vertical, [AMinusB, AMinusB, BMinusA, BMinusA]),
                 };
                 let own = self.register(args[0])?;
-                if !self.isa.is_maxwell() {
+                if self.chip.quad_swizzle {
                     return self.emit(
                         isa::Op::Fswz {
                             source,
@@ -196,7 +195,7 @@ impl Selector<'_, '_, '_> {
         // A shader with neither colour nor depth must still claim a target.
         let claims_blank =
             self.entry == Entry::Shader && written.clone().next().is_none() && others[1].is_none();
-        if self.isa == Isa::Sm20 && others[0].is_none() {
+        if !self.chip.depth_skips_mask && others[0].is_none() {
             others = &others[1..];
         }
         let first = if claims_blank { 4 } else { 0 };

@@ -1,13 +1,13 @@
 //! Storage images before Maxwell, where the program addresses texels with the help of a driver's record.
 
-use super::compare::test_integer;
 use super::image::{RGBA, SIXTH};
 use super::integer::{MULTIPLY_ADD, SHIFT_LEFT, field, min_max, multiply_high, shift_right};
 use super::memory::{atomic_op, cache_policy, size_of_words};
 use super::operands::{IADD, Kind, logic};
 use super::{Selector, not_lowered, words_of};
 use crate::back::nvidia::machine::{Code, File, Place, Role, Source};
-use crate::chip::Isa;
+use crate::back::nvidia::operations::{test_integer, test_predicates};
+use crate::chip::capabilities::nvidia::Images;
 use crate::chip::nvidia::{
     self as isa, Atomic, BoolOp, IntCompare, IntType, LogicOp, Size, Space, Surface, SurfaceAccess,
     SurfaceClamp, SurfaceData, SurfaceDim, SurfaceLayout,
@@ -174,7 +174,7 @@ impl Selector<'_, '_, '_> {
             2 => Size::U16,
             _ => size_of_words(words),
         });
-        if self.isa == Isa::Sm20 {
+        if self.chip.images == Images::Units {
             let (surface, [coordinates, unit]) =
                 self.fermi_surface(texel, Some(Source::imm(bytes.ilog2())))?;
             return self.emit_wide(
@@ -200,7 +200,7 @@ impl Selector<'_, '_, '_> {
     ) -> Result<Place> {
         let (data, components) =
             (SurfaceData::Formatted(RGBA), Source::new(self.gather(components)?));
-        if self.isa == Isa::Sm20 {
+        if self.chip.images == Images::Units {
             let (surface, [coordinates, unit]) = self.fermi_surface(texel, None)?;
             return self.emit_effect(
                 isa::Op::Sust { surface, data, cache },
@@ -221,7 +221,7 @@ impl Selector<'_, '_, '_> {
         if words_of(ty) != 1 {
             return Err(lacks!("64-bit image atomics"));
         }
-        let Located { address, outside } = if self.isa == Isa::Sm20 {
+        let Located { address, outside } = if self.chip.images == Images::Units {
             self.fermi_address(texel)?
         } else {
             self.kepler_global_address(texel)?
@@ -363,7 +363,7 @@ impl Selector<'_, '_, '_> {
             let (layer, stride) = (self.low_half(layer)?, self.record(handle, Field::LayerStride)?);
             high = self.word_of(MULTIPLY_ADD, &[layer, stride, high])?;
             outside = self.emit_test(
-                isa::Op::Psetp { op: BoolOp::Or, combine: BoolOp::And },
+                test_predicates(BoolOp::Or),
                 &[outside.into(), beyond.into(), Source::TRUE],
             )?;
         }

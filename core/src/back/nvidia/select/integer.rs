@@ -106,7 +106,10 @@ impl Selector<'_, '_, '_> {
             }
             Op::BitCount => {
                 let a = self.register(args[0])?;
-                self.emit(isa::Op::Popc, &[a, if self.isa.is_maxwell() { Source::NONE } else { a }])
+                self.emit(
+                    isa::Op::Popc,
+                    &[a, if self.chip.masked_bit_count { a } else { Source::NONE }],
+                )
             }
             Op::FindMsb(sign) => {
                 let a = self.short_integer(args[0])?;
@@ -165,7 +168,7 @@ impl Selector<'_, '_, '_> {
             }
         }
         for (term, other) in [(a, b), (b, a)] {
-            if self.isa.is_maxwell()
+            if self.chip.three_input_integers
                 && let Some([x, y]) = self.only_use_of(term, Op::IAdd)
                 && self.maker(term).is_some_and(|inst| inst.code == Code::Op(IADD))
                 && let Some(sum) = self.add_three([x, y, other])?
@@ -195,7 +198,7 @@ impl Selector<'_, '_, '_> {
 
     /// Maxwell multiplies 16 bits at full rate, so up to three of those beat one `IMAD`.
     fn multiply(&mut self, mut a: Value, mut b: Value, addend: Source) -> Result<Place> {
-        if !self.isa.is_maxwell() {
+        if !self.chip.short_multiply {
             return self.multiply_at_once(a, b, addend);
         }
         let is_narrow = |value| self.body.possible_bits(value) <= HALF_WORD;
@@ -286,7 +289,7 @@ impl Selector<'_, '_, '_> {
         other: Value,
     ) -> Result<Option<Place>> {
         let inner_op = self.body.op(inner);
-        let fuses = self.isa.is_maxwell()
+        let fuses = self.chip.three_input_integers
             && matches!(inner_op, Op::And | Op::Or | Op::Xor)
             && self
                 .maker(inner)

@@ -5,6 +5,8 @@ use super::memory::size_of_words;
 use super::operands::{IADD, logic};
 use super::{Selector, not_lowered, words_of};
 use crate::back::nvidia::machine::{Code, Place, Source};
+use crate::back::nvidia::operations::test_integer;
+use crate::chip::capabilities::nvidia::SharedAtomics;
 use crate::chip::nvidia::{self as isa, IntCompare, LogicOp};
 use crate::error::Result;
 use crate::ir::{AtomicOp, RegionKind, Value};
@@ -31,8 +33,8 @@ impl Selector<'_, '_, '_> {
             AtomicOp::CompareExchange => self.swap_if_equal(old, comparand, operand, words)?,
             _ => self.combine(op, old.into(), operand.into())?,
         };
-        // Kepler's store can still fail, and says whether it did.
-        let stored = if self.isa.is_kepler() { self.new_predicate()? } else { Place::True };
+        let can_fail = self.chip.shared_atomics == SharedAtomics::FallibleLocks;
+        let stored = if can_fail { self.new_predicate()? } else { Place::True };
         self.push(Code::Open { kind: RegionKind::If, splits: true }, &[], &[locked.into()])?;
         self.push(Code::Op(isa::Op::Stsul { size, offset }), &[stored], &[address, new.into()])?;
         const BREAK: Code = Code::Break { through_block: false };
@@ -75,7 +77,7 @@ impl Selector<'_, '_, '_> {
         let mut equal = Place::True;
         for word in 0..words {
             let sources = [old.word(word), comparand.word(word), equal].map(Source::new);
-            equal = self.emit_test(super::compare::test_integer(IntCompare::Eq), &sources)?;
+            equal = self.emit_test(test_integer(IntCompare::Eq), &sources)?;
         }
         let new = self.new_vector(words)?;
         for word in 0..words {

@@ -4,7 +4,7 @@ use super::integer::{SHIFT_LEFT, shift_add};
 use super::operands::{IADD, Kind, Made};
 use super::{Selector, not_lowered, words_of};
 use crate::back::nvidia::machine::{Code, Place, Source};
-use crate::chip::Isa;
+use crate::chip::capabilities::nvidia::SharedAtomics;
 use crate::chip::nvidia::{self as isa, Access, Atomic, AtomicType, ConstIndexing, Size, Space};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceKind};
@@ -373,7 +373,7 @@ impl Selector<'_, '_, '_> {
         let (space, address, offset) = self.address(args[0], args[1], offset)?;
         let wide = space == Space::Global;
         let cache = if wide { cache } else { isa::Cache::Default };
-        let space = if wide && !self.isa.is_maxwell() { Space::Generic } else { space };
+        let space = if wide && !self.chip.global_space { Space::Generic } else { space };
         Ok((Access { space, size: size_of_words(words), cache, wide, offset }, address))
     }
 
@@ -383,15 +383,14 @@ impl Selector<'_, '_, '_> {
         if space == Space::Local {
             return Err(unsupported!("an atomic operation on private memory"));
         }
-        if space == Space::Shared && !self.isa.is_maxwell() {
+        if space == Space::Shared && self.chip.shared_atomics != SharedAtomics::Native {
             return self.locked_update(op, address, offset, &args[2..]);
         }
         let sources = [address, self.atomic_data(&args[2..])?.into()];
         let (op, ty) = atomic_op(op, self.body.ty(value));
         let atomic = Atomic { space, op, ty, wide: space == Space::Global, offset };
         let only_updates = !matches!(op, isa::AtomicOp::Exchange | isa::AtomicOp::CompareSwap);
-        if self.uses[value] == 0 && space == Space::Global && only_updates && self.isa != Isa::Sm35
-        {
+        if self.uses[value] == 0 && space == Space::Global && only_updates && self.chip.reductions {
             return self.emit_effect(isa::Op::Red(atomic), &sources);
         }
         self.emit_wide(isa::Op::Atom(atomic), words_of(self.body.ty(value)), &sources)

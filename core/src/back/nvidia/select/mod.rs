@@ -22,7 +22,8 @@ mod vectors;
 
 use super::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
 use super::operations::Ordering;
-use crate::chip::{Abi, Isa, nvidia as isa};
+use crate::chip::capabilities::nvidia::{Chip, Images};
+use crate::chip::{Abi, nvidia as isa};
 use crate::error::{Failure, Result, internal};
 use crate::interface::{Resource, Stage};
 use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
@@ -43,7 +44,7 @@ struct Selector<'a, 's, 'f> {
     resources: &'a [Resource<'a>],
     body: &'a Body<'a>,
     abi: &'a Abi,
-    isa: Isa,
+    chip: &'a Chip,
     entry: Entry,
     out: &'a mut Function<'s>,
     divergence: Divergence<'f>,
@@ -72,7 +73,7 @@ struct Selector<'a, 's, 'f> {
 pub fn select(
     shader: &Shader<'_>,
     abi: &Abi,
-    isa: Isa,
+    chip: &Chip,
     entry: Entry,
     out: &mut Function<'_>,
     scratch: Arena<'_>,
@@ -89,7 +90,7 @@ pub fn select(
         resources: &shader.resources,
         body,
         abi,
-        isa,
+        chip,
         entry,
         out,
         divergence: Divergence::find(body, scratch)?,
@@ -127,7 +128,7 @@ pub fn select(
     selector.flush_store()?;
     selector.give_results()?;
     sweep(out, scratch)?;
-    constants::merge_constant_moves(out, isa, scratch)
+    constants::merge_constant_moves(out, chip, scratch)
 }
 
 /// Drops the instructions whose results were all taken in by others.
@@ -193,7 +194,7 @@ impl Selector<'_, '_, '_> {
                 self.memory(value)
             }
             Op::Texture(texture) => self.texture(value, texture),
-            Op::Image { op, shape, cache } if self.isa.is_maxwell() => {
+            Op::Image { op, shape, cache } if self.chip.images == Images::Formatted => {
                 self.image(value, op, shape, cache)
             }
             Op::Image { op, shape, cache } => self.recorded_image(value, op, shape, cache),

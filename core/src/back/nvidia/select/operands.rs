@@ -2,8 +2,9 @@
 
 use super::{Selector, not_lowered};
 use crate::back::nvidia::encode::{fits_short_double, fits_short_float, fits_short_integer};
-use crate::back::nvidia::machine::{Code, Place, Source, Virtual};
-use crate::chip::nvidia::{self as isa, LogicOp};
+use crate::back::nvidia::machine::{Code, File, Place, Role, Source, Virtual};
+use crate::back::nvidia::operations::test_predicates;
+use crate::chip::nvidia::{self as isa, BoolOp, LogicOp};
 use crate::error::Result;
 use crate::ir::{Op, Type, Value};
 
@@ -154,7 +155,7 @@ impl Selector<'_, '_, '_> {
             Op::Not if self.body.ty(value) == Type::Bool => {
                 let inverse = self.predicate(operand)?.inverted();
                 return self.emit_test(
-                    super::compare::MOVE_PREDICATE,
+                    test_predicates(BoolOp::And),
                     &[inverse, Source::TRUE, Source::TRUE],
                 );
             }
@@ -296,18 +297,17 @@ impl Selector<'_, '_, '_> {
                         .enumerate()
                         .all(|(lane, &word)| word == Place::scalar(first.offset(lane)))
                 {
-                    return Ok(Place::Virtual { first, words: words.len() as u8 });
+                    return Ok(Place::vector(first, words.len()));
                 }
             }
             _ => {}
         }
-        self.aligned_vector(words, words.len())
+        self.aligned_vector(words, words.len().next_power_of_two())
     }
 
-    /// The same, always in new registers, and aligned as a vector of `alignment` words would be.
+    /// The same, always in new registers, and with this alignment.
     pub(super) fn aligned_vector(&mut self, words: &[Place], alignment: usize) -> Result<Place> {
-        let first = self.new_vector(alignment)?.first().ok_or_else(not_lowered)?;
-        let vector = Place::Virtual { first, words: words.len() as u8 };
+        let vector = self.out.add_aligned(File::Words, Role::Plain, words.len(), alignment)?;
         for (lane, &word) in words.iter().enumerate() {
             self.push(Code::Copy, &[vector.word(lane)], &[word.into()])?;
         }

@@ -1,10 +1,9 @@
 //! System values, and operations across the lanes of a warp or the warps of a workgroup.
 
-use super::compare::test_integer;
 use super::integer::{extract, field};
 use super::{Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
-use crate::chip::Isa;
+use crate::back::nvidia::operations::test_integer;
 use crate::chip::nvidia::{
     self as isa, Attributes, BarrierMode, IntCompare, MemoryScope, PixelInfo, ShuffleMode,
     SpecialReg, VoteMode,
@@ -35,7 +34,7 @@ impl Selector<'_, '_, '_> {
                 )?;
                 self.vector(&[lanes, Place::ZERO])
             }
-            Op::Shuffle if self.isa == Isa::Sm20 => Err(lacks!("subgroup shuffles")),
+            Op::Shuffle if !self.chip.shuffles => Err(lacks!("subgroup shuffles")),
             Op::Shuffle => {
                 let word = self.register(args[0])?;
                 let lane = match self.body.constant(args[1]) {
@@ -115,7 +114,7 @@ impl Selector<'_, '_, '_> {
             SubgroupSize => Ok(Place::Imm(WARP_LANES)),
             Clock => {
                 // Older chips and emulators have only the slower read.
-                let read = if self.abi.emulator_safe || !self.isa.is_maxwell() {
+                let read = if self.abi.emulator_safe || !self.chip.fast_clock {
                     isa::Op::S2r
                 } else {
                     isa::Op::Cs2r

@@ -202,7 +202,7 @@ impl Selector<'_, '_, '_> {
             },
         };
         let results = mask.count_ones() as usize;
-        let Some(short) = short_form(op).filter(|_| self.isa.is_maxwell()) else {
+        let Some(short) = short_form(op).filter(|_| self.chip.short_textures) else {
             let sources = self.groups(arguments)?;
             return self.emit_wide(op, results, &sources);
         };

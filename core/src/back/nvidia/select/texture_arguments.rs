@@ -4,7 +4,7 @@ use super::Selector;
 use super::integer::{SHIFT_LEFT, field, min_max};
 use super::operands::{IADD, Kind, Made, immediate};
 use crate::back::nvidia::machine::{Place, Source};
-use crate::chip::Isa;
+use crate::chip::capabilities::nvidia::TextureArguments;
 use crate::chip::nvidia::{self as isa, Binding};
 use crate::error::{Result, lacks, unsupported};
 use crate::interface::ResourceKind;
@@ -64,7 +64,7 @@ impl Selector<'_, '_, '_> {
         texture: Value,
         sampler: Value,
     ) -> Result<(Binding, Option<Place>)> {
-        if self.isa == Isa::Sm20 {
+        if self.chip.texture_arguments == TextureArguments::Units {
             return self.units(texture, sampler);
         }
         let word = self.remember(Made::Handle(texture, sampler), |this| {
@@ -174,7 +174,7 @@ impl Selector<'_, '_, '_> {
             gradients,
             ..
         } = arguments;
-        if self.isa == Isa::Sm20 {
+        if self.chip.texture_arguments == TextureArguments::Units {
             layer = match (handle.take(), layer) {
                 (Some(units), Some(layer)) => {
                     Some(self.insert(layer, field(0, 16), Some(units))?)
@@ -188,21 +188,24 @@ impl Selector<'_, '_, '_> {
         }
         let (handle, layer) = (handle.as_slice(), layer.as_slice());
         let extras = words(&[level.as_slice(), &offsets, reference.as_slice()]);
-        let (first, second) = match (self.isa, gradients.is_empty()) {
-            (Isa::Sm30 | Isa::Sm35, _) => {
+        let (first, second) = match (self.chip.texture_arguments, gradients.is_empty()) {
+            (TextureArguments::Packed, _) => {
                 let all = words(&[handle, layer, &coordinates, &extras, &gradients]);
                 let (first, second) = all.split_at(all.len().min(GROUP_WORDS));
                 (words(&[first]), words(&[second]))
             }
             (_, true) => (words(&[layer, &coordinates]), words(&[handle, &extras])),
-            (Isa::Sm20, false) => (words(&[layer, &coordinates, &offsets]), gradients),
+            (TextureArguments::Units, false) => {
+                (words(&[layer, &coordinates, &offsets]), gradients)
+            }
             (_, false) => (words(&[handle, &coordinates, layer]), gradients),
         };
         if second.len() > GROUP_WORDS {
             return Err(unsupported!("a texture operation with this many arguments"));
         }
         let first = self.vector(&first)?;
-        let second = match self.isa.is_kepler() && !second.is_empty() {
+        let is_packed = self.chip.texture_arguments == TextureArguments::Packed;
+        let second = match is_packed && !second.is_empty() {
             true => self.aligned_vector(&second, GROUP_WORDS)?,
             false => self.vector(&second)?,
         };

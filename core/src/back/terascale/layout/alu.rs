@@ -1,6 +1,6 @@
 //! ALU clauses.
 
-use super::Emitter;
+use super::Layout;
 use crate::back::terascale::encode::encode_alu;
 use crate::back::terascale::machine::{Arg, Kind, Node, Purpose, channel};
 use crate::back::terascale::schedule::{Locks, REPLICA, Step};
@@ -12,17 +12,18 @@ use crate::error::{Result, internal};
 
 type Literals = heapless::Vec<u32, 4>;
 
-impl Emitter<'_, '_> {
+impl Layout<'_, '_> {
     pub(super) fn alu_clause(&mut self, steps: &[Step], locks: Locks) -> Result<()> {
         let start = self.out.alu.len();
         let (mut branches, mut is_indexed) = (false, false);
         let mut literals = Literals::new();
         for &step in steps {
             let Step::Slot { node, part, channel, swizzle, last } = step else { continue };
-            let node = &self.mir.nodes[node];
+            let node = &self.function.nodes[node];
             let mut alu = Alu { channel, bank_swizzle: swizzle, last, ..Alu::default() };
             self.operation(&mut alu, node, part);
-            let sources = &self.mir.args[node.part(if part == REPLICA { 0 } else { part.into() })];
+            let sources =
+                &self.function.args[node.part(if part == REPLICA { 0 } else { part.into() })];
             for (source, &arg) in alu.sources.iter_mut().zip(sources) {
                 let lost = || internal!("an operand has no place");
                 *source = self.source(arg, &locks, &mut literals).ok_or_else(lost)?;
@@ -84,9 +85,10 @@ impl Emitter<'_, '_> {
             Purpose::Indexed if self.chip.first_silicon => alu.index_mode = IndexMode::Loop,
             _ => {}
         }
-        let result = self.mir.results(node).get(usize::from(part)).copied().unwrap_or(Arg::UNUSED);
+        let result =
+            self.function.results(node).get(usize::from(part)).copied().unwrap_or(Arg::UNUSED);
         let number = match result.var() {
-            Some(var) => self.mir.vars[var].register,
+            Some(var) => self.function.vars[var].register,
             None => result.is_in_array().then_some(result.number as u8),
         };
         let relative = result.kind == Kind::RelativeRegister;
@@ -101,7 +103,7 @@ impl Emitter<'_, '_> {
         let (operand, channel) = match arg.kind {
             Kind::Unused => return None,
             Kind::Var => {
-                let variable = self.mir.vars[arg.var()?];
+                let variable = self.function.vars[arg.var()?];
                 (Operand::Gpr(variable.register?), variable.channel?)
             }
             Kind::Literal => {

@@ -1,6 +1,6 @@
 //! Fetch clauses.
 
-use super::Emitter;
+use super::Layout;
 use crate::back::terascale::encode::encode_fetch;
 use crate::back::terascale::machine::{Arg, FetchForm, Node, Order, Var, Work};
 use crate::back::terascale::schedule::Step;
@@ -12,12 +12,12 @@ use crate::error::Result;
 const WORD_FORMATS: [DataFormat; 4] =
     [DataFormat::Bits32, DataFormat::Bits32x2, DataFormat::Bits32x3, DataFormat::Bits32x4];
 
-impl Emitter<'_, '_> {
+impl Layout<'_, '_> {
     pub(super) fn fetch_clause(&mut self, steps: &[Step]) -> Result<()> {
-        let mir = self.mir;
+        let function = self.function;
         let fetches = steps.iter().filter_map(|step| match *step {
-            Step::Node(node) if let Work::Fetch(form) = mir.nodes[node].work => {
-                Some((&mir.nodes[node], &mir.fetches[form as usize]))
+            Step::Node(node) if let Work::Fetch(form) = function.nodes[node].work => {
+                Some((&function.nodes[node], &function.fetches[form as usize]))
             }
             _ => None,
         });
@@ -27,8 +27,8 @@ impl Emitter<'_, '_> {
         // No fetch may take its address from a register that its clause has written.
         let mut written = u128::MAX;
         for (node, form) in fetches {
-            let bit = |var: Var| 1u128 << mir.vars[var].register.unwrap_or_default();
-            if written == u128::MAX || mir.read(node).any(|var| written & bit(var) != 0) {
+            let bit = |var: Var| 1u128 << function.vars[var].register.unwrap_or_default();
+            if written == u128::MAX || function.read(node).any(|var| written & bit(var) != 0) {
                 let flags = CfFlags { valid_pixel: form.valid_pixel, ..CfFlags::BARRIER };
                 let address = self.out.fetches.len() as u32;
                 self.out.cf.push(Cf::Fetch(FetchClause {
@@ -39,7 +39,7 @@ impl Emitter<'_, '_> {
                 }))?;
                 written = 0;
             }
-            written = mir.written(node).fold(written, |written, var| written | bit(var));
+            written = function.written(node).fold(written, |written, var| written | bit(var));
             self.fetch(node, form)?;
         }
         Ok(())
@@ -56,7 +56,7 @@ impl Emitter<'_, '_> {
     fn routing(&self, results: &[Arg], takes: [Select; 4]) -> [Select; 4] {
         let mut swizzle = [Select::Masked; 4];
         for (result, select) in results.iter().zip(takes) {
-            if let Some(channel) = result.var().and_then(|var| self.mir.vars[var].channel) {
+            if let Some(channel) = result.var().and_then(|var| self.function.vars[var].channel) {
                 swizzle[channel as usize] = select;
             }
         }
@@ -64,7 +64,7 @@ impl Emitter<'_, '_> {
     }
 
     fn fetch(&mut self, node: &Node, form: &FetchForm) -> Result<()> {
-        let (results, sources) = (self.mir.results(node), self.mir.sources(node));
+        let (results, sources) = (self.function.results(node), self.function.sources(node));
         let (state, own) = sources.split_at(sources.len().saturating_sub(4));
         let (destination, source) = (self.register(results), self.register(own));
         let source_swizzle = self.swizzle(own);

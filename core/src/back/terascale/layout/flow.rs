@@ -1,6 +1,6 @@
 //! Branches and loops: their targets, their pops, and the stack that they need.
 
-use super::Emitter;
+use super::Layout;
 use crate::back::terascale::machine::Marker;
 use crate::chip::capabilities::terascale::{Chip, PushBug};
 use crate::chip::terascale::{AluClauseOp, Cf, CfFlags, Flow, FlowOp, Generation};
@@ -60,7 +60,7 @@ impl<'f> Nesting<'f> {
     }
 }
 
-impl Emitter<'_, '_> {
+impl Layout<'_, '_> {
     /// Gives the instruction's address.
     pub(super) fn flow(&mut self, op: FlowOp, address: usize, pop_count: u8) -> Result<usize> {
         let flags = CfFlags::BARRIER;

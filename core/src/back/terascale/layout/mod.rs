@@ -5,7 +5,7 @@ mod fetch;
 mod flow;
 
 use super::encode::encode_cf;
-use super::machine::{Arg, Mir, Node, Work};
+use super::machine::{Arg, Function, Node, Work};
 use super::schedule::{Schedule, Step};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{Access, Cf, Export, FlowOp, Generation, Register, Select};
@@ -16,16 +16,16 @@ use flow::Nesting;
 const MAX_BURST: u8 = 16;
 
 /// A program whose clause addresses still count from the start of their own kind.
-pub struct Layout<'f> {
+pub struct Listing<'f> {
     pub cf: List<'f, Cf>,
     pub alu: List<'f, u64>,
     pub fetches: List<'f, u64>,
 }
 
-struct Emitter<'a, 'f> {
-    mir: &'a Mir<'f>,
+struct Layout<'a, 'f> {
+    function: &'a Function<'f>,
     chip: &'a Chip,
-    out: Layout<'f>,
+    out: Listing<'f>,
     nesting: Nesting<'f>,
     /// The last address that a branch goes to. What comes there cannot merge with what came before.
     last_target: Option<usize>,
@@ -35,55 +35,58 @@ struct Emitter<'a, 'f> {
 }
 
 /// Gives the program, and the size of its stack.
-pub fn emit<'f>(
-    mir: &Mir<'f>,
+pub fn lay_out<'f>(
+    function: &Function<'f>,
     schedule: &Schedule,
     chip: &Chip,
     is_vertex_stage: bool,
     arena: Arena<'f>,
-) -> Result<(Layout<'f>, u32)> {
+) -> Result<(Listing<'f>, u32)> {
     let steps = &schedule.steps[..];
     let slots = steps.iter().filter(|step| matches!(step, Step::Slot { .. })).count();
-    let literals = mir.args.iter().filter(|arg| arg.kind == super::machine::Kind::Literal).count();
-    let out = Layout {
+    let literals =
+        function.args.iter().filter(|arg| arg.kind == super::machine::Kind::Literal).count();
+    let out = Listing {
         cf: List::with_capacity(arena, steps.len() - slots + 4),
         alu: List::with_capacity(arena, slots + literals + 1),
-        fetches: List::with_capacity(arena, 2 * mir.fetches.len()),
+        fetches: List::with_capacity(arena, 2 * function.fetches.len()),
     };
-    let mut emitter = Emitter {
-        mir,
+    let mut layout = Layout {
+        function,
         chip,
         out,
         nesting: Nesting::new(arena),
         last_target: None,
-        writes_memory: mir.controls.iter().any(asks_for_acknowledgement),
+        writes_memory: function.controls.iter().any(asks_for_acknowledgement),
         unacknowledged: false,
     };
-    if mir.calls_fetch_shader {
-        emitter.flow(FlowOp::CallFs, 0, 0)?;
+    if function.calls_fetch_shader {
+        layout.flow(FlowOp::CallFs, 0, 0)?;
     }
     let mut locks = schedule.locks.iter();
     let mut rest = steps;
     while let Some((&step, after)) = rest.split_first() {
         let is_in_clause = |next: &&Step| match (step, **next) {
             (Step::AluClause, Step::Slot { .. }) => true,
-            (Step::FetchClause, Step::Node(node)) => matches!(mir.nodes[node].work, Work::Fetch(_)),
+            (Step::FetchClause, Step::Node(node)) => {
+                matches!(function.nodes[node].work, Work::Fetch(_))
+            }
             _ => false,
         };
         let (clause, after) = after.split_at(after.iter().take_while(is_in_clause).count());
         match step {
             Step::AluClause => {
-                emitter.alu_clause(clause, locks.next().copied().unwrap_or_default())?
+                layout.alu_clause(clause, locks.next().copied().unwrap_or_default())?
             }
-            Step::FetchClause => emitter.fetch_clause(clause)?,
-            Step::Node(node) => emitter.node(&mir.nodes[node])?,
+            Step::FetchClause => layout.fetch_clause(clause)?,
+            Step::Node(node) => layout.node(&function.nodes[node])?,
             Step::Slot { .. } => return Err(internal!("a slot outside a clause")),
         }
         rest = after;
     }
-    emitter.finish(is_vertex_stage)?;
-    let entries = emitter.nesting.entries().max(is_vertex_stage.into());
-    Ok((emitter.out, entries))
+    layout.finish(is_vertex_stage)?;
+    let entries = layout.nesting.entries().max(is_vertex_stage.into());
+    Ok((layout.out, entries))
 }
 
 fn asks_for_acknowledgement(cf: &Cf) -> bool {
@@ -95,11 +98,11 @@ fn asks_for_acknowledgement(cf: &Cf) -> bool {
     matches!(access, Access::WriteAck | Access::WriteIndexedAck)
 }
 
-impl Emitter<'_, '_> {
+impl Layout<'_, '_> {
     /// The one register that the variables among some operands share.
     fn register(&self, args: &[Arg]) -> Register {
         let mut vars = args.iter().filter_map(|arg| arg.var());
-        Register::new(vars.find_map(|var| self.mir.vars[var].register).unwrap_or_default())
+        Register::new(vars.find_map(|var| self.function.vars[var].register).unwrap_or_default())
     }
 
     fn swizzle(&self, args: &[Arg]) -> [Select; 4] {
@@ -107,7 +110,8 @@ impl Emitter<'_, '_> {
             Some(Arg::ZERO) => Select::Zero,
             Some(Arg::ONE) => Select::One,
             arg => {
-                let channel = arg.and_then(Arg::var).and_then(|var| self.mir.vars[var].channel);
+                let channel =
+                    arg.and_then(Arg::var).and_then(|var| self.function.vars[var].channel);
                 channel.map_or(Select::Masked, Select::from)
             }
         })
@@ -116,12 +120,12 @@ impl Emitter<'_, '_> {
     fn node(&mut self, node: &Node) -> Result<()> {
         let mut cf = match node.work {
             Work::Marker(marker) => return self.marker(marker),
-            Work::Control(index) => self.mir.controls[index as usize],
+            Work::Control(index) => self.function.controls[index as usize],
             _ => return Err(internal!("a node outside its clause")),
         };
-        let sources = self.mir.sources(node);
+        let sources = self.function.sources(node);
         let (data, index) = sources.split_at(sources.len().min(4));
-        let data = if node.results().is_empty() { data } else { self.mir.results(node) };
+        let data = if node.results().is_empty() { data } else { self.function.results(node) };
         let transfer = match &mut cf {
             Cf::Export(export) => {
                 export.swizzle = self.swizzle(data);
@@ -187,7 +191,7 @@ fn extends(burst: &Export, next: &Export) -> bool {
         && burst.transfer.data.number + count == next.transfer.data.number
 }
 
-impl Layout<'_> {
+impl Listing<'_> {
     /// Fetch clauses start at a multiple of 16 bytes, so they go first if that saves the padding.
     fn starts(&self) -> (usize, usize) {
         match self.cf.len() {

@@ -21,7 +21,12 @@ pub fn is_transcendental(compute: Compute, chip: &Chip) -> bool {
 impl<'f> Scheduler<'_, 'f> {
     pub(super) fn surroundings(&self) -> Surroundings<'_, 'f> {
         let previous = self.clause.as_ref().map_or(&[None; 5], |clause| &clause.previous);
-        Surroundings { mir: self.mir, chip: self.chip, previous, preference: self.preference() }
+        Surroundings {
+            function: self.function,
+            chip: self.chip,
+            previous,
+            preference: self.preference(),
+        }
     }
 
     fn open_clause(&mut self) -> Result<()> {
@@ -101,15 +106,15 @@ impl<'f> Scheduler<'_, 'f> {
             return Ok(Ok(()));
         }
         let mut sources = node.sources();
-        let reads_array = self.mir.sources(&node).first().is_some_and(|arg| arg.is_in_array());
+        let reads_array = self.function.sources(&node).first().is_some_and(|arg| arg.is_in_array());
         if reads_array && self.wrote_array {
             return Ok(Err(Refusal::Other));
         }
-        let is_pushing = self.base + item + 1 < self.mir.nodes.len()
+        let is_pushing = self.base + item + 1 < self.function.nodes.len()
             && self.node(item + 1).has_purpose(Purpose::Pop);
         if compute.purpose == Purpose::Indexed {
             sources.end -= 1;
-            let index = self.mir.args[sources.end];
+            let index = self.function.args[sources.end];
             if self.clause.as_ref().is_some_and(|clause| clause.address != Some(index)) {
                 return self.load_address(item, index, group);
             }
@@ -119,8 +124,8 @@ impl<'f> Scheduler<'_, 'f> {
         let candidate = Candidate {
             node: NodeId::new(self.base + item),
             compute,
-            results: self.mir.results(&node),
-            sources: &self.mir.args[sources],
+            results: self.function.results(&node),
+            sources: &self.function.args[sources],
         };
         let placed = group.add(candidate, &self.surroundings());
         if placed.is_ok() {
@@ -171,11 +176,12 @@ impl<'f> Scheduler<'_, 'f> {
         sources: &[Arg],
         group: &mut Group,
     ) -> Result<core::result::Result<(), Refusal>> {
-        let (node, compute) = (NodeId::new(self.mir.nodes.len()), Compute::new(op, Purpose::Plain));
+        let (node, compute) =
+            (NodeId::new(self.function.nodes.len()), Compute::new(op, Purpose::Plain));
         let results = &[Arg::UNUSED];
         let placed = group.add(Candidate { node, compute, results, sources }, &self.surroundings());
         if placed.is_ok() {
-            self.mir.push(Work::Alu(compute), Order::Free, results, sources)?;
+            self.function.push(Work::Alu(compute), Order::Free, results, sources)?;
         }
         Ok(placed)
     }
@@ -186,7 +192,7 @@ impl<'f> Scheduler<'_, 'f> {
         let mut results = [None; 5];
         for (slot, lane) in group.lanes.iter().enumerate() {
             let Some(lane) = lane else { continue };
-            let node = self.mir.nodes[lane.node];
+            let node = self.function.nodes[lane.node];
             let op = node.compute().map(|compute| compute.op).unwrap_or_default();
             let written = if slot == T { t_channel } else { slot };
             if let Some(var) = lane.result {
@@ -196,7 +202,7 @@ impl<'f> Scheduler<'_, 'f> {
                 results[forwarded] = Some(var).filter(|_| !is_double(op));
             }
             if lane.part != REPLICA && !is_double(op) {
-                for source in &mut self.mir.args[node.part(lane.part.into())] {
+                for source in &mut self.function.args[node.part(lane.part.into())] {
                     let var = source.var();
                     if let Some(slot) =
                         clause.previous.iter().position(|&v| var.is_some() && v == var)

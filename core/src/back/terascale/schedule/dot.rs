@@ -21,7 +21,7 @@ impl Scheduler<'_, '_> {
         let mut chain = Chain::default();
         let node = self.node(first);
         let compute = node.compute().filter(|compute| compute.purpose == Purpose::Plain)?;
-        match *self.mir.sources(node) {
+        match *self.function.sources(node) {
             [a, b] if compute.is(AluOp::MulIeee) => chain.factors.extend([a, b]),
             [a, b] if compute.is(AluOp::Add) => chain.factors.extend([a, Arg::ONE, b, Arg::ONE]),
             [a, b, c] if compute.is(AluOp::MuladdIeee) => chain.factors.extend([a, b, c, Arg::ONE]),
@@ -40,21 +40,21 @@ impl Scheduler<'_, '_> {
     /// The only reader of an item's result, and the product that it adds to it.
     fn link(&self, item: usize) -> Option<(usize, [Arg; 2])> {
         let node = self.node(item);
-        let sum = self.mir.results(node)[0];
+        let sum = self.function.results(node)[0];
         let mut edges = self.graph.edges(item);
         let next = edges.next(&self.graph)?.item();
         let compute = self.node(next).compute()?;
         let is_private = self.unread[sum.var()?] == 1 && edges.next(&self.graph).is_none();
         if !is_private
             || node.compute()?.has_modifiers()
-            || self.mir.vars[sum.var()?].channel.is_some()
-            || self.mir.ring(sum.var()?).count() > 1
+            || self.function.vars[sum.var()?].channel.is_some()
+            || self.function.ring(sum.var()?).count() > 1
             || self.graph.items[next].waits_for != 1
             || compute.purpose != Purpose::Plain
         {
             return None;
         }
-        match *self.mir.sources(self.node(next)) {
+        match *self.function.sources(self.node(next)) {
             [a, b, c] if c == sum && compute.is(AluOp::MuladdIeee) => Some((next, [a, b])),
             [a, b] | [b, a] if a == sum && compute.is(AluOp::Add) => Some((next, [b, Arg::ONE])),
             _ => None,
@@ -71,22 +71,23 @@ impl Scheduler<'_, '_> {
             factors.extend([Arg::ZERO.negated(), Arg::ZERO]);
         }
         let last = self.node(items[items.len() - 1]);
-        let (Some(compute), Some(sum)) = (last.compute(), self.mir.results(last)[0].var()) else {
+        let (Some(compute), Some(sum)) = (last.compute(), self.function.results(last)[0].var())
+        else {
             return Ok(false);
         };
         let around = self.surroundings();
-        let slot = around.best(self.mir.open_channels(sum));
+        let slot = around.best(self.function.open_channels(sum));
         let results: [Arg; 4] = core::array::from_fn(|part| match slot == Some(part) {
             true => Arg { channel: channel(part), ..sum.into() },
             false => Arg::new(Kind::Unused, 0, channel(part)),
         });
         let compute = Compute { op: AluOp::Dot4Ieee.into(), ..compute };
-        let node = NodeId::new(self.mir.nodes.len());
+        let node = NodeId::new(self.function.nodes.len());
         let dot = Candidate { node, compute, results: &results, sources: &factors };
         if group.add(dot, &around).is_err() {
             return Ok(false);
         }
-        self.mir.push(Work::Alu(compute), Order::Free, &results, &factors)?;
+        self.function.push(Work::Alu(compute), Order::Free, &results, &factors)?;
         for &item in &items {
             self.graph.items[item].done = true;
         }

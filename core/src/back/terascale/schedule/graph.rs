@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::back::terascale::machine::{Mir, Order, Work};
+use crate::back::terascale::machine::{Function, Order, Work};
 use crate::storage::{Arena, Full, List};
 
 const NONE: u32 = u32::MAX;
@@ -57,8 +57,8 @@ impl Edges {
 }
 
 impl<'f> Graph<'f> {
-    pub fn new(arena: Arena<'f>, mir: &Mir) -> Result<Self, Full> {
-        let blocks = mir.nodes.split(|node| matches!(node.work, Work::Marker(_)));
+    pub fn new(arena: Arena<'f>, function: &Function) -> Result<Self, Full> {
+        let blocks = function.nodes.split(|node| matches!(node.work, Work::Marker(_)));
         let (nodes, edges) = blocks.fold((0, 0), |(nodes, edges), block| {
             let sources = block.iter().map(|node| node.sources().len()).sum::<usize>();
             (block.len().max(nodes), sources.max(edges))
@@ -66,7 +66,7 @@ impl<'f> Graph<'f> {
         Ok(Self {
             items: List::with_capacity(arena, nodes),
             edges: List::with_capacity(arena, edges),
-            writers: arena.slice(mir.vars.len(), NONE)?,
+            writers: arena.slice(function.vars.len(), NONE)?,
         })
     }
 
@@ -87,23 +87,23 @@ impl<'f> Graph<'f> {
         self.edges.push(edge)
     }
 
-    pub fn build(&mut self, mir: &Mir, block: Range<usize>) -> Result<(), Full> {
+    pub fn build(&mut self, function: &Function, block: Range<usize>) -> Result<(), Full> {
         self.items.clear();
         self.edges.clear();
         let fresh = Item { first_edge: NONE, waits_for: 0, height: 0, level: 0, done: false };
         self.items.resize(block.len(), fresh)?;
-        let nodes = &mir.nodes[block.clone()];
+        let nodes = &function.nodes[block.clone()];
         let item_of = |writer: u32| (writer as usize).wrapping_sub(block.start);
 
         let mut exclusive = None;
         for (item, node) in nodes.iter().enumerate() {
-            for var in mir.read(node) {
+            for var in function.read(node) {
                 let writer = item_of(self.writers[var]);
                 if writer < item {
                     self.connect(writer, item, false)?;
                 }
             }
-            mir.written(node).for_each(|var| self.writers[var] = (block.start + item) as u32);
+            function.written(node).for_each(|var| self.writers[var] = (block.start + item) as u32);
             if let Some(earlier) = exclusive.filter(|_| node.order != Order::Free) {
                 self.connect(earlier, item, false)?;
             }
@@ -116,14 +116,14 @@ impl<'f> Graph<'f> {
         exclusive = None;
         for (item, node) in nodes.iter().enumerate().rev() {
             let is_later = |writer: usize| item < writer && writer < nodes.len();
-            for var in mir.read(node) {
+            for var in function.read(node) {
                 let writer = item_of(self.writers[var]);
                 if is_later(writer) {
                     let both_alu = node.compute().is_some() && nodes[writer].compute().is_some();
                     self.connect(item, writer, both_alu)?;
                 }
             }
-            for var in mir.written(node) {
+            for var in function.written(node) {
                 let writer = item_of(self.writers[var]);
                 if is_later(writer) {
                     self.connect(item, writer, false)?;

@@ -6,7 +6,7 @@
 use super::REPLICA;
 use super::locks::Locks;
 use super::ports::{Constants, Cycles, Reads, solve};
-use crate::back::terascale::machine::{Arg, Compute, Kind, Mir, NodeId, Purpose, Var};
+use crate::back::terascale::machine::{Arg, Compute, Function, Kind, NodeId, Purpose, Var};
 use crate::back::terascale::operations::{Unit, traits};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Generation, Inline, Operation};
@@ -40,7 +40,7 @@ pub struct Lane {
 
 /// What a group needs to know of the program around it.
 pub struct Surroundings<'a, 'f> {
-    pub mir: &'a Mir<'f>,
+    pub function: &'a Function<'f>,
     pub chip: &'a Chip,
     /// The results of the group before, by slot.
     pub previous: &'a [Option<Var>; 5],
@@ -131,10 +131,10 @@ impl Candidate<'_> {
     }
 
     #[inline]
-    fn channels(&self, mir: &Mir) -> u8 {
+    fn channels(&self, function: &Function) -> u8 {
         let result = self.results[0];
         match result.var() {
-            Some(var) => mir.open_channels(var),
+            Some(var) => function.open_channels(var),
             None if result.is_in_array() => 1 << result.channel as u8,
             None if self.compute.purpose == Purpose::Branch => VECTOR_SLOTS,
             None if self.uses() & uses::ENDS_CLAUSE != 0 && !self.sources.is_empty() => {
@@ -159,7 +159,10 @@ impl Candidate<'_> {
                         reads.timed |= 1 << n;
                         continue;
                     }
-                    (FIRST_VAR + source.number, around.mir.vars[var].channel.unwrap_or_default())
+                    (
+                        FIRST_VAR + source.number,
+                        around.function.vars[var].channel.unwrap_or_default(),
+                    )
                 }
                 Kind::Register => (1 + source.number, source.channel),
                 Kind::RelativeRegister => (FIRST_VAR / 2 + source.number, source.channel),
@@ -266,7 +269,7 @@ impl Group {
 
     #[inline]
     fn place_single(&mut self, new: Candidate, unit: Unit, around: &Surroundings) -> Option<()> {
-        let (channels, mut reads) = (new.channels(around.mir), new.reads(0, around));
+        let (channels, mut reads) = (new.channels(around.function), new.reads(0, around));
         let slots = match unit {
             Unit::Transcendental => T_BIT,
             Unit::Any if reads.constants < 3 => channels | T_BIT,
@@ -338,7 +341,7 @@ impl Group {
     ) -> Option<()> {
         let mut written = None;
         let slots = if replicated {
-            let channels = new.channels(around.mir);
+            let channels = new.channels(around.function);
             let is_multiply = new.sources.len() == 2;
             let usable = if is_multiply { VECTOR_SLOTS } else { VECTOR_SLOTS >> 1 };
             let slot = around.best(channels & usable).or(around.best(channels))?;
@@ -370,7 +373,7 @@ impl Group {
         let lane = self.lanes[T].as_ref()?;
         let mut channels =
             lane.channels & if lane.slots == T_BIT { VECTOR_SLOTS } else { self.filled };
-        for mate in lane.result.into_iter().flat_map(|var| around.mir.ring(var).skip(1)) {
+        for mate in lane.result.into_iter().flat_map(|var| around.function.ring(var).skip(1)) {
             let writes_mate =
                 |lane: &Option<Lane>| lane.is_some_and(|lane| lane.result == Some(mate));
             if let Some(slot) = self.lanes.iter().position(writes_mate) {

@@ -1,8 +1,20 @@
 //! Orders each block's nodes, packs them into groups and clauses, and chooses every variable's channel.
 //!
-//! It is a list scheduler. What leads to a fetch goes first, so that fetches meet in few clauses, and
-//! then what has the longest way to go. It looks only a bounded distance ahead in the block, and while
-//! many variables are live it hardly looks ahead at all.
+//! It is a list scheduler that works downwards. A node is *ready* once all that it must wait for
+//! (see `graph`) has landed. Each round makes one ALU group, one fetch clause or one control-flow
+//! instruction from the ready nodes. What leads to a fetch goes first, so that fetches meet in few
+//! clauses, and then what has the longest way to go. It looks only a bounded distance ahead in the
+//! block, and while many variables are live it hardly looks ahead at all.
+//!
+//! The invariant is that the open group can always be encoded: a node joins only if a slot, the read
+//! ports, the literals and the clause's constant locks allow it. Results land when the group or the
+//! fetch clause closes, so nothing reads a result of its own group.
+//!
+//! ```text
+//! a = MUL p, q            x: a = MUL p, q      a and c are ready, and share a group
+//! b = ADD a, r            y: c = MUL r, r
+//! c = MUL r, r            z: b = ADD PV.x, r   a is forwarded, and needs no register
+//! ```
 
 mod alu;
 mod dot;
@@ -17,7 +29,7 @@ pub use ports::Constants;
 use core::cmp::Reverse;
 use core::ops::Range;
 
-use super::machine::{Arg, Mir, Node, NodeId, Purpose, Var, Work, channel};
+use super::machine::{Arg, Function, Node, NodeId, Purpose, Var, Work, channel};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{BankSwizzle, Channel};
 use crate::error::{Result, internal};
@@ -78,7 +90,7 @@ struct Clause {
 }
 
 struct Scheduler<'a, 'f> {
-    mir: &'a mut Mir<'f>,
+    function: &'a mut Function<'f>,
     chip: &'a Chip,
     pressure: Pressure,
     out: Schedule<'f>,
@@ -107,26 +119,26 @@ struct Scheduler<'a, 'f> {
 }
 
 pub fn schedule<'f>(
-    mir: &mut Mir<'f>,
+    function: &mut Function<'f>,
     chip: &Chip,
     pressure: Pressure,
     reads: &mut [u32],
     arena: Arena<'f>,
 ) -> Result<Schedule<'f>> {
-    mir.count_reads(reads);
-    let count = mir.nodes.len();
+    function.count_reads(reads);
+    let count = function.nodes.len();
     let mut live = [0; 4];
-    for variable in mir.vars.iter().filter(|variable| variable.register.is_some()) {
+    for variable in function.vars.iter().filter(|variable| variable.register.is_some()) {
         live[variable.channel.unwrap_or_default() as usize] += 1;
     }
-    let slots: usize = mir.nodes.iter().map(|node| slots(node, chip).max(1) as usize).sum();
+    let slots: usize = function.nodes.iter().map(|node| slots(node, chip).max(1) as usize).sum();
     let mut scheduler = Scheduler {
         out: Schedule {
             steps: List::with_capacity(arena, slots + slots / 4 + 4),
             locks: List::new(arena),
         },
-        graph: Graph::new(arena, mir)?,
-        mir,
+        graph: Graph::new(arena, function)?,
+        function,
         chip,
         pressure,
         base: 0,
@@ -146,7 +158,7 @@ pub fn schedule<'f>(
     };
     let mut start = 0;
     for index in 0..count {
-        if let Work::Marker(_) = scheduler.mir.nodes[index].work {
+        if let Work::Marker(_) = scheduler.function.nodes[index].work {
             scheduler.block(start..index)?;
             scheduler.out.steps.push(Step::Node(NodeId::new(index)))?;
             start = index + 1;
@@ -167,13 +179,14 @@ fn slots(node: &Node, chip: &Chip) -> u32 {
 impl Scheduler<'_, '_> {
     #[inline]
     fn node(&self, item: usize) -> &Node {
-        &self.mir.nodes[self.base + item]
+        &self.function.nodes[self.base + item]
     }
 
     fn block(&mut self, nodes: Range<usize>) -> Result<()> {
-        self.graph.build(self.mir, nodes.clone())?;
+        self.graph.build(self.function, nodes.clone())?;
         (self.base, self.oldest, self.horizon, self.waiting) = (nodes.start, 0, 0, nodes.len());
-        self.waiting_slots = self.mir.nodes[nodes].iter().map(|node| slots(node, self.chip)).sum();
+        self.waiting_slots =
+            self.function.nodes[nodes].iter().map(|node| slots(node, self.chip)).sum();
         self.clause = None;
         while self.waiting > 0 {
             self.widen_horizon()?;
@@ -254,8 +267,8 @@ impl Scheduler<'_, '_> {
         }
         self.live.iter().sum::<u32>() < self.pressure.comfortable
             || item <= self.oldest + self.pressure.reach
-            || self.mir.written(node).count()
-                <= self.mir.read(node).filter(|&var| self.unread[var] == 1).count()
+            || self.function.written(node).count()
+                <= self.function.read(node).filter(|&var| self.unread[var] == 1).count()
     }
 
     /// Counts an item as scheduled. What reads its results must still wait for `land`.
@@ -264,9 +277,9 @@ impl Scheduler<'_, '_> {
         self.graph.items[item].done = true;
         self.waiting -= 1;
         self.waiting_slots -= slots(&node, self.chip);
-        for var in self.mir.read(&node) {
+        for var in self.function.read(&node) {
             self.unread[var] -= 1;
-            if let (0, Some(channel)) = (self.unread[var], self.mir.vars[var].channel) {
+            if let (0, Some(channel)) = (self.unread[var], self.function.vars[var].channel) {
                 self.live[channel as usize] = self.live[channel as usize].saturating_sub(1);
             }
         }
@@ -296,7 +309,7 @@ impl Scheduler<'_, '_> {
 
     /// Fixes a result's channel. Taking its producer away marks it as counted among the live.
     fn settle(&mut self, var: Var, slot: usize) {
-        let variable = &mut self.mir.vars[var];
+        let variable = &mut self.function.vars[var];
         variable.channel = Some(channel(slot));
         self.live[slot] += u32::from(variable.producer.take().is_some() && self.unread[var] > 0);
     }
@@ -314,8 +327,8 @@ impl Scheduler<'_, '_> {
     /// Gives channels to the results of a node that can swizzle them.
     fn place_results(&mut self, item: usize) {
         for result in self.node(item).results() {
-            if let Some(var) = self.mir.args[result].var() {
-                let open = self.mir.open_channels(var);
+            if let Some(var) = self.function.args[result].var() {
+                let open = self.function.open_channels(var);
                 let slot = self.preference().into_iter().find(|slot| open >> slot & 1 != 0);
                 self.settle(var, slot.unwrap_or_default().into());
             }
@@ -336,7 +349,7 @@ impl Scheduler<'_, '_> {
     fn fetch_clause(&mut self, first: usize) -> Result<()> {
         let kind = |scheduler: &Self, item: usize| match scheduler.node(item).work {
             Work::Fetch(form) => {
-                let form = &scheduler.mir.fetches[form as usize];
+                let form = &scheduler.function.fetches[form as usize];
                 Some((form.clause, form.valid_pixel))
             }
             _ => None,

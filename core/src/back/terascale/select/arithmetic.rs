@@ -78,7 +78,7 @@ impl Selector<'_, '_> {
     }
 
     fn modify(&mut self, value: Value, node: NodeId, compute: Compute) -> Result<Arg> {
-        self.mir.nodes[node].work = Work::Alu(compute);
+        self.function.nodes[node].work = Work::Alu(compute);
         Ok(self.lows[value])
     }
 
@@ -133,7 +133,7 @@ impl Selector<'_, '_> {
     fn factors(&self, term: Value) -> Option<([Arg; 2], u32)> {
         let product = self.body.made_by(term, Op::FNeg).map_or(term, |[negated]| negated);
         let (_, node, compute) = self.producer(product)?;
-        let &[a, b] = self.mir.sources(&self.mir.nodes[node]) else { return None };
+        let &[a, b] = self.function.sources(&self.function.nodes[node]) else { return None };
         let term_arg = self.lows[term];
         let is_plain = compute == Compute::new(AluOp::MulIeee, Purpose::Plain);
         let a = Arg { negate: a.negate ^ term_arg.negate, ..a };
@@ -273,7 +273,7 @@ impl Selector<'_, '_> {
             if let Some((_, node, compute)) = self.producer(other)
                 && compute.is(AluOp::MulUint24)
                 && self.lows[other].is_plain()
-                && let &[p, q] = self.mir.sources(&self.mir.nodes[node])
+                && let &[p, q] = self.function.sources(&self.function.nodes[node])
             {
                 let addend = self.word(x)?;
                 return self.alu(AluOp::MuladdUint24, [p, q, addend]);

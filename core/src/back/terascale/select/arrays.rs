@@ -90,7 +90,7 @@ impl Selector<'_, '_> {
                 self.arrays.find(id)?.widths &= self.widths_for(dynamic);
             }
         }
-        self.mir.array_ends = [self.mir.input_registers; 4];
+        self.function.array_ends = [self.function.input_registers; 4];
         for index in 0..self.arrays.all.len() {
             self.arrays.all[index] = self.place_array(self.arrays.all[index], register_limit)?;
         }
@@ -109,7 +109,7 @@ impl Selector<'_, '_> {
     }
 
     fn place_array(&mut self, array: Array, register_limit: u8) -> Result<Array> {
-        let (width, ends) = (array.width() as usize, &mut self.mir.array_ends);
+        let (width, ends) = (array.width() as usize, &mut self.function.array_ends);
         let starts =
             (0..).zip(ends.windows(width)).map(|(first, ends)| (ends.iter().max().copied(), first));
         if let Some((Some(start), first_channel)) = starts.min()
@@ -120,7 +120,11 @@ impl Selector<'_, '_> {
             ends[usize::from(first_channel)..][..width].fill(end);
             return Ok(Array { first_row: start.into(), first_channel, ..array });
         }
-        Ok(Array { first_row: self.mir.reserve_scratch(array.rows())?, in_scratch: true, ..array })
+        Ok(Array {
+            first_row: self.function.reserve_scratch(array.rows())?,
+            in_scratch: true,
+            ..array
+        })
     }
 
     /// Loads a word, or with a value stores it.
@@ -155,8 +159,10 @@ impl Selector<'_, '_> {
             },
         };
         match stored {
-            Some(value) => self.mir.store_scratch(self.chip, cell, value).map(|()| Arg::UNUSED),
-            None => self.mir.load_scratch(self.chip, cell),
+            Some(value) => {
+                self.function.store_scratch(self.chip, cell, value).map(|()| Arg::UNUSED)
+            }
+            None => self.function.load_scratch(self.chip, cell),
         }
     }
 
@@ -173,18 +179,18 @@ impl Selector<'_, '_> {
             _ => false,
         };
         if !continues {
-            self.mir.push(Work::Fence, Order::Exclusive, &[], &[])?;
+            self.function.push(Work::Fence, Order::Exclusive, &[], &[])?;
             self.arrays.run =
                 stored.map_or(Run::Loads, |_| Run::Stores(index, [element].into_iter().collect()));
         }
         let (result, source) = match stored {
             Some(value) => (element, value),
-            None => (self.mir.var(None)?.into(), element),
+            None => (self.function.var(None)?.into(), element),
         };
         let (purpose, count) =
             if index.is_used() { (Purpose::Indexed, 2) } else { (Purpose::Plain, 1) };
         let work = Work::Alu(Compute::new(AluOp::Mov, purpose));
-        self.mir.push(work, Order::Shared, &[result], &[source, index][..count])?;
+        self.function.push(work, Order::Shared, &[result], &[source, index][..count])?;
         Ok(result)
     }
 }

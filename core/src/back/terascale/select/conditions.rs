@@ -120,7 +120,7 @@ impl Selector<'_, '_> {
     fn boolean(&mut self, condition: Value) -> Result<(Arg, bool)> {
         let source = self.producer(condition).filter(|(_, _, compute)| compute.is(AluOp::NotInt));
         Ok(match source {
-            Some((_, node, _)) => (self.mir.sources(&self.mir.nodes[node])[0], true),
+            Some((_, node, _)) => (self.function.sources(&self.function.nodes[node])[0], true),
             None => (self.word(condition)?, false),
         })
     }
@@ -152,7 +152,12 @@ impl Selector<'_, '_> {
             }
         };
         let order = if purpose == Purpose::Branch { Order::Free } else { Order::Exclusive };
-        self.mir.push(Work::Alu(Compute::new(op, purpose)), order, &[Arg::UNUSED], &sources)?;
+        self.function.push(
+            Work::Alu(Compute::new(op, purpose)),
+            order,
+            &[Arg::UNUSED],
+            &sources,
+        )?;
         Ok(())
     }
 

@@ -85,7 +85,7 @@ impl Selector<'_, '_> {
             Kind::Literal if operand < 2 => Ok(word),
             _ => {
                 let copy = self
-                    .mir
+                    .function
                     .gather(Arg { negate: false, absolute: false, ..word }, Some(channel))?;
                 Ok(Arg { negate: word.negate, absolute: word.absolute, ..copy })
             }

@@ -82,14 +82,14 @@ impl Selector<'_, '_> {
         self.block_start = here;
         self.recent.clear();
         self.arrays.forget_run();
-        Ok(self.mir.push_marker(marker)?)
+        Ok(self.function.push_marker(marker)?)
     }
 
     fn declare_phis(&mut self, marker: Value) -> Result<()> {
         for phi in Value::range(self.body.phis(marker)) {
-            self.lows[phi] = self.mir.var(None)?.into();
+            self.lows[phi] = self.function.var(None)?.into();
             if self.body.ty(phi) == Type::B64 {
-                self.highs[phi] = self.mir.var(None)?.into();
+                self.highs[phi] = self.function.var(None)?.into();
             }
         }
         Ok(())
@@ -111,7 +111,7 @@ impl Selector<'_, '_> {
     fn move_staged(&mut self, wanted: impl Fn(Arg) -> bool) -> Result<()> {
         for &[phi, operand] in self.staged.as_chunks().0 {
             if let Some(var) = phi.var().filter(|_| wanted(operand) && operand != phi) {
-                self.mir.push_move(Purpose::Edge, var, operand)?;
+                self.function.push_move(Purpose::Edge, var, operand)?;
             }
         }
         Ok(())
@@ -133,8 +133,8 @@ impl Selector<'_, '_> {
         for pair in (0..self.staged.len()).step_by(2) {
             let (first, phi, operand) = (self.staged[0], self.staged[pair], self.staged[pair + 1]);
             if operand.var().is_some() && (first.number..phi.number).contains(&operand.number) {
-                let copy = self.mir.var(None)?;
-                self.mir.push_move(Purpose::Plain, copy, operand)?;
+                let copy = self.function.var(None)?;
+                self.function.push_move(Purpose::Plain, copy, operand)?;
                 self.staged[pair + 1] = copy.into();
             }
         }
@@ -143,9 +143,9 @@ impl Selector<'_, '_> {
 
     fn join(&mut self, marker: Value) -> Result<()> {
         for phi in Value::range(self.body.phis(marker)) {
-            self.mir.push(Work::Join, Order::Free, &[self.lows[phi]], &[])?;
+            self.function.push(Work::Join, Order::Free, &[self.lows[phi]], &[])?;
             if self.body.ty(phi) == Type::B64 {
-                self.mir.push(Work::Join, Order::Free, &[self.highs[phi]], &[])?;
+                self.function.push(Work::Join, Order::Free, &[self.highs[phi]], &[])?;
             }
         }
         Ok(())

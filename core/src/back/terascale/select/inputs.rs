@@ -46,9 +46,9 @@ pub fn plain_flow(op: FlowOp, count: u8) -> Cf {
 
 impl Selector<'_, '_> {
     pub(super) fn begin_stage(&mut self) -> Result<()> {
-        self.mir.input_registers = match self.stage {
+        self.function.input_registers = match self.stage {
             Stage::Vertex => {
-                self.mir.calls_fetch_shader = true;
+                self.function.calls_fetch_shader = true;
                 1 + self.survey.inputs.count()
             }
             Stage::Fragment => {
@@ -85,15 +85,15 @@ impl Selector<'_, '_> {
     pub(super) fn given(&mut self, register: u8, component: usize) -> Result<Arg> {
         let wanted = Some(channel(component));
         let first = self.inputs.registers[usize::from(register)];
-        let mut known = first.into_iter().flat_map(|first| self.mir.ring(first));
-        if let Some(var) = known.find(|&var| self.mir.vars[var].channel == wanted) {
+        let mut known = first.into_iter().flat_map(|first| self.function.ring(first));
+        if let Some(var) = known.find(|&var| self.function.vars[var].channel == wanted) {
             return Ok(var.into());
         }
         drop(known);
-        let var = self.mir.var(wanted)?;
-        self.mir.vars[var].register = Some(register);
+        let var = self.function.var(wanted)?;
+        self.function.vars[var].register = Some(register);
         match first {
-            Some(first) => self.mir.join_rings(first, var),
+            Some(first) => self.function.join_rings(first, var),
             None => self.inputs.registers[usize::from(register)] = Some(var),
         }
         Ok(var.into())
@@ -160,10 +160,10 @@ impl Selector<'_, '_> {
             return self.given(number, component);
         }
         if mode == Interpolation::Flat {
-            let result = self.mir.var(Some(channel(component)))?.into();
+            let result = self.function.var(Some(channel(component)))?.into();
             let work = Work::Alu(Compute::new(AluOp::InterpLoadP0, Purpose::Plain));
             let parameter = Arg::new(Kind::Parameter, number.into(), channel(component));
-            self.mir.push(work, Order::Free, &[result], &[parameter])?;
+            self.function.push(work, Order::Free, &[result], &[parameter])?;
             return Ok(result);
         }
         let (pair, half) = (pair(mode, at), 2 * usize::from(number) + component / 2);
@@ -249,15 +249,15 @@ impl Selector<'_, '_> {
 
     /// A fetch that helper lanes skip clears the flag in the others.
     fn is_helper(&mut self) -> Result<Arg> {
-        let flag = self.mir.var(None)?;
-        self.mir.push_move(Purpose::Plain, flag, Arg::constant(u32::MAX))?;
-        let index = self.mir.gather(Arg::ZERO, None)?;
+        let flag = self.function.var(None)?;
+        self.function.push_move(Purpose::Plain, flag, Arg::constant(u32::MAX))?;
+        let index = self.function.gather(Arg::ZERO, None)?;
         let mut form = word_fetch(self, self.driver_buffer()?.number, 0);
         form.valid_pixel = true;
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             fetch.destination_swizzle = [Select::Zero; 4];
         }
-        self.mir.push_fetch(form, Order::Exclusive, &[flag.into()], &[index])?;
+        self.function.push_fetch(form, Order::Exclusive, &[flag.into()], &[index])?;
         self.alu(AluOp::Mov, [flag.into()])
     }
 

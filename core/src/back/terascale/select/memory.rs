@@ -137,13 +137,13 @@ impl Selector<'_, '_> {
             [address].iter().chain(operands).copied().collect();
         self.fit_ports(&mut sources)?;
         let access = Compute::new(Operation::Lds { op, offset: 0 }, Purpose::Plain);
-        self.mir.push(Work::Alu(access), Order::Exclusive, &[Arg::UNUSED], &sources)?;
+        self.function.push(Work::Alu(access), Order::Exclusive, &[Arg::UNUSED], &sources)?;
         if op < ShareOp::AddRet {
             return Ok(Arg::UNUSED);
         }
-        let result = self.mir.var(None)?.into();
+        let result = self.function.var(None)?.into();
         let pop = Work::Alu(Compute::new(AluOp::Mov, Purpose::Pop));
-        self.mir.push(pop, Order::Exclusive, &[result], &[Arg::inline(Inline::QueueAPop)])?;
+        self.function.push(pop, Order::Exclusive, &[result], &[Arg::inline(Inline::QueueAPop)])?;
         Ok(result)
     }
 
@@ -151,10 +151,10 @@ impl Selector<'_, '_> {
         if !self.chip.is_late() {
             return Ok(());
         }
-        self.mir.push_control(plain_flow(FlowOp::WaitAck, 0), &[], &[])?;
+        self.function.push_control(plain_flow(FlowOp::WaitAck, 0), &[], &[])?;
         if op == Op::Barrier {
             let barrier = Work::Alu(Compute::new(AluOp::GroupBarrier, Purpose::Plain));
-            self.mir.push(barrier, Order::Exclusive, &[Arg::UNUSED], &[])?;
+            self.function.push(barrier, Order::Exclusive, &[Arg::UNUSED], &[])?;
         }
         Ok(())
     }
@@ -212,7 +212,7 @@ impl Selector<'_, '_> {
             mask,
             transfer: Transfer { mark: true, flags, ..transfer(1) },
         };
-        Ok(self.mir.push_control(Cf::Rat(access), &[], sources.as_flattened())?)
+        Ok(self.function.push_control(Cf::Rat(access), &[], sources.as_flattened())?)
     }
 
     /// The old value comes back through memory, in an element that belongs to the lane.

@@ -17,7 +17,7 @@ mod textures;
 mod uniforms;
 
 use super::conventions::Resources;
-use super::machine::{Arg, Compute, Kind, Mir, Order, Purpose, Var, Work, channel};
+use super::machine::{Arg, Compute, Function, Kind, Order, Purpose, Var, Work, channel};
 use super::schedule::Constants;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Generation};
@@ -64,7 +64,7 @@ struct Selector<'a, 'f> {
     chip: &'a Chip,
     resources: Resources,
     survey: Survey,
-    mir: Mir<'f>,
+    function: Function<'f>,
     uses: &'f [u32],
     /// Each value's operand. A vector's components are the four variables from this one on.
     lows: &'f mut [Arg],
@@ -89,7 +89,7 @@ pub fn select<'f>(
     chip: &Chip,
     array_registers: u8,
     arena: Arena<'f>,
-) -> Result<Mir<'f>> {
+) -> Result<Function<'f>> {
     let body = &shader.body;
     let survey = Survey::of(shader, chip);
     let mut selector = Selector {
@@ -100,7 +100,7 @@ pub fn select<'f>(
         options,
         chip,
         resources: Resources::of(chip),
-        mir: Mir::new(arena, survey.room),
+        function: Function::new(arena, survey.room),
         uses: body.count_uses(arena)?,
         lows: arena.slice(body.len(), Arg::UNUSED)?,
         highs: arena.slice(if survey.has_pairs { body.len() } else { 0 }, Arg::UNUSED)?,
@@ -119,8 +119,8 @@ pub fn select<'f>(
         Part::Copy => selector.copy_shader(&shader.usage().outputs)?,
     }
     let scratch_is_refused = chip.latte && options.abi.emulator_safe;
-    require(!scratch_is_refused || selector.mir.scratch_elements == 0, SCRATCH)?;
-    Ok(selector.mir)
+    require(!scratch_is_refused || selector.function.scratch_elements == 0, SCRATCH)?;
+    Ok(selector.function)
 }
 
 pub const SCRATCH: Failure =
@@ -205,7 +205,7 @@ impl Selector<'_, '_> {
 
     /// Four consecutive variables.
     fn vector(&mut self) -> Result<[Arg; 4]> {
-        let mut next = || self.mir.var(None).map(Arg::from);
+        let mut next = || self.function.var(None).map(Arg::from);
         Ok([next()?, next()?, next()?, next()?])
     }
 
@@ -246,8 +246,8 @@ impl Selector<'_, '_> {
         {
             let mut ports = Constants::default();
             if ![a, b, c].into_iter().all(|arg| ports.add(arg, Generation::R700)) {
-                let copy = self.mir.var(None)?;
-                self.mir.push_move(Purpose::Plain, copy, c)?;
+                let copy = self.function.var(None)?;
+                self.function.push_move(Purpose::Plain, copy, c)?;
                 sources[2] = copy.into();
             }
         }
@@ -261,8 +261,8 @@ impl Selector<'_, '_> {
 
     fn compute(&mut self, compute: Compute, sources: &mut [Arg]) -> Result<Arg> {
         self.fit_ports(sources)?;
-        let result = self.mir.var(None)?.into();
-        self.mir.push(Work::Alu(compute), Order::Free, &[result], sources)?;
+        let result = self.function.var(None)?.into();
+        self.function.push(Work::Alu(compute), Order::Free, &[result], sources)?;
         Ok(result)
     }
 
@@ -278,12 +278,12 @@ impl Selector<'_, '_> {
         let mut results = [Arg::UNUSED; SLOTS];
         for (slot, result) in (first..).zip(&mut results) {
             if written >> slot & 1 != 0 {
-                *result = self.mir.var(Some(channel(slot)))?.into();
+                *result = self.function.var(Some(channel(slot)))?.into();
             }
             result.channel = channel(slot);
         }
         let work = Work::Alu(Compute::new(op, Purpose::Plain));
-        self.mir.push(work, Order::Free, &results, sources)?;
+        self.function.push(work, Order::Free, &results, sources)?;
         Ok(results.map(|result| result.var().map_or(Arg::UNUSED, Arg::from)))
     }
 
@@ -294,7 +294,7 @@ impl Selector<'_, '_> {
             gathered[n] = match operands[..n].iter().position(|&earlier| earlier == operand) {
                 _ if matches!(operand, Arg::UNUSED | Arg::ZERO | Arg::ONE) => operand,
                 Some(earlier) => gathered[earlier],
-                None => self.mir.gather(operand, None)?,
+                None => self.function.gather(operand, None)?,
             };
         }
         Ok(gathered)
@@ -303,7 +303,7 @@ impl Selector<'_, '_> {
     /// The operands of a write to memory, each in its own channel.
     fn in_order(&mut self, mut operands: [Arg; 4]) -> Result<[Arg; 4]> {
         for (n, operand) in operands.iter_mut().enumerate().filter(|(_, arg)| arg.is_used()) {
-            *operand = self.mir.gather(*operand, Some(channel(n)))?;
+            *operand = self.function.gather(*operand, Some(channel(n)))?;
         }
         Ok(operands)
     }
@@ -323,10 +323,11 @@ impl Selector<'_, '_> {
     /// The ALU node that gives a value, if it is of this block and has one result.
     fn producer(&self, value: Value) -> Option<(Var, super::machine::NodeId, Compute)> {
         let var = self.lows[value].var().filter(|_| value >= self.block_start)?;
-        let node = self.mir.vars[var].producer?;
-        let compute = self.mir.nodes[node].compute()?;
+        let node = self.function.vars[var].producer?;
+        let compute = self.function.nodes[node].compute()?;
         let is_simple = matches!(compute.purpose, Purpose::Plain | Purpose::Precise);
-        (is_simple && self.mir.nodes[node].results().len() == 1).then_some((var, node, compute))
+        (is_simple && self.function.nodes[node].results().len() == 1)
+            .then_some((var, node, compute))
     }
 }
 

@@ -59,7 +59,7 @@ impl Selector<'_, '_> {
     fn export(&mut self, kind: ExportKind, base: u16, data: [Arg; 4], done: bool) -> Result<()> {
         let sources = self.swizzled(data)?;
         let export = Export { done, kind, base, swizzle: Select::XYZW, transfer: transfer(4) };
-        Ok(self.mir.push_control(Cf::Export(export), &[], &sources)?)
+        Ok(self.function.push_control(Cf::Export(export), &[], &sources)?)
     }
 
     fn export_vertex(&mut self) -> Result<()> {
@@ -130,7 +130,7 @@ impl Selector<'_, '_> {
             mask,
             transfer: transfer(words),
         };
-        Ok(self.mir.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])?)
+        Ok(self.function.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])?)
     }
 
     fn write_ring(&mut self, ring: MemoryOp, vector: u8, place: u8, index: Arg) -> Result<()> {
@@ -166,8 +166,8 @@ impl Selector<'_, '_> {
     pub(super) fn begin_streams(&mut self) -> Result<()> {
         require(self.survey.streams <= 1 || self.chip.is_late(), lacks!("vertex streams"))?;
         for stream in set_bits(self.survey.streams.into()) {
-            let index = self.mir.var(None)?;
-            self.mir.push_move(Purpose::Plain, index, Arg::ZERO)?;
+            let index = self.function.var(None)?;
+            self.function.push_move(Purpose::Plain, index, Arg::ZERO)?;
             self.ring_indices[usize::from(stream)] = index.into();
         }
         Ok(())
@@ -180,17 +180,17 @@ impl Selector<'_, '_> {
             self.write_ring(ring, vector, place, index)?;
         }
         self.outputs = [Arg::UNUSED; OUTPUTS];
-        self.mir.push_control(plain_flow(FlowOp::EmitVertex, stream), &[], &[])?;
+        self.function.push_control(plain_flow(FlowOp::EmitVertex, stream), &[], &[])?;
         let vectors = Arg::constant(self.survey.ring_vectors.count_ones());
         let add = Work::Alu(Compute::new(AluOp::AddInt, Purpose::Plain));
-        self.mir.push(add, Order::Free, &[index], &[index, vectors])?;
+        self.function.push(add, Order::Free, &[index], &[index, vectors])?;
         Ok(())
     }
 
     pub(super) fn end_primitive(&mut self, value: Value, stream: u8) -> Result<()> {
         if self.body.values().next() != Some(value)
             && self.body.op(value.previous()) == Op::Emit(stream)
-            && let Some(Cf::Flow(emit)) = self.mir.controls.last_mut()
+            && let Some(Cf::Flow(emit)) = self.function.controls.last_mut()
         {
             emit.op = FlowOp::EmitCutVertex;
             return Ok(());
@@ -198,11 +198,11 @@ impl Selector<'_, '_> {
         let is_refused = self.chip.latte && self.options.abi.emulator_safe;
         require(!is_refused, lacks!("ending a primitive anywhere but just after a vertex"))?;
         require(stream == 0 || self.chip.is_late(), lacks!("vertex streams"))?;
-        Ok(self.mir.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
+        Ok(self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
     }
 
     pub(super) fn copy_shader(&mut self, written: &AttributeSet) -> Result<()> {
-        self.mir.input_registers = 1;
+        self.function.input_registers = 1;
         let given = self.given(0, 0)?;
         let has_streams = self.survey.streams > 1;
         let offset = match has_streams {
@@ -222,17 +222,17 @@ impl Selector<'_, '_> {
             if has_streams {
                 let stream = self.alu(AluOp::LshrInt, [given, Arg::constant(STREAM_SHIFT)])?;
                 let branch = Work::Alu(Compute::new(AluOp::PredSeteInt, Purpose::Branch));
-                self.mir.push(
+                self.function.push(
                     branch,
                     Order::Free,
                     &[Arg::UNUSED],
                     &[stream, Arg::constant(output.stream)],
                 )?;
-                self.mir.push_marker(Marker::If)?;
+                self.function.push_marker(Marker::If)?;
             }
             self.stream_out(output)?;
             if has_streams {
-                self.mir.push_marker(Marker::EndIf)?;
+                self.function.push_marker(Marker::EndIf)?;
             }
         }
         self.export_vertex()

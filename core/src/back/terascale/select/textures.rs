@@ -94,7 +94,7 @@ impl Selector<'_, '_> {
         };
         let is_indexed = place.buffer.element.is_used() || place.sampler_element.is_used();
         let results = self.vector()?;
-        self.mir.push_fetch(
+        self.function.push_fetch(
             form(fetch),
             if is_indexed { Order::Shared } else { order },
             &results,
@@ -166,7 +166,11 @@ impl Selector<'_, '_> {
                 false => self.component(size, component),
             };
             let result = result.var().ok_or(not_lowered())?;
-            self.mir.push_move(crate::back::terascale::machine::Purpose::Plain, result, part)?;
+            self.function.push_move(
+                crate::back::terascale::machine::Purpose::Plain,
+                result,
+                part,
+            )?;
         }
         Ok(results[0])
     }
@@ -319,7 +323,7 @@ impl Selector<'_, '_> {
         let op = if axis == Axis::X { TextureOp::GetGradientsH } else { TextureOp::GetGradientsV };
         let fetch = TextureFetch { modifier: u8::from(detail == Detail::Fine), ..lookup(op) };
         let (sources, results) = (self.swizzled(operands)?, self.vector()?);
-        self.mir.push_fetch(form(fetch), Order::Free, &results, &sources)?;
+        self.function.push_fetch(form(fetch), Order::Free, &results, &sources)?;
         for (&value, result) in values.iter().zip(results) {
             self.lows[value] = result;
         }

@@ -90,7 +90,7 @@ impl<'a> Selector<'a, '_> {
                 (Compute::new(op, Purpose::Indexed), Arg::UNUSED)
             }
         };
-        self.mir.push(Work::Alu(compute), Order::Exclusive, &[result], &[element])?;
+        self.function.push(Work::Alu(compute), Order::Exclusive, &[result], &[element])?;
         Ok(register)
     }
 
@@ -159,14 +159,14 @@ impl<'a> Selector<'a, '_> {
         index: Arg,
         order: Order,
     ) -> Result<Arg> {
-        let source = self.mir.gather(index, None)?;
+        let source = self.function.gather(index, None)?;
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             fetch.buffer_index = self.resource_index(buffer.element, ResourceIndex::Index0)?;
         }
         let order =
             if buffer.element.is_used() && order == Order::Free { Order::Shared } else { order };
         let results = self.vector()?;
-        self.mir.push_fetch(form, order, &results, &[source])?;
+        self.function.push_fetch(form, order, &results, &[source])?;
         Ok(results[0])
     }
 

@@ -3,7 +3,11 @@
 //! An if meets at `SSY`'s address by `SYNC`, a loop at `PBK`'s by `BRK`, and a block inside a loop at
 //! `PCNT`'s by `CONT`, which lets a `BRK` pass through it. A region that no warp splits in needs none.
 
-use super::emit;
+pub mod instructions;
+mod jumps;
+
+pub use jumps::shorten_jumps;
+
 use super::machine::{Code, Function, Inst, Routine};
 use crate::chip::nvidia::{Condition, Control, Dst, Guard, Instruction, Op};
 use crate::error::{Result, internal};
@@ -196,9 +200,10 @@ impl Layout<'_, '_> {
                     .take_while(|inst| core::mem::discriminant(&inst.code) == kind)
                     .count();
                 let lines = &mut self.listing.lines;
-                emit::parallel(emit::moves(self.function, &insts[index..index + count]), |inst| {
-                    Ok(lines.push(Line::new(inst, None))?)
-                })?;
+                instructions::parallel(
+                    instructions::moves(self.function, &insts[index..index + count]),
+                    |inst| Ok(lines.push(Line::new(inst, None))?),
+                )?;
                 return Ok(index + count);
             }
             Code::Call(routine) => {
@@ -224,7 +229,7 @@ impl Layout<'_, '_> {
                 self.jump(target.leave, guard, Some(target.end))
             }
             Code::Halt | Code::Unreachable => self.jump(Op::Exit(ALWAYS), guard, None),
-            _ => emit::ordinary(self.function, inst, |inst| {
+            _ => instructions::ordinary(self.function, inst, |inst| {
                 let inst = if guard == Guard::ALWAYS { inst } else { inst.guarded(guard) };
                 Ok(self.listing.lines.push(Line::new(inst, None))?)
             }),
@@ -264,13 +269,13 @@ impl Layout<'_, '_> {
     /// The length of an arm that can run under a guard.
     fn guarded_length(&self, arm: &[Inst], guard: Guard, most: usize) -> Option<usize> {
         let mut length = 0;
-        for inst in arm.iter().filter(|inst| !emit::vanishes(self.function, inst)) {
+        for inst in arm.iter().filter(|inst| !instructions::vanishes(self.function, inst)) {
             let overwrites_guard = inst
                 .dst
                 .iter()
-                .any(|&place| emit::result(self.function, place) == Dst::Pred(guard.pred));
+                .any(|&place| instructions::result(self.function, place) == Dst::Pred(guard.pred));
             let takes_guard = match inst.code {
-                Code::Kill => emit::guard(self.function, inst.src[0]) == Guard::ALWAYS,
+                Code::Kill => instructions::guard(self.function, inst.src[0]) == Guard::ALWAYS,
                 Code::Op(Op::Bar(_) | Op::Vote(_) | Op::Shfl(_) | Op::Fswzadd { .. }) => false,
                 code => code.is_ordinary() || code.is_terminator(),
             };
@@ -290,7 +295,7 @@ impl Layout<'_, '_> {
     }
 
     fn open_if(&mut self, head: usize, splits: bool) -> Result<usize> {
-        let guard = emit::guard(self.function, self.function.insts[head].src[0]);
+        let guard = instructions::guard(self.function, self.function.insts[head].src[0]);
         let middle = self.partners[head] as usize;
         let after = self.partners[middle] as usize + 1;
         let most = if splits { MAX_GUARDED_IF_SPLIT } else { MAX_GUARDED };
@@ -334,8 +339,9 @@ impl Layout<'_, '_> {
             .last()
             .copied()
             .filter(|parent| parent.kind == RegionKind::If && !parent.inline);
-        let next =
-            self.function.insts[after..].iter().find(|inst| !emit::vanishes(self.function, inst));
+        let next = self.function.insts[after..]
+            .iter()
+            .find(|inst| !instructions::vanishes(self.function, inst));
         match parent
             .filter(|_| next.is_some_and(|inst| matches!(inst.code, Code::Else | Code::End)))
         {

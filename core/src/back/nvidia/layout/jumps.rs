@@ -1,6 +1,6 @@
 //! Sends branches straight to where they end up, and drops those that go nowhere or are never reached.
 
-use super::layout::{Line, Listing};
+use super::{Line, Listing};
 use crate::chip::nvidia::{Guard, Op};
 use crate::storage::{Arena, BitSet, Full};
 

@@ -1,6 +1,7 @@
 //! Turns allocated instructions into the hardware's.
 
-use super::machine::{Code, File, Function, Inst, Place, Source};
+use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Source};
+use crate::back::nvidia::operations::test_predicates;
 use crate::chip::nvidia::{
     BoolOp, Condition, Dst, Guard, Instruction, LogicOp, Op, Operand, Pred, Reg, ResultTest, Src,
 };
@@ -52,11 +53,9 @@ pub fn vanishes(function: &Function, inst: &Inst) -> bool {
 
 fn copy(to: Dst, from: Src) -> Instruction {
     match (to, from.operand) {
-        (Dst::Pred(_), _) => Instruction::new(
-            Op::Psetp { op: BoolOp::And, combine: BoolOp::And },
-            [to, Dst::PT],
-            [from, Src::PT, Src::PT],
-        ),
+        (Dst::Pred(_), _) => {
+            Instruction::new(test_predicates(BoolOp::And), [to, Dst::PT], [from, Src::PT, Src::PT])
+        }
         (_, Operand::Imm(bits)) => Instruction::new(Op::MOV, [to], [Src::long_imm(bits)]),
         _ => Instruction::new(Op::MOV, [to], [from]),
     }

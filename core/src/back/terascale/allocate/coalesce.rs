@@ -4,7 +4,7 @@
 //! which member each web holds. A member that is read when its web holds another leaves the web, and
 //! keeps its moves. That only takes writes away from the web, so one walk is enough.
 
-use super::machine::{Marker, Mir, Node, Purpose, Var, Work};
+use crate::back::terascale::machine::{Function, Marker, Node, Purpose, Var, Work};
 use crate::storage::{Arena, Full, List};
 
 #[derive(Clone, Copy)]
@@ -39,8 +39,8 @@ struct Webs<'f> {
     open: List<'f, OpenRegion>,
 }
 
-pub fn coalesce_phis(mir: &mut Mir, arena: Arena) -> Result<(), Full> {
-    let members = arena.slice_with(mir.vars.len(), |index| Member {
+pub fn coalesce_phis(function: &mut Function, arena: Arena) -> Result<(), Full> {
+    let members = arena.slice_with(function.vars.len(), |index| Member {
         parent: Var::new(index),
         holds: Some(Var::new(index)),
         written_at: 0,
@@ -51,11 +51,11 @@ pub fn coalesce_phis(mir: &mut Mir, arena: Arena) -> Result<(), Full> {
         constrained: false,
     })?;
     let mut webs = Webs { members, changes: List::new(arena), open: List::new(arena) };
-    for (phi, operand) in mir.nodes.iter().filter_map(|node| edge(mir, node)) {
-        webs.unite(mir, phi, operand);
+    for (phi, operand) in function.nodes.iter().filter_map(|node| edge(function, node)) {
+        webs.unite(function, phi, operand);
     }
-    for (index, node) in mir.nodes.iter().enumerate() {
-        for var in mir.read(node) {
+    for (index, node) in function.nodes.iter().enumerate() {
+        for var in function.read(node) {
             if webs.members[var].in_web {
                 let web = webs.web(var);
                 webs.members[web].last_read = index as u32;
@@ -63,27 +63,27 @@ pub fn coalesce_phis(mir: &mut Mir, arena: Arena) -> Result<(), Full> {
         }
     }
     let mut previous = Work::Deleted;
-    for (index, node) in mir.nodes.iter().enumerate() {
+    for (index, node) in function.nodes.iter().enumerate() {
         match node.work {
             Work::Deleted => continue,
             Work::Marker(marker) => webs.cross(marker, index as u32, previous)?,
-            _ => webs.run(mir, node, index as u32)?,
+            _ => webs.run(function, node, index as u32)?,
         }
         previous = node.work;
     }
-    webs.rename(mir);
+    webs.rename(function);
     Ok(())
 }
 
-fn edge(mir: &Mir, node: &Node) -> Option<(Var, Var)> {
+fn edge(function: &Function, node: &Node) -> Option<(Var, Var)> {
     let node = Some(node).filter(|node| node.has_purpose(Purpose::Edge))?;
-    Some((mir.results(node)[0].var()?, mir.sources(node)[0].plain_var()?))
+    Some((function.results(node)[0].var()?, function.sources(node)[0].plain_var()?))
 }
 
-fn is_constrained(mir: &Mir, var: Var) -> bool {
-    let variable = mir.vars[var];
+fn is_constrained(function: &Function, var: Var) -> bool {
+    let variable = function.vars[var];
     variable.channel.is_some()
-        || variable.producer.is_some_and(|node| matches!(mir.nodes[node].work, Work::Fetch(_)))
+        || variable.producer.is_some_and(|node| matches!(function.nodes[node].work, Work::Fetch(_)))
 }
 
 impl Webs<'_> {
@@ -96,11 +96,11 @@ impl Webs<'_> {
     }
 
     /// A constrained member stands for its web, so that the web inherits its place.
-    fn unite(&mut self, mir: &Mir, phi: Var, operand: Var) {
+    fn unite(&mut self, function: &Function, phi: Var, operand: Var) {
         if self.members[operand].claimed {
             return;
         }
-        self.members[operand].constrained |= is_constrained(mir, operand);
+        self.members[operand].constrained |= is_constrained(function, operand);
         let (a, b) = (self.web(phi), self.web(operand));
         let (root, child) = match (self.members[a].constrained, self.members[b].constrained) {
             (true, true) => return,
@@ -113,9 +113,9 @@ impl Webs<'_> {
         self.members[phi].in_web = true;
     }
 
-    fn run(&mut self, mir: &Mir, node: &Node, index: u32) -> Result<(), Full> {
+    fn run(&mut self, function: &Function, node: &Node, index: u32) -> Result<(), Full> {
         let loop_start = self.open.last().map_or(0, |region| region.loop_start);
-        for var in mir.read(node) {
+        for var in function.read(node) {
             if self.members[var].in_web {
                 // A later write in the loop would reach this read in the next round.
                 let from_outside = self.members[var].written_at < loop_start;
@@ -123,7 +123,7 @@ impl Webs<'_> {
                 self.members[var].in_web = !from_outside && self.members[web].holds == Some(var);
             }
         }
-        for var in mir.written(node) {
+        for var in function.written(node) {
             if self.members[var].in_web {
                 let web = self.web(var);
                 self.members[var].written_at = index + 1;
@@ -179,20 +179,20 @@ impl Webs<'_> {
         self.changes.truncate(kept);
     }
 
-    fn rename(&mut self, mir: &mut Mir) {
+    fn rename(&mut self, function: &mut Function) {
         // From here on `holds` is the web's name: its own member if that has stayed, else any that has.
         for (index, member) in self.members.iter_mut().enumerate() {
             member.holds = member.in_web.then_some(Var::new(index));
         }
-        for arg in mir.args.iter_mut() {
+        for arg in function.args.iter_mut() {
             if let Some(var) = arg.var().filter(|&var| self.members[var].in_web) {
                 let web = self.web(var);
                 arg.number = self.members[web].holds.get_or_insert(var).index() as u32;
             }
         }
-        for index in 0..mir.nodes.len() {
-            if edge(mir, &mir.nodes[index]).is_some_and(|(phi, operand)| phi == operand) {
-                mir.nodes[index].delete();
+        for index in 0..function.nodes.len() {
+            if edge(function, &function.nodes[index]).is_some_and(|(phi, operand)| phi == operand) {
+                function.nodes[index].delete();
             }
         }
     }

@@ -3,11 +3,11 @@
 //! A linear scan takes the lowest register whose channels are free for a whole ring. What lives within one
 //! ALU clause goes to a clause temporary if one is free, and what is only forwarded needs nothing.
 
-use super::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
-use super::liveness::{Interval, Lifetimes};
-use super::machine::{Mir, Var, Work};
-use super::prune::always_writes;
-use super::schedule::{REPLICA, Step};
+use crate::back::terascale::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
+use crate::back::terascale::liveness::{Interval, Liveness};
+use crate::back::terascale::machine::{Function, Var, Work};
+use crate::back::terascale::prune::always_writes;
+use crate::back::terascale::schedule::{REPLICA, Step};
 use crate::chip::capabilities::terascale::Chip;
 use crate::storage::{Arena, BitSet, Full, List};
 
@@ -43,15 +43,15 @@ struct Lives<'f> {
 }
 
 /// Gives the registers that the program needs, or `None` if they are more than `limit`.
-pub fn allocate(
-    mir: &mut Mir,
+pub fn assign(
+    function: &mut Function,
     steps: &[Step],
     chip: &Chip,
     limit: u8,
     arena: Arena,
 ) -> Result<Option<u8>, Full> {
-    let Lives { intervals, written, leaves_its_clause } = find_lives(mir, steps, arena)?;
-    let mut count = mir.array_ends.into_iter().fold(mir.input_registers.max(1), u8::max);
+    let Lives { intervals, written, leaves_its_clause } = find_lives(function, steps, arena)?;
+    let mut count = function.array_ends.into_iter().fold(function.input_registers.max(1), u8::max);
     if count > limit {
         return Ok(None);
     }
@@ -59,23 +59,29 @@ pub fn allocate(
     let temporaries = if chip.latte { 0 } else { usize::from(CLAUSE_TEMPORARIES) };
     let mut cells = List::with_capacity(arena, 24);
     cells.resize(temporaries + usize::from(count), [Cell::default(); 4])?;
-    for (channel, end) in mir.array_ends.into_iter().enumerate() {
-        for register in mir.input_registers..end {
+    for (channel, end) in function.array_ends.into_iter().enumerate() {
+        for register in function.input_registers..end {
             cells[temporaries + usize::from(register)][channel].free_from = u32::MAX;
         }
     }
-    for var in (0..mir.vars.len()).map(Var::new) {
-        if let Some(register) = mir.vars[var].register.filter(|_| intervals[var].start == 0) {
-            book(mir, var, register, &mut cells[temporaries + usize::from(register)], intervals);
+    for var in (0..function.vars.len()).map(Var::new) {
+        if let Some(register) = function.vars[var].register.filter(|_| intervals[var].start == 0) {
+            book(
+                function,
+                var,
+                register,
+                &mut cells[temporaries + usize::from(register)],
+                intervals,
+            );
         }
     }
     for &var in written.iter() {
-        if mir.vars[var].register.is_some() || !intervals[var].is_read() {
+        if function.vars[var].register.is_some() || !intervals[var].is_read() {
             continue;
         }
-        let is_local = !leaves_its_clause.contains(var.index()) && mir.vars[var].mate == var;
+        let is_local = !leaves_its_clause.contains(var.index()) && function.vars[var].mate == var;
         let first = if is_local { 0 } else { temporaries };
-        let index = match first_fit(mir, var, &cells[first..], intervals) {
+        let index = match first_fit(function, var, &cells[first..], intervals) {
             Some(found) => first + found,
             None if count == limit => return Ok(None),
             None => {
@@ -85,26 +91,37 @@ pub fn allocate(
             }
         };
         let register = index.checked_sub(temporaries).unwrap_or(usize::from(REGISTERS) + index);
-        book(mir, var, register as u8, &mut cells[index], intervals);
+        book(function, var, register as u8, &mut cells[index], intervals);
     }
     Ok(Some(count))
 }
 
-fn inputs(mir: &Mir) -> impl Iterator<Item = Var> {
-    (0..mir.vars.len()).map(Var::new).filter(|&var| mir.vars[var].register.is_some())
+fn inputs(function: &Function) -> impl Iterator<Item = Var> {
+    (0..function.vars.len()).map(Var::new).filter(|&var| function.vars[var].register.is_some())
 }
 
-fn first_fit(mir: &Mir, var: Var, cells: &[[Cell; 4]], intervals: &[Interval]) -> Option<usize> {
-    let wanted: heapless::Vec<(usize, Interval), 4> = (mir.ring(var).take(4))
-        .filter_map(|member| Some((mir.vars[member].channel? as usize, intervals[member])))
+fn first_fit(
+    function: &Function,
+    var: Var,
+    cells: &[[Cell; 4]],
+    intervals: &[Interval],
+) -> Option<usize> {
+    let wanted: heapless::Vec<(usize, Interval), 4> = (function.ring(var).take(4))
+        .filter_map(|member| Some((function.vars[member].channel? as usize, intervals[member])))
         .collect();
     cells.iter().position(|cells| wanted.iter().all(|(channel, life)| cells[*channel].fits(life)))
 }
 
-fn book(mir: &mut Mir, first: Var, register: u8, cells: &mut [Cell; 4], intervals: &[Interval]) {
+fn book(
+    function: &mut Function,
+    first: Var,
+    register: u8,
+    cells: &mut [Cell; 4],
+    intervals: &[Interval],
+) {
     let mut var = first;
     loop {
-        let variable = &mut mir.vars[var];
+        let variable = &mut function.vars[var];
         variable.register = Some(register);
         if let Some(channel) = variable.channel
             && cells[channel as usize].fits(&intervals[var])
@@ -119,12 +136,16 @@ fn book(mir: &mut Mir, first: Var, register: u8, cells: &mut [Cell; 4], interval
 }
 
 /// A group or an instruction reads at an even time, and writes at the odd one after.
-fn find_lives<'f>(mir: &Mir, steps: &[Step], arena: Arena<'f>) -> Result<Lives<'f>, Full> {
-    let mut lifetimes = Lifetimes::new(arena, mir.vars.len())?;
-    let mut written = List::with_capacity(arena, mir.vars.len());
-    let mut leaves_its_clause = BitSet::new(arena, mir.vars.len())?;
+fn find_lives<'f>(
+    function: &Function,
+    steps: &[Step],
+    arena: Arena<'f>,
+) -> Result<Lives<'f>, Full> {
+    let mut liveness = Liveness::new(arena, function.vars.len())?;
+    let mut written = List::with_capacity(arena, function.vars.len());
+    let mut leaves_its_clause = BitSet::new(arena, function.vars.len())?;
     // An input is live from the start, even if it stands for a phi that is written before it is read.
-    inputs(mir).for_each(|var| lifetimes.read(var, 1));
+    inputs(function).for_each(|var| liveness.read(var, 1));
     let (mut time, mut clause_start) = (2, 0);
     for &step in steps {
         let (node, sources, results, ends) = match step {
@@ -133,7 +154,7 @@ fn find_lives<'f>(mir: &Mir, steps: &[Step], arena: Arena<'f>) -> Result<Lives<'
                 continue;
             }
             Step::Slot { node, part, last, .. } => {
-                let node = &mir.nodes[node];
+                let node = &function.nodes[node];
                 let (results, part) = match part {
                     REPLICA => (0..0, 0),
                     _ => {
@@ -145,31 +166,31 @@ fn find_lives<'f>(mir: &Mir, steps: &[Step], arena: Arena<'f>) -> Result<Lives<'
             }
             Step::Node(node) => {
                 clause_start = u32::MAX;
-                let node = &mir.nodes[node];
+                let node = &function.nodes[node];
                 (node, node.sources(), node.results(), true)
             }
         };
         if let Work::Marker(marker) = node.work {
-            lifetimes.cross(marker, time)?;
+            liveness.cross(marker, time)?;
         }
-        for var in mir.args[sources].iter().filter_map(|arg| arg.var()) {
-            lifetimes.read(var, time);
-            if lifetimes.start(var) < clause_start {
+        for var in function.args[sources].iter().filter_map(|arg| arg.var()) {
+            liveness.read(var, time);
+            if liveness.start(var) < clause_start {
                 leaves_its_clause.insert(var.index());
             }
         }
-        for var in mir.args[results].iter().filter_map(|arg| arg.var()) {
-            if lifetimes.write(var, time + 1) {
+        for var in function.args[results].iter().filter_map(|arg| arg.var()) {
+            if liveness.write(var, time + 1) {
                 written.push(var)?;
             }
             if node.compute().is_none_or(|compute| always_writes(compute.op)) {
-                lifetimes.read(var, time + 1);
+                liveness.read(var, time + 1);
             }
-            if lifetimes.start(var) < clause_start {
+            if liveness.start(var) < clause_start {
                 leaves_its_clause.insert(var.index());
             }
         }
         time += 2 * u32::from(ends);
     }
-    Ok(Lives { intervals: lifetimes.finish(), written, leaves_its_clause })
+    Ok(Lives { intervals: liveness.finish(), written, leaves_its_clause })
 }
