@@ -133,7 +133,7 @@ impl<'t> Lexer<'t> {
     }
 
     #[inline]
-    fn eat(&mut self, wanted: u8) -> bool {
+    pub fn eat(&mut self, wanted: u8) -> bool {
         self.eat_if(|byte| byte == wanted)
     }
 

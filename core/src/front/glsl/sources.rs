@@ -127,18 +127,16 @@ impl<'t> Sources<'t> {
     /// Places a failure, and keeps the text that it is about for [`report`](Self::report).
     #[cold]
     pub(super) fn blame(&self, failure: Failure, at: Position, subject: &'t [u8]) -> Failure {
-        self.blame_with(failure, at, subject, &[])
+        self.describe(failure.at(at.index()), subject, &[])
     }
 
     #[cold]
-    pub(super) fn blame_with(
+    pub(super) fn describe(
         &self,
         failure: Failure,
-        at: Position,
         subject: &'t [u8],
         detail: &'t [u8],
     ) -> Failure {
-        let failure = failure.at(at.index());
         self.blame.set(Some(Blame { failure, subject, detail }));
         failure
     }

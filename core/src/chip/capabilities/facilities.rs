@@ -1,0 +1,42 @@
+//! What a front end may promise a shader before any code is made.
+
+use crate::chip::{Isa, Target};
+
+/// Something that only some chips can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Facility {
+    /// Compute shaders, storage buffers, images, atomics, gathers, cube map arrays, fine derivatives
+    /// and indexed arrays of resources, which all came with one generation.
+    ShaderModel5,
+    Doubles,
+    Tessellation,
+    Votes,
+    Shuffles,
+    /// Of textures and of images.
+    Bindless,
+    NonUniformIndices,
+    Atomics64,
+    Clock,
+    /// Any lookup takes a variable offset, and a level or a bias beside a comparison.
+    GeneralLookups,
+    /// Stages before the geometry shader can choose the layer and the viewport.
+    EarlyLayer,
+    PostDepthCoverage,
+}
+
+impl Facility {
+    pub fn is_on(self, target: Target) -> bool {
+        let isa = target.isa;
+        let is_second_maxwell = matches!(isa, Isa::Sm52 | Isa::Sm53);
+        match self {
+            Self::ShaderModel5 => !matches!(isa, Isa::R600 | Isa::R700),
+            #[cfg(feature = "terascale")]
+            Self::Doubles => super::terascale::Chip::of(target).is_none_or(|chip| chip.doubles),
+            Self::Shuffles => isa.is_kepler() || isa.is_maxwell(),
+            Self::Bindless => isa.is_maxwell(),
+            Self::EarlyLayer => is_second_maxwell || !isa.is_nvidia(),
+            Self::PostDepthCoverage => is_second_maxwell,
+            _ => isa.is_nvidia(),
+        }
+    }
+}

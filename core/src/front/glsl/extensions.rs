@@ -1,1 +1,0 @@
-//! The extensions that `#extension` can name.

@@ -1,0 +1,109 @@
+//! `#if` and its kin.
+
+use super::Preprocessor;
+use super::lexeme::{Mode, OPEN_COMMENT};
+use super::macros::Meaning;
+use crate::error::{Result, malformed};
+use crate::front::glsl::lex::{Class, LineEnd};
+use crate::front::glsl::token::Position;
+
+/// An `#if` whose `#endif` has not come.
+#[derive(Clone, Copy)]
+pub struct Conditional {
+    at: Position,
+    /// Whether all of it is in a skipped group, where only the order of its directives matters.
+    is_skipped: bool,
+    /// Whether a group has been chosen, or none can be.
+    is_decided: bool,
+    has_else: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Branch {
+    If,
+    IfDefined,
+    IfUndefined,
+    Elif,
+    Else,
+    End,
+}
+
+impl Branch {
+    pub fn named(word: &[u8]) -> Option<Self> {
+        Some(match word {
+            b"if" => Self::If,
+            b"ifdef" => Self::IfDefined,
+            b"ifndef" => Self::IfUndefined,
+            b"elif" => Self::Elif,
+            b"else" => Self::Else,
+            b"endif" => Self::End,
+            _ => return None,
+        })
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Reads a directive, and skips to the next text that counts.
+    pub(super) fn conditional(&mut self, branch: Branch) -> Result<()> {
+        let mut counts = self.branch(branch, false)?;
+        while !counts {
+            self.lexer.skip_line();
+            match self.lexer.next(LineEnd::Blank) {
+                Class::Hash => {
+                    if let Some(branch) = Branch::named(self.word()?) {
+                        counts = self.branch(branch, true)?;
+                    }
+                }
+                Class::OpenComment => return Err(OPEN_COMMENT.at(self.position().index())),
+                Class::End if !self.leave_file()? => return self.require_closed_conditionals(),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the text after the directive counts.
+    fn branch(&mut self, branch: Branch, is_skipping: bool) -> Result<bool> {
+        let mut open = match branch {
+            Branch::If | Branch::IfDefined | Branch::IfUndefined => {
+                let (at, is_skipped) = (self.position(), is_skipping);
+                Conditional { at, is_skipped, is_decided: is_skipped, has_else: false }
+            }
+            _ => self
+                .conditionals
+                .pop()
+                .ok_or_else(|| self.fault_here(malformed!("no #if is open")))?,
+        };
+        if open.has_else && branch != Branch::End {
+            return Err(self.fault_here(malformed!("only #endif can follow #else")));
+        }
+        if matches!(branch, Branch::Else | Branch::End) && !open.is_skipped {
+            self.end_directive()?;
+        }
+        let counts = match branch {
+            Branch::End => return Ok(!open.is_skipped),
+            _ if open.is_decided => false,
+            Branch::Else => true,
+            Branch::If | Branch::Elif => {
+                let mut next = self.next_expanded(Mode::Condition)?;
+                let value = self.expression(&mut next, Mode::Condition)?;
+                self.require_end(next)?;
+                value != 0
+            }
+            Branch::IfDefined | Branch::IfUndefined => {
+                let name = self.macro_name()?;
+                self.end_directive()?;
+                (self.meaning(name)? == Meaning::Plain) == (branch == Branch::IfUndefined)
+            }
+        };
+        open.is_decided |= counts;
+        open.has_else = branch == Branch::Else;
+        self.conditionals.push(open)?;
+        Ok(counts)
+    }
+
+    pub(super) fn require_closed_conditionals(&self) -> Result<()> {
+        let unclosed = malformed!("this conditional has no #endif");
+        self.conditionals.last().map_or(Ok(()), |open| Err(unclosed.at(open.at.index())))
+    }
+}

@@ -1,0 +1,180 @@
+//! `#define`, `#undef` and the caller's definitions.
+
+use super::Preprocessor;
+use super::lexeme::{Lexeme, Raw};
+use super::macros::{Item, Macro, MacroId, Meaning};
+use crate::error::{Failure, Result, at_most, malformed, require};
+use crate::front::glsl::lex::Lexer;
+use crate::front::glsl::names::Name;
+use crate::front::glsl::token::{Position, Sign};
+
+const MAX_PARAMETERS: u32 = u8::MAX as u32;
+
+impl<'t> Preprocessor<'t> {
+    pub(super) fn macro_name(&mut self) -> Result<Name> {
+        match self.read_in_line()?.raw {
+            Raw::Name(name) => Ok(name),
+            _ => Err(self.fault_here(malformed!("expected a macro's name"))),
+        }
+    }
+
+    fn own_macro_name(&mut self) -> Result<Name> {
+        let name = self.macro_name()?;
+        let reserved = match self.names.text(name) {
+            "defined" => malformed!("this cannot be a macro's name"),
+            "__LINE__" | "__FILE__" | "__VERSION__" => malformed!("this macro cannot be changed"),
+            text if text.starts_with("GL_") => {
+                malformed!("macros that start with GL_ are reserved")
+            }
+            _ => return Ok(name),
+        };
+        Err(self.fault_here(reserved))
+    }
+
+    pub(super) fn undefine(&mut self) -> Result<()> {
+        let name = self.own_macro_name()?;
+        self.set_meaning(name, Meaning::Plain)?;
+        self.end_directive()
+    }
+
+    /// `name [( parameters )] body`
+    pub(super) fn define(&mut self) -> Result<()> {
+        let name = self.own_macro_name()?;
+        let at = self.position();
+        let head = self.parameters()?;
+        let new = self.body(head)?;
+        let is_same = match self.meaning(name)? {
+            Meaning::Plain => return self.add_macro(name, new),
+            Meaning::Macro(id) => {
+                let (old, items) = (self.macros.definitions[id], &self.macros.items);
+                (old.takes_arguments, old.parameters().len(), &items[old.items()])
+                    == (new.takes_arguments, new.parameters().len(), &items[new.items()])
+            }
+            Meaning::Constant(value) => match self.macros.items[new.items()] {
+                [Item { raw: raw @ Raw::Number(_), .. }] if !new.takes_arguments => {
+                    str::from_utf8(self.spell(raw)).is_ok_and(|text| text.parse() == Ok(value))
+                }
+                _ => false,
+            },
+            Meaning::Line | Meaning::File => false,
+        };
+        self.macros.items.truncate(new.first_item as usize);
+        let differs = malformed!("this macro is already defined as something else");
+        if is_same { Ok(()) } else { Err(self.fault(differs, Raw::Name(name), at)) }
+    }
+
+    /// It replaces any earlier meaning, and may have a reserved name.
+    pub(super) fn define_for_caller(&mut self, head: &'t str, body: &'t str) -> Result<()> {
+        let text = self.lexer;
+        let defined = self.define_from(head.as_bytes(), body.as_bytes());
+        self.lexer = text;
+        // The definition is in no file, so the failure must lose its place.
+        defined.map_err(|failure| {
+            let detail = b"in a definition from outside the shader";
+            self.sources.describe(Failure::new(failure.cause()), head.as_bytes(), detail)
+        })
+    }
+
+    fn define_from(&mut self, head: &'t [u8], body: &'t [u8]) -> Result<()> {
+        let one_line = malformed!("a macro must be one line");
+        self.lexer = Lexer::within(head, 0);
+        let name = self.macro_name()?;
+        let parameters = self.parameters()?;
+        self.end_directive()?;
+        require(self.lexer.at == head.len(), one_line)?;
+        self.lexer = Lexer::within(body, 0);
+        let definition = self.body(parameters)?;
+        require(body[self.lexer.at..].trim_ascii().is_empty(), one_line)?;
+        self.add_macro(name, definition)
+    }
+
+    fn add_macro(&mut self, name: Name, definition: Macro) -> Result<()> {
+        let id = MacroId::new(self.macros.definitions.len());
+        self.macros.definitions.push(definition)?;
+        self.set_meaning(name, Meaning::Macro(id))
+    }
+
+    fn set_meaning(&mut self, name: Name, meaning: Meaning) -> Result<()> {
+        self.meaning(name)?;
+        self.macros.meanings[name] = meaning;
+        Ok(())
+    }
+
+    /// Starts a macro, with the parameters if a parenthesis touches its name.
+    fn parameters(&mut self) -> Result<Macro> {
+        let first = self.macros.items.len();
+        let takes_arguments = self.lexer.peek() == Some(b'(');
+        if takes_arguments {
+            self.read_in_line()?;
+            self.parameter_list(first)?;
+        }
+        let (first_item, end) = (first as u32, self.macros.items.len() as u32);
+        let (pastes, is_active) = (false, false);
+        Ok(Macro { first_item, first_token: end, end, takes_arguments, pastes, is_active })
+    }
+
+    /// `[name {, name}] )`
+    fn parameter_list(&mut self, first: usize) -> Result<()> {
+        loop {
+            let raw = self.read_in_line()?.raw;
+            let earlier = &self.macros.items[first..];
+            match raw {
+                Raw::Sign(Sign::RightParen) if earlier.is_empty() => return Ok(()),
+                Raw::Name(_) if earlier.iter().all(|item| item.raw != raw) => {}
+                Raw::Name(_) => {
+                    return Err(self.fault_here(malformed!("two parameters have this name")));
+                }
+                _ => return Err(self.fault_here(malformed!("expected a parameter's name"))),
+            }
+            at_most!(earlier.len() as u32 + 1, "parameters of a macro", MAX_PARAMETERS)?;
+            self.macros.items.push(Item { raw, is_spaced: false, is_expanded: false })?;
+            match self.read_in_line()?.raw {
+                Raw::Sign(Sign::Comma) => {}
+                Raw::Sign(Sign::RightParen) => return Ok(()),
+                _ => return Err(self.fault_here(malformed!("expected `,` or `)`"))),
+            }
+        }
+    }
+
+    fn body(&mut self, mut definition: Macro) -> Result<Macro> {
+        let misplaced_paste = malformed!("this needs a token on each side");
+        let mut previous = Lexeme { raw: Raw::End, at: Position::new(0) };
+        loop {
+            let after_previous = self.lexer.at;
+            let Lexeme { raw, at } = self.read_in_line()?;
+            match (previous.raw, raw) {
+                (Raw::Paste, Raw::End) => {
+                    return Err(self.fault(misplaced_paste, Raw::Paste, previous.at));
+                }
+                (_, Raw::End) => break,
+                (Raw::End | Raw::Paste, Raw::Paste) => return Err(self.fault_here(misplaced_paste)),
+                (_, Raw::Paste) => definition.pastes = true,
+                (_, Raw::Stray(_)) if self.spell(raw) == b"#" => {
+                    return Err(self.fault_here(malformed!("GLSL's macros cannot make strings")));
+                }
+                _ => {}
+            }
+            let is_spaced = previous.raw != Raw::End && self.lexer.start > after_previous;
+            previous = Lexeme { raw, at };
+            let mut parameters = self.macros.items[definition.parameters()].iter();
+            let parameter = parameters.position(|parameter| parameter.raw == raw);
+            let raw = parameter.map_or(raw, |index| Raw::Parameter(index as u8));
+            self.macros.items.push(Item { raw, is_spaced, is_expanded: false })?;
+        }
+        definition.end = self.macros.items.len() as u32;
+        let items = &mut self.macros.items[definition.items()];
+        let (parameters, body) = items.split_at_mut(definition.parameters().len());
+        for (index, item) in body.iter().enumerate() {
+            if let Raw::Parameter(parameter) = item.raw {
+                parameters[usize::from(parameter)].is_expanded |= !is_pasted(body, index);
+            }
+        }
+        Ok(definition)
+    }
+}
+
+/// Whether a token of a body is an operand of `##`.
+pub fn is_pasted(body: &[Item], index: usize) -> bool {
+    let is_paste = |index| body.get(index).is_some_and(|item: &Item| item.raw == Raw::Paste);
+    is_paste(index.wrapping_sub(1)) || is_paste(index + 1)
+}

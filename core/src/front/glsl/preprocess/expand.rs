@@ -1,0 +1,325 @@
+//! Macro expansion, by C's rules, with no recursion.
+//!
+//! Tokens come from a stack of *frames*, or from the text when there is none. Invoking a macro pushes a
+//! frame over its body, and the macro is *active* until a token is asked for beyond that frame's end.
+//! The name of an active macro is *painted* as it is read, so that it is never expanded.
+//!
+//! An argument is expanded before it is substituted. That is a *call* in progress: a frame over the
+//! argument is pushed, which nothing can read past, and what comes out is kept instead of handed on.
+//! When the last argument is done, `substitute` builds the body with them, and a frame reads that.
+//!
+//! ```text
+//! #define TWICE(x) x x       TWICE(A) ;       written: A     frames: [argument]
+//! #define A 1                                 expanded: 1    frames: [argument, body of A]
+//!                                             built: 1 1     frames: [built for TWICE]
+//! ```
+//!
+//! Calls and frames nest, so each list here is a stack, and all are empty between invocations.
+
+use core::ops::Range;
+
+use super::Preprocessor;
+use super::lexeme::{Lexeme, Mode, Raw};
+use super::macros::{MacroId, Meaning};
+use crate::error::{Result, at_most, malformed};
+use crate::front::glsl::lex::LineEnd;
+use crate::front::glsl::token::{Position, Sign};
+use crate::storage::{Arena, List};
+
+const MAX_FRAMES: u32 = 1024;
+/// A step reads or copies one token.
+const MAX_STEPS: u32 = 1 << 21;
+const BYTES_IN_A_STEP: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Which list a frame reads.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// A macro's items, whose tokens all get one position.
+    Body(MacroId, Position),
+    Built(MacroId),
+    Argument,
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    source: Source,
+    tokens: Span,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub written: Span,
+    pub expanded: Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub id: MacroId,
+    pub at: Position,
+    pub first_argument: u32,
+    /// The argument that is being expanded.
+    current: u32,
+    /// How long two lists were before the call.
+    written_before: u32,
+    expanded_before: u32,
+}
+
+pub struct Expansion<'t> {
+    frames: List<'t, Frame>,
+    calls: List<'t, Call>,
+    pub arguments: List<'t, Argument>,
+    pub written: List<'t, Lexeme>,
+    pub expanded: List<'t, Lexeme>,
+    pub built: List<'t, Lexeme>,
+    steps: u32,
+}
+
+impl<'t> Expansion<'t> {
+    pub fn new(arena: Arena<'t>) -> Self {
+        Self {
+            frames: List::new(arena),
+            calls: List::new(arena),
+            arguments: List::new(arena),
+            written: List::new(arena),
+            expanded: List::new(arena),
+            built: List::new(arena),
+            steps: 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_under_way(&self) -> bool {
+        !self.frames.is_empty()
+    }
+
+    pub fn abandon(&mut self) {
+        self.frames.clear();
+        self.calls.clear();
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps = self.steps.saturating_add(steps as u32);
+        at_most!(self.steps, "steps of macro expansion", MAX_STEPS)
+    }
+
+    pub fn spend_on_text(&mut self, text: &[u8]) -> Result<()> {
+        self.spend(text.len() / BYTES_IN_A_STEP)
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn next_expanded(&mut self, mode: Mode) -> Result<Lexeme> {
+        let first = self.take(mode)?;
+        self.expand(first, mode)
+    }
+
+    /// The first token that is left when `lexeme`, which was just taken, and those after it are expanded.
+    pub(super) fn expand(&mut self, mut lexeme: Lexeme, mode: Mode) -> Result<Lexeme> {
+        loop {
+            match self.step(lexeme, mode)?.map(|raw| Lexeme { raw, ..lexeme }) {
+                Some(result) if self.expansion.calls.is_empty() => return Ok(result),
+                Some(result) => self.expansion.expanded.push(result)?,
+                None => {}
+            }
+            lexeme = self.take(mode)?;
+        }
+    }
+
+    /// What a token becomes, unless it only changes where the next ones come from.
+    fn step(&mut self, lexeme: Lexeme, mode: Mode) -> Result<Option<Raw>> {
+        let name = match lexeme.raw {
+            Raw::Name(name) => name,
+            Raw::End if !self.expansion.calls.is_empty() => {
+                return self.end_argument().map(|()| None);
+            }
+            raw => return Ok(Some(raw)),
+        };
+        if mode == Mode::Condition && self.names.text(name) == "defined" {
+            return Ok(Some(Raw::Int(self.defined()?.into())));
+        }
+        Ok(Some(match self.meaning(name)? {
+            Meaning::Plain => lexeme.raw,
+            Meaning::Constant(value) => Raw::Int(value.into()),
+            Meaning::Line => Raw::Int(self.sources.line(self.position())),
+            Meaning::File => Raw::Int(self.sources.current().number),
+            Meaning::Macro(id) => {
+                if self.macros.definitions[id].takes_arguments && !self.is_at_parenthesis(mode) {
+                    return Ok(Some(lexeme.raw));
+                }
+                return match self.invoke(id, lexeme, mode) {
+                    Err(failure) if failure.position().is_none() => {
+                        Err(self.fault(failure, lexeme.raw, lexeme.at))
+                    }
+                    result => result.map(|()| None),
+                };
+            }
+        }))
+    }
+
+    /// The next token, unexpanded.
+    pub(super) fn take(&mut self, mode: Mode) -> Result<Lexeme> {
+        let Some(frame) = self.innermost_frame() else { return self.read_text(mode) };
+        let Some(mut lexeme) = self.next_of(frame) else {
+            return Ok(Lexeme { raw: Raw::End, at: self.position() });
+        };
+        if let Some(frame) = self.expansion.frames.last_mut() {
+            frame.next += 1;
+        }
+        if let Raw::Name(name) = lexeme.raw
+            && self.macros.is_active(name)
+        {
+            lexeme.raw = Raw::Painted(name);
+        }
+        Ok(lexeme)
+    }
+
+    /// Leaves the macros that have been read to their ends.
+    fn innermost_frame(&mut self) -> Option<Frame> {
+        loop {
+            let frame = *self.expansion.frames.last()?;
+            let id = match frame.source {
+                Source::Body(id, _) | Source::Built(id) if frame.next == frame.tokens.end => id,
+                _ => return Some(frame),
+            };
+            if let Source::Built(_) = frame.source {
+                self.expansion.built.truncate(frame.tokens.start as usize);
+            }
+            self.macros.definitions[id].is_active = false;
+            self.expansion.frames.pop();
+        }
+    }
+
+    fn next_of(&self, frame: Frame) -> Option<Lexeme> {
+        let index = frame.next as usize;
+        (frame.next < frame.tokens.end).then(|| match frame.source {
+            Source::Body(_, at) => Lexeme { raw: self.macros.items[index].raw, at },
+            Source::Built(_) => self.expansion.built[index],
+            Source::Argument => self.expansion.written[index],
+        })
+    }
+
+    fn is_at_parenthesis(&mut self, mode: Mode) -> bool {
+        if let Some(frame) = self.innermost_frame() {
+            return self.next_of(frame).is_some_and(|next| next.raw == Raw::Sign(Sign::LeftParen));
+        }
+        let mut ahead = self.lexer;
+        ahead.skip_blanks(if mode == Mode::Text { LineEnd::Blank } else { LineEnd::Stop });
+        ahead.peek() == Some(b'(')
+    }
+
+    pub(super) fn enter(&mut self, source: Source, tokens: Span) -> Result<()> {
+        at_most!(self.expansion.frames.len() as u32 + 1, "nested macros", MAX_FRAMES)?;
+        self.expansion.spend(1 + tokens.range().len())?;
+        if let Source::Body(id, _) | Source::Built(id) = source {
+            self.macros.definitions[id].is_active = true;
+        }
+        Ok(self.expansion.frames.push(Frame { source, tokens, next: tokens.start })?)
+    }
+
+    fn invoke(&mut self, id: MacroId, name: Lexeme, mode: Mode) -> Result<()> {
+        let definition = self.macros.definitions[id];
+        if !definition.takes_arguments && !definition.pastes {
+            return self.enter(Source::Body(id, name.at), Span::new(definition.body()));
+        }
+        let Expansion { arguments, written, expanded, .. } = &self.expansion;
+        let call = Call {
+            id,
+            at: name.at,
+            first_argument: arguments.len() as u32,
+            current: arguments.len() as u32,
+            written_before: written.len() as u32,
+            expanded_before: expanded.len() as u32,
+        };
+        if definition.takes_arguments {
+            self.collect_arguments(definition.parameters().len(), mode)?;
+        }
+        self.go_on(call)
+    }
+
+    /// `( [argument {, argument}] )`, where an argument has commas only inside parentheses.
+    fn collect_arguments(&mut self, mut wanted: usize, mode: Mode) -> Result<()> {
+        self.take(mode)?;
+        let (mut start, mut depth) = (self.expansion.written.len(), 0u32);
+        loop {
+            let mut lexeme = self.take(mode)?;
+            match lexeme.raw {
+                Raw::Sign(sign @ (Sign::Comma | Sign::RightParen)) if depth == 0 => {
+                    let (end, is_last) = (self.expansion.written.len(), sign == Sign::RightParen);
+                    match (wanted, is_last) {
+                        (0, true) if start == end => return Ok(()),
+                        (0, _) | (1, false) => {
+                            return Err(malformed!("this macro is given too many arguments"));
+                        }
+                        (2.., true) => {
+                            return Err(malformed!("this macro is given too few arguments"));
+                        }
+                        _ => {}
+                    }
+                    let (written, expanded) = (Span::new(start..end), Span::default());
+                    self.expansion.arguments.push(Argument { written, expanded })?;
+                    if is_last {
+                        return Ok(());
+                    }
+                    (start, wanted) = (end, wanted - 1);
+                    continue;
+                }
+                Raw::Sign(Sign::LeftParen) => depth += 1,
+                Raw::Sign(Sign::RightParen) => depth -= 1,
+                Raw::End => return Err(malformed!("this macro's arguments have no closing `)`")),
+                Raw::Name(name)
+                    if !self.expansion.is_under_way() && self.meaning(name)? == Meaning::Line =>
+                {
+                    lexeme.raw = Raw::Line(self.sources.line(lexeme.at));
+                }
+                _ => {}
+            }
+            self.expansion.spend(1)?;
+            self.expansion.written.push(lexeme)?;
+        }
+    }
+
+    /// Starts on the call's next argument that must be expanded, or else finishes it.
+    fn go_on(&mut self, mut call: Call) -> Result<()> {
+        let parameters = &self.macros.items[self.macros.definitions[call.id].parameters()];
+        let done = (call.current - call.first_argument) as usize;
+        if let Some(skipped) = parameters[done..].iter().position(|item| item.is_expanded) {
+            call.current += skipped as u32;
+            self.expansion.calls.push(call)?;
+            let argument = &mut self.expansion.arguments[call.current as usize];
+            argument.expanded.start = self.expansion.expanded.len() as u32;
+            let written = argument.written;
+            return self.enter(Source::Argument, written);
+        }
+        let built = self.substitute(call)?;
+        self.expansion.arguments.truncate(call.first_argument as usize);
+        self.expansion.written.truncate(call.written_before as usize);
+        self.expansion.expanded.truncate(call.expanded_before as usize);
+        self.enter(Source::Built(call.id), built)
+    }
+
+    fn end_argument(&mut self) -> Result<()> {
+        let Expansion { frames, calls, arguments, expanded, .. } = &mut self.expansion;
+        let Some(call) = calls.pop() else { return Ok(()) };
+        frames.pop();
+        arguments[call.current as usize].expanded.end = expanded.len() as u32;
+        let next = Call { current: call.current + 1, ..call };
+        self.go_on(next).map_err(|failure| failure.at(call.at.index()))
+    }
+}

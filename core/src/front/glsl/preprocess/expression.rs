@@ -1,0 +1,192 @@
+//! The integer expressions of `#if` and `#line`, in 64 bits.
+//!
+//! Operators wait on a stack until one that binds no more tightly follows their right operand.
+
+use super::Preprocessor;
+use super::lexeme::{Lexeme, Mode, Raw};
+use super::macros::Meaning;
+use crate::error::{Result, at_most, malformed};
+use crate::front::glsl::number;
+use crate::front::glsl::token::{Position, Sign};
+
+const MAX_OPERATORS: u32 = 1024;
+
+/// How tightly an operator binds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Parenthesis,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Order,
+    Shift,
+    Sum,
+    Product,
+    Prefix,
+}
+
+#[derive(Clone, Copy)]
+pub struct Operator {
+    sign: Sign,
+    strength: Strength,
+    /// 0 for a prefix, which makes `+` and `-` the same as between operands.
+    left: i64,
+    at: Position,
+    /// Whether its result can matter. Where it cannot, values have no faults.
+    is_live: bool,
+}
+
+fn infix(raw: Raw) -> Option<(Sign, Strength)> {
+    let Raw::Sign(sign) = raw else { return None };
+    let strength = match sign {
+        Sign::Or => Strength::Or,
+        Sign::And => Strength::And,
+        Sign::Bar => Strength::BitOr,
+        Sign::Caret => Strength::BitXor,
+        Sign::Ampersand => Strength::BitAnd,
+        Sign::Equal | Sign::NotEqual => Strength::Equality,
+        Sign::Less | Sign::Greater | Sign::LessEqual | Sign::GreaterEqual => Strength::Order,
+        Sign::ShiftLeft | Sign::ShiftRight => Strength::Shift,
+        Sign::Plus | Sign::Minus => Strength::Sum,
+        Sign::Star | Sign::Slash | Sign::Percent => Strength::Product,
+        _ => return None,
+    };
+    Some((sign, strength))
+}
+
+impl Operator {
+    fn is_right_live(&self) -> bool {
+        self.is_live
+            && !matches!((self.sign, self.left != 0), (Sign::Or, true) | (Sign::And, false))
+    }
+
+    fn apply(self, right: i64) -> Result<i64> {
+        let left = self.left;
+        let count = u32::try_from(right).unwrap_or(u32::MAX);
+        Ok(match self.sign {
+            Sign::Slash | Sign::Percent if right == 0 && self.is_live => {
+                return Err(malformed!("a division by zero in a directive").at(self.at.index()));
+            }
+            Sign::Slash => left.checked_div(right).unwrap_or(left),
+            Sign::Percent => left.checked_rem(right).unwrap_or(0),
+            Sign::Star => left.wrapping_mul(right),
+            Sign::Plus => left.wrapping_add(right),
+            Sign::Minus => left.wrapping_sub(right),
+            Sign::ShiftLeft => left.unbounded_shl(count),
+            Sign::ShiftRight => left.unbounded_shr(count),
+            Sign::Less => (left < right).into(),
+            Sign::Greater => (left > right).into(),
+            Sign::LessEqual => (left <= right).into(),
+            Sign::GreaterEqual => (left >= right).into(),
+            Sign::Equal => (left == right).into(),
+            Sign::NotEqual => (left != right).into(),
+            Sign::Ampersand => left & right,
+            Sign::Caret => left ^ right,
+            Sign::Bar => left | right,
+            Sign::And => (left != 0 && right != 0).into(),
+            Sign::Or => (left != 0 || right != 0).into(),
+            Sign::Tilde => !right,
+            Sign::Bang => (right == 0).into(),
+            _ => right,
+        })
+    }
+}
+
+impl Preprocessor<'_> {
+    /// The value of the expression that starts with `next`, which becomes the token after it.
+    pub(super) fn expression(&mut self, next: &mut Lexeme, mode: Mode) -> Result<i64> {
+        loop {
+            let mut value = self.operand(next, mode)?;
+            loop {
+                *next = self.next_expanded(mode)?;
+                let operator = infix(next.raw);
+                let weakest = operator.map_or(Strength::Or, |(_, strength)| strength);
+                while let Some(&top) = self.operators.last().filter(|top| top.strength >= weakest) {
+                    value = top.apply(value)?;
+                    self.operators.pop();
+                }
+                if let Some((sign, strength)) = operator {
+                    self.postpone(sign, strength, value, next.at)?;
+                    break;
+                }
+                match (self.operators.pop(), next.raw) {
+                    (None, _) => return Ok(value),
+                    (_, Raw::Sign(Sign::RightParen)) => {}
+                    _ => return Err(self.fault(malformed!("expected `)`"), next.raw, next.at)),
+                }
+            }
+            *next = self.next_expanded(mode)?;
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        self.operators.last().is_none_or(Operator::is_right_live)
+    }
+
+    fn postpone(&mut self, sign: Sign, strength: Strength, left: i64, at: Position) -> Result<()> {
+        at_most!(
+            self.operators.len() as u32 + 1,
+            "nested operators in a directive",
+            MAX_OPERATORS
+        )?;
+        Ok(self.operators.push(Operator { sign, strength, left, at, is_live: self.is_live() })?)
+    }
+
+    /// `{( | + | - | ~ | !} (integer | name)`
+    fn operand(&mut self, next: &mut Lexeme, mode: Mode) -> Result<i64> {
+        while let Raw::Sign(sign) = next.raw {
+            let strength = match sign {
+                Sign::LeftParen => Strength::Parenthesis,
+                Sign::Plus | Sign::Minus | Sign::Tilde | Sign::Bang => Strength::Prefix,
+                _ => break,
+            };
+            self.postpone(sign, strength, 0, next.at)?;
+            *next = self.next_expanded(mode)?;
+        }
+        let not_integer = malformed!("expected an integer");
+        let failure = match next.raw {
+            Raw::Int(value) | Raw::Line(value) => return Ok(value.into()),
+            Raw::Number(_) => {
+                let text = self.spell(next.raw);
+                self.expansion.spend_on_text(text)?;
+                match number::integer(text) {
+                    Ok((value, [] | [b'u' | b'U'])) => return Ok(value as i64),
+                    Ok(_) => not_integer,
+                    Err(failure) => failure,
+                }
+            }
+            Raw::Name(_) | Raw::Painted(_) if mode == Mode::Condition => {
+                if !self.language.is_es() || !self.is_live() {
+                    return Ok(0);
+                }
+                malformed!("in GLSL ES, a name in a condition must be a macro")
+            }
+            _ => not_integer,
+        };
+        Err(self.fault(failure, next.raw, next.at))
+    }
+
+    /// `defined name | defined ( name )`, after its first word.
+    pub(super) fn defined(&mut self) -> Result<bool> {
+        let mut operand = self.take(Mode::Condition)?;
+        let has_parentheses = operand.raw == Raw::Sign(Sign::LeftParen);
+        if has_parentheses {
+            operand = self.take(Mode::Condition)?;
+        }
+        let is_defined = match operand.raw {
+            Raw::Name(name) | Raw::Painted(name) => self.meaning(name)? != Meaning::Plain,
+            Raw::Line(_) => true,
+            raw => return Err(self.fault(malformed!("expected a macro's name"), raw, operand.at)),
+        };
+        if has_parentheses {
+            let Lexeme { raw, at } = self.take(Mode::Condition)?;
+            if raw != Raw::Sign(Sign::RightParen) {
+                return Err(self.fault(malformed!("expected `)`"), raw, at));
+            }
+        }
+        Ok(is_defined)
+    }
+}

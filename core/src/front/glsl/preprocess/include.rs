@@ -1,0 +1,137 @@
+//! `#include`, `#pragma once` and `#line`: what changes the file or the line that is being read.
+
+use super::Preprocessor;
+use super::lexeme::{Lexeme, Mode, Raw};
+use crate::error::{Result, at_most, malformed};
+use crate::front::glsl::lex::{Lexer, LineEnd};
+use crate::front::glsl::sources::Stretch;
+use crate::front::glsl::token::Position;
+use crate::options::glsl::{Host, Include};
+use crate::storage::{Arena, List};
+
+const MAX_BYTES: u32 = 4 << 20;
+const MAX_INCLUDES: u32 = 4096;
+const MAX_DEPTH: u32 = 64;
+
+pub struct Includes<'t> {
+    host: Option<&'t dyn Host>,
+    /// Where each including file goes on. Its position is not known until then.
+    outer: List<'t, Stretch<'t>>,
+    /// The files that have said `#pragma once`.
+    once: List<'t, &'t str>,
+    count: u32,
+    bytes: u32,
+}
+
+impl<'t> Includes<'t> {
+    pub fn new(host: Option<&'t dyn Host>, arena: Arena<'t>) -> Self {
+        Self { host, outer: List::new(arena), once: List::new(arena), count: 0, bytes: 0 }
+    }
+
+    pub fn count_bytes(&mut self, text: &[u8]) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(text.len().try_into().unwrap_or(u32::MAX));
+        at_most!(self.bytes, "bytes of GLSL, with its includes", MAX_BYTES)
+    }
+
+    pub fn abandon(&mut self) {
+        self.outer.clear();
+    }
+}
+
+impl<'t> Preprocessor<'t> {
+    /// `"path" | <path>`
+    pub(super) fn include(&mut self) -> Result<()> {
+        self.lexer.skip_blanks(LineEnd::Stop);
+        let at = self.position_of(self.lexer.at);
+        let is_quoted = self.lexer.eat(b'"');
+        let is_open = is_quoted || self.lexer.eat(b'<');
+        let path = is_open.then(|| self.lexer.until(if is_quoted { b'"' } else { b'>' })).flatten();
+        let path = self.without_splices(path.unwrap_or_default(), self.lexer.is_spliced())?;
+        let Some(path) = str::from_utf8(path).ok().filter(|path| !path.is_empty()) else {
+            let expected = malformed!("expected a file's name in quotes or angle brackets");
+            return Err(expected.at(at.index()));
+        };
+        self.end_directive()?;
+        let from = self.sources.current().file.name;
+        let found = match self.includes.host {
+            Some(host) => host.include(&Include { path, is_quoted, from }),
+            None => Err("the caller gave no way to find files"),
+        };
+        let entered = match found {
+            Ok(file) => {
+                let (name, start) = (file.name, at);
+                self.enter_file(Stretch { start, file, offset: 0, line: 1, name, number: 0 })
+            }
+            Err(why) => {
+                let missing = malformed!("this file cannot be included").at(at.index());
+                return Err(self.sources.describe(missing, path.as_bytes(), why.as_bytes()));
+            }
+        };
+        entered.map_err(|failure| self.sources.blame(failure, at, path.as_bytes()))
+    }
+
+    fn enter_file(&mut self, inner: Stretch<'t>) -> Result<()> {
+        self.includes.count += 1;
+        at_most!(self.includes.count, "includes", MAX_INCLUDES)?;
+        if self.includes.once.contains(&inner.file.name) {
+            return Ok(());
+        }
+        at_most!(self.includes.outer.len() as u32 + 1, "nested includes", MAX_DEPTH)?;
+        self.includes.count_bytes(inner.file.text)?;
+        let (offset, line) = (self.lexer.start as u32, self.sources.line(self.position()));
+        self.includes.outer.push(Stretch { offset, line, ..self.sources.current() })?;
+        self.switch_to(inner, Lexer::new(inner.file.text))
+    }
+
+    /// At the end of a file: returns to the one that included it, if there is one.
+    pub(super) fn leave_file(&mut self) -> Result<bool> {
+        let Some(outer) = self.includes.outer.pop() else { return Ok(false) };
+        self.switch_to(outer, Lexer::within(outer.file.text, outer.offset as usize))?;
+        Ok(true)
+    }
+
+    fn switch_to(&mut self, stretch: Stretch<'t>, lexer: Lexer<'t>) -> Result<()> {
+        let start = Position::new(self.position().index() + 1);
+        self.sources.begin(Stretch { start, ..stretch })?;
+        (self.lexer, self.shift) = (lexer, start.index().wrapping_sub(stretch.offset as usize));
+        Ok(())
+    }
+
+    pub(super) fn include_once(&mut self) -> Result<()> {
+        let name = self.sources.current().file.name;
+        // Only an include can come between two of one file, so the limit on those bounds the list.
+        if self.includes.once.last() != Some(&name) {
+            self.includes.once.push(name)?;
+        }
+        Ok(())
+    }
+
+    /// `line [number | "name"]`
+    pub(super) fn renumber(&mut self) -> Result<()> {
+        let mut stretch = self.sources.current();
+        let mut next = self.next_expanded(Mode::Directive)?;
+        let number = |this: &mut Self, next: &mut Lexeme| {
+            let out_of_range = malformed!("#line takes numbers from 0 to 2147483647");
+            let out_of_range = out_of_range.at(next.at.index());
+            let value = i32::try_from(this.expression(next, Mode::Directive)?).ok();
+            value.and_then(|value| u32::try_from(value).ok()).ok_or(out_of_range)
+        };
+        // Before 3.30 the number is that of the directive's own line.
+        stretch.line = number(self, &mut next)? + u32::from(!self.language.since(330, 100));
+        match next.raw {
+            Raw::End => {}
+            Raw::String(quoted) => {
+                stretch.name = self.spellings.text(quoted).trim_matches('"');
+                next = self.next_expanded(Mode::Directive)?;
+            }
+            _ => stretch.number = number(self, &mut next)?,
+        }
+        self.require_end(next)?;
+        let offset = self.lexer.next_line();
+        self.sources.begin(Stretch {
+            start: self.position_of(offset),
+            offset: offset as u32,
+            ..stretch
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! `#version`.
+
+use super::Preprocessor;
+use crate::chip::{Abi, Stage};
+use crate::error::{Result, malformed, require};
+use crate::front::glsl::language::{Language, Profile};
+use crate::front::glsl::lex::{Class, LineEnd};
+use crate::options::Options;
+use crate::options::glsl::Dialect;
+
+const DESKTOP: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+const ES: [u16; 4] = [100, 300, 310, 320];
+const FIRST_WITH_PROFILES: u16 = 150;
+
+/// The language of a shader with no `#version`. On the Wii U it is what CafeGLSL takes it for.
+pub fn unstated(options: &Options, dialect: Dialect, stage: Stage) -> Language {
+    match (*options.abi == Abi::GX2, dialect) {
+        (true, Dialect::OpenGl) => Language::new(330, Profile::Compatibility, dialect, stage),
+        _ => Language::new(110, Profile::Core, dialect, stage),
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Reads the directive, if the text starts with it.
+    pub(super) fn version(&mut self) -> Result<()> {
+        let before = self.lexer;
+        let is_directive = self.lexer.next(LineEnd::Blank) == Class::Hash;
+        let at = self.position().index();
+        if is_directive && self.word().is_ok_and(|word| word == b"version") {
+            let (version, profile) = self.version_and_profile()?;
+            let Language { dialect, stage, .. } = self.language;
+            self.language = Language::new(version, profile, dialect, stage);
+            self.end_directive().map_err(|failure| failure.at(at))?;
+        } else {
+            self.lexer = before;
+        }
+        if self.language.is_vulkan() {
+            let too_old = malformed!("Vulkan's GLSL needs at least #version 140 or 310 es");
+            require(self.language.since(140, 310), too_old.at(at))?;
+            let no_profile = malformed!("Vulkan's GLSL has no compatibility profile");
+            require(self.language.profile != Profile::Compatibility, no_profile.at(at))?;
+        }
+        Ok(())
+    }
+
+    /// `number [core | compatibility | es]`
+    fn version_and_profile(&mut self) -> Result<(u16, Profile)> {
+        self.lexer.next(LineEnd::Stop);
+        let at = self.position();
+        let digits = self.lexed().map_err(|failure| failure.at(at.index()))?;
+        let number = str::from_utf8(digits).ok().filter(|digits| digits.len() == 3);
+        let version = number.and_then(|digits| digits.parse().ok());
+        let Some(version) =
+            version.filter(|number| DESKTOP.contains(number) || ES.contains(number))
+        else {
+            let unknown = malformed!("expected a version: 110 to 460, or 100, 300, 310 or 320");
+            return Err(self.fault_here(unknown));
+        };
+        let (before, is_es) = (self.lexer, ES.contains(&version));
+        let word = self.word()?;
+        if word.is_empty() {
+            self.lexer = before;
+        }
+        let wrong = match word {
+            b"" if version == ES[0] => return Ok((version, Profile::Es)),
+            b"" if !is_es => return Ok((version, Profile::Core)),
+            _ if version < FIRST_WITH_PROFILES => malformed!("this version takes no profile"),
+            b"es" if is_es => return Ok((version, Profile::Es)),
+            _ if is_es => malformed!("this version must be followed by `es`"),
+            b"core" => return Ok((version, Profile::Core)),
+            b"compatibility" => return Ok((version, Profile::Compatibility)),
+            _ => malformed!("expected the profile `core` or `compatibility`"),
+        };
+        Err(self.fault_here(wrong))
+    }
+}
