@@ -1,11 +1,14 @@
 //! Putting a texture operation together.
 
-use super::math::linear::Components;
+use super::descriptor::Descriptor;
+use super::math::linear::{Components, components};
+use super::types::{ImageClass, ImageType, Opaque};
+use super::{Draft, wrong_type};
 use crate::error::{Result, malformed};
-use crate::interface::Shape;
+use crate::interface::{Attribute, Interpolation, Shape, Stage};
 use crate::ir::{
-    Builder, Built, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp, Value,
-    is_possible,
+    Builder, Built, Location, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp,
+    Value, is_possible,
 };
 
 pub struct Lookup {
@@ -71,6 +74,12 @@ impl Lookup {
         Ok(())
     }
 
+    /// Emits it, and gives all that it results in.
+    pub fn components(&self, b: &mut Builder) -> Result<Components> {
+        let vector = self.emit(b)?;
+        Ok(extract(b, vector, self.texture.components())?)
+    }
+
     pub fn emit(&self, b: &mut Builder) -> Result<Value> {
         if !is_possible(self.texture) {
             return Err(malformed!("the instruction does not suit the texture's shape"));
@@ -91,5 +100,62 @@ impl Lookup {
             offsets,
         };
         Ok(b.emit(Op::Texture(Texture { offsets: kind, ..self.texture }), &args.to_list())?)
+    }
+}
+
+/// The first components of what a texture or an image operation gave.
+pub fn extract(b: &mut Builder, vector: Value, count: usize) -> Built<Components> {
+    components(count, |index| b.emit(Op::Extract(index as u8), &[vector]))
+}
+
+impl Draft<'_, '_, '_> {
+    /// Starts an operation on the texture and the sampler whose descriptors are at `start`.
+    pub fn sampled(&mut self, op: TextureOp, image: ImageType, start: u32) -> Result<Lookup> {
+        let (texture, _) = self.handle(start, Opaque::Combined(image))?;
+        let (sampler, _) = self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?;
+        let descriptors = &self.pool[start as usize..][..2 * Descriptor::SCALARS as usize];
+        let (first, second) = descriptors.split_at(Descriptor::SCALARS as usize);
+        // A combined sampler has one handle, even where the builder merges nothing.
+        let sampler = if first == second { texture } else { sampler };
+        Ok(Lookup::new(op, image.shape, [texture, sampler]))
+    }
+
+    /// Makes a lookup a sample. Its `level`, if it has one, is a bias unless it `is_explicit`.
+    pub fn choose_level(&mut self, lookup: &mut Lookup, is_explicit: bool) -> Result<()> {
+        if is_explicit || self.shader.stage != Stage::Fragment {
+            return lookup.make_level_explicit(&mut self.builder);
+        }
+        let lod = if lookup.level.is_some() { Lod::Bias } else { Lod::Implicit };
+        lookup.texture.op = TextureOp::Sample(lod);
+        Ok(())
+    }
+
+    /// Starts a fetch. `position` ends with any layer, and in an input attachment is relative.
+    pub fn fetch(&mut self, image: ImageType, start: u32, position: &[Value]) -> Result<Lookup> {
+        let (handle, _) = self.handle(start, Opaque::Image(image))?;
+        let mut lookup = Lookup::new(TextureOp::Fetch, image.shape, [handle; 2]);
+        let (coordinates, rest) =
+            position.split_at_checked(lookup.axes()).ok_or_else(wrong_type)?;
+        lookup.coordinates = coordinates.iter().copied().collect();
+        if image.shape.arrayed {
+            lookup.set_layer(&mut self.builder, *rest.first().ok_or_else(wrong_type)?)?;
+        }
+        if image.class == ImageClass::Subpass {
+            self.add_fragment_position(&mut lookup.coordinates)?;
+        }
+        Ok(lookup)
+    }
+
+    fn add_fragment_position(&mut self, coordinates: &mut [Value]) -> Result<()> {
+        self.require_stage(Stage::Fragment)?;
+        let axes = (0..2).filter_map(|axis| Attribute::POSITION.offset(axis));
+        for (coordinate, attribute) in coordinates.iter_mut().zip(axes) {
+            let position =
+                Op::Interpolate { attribute, mode: Interpolation::Linear, at: Location::Center };
+            let position = self.builder.emit(position, &[])?;
+            let pixel = self.builder.convert(Number::F32, Number::S32, position)?;
+            *coordinate = self.builder.iadd(pixel, *coordinate)?;
+        }
+        Ok(())
     }
 }

@@ -1,9 +1,11 @@
 //! What any front end needs, so that no two can disagree.
 
+pub mod atomic;
 pub mod built_in;
 pub mod descriptor;
 mod draft;
 pub mod globals;
+pub mod image;
 pub mod layout;
 pub mod lookup;
 pub mod math;

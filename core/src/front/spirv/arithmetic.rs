@@ -129,19 +129,12 @@ fn convert(b: &mut Builder, op: Spv, x: Value, to: Type) -> Built {
 
 /// The low and the high half of an extended sum, difference or product.
 fn with_overflow(b: &mut Builder, op: Spv, x: Value, y: Value) -> Built<[Value; 2]> {
-    let (low, overflowed) = match op {
-        Spv::IAddCarry => {
-            let sum = b.iadd(x, y)?;
-            (sum, b.ucmp(Lt, sum, x)?)
-        }
-        Spv::ISubBorrow => (b.isub(x, y)?, b.ucmp(Lt, x, y)?),
-        _ => {
-            let sign = if op == Spv::SMulExtended { Signed } else { Unsigned };
-            return Ok([b.imul(x, y)?, b.emit(Op::IMulHigh(sign), &[x, y])?]);
-        }
-    };
-    let carry = b.bool_to_word(overflowed)?;
-    Ok([low, common::resize(b, carry, b.ty(x), Unsigned)?])
+    match op {
+        Spv::IAddCarry => common::add_with_carry(b, x, y),
+        Spv::ISubBorrow => common::subtract_with_borrow(b, x, y),
+        Spv::SMulExtended => common::multiply_extended(b, x, y, Signed),
+        _ => common::multiply_extended(b, x, y, Unsigned),
+    }
 }
 
 impl Translator<'_, '_, '_> {
@@ -292,9 +285,7 @@ impl Translator<'_, '_, '_> {
                 self.apply(operation, &[Word], along(Axis::Y))
             }
             _ => self.componentwise(operation, &[Word], &|b, [value, ..]| {
-                let (x, y) = (b.emit(along(Axis::X), &[value])?, b.emit(along(Axis::Y), &[value])?);
-                let (x, y) = (b.fabs(x)?, b.fabs(y)?);
-                b.fadd(x, y)
+                common::filter_width(b, value, detail)
             }),
         }
     }

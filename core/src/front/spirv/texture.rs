@@ -6,13 +6,12 @@ use super::Translator;
 use super::ids::Operation;
 use super::words::Words;
 use crate::error::{Result, unsupported};
-use crate::front::shared::descriptor::Descriptor;
-use crate::front::shared::lookup::Lookup;
-use crate::front::shared::math::linear::{Components, components};
-use crate::front::shared::types::{ImageClass, ImageType, Opaque};
+use crate::front::shared::lookup::{Lookup, extract};
+use crate::front::shared::math::linear::Components;
+use crate::front::shared::types::{ImageType, Opaque};
 use crate::front::shared::{fits, wrong_type};
-use crate::interface::{Attribute, Dimension, Interpolation, Shape, Stage};
-use crate::ir::{Cache, Location, Lod, Number, Offsets, Op, TextureOp, Type, Value};
+use crate::interface::{Dimension, Shape, Stage};
+use crate::ir::{Cache, Lod, Offsets, TextureOp, Type, Value};
 
 /// An image instruction's optional operands, as ids.
 #[derive(Default)]
@@ -63,16 +62,8 @@ impl Extras {
 impl Translator<'_, '_, '_> {
     /// Starts an operation on a texture with a sampler.
     fn sampled(&mut self, op: TextureOp, id: u32) -> Result<Lookup> {
-        let (opaque @ Opaque::Combined(ImageType { shape, .. }), start) = self.opaque(id)? else {
-            return Err(wrong_type());
-        };
-        let (texture, _) = self.draft.handle(start, opaque)?;
-        let (sampler, _) = self.draft.handle(start + Descriptor::SCALARS, Opaque::Sampler)?;
-        let descriptors = &self.draft.pool[start as usize..][..2 * Descriptor::SCALARS as usize];
-        let (first, second) = descriptors.split_at(Descriptor::SCALARS as usize);
-        // A combined sampler has one handle, even where the builder merges nothing.
-        let sampler = if first == second { texture } else { sampler };
-        Ok(Lookup::new(op, shape, [texture, sampler]))
+        let (Opaque::Combined(image), start) = self.opaque(id)? else { return Err(wrong_type()) };
+        self.draft.sampled(op, image, start)
     }
 
     /// Takes the first `count` components of an operand, and gives the one after them.
@@ -132,12 +123,7 @@ impl Translator<'_, '_, '_> {
         }
         lookup.level =
             extras.lod.or(extras.bias).map(|id| self.scalar(id, Type::B32)).transpose()?;
-        if extras.lod.is_some() || self.draft.shader.stage != Stage::Fragment {
-            return lookup.make_level_explicit(&mut self.draft.builder);
-        }
-        lookup.texture.op =
-            TextureOp::Sample(if extras.bias.is_some() { Lod::Bias } else { Lod::Implicit });
-        Ok(())
+        self.draft.choose_level(lookup, extras.lod.is_some())
     }
 
     fn add_offsets(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
@@ -170,9 +156,7 @@ impl Translator<'_, '_, '_> {
     ) -> Result<()> {
         let count = self.draft.types[operation.ty].scalars() as usize;
         fits(count <= available)?;
-        let result = components(count, |index| {
-            self.draft.builder.emit(Op::Extract(index as u8), &[vector])
-        })?;
+        let result = extract(&mut self.draft.builder, vector, count)?;
         self.define_values(operation, &result)
     }
 
@@ -183,17 +167,10 @@ impl Translator<'_, '_, '_> {
         self.look_up(operation, &lookup)
     }
 
-    pub fn fetch(&mut self, operation: Operation, image: ImageType, handle: Value) -> Result<()> {
+    pub fn fetch(&mut self, operation: Operation, image: ImageType, start: u32) -> Result<()> {
         let extras = Extras::parse(operation.operands.skip(2))?;
-        let mut lookup = Lookup::new(TextureOp::Fetch, image.shape, [handle; 2]);
-        let last =
-            self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
-        if image.shape.arrayed {
-            lookup.set_layer(&mut self.draft.builder, last.ok_or_else(wrong_type)?)?;
-        }
-        if image.class == ImageClass::Subpass {
-            self.add_fragment_position(&mut lookup.coordinates)?;
-        }
+        let position = self.components(operation.operands.get(1)?, Type::B32)?;
+        let mut lookup = self.draft.fetch(image, start, &position)?;
         let level = match image.shape {
             Shape { multisampled: true, .. } => extras.sample,
             Shape { dimension: Dimension::Buffer | Dimension::Rect, .. } => None,
@@ -205,18 +182,5 @@ impl Translator<'_, '_, '_> {
         });
         self.add_offsets(&mut lookup, &extras)?;
         self.look_up(operation, &lookup)
-    }
-
-    fn add_fragment_position(&mut self, coordinates: &mut [Value]) -> Result<()> {
-        self.draft.require_stage(Stage::Fragment)?;
-        let axes = (0..2).filter_map(|axis| Attribute::POSITION.offset(axis));
-        for (coordinate, attribute) in coordinates.iter_mut().zip(axes) {
-            let position =
-                Op::Interpolate { attribute, mode: Interpolation::Linear, at: Location::Center };
-            let position = self.draft.builder.emit(position, &[])?;
-            let pixel = self.draft.builder.convert(Number::F32, Number::S32, position)?;
-            *coordinate = self.draft.builder.iadd(pixel, *coordinate)?;
-        }
-        Ok(())
     }
 }

@@ -1,19 +1,54 @@
 //! GLSL's built-in functions: which there are, what they take, and what they do.
+//!
+//! Most are rows of constant tables, where one row stands for many overloads as in the
+//! specification. Texture functions are too many to list, so their names are taken apart instead.
 
+mod bits;
+mod call;
+mod index;
+mod lookup;
+mod memory;
+mod numbers;
+mod pattern;
+mod stages;
+mod subgroups;
+mod table;
+#[cfg(test)]
+mod tests;
+mod texture_form;
+mod texture_signatures;
+mod vectors;
+
+use self::call::Call;
+use self::index::RowId;
+use self::pattern::Slot;
+use self::table::Action;
+use self::texture_form::Form;
 use super::language::Language;
 use super::types::{Opaque, OpaqueClass, Ty};
-use crate::error::{Result, unsupported};
-use crate::front::shared::Draft;
+use crate::error::{Result, malformed, require};
 use crate::front::shared::pointer::Pointer;
 use crate::front::shared::types::{self as shared, ImageClass, ImageType};
+use crate::front::shared::{Draft, system};
+
+/// `imageAtomicCompSwap` has this many, with a sample and scopes.
+pub const MAX_PARAMETERS: usize = 10;
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Row(RowId),
+    Texture(Form),
+}
 
 /// All built-in functions of one name.
 #[derive(Clone, Copy)]
-pub struct Family(u16);
+pub struct Family(Entry);
 
 /// What [`emit`] needs to know of an overload besides its types.
 #[derive(Clone, Copy)]
-pub struct Function(u16);
+pub struct Function(Entry);
+
+const _: () = assert!(size_of::<Entry>() <= 4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {
@@ -42,7 +77,7 @@ pub struct Parameter {
 pub struct Signature {
     pub function: Function,
     pub result: Ty,
-    pub parameters: heapless::Vec<Parameter, 8>,
+    pub parameters: heapless::Vec<Parameter, MAX_PARAMETERS>,
     /// Whether constant arguments make a constant expression.
     pub folds: bool,
 }
@@ -71,32 +106,82 @@ pub enum Kind {
     EmitsVertex,
 }
 
-pub fn family(_name: &str) -> Option<Family> {
-    None
+impl Signature {
+    fn new(entry: Entry, result: Ty) -> Self {
+        Self { function: Function(entry), result, parameters: heapless::Vec::new(), folds: false }
+    }
+
+    fn add(&mut self, ty: Ty, passing: Passing) {
+        let added = self.parameters.push(Parameter { ty, passing });
+        debug_assert!(added.is_ok());
+    }
 }
 
-pub fn exists(_family: Family, _language: &Language) -> bool {
-    false
+pub fn family(name: &str) -> Option<Family> {
+    let row = index::first_row(name).map(Entry::Row);
+    row.or_else(|| Form::parse(name).map(Entry::Texture)).map(Family)
 }
 
+/// Whether any overload is available.
+pub fn exists(family: Family, language: &Language) -> bool {
+    match family.0 {
+        Entry::Row(first) => first.and_namesakes().any(|id| pattern::exists(id, language)),
+        Entry::Texture(form) => texture_signatures::exists(form, language),
+    }
+}
+
+/// Offers each available overload that the arguments might be converted to.
 pub fn overloads(
-    _family: Family,
-    _language: &Language,
-    _arguments: &[Ty],
-    _offer: &mut dyn FnMut(&Signature),
+    family: Family,
+    language: &Language,
+    arguments: &[Ty],
+    offer: &mut dyn FnMut(&Signature),
 ) {
+    match (family.0, arguments.first()) {
+        (Entry::Row(first), _) => {
+            first.and_namesakes().for_each(|id| pattern::offer(id, language, arguments, offer));
+        }
+        (Entry::Texture(form), Some(&Ty::Opaque(sampler))) => {
+            texture_signatures::offer(form, language, sampler, offer);
+        }
+        (Entry::Texture(_), _) => {}
+    }
 }
 
-pub fn check_constant(_function: Function, _parameter: Ty, _bits: &[u64]) -> Result<()> {
-    Err(unsupported!("a built-in function"))
+/// Checks the range of an argument that is passed as [`Passing::Constant`].
+pub fn check_constant(function: Function, parameter: Ty, bits: &[u64]) -> Result<()> {
+    let first = bits.first().map_or(0, |&bits| bits as u32);
+    match function.0 {
+        Entry::Texture(form) => texture_signatures::check_constant(form, parameter, bits),
+        Entry::Row(id) if id.row().takes(Slot::Stream) => system::stream(first).map(drop),
+        Entry::Row(id) if id.row().takes(Slot::Cluster) => {
+            require(first.is_power_of_two(), malformed!("a cluster's size must be a power of two"))
+        }
+        Entry::Row(_) => Ok(()),
+    }
 }
 
-pub fn emit(_: &mut Draft, _: Function, _result: Ty, _arguments: &[Argument]) -> Result<()> {
-    Err(unsupported!("a built-in function"))
+/// Puts the result's scalars in the pool, and then those of each `out` parameter.
+pub fn emit(
+    draft: &mut Draft,
+    function: Function,
+    result: Ty,
+    arguments: &[Argument],
+) -> Result<()> {
+    let mut call = Call { draft, result, arguments };
+    match function.0 {
+        Entry::Row(id) => call.perform(id.row().action),
+        Entry::Texture(form) => lookup::emit(&mut call, form),
+    }
 }
 
-pub fn kind(_function: Function) -> Kind {
-    Kind::Plain
+pub fn kind(function: Function) -> Kind {
+    let Entry::Row(id) = function.0 else { return Kind::Plain };
+    match id.row().action {
+        Action::Barrier => Kind::Barrier,
+        Action::EmitVertex => Kind::EmitsVertex,
+        _ => Kind::Plain,
+    }
 }
 
 /// The shared type that stands for an opaque one, with no format.

@@ -2,7 +2,9 @@
 
 use super::{affine, multiply_add};
 use crate::ir::Comparison::{Eq, Ge, Gt, Lt, Ne};
-use crate::ir::{Builder, Built, Comparison, Nan, Number, Op, Rounding, Sign, Type, Value};
+use crate::ir::{
+    Axis, Builder, Built, Comparison, Detail, Nan, Number, Op, Rounding, Sign, Type, Value,
+};
 
 /// Compares with a constant. A NaN fails.
 pub fn compare(b: &mut Builder, comparison: Comparison, x: Value, bound: f64) -> Built {
@@ -212,4 +214,35 @@ pub fn resize(b: &mut Builder, x: Value, to: Type, sign: Sign) -> Built {
         }
         _ => Ok(x),
     }
+}
+
+/// The sum, and 1 if it wrapped.
+pub fn add_with_carry(b: &mut Builder, x: Value, y: Value) -> Built<[Value; 2]> {
+    let sum = b.iadd(x, y)?;
+    let wrapped = b.ucmp(Lt, sum, x)?;
+    with_flag(b, sum, wrapped)
+}
+
+/// The difference, and 1 if it wrapped.
+pub fn subtract_with_borrow(b: &mut Builder, x: Value, y: Value) -> Built<[Value; 2]> {
+    let (difference, wrapped) = (b.isub(x, y)?, b.ucmp(Lt, x, y)?);
+    with_flag(b, difference, wrapped)
+}
+
+fn with_flag(b: &mut Builder, x: Value, flag: Value) -> Built<[Value; 2]> {
+    let word = b.bool_to_word(flag)?;
+    Ok([x, resize(b, word, b.ty(x), Sign::Unsigned)?])
+}
+
+/// The low and the high half of a product.
+pub fn multiply_extended(b: &mut Builder, x: Value, y: Value, sign: Sign) -> Built<[Value; 2]> {
+    Ok([b.imul(x, y)?, b.emit(Op::IMulHigh(sign), &[x, y])?])
+}
+
+/// GLSL's `fwidth`.
+pub fn filter_width(b: &mut Builder, value: Value, detail: Detail) -> Built {
+    let mut along = |axis| b.emit(Op::Derivative(axis, detail), &[value]);
+    let (x, y) = (along(Axis::X)?, along(Axis::Y)?);
+    let (x, y) = (b.fabs(x)?, b.fabs(y)?);
+    b.fadd(x, y)
 }

@@ -2,9 +2,9 @@
 
 use super::common::find_lsb;
 use crate::interface::SystemValue;
-use crate::ir::Comparison::Ne;
+use crate::ir::Comparison::{Eq, Ne};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Builder, Built, Op, Type, Value};
+use crate::ir::{Builder, Built, Op, Type, Value, Vote};
 
 pub fn lane(b: &mut Builder) -> Built {
     b.emit(Op::System(SystemValue::Lane), &[])
@@ -104,5 +104,64 @@ pub fn shuffle(b: &mut Builder, value: Value, lane: Value) -> Built {
             b.pack(low, high)
         }
         _ => b.emit(Op::Shuffle, &[value, lane]),
+    }
+}
+
+/// The set that a shader keeps in two words.
+pub fn from_words(b: &mut Builder, low: Value, high: Value) -> Built {
+    let lanes = b.pack(low, high)?;
+    existing(b, lanes)
+}
+
+/// Whether this is the first active lane.
+pub fn elect(b: &mut Builder) -> Built {
+    let (own, first) = (lane(b)?, first_active_lane(b)?);
+    b.ucmp(Eq, own, first)
+}
+
+pub fn all_equal(b: &mut Builder, values: &[Value], is_float: bool) -> Built {
+    let (first, mut all) = (first_active_lane(b)?, b.bool(true)?);
+    for &own in values {
+        let other = shuffle(b, own, first)?;
+        let equal = match b.ty(own) {
+            Type::Bool => b.xor(own, other).and_then(|differ| b.not(differ))?,
+            _ if is_float => b.fcmp(Eq, own, other)?,
+            _ => b.ucmp(Eq, own, other)?,
+        };
+        all = b.and(all, equal)?;
+    }
+    b.emit(Op::Vote(Vote::All), &[all])
+}
+
+/// How a number that a shader gives names the lane to read from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Given,
+    Xor,
+    Up,
+    Down,
+    InQuad,
+    /// The number is 0 for horizontally, 1 for vertically and 2 for diagonally.
+    AcrossQuad,
+}
+
+impl Source {
+    pub fn lane(self, b: &mut Builder, given: Value) -> Built {
+        const QUAD_LANES: u64 = 4;
+        let own = lane(b)?;
+        match self {
+            Self::Given => Ok(given),
+            Self::Xor => b.xor(own, given),
+            Self::Up => b.isub(own, given),
+            Self::Down => b.iadd(own, given),
+            Self::InQuad => {
+                let quad = b.with_integer(Op::And, own, !(QUAD_LANES - 1))?;
+                b.or(quad, given)
+            }
+            Self::AcrossQuad => {
+                let flipped = b.with_integer(Op::IAdd, given, 1)?;
+                b.xor(own, flipped)
+            }
+        }
     }
 }

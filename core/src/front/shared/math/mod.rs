@@ -8,6 +8,7 @@ pub mod exponential;
 pub mod lanes;
 pub mod linear;
 pub mod packing;
+pub mod scan;
 pub mod trigonometry;
 
 use crate::ir::{Builder, Built, Value};

@@ -1,0 +1,160 @@
+//! A call of a built-in function, while it is emitted.
+
+use super::table::Action;
+use super::{Argument, Run, image_type, memory, stages, subgroups};
+use crate::error::Result;
+use crate::front::glsl::types::{Base, Numeric, Ty};
+use crate::front::shared::math::linear::Components;
+use crate::front::shared::pointer::Pointer;
+use crate::front::shared::types::{ImageType, Opaque};
+use crate::front::shared::{Draft, wrong_type};
+use crate::ir::{Builder, Built, Op, Value};
+
+pub struct Call<'c, 'r, 'f, 's> {
+    pub draft: &'c mut Draft<'r, 'f, 's>,
+    pub result: Ty,
+    pub arguments: &'c [Argument],
+}
+
+/// One component of each argument. Those past the last argument mean nothing.
+pub struct Scalars {
+    /// The first argument's.
+    pub base: Base,
+    count: usize,
+    pub x: Value,
+    pub y: Value,
+    pub z: Value,
+    w: Value,
+}
+
+impl Scalars {
+    pub fn apply(&self, b: &mut Builder, op: Op) -> Built {
+        b.emit(op, &[self.x, self.y, self.z, self.w][..self.count])
+    }
+}
+
+/// The arguments. Those past the last are empty.
+pub struct Vectors {
+    /// The first argument's.
+    pub ty: Numeric,
+    pub x: Components,
+    pub y: Components,
+    pub z: Components,
+}
+
+impl Call<'_, '_, '_, '_> {
+    pub fn perform(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Each(rule) => self.each(&mut |b, scalars| rule(b, scalars)),
+            Action::Pairs(rule) => {
+                let mut seconds = Components::new();
+                self.each(&mut |b, scalars| {
+                    let [first, second] = rule(b, scalars)?;
+                    seconds.extend([second]);
+                    Ok(first)
+                })?;
+                self.give(&seconds)
+            }
+            Action::ToScalar(rule) => {
+                let vectors = self.vectors()?;
+                let scalar = rule(&mut self.draft.builder, &vectors)?;
+                self.give(&[scalar])
+            }
+            Action::ToVector(rule) => {
+                let vectors = self.vectors()?;
+                let vector = rule(&mut self.draft.builder, &vectors)?;
+                self.give(&vector)
+            }
+            Action::Run(run) => run(self),
+            Action::Atomically(atomic) => memory::access(self, atomic),
+            Action::Scan(reach, combine) => subgroups::scan(self, reach, combine),
+            Action::Barrier => memory::barrier(self),
+            Action::EmitVertex => {
+                stages::stream(self).and_then(|stream| self.draft.emit_vertex(stream))
+            }
+        }
+    }
+
+    /// Gives what a rule makes of each component of the arguments that are values.
+    pub fn each(&mut self, rule: &mut dyn FnMut(&mut Builder, &Scalars) -> Built) -> Result<()> {
+        let base = self.numeric(0)?.base;
+        let runs: heapless::Vec<Run, 4> = (0..4).map_while(|index| self.run(index)).collect();
+        for component in 0..runs.iter().map(|run| run.len).max().unwrap_or(0) {
+            let [x, y, z, w] = core::array::from_fn(|index| {
+                let run = runs.get(index).unwrap_or(&runs[0]);
+                self.draft.pool[(run.start + if run.len > 1 { component } else { 0 }) as usize]
+            });
+            let scalars = Scalars { base, count: runs.len(), x, y, z, w };
+            self.draft.pool.push(rule(&mut self.draft.builder, &scalars)?)?;
+        }
+        Ok(())
+    }
+
+    /// Adds to the result.
+    pub fn give(&mut self, scalars: &[Value]) -> Result<()> {
+        Ok(self.draft.pool.extend_from_slice(scalars)?)
+    }
+
+    fn run(&self, index: usize) -> Option<Run> {
+        if let Argument::Value(_, run) = *self.arguments.get(index)? { Some(run) } else { None }
+    }
+
+    pub fn ty(&self, index: usize) -> Ty {
+        match self.arguments.get(index) {
+            Some(&(Argument::Value(ty, _) | Argument::Place(ty, _) | Argument::Out(ty))) => ty,
+            None => Ty::Void,
+        }
+    }
+
+    pub fn numeric(&self, index: usize) -> Result<Numeric> {
+        self.ty(index).numeric().ok_or_else(wrong_type)
+    }
+
+    /// It is empty past the last argument.
+    pub fn vector(&self, index: usize) -> Components {
+        let Run { start, len } = self.run(index).unwrap_or(Run { start: 0, len: 0 });
+        Components::from_slice(&self.draft.pool[start as usize..][..len as usize])
+            .unwrap_or_default()
+    }
+
+    fn vectors(&self) -> Result<Vectors> {
+        Ok(Vectors {
+            ty: self.numeric(0)?,
+            x: self.vector(0),
+            y: self.vector(1),
+            z: self.vector(2),
+        })
+    }
+
+    /// An argument's first component, if there is such an argument.
+    pub fn optional(&self, index: usize) -> Option<Value> {
+        self.run(index).map(|run| self.draft.pool[run.start as usize])
+    }
+
+    pub fn scalar(&self, index: usize) -> Result<Value> {
+        self.optional(index).ok_or_else(wrong_type)
+    }
+
+    pub fn literal(&self, index: usize) -> Result<u32> {
+        let bits = self.draft.builder.body().constant(self.scalar(index)?);
+        bits.map(|bits| bits as u32).ok_or_else(wrong_type)
+    }
+
+    /// The first argument, as a place.
+    pub fn place(&self) -> Result<Pointer> {
+        match self.arguments.first() {
+            Some(&Argument::Place(_, pointer)) => Ok(pointer),
+            _ => Err(wrong_type()),
+        }
+    }
+
+    /// The first argument as an image or a texture, and where its descriptor is in the pool.
+    pub fn image(&self) -> Result<(ImageType, u32)> {
+        if let Some(&Argument::Value(Ty::Opaque(opaque), run)) = self.arguments.first()
+            && let Opaque::Image(image) | Opaque::Combined(image) = image_type(opaque)
+        {
+            return Ok((image, run.start));
+        }
+        Err(wrong_type())
+    }
+}

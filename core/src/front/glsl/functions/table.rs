@@ -1,0 +1,88 @@
+//! The form of the tables of built-in functions.
+
+use super::call::{Call, Scalars, Vectors};
+use super::memory::Atomic;
+use super::pattern::{Bases, Sizes, Slot};
+use super::subgroups::{Combine, Reach};
+use crate::error::Result;
+use crate::front::glsl::language::Language;
+use crate::front::glsl::types::Base;
+use crate::front::shared::math::linear::Components;
+use crate::ir::{Builder, Built, Value};
+
+/// Functions that came into the language together.
+pub struct Group {
+    /// Whether the language has their overloads for a base that it has.
+    pub is_available: fn(&Language, Base) -> bool,
+    /// Whether constant arguments make a constant expression.
+    pub folds: bool,
+    pub rows: &'static [Row],
+}
+
+/// One overload for each of some bases and sizes.
+pub struct Row {
+    pub name: &'static str,
+    pub result: Slot,
+    /// Filled up with [`Slot::Void`].
+    pub parameters: [Slot; 5],
+    pub bases: Bases,
+    pub sizes: Sizes,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    /// Makes each component from the arguments' components. A scalar serves all.
+    Each(fn(&mut Builder, &Scalars) -> Built),
+    /// The same, for two results.
+    Pairs(fn(&mut Builder, &Scalars) -> Built<[Value; 2]>),
+    ToScalar(fn(&mut Builder, &Vectors) -> Built),
+    ToVector(fn(&mut Builder, &Vectors) -> Built<Components>),
+    Run(fn(&mut Call) -> Result<()>),
+    Atomically(Atomic),
+    Scan(Reach, Combine),
+    Barrier,
+    EmitVertex,
+}
+
+impl Row {
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.parameters.into_iter().take_while(|&slot| slot != Slot::Void)
+    }
+
+    pub fn takes(&self, slot: Slot) -> bool {
+        self.parameters.contains(&slot)
+    }
+}
+
+pub const fn padded(slots: &[Slot]) -> [Slot; 5] {
+    let mut all = [Slot::Void; 5];
+    all.split_at_mut(slots.len()).0.copy_from_slice(slots);
+    all
+}
+
+/// Makes a [`Group`]. A row reads `Result name(Parameters) for BASES in Sizes => Action;`, and with
+/// no `in` has every size. One with no `for` is not generic.
+macro_rules! group {
+    (
+        folds: $folds:literal, if $is_available:expr;
+        $($result:ident $name:ident($($slot:ident),*)
+            $(for $($bases:ident)|+ $(in $sizes:ident)?)? => $action:expr;)*
+    ) => {{
+        use super::pattern::{Bases, Sizes, Slot};
+        use super::table::{Action, Group, Row, padded};
+        Group {
+            is_available: $is_available,
+            folds: $folds,
+            rows: &[$(Row {
+                name: stringify!($name),
+                result: Slot::$result,
+                parameters: padded(&[$(Slot::$slot),*]),
+                bases: [$(Bases::union(&[$(Bases::$bases),+]),)? Bases::FLOAT][0],
+                sizes: [$($(Sizes::$sizes,)?)? Sizes::Any][0],
+                action: { use Action::*; $action },
+            }),*],
+        }
+    }};
+}
+pub(super) use group;

@@ -1,0 +1,68 @@
+//! The geometric, matrix and relational functions.
+
+use super::call::{Scalars, Vectors};
+use super::table::{Group, group};
+use crate::front::glsl::types::Base;
+use crate::front::shared::math::linear::{self, Components, components};
+use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
+use crate::ir::{Builder, Built, Op, Sign};
+
+pub const TABLE: &[Group] = &[
+    group! {
+        folds: true, if |_, _| true;
+        Scalar length(Gen) for REALS => ToScalar(|b, a| linear::length(b, &a.x));
+        Scalar distance(Gen, Gen) for REALS => ToScalar(|b, a| linear::distance(b, &a.x, &a.y));
+        Scalar dot(Gen, Gen) for REALS => ToScalar(|b, a| linear::dot(b, &a.x, &a.y));
+        Gen cross(Gen, Gen) for REALS in Three => ToVector(|b, a| linear::cross(b, &a.x, &a.y));
+        Gen normalize(Gen) for REALS => ToVector(|b, a| linear::normalize(b, &a.x));
+        Gen faceforward(Gen, Gen, Gen) for REALS =>
+            ToVector(|b, a| linear::face_forward(b, &a.x, &a.y, &a.z));
+        Gen reflect(Gen, Gen) for REALS => ToVector(|b, a| linear::reflect(b, &a.x, &a.y));
+        Gen refract(Gen, Gen, Scalar) for REALS =>
+            ToVector(|b, a| linear::refract(b, &a.x, &a.y, a.z[0]));
+        Gen matrixCompMult(Gen, Gen) for REALS in Matrices => Each(|b, a| b.fmul(a.x, a.y));
+
+        GenBool lessThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Lt));
+        GenBool lessThanEqual(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Le));
+        GenBool greaterThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Gt));
+        GenBool greaterThanEqual(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Ge));
+        GenBool equal(Gen, Gen) for ALL in Vectors => Each(|b, a| compare(b, a, Eq));
+        GenBool notEqual(Gen, Gen) for ALL in Vectors => Each(|b, a| compare(b, a, Ne));
+        Bool any(Gen) for BOOL in Vectors => ToScalar(|b, a| reduce(b, a, Op::Or));
+        Bool all(Gen) for BOOL in Vectors => ToScalar(|b, a| reduce(b, a, Op::And));
+        Gen not(Gen) for BOOL in Vectors => Each(|b, a| b.not(a.x));
+    },
+    group! {
+        folds: true, if |language, _| language.since(120, 300);
+        Gen outerProduct(Column, Line) for REALS in Matrices =>
+            ToVector(|b, a| linear::product(b, &a.x, &a.y, 1));
+        Transposed transpose(Gen) for REALS in Matrices => ToVector(transpose);
+    },
+    group! {
+        folds: true, if |language, _| language.since(140, 300);
+        Gen inverse(Gen) for REALS in Squares => ToVector(|b, a| linear::inverse(b, &a.x));
+    },
+    group! {
+        folds: true, if |language, _| language.since(150, 300);
+        Scalar determinant(Gen) for REALS in Squares => ToScalar(|b, a| linear::determinant(b, &a.x));
+    },
+];
+
+fn compare(b: &mut Builder, a: &Scalars, comparison: Comparison) -> Built {
+    match (a.base, comparison) {
+        (Base::Bool, Ne) => b.xor(a.x, a.y),
+        (Base::Bool, _) => b.xor(a.x, a.y).and_then(|differ| b.not(differ)),
+        (Base::Float | Base::Double, _) => b.fcmp(comparison, a.x, a.y),
+        (_, Eq | Ne) => a.apply(b, Op::ICmp(comparison, Sign::Unsigned)),
+        (base, _) => a.apply(b, Op::ICmp(comparison, base.sign())),
+    }
+}
+
+fn reduce(b: &mut Builder, a: &Vectors, op: Op) -> Built {
+    a.x[1..].iter().try_fold(a.x[0], |all, &next| b.emit(op, &[all, next]))
+}
+
+fn transpose(_: &mut Builder, a: &Vectors) -> Built<Components> {
+    let (rows, columns) = (usize::from(a.ty.rows), usize::from(a.ty.columns));
+    components(a.x.len(), |index| Ok(a.x[index % columns * rows + index / columns]))
+}
