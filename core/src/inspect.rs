@@ -1,5 +1,7 @@
 //! A look inside a compilation, for tools.
 
+mod diagrams;
+
 use core::fmt::{self, Display};
 use core::mem::MaybeUninit;
 

@@ -60,6 +60,8 @@ mod reference;
 #[cfg(feature = "simulator")]
 pub mod simulate;
 mod storage;
+#[cfg(feature = "simulator")]
+pub mod verify;
 
 #[cfg(feature = "assemble")]
 pub use assemble::assemble;
@@ -67,7 +69,7 @@ pub use assemble::assemble;
 pub use back::nvidia::Fixups;
 #[cfg(feature = "terascale")]
 pub use back::terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
-pub use chip::{Abi, Numbering, Packing, SetSlots, Stage, StageAbi, Table, Target};
+pub use chip::{Abi, Isa, Numbering, Packing, SetSlots, Stage, StageAbi, Table, Target};
 pub use compile::compile;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
@@ -79,6 +81,11 @@ pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamO
 pub use pass::Pass;
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};
+
+/// A SHA-256 of this crate's sources and manifest. A cache of compiled shaders needs it in its keys,
+/// since any change to the compiler can change the code.
+#[cfg(feature = "source-digest")]
+pub const SOURCE_DIGEST: [u8; 32] = *include_bytes!(concat!(env!("OUT_DIR"), "/source-digest"));
 
 #[cfg(feature = "internals")]
 #[doc(hidden)]

@@ -1,12 +1,26 @@
 //! Arguments that several commands share, and the spellings of their values.
 
-use warpsmith::{Abi, OptLevel, Options, Pass, Specialization, Stage, Target};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use warpsmith::{Abi, Constant, OptLevel, Options, Pass, Stage, Target};
 
 /// What `-t` names where the IR can stand in for a chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Machine {
     Chip(Target),
     Ir,
+}
+
+/// What `--dump` names.
+#[derive(Clone, Copy)]
+pub enum Passes {
+    All,
+    Only(Pass),
+}
+
+impl Passes {
+    pub fn includes(self, pass: Pass) -> bool {
+        !matches!(self, Self::Only(only) if only != pass)
+    }
 }
 
 /// Each stage's file extensions. The first is the usual one.
@@ -30,11 +44,11 @@ pub struct Tuning {
     #[arg(long, value_name = "N")]
     max_registers: Option<u32>,
     /// Leave out one optimisation, to find the one at fault
-    #[arg(long, value_name = "PASS", value_parser = optional_pass)]
+    #[arg(long, value_name = "PASS", value_parser = optional_pass())]
     skip: Vec<Pass>,
-    /// Set a specialisation constant: true, false, 7, -7, 0x7, 7.0, or 7.0lf for a double
-    #[arg(long = "spec", value_name = "ID=VALUE", value_parser = specialization)]
-    specializations: Vec<Specialization>,
+    /// Set a specialisation constant: true, false, 7, -7, 7.0, or its bits as 0x7
+    #[arg(long = "spec", value_name = "ID=VALUE", value_parser = constant)]
+    constants: Vec<(u32, Constant)>,
 }
 
 impl Tuning {
@@ -47,7 +61,7 @@ impl Tuning {
         options.opt_level = self.opt_level.unwrap_or_default();
         options.max_registers = self.max_registers;
         self.skip.iter().for_each(|&pass| options.skip(pass));
-        options.specializations = &self.specializations;
+        options.constants = &self.constants;
         options
     }
 }
@@ -107,26 +121,26 @@ pub fn extent(text: &str) -> Result<[u32; 3], &'static str> {
     }
 }
 
-fn optional_pass(name: &str) -> std::result::Result<Pass, String> {
-    let optional = || Pass::ALL.iter().copied().filter(|pass| pass.is_optional());
-    let names = || optional().map(Pass::name).collect::<Vec<_>>().join(", ");
-    optional()
-        .find(|pass| pass.name() == name)
-        .ok_or_else(|| format!("expected one of {}", names()))
+pub fn passes() -> impl TypedValueParser<Value = Passes> {
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name()).chain(["all"]))
+        .map(|name| Pass::from_name(&name).map_or(Passes::All, Passes::Only))
 }
 
-fn specialization(text: &str) -> Result<Specialization, &'static str> {
-    let bits = |value: &str| match (value, value.strip_prefix("0x"), value.strip_suffix("lf")) {
-        ("true" | "false", ..) => Some((value == "true").into()),
-        (_, Some(digits), _) => u64::from_str_radix(digits, 16).ok(),
-        (_, _, Some(double)) => double.parse().ok().map(f64::to_bits),
-        _ => match value.parse::<i128>() {
-            Ok(integer) => {
-                (i64::MIN.into()..=u64::MAX.into()).contains(&integer).then_some(integer as u64)
-            }
-            Err(_) => value.parse::<f32>().ok().map(|float| float.to_bits().into()),
-        },
+fn optional_pass() -> impl TypedValueParser<Value = Pass> {
+    let optional = Pass::ALL.iter().filter(|pass| pass.is_optional());
+    PossibleValuesParser::new(optional.map(|pass| pass.name()))
+        .try_map(|name| Pass::from_name(&name).ok_or("no such pass"))
+}
+
+fn constant(text: &str) -> Result<(u32, Constant), &'static str> {
+    let value = |value: &str| match (value, value.strip_prefix("0x")) {
+        ("true" | "false", _) => Some(Constant::Bool(value == "true")),
+        (_, Some(digits)) => u64::from_str_radix(digits, 16).ok().map(Constant::Bits),
+        _ => {
+            let float = || value.strip_suffix("lf").unwrap_or(value).parse().ok();
+            value.parse().ok().map(Constant::Integer).or_else(|| float().map(Constant::Float))
+        }
     };
-    let parsed = text.split_once('=').and_then(|(id, value)| id.parse().ok().zip(bits(value)));
-    parsed.map(|(id, bits)| Specialization { id, bits }).ok_or("expected ID=VALUE, such as 3=0.5")
+    let parsed = text.split_once('=').and_then(|(id, text)| id.parse().ok().zip(value(text)));
+    parsed.ok_or("expected ID=VALUE, such as 3=0.5")
 }

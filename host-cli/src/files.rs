@@ -1,15 +1,19 @@
-//! Reading inputs, and writing outputs so that a failure leaves the old ones as they were.
+//! Reading inputs, and telling where a path leads.
 
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
 use crate::failure::{Failure, Mark, Message, Result};
 
 /// In place of a file name, this means standard input or output.
 pub const STANDARD_STREAM: &str = "-";
+
+const DESCRIPTORS: &str = "/dev/fd";
+const STANDARD_OUTPUT: &str = "/dev/fd/1";
+const STANDARD_ERROR: &str = "/dev/fd/2";
+/// As many symbolic links in a row as Linux follows.
+const MAX_LINKS: usize = 40;
 
 const MAX_INPUT_BYTES: u64 = 128 << 20;
 const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -83,13 +87,58 @@ pub fn text(bytes: &[u8]) -> Result<String> {
     }
 }
 
-/// One spelling for all the paths that lead to a file, whether it exists yet or not.
+/// One spelling for all the paths that lead to a file, whether it exists yet or not. It stops at an
+/// open descriptor, since that is more than the file which it links to.
 pub fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    if path == STANDARD_STREAM {
+        return STANDARD_OUTPUT.into();
+    }
+    let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    for _ in 0..MAX_LINKS {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { break };
+        let folder = existing_part_resolved(folder);
+        if Path::new(DESCRIPTORS).canonicalize().is_ok_and(|descriptors| descriptors == folder) {
+            return Path::new(DESCRIPTORS).join(name);
+        }
+        let file = folder.join(name);
+        match file.read_link() {
+            Ok(linked) => path = folder.join(linked),
+            Err(_) => return file.canonicalize().unwrap_or(file),
+        }
+    }
+    path
+}
+
+fn existing_part_resolved(path: &Path) -> PathBuf {
+    let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+}
+
+/// Whether `path` is a descriptor, a pipe or a device, which can be written to but not replaced.
+pub fn is_stream(path: &Path) -> bool {
+    identity(path).starts_with(DESCRIPTORS) || fs::metadata(path).is_ok_and(|it| !it.is_file())
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    identity(path) == Path::new(STANDARD_OUTPUT)
+}
+
+pub fn is_null_device(path: &Path) -> bool {
+    identity(path) == Path::new("/dev/null")
+}
+
+/// Opens a stream at its present end, or a file for new contents.
+pub fn open_output(path: &Path) -> io::Result<Box<dyn Write + Send>> {
+    Ok(match identity(path).to_str() {
+        Some(STANDARD_OUTPUT) => Box::new(io::stdout()),
+        Some(STANDARD_ERROR) => Box::new(io::stderr()),
+        _ if is_stream(path) => Box::new(fs::File::options().append(true).open(path)?),
+        _ => Box::new(fs::File::create(path)?),
+    })
 }
 
 pub fn refuse_overwrite(output: &Path, input: &Path) -> Result<()> {
-    if input.is_file() && identity(output) == identity(input) {
+    if input != STANDARD_STREAM && input.is_file() && identity(output) == identity(input) {
         return Err(Failure::usage("an output would overwrite this input").in_file(input));
     }
     Ok(())
@@ -114,62 +163,9 @@ pub fn create_directory(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|error| cannot_write(path, error))
 }
 
-pub fn write(path: &Path, bytes: impl Into<Vec<u8>>) -> Result<()> {
-    let mut outputs = Outputs::default();
-    outputs.add(path, bytes)?;
-    outputs.commit()
-}
-
-/// Files that take their places only once all of them are complete.
-#[derive(Default)]
-pub struct Outputs {
-    files: Vec<(PathBuf, TempPath)>,
-    /// Pipes and devices, which cannot be replaced.
-    streams: Vec<(PathBuf, Vec<u8>)>,
-}
-
-impl Outputs {
-    pub fn add(&mut self, path: &Path, bytes: impl Into<Vec<u8>>) -> Result<()> {
-        let existing = fs::metadata(path).ok();
-        if path == STANDARD_STREAM || existing.as_ref().is_some_and(|found| !found.is_file()) {
-            self.streams.push((path.to_owned(), bytes.into()));
-            return Ok(());
-        }
-        // Through a symbolic link, it is the linked file that is replaced.
-        let destination = identity(path);
-        let file = write_beside(&destination, &bytes.into(), existing)
-            .map_err(|error| cannot_write(path, error))?;
-        self.files.push((destination, file));
-        Ok(())
-    }
-
-    pub fn commit(self) -> Result<()> {
-        for (path, bytes) in self.streams {
-            if path == Path::new(STANDARD_STREAM) {
-                print(bytes)?;
-            } else {
-                fs::write(&path, bytes).map_err(|error| cannot_write(&path, error))?;
-            }
-        }
-        for (path, file) in self.files {
-            file.persist(&path).map_err(|error| cannot_write(&path, error.error))?;
-        }
-        Ok(())
-    }
-}
-
-fn write_beside(path: &Path, bytes: &[u8], old: Option<fs::Metadata>) -> io::Result<TempPath> {
-    let directory = path.parent().unwrap_or(Path::new(""));
-    // Created like any other file, so that the user's umask decides who may read it.
-    let mut file =
-        tempfile::Builder::new().make_in(directory, |name| fs::File::create_new(name))?;
-    file.as_file_mut().write_all(bytes)?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    Ok(file.into_temp_path())
-}
-
 pub fn cannot_write(path: &Path, error: io::Error) -> Failure {
+    if path == STANDARD_STREAM {
+        return cannot_print(error);
+    }
     Failure::new(format!("cannot write: {error}")).in_file(path)
 }

@@ -7,14 +7,16 @@
 pub mod abi_file;
 mod arguments;
 mod batch;
-mod chip;
+mod code;
 mod commands;
 pub mod failure;
 mod files;
 pub mod glsl;
 pub mod input;
+mod outputs;
 pub mod rasterizer;
 pub mod script;
+mod simulator;
 mod storage;
 mod trace;
 

@@ -1,7 +1,6 @@
 //! `--trace`: a line of JSON for each instruction that a simulator runs.
 
 use std::fmt::{self, Display};
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,7 +12,7 @@ use warpsmith::internals::reference::world::{Cause, Trap};
 use warpsmith::simulate::{Access, Record, Written};
 
 use crate::failure::{Failure, Result};
-use crate::files::{self, STANDARD_STREAM};
+use crate::files;
 
 /// Unlike other outputs it is written as the run goes, since it can be larger than memory.
 #[derive(Clone)]
@@ -33,9 +32,7 @@ impl Trace {
         inputs: impl IntoIterator<Item = &'p PathBuf>,
         outputs: impl IntoIterator<Item = &'p PathBuf>,
     ) -> Result<Self> {
-        if path != STANDARD_STREAM {
-            inputs.into_iter().try_for_each(|input| files::refuse_overwrite(path, input))?;
-        }
+        inputs.into_iter().try_for_each(|input| files::refuse_overwrite(path, input))?;
         if outputs.into_iter().any(|output| files::identity(output) == files::identity(path)) {
             return Err(
                 Failure::usage("the trace and another output would both go here").in_file(path)
@@ -62,10 +59,7 @@ impl Trace {
             None if output.writer.is_none() && !succeeded => Ok(()),
             None => output.writer().and_then(Write::flush),
         };
-        finished.map_err(|error| match &output.path {
-            path if path.as_path() == STANDARD_STREAM => files::cannot_print(error),
-            path => files::cannot_write(path, error),
-        })
+        finished.map_err(|error| files::cannot_write(&output.path, error))
     }
 }
 
@@ -73,10 +67,7 @@ impl Output {
     fn writer(&mut self) -> io::Result<&mut BufWriter<Box<dyn Write + Send>>> {
         Ok(match &mut self.writer {
             Some(writer) => writer,
-            none if self.path.as_path() == STANDARD_STREAM => {
-                none.insert(BufWriter::new(Box::new(io::stdout())))
-            }
-            none => none.insert(BufWriter::new(Box::new(File::create(&self.path)?))),
+            none => none.insert(BufWriter::new(files::open_output(&self.path)?)),
         })
     }
 

@@ -41,6 +41,7 @@ const TABLE: &[(&str, &[&str])] = &[
     ("harness", &[GROUND, "front compile reference::world reference"]),
     ("build", &[GROUND, "front::calls compile"]),
     ("inspect", &[GROUND, "front compile"]),
+    ("verify", &[GROUND, "harness"]),
     ("decode", &["reference"]),
     ("simulate", &["interface reference::world reference"]),
 ];

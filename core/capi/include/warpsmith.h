@@ -253,7 +253,8 @@ enum WarpsmithStatus warpsmith_compile(const void *input,
                                        const struct WarpsmithProgram **program,
                                        struct WarpsmithError *error);
 
-// Writes a SHA-256 of everything that decides a compilation's result, the version included.
+// Writes a SHA-256 of everything that decides a compilation's result: the input, the options
+// and the compiler's own sources.
 //
 // # Safety
 // Each pointer must be valid for its size.

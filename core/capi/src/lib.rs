@@ -4,6 +4,7 @@
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
+mod cache_key;
 mod container;
 mod error;
 #[cfg(feature = "nvidia")]
@@ -14,8 +15,6 @@ mod program;
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
-
-use sha2::{Digest, Sha256};
 
 pub use crate::container::*;
 pub use crate::error::{Error, Status};
@@ -65,7 +64,8 @@ pub unsafe extern "C" fn warpsmith_compile(
     })
 }
 
-/// Writes a SHA-256 of everything that decides a compilation's result, the version included.
+/// Writes a SHA-256 of everything that decides a compilation's result: the input, the options
+/// and the compiler's own sources.
 ///
 /// # Safety
 /// Each pointer must be valid for its size.
@@ -83,9 +83,7 @@ pub unsafe extern "C" fn warpsmith_cache_key(
         // SAFETY: the caller vouches for the pointers.
         let (input, settings) =
             unsafe { (items::<u8>(input.cast(), input_size)?, options.read()?) };
-        let mut hash = Sha256::new_with_prefix(VERSION);
-        settings.describe(|bytes| hash.update(bytes));
-        key.bytes = hash.chain_update(input).finalize().into();
+        key.bytes = cache_key::of(&warpsmith::SOURCE_DIGEST, &settings.options(), input);
         Ok(())
     })
 }

@@ -103,7 +103,6 @@ const OPT_LEVELS: [warpsmith::OptLevel; 3] =
 
 /// Options that have been checked.
 pub(crate) struct Settings<'a> {
-    given: &'a Options,
     core: warpsmith::Options<'a>,
     specializations: heapless::Vec<warpsmith::Specialization, MAX_SPECIALIZATIONS>,
 }
@@ -144,7 +143,7 @@ impl Options {
         let values = values
             .iter()
             .map(|&Specialization { id, bits }| warpsmith::Specialization { id, bits });
-        Ok(Settings { given: self, core, specializations: values.collect() })
+        Ok(Settings { core, specializations: values.collect() })
     }
 }
 
@@ -153,24 +152,5 @@ impl Settings<'_> {
         let mut options = self.core;
         options.specializations = &self.specializations;
         options
-    }
-
-    /// Gives `out` bytes that differ for any two settings that differ, and are no prefix of others.
-    pub(crate) fn describe(&self, mut out: impl FnMut(&[u8])) {
-        let Options { stage, abi, opt_level, max_registers, .. } = *self.given;
-        let core = &self.core;
-        out(&[core.entry_point.is_some(), core.feeds_geometry, core.uniform_registers]
-            .map(u8::from));
-        for number in [stage, abi, opt_level, max_registers, self.specializations.len() as u32] {
-            out(&number.to_le_bytes());
-        }
-        for name in [core.target.name(), core.entry_point.unwrap_or_default()] {
-            out(name.as_bytes());
-            out(&[0]);
-        }
-        for value in &self.specializations {
-            out(&value.id.to_le_bytes());
-            out(&value.bits.to_le_bytes());
-        }
     }
 }

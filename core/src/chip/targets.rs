@@ -4,6 +4,7 @@ use core::fmt;
 
 /// An instruction set, with the revision where it matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Isa {
     /// Fermi.
     Sm20,
@@ -11,25 +12,34 @@ pub enum Isa {
     Sm30,
     /// The later Kepler chips, with an encoding of their own and 255 registers.
     Sm35,
+    /// The first Maxwell chips.
     Sm50,
-    /// Adds `MUFU.SQRT`.
+    /// The later Maxwell chips, which add `MUFU.SQRT`.
     Sm52,
+    /// The Maxwell of the Tegra X1 and the Nintendo Switch.
     Sm53,
+    /// The first TeraScale chips.
     R600,
+    /// The second TeraScale generation, and the Wii U.
     R700,
+    /// TeraScale 2, the first with compute and tessellation shaders.
     Evergreen,
+    /// TeraScale 3, with four slots in a bundle.
     Cayman,
 }
 
 impl Isa {
+    /// Whether it is one of Maxwell's, which share an encoding.
     pub const fn is_maxwell(self) -> bool {
         matches!(self, Self::Sm50 | Self::Sm52 | Self::Sm53)
     }
 
+    /// Whether it is one of Kepler's.
     pub const fn is_kepler(self) -> bool {
         matches!(self, Self::Sm30 | Self::Sm35)
     }
 
+    /// Whether it is one of Fermi's, Kepler's or Maxwell's.
     pub const fn is_nvidia(self) -> bool {
         matches!(self, Self::Sm20) || self.is_kepler() || self.is_maxwell()
     }
@@ -121,8 +131,7 @@ impl Target {
         self.name
     }
 
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
+    /// The instruction set that it runs.
     pub const fn isa(self) -> Isa {
         self.isa
     }

@@ -11,5 +11,3 @@ mod program_header;
 pub use dksh::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use gsh::{read_gsh, write_gsh};
-#[cfg(all(feature = "any-nvidia", feature = "internals"))]
-pub use program_header::stack_bytes;

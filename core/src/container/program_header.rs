@@ -76,6 +76,17 @@ pub fn stack_bytes(program: &Program) -> Result<u32> {
     })
 }
 
+impl Program<'_> {
+    /// On NVIDIA chips: the bytes of memory that each warp needs for the part of its control-flow
+    /// stack that the chip cannot hold. Other chips hold all of it.
+    ///
+    /// # Errors
+    /// If `stack_entries` is more than a driver can program.
+    pub fn stack_bytes(&self) -> Result<u32, Error> {
+        Ok(if self.target.isa.is_nvidia() { stack_bytes(self)? } else { 0 })
+    }
+}
+
 /// The most entries for which [`stack_bytes`] asks no more than `bytes`.
 #[cfg(feature = "dksh")]
 pub fn stack_entries(bytes: u32) -> u32 {

@@ -87,6 +87,11 @@ impl<'s> Program<'s> {
         self.modes.shared_bytes
     }
 
+    /// Whether the invocations of a workgroup wait for one another, which takes a hardware barrier.
+    pub fn uses_barrier(&self) -> bool {
+        self.usage.barriers
+    }
+
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn modes(&self) -> &Modes {
@@ -98,11 +103,5 @@ impl<'s> Program<'s> {
     #[doc(hidden)]
     pub fn described(self, modes: Modes, usage: Usage) -> Self {
         Self { modes, usage, ..self }
-    }
-
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn usage(&self) -> &Usage {
-        &self.usage
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here uses the compiler's code or tables, so that each side is a check on the other.
 
+pub mod counts;
 pub mod nvidia;
 #[cfg(feature = "simulator")]
 pub mod step;

@@ -3,10 +3,13 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use warpsmith::{Program, Stage, Target};
+use warpsmith::Target;
 
+use super::compile::Emit;
+use crate::code::{self, Code, listing};
 use crate::failure::{Failure, Result};
-use crate::{arguments, chip, files};
+use crate::outputs;
+use crate::{arguments, files};
 
 #[derive(clap::Args)]
 struct Binary {
@@ -51,21 +54,21 @@ pub struct Asm {
 }
 
 impl Binary {
-    fn with_programs<T>(&self, work: impl FnOnce(&[Program<'_>]) -> Result<T>) -> Result<T> {
+    fn with_programs<T>(&self, work: impl FnOnce(&[Code<'_>]) -> Result<T>) -> Result<T> {
         let bytes = files::read(&self.file)?;
         let programs = self.programs(&bytes).map_err(|failure| failure.in_file(&self.file))?;
         work(&programs)
     }
 
-    fn programs<'b>(&self, bytes: &'b [u8]) -> Result<Vec<Program<'b>>> {
+    fn programs<'b>(&self, bytes: &'b [u8]) -> Result<Vec<Code<'b>>> {
         let extension = files::extension(&self.file);
-        let programs: Vec<Program<'_>> = if extension == "dksh" || bytes.starts_with(b"DKSH") {
-            warpsmith::read_dksh(bytes)?.collect()
+        let programs: Vec<Code<'_>> = if extension == "dksh" || bytes.starts_with(b"DKSH") {
+            warpsmith::read_dksh(bytes)?.map(Code::from).collect()
         } else if extension == "gsh" || bytes.starts_with(b"Gfx2") {
-            warpsmith::read_gsh(bytes)?.collect()
+            warpsmith::read_gsh(bytes)?.map(Code::from).collect()
         } else {
             let target = self.target.ok_or_else(|| Failure::usage("raw code needs `--target`"))?;
-            return Ok(vec![raw_program(target, bytes)?]);
+            return Ok(vec![Code::raw(target, bytes)?]);
         };
         match (self.target, programs.first()) {
             (Some(asked), Some(first))
@@ -77,38 +80,6 @@ impl Binary {
             _ => Ok(programs),
         }
     }
-}
-
-/// Its register count is 0, for unknown, and its stage means nothing.
-pub fn raw_program(target: Target, code: &[u8]) -> Result<Program<'_>> {
-    if code.is_empty() {
-        return Err(Failure::new("there is no code"));
-    }
-    files::refuse_other_kinds(code, "raw machine code")?;
-    Ok(Program::bare(target, Stage::Compute, code))
-}
-
-/// A listing of each program, under a comment with what its header says.
-pub fn listing(programs: &[Program<'_>]) -> Result<String> {
-    let mut text = String::new();
-    for (index, program) in programs.iter().enumerate() {
-        if program.registers != 0 {
-            let Program { stage, registers, local_bytes, .. } = program;
-            let needs = format!("{registers} registers, {local_bytes} bytes of local memory");
-            let _ = writeln!(text, "// program {index}: {stage}, {needs}");
-        }
-        text += &chip::disassemble(program)?;
-        if let Some(copy) = program.copy_shader {
-            let _ = writeln!(text, "// its copy shader: {} registers", copy.registers);
-            text += &chip::disassemble(&raw_program(program.target, copy.code)?)?;
-        }
-    }
-    Ok(text)
-}
-
-/// A failure with every finding of the checker, if it has any.
-pub fn require_clean(program: &Program<'_>) -> Result<()> {
-    Failure::from_findings(chip::check(program)?)
 }
 
 impl Disasm {
@@ -126,7 +97,7 @@ impl Check {
             for (index, program) in programs.iter().enumerate() {
                 let which =
                     if programs.len() > 1 { format!("program {index}: ") } else { String::new() };
-                for finding in chip::check(program).map_err(|failure| failure.in_file(path))? {
+                for finding in program.check().map_err(|failure| failure.in_file(path))? {
                     let _ = writeln!(report, "{}: {which}{finding}", path.display());
                 }
             }
@@ -140,15 +111,20 @@ impl Check {
 impl Asm {
     pub fn perform(&self) -> Result<()> {
         files::refuse_overwrite(&self.output, &self.file)?;
+        // A listing lacks the attributes and resources that any header states.
+        if let Some(format) = Emit::of_file(&self.output) {
+            let why = format!("`asm` writes raw code, but this name stands for {format} output");
+            return Err(Failure::usage(why).in_file(&self.output));
+        }
         let code = self.assemble().map_err(|failure| failure.in_file(&self.file))?;
-        files::write(&self.output, code)
+        outputs::write(&self.output, code)
     }
 
     fn assemble(&self) -> Result<Vec<u8>> {
-        let code = chip::assemble(self.target, &files::read_text(&self.file)?, self.pad)?;
-        let program = raw_program(self.target, &code)?;
+        let code = code::assemble(self.target, &files::read_text(&self.file)?, self.pad)?;
+        let program = Code::raw(self.target, &code)?;
         if !self.no_check {
-            require_clean(&program)?;
+            Failure::from_findings(program.check()?)?;
         }
         Ok(code)
     }

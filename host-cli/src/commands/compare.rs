@@ -62,6 +62,11 @@ fn read(path: &Path) -> Result<Run> {
         let bad =
             |why: String| Message::new(why).in_file(path).at_line(&text, number, Mark::Token(""));
         let row: Row = serde_json::from_str(line).map_err(|error| bad(error.to_string()))?;
+        for name in FIGURES {
+            if let Some(value) = row.figures.get(name).filter(|value| !value.is_number()) {
+                return Err(bad(format!("`{name}` must be a number, not {value}")).into());
+            }
+        }
         if let Some(row) = run.insert(row.input.clone(), row) {
             return Err(bad(format!("a second line for {}", row.input)).into());
         }
@@ -94,6 +99,14 @@ impl Compare {
         for (word, run, other) in [("lost", &before, &after), ("gained", &after, &before)] {
             for input in run.keys().filter(|input| !other.contains_key(*input)) {
                 let _ = writeln!(report, "{word}: {input}");
+            }
+        }
+        for (input, old) in &before {
+            let Some(new) = after.get(input) else { continue };
+            let has = |row: &Row, figure: &str| row.figures.contains_key(figure);
+            for figure in FIGURES.into_iter().filter(|it| has(old, it) != has(new, it)) {
+                let word = if has(old, figure) { "lost" } else { "gained" };
+                let _ = writeln!(report, "{word}: `{figure}` of {input}");
             }
         }
         let mut listed = changes(&before, &after, self.list.as_deref().unwrap_or_default());

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use warpsmith::{Stage, Target};
 
-use super::binary::raw_program;
-use crate::chip::{self, Kernel};
+use crate::code::Code;
 use crate::failure::{Failure, Result};
+use crate::outputs::{Claims, Outputs};
+use crate::simulator::{self, Kernel};
 use crate::trace::Trace;
 use crate::{arguments, files};
 
@@ -63,13 +64,20 @@ fn bank(text: &str) -> std::result::Result<(u32, PathBuf), &'static str> {
 
 impl Launch {
     pub fn perform(&self) -> Result<()> {
-        chip::check_grid(self.grid)?;
+        simulator::check_grid(self.grid)?;
+        // A buffer may go back to the file that it came from.
+        let mut claims = Claims::default();
+        for (input, output) in &self.buffers {
+            let mut kept = output.iter().filter(|output| !files::is_null_device(output));
+            kept.try_for_each(|output| claims.add(output, input.display()))?;
+        }
+        claims.spare(self.banks.iter().map(|(_, file)| file).chain([&self.code]))?;
         let code = files::read(&self.code)?;
         let buffers = self.buffers.iter().map(|(input, _)| files::read(input));
         let banks = self.banks.iter().map(|(bank, file)| Ok((*bank, files::read(file)?)));
         let (buffers, banks) = (buffers.collect::<Result<_>>()?, banks.collect::<Result<_>>()?);
         let blame = |failure: Failure| failure.in_file(&self.code);
-        let program = raw_program(self.target, &code).map_err(blame)?;
+        let code = Code::raw(self.target, &code).map_err(blame)?;
         let trace = self.trace.as_deref().map(|path| self.trace(path)).transpose()?;
         let kernel = Kernel {
             grid: self.grid,
@@ -82,12 +90,12 @@ impl Launch {
             local_bytes: self.local,
             tracer: trace.as_ref().map(|trace| trace.tracer(Stage::Compute.name())),
         };
-        let results = chip::launch(&program, kernel).map_err(blame);
+        let results = simulator::launch(&code, kernel).map_err(blame);
         trace.map_or(Ok(()), |trace| trace.finish(results.is_ok()))?;
-        let mut outputs = files::Outputs::default();
+        let mut outputs = Outputs::default();
         for ((_, output), contents) in self.buffers.iter().zip(results?) {
             if let Some(output) = output {
-                outputs.add(output, contents)?;
+                outputs.add(output, contents);
             }
         }
         outputs.commit()

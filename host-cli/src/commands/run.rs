@@ -9,11 +9,12 @@ use warpsmith::{Abi, Language, Program, Stage, inspect};
 use crate::arguments::{self, Machine, Tuning};
 use crate::failure::{Blame, Failure, Result};
 use crate::input::Input;
+use crate::outputs;
 use crate::rasterizer::{Pipeline, Shader};
 use crate::script::{self, Script, ShaderSection};
 use crate::storage::Storage;
 use crate::trace::Trace;
-use crate::{abi_file, batch, chip, files, glsl};
+use crate::{abi_file, batch, files, glsl, simulator};
 
 /// Run VkRunner scripts in the simulator, and judge their probes
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ impl Run {
             let [script] = &self.scripts[..] else {
                 return Err(Failure::usage("`--png` takes one script"));
             };
-            files::refuse_overwrite(png, script)?;
+            [script, &self.abi].iter().try_for_each(|input| files::refuse_overwrite(png, input))?;
         }
         let abi = abi_file::load(&self.abi)?.abi;
         let trace = self.trace.as_deref().map(|path| self.trace(path)).transpose()?;
@@ -55,7 +56,7 @@ impl Run {
         trace.map_or(Ok(()), |trace| trace.finish(passed))?;
         let lines = self.scripts.iter().zip(&results).map(|(path, result)| verdict(path, result));
         let lines: String = lines.collect();
-        if self.trace.as_deref().is_some_and(|path| path == files::STANDARD_STREAM) {
+        if self.trace.as_deref().is_some_and(files::is_standard_output) {
             // There is nowhere left to report a failure to report.
             let _ = io::stderr().write_all(lines.as_bytes());
         } else {
@@ -81,6 +82,10 @@ impl Run {
         let script = Script::parse(&text)?;
         let inputs = script.shaders.iter().map(|section| self.input(path, section));
         let inputs = inputs.collect::<Result<Vec<Input>>>()?;
+        for include in inputs.iter().flat_map(|input| &input.includes) {
+            let mut outputs = self.png.iter().chain(&self.trace);
+            outputs.try_for_each(|output| files::refuse_overwrite(output, include))?;
+        }
         let mut storages: Vec<Storage> = inputs.iter().map(|_| Storage::new(None)).collect();
         let mut compiled = Vec::new();
         for ((section, input), storage) in script.shaders.iter().zip(&inputs).zip(&mut storages) {
@@ -94,7 +99,7 @@ impl Run {
         let mut pipeline = Pipeline::new(shaders, script.size);
         let result = script::execute(&script, &mut pipeline);
         if let Some(png) = &self.png {
-            files::write(png, pipeline.framebuffer.to_png().map_err(Failure::new)?)?;
+            outputs::write(png, pipeline.framebuffer.to_png().map_err(Failure::new)?)?;
         }
         result
     }
@@ -135,7 +140,7 @@ impl Compiled<'_> {
     fn load<'a>(&'a self, abi: &'a Abi, trace: Option<&Trace>) -> Result<Shader<'a>> {
         let (stage, modes, executor) = match self {
             Self::Code(program) => {
-                (program.stage, *program.modes(), chip::executor(program, abi, trace)?)
+                (program.stage, *program.modes(), simulator::executor(program, abi, trace)?)
             }
             Self::Ir(ir) => {
                 (ir.stage(), ir.shader().modes, Box::new(Interpreter::new(ir.shader())) as _)

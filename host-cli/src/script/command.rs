@@ -135,7 +135,7 @@ const COMMANDS: &[(&str, Parser)] = &[
     ("draw arrays", draw_arrays),
     ("compute", |words| {
         let grid = words.several(|words| words.within("workgroups", 0..=MAX_WORKGROUPS))?;
-        crate::chip::check_grid(grid).map(|()| Command::Compute(grid))
+        crate::simulator::check_grid(grid).map(|()| Command::Compute(grid))
     }),
     ("probe ssbo", probe_buffer),
     ("probe image", |words| {

@@ -3,11 +3,14 @@
 #![cfg(feature = "glsl")]
 
 mod bad_input;
+mod destinations;
 mod diagrams;
 mod glsl;
 mod limits;
 mod machine_code;
 mod outputs;
+mod raw_code;
+mod releases;
 mod saved_files;
 mod scaling;
 mod scripts;

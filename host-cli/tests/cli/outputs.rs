@@ -118,19 +118,6 @@ fn printed_ir_compiles_and_verifies() {
 }
 
 #[test]
-#[cfg(unix)]
-fn an_output_is_replaced_through_its_link_and_keeps_its_mode() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    let folder = Folder::new();
-    folder.write("real.bin", "old");
-    std::fs::set_permissions(folder.path("real.bin"), PermissionsExt::from_mode(0o640)).unwrap();
-    symlink("real.bin", folder.path("link.bin")).unwrap();
-    folder.succeeds("compile lit.frag.spv -t sm50 -o link.bin");
-    assert_ne!(folder.read("real.bin"), b"old");
-    assert_eq!(folder.path("real.bin").metadata().unwrap().permissions().mode() & 0o777, 0o640);
-}
-
-#[test]
 fn help_comes_in_every_form() {
     let folder = Folder::new();
     let targets = folder.succeeds("targets");
@@ -140,4 +127,43 @@ fn help_comes_in_every_form() {
     assert!(folder.succeeds("completions bash").contains("--out-dir"));
     folder.succeeds("manual man");
     assert!(text(&folder.read("man/host-cli-compile.1")).contains("depfile"));
+}
+
+#[test]
+fn the_arrays_of_a_batch_have_names_of_their_own() {
+    let folder = Folder::new();
+    for name in ["é", "ü", "a-b", "a_b"] {
+        folder.write(&format!("{name}.spv"), folder.read("lit.frag.spv"));
+    }
+    folder.succeeds("compile é.spv ü.spv -t sm50 --emit c --out-dir .");
+    assert!(text(&folder.read("é.h")).contains(" u00e9_shader["));
+    assert!(text(&folder.read("ü.h")).contains(" u00fc_shader["));
+    let line = "compile a-b.spv a_b.spv -t sm50 --emit c --out-dir .";
+    folder.fails(line, 2, &["a-b.spv and a_b.spv would both define a_b_shader"]);
+}
+
+#[test]
+fn a_comparison_drops_no_figure_in_silence() {
+    let folder = Folder::new();
+    folder.write("before", r#"{"input": "a", "instructions": 100, "registers": 8}"#);
+    for figure in ["\"150\"", "null", "[150]", "true"] {
+        folder.write("after", format!(r#"{{"input": "a", "instructions": {figure}}}"#));
+        folder.fails("compare before after", 1, &["after", "`instructions` must be a number"]);
+    }
+    folder.write("after", r#"{"input": "a", "registers": 8}"#);
+    assert!(folder.succeeds("compare before after").starts_with("lost: `instructions` of a\n"));
+}
+
+#[test]
+fn a_dump_takes_any_pass_whether_or_not_it_runs() {
+    let folder = Folder::new();
+    folder.fails("compile missing.spv -t sm50 --dump unrol", 2, &["unrol", "tail-breaks"]);
+    folder.write("plain.ir", "warpsmith-ir 1\n.stage vertex");
+    let line = "compile plain.ir prefix_sum.comp.spv -t sm50 --dump unroll";
+    let said = text(&folder.finish(line, 0).stderr);
+    assert!(said.contains("// unroll did not run for plain.ir\n"), "{said}");
+    assert!(
+        said.contains("// after unroll\nwarpsmith-ir") && !said.contains("after read"),
+        "{said}"
+    );
 }

@@ -20,6 +20,7 @@ probe rect rgb (0, 0, 2, 2) (1, 0.2, 0)
 fn run_samples(target: &str, unsupported: &[&str]) {
     let scripts: Vec<_> =
         fs::read_dir(sample("scripts")).unwrap().map(|it| it.unwrap().path()).collect();
+    assert!(scripts.len() > unsupported.len());
     let output =
         Folder::new().command(&format!("run -t {target}")).args(&scripts).output().unwrap();
     let report = text(&output.stdout);

@@ -270,12 +270,14 @@ impl<'f> Types<'f> {
         };
         let bucket = key.wrapping_add(length as usize) % BUCKETS;
         let next_in_bucket = self.buckets[bucket];
-        let mut alike = core::iter::successors(next_in_bucket, |&id| self.arrays[id].next_in_bucket);
+        let mut alike =
+            core::iter::successors(next_in_bucket, |&id| self.arrays[id].next_in_bucket);
         let is_same = |array: &Array| (array.element, array.length) == (element, length);
         if let Some(id) = alike.find(|&id| is_same(&self.arrays[id])) {
             return Ok(Ty::Array(id));
         }
-        let mut contents = Contents { has_array: true, has_unsized: length == 0, ..Contents::default() };
+        let mut contents =
+            Contents { has_array: true, has_unsized: length == 0, ..Contents::default() };
         contents.add(self.contents(element));
         contents.scalars = contents.scalars.saturating_mul(length);
         self.check_room(contents)?;
@@ -285,7 +287,12 @@ impl<'f> Types<'f> {
         Ok(Ty::Array(id))
     }
 
-    pub fn structure(&mut self, name: Option<Name>, is_block: bool, fields: &[Field]) -> Result<StructId> {
+    pub fn structure(
+        &mut self,
+        name: Option<Name>,
+        is_block: bool,
+        fields: &[Field],
+    ) -> Result<StructId> {
         let (first_field, id) = (self.fields.len() as u32, StructId::new(self.structs.len()));
         self.fields.extend_from_slice(fields)?;
         let (fields, contents) = (fields.len() as u32, Contents::default());

@@ -36,6 +36,7 @@ use crate::{compile, front};
 
 /// How much a comparison saw.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Report {
     /// Outputs and stored words that were compared. NaNs and undefined values are not.
     pub values: u64,

@@ -2,8 +2,7 @@
 
 use object::build::elf::{Builder, Section, SectionData, SectionId};
 use object::{Endianness, elf};
-use warpsmith::internals::chip::Isa;
-use warpsmith::{Abi, Program, ResourceKind, Stage, Table, Target};
+use warpsmith::{Abi, Isa, Program, ResourceKind, Stage, Table, Target};
 
 use crate::failure::{Failure, Result};
 
@@ -97,10 +96,7 @@ fn kernel_info(program: &Program<'_>, first_argument: u32, count: u32) -> Result
         ));
     }
     info.extend(record(Record::Reqntid, &program.workgroup_size()));
-    info.extend(record(
-        Record::CrsStackSize,
-        &[warpsmith::internals::container::stack_bytes(program).map_err(warpsmith::Error::from)?],
-    ));
+    info.extend(record(Record::CrsStackSize, &[program.stack_bytes()?]));
     Ok(info)
 }
 
@@ -162,7 +158,7 @@ pub fn write(program: &Program<'_>) -> Result<Vec<u8>> {
     section(&mut file, ".strtab", SectionData::String, none);
     let symbols = Some(section(&mut file, ".symtab", SectionData::Symbol, none).id());
 
-    let barriers = elf::SectionFlags(u64::from(program.usage().barriers) << 20);
+    let barriers = elf::SectionFlags(u64::from(program.uses_barrier()) << 20);
     let flags = elf::SHF_ALLOC | elf::SHF_EXECINSTR | barriers;
     let text = section(&mut file, ".text.*", bytes(program.code.to_vec()), flags);
     (text.sh_link_section, text.sh_addralign) = (symbols, 64);
@@ -205,6 +201,8 @@ pub fn write(program: &Program<'_>) -> Result<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
+    use warpsmith::{Language, Options};
+
     use super::*;
 
     #[test]
@@ -212,9 +210,13 @@ mod tests {
     fn nvdisasm_reads_a_kernel() {
         let target = Target::from_name("sm50").unwrap();
         let code =
-            crate::chip::assemble(target, "MOV R0, c[0x0][0x140]; stall=6\nEXIT; stall=15", true);
+            crate::code::assemble(target, "MOV R0, c[0x0][0x140]; stall=6\nEXIT; stall=15", true);
         let code = code.ok().unwrap();
-        let mut program = Program::bare(target, Stage::Compute, &code);
+        let (mut options, mut storage) = (Options::new(target), Box::new_uninit_slice(1 << 20));
+        options.language = Language::Ir;
+        let empty = b"warpsmith-ir 1\n.stage compute\n.mode workgroup_size 1, 1, 1";
+        let mut program = warpsmith::compile(empty, &options, &mut storage).unwrap();
+        program.code = &code;
         (program.registers, program.local_bytes, program.data) = (7, 32, &[1, 2, 3, 4]);
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, write(&program).ok().unwrap()).unwrap();

@@ -1,21 +1,19 @@
 //! The output formats.
 
-use std::fmt::Write;
+use std::fmt;
 use std::path::Path;
 
 use clap::ValueEnum;
-use warpsmith::{Error, ErrorKind, Language, Program};
+use warpsmith::{Error, ErrorKind, Language, Program, inspect};
 
-use super::unit::{Compiler, Unit};
-use super::{diagrams, reflection};
+use super::unit::{Compiler, Shown, Unit};
+use super::{arrays, reflection};
 use crate::abi_file::Preset;
 use crate::arguments::Machine;
-use crate::commands::binary;
+use crate::code::{self, Code};
 use crate::failure::{Failure, Result};
 use crate::files;
-
-/// What both consoles ask of the address of code.
-const ARRAY_ALIGNMENT: usize = 256;
+use crate::storage::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
@@ -104,10 +102,9 @@ impl Emit {
             (Self::Dksh, Machine::Chip(target)) => target.isa().is_maxwell(),
             _ => true,
         };
-        let format = format!("{self:?}").to_lowercase();
         if !suits {
             return Err(Failure::usage(format!(
-                "there is no {format} output for {}",
+                "there is no {self} output for {}",
                 machine.name()
             )));
         }
@@ -117,9 +114,7 @@ impl Emit {
                 Self::Raw | Self::Ir | Self::Dot | Self::Ranges | Self::Spirv | Self::Cubin
             )
         {
-            return Err(Failure::usage(format!(
-                "{format} output holds one shader; use `--out-dir`"
-            )));
+            return Err(Failure::usage(format!("{self} output holds one shader; use `--out-dir`")));
         }
         Ok(())
     }
@@ -131,20 +126,20 @@ impl Emit {
         units: &[Unit<'_>],
         compiler: &Compiler<'_>,
     ) -> Result<Vec<u8>> {
-        let programs: Vec<Program<'_>> = units.iter().map(|unit| unit.program).collect();
+        let programs: Vec<Program<'_>> =
+            units.iter().filter_map(|unit| unit.result.program).collect();
+        let view = |show| compiler.show_ir(units[0].input, show).map(String::into_bytes);
         Ok(match self {
             Self::Raw => programs[0].code.to_vec(),
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
             Self::Cubin => super::cubin::write(&programs[0])?,
             Self::Gsh => sized(|out| warpsmith::write_gsh(&programs, out))?,
-            Self::Asm => binary::listing(&programs)?.into(),
-            Self::Ir => compiler.show_ir(units[0].input, |shader| shader.to_string())?.into(),
-            Self::Dot => compiler
-                .show_ir(units[0].input, |shader| diagrams::flow_graph(&shader.body))?
-                .into(),
-            Self::Ranges => compiler
-                .show_ir(units[0].input, |shader| diagrams::live_ranges(&shader.body))?
-                .into(),
+            Self::Asm => {
+                code::listing(&Vec::from_iter(programs.into_iter().map(Code::from)))?.into()
+            }
+            Self::Ir => view(|ir| Ok(ir.to_string()))?,
+            Self::Dot => view(|ir| Ok(ir.flow_graph().to_string()))?,
+            Self::Ranges => view(live_ranges)?,
             Self::Spirv if units[0].input.language == Language::Spirv => {
                 units[0].input.bytes.clone()
             }
@@ -152,43 +147,35 @@ impl Emit {
             Self::Json => reflection::document(units.iter().map(reflection::of).collect()).into(),
             Self::C | Self::Rust => {
                 let payload = self.payload(embed);
-                let name = identifier(if path == files::STANDARD_STREAM {
-                    &units[0].input.path
-                } else {
-                    path
-                });
-                let mut text = self.array(&name, &payload.render(None, path, units, compiler)?);
-                if payload == Self::Raw && !programs[0].data.is_empty() {
-                    text += &self.array(&format!("{name}_data"), programs[0].data);
+                let name = arrays::name(path, &units[0].input.path);
+                let define = if self == Self::Rust { arrays::in_rust } else { arrays::in_c };
+                let mut text = define(&name, &payload.render(None, path, units, compiler)?);
+                if payload == Self::Raw {
+                    for (word, bytes) in companions(&programs[0]) {
+                        text += &define(&format!("{name}_{word}"), bytes);
+                    }
                 }
                 text.into()
             }
         })
     }
+}
 
-    fn array(self, name: &str, bytes: &[u8]) -> String {
-        let mut rows = String::new();
-        for row in bytes.chunks(16) {
-            let values: Vec<String> = row.iter().map(|byte| format!("{byte:#04x},")).collect();
-            let _ = writeln!(rows, "    {}", values.join(" "));
-        }
-        let length = bytes.len();
-        if self == Self::Rust {
-            return format!("pub static {}: [u8; {length}] = [\n{rows}];\n", name.to_uppercase());
-        }
-        format!(
-            "#include <stdalign.h>\n\
-             alignas({ARRAY_ALIGNMENT}) static const unsigned char {name}[{length}] = {{\n{rows}}};\n"
-        )
+impl fmt::Display for Emit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
-/// `sky.frag.h` gives `sky_frag_shader`. The suffix keeps it clear of every keyword.
-fn identifier(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let words = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name = words.chain(["shader"]).collect::<Vec<_>>().join("_");
-    if name.starts_with(|c: char| c.is_ascii_digit()) { format!("n{name}") } else { name }
+/// What raw code cannot run without, each with the word that ends its file's or its array's name.
+pub fn companions<'s>(program: &Program<'s>) -> impl Iterator<Item = (&'static str, &'s [u8])> {
+    let copy = program.copy_shader.map_or(&[][..], |copy| copy.code);
+    [("data", program.data), ("copy", copy)].into_iter().filter(|(_, bytes)| !bytes.is_empty())
+}
+
+fn live_ranges(ir: &inspect::Ir<'_>) -> Shown {
+    let mut text = String::new();
+    Storage::new(None).lend(|memory| ir.write_live_ranges(memory, &mut text)).map(|()| text)
 }
 
 /// Asks a container's writer how much room it needs, and then gives it that.

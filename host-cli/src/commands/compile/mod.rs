@@ -1,9 +1,8 @@
 //! `compile`: its arguments, and which inputs go to which outputs.
 
-mod counts;
+mod arrays;
 mod cubin;
 mod depfile;
-mod diagrams;
 mod emit;
 mod reflection;
 mod terascale;
@@ -18,10 +17,11 @@ use warpsmith::Stage;
 
 pub use self::emit::Emit;
 pub use self::terascale::UniformMode;
-use self::unit::Compiler;
+use self::unit::{Compiler, Unit};
 use crate::abi_file::{self, NamedAbi, Preset};
-use crate::arguments::{self, Machine, Tuning};
+use crate::arguments::{self, Machine, Passes, Tuning};
 use crate::failure::{Failure, Result};
+use crate::outputs::{Claims, Outputs};
 use crate::storage::Storage;
 use crate::{batch, files, glsl};
 
@@ -96,9 +96,9 @@ struct Study {
     /// Lend the compiler this much memory, such as 128K [default: what it needs]
     #[arg(long, value_name = "SIZE", value_parser = arguments::size)]
     memory: Option<usize>,
-    /// Print the IR to standard error after this pass, or after `all`
-    #[arg(long, value_name = "PASS")]
-    dump: Vec<String>,
+    /// Print the shader to standard error after this pass, or after `all`
+    #[arg(long, value_name = "PASS", value_parser = arguments::passes())]
+    dump: Vec<Passes>,
 }
 
 /// Inputs that are compiled together, and the files that they become.
@@ -110,6 +110,8 @@ struct Job<'a> {
 #[derive(Default)]
 struct Product {
     files: Vec<(PathBuf, Vec<u8>)>,
+    /// The files that go beside raw code.
+    companions: Vec<(PathBuf, Vec<u8>)>,
     stats: String,
     reflection: Vec<Value>,
     dependencies: Vec<PathBuf>,
@@ -120,6 +122,25 @@ fn output_name(input: &Path, emit: Emit) -> PathBuf {
     let is_language = ["spv", "glsl", "ir", "tgsi"].contains(&files::extension(input).as_str());
     let name = if is_language { input.file_stem() } else { input.file_name() };
     PathBuf::from(name.unwrap_or_default()).with_added_extension(emit.extension())
+}
+
+/// The arrays of one batch must be able to share a program.
+fn refuse_equal_arrays(jobs: &[Job<'_>]) -> Result<()> {
+    let mut owners = HashMap::new();
+    for Job { inputs, outputs } in jobs {
+        for (path, emit) in outputs.iter().filter(|(_, emit)| matches!(emit, Emit::C | Emit::Rust))
+        {
+            let name = arrays::name(path, &inputs[0]);
+            let name = if *emit == Emit::Rust { name.to_uppercase() } else { name };
+            if let Some(other) = owners.insert(name.clone(), &inputs[0]) {
+                let (other, input) = (other.display(), inputs[0].display());
+                return Err(Failure::usage(format!(
+                    "{other} and {input} would both define {name}"
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 impl Compile {
@@ -152,7 +173,9 @@ impl Compile {
     }
 
     fn run(&self, jobs: &[Job<'_>]) -> Result<()> {
-        self.refuse_collisions(jobs)?;
+        let mut claims = self.claim_outputs(jobs)?;
+        claims.spare(self.inputs.iter().chain(&self.abi))?;
+        refuse_equal_arrays(jobs)?;
         let abi = self.abi(&jobs[0])?;
         let compiler = Compiler::new(self, &abi);
         let (mut products, mut worst) = (Vec::new(), None);
@@ -166,10 +189,17 @@ impl Compile {
             }
         }
         files::print(products.iter().map(|product| product.stats.as_str()).collect::<String>())?;
-        match worst {
-            Some(blame) => Err(Failure { blame, messages: Vec::new() }),
-            None => self.write(products, abi.file.as_deref()),
+        if let Some(blame) = worst {
+            return Err(Failure { blame, messages: Vec::new() });
         }
+        // Only now are the includes known, and what goes beside raw code.
+        for (job, product) in jobs.iter().zip(&products) {
+            for (path, _) in &product.companions {
+                claims.add(path, job.inputs[0].display())?;
+            }
+        }
+        claims.spare(products.iter().flat_map(|product| &product.dependencies).chain(&self.abi))?;
+        self.write(products, abi.file.as_deref())
     }
 
     /// Also makes sure that each format suits the inputs and the target.
@@ -189,27 +219,35 @@ impl Compile {
         self.abi.as_deref().map_or(Ok(preset.into()), abi_file::load)
     }
 
-    fn refuse_collisions(&self, jobs: &[Job<'_>]) -> Result<()> {
+    fn claim_outputs(&self, jobs: &[Job<'_>]) -> Result<Claims> {
         let Destination { reflect, depfile, .. } = &self.destination;
-        let stdout =
-            self.study.stats.then_some((Path::new(files::STANDARD_STREAM), Path::new("--stats")));
-        let extras = [(reflect, "--reflect"), (depfile, "--depfile")];
-        let extras =
-            extras.into_iter().filter_map(|(path, flag)| Some((path.as_deref()?, Path::new(flag))));
-        let outputs = jobs
-            .iter()
-            .flat_map(|job| job.outputs.iter().map(|(path, _)| (&**path, &*job.inputs[0])));
-        let mut owners: HashMap<PathBuf, &Path> = HashMap::new();
-        for (path, owner) in outputs.chain(extras).chain(stdout) {
-            if let Some(other) = owners.insert(files::identity(path), owner) {
-                let (other, owner, path) = (other.display(), owner.display(), path.display());
-                return Err(Failure::usage(format!("{other} and {owner} would both write {path}")));
-            }
+        let mut claims = Claims::default();
+        for job in jobs {
+            job.outputs
+                .iter()
+                .try_for_each(|(path, _)| claims.add(path, job.inputs[0].display()))?;
         }
-        let is_overwritten =
-            |input: &&PathBuf| input.is_file() && owners.contains_key(&files::identity(input));
-        let overwritten = self.inputs.iter().chain(&self.abi).find(is_overwritten);
-        overwritten.map_or(Ok(()), |input| files::refuse_overwrite(input, input))
+        let stats = self.study.stats.then(|| files::STANDARD_STREAM.into());
+        for (path, flag) in [(reflect, "--reflect"), (depfile, "--depfile"), (&stats, "--stats")] {
+            path.iter().try_for_each(|path| claims.add(path, flag))?;
+        }
+        Ok(claims)
+    }
+
+    /// What raw code at `path` needs beside it: `x.bin.data` and `x.bin.copy` for `x.bin`.
+    fn companions(&self, path: &Path, unit: &Unit<'_>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let parts = unit.result.program.iter().flat_map(emit::companions);
+        let named = parts.map(|(word, bytes)| (path.with_added_extension(word), bytes.to_vec()));
+        let named: Vec<_> = named.collect();
+        if named.is_empty() || !files::is_stream(path) {
+            return Ok(named);
+        }
+        if self.destination.reflect.is_some() || files::is_null_device(path) {
+            return Ok(Vec::new());
+        }
+        let why = "this code needs its constant data or its copy shader, and nothing can go beside \
+                   a stream; write to a file, or add `--reflect`, which holds both";
+        Err(Failure::new(why).in_file(&unit.input.path))
     }
 
     fn build(&self, job: &Job<'_>, compiler: &Compiler<'_>) -> Result<Product> {
@@ -229,6 +267,9 @@ impl Compile {
         for (path, emit) in &job.outputs {
             let bytes = emit.render(self.destination.embed, path, &units, compiler);
             product.files.push((path.clone(), bytes.map_err(|failure| failure.in_file(path))?));
+            if *emit == Emit::Raw {
+                product.companions.extend(self.companions(path, &units[0])?);
+            }
         }
         for unit in &units {
             if self.study.stats {
@@ -246,21 +287,22 @@ impl Compile {
     fn write(&self, products: Vec<Product>, abi_file: Option<&Path>) -> Result<()> {
         let Destination { out_dir, reflect, depfile, .. } = &self.destination;
         out_dir.as_deref().map(files::create_directory).transpose()?;
-        let (mut outputs, mut programs, mut rules) =
-            (files::Outputs::default(), Vec::new(), Vec::new());
-        for Product { files, reflection, mut dependencies, .. } in products {
+        let (mut outputs, mut programs, mut rules) = (Outputs::default(), Vec::new(), Vec::new());
+        for Product { files, companions, reflection, mut dependencies, .. } in products {
             dependencies.extend(abi_file.map(Path::to_owned));
             programs.extend(reflection);
             for (path, bytes) in files {
-                outputs.add(&path, bytes)?;
+                outputs.add(&path, bytes);
                 rules.push((path, dependencies.clone()));
             }
+            // They get no rule, since ninja refuses one for a file that the build does not declare.
+            companions.into_iter().for_each(|(path, bytes)| outputs.add(&path, bytes));
         }
         if let Some(path) = reflect {
-            outputs.add(path, reflection::document(programs))?;
+            outputs.add(path, reflection::document(programs));
         }
         if let Some(path) = depfile {
-            outputs.add(path, depfile::render(&rules)?)?;
+            outputs.add(path, depfile::render(&rules)?);
         }
         outputs.commit()
     }

@@ -1,7 +1,7 @@
 //! What a driver must know about a program, as JSON.
 
 use serde_json::{Value, json};
-use warpsmith::{Member, Resource, Stage, Variable};
+use warpsmith::{CopyShader, Member, Resource, Stage, Variable};
 
 use super::unit::Unit;
 
@@ -12,23 +12,19 @@ pub fn document(programs: Vec<Value>) -> String {
 }
 
 pub fn of(unit: &Unit<'_>) -> Value {
-    let program = &unit.program;
-    let variables = |list: &[Variable<'_>]| list.iter().map(variable).collect::<Value>();
-    let mut value = json!({
-        "input": unit.input.path.to_string_lossy(),
-        "target": unit.machine.name(),
-        "stage": program.stage.name(),
-        "registers": program.registers,
-        "local_bytes": program.local_bytes,
-        "stack_entries": program.stack_entries,
-        "resources": program.reflection.resources.iter().map(resource).collect::<Value>(),
-        "inputs": variables(program.reflection.inputs),
-        "outputs": variables(program.reflection.outputs),
-        "data": program.data,
-    });
-    if program.stage == Stage::Compute && !program.code.is_empty() {
+    let (mut value, reflection) = (unit.summary(), &unit.result.reflection);
+    value["resources"] = reflection.resources.iter().map(resource).collect();
+    value["inputs"] = reflection.inputs.iter().map(variable).collect();
+    value["outputs"] = reflection.outputs.iter().map(variable).collect();
+    value["data"] = unit.result.program.map_or(&[][..], |program| program.data).into();
+    let Some(program) = &unit.result.program else { return value };
+    if program.stage == Stage::Compute {
         value["workgroup_size"] = program.workgroup_size().into();
         value["shared_bytes"] = program.shared_bytes().into();
+    }
+    if let Some(CopyShader { code, registers, stack_entries, .. }) = program.copy_shader {
+        value["copy_shader"] =
+            json!({ "code": code, "registers": registers, "stack_entries": stack_entries });
     }
     value
 }

@@ -7,17 +7,19 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use warpsmith::internals::harness::verify::{self, Report};
-use warpsmith::internals::ir::Shader;
-use warpsmith::{Error, ErrorKind, Options, Pass, Program, Stage, inspect};
+use warpsmith::decode::Counts;
+use warpsmith::verify::{self, Report};
+use warpsmith::{Error, ErrorKind, Options, Pass, Program, Reflection, Stage, inspect};
 
-use super::{Compile, Study, UniformMode, counts};
+use super::{Compile, Study, UniformMode};
 use crate::abi_file::{NamedAbi, Preset};
-use crate::arguments::Machine;
+use crate::arguments::{Machine, Passes};
 use crate::failure::{Failure, Result};
 use crate::glsl;
 use crate::input::Input;
 use crate::storage::Storage;
+
+pub type Shown = std::result::Result<String, Error>;
 
 #[derive(Clone)]
 pub struct Compiler<'a> {
@@ -32,11 +34,18 @@ pub struct Compiler<'a> {
 pub struct Unit<'s> {
     pub input: &'s Input,
     pub machine: Machine,
-    /// With no code, if the machine is the IR.
-    pub program: Program<'s>,
+    pub result: Compiled<'s>,
     time: Duration,
     storage_bytes: usize,
     verified: Option<Report>,
+}
+
+pub struct Compiled<'s> {
+    pub stage: Stage,
+    pub reflection: Reflection<'s>,
+    peak_bytes: usize,
+    /// There is none if the machine is the IR.
+    pub program: Option<Program<'s>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -84,9 +93,9 @@ impl<'a> Compiler<'a> {
     fn timed<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {
         let result = storage.lend(|memory| {
             let (storage_bytes, start) = (memory.len(), Instant::now());
-            let program = self.translate(input, memory, |_, _| {})?;
+            let result = self.translate(input, memory, |_, _| {})?;
             let time = start.elapsed();
-            Ok(Unit { input, machine: self.machine, program, time, storage_bytes, verified: None })
+            Ok(Unit { input, machine: self.machine, result, time, storage_bytes, verified: None })
         });
         result.map_err(|error| match (error.kind, self.study.memory) {
             (ErrorKind::StorageFull, Some(bytes)) => {
@@ -106,80 +115,88 @@ impl<'a> Compiler<'a> {
         input: &Input,
         memory: &'s mut [MaybeUninit<u8>],
         show: impl FnMut(Pass, &dyn Display),
-    ) -> std::result::Result<Program<'s>, Error> {
+    ) -> std::result::Result<Compiled<'s>, Error> {
         let options = input.options(self.options);
         if self.machine != Machine::Ir {
-            return inspect::compile(&input.bytes, &options, memory, show);
+            let program = inspect::compile(&input.bytes, &options, memory, show)?;
+            let Program { stage, reflection, peak_bytes, .. } = program;
+            return Ok(Compiled { stage, reflection, peak_bytes, program: Some(program) });
         }
         let ir = inspect::optimize(&input.bytes, &options, memory, show)?;
-        let mut program = Program::bare(options.target, ir.stage(), &[]);
-        program.peak_bytes = ir.peak_bytes();
-        program.reflection = ir.into_reflection();
-        Ok(program)
+        let (stage, peak_bytes) = (ir.stage(), ir.peak_bytes());
+        Ok(Compiled { stage, peak_bytes, reflection: ir.into_reflection(), program: None })
     }
 
     /// A compilation of its own, so that printing is no part of the measured one.
     fn dump(&self, input: &Input) -> Result<()> {
-        let (mut text, mut passes) = (String::new(), vec!["all"]);
-        let mut observer = |pass: Pass, form: &dyn Display| {
-            let pass = pass.name();
-            if self.study.dump.iter().any(|wanted| wanted == pass || wanted == "all") {
-                text += &format!("// after {pass}\n{form}");
+        let (mut text, mut idle) = (String::new(), self.study.dump.clone());
+        let result = Storage::new(None).lend(|memory| {
+            text.clear();
+            let show = |pass: Pass, form: &dyn Display| {
+                if self.study.dump.iter().any(|wanted| wanted.includes(pass)) {
+                    text += &format!("// after {pass}\n{form}");
+                }
+                idle.retain(|wanted| !wanted.includes(pass));
+            };
+            self.translate(input, memory, show).map(drop)
+        });
+        for wanted in idle.iter().filter(|_| result.is_ok()) {
+            if let Passes::Only(pass) = wanted {
+                text += &format!("// {pass} did not run for {}\n", input.path.display());
             }
-            if !passes.contains(&pass) {
-                passes.push(pass);
-            }
-        };
-        let result = Storage::new(None)
-            .lend(|memory| self.translate(input, memory, &mut observer).map(drop));
-        let _ = std::io::stderr().write_all(text.as_bytes());
-        result.map_err(|error| input.blame(error))?;
-        match self.study.dump.iter().find(|wanted| !passes.contains(&wanted.as_str())) {
-            Some(pass) => {
-                Err(Failure::usage(format!("no pass `{pass}` ran; use {}", passes.join(", "))))
-            }
-            None => Ok(()),
         }
+        let _ = std::io::stderr().write_all(text.as_bytes());
+        result.map_err(|error| input.blame(error))
     }
 
-    /// The optimised IR, before it is lowered for a chip.
-    pub fn show_ir(&self, input: &Input, show: fn(&Shader<'_>) -> String) -> Result<String> {
+    /// A view of the optimised IR, before it is lowered for a chip.
+    pub fn show_ir(&self, input: &Input, show: fn(&inspect::Ir<'_>) -> Shown) -> Result<String> {
         let options = input.options(self.options);
-        let text = Storage::new(None).lend(|memory| {
-            inspect::optimize(&input.bytes, &options, memory, |_, _| {}).map(|ir| show(ir.shader()))
-        });
+        let text = Storage::new(None)
+            .lend(|memory| show(&inspect::optimize(&input.bytes, &options, memory, |_, _| {})?));
         text.map_err(|error| input.blame(error))
     }
 
     fn verify(&self, unit: &Unit<'_>) -> Result<Report> {
         let (input, options) = (&unit.input.bytes, &unit.input.options(self.options));
-        match self.machine {
-            Machine::Ir => verify::verify_optimizer(input, options),
-            _ => verify::verify(input, options, &unit.program),
+        match &unit.result.program {
+            Some(program) => verify::program(input, options, program),
+            None => verify::optimizer(input, options),
         }
         .map_err(Failure::new)
     }
 }
 
 impl Unit<'_> {
-    pub fn stats(&self) -> Value {
-        let program = &self.program;
-        let mut stats = json!({
+    /// The keys that the statistics and the reflection share. The IR needs nothing of a chip.
+    pub fn summary(&self) -> Value {
+        let program = self.result.program.as_ref();
+        json!({
             "input": self.input.path.to_string_lossy(),
             "target": self.machine.name(),
-            "stage": program.stage.name(),
-            "code_bytes": program.code.len(),
-            "registers": program.registers,
-            "local_bytes": program.local_bytes,
-            "stack_entries": program.stack_entries,
-            "compile_us": self.time.as_nanos() as f64 / 1000.0,
-            "storage_bytes": self.storage_bytes,
-            "peak_bytes": program.peak_bytes,
-        });
-        if self.machine != Machine::Ir {
-            counts::of(program).into_iter().for_each(|(key, count)| stats[key] = count.into());
+            "stage": self.result.stage.name(),
+            "registers": program.map_or(0, |it| it.registers),
+            "local_bytes": program.map_or(0, |it| it.local_bytes),
+            "stack_entries": program.map_or(0, |it| it.stack_entries),
+        })
+    }
+
+    pub fn stats(&self) -> Value {
+        let (mut stats, program) = (self.summary(), self.result.program.as_ref());
+        stats["code_bytes"] = program.map_or(0, |it| it.code.len()).into();
+        stats["compile_us"] = (self.time.as_nanos() as f64 / 1000.0).into();
+        stats["storage_bytes"] = self.storage_bytes.into();
+        stats["peak_bytes"] = self.result.peak_bytes.into();
+        if let Some(counts) = program.map(Counts::of) {
+            stats["instructions"] = counts.instructions.into();
+            stats["cycles"] = counts.cycles.into();
+            stats["occupancy"] = counts.occupancy.into();
+            let Counts { stalls, bundles, clauses, .. } = counts;
+            for (key, count) in [("stalls", stalls), ("bundles", bundles), ("clauses", clauses)] {
+                count.inspect(|&count| stats[key] = count.into());
+            }
         }
-        if let Some(Report { values, coverage }) = self.verified {
+        if let Some(Report { values, coverage, .. }) = self.verified {
             stats["verified_values"] = values.into();
             stats["verified_coverage"] = coverage.into();
         }

@@ -1,13 +1,13 @@
-//! The reference tools of each family of chips, behind one set of functions.
+//! The simulators of each family of chips, behind one set of functions.
 
 use warpsmith::internals::reference::nvidia::simulate;
 use warpsmith::internals::reference::terascale;
 use warpsmith::internals::reference::trace::Tracer;
 use warpsmith::internals::reference::world::{Device, Executor};
-use warpsmith::{Abi, Finding, Limits, Program, Target};
+use warpsmith::{Abi, Program, Target};
 
+use crate::code::Code;
 use crate::failure::{Failure, Result};
-use crate::storage::Storage;
 use crate::trace::Trace;
 
 /// The settings and memory of a raw compute kernel.
@@ -24,31 +24,6 @@ pub struct Kernel {
     pub tracer: Option<Tracer>,
 }
 
-pub fn disassemble(program: &Program<'_>) -> Result<String> {
-    let mut listing = String::new();
-    warpsmith::disassemble(program.code, program.target, &mut listing)?;
-    Ok(listing)
-}
-
-pub fn assemble(target: Target, listing: &str, pad: bool) -> Result<Vec<u8>> {
-    Storage::new(None)
-        .lend(|memory| warpsmith::assemble(listing, target, pad, memory).map(<[u8]>::to_vec))
-        .map_err(|error| Failure::from_core(error, listing.as_bytes()))
-}
-
-/// One line for each finding, with its address and its rule's name.
-pub fn check(program: &Program<'_>) -> Result<Vec<String>> {
-    let mut limits = Limits::default();
-    limits.registers = Some(program.registers).filter(|&registers| registers != 0);
-    limits.stack = limits.registers.map(|_| program.stack_entries);
-    Ok(Storage::new(None).lend(|storage| {
-        let mut lines = Vec::new();
-        let report = |finding: Finding| lines.push(finding.to_string());
-        warpsmith::check(program.code, program.target, limits, storage, report)?;
-        Ok(lines)
-    })?)
-}
-
 /// The simulator, loaded with a program's encoded bytes.
 pub fn executor<'s>(
     program: &'s Program<'_>,
@@ -61,10 +36,10 @@ pub fn executor<'s>(
 }
 
 /// Returns the final contents of the kernel's buffers.
-pub fn launch(program: &Program<'_>, kernel: Kernel) -> Result<Vec<Vec<u8>>> {
-    match terascale::Code::new(program.code, program.target) {
+pub fn launch(&Code { target, bytes, .. }: &Code<'_>, kernel: Kernel) -> Result<Vec<Vec<u8>>> {
+    match terascale::Code::new(bytes, target) {
         Some(code) => launch_terascale(code, kernel),
-        None => launch_nvidia(program, kernel),
+        None => launch_nvidia(target, bytes, kernel),
     }
 }
 
@@ -85,10 +60,10 @@ fn launch_terascale(code: terascale::Code<'_>, kernel: Kernel) -> Result<Vec<Vec
     Ok(kernel.buffers)
 }
 
-fn launch_nvidia(program: &Program<'_>, mut kernel: Kernel) -> Result<Vec<Vec<u8>>> {
+fn launch_nvidia(target: Target, code: &[u8], mut kernel: Kernel) -> Result<Vec<Vec<u8>>> {
     let launch = simulate::Launch {
-        target: program.target,
-        code: program.code,
+        target,
+        code,
         grid: simulate::Grid { blocks: kernel.grid, step_limit: Device::default().step_limit },
         block: kernel.block,
         limits: simulate::Limits {

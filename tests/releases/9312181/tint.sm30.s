@@ -1,0 +1,22 @@
+// program 0: fragment, 4 registers, 0 bytes of local memory
+/*0008*/ IPA.PASS R0, a[0x7c], RZ; sched=0x2e
+/*0010*/ MUFU.RCP R1, R0; sched=0x28
+/*0018*/ IPA R0, a[0x90], R1; sched=0x23
+/*0020*/ IPA R1, a[0x94], R1; sched=0x2e
+/*0028*/ TEX R0, R0, 0x8, 2D, 0xf; sched=0x20
+/*0030*/ TEXDEPBAR 0x0; sched=0x2f
+/*0038*/ FSETP.LT.FTZ.AND P0, PT, R3, 0.25, PT; sched=0x2c
+/*0048*/ @P0 KIL; sched=0x20
+/*0050*/ @P0 EXIT; sched=0x2e
+/*0058*/ PBK 0x98; sched=0x20
+/*0060*/ FSETP.GT.FTZ.AND P0, PT, R0, 1, PT; sched=0x2c
+/*0068*/ @!P0 BRK; sched=0x20
+/*0070*/ FMUL.FTZ R0, R0, 0.5; sched=0x04
+/*0078*/ FMUL.FTZ R1, R1, 0.5; sched=0x20
+/*0088*/ FMUL.FTZ R2, R2, 0.5; sched=0x20
+/*0090*/ BRA 0x60; sched=0x27
+/*0098*/ EXIT; sched=0x2e
+/*00a0*/ BRA 0xa0; sched=0x00
+/*00a8*/ NOP; sched=0x00
+/*00b0*/ NOP; sched=0x00
+/*00b8*/ NOP; sched=0x00
