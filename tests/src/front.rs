@@ -7,6 +7,8 @@ use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor,
 use warpsmith::internals::{compile, front};
 use warpsmith::{Error, Language, Options, Target};
 
+use crate::{files_in, shared};
+
 pub const FOLDINGS: [Folding; 3] = [Folding::Off, Folding::Exact, Folding::Inexact];
 const STORAGE_BYTES: usize = 256 << 20;
 
@@ -50,9 +52,8 @@ pub fn bytes_of(floats: &[f32]) -> Vec<u8> {
 
 /// The files with an extension in the folders of one of the outside data sets.
 pub fn outside_files(set: &str, extension: &str) -> Vec<std::path::PathBuf> {
-    let entries =
-        |folder| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let files = entries(crate::shared().join(set)).flat_map(entries);
+    let folders = files_in(shared().join(set)).into_iter().filter(|path| path.is_dir());
+    let files = folders.flat_map(files_in);
     let files: Vec<_> =
         files.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
     assert!(!files.is_empty(), "no .{extension} files in {set}");

@@ -3,7 +3,6 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -100,10 +99,7 @@ pub fn assemble(text: &str) -> Vec<u8> {
 
 /// The files in `tests/modules` with an extension, in order.
 pub fn samples(extension: &str) -> Vec<PathBuf> {
-    let folder = fs::read_dir(sample("")).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = folder.filter(|path| path.extension().unwrap() == extension).collect();
-    paths.sort();
-    paths
+    crate::files_ending(sample(""), extension)
 }
 
 pub fn sample(name: &str) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::mem::MaybeUninit;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use warpsmith::{Error, Finding, Limits, Target};
 
@@ -42,7 +42,7 @@ pub fn limits(registers: u32, stack: u32) -> Limits {
 }
 
 pub fn shared(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared").join(path)
+    crate::shared().join(path)
 }
 
 /// A program that Mesa compiled.
@@ -56,10 +56,7 @@ pub struct MesaProgram {
 }
 
 pub fn mesa_programs(generation: &str) -> Vec<MesaProgram> {
-    let files = fs::read_dir(shared("vectors").join(generation)).unwrap();
-    let mut paths: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "bin"));
-    paths.sort();
+    let paths = crate::files_ending(shared("vectors").join(generation), "bin");
     assert!(paths.len() > 40);
     let read = |path: PathBuf| {
         let text = fs::read_to_string(path.with_extension("txt")).unwrap();

@@ -1,10 +1,10 @@
 //! Every fuzz target, on seeded inputs and on the inputs that once made it fail.
 
-use std::fs;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use warpsmith_tests::fuzz::{TARGETS, run, seeded_inputs};
+use warpsmith_tests::files_in;
+use warpsmith_tests::fuzz::{TARGETS, replay, run, seeded_inputs};
 
 #[test]
 fn seeded_inputs_reach_each_check_and_find_nothing() {
@@ -22,18 +22,9 @@ fn seeded_inputs_reach_each_check_and_find_nothing() {
     assert_eq!(faults, [""; 0]);
 }
 
-/// `fuzz/run` saves a finding as `findings/TARGET.NAME.hex`.
 #[test]
 fn saved_findings_stay_fixed() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("findings");
-    for entry in fs::read_dir(folder).into_iter().flatten() {
-        let path = entry.unwrap().path();
-        let target = path.file_prefix().unwrap();
-        let &(_, body, _) = TARGETS.iter().find(|(name, ..)| target == *name).unwrap();
-        let text = fs::read_to_string(&path).unwrap();
-        let bytes =
-            text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
-        println!("{}", path.display());
-        run(body, &bytes.map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect::<Vec<_>>());
-    }
+    let mut findings = files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("findings"));
+    findings.retain(|path| catch_unwind(|| replay(path)).is_err());
+    assert!(findings.is_empty(), "{findings:#?}");
 }

@@ -303,6 +303,7 @@ fn every_word_that_decodes_encodes_back() {
     let mut refusals = std::collections::BTreeMap::new();
     for chip in ["sm20", "sm30", "sm35", "sm50", "sm53"] {
         let isa = Target::from_name(chip).unwrap().isa();
+        let mut words = 0;
         for _ in 0..600_000 {
             // Runs of equal bits make the fields that hold 0, `RZ` or `PT`.
             let word = (0..random.u32(..5)).fold(random.u64(..), |word, _| {
@@ -310,6 +311,7 @@ fn every_word_that_decodes_encodes_back() {
                 if random.bool() { word | run } else { word & !run }
             });
             let Some(decoded) = decode(isa, word, 8) else { continue };
+            words += 1;
             if let Err(error) = encode(isa, &decoded.instruction, 8) {
                 refusals.insert(
                     format!("{chip}: {error:?}"),
@@ -317,6 +319,7 @@ fn every_word_that_decodes_encodes_back() {
                 );
             }
         }
+        assert!(words > 10_000, "{chip}: only {words} words were decoded");
     }
     assert!(refusals.is_empty(), "{refusals:#?}");
 }

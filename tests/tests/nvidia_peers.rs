@@ -3,9 +3,9 @@
 //! Our compiler takes no part in the code, so this shows that the simulator reads operand orders,
 //! program headers and drivers' ABIs as uam and Mesa do.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
 
 use warpsmith::internals::chip::Isa;
 use warpsmith::internals::harness::driver::nvidia::Driver;
@@ -17,13 +17,8 @@ use warpsmith::internals::reference::world::{Device, RasterPrimitive, sample_off
 use warpsmith::{Abi, Language, Options, Program, Resource, ResourceKind, Stage, Table, Target};
 
 /// The files of a folder of `vectors` that have this extension.
-fn vectors(folder: &str, extension: &str) -> io::Result<Vec<PathBuf>> {
-    let folder = warpsmith_tests::shared().join("vectors").join(folder);
-    let mut paths =
-        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|found| found == extension));
-    paths.sort();
-    Ok(paths)
+fn vectors(folder: &str, extension: &str) -> Vec<PathBuf> {
+    warpsmith_tests::files_ending(warpsmith_tests::shared().join("vectors").join(folder), extension)
 }
 
 fn with_shader<T>(input: &[u8], options: &Options, work: impl FnOnce(&Shader) -> T) -> T {
@@ -219,7 +214,7 @@ fn programmable_sample_positions() -> Vec<u32> {
 #[test]
 #[ignore = "needs ../shared and glslangValidator"]
 fn uam_modules_agree_with_their_glsl() {
-    expect_all(&vectors("dksh", "dksh").unwrap(), |path, name| {
+    expect_all(&vectors("dksh", "dksh"), |path, name| {
         let file = fs::read(path).unwrap();
         let program: Program = warpsmith::read_dksh(&file).unwrap().next().unwrap();
         with_shader(&spirv(&path.with_extension("")), &Options::new(program.target), |shader| {
@@ -299,7 +294,7 @@ fn compare_mesa(target: Target, path: &Path, name: &str) -> Result<u64, String> 
 }
 
 fn mesa_programs_agree_with_their_tgsi(target: &str) {
-    let paths = vectors(target, "tgsi").unwrap();
+    let paths = vectors(target, "tgsi");
     expect_all(&paths, |path, name| compare_mesa(Target::from_name(target).unwrap(), path, name));
 }
 

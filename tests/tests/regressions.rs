@@ -10,6 +10,7 @@ use warpsmith::internals::ir::Shader;
 use warpsmith::internals::ir::syntax::{Field, Words, parse_unsigned};
 use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor, Vertex};
 use warpsmith::{OptLevel, Program, Target, compile, disassemble, inspect};
+use warpsmith_tests::files_in;
 use warpsmith_tests::programs::{AMPLE_BYTES, Case, Verdict};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -164,8 +165,8 @@ fn run(text: &str) -> Result<(), String> {
 
 #[test]
 fn every_file_meets_its_expectations() {
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("regressions")).unwrap();
-    let failures = files.map(|file| file.unwrap().path()).filter_map(|path| {
+    let files = files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("regressions"));
+    let failures = files.into_iter().filter_map(|path| {
         run(&fs::read_to_string(&path).unwrap())
             .err()
             .map(|error| format!("{}:{error}\n", path.display()))

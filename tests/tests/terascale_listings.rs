@@ -83,7 +83,7 @@ fn every_instruction_reads_as_mesa_reads_it() {
             }
         }
     }
-    println!("{compared} instructions");
+    assert!(compared > 10_000, "only {compared} instructions were compared");
     assert!(
         wrong.is_empty(),
         "{} differ:\n{}",

@@ -169,7 +169,7 @@ fn compare(generation: &str, mesa: &MesaProgram, spirv: &[u8]) -> Result<Tally, 
         tally: Tally::default(),
     };
     // The suite only supplies inputs: the tally does the comparing.
-    let replayed = Suite::record(&shader, 64).replay_loosely(&mut both, &mut |_, _, _| true);
+    let replayed = Suite::record(shader, 64).replay_loosely(&mut both, &mut |_, _, _| true);
     replayed.map_err(|difference| difference.to_string())?;
     Ok(both.tally)
 }

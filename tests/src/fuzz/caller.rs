@@ -79,13 +79,7 @@ pub fn options(u: &mut Unstructured) -> Result<bool> {
     (options.feeds_geometry, options.uniform_registers) = (u.ratio(1, 6)?, u.ratio(1, 6)?);
     let input;
     (options.language, input) = shader(u, options.target)?;
-    assert_compiles_cleanly(&input, &options, false);
-    let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
-    let Ok(program) = compile(&input, &options, memory.spare_capacity_mut()) else {
-        return Ok(false);
-    };
-    assert!(program.registers <= options.max_registers.unwrap_or(u32::MAX), "{options:?}");
-    Ok(true)
+    Ok(assert_compiles_cleanly(&input, &options, false))
 }
 
 fn outcome<'s>(program: &Program<'s>) -> impl PartialEq + std::fmt::Debug + use<'s> {

@@ -27,10 +27,13 @@ pub static MODULES: LazyLock<Vec<Vec<u8>>> =
 pub static DUMPS: LazyLock<Vec<String>> = LazyLock::new(|| texts("tgsi").collect());
 
 /// The compiler refuses an input by name, or makes code that breaks none of the checker's rules and,
-/// if `simulates`, does what the IR does.
-pub fn assert_compiles_cleanly(input: &[u8], options: &Options, simulates: bool) {
+/// if `simulates`, does what the IR does. Returns whether it made code.
+pub fn assert_compiles_cleanly(input: &[u8], options: &Options, simulates: bool) -> bool {
     let mut memory = Vec::<u8>::with_capacity(AMPLE_BYTES);
-    let fault = match compile(input, options, memory.spare_capacity_mut()) {
+    let compiled = compile(input, options, memory.spare_capacity_mut());
+    let registers = compiled.as_ref().map_or(0, |program| program.registers);
+    assert!(registers <= options.max_registers.unwrap_or(u32::MAX), "{options:?}");
+    let fault = match compiled {
         Err(error) => Some(error.into()),
         Ok(program) if simulates && program.code.len() <= MAX_SIMULATED_BYTES => {
             verify::verify(input, options, &program).err()
@@ -46,6 +49,7 @@ pub fn assert_compiles_cleanly(input: &[u8], options: &Options, simulates: bool)
         let ir = read(input, options, FOLDINGS[0], |shader| shader.to_string());
         panic!("{}, {:?}: {fault}\n{}", options.target, options.opt_level, ir.unwrap_or_default());
     }
+    compiled.is_ok()
 }
 
 /// An input is refused, or else gives valid IR, which any chip compiles cleanly.

@@ -11,8 +11,10 @@ use warpsmith::internals::front::text;
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::ir::Denormals;
 use warpsmith::internals::storage::Storage;
+use warpsmith::{Options, Target};
 
 use super::damaged_text;
+use super::front::{MODULES, assert_compiles_cleanly};
 
 /// They stand in for a script's own GLSL, whose parser is not ours.
 const SHADERS: [&str; 2] = [
@@ -30,9 +32,7 @@ const ABI: &str = r#"{ "version": 1 , "base": "deko3d" , "numbering": "by_bindin
     "stages": { "vertex": { "uniform_banks": 4 , "textures": { "offset": 32 , "slots": 8 } } } }"#;
 
 static SCRIPTS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders/scripts"));
-    let mut paths: Vec<_> = folder.unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
+    let paths = crate::files_in(Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders/scripts"));
     paths.iter().map(|path| without_glsl(&fs::read_to_string(path).unwrap())).collect()
 });
 
@@ -75,7 +75,20 @@ pub fn script(u: &mut Unstructured) -> Result<bool> {
     });
     let _ =
         execute(&script, &mut Pipeline::new(loaded.collect(), script.size.map(|side| side.min(8))));
-    let _ = host_cli::abi_file::parse(&damaged_text(ABI, u)?);
+    Ok(true)
+}
+
+/// An ABI file is refused, or a shader compiles cleanly for it. A file of one's own is taken as it
+/// stands, and any other input says how to damage a sample.
+pub fn abi_file(u: &mut Unstructured) -> Result<bool> {
+    let text = match u.peek_bytes(1) {
+        Some(b"{") => String::from_utf8_lossy(u.bytes(u.len())?).into_owned(),
+        _ => damaged_text(ABI, u)?,
+    };
+    let Ok(named) = host_cli::abi_file::parse(&text) else { return Ok(false) };
+    let mut options = Options::new(*u.choose(Target::ALL)?);
+    options.abi = &named.abi;
+    assert_compiles_cleanly(u.choose(&MODULES)?, &options, false);
     Ok(true)
 }
 

@@ -4,9 +4,11 @@ mod builder;
 mod caller;
 mod containers;
 mod damage;
+mod findings;
 mod front;
 mod host;
 mod ir;
+mod listings;
 mod nvidia;
 pub mod nvidia_instructions;
 mod simulate;
@@ -18,10 +20,11 @@ use arbitrary::{Result, Unstructured};
 pub use builder::builder;
 pub use caller::{options, storage};
 pub use containers::{dksh, gsh};
-pub use damage::mutate;
-use damage::{EDGES, damaged_text};
+use damage::damaged_text;
+pub use damage::{EDGES, mutate};
+pub use findings::replay;
 pub use front::{spirv, tgsi};
-pub use host::script;
+pub use host::{abi_file, script};
 pub use ir::{ir_text, programs};
 pub use nvidia::{assert_decodes_to, nvidia_decode, nvidia_encode, nvidia_listing};
 pub use simulate::simulate;
@@ -34,6 +37,7 @@ pub type Body = fn(&mut Unstructured) -> Result<bool>;
 
 /// Each target's name in `fuzz/`, its body, and how many inputs the ordinary test gives it.
 pub const TARGETS: &[(&str, Body, usize)] = &[
+    ("abi_file", abi_file, 1000),
     ("builder", builder, 1500),
     ("dksh", dksh, 3000),
     ("gsh", gsh, 3000),

@@ -7,9 +7,11 @@ use warpsmith::internals::back::nvidia::encode::{CodeWriter, closed_bytes};
 use warpsmith::internals::chip::Isa;
 use warpsmith::internals::chip::nvidia::{Control, Instruction, Op};
 use warpsmith::internals::reference::nvidia::{decode, simulate};
-use warpsmith::{Error, Limits, Target};
+use warpsmith::{Limits, Target};
 
+use super::listings::{assert_refused_or_round_trip, assert_round_trip};
 use super::nvidia_instructions::encoded;
+use crate::terascale::listing;
 
 const MAX_INSTRUCTIONS: usize = 9;
 
@@ -70,23 +72,6 @@ fn code(target: Target, u: &mut Unstructured) -> Result<Vec<u8>> {
     Ok(writer.finish().to_vec())
 }
 
-fn listing(code: &[u8], target: Target) -> String {
-    let mut text = String::new();
-    warpsmith::disassemble(code, target, &mut text).unwrap();
-    text
-}
-
-fn assemble(text: &str, target: Target) -> Result<Vec<u8>, Error> {
-    let mut memory = Box::new_uninit_slice(1 << 20);
-    warpsmith::assemble(text, target, false, &mut memory).map(<[u8]>::to_vec)
-}
-
-fn assert_round_trip(code: &[u8], target: Target) {
-    let text = listing(code, target);
-    let again = assemble(&text, target).unwrap_or_else(|error| panic!("{target}: {error}\n{text}"));
-    assert!(again == code, "{target}:\n{text}comes back as\n{}", listing(&again, target));
-}
-
 /// Any words are listed and checked, their listing assembles to the same bytes, and as a kernel they
 /// run to their end or trap.
 pub fn nvidia_decode(u: &mut Unstructured) -> Result<bool> {
@@ -120,12 +105,5 @@ pub fn nvidia_listing(u: &mut Unstructured) -> Result<bool> {
     text.push_str(u.choose(&["", "BRA top;", "end: SSY end; // end"])?);
     let mut bytes = text.into_bytes();
     super::mutate(&mut bytes, u)?;
-    match assemble(&String::from_utf8_lossy(&bytes), target) {
-        Ok(code) => assert_round_trip(&code, target),
-        Err(error) => {
-            assert!(error.place.is_some(), "{error}");
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    Ok(assert_refused_or_round_trip(&String::from_utf8_lossy(&bytes), target))
 }

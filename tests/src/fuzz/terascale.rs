@@ -7,10 +7,11 @@ use warpsmith::internals::chip::terascale::{Alu, Cf, Fetch, Generation};
 use warpsmith::internals::reference::terascale::{
     Code, Kernel, decode_alu, decode_cf, decode_fetch, launch,
 };
-use warpsmith::{ErrorKind, Limits, Target};
+use warpsmith::{Limits, Target};
 
+use super::listings::{assert_refused_or_round_trip, assert_round_trip};
 use super::simulate::Sample;
-use crate::terascale::{GENERATIONS, assemble, code, findings, listing, target};
+use crate::terascale::{GENERATIONS, code, findings, listing, target};
 
 /// A kernel with some of everything, for damage to reach the simulator's depths.
 const KERNEL: &str = "
@@ -87,12 +88,6 @@ fn damaged_code(u: &mut Unstructured) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn assert_round_trip(code: &[u8], target: Target) {
-    let text = listing(code, target);
-    let again = assemble(&text, target).unwrap_or_else(|error| panic!("{target}: {error}\n{text}"));
-    assert!(again == code, "{target}:\n{text}comes back as\n{}", listing(&again, target));
-}
-
 /// Any words are listed and checked, their listing assembles to the same bytes, and as a kernel they
 /// run to their end or trap.
 pub fn terascale_decode(u: &mut Unstructured) -> Result<bool> {
@@ -119,13 +114,5 @@ pub fn terascale_listing(u: &mut Unstructured) -> Result<bool> {
         true => listing(&damaged_code(u)?, target),
         false => KERNEL.replace(';', "\n"),
     };
-    match assemble(&super::damaged_text(&text, u)?, target) {
-        Ok(code) => assert_round_trip(&code, target),
-        Err(error) => {
-            // An address can ask for more padding than the storage holds.
-            assert!(error.place.is_some() || error.kind == ErrorKind::StorageFull, "{error}");
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    Ok(assert_refused_or_round_trip(&super::damaged_text(&text, u)?, target))
 }

@@ -66,34 +66,3 @@ fn the_host_gives_a_barrier_its_reduction() {
     let [result, exit] = warp.records() else { panic!("{:?}", warp.records()) };
     assert_eq!((result.writes[0].values[1], exit.instruction.unit()), (9, Some(Unit::Flow)));
 }
-
-#[test]
-fn damaged_code_decodes_and_steps_without_a_panic() {
-    let (mut random, mut steps, mut invalid) = (fastrand::Rng::with_seed(8), 0, 0);
-    for chip in CHIPS {
-        for_each_program(target(chip), 12, |program| {
-            for _ in 0..8 {
-                let mut code = program.code.to_vec();
-                for _ in 0..code.len().div_ceil(64) {
-                    code[random.usize(..program.code.len())] ^= 1 << random.u8(..8);
-                }
-                for instruction in decoded(&code, chip) {
-                    assert!((instruction.address() + instruction.size()) as usize <= code.len());
-                    if instruction.is_valid() {
-                        assert!(!summary(&instruction).starts_with(' '));
-                    } else {
-                        assert_eq!(instruction.mnemonic(), ".word");
-                        invalid += 1;
-                    }
-                }
-                let mut warp =
-                    Warp::new(&code, program.target, program.stage, Limits::default()).unwrap();
-                warp.ignore_timing();
-                warp.start(random.u64(..), random.u64(..));
-                let running = |_: &u32| warp.step(&mut Obliging::default()) == Ok(Status::Running);
-                steps += (0..200).take_while(running).count();
-            }
-        });
-    }
-    assert!(steps > 5000 && invalid > 100, "{steps} steps, {invalid} invalid words");
-}
