@@ -29,6 +29,17 @@ need_shader_tools() {
     command -v glslangValidator >/dev/null || from_conda glslang glslang
 }
 
+need_case_tools() {
+    need_shader_tools
+    command -v jq >/dev/null || from_debian jq
+    command -v cc >/dev/null || from_debian gcc libc6-dev
+    command -v python3 >/dev/null || from_debian python3
+}
+
+need_script_linters() {
+    from_conda linters shellcheck ruff mypy
+}
+
 need_cargo_fuzz() {
     PATH=$PATH:$TOOLS/cargo-fuzz/bin
     command -v cargo-fuzz >/dev/null ||
