@@ -8,8 +8,7 @@ index_type! {
     pub Name
 }
 
-/// GLSL ES's limit, and glslang's.
-pub const MAX_TOKEN_BYTES: u32 = 1024;
+pub const MAX_TOKEN_BYTES: u32 = 1 << 16;
 /// Only names that were made to collide come near this.
 const MAX_CHAIN: u32 = 64;
 const FIRST_BUCKETS: usize = 64;

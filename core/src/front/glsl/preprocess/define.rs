@@ -141,7 +141,8 @@ impl<'t> Preprocessor<'t> {
         let mut previous = Lexeme { raw: Raw::End, at: Position::new(0) };
         loop {
             let after_previous = self.lexer.at;
-            let Lexeme { raw, at } = self.read_in_line()?;
+            let Lexeme { mut raw, at } = self.read_in_line()?;
+            let is_spaced = previous.raw != Raw::End && self.lexer.start > after_previous;
             match (previous.raw, raw) {
                 (Raw::Paste, Raw::End) => {
                     return Err(self.fault(misplaced_paste, Raw::Paste, previous.at));
@@ -149,12 +150,9 @@ impl<'t> Preprocessor<'t> {
                 (_, Raw::End) => break,
                 (Raw::End | Raw::Paste, Raw::Paste) => return Err(self.fault_here(misplaced_paste)),
                 (_, Raw::Paste) => definition.pastes = true,
-                (_, Raw::Stray(_)) if self.spell(raw) == b"#" => {
-                    return Err(self.fault_here(malformed!("GLSL's macros cannot make strings")));
-                }
+                (_, Raw::Stray(_)) if self.spell(raw) == b"#" => raw = self.quoted(definition)?,
                 _ => {}
             }
-            let is_spaced = previous.raw != Raw::End && self.lexer.start > after_previous;
             previous = Lexeme { raw, at };
             let mut parameters = self.macros.items[definition.parameters()].iter();
             let parameter = parameters.position(|parameter| parameter.raw == raw);
@@ -170,6 +168,19 @@ impl<'t> Preprocessor<'t> {
             }
         }
         Ok(definition)
+    }
+
+    /// `# parameter`, after its `#`. No specification has it, but headers that were written for glslang
+    /// do. Only `debugPrintfEXT` takes the string, and never reads it, so the parameter's name serves.
+    fn quoted(&mut self, definition: Macro) -> Result<Raw> {
+        if !self.language.since(130, 0) {
+            return Err(self.fault_here(malformed!("this version's macros cannot make strings")));
+        }
+        let raw = self.read_in_line()?.raw;
+        if self.macros.items[definition.parameters()].iter().all(|item| item.raw != raw) {
+            return Err(self.fault_here(malformed!("expected a parameter's name after `#`")));
+        }
+        Ok(Raw::String(self.spellings.intern_bytes(self.spell(raw))?))
     }
 }
 

@@ -149,6 +149,7 @@ impl Preprocessor<'_> {
             Raw::End if !self.expansion.calls.is_empty() => {
                 return self.end_argument().map(|()| None);
             }
+            Raw::Line(line) => return Ok(Some(Raw::Int(line))),
             raw => return Ok(Some(raw)),
         };
         if mode == Mode::Condition && self.names.text(name) == "defined" {

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use super::lexeme::{Lexeme, Mode, Raw};
-use crate::error::{Result, at_most, malformed};
+use crate::error::{Result, at_most, malformed, require};
 use crate::front::glsl::lex::{Lexer, LineEnd};
 use crate::front::glsl::sources::Stretch;
 use crate::front::glsl::token::Position;
@@ -28,7 +28,11 @@ impl<'t> Includes<'t> {
         Self { host, outer: List::new(arena), once: List::new(arena), count: 0, bytes: 0 }
     }
 
-    pub fn count_bytes(&mut self, text: &[u8]) -> Result<()> {
+    /// Checks a file's encoding, and that there is room for it.
+    pub fn admit(&mut self, text: &[u8]) -> Result<()> {
+        let is_wide =
+            matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..]);
+        require(!is_wide, malformed!("the text is in UTF-16, and must be in UTF-8"))?;
         self.bytes = self.bytes.saturating_add(text.len().try_into().unwrap_or(u32::MAX));
         at_most!(self.bytes, "bytes of GLSL, with its includes", MAX_BYTES)
     }
@@ -77,7 +81,7 @@ impl<'t> Preprocessor<'t> {
             return Ok(());
         }
         at_most!(self.includes.outer.len() as u32 + 1, "nested includes", MAX_DEPTH)?;
-        self.includes.count_bytes(inner.file.text)?;
+        self.includes.admit(inner.file.text)?;
         let (offset, line) = (self.lexer.start as u32, self.sources.line(self.position()));
         self.includes.outer.push(Stretch { offset, line, ..self.sources.current() })?;
         self.switch_to(inner, Lexer::new(inner.file.text))

@@ -5,11 +5,13 @@ use core::ops::Range;
 use super::Preprocessor;
 use super::lexeme::Raw;
 use crate::chip::Stage;
-use crate::error::Result;
+use crate::error::{Result, at_most};
 use crate::front::glsl::extensions;
 use crate::front::glsl::language::Profile;
 use crate::front::glsl::names::Name;
 use crate::storage::{Arena, List, index_type};
+
+const MAX_ES_NAME_BYTES: u32 = 1024;
 
 index_type!(pub MacroId);
 
@@ -86,7 +88,11 @@ impl<'t> Macros<'t> {
 impl Preprocessor<'_> {
     pub(super) fn meaning(&mut self, name: Name) -> Result<Meaning> {
         for index in self.macros.meanings.len()..=name.index() {
-            self.macros.meanings.push(self.predefined(self.names.text(Name::new(index))))?;
+            let text = self.names.text(Name::new(index));
+            if self.language.is_es() {
+                at_most!(text.len() as u32, "characters in a name of GLSL ES", MAX_ES_NAME_BYTES)?;
+            }
+            self.macros.meanings.push(self.predefined(text))?;
         }
         Ok(self.macros.meanings[name])
     }

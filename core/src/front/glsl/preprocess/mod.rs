@@ -114,7 +114,7 @@ impl<'t> Preprocessor<'t> {
     }
 
     fn start(&mut self, text: &'t [u8], defines: &[(&'t str, &'t str)]) -> Result<()> {
-        self.includes.count_bytes(text)?;
+        self.includes.admit(text)?;
         self.lexer = Lexer::new(text);
         self.version()?;
         defines.iter().try_for_each(|&(name, body)| self.define_for_caller(name, body))
@@ -199,6 +199,11 @@ impl<'t> Preprocessor<'t> {
             Raw::End => {
                 self.require_closed_conditionals()?;
                 Kind::End
+            }
+            // Such a character is often invisible, or looks like another.
+            Raw::Stray(_) if !self.spell(raw).is_ascii() => {
+                let foreign = malformed!("only a comment can hold a character that is not ASCII");
+                return Err(self.fault(foreign, raw, at));
             }
             Raw::Stray(_) | Raw::Paste | Raw::Parameter(_) => {
                 return Err(self.fault(malformed!("this cannot stand in GLSL code"), raw, at));

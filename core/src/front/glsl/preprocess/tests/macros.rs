@@ -82,6 +82,7 @@ fn definitions_are_checked() {
     }
     refuses("#define F(a, a)", "two parameters");
     refuses("#define F(a) #a", "cannot make strings");
+    refuses("#version 450\n#define F(a) #b", "`b`: expected a parameter's name");
     refuses("#undef A B", "expected the end");
     gives("#define __a__ 1\n#define UNUSED 09 @ é 'x'\n__a__", "1");
 }

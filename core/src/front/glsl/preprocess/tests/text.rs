@@ -32,6 +32,16 @@ fn comments_hold_any_bytes() {
 }
 
 #[test]
+fn a_wrong_encoding_is_named() {
+    for text in [&b"\xff\xfea\0"[..], b"\xfe\xff\0a", b"#\0v\0"] {
+        assert!(run(text).error.contains("UTF-16"));
+    }
+    for character in ['\u{a0}', '\u{feff}', '\u{2212}'] {
+        refuses(&format!("a{character}b"), "not ASCII");
+    }
+}
+
+#[test]
 fn integers_follow_their_version() {
     gives("0 017 0x1F 0XE+1 4294967295", "0 15 31 14 + 1 4294967295");
     gives("#version 130\n1u 0xffffffffU", "1u 4294967295u");
@@ -73,6 +83,9 @@ fn floats_are_rounded_once() {
 fn strings_are_only_for_printing() {
     refuses("\"a\"", "no strings");
     gives("#extension GL_EXT_debug_printf : enable\nf(\"a \\\" // b\")", "f ( String )");
+    let quoting = "#version 450\n#define F(a) f(# a, a)\n";
+    gives(&format!("{quoting}#extension GL_EXT_debug_printf : enable\nF(1)"), "f ( String , 1 )");
+    refuses(&format!("{quoting}F(1)"), "main:3:1: error: `a`: GLSL has no strings");
 }
 
 #[test]
@@ -85,9 +98,12 @@ fn places_count_any_line_end_and_whole_characters() {
 
 #[test]
 fn sizes_have_limits() {
-    let longest = "a".repeat(1024);
-    gives(&longest, &longest);
-    refuses(&format!("\n{longest}a"), "main:2:1: error: over the limit of 1024 characters");
+    for (version, limit) in [("110", 1 << 16), ("300 es", 1024)] {
+        let longest = "a".repeat(limit);
+        gives(&format!("#version {version}\n{longest}"), &longest);
+        let over = format!("main:2:1: error: over the limit of {limit} characters");
+        refuses(&format!("#version {version}\n{longest}a"), &over);
+    }
     refuses(&" ".repeat((4 << 20) + 1), "main: error: over the limit of 4194304 bytes");
     assert_eq!(run("#extension a : warn\n".repeat(100)).warnings.len(), 32);
 }
