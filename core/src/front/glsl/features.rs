@@ -245,6 +245,8 @@ features! {
     // Subgroups
     /// `anyInvocationARB`, `allInvocationsARB`, `allInvocationsEqualARB`. They are core in 4.60 with no suffix.
     GroupVote = (0, 0),
+    /// `anyThreadNV`, `allThreadsNV`, `allThreadsEqualNV`.
+    ThreadVote = (0, 0),
     /// `ballotARB`, `readInvocationARB`, `readFirstInvocationARB`, `gl_SubGroupSizeARB`,
     /// `gl_SubGroupInvocationARB`, `gl_SubGroupEqMaskARB` and its kin.
     ShaderBallot = (0, 0),

@@ -187,7 +187,8 @@ pub const EXTENSIONS: &[Extension] = &[
     row("KHR_blend_equation_advanced", BOTH, Partly, &[BlendEquationAdvanced]),
     row("NV_gpu_shader5", DESKTOP, Partly, &[
         ExplicitTypes, Int64, SmallTypes, GpuShader5, Precise, ImplicitIntToUint, IntegerFunctions,
-        BitEncoding, Packing, TextureGather, MultisampleInterpolation,
+        BitEncoding, Packing, TextureGather, MultisampleInterpolation, ThreadVote,
+        TextureOffsetNonConst,
     ]),
     row("NV_viewport_array2", BOTH, Partly, &[VertexLayer, VertexViewportIndex]),
     // Refused by name where they are used

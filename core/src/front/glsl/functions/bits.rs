@@ -9,7 +9,7 @@ use crate::front::shared::math::common;
 use crate::front::shared::math::linear::{Components, components};
 use crate::front::shared::math::packing::{self, Field};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Builder, Built, Op, Value};
+use crate::ir::{Builder, Built, Op, Type, Value};
 
 const UNORM8: Field = Field::Normalized(Unsigned, 8);
 const SNORM8: Field = Field::Normalized(Signed, 8);
@@ -70,6 +70,7 @@ pub const TABLE: &[Group] = &[
         Gen unpackInt2x32(Int64) for INT in Two => ToVector(split);
         Uint64 packUint2x32(Uvec2) => ToScalar(join);
         Uvec2 unpackUint2x32(Uint64) => ToVector(split);
+        GenInt64 bitCount(Gen) for INT64 | UINT64 => Each(wide_bit_count);
         GenInt64 doubleBitsToInt64(Gen) for DOUBLE => Each(same);
         GenUint64 doubleBitsToUint64(Gen) for DOUBLE => Each(same);
         GenDouble int64BitsToDouble(Gen) for INT64 => Each(same);
@@ -86,6 +87,10 @@ pub const TABLE: &[Group] = &[
 
 pub fn same(_: &mut Builder, a: &Scalars) -> Built {
     Ok(a.x)
+}
+
+fn wide_bit_count(b: &mut Builder, a: &Scalars) -> Built {
+    common::bit_count(b, a.x).and_then(|count| common::resize(b, count, Type::B64, Unsigned))
 }
 
 fn high_and_low(b: &mut Builder, a: &Scalars) -> Built<[Value; 2]> {

@@ -50,6 +50,12 @@ pub const TABLE: &[Group] = &[
         Bool allInvocationsEqualARB(Bool) => ToScalar(all_equal);
     },
     group! {
+        folds: false, if |language, _| language.has(Feature::ThreadVote);
+        Bool anyThreadNV(Bool) => Each(any);
+        Bool allThreadsNV(Bool) => Each(all);
+        Bool allThreadsEqualNV(Bool) => ToScalar(all_equal);
+    },
+    group! {
         folds: false, if |language, _| language.has(Feature::ShaderBallot);
         Uint64 ballotARB(Bool) => Each(|b, a| a.apply(b, Op::Ballot));
         Gen readInvocationARB(Gen, Uint) for WORDS | FLOAT => ToVector(read_given);

@@ -257,13 +257,12 @@ impl Use<'_> {
         add_if(form.has(Words::LOD), Ty::FLOAT);
         add_if(form.has(Words::GRAD), vector(Base::Float, axes));
         add_if(form.has(Words::GRAD), vector(Base::Float, axes));
-        if form.has(Words::OFFSETS) {
-            signature.add(Ty::FOUR_OFFSETS, Passing::Constant);
-        } else if form.has(Words::OFFSET) {
+        if form.has(Words::OFFSET.with(Words::OFFSETS)) {
+            let is_one = form.has(Words::OFFSET);
             let may_vary = language.has(Feature::TextureOffsetNonConst)
-                || stem == Stem::Gather && language.has(Feature::GpuShader5);
-            let passing = if may_vary { Passing::In } else { Passing::Constant };
-            signature.add(vector(Base::Int, axes), passing);
+                || is_one && stem == Stem::Gather && language.has(Feature::GpuShader5);
+            let ty = if is_one { vector(Base::Int, axes) } else { Ty::FOUR_OFFSETS };
+            signature.add(ty, if may_vary { Passing::In } else { Passing::Constant });
         }
         offer(&signature);
         if samples && self.takes_bias() {
