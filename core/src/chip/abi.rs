@@ -8,6 +8,8 @@ use super::Stage;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Abi {
+    /// It stays with the preset that was copied.
+    pub(crate) predecessor: Option<Predecessor>,
     /// How sets and bindings become slots.
     pub numbering: Numbering,
     /// Under [`Numbering::ByBinding`], the slots of each descriptor set's binding 0.
@@ -54,6 +56,15 @@ pub enum Numbering {
     Packed,
     /// A slot is the binding plus its set's first slot.
     ByBinding,
+}
+
+/// The compiler that a driver's GLSL was written for, and whose habits it may rely on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Predecessor {
+    /// It defines `DEKO3D`, and keeps `texture2D` and its kin in every version.
+    Uam,
+    /// It takes a shader with no `#version` for GLSL 3.30.
+    CafeGlsl,
 }
 
 /// The first slots of one descriptor set.
@@ -131,6 +142,7 @@ const fn deko3d_stage(record: u32) -> StageAbi {
 impl Abi {
     /// Takes any sets and bindings, and reports their slots by reflection.
     pub const GENERIC: Self = Self {
+        predecessor: None,
         numbering: Numbering::Packed,
         sets: [None; 8],
         push_constant_slot: None,
@@ -152,6 +164,7 @@ impl Abi {
 
     /// The Nintendo Switch homebrew library deko3d: one descriptor set and no push constants.
     pub const DEKO3D: Self = Self {
+        predecessor: Some(Predecessor::Uam),
         numbering: Numbering::ByBinding,
         sets: {
             let mut sets = [None; 8];
@@ -177,6 +190,7 @@ impl Abi {
 
     /// The Wii U's GX2: one descriptor set, and the uniforms outside blocks in block 0 or in registers.
     pub const GX2: Self = Self {
+        predecessor: Some(Predecessor::CafeGlsl),
         numbering: Numbering::ByBinding,
         sets: Self::DEKO3D.sets,
         push_constant_slot: Some(0),

@@ -4,7 +4,7 @@
 //! latency or rule that one side could be checked against. What the compiler believes about each
 //! chip is in `capabilities`, which the reference tools never read.
 
-mod abi;
+pub(crate) mod abi;
 pub mod capabilities;
 pub mod nvidia;
 mod stage;

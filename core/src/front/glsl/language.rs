@@ -3,6 +3,7 @@
 pub use super::features::Feature;
 use super::features::Features;
 use crate::chip::Stage;
+use crate::chip::abi::Predecessor;
 use crate::options::glsl::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,7 @@ pub struct Language {
     pub profile: Profile,
     pub dialect: Dialect,
     pub stage: Stage,
+    pub(super) predecessor: Option<Predecessor>,
     /// Those of the version and of the extensions that are on, whether or not the chip has them.
     pub(super) features: Features,
     /// Those that only an extension with the behaviour `warn` brings.
@@ -28,7 +30,15 @@ pub struct Language {
 impl Language {
     pub fn new(version: u16, profile: Profile, dialect: Dialect, stage: Stage) -> Self {
         let none = Features::default();
-        let language = Self { version, profile, dialect, stage, features: none, warned: none };
+        let language = Self {
+            version,
+            profile,
+            dialect,
+            stage,
+            predecessor: None,
+            features: none,
+            warned: none,
+        };
         Self { features: language.core_features(), ..language }
     }
 

@@ -2,6 +2,7 @@
 
 use super::texture_form::{Form, Stem, Words, shape};
 use super::{Entry, Passing, Signature};
+use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::language::{Feature, Language};
 use crate::front::glsl::types::{Base, Opaque, OpaqueClass, Ty};
@@ -191,6 +192,7 @@ impl Use<'_> {
         let has_shape = match shape {
             Shape { arrayed: true, .. } => language.has(Feature::TextureArray),
             Shape { dimension: Rect, .. } => language.has(Feature::TextureRectangle),
+            _ if language.predecessor == Some(Predecessor::Uam) && !language.is_vulkan() => true,
             _ => language.version < 420 || language.is_compatibility(),
         };
         let has_lod = language.stage == Stage::Vertex

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::Preprocessor;
 use super::lexeme::Raw;
 use crate::chip::Stage;
+use crate::chip::abi::Predecessor;
 use crate::error::{Result, at_most};
 use crate::front::glsl::extensions;
 use crate::front::glsl::language::Profile;
@@ -101,11 +102,14 @@ impl Preprocessor<'_> {
         let language = &self.language;
         let is_stage = |stage| language.stage == stage && !language.is_es();
         let is_defined = match name {
-            _ if !name.starts_with(['G', 'V', '_']) => false,
+            _ if !name.starts_with(['D', 'G', 'V', '_']) => false,
             "__LINE__" => return Meaning::Line,
             "__FILE__" => return Meaning::File,
             "__VERSION__" => return Meaning::Constant(language.version),
             "VULKAN" if language.is_vulkan() => return Meaning::Constant(100),
+            "DEKO3D" if language.predecessor == Some(Predecessor::Uam) => {
+                return Meaning::Constant(100);
+            }
             "GL_ES" => language.is_es(),
             "GL_FRAGMENT_PRECISION_HIGH" => language.since(130, 100),
             "GL_core_profile" => language.since(150, 0),

@@ -1,7 +1,8 @@
 //! `#version`.
 
 use super::Preprocessor;
-use crate::chip::{Abi, Stage};
+use crate::chip::Stage;
+use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::language::{Language, Profile};
 use crate::front::glsl::lex::{Class, LineEnd};
@@ -14,10 +15,12 @@ const FIRST_WITH_PROFILES: u16 = 150;
 
 /// The language of a shader with no `#version`. On the Wii U it is what CafeGLSL takes it for.
 pub fn unstated(options: &Options, dialect: Dialect, stage: Stage) -> Language {
-    match (*options.abi == Abi::GX2, dialect) {
-        (true, Dialect::OpenGl) => Language::new(330, Profile::Compatibility, dialect, stage),
-        _ => Language::new(110, Profile::Core, dialect, stage),
-    }
+    let predecessor = options.abi.predecessor;
+    let (version, profile) = match (predecessor, dialect) {
+        (Some(Predecessor::CafeGlsl), Dialect::OpenGl) => (330, Profile::Compatibility),
+        _ => (110, Profile::Core),
+    };
+    Language { predecessor, ..Language::new(version, profile, dialect, stage) }
 }
 
 impl Preprocessor<'_> {
@@ -28,8 +31,9 @@ impl Preprocessor<'_> {
         let at = self.position().index();
         if is_directive && self.word().is_ok_and(|word| word == b"version") {
             let (version, profile) = self.version_and_profile()?;
-            let Language { dialect, stage, .. } = self.language;
-            self.language = Language::new(version, profile, dialect, stage);
+            let Language { dialect, stage, predecessor, .. } = self.language;
+            self.language =
+                Language { predecessor, ..Language::new(version, profile, dialect, stage) };
             self.end_directive().map_err(|failure| failure.at(at))?;
         } else {
             self.lexer = before;

@@ -5,7 +5,8 @@ use std::{format, vec};
 use super::index::RowId;
 use super::texture_form::{CHOICES, SHAPES, STEMS};
 use super::*;
-use crate::Target;
+use crate::chip::Target;
+use crate::chip::abi::Predecessor;
 use crate::front::glsl::extensions::{Behaviour, Extensions, Support};
 use crate::front::glsl::language::Profile;
 use crate::front::glsl::types::Base;
@@ -45,6 +46,10 @@ fn language(words: &str) -> Language {
             "geom" => stage = Stage::Geometry,
             "tesc" => stage = Stage::TessControl,
             "comp" => stage = Stage::Compute,
+            "uam" => {
+                language.predecessor = Some(Predecessor::Uam);
+                continue;
+            }
             "all" => {
                 extensions.set_all(Behaviour::Warn, &mut language, target());
                 continue;

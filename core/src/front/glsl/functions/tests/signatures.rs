@@ -37,7 +37,7 @@ fn each_overload_comes_with_its_version_stage_or_extension() {
         ("ivec2 imageSize(imageCube)", "430; 310 es", "420"),
         ("vec4 imageLoad(imageCubeArray, ivec3)", "420", "410"),
         ("int atomicAdd(int, int, int, int, int)", "450 KHR_memory_scope_semantics", "460"),
-        ("vec4 texture2D(sampler2D, vec2)", "110; 410; 460 compatibility; 100 es", "420; 300 es"),
+        ("vec4 texture2D(sampler2D, vec2)", "110; 410; 460 compatibility; 460 uam; 100 es", "420; 300 es"),
         ("vec4 texture2D(sampler2D, vec2, float)", "110 frag; 100 es frag", "110; 100 es"),
         ("vec4 texture2DLod(sampler2D, vec2, float)", "110; 130 frag; 100 es", "120 frag; 100 es frag"),
         ("vec4 texture2DLodEXT(sampler2D, vec2, float)", "100 es frag EXT_shader_texture_lod", "100 es frag"),

@@ -105,6 +105,14 @@ fn predefined_macros_follow_the_language() {
 }
 
 #[test]
+fn a_copy_of_deko3ds_abi_keeps_uams_macro() {
+    let mut switch = on("sm53");
+    switch.gives("DEKO3D", "DEKO3D");
+    switch.options.abi = &Abi { driver_bank: 3, ..Abi::DEKO3D };
+    switch.gives("#version 460\nDEKO3D", "100");
+}
+
+#[test]
 fn the_caller_defines_macros() {
     let mut setup = on("sm53");
     setup.options.glsl.defines = &[("A", "0"), ("A", "(1)"), ("F(x)", "x * x"), ("GL_x", "")];
