@@ -25,6 +25,8 @@ pub fn read<'s>(input: &[u8], context: &mut Context<'_, 's>) -> Result<Shader<'s
     match options.language {
         #[cfg(feature = "spirv")]
         Language::Spirv => spirv::read(input, request, storage),
+        #[cfg(feature = "glsl")]
+        Language::Glsl => glsl::read(input, request, storage),
         #[cfg(feature = "text")]
         Language::Ir => text::read(input, request, storage),
         #[cfg(feature = "tgsi")]

@@ -17,6 +17,8 @@ pub enum Language {
     Ir,
     /// TGSI text, as Mesa dumps it.
     Tgsi,
+    /// GLSL text, which needs [`Options::stage`]. [`Options::glsl`] has its other settings.
+    Glsl,
 }
 
 /// How hard the compiler works.

@@ -140,6 +140,10 @@ impl Ty {
     pub const fn numeric(self) -> Option<Numeric> {
         if let Self::Numeric(numeric) = self { Some(numeric) } else { None }
     }
+
+    pub const fn is_image(self) -> bool {
+        matches!(self, Self::Opaque(Opaque { class: OpaqueClass::Image, .. }))
+    }
 }
 
 /// What a type has somewhere inside it.
@@ -276,10 +280,7 @@ impl<'f> Types<'f> {
         if let Some(id) = alike.find(|&id| is_same(&self.arrays[id])) {
             return Ok(Ty::Array(id));
         }
-        let mut contents =
-            Contents { has_array: true, has_unsized: length == 0, ..Contents::default() };
-        contents.add(self.contents(element));
-        contents.scalars = contents.scalars.saturating_mul(length);
+        let contents = self.array_contents(element, length);
         self.check_room(contents)?;
         let id = ArrayId::new(self.arrays.len());
         self.arrays.push(Array { element, length, contents, next_in_bucket })?;
@@ -338,6 +339,29 @@ impl<'f> Types<'f> {
         self.dimensions(ty).last().map_or(ty, |array| array.element)
     }
 
+    /// Whether it is a block, or an array of them.
+    pub fn is_block(&self, ty: Ty) -> bool {
+        matches!(self.innermost(ty), Ty::Struct(id) if self.structs[id].is_block)
+    }
+
+    /// Works out again what arrays amount to, after their struct has changed.
+    pub fn sum_up_arrays(&mut self, ty: Ty) {
+        for depth in (0..self.dimensions(ty).count()).rev() {
+            let outer = self.dimensions(ty).take(depth).last().map_or(ty, |array| array.element);
+            if let Ty::Array(id) = outer {
+                self.arrays[id].contents =
+                    self.array_contents(self.arrays[id].element, self.arrays[id].length);
+            }
+        }
+    }
+
+    fn array_contents(&self, element: Ty, length: u32) -> Contents {
+        let mut contents =
+            Contents { has_array: true, has_unsized: length == 0, ..Contents::default() };
+        contents.add(self.contents(element));
+        Contents { scalars: contents.scalars.saturating_mul(length), ..contents }
+    }
+
     /// What an index selects, and how many of those there are.
     pub fn indexed(&self, ty: Ty) -> Option<(Ty, u32)> {
         match ty {
@@ -350,5 +374,22 @@ impl<'f> Types<'f> {
             }
             _ => None,
         }
+    }
+
+    /// How many fields, elements, columns or components it has.
+    pub fn parts(&self, ty: Ty) -> u32 {
+        match ty {
+            Ty::Struct(id) => self.structs[id].fields,
+            _ => self.indexed(ty).map_or(0, |(_, length)| length),
+        }
+    }
+
+    /// The type of one of those, which is faulty if there is none.
+    pub fn part(&self, ty: Ty, index: u32) -> Ty {
+        match ty {
+            Ty::Struct(id) => self.fields_of(id).get(index as usize).map(|field| field.ty),
+            _ => self.indexed(ty).map(|(element, _)| element),
+        }
+        .unwrap_or(Ty::Faulty)
     }
 }

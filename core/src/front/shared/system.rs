@@ -13,7 +13,7 @@ pub const MAX_VARIABLE_BYTES: u32 = 1 << 20;
 pub const MAX_ELEMENTS: u32 = 1 << 16;
 const MAX_WORKGROUP_SIZE: u32 = 1024;
 const MAX_EMITTED_VERTICES: u32 = 1024;
-const MAX_PATCH_VERTICES: u32 = 32;
+pub const MAX_PATCH_VERTICES: u32 = 32;
 const MAX_INVOCATIONS: u32 = 32;
 
 pub const LOCAL_ID: [SystemValue; 3] =

@@ -1,0 +1,23 @@
+//! The rules of the language that are not its grammar. Each check also writes the code for what it
+//! has checked.
+
+mod access;
+mod block;
+mod call;
+mod constructor;
+mod conversion;
+mod feedback;
+mod finish;
+mod function;
+pub mod interface;
+mod layout;
+pub mod operand;
+mod operators;
+mod overload;
+mod precision;
+mod redeclaration;
+pub mod uniform;
+pub mod variable;
+mod varying;
+
+pub use call::Callee;

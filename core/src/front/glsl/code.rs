@@ -1,0 +1,260 @@
+//! The checked form of a shader: one array of operations on a stack, in postfix order.
+//!
+//! `v.x = f(2) * 0.5;` is
+//!
+//! ```text
+//! Statement  Variable(v) Swizzle(x)  Literal(2) Argument(float) Call(f)  Literal(0.5) Binary(*)  Assign
+//! ```
+//!
+//! The parser appends to it as it reads, and the emitter runs it, with the builder as its machine.
+//! So neither has a tree to recurse over, a call is inlined by jumping to its function, and a
+//! constant expression is evaluated by running its part of the array. What is on the stack knows
+//! its own type, so an implicit conversion needs no operation of its own.
+
+use super::built_ins::{BuiltInVariable, Role};
+use super::functions::{self, Passing};
+use super::names::Name;
+use super::qualifiers::Qualifiers;
+use super::token::{Bits64, Position};
+use super::types::{Base, Ty};
+use crate::front::shared::pointer::PointerId;
+use crate::ir::Comparison;
+use crate::storage::index_type;
+
+index_type! {
+    /// The place of an operation in the code.
+    pub Address
+}
+
+index_type! {
+    pub VariableId
+}
+
+index_type! {
+    pub FunctionId
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Plus,
+    Negate,
+    Not,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    And,
+    Or,
+    Xor,
+    Compare(Comparison),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Swizzle {
+    pub components: [u8; 4],
+    pub len: u8,
+}
+
+impl Swizzle {
+    pub fn components(&self) -> &[u8] {
+        &self.components[..self.len.into()]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Op {
+    Nothing,
+    /// Empties the stack, and says what a failure is blamed on.
+    Statement(Position),
+
+    Literal(Base, Bits64),
+    /// Of any type. A `void` one stands for a call that does nothing.
+    Zero(Ty),
+    /// A constant that starts here in the pool, and has the type of the `Argument` that follows.
+    Pooled(u32),
+    Variable(VariableId),
+    /// Reads a place now, since what follows may write it.
+    Load,
+    Drop,
+    Field(u32),
+    Swizzle(Swizzle),
+    /// By a constant index.
+    Element(u32),
+    Index,
+    /// Of the array that ends a storage block.
+    Length,
+
+    Unary(Unary),
+    /// Both operands are first converted to the base type, unless they are aggregates or it is a shift.
+    Binary(Binary, Base),
+    Assign,
+    Update(Binary, Base),
+    Increment {
+        by: Binary,
+        gives_old: bool,
+    },
+    /// `c Choose a Otherwise b Chosen` runs one arm, and `c a b Select` both.
+    Choose(Ty),
+    Otherwise,
+    Chosen,
+    Select(Ty),
+    /// From this many arguments.
+    Construct(Ty, u16),
+
+    Argument(Ty, Passing),
+    Call(FunctionId),
+    /// With this many arguments.
+    BuiltIn(functions::Function, u8),
+    /// The type of the result of the `BuiltIn` before it.
+    Gives(Ty),
+
+    Declare(VariableId),
+    Initialize(VariableId),
+    Jump(Address),
+    /// Each of these four has the address at which its region ends.
+    If(Address),
+    Else(Address),
+    Loop(Address),
+    /// What `continue` leaves.
+    Body(Address),
+    BreakUnless,
+    /// It has the last variable that the switch's own scope declares.
+    Switch(Option<VariableId>),
+    /// Each has the address of the switch's next label, or of its end.
+    Case(u32, Address),
+    Default(Address),
+    End,
+    Break,
+    Continue,
+    Return,
+    EndFunction,
+    Discard,
+    Demote,
+}
+
+const _: () = assert!(size_of::<Op>() <= 12);
+
+impl Op {
+    /// For a label.
+    pub fn next_label(self) -> Option<Address> {
+        if let Self::Case(_, next) | Self::Default(next) = self { Some(next) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Local,
+    Parameter,
+    /// A global that each invocation has to itself.
+    Private,
+    /// It has a constant expression's value.
+    Constant,
+    Input,
+    Output,
+    Uniform,
+    Buffer,
+    Shared,
+}
+
+/// What a variable stands for, while its code runs.
+#[derive(Clone, Copy)]
+pub enum Held {
+    Nothing,
+    /// It is never written, and its scalars start here in the pool.
+    Value(u32),
+    /// The same, with a copy in memory for indices that are not constant.
+    Table(u32, PointerId),
+    Place(PointerId),
+    Mixed(super::emit::MixedId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Variable {
+    /// A block may have none.
+    pub name: Option<Name>,
+    pub at: Position,
+    pub ty: Ty,
+    pub class: Class,
+    pub qualifiers: Qualifiers,
+    pub built_in: Option<BuiltInVariable>,
+    pub held: Held,
+    /// One more than the highest constant index.
+    pub reach: u32,
+    /// The variable that a switch's own scope declares before this one.
+    pub previous_in_switch: Option<VariableId>,
+    pub is_in_switch: bool,
+    pub is_used: bool,
+    /// After its declaration.
+    pub is_written: bool,
+    /// Whether an array in it has an index that is not constant.
+    pub is_indexed: bool,
+    pub is_redeclared: bool,
+    pub has_initializer: bool,
+}
+
+impl Variable {
+    pub fn new(name: Option<Name>, at: Position, ty: Ty, class: Class) -> Self {
+        Self {
+            name,
+            at,
+            ty,
+            class,
+            qualifiers: Qualifiers::default(),
+            built_in: None,
+            held: Held::Nothing,
+            reach: 0,
+            previous_in_switch: None,
+            is_in_switch: false,
+            is_used: false,
+            is_written: false,
+            is_indexed: false,
+            is_redeclared: false,
+            has_initializer: false,
+        }
+    }
+
+    /// Whether it is something through which the shader meets the world.
+    pub fn is_interface(&self) -> bool {
+        matches!(self.class, Class::Input | Class::Output | Class::Uniform | Class::Buffer)
+            && self.built_in.is_none_or(|it| !matches!(it.role(), Role::Vertices | Role::Hint))
+    }
+
+    /// Whether a global has its place from the start, since it does not simply stand for a value.
+    pub fn needs_global_place(&self) -> bool {
+        self.is_written || !self.has_initializer || self.class == Class::Shared
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub name: Name,
+    pub at: Position,
+    pub result: Ty,
+    pub precision: Option<super::qualifiers::Precision>,
+    /// Its parameters are consecutive, both among the parameters and among the variables.
+    pub first_parameter: u32,
+    pub first_variable: VariableId,
+    pub parameters: u32,
+    /// Its first operation, and its `EndFunction`.
+    pub body: Option<(Address, Address)>,
+    /// The one of the same name that was declared before it.
+    pub overloads: Option<FunctionId>,
+}
+
+impl Function {
+    pub fn parameter_range(&self) -> core::ops::Range<usize> {
+        self.first_parameter as usize..(self.first_parameter + self.parameters) as usize
+    }
+
+    pub fn variable(&self, parameter: usize) -> VariableId {
+        VariableId::new(self.first_variable.index() + parameter)
+    }
+}

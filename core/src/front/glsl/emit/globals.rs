@@ -1,0 +1,333 @@
+//! Gives the global variables their places, before any code runs.
+
+use core::cmp::Ordering;
+
+use super::item::{Is, Item, Mixed};
+use super::lower::{Form, Opaques};
+use crate::chip;
+use crate::error::{Result, internal, limit};
+use crate::front::glsl::built_ins::Role;
+use crate::front::glsl::check::interface::ColorOutput;
+use crate::front::glsl::code::{Class, Held, Variable, VariableId};
+use crate::front::glsl::language::Feature;
+use crate::front::glsl::names::{MAX_TOKEN_BYTES, Name, Names};
+use crate::front::glsl::qualifiers::{Layout, Memory, Packing, Qualifiers, layout};
+use crate::front::glsl::reader::Reader;
+use crate::front::glsl::types::Ty;
+use crate::front::shared::Operand;
+use crate::front::shared::built_in::BuiltIn;
+use crate::front::shared::globals::{self as shared, Feedback, Global, Heritage, NameId, Spelling};
+use crate::front::shared::layout::Extent;
+use crate::front::shared::types::MAX_DEPTH;
+use crate::ir::{Cache, Type};
+use crate::storage::{Arena, List};
+
+impl Spelling for Names<'_> {
+    fn copy<'s>(&self, name: NameId, arena: Arena<'s>) -> Result<&'s str> {
+        let bytes = arena.copy(self.text(Name::new(name as usize)).as_bytes())?;
+        str::from_utf8(bytes).map_err(|_| internal!("a name that is not UTF-8"))
+    }
+
+    fn compare(&self, first: NameId, second: NameId) -> Ordering {
+        self.text(Name::new(first as usize)).cmp(self.text(Name::new(second as usize)))
+    }
+}
+
+fn name_id(name: Name) -> NameId {
+    name.index() as u32
+}
+
+impl Reader<'_, '_, '_> {
+    pub(super) fn declare_globals(&mut self) -> Result<()> {
+        self.draft.habits.bindless = self.has(Feature::Bindless).then_some(Type::B64);
+        let mut globals = List::new(self.draft.scratch);
+        for id in (0..self.variables.len()).map(VariableId::new) {
+            let variable = self.variables[id];
+            if variable.is_interface() {
+                self.blame(variable.at, variable.name);
+                self.add_globals(id, &variable, &mut globals)?;
+            }
+        }
+        self.faults.subject = None;
+        self.draft.declare_varyings(&mut globals, &self.input.names)?;
+        self.draft.declare_resources(&mut globals, &self.input.names)?;
+        for of_one in globals.chunk_by(|first, second| first.id == second.id) {
+            self.hold_globals(of_one)?;
+        }
+        let mut workgroup = Extent::EMPTY;
+        for id in (0..self.variables.len()).map(VariableId::new) {
+            if self.variables[id].is_used && !self.variables[id].is_interface() {
+                self.declare_storage(id, &mut workgroup)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn declare_storage(&mut self, id: VariableId, workgroup: &mut Extent) -> Result<()> {
+        let variable = self.variables[id];
+        self.blame(variable.at, variable.name);
+        match (variable.class, variable.held) {
+            (Class::Constant, Held::Value(start)) if variable.is_indexed => {
+                let pointer = self.place_with(variable.ty, Item::value(variable.ty, start))?;
+                self.hold(id, Is::Table(start, pointer))
+            }
+            (Class::Shared, _) => {
+                let lowered = self.lower_plain(variable.ty)?;
+                let pointer = self.draft.shared_variable(lowered, workgroup)?;
+                self.hold(id, Is::Place(pointer))
+            }
+            (Class::Private | Class::Output, _)
+                if variable.needs_global_place() && !self.types.is_block(variable.ty) =>
+            {
+                self.give_place(id)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// They are one variable's: itself, or the numbers and the samplers of a uniform struct.
+    fn hold_globals(&mut self, globals: &[Global]) -> Result<()> {
+        let id = VariableId::new(globals[0].id as usize);
+        if !self.is_mixed(&self.variables[id]) {
+            self.variables[id].held = globals[0].pointer.map_or(Held::Nothing, Held::Place);
+            return Ok(());
+        }
+        let has_numbers = self.types.contents(self.variables[id].ty).has_number;
+        let numbers = globals[0].pointer.filter(|_| has_numbers).map(|id| self.draft.pointers[id]);
+        let first_opaque = self.machine.opaques.len() as u32;
+        for global in &globals[has_numbers.into()..] {
+            self.machine.opaques.push(global.pointer)?;
+        }
+        self.hold(id, Is::Mixed(Mixed { numbers, first_opaque, element: None }))
+    }
+
+    fn is_mixed(&self, variable: &Variable) -> bool {
+        let contents = self.types.contents(variable.ty);
+        variable.class == Class::Uniform
+            && contents.has_struct
+            && contents.opaques > 0
+            && !self.types.is_block(variable.ty)
+    }
+
+    pub(super) fn shared_qualifiers(
+        &self,
+        name: Name,
+        qualifiers: &Qualifiers,
+    ) -> Result<shared::Qualifiers> {
+        let mut shared = shared::Qualifiers {
+            name: Some(name_id(name)),
+            interpolation: qualifiers.interpolation,
+            sampling: qualifiers.sampling,
+            patch: qualifiers.patch,
+            cache: [(Memory::VOLATILE, Cache::Volatile), (Memory::COHERENT, Cache::Coherent)]
+                .into_iter()
+                .find_map(|(memory, cache)| qualifiers.memory.has(memory).then_some(cache)),
+            ..Default::default()
+        };
+        let feedback: &mut Feedback = &mut shared.feedback;
+        for &layout in qualifiers.layouts(&self.layouts) {
+            match layout {
+                Layout::Location(location) => shared.location = Some(location),
+                Layout::Component(component) => shared.component = Some(component),
+                Layout::Index(index) => shared.blend_index = index,
+                Layout::Binding(binding) => shared.binding = Some(binding),
+                Layout::Set(set) => shared.set = set,
+                Layout::Offset(offset) => shared.offset = Some(offset),
+                Layout::BindlessSampler(is_handle) | Layout::BindlessImage(is_handle) => {
+                    shared.bindless = is_handle
+                }
+                Layout::Stream(stream) => feedback.stream = stream as u8,
+                Layout::XfbBuffer(buffer) => feedback.buffer = buffer as u8,
+                Layout::XfbOffset(offset) => {
+                    let too_far = limit!("bytes before a captured output", u16::MAX as u32);
+                    feedback.offset = Some(offset.try_into().map_err(|_| too_far)?)
+                }
+                _ => {}
+            }
+        }
+        Ok(shared)
+    }
+
+    fn class_and_form(&self, variable: &Variable, is_handle: bool) -> (shared::Class, Form) {
+        let layouts = variable.qualifiers.layouts(&self.layouts);
+        let of_handles = Form { opaques: Opaques::Handles, ..Form::PLAIN };
+        let class = match variable.class {
+            Class::Input => return (shared::Class::Input, of_handles),
+            Class::Output => return (shared::Class::Output, of_handles),
+            Class::Buffer => shared::Class::StorageBlock,
+            _ if layouts.contains(&Layout::PushConstant) => shared::Class::PushConstants,
+            _ if self.types.is_block(variable.ty) => shared::Class::UniformBlock,
+            _ if self.types.contents(variable.ty).has_counter => {
+                return (shared::Class::AtomicCounter, Form::PLAIN);
+            }
+            _ if is_handle => return (shared::Class::Uniform, of_handles),
+            _ if self.is_mixed(variable) => {
+                return (shared::Class::Uniform, Form { opaques: Opaques::Dropped, ..Form::PLAIN });
+            }
+            _ => {
+                return (
+                    shared::Class::Uniform,
+                    Form { opaques: Opaques::Kept(layout!(layouts, Format)), ..Form::PLAIN },
+                );
+            }
+        };
+        let packing = match (layout!(layouts, Packing), self.draft.default_packing(class)) {
+            (None | Some(Packing::Shared), chip::Packing::Std140) => Packing::Std140,
+            (None | Some(Packing::Shared), _) => Packing::Std430,
+            (Some(packing), _) => packing,
+        };
+        let (row_major, align) =
+            (layout!(layouts, RowMajor).unwrap_or(false), layout!(layouts, Align).unwrap_or(1));
+        (class, Form { packing: Some(packing), row_major, align, ..of_handles })
+    }
+
+    fn add_globals(
+        &mut self,
+        id: VariableId,
+        variable: &Variable,
+        globals: &mut List<Global>,
+    ) -> Result<()> {
+        let block = match self.types.innermost(variable.ty) {
+            Ty::Struct(id) if self.types.structs[id].is_block => self.types.structs[id].name,
+            _ => None,
+        };
+        let name = block.or(variable.name).ok_or(internal!("a global with no name"))?;
+        let qualifiers = self.shared_qualifiers(name, &variable.qualifiers)?;
+        if variable.built_in.is_some() {
+            self.note_built_in_modes(variable);
+            if !variable.is_used && qualifiers.feedback.offset.is_none() {
+                return Ok(());
+            }
+        }
+        let (class, form) = self.class_and_form(variable, qualifiers.bindless);
+        let is_varying = matches!(variable.class, Class::Input | Class::Output);
+        let mut global = Global {
+            name: Some(name_id(variable.name.filter(|_| is_varying).unwrap_or(name))),
+            qualifiers,
+            is_used: variable.is_used,
+            heritage: if self.is_reserved(name) { Heritage::Compatibility } else { Heritage::Own },
+            ..Global::new(
+                variable.at.index() as u32,
+                id.index() as u32,
+                self.lower_plain(Ty::UINT)?,
+                class,
+            )
+        };
+        let is_mixed = self.is_mixed(variable);
+        if !is_mixed || self.types.contents(variable.ty).has_number {
+            global.ty = self.lower(variable.ty, form)?;
+            if let Held::Value(start) = variable.held {
+                global.initial_value =
+                    Some(Operand { ty: global.ty, start, len: self.types.scalars(variable.ty) });
+            }
+            if let Some(built_in) = variable.built_in {
+                self.describe_built_in(built_in.role(), name, &mut global)?;
+            }
+            globals.push(global)?;
+        }
+        if is_mixed { self.add_opaque_members(variable.ty, name, global, globals) } else { Ok(()) }
+    }
+
+    /// Each sampler of a uniform struct is named by its path, as `light.shadow`, and has all the arrays around it as one.
+    fn add_opaque_members(
+        &mut self,
+        ty: Ty,
+        name: Name,
+        whole: Global,
+        globals: &mut List<Global>,
+    ) -> Result<()> {
+        let mut open =
+            heapless::Vec::<(core::ops::Range<usize>, Name, Option<u32>), MAX_DEPTH>::new();
+        let mut next = Some((ty, name, None, None));
+        loop {
+            if let Some((ty, name, outer, format)) = next {
+                let count = self
+                    .types
+                    .dimensions(ty)
+                    .map(|it| it.length)
+                    .chain(outer)
+                    .reduce(u32::saturating_mul);
+                match self.types.innermost(ty) {
+                    Ty::Struct(id) => open
+                        .push((self.types.field_range(id), name, count))
+                        .map_err(|_| internal!("a type is too deep"))?,
+                    opaque => {
+                        let ty =
+                            count.map_or(Ok(opaque), |count| self.types.array_of(opaque, count))?;
+                        let (ty, name) = (
+                            self.lower(ty, Form { opaques: Opaques::Kept(format), ..Form::PLAIN })?,
+                            Some(name_id(name)),
+                        );
+                        globals.push(Global {
+                            ty,
+                            name,
+                            qualifiers: shared::Qualifiers { name, ..Default::default() },
+                            ..whole
+                        })?
+                    }
+                }
+            }
+            let Some((fields, path, count)) = open.last_mut() else { return Ok(()) };
+            self.draft.spend(64 + fields.len() as u32 / 64)?;
+            next = match fields
+                .map(|index| self.types.fields[index])
+                .find(|field| self.types.contents(field.ty).opaques > 0)
+            {
+                Some(field) => {
+                    let format = layout!(field.qualifiers.layouts(&self.layouts), Format);
+                    Some((field.ty, self.path_to(*path, field.name)?, *count, format))
+                }
+                None => open.pop().and(None),
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn path_to(&mut self, outer: Name, member: Name) -> Result<Name> {
+        let mut path = heapless::String::<{ MAX_TOKEN_BYTES as usize }>::new();
+        let joined = [self.text(outer), ".", self.text(member)]
+            .into_iter()
+            .try_for_each(|part| path.push_str(part));
+        joined.map_err(|_| limit!("characters in a sampler's path", MAX_TOKEN_BYTES))?;
+        self.name_of(&path)
+    }
+
+    fn note_built_in_modes(&mut self, variable: &Variable) {
+        let (layouts, modes) =
+            (variable.qualifiers.layouts(&self.layouts), &mut self.draft.shader.modes);
+        modes.depth_bound = layout!(layouts, Depth).flatten().or(modes.depth_bound);
+        self.draft.habits.integer_pixel_centers |= layouts.contains(&Layout::PixelCenterInteger);
+        modes.origin_lower_left |=
+            variable.built_in.is_some_and(|it| it.role() == Role::Wired(BuiltIn::FragCoord))
+                && variable.is_used
+                && !layouts.contains(&Layout::OriginUpperLeft)
+                && !self.input.language.is_vulkan();
+    }
+
+    fn describe_built_in(&mut self, role: Role, name: Name, global: &mut Global) -> Result<()> {
+        let qualifiers = &mut global.qualifiers;
+        match (role, self.text(name)) {
+            (Role::Wired(built_in), _) => {
+                (qualifiers.built_in, global.heritage) = (Some(built_in), Heritage::Own)
+            }
+            (Role::Color(way), _) => {
+                let broadcasts =
+                    way == ColorOutput::FragColor && !self.has(Feature::BlendFuncExtended);
+                (qualifiers.location, global.heritage) =
+                    (Some(0), if broadcasts { Heritage::Broadcast } else { Heritage::Own })
+            }
+            (Role::SecondColor(_), _) => {
+                (qualifiers.location, qualifiers.blend_index, global.heritage) =
+                    (Some(0), 1, Heritage::Own)
+            }
+            (Role::Varying, "gl_Color") => {
+                qualifiers.name = Some(name_id(self.name_of("gl_FrontColor")?))
+            }
+            (Role::Varying, "gl_SecondaryColor") => {
+                qualifiers.name = Some(name_id(self.name_of("gl_FrontSecondaryColor")?))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
