@@ -158,8 +158,9 @@ pub(crate) use limit;
 
 /// Fails if a count is past a constant limit.
 macro_rules! at_most {
-    ($count:expr, $what:expr, $limit:expr $(,)?) => {
-        $crate::error::require($count <= $limit, $crate::error::limit!($what, $limit))
-    };
+    ($count:expr, $what:expr, $limit:expr $(,)?) => {{
+        let count: u32 = $count;
+        $crate::error::require(count <= $limit, $crate::error::limit!($what, $limit))
+    }};
 }
 pub(crate) use at_most;
