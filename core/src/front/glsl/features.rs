@@ -50,6 +50,8 @@ features! {
     NonConstantGlobalInitializers = (120, 0),
     /// `= {}` sets a variable to zero, a `shared` one too.
     NullInitializer = (0, 0),
+    /// Casts as in C: `(int)x`.
+    ExplicitTypecast = (0, 0),
     /// The `precise` qualifier.
     Precise = (400, 320),
     /// `subroutine`. Refused.
@@ -82,6 +84,12 @@ features! {
     UniformBufferObject = (140, 300),
     /// `buffer` blocks, `std430`, memory qualifiers on them, `atomicAdd` and its kin.
     StorageBufferObject = (430, 310),
+    /// The last member of a uniform block may be an array with no length.
+    UnsizedUniformArray = (0, 0),
+    /// The memory qualifier `nontemporal`. It is only a hint.
+    Nontemporal = (0, 0),
+    /// An input attachment needs no `input_attachment_index`.
+    OptionalAttachmentIndex = (0, 0),
     /// `in` and `out` blocks.
     IoBlocks = (150, 320),
     /// `layout(scalar)`, and `std430` on uniform blocks.
@@ -130,6 +138,8 @@ features! {
     FragmentCoordConventions = (150, 0),
     /// `depth_any`, `depth_greater`, `depth_less`, `depth_unchanged`.
     ConservativeDepth = (420, 0),
+    /// `layout(early_and_late_fragment_tests_amd) in`. It is only a hint.
+    EarlyAndLateTests = (0, 0),
     /// `gl_FragDepthEXT`.
     FragDepth = (0, 0),
     /// More than one element in ES 1.00's `gl_FragData`.

@@ -205,39 +205,41 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_shader_explicit_arithmetic_types_float16", BOTH, Never, &[SmallTypes]),
     row("EXT_shader_explicit_arithmetic_types_int16", BOTH, Never, &[SmallTypes]),
     row("EXT_shader_explicit_arithmetic_types_int8", BOTH, Never, &[SmallTypes]),
+    row("AMD_shader_early_and_late_fragment_tests", BOTH, Never, &[EarlyAndLateTests]),
+    row("EXT_nontemporal_keyword", BOTH, Never, &[Nontemporal]),
+    row("EXT_optional_input_attachment_index", BOTH, Never, &[OptionalAttachmentIndex]),
+    row("EXT_uniform_buffer_unsized_array", BOTH, Never, &[UnsizedUniformArray]),
+    row("NV_explicit_typecast", BOTH, Never, &[ExplicitTypecast]),
 ];
 
 /// Those of which nothing is read. A shader may still require one that it does not use, as shaders that
 /// share a header do.
 pub const FOREIGN: &str = "\
     3DL_array_objects AMD_gcn_shader AMD_gpu_shader_half_float_fetch AMD_shader_ballot \
-    AMD_shader_early_and_late_fragment_tests AMD_shader_explicit_vertex_parameter \
-    AMD_shader_fragment_mask AMD_shader_image_load_store_lod AMD_texture_gather_bias_lod \
-    ARB_fragment_shader_interlock ARM_shader_core_builtins ARM_tensors ARM_tensors_bfloat16 \
-    ARM_tensors_float_e4m3 ARM_tensors_float_e5m2 EXT_YUV_target EXT_abort EXT_bfloat16 \
-    EXT_buffer_reference EXT_buffer_reference2 EXT_buffer_reference_uvec2 \
+    AMD_shader_explicit_vertex_parameter AMD_shader_fragment_mask AMD_shader_image_load_store_lod \
+    AMD_texture_gather_bias_lod ARB_fragment_shader_interlock ARM_shader_core_builtins ARM_tensors \
+    ARM_tensors_bfloat16 ARM_tensors_float_e4m3 ARM_tensors_float_e5m2 EXT_YUV_target EXT_abort \
+    EXT_bfloat16 EXT_buffer_reference EXT_buffer_reference2 EXT_buffer_reference_uvec2 \
     EXT_cooperative_matrix_maintenance1 EXT_descriptor_heap EXT_float_e2m1 EXT_float_e2m3 \
     EXT_float_e3m2 EXT_float_e4m3 EXT_float_e5m2 EXT_float_mxint8 EXT_float_ue8m0 \
     EXT_fragment_invocation_density EXT_fragment_shader_barycentric EXT_fragment_shading_rate \
-    EXT_integer_dot_product EXT_long_vector EXT_mesh_shader EXT_multiview EXT_nontemporal_keyword \
-    EXT_opacity_micromap EXT_opacity_micromap_ray_query_mode EXT_optional_input_attachment_index \
-    EXT_ray_cull_mask EXT_ray_flags_primitive_culling EXT_ray_query EXT_ray_tracing \
-    EXT_ray_tracing_position_fetch EXT_shader_64bit_indexing EXT_shader_atomic_float2 \
-    EXT_shader_framebuffer_fetch EXT_shader_framebuffer_fetch_non_coherent EXT_shader_image_int64 \
-    EXT_shader_invocation_reorder EXT_shader_quad_control \
-    EXT_shader_subgroup_extended_types_float16 EXT_shader_subgroup_extended_types_int16 \
-    EXT_shader_subgroup_extended_types_int8 EXT_shader_tile_image EXT_shared_memory_block \
-    EXT_spirv_intrinsics EXT_split_barrier EXT_structured_descriptor_heap \
-    EXT_uniform_buffer_unsized_array INTEL_shader_integer_functions2 \
-    KHR_compute_shader_derivatives KHR_cooperative_matrix KHR_shader_subgroup_rotate \
-    NVX_multiview_per_view_attributes NV_cluster_acceleration_structure \
-    NV_compute_shader_derivatives NV_conservative_raster_underestimation NV_cooperative_matrix \
-    NV_cooperative_matrix2 NV_cooperative_matrix_decode_vector NV_cooperative_vector \
-    NV_displacement_micromap NV_explicit_typecast NV_fragment_shader_barycentric \
-    NV_geometry_shader_passthrough NV_integer_cooperative_matrix NV_linear_swept_spheres \
-    NV_mesh_shader NV_push_constant_bank NV_ray_tracing NV_ray_tracing_motion_blur \
-    NV_sample_mask_override_coverage NV_shader_atomic_fp16_vector NV_shader_invocation_reorder \
-    NV_shader_sm_builtins NV_shader_subgroup_partitioned NV_shader_texture_footprint \
-    NV_shading_rate_image NV_stereo_view_rendering OVR_multiview OVR_multiview2 \
-    QCOM_cooperative_matrix_conversion QCOM_image_processing QCOM_image_processing2 \
+    EXT_integer_dot_product EXT_long_vector EXT_mesh_shader EXT_multiview EXT_opacity_micromap \
+    EXT_opacity_micromap_ray_query_mode EXT_ray_cull_mask EXT_ray_flags_primitive_culling \
+    EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch EXT_shader_64bit_indexing \
+    EXT_shader_atomic_float2 EXT_shader_framebuffer_fetch \
+    EXT_shader_framebuffer_fetch_non_coherent EXT_shader_image_int64 EXT_shader_invocation_reorder \
+    EXT_shader_quad_control EXT_shader_subgroup_extended_types_float16 \
+    EXT_shader_subgroup_extended_types_int16 EXT_shader_subgroup_extended_types_int8 \
+    EXT_shader_tile_image EXT_shared_memory_block EXT_spirv_intrinsics EXT_split_barrier \
+    EXT_structured_descriptor_heap INTEL_shader_integer_functions2 KHR_compute_shader_derivatives \
+    KHR_cooperative_matrix KHR_shader_subgroup_rotate NVX_multiview_per_view_attributes \
+    NV_cluster_acceleration_structure NV_compute_shader_derivatives \
+    NV_conservative_raster_underestimation NV_cooperative_matrix NV_cooperative_matrix2 \
+    NV_cooperative_matrix_decode_vector NV_cooperative_vector NV_displacement_micromap \
+    NV_fragment_shader_barycentric NV_geometry_shader_passthrough NV_integer_cooperative_matrix \
+    NV_linear_swept_spheres NV_mesh_shader NV_push_constant_bank NV_ray_tracing \
+    NV_ray_tracing_motion_blur NV_sample_mask_override_coverage NV_shader_atomic_fp16_vector \
+    NV_shader_invocation_reorder NV_shader_sm_builtins NV_shader_subgroup_partitioned \
+    NV_shader_texture_footprint NV_shading_rate_image NV_stereo_view_rendering OVR_multiview \
+    OVR_multiview2 QCOM_cooperative_matrix_conversion QCOM_image_processing QCOM_image_processing2 \
     QCOM_image_processing3 QCOM_multiple_wait_queues QCOM_tile_shading";
