@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
-use crate::interface::{Program, Reflection};
+use crate::interface::Program;
 use crate::ir::Shader;
 use crate::options::{OptLevel, Options};
 use crate::pass::{Code, Context, Pass};
@@ -60,23 +60,20 @@ pub fn start<'c, 's>(
 }
 
 fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) -> Program<'s> {
-    let usage = shader.usage();
+    let (stage, modes, usage) = (shader.stage, shader.modes, shader.usage());
+    let (reflection, data) = shader.into_declarations();
     Program {
         target: context.options.target,
-        stage: shader.stage,
+        stage,
         code: code.bytes,
-        data: shader.data.into_slice(),
+        data,
         registers: code.registers,
         local_bytes: code.local_bytes,
         stack_entries: code.stack_entries,
         copy_shader: code.copy_shader,
-        reflection: Reflection {
-            resources: shader.resources.into_slice(),
-            inputs: shader.inputs.into_slice(),
-            outputs: shader.outputs.into_slice(),
-        },
+        reflection,
         peak_bytes: context.storage.peak_bytes(),
-        modes: shader.modes,
+        modes,
         usage,
         #[cfg(feature = "gsh")]
         uniform_registers: context.options.uniform_registers,

@@ -59,12 +59,7 @@ impl<'s> Ir<'s> {
 
     /// What it declares. No resource has a slot yet.
     pub fn into_reflection(self) -> Reflection<'s> {
-        let Shader { resources, inputs, outputs, .. } = self.shader;
-        Reflection {
-            resources: resources.into_slice(),
-            inputs: inputs.into_slice(),
-            outputs: outputs.into_slice(),
-        }
+        self.shader.into_declarations().0
     }
 
     #[cfg(feature = "internals")]

@@ -69,14 +69,19 @@ pub use assemble::assemble;
 pub use back::nvidia::Fixups;
 #[cfg(feature = "terascale")]
 pub use back::terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
-pub use chip::{Abi, Isa, Numbering, Packing, SetSlots, Stage, StageAbi, Table, Target};
+pub use chip::{
+    Abi, Bindings, Isa, Locations, LooseUniforms, Numbering, Packing, SetSlots, Stage, StageAbi,
+    Table, Target,
+};
 pub use compile::compile;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
-pub use interface::{CopyShader, Member, Program, Reflection, Resource, ResourceKind, Variable};
+pub use interface::{
+    Capture, CopyShader, Member, Program, Reflection, Resource, ResourceKind, Variable,
+};
 pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};
 pub use pass::Pass;
 #[cfg(feature = "reference")]

@@ -36,6 +36,51 @@ pub struct Abi {
     pub emulator_safe: bool,
     /// The layout of an OpenGL storage block that names none, or `shared` or `packed`.
     pub storage_packing: Packing,
+    /// How GLSL's inputs and outputs get the locations that the source does not give.
+    pub locations: Locations,
+    /// How resources get the bindings that the source does not give.
+    pub bindings: Bindings,
+    /// The layout of the uniforms outside blocks.
+    pub loose_uniforms: LooseUniforms,
+    /// Whether reflection lists a struct in a block by its parts, as in `bones[1].shift`.
+    pub lists_struct_members: bool,
+    /// Whether the driver has transform feedback. Without it, a captured output is refused.
+    pub transform_feedback: bool,
+}
+
+/// The rules for locations that the source does not give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Locations {
+    /// Each variable takes the first free locations: vertex inputs and fragment outputs in the order of
+    /// their declarations, and varyings in the order of their names. A block stays whole.
+    Plain,
+    /// Those of uam and CafeGLSL. Vertex inputs and fragment outputs that no live code uses get none,
+    /// and of the others the largest go first. Varyings go by name, each member of a block on its own,
+    /// and never back into a gap.
+    Mesa,
+}
+
+/// The rules for bindings that the source does not give. Each kind of resource is numbered apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bindings {
+    /// A resource follows the highest binding so far, in the order of the declarations.
+    AfterHighest,
+    /// CafeGLSL's. The samplers that the code uses take the first free bindings. Uniform blocks take
+    /// those from 1 on, the last declared first.
+    FirstFree,
+}
+
+/// The layout of the block that holds the uniforms outside blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LooseUniforms {
+    /// std140, in the order of the declarations.
+    Std140,
+    /// CafeGLSL's. Each scalar, vector and column starts at a multiple of 16 bytes, and a uniform that
+    /// is never named is left out.
+    Vectors,
 }
 
 /// The rules that give a block's members their offsets.
@@ -160,6 +205,11 @@ impl Abi {
         },
         emulator_safe: false,
         storage_packing: Packing::Std430,
+        locations: Locations::Plain,
+        bindings: Bindings::AfterHighest,
+        loose_uniforms: LooseUniforms::Std140,
+        lists_struct_members: false,
+        transform_feedback: true,
     };
 
     /// The Nintendo Switch homebrew library deko3d: one descriptor set and no push constants.
@@ -185,6 +235,8 @@ impl Abi {
         ],
         emulator_safe: true,
         storage_packing: Packing::Std140,
+        locations: Locations::Mesa,
+        transform_feedback: false,
         ..Self::GENERIC
     };
 
@@ -196,6 +248,10 @@ impl Abi {
         push_constant_slot: Some(0),
         emulator_safe: true,
         storage_packing: Packing::Std140,
+        locations: Locations::Mesa,
+        bindings: Bindings::FirstFree,
+        loose_uniforms: LooseUniforms::Vectors,
+        lists_struct_members: true,
         ..Self::GENERIC
     };
 

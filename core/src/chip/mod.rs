@@ -11,6 +11,8 @@ mod stage;
 mod targets;
 pub mod terascale;
 
-pub use abi::{Abi, Numbering, Packing, SetSlots, StageAbi, Table};
+pub use abi::{
+    Abi, Bindings, Locations, LooseUniforms, Numbering, Packing, SetSlots, StageAbi, Table,
+};
 pub use stage::Stage;
 pub use targets::{Isa, Target};

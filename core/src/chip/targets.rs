@@ -40,6 +40,11 @@ impl Isa {
     }
 
     /// Whether it is one of Fermi's, Kepler's or Maxwell's.
+    /// Whether the chip can send one colour to every target. Elsewhere the code must export each copy.
+    pub(crate) const fn broadcasts_color(self) -> bool {
+        !matches!(self, Self::Evergreen | Self::Cayman)
+    }
+
     pub const fn is_nvidia(self) -> bool {
         matches!(self, Self::Sm20) || self.is_kepler() || self.is_maxwell()
     }

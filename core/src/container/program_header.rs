@@ -16,7 +16,7 @@ bitfield! {
     layout, set_layout: 4, 0;
     _, set_version: 9, 5;
     stage, set_stage: 13, 10;
-    _, set_separate_targets: 14;
+    separate_targets, set_separate_targets: 14;
     discards, set_discards: 15;
     stores, set_stores: 16;
     _, set_isa_version: 20, 17;
@@ -147,7 +147,10 @@ impl Program<'_> {
         header.set_stack_bytes(stack_bytes(self)?);
         header.set_first_read_back(NOTHING_READ_BACK);
         match self.stage {
-            Stage::Fragment => header.describe_pixels(usage)?,
+            Stage::Fragment => {
+                header.set_separate_targets(!self.modes.broadcast_color);
+                header.describe_pixels(usage)?
+            }
             _ => header.describe_vertices(usage),
         }
         match self.stage {
@@ -181,7 +184,6 @@ impl Header<Bytes> {
 
     fn describe_pixels(&mut self, usage: &Usage) -> Result<()> {
         self.set_layout(PIXEL_LAYOUT);
-        self.set_separate_targets(true);
         self.set_discards(usage.discards);
         // The chip traps unless the position's last word is in the map.
         for input in usage.inputs.iter().chain(Attribute::POSITION.offset(3)) {
@@ -266,6 +268,7 @@ pub fn read(bytes: Bytes, program: &mut Program) -> Result<()> {
                 .filter(|&it| it.is_per_patch() && attribute_address(it).is_some_and(in_patch))
                 .for_each(|attribute| usage.outputs.insert(attribute));
         }
+        Stage::Fragment => modes.broadcast_color = !header.separate_targets(),
         Stage::Geometry => {
             modes.invocations = header.threads();
             modes.output_vertices = header.max_vertices();

@@ -1,6 +1,6 @@
 //! The names and places of what a shader declares.
 
-use super::{ImageFormat, Shape};
+use super::{Attribute, FEEDBACK_BUFFERS, ImageFormat, Linkage, Shape};
 use crate::names::named_enum;
 use crate::storage::index_type;
 
@@ -19,6 +19,18 @@ pub struct Reflection<'s> {
     pub inputs: &'s [Variable<'s>],
     /// The outputs that have a location.
     pub outputs: &'s [Variable<'s>],
+    /// What `xfb_` qualifiers capture. On TeraScale chips the code writes it, and elsewhere the driver
+    /// must have that done.
+    pub captures: &'s [Capture<'s>],
+    /// The bytes between vertices in each transform feedback buffer, or 0.
+    pub feedback_strides: [u32; FEEDBACK_BUFFERS],
+    /// Whether a fragment shader reads its position and counts rows from the bottom, as OpenGL does.
+    /// The driver must set the window's origin to match.
+    pub origin_lower_left: bool,
+    /// Whether the colour at location 0 is meant for every target, as `gl_FragColor` is. On R600, R700
+    /// and the Wii U, a driver with several targets must enable multiple writes.
+    pub broadcast_color: bool,
+    pub(crate) linkage: Linkage<'s>,
 }
 
 named_enum! {
@@ -94,6 +106,9 @@ pub struct Member<'s> {
     pub offset: u32,
     /// Its size in bytes, or 0 for an array of unknown length.
     pub size: u32,
+    /// The `size` bytes that a uniform must hold until the application sets it, or none if it has no
+    /// initialiser. They are in little-endian order.
+    pub initial_value: &'s [u8],
     pub(crate) ty: ValueType,
 }
 
@@ -134,4 +149,33 @@ pub struct Variable<'s> {
     /// Whether it belongs to a patch instead of a vertex.
     pub per_patch: bool,
     pub(crate) ty: ValueType,
+}
+
+/// Up to four neighbouring words of an output, and where transform feedback puts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capture<'s> {
+    /// The name of the output, or of the block's member.
+    pub name: &'s str,
+    /// Its location, or `None` for a built-in.
+    pub location: Option<u32>,
+    /// The first word's component.
+    pub component: u32,
+    /// How many words there are.
+    pub components: u32,
+    /// The vertex stream of a geometry shader, and otherwise 0.
+    pub stream: u32,
+    /// The buffer, from 0 to 3.
+    pub buffer: u32,
+    /// Bytes into a vertex's record in that buffer.
+    pub offset: u32,
+    pub(crate) first: Attribute,
+}
+
+impl<'s> Capture<'s> {
+    /// At the start of buffer 0.
+    pub(crate) fn new(name: &'s str, first: Attribute, components: u32) -> Self {
+        let (location, component) = (first.location(), first.component());
+        Self { name, location, component, components, stream: 0, buffer: 0, offset: 0, first }
+    }
 }

@@ -191,6 +191,11 @@ impl<'a> Body<'a> {
         Ok(uses)
     }
 
+    /// The new operation must take the same operands and give the same type.
+    pub fn set_op(&mut self, value: Value, op: Op) {
+        self.insts[value].op = op;
+    }
+
     #[inline]
     pub(super) fn args_mut(&mut self, value: Value) -> &mut [Value] {
         let inst = &mut self.insts[value];

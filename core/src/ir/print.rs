@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Formatter, Write};
 
 use super::syntax::{HEADER, Spelled, print_modes};
 use super::{Body, Op, Shader, Type, Value};
-use crate::interface::{Resource, Variable};
+use crate::interface::{Capture, Resource, Variable};
 
 /// Deeper regions are indented no further, so that the text stays in step with the shader's size.
 const MAX_INDENT: usize = 32;
@@ -39,8 +39,27 @@ fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) 
     format.map_or(Ok(()), |format| write!(f, " format {format}"))?;
     writeln!(f)?;
     members.iter().try_for_each(|member| {
-        writeln!(f, ".member {} offset {} size {}", Quoted(member.name), member.offset, member.size)
+        write!(f, ".member {} offset {} size {}", Quoted(member.name), member.offset, member.size)?;
+        if !member.initial_value.is_empty() {
+            f.write_str(" initial")?;
+        }
+        print_bytes(member.initial_value, f)
     })
+}
+
+/// Ends the line.
+fn print_bytes(bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
+    for word in bytes.chunks(4) {
+        f.write_char(' ')?;
+        word.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+    }
+    writeln!(f)
+}
+
+fn print_capture(capture: &Capture<'_>, f: &mut Formatter<'_>) -> fmt::Result {
+    let Capture { name, first, components, stream, buffer, offset, .. } = *capture;
+    write!(f, ".capture {} {} components {components}", Quoted(name), Spelled(first))?;
+    writeln!(f, " stream {stream} buffer {buffer} offset {offset}")
 }
 
 fn print_variable(keyword: &str, variable: &Variable<'_>, f: &mut Formatter<'_>) -> fmt::Result {
@@ -59,13 +78,10 @@ impl Display for Shader<'_> {
             .try_for_each(|(n, resource)| print_resource(n, resource, f))?;
         self.inputs.iter().try_for_each(|input| print_variable(".input", input, f))?;
         self.outputs.iter().try_for_each(|output| print_variable(".output", output, f))?;
+        self.captures.iter().try_for_each(|capture| print_capture(capture, f))?;
         for line in self.data.chunks(DATA_BYTES_PER_LINE) {
             f.write_str(".data")?;
-            for word in line.chunks(4) {
-                f.write_char(' ')?;
-                word.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
-            }
-            writeln!(f)?;
+            print_bytes(line, f)?;
         }
         write!(f, "\n{}", self.body)
     }

@@ -2,7 +2,8 @@
 
 use super::{Body, Denormals, ImageOp, Location, Number, Op, Type};
 use crate::interface::{
-    Interpolation, Modes, Resource, ResourceId, ResourceKind, Stage, Usage, Variable,
+    Capture, Interpolation, Linkage, Modes, Reflection, Resource, ResourceId, ResourceKind, Stage,
+    Usage, Variable,
 };
 use crate::storage::{Arena, List};
 
@@ -12,6 +13,10 @@ pub struct Shader<'s> {
     pub resources: List<'s, Resource<'s>>,
     pub inputs: List<'s, Variable<'s>>,
     pub outputs: List<'s, Variable<'s>>,
+    pub captures: List<'s, Capture<'s>>,
+    pub linkage: Linkage<'s>,
+    /// Whether each element of an array of resources has a binding of its own, as in OpenGL.
+    pub binds_elements: bool,
     /// What `Op::Table` reads, in little-endian order.
     pub data: List<'s, u8>,
     pub body: Body<'s>,
@@ -33,9 +38,29 @@ impl<'s> Shader<'s> {
             resources: List::new(arena),
             inputs: List::new(arena),
             outputs: List::new(arena),
+            captures: List::new(arena),
+            linkage: Linkage::default(),
+            binds_elements: true,
             data: List::new(arena),
             body: Body::new(arena, denormals),
         }
+    }
+
+    /// What outlasts the compilation: the reflection and the constant data.
+    pub fn into_declarations(self) -> (Reflection<'s>, &'s [u8]) {
+        let Modes { clip_distances, cull_distances, .. } = self.modes;
+        let first_cull_distance = (cull_distances > 0).then_some(clip_distances);
+        let reflection = Reflection {
+            resources: self.resources.into_slice(),
+            inputs: self.inputs.into_slice(),
+            outputs: self.outputs.into_slice(),
+            captures: self.captures.into_slice(),
+            feedback_strides: self.modes.feedback_strides,
+            origin_lower_left: self.modes.origin_lower_left,
+            broadcast_color: self.modes.broadcast_color,
+            linkage: Linkage { first_cull_distance, ..self.linkage },
+        };
+        (reflection, self.data.into_slice())
     }
 
     pub fn usage(&self) -> Usage {

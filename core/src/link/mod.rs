@@ -1,5 +1,31 @@
-//! Gives out the places where a shader meets its driver.
+//! Gives out the places where a shader meets its driver and the stages around it.
+//!
+//! A source may leave locations and bindings open. The rules for them are the ABI's, and the front
+//! ends ask for them here. Slots come last, once it is known which resources the code uses.
 
+pub mod bindings;
+pub mod locations;
 mod slots;
+pub mod stages;
 
 pub use slots::assign_slots;
+
+use crate::interface::run_mask;
+use crate::ir::{Op, Shader};
+use crate::storage::{Arena, BitSet, Full};
+
+fn used_resources<'f>(shader: &Shader<'_>, arena: Arena<'f>) -> Result<BitSet<'f>, Full> {
+    let mut used = BitSet::new(arena, shader.resources.len())?;
+    for op in shader.body.ops() {
+        if let Op::Resource(id) = op {
+            used.insert(id.index());
+        }
+    }
+    Ok(used)
+}
+
+/// The start of the first run of `count` numbers in `range` that `taken` has no bit for.
+fn free_run(taken: u64, count: u32, range: core::ops::Range<u32>) -> Option<u32> {
+    let mut starts = range.start..=range.end.checked_sub(count)?;
+    starts.find(|&first| taken & run_mask(first, count) == 0)
+}

@@ -1,5 +1,6 @@
 //! Takes private arrays out of memory: into variables, or into constant tables.
 
+use super::tables::{MAX_DATA_BYTES, Tables};
 use crate::error::Result;
 use crate::ir::{
     Body, Builder, Cache, Comparison, Folding, Op, Shader, Type, Value, Variable, rewrite,
@@ -7,10 +8,8 @@ use crate::ir::{
 use crate::storage::{Arena, Full, List, Storage, compact_sort_by};
 
 const WORD: u32 = 4;
-/// The largest array that becomes variables or a table.
+/// The largest array that becomes variables.
 const MAX_BYTES: u32 = 16 << 10;
-/// All tables share one constant bank.
-const MAX_DATA_BYTES: usize = 48 << 10;
 /// An index that can reach this many words or fewer becomes selects.
 const MAX_CHOICES: u32 = 4;
 
@@ -49,22 +48,17 @@ pub fn promote(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Fold
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let old = rewriter.old;
         let (arrays, constants) = survey(old, rewriter.scratch)?;
-        let mut last_table = None;
-        for array in arrays.iter_mut().filter(|array| array.bytes <= MAX_BYTES) {
+        // A function that is inlined twice brings its table twice.
+        let mut tables = Tables::new(rewriter.scratch);
+        for array in arrays.iter_mut() {
             let words = (array.bytes / WORD) as usize;
             if array.choices > 2
                 && let Some(first) = array.constants
-                && data.len() + array.bytes as usize <= MAX_DATA_BYTES
+                && let Some(start) =
+                    tables.add(data, words, &|at| constants[first + at].unwrap_or(0))?
             {
-                // A function that is inlined twice brings its table twice.
-                let contents = &constants[first..first + words];
-                let start = match last_table {
-                    Some((start, earlier)) if earlier == contents => start,
-                    _ => append_table(data, contents)?,
-                };
-                last_table = Some((start, contents));
                 array.home = Home::Table { start };
-            } else if array.choices <= MAX_CHOICES {
+            } else if array.choices <= MAX_CHOICES && array.bytes <= MAX_BYTES {
                 array.home = Home::Variables(rewriter.builder.next_variable());
                 (0..words).try_for_each(|_| rewriter.builder.variable(Type::B32).map(drop))?;
             }
@@ -74,13 +68,6 @@ pub fn promote(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Fold
             None => Ok(None),
         })
     })
-}
-
-fn append_table(data: &mut List<u8>, words: &[Option<u32>]) -> core::result::Result<u32, Full> {
-    let start = data.len().next_multiple_of(16);
-    data.resize(start, 0)?;
-    words.iter().try_for_each(|word| data.extend_from_slice(&word.unwrap_or(0).to_le_bytes()))?;
-    Ok(start as u32)
 }
 
 fn access(body: &Body, value: Value, arrays: &[Array]) -> Option<Access> {
@@ -119,7 +106,9 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
     }
 
     let mut constants = List::new(arena);
-    for array in arrays.iter_mut().filter(|array| array.choices > 1 && array.bytes <= MAX_BYTES) {
+    for array in
+        arrays.iter_mut().filter(|array| array.choices > 1 && array.bytes <= MAX_DATA_BYTES)
+    {
         array.constants = Some(constants.len());
         constants.resize(constants.len() + (array.bytes / WORD) as usize, None)?;
     }

@@ -4,8 +4,10 @@
 //! One that finds nothing to do leaves the body alone.
 
 mod arrays;
+mod fills;
 mod flatten;
 mod fuse;
+mod tables;
 mod tail_breaks;
 mod unroll;
 
@@ -43,6 +45,9 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         context.run(Pass::TailBreaks, shader, tail_breaks::remove)?;
     }
     context.run(Pass::Arrays, shader, arrays::promote)?;
+    if fills::is_needed(&shader.body) {
+        context.run(Pass::Fills, shader, fills::roll)?;
+    }
     let max_cost = context.back_end.branch_cost;
     context.run(Pass::Flatten, shader, |shader, storage, folding| {
         flatten::flatten(shader, storage, folding, max_cost)

@@ -18,6 +18,8 @@ named_enum! {
         Unroll = "unroll",
         /// Takes private arrays out of memory.
         Arrays = "arrays",
+        /// Turns the stores that initialise a large array into a loop.
+        Fills = "fills",
         /// Replaces short ifs by selects.
         Flatten = "flatten",
         /// Forms multiply-adds.
@@ -76,8 +78,8 @@ named_enum! {
 impl Pass {
     /// Whether [`Options::skip`] can leave it out.
     pub const fn is_optional(self) -> bool {
-        use Pass::{Arrays, Flatten, Fuse, Schedule, TailBreaks, Unroll};
-        matches!(self, TailBreaks | Unroll | Arrays | Flatten | Fuse | Schedule)
+        use Pass::{Arrays, Fills, Flatten, Fuse, Schedule, TailBreaks, Unroll};
+        matches!(self, TailBreaks | Unroll | Arrays | Fills | Flatten | Fuse | Schedule)
     }
 }
 

@@ -128,7 +128,9 @@ pub fn vertex(program: &Program) -> Registers {
         inputs.iter().map(|input| input.index() as u32),
         NO_SEMANTIC.into(),
     );
-    registers.extend(if parameters <= FEW_PARAMETERS { [0, 14, 16] } else { [0, 2, 4] });
+    let captures = program.reflection.captures.iter();
+    registers.extend([captures.fold(0, |buffers, capture| buffers | 1 << capture.buffer)]);
+    registers.extend(if parameters <= FEW_PARAMETERS { [14, 16] } else { [2, 4] });
     registers
 }
 

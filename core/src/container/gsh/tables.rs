@@ -162,6 +162,16 @@ impl<'p, 's> Header<'p, 's> {
                     }
                 }
             }
+            Table::InitialValues => {
+                for member in self.uniform_blocks().flat_map(|(block, _)| block.members) {
+                    for (index, vector) in (0..).zip(member.initial_value.chunks(16)) {
+                        let mut words = [0, 0, 0, 0, member.offset / 4 + 4 * index];
+                        let values = vector.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+                        words.iter_mut().zip(values).for_each(|(word, value)| *word = value);
+                        row(None, &words);
+                    }
+                }
+            }
             Table::Loops => row(None, &[0, LOOP_CONSTANT]),
             Table::Samplers => {
                 for (texture, slot) in
@@ -179,7 +189,7 @@ impl<'p, 's> Header<'p, 's> {
             Table::Attributes => self.program.reflection.inputs.iter().for_each(|input| {
                 row(Some(input.name), &[type_code(input.ty), input.ty.elements, input.location]);
             }),
-            Table::Blocks | Table::InitialValues => {}
+            Table::Blocks => {}
         }
     }
 
@@ -203,6 +213,11 @@ impl<'p, 's> Header<'p, 's> {
                 extent.rows,
                 if extent.rows > 0 { DATA_TAG + extent.start as u32 } else { 0 },
             ]);
+        }
+        if is_vertex && !program.reflection.captures.is_empty() {
+            // The size of a vertex in a geometry shader's ring, and whether there is stream-out.
+            writer.words(&[0, 1]);
+            writer.words(&program.reflection.feedback_strides);
         }
         writer.zeros_up_to(start + self.form.structure_bytes);
 

@@ -11,6 +11,7 @@ use super::varyings::Varyings;
 use crate::error::{Failure, Result, limit, malformed};
 use crate::interface::Stage;
 use crate::ir::{Builder, Cache, Shader, Type, Value, Variable};
+use crate::link::{bindings, locations};
 use crate::storage::{Arena, List};
 
 /// The most operations, and parts of composites, that are read. Each call counts in full.
@@ -19,7 +20,7 @@ const MAX_STEPS: u32 = 1 << 22;
 pub const MAX_SCALARS: u32 = 1 << 16;
 
 /// `'r` is the lifetime of the request, `'f` that of the scratch memory, and `'s` that of the result.
-pub struct Draft<'r, 'f, 's> {
+pub struct Draft<'r, 'f, 's: 'f> {
     pub request: &'r Request<'r>,
     pub scratch: Arena<'f>,
     pub lasting: Arena<'s>,
@@ -43,6 +44,7 @@ pub struct Draft<'r, 'f, 's> {
     pub varyings: Varyings<'f>,
     /// How each of the shader's resources is accessed.
     pub(super) caches: List<'f, Cache>,
+    pub(super) claims: List<'f, bindings::Claim>,
     pub(super) private_arrays: u32,
 }
 
@@ -54,6 +56,8 @@ pub struct Habits {
     /// Whether it uses the distances that a block declares.
     pub clips: bool,
     pub culls: bool,
+    /// Whether a SPIR-V module's offsets on outputs are for transform feedback.
+    pub captures: bool,
     pub integer_pixel_centers: bool,
     /// The type of a bindless handle, if it has them.
     pub bindless: Option<Type>,
@@ -125,13 +129,21 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
             products: List::new(scratch),
             varyings: Varyings::new(scratch),
             caches: List::new(scratch),
+            claims: List::new(scratch),
             private_arrays: 0,
         })
     }
 
     pub fn finish(self) -> Result<Shader<'s>> {
-        let Self { builder, mut shader, .. } = self;
+        let Self { builder, mut shader, request, varyings, .. } = self;
         builder.finish(&mut shader.body)?;
+        // These choices depend on what live code uses.
+        shader.binds_elements = self.habits.source == Source::OpenGl;
+        bindings::assign(&mut shader, &self.claims, request.options.abi, self.scratch)?;
+        if varyings.open_locations != 0 {
+            locations::close_gaps(&mut shader, varyings.open_locations)?;
+        }
+        shader.modes.origin_lower_left &= varyings.reads_position;
         Ok(shader)
     }
 

@@ -14,18 +14,33 @@ pub enum Layout {
     Packed,
     /// Bytes, by OpenGL's rules for uniform blocks.
     Std140,
+    /// Bytes, with each scalar and vector at the start of a register of 16.
+    Vectors,
     /// Bytes, as each member's and array's qualifiers say.
     Declared,
 }
 
+impl Layout {
+    pub fn is_of_a_buffer(self) -> bool {
+        matches!(self, Self::Std140 | Self::Vectors | Self::Declared)
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct PerLayout<T>([T; 5]);
+pub struct PerLayout<T>([T; 6]);
 
 impl<T> PerLayout<T> {
     #[inline]
     pub fn new(mut item: impl FnMut(Layout) -> T) -> Self {
-        use Layout::{Declared, Locations, Packed, Scalars, Std140};
-        Self([item(Scalars), item(Locations), item(Packed), item(Std140), item(Declared)])
+        use Layout::{Declared, Locations, Packed, Scalars, Std140, Vectors};
+        Self([
+            item(Scalars),
+            item(Locations),
+            item(Packed),
+            item(Std140),
+            item(Vectors),
+            item(Declared),
+        ])
     }
 }
 
@@ -70,6 +85,7 @@ impl Extent {
         let (size, alignment) = match layout {
             Layout::Scalars => (1, 1),
             Layout::Locations => (words, WORDS_IN_LOCATION),
+            Layout::Vectors => (4 * words, STD140_ALIGNMENT),
             _ => (4 * words, 4 * words),
         };
         Self { size, stride: 0, alignment }
@@ -172,7 +188,7 @@ impl Position {
     fn is_leaf(&self, types: &Types) -> bool {
         match types[self.ty].kind {
             Kind::Scalar => true,
-            Kind::Opaque(_) => matches!(self.layout, Layout::Declared | Layout::Std140),
+            Kind::Opaque(_) => self.layout.is_of_a_buffer(),
             _ => false,
         }
     }

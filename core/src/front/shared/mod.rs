@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod built_in;
+mod captures;
 pub mod descriptor;
 mod draft;
 pub mod globals;
@@ -11,6 +12,7 @@ pub mod lookup;
 pub mod math;
 mod memory;
 pub mod pointer;
+mod ports;
 pub mod products;
 mod request;
 mod resources;
@@ -18,6 +20,7 @@ pub mod specialization;
 mod stage_io;
 pub mod system;
 pub mod types;
+mod uniforms;
 pub mod varyings;
 
 pub use draft::{Draft, MAX_SCALARS, Operand, Source, fits, wrong_type};

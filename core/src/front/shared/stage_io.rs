@@ -94,8 +94,10 @@ impl Draft<'_, '_, '_> {
         let slots = &self.varyings.slots[first as usize..][..value.len as usize];
         for slot in slots {
             match slot.wire {
-                Wire::Attribute(attribute) => self.varyings.written.insert(attribute),
-                Wire::Nothing => {}
+                Wire::Attribute(attribute) if self.builder.is_reachable() => {
+                    self.varyings.written.insert(attribute)
+                }
+                Wire::Attribute(_) | Wire::Nothing => {}
                 _ => return Err(unavailable()),
             }
         }
@@ -150,7 +152,10 @@ impl Draft<'_, '_, '_> {
                 && self.varyings.written.contains(attribute)
             {
                 let value = self.builder.read(variable)?;
-                self.store_output(slot, value)?;
+                let copies = if attribute.location() == Some(0) { self.color_copies() } else { 1 };
+                for copy in (0..copies).filter_map(|target| attribute.offset(4 * target)) {
+                    self.store_output(Slot { wire: Wire::Attribute(copy), ..slot }, value)?;
+                }
             }
         }
         Ok(())

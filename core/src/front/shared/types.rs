@@ -81,6 +81,8 @@ pub struct TypeInfo {
     pub first_member: u32,
     /// How many parts a walk over it visits, itself included.
     pub parts: u32,
+    /// A hash of its structure, by which stages compare their types. [`Types::add`] sets it.
+    pub shape: u32,
     pub extents: PerLayout<Extent>,
     /// A struct's.
     pub name: Option<super::globals::NameId>,
@@ -127,6 +129,7 @@ impl TypeInfo {
             length: 0,
             first_member: 0,
             parts: 1,
+            shape: 0,
             extents: PerLayout::new(|_| Extent::EMPTY),
             name: None,
         }
@@ -145,9 +148,9 @@ impl TypeInfo {
     /// `handle` is the type of a bindless handle in a buffer.
     pub fn opaque(opaque: Opaque, handle: Type) -> Self {
         let length = if matches!(opaque, Opaque::Combined(_)) { 4 } else { 2 };
-        let extent = |layout| match layout {
-            Layout::Declared | Layout::Std140 => Extent::scalar(layout, handle),
-            _ => Extent::scalar(layout, Type::B32).vector(layout, length),
+        let extent = |layout: Layout| match layout.is_of_a_buffer() {
+            true => Extent::scalar(layout, handle),
+            false => Extent::scalar(layout, Type::B32).vector(layout, length),
         };
         Self {
             has_opaque: true,
@@ -186,7 +189,21 @@ impl<'f> Types<'f> {
             info.innermost = ty;
         }
         self.infos.push(info)?;
+        self.infos[ty].shape = self.shape_of(ty);
         Ok(ty)
+    }
+
+    fn shape_of(&self, ty: TypeId) -> u32 {
+        let mix = |hash: u32, word: u32| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b1);
+        let info = &self[ty];
+        let (tag, inner) = match info.kind {
+            Kind::Scalar if info.is_float => (1, info.scalar.bits()),
+            Kind::Scalar => (2 + u32::from(info.is_signed), info.scalar.bits()),
+            Kind::Vector | Kind::Matrix => (4, self[info.element].shape),
+            Kind::Array => (5, self[info.element].shape),
+            _ => (6, self.members_of(ty).iter().map(|member| self[member.ty].shape).fold(1, mix)),
+        };
+        [tag, inner, info.length].into_iter().fold(1, mix)
     }
 
     /// A struct's members, and otherwise none.

@@ -1,15 +1,19 @@
 //! Declaring a stage's inputs and outputs. Each scalar of them gets a slot that says what it is.
 
 use super::built_in::BuiltIn;
-use super::globals::{Class, Global, Qualifiers, Spelling};
-use super::layout::{Layout, Leaves, Position, WORDS_IN_LOCATION};
+use super::globals::{Global, Heritage, Qualifiers, Spelling};
+use super::layout::{Extent, Layout, Leaves, Position, WORDS_IN_LOCATION};
 use super::pointer::{Home, Pointer};
+use super::ports::Varying;
 use super::system::COLOR_TARGETS;
 use super::types::{Kind, TypeId};
-use super::{Draft, built_in, fits};
-use crate::error::{Failure, Result, limit, malformed, unsupported};
-use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage};
+use super::{Draft, Source, built_in, fits};
+use crate::error::{Result, malformed, unsupported};
+use crate::interface::{
+    self, Attribute, AttributeSet, FEEDBACK_BUFFERS, Interpolation, Port, Stage,
+};
 use crate::ir::{Location, Type, Variable};
+use crate::link::locations::too_many;
 use crate::storage::{Arena, List, compact_sort_by};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,8 +50,6 @@ pub struct Slot {
 /// What the inputs, or the outputs, have taken so far.
 #[derive(Clone, Copy, Default)]
 pub struct Taken {
-    /// A bit for each location of a vertex, and of the patch.
-    locations: [u64; 2],
     pub clip_distances: u32,
     pub cull_distances: u32,
 }
@@ -58,6 +60,13 @@ pub struct Varyings<'f> {
     pub written: AttributeSet,
     /// What had been written at the first place where a loop emits a vertex.
     pub emitted_in_loop: Option<AttributeSet>,
+    /// A bit for each location of a vertex input or a fragment output that may yet move.
+    pub(super) open_locations: u64,
+    /// The words of the outputs that are used.
+    claimed: AttributeSet,
+    pub(super) reads_position: bool,
+    /// What is captured in each transform feedback buffer.
+    pub(super) feedback_extents: [Extent; FEEDBACK_BUFFERS],
 }
 
 /// A variable, or a member of one, that is being given slots.
@@ -76,184 +85,194 @@ impl<'f> Varyings<'f> {
             taken: Default::default(),
             written: AttributeSet::default(),
             emitted_in_loop: None,
+            open_locations: 0,
+            claimed: AttributeSet::default(),
+            reads_position: false,
+            feedback_extents: [Extent::EMPTY; FEEDBACK_BUFFERS],
         }
     }
 }
 
-fn too_many_locations(limit: u32) -> Failure {
-    limit!("input or output locations", = limit)
-}
-
-fn location_mask(first: u32, count: u32) -> u64 {
-    ((1 << count.min(Attribute::LOCATIONS + 1)) - 1) << first.min(Attribute::LOCATIONS - 1)
-}
-
-impl Draft<'_, '_, '_> {
+impl<'s> Draft<'_, '_, 's> {
     pub fn declare_varyings(&mut self, globals: &mut [Global], names: &dyn Spelling) -> Result<()> {
-        let mut unplaced = List::new(self.scratch);
-        for (index, global) in globals.iter_mut().enumerate() {
-            self.at = global.at;
-            match global.class {
-                Class::Input | Class::Output if self.is_placed(global)? => {
-                    self.declare_varying(global, true, names)?
+        for direction in [Direction::In, Direction::Out] {
+            let (mut varyings, ports) = self.place_side(globals, direction, names)?;
+            compact_sort_by(&mut varyings, |a, b| a.turn < b.turn);
+            for varying in varyings.iter() {
+                let global = &mut globals[varying.global];
+                let ports = &ports[varying.first_port..][..varying.ports];
+                (self.at, self.culprit) = (global.at, global.name);
+                if ports.iter().all(|port| port.seat.is_some() || port.is_inherited) {
+                    self.declare_varying(global, varying, ports, names)?;
                 }
-                Class::Input | Class::Output => unplaced.push(index)?,
-                _ => {}
             }
         }
-        // Only their names can make two stages agree. What faces the application keeps its order.
-        let name = |index: usize| match (self.shader.stage, globals[index].class) {
-            (Stage::Vertex, Class::Input) | (Stage::Fragment, Class::Output) => None,
-            _ => globals[index].qualifiers.name,
-        };
-        compact_sort_by(&mut unplaced, |&a, &b| {
-            let by_name = match (name(a), name(b)) {
-                (Some(first), Some(second)) => names.compare(first, second),
-                (first, second) => first.cmp(&second),
-            };
-            by_name.then(a.cmp(&b)).is_lt()
-        });
-        for &index in unplaced.iter() {
-            self.at = globals[index].at;
-            self.declare_varying(&mut globals[index], false, names)?;
-        }
-        for slot in self.varyings.slots.iter_mut() {
-            if let Wire::CullDistance(index) = slot.wire {
-                let clip_distances = self.varyings.taken[slot.direction as usize].clip_distances;
-                slot.wire = built_in::distance(clip_distances + index);
-            }
-        }
-        Ok(())
+        self.culprit = None;
+        self.place_cull_distances();
+        self.settle_feedback_strides()
     }
 
-    fn is_placed(&mut self, global: &Global) -> Result<bool> {
-        let block = self.types[global.ty].innermost;
-        self.spend(self.types[block].length)?;
-        let placed = |qualifiers: &Qualifiers| {
-            qualifiers.location.is_some() || qualifiers.built_in.is_some()
-        };
-        let members = self.types.members_of(block);
-        Ok(placed(&global.qualifiers) || members.iter().any(|member| placed(&member.qualifiers)))
+    /// They follow the clip distances of the stage that writes them.
+    fn place_cull_distances(&mut self) {
+        let before = self.request.options.previous_stage;
+        let before = before.and_then(|stage| stage.linkage.first_cull_distance);
+        for slot in self.varyings.slots.iter_mut() {
+            let Wire::CullDistance(index) = slot.wire else { continue };
+            let own = self.varyings.taken[slot.direction as usize].clip_distances;
+            slot.wire = match before.filter(|_| slot.direction == Direction::In) {
+                Some(first) if first.saturating_add(index) >= Attribute::DISTANCES => Wire::Nothing,
+                first => built_in::distance(first.unwrap_or(own) + index),
+            };
+        }
     }
 
     fn declare_varying(
         &mut self,
         global: &mut Global,
-        placed: bool,
+        varying: &Varying,
+        ports: &[Port<'s>],
         names: &dyn Spelling,
     ) -> Result<()> {
-        let direction = if global.class == Class::Input { Direction::In } else { Direction::Out };
-        let mut qualifiers = global.qualifiers;
-        let members = self.types.members_of(self.types[global.ty].innermost);
-        qualifiers.patch |= members.iter().any(|member| member.qualifiers.patch);
-        let per_vertex = self.types[global.ty].kind == Kind::Array
-            && !qualifiers.patch
-            && qualifiers.built_in.is_none_or(built_in::belongs_to_vertex)
-            && matches!(
-                (self.shader.stage, direction),
-                (Stage::TessControl, _) | (Stage::TessEvaluation | Stage::Geometry, Direction::In)
-            );
-        let ty = if per_vertex { self.types[global.ty].element } else { global.ty };
-        if self.spend_on(ty)? > Attribute::COUNT as u32 {
-            return Err(too_many_locations(Attribute::LOCATIONS));
+        let first = self.varyings.slots.len();
+        self.add_slots(varying, ports)?;
+        if varying.direction == Direction::Out && global.is_used {
+            self.refuse_overlap(first)?;
         }
-
-        let taken =
-            self.varyings.taken[direction as usize].locations[usize::from(qualifiers.patch)];
-        if !placed {
-            let count = self.locations_of(ty);
-            let free =
-                (0..Attribute::LOCATIONS).find(|&first| taken & location_mask(first, count) == 0);
-            qualifiers.location = Some(free.ok_or(too_many_locations(Attribute::LOCATIONS))?);
-        }
-        let first = self.varyings.slots.len() as u32;
-        let locations = self.add_slots(Part { ty, direction, qualifiers, in_block: false })?;
-        self.varyings.taken[direction as usize].locations[usize::from(qualifiers.patch)] |=
-            locations;
-        self.reflect_varying(global, direction, qualifiers, locations, names)?;
-
-        let home =
-            if direction == Direction::In { Home::Inputs(first) } else { Home::Outputs(first) };
+        self.shader.modes.broadcast_color |= global.heritage == Heritage::Broadcast;
+        self.reflect_varying(global, varying, ports, names)?;
+        let home = match varying.direction {
+            Direction::In => Home::Inputs(first as u32),
+            Direction::Out => {
+                self.capture(global, varying, first, names)?;
+                Home::Outputs(first as u32)
+            }
+        };
         let mut pointer = Pointer::new(home, Position::new(global.ty, Layout::Scalars));
-        pointer.outer_arrays = per_vertex.into();
+        pointer.outer_arrays = varying.per_vertex.into();
         self.place_global(global, pointer)
+    }
+
+    /// One of two outputs in one place would be lost. SPIR-V does not say which outputs are used.
+    fn refuse_overlap(&mut self, first: usize) -> Result<()> {
+        let Varyings { slots, claimed, .. } = &mut self.varyings;
+        for slot in slots[first..].iter().filter(|_| self.habits.source != Source::Spirv) {
+            let Wire::Attribute(low) = slot.wire else { continue };
+            for word in [low].into_iter().chain(low.offset(1).filter(|_| slot.ty == Type::B64)) {
+                if claimed.contains(word) {
+                    return Err(malformed!("another output has this location and component"));
+                }
+                claimed.insert(word);
+            }
+        }
+        Ok(())
     }
 
     fn reflect_varying(
         &mut self,
         global: &Global,
-        direction: Direction,
-        qualifiers: Qualifiers,
-        locations: u64,
+        varying: &Varying,
+        ports: &[Port<'s>],
         names: &dyn Spelling,
     ) -> Result<()> {
-        let Some(last) = locations.checked_ilog2() else { return Ok(()) };
-        let location = locations.trailing_zeros();
-        let variable = interface::Variable {
-            name: self.name(global.name, names)?,
-            location,
-            component: qualifiers.component.unwrap_or(0),
-            locations: last + 1 - location,
-            per_patch: qualifiers.patch,
-            ty: self.types.reflected(global.ty),
-        };
-        Ok(match direction {
-            Direction::In => self.shader.inputs.push(variable),
-            Direction::Out => self.shader.outputs.push(variable),
-        }?)
-    }
-
-    fn locations_of(&self, ty: TypeId) -> u32 {
-        self.types[ty].extents[Layout::Locations].size.div_ceil(WORDS_IN_LOCATION)
-    }
-
-    /// Gives a mask of the locations that the variable takes.
-    fn add_slots(&mut self, whole: Part) -> Result<u64> {
-        let block = self.types[whole.ty].innermost;
-        if self.types[block].kind != Kind::Struct || whole.qualifiers.built_in.is_some() {
-            return self.add_part(whole);
-        }
-        let elements = self.types[whole.ty].scalars().checked_div(self.types[block].scalars());
-        let (mut locations, mut next) = (0, whole.qualifiers.location.unwrap_or(0));
-        for element in 0..elements.unwrap_or(0) {
-            for index in 0..self.types[block].length as usize {
-                let member = self.types.members_of(block)[index];
-                let (own, shift) = (member.qualifiers, element * self.locations_of(block));
-                let location = own.location.map_or(next, |first| first.saturating_add(shift));
-                let qualifiers = Qualifiers {
-                    location: Some(location),
-                    interpolation: own.interpolation.or(whole.qualifiers.interpolation),
-                    sampling: own.sampling.or(whole.qualifiers.sampling),
-                    patch: whole.qualifiers.patch,
-                    ..own
-                };
-                let taken =
-                    self.add_part(Part { ty: member.ty, qualifiers, in_block: true, ..whole })?;
-                (locations, next) =
-                    (locations | taken, location.saturating_add(taken.count_ones()));
+        let apart = if varying.is_scattered { 1 } else { ports.len().max(1) };
+        for ports in ports.chunks(apart) {
+            let mask = ports.iter().fold(0, |mask, port| mask | port.mask());
+            let (Some(last), Some(seat)) = (mask.checked_ilog2(), ports[0].seat) else { continue };
+            let (Port { block, name, per_patch, .. }, location) = (ports[0], mask.trailing_zeros());
+            let variable = interface::Variable {
+                name: match varying.is_scattered {
+                    true if block.is_empty() => name,
+                    true => self.dotted(block, name)?,
+                    false if !varying.is_block && global.name == varying.qualifiers.name => name,
+                    false => self.name(global.name, names)?,
+                },
+                location,
+                component: if varying.is_block && !varying.is_scattered {
+                    0
+                } else {
+                    seat.component
+                },
+                locations: match global.heritage {
+                    Heritage::Broadcast => self.color_copies(),
+                    _ => last + 1 - location,
+                },
+                per_patch,
+                ty: self.types.reflected(global.ty),
+            };
+            match varying.direction {
+                Direction::In => self.shader.inputs.push(variable)?,
+                Direction::Out => self.shader.outputs.push(variable)?,
             }
         }
-        Ok(locations)
+        Ok(())
     }
 
-    fn add_part(&mut self, part: Part) -> Result<u64> {
+    fn dotted(&self, block: &str, member: &str) -> Result<&'s str> {
+        let mut text = block.bytes().chain([b'.']).chain(member.bytes());
+        let bytes = self.lasting.slice(block.len() + 1 + member.len(), 0)?;
+        bytes.fill_with(|| text.next().unwrap_or(0));
+        Ok(core::str::from_utf8(bytes).unwrap_or_default())
+    }
+
+    /// To how many targets the code itself writes the colour at location 0.
+    pub(super) fn color_copies(&self) -> u32 {
+        let by_chip = self.request.options.target.isa.broadcasts_color();
+        if self.shader.modes.broadcast_color && !by_chip { COLOR_TARGETS } else { 1 }
+    }
+
+    fn add_slots(&mut self, varying: &Varying, ports: &[Port]) -> Result<()> {
+        let Varying { ty, direction, qualifiers: whole, .. } = *varying;
+        let block = self.types[ty].innermost;
+        let seated = |port: &Port, element: u32, qualifiers| Qualifiers {
+            location: port.seat.map(|it| it.location.saturating_add(element * it.stride)),
+            component: port.seat.map(|seat| seat.component),
+            ..qualifiers
+        };
+        let whole = ports.first().map_or(whole, |port| seated(port, 0, whole));
+        if self.types[block].kind != Kind::Struct || whole.built_in.is_some() {
+            return self.add_part(Part { ty, direction, qualifiers: whole, in_block: false });
+        }
+        let elements = self.types[ty].scalars().checked_div(self.types[block].scalars());
+        let mut next = whole.location;
+        for element in 0..elements.unwrap_or(0) {
+            let mut ports = ports.iter().filter(|_| varying.is_block);
+            for index in 0..self.types[block].length as usize {
+                let member = self.types.members_of(block)[index];
+                let own = member.qualifiers;
+                let mut qualifiers = Qualifiers {
+                    location: next,
+                    interpolation: own.interpolation.or(whole.interpolation),
+                    sampling: own.sampling.or(whole.sampling),
+                    patch: whole.patch,
+                    ..own
+                };
+                if let Some(port) = own.built_in.is_none().then(|| ports.next()).flatten() {
+                    qualifiers = seated(port, element, qualifiers);
+                }
+                self.add_part(Part { ty: member.ty, direction, qualifiers, in_block: true })?;
+                next = next.map(|location| location.saturating_add(self.locations_of(member.ty)));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_part(&mut self, part: Part) -> Result<()> {
         if self.types[part.ty].has_opaque {
             return Err(unsupported!("an image or a sampler as an input or output"));
         }
-        let Qualifiers { built_in, location, blend_index, .. } = part.qualifiers;
-        let location = location.unwrap_or(0).saturating_add(blend_index);
         let (mut leaves, mut index) = (Leaves::new(Position::new(part.ty, Layout::Locations)), 0);
         while let Some(leaf) = leaves.next(&self.types) {
-            let wire = match built_in {
-                Some(built_in) => {
+            let wire = match (part.qualifiers.built_in, part.qualifiers.location) {
+                (Some(built_in), _) => {
                     self.built_in_wire(built_in, index, part.direction, part.in_block)
                 }
-                None => Wire::Attribute(self.located(&part, location, &leaf)?),
+                (None, Some(location)) => Wire::Attribute(self.located(&part, location, &leaf)?),
+                (None, None) => Wire::Nothing,
             };
             self.add_slot(&part, wire, leaf.ty)?;
             index += 1;
         }
-        Ok(if built_in.is_some() { 0 } else { location_mask(location, self.locations_of(part.ty)) })
+        Ok(())
     }
 
     fn located(&self, part: &Part, location: u32, leaf: &Position) -> Result<Attribute> {
@@ -274,11 +293,10 @@ impl Draft<'_, '_, '_> {
         let location = location.saturating_add(word / WORDS_IN_LOCATION);
         if (stage, part.direction) == (Stage::Fragment, Direction::Out) && location >= COLOR_TARGETS
         {
-            return Err(too_many_locations(COLOR_TARGETS));
+            return Err(too_many(COLOR_TARGETS));
         }
         let at = if patch { Attribute::patch } else { Attribute::generic };
-        at(location, word % WORDS_IN_LOCATION)
-            .ok_or_else(|| too_many_locations(Attribute::LOCATIONS))
+        at(location, word % WORDS_IN_LOCATION).ok_or_else(|| too_many(Attribute::LOCATIONS))
     }
 
     fn add_slot(&mut self, part: &Part, wire: Wire, scalar: TypeId) -> Result<()> {
@@ -296,6 +314,7 @@ impl Draft<'_, '_, '_> {
         };
         let sampling = qualifiers.sampling.unwrap_or(Location::Center);
         if (self.shader.stage, direction) == (Stage::Fragment, Direction::In) {
+            self.varyings.reads_position |= qualifiers.built_in == Some(BuiltIn::FragCoord);
             self.shader.modes.per_sample |= sampling == Location::Sample
                 || matches!(wire, Wire::System(BuiltIn::SampleId | BuiltIn::SamplePosition, _));
         }

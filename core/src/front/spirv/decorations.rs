@@ -98,6 +98,11 @@ impl<'f> Decorations<'f> {
         qualifiers
     }
 
+    pub fn feedback_stride(&self, id: u32) -> Option<u32> {
+        let note = self.notes(id).find(|note| note.decoration == Some(Decoration::XfbStride));
+        note.map(|note| note.value)
+    }
+
     /// Adds what is known of a struct's members to `members`.
     pub fn of_members(&self, id: u32, members: &mut [Member]) -> Result<()> {
         for note in self.notes(id) {
@@ -127,7 +132,11 @@ impl Note {
             Decoration::Binding => to.binding = Some(value),
             Decoration::DescriptorSet => to.set = value,
             Decoration::Index => to.blend_index = value,
-            Decoration::Offset => to.offset = Some(value),
+            Decoration::Offset => {
+                (to.offset, to.feedback.offset) = (Some(value), Some(value.min(0xffff) as u16))
+            }
+            Decoration::XfbBuffer => to.feedback.buffer = value.min(0xff) as u8,
+            Decoration::Stream => to.feedback.stream = value.min(0xff) as u8,
             Decoration::ArrayStride | Decoration::MatrixStride => to.stride = Some(value),
             Decoration::SpecId => to.specialization = Some(value),
             Decoration::Flat => to.interpolation = Some(Interpolation::Flat),

@@ -107,6 +107,8 @@ impl Translator<'_, '_, '_> {
             DepthGreater => modes.depth_bound = Some(DepthBound::Greater),
             DepthLess => modes.depth_bound = Some(DepthBound::Less),
             DepthUnchanged => modes.depth_bound = Some(DepthBound::Unchanged),
+            OriginLowerLeft => modes.origin_lower_left = true,
+            Xfb => self.draft.habits.captures = true,
             PixelCenterInteger => self.draft.habits.integer_pixel_centers = true,
             SignedZeroInfNanPreserve => self.features.all_precise = true,
             _ => {}

@@ -12,7 +12,7 @@ use super::dominance::Node;
 use super::ids::{Definition, Operation};
 use super::switch::{Case, Switch};
 use super::words::{Instruction, Words};
-use crate::error::{Failure, Result, malformed};
+use crate::error::{Failure, Result, internal, malformed};
 use crate::ir::{Label, Type, Value, Variable};
 use crate::storage::{Arena, List, index_type};
 
@@ -28,7 +28,7 @@ index_type! {
 pub struct Block {
     id: u32,
     /// The word after its label.
-    start: u32,
+    pub start: u32,
     /// The word of its `OpLoopMerge`.
     loop_merge: Option<core::num::NonZeroU32>,
     /// The variables of its phis, if it has any.
@@ -36,6 +36,10 @@ pub struct Block {
     pub join: Option<JoinId>,
     /// Its latest visit.
     node: Option<Node>,
+    /// Whether it starts a case of a switch.
+    pub is_case: bool,
+    /// The latest search for fall-throughs that has reached it.
+    pub search: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -98,6 +102,7 @@ pub struct Flow<'f> {
     pub frames: List<'f, Frame>,
     /// The cases of the open switches.
     pub cases: List<'f, Case>,
+    pub searches: u32,
     /// The frame of the innermost call.
     pub call: usize,
     /// How many of the joins belong to its callers.
@@ -113,6 +118,7 @@ impl<'f> Flow<'f> {
             joins: List::new(arena),
             frames: List::new(arena),
             cases: List::new(arena),
+            searches: 0,
             call: 0,
             outer_joins: 0,
             label: 0,
@@ -158,8 +164,16 @@ impl<'m> Translator<'m, '_, '_> {
                 (LABEL, _) => {
                     let id = operands.get(0)?;
                     self.define(id, Definition::Block(BlockId::new(self.flow.blocks.len())))?;
-                    let block =
-                        Block { id, start, loop_merge: None, phis: None, join: None, node: None };
+                    let block = Block {
+                        id,
+                        start,
+                        loop_merge: None,
+                        phis: None,
+                        join: None,
+                        node: None,
+                        is_case: false,
+                        search: 0,
+                    };
                     self.flow.blocks.push(block)?;
                 }
                 (PHI, Some(block)) => block.phis = Some(Variable::new(0)),
@@ -307,6 +321,16 @@ impl<'m> Translator<'m, '_, '_> {
 
     /// Takes the edge from the present block to another, unless control cannot be here.
     pub fn branch(&mut self, target: BlockId) -> Result<Step> {
+        let Block { is_case, join, .. } = self.flow.blocks[target];
+        if is_case && join.is_none() && !self.foresight.scattered_cases {
+            self.foresight.scattered_cases = true;
+            return Err(internal!("the module must be read again"));
+        }
+        self.take_edge(target)
+    }
+
+    /// The same, also for the edge from a switch to a case.
+    pub fn take_edge(&mut self, target: BlockId) -> Result<Step> {
         if !self.draft.builder.is_reachable() {
             return Ok(Step::Close);
         }

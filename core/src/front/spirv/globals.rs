@@ -74,6 +74,19 @@ impl<'m> Translator<'m, '_, '_> {
             let in_bound = (global.id as usize) < self.ids.len();
             !must_be_listed || in_bound && listed.contains(global.id as usize)
         });
+        for global in globals.iter_mut() {
+            self.draft.at = global.at;
+            match (global.class, global.initializer, self.decorations.feedback_stride(global.id)) {
+                (Class::Uniform, Some(id), _) => {
+                    (global.initializer, global.initial_value) = (None, Some(self.operand(id)?))
+                }
+                (Class::Output, _, Some(stride)) if self.draft.habits.captures => {
+                    let buffer = global.qualifiers.feedback.buffer;
+                    self.draft.set_feedback_stride(buffer.into(), stride)?
+                }
+                _ => {}
+            }
+        }
         self.draft.varyings.written = self.foresight.outputs;
         self.draft.declare_varyings(globals, &self.words)?;
         self.define_globals(globals);

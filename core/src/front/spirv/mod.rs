@@ -17,6 +17,7 @@ mod descriptor;
 mod dominance;
 mod entry_point;
 mod extended;
+mod fall_through;
 mod flow;
 mod globals;
 mod ids;
@@ -52,6 +53,8 @@ struct Foresight {
     outputs: AttributeSet,
     /// Whether an if or a case is left from inside another construct, so that each needs a block.
     early_exits: bool,
+    /// Whether a case falls into one whose block does not come next.
+    scattered_cases: bool,
     scopes: Scopes,
 }
 

@@ -13,7 +13,9 @@ use crate::storage::compact_sort;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Case {
-    target: BlockId,
+    /// 0, unless the order of the blocks does not serve.
+    pub rank: u32,
+    pub target: BlockId,
     /// `None` for the default.
     literal: Option<u64>,
 }
@@ -40,17 +42,30 @@ impl Translator<'_, '_, '_> {
         }
         self.draft.spend(operands.len())?;
         let first = self.flow.cases.len();
-        self.flow.cases.push(Case { target: self.block(operands.get(1)?)?, literal: None })?;
+        self.flow.cases.push(Case {
+            rank: 0,
+            target: self.block(operands.get(1)?)?,
+            literal: None,
+        })?;
         for case in operands.skip(2).groups(literal_words as usize + 1) {
             let high = if literal_words == 2 { case.get(1)? } else { 0 };
             let literal = Some(u64::from(case.get(0)?) | u64::from(high) << 32);
-            self.flow
-                .cases
-                .push(Case { target: self.block(case.get(literal_words)?)?, literal })?;
+            self.flow.cases.push(Case {
+                rank: 0,
+                target: self.block(case.get(literal_words)?)?,
+                literal,
+            })?;
         }
         compact_sort(&mut self.flow.cases[first..]);
 
         let merge = self.open_join(merge)?;
+        for case in &self.flow.cases[first..] {
+            let block = &mut self.flow.blocks[case.target];
+            block.is_case = block.join.is_none();
+        }
+        if self.foresight.scattered_cases {
+            self.order_cases(first)?;
+        }
         self.flow.joins[merge].exit = Some(self.draft.builder.begin_block()?);
         let switch = Switch {
             selector,
@@ -100,7 +115,7 @@ impl Translator<'_, '_, '_> {
         if was_join && self.draft.builder.is_reachable() {
             self.arrive(target)
         } else {
-            self.branch(target)
+            self.take_edge(target)
         }
     }
 

@@ -1,9 +1,11 @@
 //! The lines that start with a dot.
 
 use super::line::Line;
-use crate::error::{Result, at_most, malformed};
+use crate::error::{Result, at_most, malformed, require};
 use crate::front::shared::system::MAX_ELEMENTS;
-use crate::interface::{Member, Resource, ResourceId, Variable};
+use crate::interface::{
+    Attribute, Capture, FEEDBACK_BUFFERS, Member, Resource, ResourceId, Variable,
+};
 use crate::ir::Shader;
 use crate::ir::syntax::{Field, Words, parse_mode};
 use crate::storage::{Arena, List};
@@ -53,8 +55,13 @@ impl<'s, 'f> Declarations<'s, 'f> {
                 name: line.quoted(self.arena)?,
                 offset: keyed(line, "offset", 0)?,
                 size: keyed(line, "size", 0)?,
+                initial_value: self.initial_value(line)?,
                 ty: Default::default(),
             })?,
+            ".capture" => {
+                let capture = self.capture(line);
+                shader.captures.push(capture.map_err(|error| error.at(start.here()))?)?
+            }
             ".input" => shader.inputs.push(self.variable(line)?)?,
             ".output" => shader.outputs.push(self.variable(line)?)?,
             ".data" => data(line, &mut shader.data)?,
@@ -92,6 +99,26 @@ impl<'s, 'f> Declarations<'s, 'f> {
             format: keyed(line, "format", None)?,
             members: &[],
         })
+    }
+
+    fn initial_value(&self, line: &mut Line<'_>) -> Result<&'s [u8]> {
+        let mut bytes = List::new(self.arena);
+        if line.take_keyword("initial") {
+            data(line, &mut bytes)?;
+        }
+        Ok(bytes.into_slice())
+    }
+
+    fn capture(&self, line: &mut Line<'_>) -> Result<Capture<'s>> {
+        let name = line.quoted(self.arena)?;
+        let first: Attribute = line.field(malformed!("no attribute has this name"))?;
+        let words = Capture::new(name, first, keyed(line, "components", 1)?);
+        let (stream, buffer) = (keyed(line, "stream", 0)?, keyed(line, "buffer", 0)?);
+        let capture = Capture { stream, buffer, offset: keyed(line, "offset", 0)?, ..words };
+        let fits = (1..=4 - capture.component).contains(&capture.components)
+            && (capture.buffer as usize) < FEEDBACK_BUFFERS;
+        require(fits, malformed!("a capture's components or buffer are out of range"))?;
+        Ok(capture)
     }
 
     fn variable(&self, line: &mut Line<'_>) -> Result<Variable<'s>> {

@@ -22,7 +22,7 @@ use super::schedule::Constants;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Generation};
 use crate::error::{Failure, Result, lacks, require};
-use crate::interface::{Attribute, Modes, Resource, Stage};
+use crate::interface::{Attribute, Capture, Modes, Resource, Stage};
 use crate::ir::{Body, Op, Shader, Type, Value};
 use crate::options::Options;
 use crate::storage::{Arena, List};
@@ -59,6 +59,7 @@ struct Selector<'a, 'f> {
     stage: Stage,
     modes: &'a Modes,
     declared: &'a [Resource<'a>],
+    captures: &'a [Capture<'a>],
     body: &'a Body<'a>,
     options: &'a Options<'a>,
     chip: &'a Chip,
@@ -96,6 +97,7 @@ pub fn select<'f>(
         stage: shader.stage,
         modes: &shader.modes,
         declared: &shader.resources,
+        captures: &shader.captures,
         body,
         options,
         chip,

@@ -11,8 +11,8 @@ use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
     Access, AluOp, Cf, Export, ExportKind, FlowOp, MemoryAccess, MemoryOp, Select,
 };
-use crate::error::{Result, lacks, limit, malformed, require};
-use crate::interface::{Attribute, AttributeSet, Stage, set_bits};
+use crate::error::{Failure, Result, lacks, limit, malformed, require};
+use crate::interface::{Attribute, AttributeSet, Capture, Stage, set_bits};
 use crate::ir::{Op, Value};
 use crate::options::StreamOutput;
 
@@ -24,10 +24,11 @@ const STREAM_BUFFERS: u32 = 4;
 const STREAM_SHIFT: u32 = 30;
 /// The largest that the field holds: the buffer's own size is the limit.
 const UNBOUNDED: u16 = 0xfff;
+const OUT_OF_RANGE: Failure = malformed!("a stream output's place or components are out of range");
 
 type Exports = heapless::Vec<(u16, [Arg; 4]), 4>;
 
-impl Selector<'_, '_> {
+impl<'a> Selector<'a, '_> {
     pub(super) fn output(&mut self, attribute: Attribute, value: Value) -> Result<()> {
         let lacking = lacks!("this built-in output");
         *self.outputs.get_mut(attribute.index()).ok_or(lacking)? = self.lows[value];
@@ -45,10 +46,7 @@ impl Selector<'_, '_> {
                     self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED)
                 }),
             Stage::Vertex => {
-                self.options
-                    .stream_outputs
-                    .iter()
-                    .try_for_each(|output| self.stream_out(output))?;
+                self.captures().try_for_each(|capture| self.stream_out(&capture?))?;
                 self.export_vertex()
             }
             Stage::Fragment => self.export_pixels(),
@@ -142,15 +140,23 @@ impl Selector<'_, '_> {
         )
     }
 
-    fn stream_out(&mut self, output: &StreamOutput) -> Result<()> {
-        let StreamOutput { location, component, components, stream, buffer, offset } = *output;
-        let first = location.map_or(Some(Attribute::POSITION), |at| Attribute::generic(at, 0));
-        let fits = component.checked_add(components).is_some_and(|end| end <= 4);
-        let Some(first) =
-            first.filter(|_| fits && buffer < STREAM_BUFFERS && stream < 4 && offset % 4 == 0)
-        else {
-            return Err(malformed!("a stream output's place or components are out of range"));
-        };
+    /// The caller's stream outputs replace the shader's own.
+    fn captures(&self) -> impl Iterator<Item = Result<Capture<'a>>> + use<'a> {
+        let given = self.options.stream_outputs;
+        let own = if given.is_empty() { self.captures } else { &[] };
+        own.iter().copied().map(Ok).chain(given.iter().map(|output| {
+            let StreamOutput { location, component, components, stream, buffer, offset } = *output;
+            let vector = location.map_or(Some(Attribute::POSITION), |at| Attribute::generic(at, 0));
+            let first = vector.filter(|_| component < 4).and_then(|it| it.offset(component));
+            let words = Capture::new("", first.ok_or(OUT_OF_RANGE)?, components);
+            Ok(Capture { stream, buffer, offset, ..words })
+        }))
+    }
+
+    fn stream_out(&mut self, capture: &Capture) -> Result<()> {
+        let Capture { first, component, components, stream, buffer, offset, .. } = *capture;
+        let fits = components <= 4 - component && first.index() + components as usize <= OUTPUTS;
+        require(fits && buffer < STREAM_BUFFERS && stream < 4 && offset % 4 == 0, OUT_OF_RANGE)?;
         let has_streams = self.chip.is_late() && self.stage == Stage::Geometry;
         require(stream == 0 || has_streams, lacks!("more than one vertex stream in this stage"))?;
         let is_translated = buffer < 2 || !self.chip.latte || !self.options.abi.emulator_safe;
@@ -159,7 +165,7 @@ impl Selector<'_, '_> {
             true => MemoryOp::Stream0Buf0 as u32 + STREAM_BUFFERS * stream + buffer,
             false => MemoryOp::Stream0 as u32 + buffer,
         };
-        let data = self.written(first.index() + component as usize, components as usize);
+        let data = self.written(first.index(), components as usize);
         self.write_memory(MemoryOp::ALL[op as usize], offset / 4, data, Arg::UNUSED)
     }
 
@@ -218,7 +224,8 @@ impl Selector<'_, '_> {
                 }
             }
         }
-        for output in self.options.stream_outputs {
+        for capture in self.captures() {
+            let output = &capture?;
             if has_streams {
                 let stream = self.alu(AluOp::LshrInt, [given, Arg::constant(STREAM_SHIFT)])?;
                 let branch = Work::Alu(Compute::new(AluOp::PredSeteInt, Purpose::Branch));

@@ -1,0 +1,59 @@
+//! What the stages of a pipeline know of each other.
+
+/// An input or an output that is no built-in, or one member of a block of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Port<'s> {
+    /// Its block's own name, or empty.
+    pub block: &'s str,
+    pub name: &'s str,
+    /// A hash of its type, without the array of vertices.
+    pub shape: u32,
+    /// The variable that it belongs to. The members of a block are neighbours.
+    pub owner: u32,
+    /// How many locations it takes in each of the `elements` of an array of blocks.
+    pub locations: u32,
+    pub elements: u32,
+    pub per_patch: bool,
+    pub is_used: bool,
+    /// Whether the compatibility profile declares it.
+    pub is_inherited: bool,
+    pub seat: Option<Seat>,
+}
+
+/// Where a [`Port`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seat {
+    pub location: u32,
+    pub component: u32,
+    /// The locations between the elements of an array of blocks.
+    pub stride: u32,
+}
+
+/// What a stage tells the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Linkage<'s> {
+    /// In the order of their [keys](Port::key), or `None` if the input does not name them all.
+    pub outputs: Option<&'s [Port<'s>]>,
+    /// Where its cull distances start among all distances, if it writes any.
+    pub first_cull_distance: Option<u32>,
+}
+
+impl<'s> Port<'s> {
+    /// What stages match it by.
+    pub fn key(&self) -> (&'s str, &'s str) {
+        (self.block, self.name)
+    }
+
+    /// A bit for each location that it takes.
+    pub fn mask(&self) -> u64 {
+        let Some(Seat { location, stride, .. }) = self.seat else { return 0 };
+        (0..self.elements.min(u64::BITS)).fold(0, |mask, element| {
+            mask | run_mask(location.saturating_add(element.saturating_mul(stride)), self.locations)
+        })
+    }
+}
+
+/// A bit for each of `count` numbers from `first` on, as far as they fit.
+pub fn run_mask(first: u32, count: u32) -> u64 {
+    (!u64::MAX.unbounded_shl(count)).unbounded_shl(first)
+}
