@@ -1,14 +1,12 @@
 //! How the core's time and storage grow with a shader. Prints the table in `docs/limits.md`.
 
 use std::hint::black_box;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use host_cli::glsl::{self, Settings, Source};
-use warpsmith::{Options, Stage, Target};
+use warpsmith::{Language, Options, Stage, Target};
 
-/// The SPIR-V of the corpus's median shader.
-const MEDIAN_BYTES: usize = 4676;
+/// The GLSL of the corpus's median shader.
+const MEDIAN_BYTES: usize = 2111;
 const SCALES: [usize; 3] = [1, 10, 100];
 const TARGETS: [&str; 2] = ["sm50", "evergreen"];
 const STORAGE_BYTES: usize = 256 << 20;
@@ -52,33 +50,33 @@ fn use_values(parts: usize) -> String {
     repeat(parts, |n| format!("a.x = a.x * a.y + x{};", parts - 1 - n))
 }
 
-fn spirv(body: &str) -> Vec<u8> {
-    let text = &format!(
+fn shader(body: &str) -> Vec<u8> {
+    format!(
         "#version 450
         layout(location = 0) in vec4 v;
         layout(location = 0) out vec4 color;
         layout(binding = 0) uniform sampler2D image;
         void main() {{ vec4 a = v; {body} color = a; }}"
-    );
-    let source = Source { path: Path::new("shape"), text, lines_before: 0, stage: Stage::Fragment };
-    glsl::in_this_process(source, &Settings::default()).unwrap().spirv
+    )
+    .into()
 }
 
-/// A module of about this size.
+/// A shader of about this size.
 fn sized(shape: Shape, bytes: usize) -> Vec<u8> {
-    let [small, large] = [10, 20].map(|parts| spirv(&shape(parts)).len());
+    let [small, large] = [10, 20].map(|parts| shader(&shape(parts)).len());
     let per_part = (large - small) / 10;
-    spirv(&shape((bytes + 10 * per_part - small) / per_part))
+    shader(&shape((bytes + 10 * per_part - small) / per_part))
 }
 
 /// The best time, and the peak of the storage.
-fn measure(module: &[u8], target: &str) -> String {
-    let options = Options::new(Target::from_name(target).unwrap());
+fn measure(text: &[u8], target: &str) -> String {
+    let mut options = Options::new(Target::from_name(target).unwrap());
+    (options.language, options.stage) = (Language::Glsl, Some(Stage::Fragment));
     let mut storage = Box::new_uninit_slice(STORAGE_BYTES);
     let (mut best, mut peak) = (Duration::MAX, 0);
     for _ in 0..RUNS {
         let start = Instant::now();
-        peak = warpsmith::compile(black_box(module), &options, &mut storage).unwrap().peak_bytes;
+        peak = warpsmith::compile(black_box(text), &options, &mut storage).unwrap().peak_bytes;
         best = best.min(start.elapsed());
     }
     format!("{:.2} ms, {} KiB", best.as_secs_f64() * 1e3, peak.div_ceil(1024))
@@ -88,9 +86,9 @@ fn main() {
     println!("| Shape | Target | {} |", SCALES.map(|scale| format!("{scale}×")).join(" | "));
     println!("| --- | --- |{}", " --- |".repeat(SCALES.len()));
     for (name, shape) in SHAPES {
-        let modules = SCALES.map(|scale| sized(shape, scale * MEDIAN_BYTES));
+        let texts = SCALES.map(|scale| sized(shape, scale * MEDIAN_BYTES));
         for target in TARGETS {
-            let cells = modules.each_ref().map(|module| measure(module, target));
+            let cells = texts.each_ref().map(|text| measure(text, target));
             println!("| {name} | `{target}` | {} |", cells.join(" | "));
         }
     }

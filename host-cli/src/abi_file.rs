@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use warpsmith::{Abi, Numbering, SetSlots, Stage, Table};
+use warpsmith::{
+    Abi, Bindings, Locations, LooseUniforms, Numbering, Packing, SetSlots, Stage, Table,
+};
 
 use crate::failure::{Failure, Mark, Message, Result};
 use crate::files;
@@ -56,14 +58,38 @@ struct File {
     #[serde(default)]
     stages: BTreeMap<String, StageTables>,
     emulator_safe: Option<bool>,
+    storage_packing: Option<PackingName>,
+    locations: Option<LocationsName>,
+    bindings: Option<BindingsName>,
+    loose_uniforms: Option<LooseUniformsName>,
+    lists_struct_members: Option<bool>,
+    transform_feedback: Option<bool>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum NumberingName {
-    Packed,
-    ByBinding,
+/// Declares how a file spells one of the core's enums.
+macro_rules! spelled {
+    ($name:ident for $core:ident: $($variant:ident),*) => {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        enum $name {
+            $($variant),*
+        }
+
+        impl From<$name> for $core {
+            fn from(name: $name) -> Self {
+                match name {
+                    $($name::$variant => Self::$variant),*
+                }
+            }
+        }
+    };
 }
+
+spelled!(NumberingName for Numbering: Packed, ByBinding);
+spelled!(PackingName for Packing: Std140, Std430);
+spelled!(LocationsName for Locations: Plain, Mesa);
+spelled!(BindingsName for Bindings: AfterHighest, FirstFree);
+spelled!(LooseUniformsName for LooseUniforms: Std140, Vectors);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -107,15 +133,6 @@ impl From<FileTable> for Table {
     }
 }
 
-impl From<NumberingName> for Numbering {
-    fn from(name: NumberingName) -> Self {
-        match name {
-            NumberingName::Packed => Self::Packed,
-            NumberingName::ByBinding => Self::ByBinding,
-        }
-    }
-}
-
 impl From<Set> for SetSlots {
     fn from(set: Set) -> Self {
         let mut slots = Self::default();
@@ -151,6 +168,8 @@ pub fn parse(text: &str) -> Result<NamedAbi> {
     let abi = &mut named.abi;
     change!(abi, file, numbering, driver_bank, data_bank, first_uniform_bank, emulator_safe);
     change!(abi, file, base_vertex, base_instance, draw_index, workgroup_count);
+    change!(abi, file, storage_packing, locations, bindings, loose_uniforms);
+    change!(abi, file, lists_struct_members, transform_feedback);
     abi.push_constant_slot = file.push_constant_slot.map(u32::from).or(abi.push_constant_slot);
     if let Some(sets) = file.sets {
         if sets.len() > abi.sets.len() {

@@ -1,17 +1,17 @@
 //! Why a command failed, and how that is shown.
 
 use std::fmt;
+use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use serde::{Deserialize, Serialize};
 use warpsmith::{ErrorKind, Place};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
 /// Who or what is to blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Blame {
     Input,
     /// The input is valid, but the chip or the compiler lacks something that it needs.
@@ -19,22 +19,23 @@ pub enum Blame {
     Usage,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub blame: Blame,
     /// Empty if the causes have been shown already.
     pub messages: Vec<Message>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
+    pub is_warning: bool,
     text: String,
     file: Option<String>,
     excerpt: Option<Excerpt>,
 }
 
 /// A line of an input, and the bytes of it that are at fault.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Excerpt {
     number: usize,
     line: String,
@@ -52,7 +53,11 @@ pub enum Mark<'a> {
 
 impl Message {
     pub fn new(text: impl fmt::Display) -> Self {
-        Self { text: text.to_string(), file: None, excerpt: None }
+        Self { is_warning: false, text: text.to_string(), file: None, excerpt: None }
+    }
+
+    pub fn warning(text: impl fmt::Display) -> Self {
+        Self { is_warning: true, ..Self::new(text) }
     }
 
     /// Names the file, unless a more exact one is known already.
@@ -78,15 +83,31 @@ impl Message {
         Self { excerpt: Some(Excerpt { number, line: line.to_owned(), span }), ..self }
     }
 
+    /// Points at some bytes of `source`, whose line is to be shown as `number`.
+    pub fn at_bytes(self, source: &str, number: usize, bytes: Range<usize>) -> Self {
+        let first = source.floor_char_boundary(bytes.start);
+        let start = source[..first].rfind('\n').map_or(0, |end| end + 1);
+        let line = source[start..].lines().next().unwrap_or_default().to_owned();
+        let span = first - start..line.ceil_char_boundary(bytes.end.max(first) - start);
+        Self { excerpt: Some(Excerpt { number, line, span }), ..self }
+    }
+
+    /// Prints it to standard error.
+    pub fn show(&self) {
+        // There is nowhere left to report a failure to report.
+        let _ = writeln!(anstream::stderr().lock(), "{}", self.render(&Renderer::styled()));
+    }
+
     fn render(&self, renderer: &Renderer) -> String {
+        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
         let group = match &self.excerpt {
-            Some(Excerpt { number, line, span }) => Level::ERROR.primary_title(&self.text).element(
+            Some(Excerpt { number, line, span }) => level.primary_title(&self.text).element(
                 Snippet::source(line)
                     .line_start(*number)
                     .path(self.file.as_deref())
                     .annotation(AnnotationKind::Primary.span(span.clone())),
             ),
-            None => Group::with_title(Level::ERROR.primary_title(self.to_string())),
+            None => Group::with_title(level.primary_title(self.to_string())),
         };
         renderer.render(&[group])
     }
@@ -132,6 +153,21 @@ impl Failure {
         if messages.is_empty() { Ok(()) } else { Err(Self { blame: Blame::Input, messages }) }
     }
 
+    /// All results, or else one failure with the messages of all.
+    pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let (mut values, mut messages, mut worst) = (Vec::new(), Vec::new(), None);
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(failure) => {
+                    worst = worst.max(Some(failure.blame));
+                    messages.extend(failure.messages);
+                }
+            }
+        }
+        worst.map_or(Ok(values), |blame| Err(Self { blame, messages }))
+    }
+
     /// An error of the core, with an excerpt if it points into `input`.
     pub fn from_core(error: warpsmith::Error, input: &[u8]) -> Self {
         let message = match error.place {
@@ -167,9 +203,10 @@ impl Failure {
         Self { messages: self.messages.into_iter().map(place).collect(), ..self }
     }
 
-    /// The first message, for a reader who knows that it is about `path`.
+    /// The first error, for a reader who knows that it is about `path`.
     pub fn within(&self, path: &Path) -> String {
-        let Some(mut message) = self.messages.first().cloned() else { return String::new() };
+        let first = self.messages.iter().find(|message| !message.is_warning);
+        let Some(mut message) = first.cloned() else { return String::new() };
         message.file.take_if(|file| *file == path.display().to_string());
         message.to_string()
     }
@@ -180,12 +217,7 @@ impl Failure {
 
     /// Prints every message to standard error.
     pub fn show(&self) {
-        use std::io::Write;
-        let mut stderr = anstream::stderr().lock();
-        for message in &self.messages {
-            // There is nowhere left to report a failure to report.
-            let _ = writeln!(stderr, "{}", message.render(&Renderer::styled()));
-        }
+        self.messages.iter().for_each(Message::show);
     }
 }
 

@@ -1,22 +1,24 @@
-//! A shader file, brought into a language that the core reads.
+//! A shader file, and the language that it is in.
 
 use std::path::{Path, PathBuf};
 
-use warpsmith::{Language, Options, Stage};
+use warpsmith::{Language, Options, Place, Stage};
 
-use crate::failure::{Failure, Result};
-use crate::{arguments, files, glsl};
+use crate::failure::{Failure, Message, Result};
+use crate::glsl::{self, Includes};
+use crate::{arguments, files};
 
-/// The text formats that the core reads itself, by extension.
+/// The text formats that are known by extension.
 const TEXT_LANGUAGES: &[(&str, Language)] = &[("ir", Language::Ir), ("tgsi", Language::Tgsi)];
 
 pub struct Input {
     pub path: PathBuf,
-    pub language: Language,
     pub bytes: Vec<u8>,
-    pub includes: Vec<PathBuf>,
-    /// Whether `bytes` are the file's own, so that a place in them means something to the user.
-    is_original: bool,
+    language: Language,
+    /// The stage that it must have.
+    stage: Option<Stage>,
+    /// Only GLSL has any.
+    pub includes: Option<Includes>,
 }
 
 impl Input {
@@ -27,45 +29,76 @@ impl Input {
         }
         if extension == "spv" || files::binary_kind(&bytes) == Some(files::SPIRV) {
             files::refuse_other_kinds(&bytes, files::SPIRV).map_err(|it| it.in_file(path))?;
-            return Ok(Self::original(path, Language::Spirv, bytes));
+            return Ok(Self::new(path, Language::Spirv, bytes, stage));
         }
         let text = files::text(&bytes).map_err(|failure| failure.in_file(path))?;
         if let Some(&(_, language)) = TEXT_LANGUAGES.iter().find(|(name, _)| *name == extension) {
-            return Ok(Self::original(path, language, text.into_bytes()));
+            return Ok(Self::new(path, language, text.into_bytes(), stage));
         }
         let stage = glsl_stage(path, stage).map_err(|failure| failure.in_file(path))?;
-        Self::from_glsl(glsl::Source { path, text: &text, lines_before: 0, stage }, settings)
+        Ok(Self::glsl(path, text, stage, Includes::new(path, 0, settings)))
     }
 
-    pub fn original(path: &Path, language: Language, bytes: Vec<u8>) -> Self {
-        Self { path: path.to_owned(), language, bytes, includes: Vec::new(), is_original: true }
+    pub fn new(path: &Path, language: Language, bytes: Vec<u8>, stage: Option<Stage>) -> Self {
+        Self { path: path.to_owned(), bytes, language, stage, includes: None }
     }
 
-    pub fn from_glsl(source: glsl::Source<'_>, settings: &glsl::Settings) -> Result<Self> {
-        let glsl::Module { spirv, includes } = glsl::translate(source, settings)?;
-        Ok(Self {
-            includes,
-            is_original: false,
-            ..Self::original(source.path, Language::Spirv, spirv)
-        })
+    pub fn glsl(path: &Path, text: String, stage: Stage, includes: Includes) -> Self {
+        let plain = Self::new(path, Language::Glsl, text.into_bytes(), Some(stage));
+        Self { includes: Some(includes), ..plain }
     }
 
-    pub fn options<'a>(&self, mut options: Options<'a>) -> Options<'a> {
-        options.language = self.language;
+    pub fn options<'a>(&'a self, mut options: Options<'a>) -> Options<'a> {
+        (options.language, options.stage) = (self.language, self.stage);
+        if let Some(includes) = &self.includes {
+            options.glsl.name = &includes.name;
+            options.glsl.host = Some(includes);
+        }
         options
     }
 
+    /// The files that compiling it has read.
+    pub fn included_paths(&self) -> Vec<PathBuf> {
+        self.includes.as_ref().map(Includes::paths).unwrap_or_default()
+    }
+
+    /// The errors and warnings that compiling it has given.
+    pub fn messages(&self) -> Vec<Message> {
+        self.includes.as_ref().map(Includes::messages).unwrap_or_default()
+    }
+
     /// An error that the core found in this input.
-    pub fn blame(&self, error: warpsmith::Error) -> Failure {
-        let error = if self.is_original { error } else { error.kind.into() };
-        Failure::from_core(error, &self.bytes).in_file(&self.path)
+    pub fn blame(&self, mut error: warpsmith::Error) -> Failure {
+        // The number of an instruction means nothing to the author of GLSL.
+        error.place.take_if(|place| self.includes.is_some() && matches!(place, Place::Value(_)));
+        let (failure, mut messages) = (Failure::from_core(error, &self.bytes), self.messages());
+        if messages.iter().all(|message| message.is_warning) {
+            messages.extend(failure.messages);
+        }
+        Failure { messages, ..failure }.in_file(&self.path)
     }
 }
 
-/// The stage in a name such as `x.frag` or `x.frag.glsl`, or else the requested one.
+/// Whether one stage can come just before another in a pipeline.
+pub fn can_feed(first: Stage, second: Stage) -> bool {
+    match (first, second) {
+        (Stage::TessControl, _) => second == Stage::TessEvaluation,
+        _ => (first as u8) < second as u8 && second != Stage::Compute,
+    }
+}
+
+pub fn stage_of_extension(path: &Path) -> Option<Stage> {
+    arguments::stage(&files::extension(path)).ok()
+}
+
+/// The stage in a name such as `x.frag` or `x.frag.glsl`.
+pub fn named_stage(path: &Path) -> Option<Stage> {
+    stage_of_extension(path).or_else(|| stage_of_extension(&path.with_extension("")))
+}
+
+/// The stage in the name, or else the requested one.
 fn glsl_stage(path: &Path, requested: Option<Stage>) -> Result<Stage> {
-    let of_extension = |path: &Path| arguments::stage(&files::extension(path)).ok();
-    match (of_extension(path).or_else(|| of_extension(&path.with_extension(""))), requested) {
+    match (named_stage(path), requested) {
         (Some(named), Some(requested)) if named != requested => Err(Failure::new(format!(
             "by its name this is a {named} shader, not a {requested} shader"
         ))),

@@ -11,8 +11,8 @@ mod code;
 mod commands;
 pub mod failure;
 mod files;
-pub mod glsl;
-pub mod input;
+mod glsl;
+mod input;
 mod outputs;
 pub mod rasterizer;
 pub mod script;
@@ -25,16 +25,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn perform() -> failure::Result<()> {
-    #[cfg(feature = "glsl")]
-    if glsl::worker::is_requested() {
-        return glsl::worker::serve();
-    }
     let outcome = match commands::Cafe::recognize() {
         Some(cafe) => cafe.map(commands::Cafe::perform),
         None => commands::Cli::try_parse().map(commands::Cli::perform),
     };
-    #[cfg(feature = "glsl")]
-    glsl::worker::stop_all();
     outcome.unwrap_or_else(|answer| match answer.use_stderr() {
         true => answer.exit(),
         false => answer.print().map_err(files::cannot_print),

@@ -15,11 +15,19 @@ impl Write for Hashed {
 
 /// The options go in as their derived `Debug` text, which no new field can be left out of, and
 /// which is the same on every host.
-pub(crate) fn of(compiler: &[u8; 32], options: &warpsmith::Options<'_>, input: &[u8]) -> [u8; 32] {
+pub(crate) fn of<'a, E>(
+    compiler: &[u8; 32],
+    options: &warpsmith::Options<'_>,
+    defines: impl Iterator<Item = Result<(&'a str, &'a str), E>>,
+    input: &[u8],
+) -> Result<[u8; 32], E> {
     let mut hash = Hashed(Sha256::new_with_prefix(compiler).chain_update(Sha256::digest(input)));
     // Writing to a hash cannot fail.
     let _ = write!(hash, "{options:?}");
-    hash.0.finalize().into()
+    for define in defines {
+        let _ = write!(hash, "{:?}", define?);
+    }
+    Ok(hash.0.finalize().into())
 }
 
 #[cfg(test)]
@@ -28,7 +36,8 @@ mod tests {
 
     #[test]
     fn another_compiler_gives_another_key() {
-        let key = |compiler| super::of(&compiler, &Options::new(Target::ALL[0]), b"input");
+        let options = Options::new(Target::ALL[0]);
+        let key = |compiler| super::of::<()>(&compiler, &options, [].into_iter(), b"input");
         assert_eq!(key([0; 32]), key([0; 32]));
         assert_ne!(key([0; 32]), key([1; 32]));
     }

@@ -1,7 +1,7 @@
 //! Status codes and error texts.
 
 use core::ffi::c_char;
-use core::fmt::Write;
+use core::fmt::{self, Display, Write};
 
 use warpsmith::ErrorKind;
 
@@ -28,7 +28,7 @@ pub enum Status {
 /// Why a call failed.
 #[repr(C)]
 pub struct Error {
-    /// The cause and the place, for people. It ends with a NUL, and is empty after a success.
+    /// The first cause and its place, for people. It ends with a NUL, and is empty after a success.
     pub text: [c_char; 256],
 }
 
@@ -59,22 +59,43 @@ fn status(kind: ErrorKind) -> Status {
     }
 }
 
-pub(crate) fn report(
+/// As much as an [`Error`] holds.
+pub(crate) type Text = heapless::String<255>;
+
+pub(crate) fn cut_short<const N: usize>(whole: &dyn Display) -> heapless::String<N> {
+    struct Start<const N: usize>(heapless::String<N>);
+    impl<const N: usize> Write for Start<N> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().try_for_each(|letter| self.0.write_char(letter))
+        }
+    }
+    let mut start = Start(heapless::String::new());
+    let _ = write!(start, "{whole}");
+    start.0
+}
+
+/// `work` may leave words that say more than its failure does.
+pub(crate) fn report_in_words(
     error: Option<&mut Error>,
-    work: impl FnOnce() -> Result<(), Failure>,
+    work: impl FnOnce(&mut Option<Text>) -> Result<(), Failure>,
 ) -> Status {
-    let result = work();
-    let mut text = heapless::String::<255>::new();
-    // A text that is too long is cut short.
-    let (status, _) = match result {
-        Ok(()) => (Status::Ok, Ok(())),
-        Err(Failure::Argument(why)) => (Status::BadArgument, text.write_str(why)),
-        Err(Failure::Short) => (Status::OutputTooSmall, text.write_str("the buffer is too small")),
-        Err(Failure::Core(cause)) => (status(cause.kind), write!(text, "{cause}")),
+    let mut words = None;
+    let (status, text): (_, Text) = match work(&mut words) {
+        Ok(()) => (Status::Ok, Text::new()),
+        Err(Failure::Argument(why)) => (Status::BadArgument, cut_short(&why)),
+        Err(Failure::Short) => (Status::OutputTooSmall, cut_short(&"the buffer is too small")),
+        Err(Failure::Core(cause)) => (status(cause.kind), words.unwrap_or(cut_short(&cause))),
     };
     if let Some(error) = error {
         let mut bytes = text.bytes();
         error.text.fill_with(|| bytes.next().unwrap_or(0) as c_char);
     }
     status
+}
+
+pub(crate) fn report(
+    error: Option<&mut Error>,
+    work: impl FnOnce() -> Result<(), Failure>,
+) -> Status {
+    report_in_words(error, |_| work())
 }

@@ -4,8 +4,8 @@ use core::ffi::c_void;
 use core::ptr;
 
 use crate::error::{Error, Failure, Status, report};
-use crate::program::{PROGRAM_ROOM, Program};
-use crate::{bytes_mut, split_slot, zeroed};
+use crate::program::Program;
+use crate::{aligned, bytes_mut, room_for, zeroed};
 
 /// Pipeline state that changes an NVIDIA fragment shader's code.
 #[repr(C)]
@@ -39,11 +39,12 @@ pub unsafe extern "C" fn warpsmith_fix_up(
         *changed = ptr::null();
         // SAFETY: the caller vouches for the pointer.
         let memory = unsafe { bytes_mut(memory, *size)? };
-        *size = PROGRAM_ROOM + program.code.len();
-        let (slot, code) = memory.get_mut(..*size).and_then(split_slot).ok_or(Failure::Short)?;
+        *size = room_for::<Program>(1) + program.code.len();
+        let (slot, code) =
+            memory.get_mut(..*size).ok_or(Failure::Short)?.split_at_mut(room_for::<Program>(1));
         let mut state = warpsmith::Fixups::default();
         (state.flat_locations, state.per_sample) = (fixups.flat_locations, fixups.per_sample);
-        *changed = slot.write(Program(program.with_fixups(state, zeroed(code))?));
+        *changed = aligned(slot, 1)?[0].write(Program(program.with_fixups(state, zeroed(code))?));
         Ok(())
     })
 }

@@ -9,6 +9,7 @@ mod container;
 mod error;
 #[cfg(feature = "nvidia")]
 mod fixups;
+mod glsl;
 mod options;
 mod program;
 
@@ -18,9 +19,10 @@ use core::{ptr, slice};
 
 pub use crate::container::*;
 pub use crate::error::{Error, Status};
-use crate::error::{Failure, report};
+use crate::error::{Failure, report, report_in_words};
 #[cfg(feature = "nvidia")]
 pub use crate::fixups::*;
+pub use crate::glsl::*;
 pub use crate::options::*;
 pub use crate::program::*;
 
@@ -32,7 +34,7 @@ pub extern "C" fn warpsmith_version() -> *const c_char {
     VERSION.as_ptr().cast()
 }
 
-/// Compiles a SPIR-V module in `memory`, which needs no alignment and no initial contents.
+/// Compiles a shader in `memory`, which needs no alignment and no initial contents.
 ///
 /// On success `*program` points into `memory`, and is valid until that is changed. It does not
 /// refer to `input` or `options`. `error` may be null.
@@ -49,7 +51,7 @@ pub unsafe extern "C" fn warpsmith_compile(
     program: Option<&mut *const Program>,
     error: Option<&mut Error>,
 ) -> Status {
-    report(error, || {
+    report_in_words(error, |words| {
         let program = program.ok_or(Failure::Argument("`program` is null"))?;
         *program = ptr::null();
         let options = options.ok_or(Failure::Argument("`options` is null"))?;
@@ -57,15 +59,27 @@ pub unsafe extern "C" fn warpsmith_compile(
         let (input, memory, settings) = unsafe {
             (items(input.cast(), input_size)?, bytes_mut(memory, memory_size)?, options.read()?)
         };
-        let (slot, storage) =
-            split_slot(memory).ok_or(warpsmith::Error::from(warpsmith::ErrorKind::StorageFull))?;
-        *program = slot.write(Program(warpsmith::compile(input, &settings.options(), storage)?));
+        let (size, defines) = (memory.len(), settings.caller.defines()?);
+        let (slot, memory) = split_room::<Program>(memory, 1)?;
+        let (room, storage) = split_room::<(&str, &str)>(memory, defines.len())?;
+        let room = aligned(room, defines.len())?;
+        for (place, define) in room.iter_mut().zip(defines) {
+            place.write(define?);
+        }
+        let (mut options, taken) = (settings.options()?, size - storage.len());
+        // SAFETY: each of them has just been written.
+        options.glsl.defines = unsafe { room.assume_init_ref() };
+        let compiled = warpsmith::compile(input, &options, storage);
+        *words = settings.caller.first_error();
+        let mut compiled = compiled?;
+        compiled.peak_bytes += taken;
+        *program = aligned(slot, 1)?[0].write(Program(compiled));
         Ok(())
     })
 }
 
 /// Writes a SHA-256 of everything that decides a compilation's result: the input, the options
-/// and the compiler's own sources.
+/// and the compiler's own sources. It cannot see included files, so `glsl.include` must be null.
 ///
 /// # Safety
 /// Each pointer must be valid for its size.
@@ -83,7 +97,13 @@ pub unsafe extern "C" fn warpsmith_cache_key(
         // SAFETY: the caller vouches for the pointers.
         let (input, settings) =
             unsafe { (items::<u8>(input.cast(), input_size)?, options.read()?) };
-        key.bytes = cache_key::of(&warpsmith::SOURCE_DIGEST, &settings.options(), input);
+        if settings.caller.has_includes() {
+            return Err(Failure::Argument(
+                "a key cannot cover included files; put them in the text",
+            ));
+        }
+        let (options, defines) = (settings.options()?, settings.caller.defines()?);
+        key.bytes = cache_key::of(&warpsmith::SOURCE_DIGEST, &options, defines, input)?;
         Ok(())
     })
 }
@@ -95,14 +115,26 @@ pub struct CacheKey {
     pub bytes: [u8; 32],
 }
 
-/// Room for the program at the start of `memory`, and the rest.
-fn split_slot(
-    memory: &mut [MaybeUninit<u8>],
-) -> Option<(&mut MaybeUninit<Program>, &mut [MaybeUninit<u8>])> {
-    let (front, rest) = memory.split_at_mut_checked(PROGRAM_ROOM)?;
+type Bytes<'a> = &'a mut [MaybeUninit<u8>];
+
+/// Enough bytes for `count` items at any alignment.
+fn room_for<T>(count: usize) -> usize {
+    count.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>())
+}
+
+fn split_room<T>(
+    memory: Bytes<'_>,
+    count: usize,
+) -> Result<(Bytes<'_>, Bytes<'_>), warpsmith::Error> {
+    memory
+        .split_at_mut_checked(room_for::<T>(count))
+        .ok_or(warpsmith::ErrorKind::StorageFull.into())
+}
+
+fn aligned<T>(room: Bytes<'_>, count: usize) -> Result<&mut [MaybeUninit<T>], warpsmith::Error> {
     // SAFETY: any bytes are a valid `MaybeUninit`.
-    let (_, slots, _) = unsafe { front.align_to_mut() };
-    Some((slots.first_mut()?, rest))
+    let (_, slots, _) = unsafe { room.align_to_mut() };
+    slots.get_mut(..count).ok_or(warpsmith::ErrorKind::StorageFull.into())
 }
 
 fn zeroed(bytes: &mut [MaybeUninit<u8>]) -> &mut [u8] {

@@ -5,7 +5,8 @@ use core::ffi::{CStr, c_char};
 use warpsmith::Target;
 
 use crate::error::Failure;
-use crate::items;
+use crate::glsl::{Caller, Glsl};
+use crate::{Program, items};
 
 const MAX_SPECIALIZATIONS: usize = 64;
 
@@ -32,7 +33,25 @@ pub struct Options {
     pub feeds_geometry: bool,
     /// On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
     pub uniform_registers: bool,
+    /// A `WarpsmithLanguage`.
+    pub language: u32,
+    /// The stage before this one in a pipeline, in memory of its own. A GLSL input with no location then
+    /// takes that of its output of the same name.
+    pub previous_stage: *const Program,
+    /// The macros, includes and messages of GLSL.
+    pub glsl: Glsl,
 }
+
+/// The language of the input.
+#[repr(C)]
+pub enum Language {
+    /// A SPIR-V module in either byte order.
+    Spirv,
+    /// GLSL in UTF-8, with no NUL at its end. It needs a stage.
+    Glsl,
+}
+
+const LANGUAGES: [warpsmith::Language; 2] = [warpsmith::Language::Spirv, warpsmith::Language::Glsl];
 
 /// A value for a specialisation constant.
 #[repr(C)]
@@ -105,17 +124,22 @@ const OPT_LEVELS: [warpsmith::OptLevel; 3] =
 pub(crate) struct Settings<'a> {
     core: warpsmith::Options<'a>,
     specializations: heapless::Vec<warpsmith::Specialization, MAX_SPECIALIZATIONS>,
+    pub(crate) caller: Caller<'a>,
 }
 
 /// # Safety
 /// Unless it is null, `start` must point to a string that outlives `'a`.
-unsafe fn text<'a>(start: *const c_char) -> Result<Option<&'a str>, Failure> {
+pub(crate) unsafe fn text<'a>(start: *const c_char) -> Result<Option<&'a str>, Failure> {
     // SAFETY: the caller vouches for the pointer.
     let text = (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_str());
     text.transpose().map_err(|_| Failure::Argument("a name is not UTF-8"))
 }
 
-fn choose<T: Copy>(choices: &[T], index: u32, unknown: &'static str) -> Result<T, Failure> {
+pub(crate) fn choose<T: Copy>(
+    choices: &[T],
+    index: u32,
+    unknown: &'static str,
+) -> Result<T, Failure> {
     choices.get(index as usize).copied().ok_or(Failure::Argument(unknown))
 }
 
@@ -131,6 +155,10 @@ impl Options {
         let target = target.and_then(Target::from_name);
         let mut core = warpsmith::Options::new(target.ok_or(Failure::Argument("no such target"))?);
         core.entry_point = entry_point;
+        core.language = choose(&LANGUAGES, self.language, "no such language")?;
+        // SAFETY: the caller vouches for the pointers.
+        let (previous, caller) = unsafe { (self.previous_stage.as_ref(), Caller::new(&self.glsl)) };
+        core.previous_stage = previous.map(|program| &program.0.reflection);
         core.stage = choose(&STAGES, self.stage, "no such stage")?.1;
         core.abi = choose(ABIS, self.abi, "no such ABI")?;
         core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
@@ -143,14 +171,16 @@ impl Options {
         let values = values
             .iter()
             .map(|&Specialization { id, bits }| warpsmith::Specialization { id, bits });
-        Ok(Settings { core, specializations: values.collect() })
+        Ok(Settings { core, specializations: values.collect(), caller })
     }
 }
 
 impl Settings<'_> {
-    pub(crate) fn options(&self) -> warpsmith::Options<'_> {
+    /// Without the macros, which need room.
+    pub(crate) fn options(&self) -> Result<warpsmith::Options<'_>, Failure> {
         let mut options = self.core;
         options.specializations = &self.specializations;
-        options
+        self.caller.apply(&mut options)?;
+        Ok(options)
     }
 }

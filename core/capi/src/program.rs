@@ -8,9 +8,6 @@ use crate::options::{STAGES, Stage};
 /// A compiled shader, inside the memory that it was compiled in.
 pub struct Program(pub(crate) warpsmith::Program<'static>);
 
-/// Enough bytes for a `Program` at any alignment.
-pub(crate) const PROGRAM_ROOM: usize = size_of::<Program>() + align_of::<Program>();
-
 /// The code, and what a driver must program to run it.
 #[repr(C)]
 pub struct Info {
@@ -36,6 +33,12 @@ pub struct Info {
     pub shared_bytes: u32,
     /// How much of the memory the compilation needed.
     pub peak_bytes: usize,
+    /// The bytes between vertices in each transform feedback buffer, or 0.
+    pub feedback_strides: [u32; 4],
+    /// Whether a fragment shader reads its position and counts rows from the bottom, as OpenGL does.
+    pub origin_lower_left: bool,
+    /// Whether the colour at location 0 is meant for every target, as `gl_FragColor` is.
+    pub broadcast_color: bool,
 }
 
 /// On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
@@ -108,6 +111,29 @@ pub struct Member {
     pub offset: u32,
     /// Its size in bytes, or 0 for an array of unknown length.
     pub size: u32,
+    /// The bytes that a uniform must hold until the application sets it, in little-endian order.
+    pub initial_value: *const u8,
+    /// How many there are: `size`, or 0 if it has no initialiser.
+    pub initial_size: usize,
+}
+
+/// Up to four neighbouring words of an output, and where transform feedback puts them.
+#[repr(C)]
+pub struct Capture {
+    /// The name of the output, or of the block's member.
+    pub name: Name,
+    /// Its location, or -1 for a built-in.
+    pub location: i32,
+    /// The first word's component.
+    pub component: u32,
+    /// How many words there are.
+    pub components: u32,
+    /// The vertex stream of a geometry shader, and otherwise 0.
+    pub stream: u32,
+    /// The buffer, from 0 to 3.
+    pub buffer: u32,
+    /// Bytes into a vertex's record in that buffer.
+    pub offset: u32,
 }
 
 /// An input or output of a stage.
@@ -158,7 +184,23 @@ impl From<&warpsmith::Resource<'_>> for Resource {
 
 impl From<&warpsmith::Member<'_>> for Member {
     fn from(member: &warpsmith::Member<'_>) -> Self {
-        Self { name: member.name.into(), offset: member.offset, size: member.size }
+        let &warpsmith::Member { name, offset, size, initial_value: bytes, .. } = member;
+        Self {
+            name: name.into(),
+            offset,
+            size,
+            initial_value: bytes.as_ptr(),
+            initial_size: bytes.len(),
+        }
+    }
+}
+
+impl From<&warpsmith::Capture<'_>> for Capture {
+    fn from(capture: &warpsmith::Capture<'_>) -> Self {
+        let &warpsmith::Capture { name, component, components, stream, buffer, offset, .. } =
+            capture;
+        let location = capture.location.map_or(-1, u32::cast_signed);
+        Self { name: name.into(), location, component, components, stream, buffer, offset }
     }
 }
 
@@ -189,7 +231,10 @@ pub extern "C" fn warpsmith_info(program: &Program) -> Info {
         stack_entries: program.stack_entries,
         workgroup_size: program.workgroup_size(),
         shared_bytes: program.shared_bytes(),
-        peak_bytes: program.peak_bytes + PROGRAM_ROOM,
+        peak_bytes: program.peak_bytes,
+        feedback_strides: program.reflection.feedback_strides,
+        origin_lower_left: program.reflection.origin_lower_left,
+        broadcast_color: program.reflection.broadcast_color,
     }
 }
 
@@ -241,4 +286,14 @@ pub extern "C" fn warpsmith_output(
     out: &mut MaybeUninit<Variable>,
 ) -> bool {
     give(program.0.reflection.outputs.get(index), out)
+}
+
+/// Fills in what an `xfb_` qualifier captures, or returns false if `index` is past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_capture(
+    program: &Program,
+    index: usize,
+    out: &mut MaybeUninit<Capture>,
+) -> bool {
+    give(program.0.reflection.captures.get(index), out)
 }

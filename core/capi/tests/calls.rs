@@ -1,6 +1,7 @@
 //! The functions as C calls them.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
+use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
 use warpsmith_capi::*;
@@ -26,8 +27,8 @@ fn options(target: &'static CStr) -> Options {
     Options { target: target.as_ptr(), ..unsafe { std::mem::zeroed() } }
 }
 
-fn compile<'m>(
-    module: &[u32],
+fn compile<'m, T>(
+    module: &[T],
     options: &Options,
     memory: &'m mut [u8],
 ) -> Result<&'m Program, (Status, String)> {
@@ -55,7 +56,7 @@ fn failures_have_a_status_and_a_text_and_leave_the_memory_usable() {
     let mut failure =
         |module, options, size| compile(module, options, &mut memory[..size]).err().unwrap();
     let (unknown, wrong_stage) =
-        (options(c"sm99"), Options { stage: Stage::Vertex as u32, ..good });
+        (options(c"sm99"), Options { stage: Stage::Vertex as u32, ..options(c"sm53") });
     assert_eq!(failure(&MODULE, &unknown, 1 << 18), (Status::BadArgument, "no such target".into()));
     assert_eq!(failure(&MODULE, &wrong_stage, 1 << 18).0, Status::BadShader);
     assert_eq!(failure(&MODULE[..20], &good, 1 << 18).0, Status::BadShader);
@@ -155,4 +156,83 @@ fn the_cache_key_follows_the_input_and_each_option() {
     ]);
     assert_eq!(keys.len(), 11);
     assert!(keys.contains(&key(&MODULE, options(c"SM53"))));
+}
+
+fn glsl_options(stage: Stage) -> Options {
+    Options { stage: stage as u32, language: Language::Glsl as u32, ..options(c"sm53") }
+}
+
+fn name(name: &Name) -> &str {
+    // SAFETY: the library gives a name with its size.
+    str::from_utf8(unsafe { slice::from_raw_parts(name.text.cast(), name.size) }).unwrap()
+}
+
+unsafe extern "C" fn include(_: *mut c_void, include: &Include, file: &mut File) -> bool {
+    const TEXT: &str = "\nfloat level = LEVEL;";
+    *file = File { name: c"lib/level.h".as_ptr(), text: TEXT.as_ptr().cast(), size: TEXT.len() };
+    (name(&include.path), name(&include.from), include.is_quoted) == ("level.h", "a.vert", true)
+}
+
+unsafe extern "C" fn report(log: *mut c_void, diagnostic: &Diagnostic) {
+    let Diagnostic { is_error, file, line, column, message } = diagnostic;
+    // SAFETY: the test gives its log as the context, and the library a message with a NUL.
+    let (log, message) = unsafe { (&mut *log.cast::<Vec<String>>(), CStr::from_ptr(*message)) };
+    log.push(format!("{is_error} {}:{line}:{column} {}", name(file), message.to_str().unwrap()));
+}
+
+#[test]
+fn glsl_has_macros_includes_messages_and_a_stage_before_it() {
+    let vertex = "#version 330\n#include \"level.h\"\nout float fog, uv;\nvoid main() { uv = SCALE(level); }";
+    let fragment = "#version 330\nin float uv; uniform float k = 2.0; out vec4 c; void main() { c = vec4(uv * k); }";
+    let (first, second, mut log) =
+        (&mut vec![0; 1 << 18], &mut vec![0; 1 << 18], Vec::<String>::new());
+    let defines = [
+        Define { name: c"LEVEL".as_ptr(), text: ptr::null() },
+        Define { name: c"SCALE(x)".as_ptr(), text: c"2.0 * x".as_ptr() },
+    ];
+    let mut options = glsl_options(Stage::Vertex);
+    (options.glsl.name, options.glsl.defines) = (c"a.vert".as_ptr(), defines.as_ptr());
+    (options.glsl.include, options.glsl.report) = (Some(include), Some(report));
+    options.glsl.context = (&raw mut log).cast();
+
+    let (status, text) = compile(vertex.as_bytes(), &options, first).err().unwrap();
+    assert_eq!(status, Status::BadShader);
+    assert!(text.starts_with("lib/level.h:2:15: error: `LEVEL`"), "{text}");
+    assert!(log[0].starts_with("true lib/level.h:2:15 `LEVEL`"), "{log:?}");
+    assert!(log[1].starts_with("true a.vert:4:20 `SCALE`"), "{log:?}");
+
+    options.glsl.define_count = defines.len();
+    let previous_stage = compile(vertex.as_bytes(), &options, first).unwrap();
+    let linked = Options { previous_stage, ..glsl_options(Stage::Fragment) };
+    let program = compile(fragment.as_bytes(), &linked, second).unwrap();
+    let (mut input, mut member) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    assert!(
+        warpsmith_input(program, 0, &mut input) && warpsmith_member(program, 0, 0, &mut member)
+    );
+    // SAFETY: both have been filled in.
+    unsafe {
+        let Member { initial_value, initial_size, .. } = member.assume_init();
+        assert_eq!(slice::from_raw_parts(initial_value, initial_size), 2f32.to_le_bytes());
+        assert_eq!(input.assume_init().location, 1);
+    }
+
+    let key = |options: &Options| {
+        let mut key = CacheKey { bytes: [0; 32] };
+        // SAFETY: the pointer comes from a slice, with its size.
+        let status = unsafe {
+            warpsmith_cache_key(
+                vertex.as_ptr().cast(),
+                vertex.len(),
+                Some(options),
+                Some(&mut key),
+                None,
+            )
+        };
+        (status, key.bytes)
+    };
+    assert_eq!(key(&options).0, Status::BadArgument);
+    options.glsl.include = None;
+    let with_both = key(&options);
+    options.glsl.define_count = 1;
+    assert!(with_both.0 == Status::Ok && with_both != key(&options));
 }

@@ -46,18 +46,34 @@ impl<'s> Shader<'s> {
         }
     }
 
-    /// What outlasts the compilation: the reflection and the constant data.
-    pub fn into_declarations(self) -> (Reflection<'s>, &'s [u8]) {
+    pub fn reflection(&self) -> Reflection<'_> {
         let Modes { clip_distances, cull_distances, .. } = self.modes;
         let first_cull_distance = (cull_distances > 0).then_some(clip_distances);
+        Reflection {
+            resources: &self.resources,
+            inputs: &self.inputs,
+            outputs: &self.outputs,
+            captures: &self.captures,
+            feedback_strides: self.modes.feedback_strides,
+            origin_lower_left: self.modes.origin_lower_left,
+            broadcast_color: self.modes.broadcast_color,
+            linkage: Linkage { first_cull_distance, ..self.linkage },
+        }
+    }
+
+    /// What outlasts the compilation: the reflection and the constant data.
+    pub fn into_declarations(self) -> (Reflection<'s>, &'s [u8]) {
+        let Reflection { feedback_strides, origin_lower_left, broadcast_color, linkage, .. } =
+            self.reflection();
+        let first_cull_distance = linkage.first_cull_distance;
         let reflection = Reflection {
             resources: self.resources.into_slice(),
             inputs: self.inputs.into_slice(),
             outputs: self.outputs.into_slice(),
             captures: self.captures.into_slice(),
-            feedback_strides: self.modes.feedback_strides,
-            origin_lower_left: self.modes.origin_lower_left,
-            broadcast_color: self.modes.broadcast_color,
+            feedback_strides,
+            origin_lower_left,
+            broadcast_color,
             linkage: Linkage { first_cull_distance, ..self.linkage },
         };
         (reflection, self.data.into_slice())

@@ -10,7 +10,7 @@ use super::compile::{Compile, Emit, UniformMode};
 use crate::arguments::Machine;
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::glsl::Flavour;
+use crate::glsl::{self, Preprocessor};
 
 /// Compiles shaders for the Wii U, as CafeGLSL does
 #[derive(Parser)]
@@ -30,6 +30,8 @@ pub struct Cafe {
     /// Where uniforms outside blocks go [default: auto]
     #[arg(long, value_name = "MODE")]
     uniform_mode: Option<UniformMode>,
+    #[command(flatten)]
+    preprocessor: Preprocessor,
 }
 
 impl Cafe {
@@ -58,7 +60,7 @@ impl Cafe {
         compile.inputs = [self.vs, self.ps].concat();
         compile.target = Target::from_name("latte").map(Machine::Chip);
         compile.abi = Some("gx2".into());
-        compile.glsl.flavour = Some(Flavour::OpenGl);
+        compile.glsl = glsl::Settings::opengl(self.preprocessor);
         compile.terascale.uniform_mode = self.uniform_mode;
         compile.perform_to(outputs)
     }

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use warpsmith::internals::harness::interpret::Interpreter;
-use warpsmith::{Abi, Language, Program, Stage, inspect};
+use warpsmith::{Abi, Language, Program, Reflection, Stage, inspect};
 
 use crate::arguments::{self, Machine, Tuning};
 use crate::failure::{Blame, Failure, Result};
-use crate::input::Input;
+use crate::glsl::Includes;
+use crate::input::{self, Input};
 use crate::outputs;
 use crate::rasterizer::{Pipeline, Shader};
 use crate::script::{self, Script, ShaderSection};
@@ -80,16 +81,18 @@ impl Run {
     fn run(&self, path: &Path, abi: &Abi, trace: Option<&Trace>) -> Result<()> {
         let text = files::read_text(path)?;
         let script = Script::parse(&text)?;
-        let inputs = script.shaders.iter().map(|section| self.input(path, section));
-        let inputs = inputs.collect::<Result<Vec<Input>>>()?;
-        for include in inputs.iter().flat_map(|input| &input.includes) {
-            let mut outputs = self.png.iter().chain(&self.trace);
-            outputs.try_for_each(|output| files::refuse_overwrite(output, include))?;
-        }
+        let mut sections: Vec<_> = script.shaders.iter().collect();
+        sections.sort_by_key(|section| section.stage as u8);
+        let inputs: Vec<Input> = sections.iter().map(|section| self.input(path, section)).collect();
         let mut storages: Vec<Storage> = inputs.iter().map(|_| Storage::new(None)).collect();
-        let mut compiled = Vec::new();
-        for ((section, input), storage) in script.shaders.iter().zip(&inputs).zip(&mut storages) {
-            let result = self.compile(section.stage, input, abi, storage);
+        let mut compiled: Vec<Compiled<'_>> = Vec::new();
+        for ((section, input), storage) in sections.iter().zip(&inputs).zip(&mut storages) {
+            let previous = compiled.last().filter(|it| input::can_feed(it.stage(), section.stage));
+            let result = self.compile(input, previous.map(Compiled::reflection), abi, storage);
+            for include in input.included_paths() {
+                let mut outputs = self.png.iter().chain(&self.trace);
+                outputs.try_for_each(|output| files::refuse_overwrite(output, &include))?;
+            }
             compiled.push(
                 result.map_err(|error| input.blame(error).at_line(&text, section.lines_before))?,
             );
@@ -97,6 +100,9 @@ impl Run {
         let shaders =
             compiled.iter().map(|shader| shader.load(abi, trace)).collect::<Result<_>>()?;
         let mut pipeline = Pipeline::new(shaders, script.size);
+        for shader in &compiled {
+            set_initial_values(&shader.reflection(), &mut pipeline.device.push_constants);
+        }
         let result = script::execute(&script, &mut pipeline);
         if let Some(png) = &self.png {
             outputs::write(png, pipeline.framebuffer.to_png().map_err(Failure::new)?)?;
@@ -104,24 +110,26 @@ impl Run {
         result
     }
 
-    fn input(&self, path: &Path, section: &ShaderSection<'_>) -> Result<Input> {
+    fn input(&self, path: &Path, section: &ShaderSection<'_>) -> Input {
         let &ShaderSection { stage, is_ir, text, lines_before } = section;
         if is_ir {
             let in_place = "\n".repeat(lines_before) + text;
-            return Ok(Input::original(path, Language::Ir, in_place.into_bytes()));
+            return Input::new(path, Language::Ir, in_place.into_bytes(), Some(stage));
         }
-        Input::from_glsl(glsl::Source { path, text, lines_before, stage }, &self.glsl)
+        Input::glsl(path, text.to_owned(), stage, Includes::new(path, lines_before, &self.glsl))
     }
 
     fn compile<'s>(
         &self,
-        stage: Stage,
         input: &Input,
+        previous: Option<Reflection<'_>>,
         abi: &Abi,
         storage: &'s mut Storage,
     ) -> std::result::Result<Compiled<'s>, warpsmith::Error> {
+        let defines = self.glsl.defines();
         let mut options = input.options(self.tuning.options(self.target, abi));
-        options.stage = Some(stage);
+        (options.previous_stage, options.glsl.defines) = (previous.as_ref(), &defines);
+        self.glsl.apply(&mut options);
         storage.lend(|memory| match self.target {
             Machine::Chip(_) => warpsmith::compile(&input.bytes, &options, memory)
                 .map(|program| Compiled::Code(Box::new(program))),
@@ -136,17 +144,38 @@ enum Compiled<'s> {
     Ir(Box<inspect::Ir<'s>>),
 }
 
+fn set_initial_values(reflection: &Reflection<'_>, push_constants: &mut Vec<u8>) {
+    let members = reflection.resources.iter().flat_map(|resource| resource.members);
+    for member in members.filter(|member| !member.initial_value.is_empty()) {
+        // IR text can give any offset, and no shader reads past the end of a block.
+        let Ok(start) = u16::try_from(member.offset).map(usize::from) else { continue };
+        let bytes = start..start + member.initial_value.len();
+        push_constants.resize(push_constants.len().max(bytes.end), 0);
+        push_constants[bytes].copy_from_slice(member.initial_value);
+    }
+}
+
 impl Compiled<'_> {
+    fn stage(&self) -> Stage {
+        match self {
+            Self::Code(program) => program.stage,
+            Self::Ir(ir) => ir.stage(),
+        }
+    }
+
+    fn reflection(&self) -> Reflection<'_> {
+        match self {
+            Self::Code(program) => program.reflection,
+            Self::Ir(ir) => ir.shader().reflection(),
+        }
+    }
+
     fn load<'a>(&'a self, abi: &'a Abi, trace: Option<&Trace>) -> Result<Shader<'a>> {
-        let (stage, modes, executor) = match self {
-            Self::Code(program) => {
-                (program.stage, *program.modes(), simulator::executor(program, abi, trace)?)
-            }
-            Self::Ir(ir) => {
-                (ir.stage(), ir.shader().modes, Box::new(Interpreter::new(ir.shader())) as _)
-            }
+        let (modes, executor) = match self {
+            Self::Code(program) => (*program.modes(), simulator::executor(program, abi, trace)?),
+            Self::Ir(ir) => (ir.shader().modes, Box::new(Interpreter::new(ir.shader())) as _),
         };
-        Ok(Shader { stage, modes, executor })
+        Ok(Shader { stage: self.stage(), modes, executor })
     }
 }
 

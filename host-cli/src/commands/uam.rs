@@ -7,10 +7,11 @@ use warpsmith::{Stage, Target};
 use super::compile::{Compile, Emit};
 use crate::arguments::{self, Machine};
 use crate::failure::{Failure, Result};
-use crate::glsl::Flavour;
+use crate::glsl::{self, Preprocessor};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With no command, as uam for the Nintendo Switch")]
+#[group(args = ["file", "stage"], multiple = true)]
 pub struct Uam {
     /// OpenGL GLSL, or SPIR-V
     file: PathBuf,
@@ -26,6 +27,8 @@ pub struct Uam {
     /// Write the intermediate code, which here is Warpsmith's IR
     #[arg(short, long, value_name = "FILE")]
     tgsi: Option<PathBuf>,
+    #[command(flatten)]
+    preprocessor: Preprocessor,
 }
 
 impl Uam {
@@ -41,7 +44,7 @@ impl Uam {
         compile.target = Target::from_name("gm20b").map(Machine::Chip);
         compile.stage = Some(self.stage);
         compile.abi = Some("deko3d".into());
-        compile.glsl.flavour = Some(Flavour::OpenGl);
+        compile.glsl = glsl::Settings::opengl(self.preprocessor);
         compile.perform_to(outputs)
     }
 }

@@ -1,30 +1,16 @@
-//! GLSL to SPIR-V.
+//! What the core needs to read GLSL: macros, and the files that a shader includes.
 
-#[cfg(feature = "glsl")]
-mod budget;
-#[cfg(feature = "glsl")]
-mod log;
-#[cfg(feature = "glsl")]
-mod order;
-#[cfg(feature = "glsl")]
-mod sources;
-#[cfg(feature = "glsl")]
-mod translate;
-#[cfg(feature = "glsl")]
-mod version;
-#[cfg(feature = "glsl")]
-pub mod worker;
+mod includes;
+mod standalone;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-#[cfg(feature = "glsl")]
-pub use translate::in_this_process;
-use warpsmith::Stage;
-#[cfg(feature = "glsl")]
-pub use worker::translate;
+pub use includes::Includes;
+pub use standalone::standalone;
+use warpsmith::Options;
+use warpsmith::glsl::Dialect;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Flavour {
     Vulkan,
     #[value(name = "opengl")]
@@ -35,36 +21,40 @@ pub enum Flavour {
 #[command(next_help_heading = "GLSL")]
 #[group(id = "glsl")]
 pub struct Settings {
-    /// Define a macro; with no value it is 1
-    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = parse_define)]
-    pub defines: Vec<(String, String)>,
-    /// Look for `#include` files in this directory too
-    #[arg(short = 'I', long = "include", value_name = "DIR")]
-    pub include_directories: Vec<PathBuf>,
+    #[command(flatten)]
+    pub preprocessor: Preprocessor,
     /// Accept only this kind of GLSL [default: Vulkan's, or else OpenGL's]
     #[arg(long = "glsl")]
     pub flavour: Option<Flavour>,
 }
 
-/// One shader's text, which may be a part of a larger file.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub path: &'a Path,
-    pub text: &'a str,
-    /// How many lines of the file come before `text`.
-    pub lines_before: usize,
-    pub stage: Stage,
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct Preprocessor {
+    /// Define a macro; with no value it is 1
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    defines: Vec<(String, String)>,
+    /// Look for `#include` files in this directory too
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    include_directories: Vec<PathBuf>,
 }
 
-pub struct Module {
-    pub spirv: Vec<u8>,
-    pub includes: Vec<PathBuf>,
-}
+impl Settings {
+    pub fn opengl(preprocessor: Preprocessor) -> Self {
+        Self { preprocessor, flavour: Some(Flavour::OpenGl) }
+    }
 
-#[cfg(not(feature = "glsl"))]
-pub fn translate(source: Source<'_>, _: &Settings) -> crate::failure::Result<Module> {
-    let why = "this build reads no GLSL; it needs the `glsl` feature";
-    Err(crate::failure::Failure::unsupported(why).in_file(source.path))
+    /// As the core takes them.
+    pub fn defines(&self) -> Vec<(&str, &str)> {
+        self.preprocessor.defines.iter().map(|(name, text)| (&**name, &**text)).collect()
+    }
+
+    pub fn apply(&self, options: &mut Options<'_>) {
+        options.glsl.dialect = self.flavour.map(|flavour| match flavour {
+            Flavour::Vulkan => Dialect::Vulkan,
+            Flavour::OpenGl => Dialect::OpenGl,
+        });
+    }
 }
 
 fn parse_define(text: &str) -> Result<(String, String), &'static str> {

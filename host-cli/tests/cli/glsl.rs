@@ -1,6 +1,6 @@
 //! GLSL as people write and save it.
 
-use crate::Folder;
+use crate::{Folder, text};
 
 const SHADER: &str = "#version 450
 layout(location = 0) out vec4 color;
@@ -53,7 +53,7 @@ fn includes_and_macros_reach_the_code_and_the_depfile() {
     );
     assert_eq!(folder.read("o/a.frag.bin"), folder.read("o/plain.frag.bin"));
     let rule = r"o/a.frag.bin: lib/\#$$.h lib/my\ lib.h src/../lib/my\ lib.h src/a.frag";
-    assert_eq!(crate::text(&folder.read("d")).lines().nth(1), Some(rule));
+    assert_eq!(text(&folder.read("d")).lines().nth(1), Some(rule));
 }
 
 #[test]
@@ -101,4 +101,111 @@ fn a_specialisation_constant_acts_as_a_literal() {
         assert_eq!(folder.read("open.frag.bin"), folder.read("plain.frag.bin"), "{two}");
     }
     folder.fails("compile open.frag -t sm50 --spec 7=true", 1, &["specialisation constant"]);
+}
+
+#[test]
+fn one_run_gives_every_error_and_warning_once() {
+    let folder = Folder::new();
+    let warned = SHADER.replace("layout", "#extension GL_EXT_imagined : warn\nlayout");
+    folder.write("a.frag", &warned);
+    let said =
+        text(&folder.finish("compile a.frag -t latte --abi gx2 --verify --repeat 3", 0).stderr);
+    assert_eq!(said.matches("warning: `GL_EXT_imagined`").count(), 1, "{said}");
+    folder.write("a.vert", "#version 450\nvoid main() {\nfirst = 1;\nsecond = 2;\n}");
+    folder.write("a.frag", SHADER.replace("0.25", "third"));
+    let phrases = ["a.vert:3:1", "a.vert:4:1", "a.frag:4:18"];
+    folder.fails("compile a.vert a.frag -t gm20b -o a.dksh", 1, &phrases);
+    folder.write(
+        "script",
+        "# One.\n[compute shader]\n#version 450\nint a = b;\n[test]\ncompute 1 1 1",
+    );
+    folder.fails("run script -t sm53", 1, &["line 4: `b`"]);
+}
+
+#[test]
+fn the_consoles_command_lines_take_macros_and_includes() {
+    let folder = Folder::new();
+    folder.write(
+        "lib/level.h",
+        "#if DEKO3D == 100 || defined CAFE\nconst float level = LEVEL;\n#endif",
+    );
+    folder.write(
+        "a.frag",
+        SHADER.replace("layout", "#include <level.h>\nlayout").replace("0.25", "level"),
+    );
+    folder.write("plain.frag", SHADER);
+    for (mode, flags) in [("-s frag", ""), ("-ps", "-DCAFE")] {
+        folder.succeeds(&format!("{mode} a.frag -o a -I lib -DLEVEL=0.25 {flags}"));
+        folder.succeeds(&format!("{mode} plain.frag -o plain"));
+        assert_eq!(folder.read("a"), folder.read("plain"));
+    }
+}
+
+#[test]
+fn embedded_glsl_needs_no_other_file_and_keeps_its_variants() {
+    let folder = Folder::new();
+    folder.write("once.h", "#pragma once\n#include \"guarded.h\"\nfloat one = float(__LINE__);");
+    folder.write(
+        "guarded.h",
+        "#ifndef GUARD\n#define GUARD\n#include \"once.h\"\nfloat two = TWO;\n#endif",
+    );
+    folder.write("extra.h", "#include \"once.h\"\n#define EXTRA_LEVEL 8.0");
+    for version in ["120", "330"] {
+        let shader = format!(
+            "/* A\nheader. */ #version {version}\n#ifdef EXTRA\n#include \"extra.h\"\n#else\n\
+             #define EXTRA_LEVEL float(__LINE__)\n#endif\n#if 0\n#include <absent.h>\n#endif\n\
+             /*\n#include \"extra.h\"\n*/\n# include \\\n\"once.h\" // Twice.\n#include \"once.h\"\n\
+             void main() {{ gl_FragColor = vec4(one, two, EXTRA_LEVEL, __LINE__); }}"
+        );
+        folder.write("a.frag", shader);
+        folder.succeeds("compile a.frag -t sm53 -DTWO=2.0 -o alone.glsl");
+        folder.write("elsewhere/a.frag", folder.read("alone.glsl"));
+        let code = |flags: &str| folder.finish(&format!("compile {flags} -t sm53 -o -"), 0).stdout;
+        assert_eq!(code("elsewhere/a.frag"), code("a.frag -DTWO=2.0"));
+        assert_eq!(code("elsewhere/a.frag -DEXTRA"), code("a.frag -DTWO=2.0 -DEXTRA"));
+        assert_ne!(code("elsewhere/a.frag -DEXTRA"), code("elsewhere/a.frag"));
+    }
+    folder.succeeds("compile a.frag -t sm53 -DTWO=2.0 --embed glsl -o a.rs");
+    let length = folder.read("elsewhere/a.frag").len();
+    assert!(text(&folder.read("a.rs")).contains(&format!("[u8; {length}]")));
+    for output in ["--emit spirv -o x", "--embed spirv -o x.h", "-o x.spv"] {
+        let line = format!("compile a.frag -t sm53 {output}");
+        folder.fails(&line, 2, &["--embed glsl", "glslangValidator"]);
+    }
+}
+
+/// Written out store by store, each of these takes thousands of instructions.
+#[test]
+fn large_arrays_and_tables_give_short_code() {
+    let numbers =
+        |step: usize| (0..1022).map(|n| (n * step).to_string()).collect::<Vec<_>>().join(",");
+    let (threes, sevens) = (numbers(3), numbers(7));
+    let pairs = ["uvec2(b, 9)"; 301].join(",");
+    let tables = format!("const uint p[] = uint[]({threes}); const uint q[] = uint[]({sevens});");
+    let folder = Folder::new();
+    for (body, expected) in [
+        (
+            format!(
+                "uvec2 t[] = uvec2[]({pairs}); t[a].x += 1u; a = t[a].x + t[b].y + t[b + 295u].x;"
+            ),
+            20,
+        ),
+        (format!("uint t[] = uint[]({threes}); t[a] += 1u; a = t[a] + t[b] + t[b + 1016u];"), 3085),
+        (format!("{tables} {}", "a = p[a % 300u]; a = q[a];".repeat(7)), 882),
+    ] {
+        let shader = format!(
+            "#version 450\nlayout(local_size_x = 1) in;
+            layout(binding = 0) buffer State {{ uint a, b; }};\nvoid main() {{ {body} }}"
+        );
+        let commands =
+            format!("ssbo 0 subdata uvec2 0 2 5\ncompute 1 1 1\nprobe ssbo uint 0 0 == {expected}");
+        folder.write("a.comp", &shader);
+        folder.write("script", format!("[compute shader]\n{shader}\n[test]\n{commands}"));
+        for target in ["sm53", "evergreen"] {
+            folder.succeeds(&format!("run script -t {target}"));
+            let stats = folder.succeeds(&format!("compile a.comp -t {target} --stats"));
+            let stats: serde_json::Value = serde_json::from_str(&stats).unwrap();
+            assert!(stats["instructions"].as_u64().unwrap() < 300, "{stats}");
+        }
+    }
 }

@@ -1,12 +1,11 @@
 //! The program as its users run it.
 
-#![cfg(feature = "glsl")]
-
 mod bad_input;
 mod destinations;
 mod diagrams;
 mod glsl;
 mod limits;
+mod linking;
 mod machine_code;
 mod outputs;
 mod raw_code;
@@ -21,21 +20,18 @@ mod wii_u;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/shaders");
 
-/// Starting glslang takes a while, so most tests begin with SPIR-V that was made once.
-static MODULES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
-    let folder = Folder(TempDir::new().unwrap());
-    let mut command = folder.command("compile -t ir --emit spirv --out-dir .");
-    let names = ["lit.frag", "skinned.vert", "prefix_sum.comp"];
-    assert!(command.args(names.map(sample)).status().unwrap().success());
-    names.map(|name| (name, folder.read(&format!("{name}.spv")))).into()
-});
+/// What `glslangValidator -V --target-env vulkan1.1` makes of three samples.
+const MODULES: [(&str, &[u8]); 3] = [
+    ("lit.frag.spv", include_bytes!("modules/lit.frag.spv")),
+    ("skinned.vert.spv", include_bytes!("modules/skinned.vert.spv")),
+    ("prefix_sum.comp.spv", include_bytes!("modules/prefix_sum.comp.spv")),
+];
 
 fn sample(name: &str) -> PathBuf {
     Path::new(SAMPLES).join(name)
@@ -64,7 +60,7 @@ struct Folder(TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
-        MODULES.iter().for_each(|(name, module)| folder.write(&format!("{name}.spv"), module));
+        MODULES.iter().for_each(|(name, module)| folder.write(name, module));
         folder
     }
 

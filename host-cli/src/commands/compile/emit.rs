@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use clap::ValueEnum;
-use warpsmith::{Error, ErrorKind, Language, Program, inspect};
+use warpsmith::{Error, ErrorKind, Program, inspect};
 
 use super::unit::{Compiler, Shown, Unit};
 use super::{arrays, reflection};
@@ -33,7 +33,10 @@ pub enum Emit {
     Dot,
     /// The optimised IR with its live ranges (.ranges)
     Ranges,
-    /// The SPIR-V of a GLSL shader, for a program that compiles at run time (.spv)
+    /// GLSL with its includes and macros put in, for a program that compiles at run time (.glsl)
+    Glsl,
+    /// Only so that asking for it gets an answer.
+    #[value(hide = true)]
     Spirv,
     /// A C array (.h, .c)
     C,
@@ -43,11 +46,18 @@ pub enum Emit {
     Json,
 }
 
+const NO_SPIRV: &str = "host-cli no longer makes SPIR-V, since the library reads GLSL itself. To compile \
+    at run time, write the GLSL with its includes resolved (`--embed glsl` or `--emit glsl`) and pass that as \
+    `Language::Glsl` or `WARPSMITH_LANGUAGE_GLSL`. For SPIR-V, use glslang's own program: \
+    `glslangValidator -V FILE -o OUT.spv`, with `--vn NAME` for a C array";
+
 pub fn binary_format(name: &str) -> std::result::Result<Emit, &'static str> {
     let format = Emit::from_str(name, true).ok();
     format
-        .filter(|&it| matches!(it, Emit::Raw | Emit::Spirv | Emit::Cubin) || it.abi().is_some())
-        .ok_or("expected raw, spirv or a container")
+        .filter(|&it| {
+            matches!(it, Emit::Raw | Emit::Glsl | Emit::Spirv | Emit::Cubin) || it.abi().is_some()
+        })
+        .ok_or("expected raw, glsl or a container")
 }
 
 impl Emit {
@@ -61,6 +71,7 @@ impl Emit {
             Self::Ir => &["ir"],
             Self::Dot => &["dot"],
             Self::Ranges => &["ranges"],
+            Self::Glsl => &["glsl"],
             Self::Spirv => &["spv"],
             Self::C => &["h", "c"],
             Self::Rust => &["rs"],
@@ -95,7 +106,8 @@ impl Emit {
 
     pub fn admit(self, machine: Machine, inputs: usize) -> Result<()> {
         let suits = match (self, machine) {
-            (Self::Ir | Self::Dot | Self::Ranges | Self::Spirv | Self::Json, _) => true,
+            (Self::Spirv, _) => return Err(Failure::usage(NO_SPIRV)),
+            (Self::Ir | Self::Dot | Self::Ranges | Self::Glsl | Self::Json, _) => true,
             (_, Machine::Ir) => false,
             (Self::Cubin, Machine::Chip(target)) => target.isa().is_nvidia(),
             (Self::Gsh, Machine::Chip(target)) => target.name() == "latte",
@@ -111,7 +123,7 @@ impl Emit {
         if inputs > 1
             && matches!(
                 self,
-                Self::Raw | Self::Ir | Self::Dot | Self::Ranges | Self::Spirv | Self::Cubin
+                Self::Raw | Self::Ir | Self::Dot | Self::Ranges | Self::Glsl | Self::Cubin
             )
         {
             return Err(Failure::usage(format!("{self} output holds one shader; use `--out-dir`")));
@@ -128,7 +140,7 @@ impl Emit {
     ) -> Result<Vec<u8>> {
         let programs: Vec<Program<'_>> =
             units.iter().filter_map(|unit| unit.result.program).collect();
-        let view = |show| compiler.show_ir(units[0].input, show).map(String::into_bytes);
+        let view = |show| compiler.show_ir(&units[0], show).map(String::into_bytes);
         Ok(match self {
             Self::Raw => programs[0].code.to_vec(),
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
@@ -140,14 +152,12 @@ impl Emit {
             Self::Ir => view(|ir| Ok(ir.to_string()))?,
             Self::Dot => view(|ir| Ok(ir.flow_graph().to_string()))?,
             Self::Ranges => view(live_ranges)?,
-            Self::Spirv if units[0].input.language == Language::Spirv => {
-                units[0].input.bytes.clone()
-            }
-            Self::Spirv => return Err(Failure::usage("only GLSL can become SPIR-V")),
+            Self::Glsl => compiler.standalone_glsl(&units[0])?.into(),
+            Self::Spirv => return Err(Failure::usage(NO_SPIRV)),
             Self::Json => reflection::document(units.iter().map(reflection::of).collect()).into(),
             Self::C | Self::Rust => {
                 let payload = self.payload(embed);
-                let name = arrays::name(path, &units[0].input.path);
+                let name = arrays::name(path, &units[0].task.input.path);
                 let define = if self == Self::Rust { arrays::in_rust } else { arrays::in_c };
                 let mut text = define(&name, &payload.render(None, path, units, compiler)?);
                 if payload == Self::Raw {

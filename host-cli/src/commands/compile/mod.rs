@@ -4,11 +4,12 @@ mod arrays;
 mod cubin;
 mod depfile;
 mod emit;
+mod pipelines;
 mod reflection;
 mod terascale;
 mod unit;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -16,19 +17,20 @@ use serde_json::Value;
 use warpsmith::Stage;
 
 pub use self::emit::Emit;
+use self::pipelines::Pipeline;
 pub use self::terascale::UniformMode;
-use self::unit::{Compiler, Unit};
+use self::unit::{Compiler, Task, Unit};
 use crate::abi_file::{self, NamedAbi, Preset};
 use crate::arguments::{self, Machine, Passes, Tuning};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Message, Result};
 use crate::outputs::{Claims, Outputs};
 use crate::storage::Storage;
-use crate::{batch, files, glsl};
+use crate::{batch, files, glsl, input};
 
 /// Compile shaders
 #[derive(Default, clap::Args)]
 pub struct Compile {
-    /// SPIR-V, GLSL or IR text; `-` is standard input
+    /// GLSL, SPIR-V or IR text; `-` is standard input. The stages of a pipeline link by name
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The chip, or `ir` to stop before machine code
@@ -101,7 +103,7 @@ struct Study {
     dump: Vec<Passes>,
 }
 
-/// Inputs that are compiled together, and the files that they become.
+/// Inputs, and the files that they become together. Either one job has all inputs, or each has one.
 struct Job<'a> {
     inputs: &'a [PathBuf],
     outputs: Vec<(PathBuf, Emit)>,
@@ -112,6 +114,7 @@ struct Product {
     files: Vec<(PathBuf, Vec<u8>)>,
     /// The files that go beside raw code.
     companions: Vec<(PathBuf, Vec<u8>)>,
+    warnings: Vec<Message>,
     stats: String,
     reflection: Vec<Value>,
     dependencies: Vec<PathBuf>,
@@ -179,9 +182,12 @@ impl Compile {
         let abi = self.abi(&jobs[0])?;
         let compiler = Compiler::new(self, &abi);
         let (mut products, mut worst) = (Vec::new(), None);
-        for result in batch::map(jobs, |job| self.build(job, &compiler)) {
+        for result in self.build_all(jobs, &compiler) {
             match result {
-                Ok(product) => products.push(product),
+                Ok(product) => {
+                    product.warnings.iter().for_each(Message::show);
+                    products.push(product);
+                }
                 Err(failure) => {
                     failure.show();
                     worst = worst.max(Some(failure.blame));
@@ -247,39 +253,82 @@ impl Compile {
         }
         let why = "this code needs its constant data or its copy shader, and nothing can go beside \
                    a stream; write to a file, or add `--reflect`, which holds both";
-        Err(Failure::new(why).in_file(&unit.input.path))
+        Err(Failure::new(why).in_file(&unit.task.input.path))
     }
 
-    fn build(&self, job: &Job<'_>, compiler: &Compiler<'_>) -> Result<Product> {
-        let inputs = job.inputs.iter().enumerate();
-        let inputs =
-            inputs.map(|(index, path)| compiler.load(path, self.stages.get(index).copied()));
-        let inputs = inputs.collect::<Result<Vec<_>>>()?;
-        let compiler = &compiler.with_uniform_mode(&inputs);
-        let mut storages: Vec<Storage> =
-            inputs.iter().map(|_| Storage::new(self.study.memory)).collect();
-        let units = inputs
-            .iter()
-            .zip(&mut storages)
-            .map(|(input, storage)| compiler.compile(input, storage));
-        let units = units.collect::<Result<Vec<_>>>()?;
+    fn stage_of(&self, index: usize) -> Option<Stage> {
+        self.stages.get(index).copied().or(self.stage)
+    }
+
+    /// A result for each job.
+    fn build_all(&self, jobs: &[Job<'_>], compiler: &Compiler<'_>) -> Vec<Result<Product>> {
+        let stage = |index| self.stage_of(index).or(input::named_stage(&self.inputs[index]));
+        let staged = self.inputs.iter().enumerate().map(|(index, path)| (&**path, stage(index)));
+        let pipelines = pipelines::group(&staged.collect::<Vec<_>>());
+        if let [job] = jobs {
+            return vec![self.compile(&pipelines, compiler, |units, compiler| {
+                let units = Failure::gather(units.into_iter().map(|(_, unit)| unit))?;
+                self.build(job, &units, compiler)
+            })];
+        }
+        let results = batch::map(&pipelines, |pipeline| {
+            self.compile(std::slice::from_ref(pipeline), compiler, |units, compiler| {
+                let build = |(index, unit): (usize, Result<Unit<'_>>)| {
+                    (index, unit.and_then(|unit| self.build(&jobs[index], &[unit], compiler)))
+                };
+                units.into_iter().map(build).collect::<Vec<_>>()
+            })
+        });
+        let results: BTreeMap<_, _> = results.into_iter().flatten().collect();
+        results.into_values().collect()
+    }
+
+    /// Compiles pipelines that are drawn together, and lends the results by the indices of their inputs.
+    /// A stage after one that fails is compiled alone, for the sake of its own errors.
+    fn compile<T>(
+        &self,
+        pipelines: &[Pipeline],
+        compiler: &Compiler<'_>,
+        finish: impl FnOnce(BTreeMap<usize, Result<Unit<'_>>>, &Compiler<'_>) -> T,
+    ) -> T {
+        let load = |&index: &usize| compiler.load(&self.inputs[index], self.stage_of(index));
+        let inputs: Vec<_> = pipelines.iter().flatten().map(load).collect();
+        let compiler = &compiler.with_uniform_mode(inputs.iter().flatten());
+        let mut storages: Vec<_> = inputs.iter().map(|_| Storage::new(self.study.memory)).collect();
+        let (mut loaded, mut units) = (inputs.iter().zip(&mut storages), BTreeMap::new());
+        for pipeline in pipelines {
+            let mut previous = None;
+            for (&index, (input, storage)) in pipeline.iter().zip(&mut loaded) {
+                let input = input.as_ref().map_err(Failure::clone);
+                let unit =
+                    input.and_then(|input| compiler.compile(Task { input, previous }, storage));
+                previous = unit.as_ref().ok().map(|unit| unit.result.reflection);
+                units.insert(index, unit);
+            }
+        }
+        finish(units, compiler)
+    }
+
+    fn build(&self, job: &Job<'_>, units: &[Unit<'_>], compiler: &Compiler<'_>) -> Result<Product> {
         let mut product = Product::default();
         for (path, emit) in &job.outputs {
-            let bytes = emit.render(self.destination.embed, path, &units, compiler);
+            let bytes = emit.render(self.destination.embed, path, units, compiler);
             product.files.push((path.clone(), bytes.map_err(|failure| failure.in_file(path))?));
             if *emit == Emit::Raw {
                 product.companions.extend(self.companions(path, &units[0])?);
             }
         }
-        for unit in &units {
+        for unit in units {
             if self.study.stats {
                 product.stats += &format!("{}\n", unit.stats());
             }
             product
                 .reflection
                 .extend(self.destination.reflect.is_some().then(|| reflection::of(unit)));
-            product.dependencies.push(unit.input.path.clone());
-            product.dependencies.extend_from_slice(&unit.input.includes);
+            let input = unit.task.input;
+            product.warnings.extend(input.messages());
+            product.dependencies.push(input.path.clone());
+            product.dependencies.extend(input.included_paths());
         }
         Ok(product)
     }

@@ -1,7 +1,7 @@
 //! What a driver must know about a program, as JSON.
 
 use serde_json::{Value, json};
-use warpsmith::{CopyShader, Member, Resource, Stage, Variable};
+use warpsmith::{Capture, CopyShader, Member, Resource, Stage, Variable};
 
 use super::unit::Unit;
 
@@ -16,6 +16,14 @@ pub fn of(unit: &Unit<'_>) -> Value {
     value["resources"] = reflection.resources.iter().map(resource).collect();
     value["inputs"] = reflection.inputs.iter().map(variable).collect();
     value["outputs"] = reflection.outputs.iter().map(variable).collect();
+    if unit.result.stage == Stage::Fragment {
+        value["origin_lower_left"] = reflection.origin_lower_left.into();
+        value["broadcast_color"] = reflection.broadcast_color.into();
+    }
+    if !reflection.captures.is_empty() {
+        value["captures"] = reflection.captures.iter().map(capture).collect();
+        value["feedback_strides"] = reflection.feedback_strides.into();
+    }
     value["data"] = unit.result.program.map_or(&[][..], |program| program.data).into();
     let Some(program) = &unit.result.program else { return value };
     if program.stage == Stage::Compute {
@@ -30,7 +38,6 @@ pub fn of(unit: &Unit<'_>) -> Value {
 }
 
 fn resource(resource: &Resource<'_>) -> Value {
-    let member = |it: &Member<'_>| json!({ "name": it.name, "offset": it.offset, "size": it.size });
     json!({
         "name": resource.name,
         "kind": resource.kind.name(),
@@ -40,6 +47,26 @@ fn resource(resource: &Resource<'_>) -> Value {
         "slot": resource.slot,
         "size": resource.size,
         "members": resource.members.iter().map(member).collect::<Value>(),
+    })
+}
+
+fn member(member: &Member<'_>) -> Value {
+    let mut value = json!({ "name": member.name, "offset": member.offset, "size": member.size });
+    if !member.initial_value.is_empty() {
+        value["initial_value"] = member.initial_value.into();
+    }
+    value
+}
+
+fn capture(capture: &Capture<'_>) -> Value {
+    json!({
+        "name": capture.name,
+        "location": capture.location,
+        "component": capture.component,
+        "components": capture.components,
+        "stream": capture.stream,
+        "buffer": capture.buffer,
+        "offset": capture.offset,
     })
 }
 

@@ -25,14 +25,23 @@ pub type Shown = std::result::Result<String, Error>;
 pub struct Compiler<'a> {
     /// Whether uniforms go to registers if all of a job's inputs allow it.
     prefers_registers: bool,
+    preset: Preset,
     machine: Machine,
     options: Options<'a>,
-    glsl: glsl::Settings,
+    glsl: &'a glsl::Settings,
+    defines: Vec<(&'a str, &'a str)>,
     study: &'a Study,
 }
 
-pub struct Unit<'s> {
+/// An input, and the stage that comes before it in its pipeline.
+#[derive(Clone, Copy)]
+pub struct Task<'s> {
     pub input: &'s Input,
+    pub previous: Option<Reflection<'s>>,
+}
+
+pub struct Unit<'s> {
+    pub task: Task<'s>,
     pub machine: Machine,
     pub result: Compiled<'s>,
     time: Duration,
@@ -51,72 +60,84 @@ pub struct Compiled<'s> {
 impl<'a> Compiler<'a> {
     pub fn new(command: &'a Compile, abi: &'a NamedAbi) -> Self {
         let mut options = command.tuning.options(command.machine(), &abi.abi);
-        options.stage = command.stage;
         options.entry_point = command.entry.as_deref();
-        let mut glsl = command.glsl.clone();
-        if abi.preset == Preset::Deko3d {
-            glsl.defines.insert(0, ("DEKO3D".to_owned(), "100".to_owned()));
-        }
+        command.glsl.apply(&mut options);
         command.terascale.apply(&mut options);
         let usual = if abi.preset == Preset::Gx2 { UniformMode::Auto } else { UniformMode::Block };
         let prefers_registers =
             command.terascale.uniform_mode.unwrap_or(usual) == UniformMode::Auto;
-        Self { prefers_registers, machine: command.machine(), options, glsl, study: &command.study }
+        let (machine, glsl, study) = (command.machine(), &command.glsl, &command.study);
+        Self {
+            prefers_registers,
+            preset: abi.preset,
+            machine,
+            options,
+            glsl,
+            defines: glsl.defines(),
+            study,
+        }
     }
 
     pub fn load(&self, path: &Path, stage: Option<Stage>) -> Result<Input> {
-        Input::load(path, stage.or(self.options.stage), &self.glsl)
+        Input::load(path, stage, self.glsl)
+    }
+
+    fn options<'t>(&'t self, task: &'t Task<'_>) -> Options<'t> {
+        let mut options = task.input.options(self.options);
+        (options.previous_stage, options.glsl.defines) = (task.previous.as_ref(), &self.defines);
+        options
     }
 
     /// One mode holds for a whole draw, so it is chosen for shaders together.
-    pub fn with_uniform_mode(&self, inputs: &[Input]) -> Self {
+    pub fn with_uniform_mode<'i>(&self, mut inputs: impl Iterator<Item = &'i Input>) -> Self {
         let mut trial = self.clone();
         trial.options.uniform_registers = true;
-        let compiles = |input| trial.timed(input, &mut Storage::new(None)).is_ok();
-        if self.prefers_registers && inputs.iter().all(compiles) { trial } else { self.clone() }
+        let compiles =
+            |input| trial.timed(Task { input, previous: None }, &mut Storage::new(None)).is_ok();
+        if self.prefers_registers && inputs.all(compiles) { trial } else { self.clone() }
     }
 
-    pub fn compile<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {
+    pub fn compile<'s>(&self, task: Task<'s>, storage: &'s mut Storage) -> Result<Unit<'s>> {
         if !self.study.dump.is_empty() {
-            self.dump(input)?;
+            self.dump(&task)?;
         }
         let mut best = Duration::MAX;
         for _ in 1..self.study.repeat.map_or(1, u32::from) {
-            best = best.min(self.timed(input, storage)?.time);
+            best = best.min(self.timed(task, storage)?.time);
         }
-        let unit = self.timed(input, storage)?;
+        let unit = self.timed(task, storage)?;
         let verified = self.study.verify.then(|| self.verify(&unit)).transpose();
-        let verified = verified.map_err(|failure| failure.in_file(&input.path))?;
+        let verified = verified.map_err(|failure| failure.in_file(&task.input.path))?;
         Ok(Unit { time: best.min(unit.time), verified, ..unit })
     }
 
-    fn timed<'s>(&self, input: &'s Input, storage: &'s mut Storage) -> Result<Unit<'s>> {
+    fn timed<'s>(&self, task: Task<'s>, storage: &'s mut Storage) -> Result<Unit<'s>> {
         let result = storage.lend(|memory| {
             let (storage_bytes, start) = (memory.len(), Instant::now());
-            let result = self.translate(input, memory, |_, _| {})?;
+            let result = self.translate(&task, memory, |_, _| {})?;
             let time = start.elapsed();
-            Ok(Unit { input, machine: self.machine, result, time, storage_bytes, verified: None })
+            Ok(Unit { task, machine: self.machine, result, time, storage_bytes, verified: None })
         });
         result.map_err(|error| match (error.kind, self.study.memory) {
             (ErrorKind::StorageFull, Some(bytes)) => {
                 let text = format!("{}: this shader needs more than {bytes} bytes", error.kind);
-                Failure::new(text).in_file(&input.path)
+                Failure::new(text).in_file(&task.input.path)
             }
             (ErrorKind::StorageFull, None) => {
                 let text = format!("{}: more than 1 GiB needs `--memory`", error.kind);
-                Failure::new(text).in_file(&input.path)
+                Failure::new(text).in_file(&task.input.path)
             }
-            _ => input.blame(error),
+            _ => task.input.blame(error),
         })
     }
 
     fn translate<'s>(
         &self,
-        input: &Input,
+        task: &Task<'_>,
         memory: &'s mut [MaybeUninit<u8>],
         show: impl FnMut(Pass, &dyn Display),
     ) -> std::result::Result<Compiled<'s>, Error> {
-        let options = input.options(self.options);
+        let (input, options) = (task.input, self.options(task));
         if self.machine != Machine::Ir {
             let program = inspect::compile(&input.bytes, &options, memory, show)?;
             let Program { stage, reflection, peak_bytes, .. } = program;
@@ -128,7 +149,8 @@ impl<'a> Compiler<'a> {
     }
 
     /// A compilation of its own, so that printing is no part of the measured one.
-    fn dump(&self, input: &Input) -> Result<()> {
+    fn dump(&self, task: &Task<'_>) -> Result<()> {
+        let input = task.input;
         let (mut text, mut idle) = (String::new(), self.study.dump.clone());
         let result = Storage::new(None).lend(|memory| {
             text.clear();
@@ -138,7 +160,7 @@ impl<'a> Compiler<'a> {
                 }
                 idle.retain(|wanted| !wanted.includes(pass));
             };
-            self.translate(input, memory, show).map(drop)
+            self.translate(task, memory, show).map(drop)
         });
         for wanted in idle.iter().filter(|_| result.is_ok()) {
             if let Passes::Only(pass) = wanted {
@@ -150,15 +172,31 @@ impl<'a> Compiler<'a> {
     }
 
     /// A view of the optimised IR, before it is lowered for a chip.
-    pub fn show_ir(&self, input: &Input, show: fn(&inspect::Ir<'_>) -> Shown) -> Result<String> {
-        let options = input.options(self.options);
+    pub fn show_ir(&self, unit: &Unit<'_>, show: fn(&inspect::Ir<'_>) -> Shown) -> Result<String> {
+        let (input, options) = (unit.task.input, self.options(&unit.task));
         let text = Storage::new(None)
             .lend(|memory| show(&inspect::optimize(&input.bytes, &options, memory, |_, _| {})?));
         text.map_err(|error| input.blame(error))
     }
 
+    /// The input with its includes and macros put in. It must give the same IR.
+    pub fn standalone_glsl(&self, unit: &Unit<'_>) -> Result<String> {
+        let (input, mut options) = (unit.task.input, self.options(&unit.task));
+        let includes = input.includes.as_ref().ok_or(Failure::usage("the input is not GLSL"))?;
+        let unstated = if self.preset == Preset::Gx2 { 330 } else { 110 };
+        let text = String::from_utf8_lossy(&input.bytes);
+        let text = glsl::standalone(&text, includes, &self.defines, unstated)?;
+        let wanted = self.show_ir(unit, |ir| Ok(ir.to_string()))?;
+        (options.glsl.defines, options.glsl.host) = (&[], None);
+        let made = Storage::new(None).lend(|memory| {
+            Ok(inspect::optimize(text.as_bytes(), &options, memory, |_, _| {})?.to_string())
+        });
+        let why = "the shader would change its meaning with its includes and macros put in";
+        (made == Ok(wanted)).then_some(text).ok_or_else(|| Failure::unsupported(why))
+    }
+
     fn verify(&self, unit: &Unit<'_>) -> Result<Report> {
-        let (input, options) = (&unit.input.bytes, &unit.input.options(self.options));
+        let (input, options) = (&unit.task.input.bytes, &self.options(&unit.task));
         match &unit.result.program {
             Some(program) => verify::program(input, options, program),
             None => verify::optimizer(input, options),
@@ -172,7 +210,7 @@ impl Unit<'_> {
     pub fn summary(&self) -> Value {
         let program = self.result.program.as_ref();
         json!({
-            "input": self.input.path.to_string_lossy(),
+            "input": self.task.input.path.to_string_lossy(),
             "target": self.machine.name(),
             "stage": self.result.stage.name(),
             "registers": program.map_or(0, |it| it.registers),

@@ -1,0 +1,270 @@
+//! The choices that GLSL leaves to the ABI, and the linking of a pipeline's stages.
+//!
+//! The locations that are expected under deko3d are those in the modules that uam 1.1.0 makes.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+const DEKO3D: &str = "-t gm20b --abi deko3d";
+const GX2: &str = "-t latte --abi gx2";
+const GENERIC: &str = "-t sm53";
+
+/// The reflection of each of `shaders`, which are given by their names and what follows `#version`.
+#[track_caller]
+fn reflect(flags: &str, shaders: &[(&str, &str)]) -> Vec<Value> {
+    let folder = Folder::new();
+    let names = write(&folder, shaders);
+    folder.succeeds(&format!("compile {names} {flags} --glsl opengl --verify --reflect all.json"));
+    folder.json("all.json")["programs"].as_array().unwrap().clone()
+}
+
+#[track_caller]
+fn refuse(flags: &str, shaders: &[(&str, &str)], phrases: &[&str]) {
+    let folder = Folder::new();
+    let names = write(&folder, shaders);
+    folder.fails(&format!("compile {names} {flags} --stats"), 1, phrases);
+}
+
+fn write(folder: &Folder, shaders: &[(&str, &str)]) -> String {
+    for (name, text) in shaders {
+        let version = if text.starts_with("#version") { "" } else { "#version 450\n" };
+        folder.write(name, format!("{version}{text}"));
+    }
+    shaders.iter().map(|shader| shader.0).collect::<Vec<_>>().join(" ")
+}
+
+/// Each item's name and one number, in the order of the numbers.
+fn listed(items: &Value, key: &str) -> String {
+    let items = items.as_array().unwrap().iter();
+    let mut pairs: Vec<_> =
+        items.filter_map(|it| it[key].as_u64().zip(it["name"].as_str())).collect();
+    pairs.sort_unstable();
+    pairs.iter().map(|(number, name)| format!("{name}={number}")).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn attributes_and_colours_are_placed_by_the_abi() {
+    let vertex = "in vec4 position; in vec3 unused; layout(location = 0) in vec4 freed; in vec2 dead;
+        in mat2 turn; layout(location = 2) in vec4 pinned;
+        void main() { vec2 lost = dead; gl_Position = position + pinned + vec4(turn[0], turn[1]); }";
+    let fragment = "out vec4 skipped; out vec4 color; out vec4 pair[2];
+        void main() { if (false) skipped = vec4(1); color = pair[0] = pair[1] = vec4(2); }";
+    let mesa = ["turn=0 pinned=2 position=3", "pair=0 color=2"];
+    let plain = ["freed=0 position=1 pinned=2 unused=3 dead=4 turn=5", "skipped=0 color=1 pair=2"];
+    for (flags, expected) in [(DEKO3D, mesa), (GX2, mesa), (GENERIC, plain)] {
+        for level in ["-O0", "-O2"] {
+            let stages =
+                reflect(&format!("{flags} {level}"), &[("a.vert", vertex), ("a.frag", fragment)]);
+            let found =
+                [&stages[0]["inputs"], &stages[1]["outputs"]].map(|it| listed(it, "location"));
+            assert_eq!(found, expected, "{flags} {level}");
+        }
+    }
+}
+
+#[test]
+fn varyings_are_placed_by_the_abi() {
+    let vertex = "layout(location = 1) out vec4 pinned; out vec2 corners[2]; out vec3 shade;
+        out Surface { vec2 uv; vec3 Normal; } near; out Light { float fog; } far;
+        void main() { gl_Position = vec4(0); }";
+    let mesa = "Surface.Normal=0 pinned=1 corners=2 Light.fog=4 shade=5 Surface.uv=6";
+    let plain = "far=0 pinned=1 near=2 corners=4 shade=6";
+    for (flags, expected) in [(DEKO3D, mesa), (GX2, mesa), (GENERIC, plain)] {
+        let stages = reflect(flags, &[("a.vert", vertex)]);
+        assert_eq!(listed(&stages[0]["outputs"], "location"), expected, "{flags}");
+    }
+}
+
+#[test]
+fn a_later_stage_reads_what_the_earlier_one_wrote() {
+    let script = "[require]\nfbsize 2 2
+[fragment shader]
+#version 450
+in Pair { float second; float first; } pairs[2];
+in float tint; in vec3 absent; in float gl_CullDistance[1];
+out vec4 color;
+void main() { color = vec4(tint, pairs[1].first, pairs[0].second, gl_CullDistance[0]); }
+[vertex shader]
+#version 450
+in vec4 position;
+out vec4 normal; layout(location = 9, component = 2) out float tint;
+out Pair { float second; float first; } outputs[2];
+out float gl_ClipDistance[2]; out float gl_CullDistance[1];
+void main() {
+    gl_Position = normal = position;
+    tint = 0.2; outputs[1].first = 0.4; outputs[0].second = 0.6; gl_CullDistance[0] = 0.8;
+    outputs[0].first = outputs[1].second = gl_ClipDistance[0] = gl_ClipDistance[1] = 1.0;
+}
+[test]
+draw rect -1 -1 2 2
+probe all rgba 0.2 0.4 0.6 0.8";
+    let folder = Folder::new();
+    folder.write("script", script);
+    for flags in [GENERIC, GX2, "-t ir --abi deko3d", "-t evergreen"] {
+        folder.succeeds(&format!("run script {flags} --glsl opengl"));
+    }
+}
+
+#[test]
+fn a_read_input_needs_an_output_of_its_type() {
+    let vertex = ("a.vert", "out vec2 uv; out Block { vec3 x; }; void main() { uv = vec2(0); }");
+    for (input, read, phrase) in [
+        ("in vec2 vu;", "vu.x", "`vu`: the stage before has no output"),
+        ("in vec3 uv;", "uv.x", "`uv`: the stage before gives this input another type"),
+        ("flat in ivec2 uv;", "uv.x", "another type"),
+        ("in vec2 uv[1];", "uv[0].x", "another type"),
+        ("in Other { vec3 x; };", "x.x", "has no output"),
+        ("in Block { vec4 x; };", "x.x", "another type"),
+    ] {
+        let text = format!("{input}\nout vec4 color; void main() {{ color = vec4({read}); }}");
+        refuse(GENERIC, &[vertex, ("b.frag", &text)], &[phrase, "b.frag:2:"]);
+        // Among other shaders, only those of one name are a pipeline.
+        let other = ("c.frag", "void main() {}");
+        assert_eq!(reflect(GENERIC, &[vertex, ("b.frag", &text), other]).len(), 3);
+        refuse(GENERIC, &[vertex, ("a.frag", &text), other], &[phrase]);
+    }
+}
+
+#[test]
+fn two_outputs_cannot_share_a_place() {
+    let text =
+        "layout(location = 0) out vec4 a[2]; layout(location = 1, component = 3) out float b;
+        void main() { a[1] = vec4(1); b = 2; }";
+    refuse(GENERIC, &[("a.vert", text)], &["`b`", "location"]);
+}
+
+#[test]
+fn the_compatibility_profile_is_listed_by_its_names_and_needs_no_linking() {
+    let vertex = "#version 120\nattribute float size; uniform float scale;
+        void main() { gl_FrontColor = gl_Color * size * scale; gl_TexCoord[1] = gl_MultiTexCoord0;
+            gl_Position = gl_ModelViewProjectionMatrix * gl_Vertex; }";
+    let fragment = "#version 120\nvoid main() { gl_FragColor = gl_TexCoord[1] * gl_FogFragCoord; }";
+    let stages = reflect(GENERIC, &[("a.vert", vertex), ("a.frag", fragment)]);
+    let attributes = listed(&stages[0]["inputs"], "location");
+    assert!(attributes.starts_with("gl_Vertex=0 gl_") && attributes.ends_with(" size=3"));
+    let uniforms = listed(&stages[0]["resources"][0]["members"], "offset");
+    assert_eq!(uniforms, "scale=0 gl_ModelViewProjectionMatrix=16");
+    assert_eq!(listed(&stages[0]["outputs"], "location"), "gl_FrontColor=19 gl_TexCoord=24");
+    for stage in [&stages[1], &reflect(GENERIC, &[("a.frag", fragment)])[0]] {
+        assert_eq!(listed(&stage["inputs"], "location"), "gl_FogFragCoord=23 gl_TexCoord=24");
+    }
+}
+
+#[test]
+fn bindings_are_given_by_the_abi() {
+    let text = "uniform sampler2D idle; uniform sampler2D layers[2];
+        layout(binding = 3) uniform sampler2D pinned; uniform sampler2D last;
+        uniform First { vec4 a; }; uniform Second { vec4 b; }; out vec4 color;
+        void main() { color = texture(layers[1], a.xy) + texture(pinned, b.xy) + texture(last, a.zw); }";
+    let after_highest = "First=0 Second=1 pinned=3 layers=5 last=7";
+    for (flags, key, expected) in [
+        (GX2, "slot", "layers=0 Second=1 First=2 last=2 pinned=3"),
+        (DEKO3D, "slot", after_highest),
+        (GENERIC, "binding", &after_highest.replace("layers", "idle=4 layers")),
+    ] {
+        assert_eq!(listed(&reflect(flags, &[("a.frag", text)])[0]["resources"], key), expected);
+    }
+}
+
+#[test]
+fn only_the_source_makes_two_resources_share_a_slot() {
+    let text =
+        "layout(binding = 0) uniform sampler2D pair[2]; layout(binding = 1) uniform sampler2D one;
+        layout(location = 0) out vec4 color;
+        void main() { color = texture(pair[0], vec2(0)) + texture(one, vec2(1)); }";
+    let resources = &reflect(DEKO3D, &[("a.frag", text)])[0]["resources"];
+    assert_eq!(listed(resources, "slot"), "pair=0 one=1");
+    refuse(
+        &format!("{DEKO3D} --glsl vulkan"),
+        &[("a.frag", text)],
+        &["binding 1", "has that slot"],
+    );
+    let text = "layout(binding = 0) uniform Block { vec4 a; }; uniform vec4 b;
+        void main() { gl_Position = a + b; }";
+    refuse(GX2, &[("a.vert", text)], &["binding 0", "the uniforms outside blocks"]);
+}
+
+#[test]
+fn blocks_and_loose_uniforms_are_laid_out_by_the_abi() {
+    let text =
+        "layout(local_size_x = 1) in; layout(binding = 0) buffer Data { float list[2], after; };
+        void main() { after = list[1]; }";
+    for (flags, expected) in [(GENERIC, "list=0 after=8"), (DEKO3D, "list=0 after=32")] {
+        let block = &reflect(flags, &[("a.comp", text)])[0]["resources"][0];
+        assert_eq!(listed(&block["members"], "offset"), expected);
+    }
+    let text = "struct Bone { float weight; vec2 shift; };
+        uniform float zoom, idle; uniform Bone bones[2]; uniform bool flag = true;
+        void main() { gl_Position = vec4(bones[1].shift, zoom, flag); }";
+    let vectors =
+        "zoom=0 bones[0].weight=16 bones[0].shift=32 bones[1].weight=48 bones[1].shift=64 flag=80";
+    for (flags, expected) in [(GENERIC, "zoom=0 idle=4 bones=16 flag=48"), (GX2, vectors)] {
+        let members = &reflect(flags, &[("a.vert", text)])[0]["resources"][0]["members"];
+        assert_eq!(listed(members, "offset"), expected);
+        assert_eq!(
+            members.as_array().unwrap().last().unwrap()["initial_value"],
+            json!([1, 0, 0, 0])
+        );
+    }
+}
+
+#[test]
+fn initial_values_and_captures_survive_ir_text_and_reach_a_gsh_file() {
+    let text = "uniform float steps[2] = float[](0.25, 0.5);
+        layout(xfb_buffer = 1, xfb_offset = 4) out Block { vec3 first; float second; };
+        void main() { gl_Position = vec4(second = steps[0], first = vec3(steps[1])); }";
+    let folder = Folder::new();
+    write(&folder, &[("a.vert", text)]);
+    folder.succeeds("compile a.vert -t ir -o a.ir --reflect direct.json");
+    folder.succeeds("compile a.ir -t evergreen -o a.s --reflect again.json");
+    let [direct, again] =
+        ["direct.json", "again.json"].map(|it| folder.json(it)["programs"][0].clone());
+    let capture = |name, location, components, offset| {
+        json!({ "name": name, "location": location, "component": 0, "components": components,
+            "stream": 0, "buffer": 1, "offset": offset })
+    };
+    for program in [&direct, &again] {
+        assert_eq!(
+            program["captures"],
+            json!([capture("first", 0, 3, 4), capture("second", 1, 1, 16)])
+        );
+        assert_eq!(program["feedback_strides"], json!([0, 20, 0, 0]));
+    }
+    assert_eq!(direct["resources"][0]["members"], again["resources"][0]["members"]);
+    assert_eq!(crate::text(&folder.read("a.s")).matches("MEM_STREAM0_BUF1").count(), 2);
+
+    folder.succeeds("-vs a.vert -o a.gsh");
+    let (file, bytes) = (folder.read("a.gsh"), |words: &[u32]| {
+        words.iter().flat_map(|it| it.to_be_bytes()).collect::<Vec<_>>()
+    });
+    let rows = [0.25f32.to_bits(), 0, 0, 0, 0, 0.5f32.to_bits(), 0, 0, 0, 4];
+    assert!(file.windows(40).any(|window| window == bytes(&rows)));
+    // The structure follows the file's header and its block's.
+    assert_eq!(file[64 + 0xc4..][..4], bytes(&[0b10]));
+    assert_eq!(file[64 + 0x110..][..20], bytes(&[1, 0, 20, 0, 0]));
+
+    let captured = "layout(location = 0, xfb_offset = 0) out vec4 a; void main() { a = vec4(1); }";
+    refuse(DEKO3D, &[("a.vert", captured)], &["transform feedback"]);
+}
+
+#[test]
+fn one_colour_reaches_every_target_and_the_origin_is_reported() {
+    const SEPARATE_TARGETS: u8 = 1 << 6;
+    let folder = Folder::new();
+    folder.write("all.frag", "#version 130\nvoid main() { gl_FragColor = gl_FragCoord; }");
+    folder.write("one.frag", "#version 130\nout vec4 color; void main() { color = vec4(1); }");
+    for (name, is_all) in [("all", true), ("one", false)] {
+        folder.succeeds(&format!("compile {name}.frag -t gm20b -o x.dksh --reflect x.json"));
+        assert_eq!(folder.read("x.dksh")[0x131] & SEPARATE_TARGETS == 0, is_all);
+        let program = &folder.json("x.json")["programs"][0];
+        assert_eq!([&program["broadcast_color"], &program["origin_lower_left"]], [is_all; 2]);
+        let listing =
+            folder.succeeds(&format!("compile {name}.frag -t cayman --verify --emit asm -o -"));
+        assert_eq!(
+            (1..8).all(|target| listing.contains(&format!("PIX{target}"))),
+            is_all,
+            "{listing}"
+        );
+    }
+}
