@@ -16,6 +16,7 @@
 //! # Ok::<(), warpsmith::Error>(())
 //! ```
 
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use crate::reference::counts::Counts;
 pub use crate::reference::view::{
     AccessKind, Control, Instruction, Memory, Mnemonic, Register, Space, Unit, instructions,

@@ -20,9 +20,6 @@
 //! releases. What the `internals` feature opens does not.
 
 #![no_std]
-// Each choice of features leaves another part of the instruction sets and passes unused. The build
-// with `internals`, which the tools and the lints use, has all the warnings.
-#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 #![cfg_attr(not(feature = "internals"), warn(missing_docs))]
 
 #[cfg(feature = "simulator")]
@@ -33,27 +30,37 @@ extern crate std;
 
 #[cfg(feature = "assemble")]
 mod assemble;
+#[cfg(feature = "compiler")]
 mod back;
 #[cfg(feature = "build")]
 pub mod build;
 mod chip;
+#[cfg(feature = "compiler")]
 mod compile;
 mod container;
 #[cfg(feature = "reference")]
 pub mod decode;
 mod error;
+#[cfg(feature = "compiler")]
 mod front;
 #[cfg(feature = "simulator")]
 mod harness;
 #[cfg(feature = "inspect")]
 pub mod inspect;
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 mod interface;
+#[cfg(feature = "compiler")]
 mod ir;
+#[cfg(feature = "compiler")]
 mod link;
+#[cfg(feature = "compiler")]
 mod lower;
 mod names;
+#[cfg(feature = "compiler")]
 mod opt;
+#[cfg(feature = "compiler")]
 mod options;
+#[cfg(feature = "compiler")]
 mod pass;
 #[cfg(feature = "reference")]
 mod reference;
@@ -73,16 +80,20 @@ pub use chip::{
     Abi, Bindings, Isa, Locations, LooseUniforms, Numbering, Packing, SetSlots, Stage, StageAbi,
     Table, Target,
 };
+#[cfg(feature = "compiler")]
 pub use compile::compile;
 #[cfg(feature = "dksh")]
 pub use container::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use interface::{
     Capture, CopyShader, Member, Program, Reflection, Resource, ResourceKind, Variable,
 };
+#[cfg(feature = "compiler")]
 pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};
+#[cfg(feature = "compiler")]
 pub use pass::Pass;
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};

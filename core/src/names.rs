@@ -25,10 +25,25 @@ macro_rules! named_enum {
             }
 
             /// The variant with this [`name`](Self::name).
-            pub fn from_name(name: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|variant| variant.name() == name)
+            pub const fn from_name(name: &str) -> Option<Self> {
+                let mut rest = Self::ALL;
+                while let [variant, later @ ..] = rest {
+                    if $crate::names::are_equal(variant.name(), name) {
+                        return Some(*variant);
+                    }
+                    rest = later;
+                }
+                None
             }
         }
+
+        // A text that we print must read back as what it was printed from.
+        const _: () = {$(
+            assert!(
+                matches!($enum::from_name($name), Some($enum::$variant)),
+                concat!("two variants are named ", $name),
+            );
+        )*};
 
         impl core::fmt::Display for $enum {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
@@ -38,3 +53,18 @@ macro_rules! named_enum {
     };
 }
 pub(crate) use named_enum;
+
+/// `==` on strings cannot be evaluated in a constant.
+pub const fn are_equal(first: &str, second: &str) -> bool {
+    let (mut first, mut second) = (first.as_bytes(), second.as_bytes());
+    if first.len() != second.len() {
+        return false;
+    }
+    while let ([a, first_rest @ ..], [b, second_rest @ ..]) = (first, second) {
+        if *a != *b {
+            return false;
+        }
+        (first, second) = (first_rest, second_rest);
+    }
+    true
+}

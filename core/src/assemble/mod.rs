@@ -32,6 +32,8 @@ pub fn assemble<'s>(
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
         #[cfg(feature = "terascale")]
         isa if let Some(generation) = crate::chip::terascale::Generation::of(isa) => {
+            // These programs end where their listing says.
+            let _ = pad;
             terascale::assemble(listing, generation, storage)
         }
         _ => Err(unsupported!("this build has no assembler for the target")),

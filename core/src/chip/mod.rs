@@ -6,9 +6,11 @@
 
 pub(crate) mod abi;
 pub mod capabilities;
+#[cfg(any(feature = "any-nvidia", feature = "reference"))]
 pub mod nvidia;
 mod stage;
 mod targets;
+#[cfg(any(feature = "terascale", feature = "reference"))]
 pub mod terascale;
 
 pub use abi::{

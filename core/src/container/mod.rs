@@ -4,7 +4,7 @@
 mod dksh;
 #[cfg(feature = "gsh")]
 mod gsh;
-#[cfg(any(feature = "any-nvidia", feature = "dksh", feature = "simulator"))]
+#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
 mod program_header;
 
 #[cfg(feature = "dksh")]

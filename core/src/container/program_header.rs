@@ -1,6 +1,8 @@
 //! The 80-byte header that precedes the code of an NVIDIA graphics shader.
 
-use bitfield::{Bit, BitMut, BitRangeMut, bitfield};
+#[cfg(feature = "dksh")]
+use bitfield::Bit;
+use bitfield::{BitMut, BitRangeMut, bitfield};
 
 use crate::error::{Error, Result, at_most, malformed, unsupported};
 use crate::interface::{

@@ -123,6 +123,7 @@ impl From<Failure> for Error {
 }
 
 #[inline]
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 pub fn require(holds: bool, otherwise: Failure) -> super::Result<()> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
@@ -140,9 +141,13 @@ macro_rules! failure_with_text {
 }
 
 failure_with_text!($ malformed, Malformed);
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 failure_with_text!($ unsupported, Unsupported);
+#[cfg(feature = "compiler")]
 failure_with_text!($ lacks, ChipLacks);
+#[cfg(feature = "compiler")]
 failure_with_text!($ unencodable, Unencodable);
+#[cfg(feature = "compiler")]
 failure_with_text!($ internal, Internal);
 
 /// Too much of something. A limit that is known only at run time is written `= limit`.
@@ -157,10 +162,12 @@ macro_rules! limit {
 pub(crate) use limit;
 
 /// Fails if a count is past a constant limit.
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 macro_rules! at_most {
     ($count:expr, $what:expr, $limit:expr $(,)?) => {{
         let count: u32 = $count;
         $crate::error::require(count <= $limit, $crate::error::limit!($what, $limit))
     }};
 }
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 pub(crate) use at_most;

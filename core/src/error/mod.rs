@@ -6,10 +6,18 @@ mod failure;
 
 use core::fmt;
 
-pub use failure::{Cause, Failure, require};
-pub(crate) use failure::{at_most, internal, lacks, limit, malformed, unencodable, unsupported};
+#[cfg(any(feature = "compiler", feature = "dksh"))]
+pub use failure::require;
+pub use failure::{Cause, Failure};
+#[cfg(any(feature = "compiler", feature = "dksh"))]
+pub(crate) use failure::{at_most, unsupported};
+#[cfg(feature = "compiler")]
+pub(crate) use failure::{internal, lacks, unencodable};
+pub(crate) use failure::{limit, malformed};
 
-use crate::chip::{Stage, Target};
+use crate::chip::Stage;
+#[cfg(feature = "compiler")]
+use crate::chip::Target;
 use crate::storage::Full;
 
 pub type Result<T, E = Failure> = core::result::Result<T, E>;
@@ -114,11 +122,13 @@ pub enum Place {
 
 impl Error {
     /// Adds a place, unless a more exact one is known already.
+    #[cfg(any(feature = "high-level", feature = "build"))]
     pub(crate) fn at(self, place: Place) -> Self {
         Self { place: self.place.or(Some(place)), ..self }
     }
 
     /// Names the chip, if the error is that it lacks something.
+    #[cfg(feature = "compiler")]
     pub(crate) fn on(mut self, target: Target) -> Self {
         if let ErrorKind::ChipLacks { chip, .. } = &mut self.kind {
             *chip = target.name();
@@ -129,6 +139,7 @@ impl Error {
 
 impl Place {
     /// The line and column of a byte. A line ends in LF, CRLF or CR.
+    #[cfg(any(feature = "text", feature = "tgsi", feature = "glsl", feature = "assemble"))]
     pub(crate) fn in_text(text: &[u8], offset: u32) -> Self {
         let before = text.get(..offset as usize).unwrap_or(text);
         let (mut line, mut column, mut previous) = (1, 1, 0);

@@ -20,9 +20,14 @@ use crate::pass::Context;
 /// Only a front end can say where in its input a failure lies, so each makes the public error.
 pub fn read<'s>(input: &[u8], context: &mut Context<'_, 's>) -> Result<Shader<'s>, Error> {
     let Context { options, back_end, folding, ref mut storage, .. } = *context;
-    let (denormals, derivative) = (back_end.denormals, back_end.derivative);
-    let request = &shared::Request { options, folding, denormals, derivative };
-    match options.language {
+    let request = &shared::Request {
+        options,
+        folding,
+        denormals: back_end.denormals,
+        #[cfg(any(feature = "high-level", feature = "tgsi"))]
+        derivative: back_end.derivative,
+    };
+    match request.options.language {
         #[cfg(feature = "spirv")]
         Language::Spirv => spirv::read(input, request, storage),
         #[cfg(feature = "glsl")]

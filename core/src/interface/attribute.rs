@@ -18,8 +18,11 @@ impl Attribute {
     /// Four words. In a fragment shader they are the window position, with 1/w last.
     pub const POSITION: Self = Self(128);
     pub const PRIMITIVE_ID: Self = Self(132);
+    #[cfg(feature = "compiler")]
     pub const LAYER: Self = Self(133);
+    #[cfg(feature = "compiler")]
     pub const VIEWPORT: Self = Self(134);
+    #[cfg(feature = "compiler")]
     pub const POINT_SIZE: Self = Self(135);
     /// The clip distances, then the cull distances.
     pub const DISTANCE: Self = Self(136);
@@ -37,11 +40,13 @@ impl Attribute {
         (index < Self::COUNT).then_some(Self(index as u16))
     }
 
+    #[cfg(feature = "compiler")]
     pub fn generic(location: u32, component: u32) -> Option<Self> {
         (location < Self::LOCATIONS && component < 4)
             .then(|| Self((location * 4 + component) as u16))
     }
 
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
     pub fn patch(location: u32, component: u32) -> Option<Self> {
         Self::generic(location, component).map(|generic| Self(Self::PATCH.0 + generic.0))
     }
@@ -55,6 +60,7 @@ impl Attribute {
         self.0 as usize
     }
 
+    #[cfg(feature = "any-nvidia")]
     pub const fn component(self) -> u32 {
         self.0 as u32 % 4
     }
@@ -64,6 +70,7 @@ impl Attribute {
         (self < Self::POSITION).then_some(u32::from(self.0) / 4)
     }
 
+    #[cfg(any(feature = "any-nvidia", feature = "dksh", feature = "text", feature = "tgsi"))]
     pub fn is_per_patch(self) -> bool {
         self >= Self::TESS_OUTER
     }
@@ -77,6 +84,7 @@ impl AttributeSet {
         self.0[attribute.index() / 32] |= 1 << (attribute.index() % 32);
     }
 
+    #[cfg(feature = "simulator")]
     pub fn remove(&mut self, attribute: Attribute) {
         self.0[attribute.index() / 32] &= !(1 << (attribute.index() % 32));
     }

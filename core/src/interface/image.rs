@@ -30,6 +30,7 @@ pub struct Shape {
 
 impl Shape {
     /// How many numbers a size has: one for each axis, two for a cube, and then any layer count.
+    #[cfg(feature = "compiler")]
     pub const fn sizes(self) -> usize {
         let is_cube = matches!(self.dimension, Dimension::Cube);
         self.dimension.coordinates() - is_cube as usize + self.arrayed as usize
@@ -38,6 +39,7 @@ impl Shape {
 
 impl Dimension {
     /// How many coordinates a sample takes, without the layer.
+    #[cfg(feature = "compiler")]
     pub const fn coordinates(self) -> usize {
         match self {
             Self::D1 | Self::Buffer => 1,
@@ -95,6 +97,7 @@ named_enum! {
 
 /// What the bits of a format's channels mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg(feature = "any-nvidia")]
 pub enum Channel {
     Float,
     Unorm,
@@ -104,6 +107,7 @@ pub enum Channel {
 }
 
 impl ImageFormat {
+    #[cfg(feature = "any-nvidia")]
     pub const fn channel(self) -> Channel {
         use ImageFormat::*;
         match self {
@@ -119,6 +123,7 @@ impl ImageFormat {
     }
 
     /// The width of each stored channel, from the lowest bits up.
+    #[cfg(feature = "any-nvidia")]
     pub const fn widths(self) -> &'static [u32] {
         use ImageFormat::*;
         match self {
@@ -136,6 +141,7 @@ impl ImageFormat {
         }
     }
 
+    #[cfg(feature = "any-nvidia")]
     pub fn bytes(self) -> u32 {
         self.widths().iter().sum::<u32>() / 8
     }

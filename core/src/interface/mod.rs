@@ -3,23 +3,37 @@
 
 mod attribute;
 mod image;
+#[cfg(feature = "compiler")]
 mod linkage;
 mod modes;
+#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
 mod nvidia_attributes;
 mod program;
 mod reflection;
+#[cfg(feature = "terascale")]
 mod terascale_varyings;
 mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
-pub use image::{Channel, Dimension, ImageFormat, Shape};
+#[cfg(feature = "any-nvidia")]
+pub use image::Channel;
+#[cfg(feature = "compiler")]
+pub use image::Dimension;
+pub use image::{ImageFormat, Shape};
+#[cfg(feature = "compiler")]
 pub use linkage::{Linkage, Port, Seat, run_mask};
-pub use modes::{DepthBound, Domain, FEEDBACK_BUFFERS, Modes, Primitive, Spacing, Winding};
+#[cfg(feature = "high-level")]
+pub use modes::FEEDBACK_BUFFERS;
+pub use modes::{DepthBound, Domain, Modes, Primitive, Spacing, Winding};
+#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
 pub use nvidia_attributes::{attribute_address, system_value_address};
 pub use program::{CopyShader, Program};
-pub use reflection::{
-    Capture, Member, Reflection, Resource, ResourceId, ResourceKind, Scalar, ValueType, Variable,
-};
+#[cfg(feature = "compiler")]
+pub use reflection::ResourceId;
+pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variable};
+#[cfg(feature = "high-level")]
+pub use reflection::{Scalar, ValueType};
+#[cfg(feature = "terascale")]
 pub use terascale_varyings::{Varying, Varyings, set_bits};
 pub use usage::Usage;
 

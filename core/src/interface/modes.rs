@@ -48,6 +48,7 @@ named_enum! {
 }
 
 impl Primitive {
+    #[cfg(feature = "terascale")]
     pub const fn vertex_count(self) -> u32 {
         match self {
             Self::Points => 1,

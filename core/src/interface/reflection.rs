@@ -80,6 +80,7 @@ pub struct Resource<'s> {
 
 impl<'s> Resource<'s> {
     /// A single resource with no name, slot or contents.
+    #[cfg(any(feature = "high-level", feature = "tgsi", feature = "build"))]
     pub(crate) fn new(kind: ResourceKind, set: u32, binding: u32) -> Self {
         Self {
             name: "",
@@ -117,10 +118,15 @@ pub enum Scalar {
     /// A struct, or unknown.
     #[default]
     Other,
+    #[cfg(feature = "high-level")]
     Bool,
+    #[cfg(feature = "high-level")]
     Int,
+    #[cfg(feature = "high-level")]
     Uint,
+    #[cfg(feature = "high-level")]
     Float,
+    #[cfg(feature = "high-level")]
     Double,
 }
 

@@ -1,6 +1,8 @@
 //! What a finished shader touches, which a driver must know to set it up.
 
-use super::{Attribute, AttributeSet, Interpolation, SystemValue};
+#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+use super::{Attribute, Interpolation};
+use super::{AttributeSet, SystemValue};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -26,6 +28,7 @@ pub struct Usage {
 }
 
 impl Usage {
+    #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
     pub fn interpolation(&self, input: Attribute) -> Interpolation {
         if self.perspective_inputs.contains(input) {
             Interpolation::Perspective
@@ -36,6 +39,7 @@ impl Usage {
         }
     }
 
+    #[cfg(any(feature = "any-nvidia", feature = "dksh", feature = "gsh"))]
     pub fn reads(&self, value: SystemValue) -> bool {
         self.system_values >> value as u32 & 1 != 0
     }

@@ -95,10 +95,17 @@ impl<'a> Body<'a> {
     }
 
     /// Of the instructions that have many. The others' take no memory of their own.
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
     pub fn operand_count(&self) -> usize {
         self.far_args.len()
     }
 
+    /// Whether copying it through a builder would change nothing.
+    pub fn is_simplified(&self) -> bool {
+        self.is_simplified
+    }
+
+    #[cfg(feature = "simulator")]
     pub fn is_empty(&self) -> bool {
         self.insts.is_empty()
     }
@@ -209,6 +216,7 @@ impl<'a> Body<'a> {
     }
 
     /// With `push`, this makes a body without the builder. Such a body must be validated.
+    #[cfg(feature = "text")]
     pub fn add_region(&mut self, region: Region) -> Result<(), Full> {
         self.regions.push(region)
     }

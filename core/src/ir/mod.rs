@@ -6,9 +6,11 @@
 
 mod body;
 mod builder;
+#[cfg(feature = "any-nvidia")]
 mod divergence;
 mod escapes;
 mod evaluate;
+mod legality;
 mod modifiers;
 mod op;
 mod patterns;
@@ -17,22 +19,33 @@ mod rewrite;
 mod shader;
 pub mod syntax;
 mod texture;
+#[cfg(feature = "text")]
 mod validate;
 
 pub use body::{Body, Inst, Region, RegionId, RegionKind, Value};
-pub use builder::{Builder, Folding, Label, MAX_NESTING, Variable};
+#[cfg(feature = "text")]
+pub use builder::MAX_NESTING;
+pub use builder::{Builder, Folding, Label, Variable};
+#[cfg(feature = "any-nvidia")]
 pub use divergence::Divergence;
 pub use escapes::Escapes;
-pub use evaluate::{NAN_32, NAN_64, evaluate};
+pub use evaluate::{NAN_64, evaluate};
+#[cfg(feature = "tgsi")]
+pub use legality::fits_stage;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
+pub use legality::is_possible;
 pub use modifiers::{
     AtomicOp, Axis, Cache, Comparison, Denormals, Detail, Location, Nan, Number, Rounding, Scope,
     Sign, Type, Vote,
 };
 pub use op::{Bits, Effect, Op};
-pub use rewrite::{Args, Edge, Rewriter, rewrite};
+pub use rewrite::{Args, Edge, Rewriter, rewrite, rewrite_in};
 pub use shader::{Shader, Space};
 pub use texture::{ImageOp, Lod, Offsets, Texture, TextureArgs, TextureOp};
-pub use validate::{check_signature, fits_stage, is_possible, validate};
+#[cfg(feature = "build")]
+pub use validate::check_signature;
+#[cfg(feature = "text")]
+pub use validate::validate;
 
 /// Something from the builder, which can fail only for want of storage.
 pub type Built<T = Value> = Result<T, crate::storage::Full>;

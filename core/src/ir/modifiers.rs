@@ -75,10 +75,12 @@ impl Number {
         if self.bits() == 64 { Type::B64 } else { Type::B32 }
     }
 
+    #[cfg(any(feature = "any-nvidia", feature = "high-level"))]
     pub const fn float(ty: Type) -> Self {
         if ty.bits() == 64 { Self::F64 } else { Self::F32 }
     }
 
+    #[cfg(any(feature = "any-nvidia", feature = "high-level", feature = "tgsi"))]
     pub const fn integer(ty: Type, sign: Sign) -> Self {
         match (ty, sign) {
             (Type::B64, Sign::Signed) => Self::S64,
@@ -148,15 +150,6 @@ named_enum! {
     Nan {
         Fails = "ordered",
         Passes = "unordered",
-    }
-}
-
-impl Nan {
-    pub const fn inverse(self) -> Self {
-        match self {
-            Self::Fails => Self::Passes,
-            Self::Passes => Self::Fails,
-        }
     }
 }
 

@@ -55,10 +55,13 @@ pub enum Op {
     FSin,
     FCos,
     /// `[a]`: as `FSin` and `FCos`, of an angle in whole turns.
+    #[cfg(any(feature = "terascale", feature = "text"))]
     FSinTurns,
+    #[cfg(any(feature = "terascale", feature = "text"))]
     FCosTurns,
     /// `[x, y, z]`: one component of a direction after it is projected onto its cube face, with the
     /// rounding of hardware that takes face coordinates from 1 to 2.
+    #[cfg(any(feature = "terascale", feature = "text"))]
     CubeSnap(u8),
     /// `[a, b]`
     FCmp(Comparison, Nan),
@@ -285,8 +288,9 @@ impl Op {
             Self::FAdd | Self::FMul | Self::FFma | Self::FDiv | Self::FNeg | Self::FAbs => true,
             Self::FSat | Self::FMin | Self::FMax | Self::FRound(_) | Self::FCmp(..) => true,
             Self::FRcp | Self::FRsq | Self::FSqrt | Self::FExp2 | Self::FLog2 => true,
-            Self::FSin | Self::FCos | Self::FSinTurns | Self::FCosTurns => true,
-            Self::CubeSnap(_) | Self::Derivative(..) => true,
+            Self::FSin | Self::FCos | Self::Derivative(..) => true,
+            #[cfg(any(feature = "terascale", feature = "text"))]
+            Self::FSinTurns | Self::FCosTurns | Self::CubeSnap(_) => true,
             _ => false,
         }
     }

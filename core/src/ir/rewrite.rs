@@ -55,18 +55,18 @@ pub fn rewrite(
     folding: Folding,
     mut pass: impl FnMut(&mut Rewriter<'_, '_>) -> Result<()>,
 ) -> Result<()> {
-    rewrite_with(body, storage, folding, &mut pass)
+    rewrite_in(body, storage.frame().arena(), folding, &mut pass)
 }
 
+/// The same, in a frame that holds the pass's plan.
+///
 /// Not generic, so that firmware holds one copy of it and not one for each pass.
-fn rewrite_with(
+pub fn rewrite_in(
     body: &mut Body<'_>,
-    storage: &mut Storage<'_>,
+    scratch: Arena<'_>,
     folding: Folding,
     pass: &mut dyn FnMut(&mut Rewriter<'_, '_>) -> Result<()>,
 ) -> Result<()> {
-    let frame = storage.frame();
-    let scratch = frame.arena();
     let unset = Copied { after_head: Variable::new(0), after_end: Variable::new(0), label: None };
     let mut rewriter = Rewriter {
         old: body,
@@ -98,7 +98,7 @@ impl Rewriter<'_, '_> {
 
     /// What an old instruction's operands have become.
     pub fn args(&self, old: Value) -> Args {
-        self.old.args(old).iter().map(|&arg| self.get(arg)).take(Args::new().capacity()).collect()
+        self.rename_args(old, &mut [Value::new(0); MAX_ARGS]).0.iter().copied().collect()
     }
 
     /// Copies every instruction, but for those that `replace` gives a value for.

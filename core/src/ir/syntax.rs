@@ -3,19 +3,23 @@
 use core::fmt::{self, Formatter};
 
 use super::{
-    AtomicOp, Axis, Cache, Comparison, Detail, ImageOp, Location, Lod, Nan, Number, Offsets, Op,
+    AtomicOp, Axis, Cache, Comparison, Detail, ImageOp, Location, Nan, Number, Offsets, Op,
     Rounding, Scope, Sign, Texture, TextureOp, Vote,
 };
+#[cfg(feature = "text")]
 use crate::error::{Failure, malformed};
 use crate::interface::{
-    Attribute, DepthBound, Dimension, Domain, ImageFormat, Interpolation, Modes, Primitive,
-    ResourceId, ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
+    Attribute, DepthBound, Domain, ImageFormat, Interpolation, Modes, Primitive, ResourceId,
+    ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
 };
+#[cfg(feature = "text")]
+use {super::Lod, crate::interface::Dimension};
 
 /// The first line of every text.
 pub const HEADER: (&str, u32) = ("warpsmith-ir", 1);
 
 /// Where a parser's words come from.
+#[cfg(feature = "text")]
 pub trait Words {
     /// Takes the next word if `read` makes something of it.
     fn take<T>(&mut self, read: impl FnOnce(&str) -> Option<T>) -> Option<T>;
@@ -28,6 +32,7 @@ pub trait Words {
 /// Something that is spelled as a word, or as a few with commas between.
 pub trait Field: Sized {
     fn print(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self>;
 }
 
@@ -40,6 +45,7 @@ impl<T: Field> fmt::Display for Spelled<T> {
 }
 
 /// Decimal, or hexadecimal after `0x`.
+#[cfg(feature = "text")]
 pub fn parse_unsigned(word: &str) -> Option<u64> {
     match word.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
@@ -54,6 +60,7 @@ macro_rules! one_word {
                 write!(f, "{self}")
             }
 
+            #[cfg(feature = "text")]
             fn parse(words: &mut impl Words) -> Option<Self> {
                 words.take($read)
             }
@@ -74,6 +81,7 @@ impl<T: Field> Field for Option<T> {
         self.as_ref().map_or(Ok(()), |present| present.print(f))
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         T::parse(words).map(Some)
     }
@@ -85,6 +93,7 @@ impl<const N: usize> Field for [u32; N] {
         numbers.try_for_each(|(at, number)| write!(f, "{}{number}", if at > 0 { ", " } else { "" }))
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         let mut numbers = [0; N];
         for number in &mut numbers {
@@ -99,6 +108,7 @@ impl Field for ResourceId {
         write!(f, "@{}", self.index())
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         words.take(|word| Some(Self::new(word.strip_prefix('@')?.parse::<u32>().ok()? as usize)))
     }
@@ -140,6 +150,7 @@ impl Field for Attribute {
         }
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         words.take(|word| {
             let (vector, component) = word.split_once('.').unwrap_or((word, "x"));
@@ -160,6 +171,7 @@ impl Field for Shape {
         write!(f, "{}{multisampled}{}", self.dimension, if self.arrayed { "_array" } else { "" })
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         words.take(|word| {
             let layer = word.strip_suffix("_array");
@@ -174,6 +186,7 @@ fn name_in<T: PartialEq>(table: &[(&'static str, T)], item: T) -> &'static str {
     table.iter().find(|entry| entry.1 == item).map_or("?", |entry| entry.0)
 }
 
+#[cfg(feature = "text")]
 fn named_in<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
     table.iter().find(|entry| entry.0 == word).map(|entry| entry.1)
 }
@@ -200,6 +213,7 @@ impl Field for Texture {
         if self.offsets == Offsets::None { Ok(()) } else { write!(f, ", {}", self.offsets) }
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         let op = |word: &str| {
             Lod::from_name(word).map(TextureOp::Sample).or(named_in(TEXTURE_OPS, word))
@@ -229,6 +243,7 @@ impl Field for ImageOp {
         }
     }
 
+    #[cfg(feature = "text")]
     fn parse(words: &mut impl Words) -> Option<Self> {
         words.take(|word| AtomicOp::from_name(word).map(Self::Atomic).or(named_in(IMAGE_OPS, word)))
     }
@@ -243,12 +258,12 @@ fn print_list(f: &mut Formatter<'_>, name: &str, fields: &[&dyn fmt::Display]) -
 }
 
 macro_rules! operations {
-    ($($name:literal = $variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?,)*) => {
+    ($($(#[$gate:meta])* $name:literal = $variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?,)*) => {
         /// Without operands. Constants and the markers of regions have a syntax of their own.
         impl fmt::Display for Op {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
                 match *self {
-                    $(Op::$variant $(($($item),*))? $({ $($field),* })? => {
+                    $($(#[$gate])* Op::$variant $(($($item),*))? $({ $($field),* })? => {
                         print_list(f, $name, &[$($(&Spelled($item)),*)? $($(&Spelled($field)),*)?])
                     })*
                     Op::Const(bits) => write!(f, "{:#x}", bits.get()),
@@ -263,6 +278,7 @@ macro_rules! operations {
         }
 
         /// Reads the fields of the operation with this name. The error says what is wrong.
+        #[cfg(feature = "text")]
         pub fn parse_op(name: &str, words: &mut impl Words) -> Result<Op, Failure> {
             match name {
                 $($name => {
@@ -276,6 +292,7 @@ macro_rules! operations {
     };
 }
 
+#[cfg(feature = "text")]
 macro_rules! expected {
     ($field:ident) => {
         malformed!(concat!("expected a value for `", stringify!($field), "`"))
@@ -300,8 +317,11 @@ operations! {
     "flog2" = FLog2,
     "fsin" = FSin,
     "fcos" = FCos,
+    #[cfg(any(feature = "terascale", feature = "text"))]
     "fsin_turns" = FSinTurns,
+    #[cfg(any(feature = "terascale", feature = "text"))]
     "fcos_turns" = FCosTurns,
+    #[cfg(any(feature = "terascale", feature = "text"))]
     "cube_snap" = CubeSnap(axis),
     "fcmp" = FCmp(comparison, nan),
     "iadd" = IAdd,
@@ -373,6 +393,7 @@ macro_rules! modes {
             Ok(())
         }
 
+        #[cfg(feature = "text")]
         pub fn parse_mode(modes: &mut Modes, words: &mut impl Words) -> Result<(), Failure> {
             $(if words.take_keyword(stringify!($mode)) {
                 modes.$mode = Field::parse(words).ok_or(expected!($mode))?;

@@ -5,9 +5,9 @@
 
 use super::expand;
 use crate::error::Result;
-use crate::ir::{
-    Builder, Built, Comparison, Folding, Nan, Number, Op, Rounding, Shader, Sign, Type, Value,
-};
+#[cfg(feature = "terascale")]
+use crate::ir::Rounding;
+use crate::ir::{Builder, Built, Comparison, Folding, Nan, Number, Op, Shader, Sign, Type, Value};
 use crate::storage::{Full, Storage};
 
 const BIAS: u64 = 1023;
@@ -35,6 +35,7 @@ pub fn reduce_functions(
 }
 
 /// Expands division, square root and rounding in place. It leaves 64-bit integer arithmetic behind.
+#[cfg(feature = "terascale")]
 pub fn inline_routines(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
@@ -203,6 +204,7 @@ pub fn square_root(b: &mut Builder, x: Value) -> Built {
     b.select(negative, nan, result)
 }
 
+#[cfg(feature = "terascale")]
 fn round(b: &mut Builder, x: Value, rounding: Rounding) -> Built {
     /// From here on every double is whole.
     const WHOLE: f64 = (1u64 << 52) as f64;

@@ -1,20 +1,28 @@
 //! Rewrites what a chip lacks in terms of what it has. Each back end runs the passes that it needs.
 
+#[cfg(feature = "any-nvidia")]
 mod atomics;
 mod division;
 pub mod double;
 mod exits;
+#[cfg(feature = "any-nvidia")]
 mod images;
 mod int64;
+#[cfg(feature = "any-nvidia")]
 mod outputs;
+#[cfg(feature = "any-nvidia")]
 mod textures;
 
+#[cfg(feature = "any-nvidia")]
 pub use atomics::lower_atomics;
 pub use division::lower_division;
 pub use exits::{Exits, lower_exits};
+#[cfg(feature = "any-nvidia")]
 pub use images::unpack_image_loads;
 pub use int64::lower_int64;
+#[cfg(feature = "any-nvidia")]
 pub use outputs::sink_outputs;
+#[cfg(feature = "any-nvidia")]
 pub use textures::{lower_gradients, normalize_cubes};
 
 use crate::error::Result;

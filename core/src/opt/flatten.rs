@@ -1,7 +1,9 @@
 //! Replaces short ifs by selects, and an if that only discards by a conditional discard.
 
 use crate::error::Result;
-use crate::ir::{Body, Effect, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite};
+use crate::ir::{
+    Body, Effect, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite_in,
+};
 use crate::storage::{List, Storage};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +23,8 @@ pub fn flatten(
         return Ok(());
     }
     let may_run_on = helpers_are_harmless_after(body).filter(|_| folding == Folding::Inexact);
-    let plans = storage.arena().slice(body.regions().len(), Plan::Keep)?;
+    let frame = storage.frame();
+    let plans = frame.arena().slice(body.regions().len(), Plan::Keep)?;
     for (index, region) in body.regions().iter().enumerate().rev() {
         if region.kind == RegionKind::If {
             plans[index] = plan(
@@ -36,7 +39,7 @@ pub fn flatten(
     if plans.iter().all(|&plan| plan == Plan::Keep) {
         return Ok(());
     }
-    rewrite(&mut shader.body, storage, folding, |rewriter| copy(rewriter, plans))
+    rewrite_in(&mut shader.body, frame.arena(), folding, &mut |rewriter| copy(rewriter, plans))
 }
 
 /// Past this point a discarded fragment may run on as a helper: no loop can trap it, and no vote counts it.

@@ -27,6 +27,7 @@ struct Sums<'a, 'f> {
     needed: BitSet<'f>,
 }
 
+#[cfg(feature = "any-nvidia")]
 pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
     let remakes = |op| matches!(op, Op::FNeg);
     form_chains(shader, storage, folding, remakes, |builder, a, b, total| builder.ffma(a, b, total))

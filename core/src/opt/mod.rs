@@ -11,6 +11,7 @@ mod tables;
 mod tail_breaks;
 mod unroll;
 
+#[cfg(feature = "any-nvidia")]
 pub use fuse::fuse;
 #[cfg(feature = "terascale")]
 pub use fuse::regroup;
@@ -25,12 +26,7 @@ use crate::pass::{Context, Pass};
 const UNROLL_ROUNDS: usize = 3;
 
 pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
-    // While a loop is being built, what it does not change is hidden behind phis.
-    if has(shader, RegionKind::Loop) {
-        context.run(Pass::Refold, shader, |shader, storage, folding| {
-            rewrite(&mut shader.body, storage, folding, |rewriter| rewriter.refold())
-        })?;
-    }
+    refold(shader, context)?;
     context.run(Pass::TailBreaks, shader, tail_breaks::remove)?;
     for _ in 0..UNROLL_ROUNDS {
         let mut changed = false;
@@ -51,6 +47,17 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     let max_cost = context.back_end.branch_cost;
     context.run(Pass::Flatten, shader, |shader, storage, folding| {
         flatten::flatten(shader, storage, folding, max_cost)
+    })?;
+    refold(shader, context)
+}
+
+/// While a loop is being built, what it does not change is hidden behind phis.
+fn refold<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
+    if shader.body.is_simplified() {
+        return Ok(());
+    }
+    context.run(Pass::Refold, shader, |shader, storage, folding| {
+        rewrite(&mut shader.body, storage, folding, |rewriter| rewriter.refold())
     })
 }
 

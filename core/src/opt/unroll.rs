@@ -3,9 +3,9 @@
 use crate::error::Result;
 use crate::ir::{
     Body, Cache, Escapes, Folding, Op, Region, RegionId, RegionKind, Rewriter, Shader, Value,
-    rewrite,
+    rewrite_in,
 };
-use crate::storage::{List, Storage};
+use crate::storage::{Arena, List, Storage};
 
 const MAX_TRIPS: usize = 64;
 /// The instructions that unrolling may add, not counting those that it folds away.
@@ -21,12 +21,16 @@ pub fn unroll(
     storage: &mut Storage<'_>,
     folding: Folding,
 ) -> Result<bool> {
-    let mut plan = List::new(storage.arena());
-    choose(&shader.body, storage, &mut plan)?;
+    let frame = storage.frame();
+    // A list that grew would keep the nested frame from giving its memory back.
+    let mut plan = List::new(frame.arena());
+    let loops = shader.body.regions().iter().filter(|region| region.kind == RegionKind::Loop);
+    plan.set_capacity(loops.count(), (RegionId::new(0), 0))?;
+    frame.arena().nested(|scratch| choose(&shader.body, scratch, &mut plan))?;
     if plan.is_empty() {
         return Ok(false);
     }
-    rewrite(&mut shader.body, storage, folding, |rewriter| {
+    rewrite_in(&mut shader.body, frame.arena(), folding, &mut |rewriter| {
         let escapes = Escapes::find(rewriter)?;
         let mut next = Value::new(0);
         for &(id, trips) in plan.iter().rev() {
@@ -41,10 +45,9 @@ pub fn unroll(
 }
 
 /// Lists loops that do not nest, last first, each with how often its body starts.
-fn choose(body: &Body, storage: &mut Storage, plan: &mut List<(RegionId, usize)>) -> Result<()> {
-    let frame = storage.frame();
-    let known = frame.arena().slice_with(body.len(), |index| body.constant(Value::new(index)))?;
-    let carried = frame.arena().slice(LARGE, None)?;
+fn choose(body: &Body, scratch: Arena, plan: &mut List<(RegionId, usize)>) -> Result<()> {
+    let known = scratch.slice_with(body.len(), |index| body.constant(Value::new(index)))?;
+    let carried = scratch.slice(LARGE, None)?;
     let mut growth = 0;
     for (index, region) in body.regions().iter().enumerate().rev() {
         let size = region.end.index() - region.head.index();

@@ -3,11 +3,14 @@
 use super::Context;
 use crate::error::Result;
 use crate::interface::CopyShader;
-use crate::ir::{Denormals, Detail, Shader};
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
+use crate::ir::Detail;
+use crate::ir::{Denormals, Shader};
 
 pub struct BackEnd {
     pub denormals: Denormals,
     /// The cheaper kind of derivative.
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
     pub derivative: Detail,
     /// How many simple instructions it is worth running for nothing, to save a branch.
     pub branch_cost: u32,

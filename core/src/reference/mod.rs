@@ -2,6 +2,7 @@
 //!
 //! Nothing here uses the compiler's code or tables, so that each side is a check on the other.
 
+#[cfg(any(feature = "compiler", feature = "dksh"))]
 pub mod counts;
 pub mod nvidia;
 #[cfg(feature = "simulator")]
@@ -86,7 +87,8 @@ pub fn check(
     mut report: impl FnMut(Finding),
 ) -> Result<usize, Error> {
     whole_words(code, target)?;
-    let arena = Storage::new(storage)?.arena();
+    let mut storage = Storage::new(storage)?;
+    let frame = storage.frame();
     let mut count = 0;
     let mut report = |finding| {
         count += 1;
@@ -94,7 +96,9 @@ pub fn check(
     };
     match terascale::Code::new(code, target) {
         Some(code) => terascale::check(code, limits, &mut report),
-        None => nvidia::check(nvidia::Code::new(code, target.isa), limits, arena, &mut report)?,
+        None => {
+            nvidia::check(nvidia::Code::new(code, target.isa), limits, frame.arena(), &mut report)?
+        }
     }
     Ok(count)
 }

@@ -34,6 +34,7 @@ type Depth = u32;
 /// The latest allocation that was not made by the innermost frame.
 #[derive(Clone, Copy)]
 struct Pin {
+    #[cfg(feature = "compiler")]
     offset: usize,
     /// The outermost frame that has made one.
     owner: Depth,
@@ -84,6 +85,7 @@ impl<'s> Storage<'s> {
     }
 
     /// Allocates what must last as long as the buffer.
+    #[cfg(feature = "compiler")]
     pub fn arena(&self) -> Arena<'s> {
         Arena { ends: self.ends, depth: 0 }
     }
@@ -93,6 +95,7 @@ impl<'s> Storage<'s> {
     }
 
     /// The smallest aligned buffer that would have served so far.
+    #[cfg(feature = "compiler")]
     pub fn peak_bytes(&self) -> usize {
         self.ends.size - self.ends.least_free.get()
     }
@@ -125,12 +128,17 @@ impl<'a> Arena<'a> {
         high.set(high.get() - bytes);
         if self.depth < depth.get() {
             let owner = pin.get().map_or(self.depth, |pin| pin.owner.min(self.depth));
-            pin.set(Some(Pin { offset: high.get(), owner }));
+            pin.set(Some(Pin {
+                #[cfg(feature = "compiler")]
+                offset: high.get(),
+                owner,
+            }));
         }
         Ok(high.get())
     }
 
     /// Lends `work` a frame inside this one. Lasting memory has no frames, and lends itself.
+    #[cfg(feature = "compiler")]
     pub fn nested<T>(self, work: impl FnOnce(Arena<'_>) -> T) -> T {
         if self.depth == 0 {
             return work(self);
@@ -219,6 +227,7 @@ impl<'a> Arena<'a> {
         self.slice_with(len, |_| fill)
     }
 
+    #[cfg(any(feature = "high-level", feature = "text", feature = "reference"))]
     pub fn copy<T: Copy>(self, items: &[T]) -> Result<&'a mut [T], Full> {
         self.slice_with(items.len(), |index| items[index])
     }

@@ -27,6 +27,7 @@ impl<'a> BitSet<'a> {
         new
     }
 
+    #[cfg(feature = "any-nvidia")]
     pub fn insert_all(&mut self, mut numbers: core::ops::Range<usize>) {
         while !numbers.is_empty() {
             let shift = numbers.start % WORD_BITS;
@@ -36,11 +37,7 @@ impl<'a> BitSet<'a> {
         }
     }
 
-    #[inline]
-    pub fn remove(&mut self, number: usize) {
-        self.words[number / WORD_BITS] &= !(1 << (number % WORD_BITS));
-    }
-
+    #[cfg(feature = "any-nvidia")]
     pub fn clear(&mut self) {
         self.words.fill(0);
     }

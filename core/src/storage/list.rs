@@ -27,6 +27,7 @@ impl<'a, T: Copy> List<'a, T> {
     }
 
     /// Makes the next growth, if one is needed, go straight to `capacity`.
+    #[cfg(feature = "compiler")]
     pub fn expect(&mut self, capacity: usize) {
         self.wanted_capacity = capacity;
     }
@@ -43,6 +44,7 @@ impl<'a, T: Copy> List<'a, T> {
     }
 
     #[inline]
+    #[cfg(feature = "compiler")]
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), Full> {
         let end = self.len + items.len();
         if let Some(&fill) = items.first().filter(|_| end > self.slots.len()) {
@@ -54,6 +56,7 @@ impl<'a, T: Copy> List<'a, T> {
         Ok(())
     }
 
+    #[cfg(feature = "compiler")]
     pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {
         let old_slots = self.len.min(len)..self.slots.len().min(len);
         if len > self.slots.len() {
@@ -65,11 +68,13 @@ impl<'a, T: Copy> List<'a, T> {
     }
 
     #[inline]
+    #[cfg(feature = "compiler")]
     pub fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         Some(self.slots[self.len])
     }
 
+    #[cfg(feature = "compiler")]
     pub fn swap_remove(&mut self, index: usize) -> T {
         let item = self[index];
         self.len -= 1;
@@ -77,6 +82,7 @@ impl<'a, T: Copy> List<'a, T> {
         item
     }
 
+    #[cfg(feature = "compiler")]
     pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
         let mut kept = 0;
         for index in 0..self.len {
@@ -92,14 +98,17 @@ impl<'a, T: Copy> List<'a, T> {
     }
 
     #[inline]
+    #[cfg(feature = "compiler")]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
 
+    #[cfg(feature = "compiler")]
     pub fn clear(&mut self) {
         self.len = 0;
     }
 
+    #[cfg(feature = "compiler")]
     pub fn into_slice(self) -> &'a mut [T] {
         &mut self.slots[..self.len]
     }

@@ -7,11 +7,13 @@
 mod arena;
 mod bit_set;
 mod list;
+#[cfg(feature = "compiler")]
 mod sort;
 
-pub use arena::{Arena, Frame, Storage};
+pub use arena::{Arena, Storage};
 pub use bit_set::BitSet;
 pub use list::List;
+#[cfg(feature = "compiler")]
 pub use sort::{compact_sort, compact_sort_by};
 
 /// The lent buffer has run out.

@@ -70,25 +70,24 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
         function.insts.iter().filter(|inst| !vanishes(function, inst)).count()
     };
     let expected: usize = routines.iter().flatten().chain([&main]).map(lines).sum();
-    let mut listing = Listing::new(frame.arena(), expected + expected / 16 + 8)?;
-    listing.append(&main, None, frame.arena())?;
-    for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
-        function
-            .iter()
-            .try_for_each(|function| listing.append(function, Some(routine), frame.arena()))?;
-    }
-    shorten_jumps(&mut listing, frame.arena())?;
+    let arena = frame.arena();
+    let mut listing = Listing::new(arena, expected + expected / 16 + 8)?;
+    arena.nested(|scratch| -> Result<()> {
+        listing.append(&main, None, scratch)?;
+        for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
+            function
+                .iter()
+                .try_for_each(|function| listing.append(function, Some(routine), scratch))?;
+        }
+        Ok(())
+    })?;
+    arena.nested(|scratch| shorten_jumps(&mut listing, scratch))?;
     show!(context, Pass::Layout, listing.lines.len(), listing);
+    let Listing { lines, labels, .. } = &mut listing;
     if chip.timing == Timing::Delays {
-        insert_texture_barriers(&mut listing.lines, &mut listing.labels, frame.arena())?;
+        insert_texture_barriers(lines, labels, arena)?;
     }
-    set_control_codes(
-        chip.isa,
-        &mut listing.lines,
-        &listing.labels,
-        main.result_registers,
-        frame.arena(),
-    )?;
+    set_control_codes(chip.isa, lines, labels, main.result_registers, arena)?;
     show!(context, Pass::Control, listing.lines.len(), listing);
     Ok(Code {
         bytes: encode(&listing, chip, lasting)?,

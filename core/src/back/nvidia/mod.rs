@@ -16,18 +16,21 @@ mod routines;
 mod schedule;
 mod select;
 
+#[cfg(feature = "assemble")]
 pub use control::set_control_codes;
 pub use fixups::Fixups;
+#[cfg(feature = "assemble")]
 pub use layout::{Label, Line};
 
-use crate::ir::{Denormals, Detail};
+use crate::ir::Denormals;
 use crate::pass::BackEnd;
 
 pub const BACK_END: BackEnd = BackEnd {
     // The transcendental unit flushes them anyway, and shaders have come to expect it.
     denormals: Denormals::Flush,
     // Lanes trade with their own neighbours.
-    derivative: Detail::Fine,
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    derivative: crate::ir::Detail::Fine,
     // With its stalls and its reconvergence.
     branch_cost: 10,
     lower: lower::lower,

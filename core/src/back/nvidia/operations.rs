@@ -59,15 +59,13 @@ impl Unit {
             Op::Ldc { .. } | Op::Shfl(_) | Op::Ldslk { .. } | Op::Stsul { .. } => Self::OnChip,
             Op::Ald(_)
             | Op::Ast(_)
-            | Op::Al2p(_)
             | Op::Ipa { .. }
             | Op::Isberd { .. }
             | Op::Vild { .. }
             | Op::Pixld { .. }
             | Op::Out(_)
-            | Op::S2r(_)
-            | Op::B2r => Self::Attribute,
-            Op::Ld { .. } | Op::St(_) | Op::Atom(_) | Op::Red(_) | Op::Cctl { .. } => Self::Memory,
+            | Op::S2r(_) => Self::Attribute,
+            Op::Ld { .. } | Op::St(_) | Op::Atom(_) | Op::Red(_) => Self::Memory,
             Op::Suldga(_) | Op::Sustga(_) => Self::Memory,
             Op::Tex { .. }
             | Op::Tld { .. }
@@ -80,14 +78,9 @@ impl Unit {
             | Op::Tld4s { .. }
             | Op::Suld { .. }
             | Op::Sust { .. }
-            | Op::Suatom { .. }
-            | Op::Sured { .. } => Self::Texture,
+            | Op::Suatom { .. } => Self::Texture,
             Op::Bra { .. }
-            | Op::Brx { .. }
-            | Op::Jmp { .. }
             | Op::Cal { .. }
-            | Op::Jcal { .. }
-            | Op::Pret { .. }
             | Op::Ssy
             | Op::Pbk
             | Op::Pcnt
@@ -97,10 +90,21 @@ impl Unit {
             | Op::Ret(_)
             | Op::Exit(_)
             | Op::Kil(_)
+            | Op::Bar(_)
+            | Op::Membar(_) => Self::Flow,
+            #[cfg(feature = "all-instructions")]
+            Op::Al2p(_) | Op::B2r => Self::Attribute,
+            #[cfg(feature = "all-instructions")]
+            Op::Cctl { .. } => Self::Memory,
+            #[cfg(feature = "all-instructions")]
+            Op::Sured { .. } => Self::Texture,
+            #[cfg(feature = "all-instructions")]
+            Op::Brx { .. }
+            | Op::Jmp { .. }
+            | Op::Jcal { .. }
+            | Op::Pret { .. }
             | Op::Sam
             | Op::Ram
-            | Op::Bar(_)
-            | Op::Membar(_)
             | Op::Depbar { .. }
             | Op::Bpt { .. } => Self::Flow,
             _ => Self::Alu,
@@ -159,13 +163,11 @@ impl Ordering {
                 Op::St(_)
                 | Op::Atom(_)
                 | Op::Red(_)
-                | Op::Cctl { .. }
                 | Op::Ast(_)
                 | Op::Out(_)
                 | Op::Cs2r(_)
                 | Op::Sust { .. }
                 | Op::Suatom { .. }
-                | Op::Sured { .. }
                 | Op::Bar(_)
                 | Op::Membar(_),
             ) => Self::Writes,

@@ -17,19 +17,21 @@ mod schedule;
 mod scratch;
 mod select;
 
+#[cfg(feature = "assemble")]
 pub use encode::{encode_alu, encode_cf, encode_fetch};
 pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
 
 use crate::chip::Target;
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, unsupported};
-use crate::ir::{Denormals, Detail};
+use crate::ir::Denormals;
 use crate::pass::BackEnd;
 
 pub const BACK_END: BackEnd = BackEnd {
     denormals: Denormals::Flush,
     // The texture unit looks at the quad's first row or column.
-    derivative: Detail::Coarse,
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    derivative: crate::ir::Detail::Coarse,
     // A branch ends a clause, and keeps its arms from sharing groups of five slots.
     branch_cost: 48,
     lower: lower::lower,

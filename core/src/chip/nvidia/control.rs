@@ -23,9 +23,11 @@ super::data! {
 
 impl Control {
     pub const BARRIERS: u8 = 6;
+    #[cfg(feature = "any-nvidia")]
     pub const MAX_STALL: u8 = 15;
 
     /// The code of the NOPs that fill a program's last group.
+    #[cfg(feature = "any-nvidia")]
     pub const PADDING: Self = Self { yields: true, ..Self::stall(0) };
 
     pub const fn stall(stall: u8) -> Self {

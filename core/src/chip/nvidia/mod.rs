@@ -57,12 +57,15 @@ macro_rules! data {
 use data;
 
 /// A modifier with one spelling for each value.
+#[cfg(feature = "all-instructions")]
 pub trait Spelled: Copy + 'static {
+    #[cfg(all(feature = "assemble", feature = "any-nvidia"))]
     const ALL: &'static [Self];
 
     /// nvdisasm's spelling, with no leading dot. It is empty for a value that is never printed.
     fn name(self) -> &'static str;
 
+    #[cfg(all(feature = "assemble", feature = "any-nvidia"))]
     fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|value| value.name() == name)
     }
@@ -74,23 +77,22 @@ macro_rules! spelled {
         $(#[$first_doc:meta])* $first:ident = $first_text:literal,
         $($(#[$value_doc:meta])* $value:ident = $text:literal,)*
     })*) => {$(
-        $crate::chip::nvidia::data! {
+        $crate::names::named_enum! {
             $(#[$doc])*
             #[derive(Default)]
-            pub enum $name {
-                $(#[$first_doc])* #[default] $first,
-                $($(#[$value_doc])* $value,)*
+            $name {
+                $(#[$first_doc])* #[default] $first = $first_text,
+                $($(#[$value_doc])* $value = $text,)*
             }
         }
 
+        #[cfg(feature = "all-instructions")]
         impl $crate::chip::nvidia::Spelled for $name {
-            const ALL: &'static [Self] = &[Self::$first, $(Self::$value),*];
+            #[cfg(all(feature = "assemble", feature = "any-nvidia"))]
+            const ALL: &'static [Self] = Self::ALL;
 
             fn name(self) -> &'static str {
-                match self {
-                    Self::$first => $first_text,
-                    $(Self::$value => $text,)*
-                }
+                self.name()
             }
         }
     )*};

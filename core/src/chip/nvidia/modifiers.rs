@@ -414,6 +414,7 @@ super::data! {
         /// To a whole number, between equal types.
         Integer(IntRound),
         /// `.PASS`, between equal types: not at all, like `Precision(Nearest)`.
+        #[cfg(feature = "all-instructions")]
         Pass,
     }
 
@@ -453,6 +454,7 @@ super::data! {
 
     /// What the video operations share. An immediate `b` has a 16-bit type.
     #[derive(Default)]
+    #[cfg(feature = "all-instructions")]
     pub struct Video {
         pub a: IntType,
         pub b: IntType,

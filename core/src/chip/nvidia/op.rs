@@ -10,6 +10,9 @@ super::data! {
     /// Below, `d` is a register result, `a`, `b` and `c` are values, and `p`, `q`, `r`, `s` and `t`
     /// are predicates. `extended` is `.X`, which reads the condition code; `plus_one` is `.PO`, which
     /// excludes negations; `float_result` is `.BF`, which makes true 1.0 in place of all ones.
+    ///
+    /// Those that the compiler never chooses exist only beside an assembler or a decoder, so that
+    /// firmware does not carry their encoders.
     pub enum Op {
         /// `d = a, b`
         Fadd { round: Round, ftz: bool, saturate: bool },
@@ -26,6 +29,7 @@ super::data! {
         /// `d = a, b, c`: `a` if `c` compares so with 0, else `b`.
         Fcmp { compare: FloatCompare, ftz: bool },
         /// `p = a, b`: whether `a / b` needs the slow path.
+        #[cfg(feature = "all-instructions")]
         Fchk,
         /// `d = a, b`. `lanes[0]` is for the quad's first lane, and is printed first.
         Fswzadd { lanes: [SwizzleOp; 4], round: Round, ftz: bool, ndv: bool },
@@ -55,6 +59,7 @@ super::data! {
         Iscadd { shift: u8, plus_one: bool },
         /// `d, p = a, b`: `(a << shift) + b`. If `high`, `d, p = a, b, c`, with the high word of
         /// `c:a << shift`.
+        #[cfg(feature = "all-instructions")]
         Lea { shift: u8, high: bool, extended: bool },
         /// `d = a, b`
         Imul { signed_a: bool, signed_b: bool, high: bool },
@@ -80,6 +85,7 @@ super::data! {
         /// `d = a, count`
         Shr { signed: bool, wrap: bool, reverse: bool, extended: bool },
         /// `d = low, count, high`
+        #[cfg(feature = "all-instructions")]
         Shf { right: bool, ty: FunnelType, wrap: bool, high: bool, extended: bool },
         /// `d = a, field`, where `field` is `width << 8 | position`. `reverse` mirrors `a` first.
         Bfe { signed: bool, reverse: bool },
@@ -110,8 +116,10 @@ super::data! {
         /// `p, q = r, s, t`
         Psetp { op: BoolOp, combine: BoolOp },
         /// `d = p`, and the condition code.
+        #[cfg(feature = "all-instructions")]
         Cset { condition: Condition, combine: BoolOp, float_result: bool },
         /// `p, q = r`, and the condition code.
+        #[cfg(feature = "all-instructions")]
         Csetp { condition: Condition, combine: BoolOp },
         /// `d =`
         S2r(SpecialReg),
@@ -123,20 +131,28 @@ super::data! {
         Shfl(ShuffleMode),
 
         /// `d = a, b, c`
+        #[cfg(feature = "all-instructions")]
         Vadd { video: Video, plus_one: bool },
         /// `d = a, b, c`
+        #[cfg(feature = "all-instructions")]
         Vabsdiff(Video),
         /// `d = a, b, c`
+        #[cfg(feature = "all-instructions")]
         Vmnmx { video: Video, max: bool },
         /// `d = a, b, c`
+        #[cfg(feature = "all-instructions")]
         Vmad { video: Video, scale: VideoScale, plus_one: bool },
         /// `d = a, count, c`
+        #[cfg(feature = "all-instructions")]
         Vshl { video: Video, wrap: bool },
         /// `d = a, count, c`
+        #[cfg(feature = "all-instructions")]
         Vshr { video: Video, wrap: bool },
         /// `d = a, b, c`
+        #[cfg(feature = "all-instructions")]
         Vset { video: Video, compare: IntCompare },
         /// `p, q = a, b, r`
+        #[cfg(feature = "all-instructions")]
         Vsetp { video: Video, compare: IntCompare, combine: BoolOp },
 
         /// `d = address`. `uniform` is the `.U` of `LDS.U` and `LDG.U.128`, a hint.
@@ -150,6 +166,7 @@ super::data! {
         /// `= address, data`
         Red(Atomic),
         /// `= address`
+        #[cfg(feature = "all-instructions")]
         Cctl { op: CacheOp, cache: CacheKind, wide: bool, offset: i32 },
         /// No operands.
         Membar(MemoryScope),
@@ -159,6 +176,7 @@ super::data! {
         /// `= address, data, vertex`. In a geometry shader `vertex` is what `OUT` gave.
         Ast(Attributes),
         /// `d = address`: an attribute's physical address.
+        #[cfg(feature = "all-instructions")]
         Al2p(Attributes),
         /// `d = address, multiplier, sample offset`. An address other than `RZ` makes it `.IDX`.
         Ipa { offset: u16, mode: Interpolation, at: SampleAt, saturate: bool },
@@ -196,19 +214,24 @@ super::data! {
         /// `d = coordinates, data, handle`. `raw` is `.D`, not `.P`.
         Suatom { surface: Surface, raw: bool, op: AtomicOp, ty: AtomicType },
         /// `= coordinates, data, handle`
+        #[cfg(feature = "all-instructions")]
         Sured { surface: Surface, raw: bool, op: AtomicOp, ty: AtomicType },
 
         /// `= target`. `uniform` is `.U`, and `limit` is `.LMT`.
         Bra { condition: Condition, uniform: bool, limit: bool },
         /// `= a, offset`: goes to their sum plus the next word's address. `offset` is as printed.
+        #[cfg(feature = "all-instructions")]
         Brx { condition: Condition, limit: bool },
         /// `= target`, an address that does not move with the code.
+        #[cfg(feature = "all-instructions")]
         Jmp { condition: Condition, uniform: bool, limit: bool },
         /// `= target`. `no_increment` is `.NOINC`, which leaves the call depth alone.
         Cal { no_increment: bool },
         /// `= target`, an address that does not move with the code.
+        #[cfg(feature = "all-instructions")]
         Jcal { no_increment: bool },
         /// `= target`, where `RET` will go.
+        #[cfg(feature = "all-instructions")]
         Pret { no_increment: bool },
         /// `= target`, where `SYNC` will go.
         Ssy,
@@ -223,17 +246,22 @@ super::data! {
         Exit(Condition),
         Kil(Condition),
         /// Saves the active mask and wakes every lane of each active quad.
+        #[cfg(feature = "all-instructions")]
         Sam,
         /// Restores the mask that `SAM` saved.
+        #[cfg(feature = "all-instructions")]
         Ram,
         /// `= barrier, threads, p`. 0 threads means the whole block; only reductions use `p`. On
         /// `sm20` and `sm30` a reduction has results, `d, q`, in place of a `B2R`.
         Bar(BarrierMode),
         /// `d, p =`: `B2R.RESULT`, the result of the last reduction.
+        #[cfg(feature = "all-instructions")]
         B2r,
         /// Waits on the barriers in the mask, and with `.LE` until `(barrier, count)` has at most
         /// `count` operations pending.
+        #[cfg(feature = "all-instructions")]
         Depbar { mask: u8, at_most: Option<(u8, u8)> },
+        #[cfg(feature = "all-instructions")]
         Bpt { mode: Breakpoint, code: u32 },
         Nop,
 
@@ -241,9 +269,11 @@ super::data! {
         /// `d = a, b`: `FSWZADD` with `a` from another lane. Printed `FSWZ.1032 R0, R1, R1, PNNPPNNP`.
         Fswz { source: QuadSource, lanes: [SwizzleOp; 4], round: Round, ftz: bool, ndv: bool },
         /// `d = a, b, c`: `|a - b| + c`. Printed with `.U32` if unsigned.
+        #[cfg(feature = "all-instructions")]
         Isad { signed: bool },
         /// `d = a, b, c`: a multiply-add of parts. `c` is signed if `a` or `b` is. `None` is `.SD`,
         /// where the descriptor word in `b` chooses them.
+        #[cfg(feature = "all-instructions")]
         Imadsp(Option<[IntField; 3]>),
         /// `d, p = address`: a shared load that tries to take the address's lock, and says in `p`
         /// whether it did. Printed `LDSLK.64 P0, R0, [R2]`.

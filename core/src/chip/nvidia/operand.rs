@@ -64,6 +64,7 @@ impl Reg {
     /// `RZ`: reads as 0 at any width, and discards what is written.
     pub const ZERO: Self = Self(255);
 
+    #[cfg(any(all(feature = "assemble", feature = "any-nvidia"), feature = "simulator"))]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -73,6 +74,7 @@ impl Pred {
     /// `PT`: reads as true, and discards what is written.
     pub const TRUE: Self = Self(7);
 
+    #[cfg(feature = "any-nvidia")]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -80,17 +82,21 @@ impl Pred {
 
 impl Guard {
     pub const ALWAYS: Self = Self { pred: Pred::TRUE, not: false };
+    #[cfg(feature = "reference")]
     pub const NEVER: Self = Self { pred: Pred::TRUE, not: true };
 }
 
 impl Dst {
+    #[cfg(feature = "all-instructions")]
     pub const RZ: Self = Self::Reg(Reg::ZERO);
     pub const PT: Self = Self::Pred(Pred::TRUE);
 
+    #[cfg(feature = "reference")]
     pub const fn reg(number: u8) -> Self {
         Self::Reg(Reg(number))
     }
 
+    #[cfg(feature = "reference")]
     pub const fn pred(number: u8) -> Self {
         Self::Pred(Pred(number))
     }
@@ -98,6 +104,7 @@ impl Dst {
 
 impl Src {
     pub const NONE: Self = Self::new(Operand::None);
+    #[cfg(feature = "all-instructions")]
     pub const RZ: Self = Self::new(Operand::Reg(Reg::ZERO));
     pub const PT: Self = Self::new(Operand::Pred(Pred::TRUE));
 
@@ -109,6 +116,7 @@ impl Src {
         Self::new(Operand::Reg(Reg(number)))
     }
 
+    #[cfg(feature = "reference")]
     pub const fn pred(number: u8) -> Self {
         Self::new(Operand::Pred(Pred(number)))
     }
@@ -121,14 +129,17 @@ impl Src {
         Self::new(Operand::LongImm(bits))
     }
 
+    #[cfg(feature = "reference")]
     pub const fn constant(bank: u8, offset: u16) -> Self {
         Self::new(Operand::Const { bank, offset })
     }
 
+    #[cfg(feature = "reference")]
     pub const fn with_neg(self, neg: bool) -> Self {
         Self { neg, ..self }
     }
 
+    #[cfg(feature = "reference")]
     pub const fn with_abs(self, abs: bool) -> Self {
         Self { abs, ..self }
     }
@@ -137,6 +148,7 @@ impl Src {
         Self { not, ..self }
     }
 
+    #[cfg(feature = "reference")]
     pub const fn with_part(self, part: Part) -> Self {
         Self { part, ..self }
     }

@@ -5,37 +5,49 @@ super::data! {
     pub struct SpecialReg(pub u8);
 }
 
+/// Those that compiled code reads.
+#[cfg(feature = "any-nvidia")]
 impl SpecialReg {
     pub const LANE_ID: Self = Self(0x00);
     pub const PRIM_TYPE: Self = Self(0x10);
     pub const INVOCATION_ID: Self = Self(0x11);
-    pub const Y_DIRECTION: Self = Self(0x12);
     pub const THREAD_KILL: Self = Self(0x13);
     pub const INVOCATION_INFO: Self = Self(0x1d);
-    pub const TID: Self = Self(0x20);
     pub const TID_X: Self = Self(0x21);
     pub const TID_Y: Self = Self(0x22);
     pub const TID_Z: Self = Self(0x23);
     pub const CTAID_X: Self = Self(0x25);
     pub const CTAID_Y: Self = Self(0x26);
     pub const CTAID_Z: Self = Self(0x27);
+    pub const CLOCK_LO: Self = Self(0x50);
+    pub const CLOCK_HI: Self = Self(0x51);
+}
+
+#[cfg(feature = "simulator")]
+impl SpecialReg {
+    pub const Y_DIRECTION: Self = Self(0x12);
+    pub const TID: Self = Self(0x20);
     pub const EQ_MASK: Self = Self(0x38);
     pub const LT_MASK: Self = Self(0x39);
     pub const LE_MASK: Self = Self(0x3a);
     pub const GT_MASK: Self = Self(0x3b);
     pub const GE_MASK: Self = Self(0x3c);
-    pub const CLOCK_LO: Self = Self(0x50);
-    pub const CLOCK_HI: Self = Self(0x51);
+}
 
+#[cfg(feature = "all-instructions")]
+impl SpecialReg {
+    #[cfg(feature = "reference")]
     pub fn name(self) -> Option<&'static str> {
         NAMES.iter().find(|(number, _)| *number == self.0).map(|(_, name)| *name)
     }
 
+    #[cfg(all(feature = "assemble", feature = "any-nvidia"))]
     pub fn from_name(name: &str) -> Option<Self> {
         NAMES.iter().find(|(_, known)| *known == name).map(|(number, _)| Self(*number))
     }
 }
 
+#[cfg(feature = "all-instructions")]
 const NAMES: &[(u8, &str)] = &[
     (0x00, "SR_LANEID"),
     (0x01, "SR_CLOCK"),

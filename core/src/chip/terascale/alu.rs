@@ -61,12 +61,6 @@ plain_struct! {
     }
 }
 
-impl Source {
-    pub const fn new(operand: Operand, channel: Channel) -> Self {
-        Self { operand, channel, relative: false, absolute: false, negate: false }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Gpr(u8),
@@ -167,6 +161,7 @@ named_enum! {
 }
 
 impl BankSwizzle {
+    #[cfg(feature = "all-instructions")]
     pub const SCALAR_NAMES: [&str; 4] = ["SCL_210", "SCL_122", "SCL_212", "SCL_221"];
 }
 

@@ -31,6 +31,7 @@ plain_struct! {
 }
 
 impl CfFlags {
+    #[cfg(feature = "terascale")]
     pub const BARRIER: Self =
         Self { barrier: true, whole_quad: false, valid_pixel: false, end_of_program: false };
 }
@@ -186,6 +187,7 @@ named_enum! {
 }
 
 impl Access {
+    #[cfg(feature = "all-instructions")]
     pub const fn is_indexed(self) -> bool {
         matches!(self, Self::WriteIndexed | Self::WriteIndexedAck | Self::ReadIndexed)
     }

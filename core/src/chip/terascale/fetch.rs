@@ -1,8 +1,8 @@
 //! The instructions of fetch clauses.
 
-use super::{
-    Channel, ReadOp, Register, ResourceIndex, Select, ShareOp, TextureOp, VertexOp, plain_struct,
-};
+#[cfg(feature = "all-instructions")]
+use super::ShareOp;
+use super::{Channel, ReadOp, Register, ResourceIndex, Select, TextureOp, VertexOp, plain_struct};
 use crate::names::named_enum;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,7 @@ pub enum Fetch {
     Texture(TextureFetch),
     Vertex(VertexFetch),
     Read(MemoryRead),
+    #[cfg(feature = "all-instructions")]
     Gds(GdsAccess),
 }
 
@@ -100,6 +101,7 @@ plain_struct! {
     }
 }
 
+#[cfg(feature = "all-instructions")]
 plain_struct! {
     /// An access to the global data share.
     GdsAccess {

@@ -1,14 +1,23 @@
 //! Putting a texture operation together.
 
+#[cfg(feature = "high-level")]
 use super::descriptor::Descriptor;
-use super::math::linear::{Components, components};
+use super::math::linear::Components;
+#[cfg(feature = "high-level")]
+use super::math::linear::components;
+#[cfg(feature = "high-level")]
 use super::types::{ImageClass, ImageType, Opaque};
+#[cfg(feature = "high-level")]
 use super::{Draft, wrong_type};
 use crate::error::{Result, malformed};
-use crate::interface::{Attribute, Interpolation, Shape, Stage};
+use crate::interface::Shape;
+#[cfg(feature = "high-level")]
+use crate::interface::{Attribute, Interpolation, Stage};
+#[cfg(feature = "high-level")]
+use crate::ir::Location;
 use crate::ir::{
-    Builder, Built, Location, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp,
-    Value, is_possible,
+    Builder, Built, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp, Value,
+    is_possible,
 };
 
 pub struct Lookup {
@@ -75,6 +84,7 @@ impl Lookup {
     }
 
     /// Emits it, and gives all that it results in.
+    #[cfg(feature = "high-level")]
     pub fn components(&self, b: &mut Builder) -> Result<Components> {
         let vector = self.emit(b)?;
         Ok(extract(b, vector, self.texture.components())?)
@@ -104,10 +114,12 @@ impl Lookup {
 }
 
 /// The first components of what a texture or an image operation gave.
+#[cfg(feature = "high-level")]
 pub fn extract(b: &mut Builder, vector: Value, count: usize) -> Built<Components> {
     components(count, |index| b.emit(Op::Extract(index as u8), &[vector]))
 }
 
+#[cfg(feature = "high-level")]
 impl Draft<'_, '_, '_> {
     /// Starts an operation on the texture and the sampler whose descriptors are at `start`.
     pub fn sampled(&mut self, op: TextureOp, image: ImageType, start: u32) -> Result<Lookup> {

@@ -1,27 +1,50 @@
 //! What any front end needs, so that no two can disagree.
 
+#[cfg(feature = "high-level")]
 pub mod atomic;
+#[cfg(feature = "high-level")]
 pub mod built_in;
+#[cfg(feature = "high-level")]
 mod captures;
+#[cfg(feature = "high-level")]
 pub mod descriptor;
+#[cfg(feature = "high-level")]
 mod draft;
+#[cfg(feature = "high-level")]
 pub mod globals;
+#[cfg(feature = "high-level")]
 pub mod image;
+#[cfg(feature = "high-level")]
 pub mod layout;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub mod lookup;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub mod math;
+#[cfg(feature = "high-level")]
 mod memory;
+#[cfg(feature = "high-level")]
 pub mod pointer;
+#[cfg(feature = "high-level")]
 mod ports;
+#[cfg(feature = "high-level")]
 pub mod products;
 mod request;
+#[cfg(feature = "high-level")]
 mod resources;
+#[cfg(feature = "high-level")]
 pub mod specialization;
+#[cfg(feature = "high-level")]
 mod stage_io;
 pub mod system;
+#[cfg(feature = "high-level")]
 pub mod types;
+#[cfg(feature = "high-level")]
 mod uniforms;
+#[cfg(feature = "high-level")]
 pub mod varyings;
 
-pub use draft::{Draft, MAX_SCALARS, Operand, Source, fits, wrong_type};
+#[cfg(feature = "glsl")]
+pub use draft::MAX_SCALARS;
+#[cfg(feature = "high-level")]
+pub use draft::{Draft, Operand, Source, fits, wrong_type};
 pub use request::Request;

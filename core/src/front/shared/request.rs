@@ -1,6 +1,8 @@
 //! What the pipeline asks of a front end.
 
-use crate::ir::{Denormals, Detail, Folding};
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
+use crate::ir::Detail;
+use crate::ir::{Denormals, Folding};
 use crate::options::Options;
 
 pub struct Request<'r> {
@@ -9,5 +11,6 @@ pub struct Request<'r> {
     /// The target's own mode.
     pub denormals: Denormals,
     /// What a derivative is where the shader leaves the choice.
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
     pub derivative: Detail,
 }

@@ -1,40 +1,56 @@
 //! What the front ends have in common: limits, and the values that a stage is given.
 
 use crate::error::{Result, at_most, malformed, unsupported};
-use crate::interface::{Attribute, Domain, Interpolation, Modes, Stage, SystemValue};
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
+use crate::interface::{Attribute, Domain, Interpolation, SystemValue};
+use crate::interface::{Modes, Stage};
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 use crate::ir::{Axis, Builder, Built, Location, Op, Value};
 
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub const COLOR_TARGETS: u32 = 8;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 const STREAMS: u32 = 4;
+#[cfg(any(feature = "text", feature = "tgsi", feature = "glsl"))]
 const MAX_TEXT_BYTES: u32 = 1 << 24;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 const MAX_INSTRUCTIONS: u32 = 1 << 19;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 const MAX_OPERANDS: u32 = 1 << 22;
+#[cfg(any(feature = "high-level", feature = "text"))]
 pub const MAX_VARIABLE_BYTES: u32 = 1 << 20;
+#[cfg(any(feature = "high-level", feature = "text"))]
 pub const MAX_ELEMENTS: u32 = 1 << 16;
 const MAX_WORKGROUP_SIZE: u32 = 1024;
 const MAX_EMITTED_VERTICES: u32 = 1024;
 pub const MAX_PATCH_VERTICES: u32 = 32;
 const MAX_INVOCATIONS: u32 = 32;
 
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub const LOCAL_ID: [SystemValue; 3] =
     [SystemValue::LocalIdX, SystemValue::LocalIdY, SystemValue::LocalIdZ];
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub const WORKGROUP_ID: [SystemValue; 3] =
     [SystemValue::WorkgroupIdX, SystemValue::WorkgroupIdY, SystemValue::WorkgroupIdZ];
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub const WORKGROUP_COUNT: [SystemValue; 3] =
     [SystemValue::WorkgroupCountX, SystemValue::WorkgroupCountY, SystemValue::WorkgroupCountZ];
 
 #[inline]
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub fn check_size(builder: &Builder) -> Result<()> {
     let body = builder.body();
     at_most!(body.len() as u32, "instructions once calls are inlined", MAX_INSTRUCTIONS)?;
     at_most!(body.operand_count() as u32, "operands once calls are inlined", MAX_OPERANDS)
 }
 
+#[cfg(any(feature = "text", feature = "tgsi"))]
 pub fn check_length(text: &[u8]) -> Result<()> {
     at_most!(text.len().try_into().unwrap_or(u32::MAX), "bytes of text", MAX_TEXT_BYTES)
 }
 
 /// Where each line starts and ends. CRLF leaves an empty one between its two bytes.
+#[cfg(any(feature = "text", feature = "tgsi"))]
 pub fn lines(text: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     text.split(|byte| matches!(byte, b'\r' | b'\n')).scan(0, |next, line| {
         let start = core::mem::replace(next, *next + line.len() + 1);
@@ -64,11 +80,13 @@ pub fn check_modes(stage: Stage, modes: &mut Modes) -> Result<()> {
     }
 }
 
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub fn stream(number: u32) -> Result<u8> {
     at_most!(number.saturating_add(1), "geometry streams", STREAMS).map(|()| number as u8)
 }
 
 /// A shader that names no domain, and still reads the third coordinate, has triangles.
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub fn tess_coord(b: &mut Builder, domain: Option<Domain>, axis: usize) -> Built {
     let u = b.emit(Op::System(SystemValue::TessCoordU), &[])?;
     let v = b.emit(Op::System(SystemValue::TessCoordV), &[])?;
@@ -85,11 +103,13 @@ pub fn tess_coord(b: &mut Builder, domain: Option<Domain>, axis: usize) -> Built
 
 /// A place to interpolate at other than the declared one.
 #[derive(Clone, Copy)]
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub enum Sampling {
     Centroid,
     Offset([Value; 2]),
 }
 
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 impl Sampling {
     pub fn at_sample(b: &mut Builder, sample: Value) -> Built<Self> {
         let mut from_center = |axis: Axis| {
@@ -101,6 +121,7 @@ impl Sampling {
 }
 
 /// A word of a fragment's inputs that is not flat.
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub struct Interpolant {
     pub attribute: Attribute,
     pub mode: Interpolation,
@@ -110,6 +131,7 @@ pub struct Interpolant {
     pub integer_centers: bool,
 }
 
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 impl Interpolant {
     pub fn read(&self, b: &mut Builder, sampling: Option<Sampling>) -> Built {
         let &Self { attribute, mode, .. } = self;

@@ -197,6 +197,7 @@ impl Outcome {
     }
 
     /// As that, after a run that did not track which words it wrote.
+    #[cfg(feature = "internals")]
     pub(super) fn count_changes(&self, before: &Device) -> u64 {
         let buffers = self.storage.values().zip(before.storage_buffers.values());
         let words = buffers.flat_map(|(new, old)| new.chunks(4).zip(old.chunks(4)));

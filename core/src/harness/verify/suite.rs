@@ -8,9 +8,12 @@ use super::steer::Steering;
 use super::trial::{Style, Trace, Trial};
 use super::uses::{self, Use};
 use super::{Batch, Difference, Outcome, Random, Report, Spot};
+#[cfg(feature = "internals")]
 use crate::harness::interpret::Interpreter;
 use crate::ir::{Body, Op, Shader, Value};
-use crate::reference::world::{Device, Executor, Trap};
+#[cfg(feature = "internals")]
+use crate::reference::world::Trap;
+use crate::reference::world::{Device, Executor};
 
 const SEED: u64 = 1;
 /// Tried in turn, until enough of them give runs that count.
@@ -141,6 +144,7 @@ impl Suite {
 
     /// One case with small indices, which `adjust` may change, for a shader that is undefined on most
     /// inputs. Races go in the order of the lanes, and nothing is left out as undefined.
+    #[cfg(feature = "internals")]
     pub fn record_one(
         shader: &Shader<'_>,
         subgroup_size: u32,
@@ -163,6 +167,7 @@ impl Suite {
         self.report
     }
 
+    #[cfg(feature = "internals")]
     pub fn inputs(&self) -> impl Iterator<Item = (&Device, &Batch)> {
         self.cases.iter().map(|case| (&case.device, &case.batch))
     }

@@ -10,7 +10,9 @@ mod shorthand;
 mod simplify;
 mod variables;
 
-pub use flow::{Label, MAX_NESTING};
+pub use flow::Label;
+#[cfg(feature = "text")]
+pub use flow::MAX_NESTING;
 pub use variables::Variable;
 
 use super::{Bits, Body, Denormals, Effect, Op, Type, Value};
@@ -80,10 +82,12 @@ impl<'f> Builder<'f> {
         core::mem::replace(&mut self.precise, precise)
     }
 
+    #[cfg(any(feature = "high-level", feature = "tgsi"))]
     pub fn is_precise(&self) -> bool {
         self.precise
     }
 
+    #[cfg(feature = "high-level")]
     pub fn set_folding(&mut self, folding: Folding) {
         self.folding = folding;
     }

@@ -4,8 +4,8 @@ use super::Builder;
 use crate::ir::{Built, Comparison, Nan, Number, Op, Rounding, Sign, Type, Value};
 
 macro_rules! shorthands {
-    ($($name:ident($($arg:ident),*) = $op:expr;)*) => {
-        $(pub fn $name(&mut self, $($arg: Value),*) -> Built {
+    ($($(#[$gate:meta])* $name:ident($($arg:ident),*) = $op:expr;)*) => {
+        $($(#[$gate])* pub fn $name(&mut self, $($arg: Value),*) -> Built {
             self.emit($op, &[$($arg),*])
         })*
     };
@@ -28,9 +28,10 @@ impl Builder<'_> {
         or(a, b) = Op::Or;
         xor(a, b) = Op::Xor;
         not(a) = Op::Not;
+        #[cfg(any(feature = "terascale", feature = "high-level", feature = "tgsi"))]
         shl(a, count) = Op::Shl;
+        #[cfg(any(feature = "terascale", feature = "high-level", feature = "tgsi"))]
         ushr(a, count) = Op::Shr(Sign::Unsigned);
-        sshr(a, count) = Op::Shr(Sign::Signed);
         select(condition, if_true, if_false) = Op::Select;
         pack(low, high) = Op::Pack;
         low(a) = Op::Low;
@@ -87,6 +88,7 @@ impl Builder<'_> {
         self.emit(Op::ICmp(comparison, Sign::Unsigned), &[a, b])
     }
 
+    #[cfg(feature = "high-level")]
     pub fn scmp(&mut self, comparison: Comparison, a: Value, b: Value) -> Built {
         self.emit(Op::ICmp(comparison, Sign::Signed), &[a, b])
     }

@@ -1,8 +1,27 @@
 //! SSA construction: variables that never exist in the body, only the phis that they need.
 //!
-//! Each variable holds its current value. Writes go on a trail, which gives the changes along an
-//! edge and is undone when an arm ends. A loop's phi is made when the variable is first touched
-//! inside it, and is forwarded to its first operand if the loop turns out not to change it.
+//! Control flow is structured and arrives in order, so no dominators are needed. Each variable holds
+//! its current value, and a read just returns that.
+//!
+//! - The first write in a region puts the old value on a *trail*. At each edge to the region's end,
+//!   the trail names the variables that have changed, and their values are noted for that edge.
+//! - When an arm ends the trail is undone, so the next arm starts from the values at the head.
+//! - At the end each changed variable gets a *row* of its values along the edges. A row that holds
+//!   two different values becomes a phi.
+//! - A loop's phi is made when a variable is first touched inside the loop, and gets its second
+//!   operand at the back edge. If that is the phi itself, its readers are forwarded to the first.
+//!   `finish` moves these phis up to the loop's head.
+//!
+//! The invariant is that a variable's value dominates the point being built, once it has a phi in
+//! every open loop. A region costs only as much as the variables that it touches.
+//!
+//! ```text
+//! x = a; y = b
+//! if c               trail: x was a
+//!   x = d            first edge: x is d
+//! else               x is a again, and the second edge notes nothing
+//! end                x's row is (d, a), so x = phi d, a. y has no row, and is still b
+//! ```
 
 use super::Builder;
 use crate::error::{Failure, limit};
@@ -48,6 +67,7 @@ struct Slot {
     /// Working space for one walk over a list, and otherwise `NONE`.
     mark: u32,
     /// What a front end uses it for, if that must be told after it may have ended.
+    #[cfg(feature = "high-level")]
     owner: u32,
 }
 
@@ -228,7 +248,12 @@ impl Builder<'_> {
             loops: variables.loops.len() as u16,
             trailed_at: self.open.len() as u16,
         };
-        variables.slots.push(Slot { state, mark: NONE, owner: NONE })?;
+        variables.slots.push(Slot {
+            state,
+            mark: NONE,
+            #[cfg(feature = "high-level")]
+            owner: NONE,
+        })?;
         Ok(Variable::new(variables.slots.len() - 1))
     }
 
@@ -237,16 +262,19 @@ impl Builder<'_> {
         Variable::new(self.variables.slots.len())
     }
 
+    #[cfg(feature = "high-level")]
     pub fn set_owner(&mut self, variable: Variable, owner: u32) {
         self.variables.slots[variable].owner = owner;
     }
 
     /// False once the variable has ended, even if another has taken its number.
+    #[cfg(feature = "high-level")]
     pub fn is_owned_by(&self, variable: Variable, owner: u32) -> bool {
         self.variables.slots.get(variable.index()).is_some_and(|slot| slot.owner == owner)
     }
 
     /// A measure of the work that variables have caused at the ends of regions.
+    #[cfg(feature = "high-level")]
     pub fn merging_effort(&self) -> u32 {
         self.variables.effort
     }

@@ -5,7 +5,7 @@ mod dominance;
 mod signature;
 mod structure;
 
-pub use signature::{check_signature, fits_stage, is_possible};
+pub use signature::check_signature;
 
 use super::Shader;
 use crate::error::Result;

@@ -131,6 +131,7 @@ impl Scoreboard {
     }
 
     /// The address of a queued operation whose write of `location` nothing has waited for.
+    #[cfg(feature = "simulator")]
     pub fn unfinished_write(&self, location: Location, lanes: u32) -> Option<u32> {
         let mut writes = self.pending.iter().filter(|entry| matches!(entry.kind, Kind::Writing(_)));
         writes

@@ -12,7 +12,13 @@ pub mod simulate;
 pub mod timing;
 
 pub use check::check;
-pub use code::{Code, Slot, WORD_BYTES};
+#[cfg(any(feature = "compiler", feature = "dksh"))]
+pub use code::WORD_BYTES;
+pub use code::{Code, Slot};
+#[cfg(feature = "internals")]
 pub use decode::{Decoded, decode};
-pub use listing::{SlotText, Text, write_listing};
+#[cfg(feature = "internals")]
+pub use listing::Text;
+pub use listing::{SlotText, write_listing};
+#[cfg(feature = "simulator")]
 pub use rule::{Rule, Violation};

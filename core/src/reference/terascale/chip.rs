@@ -50,6 +50,7 @@ impl Chip {
         })
     }
 
+    #[cfg(feature = "simulator")]
     pub fn is_evergreen_or_later(&self) -> bool {
         self.generation >= Generation::Evergreen
     }

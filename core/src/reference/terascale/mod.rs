@@ -4,8 +4,10 @@ mod check;
 mod chip;
 pub(super) mod code;
 mod decode;
-pub(super) mod effects;
 #[cfg(feature = "simulator")]
+mod dispatch;
+pub(super) mod effects;
+#[cfg(feature = "internals")]
 mod launch;
 pub(super) mod listing;
 mod operations;
@@ -15,7 +17,10 @@ pub mod simulate;
 pub use check::check;
 pub use chip::Chip;
 pub use code::Code;
+#[cfg(feature = "internals")]
 pub use decode::{decode_alu, decode_cf, decode_fetch};
 #[cfg(feature = "simulator")]
-pub use launch::{Kernel, dispatch, launch};
+pub use dispatch::dispatch;
+#[cfg(feature = "internals")]
+pub use launch::{Kernel, launch};
 pub use listing::Listing;

@@ -18,10 +18,12 @@ pub use bindings::{Binding, Device};
 pub use executor::{
     Attributes, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad, Vertex,
 };
-pub use format::{Channel, Layout};
+#[cfg(feature = "internals")]
+pub use format::Channel;
+pub use format::Layout;
 pub use raster::{Location, RasterPrimitive, sample_offset, snap_offset};
 pub use sampler::{DepthTest, Filter, Sampler, Wrap};
-pub use sampling::{Lod, Lookup, round_layer};
+pub use sampling::{Lod, Lookup};
 pub use texture::{Extent, Form, Texel, Texture};
 pub use texture_unit::{
     Filtering, Handle, Sampling, TexelAccess, TextureUnit, absent, joined, read_padded, words_of,

@@ -65,6 +65,7 @@ impl RasterPrimitive {
         Self::new(vertices, normals.map(|normal| gradient(normal, area)))
     }
 
+    #[cfg(feature = "internals")]
     pub fn line([start, end]: [Attributes; 2]) -> Self {
         let along = edge(&start, &end);
         let gradients = [gradient(along, along[0] * along[0] + along[1] * along[1]), [0.0; 2]];
@@ -72,6 +73,7 @@ impl RasterPrimitive {
     }
 
     /// A square of `size` pixels, across which only `POINT_COORD` varies.
+    #[cfg(feature = "internals")]
     pub fn point(vertex: Attributes, size: f32) -> Self {
         let vertices = [[0.5, 0.5], [1.5, 0.5], [0.5, 1.5]].map(|coordinates| {
             let mut corner = vertex.clone();

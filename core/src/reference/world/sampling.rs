@@ -22,7 +22,7 @@ pub enum Lod {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lookup {
     pub coordinates: [f32; 3],
-    /// Clamped to the last layer. See [`round_layer`].
+    /// Clamped to the last layer.
     pub layer: u32,
     pub lod: Lod,
     pub bias: f32,
@@ -45,11 +45,6 @@ impl Default for Lookup {
             reference: None,
         }
     }
-}
-
-/// The layer that a floating-point coordinate selects.
-pub fn round_layer(layer: f32) -> u32 {
-    libm::rintf(layer) as u32
 }
 
 /// Hardware keeps eight fraction bits of a level of detail or a texel position.

@@ -1,7 +1,20 @@
 //! Kepler's issue delays and texture barriers.
 //!
 //! NVIDIA documents neither. The delays are those with which Mesa's code has run on these chips.
-//! Everything is allowed to finish before a jump, so no state crosses one.
+//!
+//! One pass keeps a clock, and the cycle at which each register and unit is free. An instruction's
+//! byte says how long the *next* one must wait, or that the two issue together. A texture takes no
+//! fixed time, so an earlier pass puts a `TEXDEPBAR` before the first use of its result.
+//!
+//! ```text
+//! TEX  R0, ...
+//! TEX  R4, ...
+//! TEXDEPBAR 1          results come in order, so the second may stay pending
+//! FMUL R8, R0, R1      9 cycles, since the next instruction reads R8
+//! FADD R9, R8, R2
+//! ```
+//!
+//! The invariant is that everything finishes before a jump, so no state crosses one.
 
 use super::operands::{Operands, RESOURCES, is_word};
 use crate::back::nvidia::layout::Line;
@@ -60,10 +73,14 @@ const fn joins(inst: &Instruction) -> bool {
 }
 
 const fn jumps(inst: &Instruction) -> bool {
-    use Op::{Bra, Brk, Brx, Cal, Cont, Exit, Jcal, Jmp, Ret};
-    joins(inst)
-        || matches!(inst.op, Bra { .. } | Brx { .. } | Jmp { .. } | Cal { .. } | Jcal { .. })
-        || matches!(inst.op, Brk(_) | Cont(_) | Ret(_) | Exit(_))
+    match inst.op {
+        Op::Bra { .. } | Op::Cal { .. } | Op::Brk(_) | Op::Cont(_) | Op::Ret(_) | Op::Exit(_) => {
+            true
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Brx { .. } | Op::Jmp { .. } | Op::Jcal { .. } => true,
+        _ => joins(inst),
+    }
 }
 
 const fn latency(op: Op) -> u32 {

@@ -130,13 +130,12 @@ impl Timer<'_, '_> {
                 | Op::Sync(_)
                 | Op::Brk(_)
                 | Op::Cont(_)
-                | Op::Brx { .. }
-                | Op::Jmp { .. }
                 | Op::Cal { .. }
-                | Op::Jcal { .. }
                 | Op::Ret(_),
                 _,
             ) => Jump::Elsewhere,
+            #[cfg(feature = "all-instructions")]
+            (Op::Brx { .. } | Op::Jmp { .. } | Op::Jcal { .. }, _) => Jump::Elsewhere,
             (Op::Exit(_), _) => Jump::Exit,
             _ => Jump::None,
         }

@@ -112,7 +112,6 @@ fn reads_carry(op: Op) -> bool {
     match op {
         Op::Iadd { extended, .. }
         | Op::Iadd3 { extended, .. }
-        | Op::Lea { extended, .. }
         | Op::Imad { extended, .. }
         | Op::Xmad { extended, .. }
         | Op::Iset { extended, .. }
@@ -120,19 +119,21 @@ fn reads_carry(op: Op) -> bool {
         | Op::Lop { extended, .. }
         | Op::Lop3 { extended, .. }
         | Op::Shl { extended, .. }
-        | Op::Shr { extended, .. }
-        | Op::Shf { extended, .. } => extended,
+        | Op::Shr { extended, .. } => extended,
         Op::Imnmx { step, .. } => step != Default::default(),
-        Op::Cset { .. } | Op::Csetp { .. } => true,
         Op::Bra { condition, .. }
-        | Op::Brx { condition, .. }
-        | Op::Jmp { condition, .. }
         | Op::Sync(condition)
         | Op::Brk(condition)
         | Op::Cont(condition)
         | Op::Ret(condition)
         | Op::Exit(condition)
         | Op::Kil(condition) => condition != Condition::True,
+        #[cfg(feature = "all-instructions")]
+        Op::Lea { extended, .. } | Op::Shf { extended, .. } => extended,
+        #[cfg(feature = "all-instructions")]
+        Op::Cset { .. } | Op::Csetp { .. } => true,
+        #[cfg(feature = "all-instructions")]
+        Op::Brx { condition, .. } | Op::Jmp { condition, .. } => condition != Condition::True,
         _ => false,
     }
 }
@@ -161,6 +162,7 @@ fn widths(op: Op) -> ([u8; 2], [u8; 4]) {
         Op::Atom(Atomic { op, ty, wide, .. }) | Op::Red(Atomic { op, ty, wide, .. }) => {
             (atomic_words(ty), address(wide), atomic_data(op, ty))
         }
+        #[cfg(feature = "all-instructions")]
         Op::Cctl { wide, .. } => (1, address(wide), 1),
         Op::Ald(attributes) => (attributes.words, 1, 1),
         Op::Ast(attributes) => (1, 1, attributes.words),
@@ -170,7 +172,11 @@ fn widths(op: Op) -> ([u8; 2], [u8; 4]) {
         Op::Sust { surface, data, .. } => {
             (1, surface_coordinates(surface), surface_data(data, sized))
         }
-        Op::Suatom { surface, op, ty, .. } | Op::Sured { surface, op, ty, .. } => {
+        Op::Suatom { surface, op, ty, .. } => {
+            (atomic_words(ty), surface_coordinates(surface), atomic_data(op, ty))
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Sured { surface, op, ty, .. } => {
             (atomic_words(ty), surface_coordinates(surface), atomic_data(op, ty))
         }
         _ => return texture_widths(op).unwrap_or(([1; 2], [1; 4])),

@@ -168,14 +168,17 @@ pub fn high_half(part: Part) -> Among<Part> {
 }
 
 /// The type and part of a video operation's source.
+#[cfg(feature = "all-instructions")]
 pub fn video_selector(ty: IntType, part: Part) -> Among<(u32, Part)> {
     use Part::{B1, B2, B3, H1, Whole};
     let table = &[(8, Whole), (8, B1), (8, B2), (8, B3), (16, Whole), (16, H1), (32, Whole)];
     Among((ty.bits(), part), table, unencodable!("a selector that does not suit the source's type"))
 }
 
+#[cfg(feature = "all-instructions")]
 pub struct VideoImmediate(pub u32, pub IntType);
 
+#[cfg(feature = "all-instructions")]
 impl Value for VideoImmediate {
     fn code(self, max: u64) -> Code {
         match self.1 {

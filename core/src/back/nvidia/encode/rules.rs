@@ -14,7 +14,9 @@ pub const GLOBAL_SPACE: Failure =
     unencodable!("`LDG` or `STG` before Maxwell, where `LD` and `ST` serve");
 pub const ATOMIC_SPACE: Failure = unencodable!("an atomic in a space that has none");
 pub const OUTPUT_STORE: Failure = unencodable!("`.O` on a store");
+#[cfg(feature = "all-instructions")]
 pub const AL2P_MODIFIER: Failure = unencodable!("a modifier that `AL2P` lacks");
+#[cfg(feature = "all-instructions")]
 pub const VIDEO_MODIFIER: Failure = unencodable!("a modifier that this video operation lacks");
 pub const NO_WIDE_ADDRESS: Failure = unencodable!("a 64-bit address in local or shared memory");
 
@@ -36,6 +38,7 @@ pub fn kepler_rounding(
 ) -> (Pieces, bool) {
     match rounding {
         FloatRounding::Integer(round) if to == from => (w.code(2, round), true),
+        #[cfg(feature = "all-instructions")]
         FloatRounding::Pass if to == from => (w.code(2, Round::Down), false),
         FloatRounding::Precision(round) if round == Round::Nearest || to != from => {
             (w.code(2, round), false)
@@ -88,6 +91,7 @@ pub fn barrier_vote(w: &mut Word, mode: BarrierMode) -> Guard {
 }
 
 /// The codes of `IMADSP`'s three parts. The last code of `c` leaves them to the descriptor.
+#[cfg(feature = "all-instructions")]
 pub fn multiplied_parts(w: &mut Word, parts: Option<[IntField; 3]>) -> [Pieces; 3] {
     use IntField::*;
     const LACKING: Failure = unencodable!("a part that this source of `IMADSP` lacks");

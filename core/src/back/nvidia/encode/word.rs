@@ -189,6 +189,7 @@ impl<'i> Word<'i> {
         self.instruction.join
     }
 
+    #[cfg(feature = "all-instructions")]
     pub fn is_short(&mut self) -> bool {
         self.place(Item::Short, 0);
         self.instruction.short

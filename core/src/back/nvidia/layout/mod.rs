@@ -91,8 +91,8 @@ struct Layout<'a, 'f> {
     function: &'a Function<'a>,
     listing: &'a mut Listing<'f>,
     /// For each region's head the position of its `Else` or `End`, and for each `Else` that of its `End`.
-    partners: &'f [u32],
-    open: List<'f, Open>,
+    partners: &'a [u32],
+    open: List<'a, Open>,
     reachable: bool,
 }
 
@@ -108,7 +108,7 @@ impl<'f> Listing<'f> {
         &mut self,
         function: &Function,
         routine: Option<Routine>,
-        arena: Arena<'f>,
+        arena: Arena<'_>,
     ) -> Result<()> {
         if let Some(routine) = routine {
             self.labels[routine as usize] = self.lines.len() as u32;

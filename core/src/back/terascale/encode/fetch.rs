@@ -1,11 +1,14 @@
 //! The words of fetch clauses. An instruction has two halves of eight bytes.
 
+#[cfg(feature = "all-instructions")]
 use super::alu::share_opcode;
 use super::{Field, Word, between, field};
+#[cfg(feature = "all-instructions")]
+use crate::chip::terascale::GdsAccess;
 use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
 use crate::chip::terascale::{
-    DataFormat, Fetch, Format, GdsAccess, MemoryRead, ReadOp, Register, TextureFetch, TextureOp,
-    VertexFetch, VertexOp,
+    DataFormat, Fetch, Format, MemoryRead, ReadOp, Register, TextureFetch, TextureOp, VertexFetch,
+    VertexOp,
 };
 use crate::error::Result;
 
@@ -27,6 +30,7 @@ pub fn encode_fetch(fetch: &Fetch, generation: Generation) -> Result<[u64; 2]> {
         Fetch::Texture(fetch) => texture(&mut words, fetch, generation),
         Fetch::Vertex(fetch) => vertex(&mut words, fetch, generation),
         Fetch::Read(read) => memory_read(&mut words, read, generation),
+        #[cfg(feature = "all-instructions")]
         Fetch::Gds(access) => gds(&mut words, access, generation),
     }
     let [first, second] = words;
@@ -130,6 +134,7 @@ fn memory_read(words: &mut [Word; 2], read: &MemoryRead, generation: Generation)
     second.put(ARRAY_SIZE, read.array_size);
 }
 
+#[cfg(feature = "all-instructions")]
 fn gds([first, second]: &mut [Word; 2], access: &GdsAccess, generation: Generation) {
     const GDS: u8 = 4;
     const GDS_SOURCE: Field = SOURCE.at(11, 7);

@@ -28,7 +28,9 @@ impl Display for View<'_> {
                 _ => "",
             };
             let line = self.line(inst, |f, var| self.variable(f, var));
-            writeln!(f, "{:1$}{lead}{line}", "", 2 * depth)?;
+            write!(f, "{:1$}{lead}", "", 2 * depth)?;
+            inst.channel.map_or(Ok(()), |channel| write!(f, "{}: ", letter(channel)))?;
+            writeln!(f, "{line}")?;
             depth += usize::from(matches!(work, Work::Marker(If | Else | Loop | Block)));
             starts_group = inst.ends_group;
         }

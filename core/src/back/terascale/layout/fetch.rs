@@ -92,6 +92,7 @@ impl Layout<'_, '_> {
                 (read.destination, read.source) = (destination, source);
                 read.source_channel = source_channel;
             }
+            #[cfg(feature = "all-instructions")]
             Fetch::Gds(_) => {}
         }
         self.push_fetch(fetch)

@@ -1,10 +1,14 @@
 //! The "common" functions, at either float width, and those on integers.
 
-use super::{affine, multiply_add};
-use crate::ir::Comparison::{Eq, Ge, Gt, Lt, Ne};
-use crate::ir::{
-    Axis, Builder, Built, Comparison, Detail, Nan, Number, Op, Rounding, Sign, Type, Value,
-};
+#[cfg(feature = "high-level")]
+use super::affine;
+use super::multiply_add;
+#[cfg(feature = "high-level")]
+use crate::ir::Comparison::{Eq, Ge};
+use crate::ir::Comparison::{Gt, Lt, Ne};
+#[cfg(feature = "high-level")]
+use crate::ir::{Axis, Detail, Number};
+use crate::ir::{Builder, Built, Comparison, Nan, Op, Rounding, Sign, Type, Value};
 
 /// Compares with a constant. A NaN fails.
 pub fn compare(b: &mut Builder, comparison: Comparison, x: Value, bound: f64) -> Built {
@@ -34,6 +38,7 @@ pub fn fract(b: &mut Builder, x: Value) -> Built {
 }
 
 /// What is left of `x` when the quotient is rounded as given.
+#[cfg(feature = "high-level")]
 pub fn remainder(b: &mut Builder, x: Value, y: Value, rounding: Rounding) -> Built {
     let quotient = b.fdiv(x, y)?;
     let whole = b.emit(Op::FRound(rounding), &[quotient])?;
@@ -42,6 +47,7 @@ pub fn remainder(b: &mut Builder, x: Value, y: Value, rounding: Rounding) -> Bui
 }
 
 /// The signed remainder that has the sign of `y`.
+#[cfg(feature = "high-level")]
 pub fn integer_modulo(b: &mut Builder, x: Value, y: Value) -> Built {
     let ty = b.ty(x);
     let positive = b.body().constant(y).filter(|&bits| bits != 0 && bits < ty.sign_bit());
@@ -95,11 +101,13 @@ pub fn mix(b: &mut Builder, x: Value, y: Value, weight: Value) -> Built {
     multiply_add(b, span, weight, x)
 }
 
+#[cfg(feature = "high-level")]
 pub fn step(b: &mut Builder, edge: Value, x: Value) -> Built {
     let reached = b.fcmp(Ge, x, edge)?;
     bool_to_float(b, b.ty(x), reached)
 }
 
+#[cfg(feature = "high-level")]
 pub fn smooth_step(b: &mut Builder, low: Value, high: Value, x: Value) -> Built {
     let (distance, span) = (b.fsub(x, low)?, b.fsub(high, low)?);
     let ratio = b.fdiv(distance, span)?;
@@ -108,16 +116,19 @@ pub fn smooth_step(b: &mut Builder, low: Value, high: Value, x: Value) -> Built 
     b.fmul(square, slope)
 }
 
+#[cfg(feature = "high-level")]
 pub fn is_nan(b: &mut Builder, x: Value) -> Built {
     b.fcmp(Ne, x, x)
 }
 
+#[cfg(feature = "high-level")]
 pub fn is_infinite(b: &mut Builder, x: Value) -> Built {
     let magnitude = b.fabs(x)?;
     compare(b, Eq, magnitude, f64::INFINITY)
 }
 
 /// The fraction and the whole part.
+#[cfg(feature = "high-level")]
 pub fn modf(b: &mut Builder, x: Value) -> Built<[Value; 2]> {
     let whole = b.emit(Op::FRound(Rounding::Zero), &[x])?;
     Ok([b.fsub(x, whole)?, whole])
@@ -186,6 +197,7 @@ pub fn find_lsb(b: &mut Builder, x: Value) -> Built {
 }
 
 /// Counts the set bits of either width.
+#[cfg(feature = "high-level")]
 pub fn bit_count(b: &mut Builder, x: Value) -> Built {
     if b.ty(x) == Type::B32 {
         return b.emit(Op::BitCount, &[x]);
@@ -195,6 +207,7 @@ pub fn bit_count(b: &mut Builder, x: Value) -> Built {
     b.iadd(low, high)
 }
 
+#[cfg(feature = "high-level")]
 pub fn resize_float(b: &mut Builder, x: Value, to: Type) -> Built {
     let (from, to) = (Number::float(b.ty(x)), Number::float(to));
     if from == to { Ok(x) } else { b.convert(from, to, x) }
@@ -217,6 +230,7 @@ pub fn resize(b: &mut Builder, x: Value, to: Type, sign: Sign) -> Built {
 }
 
 /// The sum, and 1 if it wrapped.
+#[cfg(feature = "high-level")]
 pub fn add_with_carry(b: &mut Builder, x: Value, y: Value) -> Built<[Value; 2]> {
     let sum = b.iadd(x, y)?;
     let wrapped = b.ucmp(Lt, sum, x)?;
@@ -224,22 +238,26 @@ pub fn add_with_carry(b: &mut Builder, x: Value, y: Value) -> Built<[Value; 2]> 
 }
 
 /// The difference, and 1 if it wrapped.
+#[cfg(feature = "high-level")]
 pub fn subtract_with_borrow(b: &mut Builder, x: Value, y: Value) -> Built<[Value; 2]> {
     let (difference, wrapped) = (b.isub(x, y)?, b.ucmp(Lt, x, y)?);
     with_flag(b, difference, wrapped)
 }
 
+#[cfg(feature = "high-level")]
 fn with_flag(b: &mut Builder, x: Value, flag: Value) -> Built<[Value; 2]> {
     let word = b.bool_to_word(flag)?;
     Ok([x, resize(b, word, b.ty(x), Sign::Unsigned)?])
 }
 
 /// The low and the high half of a product.
+#[cfg(feature = "high-level")]
 pub fn multiply_extended(b: &mut Builder, x: Value, y: Value, sign: Sign) -> Built<[Value; 2]> {
     Ok([b.imul(x, y)?, b.emit(Op::IMulHigh(sign), &[x, y])?])
 }
 
 /// GLSL's `fwidth`.
+#[cfg(feature = "high-level")]
 pub fn filter_width(b: &mut Builder, value: Value, detail: Detail) -> Built {
     let mut along = |axis| b.emit(Op::Derivative(axis, detail), &[value]);
     let (x, y) = (along(Axis::X)?, along(Axis::Y)?);

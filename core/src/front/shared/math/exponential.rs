@@ -1,10 +1,15 @@
 //! Powers, logarithms and the hyperbolic functions, in 32 bits.
 
+#[cfg(feature = "high-level")]
 use core::f64::consts::{LN_2, LOG2_E};
 
+#[cfg(feature = "high-level")]
 use super::common::compare;
+#[cfg(feature = "high-level")]
 use super::{affine, multiply_add};
-use crate::ir::{Builder, Built, Comparison, Op, Value};
+#[cfg(feature = "high-level")]
+use crate::ir::Comparison;
+use crate::ir::{Builder, Built, Op, Value};
 
 pub fn pow(b: &mut Builder, x: Value, y: Value) -> Built {
     let known = b.body().constant(y).filter(|_| b.may_be_inexact());
@@ -25,21 +30,25 @@ pub fn pow(b: &mut Builder, x: Value, y: Value) -> Built {
 }
 
 /// e to the power of `factor * x`.
+#[cfg(feature = "high-level")]
 fn exp_of_multiple(b: &mut Builder, x: Value, factor: f64) -> Built {
     let scaled = b.with_float(Op::FMul, x, factor * LOG2_E)?;
     b.emit(Op::FExp2, &[scaled])
 }
 
+#[cfg(feature = "high-level")]
 pub fn exp(b: &mut Builder, x: Value) -> Built {
     exp_of_multiple(b, x, 1.0)
 }
 
+#[cfg(feature = "high-level")]
 pub fn log(b: &mut Builder, x: Value) -> Built {
     let logarithm = b.emit(Op::FLog2, &[x])?;
     b.with_float(Op::FMul, logarithm, LN_2)
 }
 
 /// `exp(x) / 2 + weight * exp(-x)`
+#[cfg(feature = "high-level")]
 fn hyperbolic(b: &mut Builder, x: Value, weight: f64) -> Built {
     let rising = exp(b, x)?;
     let falling = exp_of_multiple(b, x, -1.0)?;
@@ -47,15 +56,18 @@ fn hyperbolic(b: &mut Builder, x: Value, weight: f64) -> Built {
     multiply_add(b, falling, weight, half)
 }
 
+#[cfg(feature = "high-level")]
 pub fn sinh(b: &mut Builder, x: Value) -> Built {
     hyperbolic(b, x, -0.5)
 }
 
+#[cfg(feature = "high-level")]
 pub fn cosh(b: &mut Builder, x: Value) -> Built {
     hyperbolic(b, x, 0.5)
 }
 
 /// `1 - 2 / (exp(2x) + 1)`, which stays right when the power overflows.
+#[cfg(feature = "high-level")]
 pub fn tanh(b: &mut Builder, x: Value) -> Built {
     let power = exp_of_multiple(b, x, 2.0)?;
     let sum = b.with_float(Op::FAdd, power, 1.0)?;
@@ -64,6 +76,7 @@ pub fn tanh(b: &mut Builder, x: Value) -> Built {
 }
 
 /// `log(x + sqrt(x * x + bias))`
+#[cfg(feature = "high-level")]
 fn area(b: &mut Builder, x: Value, bias: f32) -> Built {
     let bias = b.f32(bias)?;
     let square = multiply_add(b, x, x, bias)?;
@@ -73,6 +86,7 @@ fn area(b: &mut Builder, x: Value, bias: f32) -> Built {
 }
 
 /// Works on the magnitude, since the sum cancels for a negative `x`.
+#[cfg(feature = "high-level")]
 pub fn asinh(b: &mut Builder, x: Value) -> Built {
     let magnitude = b.fabs(x)?;
     let result = area(b, magnitude, 1.0)?;
@@ -80,10 +94,12 @@ pub fn asinh(b: &mut Builder, x: Value) -> Built {
     b.select(negative, negated, result)
 }
 
+#[cfg(feature = "high-level")]
 pub fn acosh(b: &mut Builder, x: Value) -> Built {
     area(b, x, -1.0)
 }
 
+#[cfg(feature = "high-level")]
 pub fn atanh(b: &mut Builder, x: Value) -> Built {
     let one = b.f32(1.0)?;
     let (above, below) = (b.fadd(one, x)?, b.fsub(one, x)?);

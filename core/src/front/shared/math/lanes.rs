@@ -2,9 +2,14 @@
 
 use super::common::find_lsb;
 use crate::interface::SystemValue;
+#[cfg(feature = "high-level")]
 use crate::ir::Comparison::{Eq, Ne};
-use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Builder, Built, Op, Type, Value, Vote};
+#[cfg(feature = "high-level")]
+use crate::ir::Sign::Signed;
+use crate::ir::Sign::Unsigned;
+#[cfg(feature = "high-level")]
+use crate::ir::Vote;
+use crate::ir::{Builder, Built, Op, Type, Value};
 
 pub fn lane(b: &mut Builder) -> Built {
     b.emit(Op::System(SystemValue::Lane), &[])
@@ -70,6 +75,7 @@ pub fn lowest_lane(b: &mut Builder, lanes: Value) -> Built {
     b.emit(Op::IMin(Unsigned), &[low, high])
 }
 
+#[cfg(feature = "high-level")]
 pub fn highest_lane(b: &mut Builder, lanes: Value) -> Built {
     let (low, high) = (b.low(lanes)?, b.high(lanes)?);
     let (low, high) =
@@ -83,6 +89,7 @@ pub fn first_active_lane(b: &mut Builder) -> Built {
     lowest_lane(b, active)
 }
 
+#[cfg(feature = "high-level")]
 pub fn has_lane(b: &mut Builder, lanes: Value, lane: Value) -> Built {
     let shifted = b.ushr(lanes, lane)?;
     let word = b.low(shifted)?;
@@ -91,6 +98,7 @@ pub fn has_lane(b: &mut Builder, lanes: Value, lane: Value) -> Built {
 }
 
 /// Another lane's scalar of any type.
+#[cfg(feature = "high-level")]
 pub fn shuffle(b: &mut Builder, value: Value, lane: Value) -> Built {
     match b.ty(value) {
         Type::Bool => {
@@ -108,17 +116,20 @@ pub fn shuffle(b: &mut Builder, value: Value, lane: Value) -> Built {
 }
 
 /// The set that a shader keeps in two words.
+#[cfg(feature = "high-level")]
 pub fn from_words(b: &mut Builder, low: Value, high: Value) -> Built {
     let lanes = b.pack(low, high)?;
     existing(b, lanes)
 }
 
 /// Whether this is the first active lane.
+#[cfg(feature = "high-level")]
 pub fn elect(b: &mut Builder) -> Built {
     let (own, first) = (lane(b)?, first_active_lane(b)?);
     b.ucmp(Eq, own, first)
 }
 
+#[cfg(feature = "high-level")]
 pub fn all_equal(b: &mut Builder, values: &[Value], is_float: bool) -> Built {
     let (first, mut all) = (first_active_lane(b)?, b.bool(true)?);
     for &own in values {
@@ -135,6 +146,7 @@ pub fn all_equal(b: &mut Builder, values: &[Value], is_float: bool) -> Built {
 
 /// How a number that a shader gives names the lane to read from.
 #[derive(Clone, Copy)]
+#[cfg(feature = "high-level")]
 pub enum Source {
     Given,
     Xor,
@@ -145,6 +157,7 @@ pub enum Source {
     AcrossQuad,
 }
 
+#[cfg(feature = "high-level")]
 impl Source {
     pub fn lane(self, b: &mut Builder, given: Value) -> Built {
         const QUAD_LANES: u64 = 4;

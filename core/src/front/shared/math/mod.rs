@@ -8,7 +8,9 @@ pub mod exponential;
 pub mod lanes;
 pub mod linear;
 pub mod packing;
+#[cfg(feature = "high-level")]
 pub mod scan;
+#[cfg(feature = "high-level")]
 pub mod trigonometry;
 
 use crate::ir::{Builder, Built, Value};
@@ -20,6 +22,7 @@ pub fn multiply_add(b: &mut Builder, x: Value, y: Value, z: Value) -> Built {
 }
 
 /// `x * scale + bias`
+#[cfg(feature = "high-level")]
 fn affine(b: &mut Builder, x: Value, scale: f64, bias: f64) -> Built {
     let (scale, bias) = (b.float(b.ty(x), scale)?, b.float(b.ty(x), bias)?);
     multiply_add(b, x, scale, bias)

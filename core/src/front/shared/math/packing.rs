@@ -1,6 +1,8 @@
 //! Vectors packed into one word, with the first component lowest.
 
-use crate::ir::{Builder, Built, Comparison, Number, Op, Rounding, Sign, Type, Value};
+#[cfg(feature = "high-level")]
+use crate::ir::Comparison;
+use crate::ir::{Builder, Built, Number, Op, Rounding, Sign, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -69,6 +71,7 @@ pub fn unpack(b: &mut Builder, field: Field, word: Value, index: usize) -> Built
 }
 
 /// Rounds to the nearest half that is not a denormal.
+#[cfg(feature = "high-level")]
 pub fn quantize(b: &mut Builder, x: Value) -> Built {
     const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
     let half = b.convert(Number::F32, Number::F16, x)?;

@@ -16,6 +16,7 @@ use self::header::Header;
 use self::tables::Tables;
 use crate::chip::Abi;
 use crate::interface::{AttributeSet, Program, Stage};
+#[cfg(feature = "internals")]
 use crate::reference::nvidia::Rule;
 use crate::reference::nvidia::simulate::{
     Block, Grid, Host, Kernel, Limits, Mask, Pipeline, Status, Warp, fault,
@@ -104,11 +105,13 @@ impl Driver {
     }
 
     /// Puts words in the driver's bank, for code that expects more there than an [`Abi`] describes.
+    #[cfg(feature = "internals")]
     pub fn set_constants(&mut self, offset: u32, words: &[u32]) {
         self.processor.tables.set(offset, words);
     }
 
     /// Lets the code break a rule of timing, as another compiler's is known to.
+    #[cfg(feature = "internals")]
     pub fn tolerate(&mut self, rule: Rule) {
         self.processor.kernel.tolerate(rule);
     }

@@ -121,11 +121,13 @@ impl Driver {
     }
 
     /// The largest `STACK_SIZE` that any run has needed.
+    #[cfg(feature = "internals")]
     pub fn stack_peak(&self) -> u32 {
         self.stack_peak
     }
 
     /// For each vertex of the last batch, the words that it streamed out, by buffer and word offset.
+    #[cfg(feature = "internals")]
     pub fn stream_output(&self) -> &[BTreeMap<(MemoryOp, u32), u32>] {
         &self.stream_output
     }

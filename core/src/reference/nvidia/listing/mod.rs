@@ -19,6 +19,7 @@ pub struct Text {
 }
 
 impl Text {
+    #[cfg(feature = "internals")]
     pub fn new(isa: Isa, instruction: Instruction) -> Self {
         Self { isa, instruction, control: Control::default() }
     }

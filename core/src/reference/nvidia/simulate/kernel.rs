@@ -86,6 +86,7 @@ impl Kernel {
         Ok(kernel)
     }
 
+    #[cfg(feature = "internals")]
     pub fn tolerate(&mut self, rule: Rule) {
         self.tolerated.push(rule);
     }

@@ -10,6 +10,7 @@ mod flow;
 mod host;
 mod kernel;
 mod lanes;
+#[cfg(feature = "internals")]
 mod launch;
 mod registers;
 mod rounding;
@@ -23,8 +24,9 @@ pub use host::{
 };
 pub use kernel::{AMPLE_STACK_ENTRIES, Kernel, Limits};
 pub use lanes::{Mask, WARP_SIZE};
+#[cfg(feature = "internals")]
 pub use launch::Launch;
-pub use warp::{Arrival, Status, Warp};
+pub use warp::{Status, Warp};
 
 /// A [`Cause::Fault`](crate::reference::world::Cause::Fault) with a formatted message.
 macro_rules! fault {

@@ -1,6 +1,7 @@
 //! Branches and the reconvergence stack.
 
 use super::*;
+#[cfg(feature = "all-instructions")]
 use crate::error::unencodable;
 use Class::Flow;
 
@@ -11,10 +12,12 @@ pub fn unguarded(w: &mut Word) -> bool {
             relative(w, 0x50);
             fields! { w: 16 => !no_increment }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Jcal { no_increment } => {
             absolute(w, 0x10);
             fields! { w: 16 => !no_increment }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Pret { no_increment } => {
             relative(w, 0x78);
             fields! { w: 16 => !no_increment }
@@ -22,8 +25,11 @@ pub fn unguarded(w: &mut Word) -> bool {
         Op::Ssy => relative(w, 0x60),
         Op::Pbk => relative(w, 0x68),
         Op::Pcnt => relative(w, 0x70),
+        #[cfg(feature = "all-instructions")]
         Op::Sam => opcode(w, Flow, 0xc0),
+        #[cfg(feature = "all-instructions")]
         Op::Ram => opcode(w, Flow, 0xc8),
+        #[cfg(feature = "all-instructions")]
         Op::Bpt { mode, code } => {
             opcode(w, Flow, 0xd0);
             fields! { w: 14..=15 => breakpoint(mode), 26..=45 => Unsigned(code, WIDE_IMMEDIATE) }
@@ -39,10 +45,12 @@ pub fn guarded(w: &mut Word) -> bool {
             relative(w, 0x40);
             fields! { w: 5..=9 => condition, 15 => uniform, 16 => limit }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Jmp { condition, uniform, limit } => {
             absolute(w, 0x00);
             fields! { w: 5..=9 => condition, 15 => uniform, 16 => limit }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Brx { condition, limit } => {
             conditional(w, 0x48, condition);
             fields! { w: 16 => limit, 20..=25 => w.reg(A), 26..=49 => Signed(w.imm(B) as i32, FAR_TARGET) }
@@ -62,6 +70,7 @@ fn relative(w: &mut Word, top: u8) {
     fields! { w: 26..=49 => Signed(w.distance(), FAR_TARGET) }
 }
 
+#[cfg(feature = "all-instructions")]
 fn absolute(w: &mut Word, top: u8) {
     opcode(w, Flow, top);
     fields! { w: 26..=57 => Unsigned(w.imm(A), FAR_TARGET) }
@@ -72,6 +81,7 @@ fn conditional(w: &mut Word, top: u8, condition: Condition) {
     fields! { w: 5..=9 => condition }
 }
 
+#[cfg(feature = "all-instructions")]
 pub fn breakpoint(mode: Breakpoint) -> Among<Breakpoint> {
     use Breakpoint::{Call, Drain, Pause, Trap};
     Among(mode, &[Drain, Call, Pause, Trap], unencodable!("this kind of breakpoint"))

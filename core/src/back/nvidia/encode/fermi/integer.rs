@@ -42,10 +42,12 @@ pub fn arithmetic(w: &mut Word) -> bool {
                 fields! { w: 48 => w.sets_cc(), 55 => extended, 56 => saturate }
             }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Isad { signed } => {
             ternary(w, Integer, 0x38);
             fields! { w: 5 => signed, 48 => w.sets_cc() }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Imadsp(parts) if w.isa == Isa::Sm30 => {
             ternary(w, Integer, 0x00);
             let [a, b, c] = multiplied_parts(w, parts);

@@ -48,6 +48,7 @@ pub fn access(w: &mut Word) -> bool {
             atomic_operation(w, atomic);
             fields! { w: 26..=57 => Signed(atomic.offset, FAR_OFFSET) }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Cctl { op, cache, wide, offset } => {
             opcode(w, Memory, 0x98);
             fields! { w:
@@ -122,6 +123,7 @@ pub fn attribute(w: &mut Word) -> bool {
             attribute_access(w, 0x0a, attributes);
             fields! { w: 26..=31 => w.reg(B), 49..=54 => w.reg(C) }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Al2p(Attributes { offset, words, output, patch }) if w.isa == Isa::Sm30 => {
             w.require(!patch, AL2P_MODIFIER);
             result_and_a(w, Fetch, 0x0c);

@@ -4,21 +4,24 @@ mod flow;
 mod integer;
 mod memory;
 mod real;
+#[cfg(feature = "all-instructions")]
 mod short;
 mod texture;
 mod transfer;
+#[cfg(feature = "all-instructions")]
 mod video;
 
 use super::codes::*;
 use super::rules::*;
 use super::word::Output::{First, Second};
 use super::word::Source::{A, B, C, D};
-use super::word::{Kind, Pieces, Source, Value, Word, fields};
+use super::word::{Kind, Source, Value, Word, fields};
 use crate::chip::Isa;
 use crate::chip::nvidia::*;
 
 /// Returns whether the chip has the operation.
 pub fn encode(w: &mut Word) -> bool {
+    #[cfg(feature = "all-instructions")]
     if w.isa == Isa::Sm20 && w.is_short() {
         return short::encode(w);
     }
@@ -30,6 +33,10 @@ pub fn encode(w: &mut Word) -> bool {
         return true;
     }
     fields! { w: 4 => w.join() }
+    #[cfg(feature = "all-instructions")]
+    if video::encode(w) {
+        return true;
+    }
     real::single(w)
         || real::double(w)
         || real::compare(w)
@@ -43,7 +50,6 @@ pub fn encode(w: &mut Word) -> bool {
         || memory::attribute(w)
         || texture::sample(w)
         || if w.isa == Isa::Sm20 { texture::fermi_surface(w) } else { texture::kepler_surface(w) }
-        || video::encode(w)
 }
 
 /// The word's low three bits, which say how to read the opcode in its top byte.

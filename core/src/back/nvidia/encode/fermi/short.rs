@@ -1,6 +1,7 @@
 //! Fermi's 32-bit forms, for the assembler. Each has few modifiers, so a pattern spells out the
 //! rest. Opcodes are whole words.
 
+use super::super::word::Pieces;
 use super::*;
 use crate::error::{Failure, unencodable};
 

@@ -61,11 +61,13 @@ pub fn copy(w: &mut Word) -> bool {
             predicate_logic(w, 0x0c, op, combine);
             predicate_results(w);
         }
+        #[cfg(feature = "all-instructions")]
         Op::Cset { condition, combine, float_result } => {
             opcode(w, Other, 0x00);
             combination(w, A, combine);
             fields! { w: 5 => float_result, 14..=19 => w.dst(), 20..=24 => condition, 48 => w.sets_cc() }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Csetp { condition, combine } => {
             opcode(w, Other, 0x04);
             predicate_results(w);

@@ -7,18 +7,23 @@ use Class::Wide;
 pub fn unguarded(w: &mut Word) -> bool {
     let (top, no_increment) = match w.op() {
         Op::Cal { no_increment } => (0x130, no_increment),
+        #[cfg(feature = "all-instructions")]
         Op::Jcal { no_increment } => (0x110, no_increment),
+        #[cfg(feature = "all-instructions")]
         Op::Pret { no_increment } => (0x138, no_increment),
         Op::Ssy => (0x148, true),
         Op::Pbk => (0x150, true),
         Op::Pcnt => (0x158, true),
-        _ => return untargeted(w),
+        #[cfg(feature = "all-instructions")]
+        Op::Sam | Op::Ram | Op::Bpt { .. } => return untargeted(w),
+        _ => return false,
     };
     target(w, top);
     fields! { w: 8 => !no_increment }
     true
 }
 
+#[cfg(feature = "all-instructions")]
 fn untargeted(w: &mut Word) -> bool {
     match w.op() {
         Op::Sam => classed(w, Wide, 0x1b8),
@@ -33,10 +38,12 @@ fn untargeted(w: &mut Word) -> bool {
 
 pub fn guarded(w: &mut Word) -> bool {
     let (top, condition) = match w.op() {
-        op @ (Op::Bra { condition, uniform, limit } | Op::Jmp { condition, uniform, limit }) => {
-            target(w, if matches!(op, Op::Bra { .. }) { 0x120 } else { 0x108 });
-            fields! { w: 2..=6 => condition, 8 => limit, 9 => uniform }
-            return true;
+        Op::Bra { condition, uniform, limit } => {
+            return branch(w, 0x120, condition, uniform, limit);
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Jmp { condition, uniform, limit } => {
+            return branch(w, 0x108, condition, uniform, limit);
         }
         Op::Exit(condition) => (0x180, condition),
         Op::Ret(condition) => (0x190, condition),
@@ -50,9 +57,16 @@ pub fn guarded(w: &mut Word) -> bool {
     true
 }
 
+fn branch(w: &mut Word, top: u16, condition: Condition, uniform: bool, limit: bool) -> bool {
+    target(w, top);
+    fields! { w: 2..=6 => condition, 8 => limit, 9 => uniform }
+    true
+}
+
 fn target(w: &mut Word, top: u16) {
     classed(w, Wide, top);
     match w.op() {
+        #[cfg(feature = "all-instructions")]
         Op::Jmp { .. } | Op::Jcal { .. } => {
             fields! { w: 23..=54 => Unsigned(w.imm(A), FAR_TARGET) }
         }

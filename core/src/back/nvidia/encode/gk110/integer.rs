@@ -41,10 +41,12 @@ pub fn arithmetic(w: &mut Word) -> bool {
                 54..=55 => w.product_signs(plus_one), 56 => signed_b, 57 => high,
             }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Isad { signed } => {
             ternary(w, Forms(0xdf4, 0xb74), Integer);
             fields! { w: 50 => w.sets_cc(), 51 => signed }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Imadsp(parts) => {
             ternary(w, Forms(0xd40, 0xa40), Integer);
             let [a, b, c] = multiplied_parts(w, parts);
@@ -101,6 +103,7 @@ pub fn bits(w: &mut Word) -> bool {
             binary(w, Forms(0xe14, 0xc14), Integer);
             fields! { w: 42 => wrap, 50 => w.sets_cc(), 51 => signed }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Shf { right, ty, wrap, high, extended } => {
             w.require(!extended, LACKING);
             funnel_operands(w, if right { Forms(0xe7c, 0xc7c) } else { Forms(0xdfc, 0xb7c) });
@@ -131,6 +134,7 @@ pub fn bits(w: &mut Word) -> bool {
     true
 }
 
+#[cfg(feature = "all-instructions")]
 fn funnel_operands(w: &mut Word, Forms(register, immediate): Forms) {
     result_and_a(w);
     fields! { w: 42..=49 => w.reg(C) }
@@ -143,6 +147,7 @@ fn funnel_operands(w: &mut Word, Forms(register, immediate): Forms) {
     }
 }
 
+#[cfg(feature = "all-instructions")]
 pub fn video(w: &mut Word) -> bool {
     let (top, video, wrap) = match w.op() {
         Op::Vshr { video, wrap } => (0xb00, video, wrap),

@@ -28,6 +28,7 @@ pub fn access(w: &mut Word) -> bool {
             fields! { w: 23..=38 => offset, 39..=43 => bank, 47..=48 => indexing, 51..=53 => size }
         }
         Op::Atom(atomic) => update(w, atomic),
+        #[cfg(feature = "all-instructions")]
         Op::Cctl { op, cache, wide, offset } => {
             opcode(w, 0x7b0);
             fields! { w:
@@ -96,6 +97,7 @@ pub fn attribute(w: &mut Word) -> bool {
             attribute_access(w, 0x7f0, attributes);
             fields! { w: 2..=9 => w.reg(B), 42..=49 => w.reg(C) }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Al2p(Attributes { offset, words, output, patch }) => {
             w.require(!patch, AL2P_MODIFIER);
             opcode(w, 0x7d0);

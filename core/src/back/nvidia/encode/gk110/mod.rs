@@ -25,6 +25,10 @@ pub fn encode(w: &mut Word) -> bool {
         return true;
     }
     fields! { w: 22 => w.join() }
+    #[cfg(feature = "all-instructions")]
+    if integer::video(w) {
+        return true;
+    }
     real::single(w)
         || real::double(w)
         || real::compare(w)
@@ -38,7 +42,6 @@ pub fn encode(w: &mut Word) -> bool {
         || memory::attribute(w)
         || texture::sample(w)
         || texture::surface(w)
-        || integer::video(w)
 }
 
 /// The word's low two bits, which say how to read the opcode in its top 12.

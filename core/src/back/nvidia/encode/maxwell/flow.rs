@@ -9,10 +9,12 @@ pub fn unguarded(w: &mut Word) -> bool {
             relative(w, 0xe260);
             fields! { w: 6 => !no_increment }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Jcal { no_increment } => {
             absolute(w, 0xe220);
             fields! { w: 6 => !no_increment }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Pret { no_increment } => {
             relative(w, 0xe270);
             fields! { w: 6 => !no_increment }
@@ -20,8 +22,11 @@ pub fn unguarded(w: &mut Word) -> bool {
         Op::Ssy => relative(w, 0xe290),
         Op::Pbk => relative(w, 0xe2a0),
         Op::Pcnt => relative(w, 0xe2b0),
+        #[cfg(feature = "all-instructions")]
         Op::Sam => opcode(w, 0xe370),
+        #[cfg(feature = "all-instructions")]
         Op::Ram => opcode(w, 0xe380),
+        #[cfg(feature = "all-instructions")]
         Op::Bpt { mode, code } => {
             opcode(w, 0xe3a0);
             fields! { w: 6..=8 => mode, 20..=39 => Unsigned(code, WIDE_IMMEDIATE) }
@@ -37,10 +42,12 @@ pub fn guarded(w: &mut Word) -> bool {
             relative(w, 0xe240);
             fields! { w: 0..=4 => condition, 6 => limit, 7 => uniform }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Jmp { condition, uniform, limit } => {
             absolute(w, 0xe210);
             fields! { w: 0..=4 => condition, 6 => limit, 7 => uniform }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Brx { condition, limit } => {
             conditional(w, 0xe250, condition);
             fields! { w: 6 => limit, 8..=15 => w.reg(A), 20..=43 => Signed(w.imm(B) as i32, FAR_TARGET) }
@@ -52,10 +59,12 @@ pub fn guarded(w: &mut Word) -> bool {
         Op::Exit(condition) => conditional(w, 0xe300, condition),
         Op::Kil(condition) => conditional(w, 0xe330, condition),
         Op::Bar(mode) => barrier(w, mode),
+        #[cfg(feature = "all-instructions")]
         Op::B2r => {
             opcode(w, 0xf0b8);
             fields! { w: 0..=7 => w.dst(), 8..=15 => Reg::ZERO, 32 => true, 45..=47 => w.pred_out(Second) }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Depbar { mask, at_most } => {
             opcode(w, 0xf0f0);
             fields! { w: 0..=5 => Unsigned(mask, MASK) }
@@ -81,6 +90,7 @@ fn relative(w: &mut Word, top: u16) {
     fields! { w: 20..=43 => Signed(w.distance(), FAR_TARGET) }
 }
 
+#[cfg(feature = "all-instructions")]
 fn absolute(w: &mut Word, top: u16) {
     opcode(w, top);
     fields! { w: 20..=51 => Unsigned(w.imm(A), FAR_TARGET) }

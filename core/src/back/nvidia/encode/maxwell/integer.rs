@@ -47,12 +47,14 @@ pub fn add(w: &mut Word) -> bool {
             let signs = w.sum_signs(plus_one);
             fields! { w: 39..=43 => Unsigned(shift, SHIFT_COUNT), 47 => w.sets_cc(), 48..=49 => signs }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Lea { shift, high, extended } => lea(w, Unsigned(shift, SHIFT_COUNT), high, extended),
         _ => return false,
     }
     true
 }
 
+#[cfg(feature = "all-instructions")]
 fn lea(w: &mut Word, shift: impl Value, high: bool, extended: bool) {
     result_and_a(w);
     fields! { w: 47 => w.sets_cc(), 48..=50 => w.pred_out(Second) }
@@ -200,6 +202,7 @@ pub fn bits(w: &mut Word) -> bool {
             binary(w, forms(0x5c28, 0x4c28, 0x3828), Integer);
             fields! { w: 39 => wrap, 40 => reverse, 44 => extended, 47 => w.sets_cc(), 48 => signed }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Shf { right, ty, wrap, high, extended } => {
             funnel_operands(w, right);
             fields! { w: 37..=38 => ty, 47 => w.sets_cc(), 48 => high, 49 => extended, 50 => wrap }
@@ -244,6 +247,7 @@ fn lop3(w: &mut Word, table: impl Value, test: ResultTest, extended: bool) {
     }
 }
 
+#[cfg(feature = "all-instructions")]
 fn funnel_operands(w: &mut Word, right: bool) {
     result_and_a(w);
     fields! { w: 39..=46 => w.reg(C) }

@@ -37,6 +37,7 @@ pub fn access(w: &mut Word) -> bool {
                 28..=47 => Signed(offset, FAR_OFFSET), 48 => wide,
             }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Cctl { op, cache, wide, offset } => {
             let addressed = w.reg(A) != Reg::ZERO || offset != 0;
             w.require(
@@ -148,6 +149,7 @@ pub fn attribute(w: &mut Word) -> bool {
             attribute_access(w, 0xeff0, attributes);
             fields! { w: 0..=7 => w.reg(B), 39..=46 => w.reg(C) }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Al2p(Attributes { offset, words, output, patch }) => {
             w.require(!patch, AL2P_MODIFIER);
             let based = w.reg(A) != Reg::ZERO;

@@ -6,6 +6,7 @@ mod memory;
 mod real;
 mod texture;
 mod transfer;
+#[cfg(feature = "all-instructions")]
 mod video;
 
 use super::codes::*;
@@ -22,6 +23,10 @@ pub fn encode(w: &mut Word) -> bool {
         return true;
     }
     fields! { w: 16..=19 => w.guard() }
+    #[cfg(feature = "all-instructions")]
+    if video::encode(w) {
+        return true;
+    }
     real::single(w)
         || real::double(w)
         || real::compare(w)
@@ -37,7 +42,6 @@ pub fn encode(w: &mut Word) -> bool {
         || texture::short_sample(w)
         || texture::surface(w)
         || flow::guarded(w)
-        || video::encode(w)
 }
 
 /// An instruction's share of the control word, in which it has this slot.

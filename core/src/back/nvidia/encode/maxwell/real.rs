@@ -123,6 +123,7 @@ pub fn compare(w: &mut Word) -> bool {
             ternary(w, forms(0x5ba0, 0x4ba0, 0x36a0), 0x53a0, Float);
             fields! { w: 47 => ftz, 48..=51 => compare }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Fchk => {
             flexible(w, B, forms(0x5c88, 0x4c88, 0x3888), Float);
             operand_modifiers(w);

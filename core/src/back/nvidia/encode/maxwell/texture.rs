@@ -156,6 +156,7 @@ pub fn surface(w: &mut Word) -> bool {
             fields! { w: 0..=7 => w.reg(B), 24..=25 => store_policy(cache) }
         }
         Op::Suatom { surface, raw, op, ty } => surface_atomic(w, surface, raw, op, ty),
+        #[cfg(feature = "all-instructions")]
         Op::Sured { surface, raw, op, ty } => {
             addressed(w, 0xeb40, surface, C);
             fields! { w: 0..=7 => w.reg(B), 24..=26 => op, 52 => raw }

@@ -17,6 +17,7 @@ pub fn convert(w: &mut Word) -> bool {
                 (FloatRounding::Integer(round), true) => {
                     fields! { w: 39..=40 => round, 42 => true }
                 }
+                #[cfg(feature = "all-instructions")]
                 (FloatRounding::Pass, true) => fields! { w: 39 => true },
                 _ => w.refuse(unencodable!("a rounding that does not suit the types")),
             }
@@ -88,11 +89,13 @@ pub fn copy(w: &mut Word) -> bool {
             predicate_results(w);
             predicate_logic(w, op, combine);
         }
+        #[cfg(feature = "all-instructions")]
         Op::Cset { condition, combine, float_result } => {
             opcode(w, 0x5098);
             combination(w, A, combine);
             fields! { w: 0..=7 => w.dst(), 8..=12 => condition, 44 => float_result, 47 => w.sets_cc() }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Csetp { condition, combine } => {
             opcode(w, 0x50a0);
             predicate_results(w);
