@@ -41,6 +41,7 @@ macro_rules! named_enum {
         const _: () = {$(
             assert!(
                 matches!($enum::from_name($name), Some($enum::$variant)),
+                "{}",
                 concat!("two variants are named ", $name),
             );
         )*};

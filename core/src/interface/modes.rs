@@ -48,7 +48,7 @@ named_enum! {
 }
 
 impl Primitive {
-    #[cfg(feature = "terascale")]
+    #[cfg(any(feature = "terascale", feature = "glsl"))]
     pub const fn vertex_count(self) -> u32 {
         match self {
             Self::Points => 1,

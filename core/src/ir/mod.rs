@@ -23,7 +23,7 @@ mod texture;
 mod validate;
 
 pub use body::{Body, Inst, Region, RegionId, RegionKind, Value};
-#[cfg(feature = "text")]
+#[cfg(any(feature = "text", feature = "glsl"))]
 pub use builder::MAX_NESTING;
 pub use builder::{Builder, Folding, Label, Variable};
 #[cfg(feature = "any-nvidia")]

@@ -43,8 +43,6 @@ mod uniforms;
 #[cfg(feature = "high-level")]
 pub mod varyings;
 
-#[cfg(feature = "glsl")]
-pub use draft::MAX_SCALARS;
 #[cfg(feature = "high-level")]
 pub use draft::{Draft, Operand, Source, fits, wrong_type};
 pub use request::Request;

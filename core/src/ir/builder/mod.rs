@@ -11,7 +11,7 @@ mod simplify;
 mod variables;
 
 pub use flow::Label;
-#[cfg(feature = "text")]
+#[cfg(any(feature = "text", feature = "glsl"))]
 pub use flow::MAX_NESTING;
 pub use variables::Variable;
 
