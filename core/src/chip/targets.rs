@@ -39,12 +39,13 @@ impl Isa {
         matches!(self, Self::Sm30 | Self::Sm35)
     }
 
-    /// Whether it is one of Fermi's, Kepler's or Maxwell's.
     /// Whether the chip can send one colour to every target. Elsewhere the code must export each copy.
+    #[cfg(feature = "high-level")]
     pub(crate) const fn broadcasts_color(self) -> bool {
         !matches!(self, Self::Evergreen | Self::Cayman)
     }
 
+    /// Whether it is one of Fermi's, Kepler's or Maxwell's.
     pub const fn is_nvidia(self) -> bool {
         matches!(self, Self::Sm20) || self.is_kepler() || self.is_maxwell()
     }

@@ -60,7 +60,7 @@ impl Attribute {
         self.0 as usize
     }
 
-    #[cfg(feature = "any-nvidia")]
+    #[cfg(feature = "compiler")]
     pub const fn component(self) -> u32 {
         self.0 as u32 % 4
     }

@@ -38,6 +38,7 @@ pub struct Linkage<'s> {
     pub first_cull_distance: Option<u32>,
 }
 
+#[cfg(feature = "high-level")]
 impl<'s> Port<'s> {
     /// What stages match it by.
     pub fn key(&self) -> (&'s str, &'s str) {
@@ -54,6 +55,7 @@ impl<'s> Port<'s> {
 }
 
 /// A bit for each of `count` numbers from `first` on, as far as they fit.
+#[cfg(feature = "high-level")]
 pub fn run_mask(first: u32, count: u32) -> u64 {
     (!u64::MAX.unbounded_shl(count)).unbounded_shl(first)
 }

@@ -21,8 +21,9 @@ pub use image::Channel;
 pub use image::Dimension;
 pub use image::{ImageFormat, Shape};
 #[cfg(feature = "compiler")]
-pub use linkage::{Linkage, Port, Seat, run_mask};
+pub use linkage::Linkage;
 #[cfg(feature = "high-level")]
+pub use linkage::{Port, Seat, run_mask};
 pub use modes::FEEDBACK_BUFFERS;
 pub use modes::{DepthBound, Domain, Modes, Primitive, Spacing, Winding};
 #[cfg(any(feature = "any-nvidia", feature = "dksh"))]

@@ -1,6 +1,8 @@
 //! The names and places of what a shader declares.
 
-use super::{Attribute, FEEDBACK_BUFFERS, ImageFormat, Linkage, Shape};
+#[cfg(feature = "compiler")]
+use super::Linkage;
+use super::{Attribute, FEEDBACK_BUFFERS, ImageFormat, Shape};
 use crate::names::named_enum;
 use crate::storage::index_type;
 
@@ -30,6 +32,7 @@ pub struct Reflection<'s> {
     /// Whether the colour at location 0 is meant for every target, as `gl_FragColor` is. On R600, R700
     /// and the Wii U, a driver with several targets must enable multiple writes.
     pub broadcast_color: bool,
+    #[cfg(feature = "compiler")]
     pub(crate) linkage: Linkage<'s>,
 }
 
@@ -178,6 +181,7 @@ pub struct Capture<'s> {
     pub(crate) first: Attribute,
 }
 
+#[cfg(feature = "compiler")]
 impl<'s> Capture<'s> {
     /// At the start of buffer 0.
     pub(crate) fn new(name: &'s str, first: Attribute, components: u32) -> Self {

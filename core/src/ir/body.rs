@@ -199,6 +199,7 @@ impl<'a> Body<'a> {
     }
 
     /// The new operation must take the same operands and give the same type.
+    #[cfg(feature = "high-level")]
     pub fn set_op(&mut self, value: Value, op: Op) {
         self.insts[value].op = op;
     }

@@ -3,13 +3,17 @@
 //! A source may leave locations and bindings open. The rules for them are the ABI's, and the front
 //! ends ask for them here. Slots come last, once it is known which resources the code uses.
 
+#[cfg(feature = "high-level")]
 pub mod bindings;
+#[cfg(feature = "high-level")]
 pub mod locations;
 mod slots;
+#[cfg(feature = "high-level")]
 pub mod stages;
 
 pub use slots::assign_slots;
 
+#[cfg(feature = "high-level")]
 use crate::interface::run_mask;
 use crate::ir::{Op, Shader};
 use crate::storage::{Arena, BitSet, Full};
@@ -25,6 +29,7 @@ fn used_resources<'f>(shader: &Shader<'_>, arena: Arena<'f>) -> Result<BitSet<'f
 }
 
 /// The start of the first run of `count` numbers in `range` that `taken` has no bit for.
+#[cfg(feature = "high-level")]
 fn free_run(taken: u64, count: u32, range: core::ops::Range<u32>) -> Option<u32> {
     let mut starts = range.start..=range.end.checked_sub(count)?;
     starts.find(|&first| taken & run_mask(first, count) == 0)

@@ -74,6 +74,7 @@ pub enum Source {
     /// An array of resources takes a binding for each element.
     OpenGl,
     /// An array of resources takes one binding.
+    #[cfg(feature = "glsl")]
     Vulkan,
 }
 

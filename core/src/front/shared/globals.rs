@@ -1,9 +1,12 @@
 //! The variables through which a shader meets the world, as its source declares them.
 
+#[cfg(feature = "glsl")]
+use super::Source;
 use super::built_in::BuiltIn;
 use super::pointer::{Pointer, PointerId};
 use super::types::TypeId;
-use super::{Draft, Operand, Source};
+use super::{Draft, Operand};
+#[cfg(feature = "glsl")]
 use crate::chip::Packing;
 use crate::error::{Result, limit};
 use crate::interface::{FEEDBACK_BUFFERS, Interpolation};
@@ -16,7 +19,6 @@ pub type NameId = u32;
 /// Where a front end's names are spelled.
 pub trait Spelling {
     fn copy<'s>(&self, name: NameId, arena: Arena<'s>) -> Result<&'s str>;
-    fn compare(&self, first: NameId, second: NameId) -> core::cmp::Ordering;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,6 +135,7 @@ impl<'s> Draft<'_, '_, 's> {
     }
 
     /// The layout of a block that names none, or `shared` or `packed`.
+    #[cfg(feature = "glsl")]
     pub fn default_packing(&self, class: Class) -> Packing {
         match (class, self.habits.source) {
             (Class::UniformBlock, _) => Packing::Std140,

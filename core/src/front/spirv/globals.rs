@@ -20,10 +20,6 @@ impl Spelling for Words<'_> {
     fn copy<'s>(&self, name: NameId, arena: Arena<'s>) -> Result<&'s str> {
         self.skip(name).copy_text(arena)
     }
-
-    fn compare(&self, first: NameId, second: NameId) -> core::cmp::Ordering {
-        self.skip(first).text().cmp(self.skip(second).text())
-    }
 }
 
 impl<'m> Translator<'m, '_, '_> {

@@ -1,7 +1,5 @@
 //! Gives the global variables their places, before any code runs.
 
-use core::cmp::Ordering;
-
 use super::item::{Is, Item, Mixed};
 use super::lower::{Form, Opaques};
 use crate::chip;
@@ -26,10 +24,6 @@ impl Spelling for Names<'_> {
     fn copy<'s>(&self, name: NameId, arena: Arena<'s>) -> Result<&'s str> {
         let bytes = arena.copy(self.text(Name::new(name as usize)).as_bytes())?;
         str::from_utf8(bytes).map_err(|_| internal!("a name that is not UTF-8"))
-    }
-
-    fn compare(&self, first: NameId, second: NameId) -> Ordering {
-        self.text(Name::new(first as usize)).cmp(self.text(Name::new(second as usize)))
     }
 }
 
