@@ -123,6 +123,8 @@ pub enum Op {
     Resource(ResourceId),
     /// `[bits]`: a handle of a texture, sampler or image, from the 32 bits that a driver gave it.
     Bindless,
+    /// `[handle]`: the 32 bits that a driver gave a bound texture or image.
+    HandleBits,
     /// A handle of the workgroup's memory.
     Shared,
     /// A handle of a piece of private memory, which starts undefined. `id` tells the pieces apart.

@@ -353,6 +353,7 @@ operations! {
     "extract" = Extract(component),
     "resource" = Resource(resource),
     "bindless" = Bindless,
+    "handle_bits" = HandleBits,
     "shared" = Shared,
     "array" = Array { id, bytes },
     "table" = Table { start, bytes },

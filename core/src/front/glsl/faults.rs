@@ -39,6 +39,7 @@ pub enum Note {
 #[derive(Default)]
 pub struct Faults {
     pub first: Option<Failure>,
+    pub first_at: Option<Position>,
     count: u32,
     /// Whether only the first is wanted.
     pub is_trial: bool,
@@ -117,15 +118,18 @@ impl Reader<'_, '_, '_> {
         }
         // A failure with a position of its own is the preprocessor's, which has its own subject.
         let subject = self.faults.subject.filter(|_| failure.position().is_none());
-        let failure = failure.at(self.draft.at as usize);
+        let at = Position::new(failure.position().unwrap_or(self.draft.at) as usize);
+        let at = Some(at).filter(|_| *failure.cause() != Cause::StorageFull);
         if self.faults.first.is_none() {
-            (self.faults.first, self.faults.progress) = (Some(failure), self.at.index() as u32);
+            (self.faults.first, self.faults.first_at) = (Some(failure), at);
+            self.faults.progress = self.at.index() as u32;
         }
         self.faults.count += 1;
         let subject = subject.map(|name| self.text(name));
         let detail = fmt::from_fn(|f| self.write_note(note, f));
         self.input.sources.report(
             failure,
+            at,
             subject.as_ref().map(|text| text as &dyn Display),
             (!matches!(note, Note::None)).then_some(&detail as &dyn Display),
         );

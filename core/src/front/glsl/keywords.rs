@@ -44,6 +44,8 @@ pub enum QualifierWord {
     /// One of the memory model's, which all amount to `coherent` here.
     Scoped,
     NonUniform,
+    /// A hint that changes nothing here.
+    Nontemporal,
     Layout,
 }
 
@@ -55,7 +57,7 @@ pub enum Word {
     Type(TypeName),
     /// From these desktop and ES versions on.
     Reserved(u16, u16),
-    /// It was reserved until uniform blocks made it a layout's name.
+    /// It was reserved until uniform blocks came.
     FormerlyReserved(u16, u16),
 }
 
@@ -110,6 +112,9 @@ impl Word {
             | "namespace" | "using" => return Self::Reserved(110, 100),
             "superp" => return Self::Reserved(130, 100),
             "common" | "partition" | "active" | "filter" => return Self::Reserved(130, 300),
+            "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" => {
+                return Self::FormerlyReserved(130, 0);
+            }
             "resource" => return Self::Reserved(420, 300),
             "packed" => return Self::FormerlyReserved(110, 100),
             "row_major" => return Self::FormerlyReserved(130, 0),
@@ -166,6 +171,7 @@ fn qualifier(text: &str) -> Option<QualifierWord> {
         | "subgroupcoherent"
         | "nonprivate" => Q::Scoped,
         "nonuniformEXT" => Q::NonUniform,
+        "nontemporal" => Q::Nontemporal,
         "layout" => Q::Layout,
         _ => return None,
     })
@@ -228,7 +234,10 @@ impl QualifierWord {
         let has_memory = has(Feature::ImageLoadStore) || has(Feature::StorageBufferObject);
         match self {
             Self::Storage(Storage::Attribute | Storage::Varying) => {
-                (!language.since(0, 300), (0, 300))
+                // uam and CafeGLSL never dropped them from the core profile.
+                let is_kept = language.is_compatibility()
+                    || language.predecessor.is_some() && !language.is_es();
+                (is_kept || !language.since(420, 300), (420, 300))
             }
             Self::Storage(Storage::Buffer) => (has(Feature::StorageBufferObject), NEVER),
             Self::Storage(Storage::Shared) => (has(Feature::ComputeShader), NEVER),
@@ -246,6 +255,7 @@ impl QualifierWord {
             Self::Memory(_) => (has_memory, (0, 300)),
             Self::Scoped => (has(Feature::MemoryScopeSemantics), NEVER),
             Self::NonUniform => (has(Feature::NonUniform), NEVER),
+            Self::Nontemporal => (has(Feature::Nontemporal), NEVER),
             Self::Layout => (WITH_LAYOUTS.into_iter().any(has), NEVER),
         }
     }

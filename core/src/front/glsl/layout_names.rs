@@ -67,6 +67,7 @@ const WITHOUT_VALUE: &[(&str, Layout)] = &[
     ("origin_upper_left", Layout::OriginUpperLeft),
     ("pixel_center_integer", Layout::PixelCenterInteger),
     ("early_fragment_tests", Layout::EarlyFragmentTests),
+    ("early_and_late_fragment_tests_amd", Layout::EarlyAndLateTests),
     ("post_depth_coverage", Layout::PostDepthCoverage),
     ("push_constant", Layout::PushConstant),
 ];

@@ -117,6 +117,8 @@ pub enum Layout {
     OriginUpperLeft,
     PixelCenterInteger,
     EarlyFragmentTests,
+    /// A hint that changes nothing here.
+    EarlyAndLateTests,
     PostDepthCoverage,
     PushConstant,
     /// The blend equations that the shader may be used with, which change nothing in it.

@@ -161,6 +161,10 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
             (Standing::Active, Word::Keyword(Keyword::Subroutine)) => {
                 return Err(self.here(unsupported!("subroutines")));
             }
+            (Standing::Active, Word::Keyword(Keyword::Unsigned)) => match self.input.next()?.kind {
+                Kind::Name(next) if self.text(next) == "int" => Token::Type(Ty::UINT),
+                _ => Token::Reserved,
+            },
             (Standing::Active, Word::Keyword(keyword)) => Token::Keyword(keyword),
             (Standing::Active, Word::Type(name)) if name.is_small() => {
                 return Err(self.here(unsupported!("numbers other than of 32 or 64 bits")));

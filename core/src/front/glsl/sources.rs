@@ -119,9 +119,9 @@ impl<'t> Sources<'t> {
     }
 
     /// The public form of a failure.
-    pub fn error(&self, failure: Failure) -> Error {
-        let place = |at| Place::Text { line: self.line(at), column: self.column(at) };
-        failure.locate(|at| place(Position::new(at as usize))).on(self.target)
+    pub fn error(&self, failure: Failure, at: Option<Position>) -> Error {
+        let place = at.map(|at| Place::Text { line: self.line(at), column: self.column(at) });
+        Error { place, ..failure.into() }.on(self.target)
     }
 
     /// Places a failure, and keeps the text that it is about for [`report`](Self::report).
@@ -147,6 +147,7 @@ impl<'t> Sources<'t> {
     pub fn report(
         &self,
         failure: Failure,
+        at: Option<Position>,
         subject: Option<&dyn Display>,
         detail: Option<&dyn Display>,
     ) {
@@ -158,7 +159,6 @@ impl<'t> Sources<'t> {
             kind => kind,
         };
         let (subject, detail) = (own[0].if_any().or(subject), own[1].if_any().or(detail));
-        let at = failure.position().map(|at| Position::new(at as usize));
         self.send(Severity::Error(kind), at, &Message { subject, cause, detail });
     }
 
@@ -168,6 +168,10 @@ impl<'t> Sources<'t> {
             self.warnings.update(|count| count + 1);
             self.send(Severity::Warning, Some(at), &Message { subject, cause, detail: None });
         }
+    }
+
+    pub fn has_withheld_warnings(&self) -> bool {
+        self.is_quiet && self.host.is_some() && self.warnings.get() > 0
     }
 
     fn send(&self, severity: Severity, at: Option<Position>, message: &dyn Display) {

@@ -4,9 +4,12 @@ use super::code::{FunctionId, VariableId};
 use super::functions::{self, Family};
 use super::keywords::Word;
 use super::names::{Name, Names};
+use super::qualifiers::Precision;
 use super::types::{StructId, Ty};
-use crate::error::Result;
+use crate::error::{Result, at_most};
 use crate::storage::{Arena, List, index_type};
+
+const MAX_PRECISIONS: u32 = 256;
 
 index_type! {
     BindingId
@@ -57,8 +60,8 @@ pub struct Scope {
 pub struct Symbols<'f> {
     meanings: List<'f, Meaning>,
     bindings: List<'f, Binding>,
-    /// The types that a precision statement has covered.
-    precisions: List<'f, Ty>,
+    /// The precision statements that are in force, with at most one for a type in each scope.
+    precisions: List<'f, (Ty, Precision)>,
     scopes: List<'f, Scope>,
 }
 
@@ -145,13 +148,22 @@ impl<'f> Symbols<'f> {
         self.precisions.truncate(scope.precisions as usize);
     }
 
-    pub fn has_default_precision(&self, ty: Ty) -> bool {
-        self.precisions.contains(&ty)
+    pub fn default_precision(&self, ty: Ty) -> Option<Precision> {
+        self.precisions.iter().rfind(|given| given.0 == ty).map(|given| given.1)
     }
 
-    pub fn give_default_precision(&mut self, ty: Ty) -> Result<()> {
-        if !self.has_default_precision(ty) {
-            self.precisions.push(ty)?;
+    pub fn set_default_precision(&mut self, ty: Ty, precision: Precision) -> Result<()> {
+        let first = self.scopes.last().map_or(0, |scope| scope.precisions as usize);
+        match self.precisions[first..].iter_mut().find(|given| given.0 == ty) {
+            Some(given) => given.1 = precision,
+            None => {
+                at_most!(
+                    self.precisions.len() as u32 + 1,
+                    "precision statements in force",
+                    MAX_PRECISIONS
+                )?;
+                self.precisions.push((ty, precision))?
+            }
         }
         Ok(())
     }

@@ -185,6 +185,7 @@ fn is_reserved(Opaque { class, base, shape, .. }: Opaque, language: &Language) -
         {
             language.since(0, 310)
         }
+        (OpaqueClass::Combined, Dimension::Buffer) if is_oldest => language.since(130, 300),
         (OpaqueClass::Combined, Dimension::Cube | Dimension::Buffer) => language.since(0, 300),
         (OpaqueClass::Combined, _) => is_oldest || language.since(0, 300),
         (OpaqueClass::Image, _) => language.since(130, 300),

@@ -9,7 +9,8 @@ use crate::error::{Result, malformed, unsupported};
 use crate::interface::{ResourceId, ResourceKind};
 use crate::ir::{Builder, Built, Cache, Op, Type, Value};
 
-/// The sources of a descriptor. 0 is left for a variable that was never written.
+/// The sources of a descriptor.
+const NEVER_WRITTEN: u32 = 0;
 const BINDLESS: u32 = 1;
 const FIRST_RESOURCE: u32 = 2;
 
@@ -56,6 +57,7 @@ impl Draft<'_, '_, '_> {
     fn resource_of(&self, descriptor: Descriptor) -> Result<Option<ResourceId>> {
         match self.builder.body().constant(descriptor.source).map(|bits| bits as u32) {
             Some(BINDLESS) => Ok(None),
+            Some(NEVER_WRITTEN) if self.habits.bindless.is_some() => Ok(None),
             Some(source) => {
                 let index = source.wrapping_sub(FIRST_RESOURCE) as usize;
                 match index < self.shader.resources.len() {
@@ -89,10 +91,19 @@ impl Draft<'_, '_, '_> {
     }
 
     /// The handle that the descriptor at `start` was made from.
-    pub fn bindless_bits(&self, start: u32) -> Result<Value> {
+    pub fn bindless_bits(&mut self, start: u32) -> Result<Value> {
         let descriptor = self.descriptor_at(start)?;
         match self.resource_of(descriptor)? {
-            Some(_) => Err(unsupported!("the bindless handle of a bound image or sampler")),
+            Some(id)
+                if matches!(
+                    self.shader.resources[id].kind,
+                    ResourceKind::SampledTexture | ResourceKind::Image
+                ) =>
+            {
+                let handle = self.builder.emit(Op::Resource(id), &[descriptor.element])?;
+                Ok(self.builder.emit(Op::HandleBits, &[handle])?)
+            }
+            Some(_) => Err(unsupported!("the bindless handle of a separate texture or sampler")),
             None => Ok(descriptor.element),
         }
     }

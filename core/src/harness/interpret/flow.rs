@@ -62,6 +62,9 @@ impl Run<'_, '_, '_> {
                 "a barrier in divergent flow",
             ),
             Op::Fence(_) => Ok(()),
+            Op::HandleBits => {
+                Err(Cause::Unsupported("the handle of a bound texture or image".into()))
+            }
             Op::Demote => self.demote(args[0]),
             Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::BufferSize => {
                 self.access_memory(value, op, args)

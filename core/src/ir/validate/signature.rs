@@ -139,6 +139,10 @@ impl Checked<'_, '_, '_> {
                 self.takes(&[])
             }
             Load { .. } | Store { .. } | Atomic { .. } | BufferSize => self.memory(op),
+            HandleBits => {
+                self.takes(&[Handle])?;
+                self.names(0, &[ResourceKind::SampledTexture, ResourceKind::Image])
+            }
             Texture(texture) => self.texture(texture),
             Image { op, shape, .. } => self.image(op, shape),
             Phi => require(

@@ -193,6 +193,7 @@ impl Selector<'_, '_, '_> {
             Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::BufferSize => {
                 self.memory(value)
             }
+            Op::HandleBits => self.handle_bits(value),
             Op::Texture(texture) => self.texture(value, texture),
             Op::Image { op, shape, cache } if self.chip.images == Images::Formatted => {
                 self.image(value, op, shape, cache)

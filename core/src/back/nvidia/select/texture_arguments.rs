@@ -4,7 +4,7 @@ use super::Selector;
 use super::integer::{SHIFT_LEFT, field, min_max};
 use super::operands::{IADD, Kind, Made, immediate};
 use crate::back::nvidia::machine::{Place, Source};
-use crate::chip::capabilities::nvidia::TextureArguments;
+use crate::chip::capabilities::nvidia::{Images, TextureArguments};
 use crate::chip::nvidia::{self as isa, Binding};
 use crate::error::{Result, lacks, unsupported};
 use crate::interface::ResourceKind;
@@ -56,6 +56,22 @@ impl Selector<'_, '_, '_> {
             HANDLE_BYTES,
             1,
         )
+    }
+
+    /// Where an image or a texture is known by a record or a unit, it has no handle.
+    pub(super) fn handle_bits(&mut self, value: Value) -> Result<Place> {
+        let handle = self.body.args(value)[0];
+        let has_handles = match self.slot_of(handle) {
+            Some((resource, ..)) if resource.kind == ResourceKind::Image => {
+                self.chip.images == Images::Formatted
+            }
+            _ => self.chip.texture_arguments != TextureArguments::Units,
+        };
+        if has_handles {
+            self.handle_word(handle)
+        } else {
+            Err(lacks!("bindless textures and images"))
+        }
     }
 
     /// An instruction names a handle by its place in the driver's bank if it can, and else takes it as an argument.

@@ -187,7 +187,7 @@ impl Selector<'_, '_> {
             Op::Emit(stream) => return self.emit_vertex(stream),
             Op::EndPrimitive(stream) => return self.end_primitive(value, stream),
             Op::Demote => return self.demote(args[0]),
-            Op::Bindless => return Err(lacks!("bindless textures")),
+            Op::Bindless | Op::HandleBits => return Err(lacks!("bindless textures")),
             Op::Vote(_) | Op::Ballot | Op::Shuffle => {
                 return Err(lacks!("subgroup operations"));
             }

@@ -133,7 +133,7 @@ impl Reader<'_, '_, '_> {
         };
         let variable = &self.variables[variable];
         let Ty::Struct(block) = self.types.innermost(variable.ty) else { return false };
-        variable.class == Class::Buffer && self.types.field_range(block).end == field as usize + 1
+        self.has_open_end(variable.class) && self.types.field_range(block).end == field as usize + 1
     }
 
     fn check_dynamic_index(&mut self, array: &Operand, length: u32) -> Result<()> {
@@ -177,6 +177,9 @@ impl Reader<'_, '_, '_> {
         require(has_method, TOO_EARLY)?;
         if length == 0 {
             require(self.has_run_time_length(&array), UNSIZED)?;
+            let is_stored =
+                array.root.is_some_and(|it| self.variables[it.variable].class == Class::Buffer);
+            require(is_stored, UNSIZED)?;
             self.push(Op::Length)?;
             return Ok(array.result(Ty::INT, false));
         }

@@ -47,12 +47,21 @@ impl Reader<'_, '_, '_> {
         let checked = self.check_member_locations(&block, first);
         self.recover(checked)?;
         self.declare_block_name(head.name, class)?;
+        for index in (first..self.fields.len()).filter(|_| block.name.is_some()) {
+            self.blame(self.fields[index].at, Some(self.fields[index].name));
+            self.check_name(self.fields[index].name);
+        }
         let id = self.take_fields(Some(head.name), true, first)?;
         let first_length = self.lengths.len();
         for array in self.types.dimensions(block.ty) {
             self.lengths.push(array.length)?;
         }
         block.ty = self.with_lengths(Ty::Struct(id), first_length)?;
+        if class == Class::Output {
+            self.blame(head.at, Some(head.name));
+            let checked = self.check_capture(block.ty, &block.qualifiers);
+            self.recover(checked)?;
+        }
         let variable = self.add_variable(block)?;
         if let Some(name) = block.name {
             self.blame(at, Some(name));
@@ -64,6 +73,11 @@ impl Reader<'_, '_, '_> {
             self.declare(name, Symbol::Field(variable, index))?;
         }
         Ok(())
+    }
+
+    /// Whether a block's last member may take what is left of its buffer.
+    pub fn has_open_end(&self, class: Class) -> bool {
+        class == Class::Buffer || class == Class::Uniform && self.has(Feature::UnsizedUniformArray)
     }
 
     fn block_class(&self, qualifiers: &Qualifiers) -> Result<Class> {
@@ -86,7 +100,10 @@ impl Reader<'_, '_, '_> {
         self.check_layouts(subject, written)?;
         self.check_words(subject, written)?;
         require(written.precision.is_none(), MISQUALIFIED)?;
-        require(block.name.is_none() || self.since(150, 300), TOO_EARLY)?;
+        require(
+            block.name.is_none() || self.since(150, 300) || self.language().is_vulkan(),
+            TOO_EARLY,
+        )?;
         if matches!(class, Class::Input | Class::Output) {
             self.size_per_vertex(block)?;
             self.place_feedback(block)?;
@@ -143,8 +160,8 @@ impl Reader<'_, '_, '_> {
         let subject = Subject { form: Form::Member, class, ty };
         self.check_layouts(subject, &qualifiers)?;
         self.check_words(subject, &qualifiers)?;
-        require(!self.types.is_unsized(ty) || class != Class::Buffer || is_last, UNSIZED)?;
-        self.check_unsized(ty, class == Class::Buffer || self.is_reserved(field.name))?;
+        require(!self.types.is_unsized(ty) || !self.has_open_end(class) || is_last, UNSIZED)?;
+        self.check_unsized(ty, self.has_open_end(class) || self.is_reserved(field.name))?;
         let outer = &block.qualifiers;
         field.qualifiers.interpolation = qualifiers.interpolation.or(outer.interpolation);
         field.qualifiers.sampling = qualifiers.sampling.or(outer.sampling);

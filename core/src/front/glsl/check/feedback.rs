@@ -47,7 +47,7 @@ impl Reader<'_, '_, '_> {
         self.check_capture(ty, member)
     }
 
-    fn check_capture(&mut self, ty: Ty, qualifiers: &Qualifiers) -> Result<()> {
+    pub fn check_capture(&mut self, ty: Ty, qualifiers: &Qualifiers) -> Result<()> {
         let (layouts, contents) = (qualifiers.layouts(&self.layouts), self.types.contents(ty));
         let alignment = if contents.has_wide { 8 } else { 4 };
         if let Some(offset) = layout!(layouts, XfbOffset) {

@@ -1,7 +1,7 @@
 //! What can be checked only when all has been read.
 
 use crate::error::{Result, malformed, require};
-use crate::front::glsl::code::{Address, Class, FunctionId, Op, VariableId};
+use crate::front::glsl::code::{Address, FunctionId, Op, VariableId};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
 use crate::front::shared::system::check_modes;
@@ -24,6 +24,7 @@ impl Reader<'_, '_, '_> {
         let main = main.ok_or(malformed!("the shader has no function `main`"))?;
         self.blame(self.functions[main].at, None);
         self.finish_modes()?;
+        self.keep_needed_variables();
         for id in (0..self.variables.len()).map(VariableId::new) {
             self.size_by_indices(id)?;
         }
@@ -64,6 +65,16 @@ impl Reader<'_, '_, '_> {
         Ok(())
     }
 
+    /// A variable that was only asked for its length is not used after all.
+    fn keep_needed_variables(&mut self) {
+        self.variables.iter_mut().for_each(|variable| variable.is_used = false);
+        for op in self.code.iter() {
+            if let &Op::Variable(id) = op {
+                self.variables[id].is_used = true;
+            }
+        }
+    }
+
     fn finish_modes(&mut self) -> Result<()> {
         let (stage, modes) = (self.input.language.stage, &mut self.draft.shader.modes);
         modes.output_vertices = self.settings.output_vertices.unwrap_or(0);
@@ -97,7 +108,7 @@ impl Reader<'_, '_, '_> {
         if self.types.contents(variable.ty).has_unsized {
             self.blame(variable.at, variable.name);
             if let Ty::Struct(block) = self.types.innermost(variable.ty)
-                && variable.class != Class::Buffer
+                && !self.has_open_end(variable.class)
             {
                 for index in self.types.field_range(block) {
                     let field = self.types.fields[index];

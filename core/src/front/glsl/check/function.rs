@@ -7,8 +7,9 @@ use crate::error::{Result, malformed, require};
 use crate::front::glsl::code::{Function, FunctionId, Variable, VariableId};
 use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::functions::{self, Parameter, Passing};
+use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
-use crate::front::glsl::qualifiers::{Layout, Memory, Qualifiers, Storage};
+use crate::front::glsl::qualifiers::{Layout, Memory, Precision, Qualifiers, Storage};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
 use crate::front::glsl::types::Ty;
@@ -35,10 +36,9 @@ impl Reader<'_, '_, '_> {
                 && !qualifiers.has_interface_words()
                 && !qualifiers.invariant
                 && (is_image || qualifiers.memory == Memory::NONE)
-                && qualifiers
-                    .layouts(&self.layouts)
-                    .iter()
-                    .all(|it| is_image && matches!(it, Layout::Format(_)));
+                && qualifiers.layouts(&self.layouts).iter().all(|it| {
+                    is_image && self.has(Feature::Bindless) && matches!(it, Layout::Format(_))
+                });
         self.rule(is_plain, MISQUALIFIED);
         self.rule(ty != Ty::Void, VOID);
         self.rule(!contents.has_unsized, UNSIZED);
@@ -72,9 +72,7 @@ impl Reader<'_, '_, '_> {
         )?;
         let contents = self.types.contents(ty);
         require(!contents.has_unsized, UNSIZED)?;
-        let is_copied =
-            if self.language().is_es() { contents.has_array } else { matches!(ty, Ty::Array(_)) };
-        require(!is_copied || self.since(120, 300), TOO_EARLY)?;
+        require(self.is_whole_value(ty), TOO_EARLY)?;
         self.check_plain_data(ty, false)?;
         let is_plain = ty == Ty::Void && count == 0;
         require(is_plain || self.text(name) != "main", malformed!("it takes and returns nothing"))
@@ -106,6 +104,12 @@ impl Reader<'_, '_, '_> {
         has_body: bool,
     ) -> Result<FunctionId> {
         let Declarator { name, at, ty: result, qualifiers } = head;
+        let precision = qualifiers.precision.or(self.default_precision_of(result));
+        for index in first.index()..self.variables.len() {
+            let default = self.default_precision_of(self.variables[index].ty);
+            let own = &mut self.variables[index].qualifiers.precision;
+            *own = own.or(default);
+        }
         let count = self.variables.len() - first.index();
         let checked = self
             .check_head(head, count)
@@ -120,7 +124,7 @@ impl Reader<'_, '_, '_> {
         };
         let id = match { all }.find(is_same) {
             Some(id) => {
-                let checked = self.check_agreement(id, head, first, has_body);
+                let checked = self.check_agreement(id, (result, precision), first, has_body);
                 self.recover(checked)?;
                 self.functions[id].first_variable =
                     if has_body { first } else { self.functions[id].first_variable };
@@ -131,7 +135,7 @@ impl Reader<'_, '_, '_> {
                 for variable in &self.variables[first.index()..] {
                     self.parameters.push(parameter_of(variable))?;
                 }
-                let (precision, first_variable, body) = (qualifiers.precision, first, None);
+                let (first_variable, body) = (first, None);
                 self.functions.push(Function {
                     name,
                     at,
@@ -164,17 +168,15 @@ impl Reader<'_, '_, '_> {
     fn check_agreement(
         &mut self,
         id: FunctionId,
-        head: Declarator,
+        (result, precision): (Ty, Option<Precision>),
         first: VariableId,
         has_body: bool,
     ) -> Result<()> {
         let earlier = self.functions[id];
-        self.check_same(head.ty, earlier.result)?;
+        self.check_same(result, earlier.result)?;
         let is_es = self.language().is_es();
-        let agree = |old: Option<_>, new: Option<_>| {
-            !is_es || old.zip(new).is_none_or(|(old, new)| old == new)
-        };
-        let is_alike = agree(earlier.precision, head.qualifiers.precision)
+        let agree = |old, new| !is_es || old == new;
+        let is_alike = agree(earlier.precision, precision)
             && (0..earlier.parameters as usize).all(|index| {
                 let (old, new) = (
                     &self.variables[earlier.variable(index)],

@@ -41,8 +41,8 @@ pub struct Settings {
 
     pub uniform_blocks: BlockDefaults,
     pub storage_blocks: BlockDefaults,
-    pub bindless_samplers: bool,
-    pub bindless_images: bool,
+    pub bindless_samplers: Option<bool>,
+    pub bindless_images: Option<bool>,
     pub counter_offsets: [u32; COUNTER_BINDINGS],
     pub stream: u32,
     pub feedback_buffer: u32,
@@ -116,8 +116,12 @@ impl Reader<'_, '_, '_> {
         match layout {
             Layout::Packing(packing) => blocks.packing = Some(packing),
             Layout::RowMajor(row_major) => blocks.row_major = row_major,
-            Layout::BindlessSampler(is_handle) => settings.bindless_samplers = is_handle,
-            Layout::BindlessImage(is_handle) => settings.bindless_images = is_handle,
+            Layout::BindlessSampler(is_handle) => {
+                _ = settle(&mut settings.bindless_samplers, is_handle)?
+            }
+            Layout::BindlessImage(is_handle) => {
+                _ = settle(&mut settings.bindless_images, is_handle)?
+            }
             Layout::Stream(stream) => settings.stream = stream,
             Layout::XfbBuffer(buffer) => settings.feedback_buffer = buffer,
             Layout::LocalSizeId(axis, id) => {

@@ -102,7 +102,9 @@ impl Reader<'_, '_, '_> {
                 sets_uniforms || is_loose && opaque == Some(OpaqueClass::Combined)
             }
             Layout::BindlessImage(_) => sets_uniforms || is_loose && inner.is_image(),
-            Layout::EarlyFragmentTests | Layout::PostDepthCoverage => sets(Fragment, is_input),
+            Layout::EarlyFragmentTests | Layout::EarlyAndLateTests | Layout::PostDepthCoverage => {
+                sets(Fragment, is_input)
+            }
             Layout::PushConstant => (form, class) == (Block, Class::Uniform),
             Layout::BlendSupport => sets(Fragment, is_output),
             // Each is for the redeclaration of one built-in variable.
@@ -153,6 +155,7 @@ impl Reader<'_, '_, '_> {
             }
             Layout::BindlessSampler(_) | Layout::BindlessImage(_) => has(Feature::Bindless),
             Layout::EarlyFragmentTests => has(Feature::ImageLoadStore),
+            Layout::EarlyAndLateTests => has(Feature::EarlyAndLateTests),
             Layout::PostDepthCoverage => has(Feature::PostDepthCoverage),
             Layout::BlendSupport => has(Feature::BlendEquationAdvanced),
             _ => true,
@@ -212,7 +215,8 @@ impl Reader<'_, '_, '_> {
         )?;
         let is_memory = class == Class::Buffer && form != Form::Default
             || self.types.innermost(ty).is_image()
-            || class == Class::Shared && self.has(Feature::MemoryScopeSemantics);
+            || matches!(class, Class::Shared | Class::Uniform)
+                && self.has(Feature::MemoryScopeSemantics);
         require(is_memory || qualifiers.memory == Memory::NONE, MISQUALIFIED)?;
         let is_specialized = layout!(qualifiers.layouts(&self.layouts), ConstantId).is_some();
         require(

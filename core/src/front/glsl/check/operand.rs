@@ -157,11 +157,6 @@ impl Reader<'_, '_, '_> {
         require(!repeats, malformed!("a swizzle that is written cannot repeat a component"))?;
         require(!root.is_foreign, malformed!("this output's index must be `gl_InvocationID`"))?;
         self.check_whole(operand.ty)?;
-        let has_array_values = self.since(120, 300);
-        require(
-            !contents.has_array || has_array_values,
-            malformed!("this version cannot copy arrays"),
-        )?;
         self.note_output(root.variable)
     }
 

@@ -65,7 +65,7 @@ impl Reader<'_, '_, '_> {
                     && left == right
                     && contents.has_number
                     && !contents.has_opaque()
-                    && (!contents.has_array || self.since(120, 300));
+                    && self.is_whole_value(left);
                 compares.then_some((Ty::BOOL, Base::Bool))
             }
         };
@@ -106,6 +106,7 @@ impl Reader<'_, '_, '_> {
         value: Operand,
     ) -> Result<Operand> {
         self.write(&place)?;
+        self.check_copy(place.ty)?;
         let op = match with {
             None => self.check_converts(value.ty, place.ty).map(|()| Op::Assign)?,
             Some(binary) => {
@@ -118,6 +119,19 @@ impl Reader<'_, '_, '_> {
         };
         self.push(op)?;
         Ok(place.result(place.ty, false))
+    }
+
+    pub fn check_copy(&self, ty: Ty) -> Result<()> {
+        require(self.is_whole_value(ty), malformed!("this version cannot copy arrays"))
+    }
+
+    /// The first versions have no arrays as values, and ES 1.00 not even inside a struct.
+    pub fn is_whole_value(&self, ty: Ty) -> bool {
+        let is_array = match self.language().is_es() {
+            true => self.types.contents(ty).has_array,
+            false => matches!(ty, Ty::Array(_)),
+        };
+        !is_array || self.since(120, 300)
     }
 
     pub fn sequence(&mut self, first: Operand, second: Operand) -> Result<Operand> {
@@ -173,7 +187,7 @@ impl Reader<'_, '_, '_> {
             (first, second) => (first == second).then_some(first),
         };
         let contents = self.types.contents(yes.ty);
-        let is_allowed = (!contents.has_array || self.since(120, 300))
+        let is_allowed = self.is_whole_value(yes.ty)
             && !contents.has_counter
             && (contents.opaques == 0 || self.has(Feature::Bindless))
             && (yes.ty != Ty::Void || !self.language().is_es());

@@ -18,18 +18,20 @@ impl Reader<'_, '_, '_> {
         }
     }
 
-    fn starts_with_default(&self, kind: Ty) -> bool {
-        match kind {
-            Ty::FLOAT => self.language().stage != Stage::Fragment,
-            Ty::Opaque(Opaque { class: OpaqueClass::Image, .. }) => false,
-            Ty::Opaque(Opaque { base, shape, shadow, .. }) => {
+    /// What holds for a type that has no qualifier.
+    pub fn default_precision_of(&self, ty: Ty) -> Option<Precision> {
+        let kind = self.precision_kind(ty)?;
+        self.symbols.default_precision(kind).or(match (kind, self.language().stage) {
+            (Ty::FLOAT, Stage::Fragment) => None,
+            (Ty::INT, Stage::Fragment) => Some(Precision::Medium),
+            (Ty::Opaque(Opaque { class, base, shape, shadow }), _) => {
                 let is_plain = !shadow && !shape.arrayed && !shape.multisampled;
-                is_plain
-                    && base == Base::Float
-                    && matches!(shape.dimension, Dimension::D2 | Dimension::Cube)
+                let is_common = matches!(shape.dimension, Dimension::D2 | Dimension::Cube);
+                (is_plain && is_common && base == Base::Float && class != OpaqueClass::Image)
+                    .then_some(Precision::Low)
             }
-            _ => true,
-        }
+            _ => Some(Precision::High),
+        })
     }
 
     pub fn check_precision(&mut self, ty: Ty, given: Option<Precision>) {
@@ -38,10 +40,8 @@ impl Reader<'_, '_, '_> {
             (Some(Precision::Low | Precision::Medium), Some(Ty::AtomicCounter)) => {
                 malformed!("an atomic counter is always `highp`")
             }
-            (None, Some(kind))
-                if self.language().is_es()
-                    && !self.starts_with_default(kind)
-                    && !self.symbols.has_default_precision(kind) =>
+            (None, Some(_))
+                if self.language().is_es() && self.default_precision_of(ty).is_none() =>
             {
                 malformed!("it needs a precision, since its type has no default here")
             }
@@ -54,7 +54,7 @@ impl Reader<'_, '_, '_> {
     pub fn set_default_precision(&mut self, ty: Ty, precision: Precision) -> Result<()> {
         if self.precision_kind(ty) == Some(ty) {
             self.check_precision(ty, Some(precision));
-            return self.symbols.give_default_precision(ty);
+            return self.symbols.set_default_precision(ty, precision);
         }
         self.report(malformed!("only `float`, `int` and opaque types have a default precision"));
         Ok(())

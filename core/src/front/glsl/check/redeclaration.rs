@@ -5,7 +5,7 @@ use super::layout::{Form, Subject};
 use super::variable::MISQUALIFIED;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::built_ins::{BuiltInVariable, Role};
-use crate::front::glsl::code::{Class, Variable, VariableId};
+use crate::front::glsl::code::{Class, Held, Variable, VariableId};
 use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
@@ -38,13 +38,24 @@ impl Reader<'_, '_, '_> {
         self.recover(checked).map(drop)
     }
 
-    /// `invariant name;` or `precise name;`
+    /// `invariant name;`, `precise name;`, or `layout(constant_id = n) name;` for a built-in constant.
     pub fn requalify(&mut self, name: Name, qualifiers: Qualifiers) -> Result<()> {
         let checked = self.check_requalified(name, qualifiers);
         self.recover(checked).map(drop)
     }
 
     fn check_requalified(&mut self, name: Name, qualifiers: Qualifiers) -> Result<()> {
+        if let [Layout::ConstantId(_)] = qualifiers.layouts(&self.layouts)
+            && self.is_reserved(name)
+        {
+            let id = self.built_in_variable(name)?;
+            let Variable { ty: Ty::INT, held: Held::Value(at), is_used, .. } = self.variables[id]
+            else {
+                return Err(FIXED);
+            };
+            require(!is_used, TOO_LATE)?;
+            return self.specialize(&qualifiers, Ty::INT, at);
+        }
         require(
             Qualifiers { invariant: false, precise: false, ..qualifiers } == Qualifiers::default(),
             MISQUALIFIED,
@@ -101,7 +112,9 @@ impl Reader<'_, '_, '_> {
             }
             role => {
                 let is_open = matches!(old.ty, Ty::Array(_))
-                    || role == Role::Varying && self.since(130, 0)
+                    || role == Role::Varying
+                        && self.text(name).ends_with("Color")
+                        && self.since(130, 0)
                     || old.class == Class::Output
                         && (self.has(Feature::SeparateShaderObjects)
                             || self.has(Feature::EnhancedLayouts));
@@ -161,6 +174,7 @@ impl Reader<'_, '_, '_> {
             malformed!("this block's instance must keep its name"),
         )?;
         require(!self.built_ins.is_block_redeclared(class), CONFLICT)?;
+        require(self.types.dimensions(block.ty).count() <= 1, FIXED)?;
         let is_touched = |it: &Variable| {
             it.class == class
                 && (it.is_used || it.is_redeclared)
@@ -177,7 +191,13 @@ impl Reader<'_, '_, '_> {
         for index in first..self.fields.len() {
             let Field { name, at, ty, mut qualifiers, .. } = self.fields[index];
             self.blame(at, Some(name));
-            let id = self.member_variable(class, name)?;
+            let is_guest = class == Class::Output
+                && matches!(self.text(name), "gl_Layer" | "gl_ViewportIndex");
+            let id = if is_guest && self.language().stage != Stage::Geometry {
+                self.built_in_variable(name)
+            } else {
+                self.member_variable(class, name)
+            }?;
             // The members are variables of their own, so each needs its own offset.
             if let Some(next) = &mut next_offset {
                 let offset = layout!(qualifiers.layouts(&self.layouts), XfbOffset).unwrap_or(*next);

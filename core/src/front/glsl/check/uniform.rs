@@ -48,7 +48,10 @@ impl Reader<'_, '_, '_> {
                     self.language().stage == Stage::Fragment,
                     malformed!("this stage has no such variables"),
                 )?;
-                require(index.is_some(), malformed!("it needs an `input_attachment_index`"))
+                require(
+                    index.is_some() || self.has(Feature::OptionalAttachmentIndex),
+                    malformed!("it needs an `input_attachment_index`"),
+                )
             }
             Ty::Opaque(opaque) if opaque.class == OpaqueClass::Image => {
                 self.check_image(opaque, qualifiers)?;
@@ -71,9 +74,21 @@ impl Reader<'_, '_, '_> {
         &mut self,
         qualifiers: &mut Qualifiers,
         layout: Layout,
-        is_default: bool,
+        is_default: Option<bool>,
     ) -> Result<()> {
-        if is_default { self.default_layout(qualifiers, layout) } else { Ok(()) }
+        if is_default == Some(true) { self.default_layout(qualifiers, layout) } else { Ok(()) }
+    }
+
+    /// Only a bindless image can say its format as a member.
+    pub fn check_member_image(&mut self, ty: Ty, qualifiers: &Qualifiers) -> Result<()> {
+        match self.types.innermost(ty) {
+            Ty::Opaque(image)
+                if image.class == OpaqueClass::Image && self.has(Feature::Bindless) =>
+            {
+                self.check_image(image, qualifiers)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_image(&mut self, image: Opaque, qualifiers: &Qualifiers) -> Result<()> {

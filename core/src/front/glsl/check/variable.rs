@@ -58,6 +58,8 @@ impl Reader<'_, '_, '_> {
         let of_image = Qualifiers { memory: Memory::NONE, layouts: 0, first_layout: 0, ..rest };
         self.rule((if is_image { of_image } else { rest }) == Qualifiers::default(), MISQUALIFIED);
         self.check_precision(ty, qualifiers.precision);
+        let checked = self.check_member_image(ty, &qualifiers);
+        checked.unwrap_or_else(|failure| self.report(failure));
         let contents = self.types.contents(ty);
         self.rule(ty != Ty::Void, VOID);
         self.rule(!contents.has_unsized, UNSIZED);
@@ -196,10 +198,7 @@ impl Reader<'_, '_, '_> {
         };
         self.check_converts(value.ty, variable.ty)?;
         let contents = self.types.contents(variable.ty);
-        require(
-            !contents.has_array || self.since(120, 300),
-            malformed!("this version cannot copy arrays"),
-        )?;
+        self.check_copy(variable.ty)?;
         let is_zero = matches!(self.code[value.start.index()..], [Op::Zero(_)]);
         let may_vary = match variable.class {
             Class::Local => !is_const || self.has(Feature::ShadingLanguage420Pack),
@@ -246,7 +245,7 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Puts the caller's value for a specialisation constant in place of its default.
-    fn specialize(&mut self, qualifiers: &Qualifiers, ty: Ty, at: u32) -> Result<()> {
+    pub fn specialize(&mut self, qualifiers: &Qualifiers, ty: Ty, at: u32) -> Result<()> {
         let id = layout!(qualifiers.layouts(&self.layouts), ConstantId);
         let Some((id, numeric)) = id.zip(ty.numeric()) else { return Ok(()) };
         let (options, base) = (self.draft.request.options, numeric.base);

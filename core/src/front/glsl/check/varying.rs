@@ -6,7 +6,7 @@ use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::code::{Class, Variable, VariableId};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
-use crate::front::glsl::qualifiers::{Qualifiers, Storage};
+use crate::front::glsl::qualifiers::{Qualifiers, Storage, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
 use crate::front::shared::system::MAX_PATCH_VERTICES;
@@ -59,6 +59,9 @@ impl Reader<'_, '_, '_> {
         let is_old_style =
             qualifiers.storage == Some(Storage::Varying) && !self.has(Feature::GpuShader4);
         require(!is_old_style || qualifiers.interpolation.is_none(), MISQUALIFIED)?;
+        let is_located = layout!(qualifiers.layouts(&self.layouts), Location).is_some();
+        let takes_location = qualifiers.storage != Some(Storage::Attribute) || self.since(130, 100);
+        require(!is_located || takes_location, MISQUALIFIED)?;
         let is_interpolated = side == (Stage::Fragment, Class::Input)
             || side == (Stage::Vertex, Class::Output) && self.since(0, 300) && !self.since(0, 310);
         let must_be_flat = is_interpolated && (contents.has_flat || contents.opaques > 0);

@@ -175,6 +175,11 @@ pub const EXTENSIONS: &[Extension] = &[
     row("KHR_shader_subgroup_shuffle_relative", (140, 310), With(Chip::Shuffles), &[
         SubgroupBasic, SubgroupShuffleRelative,
     ]),
+    row("AMD_shader_early_and_late_fragment_tests", BOTH, Always, &[EarlyAndLateTests]),
+    row("EXT_nontemporal_keyword", BOTH, Always, &[Nontemporal]),
+    row("EXT_optional_input_attachment_index", BOTH, Always, &[OptionalAttachmentIndex]),
+    row("EXT_uniform_buffer_unsized_array", BOTH, Always, &[UnsizedUniformArray]),
+    row("NV_explicit_typecast", BOTH, Always, &[ExplicitTypecast]),
     // Read, but with less effect than they promise
     row("EXT_debug_printf", BOTH, Partly, &[DebugPrintf]),
     row("EXT_function_control_attributes", BOTH, Partly, &[FunctionAttributes]),
@@ -205,11 +210,6 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_shader_explicit_arithmetic_types_float16", BOTH, Never, &[SmallTypes]),
     row("EXT_shader_explicit_arithmetic_types_int16", BOTH, Never, &[SmallTypes]),
     row("EXT_shader_explicit_arithmetic_types_int8", BOTH, Never, &[SmallTypes]),
-    row("AMD_shader_early_and_late_fragment_tests", BOTH, Never, &[EarlyAndLateTests]),
-    row("EXT_nontemporal_keyword", BOTH, Never, &[Nontemporal]),
-    row("EXT_optional_input_attachment_index", BOTH, Never, &[OptionalAttachmentIndex]),
-    row("EXT_uniform_buffer_unsized_array", BOTH, Never, &[UnsizedUniformArray]),
-    row("NV_explicit_typecast", BOTH, Never, &[ExplicitTypecast]),
 ];
 
 /// Those of which nothing is read. A shader may still require one that it does not use, as shaders that

@@ -81,8 +81,10 @@ impl Reader<'_, '_, '_> {
             self.declare_nothing(qualifiers, ty)?;
             return self.advance().map(|()| Rest::Nothing);
         }
+        // The grammar lets a list start with no name.
+        let is_list = self.eat(Sign::Comma)?;
         let (mut name, mut at) = self.identifier()?;
-        if self.sees(Sign::LeftParen) {
+        if self.sees(Sign::LeftParen) && !is_list {
             return self.prototype(Declarator { name, at, ty, qualifiers });
         }
         loop {
@@ -136,9 +138,7 @@ impl Reader<'_, '_, '_> {
                     Some(Declarator { name, at, ty: self.array_lengths(Ty::INT)?, qualifiers });
             }
             self.declare_block(Declarator { name, at, ty: Ty::Void, qualifiers }, first, instance)?;
-        } else if (qualifiers.invariant || qualifiers.precise)
-            && !matches!(self.token, Token::Name(_))
-        {
+        } else if self.sees(Sign::Semicolon) || self.sees(Sign::Comma) {
             self.requalify(name, qualifiers)?;
             while self.eat(Sign::Comma)? {
                 let (name, _) = self.identifier()?;

@@ -40,6 +40,7 @@ enum Level {
 enum Operator {
     Unary(Unary),
     Increment(Binary),
+    Cast(Ty),
     Binary(Binary),
     ShortCircuit(Binary),
     ExclusiveOr,
@@ -229,6 +230,13 @@ impl Reader<'_, '_, '_> {
         }
         self.blame(at, None);
         let ty = self.array_type(element, first)?;
+        let is_cast = self.sees(Sign::RightParen) && self.has(Feature::ExplicitTypecast);
+        if let (true, Some(Pending { operator: Operator::Parenthesis, .. })) =
+            (is_cast, self.pending.last())
+        {
+            self.pending.pop();
+            return self.open(Operator::Cast(ty), Level::Prefix, at);
+        }
         self.open_call(Callee::Type(ty), at)
     }
 
@@ -257,12 +265,22 @@ impl Reader<'_, '_, '_> {
         start: Address,
         at: Position,
     ) -> Result<Next> {
+        let next = self.make_call(callee, first, start, at)?;
+        self.expect(Sign::RightParen).map(|()| next)
+    }
+
+    fn make_call(
+        &mut self,
+        callee: Callee,
+        first: u32,
+        start: Address,
+        at: Position,
+    ) -> Result<Next> {
         let whole = Operand { ty: Ty::Void, at, start, is_constant: false, root: None };
         self.blame(at, None);
         let result = self.call(callee, first as usize, whole);
         let result = self.recover(result)?;
         self.operands.truncate(first as usize);
-        self.expect(Sign::RightParen)?;
         self.give(result.unwrap_or(whole.faulty()))
     }
 
@@ -343,6 +361,16 @@ impl Reader<'_, '_, '_> {
             return self.on_last(at, |this, place| this.increment(by, false, place));
         }
         let right = self.pop_operand();
+        if let Operator::Cast(ty) = operator {
+            self.push(Op::Load)?;
+            self.operands.push(right)?;
+            return self.make_call(
+                Callee::Type(ty),
+                self.operands.len() as u32 - 1,
+                right.start,
+                at,
+            );
+        }
         let right = self.read(right)?;
         if let Operator::Unary(unary) = operator {
             self.operands.push(Operand { at, ..right })?;

@@ -47,9 +47,13 @@ impl Reader<'_, '_, '_> {
         self.function = Some(id);
         self.symbols.open()?;
         for id in (first.index()..self.variables.len()).map(VariableId::new) {
-            if let Variable { name: Some(name), at, .. } = self.variables[id] {
-                self.blame(at, Some(name));
-                self.declare(name, Symbol::Variable(id))?;
+            let Variable { name, at, .. } = self.variables[id];
+            self.blame(at, name);
+            match name {
+                Some(name) => self.declare(name, Symbol::Variable(id))?,
+                None => {
+                    self.rule(self.since(130, 100), malformed!("a parameter needs a name here"))
+                }
             }
         }
         Ok(Rest::FunctionBody)

@@ -29,8 +29,8 @@ impl Reader<'_, '_, '_> {
         let (Some(name), at) = (self.word, self.at) else {
             return Err(self.unexpected(Note::Expected("a layout qualifier")));
         };
-        let mut text = heapless::String::<32>::try_from(self.text(name)).unwrap_or_default();
-        if !self.language().is_es() {
+        let mut text = heapless::String::<40>::try_from(self.text(name)).unwrap_or_default();
+        if !self.language().is_es() || self.language().is_vulkan() {
             text.make_ascii_lowercase();
         }
         if text == "local_size_variable" && self.has(Feature::VariableGroupSize) {

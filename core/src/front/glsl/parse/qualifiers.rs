@@ -29,7 +29,9 @@ fn rank(word: Word) -> Option<Rank> {
         Word::Const => Rank::Const,
         Word::Storage(_) => Rank::Storage,
         Word::Precision(_) => Rank::Precision,
-        Word::Memory(_) | Word::Scoped | Word::NonUniform | Word::Layout => return None,
+        Word::Memory(_) | Word::Scoped | Word::NonUniform | Word::Nontemporal | Word::Layout => {
+            return None;
+        }
     })
 }
 
@@ -46,6 +48,9 @@ impl Reader<'_, '_, '_> {
             self.blame(self.at, self.word);
             let is_in_order = match rank(word) {
                 Some(Rank::Precise) if latest == Rank::Const => true,
+                Some(Rank::Interpolation) if latest == Rank::Auxiliary => {
+                    self.has(Feature::GpuShader4)
+                }
                 Some(rank) => core::mem::replace(&mut latest, rank) <= rank,
                 None if word == Word::Layout => {
                     !core::mem::replace(&mut has_layout, true) && latest < Rank::Auxiliary
@@ -94,7 +99,7 @@ impl Reader<'_, '_, '_> {
                 self.draft.shader.modes.non_uniform_indices = true;
                 true
             }
-            Word::Layout => true,
+            Word::Nontemporal | Word::Layout => true,
         }
     }
 }

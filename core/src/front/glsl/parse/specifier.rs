@@ -2,6 +2,7 @@
 
 use crate::error::{Result, limit, malformed};
 use crate::front::glsl::check::operand::Operand;
+use crate::front::glsl::code::Op;
 use crate::front::glsl::faults::{Note, TOO_EARLY};
 use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::language::Feature;
@@ -36,7 +37,7 @@ impl Reader<'_, '_, '_> {
 
     pub fn sees_type(&mut self) -> Result<bool> {
         Ok(match self.token {
-            Token::Type(_) | Token::Keyword(Keyword::Struct | Keyword::Unsigned) => true,
+            Token::Type(_) | Token::Keyword(Keyword::Struct) => true,
             Token::Name(name) => self.struct_named(name)?.is_some(),
             _ => false,
         })
@@ -61,13 +62,6 @@ impl Reader<'_, '_, '_> {
                 Some(id) => Ty::Struct(id),
                 None => return Err(self.unexpected(Note::Expected("a type"))),
             },
-            Token::Keyword(Keyword::Unsigned) => {
-                self.advance()?;
-                if self.token != Token::Type(Ty::INT) {
-                    return Err(self.unexpected(Note::Expected("`int`")));
-                }
-                Ty::UINT
-            }
             _ => return Err(self.unexpected(Note::Expected("a type"))),
         };
         self.advance().map(|()| ty)
@@ -102,7 +96,9 @@ impl Reader<'_, '_, '_> {
 
     /// Moves the latest operand to the reader's lengths.
     pub fn add_length(&mut self, length: Operand) -> Result<()> {
-        let length = self.read(length)?;
+        let mut length = self.read(length)?;
+        let has_comma = self.code[length.start.index()..].iter().any(|op| matches!(op, Op::Drop));
+        length.is_constant &= !has_comma || !self.since(120, 300);
         let length = self.take_integer(length)?.unwrap_or(1);
         let is_positive = (1..=i32::MAX.into()).contains(&length);
         self.rule(is_positive, malformed!("an array's length must be positive"));

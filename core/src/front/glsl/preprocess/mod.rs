@@ -22,6 +22,7 @@ use expression::Operator;
 use include::Includes;
 use lexeme::{Lexeme, Mode, Raw};
 use macros::Macros;
+pub use version::unstated;
 
 use super::extensions::Extensions;
 use super::language::{Feature, Language};
@@ -30,10 +31,9 @@ use super::names::Names;
 use super::number;
 use super::sources::{Excerpt, Sources};
 use super::token::{Kind, Position, Sign, Token};
-use crate::chip::{Stage, Target};
+use crate::chip::Target;
 use crate::error::{Failure, Result, malformed};
 use crate::options::Options;
-use crate::options::glsl::Dialect;
 use crate::storage::{Arena, List};
 
 pub struct Preprocessor<'t> {
@@ -41,6 +41,7 @@ pub struct Preprocessor<'t> {
     pub sources: Sources<'t>,
     /// `#extension` changes it as the text is read.
     pub language: Language,
+    pub states_version: bool,
     /// Whether `#pragma STDGL invariant(all)` has been read.
     pub invariant_all: bool,
     /// The latest extension that the shader turned on and that is refused, in whole or in part. It may
@@ -78,14 +79,14 @@ impl<'t> Preprocessor<'t> {
     pub fn new(
         text: &'t [u8],
         options: &Options<'t>,
-        dialect: Dialect,
-        stage: Stage,
+        unstated: Language,
         arena: Arena<'t>,
     ) -> Result<Self> {
         let mut this = Self {
             names: Names::new(arena),
             sources: Sources::new(text, options, arena)?,
-            language: version::unstated(options, dialect, stage),
+            language: unstated,
+            states_version: false,
             invariant_all: false,
             refused_extension: None,
             lexer: Lexer::within(text, 0),

@@ -4,6 +4,7 @@ use super::Preprocessor;
 use crate::chip::Stage;
 use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
+use crate::front::glsl::extensions::Behaviour;
 use crate::front::glsl::language::{Language, Profile};
 use crate::front::glsl::lex::{Class, LineEnd};
 use crate::options::Options;
@@ -30,6 +31,7 @@ impl Preprocessor<'_> {
         let is_directive = self.lexer.next(LineEnd::Blank) == Class::Hash;
         let at = self.position().index();
         if is_directive && self.word().is_ok_and(|word| word == b"version") {
+            self.states_version = true;
             let (version, profile) = self.version_and_profile()?;
             let Language { dialect, stage, predecessor, .. } = self.language;
             self.language =
@@ -37,6 +39,15 @@ impl Preprocessor<'_> {
             self.end_directive().map_err(|failure| failure.at(at))?;
         } else {
             self.lexer = before;
+        }
+        if !self.language.since(140, 100) {
+            // This one extension is on from the start, since it is older than the directive.
+            self.extensions.set(
+                b"GL_ARB_texture_rectangle",
+                Behaviour::Enable,
+                &mut self.language,
+                self.target,
+            );
         }
         if self.language.is_vulkan() {
             let too_old = malformed!("Vulkan's GLSL needs at least #version 140 or 310 es");

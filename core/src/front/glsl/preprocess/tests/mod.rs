@@ -5,8 +5,8 @@ use std::vec::Vec;
 use std::{format, vec};
 
 use super::*;
-use crate::chip::Abi;
-use crate::options::glsl::{Diagnostic, File, Host, Include, Severity};
+use crate::chip::{Abi, Stage};
+use crate::options::glsl::{Diagnostic, Dialect, File, Host, Include, Severity};
 use crate::storage::Storage;
 
 #[derive(Default)]
@@ -83,8 +83,13 @@ impl Setup {
         let buffer: &mut [MaybeUninit<u8>] = buffer.spare_capacity_mut();
         let storage = Storage::new(buffer).unwrap();
         let (text, arena) = (text.as_ref(), storage.arena());
-        let mut reader =
-            Preprocessor::new(text, &options, self.dialect, Stage::Fragment, arena).unwrap();
+        let mut reader = Preprocessor::new(
+            text,
+            &options,
+            unstated(&options, self.dialect, Stage::Fragment),
+            arena,
+        )
+        .unwrap();
         let (mut tokens, mut places) = (Vec::new(), Vec::new());
         loop {
             match reader.next() {
@@ -92,11 +97,14 @@ impl Setup {
                 Ok(_) if tokens.len() == 1000 => {}
                 Ok(Token { kind, at }) => {
                     tokens.push(show(kind, &reader.names));
-                    let place = reader.sources.error(malformed!("").at(at.index())).place;
+                    let place = reader.sources.error(malformed!(""), Some(at)).place;
                     let Some(crate::Place::Text { line, column }) = place else { panic!() };
                     places.push((line, column));
                 }
-                Err(failure) => reader.sources.report(failure, None, None),
+                Err(failure) => {
+                    let at = failure.position().map(|at| Position::new(at as usize));
+                    reader.sources.report(failure, at, None, None)
+                }
             }
         }
         let heard = host.heard.lock().unwrap().clone();
