@@ -37,7 +37,7 @@ need_case_tools() {
 }
 
 need_script_linters() {
-    from_conda linters shellcheck ruff mypy
+    from_conda linters shellcheck=0.11 ruff=0.16 mypy=2.3
 }
 
 need_cargo_fuzz() {
