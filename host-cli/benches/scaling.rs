@@ -1,4 +1,4 @@
-//! How the core's time and storage grow with a shader. Prints the table in `docs/limits.md`.
+//! How the core's time and storage grow with a shader.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! Who may import whom in the core. `docs/architecture.md` gives the reasons.
+//! Who may import whom in the core. `docs/contributing/architecture.md` gives the reasons.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -1,4 +1,4 @@
-//! Runs the text files in `tests/regressions`. `docs/ir.md` describes their directives.
+//! Runs the text files in `tests/regressions`. `docs/contributing/testing.md` has their directives.
 
 use std::fs;
 use std::path::Path;

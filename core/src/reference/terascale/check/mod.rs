@@ -1,4 +1,4 @@
-//! The legality rules of TeraScale programs. `docs/terascale-checker.md` lists them.
+//! The legality rules of TeraScale programs. `docs/terascale-listings.md` lists them.
 
 mod clause;
 mod fetch;
