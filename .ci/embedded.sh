@@ -17,21 +17,24 @@ step_c_library() {
     for triple in aarch64-unknown-none powerpc-unknown-linux-gnu; do
         processor=${triple%%-*}
         cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib \
-            --no-default-features --features nvidia,terascale --config 'profile.dev.panic = "abort"'
+            --no-default-features --features glsl,nvidia,terascale --config 'profile.dev.panic = "abort"'
         "$processor-linux-gnu-gcc" -static "${example[@]}" "target/$triple/debug/libwarpsmith_capi.a" \
             -Wl,--gc-sections,--defsym=rust_eh_personality=0 -o "$out/$processor"
         example_results "qemu-${processor/powerpc/ppc}" "$out/$processor" | diff "$out/host.txt" -
     done
 }
 
-# What the example prints and writes for every fourth corpus shader. It may refuse some, with status 1.
+# What the example prints and writes for every fourth corpus shader, as SPIR-V and as GLSL. It may
+# refuse some, with status 1.
 example_results() {
-    local output=target/c-example/output shaders=("$SHARED"/corpus/*/*.spv) index back_end
+    local output=target/c-example/output shaders=("$SHARED"/corpus/*/*.spv) index back_end input
     for ((index = 0; index < ${#shaders[@]}; index += 4)); do
         for back_end in "${BACK_ENDS[@]}"; do
-            : >"$output"
-            "$@" "${back_end#*:}" "${shaders[index]}" "$output" 2>&1 || [[ $? -eq 1 ]]
-            sha256sum <"$output"
+            for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
+                : >"$output"
+                "$@" "${back_end#*:}" "$input" "$output" 2>&1 || [[ $? -eq 1 ]]
+                sha256sum <"$output"
+            done
         done
     done
     "$@" gm20b "${shaders[0]}" "$output" dksh

@@ -60,6 +60,15 @@ fn phis_switches_and_early_exits_give_the_right_values() {
 }
 
 #[test]
+fn cases_fall_into_each_other_in_any_order_of_blocks() {
+    in_each_folding(&assemble(&source("scattered_cases")), &defaults(), |shader| {
+        for (n, expected) in [(1, 32), (11, 8), (2, 4), (5, 17)] {
+            assert_eq!(run_vertex(shader, &mut Device::default(), &[n]), [expected], "n = {n}");
+        }
+    });
+}
+
+#[test]
 fn a_row_major_block_is_read_and_its_products_keep_their_order() {
     in_each_folding(&assemble(&source("blocks")), &defaults(), |shader| {
         let mut device = Device::default();

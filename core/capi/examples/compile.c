@@ -1,9 +1,11 @@
-// Compiles a SPIR-V module, prints its resources, and writes raw code or a DKSH module.
+// Compiles a shader, prints its resources, and writes raw code or a DKSH module. An input whose name
+// ends in a stage, such as .frag, is GLSL, and any other is SPIR-V.
 //
-//     compile TARGET INPUT.spv OUTPUT [dksh]
+//     compile TARGET INPUT OUTPUT [dksh]
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "warpsmith.h"
 
@@ -27,6 +29,20 @@ static void save(const char *path, const void *bytes, size_t size) {
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
         fail(path, "cannot write");
+}
+
+static WarpsmithStage stage_of(const char *path) {
+    static const char *const endings[] = {".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++)
+        if (strcmp(ending, endings[i]) == 0)
+            return WARPSMITH_STAGE_VERTEX + i;
+    return WARPSMITH_STAGE_ANY;
+}
+
+static void print_message(void *stream, const WarpsmithDiagnostic *it) {
+    fprintf(stream, "%.*s:%u:%u: %s: %s\n", (int)it->file.size, it->file.text, (unsigned)it->line,
+            (unsigned)it->column, it->is_error ? "error" : "warning", it->message);
 }
 
 static void print_resources(const WarpsmithProgram *program) {
@@ -55,11 +71,15 @@ static void save_dksh(const char *path, const WarpsmithProgram *program) {
 
 int main(int argc, char **argv) {
     if (argc != 4 && argc != 5)
-        fail("usage", "compile TARGET INPUT.spv OUTPUT [dksh]");
+        fail("usage", "compile TARGET INPUT OUTPUT [dksh]");
     bool dksh = argc == 5;
 
+    WarpsmithStage stage = stage_of(argv[2]);
     WarpsmithOptions options = {
         .target = argv[1],
+        .stage = stage,
+        .language = stage == WARPSMITH_STAGE_ANY ? WARPSMITH_LANGUAGE_SPIRV : WARPSMITH_LANGUAGE_GLSL,
+        .glsl = {.name = argv[2], .report = print_message, .context = stderr},
         .abi = dksh ? WARPSMITH_ABI_DEKO3D : WARPSMITH_ABI_GENERIC,
     };
     const WarpsmithProgram *program;

@@ -90,7 +90,7 @@ impl Side<'_, '_> {
             (Partner::Stage, _) => (0, port.name),
         };
         let is_position = port.is_inherited && port.name == "gl_Vertex";
-        (!is_position, !port.is_inherited, Reverse(size), name, index)
+        (!is_position, !port.is_inherited, Reverse(size), name, !port.block.is_empty(), index)
     }
 
     /// Returns whether there was room.

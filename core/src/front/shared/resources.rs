@@ -1,11 +1,11 @@
 //! Buffers, textures, samplers and images, and their reflection.
 
+use super::Draft;
 use super::globals::{Class, Global, Spelling};
 use super::layout::{Layout, Position};
 use super::pointer::{Home, Pointer};
 use super::system::MAX_ELEMENTS;
 use super::types::{ImageClass, Kind, Opaque, TypeId};
-use super::{Draft, Source};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceId, ResourceKind};
 use crate::ir::Cache;
@@ -71,10 +71,6 @@ impl<'s> Draft<'_, '_, 's> {
                 Opaque::Image(image) if image.class == ImageClass::Storage => ResourceKind::Image,
                 Opaque::Image(_) => ResourceKind::Texture,
             },
-            // GLSL declares each of its samplers again, as a variable of its own.
-            (Class::Uniform, _) if self.habits.source != Source::Spirv => {
-                return Ok(Some(Role::Loose));
-            }
             (Class::Uniform, _) => {
                 return Err(unsupported!("a uniform struct that holds an image or a sampler",));
             }

@@ -42,9 +42,11 @@ impl Reader<'_, '_, '_> {
                 self.add_globals(id, &variable, &mut globals)?;
             }
         }
-        self.faults.subject = None;
-        self.draft.declare_varyings(&mut globals, &self.input.names)?;
-        self.draft.declare_resources(&mut globals, &self.input.names)?;
+        let (draft, names) = (&mut self.draft, &self.input.names);
+        let declared = draft.declare_varyings(&mut globals, names);
+        let declared = declared.and_then(|()| draft.declare_resources(&mut globals, names));
+        self.faults.subject = draft.culprit.map(|name| Name::new(name as usize));
+        declared?;
         for of_one in globals.chunk_by(|first, second| first.id == second.id) {
             self.hold_globals(of_one)?;
         }
