@@ -2,6 +2,7 @@
 
 pub mod front;
 pub mod fuzz;
+pub mod glsl;
 pub mod hosts;
 pub mod programs;
 pub mod spirv;

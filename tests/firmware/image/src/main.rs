@@ -1,5 +1,6 @@
-//! Compiles `0.spv`, `1.spv` and so on from the debugger's directory into `0.bin`, `1.bin` and so
-//! on, for the chip that the file `target` names. Passes, errors and the stack's peak go to defmt.
+//! Compiles `0.in`, `1.in` and so on from the debugger's directory into `0.bin`, `1.bin` and so on,
+//! for the chip that the file `target` names. An input is GLSL if a file such as `0.stage` names its
+//! stage, and otherwise SPIR-V. Passes, errors and the stack's peak go to defmt.
 
 #![no_std]
 #![no_main]
@@ -11,7 +12,7 @@ use semihosting::fs::{self, File};
 use semihosting::io::{Read, Write};
 use semihosting::process;
 use static_cell::ConstStaticCell;
-use warpsmith::{Options, Target};
+use warpsmith::{Language, Options, Stage, Target};
 use {cortex_m as _, defmt_semihosting as _};
 
 static INPUT: ConstStaticCell<[u8; 1 << 20]> = ConstStaticCell::new([0; _]);
@@ -21,12 +22,15 @@ static STORAGE: ConstStaticCell<[MaybeUninit<u8>; 4 << 20]> =
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let (input, storage) = (INPUT.take(), STORAGE.take());
-    let name = read(c"target", input).and_then(|name| str::from_utf8(name).ok());
-    let options = Options::new(defmt::unwrap!(name.and_then(Target::from_name)));
+    let target = read_name(c"target", input).and_then(Target::from_name);
+    let mut options = Options::new(defmt::unwrap!(target));
     let mut path = [0; 16];
     for index in 0.. {
-        let Some(module) = read(file_name(&mut path, index, "spv"), input) else { break };
-        match warpsmith::compile(module, &options, storage) {
+        options.stage =
+            read_name(file_name(&mut path, index, "stage"), input).and_then(Stage::from_name);
+        options.language = if options.stage.is_some() { Language::Glsl } else { Language::Spirv };
+        let Some(shader) = read(file_name(&mut path, index, "in"), input) else { break };
+        match warpsmith::compile(shader, &options, storage) {
             Ok(program) => {
                 defmt::assert!(fs::write(file_name(&mut path, index, "bin"), program.code).is_ok());
             }
@@ -47,6 +51,10 @@ fn read<'b>(path: &CStr, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
     let contents = &mut buffer[..file.metadata().ok()?.len() as usize];
     file.read_exact(contents).ok()?;
     Some(contents)
+}
+
+fn read_name<'b>(path: &CStr, buffer: &'b mut [u8]) -> Option<&'b str> {
+    str::from_utf8(read(path, buffer)?).ok()
 }
 
 /// The start-up code paints the whole stack, so the lowest word without paint marks the peak.

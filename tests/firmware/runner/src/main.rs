@@ -1,4 +1,4 @@
-//! `firmware-runner IMAGE TARGET SHADER.spv...`
+//! `firmware-runner IMAGE FLASH_KIB TARGET SHADER...`, with shaders that are all SPIR-V or all GLSL.
 
 use std::error::Error;
 use std::path::Path;
@@ -7,27 +7,30 @@ use std::{env, fs};
 
 use defmt_decoder::{DecodeError, Table};
 use object::{Object, ObjectSegment};
-use warpsmith::{Options, Target};
+use warpsmith::{Language, Options, Stage, Target};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const MAX_STACK_BYTES: usize = 32 << 10;
-const MAX_FLASH_BYTES: u64 = 400 << 10;
 const STORAGE_BYTES: usize = 16 << 20;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    let [image, target, shaders @ ..] = &arguments[..] else {
-        return Err("usage: firmware-runner IMAGE TARGET SHADER.spv...".into());
+    let [image, flash_kib, target, shaders @ ..] = &arguments[..] else {
+        return Err("usage: firmware-runner IMAGE FLASH_KIB TARGET SHADER...".into());
     };
+    let max_flash = flash_kib.parse::<u64>()? << 10;
     let directory = tempfile::tempdir()?;
     let file =
         |index: usize, extension: &str| directory.path().join(format!("{index}.{extension}"));
     fs::write(directory.path().join("target"), target)?;
-    for (index, shader) in shaders.iter().enumerate() {
-        fs::copy(shader, file(index, "spv"))?;
+    for (index, shader) in shaders.iter().chain(shaders.first()).enumerate() {
+        fs::copy(shader, file(index, "in"))?;
+        if let Some(stage) = glsl_stage(shader) {
+            fs::write(file(index, "stage"), stage.name())?;
+        }
     }
-    fs::write(file(shaders.len(), "spv"), "not a SPIR-V module.")?;
+    fs::write(file(shaders.len(), "in"), "This is not a shader....")?;
 
     let elf = fs::read(image)?;
     let log = decode(&elf, &emulate(Path::new(image), directory.path())?)?;
@@ -41,10 +44,12 @@ fn main() -> Result<()> {
         }
     }
 
-    let options = Options::new(Target::from_name(target).ok_or("no such target")?);
+    let mut options = Options::new(Target::from_name(target).ok_or("no such target")?);
     let mut storage = Box::new_uninit_slice(STORAGE_BYTES);
     let mut compiled = 0;
     for (index, shader) in shaders.iter().enumerate() {
+        options.stage = glsl_stage(shader);
+        options.language = if options.stage.is_some() { Language::Glsl } else { Language::Spirv };
         let on_host = warpsmith::compile(&fs::read(shader)?, &options, &mut storage).ok();
         if on_host.map(|program| program.code) != fs::read(file(index, "bin")).ok().as_deref() {
             return Err(format!("{shader}: the firmware's result is not the host's").into());
@@ -57,10 +62,22 @@ fn main() -> Result<()> {
     println!(
         "{target}: {compiled} shaders equal the host's; {stack} bytes of stack, {flash} of flash"
     );
-    if compiled == 0 || stack > MAX_STACK_BYTES || flash > MAX_FLASH_BYTES {
-        return Err(format!("the budgets are {MAX_STACK_BYTES} and {MAX_FLASH_BYTES} bytes").into());
+    if compiled == 0 || stack > MAX_STACK_BYTES || flash > max_flash {
+        return Err(format!("the budgets are {MAX_STACK_BYTES} and {max_flash} bytes").into());
     }
     Ok(())
+}
+
+fn glsl_stage(path: &str) -> Option<Stage> {
+    match path.rsplit_once('.')?.1 {
+        "vert" => Some(Stage::Vertex),
+        "tesc" => Some(Stage::TessControl),
+        "tese" => Some(Stage::TessEvaluation),
+        "geom" => Some(Stage::Geometry),
+        "frag" => Some(Stage::Fragment),
+        "comp" => Some(Stage::Compute),
+        _ => None,
+    }
 }
 
 /// Returns the encoded log.

@@ -1,0 +1,71 @@
+//! Real shaders' GLSL, against the SPIR-V that glslang made of it.
+
+use std::fs;
+use std::path::Path;
+
+use warpsmith::internals::harness::interpret::Interpreter;
+use warpsmith::internals::harness::verify;
+use warpsmith::internals::ir::{Folding, Shader};
+use warpsmith::{Language, Options, Target, compile};
+use warpsmith_tests::front::{options, outside_files, read};
+use warpsmith_tests::glsl::stage_of;
+use warpsmith_tests::programs::AMPLE_BYTES;
+
+/// A shader in one of its two languages.
+struct Input {
+    bytes: Vec<u8>,
+    options: Options<'static>,
+}
+
+impl Input {
+    /// The GLSL and the SPIR-V.
+    fn pair(module: &Path) -> [Self; 2] {
+        let source = module.with_extension("");
+        let stage = Some(stage_of(source.extension().unwrap().to_str().unwrap()));
+        [(&*source, Language::Glsl), (module, Language::Spirv)].map(|(path, language)| {
+            let mut options = options(language);
+            options.stage = stage;
+            Self { bytes: fs::read(path).unwrap(), options }
+        })
+    }
+
+    fn code_bytes(&self, target: Target) -> Option<usize> {
+        let (mut options, mut memory) = (self.options, Vec::<u8>::with_capacity(AMPLE_BYTES));
+        options.target = target;
+        compile(&self.bytes, &options, memory.spare_capacity_mut()).ok().map(|made| made.code.len())
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn glsl_computes_what_its_spirv_computes() {
+    let mut faults = Vec::new();
+    for path in outside_files("corpus", "spv") {
+        let [glsl, spirv] = Input::pair(&path);
+        let suite = verify::record_raw(&spirv.bytes, &spirv.options).unwrap();
+        let replay = |shader: &Shader| suite.replay(&mut Interpreter::new(shader));
+        if let Err(difference) = read(&glsl.bytes, &glsl.options, Folding::Exact, replay).unwrap() {
+            faults.push(format!("{}: {difference}", path.display()));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn glsl_gives_code_that_is_on_average_no_longer() {
+    for name in ["sm53", "latte"] {
+        let target = Target::from_name(name).unwrap();
+        let mut ratios = Vec::new();
+        for path in outside_files("corpus", "spv") {
+            match Input::pair(&path).map(|input| input.code_bytes(target)) {
+                [Some(glsl), Some(spirv)] => ratios.push(glsl as f64 / spirv as f64),
+                [None, Some(_)] => panic!("{}: only the SPIR-V compiles", path.display()),
+                [_, None] => {}
+            }
+        }
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        println!("{name}: {mean:.4} of the SPIR-V's size, over {} shaders", ratios.len());
+        assert!(mean <= 1.0, "{name}: {mean}");
+    }
+}
