@@ -1,0 +1,84 @@
+//// frag
+#version 450
+in int index; //! `flat`
+in bool truth; //! cannot have this type
+float gl_mine; //! reserved
+const float empty; //! needs an initialiser
+in float given = 1.0; //! takes no initialiser
+void nothing; //! `void`
+struct Pair { int a; int a; }; //! another member
+float twice;
+float twice; //! declared already
+void main() {}
+
+//// frag: ES has no default precision for a fragment shader's floats
+#version 300 es
+int i;
+float f; //! needs a precision
+precision mediump float;
+float g;
+void main() {}
+
+//// frag: a shader with no version is 1.10 or ES 1.00
+precision mediump float;
+varying vec2 uv;
+void main() { gl_FragColor = vec4(uv, 0.0, 1.0); }
+
+//// vert: the core profile lacks the fixed pipeline's variables
+#version 330 core
+void main() { gl_Position = gl_Vertex; } //! `gl_Vertex`
+//// vert
+#version 330 compatibility
+void main() { gl_Position = ftransform() + gl_ModelViewMatrix * gl_Vertex; }
+
+//// vert: an array with no length takes that of its highest index
+#version 120
+uniform sampler2D maps[];
+float values[];
+void main() {
+    values[3] = 1.0;
+    gl_Position = texture2DLod(maps[2], vec2(values[3]), 0.0);
+}
+//// vert
+#version 120
+float values[];
+void fill() { values[3] = 1.0; }
+float values[2]; //! past this length
+void main() {}
+
+//// vert
+#version 450
+layout(std140) uniform Block {
+    layout(offset = 4) vec4 skewed; //! not aligned
+};
+void main() { gl_Position = skewed; }
+
+//// vert vulkan
+#version 450
+uniform float loose; //! must be in a block
+void main() {}
+//// vert opengl
+#version 450
+layout(push_constant) uniform Push { float f; }; //! `push_constant`
+void main() {}
+
+//// comp
+#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) readonly buffer In { int source; };
+layout(binding = 1) writeonly buffer Out { int sink; };
+void main() {
+    sink = source;
+    source = 1; //! read-only
+    int i = sink; //! `writeonly`
+    atomicAdd(i, 1); //! in a buffer or in shared memory
+}
+
+//// geom
+#version 450
+layout(triangles) in;
+layout(points, max_vertices = 1) out;
+in float right[];
+in float wrong[2]; //! number of vertices
+in float alone; //! array of vertices
+void main() {}
