@@ -2,6 +2,9 @@
 
 # Each back end's feature, and a chip to try it with.
 BACK_ENDS=(nvidia:sm53 terascale:r700)
+# The most flash that an image with one front end and one back end may take.
+SPIRV_FLASH_KIB=400
+GLSL_FLASH_KIB=640
 
 # The C example, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {
@@ -41,16 +44,24 @@ example_results() {
     sha256sum <"$output"
 }
 
-# The whole corpus on a Cortex-M4, within the budgets for stack and flash.
+# The whole corpus on a Cortex-M4, in each language, within the budgets for stack and flash.
 step_firmware() {
     local triple=thumbv7em-none-eabihf back_end
     local workspace=(--locked --manifest-path "$FIRMWARE" --target-dir target/firmware)
+    local modules=("$SHARED"/corpus/*/*.spv)
     from_debian qemu-system-arm
     cargo clippy "${workspace[@]}" -p firmware-runner -- -D warnings
     cross "$triple" clippy "${workspace[@]}" -p firmware-image --all-features -- -D warnings
     for back_end in "${BACK_ENDS[@]}"; do
-        DEFMT_LOG=trace cross "$triple" build "${workspace[@]}" -p firmware-image --release --features "${back_end%:*}"
-        cargo run --quiet "${workspace[@]}" -p firmware-runner -- \
-            "target/firmware/$triple/release/firmware-image" "${back_end#*:}" "$SHARED"/corpus/*/*.spv
+        run_image spirv "$SPIRV_FLASH_KIB" "${modules[@]}"
+        run_image glsl "$GLSL_FLASH_KIB" "${modules[@]%.spv}"
     done
+}
+
+# run_image FRONT-END FLASH-KIB SHADER..., within `step_firmware`.
+run_image() {
+    DEFMT_LOG=trace cross "$triple" build "${workspace[@]}" -p firmware-image --release \
+        --features "$1,${back_end%:*}"
+    cargo run --quiet "${workspace[@]}" -p firmware-runner -- \
+        "target/firmware/$triple/release/firmware-image" "$2" "${back_end#*:}" "${@:3}"
 }

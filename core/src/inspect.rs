@@ -19,7 +19,10 @@ pub fn compile<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
     mut show: impl FnMut(Pass, &dyn Display),
 ) -> Result<Program<'s>, Error> {
-    let observer = &mut |pass, form: Form<'_, '_>| Ok(show(pass, &form));
+    let observer = &mut |pass, form: Form<'_, '_>| {
+        show(pass, &form);
+        Ok(())
+    };
     let context = &mut crate::compile::start(options, buffer)?;
     context.observer = Some(observer);
     crate::compile::translate(front::read(input, context)?, context)
@@ -32,7 +35,10 @@ pub fn optimize<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
     mut show: impl FnMut(Pass, &dyn Display),
 ) -> Result<Ir<'s>, Error> {
-    let observer = &mut |pass, form: Form<'_, '_>| Ok(show(pass, &form));
+    let observer = &mut |pass, form: Form<'_, '_>| {
+        show(pass, &form);
+        Ok(())
+    };
     let context = &mut crate::compile::start(options, buffer)?;
     context.observer = Some(observer);
     let mut shader = front::read(input, context)?;

@@ -197,7 +197,8 @@ fn precise_and_invariant_hold_through_built_in_functions() {
             {qualifier} out float result;
             void main() {{ result = dot(v.yx, vec2(1.0, v.x)); }}"
         );
-        let (options, mut memory) = (glsl_options(Stage::Vertex), Vec::<u8>::with_capacity(1 << 20));
+        let (options, mut memory) =
+            (glsl_options(Stage::Vertex), Vec::<u8>::with_capacity(1 << 20));
         let optimized =
             inspect::optimize(text.as_bytes(), &options, memory.spare_capacity_mut(), |_, _| {});
         let [bits] = run_vertex(optimized.unwrap().shader(), &mut Device::default(), &inputs);

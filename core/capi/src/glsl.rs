@@ -13,6 +13,7 @@ use crate::{Name, items};
 
 /// The settings that only GLSL has. Zero is the default of every field.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Glsl {
     /// A `WarpsmithDialect`.
     pub dialect: u32,

@@ -192,7 +192,8 @@ fn glsl_has_macros_includes_messages_and_a_stage_before_it() {
     ];
     let mut options = glsl_options(Stage::Vertex);
     (options.glsl.name, options.glsl.defines) = (c"a.vert".as_ptr(), defines.as_ptr());
-    (options.glsl.include, options.glsl.report) = (Some(include), Some(report));
+    options.glsl.include = Some(include);
+    options.glsl.report = Some(report);
     options.glsl.context = (&raw mut log).cast();
 
     let (status, text) = compile(vertex.as_bytes(), &options, first).err().unwrap();

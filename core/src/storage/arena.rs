@@ -259,7 +259,7 @@ mod tests {
     fn churn(arena: Arena, outer: &mut dyn FnMut(u32), seed: &mut u32, levels: u32) {
         let mut lists = [(); 2].map(|()| crate::storage::List::new(arena));
         let mut push = |choice: u32| match lists.get_mut(choice as usize % 4) {
-            Some(list) if choice % 7 == 0 => list.set_capacity(0, 0).unwrap(),
+            Some(list) if choice.is_multiple_of(7) => list.set_capacity(0, 0).unwrap(),
             Some(list) => list.push(list.len() as u32 ^ levels << 16).unwrap(),
             None => outer(choice / 4),
         };

@@ -57,10 +57,6 @@ impl<'t> Names<'t> {
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     #[inline]
     pub fn text(&self, name: Name) -> &'t str {
         self.entries[name].text
@@ -68,11 +64,6 @@ impl<'t> Names<'t> {
 
     pub fn intern(&mut self, text: &'t str) -> Result<Name> {
         self.intern_bytes(text.as_bytes())
-    }
-
-    /// The name, if the text has been interned.
-    pub fn find(&self, text: &str) -> Option<Name> {
-        self.search(text.as_bytes(), hash(text.as_bytes())).ok()
     }
 
     /// The bytes must be UTF-8.
@@ -142,10 +133,8 @@ mod tests {
             for index in 0..if cfg!(miri) { 200 } else { 50_000 } {
                 let text = spell(index) + &"_".repeat(index % 15 % 2 * (index % 15));
                 let name = names.intern_copy(text.as_bytes()).unwrap();
-                assert_eq!((names.text(name), names.find(&text)), (&*text, Some(name)));
-                assert_eq!(name.index(), index);
+                assert_eq!((names.text(name), name.index()), (&*text, index));
             }
         }
-        assert_eq!(names.find("absent"), None);
     }
 }

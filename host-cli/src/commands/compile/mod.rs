@@ -267,7 +267,7 @@ impl Compile {
         let pipelines = pipelines::group(&staged.collect::<Vec<_>>());
         if let [job] = jobs {
             return vec![self.compile(&pipelines, compiler, |units, compiler| {
-                let units = Failure::gather(units.into_iter().map(|(_, unit)| unit))?;
+                let units = Failure::gather(units.into_values())?;
                 self.build(job, &units, compiler)
             })];
         }

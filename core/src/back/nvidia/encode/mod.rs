@@ -20,11 +20,8 @@ use word::Word;
 /// Whether this build has the chip's encoder. The others are never called, and so take no room.
 #[inline(always)]
 pub const fn is_built_for(isa: Isa) -> bool {
-    match isa {
-        Isa::Sm20 | Isa::Sm30 | Isa::Sm35 => cfg!(feature = "fermi-kepler"),
-        Isa::Sm50 | Isa::Sm52 | Isa::Sm53 => cfg!(feature = "maxwell"),
-        _ => false,
-    }
+    cfg!(feature = "fermi-kepler") && matches!(isa, Isa::Sm20 | Isa::Sm30 | Isa::Sm35)
+        || cfg!(feature = "maxwell") && matches!(isa, Isa::Sm50 | Isa::Sm52 | Isa::Sm53)
 }
 
 /// The word of an instruction that lies at this byte address.

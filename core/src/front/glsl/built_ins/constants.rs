@@ -34,9 +34,11 @@ const UNIFORM_WORDS: Limit = same(16384);
 
 /// Names without their `gl_`, that share a value.
 type Names = (&'static str, Limit);
+/// Which languages have some constants, and those.
+type Group = (fn(&Language) -> bool, &'static [Names]);
 
 #[rustfmt::skip]
-const GROUPS: &[(fn(&Language) -> bool, &[Names])] = &[
+const GROUPS: &[Group] = &[
     (always, &[
         ("MaxVertexAttribs", [32, 16, 16]),
         ("MaxTextureImageUnits MaxVertexTextureImageUnits", TEXTURES),

@@ -32,7 +32,7 @@ impl Reader<'_, '_, '_> {
         let is_image = self.types.innermost(ty).is_image();
         let is_plain =
             matches!(qualifiers.storage, None | Some(Storage::In | Storage::Out | Storage::InOut))
-                && !(qualifiers.is_const && is_written)
+                && (!qualifiers.is_const || !is_written)
                 && !qualifiers.has_interface_words()
                 && !qualifiers.invariant
                 && (is_image || qualifiers.memory == Memory::NONE)

@@ -70,7 +70,6 @@ pub struct Preprocessor<'t> {
     has_warned_of_suffix: bool,
     /// A failure of `new`, for `next` to give.
     postponed: Option<Failure>,
-    has_failed: bool,
 }
 
 impl<'t> Preprocessor<'t> {
@@ -105,7 +104,6 @@ impl<'t> Preprocessor<'t> {
             open_braces: 0,
             has_warned_of_suffix: false,
             postponed: None,
-            has_failed: false,
         };
         if let Err(failure) = this.start(text, options.glsl.defines) {
             this.postponed = Some(failure);
@@ -121,11 +119,6 @@ impl<'t> Preprocessor<'t> {
         defines.iter().try_for_each(|&(name, body)| self.define_for_caller(name, body))
     }
 
-    /// Whether `next` has failed. What follows could only mislead, so it then gives only the end.
-    pub fn has_failed(&self) -> bool {
-        self.has_failed
-    }
-
     #[cold]
     fn stop(&mut self) {
         self.shift = self.position().index();
@@ -135,11 +128,9 @@ impl<'t> Preprocessor<'t> {
         self.conditionals.clear();
     }
 
+    /// What follows a failure could only mislead, so after one this gives only the end.
     pub fn next(&mut self) -> Result<Token> {
-        let token = self.read().inspect_err(|_| {
-            self.has_failed = true;
-            self.stop();
-        })?;
+        let token = self.read().inspect_err(|_| self.stop())?;
         self.has_tokens = true;
         match token.kind {
             Kind::Sign(Sign::LeftBrace) => self.open_braces += 1,

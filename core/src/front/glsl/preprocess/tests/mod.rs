@@ -110,7 +110,7 @@ impl Setup {
         let heard = host.heard.lock().unwrap().clone();
         let (warnings, errors): (Vec<_>, Vec<_>) =
             heard.into_iter().partition(|heard| heard.0 == Severity::Warning);
-        assert_eq!(errors.len(), usize::from(reader.has_failed()));
+        assert!(errors.len() <= 1, "{errors:?}");
         let (error, blamed) = errors.into_iter().map(|it| (it.1, it.2)).next().unwrap_or_default();
         Outcome {
             tokens: tokens.join(" "),
