@@ -7,6 +7,7 @@ mod glsl;
 mod limits;
 mod linking;
 mod machine_code;
+mod manual;
 mod outputs;
 mod raw_code;
 mod releases;
