@@ -11,6 +11,8 @@ mod suite;
 mod trial;
 mod uses;
 
+use alloc::collections::BTreeMap;
+use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
@@ -28,7 +30,7 @@ use crate::error::{Error, ErrorKind, Place, Result, internal};
 use crate::harness::interpret::Interpreter;
 use crate::interface::Program;
 use crate::ir::{Folding, Shader, validate};
-use crate::options::{OptLevel, Options};
+use crate::options::{Language, OptLevel, Options};
 use crate::pass::{Form, Observer, Pass};
 use crate::reference::{self, Finding, Limits};
 use crate::storage::Storage;
@@ -127,13 +129,42 @@ pub fn verify_optimizer(input: &[u8], options: &Options<'_>) -> Verified<Report>
 
 /// Inputs for the shader as it was written, with its results.
 pub fn record_raw(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
+    let folded = match options.language {
+        Language::Glsl => with_read(input, options, Folding::Exact, seats)?,
+        _ => BTreeMap::new(),
+    };
+    let record = |shader: &Shader<'_>| {
+        Suite::record(shader, subgroup_size(options.target)).with_optional_zeros()
+    };
+    // Some ABIs seat only what live code uses, and it takes folding to see that `if (false)` is dead.
+    let has_moved = |(key, seat)| folded.get(&key).is_some_and(|&other| other != seat);
+    let raw = with_read(input, options, Folding::Off, |shader| {
+        (!seats(shader).into_iter().any(has_moved)).then(|| record(shader))
+    })?;
+    raw.map_or_else(|| with_read(input, options, Folding::Exact, record), Ok)
+}
+
+fn with_read<T>(
+    input: &[u8],
+    options: &Options<'_>,
+    folding: Folding,
+    look: impl Fn(&Shader<'_>) -> T,
+) -> Verified<T> {
     observe(&mut |_, _| Ok(()), |memory, observer| {
         let context = &mut compile::start(options, memory)?;
-        context.folding = Folding::Off;
+        context.folding = folding;
         let shader = front::read(input, context)?;
         observer(Pass::Read, Form::Ir(&shader))?;
-        Ok(Suite::record(&shader, subgroup_size(options.target)).with_optional_zeros())
+        Ok(look(&shader))
     })
+}
+
+/// The location or binding of each input, output and resource, by its name.
+fn seats(shader: &Shader<'_>) -> BTreeMap<String, u32> {
+    let inputs = shader.inputs.iter().map(|it| (format!("in {}", it.name), it.location));
+    let outputs = shader.outputs.iter().map(|it| (format!("out {}", it.name), it.location));
+    let resources = shader.resources.iter().map(|it| (it.name.to_string(), it.binding));
+    inputs.chain(outputs).chain(resources).collect()
 }
 
 /// The second comparison alone.
