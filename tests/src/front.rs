@@ -37,11 +37,18 @@ pub fn read<T>(
 
 /// The first `N` output words of a vertex shader, given its first input words.
 pub fn run_vertex<const N: usize>(shader: &Shader, device: &mut Device, words: &[u32]) -> [u32; N] {
+    run_vertex_on(&mut Interpreter::new(shader), device, words)
+}
+
+pub fn run_vertex_on<const N: usize>(
+    executor: &mut dyn Executor,
+    device: &mut Device,
+    words: &[u32],
+) -> [u32; N] {
     let attribute = |index| Attribute::from_index(index).unwrap();
     let mut inputs = Attributes::default();
     words.iter().enumerate().for_each(|(index, &word)| inputs.set(attribute(index), word));
-    let outputs =
-        Interpreter::new(shader).vertices(device, &Draw::default(), &[Vertex { index: 0, inputs }]);
+    let outputs = executor.vertices(device, &Draw::default(), &[Vertex { index: 0, inputs }]);
     let outputs = outputs.unwrap().remove(0);
     std::array::from_fn(|index| outputs.get(attribute(index)))
 }

@@ -1,9 +1,10 @@
 //! What GLSL computes, against values worked out from the specification.
 
+use warpsmith::internals::harness::driver::simulator;
 use warpsmith::internals::ir::Shader;
 use warpsmith::internals::reference::world::{Binding, Device};
-use warpsmith::{Constant, Options, Stage, inspect};
-use warpsmith_tests::front::{FOLDINGS, bytes_of, read, run_vertex};
+use warpsmith::{Constant, Options, Stage, compile};
+use warpsmith_tests::front::{FOLDINGS, bytes_of, read, run_vertex, run_vertex_on};
 use warpsmith_tests::glsl::glsl_options;
 
 /// A vertex shader from `n` to `result`, which starts as zeros.
@@ -120,7 +121,7 @@ fn matrices_are_made_and_multiplied_by_columns() {
     let body = "
         mat2 m = mat2(1, 2, 3, n);
         result.xy = ivec2(m * vec2(10, 1));
-        result.zw = ivec2(vec3(10, 1, 100) * mat3(m)).yz;";
+        result.zw = ivec3(vec3(10, 1, 100) * mat3(m)).yz;";
     assert_computes("", body, &[[13, 20, 30, 100], [13, 21, 31, 100]]);
 }
 
@@ -195,13 +196,13 @@ fn precise_and_invariant_hold_through_built_in_functions() {
             "#version 450
             in vec2 v;
             {qualifier} out float result;
-            void main() {{ result = dot(v.yx, vec2(1.0, v.x)); }}"
+            void main() {{ result = dot(v.x, v.x) + v.y; }}"
         );
         let (options, mut memory) =
             (glsl_options(Stage::Vertex), Vec::<u8>::with_capacity(1 << 20));
-        let optimized =
-            inspect::optimize(text.as_bytes(), &options, memory.spare_capacity_mut(), |_, _| {});
-        let [bits] = run_vertex(optimized.unwrap().shader(), &mut Device::default(), &inputs);
+        let program = compile(text.as_bytes(), &options, memory.spare_capacity_mut()).unwrap();
+        let mut chip = simulator(&program, options.abi).unwrap();
+        let [bits] = run_vertex_on(&mut *chip, &mut Device::default(), &inputs);
         f32::from_bits(bits)
     };
     assert_eq!(["", "precise", "invariant"].map(result), [2f32.powi(-24), 0.0, 0.0]);

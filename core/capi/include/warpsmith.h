@@ -88,6 +88,24 @@ typedef enum WarpsmithContainer {
   WARPSMITH_CONTAINER_GSH,
 } WarpsmithContainer;
 
+// Whose rules GLSL follows.
+typedef enum WarpsmithDialect {
+  // Vulkan's, or failing that OpenGL's.
+  WARPSMITH_DIALECT_ANY,
+  // Only Vulkan's.
+  WARPSMITH_DIALECT_VULKAN,
+  // Only those of OpenGL or OpenGL ES, as `#version` says.
+  WARPSMITH_DIALECT_OPENGL,
+} WarpsmithDialect;
+
+// The language of the input.
+typedef enum WarpsmithLanguage {
+  // A SPIR-V module in either byte order.
+  WARPSMITH_LANGUAGE_SPIRV,
+  // GLSL in UTF-8, with no NUL at its end. It needs a stage.
+  WARPSMITH_LANGUAGE_GLSL,
+} WarpsmithLanguage;
+
 // A compiled shader, inside the memory that it was compiled in.
 typedef struct WarpsmithProgram WarpsmithProgram;
 
@@ -98,6 +116,75 @@ typedef struct WarpsmithSpecialization {
   // Its bits, in the low end. A Boolean is 0 or 1.
   uint64_t bits;
 } WarpsmithSpecialization;
+
+// A macro.
+typedef struct WarpsmithDefine {
+  // Its name, with any parameters, as in "SQUARE(x)".
+  const char *name;
+  // What it stands for. Null is "1".
+  const char *text;
+} WarpsmithDefine;
+
+// UTF-8 with no NUL at its end. It is empty where the shader gave no name.
+typedef struct WarpsmithName {
+  // The first byte.
+  const char *text;
+  // How many bytes there are.
+  size_t size;
+} WarpsmithName;
+
+// An `#include` directive.
+typedef struct WarpsmithInclude {
+  // What stands between the quotes or the angle brackets.
+  struct WarpsmithName path;
+  // Whether it is in quotes.
+  bool is_quoted;
+  // The name of the file that holds the directive.
+  struct WarpsmithName from;
+} WarpsmithInclude;
+
+// An included file.
+typedef struct WarpsmithFile {
+  // What identifies it, with a NUL at its end: `#pragma once` compares these.
+  const char *name;
+  // Its bytes.
+  const char *text;
+  // How many there are.
+  size_t size;
+} WarpsmithFile;
+
+// An error or a warning. Its pointers last only until the function that takes it returns.
+typedef struct WarpsmithDiagnostic {
+  // Whether it stops the compilation.
+  bool is_error;
+  // The file's name, or the one that `#line` gave it.
+  struct WarpsmithName file;
+  // The line, as `#line` has numbered it.
+  uint32_t line;
+  // The column in characters, from 1. It is 0, as is the line, if no one place is to blame.
+  uint32_t column;
+  // What is wrong, in at most 511 bytes and a NUL.
+  const char *message;
+} WarpsmithDiagnostic;
+
+// The settings that only GLSL has. Zero is the default of every field.
+typedef struct WarpsmithGlsl {
+  // A `WarpsmithDialect`.
+  uint32_t dialect;
+  // What messages call the main text.
+  const char *name;
+  // Macros.
+  const struct WarpsmithDefine *defines;
+  // How many there are.
+  size_t define_count;
+  // Fills in the file that an `#include` names, or returns false if there is none. A file may be
+  // asked for many times. It must be the same each time, and last until the compilation ends.
+  bool (*include)(void *context, const struct WarpsmithInclude *include, struct WarpsmithFile *file);
+  // Takes each error and warning.
+  void (*report)(void *context, const struct WarpsmithDiagnostic *diagnostic);
+  // What both functions are given.
+  void *context;
+} WarpsmithGlsl;
 
 // The settings of one compilation. Zero is the default of every field but `target`.
 typedef struct WarpsmithOptions {
@@ -121,11 +208,18 @@ typedef struct WarpsmithOptions {
   bool feeds_geometry;
   // On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
   bool uniform_registers;
+  // A `WarpsmithLanguage`.
+  uint32_t language;
+  // The stage before this one in a pipeline, in memory of its own. A GLSL input with no location then
+  // takes that of its output of the same name.
+  const struct WarpsmithProgram *previous_stage;
+  // The macros, includes and messages of GLSL.
+  struct WarpsmithGlsl glsl;
 } WarpsmithOptions;
 
 // Why a call failed.
 typedef struct WarpsmithError {
-  // The cause and the place, for people. It ends with a NUL, and is empty after a success.
+  // The first cause and its place, for people. It ends with a NUL, and is empty after a success.
   char text[256];
 } WarpsmithError;
 
@@ -167,6 +261,12 @@ typedef struct WarpsmithInfo {
   uint32_t shared_bytes;
   // How much of the memory the compilation needed.
   size_t peak_bytes;
+  // The bytes between vertices in each transform feedback buffer, or 0.
+  uint32_t feedback_strides[4];
+  // Whether a fragment shader reads its position and counts rows from the bottom, as OpenGL does.
+  bool origin_lower_left;
+  // Whether the colour at location 0 is meant for every target, as `gl_FragColor` is.
+  bool broadcast_color;
 } WarpsmithInfo;
 
 // On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
@@ -180,14 +280,6 @@ typedef struct WarpsmithCopyShader {
   // The stack size.
   uint32_t stack_entries;
 } WarpsmithCopyShader;
-
-// UTF-8 with no NUL at its end. It is empty where the shader gave no name.
-typedef struct WarpsmithName {
-  // The first byte.
-  const char *text;
-  // How many bytes there are.
-  size_t size;
-} WarpsmithName;
 
 // Something that a driver binds.
 typedef struct WarpsmithResource {
@@ -215,6 +307,10 @@ typedef struct WarpsmithMember {
   uint32_t offset;
   // Its size in bytes, or 0 for an array of unknown length.
   uint32_t size;
+  // The bytes that a uniform must hold until the application sets it, in little-endian order.
+  const uint8_t *initial_value;
+  // How many there are: `size`, or 0 if it has no initialiser.
+  size_t initial_size;
 } WarpsmithMember;
 
 // An input or output of a stage.
@@ -231,6 +327,24 @@ typedef struct WarpsmithVariable {
   bool per_patch;
 } WarpsmithVariable;
 
+// Up to four neighbouring words of an output, and where transform feedback puts them.
+typedef struct WarpsmithCapture {
+  // The name of the output, or of the block's member.
+  struct WarpsmithName name;
+  // Its location, or -1 for a built-in.
+  int32_t location;
+  // The first word's component.
+  uint32_t component;
+  // How many words there are.
+  uint32_t components;
+  // The vertex stream of a geometry shader, and otherwise 0.
+  uint32_t stream;
+  // The buffer, from 0 to 3.
+  uint32_t buffer;
+  // Bytes into a vertex's record in that buffer.
+  uint32_t offset;
+} WarpsmithCapture;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -238,7 +352,7 @@ extern "C" {
 // The library's version, such as "1.2.3".
 const char *warpsmith_version(void);
 
-// Compiles a SPIR-V module in `memory`, which needs no alignment and no initial contents.
+// Compiles a shader in `memory`, which needs no alignment and no initial contents.
 //
 // On success `*program` points into `memory`, and is valid until that is changed. It does not
 // refer to `input` or `options`. `error` may be null.
@@ -254,7 +368,7 @@ enum WarpsmithStatus warpsmith_compile(const void *input,
                                        struct WarpsmithError *error);
 
 // Writes a SHA-256 of everything that decides a compilation's result: the input, the options
-// and the compiler's own sources.
+// and the compiler's own sources. It cannot see included files, so `glsl.include` must be null.
 //
 // # Safety
 // Each pointer must be valid for its size.
@@ -318,6 +432,11 @@ bool warpsmith_input(const struct WarpsmithProgram *program,
 bool warpsmith_output(const struct WarpsmithProgram *program,
                       size_t index,
                       struct WarpsmithVariable *out);
+
+// Fills in what an `xfb_` qualifier captures, or returns false if `index` is past the last.
+bool warpsmith_capture(const struct WarpsmithProgram *program,
+                       size_t index,
+                       struct WarpsmithCapture *out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -60,6 +60,8 @@ fn status(kind: ErrorKind) -> Status {
 }
 
 /// As much as an [`Error`] holds.
+///
+/// cbindgen:ignore
 pub(crate) type Text = heapless::String<255>;
 
 pub(crate) fn cut_short<const N: usize>(whole: &dyn Display) -> heapless::String<N> {

@@ -82,7 +82,8 @@ fn no_output_replaces_an_include() {
     folder.write("sky.h", "#include \"lit.frag.h\"\n");
     folder.write("lit.frag.h", HEADER);
     folder.write("x.frag", &shader);
-    folder.write("script", format!("[vertex shader passthrough]\n[fragment shader]\n{shader}"));
+    let shaders = format!("[vertex shader passthrough]\n[fragment shader]\n{shader}");
+    folder.write("script", format!("{shaders}\n[test]\ndraw rect -1 -1 2 2\n"));
     symlink("lit.frag.h", folder.path("link")).unwrap();
     for line in [
         "compile x.frag -o lit.frag.h",

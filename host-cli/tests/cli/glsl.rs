@@ -69,14 +69,15 @@ fn errors_show_the_file_the_line_and_the_source() {
     folder
         .write("f.vert", "#version 330\nuniform float size;\nvoid main() { gl_PointSize = sise; }");
     let phrases = [
-        "`greyness`: undeclared identifier",
+        "`greyness`: this name is not declared",
         "a.frag:4:18",
         "color = vec4(greyness); // grey",
-        "`ö`: GLSL allows only ASCII",
+        "`ö`: only a comment can hold a character that is not ASCII",
         "b.h:2:7",
         "limit of 64 nested includes",
         "d.frag:3:",
-        "e.frag: Linking fragment stage: Missing entry point",
+        "no function `main`",
+        "e.frag:",
         "f.vert:3:30",
     ];
     folder.fails(
@@ -100,7 +101,11 @@ fn a_specialisation_constant_acts_as_a_literal() {
             .succeeds(&format!("compile plain.frag open.frag -t sm50 --out-dir . --spec 7={two}"));
         assert_eq!(folder.read("open.frag.bin"), folder.read("plain.frag.bin"), "{two}");
     }
-    folder.fails("compile open.frag -t sm50 --spec 7=true", 1, &["specialisation constant"]);
+    folder.fails(
+        "compile open.frag -t sm50 --stats --spec 7=true",
+        1,
+        &["specialisation constant"],
+    );
 }
 
 #[test]

@@ -18,9 +18,9 @@ fn runaway_glsl_meets_a_limit() {
     folder.write("large.h", " ".repeat(3 << 20));
     for (globals, body, limit) in [
         (&*calls, "f40();", "instructions once calls are inlined"),
-        (&macros, "M40", "400ms plus 10µs a byte for translating GLSL"),
-        ("", &format!("#if {}\n#endif", nested("(", 1 << 20)), "232 MiB for translating GLSL"),
-        ("", &format!("a.x = {};", nested("(", 20_000)), "10000 unfinished parts"),
+        (&macros, "M40", "2097152 steps of macro expansion"),
+        ("", &format!("#if {}\n#endif", nested("(", 1 << 20)), "limit of 1024"),
+        ("", &format!("a.x = {};", nested("(", 20_000)), "limit of 4096"),
         ("float huge[500000000];", "a.x = huge[int(a.y)];", "1048576 bytes in one variable"),
         ("#include \"0.h\"", "", "4096 includes"),
         (&"#include \"large.h\"\n".repeat(2), "", "4194304 bytes of GLSL"),
@@ -44,7 +44,11 @@ fn a_runaway_shader_costs_no_other_script_its_verdict() {
     };
     folder.write("bad", script(&format!("{}1{}", "TWICE(".repeat(50), ")".repeat(50))));
     folder.write("good", script("TWICE(1)"));
-    folder.fails("run bad good -t sm50", 1, &["fail\tbad\tover the limit", "pass\tgood"]);
+    folder.fails(
+        "run bad good -t sm50",
+        1,
+        &["unsupported\tbad\tline 4: over the limit", "pass\tgood"],
+    );
 }
 
 #[test]

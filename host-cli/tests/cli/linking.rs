@@ -261,10 +261,7 @@ fn one_colour_reaches_every_target_and_the_origin_is_reported() {
         assert_eq!([&program["broadcast_color"], &program["origin_lower_left"]], [is_all; 2]);
         let listing =
             folder.succeeds(&format!("compile {name}.frag -t cayman --verify --emit asm -o -"));
-        assert_eq!(
-            (1..8).all(|target| listing.contains(&format!("PIX{target}"))),
-            is_all,
-            "{listing}"
-        );
+        // Those between are one burst.
+        assert_eq!(["PIX0", "PIX1", "PIX7"].map(|it| listing.contains(it)), [true, is_all, is_all]);
     }
 }

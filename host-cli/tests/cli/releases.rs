@@ -46,7 +46,8 @@ fn assert_kept(old: &Value, new: &Value, key: &str) {
 #[test]
 fn ir_text_compiles_and_verifies() {
     for_each(".ir", |folder, name| {
-        for target in ["sm53", "evergreen"] {
+        let has_tessellation = name.contains(".tesc");
+        for target in ["sm53", if has_tessellation { "sm20" } else { "evergreen" }] {
             folder.succeeds(&format!("compile {name} -t {target} --verify"));
         }
     });
