@@ -48,7 +48,7 @@ impl<'c, 's> Context<'c, 's> {
     #[cfg_attr(not(any(feature = "defmt", feature = "inspect")), expect(unused_variables))]
     pub fn show(&mut self, pass: Pass, shader: &Shader<'_>) -> Result<()> {
         #[cfg(feature = "defmt")]
-        defmt::trace!("{}: {=usize} instructions", pass, shader.body.len());
+        defmt::trace!("{=str}: {=usize} instructions", pass.name(), shader.body.len());
         #[cfg(feature = "inspect")]
         if let Some(observer) = &mut self.observer {
             observer(pass, super::Form::Ir(shader))?;
@@ -65,7 +65,7 @@ macro_rules! show {
     ($context:expr, $pass:expr, $instructions:expr, $machine:expr) => {{
         let (_pass, _instructions): (Pass, usize) = ($pass, $instructions);
         #[cfg(feature = "defmt")]
-        defmt::trace!("{}: {=usize} instructions", _pass, _instructions);
+        defmt::trace!("{=str}: {=usize} instructions", _pass.name(), _instructions);
         #[cfg(feature = "inspect")]
         if let Some(observer) = &mut $context.observer {
             observer(_pass, $crate::pass::Form::Machine(&$machine))?;
