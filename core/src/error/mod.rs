@@ -139,7 +139,7 @@ impl Error {
 
 impl Place {
     /// The line and column of a byte. A line ends in LF, CRLF or CR.
-    #[cfg(any(feature = "text", feature = "tgsi", feature = "glsl", feature = "assemble"))]
+    #[cfg(any(feature = "text", feature = "tgsi", feature = "assemble"))]
     pub(crate) fn in_text(text: &[u8], offset: u32) -> Self {
         let before = text.get(..offset as usize).unwrap_or(text);
         let (mut line, mut column, mut previous) = (1, 1, 0);

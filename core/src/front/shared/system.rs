@@ -11,7 +11,7 @@ use crate::ir::{Axis, Builder, Built, Location, Op, Value};
 pub const COLOR_TARGETS: u32 = 8;
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
 const STREAMS: u32 = 4;
-#[cfg(any(feature = "text", feature = "tgsi", feature = "glsl"))]
+#[cfg(any(feature = "text", feature = "tgsi"))]
 const MAX_TEXT_BYTES: u32 = 1 << 24;
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
 const MAX_INSTRUCTIONS: u32 = 1 << 19;
