@@ -9,16 +9,20 @@ use warpsmith::{Language, Options, Stage};
 use crate::front::{options, read};
 
 /// The stage of the usual file extension.
-pub fn stage_of(extension: &str) -> Stage {
-    match extension {
+pub fn stage_for(extension: &str) -> Option<Stage> {
+    Some(match extension {
         "vert" => Stage::Vertex,
         "tesc" => Stage::TessControl,
         "tese" => Stage::TessEvaluation,
         "geom" => Stage::Geometry,
         "frag" => Stage::Fragment,
         "comp" => Stage::Compute,
-        _ => panic!("no stage has the extension `{extension}`"),
-    }
+        _ => return None,
+    })
+}
+
+pub fn stage_of(extension: &str) -> Stage {
+    stage_for(extension).unwrap_or_else(|| panic!("no stage has the extension `{extension}`"))
 }
 
 pub fn glsl_options(stage: Stage) -> Options<'static> {

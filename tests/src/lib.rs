@@ -3,6 +3,7 @@
 pub mod front;
 pub mod fuzz;
 pub mod glsl;
+pub mod glsl_programs;
 pub mod hosts;
 pub mod programs;
 pub mod spirv;

@@ -9,6 +9,7 @@
 //! | `CHIP.NAME.words` | Machine code, as 64-bit words in hexadecimal |
 //! | `CHIP.NAME.s` | A listing, which may be refused |
 //! | `CHIP.NAME.tgsi` | A shader, which must compile and verify |
+//! | `NAME.vert`, `NAME.frag` and so on | GLSL, which may be refused. What went wrong follows `//` |
 //! | `TARGET.NAME.hex` | The choices, as `fuzz/run` saves them, until they are given one of those forms |
 
 use std::fs;
@@ -17,18 +18,26 @@ use std::path::Path;
 use warpsmith::{Language, Options};
 
 use super::front::assert_compiles_cleanly;
+use super::glsl_text::assert_read_cleanly;
 use super::listings::{assert_refused_or_round_trip, assert_round_trip};
 use super::{TARGETS, run};
+use crate::glsl::stage_for;
 use crate::terascale::target;
 
 /// Panics if the finding is back.
 pub fn replay(path: &Path) {
+    let extension = path.extension().unwrap().to_str().unwrap();
+    if let Some(stage) = stage_for(extension) {
+        let text = fs::read(path).unwrap();
+        assert!(text.starts_with(b"// "), "the file does not say what went wrong");
+        return assert_read_cleanly(&text, stage);
+    }
     let text = fs::read_to_string(path).unwrap();
     assert!(text.starts_with("# "), "the file does not say what went wrong");
     let text: String = text.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
     let numbers = text.split_whitespace().map(|number| u64::from_str_radix(number, 16).unwrap());
     let subject = path.file_prefix().unwrap().to_str().unwrap();
-    match path.extension().unwrap().to_str().unwrap() {
+    match extension {
         "words" => {
             assert_round_trip(&Vec::from_iter(numbers.flat_map(u64::to_le_bytes)), target(subject));
         }

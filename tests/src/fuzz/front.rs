@@ -64,12 +64,16 @@ fn check(input: &[u8], language: Language, settings: &mut Unstructured) -> Resul
     Ok(true)
 }
 
-/// Every byte belongs to the file, so the settings come from their sum.
+/// Where every byte belongs to a file, the settings come from their sum.
+pub fn settings_of(input: &[u8]) -> [u8; 32] {
+    let mut settings = [0; _];
+    fastrand::Rng::with_seed(input.iter().map(|&byte| u64::from(byte)).sum()).fill(&mut settings);
+    settings
+}
+
 fn check_whole(language: Language, u: &mut Unstructured) -> Result<bool> {
     let input = u.bytes(u.len())?;
-    let mut settings = [0; 8];
-    fastrand::Rng::with_seed(input.iter().map(|&byte| u64::from(byte)).sum()).fill(&mut settings);
-    check(input, language, &mut Unstructured::new(&settings))
+    check(input, language, &mut Unstructured::new(&settings_of(input)))
 }
 
 /// Makes an instruction use another earlier result of the same type, which often leaves a valid module.

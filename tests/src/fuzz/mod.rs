@@ -6,6 +6,8 @@ mod containers;
 mod damage;
 mod findings;
 mod front;
+mod glsl_programs;
+mod glsl_text;
 mod host;
 mod ir;
 mod listings;
@@ -24,6 +26,8 @@ use damage::damaged_text;
 pub use damage::{EDGES, mutate};
 pub use findings::replay;
 pub use front::{spirv, tgsi};
+pub use glsl_programs::glsl_programs;
+pub use glsl_text::{glsl_text, mutated_glsl};
 pub use host::{abi_file, script};
 pub use ir::{ir_text, programs};
 pub use nvidia::{assert_decodes_to, nvidia_decode, nvidia_encode, nvidia_listing};
@@ -40,6 +44,8 @@ pub const TARGETS: &[(&str, Body, usize)] = &[
     ("abi_file", abi_file, 1000),
     ("builder", builder, 1500),
     ("dksh", dksh, 3000),
+    ("glsl_programs", glsl_programs, 300),
+    ("glsl_text", glsl_text, 2000),
     ("gsh", gsh, 3000),
     ("ir_text", ir_text, 300),
     ("nvidia_decode", nvidia_decode, 4000),
