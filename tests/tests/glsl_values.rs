@@ -207,3 +207,11 @@ fn precise_and_invariant_hold_through_built_in_functions() {
     };
     assert_eq!(["", "precise", "invariant"].map(result), [2f32.powi(-24), 0.0, 0.0]);
 }
+
+#[test]
+fn a_variable_keeps_the_swizzle_of_a_temporary_element() {
+    let body = "
+        ivec4 turned = ivec4[](ivec4(1, 2, 3, 4), ivec4(5, 6, 7, 8))[n].zwyx;
+        result = turned;";
+    assert_computes("", body, &[[3, 4, 2, 1], [7, 8, 6, 5]]);
+}

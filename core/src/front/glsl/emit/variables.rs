@@ -2,7 +2,7 @@
 
 use super::MixedId;
 use super::item::{Is, Item};
-use crate::error::Result;
+use crate::error::{Result, internal};
 use crate::front::glsl::code::{Class, Held, VariableId};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
@@ -39,9 +39,8 @@ impl Reader<'_, '_, '_> {
         self.variables[id].held = match is {
             Is::Value(start) => Held::Value(start),
             Is::Table(start, pointer) => Held::Table(start, self.draft.keep_pointer(pointer)?),
-            Is::Place(pointer) | Is::Swizzled(pointer, _) => {
-                Held::Place(self.draft.keep_pointer(pointer)?)
-            }
+            Is::Place(pointer) => Held::Place(self.draft.keep_pointer(pointer)?),
+            Is::Swizzled(..) => return Err(internal!("a variable stands for a swizzle")),
             Is::Mixed(mixed) => {
                 self.machine.mixed.push(mixed)?;
                 Held::Mixed(MixedId::new(self.machine.mixed.len() - 1))
@@ -64,7 +63,10 @@ impl Reader<'_, '_, '_> {
             Is::Value(start) if variable.is_indexed => {
                 Is::Table(start, self.place_with(ty, value)?)
             }
-            _ if value.ty != ty => Is::Value(self.converted(value, ty)?.start),
+            // A swizzle of an element of a temporary array has not been loaded.
+            is if value.ty != ty || matches!(is, Is::Swizzled(..)) => {
+                Is::Value(self.converted(value, ty)?.start)
+            }
             is => is,
         })
     }
