@@ -1,7 +1,7 @@
 //! Where the parts of a composite lie.
 
 use super::types::{Kind, MAX_DEPTH, TypeId, Types};
-use crate::error::{Result, malformed};
+use crate::error::{Result, at_most, malformed};
 use crate::ir::{Cache, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +112,11 @@ impl Extent {
         self.size = offset.saturating_add(member.size);
         self.alignment = self.alignment.max(member.alignment);
         offset
+    }
+
+    /// Sizes saturate, so a block past this has wrong offsets.
+    pub fn check_block(self) -> Result<()> {
+        at_most!(self.size, "bytes in a block", u32::MAX - 1)
     }
 
     /// Pads a struct or an element, so that another can follow.

@@ -67,6 +67,7 @@ impl<'s> Draft<'_, '_, 's> {
                 let extent = self.types[global.ty].extents[layout];
                 let mut position = Position::new(global.ty, layout);
                 (position.offset, position.cache) = (block.append(extent), Cache::Constant);
+                block.check_block()?;
                 let name = self.name(global.name.or(global.qualifiers.name), names)?;
                 let mut whole = self.member(name, position, extent.size);
                 if let Some(value) = global.initial_value {

@@ -34,10 +34,10 @@ impl Reader<'_, '_, '_> {
                 self.vertex_member(whole, name)
             }
             Ty::Struct(id) => {
-                self.draft.spend(self.types.structs[id].fields / 16)?;
                 let field = self.types.fields_of(id).iter().position(|field| field.name == name);
                 let missing = malformed!("there is no such member");
                 let field = field.ok_or_else(|| self.noted(missing, Note::Found(whole.ty)))?;
+                self.draft.spend(field as u32 / 16)?;
                 self.field(whole, field as u32)
             }
             Ty::Numeric(Numeric { base, rows, columns: 1 })

@@ -1,7 +1,7 @@
 //! Calls, and what each kind of parameter asks of its argument.
 
 use super::operand::{Operand, Part};
-use super::overload::Call;
+use super::overload::{Call, search_steps};
 use super::uniform::is_one_word;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::code::{Address, Binary, Class, FunctionId, Op};
@@ -106,7 +106,7 @@ impl Reader<'_, '_, '_> {
         let call = Call { arguments: &self.argument_types, language: &self.input.language };
         let parameters_of = |id: FunctionId| &self.parameters[self.functions[id].parameter_range()];
         let all = core::iter::successors(latest, |&id| self.functions[id].overloads);
-        self.draft.spend(all.clone().count() as u32)?;
+        self.draft.spend(search_steps(all.clone().count(), call.arguments.len()))?;
         let fitting = all.filter(|&id| call.fits(parameters_of(id)));
         let is_better = |one, other| call.prefers(parameters_of(one), parameters_of(other));
         let best = fitting.clone().reduce(|best, id| if is_better(id, best) { id } else { best });

@@ -1,7 +1,7 @@
 //! Declaring functions.
 
 use super::operand::UNSIZED;
-use super::overload::Call;
+use super::overload::{Call, search_steps};
 use super::variable::{Declarator, MISQUALIFIED, TAKEN, VOID};
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::code::{Function, FunctionId, Variable, VariableId};
@@ -117,7 +117,7 @@ impl Reader<'_, '_, '_> {
         self.recover(checked)?;
         let overloads = self.symbols[name].function;
         let all = core::iter::successors(overloads, |&id| self.functions[id].overloads);
-        self.draft.spend(all.clone().count() as u32)?;
+        self.draft.spend(search_steps(all.clone().count(), count))?;
         let types = || self.variables[first.index()..].iter().map(|it| it.ty);
         let is_same = |&id: &FunctionId| {
             self.parameters[self.functions[id].parameter_range()].iter().map(|it| it.ty).eq(types())

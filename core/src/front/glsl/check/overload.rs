@@ -5,6 +5,11 @@ use crate::front::glsl::functions::{Parameter, Passing};
 use crate::front::glsl::language::Language;
 use crate::front::glsl::types::Ty;
 
+/// What it costs to compare some types with the parameters of every overload.
+pub fn search_steps(overloads: usize, types: usize) -> u32 {
+    overloads.saturating_mul(1 + types / 4).try_into().unwrap_or(u32::MAX)
+}
+
 #[derive(Clone, Copy)]
 pub struct Call<'c> {
     pub arguments: &'c [Ty],

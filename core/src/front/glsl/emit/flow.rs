@@ -300,6 +300,7 @@ impl Reader<'_, '_, '_> {
         let (mut end, mut is_default) =
             (first.next_label().unwrap_or(start), matches!(first, Op::Default(_)));
         while let Some(later) = self.code[self.machine.next].next_label() {
+            self.draft.spend(1)?;
             (end, is_default) = (later, is_default | matches!(self.take_op(), Op::Default(_)));
         }
         let has_if = !is_default || self.code[end].next_label().is_some();

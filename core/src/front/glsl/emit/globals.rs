@@ -3,7 +3,7 @@
 use super::item::{Is, Item, Mixed};
 use super::lower::{Form, Opaques};
 use crate::chip;
-use crate::error::{Result, internal, limit};
+use crate::error::{Result, at_most, internal, limit};
 use crate::front::glsl::built_ins::Role;
 use crate::front::glsl::check::interface::ColorOutput;
 use crate::front::glsl::code::{Class, Held, Variable, VariableId};
@@ -234,7 +234,8 @@ impl Reader<'_, '_, '_> {
     ) -> Result<()> {
         let mut open =
             heapless::Vec::<(core::ops::Range<usize>, Name, Option<u32>), MAX_DEPTH>::new();
-        let mut next = Some((ty, name, None, None));
+        let (mut next, mut spelling) =
+            (Some((ty, name, None, None)), List::new(self.draft.scratch));
         loop {
             if let Some((ty, name, outer, format)) = next {
                 let count = self
@@ -271,21 +272,27 @@ impl Reader<'_, '_, '_> {
             {
                 Some(field) => {
                     let format = layout!(field.qualifiers.layouts(&self.layouts), Format);
-                    Some((field.ty, self.path_to(*path, field.name)?, *count, format))
+                    Some((
+                        field.ty,
+                        self.path_to(*path, field.name, &mut spelling)?,
+                        *count,
+                        format,
+                    ))
                 }
                 None => open.pop().and(None),
             };
         }
     }
 
-    #[inline(never)]
-    fn path_to(&mut self, outer: Name, member: Name) -> Result<Name> {
-        let mut path = heapless::String::<{ MAX_TOKEN_BYTES as usize }>::new();
-        let joined = [self.text(outer), ".", self.text(member)]
-            .into_iter()
-            .try_for_each(|part| path.push_str(part));
-        joined.map_err(|_| limit!("characters in a sampler's path", MAX_TOKEN_BYTES))?;
-        self.name_of(&path)
+    /// `path` is only room to work in.
+    fn path_to(&mut self, outer: Name, member: Name, path: &mut List<u8>) -> Result<Name> {
+        path.clear();
+        for part in [self.text(outer), ".", self.text(member)] {
+            path.extend_from_slice(part.as_bytes())?;
+        }
+        at_most!(path.len() as u32, "characters in a sampler's path", MAX_TOKEN_BYTES)?;
+        self.draft.spend(path.len() as u32 / 4)?;
+        self.name_of(str::from_utf8(path).map_err(|_| internal!("a name that is not UTF-8"))?)
     }
 
     fn note_built_in_modes(&mut self, variable: &Variable) {

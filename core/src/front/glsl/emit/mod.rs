@@ -79,6 +79,7 @@ impl Reader<'_, '_, '_> {
         self.run(start, end)?;
         let item = self.pop()?;
         let value = self.converted(item, ty)?;
+        self.draft.spend(value.len)?;
         self.move_down(value, first)
     }
 

@@ -61,5 +61,6 @@ pub fn place(
         block.size = offset;
     }
     let alignment = member.alignment.max(layout!(layouts, Align).unwrap_or(align));
-    Ok(block.append(Extent { alignment, ..member }))
+    let offset = block.append(Extent { alignment, ..member });
+    block.check_block().map(|()| offset)
 }
