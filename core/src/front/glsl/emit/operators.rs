@@ -3,7 +3,7 @@
 use super::item::Item;
 use crate::error::{Result, internal};
 use crate::front::glsl::code::{Binary, Unary};
-use crate::front::glsl::functions::Run;
+use crate::front::glsl::functions::{Run, compare};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::{Base, Numeric, Ty};
 use crate::front::shared::layout::{Layout, Leaves, Position};
@@ -34,16 +34,6 @@ fn convert(b: &mut Builder, from: Base, to: Base, x: Value) -> Built {
         _ if from.is_float() != to.is_float() => b.convert(from.number(), to.number(), x),
         _ if from.is_float() => common::resize_float(b, x, to.width()),
         _ => common::resize(b, x, to.width(), from.sign()),
-    }
-}
-
-fn compare(b: &mut Builder, comparison: Comparison, base: Base, x: Value, y: Value) -> Built {
-    match (base, comparison) {
-        (Base::Bool, Comparison::Ne) => b.xor(x, y),
-        (Base::Bool, _) => b.xor(x, y).and_then(|differ| b.not(differ)),
-        (Base::Float | Base::Double, _) => b.fcmp(comparison, x, y),
-        (_, Comparison::Eq | Comparison::Ne) => b.ucmp(comparison, x, y),
-        _ => b.emit(Op::ICmp(comparison, base.sign()), &[x, y]),
     }
 }
 

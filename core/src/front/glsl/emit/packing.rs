@@ -3,15 +3,17 @@
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::qualifiers::{Layout, Packing, layout};
 use crate::front::glsl::types::Numeric;
-use crate::front::shared::layout::Extent;
-
-const VEC4_BYTES: u32 = 16;
+use crate::front::shared::layout::{self as shared, Extent};
 
 impl Packing {
-    fn vector(self, bytes: u32, length: u8) -> Extent {
-        let alignment =
-            if self == Self::Scalar { 1 } else { u32::from(length).next_power_of_two() };
-        Extent { size: bytes * u32::from(length), stride: bytes, alignment: bytes * alignment }
+    /// std430 aligns vectors as std140 does.
+    fn for_vectors(self) -> shared::Layout {
+        if self == Self::Scalar { shared::Layout::Declared } else { shared::Layout::Std140 }
+    }
+
+    /// Only std140 pads arrays and structs.
+    fn for_aggregates(self) -> shared::Layout {
+        if self == Self::Std140 { shared::Layout::Std140 } else { shared::Layout::Declared }
     }
 
     /// A matrix is an array of its columns, or of its rows.
@@ -20,27 +22,22 @@ impl Packing {
         Numeric { base, rows, columns }: Numeric,
         row_major: bool,
     ) -> Extent {
-        let bytes = base.width().bits().max(32) / 8;
+        let layout = self.for_vectors();
+        let vector =
+            |length: u8| Extent::scalar(layout, base.width()).vector(layout, length.into());
         match (columns, row_major) {
-            (1, _) => self.vector(bytes, rows),
-            (_, false) => self.array(self.vector(bytes, rows), columns.into()),
-            (_, true) => self.array(self.vector(bytes, columns), rows.into()),
+            (1, _) => vector(rows),
+            (_, false) => self.array(vector(rows), columns.into()),
+            (_, true) => self.array(vector(columns), rows.into()),
         }
     }
 
     pub(super) fn array(self, element: Extent, length: u32) -> Extent {
-        let Extent { size: stride, alignment, .. } = self.close(element);
-        Extent { size: stride.saturating_mul(length), stride, alignment }
+        element.array(self.for_aggregates(), length)
     }
 
-    /// Pads a struct or an element, so that another can follow.
-    pub(super) fn close(self, extent: Extent) -> Extent {
-        let alignment = extent.alignment.max(if self == Self::Std140 { VEC4_BYTES } else { 1 });
-        Extent {
-            size: extent.size.checked_next_multiple_of(alignment).unwrap_or(u32::MAX),
-            alignment,
-            ..extent
-        }
+    pub(super) fn close(self, members: Extent) -> Extent {
+        members.close(self.for_aggregates())
     }
 }
 

@@ -24,6 +24,7 @@ use self::index::RowId;
 use self::pattern::Slot;
 use self::table::Action;
 use self::texture_form::Form;
+pub use self::vectors::compare;
 use super::language::Language;
 use super::types::{Opaque, OpaqueClass, Ty};
 use crate::error::{Result, malformed, require};

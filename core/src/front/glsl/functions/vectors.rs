@@ -5,7 +5,7 @@ use super::table::{Group, group};
 use crate::front::glsl::types::Base;
 use crate::front::shared::math::linear::{self, Components, components};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
-use crate::ir::{Builder, Built, Op, Sign};
+use crate::ir::{Builder, Built, Op, Value};
 
 pub const TABLE: &[Group] = &[
     group! {
@@ -22,12 +22,12 @@ pub const TABLE: &[Group] = &[
             ToVector(|b, a| linear::refract(b, &a.x, &a.y, a.z[0]));
         Gen matrixCompMult(Gen, Gen) for REALS in Matrices => Each(|b, a| b.fmul(a.x, a.y));
 
-        GenBool lessThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Lt));
-        GenBool lessThanEqual(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Le));
-        GenBool greaterThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Gt));
-        GenBool greaterThanEqual(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| compare(b, a, Ge));
-        GenBool equal(Gen, Gen) for ALL in Vectors => Each(|b, a| compare(b, a, Eq));
-        GenBool notEqual(Gen, Gen) for ALL in Vectors => Each(|b, a| compare(b, a, Ne));
+        GenBool lessThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| relate(b, a, Lt));
+        GenBool lessThanEqual(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| relate(b, a, Le));
+        GenBool greaterThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| relate(b, a, Gt));
+        GenBool greaterThanEqual(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| relate(b, a, Ge));
+        GenBool equal(Gen, Gen) for ALL in Vectors => Each(|b, a| relate(b, a, Eq));
+        GenBool notEqual(Gen, Gen) for ALL in Vectors => Each(|b, a| relate(b, a, Ne));
         Bool any(Gen) for BOOL in Vectors => ToScalar(|b, a| reduce(b, a, Op::Or));
         Bool all(Gen) for BOOL in Vectors => ToScalar(|b, a| reduce(b, a, Op::And));
         Gen not(Gen) for BOOL in Vectors => Each(|b, a| b.not(a.x));
@@ -48,14 +48,18 @@ pub const TABLE: &[Group] = &[
     },
 ];
 
-fn compare(b: &mut Builder, a: &Scalars, comparison: Comparison) -> Built {
-    match (a.base, comparison) {
-        (Base::Bool, Ne) => b.xor(a.x, a.y),
-        (Base::Bool, _) => b.xor(a.x, a.y).and_then(|differ| b.not(differ)),
-        (Base::Float | Base::Double, _) => b.fcmp(comparison, a.x, a.y),
-        (_, Eq | Ne) => a.apply(b, Op::ICmp(comparison, Sign::Unsigned)),
-        (base, _) => a.apply(b, Op::ICmp(comparison, base.sign())),
+pub fn compare(b: &mut Builder, comparison: Comparison, base: Base, x: Value, y: Value) -> Built {
+    match (base, comparison) {
+        (Base::Bool, Ne) => b.xor(x, y),
+        (Base::Bool, _) => b.xor(x, y).and_then(|differ| b.not(differ)),
+        (Base::Float | Base::Double, _) => b.fcmp(comparison, x, y),
+        (_, Eq | Ne) => b.ucmp(comparison, x, y),
+        _ => b.emit(Op::ICmp(comparison, base.sign()), &[x, y]),
     }
+}
+
+fn relate(b: &mut Builder, a: &Scalars, comparison: Comparison) -> Built {
+    compare(b, comparison, a.base, a.x, a.y)
 }
 
 fn reduce(b: &mut Builder, a: &Vectors, op: Op) -> Built {
