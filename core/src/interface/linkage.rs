@@ -17,6 +17,8 @@ pub struct Port<'s> {
     pub is_used: bool,
     /// Whether the compatibility profile declares it.
     pub is_inherited: bool,
+    /// Whether the source gives it a location.
+    pub is_located: bool,
     pub seat: Option<Seat>,
 }
 

@@ -1,6 +1,6 @@
 //! Matches a stage's inputs with the outputs of the stage before it.
 
-use crate::error::{Result, malformed};
+use crate::error::{Result, malformed, require};
 use crate::interface::{Linkage, Port, Seat};
 use crate::storage::{Arena, compact_sort_by};
 
@@ -19,6 +19,9 @@ pub fn offer<'s>(outputs: &[Port<'s>], arena: Arena<'s>) -> Result<Linkage<'s>> 
 pub fn seat_of(input: &Port, outputs: &[Port]) -> Result<Option<Seat>> {
     let found = outputs.binary_search_by(|output| output.key().cmp(&input.key()));
     let output = found.ok().map(|index| &outputs[index]);
+    if input.is_located {
+        return output.map_or(Ok(()), |output| check_located(input, output)).map(|()| input.seat);
+    }
     let form = |port: &Port| (port.shape, port.elements, port.per_patch);
     match output {
         Some(output) if input.is_inherited || form(output) == form(input) => Ok(output.seat),
@@ -26,4 +29,19 @@ pub fn seat_of(input: &Port, outputs: &[Port]) -> Result<Option<Seat>> {
         Some(_) => Err(malformed!("the stage before gives this input another type")),
         None => Err(malformed!("the stage before has no output for this input")),
     }
+}
+
+/// Where both have locations, the names mean nothing. Where only the input has one, it was meant to
+/// read the output of its name, and would read another.
+fn check_located(input: &Port, output: &Port) -> Result<()> {
+    let place = |port: &Port| {
+        let stride = |seat: Seat| if port.elements > 1 { seat.stride } else { 0 };
+        port.seat.map(|seat| Seat { stride: stride(seat), ..seat })
+    };
+    require(
+        output.is_located || !input.is_used || place(input) == place(output),
+        malformed!(
+            "its output in the stage before has no location, and lies elsewhere; give both one, or neither"
+        ),
+    )
 }

@@ -127,6 +127,44 @@ fn a_read_input_needs_an_output_of_its_type() {
 }
 
 #[test]
+fn a_located_input_never_takes_the_place_of_another_name() {
+    let link = |outputs: &str, inputs: &str| {
+        let vertex = format!("{outputs} void main() {{ color = vec4(1); uv = vec4(2); }}");
+        (vertex, format!("{inputs} out vec4 o; void main() {{ o = uv - color; }}"))
+    };
+    let open = "out vec4 color, uv;";
+    let pinned = "layout(location = 0) out vec4 color; layout(location = 1) out vec4 uv;";
+    let mixed = "layout(location = 0) in vec4 uv; in vec4 color;";
+    let swapped = "layout(location = 0) in vec4 uv; layout(location = 1) in vec4 color;";
+    let (elsewhere, taken) = ("`uv`: its output in the stage before", "another input has this");
+    for (outputs, inputs, phrase) in
+        [(open, mixed, elsewhere), (open, swapped, elsewhere), (pinned, mixed, taken)]
+    {
+        let (vertex, fragment) = link(outputs, inputs);
+        refuse(GENERIC, &[("a.vert", &vertex), ("a.frag", &fragment)], &[phrase]);
+    }
+    for (outputs, inputs, expected) in [
+        (pinned, swapped, "uv=0 color=1"),
+        (open, "layout(location = 1) in vec4 uv; in vec4 color;", "color=0 uv=1"),
+    ] {
+        let (vertex, fragment) = link(outputs, inputs);
+        let stages = reflect(GENERIC, &[("a.vert", &vertex), ("a.frag", &fragment)]);
+        assert_eq!(listed(&stages[1]["inputs"], "location"), expected);
+    }
+}
+
+#[test]
+fn structs_link_only_with_the_same_members() {
+    let declare = |members, way| {
+        format!("struct A {{ vec2 {members}; }}; struct B {{ A a[2]; }}; {way} B v;")
+    };
+    let vertex = declare("x, y", "out") + "void main() { v.a[1].x = vec2(1); }";
+    let fragment = |members| declare(members, "in") + "out vec2 o; void main() { o = v.a[1].x; }";
+    assert_eq!(reflect(GENERIC, &[("a.vert", &vertex), ("a.frag", &fragment("x, y"))]).len(), 2);
+    refuse(GENERIC, &[("a.vert", &vertex), ("a.frag", &fragment("y, x"))], &["another type"]);
+}
+
+#[test]
 fn two_outputs_cannot_share_a_place() {
     let text =
         "layout(location = 0) out vec4 a[2]; layout(location = 1, component = 3) out float b;

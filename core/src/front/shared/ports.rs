@@ -3,7 +3,7 @@
 use super::globals::{Class, Global, Heritage, Qualifiers, Spelling};
 use super::layout::{Layout, WORDS_IN_LOCATION};
 use super::system::COLOR_TARGETS;
-use super::types::{Kind, TypeId};
+use super::types::{Kind, TypeId, mix};
 use super::varyings::Direction;
 use super::{Draft, Source, built_in};
 use crate::chip::Locations;
@@ -71,9 +71,11 @@ impl<'f, 's> Draft<'_, 'f, 's> {
                 }
             }
             self.add_ports(global, &mut varying, &mut ports, names)?;
-            for port in ports[varying.first_port..].iter_mut().filter(|it| it.seat.is_none()) {
-                varying.is_scattered |= varying.is_block && rule == Locations::Mesa;
-                port.seat = before.map_or(Ok(None), |outputs| stages::seat_of(port, outputs))?;
+            for port in &mut ports[varying.first_port..] {
+                varying.is_scattered |=
+                    varying.is_block && !port.is_located && rule == Locations::Mesa;
+                port.seat =
+                    before.map_or(Ok(port.seat), |outputs| stages::seat_of(port, outputs))?;
             }
             varyings.push(varying)?;
         }
@@ -130,6 +132,24 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         }
     }
 
+    /// Two structs are one type only if their members have the same names, in the same order.
+    fn shape_with_names(&mut self, ty: TypeId, names: &dyn Spelling) -> Result<u32> {
+        let (mut shape, mut pending) = (self.types[ty].shape, List::new(self.scratch));
+        let mut next = Some(ty);
+        while let Some(inner) = next.map(|ty| self.types[ty].innermost) {
+            for index in 0..self.types.members_of(inner).len() {
+                let member = self.types.members_of(inner)[index];
+                let name = member.qualifiers.name.map(|name| names.copy(name, self.scratch));
+                let name = name.transpose()?.unwrap_or_default();
+                self.spend(name.len() as u32 / 4)?;
+                shape = name.bytes().chain([0]).map(u32::from).fold(shape, mix);
+                pending.push(member.ty)?;
+            }
+            next = pending.pop();
+        }
+        Ok(shape)
+    }
+
     fn add_ports(
         &mut self,
         global: &Global,
@@ -146,13 +166,14 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         let whole = Port {
             block: "",
             name: "",
-            shape: self.types[ty].shape,
+            shape: 0,
             owner: varying.global as u32,
             locations: self.locations_of(ty),
             elements: 1,
             per_patch: qualifiers.patch,
             is_used: global.is_used,
             is_inherited: global.heritage == Heritage::Compatibility || varying.is_scattered,
+            is_located: qualifiers.location.is_some(),
             seat: qualifiers.location.map(|location| seat(location, &qualifiers, 0)),
         };
         if varying.is_block {
@@ -173,16 +194,17 @@ impl<'f, 's> Draft<'_, 'f, 's> {
                 ports.push(Port {
                     block: name,
                     name: self.name(member.qualifiers.name, names)?,
-                    shape: self.types[member.ty].shape,
+                    shape: self.shape_with_names(member.ty, names)?,
                     locations,
                     elements: elements.unwrap_or(0),
+                    is_located: location.is_some(),
                     seat: location.map(|location| seat(location, &member.qualifiers, stride)),
                     ..whole
                 })?;
             }
         } else if qualifiers.built_in.is_none() {
-            ports
-                .push(Port { name: self.name(qualifiers.name.or(global.name), names)?, ..whole })?;
+            let name = self.name(qualifiers.name.or(global.name), names)?;
+            ports.push(Port { name, shape: self.shape_with_names(ty, names)?, ..whole })?;
         }
         varying.ports = ports.len() - varying.first_port;
         Ok(())

@@ -172,6 +172,11 @@ impl TypeInfo {
     }
 }
 
+/// Takes one more word into a [shape](TypeInfo::shape).
+pub fn mix(hash: u32, word: u32) -> u32 {
+    (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b1)
+}
+
 impl<'f> Types<'f> {
     pub fn new(arena: Arena<'f>) -> Result<Self> {
         let mut types =
@@ -194,7 +199,6 @@ impl<'f> Types<'f> {
     }
 
     fn shape_of(&self, ty: TypeId) -> u32 {
-        let mix = |hash: u32, word: u32| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b1);
         let info = &self[ty];
         let (tag, inner) = match info.kind {
             Kind::Scalar if info.is_float => (1, info.scalar.bits()),

@@ -62,7 +62,7 @@ pub struct Varyings<'f> {
     pub emitted_in_loop: Option<AttributeSet>,
     /// A bit for each location of a vertex input or a fragment output that may yet move.
     pub(super) open_locations: u64,
-    /// The words of the outputs that are used.
+    /// The words of the used variables on the side that is being declared.
     claimed: AttributeSet,
     pub(super) reads_position: bool,
     /// What is captured in each transform feedback buffer.
@@ -98,6 +98,7 @@ impl<'s> Draft<'_, '_, 's> {
         for direction in [Direction::In, Direction::Out] {
             let (mut varyings, ports) = self.place_side(globals, direction, names)?;
             compact_sort_by(&mut varyings, |a, b| a.turn < b.turn);
+            self.varyings.claimed = AttributeSet::default();
             for varying in varyings.iter() {
                 let global = &mut globals[varying.global];
                 let ports = &ports[varying.first_port..][..varying.ports];
@@ -135,7 +136,10 @@ impl<'s> Draft<'_, '_, 's> {
     ) -> Result<()> {
         let first = self.varyings.slots.len();
         self.add_slots(varying, ports)?;
-        if varying.direction == Direction::Out && global.is_used {
+        // OpenGL lets vertex inputs alias, and an inherited array may be longer than its output.
+        let may_overlap = varying.direction == Direction::In
+            && (self.shader.stage == Stage::Vertex || ports.iter().all(|port| port.is_inherited));
+        if global.is_used && !may_overlap {
             self.refuse_overlap(first)?;
         }
         self.shader.modes.broadcast_color |= global.heritage == Heritage::Broadcast;
@@ -152,14 +156,22 @@ impl<'s> Draft<'_, '_, 's> {
         self.place_global(global, pointer)
     }
 
-    /// One of two outputs in one place would be lost. SPIR-V does not say which outputs are used.
+    /// Of two outputs in one place one would be lost, and of two inputs one would read the other's value.
+    /// SPIR-V does not say which are used.
     fn refuse_overlap(&mut self, first: usize) -> Result<()> {
         let Varyings { slots, claimed, .. } = &mut self.varyings;
         for slot in slots[first..].iter().filter(|_| self.habits.source != Source::Spirv) {
             let Wire::Attribute(low) = slot.wire else { continue };
             for word in [low].into_iter().chain(low.offset(1).filter(|_| slot.ty == Type::B64)) {
                 if claimed.contains(word) {
-                    return Err(malformed!("another output has this location and component"));
+                    return Err(match slot.direction {
+                        Direction::In => {
+                            malformed!("another input has this location and component")
+                        }
+                        Direction::Out => {
+                            malformed!("another output has this location and component")
+                        }
+                    });
                 }
                 claimed.insert(word);
             }
