@@ -303,3 +303,32 @@ fn one_colour_reaches_every_target_and_the_origin_is_reported() {
         assert_eq!(["PIX0", "PIX1", "PIX7"].map(|it| listing.contains(it)), [true, is_all, is_all]);
     }
 }
+
+#[test]
+fn cull_distances_are_captured_and_share_a_limit_with_clip_distances() {
+    let text = "out gl_PerVertex { layout(xfb_offset = 0) vec4 gl_Position;
+            layout(xfb_offset = 16) float gl_CullDistance[2];
+            layout(xfb_offset = 24) float gl_ClipDistance[1]; };
+        void main() { gl_CullDistance[0] = 1; gl_CullDistance[1] = 2; gl_ClipDistance[0] = 3; }";
+    for flags in [GENERIC, "-t evergreen"] {
+        let captures = &reflect(flags, &[("a.vert", text)])[0]["captures"];
+        assert_eq!(
+            listed(captures, "offset"),
+            "gl_Position=0 gl_CullDistance=16 gl_ClipDistance=24"
+        );
+        assert_eq!(
+            listed(captures, "component"),
+            "gl_ClipDistance=0 gl_Position=0 gl_CullDistance=1"
+        );
+    }
+    for (name, text) in [
+        ("a.vert", "void main() { gl_ClipDistance[7] = gl_CullDistance[7] = 1; }"),
+        ("a.vert", "out float gl_ClipDistance[5], gl_CullDistance[4]; void main() {}"),
+        ("a.frag", "void main() { gl_FragDepth = gl_ClipDistance[4] + gl_CullDistance[3]; }"),
+    ] {
+        refuse(GENERIC, &[(name, text)], &["gl_MaxCombinedClipAndCullDistances"]);
+    }
+    let text = "out gl_PerVertex { float gl_ClipDistance[8]; float gl_CullDistance[]; };
+        void main() { gl_ClipDistance[7] = 1; }";
+    assert_eq!(reflect(GENERIC, &[("a.vert", text)]).len(), 1);
+}

@@ -11,25 +11,25 @@ use crate::ir::Type;
 const WORD: u32 = 4;
 
 impl<'s> Draft<'_, '_, 's> {
-    /// Lists the captured words of an output, whose slots start at `first`.
+    /// Lists the captured words of an output.
     pub(super) fn capture(
         &mut self,
         global: &Global,
         varying: &Varying,
-        mut first: usize,
         names: &dyn Spelling,
     ) -> Result<()> {
         if self.habits.source == Source::Spirv && !self.habits.captures {
             return Ok(());
         }
+        let Some(mut first) = varying.first_slot else { return Ok(()) };
+        let end = first + self.types[varying.ty].scalars() as usize;
         let (whole, block) = (varying.qualifiers.feedback, self.types[varying.ty].innermost);
         if !varying.is_block {
-            let slots = first..self.varyings.slots.len();
-            return self.capture_slots(slots, whole, global.name, names).map(drop);
+            return self.capture_slots(first..end, whole, global.name, names).map(drop);
         }
         // Each element of an array of blocks has a buffer of its own.
         let mut element = 0u8;
-        while first < self.varyings.slots.len() {
+        while first < end {
             let mut next = whole.offset;
             for index in 0..self.types[block].length as usize {
                 let member = self.types.members_of(block)[index];
@@ -43,8 +43,8 @@ impl<'s> Draft<'_, '_, 's> {
                 };
                 let slots = first..first + info.scalars() as usize;
                 first = slots.end;
-                let end = self.capture_slots(slots, feedback, member.qualifiers.name, names)?;
-                next = whole.offset.and(end);
+                let past = self.capture_slots(slots, feedback, member.qualifiers.name, names)?;
+                next = whole.offset.and(past);
             }
             element = element.saturating_add(1);
         }
@@ -85,6 +85,10 @@ impl<'s> Draft<'_, '_, 's> {
                         self.shader.captures.push(Capture { stream, buffer, offset, ..capture })?
                     }
                 }
+            } else {
+                // A module's block has distances that it never writes, which only take up room.
+                let is_idle = slot.wire == Wire::Nothing && self.habits.source == Source::Spirv;
+                require(is_idle, unsupported!("transform feedback of this output"))?;
             }
             offset += WORD * components;
         }

@@ -29,6 +29,8 @@ pub struct Varying {
     pub is_scattered: bool,
     pub first_port: usize,
     pub ports: usize,
+    /// Set once it is declared.
+    pub first_slot: Option<usize>,
     /// Those with the lowest are declared first.
     pub turn: usize,
 }
@@ -128,6 +130,7 @@ impl<'f, 's> Draft<'_, 'f, 's> {
             is_scattered: has_built_ins,
             first_port,
             ports: 0,
+            first_slot: None,
             turn: index,
         }
     }

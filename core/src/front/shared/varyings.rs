@@ -99,17 +99,23 @@ impl<'s> Draft<'_, '_, 's> {
             let (mut varyings, ports) = self.place_side(globals, direction, names)?;
             compact_sort_by(&mut varyings, |a, b| a.turn < b.turn);
             self.varyings.claimed = AttributeSet::default();
-            for varying in varyings.iter() {
+            for varying in varyings.iter_mut() {
                 let global = &mut globals[varying.global];
                 let ports = &ports[varying.first_port..][..varying.ports];
                 (self.at, self.culprit) = (global.at, global.name);
                 if ports.iter().all(|port| port.seat.is_some() || port.is_inherited) {
+                    varying.first_slot = Some(self.varyings.slots.len());
                     self.declare_varying(global, varying, ports, names)?;
                 }
             }
+            self.place_cull_distances();
+            for output in varyings.iter().filter(|_| direction == Direction::Out) {
+                let global = &globals[output.global];
+                (self.at, self.culprit) = (global.at, global.name);
+                self.capture(global, output, names)?;
+            }
         }
         self.culprit = None;
-        self.place_cull_distances();
         self.settle_feedback_strides()
     }
 
@@ -146,10 +152,7 @@ impl<'s> Draft<'_, '_, 's> {
         self.reflect_varying(global, varying, ports, names)?;
         let home = match varying.direction {
             Direction::In => Home::Inputs(first as u32),
-            Direction::Out => {
-                self.capture(global, varying, first, names)?;
-                Home::Outputs(first as u32)
-            }
+            Direction::Out => Home::Outputs(first as u32),
         };
         let mut pointer = Pointer::new(home, Position::new(global.ty, Layout::Scalars));
         pointer.outer_arrays = varying.per_vertex.into();

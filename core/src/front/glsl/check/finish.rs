@@ -1,12 +1,18 @@
 //! What can be checked only when all has been read.
 
-use crate::error::{Result, malformed, require};
-use crate::front::glsl::code::{Address, FunctionId, Op, VariableId};
+use crate::error::{Failure, Result, malformed, require};
+use crate::front::glsl::built_ins::Role;
+use crate::front::glsl::code::{Address, Class, FunctionId, Op, VariableId};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
+use crate::front::shared::built_in::BuiltIn;
 use crate::front::shared::system::check_modes;
-use crate::interface::{Spacing, Stage, Winding};
+use crate::interface::{Attribute, Spacing, Stage, Winding};
 use crate::storage::List;
+
+const TOO_MANY_DISTANCES: Failure = malformed!(
+    "the clip and cull distances together are more than `gl_MaxCombinedClipAndCullDistances`, which is 8"
+);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
@@ -25,6 +31,8 @@ impl Reader<'_, '_, '_> {
         self.blame(self.functions[main].at, None);
         self.finish_modes()?;
         self.keep_needed_variables();
+        self.check_distances(Class::Input)?;
+        self.check_distances(Class::Output)?;
         for id in (0..self.variables.len()).map(VariableId::new) {
             self.size_by_indices(id)?;
         }
@@ -73,6 +81,22 @@ impl Reader<'_, '_, '_> {
                 self.variables[id].is_used = true;
             }
         }
+    }
+
+    /// An array with no length counts as far as it is indexed.
+    fn check_distances(&mut self, class: Class) -> Result<()> {
+        let mut total = 0u32;
+        for id in (0..self.variables.len()).map(VariableId::new) {
+            let variable = &self.variables[id];
+            let role = variable.built_in.filter(|_| variable.class == class).map(|it| it.role());
+            if let Some(Role::Wired(BuiltIn::ClipDistance | BuiltIn::CullDistance)) = role {
+                let length = self.types.array(variable.ty).map_or(0, |array| array.length);
+                total = total.saturating_add(length.max(variable.reach));
+                self.blame(variable.at, variable.name);
+                require(total <= Attribute::DISTANCES, TOO_MANY_DISTANCES)?;
+            }
+        }
+        Ok(())
     }
 
     fn finish_modes(&mut self) -> Result<()> {
