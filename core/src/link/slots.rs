@@ -4,6 +4,8 @@ use super::used_resources;
 use crate::chip::{Abi, Numbering, SetSlots, StageAbi};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Resource, ResourceKind};
+#[cfg(feature = "high-level")]
+use crate::interface::{Stage, run_mask};
 use crate::ir::Shader;
 use crate::storage::{Arena, List, Storage, compact_sort};
 
@@ -34,6 +36,40 @@ pub fn assign_slots(
     match abi.numbering {
         Numbering::Packed => Ok(()),
         Numbering::ByBinding => refuse_overlaps(shader, frame.arena()),
+    }
+}
+
+/// The bindings that have slots, for one kind of resource in one set.
+#[cfg(feature = "high-level")]
+pub struct Room {
+    pub end: u32,
+    /// A bit for the binding whose slot the push constants have.
+    pub reserved: u64,
+}
+
+#[cfg(feature = "high-level")]
+impl Room {
+    /// There is none if a slot does not depend on the binding.
+    pub fn of(
+        resource: &Resource,
+        abi: &Abi,
+        stage: Stage,
+        has_push_constants: bool,
+    ) -> Option<Self> {
+        let set = abi.sets.get(resource.set as usize).copied().flatten();
+        let mut set = set.filter(|_| abi.numbering == Numbering::ByBinding)?;
+        let first = *counter(&mut set, resource.kind);
+        let competes = has_push_constants && resource.kind == ResourceKind::UniformBuffer;
+        let reserved =
+            abi.push_constant_slot.filter(|_| competes).and_then(|it| it.checked_sub(first));
+        Some(Self {
+            end: capacity(abi.stage(stage), resource.kind).saturating_sub(first),
+            reserved: reserved.map_or(0, |binding| run_mask(binding, 1)),
+        })
+    }
+
+    pub fn holds(&self, &Resource { binding, count, .. }: &Resource) -> bool {
+        binding.saturating_add(count) <= self.end && run_mask(binding, count) & self.reserved == 0
     }
 }
 

@@ -206,6 +206,31 @@ fn bindings_are_given_by_the_abi() {
 }
 
 #[test]
+fn a_resource_with_no_binding_takes_a_free_slot_when_the_next_is_missing() {
+    let main = "out vec4 o; void main() { o = texture(a, vec2(0)) + texture(b[1], vec2(0)); }";
+    for (uniforms, expected) in [
+        ("layout(binding = 31) uniform sampler2D a; uniform sampler2D b[2];", "b=0 a=31"),
+        (
+            "layout(binding = 1) uniform sampler2D a; layout(binding = 30) uniform sampler2D idle;
+            uniform sampler2D b[2];",
+            "a=1 b=2",
+        ),
+        ("uniform sampler2D idle[30], a, b[2];", "a=0 b=1"),
+    ] {
+        let stages = reflect(DEKO3D, &[("a.frag", &format!("{uniforms} {main}"))]);
+        assert_eq!(listed(&stages[0]["resources"], "slot"), expected);
+    }
+    refuse(DEKO3D, &[("a.frag", &format!("uniform sampler2D a, b[32]; {main}"))], &["no slot"]);
+
+    let folder = Folder::new();
+    folder.write("abi.json", r#"{"version": 1, "base": "deko3d", "push_constant_slot": 3}"#);
+    let text = "layout(binding = 2) uniform A { vec4 a; }; uniform B { vec4 b; }; uniform vec4 c;
+        void main() { gl_Position = a + b + c; }";
+    let flags = format!("-t gm20b --abi {}", folder.path("abi.json").display());
+    assert_eq!(listed(&reflect(&flags, &[("a.vert", text)])[0]["resources"], "slot"), "B=0 A=2 =3");
+}
+
+#[test]
 fn only_the_source_makes_two_resources_share_a_slot() {
     let text =
         "layout(binding = 0) uniform sampler2D pair[2]; layout(binding = 1) uniform sampler2D one;
