@@ -70,6 +70,40 @@ typedef enum WarpsmithAbi {
   WARPSMITH_ABI_GX2,
 } WarpsmithAbi;
 
+// An equation of `KHR_blend_equation_advanced`.
+typedef enum WarpsmithBlendEquation {
+  // `blend_support_multiply`
+  WARPSMITH_BLEND_EQUATION_MULTIPLY,
+  // `blend_support_screen`
+  WARPSMITH_BLEND_EQUATION_SCREEN,
+  // `blend_support_overlay`
+  WARPSMITH_BLEND_EQUATION_OVERLAY,
+  // `blend_support_darken`
+  WARPSMITH_BLEND_EQUATION_DARKEN,
+  // `blend_support_lighten`
+  WARPSMITH_BLEND_EQUATION_LIGHTEN,
+  // `blend_support_colordodge`
+  WARPSMITH_BLEND_EQUATION_COLOR_DODGE,
+  // `blend_support_colorburn`
+  WARPSMITH_BLEND_EQUATION_COLOR_BURN,
+  // `blend_support_hardlight`
+  WARPSMITH_BLEND_EQUATION_HARD_LIGHT,
+  // `blend_support_softlight`
+  WARPSMITH_BLEND_EQUATION_SOFT_LIGHT,
+  // `blend_support_difference`
+  WARPSMITH_BLEND_EQUATION_DIFFERENCE,
+  // `blend_support_exclusion`
+  WARPSMITH_BLEND_EQUATION_EXCLUSION,
+  // `blend_support_hsl_hue`
+  WARPSMITH_BLEND_EQUATION_HSL_HUE,
+  // `blend_support_hsl_saturation`
+  WARPSMITH_BLEND_EQUATION_HSL_SATURATION,
+  // `blend_support_hsl_color`
+  WARPSMITH_BLEND_EQUATION_HSL_COLOR,
+  // `blend_support_hsl_luminosity`
+  WARPSMITH_BLEND_EQUATION_HSL_LUMINOSITY,
+} WarpsmithBlendEquation;
+
 // How hard the compiler works.
 typedef enum WarpsmithOptLevel {
   // Every optimisation that Vulkan allows.
@@ -267,6 +301,9 @@ typedef struct WarpsmithInfo {
   bool origin_lower_left;
   // Whether the colour at location 0 is meant for every target, as `gl_FragColor` is.
   bool broadcast_color;
+  // Has the bit `1 << e` for each `WarpsmithBlendEquation` that a fragment shader names. The code does no
+  // blending: that is left to the driver.
+  uint32_t blend_equations;
 } WarpsmithInfo;
 
 // On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
@@ -297,6 +334,8 @@ typedef struct WarpsmithResource {
   int32_t slot;
   // The size of a block in bytes, without a final array of unknown length.
   uint32_t size;
+  // The `layout(location)` of a texture, a sampler or an image, or of the struct that it is part of; or -1.
+  int32_t location;
 } WarpsmithResource;
 
 // A member of a block.
@@ -311,6 +350,8 @@ typedef struct WarpsmithMember {
   const uint8_t *initial_value;
   // How many there are: `size`, or 0 if it has no initialiser.
   size_t initial_size;
+  // The `layout(location)` of a uniform outside blocks, or of the struct that it is part of; or -1.
+  int32_t location;
 } WarpsmithMember;
 
 // An input or output of a stage.
@@ -355,7 +396,8 @@ const char *warpsmith_version(void);
 // Compiles a shader in `memory`, which needs no alignment and no initial contents.
 //
 // On success `*program` points into `memory`, and is valid until that is changed. It does not
-// refer to `input` or `options`. `error` may be null.
+// refer to `input` or `options`. On failure it is null. `program` may be `&options->previous_stage`,
+// which links the next stage with this one. `error` may be null.
 //
 // # Safety
 // Each pointer must be valid for its size, and `memory` must overlap no other argument.

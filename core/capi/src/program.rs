@@ -39,6 +39,45 @@ pub struct Info {
     pub origin_lower_left: bool,
     /// Whether the colour at location 0 is meant for every target, as `gl_FragColor` is.
     pub broadcast_color: bool,
+    /// Has the bit `1 << e` for each `WarpsmithBlendEquation` that a fragment shader names. The code does no
+    /// blending: that is left to the driver.
+    pub blend_equations: u32,
+}
+
+/// An equation of `KHR_blend_equation_advanced`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlendEquation {
+    /// `blend_support_multiply`
+    Multiply,
+    /// `blend_support_screen`
+    Screen,
+    /// `blend_support_overlay`
+    Overlay,
+    /// `blend_support_darken`
+    Darken,
+    /// `blend_support_lighten`
+    Lighten,
+    /// `blend_support_colordodge`
+    ColorDodge,
+    /// `blend_support_colorburn`
+    ColorBurn,
+    /// `blend_support_hardlight`
+    HardLight,
+    /// `blend_support_softlight`
+    SoftLight,
+    /// `blend_support_difference`
+    Difference,
+    /// `blend_support_exclusion`
+    Exclusion,
+    /// `blend_support_hsl_hue`
+    HslHue,
+    /// `blend_support_hsl_saturation`
+    HslSaturation,
+    /// `blend_support_hsl_color`
+    HslColor,
+    /// `blend_support_hsl_luminosity`
+    HslLuminosity,
 }
 
 /// On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
@@ -100,6 +139,8 @@ pub struct Resource {
     pub slot: i32,
     /// The size of a block in bytes, without a final array of unknown length.
     pub size: u32,
+    /// The `layout(location)` of a texture, a sampler or an image, or of the struct that it is part of; or -1.
+    pub location: i32,
 }
 
 /// A member of a block.
@@ -115,6 +156,8 @@ pub struct Member {
     pub initial_value: *const u8,
     /// How many there are: `size`, or 0 if it has no initialiser.
     pub initial_size: usize,
+    /// The `layout(location)` of a uniform outside blocks, or of the struct that it is part of; or -1.
+    pub location: i32,
 }
 
 /// Up to four neighbouring words of an output, and where transform feedback puts them.
@@ -178,7 +221,8 @@ impl From<&warpsmith::Resource<'_>> for Resource {
             _ => ResourceKind::Image,
         };
         let slot = slot.map_or(-1, u32::cast_signed);
-        Self { name: name.into(), kind, set, binding, count, slot, size }
+        let location = resource.location.map_or(-1, u32::cast_signed);
+        Self { name: name.into(), kind, set, binding, count, slot, size, location }
     }
 }
 
@@ -191,6 +235,7 @@ impl From<&warpsmith::Member<'_>> for Member {
             size,
             initial_value: bytes.as_ptr(),
             initial_size: bytes.len(),
+            location: member.location.map_or(-1, u32::cast_signed),
         }
     }
 }
@@ -235,6 +280,7 @@ pub extern "C" fn warpsmith_info(program: &Program) -> Info {
         feedback_strides: program.reflection.feedback_strides,
         origin_lower_left: program.reflection.origin_lower_left,
         broadcast_color: program.reflection.broadcast_color,
+        blend_equations: program.reflection.blend_equations.iter().map(|it| 1 << it as u32).sum(),
     }
 }
 

@@ -237,3 +237,22 @@ fn glsl_has_macros_includes_messages_and_a_stage_before_it() {
     options.glsl.define_count = 1;
     assert!(with_both.0 == Status::Ok && with_both != key(&options));
 }
+
+#[test]
+fn locations_of_uniforms_and_blend_equations_are_reported() {
+    let text = "#version 450\n#extension GL_KHR_blend_equation_advanced : require
+        layout(blend_support_screen, blend_support_hsl_luminosity) out;
+        layout(location = 3) uniform sampler2D s; layout(location = 7) uniform vec2 k;
+        out vec4 c; void main() { c = texture(s, k); }";
+    let memory = &mut vec![0; 1 << 18];
+    let program = compile(text.as_bytes(), &glsl_options(Stage::Fragment), memory).unwrap();
+    let equations = [BlendEquation::Screen, BlendEquation::HslLuminosity].map(|it| 1 << it as u32);
+    assert_eq!(warpsmith_info(program).blend_equations, equations[0] | equations[1]);
+    let (mut sampler, mut member) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    assert!(
+        warpsmith_resource(program, 0, &mut sampler)
+            && warpsmith_member(program, 1, 0, &mut member)
+    );
+    // SAFETY: both have been filled in.
+    assert_eq!(unsafe { [sampler.assume_init().location, member.assume_init().location] }, [3, 7]);
+}

@@ -2,6 +2,7 @@
 //! simulators' hosts all speak in these terms.
 
 mod attribute;
+mod blending;
 mod image;
 #[cfg(feature = "compiler")]
 mod linkage;
@@ -15,6 +16,7 @@ mod terascale_varyings;
 mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
+pub use blending::{BlendEquation, BlendEquations};
 #[cfg(feature = "any-nvidia")]
 pub use image::Channel;
 #[cfg(feature = "compiler")]

@@ -1,5 +1,6 @@
 //! The fixed-function settings that a shader declares.
 
+use super::BlendEquations;
 use crate::names::named_enum;
 
 pub const FEEDBACK_BUFFERS: usize = 4;
@@ -94,6 +95,7 @@ pub struct Modes {
     pub origin_lower_left: bool,
     /// Whether the colour at location 0 goes to every target.
     pub broadcast_color: bool,
+    pub blend_equations: BlendEquations,
 
     /// The bytes between vertices in each transform feedback buffer, or 0.
     pub feedback_strides: [u32; FEEDBACK_BUFFERS],

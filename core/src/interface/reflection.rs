@@ -2,7 +2,7 @@
 
 #[cfg(feature = "compiler")]
 use super::Linkage;
-use super::{Attribute, FEEDBACK_BUFFERS, ImageFormat, Shape};
+use super::{Attribute, BlendEquations, FEEDBACK_BUFFERS, ImageFormat, Shape};
 use crate::names::named_enum;
 use crate::storage::index_type;
 
@@ -32,6 +32,9 @@ pub struct Reflection<'s> {
     /// Whether the colour at location 0 is meant for every target, as `gl_FragColor` is. On R600, R700
     /// and the Wii U, a driver with several targets must enable multiple writes.
     pub broadcast_color: bool,
+    /// Those that a fragment shader names in `layout(blend_support_...) out`. The code does no blending:
+    /// that is left to the driver.
+    pub blend_equations: BlendEquations,
     #[cfg(feature = "compiler")]
     pub(crate) linkage: Linkage<'s>,
 }
@@ -77,6 +80,8 @@ pub struct Resource<'s> {
     pub size: u32,
     /// The members of a block.
     pub members: &'s [Member<'s>],
+    /// The `layout(location)` of a texture, a sampler or an image, or of the struct that it is part of.
+    pub location: Option<u32>,
     pub(crate) shape: Option<Shape>,
     pub(crate) format: Option<ImageFormat>,
 }
@@ -94,6 +99,7 @@ impl<'s> Resource<'s> {
             slot: None,
             size: 0,
             members: &[],
+            location: None,
             shape: None,
             format: None,
         }
@@ -113,6 +119,8 @@ pub struct Member<'s> {
     /// The `size` bytes that a uniform must hold until the application sets it, or none if it has no
     /// initialiser. They are in little-endian order.
     pub initial_value: &'s [u8],
+    /// The `layout(location)` of a uniform outside blocks, or of the struct that it is part of.
+    pub location: Option<u32>,
     pub(crate) ty: ValueType,
 }
 

@@ -27,7 +27,7 @@ impl Display for Quoted<'_> {
 }
 
 fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    let Resource { name, kind, set, binding, count, slot, size, members, shape, format } =
+    let Resource { name, kind, set, binding, count, slot, size, members, location, shape, format } =
         *resource;
     write!(f, ".resource @{index} {kind} {} set {set} binding {binding}", Quoted(name))?;
     let numbers =
@@ -37,9 +37,11 @@ fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) 
     }
     shape.map_or(Ok(()), |shape| write!(f, " shape {}", Spelled(shape)))?;
     format.map_or(Ok(()), |format| write!(f, " format {format}"))?;
+    location.map_or(Ok(()), |location| write!(f, " location {location}"))?;
     writeln!(f)?;
     members.iter().try_for_each(|member| {
         write!(f, ".member {} offset {} size {}", Quoted(member.name), member.offset, member.size)?;
+        member.location.map_or(Ok(()), |location| write!(f, " location {location}"))?;
         if !member.initial_value.is_empty() {
             f.write_str(" initial")?;
         }

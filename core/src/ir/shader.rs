@@ -57,6 +57,7 @@ impl<'s> Shader<'s> {
             feedback_strides: self.modes.feedback_strides,
             origin_lower_left: self.modes.origin_lower_left,
             broadcast_color: self.modes.broadcast_color,
+            blend_equations: self.modes.blend_equations,
             linkage: Linkage { first_cull_distance, ..self.linkage },
         }
     }
@@ -74,6 +75,7 @@ impl<'s> Shader<'s> {
             feedback_strides,
             origin_lower_left,
             broadcast_color,
+            blend_equations: self.modes.blend_equations,
             linkage: Linkage { first_cull_distance, ..self.linkage },
         };
         (reflection, self.data.into_slice())

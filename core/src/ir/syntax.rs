@@ -9,8 +9,8 @@ use super::{
 #[cfg(feature = "text")]
 use crate::error::{Failure, malformed};
 use crate::interface::{
-    Attribute, DepthBound, Domain, ImageFormat, Interpolation, Modes, Primitive, ResourceId,
-    ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
+    Attribute, BlendEquation, BlendEquations, DepthBound, Domain, ImageFormat, Interpolation,
+    Modes, Primitive, ResourceId, ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
 };
 #[cfg(feature = "text")]
 use {super::Lod, crate::interface::Dimension};
@@ -71,9 +71,9 @@ macro_rules! one_word {
 one_word!(u8, u32 => |word| parse_unsigned(word)?.try_into().ok());
 one_word!(bool => |word| word.parse().ok());
 one_word!(
-    AtomicOp, Axis, Cache, Comparison, DepthBound, Detail, Domain, ImageFormat, Interpolation,
-    Location, Nan, Number, Primitive, ResourceKind, Rounding, Scope, Sign, Spacing, Stage,
-    SystemValue, Vote, Winding => Self::from_name
+    AtomicOp, Axis, BlendEquation, Cache, Comparison, DepthBound, Detail, Domain, ImageFormat,
+    Interpolation, Location, Nan, Number, Primitive, ResourceKind, Rounding, Scope, Sign, Spacing,
+    Stage, SystemValue, Vote, Winding => Self::from_name
 );
 
 impl<T: Field> Field for Option<T> {
@@ -100,6 +100,19 @@ impl<const N: usize> Field for [u32; N] {
             *number = u32::parse(words)?;
         }
         Some(numbers)
+    }
+}
+
+impl Field for BlendEquations {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut equations = self.iter().enumerate();
+        equations.try_for_each(|(at, it)| write!(f, "{}{it}", if at > 0 { ", " } else { "" }))
+    }
+
+    #[cfg(feature = "text")]
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        let equations: Self = core::iter::from_fn(|| BlendEquation::parse(words)).collect();
+        (equations != Self::default()).then_some(equations)
     }
 }
 
@@ -409,5 +422,5 @@ modes! {
     workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
     domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
     post_depth_coverage, per_sample, depth_bound, non_uniform_indices, origin_lower_left,
-    broadcast_color, feedback_strides
+    broadcast_color, blend_equations, feedback_strides
 }

@@ -357,3 +357,37 @@ fn cull_distances_are_captured_and_share_a_limit_with_clip_distances() {
         void main() { gl_ClipDistance[7] = 1; }";
     assert_eq!(reflect(GENERIC, &[("a.vert", text)]).len(), 1);
 }
+
+#[test]
+fn locations_of_uniforms_and_blend_equations_reach_the_reflection_and_ir_text() {
+    let text = "#extension GL_KHR_blend_equation_advanced : require
+        layout(blend_support_screen, blend_support_multiply) out; layout(blend_support_hsl_hue) out;
+        struct Light { vec2 at; sampler2D shadow; }; layout(location = 9) uniform Light light;
+        layout(location = 7) uniform vec4 k; uniform vec4 open; layout(location = 2) uniform sampler2D s;
+        out vec4 o; void main() { o = k + open + texture(s, light.at) + texture(light.shadow, k.xy); }";
+    let folder = Folder::new();
+    write(&folder, &[("a.frag", text)]);
+    folder.succeeds("compile a.frag -t ir -o a.ir --reflect direct.json");
+    folder.succeeds("compile a.ir -t sm53 -o again.json");
+    for name in ["direct.json", "again.json"] {
+        let program = &folder.json(name)["programs"][0];
+        assert_eq!(program["blend_equations"], json!(["multiply", "screen", "hsl_hue"]));
+        assert_eq!(listed(&program["resources"], "location"), "s=2 light.shadow=9");
+        assert_eq!(listed(&program["resources"][2]["members"], "location"), "k=7 light=9");
+    }
+    let all = text.replace("hsl_hue", "all_equations");
+    let program = &reflect(GX2, &[("a.frag", &all)])[0];
+    assert_eq!(program["blend_equations"].as_array().unwrap().len(), 15);
+    assert_eq!(listed(&program["resources"][2]["members"], "location"), "k=7 light.at=9");
+}
+
+#[test]
+fn only_a_second_colour_keeps_the_first_from_every_target() {
+    for (second, is_all) in [("", true), ("gl_SecondaryFragColorEXT = vec4(0.5);", false)] {
+        let text = format!(
+            "#version 100\n#extension GL_EXT_blend_func_extended : enable
+            void main() {{ gl_FragColor = vec4(1); {second} }}"
+        );
+        assert_eq!(reflect(GENERIC, &[("a.frag", &text)])[0]["broadcast_color"], is_all);
+    }
+}

@@ -1,10 +1,7 @@
 //! How layout qualifiers are spelled.
 
 use super::qualifiers::{Layout, Packing, Topology};
-use crate::interface::{DepthBound, ImageFormat, Spacing, Winding};
-
-const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight \
-    softlight difference exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity all_equations";
+use crate::interface::{BlendEquation, DepthBound, ImageFormat, Spacing, Winding};
 
 type Make = fn(u32) -> Layout;
 
@@ -77,11 +74,10 @@ pub fn with_value(name: &str) -> Option<Make> {
 }
 
 pub fn without_value(name: &str) -> Option<Layout> {
-    if let Some(equation) = name.strip_prefix("blend_support_") {
-        return BLEND_EQUATIONS
-            .split(' ')
-            .any(|known| known == equation)
-            .then_some(Layout::BlendSupport);
+    if let Some(wanted) = name.strip_prefix("blend_support_") {
+        let is_wanted = |it: &BlendEquation| wanted == it.name() || wanted == "all_equations";
+        let equations = BlendEquation::ALL.iter().copied().filter(is_wanted).collect();
+        return (equations != Default::default()).then_some(Layout::BlendSupport(equations));
     }
     let format =
         || ImageFormat::from_name(name).filter(|&it| it != ImageFormat::Bgra8).map(Layout::Format);

@@ -1,6 +1,6 @@
 //! What a declaration says besides its type and its name.
 
-use crate::interface::{DepthBound, ImageFormat, Interpolation, Spacing, Winding};
+use crate::interface::{BlendEquations, DepthBound, ImageFormat, Interpolation, Spacing, Winding};
 use crate::ir::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,7 +122,7 @@ pub enum Layout {
     PostDepthCoverage,
     PushConstant,
     /// The blend equations that the shader may be used with, which change nothing in it.
-    BlendSupport,
+    BlendSupport(BlendEquations),
 }
 
 impl Layout {
@@ -130,6 +130,7 @@ impl Layout {
         match (self, other) {
             (Self::LocalSize(axis, _), Self::LocalSize(other, _))
             | (Self::LocalSizeId(axis, _), Self::LocalSizeId(other, _)) => axis == other,
+            (Self::BlendSupport(_), _) => self == other,
             _ => core::mem::discriminant(&self) == core::mem::discriminant(&other),
         }
     }

@@ -126,6 +126,7 @@ impl<'s> Draft<'_, '_, 's> {
             if let Opaque::Image(image) | Opaque::Combined(image) = opaque {
                 (resource.shape, resource.format) = (Some(image.shape), image.format);
             }
+            resource.location = global.qualifiers.location;
             self.habits.binds_descriptors = true;
             (Home::Descriptor(self.add_resource(resource, cache)?), Layout::Scalars)
         } else {

@@ -70,6 +70,7 @@ impl<'s> Draft<'_, '_, 's> {
                 block.check_block()?;
                 let name = self.name(global.name.or(global.qualifiers.name), names)?;
                 let mut whole = self.member(name, position, extent.size);
+                whole.location = global.qualifiers.location;
                 if let Some(value) = global.initial_value {
                     whole.initial_value = self.bytes_of(value, global.ty, layout)?;
                 }
@@ -85,7 +86,7 @@ impl<'s> Draft<'_, '_, 's> {
 
     fn member(&self, name: &'s str, position: Position, size: u32) -> Member<'s> {
         let (offset, ty) = (position.offset, self.types.reflected(position.ty));
-        Member { name, offset, size, initial_value: &[], ty }
+        Member { name, offset, size, initial_value: &[], location: None, ty }
     }
 
     /// A constant as it lies in memory.
@@ -159,7 +160,11 @@ impl<'s> Draft<'_, '_, 's> {
             let name = core::str::from_utf8(self.lasting.copy(&path)?).unwrap_or_default();
             let bytes = whole.initial_value.get(part.offset.wrapping_sub(whole.offset) as usize..);
             let initial_value = bytes.and_then(|it| it.get(..size as usize)).unwrap_or_default();
-            members.push(Member { initial_value, ..self.member(name, part, size) })?;
+            members.push(Member {
+                initial_value,
+                location: whole.location,
+                ..self.member(name, part, size)
+            })?;
         }
         Ok(())
     }

@@ -55,6 +55,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
                 name: line.quoted(self.arena)?,
                 offset: keyed(line, "offset", 0)?,
                 size: keyed(line, "size", 0)?,
+                location: keyed(line, "location", None)?,
                 initial_value: self.initial_value(line)?,
                 ty: Default::default(),
             })?,
@@ -97,6 +98,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
             slot: keyed(line, "slot", None::<u32>).map(|_| None)?,
             shape: keyed(line, "shape", None)?,
             format: keyed(line, "format", None)?,
+            location: keyed(line, "location", None)?,
             members: &[],
         })
     }

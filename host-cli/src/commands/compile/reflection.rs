@@ -19,6 +19,7 @@ pub fn of(unit: &Unit<'_>) -> Value {
     if unit.result.stage == Stage::Fragment {
         value["origin_lower_left"] = reflection.origin_lower_left.into();
         value["broadcast_color"] = reflection.broadcast_color.into();
+        value["blend_equations"] = reflection.blend_equations.iter().map(|it| it.name()).collect();
     }
     if !reflection.captures.is_empty() {
         value["captures"] = reflection.captures.iter().map(capture).collect();
@@ -38,7 +39,7 @@ pub fn of(unit: &Unit<'_>) -> Value {
 }
 
 fn resource(resource: &Resource<'_>) -> Value {
-    json!({
+    let mut value = json!({
         "name": resource.name,
         "kind": resource.kind.name(),
         "set": resource.set,
@@ -47,11 +48,14 @@ fn resource(resource: &Resource<'_>) -> Value {
         "slot": resource.slot,
         "size": resource.size,
         "members": resource.members.iter().map(member).collect::<Value>(),
-    })
+    });
+    resource.location.inspect(|&location| value["location"] = location.into());
+    value
 }
 
 fn member(member: &Member<'_>) -> Value {
     let mut value = json!({ "name": member.name, "offset": member.offset, "size": member.size });
+    member.location.inspect(|&location| value["location"] = location.into());
     if !member.initial_value.is_empty() {
         value["initial_value"] = member.initial_value.into();
     }

@@ -150,6 +150,9 @@ impl Reader<'_, '_, '_> {
             }
             Layout::Spacing(spacing) => _ = settle(&mut modes.spacing, spacing)?,
             Layout::Winding(winding) => _ = settle(&mut modes.winding, winding)?,
+            Layout::BlendSupport(more) => {
+                modes.blend_equations = modes.blend_equations.iter().chain(more.iter()).collect()
+            }
             Layout::PointMode => modes.point_mode = true,
             Layout::EarlyFragmentTests => modes.early_fragment_tests = true,
             Layout::PostDepthCoverage => {

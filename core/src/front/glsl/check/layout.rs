@@ -106,7 +106,7 @@ impl Reader<'_, '_, '_> {
                 sets(Fragment, is_input)
             }
             Layout::PushConstant => (form, class) == (Block, Class::Uniform),
-            Layout::BlendSupport => sets(Fragment, is_output),
+            Layout::BlendSupport(_) => sets(Fragment, is_output),
             // Each is for the redeclaration of one built-in variable.
             Layout::Depth(_) | Layout::OriginUpperLeft | Layout::PixelCenterInteger => false,
         }
@@ -157,7 +157,7 @@ impl Reader<'_, '_, '_> {
             Layout::EarlyFragmentTests => has(Feature::ImageLoadStore),
             Layout::EarlyAndLateTests => has(Feature::EarlyAndLateTests),
             Layout::PostDepthCoverage => has(Feature::PostDepthCoverage),
-            Layout::BlendSupport => has(Feature::BlendEquationAdvanced),
+            Layout::BlendSupport(_) => has(Feature::BlendEquationAdvanced),
             _ => true,
         }
     }

@@ -258,7 +258,11 @@ impl Reader<'_, '_, '_> {
                         globals.push(Global {
                             ty,
                             name,
-                            qualifiers: shared::Qualifiers { name, ..Default::default() },
+                            qualifiers: shared::Qualifiers {
+                                name,
+                                location: whole.qualifiers.location,
+                                ..Default::default()
+                            },
                             ..whole
                         })?
                     }
@@ -314,8 +318,11 @@ impl Reader<'_, '_, '_> {
                 (qualifiers.built_in, global.heritage) = (Some(built_in), Heritage::Own)
             }
             (Role::Color(way), _) => {
+                // The second colour takes the place of the second target's.
+                let used = self.variables.iter().filter(|it| it.is_used);
+                let mut roles = used.filter_map(|it| Some(it.built_in?.role()));
                 let broadcasts =
-                    way == ColorOutput::FragColor && !self.has(Feature::BlendFuncExtended);
+                    way == ColorOutput::FragColor && !roles.any(|it| it == Role::SecondColor(way));
                 (qualifiers.location, global.heritage) =
                     (Some(0), if broadcasts { Heritage::Broadcast } else { Heritage::Own })
             }

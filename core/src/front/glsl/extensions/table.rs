@@ -89,6 +89,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_shader_image_load_formatted", DESKTOP, With(Chip::ShaderModel5), &[ImageLoadFormatted]),
     row("EXT_shader_realtime_clock", DESKTOP, With(Chip::Clock), &[RealtimeClock]),
     row("NV_desktop_lowp_mediump", DESKTOP, Always, &[]),
+    row("KHR_blend_equation_advanced", BOTH, Always, &[BlendEquationAdvanced]),
     // OpenGL ES
     row("EXT_blend_func_extended", ES, Always, &[BlendFuncExtended]),
     row("EXT_clip_cull_distance", (0, 300), Always, &[ClipDistance, CullDistance]),
@@ -189,7 +190,6 @@ pub const EXTENSIONS: &[Extension] = &[
     row("NV_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
     row("EXT_shader_explicit_arithmetic_types", BOTH, Partly, &[ExplicitTypes, Int64, Fp64, SmallTypes]),
     row("EXT_subgroup_uniform_control_flow", (140, 310), Partly, &[FunctionAttributes]),
-    row("KHR_blend_equation_advanced", BOTH, Partly, &[BlendEquationAdvanced]),
     row("NV_gpu_shader5", DESKTOP, Partly, &[
         ExplicitTypes, Int64, SmallTypes, GpuShader5, Precise, ImplicitIntToUint, IntegerFunctions,
         BitEncoding, Packing, TextureGather, MultisampleInterpolation, ThreadVote,

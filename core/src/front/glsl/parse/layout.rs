@@ -62,7 +62,7 @@ impl Reader<'_, '_, '_> {
     fn check_repetition(&mut self, qualifiers: &Qualifiers, layout: Layout) {
         let earlier = qualifiers.layouts(&self.layouts).iter().find(|it| it.is_like(layout));
         let may_repeat = match (layout, earlier) {
-            (_, None) | (Layout::Packing(_) | Layout::RowMajor(_) | Layout::BlendSupport, _) => {
+            (_, None) | (Layout::Packing(_) | Layout::RowMajor(_) | Layout::BlendSupport(_), _) => {
                 true
             }
             (Layout::Topology(_), Some(&earlier)) if earlier != layout => false,
