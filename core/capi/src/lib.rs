@@ -37,7 +37,8 @@ pub extern "C" fn warpsmith_version() -> *const c_char {
 /// Compiles a shader in `memory`, which needs no alignment and no initial contents.
 ///
 /// On success `*program` points into `memory`, and is valid until that is changed. It does not
-/// refer to `input` or `options`. `error` may be null.
+/// refer to `input` or `options`. On failure it is null. `program` may be `&options->previous_stage`,
+/// which links the next stage with this one. `error` may be null.
 ///
 /// # Safety
 /// Each pointer must be valid for its size, and `memory` must overlap no other argument.
@@ -45,13 +46,16 @@ pub extern "C" fn warpsmith_version() -> *const c_char {
 pub unsafe extern "C" fn warpsmith_compile(
     input: *const c_void,
     input_size: usize,
-    options: Option<&Options>,
+    options: *const Options,
     memory: *mut c_void,
     memory_size: usize,
-    program: Option<&mut *const Program>,
+    program: *mut *const Program,
     error: Option<&mut Error>,
 ) -> Status {
     report_in_words(error, |words| {
+        // SAFETY: the caller vouches for the pointers. `program` may point into the options, so they
+        // are copied before it is borrowed.
+        let (options, program) = unsafe { (options.as_ref().copied(), program.as_mut()) };
         let program = program.ok_or(Failure::Argument("`program` is null"))?;
         *program = ptr::null();
         let options = options.ok_or(Failure::Argument("`options` is null"))?;

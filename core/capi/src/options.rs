@@ -12,6 +12,7 @@ const MAX_SPECIALIZATIONS: usize = 64;
 
 /// The settings of one compilation. Zero is the default of every field but `target`.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Options {
     /// A generation such as "sm53", or a chip such as "gm20b".
     pub target: *const c_char,

@@ -38,10 +38,10 @@ fn compile<'m, T>(
         let status = warpsmith_compile(
             module.as_ptr().cast(),
             size_of_val(module),
-            Some(options),
+            options,
             memory.as_mut_ptr().cast(),
             memory.len(),
-            Some(&mut program),
+            &mut program,
             Some(&mut error),
         );
         program
@@ -255,4 +255,29 @@ fn locations_of_uniforms_and_blend_equations_are_reported() {
     );
     // SAFETY: both have been filled in.
     assert_eq!(unsafe { [sampler.assume_init().location, member.assume_init().location] }, [3, 7]);
+}
+
+#[test]
+fn the_result_may_go_into_the_options_for_the_next_stage() {
+    let stages = [
+        (Stage::Vertex, "#version 330\nout float fog, uv; void main() { uv = 1.0; }"),
+        (Stage::Fragment, "#version 330\nin float uv; out float c; void main() { c = uv; }"),
+    ];
+    let (mut options, mut memories) = (glsl_options(Stage::Any), vec![vec![0u8; 1 << 18]; 2]);
+    for ((stage, text), memory) in stages.into_iter().zip(&mut memories) {
+        options.stage = stage as u32;
+        let (options, room) = (&raw mut options, memory.as_mut_ptr().cast());
+        // SAFETY: the pointers come from slices, with their sizes.
+        let status = unsafe {
+            let next = &raw mut (*options).previous_stage;
+            warpsmith_compile(text.as_ptr().cast(), text.len(), options, room, 1 << 18, next, None)
+        };
+        assert_eq!(status, Status::Ok);
+    }
+    let mut input = MaybeUninit::uninit();
+    // SAFETY: the program's memory is still there, and the input is filled in.
+    unsafe {
+        assert!(warpsmith_input(&*options.previous_stage, 0, &mut input));
+        assert_eq!(input.assume_init().location, 1);
+    }
 }
