@@ -28,6 +28,12 @@ pub enum Preset {
     Gx2,
 }
 
+impl Preset {
+    pub fn from_name(name: &Path) -> Option<Self> {
+        clap::ValueEnum::from_str(&name.to_string_lossy(), true).ok()
+    }
+}
+
 impl From<Preset> for NamedAbi {
     fn from(preset: Preset) -> Self {
         let abi = match preset {
@@ -143,7 +149,7 @@ impl From<Set> for SetSlots {
 }
 
 pub fn load(name: &Path) -> Result<NamedAbi> {
-    if let Ok(preset) = <Preset as clap::ValueEnum>::from_str(&name.to_string_lossy(), true) {
+    if let Some(preset) = Preset::from_name(name) {
         return Ok(preset.into());
     }
     if !name.exists() {

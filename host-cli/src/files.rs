@@ -15,6 +15,8 @@ const STANDARD_ERROR: &str = "/dev/fd/2";
 /// As many symbolic links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 
+/// Most shaders then take one call to read.
+const FIRST_READ_BYTES: usize = 8 << 10;
 const MAX_INPUT_BYTES: u64 = 128 << 20;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
@@ -50,7 +52,7 @@ pub fn refuse_other_kinds(bytes: &[u8], expected: &str) -> Result<()> {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
     let mut fill = |source: &mut dyn Read| source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes);
     let length = if path == STANDARD_STREAM {
         fill(&mut io::stdin())
@@ -97,16 +99,25 @@ pub fn identity(path: &Path) -> PathBuf {
     for _ in 0..MAX_LINKS {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { break };
         let folder = existing_part_resolved(folder);
-        if Path::new(DESCRIPTORS).canonicalize().is_ok_and(|descriptors| descriptors == folder) {
+        if holds_descriptors(&folder) {
             return Path::new(DESCRIPTORS).join(name);
         }
         let file = folder.join(name);
         match file.read_link() {
             Ok(linked) => path = folder.join(linked),
-            Err(_) => return file.canonicalize().unwrap_or(file),
+            // Elsewhere, this gives the name the case that it has on the disk.
+            Err(_) if !cfg!(target_os = "linux") => return file.canonicalize().unwrap_or(file),
+            Err(_) => return file,
         }
     }
     path
+}
+
+/// The name is compared first, since a look into `/proc` is slow.
+fn holds_descriptors(folder: &Path) -> bool {
+    let descriptors = Path::new(DESCRIPTORS);
+    folder.file_name() == descriptors.file_name()
+        && descriptors.canonicalize().is_ok_and(|resolved| resolved == folder)
 }
 
 fn existing_part_resolved(path: &Path) -> PathBuf {

@@ -20,21 +20,18 @@ struct Binary {
     target: Option<Target>,
 }
 
-/// List machine code
 #[derive(clap::Args)]
 pub struct Disasm {
     #[command(flatten)]
     binary: Binary,
 }
 
-/// Look for hazards and illegal code on every path
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
     binary: Binary,
 }
 
-/// Assemble a listing
 #[derive(clap::Args)]
 pub struct Asm {
     /// A listing, as `disasm` prints it

@@ -26,7 +26,6 @@ const FIGURES: [&str; 12] = [
     "compile_us",
 ];
 
-/// Compare two outputs of `compile --stats`
 #[derive(clap::Args)]
 pub struct Compare {
     /// The statistics before a change

@@ -11,7 +11,6 @@ use crate::simulator::{self, Kernel};
 use crate::trace::Trace;
 use crate::{arguments, files};
 
-/// Run a raw compute kernel in the simulator
 #[derive(clap::Args)]
 pub struct Launch {
     /// Raw machine code

@@ -30,25 +30,30 @@ pub struct Cli {
     uam: Option<uam::Uam>,
 }
 
+// Only the command that is called has its arguments built, which spares every start the others'.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Compile shaders
     Compile(Box<compile::Compile>),
+    /// List machine code
     Disasm(binary::Disasm),
+    /// Assemble a listing
     Asm(binary::Asm),
+    /// Look for hazards and illegal code on every path
     Check(binary::Check),
+    /// Run VkRunner scripts in the simulator, and judge their probes
     Run(run::Run),
+    /// Run a raw compute kernel in the simulator
     Launch(launch::Launch),
+    /// Compare two outputs of `compile --stats`
     Compare(compare::Compare),
     /// List the chips and what each supports
     Targets,
     /// Print a shell's completion script
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
     /// Write manual pages into a directory
-    Manual {
-        directory: std::path::PathBuf,
-    },
+    Manual { directory: std::path::PathBuf },
 }
 
 impl Cli {

@@ -17,7 +17,6 @@ use crate::storage::Storage;
 use crate::trace::Trace;
 use crate::{abi_file, batch, files, glsl, simulator};
 
-/// Run VkRunner scripts in the simulator, and judge their probes
 #[derive(clap::Args)]
 pub struct Run {
     /// Each gets a line: `pass`, `fail` or `unsupported`, its path, and any reason, between tabs

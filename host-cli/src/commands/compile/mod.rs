@@ -27,7 +27,6 @@ use crate::outputs::{Claims, Outputs};
 use crate::storage::Storage;
 use crate::{batch, files, glsl, input};
 
-/// Compile shaders
 #[derive(Default, clap::Args)]
 pub struct Compile {
     /// GLSL, SPIR-V or IR text; `-` is standard input. The stages of a pipeline link by name
@@ -177,7 +176,8 @@ impl Compile {
 
     fn run(&self, jobs: &[Job<'_>]) -> Result<()> {
         let mut claims = self.claim_outputs(jobs)?;
-        claims.spare(self.inputs.iter().chain(&self.abi))?;
+        let abi_file = self.abi.iter().filter(|name| Preset::from_name(name).is_none());
+        claims.spare(self.inputs.iter().chain(abi_file.clone()))?;
         refuse_equal_arrays(jobs)?;
         let abi = self.abi(&jobs[0])?;
         let compiler = Compiler::new(self, &abi);
@@ -204,7 +204,7 @@ impl Compile {
                 claims.add(path, job.inputs[0].display())?;
             }
         }
-        claims.spare(products.iter().flat_map(|product| &product.dependencies).chain(&self.abi))?;
+        claims.spare(products.iter().flat_map(|product| &product.dependencies).chain(abi_file))?;
         self.write(products, abi.file.as_deref())
     }
 
