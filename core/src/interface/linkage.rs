@@ -13,6 +13,8 @@ pub struct Port<'s> {
     /// How many locations it takes in each of the `elements` of an array of blocks.
     pub locations: u32,
     pub elements: u32,
+    /// Whether each vector or column of the variable takes two locations.
+    pub has_long_vectors: bool,
     pub per_patch: bool,
     pub is_used: bool,
     /// Whether the compatibility profile declares it.

@@ -85,6 +85,10 @@ impl Side<'_, '_> {
         let port = &self.ports[index as usize];
         let (size, name) = match (self.partner, self.rule) {
             (Partner::Application, Locations::Plain) => (0, ""),
+            // Mesa counts a `dvec3` or a `dvec4` as one location here.
+            (Partner::Application, Locations::Mesa) if port.has_long_vectors => {
+                (port.locations / 2, "")
+            }
             (Partner::Application, Locations::Mesa) => (port.locations, ""),
             (Partner::Stage, Locations::Plain) if !port.block.is_empty() => (0, port.block),
             (Partner::Stage, _) => (0, port.name),

@@ -64,6 +64,14 @@ fn attributes_and_colours_are_placed_by_the_abi() {
 }
 
 #[test]
+fn a_long_attribute_is_ranked_as_one_location_and_takes_two() {
+    let text = "in vec4 position; in dvec4 far; in vec2 after; in dvec3 pair[2];
+        void main() { gl_Position = position + vec4(far) + vec4(pair[1], after.x); }";
+    let inputs = &reflect(DEKO3D, &[("a.vert", text)])[0]["inputs"];
+    assert_eq!(listed(inputs, "location"), "pair=0 position=4 far=5 after=7");
+}
+
+#[test]
 fn varyings_are_placed_by_the_abi() {
     let vertex = "layout(location = 1) out vec4 pinned; out vec2 corners[2]; out vec3 shade;
         out Surface { vec2 uv; vec3 Normal; } near; out Light { float fog; } far;

@@ -40,6 +40,15 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         self.types[ty].extents[Layout::Locations].size.div_ceil(WORDS_IN_LOCATION)
     }
 
+    fn has_long_vectors(&self, ty: TypeId) -> bool {
+        let inner = self.types[ty].innermost;
+        match self.types[inner].kind {
+            Kind::Vector => self.locations_of(inner) > 1,
+            Kind::Matrix => self.locations_of(self.types[inner].element) > 1,
+            _ => false,
+        }
+    }
+
     /// Lists one side's variables and their ports. A port that is left with no seat is unused.
     pub(super) fn place_side(
         &mut self,
@@ -173,6 +182,7 @@ impl<'f, 's> Draft<'_, 'f, 's> {
             owner: varying.global as u32,
             locations: self.locations_of(ty),
             elements: 1,
+            has_long_vectors: self.has_long_vectors(ty),
             per_patch: qualifiers.patch,
             is_used: global.is_used,
             is_inherited: global.heritage == Heritage::Compatibility || varying.is_scattered,
