@@ -72,6 +72,20 @@ fn a_long_attribute_is_ranked_as_one_location_and_takes_two() {
 }
 
 #[test]
+fn deko3d_takes_the_extensions_of_every_kind_of_glsl() {
+    for text in [
+        "#version 330\n#extension GL_EXT_frag_depth : require
+        void main() { gl_FragDepthEXT = 0.5; }",
+        "#version 300 es\n#extension GL_ARB_shading_language_420pack : require
+        layout(binding = 1) uniform sampler2D image; out lowp vec4 color;
+        void main() { color = texture(image, vec2(0)); }",
+    ] {
+        reflect(DEKO3D, &[("a.frag", text)]);
+        refuse(GENERIC, &[("a.frag", text)], &["another kind or version of GLSL"]);
+    }
+}
+
+#[test]
 fn varyings_are_placed_by_the_abi() {
     let vertex = "layout(location = 1) out vec4 pinned; out vec2 corners[2]; out vec3 shade;
         out Surface { vec2 uv; vec3 Normal; } near; out Light { float fog; } far;

@@ -7,6 +7,7 @@ use table::{EXTENSIONS, FOREIGN};
 use super::features::Features;
 use super::language::{Feature, Language};
 use crate::chip::Target;
+use crate::chip::abi::Predecessor;
 use crate::chip::capabilities::facilities::Facility;
 
 #[derive(Clone, Copy)]
@@ -51,6 +52,12 @@ pub enum Behaviour {
 impl Extension {
     fn exists_in(&self, language: &Language) -> bool {
         language.since(self.since.0, self.since.1)
+    }
+
+    /// uam lets any version, desktop or ES, turn on any extension.
+    fn applies_to(&self, language: &Language) -> bool {
+        self.exists_in(language)
+            || language.predecessor == Some(Predecessor::Uam) && !language.is_vulkan()
     }
 
     fn support(&self, language: &Language, target: Target) -> Support {
@@ -114,7 +121,7 @@ impl Extensions {
         let (mut features, mut warned) = (language.core_features(), Features::default());
         for wanted in [Behaviour::Enable, Behaviour::Warn] {
             let chosen = EXTENSIONS.iter().zip(self.0).filter(|&(_, own)| own == wanted);
-            for (extension, _) in chosen.filter(|(extension, _)| extension.exists_in(language)) {
+            for (extension, _) in chosen.filter(|(extension, _)| extension.applies_to(language)) {
                 for &feature in extension.features {
                     if wanted == Behaviour::Warn && !features.contains(feature) {
                         warned.insert(feature);
