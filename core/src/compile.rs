@@ -2,9 +2,10 @@
 
 use core::mem::MaybeUninit;
 
-use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
-use crate::interface::Program;
-use crate::ir::Shader;
+use crate::chip::Isa;
+use crate::error::{Error, ErrorKind, Failure, Place, Result, lacks, require, unsupported};
+use crate::interface::{Attribute, Program};
+use crate::ir::{Op, Shader};
 use crate::options::{OptLevel, Options};
 use crate::pass::{Code, Context, Pass};
 use crate::storage::Storage;
@@ -31,11 +32,23 @@ pub fn translate<'s>(
     let explain = |failure: Failure| failure.locate(Place::Value).on(options.target);
     optimize(&mut shader, context)?;
     options.abi.check(shader.stage)?;
+    check_viewports(&shader, options.target.isa).map_err(explain)?;
     (back_end.lower)(&mut shader, context).map_err(explain)?;
     link::assign_slots(&mut shader, options.abi, &mut context.storage)?;
     context.show(Pass::Final, &shader)?;
     let code = (back_end.generate)(&shader, context).map_err(explain)?;
     Ok(program(shader, code, context))
+}
+
+/// Only the second Maxwell generation sends one primitive to several viewports.
+fn check_viewports(shader: &Shader<'_>, isa: Isa) -> Result<()> {
+    let has_masks = matches!(isa, Isa::Sm52 | Isa::Sm53);
+    let writes_mask = || shader.body.ops().any(|op| op == Op::Output(Attribute::VIEWPORT_MASK));
+    require(
+        has_masks || !shader.modes.layer_viewport_relative,
+        lacks!("viewport-relative layers"),
+    )?;
+    require(has_masks || !writes_mask(), lacks!("viewport masks"))
 }
 
 /// The part that is the same for every chip.

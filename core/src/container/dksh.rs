@@ -77,6 +77,9 @@ bitfield! {
     depth_may_shrink, set_depth_may_shrink: 384;
     depth_may_grow, set_depth_may_grow: 388;
 
+    // Geometry shaders.
+    layer_viewport_relative, set_layer_viewport_relative: 192;
+
     // Tessellation evaluation shaders.
     domain, set_domain: 193, 192;
     spacing, set_spacing: 197, 196;
@@ -198,7 +201,10 @@ impl Entry<&mut [u8]> {
                 self.set_stack_bytes(stack_bytes);
                 self.describe_workgroup(program)?;
             }
-            Stage::Vertex | Stage::TessControl | Stage::Geometry => {}
+            Stage::Geometry => {
+                self.set_layer_viewport_relative(program.modes.layer_viewport_relative)
+            }
+            Stage::Vertex | Stage::TessControl => {}
         }
         self.set_scratch_per_warp(WARP_SIZE * local_bytes + stack_bytes);
         Ok(())
@@ -366,7 +372,8 @@ impl Entry<&Row> {
                 program.stack_entries = stack_entries(self.stack_bytes());
                 program.usage.barriers = self.barriers() > 0;
             }
-            Stage::Vertex | Stage::TessControl | Stage::Geometry => {}
+            Stage::Geometry => modes.layer_viewport_relative = self.layer_viewport_relative(),
+            Stage::Vertex | Stage::TessControl => {}
         }
     }
 }

@@ -118,7 +118,7 @@ fn system_word(value: SystemValue) -> Option<usize> {
 fn pixel_input_bit(attribute: Attribute) -> Option<usize> {
     const FIRST_GENERIC: usize = 32;
     let generics = 4 * Attribute::LOCATIONS as usize;
-    let word = map_word(attribute)?;
+    let word = map_word(attribute).filter(|_| attribute != Attribute::VIEWPORT_MASK)?;
     Some(INPUT_MAP + word + word.saturating_sub(FIRST_GENERIC).min(generics))
 }
 

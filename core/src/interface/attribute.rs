@@ -30,6 +30,9 @@ impl Attribute {
     pub const POINT_COORD: Self = Self(144);
     pub const DEPTH: Self = Self(148);
     pub const SAMPLE_MASK: Self = Self(149);
+    /// A bit for each viewport that gets the primitive. It is only ever an output.
+    #[cfg(any(feature = "compiler", feature = "dksh"))]
+    pub const VIEWPORT_MASK: Self = Self(150);
     /// Four words. From here on attributes belong to the patch, not to a vertex.
     pub const TESS_OUTER: Self = Self(152);
     /// Two words.

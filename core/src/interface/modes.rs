@@ -73,6 +73,8 @@ pub struct Modes {
     pub output_vertices: u32,
     /// How often a geometry shader runs for each primitive.
     pub invocations: u32,
+    /// Whether the viewport's index is added to the layer that a geometry shader writes.
+    pub layer_viewport_relative: bool,
 
     pub domain: Option<Domain>,
     pub spacing: Option<Spacing>,

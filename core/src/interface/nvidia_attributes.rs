@@ -3,13 +3,14 @@
 use crate::interface::{Attribute, SystemValue};
 
 /// Runs of attributes at consecutive addresses: the first, how many, and its address.
-const RUNS: [(Attribute, usize, u32); 8] = [
+const RUNS: [(Attribute, usize, u32); 9] = [
     (Attribute::GENERIC, 4 * Attribute::LOCATIONS as usize, 0x80),
     (Attribute::POSITION, 4, 0x70),
     // Followed by the layer, the viewport and the point size.
     (Attribute::PRIMITIVE_ID, 4, 0x60),
     (Attribute::DISTANCE, Attribute::DISTANCES as usize, 0x2c0),
     (Attribute::POINT_COORD, 2, 0x2e0),
+    (Attribute::VIEWPORT_MASK, 1, 0x3a0),
     (Attribute::TESS_OUTER, 4, 0),
     (Attribute::TESS_INNER, 2, 0x10),
     (Attribute::PATCH, 4 * Attribute::LOCATIONS as usize, 0x20),

@@ -71,6 +71,11 @@ fn has_attribute(stage: Stage, attribute: Attribute, is_output: bool) -> bool {
         (Stage::TessControl, true) | (Stage::TessEvaluation, false) if attribute.is_per_patch() => {
             true
         }
+        (Stage::Vertex | Stage::TessEvaluation | Stage::Geometry, true)
+            if attribute == Attribute::VIEWPORT_MASK =>
+        {
+            true
+        }
         _ => attribute < Attribute::POINT_COORD,
     }
 }

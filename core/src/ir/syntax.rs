@@ -139,6 +139,7 @@ const ATTRIBUTES: &[(&str, Attribute, usize)] = &[
     ("point_coord", Attribute::POINT_COORD, 2),
     ("depth", Attribute::DEPTH, 1),
     ("sample_mask", Attribute::SAMPLE_MASK, 1),
+    ("viewport_mask", Attribute::VIEWPORT_MASK, 1),
     ("tess_outer", Attribute::TESS_OUTER, 4),
     ("tess_inner", Attribute::TESS_INNER, 2),
     ("patch", Attribute::PATCH, 4 * Attribute::LOCATIONS as usize),
@@ -422,5 +423,5 @@ modes! {
     workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
     domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
     post_depth_coverage, per_sample, depth_bound, non_uniform_indices, origin_lower_left,
-    broadcast_color, blend_equations, feedback_strides
+    broadcast_color, blend_equations, feedback_strides, layer_viewport_relative
 }

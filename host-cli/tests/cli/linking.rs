@@ -86,6 +86,35 @@ fn deko3d_takes_the_extensions_of_every_kind_of_glsl() {
 }
 
 #[test]
+fn a_viewport_mask_and_a_relative_layer_reach_a_module() {
+    const EXTENSION: &str = "#extension GL_NV_viewport_array2 : require\n";
+    const GEOMETRY_FLAG: usize = 24 + 0x18;
+    const LAST_OF_HEADER: usize = 0x130 + 0x4f;
+    let relative = "layout(viewport_relative) out int gl_Layer;";
+    let vertex = format!("{EXTENSION} void main() {{ gl_ViewportMask[0] = gl_VertexID; }}");
+    let geometry = format!(
+        "{EXTENSION} layout(points) in; layout(points, max_vertices = 1) out; {relative}
+        void main() {{ gl_Layer = 1; gl_ViewportMask[0] = 5; EmitVertex(); }}"
+    );
+    let folder = Folder::new();
+    write(&folder, &[("a.vert", &vertex), ("a.geom", &geometry)]);
+    for (name, is_relative) in [("a.vert", 0), ("a.geom", 1)] {
+        folder.succeeds(&format!("compile {name} -t ir --abi deko3d -o a.ir"));
+        for input in [name, "a.ir"] {
+            folder.succeeds(&format!("compile {input} -t gm20b --verify -o a.dksh"));
+            let module = folder.read("a.dksh");
+            assert_eq!([module[GEOMETRY_FLAG], module[LAST_OF_HEADER]], [is_relative, 1]);
+            assert!(folder.succeeds("disasm a.dksh").contains("a[0x3a0]"));
+        }
+    }
+    for chip in ["sm50", "cayman"] {
+        refuse(&format!("-t {chip}"), &[("a.vert", &vertex)], &["viewport masks"]);
+    }
+    let text = format!("{EXTENSION} {relative} void main() {{ gl_Layer = 1; }}");
+    refuse(DEKO3D, &[("a.vert", &text)], &["`viewport_relative` outside a geometry shader"]);
+}
+
+#[test]
 fn varyings_are_placed_by_the_abi() {
     let vertex = "layout(location = 1) out vec4 pinned; out vec2 corners[2]; out vec3 shade;
         out Surface { vec2 uv; vec3 Normal; } near; out Light { float fog; } far;

@@ -132,6 +132,8 @@ features! {
     VertexLayer = (0, 0),
     /// `gl_ViewportIndex` as an output of vertex and evaluation shaders.
     VertexViewportIndex = (0, 0),
+    /// `gl_ViewportMask`, `layout(viewport_relative)`.
+    ViewportMask = (0, 0),
     /// `gl_Layer` and `gl_ViewportIndex` as inputs of fragment shaders.
     FragmentLayerViewport = (430, 0),
     /// `origin_upper_left`, `pixel_center_integer`.

@@ -62,6 +62,7 @@ const WITHOUT_VALUE: &[(&str, Layout)] = &[
     ("bound_image", Layout::BindlessImage(false)),
     ("point_mode", Layout::PointMode),
     ("origin_upper_left", Layout::OriginUpperLeft),
+    ("viewport_relative", Layout::ViewportRelative),
     ("pixel_center_integer", Layout::PixelCenterInteger),
     ("early_fragment_tests", Layout::EarlyFragmentTests),
     ("early_and_late_fragment_tests_amd", Layout::EarlyAndLateTests),

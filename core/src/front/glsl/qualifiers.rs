@@ -115,6 +115,7 @@ pub enum Layout {
     BindlessImage(bool),
     PointMode,
     OriginUpperLeft,
+    ViewportRelative,
     PixelCenterInteger,
     EarlyFragmentTests,
     /// A hint that changes nothing here.

@@ -17,6 +17,8 @@ pub enum BuiltIn {
     CullDistance,
     Layer,
     ViewportIndex,
+    #[cfg(feature = "glsl")]
+    ViewportMask,
     PrimitiveId,
     TessLevelOuter,
     TessLevelInner,
@@ -121,6 +123,10 @@ impl Draft<'_, '_, '_> {
             BuiltIn::PointSize if has_vertices => (Attribute::POINT_SIZE, 1),
             BuiltIn::Layer if has_layers => (Attribute::LAYER, 1),
             BuiltIn::ViewportIndex if has_layers => (Attribute::VIEWPORT, 1),
+            #[cfg(feature = "glsl")]
+            BuiltIn::ViewportMask if has_layers && direction == Out => {
+                (Attribute::VIEWPORT_MASK, 1)
+            }
             BuiltIn::PrimitiveId if matches!(side, (Geometry, Out) | (Fragment, In)) => {
                 (Attribute::PRIMITIVE_ID, 1)
             }

@@ -183,6 +183,7 @@ pub const VARIABLES: &[Row] = &[
     wired("gl_DrawIDARB", Ty::INT, B::DrawIndex, VERTEX_IN, with!(DrawParameters)),
     wired("gl_Layer", Ty::INT, B::Layer, EARLY_OUT, with!(VertexLayer)),
     wired("gl_ViewportIndex", Ty::INT, B::ViewportIndex, EARLY_OUT, with!(VertexViewportIndex)),
+    wired("gl_ViewportMask", Ty::INT, B::ViewportMask, EARLY_OUT.and(output(&[Geometry])), with!(ViewportMask)).array(1),
 
     wired("gl_PatchVerticesIn", Ty::INT, B::PatchVertices, input(&[TessControl, TessEvaluation]), always),
     wired("gl_PrimitiveID", Ty::INT, B::PrimitiveId, input(&[TessControl, TessEvaluation]).and(output(&[Geometry])), always),

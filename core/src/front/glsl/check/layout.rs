@@ -108,7 +108,10 @@ impl Reader<'_, '_, '_> {
             Layout::PushConstant => (form, class) == (Block, Class::Uniform),
             Layout::BlendSupport(_) => sets(Fragment, is_output),
             // Each is for the redeclaration of one built-in variable.
-            Layout::Depth(_) | Layout::OriginUpperLeft | Layout::PixelCenterInteger => false,
+            Layout::Depth(_)
+            | Layout::OriginUpperLeft
+            | Layout::PixelCenterInteger
+            | Layout::ViewportRelative => false,
         }
     }
 

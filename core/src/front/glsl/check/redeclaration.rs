@@ -3,11 +3,12 @@
 use super::interface::CONFLICT;
 use super::layout::{Form, Subject};
 use super::variable::MISQUALIFIED;
-use crate::error::{Failure, Result, malformed, require};
+use crate::chip::abi::Predecessor;
+use crate::error::{Failure, Result, malformed, require, unsupported};
 use crate::front::glsl::built_ins::{BuiltInVariable, Role};
 use crate::front::glsl::code::{Class, Held, Variable, VariableId};
 use crate::front::glsl::faults::TOO_EARLY;
-use crate::front::glsl::language::Feature;
+use crate::front::glsl::language::{Feature, Language};
 use crate::front::glsl::names::Name;
 use crate::front::glsl::qualifiers::{Layout, Qualifiers, layout};
 use crate::front::glsl::reader::Reader;
@@ -110,6 +111,16 @@ impl Reader<'_, '_, '_> {
                 only(|it| matches!(it, Layout::Depth(_)), Feature::ConservativeDepth)?;
                 self.check_same_layouts(&old, layouts)?
             }
+            Role::Wired(BuiltIn::Layer) if layouts.contains(&Layout::ViewportRelative) => {
+                only(|it| *it == Layout::ViewportRelative, Feature::ViewportMask)?;
+                // No other driver, and no other stage's row in a DKSH file, has a place for it.
+                let Language { stage, predecessor, .. } = *self.language();
+                require(
+                    (stage, predecessor) == (Stage::Geometry, Some(Predecessor::Uam)),
+                    unsupported!("`viewport_relative` outside a geometry shader for deko3d"),
+                )?;
+                self.check_same_layouts(&old, layouts)?
+            }
             role => {
                 let is_open = matches!(old.ty, Ty::Array(_))
                     || role == Role::Varying
@@ -193,7 +204,8 @@ impl Reader<'_, '_, '_> {
             self.blame(at, Some(name));
             let is_guest = class == Class::Output
                 && matches!(self.text(name), "gl_Layer" | "gl_ViewportIndex");
-            let id = if is_guest && self.language().stage != Stage::Geometry {
+            let is_mask = class == Class::Output && self.text(name) == "gl_ViewportMask";
+            let id = if is_mask || is_guest && self.language().stage != Stage::Geometry {
                 self.built_in_variable(name)
             } else {
                 self.member_variable(class, name)

@@ -304,6 +304,7 @@ impl Reader<'_, '_, '_> {
             (variable.qualifiers.layouts(&self.layouts), &mut self.draft.shader.modes);
         modes.depth_bound = layout!(layouts, Depth).flatten().or(modes.depth_bound);
         self.draft.habits.integer_pixel_centers |= layouts.contains(&Layout::PixelCenterInteger);
+        modes.layer_viewport_relative |= layouts.contains(&Layout::ViewportRelative);
         modes.origin_lower_left |=
             variable.built_in.is_some_and(|it| it.role() == Role::Wired(BuiltIn::FragCoord))
                 && variable.is_used

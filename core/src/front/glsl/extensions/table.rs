@@ -195,7 +195,7 @@ pub const EXTENSIONS: &[Extension] = &[
         BitEncoding, Packing, TextureGather, MultisampleInterpolation, ThreadVote,
         TextureOffsetNonConst,
     ]),
-    row("NV_viewport_array2", BOTH, Partly, &[VertexLayer, VertexViewportIndex]),
+    row("NV_viewport_array2", BOTH, Partly, &[VertexLayer, VertexViewportIndex, ViewportMask]),
     // Refused by name where they are used
     row("ARB_compute_variable_group_size", DESKTOP, Never, &[VariableGroupSize]),
     row("ARB_shader_stencil_export", DESKTOP, Never, &[StencilExport]),
