@@ -1,4 +1,4 @@
-//! Who may import whom in the core. `docs/contributing/architecture.md` gives the reasons.
+//! Who may import whom in the core. `docs/contributing/architecture.md` gives each module's job.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,20 +7,26 @@ use std::path::Path;
 const GROUND: &str = "names storage chip error interface options ir pass";
 /// Plain data and memory management. `chip::capabilities` is a row of its own, and not among them.
 const NEUTRAL: &str = "names storage chip error interface";
+/// All that `reference` may take from `interface`. The rest, such as attribute addresses and the order
+/// of varyings, is the compiler's reading of the hardware, which `reference` is there to check.
+const REFERENCE_TERMS: &str = "Attribute AttributeSet Channel Dimension ImageFormat Interpolation Program Resource Shape Stage";
 
 /// Each part, and the parts that it may use. Those are always above it, so there is no cycle.
 const TABLE: &[(&str, &[&str])] = &[
+    // `chip`, the IR and `reference` all need its macro, and none of them should own it.
     ("names", &[]),
     ("storage", &[]),
     ("chip", &["names"]),
     ("chip::capabilities", &["chip"]),
+    // `Stage` is in `chip`, since an ABI has tables for each stage and an error can name one.
     ("error", &["storage chip"]),
     ("interface", &["names storage chip"]),
     ("options", &["chip error interface"]),
     ("ir", &[NEUTRAL]),
     ("pass", &[NEUTRAL, "options ir"]),
     ("link", &[GROUND]),
-    ("front::shared", &[GROUND, "link"]),
+    // Locations must be known while a front end is building, since the IR's operations name them.
+    ("front::shared", &[GROUND, "chip::capabilities link"]),
     ("front::glsl", &[GROUND, "chip::capabilities front::shared"]),
     ("front::spirv", &[GROUND, "front::shared"]),
     ("front::tgsi", &[GROUND, "front::shared"]),
@@ -29,12 +35,15 @@ const TABLE: &[(&str, &[&str])] = &[
     ("front", &[GROUND, "front::shared front::glsl front::spirv front::tgsi front::text"]),
     ("opt", &[GROUND]),
     ("lower", &[GROUND, "chip::capabilities"]),
+    // Fusing and tail breaks run between lowerings, whose order is the back end's.
     ("back::nvidia", &[GROUND, "chip::capabilities opt lower"]),
     ("back::terascale", &[GROUND, "chip::capabilities opt lower"]),
     ("back", &[GROUND, "back::nvidia back::terascale"]),
     ("container", &[GROUND]),
     ("compile", &[GROUND, "front link opt back"]),
+    // The texture unit and decoded instructions both name memory spaces.
     ("reference::terms", &[NEUTRAL]),
+    // It serves the interpreter too, so `trace`, which holds decoded instructions, is outside it.
     ("reference::world", &[NEUTRAL, "reference::terms"]),
     ("reference", &[NEUTRAL, "reference::terms reference::world"]),
     ("assemble", &[NEUTRAL, "back::nvidia back::terascale"]),
@@ -101,9 +110,13 @@ fn forbidden(module: &[String], source: &str) -> BTreeSet<String> {
     }
     // A name that `lib.rs` exports has no row, and would hide where it comes from.
     let is_allowed = |part| part == own || may_use(own).any(|allowed| allowed == part);
+    let is_term = |name: &String| REFERENCE_TERMS.split(' ').any(|term| term == name);
+    let is_withheld = |path: &[String]| {
+        module[0] == "reference" && path[0] == "interface" && !path.get(1).is_some_and(is_term)
+    };
     found
         .iter()
-        .filter(|path| !part_of(path).is_some_and(is_allowed))
+        .filter(|path| !part_of(path).is_some_and(is_allowed) || is_withheld(path))
         .map(|path| path.join("::"))
         .collect()
 }
@@ -151,4 +164,10 @@ fn a_forbidden_import_is_seen_however_it_is_spelled() {
     assert_eq!(seen("use crate::{chip::{self, X as Y}, opt};"), ["opt"]);
     assert_eq!(seen("f(crate::chip::capabilities::X)"), ["chip::capabilities::X"]);
     assert_eq!(seen("use crate::Options;"), ["Options"]);
+    assert_eq!(seen("use crate::interface::{Shape, Varyings};"), ["interface::Varyings"]);
+    assert_eq!(seen("f(crate::interface::attribute_address)"), ["interface::attribute_address"]);
+    assert_eq!(
+        seen("use crate::interface; use crate::interface::*;"),
+        ["interface", "interface::"]
+    );
 }

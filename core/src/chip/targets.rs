@@ -34,15 +34,8 @@ impl Isa {
         matches!(self, Self::Sm50 | Self::Sm52 | Self::Sm53)
     }
 
-    /// Whether it is one of Kepler's.
-    pub const fn is_kepler(self) -> bool {
+    pub(crate) const fn is_kepler(self) -> bool {
         matches!(self, Self::Sm30 | Self::Sm35)
-    }
-
-    /// Whether the chip can send one colour to every target. Elsewhere the code must export each copy.
-    #[cfg(feature = "high-level")]
-    pub(crate) const fn broadcasts_color(self) -> bool {
-        !matches!(self, Self::Evergreen | Self::Cayman)
     }
 
     /// Whether it is one of Fermi's, Kepler's or Maxwell's.

@@ -6,3 +6,9 @@ pub mod facilities;
 pub mod nvidia;
 #[cfg(feature = "terascale")]
 pub mod terascale;
+
+/// Whether the chip can send one colour to every target. Elsewhere the code must export each copy.
+#[cfg(feature = "high-level")]
+pub const fn broadcasts_color(target: super::Target) -> bool {
+    !matches!(target.isa, super::Isa::Evergreen | super::Isa::Cayman)
+}

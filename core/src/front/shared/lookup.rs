@@ -2,7 +2,7 @@
 
 #[cfg(feature = "high-level")]
 use super::descriptor::Descriptor;
-use super::math::linear::Components;
+use super::math::basic::Components;
 #[cfg(feature = "high-level")]
 use super::math::linear::components;
 #[cfg(feature = "high-level")]

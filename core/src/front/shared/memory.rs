@@ -2,8 +2,8 @@
 
 use super::descriptor::Descriptor;
 use super::layout::{Extent, Layout, Leaves, Position};
+use super::limits::MAX_VARIABLE_BYTES;
 use super::pointer::{Home, Pointer, misaligned};
-use super::system::MAX_VARIABLE_BYTES;
 use super::types::{Kind, TypeId};
 use super::{Draft, Operand, fits};
 use crate::error::{Result, at_most, limit, malformed, unsupported};

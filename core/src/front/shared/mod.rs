@@ -16,6 +16,7 @@ pub mod globals;
 pub mod image;
 #[cfg(feature = "high-level")]
 pub mod layout;
+pub mod limits;
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub mod lookup;
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
@@ -35,6 +36,7 @@ mod resources;
 pub mod specialization;
 #[cfg(feature = "high-level")]
 mod stage_io;
+#[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub mod system;
 #[cfg(feature = "high-level")]
 pub mod types;

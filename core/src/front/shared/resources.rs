@@ -3,8 +3,8 @@
 use super::Draft;
 use super::globals::{Class, Global, Spelling};
 use super::layout::{Layout, Position};
+use super::limits::MAX_ELEMENTS;
 use super::pointer::{Home, Pointer};
-use super::system::MAX_ELEMENTS;
 use super::types::{ImageClass, Kind, Opaque, TypeId};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceId, ResourceKind};

@@ -8,6 +8,7 @@ use super::ports::Varying;
 use super::system::COLOR_TARGETS;
 use super::types::{Kind, TypeId};
 use super::{Draft, Source, built_in, fits};
+use crate::chip::capabilities::broadcasts_color;
 use crate::error::{Result, malformed, unsupported};
 use crate::interface::{
     self, Attribute, AttributeSet, FEEDBACK_BUFFERS, Interpolation, Port, Stage,
@@ -231,7 +232,7 @@ impl<'s> Draft<'_, '_, 's> {
 
     /// To how many targets the code itself writes the colour at location 0.
     pub(super) fn color_copies(&self) -> u32 {
-        let by_chip = self.request.options.target.isa.broadcasts_color();
+        let by_chip = broadcasts_color(self.request.options.target);
         if self.shader.modes.broadcast_color && !by_chip { COLOR_TARGETS } else { 1 }
     }
 

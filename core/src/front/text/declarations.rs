@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use crate::error::{Result, at_most, malformed, require};
-use crate::front::shared::system::MAX_ELEMENTS;
+use crate::front::shared::limits::MAX_ELEMENTS;
 use crate::interface::{
     Attribute, Capture, FEEDBACK_BUFFERS, Member, Resource, ResourceId, Variable,
 };

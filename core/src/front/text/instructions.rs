@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use crate::error::{Failure, Result, at_most, limit, malformed};
-use crate::front::shared::system::MAX_VARIABLE_BYTES;
+use crate::front::shared::limits::MAX_VARIABLE_BYTES;
 use crate::ir::syntax::{Words, parse_op, parse_unsigned};
 use crate::ir::{Bits, Body, MAX_NESTING, Op, Region, RegionId, RegionKind, Type, Value};
 use crate::storage::{Arena, List};

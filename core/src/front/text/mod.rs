@@ -8,7 +8,7 @@ mod line;
 
 use crate::error::{Error, Place, Result, at_most, malformed, unsupported};
 use crate::front::shared::Request;
-use crate::front::shared::system::{MAX_VARIABLE_BYTES, check_length, check_modes, lines};
+use crate::front::shared::limits::{MAX_VARIABLE_BYTES, check_length, check_modes, lines};
 use crate::ir::syntax::{HEADER, Words};
 use crate::ir::{Denormals, Shader, rewrite, validate};
 use crate::storage::Storage;

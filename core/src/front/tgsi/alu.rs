@@ -4,7 +4,7 @@ use super::Translator;
 use super::registers::Kind::{self, Double, Float, Integer, Long};
 use super::syntax::{Instruction, wrong_count};
 use crate::error::Result;
-use crate::front::shared::math::{common, exponential, multiply_add};
+use crate::front::shared::math::{basic, multiply_add};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::Number::{self, F32, F64, S32, S64, U32, U64};
 use crate::ir::Sign::{self, Signed, Unsigned};
@@ -89,17 +89,17 @@ fn float_rule(opcode: &str) -> Option<(Rule, &'static [Kind])> {
         "DIV" => (Direct(Op::FDiv), F2),
         "MIN" => (Direct(Op::FMin), F2),
         "MAX" => (Direct(Op::FMax), F2),
-        "LRP" => (Expand(|b, [weight, y, x, _]| common::mix(b, x, y, weight)), F3),
-        "FRC" => (Expand(|b, [x, ..]| common::fract(b, x)), F1),
+        "LRP" => (Expand(|b, [weight, y, x, _]| basic::mix(b, x, y, weight)), F3),
+        "FRC" => (Expand(|b, [x, ..]| basic::fract(b, x)), F1),
         "FLR" => (Direct(Op::FRound(Rounding::Down)), F1),
         "CEIL" => (Direct(Op::FRound(Rounding::Up)), F1),
         "TRUNC" => (Direct(Op::FRound(Rounding::Zero)), F1),
         "ROUND" => (Direct(Op::FRound(Rounding::Nearest)), F1),
-        "SSG" => (Expand(|b, [x, ..]| common::sign(b, x)), F1),
-        "LDEXP" => (Expand(|b, [x, power, ..]| common::ldexp(b, x, power)), &[Float, Integer]),
+        "SSG" => (Expand(|b, [x, ..]| basic::sign(b, x)), F1),
+        "LDEXP" => (Expand(|b, [x, power, ..]| basic::ldexp(b, x, power)), &[Float, Integer]),
         "CMP" => (
             Expand(|b, [x, y, z, _]| {
-                common::compare(b, Lt, x, 0.0).and_then(|less| b.select(less, y, z))
+                basic::compare(b, Lt, x, 0.0).and_then(|less| b.select(less, y, z))
             }),
             F3,
         ),
@@ -117,7 +117,7 @@ fn float_rule(opcode: &str) -> Option<(Rule, &'static [Kind])> {
         "LG2" => (Scalar(|b, [x, ..]| b.emit(Op::FLog2, &[x])), F1),
         "SIN" => (Scalar(|b, [x, ..]| b.emit(Op::FSin, &[x])), F1),
         "COS" => (Scalar(|b, [x, ..]| b.emit(Op::FCos, &[x])), F1),
-        "POW" => (Scalar(|b, [x, y, ..]| exponential::pow(b, x, y)), F2),
+        "POW" => (Scalar(|b, [x, y, ..]| basic::pow(b, x, y)), F2),
         "SEQ" => (Set(Eq), F2),
         "SNE" => (Set(Ne), F2),
         "SLT" => (Set(Lt), F2),
@@ -157,7 +157,7 @@ fn integer_rule(opcode: &str) -> Option<(Rule, &'static [Kind])> {
         "UMAX" => (Direct(Op::IMax(Unsigned)), I2),
         "INEG" => (Direct(Op::INeg), I1),
         "IABS" => (Direct(Op::IAbs), I1),
-        "ISSG" => (Expand(|b, [x, ..]| common::integer_sign(b, x)), I1),
+        "ISSG" => (Expand(|b, [x, ..]| basic::integer_sign(b, x)), I1),
         "AND" => (Logic(Op::And), I2),
         "OR" => (Logic(Op::Or), I2),
         "XOR" => (Logic(Op::Xor), I2),
@@ -170,7 +170,7 @@ fn integer_rule(opcode: &str) -> Option<(Rule, &'static [Kind])> {
         "BFI" => (Direct(Op::BitInsert), &[Integer; 4]),
         "BREV" => (Direct(Op::BitReverse), I1),
         "POPC" => (Direct(Op::BitCount), I1),
-        "LSB" => (Expand(|b, [x, ..]| common::find_lsb(b, x)), I1),
+        "LSB" => (Expand(|b, [x, ..]| basic::find_lsb(b, x)), I1),
         "IMSB" => (Direct(Op::FindMsb(Signed)), I1),
         "UMSB" => (Direct(Op::FindMsb(Unsigned)), I1),
         "USEQ" => (Mask(Eq, Some(Unsigned)), I2),
@@ -203,13 +203,13 @@ fn wide_rule(opcode: &str) -> Option<(Rule, &'static [Kind])> {
         "DRCP" => (Direct(Op::FRcp), D1),
         "DRSQ" => (Direct(Op::FRsq), D1),
         "DSQRT" => (Direct(Op::FSqrt), D1),
-        "DFRAC" => (Expand(|b, [x, ..]| common::fract(b, x)), D1),
+        "DFRAC" => (Expand(|b, [x, ..]| basic::fract(b, x)), D1),
         "DFLR" => (Direct(Op::FRound(Rounding::Down)), D1),
         "DCEIL" => (Direct(Op::FRound(Rounding::Up)), D1),
         "DTRUNC" => (Direct(Op::FRound(Rounding::Zero)), D1),
         "DROUND" => (Direct(Op::FRound(Rounding::Nearest)), D1),
-        "DSSG" => (Expand(|b, [x, ..]| common::sign(b, x)), D1),
-        "DLDEXP" => (Expand(|b, [x, power, ..]| common::ldexp(b, x, power)), &[Double, Integer]),
+        "DSSG" => (Expand(|b, [x, ..]| basic::sign(b, x)), D1),
+        "DLDEXP" => (Expand(|b, [x, power, ..]| basic::ldexp(b, x, power)), &[Double, Integer]),
         "DSEQ" => (Mask(Eq, None), D2),
         "DSNE" => (Mask(Ne, None), D2),
         "DSLT" => (Mask(Lt, None), D2),
@@ -221,7 +221,7 @@ fn wide_rule(opcode: &str) -> Option<(Rule, &'static [Kind])> {
         "D2U64" => (Convert(F64, U64), D1),
         "I64ABS" => (Direct(Op::IAbs), L1),
         "I64NEG" => (Direct(Op::INeg), L1),
-        "I64SSG" => (Expand(|b, [x, ..]| common::integer_sign(b, x)), L1),
+        "I64SSG" => (Expand(|b, [x, ..]| basic::integer_sign(b, x)), L1),
         "U64ADD" => (Direct(Op::IAdd), L2),
         "U64MUL" => (Direct(Op::IMul), L2),
         "I64DIV" => (Direct(Op::IDiv(Signed)), L2),
@@ -264,10 +264,10 @@ impl Rule {
             Direct(op) => b.emit(op, &all[..count]),
             Expand(expand) | Scalar(expand) => expand(b, all),
             Convert(from, to) => b.convert(from, to, x),
-            Extend(sign) => common::resize(b, x, Type::B64, sign),
-            Set(comparison) => b
-                .fcmp(comparison, x, y)
-                .and_then(|holds| common::bool_to_float(b, Type::B32, holds)),
+            Extend(sign) => basic::resize(b, x, Type::B64, sign),
+            Set(comparison) => {
+                b.fcmp(comparison, x, y).and_then(|holds| basic::bool_to_float(b, Type::B32, holds))
+            }
             Mask(comparison, None) => b.fcmp(comparison, x, y).and_then(|holds| mask(b, holds)),
             Mask(comparison, Some(sign)) => {
                 b.emit(Op::ICmp(comparison, sign), &[x, y]).and_then(|holds| mask(b, holds))

@@ -199,7 +199,7 @@ impl Translator<'_, '_, '_> {
         if modes.clip_distances.saturating_add(modes.cull_distances) > Attribute::DISTANCES {
             return Err(limit!("clip and cull distances", Attribute::DISTANCES));
         }
-        crate::front::shared::system::check_modes(self.shader.stage, modes)?;
+        crate::front::shared::limits::check_modes(self.shader.stage, modes)?;
         self.finish_varyings()
     }
 

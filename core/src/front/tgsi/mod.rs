@@ -14,7 +14,8 @@ mod varyings;
 
 use crate::error::{Error, Failure, Place, Result, malformed, unsupported};
 use crate::front::shared::Request;
-use crate::front::shared::system::{check_length, check_size, lines};
+use crate::front::shared::limits::{check_length, lines};
+use crate::front::shared::system::check_size;
 use crate::interface::Stage;
 use crate::ir::{Builder, Comparison, Label, Op, Shader, Value, fits_stage};
 use crate::storage::{List, Storage};

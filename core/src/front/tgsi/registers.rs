@@ -4,7 +4,7 @@ use super::declarations::Declaration;
 use super::syntax::{File, Index, Indirect, Instruction, Operand};
 use super::{Translator, at};
 use crate::error::{Failure, Result, limit, malformed, unsupported};
-use crate::front::shared::math::common::saturate;
+use crate::front::shared::math::basic::saturate;
 use crate::ir::{Cache, Op, Type, Value, Variable};
 use crate::storage::{Arena, List};
 

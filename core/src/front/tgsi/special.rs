@@ -6,7 +6,7 @@ use super::registers::Kind::{Double, Float, Integer};
 use super::syntax::{File, Instruction, Operand};
 use crate::error::{Result, malformed, unsupported};
 use crate::front::shared::math::packing::{self, Field};
-use crate::front::shared::math::{common, exponential, lanes, linear};
+use crate::front::shared::math::{basic, lanes};
 use crate::front::shared::system::{self, Sampling};
 use crate::interface::SystemValue;
 use crate::ir::Comparison::{Eq, Gt, Lt};
@@ -29,12 +29,12 @@ fn legacy(b: &mut Builder, opcode: &str, channel: usize, x: &[Value], y: &[Value
         ("LIT", 2) => {
             let (least, most, zero) =
                 (b.f32(-MOST_SHININESS)?, b.f32(MOST_SHININESS)?, b.f32(0.0)?);
-            let (base, shininess) = (b.fmax(x[1], zero)?, common::clamp(b, x[3], least, most)?);
-            let (power, lit) = (exponential::pow(b, base, shininess)?, b.fcmp(Gt, x[0], zero)?);
+            let (base, shininess) = (b.fmax(x[1], zero)?, basic::clamp(b, x[3], least, most)?);
+            let (power, lit) = (basic::pow(b, base, shininess)?, b.fcmp(Gt, x[0], zero)?);
             b.select(lit, power, zero)
         }
         ("EXP", 0) => b.emit(floor, &x[..1]).and_then(|whole| b.emit(Op::FExp2, &[whole])),
-        ("EXP", 1) => common::fract(b, x[0]),
+        ("EXP", 1) => basic::fract(b, x[0]),
         ("EXP", 2) => b.emit(Op::FExp2, &x[..1]),
         ("LOG", 0..3) => {
             let magnitude = b.fabs(x[0])?;
@@ -66,7 +66,7 @@ impl Translator<'_, '_, '_> {
                     (instruction.operands()?, usize::from(opcode.as_bytes()[2] - b'0'));
                 let (x, y) =
                     (self.read_vector(x, count, Float)?, self.read_vector(y, count, Float)?);
-                let product = linear::dot(&mut self.builder, &x, &y)?;
+                let product = basic::dot(&mut self.builder, &x, &y)?;
                 self.write_all(instruction, destination, product)
             }
             "DST" | "LIT" | "EXP" | "LOG" => self.legacy_vector(instruction),
@@ -141,7 +141,7 @@ impl Translator<'_, '_, '_> {
     fn split_double(&mut self, instruction: &Instruction) -> Result<()> {
         let [significands, exponents, source] = instruction.operands()?;
         let value = self.read(source, 0, Double)?;
-        let [significand, exponent] = common::frexp(&mut self.builder, value)?;
+        let [significand, exponent] = basic::frexp(&mut self.builder, value)?;
         self.write_all(instruction, significands, significand)?;
         self.write_all(instruction, exponents, exponent)
     }
@@ -194,7 +194,7 @@ impl Translator<'_, '_, '_> {
         if instruction.opcode == "KILL_IF" {
             let [source] = instruction.operands()?;
             for value in self.read_vector(source, 4, Float)? {
-                let negative = common::compare(&mut self.builder, Lt, value, 0.0)?;
+                let negative = basic::compare(&mut self.builder, Lt, value, 0.0)?;
                 condition = self.builder.or(condition, negative)?;
             }
         }

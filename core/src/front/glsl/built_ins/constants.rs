@@ -9,7 +9,8 @@ use crate::front::glsl::language::{Feature as F, Language};
 use crate::front::glsl::names::Name;
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Base;
-use crate::front::shared::system::{COLOR_TARGETS, MAX_PATCH_VERTICES};
+use crate::front::shared::limits::MAX_PATCH_VERTICES;
+use crate::front::shared::system::COLOR_TARGETS;
 use crate::interface::{FEEDBACK_BUFFERS, Stage};
 
 /// A limit on NVIDIA's chips, on Evergreen and Cayman, and on R600 and R700.

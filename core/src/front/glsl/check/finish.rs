@@ -6,7 +6,7 @@ use crate::front::glsl::code::{Address, Class, FunctionId, Op, VariableId};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
 use crate::front::shared::built_in::BuiltIn;
-use crate::front::shared::system::check_modes;
+use crate::front::shared::limits::check_modes;
 use crate::interface::{Attribute, Spacing, Stage, Winding};
 use crate::storage::List;
 

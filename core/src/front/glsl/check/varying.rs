@@ -9,7 +9,7 @@ use crate::front::glsl::language::Feature;
 use crate::front::glsl::qualifiers::{Qualifiers, Storage, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
-use crate::front::shared::system::MAX_PATCH_VERTICES;
+use crate::front::shared::limits::MAX_PATCH_VERTICES;
 use crate::interface::{Interpolation, Stage};
 
 const MISCOUNTED: Failure = malformed!("its length is not the number of vertices");

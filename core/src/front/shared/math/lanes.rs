@@ -1,6 +1,6 @@
 //! Sets of a subgroup's lanes, which have 64 bits, and values from other lanes.
 
-use super::common::find_lsb;
+use super::basic::find_lsb;
 use crate::interface::SystemValue;
 #[cfg(feature = "high-level")]
 use crate::ir::Comparison::{Eq, Ne};

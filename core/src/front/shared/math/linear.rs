@@ -2,18 +2,13 @@
 //!
 //! No operand is empty, vectors that meet have one length, and a matrix is its columns in order.
 
-#[cfg(feature = "high-level")]
-use super::common::compare;
+pub use super::basic::{Components, dot};
+use super::basic::{compare, sum_of_products};
 use super::multiply_add;
-#[cfg(feature = "high-level")]
 use crate::ir::Comparison::Lt;
 use crate::ir::{Builder, Built, Op, Value};
 
-/// The components of a scalar, a vector or a matrix.
-pub type Components = heapless::Vec<Value, 16>;
-
 /// Collects `component(i)` for each `i` below `count`.
-#[cfg(feature = "high-level")]
 pub fn components(count: usize, mut component: impl FnMut(usize) -> Built) -> Built<Components> {
     let mut all = Components::new();
     for index in 0..count {
@@ -22,24 +17,13 @@ pub fn components(count: usize, mut component: impl FnMut(usize) -> Built) -> Bu
     Ok(all)
 }
 
-fn sum_of_products(b: &mut Builder, count: usize, pair: impl Fn(usize) -> [Value; 2]) -> Built {
-    let first = b.emit(Op::FMul, &pair(0))?;
-    (1..count).map(pair).try_fold(first, |sum, [x, y]| multiply_add(b, x, y, sum))
-}
-
 /// `p * q - r * s`
-#[cfg(feature = "high-level")]
 fn difference_of_products(b: &mut Builder, [p, q]: [Value; 2], [r, s]: [Value; 2]) -> Built {
     let subtracted = b.fmul(r, s)?;
     let negated = b.fneg(subtracted)?;
     multiply_add(b, p, q, negated)
 }
 
-pub fn dot(b: &mut Builder, x: &[Value], y: &[Value]) -> Built {
-    sum_of_products(b, x.len(), |i| [x[i], y[i]])
-}
-
-#[cfg(feature = "high-level")]
 pub fn length(b: &mut Builder, x: &[Value]) -> Built {
     if let &[scalar] = x {
         return b.fabs(scalar);
@@ -48,13 +32,11 @@ pub fn length(b: &mut Builder, x: &[Value]) -> Built {
     b.emit(Op::FSqrt, &[square])
 }
 
-#[cfg(feature = "high-level")]
 pub fn distance(b: &mut Builder, x: &[Value], y: &[Value]) -> Built {
     let difference = components(x.len(), |i| b.fsub(x[i], y[i]))?;
     length(b, &difference)
 }
 
-#[cfg(feature = "high-level")]
 pub fn normalize(b: &mut Builder, x: &[Value]) -> Built<Components> {
     if let &[scalar] = x {
         return components(1, |_| super::common::sign(b, scalar));
@@ -65,7 +47,6 @@ pub fn normalize(b: &mut Builder, x: &[Value]) -> Built<Components> {
 }
 
 /// Both have three components.
-#[cfg(feature = "high-level")]
 pub fn cross(b: &mut Builder, x: &[Value], y: &[Value]) -> Built<Components> {
     components(3, |i| {
         let (j, k) = ((i + 1) % 3, (i + 2) % 3);
@@ -73,7 +54,6 @@ pub fn cross(b: &mut Builder, x: &[Value], y: &[Value]) -> Built<Components> {
     })
 }
 
-#[cfg(feature = "high-level")]
 pub fn face_forward(
     b: &mut Builder,
     normal: &[Value],
@@ -88,14 +68,12 @@ pub fn face_forward(
     })
 }
 
-#[cfg(feature = "high-level")]
 pub fn reflect(b: &mut Builder, incident: &[Value], normal: &[Value]) -> Built<Components> {
     let cosine = dot(b, normal, incident)?;
     let scale = b.with_float(Op::FMul, cosine, -2.0)?;
     components(normal.len(), |i| multiply_add(b, normal[i], scale, incident[i]))
 }
 
-#[cfg(feature = "high-level")]
 pub fn refract(
     b: &mut Builder,
     incident: &[Value],
@@ -118,7 +96,6 @@ pub fn refract(
 }
 
 /// `x` has `inner` columns, and `y` as many rows. A vector is a row on the left, a column on the right.
-#[cfg(feature = "high-level")]
 pub fn product(b: &mut Builder, x: &[Value], y: &[Value], inner: usize) -> Built<Components> {
     let (rows, columns) = (x.len() / inner, y.len() / inner);
     components(rows * columns, |index| {
@@ -129,14 +106,12 @@ pub fn product(b: &mut Builder, x: &[Value], y: &[Value], inner: usize) -> Built
 
 /// Some of the rows and as many of the columns of a square matrix, as bit masks.
 #[derive(Clone, Copy)]
-#[cfg(feature = "high-level")]
 struct Minor<'m> {
     matrix: &'m [Value],
     rows: u32,
     columns: u32,
 }
 
-#[cfg(feature = "high-level")]
 impl<'m> Minor<'m> {
     fn whole(matrix: &'m [Value]) -> Self {
         let all = (1 << matrix.len().isqrt()) - 1;
@@ -169,13 +144,11 @@ impl<'m> Minor<'m> {
 }
 
 /// The matrix is square, with two to four columns.
-#[cfg(feature = "high-level")]
 pub fn determinant(b: &mut Builder, matrix: &[Value]) -> Built {
     Minor::whole(matrix).determinant(b)
 }
 
 /// The matrix is square, with two to four columns.
-#[cfg(feature = "high-level")]
 pub fn inverse(b: &mut Builder, matrix: &[Value]) -> Built<Components> {
     let size = matrix.len().isqrt();
     let determinant = determinant(b, matrix)?;

@@ -3,9 +3,13 @@
 //! Products and sums are separate instructions, ordered so that they fuse into chains. Whatever
 //! depends on an operand being constant either changes no bit or asks `may_be_inexact` first.
 
+pub mod basic;
+#[cfg(feature = "high-level")]
 pub mod common;
+#[cfg(feature = "high-level")]
 pub mod exponential;
 pub mod lanes;
+#[cfg(feature = "high-level")]
 pub mod linear;
 pub mod packing;
 #[cfg(feature = "high-level")]

@@ -77,7 +77,7 @@ pub fn quantize(b: &mut Builder, x: Value) -> Built {
     let half = b.convert(Number::F32, Number::F16, x)?;
     let rounded = b.convert(Number::F16, Number::F32, half)?;
     let magnitude = b.fabs(rounded)?;
-    let tiny = super::common::compare(b, Comparison::Lt, magnitude, LEAST_NORMAL_HALF)?;
+    let tiny = super::basic::compare(b, Comparison::Lt, magnitude, LEAST_NORMAL_HALF)?;
     let signed_zero = b.with_integer(Op::And, x, Type::B32.sign_bit())?;
     b.select(tiny, signed_zero, rounded)
 }
