@@ -1,7 +1,10 @@
 //! Arguments that several commands share, and the spellings of their values.
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use warpsmith::{Abi, Constant, OptLevel, Options, Pass, Stage, Target};
+use warpsmith::{Abi, Constant, OptLevel, Options, Pass, Specialization, Stage, Target};
 
 /// What `-t` names where the IR can stand in for a chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +51,37 @@ pub struct Tuning {
     skip: Vec<Pass>,
     /// Set a specialisation constant: true, false, 7, -7, 7.0, or its bits as 0x7
     #[arg(long = "spec", value_name = "ID=VALUE", value_parser = constant)]
-    constants: Vec<(u32, Constant)>,
+    specs: Vec<(u32, Spec)>,
+    #[arg(skip)]
+    constants: OnceLock<Constants>,
+}
+
+/// What `--spec` gives a constant.
+#[derive(Clone, Copy, Debug)]
+enum Spec {
+    Value(Constant),
+    Bits(u64),
+}
+
+/// The same, as the options take them.
+#[derive(Clone, Debug, Default)]
+struct Constants {
+    values: Vec<(u32, Constant)>,
+    bits: Vec<Specialization>,
+}
+
+impl Constants {
+    /// The last `--spec` of an id holds.
+    fn of(specs: &[(u32, Spec)]) -> Self {
+        let mut constants = Self::default();
+        for (id, spec) in BTreeMap::from_iter(specs.iter().copied()) {
+            match spec {
+                Spec::Value(value) => constants.values.push((id, value)),
+                Spec::Bits(bits) => constants.bits.push(Specialization { id, bits }),
+            }
+        }
+        constants
+    }
 }
 
 impl Tuning {
@@ -61,7 +94,8 @@ impl Tuning {
         options.opt_level = self.opt_level.unwrap_or_default();
         options.max_registers = self.max_registers;
         self.skip.iter().for_each(|&pass| options.skip(pass));
-        options.constants = &self.constants;
+        let Constants { values, bits } = self.constants.get_or_init(|| Constants::of(&self.specs));
+        (options.constants, options.specializations) = (values, bits);
         options
     }
 }
@@ -132,13 +166,14 @@ fn optional_pass() -> impl TypedValueParser<Value = Pass> {
         .try_map(|name| Pass::from_name(&name).ok_or("no such pass"))
 }
 
-fn constant(text: &str) -> Result<(u32, Constant), &'static str> {
+fn constant(text: &str) -> Result<(u32, Spec), &'static str> {
     let value = |value: &str| match (value, value.strip_prefix("0x")) {
-        ("true" | "false", _) => Some(Constant::Bool(value == "true")),
-        (_, Some(digits)) => u64::from_str_radix(digits, 16).ok().map(Constant::Bits),
+        ("true" | "false", _) => Some(Spec::Value(Constant::Bool(value == "true"))),
+        (_, Some(digits)) => u64::from_str_radix(digits, 16).ok().map(Spec::Bits),
         _ => {
             let float = || value.strip_suffix("lf").unwrap_or(value).parse().ok();
-            value.parse().ok().map(Constant::Integer).or_else(|| float().map(Constant::Float))
+            let integer = value.parse().ok().map(Constant::Integer);
+            integer.or_else(|| float().map(Constant::Float)).map(Spec::Value)
         }
     };
     let parsed = text.split_once('=').and_then(|(id, text)| id.parse().ok().zip(value(text)));

@@ -34,7 +34,7 @@ pub enum OptLevel {
     Full,
 }
 
-/// A value for a specialisation constant.
+/// The bits of a specialisation constant, which are taken as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Specialization {
     /// The constant's id.
@@ -54,8 +54,6 @@ pub enum Constant {
     Integer(i128),
     /// For a float or a double.
     Float(f64),
-    /// Taken as they are, like a [`Specialization`]'s.
-    Bits(u64),
 }
 
 /// Some components of an output, and where transform feedback puts them.
@@ -89,9 +87,9 @@ pub struct Options<'a> {
     pub entry_point: Option<&'a str>,
     /// The stage that the shader must have. It also chooses between entry points.
     pub stage: Option<Stage>,
-    /// Values that replace the defaults of specialisation constants.
+    /// Bits that replace the defaults of specialisation constants.
     pub specializations: &'a [Specialization],
-    /// The same, by id, for a caller that does not know the constants' types. These come first.
+    /// Values that do so, by id, for a caller that does not know the constants' types. These come first.
     pub constants: &'a [(u32, Constant)],
     /// The reflection of the stage before this one in a pipeline. A GLSL input with no location then
     /// takes that of its output of the same name, and cull distances are read where it put them.

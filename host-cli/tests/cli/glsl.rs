@@ -96,7 +96,7 @@ fn a_specialisation_constant_acts_as_a_literal() {
     folder.succeeds("compile plain.frag open.frag -t sm50 --out-dir . --spec 7=0.25");
     assert_eq!(folder.read("open.frag.bin"), folder.read("plain.frag.bin"));
     folder.write("plain.frag", SHADER.replace("0.25", "2.0"));
-    for two in ["2", "2.0lf", "0x40000000"] {
+    for two in ["2", "2.0lf", "0x40000000", "3 --spec 7=0x40000000", "0x1 --spec 7=2"] {
         folder
             .succeeds(&format!("compile plain.frag open.frag -t sm50 --out-dir . --spec 7={two}"));
         assert_eq!(folder.read("open.frag.bin"), folder.read("plain.frag.bin"), "{two}");

@@ -6,16 +6,24 @@ use crate::options::{Constant, Options};
 
 /// The bits that replace the default of the constant with this id and type, if any do.
 pub fn given_bits(options: &Options, id: u32, ty: Type, is_float: bool) -> Result<Option<u64>> {
-    let typed = options.constants.iter().rfind(|given| given.0 == id).map(|given| given.1);
-    let untyped = || options.specializations.iter().rfind(|given| given.id == id);
-    let given = typed.or_else(|| untyped().map(|given| Constant::Bits(given.bits)));
-    given.map(|given| convert(given, ty, is_float)).transpose()
+    if let Some(&(_, value)) = options.constants.iter().rfind(|given| given.0 == id) {
+        return convert(value, ty, is_float).map(Some);
+    }
+    let given = options.specializations.iter().rfind(|given| given.id == id);
+    Ok(given.map(|given| truncate(given.bits, ty)))
+}
+
+fn truncate(bits: u64, ty: Type) -> u64 {
+    match ty {
+        Type::Bool => (bits != 0).into(),
+        Type::B64 => bits,
+        _ => (bits as u32).into(),
+    }
 }
 
 fn convert(given: Constant, ty: Type, is_float: bool) -> Result<u64> {
     let width = if ty == Type::B64 { 64 } else { 32 };
     let bits = match (given, is_float) {
-        (Constant::Bits(bits), _) => bits,
         (Constant::Bool(value), false) => value.into(),
         (Constant::Integer(value), false) if (-1 << (width - 1)..1 << width).contains(&value) => {
             value as u64
@@ -28,7 +36,7 @@ fn convert(given: Constant, ty: Type, is_float: bool) -> Result<u64> {
             return Err(malformed!("a specialisation constant's type cannot hold the given value"));
         }
     };
-    Ok(if ty == Type::Bool { (bits != 0).into() } else { bits & u64::MAX >> (64 - width) })
+    Ok(truncate(bits, ty))
 }
 
 #[cfg(test)]
@@ -37,13 +45,12 @@ mod tests {
 
     #[test]
     fn a_value_takes_the_constants_type_or_is_refused() {
-        use Constant::{Bits, Bool, Float, Integer};
+        use Constant::{Bool, Float, Integer};
         let cases = [
             (Integer(2), Type::B32, true, Some(2f32.to_bits().into())),
             (Integer(-2), Type::B64, true, Some((-2f64).to_bits())),
             (Float(0.5), Type::B32, true, Some(0.5f32.to_bits().into())),
             (Float(0.1), Type::B64, true, Some(0.1f64.to_bits())),
-            (Bits(2), Type::B32, true, Some(2)),
             (Integer(-1), Type::B32, false, Some(0xffff_ffff)),
             (Integer(u64::MAX.into()), Type::B64, false, Some(u64::MAX)),
             (Integer(2), Type::Bool, false, Some(1)),
