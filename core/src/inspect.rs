@@ -17,10 +17,10 @@ pub fn compile<'s>(
     input: &[u8],
     options: &Options<'_>,
     buffer: &'s mut [MaybeUninit<u8>],
-    mut show: impl FnMut(Pass, &dyn Display),
+    mut show: impl FnMut(Pass, &Snapshot<'_, '_>),
 ) -> Result<Program<'s>, Error> {
     let observer = &mut |pass, form: Form<'_, '_>| {
-        show(pass, &form);
+        show(pass, &Snapshot(form));
         Ok(())
     };
     let context = &mut crate::compile::start(options, buffer)?;
@@ -33,10 +33,10 @@ pub fn optimize<'s>(
     input: &[u8],
     options: &Options<'_>,
     buffer: &'s mut [MaybeUninit<u8>],
-    mut show: impl FnMut(Pass, &dyn Display),
+    mut show: impl FnMut(Pass, &Snapshot<'_, '_>),
 ) -> Result<Ir<'s>, Error> {
     let observer = &mut |pass, form: Form<'_, '_>| {
-        show(pass, &form);
+        show(pass, &Snapshot(form));
         Ok(())
     };
     let context = &mut crate::compile::start(options, buffer)?;
@@ -44,6 +44,25 @@ pub fn optimize<'s>(
     let mut shader = front::read(input, context)?;
     crate::compile::optimize(&mut shader, context)?;
     Ok(Ir { shader, peak_bytes: context.storage.peak_bytes() })
+}
+
+/// What a pass has left. It prints as IR or as machine IR. The latter is for people, and may change.
+pub struct Snapshot<'f, 's>(Form<'f, 's>);
+
+impl Snapshot<'_, '_> {
+    /// The name of the code, such as `copy shader`, unless that is the shader's main program.
+    pub fn part(&self) -> Option<&'static str> {
+        match self.0 {
+            Form::Ir(_) => None,
+            Form::Machine(_, part) => part,
+        }
+    }
+}
+
+impl Display for Snapshot<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 /// A shader's optimised IR. It prints as the text that [`Language::Ir`](crate::Language::Ir) reads.

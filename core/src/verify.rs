@@ -1,7 +1,8 @@
 //! Tests one compilation on the host, as `host-cli compile --verify` does.
 //!
 //! The IR is run before and after the optimiser, and the machine code is checked and then simulated,
-//! all on the same seeded inputs. The results must agree in every bit.
+//! all on the same seeded inputs. The results must agree in every bit. Register allocation is also
+//! proved, on symbols and so for all inputs.
 //!
 //! ```no_run
 //! use warpsmith::{Options, Target, verify};

@@ -13,6 +13,8 @@ pub struct Context<'c, 's> {
     pub storage: Storage<'s>,
     #[cfg(feature = "inspect")]
     pub observer: Option<&'c mut super::Observer<'c>>,
+    #[cfg(feature = "inspect")]
+    pub part: Option<&'static str>,
 }
 
 impl<'c, 's> Context<'c, 's> {
@@ -28,6 +30,16 @@ impl<'c, 's> Context<'c, 's> {
             storage,
             #[cfg(feature = "inspect")]
             observer: None,
+            #[cfg(feature = "inspect")]
+            part: None,
+        }
+    }
+
+    /// Tells the observer which code the next steps make. `None` is the main program.
+    pub fn begin(&mut self, _part: Option<&'static str>) {
+        #[cfg(feature = "inspect")]
+        {
+            self.part = _part;
         }
     }
 
@@ -68,7 +80,7 @@ macro_rules! show {
         defmt::trace!("{=str}: {=usize} instructions", _pass.name(), _instructions);
         #[cfg(feature = "inspect")]
         if let Some(observer) = &mut $context.observer {
-            observer(_pass, $crate::pass::Form::Machine(&$machine))?;
+            observer(_pass, $crate::pass::Form::Machine(&$machine, $context.part))?;
         }
     }};
 }

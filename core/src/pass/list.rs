@@ -5,7 +5,7 @@ use crate::options::Options;
 
 named_enum! {
     /// A step of a compilation. Which ones run, how often and in what order depends on the chip and
-    /// on the shader. Later releases may add passes, and drop those that are not optional.
+    /// on the shader. Later releases may add passes. One that no longer runs keeps its variant.
     #[non_exhaustive]
     Pass {
         /// The front end, with the simplifications that come free with building the IR.
@@ -82,6 +82,9 @@ impl Pass {
         matches!(self, TailBreaks | Unroll | Arrays | Fills | Flatten | Fuse | Schedule)
     }
 }
+
+const _: () =
+    assert!(Pass::ALL.len() <= u64::BITS as usize, "`Options::skipped` has a bit for each");
 
 impl Options<'_> {
     /// Leaves out an [optional](Pass::is_optional) pass, to find which one is to blame for something.

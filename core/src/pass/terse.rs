@@ -3,7 +3,8 @@
 use core::fmt::{self, Debug, Display, Formatter, Write};
 
 /// The values that say nothing. No field can take two of them.
-const DEFAULTS: [&str; 7] = ["false", "0", "None", "Default", "Nearest", "Keep", "Whole"];
+const DEFAULTS: [&str; 8] =
+    ["false", "0", "None", "Default", "Nearest", "Keep", "Whole", "Unlocked"];
 
 /// Prints `Fadd { round: Zero, ftz: true, saturate: false }` as `fadd(round=Zero ftz)`.
 pub struct Terse<T>(pub T);

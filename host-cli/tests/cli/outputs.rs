@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, text};
+use crate::{Folder, lines, text};
 
 #[test]
 fn stats_are_a_line_of_json_for_each_input() {
@@ -165,5 +165,72 @@ fn a_dump_takes_any_pass_whether_or_not_it_runs() {
     assert!(
         said.contains("// after unroll\nwarpsmith-ir") && !said.contains("after read"),
         "{said}"
+    );
+}
+
+/// What `--dump all` prints for `dumped.ir`, whose headings must all differ and include these, in order.
+fn dump_all(shader: &str, flags: &str, wanted: &[&str]) -> String {
+    let folder = Folder::new();
+    folder.write("dumped.ir", format!("warpsmith-ir 1\n{shader}"));
+    let said = text(&folder.finish(&format!("compile dumped.ir {flags} --dump all"), 0).stderr);
+    let sections = said.strip_prefix("// dumped.ir\n").unwrap().split("// after ").skip(1);
+    let mut headings = Vec::new();
+    for (heading, body) in sections.map(|section| section.split_once('\n').unwrap()) {
+        assert!(!body.is_empty() && !headings.contains(&heading), "{heading}\n{said}");
+        headings.push(heading);
+    }
+    let mut rest = headings.iter();
+    assert!(wanted.iter().all(|wanted| rest.any(|heading| heading == wanted)), "{headings:#?}");
+    said
+}
+
+#[test]
+fn a_dump_tells_nvidias_routines_from_the_main_program() {
+    let shader = ".stage vertex
+        %a = input(location0.x) 0
+        %wide = convert(f32, f64, nearest) %a
+        %quotient = fdiv 1.0:b64, %wide
+        %root = fsqrt %quotient
+        %high = high %root
+        output(position.x) %high";
+    let wanted = [
+        "read",
+        "final",
+        "select, in the division routine",
+        "allocate, in the division routine",
+        "select, in the square root routine",
+        "select",
+        "schedule",
+        "allocate",
+        "layout",
+        "control",
+    ];
+    assert!(dump_all(shader, "-t sm50", &wanted).contains("; stall="));
+}
+
+#[test]
+fn a_dump_tells_terascales_copy_shader_and_attempts_apart() {
+    let vertex = "%a = input(location0.x) 0
+        %b = fexp2 %a
+        output(position.x) %b
+        emit(0)";
+    let modes = ".mode input_primitive points
+        .mode output_primitive points
+        .mode output_vertices 1";
+    let steps = ["final", "select", "vectors", "schedule", "allocate", "layout"];
+    let wanted = [&steps[..], &["select, in the copy shader", "layout, in the copy shader"]];
+    let said =
+        dump_all(&format!(".stage geometry\n{modes}\n{vertex}"), "-t r700", &wanted.concat());
+    assert!(said.contains("EXPORT(") && !said.contains("Unlocked"), "{said}");
+
+    let chain = lines(40, |n| format!("%v{} = fexp2 %v{n}", n + 1));
+    let back = lines(40, |n| format!("%v{} = fadd %v{}, %v{}", n + 41, n + 40, 39 - n));
+    let crowded = format!(
+        ".stage vertex\n%v0 = input(location0.x) 0\n{chain}\n{back}\noutput(position.x) %v80"
+    );
+    dump_all(
+        &crowded,
+        "-t r700 --max-registers 4",
+        &["select", "select, run 2", "spill", "layout"],
     );
 }

@@ -40,6 +40,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
 
     let mut routines = [const { None }; Routine::ALL.len()];
     for routine in Routine::ALL.into_iter().filter(|routine| routine.is_called_by(shader)) {
+        context.begin(Some(routine.name()));
         let body = routine.build(&mut context.storage)?;
         // It is left in its own order, which needs the fewest registers, since every caller loses them.
         let (function, used) = compile(
@@ -55,6 +56,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
     }
     let routine_bytes =
         routines.iter().flatten().map(|function| function.local_bytes).max().unwrap_or(0);
+    context.begin(None);
     let (main, used) = compile(
         shader,
         Entry::Shader,

@@ -182,6 +182,13 @@ pub enum Routine {
 
 impl Routine {
     pub const ALL: [Self; 2] = [Self::Divide, Self::SquareRoot];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Divide => "division routine",
+            Self::SquareRoot => "square root routine",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,6 +196,8 @@ pub enum Code {
     Op(Op),
     /// An operation that also writes the carry.
     OpWithCarry(Op),
+    /// An operation by which the spiller turns a predicate into a word, or that word back.
+    Conversion(Op),
     /// A move that the allocator tries to make unnecessary.
     Copy,
     /// Discards the lanes where its source holds.
@@ -218,7 +227,10 @@ pub enum Code {
 impl Code {
     /// Whether the scheduler may move it.
     pub const fn is_ordinary(self) -> bool {
-        matches!(self, Self::Op(_) | Self::OpWithCarry(_) | Self::Copy | Self::Kill)
+        matches!(
+            self,
+            Self::Op(_) | Self::OpWithCarry(_) | Self::Conversion(_) | Self::Copy | Self::Kill
+        )
     }
 
     pub const fn is_flow(self) -> bool {

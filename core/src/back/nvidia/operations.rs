@@ -174,7 +174,7 @@ impl Ordering {
             Code::Op(Op::S2r(SpecialReg::CLOCK_LO | SpecialReg::CLOCK_HI)) => Self::Writes,
             Code::Op(Op::Ldslk { .. } | Op::Stsul { .. } | Op::Sustga(_)) => Self::Writes,
             Code::Op(Op::Suldga(_)) => Self::Reads,
-            Code::Op(_) => Self::Free,
+            Code::Op(_) | Code::Conversion(_) => Self::Free,
             _ => Self::Writes,
         }
     }

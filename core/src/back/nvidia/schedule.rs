@@ -83,7 +83,9 @@ struct Timing {
 impl Timing {
     fn of(inst: &Inst) -> Self {
         match inst.code {
-            Code::Op(op) | Code::OpWithCarry(op) => Self { is_free: false, unit: Unit::of(op) },
+            Code::Op(op) | Code::OpWithCarry(op) | Code::Conversion(op) => {
+                Self { is_free: false, unit: Unit::of(op) }
+            }
             _ => Self { is_free: inst.copied().is_some(), unit: Unit::Alu },
         }
     }

@@ -44,6 +44,7 @@ const ATTEMPTS: [Attempt; 6] = [
 pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
     let mut main = program(shader, Part::Main, context)?;
     if shader.stage == Stage::Geometry {
+        context.begin(Some("copy shader"));
         let Code { bytes: code, registers, stack_entries, .. } =
             program(shader, Part::Copy, context)?;
         main.copy_shader = Some(CopyShader { code, registers, stack_entries });

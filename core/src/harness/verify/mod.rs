@@ -1,13 +1,16 @@
 //! Tests one compilation: the checker, then two bit-exact comparisons on seeded inputs.
 //!
 //! The first compares the raw IR with the IR after the optimisations that change no bit. The second
-//! compares the IR that the back end got with the simulated machine code.
+//! compares the IR that the back end got with the simulated machine code. On the way, the IR
+//! is validated after each pass, and `allocation` proves each assignment of registers for all inputs.
 
 mod batch;
 mod outcome;
 mod random;
 mod steer;
 mod suite;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod uses;
 
@@ -127,7 +130,8 @@ pub fn verify_optimizer(input: &[u8], options: &Options<'_>) -> Verified<Report>
     .map_err(|difference| Failure::Pass { pass: Pass::Final, difference })
 }
 
-/// Inputs for the shader as it was written, with its results.
+/// Inputs for the shader as it was written, with its results. If an ABI would seat that shader's
+/// variables elsewhere, the folded IR stands in for it, and so the folding goes untested.
 pub fn record_raw(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
     let folded = match options.language {
         Language::Glsl => with_read(input, options, Folding::Exact, seats)?,
@@ -220,8 +224,10 @@ fn observe<T>(
             valid.map_err(|error| Failure::Invalid { pass, error })?;
             look(pass, shader)
         }
-        Form::Machine(machine) => (machine.dataflow().map_or(Ok(()), |form| checker.check(form)))
-            .map_err(|fault| Failure::Allocation { pass, fault: fault.to_string() }),
+        Form::Machine(machine, _) => {
+            (machine.dataflow().map_or(Ok(()), |form| checker.check(form)))
+                .map_err(|fault| Failure::Allocation { pass, fault: fault.to_string() })
+        }
     };
     let mut observer = |pass, form: Form<'_, '_>| {
         failure = verify(pass, form).err();

@@ -1,6 +1,6 @@
 //! The compilation of one input.
 
-use std::fmt::Display;
+use std::collections::HashMap;
 use std::io::Write;
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use warpsmith::decode::Counts;
+use warpsmith::inspect::Snapshot;
 use warpsmith::verify::{self, Report};
 use warpsmith::{Error, ErrorKind, Options, Pass, Program, Reflection, Stage, inspect};
 
@@ -135,7 +136,7 @@ impl<'a> Compiler<'a> {
         &self,
         task: &Task<'_>,
         memory: &'s mut [MaybeUninit<u8>],
-        show: impl FnMut(Pass, &dyn Display),
+        show: impl FnMut(Pass, &Snapshot<'_, '_>),
     ) -> std::result::Result<Compiled<'s>, Error> {
         let (input, options) = (task.input, self.options(task));
         if self.machine != Machine::Ir {
@@ -153,10 +154,20 @@ impl<'a> Compiler<'a> {
         let input = task.input;
         let (mut text, mut idle) = (String::new(), self.study.dump.clone());
         let result = Storage::new(None).lend(|memory| {
-            text.clear();
-            let show = |pass: Pass, form: &dyn Display| {
+            text = format!("// {}\n", input.path.display());
+            let mut runs = HashMap::new();
+            let show = |pass: Pass, form: &Snapshot<'_, '_>| {
                 if self.study.dump.iter().any(|wanted| wanted.includes(pass)) {
-                    text += &format!("// after {pass}\n{form}");
+                    let part = form.part().map(|part| format!(", in the {part}"));
+                    let heading = format!("// after {pass}{}", part.unwrap_or_default());
+                    text += &match *runs
+                        .entry(heading.clone())
+                        .and_modify(|run| *run += 1)
+                        .or_insert(1)
+                    {
+                        1 => format!("{heading}\n{form}"),
+                        run => format!("{heading}, run {run}\n{form}"),
+                    };
                 }
                 idle.retain(|wanted| !wanted.includes(pass));
             };

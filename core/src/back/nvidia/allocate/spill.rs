@@ -288,7 +288,7 @@ impl Rewriter<'_, '_, '_> {
                 &[Source::ZERO],
             ),
             Some(Slot::Word(word)) => self.push(
-                Code::Op(test_integer(IntCompare::Ne)),
+                Code::Conversion(test_integer(IntCompare::Ne)),
                 &[into, Place::True],
                 &[word.into(), Source::ZERO, Source::TRUE],
             ),
@@ -303,7 +303,7 @@ impl Rewriter<'_, '_, '_> {
                 self.push(Code::Op(Op::St(local(offset))), &[], &[Source::ZERO, from.into()])
             }
             Some(Slot::Word(word)) => self.push(
-                Code::Op(Op::Sel),
+                Code::Conversion(Op::Sel),
                 &[word],
                 &[Source::ZERO, Source::imm(1), Source::new(from).inverted()],
             ),

@@ -96,8 +96,10 @@ impl View<'_> {
         (is_slot && address == Source::ZERO).then_some(Place::Slot(offset / 4))
     }
 
-    /// Where an instruction moves a value to and from, if that is all that it does. A predicate
-    /// counts as the same value as the word that stands for it.
+    /// Where an instruction moves a value to and from, if that is all that it does.
+    ///
+    /// A predicate counts as the same value as the word that the spiller keeps it in. Selection
+    /// makes the same instructions for any word, where they lose bits, so those are operations.
     fn as_copy(&self, inst: &Inst) -> Option<(Place, Place)> {
         let [a, b, c, _] = inst.src;
         let result = self.scalar(inst.dst[0]);
@@ -111,10 +113,10 @@ impl View<'_> {
             Code::Take(Reg(fixed)) => Some((result, Place::Register(fixed))),
             Code::Op(Op::Ld { access, .. }) => Some((result, self.slot(access, a)?)),
             Code::Op(Op::St(access)) => Some((self.slot(access, a)?, plain(b)?)),
-            Code::Op(Op::Sel) if [a, b] == [Source::ZERO, Source::imm(1)] => {
+            Code::Conversion(Op::Sel) if [a, b] == [Source::ZERO, Source::imm(1)] => {
                 Some((result, plain(c.inverted())?))
             }
-            Code::Op(op)
+            Code::Conversion(op)
                 if op == test_integer(IntCompare::Ne) && [b, c] == [Source::ZERO, Source::TRUE] =>
             {
                 Some((result, plain(a)?))

@@ -66,7 +66,7 @@ impl View<'_> {
 
 fn write_code(f: &mut Formatter<'_>, code: Code) -> fmt::Result {
     match code {
-        Code::Op(op) => Terse(op).fmt(f),
+        Code::Op(op) | Code::Conversion(op) => Terse(op).fmt(f),
         Code::OpWithCarry(op) => write!(f, "{}.cc", Terse(op)),
         Code::Give(register) => write!(f, "give(R{})", register.0),
         Code::Take(register) => write!(f, "take(R{})", register.0),

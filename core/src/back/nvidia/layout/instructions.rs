@@ -80,7 +80,7 @@ pub fn ordinary(
             Instruction::new(Op::Kil(Condition::True), [], [])
                 .guarded(guard(function, inst.src[0])),
         ),
-        Code::Op(op) | Code::OpWithCarry(op) => {
+        Code::Op(op) | Code::OpWithCarry(op) | Code::Conversion(op) => {
             if inst.accumulates()
                 && let own = source(function, first.into())
                 && src[2] != own

@@ -18,6 +18,9 @@
 //! v3.y = ADD v0.x, 1.0      in the same group
 //! export v2, v3             v2 and v3 are a ring, which takes R0 if its x and y are free, else R1
 //! ```
+//!
+//! Live values in one channel never share a register, so the scheduler knows the read ports exactly
+//! without register numbers.
 
 mod assign;
 mod coalesce;

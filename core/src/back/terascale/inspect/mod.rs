@@ -3,6 +3,8 @@
 #[cfg(feature = "simulator")]
 mod dataflow;
 mod print;
+#[cfg(all(test, feature = "simulator"))]
+mod tests;
 
 use super::layout::Listing;
 use super::machine::{Arg, Function, Node, Work};
@@ -93,4 +95,9 @@ impl Machine for View<'_> {
     }
 }
 
-impl Machine for Listing<'_> {}
+impl Machine for Listing<'_> {
+    #[cfg(feature = "simulator")]
+    fn dataflow(&self) -> Option<&dyn crate::pass::dataflow::Dataflow> {
+        None
+    }
+}

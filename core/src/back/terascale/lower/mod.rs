@@ -1,4 +1,7 @@
 //! Rewrites the optimised IR until selection can express all of it, and every rounding is explicit.
+//!
+//! That covers the ranges of sines, cube faces and unfused `fma`. Outputs move to the end, and a halt
+//! becomes a break.
 
 mod bits;
 mod convert;

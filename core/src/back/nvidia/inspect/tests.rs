@@ -1,0 +1,103 @@
+//! The checker sees what the allocator has really assigned.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use core::mem::MaybeUninit;
+
+use super::View;
+use crate::back::nvidia::allocate::{Constraints, allocate};
+use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source};
+use crate::back::nvidia::operations::test_integer;
+use crate::back::nvidia::select::{Entry, select};
+use crate::chip::Target;
+use crate::chip::capabilities::nvidia::Chip;
+use crate::chip::nvidia::{IntCompare, Op, Reg};
+use crate::harness::allocation::{Checker, Fault};
+use crate::options::{Language, Options};
+use crate::pass::Machine;
+use crate::storage::Storage;
+use crate::{compile, front};
+
+const TARGET: Target = Target::GM20B;
+
+fn check(checker: &mut Checker, view: View<'_>) -> Result<(), Fault> {
+    checker.check(view.dataflow().unwrap())
+}
+
+/// Allocates a vertex shader, which must be proved. Then the second result of the instructions that
+/// `picks` gets the register of the first.
+fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Fault> {
+    let options = Options { language: Language::Ir, ..Options::new(TARGET) };
+    let (mut memory, chip) = (Box::new_uninit_slice(1 << 20), &Chip::of(TARGET.isa));
+    let context = &mut compile::start(&options, &mut memory).unwrap();
+    let text = format!("warpsmith-ir 1\n.stage vertex\n{body}");
+    let shader = front::read(text.as_bytes(), context).unwrap();
+    let mut function = Function::new(context.storage.arena(), 256).unwrap();
+    select(&shader, options.abi, chip, Entry::Shader, &mut function, context.storage.arena())
+        .unwrap();
+    let checker = &mut Checker::default();
+    check(checker, View::selected(&function)).unwrap();
+
+    let constraints = Constraints {
+        registers: 32,
+        free_registers: 32,
+        clobbers: Default::default(),
+        schedules: false,
+    };
+    allocate(&mut function, &constraints, context).unwrap();
+    assert_eq!(check(checker, View::allocated(&function, chip, &[])), Ok(()));
+
+    let mut picked = function.insts.iter().filter(|inst| picks(inst.code));
+    let [first, second] = [(); 2].map(|()| picked.next().unwrap().dst[0].first().unwrap());
+    function.registers[second].home = function.registers[first].home;
+    check(checker, View::allocated(&function, chip, &[]))
+}
+
+#[test]
+fn two_live_values_in_one_register_are_a_fault() {
+    let body = "%a = input(location0.x) 0
+        %b = input(location1.x) 0
+        %c = fmul %a, %b
+        output(position.x) %c";
+    let fault = with_shared_home(body, |code| matches!(code, Code::Op(Op::Ald(_))));
+    assert!(matches!(fault, Err(Fault::WrongValue { .. })), "{fault:?}");
+}
+
+#[test]
+fn a_spilled_predicate_is_followed_through_its_word() {
+    let test =
+        |n| format!("%in{n} = input(location{n}.x) 0\n%p{n} = icmp(ne, unsigned) %in{n}, 0\n");
+    let branch = |n| format!("if %p{n}\noutput(location{n}.x) 1.0\nend\n");
+    let body: String = (0..12).map(test).chain((0..12).chain(0..12).map(branch)).collect();
+    let fault = with_shared_home(&body, |code| code == Code::Conversion(Op::Sel));
+    assert!(matches!(fault, Err(Fault::WrongValue { .. })), "{fault:?}");
+}
+
+/// `word = ..; test = word != 0; flag = test ? 1 : 0; give word`, with the word in R0.
+fn with_flag_in(home: u8) -> Result<(), Fault> {
+    let mut memory = [MaybeUninit::uninit(); 4096];
+    let storage = Storage::new(&mut memory).unwrap();
+    let mut function = Function::new(storage.arena(), 4).unwrap();
+    let [word, test, flag] = [File::Words, File::Predicates, File::Words]
+        .map(|file| function.add_register(file, Role::Plain, 1).unwrap());
+    let compare = Code::Op(test_integer(IntCompare::Ne));
+    let choices = [Source::ZERO, Source::imm(1), Source::new(test).inverted()];
+    let insts = [
+        Inst::new(Code::Take(Reg(0)), &[word], &[]),
+        Inst::new(compare, &[test, Place::True], &[word.into(), Source::ZERO, Source::TRUE]),
+        Inst::new(Code::Op(Op::Sel), &[flag], &choices),
+        Inst::new(Code::Give(Reg(0)), &[], &[word.into()]),
+    ];
+    function.insts.extend_from_slice(&insts).unwrap();
+    let checker = &mut Checker::default();
+    check(checker, View::selected(&function)).unwrap();
+    function.registers[flag.first().unwrap()].home = home;
+    check(checker, View::allocated(&function, &Chip::of(TARGET.isa), &[]))
+}
+
+#[test]
+fn a_word_does_not_survive_the_way_through_a_predicate() {
+    assert_eq!(with_flag_in(1), Ok(()));
+    assert!(matches!(with_flag_in(0), Err(Fault::WrongValue { .. })));
+}
