@@ -1,4 +1,15 @@
-//! Runs the text files in `tests/regressions`. `docs/contributing/testing.md` has their directives.
+//! Runs the text files in `tests/regressions`. Their lines that start with `#:` are obeyed in order.
+//!
+//! | Directive | Does |
+//! | --- | --- |
+//! | `target NAME`, `opt none\|exact\|full`, `registers N` | Sets what follows. The defaults are `sm50`, `full` and no limit |
+//! | `ir`, `listing` | Makes the optimised IR or the disassembly the text to look in |
+//! | `has TEXT` | Finds the text, after the previous match |
+//! | `lacks TEXT` | Finds it nowhere |
+//! | `run location0.x=1.5 -> position.x=3.0` | Runs one vertex in the interpreter and in the simulator |
+//! | `verify` | Verifies the code, and tries a storage that is too small |
+//! | `verify exact` | Also compares the code with the text as written, which tests the lowerings |
+//! | `error TEXT` | Expects a compile error with this text |
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,6 @@
 //! Replaces short ifs by selects, and an if that only discards by a conditional discard.
+//!
+//! A short if costs more than both of its arms and a select.
 
 use crate::error::Result;
 use crate::ir::{

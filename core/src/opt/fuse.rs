@@ -1,4 +1,6 @@
 //! Fuses a multiplication into the additions that use it, unless either is `precise`.
+//!
+//! Sums are regrouped so that no product is left over. It runs late, to see the lowerings' products.
 
 use crate::error::Result;
 use crate::ir::{Body, Builder, Built, Effect, Folding, Op, Rewriter, Shader, Value, rewrite};

@@ -1,4 +1,5 @@
 //! Turns early exits into if/else, so that most returns, switches and continues need no block.
+//! That saves a stack entry.
 //!
 //! `block { if c { A; break } B }` becomes `if c { A } else { B }`.
 

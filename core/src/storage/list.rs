@@ -1,4 +1,4 @@
-//! A growable array in an arena.
+//! A growable array in an arena. It doubles when it fills, in place if it is the newest allocation.
 
 use core::fmt;
 use core::ops::{Deref, DerefMut};

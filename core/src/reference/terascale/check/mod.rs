@@ -1,4 +1,4 @@
-//! The legality rules of TeraScale programs. `docs/terascale-listings.md` lists them.
+//! The legality rules of TeraScale programs. `docs/terascale-listings.md` names them.
 
 mod clause;
 mod fetch;
