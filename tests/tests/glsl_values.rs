@@ -174,6 +174,42 @@ fn a_specialisation_constant_reaches_lengths_and_other_constants() {
 }
 
 #[test]
+fn constant_expressions_are_not_the_chips_approximations() {
+    let declarations = "const int hundred = int(pow(10.0, 2.0)); float pi = 4.0 * atan(1.0);";
+    let body = "
+        result = ivec4(hundred, pow(vec2(5, 10), vec2(3, 6)), -7 % 3);
+        if (n > 0) result = floatBitsToInt(vec4(pi, 2.0 * asin(1.0), acos(-1.0), sinh(1e-8)));";
+    let [pi, tiny] = [std::f32::consts::PI, 1e-8].map(|it| it.to_bits().cast_signed());
+    assert_computes(declarations, body, &[[100, 125, 1_000_000, -1], [pi, pi, pi, tiny]]);
+}
+
+#[test]
+fn specialisation_may_put_an_index_out_of_range_in_dead_code() {
+    let declarations = "layout(constant_id = 0) const int k = 0; const int next = k + 1;";
+    let text = shader(declarations, "result.x = 5; if (next < 4) result[next] = 7;");
+    let mut options = glsl_options(Stage::Vertex);
+    assert_results(&text, &options, &Device::default(), &[[5, 7, 0, 0]]);
+    options.constants = &[(0, Constant::Integer(3))];
+    assert_results(&text, &options, &Device::default(), &[[5, 0, 0, 0]]);
+}
+
+#[test]
+fn a_parameter_that_holds_a_sampler_has_numbers_of_its_own() {
+    let declarations = "
+        struct Light { sampler2D map; float power; };
+        uniform Light light;
+        int pair(Light first, float second) { return int(10.0 * first.power + second); }
+        int doubled(Light own) {
+            for (int i = 0; i < n; i++) own.power *= 2.0;
+            if (n > 9) own.power = texture(own.map, vec2(0)).x;
+            return pair(own, own.power = 1.0);
+        }";
+    let text = shader(declarations, "result.xy = ivec2(doubled(light), light.power);");
+    let device = Device { push_constants: bytes_of(&[3.0]), ..Device::default() };
+    assert_results(&text, &glsl_options(Stage::Vertex), &device, &[[31, 3, 0, 0], [61, 3, 0, 0]]);
+}
+
+#[test]
 fn a_block_is_read_by_its_layout() {
     let declarations = "
         layout(std140, binding = 2) uniform Block {

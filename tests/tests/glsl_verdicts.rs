@@ -6,8 +6,8 @@
 use std::fs;
 use std::path::Path;
 
-use warpsmith::Stage;
 use warpsmith::glsl::Dialect;
+use warpsmith::{Constant, Stage};
 use warpsmith_tests::files_ending;
 use warpsmith_tests::glsl::{diagnostics, glsl_options, stage_of};
 
@@ -68,6 +68,24 @@ fn an_error_has_the_column_in_characters_and_the_line_that_was_set() {
     let text = "#version 450\n#line 70\nvoid main() {\n\t/* é */ float f = g;\n}";
     let errors = diagnostics(text, &glsl_options(Stage::Vertex));
     assert!(matches!(&errors[..], [error] if error.starts_with("71:20: error: ")), "{errors:?}");
+}
+
+#[test]
+fn an_extension_can_be_asked_to_warn_where_it_is_used() {
+    let text = "#version 330\n#extension GL_ARB_gpu_shader5 : warn
+        void main() { float f = sin(1.0);\nf = fma(f, f, f); }";
+    let heard = diagnostics(text, &glsl_options(Stage::Vertex));
+    assert_eq!(heard, ["4:5: warning: `fma`: this uses an extension"]);
+}
+
+#[test]
+fn the_workgroup_size_cannot_be_specialised_after_its_use() {
+    let text = "#version 450\nlayout(local_size_x = 8) in; const uint rows = gl_WorkGroupSize.y;
+        layout(local_size_y_id = 1) in; void main() {}";
+    let mut options = glsl_options(Stage::Compute);
+    assert_eq!(diagnostics(text, &options), [""; 0]);
+    options.constants = &[(1, Constant::Integer(16))];
+    assert!(diagnostics(text, &options)[0].contains("the size cannot change"));
 }
 
 #[test]

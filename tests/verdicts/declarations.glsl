@@ -82,3 +82,43 @@ in float right[];
 in float wrong[2]; //! number of vertices
 in float alone; //! array of vertices
 void main() {}
+
+//// comp
+#version 450
+layout(local_size_x = 8) in;
+const uint width = gl_WorkGroupSize.x;
+layout(local_size_x = 8) in;
+layout(local_size_x = 64) in float; //! no inputs or outputs
+void main() {}
+
+//// frag
+#version 450
+layout(depth_greater) flat out float gl_FragDepth; //! found `flat`
+layout(location = 1) in float given[];
+layout(location = 2) in float given[2]; //! conflicts
+void main() {}
+
+//// tesc
+#version 450
+layout(vertices = 3) out;
+out Mixed { patch float all; float each; } mixed[]; //! found `patch`
+void main() {}
+
+//// comp
+#version 450
+#extension GL_KHR_memory_scope_semantics : require
+layout(binding = 0) readonly buffer In { int source; };
+layout(binding = 1) writeonly buffer Out { int sink; };
+void main() {
+    atomicStore(sink, atomicLoad(source, gl_ScopeDevice, 0, 0), gl_ScopeDevice, 0, 0);
+    atomicStore(source, 1, gl_ScopeDevice, 0, 0); //! read-only
+    atomicLoad(sink, gl_ScopeDevice, 0, 0); //! `writeonly`
+}
+
+//// frag
+#version 100
+#extension GL_OES_EGL_image_external : require
+uniform samplerExternalOES video;
+lowp vec4 look(sampler2D map) { return texture2D(map, vec2(0)); }
+lowp vec4 look(samplerExternalOES map) { return texture2D(map, vec2(1)); }
+void main() { gl_FragColor = look(video); }

@@ -45,7 +45,7 @@ void main() { uint u = 1; }
 
 //// vert
 #version 120
-void main() { int i = 1 << 2; } //! later version
+void main() { int i = 1 << 2; } //! it needs #version 130
 
 //// vert
 #version 450
@@ -61,4 +61,14 @@ void main() {}
 void main() {
     int i = (1 + 2; //! expected `)`
     float f = missing;
+}
+
+//// vert
+#version 450
+#extension GL_EXT_nonuniform_qualifier : require
+in vec3 normal;
+void main() {
+    float sized[normalize(normal).length()];
+    nonuniformEXT(sized[0]);
+    nonuniformEXT(sized[0]) = 1.0; //! can be written
 }

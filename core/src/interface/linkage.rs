@@ -1,5 +1,6 @@
 //! What the stages of a pipeline know of each other.
 
+use crate::chip::Packing;
 /// An input or an output that is no built-in, or one member of a block of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Port<'s> {
@@ -40,6 +41,8 @@ pub struct Linkage<'s> {
     pub outputs: Option<&'s [Port<'s>]>,
     /// Where its cull distances start among all distances, if it writes any.
     pub first_cull_distance: Option<u32>,
+    /// What it or an earlier stage chose for the storage blocks that name no layout.
+    pub storage_packing: Option<Packing>,
 }
 
 #[cfg(feature = "high-level")]

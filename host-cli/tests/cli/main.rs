@@ -3,6 +3,7 @@
 mod bad_input;
 mod destinations;
 mod diagrams;
+mod dialects;
 mod glsl;
 mod limits;
 mod linking;

@@ -60,6 +60,7 @@ impl Attempt {
         {
             reader.report(failure);
         }
+        let is_meant = reader.faults.first_at.is_some_and(|at| reader.input.is_for_dialect(at));
         let Reader { input: Preprocessor { sources, states_version, .. }, faults, draft, .. } =
             reader;
         match faults.first {
@@ -69,10 +70,9 @@ impl Attempt {
             None => Ok(draft.finish()?),
             Some(first) => Err(Refusal {
                 error: sources.error(first, faults.first_at),
-                progress: if let Cause::Malformed(_) = first.cause() {
-                    faults.progress
-                } else {
-                    Refusal::SETTLED
+                progress: match first.cause() {
+                    Cause::Malformed(_) if !is_meant => faults.progress,
+                    _ => Refusal::SETTLED,
                 },
                 states_version,
             }),

@@ -198,6 +198,8 @@ pub struct Variable {
     pub is_indexed: bool,
     pub is_redeclared: bool,
     pub has_initializer: bool,
+    /// Whether it is a specialisation constant, or worked out from one.
+    pub is_specialized: bool,
 }
 
 impl Variable {
@@ -218,6 +220,7 @@ impl Variable {
             is_indexed: false,
             is_redeclared: false,
             has_initializer: false,
+            is_specialized: false,
         }
     }
 

@@ -301,6 +301,10 @@ impl Features {
         self.0[feature as usize / 32] >> (feature as usize % 32) & 1 != 0
     }
 
+    pub fn without(self, others: Self) -> Self {
+        Self(core::array::from_fn(|index| self.0[index] & !others.0[index]))
+    }
+
     pub fn insert(&mut self, feature: Feature) {
         self.0[feature as usize / 32] |= 1 << (feature as usize % 32);
     }

@@ -137,44 +137,54 @@ impl Word {
     }
 }
 
-fn qualifier(text: &str) -> Option<QualifierWord> {
-    use QualifierWord as Q;
-    Some(match text {
-        "const" => Q::Const,
-        "in" => Q::Storage(Storage::In),
-        "out" => Q::Storage(Storage::Out),
-        "inout" => Q::Storage(Storage::InOut),
-        "attribute" => Q::Storage(Storage::Attribute),
-        "varying" => Q::Storage(Storage::Varying),
-        "uniform" => Q::Storage(Storage::Uniform),
-        "buffer" => Q::Storage(Storage::Buffer),
-        "shared" => Q::Storage(Storage::Shared),
-        "smooth" => Q::Interpolation(Interpolation::Perspective),
-        "noperspective" => Q::Interpolation(Interpolation::Linear),
-        "flat" => Q::Interpolation(Interpolation::Flat),
-        "centroid" => Q::Sampling(Location::Centroid),
-        "sample" => Q::Sampling(Location::Sample),
-        "patch" => Q::Patch,
-        "lowp" => Q::Precision(Precision::Low),
-        "mediump" => Q::Precision(Precision::Medium),
-        "highp" => Q::Precision(Precision::High),
-        "invariant" => Q::Invariant,
-        "precise" => Q::Precise,
-        "coherent" => Q::Memory(Memory::COHERENT),
-        "volatile" => Q::Memory(Memory::VOLATILE),
-        "restrict" => Q::Memory(Memory::RESTRICT),
-        "readonly" => Q::Memory(Memory::READ_ONLY),
-        "writeonly" => Q::Memory(Memory::WRITE_ONLY),
-        "devicecoherent"
-        | "queuefamilycoherent"
-        | "workgroupcoherent"
-        | "subgroupcoherent"
-        | "nonprivate" => Q::Scoped,
-        "nonuniformEXT" => Q::NonUniform,
-        "nontemporal" => Q::Nontemporal,
-        "layout" => Q::Layout,
-        _ => return None,
-    })
+/// Makes a table for messages, and a `match` for speed.
+macro_rules! qualifiers {
+    ($($text:literal => $word:expr,)*) => {
+        pub const QUALIFIERS: &[(&str, QualifierWord)] = &[$(($text, $word),)*];
+
+        fn qualifier(text: &str) -> Option<QualifierWord> {
+            match text {
+                $($text => Some($word),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+qualifiers! {
+    "const" => QualifierWord::Const,
+    "in" => QualifierWord::Storage(Storage::In),
+    "out" => QualifierWord::Storage(Storage::Out),
+    "inout" => QualifierWord::Storage(Storage::InOut),
+    "attribute" => QualifierWord::Storage(Storage::Attribute),
+    "varying" => QualifierWord::Storage(Storage::Varying),
+    "uniform" => QualifierWord::Storage(Storage::Uniform),
+    "buffer" => QualifierWord::Storage(Storage::Buffer),
+    "shared" => QualifierWord::Storage(Storage::Shared),
+    "smooth" => QualifierWord::Interpolation(Interpolation::Perspective),
+    "noperspective" => QualifierWord::Interpolation(Interpolation::Linear),
+    "flat" => QualifierWord::Interpolation(Interpolation::Flat),
+    "centroid" => QualifierWord::Sampling(Location::Centroid),
+    "sample" => QualifierWord::Sampling(Location::Sample),
+    "patch" => QualifierWord::Patch,
+    "lowp" => QualifierWord::Precision(Precision::Low),
+    "mediump" => QualifierWord::Precision(Precision::Medium),
+    "highp" => QualifierWord::Precision(Precision::High),
+    "invariant" => QualifierWord::Invariant,
+    "precise" => QualifierWord::Precise,
+    "coherent" => QualifierWord::Memory(Memory::COHERENT),
+    "volatile" => QualifierWord::Memory(Memory::VOLATILE),
+    "restrict" => QualifierWord::Memory(Memory::RESTRICT),
+    "readonly" => QualifierWord::Memory(Memory::READ_ONLY),
+    "writeonly" => QualifierWord::Memory(Memory::WRITE_ONLY),
+    "devicecoherent" => QualifierWord::Scoped,
+    "queuefamilycoherent" => QualifierWord::Scoped,
+    "workgroupcoherent" => QualifierWord::Scoped,
+    "subgroupcoherent" => QualifierWord::Scoped,
+    "nonprivate" => QualifierWord::Scoped,
+    "nonuniformEXT" => QualifierWord::NonUniform,
+    "nontemporal" => QualifierWord::Nontemporal,
+    "layout" => QualifierWord::Layout,
 }
 
 /// Those that bring `layout` to a version without it.

@@ -6,6 +6,9 @@ use crate::chip::Stage;
 use crate::chip::abi::Predecessor;
 use crate::options::glsl::Dialect;
 
+pub const DESKTOP: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+pub const ES: [u16; 4] = [100, 300, 310, 320];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
     Core,
@@ -42,6 +45,15 @@ impl Language {
         Self { features: language.core_features(), ..language }
     }
 
+    /// The same in each later version, with no extension.
+    pub fn later(&self) -> impl Iterator<Item = Self> {
+        let versions: &[u16] = if self.is_es() { &ES } else { &DESKTOP };
+        versions.iter().filter(|&&version| version > self.version).map(|&version| Self {
+            predecessor: self.predecessor,
+            ..Self::new(version, self.profile, self.dialect, self.stage)
+        })
+    }
+
     pub(super) fn core_features(&self) -> Features {
         Features::core(|desktop, es| self.since(desktop, es))
     }
@@ -76,6 +88,22 @@ impl Language {
     #[inline]
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(feature)
+    }
+
+    /// Before lines could be continued, a comment might end in a backslash. uam and CafeGLSL never heeded that.
+    pub fn continues_comments(&self) -> bool {
+        self.has(Feature::ShadingLanguage420Pack)
+            || self.since(0, 300)
+            || self.predecessor.is_some()
+    }
+
+    #[inline]
+    pub fn warns_of_any(&self) -> bool {
+        self.warned != Features::default()
+    }
+
+    pub fn without_warned(&self) -> Self {
+        Self { features: self.features.without(self.warned), ..*self }
     }
 
     /// Whether the shader asked to be warned where it uses the feature.

@@ -1,5 +1,6 @@
 //! What a declaration says besides its type and its name.
 
+use super::keywords::{QUALIFIERS, QualifierWord};
 use crate::interface::{BlendEquations, DepthBound, ImageFormat, Interpolation, Spacing, Winding};
 use crate::ir::Location;
 
@@ -142,9 +143,36 @@ impl Qualifiers {
         &all[self.first_layout as usize..][..self.layouts.into()]
     }
 
-    /// Whether it says anything that only an input or an output can.
-    pub fn has_interface_words(&self) -> bool {
-        self.interpolation.is_some() || self.sampling.is_some() || self.patch
+    /// The spelling of one of them, if there are any.
+    #[inline]
+    pub fn first_word(&self, all: &[Layout]) -> Option<&'static str> {
+        if (Self { first_layout: 0, ..*self }) == Self::default() {
+            return None;
+        }
+        let is_said = |word| match word {
+            QualifierWord::Const => self.is_const,
+            QualifierWord::Storage(storage) => self.storage == Some(storage),
+            QualifierWord::Interpolation(mode) => self.interpolation == Some(mode),
+            QualifierWord::Sampling(place) => self.sampling == Some(place),
+            QualifierWord::Patch => self.patch,
+            QualifierWord::Precision(precision) => self.precision == Some(precision),
+            QualifierWord::Invariant => self.invariant,
+            QualifierWord::Precise => self.precise,
+            QualifierWord::Memory(memory) => self.memory.has(memory),
+            _ => false,
+        };
+        let word = QUALIFIERS.iter().find(|&&(_, word)| is_said(word)).map(|&(text, _)| text);
+        word.or(self.layouts(all).first().map(|layout| layout.name()))
+    }
+
+    pub fn without_layouts(self) -> Self {
+        Self { layouts: 0, first_layout: 0, ..self }
+    }
+
+    /// Those that only an input or an output can have.
+    pub fn interface_words(&self) -> Self {
+        let Self { interpolation, sampling, patch, .. } = *self;
+        Self { interpolation, sampling, patch, ..Self::default() }
     }
 }
 

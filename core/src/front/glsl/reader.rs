@@ -156,6 +156,9 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
         self.symbols.meet(name, &self.input.names)?;
         self.word = Some(name);
         let word = self.symbols[name].word;
+        if self.language().warns_of_any() {
+            self.warn_of_word(name);
+        }
         Ok(match (word.standing(self.language()), word) {
             (Standing::Name, _) => Token::Name(name),
             (Standing::Active, Word::Keyword(Keyword::Subroutine)) => {
@@ -207,12 +210,20 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
 
     #[cold]
     pub fn unexpected(&mut self, note: Note) -> Failure {
-        self.faults.note = note;
-        self.here(match self.token {
+        let failure = self.here(match self.token {
             Token::Reserved => malformed!("this word is reserved in this version of GLSL"),
             Token::End => malformed!("the text ends too soon"),
             _ => malformed!("a syntax error"),
-        })
+        });
+        let is_unknown = match self.token {
+            Token::Name(name) => self.symbols.find(name).is_none(),
+            token => token == Token::Reserved,
+        };
+        let cause = self.why_unknown().filter(|_| is_unknown);
+        if let Token::Sign(sign) = self.token {
+            self.faults.subject = self.name_of(sign.name()).ok();
+        }
+        self.noted(failure, cause.unwrap_or(note))
     }
 
     /// A failure that is about the current token.

@@ -17,8 +17,6 @@ enum Style {
     WithWidth,
     /// `f16vec2`, which is refused.
     Small,
-    /// `samplerExternalOES`
-    External,
 }
 
 #[derive(Clone, Copy)]
@@ -66,14 +64,17 @@ const DIMENSIONS: [(Dimension, &str); 6] = [
 const PLANE: Shape = Shape { dimension: Dimension::D2, arrayed: false, multisampled: false };
 
 pub fn parse(text: &str) -> Option<TypeName> {
-    let plane =
-        |class, shadow| Ty::Opaque(Opaque { class, base: Base::Float, shape: PLANE, shadow });
+    let (class, base, shape) = (OpaqueClass::Sampler, Base::Float, PLANE);
+    let sampler = Opaque { class, base, shape, shadow: false, is_external: false };
     let (ty, style) = match text {
         "void" => (Ty::Void, Style::Usual),
         "atomic_uint" => (Ty::AtomicCounter, Style::Usual),
-        "sampler" => (plane(OpaqueClass::Sampler, false), Style::Usual),
-        "samplerShadow" => (plane(OpaqueClass::Sampler, true), Style::Usual),
-        "samplerExternalOES" => (plane(OpaqueClass::Combined, false), Style::External),
+        "sampler" => (Ty::Opaque(sampler), Style::Usual),
+        "samplerShadow" => (Ty::Opaque(Opaque { shadow: true, ..sampler }), Style::Usual),
+        "samplerExternalOES" => (
+            Ty::Opaque(Opaque { class: OpaqueClass::Combined, is_external: true, ..sampler }),
+            Style::Usual,
+        ),
         _ => numeric(text).or_else(|| Some((Ty::Opaque(opaque(text)?), Style::Usual)))?,
     };
     Some(TypeName { ty, style })
@@ -117,7 +118,7 @@ fn opaque(text: &str) -> Option<Opaque> {
     let shadow =
         compares && (class, base) == (OpaqueClass::Combined, Base::Float) && take("Shadow");
     let shape = Shape { dimension, arrayed, multisampled };
-    rest.is_empty().then_some(Opaque { class, base, shape, shadow })
+    rest.is_empty().then_some(Opaque { class, base, shape, shadow, is_external: false })
 }
 
 impl TypeName {
@@ -130,7 +131,12 @@ impl TypeName {
         let has = |feature| language.has(feature);
         let (is_active, is_reserved) = match (self.ty, self.style) {
             (_, Style::Small) => (has(Feature::SmallTypes), false),
-            (_, Style::External) => (has(Feature::ExternalImage), false),
+            (Ty::Opaque(Opaque { is_external: true, .. }), _) => {
+                (has(Feature::ExternalImage), false)
+            }
+            (Ty::Numeric(Numeric { base: Base::Double, .. }), Style::WithWidth) => {
+                (has(Feature::ExplicitTypes) && has(Feature::Fp64), false)
+            }
             (_, Style::WithWidth) => (has(Feature::ExplicitTypes), false),
             (Ty::Numeric(Numeric { base, columns, .. }), style) => match base {
                 Base::Double => (has(Feature::Fp64), columns == 1),
@@ -146,7 +152,7 @@ impl TypeName {
     }
 }
 
-fn is_active(Opaque { class, base, shape, shadow }: Opaque, language: &Language) -> bool {
+fn is_active(Opaque { class, base, shape, shadow, .. }: Opaque, language: &Language) -> bool {
     let has = |feature| language.has(feature);
     let is_image = class == OpaqueClass::Image;
     let has_class = match class {
@@ -211,7 +217,8 @@ impl fmt::Display for Spelled<'_, '_> {
                 _ if columns == rows => write!(f, "{}mat{rows}", row(base).2),
                 _ => write!(f, "{}mat{columns}x{rows}", row(base).2),
             },
-            Ty::Opaque(Opaque { class, base, shape, shadow }) => {
+            Ty::Opaque(Opaque { is_external: true, .. }) => f.write_str("samplerExternalOES"),
+            Ty::Opaque(Opaque { class, base, shape, shadow, .. }) => {
                 let has_dimension = !matches!(class, OpaqueClass::Sampler | OpaqueClass::Subpass);
                 let dimension =
                     DIMENSIONS.iter().find(|row| has_dimension && row.0 == shape.dimension);

@@ -10,7 +10,6 @@ use crate::ir::{Number, Sign, Type};
 use crate::storage::{Arena, List, index_type};
 
 const MAX_COMPOSITES: usize = 1 << 14;
-const BUCKETS: usize = 32;
 
 index_type! {
     pub ArrayId
@@ -62,7 +61,7 @@ impl Base {
 }
 
 /// A scalar, a vector or a matrix. A vector is one column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Numeric {
     pub base: Base,
     pub rows: u8,
@@ -87,7 +86,7 @@ impl Numeric {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OpaqueClass {
     /// `sampler2D` and its kin.
     Combined,
@@ -99,16 +98,18 @@ pub enum OpaqueClass {
     Subpass,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Opaque {
     pub class: OpaqueClass,
     /// That of a texel's components.
     pub base: Base,
     pub shape: Shape,
     pub shadow: bool,
+    /// `samplerExternalOES` is sampled as a `sampler2D`, but is a type of its own.
+    pub is_external: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ty {
     Void,
     Numeric(Numeric),
@@ -157,6 +158,8 @@ pub struct Contents {
     pub has_array: bool,
     pub has_unsized: bool,
     pub has_struct: bool,
+    pub has_sampler: bool,
+    pub has_image: bool,
     pub has_counter: bool,
     pub has_bool: bool,
     pub has_number: bool,
@@ -177,6 +180,8 @@ impl Contents {
         self.has_array |= part.has_array;
         self.has_unsized |= part.has_unsized;
         self.has_struct |= part.has_struct;
+        self.has_sampler |= part.has_sampler;
+        self.has_image |= part.has_image;
         self.has_counter |= part.has_counter;
         self.has_bool |= part.has_bool;
         self.has_number |= part.has_number;
@@ -191,7 +196,6 @@ pub struct Array {
     /// 0 if it is not known.
     pub length: u32,
     contents: Contents,
-    next_in_bucket: Option<ArrayId>,
 }
 
 #[derive(Clone, Copy)]
@@ -219,13 +223,14 @@ pub struct Types<'f> {
     pub arrays: List<'f, Array>,
     pub structs: List<'f, Struct>,
     pub fields: List<'f, Field>,
-    buckets: [Option<ArrayId>; BUCKETS],
+    /// The arrays, in the order of their elements and lengths.
+    sorted: List<'f, ArrayId>,
 }
 
 impl<'f> Types<'f> {
     pub fn new(arena: Arena<'f>) -> Result<Self> {
         let (arrays, structs, fields) = (List::new(arena), List::new(arena), List::new(arena));
-        let mut types = Self { arrays, structs, fields, buckets: [None; BUCKETS] };
+        let mut types = Self { arrays, structs, fields, sorted: List::new(arena) };
         types.array_of(Ty::vector(Base::Int, 2), 4)?;
         Ok(types)
     }
@@ -243,7 +248,8 @@ impl<'f> Types<'f> {
             },
             Ty::Opaque(Opaque { class, .. }) => {
                 let scalars = if class == OpaqueClass::Combined { 4 } else { 2 };
-                Contents { scalars, opaques: 1, ..none }
+                let has_image = class == OpaqueClass::Image;
+                Contents { scalars, opaques: 1, has_sampler: !has_image, has_image, ..none }
             }
             Ty::AtomicCounter => Contents { scalars: 1, has_counter: true, ..none },
             Ty::Array(id) => self.arrays[id].contents,
@@ -266,25 +272,21 @@ impl<'f> Types<'f> {
     }
 
     pub fn array_of(&mut self, element: Ty, length: u32) -> Result<Ty> {
-        let key = match element {
-            Ty::Faulty => return Ok(element),
-            Ty::Array(id) => id.index(),
-            Ty::Struct(id) => id.index(),
-            _ => 0,
-        };
-        let bucket = key.wrapping_add(length as usize) % BUCKETS;
-        let next_in_bucket = self.buckets[bucket];
-        let mut alike =
-            core::iter::successors(next_in_bucket, |&id| self.arrays[id].next_in_bucket);
-        let is_same = |array: &Array| (array.element, array.length) == (element, length);
-        if let Some(id) = alike.find(|&id| is_same(&self.arrays[id])) {
-            return Ok(Ty::Array(id));
+        if element == Ty::Faulty {
+            return Ok(element);
         }
+        let key = |&id: &ArrayId| (self.arrays[id].element, self.arrays[id].length);
+        let rank = match self.sorted.binary_search_by_key(&(element, length), key) {
+            Ok(rank) => return Ok(Ty::Array(self.sorted[rank])),
+            Err(rank) => rank,
+        };
         let contents = self.array_contents(element, length);
         self.check_room(contents)?;
         let id = ArrayId::new(self.arrays.len());
-        self.arrays.push(Array { element, length, contents, next_in_bucket })?;
-        self.buckets[bucket] = Some(id);
+        self.arrays.push(Array { element, length, contents })?;
+        self.sorted.push(id)?;
+        self.sorted.copy_within(rank..id.index(), rank + 1);
+        self.sorted[rank] = id;
         Ok(Ty::Array(id))
     }
 

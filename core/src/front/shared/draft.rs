@@ -8,6 +8,7 @@ use super::products::MatrixProduct;
 use super::system::check_size;
 use super::types::{TypeId, Types};
 use super::varyings::Varyings;
+use crate::chip::Packing;
 use crate::error::{Failure, Result, limit, malformed};
 use crate::interface::Stage;
 use crate::ir::{Builder, Cache, Shader, Type, Value, Variable};
@@ -31,6 +32,9 @@ pub struct Draft<'r, 'f, 's: 'f> {
     pub at: u32,
     steps_left: u32,
     pub habits: Habits,
+    pub(super) storage_packing: Option<Packing>,
+    #[cfg(feature = "glsl")]
+    pub is_in_constant_expression: bool,
     /// The variable that a failure is about, if its message should name one.
     pub culprit: Option<NameId>,
     pub open_loops: u32,
@@ -132,6 +136,12 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
             caches: List::new(scratch),
             claims: List::new(scratch),
             private_arrays: 0,
+            storage_packing: request
+                .options
+                .previous_stage
+                .and_then(|it| it.linkage.storage_packing),
+            #[cfg(feature = "glsl")]
+            is_in_constant_expression: false,
         })
     }
 
@@ -144,6 +154,7 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
         if varyings.open_locations != 0 {
             locations::close_gaps(&mut shader, varyings.open_locations)?;
         }
+        shader.linkage.storage_packing = self.storage_packing;
         shader.modes.origin_lower_left &= varyings.reads_position;
         Ok(shader)
     }

@@ -136,12 +136,15 @@ impl<'s> Draft<'_, '_, 's> {
 
     /// The layout of a block that names none, or `shared` or `packed`.
     #[cfg(feature = "glsl")]
-    pub fn default_packing(&self, class: Class) -> Packing {
-        match (class, self.habits.source) {
-            (Class::UniformBlock, _) => Packing::Std140,
+    pub fn default_packing(&mut self, class: Class) -> Packing {
+        let own = match (class, self.habits.source) {
+            (Class::UniformBlock, _) => return Packing::Std140,
             (Class::StorageBlock, Source::OpenGl) => self.request.options.abi.storage_packing,
-            _ => Packing::Std430,
-        }
+            (Class::StorageBlock, _) => Packing::Std430,
+            _ => return Packing::Std430,
+        };
+        // The stages of a pipeline may differ in dialect, but share their buffers.
+        *self.storage_packing.get_or_insert(own)
     }
 
     /// Takes an `xfb_stride`, wherever it stands.

@@ -125,7 +125,7 @@ pub fn draw_buffers(language: &Language) -> u32 {
 
 impl Reader<'_, '_, '_> {
     pub(super) fn built_in_constant(&mut self, name: Name) -> Result<Option<VariableId>> {
-        let (text, language) = (&self.text(name)["gl_".len()..], self.language());
+        let (text, language) = (&self.text(name)["gl_".len()..], &{ *self.language() });
         let target = self.draft.request.options.target;
         let (is_nvidia, computes) = (target.isa().is_nvidia(), language.has(F::ComputeShader));
         let (base, values): (_, &[u32]) = match text {
@@ -135,6 +135,7 @@ impl Reader<'_, '_, '_> {
                     size != [0; 3],
                     malformed!("it can be used only after the size is declared"),
                 )?;
+                self.built_ins.has_workgroup_size = true;
                 (Base::Uint, &{ size })
             }
             "MaxDrawBuffers" => (Base::Int, &[draw_buffers(language)]),

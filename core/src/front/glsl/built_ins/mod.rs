@@ -9,8 +9,9 @@ use variables::{Row, VARIABLES};
 
 use super::check::interface::ColorOutput;
 use super::code::{Class, Held, Variable, VariableId};
-use super::faults::TOO_EARLY;
+use super::language::Language;
 use super::names::Name;
+use super::needs::Need;
 use super::reader::Reader;
 use super::symbols::Symbol;
 use super::token::Position;
@@ -32,6 +33,10 @@ impl BuiltInVariable {
         &VARIABLES[usize::from(self.0)]
     }
 
+    pub fn exists(self, language: &Language) -> bool {
+        (self.row().exists)(language)
+    }
+
     pub fn role(self) -> Role {
         self.row().role
     }
@@ -51,11 +56,12 @@ pub struct BuiltIns<'f> {
     members: List<'f, VariableId>,
     /// For inputs and for outputs. A block that is declared again has only the members that it lists.
     is_closed: [bool; 2],
+    pub has_workgroup_size: bool,
 }
 
 impl<'f> BuiltIns<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
-        Self { members: List::new(arena), is_closed: [false; 2] }
+        Self { members: List::new(arena), is_closed: [false; 2], has_workgroup_size: false }
     }
 
     pub fn is_block_redeclared(&self, class: Class) -> bool {
@@ -88,7 +94,7 @@ impl Reader<'_, '_, '_> {
     }
 
     pub fn has_built_in(&self, name: Name) -> bool {
-        self.plain_row(name).is_some_and(|(it, _)| (it.row().exists)(self.language()))
+        self.plain_row(name).is_some_and(|(it, _)| it.exists(self.language()))
     }
 
     pub fn built_in_variable(&mut self, name: Name) -> Result<VariableId> {
@@ -137,10 +143,7 @@ impl Reader<'_, '_, '_> {
         class: Class,
     ) -> Result<VariableId> {
         let row = built_in.row();
-        require(
-            (row.exists)(self.language()),
-            malformed!("this version and profile do not have it"),
-        )?;
+        self.require_or(built_in.exists(self.language()), Need::Variable(built_in))?;
         let (mut ty, mut length) = (row.ty, row.length.map(u32::from));
         match row.role {
             Role::Refused => return Err(unsupported!("stencil export")),
@@ -183,7 +186,7 @@ impl Reader<'_, '_, '_> {
 
     /// `gl_in[i].name`, whose code then starts with the member's own variable.
     pub fn vertex_member(&mut self, vertex: Operand, name: Name) -> Result<Operand> {
-        let root = vertex.root.ok_or(TOO_EARLY)?;
+        let root = vertex.root.ok_or(malformed!("a block can be used only by its members"))?;
         let id = self.member_variable(self.variables[root.variable].class, name)?;
         self.variables[id].is_used = true;
         self.code[vertex.start] = Op::Variable(id);

@@ -1,9 +1,10 @@
 //! Indices, members, swizzles and `length()`.
 
 use super::operand::{Operand, Part, Root, UNSIZED};
-use crate::error::{Result, malformed, require};
+use crate::error::{Result, malformed, require, unsupported};
 use crate::front::glsl::code::{Class, Op, Swizzle};
-use crate::front::glsl::faults::{Note, TOO_EARLY};
+use crate::front::glsl::faults::Note;
+use crate::front::glsl::functions;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
 use crate::front::glsl::reader::Reader;
@@ -85,13 +86,11 @@ impl Reader<'_, '_, '_> {
             [Op::Variable(id), Op::Load] => self.is_invocation_id(id),
             _ => false,
         };
-        if index.is_constant {
-            let value = self.evaluate_integer(&index)?;
-            let end = if length == 0 { i32::MAX as u32 } else { length };
-            require((0..end.into()).contains(&value), malformed!("the index is out of range"))?;
+        let known = if index.is_constant { self.known_index(&index, length)? } else { None };
+        if let Some(value) = known {
             self.code.truncate(index.start.index());
-            self.push(Op::Element(value as u32))?;
-            self.reach(&array, value as u32 + 1)?;
+            self.push(Op::Element(value))?;
+            self.reach(&array, value + 1)?;
         } else {
             self.check_dynamic_index(&array, length)?;
             self.push(Op::Index)?;
@@ -108,6 +107,20 @@ impl Reader<'_, '_, '_> {
                 && !is_own_vertex;
         }
         Ok(Operand { is_constant: array.is_constant && index.is_constant, ..part })
+    }
+
+    /// One that specialisation puts out of range is left for run time, since it may be in dead code.
+    fn known_index(&mut self, index: &Operand, length: u32) -> Result<Option<u32>> {
+        let found = self.evaluate_integer(index)?;
+        let end = if length == 0 { i32::MAX as u32 } else { length };
+        match u32::try_from(found) {
+            Ok(value) if value < end => Ok(Some(value)),
+            _ if self.is_specialized(index) => Ok(None),
+            _ => {
+                Err(self
+                    .noted(malformed!("the index is out of range"), Note::Index { found, length }))
+            }
+        }
     }
 
     /// Notes how many elements an array has at the least.
@@ -137,7 +150,16 @@ impl Reader<'_, '_, '_> {
     }
 
     fn check_dynamic_index(&mut self, array: &Operand, length: u32) -> Result<()> {
-        require(length > 0 || self.has_run_time_length(array), UNSIZED)?;
+        if length == 0 && !self.has_run_time_length(array) {
+            let is_resource =
+                self.types.contents(array.ty).opaques > 0 || self.types.is_block(array.ty);
+            let is_unbounded = is_resource && self.has(Feature::NonUniform);
+            return Err(if is_unbounded {
+                unsupported!("an array of resources with no length")
+            } else {
+                UNSIZED
+            });
+        }
         let (Ty::Array(_), Some(root)) = (array.ty, array.root) else { return Ok(()) };
         let variable = &mut self.variables[root.variable];
         variable.is_indexed = true;
@@ -170,11 +192,11 @@ impl Reader<'_, '_, '_> {
         let Some((_, length)) = self.types.indexed(array.ty) else {
             return Err(self.noted(malformed!("this type has no length"), Note::Found(array.ty)));
         };
-        let has_method = match array.ty {
-            Ty::Array(_) => self.since(120, 300),
-            _ => self.has(Feature::ShadingLanguage420Pack) || self.since(0, 310),
-        };
-        require(has_method, TOO_EARLY)?;
+        match array.ty {
+            Ty::Array(_) => self.require_version(120, 300)?,
+            _ if self.has(Feature::ShadingLanguage420Pack) => {}
+            _ => self.require_version(420, 310)?,
+        }
         if length == 0 {
             require(self.has_run_time_length(&array), UNSIZED)?;
             let is_stored =
@@ -185,11 +207,10 @@ impl Reader<'_, '_, '_> {
         }
         let code = &self.code[array.start.index()..];
         self.draft.spend(code.len() as u32 / 16)?;
-        let has_effects = code.iter().any(|op| {
-            matches!(
-                op,
-                Op::Assign | Op::Update(..) | Op::Increment { .. } | Op::Call(_) | Op::BuiltIn(..)
-            )
+        let has_effects = code.iter().any(|op| match *op {
+            Op::Assign | Op::Update(..) | Op::Increment { .. } | Op::Call(_) => true,
+            Op::BuiltIn(function, _) => !functions::is_pure(function),
+            _ => false,
         });
         if has_effects && !array.is_constant {
             self.push(Op::Drop)?;

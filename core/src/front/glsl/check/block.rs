@@ -2,12 +2,12 @@
 
 use super::layout::{Form, Subject};
 use super::operand::UNSIZED;
-use super::variable::{Declarator, MISQUALIFIED, TAKEN, VOID};
+use super::variable::{Declarator, TAKEN, VOID};
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::code::{Class, Variable};
-use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
+use crate::front::glsl::needs::Need;
 use crate::front::glsl::qualifiers::{Layout, Packing, Qualifiers, Storage, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
@@ -91,7 +91,7 @@ impl Reader<'_, '_, '_> {
             (Some(Storage::In | Storage::Out), ..) => Feature::IoBlocks,
             _ => return Err(malformed!("a block must be `uniform`, `buffer`, `in` or `out`")),
         };
-        require(self.has(feature), TOO_EARLY).map(|()| class)
+        self.require_feature(feature).map(|()| class)
     }
 
     fn check_block(&mut self, block: &mut Variable, written: &Qualifiers) -> Result<()> {
@@ -99,11 +99,9 @@ impl Reader<'_, '_, '_> {
         let subject = Subject { form: Form::Block, class, ty: Ty::Void };
         self.check_layouts(subject, written)?;
         self.check_words(subject, written)?;
-        require(written.precision.is_none(), MISQUALIFIED)?;
-        require(
-            block.name.is_none() || self.since(150, 300) || self.language().is_vulkan(),
-            TOO_EARLY,
-        )?;
+        self.forbid(Qualifiers { precision: written.precision, ..Qualifiers::default() })?;
+        let may_be_named = self.since(150, 300) || self.language().is_vulkan();
+        self.require_or(block.name.is_none() || may_be_named, Need::Version(150, 300))?;
         if matches!(class, Class::Input | Class::Output) {
             self.size_per_vertex(block)?;
             self.place_feedback(block)?;
@@ -150,9 +148,10 @@ impl Reader<'_, '_, '_> {
     fn check_member(&mut self, field: &mut Field, block: &Variable, is_last: bool) -> Result<()> {
         let (Field { ty, qualifiers, .. }, class) = (*field, block.class);
         require(ty != Ty::Void, VOID)?;
-        let keeps_storage =
-            qualifiers.storage.is_none_or(|_| qualifiers.storage == block.qualifiers.storage);
-        require(keeps_storage && !qualifiers.is_const, MISQUALIFIED)?;
+        let storage = qualifiers.storage.filter(|&own| Some(own) != block.qualifiers.storage);
+        let patch = qualifiers.patch && !block.qualifiers.patch;
+        let is_const = qualifiers.is_const;
+        self.forbid(Qualifiers { storage, patch, is_const, ..Qualifiers::default() })?;
         if !self.is_reserved(field.name) {
             self.check_precision(ty, qualifiers.precision);
         }

@@ -46,6 +46,11 @@ impl Reader<'_, '_, '_> {
             }
             (Callee::NonUniform, &[only]) => {
                 self.draft.shader.modes.non_uniform_indices = true;
+                if let Ty::Numeric(_) = only.ty {
+                    self.check_readable(&only)?;
+                    return Ok(only.result(only.ty, only.is_constant));
+                }
+                // A resource keeps its qualifiers, and a block its members.
                 self.code.pop();
                 Ok(only)
             }
@@ -89,7 +94,7 @@ impl Reader<'_, '_, '_> {
             _ if latest.is_some()
                 || family.is_some_and(|it| functions::exists(it, call.language)) =>
             {
-                Err(self.noted(NO_OVERLOAD, Note::Arguments))
+                Err(self.noted(NO_OVERLOAD, latest.map_or(Note::Arguments, Note::Overloads)))
             }
             _ if self.text(name) == "ftransform" && call.arguments.is_empty() => {
                 self.fixed_transform(whole)
@@ -126,7 +131,7 @@ impl Reader<'_, '_, '_> {
         let function = self.functions[id];
         for (index, at) in function.parameter_range().enumerate() {
             let parameter = self.parameters[at];
-            let argument = self.pass(first + index, parameter)?;
+            let argument = self.pass(first + index, parameter, Kind::Plain)?;
             // A function may promise more about an image than its caller does, but not less.
             if let (Ty::Opaque(opaque), Some(root)) =
                 (self.types.innermost(parameter.ty), argument.root)
@@ -147,15 +152,16 @@ impl Reader<'_, '_, '_> {
         first: usize,
         whole: Operand,
     ) -> Result<Operand> {
-        if functions::kind(signature.function) == Kind::Barrier {
+        let kind = functions::kind(signature.function);
+        if kind == Kind::Barrier {
             self.check_barrier()?;
         }
         for (index, &parameter) in (first..).zip(&signature.parameters) {
-            let argument = self.pass(index, parameter)?;
+            let argument = self.pass(index, parameter, kind)?;
             if parameter.passing == Passing::Constant {
                 // It must be a constant even where nothing is optimised.
                 let end = self.end_of_argument(index);
-                let run = self.evaluate(&argument, end, parameter.ty)?;
+                let run = self.run_expression(argument.start, end, parameter.ty)?;
                 self.code[argument.start.index()..end.index()].fill(Op::Nothing);
                 self.code[argument.start] = Op::Pooled(run.start);
                 let bits = (run.start..run.start + run.len).take(8).map(|at| self.bits_at(at));
@@ -165,9 +171,12 @@ impl Reader<'_, '_, '_> {
         }
         self.push(Op::BuiltIn(signature.function, signature.parameters.len() as u8))?;
         self.push(Op::Gives(signature.result))?;
-        let folds = signature.folds && self.since(120, 100);
-        let is_constant = folds && self.operands[first..].iter().all(|it| it.is_constant);
-        Ok(whole.result(signature.result, is_constant))
+        let are_constant = self.operands[first..].iter().all(|it| it.is_constant);
+        let result = whole.result(signature.result, signature.folds && are_constant);
+        if are_constant && kind == Kind::Approximate {
+            self.work_out(&result)?;
+        }
+        Ok(result)
     }
 
     /// The address of the operation that passes it.
@@ -176,12 +185,13 @@ impl Reader<'_, '_, '_> {
         Address::new(next.index() - 1)
     }
 
-    fn pass(&mut self, index: usize, Parameter { ty, passing }: Parameter) -> Result<Operand> {
+    fn pass(&mut self, index: usize, parameter: Parameter, of: Kind) -> Result<Operand> {
+        let Parameter { ty, passing } = parameter;
         let (argument, end) = (self.operands[index], self.end_of_argument(index));
         self.code[end] = Op::Argument(ty, passing);
         self.blame_operand(&argument);
         let class = argument.root.map(|root| self.variables[root.variable].class);
-        if passing != Passing::Out {
+        if passing != Passing::Out && (passing, of) != (Passing::Memory, Kind::Stores) {
             self.check_readable(&argument)?;
         }
         match passing {
@@ -191,7 +201,9 @@ impl Reader<'_, '_, '_> {
             Passing::Memory => {
                 let is_memory = matches!(class, Some(Class::Buffer | Class::Shared));
                 require(is_memory, malformed!("this must be in a buffer or in shared memory"))?;
-                self.write(&argument)?;
+                if of != Kind::Loads {
+                    self.write(&argument)?;
+                }
             }
             Passing::Interpolant => {
                 require(

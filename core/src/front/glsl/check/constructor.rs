@@ -3,7 +3,7 @@
 use super::operand::Operand;
 use crate::error::{Failure, Result, at_most, malformed, require};
 use crate::front::glsl::code::Op;
-use crate::front::glsl::faults::{Note, TOO_EARLY};
+use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::{Base, Numeric, Opaque, OpaqueClass, Ty};
@@ -28,7 +28,7 @@ impl Reader<'_, '_, '_> {
         let mut folds = true;
         match (ty, self.operands[first].ty) {
             (Ty::Array(_), found) => {
-                require(self.since(120, 300), TOO_EARLY)?;
+                self.require_version(120, 300)?;
                 ty = self.fill_in_lengths(ty, count as u32, found)?;
                 self.check_parts(ty, first)?;
             }
@@ -93,7 +93,7 @@ impl Reader<'_, '_, '_> {
                 return Err(self.noted(MISFIT, Note::Arguments));
             };
             if wanted.is_matrix() && argument.is_matrix() {
-                require(self.since(120, 100), TOO_EARLY)?;
+                self.require_version(120, 100)?;
                 return require(is_alone, malformed!("a matrix is made from a matrix alone"));
             }
             require(given < wanted.scalars(), TOO_MANY)?;

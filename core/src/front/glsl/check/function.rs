@@ -2,13 +2,13 @@
 
 use super::operand::UNSIZED;
 use super::overload::{Call, search_steps};
-use super::variable::{Declarator, MISQUALIFIED, TAKEN, VOID};
+use super::variable::{Declarator, TAKEN, VOID};
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::code::{Function, FunctionId, Variable, VariableId};
-use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::functions::{self, Parameter, Passing};
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
+use crate::front::glsl::needs::Need;
 use crate::front::glsl::qualifiers::{Layout, Memory, Precision, Qualifiers, Storage};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
@@ -30,16 +30,18 @@ impl Reader<'_, '_, '_> {
         let (contents, is_written) =
             (self.types.contents(ty), parameter_of(parameter).passing != Passing::In);
         let is_image = self.types.innermost(ty).is_image();
-        let is_plain =
-            matches!(qualifiers.storage, None | Some(Storage::In | Storage::Out | Storage::InOut))
-                && (!qualifiers.is_const || !is_written)
-                && !qualifiers.has_interface_words()
-                && !qualifiers.invariant
-                && (is_image || qualifiers.memory == Memory::NONE)
-                && qualifiers.layouts(&self.layouts).iter().all(|it| {
-                    is_image && self.has(Feature::Bindless) && matches!(it, Layout::Format(_))
-                });
-        self.rule(is_plain, MISQUALIFIED);
+        let is_direction = |it: &_| matches!(it, Storage::In | Storage::Out | Storage::InOut);
+        let takes_layouts = is_image
+            && self.has(Feature::Bindless)
+            && qualifiers.layouts(&self.layouts).iter().all(|it| matches!(it, Layout::Format(_)));
+        self.go_past(self.forbid(Qualifiers {
+            storage: qualifiers.storage.filter(|it| !is_direction(it)),
+            is_const: qualifiers.is_const && is_written,
+            memory: if is_image { Memory::NONE } else { qualifiers.memory },
+            precision: None,
+            precise: false,
+            ..if takes_layouts { qualifiers.without_layouts() } else { qualifiers }
+        }));
         self.rule(ty != Ty::Void, VOID);
         self.rule(!contents.has_unsized, UNSIZED);
         self.check_precision(ty, qualifiers.precision);
@@ -62,17 +64,14 @@ impl Reader<'_, '_, '_> {
     ) -> Result<()> {
         self.check_name(name);
         self.check_precision(ty, qualifiers.precision);
-        require(
-            Qualifiers { precision: None, precise: false, ..qualifiers } == Qualifiers::default(),
-            MISQUALIFIED,
-        )?;
+        self.forbid(Qualifiers { precision: None, precise: false, ..qualifiers })?;
         require(
             self.function.is_none() || !self.since(120, 100),
             malformed!("a function cannot be declared inside another"),
         )?;
         let contents = self.types.contents(ty);
         require(!contents.has_unsized, UNSIZED)?;
-        require(self.is_whole_value(ty), TOO_EARLY)?;
+        self.require_or(self.is_whole_value(ty), Need::Version(120, 300))?;
         self.check_plain_data(ty, false)?;
         let is_plain = ty == Ty::Void && count == 0;
         require(is_plain || self.text(name) != "main", malformed!("it takes and returns nothing"))

@@ -2,7 +2,6 @@
 
 use super::layout::{Form, Subject};
 use super::uniform::COUNTER_BINDINGS;
-use super::variable::MISQUALIFIED;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::code::{Class, FunctionId};
 use crate::front::glsl::faults::Note;
@@ -86,8 +85,9 @@ impl Reader<'_, '_, '_> {
             Some(Storage::In) if self.symbols.is_global() => Class::Input,
             _ => self.class_of(qualifiers)?,
         };
-        let rest = Qualifiers { storage: None, layouts: 0, first_layout: 0, ..*qualifiers };
-        require(qualifiers.storage.is_some() && rest == Qualifiers::default(), MISQUALIFIED)?;
+        self.forbid(Qualifiers { storage: None, ..qualifiers.without_layouts() })?;
+        let unbound = malformed!("expected `in`, `out`, `uniform` or `buffer`");
+        require(qualifiers.storage.is_some(), unbound)?;
         self.check_layouts(Subject { form: Form::Default, class, ty: Ty::Void }, qualifiers)?;
         let mut local_size = None;
         for index in 0..qualifiers.layouts.into() {
@@ -175,7 +175,8 @@ impl Reader<'_, '_, '_> {
             });
             *size = given.transpose()?.flatten().map_or(*size, |bits| bits as u32);
         }
-        self.draft.shader.modes.workgroup_size = sizes;
-        Ok(())
+        let earlier = core::mem::replace(&mut self.draft.shader.modes.workgroup_size, sizes);
+        let too_late = malformed!("the size cannot change once `gl_WorkGroupSize` has been used");
+        require(earlier == sizes || !self.built_ins.has_workgroup_size, too_late)
     }
 }

@@ -1,13 +1,14 @@
 //! Where each qualifier may stand.
 
-use super::variable::MISQUALIFIED;
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::code::Class;
-use crate::front::glsl::faults::{Note, TOO_EARLY};
-use crate::front::glsl::language::Feature;
+use crate::front::glsl::faults::Note;
+use crate::front::glsl::language::{Feature, Language};
+use crate::front::glsl::needs::Need;
 use crate::front::glsl::qualifiers::{Layout, Memory, Packing, Qualifiers, Topology, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::{OpaqueClass, Ty};
+use crate::front::shared::system;
 use crate::interface::Stage;
 use crate::ir::Type;
 
@@ -29,18 +30,15 @@ pub struct Subject {
 }
 
 impl Reader<'_, '_, '_> {
-    pub fn check_layouts(&mut self, subject: Subject, qualifiers: &Qualifiers) -> Result<()> {
+    pub fn check_layouts(&self, subject: Subject, qualifiers: &Qualifiers) -> Result<()> {
         let layouts = qualifiers.layouts(&self.layouts);
-        for index in 0..layouts.len() {
-            let layouts = qualifiers.layouts(&self.layouts);
-            let layout = layouts[index];
-            let checked = require(
-                self.suits(layout, subject),
-                malformed!("a layout qualifier cannot stand here"),
-            )
-            .and(require(self.has_layout(layout, subject), TOO_EARLY))
-            .and_then(|()| self.check_value(layout, subject, layouts));
-            checked.map_err(|failure| self.noted(failure, Note::Layout(layout)))?;
+        for &layout in layouts {
+            let noted = |failure| self.noted(failure, Note::Layout(layout));
+            let misplaced = malformed!("a layout qualifier cannot stand here");
+            require(self.suits(layout, subject), misplaced).map_err(noted)?;
+            let exists = self.has_layout(layout, subject, self.language());
+            self.require_or(exists, Need::Layout(layout, subject))?;
+            self.check_value(layout, subject, layouts).map_err(noted)?;
         }
         Ok(())
     }
@@ -115,9 +113,9 @@ impl Reader<'_, '_, '_> {
         }
     }
 
-    /// Whether this version has a qualifier that suits its subject.
-    fn has_layout(&self, layout: Layout, Subject { form, class, ty }: Subject) -> bool {
-        let (has, language) = (|feature| self.has(feature), self.language());
+    /// Whether a language has a qualifier that suits its subject.
+    pub fn has_layout(&self, layout: Layout, subject: Subject, language: &Language) -> bool {
+        let (has, Subject { form, class, ty }) = (|feature| language.has(feature), subject);
         let is_counter = self.types.innermost(ty) == Ty::AtomicCounter;
         match layout {
             Layout::Location(_) => match (language.stage, class) {
@@ -136,7 +134,7 @@ impl Reader<'_, '_, '_> {
                     || class == Class::Buffer
                     || self.types.innermost(ty).is_image()
                     || has(Feature::ShadingLanguage420Pack)
-                    || self.since(0, 310)
+                    || language.since(0, 310)
             }
             Layout::Offset(_) | Layout::Align(_) if is_counter || language.is_vulkan() => true,
             Layout::Component(_) | Layout::Offset(_) | Layout::Align(_) => {
@@ -149,7 +147,7 @@ impl Reader<'_, '_, '_> {
             Layout::Set(_) | Layout::PushConstant | Layout::InputAttachment(_) => {
                 language.is_vulkan()
             }
-            Layout::ConstantId(_) | Layout::LocalSizeId(..) => self.since(140, 310),
+            Layout::ConstantId(_) | Layout::LocalSizeId(..) => language.since(140, 310),
             Layout::Stream(_) => has(Feature::GpuShader5) && !language.is_es(),
             Layout::Invocations(_) => has(Feature::GpuShader5) || language.is_es(),
             Layout::Packing(Packing::Scalar) => has(Feature::ScalarBlockLayout),
@@ -183,7 +181,7 @@ impl Reader<'_, '_, '_> {
             }
             Layout::Index(index) => index <= 1,
             Layout::Align(bytes) => bytes.is_power_of_two(),
-            Layout::Stream(stream) => stream < 4,
+            Layout::Stream(stream) => system::stream(stream).is_ok(),
             Layout::LocalSize(_, count) | Layout::Vertices(count) | Layout::Invocations(count) => {
                 count > 0
             }
@@ -206,12 +204,17 @@ impl Reader<'_, '_, '_> {
         let side = (self.language().stage, class);
         let is_between_stages = matches!(class, Class::Input | Class::Output)
             && !matches!(side, (Stage::Vertex, Class::Input) | (Stage::Fragment, Class::Output));
-        require(is_between_stages || !qualifiers.has_interface_words(), MISQUALIFIED)?;
+        if !is_between_stages {
+            self.forbid(qualifiers.interface_words())?;
+        }
         let has_patches = matches!(
             side,
             (Stage::TessControl, Class::Output) | (Stage::TessEvaluation, Class::Input)
         );
-        require(has_patches || !qualifiers.patch, MISQUALIFIED)?;
+        self.forbid(Qualifiers {
+            patch: qualifiers.patch && !has_patches,
+            ..Qualifiers::default()
+        })?;
         require(
             !qualifiers.invariant || self.may_be_invariant(class),
             malformed!("this cannot be `invariant`"),
@@ -220,7 +223,8 @@ impl Reader<'_, '_, '_> {
             || self.types.innermost(ty).is_image()
             || matches!(class, Class::Shared | Class::Uniform)
                 && self.has(Feature::MemoryScopeSemantics);
-        require(is_memory || qualifiers.memory == Memory::NONE, MISQUALIFIED)?;
+        let memory = if is_memory { Memory::NONE } else { qualifiers.memory };
+        self.forbid(Qualifiers { memory, ..Qualifiers::default() })?;
         let is_specialized = layout!(qualifiers.layouts(&self.layouts), ConstantId).is_some();
         require(
             !is_specialized || qualifiers.is_const,

@@ -3,14 +3,14 @@
 
 mod access;
 mod block;
-mod call;
+pub mod call;
 mod constructor;
 mod conversion;
 mod feedback;
 mod finish;
 mod function;
 pub mod interface;
-mod layout;
+pub mod layout;
 pub mod operand;
 mod operators;
 mod overload;
@@ -19,5 +19,3 @@ mod redeclaration;
 pub mod uniform;
 pub mod variable;
 mod varying;
-
-pub use call::Callee;

@@ -1,7 +1,7 @@
 //! What is known about an expression that has been read.
 
 use crate::error::{Failure, Result, malformed, require};
-use crate::front::glsl::code::{Address, Class, Op, VariableId};
+use crate::front::glsl::code::{Address, Class, Held, Op, Variable, VariableId};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::functions::Run;
 use crate::front::glsl::language::Feature;
@@ -160,9 +160,28 @@ impl Reader<'_, '_, '_> {
         self.note_output(root.variable)
     }
 
-    /// The scalars of a constant operand whose code ends at `end`, at the end of the pool.
-    pub fn evaluate(&mut self, operand: &Operand, end: Address, ty: Ty) -> Result<Run> {
-        self.run_expression(operand.start, end, ty)
+    /// Whether the latest operand depends on a specialisation constant.
+    pub fn is_specialized(&self, operand: &Operand) -> bool {
+        let code = &self.code[operand.start.index()..];
+        code.iter().any(|op| matches!(*op, Op::Variable(id) if self.variables[id].is_specialized))
+    }
+
+    /// Replaces the code of the latest operand, which has only constants, by its value.
+    ///
+    /// That is for the operations whose result here is not the chip's, so that it cannot depend on
+    /// how much is folded later.
+    pub fn work_out(&mut self, operand: &Operand) -> Result<()> {
+        let is_specialized = self.is_specialized(operand);
+        let Run { start, len } = self.run_expression(operand.start, self.address(), operand.ty)?;
+        if (start..start + len).any(|at| self.bits_at(at).is_err()) {
+            self.draft.pool.truncate(start as usize);
+            return Ok(());
+        }
+        let constant = Variable::new(None, operand.at, operand.ty, Class::Constant);
+        let id =
+            self.add_variable(Variable { held: Held::Value(start), is_specialized, ..constant })?;
+        self.code.truncate(operand.start.index());
+        self.push(Op::Variable(id)).map(drop)
     }
 
     /// The value of a constant integer whose code is the latest.
@@ -171,7 +190,7 @@ impl Reader<'_, '_, '_> {
             [Op::Literal(_, bits)] => bits.get(),
             _ => {
                 let end = self.draft.pool.len();
-                let run = self.evaluate(operand, self.address(), operand.ty)?;
+                let run = self.run_expression(operand.start, self.address(), operand.ty)?;
                 let bits = self.bits_at(run.start)?;
                 self.draft.pool.truncate(end);
                 bits
@@ -194,7 +213,7 @@ impl Reader<'_, '_, '_> {
         self.recover(value)
     }
 
-    pub fn check_constant(&mut self, operand: &Operand) -> Result<()> {
+    pub fn check_constant(&self, operand: &Operand) -> Result<()> {
         require(operand.is_constant, malformed!("this must be a constant expression"))
     }
 }

@@ -3,7 +3,7 @@
 use super::operand::Operand;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::code::{Address, Binary, Class, Op, Unary};
-use crate::front::glsl::faults::{Note, TOO_EARLY};
+use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::{Base, Numeric, Ty};
@@ -31,7 +31,9 @@ impl Reader<'_, '_, '_> {
         if !fits {
             return Err(self.noted(MISFIT, Note::Found(operand.ty)));
         }
-        require(unary != Unary::Complement || self.has(Feature::Integers), TOO_EARLY)?;
+        if unary == Unary::Complement {
+            self.require_feature(Feature::Integers)?;
+        }
         self.push(Op::Unary(unary))?;
         Ok(operand.result(operand.ty, operand.is_constant))
     }
@@ -49,14 +51,19 @@ impl Reader<'_, '_, '_> {
     pub fn binary(&mut self, binary: Binary, left: Operand, right: Operand) -> Result<Operand> {
         let (ty, base) = self.binary_type(binary, left.ty, right.ty)?;
         self.push(Op::Binary(binary, base))?;
-        Ok(left.result(ty, left.is_constant && right.is_constant))
+        let result = left.result(ty, left.is_constant && right.is_constant);
+        if result.is_constant && binary == Binary::Remainder {
+            self.work_out(&result)?;
+        }
+        Ok(result)
     }
 
     /// The result's type, and the base type in which it is worked out.
     fn binary_type(&mut self, binary: Binary, left: Ty, right: Ty) -> Result<(Ty, Base)> {
         use Binary::{Add, Compare, Divide, Multiply, Subtract};
-        let is_old = matches!(binary, Add | Subtract | Multiply | Divide | Compare(_));
-        require(is_old || self.has(Feature::Integers), TOO_EARLY)?;
+        if !matches!(binary, Add | Subtract | Multiply | Divide | Compare(_)) {
+            self.require_feature(Feature::Integers)?;
+        }
         let types = match (left, right) {
             (Ty::Numeric(left), Ty::Numeric(right)) => self.numeric_type(binary, left, right),
             _ => {
@@ -194,7 +201,10 @@ impl Reader<'_, '_, '_> {
         let Some(ty) = ty.filter(|_| is_allowed) else {
             return Err(self.noted(MISFIT, Note::Operands(yes.ty, no.ty)));
         };
-        if self.is_trivial(yes.start, no.start) && self.is_trivial(no.start, self.address()) {
+        if contents.opaques == 0
+            && self.is_trivial(yes.start, no.start)
+            && self.is_trivial(no.start, self.address())
+        {
             self.push(Op::Select(ty))?;
         } else {
             self.code[yes.start.index() - 1] = Op::Choose(ty);

@@ -24,7 +24,7 @@ impl Reader<'_, '_, '_> {
         self.symbols.default_precision(kind).or(match (kind, self.language().stage) {
             (Ty::FLOAT, Stage::Fragment) => None,
             (Ty::INT, Stage::Fragment) => Some(Precision::Medium),
-            (Ty::Opaque(Opaque { class, base, shape, shadow }), _) => {
+            (Ty::Opaque(Opaque { class, base, shape, shadow, .. }), _) => {
                 let is_plain = !shadow && !shape.arrayed && !shape.multisampled;
                 let is_common = matches!(shape.dimension, Dimension::D2 | Dimension::Cube);
                 (is_plain && is_common && base == Base::Float && class != OpaqueClass::Image)

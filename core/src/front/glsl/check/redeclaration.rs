@@ -2,12 +2,10 @@
 
 use super::interface::CONFLICT;
 use super::layout::{Form, Subject};
-use super::variable::MISQUALIFIED;
 use crate::chip::abi::Predecessor;
 use crate::error::{Failure, Result, malformed, require, unsupported};
 use crate::front::glsl::built_ins::{BuiltInVariable, Role};
 use crate::front::glsl::code::{Class, Held, Variable, VariableId};
-use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::language::{Feature, Language};
 use crate::front::glsl::names::Name;
 use crate::front::glsl::qualifiers::{Layout, Qualifiers, layout};
@@ -30,7 +28,24 @@ impl Reader<'_, '_, '_> {
             .then_some(id)
     }
 
-    pub fn give_length(&mut self, id: VariableId, ty: Ty) -> Result<()> {
+    /// Takes the length of such a declaration, and its qualifiers if the first had none.
+    pub fn complete(&mut self, id: VariableId, new: &Variable) -> Result<()> {
+        let (old, given) = (self.variables[id].qualifiers, new.qualifiers);
+        let is_bare = |it: Qualifiers| {
+            Qualifiers { storage: None, precision: None, ..it }.first_word(&self.layouts).is_none()
+        };
+        let (earlier, layouts) = (old.layouts(&self.layouts), given.layouts(&self.layouts));
+        let agree = old.without_layouts() == given.without_layouts()
+            && earlier.len() == layouts.len()
+            && layouts.iter().all(|it| earlier.contains(it));
+        match is_bare(old) {
+            true => self.variables[id].qualifiers = given,
+            false => self.rule(agree || is_bare(given), CONFLICT),
+        }
+        self.give_length(id, new.ty)
+    }
+
+    fn give_length(&mut self, id: VariableId, ty: Ty) -> Result<()> {
         let length = self.types.parts(ty);
         let is_long_enough = length == 0 || length >= self.variables[id].reach;
         self.rule(is_long_enough, malformed!("it has had an index past this length"));
@@ -57,10 +72,7 @@ impl Reader<'_, '_, '_> {
             require(!is_used, TOO_LATE)?;
             return self.specialize(&qualifiers, Ty::INT, at);
         }
-        require(
-            Qualifiers { invariant: false, precise: false, ..qualifiers } == Qualifiers::default(),
-            MISQUALIFIED,
-        )?;
+        self.forbid(Qualifiers { invariant: false, precise: false, ..qualifiers })?;
         let id = match self.symbols.find(name) {
             Some(Symbol::Variable(id) | Symbol::Field(id, _)) => id,
             Some(_) => return Err(malformed!("this is not a variable")),
@@ -96,8 +108,11 @@ impl Reader<'_, '_, '_> {
             CONFLICT,
         )?;
         let layouts = new.qualifiers.layouts(&self.layouts);
+        let subject = Subject { form: Form::Variable, class: new.class, ty: new.ty };
         let only = |is_own: fn(&Layout) -> bool, feature| {
-            require(layouts.iter().all(is_own), FIXED).and(require(self.has(feature), TOO_EARLY))
+            require(layouts.iter().all(is_own), FIXED)?;
+            self.check_words(subject, &new.qualifiers)?;
+            self.require_feature(feature)
         };
         match built_in.role() {
             Role::Wired(BuiltIn::FragCoord) => {
@@ -130,7 +145,6 @@ impl Reader<'_, '_, '_> {
                         && (self.has(Feature::SeparateShaderObjects)
                             || self.has(Feature::EnhancedLayouts));
                 require(is_open && layout!(layouts, Location).is_none(), FIXED)?;
-                let subject = Subject { form: Form::Variable, class: new.class, ty: new.ty };
                 self.check_layouts(subject, &new.qualifiers)?;
                 self.check_words(subject, &new.qualifiers)?;
                 self.place_feedback(&mut new)?
@@ -202,6 +216,7 @@ impl Reader<'_, '_, '_> {
         for index in first..self.fields.len() {
             let Field { name, at, ty, mut qualifiers, .. } = self.fields[index];
             self.blame(at, Some(name));
+            require(layout!(qualifiers.layouts(&self.layouts), Location).is_none(), FIXED)?;
             let is_guest = class == Class::Output
                 && matches!(self.text(name), "gl_Layer" | "gl_ViewportIndex");
             let is_mask = class == Class::Output && self.text(name) == "gl_ViewportMask";

@@ -1,12 +1,11 @@
 //! Uniforms outside blocks: numbers, samplers, images and atomic counters.
 
-use crate::error::{Result, malformed, require};
+use crate::error::{Result, malformed, require, unsupported};
 use crate::front::glsl::code::Variable;
-use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::qualifiers::{Layout, Memory, Qualifiers, layout};
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Opaque, OpaqueClass, Ty};
+use crate::front::glsl::types::{Base, Contents, Opaque, OpaqueClass, Ty};
 use crate::interface::{Channel, ImageFormat, Stage};
 
 const COUNTER_BYTES: u32 = 4;
@@ -66,8 +65,21 @@ impl Reader<'_, '_, '_> {
                 Layout::BindlessSampler(true),
                 self.settings.bindless_samplers,
             ),
-            _ => Ok(()),
+            _ => self.default_members_to_handles(contents, qualifiers),
         }
+    }
+
+    fn default_members_to_handles(
+        &mut self,
+        of: Contents,
+        qualifiers: &mut Qualifiers,
+    ) -> Result<()> {
+        let choice = |is_there: bool, default| is_there.then_some(default == Some(true));
+        let samplers = choice(of.has_sampler, self.settings.bindless_samplers);
+        let images = choice(of.has_image, self.settings.bindless_images);
+        let mixed = unsupported!("a struct with both bound and bindless members");
+        require(samplers.zip(images).is_none_or(|(first, second)| first == second), mixed)?;
+        self.default_to_handle(qualifiers, Layout::BindlessSampler(true), samplers.or(images))
     }
 
     fn default_to_handle(
@@ -101,7 +113,9 @@ impl Reader<'_, '_, '_> {
                 malformed!("this image needs a format"),
             );
         };
-        require(is_in_es(format) || self.has(Feature::ImageFormats), TOO_EARLY)?;
+        if !is_in_es(format) {
+            self.require_feature(Feature::ImageFormats)?;
+        }
         let base = match format.channel() {
             Channel::Signed => Base::Int,
             Channel::Unsigned => Base::Uint,

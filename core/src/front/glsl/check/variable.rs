@@ -4,9 +4,9 @@ use super::layout::{Form, Subject};
 use super::operand::{Operand, UNSIZED};
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::code::{Address, Class, Held, Op, Variable, VariableId};
-use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
+use crate::front::glsl::needs::Need;
 use crate::front::glsl::qualifiers::{Memory, Qualifiers, Storage, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
@@ -15,7 +15,6 @@ use crate::front::glsl::types::{Field, Ty};
 use crate::front::shared::specialization;
 use crate::interface::Stage;
 
-pub const MISQUALIFIED: Failure = malformed!("it has a qualifier that cannot stand here");
 pub const TAKEN: Failure = malformed!("this name is declared already");
 pub const VOID: Failure = malformed!("only a function's result can be `void`");
 
@@ -55,11 +54,11 @@ impl Reader<'_, '_, '_> {
         self.check_name(name);
         let rest = Qualifiers { precision: None, precise: false, ..qualifiers };
         let is_image = self.types.innermost(ty).is_image() && self.has(Feature::Bindless);
-        let of_image = Qualifiers { memory: Memory::NONE, layouts: 0, first_layout: 0, ..rest };
-        self.rule((if is_image { of_image } else { rest }) == Qualifiers::default(), MISQUALIFIED);
+        let of_image = Qualifiers { memory: Memory::NONE, ..rest.without_layouts() };
+        self.go_past(self.forbid(if is_image { of_image } else { rest }));
         self.check_precision(ty, qualifiers.precision);
         let checked = self.check_member_image(ty, &qualifiers);
-        checked.unwrap_or_else(|failure| self.report(failure));
+        self.go_past(checked);
         let contents = self.types.contents(ty);
         self.rule(ty != Ty::Void, VOID);
         self.rule(!contents.has_unsized, UNSIZED);
@@ -72,10 +71,17 @@ impl Reader<'_, '_, '_> {
         if let Ty::Struct(_) = ty {
             self.check_precision(ty, qualifiers.precision);
         }
-        if ty == Ty::AtomicCounter {
-            self.place_counter(&mut { qualifiers }, 0)?;
-        }
-        Ok(())
+        let checked = self.class_of(&qualifiers).and_then(|class| {
+            let subject = Subject { form: Form::Variable, class, ty };
+            self.check_layouts(subject, &qualifiers)?;
+            self.check_words(subject, &qualifiers)?;
+            if ty == Ty::AtomicCounter {
+                self.place_counter(&mut { qualifiers }, 0)
+            } else {
+                Ok(())
+            }
+        });
+        self.recover(checked).map(drop)
     }
 
     pub fn class_of(&self, qualifiers: &Qualifiers) -> Result<Class> {
@@ -83,7 +89,11 @@ impl Reader<'_, '_, '_> {
         let Some(storage) = qualifiers.storage else {
             return Ok(if is_global { Class::Private } else { Class::Local });
         };
-        require(is_global && !qualifiers.is_const, MISQUALIFIED)?;
+        self.forbid(Qualifiers {
+            storage: qualifiers.storage.filter(|_| !is_global || storage == Storage::InOut),
+            is_const: qualifiers.is_const,
+            ..Qualifiers::default()
+        })?;
         let has_directions = self.since(130, 300)
             || [
                 Feature::ExplicitAttribLocation,
@@ -93,12 +103,12 @@ impl Reader<'_, '_, '_> {
             ]
             .into_iter()
             .any(|feature| self.has(feature));
-        require(has_directions || !matches!(storage, Storage::In | Storage::Out), TOO_EARLY)?;
+        let is_direction = matches!(storage, Storage::In | Storage::Out);
+        self.require_or(has_directions || !is_direction, Need::Version(130, 300))?;
         Ok(match (storage, stage) {
             (Storage::Uniform, _) => Class::Uniform,
             (Storage::Buffer, _) => Class::Buffer,
             (Storage::Shared, Stage::Compute) => Class::Shared,
-            (Storage::InOut, _) => return Err(MISQUALIFIED),
             (_, Stage::Compute) => {
                 return Err(malformed!("a compute shader has no inputs or outputs of its own"));
             }
@@ -147,7 +157,7 @@ impl Reader<'_, '_, '_> {
             variable.ty = Ty::Faulty;
         }
         let id = match self.implicitly_sized(name, &variable) {
-            Some(earlier) => self.give_length(earlier, variable.ty).map(|()| earlier)?,
+            Some(earlier) => self.complete(earlier, &variable).map(|()| earlier)?,
             None => {
                 let id = self.add_variable(variable)?;
                 self.declare(name, Symbol::Variable(id)).map(|()| id)?
@@ -222,7 +232,9 @@ impl Reader<'_, '_, '_> {
         let is_kept = qualifiers.is_const || class == Class::Uniform;
         match value {
             Some(value) if is_kept && value.is_constant => {
-                let run = self.evaluate(&value, self.address(), ty)?;
+                let run = self.run_expression(value.start, self.address(), ty)?;
+                self.variables[id].is_specialized = self.is_specialized(&value)
+                    || layout!(qualifiers.layouts(&self.layouts), ConstantId).is_some();
                 self.specialize(&qualifiers, ty, run.start)?;
                 self.variables[id].held = Held::Value(run.start);
                 if class != Class::Uniform {

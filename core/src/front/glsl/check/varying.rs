@@ -1,11 +1,11 @@
 //! The types that inputs and outputs can have, and the arrays of a primitive's vertices.
 
 use super::layout::{Form, Subject};
-use super::variable::MISQUALIFIED;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::code::{Class, Variable, VariableId};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
+use crate::front::glsl::needs::Need;
 use crate::front::glsl::qualifiers::{Qualifiers, Storage, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
@@ -58,10 +58,11 @@ impl Reader<'_, '_, '_> {
         }
         let is_old_style =
             qualifiers.storage == Some(Storage::Varying) && !self.has(Feature::GpuShader4);
-        require(!is_old_style || qualifiers.interpolation.is_none(), MISQUALIFIED)?;
+        let interpolation = qualifiers.interpolation.filter(|_| is_old_style);
+        self.forbid(Qualifiers { interpolation, ..Qualifiers::default() })?;
         let is_located = layout!(qualifiers.layouts(&self.layouts), Location).is_some();
         let takes_location = qualifiers.storage != Some(Storage::Attribute) || self.since(130, 100);
-        require(!is_located || takes_location, MISQUALIFIED)?;
+        self.require_or(!is_located || takes_location, Need::Version(130, 100))?;
         let is_interpolated = side == (Stage::Fragment, Class::Input)
             || side == (Stage::Vertex, Class::Output) && self.since(0, 300) && !self.since(0, 310);
         let must_be_flat = is_interpolated && (contents.has_flat || contents.opaques > 0);

@@ -130,14 +130,14 @@ impl Reader<'_, '_, '_> {
     pub(super) fn declare_outcome(&mut self, ty: Ty) -> Result<Outcome> {
         let first = self.draft.builder.next_variable();
         if ty != Ty::Void {
-            let lowered = self.lower_plain(ty)?;
+            let lowered = self.lower_held(ty)?;
             self.draft.declare_variables(lowered)?;
         }
         Ok(Outcome { ty, first })
     }
 
     fn outcome_place(&mut self, Outcome { ty, first }: Outcome) -> Result<Item> {
-        let position = Position::new(self.lower_plain(ty)?, Layout::Scalars);
+        let position = Position::new(self.lower_held(ty)?, Layout::Scalars);
         Ok(Item::new(ty, Is::Place(Pointer::new(Home::Variables(first), position))))
     }
 

@@ -103,6 +103,7 @@ impl Reader<'_, '_, '_> {
             && contents.has_struct
             && contents.opaques > 0
             && !self.types.is_block(variable.ty)
+            && !variable.qualifiers.layouts(&self.layouts).contains(&Layout::BindlessSampler(true))
     }
 
     pub(super) fn shared_qualifiers(
@@ -144,7 +145,7 @@ impl Reader<'_, '_, '_> {
         Ok(shared)
     }
 
-    fn class_and_form(&self, variable: &Variable, is_handle: bool) -> (shared::Class, Form) {
+    fn class_and_form(&mut self, variable: &Variable, is_handle: bool) -> (shared::Class, Form) {
         let layouts = variable.qualifiers.layouts(&self.layouts);
         let of_handles = Form { opaques: Opaques::Handles, ..Form::PLAIN };
         let class = match variable.class {
@@ -167,10 +168,12 @@ impl Reader<'_, '_, '_> {
                 );
             }
         };
-        let packing = match (layout!(layouts, Packing), self.draft.default_packing(class)) {
-            (None | Some(Packing::Shared), chip::Packing::Std140) => Packing::Std140,
-            (None | Some(Packing::Shared), _) => Packing::Std430,
-            (Some(packing), _) => packing,
+        let packing = match layout!(layouts, Packing) {
+            None | Some(Packing::Shared) => match self.draft.default_packing(class) {
+                chip::Packing::Std140 => Packing::Std140,
+                _ => Packing::Std430,
+            },
+            Some(packing) => packing,
         };
         let (row_major, align) =
             (layout!(layouts, RowMajor).unwrap_or(false), layout!(layouts, Align).unwrap_or(1));

@@ -222,6 +222,9 @@ impl Reader<'_, '_, '_> {
                 pointer.is_read_only() || self.types.contents(item.ty).has_counter
             }
             (Is::Place(_) | Is::Swizzled(..), _) => false,
+            (Is::Mixed(mixed), _) if mixed.numbers.is_some_and(|it| !it.is_read_only()) => {
+                return Ok(Item::new(item.ty, Is::Mixed(self.with_copied_numbers(mixed)?)));
+            }
             _ => true,
         };
         Ok(if stays { item } else { Item::value(item.ty, self.value(item)?.start) })

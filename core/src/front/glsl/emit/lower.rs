@@ -3,6 +3,7 @@
 use super::packing;
 use crate::error::{Result, internal};
 use crate::front::glsl::functions::image_type;
+use crate::front::glsl::language::Feature;
 use crate::front::glsl::qualifiers::{Layout, Packing, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::{Base, Field, Numeric, StructId, Ty};
@@ -92,6 +93,15 @@ impl Reader<'_, '_, '_> {
     #[inline]
     pub(super) fn lower_plain(&mut self, ty: Ty) -> Result<TypeId> {
         self.lower(ty, Form::PLAIN)
+    }
+
+    /// The type of a variable that is written. A bindless one may be given any sampler or image.
+    #[inline]
+    pub(super) fn lower_held(&mut self, ty: Ty) -> Result<TypeId> {
+        match self.has(Feature::Bindless) && self.types.contents(ty).opaques > 0 {
+            true => self.lower(ty, Form { opaques: Opaques::Handles, ..Form::PLAIN }),
+            false => self.lower_plain(ty),
+        }
     }
 
     fn known(&mut self, of: (Ty, Form)) -> Result<Option<Entry>> {

@@ -76,7 +76,10 @@ impl Reader<'_, '_, '_> {
     /// The value of a constant expression as a `ty`, which is all that it leaves in the pool.
     pub fn run_expression(&mut self, start: Address, end: Address, ty: Ty) -> Result<Run> {
         let first = self.draft.pool.len();
-        self.run(start, end)?;
+        self.draft.is_in_constant_expression = true;
+        let ran = self.run(start, end);
+        self.draft.is_in_constant_expression = false;
+        ran?;
         let item = self.pop()?;
         let value = self.converted(item, ty)?;
         self.draft.spend(value.len)?;

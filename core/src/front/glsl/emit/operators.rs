@@ -152,9 +152,13 @@ impl Reader<'_, '_, '_> {
         let at = |run: Run, index: usize| run.start as usize + if run.len > 1 { index } else { 0 };
         let ty = if x.len > 1 { first } else { second }.with_base(base);
         let start = self.draft.pool_end();
-        let parts = self.make(ty, |b, pool, index| {
-            arithmetic(b, binary, base, pool[at(x, index)], pool[at(y, index)])
-        })?;
+        // Every other compiler gives a constant remainder the dividend's sign.
+        let truncates = binary == Binary::Remainder && self.draft.is_in_constant_expression;
+        let parts =
+            self.make(ty, |b, pool, index| match [pool[at(x, index)], pool[at(y, index)]] {
+                operands if truncates => b.emit(Op::IRem(base.sign()), &operands),
+                [x, y] => arithmetic(b, binary, base, x, y),
+            })?;
         match binary {
             Binary::Compare(comparison) => self.sum_up_comparisons(comparison, start),
             _ => Ok(parts),

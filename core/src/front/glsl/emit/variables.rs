@@ -1,9 +1,10 @@
 //! Variables. One that is never written needs no place: it stands for its first value.
 
 use super::MixedId;
-use super::item::{Is, Item};
+use super::item::{Is, Item, Mixed};
 use crate::error::{Result, internal};
 use crate::front::glsl::code::{Class, Held, VariableId};
+use crate::front::glsl::language::Feature;
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
 use crate::front::shared::pointer::Pointer;
@@ -25,13 +26,21 @@ impl Reader<'_, '_, '_> {
     }
 
     pub(super) fn new_place(&mut self, ty: Ty) -> Result<Pointer> {
-        let lowered = self.lower_plain(ty)?;
+        let lowered = self.lower_held(ty)?;
         self.draft.private_variable(lowered)
     }
 
     pub(super) fn place_with(&mut self, ty: Ty, value: Item) -> Result<Pointer> {
         let pointer = self.new_place(ty)?;
         self.store(Item::new(ty, Is::Place(pointer)), value).map(|_| pointer)
+    }
+
+    pub(super) fn with_copied_numbers(&mut self, mixed: Mixed) -> Result<Mixed> {
+        let Some(original) = mixed.numbers else { return Ok(mixed) };
+        let (copy, value) =
+            (self.draft.private_variable(original.ty())?, self.draft.load(original)?);
+        self.draft.store(copy, value)?;
+        Ok(Mixed { numbers: Some(copy), ..mixed })
     }
 
     /// Makes a variable stand for something until its region ends.
@@ -59,6 +68,10 @@ impl Reader<'_, '_, '_> {
         let variable = &self.variables[id];
         let ty = variable.ty;
         Ok(match value.is {
+            // Only its numbers can be written.
+            Is::Mixed(mixed) if variable.is_written && !self.has(Feature::Bindless) => {
+                Is::Mixed(self.with_copied_numbers(mixed)?)
+            }
             _ if variable.is_written => Is::Place(self.place_with(ty, value)?),
             Is::Value(start) if variable.is_indexed => {
                 Is::Table(start, self.place_with(ty, value)?)

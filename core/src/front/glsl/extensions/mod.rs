@@ -16,14 +16,24 @@ struct Extension {
     /// The first desktop and ES versions that can have it, or 0 for none.
     since: (u16, u16),
     works: Works,
+    home: Home,
     features: &'static [Feature],
+}
+
+/// The only language in which it brings all that it should.
+#[derive(Clone, Copy)]
+enum Home {
+    Any,
+    Vulkan,
+    OpenGl,
+    /// ES 3.00 has the same under other names.
+    FirstEs,
 }
 
 #[derive(Clone, Copy)]
 enum Works {
     Always,
     With(Facility),
-    ForVulkan,
     Partly,
     Never,
 }
@@ -50,6 +60,10 @@ pub enum Behaviour {
 }
 
 impl Extension {
+    const fn only(self, home: Home) -> Self {
+        Self { home, ..self }
+    }
+
     fn exists_in(&self, language: &Language) -> bool {
         language.since(self.since.0, self.since.1)
     }
@@ -61,11 +75,16 @@ impl Extension {
     }
 
     fn support(&self, language: &Language, target: Target) -> Support {
+        let is_at_home = match self.home {
+            Home::Any => true,
+            Home::Vulkan => language.is_vulkan(),
+            Home::OpenGl => !language.is_vulkan(),
+            Home::FirstEs => !language.since(0, 300),
+        };
         match self.works {
-            _ if !self.exists_in(language) => Support::NotInLanguage,
-            Works::ForVulkan if !language.is_vulkan() => Support::NotInLanguage,
+            _ if !self.exists_in(language) || !is_at_home => Support::NotInLanguage,
             Works::With(facility) if !facility.is_on(target) => Support::NotOnChip,
-            Works::Always | Works::ForVulkan | Works::With(_) => Support::Full,
+            Works::Always | Works::With(_) => Support::Full,
             Works::Partly => Support::Partial,
             Works::Never => Support::Refused,
         }
@@ -80,6 +99,19 @@ fn find(name: &[u8]) -> Option<usize> {
 /// Whether a name is that of an extension's macro.
 pub fn has_macro(name: &[u8], language: &Language, target: Target) -> bool {
     find(name).is_some_and(|index| EXTENSIONS[index].support(language, target) == Support::Full)
+}
+
+/// The first extension that is not refused, and with which a language would be good enough.
+pub fn first_that(
+    language: &Language,
+    suffices: &dyn Fn(&Language) -> bool,
+) -> Option<&'static str> {
+    let helps = |extension: &&Extension| {
+        let mut with = *language;
+        extension.features.iter().for_each(|&feature| with.features.insert(feature));
+        extension.exists_in(language) && !matches!(extension.works, Works::Never) && suffices(&with)
+    };
+    EXTENSIONS.iter().find(helps).map(|extension| extension.name)
 }
 
 /// The behaviour of each extension. Several may bring one feature, so the features alone cannot say

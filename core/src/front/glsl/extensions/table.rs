@@ -1,7 +1,8 @@
 //! The extensions that `#extension` can name, each without its `GL_`.
 
 use super::Extension;
-use super::Works::{self, Always, ForVulkan, Never, Partly, With};
+use super::Home::{Any, FirstEs, OpenGl, Vulkan};
+use super::Works::{self, Always, Never, Partly, With};
 use crate::chip::capabilities::facilities::Facility as Chip;
 use crate::front::glsl::language::Feature::{self, *};
 
@@ -15,14 +16,14 @@ const fn row(
     works: Works,
     features: &'static [Feature],
 ) -> Extension {
-    Extension { name, since, works, features }
+    Extension { name, since, works, home: Any, features }
 }
 
 #[rustfmt::skip]
 pub const EXTENSIONS: &[Extension] = &[
     // Desktop extensions that later versions took in
     row("ARB_arrays_of_arrays", DESKTOP, Always, &[ArraysOfArrays]),
-    row("ARB_compatibility", DESKTOP, Always, &[Compatibility]),
+    row("ARB_compatibility", DESKTOP, Always, &[Compatibility]).only(OpenGl),
     row("ARB_compute_shader", DESKTOP, With(Chip::ShaderModel5), &[ComputeShader]),
     row("ARB_conservative_depth", DESKTOP, Always, &[ConservativeDepth]),
     row("AMD_conservative_depth", DESKTOP, Always, &[ConservativeDepth]),
@@ -35,18 +36,18 @@ pub const EXTENSIONS: &[Extension] = &[
     row("ARB_ES3_1_compatibility", DESKTOP, With(Chip::ShaderModel5), &[Es31Compatibility, IntegerMix]),
     row("ARB_ES3_2_compatibility", DESKTOP, With(Chip::Tessellation), &[PrimitiveBoundingBox]),
     row("ARB_explicit_attrib_location", DESKTOP, Always, &[ExplicitAttribLocation]),
-    row("ARB_explicit_uniform_location", DESKTOP, Always, &[ExplicitUniformLocation]),
+    row("ARB_explicit_uniform_location", DESKTOP, Always, &[ExplicitUniformLocation]).only(OpenGl),
     row("ARB_fragment_coord_conventions", DESKTOP, Always, &[FragmentCoordConventions]),
     row("ARB_fragment_layer_viewport", DESKTOP, Always, &[FragmentLayerViewport]),
     row("ARB_gpu_shader5", DESKTOP, With(Chip::ShaderModel5), &[
         GpuShader5, Precise, ImplicitIntToUint, IntegerFunctions, BitEncoding, Packing,
         TextureGather, MultisampleInterpolation,
     ]),
-    row("ARB_gpu_shader_fp64", DESKTOP, With(Chip::Doubles), &[Fp64]),
+    row("ARB_gpu_shader_fp64", DESKTOP, With(Chip::Doubles), &[Fp64, ImplicitConversions]),
     row("ARB_sample_shading", DESKTOP, Always, &[SampleVariables]),
     row("ARB_separate_shader_objects", DESKTOP, Always, &[SeparateShaderObjects]),
-    row("ARB_shader_atomic_counters", DESKTOP, With(Chip::ShaderModel5), &[AtomicCounters]),
-    row("ARB_shader_atomic_counter_ops", DESKTOP, With(Chip::ShaderModel5), &[AtomicCounterOps]),
+    row("ARB_shader_atomic_counters", DESKTOP, With(Chip::ShaderModel5), &[AtomicCounters]).only(OpenGl),
+    row("ARB_shader_atomic_counter_ops", DESKTOP, With(Chip::ShaderModel5), &[AtomicCounterOps]).only(OpenGl),
     row("ARB_shader_bit_encoding", DESKTOP, Always, &[BitEncoding]),
     row("ARB_shader_draw_parameters", DESKTOP, Always, &[DrawParameters]),
     row("ARB_shader_group_vote", DESKTOP, With(Chip::Votes), &[GroupVote]),
@@ -94,12 +95,12 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_blend_func_extended", ES, Always, &[BlendFuncExtended]),
     row("EXT_clip_cull_distance", (0, 300), Always, &[ClipDistance, CullDistance]),
     row("EXT_conservative_depth", (0, 300), Always, &[ConservativeDepth]),
-    row("EXT_draw_buffers", ES, Always, &[DrawBuffers]),
-    row("EXT_frag_depth", ES, Always, &[FragDepth]),
+    row("EXT_draw_buffers", ES, Always, &[DrawBuffers]).only(FirstEs),
+    row("EXT_frag_depth", ES, Always, &[FragDepth]).only(FirstEs),
     row("EXT_separate_shader_objects", ES, Always, &[SeparateShaderObjects, ExplicitAttribLocation]),
     row("EXT_shader_implicit_conversions", (0, 310), Always, &[ImplicitConversions, ImplicitIntToUint]),
-    row("EXT_shader_texture_lod", ES, Always, &[ShaderTextureLod]),
-    row("EXT_shadow_samplers", ES, Always, &[ShadowSamplers]),
+    row("EXT_shader_texture_lod", ES, Always, &[ShaderTextureLod]).only(FirstEs),
+    row("EXT_shadow_samplers", ES, Always, &[ShadowSamplers]).only(FirstEs),
     row("NV_image_formats", (0, 310), With(Chip::ShaderModel5), &[ImageFormats]),
     row("NV_shader_noperspective_interpolation", (0, 300), Always, &[NoPerspective]),
     row("OES_EGL_image_external", ES, Always, &[ExternalImage]),
@@ -108,7 +109,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("OES_shader_image_atomic", (0, 310), With(Chip::ShaderModel5), &[ImageAtomics]),
     row("OES_shader_multisample_interpolation", (0, 300), With(Chip::ShaderModel5), &[MultisampleInterpolation]),
     row("OES_standard_derivatives", ES, Always, &[StandardDerivatives]),
-    row("OES_texture_3D", ES, Always, &[Texture3d]),
+    row("OES_texture_3D", ES, Always, &[Texture3d]).only(FirstEs),
     row("OES_texture_storage_multisample_2d_array", (0, 310), Always, &[TextureMultisampleArray]),
     row("OES_viewport_array", (0, 310), Always, &[ViewportArray]),
     row("EXT_geometry_point_size", (0, 310), Always, &[GeometryPointSize, GeometryShader, IoBlocks]),
@@ -147,10 +148,9 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_demote_to_helper_invocation", BOTH, Always, &[Demote]),
     row("EXT_device_group", (140, 310), Always, &[DeviceGroup]),
     row("EXT_expect_assume", BOTH, Always, &[ExpectAssume]),
-    row("EXT_nonuniform_qualifier", BOTH, With(Chip::NonUniformIndices), &[NonUniform]),
     row("EXT_null_initializer", (140, 310), Always, &[NullInitializer]),
     row("EXT_post_depth_coverage", BOTH, With(Chip::PostDepthCoverage), &[PostDepthCoverage]),
-    row("EXT_samplerless_texture_functions", BOTH, ForVulkan, &[SamplerlessTextureFunctions]),
+    row("EXT_samplerless_texture_functions", BOTH, Always, &[SamplerlessTextureFunctions]).only(Vulkan),
     row("EXT_scalar_block_layout", BOTH, Always, &[ScalarBlockLayout]),
     row("EXT_shader_explicit_arithmetic_types_float32", BOTH, Always, &[ExplicitTypes]),
     row("EXT_shader_explicit_arithmetic_types_float64", BOTH, With(Chip::Doubles), &[ExplicitTypes, Fp64]),
@@ -186,6 +186,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_function_control_attributes", BOTH, Partly, &[FunctionAttributes]),
     row("EXT_gpu_shader4", DESKTOP, Partly, &[GpuShader4, Integers, NoPerspective, TextureArray, TextureBuffer]),
     row("EXT_maximal_reconvergence", (140, 310), Partly, &[FunctionAttributes]),
+    row("EXT_nonuniform_qualifier", BOTH, Partly, &[NonUniform]),
     row("EXT_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
     row("NV_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
     row("EXT_shader_explicit_arithmetic_types", BOTH, Partly, &[ExplicitTypes, Int64, Fp64, SmallTypes]),

@@ -21,6 +21,7 @@ mod vectors;
 
 use self::call::Call;
 use self::index::RowId;
+use self::memory::Atomic;
 use self::pattern::Slot;
 use self::table::Action;
 use self::texture_form::Form;
@@ -103,6 +104,10 @@ pub enum Argument {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Plain,
+    /// The chip only comes near its value, so a constant expression is worked out in another way.
+    Approximate,
+    Loads,
+    Stores,
     Barrier,
     EmitsVertex,
 }
@@ -176,9 +181,17 @@ pub fn emit(
     }
 }
 
+pub fn is_pure(function: Function) -> bool {
+    let Entry::Row(id) = function.0 else { return true };
+    id.group().folds && !matches!(id.row().action, Action::Pairs(_))
+}
+
 pub fn kind(function: Function) -> Kind {
     let Entry::Row(id) = function.0 else { return Kind::Plain };
     match id.row().action {
+        Action::Near(..) => Kind::Approximate,
+        Action::Atomically(Atomic::Load) => Kind::Loads,
+        Action::Atomically(Atomic::Store) => Kind::Stores,
         Action::Barrier => Kind::Barrier,
         Action::EmitVertex => Kind::EmitsVertex,
         _ => Kind::Plain,

@@ -19,15 +19,15 @@ pub const TABLE: &[Group] = &[
         Gen degrees(Gen) for FLOAT => Each(|b, a| b.with_float(Op::FMul, a.x, 180.0 / PI));
         Gen sin(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FSin));
         Gen cos(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FCos));
-        Gen tan(Gen) for FLOAT => Each(|b, a| trigonometry::tan(b, a.x));
-        Gen asin(Gen) for FLOAT => Each(|b, a| trigonometry::asin(b, a.x));
-        Gen acos(Gen) for FLOAT => Each(|b, a| trigonometry::acos(b, a.x));
-        Gen atan(Gen) for FLOAT => Each(|b, a| trigonometry::atan(b, a.x));
-        Gen atan(Gen, Gen) for FLOAT => Each(|b, a| trigonometry::atan2(b, a.x, a.y));
+        Gen tan(Gen) for FLOAT => Near(|b, a| trigonometry::tan(b, a.x), |x, _| libm::tan(x));
+        Gen asin(Gen) for FLOAT => Near(|b, a| trigonometry::asin(b, a.x), |x, _| libm::asin(x));
+        Gen acos(Gen) for FLOAT => Near(|b, a| trigonometry::acos(b, a.x), |x, _| libm::acos(x));
+        Gen atan(Gen) for FLOAT => Near(|b, a| trigonometry::atan(b, a.x), |x, _| libm::atan(x));
+        Gen atan(Gen, Gen) for FLOAT => Near(|b, a| trigonometry::atan2(b, a.x, a.y), libm::atan2);
 
-        Gen pow(Gen, Gen) for FLOAT => Each(|b, a| exponential::pow(b, a.x, a.y));
-        Gen exp(Gen) for FLOAT => Each(|b, a| exponential::exp(b, a.x));
-        Gen log(Gen) for FLOAT => Each(|b, a| exponential::log(b, a.x));
+        Gen pow(Gen, Gen) for FLOAT => Near(|b, a| exponential::pow(b, a.x, a.y), libm::pow);
+        Gen exp(Gen) for FLOAT => Near(|b, a| exponential::exp(b, a.x), |x, _| libm::exp(x));
+        Gen log(Gen) for FLOAT => Near(|b, a| exponential::log(b, a.x), |x, _| libm::log(x));
         Gen exp2(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FExp2));
         Gen log2(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FLog2));
         Gen sqrt(Gen) for REALS => Each(|b, a| a.apply(b, Op::FSqrt));
@@ -57,12 +57,12 @@ pub const TABLE: &[Group] = &[
     },
     group! {
         folds: true, if |language, _| language.since(130, 300);
-        Gen sinh(Gen) for FLOAT => Each(|b, a| exponential::sinh(b, a.x));
-        Gen cosh(Gen) for FLOAT => Each(|b, a| exponential::cosh(b, a.x));
-        Gen tanh(Gen) for FLOAT => Each(|b, a| exponential::tanh(b, a.x));
-        Gen asinh(Gen) for FLOAT => Each(|b, a| exponential::asinh(b, a.x));
-        Gen acosh(Gen) for FLOAT => Each(|b, a| exponential::acosh(b, a.x));
-        Gen atanh(Gen) for FLOAT => Each(|b, a| exponential::atanh(b, a.x));
+        Gen sinh(Gen) for FLOAT => Near(|b, a| exponential::sinh(b, a.x), |x, _| libm::sinh(x));
+        Gen cosh(Gen) for FLOAT => Near(|b, a| exponential::cosh(b, a.x), |x, _| libm::cosh(x));
+        Gen tanh(Gen) for FLOAT => Near(|b, a| exponential::tanh(b, a.x), |x, _| libm::tanh(x));
+        Gen asinh(Gen) for FLOAT => Near(|b, a| exponential::asinh(b, a.x), |x, _| libm::asinh(x));
+        Gen acosh(Gen) for FLOAT => Near(|b, a| exponential::acosh(b, a.x), |x, _| libm::acosh(x));
+        Gen atanh(Gen) for FLOAT => Near(|b, a| exponential::atanh(b, a.x), |x, _| libm::atanh(x));
         Gen trunc(Gen) for REALS => Each(truncate);
         Gen roundEven(Gen) for REALS => Each(round);
         Gen modf(Gen, GenOut) for REALS => Pairs(|b, a| common::modf(b, a.x));

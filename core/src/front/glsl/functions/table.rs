@@ -34,7 +34,9 @@ pub struct Row {
 pub enum Action {
     /// Makes each component from the arguments' components. A scalar serves all.
     Each(fn(&mut Builder, &Scalars) -> Built),
-    /// The same, for two results.
+    /// The same, where the code only comes near the value that a constant expression must have.
+    Near(fn(&mut Builder, &Scalars) -> Built, fn(f64, f64) -> f64),
+    /// Like `Each`, for two results.
     Pairs(fn(&mut Builder, &Scalars) -> Built<[Value; 2]>),
     ToScalar(fn(&mut Builder, &Vectors) -> Built),
     ToVector(fn(&mut Builder, &Vectors) -> Built<Components>),

@@ -34,7 +34,13 @@ pub fn exists(form: Form, language: &Language) -> bool {
     let multisampled = form.stem == Stem::Samples;
     let shape = form.shape().unwrap_or(Shape { multisampled, ..shape(D2, false) });
     let shadow = form.stem == Stem::Shadow;
-    let sampler = Opaque { class: OpaqueClass::Combined, base: Base::Float, shape, shadow };
+    let sampler = Opaque {
+        class: OpaqueClass::Combined,
+        base: Base::Float,
+        shape,
+        shadow,
+        is_external: false,
+    };
     Use { form, language, sampler }.is_available()
 }
 

@@ -1,6 +1,7 @@
 //! Declarations, in functions and outside them.
 
 use crate::error::{Result, malformed};
+use crate::front::glsl::check::call::Callee;
 use crate::front::glsl::check::variable::Declarator;
 use crate::front::glsl::code::Op;
 use crate::front::glsl::faults::Note;
@@ -49,12 +50,18 @@ impl Reader<'_, '_, '_> {
             return self.default_precision().map(|()| Rest::Nothing);
         }
         let is_qualified = self.sees_qualifier();
+        let is_non_uniform =
+            self.token == Token::Keyword(Keyword::Qualifier(QualifierWord::NonUniform));
         let qualifiers = self.qualifiers()?;
         let ty = match self.token {
             Token::Sign(Sign::Semicolon) if is_qualified => {
                 self.blame(start, None);
                 self.declare_defaults(qualifiers)?;
                 return self.advance().map(|()| Rest::Nothing);
+            }
+            Token::Sign(Sign::LeftParen) if is_non_uniform && self.function.is_some() => {
+                self.forbid(qualifiers)?;
+                return self.call_statement(Callee::NonUniform, start);
             }
             Token::Name(_) if is_qualified => {
                 let (name, at) = self.identifier()?;
@@ -72,9 +79,7 @@ impl Reader<'_, '_, '_> {
             _ => self.type_specifier()?,
         };
         if self.sees(Sign::LeftParen) && !is_qualified && self.function.is_some() {
-            self.push(Op::Statement(start))?;
-            self.expression_after_type(ty, start)?;
-            return self.expect(Sign::Semicolon).map(|()| Rest::Nothing);
+            return self.call_statement(Callee::Type(ty), start);
         }
         if self.sees(Sign::Semicolon) {
             self.blame(start, None);
@@ -95,6 +100,13 @@ impl Reader<'_, '_, '_> {
             }
             (name, at) = self.identifier()?;
         }
+    }
+
+    /// The rest of a statement that began like a declaration, from its first `(` on.
+    fn call_statement(&mut self, callee: Callee, start: Position) -> Result<Rest> {
+        self.push(Op::Statement(start))?;
+        self.expression_after(callee, start)?;
+        self.expect(Sign::Semicolon).map(|()| Rest::Nothing)
     }
 
     /// The rest of a declarator: [ `=` initializer ]
@@ -145,7 +157,7 @@ impl Reader<'_, '_, '_> {
                 self.requalify(name, qualifiers)?;
             }
         } else {
-            return Err(self.noted(malformed!("this is not a type"), Note::Expected("a type")));
+            return Err(self.undeclared(malformed!("this is not a type")));
         }
         self.expect(Sign::Semicolon)
     }

@@ -4,7 +4,7 @@
 //! one that binds less tightly follows it, or when its bracket closes.
 
 use crate::error::Result;
-use crate::front::glsl::check::Callee;
+use crate::front::glsl::check::call::Callee;
 use crate::front::glsl::check::operand::Operand;
 use crate::front::glsl::code::{Address, Binary, Op, Unary};
 use crate::front::glsl::faults::Note;
@@ -131,8 +131,8 @@ impl Reader<'_, '_, '_> {
     }
 
     /// The rest of an expression that starts with a constructor, whose type has been read.
-    pub fn expression_after_type(&mut self, ty: Ty, at: Position) -> Result<Operand> {
-        let next = self.open_call(Callee::Type(ty), at)?;
+    pub fn expression_after(&mut self, callee: Callee, at: Position) -> Result<Operand> {
+        let next = self.open_call(callee, at)?;
         self.finish_expression(next, true)
     }
 
@@ -249,7 +249,9 @@ impl Reader<'_, '_, '_> {
         self.open(Operator::Call { callee, first, start }, Level::Bracket, at)?;
         if self.token == Token::Type(Ty::Void) {
             self.advance()?;
-        } else if self.token == Token::String && self.has(Feature::DebugPrintf) {
+        } else if self.token == Token::String
+            && matches!(callee, Callee::Name(name) if self.text(name) == "debugPrintfEXT")
+        {
             return self.take_literal(Base::Uint, 0);
         } else if !self.sees(Sign::RightParen) {
             return Ok(Next::Operand);

@@ -43,7 +43,7 @@ impl Reader<'_, '_, '_> {
         let at = self.at;
         self.blame(at, None);
         if !self.has(Feature::NullInitializer) {
-            self.needs(Feature::ShadingLanguage420Pack);
+            self.go_past(self.require_feature(Feature::ShadingLanguage420Pack));
         }
         self.check_nesting(self.lists.len())?;
         self.advance()?;

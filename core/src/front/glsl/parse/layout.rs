@@ -2,7 +2,7 @@
 
 use super::qualifiers::REPEATED;
 use crate::error::{Result, malformed, require, unsupported};
-use crate::front::glsl::faults::{Note, TOO_EARLY};
+use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::layout_names::{with_value, without_value};
 use crate::front::glsl::qualifiers::{Layout, Qualifiers};
@@ -44,7 +44,9 @@ impl Reader<'_, '_, '_> {
             let is_literal = is_literal && self.code.len() == operand.start.index() + 1;
             let Some(value) = self.take_integer(operand)? else { return Ok(None) };
             with_value(&text).ok_or(unknown).and_then(|make| {
-                require(is_literal || self.has(Feature::EnhancedLayouts), TOO_EARLY)?;
+                if !is_literal {
+                    self.require_feature(Feature::EnhancedLayouts)?;
+                }
                 require(
                     (0..=i32::MAX.into()).contains(&value),
                     malformed!("this cannot be negative"),
@@ -56,7 +58,7 @@ impl Reader<'_, '_, '_> {
                 .and(without_value(&text).ok_or(unknown))
         };
         self.blame(at, Some(name));
-        self.recover(layout)
+        self.recover(layout.map_err(|it| if it == unknown { self.undeclared(it) } else { it }))
     }
 
     fn check_repetition(&mut self, qualifiers: &Qualifiers, layout: Layout) {

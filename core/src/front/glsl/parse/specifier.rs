@@ -3,7 +3,7 @@
 use crate::error::{Result, limit, malformed};
 use crate::front::glsl::check::operand::Operand;
 use crate::front::glsl::code::Op;
-use crate::front::glsl::faults::{Note, TOO_EARLY};
+use crate::front::glsl::faults::Note;
 use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
@@ -70,7 +70,7 @@ impl Reader<'_, '_, '_> {
     pub fn lengths_after_type(&mut self, element: Ty) -> Result<Ty> {
         if self.sees(Sign::LeftBracket) {
             self.blame(self.at, None);
-            self.rule(self.since(120, 100), TOO_EARLY);
+            self.go_past(self.require_version(120, 100));
         }
         self.array_lengths(element)
     }
@@ -111,7 +111,7 @@ impl Reader<'_, '_, '_> {
         if dimensions > 0 {
             self.rule(element != Ty::Void, malformed!("there are no arrays of `void`"));
             if dimensions > 1 || matches!(element, Ty::Array(_)) {
-                self.needs(Feature::ArraysOfArrays);
+                self.go_past(self.require_feature(Feature::ArraysOfArrays));
             }
         }
         self.with_lengths(element, first)

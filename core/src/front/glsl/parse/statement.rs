@@ -9,6 +9,7 @@
 use super::MAX_NESTING;
 use super::switch::Switch;
 use crate::error::{Result, at_most, malformed};
+use crate::front::glsl::check::call::Callee;
 use crate::front::glsl::check::variable::Declarator;
 use crate::front::glsl::code::{Address, Op};
 use crate::front::glsl::faults::Note;
@@ -174,7 +175,11 @@ impl Reader<'_, '_, '_> {
     fn effects(&mut self, end: Sign) -> Result<()> {
         if !self.sees(end) {
             self.push(Op::Statement(self.at))?;
-            self.expression()?;
+            let value = self.expression()?;
+            // What was taken for an unknown variable was meant as a type.
+            if value.is_faulty() && matches!(self.token, Token::Name(_)) {
+                self.faults.first.map_or(Ok(()), Err)?;
+            }
         }
         self.expect(end)
     }
@@ -217,7 +222,7 @@ impl Reader<'_, '_, '_> {
         let condition = if self.sees_declaration()? {
             let (qualifiers, ty) = (self.qualifiers()?, self.type_specifier()?);
             if self.sees(Sign::LeftParen) {
-                self.expression_after_type(ty, start)?
+                self.expression_after(Callee::Type(ty), start)?
             } else {
                 let (name, at) = self.identifier()?;
                 if !self.sees(Sign::Assign) {

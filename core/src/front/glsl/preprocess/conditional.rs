@@ -5,6 +5,7 @@ use super::lexeme::{Mode, OPEN_COMMENT};
 use super::macros::Meaning;
 use crate::error::{Result, malformed};
 use crate::front::glsl::lex::{Class, LineEnd};
+use crate::front::glsl::names::Name;
 use crate::front::glsl::token::Position;
 
 /// An `#if` whose `#endif` has not come.
@@ -16,6 +17,16 @@ pub struct Conditional {
     /// Whether a group has been chosen, or none can be.
     is_decided: bool,
     has_else: bool,
+}
+
+/// Follows the conditionals that test the macro in which this attempt and the next would differ.
+#[derive(Default)]
+pub struct DialectTest {
+    pub name: Option<Name>,
+    /// Whether the latest condition has named it.
+    pub is_named: bool,
+    /// Where the latest such conditional starts and, once it is closed, ends.
+    pub span: Option<(Position, Option<Position>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,8 +91,14 @@ impl Preprocessor<'_> {
         if matches!(branch, Branch::Else | Branch::End) && !open.is_skipped {
             self.end_directive()?;
         }
+        self.dialect_test.is_named = false;
         let counts = match branch {
-            Branch::End => return Ok(!open.is_skipped),
+            Branch::End => {
+                if self.dialect_test.span == Some((open.at, None)) {
+                    self.dialect_test.span = Some((open.at, Some(self.position())));
+                }
+                return Ok(!open.is_skipped);
+            }
             _ if open.is_decided => false,
             Branch::Else => true,
             Branch::If | Branch::Elif => {
@@ -96,10 +113,19 @@ impl Preprocessor<'_> {
                 (self.meaning(name)? == Meaning::Plain) == (branch == Branch::IfUndefined)
             }
         };
+        if self.dialect_test.is_named && !matches!(self.dialect_test.span, Some((_, None))) {
+            self.dialect_test.span = Some((open.at, None));
+        }
         open.is_decided |= counts;
         open.has_else = branch == Branch::Else;
         self.conditionals.push(open)?;
         Ok(counts)
+    }
+
+    /// Whether a recent place was written for this dialect, so that a fault there is no sign of another.
+    pub fn is_for_dialect(&self, at: Position) -> bool {
+        let holds = |(start, end): (_, Option<_>)| start <= at && end.is_none_or(|end| at < end);
+        self.dialect_test.span.is_some_and(holds)
     }
 
     pub(super) fn require_closed_conditionals(&self) -> Result<()> {

@@ -4,7 +4,6 @@ use super::Preprocessor;
 use super::lexeme::{Lexeme, Raw};
 use super::macros::{Item, Macro, MacroId, Meaning};
 use crate::error::{Failure, Result, at_most, malformed, require};
-use crate::front::glsl::faults::TOO_EARLY;
 use crate::front::glsl::lex::Lexer;
 use crate::front::glsl::names::Name;
 use crate::front::glsl::token::{Position, Sign};
@@ -151,7 +150,7 @@ impl<'t> Preprocessor<'t> {
                 (_, Raw::End) => break,
                 (Raw::End | Raw::Paste, Raw::Paste) => return Err(self.fault_here(misplaced_paste)),
                 (_, Raw::Paste) if !self.language.since(110, 310) => {
-                    return Err(self.fault_here(TOO_EARLY));
+                    return Err(self.fault_here(malformed!("this needs #version 310 es")));
                 }
                 (_, Raw::Paste) => definition.pastes = true,
                 (_, Raw::Stray(_)) if self.spell(raw) == b"#" => raw = self.quoted(definition)?,

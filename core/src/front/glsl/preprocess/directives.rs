@@ -24,6 +24,8 @@ impl<'t> Preprocessor<'t> {
             b"pragma" => self.pragma(),
             b"extension" => self.extension(),
             b"error" => {
+                // The shader turns this dialect down.
+                self.dialect_test.span = None;
                 let failure = malformed!("#error").at(self.position().index());
                 Err(self.sources.describe(failure, &[], self.lexer.skip_line().trim_ascii()))
             }
@@ -101,6 +103,7 @@ impl<'t> Preprocessor<'t> {
             return Ok(());
         }
         let support = self.extensions.set(name, behaviour, &mut self.language, self.target);
+        self.lexer.continues_comments = self.language.continues_comments();
         let cause = match support {
             Support::Unknown if word == b"require" => {
                 return Err(self.sources.blame(unsupported!("an unknown extension"), at, name));
@@ -111,7 +114,7 @@ impl<'t> Preprocessor<'t> {
             Support::NotOnChip => "the chip cannot do all that this extension offers",
             Support::NotInLanguage => "this extension belongs to another kind or version of GLSL",
             Support::Partial => "only a part of this extension works",
-            Support::Refused => "what this extension offers is refused where it is used",
+            Support::Refused => "this extension is not supported, so using it is an error",
         };
         if matches!(support, Support::Partial | Support::Refused) {
             self.refused_extension = str::from_utf8(name).ok();

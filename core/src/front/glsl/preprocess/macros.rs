@@ -93,8 +93,12 @@ impl Preprocessor<'_> {
             if self.language.is_es() {
                 at_most!(text.len() as u32, "characters in a name of GLSL ES", MAX_ES_NAME_BYTES)?;
             }
+            if text == if self.states_version { "VULKAN" } else { "GL_ES" } {
+                self.dialect_test.name = Some(Name::new(index));
+            }
             self.macros.meanings.push(self.predefined(text))?;
         }
+        self.dialect_test.is_named |= self.dialect_test.name == Some(name);
         Ok(self.macros.meanings[name])
     }
 

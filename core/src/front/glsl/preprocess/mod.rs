@@ -16,7 +16,7 @@ mod substitute;
 mod tests;
 mod version;
 
-use conditional::Conditional;
+use conditional::{Conditional, DialectTest};
 use expand::Expansion;
 use expression::Operator;
 use include::Includes;
@@ -58,6 +58,7 @@ pub struct Preprocessor<'t> {
     macros: Macros<'t>,
     expansion: Expansion<'t>,
     conditionals: List<'t, Conditional>,
+    dialect_test: DialectTest,
     operators: List<'t, Operator>,
     includes: Includes<'t>,
     extensions: Extensions,
@@ -95,6 +96,7 @@ impl<'t> Preprocessor<'t> {
             macros: Macros::new(arena),
             expansion: Expansion::new(arena),
             conditionals: List::new(arena),
+            dialect_test: DialectTest::default(),
             operators: List::new(arena),
             includes: Includes::new(options.glsl.host, arena),
             extensions: Extensions::new(),
@@ -114,8 +116,9 @@ impl<'t> Preprocessor<'t> {
 
     fn start(&mut self, text: &'t [u8], defines: &[(&'t str, &'t str)]) -> Result<()> {
         self.includes.admit(text)?;
-        self.lexer = Lexer::new(text);
+        self.lexer = Lexer::new(text, self.language.continues_comments());
         self.version()?;
+        self.lexer.continues_comments = self.language.continues_comments();
         defines.iter().try_for_each(|&(name, body)| self.define_for_caller(name, body))
     }
 

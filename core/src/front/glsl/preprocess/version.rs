@@ -5,13 +5,11 @@ use crate::chip::Stage;
 use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::extensions::Behaviour;
-use crate::front::glsl::language::{Language, Profile};
+use crate::front::glsl::language::{DESKTOP, ES, Language, Profile};
 use crate::front::glsl::lex::{Class, LineEnd};
 use crate::options::Options;
 use crate::options::glsl::Dialect;
 
-const DESKTOP: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
-const ES: [u16; 4] = [100, 300, 310, 320];
 const FIRST_WITH_PROFILES: u16 = 150;
 
 /// The language of a shader with no `#version`. On the Wii U it is what CafeGLSL takes it for.

@@ -110,7 +110,9 @@ fn opaque_types(base: Base) -> impl Iterator<Item = (String, Ty)> {
         ]
         .into_iter()
         .flatten()
-        .map(move |(name, class, shadow)| (name, Ty::Opaque(Opaque { class, base, shape, shadow })))
+        .map(move |(name, class, shadow)| {
+            (name, Ty::Opaque(Opaque { class, base, shape, shadow, is_external: false }))
+        })
     })
 }
 
