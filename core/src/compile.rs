@@ -60,6 +60,11 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     if context.options.opt_level > OptLevel::None {
         opt::optimize(shader, context)?;
     }
+    // uam and CafeGLSL seat what is left after their own optimisers.
+    #[cfg(feature = "high-level")]
+    if context.options.opt_level == OptLevel::Full {
+        link::locations::close_gaps(shader)?;
+    }
     Ok(())
 }
 

@@ -17,6 +17,9 @@ pub struct Shader<'s> {
     pub linkage: Linkage<'s>,
     /// Whether each element of an array of resources has a binding of its own, as in OpenGL.
     pub binds_elements: bool,
+    /// A bit for each location of a vertex input or a fragment output that it has only while it is used.
+    #[cfg(feature = "high-level")]
+    pub open_locations: u64,
     /// What `Op::Table` reads, in little-endian order.
     pub data: List<'s, u8>,
     pub body: Body<'s>,
@@ -41,6 +44,8 @@ impl<'s> Shader<'s> {
             captures: List::new(arena),
             linkage: Linkage::default(),
             binds_elements: true,
+            #[cfg(feature = "high-level")]
+            open_locations: 0,
             data: List::new(arena),
             body: Body::new(arena, denormals),
         }

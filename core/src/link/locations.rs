@@ -130,9 +130,13 @@ fn span(first: u32, end: u32) -> Range<usize> {
 }
 
 /// Takes the locations of the vertex inputs or fragment outputs that no live code uses, and gives them
-/// to the others, as Mesa does. `open` has a bit for each location that the source did not choose. The
-/// variables in those come last, in the order in which they were placed.
-pub fn close_gaps(shader: &mut Shader<'_>, open: u64) -> Result<()> {
+/// to the others, as Mesa does. The variables in the shader's open locations come last, in the order in
+/// which they were placed.
+pub fn close_gaps(shader: &mut Shader<'_>) -> Result<()> {
+    let open = shader.open_locations;
+    if open == 0 {
+        return Ok(());
+    }
     let is_vertex = shader.stage == Stage::Vertex;
     let generic = |op| match op {
         Op::Input(attribute) if is_vertex => attribute.location().map(|at| (at, attribute)),
@@ -163,6 +167,7 @@ pub fn close_gaps(shader: &mut Shader<'_>, open: u64) -> Result<()> {
     let mut index = 0..;
     variables.retain(|variable| index.next() >= Some(fixed) || mask(variable) & given == 0);
 
+    shader.open_locations = given;
     for value in shader.body.values() {
         let Some((at, old)) = generic(shader.body.op(value)) else { continue };
         let new = Attribute::generic(moves[at as usize].into(), old.component()).unwrap_or(old);

@@ -115,6 +115,14 @@ fn a_viewport_mask_and_a_relative_layer_reach_a_module() {
 }
 
 #[test]
+fn an_attribute_that_only_the_optimiser_finds_dead_frees_its_location() {
+    let vertex = "const int lights = 0; in vec4 normal; in vec4 position;
+        void main() { gl_Position = position; for (int i = 0; i < lights; i++) gl_Position += normal; }";
+    let stages = reflect(DEKO3D, &[("a.vert", vertex)]);
+    assert_eq!(listed(&stages[0]["inputs"], "location"), "position=0");
+}
+
+#[test]
 fn varyings_are_placed_by_the_abi() {
     let vertex = "layout(location = 1) out vec4 pinned; out vec2 corners[2]; out vec3 shade;
         out Surface { vec2 uv; vec3 Normal; } near; out Light { float fog; } far;

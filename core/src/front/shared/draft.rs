@@ -151,9 +151,7 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
         // These choices depend on what live code uses.
         shader.binds_elements = self.habits.source == Source::OpenGl;
         bindings::assign(&mut shader, &self.claims, request.options.abi, self.scratch)?;
-        if varyings.open_locations != 0 {
-            locations::close_gaps(&mut shader, varyings.open_locations)?;
-        }
+        locations::close_gaps(&mut shader)?;
         shader.linkage.storage_packing = self.storage_packing;
         shader.modes.origin_lower_left &= varyings.reads_position;
         Ok(shader)

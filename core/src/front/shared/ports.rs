@@ -100,7 +100,7 @@ impl<'f, 's> Draft<'_, 'f, 's> {
             let index = varyings.partition_point(|varying| varying.global < port.owner as usize);
             varyings[index].turn = turn;
             if (rule, partner) == (Locations::Mesa, Partner::Application) {
-                self.varyings.open_locations |= port.mask();
+                self.shader.open_locations |= port.mask();
             }
         }
         if (direction, partner) == (Direction::Out, Partner::Stage) {

@@ -61,8 +61,6 @@ pub struct Varyings<'f> {
     pub written: AttributeSet,
     /// What had been written at the first place where a loop emits a vertex.
     pub emitted_in_loop: Option<AttributeSet>,
-    /// A bit for each location of a vertex input or a fragment output that may yet move.
-    pub(super) open_locations: u64,
     /// The words of the used variables on the side that is being declared.
     claimed: AttributeSet,
     pub(super) reads_position: bool,
@@ -86,7 +84,6 @@ impl<'f> Varyings<'f> {
             taken: Default::default(),
             written: AttributeSet::default(),
             emitted_in_loop: None,
-            open_locations: 0,
             claimed: AttributeSet::default(),
             reads_position: false,
             feedback_extents: [Extent::EMPTY; FEEDBACK_BUFFERS],
