@@ -19,6 +19,7 @@ pub mod script;
 mod simulator;
 mod storage;
 mod trace;
+mod uniforms;
 
 use std::process::ExitCode;
 

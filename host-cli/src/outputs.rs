@@ -1,6 +1,7 @@
 //! Writing outputs so that a failure or an interruption leaves the old ones, and nothing else.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
@@ -28,6 +29,18 @@ impl Claims {
         let mut claimed = inputs.into_iter().filter(|it| self.0.contains_key(&files::identity(it)));
         claimed.try_for_each(|input| files::refuse_overwrite(input, input))
     }
+
+    /// Those of `paths` that are files, and neither claimed nor among the inputs.
+    pub fn leftovers<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p PathBuf>,
+        inputs: impl Iterator<Item = &'p PathBuf>,
+    ) -> Vec<&'p PathBuf> {
+        let inputs =
+            LazyCell::new(|| HashSet::<_>::from_iter(inputs.map(|it| files::identity(it))));
+        let is_free = |place| !self.0.contains_key(&place) && !inputs.contains(&place);
+        paths.filter(|path| path.is_file() && is_free(files::identity(path))).collect()
+    }
 }
 
 pub fn write(path: &Path, bytes: impl Into<Vec<u8>>) -> Result<()> {
@@ -41,12 +54,18 @@ pub fn write(path: &Path, bytes: impl Into<Vec<u8>>) -> Result<()> {
 pub struct Outputs {
     files: Vec<(PathBuf, Vec<u8>)>,
     streams: Vec<(PathBuf, Vec<u8>)>,
+    removals: Vec<PathBuf>,
 }
 
 impl Outputs {
     pub fn add(&mut self, path: &Path, bytes: impl Into<Vec<u8>>) {
         let list = if files::is_stream(path) { &mut self.streams } else { &mut self.files };
         list.push((path.to_owned(), bytes.into()));
+    }
+
+    /// Of a symbolic link, only the link goes.
+    pub fn remove(&mut self, path: &Path) {
+        self.removals.push(path.to_owned());
     }
 
     /// A stream can wait for ever, so no temporary file exists while one is written.
@@ -61,7 +80,12 @@ impl Outputs {
             files::open_output(path).and_then(send).map_err(|error| cannot_write(path, error))?;
         }
         uninterrupted(|| {
-            self.stage()?.into_iter().try_for_each(|(file, path)| {
+            let staged = self.stage()?;
+            for path in &self.removals {
+                let refusal = |error| Failure::new(format!("cannot remove: {error}")).in_file(path);
+                fs::remove_file(path).map_err(refusal)?;
+            }
+            staged.into_iter().try_for_each(|(file, path)| {
                 file.persist(&path).map_err(|error| cannot_write(&path, error.error))
             })
         })

@@ -100,7 +100,8 @@ impl Run {
             compiled.iter().map(|shader| shader.load(abi, trace)).collect::<Result<_>>()?;
         let mut pipeline = Pipeline::new(shaders, script.size);
         for shader in &compiled {
-            set_initial_values(&shader.reflection(), &mut pipeline.device.push_constants);
+            let block = &mut pipeline.device.push_constants;
+            crate::uniforms::set_initial_values(shader.reflection().resources, block)?;
         }
         let result = script::execute(&script, &mut pipeline);
         if let Some(png) = &self.png {
@@ -141,17 +142,6 @@ impl Run {
 enum Compiled<'s> {
     Code(Box<Program<'s>>),
     Ir(Box<inspect::Ir<'s>>),
-}
-
-fn set_initial_values(reflection: &Reflection<'_>, push_constants: &mut Vec<u8>) {
-    let members = reflection.resources.iter().flat_map(|resource| resource.members);
-    for member in members.filter(|member| !member.initial_value.is_empty()) {
-        // IR text can give any offset, and no shader reads past the end of a block.
-        let Ok(start) = u16::try_from(member.offset).map(usize::from) else { continue };
-        let bytes = start..start + member.initial_value.len();
-        push_constants.resize(push_constants.len().max(bytes.end), 0);
-        push_constants[bytes].copy_from_slice(member.initial_value);
-    }
 }
 
 impl Compiled<'_> {

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use warpsmith::{Error, ErrorKind, Program, inspect};
 
 use super::unit::{Compiler, Shown, Unit};
-use super::{arrays, reflection};
+use super::{arrays, companions, reflection};
 use crate::abi_file::Preset;
 use crate::arguments::Machine;
 use crate::code::{self, Code};
@@ -160,10 +160,8 @@ impl Emit {
                 let name = arrays::name(path, &units[0].task.input.path);
                 let define = if self == Self::Rust { arrays::in_rust } else { arrays::in_c };
                 let mut text = define(&name, &payload.render(None, path, units, compiler)?);
-                if payload == Self::Raw {
-                    for (word, bytes) in companions(&programs[0]) {
-                        text += &define(&format!("{name}_{word}"), bytes);
-                    }
+                for it in companions::of(payload, &programs)?.iter().filter(|it| it.is_needed()) {
+                    text += &define(&format!("{name}_{}", it.word), &it.bytes);
                 }
                 text.into()
             }
@@ -175,12 +173,6 @@ impl fmt::Display for Emit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
-}
-
-/// What raw code cannot run without, each with the word that ends its file's or its array's name.
-pub fn companions<'s>(program: &Program<'s>) -> impl Iterator<Item = (&'static str, &'s [u8])> {
-    let copy = program.copy_shader.map_or(&[][..], |copy| copy.code);
-    [("data", program.data), ("copy", copy)].into_iter().filter(|(_, bytes)| !bytes.is_empty())
 }
 
 fn live_ranges(ir: &inspect::Ir<'_>) -> Shown {

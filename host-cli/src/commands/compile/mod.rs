@@ -1,6 +1,7 @@
 //! `compile`: its arguments, and which inputs go to which outputs.
 
 mod arrays;
+mod companions;
 mod cubin;
 mod depfile;
 mod emit;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use warpsmith::Stage;
 
+use self::companions::Companion;
 pub use self::emit::Emit;
 use self::pipelines::Pipeline;
 pub use self::terascale::UniformMode;
@@ -111,8 +113,10 @@ struct Job<'a> {
 #[derive(Default)]
 struct Product {
     files: Vec<(PathBuf, Vec<u8>)>,
-    /// The files that go beside raw code.
+    /// The files that go beside those.
     companions: Vec<(PathBuf, Vec<u8>)>,
+    /// Those that other code could have left there, and that a loader would take for this code's.
+    stale: Vec<PathBuf>,
     warnings: Vec<Message>,
     stats: String,
     reflection: Vec<Value>,
@@ -198,14 +202,19 @@ impl Compile {
         if let Some(blame) = worst {
             return Err(Failure { blame, messages: Vec::new() });
         }
-        // Only now are the includes known, and what goes beside raw code.
+        // Only now are the includes known, and what goes beside the outputs.
         for (job, product) in jobs.iter().zip(&products) {
             for (path, _) in &product.companions {
                 claims.add(path, job.inputs[0].display())?;
             }
         }
-        claims.spare(products.iter().flat_map(|product| &product.dependencies).chain(abi_file))?;
-        self.write(products, abi.file.as_deref())
+        let sources =
+            || products.iter().flat_map(|product| &product.dependencies).chain(abi_file.clone());
+        claims.spare(sources())?;
+        let mut outputs = Outputs::default();
+        let stale = products.iter().flat_map(|product| &product.stale);
+        claims.leftovers(stale, sources()).into_iter().for_each(|path| outputs.remove(path));
+        self.write(outputs, products, abi.file.as_deref())
     }
 
     /// Also makes sure that each format suits the inputs and the target.
@@ -240,20 +249,20 @@ impl Compile {
         Ok(claims)
     }
 
-    /// What raw code at `path` needs beside it: `x.bin.data` and `x.bin.copy` for `x.bin`.
-    fn companions(&self, path: &Path, unit: &Unit<'_>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-        let parts = unit.result.program.iter().flat_map(emit::companions);
-        let named = parts.map(|(word, bytes)| (path.with_added_extension(word), bytes.to_vec()));
-        let named: Vec<_> = named.collect();
-        if named.is_empty() || !files::is_stream(path) {
-            return Ok(named);
+    /// What can go beside the output at `path`, such as `x.bin.data` for `x.bin`.
+    fn companions(&self, path: &Path, emit: Emit, units: &[Unit<'_>]) -> Result<Vec<Companion>> {
+        let all = companions::of(emit, units.iter().flat_map(|unit| &unit.result.program))?;
+        if all.is_empty() || !files::is_stream(path) {
+            return Ok(all);
         }
-        if self.destination.reflect.is_some() || files::is_null_device(path) {
+        let is_kept = self.destination.reflect.is_some() || files::is_null_device(path);
+        if is_kept || !all.iter().any(Companion::is_needed) {
             return Ok(Vec::new());
         }
-        let why = "this code needs its constant data or its copy shader, and nothing can go beside \
-                   a stream; write to a file, or add `--reflect`, which holds both";
-        Err(Failure::new(why).in_file(&unit.task.input.path))
+        Err(Failure::new(
+            "this code needs its constant data, its copy shader or its uniforms' initial values, and \
+             nothing can go beside a stream; write to a file, or add `--reflect`, which holds them",
+        ))
     }
 
     fn stage_of(&self, index: usize) -> Option<Stage> {
@@ -314,8 +323,12 @@ impl Compile {
         for (path, emit) in &job.outputs {
             let bytes = emit.render(self.destination.embed, path, units, compiler);
             product.files.push((path.clone(), bytes.map_err(|failure| failure.in_file(path))?));
-            if *emit == Emit::Raw {
-                product.companions.extend(self.companions(path, &units[0])?);
+            let companions = self.companions(path, *emit, units);
+            for companion in companions.map_err(|failure| failure.in_file(&job.inputs[0]))? {
+                match companion.is_needed() {
+                    true => product.companions.push((companion.beside(path), companion.bytes)),
+                    false => product.stale.push(companion.beside(path)),
+                }
             }
         }
         for unit in units {
@@ -333,10 +346,15 @@ impl Compile {
         Ok(product)
     }
 
-    fn write(&self, products: Vec<Product>, abi_file: Option<&Path>) -> Result<()> {
+    fn write(
+        &self,
+        mut outputs: Outputs,
+        products: Vec<Product>,
+        abi_file: Option<&Path>,
+    ) -> Result<()> {
         let Destination { out_dir, reflect, depfile, .. } = &self.destination;
         out_dir.as_deref().map(files::create_directory).transpose()?;
-        let (mut outputs, mut programs, mut rules) = (Outputs::default(), Vec::new(), Vec::new());
+        let (mut programs, mut rules) = (Vec::new(), Vec::new());
         for Product { files, companions, reflection, mut dependencies, .. } in products {
             dependencies.extend(abi_file.map(Path::to_owned));
             programs.extend(reflection);
