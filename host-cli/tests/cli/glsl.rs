@@ -173,10 +173,13 @@ fn embedded_glsl_needs_no_other_file_and_keeps_its_variants() {
     folder.succeeds("compile a.frag -t sm53 -DTWO=2.0 --embed glsl -o a.rs");
     let length = folder.read("elsewhere/a.frag").len();
     assert!(text(&folder.read("a.rs")).contains(&format!("[u8; {length}]")));
-    for output in ["--emit spirv -o x", "--embed spirv -o x.h", "-o x.spv"] {
+    for output in
+        ["--emit spirv -o x", "--embed spirv -o x.h", "--embed spirv -o x.bin", "-o x.spv"]
+    {
         let line = format!("compile a.frag -t sm53 {output}");
         folder.fails(&line, 2, &["--embed glsl", "glslangValidator"]);
     }
+    folder.fails("compile a.frag -t sm53 --embed glsl -o x.bin", 2, &["use `--emit glsl`"]);
 }
 
 /// Written out store by store, each of these takes thousands of instructions.

@@ -104,6 +104,17 @@ impl Emit {
         }
     }
 
+    /// `--embed` changes only an array, so any other output must be what it names already.
+    pub fn admit_embed(self, embed: Self) -> Result<()> {
+        match embed {
+            Self::Spirv => Err(Failure::usage(NO_SPIRV)),
+            _ if embed == self => Ok(()),
+            _ => Err(Failure::usage(format!(
+                "`--embed` is for a C or Rust array, and this output is {self}; use `--emit {embed}`"
+            ))),
+        }
+    }
+
     pub fn admit(self, machine: Machine, inputs: usize) -> Result<()> {
         let suits = match (self, machine) {
             (Self::Spirv, _) => return Err(Failure::usage(NO_SPIRV)),

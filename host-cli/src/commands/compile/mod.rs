@@ -222,6 +222,7 @@ impl Compile {
         let mut preset = Preset::Generic;
         for &(_, emit) in &job.outputs {
             let format = emit.payload(self.destination.embed);
+            self.destination.embed.map_or(Ok(()), |embed| format.admit_embed(embed))?;
             format.admit(self.machine(), job.inputs.len())?;
             preset = format.abi().unwrap_or(preset);
             if let (Emit::Cubin, Machine::Chip(target)) = (format, self.machine()) {
