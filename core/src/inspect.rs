@@ -82,6 +82,12 @@ impl<'s> Ir<'s> {
         self.peak_bytes
     }
 
+    /// The line after `#line N` is numbered N plus this, in the version of GLSL that it was read as.
+    #[cfg(feature = "glsl")]
+    pub fn line_offset(&self) -> u32 {
+        self.shader.line_offset
+    }
+
     /// What it declares. No resource has a slot yet.
     pub fn into_reflection(self) -> Reflection<'s> {
         self.shader.into_declarations().0

@@ -20,6 +20,9 @@ pub struct Shader<'s> {
     /// A bit for each location of a vertex input or a fragment output that it has only while it is used.
     #[cfg(feature = "high-level")]
     pub open_locations: u64,
+    /// What `#line` adds to its number, in the version of GLSL that it was read as.
+    #[cfg(feature = "glsl")]
+    pub line_offset: u32,
     /// What `Op::Table` reads, in little-endian order.
     pub data: List<'s, u8>,
     pub body: Body<'s>,
@@ -46,6 +49,8 @@ impl<'s> Shader<'s> {
             binds_elements: true,
             #[cfg(feature = "high-level")]
             open_locations: 0,
+            #[cfg(feature = "glsl")]
+            line_offset: 0,
             data: List::new(arena),
             body: Body::new(arena, denormals),
         }

@@ -6,6 +6,11 @@ use core::panic::RefUnwindSafe;
 
 use crate::error::ErrorKind;
 
+/// The most bytes that a shader may have, with all its includes.
+pub const MAX_BYTES: u32 = 4 << 20;
+/// How deeply includes may nest.
+pub const MAX_INCLUDE_DEPTH: u32 = 64;
+
 /// The settings that only GLSL has.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]

@@ -1,6 +1,8 @@
 //! What the core needs to read GLSL: macros, and the files that a shader includes.
 
 mod includes;
+mod lines;
+mod outline;
 mod standalone;
 
 use std::path::PathBuf;

@@ -2,185 +2,212 @@
 //!
 //! Nothing is expanded and no conditional is decided, so a program that compiles the text can still
 //! choose between its variants. Each `#include` gives way to its file, between `#line` directives.
-//! `#pragma once` becomes a guard, since which inclusion is the first may depend on a conditional.
+//!
+//! A file with a guard or `#pragma once` is left out where it has certainly been read: after an
+//! inclusion in a branch that is still open. Elsewhere it is put in again, and `#pragma once` becomes a
+//! guard, since which inclusion is the first then depends on a conditional.
+//!
+//! A file's own `#line` may be in a branch too. So if a file has both that and includes, it keeps its
+//! numbering in two macros, from which the `#line` after each include is worked out.
 
-use std::fmt::Write;
+use warpsmith::glsl::{MAX_BYTES, MAX_INCLUDE_DEPTH};
 
 use super::Includes;
+use super::lines::Line;
+use super::outline::{File, outline};
 use crate::failure::{Failure, Result};
 
-/// As much as the core reads.
-const MAX_BYTES: usize = 4 << 20;
-const MAX_DEPTH: usize = 64;
-/// Before this version of desktop GLSL, `#line` numbers its own line and not the next.
-const NUMBERS_NEXT_LINE: u32 = 330;
-
-/// A line as the preprocessor sees it, which comments and backslashes may spread over several.
-struct Line<'t> {
-    text: &'t str,
-    /// Without its comments and splices.
-    bare: String,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    MaybeUnread,
+    UnderWay,
+    /// Another inclusion would give nothing.
+    Spent,
 }
 
-struct Joiner<'i> {
-    includes: &'i Includes,
+/// How things stood at an `#if` whose `#endif` has not come.
+struct Conditional {
+    /// The length of [`Joiner::spent`]. A guard has none: where it is skipped, an earlier inclusion
+    /// has read what it holds.
+    spent: Option<usize>,
+    renumberings: usize,
+}
+
+/// Where the next line is: its file, and its number in that file's text.
+#[derive(Clone, Copy)]
+struct Place {
+    file: usize,
+    line: usize,
+    has_numbering_macros: bool,
+}
+
+struct Joiner<'f> {
+    files: &'f [File<'f>],
+    line_offset: usize,
     result: String,
-    numbers_own_line: bool,
-    /// The files under way.
-    open: Vec<&'i str>,
-    /// The files with `#pragma once`, and whether each has been included outside any conditional.
-    once: Vec<(&'i str, bool)>,
+    /// What the files have given counts against the limit too, even where it is blanked out.
+    bytes_read: usize,
+    states: Vec<State>,
+    /// The files in that state, in the order in which they came to it.
+    spent: Vec<usize>,
+    conditionals: Vec<Conditional>,
+    /// How many `#line` directives have been added.
+    renumberings: usize,
 }
 
-/// `unstated` is the version of a shader with no `#version`.
+/// The line after `#line N` is numbered N plus `line_offset`.
 pub fn standalone(
     text: &str,
     includes: &Includes,
     defines: &[(&str, &str)],
-    unstated: u32,
+    line_offset: u32,
 ) -> Result<String> {
-    let first = lines(text).find(|line| !line.bare.trim().is_empty());
-    let version = first.as_ref().and_then(|line| line.directive("version"));
-    let number = version.and_then(|words| words.split_whitespace().next()?.parse().ok());
-    let number = number.unwrap_or(unstated);
-    let numbers_own_line = number < NUMBERS_NEXT_LINE && ![100, 300, 310, 320].contains(&number);
-    let (result, open, once) = Default::default();
-    let mut joiner = Joiner { includes, result, numbers_own_line, open, once };
-
-    let mut head = 0;
-    if version.is_some() {
-        let blank = lines(text).take_while(|line| line.bare.trim().is_empty());
-        head = blank.chain(first).map(|line| line.text.len()).sum();
-    }
-    let (head, body) = text.split_at(head);
-    joiner.put(head);
-    let first_line = 1 + head.lines().count();
-    for (name, text) in defines {
-        let bare_name = name.split('(').next().unwrap_or(name);
-        joiner.put(&format!("#undef {bare_name}\n#define {name} {text}"));
-    }
-    if !defines.is_empty() {
-        joiner.number_next_line(first_line);
-    }
-    joiner.file(&includes.name, body, first_line, true)?;
+    let files = &outline(text, includes, defines);
+    let mut joiner = Joiner {
+        files,
+        line_offset: line_offset as usize,
+        result: String::new(),
+        bytes_read: 0,
+        states: vec![State::MaybeUnread; files.len()],
+        spent: Vec::new(),
+        conditionals: Vec::new(),
+        renumberings: 0,
+    };
+    // Nothing may come before `#version`.
+    let lines = files[0].lines.iter().map(|(line, _)| line);
+    let is_version = |line: &Line<'_>| matches!(line.directive(), Some(("version", _)));
+    let first = lines.clone().zip(1..).find(|(line, _)| !line.is_blank());
+    let head = first.filter(|(line, _)| is_version(line)).map_or(0, |(_, count)| count);
+    lines.take(head).for_each(|line| joiner.put(line.text));
+    defines.iter().for_each(|(name, text)| joiner.define(name, text));
+    joiner.file(0, head, 0)?;
     Ok(joiner.result)
 }
 
-impl<'i> Joiner<'i> {
+impl Place {
+    /// What `#line` adds to a line's number in the text.
+    fn shift_macro(self) -> String {
+        format!("WARPSMITH_SHIFT_{}", self.file)
+    }
+
+    /// What `__FILE__` is.
+    fn file_macro(self) -> String {
+        format!("WARPSMITH_FILE_{}", self.file)
+    }
+}
+
+impl Joiner<'_> {
     fn put(&mut self, text: &str) {
         self.result += text;
-        if !text.is_empty() && !text.ends_with('\n') {
+        if !text.ends_with('\n') {
             self.result.push('\n');
         }
     }
 
-    fn number_next_line(&mut self, number: usize) {
-        let _ = writeln!(self.result, "#line {}", number - usize::from(self.numbers_own_line));
+    fn put_blank(&mut self, line: &Line<'_>) {
+        self.put(&"\n".repeat(line.height()));
     }
 
-    /// `is_certain` says that no conditional is open around the file.
-    fn file(
-        &mut self,
-        name: &'i str,
-        text: &str,
-        mut number: usize,
-        is_certain: bool,
-    ) -> Result<()> {
-        if self.open.len() > MAX_DEPTH {
-            return Err(Failure::over_limit(MAX_DEPTH, "nested includes"));
+    fn define(&mut self, name: &str, text: &str) {
+        let bare_name = name.split('(').next().unwrap_or(name);
+        self.put(&format!("#undef {bare_name}\n#define {name} {text}"));
+    }
+
+    fn renumber(&mut self, next: Place) {
+        self.renumberings += 1;
+        self.put(&match next.has_numbering_macros {
+            true => format!("#line {} + {} {}", next.line, next.shift_macro(), next.file_macro()),
+            false => format!("#line {} 0", next.line - self.line_offset),
+        });
+    }
+
+    /// Puts in all but the first `head` lines of a file.
+    fn file(&mut self, index: usize, head: usize, depth: u32) -> Result<()> {
+        let file = &self.files[index];
+        let (head, body) = file.lines.split_at(head);
+        let mut next = Place {
+            file: index,
+            line: 1 + head.iter().map(|(line, _)| line.height()).sum::<usize>(),
+            has_numbering_macros: body.iter().any(|(_, included)| included.is_some())
+                && file.directives().any(|(name, _)| name == "line"),
+        };
+        if next.has_numbering_macros {
+            self.define(&next.shift_macro(), &format!("0 - {}", self.line_offset));
+            self.define(&next.file_macro(), "0");
         }
-        self.open.push(name);
-        let mut conditionals = 0usize;
-        for line in lines(text) {
-            if self.result.len() > MAX_BYTES {
-                return Err(Failure::over_limit(MAX_BYTES, "bytes of GLSL, with its includes"));
-            }
-            number += line.text.lines().count();
-            conditionals += usize::from(line.directive("if").is_some());
-            conditionals = conditionals.saturating_sub(line.directive("endif").is_some().into());
-            // A file that cannot be found is in a branch that the compilation did not take.
-            let found = line.include().map(|(path, quoted)| self.includes.find(name, path, quoted));
-            match found {
-                Some(Ok(source)) => {
-                    self.include(&source.name, &source.text, is_certain && conditionals == 0)?;
-                    self.number_next_line(number);
+        if depth > 0 || self.result.len() > head.iter().map(|(line, _)| line.text.len()).sum() {
+            self.renumber(next);
+        }
+        self.states[index] = State::UnderWay;
+        let mut is_guard_next = file.has_guard;
+        for (line, included) in body {
+            next.line += line.height();
+            match (*included, line.directive().unwrap_or_default().0) {
+                (Some(included), _) => self.include(line, included, next, depth + 1)?,
+                (_, "if" | "ifdef" | "ifndef") => {
+                    let spent = (!std::mem::take(&mut is_guard_next)).then_some(self.spent.len());
+                    self.conditionals.push(Conditional { spent, renumberings: self.renumberings });
+                    self.put(line.text);
                 }
-                _ if line.is_pragma_once() => self.put(&"\n".repeat(line.text.lines().count())),
+                (_, "elif" | "else") => self.end_branch(line, next),
+                (_, "endif") => {
+                    self.end_branch(line, next);
+                    self.conditionals.pop();
+                }
+                (_, "line") => self.own_renumbering(line, next),
+                _ if line.is_pragma_once() => self.put_blank(line),
                 _ => self.put(line.text),
             }
-            // A `#line` in a branch that is skipped does nothing.
-            let ends_branch = ["el", "endif"].iter().any(|name| line.directive(name).is_some());
-            if ends_branch && text.contains("include") {
-                self.number_next_line(number);
+            self.bytes_read += line.text.len();
+            if self.result.len().max(self.bytes_read) > MAX_BYTES as usize {
+                return Err(Failure::over_limit(MAX_BYTES, "bytes of GLSL, with its includes"));
             }
         }
-        self.open.pop();
+        let is_once = file.has_guard || file.has_pragma_once;
+        self.states[index] = if is_once { State::Spent } else { State::MaybeUnread };
+        self.spent.extend(is_once.then_some(index));
         Ok(())
     }
 
-    fn include(&mut self, name: &'i str, text: &str, is_certain: bool) -> Result<()> {
+    fn include(&mut self, line: &Line<'_>, index: usize, next: Place, depth: u32) -> Result<()> {
         // One that includes itself has a guard, or the compilation would have failed.
-        if self.open.contains(&name) || self.once.contains(&(name, true)) {
+        if self.states[index] != State::MaybeUnread {
+            self.put_blank(line);
             return Ok(());
         }
-        let guard = lines(text).any(|line| line.is_pragma_once()).then(|| {
-            let known = self.once.iter().position(|&(other, _)| other == name);
-            self.once.push((name, is_certain));
-            known.unwrap_or(self.once.len() - 1)
-        });
-        if let Some(guard) = guard {
-            self.put(&format!("#ifndef WARPSMITH_ONCE_{guard}\n#define WARPSMITH_ONCE_{guard}"));
+        if depth > MAX_INCLUDE_DEPTH {
+            return Err(Failure::over_limit(MAX_INCLUDE_DEPTH, "nested includes"));
         }
-        self.number_next_line(1);
-        self.file(name, text, 1, is_certain)?;
-        self.put(if guard.is_some() { "#endif" } else { "" });
+        let needs_guard = self.files[index].has_pragma_once;
+        if needs_guard {
+            self.put(&format!("#ifndef WARPSMITH_ONCE_{index}\n#define WARPSMITH_ONCE_{index}"));
+        }
+        self.file(index, 0, depth)?;
+        if needs_guard {
+            self.put("#endif");
+        }
+        self.renumber(next);
         Ok(())
     }
-}
 
-impl Line<'_> {
-    /// The rest of a directive whose name starts with `name`.
-    fn directive(&self, name: &str) -> Option<&str> {
-        Some(self.bare.trim().strip_prefix('#')?.trim_start().strip_prefix(name)?.trim_start())
-    }
-
-    fn is_pragma_once(&self) -> bool {
-        self.directive("pragma") == Some("once")
-    }
-
-    /// The path, and whether it is in quotes.
-    fn include(&self) -> Option<(&str, bool)> {
-        let rest = self.directive("include")?;
-        let between = |open, close| rest.strip_prefix(open)?.strip_suffix(close);
-        between('"', '"').map(|path| (path, true)).or(between('<', '>').map(|path| (path, false)))
-    }
-}
-
-fn lines(mut rest: &str) -> impl Iterator<Item = Line<'_>> {
-    std::iter::from_fn(move || {
-        let (start, mut bare) = (rest, String::new());
-        // What ends the comment or the path that is open.
-        let mut closer = "";
-        while let Some(next) = rest.chars().next() {
-            let mut eat = |text: &str| rest.strip_prefix(text).map(|after| rest = after).is_some();
-            match closer {
-                _ if eat("\\\n") => {}
-                "*/" if eat(closer) => closer = "",
-                _ if closer != "*/" && eat("\n") => break,
-                "" if eat("/*") => (closer, bare) = ("*/", bare + " "),
-                "" if eat("//") => closer = "\n",
-                _ => {
-                    rest = &rest[next.len_utf8()..];
-                    bare.extend((!matches!(closer, "*/" | "\n")).then_some(next));
-                    closer = match (closer, next) {
-                        ("", '"') => "\"",
-                        ("", '<') if bare.trim_end_matches(['<', ' ']).ends_with("include") => ">",
-                        ("\"", '"') | (">", '>') => "",
-                        _ => closer,
-                    };
-                }
-            }
+    fn end_branch(&mut self, line: &Line<'_>, next: Place) {
+        self.put(line.text);
+        let Some(&Conditional { spent, renumberings }) = self.conditionals.last() else { return };
+        for index in self.spent.drain(spent.unwrap_or(self.spent.len())..) {
+            self.states[index] = State::MaybeUnread;
         }
-        (!start.is_empty()).then(|| Line { text: &start[..start.len() - rest.len()], bare })
-    })
+        // In a branch that is skipped, the added lines count and `#line` does nothing.
+        if self.renumberings > renumberings {
+            self.renumber(next);
+        }
+    }
+
+    fn own_renumbering(&mut self, line: &Line<'_>, next: Place) {
+        if let Some((number, file)) = line.renumbering().filter(|_| next.has_numbering_macros) {
+            self.renumberings += 1;
+            self.define(&next.shift_macro(), &format!("({number}) - {}", next.line));
+            file.inspect(|file| self.define(&next.file_macro(), file));
+        }
+        self.put(line.text);
+    }
 }

@@ -182,6 +182,71 @@ fn embedded_glsl_needs_no_other_file_and_keeps_its_variants() {
     folder.fails("compile a.frag -t sm53 --embed glsl -o x.bin", 2, &["use `--emit glsl`"]);
 }
 
+/// The text that `--emit glsl` makes of `a.frag`, which must give its code with each of `variants`.
+fn standalone(folder: &Folder, variants: &[&str]) -> String {
+    let alone = folder.succeeds("compile a.frag -t sm53 --emit glsl -o -");
+    folder.write("elsewhere/a.frag", &alone);
+    for flags in variants {
+        let ir = |name| folder.succeeds(&format!("compile {name} {flags} -t ir -o -"));
+        assert_eq!(ir("elsewhere/a.frag"), ir("a.frag"), "{flags}\n{alone}");
+    }
+    alone
+}
+
+#[test]
+fn embedded_glsl_holds_a_guarded_header_once_for_each_branch() {
+    let folder = Folder::new();
+    for n in 0..24usize {
+        let includes = crate::lines(n.min(2), |back| format!("#include \"{}.h\"", n - 1 - back));
+        let body = format!("#define H{n}\n{includes}float f{n} = __LINE__;");
+        let header = match n % 3 {
+            0 => format!("// A header.\n#ifndef H{n}\n{body}\n#endif\n"),
+            1 => format!("#if !defined(H{n})\n{body}\n#endif"),
+            _ => format!("#pragma once\n{body}"),
+        };
+        folder.write(&format!("{n}.h"), header);
+    }
+    let includes = "#ifdef EARLY\n#include \"23.h\"\n#endif\n#include \"22.h\"\n#include \"23.h\"";
+    folder.write("a.frag", crate::fragment_shader(includes, "a = vec4(f0, f7, f23, __LINE__);"));
+    assert_eq!(standalone(&folder, &["", "-DEARLY"]).matches("float f0 ").count(), 2);
+
+    // What only looks like a guard does not keep a file out.
+    for (header, between) in [
+        ("#ifndef G\n#define G\na += 1;\n#endif", "#undef G"),
+        ("#ifndef G\n#define G\n#else\na += 1;\n#endif", ""),
+        ("#ifndef G\n#define G\n#endif\na += 1;", ""),
+        ("#ifndef G\n#ifdef EARLY\n#define G\n#endif\na += 1;\n#endif", ""),
+    ] {
+        folder.write("g.h", header);
+        let body = format!("#include \"g.h\"\n{between}\n#include \"g.h\"");
+        folder.write("a.frag", crate::fragment_shader("", &body));
+        standalone(&folder, &["", "-DEARLY"]);
+    }
+}
+
+#[test]
+fn embedded_glsl_keeps_the_shaders_own_numbering() {
+    let folder = Folder::new();
+    folder.write("inner.h", "a += vec4(__LINE__, __FILE__, 0, 0);\n#line 7 8");
+    folder.write("outer.h", "#line 30 \"name\"\n#include \"inner.h\"\na.z += float(__LINE__);");
+    // The last can only be ES 1.00, whose `#line` is not that of the default version.
+    for head in ["#version 120", "#version 330", "", "precision mediump float;"] {
+        let shader = format!(
+            "{head}\nvoid main() {{ vec4 a = vec4(0);\n#define BASE 50\n#line 2 * BASE 3\n\
+             #ifdef OTHER\n#line 500 4\n#endif\n#include \"outer.h\"\n\
+             gl_FragColor = a + vec4(0, 0, 1000 * __FILE__, __LINE__); }}"
+        );
+        folder.write("a.frag", shader);
+        standalone(&folder, &["", "-DOTHER"]);
+    }
+    let moved = "#define AT 10\n#line AT\n#undef AT\n#define AT 20\n#include \"empty.h\"";
+    folder.write("empty.h", "\n");
+    folder.write("a.frag", crate::fragment_shader(moved, "a.x = __LINE__;"));
+    let said =
+        text(&folder.command("compile a.frag -t sm53 --emit glsl -o -").output().unwrap().stderr);
+    assert!(said.contains("a.frag") && said.contains("would change its meaning"), "{said}");
+}
+
 /// Written out store by store, each of these takes thousands of instructions.
 #[test]
 fn large_arrays_and_tables_give_short_code() {

@@ -102,6 +102,7 @@ impl Reader<'_, '_, '_> {
         self.faults.first.map_or(Ok(()), Err)?;
         self.draft.builder.set_folding(self.draft.request.folding);
         self.draft.builder.set_precise(self.settings.is_precise || self.input.invariant_all);
+        self.draft.shader.line_offset = self.language().line_offset();
         self.emit_shader(main)
     }
 }

@@ -75,6 +75,11 @@ impl Language {
         first != 0 && self.version >= first
     }
 
+    /// What `#line` adds to its number for the next line. Before 3.30 it numbers its own.
+    pub fn line_offset(&self) -> u32 {
+        u32::from(!self.since(330, 100))
+    }
+
     /// Whether what GLSL 1.40 removed is there. It never is in ES or for Vulkan.
     pub fn is_compatibility(&self) -> bool {
         match self.profile {

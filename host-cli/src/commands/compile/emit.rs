@@ -4,16 +4,15 @@ use std::fmt;
 use std::path::Path;
 
 use clap::ValueEnum;
-use warpsmith::{Error, ErrorKind, Program, inspect};
+use warpsmith::{Error, ErrorKind, Program};
 
-use super::unit::{Compiler, Shown, Unit};
-use super::{arrays, companions, reflection};
+use super::unit::{Compiler, Unit};
+use super::{arrays, companions, reflection, views};
 use crate::abi_file::Preset;
 use crate::arguments::Machine;
 use crate::code::{self, Code};
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::storage::Storage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
@@ -162,7 +161,7 @@ impl Emit {
             }
             Self::Ir => view(|ir| Ok(ir.to_string()))?,
             Self::Dot => view(|ir| Ok(ir.flow_graph().to_string()))?,
-            Self::Ranges => view(live_ranges)?,
+            Self::Ranges => view(views::live_ranges)?,
             Self::Glsl => compiler.standalone_glsl(&units[0])?.into(),
             Self::Spirv => return Err(Failure::usage(NO_SPIRV)),
             Self::Json => reflection::document(units.iter().map(reflection::of).collect()).into(),
@@ -184,11 +183,6 @@ impl fmt::Display for Emit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
-}
-
-fn live_ranges(ir: &inspect::Ir<'_>) -> Shown {
-    let mut text = String::new();
-    Storage::new(None).lend(|memory| ir.write_live_ranges(memory, &mut text)).map(|()| text)
 }
 
 /// Asks a container's writer how much room it needs, and then gives it that.

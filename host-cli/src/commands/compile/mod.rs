@@ -9,6 +9,7 @@ mod pipelines;
 mod reflection;
 mod terascale;
 mod unit;
+mod views;
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;

@@ -20,13 +20,10 @@ use crate::glsl;
 use crate::input::Input;
 use crate::storage::Storage;
 
-pub type Shown = std::result::Result<String, Error>;
-
 #[derive(Clone)]
 pub struct Compiler<'a> {
     /// Whether uniforms go to registers if all of a job's inputs allow it.
     prefers_registers: bool,
-    preset: Preset,
     machine: Machine,
     options: Options<'a>,
     glsl: &'a glsl::Settings,
@@ -68,22 +65,14 @@ impl<'a> Compiler<'a> {
         let prefers_registers =
             command.terascale.uniform_mode.unwrap_or(usual) == UniformMode::Auto;
         let (machine, glsl, study) = (command.machine(), &command.glsl, &command.study);
-        Self {
-            prefers_registers,
-            preset: abi.preset,
-            machine,
-            options,
-            glsl,
-            defines: glsl.defines(),
-            study,
-        }
+        Self { prefers_registers, machine, options, glsl, defines: glsl.defines(), study }
     }
 
     pub fn load(&self, path: &Path, stage: Option<Stage>) -> Result<Input> {
         Input::load(path, stage, self.glsl)
     }
 
-    fn options<'t>(&'t self, task: &'t Task<'_>) -> Options<'t> {
+    pub fn options<'t>(&'t self, task: &'t Task<'_>) -> Options<'t> {
         let mut options = task.input.options(self.options);
         (options.previous_stage, options.glsl.defines) = (task.previous.as_ref(), &self.defines);
         options
@@ -180,30 +169,6 @@ impl<'a> Compiler<'a> {
         }
         let _ = std::io::stderr().write_all(text.as_bytes());
         result.map_err(|error| input.blame(error))
-    }
-
-    /// A view of the optimised IR, before it is lowered for a chip.
-    pub fn show_ir(&self, unit: &Unit<'_>, show: fn(&inspect::Ir<'_>) -> Shown) -> Result<String> {
-        let (input, options) = (unit.task.input, self.options(&unit.task));
-        let text = Storage::new(None)
-            .lend(|memory| show(&inspect::optimize(&input.bytes, &options, memory, |_, _| {})?));
-        text.map_err(|error| input.blame(error))
-    }
-
-    /// The input with its includes and macros put in. It must give the same IR.
-    pub fn standalone_glsl(&self, unit: &Unit<'_>) -> Result<String> {
-        let (input, mut options) = (unit.task.input, self.options(&unit.task));
-        let includes = input.includes.as_ref().ok_or(Failure::usage("the input is not GLSL"))?;
-        let unstated = if self.preset == Preset::Gx2 { 330 } else { 110 };
-        let text = String::from_utf8_lossy(&input.bytes);
-        let text = glsl::standalone(&text, includes, &self.defines, unstated)?;
-        let wanted = self.show_ir(unit, |ir| Ok(ir.to_string()))?;
-        (options.glsl.defines, options.glsl.host) = (&[], None);
-        let made = Storage::new(None).lend(|memory| {
-            Ok(inspect::optimize(text.as_bytes(), &options, memory, |_, _| {})?.to_string())
-        });
-        let why = "the shader would change its meaning with its includes and macros put in";
-        (made == Ok(wanted)).then_some(text).ok_or_else(|| Failure::unsupported(why))
     }
 
     fn verify(&self, unit: &Unit<'_>) -> Result<Report> {

@@ -6,12 +6,10 @@ use crate::error::{Result, at_most, malformed, require};
 use crate::front::glsl::lex::{Lexer, LineEnd};
 use crate::front::glsl::sources::Stretch;
 use crate::front::glsl::token::Position;
-use crate::options::glsl::{Host, Include};
+use crate::options::glsl::{Host, Include, MAX_BYTES, MAX_INCLUDE_DEPTH};
 use crate::storage::{Arena, List};
 
-const MAX_BYTES: u32 = 4 << 20;
 const MAX_INCLUDES: u32 = 4096;
-const MAX_DEPTH: u32 = 64;
 
 pub struct Includes<'t> {
     host: Option<&'t dyn Host>,
@@ -80,7 +78,7 @@ impl<'t> Preprocessor<'t> {
         if self.includes.once.contains(&inner.file.name) {
             return Ok(());
         }
-        at_most!(self.includes.outer.len() as u32 + 1, "nested includes", MAX_DEPTH)?;
+        at_most!(self.includes.outer.len() as u32 + 1, "nested includes", MAX_INCLUDE_DEPTH)?;
         self.includes.admit(inner.file.text)?;
         let (offset, line) = (self.lexer.start as u32, self.sources.line(self.position()));
         self.includes.outer.push(Stretch { offset, line, ..self.sources.current() })?;
@@ -121,8 +119,7 @@ impl<'t> Preprocessor<'t> {
             let value = i32::try_from(this.expression(next, Mode::Directive)?).ok();
             value.and_then(|value| u32::try_from(value).ok()).ok_or(out_of_range)
         };
-        // Before 3.30 the number is that of the directive's own line.
-        stretch.line = number(self, &mut next)? + u32::from(!self.language.since(330, 100));
+        stretch.line = number(self, &mut next)? + self.language.line_offset();
         match next.raw {
             Raw::End => {}
             Raw::String(quoted) => {
