@@ -1,20 +1,16 @@
 //! The compilation of one input.
 
-use std::collections::HashMap;
-use std::io::Write;
 use std::mem::MaybeUninit;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-use warpsmith::decode::Counts;
 use warpsmith::inspect::Snapshot;
 use warpsmith::verify::{self, Report};
 use warpsmith::{Error, ErrorKind, Options, Pass, Program, Reflection, Stage, inspect};
 
 use super::{Compile, Study, UniformMode};
 use crate::abi_file::{NamedAbi, Preset};
-use crate::arguments::{Machine, Passes};
+use crate::arguments::Machine;
 use crate::failure::{Failure, Result};
 use crate::glsl;
 use crate::input::Input;
@@ -42,15 +38,15 @@ pub struct Unit<'s> {
     pub task: Task<'s>,
     pub machine: Machine,
     pub result: Compiled<'s>,
-    time: Duration,
-    storage_bytes: usize,
-    verified: Option<Report>,
+    pub time: Duration,
+    pub storage_bytes: usize,
+    pub verified: Option<Report>,
 }
 
 pub struct Compiled<'s> {
     pub stage: Stage,
     pub reflection: Reflection<'s>,
-    peak_bytes: usize,
+    pub peak_bytes: usize,
     /// There is none if the machine is the IR.
     pub program: Option<Program<'s>>,
 }
@@ -89,7 +85,7 @@ impl<'a> Compiler<'a> {
 
     pub fn compile<'s>(&self, task: Task<'s>, storage: &'s mut Storage) -> Result<Unit<'s>> {
         if !self.study.dump.is_empty() {
-            self.dump(&task)?;
+            self.dump(&task, &self.study.dump)?;
         }
         let mut best = Duration::MAX;
         for _ in 1..self.study.repeat.map_or(1, u32::from) {
@@ -121,7 +117,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn translate<'s>(
+    pub fn translate<'s>(
         &self,
         task: &Task<'_>,
         memory: &'s mut [MaybeUninit<u8>],
@@ -138,39 +134,6 @@ impl<'a> Compiler<'a> {
         Ok(Compiled { stage, peak_bytes, reflection: ir.into_reflection(), program: None })
     }
 
-    /// A compilation of its own, so that printing is no part of the measured one.
-    fn dump(&self, task: &Task<'_>) -> Result<()> {
-        let input = task.input;
-        let (mut text, mut idle) = (String::new(), self.study.dump.clone());
-        let result = Storage::new(None).lend(|memory| {
-            text = format!("// {}\n", input.path.display());
-            let mut runs = HashMap::new();
-            let show = |pass: Pass, form: &Snapshot<'_, '_>| {
-                if self.study.dump.iter().any(|wanted| wanted.includes(pass)) {
-                    let part = form.part().map(|part| format!(", in the {part}"));
-                    let heading = format!("// after {pass}{}", part.unwrap_or_default());
-                    text += &match *runs
-                        .entry(heading.clone())
-                        .and_modify(|run| *run += 1)
-                        .or_insert(1)
-                    {
-                        1 => format!("{heading}\n{form}"),
-                        run => format!("{heading}, run {run}\n{form}"),
-                    };
-                }
-                idle.retain(|wanted| !wanted.includes(pass));
-            };
-            self.translate(task, memory, show).map(drop)
-        });
-        for wanted in idle.iter().filter(|_| result.is_ok()) {
-            if let Passes::Only(pass) = wanted {
-                text += &format!("// {pass} did not run for {}\n", input.path.display());
-            }
-        }
-        let _ = std::io::stderr().write_all(text.as_bytes());
-        result.map_err(|error| input.blame(error))
-    }
-
     fn verify(&self, unit: &Unit<'_>) -> Result<Report> {
         let (input, options) = (&unit.task.input.bytes, &self.options(&unit.task));
         match &unit.result.program {
@@ -178,42 +141,5 @@ impl<'a> Compiler<'a> {
             None => verify::optimizer(input, options),
         }
         .map_err(Failure::new)
-    }
-}
-
-impl Unit<'_> {
-    /// The keys that the statistics and the reflection share. The IR needs nothing of a chip.
-    pub fn summary(&self) -> Value {
-        let program = self.result.program.as_ref();
-        json!({
-            "input": self.task.input.path.to_string_lossy(),
-            "target": self.machine.name(),
-            "stage": self.result.stage.name(),
-            "registers": program.map_or(0, |it| it.registers),
-            "local_bytes": program.map_or(0, |it| it.local_bytes),
-            "stack_entries": program.map_or(0, |it| it.stack_entries),
-        })
-    }
-
-    pub fn stats(&self) -> Value {
-        let (mut stats, program) = (self.summary(), self.result.program.as_ref());
-        stats["code_bytes"] = program.map_or(0, |it| it.code.len()).into();
-        stats["compile_us"] = (self.time.as_nanos() as f64 / 1000.0).into();
-        stats["storage_bytes"] = self.storage_bytes.into();
-        stats["peak_bytes"] = self.result.peak_bytes.into();
-        if let Some(counts) = program.map(Counts::of) {
-            stats["instructions"] = counts.instructions.into();
-            stats["cycles"] = counts.cycles.into();
-            stats["occupancy"] = counts.occupancy.into();
-            let Counts { stalls, bundles, clauses, .. } = counts;
-            for (key, count) in [("stalls", stalls), ("bundles", bundles), ("clauses", clauses)] {
-                count.inspect(|&count| stats[key] = count.into());
-            }
-        }
-        if let Some(Report { values, coverage, .. }) = self.verified {
-            stats["verified_values"] = values.into();
-            stats["verified_coverage"] = coverage.into();
-        }
-        stats
     }
 }
