@@ -122,7 +122,7 @@ pub enum Place {
 
 impl Error {
     /// Adds a place, unless a more exact one is known already.
-    #[cfg(any(feature = "high-level", feature = "build"))]
+    #[cfg(any(feature = "spirv", feature = "build"))]
     pub(crate) fn at(self, place: Place) -> Self {
         Self { place: self.place.or(Some(place)), ..self }
     }

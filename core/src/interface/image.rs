@@ -97,7 +97,7 @@ named_enum! {
 
 /// What the bits of a format's channels mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg(feature = "any-nvidia")]
+#[cfg(any(feature = "any-nvidia", feature = "glsl"))]
 pub enum Channel {
     Float,
     Unorm,
@@ -107,7 +107,7 @@ pub enum Channel {
 }
 
 impl ImageFormat {
-    #[cfg(feature = "any-nvidia")]
+    #[cfg(any(feature = "any-nvidia", feature = "glsl"))]
     pub const fn channel(self) -> Channel {
         use ImageFormat::*;
         match self {

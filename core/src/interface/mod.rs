@@ -17,7 +17,7 @@ mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use blending::{BlendEquation, BlendEquations};
-#[cfg(feature = "any-nvidia")]
+#[cfg(any(feature = "any-nvidia", feature = "glsl"))]
 pub use image::Channel;
 #[cfg(feature = "compiler")]
 pub use image::Dimension;

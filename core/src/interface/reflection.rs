@@ -189,7 +189,7 @@ pub struct Capture<'s> {
     pub(crate) first: Attribute,
 }
 
-#[cfg(feature = "compiler")]
+#[cfg(any(feature = "high-level", feature = "text"))]
 impl<'s> Capture<'s> {
     /// At the start of buffer 0.
     pub(crate) fn new(name: &'s str, first: Attribute, components: u32) -> Self {

@@ -70,7 +70,7 @@ pub struct TextureArgs<'a> {
 }
 
 impl TextureArgs<'_> {
-    pub fn to_list(&self) -> Args {
+    pub fn to_list(self) -> Args {
         let handles = [self.texture, self.sampler];
         let singles = [self.layer, self.level, self.reference];
         let all = handles.iter().chain(self.coordinates).chain(singles.iter().flatten());

@@ -4,14 +4,20 @@
 //! No capacity derives from the buffer's size, so neither can the code, and the peak is exactly
 //! the size that the shader needs.
 
+#[cfg(any(feature = "compiler", feature = "reference"))]
 mod arena;
+#[cfg(any(feature = "compiler", feature = "reference"))]
 mod bit_set;
+#[cfg(any(feature = "compiler", feature = "reference"))]
 mod list;
 #[cfg(feature = "compiler")]
 mod sort;
 
+#[cfg(any(feature = "compiler", feature = "reference"))]
 pub use arena::{Arena, Storage};
+#[cfg(any(feature = "compiler", feature = "reference"))]
 pub use bit_set::BitSet;
+#[cfg(any(feature = "compiler", feature = "reference"))]
 pub use list::List;
 #[cfg(feature = "compiler")]
 pub use sort::{compact_sort, compact_sort_by};

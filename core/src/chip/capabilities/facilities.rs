@@ -14,7 +14,6 @@ pub enum Facility {
     Shuffles,
     /// Of textures and of images.
     Bindless,
-    NonUniformIndices,
     Atomics64,
     Clock,
     /// Any lookup takes a variable offset, and a level or a bias beside a comparison.

@@ -116,7 +116,7 @@ impl Src {
         Self::new(Operand::Reg(Reg(number)))
     }
 
-    #[cfg(feature = "reference")]
+    #[cfg(any(feature = "reference", feature = "inspect"))]
     pub const fn pred(number: u8) -> Self {
         Self::new(Operand::Pred(Pred(number)))
     }

@@ -10,6 +10,7 @@ use crate::ir::{Axis, Built, Op, Sign, Type, Value};
 
 /// They go by SPIR-V's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "spirv"), expect(dead_code, reason = "GLSL does not name them all"))]
 pub enum BuiltIn {
     Position,
     PointSize,

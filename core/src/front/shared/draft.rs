@@ -84,6 +84,7 @@ pub enum Source {
 
 /// A value's scalars in the pool.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "spirv"), expect(dead_code, reason = "GLSL keeps its own types"))]
 pub struct Operand {
     pub ty: TypeId,
     pub start: u32,

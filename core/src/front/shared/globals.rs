@@ -22,6 +22,10 @@ pub trait Spelling {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(
+    not(feature = "spirv"),
+    expect(dead_code, reason = "GLSL places its private and shared variables itself")
+)]
 pub enum Class {
     Input,
     Output,
@@ -51,6 +55,7 @@ pub struct Global {
     /// `pointer`, and an input that is unused needs no output in the stage before.
     pub is_used: bool,
     /// The front end's own number for a value that the shader itself stores at its start.
+    #[cfg_attr(not(feature = "spirv"), expect(dead_code, reason = "GLSL's is code"))]
     pub initializer: Option<u32>,
     /// What a uniform outside blocks holds until the application sets it: a constant for each scalar.
     pub initial_value: Option<Operand>,
@@ -103,6 +108,10 @@ pub struct Feedback {
 
 /// What is known about a variable, a member or a type.
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(
+    not(feature = "spirv"),
+    expect(dead_code, reason = "some are only SPIR-V's decorations")
+)]
 pub struct Qualifiers {
     /// The name by which stages match: a block's own, not its instance's.
     pub name: Option<NameId>,

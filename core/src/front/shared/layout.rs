@@ -1,7 +1,7 @@
 //! Where the parts of a composite lie.
 
 use super::types::{Kind, MAX_DEPTH, TypeId, Types};
-use crate::error::{Result, at_most, malformed};
+use crate::error::{Result, limit, malformed, require};
 use crate::ir::{Cache, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Extent {
 
     /// Sizes saturate, so a block past this has wrong offsets.
     pub fn check_block(self) -> Result<()> {
-        at_most!(self.size, "bytes in a block", u32::MAX - 1)
+        require(self.size < u32::MAX, limit!("bytes in a block", u32::MAX - 1))
     }
 
     /// Pads a struct or an element, so that another can follow.

@@ -41,6 +41,10 @@ pub enum Opaque {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    not(feature = "spirv"),
+    expect(dead_code, reason = "GLSL has no pointers or function types")
+)]
 pub enum Kind {
     /// Void or a function.
     Empty,
@@ -70,6 +74,7 @@ pub struct TypeInfo {
     pub is_laid_out: bool,
     /// Whether a struct is an interface block, which some ABIs take apart.
     pub is_block: bool,
+    #[cfg_attr(not(feature = "spirv"), expect(dead_code, reason = "it is SPIR-V's decoration"))]
     pub is_buffer_block: bool,
     pub depth: u8,
     /// The component, column, element or pointee.

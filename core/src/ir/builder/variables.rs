@@ -67,7 +67,7 @@ struct Slot {
     /// Working space for one walk over a list, and otherwise `NONE`.
     mark: u32,
     /// What a front end uses it for, if that must be told after it may have ended.
-    #[cfg(feature = "high-level")]
+    #[cfg(feature = "spirv")]
     owner: u32,
 }
 
@@ -251,7 +251,7 @@ impl Builder<'_> {
         variables.slots.push(Slot {
             state,
             mark: NONE,
-            #[cfg(feature = "high-level")]
+            #[cfg(feature = "spirv")]
             owner: NONE,
         })?;
         Ok(Variable::new(variables.slots.len() - 1))
@@ -262,19 +262,19 @@ impl Builder<'_> {
         Variable::new(self.variables.slots.len())
     }
 
-    #[cfg(feature = "high-level")]
+    #[cfg(feature = "spirv")]
     pub fn set_owner(&mut self, variable: Variable, owner: u32) {
         self.variables.slots[variable].owner = owner;
     }
 
     /// False once the variable has ended, even if another has taken its number.
-    #[cfg(feature = "high-level")]
+    #[cfg(feature = "spirv")]
     pub fn is_owned_by(&self, variable: Variable, owner: u32) -> bool {
         self.variables.slots.get(variable.index()).is_some_and(|slot| slot.owner == owner)
     }
 
     /// A measure of the work that variables have caused at the ends of regions.
-    #[cfg(feature = "high-level")]
+    #[cfg(feature = "spirv")]
     pub fn merging_effort(&self) -> u32 {
         self.variables.effort
     }

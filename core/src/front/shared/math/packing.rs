@@ -1,6 +1,6 @@
 //! Vectors packed into one word, with the first component lowest.
 
-#[cfg(feature = "high-level")]
+#[cfg(feature = "spirv")]
 use crate::ir::Comparison;
 use crate::ir::{Builder, Built, Number, Op, Rounding, Sign, Type, Value};
 
@@ -71,7 +71,7 @@ pub fn unpack(b: &mut Builder, field: Field, word: Value, index: usize) -> Built
 }
 
 /// Rounds to the nearest half that is not a denormal.
-#[cfg(feature = "high-level")]
+#[cfg(feature = "spirv")]
 pub fn quantize(b: &mut Builder, x: Value) -> Built {
     const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
     let half = b.convert(Number::F32, Number::F16, x)?;
