@@ -189,7 +189,7 @@ pub struct Capture<'s> {
     pub(crate) first: Attribute,
 }
 
-#[cfg(any(feature = "high-level", feature = "text"))]
+#[cfg(any(feature = "high-level", feature = "text", feature = "terascale"))]
 impl<'s> Capture<'s> {
     /// At the start of buffer 0.
     pub(crate) fn new(name: &'s str, first: Attribute, components: u32) -> Self {
