@@ -36,13 +36,8 @@ void main() {}
 #endif
 void main() {}
 
-//// vert: only later versions continue a comment
-#version 330
-// C:\textures\
-float seen;
-void main() { seen = 1.0; }
-//// vert
-#version 420
+//// vert: as in piglit, a backslash continues a comment in every version
+#version 110
 // C:\textures\
 float hidden;
 void main() { hidden = 1.0; } //! `hidden`

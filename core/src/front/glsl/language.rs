@@ -95,13 +95,6 @@ impl Language {
         self.features.contains(feature)
     }
 
-    /// Before lines could be continued, a comment might end in a backslash. uam and CafeGLSL never heeded that.
-    pub fn continues_comments(&self) -> bool {
-        self.has(Feature::ShadingLanguage420Pack)
-            || self.since(0, 300)
-            || self.predecessor.is_some()
-    }
-
     #[inline]
     pub fn warns_of_any(&self) -> bool {
         self.warned != Features::default()

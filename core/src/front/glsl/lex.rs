@@ -41,8 +41,6 @@ pub struct Lexer<'t> {
     spliced: usize,
     /// Where the first token of the latest line starts.
     line_start: usize,
-    /// Whether a backslash carries a `//` comment on to the next line.
-    pub continues_comments: bool,
 }
 
 static IS_WORD: [bool; 256] = {
@@ -63,12 +61,12 @@ fn is_line_end(byte: u8) -> bool {
 impl<'t> Lexer<'t> {
     /// Reads from the middle of a line.
     pub fn within(text: &'t [u8], at: usize) -> Self {
-        Self { text, start: at, at, spliced: 0, line_start: usize::MAX, continues_comments: true }
+        Self { text, start: at, at, spliced: 0, line_start: usize::MAX }
     }
 
     /// Reads a whole file.
-    pub fn new(text: &'t [u8], continues_comments: bool) -> Self {
-        let mut lexer = Self { continues_comments, ..Self::within(text, Self::first_byte(text)) };
+    pub fn new(text: &'t [u8]) -> Self {
+        let mut lexer = Self::within(text, Self::first_byte(text));
         lexer.skip_blanks(LineEnd::Blank);
         Self { line_start: lexer.at, ..lexer }
     }
@@ -182,8 +180,7 @@ impl<'t> Lexer<'t> {
         if self.eat(b'/') {
             loop {
                 self.run(|byte| !is_line_end(byte) && byte != b'\\');
-                let is_spliced = self.continues_comments && self.splice();
-                if !is_spliced && !self.eat(b'\\') {
+                if !self.splice() && !self.eat(b'\\') {
                     return true;
                 }
             }

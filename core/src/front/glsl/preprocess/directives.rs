@@ -103,7 +103,6 @@ impl<'t> Preprocessor<'t> {
             return Ok(());
         }
         let support = self.extensions.set(name, behaviour, &mut self.language, self.target);
-        self.lexer.continues_comments = self.language.continues_comments();
         let cause = match support {
             Support::Unknown if word == b"require" => {
                 return Err(self.sources.blame(unsupported!("an unknown extension"), at, name));

@@ -82,7 +82,7 @@ impl<'t> Preprocessor<'t> {
         self.includes.admit(inner.file.text)?;
         let (offset, line) = (self.lexer.start as u32, self.sources.line(self.position()));
         self.includes.outer.push(Stretch { offset, line, ..self.sources.current() })?;
-        self.switch_to(inner, Lexer::new(inner.file.text, self.lexer.continues_comments))
+        self.switch_to(inner, Lexer::new(inner.file.text))
     }
 
     /// At the end of a file: returns to the one that included it, if there is one.
@@ -92,8 +92,7 @@ impl<'t> Preprocessor<'t> {
         Ok(true)
     }
 
-    fn switch_to(&mut self, stretch: Stretch<'t>, mut lexer: Lexer<'t>) -> Result<()> {
-        lexer.continues_comments = self.language.continues_comments();
+    fn switch_to(&mut self, stretch: Stretch<'t>, lexer: Lexer<'t>) -> Result<()> {
         let start = Position::new(self.position().index() + 1);
         self.sources.begin(Stretch { start, ..stretch })?;
         (self.lexer, self.shift) = (lexer, start.index().wrapping_sub(stretch.offset as usize));

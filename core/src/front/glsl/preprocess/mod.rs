@@ -116,9 +116,8 @@ impl<'t> Preprocessor<'t> {
 
     fn start(&mut self, text: &'t [u8], defines: &[(&'t str, &'t str)]) -> Result<()> {
         self.includes.admit(text)?;
-        self.lexer = Lexer::new(text, self.language.continues_comments());
+        self.lexer = Lexer::new(text);
         self.version()?;
-        self.lexer.continues_comments = self.language.continues_comments();
         defines.iter().try_for_each(|&(name, body)| self.define_for_caller(name, body))
     }
 

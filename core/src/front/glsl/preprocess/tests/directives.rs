@@ -53,7 +53,7 @@ fn one_group_is_chosen() {
         "#if 0\n#if @\n#else x\n#endif y\n#what\n' \" 09\na #endif\n/*\n#endif\n*/\n#endif\nb",
         "b",
     );
-    gives("#version 420\n#if 0\na \\\n#endif\n// \\\n#endif\n#endif\nb", "b");
+    gives("#if 0\na \\\n#endif\n// \\\n#endif\n#endif\nb", "b");
     refuses("#if 1\n#if 0\n#endif", "main:1:2: error: this conditional has no #endif");
     refuses("\n#if 0", "main:2:2: error: this conditional has no #endif");
     for stray in ["else", "elif 1", "endif"] {

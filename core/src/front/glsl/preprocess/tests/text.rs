@@ -13,10 +13,7 @@ fn every_sign_is_read_whole_even_when_spliced() {
 
 #[test]
 fn splices_join_anything() {
-    gives(
-        "#version 420\nab\\\ncd 1\\\r\n2.\\\r5 /\\\n* x *\\\n/ e /\\\n/ y \\\n z\nf",
-        "abcd 12.5f e f",
-    );
+    gives("ab\\\ncd 1\\\r\n2.\\\r5 /\\\n* x *\\\n/ e /\\\n/ y \\\n z\nf", "abcd 12.5f e f");
     gives("#def\\\nine A\\\n(x) x\nA(1)", "1");
     refuses("a \\ b", "main:1:3: error: `\\`: this cannot stand");
 }
