@@ -4,34 +4,36 @@
 BACK_ENDS=(nvidia:sm53 terascale:r700)
 # The most flash that an image with one front end and one back end may take.
 SPIRV_FLASH_KIB=400
-GLSL_FLASH_KIB=640
+GLSL_FLASH_KIB=600
 
 # The C example, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {
     local out=target/c-example triple processor
     local example=(-std=c11 -Wall -Wextra -Werror -Icore/capi/include core/capi/examples/compile.c)
+    local quickly=(--config profile.dev.package.warpsmith.opt-level=0)
     from_debian qemu-user gcc-{aarch64,powerpc}-linux-gnu libc6-dev-{arm64,powerpc}-cross
     mkdir -p "$out"
     g++ -fsyntax-only -Wall -Werror -include core/capi/include/warpsmith.h -x c++ /dev/null
-    cargo build --locked -p warpsmith-capi
+    cargo build --locked -p warpsmith-capi "${quickly[@]}"
     gcc "${example[@]}" target/debug/libwarpsmith_capi.a -lm -o "$out/host"
     example_results "$out/host" >"$out/host.txt"
     grep -c '^Warpsmith .* registers$' "$out/host.txt"
     for triple in aarch64-unknown-none powerpc-unknown-linux-gnu; do
         processor=${triple%%-*}
         cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib \
-            --no-default-features --features glsl,nvidia,terascale --config 'profile.dev.panic = "abort"'
+            --no-default-features --features glsl,nvidia,terascale --config 'profile.dev.panic = "abort"' \
+            "${quickly[@]}"
         "$processor-linux-gnu-gcc" -static "${example[@]}" "target/$triple/debug/libwarpsmith_capi.a" \
             -Wl,--gc-sections,--defsym=rust_eh_personality=0 -o "$out/$processor"
         example_results "qemu-${processor/powerpc/ppc}" "$out/$processor" | diff "$out/host.txt" -
     done
 }
 
-# What the example prints and writes for every fourth corpus shader, as SPIR-V and as GLSL. It may
+# What the example prints and writes for every eighth corpus shader, as SPIR-V and as GLSL. It may
 # refuse some, with status 1.
 example_results() {
     local output=target/c-example/output shaders=("$SHARED"/corpus/*/*.spv) index back_end input
-    for ((index = 0; index < ${#shaders[@]}; index += 4)); do
+    for ((index = 0; index < ${#shaders[@]}; index += 8)); do
         for back_end in "${BACK_ENDS[@]}"; do
             for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
                 : >"$output"

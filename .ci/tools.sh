@@ -18,8 +18,10 @@ from_debian() {
     dpkg --status "$@" &>/dev/null && return
     local as_root=()
     [[ $EUID -eq 0 ]] || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+    # The steps that run beside each other may both get here.
+    mkdir -p "$TOOLS"
+    flock "$TOOLS/apt.lock" "${as_root[@]}" apt-get update -qq
+    flock "$TOOLS/apt.lock" "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 }
 
 need_shader_tools() {
@@ -71,7 +73,8 @@ need_sysroot() {
 cross() {
     local target=$1 command=$2
     shift 2
-    need_sysroot "$target"
+    mkdir -p "$TOOLS"
+    { flock 9; need_sysroot "$target"; } 9>"$TOOLS/sysroot.lock"
     cargo "$command" --target "$target" \
         --config "target.$target.rustflags = ['--sysroot', '$SYSROOT', '--remap-path-prefix=$PWD/=']" "$@"
 }
