@@ -164,6 +164,13 @@ pub enum Class {
     Shared,
 }
 
+impl Class {
+    /// Its place in a set of classes.
+    pub fn bit(self) -> u16 {
+        1 << self as u16
+    }
+}
+
 /// What a variable stands for, while its code runs.
 #[derive(Clone, Copy)]
 pub enum Held {

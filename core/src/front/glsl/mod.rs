@@ -17,6 +17,7 @@ mod keywords;
 mod language;
 mod layout_names;
 mod lex;
+mod message;
 mod names;
 mod needs;
 mod number;

@@ -5,9 +5,10 @@
 //! tokens are read: that is done on demand, from the nearest place whose line is known.
 
 use core::cell::Cell;
-use core::fmt::{self, Display, Write};
+use core::fmt::Display;
 
 use super::lex::{Class, Lexer, LineEnd};
+use super::message::{Excerpt, Message};
 use super::token::Position;
 use crate::chip::Target;
 use crate::error::{Error, ErrorKind, Failure, Place, Result};
@@ -185,49 +186,5 @@ impl<'t> Sources<'t> {
         });
         let Stretch { name, file, .. } = *stretch;
         host.report(&Diagnostic { severity, name, line, column, file, bytes, message });
-    }
-}
-
-struct Message<'a> {
-    subject: Option<&'a dyn Display>,
-    cause: &'a dyn Display,
-    detail: Option<&'a dyn Display>,
-}
-
-impl Display for Message<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(subject) = self.subject {
-            write!(f, "`{subject}`: ")?;
-        }
-        self.cause.fmt(f)?;
-        self.detail.map_or(Ok(()), |detail| write!(f, ": {detail}"))
-    }
-}
-
-/// Bytes of the source, as one short line that is safe to send to a terminal.
-pub struct Excerpt<'a>(pub &'a [u8]);
-
-impl Excerpt<'_> {
-    const MAX_BYTES: usize = 400;
-
-    fn if_any(&self) -> Option<&dyn Display> {
-        (!self.0.is_empty()).then_some(self)
-    }
-}
-
-impl Display for Excerpt<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (shown, rest) = self.0.split_at(self.0.len().min(Self::MAX_BYTES));
-        for chunk in shown.utf8_chunks() {
-            for character in chunk.valid().chars() {
-                match character {
-                    '\t' | '\n' | '\r' => f.write_char(' ')?,
-                    _ if character.is_control() => write!(f, "\\x{:02x}", character as u32)?,
-                    _ => f.write_char(character)?,
-                }
-            }
-            chunk.invalid().iter().try_for_each(|byte| write!(f, "\\x{byte:02x}"))?;
-        }
-        if rest.is_empty() { Ok(()) } else { f.write_str("...") }
     }
 }

@@ -20,7 +20,6 @@ use crate::error::{Failure, Result, malformed, require, unsupported};
 use crate::front::glsl::check::operand::{Operand, Part, Root};
 use crate::front::glsl::code::Op;
 use crate::front::shared::built_in::BuiltIn;
-use crate::interface::Stage;
 use crate::storage::{Arena, List};
 
 const UNDECLARED: Failure = malformed!("this name is not declared");
@@ -207,23 +206,5 @@ impl Reader<'_, '_, '_> {
             !is_open || length <= variables::MAX_OPEN_LENGTH,
             malformed!("this built-in array cannot be so long"),
         )
-    }
-
-    /// Notes that a variable is written.
-    pub fn note_output(&mut self, id: VariableId) -> Result<()> {
-        let variable = &self.variables[id];
-        let way = match (
-            self.language().stage,
-            variable.class,
-            variable.built_in.map(BuiltInVariable::role),
-        ) {
-            (Stage::Fragment, Class::Output, None) => ColorOutput::Own,
-            (_, _, Some(Role::Color(way) | Role::SecondColor(way))) => way,
-            _ => return Ok(()),
-        };
-        let mixed = malformed!(
-            "a shader writes only one of `gl_FragColor`, `gl_FragData` and outputs of its own"
-        );
-        require(*self.settings.color_output.get_or_insert(way) == way, mixed)
     }
 }

@@ -9,7 +9,7 @@ use crate::interface::Stage::{
     self, Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex,
 };
 
-/// `gl_MaxClipDistances`, `gl_MaxCullDistances` and `gl_MaxTextureCoords`.
+/// How many distances, texture coordinates, lights, clip planes and texture units there are.
 pub const MAX_OPEN_LENGTH: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

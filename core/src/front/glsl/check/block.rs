@@ -194,7 +194,7 @@ impl Reader<'_, '_, '_> {
 
     /// Blocks of different classes may share a name, but nothing else may have it.
     fn declare_block_name(&mut self, name: Name, class: Class) -> Result<()> {
-        let own = 1 << class as u16;
+        let own = class.bit();
         let earlier = match self.symbols.find(name) {
             Some(Symbol::Block { classes }) => classes,
             Some(_) => own,

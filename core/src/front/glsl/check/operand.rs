@@ -1,6 +1,8 @@
 //! What is known about an expression that has been read.
 
+use super::interface::ColorOutput;
 use crate::error::{Failure, Result, malformed, require};
+use crate::front::glsl::built_ins::{BuiltInVariable, Role};
 use crate::front::glsl::code::{Address, Class, Held, Op, Variable, VariableId};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::functions::Run;
@@ -11,6 +13,7 @@ use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
 use crate::front::glsl::token::{Bits64, Position};
 use crate::front::glsl::types::{Base, Numeric, Ty};
+use crate::interface::Stage;
 
 #[derive(Clone, Copy)]
 pub struct Operand {
@@ -158,6 +161,24 @@ impl Reader<'_, '_, '_> {
         require(!root.is_foreign, malformed!("this output's index must be `gl_InvocationID`"))?;
         self.check_whole(operand.ty)?;
         self.note_output(root.variable)
+    }
+
+    /// Notes how a fragment shader gives its colours, if the variable that is written is one.
+    fn note_output(&mut self, id: VariableId) -> Result<()> {
+        let variable = &self.variables[id];
+        let way = match (
+            self.language().stage,
+            variable.class,
+            variable.built_in.map(BuiltInVariable::role),
+        ) {
+            (Stage::Fragment, Class::Output, None) => ColorOutput::Own,
+            (_, _, Some(Role::Color(way) | Role::SecondColor(way))) => way,
+            _ => return Ok(()),
+        };
+        let mixed = malformed!(
+            "a shader writes only one of `gl_FragColor`, `gl_FragData` and outputs of its own"
+        );
+        require(*self.settings.color_output.get_or_insert(way) == way, mixed)
     }
 
     /// Whether the latest operand depends on a specialisation constant.

@@ -1,22 +1,18 @@
 //! Gives the global variables their places, before any code runs.
 
 use super::item::{Is, Item, Mixed};
-use super::lower::{Form, Opaques};
+use super::lower::{Opaques, Representation};
 use crate::chip;
-use crate::error::{Result, at_most, internal, limit};
-use crate::front::glsl::built_ins::Role;
-use crate::front::glsl::check::interface::ColorOutput;
+use crate::error::{Result, internal, limit};
 use crate::front::glsl::code::{Class, Held, Variable, VariableId};
 use crate::front::glsl::language::Feature;
-use crate::front::glsl::names::{MAX_TOKEN_BYTES, Name, Names};
+use crate::front::glsl::names::{Name, Names};
 use crate::front::glsl::qualifiers::{Layout, Memory, Packing, Qualifiers, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
 use crate::front::shared::Operand;
-use crate::front::shared::built_in::BuiltIn;
 use crate::front::shared::globals::{self as shared, Feedback, Global, Heritage, NameId, Spelling};
 use crate::front::shared::layout::Extent;
-use crate::front::shared::types::MAX_DEPTH;
 use crate::ir::{Cache, Type};
 use crate::storage::{Arena, List};
 
@@ -27,7 +23,7 @@ impl Spelling for Names<'_> {
     }
 }
 
-fn name_id(name: Name) -> NameId {
+pub(super) fn name_id(name: Name) -> NameId {
     name.index() as u32
 }
 
@@ -145,9 +141,13 @@ impl Reader<'_, '_, '_> {
         Ok(shared)
     }
 
-    fn class_and_form(&mut self, variable: &Variable, is_handle: bool) -> (shared::Class, Form) {
+    fn class_and_form(
+        &mut self,
+        variable: &Variable,
+        is_handle: bool,
+    ) -> (shared::Class, Representation) {
         let layouts = variable.qualifiers.layouts(&self.layouts);
-        let of_handles = Form { opaques: Opaques::Handles, ..Form::PLAIN };
+        let of_handles = Representation { opaques: Opaques::Handles, ..Representation::PLAIN };
         let class = match variable.class {
             Class::Input => return (shared::Class::Input, of_handles),
             Class::Output => return (shared::Class::Output, of_handles),
@@ -155,16 +155,22 @@ impl Reader<'_, '_, '_> {
             _ if layouts.contains(&Layout::PushConstant) => shared::Class::PushConstants,
             _ if self.types.is_block(variable.ty) => shared::Class::UniformBlock,
             _ if self.types.contents(variable.ty).has_counter => {
-                return (shared::Class::AtomicCounter, Form::PLAIN);
+                return (shared::Class::AtomicCounter, Representation::PLAIN);
             }
             _ if is_handle => return (shared::Class::Uniform, of_handles),
             _ if self.is_mixed(variable) => {
-                return (shared::Class::Uniform, Form { opaques: Opaques::Dropped, ..Form::PLAIN });
+                return (
+                    shared::Class::Uniform,
+                    Representation { opaques: Opaques::Dropped, ..Representation::PLAIN },
+                );
             }
             _ => {
                 return (
                     shared::Class::Uniform,
-                    Form { opaques: Opaques::Kept(layout!(layouts, Format)), ..Form::PLAIN },
+                    Representation {
+                        opaques: Opaques::Kept(layout!(layouts, Format)),
+                        ..Representation::PLAIN
+                    },
                 );
             }
         };
@@ -177,7 +183,7 @@ impl Reader<'_, '_, '_> {
         };
         let (row_major, align) =
             (layout!(layouts, RowMajor).unwrap_or(false), layout!(layouts, Align).unwrap_or(1));
-        (class, Form { packing: Some(packing), row_major, align, ..of_handles })
+        (class, Representation { packing: Some(packing), row_major, align, ..of_handles })
     }
 
     fn add_globals(
@@ -225,123 +231,5 @@ impl Reader<'_, '_, '_> {
             globals.push(global)?;
         }
         if is_mixed { self.add_opaque_members(variable.ty, name, global, globals) } else { Ok(()) }
-    }
-
-    /// Each sampler of a uniform struct is named by its path, as `light.shadow`, and has all the arrays around it as one.
-    fn add_opaque_members(
-        &mut self,
-        ty: Ty,
-        name: Name,
-        whole: Global,
-        globals: &mut List<Global>,
-    ) -> Result<()> {
-        let mut open =
-            heapless::Vec::<(core::ops::Range<usize>, Name, Option<u32>), MAX_DEPTH>::new();
-        let (mut next, mut spelling) =
-            (Some((ty, name, None, None)), List::new(self.draft.scratch));
-        loop {
-            if let Some((ty, name, outer, format)) = next {
-                let count = self
-                    .types
-                    .dimensions(ty)
-                    .map(|it| it.length)
-                    .chain(outer)
-                    .reduce(u32::saturating_mul);
-                match self.types.innermost(ty) {
-                    Ty::Struct(id) => open
-                        .push((self.types.field_range(id), name, count))
-                        .map_err(|_| internal!("a type is too deep"))?,
-                    opaque => {
-                        let ty =
-                            count.map_or(Ok(opaque), |count| self.types.array_of(opaque, count))?;
-                        let (ty, name) = (
-                            self.lower(ty, Form { opaques: Opaques::Kept(format), ..Form::PLAIN })?,
-                            Some(name_id(name)),
-                        );
-                        globals.push(Global {
-                            ty,
-                            name,
-                            qualifiers: shared::Qualifiers {
-                                name,
-                                location: whole.qualifiers.location,
-                                ..Default::default()
-                            },
-                            ..whole
-                        })?
-                    }
-                }
-            }
-            let Some((fields, path, count)) = open.last_mut() else { return Ok(()) };
-            self.draft.spend(64 + fields.len() as u32 / 64)?;
-            next = match fields
-                .map(|index| self.types.fields[index])
-                .find(|field| self.types.contents(field.ty).opaques > 0)
-            {
-                Some(field) => {
-                    let format = layout!(field.qualifiers.layouts(&self.layouts), Format);
-                    Some((
-                        field.ty,
-                        self.path_to(*path, field.name, &mut spelling)?,
-                        *count,
-                        format,
-                    ))
-                }
-                None => open.pop().and(None),
-            };
-        }
-    }
-
-    /// `path` is only room to work in.
-    fn path_to(&mut self, outer: Name, member: Name, path: &mut List<u8>) -> Result<Name> {
-        path.clear();
-        for part in [self.text(outer), ".", self.text(member)] {
-            path.extend_from_slice(part.as_bytes())?;
-        }
-        at_most!(path.len() as u32, "characters in a sampler's path", MAX_TOKEN_BYTES)?;
-        self.draft.spend(path.len() as u32 / 4)?;
-        self.name_of(str::from_utf8(path).map_err(|_| internal!("a name that is not UTF-8"))?)
-    }
-
-    fn note_built_in_modes(&mut self, variable: &Variable) {
-        let (layouts, modes) =
-            (variable.qualifiers.layouts(&self.layouts), &mut self.draft.shader.modes);
-        modes.depth_bound = layout!(layouts, Depth).flatten().or(modes.depth_bound);
-        self.draft.habits.integer_pixel_centers |= layouts.contains(&Layout::PixelCenterInteger);
-        modes.layer_viewport_relative |= layouts.contains(&Layout::ViewportRelative);
-        modes.origin_lower_left |=
-            variable.built_in.is_some_and(|it| it.role() == Role::Wired(BuiltIn::FragCoord))
-                && variable.is_used
-                && !layouts.contains(&Layout::OriginUpperLeft)
-                && !self.input.language.is_vulkan();
-    }
-
-    fn describe_built_in(&mut self, role: Role, name: Name, global: &mut Global) -> Result<()> {
-        let qualifiers = &mut global.qualifiers;
-        match (role, self.text(name)) {
-            (Role::Wired(built_in), _) => {
-                (qualifiers.built_in, global.heritage) = (Some(built_in), Heritage::Own)
-            }
-            (Role::Color(way), _) => {
-                // The second colour takes the place of the second target's.
-                let used = self.variables.iter().filter(|it| it.is_used);
-                let mut roles = used.filter_map(|it| Some(it.built_in?.role()));
-                let broadcasts =
-                    way == ColorOutput::FragColor && !roles.any(|it| it == Role::SecondColor(way));
-                (qualifiers.location, global.heritage) =
-                    (Some(0), if broadcasts { Heritage::Broadcast } else { Heritage::Own })
-            }
-            (Role::SecondColor(_), _) => {
-                (qualifiers.location, qualifiers.blend_index, global.heritage) =
-                    (Some(0), 1, Heritage::Own)
-            }
-            (Role::Varying, "gl_Color") => {
-                qualifiers.name = Some(name_id(self.name_of("gl_FrontColor")?))
-            }
-            (Role::Varying, "gl_SecondaryColor") => {
-                qualifiers.name = Some(name_id(self.name_of("gl_FrontSecondaryColor")?))
-            }
-            _ => {}
-        }
-        Ok(())
     }
 }

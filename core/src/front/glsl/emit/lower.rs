@@ -1,4 +1,4 @@
-//! GLSL's types as the shared ones. One type has several forms, since a block's rules give it offsets.
+//! GLSL's types as the shared ones. One type has several representations, since a block's rules give it offsets.
 
 use super::packing;
 use crate::error::{Result, internal};
@@ -30,7 +30,7 @@ pub enum Opaques {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Form {
+pub struct Representation {
     pub packing: Option<Packing>,
     pub row_major: bool,
     pub opaques: Opaques,
@@ -38,14 +38,14 @@ pub struct Form {
     pub align: u32,
 }
 
-impl Form {
+impl Representation {
     pub const PLAIN: Self =
         Self { packing: None, row_major: false, opaques: Opaques::Kept(None), align: 1 };
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
-    of: (Ty, Form),
+    of: (Ty, Representation),
     id: TypeId,
     /// Under its packing.
     extent: Extent,
@@ -76,7 +76,7 @@ impl<'f> Lowered<'f> {
 
     /// The entry if there is one, and how many were looked at.
     #[inline]
-    fn find(&self, of: (Ty, Form)) -> (Option<Entry>, u32) {
+    fn find(&self, of: (Ty, Representation)) -> (Option<Entry>, u32) {
         let mut steps = 0;
         let mut alike = core::iter::successors(self.buckets[bucket(of.0)], |&id| {
             self.entries[id].next_in_bucket
@@ -92,28 +92,29 @@ impl<'f> Lowered<'f> {
 impl Reader<'_, '_, '_> {
     #[inline]
     pub(super) fn lower_plain(&mut self, ty: Ty) -> Result<TypeId> {
-        self.lower(ty, Form::PLAIN)
+        self.lower(ty, Representation::PLAIN)
     }
 
     /// The type of a variable that is written. A bindless one may be given any sampler or image.
     #[inline]
     pub(super) fn lower_held(&mut self, ty: Ty) -> Result<TypeId> {
         match self.has(Feature::Bindless) && self.types.contents(ty).opaques > 0 {
-            true => self.lower(ty, Form { opaques: Opaques::Handles, ..Form::PLAIN }),
+            true => self
+                .lower(ty, Representation { opaques: Opaques::Handles, ..Representation::PLAIN }),
             false => self.lower_plain(ty),
         }
     }
 
-    fn known(&mut self, of: (Ty, Form)) -> Result<Option<Entry>> {
+    fn known(&mut self, of: (Ty, Representation)) -> Result<Option<Entry>> {
         let (entry, steps) = self.machine.lowered.find(of);
         self.draft.spend(steps / 8).map(|()| entry)
     }
 
-    fn entry(&mut self, of: (Ty, Form)) -> Result<Entry> {
+    fn entry(&mut self, of: (Ty, Representation)) -> Result<Entry> {
         self.known(of)?.ok_or(internal!("a type was lowered before its parts"))
     }
 
-    pub(super) fn lower(&mut self, ty: Ty, form: Form) -> Result<TypeId> {
+    pub(super) fn lower(&mut self, ty: Ty, form: Representation) -> Result<TypeId> {
         match self.known((ty, form))? {
             Some(entry) => Ok(entry.id),
             None => self.lower_with_parts((ty, form)),
@@ -121,9 +122,9 @@ impl Reader<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn lower_with_parts(&mut self, whole: (Ty, Form)) -> Result<TypeId> {
+    fn lower_with_parts(&mut self, whole: (Ty, Representation)) -> Result<TypeId> {
         // Each type that is under way, with the number of its next part.
-        let mut open = heapless::Vec::<((Ty, Form), u32), MAX_DEPTH>::new();
+        let mut open = heapless::Vec::<((Ty, Representation), u32), MAX_DEPTH>::new();
         let mut next = Some(whole);
         loop {
             if let Some(part) = next
@@ -142,14 +143,18 @@ impl Reader<'_, '_, '_> {
         }
     }
 
-    fn field_form(&self, field: &Field, form: Form) -> Option<(Ty, Form)> {
+    fn field_form(&self, field: &Field, form: Representation) -> Option<(Ty, Representation)> {
         let row_major =
             layout!(field.qualifiers.layouts(&self.layouts), RowMajor).unwrap_or(form.row_major);
         let is_kept = form.opaques != Opaques::Dropped || self.types.contents(field.ty).has_number;
-        is_kept.then_some((field.ty, Form { row_major, align: 1, ..form }))
+        is_kept.then_some((field.ty, Representation { row_major, align: 1, ..form }))
     }
 
-    fn part_to_lower(&self, (ty, form): (Ty, Form), index: &mut u32) -> Option<(Ty, Form)> {
+    fn part_to_lower(
+        &self,
+        (ty, form): (Ty, Representation),
+        index: &mut u32,
+    ) -> Option<(Ty, Representation)> {
         if let Ty::Struct(id) = ty {
             return self.types.fields_of(id)[*index as usize..].iter().find_map(|field| {
                 *index += 1;
@@ -161,15 +166,15 @@ impl Reader<'_, '_, '_> {
             Ty::Array(id) => Some((self.types.arrays[id].element, form)),
             Ty::Opaque(_) if form.opaques == Opaques::Handles => Some((Ty::Numeric(HANDLE), form)),
             Ty::AtomicCounter => Some((Ty::UINT, form)),
-            Ty::Numeric(numeric) if form != Form::PLAIN => {
-                Some((Ty::Numeric(numeric), Form::PLAIN))
+            Ty::Numeric(numeric) if form != Representation::PLAIN => {
+                Some((Ty::Numeric(numeric), Representation::PLAIN))
             }
             _ => self.types.indexed(ty).map(|(part, _)| (part, form)),
         }
         .filter(|_| is_first)
     }
 
-    fn add_entry(&mut self, of @ (ty, form): (Ty, Form)) -> Result<()> {
+    fn add_entry(&mut self, of @ (ty, form): (Ty, Representation)) -> Result<()> {
         let part = match ty {
             Ty::Struct(_) => None,
             _ => self.part_to_lower(of, &mut 0).map(|part| self.entry(part)).transpose()?,
@@ -179,7 +184,7 @@ impl Reader<'_, '_, '_> {
             (Ty::Struct(id), ..) => self.lower_struct(id, form)?,
             (Ty::Numeric(numeric @ Numeric { base, rows, columns }), ..) => {
                 let id = match part {
-                    Some(plain) if form != Form::PLAIN => plain.id,
+                    Some(plain) if form != Representation::PLAIN => plain.id,
                     Some(column) if columns > 1 => {
                         types.add(types.matrix(column.id, columns.into())?)?
                     }
@@ -219,7 +224,7 @@ impl Reader<'_, '_, '_> {
         Ok(lowered.entries.push(Entry { of, id, extent, next_in_bucket })?)
     }
 
-    fn lower_struct(&mut self, id: StructId, form: Form) -> Result<(TypeId, Extent)> {
+    fn lower_struct(&mut self, id: StructId, form: Representation) -> Result<(TypeId, Extent)> {
         let (first, mut extent) = (self.draft.types.members.len(), Extent::EMPTY);
         let (at, subject) = (self.draft.at, self.faults.subject);
         for index in self.types.field_range(id) {

@@ -4,11 +4,13 @@
 //! own region, and a loop runs once. What the stack holds is an [`Item`], which is either some of the
 //! IR's values or a place that has not been read yet.
 
+mod built_ins;
 mod calls;
 mod flow;
 mod globals;
 mod item;
 mod lower;
+mod opaque_members;
 mod operators;
 mod packing;
 mod variables;

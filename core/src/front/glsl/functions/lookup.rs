@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::memory::query;
-use super::texture_form::{Form, Stem, Words};
+use super::texture_form::{Stem, TextureForm, Words};
 use super::texture_signatures::reference_index;
 use crate::error::Result;
 use crate::front::glsl::types::{Opaque, Ty};
@@ -14,7 +14,7 @@ use crate::ir::{Lod, Offsets, TextureOp};
 /// The index of the first argument after the sampler and the coordinates.
 const FIRST_EXTRA: usize = 2;
 
-pub fn emit(call: &mut Call, form: Form) -> Result<()> {
+pub fn emit(call: &mut Call, form: TextureForm) -> Result<()> {
     let lookup = match form.stem {
         Stem::Size => return query(call, Query::Size(call.optional(1))),
         Stem::Levels => return query(call, Query::Levels),
@@ -49,7 +49,7 @@ fn begin(call: &mut Call, op: TextureOp) -> Result<Lookup> {
 }
 
 /// Takes any offsets from the argument `at`, and gives the index of the next.
-fn add_offsets(call: &Call, form: Form, lookup: &mut Lookup, at: usize) -> usize {
+fn add_offsets(call: &Call, form: TextureForm, lookup: &mut Lookup, at: usize) -> usize {
     if !form.has(Words::OFFSET.with(Words::OFFSETS)) {
         return at;
     }
@@ -58,7 +58,7 @@ fn add_offsets(call: &Call, form: Form, lookup: &mut Lookup, at: usize) -> usize
     at + 1
 }
 
-fn sample(call: &mut Call, form: Form) -> Result<Lookup> {
+fn sample(call: &mut Call, form: TextureForm) -> Result<Lookup> {
     let mut lookup = begin(call, TextureOp::Sample(Lod::Gradient))?;
     let (position, mut next) = (call.vector(1), FIRST_EXTRA);
     if compares(call) {
@@ -83,7 +83,7 @@ fn sample(call: &mut Call, form: Form) -> Result<Lookup> {
     Ok(lookup)
 }
 
-fn gather(call: &mut Call, form: Form) -> Result<Lookup> {
+fn gather(call: &mut Call, form: TextureForm) -> Result<Lookup> {
     let mut lookup = begin(call, TextureOp::Gather(0))?;
     if compares(call) {
         lookup.set_reference(call.scalar(FIRST_EXTRA)?);
@@ -95,7 +95,7 @@ fn gather(call: &mut Call, form: Form) -> Result<Lookup> {
     Ok(lookup)
 }
 
-fn fetch(call: &mut Call, form: Form) -> Result<Lookup> {
+fn fetch(call: &mut Call, form: TextureForm) -> Result<Lookup> {
     let (image, start) = call.image()?;
     let mut lookup = call.draft.fetch(image, start, &call.vector(1))?;
     let offset = call.arguments.len() - usize::from(form.has(Words::OFFSET));

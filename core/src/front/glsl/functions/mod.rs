@@ -24,7 +24,7 @@ use self::index::RowId;
 use self::memory::Atomic;
 use self::pattern::Slot;
 use self::table::Action;
-use self::texture_form::Form;
+use self::texture_form::TextureForm;
 pub use self::vectors::compare;
 use super::language::Language;
 use super::types::{Opaque, OpaqueClass, Ty};
@@ -39,7 +39,7 @@ pub const MAX_PARAMETERS: usize = 10;
 #[derive(Clone, Copy)]
 enum Entry {
     Row(RowId),
-    Texture(Form),
+    Texture(TextureForm),
 }
 
 /// All built-in functions of one name.
@@ -125,7 +125,7 @@ impl Signature {
 
 pub fn family(name: &str) -> Option<Family> {
     let row = index::first_row(name).map(Entry::Row);
-    row.or_else(|| Form::parse(name).map(Entry::Texture)).map(Family)
+    row.or_else(|| TextureForm::parse(name).map(Entry::Texture)).map(Family)
 }
 
 /// Whether any overload is available.

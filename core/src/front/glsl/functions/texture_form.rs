@@ -80,7 +80,7 @@ pub const CHOICES: [&[(&str, Words)]; 4] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Form {
+pub struct TextureForm {
     pub stem: Stem,
     /// An index into `SHAPES`, or past them.
     shape: u8,
@@ -94,7 +94,7 @@ fn take<T>(name: &mut &str, words: &[(&str, T)]) -> Option<usize> {
     Some(index)
 }
 
-impl Form {
+impl TextureForm {
     pub fn parse(mut name: &str) -> Option<Self> {
         let stem = STEMS[take(&mut name, &STEMS)?].1;
         let shape = take(&mut name, &SHAPES).unwrap_or(SHAPES.len()) as u8;

@@ -1,6 +1,6 @@
 //! Which samplers a texture function takes in which language, and what else it takes then.
 
-use super::texture_form::{Form, Stem, Words, shape};
+use super::texture_form::{Stem, TextureForm, Words, shape};
 use super::{Entry, Passing, Signature};
 use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
@@ -29,7 +29,7 @@ fn vector(base: Base, size: usize) -> Ty {
     Ty::vector(base, size as u8)
 }
 
-pub fn exists(form: Form, language: &Language) -> bool {
+pub fn exists(form: TextureForm, language: &Language) -> bool {
     // A function that takes any sampler takes this one.
     let multisampled = form.stem == Stem::Samples;
     let shape = form.shape().unwrap_or(Shape { multisampled, ..shape(D2, false) });
@@ -44,7 +44,12 @@ pub fn exists(form: Form, language: &Language) -> bool {
     Use { form, language, sampler }.is_available()
 }
 
-pub fn offer(form: Form, language: &Language, sampler: Opaque, offer: &mut dyn FnMut(&Signature)) {
+pub fn offer(
+    form: TextureForm,
+    language: &Language,
+    sampler: Opaque,
+    offer: &mut dyn FnMut(&Signature),
+) {
     let this = Use { form, language, sampler };
     if !this.is_available() {
         return;
@@ -64,7 +69,7 @@ pub fn offer(form: Form, language: &Language, sampler: Opaque, offer: &mut dyn F
     this.offer(size, offer);
 }
 
-pub fn check_constant(form: Form, parameter: Ty, bits: &[u64]) -> Result<()> {
+pub fn check_constant(form: TextureForm, parameter: Ty, bits: &[u64]) -> Result<()> {
     let all_in = |range: core::ops::Range<i32>| bits.iter().all(|&x| range.contains(&(x as i32)));
     match form.stem {
         Stem::Gather if parameter == Ty::INT => {
@@ -78,7 +83,7 @@ pub fn check_constant(form: Form, parameter: Ty, bits: &[u64]) -> Result<()> {
 
 /// A texture function with one type of sampler.
 struct Use<'l> {
-    form: Form,
+    form: TextureForm,
     language: &'l Language,
     sampler: Opaque,
 }

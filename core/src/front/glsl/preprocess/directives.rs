@@ -7,7 +7,7 @@ use crate::chip::Stage;
 use crate::error::{Result, at_most, malformed, unsupported};
 use crate::front::glsl::extensions::{Behaviour, Support};
 use crate::front::glsl::lex::{Class, LineEnd};
-use crate::front::glsl::sources::Excerpt;
+use crate::front::glsl::message::Excerpt;
 use crate::front::glsl::token::Sign;
 
 const MAX_EXTENSION_DIRECTIVES: u32 = 4096;
