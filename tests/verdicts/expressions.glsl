@@ -72,3 +72,11 @@ void main() {
     nonuniformEXT(sized[0]);
     nonuniformEXT(sized[0]) = 1.0; //! can be written
 }
+
+//// frag: a list past the last field has no type
+#version 450
+struct One { vec2 only; };
+const One FIXED = { { 1, 2 }, { 3, 4 } }; //! too many values
+void main() {
+    One ones[1] = { { { 1, 2 }, { { 3 } } } }; //! too many values
+}

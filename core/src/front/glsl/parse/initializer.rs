@@ -68,11 +68,16 @@ impl Reader<'_, '_, '_> {
         let head = self.lists.pop().unwrap_or(0);
         let whole = self.operands[head];
         self.blame(whole.at, None);
+        // A list past a struct's last field is faulty for want of a type, which is yet to be reported.
+        let fields =
+            if let Ty::Struct(_) = whole.ty { self.types.parts(whole.ty) } else { u32::MAX };
+        let is_faulty =
+            |values: &[Operand]| values.iter().take(fields as usize).any(Operand::is_faulty);
         let made = match self.operands[head..] {
             [_] if self.has(Feature::NullInitializer) && self.can_be_zero(whole.ty) => {
                 self.push(Op::Zero(whole.ty)).map(|_| whole)
             }
-            ref all if all.iter().any(Operand::is_faulty) => Ok(whole.faulty()),
+            [_, ref values @ ..] if whole.is_faulty() || is_faulty(values) => Ok(whole.faulty()),
             _ => self.construct(whole.ty, head + 1, true, whole),
         };
         self.operands.truncate(head);
