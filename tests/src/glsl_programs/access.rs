@@ -40,7 +40,12 @@ impl Step {
     }
 
     pub fn of_value(self, whole: Expression) -> Expression {
-        Expression::new(whole.at(POSTFIX) + &self.text, POSTFIX, self.ty, move |machine| {
+        let text = whole.at(POSTFIX);
+        // An index may write the variable that it indexes.
+        if let Some(place) = whole.place {
+            return self.of_place(Place { text, ..place }).read();
+        }
+        Expression::new(text + &self.text, POSTFIX, self.ty, move |machine| {
             let value = (whole.run)(machine)?;
             Ok((self.run)(machine)?.into_iter().map(|at| value[at]).collect())
         })

@@ -23,6 +23,8 @@ pub struct Expression {
     pub level: usize,
     pub ty: Type,
     pub run: Run<Vec<i64>>,
+    /// What it reads, if that is all that it does.
+    pub place: Option<Place>,
 }
 
 /// What can be written. Running it gives its cells.
@@ -44,9 +46,10 @@ impl Place {
     }
 
     pub fn read(self) -> Expression {
-        Expression::new(self.text, POSTFIX, self.ty, move |machine| {
-            (self.run)(machine).and_then(|cells| machine.read(&cells))
-        })
+        let place = Some(self.clone());
+        let read =
+            move |machine: &mut Machine| (self.run)(machine).and_then(|it| machine.read(&it));
+        Expression { place, ..Expression::new(self.text, POSTFIX, self.ty, read) }
     }
 }
 
@@ -98,7 +101,7 @@ impl Expression {
         ty: Type,
         run: impl Fn(&mut Machine) -> Outcome<Vec<i64>> + 'static,
     ) -> Self {
-        Self { text, level, ty, run: Rc::new(run) }
+        Self { text, level, ty, run: Rc::new(run), place: None }
     }
 
     pub fn literal(base: Base, value: i64) -> Self {
