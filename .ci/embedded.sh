@@ -36,9 +36,9 @@ example_results() {
     for ((index = 0; index < ${#shaders[@]}; index += 8)); do
         for back_end in "${BACK_ENDS[@]}"; do
             for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
-                : >"$output"
+                rm -f "$output".* && : >"$output"
                 "$@" "${back_end#*:}" "$input" "$output" 2>&1 || [[ $? -eq 1 ]]
-                sha256sum <"$output"
+                cat "$output"* | sha256sum
             done
         done
     done

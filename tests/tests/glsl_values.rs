@@ -191,6 +191,9 @@ fn specialisation_may_put_an_index_out_of_range_in_dead_code() {
     assert_results(&text, &options, &Device::default(), &[[5, 7, 0, 0]]);
     options.constants = &[(0, Constant::Integer(3))];
     assert_results(&text, &options, &Device::default(), &[[5, 0, 0, 0]]);
+    let declarations = "layout(constant_id = 0) const int k = 4; int list[k];";
+    let text = shader(declarations, "list[0] = 5; if (k > 3) list[3] = 7; result.x = list[0];");
+    assert_results(&text, &options, &Device::default(), &[[5, 0, 0, 0]]);
 }
 
 #[test]

@@ -122,3 +122,13 @@ uniform samplerExternalOES video;
 lowp vec4 look(sampler2D map) { return texture2D(map, vec2(0)); }
 lowp vec4 look(samplerExternalOES map) { return texture2D(map, vec2(1)); }
 void main() { gl_FragColor = look(video); }
+
+//// vert
+#version 450
+layout(xfb_offset = 0) out gl_PerVertex { float gl_ClipDistance[]; vec4 gl_Position; }; //! no length
+void main() {}
+//// vert
+#version 450
+layout(xfb_offset = 0) out vec4 first;
+layout(xfb_offset = 8) out vec4 second; //! overlap
+void main() {}

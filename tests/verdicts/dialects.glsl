@@ -22,6 +22,13 @@ void main() { gl_FragColor = vec4(2); }
 uniform float loose;
 void main() { gl_Position = vec4(loose, gl_VertexID, 0, 0); }
 
+//// vert: so is one that another name may have chosen
+#version 450
+#if defined(VULKAN) || __VERSION__ >= 430
+uniform vec4 loose;
+#endif
+void main() { gl_Position = loose; }
+
 //// vert: and so is a refusal
 #version 450
 #ifdef VULKAN

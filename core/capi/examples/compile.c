@@ -50,9 +50,33 @@ static void print_resources(const WarpsmithProgram *program) {
     WarpsmithMember member;
     for (size_t i = 0; warpsmith_resource(program, i, &resource); i++) {
         printf("%.*s: slot %d\n", (int)resource.name.size, resource.name.text, (int)resource.slot);
-        for (size_t j = 0; warpsmith_member(program, i, j, &member); j++)
-            printf("  %.*s: byte %u\n", (int)member.name.size, member.name.text, (unsigned)member.offset);
+        for (size_t j = 0; warpsmith_member(program, i, j, &member); j++) {
+            printf("  %.*s: byte %u", (int)member.name.size, member.name.text, (unsigned)member.offset);
+            for (size_t k = 0; k < member.initial_size; k++)
+                printf("%s%02x", k ? " " : ", initially ", member.initial_value[k]);
+            printf("\n");
+        }
     }
+}
+
+// Raw code cannot run without these parts, if it has them.
+static void save_beside(const char *path, const char *ending, const void *bytes, size_t size) {
+    char name[FILENAME_MAX];
+    if (snprintf(name, sizeof name, "%s.%s", path, ending) >= (int)sizeof name)
+        fail(path, "the name is too long");
+    if (size > 0)
+        save(name, bytes, size);
+    else
+        remove(name);
+}
+
+static void save_raw(const char *path, const WarpsmithProgram *program) {
+    WarpsmithInfo info = warpsmith_info(program);
+    WarpsmithCopyShader copy = {0};
+    warpsmith_copy_shader(program, &copy);
+    save(path, info.code, info.code_size);
+    save_beside(path, "constant_data", info.data, info.data_size);
+    save_beside(path, "copy_shader", copy.code, copy.code_size);
 }
 
 // The first call only asks for the size.
@@ -93,6 +117,6 @@ int main(int argc, char **argv) {
     if (dksh)
         save_dksh(argv[3], program);
     else
-        save(argv[3], info.code, info.code_size);
+        save_raw(argv[3], program);
     return 0;
 }

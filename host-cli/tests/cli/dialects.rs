@@ -40,6 +40,18 @@ fn the_second_declaration_of_an_array_may_give_its_binding() {
 }
 
 #[test]
+fn naming_bindless_textures_does_not_use_them() {
+    let folder = Folder::new();
+    let text = "#version 450\n#extension GL_ARB_bindless_texture : enable
+        struct Light { sampler2D map; float power; };
+        uniform Light light; out vec4 color;
+        vec4 shade(Light own) { own.power *= 2.0; return texture(own.map, vec2(own.power)); }
+        void main() { color = shade(light); }";
+    folder.write("a.frag", text);
+    folder.succeeds("compile a.frag -t latte --verify");
+}
+
+#[test]
 fn bindless_samplers_mix_with_bound_ones_and_reach_into_structs() {
     let text = "#extension GL_ARB_bindless_texture : require
         uniform sampler2D bound;

@@ -32,6 +32,7 @@ fn assert_kept(folder: &Folder, name: &str, target: &str, word: &str, expected: 
     folder.write("plain.frag", fragment_shader("", ""));
     folder.write("broken.frag", "broken");
     folder.fails(&format!("compile broken.frag -t {target} -o x.bin"), 1, &[]);
+    assert!(folder.path(&companion).exists());
     folder.succeeds(&format!("compile plain.frag -t {target} -o x.bin"));
     assert!(!folder.path(&companion).exists());
 }
@@ -44,7 +45,7 @@ fn constant_data_goes_beside_the_code() {
         format!("const int words[64] = {{{}}};", format!("{words:?}").trim_matches(['[', ']']));
     folder.write("t.frag", fragment_shader(&table, "a.x = words[int(v.y)];"));
     let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
-    assert_kept(&folder, "t.frag", "sm53", "data", &bytes);
+    assert_kept(&folder, "t.frag", "sm53", "constant_data", &bytes);
     assert_eq!(folder.json("x.json")["programs"][0]["data"], json!(bytes));
 }
 
@@ -55,7 +56,7 @@ fn a_copy_shader_goes_beside_the_code() {
     let listing = folder.succeeds("compile s.geom -t r700 --emit asm -o -");
     folder.write("copy.s", &listing[listing.find("// its copy shader").unwrap()..]);
     let copy = folder.finish("asm copy.s -t r700 -o -", 0).stdout;
-    assert_kept(&folder, "s.geom", "r700", "copy", &copy);
+    assert_kept(&folder, "s.geom", "r700", "copy_shader", &copy);
     assert_eq!(folder.json("x.json")["programs"][0]["copy_shader"]["code"], json!(copy));
 }
 
@@ -65,29 +66,37 @@ fn initial_values_go_beside_the_code_or_a_container_that_has_no_room_for_them() 
     let uniforms = "uniform float first; uniform vec2 c = vec2(1.5, 2.5); uniform float last;";
     folder.write("u.frag", fragment_shader(uniforms, "a *= vec4(first, c, last);"));
     let bytes = [0.0, 0.0, 1.5, 2.5, 0.0].map(f32::to_le_bytes).concat();
-    assert_kept(&folder, "u.frag", "sm53", "uniforms", &bytes);
+    assert_kept(&folder, "u.frag", "sm53", "initial_uniforms", &bytes);
 
     folder.write("u.vert", "#version 450\nvoid main() { gl_Position = vec4(1); }");
     folder.write("abi.json", r#"{"version": 1, "base": "deko3d", "push_constant_slot": 3}"#);
     let compile = "compile u.vert u.frag -t gm20b --abi abi.json";
     let files = folder.file_count();
     folder.succeeds(&format!("{compile} -o m.dksh"));
-    assert_eq!(folder.read("m.dksh.uniforms1"), bytes);
+    assert_eq!(folder.read("m.dksh.initial_uniforms1"), bytes);
     folder.succeeds("compile u.frag -t latte -o m.gsh");
     assert_eq!(folder.file_count(), files + 3);
     folder.succeeds(&format!("{compile} --embed dksh -o m.h"));
-    assert_eq!(array(&folder.read("m.h"), "m_shader_uniforms1"), bytes);
+    assert_eq!(array(&folder.read("m.h"), "m_shader_initial_uniforms1"), bytes);
+    folder.succeeds("compile u.vert -t gm20b -o m.dksh");
+    assert!(!folder.path("m.dksh.initial_uniforms1").exists());
 }
 
 #[test]
 fn a_source_or_an_output_with_a_companions_name_is_not_removed() {
     let folder = Folder::new();
-    folder.write("x.bin.data", fragment_shader("#include \"x.bin.copy\"", ""));
-    folder.write("x.bin.copy", "// Nothing.");
-    folder.write("x.bin.uniforms", "old");
-    folder.succeeds("compile x.bin.data -s frag -t sm53 -o x.bin --reflect x.bin.uniforms");
-    assert!(folder.path("x.bin.data").exists() && folder.path("x.bin.copy").exists());
-    assert_eq!(folder.json("x.bin.uniforms")["version"], 1);
+    folder.write("x.bin.constant_data", fragment_shader("#include \"x.bin.copy_shader\"", ""));
+    folder.write("x.bin.copy_shader", "// Nothing.");
+    folder.write("x.bin.initial_uniforms", "old");
+    folder.succeeds("compile lit.frag.spv -t sm53 -o x.bin");
+    assert_eq!(folder.read("x.bin.initial_uniforms"), b"old");
+    folder.succeeds(
+        "compile x.bin.constant_data -s frag -t sm53 -o x.bin --reflect x.bin.initial_uniforms",
+    );
+    assert!(
+        folder.path("x.bin.constant_data").exists() && folder.path("x.bin.copy_shader").exists()
+    );
+    assert_eq!(folder.json("x.bin.initial_uniforms")["version"], 1);
 }
 
 #[test]

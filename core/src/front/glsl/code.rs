@@ -201,6 +201,8 @@ pub struct Variable {
     pub is_used: bool,
     /// After its declaration.
     pub is_written: bool,
+    /// The same, of a sampler or an image in it.
+    pub is_handle_written: bool,
     /// Whether an array in it has an index that is not constant.
     pub is_indexed: bool,
     pub is_redeclared: bool,
@@ -224,6 +226,7 @@ impl Variable {
             is_in_switch: false,
             is_used: false,
             is_written: false,
+            is_handle_written: false,
             is_indexed: false,
             is_redeclared: false,
             has_initializer: false,

@@ -104,6 +104,17 @@ impl<'s> Draft<'_, '_, 's> {
             self.shader.captures.len() <= Attribute::COUNT,
             limit!("captured outputs", Attribute::COUNT as u32),
         )?;
+        let captures = &self.shader.captures;
+        for (index, first) in captures.iter().enumerate() {
+            let end = |it: &Capture| it.offset + WORD * it.components;
+            let overlaps = |other: &Capture| {
+                first.buffer == other.buffer
+                    && first.offset < end(other)
+                    && other.offset < end(first)
+            };
+            let is_alone = !captures[..index].iter().any(overlaps);
+            require(is_alone, malformed!("two captured outputs overlap in their buffer"))?;
+        }
         let strides = self.shader.modes.feedback_strides.iter_mut();
         for (stride, extent) in strides.zip(self.varyings.feedback_extents) {
             if *stride == 0 {

@@ -253,7 +253,7 @@ impl Compile {
         Ok(claims)
     }
 
-    /// What can go beside the output at `path`, such as `x.bin.data` for `x.bin`.
+    /// What can go beside the output at `path`, such as `x.bin.constant_data` for `x.bin`.
     fn companions(&self, path: &Path, emit: Emit, units: &[Unit<'_>]) -> Result<Vec<Companion>> {
         let all = companions::of(emit, units.iter().flat_map(|unit| &unit.result.program))?;
         if all.is_empty() || !files::is_stream(path) {
@@ -328,10 +328,16 @@ impl Compile {
             let bytes = emit.render(self.destination.embed, path, units, compiler);
             product.files.push((path.clone(), bytes.map_err(|failure| failure.in_file(path))?));
             let companions = self.companions(path, *emit, units);
-            for companion in companions.map_err(|failure| failure.in_file(&job.inputs[0]))? {
-                match companion.is_needed() {
-                    true => product.companions.push((companion.beside(path), companion.bytes)),
-                    false => product.stale.push(companion.beside(path)),
+            let mut companions = companions.map_err(|failure| failure.in_file(&job.inputs[0]))?;
+            let is_replaced = !files::is_stream(path) && path.is_file();
+            if is_replaced && *emit == Emit::Dksh {
+                companions.extend(companions::of_dropped_programs(path, units.len()));
+            }
+            for companion in companions {
+                if companion.is_needed() {
+                    product.companions.push((companion.beside(path), companion.bytes));
+                } else if is_replaced {
+                    product.stale.push(companion.beside(path));
                 }
             }
         }

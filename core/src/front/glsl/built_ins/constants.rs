@@ -136,7 +136,9 @@ impl Reader<'_, '_, '_> {
                     malformed!("it can be used only after the size is declared"),
                 )?;
                 self.built_ins.has_workgroup_size = true;
-                (Base::Uint, &{ size })
+                let id = self.add_constant(name, Base::Uint, &size)?;
+                self.variables[id].is_specialized = self.settings.local_size_ids != [None; 3];
+                return Ok(Some(id));
             }
             "MaxDrawBuffers" => (Base::Int, &[draw_buffers(language)]),
             "MaxComputeWorkGroupCount" if computes => (Base::Int, &[65535; 3]),

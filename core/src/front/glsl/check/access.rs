@@ -109,13 +109,13 @@ impl Reader<'_, '_, '_> {
         Ok(Operand { is_constant: array.is_constant && index.is_constant, ..part })
     }
 
-    /// One that specialisation puts out of range is left for run time, since it may be in dead code.
+    /// One that specialisation may have put out of range is left for run time, since it may be in dead code.
     fn known_index(&mut self, index: &Operand, length: u32) -> Result<Option<u32>> {
         let found = self.evaluate_integer(index)?;
         let end = if length == 0 { i32::MAX as u32 } else { length };
         match u32::try_from(found) {
             Ok(value) if value < end => Ok(Some(value)),
-            _ if self.is_specialized(index) => Ok(None),
+            _ if self.is_specialized(index) || self.settings.has_specialized_length => Ok(None),
             _ => {
                 Err(self
                     .noted(malformed!("the index is out of range"), Note::Index { found, length }))

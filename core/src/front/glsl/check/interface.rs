@@ -37,6 +37,8 @@ pub struct Settings {
     pub is_precise: bool,
     pub color_output: Option<ColorOutput>,
     pub has_push_constants: bool,
+    /// Whether the length of any array depends on a specialisation constant.
+    pub has_specialized_length: bool,
 
     pub uniform_blocks: BlockDefaults,
     pub storage_blocks: BlockDefaults,

@@ -151,6 +151,7 @@ impl Reader<'_, '_, '_> {
             is_fixed || variable.qualifiers.is_const || root.memory.has(Memory::READ_ONLY);
         let contents = self.types.contents(operand.ty);
         let is_handle = contents.opaques > 0 && self.has(Feature::Bindless);
+        self.variables[root.variable].is_handle_written |= is_handle;
         require(!is_read_only || is_handle && !is_fixed, malformed!("this is read-only"))?;
         require(
             is_handle || !contents.has_opaque(),

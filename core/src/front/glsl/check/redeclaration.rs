@@ -229,6 +229,7 @@ impl Reader<'_, '_, '_> {
             if let Some(next) = &mut next_offset {
                 let offset = layout!(qualifiers.layouts(&self.layouts), XfbOffset).unwrap_or(*next);
                 self.set_layout(&mut qualifiers, Layout::XfbOffset(offset))?;
+                self.check_capture(ty, &qualifiers)?;
                 *next = offset.saturating_add(self.types.scalars(ty).saturating_mul(4));
             }
             self.retype(id, ty, qualifiers)?;

@@ -4,7 +4,6 @@ use super::MixedId;
 use super::item::{Is, Item, Mixed};
 use crate::error::{Result, internal};
 use crate::front::glsl::code::{Class, Held, VariableId};
-use crate::front::glsl::language::Feature;
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
 use crate::front::shared::pointer::Pointer;
@@ -68,8 +67,7 @@ impl Reader<'_, '_, '_> {
         let variable = &self.variables[id];
         let ty = variable.ty;
         Ok(match value.is {
-            // Only its numbers can be written.
-            Is::Mixed(mixed) if variable.is_written && !self.has(Feature::Bindless) => {
+            Is::Mixed(mixed) if variable.is_written && !variable.is_handle_written => {
                 Is::Mixed(self.with_copied_numbers(mixed)?)
             }
             _ if variable.is_written => Is::Place(self.place_with(ty, value)?),

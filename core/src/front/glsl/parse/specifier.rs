@@ -99,6 +99,7 @@ impl Reader<'_, '_, '_> {
         let mut length = self.read(length)?;
         let has_comma = self.code[length.start.index()..].iter().any(|op| matches!(op, Op::Drop));
         length.is_constant &= !has_comma || !self.since(120, 300);
+        self.settings.has_specialized_length |= self.is_specialized(&length);
         let length = self.take_integer(length)?.unwrap_or(1);
         let is_positive = (1..=i32::MAX.into()).contains(&length);
         self.rule(is_positive, malformed!("an array's length must be positive"));

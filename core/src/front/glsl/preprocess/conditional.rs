@@ -19,12 +19,13 @@ pub struct Conditional {
     has_else: bool,
 }
 
-/// Follows the conditionals that test the macro in which this attempt and the next would differ.
+/// Follows the conditionals that test only the macro in which this attempt and the next would differ.
 #[derive(Default)]
 pub struct DialectTest {
     pub name: Option<Name>,
-    /// Whether the latest condition has named it.
+    /// Whether the latest condition has named it, and whether anything else, which might decide instead.
     pub is_named: bool,
+    pub names_others: bool,
     /// Where the latest such conditional starts and, once it is closed, ends.
     pub span: Option<(Position, Option<Position>)>,
 }
@@ -91,7 +92,7 @@ impl Preprocessor<'_> {
         if matches!(branch, Branch::Else | Branch::End) && !open.is_skipped {
             self.end_directive()?;
         }
-        self.dialect_test.is_named = false;
+        (self.dialect_test.is_named, self.dialect_test.names_others) = (false, false);
         let counts = match branch {
             Branch::End => {
                 if self.dialect_test.span == Some((open.at, None)) {
@@ -113,7 +114,8 @@ impl Preprocessor<'_> {
                 (self.meaning(name)? == Meaning::Plain) == (branch == Branch::IfUndefined)
             }
         };
-        if self.dialect_test.is_named && !matches!(self.dialect_test.span, Some((_, None))) {
+        let DialectTest { is_named, names_others, span, .. } = self.dialect_test;
+        if is_named && !names_others && !matches!(span, Some((_, None))) {
             self.dialect_test.span = Some((open.at, None));
         }
         open.is_decided |= counts;

@@ -98,7 +98,11 @@ impl Preprocessor<'_> {
             }
             self.macros.meanings.push(self.predefined(text))?;
         }
-        self.dialect_test.is_named |= self.dialect_test.name == Some(name);
+        let test = &mut self.dialect_test;
+        match test.name == Some(name) {
+            true => test.is_named = true,
+            false => test.names_others |= self.names.text(name) != "defined",
+        }
         Ok(self.macros.meanings[name])
     }
 
