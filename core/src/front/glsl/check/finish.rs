@@ -1,5 +1,6 @@
 //! What can be checked only when all has been read.
 
+use super::interface::ColorOutput;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::built_ins::Role;
 use crate::front::glsl::code::{Address, Class, FunctionId, Op, VariableId};
@@ -35,6 +36,7 @@ impl Reader<'_, '_, '_> {
         self.check_distances(Class::Output)?;
         for id in (0..self.variables.len()).map(VariableId::new) {
             self.size_by_indices(id)?;
+            self.drop_other_color(id);
         }
         Ok(main)
     }
@@ -97,6 +99,15 @@ impl Reader<'_, '_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Only one way of giving colours is written. The others can be read, but must take no target.
+    fn drop_other_color(&mut self, id: VariableId) {
+        let written = self.settings.color_output.unwrap_or(ColorOutput::Own);
+        if self.color_output(id).is_some_and(|way| way != written) {
+            let variable = &mut self.variables[id];
+            (variable.class, variable.built_in) = (Class::Private, None);
+        }
     }
 
     fn finish_modes(&mut self) -> Result<()> {

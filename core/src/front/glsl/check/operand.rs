@@ -164,18 +164,19 @@ impl Reader<'_, '_, '_> {
         self.note_output(root.variable)
     }
 
-    /// Notes how a fragment shader gives its colours, if the variable that is written is one.
-    fn note_output(&mut self, id: VariableId) -> Result<()> {
+    /// The way in which a variable gives a fragment shader's colours, if it does.
+    pub fn color_output(&self, id: VariableId) -> Option<ColorOutput> {
         let variable = &self.variables[id];
-        let way = match (
-            self.language().stage,
-            variable.class,
-            variable.built_in.map(BuiltInVariable::role),
-        ) {
-            (Stage::Fragment, Class::Output, None) => ColorOutput::Own,
-            (_, _, Some(Role::Color(way) | Role::SecondColor(way))) => way,
-            _ => return Ok(()),
-        };
+        match (self.language().stage, variable.class, variable.built_in.map(BuiltInVariable::role))
+        {
+            (Stage::Fragment, Class::Output, None) => Some(ColorOutput::Own),
+            (_, _, Some(Role::Color(way) | Role::SecondColor(way))) => Some(way),
+            _ => None,
+        }
+    }
+
+    fn note_output(&mut self, id: VariableId) -> Result<()> {
+        let Some(way) = self.color_output(id) else { return Ok(()) };
         let mixed = malformed!(
             "a shader writes only one of `gl_FragColor`, `gl_FragData` and outputs of its own"
         );
