@@ -68,3 +68,14 @@ fn bindless_samplers_mix_with_bound_ones_and_reach_into_structs() {
     let textures = resources.iter().filter(|it| it["kind"] == "sampled_texture");
     assert_eq!(textures.map(|it| &it["name"]).collect::<Vec<_>>(), ["bound"]);
 }
+
+#[test]
+fn handles_of_two_shapes_do_not_fail_verification() {
+    let folder = Folder::new();
+    let text = "#version 450\n#extension GL_ARB_bindless_texture : require
+        layout(bindless_sampler) uniform; uniform sampler2D plane; uniform samplerCube cube;
+        in vec3 at; out vec4 color;
+        void main() { color = texture(plane, at.xy) + texture(cube, at); }";
+    folder.write("a.frag", text);
+    folder.succeeds("compile a.frag -t sm53 --verify");
+}

@@ -33,6 +33,17 @@ impl Run<'_, '_, '_> {
         Ok(())
     }
 
+    /// A bindless handle is a number like any other, so an input may give it the wrong kind of texture.
+    fn forbid_other_shape(
+        &self,
+        handle: Value,
+        [used, bound]: [Shape; 2],
+        lane: usize,
+    ) -> Result<(), Cause> {
+        let is_wrong = used != bound && self.body.op(handle) == Op::Bindless;
+        self.forbid(u64::from(is_wrong) << lane, "a bindless handle of another shape")
+    }
+
     fn floats(&self, values: &[Value], lane: usize) -> [f32; 3] {
         from_fn(|axis| values.get(axis).map_or(0.0, |&value| self.lanes.float(value, lane)))
     }
@@ -44,6 +55,7 @@ impl Run<'_, '_, '_> {
         lane: usize,
     ) -> Result<[u32; 4], Cause> {
         let texture = self.device.texture(self.binding(args.texture, lane)?)?;
+        self.forbid_other_shape(args.texture, [how.shape, texture.form().shape], lane)?;
         let sampler = || self.device.sampler(self.binding(args.sampler, lane)?);
         let word = |value: Option<Value>| value.map_or(0, |value| self.lanes.word(value, lane));
         let is_gather = matches!(how.op, TextureOp::Gather(_));
@@ -143,6 +155,8 @@ impl Run<'_, '_, '_> {
         let (coordinates, data) = words.split_at(ImageOp::coordinates(shape).min(4));
         let sample = coordinates.last().copied().filter(|_| shape.multisampled).unwrap_or(0);
         let texel = Texel { sample, ..Texel::from_coordinates(shape, coordinates) };
+        let bound = self.device.image(binding)?.form().shape;
+        self.forbid_other_shape(args[0], [shape, bound], lane)?;
         let image = self.device.image(binding)?;
         let touch = image.index(texel).map(|index| Touch {
             memory: Memory::Image(binding),
