@@ -45,17 +45,18 @@ pub struct Vectors {
 impl Call<'_, '_, '_, '_> {
     pub fn perform(&mut self, action: Action) -> Result<()> {
         match action {
-            Action::Each(rule) => self.each(&mut |b, scalars| rule(b, scalars)),
-            Action::Near(rule, _) if !self.draft.is_in_constant_expression => {
+            Action::Near(rule, exactly) if self.draft.is_in_constant_expression => {
+                self.each(&mut |b, scalars| {
+                    let known = |it| b.body().constant(it).map(|bits| f32::from_bits(bits as u32));
+                    match known(scalars.x).zip(known(scalars.y)) {
+                        Some((x, y)) => b.f32(exactly(x.into(), y.into()) as f32),
+                        None => rule(b, scalars),
+                    }
+                })
+            }
+            Action::Each(rule) | Action::Near(rule, _) => {
                 self.each(&mut |b, scalars| rule(b, scalars))
             }
-            Action::Near(rule, exactly) => self.each(&mut |b, scalars| {
-                let known = |it| b.body().constant(it).map(|bits| f32::from_bits(bits as u32));
-                match known(scalars.x).zip(known(scalars.y)) {
-                    Some((x, y)) => b.f32(exactly(x.into(), y.into()) as f32),
-                    None => rule(b, scalars),
-                }
-            }),
             Action::Pairs(rule) => {
                 let mut seconds = Components::new();
                 self.each(&mut |b, scalars| {
