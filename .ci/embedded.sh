@@ -29,11 +29,11 @@ step_c_library() {
     done
 }
 
-# What the example prints and writes for every eighth corpus shader, as SPIR-V and as GLSL. It may
+# What the example prints and writes for every fourth corpus shader, as SPIR-V and as GLSL. It may
 # refuse some, with status 1.
 example_results() {
     local output=target/c-example/output shaders=("$SHARED"/corpus/*/*.spv) index back_end input
-    for ((index = 0; index < ${#shaders[@]}; index += 8)); do
+    for ((index = 0; index < ${#shaders[@]}; index += 4)); do
         for back_end in "${BACK_ENDS[@]}"; do
             for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
                 rm -f "$output".* && : >"$output"
