@@ -90,6 +90,7 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         stack_entries: code.stack_entries,
         copy_shader: code.copy_shader,
         reflection,
+        emulator_faults: code.emulator_faults,
         peak_bytes: context.storage.peak_bytes(),
         modes,
         usage,

@@ -89,8 +89,8 @@ pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use interface::{
-    BlendEquation, BlendEquations, Capture, CopyShader, Member, Program, Reflection, Resource,
-    ResourceKind, Variable,
+    BlendEquation, BlendEquations, Capture, CopyShader, EmulatorFault, EmulatorFaults, Member,
+    Program, Reflection, Resource, ResourceKind, Variable,
 };
 #[cfg(feature = "compiler")]
 pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};

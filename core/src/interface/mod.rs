@@ -3,6 +3,7 @@
 
 mod attribute;
 mod blending;
+mod emulator_faults;
 mod image;
 #[cfg(feature = "compiler")]
 mod linkage;
@@ -17,6 +18,7 @@ mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use blending::{BlendEquation, BlendEquations};
+pub use emulator_faults::{EmulatorFault, EmulatorFaults};
 #[cfg(any(feature = "any-nvidia", feature = "glsl"))]
 pub use image::Channel;
 #[cfg(feature = "compiler")]

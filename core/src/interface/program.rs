@@ -1,7 +1,7 @@
 //! The result of a compilation.
 
 use crate::chip::Target;
-use crate::interface::{Modes, Reflection, Stage, Usage};
+use crate::interface::{EmulatorFaults, Modes, Reflection, Stage, Usage};
 
 /// A compiled shader. It borrows the storage that it was compiled in.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,9 @@ pub struct Program<'s> {
     pub copy_shader: Option<CopyShader<'s>>,
     /// What the shader declares, and the slots that its resources were given.
     pub reflection: Reflection<'s>,
+    /// Where the console's emulators will differ from the chip. It is empty unless the ABI is
+    /// [`emulator_safe`](crate::Abi::emulator_safe), and containers do not keep it.
+    pub emulator_faults: EmulatorFaults,
     /// How much of the storage the compilation needed.
     pub peak_bytes: usize,
     pub(crate) modes: Modes,
@@ -67,6 +70,7 @@ impl<'s> Program<'s> {
             stack_entries: 0,
             copy_shader: None,
             reflection: Reflection::default(),
+            emulator_faults: EmulatorFaults::default(),
             peak_bytes: 0,
             modes: Modes::default(),
             usage: Usage::default(),

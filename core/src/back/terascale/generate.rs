@@ -114,5 +114,6 @@ fn try_program<'s>(
         local_bytes,
         stack_entries,
         copy_shader: None,
+        emulator_faults: Default::default(),
     }))
 }

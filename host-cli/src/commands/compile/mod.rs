@@ -12,6 +12,7 @@ mod statistics;
 mod terascale;
 mod unit;
 mod views;
+mod warnings;
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
@@ -350,6 +351,7 @@ impl Compile {
                 .extend(self.destination.reflect.is_some().then(|| reflection::of(unit)));
             let input = unit.task.input;
             product.warnings.extend(input.messages());
+            product.warnings.extend(warnings::of(unit));
             product.dependencies.push(input.path.clone());
             product.dependencies.extend(input.included_paths());
         }
