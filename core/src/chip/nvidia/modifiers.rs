@@ -406,6 +406,28 @@ super::spelled! {
     }
 }
 
+#[cfg(feature = "all-instructions")]
+super::spelled! {
+    /// What half-precision arithmetic writes.
+    HalfResult {
+        Pair = "",
+        /// The low lane, as a single.
+        Single = "F32",
+        /// The low lane. The register's high half stays.
+        MergeLow = "MRG_H0",
+        /// The high lane. The register's low half stays.
+        MergeHigh = "MRG_H1",
+    }
+
+    /// What `P2R` and `R2P` move.
+    Flags {
+        /// Bit n is `Pn`, up to 6.
+        Predicates = "PR",
+        /// Bits 0 to 3 are zero, sign, carry and overflow.
+        ConditionCode = "CC",
+    }
+}
+
 super::data! {
     /// How `F2F` rounds.
     pub enum FloatRounding {
@@ -462,6 +484,13 @@ super::data! {
         pub signed_result: bool,
         pub saturate: bool,
         pub merge: VideoMerge,
+    }
+}
+
+#[cfg(feature = "all-instructions")]
+impl HalfResult {
+    pub const fn merges(self) -> bool {
+        matches!(self, Self::MergeLow | Self::MergeHigh)
     }
 }
 

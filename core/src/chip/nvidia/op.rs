@@ -1,6 +1,8 @@
 //! The operations.
 
 use super::modifiers::*;
+#[cfg(feature = "all-instructions")]
+use super::operand::Part;
 use super::special::SpecialReg;
 use super::texture::*;
 
@@ -50,6 +52,27 @@ super::data! {
         Dset { compare: FloatCompare, combine: BoolOp, float_result: bool },
         /// `p, q = a, b, r`
         Dsetp { compare: FloatCompare, combine: BoolOp },
+
+        // Pairs of halves, from `sm52` on. A register source may have a swizzle as its [`Part`]. A
+        // constant has none, and is one single for both lanes. An immediate is the pair's bits: the
+        // ordinary form has no room for the low 6 bits of either half. A long immediate allows only
+        // `HalfResult::Pair`.
+        /// `d = a, b`, and with a merge `d = a, b, d`.
+        #[cfg(feature = "all-instructions")]
+        Hadd2 { result: HalfResult, ftz: bool, saturate: bool },
+        /// `d = a, b`, and with a merge `d = a, b, d`.
+        #[cfg(feature = "all-instructions")]
+        Hmul2 { result: HalfResult, denormals: Denormals, saturate: bool },
+        /// `d = a, b, c`, and with a merge `d = a, b, c, d`. With a long immediate, `c` is `d`'s register.
+        #[cfg(feature = "all-instructions")]
+        Hfma2 { result: HalfResult, denormals: Denormals, saturate: bool },
+        /// `d = a, b, p`, with each lane's answer in its half.
+        #[cfg(feature = "all-instructions")]
+        Hset2 { compare: FloatCompare, combine: BoolOp, ftz: bool, float_result: bool },
+        /// `p, q = a, b, r`: the low lane's answer and the high lane's. With `both`, which is `.H_AND`,
+        /// `p` is whether both hold, and `q` is its opposite.
+        #[cfg(feature = "all-instructions")]
+        Hsetp2 { compare: FloatCompare, combine: BoolOp, ftz: bool, both: bool },
 
         /// `d = a, b`
         Iadd { saturate: bool, extended: bool, plus_one: bool },
@@ -121,6 +144,12 @@ super::data! {
         /// `p, q = r`, and the condition code.
         #[cfg(feature = "all-instructions")]
         Csetp { condition: Condition, combine: BoolOp },
+        /// `d = a, mask`: `a`, with the mask's flags put in one byte, from `Whole` to `B3`.
+        #[cfg(feature = "all-instructions")]
+        P2r { flags: Flags, byte: Part },
+        /// `= a, mask`: sets the mask's flags from the byte that is `a`'s part. `sets_cc` stays false.
+        #[cfg(feature = "all-instructions")]
+        R2p(Flags),
         /// `d =`
         S2r(SpecialReg),
         /// `d =`, with a fixed latency.

@@ -36,7 +36,8 @@ super::data! {
     /// A source. Its part is selected first, then `abs` applies, then `neg`.
     ///
     /// Where a form has one sign for a product, decoders put it where nvdisasm prints it: on `b` in
-    /// `FMUL`, `FFMA`, `DMUL` and `DFMA`, and on `a` in `FFMA32I`, `IMAD` and `VMAD`.
+    /// `FMUL`, `FFMA`, `DMUL`, `DFMA`, `HMUL2` and `HFMA2`, and on `a` in `FFMA32I`, `IMAD`, `VMAD`
+    /// and an `HMUL2` with an immediate.
     pub struct Src {
         pub operand: Operand,
         pub neg: bool,
@@ -57,6 +58,11 @@ super::spelled! {
         B3 = "B3",
         H0 = "H0",
         H1 = "H1",
+        /// The low half in both lanes of a half-precision operation. There `Whole` is the pair.
+        LowTwice = "H0_H0",
+        HighTwice = "H1_H1",
+        /// The word as one single, in both lanes.
+        Single = "F32",
     }
 }
 

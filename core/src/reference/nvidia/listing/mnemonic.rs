@@ -75,6 +75,8 @@ fn name(op: Op) -> &'static str {
         Fswzadd { .. } => "FSWZADD", Mufu { .. } => "MUFU", Rro(_) => "RRO",
         Dadd { .. } => "DADD", Dmul { .. } => "DMUL", Dfma { .. } => "DFMA", Dmnmx => "DMNMX",
         Dset { .. } => "DSET", Dsetp { .. } => "DSETP",
+        Hadd2 { .. } => "HADD2", Hmul2 { .. } => "HMUL2", Hfma2 { .. } => "HFMA2",
+        Hset2 { .. } => "HSET2", Hsetp2 { .. } => "HSETP2", P2r { .. } => "P2R", R2p(_) => "R2P",
         Iadd { .. } => "IADD", Iadd3 { .. } => "IADD3", Iscadd { .. } => "ISCADD", Lea { .. } => "LEA",
         Imul { .. } => "IMUL", Imad { .. } => "IMAD", Xmad { .. } => "XMAD", Imnmx { .. } => "IMNMX",
         Iset { .. } => "ISET", Isetp { .. } => "ISETP", Icmp { .. } => "ICMP",

@@ -23,9 +23,9 @@ fn element(first: Reg, word: usize) -> Reg {
 /// How far up its register a source's part is.
 pub fn part_shift(part: Part) -> u32 {
     match part {
-        Part::Whole | Part::H0 => 0,
+        Part::Whole | Part::H0 | Part::LowTwice | Part::Single => 0,
         Part::B1 => 8,
-        Part::B2 | Part::H1 => 16,
+        Part::B2 | Part::H1 | Part::HighTwice => 16,
         Part::B3 => 24,
     }
 }
