@@ -98,5 +98,7 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         uniform_registers: context.options.uniform_registers,
         #[cfg(feature = "gsh")]
         feeds_geometry: context.options.feeds_geometry,
+        #[cfg(feature = "simulator")]
+        strip_adjacency: context.options.strip_adjacency,
     }
 }

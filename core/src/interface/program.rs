@@ -36,6 +36,8 @@ pub struct Program<'s> {
     pub(crate) uniform_registers: bool,
     #[cfg(feature = "gsh")]
     pub(crate) feeds_geometry: bool,
+    #[cfg(feature = "simulator")]
+    pub(crate) strip_adjacency: bool,
 }
 
 /// The program that runs in the vertex stage after a geometry shader, and exports what that has emitted.
@@ -78,6 +80,8 @@ impl<'s> Program<'s> {
             uniform_registers: false,
             #[cfg(feature = "gsh")]
             feeds_geometry: false,
+            #[cfg(feature = "simulator")]
+            strip_adjacency: false,
         }
     }
 

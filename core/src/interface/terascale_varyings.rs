@@ -9,6 +9,7 @@ pub struct Varying(u8);
 
 impl Varying {
     pub const COUNT: usize = 38;
+    pub const POINT_COORD: Self = Self(Self::COUNT as u8 - 1);
 
     /// The vector that holds an attribute, and its component there.
     pub fn of(attribute: Attribute) -> Option<(Self, usize)> {
@@ -48,6 +49,13 @@ pub struct Varyings(u64);
 impl Varyings {
     pub fn insert(&mut self, varying: Varying) {
         self.0 |= 1 << varying.0;
+    }
+
+    /// Returns whether it was there.
+    pub fn remove(&mut self, varying: Varying) -> bool {
+        let before = self.0;
+        self.0 &= !(1 << varying.0);
+        self.0 != before
     }
 
     pub fn count(self) -> u8 {

@@ -102,6 +102,9 @@ pub struct Options<'a> {
     pub(crate) skipped: u64,
     /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
     pub feeds_geometry: bool,
+    /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each
+    /// odd triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
+    pub strip_adjacency: bool,
     /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
     pub stream_outputs: &'a [StreamOutput],
     /// On R600, R700 and the Wii U: the push constants, or the uniforms outside blocks, are in the
@@ -127,6 +130,7 @@ impl Options<'_> {
             max_registers: None,
             skipped: 0,
             feeds_geometry: false,
+            strip_adjacency: false,
             stream_outputs: &[],
             uniform_registers: false,
             glsl: glsl::Glsl::new(),

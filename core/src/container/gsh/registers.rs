@@ -48,6 +48,8 @@ bitfield! {
     _, set_inputs: 5, 0;
     _, set_has_position: 8;
     _, set_position_register: 14, 10;
+    _, set_generated: 18, 15;
+    _, set_generated_register: 25, 19;
     _, set_sampling: 27, 26;
     _, set_perspective: 28;
     _, set_linear: 29;
@@ -64,7 +66,6 @@ bitfield! {
     pub flat, set_flat: 10;
     _, set_centroid: 11;
     pub linear, set_linear: 12;
-    _, set_point_sprite: 17;
     _, set_per_sample: 18;
 }
 
@@ -162,13 +163,14 @@ fn pixel_input(program: &Program, varying: Varying) -> PixelInput {
     input.set_linear(any(&usage.linear_inputs));
     input.set_centroid(any(&usage.centroid_inputs));
     input.set_per_sample(any(&usage.sample_inputs));
-    input.set_point_sprite(first == Attribute::POINT_COORD);
     input
 }
 
 pub fn pixel(program: &Program) -> Registers {
     let usage = &program.usage;
-    let inputs = varyings(&usage.inputs);
+    let mut inputs = varyings(&usage.inputs);
+    // Cemu would take an input with the point sprite bit for an ordinary varying.
+    let has_point_coord = inputs.remove(Varying::POINT_COORD);
     let has_position = mask(&usage.inputs, Attribute::POSITION, 4) != 0;
     let has_coverage = usage.reads(SystemValue::SampleMask);
     let has_facing = has_coverage || usage.reads(SystemValue::FrontFacing);
@@ -187,6 +189,10 @@ pub fn pixel(program: &Program) -> Registers {
     control.set_facing_register(if has_facing { count } else { 0 });
     control.set_has_sample_index(has_sample_index);
     control.set_sample_register(if has_sample_index { count + u32::from(has_facing) } else { 0 });
+    if has_point_coord {
+        control.set_generated(1);
+        control.set_generated_register(count + u32::from(has_facing) + u32::from(has_sample_index));
+    }
 
     let mut depth = DepthControl(0);
     depth.set_exports_depth(usage.outputs.contains(Attribute::DEPTH));
@@ -194,11 +200,10 @@ pub fn pixel(program: &Program) -> Registers {
     depth.set_early_then_late(true);
     depth.set_discards(usage.discards);
 
-    let targets = varyings(&usage.outputs);
-    let enabled =
-        targets.iter().fold(0, |bits, target| bits | 1u32.unbounded_shl(target.index() as u32));
+    // Each target up to the highest is exported, and Cemu knows only whole masks.
+    let targets = usage.outputs.iter().filter_map(Attribute::location).max().unwrap_or(0) + 1;
     let exports_depth = mask(&usage.outputs, Attribute::DEPTH, 2) != 0;
-    let exports = 2 * u32::from(targets.count()).max(1) + u32::from(exports_depth);
+    let exports = 2 * targets + u32::from(exports_depth);
     let mut registers = Registers::new();
     registers.extend([
         resources(program),
@@ -208,12 +213,7 @@ pub fn pixel(program: &Program) -> Registers {
         count,
     ]);
     extend_list(&mut registers, inputs.iter().map(|varying| pixel_input(program, varying).0), 0);
-    registers.extend([
-        mask(&usage.outputs, Attribute::GENERIC, 32),
-        enabled,
-        depth.0,
-        has_position.into(),
-    ]);
+    registers.extend([low_bits(4 * targets), low_bits(targets), depth.0, has_position.into()]);
     registers
 }
 

@@ -22,6 +22,9 @@ pub struct Settings {
     /// A geometry shader follows this vertex shader
     #[arg(long)]
     feeds_geometry: bool,
+    /// This geometry shader is for triangle strips with adjacency, in OpenGL's order
+    #[arg(long)]
+    strip_adjacency: bool,
     /// Also write an output to a buffer, as in 2.yz:0+16 or position.xyzw:1+0@STREAM
     #[arg(long, value_name = "LOCATION.COMPONENTS:BUFFER+OFFSET", value_parser = stream_output)]
     stream_out: Vec<StreamOutput>,
@@ -31,6 +34,7 @@ impl Settings {
     pub fn apply<'a>(&'a self, options: &mut Options<'a>) {
         options.uniform_registers = self.uniform_mode == Some(UniformMode::Register);
         options.feeds_geometry = self.feeds_geometry;
+        options.strip_adjacency = self.strip_adjacency;
         options.stream_outputs = &self.stream_out;
     }
 }

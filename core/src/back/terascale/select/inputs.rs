@@ -8,7 +8,7 @@ use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Var, W
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Cf, CfFlags, Fetch, Flow, FlowOp, Select};
 use crate::error::{Result, lacks, limit, require};
-use crate::interface::{Attribute, Interpolation, Stage, SystemValue, Varying};
+use crate::interface::{Attribute, Interpolation, Primitive, Stage, SystemValue, Varying};
 use crate::ir::{Axis, Location, Value};
 use crate::storage::{Arena, Full};
 
@@ -56,14 +56,14 @@ impl Selector<'_, '_> {
                 let places = lacks!("one input interpolated at several places in a pixel");
                 let is_late = self.chip.is_late();
                 require(is_late || self.survey.input_pairs.iter().all(is_unique), places)?;
-                self.fragment_registers()[3]
+                self.fragment_registers()[3] + u8::from(self.survey.reads_point_coord)
             }
             _ => 2,
         };
         self.begin_streams()
     }
 
-    /// The registers of the position, the facing and the sample index, and the first after those.
+    /// The registers of the position, the facing and the sample index, and the generated point coordinate.
     fn fragment_registers(&self) -> [u8; 4] {
         let survey = &self.survey;
         let position = match self.chip.is_late() {
@@ -129,10 +129,7 @@ impl Selector<'_, '_> {
 
     fn vertex_offset(&mut self, vertex: Value) -> Result<Arg> {
         let count = self.modes.input_primitive.map_or(1, |primitive| primitive.vertex_count());
-        let offset_of = |this: &mut Self, vertex: u32| {
-            let (register, component) = VERTEX_OFFSETS[vertex.min(count - 1) as usize];
-            this.given(register, component)
-        };
+        let offset_of = |this: &mut Self, vertex: u32| this.own_offset(vertex.min(count - 1));
         if let Some(vertex) = self.body.constant(vertex) {
             return offset_of(self, vertex as u32);
         }
@@ -143,6 +140,27 @@ impl Selector<'_, '_> {
             offset = self.alu(AluOp::CndeInt, sources)?;
         }
         Ok(offset)
+    }
+
+    /// OpenGL starts each odd triangle of a strip with adjacency at the hardware's vertex 4 (Mesa's
+    /// `sfn_shader_gs.cpp`).
+    fn own_offset(&mut self, vertex: u32) -> Result<Arg> {
+        let even = self.given_offset(vertex)?;
+        let has_adjacency = self.modes.input_primitive == Some(Primitive::TrianglesAdjacency);
+        if !self.options.strip_adjacency || !has_adjacency {
+            return Ok(even);
+        }
+        let odd = self.given_offset(vertex + 4)?;
+        let is_odd = self.remembered(super::Key::OddPrimitive, |this| {
+            let id = this.system_value(SystemValue::PrimitiveId)?;
+            this.alu(AluOp::AndInt, [id, Arg::constant(1)])
+        })?;
+        self.alu(AluOp::CndeInt, [is_odd, even, odd])
+    }
+
+    fn given_offset(&mut self, vertex: u32) -> Result<Arg> {
+        let (register, component) = VERTEX_OFFSETS[vertex as usize % VERTEX_OFFSETS.len()];
+        self.given(register, component)
     }
 
     pub(super) fn interpolate(
@@ -156,6 +174,9 @@ impl Selector<'_, '_> {
             return if component == 3 { self.alu(AluOp::RecipIeee, [given]) } else { Ok(given) };
         }
         let (varying, number, component) = self.varying(attribute)?;
+        if varying == Varying::POINT_COORD && self.survey.reads_point_coord {
+            return self.given(self.fragment_registers()[3], component);
+        }
         if !self.chip.is_late() {
             return self.given(number, component);
         }

@@ -51,6 +51,8 @@ enum Key {
     Row { offset: Value, unit: u32, row: u32, most: u32 },
     /// An input vertex's offset in the ring.
     Vertex(Value),
+    /// The low bit of the primitive ID.
+    OddPrimitive,
     /// The first of four words that were fetched from a buffer.
     Words { buffer: u8, element: Arg, index: Arg, offset: u32 },
 }

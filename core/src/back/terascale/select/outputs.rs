@@ -9,7 +9,7 @@ use crate::back::terascale::conventions::{DEPTH_EXPORT, FIRST_POSITION, ring_att
 use crate::back::terascale::machine::{Arg, Compute, Marker, Order, Purpose, Work};
 use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
-    Access, AluOp, Cf, Export, ExportKind, FlowOp, MemoryAccess, MemoryOp, Select,
+    Access, AluOp, Cf, Export, ExportKind, FlowOp, Generation, MemoryAccess, MemoryOp, Select,
 };
 use crate::error::{Failure, Result, lacks, limit, malformed, require};
 use crate::interface::{Attribute, AttributeSet, Capture, Stage, set_bits};
@@ -101,7 +101,8 @@ impl<'a> Selector<'a, '_> {
         let last = colours.saturating_sub(1) as u16;
         for location in 0..=last {
             let data = self.written(4 * usize::from(location), 4);
-            if data != NOTHING || location == last {
+            // Before Evergreen a gap can hang the chip (Mesa's `sfn_shader_fs.cpp`).
+            if data != NOTHING || location == last || !self.chip.is_late() {
                 self.export(ExportKind::Pixel, location, data, location == last)?;
             }
         }
@@ -171,6 +172,10 @@ impl<'a> Selector<'a, '_> {
 
     pub(super) fn begin_streams(&mut self) -> Result<()> {
         require(self.survey.streams <= 1 || self.chip.is_late(), lacks!("vertex streams"))?;
+        // There a thread must not end without any output (Mesa's `sfn_shader_gs.cpp`).
+        if self.stage == Stage::Geometry && self.chip.generation == Generation::R600 {
+            self.function.push_control(plain_flow(FlowOp::CutVertex, 0), &[], &[])?;
+        }
         for stream in set_bits(self.survey.streams.into()) {
             let index = self.function.var(None)?;
             self.function.push_move(Purpose::Plain, index, Arg::ZERO)?;

@@ -25,6 +25,8 @@ pub struct Survey {
     /// The pairs that the driver enables.
     pub pairs: u8,
     pub reads_position: bool,
+    /// On the Wii U, where it is generated and so is not among the inputs.
+    pub reads_point_coord: bool,
     system_values: u32,
     pub outputs: Varyings,
     /// A bit for each vector of a ring's vertex that is written.
@@ -49,6 +51,7 @@ impl Survey {
             input_pairs: [0; Varying::COUNT],
             pairs: 0,
             reads_position: false,
+            reads_point_coord: false,
             system_values: 0,
             outputs: Varyings::default(),
             ring_vectors: 0,
@@ -85,6 +88,9 @@ impl Survey {
             let room = &mut survey.room;
             (room.nodes, room.args) = (room.nodes + nodes, room.args + args);
             (room.vars, room.fetches) = (room.vars + vars, room.fetches + fetches);
+        }
+        if chip.latte {
+            survey.reads_point_coord = survey.inputs.remove(Varying::POINT_COORD);
         }
         // The scheduler adds a node for each dot product.
         survey.room.nodes += survey.room.nodes / 16;

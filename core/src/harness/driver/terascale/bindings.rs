@@ -72,7 +72,7 @@ pub fn resources(program: &Program<'_>, chip: Chip) -> Result<Resources, Cause> 
     };
     uniform(&mut resources, DRIVER_BANK, Store::Driver);
     resources.views.insert(numbers.data, View { store: Store::Data, stride: 1 });
-    resources.views.insert(numbers.ring, View { store: Store::Ring, stride: 1 });
+    resources.views.insert(numbers.ring, View { store: Store::Ring, stride: 4 });
 
     let images = elements(program).filter(|&(kind, ..)| kind == ResourceKind::Image);
     let image_slots = images.take(TARGETS + 1).map(|(_, slot, _)| slot + 1).max().unwrap_or(0);

@@ -77,8 +77,13 @@ impl Driver {
         let parameter = |vector: super::Vector| Parameter {
             components: vector.map(|at| at.map(|at| (at, usage.interpolation(at)))),
         };
-        let inputs: Vec<_> =
+        let mut inputs: Vec<_> =
             packed(parameters(), &usage.inputs).into_iter().map(parameter).collect();
+        // GX2 has the point coordinate generated, in the register after all the others.
+        let generated = inputs.pop_if(|last| {
+            let mut components = last.components.iter().flatten();
+            self.machine.chip.gx2 && components.any(|&(at, _)| at >= Attribute::POINT_COORD)
+        });
         let outputs: Vec<_> = usage.outputs.iter().collect();
         let in_shader = self.machine.chip.is_evergreen_or_later();
         let enabled = if in_shader { enabled_pairs(&inputs, &usage) } else { Vec::new() };
@@ -92,9 +97,10 @@ impl Driver {
             let next = if in_shader {
                 self.load_pairs(&pairs)
             } else {
-                self.load_inputs(primitive, batch, &inputs)
+                self.load_inputs(primitive, batch, &inputs, 0)
             };
-            if self.load_system_values(primitive, batch, next)
+            let next = self.load_system_values(primitive, batch, next);
+            if self.load_inputs(primitive, batch, generated.as_slice(), next)
                 > self.machine.limits.registers as usize
             {
                 return Err(fault("the inputs need more than the declared registers").into());
@@ -130,15 +136,16 @@ impl Driver {
         primitive: &RasterPrimitive,
         quads: &[Quad],
         inputs: &[Parameter],
+        first: usize,
     ) -> usize {
-        for (register, parameter) in inputs.iter().enumerate() {
+        for (register, parameter) in (first..).zip(inputs) {
             for lane in 0..4 * quads.len() {
                 let word = |(at, _)| input(primitive, &quads[lane / 4], lane, &self.usage, at);
                 let words = parameter.components.map(|component| component.map_or(POISON, word));
                 self.wave.preload(register, 0, lane, &words);
             }
         }
-        inputs.len()
+        first + inputs.len()
     }
 
     fn load_system_values(

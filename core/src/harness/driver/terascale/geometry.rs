@@ -40,6 +40,7 @@ impl Driver {
         for batch in threads.chunks(self.wavefront()) {
             self.start_geometry(batch);
             self.run(false, device, None)?;
+            self.wave.end_geometry(self.machine.chip)?;
             let first = lists.len();
             lists.resize_with(first + batch.len(), Vec::new);
             self.collect_emissions(4 * layout.len() as u32, first, &mut lists, &mut emitted)?;
@@ -61,8 +62,13 @@ impl Driver {
         let ring = &mut self.memories.ring;
         ring.clear();
         for (lane, &(primitive, invocation)) in threads.iter().enumerate() {
-            for (vertex, (register, channel)) in primitive.vertices.iter().zip(VERTEX_OFFSETS) {
-                self.wave.preload(register, channel, lane, &[ring.len() as u32]);
+            // In a strip, the hardware starts an odd triangle at what OpenGL calls its second corner.
+            let is_turned = self.strip_adjacency
+                && primitive.vertices.len() == VERTEX_OFFSETS.len()
+                && primitive.id % 2 == 1;
+            let (last, first) = primitive.vertices.split_at(if is_turned { 2 } else { 0 });
+            for (vertex, (register, channel)) in first.iter().chain(last).zip(VERTEX_OFFSETS) {
+                self.wave.preload(register, channel, lane, &[ring.len() as u32 / 4]);
                 let words =
                     ring_vectors().flatten().map(|at| at.map_or(POISON, |at| vertex.get(at)));
                 ring.extend(words.flat_map(u32::to_le_bytes));
@@ -122,7 +128,7 @@ impl Driver {
             let ring = &mut self.memories.ring;
             ring.clear();
             for (lane, vertex) in batch.iter().enumerate() {
-                self.wave.preload(0, 0, lane, &[vertex.stream << 30 | ring.len() as u32]);
+                self.wave.preload(0, 0, lane, &[vertex.stream << 30 | (ring.len() as u32 / 4)]);
                 ring.extend(vertex.words.iter().flat_map(|word| word.to_le_bytes()));
             }
             self.run(true, device, None)?;

@@ -70,7 +70,9 @@ impl Run<'_, '_> {
             Next::Following => self.wave.pc += 1,
             Next::Jump(target) => self.wave.pc = target,
             Next::Stay(clause) => self.wave.clause = Some(clause),
-            Next::End if self.wave.stack.depth() == (0, 0) => return Ok(Status::Finished),
+            Next::End if self.wave.stack.depth() == (0, 0) => {
+                return self.wave.end_colours(self.machine.chip).map(|()| Status::Finished);
+            }
             Next::End => return Err(fault("the program ends with its stack in use")),
         }
         Ok(status)

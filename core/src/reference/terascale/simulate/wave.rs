@@ -10,7 +10,10 @@ use super::buffers::Acknowledgements;
 use super::fetch::FetchState;
 use super::stack::Stack;
 use super::{Machine, Run, fault, out_of_range};
-use crate::chip::terascale::{ExportKind, FlowOp, MemoryOp, Register, ResourceIndex, Select};
+use crate::chip::terascale::{
+    ExportKind, FlowOp, Generation, MemoryOp, Register, ResourceIndex, Select,
+};
+use crate::reference::terascale::Chip;
 use crate::reference::trace::Journal;
 use crate::reference::view;
 use crate::reference::world::Cause;
@@ -178,6 +181,33 @@ impl Wave {
 
     pub fn is_done(&self, kind: ExportKind) -> bool {
         self.done[kind as usize]
+    }
+
+    /// On the R600 class every geometry thread must emit or cut (Mesa's `sfn_shader_gs.cpp`). The cut
+    /// that programs open with for that reason ends no primitive, and is taken off the events.
+    pub fn end_geometry(&mut self, chip: Chip) -> Result<(), Cause> {
+        if chip.generation != Generation::R600 {
+            return Ok(());
+        }
+        if self.events.iter().fold(self.valid, |silent, event| silent & !event.lanes) != 0 {
+            return Err(fault("a geometry thread ends with no emit or cut, which hangs this chip"));
+        }
+        if self.events.first().is_some_and(|first| first.op == FlowOp::CutVertex) {
+            self.events.remove(0);
+        }
+        Ok(())
+    }
+
+    /// Before Evergreen, a target below the highest that gets no export can hang the chip (Mesa's
+    /// `sfn_shader_fs.cpp`).
+    pub(super) fn end_colours(&self, chip: Chip) -> Result<(), Cause> {
+        let colours = self.exports.range((ExportKind::Pixel, 0)..(ExportKind::Pixel, 8));
+        match (0..).zip(colours).find(|&(next, (&(_, target), _))| next != target) {
+            Some((gap, _)) if !chip.is_evergreen_or_later() => {
+                Err(fault(format_args!("colour target {gap} gets no export, but a later one does")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
