@@ -1,6 +1,8 @@
 //! Maxwell's bit layout. The fields are where nvdisasm reads them.
 
 mod flow;
+#[cfg(feature = "all-instructions")]
+mod half;
 mod integer;
 mod memory;
 mod real;
@@ -24,7 +26,7 @@ pub fn encode(w: &mut Word) -> bool {
     }
     fields! { w: 16..=19 => w.guard() }
     #[cfg(feature = "all-instructions")]
-    if video::encode(w) {
+    if video::encode(w) || half::encode(w) {
         return true;
     }
     real::single(w)

@@ -102,6 +102,19 @@ pub fn copy(w: &mut Word) -> bool {
             combination(w, A, combine);
             fields! { w: 8..=12 => condition }
         }
+        #[cfg(feature = "all-instructions")]
+        Op::P2r { flags, byte } => {
+            binary(w, forms(0x5ce8, 0x4ce8, 0x38e8), Integer);
+            fields! { w: 40 => flags == Flags::ConditionCode, 41..=42 => first_byte(IntType::U8, byte) }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::R2p(flags) => {
+            flexible(w, B, forms(0x5cf0, 0x4cf0, 0x38f0), Integer);
+            fields! { w:
+                8..=15 => w.reg(A), 40 => flags == Flags::ConditionCode,
+                41..=42 => first_byte(IntType::U8, w.part(A)),
+            }
+        }
         Op::S2r(register) => special_register(w, 0xf0c8, register),
         Op::Cs2r(register) => special_register(w, 0x50c8, register),
         Op::Vote(mode) => {
