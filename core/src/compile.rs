@@ -78,7 +78,8 @@ pub fn start<'c, 's>(
 }
 
 fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) -> Program<'s> {
-    let (stage, modes, usage) = (shader.stage, shader.modes, shader.usage());
+    let (stage, modes, mut usage) = (shader.stage, shader.modes, shader.usage());
+    code.added_input.into_iter().for_each(|input| usage.inputs.insert(input));
     let (reflection, data) = shader.into_declarations();
     Program {
         target: context.options.target,

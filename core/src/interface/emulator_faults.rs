@@ -6,12 +6,18 @@ named_enum! {
     /// A construct that an emulator misreads, and that has no other form which the chip reads alike.
     #[non_exhaustive]
     EmulatorFault {
-        /// Cemu ignores a sample's bias.
+        /// Cemu ignores a sample's bias, but for that of a plain 2D texture, which becomes gradients.
         TextureBias = "texture_bias",
         /// Cemu fetches texels only from level 0 of 1D and 2D textures.
         TexelFetch = "texel_fetch",
-        /// Cemu passes gradients only for 1D and 2D textures, and drops offsets there and in gathers.
+        /// Cemu passes gradients only for 2D textures, and drops offsets there and in gathers.
         GradientsOrOffsets = "gradients_or_offsets",
+        /// Cemu cannot sample rectangles or 1D arrays, nor make some depth comparisons.
+        TextureKind = "texture_kind",
+        /// Cemu answers only some queries of a texture's size, and no other query.
+        TextureQuery = "texture_query",
+        /// Cemu lacks the built-in variables of layers, viewports, samples, helpers and primitives.
+        BuiltIns = "built_ins",
         /// Cemu ignores clip and cull distances.
         ClipDistances = "clip_distances",
         /// Cemu gives a geometry shader vertex 0, whichever it asks for.
@@ -37,11 +43,25 @@ impl EmulatorFault {
     /// A sentence for the shader's author, which names the emulators.
     pub const fn description(self) -> &'static str {
         match self {
-            Self::TextureBias => "Cemu ignores the bias of a texture sample",
+            Self::TextureBias => {
+                "Cemu takes a bias only for a 2D texture with no layers and no offset"
+            }
             Self::TexelFetch => "Cemu fetches texels only from level 0 of 1D and 2D textures",
             Self::GradientsOrOffsets => {
-                "Cemu takes gradients only for 1D and 2D textures, and drops the offsets of \
+                "Cemu takes gradients only for 2D textures, and drops the offsets of \
                  gathers and of samples with gradients"
+            }
+            Self::TextureKind => {
+                "Cemu cannot sample rectangles or 1D arrays, nor compare depth on a cube, at a \
+                 level other than 0, or at any given level of an array"
+            }
+            Self::TextureQuery => {
+                "Cemu's only texture query is the size of level 0 of a 1D or 2D texture, in a \
+                 shader with no indexed array"
+            }
+            Self::BuiltIns => {
+                "Cemu lacks gl_Layer, gl_ViewportIndex, gl_PrimitiveIDIn, gl_HelperInvocation, \
+                 gl_SampleID and the sample masks"
             }
             Self::ClipDistances => "Cemu ignores clip and cull distances",
             Self::GeometryInputs => "Cemu reads every input of a geometry shader from vertex 0",

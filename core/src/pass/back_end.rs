@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::error::Result;
-use crate::interface::{CopyShader, EmulatorFaults};
+use crate::interface::{Attribute, CopyShader, EmulatorFaults};
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
 use crate::ir::Detail;
 use crate::ir::{Denormals, Shader};
@@ -26,5 +26,7 @@ pub struct Code<'s> {
     pub local_bytes: u32,
     pub stack_entries: u32,
     pub copy_shader: Option<CopyShader<'s>>,
+    /// An input that the code reads, though the IR does not.
+    pub added_input: Option<Attribute>,
     pub emulator_faults: EmulatorFaults,
 }

@@ -97,6 +97,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
         local_bytes: main.local_bytes.next_multiple_of(LOCAL_ALIGNMENT),
         stack_entries: listing.stack_entries,
         copy_shader: None,
+        added_input: None,
         emulator_faults: Default::default(),
     })
 }

@@ -3,6 +3,7 @@
 use super::chip_of;
 use super::encode::{encode_cf, encode_fetch};
 use super::scratch::buffer_clause;
+use crate::chip::Abi;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{
     Cf, CfFlags, Channel, DataFormat, Fetch, FetchClause, FetchClauseOp, FetchType, Flow, FlowOp,
@@ -130,7 +131,7 @@ pub fn write_fetch_shader(
     attributes: &[VertexAttribute],
     out: &mut [u8],
 ) -> Result<usize, Error> {
-    let chip = &chip_of(program.target)?;
+    let chip = &chip_of(program.target, &Abi::GENERIC)?;
     if program.stage != Stage::Vertex {
         return Err(ErrorKind::WrongStage { requested: Stage::Vertex, found: program.stage }.into());
     }

@@ -6,7 +6,7 @@ use super::inspect::View;
 use super::machine::Work;
 use super::schedule::Pressure;
 use super::select::Part;
-use super::{allocate, chip_of, layout, prune, schedule, scratch, select};
+use super::{allocate, cemu, chip_of, layout, prune, schedule, scratch, select};
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, limit, require};
 use crate::interface::{CopyShader, Stage};
@@ -42,23 +42,30 @@ const ATTEMPTS: [Attempt; 6] = [
 ];
 
 pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
-    let mut main = program(shader, Part::Main, context)?;
+    let chip = &chip_of(context.options.target, context.options.abi)?;
+    let mut main = program(shader, Part::Main, chip, context)?;
     if shader.stage == Stage::Geometry {
         context.begin(Some("copy shader"));
         let Code { bytes: code, registers, stack_entries, .. } =
-            program(shader, Part::Copy, context)?;
+            program(shader, Part::Copy, chip, context)?;
         main.copy_shader = Some(CopyShader { code, registers, stack_entries });
+    }
+    if chip.for_cemu {
+        main.emulator_faults = cemu::faults(shader);
     }
     Ok(main)
 }
 
-fn program<'s>(shader: &Shader<'s>, part: Part, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
-    let chip = &chip_of(context.options.target)?;
+fn program<'s>(
+    shader: &Shader<'s>,
+    part: Part,
+    chip: &Chip,
+    context: &mut Context<'_, 's>,
+) -> Result<Code<'s>> {
     let limit =
         context.options.max_registers.map_or(REGISTERS, |most| most.min(REGISTERS.into()) as u8);
     for attempt in ATTEMPTS {
-        let may_spill = !chip.latte || !context.options.abi.emulator_safe;
-        require(may_spill || attempt.spill_above.is_none(), select::SCRATCH)?;
+        require(!chip.for_cemu || attempt.spill_above.is_none(), select::SCRATCH)?;
         if let Some(code) = try_program(shader, part, chip, limit, attempt, context)? {
             return Ok(code);
         }
@@ -81,6 +88,9 @@ fn try_program<'s>(
     let mut function = select::select(shader, part, context.options, chip, array_registers, arena)?;
     let mut reads = arena.slice(function.vars.len(), 0)?;
     prune::remove_dead_nodes(&mut function, reads);
+    if chip.for_cemu {
+        cemu::settle_integers(&mut function);
+    }
     show!(context, Pass::Select, function.nodes.len(), View::selected(&function));
     if function.nodes.iter().any(|node| node.work == Work::Join) {
         arena.nested(|scratch| allocate::coalesce_phis(&mut function, scratch))?;
@@ -114,6 +124,7 @@ fn try_program<'s>(
         local_bytes,
         stack_entries,
         copy_shader: None,
+        added_input: function.added_input,
         emulator_faults: Default::default(),
     }))
 }

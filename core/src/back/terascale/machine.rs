@@ -8,6 +8,7 @@ use core::ops::Range;
 use crate::chip::terascale::{
     AluOp, Cf, Channel, Fetch, FetchClauseOp, Inline, Operation, OutputScale,
 };
+use crate::interface::Attribute;
 use crate::storage::{Arena, Full, List, index_type};
 
 index_type! {
@@ -141,6 +142,8 @@ pub enum Purpose {
     Indexed,
     /// Takes the result of the node before it from the LDS queue.
     Pop,
+    /// Has no result, and is only there to make Cemu keep its registers as integers.
+    StandIn,
 }
 
 /// An ALU operation. With several results it is *wide*: each has its own slot, and its own sources.
@@ -262,6 +265,8 @@ pub struct Function<'f> {
     pub fetches: List<'f, FetchForm>,
     pub controls: List<'f, Cf>,
     pub calls_fetch_shader: bool,
+    /// An input that the code reads, though the IR does not.
+    pub added_input: Option<Attribute>,
     /// The registers that the hardware fills before the program starts.
     pub input_registers: u8,
     /// For each channel, the end of the indexed arrays, which follow the inputs.
@@ -290,6 +295,7 @@ impl<'f> Function<'f> {
             fetches: List::with_capacity(arena, room.fetches),
             controls: List::new(arena),
             calls_fetch_shader: false,
+            added_input: None,
             input_registers: 0,
             array_ends: [0; 4],
             scratch_elements: 0,

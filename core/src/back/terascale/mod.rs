@@ -1,6 +1,7 @@
 //! The back end for AMD R600, R700, Evergreen and Cayman.
 
 mod allocate;
+mod cemu;
 mod conventions;
 mod encode;
 mod fetch_shader;
@@ -21,8 +22,8 @@ mod select;
 pub use encode::{encode_alu, encode_cf, encode_fetch};
 pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
 
-use crate::chip::Target;
 use crate::chip::capabilities::terascale::Chip;
+use crate::chip::{Abi, Target};
 use crate::error::{Result, unsupported};
 use crate::ir::Denormals;
 use crate::pass::BackEnd;
@@ -38,6 +39,6 @@ pub const BACK_END: BackEnd = BackEnd {
     generate: generate::generate,
 };
 
-fn chip_of(target: Target) -> Result<Chip> {
-    Chip::of(target).ok_or(unsupported!("not a TeraScale chip"))
+fn chip_of(target: Target, abi: &Abi) -> Result<Chip> {
+    Chip::of(target, abi.emulator_safe).ok_or(unsupported!("not a TeraScale chip"))
 }

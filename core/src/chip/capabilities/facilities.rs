@@ -30,7 +30,9 @@ impl Facility {
         match self {
             Self::ShaderModel5 => !matches!(isa, Isa::R600 | Isa::R700),
             #[cfg(feature = "terascale")]
-            Self::Doubles => super::terascale::Chip::of(target).is_none_or(|chip| chip.doubles),
+            Self::Doubles => {
+                super::terascale::Chip::of(target, false).is_none_or(|chip| chip.doubles)
+            }
             Self::Shuffles => isa.is_kepler() || isa.is_maxwell(),
             Self::Bindless => isa.is_maxwell(),
             Self::EarlyLayer => is_second_maxwell || !isa.is_nvidia(),

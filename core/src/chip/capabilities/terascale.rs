@@ -24,12 +24,14 @@ pub struct Chip {
     pub push_bug: PushBug,
     /// Also brings the fused single-precision multiply-add.
     pub doubles: bool,
-    /// The Wii U, whose code stays within what the emulator Cemu translates.
+    /// The Wii U.
     pub latte: bool,
+    /// The code keeps to forms that the Wii U's emulator reads as the chip does.
+    pub for_cemu: bool,
 }
 
 impl Chip {
-    pub fn of(target: Target) -> Option<Self> {
+    pub fn of(target: Target, emulator_safe: bool) -> Option<Self> {
         let generation = Generation::of(target.isa)?;
         let name = target.name();
         let first_silicon = matches!(name, "hd2900" | "rv610" | "rv620" | "rv630" | "rv635");
@@ -55,6 +57,7 @@ impl Chip {
             },
             doubles: large_evergreen || generation == Generation::Cayman,
             latte: name == "latte",
+            for_cemu: name == "latte" && emulator_safe,
         })
     }
 

@@ -5,10 +5,11 @@
 
 use crate::back::terascale::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
 use crate::back::terascale::liveness::{Interval, Liveness};
-use crate::back::terascale::machine::{Function, Var, Work};
+use crate::back::terascale::machine::{Compute, Function, Var, Work};
 use crate::back::terascale::prune::always_writes;
 use crate::back::terascale::schedule::{REPLICA, Step};
 use crate::chip::capabilities::terascale::Chip;
+use crate::chip::terascale::AluOp;
 use crate::storage::{Arena, BitSet, Full, List};
 
 /// One channel of one register.
@@ -50,7 +51,7 @@ pub fn assign(
     limit: u8,
     arena: Arena,
 ) -> Result<Option<u8>, Full> {
-    let Lives { intervals, written, leaves_its_clause } = find_lives(function, steps, arena)?;
+    let Lives { intervals, written, leaves_its_clause } = find_lives(function, steps, chip, arena)?;
     let mut count = function.array_ends.into_iter().fold(function.input_registers.max(1), u8::max);
     if count > limit {
         return Ok(None);
@@ -139,6 +140,7 @@ fn book(
 fn find_lives<'f>(
     function: &Function,
     steps: &[Step],
+    chip: &Chip,
     arena: Arena<'f>,
 ) -> Result<Lives<'f>, Full> {
     let mut liveness = Liveness::new(arena, function.vars.len())?;
@@ -183,7 +185,11 @@ fn find_lives<'f>(
             if liveness.write(var, time + 1) {
                 written.push(var)?;
             }
-            if node.compute().is_none_or(|compute| always_writes(compute.op)) {
+            // Cemu forwards slot x's result from each slot of a `CUBE` that writes no register.
+            let needs_register = |compute: Compute| {
+                always_writes(compute.op) || chip.for_cemu && compute.is(AluOp::Cube)
+            };
+            if node.compute().is_none_or(needs_register) {
                 liveness.read(var, time + 1);
             }
             if liveness.start(var) < clause_start {

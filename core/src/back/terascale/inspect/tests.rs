@@ -7,6 +7,7 @@ use crate::back::terascale::conventions::REGISTERS;
 use crate::back::terascale::schedule::{Pressure, schedule};
 use crate::back::terascale::select::{Part, select};
 use crate::back::terascale::{allocate, chip_of, prune};
+use crate::chip::Abi;
 use crate::chip::Target;
 use crate::chip::terascale::Channel;
 use crate::harness::allocation::{Checker, Fault};
@@ -28,7 +29,8 @@ const SHADER: &str = "warpsmith-ir 1
 fn two_live_values_in_one_channel_are_a_fault() {
     let target = Target::from_name("r700").unwrap();
     let options = Options { language: Language::Ir, ..Options::new(target) };
-    let (mut memory, chip) = (Box::new_uninit_slice(1 << 20), &chip_of(target).unwrap());
+    let (mut memory, chip) =
+        (Box::new_uninit_slice(1 << 20), &chip_of(target, &Abi::GENERIC).unwrap());
     let context = &mut compile::start(&options, &mut memory).unwrap();
     let mut shader = front::read(SHADER.as_bytes(), context).unwrap();
     (context.back_end.lower)(&mut shader, context).unwrap();

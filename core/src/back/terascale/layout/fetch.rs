@@ -76,6 +76,9 @@ impl Layout<'_, '_> {
                 texture.destination_swizzle = self.routing(results, texture.destination_swizzle);
                 (texture.destination, texture.source) = (destination, source);
                 texture.source_swizzle = source_swizzle;
+                if matches!(texture.op, TextureOp::GetGradientsH | TextureOp::GetGradientsV) {
+                    permute_the_source(texture);
+                }
             }
             Fetch::Vertex(vertex) => {
                 // Reading no more words than are used keeps a fetch inside its buffer.
@@ -115,5 +118,16 @@ impl Layout<'_, '_> {
             }))?;
         }
         Ok(())
+    }
+}
+
+/// Moves the permutation of a derivative's components from its destination to its source, since Cemu
+/// hands out the results in order.
+fn permute_the_source(fetch: &mut TextureFetch) {
+    let sources = core::mem::replace(&mut fetch.source_swizzle, [Select::Masked; 4]);
+    let written = fetch.destination_swizzle.iter_mut().filter(|select| **select != Select::Masked);
+    for (next, select) in written.enumerate() {
+        fetch.source_swizzle[next] = sources[*select as usize];
+        *select = Select::XYZW[next];
     }
 }

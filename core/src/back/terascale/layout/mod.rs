@@ -8,7 +8,9 @@ use super::encode::encode_cf;
 use super::machine::{Arg, Function, Node, Work};
 use super::schedule::{Schedule, Step};
 use crate::chip::capabilities::terascale::Chip;
-use crate::chip::terascale::{Access, Cf, Export, FlowOp, Generation, Register, Select};
+use crate::chip::terascale::{
+    Access, Cf, Export, ExportKind, FlowOp, Generation, Register, Select,
+};
 use crate::error::{Result, internal};
 use crate::storage::{Arena, List};
 use flow::Nesting;
@@ -141,7 +143,7 @@ impl Layout<'_, '_> {
         let follows_directly = self.last_target != Some(self.out.cf.len());
         match (self.out.cf.last_mut(), cf) {
             (Some(Cf::Export(burst)), Cf::Export(next))
-                if follows_directly && extends(burst, &next) =>
+                if follows_directly && extends(burst, &next, self.chip) =>
             {
                 burst.transfer.burst += 1;
                 burst.done = next.done;
@@ -182,10 +184,11 @@ impl Layout<'_, '_> {
     }
 }
 
-/// Whether an export takes the next register to the next place.
-fn extends(burst: &Export, next: &Export) -> bool {
+/// Whether an export takes the next register to the next place. Cemu has bursts only of colours.
+fn extends(burst: &Export, next: &Export, chip: &Chip) -> bool {
     let count = burst.transfer.burst;
     (burst.kind, burst.swizzle) == (next.kind, next.swizzle)
+        && (burst.kind == ExportKind::Pixel || !chip.for_cemu)
         && count < MAX_BURST
         && burst.base + u16::from(count) == next.base
         && burst.transfer.data.number + count == next.transfer.data.number

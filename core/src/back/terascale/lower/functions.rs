@@ -20,6 +20,15 @@ fn takes_direction(texture: Texture) -> bool {
         && matches!(texture.op, TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::QueryLod)
 }
 
+/// Cemu ignores a bias, but takes gradients for a plain 2D texture.
+fn hides_bias(texture: Texture, chip: &Chip) -> bool {
+    chip.for_cemu
+        && texture.op == TextureOp::Sample(Lod::Bias)
+        && (texture.shape.dimension, texture.offsets) == (Dimension::D2, Offsets::None)
+        && !texture.shape.arrayed
+        && !texture.compare
+}
+
 #[inline]
 pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
     let inst = body.inst(value);
@@ -28,7 +37,11 @@ pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
         Op::FSin | Op::FCos | Op::FSinTurns | Op::FCosTurns => true,
         Op::FCmp(Comparison::Ne, Nan::Fails) | Op::FCmp(Comparison::Eq, Nan::Passes) => true,
         Op::Interpolate { attribute, at, .. } => at == Location::Offset || is_position_w(attribute),
-        Op::Texture(texture) => texture.offsets == Offsets::Four || takes_direction(texture),
+        Op::Texture(texture) => {
+            texture.offsets == Offsets::Four
+                || takes_direction(texture)
+                || hides_bias(texture, chip)
+        }
         Op::Extract(_) => matches!(body.op(body.args(value)[0]),
             Op::Texture(texture) if texture.offsets == Offsets::Four),
         _ => false,
@@ -62,6 +75,7 @@ pub fn expand(
             b.emit(Op::FRcp, &[inverse]).and_then(|w| b.emit(Op::FRcp, &[w]))?
         }
         Op::Texture(texture) if takes_direction(texture) => cube(b, texture, args)?,
+        Op::Texture(texture) if hides_bias(texture, chip) => bias_as_gradients(b, texture, args)?,
         // Each reader of this gather makes its own, and leaves it dead.
         Op::Texture(_) => b.emit(op, args)?,
         _ => gathered_texel(b, op, args[0])?,
@@ -121,6 +135,24 @@ fn gathered_texel(b: &mut Builder, extract: Op, gather: Value) -> Result<Value> 
     let single = Op::Texture(Texture { offsets: Offsets::One, ..texture });
     let footprint = b.emit(single, &TextureArgs { offsets, ..args }.to_list())?;
     Ok(b.emit(Op::Extract(3), &[footprint])?)
+}
+
+/// Unlike an explicit level, gradients that are 2 to the bias longer keep the filter's anisotropy.
+fn bias_as_gradients(b: &mut Builder, texture: Texture, all: &[Value]) -> Result<Value> {
+    let args = operands(texture, all)?;
+    let Some(bias) = args.level.filter(|&bias| b.body().constant(bias) != Some(0)) else {
+        return Ok(b.emit(Op::Texture(texture), all)?);
+    };
+    let scale = b.emit(Op::FExp2, &[bias])?;
+    let mut gradients = Args::new();
+    for &axis in Axis::ALL {
+        for &coordinate in args.coordinates {
+            let slope = b.emit(Op::Derivative(axis, Detail::Coarse), &[coordinate])?;
+            gradients.extend([b.fmul(slope, scale)?]);
+        }
+    }
+    let op = Op::Texture(Texture { op: TextureOp::Sample(Lod::Gradient), ..texture });
+    Ok(b.emit(op, &TextureArgs { level: None, gradients: &gradients, ..args }.to_list())?)
 }
 
 fn cube(b: &mut Builder, mut texture: Texture, all: &[Value]) -> Result<Value> {

@@ -66,9 +66,9 @@ fn ends_a_sum(body: &Body, value: Value) -> bool {
 }
 
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
-    let chip = &chip_of(context.options.target)?;
+    let chip = &chip_of(context.options.target, context.options.abi)?;
     check_stage(shader, context.options, chip)?;
-    if chip.latte && context.options.abi.emulator_safe && !shader.data.is_empty() {
+    if chip.for_cemu && !shader.data.is_empty() {
         context.run(Pass::Tables, shader, tables::to_arrays)?;
     }
     let needs = Needs::of(&shader.body, chip);

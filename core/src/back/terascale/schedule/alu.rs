@@ -5,7 +5,7 @@ use super::{Clause, Locks, REPLICA, Scheduler, Step};
 use crate::back::terascale::machine::{Arg, Compute, Kind, NodeId, Order, Purpose, Work, channel};
 use crate::back::terascale::operations::{Unit, traits};
 use crate::chip::capabilities::terascale::Chip;
-use crate::chip::terascale::{AluOp, Channel, Operation};
+use crate::chip::terascale::{AluOp, Operation};
 use crate::error::{Result, internal};
 
 const CLAUSE_UNITS: u32 = 128;
@@ -208,7 +208,9 @@ impl<'f> Scheduler<'_, 'f> {
                         clause.previous.iter().position(|&v| var.is_some() && v == var)
                     {
                         (source.kind, source.number) = (Kind::Forwarded, slot as u32);
-                        source.channel = if slot == T { Channel::X } else { channel(slot) };
+                        // The chip ignores the channel of PS, but Cemu finds the result by it.
+                        let written = var.and_then(|var| self.function.vars[var].channel);
+                        source.channel = written.filter(|_| slot == T).unwrap_or(channel(slot));
                     }
                 }
             }

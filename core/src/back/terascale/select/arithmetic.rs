@@ -246,6 +246,9 @@ impl Selector<'_, '_> {
             (Op::IMulHigh(sign), _) => by_sign(sign, AluOp::MulhiInt, AluOp::MulhiUint),
             (Op::IMin(sign), _) => by_sign(sign, AluOp::MinInt, AluOp::MinUint),
             (Op::IMax(sign), _) => by_sign(sign, AluOp::MaxInt, AluOp::MaxUint),
+            (Op::Shr(Sign::Unsigned), &[x, count]) if self.chip.for_cemu => {
+                return self.shift_in_zeros(x, count);
+            }
             (Op::And, _) => AluOp::AndInt,
             (Op::Or, _) => AluOp::OrInt,
             (Op::Xor, _) => AluOp::XorInt,
@@ -259,6 +262,24 @@ impl Selector<'_, '_> {
             _ => return Err(not_lowered()),
         };
         self.binary(binary, args[0], args[args.len() - 1])
+    }
+
+    /// Cemu's `LSHR_INT` shifts in copies of the sign, so this takes the shift that does, and clears them.
+    fn shift_in_zeros(&mut self, x: Value, count: Value) -> Result<Arg> {
+        const SIGN: u32 = 1 << (WORD_BITS - 1);
+        if self.body.possible_bits(x) as u32 & SIGN == 0 {
+            return self.binary(AluOp::AshrInt, x, count);
+        }
+        let word = self.word(x)?;
+        if let Some(count) = self.body.constant(count).map(|count| count as u32 % WORD_BITS) {
+            return self.field(word, Sign::Unsigned, count, WORD_BITS - count);
+        }
+        let count = self.word(count)?;
+        let shifted = self.alu(AluOp::AshrInt, [word, count])?;
+        let top = self.alu(AluOp::AshrInt, [Arg::constant(SIGN), count])?;
+        let copies = self.alu(AluOp::AddInt, [top, top])?;
+        let kept = self.alu(AluOp::NotInt, [copies])?;
+        self.alu(AluOp::AndInt, [shifted, kept])
     }
 
     fn has_24_bits(&self, value: Value) -> bool {
@@ -284,11 +305,15 @@ impl Selector<'_, '_> {
 
     /// Some bits of a word, where `offset + count` is at most 32 and `count` at least 1.
     pub(super) fn field(&mut self, x: Arg, sign: Sign, offset: u32, count: u32) -> Result<Arg> {
-        let right = by_sign(sign, AluOp::AshrInt, AluOp::LshrInt);
+        let copies_sign = sign == Sign::Signed || self.chip.for_cemu;
+        let right = if copies_sign { AluOp::AshrInt } else { AluOp::LshrInt };
+        let needs_mask = copies_sign && sign == Sign::Unsigned;
         let mask = Arg::constant(u32::MAX >> (WORD_BITS - count));
         match sign {
             _ if count == WORD_BITS => Ok(x),
-            _ if offset + count == WORD_BITS => self.alu(right, [x, Arg::constant(offset)]),
+            _ if offset + count == WORD_BITS && !needs_mask => {
+                self.alu(right, [x, Arg::constant(offset)])
+            }
             Sign::Unsigned if offset == 0 => self.alu(AluOp::AndInt, [x, mask]),
             _ if self.chip.is_late() => {
                 let op = by_sign(sign, AluOp::BfeInt, AluOp::BfeUint);

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::survey::{Survey, pair, position_component};
-use super::uniforms::{Buffer, word_fetch};
+use super::uniforms::{Buffer, VECTOR_BYTES, word_fetch};
 use crate::back::terascale::conventions::{SAMPLE_POSITIONS, ring_word};
 use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Var, Work, channel};
 use crate::chip::capabilities::terascale::Chip;
@@ -232,8 +232,8 @@ impl Selector<'_, '_> {
         let axis = |first: SystemValue| system as usize - first as usize;
         let [_, facing, sample, _] = self.fragment_registers();
         match system {
-            SystemValue::VertexIndex => self.given(0, 0),
-            SystemValue::InstanceId => self.given(0, 3),
+            SystemValue::VertexIndex => self.need_integers().and_then(|()| self.given(0, 0)),
+            SystemValue::InstanceId => self.need_integers().and_then(|()| self.given(0, 3)),
             SystemValue::BaseVertex => self.driver_word(abi.base_vertex),
             SystemValue::BaseInstance => self.driver_word(abi.base_instance),
             SystemValue::DrawIndex => self.driver_word(abi.draw_index),
@@ -283,7 +283,8 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn sample_position(&mut self, axis: Axis, sample: Value) -> Result<Arg> {
-        let index = self.word(sample)?;
-        self.fetched_word(self.driver_buffer()?, index, SAMPLE_POSITIONS, axis as usize)
+        let (added, offset) = self.split_row(SAMPLE_POSITIONS / VECTOR_BYTES, true);
+        let index = self.row(sample, 1, added, u32::MAX)?;
+        self.fetched_word(self.driver_buffer()?, index, offset, axis as usize)
     }
 }

@@ -122,8 +122,7 @@ pub fn select<'f>(
         Part::Main => selector.main(array_registers)?,
         Part::Copy => selector.copy_shader(&shader.usage().outputs)?,
     }
-    let scratch_is_refused = chip.latte && options.abi.emulator_safe;
-    require(!scratch_is_refused || selector.function.scratch_elements == 0, SCRATCH)?;
+    require(!chip.for_cemu || selector.function.scratch_elements == 0, SCRATCH)?;
     Ok(selector.function)
 }
 
@@ -293,10 +292,20 @@ impl Selector<'_, '_> {
 
     /// The operands of a fetch or an export, which can swizzle, and has 0 and 1 for free.
     fn swizzled(&mut self, operands: [Arg; 4]) -> Result<[Arg; 4]> {
+        self.gathered(operands, true)
+    }
+
+    /// The operands of a sample or a derivative, for most of which Cemu lacks the selects 0 and 1.
+    fn sampled(&mut self, operands: [Arg; 4]) -> Result<[Arg; 4]> {
+        self.gathered(operands, !self.chip.for_cemu)
+    }
+
+    fn gathered(&mut self, operands: [Arg; 4], selects_constants: bool) -> Result<[Arg; 4]> {
         let mut gathered = operands;
         for (n, &operand) in operands.iter().enumerate() {
             gathered[n] = match operands[..n].iter().position(|&earlier| earlier == operand) {
-                _ if matches!(operand, Arg::UNUSED | Arg::ZERO | Arg::ONE) => operand,
+                _ if !operand.is_used() => operand,
+                _ if selects_constants && matches!(operand, Arg::ZERO | Arg::ONE) => operand,
                 Some(earlier) => gathered[earlier],
                 None => self.function.gather(operand, None)?,
             };
@@ -310,6 +319,15 @@ impl Selector<'_, '_> {
             *operand = self.function.gather(*operand, Some(channel(n)))?;
         }
         Ok(operands)
+    }
+
+    /// For a value that Cemu garbles in a program with no integer instruction.
+    fn need_integers(&mut self) -> Result<()> {
+        if self.chip.for_cemu {
+            let add = Work::Alu(Compute::new(AluOp::AddInt, Purpose::StandIn));
+            self.function.push(add, Order::Free, &[Arg::UNUSED], &[Arg::ZERO; 2])?;
+        }
+        Ok(())
     }
 
     fn remembered(&mut self, key: Key, make: impl FnOnce(&mut Self) -> Result<Arg>) -> Result<Arg> {

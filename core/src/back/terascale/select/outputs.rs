@@ -94,7 +94,12 @@ impl<'a> Selector<'a, '_> {
             return Err(limit!("colour outputs", COLOUR_TARGETS));
         }
         let one = |attribute: Attribute| self.outputs[attribute.index()];
-        let depth = [one(Attribute::DEPTH), Arg::UNUSED, one(Attribute::SAMPLE_MASK), Arg::UNUSED];
+        let mut depth =
+            [one(Attribute::DEPTH), Arg::UNUSED, one(Attribute::SAMPLE_MASK), Arg::UNUSED];
+        if self.survey.repeats_depth(self.chip) {
+            self.function.added_input = Attribute::POSITION.offset(2);
+            depth[0] = self.window_position(2)?;
+        }
         if depth != NOTHING {
             self.export(ExportKind::Pixel, DEPTH_EXPORT, depth, false)?;
         }
@@ -118,17 +123,13 @@ impl<'a> Selector<'a, '_> {
         let [index, ..] = self.in_order([index, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED])?;
         let access = if index.is_used() { Access::WriteIndexed } else { Access::Write };
         // An element of three words does not exist.
-        let words =
-            if op >= MemoryOp::Stream0 && mask < 0b100 { mask.ilog2() as u8 + 1 } else { 4 };
+        let is_stream = op >= MemoryOp::Stream0;
+        let words = if is_stream && mask < 0b100 { mask.ilog2() as u8 + 1 } else { 4 };
+        // The size only limits a burst, but Cemu takes it for the last component.
+        let array_size =
+            if is_stream && self.chip.for_cemu { mask.ilog2() as u16 } else { UNBOUNDED };
         let base = base.try_into().unwrap_or(u16::MAX);
-        let write = MemoryAccess {
-            op,
-            access,
-            base,
-            array_size: UNBOUNDED,
-            mask,
-            transfer: transfer(words),
-        };
+        let write = MemoryAccess { op, access, base, array_size, mask, transfer: transfer(words) };
         Ok(self.function.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])?)
     }
 
@@ -160,8 +161,7 @@ impl<'a> Selector<'a, '_> {
         require(fits && buffer < STREAM_BUFFERS && stream < 4 && offset % 4 == 0, OUT_OF_RANGE)?;
         let has_streams = self.chip.is_late() && self.stage == Stage::Geometry;
         require(stream == 0 || has_streams, lacks!("more than one vertex stream in this stage"))?;
-        let is_translated = buffer < 2 || !self.chip.latte || !self.options.abi.emulator_safe;
-        require(is_translated, lacks!("more than two stream-out buffers"))?;
+        require(buffer < 2 || !self.chip.for_cemu, lacks!("more than two stream-out buffers"))?;
         let op = match self.chip.is_late() {
             true => MemoryOp::Stream0Buf0 as u32 + STREAM_BUFFERS * stream + buffer,
             false => MemoryOp::Stream0 as u32 + buffer,
@@ -206,8 +206,10 @@ impl<'a> Selector<'a, '_> {
             emit.op = FlowOp::EmitCutVertex;
             return Ok(());
         }
-        let is_refused = self.chip.latte && self.options.abi.emulator_safe;
-        require(!is_refused, lacks!("ending a primitive anywhere but just after a vertex"))?;
+        require(
+            !self.chip.for_cemu,
+            lacks!("ending a primitive anywhere but just after a vertex"),
+        )?;
         require(stream == 0 || self.chip.is_late(), lacks!("vertex streams"))?;
         Ok(self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
     }

@@ -27,6 +27,8 @@ pub struct Survey {
     pub reads_position: bool,
     /// On the Wii U, where it is generated and so is not among the inputs.
     pub reads_point_coord: bool,
+    writes_depth: bool,
+    writes_mask: bool,
     system_values: u32,
     pub outputs: Varyings,
     /// A bit for each vector of a ring's vertex that is written.
@@ -52,6 +54,8 @@ impl Survey {
             pairs: 0,
             reads_position: false,
             reads_point_coord: false,
+            writes_depth: false,
+            writes_mask: false,
             system_values: 0,
             outputs: Varyings::default(),
             ring_vectors: 0,
@@ -89,6 +93,7 @@ impl Survey {
             (room.nodes, room.args) = (room.nodes + nodes, room.args + args);
             (room.vars, room.fetches) = (room.vars + vars, room.fetches + fetches);
         }
+        survey.reads_position |= survey.repeats_depth(chip);
         if chip.latte {
             survey.reads_point_coord = survey.inputs.remove(Varying::POINT_COORD);
         }
@@ -115,6 +120,8 @@ impl Survey {
                 if let Some((varying, _)) = Varying::of(attribute) {
                     self.outputs.insert(varying);
                 }
+                self.writes_depth |= attribute == Attribute::DEPTH;
+                self.writes_mask |= attribute == Attribute::SAMPLE_MASK;
                 self.ring_vectors |= ring_word(attribute).map_or(0, |word| 1 << (word / 4));
                 self.colours = self.colours.max(attribute.location().map_or(0, |at| at + 1));
             }
@@ -130,6 +137,12 @@ impl Survey {
         self.inputs.insert(varying);
         self.components[varying.index()] |= 1 << component;
         Some(varying)
+    }
+
+    /// Cemu takes a depth from the export that holds the sample mask, so a program with only a mask
+    /// exports the depth that it was given. The chip ignores that, as the driver does not enable it.
+    pub fn repeats_depth(&self, chip: &Chip) -> bool {
+        chip.for_cemu && self.writes_mask && !self.writes_depth
     }
 
     pub fn reads(&self, system: SystemValue) -> bool {

@@ -83,8 +83,16 @@ impl Selector<'_, '_> {
         order: Order,
     ) -> Result<Arg> {
         let mut sources = heapless::Vec::<Arg, 12>::new();
+        let takes_integers = matches!(fetch.op, TextureOp::Ld | TextureOp::GetTextureResinfo);
+        if takes_integers {
+            self.need_integers()?;
+        }
         for &vector in vectors {
-            sources.extend(self.swizzled(vector)?);
+            sources.extend(if takes_integers {
+                self.swizzled(vector)
+            } else {
+                self.sampled(vector)
+            }?);
         }
         (fetch.resource, fetch.sampler) = (place.buffer.number, place.sampler);
         fetch.resource_index = self.resource_index(place.buffer.element, ResourceIndex::Index0)?;
@@ -190,8 +198,12 @@ impl Selector<'_, '_> {
         fetch.normalized = [!is_rectangle, !is_rectangle, !how.shape.arrayed, true];
         let mut vectors = heapless::Vec::<[Arg; 4], 3>::new();
         for by in args.gradients.chunks(args.coordinates.len()).take(2) {
+            // Cemu needs a channel in each select, and no texture has a gradient in place of its layer.
+            let spare = |axis| {
+                if self.chip.for_cemu && axis >= LAYER { self.lows[by[0]] } else { Arg::ZERO }
+            };
             vectors.extend([core::array::from_fn(|axis| {
-                by.get(axis).map_or(Arg::ZERO, |&d| self.lows[d])
+                by.get(axis).map_or_else(|| spare(axis), |&d| self.lows[d])
             })]);
         }
         vectors.extend(self.offsets(&mut fetch, args.offsets)?);
@@ -221,8 +233,7 @@ impl Selector<'_, '_> {
             _ => return Ok(query(TextureOp::GetLod, [Select::Y, Select::X])),
         };
         let op = ops[usize::from(how.compare)];
-        let is_refused =
-            self.chip.latte && self.options.abi.emulator_safe && matches!(op, SampleCLb | SampleCG);
+        let is_refused = self.chip.for_cemu && matches!(op, SampleCLb | SampleCG);
         require(!is_refused, lacks!("a depth comparison with a bias or with gradients"))?;
         Ok(lookup(op))
     }
@@ -322,7 +333,7 @@ impl Selector<'_, '_> {
         });
         let op = if axis == Axis::X { TextureOp::GetGradientsH } else { TextureOp::GetGradientsV };
         let fetch = TextureFetch { modifier: u8::from(detail == Detail::Fine), ..lookup(op) };
-        let (sources, results) = (self.swizzled(operands)?, self.vector()?);
+        let (sources, results) = (self.sampled(operands)?, self.vector()?);
         self.function.push_fetch(form(fetch), Order::Free, &results, &sources)?;
         for (&value, result) in values.iter().zip(results) {
             self.lows[value] = result;

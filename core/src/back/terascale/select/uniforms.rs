@@ -16,7 +16,7 @@ use crate::error::{Result, internal, lacks, limit, require};
 use crate::interface::{Resource, ResourceKind, Stage};
 use crate::ir::{Op, Value};
 
-const VECTOR_BYTES: u32 = 16;
+pub const VECTOR_BYTES: u32 = 16;
 const FILE_VECTORS: u32 = 256;
 
 /// A resource that vertex fetches read.
@@ -207,12 +207,19 @@ impl<'a> Selector<'a, '_> {
         }
         let buffer = Buffer { number: self.resources.uniform + slot as u8, element };
         self.word_of_vectors(dynamic, offset, |this, row, word| {
-            // The instruction's own offset does not wrap, so it serves only where the index is not negative.
-            let is_small = this.body.possible_bits(dynamic) >> 31 == 0 && row < BANK_VECTORS;
-            let (added, rest) = if is_small { (0, row * VECTOR_BYTES) } else { (row, 0) };
+            let (added, rest) = this.split_row(row, this.body.possible_bits(dynamic) >> 31 == 0);
             let index = this.row(dynamic, VECTOR_BYTES, added, u32::MAX)?;
             this.fetched_word(buffer, index, rest, word)
         })
+    }
+
+    /// A constant row of a uniform buffer, as vectors to add to the index and bytes for the instruction's
+    /// own offset. A negative index is out of range before that is added, and Cemu ignores it.
+    pub(super) fn split_row(&self, row: u32, index_is_positive: bool) -> (u32, u32) {
+        match index_is_positive && row < BANK_VECTORS && !self.chip.for_cemu {
+            true => (0, row * VECTOR_BYTES),
+            false => (row, 0),
+        }
     }
 
     /// The Wii U's uniform registers are the constant file, which the address register can index.

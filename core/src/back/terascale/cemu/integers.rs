@@ -1,0 +1,46 @@
+//! Cemu's GLSL has types, which it guesses from the instructions.
+//!
+//! Its registers are floats unless the program has an integer instruction, and then the vertex index
+//! and a texture's size are garbled. It also has the inline 1 and -1 only as signed integers.
+
+use crate::back::terascale::machine::{Arg, Function, Kind, Purpose};
+use crate::chip::terascale::{AluOp, Inline, Operation};
+
+fn reads_signed(op: Operation) -> bool {
+    use AluOp::*;
+    let Operation::Alu(op) = op else { return false };
+    matches!(op, AddInt | SubInt | MulloInt | MinInt | MaxInt | IntToFlt)
+        || matches!(op, AndInt | OrInt | XorInt | NotInt | LshlInt | AshrInt)
+        || matches!(op, SeteInt | SetneInt | SetgtInt | SetgeInt | CndeInt | CndgtInt | CndgeInt)
+        || matches!(op, PredSeteInt | PredSetneInt | PredSetgtInt | PredSetgeInt)
+}
+
+/// Spells out the inline integers that Cemu lacks, and drops selection's stand-in for an integer
+/// instruction if the program has a real one.
+pub fn settle_integers(function: &mut Function) {
+    let (mut stand_in, mut has_integers) = (None, false);
+    for index in 0..function.nodes.len() {
+        let node = function.nodes[index];
+        let Some(compute) = node.compute() else { continue };
+        if compute.purpose == Purpose::StandIn {
+            if let Some(earlier) = stand_in.replace(index) {
+                function.nodes[earlier].delete();
+            }
+        } else if reads_signed(compute.op) {
+            has_integers = true;
+        } else {
+            function.args[node.sources()].iter_mut().for_each(spell_out);
+        }
+    }
+    if let Some(needless) = stand_in.filter(|_| has_integers) {
+        function.nodes[needless].delete();
+    }
+}
+
+fn spell_out(arg: &mut Arg) {
+    (arg.kind, arg.number) = match arg.kind {
+        Kind::Inline(Inline::OneInt) => (Kind::Literal, 1),
+        Kind::Inline(Inline::MinusOneInt) => (Kind::Literal, u32::MAX),
+        _ => return,
+    };
+}

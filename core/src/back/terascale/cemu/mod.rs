@@ -1,0 +1,10 @@
+//! What the Wii U's emulator needs beyond single choices of instruction.
+//!
+//! Cemu turns the code back into GLSL, and knows only the forms that retail games use. The facts are
+//! from its `LatteDecompilerEmitGLSL.cpp` and `LatteDecompilerAnalyzer.cpp`.
+
+mod faults;
+mod integers;
+
+pub use faults::faults;
+pub use integers::settle_integers;
