@@ -13,7 +13,7 @@ pub fn exists(Shape { dimension, arrayed, multisampled }: Shape) -> bool {
     (!arrayed || matches!(dimension, D1 | D2 | Cube)) && (!multisampled || dimension == D2)
 }
 
-pub fn is_possible(Texture { op, shape, compare, offsets }: Texture) -> bool {
+pub fn is_possible(Texture { op, shape, compare, offsets, .. }: Texture) -> bool {
     use Dimension::{Buffer, Cube, D2, D3, Rect};
     let filters = !shape.multisampled && shape.dimension != Buffer;
     let fits_shape = match op {

@@ -224,7 +224,10 @@ impl Field for Texture {
             op => name_in(TEXTURE_OPS, op),
         };
         write!(f, "{op}, {}{}", Spelled(self.shape), if self.compare { ", compare" } else { "" })?;
-        if self.offsets == Offsets::None { Ok(()) } else { write!(f, ", {}", self.offsets) }
+        if self.offsets != Offsets::None {
+            write!(f, ", {}", self.offsets)?;
+        }
+        f.write_str(if self.floats { ", floats" } else { "" })
     }
 
     #[cfg(feature = "text")]
@@ -237,6 +240,7 @@ impl Field for Texture {
             shape: Shape::parse(words)?,
             compare: words.take_keyword("compare"),
             offsets: words.take(Offsets::from_name).unwrap_or(Offsets::None),
+            floats: words.take_keyword("floats"),
         })
     }
 }

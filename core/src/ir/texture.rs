@@ -50,6 +50,8 @@ pub struct Texture {
     /// Whether texels are compared with a depth reference.
     pub compare: bool,
     pub offsets: Offsets,
+    /// Whether a gather's texels are known to be floats. Some chips find other footprints for integers.
+    pub floats: bool,
 }
 
 /// A texture operation's operands, in their order. Those that it does not take are empty.

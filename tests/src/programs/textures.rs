@@ -84,7 +84,7 @@ impl Generator<'_, '_> {
         let compare = blends && shape.dimension != D3 && self.choices.one_in(4);
         let op =
             if compare && matches!(op, TextureOp::Gather(_)) { TextureOp::Gather(0) } else { op };
-        Texture { op, shape, compare, offsets }
+        Texture { op, shape, compare, offsets, floats: false }
     }
 
     /// A float of moderate size that is not 0, as a cube's direction must not be.

@@ -17,6 +17,9 @@ pub const RETURN_RESOURCE: u8 = 160;
 pub const SAMPLE_POSITIONS: u32 = 0x40;
 pub const TEXTURE_SIZES: u32 = 0x200;
 pub const IMAGE_SIZES: u32 = 0x500;
+/// For each texture slot, four masks of its channels and then the alpha that it lacks.
+pub const BUFFER_CHANNELS: u32 = 0x600;
+pub const BUFFER_CHANNELS_BYTES: u32 = 32;
 
 pub const FIRST_POSITION: u16 = 60;
 pub const DEPTH_EXPORT: u16 = 61;

@@ -45,7 +45,7 @@ impl<'f> Liveness<'f> {
     pub fn cross(&mut self, marker: Marker, time: u32) -> Result<(), Full> {
         match marker {
             Marker::Block => self.repeats.push(false)?,
-            Marker::Loop => {
+            Marker::Loop(_) => {
                 self.repeats.push(true)?;
                 self.open_loops.push((time, self.loop_ends.len() as u32))?;
                 self.loop_ends.push(time)?;

@@ -169,12 +169,21 @@ impl Compute {
     }
 }
 
+/// What a loop does with helper lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Helpers {
+    Stay,
+    LeaveAtStart,
+    /// Also those that the loop has discarded.
+    LeaveEachRound,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
     If,
     Else,
     EndIf,
-    Loop,
+    Loop(Helpers),
     /// A loop that never repeats, since only loops can be left early.
     Block,
     EndLoop,

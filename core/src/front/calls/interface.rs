@@ -152,6 +152,7 @@ impl Builder<'_, '_> {
                 shape,
                 compare: false,
                 offsets: Offsets::None,
+                floats: false,
             };
             let operands = [texture; 2].into_iter().chain(coordinates.iter().copied()).chain(level);
             let operands: heapless::Vec<Value, 8> = operands.collect();

@@ -35,7 +35,7 @@ pub struct Lookup {
 impl Lookup {
     pub fn new(op: TextureOp, shape: Shape, handles: [Value; 2]) -> Self {
         Self {
-            texture: Texture { op, shape, compare: false, offsets: Offsets::None },
+            texture: Texture { op, shape, compare: false, offsets: Offsets::None, floats: false },
             handles,
             coordinates: Components::new(),
             layer: None,

@@ -107,6 +107,7 @@ impl Translator<'_, '_, '_> {
         if op == ImageGather {
             let component = self.literal(operands.get(2)?)?;
             lookup.texture.op = TextureOp::Gather(component.try_into().unwrap_or(u8::MAX));
+            lookup.texture.floats = self.draft.types[operation.ty].is_float;
         } else if op != ImageDrefGather {
             self.choose_level(&mut lookup, &extras)?;
         }

@@ -29,12 +29,16 @@ enum Class {
     Image,
 }
 
-/// A table for each class.
-pub struct Units<'f>([List<'f, Option<Unit>>; 4]);
+pub struct Units<'f> {
+    /// One for each class.
+    tables: [List<'f, Option<Unit>>; 4],
+    /// A bit for each of the first sampler views that gives floats.
+    float_views: u32,
+}
 
 impl<'f> Units<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
-        Self([(); 4].map(|()| List::new(arena)))
+        Self { tables: [(); 4].map(|()| List::new(arena)), float_views: 0 }
     }
 }
 
@@ -92,13 +96,18 @@ impl Translator<'_, '_, '_> {
                 unit.format = format.map_or(Ok(None), image_format)?;
                 Class::Image
             }
-            // Each instruction repeats what a sampler view says.
+            // Each instruction repeats a sampler view's target.
+            File::SamplerView if matches!(format, Some("FLOAT" | "UNORM" | "SNORM")) => {
+                let views = units.take_while(|&unit| unit < u32::BITS);
+                self.units.float_views |= views.fold(0, |all, unit| all | 1 << unit);
+                return Ok(());
+            }
             _ => return Ok(()),
         };
         if *units.end() >= MAX_UNITS {
             return Err(limit!("units of one kind", MAX_UNITS));
         }
-        let table = &mut self.units.0[class as usize];
+        let table = &mut self.units.tables[class as usize];
         for index in units {
             match table.get_mut(index as usize) {
                 Some(Some(known)) if class == Class::Constant => {
@@ -112,7 +121,7 @@ impl Translator<'_, '_, '_> {
 
     /// An indirect index makes an array of the units from its base on, as far as they are declared.
     fn unit_handle(&mut self, class: Class, index: Index, shape: Option<Shape>) -> Result<Value> {
-        let (element, table) = (self.indirect(index)?, &mut self.units.0[class as usize]);
+        let (element, table) = (self.indirect(index)?, &mut self.units.tables[class as usize]);
         let mut unit = declared(table, index.base)?;
         let known = &mut unit.resources[usize::from(element.is_some())];
         let id = *known.get_or_insert(ResourceId::new(self.shader.resources.len()));
@@ -171,13 +180,18 @@ impl Translator<'_, '_, '_> {
         }
     }
 
+    pub fn is_float_view(&self, sampler: &Operand) -> bool {
+        sampler.file == File::Sampler
+            && self.units.float_views.unbounded_shr(sampler.index.base) & 1 != 0
+    }
+
     /// Mesa prints no target for a buffer, as its number is 0.
     pub fn image(&mut self, operand: &Operand, target: Option<Target>) -> Result<(Value, Shape)> {
         let printed = target.unwrap_or(Target::BUFFER).shape;
         if operand.file != File::Image {
             return Ok((self.bindless(operand)?, printed));
         }
-        let unit = declared(&self.units.0[Class::Image as usize], operand.index.base)
+        let unit = declared(&self.units.tables[Class::Image as usize], operand.index.base)
             .map_err(at(operand.place))?;
         Ok((
             self.unit_handle(Class::Image, operand.index, unit.shape)?,

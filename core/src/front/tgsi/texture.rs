@@ -78,6 +78,8 @@ impl Translator<'_, '_, '_> {
         }
         let handle = self.sampler(sampler, target.shape)?;
         let mut lookup = Lookup::new(op, target.shape, [handle; 2]);
+        lookup.texture.floats =
+            matches!(op, TextureOp::Gather(_)) && !target.shadow && self.is_float_view(sampler);
         match op {
             TextureOp::Samples => {}
             TextureOp::Size => lookup.level = Some(self.level_of(&sources[0], 0, target.shape)?),

@@ -9,7 +9,7 @@ use super::uses::Use;
 use super::{Batch, Outcome, Random};
 use crate::harness::interpret::{Access, Buffer, Interpreter};
 use crate::interface::{Dimension, ImageFormat, Resource, ResourceKind, Shape};
-use crate::ir::{ImageOp, Op, Shader, Type, Value};
+use crate::ir::{ImageOp, Op, Shader, TextureOp, Type, Value};
 use crate::reference::world::{
     Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Trap, Wrap,
 };
@@ -203,11 +203,12 @@ fn bind_textures(
         let args = body.args(value);
         let format = match body.op(args[0]) {
             Op::Resource(id) if is_image => shader.resources[id].format,
-            _ => None,
+            _ => gathered_format(body.op(value)),
         };
         for binding in bindings(shader, args[0]) {
             let needs = wanted.entry((is_image, binding)).or_insert(Needs { shape, format, used });
             needs.used = needs.used.max(used);
+            needs.format = format.filter(|&it| it == ImageFormat::Rgba32f).or(needs.format);
         }
         for binding in if is_image { Vec::new() } else { bindings(shader, args[1]) } {
             device.samplers.entry(binding).or_insert_with(|| sampler(random));
@@ -216,6 +217,16 @@ fn bind_textures(
     for ((is_image, binding), needs) in wanted {
         let table = if is_image { &mut device.images } else { &mut device.textures };
         table.insert(binding, texture(&needs, is_image, style, random));
+    }
+}
+
+/// Code that may gather integers must do so, and other code cannot.
+fn gathered_format(op: Op) -> Option<ImageFormat> {
+    let Op::Texture(texture) = op else { return None };
+    match texture.op {
+        TextureOp::Gather(_) if texture.floats || texture.compare => Some(ImageFormat::Rgba32f),
+        TextureOp::Gather(_) => Some(ImageFormat::Rgba32ui),
+        _ => None,
     }
 }
 

@@ -26,6 +26,7 @@ pub fn dispatch(
     let (threads, width) = (threads as usize, machine.chip.wavefront);
     let mut waves: Vec<Wave> = (0..threads.div_ceil(width)).map(|_| Wave::default()).collect();
     let (count, mut peak) = (waves.len() as u32, 0);
+    bound.memories.uncached_texels.clear();
     let rows = (0..grid[2]).flat_map(|z| (0..grid[1]).map(move |y| (y, z)));
     for workgroup in rows.flat_map(|(y, z)| (0..grid[0]).map(move |x| [x, y, z])) {
         bound.memories.lds = vec![POISON as u8; shared_bytes as usize];

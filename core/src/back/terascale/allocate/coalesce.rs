@@ -138,9 +138,10 @@ impl Webs<'_> {
 
     fn cross(&mut self, marker: Marker, index: u32, previous: Work) -> Result<(), Full> {
         match (marker, self.open.last_mut()) {
-            (Marker::If | Marker::Block | Marker::Loop, outer) => {
+            (Marker::If | Marker::Block | Marker::Loop(_), outer) => {
                 let outer_start = outer.map_or(0, |region| region.loop_start);
-                let loop_start = if marker == Marker::Loop { index + 1 } else { outer_start };
+                let loop_start =
+                    if matches!(marker, Marker::Loop(_)) { index + 1 } else { outer_start };
                 let changes = self.changes.len();
                 self.open.push(OpenRegion { changes, loop_start, first_arm_left: false })?;
             }

@@ -65,7 +65,7 @@ fn flow(marker: Marker) -> Flow {
         Marker::If => Flow::If,
         Marker::Else => Flow::Else,
         // The hardware would repeat a block too, if a lane reached its end.
-        Marker::Loop | Marker::Block => Flow::Loop,
+        Marker::Loop(_) | Marker::Block => Flow::Loop,
         Marker::EndIf | Marker::EndLoop => Flow::End,
         Marker::Break => Flow::Break(0),
     }

@@ -31,7 +31,7 @@ impl Display for View<'_> {
             write!(f, "{:1$}{lead}", "", 2 * depth)?;
             inst.channel.map_or(Ok(()), |channel| write!(f, "{}: ", letter(channel)))?;
             writeln!(f, "{line}")?;
-            depth += usize::from(matches!(work, Work::Marker(If | Else | Loop | Block)));
+            depth += usize::from(matches!(work, Work::Marker(If | Else | Loop(_) | Block)));
             starts_group = inst.ends_group;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Branches and loops: their targets, their pops, and the stack that they need.
 
 use super::Layout;
-use crate::back::terascale::machine::Marker;
+use crate::back::terascale::machine::{Helpers, Marker};
 use crate::chip::capabilities::terascale::{Chip, PushBug};
 use crate::chip::terascale::{AluClauseOp, Cf, CfFlags, Flow, FlowOp, Generation};
 use crate::error::{Result, internal, limit};
@@ -16,6 +16,8 @@ pub struct Nesting<'f> {
     /// For each open region, the address of its `JUMP`, `ELSE` or loop start, and where its breaks begin.
     open: List<'f, (usize, usize)>,
     breaks: List<'f, usize>,
+    /// For each open loop.
+    helpers: List<'f, Helpers>,
     /// The branches that go past the last pop, from the innermost if that it closes.
     past_pop: heapless::Vec<usize, MAX_POPS>,
     loops: u32,
@@ -25,8 +27,9 @@ pub struct Nesting<'f> {
 
 impl<'f> Nesting<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
-        let (open, breaks) = (List::new(arena), List::new(arena));
-        Self { open, breaks, past_pop: heapless::Vec::new(), loops: 0, pushes: 0, most_elements: 0 }
+        let (open, breaks, helpers) = (List::new(arena), List::new(arena), List::new(arena));
+        let past_pop = heapless::Vec::new();
+        Self { open, breaks, helpers, past_pop, loops: 0, pushes: 0, most_elements: 0 }
     }
 
     pub fn entries(&self) -> u32 {
@@ -69,6 +72,13 @@ impl Layout<'_, '_> {
         Ok(self.out.cf.len() - 1)
     }
 
+    /// Sets the valid-pixel mode of the last instruction.
+    fn skip_helpers(&mut self, skips: bool) {
+        if let Some(Cf::Flow(flow)) = self.out.cf.last_mut() {
+            flow.flags.valid_pixel = skips;
+        }
+    }
+
     fn aim(&mut self, branch: usize, target: usize, pop_count: u8) {
         if let Cf::Flow(flow) = &mut self.out.cf[branch] {
             (flow.address, flow.pop_count) = (target as u32, pop_count);
@@ -107,9 +117,13 @@ impl Layout<'_, '_> {
                 self.pop(branch)?;
                 self.nesting.pushes -= 1;
             }
-            Marker::Loop | Marker::Block => {
+            Marker::Loop(_) | Marker::Block => {
+                let helpers =
+                    if let Marker::Loop(helpers) = marker { helpers } else { Helpers::Stay };
                 self.nesting.loops += 1;
+                self.nesting.helpers.push(helpers)?;
                 self.open(FlowOp::LoopStartDx10)?;
+                self.skip_helpers(helpers != Helpers::Stay);
                 self.last_target = Some(self.out.cf.len());
             }
             Marker::Break => {
@@ -119,6 +133,8 @@ impl Layout<'_, '_> {
             Marker::EndLoop => {
                 let (start, first_break) = self.close()?;
                 let end = self.flow(FlowOp::LoopEnd, start + 1, 0)?;
+                let helpers = self.nesting.helpers.pop();
+                self.skip_helpers(helpers == Some(Helpers::LeaveEachRound));
                 self.aim(start, end + 1, 0);
                 for index in first_break..self.nesting.breaks.len() {
                     self.aim(self.nesting.breaks[index], end, 0);

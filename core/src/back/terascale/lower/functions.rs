@@ -29,6 +29,10 @@ fn hides_bias(texture: Texture, chip: &Chip) -> bool {
         && !texture.compare
 }
 
+fn gathers_integers(texture: Texture) -> bool {
+    matches!(texture.op, TextureOp::Gather(_)) && !texture.floats && !texture.compare
+}
+
 #[inline]
 pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
     let inst = body.inst(value);
@@ -41,6 +45,7 @@ pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
             texture.offsets == Offsets::Four
                 || takes_direction(texture)
                 || hides_bias(texture, chip)
+                || gathers_integers(texture)
         }
         Op::Extract(_) => matches!(body.op(body.args(value)[0]),
             Op::Texture(texture) if texture.offsets == Offsets::Four),
@@ -76,7 +81,8 @@ pub fn expand(
         }
         Op::Texture(texture) if takes_direction(texture) => cube(b, texture, args)?,
         Op::Texture(texture) if hides_bias(texture, chip) => bias_as_gradients(b, texture, args)?,
-        // Each reader of this gather makes its own, and leaves it dead.
+        Op::Texture(texture) if gathers_integers(texture) => integer_gather(b, texture, args)?,
+        // With four offsets, each reader of a gather makes its own, and leaves it dead.
         Op::Texture(_) => b.emit(op, args)?,
         _ => gathered_texel(b, op, args[0])?,
     })
@@ -153,6 +159,33 @@ fn bias_as_gradients(b: &mut Builder, texture: Texture, all: &[Value]) -> Result
     }
     let op = Op::Texture(Texture { op: TextureOp::Sample(Lod::Gradient), ..texture });
     Ok(b.emit(op, &TextureArgs { level: None, gradients: &gradients, ..args }.to_list())?)
+}
+
+/// An integer texture's footprint starts at the texel that holds the point, and so half a texel late
+/// (Mesa's `sfn_nir_lower_tex.cpp`). Three quarters into the footprint's first texel, both rules agree.
+fn integer_gather(b: &mut Builder, texture: Texture, all: &[Value]) -> Result<Value> {
+    /// Farther out, rounding could move a point by a quarter of a texel.
+    const FARTHEST: f64 = (1 << 19) as f64;
+    let args = operands(texture, all)?;
+    let query = Texture { op: TextureOp::Size, offsets: Offsets::None, ..texture };
+    let zero = b.u32(0)?;
+    let sizes = b.emit(Op::Texture(query), &[args.texture, args.sampler, zero])?;
+    let mut coordinates = Args::new();
+    for (axis, &coordinate) in (0..).zip(args.coordinates) {
+        let size = match texture.shape.dimension {
+            Dimension::Rect => b.f32(1.0)?,
+            _ => b
+                .emit(Op::Extract(axis), &[sizes])
+                .and_then(|size| b.convert(Number::S32, Number::F32, size))?,
+        };
+        let mut texel = b.fmul(coordinate, size).and_then(|at| b.with_float(Op::FAdd, at, -0.5))?;
+        texel = b.emit(Op::FRound(Rounding::Down), &[texel])?;
+        texel = b.with_float(Op::FMax, texel, -FARTHEST)?;
+        texel = b.with_float(Op::FMin, texel, FARTHEST)?;
+        texel = b.with_float(Op::FAdd, texel, 0.75)?;
+        coordinates.extend([b.emit(Op::FRcp, &[size]).and_then(|step| b.fmul(texel, step))?]);
+    }
+    Ok(b.emit(Op::Texture(texture), &TextureArgs { coordinates: &coordinates, ..args }.to_list())?)
 }
 
 fn cube(b: &mut Builder, mut texture: Texture, all: &[Value]) -> Result<Value> {

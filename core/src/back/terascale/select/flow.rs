@@ -1,7 +1,7 @@
 //! Regions, and the moves that give phis their values.
 
 use super::Selector;
-use crate::back::terascale::machine::{Arg, Marker, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, Helpers, Marker, Order, Purpose, Work};
 use crate::error::Result;
 use crate::ir::{Edge, Op, Region, RegionKind, Type, Value};
 
@@ -32,7 +32,8 @@ impl Selector<'_, '_> {
                 self.declare_phis(value)?;
                 self.move_along(value, Edge::FIRST, |_| true)?;
                 self.depth += 1;
-                self.marker(Marker::Loop, value)?;
+                let helpers = self.helper_loops.as_ref().map(|loops| loops.in_loop(value));
+                self.marker(Marker::Loop(helpers.unwrap_or(Helpers::Stay)), value)?;
                 self.join(value)
             }
             Op::Break { region, edge } => {

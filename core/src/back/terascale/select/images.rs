@@ -1,8 +1,8 @@
-//! Storage images, which are written as RATs and read as textures.
+//! Storage images, which are RATs. A stage that has none reads them as textures.
 
 use super::Selector;
 use super::textures::{Place, lookup};
-use crate::back::terascale::conventions::{IMAGE_SIZES, TARGET_RESOURCE};
+use crate::back::terascale::conventions::{IMAGE_SIZES, RETURN_RESOURCE, TARGET_RESOURCE};
 use crate::back::terascale::machine::{Arg, Order};
 use crate::chip::terascale::{RatOp, TextureOp};
 use crate::error::{Result, lacks, require, unsupported};
@@ -34,6 +34,13 @@ impl Selector<'_, '_> {
             index.swap(1, 2);
         }
         match op {
+            // The texture cache does not see what a RAT writes (Mesa's `sfn_instr_mem.cpp`).
+            ImageOp::Load if self.has_rats() => {
+                let mailbox = self.mailbox()?;
+                let data = [Arg::UNUSED, mailbox, Arg::UNUSED, Arg::UNUSED];
+                self.write_target(target, RatOp::NopRtn, data, index)?;
+                self.texel_of_buffer(target.buffer(RETURN_RESOURCE), mailbox, Order::Shared)
+            }
             ImageOp::Load if shape.dimension == Dimension::Buffer => {
                 self.texel_of_buffer(buffer, index[0], Order::Shared)
             }

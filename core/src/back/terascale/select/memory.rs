@@ -186,6 +186,11 @@ impl Selector<'_, '_> {
         self.fetch_from(buffer, form, Arg::ZERO, Order::Free)
     }
 
+    /// Mesa offers them to no other stage (`r600_pipe.c`), and nothing shows that they work there.
+    pub(super) fn has_rats(&self) -> bool {
+        matches!(self.stage, Stage::Fragment | Stage::Compute)
+    }
+
     pub(super) fn write_target(
         &mut self,
         target: Target,
@@ -193,6 +198,10 @@ impl Selector<'_, '_> {
         data: [Arg; 4],
         index: [Arg; 4],
     ) -> Result<()> {
+        require(
+            self.has_rats(),
+            lacks!("stores and atomics outside fragment and compute shaders"),
+        )?;
         let is_fragment = self.stage == Stage::Fragment;
         let rat =
             u32::from(target.number) + if is_fragment { self.survey.colours.max(1) } else { 0 };
@@ -201,7 +210,9 @@ impl Selector<'_, '_> {
         }
         let mask = if op == RatOp::StoreTyped { mask_of(&data) } else { 0b1111 };
         let sources = [self.in_order(data)?, self.in_order(index)?];
-        let flags = CfFlags { valid_pixel: is_fragment, ..CfFlags::BARRIER };
+        // A load changes nothing, and a helper may need its result for a derivative.
+        let valid_pixel = is_fragment && op != RatOp::NopRtn;
+        let flags = CfFlags { valid_pixel, ..CfFlags::BARRIER };
         let access = RatAccess {
             op,
             cacheless: false,
@@ -238,7 +249,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn mailbox(&mut self) -> Result<Arg> {
+    pub(super) fn mailbox(&mut self) -> Result<Arg> {
         const WAVES_IN_AN_ENGINE: u32 = 256;
         const LANES: u32 = 64;
         let [lane, _] =

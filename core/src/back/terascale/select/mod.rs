@@ -8,6 +8,7 @@ mod arrays;
 mod conditions;
 mod doubles;
 mod flow;
+mod helpers;
 mod images;
 mod inputs;
 mod memory;
@@ -28,6 +29,7 @@ use crate::options::Options;
 use crate::storage::{Arena, List};
 pub use arithmetic::fixed_field;
 use arrays::Arrays;
+use helpers::HelperLoops;
 use inputs::Inputs;
 use survey::Survey;
 
@@ -79,6 +81,8 @@ struct Selector<'a, 'f> {
     staged: List<'f, Arg>,
     inputs: Inputs<'f>,
     arrays: Arrays<'f>,
+    /// Only in a fragment program that has both loops and RAT operations.
+    helper_loops: Option<HelperLoops<'f>>,
     outputs: [Arg; OUTPUTS],
     /// For each geometry stream, the vectors that it has written to its ring.
     ring_indices: [Arg; 4],
@@ -95,6 +99,7 @@ pub fn select<'f>(
 ) -> Result<Function<'f>> {
     let body = &shader.body;
     let survey = Survey::of(shader, chip);
+    let may_spin = shader.stage == Stage::Fragment && survey.has_loops && survey.uses_rats;
     let mut selector = Selector {
         stage: shader.stage,
         modes: &shader.modes,
@@ -114,6 +119,7 @@ pub fn select<'f>(
         staged: List::new(arena),
         inputs: Inputs::new(arena, &survey, chip)?,
         arrays: Arrays::new(arena),
+        helper_loops: may_spin.then(|| HelperLoops::of(body, arena)).transpose()?,
         outputs: [Arg::UNUSED; OUTPUTS],
         ring_indices: [Arg::UNUSED; 4],
         survey,

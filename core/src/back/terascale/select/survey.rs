@@ -38,6 +38,8 @@ pub struct Survey {
     pub colours: u32,
     pub image_slots: u32,
     pub has_arrays: bool,
+    pub has_loops: bool,
+    pub uses_rats: bool,
     /// Whether any value has 64 bits.
     pub has_pairs: bool,
     pub room: Room,
@@ -65,6 +67,8 @@ impl Survey {
                 .filter_map(|image| Some(image.slot? + image.count))
                 .fold(0, u32::max),
             has_arrays: false,
+            has_loops: false,
+            uses_rats: false,
             has_pairs: false,
             room: Room { nodes: 8, args: 32, vars: 8, fetches: 0 },
         };
@@ -77,7 +81,11 @@ impl Survey {
             let (nodes, args, vars, fetches) = match inst.op {
                 Op::Const(_) | Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
                 Op::Load { .. } if is_fixed() && !survey.has_arrays => continue,
-                Op::Load { .. } | Op::Store { .. } => (3, 8, 3, 1),
+                Op::Load { .. } => (3, 8, 3, 1),
+                Op::Store { .. } => {
+                    survey.uses_rats |= matches!(body.op(body.args(value)[0]), Op::Resource(_));
+                    (3, 8, 3, 1)
+                }
                 Op::Input(_) => (0, 0, 1, 0),
                 Op::Interpolate { .. } if chip.is_late() => (1, 8, 2, 0),
                 Op::Interpolate { .. } => (0, 0, 1, 0),
@@ -127,6 +135,8 @@ impl Survey {
             }
             Op::Emit(stream) => self.streams |= 1 << (stream % 4),
             Op::Array { .. } => self.has_arrays = true,
+            Op::Loop(_) => self.has_loops = true,
+            Op::Atomic { .. } | Op::Image { .. } => self.uses_rats = true,
             _ => {}
         }
     }

@@ -3,8 +3,11 @@
 use super::Selector;
 use super::arithmetic::not_lowered;
 use super::uniforms::Buffer;
-use crate::back::terascale::conventions::{SAMPLERS, TEXTURE_SIZES};
-use crate::back::terascale::machine::{Arg, FetchForm, Order};
+use crate::back::terascale::conventions::{
+    BUFFER_CHANNELS, BUFFER_CHANNELS_BYTES, SAMPLERS, TEXTURE_SIZES,
+};
+use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Work};
+use crate::back::terascale::scratch::buffer_clause;
 use crate::chip::terascale::{
     AluOp, Fetch, FetchClauseOp, Format, Generation, ResourceIndex, Select, TextureFetch, TextureOp,
 };
@@ -15,6 +18,7 @@ use crate::ir::{self, Axis, Detail, Lod, Number, Op, Rounding, Sign, Texture, Te
 const NOTHING: [Arg; 4] = [Arg::UNUSED; 4];
 const LAYER: usize = 2;
 const LEVEL: usize = 3;
+const ALPHA: usize = 3;
 
 /// Where a texture or an image is bound.
 #[derive(Clone, Copy)]
@@ -119,7 +123,7 @@ impl Selector<'_, '_> {
     ) -> Result<Arg> {
         let mut form = self.coherent_fetch(buffer);
         if !self.chip.is_late() {
-            form.clause = crate::back::terascale::scratch::buffer_clause(self.chip, false);
+            form.clause = buffer_clause(self.chip, false);
         }
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             (fetch.use_resource_format, fetch.format) = (true, Format::default());
@@ -138,9 +142,54 @@ impl Selector<'_, '_> {
             }
         }
         match shape.dimension {
-            Dimension::Buffer => self.texel_of_buffer(place.buffer, at[0], Order::Free),
-            _ => self.texture_fetch(lookup(TextureOp::Ld), place, &[at], Order::Free),
+            Dimension::Buffer => {
+                let texel = self.texel_of_buffer(place.buffer, at[0], Order::Free)?;
+                if self.chip.is_late() { Ok(texel) } else { self.fill_channels(texel, place) }
+            }
+            _ => {
+                if shape.multisampled && self.chip.is_late() {
+                    at[LEVEL] = self.stored_sample(place, at)?;
+                }
+                self.texture_fetch(lookup(TextureOp::Ld), place, &[at], Order::Free)
+            }
         }
+    }
+
+    /// Before Evergreen a buffer has no swizzle to supply the channels that its format lacks (Mesa's
+    /// `sfn_instr_tex.cpp`).
+    fn fill_channels(&mut self, texel: Arg, place: Place) -> Result<Arg> {
+        let slot = u32::from(place.buffer.number - self.resources.texture);
+        let first = BUFFER_CHANNELS + BUFFER_CHANNELS_BYTES * slot;
+        let results = self.vector()?;
+        for (component, result) in results.into_iter().enumerate() {
+            let mask = self.driver_word(first + 4 * component as u32)?;
+            let (mut op, mut sources) = (AluOp::AndInt, [self.component(texel, component), mask]);
+            if component == ALPHA {
+                (op, sources) =
+                    (AluOp::OrInt, [self.alu(op, sources)?, self.driver_word(first + 16)?]);
+            }
+            let work = Work::Alu(Compute::new(op, Purpose::Plain));
+            self.function.push(work, Order::Free, &[result], &sources)?;
+        }
+        Ok(results[0])
+    }
+
+    /// From Evergreen on a multisampled texture stays compressed, and four bits of its FMASK word say
+    /// where each sample is (Mesa's `sfn_instr_tex.cpp`). A sample past the word stays out of range.
+    fn stored_sample(&mut self, place: Place, at: [Arg; 4]) -> Result<Arg> {
+        const BITS: u32 = 4;
+        const SAMPLES: u32 = u32::BITS / BITS;
+        let [x, y, layer, sample] = at;
+        let fetch = TextureFetch { modifier: 1, ..lookup(TextureOp::Ld) };
+        let map = self.texture_fetch(fetch, place, &[[x, y, layer, Arg::ZERO]], Order::Free)?;
+        if let Some(fixed) = (0..SAMPLES).find(|&fixed| sample == Arg::constant(fixed)) {
+            return self.field(map, Sign::Unsigned, BITS * fixed, BITS);
+        }
+        let sample = self.plain(sample)?;
+        let start = self.alu(AluOp::LshlInt, [sample, Arg::constant(BITS.ilog2())])?;
+        let stored = self.alu(AluOp::BfeUint, [map, start, Arg::constant(BITS)])?;
+        let excess = self.alu(AluOp::AndInt, [sample, Arg::constant(!(SAMPLES - 1))])?;
+        self.alu(AluOp::CndeInt, [excess, stored, sample])
     }
 
     /// Only the low bits of an offset count.
@@ -174,11 +223,7 @@ impl Selector<'_, '_> {
                 false => self.component(size, component),
             };
             let result = result.var().ok_or(not_lowered())?;
-            self.function.push_move(
-                crate::back::terascale::machine::Purpose::Plain,
-                result,
-                part,
-            )?;
+            self.function.push_move(Purpose::Plain, result, part)?;
         }
         Ok(results[0])
     }

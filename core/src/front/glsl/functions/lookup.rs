@@ -5,7 +5,7 @@ use super::memory::query;
 use super::texture_form::{Stem, TextureForm, Words};
 use super::texture_signatures::reference_index;
 use crate::error::Result;
-use crate::front::glsl::types::{Opaque, Ty};
+use crate::front::glsl::types::{Base, Opaque, Ty};
 use crate::front::shared::image::Query;
 use crate::front::shared::lookup::Lookup;
 use crate::front::shared::wrong_type;
@@ -88,6 +88,8 @@ fn gather(call: &mut Call, form: TextureForm) -> Result<Lookup> {
     if compares(call) {
         lookup.set_reference(call.scalar(FIRST_EXTRA)?);
     }
+    lookup.texture.floats =
+        matches!(call.ty(0), Ty::Opaque(Opaque { base: Base::Float, shadow: false, .. }));
     let last = add_offsets(call, form, &mut lookup, FIRST_EXTRA + usize::from(compares(call)));
     if last < call.arguments.len() {
         lookup.texture.op = TextureOp::Gather(call.literal(last)?.try_into().unwrap_or(u8::MAX));

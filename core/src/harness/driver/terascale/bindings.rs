@@ -46,7 +46,8 @@ const SAMPLE_COUNT: usize = 0x20;
 const SAMPLE_POSITIONS: usize = 0x40;
 const TEXTURE_SIZES: usize = 0x200;
 const IMAGE_SIZES: usize = 0x500;
-const DRIVER_BYTES: usize = 0x600;
+const BUFFER_CHANNELS: usize = 0x600;
+const DRIVER_BYTES: usize = BUFFER_CHANNELS + 32 * SAMPLERS;
 
 /// Every element of every used resource, with its kind and slot.
 fn elements<'p>(
@@ -135,6 +136,13 @@ fn size(texture: &Texture) -> u32 {
     if texture.shape().dimension == Dimension::Buffer { extent.size[0] } else { extent.layers }
 }
 
+/// A mask for each channel, which is 0 if the format lacks it, and then the alpha to put in its place.
+fn channel_words(texture: &Texture) -> [u32; 5] {
+    let layout = texture.layout();
+    let [r, g, b, a] = [0, 1, 2, 3].map(|at| if at < layout.widths.len() { u32::MAX } else { 0 });
+    [r, g, b, a, !a & if layout.is_integer() { 1 } else { 1f32.to_bits() }]
+}
+
 impl DriverValues {
     pub fn new(program: &Program<'_>, abi: &Abi) -> Self {
         Self { abi: *abi, sizes: elements(program).collect() }
@@ -168,7 +176,11 @@ impl DriverValues {
                 }
                 _ => continue,
             };
-            put(table + 4 * slot, bound.get(&binding).map(size).as_slice());
+            let Some(texture) = bound.get(&binding) else { continue };
+            put(table + 4 * slot, &[size(texture)]);
+            if table == TEXTURE_SIZES {
+                put(BUFFER_CHANNELS + 32 * slot, &channel_words(texture));
+            }
         }
         put(self.abi.base_vertex as usize, &[draw.base_vertex]);
         put(self.abi.base_instance as usize, &[draw.base_instance]);

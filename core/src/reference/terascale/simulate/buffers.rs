@@ -145,6 +145,7 @@ impl Run<'_, '_> {
         let at = |raw| TexelAccess { handle, lane, texel: texel_at(form.shape, index), raw };
         let Some(change) = change else {
             images.store_texel(at(false), data)?;
+            images.bypass_cache(at(false));
             return Ok(Returned { stored: [0; 4], texel: None });
         };
         let stored @ [word, y, z, w] = images.load_texel(at(true))?;
@@ -152,6 +153,7 @@ impl Run<'_, '_> {
             (access.op >= RatOp::NopRtn).then(|| images.load_texel(at(false))).transpose()?;
         if access.op != RatOp::NopRtn && form.texel_bytes >= 4 {
             images.store_texel(at(true), [change(word), y, z, w])?;
+            images.bypass_cache(at(true));
         }
         Ok(Returned { stored, texel })
     }

@@ -154,8 +154,9 @@ impl Run<'_, '_> {
             }
             FlowOp::LoopStart | FlowOp::LoopStartDx10 | FlowOp::LoopStartNoAl => {
                 if passing != 0 {
-                    stack
-                        .enter_loop(flow.op != FlowOp::LoopStartDx10, flow.op == FlowOp::LoopStart);
+                    let (counted, indexed) =
+                        (flow.op != FlowOp::LoopStartDx10, flow.op == FlowOp::LoopStart);
+                    stack.enter_loop(eligible, counted, indexed);
                     self.measure_stack()?;
                 }
                 passing == 0

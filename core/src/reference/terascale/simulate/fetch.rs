@@ -134,7 +134,13 @@ impl Run<'_, '_> {
         match contents {
             Contents::Texels if fetch.use_resource_format => {
                 let texel = texel_at(bindings.form(handle)?.shape, [index, 0, 0, 0]);
-                bindings.load_texel(TexelAccess { handle, lane, texel, raw: false })
+                let mut words =
+                    self.cached_texel(TexelAccess { handle, lane, texel, raw: false })?;
+                // Before Evergreen no swizzle supplies the channels that the format lacks.
+                let unswizzled =
+                    bindings.stored(handle).filter(|_| !self.machine.chip.is_evergreen_or_later());
+                words[unswizzled.map_or(4, |texture| texture.layout().widths.len())..].fill(POISON);
+                Ok(words)
             }
             Contents::Texels => Err(fault("the resource is not a buffer")),
             Contents::Returned(rat) => {
@@ -144,7 +150,10 @@ impl Run<'_, '_> {
             }
             Contents::Buffer(buffer) => {
                 let stride = if fetch.no_stride { 0 } else { buffer.stride };
-                let start = u64::from(index) * u64::from(stride) + u64::from(fetch.offset);
+                // LLVM's code adds an offset to an address just below 0, so the sum wraps.
+                let element = u64::from(index) * u64::from(stride);
+                let start = u32::try_from(element)
+                    .map_or(element, |at| at.wrapping_add(fetch.offset.into()).into());
                 let length = widths(format.data)?.iter().sum::<u32>() / 8;
                 let at = Access::new(Space::Buffer, handle.slot, lane, start, length);
                 unpack(format, self.buffer_bytes(buffer, at)?)

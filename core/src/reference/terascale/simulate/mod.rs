@@ -4,6 +4,7 @@
 mod alu;
 mod arithmetic;
 mod buffers;
+mod compression;
 mod control;
 mod doubles;
 mod fetch;

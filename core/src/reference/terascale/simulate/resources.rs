@@ -1,13 +1,13 @@
 //! What the numbers of banks, resources, samplers and RATs stand for.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use super::{Interpolator, Run, World, fault, out_of_range};
 use crate::reference::trace::Access;
 use crate::reference::view::Space;
 use crate::reference::world::{
-    Binding, Cause, Device, Handle, Sampler, Texture, TextureUnit, read_padded,
+    Binding, Cause, Device, Handle, Sampler, TexelAccess, Texture, TextureUnit, read_padded,
 };
 
 /// A piece of memory that a program can reach.
@@ -51,6 +51,8 @@ pub struct Memories {
     pub data: Vec<u8>,
     pub ring: Vec<u8>,
     pub lds: Vec<u8>,
+    /// The texels that RATs have written since the texture cache was last flushed.
+    pub uncached_texels: BTreeSet<(Binding, usize)>,
 }
 
 /// What a resource or a RAT holds.
@@ -78,6 +80,20 @@ pub trait Bindings: TextureUnit {
     fn read(&self, at: Access, bytes: &mut [u8]) -> Result<(), Cause>;
 
     fn write(&mut self, at: Access, bytes: &[u8]) -> Result<(), Cause>;
+
+    /// The texture itself, unless a host has it. A host's textures have none of the chip's quirks of
+    /// format and compression.
+    fn stored(&self, handle: Handle) -> Option<&Texture> {
+        self.texture(handle).ok()
+    }
+
+    /// Tells of a RAT's write to a texel.
+    fn bypass_cache(&mut self, _at: TexelAccess) {}
+
+    /// Whether the texture cache may still hold what a texel was before a RAT's write.
+    fn is_stale(&self, _at: TexelAccess) -> bool {
+        false
+    }
 
     /// Whether it also takes scratch memory, exports, rings and streams, which are otherwise the
     /// wavefront's.
@@ -114,6 +130,13 @@ impl Bound<'_> {
             _ => return bound(&resources.views, "resource", slot),
         };
         Ok(View { store, stride: 0 })
+    }
+
+    fn image_texel(&self, at: TexelAccess) -> Option<(Binding, usize)> {
+        let Store::Image(binding) = self.view(at.handle.space, at.handle.slot).ok()?.store else {
+            return None;
+        };
+        Some((binding, self.stored(at.handle)?.index(at.texel)?))
     }
 
     fn bytes(&self, store: Store) -> Result<&[u8], Cause> {
@@ -177,6 +200,15 @@ impl Bindings for Bound<'_> {
             .ok_or_else(|| out_of_range(what, at.address))?
             .copy_from_slice(bytes);
         Ok(())
+    }
+
+    fn bypass_cache(&mut self, at: TexelAccess) {
+        let texel = self.image_texel(at);
+        self.memories.uncached_texels.extend(texel);
+    }
+
+    fn is_stale(&self, at: TexelAccess) -> bool {
+        self.image_texel(at).is_some_and(|texel| self.memories.uncached_texels.contains(&texel))
     }
 }
 

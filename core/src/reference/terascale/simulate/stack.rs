@@ -79,16 +79,18 @@ impl Stack {
         Ok(())
     }
 
-    pub fn enter_loop(&mut self, counted: bool, indexed: bool) {
+    /// The lanes that are not `eligible` wait at the loop's end.
+    pub fn enter_loop(&mut self, eligible: Lanes, counted: bool, indexed: bool) {
         self.entries.push(Entry::Loop(self.innermost));
         self.loops += 1;
         self.innermost = Some(Loop {
             entered: self.active,
-            broken: 0,
+            broken: self.active & !eligible,
             continued: 0,
             remaining: counted.then_some(TRIP_COUNT),
             index: indexed.then_some(0),
         });
+        self.active &= eligible;
     }
 
     /// Takes lanes out of the loop, or out of this iteration. Returns whether none is left in it.

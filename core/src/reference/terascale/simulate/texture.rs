@@ -3,6 +3,7 @@
 use core::array::from_fn;
 
 use super::arithmetic::{float, word};
+use super::compression::{Pixel, UNCOMPRESSED};
 use super::wave::Row;
 use super::{Lanes, POISON, Run, fault, unmodelled};
 use crate::chip::terascale::TextureOp::*;
@@ -19,9 +20,6 @@ pub struct TextureState {
     gradients: [Option<[Row; 4]>; 2],
     offsets: Option<[Row; 4]>,
 }
-
-/// The sample map of a surface that is not compressed: sample n is stored at n.
-const IDENTITY_SAMPLE_MAP: u32 = 0x7654_3210;
 
 /// From integer coordinates, with any layer or face in z.
 pub fn texel_at(shape: Shape, [x, y, z, _]: [u32; 4]) -> Texel {
@@ -211,16 +209,34 @@ impl Run<'_, '_> {
         Ok(())
     }
 
+    pub(super) fn cached_texel(&self, at: TexelAccess) -> Result<[u32; 4], Cause> {
+        if self.world.bindings.is_stale(at) {
+            return Err(fault("a texel that a RAT wrote is read through the texture cache"));
+        }
+        self.world.bindings.load_texel(at)
+    }
+
+    fn load(&self, at: TexelAccess, reads_fmask: bool) -> Result<[u32; 4], Cause> {
+        let stored = self.world.bindings.stored(at.handle);
+        let compressible = stored.filter(|_| self.machine.chip.is_evergreen_or_later());
+        match compressible.and_then(|texture| Pixel::compressed(texture, at.texel)) {
+            pixel if reads_fmask => {
+                Ok([pixel.map_or(UNCOMPRESSED, |it| it.fmask), POISON, POISON, POISON])
+            }
+            Some(pixel) => Ok(pixel.fragment(at.texel.sample)),
+            None => self.cached_texel(at),
+        }
+    }
+
     fn texels(&self, operands: &Operands<'_>, lane: usize) -> Result<[u32; 4], Cause> {
         let (fetch, texture) = (operands.fetch, operands.texture);
         match fetch.op {
-            Ld if fetch.modifier != 0 => return Ok([IDENTITY_SAMPLE_MAP, POISON, POISON, POISON]),
-            Ld => return self.world.bindings.load_texel(operands.texel(lane)?),
+            Ld => return self.load(operands.texel(lane)?, fetch.modifier != 0),
             GetTextureResinfo => return Ok(operands.size(lane)),
             GetNumberOfSamples => return Ok([POISON, POISON, POISON, texture.extent.samples]),
             _ => {}
         }
-        let lookup = operands.lookup(lane, self.world.raster.is_some())?;
+        let mut lookup = operands.lookup(lane, self.world.raster.is_some())?;
         let sampler = self.indexed(fetch.sampler, fetch.sampler_index)?;
         let filtering = match fetch.op {
             GetLod => Filtering::Level,
@@ -229,6 +245,17 @@ impl Run<'_, '_> {
             }
             _ => Filtering::Sample,
         };
+        // A gather of integers starts at the nearest texel, but for a cube (Mesa's `sfn_nir_lower_tex.cpp`).
+        let stored = self.world.bindings.stored(operands.handle);
+        if matches!(filtering, Filtering::Gather { .. })
+            && !operands.is_cube()
+            && stored.is_some_and(|texture| texture.layout().is_integer())
+        {
+            let is_rectangle = texture.shape.dimension == Dimension::Rect;
+            for (at, size) in lookup.coordinates.iter_mut().zip(texture.extent.size) {
+                *at += if is_rectangle { 0.5 } else { 0.5 / size as f32 };
+            }
+        }
         let sampling = Sampling { texture: operands.handle.slot, sampler, lane, filtering, lookup };
         let [a, b, c, d] = self.world.bindings.filter(&sampling)?;
         Ok(match filtering {
