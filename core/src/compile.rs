@@ -4,6 +4,8 @@ use core::mem::MaybeUninit;
 
 use crate::chip::Isa;
 use crate::error::{Error, ErrorKind, Failure, Place, Result, lacks, require, unsupported};
+#[cfg(feature = "terascale")]
+use crate::interface::Primitive;
 use crate::interface::{Attribute, Program};
 use crate::ir::{Op, Shader};
 use crate::options::{OptLevel, Options};
@@ -95,11 +97,12 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         peak_bytes: context.storage.peak_bytes(),
         modes,
         usage,
-        #[cfg(feature = "gsh")]
+        #[cfg(feature = "terascale")]
         uniform_registers: context.options.uniform_registers,
-        #[cfg(feature = "gsh")]
+        #[cfg(feature = "terascale")]
         feeds_geometry: context.options.feeds_geometry,
-        #[cfg(feature = "simulator")]
-        strip_adjacency: context.options.strip_adjacency,
+        #[cfg(feature = "terascale")]
+        strip_adjacency: context.options.strip_adjacency
+            && modes.input_primitive == Some(Primitive::TrianglesAdjacency),
     }
 }

@@ -21,4 +21,5 @@ open!(ir);
 open!(pass);
 #[cfg(feature = "reference")]
 open!(reference);
+open!(state);
 open!(storage);

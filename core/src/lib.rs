@@ -66,6 +66,8 @@ mod pass;
 mod reference;
 #[cfg(feature = "simulator")]
 pub mod simulate;
+#[cfg(any(feature = "compiler", feature = "dksh"))]
+mod state;
 mod storage;
 #[cfg(feature = "simulator")]
 pub mod verify;
@@ -89,8 +91,9 @@ pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use interface::{
-    BlendEquation, BlendEquations, Capture, CopyShader, EmulatorFault, EmulatorFaults, Member,
-    Program, Reflection, Resource, ResourceKind, Variable,
+    BlendEquation, BlendEquations, Capture, CopyShader, DepthBound, Domain, EmulatorFault,
+    EmulatorFaults, Interpolation, Member, Primitive, Program, Reflection, Resource, ResourceKind,
+    Spacing, Variable, Winding,
 };
 #[cfg(feature = "compiler")]
 pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};
@@ -98,6 +101,8 @@ pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamO
 pub use pass::Pass;
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};
+#[cfg(any(feature = "compiler", feature = "dksh"))]
+pub use state::{Semantic, State, TeraScaleState, UsedVector};
 
 /// A SHA-256 of this crate's sources and manifest. A cache of compiled shaders needs it in its keys,
 /// since any change to the compiler can change the code.

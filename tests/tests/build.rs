@@ -127,7 +127,7 @@ fn calls_give_the_code_of_the_same_text() {
     let mut memory = Box::new_uninit_slice(1 << 20);
     let read = warpsmith::compile(TEXT.as_bytes(), &options, &mut memory).unwrap();
     assert_eq!((program.code, program.reflection), (read.code, read.reflection));
-    assert_eq!(program.modes(), read.modes());
+    assert_eq!((program.state(), program.workgroup_size()), (read.state(), read.workgroup_size()));
 }
 
 #[test]

@@ -39,7 +39,9 @@ const TABLE: &[(&str, &[&str])] = &[
     ("back::nvidia", &[GROUND, "chip::capabilities opt lower"]),
     ("back::terascale", &[GROUND, "chip::capabilities opt lower"]),
     ("back", &[GROUND, "back::nvidia back::terascale"]),
-    ("container", &[GROUND]),
+    // The stand-in drivers and the containers both take a program's settings from it.
+    ("state", &[GROUND, "chip::capabilities"]),
+    ("container", &[GROUND, "state"]),
     ("compile", &[GROUND, "front link opt back"]),
     // The texture unit and decoded instructions both name memory spaces.
     ("reference::terms", &[NEUTRAL]),
@@ -47,7 +49,7 @@ const TABLE: &[(&str, &[&str])] = &[
     ("reference::world", &[NEUTRAL, "reference::terms"]),
     ("reference", &[NEUTRAL, "reference::terms reference::world"]),
     ("assemble", &[NEUTRAL, "back::nvidia back::terascale"]),
-    ("harness", &[GROUND, "front compile reference::world reference"]),
+    ("harness", &[GROUND, "front state compile reference::world reference"]),
     ("build", &[GROUND, "front::calls compile"]),
     ("inspect", &[GROUND, "front compile"]),
     ("verify", &[GROUND, "harness"]),
@@ -170,4 +172,25 @@ fn a_forbidden_import_is_seen_however_it_is_spelled() {
         seen("use crate::interface; use crate::interface::*;"),
         ["interface", "interface::"]
     );
+}
+
+/// They would hide whatever a real driver cannot learn.
+#[test]
+fn the_stand_in_drivers_read_no_private_field_of_a_program() {
+    let core = Path::new(env!("CARGO_MANIFEST_DIR")).join("../core/src");
+    let program = fs::read_to_string(core.join("interface/program.rs")).unwrap();
+    let fields = program
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("pub(crate) ")?.split_once(": "));
+    let private: Vec<_> =
+        fields.map(|(name, _)| name).filter(|name| !name.starts_with("fn ")).collect();
+    assert!(private.contains(&"usage") && private.contains(&"modes"));
+    for family in ["nvidia", "terascale"] {
+        for file in fs::read_dir(core.join("harness/driver").join(family)).unwrap() {
+            let path = file.unwrap().path();
+            let source: String = fs::read_to_string(&path).unwrap().split_whitespace().collect();
+            let read = private.iter().find(|name| source.contains(&format!("program.{name}")));
+            assert_eq!(read, None, "{}", path.display());
+        }
+    }
 }

@@ -230,7 +230,7 @@ fn fixups_change_only_the_interpolations_that_they_name() {
         let mut buffer = [0; 64];
         let fixed = program.with_fixups(fixups, &mut buffer).unwrap();
         assert_eq!(fixed.code, expected, "{target}");
-        assert!(fixed.modes().per_sample);
+        assert!(fixed.state().per_sample);
     }
 }
 

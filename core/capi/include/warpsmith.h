@@ -60,6 +60,116 @@ typedef enum WarpsmithResourceKind {
   WARPSMITH_RESOURCE_KIND_IMAGE,
 } WarpsmithResourceKind;
 
+// What a geometry shader takes, or makes strips of.
+typedef enum WarpsmithPrimitive {
+  // The program has none.
+  WARPSMITH_PRIMITIVE_NONE,
+  // One vertex each.
+  WARPSMITH_PRIMITIVE_POINTS,
+  // Two vertices each.
+  WARPSMITH_PRIMITIVE_LINES,
+  // Four vertices each: a line and its neighbours.
+  WARPSMITH_PRIMITIVE_LINES_ADJACENCY,
+  // Three vertices each.
+  WARPSMITH_PRIMITIVE_TRIANGLES,
+  // Six vertices each: a triangle and its neighbours.
+  WARPSMITH_PRIMITIVE_TRIANGLES_ADJACENCY,
+} WarpsmithPrimitive;
+
+// What the tessellator divides.
+typedef enum WarpsmithDomain {
+  // The program has none.
+  WARPSMITH_DOMAIN_NONE,
+  // Parallel lines.
+  WARPSMITH_DOMAIN_ISOLINES,
+  // A triangle, cut into smaller ones.
+  WARPSMITH_DOMAIN_TRIANGLES,
+  // A square, cut into triangles.
+  WARPSMITH_DOMAIN_QUADS,
+} WarpsmithDomain;
+
+// How the tessellator divides an edge.
+typedef enum WarpsmithSpacing {
+  // The program has none.
+  WARPSMITH_SPACING_NONE,
+  // Into equal parts.
+  WARPSMITH_SPACING_EQUAL,
+  // Into an odd number of parts, two of which may be shorter.
+  WARPSMITH_SPACING_FRACTIONAL_ODD,
+  // Into an even number of parts, two of which may be shorter.
+  WARPSMITH_SPACING_FRACTIONAL_EVEN,
+} WarpsmithSpacing;
+
+// The order of the vertices in the tessellator's triangles.
+typedef enum WarpsmithWinding {
+  // The program has none.
+  WARPSMITH_WINDING_NONE,
+  // `layout(cw)`
+  WARPSMITH_WINDING_CLOCKWISE,
+  // `layout(ccw)`
+  WARPSMITH_WINDING_COUNTER_CLOCKWISE,
+} WarpsmithWinding;
+
+// A promise about written depth, relative to the rasterised one.
+typedef enum WarpsmithDepthBound {
+  // The program has none.
+  WARPSMITH_DEPTH_BOUND_NONE,
+  // It is never less.
+  WARPSMITH_DEPTH_BOUND_GREATER,
+  // It is never greater.
+  WARPSMITH_DEPTH_BOUND_LESS,
+  // It is the same.
+  WARPSMITH_DEPTH_BOUND_UNCHANGED,
+} WarpsmithDepthBound;
+
+// What a `WarpsmithUsedVector` holds.
+typedef enum WarpsmithSemantic {
+  // A vertex attribute, a varying or a colour target, whose location is the index.
+  WARPSMITH_SEMANTIC_LOCATION,
+  // The clip position, or a fragment's window position.
+  WARPSMITH_SEMANTIC_POSITION,
+  // The primitive's number.
+  WARPSMITH_SEMANTIC_PRIMITIVE_ID,
+  // The framebuffer's layer.
+  WARPSMITH_SEMANTIC_LAYER,
+  // The viewport's index.
+  WARPSMITH_SEMANTIC_VIEWPORT,
+  // The size of a point.
+  WARPSMITH_SEMANTIC_POINT_SIZE,
+  // Four of the clip and cull distances. Index 1 has the later four.
+  WARPSMITH_SEMANTIC_DISTANCES,
+  // The place inside a point.
+  WARPSMITH_SEMANTIC_POINT_COORD,
+  // A fragment's depth.
+  WARPSMITH_SEMANTIC_DEPTH,
+  // A fragment's coverage.
+  WARPSMITH_SEMANTIC_SAMPLE_MASK,
+  // A bit for each viewport that gets the primitive.
+  WARPSMITH_SEMANTIC_VIEWPORT_MASK,
+  // A patch's outer tessellation levels.
+  WARPSMITH_SEMANTIC_TESS_OUTER,
+  // Its inner ones.
+  WARPSMITH_SEMANTIC_TESS_INNER,
+  // A varying of a patch, whose location is the index.
+  WARPSMITH_SEMANTIC_PATCH_LOCATION,
+  // Whether a fragment's primitive faces the front.
+  WARPSMITH_SEMANTIC_FRONT_FACING,
+  // The sample that is being shaded.
+  WARPSMITH_SEMANTIC_SAMPLE_INDEX,
+} WarpsmithSemantic;
+
+// How a fragment input varies across its primitive.
+typedef enum WarpsmithInterpolation {
+  // The program has none.
+  WARPSMITH_INTERPOLATION_NONE,
+  // It has the provoking vertex's value.
+  WARPSMITH_INTERPOLATION_FLAT,
+  // Linearly in clip space.
+  WARPSMITH_INTERPOLATION_PERSPECTIVE,
+  // Linearly in the window.
+  WARPSMITH_INTERPOLATION_LINEAR,
+} WarpsmithInterpolation;
+
 // Where the driver puts resources.
 typedef enum WarpsmithAbi {
   // Takes any sets and bindings, and reports their slots by reflection.
@@ -249,6 +359,9 @@ typedef struct WarpsmithOptions {
   const struct WarpsmithProgram *previous_stage;
   // The macros, includes and messages of GLSL.
   struct WarpsmithGlsl glsl;
+  // On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
+  // triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
+  bool strip_adjacency;
 } WarpsmithOptions;
 
 // Why a call failed.
@@ -304,6 +417,11 @@ typedef struct WarpsmithInfo {
   // Has the bit `1 << e` for each `WarpsmithBlendEquation` that a fragment shader names. The code does no
   // blending: that is left to the driver.
   uint32_t blend_equations;
+  // Whether the invocations of a workgroup wait for one another, which takes a hardware barrier.
+  bool uses_barrier;
+  // On NVIDIA chips: the bytes that each warp needs for the part of its control-flow stack that the chip
+  // cannot hold, or `UINT32_MAX` if that is more than a driver can program.
+  uint32_t stack_bytes;
 } WarpsmithInfo;
 
 // On TeraScale chips, the program that runs in the vertex stage after a geometry shader.
@@ -384,7 +502,117 @@ typedef struct WarpsmithCapture {
   uint32_t buffer;
   // Bytes into a vertex's record in that buffer.
   uint32_t offset;
+  // The first word's byte address among an NVIDIA chip's attributes, or -1 if it has none.
+  int32_t address;
 } WarpsmithCapture;
+
+// The fixed-function settings that a program needs. Those of other stages are 0.
+typedef struct WarpsmithState {
+  // Whether it writes a storage buffer or an image. A hidden fragment must then run all the same,
+  // unless `early_fragment_tests` is set.
+  bool writes_memory;
+  // A bit for each of the eight distances that is written, and clips.
+  uint8_t clip_mask;
+  // A bit for each that is written, and culls.
+  uint8_t cull_mask;
+  // What a geometry shader takes.
+  enum WarpsmithPrimitive input_primitive;
+  // What it makes strips of.
+  enum WarpsmithPrimitive output_primitive;
+  // The most vertices that a geometry shader emits, or the size of a tessellation control shader's patch.
+  uint32_t output_vertices;
+  // How often a geometry shader runs for each primitive.
+  uint32_t invocations;
+  // A bit for each vertex stream that it emits to.
+  uint8_t streams;
+  // Whether the viewport's index is added to the layer that it writes.
+  bool layer_viewport_relative;
+  // The tessellator's domain. Either tessellation stage may give this and the next three.
+  enum WarpsmithDomain domain;
+  // How it divides an edge.
+  enum WarpsmithSpacing spacing;
+  // The order of its triangles' vertices.
+  enum WarpsmithWinding winding;
+  // Whether it makes points.
+  bool point_mode;
+  // Whether a fragment shader can discard.
+  bool discards;
+  // Whether it writes its depth.
+  bool writes_depth;
+  // Whether it writes its coverage mask.
+  bool writes_sample_mask;
+  // Whether it runs for each sample.
+  bool per_sample;
+  // Whether the depth and stencil tests come before it.
+  bool early_fragment_tests;
+  // Whether its coverage mask leaves out the samples that failed those tests.
+  bool post_depth_coverage;
+  // What it promises of the depth that it writes.
+  enum WarpsmithDepthBound depth_bound;
+} WarpsmithState;
+
+// The rest of a TeraScale program's state. A geometry shader's exports are its copy shader's.
+typedef struct WarpsmithTeraScaleState {
+  // Whether the shader's one block of uniforms is in the constant file.
+  bool uniform_registers;
+  // Whether a vertex shader writes a ring for a geometry shader, and exports nothing.
+  bool feeds_geometry;
+  // Whether a geometry shader is only for triangle strips with adjacency. It then needs the primitive ID.
+  bool strip_adjacency;
+  // How many position vectors are exported.
+  uint32_t position_exports;
+  // How many parameters are exported. Without any, a masked one stands in.
+  uint32_t parameter_exports;
+  // The words of a vertex that this program reaches in the ring before a geometry shader. The ring's
+  // item size is the larger of the two stages' numbers.
+  uint32_t input_ring_words;
+  // The words of a vertex that a geometry shader emits, in any stream.
+  uint32_t output_vertex_words;
+  // The words that each invocation of it needs in the output ring, for each stream that it emits to.
+  uint32_t output_ring_words;
+  // How many colours are exported, masked ones included.
+  uint32_t color_exports;
+  // Four bits for each colour target: `CB_SHADER_MASK`.
+  uint32_t color_mask;
+  // On Evergreen and Cayman, a bit for each barycentric pair to enable: sample, centre and centroid with
+  // perspective, then the same without.
+  uint8_t barycentric_pairs;
+  // The RAT of target 0. A fragment shader's colours take those before it.
+  uint32_t first_rat;
+  // The target of the storage buffer in slot 0. The images take those before it.
+  uint32_t first_buffer_target;
+} WarpsmithTeraScaleState;
+
+// Up to four words that the code reads or writes, and where the driver must put or find them.
+// A place that it does not have is -1.
+typedef struct WarpsmithUsedVector {
+  // What it holds. An output and an input are linked if this and the index are the same.
+  enum WarpsmithSemantic semantic;
+  // Which vector of that kind it is.
+  uint32_t index;
+  // A bit for each component that is used.
+  uint8_t components;
+  // How the rasteriser sets up a fragment shader's input.
+  enum WarpsmithInterpolation interpolation;
+  // Whether that is evaluated at the centroid.
+  bool centroid;
+  // Whether it is evaluated at the sample being shaded.
+  bool sample;
+  // On TeraScale chips: the register in which an input arrives.
+  int32_t register_;
+  // On TeraScale chips: its number among the parameters that are exported, or interpolated.
+  int32_t parameter;
+  // On TeraScale chips: the position export or the pixel export that has an output.
+  int32_t export_;
+  // On TeraScale chips: its first word in a vertex of a ring.
+  int32_t ring_word;
+} WarpsmithUsedVector;
+
+// An NVIDIA shader program header.
+typedef struct WarpsmithProgramHeader {
+  // In the order that the chip reads them.
+  uint8_t bytes[80];
+} WarpsmithProgramHeader;
 
 #ifdef __cplusplus
 extern "C" {
@@ -479,6 +707,34 @@ bool warpsmith_output(const struct WarpsmithProgram *program,
 bool warpsmith_capture(const struct WarpsmithProgram *program,
                        size_t index,
                        struct WarpsmithCapture *out);
+
+// Fills in a sentence on where a console's emulator will differ from the chip, or returns false if `index`
+// is past the last.
+bool warpsmith_emulator_fault(const struct WarpsmithProgram *program,
+                              size_t index,
+                              struct WarpsmithName *out);
+
+// The settings that a driver must program. `program` must not be null, here and in the functions that follow.
+struct WarpsmithState warpsmith_state(const struct WarpsmithProgram *program);
+
+// Fills in the rest of them, or returns false if the program is not for a TeraScale chip.
+bool warpsmith_terascale_state(const struct WarpsmithProgram *program,
+                               struct WarpsmithTeraScaleState *out);
+
+// Fills in a vector that the code reads, built-in or not, or returns false if `index` is past the last.
+bool warpsmith_used_input(const struct WarpsmithProgram *program,
+                          size_t index,
+                          struct WarpsmithUsedVector *out);
+
+// The same for one that it writes.
+bool warpsmith_used_output(const struct WarpsmithProgram *program,
+                           size_t index,
+                           struct WarpsmithUsedVector *out);
+
+// Fills in the 80 bytes that an NVIDIA chip expects just before the code of a graphics stage. Returns false
+// for any other program, and for one that exceeds a field.
+bool warpsmith_program_header(const struct WarpsmithProgram *program,
+                              struct WarpsmithProgramHeader *out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -12,6 +12,8 @@ mod fixups;
 mod glsl;
 mod options;
 mod program;
+mod state;
+mod state_enums;
 
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
@@ -25,6 +27,8 @@ pub use crate::fixups::*;
 pub use crate::glsl::*;
 pub use crate::options::*;
 pub use crate::program::*;
+pub use crate::state::*;
+pub use crate::state_enums::*;
 
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "\0");
 

@@ -41,6 +41,9 @@ pub struct Options {
     pub previous_stage: *const Program,
     /// The macros, includes and messages of GLSL.
     pub glsl: Glsl,
+    /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
+    /// triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
+    pub strip_adjacency: bool,
 }
 
 /// The language of the input.
@@ -165,6 +168,7 @@ impl Options {
         core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
         core.max_registers = (self.max_registers != 0).then_some(self.max_registers);
         core.feeds_geometry = self.feeds_geometry;
+        core.strip_adjacency = self.strip_adjacency;
         core.uniform_registers = self.uniform_registers;
         if values.len() > MAX_SPECIALIZATIONS {
             return Err(Failure::Argument("over the limit of 64 specialisation constants"));

@@ -42,6 +42,11 @@ pub struct Info {
     /// Has the bit `1 << e` for each `WarpsmithBlendEquation` that a fragment shader names. The code does no
     /// blending: that is left to the driver.
     pub blend_equations: u32,
+    /// Whether the invocations of a workgroup wait for one another, which takes a hardware barrier.
+    pub uses_barrier: bool,
+    /// On NVIDIA chips: the bytes that each warp needs for the part of its control-flow stack that the chip
+    /// cannot hold, or `UINT32_MAX` if that is more than a driver can program.
+    pub stack_bytes: u32,
 }
 
 /// An equation of `KHR_blend_equation_advanced`.
@@ -177,6 +182,8 @@ pub struct Capture {
     pub buffer: u32,
     /// Bytes into a vertex's record in that buffer.
     pub offset: u32,
+    /// The first word's byte address among an NVIDIA chip's attributes, or -1 if it has none.
+    pub address: i32,
 }
 
 /// An input or output of a stage.
@@ -245,7 +252,8 @@ impl From<&warpsmith::Capture<'_>> for Capture {
         let &warpsmith::Capture { name, component, components, stream, buffer, offset, .. } =
             capture;
         let location = capture.location.map_or(-1, u32::cast_signed);
-        Self { name: name.into(), location, component, components, stream, buffer, offset }
+        let address = capture.address().map_or(-1, u32::cast_signed);
+        Self { name: name.into(), location, component, components, stream, buffer, offset, address }
     }
 }
 
@@ -256,7 +264,7 @@ impl From<&warpsmith::Variable<'_>> for Variable {
     }
 }
 
-fn give<T>(item: Option<impl Into<T>>, out: &mut MaybeUninit<T>) -> bool {
+pub(crate) fn give<T>(item: Option<impl Into<T>>, out: &mut MaybeUninit<T>) -> bool {
     item.map(|item| out.write(item.into())).is_some()
 }
 
@@ -281,6 +289,8 @@ pub extern "C" fn warpsmith_info(program: &Program) -> Info {
         origin_lower_left: program.reflection.origin_lower_left,
         broadcast_color: program.reflection.broadcast_color,
         blend_equations: program.reflection.blend_equations.iter().map(|it| 1 << it as u32).sum(),
+        uses_barrier: program.uses_barrier(),
+        stack_bytes: program.stack_bytes().unwrap_or(u32::MAX),
     }
 }
 
@@ -342,4 +352,15 @@ pub extern "C" fn warpsmith_capture(
     out: &mut MaybeUninit<Capture>,
 ) -> bool {
     give(program.0.reflection.captures.get(index), out)
+}
+
+/// Fills in a sentence on where a console's emulator will differ from the chip, or returns false if `index`
+/// is past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_emulator_fault(
+    program: &Program,
+    index: usize,
+    out: &mut MaybeUninit<Name>,
+) -> bool {
+    give(program.0.emulator_faults.iter().nth(index).map(|fault| fault.description()), out)
 }

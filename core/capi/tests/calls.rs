@@ -281,3 +281,38 @@ fn the_result_may_go_into_the_options_for_the_next_stage() {
         assert_eq!(input.assume_init().location, 1);
     }
 }
+
+#[test]
+fn the_state_has_every_field_that_rust_has() {
+    let text = "#version 450\nlayout(location = 2) noperspective in vec2 at;\n\
+        layout(location = 1) out vec2 color;\nvoid main() { if (at.x < 0.0) discard; color = at; }";
+    let (language, stage) = (Language::Glsl as u32, Stage::Fragment as u32);
+    let memory = &mut vec![0; 1 << 18];
+    let program =
+        compile(text.as_bytes(), &Options { language, stage, ..options(c"r700") }, memory).unwrap();
+    let (mut own, mut input) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    assert!(
+        warpsmith_terascale_state(program, &mut own)
+            && warpsmith_used_input(program, 0, &mut input)
+    );
+    assert!(!warpsmith_used_input(program, 1, &mut MaybeUninit::uninit()));
+    assert!(!warpsmith_program_header(program, &mut MaybeUninit::uninit()));
+    // SAFETY: both calls returned true.
+    let (state, own, input) =
+        unsafe { (warpsmith_state(program), own.assume_init(), input.assume_init()) };
+    assert_eq!((state.discards, state.depth_bound, own.color_mask), (true, DepthBound::None, 0xf1));
+    assert_eq!(
+        (input.semantic, input.index, input.interpolation),
+        (Semantic::Location, 2, Interpolation::Linear)
+    );
+    assert_eq!((input.register, input.export), (0, -1));
+
+    let fields = |text: String| {
+        Vec::from_iter(
+            text.lines().filter_map(|line| Some(line.split_once(": ")?.0.trim().to_owned())),
+        )
+    };
+    let mut core = warpsmith::State::default();
+    core.terascale = Some(warpsmith::TeraScaleState::default());
+    assert_eq!(fields(format!("{state:#?}\nterascale: \n{own:#?}")), fields(format!("{core:#?}")));
+}

@@ -18,11 +18,8 @@ impl Attribute {
     /// Four words. In a fragment shader they are the window position, with 1/w last.
     pub const POSITION: Self = Self(128);
     pub const PRIMITIVE_ID: Self = Self(132);
-    #[cfg(feature = "compiler")]
     pub const LAYER: Self = Self(133);
-    #[cfg(feature = "compiler")]
     pub const VIEWPORT: Self = Self(134);
-    #[cfg(feature = "compiler")]
     pub const POINT_SIZE: Self = Self(135);
     /// The clip distances, then the cull distances.
     pub const DISTANCE: Self = Self(136);
@@ -31,7 +28,6 @@ impl Attribute {
     pub const DEPTH: Self = Self(148);
     pub const SAMPLE_MASK: Self = Self(149);
     /// A bit for each viewport that gets the primitive. It is only ever an output.
-    #[cfg(any(feature = "compiler", feature = "dksh"))]
     pub const VIEWPORT_MASK: Self = Self(150);
     /// Four words. From here on attributes belong to the patch, not to a vertex.
     pub const TESS_OUTER: Self = Self(152);
@@ -96,6 +92,12 @@ impl AttributeSet {
         self.0[attribute.index() / 32] >> (attribute.index() % 32) & 1 != 0
     }
 
+    /// A bit for each of the `count` attributes from `first` on that the set has.
+    pub fn mask(&self, first: Attribute, count: u32) -> u32 {
+        let present = (0..count).filter(|&n| first.offset(n).is_some_and(|it| self.contains(it)));
+        present.fold(0, |mask, n| mask | 1 << n)
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Attribute> + '_ {
         (0..Attribute::COUNT as u16).map(Attribute).filter(|&attribute| self.contains(attribute))
     }
@@ -104,8 +106,11 @@ impl AttributeSet {
 named_enum! {
     /// How a fragment input varies across its primitive.
     Interpolation {
+        /// It has the provoking vertex's value.
         Flat = "flat",
+        /// Linearly in clip space.
         Perspective = "perspective",
+        /// Linearly in the window.
         Linear = "linear",
     }
 }

@@ -8,7 +8,6 @@ mod image;
 #[cfg(feature = "compiler")]
 mod linkage;
 mod modes;
-#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
 mod nvidia_attributes;
 mod program;
 mod reflection;
@@ -39,7 +38,9 @@ pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variab
 #[cfg(feature = "high-level")]
 pub use reflection::{Scalar, ValueType};
 #[cfg(feature = "terascale")]
-pub use terascale_varyings::{Varying, Varyings, set_bits};
+pub use terascale_varyings::{
+    DEPTH_EXPORT, FIRST_POSITION, Varying, Varyings, ring_attribute, ring_word, set_bits,
+};
 pub use usage::Usage;
 
 pub use crate::chip::Stage;

@@ -8,33 +8,49 @@ pub const FEEDBACK_BUFFERS: usize = 4;
 named_enum! {
     /// What a geometry shader takes, or makes strips of.
     Primitive {
+        /// One vertex each.
         Points = "points",
+        /// Two vertices each.
         Lines = "lines",
+        /// Four vertices each: a line and its neighbours.
         LinesAdjacency = "lines_adjacency",
+        /// Three vertices each.
         Triangles = "triangles",
+        /// Six vertices each: a triangle and its neighbours.
         TrianglesAdjacency = "triangles_adjacency",
     }
 }
 
 named_enum! {
+    /// What the tessellator divides.
     Domain {
+        /// Parallel lines.
         Isolines = "isolines",
+        /// A triangle, cut into smaller ones.
         Triangles = "triangles",
+        /// A square, cut into triangles.
         Quads = "quads",
     }
 }
 
 named_enum! {
+    /// How the tessellator divides an edge.
     Spacing {
+        /// Into equal parts.
         Equal = "equal",
+        /// Into an odd number of parts, two of which may be shorter.
         FractionalOdd = "fractional_odd",
+        /// Into an even number of parts, two of which may be shorter.
         FractionalEven = "fractional_even",
     }
 }
 
 named_enum! {
+    /// The order of the vertices in the tessellator's triangles.
     Winding {
+        /// `layout(cw)`
         Clockwise = "clockwise",
+        /// `layout(ccw)`
         CounterClockwise = "counter_clockwise",
     }
 }
@@ -42,14 +58,17 @@ named_enum! {
 named_enum! {
     /// A promise about written depth, relative to the rasterised one.
     DepthBound {
+        /// It is never less.
         Greater = "greater",
+        /// It is never greater.
         Less = "less",
+        /// It is the same.
         Unchanged = "unchanged",
     }
 }
 
 impl Primitive {
-    #[cfg(any(feature = "terascale", feature = "glsl"))]
+    /// How many vertices one has.
     pub const fn vertex_count(self) -> u32 {
         match self {
             Self::Points => 1,

@@ -1,6 +1,8 @@
 //! Where NVIDIA chips keep the values that pass between stages, as byte addresses.
 
-use crate::interface::{Attribute, SystemValue};
+use crate::interface::Attribute;
+#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+use crate::interface::SystemValue;
 
 /// Runs of attributes at consecutive addresses: the first, how many, and its address.
 const RUNS: [(Attribute, usize, u32); 9] = [
@@ -26,6 +28,7 @@ pub fn attribute_address(attribute: Attribute) -> Option<u32> {
 }
 
 /// The address of a system value that arrives as an attribute.
+#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
 pub fn system_value_address(value: SystemValue) -> Option<u32> {
     match value {
         SystemValue::PrimitiveId => attribute_address(Attribute::PRIMITIVE_ID),

@@ -32,11 +32,11 @@ pub struct Program<'s> {
     pub peak_bytes: usize,
     pub(crate) modes: Modes,
     pub(crate) usage: Usage,
-    #[cfg(feature = "gsh")]
+    #[cfg(feature = "terascale")]
     pub(crate) uniform_registers: bool,
-    #[cfg(feature = "gsh")]
+    #[cfg(feature = "terascale")]
     pub(crate) feeds_geometry: bool,
-    #[cfg(feature = "simulator")]
+    #[cfg(feature = "terascale")]
     pub(crate) strip_adjacency: bool,
 }
 
@@ -76,11 +76,11 @@ impl<'s> Program<'s> {
             peak_bytes: 0,
             modes: Modes::default(),
             usage: Usage::default(),
-            #[cfg(feature = "gsh")]
+            #[cfg(feature = "terascale")]
             uniform_registers: false,
-            #[cfg(feature = "gsh")]
+            #[cfg(feature = "terascale")]
             feeds_geometry: false,
-            #[cfg(feature = "simulator")]
+            #[cfg(feature = "terascale")]
             strip_adjacency: false,
         }
     }
@@ -98,12 +98,6 @@ impl<'s> Program<'s> {
     /// Whether the invocations of a workgroup wait for one another, which takes a hardware barrier.
     pub fn uses_barrier(&self) -> bool {
         self.usage.barriers
-    }
-
-    #[cfg(feature = "internals")]
-    #[doc(hidden)]
-    pub fn modes(&self) -> &Modes {
-        &self.modes
     }
 
     /// The same code, with what another compiler's output does not say about it.

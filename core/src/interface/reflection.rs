@@ -197,3 +197,10 @@ impl<'s> Capture<'s> {
         Self { name, location, component, components, stream: 0, buffer: 0, offset: 0, first }
     }
 }
+
+impl Capture<'_> {
+    /// The first word's byte address among an NVIDIA chip's attributes, by which a driver names it to the chip.
+    pub fn address(&self) -> Option<u32> {
+        super::nvidia_attributes::attribute_address(self.first)
+    }
+}

@@ -1,6 +1,9 @@
-//! How TeraScale chips number the vectors that reach a fragment program.
+//! How TeraScale chips number the vectors that pass between stages.
 
 use super::Attribute;
+
+pub const FIRST_POSITION: u16 = 60;
+pub const DEPTH_EXPORT: u16 = 61;
 
 /// A vector that passes from the last vertex stage to the fragment program. They are in the order of
 /// parameters.
@@ -77,4 +80,23 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = u8> {
         bits &= bits - 1;
         Some(lowest)
     })
+}
+
+/// The vectors before location 0 in a vertex of a ring: position, miscellany and two of distances.
+const RING_BUILT_INS: usize = 4;
+
+/// An attribute's word in a vertex of the ring before a geometry program.
+pub fn ring_word(attribute: Attribute) -> Option<usize> {
+    match attribute.index().checked_sub(Attribute::POSITION.index()) {
+        None => Some(4 * RING_BUILT_INS + attribute.index()),
+        Some(word) => (word < 4 * RING_BUILT_INS).then_some(word),
+    }
+}
+
+/// The index of the first attribute of a ring's vector.
+pub fn ring_attribute(vector: u8) -> usize {
+    match usize::from(vector).checked_sub(RING_BUILT_INS) {
+        None => Attribute::POSITION.index() + 4 * usize::from(vector),
+        Some(location) => 4 * location,
+    }
 }

@@ -1,8 +1,6 @@
 //! What a finished shader touches, which a driver must know to set it up.
 
-#[cfg(any(feature = "any-nvidia", feature = "dksh"))]
-use super::{Attribute, Interpolation};
-use super::{AttributeSet, SystemValue};
+use super::{Attribute, AttributeSet, Interpolation, SystemValue};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -28,7 +26,6 @@ pub struct Usage {
 }
 
 impl Usage {
-    #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
     pub fn interpolation(&self, input: Attribute) -> Interpolation {
         if self.perspective_inputs.contains(input) {
             Interpolation::Perspective
@@ -39,7 +36,6 @@ impl Usage {
         }
     }
 
-    #[cfg(any(feature = "any-nvidia", feature = "dksh", feature = "gsh"))]
     pub fn reads(&self, value: SystemValue) -> bool {
         self.system_values >> value as u32 & 1 != 0
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use warpsmith::internals::harness::interpret::Interpreter;
+use warpsmith::internals::state;
 use warpsmith::{Abi, Language, Program, Reflection, Stage, inspect};
 
 use crate::arguments::{self, Machine, Tuning};
@@ -160,11 +161,13 @@ impl Compiled<'_> {
     }
 
     fn load<'a>(&'a self, abi: &'a Abi, trace: Option<&Trace>) -> Result<Shader<'a>> {
-        let (modes, executor) = match self {
-            Self::Code(program) => (*program.modes(), simulator::executor(program, abi, trace)?),
-            Self::Ir(ir) => (ir.shader().modes, Box::new(Interpreter::new(ir.shader())) as _),
+        let (state, executor) = match self {
+            Self::Code(program) => (program.state(), simulator::executor(program, abi, trace)?),
+            Self::Ir(ir) => {
+                (state::of_shader(ir.shader()), Box::new(Interpreter::new(ir.shader())) as _)
+            }
         };
-        Ok(Shader { stage: self.stage(), modes, executor })
+        Ok(Shader { stage: self.stage(), state, executor })
     }
 }
 

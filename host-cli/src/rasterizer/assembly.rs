@@ -1,6 +1,6 @@
 //! Which vertices make each primitive. The provoking vertex always comes first.
 
-use warpsmith::internals::interface::Primitive;
+use warpsmith::Primitive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topology {

@@ -1,6 +1,7 @@
 //! Clipping and culling. Only the outline is cut: attributes stay on the whole primitive's planes.
 
-use warpsmith::internals::interface::{Attribute, Modes};
+use warpsmith::State;
+use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::Attributes;
 
 /// How far outside the viewport, in viewports, an outline may reach. Cutting at the viewport itself
@@ -46,15 +47,17 @@ fn mix<const N: usize>(from: [f64; N], to: [f64; N], t: f64) -> [f64; N] {
 }
 
 /// What is left of a point, line or triangle, in clip coordinates.
-pub fn outline(vertices: &[&Attributes], modes: &Modes) -> Vec<[f64; 4]> {
+pub fn outline(vertices: &[&Attributes], state: &State) -> Vec<[f64; 4]> {
     let mut corners: Vec<Corner> = vertices.iter().map(|vertex| Corner::new(vertex)).collect();
-    let clip_end = PLANES.min(FRUSTUM_PLANES + modes.clip_distances as usize);
-    let cull_end = PLANES.min(clip_end + modes.cull_distances as usize);
-    if (clip_end..cull_end).any(|plane| corners.iter().all(|corner| corner.distances[plane] < 0.0))
+    let planes = |mask: u8| {
+        (FRUSTUM_PLANES..PLANES).filter(move |it| mask >> (it - FRUSTUM_PLANES) & 1 != 0)
+    };
+    if planes(state.cull_mask)
+        .any(|plane| corners.iter().all(|corner| corner.distances[plane] < 0.0))
     {
         return Vec::new();
     }
-    for plane in 0..clip_end {
+    for plane in (0..FRUSTUM_PLANES).chain(planes(state.clip_mask)) {
         if corners.iter().any(|corner| corner.distances[plane] < 0.0) {
             corners = cut(&corners, plane, vertices.len() > 2);
         }

@@ -7,11 +7,11 @@ mod framebuffer;
 mod raster;
 mod tessellator;
 
-use warpsmith::Stage;
-use warpsmith::internals::interface::{Attribute, Modes, Primitive, Spacing, Winding};
+use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::{
     Attributes, Cause, Device, Draw, Emission, Executor, InputPrimitive, Trap, Vertex,
 };
+use warpsmith::{Primitive, Spacing, Stage, State, Winding};
 
 pub use self::assembly::Topology;
 pub use self::framebuffer::Framebuffer;
@@ -24,7 +24,7 @@ const MAX_EMITTED_AT_ONCE: usize = 1 << 16;
 
 pub struct Shader<'s> {
     pub stage: Stage,
-    pub modes: Modes,
+    pub state: State,
     pub executor: Box<dyn Executor + 's>,
 }
 
@@ -84,8 +84,8 @@ impl<'s> Pipeline<'s> {
         }
     }
 
-    fn modes(&self, stage: Stage) -> Option<Modes> {
-        self.shaders[stage as usize].as_ref().map(|shader| shader.modes)
+    fn state(&self, stage: Stage) -> Option<State> {
+        self.shaders[stage as usize].as_ref().map(|shader| shader.state)
     }
 
     fn call<T>(
@@ -111,7 +111,7 @@ impl<'s> Pipeline<'s> {
             id: None,
             stage: Stage::Vertex,
         };
-        match (topology, self.modes(Stage::TessEvaluation)) {
+        match (topology, self.state(Stage::TessEvaluation)) {
             (Topology::Patches(_), _) => {
                 mesh.inputs().try_for_each(|patch| self.tessellate(&patch))
             }
@@ -122,7 +122,7 @@ impl<'s> Pipeline<'s> {
 
     fn tessellator(&self) -> Result<Tessellator> {
         let [control, evaluation] = [Stage::TessControl, Stage::TessEvaluation]
-            .map(|stage| self.modes(stage).ok_or_else(|| missing(stage)));
+            .map(|stage| self.state(stage).ok_or_else(|| missing(stage)));
         let (control, evaluation) = (control?, evaluation?);
         let domain = evaluation.domain.or(control.domain);
         Ok(Tessellator {
@@ -153,13 +153,13 @@ impl<'s> Pipeline<'s> {
     /// Runs the geometry shader, if there is one, and all that follows it.
     fn finish(&mut self, mesh: &Mesh) -> Result<()> {
         let stage = Stage::Geometry;
-        let Some(modes) = self.modes(stage) else { return self.rasterize(mesh) };
-        if modes.input_primitive != Some(mesh.kind) {
+        let Some(state) = self.state(stage) else { return self.rasterize(mesh) };
+        if state.input_primitive != Some(mesh.kind) {
             return Err(Failure::new(format!("the geometry shader does not take {}", mesh.kind)));
         }
         let inputs: Vec<InputPrimitive> = mesh.inputs().collect();
-        let kind = modes.output_primitive.unwrap_or(Primitive::Points);
-        let most_emitted = (modes.invocations * modes.output_vertices).max(1) as usize;
+        let kind = state.output_primitive.unwrap_or(Primitive::Points);
+        let most_emitted = (state.invocations * state.output_vertices).max(1) as usize;
         let mut batches = inputs.chunks(MAX_EMITTED_AT_ONCE.div_ceil(most_emitted));
         batches.try_for_each(|inputs| self.amplify(inputs, kind))
     }
@@ -179,14 +179,14 @@ impl<'s> Pipeline<'s> {
     }
 
     fn rasterize(&mut self, mesh: &Mesh) -> Result<()> {
-        let vertex_modes = self.modes(mesh.stage).unwrap_or_default();
+        let vertex_state = self.state(mesh.stage).unwrap_or_default();
         let Some(shader) = &mut self.shaders[Stage::Fragment as usize] else { return Ok(()) };
         let mut rasterizer = Rasterizer {
             shader,
             device: &mut self.device,
             framebuffer: &mut self.framebuffer,
             front_face: self.front_face,
-            vertex_modes,
+            vertex_state,
         };
         for (indices, id) in mesh.primitives.iter().zip(0..) {
             let corners = assembly::without_adjacency(mesh.kind, indices);

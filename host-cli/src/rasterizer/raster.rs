@@ -1,9 +1,10 @@
 //! From one primitive in clip coordinates to shaded pixels.
 
-use warpsmith::internals::interface::{Attribute, Modes, Winding};
+use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::{
     Attributes, Device, Fragment, Quad, RasterPrimitive, Trap,
 };
+use warpsmith::{State, Winding};
 
 use super::coverage::Polygon;
 use super::{Framebuffer, Shader, clip};
@@ -20,7 +21,7 @@ pub struct Rasterizer<'a, 's> {
     pub framebuffer: &'a mut Framebuffer,
     pub front_face: Winding,
     /// Of the stage that made the vertices.
-    pub vertex_modes: Modes,
+    pub vertex_state: State,
 }
 
 fn pixel_of(quad: &Quad, index: usize) -> [u32; 2] {
@@ -53,7 +54,7 @@ fn parallelogram(from: [f64; 2], to: [f64; 2]) -> Polygon {
 impl Rasterizer<'_, '_> {
     /// Draws a point, a line or a triangle, by the number of `vertices`.
     pub fn draw(&mut self, vertices: &[&Attributes], id: u32) -> Result<(), Trap> {
-        let outline = clip::outline(vertices, &self.vertex_modes);
+        let outline = clip::outline(vertices, &self.vertex_state);
         let outline: Vec<[f64; 2]> =
             outline.into_iter().map(|at| self.to_window(at)).map(|[x, y, ..]| [x, y]).collect();
         let polygon = match (vertices, &outline[..]) {
@@ -66,7 +67,7 @@ impl Rasterizer<'_, '_> {
             return Ok(());
         }
         let primitive = self.set_up(vertices, &polygon, id);
-        if self.shader.modes.early_fragment_tests {
+        if self.tests_early() {
             quads.retain_mut(|quad| self.test_early(&primitive, quad));
         }
         for batch in quads.chunks(QUADS_IN_A_BATCH) {
@@ -109,6 +110,14 @@ impl Rasterizer<'_, '_> {
         primitive
     }
 
+    /// Like the chips, this skips hidden fragments unless the state says that they could matter.
+    fn tests_early(&self) -> bool {
+        let State { writes_memory, discards, writes_depth, writes_sample_mask, .. } =
+            self.shader.state;
+        self.shader.state.early_fragment_tests
+            || !(writes_memory || discards || writes_depth || writes_sample_mask)
+    }
+
     /// Uncovers the hidden pixels of a quad, and tells whether any pixel is left.
     fn test_early(&mut self, primitive: &RasterPrimitive, quad: &mut Quad) -> bool {
         for index in 0..4 {
@@ -126,7 +135,7 @@ impl Rasterizer<'_, '_> {
         if fragment.discarded || fragment.sample_mask.is_some_and(|mask| mask & 1 == 0) {
             return;
         }
-        if self.framebuffer.depth_test.enabled && !self.shader.modes.early_fragment_tests {
+        if self.framebuffer.depth_test.enabled && !self.tests_early() {
             let depth = fragment.depth.map_or_else(|| depth_at(primitive, pixel), f32::from_bits);
             if !self.framebuffer.test_depth(pixel, depth) {
                 return;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use warpsmith::internals::interface::{Domain, Primitive, Spacing, Winding};
+use warpsmith::{Domain, Primitive, Spacing, Winding};
 
 const MAX_LEVEL: f64 = 64.0;
 

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use warpsmith::internals::interface::{Primitive, Winding};
 use warpsmith::internals::reference::world::Binding;
+use warpsmith::{Primitive, Winding};
 
 use super::textures::{self, Role, TextureCommand};
 use super::values::{Comparison, Layout, Tolerance, Type, Values};

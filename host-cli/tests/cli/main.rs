@@ -4,6 +4,7 @@ mod bad_input;
 mod destinations;
 mod diagrams;
 mod dialects;
+mod driver_state;
 mod glsl;
 mod limits;
 mod linking;

@@ -70,7 +70,7 @@ pub fn script(u: &mut Unstructured) -> Result<bool> {
         .map(|shader| text::parse(shader.as_bytes(), Denormals::Keep, &mut storage).unwrap());
     let loaded = shaders.iter().map(|shader| Shader {
         stage: shader.stage,
-        modes: shader.modes,
+        state: warpsmith::internals::state::of_shader(shader),
         executor: Box::new(Interpreter::new(shader)),
     });
     let _ =

@@ -1,7 +1,6 @@
 //! Where the driver puts things: the numbers of `docs/terascale-conventions.md`.
 
 use crate::chip::capabilities::terascale::Chip;
-use crate::interface::Attribute;
 
 /// R124 to R127 are the clause temporaries.
 pub const REGISTERS: u8 = 124;
@@ -21,9 +20,6 @@ pub const IMAGE_SIZES: u32 = 0x500;
 pub const BUFFER_CHANNELS: u32 = 0x600;
 pub const BUFFER_CHANNELS_BYTES: u32 = 32;
 
-pub const FIRST_POSITION: u16 = 60;
-pub const DEPTH_EXPORT: u16 = 61;
-
 /// The resource numbers that differ on the Wii U.
 pub struct Resources {
     pub uniform: u8,
@@ -38,24 +34,5 @@ impl Resources {
             true => Self { uniform: 0x80, data: 0x90, ring: 0x9f, texture: 0 },
             false => Self { uniform: 0, data: 16, ring: 17, texture: 18 },
         }
-    }
-}
-
-/// The vectors before location 0 in a vertex of a ring: position, miscellany and two of distances.
-const RING_BUILT_INS: usize = 4;
-
-/// An attribute's word in a vertex of the ring before a geometry program.
-pub fn ring_word(attribute: Attribute) -> Option<usize> {
-    match attribute.index().checked_sub(Attribute::POSITION.index()) {
-        None => Some(4 * RING_BUILT_INS + attribute.index()),
-        Some(word) => (word < 4 * RING_BUILT_INS).then_some(word),
-    }
-}
-
-/// The index of the first attribute of a ring's vector.
-pub fn ring_attribute(vector: u8) -> usize {
-    match usize::from(vector).checked_sub(RING_BUILT_INS) {
-        None => Attribute::POSITION.index() + 4 * usize::from(vector),
-        Some(location) => 4 * location,
     }
 }

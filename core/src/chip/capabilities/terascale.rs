@@ -22,6 +22,8 @@ pub struct Chip {
     /// Reading an indexed array in the group after a write to it gives a stale value.
     pub array_hazard: bool,
     pub push_bug: PushBug,
+    /// The words that an item of the ring after a geometry shader must be a multiple of.
+    pub ring_alignment: u8,
     /// Also brings the fused single-precision multiply-add.
     pub doubles: bool,
     /// The Wii U.
@@ -54,6 +56,11 @@ impl Chip {
                     PushBug::AtEntryBoundary
                 }
                 _ => PushBug::None,
+            },
+            ring_alignment: match name {
+                "rv610" => 32,
+                "r600" | "hd2900" | "rv620" | "rv630" | "rv635" | "rv670" => 16,
+                _ => 1,
             },
             doubles: large_evergreen || generation == Generation::Cayman,
             latte: name == "latte",

@@ -2,9 +2,8 @@
 
 use bitfield::bitfield;
 
-use crate::interface::{
-    Attribute, AttributeSet, Interpolation, Program, SystemValue, Varying, Varyings,
-};
+use crate::interface::{Interpolation, Program, Varying};
+use crate::state::{Semantic, UsedVector};
 
 pub type Registers = heapless::Vec<u32, 52>;
 
@@ -78,21 +77,13 @@ bitfield! {
     _, set_exports_mask: 8;
 }
 
-fn varyings(attributes: &AttributeSet) -> Varyings {
-    let mut varyings = Varyings::default();
-    attributes.iter().filter_map(Varying::of).for_each(|(varying, _)| varyings.insert(varying));
-    varyings
+fn semantic(vector: UsedVector) -> u8 {
+    let varying = vector.attributes().into_iter().flatten().find_map(Varying::of);
+    varying.map_or(NO_SEMANTIC, |(varying, _)| FIRST_SEMANTIC + varying.index() as u8)
 }
 
-fn semantic(varying: Varying) -> u8 {
-    FIRST_SEMANTIC + varying.index() as u8
-}
-
-/// A bit for each of the `count` attributes from `first` on that the set has.
-fn mask(set: &AttributeSet, first: Attribute, count: u32) -> u32 {
-    (0..count)
-        .filter(|&n| first.offset(n).is_some_and(|it| set.contains(it)))
-        .fold(0, |mask, n| mask | 1 << n)
+fn is_parameter(vector: &UsedVector) -> bool {
+    vector.parameter.is_some()
 }
 
 fn low_bits(count: u32) -> u32 {
@@ -115,20 +106,17 @@ pub fn vertex(program: &Program) -> Registers {
     const SEMANTIC_WORDS: usize = 10;
     /// With more parameters than this, fewer vertices fit in the cache.
     const FEW_PARAMETERS: u32 = 21;
-    let (inputs, outputs) = (varyings(&program.usage.inputs), varyings(&program.usage.outputs));
-    let (attributes, parameters) = (u32::from(inputs.count()), u32::from(outputs.count()).max(1));
+    let attributes = program.used_inputs().count() as u32;
+    let parameters = program.state().terascale.unwrap_or_default().parameter_exports.max(1);
     let mut semantics = [NO_SEMANTIC; 4 * SEMANTIC_WORDS];
-    semantics.iter_mut().zip(outputs.iter()).for_each(|(byte, varying)| *byte = semantic(varying));
+    let outputs = program.used_outputs().filter(is_parameter);
+    semantics.iter_mut().zip(outputs).for_each(|(byte, output)| *byte = semantic(output));
 
     let mut registers = Registers::new();
     registers.extend([resources(program), 0, (parameters - 1) << 1, parameters.div_ceil(4)]);
     registers.extend(semantics.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     registers.extend([vertex_outputs(program), !low_bits(attributes), attributes]);
-    extend_list(
-        &mut registers,
-        inputs.iter().map(|input| input.index() as u32),
-        NO_SEMANTIC.into(),
-    );
+    extend_list(&mut registers, program.used_inputs().map(|input| input.index), NO_SEMANTIC.into());
     let captures = program.reflection.captures.iter();
     registers.extend([captures.fold(0, |buffers, capture| buffers | 1 << capture.buffer)]);
     registers.extend(if parameters <= FEW_PARAMETERS { [14, 16] } else { [2, 4] });
@@ -136,74 +124,71 @@ pub fn vertex(program: &Program) -> Registers {
 }
 
 fn vertex_outputs(program: &Program) -> u32 {
-    let (written, modes) = (&program.usage.outputs, &program.modes);
-    let distances = mask(written, Attribute::DISTANCE, Attribute::DISTANCES);
-    let has_miscellany = mask(written, Attribute::LAYER, 3) != 0;
+    let state = program.state();
+    let written = |semantic, index| {
+        program.used_outputs().any(|it| (it.semantic, it.index) == (semantic, index))
+    };
+    let miscellany =
+        [Semantic::PointSize, Semantic::Layer, Semantic::Viewport].map(|it| written(it, 0));
+    let ([point_size, layer, viewport], has_miscellany) = (miscellany, miscellany.contains(&true));
     let mut control = VertexOutputs(0);
-    control.set_clip(distances & low_bits(modes.clip_distances));
-    control.set_cull(distances & !low_bits(modes.clip_distances));
-    control.set_point_size(written.contains(Attribute::POINT_SIZE));
-    control.set_layer(written.contains(Attribute::LAYER));
-    control.set_viewport(written.contains(Attribute::VIEWPORT));
+    control.set_clip(state.clip_mask.into());
+    control.set_cull(state.cull_mask.into());
+    control.set_point_size(point_size);
+    control.set_layer(layer);
+    control.set_viewport(viewport);
     control.set_miscellany(has_miscellany);
     control.set_side_bus(has_miscellany);
-    control.set_low_distances(distances & 0xf != 0);
-    control.set_high_distances(distances >> 4 != 0);
+    control.set_low_distances(written(Semantic::Distances, 0));
+    control.set_high_distances(written(Semantic::Distances, 1));
     control.0
 }
 
-fn pixel_input(program: &Program, varying: Varying) -> PixelInput {
-    let usage = &program.usage;
-    let (first, count) = varying.attributes();
-    let first = Attribute::from_index(first).unwrap_or(Attribute::GENERIC);
-    let any = |set: &AttributeSet| mask(set, first, count as u32) != 0;
+fn pixel_input(vector: UsedVector) -> PixelInput {
     let mut input = PixelInput(0);
-    input.set_semantic(semantic(varying));
-    input.set_flat(!any(&usage.perspective_inputs) && !any(&usage.linear_inputs));
-    input.set_linear(any(&usage.linear_inputs));
-    input.set_centroid(any(&usage.centroid_inputs));
-    input.set_per_sample(any(&usage.sample_inputs));
+    input.set_semantic(semantic(vector));
+    input.set_flat(vector.interpolation == Some(Interpolation::Flat));
+    input.set_linear(vector.interpolation == Some(Interpolation::Linear));
+    input.set_centroid(vector.centroid);
+    input.set_per_sample(vector.sample);
     input
 }
 
 pub fn pixel(program: &Program) -> Registers {
-    let usage = &program.usage;
-    let mut inputs = varyings(&usage.inputs);
-    // Cemu would take an input with the point sprite bit for an ordinary varying.
-    let has_point_coord = inputs.remove(Varying::POINT_COORD);
-    let has_position = mask(&usage.inputs, Attribute::POSITION, 4) != 0;
-    let has_coverage = usage.reads(SystemValue::SampleMask);
-    let has_facing = has_coverage || usage.reads(SystemValue::FrontFacing);
-    let has_sample_index = has_coverage || usage.reads(SystemValue::SampleIndex);
+    let state = program.state();
+    let settings = state.terascale.unwrap_or_default();
+    let inputs = || program.used_inputs().filter(is_parameter).map(pixel_input);
+    let register = |semantic| program.used_inputs().find(|it| it.semantic == semantic)?.register;
+    let position = register(Semantic::Position);
+    let facing = register(Semantic::FrontFacing).or(register(Semantic::SampleMask));
+    let (sample_index, point_coord) =
+        (register(Semantic::SampleIndex), register(Semantic::PointCoord));
     // The position takes an interpolator's place, which is why it counts as an input.
-    let count = u32::from(inputs.count()) + u32::from(has_position);
+    let count = inputs().count() as u32 + u32::from(position.is_some());
 
     let mut control = PixelControl(0);
     control.set_inputs(count);
-    control.set_has_position(has_position);
-    control.set_position_register(if has_position { count - 1 } else { 0 });
+    control.set_has_position(position.is_some());
+    control.set_position_register(position.unwrap_or(0));
     control.set_sampling(1);
     control.set_perspective(true);
-    control.set_linear(inputs.iter().any(|varying| pixel_input(program, varying).linear()));
-    control.set_has_facing(has_facing);
-    control.set_facing_register(if has_facing { count } else { 0 });
-    control.set_has_sample_index(has_sample_index);
-    control.set_sample_register(if has_sample_index { count + u32::from(has_facing) } else { 0 });
-    if has_point_coord {
-        control.set_generated(1);
-        control.set_generated_register(count + u32::from(has_facing) + u32::from(has_sample_index));
-    }
+    control.set_linear(inputs().any(|input| input.linear()));
+    control.set_has_facing(facing.is_some());
+    control.set_facing_register(facing.unwrap_or(0));
+    control.set_has_sample_index(sample_index.is_some());
+    control.set_sample_register(sample_index.unwrap_or(0));
+    // Cemu would take an input with the point sprite bit for an ordinary varying.
+    control.set_generated(point_coord.is_some().into());
+    control.set_generated_register(point_coord.unwrap_or(0));
 
     let mut depth = DepthControl(0);
-    depth.set_exports_depth(usage.outputs.contains(Attribute::DEPTH));
-    depth.set_exports_mask(usage.outputs.contains(Attribute::SAMPLE_MASK));
+    depth.set_exports_depth(state.writes_depth);
+    depth.set_exports_mask(state.writes_sample_mask);
     depth.set_early_then_late(true);
-    depth.set_discards(usage.discards);
+    depth.set_discards(state.discards);
 
-    // Each target up to the highest is exported, and Cemu knows only whole masks.
-    let targets = usage.outputs.iter().filter_map(Attribute::location).max().unwrap_or(0) + 1;
-    let exports_depth = mask(&usage.outputs, Attribute::DEPTH, 2) != 0;
-    let exports = 2 * targets + u32::from(exports_depth);
+    let exports =
+        2 * settings.color_exports + u32::from(state.writes_depth || state.writes_sample_mask);
     let mut registers = Registers::new();
     registers.extend([
         resources(program),
@@ -212,8 +197,13 @@ pub fn pixel(program: &Program) -> Registers {
         (control.0 >> 32) as u32,
         count,
     ]);
-    extend_list(&mut registers, inputs.iter().map(|varying| pixel_input(program, varying).0), 0);
-    registers.extend([low_bits(4 * targets), low_bits(targets), depth.0, has_position.into()]);
+    extend_list(&mut registers, inputs().map(|input| input.0), 0);
+    registers.extend([
+        settings.color_mask,
+        low_bits(settings.color_exports),
+        depth.0,
+        position.is_some().into(),
+    ]);
     registers
 }
 

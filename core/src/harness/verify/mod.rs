@@ -173,6 +173,14 @@ fn seats(shader: &Shader<'_>) -> BTreeMap<String, u32> {
 
 /// The second comparison alone.
 pub fn verify_code(input: &[u8], options: &Options<'_>, program: &Program<'_>) -> Verified<Report> {
+    let suite = record_final(input, options)?;
+    let simulator = driver::simulator(program, options.abi).map_err(Difference::Trap);
+    simulator.and_then(|mut simulator| suite.replay(&mut *simulator)).map_err(Failure::Code)?;
+    Ok(suite.report())
+}
+
+/// What the IR computes when it is ready for selection.
+pub fn record_final(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
     let mut suite = Suite::default();
     let mut record = |pass, shader: &Shader<'_>| {
         if pass == Pass::Final {
@@ -185,9 +193,7 @@ pub fn verify_code(input: &[u8], options: &Options<'_>, program: &Program<'_>) -
         context.observer = Some(observer);
         compile::translate(front::read(input, context)?, context).map(drop)
     })?;
-    let simulator = driver::simulator(program, options.abi).map_err(Difference::Trap);
-    simulator.and_then(|mut simulator| suite.replay(&mut *simulator)).map_err(Failure::Code)?;
-    Ok(suite.report())
+    Ok(suite)
 }
 
 /// The checker alone, with the limits that the program declares.

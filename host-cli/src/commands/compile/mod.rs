@@ -8,6 +8,7 @@ mod dump;
 mod emit;
 mod pipelines;
 mod reflection;
+mod state;
 mod statistics;
 mod terascale;
 mod unit;

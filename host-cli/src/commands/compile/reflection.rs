@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use warpsmith::{Capture, CopyShader, Member, Resource, Stage, Variable};
 
+use super::state;
 use super::unit::Unit;
 
 const VERSION: u32 = 1;
@@ -30,7 +31,16 @@ pub fn of(unit: &Unit<'_>) -> Value {
     if program.stage == Stage::Compute {
         value["workgroup_size"] = program.workgroup_size().into();
         value["shared_bytes"] = program.shared_bytes().into();
+        value["uses_barrier"] = program.uses_barrier().into();
     }
+    value["state"] = state::settings(program);
+    value["used_inputs"] = program.used_inputs().map(state::vector).collect();
+    value["used_outputs"] = program.used_outputs().map(state::vector).collect();
+    if program.target.isa().is_nvidia() {
+        value["stack_bytes"] = program.stack_bytes().ok().into();
+        value["program_header"] = program.program_header().ok().map(Vec::from).into();
+    }
+    value["emulator_faults"] = program.emulator_faults.iter().map(|it| it.name()).collect();
     if let Some(CopyShader { code, registers, stack_entries, .. }) = program.copy_shader {
         value["copy_shader"] =
             json!({ "code": code, "registers": registers, "stack_entries": stack_entries });
@@ -71,6 +81,7 @@ fn capture(capture: &Capture<'_>) -> Value {
         "stream": capture.stream,
         "buffer": capture.buffer,
         "offset": capture.offset,
+        "address": capture.address(),
     })
 }
 

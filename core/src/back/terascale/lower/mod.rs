@@ -4,10 +4,13 @@
 //! becomes a break.
 
 mod bits;
+mod captures;
 mod convert;
 mod functions;
 mod outputs;
 mod tables;
+
+pub use captures::OUT_OF_RANGE;
 
 use super::chip_of;
 use crate::chip::capabilities::terascale::Chip;
@@ -68,6 +71,7 @@ fn ends_a_sum(body: &Body, value: Value) -> bool {
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
     let chip = &chip_of(context.options.target, context.options.abi)?;
     check_stage(shader, context.options, chip)?;
+    captures::adopt(shader, context.options)?;
     if chip.for_cemu && !shader.data.is_empty() {
         context.run(Pass::Tables, shader, tables::to_arrays)?;
     }

@@ -3,12 +3,14 @@
 use super::Selector;
 use super::survey::{Survey, pair, position_component};
 use super::uniforms::{Buffer, VECTOR_BYTES, word_fetch};
-use crate::back::terascale::conventions::{SAMPLE_POSITIONS, ring_word};
+use crate::back::terascale::conventions::SAMPLE_POSITIONS;
 use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Var, Work, channel};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Cf, CfFlags, Fetch, Flow, FlowOp, Select};
 use crate::error::{Result, lacks, limit, require};
-use crate::interface::{Attribute, Interpolation, Primitive, Stage, SystemValue, Varying};
+use crate::interface::{
+    Attribute, Interpolation, Primitive, Stage, SystemValue, Varying, ring_word,
+};
 use crate::ir::{Axis, Location, Value};
 use crate::storage::{Arena, Full};
 
@@ -56,6 +58,10 @@ impl Selector<'_, '_> {
                 let places = lacks!("one input interpolated at several places in a pixel");
                 let is_late = self.chip.is_late();
                 require(is_late || self.survey.input_pairs.iter().all(is_unique), places)?;
+                // Flat shading is a setting of the whole vector.
+                let is_mixed = |varying: Varying| self.survey.input_pairs[varying.index()] != 0;
+                let mixed = lacks!("flat and interpolated components in one location");
+                require(!self.survey.flat_inputs.iter().any(is_mixed), mixed)?;
                 self.fragment_registers()[3] + u8::from(self.survey.reads_point_coord)
             }
             _ => 2,

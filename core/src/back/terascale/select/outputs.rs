@@ -5,16 +5,17 @@
 use super::inputs::plain_flow;
 use super::uniforms::Buffer;
 use super::{OUTPUTS, Selector, mask_of};
-use crate::back::terascale::conventions::{DEPTH_EXPORT, FIRST_POSITION, ring_attribute};
+use crate::back::terascale::lower::OUT_OF_RANGE;
 use crate::back::terascale::machine::{Arg, Compute, Marker, Order, Purpose, Work};
 use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
     Access, AluOp, Cf, Export, ExportKind, FlowOp, Generation, MemoryAccess, MemoryOp, Select,
 };
-use crate::error::{Failure, Result, lacks, limit, malformed, require};
-use crate::interface::{Attribute, AttributeSet, Capture, Stage, set_bits};
+use crate::error::{Result, lacks, limit, require};
+use crate::interface::{
+    Attribute, AttributeSet, Capture, DEPTH_EXPORT, FIRST_POSITION, Stage, ring_attribute, set_bits,
+};
 use crate::ir::{Op, Value};
-use crate::options::StreamOutput;
 
 const NOTHING: [Arg; 4] = [Arg::UNUSED; 4];
 const RINGS: [MemoryOp; 4] = [MemoryOp::Ring, MemoryOp::Ring1, MemoryOp::Ring2, MemoryOp::Ring3];
@@ -24,11 +25,10 @@ const STREAM_BUFFERS: u32 = 4;
 const STREAM_SHIFT: u32 = 30;
 /// The largest that the field holds: the buffer's own size is the limit.
 const UNBOUNDED: u16 = 0xfff;
-const OUT_OF_RANGE: Failure = malformed!("a stream output's place or components are out of range");
 
 type Exports = heapless::Vec<(u16, [Arg; 4]), 4>;
 
-impl<'a> Selector<'a, '_> {
+impl Selector<'_, '_> {
     pub(super) fn output(&mut self, attribute: Attribute, value: Value) -> Result<()> {
         let lacking = lacks!("this built-in output");
         *self.outputs.get_mut(attribute.index()).ok_or(lacking)? = self.lows[value];
@@ -46,7 +46,7 @@ impl<'a> Selector<'a, '_> {
                     self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED)
                 }),
             Stage::Vertex => {
-                self.captures().try_for_each(|capture| self.stream_out(&capture?))?;
+                self.captures.iter().try_for_each(|capture| self.stream_out(capture))?;
                 self.export_vertex()
             }
             Stage::Fragment => self.export_pixels(),
@@ -142,19 +142,6 @@ impl<'a> Selector<'a, '_> {
         )
     }
 
-    /// The caller's stream outputs replace the shader's own.
-    fn captures(&self) -> impl Iterator<Item = Result<Capture<'a>>> + use<'a> {
-        let given = self.options.stream_outputs;
-        let own = if given.is_empty() { self.captures } else { &[] };
-        own.iter().copied().map(Ok).chain(given.iter().map(|output| {
-            let StreamOutput { location, component, components, stream, buffer, offset } = *output;
-            let vector = location.map_or(Some(Attribute::POSITION), |at| Attribute::generic(at, 0));
-            let first = vector.filter(|_| component < 4).and_then(|it| it.offset(component));
-            let words = Capture::new("", first.ok_or(OUT_OF_RANGE)?, components);
-            Ok(Capture { stream, buffer, offset, ..words })
-        }))
-    }
-
     fn stream_out(&mut self, capture: &Capture) -> Result<()> {
         let Capture { first, component, components, stream, buffer, offset, .. } = *capture;
         let fits = components <= 4 - component && first.index() + components as usize <= OUTPUTS;
@@ -231,8 +218,7 @@ impl<'a> Selector<'a, '_> {
                 }
             }
         }
-        for capture in self.captures() {
-            let output = &capture?;
+        for output in self.captures {
             if has_streams {
                 let stream = self.alu(AluOp::LshrInt, [given, Arg::constant(STREAM_SHIFT)])?;
                 let branch = Work::Alu(Compute::new(AluOp::PredSeteInt, Purpose::Branch));

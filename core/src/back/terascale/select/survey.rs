@@ -1,9 +1,10 @@
 //! What selection must know of the whole shader before it starts.
 
-use crate::back::terascale::conventions::ring_word;
 use crate::back::terascale::machine::Room;
 use crate::chip::capabilities::terascale::Chip;
-use crate::interface::{Attribute, Interpolation, ResourceKind, SystemValue, Varying, Varyings};
+use crate::interface::{
+    Attribute, Interpolation, ResourceKind, SystemValue, Varying, Varyings, ring_word,
+};
 use crate::ir::{Location, Op, Shader, Type};
 
 /// The kinds of barycentric pair, in the order of their registers.
@@ -22,6 +23,8 @@ pub struct Survey {
     pub components: [u8; Varying::COUNT],
     /// For each varying, a bit for each [`pair`] that it is interpolated with.
     pub input_pairs: [u8; Varying::COUNT],
+    /// The varyings that are read flat.
+    pub flat_inputs: Varyings,
     /// The pairs that the driver enables.
     pub pairs: u8,
     pub reads_position: bool,
@@ -53,6 +56,7 @@ impl Survey {
             inputs: Varyings::default(),
             components: [0; Varying::COUNT],
             input_pairs: [0; Varying::COUNT],
+            flat_inputs: Varyings::default(),
             pairs: 0,
             reads_position: false,
             reads_point_coord: false,
@@ -114,11 +118,13 @@ impl Survey {
     #[inline]
     fn note(&mut self, op: Op) {
         match op {
-            Op::Input(attribute) => _ = self.note_input(attribute),
+            Op::Input(attribute) | Op::Interpolate { attribute, mode: Interpolation::Flat, .. } => {
+                if let Some(varying) = self.note_input(attribute) {
+                    self.flat_inputs.insert(varying);
+                }
+            }
             Op::Interpolate { attribute, mode, at } => {
-                if let Some(varying) =
-                    self.note_input(attribute).filter(|_| mode != Interpolation::Flat)
-                {
+                if let Some(varying) = self.note_input(attribute) {
                     self.input_pairs[varying.index()] |= 1 << pair(mode, at);
                     self.pairs |= 1 << pair(mode, at) | 1 << pair(mode, Location::Center);
                 }

@@ -72,15 +72,21 @@ impl Driver {
                 program.target.isa,
             ),
         };
+        let mut outputs = AttributeSet::default();
+        program
+            .used_outputs()
+            .flat_map(|it| it.attributes())
+            .flatten()
+            .for_each(|it| outputs.insert(it));
         let limits = Limits {
             registers: program.registers,
             local_bytes: program.local_bytes.saturating_add(15) & !15,
-            shared_bytes: program.modes.shared_bytes,
+            shared_bytes: program.shared_bytes(),
             stack_entries: program.stack_entries,
             result_registers: match program.stage {
                 Stage::Fragment => header
                     .results()
-                    .filter(|&(it, _)| program.usage.outputs.contains(it))
+                    .filter(|&(it, _)| outputs.contains(it))
                     .map(|(_, register)| register)
                     .collect(),
                 Stage::Geometry => alloc::vec![geometry::FINAL_HANDLE],
@@ -93,9 +99,9 @@ impl Driver {
             stage: program.stage,
             header,
             processor: Processor { kernel, tables, warp },
-            block_size: program.modes.workgroup_size,
-            per_sample: program.modes.per_sample,
-            outputs: program.usage.outputs,
+            block_size: program.workgroup_size(),
+            per_sample: program.state().per_sample,
+            outputs,
         })
     }
 

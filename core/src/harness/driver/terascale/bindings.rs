@@ -4,10 +4,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::chip::Abi;
-use crate::interface::{Dimension, Program, ResourceKind, Stage};
+use crate::interface::{Dimension, Program, ResourceKind};
 use crate::reference::terascale::Chip;
 use crate::reference::terascale::simulate::{Resources, Store, View, fault};
 use crate::reference::world::{Binding, Cause, Device, Draw, Texture, sample_offset};
+use crate::state::TeraScaleState;
 
 /// The first resource number of each kind, and how many uniform slots there are.
 struct Numbers {
@@ -64,7 +65,11 @@ fn within(slot: usize, limit: usize, what: &str) -> Result<usize, Cause> {
     if slot < limit { Ok(slot) } else { Err(fault(format_args!("there is no {what} {slot}"))) }
 }
 
-pub fn resources(program: &Program<'_>, chip: Chip) -> Result<Resources, Cause> {
+pub fn resources(
+    program: &Program<'_>,
+    settings: &TeraScaleState,
+    chip: Chip,
+) -> Result<Resources, Cause> {
     let numbers = if chip.gx2 { &GX2 } else { &MESA };
     let mut resources = Resources { robust: true, ..Resources::default() };
     let uniform = |resources: &mut Resources, slot: usize, store| {
@@ -75,21 +80,26 @@ pub fn resources(program: &Program<'_>, chip: Chip) -> Result<Resources, Cause> 
     resources.views.insert(numbers.data, View { store: Store::Data, stride: 1 });
     resources.views.insert(numbers.ring, View { store: Store::Ring, stride: 4 });
 
-    let images = elements(program).filter(|&(kind, ..)| kind == ResourceKind::Image);
-    let image_slots = images.take(TARGETS + 1).map(|(_, slot, _)| slot + 1).max().unwrap_or(0);
     for (kind, slot, binding) in elements(program) {
         match kind {
             ResourceKind::UniformBuffer | ResourceKind::PushConstants => {
                 let is_loose = kind == ResourceKind::PushConstants;
                 let store = if is_loose { Store::PushConstants } else { Store::Uniform(binding) };
                 uniform(&mut resources, within(slot, numbers.uniform_slots, "bank")?, store);
-                if chip.gx2 && (is_loose || slot == 0 && resources.constant_file.is_none()) {
+                if settings.uniform_registers
+                    && (is_loose || slot == 0 && resources.constant_file.is_none())
+                {
                     resources.constant_file = Some(store);
                 }
             }
-            ResourceKind::Image => target(&mut resources, program, slot, Store::Image(binding))?,
+            ResourceKind::Image => target(&mut resources, settings, slot, Store::Image(binding))?,
             ResourceKind::StorageBuffer => {
-                target(&mut resources, program, image_slots + slot, Store::Storage(binding))?;
+                target(
+                    &mut resources,
+                    settings,
+                    settings.first_buffer_target as usize + slot,
+                    Store::Storage(binding),
+                )?;
             }
             ResourceKind::Sampler => {
                 resources.samplers.insert(within(slot, SAMPLERS, "sampler")?, binding);
@@ -108,14 +118,12 @@ pub fn resources(program: &Program<'_>, chip: Chip) -> Result<Resources, Cause> 
 
 fn target(
     resources: &mut Resources,
-    program: &Program<'_>,
+    settings: &TeraScaleState,
     slot: usize,
     store: Store,
 ) -> Result<(), Cause> {
     let slot = within(slot, TARGETS, "target")?;
-    let highest_color = program.usage.outputs.iter().filter_map(|output| output.location()).max();
-    let colors = highest_color.unwrap_or(0) as usize + 1;
-    let rat = slot + if program.stage == Stage::Fragment { colors } else { 0 };
+    let rat = settings.first_rat as usize + slot;
     resources.rats.insert(rat, store);
     resources.views.insert(TARGET_RESOURCES + slot, View { store, stride: 4 });
     resources

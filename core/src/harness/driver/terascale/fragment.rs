@@ -2,16 +2,19 @@
 
 use alloc::vec::Vec;
 
-use super::{Driver, packed, parameters};
+use super::{Driver, words};
 use crate::chip::terascale::ExportKind;
-use crate::interface::{Attribute, Interpolation, SystemValue, Usage};
-use crate::reference::terascale::simulate::{POISON, Pair, Parameter, Raster, fault};
-use crate::reference::world::{Device, Fragment, Location, Quad, RasterPrimitive, Trap};
+use crate::interface::{Attribute, Interpolation};
+use crate::reference::terascale::simulate::{Pair, Parameter, Raster, fault};
+use crate::reference::world::{Cause, Device, Fragment, Location, Quad, RasterPrimitive, Trap};
+use crate::state::{Semantic, UsedVector};
 
 const DEPTH_EXPORT: u16 = 61;
+const SAMPLE_MASK_CHANNEL: usize = 2;
+const SAMPLE_INDEX_CHANNEL: usize = 3;
 
 /// The points of a pixel that inputs can be evaluated at, in the order of their barycentric pairs.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Point {
     Sample,
     Center,
@@ -27,43 +30,48 @@ impl Point {
         }
     }
 
-    fn is_used_by(self, attribute: Attribute, usage: &Usage) -> bool {
-        match self {
-            Self::Sample => usage.sample_inputs.contains(attribute),
-            Self::Center => true,
-            Self::Centroid => usage.centroid_inputs.contains(attribute),
-        }
-    }
-
     /// The one point of an input that arrives already interpolated.
-    fn of(attribute: Attribute, usage: &Usage) -> Self {
-        let mut points = [Self::Sample, Self::Centroid].into_iter();
-        points.find(|point| point.is_used_by(attribute, usage)).unwrap_or(Self::Center)
+    fn of(input: &UsedVector) -> Self {
+        match input {
+            UsedVector { sample: true, .. } => Self::Sample,
+            UsedVector { centroid: true, .. } => Self::Centroid,
+            _ => Self::Center,
+        }
     }
 }
 
-fn enabled_pairs(inputs: &[Parameter], usage: &Usage) -> Vec<(Interpolation, Point)> {
+fn enabled_pairs(enabled: u8) -> impl Iterator<Item = (Interpolation, Point)> {
     let kinds = [Interpolation::Perspective, Interpolation::Linear].into_iter();
     let pairs =
         kinds.flat_map(|how| [Point::Sample, Point::Center, Point::Centroid].map(|at| (how, at)));
-    let used = || inputs.iter().flat_map(|input| input.components).flatten();
-    pairs
-        .filter(|&(how, point)| {
-            used().any(|(input, own)| own == how && point.is_used_by(input, usage))
-        })
-        .collect()
+    pairs.zip(0..).filter(move |(_, bit)| enabled >> bit & 1 != 0).map(|(pair, _)| pair)
 }
 
-/// An input of one lane, as the rasteriser gives it.
-fn input(
+/// What the hardware puts in the channels of an input's register, for one pixel of a quad.
+fn register_words(
+    input: &UsedVector,
     primitive: &RasterPrimitive,
     quad: &Quad,
-    lane: usize,
-    usage: &Usage,
-    at: Attribute,
-) -> u32 {
-    let [x, y] = primitive.locate(quad, lane % 4, Point::of(at, usage).location(quad));
-    primitive.interpolate(at, usage.interpolation(at), x, y)
+    pixel: usize,
+) -> [Option<u32>; 4] {
+    let alone = |channel, word| core::array::from_fn(|at| (at == channel).then_some(word));
+    match input.semantic {
+        Semantic::FrontFacing => {
+            alone(0, if primitive.front_facing { 1f32 } else { -1f32 }.to_bits())
+        }
+        Semantic::SampleMask => alone(SAMPLE_MASK_CHANNEL, quad.coverage[pixel]),
+        Semantic::SampleIndex => alone(SAMPLE_INDEX_CHANNEL, quad.sample),
+        semantic => {
+            let [x, y] = primitive.locate(quad, pixel, Point::of(input).location(quad));
+            let how = input.interpolation.unwrap_or(Interpolation::Flat);
+            let mut words =
+                input.attributes().map(|at| Some(primitive.interpolate(at?, how, x, y)));
+            if semantic == Semantic::Position {
+                words[3] = words[3].map(|reciprocal| (1.0 / f32::from_bits(reciprocal)).to_bits());
+            }
+            words
+        }
+    }
 }
 
 impl Driver {
@@ -73,124 +81,108 @@ impl Driver {
         primitive: &RasterPrimitive,
         quads: &[Quad],
     ) -> Result<Vec<[Fragment; 4]>, Trap> {
-        let usage = self.usage;
-        let parameter = |vector: super::Vector| Parameter {
-            components: vector.map(|at| at.map(|at| (at, usage.interpolation(at)))),
-        };
-        let mut inputs: Vec<_> =
-            packed(parameters(), &usage.inputs).into_iter().map(parameter).collect();
-        // GX2 has the point coordinate generated, in the register after all the others.
-        let generated = inputs.pop_if(|last| {
-            let mut components = last.components.iter().flatten();
-            self.machine.chip.gx2 && components.any(|&(at, _)| at >= Attribute::POINT_COORD)
-        });
-        let outputs: Vec<_> = usage.outputs.iter().collect();
-        let in_shader = self.machine.chip.is_evergreen_or_later();
-        let enabled = if in_shader { enabled_pairs(&inputs, &usage) } else { Vec::new() };
+        let parameters = self.parameters();
         let mut fragments = Vec::with_capacity(quads.len());
         for batch in quads.chunks(self.wavefront() / 4) {
             self.wave.start(&self.machine, 4 * batch.len());
-            let pair = |&(how, at): &(_, Point)| {
-                Pair::new(primitive, batch, how, |quad| at.location(quad))
-            };
-            let pairs: Vec<_> = enabled.iter().map(pair).collect();
-            let next = if in_shader {
-                self.load_pairs(&pairs)
-            } else {
-                self.load_inputs(primitive, batch, &inputs, 0)
-            };
-            let next = self.load_system_values(primitive, batch, next);
-            if self.load_inputs(primitive, batch, generated.as_slice(), next)
-                > self.machine.limits.registers as usize
-            {
-                return Err(fault("the inputs need more than the declared registers").into());
-            }
+            let pair =
+                |(how, at): (_, Point)| Pair::new(primitive, batch, how, |quad| at.location(quad));
+            let pairs: Vec<_> = enabled_pairs(self.settings.barycentric_pairs).map(pair).collect();
+            self.load_inputs(primitive, batch, &pairs)?;
+            let covered = self.wave.valid;
             self.run(
                 false,
                 device,
-                Some(&Raster { primitive, parameters: &inputs, pairs: &pairs }),
+                Some(&Raster { primitive, parameters: &parameters, pairs: &pairs }),
             )?;
-            if !self.wave.is_done(ExportKind::Pixel) {
-                return Err(fault("the program ends before its pixel exports are done").into());
+            if self.wave.valid != covered && !self.state.discards {
+                return Err(fault("a pixel is killed, but the state does not enable that").into());
             }
-            let quad = |quad: usize| {
-                core::array::from_fn(|pixel| self.fragment(4 * quad + pixel, &outputs))
-            };
+            self.check_pixel_exports()?;
+            let quad = |quad: usize| core::array::from_fn(|pixel| self.fragment(4 * quad + pixel));
             fragments.extend((0..batch.len()).map(quad));
         }
         Ok(fragments)
     }
 
-    /// This and the next two return the first register that they leave free.
-    fn load_pairs(&mut self, pairs: &[Pair]) -> usize {
-        for (index, pair) in pairs.iter().enumerate() {
-            for (lane, (_, words)) in pair.lanes.iter().enumerate() {
-                self.wave.preload(index / 2, index % 2 * 2, lane, words);
-            }
+    fn parameters(&self) -> Vec<Parameter> {
+        let mut parameters = Vec::new();
+        for input in &self.inputs {
+            let Some(number) = input.parameter.map(|number| number as usize) else { continue };
+            parameters
+                .resize(parameters.len().max(number + 1), Parameter { components: [None; 4] });
+            parameters[number].components =
+                input.attributes().map(|at| at.zip(input.interpolation));
         }
-        pairs.len().div_ceil(2)
+        parameters
     }
 
     fn load_inputs(
         &mut self,
         primitive: &RasterPrimitive,
         quads: &[Quad],
-        inputs: &[Parameter],
-        first: usize,
-    ) -> usize {
-        for (register, parameter) in (first..).zip(inputs) {
-            for lane in 0..4 * quads.len() {
-                let word = |(at, _)| input(primitive, &quads[lane / 4], lane, &self.usage, at);
-                let words = parameter.components.map(|component| component.map_or(POISON, word));
-                self.wave.preload(register, 0, lane, &words);
-            }
+        pairs: &[Pair],
+    ) -> Result<(), Cause> {
+        let ends = self.inputs.iter().filter_map(|input| Some(input.register? as usize + 1));
+        if ends.fold(pairs.len().div_ceil(2), usize::max) > self.machine.limits.registers as usize {
+            return Err(fault("the inputs need more than the declared registers"));
         }
-        first + inputs.len()
-    }
-
-    fn load_system_values(
-        &mut self,
-        primitive: &RasterPrimitive,
-        quads: &[Quad],
-        first: usize,
-    ) -> usize {
-        let usage = &self.usage;
-        let position = super::vector(Attribute::POSITION, 4)
-            .map(|at| at.filter(|&at| usage.inputs.contains(at)));
-        let reads_mask = usage.reads(SystemValue::SampleMask);
-        let present = [
-            position.iter().any(Option::is_some),
-            reads_mask || usage.reads(SystemValue::FrontFacing),
-            reads_mask || usage.reads(SystemValue::SampleIndex),
-        ];
-        let facing = if primitive.front_facing { 1f32 } else { -1f32 }.to_bits();
         for lane in 0..4 * quads.len() {
-            let quad = &quads[lane / 4];
-            let coverage = quad.coverage[lane % 4];
-            self.wave.valid &= !(u64::from(coverage == 0) << lane);
-            let mut window =
-                position.map(|at| at.map_or(POISON, |at| input(primitive, quad, lane, usage, at)));
-            window[3] = (1.0 / f32::from_bits(window[3])).to_bits();
-            let vectors =
-                [window, [facing, POISON, coverage, POISON], [POISON, POISON, POISON, quad.sample]];
-            let loaded = vectors.iter().zip(present).filter(|&(_, present)| present);
-            for (register, (words, _)) in (first..).zip(loaded) {
-                self.wave.preload(register, 0, lane, words);
+            let (quad, pixel) = (&quads[lane / 4], lane % 4);
+            self.wave.valid &= !(u64::from(quad.coverage[pixel] == 0) << lane);
+            for (index, pair) in pairs.iter().enumerate() {
+                self.wave.preload(index / 2, index % 2 * 2, lane, &pair.lanes[lane].1);
+            }
+            for input in &self.inputs {
+                let Some(register) = input.register else { continue };
+                for (channel, word) in
+                    register_words(input, primitive, quad, pixel).iter().enumerate()
+                {
+                    self.wave.preload(register as usize, channel, lane, word.as_slice());
+                }
             }
         }
-        first + present.into_iter().filter(|&present| present).count()
+        Ok(())
     }
 
-    fn fragment(&self, lane: usize, outputs: &[Attribute]) -> Fragment {
+    fn check_pixel_exports(&self) -> Result<(), Cause> {
+        if !self.wave.is_done(ExportKind::Pixel) {
+            return Err(fault("the program ends before its pixel exports are done"));
+        }
+        let (colours, mask) = (self.settings.color_exports, self.settings.color_mask);
+        let bases = || self.wave.exports.keys().map(|&(_, base)| base);
+        if bases().filter(|&base| base != DEPTH_EXPORT).max().map_or(0, |last| u32::from(last) + 1)
+            != colours
+        {
+            return Err(fault(format_args!(
+                "the colour exports are not the {colours} that the state gives"
+            )));
+        }
+        if (0..colours).any(|target| mask.unbounded_shr(4 * target) & 0xf == 0) {
+            return Err(fault("the colour mask has a gap, which can hang the chip"));
+        }
+        if bases().any(|base| base == DEPTH_EXPORT)
+            != (self.state.writes_depth || self.state.writes_sample_mask)
+        {
+            return Err(fault("the depth export is not as the state gives it"));
+        }
+        Ok(())
+    }
+
+    fn fragment(&self, lane: usize) -> Fragment {
         let mut fragment =
             Fragment { discarded: self.wave.valid >> lane & 1 == 0, ..Fragment::default() };
-        for &output in outputs {
-            let (base, channel) = match output {
-                Attribute::DEPTH => (DEPTH_EXPORT, 0),
-                Attribute::SAMPLE_MASK => (DEPTH_EXPORT, 2),
-                color => ((color.index() / 4) as u16, color.index() % 4),
+        for (base, component, output) in words(&self.outputs, |it| it.export) {
+            let (channel, is_enabled) = match output {
+                Attribute::DEPTH => (0, self.state.writes_depth),
+                Attribute::SAMPLE_MASK => (SAMPLE_MASK_CHANNEL, self.state.writes_sample_mask),
+                _ => (
+                    component,
+                    self.settings.color_mask.unbounded_shr((4 * base + component) as u32) & 1 != 0,
+                ),
             };
-            if let Some(bits) = self.wave.exported(ExportKind::Pixel, base, channel, lane) {
+            let bits = self.wave.exported(ExportKind::Pixel, base as u16, channel, lane);
+            if let Some(bits) = bits.filter(|_| is_enabled) {
                 fragment.set(output, bits);
             }
         }

@@ -1,22 +1,17 @@
 //! Geometry programs, their two rings and their copy shaders.
 
+use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{Driver, Vector, distances, locations, packed, places, vector};
+use super::{Driver, words};
 use crate::chip::terascale::{FlowOp, MemoryOp};
-use crate::interface::Attribute;
 use crate::reference::terascale::simulate::{POISON, each, fault};
 use crate::reference::world::{Attributes, Device, Emission, InputPrimitive, Trap};
+use crate::state::TeraScaleState;
 
 const RINGS: [MemoryOp; 4] = [MemoryOp::Ring, MemoryOp::Ring1, MemoryOp::Ring2, MemoryOp::Ring3];
 /// The register and channel of each input vertex's offset.
 const VERTEX_OFFSETS: [(usize, usize); 6] = [(0, 0), (0, 1), (0, 3), (1, 0), (1, 1), (1, 2)];
-
-/// The vectors of a vertex in the input ring.
-pub fn ring_vectors() -> impl Iterator<Item = Vector> {
-    let fixed = [Attribute::POSITION, Attribute::PRIMITIVE_ID].map(|first| vector(first, 4));
-    fixed.into_iter().chain(distances()).chain(locations())
-}
 
 /// An emitted vertex: where it goes among the results, its stream, and its words in the ring.
 struct Emitted {
@@ -32,10 +27,9 @@ impl Driver {
         device: &mut Device,
         primitives: &[InputPrimitive],
     ) -> Result<Vec<Vec<Emission>>, Trap> {
-        let invocations = 0..self.modes.invocations.max(1);
+        let invocations = 0..self.state.invocations;
         let threads = primitives.iter().flat_map(|it| invocations.clone().map(move |id| (it, id)));
         let threads: Vec<_> = threads.collect();
-        let layout = packed(ring_vectors(), &self.usage.outputs);
         let (mut lists, mut emitted) = (Vec::new(), Vec::new());
         for batch in threads.chunks(self.wavefront()) {
             self.start_geometry(batch);
@@ -43,13 +37,13 @@ impl Driver {
             self.wave.end_geometry(self.machine.chip)?;
             let first = lists.len();
             lists.resize_with(first + batch.len(), Vec::new);
-            self.collect_emissions(4 * layout.len() as u32, first, &mut lists, &mut emitted)?;
+            self.collect_emissions(first, &mut lists, &mut emitted)?;
         }
         self.stream_output.clear();
         for stream in 0..RINGS.len() as u32 {
             let vertices: Vec<_> = emitted.iter().filter(|it| it.stream == stream).collect();
             for batch in vertices.chunks(self.wavefront()) {
-                for (vertex, outputs) in batch.iter().zip(self.copy_out(device, batch, &layout)?) {
+                for (vertex, outputs) in batch.iter().zip(self.copy_out(device, batch)?) {
                     lists[vertex.list][vertex.place] = Emission::Vertex { stream, outputs };
                 }
             }
@@ -59,21 +53,29 @@ impl Driver {
 
     fn start_geometry(&mut self, threads: &[(&InputPrimitive, u32)]) {
         self.wave.start(&self.machine, threads.len());
+        let has_id =
+            self.settings.strip_adjacency || self.inputs.iter().any(|it| it.register.is_some());
         let ring = &mut self.memories.ring;
         ring.clear();
         for (lane, &(primitive, invocation)) in threads.iter().enumerate() {
             // In a strip, the hardware starts an odd triangle at what OpenGL calls its second corner.
-            let is_turned = self.strip_adjacency
+            let is_turned = self.settings.strip_adjacency
                 && primitive.vertices.len() == VERTEX_OFFSETS.len()
                 && primitive.id % 2 == 1;
             let (last, first) = primitive.vertices.split_at(if is_turned { 2 } else { 0 });
             for (vertex, (register, channel)) in first.iter().chain(last).zip(VERTEX_OFFSETS) {
                 self.wave.preload(register, channel, lane, &[ring.len() as u32 / 4]);
-                let words =
-                    ring_vectors().flatten().map(|at| at.map_or(POISON, |at| vertex.get(at)));
-                ring.extend(words.flat_map(u32::to_le_bytes));
+                let mut item = vec![POISON; self.settings.input_ring_words as usize];
+                for (first, component, attribute) in words(&self.inputs, |it| it.ring_word) {
+                    item.get_mut(first + component)
+                        .into_iter()
+                        .for_each(|it| *it = vertex.get(attribute));
+                }
+                ring.extend(item.into_iter().flat_map(u32::to_le_bytes));
             }
-            self.wave.preload(0, 2, lane, &[primitive.id]);
+            if has_id {
+                self.wave.preload(0, 2, lane, &[primitive.id]);
+            }
             if self.machine.chip.is_evergreen_or_later() {
                 self.wave.preload(1, 3, lane, &[invocation]);
             }
@@ -83,11 +85,12 @@ impl Driver {
     /// Appends each lane's emits and cuts to its list, from `first` on. A vertex is still empty.
     fn collect_emissions(
         &self,
-        vertex_words: u32,
         first: usize,
         lists: &mut [Vec<Emission>],
         emitted: &mut Vec<Emitted>,
     ) -> Result<(), Trap> {
+        let TeraScaleState { output_vertex_words: vertex_words, output_ring_words, .. } =
+            self.settings;
         let mut counts = [[0; RINGS.len()]; 64];
         for event in &self.wave.events {
             let ring = *RINGS
@@ -97,12 +100,20 @@ impl Driver {
             for lane in each(event.lanes) {
                 let (list, counts) = (&mut lists[first + lane], &mut counts[lane]);
                 if event.op != FlowOp::CutVertex
-                    && counts.iter().sum::<u32>() < self.modes.output_vertices
+                    && counts.iter().sum::<u32>() < self.state.output_vertices
                 {
+                    if self.state.streams >> stream & 1 == 0 {
+                        return Err(fault(format_args!("stream {stream} has no ring")).into());
+                    }
                     let start = counts[stream as usize] * vertex_words;
                     counts[stream as usize] += 1;
-                    let word =
-                        |at| self.wave.written.get(&(ring, lane, at)).copied().unwrap_or(POISON);
+                    let word = |at| {
+                        self.wave
+                            .written
+                            .get(&(ring, lane, at))
+                            .filter(|_| at < output_ring_words)
+                            .map_or(POISON, |&word| word)
+                    };
                     let words = (start..start + vertex_words).map(word).collect();
                     emitted.push(Emitted { list: first + lane, place: list.len(), stream, words });
                     list.push(Emission::Vertex { stream, outputs: Attributes::default() });
@@ -121,7 +132,6 @@ impl Driver {
         &mut self,
         device: &mut Device,
         batch: &[&Emitted],
-        layout: &[Vector],
     ) -> Result<Vec<Attributes>, Trap> {
         if let Some(copy) = &self.copy {
             self.wave.start(copy, batch.len());
@@ -132,15 +142,18 @@ impl Driver {
                 ring.extend(vertex.words.iter().flat_map(|word| word.to_le_bytes()));
             }
             self.run(true, device, None)?;
-            self.collect_stream_output(batch.len());
+            self.collect_stream_output(batch.len())?;
             if batch.iter().all(|vertex| vertex.stream == 0) {
                 return Ok(self.exported_vertices(batch.len())?);
             }
         }
         let from_ring = |vertex: &&Emitted| {
             let mut outputs = Attributes::default();
-            for (number, component, attribute) in places(layout) {
-                outputs.set(attribute, vertex.words[4 * number + component]);
+            for (first, component, attribute) in words(&self.outputs, |it| it.ring_word) {
+                outputs.set(
+                    attribute,
+                    vertex.words.get(first + component).map_or(POISON, |&word| word),
+                );
             }
             outputs
         };

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 
 use crate::chip::Abi;
 use crate::chip::terascale::MemoryOp;
-use crate::interface::{Attribute, AttributeSet, Modes, Program, Usage};
+use crate::interface::{Attribute, FEEDBACK_BUFFERS, Program};
 use crate::reference;
 use crate::reference::terascale::simulate::{
     Bound, Interpolator, Limits, Machine, Memories, Resources, Status, Wave, fault, unmodelled,
@@ -21,15 +21,22 @@ use crate::reference::world::{
     Attributes, Device, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad,
     RasterPrimitive, Trap, Vertex,
 };
+use crate::state::{State, TeraScaleState, UsedVector};
 use bindings::DriverValues;
 
 pub struct Driver {
     machine: Machine,
     copy: Option<Machine>,
     resources: Resources,
-    modes: Modes,
-    usage: Usage,
-    strip_adjacency: bool,
+    state: State,
+    settings: TeraScaleState,
+    inputs: Vec<UsedVector>,
+    outputs: Vec<UsedVector>,
+    /// Each stream that is captured, with its buffer.
+    feedback: Vec<(u32, u32)>,
+    feedback_strides: [u32; FEEDBACK_BUFFERS],
+    workgroup_size: [u32; 3],
+    shared_bytes: u32,
     values: DriverValues,
     memories: Memories,
     wave: Wave,
@@ -37,39 +44,20 @@ pub struct Driver {
     stream_output: Vec<BTreeMap<(MemoryOp, u32), u32>>,
 }
 
-/// A vector of a stage's inputs or outputs: the attribute in each component.
-type Vector = [Option<Attribute>; 4];
-
-fn vector(first: Attribute, width: u32) -> Vector {
-    [0, 1, 2, 3].map(|component| first.offset(component).filter(|_| component < width))
-}
-
-/// The generic locations, in order.
-fn locations() -> impl Iterator<Item = Vector> {
-    (0..Attribute::LOCATIONS).filter_map(|at| Some(vector(Attribute::generic(at, 0)?, 4)))
-}
-
-fn distances() -> impl Iterator<Item = Vector> {
-    [0, 4].into_iter().filter_map(|first| Some(vector(Attribute::DISTANCE.offset(first)?, 4)))
-}
-
-/// Everything that can be a parameter, in order.
-fn parameters() -> impl Iterator<Item = Vector> {
-    let singles = [Attribute::PRIMITIVE_ID, Attribute::LAYER, Attribute::VIEWPORT];
-    let vectors = locations().chain(singles.map(|single| vector(single, 1))).chain(distances());
-    vectors.chain([vector(Attribute::POINT_COORD, 2)])
-}
-
-/// The vectors that have a used attribute, with only the used ones left in them.
-fn packed(vectors: impl Iterator<Item = Vector>, used: &AttributeSet) -> Vec<Vector> {
-    let thinned = vectors.map(|vector| vector.map(|at| at.filter(|&at| used.contains(at))));
-    thinned.filter(|vector| vector.iter().any(Option::is_some)).collect()
-}
-
-/// Each attribute with its vector's number and its component.
-fn places(vectors: &[Vector]) -> impl Iterator<Item = (usize, usize, Attribute)> {
-    let words = vectors.iter().flatten().enumerate();
-    words.filter_map(|(word, &attribute)| Some((word / 4, word % 4, attribute?)))
+/// Each used attribute of the vectors that have a place: that place, its component, and itself.
+fn words(
+    vectors: &[UsedVector],
+    place: impl Fn(&UsedVector) -> Option<u32>,
+) -> impl Iterator<Item = (usize, usize, Attribute)> {
+    let placed = vectors
+        .iter()
+        .filter_map(move |vector| Some((place(vector)? as usize, vector.attributes())));
+    placed.flat_map(|(place, attributes)| {
+        attributes
+            .into_iter()
+            .enumerate()
+            .filter_map(move |(component, at)| Some((place, component, at?)))
+    })
 }
 
 /// Only legal code runs: the simulator does not repeat the checker's rules.
@@ -83,8 +71,14 @@ fn load(code: Code<'_>, limits: Limits) -> Result<Machine, Trap> {
 
 impl Driver {
     pub fn new(program: &Program<'_>, abi: &Abi) -> Result<Self, Trap> {
-        let chip = Chip::of(program.target).ok_or_else(|| unmodelled(program.target))?;
-        let resources = bindings::resources(program, chip)?;
+        Self::with_state(program, program.state(), abi)
+    }
+
+    /// With other settings than the program asks for, to see what comes of that.
+    pub fn with_state(program: &Program<'_>, state: State, abi: &Abi) -> Result<Self, Trap> {
+        let known = Chip::of(program.target).zip(state.terascale);
+        let (chip, settings) = known.ok_or_else(|| unmodelled(program.target))?;
+        let resources = bindings::resources(program, &settings, chip)?;
         let limits = Limits {
             registers: program.registers,
             stack_size: program.stack_entries,
@@ -99,9 +93,14 @@ impl Driver {
             copy: copy.transpose()?,
             machine: load(Code { bytes: program.code, chip }, limits)?,
             resources,
-            modes: program.modes,
-            usage: program.usage,
-            strip_adjacency: program.strip_adjacency,
+            state,
+            settings,
+            inputs: program.used_inputs().collect(),
+            outputs: program.used_outputs().collect(),
+            feedback: program.reflection.captures.iter().map(|it| (it.stream, it.buffer)).collect(),
+            feedback_strides: program.reflection.feedback_strides,
+            workgroup_size: program.workgroup_size(),
+            shared_bytes: program.shared_bytes(),
             values: DriverValues::new(program, abi),
             memories: Memories { data: program.data.into(), ..Memories::default() },
             wave: Wave::default(),
@@ -198,8 +197,8 @@ impl Executor for Driver {
     fn dispatch(&mut self, device: &mut Device, workgroups: [u32; 3]) -> Result<(), Trap> {
         self.memories.driver = self.values.bytes(device, &Draw::default(), workgroups, 1);
         let bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
-        let Modes { workgroup_size, shared_bytes, .. } = self.modes;
-        let peak = dispatch(&self.machine, bound, workgroups, workgroup_size, shared_bytes)?;
+        let peak =
+            dispatch(&self.machine, bound, workgroups, self.workgroup_size, self.shared_bytes)?;
         self.stack_peak = self.stack_peak.max(peak);
         Ok(())
     }

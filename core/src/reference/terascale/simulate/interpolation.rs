@@ -75,10 +75,12 @@ impl Interpolator for Raster<'_> {
     /// result is the rasteriser's, which every other executor gives too.
     fn exact(&self, (number, channel): (u8, usize), lane: usize, ij: [u32; 2]) -> Option<u32> {
         let (attribute, how) = self.parameters.get(usize::from(number))?.components[channel]?;
-        let pairs = self.pairs.iter().filter(|pair| pair.interpolation == how);
-        let &([x, y], _) =
-            pairs.filter_map(|pair| pair.lanes.get(lane)).find(|(_, words)| *words == ij)?;
-        Some(self.primitive.interpolate(attribute, how, x, y))
+        let own = self.pairs.iter().filter(|pair| pair.interpolation == how);
+        let mut pairs = own.chain(self.pairs).filter(|_| how != Interpolation::Flat);
+        let pair =
+            pairs.find(|pair| pair.lanes.get(lane).is_some_and(|(_, words)| *words == ij))?;
+        let ([x, y], _) = pair.lanes[lane];
+        Some(self.primitive.interpolate(attribute, pair.interpolation, x, y))
     }
 }
 

@@ -24,8 +24,9 @@ pub fn convert(w: &mut Word) -> bool {
         }
         Op::F2i { to, from, round, ftz } => {
             w.require(to.bits() > 8, unencodable!("a conversion from a float to a byte"));
-            convertible(w, to.bits(), from.bits());
             float_source(w, from);
+            // A Switch converts a double to 16 bits too (nxgpucatch's `f2i.cpp`).
+            convertible(w, to.bits().max(32), from.bits());
             unary(w, forms(0x5cb0, 0x4cb0, 0x38b0), float_kind(from));
             fields! { w:
                 8..=9 => Width(to.bits()), 12 => to.is_signed(), 39..=40 => round, 44 => ftz,
