@@ -2,16 +2,15 @@
 
 use core::mem::MaybeUninit;
 
-use crate::chip::Isa;
-use crate::error::{Error, ErrorKind, Failure, Place, Result, lacks, require, unsupported};
+use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
 #[cfg(feature = "terascale")]
 use crate::interface::Primitive;
-use crate::interface::{Attribute, Program};
-use crate::ir::{Op, Shader};
+use crate::interface::{Program, Stage};
+use crate::ir::Shader;
 use crate::options::{OptLevel, Options};
 use crate::pass::{Code, Context, Pass};
 use crate::storage::Storage;
-use crate::{back, front, link, opt};
+use crate::{back, front, link, lower, opt};
 
 /// Compiles one shader, using no memory but `buffer` and a little stack.
 ///
@@ -32,28 +31,26 @@ pub fn translate<'s>(
 ) -> Result<Program<'s>, Error> {
     let Context { options, back_end, .. } = *context;
     let explain = |failure: Failure| failure.locate(Place::Value).on(options.target);
-    optimize(&mut shader, context)?;
+    prepare(&mut shader, context)?;
     options.abi.check(shader.stage)?;
-    check_viewports(&shader, options.target.isa).map_err(explain)?;
+    lower::check_support(&shader, options).map_err(explain)?;
     (back_end.lower)(&mut shader, context).map_err(explain)?;
     link::assign_slots(&mut shader, options.abi, &mut context.storage)?;
     context.show(Pass::Final, &shader)?;
-    let code = (back_end.generate)(&shader, context).map_err(explain)?;
+    let code = (back_end.generate)(&mut shader, context).map_err(explain)?;
     Ok(program(shader, code, context))
 }
 
-/// Only the second Maxwell generation sends one primitive to several viewports.
-fn check_viewports(shader: &Shader<'_>, isa: Isa) -> Result<()> {
-    let has_masks = matches!(isa, Isa::Sm52 | Isa::Sm53);
-    let writes_mask = || shader.body.ops().any(|op| op == Op::Output(Attribute::VIEWPORT_MASK));
-    require(
-        has_masks || !shader.modes.layer_viewport_relative,
-        lacks!("viewport-relative layers"),
-    )?;
-    require(has_masks || !writes_mask(), lacks!("viewport masks"))
+/// The part that is the same for every chip.
+pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<(), Error> {
+    optimize(shader, context)?;
+    if shader.stage == Stage::Fragment && !shader.body.regions().is_empty() {
+        context.run(Pass::Helpers, shader, lower::keep_helpers)?;
+    }
+    Ok(())
 }
 
-/// The part that is the same for every chip.
+/// Of that, the part which runs nothing that the source would not.
 pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<(), Error> {
     if let Some(requested) = context.options.stage.filter(|&stage| stage != shader.stage) {
         return Err(ErrorKind::WrongStage { requested, found: shader.stage }.into());
@@ -82,6 +79,7 @@ pub fn start<'c, 's>(
 fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) -> Program<'s> {
     let (stage, modes, mut usage) = (shader.stage, shader.modes, shader.usage());
     code.added_input.into_iter().for_each(|input| usage.inputs.insert(input));
+    usage.units = code.units;
     let (reflection, data) = shader.into_declarations();
     Program {
         target: context.options.target,

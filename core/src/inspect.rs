@@ -42,7 +42,7 @@ pub fn optimize<'s>(
     let context = &mut crate::compile::start(options, buffer)?;
     context.observer = Some(observer);
     let mut shader = front::read(input, context)?;
-    crate::compile::optimize(&mut shader, context)?;
+    crate::compile::prepare(&mut shader, context)?;
     Ok(Ir { shader, peak_bytes: context.storage.peak_bytes() })
 }
 

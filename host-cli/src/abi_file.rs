@@ -61,6 +61,7 @@ struct File {
     base_instance: Option<u32>,
     draw_index: Option<u32>,
     workgroup_count: Option<u32>,
+    sample_positions: Option<FileTable>,
     #[serde(default)]
     stages: BTreeMap<String, StageTables>,
     emulator_safe: Option<bool>,
@@ -70,6 +71,7 @@ struct File {
     loose_uniforms: Option<LooseUniformsName>,
     lists_struct_members: Option<bool>,
     transform_feedback: Option<bool>,
+    cull_distances: Option<bool>,
 }
 
 /// Declares how a file spells one of the core's enums.
@@ -115,6 +117,7 @@ struct StageTables {
     images: Option<FileTable>,
     image_records: Option<FileTable>,
     storage_buffers: Option<FileTable>,
+    storage_alignment: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -175,7 +178,7 @@ pub fn parse(text: &str) -> Result<NamedAbi> {
     change!(abi, file, numbering, driver_bank, data_bank, first_uniform_bank, emulator_safe);
     change!(abi, file, base_vertex, base_instance, draw_index, workgroup_count);
     change!(abi, file, storage_packing, locations, bindings, loose_uniforms);
-    change!(abi, file, lists_struct_members, transform_feedback);
+    change!(abi, file, lists_struct_members, transform_feedback, cull_distances, sample_positions);
     abi.push_constant_slot = file.push_constant_slot.map(u32::from).or(abi.push_constant_slot);
     if let Some(sets) = file.sets {
         if sets.len() > abi.sets.len() {
@@ -188,7 +191,7 @@ pub fn parse(text: &str) -> Result<NamedAbi> {
         let unknown = || Failure::new(format!("`{name}` is not a stage"));
         let stage = &mut abi.stages[Stage::from_name(&name).ok_or_else(unknown)? as usize];
         change!(stage, tables, uniform_banks, uniform_addresses, textures, images, storage_buffers);
-        change!(stage, tables, image_records);
+        change!(stage, tables, image_records, storage_alignment);
     }
     Stage::ALL.iter().try_for_each(|&stage| abi.check(stage))?;
     Ok(named)

@@ -42,7 +42,7 @@ const TABLE: &[(&str, &[&str])] = &[
     // The stand-in drivers and the containers both take a program's settings from it.
     ("state", &[GROUND, "chip::capabilities"]),
     ("container", &[GROUND, "state"]),
-    ("compile", &[GROUND, "front link opt back"]),
+    ("compile", &[GROUND, "front link opt lower back"]),
     // The texture unit and decoded instructions both name memory spaces.
     ("reference::terms", &[NEUTRAL]),
     // It serves the interpreter too, so `trace`, which holds decoded instructions, is outside it.

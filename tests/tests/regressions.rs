@@ -3,6 +3,7 @@
 //! | Directive | Does |
 //! | --- | --- |
 //! | `target NAME`, `opt none\|exact\|full`, `registers N` | Sets what follows. The defaults are `sm50`, `full` and no limit |
+//! | `abi generic\|cautious` | The second has the emulators' forms, and storage buffers at any word in compute shaders |
 //! | `ir`, `listing` | Makes the optimised IR or the disassembly the text to look in |
 //! | `has TEXT` | Finds the text, after the previous match |
 //! | `lacks TEXT` | Finds it nowhere |
@@ -103,6 +104,7 @@ impl Test {
             ("opt", "none") => self.case.opt_level = OptLevel::None,
             ("opt", "exact") => self.case.opt_level = OptLevel::Exact,
             ("opt", "full") => self.case.opt_level = OptLevel::Full,
+            ("abi", "generic" | "cautious") => self.case.is_cautious = operand == "cautious",
             ("registers", limit) => self.case.max_registers = Some(limit.parse()?),
             ("ir", "") => {
                 (self.shown, self.matched) = (self.with_ir(|shader| shader.body.to_string())?, 0)

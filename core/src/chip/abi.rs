@@ -30,9 +30,12 @@ pub struct Abi {
     pub draw_index: u32,
     /// The offset of a dispatch's three workgroup counts.
     pub workgroup_count: u32,
+    /// Two floats from 0 to 1 for each sample: its place in the pixel. Without multisampling every
+    /// slot holds the centre. With no slots, NVIDIA code can find only the sample that it shades.
+    pub sample_positions: Table,
     /// Each stage's tables, in the order of [`Stage::ALL`].
     pub stages: [StageAbi; 6],
-    /// Whether to avoid instructions that console emulators do not translate.
+    /// Whether to use only the forms that the console's emulators read as the chip does, where there are any.
     pub emulator_safe: bool,
     /// The layout of an OpenGL storage block that names none, or `shared` or `packed`.
     pub storage_packing: Packing,
@@ -46,6 +49,8 @@ pub struct Abi {
     pub lists_struct_members: bool,
     /// Whether the driver has transform feedback. Without it, a captured output is refused.
     pub transform_feedback: bool,
+    /// Whether the driver tells cull distances from clip distances. If not, writing one is refused.
+    pub cull_distances: bool,
 }
 
 /// The rules for locations that the source does not give.
@@ -142,6 +147,8 @@ pub struct StageAbi {
     pub image_records: Table,
     /// 16 bytes for each storage buffer: a 64-bit address, a 32-bit size and padding.
     pub storage_buffers: Table,
+    /// What NVIDIA code may take a storage buffer's address to be a multiple of: a power of two from 4.
+    pub storage_alignment: u32,
 }
 
 /// An array in the driver's bank, indexed by slot.
@@ -170,6 +177,7 @@ const fn generic_stage(uniform_banks: u32) -> StageAbi {
         storage_buffers: table(0x4400, 128),
         images: table(0x4c00, 256),
         image_records: table(0x5000, 128),
+        storage_alignment: 16,
     }
 }
 
@@ -181,6 +189,7 @@ const fn deko3d_stage(record: u32) -> StageAbi {
         images: table(record + 0x80, 8),
         image_records: table(0, 0),
         storage_buffers: table(record + 0xa0, 16),
+        storage_alignment: 16,
     }
 }
 
@@ -198,6 +207,7 @@ impl Abi {
         base_instance: 4,
         draw_index: 8,
         workgroup_count: 0xc,
+        sample_positions: table(0x4080, 16),
         stages: {
             let mut stages = [generic_stage(GRAPHICS_UNIFORM_BANKS); 6];
             stages[Stage::Compute as usize] = generic_stage(COMPUTE_UNIFORM_BANKS);
@@ -210,6 +220,7 @@ impl Abi {
         loose_uniforms: LooseUniforms::Std140,
         lists_struct_members: false,
         transform_feedback: true,
+        cull_distances: true,
     };
 
     /// The Nintendo Switch homebrew library deko3d: one descriptor set and no push constants.
@@ -230,6 +241,8 @@ impl Abi {
             StageAbi {
                 uniform_banks: COMPUTE_UNIFORM_BANKS,
                 uniform_addresses: table(0x20, 16),
+                // uam's compute shaders move single words, so applications bind at any of them.
+                storage_alignment: 4,
                 ..deko3d_stage(0xa0)
             },
         ],
@@ -237,6 +250,9 @@ impl Abi {
         storage_packing: Packing::Std140,
         locations: Locations::Mesa,
         transform_feedback: false,
+        cull_distances: false,
+        // uam reads a table at 0x830, which deko3d never fills.
+        sample_positions: table(0, 0),
         ..Self::GENERIC
     };
 

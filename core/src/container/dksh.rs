@@ -27,7 +27,9 @@ const PADDING_GROUP: [u64; 4] = {
 };
 const MIN_REGISTERS: u32 = 4;
 const WARP_SIZE: u32 = 32;
-/// deko3d's default scratch memory holds exactly this much, so a dispatch may as well have it.
+/// What a deko3d queue has for each warp, unless the application asks for more.
+const DEFAULT_SCRATCH_BYTES: u32 = 0x800;
+/// What uam gives every dispatch.
 const MIN_COMPUTE_STACK_BYTES: u32 = 0x800;
 const MAX_SHARED_BYTES: u32 = 0x1_0000;
 /// The size of a constant bank.
@@ -116,6 +118,24 @@ fn spaces(program: &Program) -> [usize; 2] {
         .map(|bytes| bytes.next_multiple_of(ALIGNMENT))
 }
 
+fn declared_stack_bytes(program: &Program) -> Result<u32> {
+    let least = if program.stage == Stage::Compute { MIN_COMPUTE_STACK_BYTES } else { 0 };
+    Ok(stack_bytes(program)?.max(least))
+}
+
+fn scratch_bytes(program: &Program) -> Result<u32> {
+    Ok(WARP_SIZE * local_bytes(program)? + declared_stack_bytes(program)?)
+}
+
+impl Program<'_> {
+    /// The `perWarpScratchMemorySize` that a deko3d queue needs for this program, if that is more
+    /// than a queue has by default. deko3d does not check a graphics shader against it.
+    pub fn deko3d_scratch_bytes(&self) -> Option<u32> {
+        let needed = scratch_bytes(self).ok().filter(|_| self.target.isa.is_maxwell());
+        needed.filter(|&bytes| bytes > DEFAULT_SCRATCH_BYTES)
+    }
+}
+
 /// Writes Maxwell programs as one DKSH file at the start of `out`, and returns its size.
 ///
 /// # Errors
@@ -188,17 +208,18 @@ impl Entry<&mut [u8]> {
         if program.data.len() > MAX_DATA_BYTES as usize {
             return Err(limit!("bytes of constant data", MAX_DATA_BYTES));
         }
+        const CULLS: &str = "cull distances in a DKSH file, since deko3d clips by them";
+        require(!program.modes.culls(program.stage, program.usage.outputs), unsupported!(CULLS))?;
+        const CAPTURES: &str = "transform feedback in a DKSH file, since deko3d has none";
+        require(program.reflection.captures.is_empty(), unsupported!(CAPTURES))?;
         self.set_stage(code_of(&STAGES, program.stage));
         self.set_registers(program.registers.max(MIN_REGISTERS));
-        let local_bytes = local_bytes(program)?;
-        let mut stack_bytes = stack_bytes(program)?;
         match program.stage {
             Stage::Fragment => self.describe_fragment(program),
             Stage::TessEvaluation => self.describe_tessellator(&program.modes)?,
             Stage::Compute => {
-                stack_bytes = stack_bytes.max(MIN_COMPUTE_STACK_BYTES);
-                self.set_local_bytes(local_bytes);
-                self.set_stack_bytes(stack_bytes);
+                self.set_local_bytes(local_bytes(program)?);
+                self.set_stack_bytes(declared_stack_bytes(program)?);
                 self.describe_workgroup(program)?;
             }
             Stage::Geometry => {
@@ -206,7 +227,7 @@ impl Entry<&mut [u8]> {
             }
             Stage::Vertex | Stage::TessControl => {}
         }
-        self.set_scratch_per_warp(WARP_SIZE * local_bytes + stack_bytes);
+        self.set_scratch_per_warp(scratch_bytes(program)?);
         Ok(())
     }
 

@@ -141,10 +141,9 @@ impl Program<'_> {
         header.set_version(VERSION);
         header.set_isa_version(if self.target.isa.is_maxwell() { 3 } else { 1 });
         header.set_stage(stage as u32 + 1);
-        header.set_stores(usage.writes_memory);
-        header
-            .set_loads_or_stores(usage.reads_memory || usage.writes_memory || self.local_bytes > 0);
-        header.set_doubles(usage.doubles);
+        header.set_stores(usage.units.global_stores);
+        header.set_loads_or_stores(usage.units.memory || self.local_bytes > 0);
+        header.set_doubles(usage.units.doubles);
         header.set_local_bytes(local_bytes(self)?);
         header.set_stack_bytes(stack_bytes(self)?);
         header.set_first_read_back(NOTHING_READ_BACK);
@@ -256,8 +255,9 @@ pub fn read(bytes: Bytes, program: &mut Program) -> Result<()> {
     program.stack_entries = stack_entries(header.stack_bytes());
     let Program { usage, modes, .. } = program;
     usage.writes_memory = header.stores();
-    usage.reads_memory = header.loads_or_stores();
-    usage.doubles = header.doubles();
+    usage.units.global_stores = header.stores();
+    usage.units.memory = header.loads_or_stores();
+    usage.units.doubles = header.doubles();
     match program.stage {
         Stage::Fragment => header.read_pixels(usage),
         _ => header.read_vertices(usage),

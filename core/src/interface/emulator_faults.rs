@@ -24,18 +24,22 @@ named_enum! {
         GeometryInputs = "geometry_inputs",
         /// Ryujinx and yuzu lack compare-and-swap.
         CompareAndSwap = "compare_and_swap",
-        /// Ryujinx and yuzu lack the coverage mask and the samples' positions.
+        /// Ryujinx lacks 64-bit atomics, and the wrapping increment and decrement.
+        RareAtomics = "rare_atomics",
+        /// yuzu compares without sign in the atomic minimum and maximum of a bindless image.
+        SignedImageAtomic = "signed_image_atomic",
+        /// Ryujinx and yuzu lack the coverage mask.
         SampleCoverage = "sample_coverage",
         /// Ryujinx lacks the sample's index.
         SampleIndex = "sample_index",
-        /// Ryujinx and yuzu do not wake a quad's idle lanes for a sample with gradients.
-        QuadGradients = "quad_gradients",
-        /// Ryujinx and yuzu lose the offsets of a sample with gradients from a variable layer.
-        LayerOffsets = "layer_offsets",
-        /// Ryujinx and yuzu follow a bindless handle only to a fixed word of a uniform block.
+        /// yuzu lacks the query of a sample count, which multisampled images need too.
+        SampleCount = "sample_count",
+        /// Ryujinx and yuzu ignore the offset of an interpolation.
+        InterpolationOffset = "interpolation_offset",
+        /// Ryujinx and yuzu follow a handle only to a fixed word of a constant bank.
         ComputedHandle = "computed_handle",
-        /// Ryujinx and yuzu follow an address only to a storage buffer's binding.
-        ComputedAddress = "computed_address",
+        /// Ryujinx and yuzu read the clock as 0.
+        Clock = "clock",
     }
 }
 
@@ -68,21 +72,20 @@ impl EmulatorFault {
             Self::CompareAndSwap => {
                 "Ryujinx and yuzu lack compare-and-swap, and the atomics that are made from it"
             }
-            Self::SampleCoverage => "Ryujinx and yuzu lack gl_SampleMaskIn and sample positions",
-            Self::SampleIndex => "Ryujinx lacks gl_SampleID",
-            Self::QuadGradients => {
-                "Ryujinx and yuzu get the gradients of a cube, 3D or shadow sample only in a \
-                 fragment shader, and only where the whole quad takes it"
+            Self::RareAtomics => "Ryujinx lacks 64-bit atomics, and those that wrap at a limit",
+            Self::SignedImageAtomic => {
+                "yuzu takes the atomic minimum and maximum of a bindless image without sign"
             }
-            Self::LayerOffsets => {
-                "Ryujinx and yuzu lose the offsets of a sample with gradients from a variable layer"
+            Self::SampleCoverage => "Ryujinx and yuzu lack gl_SampleMaskIn",
+            Self::SampleIndex => "Ryujinx lacks gl_SampleID",
+            Self::SampleCount => "yuzu lacks sample counts, and with them multisampled images",
+            Self::InterpolationOffset => {
+                "Ryujinx and yuzu ignore the place in interpolateAtOffset and interpolateAtSample"
             }
             Self::ComputedHandle => {
-                "Ryujinx and yuzu find a bindless handle only at a fixed place in a uniform block"
+                "Ryujinx and yuzu are sure to find a handle only at a fixed place in a uniform block"
             }
-            Self::ComputedAddress => {
-                "Ryujinx and yuzu reach memory only through the binding of a storage buffer"
-            }
+            Self::Clock => "Ryujinx and yuzu read the clock as 0",
         }
     }
 }

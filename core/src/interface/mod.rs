@@ -41,6 +41,8 @@ pub use reflection::{Scalar, ValueType};
 pub use terascale_varyings::{
     DEPTH_EXPORT, FIRST_POSITION, Varying, Varyings, ring_attribute, ring_word, set_bits,
 };
+#[cfg(feature = "compiler")]
+pub use usage::Units;
 pub use usage::Usage;
 
 pub use crate::chip::Stage;

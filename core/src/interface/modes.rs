@@ -1,6 +1,6 @@
 //! The fixed-function settings that a shader declares.
 
-use super::BlendEquations;
+use super::{Attribute, AttributeSet, BlendEquations, Stage};
 use crate::names::named_enum;
 
 pub const FEEDBACK_BUFFERS: usize = 4;
@@ -120,4 +120,14 @@ pub struct Modes {
 
     /// The bytes between vertices in each transform feedback buffer, or 0.
     pub feedback_strides: [u32; FEEDBACK_BUFFERS],
+}
+
+impl Modes {
+    /// Whether a stage with these outputs can give the rasteriser a cull distance.
+    pub fn culls(&self, stage: Stage, outputs: AttributeSet) -> bool {
+        let distances =
+            (self.clip_distances..Attribute::DISTANCES).take(self.cull_distances as usize);
+        let mut written = distances.filter_map(|distance| Attribute::DISTANCE.offset(distance));
+        stage != Stage::TessControl && written.any(|distance| outputs.contains(distance))
+    }
 }

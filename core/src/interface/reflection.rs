@@ -78,6 +78,8 @@ pub struct Resource<'s> {
     pub slot: Option<u32>,
     /// The size of a block in bytes, without a final array of unknown length.
     pub size: u32,
+    /// What a buffer's address must be a multiple of. It is 0 for other kinds, and without a slot.
+    pub alignment: u32,
     /// The members of a block.
     pub members: &'s [Member<'s>],
     /// The `layout(location)` of a texture, a sampler or an image, or of the struct that it is part of.
@@ -98,6 +100,7 @@ impl<'s> Resource<'s> {
             count: 1,
             slot: None,
             size: 0,
+            alignment: 0,
             members: &[],
             location: None,
             shape: None,

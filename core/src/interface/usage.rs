@@ -18,11 +18,21 @@ pub struct Usage {
     /// One bit for each geometry stream that is emitted to.
     pub streams: u8,
     pub discards: bool,
-    /// Of a storage buffer, an image or global memory.
-    pub reads_memory: bool,
+    /// A storage buffer or an image.
     pub writes_memory: bool,
+    /// Only the finished code can tell.
+    pub units: Units,
     pub doubles: bool,
     pub barriers: bool,
+}
+
+/// The parts of an NVIDIA chip that a program's header must switch on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Units {
+    /// Any load or store, of local memory too.
+    pub memory: bool,
+    pub global_stores: bool,
+    pub doubles: bool,
 }
 
 impl Usage {

@@ -3,7 +3,7 @@
 //! Such a use rests on dominance, which a pass can break by adding edges or copying a region. These
 //! values therefore travel through variables while it does.
 
-use super::{Op, RegionId, Rewriter, Value, Variable};
+use super::{Body, Op, RegionId, Rewriter, Type, Value, Variable};
 use crate::storage::{Full, List};
 
 pub struct Escapes<'f> {
@@ -47,6 +47,11 @@ impl<'f> Escapes<'f> {
             }
         }
         Ok(Self { values: values.into_slice(), first })
+    }
+
+    /// Whether phis can carry all of them, which they cannot do for a handle or a vector.
+    pub fn are_scalars(&self, old: &Body) -> bool {
+        self.values.iter().all(|&value| !matches!(old.ty(value), Type::Handle | Type::Vector))
     }
 
     /// Call it after each old instruction is copied.

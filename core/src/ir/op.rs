@@ -31,6 +31,12 @@ pub enum Op {
     FAdd,
     /// `[a, b]`
     FMul,
+    /// `[a, b]`, in 32 bits only: +0 if either is zero, even if the other is infinite or a NaN.
+    #[cfg_attr(
+        not(any(feature = "high-level", feature = "tgsi", feature = "text")),
+        expect(dead_code, reason = "only `pow` makes it")
+    )]
+    FMulZeroWins,
     /// `[a, b, c]`: a * b + c, rounded once.
     FFma,
     /// `[a, b]`
@@ -294,7 +300,7 @@ impl Op {
             Self::FAdd | Self::FMul | Self::FFma | Self::FDiv | Self::FNeg | Self::FAbs => true,
             Self::FSat | Self::FMin | Self::FMax | Self::FRound(_) | Self::FCmp(..) => true,
             Self::FRcp | Self::FRsq | Self::FSqrt | Self::FExp2 | Self::FLog2 => true,
-            Self::FSin | Self::FCos | Self::Derivative(..) => true,
+            Self::FMulZeroWins | Self::FSin | Self::FCos | Self::Derivative(..) => true,
             #[cfg(any(feature = "terascale", feature = "text"))]
             Self::FSinTurns | Self::FCosTurns | Self::CubeSnap(_) => true,
             _ => false,

@@ -24,6 +24,22 @@ impl Body<'_> {
         Some((a, self.constant(b)?))
     }
 
+    /// Whether `value` is the halt of a discard.
+    pub fn is_discard(&self, value: Value) -> bool {
+        let demotion = || self.made_by(Value::new(value.index().checked_sub(1)?), Op::Demote);
+        matches!(self.op(value), Op::Halt)
+            && demotion().is_some_and(|[it]| self.constant(it) == Some(1))
+    }
+
+    /// The constant offset and the array's size, if `value` accesses a private array at a variable address.
+    pub fn indexed_array(&self, value: Value) -> Option<(u32, u32)> {
+        let (Op::Load { offset, .. } | Op::Store { offset, .. }) = self.op(value) else {
+            return None;
+        };
+        let Op::Array { bytes, .. } = self.op(self.args(value)[0]) else { return None };
+        self.constant(self.args(value)[1]).is_none().then_some((offset, bytes))
+    }
+
     /// An operation's result, if the bits of all its operands are `known`.
     #[inline]
     pub fn evaluate(

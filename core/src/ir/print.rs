@@ -27,8 +27,20 @@ impl Display for Quoted<'_> {
 }
 
 fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) -> fmt::Result {
-    let Resource { name, kind, set, binding, count, slot, size, members, location, shape, format } =
-        *resource;
+    let Resource {
+        name,
+        kind,
+        set,
+        binding,
+        count,
+        slot,
+        size,
+        members,
+        location,
+        shape,
+        format,
+        ..
+    } = *resource;
     write!(f, ".resource @{index} {kind} {} set {set} binding {binding}", Quoted(name))?;
     let numbers =
         [("count", count, 1), ("size", size, 0), ("slot", slot.unwrap_or(u32::MAX), u32::MAX)];

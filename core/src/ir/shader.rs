@@ -2,8 +2,8 @@
 
 use super::{Body, Denormals, ImageOp, Location, Number, Op, Type};
 use crate::interface::{
-    Capture, Interpolation, Linkage, Modes, Reflection, Resource, ResourceId, ResourceKind, Stage,
-    Usage, Variable,
+    Capture, Interpolation, Linkage, Modes, Reflection, Resource, ResourceId, Stage, Usage,
+    Variable,
 };
 use crate::storage::{Arena, List};
 
@@ -95,10 +95,6 @@ impl<'s> Shader<'s> {
         let body = &self.body;
         let mut usage = Usage::default();
         for value in body.values() {
-            let in_storage_buffer = || {
-                matches!(body.space(body.args(value)[0]),
-                    Some(Space::Buffer(id)) if self.resources[id].kind == ResourceKind::StorageBuffer)
-            };
             match body.op(value) {
                 Op::Input(attribute) => usage.inputs.insert(attribute),
                 Op::Interpolate { attribute, mode, at } => {
@@ -120,12 +116,9 @@ impl<'s> Shader<'s> {
                 Op::Emit(stream) => usage.streams |= 1 << (stream % 4),
                 Op::Demote => usage.discards = true,
                 Op::Barrier => usage.barriers = true,
-                Op::Load { .. } if in_storage_buffer() => usage.reads_memory = true,
-                Op::Image { op: ImageOp::Load | ImageOp::LoadPacked, .. } => {
-                    usage.reads_memory = true
-                }
-                Op::Store { .. } | Op::Atomic { .. } if in_storage_buffer() => {
-                    usage.writes_memory = true
+                Op::Store { .. } | Op::Atomic { .. } => {
+                    usage.writes_memory |=
+                        matches!(body.space(body.args(value)[0]), Some(Space::Buffer(_)))
                 }
                 Op::Image { op: ImageOp::Store | ImageOp::Atomic(_), .. } => {
                     usage.writes_memory = true

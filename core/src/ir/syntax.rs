@@ -320,6 +320,7 @@ macro_rules! expected {
 operations! {
     "fadd" = FAdd,
     "fmul" = FMul,
+    "fmul_zero_wins" = FMulZeroWins,
     "ffma" = FFma,
     "fdiv" = FDiv,
     "fneg" = FNeg,

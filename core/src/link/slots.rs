@@ -9,6 +9,9 @@ use crate::interface::{Stage, run_mask};
 use crate::ir::Shader;
 use crate::storage::{Arena, List, Storage, compact_sort};
 
+/// Every chip's constant banks start at a multiple of this, and so do TeraScale's storage buffers.
+const BUFFER_ALIGNMENT: u32 = 256;
+
 pub fn assign_slots(
     shader: &mut Shader<'_>,
     abi: &Abi,
@@ -32,6 +35,10 @@ pub fn assign_slots(
         *counter(&mut next, resource.kind) =
             end.ok_or(no_slot(resource, "it lies past the end of its table"))?;
         resource.slot = Some(slot);
+        use ResourceKind::{PushConstants, StorageBuffer, UniformBuffer};
+        if matches!(resource.kind, UniformBuffer | PushConstants | StorageBuffer) {
+            resource.alignment = BUFFER_ALIGNMENT;
+        }
     }
     match abi.numbering {
         Numbering::Packed => Ok(()),

@@ -3,6 +3,7 @@
 //! It leaves 64-bit integer arithmetic behind.
 
 use crate::error::Result;
+use crate::interface::{Stage, SystemValue};
 use crate::ir::{
     AtomicOp, Body, Builder, Built, Cache, Comparison, Folding, Op, Shader, Sign, Space, Type,
     Value, rewrite,
@@ -28,17 +29,24 @@ pub fn lower_atomics(
     if shader.body.values().all(|value| lacking(&shader.body, value).is_none()) {
         return Ok(());
     }
+    let has_helpers = shader.stage == Stage::Fragment;
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let old = rewriter.old;
         rewriter.replace_each(|b, value, args| {
             lacking(old, value)
-                .map(|(op, offset)| swap_until_stable(b, op, offset, args))
+                .map(|(op, offset)| swap_until_stable(b, op, offset, args, has_helpers))
                 .transpose()
         })
     })
 }
 
-fn swap_until_stable(b: &mut Builder, op: AtomicOp, offset: u32, args: &[Value]) -> Result<Value> {
+fn swap_until_stable(
+    b: &mut Builder,
+    op: AtomicOp,
+    offset: u32,
+    args: &[Value],
+    has_helpers: bool,
+) -> Result<Value> {
     let (handle, address, operand) = (args[0], args[1], args[2]);
     let seen = b.variable(b.ty(operand))?;
     let first = b.emit_typed(
@@ -55,8 +63,12 @@ fn swap_until_stable(b: &mut Builder, op: AtomicOp, offset: u32, args: &[Value])
         &[handle, address, wanted, expected],
     )?;
     b.write(seen, found)?;
-    let swapped = b.ucmp(Comparison::Eq, found, expected)?;
-    b.break_if(swapped, exit)?;
+    let mut is_done = b.ucmp(Comparison::Eq, found, expected)?;
+    if has_helpers {
+        // A helper's swap never happens.
+        is_done = b.emit(Op::System(SystemValue::Helper), &[]).and_then(|it| b.or(is_done, it))?;
+    }
+    b.break_if(is_done, exit)?;
     b.end()?;
     Ok(b.read(seen)?)
 }

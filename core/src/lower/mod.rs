@@ -5,25 +5,41 @@ mod atomics;
 mod division;
 pub mod double;
 mod exits;
+mod helpers;
 #[cfg(feature = "any-nvidia")]
 mod images;
+#[cfg(feature = "any-nvidia")]
+mod indices;
 mod int64;
 #[cfg(feature = "any-nvidia")]
 mod outputs;
 #[cfg(feature = "any-nvidia")]
+mod samples;
+mod support;
+#[cfg(feature = "any-nvidia")]
 mod textures;
+#[cfg(feature = "any-nvidia")]
+mod wide_conversions;
 
 #[cfg(feature = "any-nvidia")]
 pub use atomics::lower_atomics;
 pub use division::lower_division;
 pub use exits::{Exits, lower_exits};
+pub use helpers::keep_helpers;
 #[cfg(feature = "any-nvidia")]
 pub use images::unpack_image_loads;
+#[cfg(feature = "any-nvidia")]
+pub use indices::branch_on_indices;
 pub use int64::lower_int64;
 #[cfg(feature = "any-nvidia")]
 pub use outputs::sink_outputs;
 #[cfg(feature = "any-nvidia")]
+pub use samples::locate_own_sample;
+pub use support::check_support;
+#[cfg(feature = "any-nvidia")]
 pub use textures::{lower_gradients, normalize_cubes};
+#[cfg(feature = "any-nvidia")]
+pub use wide_conversions::lower_wide_conversions;
 
 use crate::error::Result;
 use crate::ir::{Body, Builder, Folding, Op, Shader, Type, Value, rewrite};

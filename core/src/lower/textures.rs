@@ -50,18 +50,26 @@ pub fn normalize_cubes(
 
 /// Samples at the level that the gradients select, where there are three coordinates or a comparison.
 ///
+/// Without `layered_offsets`, also where there are offsets and a variable layer.
+///
 /// The level is the one that the APIs define. Only anisotropic filtering is lost.
 pub fn lower_gradients(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
+    layered_offsets: bool,
 ) -> Result<()> {
-    let lacks = |op, _| {
-        matches!(op, Op::Texture(Texture { op: TextureOp::Sample(Lod::Gradient), shape, compare, .. })
-            if compare || shape.dimension.coordinates() == 3)
+    let is_beyond_unit = |it: Texture| it.compare || it.shape.dimension.coordinates() == 3;
+    let may_lack = |op, _| {
+        matches!(op, Op::Texture(it @ Texture { op: TextureOp::Sample(Lod::Gradient), .. })
+            if is_beyond_unit(it) || !layered_offsets && it.shape.arrayed && it.offsets != Offsets::None)
     };
-    expand(shader, storage, folding, lacks, |b, op, args| {
-        let (texture, args) = split(op, args)?;
+    expand(shader, storage, folding, may_lack, |b, op, operands| {
+        let (texture, args) = split(op, operands)?;
+        if !is_beyond_unit(texture) && args.layer.is_some_and(|it| b.body().constant(it).is_some())
+        {
+            return Ok(b.emit(op, operands)?);
+        }
         let level = Some(level_of_gradients(b, texture, &args)?);
         let op = Op::Texture(Texture { op: TextureOp::Sample(Lod::Explicit), ..texture });
         Ok(b.emit(op, &TextureArgs { level, gradients: &[], ..args }.to_list())?)

@@ -44,11 +44,13 @@ pub fn flatten(
     rewrite_in(&mut shader.body, frame.arena(), folding, &mut |rewriter| copy(rewriter, plans))
 }
 
-/// Past this point a discarded fragment may run on as a helper: no loop can trap it, and no vote counts it.
+/// Past this point a discarded fragment may run on as a helper: no loop can trap it, no vote counts it,
+/// and it cannot stray from an array.
 fn helpers_are_harmless_after(body: &Body) -> Option<Value> {
     let notices = |&value: &Value| match body.op(value) {
         Op::End(id) => body.region(id).kind == RegionKind::Loop,
-        op => matches!(op, Op::Vote(_) | Op::Ballot | Op::Shuffle | Op::Atomic { .. }),
+        Op::Vote(_) | Op::Ballot | Op::Shuffle | Op::Atomic { .. } => true,
+        _ => body.indexed_array(value).is_some(),
     };
     body.values().rfind(notices).or(body.values().next())
 }
@@ -64,7 +66,7 @@ fn plan(body: &Body, region: &Region, plans: &[Plan], max_cost: u32, may_run_on:
                 value = body.region(inner).end;
             }
             Op::Else(_) | Op::Phi => {}
-            Op::Halt if may_run_on && discards(body, value.previous()) => {}
+            Op::Halt if may_run_on && body.is_discard(value) => {}
             _ => match speculation_cost(body, value) {
                 Some(cost) => total += cost,
                 None => return Plan::Keep,
@@ -74,10 +76,6 @@ fn plan(body: &Body, region: &Region, plans: &[Plan], max_cost: u32, may_run_on:
     }
     let continues = body.falls_into(region.middle) || body.falls_into(region.end);
     if total <= max_cost && continues { Plan::Flatten { cost: total } } else { Plan::Keep }
-}
-
-fn discards(body: &Body, value: Value) -> bool {
-    body.made_by(value, Op::Demote).is_some_and(|[condition]| body.constant(condition) == Some(1))
 }
 
 fn speculation_cost(body: &Body, value: Value) -> Option<u32> {

@@ -33,12 +33,18 @@ impl Abi {
         if own_banks[0] == own_banks[1] || own_banks.iter().any(|it| uniform_banks.contains(it)) {
             return Err(malformed!("the driver's, the data's and the uniform banks overlap").into());
         }
+        if stage.storage_alignment < 4 || !stage.storage_alignment.is_power_of_two() {
+            return Err(
+                malformed!("the ABI's `storage_alignment` is no power of two from 4").into()
+            );
+        }
         let words = |offset, slots| Table { offset, slots };
         let tables = [
             placed!("base_vertex", words(self.base_vertex, 1), 4),
             placed!("base_instance", words(self.base_instance, 1), 4),
             placed!("draw_index", words(self.draw_index, 1), 4),
             placed!("workgroup_count", words(self.workgroup_count, 3), 4),
+            placed!("sample_positions", self.sample_positions, 8),
             placed!("uniform_addresses", stage.uniform_addresses, 8),
             placed!("textures", stage.textures, 4),
             placed!("images", stage.images, 4),

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::error::Result;
-use crate::interface::{Attribute, CopyShader, EmulatorFaults};
+use crate::interface::{Attribute, CopyShader, EmulatorFaults, Units};
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
 use crate::ir::Detail;
 use crate::ir::{Denormals, Shader};
@@ -16,7 +16,8 @@ pub struct BackEnd {
     pub branch_cost: u32,
     /// Rewrites the optimised IR until the family can express all of it.
     pub lower: for<'s> fn(&mut Shader<'s>, &mut Context<'_, 's>) -> Result<()>,
-    pub generate: for<'s> fn(&Shader<'s>, &mut Context<'_, 's>) -> Result<Code<'s>>,
+    /// It may lower the alignment of resources to what its code needs.
+    pub generate: for<'s> fn(&mut Shader<'s>, &mut Context<'_, 's>) -> Result<Code<'s>>,
 }
 
 /// What a back end makes.
@@ -28,5 +29,6 @@ pub struct Code<'s> {
     pub copy_shader: Option<CopyShader<'s>>,
     /// An input that the code reads, though the IR does not.
     pub added_input: Option<Attribute>,
+    pub units: Units,
     pub emulator_faults: EmulatorFaults,
 }

@@ -26,6 +26,12 @@ named_enum! {
         Fuse = "fuse",
         /// Orders sums so that each product can join a multiply-add.
         Regroup = "regroup",
+        /// Keeps discarded fragments running while derivatives can follow.
+        Helpers = "helpers",
+        /// Finds the shaded sample's position, where the driver has no table of them.
+        Samples = "samples",
+        /// Branches on the index into an array of resources, where emulators cannot follow it.
+        Indices = "indices",
         /// Turns constant tables back into arrays, where the driver cannot bind them.
         Tables = "tables",
         /// Moves the writes of outputs to where they leave the shader.

@@ -17,7 +17,9 @@ use warpsmith::internals::harness::driver::simulator;
 use warpsmith::internals::harness::verify::{self, Report};
 use warpsmith::internals::ir::Denormals;
 use warpsmith::internals::storage::Storage;
-use warpsmith::{Error, ErrorKind, Language, OptLevel, Options, Program, Target, compile};
+use warpsmith::{
+    Abi, Error, ErrorKind, Language, OptLevel, Options, Program, Stage, Target, compile,
+};
 
 pub use reduce::{reduce, signature};
 
@@ -44,12 +46,22 @@ impl Choices<'_> {
     }
 }
 
+/// Takes any bindings, but asks of the code what deko3d does.
+pub static CAUTIOUS: Abi = {
+    let mut abi = Abi::GENERIC;
+    abi.emulator_safe = true;
+    abi.stages[Stage::Compute as usize].storage_alignment = 4;
+    abi
+};
+
 /// One compilation of a program in the IR's text form.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub text: String,
     pub target: Target,
     pub opt_level: OptLevel,
+    /// Whether the ABI is [`CAUTIOUS`].
+    pub is_cautious: bool,
     pub max_registers: Option<u32>,
     /// It has only operations that every chip must get right to the bit, so that the machine code
     /// can be compared with the program as written. That tests the lowerings too.
@@ -84,6 +96,7 @@ impl Case {
             target,
             opt_level: OptLevel::Full,
             max_registers: None,
+            is_cautious: false,
             is_exact: false,
             storage_share: 128,
         }
@@ -97,7 +110,8 @@ impl Case {
         let max_registers = choices.one_in(2).then(|| 16 + choices.below(32) as u32);
         let (is_exact, storage_share) = (choices.one_in(2), choices.bits() as u8);
         let text = generator::generate(choices, target, is_exact);
-        Self { text, target, opt_level, max_registers, is_exact, storage_share }
+        let is_cautious = target.isa().is_maxwell() && storage_share % 2 == 1;
+        Self { text, target, opt_level, is_cautious, max_registers, is_exact, storage_share }
     }
 
     pub fn from_seed(seed: u64, targets: &[Target]) -> Self {
@@ -109,6 +123,9 @@ impl Case {
     pub fn options(&self) -> Options<'static> {
         let mut options = Options::new(self.target);
         options.language = Language::Ir;
+        if self.is_cautious {
+            options.abi = &CAUTIOUS;
+        }
         (options.opt_level, options.max_registers) = (self.opt_level, self.max_registers);
         options
     }
@@ -202,6 +219,9 @@ impl fmt::Display for Case {
             self.target,
             format!("{:?}", self.opt_level).to_lowercase()
         )?;
+        if self.is_cautious {
+            writeln!(f, "#: abi cautious")?;
+        }
         self.max_registers.map_or(Ok(()), |limit| writeln!(f, "#: registers {limit}"))?;
         write!(f, "#: verify{}\n{}", if self.is_exact { " exact" } else { "" }, self.text)
     }

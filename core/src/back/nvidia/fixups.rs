@@ -2,8 +2,9 @@
 
 use bitfield::{BitRange, BitRangeMut};
 
-use super::encode::instruction_address;
+use super::encode::{encode, instruction_address};
 use crate::chip::Isa;
+use crate::chip::nvidia::{Dst, Instruction, Op, Reg, Src};
 use crate::error::{Error, ErrorKind, Result, unsupported};
 use crate::interface::{Attribute, AttributeSet, Program, Stage, attribute_address};
 
@@ -13,7 +14,8 @@ use crate::interface::{Attribute, AttributeSet, Program, Stage, attribute_addres
 pub struct Fixups {
     /// A bit for each input location that is shaded flat, whatever the shader declares.
     pub flat_locations: u32,
-    /// Runs the shader for each sample, and interpolates its inputs there.
+    /// Runs the shader for each sample, interpolates its inputs there, and leaves only that sample in
+    /// `gl_SampleMaskIn`.
     pub per_sample: bool,
 }
 
@@ -87,6 +89,26 @@ impl Fixups {
     }
 }
 
+/// `SEL d, bit, -1, !PT`, which stands for the shaded samples in code that runs for each pixel.
+struct SampleChoice {
+    /// The word with `RZ` for both registers, and the bits of those.
+    word: u64,
+    registers: u64,
+    negation: u64,
+}
+
+impl SampleChoice {
+    fn on(isa: Isa) -> Result<Self> {
+        let word = |register: Reg, not| {
+            let sources = [Src::reg(register.0), Src::imm(u32::MAX), Src { not, ..Src::PT }];
+            encode(isa, &Instruction::new(Op::Sel, [Dst::Reg(register)], sources), 0)
+        };
+        let usual = word(Reg::ZERO, true)?;
+        let (registers, negation) = (usual ^ word(Reg(0), true)?, usual ^ word(Reg::ZERO, false)?);
+        Ok(Self { word: usual, registers, negation })
+    }
+}
+
 impl<'s> Program<'s> {
     /// An NVIDIA fragment shader, changed to suit some state without being compiled again. The new
     /// code is written to `code`, which must be as long as this program's.
@@ -106,6 +128,7 @@ impl<'s> Program<'s> {
         let needed = self.code.len();
         let code = code.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?;
         code.copy_from_slice(self.code);
+        let choice = SampleChoice::on(isa)?;
         for address in (0..).map(|index| instruction_address(isa, index) as usize) {
             let Some(bytes) = code.get_mut(address..).and_then(<[u8]>::first_chunk_mut) else {
                 break;
@@ -113,6 +136,8 @@ impl<'s> Program<'s> {
             let word = u64::from_le_bytes(*bytes);
             if word & layout.mask == layout.opcode {
                 *bytes = fixups.patch(layout, word)?.to_le_bytes();
+            } else if fixups.per_sample && word | choice.registers == choice.word {
+                *bytes = (word ^ choice.negation).to_le_bytes();
             }
         }
 

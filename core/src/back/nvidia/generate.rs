@@ -9,9 +9,11 @@ use super::layout::instructions::vanishes;
 use super::layout::{Line, Listing, shorten_jumps};
 use super::machine::{Function, Inst, Routine};
 use super::select::{Entry, select};
+use super::survey::{emulator_fault, note_units};
 use crate::chip::capabilities::nvidia::{Chip, Timing};
 use crate::chip::nvidia::{Op, Src};
 use crate::error::{Result, limit};
+use crate::interface::{EmulatorFault, EmulatorFaults, Stage, Units};
 use crate::ir::{self, Body, Shader};
 use crate::options::OptLevel;
 use crate::pass::{Code, Context, Pass, show};
@@ -25,8 +27,9 @@ const THREAD_STEP: u32 = 128;
 const REGISTER_STEP: u32 = 8;
 const LOCAL_ALIGNMENT: u32 = 16;
 
-pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
-    let (options, chip) = (context.options, &Chip::of(context.options.target.isa));
+pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
+    let options = context.options;
+    let chip = &Chip::under(options.target.isa, options.abi);
     let registers = register_limit(shader, chip).min(options.max_registers.unwrap_or(u32::MAX));
     if registers < MIN_REGISTERS {
         return Err(limit!("registers", = registers));
@@ -39,12 +42,15 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
     };
 
     let mut routines = [const { None }; Routine::ALL.len()];
-    for routine in Routine::ALL.into_iter().filter(|routine| routine.is_called_by(shader)) {
+    for routine in Routine::ALL {
+        if !routine.is_called_by(shader) {
+            continue;
+        }
         context.begin(Some(routine.name()));
-        let body = routine.build(&mut context.storage)?;
+        let mut body = routine.build(&mut context.storage)?;
         // It is left in its own order, which needs the fewest registers, since every caller loses them.
         let (function, used) = compile(
-            &body,
+            &mut body,
             Entry::Routine,
             &Constraints { schedules: false, ..constraints },
             0,
@@ -73,7 +79,7 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
     };
     let expected: usize = routines.iter().flatten().chain([&main]).map(lines).sum();
     let arena = frame.arena();
-    let mut listing = Listing::new(arena, expected + expected / 16 + 8)?;
+    let mut listing = Listing::new(arena, expected + expected / 16 + 8, chip.emulated)?;
     arena.nested(|scratch| -> Result<()> {
         listing.append(&main, None, scratch)?;
         for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
@@ -91,6 +97,16 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
     }
     set_control_codes(chip.isa, lines, labels, main.result_registers, arena)?;
     show!(context, Pass::Control, listing.lines.len(), listing);
+    let (mut units, mut emulator_faults) = (Units::default(), EmulatorFaults::default());
+    // Only a graphics stage has a header.
+    if shader.stage != Stage::Compute {
+        listing.lines.iter().for_each(|line| note_units(line.inst.op, &mut units));
+    }
+    if chip.emulated {
+        let in_lines = listing.lines.iter().filter_map(|line| emulator_fault(&line.inst));
+        let handles = main.computes_handles.then_some(EmulatorFault::ComputedHandle);
+        in_lines.chain(handles).for_each(|fault| emulator_faults.insert(fault));
+    }
     Ok(Code {
         bytes: encode(&listing, chip, lasting)?,
         registers: used.words.max(MIN_REGISTERS),
@@ -98,7 +114,8 @@ pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Resul
         stack_entries: listing.stack_entries,
         copy_shader: None,
         added_input: None,
-        emulator_faults: Default::default(),
+        units,
+        emulator_faults,
     })
 }
 
@@ -124,7 +141,7 @@ fn expected_size(body: &Body) -> usize {
 
 /// `first_local` is where the function's own local memory starts.
 fn compile<'s>(
-    shader: &Shader,
+    shader: &mut Shader,
     entry: Entry,
     constraints: &Constraints,
     first_local: u32,
@@ -135,7 +152,7 @@ fn compile<'s>(
     select(
         shader,
         context.options.abi,
-        &Chip::of(context.options.target.isa),
+        &Chip::under(context.options.target.isa, context.options.abi),
         entry,
         &mut function,
         context.storage.frame().arena(),

@@ -1,8 +1,9 @@
 //! Rewrites the IR until instruction selection can express all of it, bit for bit.
 
 use crate::chip::capabilities::nvidia::{Chip, Images, SharedAtomics};
+use crate::chip::{Abi, Numbering};
 use crate::error::{Result, limit};
-use crate::interface::Stage;
+use crate::interface::{Resource, ResourceKind, Stage};
 use crate::ir::{
     AtomicOp, Builder, Detail, Folding, Number, Op, Rounding, Shader, Sign, Space, Type, Value,
 };
@@ -17,9 +18,13 @@ const MAX_WORKGROUP_DEPTH: u32 = 64;
 
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
     check_limits(shader)?;
-    let chip = &Chip::of(context.options.target.isa);
+    let abi = context.options.abi;
+    let chip = &Chip::under(context.options.target.isa, abi);
     if shader.stage == Stage::Fragment {
         context.run(Pass::Outputs, shader, lower::sink_outputs)?;
+        if abi.sample_positions.slots == 0 {
+            context.run(Pass::Samples, shader, lower::locate_own_sample)?;
+        }
     }
     // The header's limit on vertices is at least 1, so the hardware would let one through.
     if shader.stage == Stage::Geometry && shader.modes.output_vertices == 0 {
@@ -28,7 +33,10 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
             lower::expand(shader, storage, folding, emits, |b, _, _| Ok(b.u32(0)?))
         })?;
     }
-    context.run(Pass::Gradients, shader, lower::lower_gradients)?;
+    // Emulators need constant offsets, and `TXD` takes those in one word with the layer.
+    context.run(Pass::Gradients, shader, |shader, storage, folding| {
+        lower::lower_gradients(shader, storage, folding, !chip.emulated)
+    })?;
     if chip.images != Images::Formatted {
         context.run(Pass::ImageFormats, shader, lower::unpack_image_loads)?;
     }
@@ -38,11 +46,21 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
             lacks_atomic(chip, op, ty, space)
         })
     })?;
+    if chip.emulated {
+        let stage = shader.stage;
+        context.run(Pass::Indices, shader, |shader, storage, folding| {
+            lower::branch_on_indices(shader, storage, folding, |it| is_untraceable(it, abi, stage))
+        })?;
+    }
     context.run(Pass::DoubleFunctions, shader, lower::double::reduce_functions)?;
     context.run(Pass::Division, shader, lower::lower_division)?;
     context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
         lower_arithmetic(shader, storage, folding, chip)
     })?;
+    // Ryujinx converts only 32-bit integers.
+    if chip.emulated {
+        context.run(Pass::Conversions, shader, lower::lower_wide_conversions)?;
+    }
     context.run(Pass::Int64, shader, lower::lower_int64)?;
     context.run(Pass::Fuse, shader, opt::fuse)?;
     context.run(Pass::Exits, shader, |shader, storage, folding| {
@@ -64,14 +82,37 @@ fn check_limits(shader: &Shader) -> Result<()> {
     Ok(())
 }
 
+/// Emulators trace each handle and address to one word of the driver's bank, so the only index that
+/// they follow is one among constant banks. An array that is too long for its table is refused later.
+fn is_untraceable(array: &Resource, abi: &Abi, stage: Stage) -> bool {
+    /// yuzu's `MAX_INDIRECT_CBUFS`.
+    const INDEXED_BANKS: u32 = 14;
+    let tables = abi.stage(stage);
+    let slots = match array.kind {
+        ResourceKind::UniformBuffer => {
+            let set = abi.sets.get(array.set as usize).copied().flatten();
+            let first = set.filter(|_| abi.numbering == Numbering::ByBinding).map(|it| it.uniform);
+            let end = first.map(|it| it.saturating_add(array.binding).saturating_add(array.count));
+            let banks = INDEXED_BANKS.saturating_sub(abi.first_uniform_bank);
+            if end.is_some_and(|end| end <= banks.min(tables.uniform_banks)) {
+                return false;
+            }
+            tables.uniform_banks.max(tables.uniform_addresses.slots)
+        }
+        ResourceKind::StorageBuffer => tables.storage_buffers.slots,
+        ResourceKind::Image => tables.images.slots,
+        _ => tables.textures.slots,
+    };
+    array.count <= slots
+}
+
 fn lacks_atomic(chip: &Chip, op: AtomicOp, ty: Type, space: Space) -> bool {
+    let wraps = matches!(op, AtomicOp::Increment | AtomicOp::Decrement);
     match (ty, space) {
         (Type::B64, Space::Shared) => true,
-        (Type::B64, _) => !chip.wide_atomics && op != AtomicOp::Add,
-        (_, Space::Shared) => {
-            chip.shared_atomics != SharedAtomics::Native
-                && matches!(op, AtomicOp::Increment | AtomicOp::Decrement)
-        }
+        // The wrapping ones encode, but on a Switch they leave 64 bits as they were.
+        (Type::B64, _) => wraps || !chip.wide_atomics && op != AtomicOp::Add,
+        (_, Space::Shared) => wraps && chip.shared_atomics != SharedAtomics::Native,
         _ => false,
     }
 }

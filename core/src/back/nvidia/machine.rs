@@ -304,6 +304,8 @@ pub struct Function<'a> {
     pub reserved: u8,
     /// How many the hardware reads at the end, written or not.
     pub result_registers: u8,
+    /// Whether some handle is neither a word of a constant bank nor the `OR` of two.
+    pub computes_handles: bool,
 }
 
 impl<'a> Function<'a> {
@@ -316,6 +318,7 @@ impl<'a> Function<'a> {
             insts: List::with_capacity(arena, expected),
             registers,
             local_bytes: 0,
+            computes_handles: false,
             #[cfg(feature = "simulator")]
             first_slot: None,
             reserved: 0,

@@ -15,6 +15,7 @@ mod operations;
 mod routines;
 mod schedule;
 mod select;
+mod survey;
 
 #[cfg(feature = "assemble")]
 pub use control::set_control_codes;

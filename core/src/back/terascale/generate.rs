@@ -41,7 +41,7 @@ const ATTEMPTS: [Attempt; 6] = [
     },
 ];
 
-pub fn generate<'s>(shader: &Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
+pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
     let chip = &chip_of(context.options.target, context.options.abi)?;
     let mut main = program(shader, Part::Main, chip, context)?;
     if shader.stage == Stage::Geometry {
@@ -125,6 +125,7 @@ fn try_program<'s>(
         stack_entries,
         copy_shader: None,
         added_input: function.added_input,
+        units: Default::default(),
         emulator_faults: Default::default(),
     }))
 }

@@ -12,3 +12,8 @@ pub mod terascale;
 pub const fn broadcasts_color(target: super::Target) -> bool {
     !matches!(target.isa, super::Isa::Evergreen | super::Isa::Cayman)
 }
+
+/// Whether one primitive can go to several viewports, and its layer can count from its viewport's.
+pub const fn has_viewport_masks(target: super::Target) -> bool {
+    matches!(target.isa, super::Isa::Sm52 | super::Isa::Sm53)
+}

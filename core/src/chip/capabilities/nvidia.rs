@@ -1,6 +1,6 @@
 //! What sets each NVIDIA chip apart, as far as the compiler cares.
 
-use crate::chip::Isa;
+use crate::chip::{Abi, Isa};
 
 #[derive(Clone, Copy)]
 pub struct RegisterFile {
@@ -91,6 +91,10 @@ pub struct Chip {
     pub sync_instruction: bool,
     /// A fragment's depth is in the second register after its colours, even with no sample mask in the first.
     pub depth_skips_mask: bool,
+    /// Every texture operation must say whether it ends a run of them.
+    pub texture_phases: bool,
+    /// The code must suit the Switch's emulators too. See [`Chip::under`].
+    pub emulated: bool,
 }
 
 impl Chip {
@@ -138,6 +142,13 @@ impl Chip {
             vertices_by_warp: maxwell,
             sync_instruction: maxwell,
             depth_skips_mask: !fermi,
+            texture_phases: !maxwell,
+            emulated: false,
         }
+    }
+
+    /// The chip, as far as code under an ABI may use it.
+    pub fn under(isa: Isa, abi: &Abi) -> Self {
+        Self { emulated: abi.emulator_safe && isa.is_maxwell(), ..Self::of(isa) }
     }
 }

@@ -96,6 +96,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
             size: keyed(line, "size", 0)?,
             // Slots belong to an ABI, and each compilation assigns them anew.
             slot: keyed(line, "slot", None::<u32>).map(|_| None)?,
+            alignment: 0,
             shape: keyed(line, "shape", None)?,
             format: keyed(line, "format", None)?,
             location: keyed(line, "location", None)?,

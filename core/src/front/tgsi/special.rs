@@ -198,11 +198,12 @@ impl Translator<'_, '_, '_> {
                 condition = self.builder.or(condition, negative)?;
             }
         }
-        self.emit(Op::Demote, &[condition])?;
         if instruction.opcode == "DEMOTE" || self.loops.is_empty() {
-            return Ok(());
+            return self.emit(Op::Demote, &[condition]).map(drop);
         }
         self.builder.begin_if(condition)?;
+        let always = self.builder.bool(true)?;
+        self.emit(Op::Demote, &[always])?;
         self.builder.halt()?;
         self.builder.end()
     }

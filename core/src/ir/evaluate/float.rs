@@ -74,7 +74,8 @@ pub(super) fn single(op: Op, args: [u64; 3], denormals: Denormals) -> Option<u64
     let [a, b, c] = args.map(|bits| limit(f32::from_bits(bits as u32)));
     let result = match op {
         Op::FAdd => a + b,
-        Op::FMul => a * b,
+        Op::FMulZeroWins if a == 0.0 || b == 0.0 => 0.0,
+        Op::FMul | Op::FMulZeroWins => a * b,
         Op::FFma => libm::fmaf(a, b, c),
         Op::FDiv => a / b,
         #[cfg(any(feature = "terascale", feature = "text"))]

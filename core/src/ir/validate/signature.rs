@@ -82,6 +82,7 @@ impl Checked<'_, '_, '_> {
             FNeg | FAbs | FSat | FRound(_) | FRcp | FRsq | FSqrt | INeg | IAbs => {
                 self.takes(&[number])
             }
+            FMulZeroWins => self.takes(&[B32, B32]),
             FAdd | FMul | FDiv | FMin | FMax | FCmp(..) | IAdd | IMul | IMulHigh(_) | IDiv(_)
             | IRem(_) | IMin(_) | IMax(_) | ICmp(..) => self.takes(&[number; 2]),
             FFma => self.takes(&[number; 3]),

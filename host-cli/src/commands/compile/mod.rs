@@ -343,6 +343,8 @@ impl Compile {
                 }
             }
         }
+        let is_module = |(_, emit): &(_, Emit)| emit.payload(self.destination.embed) == Emit::Dksh;
+        let is_for_deko3d = compiler.preset == Preset::Deko3d || job.outputs.iter().any(is_module);
         for unit in units {
             if self.study.stats {
                 product.stats += &format!("{}\n", unit.stats());
@@ -352,7 +354,7 @@ impl Compile {
                 .extend(self.destination.reflect.is_some().then(|| reflection::of(unit)));
             let input = unit.task.input;
             product.warnings.extend(input.messages());
-            product.warnings.extend(warnings::of(unit));
+            product.warnings.extend(warnings::of(unit, is_for_deko3d));
             product.dependencies.push(input.path.clone());
             product.dependencies.extend(input.included_paths());
         }

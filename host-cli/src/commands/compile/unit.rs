@@ -21,6 +21,7 @@ pub struct Compiler<'a> {
     /// Whether uniforms go to registers if all of a job's inputs allow it.
     prefers_registers: bool,
     machine: Machine,
+    pub preset: Preset,
     options: Options<'a>,
     glsl: &'a glsl::Settings,
     defines: Vec<(&'a str, &'a str)>,
@@ -61,7 +62,15 @@ impl<'a> Compiler<'a> {
         let prefers_registers =
             command.terascale.uniform_mode.unwrap_or(usual) == UniformMode::Auto;
         let (machine, glsl, study) = (command.machine(), &command.glsl, &command.study);
-        Self { prefers_registers, machine, options, glsl, defines: glsl.defines(), study }
+        Self {
+            prefers_registers,
+            machine,
+            preset: abi.preset,
+            options,
+            glsl,
+            defines: glsl.defines(),
+            study,
+        }
     }
 
     pub fn load(&self, path: &Path, stage: Option<Stage>) -> Result<Input> {

@@ -30,6 +30,7 @@ const TEXTURE_SHADOW: u32 = 18;
 /// Between two operations on one of the units that are narrower than a warp.
 const UNIT_INTERVAL: u32 = 4;
 const EXIT_CYCLES: u32 = 15;
+/// The chip counts them in six bits.
 const MAX_PENDING_TEXTURES: u32 = 63;
 
 /// What an instruction's byte in the control word says about the next one.
@@ -103,7 +104,8 @@ fn label_lines<'a>(labels: &[u32], lines: usize, arena: Arena<'a>) -> Result<Bit
 }
 
 /// Puts a `TEXDEPBAR` before the first use of each texture result, or else at the end of its block.
-/// Results arrive in order, so the barrier lets all later textures stay pending.
+/// Results arrive in order, so the barrier lets all later textures stay pending. When the count is full,
+/// the oldest must finish before another starts, as in ptxas's and NAK's code.
 pub fn insert_texture_barriers<'a>(
     lines: &mut List<'a, Line>,
     labels: &mut [u32],
@@ -120,6 +122,8 @@ pub fn insert_texture_barriers<'a>(
     let mut writer = [None; RESOURCES];
     let mut pending = List::<u16>::new(arena);
     let (mut issued, mut any_pending) = (0u32, false);
+    // Unlike the numbers, this counts those that a guard may skip.
+    let mut most_pending = 0;
     for (index, &line) in lines.iter().enumerate() {
         if !any_pending && !is_texture(line.inst.op) {
             new_index[index] = new_lines.len() as u32;
@@ -133,10 +137,15 @@ pub fn insert_texture_barriers<'a>(
         if jumps(&line.inst) || labelled.contains(index) {
             needed = any_pending.then_some(issued);
         }
-        if let Some(number) = needed {
-            let left = (issued - number).min(MAX_PENDING_TEXTURES);
+        let is_full = most_pending == MAX_PENDING_TEXTURES && is_texture(line.inst.op);
+        let room = MAX_PENDING_TEXTURES - u32::from(is_full);
+        if let Some(left) = needed.map(|number| issued - number).or(is_full.then_some(room)) {
+            let left = left.min(room);
             let inst = Instruction::new(Op::Texdepbar(left as u8), [], []);
             new_lines.push(Line { inst, control: Control::default(), target: None })?;
+            most_pending = most_pending.min(left);
+        }
+        if let Some(number) = needed {
             pending.retain(|&mut result| {
                 let texture = &mut writer[usize::from(result)];
                 *texture = texture.filter(|&other| other > number);
@@ -148,7 +157,7 @@ pub fn insert_texture_barriers<'a>(
         new_lines.push(line)?;
         if is_texture(line.inst.op) {
             issued += u32::from(line.inst.guard == Guard::ALWAYS);
-            any_pending = true;
+            (any_pending, most_pending) = (true, most_pending + 1);
             operands.writes.iter().for_each(|&result| writer[usize::from(result)] = Some(issued));
             pending.extend_from_slice(&operands.writes)?;
         }

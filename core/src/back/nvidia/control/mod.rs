@@ -35,7 +35,8 @@ use operands::{Operands, RESOURCES, Set, is_predicate, is_word};
 
 /// A barrier is raised this many cycles after its instruction issues.
 const BARRIER_LATENCY: u32 = 2;
-const FLOW_STALL: u8 = 5;
+/// What NAK gives every control instruction. ptxas and Mesa give as much, or 15.
+const FLOW_STALL: u8 = 13;
 /// Stalls from here up count in full only if the instruction yields.
 const LONG_STALL: u8 = 12;
 /// How far ahead a source's overwriting is looked for, to give it a barrier of its own.

@@ -32,9 +32,9 @@ fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Faul
     let (mut memory, chip) = (Box::new_uninit_slice(1 << 20), &Chip::of(TARGET.isa));
     let context = &mut compile::start(&options, &mut memory).unwrap();
     let text = format!("warpsmith-ir 1\n.stage vertex\n{body}");
-    let shader = front::read(text.as_bytes(), context).unwrap();
+    let mut shader = front::read(text.as_bytes(), context).unwrap();
     let mut function = Function::new(context.storage.arena(), 256).unwrap();
-    select(&shader, options.abi, chip, Entry::Shader, &mut function, context.storage.arena())
+    select(&mut shader, options.abi, chip, Entry::Shader, &mut function, context.storage.arena())
         .unwrap();
     let checker = &mut Checker::default();
     check(checker, View::selected(&function)).unwrap();

@@ -9,7 +9,7 @@ mod jumps;
 pub use jumps::shorten_jumps;
 
 use super::machine::{Code, Function, Inst, Routine};
-use crate::chip::nvidia::{Condition, Control, Dst, Guard, Instruction, Op};
+use crate::chip::nvidia::{Binding, Condition, Control, Dst, Guard, Instruction, Op};
 use crate::error::{Result, internal};
 use crate::ir::RegionKind;
 use crate::storage::{Arena, List, index_type};
@@ -67,6 +67,8 @@ pub struct Listing<'f> {
     /// The line that each label stands before. The first are the routines'.
     pub labels: List<'f, u32>,
     pub stack_entries: u32,
+    /// Whether emulators must be able to trace each address and handle to its constant.
+    is_traced: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,10 +99,15 @@ struct Layout<'a, 'f> {
 }
 
 impl<'f> Listing<'f> {
-    pub fn new(arena: Arena<'f>, expected: usize) -> Result<Self> {
+    pub fn new(arena: Arena<'f>, expected: usize, is_traced: bool) -> Result<Self> {
         let mut labels = List::new(arena);
         labels.resize(Routine::ALL.len(), 0)?;
-        Ok(Self { lines: List::with_capacity(arena, expected), labels, stack_entries: 0 })
+        Ok(Self {
+            lines: List::with_capacity(arena, expected),
+            labels,
+            stack_entries: 0,
+            is_traced,
+        })
     }
 
     /// Adds the shader itself, or a routine.
@@ -142,6 +149,23 @@ fn find_partners<'f>(insts: &[Inst], arena: Arena<'f>) -> Result<&'f [u32]> {
         }
     }
     Ok(partners)
+}
+
+/// Whether it takes a global address or a handle from a register.
+fn is_traced(op: Op, inst: &Inst) -> bool {
+    match op {
+        Op::Ld { access, .. } | Op::St(access) => access.wide,
+        Op::Atom(atomic) | Op::Red(atomic) => atomic.wide,
+        Op::Suld { .. } => inst.src[1].place.is_register(),
+        Op::Sust { .. } | Op::Suatom { .. } => inst.src[2].place.is_register(),
+        Op::Tex { texture, .. }
+        | Op::Tld { texture, .. }
+        | Op::Tld4 { texture, .. }
+        | Op::Txd { texture, .. }
+        | Op::Tmml { texture, .. }
+        | Op::Txq { texture, .. } => texture.binding == Binding::Bindless,
+        _ => false,
+    }
 }
 
 const fn inverse(guard: Guard) -> Guard {
@@ -277,6 +301,10 @@ impl Layout<'_, '_> {
             let takes_guard = match inst.code {
                 Code::Kill => instructions::guard(self.function, inst.src[0]) == Guard::ALWAYS,
                 Code::Op(Op::Bar(_) | Op::Vote(_) | Op::Shfl(_) | Op::Fswzadd { .. }) => false,
+                // yuzu takes a guarded write for a choice of two values, and may trace the wrong one.
+                Code::Op(op) if self.listing.is_traced && length > 0 && is_traced(op, inst) => {
+                    false
+                }
                 code => code.is_ordinary() || code.is_terminator(),
             };
             length += 1;

@@ -23,6 +23,7 @@ pub const FMUL: isa::Op = isa::Op::Fmul {
 pub fn flush_denormals(op: &mut isa::Op) {
     use isa::Op::{F2f, F2i, Fadd, Fcmp, Ffma, Fmnmx, Fmul, Fset, Fsetp, Fswz, Fswzadd};
     match op {
+        Fmul { denormals: Denormals::FlushZeroWins, .. } => {}
         Fmul { denormals, .. } | Ffma { denormals, .. } => *denormals = Denormals::Flush,
         Fadd { ftz, .. }
         | Fmnmx { ftz }
@@ -64,6 +65,13 @@ impl Selector<'_, '_, '_> {
             Op::FMul => {
                 let (a, b) = self.factors(args[0], args[1])?;
                 self.emit(FMUL, &[a, Kind::Float.any_immediate(b)])
+            }
+            Op::FMulZeroWins => {
+                let (a, b) = self.factors(args[0], args[1])?;
+                let denormals = Denormals::FlushZeroWins;
+                let op =
+                    isa::Op::Fmul { round: NEAREST, denormals, scale: Scale::One, saturate: false };
+                self.emit(op, &[a, Kind::Float.any_immediate(b)])
             }
             Op::FFma => self.multiply_add(args[0], args[1], args[2]),
             Op::FMin | Op::FMax => {
@@ -242,6 +250,19 @@ impl Selector<'_, '_, '_> {
         self.restore_output_handle(saved_handle).map(|()| result)
     }
 
+    /// `F2F` ignores `.FTZ` when it makes a double, so a float that no arithmetic has flushed needs some.
+    fn flushed(&mut self, value: Value, source: Source) -> Result<Source> {
+        let is_flushed = matches!(
+            self.body.op(value),
+            Op::FAdd | Op::FMul | Op::FFma | Op::FRound(_) | Op::Convert { .. }
+        );
+        if is_flushed || self.body.denormals == crate::ir::Denormals::Keep {
+            return Ok(source);
+        }
+        // Adding -0 changes no other number.
+        self.emit(FADD, &[Source::ZERO.negated(), source]).map(Source::new)
+    }
+
     fn convert(
         &mut self,
         value: Value,
@@ -254,8 +275,12 @@ impl Selector<'_, '_, '_> {
                 let round =
                     if to.bits() < from.bits() { precision_rounding(rounding) } else { NEAREST };
                 let rounding = FloatRounding::Precision(round);
+                let mut source = self.float_source(value, from)?;
+                if (from, to) == (Number::F32, Number::F64) {
+                    source = self.flushed(value, source)?;
+                }
                 (
-                    self.float_source(value, from)?,
+                    source,
                     isa::Op::F2f {
                         to: float_type(to),
                         from: float_type(from),

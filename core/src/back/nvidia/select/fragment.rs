@@ -1,14 +1,15 @@
 //! What only fragment shaders do: interpolation, derivatives, discards and results in registers.
 
 use super::attributes::address_of;
-use super::float::{FADD, FMUL};
-use super::integer::{SHIFT_LEFT, extract, field};
-use super::operands::{Kind, Made};
+use super::float::FMUL;
+use super::integer::{SHIFT_LEFT, field};
+use super::operands::{Made, logic};
 use super::{Entry, Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
+use crate::chip::Table;
 use crate::chip::nvidia::{
-    self as isa, FloatType, IntRound, IntType, MufuFunction, PixelInfo, QuadSource, Reg, Round,
-    SampleAt, ShuffleMode, SwizzleOp,
+    self as isa, ConstIndexing, FloatType, IntRound, IntType, LogicOp, MufuFunction, QuadSource,
+    Reg, Round, SampleAt, ShuffleMode, SwizzleOp,
 };
 use crate::error::{Result, limit};
 use crate::interface::{Attribute, Interpolation};
@@ -69,7 +70,8 @@ impl Selector<'_, '_, '_> {
                             lanes,
                             round: Round::Nearest,
                             ftz: false,
-                            ndv: false,
+                            // Without it a game raised a divergence error under Mesa.
+                            ndv: true,
                         },
                         &[own, own],
                     );
@@ -153,19 +155,22 @@ impl Selector<'_, '_, '_> {
         self.emit(isa::Op::Bfi, &[halves[1], field(16, 16), halves[0]])
     }
 
+    /// From the second Maxwell generation on a driver places the samples, and `PIXLD.OFFSET` is not known
+    /// to follow that. Like Mesa and NAK, this reads the driver's table.
     fn sample_position(&mut self, axis: Axis, sample: Value) -> Result<Place> {
+        const FLOAT_BYTES: u32 = 4;
+        const ENTRY_BYTES: u32 = 2 * FLOAT_BYTES;
+        let Table { offset, slots } = self.abi.sample_positions;
+        // Without multisampling any index stands for sample 0, so none may leave the table.
+        let last = (1 << slots.checked_ilog2().ok_or_else(not_lowered)?) - 1;
+        let first = offset + FLOAT_BYTES * axis as u32;
+        if let Some(sample) = self.body.constant(sample) {
+            return self.driver_word(first + (sample as u32 & last) * ENTRY_BYTES);
+        }
         let sample = self.register(sample)?;
-        let both = self.emit(isa::Op::Pixld { info: PixelInfo::Offset, offset: 0 }, &[sample])?;
-        let units = self
-            .emit(extract(true), &[both.into(), field(if axis == Axis::X { 0 } else { 16 }, 16)])?;
-        let units = self.emit(
-            isa::Op::I2f { to: FloatType::F32, from: IntType::S32, round: Round::Nearest },
-            &[units.into()],
-        )?;
-        let offset =
-            self.emit(FMUL, &[units.into(), Source::imm(OFFSET_UNITS.recip().to_bits())])?;
-        let half = Kind::Float.any_immediate(Source::imm(0.5f32.to_bits()));
-        self.emit(FADD, &[offset.into(), half])
+        let entry = self.emit(logic(LogicOp::And), &[sample, Source::imm(last)])?;
+        let index = self.emit(SHIFT_LEFT, &[entry.into(), Source::imm(ENTRY_BYTES.ilog2())])?;
+        self.load_constant(self.abi.driver_bank, index.into(), first, ConstIndexing::Offset, 1)
     }
 
     /// Four registers for each written target, then the sample mask's, which only Fermi skips if it is unused, then depth.

@@ -1,6 +1,6 @@
 //! Storage images, as Maxwell's surface operations.
 
-use super::integer::{SHIFT_LEFT, extract, field, min_max, multiply_high, shift_add, shift_right};
+use super::integer::{SHIFT_LEFT, extract, field, min_max, shift_add, shift_right};
 use super::memory::{atomic_op, cache_policy};
 use super::operands::IADD;
 use super::{Selector, not_lowered, words_of};
@@ -32,7 +32,7 @@ impl Selector<'_, '_, '_> {
         value: Value,
         op: ImageOp,
         shape: Shape,
-        mut cache: Cache,
+        cache: Cache,
     ) -> Result<Place> {
         let (&handle, rest) = self.body.args(value).split_first().ok_or_else(not_lowered)?;
         match op {
@@ -51,10 +51,15 @@ impl Selector<'_, '_, '_> {
             }
             false => self.gather(coordinates)?,
         };
+        // Mesa's atomics take a register, but yuzu finds their type only in the form with a slot.
+        let takes_slot = self.chip.emulated || !matches!(op, ImageOp::Atomic(_));
+        // yuzu refuses the other policies. This one is as strong, among a GPU's own invocations.
+        let cache = match cache {
+            Cache::Volatile | Cache::Streaming if self.chip.emulated => Cache::Coherent,
+            _ => cache,
+        };
         let handle = match self.binding(handle, handle)? {
-            (Binding::Slot(slot), _) if !matches!(op, ImageOp::Atomic(_)) => {
-                Source::imm(slot.into())
-            }
+            (Binding::Slot(slot), _) if takes_slot => Source::imm(slot.into()),
             _ => self.handle_word(handle).and_then(|word| self.in_register(word.into()))?,
         };
         let surface = surface(shape);
@@ -80,16 +85,13 @@ impl Selector<'_, '_, '_> {
                 )
             }
             _ => {
-                if self.bypasses_l1 && cache == Cache::Cached {
-                    cache = Cache::Coherent;
-                }
                 // A load gives the first one, two or four components.
                 let words = ((u8::BITS - self.components[value].leading_zeros()) as usize)
                     .next_power_of_two();
                 let op = isa::Op::Suld {
                     surface,
                     data: SurfaceData::Formatted(RGBA >> (4 - words)),
-                    cache: cache_policy(cache, false),
+                    cache: self.load_policy(cache),
                 };
                 let texel = self.emit_wide(op, words, &[coordinates.into(), handle])?;
                 self.assemble(value, |_, component| Ok(texel.word(component.into())))
@@ -139,7 +141,7 @@ impl Selector<'_, '_, '_> {
                     this.emit(shift_right(false), &[size.into(), shifts[usize::from(component)]])
                 }
                 (2, _) if shape.dimension == Dimension::Cube => {
-                    this.emit(multiply_high(false), &[size.into(), Place::LongImm(SIXTH).into()])
+                    this.high_product(size.into(), Source::imm(SIXTH), false)
                 }
                 _ => Ok(size),
             }

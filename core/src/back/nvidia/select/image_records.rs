@@ -83,7 +83,7 @@ impl Selector<'_, '_, '_> {
         value: Value,
         op: ImageOp,
         shape: Shape,
-        mut cache: Cache,
+        cache: Cache,
     ) -> Result<Place> {
         let (&handle, rest) = self.body.args(value).split_first().ok_or_else(not_lowered)?;
         match op {
@@ -106,16 +106,13 @@ impl Selector<'_, '_, '_> {
             ImageOp::Atomic(op) => self.update_texel(texel, op, data),
             ImageOp::Store => self.store_texel(texel, data, cache_policy(cache, true)),
             ImageOp::LoadPacked => {
-                if self.bypasses_l1 && cache == Cache::Cached {
-                    cache = Cache::Coherent;
-                }
                 let format = self.slot_of(handle).and_then(|(resource, ..)| resource.format);
                 let bytes = format
                     .ok_or(unsupported!("a load from an image with no declared format"))?
                     .bytes();
                 let (words, packed) = (
                     bytes.div_ceil(4) as usize,
-                    self.load_texel(texel, bytes, cache_policy(cache, false))?,
+                    self.load_texel(texel, bytes, self.load_policy(cache))?,
                 );
                 self.assemble(value, |_, word| {
                     Ok(if usize::from(word) < words {

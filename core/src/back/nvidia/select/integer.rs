@@ -75,8 +75,7 @@ impl Selector<'_, '_, '_> {
             Op::And | Op::Or | Op::Xor => self.bitwise(value),
             Op::IMulHigh(sign) => {
                 let (a, b) = register_first(self.word(args[0])?, self.word(args[1])?);
-                let a = self.in_register(a)?;
-                self.emit(multiply_high(sign == Sign::Signed), &[a, Kind::Integer.any_immediate(b)])
+                self.high_product(a, b, sign == Sign::Signed)
             }
             Op::IMin(sign) | Op::IMax(sign) => {
                 let (a, b) = register_first(self.word(args[0])?, self.word(args[1])?);
@@ -139,7 +138,7 @@ impl Selector<'_, '_, '_> {
             return Ok(field(position, width));
         }
         let (position, width) = (self.register(position)?, self.register(width)?);
-        let packed = match self.abi.emulator_safe {
+        let packed = match self.chip.emulated {
             true => self.emit(isa::Op::Bfi, &[width, field(8, 8), position]),
             // The low bytes of the two sources.
             false => {
@@ -225,6 +224,33 @@ impl Selector<'_, '_, '_> {
             xmad(true, false, XmadAddend::PlusShiftedB),
             &[a_high, cross.with_part(Part::H1), low.into()],
         )
+    }
+
+    /// yuzu has no full-width multiply and no carry in `XMAD`. So for emulators this is long
+    /// multiplication by halves, in which no partial sum overflows.
+    pub(super) fn high_product(&mut self, a: Source, b: Source, signed: bool) -> Result<Place> {
+        let a = self.in_register(a)?;
+        if !self.chip.emulated {
+            return self.emit(multiply_high(signed), &[a, Kind::Integer.any_immediate(b)]);
+        }
+        let b = self.in_register(b)?;
+        let mut step = |x: Source, y: Source, addend, sum: Source| {
+            let [signed_a, signed_b] = [x, y].map(|half| signed && half.part == Part::H1);
+            let (shift_product, merge, extended) = (false, false, false);
+            let op = isa::Op::Xmad { signed_a, signed_b, shift_product, merge, addend, extended };
+            self.emit(op, &[x, y, sum]).map(Source::new)
+        };
+        let (top, one) = (|word: Source| word.with_part(Part::H1), Source::imm(1));
+        let lowest = step(a, b, XmadAddend::Whole, Source::ZERO)?;
+        let first = step(top(a), b, XmadAddend::High, lowest)?;
+        let second = step(a, top(b), XmadAddend::Low, first)?;
+        let highest = if signed {
+            let product = step(top(a), top(b), XmadAddend::Whole, Source::ZERO)?;
+            step(top(first), one, XmadAddend::Whole, product)?
+        } else {
+            step(top(a), top(b), XmadAddend::High, first)?
+        };
+        Ok(step(top(second), one, XmadAddend::Whole, highest)?.place)
     }
 
     fn multiply_at_once(&mut self, a: Value, b: Value, addend: Source) -> Result<Place> {

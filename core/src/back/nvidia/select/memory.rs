@@ -15,10 +15,11 @@ const BANK_BYTES: u32 = 1 << 16;
 /// `LDC` adds a signed 16-bit offset, and the other accesses one of at least 20 bits.
 const CONSTANT_OFFSETS: core::ops::Range<i32> = -(1 << 15)..1 << 15;
 const MEMORY_OFFSETS: core::ops::Range<i32> = -(1 << 19)..1 << 19;
-/// Every buffer and array starts at a multiple of this, so that wide accesses are aligned.
+/// Every array and uniform buffer starts at a multiple of this, so that wide accesses are aligned.
 const ALIGNMENT: u32 = 16;
 const MAX_LOCAL_BYTES: u32 = 1 << 19;
 const STORAGE_RECORD_BYTES: u32 = 16;
+const WORD_BYTES: u32 = 4;
 const ADDRESS_BYTES: u32 = 8;
 
 /// What a handle names.
@@ -108,7 +109,7 @@ impl Selector<'_, '_, '_> {
                 resource.slot? + (element as u32).min(resource.count.saturating_sub(1)),
                 None,
             ),
-            None => (resource, resource.slot?, Some(element)),
+            None => (resource, resource.slot?, Some(element).filter(|_| resource.count != 1)),
         })
     }
 
@@ -178,7 +179,7 @@ impl Selector<'_, '_, '_> {
         self.load_constant(self.abi.driver_bank, index.into(), offset, ConstIndexing::Offset, words)
     }
 
-    fn load_constant(
+    pub(super) fn load_constant(
         &mut self,
         bank: u32,
         index: Source,
@@ -273,11 +274,38 @@ impl Selector<'_, '_, '_> {
         Ok((space, index, offset))
     }
 
+    fn base_alignment(&self, handle: Value) -> u32 {
+        match self.body.op(handle) {
+            Op::Resource(id) if self.resources[id].kind == ResourceKind::StorageBuffer => {
+                self.abi.stage(self.stage).storage_alignment.min(ALIGNMENT)
+            }
+            _ => ALIGNMENT,
+        }
+    }
+
+    /// Whether a 64-bit value there must move as two words.
+    fn splits_pairs(&self, handle: Value) -> bool {
+        self.base_alignment(handle) < size_of::<u64>() as u32
+    }
+
+    fn note_width(&mut self, handle: Value, words: usize) {
+        if let Op::Resource(id) = self.body.op(handle) {
+            self.widest_words[id] = self.widest_words[id].max(words as u8);
+        }
+    }
+
+    /// Atomics bypass L1, so with any of them no load may use it.
+    pub(super) fn load_policy(&self, cache: Cache) -> isa::Cache {
+        let is_stale = self.bypasses_l1 && matches!(cache, Cache::Cached | Cache::Streaming);
+        cache_policy(if is_stale { Cache::Coherent } else { cache }, false)
+    }
+
     /// How many words an access can move at once, given what is known of its address.
     pub(super) fn widest_access(&self, access: Value) -> usize {
         let args = self.body.args(access);
+        let base = self.base_alignment(args[0]);
         let mut alignment =
-            1 << (self.body.possible_bits(args[1]) | u64::from(ALIGNMENT)).trailing_zeros();
+            1 << (self.body.possible_bits(args[1]) | u64::from(base)).trailing_zeros();
         if let Some(Memory::Bank { start, .. }) = self.memory_of(args[0]) {
             alignment = alignment.min(1 << (start | ADDRESS_BYTES).trailing_zeros());
         }
@@ -291,6 +319,25 @@ impl Selector<'_, '_, '_> {
             Op::Load { cache: Cache::Volatile, .. } | Op::Store { cache: Cache::Volatile, .. }
         );
         match op {
+            Op::Load { offset, cache }
+                if self.body.ty(value) == Type::B64 && self.splits_pairs(args[0]) =>
+            {
+                let high = Op::Load { offset: offset.wrapping_add(WORD_BYTES), cache };
+                let words = [self.load(op, args, 1)?, self.load(high, args, 1)?];
+                self.vector(&words)
+            }
+            Op::Store { offset, cache }
+                if self.body.ty(args[2]) == Type::B64 && self.splits_pairs(args[0]) =>
+            {
+                self.flush_store()?;
+                for (index, offset) in
+                    [offset, offset.wrapping_add(WORD_BYTES)].into_iter().enumerate()
+                {
+                    let data = self.half(args[2], index).and_then(|word| self.vector(&[word]))?;
+                    self.store(Op::Store { offset, cache }, args, data, 1)?;
+                }
+                Ok(Place::None)
+            }
             Op::Load { .. } if is_volatile || self.body.ty(value) == Type::B64 => {
                 self.load(op, args, words_of(self.body.ty(value)))
             }
@@ -332,7 +379,7 @@ impl Selector<'_, '_, '_> {
     }
 
     fn load(&mut self, op: Op, args: &[Value], words: usize) -> Result<Place> {
-        let Op::Load { offset, mut cache } = op else { return Err(not_lowered()) };
+        let Op::Load { offset, cache } = op else { return Err(not_lowered()) };
         if let Some(Memory::Bank { bank, start, element }) = self.memory_of(args[0]) {
             let (index, offset) = (self.register(args[1])?, offset.wrapping_add(start));
             let Some(element) = element else {
@@ -344,10 +391,7 @@ impl Selector<'_, '_, '_> {
             let index = self.emit(shift_add(BANK_BYTES.ilog2() as u8), &[element, index])?;
             return self.load_constant(bank, index.into(), 0, ConstIndexing::Segmented, words);
         }
-        if self.bypasses_l1 && cache == Cache::Cached {
-            cache = Cache::Coherent;
-        }
-        let (access, address) = self.access(args, offset, words, cache_policy(cache, false))?;
+        let (access, address) = self.access(args, offset, words, self.load_policy(cache))?;
         self.emit_wide(isa::Op::Ld { access, uniform: false }, words, &[address])
     }
 
@@ -371,6 +415,7 @@ impl Selector<'_, '_, '_> {
         cache: isa::Cache,
     ) -> Result<(Access, Source)> {
         let (space, address, offset) = self.address(args[0], args[1], offset)?;
+        self.note_width(args[0], words);
         let wide = space == Space::Global;
         let cache = if wide { cache } else { isa::Cache::Default };
         let space = if wide && !self.chip.global_space { Space::Generic } else { space };
@@ -386,6 +431,7 @@ impl Selector<'_, '_, '_> {
         if space == Space::Shared && self.chip.shared_atomics != SharedAtomics::Native {
             return self.locked_update(op, address, offset, &args[2..]);
         }
+        self.note_width(args[0], words_of(self.body.ty(value)));
         let sources = [address, self.atomic_data(&args[2..])?.into()];
         let (op, ty) = atomic_op(op, self.body.ty(value));
         let atomic = Atomic { space, op, ty, wide: space == Space::Global, offset };

@@ -25,7 +25,7 @@ use super::operations::Ordering;
 use crate::chip::capabilities::nvidia::{Chip, Images};
 use crate::chip::{Abi, nvidia as isa};
 use crate::error::{Failure, Result, internal};
-use crate::interface::{Resource, Stage};
+use crate::interface::{Resource, ResourceKind, Stage};
 use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
 use crate::storage::{Arena, BitSet, List};
 use operands::Recent;
@@ -41,6 +41,7 @@ pub enum Entry {
 
 struct Selector<'a, 's, 'f> {
     stage: Stage,
+    per_sample: bool,
     resources: &'a [Resource<'a>],
     body: &'a Body<'a>,
     abi: &'a Abi,
@@ -68,10 +69,14 @@ struct Selector<'a, 's, 'f> {
     first_vertex: Place,
     /// Atomics bypass L1, so with any of them every load must too.
     bypasses_l1: bool,
+    /// For each resource, the words of its widest access.
+    widest_words: &'f mut [u8],
+    /// Whether any handle goes through a register.
+    passes_handles: bool,
 }
 
 pub fn select(
-    shader: &Shader<'_>,
+    shader: &mut Shader<'_>,
     abi: &Abi,
     chip: &Chip,
     entry: Entry,
@@ -87,6 +92,7 @@ pub fn select(
     }
     let mut selector = Selector {
         stage: shader.stage,
+        per_sample: shader.modes.per_sample,
         resources: &shader.resources,
         body,
         abi,
@@ -106,6 +112,8 @@ pub fn select(
         pending_store: None,
         inverse_w: [Place::None; 2],
         first_vertex: Place::None,
+        widest_words: scratch.slice(shader.resources.len(), 1)?,
+        passes_handles: false,
         bypasses_l1: body.ops().any(|op| {
             matches!(
                 op,
@@ -127,7 +135,17 @@ pub fn select(
     }
     selector.flush_store()?;
     selector.give_results()?;
+    let Selector { widest_words, passes_handles, .. } = selector;
+    for (resource, &words) in shader.resources.iter_mut().zip(&*widest_words) {
+        if resource.kind == ResourceKind::StorageBuffer && resource.slot.is_some() {
+            resource.alignment = u32::from(words) * size_of::<u32>() as u32;
+        }
+    }
     sweep(out, scratch)?;
+    // yuzu takes each word of a wide load for the first, when it traces a handle.
+    if chip.emulated && passes_handles {
+        return Ok(());
+    }
     constants::merge_constant_moves(out, chip, scratch)
 }
 
@@ -176,6 +194,7 @@ impl Selector<'_, '_, '_> {
             Op::Select => self.choose(args[0], args[1], args[2]),
             Op::FAdd
             | Op::FMul
+            | Op::FMulZeroWins
             | Op::FFma
             | Op::FDiv
             | Op::FSat

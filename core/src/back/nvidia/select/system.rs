@@ -1,11 +1,12 @@
 //! System values, and operations across the lanes of a warp or the warps of a workgroup.
 
-use super::integer::{extract, field};
+use super::integer::{SHIFT_LEFT, extract, field};
+use super::operands::logic;
 use super::{Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
 use crate::back::nvidia::operations::test_integer;
 use crate::chip::nvidia::{
-    self as isa, Attributes, BarrierMode, IntCompare, MemoryScope, PixelInfo, ShuffleMode,
+    self as isa, Attributes, BarrierMode, IntCompare, LogicOp, MemoryScope, PixelInfo, ShuffleMode,
     SpecialReg, VoteMode,
 };
 use crate::error::{Result, lacks};
@@ -67,6 +68,24 @@ impl Selector<'_, '_, '_> {
         self.emit(isa::Op::S2r(register), &[])
     }
 
+    fn pixel(&mut self, info: PixelInfo) -> Result<Place> {
+        self.emit(isa::Op::Pixld { info, offset: 0 }, &[Source::ZERO])
+    }
+
+    /// The coverage is the whole pixel's, even when the shader runs for each sample.
+    fn sample_mask(&mut self) -> Result<Place> {
+        let (coverage, index) =
+            (self.pixel(PixelInfo::CoverageMask)?, self.pixel(PixelInfo::SampleIndex)?);
+        let one = self.in_register(Source::imm(1))?;
+        let mut shaded = self.emit(SHIFT_LEFT, &[one, index.into()])?;
+        if !self.per_sample {
+            // All of them, until a fix-up turns this round.
+            let sources = [shaded.into(), Source::imm(u32::MAX), Source::TRUE.inverted()];
+            shaded = self.emit(isa::Op::Sel, &sources)?;
+        }
+        self.emit(logic(LogicOp::And), &[coverage.into(), shaded.into()])
+    }
+
     fn is_not_zero(&mut self, word: Place) -> Result<Place> {
         self.emit_test(test_integer(IntCompare::Ne), &[word.into(), Source::ZERO, Source::TRUE])
     }
@@ -95,15 +114,19 @@ impl Selector<'_, '_, '_> {
             WorkgroupCountY => self.driver_word(self.abi.workgroup_count.saturating_add(4)),
             WorkgroupCountZ => self.driver_word(self.abi.workgroup_count.saturating_add(8)),
             InvocationId => self.special(SpecialReg::INVOCATION_ID),
-            PatchVertices => self
-                .special(SpecialReg::PRIM_TYPE)
-                .and_then(|word| self.emit(extract(false), &[word.into(), field(8, 8)])),
+            PatchVertices => {
+                // Emulators give 0 for the register that Mesa reads.
+                let (register, position) = match self.chip.emulated {
+                    true => (SpecialReg::INVOCATION_INFO, 16),
+                    false => (SpecialReg::PRIM_TYPE, 8),
+                };
+                let word = self.special(register)?;
+                self.emit(extract(false), &[word.into(), field(position, 8)])
+            }
             FrontFacing => self.flat_input(address()?).and_then(|word| self.is_not_zero(word)),
             Helper => self.special(SpecialReg::THREAD_KILL).and_then(|word| self.is_not_zero(word)),
-            SampleIndex => self
-                .emit(isa::Op::Pixld { info: PixelInfo::SampleIndex, offset: 0 }, &[Source::ZERO]),
-            SampleMask => self
-                .emit(isa::Op::Pixld { info: PixelInfo::CoverageMask, offset: 0 }, &[Source::ZERO]),
+            SampleIndex => self.pixel(PixelInfo::SampleIndex),
+            SampleMask => self.sample_mask(),
             LocalIdX => self.special(SpecialReg::TID_X),
             LocalIdY => self.special(SpecialReg::TID_Y),
             LocalIdZ => self.special(SpecialReg::TID_Z),
@@ -114,7 +137,7 @@ impl Selector<'_, '_, '_> {
             SubgroupSize => Ok(Place::Imm(WARP_LANES)),
             Clock => {
                 // Older chips and emulators have only the slower read.
-                let read = if self.abi.emulator_safe || !self.chip.fast_clock {
+                let read = if self.chip.emulated || !self.chip.fast_clock {
                     isa::Op::S2r
                 } else {
                     isa::Op::Cs2r

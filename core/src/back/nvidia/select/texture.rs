@@ -6,7 +6,8 @@ use super::texture_arguments::{Arguments, Words, words};
 use super::{Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source, Virtual};
 use crate::chip::nvidia::{
-    self as isa, Binding, Component, FloatType, GatherOffsets, IntType, Round, TexDim, TexQuery,
+    self as isa, Binding, Component, FloatType, GatherOffsets, IntType, Round, TexDim, TexPhase,
+    TexQuery,
 };
 use crate::error::Result;
 use crate::interface::{Dimension, Shape};
@@ -94,6 +95,12 @@ impl Selector<'_, '_, '_> {
         }
     }
 
+    /// Where there are phases, each operation ends its run, as in NAK's code.
+    fn texture_fields(&self, binding: Binding, dim: TexDim, mask: u8) -> isa::Texture {
+        let phase = if self.chip.texture_phases { TexPhase::Last } else { TexPhase::None };
+        isa::Texture { phase, ..isa::Texture::new(binding, dim, mask) }
+    }
+
     /// One component of a vector that holds only those that are read.
     pub(super) fn component(&self, vector: Value, component: u8) -> Result<Place> {
         let earlier = self.components[vector] & ((1 << component) - 1);
@@ -132,7 +139,7 @@ impl Selector<'_, '_, '_> {
     ) -> Result<Place> {
         let (binding, handle) = self.binding(handle, handle)?;
         let arguments = self.vector(&words(&[handle.as_slice(), &[level]]))?;
-        let op = isa::Op::Txq { texture: isa::Texture::new(binding, TexDim::D2, mask), query };
+        let op = isa::Op::Txq { texture: self.texture_fields(binding, TexDim::D2, mask), query };
         self.emit_wide(op, mask.count_ones() as usize, &[arguments.into()])
     }
 
@@ -169,7 +176,7 @@ impl Selector<'_, '_, '_> {
 
     fn read_texels(&mut self, texture: Texture, args: &TextureArgs, mask: u8) -> Result<Place> {
         let mut arguments = self.arguments(texture, args)?;
-        let common = isa::Texture::new(arguments.binding, dimension(texture.shape), mask);
+        let common = self.texture_fields(arguments.binding, dimension(texture.shape), mask);
         let (offset, compare, multisample) =
             (texture.offsets != Offsets::None, texture.compare, texture.shape.multisampled);
         let mut explicit_lod =
@@ -202,7 +209,9 @@ impl Selector<'_, '_, '_> {
             },
         };
         let results = mask.count_ones() as usize;
-        let Some(short) = short_form(op).filter(|_| self.chip.short_textures) else {
+        // Ryujinx swaps the level and the reference in the short form.
+        let is_misread = self.chip.emulated && compare && arguments.level.is_some();
+        let Some(short) = short_form(op).filter(|_| self.chip.short_textures && !is_misread) else {
             let sources = self.groups(arguments)?;
             return self.emit_wide(op, results, &sources);
         };
@@ -230,7 +239,7 @@ impl Selector<'_, '_, '_> {
         let (binding, layer) = (arguments.binding, texture.shape.arrayed.then_some(Place::ZERO));
         let sources = self.groups(Arguments { layer, ..arguments })?;
         let op = isa::Op::Tmml {
-            texture: isa::Texture::new(binding, dimension(texture.shape), 0b11),
+            texture: self.texture_fields(binding, dimension(texture.shape), 0b11),
             ndv: false,
         };
         let levels = self.emit_wide(op, 2, &sources)?;

@@ -2,10 +2,10 @@
 
 use super::Selector;
 use super::integer::{SHIFT_LEFT, field, min_max};
-use super::operands::{IADD, Kind, Made, immediate};
+use super::operands::{IADD, Kind, Made, immediate, logic};
 use crate::back::nvidia::machine::{Place, Source};
 use crate::chip::capabilities::nvidia::{Images, TextureArguments};
-use crate::chip::nvidia::{self as isa, Binding};
+use crate::chip::nvidia::{self as isa, Binding, LogicOp};
 use crate::error::{Result, lacks, unsupported};
 use crate::interface::ResourceKind;
 use crate::ir::{Texture, TextureArgs, TextureOp, Value};
@@ -15,11 +15,12 @@ const HANDLE_BYTES: u32 = 4;
 const IMAGE_BITS: u32 = 20;
 /// The handle field of an instruction reaches this many words.
 const SLOTS: u32 = 1 << 13;
-const MAX_LAYER: u32 = 0xffff;
+const LAYER_BITS: u32 = 16;
+const MAX_LAYER: u32 = (1 << LAYER_BITS) - 1;
 /// Where Fermi's indexed units, and later chips' gradient offsets, lie in the layer's word.
-const SAMPLER_UNIT: Source = field(16, 7);
+const SAMPLER_UNIT: Source = field(LAYER_BITS, 7);
 const IMAGE_UNIT_SHIFT: u32 = 23;
-const GRADIENT_OFFSETS: Source = field(16, 12);
+const GRADIENT_OFFSETS: Source = field(LAYER_BITS, 12);
 const GROUP_WORDS: usize = 4;
 
 pub type Words = heapless::Vec<Place, 12>;
@@ -85,12 +86,20 @@ impl Selector<'_, '_, '_> {
         }
         let word = self.remember(Made::Handle(texture, sampler), |this| {
             let image = this.handle_word(texture)?;
+            let is_fixed = |word| matches!(word, Place::Const { .. });
+            this.out.computes_handles |= !is_fixed(image);
             if sampler == texture {
                 return Ok(image);
             }
-            let sampler = this.handle_word(sampler)?;
-            let (image, sampler) =
-                (this.in_register(image.into())?, this.in_register(sampler.into())?);
+            // Each of these leaves the other's part 0. Emulators follow an `OR`, and no other join.
+            let kinds = [texture, sampler].map(|it| this.slot_of(it).map(|(array, ..)| array.kind));
+            let are_halves = kinds == [Some(ResourceKind::Texture), Some(ResourceKind::Sampler)];
+            let (image, sampler) = (this.in_register(image.into())?, this.handle_word(sampler)?);
+            if this.chip.emulated && are_halves && is_fixed(sampler) {
+                return this.emit(logic(LogicOp::Or), &[image, sampler.into()]);
+            }
+            this.out.computes_handles = true;
+            let sampler = this.in_register(sampler.into())?;
             this.emit(isa::Op::Bfi, &[image, field(0, IMAGE_BITS), sampler])
         })?;
         Ok(match word {
@@ -100,7 +109,10 @@ impl Selector<'_, '_, '_> {
             {
                 (Binding::Slot(offset / HANDLE_BYTES as u16), None)
             }
-            _ => (Binding::Bindless, Some(word)),
+            _ => {
+                self.passes_handles = true;
+                (Binding::Bindless, Some(word))
+            }
         })
     }
 
@@ -193,14 +205,24 @@ impl Selector<'_, '_, '_> {
         if self.chip.texture_arguments == TextureArguments::Units {
             layer = match (handle.take(), layer) {
                 (Some(units), Some(layer)) => {
-                    Some(self.insert(layer, field(0, 16), Some(units))?)
+                    Some(self.insert(layer, field(0, LAYER_BITS), Some(units))?)
                 }
                 (units, layer) => units.or(layer),
             };
         } else if !gradients.is_empty()
             && let Some(offsets) = offsets.pop()
         {
-            layer = Some(self.insert(offsets, GRADIENT_OFFSETS, layer)?);
+            let known = |word| match word {
+                Place::Imm(bits) => Some(bits),
+                _ => (word == Place::ZERO).then_some(0),
+            };
+            // Ryujinx needs constant offsets, and does not fold a `BFI`.
+            layer = Some(match (known(offsets), layer.map_or(Some(0), known)) {
+                (Some(offsets), Some(layer)) => {
+                    immediate(offsets << LAYER_BITS | layer & MAX_LAYER)
+                }
+                _ => self.insert(offsets, GRADIENT_OFFSETS, layer)?,
+            });
         }
         let (handle, layer) = (handle.as_slice(), layer.as_slice());
         let extras = words(&[level.as_slice(), &offsets, reference.as_slice()]);

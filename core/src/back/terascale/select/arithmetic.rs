@@ -28,6 +28,7 @@ impl Selector<'_, '_> {
             Op::FSat => return self.saturate(first),
             Op::FAdd => return self.add(value, first, last),
             Op::FMul => return self.multiply(value, first, last),
+            Op::FMulZeroWins => return self.alu(AluOp::Mul, [a, b]),
             Op::FFma if self.chip.doubles => {
                 let sources = [self.signed(a)?, self.signed(self.float(args[1]))?, self.signed(b)?];
                 return self.alu(AluOp::Fma, sources);

@@ -158,7 +158,11 @@ pub fn pow(b: &mut Builder, x: Value, y: Value) -> Built {
         }
         _ => {
             let logarithm = b.emit(Op::FLog2, &[x])?;
-            let scaled = b.fmul(logarithm, y)?;
+            // Lighting code meets pow(0, 0), for which Mesa and uam give 1 by this product.
+            let factor = [logarithm, y].into_iter().find_map(|it| b.body().constant(it));
+            let is_plain = factor.is_some_and(|bits| f32::from_bits(bits as u32).is_normal());
+            let scaled =
+                b.emit(if is_plain { Op::FMul } else { Op::FMulZeroWins }, &[logarithm, y])?;
             b.emit(Op::FExp2, &[scaled])
         }
     }

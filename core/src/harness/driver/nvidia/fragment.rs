@@ -76,7 +76,13 @@ impl Pipeline for Pixels<'_> {
 
     fn pixel(&self, lane: usize, info: PixelInfo, sample: u32) -> Result<u32, Cause> {
         let quad = &self.quads[lane / 4];
-        let coverage = quad.coverage[lane % 4];
+        // The chip gives the whole pixel's. A quad for one sample does not tell, so all are covered.
+        let coverage = match quad.coverage[lane % 4] {
+            1.. if self.per_sample => {
+                u32::MAX >> (u32::BITS - self.primitive.samples.clamp(1, u32::BITS))
+            }
+            own => own,
+        };
         Ok(match info {
             PixelInfo::SampleCount => self.primitive.samples,
             PixelInfo::CoverageMask => coverage,
@@ -99,6 +105,7 @@ impl Driver {
         primitive: &RasterPrimitive,
         quads: &[Quad],
     ) -> Result<Vec<[Fragment; 4]>, Trap> {
+        self.processor.tables.describe_samples(primitive.samples);
         let outputs: Vec<_> =
             self.header.results().filter(|&(it, _)| self.outputs.contains(it)).collect();
         let mut results = Vec::with_capacity(quads.len());

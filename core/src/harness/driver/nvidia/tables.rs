@@ -11,7 +11,7 @@ use crate::reference::nvidia::simulate::{
 use crate::reference::trace::Access;
 use crate::reference::view::Space;
 use crate::reference::world::{
-    Binding, Cause, Device, Draw, Handle, Sampler, Texel, Texture, TextureUnit,
+    Binding, Cause, Device, Draw, Handle, Sampler, Texel, Texture, TextureUnit, sample_offset,
 };
 
 /// The driver numbers its textures and images from here. Other handles are the application's.
@@ -215,6 +215,15 @@ impl Tables {
         self.set(self.abi.base_vertex, &[draw.base_vertex]);
         self.set(self.abi.base_instance, &[draw.base_instance]);
         self.set(self.abi.draw_index, &[draw.draw_index]);
+    }
+
+    pub fn describe_samples(&mut self, samples: u32) {
+        let Table { offset, slots } = self.abi.sample_positions;
+        for sample in 0..slots {
+            let position =
+                sample_offset(samples, sample).map(|it| (it as f32 / 16.0 + 0.5).to_bits());
+            self.set(offset.saturating_add(8 * sample), &position);
+        }
     }
 
     pub fn describe_dispatch(&mut self, workgroups: [u32; 3]) {
