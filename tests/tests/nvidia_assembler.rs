@@ -4,8 +4,12 @@ use std::mem::MaybeUninit;
 use std::{fs, path::Path};
 
 use warpsmith::internals::back::nvidia::encode::encode;
-use warpsmith::internals::reference::nvidia::decode;
+use warpsmith::internals::chip::Isa;
+use warpsmith::internals::chip::nvidia::{Dst, Op, Operand, Pred, Reg};
+use warpsmith::internals::reference::nvidia::effects::texture_of;
+use warpsmith::internals::reference::nvidia::{Code, Text, decode};
 use warpsmith::{Error, ErrorKind, Fixups, Place, Program, Stage, Target};
+use warpsmith_tests::fuzz::{self, nvidia_instructions::encoded};
 
 fn assemble(target: &str, listing: &str) -> Result<Vec<u64>, Error> {
     let mut memory = vec![MaybeUninit::uninit(); 1 << 16];
@@ -198,6 +202,88 @@ fn control_codes_that_are_left_out_pass_the_checker() {
             panic!("{target}: {it}")
         })
         .unwrap();
+    }
+}
+
+/// Random instructions on few registers, so that most depend on one just before.
+#[test]
+fn any_instructions_get_control_codes_that_pass_the_checker() {
+    const TIMING_RULES: [&str; 9] = [
+        "control-code",
+        "short-stall",
+        "dual-issue",
+        "read-too-soon",
+        "read-before-wait",
+        "write-before-wait",
+        "source-overwritten",
+        "wait-too-soon",
+        "stale-reuse",
+    ];
+    let (mut inputs, mut memory) = (fuzz::seeded_inputs(), Box::new_uninit_slice(1 << 20));
+    let mut failures = std::collections::BTreeMap::new();
+    for name in ["sm30", "sm35", "sm53"] {
+        let target = Target::from_name(name).unwrap();
+        let pool: Vec<_> = inputs
+            .by_ref()
+            .take(4000)
+            .filter_map(|input| crowded_line(target.isa(), &input))
+            .collect();
+        assert!(pool.len() > 1000, "{name}: only {} instructions", pool.len());
+        let mut random = fastrand::Rng::with_seed(53);
+        for _ in 0..3000 {
+            let lines: Vec<_> = (0..8).map(|_| pool[random.usize(..pool.len())].as_str()).collect();
+            let words = assemble(name, &format!("{}\nend: EXIT", lines.join("\n"))).unwrap();
+            let code: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
+            let text = |address| {
+                Code::new(&code, target.isa())
+                    .at(address)
+                    .unwrap()
+                    .instruction
+                    .map(|it| Text::new(target.isa(), it).to_string())
+            };
+            let report = |it: warpsmith::Finding| {
+                if TIMING_RULES.contains(&it.rule) {
+                    let pair = [it.cause.and_then(text), text(it.address)];
+                    failures.insert((name, it.rule, pair), ());
+                }
+            };
+            warpsmith::check(&code, target, Default::default(), &mut memory, report).unwrap();
+        }
+    }
+    assert!(
+        failures.is_empty(),
+        "{}",
+        failures.keys().map(|it| format!("{it:?}\n")).collect::<String>()
+    );
+}
+
+/// The text of a random instruction, with its registers and predicates folded onto a few.
+fn crowded_line(isa: Isa, input: &[u8]) -> Option<String> {
+    let (mut instruction, _) = encoded(isa, 8, &mut arbitrary::Unstructured::new(input)).ok()??;
+    let fold = |register: &mut Reg| register.0 &= if *register == Reg::ZERO { 0xff } else { 0xc };
+    for source in &mut instruction.src {
+        match &mut source.operand {
+            Operand::Reg(register) => fold(register),
+            Operand::Pred(predicate) if *predicate != Pred::TRUE => predicate.0 %= 2,
+            _ => {}
+        }
+    }
+    for result in &mut instruction.dst {
+        match result {
+            Dst::Reg(register) => fold(register),
+            Dst::Pred(predicate) if *predicate != Pred::TRUE => predicate.0 %= 2,
+            _ => {}
+        }
+    }
+    encode(isa, &instruction, 8).ok()?;
+    let text = Text::new(isa, instruction).to_string();
+    match instruction.op {
+        Op::Bra { .. } | Op::Cal { .. } | Op::Pret { .. } | Op::Ssy | Op::Pbk | Op::Pcnt => {
+            Some(format!("{} end", text.rsplit_once(' ')?.0))
+        }
+        // Kepler's texture results need a `TEXDEPBAR`, which is the writer's to add.
+        op if isa < Isa::Sm50 && texture_of(op).is_some() => Some(format!("{text}\nTEXDEPBAR 0x0")),
+        _ => Some(text),
     }
 }
 

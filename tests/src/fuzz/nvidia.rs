@@ -21,9 +21,15 @@ fn target(u: &mut Unstructured) -> Result<Target> {
 
 /// A product has one sign, which may be written on either factor.
 fn with_one_product_sign(mut instruction: Instruction) -> Instruction {
-    use Op::{Dfma, Dmul, Ffma, Fmul, Imad, Vmad};
-    if let Fmul { .. } | Ffma { .. } | Dmul { .. } | Dfma { .. } | Imad { .. } | Vmad { .. } =
-        instruction.op
+    use Op::{Dfma, Dmul, Ffma, Fmul, Hfma2, Hmul2, Imad, Vmad};
+    if let Hmul2 { .. }
+    | Hfma2 { .. }
+    | Fmul { .. }
+    | Ffma { .. }
+    | Dmul { .. }
+    | Dfma { .. }
+    | Imad { .. }
+    | Vmad { .. } = instruction.op
     {
         instruction.src[0].neg ^= std::mem::take(&mut instruction.src[1].neg);
     }

@@ -189,6 +189,11 @@ fn plain(isa: Isa, choice: [u8; 4], short: bool, u: &mut Unstructured) -> Result
     {
         c.operand = Operand::Reg(result);
     }
+    if let Op::Hadd2 { result, .. } | Op::Hmul2 { result, .. } | Op::Hfma2 { result, .. } = op
+        && let (true, Dst::Reg(old)) = (result.merges(), instruction.dst[0])
+    {
+        instruction.src[sources.len() - 1].operand = Operand::Reg(old);
+    }
     Ok(instruction)
 }
 

@@ -99,6 +99,7 @@ pub fn predicates(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<
         o.word(malformed!("expected `CC`"), |word| (word == "CC").then_some(()))?;
         o.source(Integer)
     };
+    let flags = |o: &mut Operands| o.word(malformed!("expected `PR` or `CC`"), Flags::from_name);
     Ok(Some(match mnemonic {
         "PSET" => {
             o.plain(3, Integer)?;
@@ -121,6 +122,22 @@ pub fn predicates(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<
             o.setp(0, Integer)?;
             condition_code(o)?;
             Op::Csetp { condition: m.required()?, combine: m.required()? }
+        }
+        "P2R" => {
+            o.reg_result(0)?;
+            let flags = flags(o)?;
+            o.sources(2, Number::Field)?;
+            Op::P2r { flags, byte: m.optional() }
+        }
+        "R2P" => {
+            let flags = flags(o)?;
+            o.source(Integer)?;
+            if o.more() {
+                o.source(Number::Field)?
+            } else {
+                o.push(Src::imm(Flags::USUAL_MASK))
+            }
+            Op::R2p(flags)
         }
         "VOTE" => {
             o.instruction.dst[0] = Dst::RZ;

@@ -58,9 +58,15 @@ fn transfer(space: Space, m: &mut Suffixes, o: &mut Operands) -> Result<Access> 
     })
 }
 
+/// A pair of halves has one encoding, which tools spell in three ways.
+fn atomic_type(m: &mut Suffixes) -> AtomicType {
+    let halves = |m: &mut Suffixes| m.flag("F16x2.RN") || m.flag("F16x2");
+    m.find().or_else(|| halves(m).then_some(AtomicType::F16x2)).unwrap_or_default()
+}
+
 fn atomic(space: Space, offset_bits: u32, m: &mut Suffixes, o: &mut Operands) -> Result<Atomic> {
     let (op, offset) = (m.required()?, o.address(offset_bits)?);
-    let ty = if m.flag("64") { AtomicType::U64 } else { m.optional() };
+    let ty = if m.flag("64") { AtomicType::U64 } else { atomic_type(m) };
     o.source(Integer)?;
     if let (AtomicOp::CompareSwap, Operand::Reg(first)) = (op, o.instruction.src[1].operand) {
         let second = first.index() + if ty == AtomicType::U64 { 2 } else { 1 };
@@ -270,13 +276,10 @@ pub fn surface(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opt
     o.sources(sources, Integer)?;
     let raw = is_raw(m)?;
     let surface = surface_of(m, raw)?;
-    let ty = |m: &mut Suffixes| {
-        m.find().or_else(|| m.flag("F16x2").then_some(AtomicType::F16x2)).unwrap_or_default()
-    };
     Ok(Some(match mnemonic {
         "SULD" => Op::Suld { surface, data: surface_data(m, raw), cache: m.optional() },
         "SUST" => Op::Sust { surface, data: surface_data(m, raw), cache: m.optional() },
-        "SUATOM" => Op::Suatom { surface, raw, op: m.required()?, ty: ty(m) },
-        _ => Op::Sured { surface, raw, op: m.required()?, ty: ty(m) },
+        "SUATOM" => Op::Suatom { surface, raw, op: m.required()?, ty: atomic_type(m) },
+        _ => Op::Sured { surface, raw, op: m.required()?, ty: atomic_type(m) },
     }))
 }

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod flow;
+mod half;
 mod memory;
 mod older;
 mod operands;
@@ -34,6 +35,7 @@ const SYNTAXES: &[Syntax] = &[
     arithmetic::predicates,
     arithmetic::transfer,
     arithmetic::video,
+    half::operation,
     memory::access,
     memory::attribute,
     memory::sample,

@@ -10,13 +10,15 @@ use crate::chip::nvidia::*;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Number {
     Integer,
-    /// The 20 bits of a short immediate, with no sign, as nvdisasm prints them in `IADD3`.
+    /// The 20 bits of a short immediate, with no sign, as nvdisasm prints them in `IADD3` and `R2P`.
     Field,
     /// 16 bits, written with their sign.
     SignedHalf,
     /// A leading `-` is the operand's negation, and no part of the value.
     Magnitude,
     Real(FloatType),
+    /// Two halves, the high one first.
+    Halves,
 }
 
 pub const FLOAT: Number = Number::Real(FloatType::F32);
@@ -70,6 +72,28 @@ fn real(number: &str, double: bool) -> Option<u32> {
             finite((bits >> 32) as u32).filter(|_| bits as u32 == 0)?
         }
         digits => finite(digits.parse::<f32>().ok()?.to_bits())?,
+    };
+    Some(if number.starts_with('-') { magnitude | SIGN } else { magnitude })
+}
+
+/// The bits of the nearest half. Hexadecimal gives them directly.
+fn half(number: &str) -> Option<u32> {
+    const SIGN: u32 = 0x8000;
+    const INFINITY: u32 = 0x7c00;
+    if number.starts_with("0x") {
+        return u16::try_from(unsigned(number)?).ok().map(u32::from);
+    }
+    let magnitude = match number.strip_prefix(['+', '-']).unwrap_or(number) {
+        "INF" => INFINITY,
+        "QNAN" => INFINITY | 1 << 9,
+        digits => {
+            // Counted in the least denormal, a half has 11 bits, and its exponent says how far up.
+            let units = digits.parse::<f64>().ok()? * f64::from(1 << 24);
+            let shift = (units as u64 >> 10).checked_ilog2().unwrap_or(0);
+            let significand = libm::rint(units / (1u64 << shift) as f64) as u32;
+            Some(significand.saturating_add(shift << 10))
+                .filter(|&bits| bits < INFINITY && !units.is_nan())?
+        }
     };
     Some(if number.starts_with('-') { magnitude | SIGN } else { magnitude })
 }
@@ -193,6 +217,7 @@ impl<'t> Operands<'t> {
                 match name {
                     // The control code has the last word on reuse.
                     "reuse" => {}
+                    "H1_H0" => src.part = Part::Whole,
                     "NEG" => src.neg = !src.neg,
                     "ABS" => src.abs = true,
                     "INV" => src.not = !src.not,
@@ -228,16 +253,20 @@ impl<'t> Operands<'t> {
                 negative @ 0x8_0000..=0xf_ffff => negative.wrapping_sub(0x10_0000),
                 bits => bits,
             },
-            Number::Real(ty) => {
-                let bits = self
-                    .scanner
-                    .take(self.scanner.peek_number(), |text| real(text, ty == FloatType::F64));
-                bits.ok_or_else(|| {
-                    self.scanner.error(malformed!("expected a source that its type can hold"))
-                })?
+            Number::Real(ty) => self.float(|text| real(text, ty == FloatType::F64))?,
+            Number::Halves => {
+                let high = self.float(half)?;
+                self.done(high << u16::BITS)? | self.float(half)?
             }
         };
         Ok(if self.long { Operand::LongImm(bits) } else { Operand::Imm(bits) })
+    }
+
+    fn float(&mut self, read: impl FnOnce(&str) -> Option<u32>) -> Result<u32> {
+        let bits = self.scanner.take(self.scanner.peek_number(), read);
+        bits.ok_or_else(|| {
+            self.scanner.error(malformed!("expected a source that its type can hold"))
+        })
     }
 
     /// `c[bank][index+offset]`

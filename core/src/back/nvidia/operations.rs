@@ -24,7 +24,7 @@ pub enum Unit {
     Flow,
     /// Transcendentals, conversions and bit counts.
     Special,
-    /// Doubles and full-width multiplies.
+    /// Doubles, halves and full-width multiplies.
     Wide,
     /// Shared memory, constants and shuffles.
     OnChip,
@@ -94,6 +94,14 @@ impl Unit {
             | Op::Membar(_) => Self::Flow,
             #[cfg(feature = "all-instructions")]
             Op::Al2p(_) | Op::B2r => Self::Attribute,
+            #[cfg(feature = "all-instructions")]
+            Op::Hadd2 { .. }
+            | Op::Hmul2 { .. }
+            | Op::Hfma2 { .. }
+            | Op::Hset2 { .. }
+            | Op::Hsetp2 { .. } => Self::Wide,
+            #[cfg(feature = "all-instructions")]
+            Op::Vmad { video, .. } if video.a.bits() > 16 || video.b.bits() > 16 => Self::Wide,
             #[cfg(feature = "all-instructions")]
             Op::Cctl { .. } => Self::Memory,
             #[cfg(feature = "all-instructions")]

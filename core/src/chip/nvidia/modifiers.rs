@@ -488,6 +488,12 @@ super::data! {
 }
 
 #[cfg(feature = "all-instructions")]
+impl Flags {
+    /// The mask that a listing leaves out.
+    pub const USUAL_MASK: u32 = 0xffff;
+}
+
+#[cfg(feature = "all-instructions")]
 impl HalfResult {
     pub const fn merges(self) -> bool {
         matches!(self, Self::MergeLow | Self::MergeHigh)

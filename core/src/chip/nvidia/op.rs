@@ -26,7 +26,7 @@ super::data! {
         Fmnmx { ftz: bool },
         /// `d = a, b, p`
         Fset { compare: FloatCompare, combine: BoolOp, ftz: bool, float_result: bool },
-        /// `p, q = a, b, r`. In every `SETP`, `q` combines the opposite of the comparison with `r`.
+        /// `p, q = a, b, r`. `q` combines the opposite of the comparison with `r`.
         Fsetp { compare: FloatCompare, combine: BoolOp, ftz: bool },
         /// `d = a, b, c`: `a` if `c` compares so with 0, else `b`.
         Fcmp { compare: FloatCompare, ftz: bool },
@@ -136,7 +136,7 @@ super::data! {
         Sel,
         /// `d = p, q, r`: `(p op q) combine r`.
         Pset { op: BoolOp, combine: BoolOp, float_result: bool },
-        /// `p, q = r, s, t`
+        /// `p, q = r, s, t`: `(r op s) combine t`, and the same with `!r`.
         Psetp { op: BoolOp, combine: BoolOp },
         /// `d = p`, and the condition code.
         #[cfg(feature = "all-instructions")]

@@ -67,13 +67,33 @@ pub fn dst_words(_isa: Isa, instruction: &Instruction) -> [u8; MAX_DSTS] {
 pub fn reads(isa: Isa, instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
     let operands = instruction.src.into_iter().zip(src_words(isa, instruction));
     let cc = reads_cc(instruction.op).then_some(Location::Cc);
-    operands.flat_map(|(source, words)| span(source.operand, words)).chain(cc)
+    let flags = moved_flags(instruction, matches!(instruction.op, Op::P2r { .. }));
+    operands.flat_map(|(source, words)| span(source.operand, words)).chain(cc).chain(flags)
 }
 
 pub fn writes(isa: Isa, instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
     let operands = instruction.dst.map(dst_operand).into_iter().zip(dst_words(isa, instruction));
+    operands.flat_map(|(operand, words)| span(operand, words)).chain(implied_writes(instruction))
+}
+
+/// What the instruction writes that is not among its results.
+pub fn implied_writes(instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
     let cc = instruction.sets_cc.then_some(Location::Cc);
-    operands.flat_map(|(operand, words)| span(operand, words)).chain(cc)
+    cc.into_iter().chain(moved_flags(instruction, matches!(instruction.op, Op::R2p(_))))
+}
+
+/// The flags that a `P2R` or an `R2P` may move, if they are `wanted`.
+fn moved_flags(instruction: &Instruction, wanted: bool) -> impl Iterator<Item = Location> + use<> {
+    let mask = if let Operand::Imm(mask) = instruction.src[1].operand { mask } else { u32::MAX };
+    let (predicates, cc) = match instruction.op {
+        Op::P2r { flags, .. } | Op::R2p(flags) if wanted => match flags {
+            Flags::Predicates => (0..Pred::TRUE.0, None),
+            Flags::ConditionCode => (0..0, Some(Location::Cc)),
+        },
+        _ => (0..0, None),
+    };
+    let named = predicates.filter(move |number| mask >> number & 1 != 0);
+    named.map(|number| Location::Pred(Pred(number))).chain(cc)
 }
 
 pub fn dst_operand(dst: Dst) -> Operand {
@@ -123,6 +143,11 @@ fn reads_cc(op: Op) -> bool {
         Op::Cset { .. } | Op::Csetp { .. } => true,
         _ => !matches!(branch_condition(op), None | Some(Condition::True | Condition::False)),
     }
+}
+
+pub fn is_half_precision(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Hadd2 { .. } | Hmul2 { .. } | Hfma2 { .. } | Hset2 { .. } | Hsetp2 { .. })
 }
 
 pub fn texture_of(op: Op) -> Option<Texture> {
@@ -210,6 +235,19 @@ fn components(mask: u8) -> u8 {
 
 pub fn atomic_words(ty: AtomicType) -> u8 {
     1 + u8::from(matches!(ty, AtomicType::U64 | AtomicType::S64))
+}
+
+/// Whether an atomic encodes but is not carried out, as nxgpucatch found on a Switch. In global
+/// memory it then changes nothing, and in shared memory it stops the kernel.
+pub fn is_inert(Atomic { space, op, ty, .. }: Atomic) -> bool {
+    use {AtomicOp::*, AtomicType::*};
+    match (op, ty) {
+        (Exchange | CompareSwap, U32 | S32 | U64 | S64) | (_, U32) => false,
+        (Inc | Dec, _) => true,
+        (_, U64 | S64) if space == Space::Shared => true,
+        (_, S32 | U64) | (Min | Max, S64 | F16x2) | (Add, F32 | F16x2) => false,
+        _ => true,
+    }
 }
 
 /// Whether there are registers after a compare-and-swap's expected value, to hold the new one.

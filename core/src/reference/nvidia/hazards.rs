@@ -5,7 +5,7 @@
 
 use super::code::Slot;
 use super::effects::{
-    Location, dst_operand, dst_words, reads, span, src_words, texture_of, writes,
+    Location, dst_operand, dst_words, implied_writes, reads, span, src_words, texture_of, writes,
 };
 use super::rule::{Rule, Violation};
 use super::timing::{self, Queue, Unit};
@@ -350,8 +350,8 @@ impl Issue<'_> {
 
     fn results(&self) -> impl Iterator<Item = Span> {
         let results = self.instruction.dst.into_iter().zip(dst_words(self.isa, self.instruction));
-        let cc = Span::of(self.instruction.sets_cc.then_some(Location::Cc));
-        results.filter_map(|(dst, words)| Span::of(span(dst_operand(dst), words))).chain(cc)
+        let implied = implied_writes(self.instruction).filter_map(|write| Span::of([write]));
+        results.filter_map(|(dst, words)| Span::of(span(dst_operand(dst), words))).chain(implied)
     }
 }
 

@@ -29,6 +29,7 @@ rules! {
     Undecodable = "undecodable", "the word is no instruction of this chip";
     RegisterLimit = "register-limit", "a register is past the declared count or the chip's last";
     RegisterAlignment = "register-alignment", "a vector does not start at a multiple of its size";
+    InertAtomic = "inert-atomic", "the chip does not carry out this atomic on this type";
     ControlCode = "control-code", "the control code sets a barrier or flag that this instruction cannot have";
     ShortStall = "short-stall", "a control-flow instruction needs a longer stall";
     DualIssue = "dual-issue", "this instruction and the next cannot issue together";

@@ -1,11 +1,9 @@
 //! How long operations take: on Maxwell as ptxas's code and nvdisasm show it, and on Kepler as
 //! Mesa's code does. Fermi's hardware tracks every dependence itself.
 
-use super::effects::{Location, branch_condition, texture_of};
+use super::effects::{Location, branch_condition, is_half_precision, texture_of, writes};
 use crate::chip::Isa;
-use crate::chip::nvidia::{
-    CacheKind, CacheOp, Control, Dst, Instruction, MAX_SRCS, Op, Operand, Pred, Space,
-};
+use crate::chip::nvidia::{CacheKind, CacheOp, Control, Instruction, MAX_SRCS, Op, Operand, Space};
 
 /// Cycles from an ALU operation to the use of its predicate, or of its condition code by a branch.
 pub const PREDICATE_LATENCY: u8 = 13;
@@ -36,6 +34,7 @@ pub enum Queue {
     Shared,
     SpecialFunction,
     Double,
+    Half,
     Unordered,
 }
 
@@ -68,6 +67,7 @@ pub fn unit(op: Op) -> Unit {
         Dadd { .. } | Dmul { .. } | Dfma { .. } | Dmnmx | Dset { .. } | Dsetp { .. } => {
             Queue::Double
         }
+        _ if is_half_precision(op) => Queue::Half,
         Suld { .. } | Sust { .. } | Suatom { .. } | Sured { .. } => Queue::Global,
         _ if texture_of(op).is_some() => Queue::Global,
         Imul { .. }
@@ -97,6 +97,7 @@ pub fn read_latency(isa: Isa, location: Location, reader: Op) -> u8 {
         (Location::Pred(_), _) | (Location::Cc, Unit::Flow) => PREDICATE_LATENCY,
         (Location::Cc, _) => ALU_LATENCY,
         (_, Unit::Queued(Queue::Global | Queue::SpecialFunction)) => 2,
+        _ if matches!(reader, Op::Cctl { .. }) => 2,
         (_, Unit::Queued(Queue::Shared)) => 4,
         _ if matches!(reader, Op::Ldc { .. } | Op::Dsetp { .. } | Op::Dset { .. } | Op::Dmnmx) => 4,
         _ => ALU_LATENCY,
@@ -110,9 +111,8 @@ pub fn cycles(isa: Isa, instruction: &Instruction, control: Control) -> u8 {
     if isa.is_kepler() {
         return kepler_cycles(instruction.op, control.sched);
     }
-    let sets_predicate =
-        instruction.dst.iter().any(|dst| matches!(dst, Dst::Pred(pred) if *pred != Pred::TRUE));
-    if control.stall >= LONG_STALL && !control.yields && sets_predicate {
+    let sets_predicate = || writes(isa, instruction).any(|it| matches!(it, Location::Pred(_)));
+    if control.stall >= LONG_STALL && !control.yields && sets_predicate() {
         ALU_LATENCY
     } else {
         control.stall
@@ -144,9 +144,12 @@ pub fn least_stall(op: Op) -> u8 {
 /// For each source, the reuse bit that keeps its register in the operand cache.
 pub fn reuse_bits(instruction: &Instruction) -> [Option<u8>; MAX_SRCS] {
     let mut bits = match instruction.op {
-        Op::Fadd { .. } | Op::Dadd { .. } | Op::Fswzadd { .. } => [Some(0), Some(2), None, None],
+        Op::Fadd { .. } | Op::Dadd { .. } | Op::Hadd2 { .. } | Op::Fswzadd { .. } => {
+            [Some(0), Some(2), None, None]
+        }
+        Op::Hmul2 { .. } | Op::Hset2 { .. } | Op::Hsetp2 { .. } => [Some(0), Some(1), None, None],
         Op::Mov { .. } | Op::Rro(_) => [Some(1), None, None, None],
-        Op::Dmul { .. } | Op::Dfma { .. } => [Some(0), Some(1), Some(2), None],
+        Op::Dmul { .. } | Op::Dfma { .. } | Op::Hfma2 { .. } => [Some(0), Some(1), Some(2), None],
         op if unit(op) == Unit::Alu => [Some(0), Some(1), Some(2), None],
         _ => [None; MAX_SRCS],
     };

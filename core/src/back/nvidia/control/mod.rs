@@ -31,7 +31,7 @@ use crate::chip::nvidia::{Control, Instruction, Op};
 use crate::storage::{Arena, BitSet, Full, List};
 use barriers::{Pending, barriers_in};
 pub use kepler::insert_texture_barriers;
-use operands::{Operands, RESOURCES, Set, is_predicate, is_word};
+use operands::{CARRY, Operands, RESOURCES, Set, is_predicate, is_word};
 
 /// A barrier is raised this many cycles after its instruction issues.
 const BARRIER_LATENCY: u32 = 2;
@@ -164,6 +164,10 @@ impl Timer<'_, '_> {
             }
             _ => {}
         }
+        #[cfg(feature = "all-instructions")]
+        if let Op::Depbar { mask, .. } = inst.op {
+            wait |= mask;
+        }
         let mut issue = self.earliest(&operands, unit, wait);
         if reads_results {
             issue = self.ready[..self.results].iter().fold(issue, |issue, &ready| issue.max(ready));
@@ -172,7 +176,8 @@ impl Timer<'_, '_> {
         self.pending.release(wait);
 
         let mut control = Control { wait, ..Control::stall(1) };
-        if unit.uses_barriers() {
+        // A `BAR` reads its registers late, like the queued operations.
+        if unit.uses_barriers() || matches!(inst.op, Op::Bar(_)) {
             self.raise_barriers(index, unit, &operands, &mut control);
         } else {
             for &written in &operands.writes {
@@ -211,6 +216,10 @@ impl Timer<'_, '_> {
         for &read in &operands.reads {
             let delay = if is_word(read.into()) { unit.read_delay() } else { 0 };
             cycle = cycle.max(self.ready[usize::from(read)].saturating_sub(delay.into()));
+            // A branch needs the condition code as early as it would a predicate.
+            if unit == Unit::Flow && usize::from(read) == CARRY {
+                cycle = cycle.max(self.ready[CARRY] + u32::from(PREDICATE_LATENCY - ALU_LATENCY));
+            }
         }
         for &written in &operands.writes {
             // Two ALU results arrive in order. Any other must not overtake one.
@@ -244,6 +253,7 @@ impl Timer<'_, '_> {
             && second_half
             && !is_target
             && Unit::of(before.inst.op) == Unit::Alu
+            && !matches!(before.inst.op, Op::Nop)
             && pairs_with(&before.inst, operands)
         {
             control.stall = 0;

@@ -9,7 +9,7 @@ const WORDS: usize = 256;
 const PREDICATES: usize = 8;
 /// The general registers, then the predicates, then the carry.
 pub const RESOURCES: usize = WORDS + PREDICATES + 1;
-const CARRY: usize = RESOURCES - 1;
+pub const CARRY: usize = RESOURCES - 1;
 
 pub const fn is_predicate(resource: usize) -> bool {
     resource >= WORDS && resource != CARRY
@@ -87,6 +87,12 @@ impl Operands {
         if inst.sets_cc {
             operands.writes.push(CARRY as u16).ok();
         }
+        #[cfg(feature = "all-instructions")]
+        match inst.op {
+            Op::P2r { flags, .. } => add_flags(&mut operands.reads, flags),
+            Op::R2p(flags) => add_flags(&mut operands.writes, flags),
+            _ => {}
+        }
         operands
     }
 }
@@ -97,7 +103,7 @@ fn add_words(list: &mut Resources, first: Reg, words: u8) {
         list.push(first.0.into()).ok();
         return;
     }
-    for register in first.0..first.0.saturating_add(words.min(4)) {
+    for register in first.0..first.0.saturating_add(words) {
         list.push(register.into()).ok();
     }
 }
@@ -105,6 +111,15 @@ fn add_words(list: &mut Resources, first: Reg, words: u8) {
 fn add_predicate(list: &mut Resources, predicate: Pred) {
     if predicate < Pred::TRUE {
         list.push((WORDS + predicate.index()) as u16).ok();
+    }
+}
+
+#[cfg(feature = "all-instructions")]
+fn add_flags(list: &mut Resources, flags: crate::chip::nvidia::Flags) {
+    if flags == crate::chip::nvidia::Flags::ConditionCode {
+        list.push(CARRY as u16).ok();
+    } else {
+        (0..Pred::TRUE.0).for_each(|number| add_predicate(list, Pred(number)));
     }
 }
 

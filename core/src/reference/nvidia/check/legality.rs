@@ -5,7 +5,7 @@ use crate::chip::nvidia::{Control, Dst, Instruction, Op, Operand, Reg};
 use crate::reference::Limits;
 use crate::reference::nvidia::code::{Code, Slot};
 use crate::reference::nvidia::effects::{
-    branch_condition, dst_operand, dst_words, src_words, texture_of,
+    branch_condition, dst_operand, dst_words, is_inert, src_words, texture_of,
 };
 use crate::reference::nvidia::rule::Rule;
 use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, least_stall, reuse_bits, unit};
@@ -13,6 +13,9 @@ use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, least_stall, reuse_bit
 pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rule)) {
     let Some(instruction) = &slot.instruction else { return report(Rule::Undecodable) };
     registers(code, instruction, limits, &mut report);
+    if matches!(instruction.op, Op::Atom(atomic) | Op::Red(atomic) if is_inert(atomic)) {
+        report(Rule::InertAtomic);
+    }
     let in_time = |stall_fits: bool, pairs: bool, can_pair: fn(&Slot, &Slot) -> bool| match code
         .at(slot.next)
     {

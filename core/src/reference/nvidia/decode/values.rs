@@ -9,6 +9,7 @@ pub const DENORMALS: &[Denormals] = &[Denormals::Keep, Denormals::Flush, Denorma
 pub const BOOL_OP: &[BoolOp] = &[BoolOp::And, BoolOp::Or, BoolOp::Xor];
 pub const LOGIC_OP: &[LogicOp] = &[LogicOp::And, LogicOp::Or, LogicOp::Xor, LogicOp::PassB];
 pub const BYTES: &[Part] = &[Part::Whole, Part::B1, Part::B2, Part::B3];
+pub const FLAGS: &[Flags] = &[Flags::Predicates, Flags::ConditionCode];
 pub const RANGE_REDUCTION: &[RangeReduction] = &[RangeReduction::SinCos, RangeReduction::Ex2];
 pub const VOTE_MODE: &[VoteMode] = &[VoteMode::All, VoteMode::Any, VoteMode::Equal];
 pub const COMPONENT: &[Component] = &[Component::R, Component::G, Component::B, Component::A];

@@ -41,6 +41,20 @@ impl Display for Float {
     }
 }
 
+/// nvdisasm calls every half-precision NaN quiet.
+pub fn half_value(bits: u16) -> f64 {
+    const ONE: u64 = 1 << 10;
+    let (exponent, fraction) = (bits >> 10 & 0x1f, u64::from(bits) % ONE);
+    let least_denormal = 1.0 / f64::from(1 << 24);
+    let magnitude = match exponent {
+        0 => fraction as f64 * least_denormal,
+        0x1f if fraction == 0 => f64::INFINITY,
+        0x1f => f64::NAN,
+        _ => ((ONE + fraction) << (exponent - 1)) as f64 * least_denormal,
+    };
+    magnitude.copysign(if bits >> 15 == 0 { 1.0 } else { -1.0 })
+}
+
 fn trimmed(decimal: &str) -> &str {
     decimal.trim_end_matches('0').trim_end_matches('.')
 }

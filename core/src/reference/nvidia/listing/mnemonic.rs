@@ -4,7 +4,7 @@ use core::fmt::{self, Formatter};
 
 use super::{Components, Text};
 use crate::chip::nvidia::*;
-use crate::reference::nvidia::effects::texture_of;
+use crate::reference::nvidia::effects::{is_half_precision, texture_of};
 
 /// Writes each of the modifiers that is not empty, after a dot.
 macro_rules! spell {
@@ -54,7 +54,8 @@ fn factor_types(signed_a: bool, signed_b: bool) -> &'static str {
 pub fn write(f: &mut Formatter, text: &Text) -> fmt::Result {
     let instruction = &text.instruction;
     let long = instruction.src.iter().any(|source| matches!(source.operand, Operand::LongImm(_)));
-    write!(f, "{}{}", name(instruction.op), when(long, "32I"))?;
+    let suffix = if is_half_precision(instruction.op) { "_32I" } else { "32I" };
+    write!(f, "{}{}", name(instruction.op), when(long, suffix))?;
     // Each of these knows the modifiers of its own operations, and writes nothing for the others.
     float(f, instruction.op)?;
     integer(f, instruction.op)?;
@@ -135,6 +136,16 @@ fn float(f: &mut Formatter, op: Op) -> fmt::Result {
             spell!(f, bf(float_result), compare, combine)
         }
         Op::Dsetp { compare, combine } => spell!(f, compare, combine),
+        Op::Hadd2 { result, ftz, saturate } => spell!(f, result, flush(ftz), sat(saturate)),
+        Op::Hmul2 { result, denormals, saturate } | Op::Hfma2 { result, denormals, saturate } => {
+            spell!(f, result, denormals, sat(saturate))
+        }
+        Op::Hset2 { compare, combine, ftz, float_result } => {
+            spell!(f, bf(float_result), compare, flush(ftz), combine)
+        }
+        Op::Hsetp2 { compare, combine, ftz, both } => {
+            spell!(f, compare, when(both, "H_AND"), flush(ftz), combine)
+        }
         Op::F2f { to, from, rounding, ftz, saturate } => {
             let rounding = match rounding {
                 FloatRounding::Precision(round) => round.name(),
@@ -392,6 +403,7 @@ fn flow(f: &mut Formatter, op: Op) -> fmt::Result {
             spell!(f, when(float_result, "BF"), condition, combine)
         }
         Op::Csetp { condition, combine } => spell!(f, condition, combine),
+        Op::P2r { byte, .. } => spell!(f, byte),
         Op::Vote(mode) => spell!(f, mode),
         Op::Shfl(mode) => spell!(f, mode),
         Op::Bra { uniform, limit, .. } | Op::Jmp { uniform, limit, .. } => {

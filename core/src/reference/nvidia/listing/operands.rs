@@ -2,10 +2,12 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::float::Float;
+use super::float::{Float, half_value};
 use super::{Components, Numbers, Text, set_bits};
 use crate::chip::nvidia::*;
-use crate::reference::nvidia::effects::{atomic_words, branch_condition, dst_operand, texture_of};
+use crate::reference::nvidia::effects::{
+    atomic_words, branch_condition, dst_operand, is_half_precision, texture_of,
+};
 use crate::reference::nvidia::timing::reuse_bits;
 
 /// How an immediate is printed.
@@ -15,6 +17,8 @@ enum Number {
     Unsigned,
     Single,
     Double,
+    /// The high half, then the low one.
+    Halves,
 }
 
 fn number_style(instruction: &Instruction) -> Number {
@@ -31,6 +35,7 @@ fn number_style(instruction: &Instruction) -> Number {
         Fcmp { .. } | Fchk | Rro(_) | Mufu { .. } | F2f { .. } | F2i { .. } => Number::Single,
         Mov { .. } | Lop { .. } if long => Number::Unsigned,
         Jmp { .. } | Jcal { .. } => Number::Unsigned,
+        op if is_half_precision(op) => Number::Halves,
         _ => Number::Signed,
     }
 }
@@ -42,8 +47,12 @@ fn float_value(bits: u32, style: Number) -> Option<f64> {
         Number::Single if f32::from_bits(bits).is_nan() => Some(f64::NAN.copysign(sign)),
         Number::Single => Some(f32::from_bits(bits).into()),
         Number::Double => Some(f64::from_bits(u64::from(bits) << 32)),
-        Number::Signed | Number::Unsigned => None,
+        Number::Signed | Number::Unsigned | Number::Halves => None,
     }
+}
+
+fn halves(bits: u32) -> [u16; 2] {
+    [(bits >> u16::BITS) as u16, bits as u16]
 }
 
 /// The bits of an immediate that is printed as a NaN, if they are not those of the plain quiet NaN.
@@ -51,6 +60,10 @@ pub fn unusual_nan(instruction: &Instruction) -> Option<u32> {
     let style = number_style(instruction);
     let plain = if style == Number::Double { 0x7ff8_0000 } else { 0x7fc0_0000 };
     instruction.src.iter().find_map(|source| match source.operand {
+        Operand::Imm(bits) | Operand::LongImm(bits) if style == Number::Halves => {
+            let unusual = |half: u16| half_value(half).is_nan() && half << 1 != 0x7e00 << 1;
+            halves(bits).into_iter().any(unusual).then_some(bits)
+        }
         Operand::Imm(bits) | Operand::LongImm(bits) => {
             (float_value(bits, style)?.is_nan() && bits << 1 != plain << 1).then_some(bits)
         }
@@ -106,6 +119,10 @@ impl Display for Source {
             Operand::Const { bank, offset } => {
                 let (space, offset) = (when(self.spaced, " "), Signed((offset as i16).into()));
                 write!(f, "{prefix}c[{bank:#x}]{space}[{offset}]{suffix}")
+            }
+            Operand::Imm(bits) | Operand::LongImm(bits) if self.style == Number::Halves => {
+                let [high, low] = halves(bits).map(|half| Float(half_value(half)));
+                write!(f, "{high}, {low}")
             }
             Operand::Imm(bits) | Operand::LongImm(bits) => {
                 match float_value(bits, self.style) {
@@ -200,7 +217,7 @@ impl Operands<'_, '_> {
         match (instruction.op, &mut source.src.operand) {
             (_, Operand::None) => return Ok(()),
             // nvdisasm prints the field, although the hardware extends its sign.
-            (Op::Iadd3 { .. }, Operand::Imm(bits)) => *bits &= 0xf_ffff,
+            (Op::Iadd3 { .. } | Op::R2p(_), Operand::Imm(bits)) => *bits &= 0xf_ffff,
             (Op::Vadd { .. } | Op::Vmad { .. }, Operand::Imm(bits)) => {
                 let field = i32::from(*bits as u16);
                 return self.push(Signed(if source.src.neg { -field } else { field }));
@@ -237,10 +254,19 @@ impl Operands<'_, '_> {
             Op::B2r => self.dst(0).and_then(|()| self.dst_unless(1, Dst::PT)),
             _ => self.dst(0).and_then(|()| self.dst(1)),
         }?;
-        if let Op::Cset { .. } | Op::Csetp { .. } = op {
-            self.push("CC")?;
+        match op {
+            Op::Cset { .. } | Op::Csetp { .. } => self.push(Flags::ConditionCode.name())?,
+            Op::P2r { flags, .. } | Op::R2p(flags) => self.push(flags.name())?,
+            _ => {}
         }
-        self.sources_from(0)?;
+        // The old value that a merge keeps is not printed.
+        let printed = match op {
+            Op::Hadd2 { .. } | Op::Hmul2 { .. } => 2,
+            Op::Hfma2 { .. } => 3,
+            Op::R2p(_) if self.text.instruction.src[1] == Src::imm(Flags::USUAL_MASK) => 1,
+            _ => MAX_SRCS,
+        };
+        (0..printed).try_for_each(|index| self.src(index))?;
         match op {
             Op::Iscadd { shift: value, .. } | Op::Lop3 { table: value, .. } => self.hex(value),
             Op::Lea { shift, .. } if shift != 0 => self.hex(shift),

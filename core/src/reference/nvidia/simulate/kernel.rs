@@ -45,6 +45,9 @@ pub struct Kernel {
     pub tracer: Option<Tracer>,
     pub checks_timing: bool,
     pub(super) isa: Isa,
+    /// Whether a sine or cosine has the chip's exact zeros. Without them it is correctly rounded,
+    /// so that a compiled shader can match the interpreter bit for bit.
+    pub(super) fixed_point_angles: bool,
     pub(super) limits: Limits,
     pub(super) tolerated: Vec<Rule>,
     pub(super) steps: Vec<Step>,
@@ -75,6 +78,7 @@ impl Kernel {
             tracer: None,
             checks_timing: true,
             isa,
+            fixed_point_angles: false,
             limits,
             tolerated: Vec::new(),
             steps: Vec::new(),

@@ -79,7 +79,7 @@ impl Launch<'_> {
         // The stack grows down from an aligned top.
         self.limits.local_bytes = self.limits.local_bytes.saturating_add(15) & !15;
         let mut kernel = Kernel::new(self.target.isa, self.code, self.limits.clone())?;
-        kernel.tracer = tracer;
+        (kernel.tracer, kernel.fixed_point_angles) = (tracer, true);
         let parameters = self.parameters(buffers.len());
         self.banks.entry(0).or_insert(parameters);
         let mut memory = Memory { banks: self.banks, buffers };

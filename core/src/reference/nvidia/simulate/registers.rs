@@ -38,11 +38,9 @@ impl Warp {
                 set(&mut self.predicates[usize::from(number)], value != 0)
             }
             _ => {
-                let Flags { zero, sign, carry, overflow } = &mut self.flags;
-                for (bit, flag) in [zero, sign, carry, overflow].into_iter().enumerate() {
+                for (bit, flag) in self.flags.in_order().into_iter().enumerate() {
                     set(flag, value >> bit & 1 != 0);
                 }
-                set(&mut self.second_carry, false);
             }
         }
     }

@@ -51,6 +51,11 @@ pub(super) struct Flags {
 }
 
 impl Flags {
+    /// In the order of their bits in a register.
+    pub fn in_order(&mut self) -> [&mut Mask; 4] {
+        [&mut self.zero, &mut self.sign, &mut self.carry, &mut self.overflow]
+    }
+
     const POISON: Self =
         Self { zero: POISON_FLAG, sign: POISON_FLAG, carry: POISON_FLAG, overflow: POISON_FLAG };
 }
@@ -61,8 +66,6 @@ pub struct Warp {
     pub(super) registers: Vec<Lanes>,
     pub(super) predicates: [Mask; 8],
     pub(super) flags: Flags,
-    /// The lanes in which `IADD3` carried 2. The carry flag is then set as well.
-    pub(super) second_carry: Mask,
     pub(super) flow: Flow,
     /// The lanes that run only to give their neighbours derivatives.
     pub(super) helpers: Mask,
@@ -89,7 +92,6 @@ impl Warp {
             registers: vec![[0; WARP_SIZE]; Reg::ZERO.index() + 1],
             predicates: [Mask::ALL; 8],
             flags: Flags::POISON,
-            second_carry: Mask::NONE,
             flow: Flow::default(),
             helpers: Mask::NONE,
             local: vec![0; kernel.limits.local_bytes as usize * WARP_SIZE],
@@ -112,7 +114,6 @@ impl Warp {
         self.timing.start();
         self.locks.clear();
         self.barrier = None;
-        self.second_carry = Mask::NONE;
         self.number = kernel.tracer.as_ref().map_or(0, |tracer| tracer.next_warp());
         (self.flags, self.helpers, self.reduction, self.clock) =
             (Flags::POISON, helpers, POISON, 0);
@@ -163,7 +164,7 @@ impl Warp {
     ) -> Result<(), Cause> {
         let slot = &kernel.steps[index].slot;
         let Some(instruction) = &slot.instruction else { return Ok(()) };
-        Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.barrier_result()?;
+        Execution::new(kernel, instruction, lanes, self, host).barrier_result()?;
         let view = View::of(kernel.isa, *slot);
         if self.journal.is_on && view.writes().next().is_some() {
             self.journal.begin(view, self.flow.active().0.into(), lanes.0.into());
@@ -221,7 +222,7 @@ impl Warp {
         if let Op::Bar(_) = instruction.op {
             self.barrier = Some((index, lanes));
         }
-        let status = Execution { isa: kernel.isa, instruction, lanes, warp: self, host }.run()?;
+        let status = Execution::new(kernel, instruction, lanes, self, host).run()?;
         if self.journal.is_on && self.barrier.is_none() {
             self.note_writes(View::of(kernel.isa, step.slot), lanes);
         }

@@ -168,7 +168,10 @@ pub fn f2f(f: &Fields) -> Option<Instruction> {
 
 pub fn f2i(f: &Fields) -> Option<Instruction> {
     let (to, (from, source)) = (int_result(f).filter(|to| to.bits() > 8)?, float_source(f)?);
-    convertible(to.bits(), from.bits())?;
+    // The exception is a double to 16 bits, which nvdisasm reads and the Switch runs.
+    if from != FloatType::F64 {
+        convertible(to.bits(), from.bits())?;
+    }
     if from != FloatType::F16 && f.flag(41) {
         return None;
     }

@@ -28,6 +28,20 @@ pub fn csetp(f: &Fields) -> Option<Instruction> {
     set_predicates(f, Op::Csetp { condition: f.pick(8, CONDITION)?, combine: combine(f)? }, [p(f)])
 }
 
+pub fn p2r(f: &Fields) -> Option<Instruction> {
+    let op = Op::P2r { flags: f.pick(40, FLAGS)?, byte: f.pick(41, BYTES)? };
+    guarded(f, op, [d(f)], [a(f), b(f, Kind::Int)])
+}
+
+pub fn r2p(f: &Fields) -> Option<Instruction> {
+    guarded(
+        f,
+        Op::R2p(f.pick(40, FLAGS)?),
+        [],
+        [a(f).with_part(f.pick(41, BYTES)?), b(f, Kind::Int)],
+    )
+}
+
 pub fn s2r(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::S2r(SpecialReg(f.byte(20..28))), [d(f)], [])
 }

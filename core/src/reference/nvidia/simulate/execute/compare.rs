@@ -3,13 +3,14 @@
 use core::cmp::Ordering;
 
 use super::super::lanes::Mask;
+use super::super::warp::Flags;
 use super::operands::extend;
 use super::{Execution, Result};
 use crate::chip::nvidia::{BoolOp, Condition, Dst, FloatCompare, IntCompare, Op};
 
 /// The lanes in which two values are less, equal and greater. In the rest they are unordered.
 #[derive(Clone, Copy, Default)]
-struct Relation {
+pub struct Relation {
     less: Mask,
     equal: Mask,
     greater: Mask,
@@ -17,7 +18,7 @@ struct Relation {
 
 impl Relation {
     #[inline]
-    fn new(lanes: Mask, order: impl Fn(usize) -> Option<Ordering>) -> Self {
+    pub fn new(lanes: Mask, order: impl Fn(usize) -> Option<Ordering>) -> Self {
         let mut relation = Self::default();
         for lane in lanes {
             let order = order(lane);
@@ -28,7 +29,7 @@ impl Relation {
         relation
     }
 
-    fn float(self, compare: FloatCompare) -> Mask {
+    pub fn float(self, compare: FloatCompare) -> Mask {
         let Self { less, equal, greater } = self;
         match compare {
             FloatCompare::False => Mask::NONE,
@@ -50,7 +51,7 @@ impl Relation {
         }
     }
 
-    fn integer(self, compare: IntCompare) -> Mask {
+    pub fn integer(self, compare: IntCompare) -> Mask {
         match compare {
             IntCompare::False => Mask::NONE,
             IntCompare::Lt => self.less,
@@ -64,7 +65,7 @@ impl Relation {
     }
 }
 
-fn combined(op: BoolOp, a: Mask, b: Mask) -> Mask {
+pub fn combined(op: BoolOp, a: Mask, b: Mask) -> Mask {
     match op {
         BoolOp::And => a & b,
         BoolOp::Or => a | b,
@@ -85,52 +86,54 @@ impl Execution<'_, '_> {
 
     fn compare_integers(&self, compare: IntCompare, signed: bool, extended: bool) -> Result<Mask> {
         let (a, b) = (self.bits(0)?, self.bits(1)?);
-        let order = |lane: usize| extend(a[lane], 32, signed).cmp(&extend(b[lane], 32, signed));
-        let mut relation = Relation::new(self.lanes, |lane| Some(order(lane)));
-        if extended {
-            // The flags of subtracting the lower words break a tie.
-            let (tie, flags) = (relation.equal, self.warp.flags);
-            relation.less |= tie & !flags.carry;
-            relation.greater |= tie & flags.carry & !flags.zero;
-            relation.equal &= flags.carry & flags.zero;
-        }
-        Ok(relation.integer(compare))
+        // After the lower words it is the top of a long subtraction, which takes their borrow, and
+        // is zero only if they were.
+        let flags = self.warp.flags;
+        let (borrow, lower_zero) =
+            if extended { (!flags.carry, flags.zero) } else { (Mask::NONE, Mask::ALL) };
+        let difference = self.each(|lane| {
+            extend(a[lane], 32, signed)
+                - extend(b[lane], 32, signed)
+                - i64::from(borrow.contains(lane))
+        });
+        let less = self.lanes.matching(|lane| difference[lane] < 0);
+        let equal = self.lanes.matching(|lane| difference[lane] as u32 == 0) & lower_zero;
+        Ok(Relation { less, equal, greater: !(less | equal) }.integer(compare))
     }
 
-    /// The lanes whose condition code passes a test.
+    /// The lanes whose condition code passes a test. A float's NaN sets both zero and sign.
     pub(super) fn condition(&self, condition: Condition) -> Result<Mask> {
-        let flags = self.warp.flags;
-        let negative = flags.sign ^ flags.overflow;
-        let relation = Relation {
-            less: negative & !flags.zero,
-            equal: flags.zero & !flags.sign,
-            greater: !negative & !flags.zero,
-        };
+        let Flags { zero, sign, carry, overflow } = self.warp.flags;
+        // These agree with a Switch on all 16 values of the flags (nxgpucatch).
+        let (less, equal) = ((sign & !zero) ^ overflow, zero & !sign);
+        let (at_most, greater) = (sign ^ (zero | overflow), !(sign ^ overflow) & !zero);
         Ok(match condition {
             Condition::True => Mask::ALL,
             Condition::False => Mask::NONE,
-            Condition::Lt => relation.float(FloatCompare::Lt),
-            Condition::Eq => relation.float(FloatCompare::Eq),
-            Condition::Le => relation.float(FloatCompare::Le),
-            Condition::Gt => relation.float(FloatCompare::Gt),
-            Condition::Ne => relation.float(FloatCompare::Ne),
-            Condition::Ge => relation.float(FloatCompare::Ge),
-            Condition::Num => relation.float(FloatCompare::Num),
-            Condition::Nan => relation.float(FloatCompare::Nan),
-            Condition::Ltu => relation.float(FloatCompare::Ltu),
-            Condition::Equ => relation.float(FloatCompare::Equ),
-            Condition::Leu => relation.float(FloatCompare::Leu),
-            Condition::Gtu => relation.float(FloatCompare::Gtu),
-            Condition::Neu => relation.float(FloatCompare::Neu),
-            Condition::Geu => relation.float(FloatCompare::Geu),
-            Condition::NoOverflow => !flags.overflow,
-            Condition::Overflow => flags.overflow,
-            Condition::NoSign => !flags.sign,
-            Condition::Sign => flags.sign,
-            Condition::Lower => !flags.carry,
-            Condition::HigherOrSame => flags.carry,
-            Condition::LowerOrSame => !flags.carry | flags.zero,
-            Condition::Higher => flags.carry & !flags.zero,
+            Condition::Lt => less,
+            Condition::Geu => !less,
+            Condition::Eq => equal,
+            Condition::Neu => !equal,
+            Condition::Le => at_most,
+            Condition::Gtu => !at_most,
+            Condition::Gt => greater,
+            Condition::Leu => !greater,
+            Condition::Ne => !zero,
+            Condition::Equ => zero,
+            Condition::Ge => !(sign ^ overflow),
+            Condition::Ltu => sign ^ overflow,
+            Condition::Num => !(sign & zero),
+            Condition::Nan => sign & zero,
+            Condition::NoOverflow => !overflow,
+            Condition::Overflow => overflow,
+            Condition::NoSign => !sign,
+            Condition::Sign => sign,
+            Condition::Lower => !carry,
+            Condition::HigherOrSame => carry,
+            Condition::LowerOrSame => !carry | zero,
+            Condition::Higher => carry & !zero,
+            Condition::Rle => sign | zero,
+            Condition::Rgt => !(sign | zero),
             _ => return self.unsupported(),
         })
     }
@@ -148,6 +151,9 @@ impl Execution<'_, '_> {
             | Op::Isetp { compare, signed, combine, extended } => {
                 (self.compare_integers(compare, signed, extended)?, combine, 2)
             }
+            Op::Vsetp { video, compare, combine } => {
+                (self.compare_parts(video, compare)?, combine, 2)
+            }
             Op::Pset { op, combine, .. } | Op::Psetp { op, combine } => {
                 (combined(op, self.predicate(0), self.predicate(1)), combine, 2)
             }
@@ -156,8 +162,13 @@ impl Execution<'_, '_> {
             }
             _ => return self.unsupported(),
         };
+        let opposite = match self.instruction.op {
+            // It inverts only its first source (nxgpucatch).
+            Op::Psetp { op, .. } => combined(op, !self.predicate(0), self.predicate(1)),
+            _ => !outcome,
+        };
         let [holds, fails] =
-            [outcome, !outcome].map(|it| combined(combine, it, self.predicate(last)));
+            [outcome, opposite].map(|it| combined(combine, it, self.predicate(last)));
         if let Dst::Pred(_) = self.instruction.dst[0] {
             self.write_predicate(0, holds);
             self.write_predicate(1, fails);

@@ -42,7 +42,7 @@ impl Execution<'_, '_> {
     fn integer_source(&self, ty: IntType) -> Result<[i128; WARP_SIZE]> {
         let src = self.src(0);
         let bits = match src.operand {
-            Operand::Imm(bits) => [i64::from(bits as i32) as u64; WARP_SIZE],
+            Operand::Imm(bits) if ty.bits() < 64 => [bits.into(); WARP_SIZE],
             _ => self.source_bits(ty.bits())?,
         };
         Ok(self.each(|lane| {
@@ -78,7 +78,8 @@ impl Execution<'_, '_> {
         ftz: bool,
         saturate: bool,
     ) -> Result {
-        let a = self.float_source(from, ftz)?;
+        // On a Switch, a denormal that becomes a double is never flushed.
+        let a = self.float_source(from, ftz && to != FloatType::F64)?;
         let values = self.each(|lane| {
             let (value, round) = match rounding {
                 FloatRounding::Precision(round) => (a[lane], round),
@@ -88,7 +89,6 @@ impl Execution<'_, '_> {
             let bits = match saturate {
                 true if value > 0.0 => format(to).narrow(value.min(1.0), round),
                 true => 0,
-
                 false => format(to).narrow(value, round),
             };
             if ftz && to == FloatType::F32 {
@@ -108,7 +108,7 @@ impl Execution<'_, '_> {
         ftz: bool,
     ) -> Result {
         let a = self.float_source(from, ftz)?;
-        let is_wide = from == FloatType::F64 || to.bits() == 64;
+        let is_wide = from == FloatType::F64 && to.bits() == 32 || to.bits() == 64;
         let from_nan = u64::from(is_wide) << (to.bits() - 1);
         let values = self.each(|lane| match round_to_integer(a[lane], round) {
             whole if whole.is_nan() => from_nan,
@@ -119,7 +119,10 @@ impl Execution<'_, '_> {
 
     pub(super) fn i2f(&mut self, to: FloatType, from: IntType, round: Round) -> Result {
         let a = self.integer_source(from)?;
-        self.give_float(to, &self.each(|lane| format(to).integer(a[lane], round)))
+        // A Switch negates in the source's width, so the least integer stays what it is.
+        let too_great = from.is_signed().then(|| 1 << (from.bits() - 1));
+        let wrapped = |value: i128| if Some(value) == too_great { -value } else { value };
+        self.give_float(to, &self.each(|lane| format(to).integer(wrapped(a[lane]), round)))
     }
 
     pub(super) fn i2i(&mut self, to: IntType, from: IntType, saturate: bool) -> Result {

@@ -9,6 +9,9 @@ use crate::chip::nvidia::{
 };
 
 const NAN: u32 = SINGLE.nan() as u32;
+/// An angle this near a zero of the sine or cosine reduces to it: on a Switch, the cosine of the float
+/// nearest to a right angle is 0.
+const ANGLE_STEP: f32 = f32::EPSILON / 2.0;
 
 #[inline]
 pub fn flush(value: f32) -> f32 {
@@ -42,14 +45,15 @@ fn add(a: f32, b: f32, round: Round) -> f32 {
 
 /// The factors of a product in which, if asked, zero beats infinity and NaN.
 #[inline]
-fn factors(a: f32, b: f32, denormals: Denormals) -> (f32, f32) {
-    let zero_wins = denormals == Denormals::FlushZeroWins && (a == 0.0 || b == 0.0);
-    if zero_wins { (0.0, 0.0) } else { (a, b) }
+pub fn factors<T: Copy + Default + PartialEq>(a: T, b: T, denormals: Denormals) -> (T, T) {
+    let zero = T::default();
+    let zero_wins = denormals == Denormals::FlushZeroWins && (a == zero || b == zero);
+    if zero_wins { (zero, zero) } else { (a, b) }
 }
 
 /// The minimum or maximum, which ignores one NaN and puts -0 below +0.
 #[inline]
-fn extreme(a: f64, b: f64, minimum: bool) -> f64 {
+pub fn extreme(a: f64, b: f64, minimum: bool) -> f64 {
     if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == minimum { a } else { b }
 }
 
@@ -237,9 +241,11 @@ impl Execution<'_, '_> {
             MufuFunction::Ex2 => Some(RangeReduction::Ex2),
             _ => None,
         };
+        let has_steps = self.fixed_point_angles && reduction == Some(RangeReduction::SinCos);
         self.give_single(true, saturate, |lane| {
             let x = reduction.map_or(a[lane], |reduction| scramble(a[lane], reduction));
-            approximate(function, flush(x).into()) as f32
+            let y = approximate(function, flush(x).into()) as f32;
+            if has_steps && x.abs() > 1.0 && y.abs() < ANGLE_STEP { 0.0 } else { y }
         })
     }
 

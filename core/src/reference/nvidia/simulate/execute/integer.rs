@@ -73,6 +73,8 @@ impl Execution<'_, '_> {
         Ok(self.each(|lane| bits[lane] >> part_shift(src.part) & mask))
     }
 
+    /// It is two additions. A Switch leaves the first one's carry in the overflow flag (nxgpucatch),
+    /// which is where `.X` must find it for ptxas's 64-bit sums to be right.
     pub(super) fn iadd3(&mut self, shift: AddShift, extended: bool) -> Result {
         let (a, b, c) = (self.term(0)?, self.term(1)?, self.term(2)?);
         let [negate_a, negate_b, negate_c] = [0, 1, 2].map(|index| self.src(index).neg);
@@ -80,7 +82,7 @@ impl Execution<'_, '_> {
         let first = self.each(|lane| {
             u64::from(complement_if(negate_a, a[lane]))
                 + u64::from(complement_if(negate_b, b[lane]))
-                + carry_in(ones, extended, self.warp.second_carry.contains(lane))
+                + carry_in(ones, extended, self.warp.flags.overflow.contains(lane))
         });
         let shifted = self.each(|lane| match shift {
             AddShift::None => first[lane] as u32,
@@ -94,8 +96,7 @@ impl Execution<'_, '_> {
         )?;
         if self.instruction.sets_cc && shift == AddShift::None {
             let carried = self.lanes.matching(|lane| first[lane] > u32::MAX.into());
-            self.warp.second_carry |= carried & self.warp.flags.carry;
-            self.warp.flags.carry |= carried;
+            self.warp.flags.overflow.assign(self.lanes, carried);
         }
         Ok(())
     }
@@ -168,9 +169,14 @@ impl Execution<'_, '_> {
             XmadAddend::Low => c[lane] & 0xffff,
             XmadAddend::High => c[lane] >> 16,
             XmadAddend::PlusShiftedB => c[lane].wrapping_add(b[lane] << 16),
-            XmadAddend::SignFixUp if x[lane] == 0 || y[lane] == 0 => c[lane],
+            // ptxas's signed multiply-high adds its two cross products as unsigned numbers, and
+            // counts on this to take off what each negative one adds too much.
             XmadAddend::SignFixUp => {
-                c[lane].wrapping_sub((u32::from(x[lane] < 0) + u32::from(y[lane] < 0)) << 16)
+                let is_negative =
+                    |factor: i32, other: u32| u32::from(factor < 0 && other as u16 != 0);
+                c[lane].wrapping_sub(
+                    (is_negative(x[lane], b[lane]) + is_negative(y[lane], a[lane])) << 16,
+                )
             }
         });
         let mut sums = self.sum(&products, &addends, Adder { extended, ..Adder::default() });

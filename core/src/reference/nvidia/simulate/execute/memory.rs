@@ -2,12 +2,14 @@
 
 use super::super::fault;
 use super::super::lanes::{Mask, WARP_SIZE};
-use super::float::{finish, flush};
+use super::float::{extreme, finish, flush};
+use super::half::{half, multiply_add, packed};
 use super::operands::{WideLanes, extend};
 use super::{Execution, Result};
 use crate::chip::nvidia::{
     Access, Atomic, AtomicOp, AtomicType, ConstIndexing, Operand, Size, Space, Src,
 };
+use crate::reference::nvidia::effects::is_inert;
 use crate::reference::world::{Cause, joined, words_of};
 use crate::reference::{trace, view};
 
@@ -27,6 +29,15 @@ pub fn updated(op: AtomicOp, ty: AtomicType, old: u64, data: u128) -> Result<u64
             let [old, operand] = [old, operand].map(|bits| flush(f32::from_bits(bits as u32)));
             finish(old + operand, true, false).into()
         }
+        (AtomicOp::Add | AtomicOp::Min | AtomicOp::Max, AtomicType::F16x2) => packed(|which| {
+            let [a, b] = [old, operand].map(|bits| half((bits >> (16 * which)) as u32, true));
+            let terms = match op {
+                AtomicOp::Add => [a, 1.0, b],
+                _ => [extreme(a, b, op == AtomicOp::Min), 1.0, -0.0],
+            };
+            multiply_add(terms, true, false)
+        })
+        .into(),
         (_, AtomicType::F32 | AtomicType::F16x2) => {
             return Err(Cause::Unsupported(alloc::format!("an atomic {op:?} of {ty:?}")));
         }
@@ -164,14 +175,20 @@ impl Execution<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn atomic(&mut self, Atomic { space, op, ty, wide, offset }: Atomic) -> Result {
+    pub(super) fn atomic(&mut self, atomic: Atomic) -> Result {
+        let Atomic { space, op, ty, wide, offset } = atomic;
+        if is_inert(atomic) && space == Space::Shared {
+            return Err(fault!("shared memory has no atomic {op:?} of {ty:?}"));
+        }
         let (addresses, size) = (self.addresses(wide, offset)?, atomic_size(ty));
         for lane in self.lanes {
             let mut old = 0;
             if self.writers().contains(lane) {
                 old = self.read_memory(space, lane, addresses[lane], size)?;
-                let new = updated(op, ty, old as u64, joined(self.vector(1, lane)))?;
-                self.write_memory(space, lane, addresses[lane], size, new.into())?;
+                if !is_inert(atomic) {
+                    let new = updated(op, ty, old as u64, joined(self.vector(1, lane)))?;
+                    self.write_memory(space, lane, addresses[lane], size, new.into())?;
+                }
             }
             self.write_loaded(lane, size, old);
         }

@@ -6,7 +6,9 @@ mod compare;
 mod control;
 mod convert;
 mod cross_lane;
+mod flags;
 mod float;
+mod half;
 mod integer;
 mod memory;
 mod operands;
@@ -22,6 +24,7 @@ pub use self::surface::{image_size, sample_grid, texel_at};
 pub use self::surface_address::byte_in_gob;
 use super::flow::Meeting;
 use super::host::Host;
+use super::kernel::Kernel;
 use super::lanes::Mask;
 use super::warp::{Status, Warp};
 use crate::chip::Isa;
@@ -32,15 +35,27 @@ type Result<T = ()> = core::result::Result<T, Cause>;
 
 /// One instruction in one warp.
 pub struct Execution<'a, 'h> {
-    pub isa: Isa,
-    pub instruction: &'a Instruction,
+    isa: Isa,
+    fixed_point_angles: bool,
+    instruction: &'a Instruction,
     /// The active lanes whose guard holds.
-    pub lanes: Mask,
-    pub warp: &'a mut Warp,
-    pub host: &'a mut Host<'h>,
+    lanes: Mask,
+    warp: &'a mut Warp,
+    host: &'a mut Host<'h>,
 }
 
-impl Execution<'_, '_> {
+impl<'a, 'h> Execution<'a, 'h> {
+    pub fn new(
+        kernel: &Kernel,
+        instruction: &'a Instruction,
+        lanes: Mask,
+        warp: &'a mut Warp,
+        host: &'a mut Host<'h>,
+    ) -> Self {
+        let Kernel { isa, fixed_point_angles, .. } = *kernel;
+        Self { isa, fixed_point_angles, instruction, lanes, warp, host }
+    }
+
     pub fn run(mut self) -> Result<Status> {
         let (lanes, mut status) = (self.lanes, Status::Running);
         match self.instruction.op {
@@ -78,6 +93,14 @@ impl Execution<'_, '_> {
             Op::Dfma { round } => self.dfma(round),
             Op::Dmnmx => self.dmnmx(),
 
+            Op::Hadd2 { result, ftz, saturate } => self.hadd2(result, ftz, saturate),
+            Op::Hmul2 { result, denormals, saturate } => self.hmul2(result, denormals, saturate),
+            Op::Hfma2 { result, denormals, saturate } => self.hfma2(result, denormals, saturate),
+            Op::Hset2 { compare, combine, ftz, float_result } => {
+                self.hset2(compare, combine, ftz, float_result)
+            }
+            Op::Hsetp2 { compare, combine, ftz, both } => self.hsetp2(compare, combine, ftz, both),
+
             Op::Iadd { saturate, extended, plus_one } => self.iadd(saturate, extended, plus_one),
             Op::Iadd3 { shift, extended } => self.iadd3(shift, extended),
             Op::Iscadd { shift, plus_one } => self.iscadd(shift, plus_one),
@@ -95,7 +118,8 @@ impl Execution<'_, '_> {
             Op::Imadsp(fields) => self.imadsp(fields),
             Op::Vadd { video, plus_one } => self.video(video, |a, b| a + b + i128::from(plus_one)),
             Op::Vabsdiff(video) => self.video(video, |a, b| (a - b).abs()),
-            Op::Vmnmx { video, max } => self.video(video, if max { i128::max } else { i128::min }),
+            Op::Vmnmx { video, max } => self.vmnmx(video, max),
+            Op::Vset { video, compare } => self.vset(video, compare),
             Op::Vmad { video, scale, plus_one } => self.vmad(video, scale, plus_one),
             Op::Vshl { video, wrap } => self.video_shift(video, false, wrap),
             Op::Vshr { video, wrap } => self.video_shift(video, true, wrap),
@@ -179,12 +203,15 @@ impl Execution<'_, '_> {
             | Op::Dsetp { .. }
             | Op::Iset { .. }
             | Op::Isetp { .. }
+            | Op::Vsetp { .. }
             | Op::Pset { .. }
             | Op::Psetp { .. }
             | Op::Cset { .. }
             | Op::Csetp { .. } => self.set(),
             Op::Fcmp { compare, ftz } => self.fcmp(compare, ftz),
             Op::Icmp { compare, signed } => self.icmp(compare, signed),
+            Op::P2r { flags, byte } => self.p2r(flags, byte),
+            Op::R2p(flags) => self.r2p(flags),
             Op::Sel => self.select(self.predicate(2)),
 
             _ => self.transfer_control(),

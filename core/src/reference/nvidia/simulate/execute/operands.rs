@@ -2,7 +2,6 @@
 
 use core::array::from_fn;
 
-use super::super::fault;
 use super::super::lanes::{Lanes, Mask, WARP_SIZE};
 use super::super::warp::Flags;
 use super::{Execution, Result};
@@ -74,12 +73,13 @@ impl Execution<'_, '_> {
         }
     }
 
-    /// A 64-bit source, with no modifier applied. An immediate is the high word.
+    /// A 64-bit source, with no modifier applied. An immediate is the high word, and so on a
+    /// Switch is a constant that is not aligned.
     pub(super) fn pair(&self, index: usize) -> Result<WideLanes> {
         match self.src(index).operand {
             Operand::Imm(high) | Operand::LongImm(high) => Ok([u64::from(high) << 32; WARP_SIZE]),
             Operand::Const { offset, .. } if !offset.is_multiple_of(8) => {
-                Err(fault!("a 64-bit constant cannot be at {offset:#x}"))
+                Ok(self.word(index, 0)?.map(|high| u64::from(high) << 32))
             }
             _ => {
                 let (low, high) = (self.word(index, 0)?, self.word(index, 1)?);
@@ -163,7 +163,6 @@ impl Execution<'_, '_> {
     }
 
     pub(super) fn write_flags(&mut self, new: Flags) {
-        self.warp.second_carry &= !self.lanes;
         let flags = &mut self.warp.flags;
         flags.zero.assign(self.lanes, new.zero);
         flags.sign.assign(self.lanes, new.sign);

@@ -1,9 +1,10 @@
 //! Operations on parts of registers.
 
-use super::super::lanes::WARP_SIZE;
+use super::super::lanes::{Mask, WARP_SIZE};
+use super::compare::Relation;
 use super::operands::{extend, part_shift};
 use super::{Execution, Result};
-use crate::chip::nvidia::{IntField, IntType, Operand, Video, VideoMerge, VideoScale};
+use crate::chip::nvidia::{IntCompare, IntField, IntType, Operand, Video, VideoMerge, VideoScale};
 
 type Values = [i64; WARP_SIZE];
 
@@ -69,6 +70,28 @@ impl Execution<'_, '_> {
         let (a, b, c) =
             (self.video_source(0, video.a)?, self.video_source(1, video.b)?, self.word(2, 0)?);
         self.give(|lane| merged(video, operation(a[lane].into(), b[lane].into()), c[lane]))
+    }
+
+    /// On a Switch the first result has only 32 bits when it meets the third source.
+    pub(super) fn vmnmx(&mut self, video: Video, max: bool) -> Result {
+        self.video(video, |a, b| {
+            let value = if max { a.max(b) } else { a.min(b) };
+            if video.saturate {
+                value
+            } else {
+                extend(value as u32, 32, video.signed_result).into()
+            }
+        })
+    }
+
+    pub(super) fn compare_parts(&self, video: Video, compare: IntCompare) -> Result<Mask> {
+        let (a, b) = (self.video_source(0, video.a)?, self.video_source(1, video.b)?);
+        Ok(Relation::new(self.lanes, |lane| Some(a[lane].cmp(&b[lane]))).integer(compare))
+    }
+
+    pub(super) fn vset(&mut self, video: Video, compare: IntCompare) -> Result {
+        let (holds, c) = (self.compare_parts(video, compare)?, self.word(2, 0)?);
+        self.give(|lane| merged(video, holds.contains(lane).into(), c[lane]))
     }
 
     pub(super) fn video_shift(&mut self, video: Video, right: bool, wrap: bool) -> Result {
