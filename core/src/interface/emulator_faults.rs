@@ -22,6 +22,8 @@ named_enum! {
         ClipDistances = "clip_distances",
         /// Cemu gives a geometry shader vertex 0, whichever it asks for.
         GeometryInputs = "geometry_inputs",
+        /// Cemu ends a geometry shader's primitive only with the shader.
+        PrimitiveEnd = "primitive_end",
         /// Ryujinx and yuzu lack compare-and-swap.
         CompareAndSwap = "compare_and_swap",
         /// Ryujinx lacks 64-bit atomics, and the wrapping increment and decrement.
@@ -50,7 +52,10 @@ impl EmulatorFault {
             Self::TextureBias => {
                 "Cemu takes a bias only for a 2D texture with no layers and no offset"
             }
-            Self::TexelFetch => "Cemu fetches texels only from level 0 of 1D and 2D textures",
+            Self::TexelFetch => {
+                "Cemu fetches texels only from level 0 of 1D and 2D textures, and in a vertex shader \
+                 only if that reads a uniform and indexes no block"
+            }
             Self::GradientsOrOffsets => {
                 "Cemu takes gradients only for 2D textures, and drops the offsets of \
                  gathers and of samples with gradients"
@@ -68,6 +73,7 @@ impl EmulatorFault {
                  gl_SampleID and the sample masks"
             }
             Self::ClipDistances => "Cemu ignores clip and cull distances",
+            Self::PrimitiveEnd => "Cemu lacks EndPrimitive, except after the last vertex",
             Self::GeometryInputs => "Cemu reads every input of a geometry shader from vertex 0",
             Self::CompareAndSwap => {
                 "Ryujinx and yuzu lack compare-and-swap, and the atomics that are made from it"

@@ -51,7 +51,7 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         main.copy_shader = Some(CopyShader { code, registers, stack_entries });
     }
     if chip.for_cemu {
-        main.emulator_faults = cemu::faults(shader);
+        main.emulator_faults = cemu::faults(shader, context.options.uniform_registers);
     }
     Ok(main)
 }

@@ -14,7 +14,7 @@ mod operations;
 #[cfg(feature = "simulator")]
 pub mod simulate;
 
-pub use check::check;
+pub use check::{check, check_for_cemu};
 pub use chip::Chip;
 pub use code::Code;
 #[cfg(feature = "internals")]

@@ -6,15 +6,42 @@ use crate::interface::{
 use crate::ir::{Body, Lod, Offsets, Op, Shader, Texture, TextureOp, Value};
 
 /// Of the final IR, so what lowering has found a way round no longer counts.
-pub fn faults(shader: &Shader) -> EmulatorFaults {
+pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
     let (body, mut faults) = (&shader.body, EmulatorFaults::default());
     let (mut has_arrays, mut asks_size) = (false, false);
+    let (mut fetches_texels, mut names_uniform, mut fetches_uniform) = (false, false, false);
     let is_geometry = shader.stage == Stage::Geometry;
+    let (mut has_cut, mut last_emit, mut loops) = (false, None, Value::new(0)..Value::new(0));
     for value in body.values() {
         let fault = match body.op(value) {
             Op::Texture(texture) => {
+                fetches_texels |= texture.op == TextureOp::Fetch;
                 asks_size |= texture.op == TextureOp::Size;
                 of_texture(body, value, texture, &mut faults);
+                continue;
+            }
+            Op::Loop(id) if !loops.contains(&value) => {
+                loops = value..body.region(id).end;
+                continue;
+            }
+            Op::EndPrimitive(_)
+                if last_emit
+                    .is_some_and(|emit| loops.contains(&emit) && loops.contains(&value)) =>
+            {
+                EmulatorFault::PrimitiveEnd
+            }
+            Op::EndPrimitive(_) => {
+                has_cut = true;
+                continue;
+            }
+            Op::Emit(_) if has_cut => EmulatorFault::PrimitiveEnd,
+            Op::Emit(_) => {
+                last_emit = Some(value);
+                continue;
+            }
+            Op::Load { .. } if matches!(body.op(body.args(value)[0]), Op::Resource(_)) => {
+                let is_operand = uniform_registers || body.constant(body.args(value)[1]).is_some();
+                *if is_operand { &mut names_uniform } else { &mut fetches_uniform } = true;
                 continue;
             }
             Op::Array { .. } => {
@@ -39,6 +66,10 @@ pub fn faults(shader: &Shader) -> EmulatorFaults {
     // With an indexed write Cemu's registers are one array, but a size still goes to a plain variable.
     if has_arrays && asks_size {
         faults.insert(EmulatorFault::TextureQuery);
+    }
+    // Before the pixel stage, Cemu declares a fetch's scale only in its block of uniform operands.
+    if fetches_texels && shader.stage != Stage::Fragment && (fetches_uniform || !names_uniform) {
+        faults.insert(EmulatorFault::TexelFetch);
     }
     faults
 }

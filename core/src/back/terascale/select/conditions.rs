@@ -133,11 +133,11 @@ impl Selector<'_, '_> {
     }
 
     fn act_on(&mut self, condition: Value, family: &Family, purpose: Purpose) -> Result<()> {
-        use AluOp::{KillgeUint, KillgtUint, Killne, PredSetgeUint, PredSetgtUint};
+        use AluOp::{KillgeInt, KillgeUint, KillgtUint, Killne, PredSetgeUint, PredSetgtUint};
         let is_translated = |test: &Test| {
             !matches!(
                 test.op(family),
-                Killne | KillgtUint | KillgeUint | PredSetgtUint | PredSetgeUint
+                Killne | KillgeInt | KillgtUint | KillgeUint | PredSetgtUint | PredSetgeUint
             )
         };
         let test = self.nearby_test(condition);

@@ -186,6 +186,10 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn end_primitive(&mut self, value: Value, stream: u8) -> Result<()> {
+        // Cemu has no cut, and the end of the program ends the primitive anyway.
+        if self.chip.for_cemu && value >= self.survey.last_emit {
+            return Ok(());
+        }
         if self.body.values().next() != Some(value)
             && self.body.op(value.previous()) == Op::Emit(stream)
             && let Some(Cf::Flow(emit)) = self.function.controls.last_mut()

@@ -5,7 +5,7 @@ use crate::chip::capabilities::terascale::Chip;
 use crate::interface::{
     Attribute, Interpolation, ResourceKind, SystemValue, Varying, Varyings, ring_word,
 };
-use crate::ir::{Location, Op, Shader, Type};
+use crate::ir::{Location, Op, Shader, Type, Value};
 
 /// The kinds of barycentric pair, in the order of their registers.
 pub fn pair(mode: Interpolation, at: Location) -> u8 {
@@ -37,6 +37,8 @@ pub struct Survey {
     /// A bit for each vector of a ring's vertex that is written.
     pub ring_vectors: u64,
     pub streams: u8,
+    /// No vertex is emitted after an instruction that lies past this one.
+    pub last_emit: Value,
     /// One more than the highest location that is written.
     pub colours: u32,
     pub image_slots: u32,
@@ -66,6 +68,7 @@ impl Survey {
             outputs: Varyings::default(),
             ring_vectors: 0,
             streams: 0,
+            last_emit: Value::new(0),
             colours: 0,
             image_slots: images
                 .filter_map(|image| Some(image.slot? + image.count))
@@ -76,7 +79,7 @@ impl Survey {
             has_pairs: false,
             room: Room { nodes: 8, args: 32, vars: 8, fetches: 0 },
         };
-        let body = &shader.body;
+        let (body, mut loop_end) = (&shader.body, Value::new(0));
         for value in body.values() {
             let inst = body.inst(value);
             survey.has_pairs |= inst.ty == Type::B64;
@@ -98,6 +101,14 @@ impl Survey {
                 Op::Output(_) => (2, 4, 1, 0),
                 Op::Phi => (1 + body.args(value).len(), 1 + 2 * body.args(value).len(), 1, 0),
                 Op::If(_) => (2, 3, 0, 0),
+                Op::Emit(_) => {
+                    survey.last_emit = value.max(loop_end);
+                    (1, 3, 1, 0)
+                }
+                Op::Loop(id) => {
+                    loop_end = loop_end.max(body.region(id).end);
+                    (1, 3, 1, 0)
+                }
                 Op::FAdd | Op::Select => (1, 4, 1, 0),
                 _ => (1, 3, 1, 0),
             };

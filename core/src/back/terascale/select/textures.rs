@@ -239,6 +239,10 @@ impl Selector<'_, '_> {
             let lacking = lacks!("a level or a bias in a comparison on a cube or an array");
             at[free.ok_or(lacking)?] = self.lows[reference];
         }
+        // Cemu reads two coordinates for this query, even of a 1D texture.
+        if fetch.op == TextureOp::GetLod && self.chip.for_cemu && !at[1].is_used() {
+            at[1] = at[0];
+        }
         let is_rectangle = how.shape.dimension == Dimension::Rect;
         fetch.normalized = [!is_rectangle, !is_rectangle, !how.shape.arrayed, true];
         let mut vectors = heapless::Vec::<[Arg; 4], 3>::new();

@@ -45,7 +45,7 @@ fn flags(cf: &Cf) -> CfFlags {
 }
 
 impl Nesting {
-    fn depth(&self) -> u16 {
+    pub fn depth(&self) -> u16 {
         self.pushes.saturating_add(self.loops.len() as u16)
     }
 

@@ -1,11 +1,14 @@
 //! The legality rules of TeraScale programs. `docs/terascale-listings.md` names them.
 
+mod cemu;
 mod clause;
 mod fetch;
 mod flow;
 mod group;
 mod ports;
 mod transfers;
+
+pub use cemu::check_for_cemu;
 
 use super::super::{Finding, Limits};
 use super::chip::Chip;
@@ -36,7 +39,7 @@ pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Findi
         let takes_prefix = prefix.is_none() || matches!(cf, Cf::Alu(_));
         checker.require(takes_prefix, "kcache", "no ALU clause follows ALU_EXTENDED");
         nesting.visit(&mut checker, &cf);
-        transfers.visit(&mut checker, &cf);
+        transfers.visit(&mut checker, &cf, nesting.depth() > 0);
         let is_placed = clause_extent(&cf).is_none_or(|clause| clause.start >= control_end);
         checker.require(is_placed, "layout", "the clause lies among the control flow");
         match cf {

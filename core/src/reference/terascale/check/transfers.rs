@@ -2,8 +2,8 @@
 
 use super::Checker;
 use crate::chip::terascale::{
-    Access, Cf, Export, ExportKind, FetchClauseOp, FlowOp, Generation, MemoryOp, Register, Select,
-    Transfer,
+    Access, Cf, Export, ExportKind, FetchClauseOp, Flow, FlowOp, Generation, MemoryOp, Register,
+    Select, Transfer,
 };
 
 #[derive(Clone, Copy)]
@@ -18,10 +18,17 @@ pub struct Transfers {
     exports: [Option<(u32, bool)>; 3],
     /// The last scratch write, until a wait covers it.
     scratch_write: Option<Write>,
+    /// A bit for each colour target that is exported.
+    colours: u8,
+    first_rat: Option<u32>,
+    writes_ring: bool,
+    last_emit: Option<u32>,
+    /// Whether an emit or a cut lies outside all regions, where every thread runs it.
+    always_emits: bool,
 }
 
 impl Transfers {
-    pub fn visit(&mut self, checker: &mut Checker<'_>, cf: &Cf) {
+    pub fn visit(&mut self, checker: &mut Checker<'_>, cf: &Cf, is_nested: bool) {
         let waits = match cf {
             Cf::Flow(flow) => flow.op == FlowOp::WaitAck && flow.address == 0,
             Cf::Fetch(clause) => clause.op >= FetchClauseOp::TexAck,
@@ -30,7 +37,15 @@ impl Transfers {
         self.scratch_write.take_if(|write| waits && write.acknowledged);
         match cf {
             Cf::Export(export) => self.export(checker, export),
+            Cf::Flow(Flow {
+                op: FlowOp::EmitVertex | FlowOp::EmitCutVertex | FlowOp::CutVertex,
+                ..
+            }) => {
+                self.last_emit = Some(checker.address);
+                self.always_emits |= !is_nested;
+            }
             Cf::Memory(memory) => {
+                self.writes_ring |= (MemoryOp::Ring..=MemoryOp::Ring3).contains(&memory.op);
                 registers(checker, &memory.transfer, memory.access);
                 if memory.op == MemoryOp::Scratch && checker.chip.generation != Generation::R600 {
                     let acknowledged =
@@ -39,6 +54,7 @@ impl Transfers {
                 }
             }
             Cf::Rat(rat) => {
+                self.first_rat.get_or_insert(checker.address);
                 registers(checker, &rat.transfer, rat.access);
                 checker.require(rat.rat < 12, "export-range", "there are twelve RATs");
             }
@@ -64,6 +80,9 @@ impl Transfers {
             ExportKind::Parameter => end <= 32,
         };
         checker.require(exists, "export-range", "there is no such export");
+        if export.kind == ExportKind::Pixel {
+            self.colours = (first..end.min(8)).fold(self.colours, |all, target| all | 1 << target);
+        }
         let previous = self.exports[export.kind as usize].replace((checker.address, export.done));
         if let Some((done, true)) = previous {
             checker.conflict(
@@ -76,6 +95,7 @@ impl Transfers {
 
     pub fn finish(&self, checker: &mut Checker<'_>) {
         let [pixel, position, parameter] = self.exports.map(|last| last.is_some());
+        let generation = checker.chip.generation;
         let is_whole = position == parameter && !(pixel && position);
         checker.require(
             is_whole,
@@ -86,6 +106,29 @@ impl Transfers {
             checker.address = address;
             checker.require(done, "export-done", "the last export of a kind is not EXPORT_DONE");
         }
+        let mut at = |address: Option<u32>, is_broken: bool, rule, message| {
+            checker.address = address.unwrap_or(checker.address);
+            checker.require(address.is_none() || !is_broken, rule, message);
+        };
+        // The three facts are from Mesa's `sfn_shader_fs.cpp`, `sfn_shader_gs.cpp` and `r600_pipe.c`.
+        at(
+            self.exports[ExportKind::Pixel as usize].map(|(address, _)| address),
+            generation < Generation::Evergreen && self.colours & self.colours.wrapping_add(1) != 0,
+            "colour-gap",
+            "a target below the highest gets no export, which can hang this chip",
+        );
+        at(
+            self.last_emit,
+            generation == Generation::R600 && !self.always_emits,
+            "geometry-output",
+            "a thread may end with no emit or cut, which can hang this chip",
+        );
+        at(
+            self.first_rat,
+            position || self.writes_ring || self.last_emit.is_some(),
+            "rat-stage",
+            "only fragment and compute programs have RATs",
+        );
     }
 }
 
