@@ -4,7 +4,8 @@ use std::fs;
 use std::mem::MaybeUninit;
 use std::path::PathBuf;
 
-use warpsmith::{Error, Finding, Limits, Target};
+use warpsmith::internals::harness::verify::verify;
+use warpsmith::{Error, Finding, Language, Limits, Options, Program, Stage, Target};
 
 pub const GENERATIONS: [&str; 4] = ["r600", "r700", "evergreen", "cayman"];
 
@@ -72,4 +73,21 @@ pub fn mesa_programs(generation: &str) -> Vec<MesaProgram> {
         }
     };
     paths.into_iter().map(read).collect()
+}
+
+/// Compiles GLSL 4.50, verifies it, and gives the program to `work`.
+pub fn with_glsl<T>(
+    mut options: Options<'_>,
+    stage: Stage,
+    text: &str,
+    work: impl FnOnce(&Program<'_>) -> T,
+) -> Result<T, Error> {
+    (options.language, options.stage) = (Language::Glsl, Some(stage));
+    let (text, mut memory) = (format!("#version 450\n{text}"), Box::new_uninit_slice(4 << 20));
+    let program = warpsmith::compile(text.as_bytes(), &options, &mut memory)?;
+    match verify(text.as_bytes(), &options, &program) {
+        Ok(report) => assert!(report.values > 0, "{text}"),
+        Err(failure) => panic!("{}: {failure}\n{text}", options.target),
+    }
+    Ok(work(&program))
 }

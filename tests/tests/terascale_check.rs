@@ -318,3 +318,18 @@ fn push_bugs() {
     catches_on("push-bug", ["cedar", "juniper"], &nested(0, 7));
     catches_on("push-bug", ["cayman", "barts"], &nested(2, 1));
 }
+
+#[test]
+fn what_mesas_driver_avoids() {
+    let gap = "EXPORT PIX0, R0.xyzw; EXPORT_DONE PIX2, R0.xyzw";
+    catches_on("colour-gap", ["r700", "cedar"], gap);
+    catches("colour-gap", "r600", &format!("{{NOP~EXPORT PIX1, R0.____}}; {gap}"));
+    let emit = format!("ALU_PUSH_BEFORE; {TEST}; EMIT_VERTEX; POP ADDR(end) POP_CNT(1)");
+    catches_on("geometry-output", ["r600", "r700"], &emit);
+    catches("geometry-output", "r600", &format!("{{NOP~CUT_VERTEX}}; {emit}"));
+    let store = "MEM_RAT STORE_TYPED, WRITE_IND, RAT1, R0.x___ INDEX(R1)";
+    let vertex = "EXPORT_DONE POS60, R0.xyzw; EXPORT_DONE PARAM0, R0.xyzw";
+    for other in [vertex, "MEM_RING WRITE, 0, R0.xyzw", "EMIT_VERTEX"] {
+        catches("rat-stage", "cedar", &format!("{store}; {{{other}~EXPORT_DONE PIX0, R0.xyzw}}"));
+    }
+}
