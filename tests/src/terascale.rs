@@ -75,19 +75,18 @@ pub fn mesa_programs(generation: &str) -> Vec<MesaProgram> {
     paths.into_iter().map(read).collect()
 }
 
-/// Compiles GLSL 4.50, verifies it, and gives the program to `work`.
+/// Compiles GLSL 4.50, verifies it, and gives `work` the program and the count of compared values.
 pub fn with_glsl<T>(
     mut options: Options<'_>,
     stage: Stage,
     text: &str,
-    work: impl FnOnce(&Program<'_>) -> T,
+    work: impl FnOnce(&Program<'_>, u64) -> T,
 ) -> Result<T, Error> {
     (options.language, options.stage) = (Language::Glsl, Some(stage));
     let (text, mut memory) = (format!("#version 450\n{text}"), Box::new_uninit_slice(4 << 20));
     let program = warpsmith::compile(text.as_bytes(), &options, &mut memory)?;
     match verify(text.as_bytes(), &options, &program) {
-        Ok(report) => assert!(report.values > 0, "{text}"),
+        Ok(report) => Ok(work(&program, report.values)),
         Err(failure) => panic!("{}: {failure}\n{text}", options.target),
     }
-    Ok(work(&program))
 }

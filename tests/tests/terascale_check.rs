@@ -234,7 +234,7 @@ fn exports() {
     catches("export-done", "r700", "EXPORT{~_DONE} PIX0, R0.xyzw");
     catches("export-done", "r700", "EXPORT{_DONE~} PIX0, R0.xyzw; EXPORT_DONE PIX1, R0.xyzw");
     catches("export-kinds", "r700", "EXPORT_DONE POS60, R0.xyzw; {~EXPORT_DONE PARAM0, R0.____}");
-    catches("export-range", "r700", "EXPORT_DONE PIX{7~6}, R0.xyzw BURST(2)");
+    catches("export-range", "cedar", "EXPORT_DONE PIX{7~6}, R0.xyzw BURST(2)");
 }
 
 #[test]

@@ -13,7 +13,11 @@ fn listings(chips: &[&str], stage: Stage, text: &str) -> Vec<String> {
     let compile = |chip, level| {
         let mut options = Options::new(target(chip));
         options.opt_level = level;
-        with_glsl(options, stage, text, |it| listing(it.code, it.target)).unwrap()
+        let listed = with_glsl(options, stage, text, |it, values| {
+            assert!(values > 0, "{text}");
+            listing(it.code, it.target)
+        });
+        listed.unwrap()
     };
     chips.iter().flat_map(|chip| levels.map(|level| compile(chip, level))).collect()
 }
@@ -46,7 +50,7 @@ fn odd_triangles_of_a_strip_with_adjacency_turn_on_request() {
         let code = |turns| {
             let mut options = Options::new(target(chip));
             options.strip_adjacency = turns;
-            with_glsl(options, Geometry, text, |it| it.code.to_vec()).unwrap()
+            with_glsl(options, Geometry, text, |it, _| it.code.to_vec()).unwrap()
         };
         assert_ne!(code(true), code(false));
     }
@@ -107,7 +111,7 @@ fn only_fragment_and_compute_shaders_store() {
     let text =
         |statement| format!("{resources} void main() {{ gl_Position = vec4(1); {statement}; }}");
     for statement in ["n = 1u", "atomicAdd(n, 1u)", "imageStore(cells, ivec2(0), uvec4(1))"] {
-        let error = with_glsl(Options::new(target("cedar")), Vertex, &text(statement), |_| ());
+        let error = with_glsl(Options::new(target("cedar")), Vertex, &text(statement), |_, _| ());
         assert!(error.unwrap_err().to_string().contains("outside fragment and compute shaders"));
     }
     listings(&LATE, Vertex, &text("gl_Position.x = float(n + imageLoad(cells, ivec2(1)).x)"));
@@ -141,9 +145,10 @@ fn helpers_leave_a_loop_unless_a_derivative_needs_them_and_they_cannot_spin() {
             void main() {{ colour = at; {body} }}"
         );
         let is_marked = |line: &&str| line.contains("LOOP_") && line.contains("VALID_PIX");
-        for listing in listings(&["cypress"], Fragment, &text) {
-            assert_eq!(listing.lines().filter(is_marked).count(), marks, "{body}\n{listing}");
-        }
+        let options = Options::new(target("cypress"));
+        let listed =
+            with_glsl(options, Fragment, &text, |it, _| listing(it.code, it.target)).unwrap();
+        assert_eq!(listed.lines().filter(is_marked).count(), marks, "{body}\n{listed}");
     }
 }
 

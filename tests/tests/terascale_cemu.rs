@@ -1,0 +1,171 @@
+//! Each rule for Cemu catches its form, and code for the Wii U has none of them.
+
+use warpsmith::Stage::{Fragment, Geometry, Vertex};
+use warpsmith::internals::reference::terascale::{Code, check_for_cemu};
+use warpsmith::{Abi, EmulatorFault, OptLevel, Options, Stage};
+use warpsmith_tests::terascale::{code, listing, target, with_glsl};
+
+/// Each finding's rule, and whether it is a note.
+fn findings(code: &[u8]) -> Vec<(&'static str, bool)> {
+    let mut found = Vec::new();
+    let code = Code::new(code, target("latte")).unwrap();
+    check_for_cemu(code, &mut |finding, is_note| found.push((finding.rule, is_note)));
+    found.dedup();
+    found
+}
+
+/// `{A~B}` in the listing is A in a program with only this finding, and B in one with none.
+#[track_caller]
+fn finds(finding: (&str, bool), listing: &str) {
+    let (before, rest) = listing.split_once('{').unwrap();
+    let (choices, after) = rest.split_once('}').unwrap();
+    let (bad, good) = choices.split_once('~').unwrap();
+    let found =
+        |choice| findings(&code(&format!("{before}{choice}{after}; NOP END_OF_PROGRAM"), "latte"));
+    assert_eq!(found(bad), [finding], "{listing}");
+    assert_eq!(found(good), [], "{listing}");
+}
+
+#[test]
+fn forms_that_have_another_spelling_are_findings() {
+    let cube =
+        "ALU; 0 x: CUBE R1.x, R2.z, R2.y; y: CUBE R1.y, R2.z, R2.x; z: CUBE {____~R1}.z, R2.x, R2.z
+        w: CUBE R1.w, R2.y, R2.z; 1 x: MOV R3.x, PV.z";
+    let scalar = "ALU; 0 t: SIN R1.y, R2.x; 1 y: MOV R1.y, R2.x; z: MOV R1.z, {PS~PS.y}";
+    let position = "EXPORT_DONE POS60, R1.xyzw";
+    for (rule, listing) in [
+        ("cemu-burst", "EXPORT {PARAM0~PIX0}, R1.xyzw BURST(2)"),
+        ("cemu-forwarding", cube),
+        ("cemu-forwarding", scalar),
+        ("cemu-select", "TEX; SET_GRADIENTS_H R0.____, R1.xy{00~xx}, t0, s0"),
+        ("cemu-select", "TEX; GET_GRADIENTS_V {R0.y_x_, R1.xy__~R0.x_y_, R1.yx__}, t0, s0"),
+        ("cemu-select", "TEX; SAMPLE_C R0.x___, R1.xy_{1~z}, t0, s0"),
+        ("cemu-offset", "TEX; VFETCH R1.xyzw, R1.x, b129 {OFFSET(16)~}"),
+        ("cemu-offset", "TEX; LD R1.xyzw, R1.xy00, t0, s0 {XOFFSET(2)~}"),
+        (
+            "cemu-integers",
+            &format!("ALU; 0 x: {{MOV R1.x, R0.w~ADD_INT R1.x, R0.w, 0.0}}; {position}"),
+        ),
+        (
+            "cemu-integers",
+            &format!("{{NOP~ALU; 0 x: MOV R0.x, 1.0}}; {position}; EXPORT PARAM0, R0.x___"),
+        ),
+        (
+            "cemu-integers",
+            "{NOP~ALU; 0 x: NOT_INT R1.x, R1.x}; TEX; GET_TEXTURE_RESINFO R1.xy__, R1.0000, t0, s0",
+        ),
+        ("cemu-constant", "ALU; 0 x: {MIN_UINT~MIN_INT} R1.x, R1.x, M_1"),
+        ("cemu-constant", "ALU; 0 x: MOV R1.x, 1{~; y: NOT_INT R1.y, R1.y}"),
+        ("cemu-depth", "EXPORT PIX61, R1.{_~x}___"),
+        ("cemu-stream", "MEM_STREAM0 WRITE, 0, R1.xy__ ARRAY_SIZE({4095~1})"),
+        ("cemu-instruction", "ALU; 0 x: {KILLGE_INT~KILLGT_INT} ____.x, R1.x, R1.y"),
+        ("cemu-instruction", "{VTX~TEX}; VFETCH R1.xyzw, R1.x, b129"),
+        ("cemu-instruction", "{MEM_SCRATCH~MEM_RING} WRITE, 0, R1.xyzw"),
+    ] {
+        finds((rule, false), listing);
+    }
+}
+
+#[test]
+fn the_others_are_notes() {
+    for (rule, listing) in [
+        ("cemu-texture", "TEX; {SAMPLE_LB~SAMPLE_L} R0.xyzw, R1.xy_w, t0, s0"),
+        ("cemu-texture", "TEX; LD R0.xyzw, R1.xy0{w~0}, t0, s0"),
+        ("cemu-texture", "TEX; SAMPLE_G R0.xyzw, R1.xy__, t0, s0 {YOFFSET(2)~}"),
+        ("cemu-export", "EXPORT POS61, R1.x{y~_}__"),
+        ("cemu-geometry", "TEX; VFETCH R1.xyzw, R0.{y~x}, b159 OFFSET(16)"),
+        ("cemu-geometry", "{EMIT_CUT_VERTEX~EMIT_VERTEX}"),
+        ("cemu-shift", "ALU; 0 x: {LSHR_INT~ASHR_INT} R1.x, R1.x, R1.y"),
+    ] {
+        finds((rule, true), listing);
+    }
+}
+
+/// The program's faults and findings, and its listing.
+type Outcome = (Vec<EmulatorFault>, Vec<(&'static str, bool)>, String);
+
+fn for_wii_u(stage: Stage, level: OptLevel, body: &str) -> Outcome {
+    let interface = match stage {
+        Geometry => "layout(lines) in; layout(line_strip, max_vertices = 4) out;",
+        _ => "layout(location = 0) in vec4 at; layout(location = 1) FLAT in uvec4 n;",
+    };
+    let interface = interface.replace("FLAT", if stage == Fragment { "flat" } else { "" });
+    let text = format!(
+        "{interface} layout(location = 0) out vec4 a; layout(location = 1) out vec4 b;
+        layout(binding = 1) uniform Block {{ vec4 first; vec4 rows[8]; }};
+        layout(binding = 0) uniform sampler2D map; layout(binding = 1) uniform samplerCube sky;
+        layout(binding = 2) uniform sampler2DShadow shade; layout(binding = 3) uniform sampler1DArray strips;
+        void main() {{ {body} }}"
+    );
+    let mut options = Options::new(target("latte"));
+    (options.abi, options.opt_level) = (&Abi::GX2, level);
+    let outcome = with_glsl(options, stage, &text, |it, values| {
+        assert!(values > 0, "{body}");
+        (it.emulator_faults.iter().collect(), findings(it.code), listing(it.code, it.target))
+    });
+    outcome.unwrap()
+}
+
+#[test]
+fn compiled_code_has_no_finding_and_no_note() {
+    for (stage, body) in [
+        (Vertex, "gl_Position = at; a = at * 3.0; b = at * 5.0;"),
+        (Vertex, "gl_Position = at; a.x = intBitsToFloat(gl_VertexID);"),
+        (Vertex, "gl_Position = rows[n.x & 7u];"),
+        (Fragment, "a = texture(sky, at.xyz);"),
+        (Fragment, "a = textureGrad(map, at.xy, vec2(0, at.z), vec2(1, at.w));"),
+        (Fragment, "a.xyz = cross(dFdx(at.xyz), dFdy(at.xyz));"),
+        (
+            Fragment,
+            "a.xyz = (at.xyz * first.y + first.y) * 0.5 + 1.0; b = (at * at + first.x) * at + 0.5;",
+        ),
+        (Fragment, "a = texture(map, at.xy, at.z);"),
+        (Fragment, "a.x = texture(shade, vec3(0, at.y, 1));"),
+        (Fragment, "a.xy = intBitsToFloat(textureSize(map, 0));"),
+        (Fragment, "a = vec4(n >> uvec4(1, 31, n.xy & 31u)); b.x = float(n.z / n.w);"),
+        (
+            Fragment,
+            "a.x = at.x > 0.0 ? uintBitsToFloat(1u) : at.y; b.x = float(max(n.x, 1u) < ~0u);",
+        ),
+        (Fragment, "if (int(n.x) >= int(n.y)) discard; a = at;"),
+        (
+            Geometry,
+            "gl_Position = gl_in[0].gl_Position; a = first; b = rows[1]; EmitVertex(); EndPrimitive();",
+        ),
+    ] {
+        for level in [OptLevel::None, OptLevel::Full] {
+            let (faults, found, listing) = for_wii_u(stage, level, body);
+            assert!(
+                faults.is_empty() && found.is_empty(),
+                "{body}: {faults:?} {found:?}\n{listing}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_has_no_way_round_is_reported_and_breaks_no_rule() {
+    use EmulatorFault::*;
+    let emit = "gl_Position = gl_in[0].gl_Position; EmitVertex();";
+    for (fault, stage, body) in [
+        (TextureBias, Fragment, "a = texture(sky, at.xyz, at.w);"),
+        (TexelFetch, Fragment, "a = texelFetch(map, ivec2(n.xy & 3u), 1);"),
+        (TexelFetch, Vertex, "gl_Position = texelFetch(map, ivec2(n.xy & 3u), 0);"),
+        (
+            GradientsOrOffsets,
+            Fragment,
+            "a = textureGradOffset(map, at.xy, at.zw, at.wz, ivec2(1));",
+        ),
+        (TextureKind, Fragment, "a = texture(strips, at.xy);"),
+        (TextureKind, Fragment, "a.x = textureLod(shade, at.xyz, at.w);"),
+        (TextureQuery, Fragment, "a.xy = vec2(textureSize(sky, 0));"),
+        (BuiltIns, Fragment, "gl_SampleMask[0] = int(n.x);"),
+        (ClipDistances, Vertex, "gl_Position = at; gl_ClipDistance[0] = at.x;"),
+        (GeometryInputs, Geometry, "gl_Position = gl_in[1].gl_Position; EmitVertex();"),
+        (PrimitiveEnd, Geometry, &format!("{emit} EndPrimitive(); {emit}")),
+    ] {
+        let (faults, found, listing) = for_wii_u(stage, OptLevel::Full, body);
+        assert_eq!(faults, [fault], "{body}");
+        assert!(found.iter().all(|&(_, is_note)| is_note), "{body}: {found:?}\n{listing}");
+    }
+}
