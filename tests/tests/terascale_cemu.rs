@@ -169,3 +169,21 @@ fn what_has_no_way_round_is_reported_and_breaks_no_rule() {
         assert!(found.iter().all(|&(_, is_note)| is_note), "{body}: {found:?}\n{listing}");
     }
 }
+
+#[test]
+fn a_kill_comes_after_the_last_derivative() {
+    let test = "if (at.x < 0.3) discard;";
+    let sum = "a += texture(map, at.yz * a.x);";
+    for body in [
+        format!("a = at; {test} {sum}"),
+        format!(
+            "a = at; for (uint i = 0u; i < min(floatBitsToUint(first.x), 3u); i++) {{ {sum} {test} }}"
+        ),
+    ] {
+        for level in [OptLevel::None, OptLevel::Full] {
+            let (_, _, listing) = for_wii_u(Fragment, level, &body);
+            let after_kill = listing.split_once("KILL").unwrap().1;
+            assert!(!after_kill.contains("SAMPLE") && !after_kill.contains("LOOP"), "{listing}");
+        }
+    }
+}

@@ -4,6 +4,7 @@ use super::Selector;
 use crate::back::terascale::machine::{Arg, Compute, Order, Purpose, Work};
 use crate::chip::terascale::AluOp;
 use crate::error::Result;
+use crate::interface::SystemValue;
 use crate::ir::{Comparison, Nan, Op, Sign, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -165,8 +166,42 @@ impl Selector<'_, '_> {
         self.act_on(condition, &BRANCHES, Purpose::Branch)
     }
 
+    /// Cemu turns a kill into GLSL's `discard`, after which the lane serves no derivatives. The Wii U has
+    /// no stores, so only the test for a helper could tell that the kill comes last.
+    pub(super) fn put_off_kills(&mut self) -> Result<()> {
+        let survey = &self.survey;
+        if self.chip.for_cemu && survey.derives_after_kill && !survey.reads(SystemValue::Helper) {
+            let flag = self.function.var(None)?;
+            self.function.push_move(Purpose::Plain, flag, Arg::ZERO)?;
+            self.discarded = flag.into();
+        }
+        Ok(())
+    }
+
     pub(super) fn demote(&mut self, condition: Value) -> Result<()> {
-        self.act_on(condition, &KILLS, Purpose::Plain)
+        if !self.discarded.is_used() {
+            return self.act_on(condition, &KILLS, Purpose::Plain);
+        }
+        let holds = match self.boolean(condition)? {
+            (fails, true) => self.alu(AluOp::NotInt, [fails])?,
+            (holds, false) => holds,
+        };
+        let or = Work::Alu(Compute::new(AluOp::OrInt, Purpose::Plain));
+        self.function.push(or, Order::Free, &[self.discarded], &[self.discarded, holds])?;
+        Ok(())
+    }
+
+    pub(super) fn kill_discarded(&mut self) -> Result<()> {
+        if self.discarded.is_used() {
+            let kill = Work::Alu(Compute::new(AluOp::KillneInt, Purpose::Plain));
+            self.function.push(
+                kill,
+                Order::Exclusive,
+                &[Arg::UNUSED],
+                &[self.discarded, Arg::ZERO],
+            )?;
+        }
+        Ok(())
     }
 
     pub(super) fn select_value(&mut self, args: &[Value]) -> Result<Arg> {

@@ -86,6 +86,8 @@ struct Selector<'a, 'f> {
     outputs: [Arg; OUTPUTS],
     /// For each geometry stream, the vectors that it has written to its ring.
     ring_indices: [Arg; 4],
+    /// Whether the lane is discarded, if that is put off until the end.
+    discarded: Arg,
 }
 
 /// `array_registers` is the register below which indexed arrays may lie. The rest go to scratch memory.
@@ -122,6 +124,7 @@ pub fn select<'f>(
         helper_loops: may_spin.then(|| HelperLoops::of(body, arena)).transpose()?,
         outputs: [Arg::UNUSED; OUTPUTS],
         ring_indices: [Arg::UNUSED; 4],
+        discarded: Arg::UNUSED,
         survey,
     };
     match part {
@@ -138,6 +141,7 @@ pub const SCRATCH: Failure =
 impl Selector<'_, '_> {
     fn main(&mut self, array_registers: u8) -> Result<()> {
         self.begin_stage()?;
+        self.put_off_kills()?;
         if self.survey.has_arrays {
             self.place_arrays(array_registers)?;
         }
@@ -145,6 +149,7 @@ impl Selector<'_, '_> {
             let place = |failure: Failure| failure.at(value.index());
             self.instruction(value).map_err(place)?;
         }
+        self.kill_discarded()?;
         self.end_stage()
     }
 

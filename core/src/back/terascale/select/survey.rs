@@ -39,6 +39,9 @@ pub struct Survey {
     pub streams: u8,
     /// No vertex is emitted after an instruction that lies past this one.
     pub last_emit: Value,
+    pub kills: bool,
+    /// Whether a derivative can be taken after a lane has been discarded.
+    pub derives_after_kill: bool,
     /// One more than the highest location that is written.
     pub colours: u32,
     pub image_slots: u32,
@@ -69,6 +72,8 @@ impl Survey {
             ring_vectors: 0,
             streams: 0,
             last_emit: Value::new(0),
+            kills: false,
+            derives_after_kill: false,
             colours: 0,
             image_slots: images
                 .filter_map(|image| Some(image.slot? + image.count))
@@ -80,6 +85,7 @@ impl Survey {
             room: Room { nodes: 8, args: 32, vars: 8, fetches: 0 },
         };
         let (body, mut loop_end) = (&shader.body, Value::new(0));
+        let (mut first_kill, mut last_derivative) = (None, Value::new(0));
         for value in body.values() {
             let inst = body.inst(value);
             survey.has_pairs |= inst.ty == Type::B64;
@@ -96,8 +102,19 @@ impl Survey {
                 Op::Input(_) => (0, 0, 1, 0),
                 Op::Interpolate { .. } if chip.is_late() => (1, 8, 2, 0),
                 Op::Interpolate { .. } => (0, 0, 1, 0),
+                Op::Texture(texture) if texture.needs_derivatives() => {
+                    last_derivative = value.max(loop_end);
+                    (5, 18, 8, 1)
+                }
                 Op::Texture(_) | Op::Image { .. } => (5, 18, 8, 1),
-                Op::Derivative(..) => (2, 8, 3, 1),
+                Op::Derivative(..) => {
+                    last_derivative = value.max(loop_end);
+                    (2, 8, 3, 1)
+                }
+                Op::Demote => {
+                    first_kill = first_kill.or(Some(value));
+                    (1, 3, 1, 0)
+                }
                 Op::Output(_) => (2, 4, 1, 0),
                 Op::Phi => (1 + body.args(value).len(), 1 + 2 * body.args(value).len(), 1, 0),
                 Op::If(_) => (2, 3, 0, 0),
@@ -116,6 +133,8 @@ impl Survey {
             (room.nodes, room.args) = (room.nodes + nodes, room.args + args);
             (room.vars, room.fetches) = (room.vars + vars, room.fetches + fetches);
         }
+        survey.kills = first_kill.is_some();
+        survey.derives_after_kill = first_kill.is_some_and(|kill| kill < last_derivative);
         survey.reads_position |= survey.repeats_depth(chip);
         if chip.latte {
             survey.reads_point_coord = survey.inputs.remove(Varying::POINT_COORD);

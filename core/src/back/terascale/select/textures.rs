@@ -257,7 +257,12 @@ impl Selector<'_, '_> {
         }
         vectors.extend(self.offsets(&mut fetch, args.offsets)?);
         vectors.extend([at]);
-        self.texture_fetch(fetch, place, &vectors, Order::Free)
+        self.texture_fetch(fetch, place, &vectors, self.order_of_derivatives())
+    }
+
+    /// For Cemu, a kill must not pass what needs the whole quad.
+    fn order_of_derivatives(&self) -> Order {
+        if self.chip.for_cemu && self.survey.kills { Order::Shared } else { Order::Free }
     }
 
     fn sample_form(&self, how: Texture, has_level: bool) -> Result<TextureFetch> {
@@ -383,7 +388,7 @@ impl Selector<'_, '_> {
         let op = if axis == Axis::X { TextureOp::GetGradientsH } else { TextureOp::GetGradientsV };
         let fetch = TextureFetch { modifier: u8::from(detail == Detail::Fine), ..lookup(op) };
         let (sources, results) = (self.sampled(operands)?, self.vector()?);
-        self.function.push_fetch(form(fetch), Order::Free, &results, &sources)?;
+        self.function.push_fetch(form(fetch), self.order_of_derivatives(), &results, &sources)?;
         for (&value, result) in values.iter().zip(results) {
             self.lows[value] = result;
         }
