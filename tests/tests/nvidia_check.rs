@@ -124,7 +124,7 @@ fn assert_cases(target: &str, cases: &[Case]) {
 
 #[test]
 fn each_maxwell_rule_catches_its_fault() {
-    assert_cases("sm50", MAXWELL);
+    assert_cases("sm53", MAXWELL);
 }
 
 #[test]

@@ -194,6 +194,12 @@ fn plain(isa: Isa, choice: [u8; 4], short: bool, u: &mut Unstructured) -> Result
     {
         instruction.src[sources.len() - 1].operand = Operand::Reg(old);
     }
+    if let Op::Ld { access, .. } | Op::St(access) = op
+        && access.space == Space::Generic
+        && u.ratio(1, 4)?
+    {
+        instruction.src[sources.len()] = source('p', u)?;
+    }
     Ok(instruction)
 }
 

@@ -11,11 +11,14 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
     Ok(Some(match mnemonic {
         "LD" | "LDG" | "LDL" | "LDS" => {
             o.reg_result(0)?;
-            Op::Ld { access: transfer(space, m, o)?, uniform: m.flag("U") }
+            let access = transfer(space, m, o)?;
+            window_predicate(o)?;
+            Op::Ld { access, uniform: m.flag("U") }
         }
         "ST" | "STG" | "STL" | "STS" => {
             let access = transfer(space, m, o)?;
             o.source(Integer)?;
+            window_predicate(o)?;
             Op::St(access)
         }
         "LDC" => {
@@ -46,6 +49,11 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
 
 pub fn size(m: &mut Suffixes) -> Size {
     if m.flag("32") { Size::B32 } else { m.optional() }
+}
+
+/// The predicate of a generic access, which it lacks if that is `PT`.
+fn window_predicate(o: &mut Operands) -> Result<()> {
+    if !o.scanner.keyword("PT") && o.sees_predicate() { o.source(Integer) } else { Ok(()) }
 }
 
 fn transfer(space: Space, m: &mut Suffixes, o: &mut Operands) -> Result<Access> {

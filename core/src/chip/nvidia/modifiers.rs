@@ -346,6 +346,9 @@ super::spelled! {
         Device = "GL",
         System = "SYS",
         Channel = "VC",
+        /// On Maxwell these also invalidate the L1 cache's data.
+        DeviceInvalidating = "GL.IVALLD",
+        SystemInvalidating = "SYS.IVALLD",
     }
 
     BarrierMode {
@@ -421,7 +424,7 @@ super::spelled! {
 
     /// What `P2R` and `R2P` move.
     Flags {
-        /// Bit n is `Pn`, up to 6.
+        /// Bit n is `Pn`, up to 6. `sm35` has only this, with the condition code in bits 12 to 15.
         Predicates = "PR",
         /// Bits 0 to 3 are zero, sign, carry and overflow.
         ConditionCode = "CC",

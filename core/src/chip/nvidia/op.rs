@@ -81,7 +81,7 @@ super::data! {
         /// `d = a, b`: `(a << shift) + b`.
         Iscadd { shift: u8, plus_one: bool },
         /// `d, p = a, b`: `(a << shift) + b`. If `high`, `d, p = a, b, c`, with the high word of
-        /// `c:a << shift`.
+        /// `c:a << shift`. `p` says that the address is outside the window of shared memory.
         #[cfg(feature = "all-instructions")]
         Lea { shift: u8, high: bool, extended: bool },
         /// `d = a, b`
@@ -144,7 +144,8 @@ super::data! {
         /// `p, q = r`, and the condition code.
         #[cfg(feature = "all-instructions")]
         Csetp { condition: Condition, combine: BoolOp },
-        /// `d = a, mask`: `a`, with the mask's flags put in one byte, from `Whole` to `B3`.
+        /// `d = a, mask`: `a`, with the mask's flags put in one byte, from `Whole` to `B3`. On `sm35`
+        /// they fill a half, `Whole` or `H1`.
         #[cfg(feature = "all-instructions")]
         P2r { flags: Flags, byte: Part },
         /// `= a, mask`: sets the mask's flags from the byte that is `a`'s part. `sets_cc` stays false.
@@ -185,6 +186,9 @@ super::data! {
         Vsetp { video: Video, compare: IntCompare, combine: BoolOp },
 
         /// `d = address`. `uniform` is the `.U` of `LDS.U` and `LDG.U.128`, a hint.
+        ///
+        /// On Maxwell a generic load or store may have a last source `p`, never `PT`. It is false
+        /// where the address is in the window of shared memory.
         Ld { access: Access, uniform: bool },
         /// `= address, data`
         St(Access),

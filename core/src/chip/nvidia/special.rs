@@ -27,6 +27,8 @@ impl SpecialReg {
 impl SpecialReg {
     pub const Y_DIRECTION: Self = Self(0x12);
     pub const TID: Self = Self(0x20);
+    /// The lowest address that the stack may reach.
+    pub const LOCAL_HIGH_OFFSET: Self = Self(0x37);
     pub const EQ_MASK: Self = Self(0x38);
     pub const LT_MASK: Self = Self(0x39);
     pub const LE_MASK: Self = Self(0x3a);

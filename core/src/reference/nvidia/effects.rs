@@ -67,33 +67,58 @@ pub fn dst_words(_isa: Isa, instruction: &Instruction) -> [u8; MAX_DSTS] {
 pub fn reads(isa: Isa, instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
     let operands = instruction.src.into_iter().zip(src_words(isa, instruction));
     let cc = reads_cc(instruction.op).then_some(Location::Cc);
-    let flags = moved_flags(instruction, matches!(instruction.op, Op::P2r { .. }));
+    let flags = if let Op::P2r { flags, .. } = instruction.op { Some(flags) } else { None };
+    let flags = moved_flags(isa, flags, instruction.src[1]);
     operands.flat_map(|(source, words)| span(source.operand, words)).chain(cc).chain(flags)
 }
 
 pub fn writes(isa: Isa, instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
     let operands = instruction.dst.map(dst_operand).into_iter().zip(dst_words(isa, instruction));
-    operands.flat_map(|(operand, words)| span(operand, words)).chain(implied_writes(instruction))
+    operands
+        .flat_map(|(operand, words)| span(operand, words))
+        .chain(implied_writes(isa, instruction))
 }
 
 /// What the instruction writes that is not among its results.
-pub fn implied_writes(instruction: &Instruction) -> impl Iterator<Item = Location> + use<> {
+pub fn implied_writes(
+    isa: Isa,
+    instruction: &Instruction,
+) -> impl Iterator<Item = Location> + use<> {
     let cc = instruction.sets_cc.then_some(Location::Cc);
-    cc.into_iter().chain(moved_flags(instruction, matches!(instruction.op, Op::R2p(_))))
+    let flags = if let Op::R2p(flags) = instruction.op { Some(flags) } else { None };
+    cc.into_iter().chain(moved_flags(isa, flags, instruction.src[1]))
 }
 
-/// The flags that a `P2R` or an `R2P` may move, if they are `wanted`.
-fn moved_flags(instruction: &Instruction, wanted: bool) -> impl Iterator<Item = Location> + use<> {
-    let mask = if let Operand::Imm(mask) = instruction.src[1].operand { mask } else { u32::MAX };
-    let (predicates, cc) = match instruction.op {
-        Op::P2r { flags, .. } | Op::R2p(flags) if wanted => match flags {
-            Flags::Predicates => (0..Pred::TRUE.0, None),
-            Flags::ConditionCode => (0..0, Some(Location::Cc)),
-        },
-        _ => (0..0, None),
-    };
-    let named = predicates.filter(move |number| mask >> number & 1 != 0);
-    named.map(|number| Location::Pred(Pred(number))).chain(cc)
+/// What a bit of the mask of a `P2R` or an `R2P` stands for.
+#[derive(Clone, Copy)]
+pub enum Flag {
+    Predicate(Pred),
+    /// Zero, sign, carry or overflow, from 0.
+    ConditionCode(usize),
+}
+
+/// Before Maxwell the condition code shares a word with the predicates, where envytools puts it.
+pub fn flag_at(isa: Isa, flags: Flags, bit: u32) -> Option<Flag> {
+    match (flags, bit) {
+        (Flags::Predicates, 0..7) => Some(Flag::Predicate(Pred(bit as u8))),
+        (Flags::Predicates, 12..16) if !isa.is_maxwell() => {
+            Some(Flag::ConditionCode(bit as usize - 12))
+        }
+        (Flags::ConditionCode, 0..4) => Some(Flag::ConditionCode(bit as usize)),
+        _ => None,
+    }
+}
+
+/// Where the flags are that a `P2R` or an `R2P` may move. With no `flags` it moves none.
+fn moved_flags(isa: Isa, flags: Option<Flags>, mask: Src) -> impl Iterator<Item = Location> {
+    let mask = if let Operand::Imm(mask) = mask.operand { mask } else { u32::MAX };
+    let bits = 0..if flags.is_some() { u16::BITS } else { 0 };
+    bits.filter(move |bit| mask >> bit & 1 != 0).filter_map(move |bit| {
+        Some(match flag_at(isa, flags?, bit)? {
+            Flag::Predicate(pred) => Location::Pred(pred),
+            Flag::ConditionCode(_) => Location::Cc,
+        })
+    })
 }
 
 pub fn dst_operand(dst: Dst) -> Operand {

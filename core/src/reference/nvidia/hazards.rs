@@ -350,7 +350,8 @@ impl Issue<'_> {
 
     fn results(&self) -> impl Iterator<Item = Span> {
         let results = self.instruction.dst.into_iter().zip(dst_words(self.isa, self.instruction));
-        let implied = implied_writes(self.instruction).filter_map(|write| Span::of([write]));
+        let implied =
+            implied_writes(self.isa, self.instruction).filter_map(|write| Span::of([write]));
         results.filter_map(|(dst, words)| Span::of(span(dst_operand(dst), words))).chain(implied)
     }
 }

@@ -89,8 +89,8 @@ impl Operands {
         }
         #[cfg(feature = "all-instructions")]
         match inst.op {
-            Op::P2r { flags, .. } => add_flags(&mut operands.reads, flags),
-            Op::R2p(flags) => add_flags(&mut operands.writes, flags),
+            Op::P2r { .. } => add_flags(&mut operands.reads),
+            Op::R2p(_) => add_flags(&mut operands.writes),
             _ => {}
         }
         operands
@@ -115,12 +115,9 @@ fn add_predicate(list: &mut Resources, predicate: Pred) {
 }
 
 #[cfg(feature = "all-instructions")]
-fn add_flags(list: &mut Resources, flags: crate::chip::nvidia::Flags) {
-    if flags == crate::chip::nvidia::Flags::ConditionCode {
-        list.push(CARRY as u16).ok();
-    } else {
-        (0..Pred::TRUE.0).for_each(|number| add_predicate(list, Pred(number)));
-    }
+fn add_flags(list: &mut Resources) {
+    list.push(CARRY as u16).ok();
+    (0..Pred::TRUE.0).for_each(|number| add_predicate(list, Pred(number)));
 }
 
 fn reads_carry(op: Op) -> bool {

@@ -125,6 +125,11 @@ impl Fields {
         (self.pick(low, CONDITION)? == Condition::True).then_some(())
     }
 
+    /// One past the last size is a uniform 128-bit load.
+    pub fn size_or_uniform(&self, low: u32) -> (Size, bool) {
+        self.pick(low, SIZE).map_or((Size::B128, true), |size| (size, false))
+    }
+
     /// The first lane's operation is in the highest bits.
     pub fn swizzle(&self, low: u32) -> Option<[SwizzleOp; 4]> {
         let lane = |shift| self.pick(low + shift, SWIZZLE_OP);

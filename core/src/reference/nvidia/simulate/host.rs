@@ -1,7 +1,7 @@
 //! What a warp needs from the world around it.
 
 use super::fault;
-use crate::chip::nvidia::{Interpolation, OutMode, PixelInfo, SpecialReg};
+use crate::chip::nvidia::{Interpolation, OutMode, PixelInfo, Size, Space, SpecialReg};
 use crate::reference::trace::Access;
 use crate::reference::view::nvidia::attribute_space;
 use crate::reference::world::{Cause, Location, TextureUnit, absent, read_padded};
@@ -32,6 +32,16 @@ pub trait Resources: TextureUnit {
     /// Whether local and shared memory are reached as global memory is.
     fn holds_all_memory(&self) -> bool {
         false
+    }
+
+    /// The local or shared memory that a generic address stands for, and the address there.
+    fn window_at(&self, _address: u64) -> Option<(Space, u64)> {
+        None
+    }
+
+    /// If a texture slot holds all of global memory, with addresses as coordinates: a texel's size.
+    fn memory_texture(&self, _slot: u16) -> Option<Size> {
+        None
     }
 
     /// Reads global memory.

@@ -118,6 +118,12 @@ pub fn fcmp(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Fcmp { compare: float_compare(f)?, ftz: f.flag(50) }, [d(f)], abc(f, Float))
 }
 
+pub fn fchk(f: &Fields) -> Option<Instruction> {
+    const DIVIDE: u32 = 0;
+    f.require(42..48, DIVIDE)?;
+    guarded(f, Op::Fchk, [f.pred_dst(5)], [signed_a(f), signed_b(f, Float)])
+}
+
 pub fn fswz(f: &Fields) -> Option<Instruction> {
     let (source, lanes) = (f.pick(44, QUAD_SOURCE)?, f.swizzle(31)?);
     arithmetic(
@@ -128,6 +134,8 @@ pub fn fswz(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn mufu(f: &Fields) -> Option<Instruction> {
+    // The function's field has a fourth bit, which no function of these chips sets.
+    f.require(26..27, 0)?;
     guarded(
         f,
         Op::Mufu { function: f.pick(23, &MUFU_FUNCTION[..8])?, saturate: saturate(f) },
@@ -290,6 +298,13 @@ pub fn imad(f: &Fields) -> Option<Instruction> {
     arithmetic(f, op, [a(f).with_neg(first), b(f, Int), c(f).with_neg(second)])
 }
 
+pub fn imad32i(f: &Fields) -> Option<Instruction> {
+    let Signs { first, second, plus_one } = f.signs(59, 58);
+    let (signed_a, signed_b, high) = (f.flag(57), f.flag(60), f.flag(56));
+    let op = Op::Imad { signed_a, signed_b, high, saturate: false, extended: false, plus_one };
+    arithmetic(f, op, [a(f).with_neg(first), b(f, Int), data(f).with_neg(second)])
+}
+
 pub fn imadsp(f: &Fields) -> Option<Instruction> {
     arithmetic(f, f.imadsp(51, 56, 54)?, abc(f, Int))
 }
@@ -346,13 +361,18 @@ pub fn lop32i(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn shl(f: &Fields) -> Option<Instruction> {
-    arithmetic(f, Op::Shl { wrap: f.flag(42), extended: false }, [a(f), b(f, Int)])
+    arithmetic(f, Op::Shl { wrap: f.flag(42), extended: extended(f) }, [a(f), b(f, Int)])
 }
 
 pub fn shr(f: &Fields) -> Option<Instruction> {
     arithmetic(
         f,
-        Op::Shr { signed: signed(f), wrap: f.flag(42), reverse: false, extended: false },
+        Op::Shr {
+            signed: signed(f),
+            wrap: f.flag(42),
+            reverse: f.flag(43),
+            extended: f.find(46..48, &[(0, false), (2, true)])?,
+        },
         [a(f), b(f, Int)],
     )
 }
@@ -363,7 +383,7 @@ pub fn shf<const RIGHT: bool>(f: &Fields) -> Option<Instruction> {
         ty: f.find(40..42, FUNNEL_TYPE)?,
         wrap: f.flag(53),
         high: f.flag(51),
-        extended: false,
+        extended: f.flag(52),
     };
     let count =
         if f.sources == Sources::ImmediateB { Src::imm(f.unsigned(23..29)) } else { b(f, Int) };
@@ -388,21 +408,4 @@ pub fn flo(f: &Fields) -> Option<Instruction> {
 
 pub fn popc(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Popc, [d(f)], inverted_pair(f, 42, 43))
-}
-
-pub fn video_shift(f: &Fields) -> Option<Instruction> {
-    let (a_type, a_part) = video_operand(f.unsigned(39..42), signed(f))?;
-    let (b_type, b) =
-        f.video_source(f.flag(53).then(|| (f.register(23), f.unsigned(31..34))), 23, false)?;
-    let saturate = f.flag(53) && f.flag(34);
-    let video = Video {
-        a: a_type,
-        b: b_type,
-        signed_result: f.flag(57),
-        saturate,
-        merge: f.pick(54, VIDEO_MERGE)?,
-    };
-    let (left, wrap) = (f.flag(59), f.flag(52));
-    let op = if left { Op::Vshl { video, wrap } } else { Op::Vshr { video, wrap } };
-    arithmetic(f, op, [a(f).with_part(a_part), b, c(f)])
 }

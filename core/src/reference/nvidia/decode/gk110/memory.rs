@@ -16,19 +16,20 @@ fn transfer(
     store: bool,
     cache_low: Option<u32>,
     access: Access,
+    uniform: bool,
 ) -> Option<Instruction> {
     let policies = if store { STORE_CACHE } else { EARLY_LOAD_CACHE };
     let cache = cache_low.map_or(Some(Cache::Default), |low| f.pick(low, policies))?;
     let access = Access { cache, ..access };
     match store {
-        true => guarded(f, Op::St(access), [], [a(f), data(f)]),
-        false => guarded(f, Op::Ld { access, uniform: false }, [d(f)], [a(f)]),
+        true => guarded(f, Op::St(access), [], [a(f), data(f)]).filter(|_| !uniform),
+        false => guarded(f, Op::Ld { access, uniform }, [d(f)], [a(f)]),
     }
 }
 
 pub fn generic(f: &Fields) -> Option<Instruction> {
-    let (size, wide, offset) = (f.pick(56, SIZE)?, f.flag(55), f.signed(23..55));
-    transfer(f, f.flag(61), Some(59), Access { size, wide, offset, ..Access::default() })
+    let ((size, uniform), wide, offset) = (f.size_or_uniform(56), f.flag(55), f.signed(23..55));
+    transfer(f, f.flag(61), Some(59), Access { size, wide, offset, ..Access::default() }, uniform)
 }
 
 pub fn local_or_shared(f: &Fields) -> Option<Instruction> {
@@ -38,6 +39,7 @@ pub fn local_or_shared(f: &Fields) -> Option<Instruction> {
         f.flag(55),
         cache,
         Access { space, size: size(f)?, offset: near_offset(f), ..Access::default() },
+        false,
     )
 }
 
@@ -228,7 +230,10 @@ pub fn tld4(f: &Fields) -> Option<Instruction> {
 
 pub fn tld(f: &Fields) -> Option<Instruction> {
     let (texture, lod) = (texture(f, 45)?, f.pick(44, FETCH_LOD)?);
-    sample(f, Op::Tld { texture, lod, offset: f.flag(41), multisample: f.flag(43), clamp: false })
+    sample(
+        f,
+        Op::Tld { texture, lod, offset: f.flag(41), multisample: f.flag(43), clamp: f.flag(42) },
+    )
 }
 
 pub fn txd(f: &Fields) -> Option<Instruction> {

@@ -1,12 +1,10 @@
-//! The forms of the later Kepler chips, as envydis reads them.
-//!
-//! envydis lacks gathers, level queries, `PIXLD`, float results of comparisons and some texture and
-//! conversion fields. Those follow from comparing Mesa's code for these chips with its sources.
+//! The forms of the later Kepler chips, as envydis and nvdisasm 11.8 read them.
 
 mod arithmetic;
 mod flow;
 mod memory;
 mod operands;
+mod video;
 
 use super::{Form, Sources};
 use Sources::{
@@ -41,6 +39,7 @@ pub const FORMS: &[Form] = forms! {
     arithmetic::fset, 2, 0xf80: R 0xc00, C 0x400, I 0x800;
     arithmetic::fsetp, 2, 0xff8: R 0xdd8, C 0x5d8, I 0xb58;
     arithmetic::fcmp, 2, 0xff8: R 0xdd0, C 0x5d0, RC 0x9d0, I 0xb50;
+    arithmetic::fchk, 2, 0xffc: R 0xe44, C 0x644, I 0xc44;
     arithmetic::fswz, 2, 0xffc: R 0x7fc;
     arithmetic::mufu, 2, 0xffc: R 0x840;
     arithmetic::rro, 2, 0xffc: R 0xe48, C 0x648, I 0xc48;
@@ -66,6 +65,7 @@ pub const FORMS: &[Form] = forms! {
     arithmetic::imul, 2, 0xffc: R 0xe1c, C 0x61c, I 0xc1c;
     arithmetic::imul32i, 2, 0xf80: L 0x280;
     arithmetic::imad, 2, 0xfc0: R 0xd00, C 0x500, RC 0x900, I 0xa00;
+    arithmetic::imad32i, 0, 0xe00: L 0x800;
     arithmetic::imadsp, 2, 0xfc0: R 0xd40, C 0x540, RC 0x940, I 0xa40;
     arithmetic::isad, 2, 0xffc: R 0xdf4, C 0x5f4, RC 0x9f4, I 0xb74;
     arithmetic::imnmx, 2, 0xffc: R 0xe10, C 0x610, I 0xc10;
@@ -82,7 +82,14 @@ pub const FORMS: &[Form] = forms! {
     arithmetic::bfi, 2, 0xffc: R 0xdf8, C 0x5f8, RC 0x9f8, I 0xb78;
     arithmetic::flo, 2, 0xffc: R 0xe18, C 0x618, I 0xc18;
     arithmetic::popc, 2, 0xffc: R 0xe04, C 0x604, I 0xc04;
-    arithmetic::video_shift, 2, 0xf00: R 0xb00;
+
+    video::vadd, 1, 0xe00: R 0x000;
+    video::vabsdiff, 2, 0xf80: R 0xa00;
+    video::vmnmx, 1, 0xf00: R 0xe00;
+    video::vmad, 2, 0xf80: R 0xf80;
+    video::shift, 2, 0xf00: R 0xb00;
+    video::vset, 2, 0xf00: R 0x000;
+    video::vsetp, 2, 0xffc: R 0x878;
 
     memory::generic, 0, 0xc00: R 0xc00;
     memory::local_or_shared, 2, 0xff0: R 0x7a0;
@@ -122,6 +129,11 @@ pub const FORMS: &[Form] = forms! {
 
     flow::pset, 2, 0xffc: R 0x844;
     flow::psetp, 2, 0xffc: R 0x848;
+    flow::cset, 2, 0xffc: R 0x84c;
+    flow::csetp, 2, 0xffc: R 0x850;
+    flow::p2r, 2, 0xffc: R 0xe64, C 0x664, I 0xc64;
+    flow::r2p, 2, 0xffc: R 0xe68, C 0x668, I 0xc68;
+    flow::b2r, 2, 0xffc: R 0x85c;
     flow::bar, 2, 0xffc: R 0x854;
     flow::nop, 2, 0xffc: R 0x858;
     flow::s2r, 2, 0xffc: R 0x864;

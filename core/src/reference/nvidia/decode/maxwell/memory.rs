@@ -16,22 +16,21 @@ fn transfer(f: &Fields, store: bool, access: Access, uniform: bool) -> Option<In
     }
 }
 
-/// One past the last size is a uniform 128-bit load.
-fn size_or_uniform(f: &Fields, low: u32) -> (Size, bool) {
-    f.pick(low, SIZE).map_or((Size::B128, true), |size| (size, false))
-}
-
 pub fn generic(f: &Fields) -> Option<Instruction> {
-    no_predicate(f, 58)?;
-    let (store, (size, uniform)) = (f.flag(61), size_or_uniform(f, 53));
+    let (store, (size, uniform)) = (f.flag(61), f.size_or_uniform(53));
     let cache = f.pick(56, if store { STORE_CACHE } else { LOAD_CACHE })?;
     let access =
         Access { space: Space::Generic, size, cache, wide: f.flag(52), offset: f.signed(20..52) };
-    transfer(f, store, access, uniform)
+    let mut instruction = transfer(f, store, access, uniform)?;
+    let is_not_shared = Src::pred(f.byte(58..61));
+    if is_not_shared != Src::PT {
+        instruction.src[1 + usize::from(store)] = is_not_shared;
+    }
+    Some(instruction)
 }
 
 pub fn global(f: &Fields) -> Option<Instruction> {
-    let (store, (size, uniform)) = (f.flag(51), size_or_uniform(f, 48));
+    let (store, (size, uniform)) = (f.flag(51), f.size_or_uniform(48));
     let cache = f.pick(46, if store { STORE_CACHE } else { LOAD_CACHE })?;
     let access =
         Access { space: Space::Global, size, cache, wide: f.flag(45), offset: f.signed(20..44) };
@@ -107,9 +106,14 @@ pub fn cctl(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn membar(f: &Fields) -> Option<Instruction> {
-    const NO_INVALIDATION: u32 = 0;
-    f.require(0..2, NO_INVALIDATION)?;
-    guarded(f, Op::Membar(f.pick(8, MEMORY_SCOPE)?), [], [])
+    const INVALIDATE_DATA: u32 = 1;
+    let scope = match (f.pick(8, MEMORY_SCOPE)?, f.unsigned(0..2)) {
+        (scope, 0) => scope,
+        (MemoryScope::Device, INVALIDATE_DATA) => MemoryScope::DeviceInvalidating,
+        (MemoryScope::System, INVALIDATE_DATA) => MemoryScope::SystemInvalidating,
+        _ => return None,
+    };
+    guarded(f, Op::Membar(scope), [], [])
 }
 
 fn attributes(f: &Fields, output: bool) -> Option<Attributes> {

@@ -23,6 +23,7 @@ impl Execution<'_, '_> {
     fn special_in(&self, lane: usize, register: SpecialReg) -> Result<u32> {
         Ok(match register {
             SpecialReg::LANE_ID => lane as u32,
+            SpecialReg::LOCAL_HIGH_OFFSET => 0,
             SpecialReg::EQ_MASK => 1 << lane,
             SpecialReg::LT_MASK => Mask::first(lane).0,
             SpecialReg::LE_MASK => Mask::first(lane + 1).0,

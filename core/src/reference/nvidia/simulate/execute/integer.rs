@@ -113,9 +113,20 @@ impl Execution<'_, '_> {
             let offset = (u64::from(upper[lane]) << 32 | u64::from(low[lane])) << (shift % 32);
             (if high { offset >> 32 } else { offset }) as u32
         });
-        // The predicate tells whether the address is in the window of shared memory. None is.
-        self.write_predicate(1, Mask::NONE);
-        self.give_sum(&shifted, &self.bits(1)?, self.adder(0, 1, extended))
+        let low_word_in_window = self.warp.flags.overflow;
+        let sums = self.sum(&shifted, &self.bits(1)?, self.adder(0, 1, extended));
+        self.write(0, &sums);
+        // ptxas tests a 64-bit address with two of these, so the first must pass on what it finds
+        // in the condition code. The overflow flag is the one that a sum has no use for.
+        let in_window = match extended {
+            true => low_word_in_window & self.lanes.matching(|lane| sums[lane] == 0),
+            false => self.lanes.matching(|lane| self.is_in_shared_window(sums[lane])),
+        };
+        self.write_predicate(1, !in_window);
+        if self.instruction.sets_cc {
+            self.warp.flags.overflow.assign(self.lanes, in_window);
+        }
+        Ok(())
     }
 
     fn product(&self, [signed_a, signed_b]: [bool; 2], high: bool, negate: bool) -> Result<Lanes> {

@@ -103,6 +103,22 @@ impl Execution<'_, '_> {
         check_alignment(address, size).map(|()| at)
     }
 
+    fn reach_memory(
+        &mut self,
+        space: Space,
+        lane: usize,
+        address: u64,
+        size: Size,
+    ) -> Result<trace::Access> {
+        let window = self.host.resources.window_at(address).filter(|_| space == Space::Generic);
+        let (space, address) = window.unwrap_or((space, address));
+        self.reach(view::nvidia::space(space), 0, lane, address, size)
+    }
+
+    pub(super) fn is_in_shared_window(&self, address: u32) -> bool {
+        matches!(self.host.resources.window_at(address.into()), Some((Space::Shared, _)))
+    }
+
     /// Bytes of local or shared memory, or `None` for memory that is the host's.
     fn on_chip(&mut self, at: trace::Access) -> Result<Option<&mut [u8]>> {
         let (what, memory) = match at.space {
@@ -127,7 +143,7 @@ impl Execution<'_, '_> {
         address: u64,
         size: Size,
     ) -> Result<u128> {
-        let at = self.reach(view::nvidia::space(space), 0, lane, address, size)?;
+        let at = self.reach_memory(space, lane, address, size)?;
         let mut value = [0; 16];
         let bytes = &mut value[..size.bytes() as usize];
         match self.on_chip(at)? {
@@ -145,7 +161,7 @@ impl Execution<'_, '_> {
         size: Size,
         value: u128,
     ) -> Result {
-        let at = self.reach(view::nvidia::space(space), 0, lane, address, size)?;
+        let at = self.reach_memory(space, lane, address, size)?;
         let bytes = &value.to_le_bytes()[..size.bytes() as usize];
         match self.on_chip(at)? {
             Some(memory) => memory.copy_from_slice(bytes),

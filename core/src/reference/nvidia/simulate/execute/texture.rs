@@ -10,7 +10,9 @@ use super::surface::image_size;
 use super::texture_arguments::{Action, Argument, Request};
 use super::{Execution, Result};
 use crate::chip::Isa;
-use crate::chip::nvidia::{Binding, GatherOffsets, Lod, Operand, Reg, TexDim, TexQuery, Texture};
+use crate::chip::nvidia::{
+    self, Access, Binding, GatherOffsets, Lod, Op, Operand, Reg, TexDim, TexQuery, Texture,
+};
 use crate::interface::{Dimension, Shape};
 use crate::reference::view::Space;
 use crate::reference::world::{self, Filtering, Handle, Lookup, Sampling, Texel, TexelAccess};
@@ -240,6 +242,18 @@ impl Execution<'_, '_> {
 
     pub(super) fn texture(&mut self) -> Result {
         let Some(request) = Request::new(self.instruction.op) else { return self.unsupported() };
+        if let (Op::Tex { .. }, Binding::Slot(slot)) =
+            (self.instruction.op, request.texture.binding)
+            && let Some(size) = self.host.resources.memory_texture(slot)
+        {
+            let wide = request.texture.dim == TexDim::D2;
+            return self.load(Access {
+                space: nvidia::Space::Global,
+                size,
+                wide,
+                ..Access::default()
+            });
+        }
         let values = self.texture_values(&request)?;
         // Lanes that run only to complete a quad may hold any handle.
         let idle = self.warp.flow.woken() | self.warp.helpers;
