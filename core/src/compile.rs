@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
 #[cfg(feature = "terascale")]
 use crate::interface::Primitive;
-use crate::interface::{Program, Stage};
+use crate::interface::{Link, Program, Stage};
 use crate::ir::Shader;
 use crate::options::{OptLevel, Options};
 use crate::pass::{Code, Context, Pass};
@@ -64,6 +64,19 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     if context.options.opt_level == OptLevel::Full {
         link::locations::close_gaps(shader)?;
     }
+    // Only now, so that the vertex inputs keep the locations that they would have alone.
+    let Link { before, after } = context.options.link;
+    if context.options.link != Link::NONE {
+        context.run(Pass::Link, shader, |shader, storage, folding| {
+            link::routes::follow(shader, [before, after], storage, folding)
+        })?;
+        if context.options.opt_level > OptLevel::None {
+            opt::optimize(shader, context)?;
+        }
+    }
+    if context.options.robust_buffer_access {
+        context.run(Pass::Bounds, shader, lower::check_bounds)?;
+    }
     Ok(())
 }
 
@@ -71,9 +84,14 @@ pub fn start<'c, 's>(
     options: &'c Options<'c>,
     buffer: &'s mut [MaybeUninit<u8>],
 ) -> Result<Context<'c, 's>> {
+    resume(options, Storage::new(buffer)?)
+}
+
+/// The same, in storage that may hold earlier results.
+pub fn resume<'c, 's>(options: &'c Options<'c>, storage: Storage<'s>) -> Result<Context<'c, 's>> {
     let back_end = back::of(options.target)
         .ok_or(unsupported!("this build has no back end for the target"))?;
-    Ok(Context::new(options, back_end, Storage::new(buffer)?))
+    Ok(Context::new(options, back_end, storage))
 }
 
 fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) -> Program<'s> {

@@ -62,6 +62,8 @@ mod opt;
 mod options;
 #[cfg(feature = "compiler")]
 mod pass;
+#[cfg(feature = "compiler")]
+mod pipeline;
 #[cfg(feature = "reference")]
 mod reference;
 #[cfg(feature = "simulator")]
@@ -89,6 +91,8 @@ pub use container::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use container::{read_gsh, write_gsh};
 pub use error::{Error, ErrorKind, Place};
+#[cfg(feature = "compiler")]
+pub use interface::Link;
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use interface::{
     BlendEquation, BlendEquations, Capture, CopyShader, DepthBound, Domain, EmulatorFault,
@@ -99,6 +103,8 @@ pub use interface::{
 pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};
 #[cfg(feature = "compiler")]
 pub use pass::Pass;
+#[cfg(feature = "compiler")]
+pub use pipeline::{PipelineError, Source, compile_pipeline, link};
 #[cfg(feature = "reference")]
 pub use reference::{Finding, Limits, check, disassemble};
 #[cfg(any(feature = "compiler", feature = "dksh"))]

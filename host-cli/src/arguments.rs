@@ -43,6 +43,12 @@ pub struct Tuning {
     /// [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = opt_level)]
     opt_level: Option<OptLevel>,
+    /// Fit the stages of each pipeline to each other, so that they work only together
+    #[arg(long)]
+    pub link: bool,
+    /// Make accesses outside a buffer harmless, as Vulkan's robustBufferAccess does
+    #[arg(long)]
+    robust_buffer_access: bool,
     /// Use at most this many registers, and spill the rest
     #[arg(long, value_name = "N")]
     max_registers: Option<u32>,
@@ -92,6 +98,7 @@ impl Tuning {
         });
         options.abi = abi;
         options.opt_level = self.opt_level.unwrap_or_default();
+        options.robust_buffer_access = self.robust_buffer_access;
         options.max_registers = self.max_registers;
         self.skip.iter().for_each(|&pass| options.skip(pass));
         let Constants { values, bits } = self.constants.get_or_init(|| Constants::of(&self.specs));

@@ -79,14 +79,6 @@ impl Input {
     }
 }
 
-/// Whether one stage can come just before another in a pipeline.
-pub fn can_feed(first: Stage, second: Stage) -> bool {
-    match (first, second) {
-        (Stage::TessControl, _) => second == Stage::TessEvaluation,
-        _ => (first as u8) < second as u8 && second != Stage::Compute,
-    }
-}
-
 pub fn stage_of_extension(path: &Path) -> Option<Stage> {
     arguments::stage(&files::extension(path)).ok()
 }

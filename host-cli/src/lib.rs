@@ -13,6 +13,7 @@ pub mod failure;
 mod files;
 mod glsl;
 mod input;
+mod linking;
 mod outputs;
 pub mod rasterizer;
 pub mod script;

@@ -43,6 +43,7 @@ const TABLE: &[(&str, &[&str])] = &[
     ("state", &[GROUND, "chip::capabilities"]),
     ("container", &[GROUND, "state"]),
     ("compile", &[GROUND, "front link opt lower back"]),
+    ("pipeline", &[GROUND, "front link compile"]),
     // The texture unit and decoded instructions both name memory spaces.
     ("reference::terms", &[NEUTRAL]),
     // It serves the interpreter too, so `trace`, which holds decoded instructions, is outside it.

@@ -162,9 +162,13 @@ fn compare(generation: &str, mesa: &MesaProgram, spirv: &[u8]) -> Result<Tally, 
     let has_distances = outputs.contains(Attribute::DISTANCE);
     outputs.iter().for_each(|output| usage.outputs.insert(in_mesa_order(output, has_distances)));
     let program = program.described(shader.modes, usage);
+    // Those distances are a position export too.
+    let mut state = program.state();
+    state.terascale.iter_mut().for_each(|it| it.position_exports += u32::from(has_distances));
     let mut both = Both {
         interpreter: Interpreter::new(shader).with_subgroup_size(64).strict(),
-        simulator: Driver::new(&program, &Abi::GENERIC).map_err(|trap| trap.to_string())?,
+        simulator: Driver::with_state(&program, state, &Abi::GENERIC)
+            .map_err(|trap| trap.to_string())?,
         has_distances,
         tally: Tally::default(),
     };

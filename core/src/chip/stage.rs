@@ -20,3 +20,13 @@ named_enum! {
         Compute = "compute",
     }
 }
+
+impl Stage {
+    /// Whether it can come just before `next` in a pipeline.
+    pub fn can_feed(self, next: Self) -> bool {
+        match self {
+            Self::TessControl => next == Self::TessEvaluation,
+            _ => self < next && next != Self::Compute,
+        }
+    }
+}

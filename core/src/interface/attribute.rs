@@ -39,6 +39,10 @@ impl Attribute {
         (index < Self::COUNT).then_some(Self(index as u16))
     }
 
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> {
+        (0..Self::COUNT as u16).map(Self)
+    }
+
     #[cfg(feature = "compiler")]
     pub fn generic(location: u32, component: u32) -> Option<Self> {
         (location < Self::LOCATIONS && component < 4)
@@ -69,7 +73,6 @@ impl Attribute {
         (self < Self::POSITION).then_some(u32::from(self.0) / 4)
     }
 
-    #[cfg(any(feature = "any-nvidia", feature = "dksh", feature = "text", feature = "tgsi"))]
     pub fn is_per_patch(self) -> bool {
         self >= Self::TESS_OUTER
     }
@@ -99,7 +102,7 @@ impl AttributeSet {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Attribute> + '_ {
-        (0..Attribute::COUNT as u16).map(Attribute).filter(|&attribute| self.contains(attribute))
+        Attribute::all().filter(|&attribute| self.contains(attribute))
     }
 }
 

@@ -1,6 +1,8 @@
 //! What the stages of a pipeline know of each other.
 
+use super::Attribute;
 use crate::chip::Packing;
+
 /// An input or an output that is no built-in, or one member of a block of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Port<'s> {
@@ -43,6 +45,28 @@ pub struct Linkage<'s> {
     pub first_cull_distance: Option<u32>,
     /// What it or an earlier stage chose for the storage blocks that name no layout.
     pub storage_packing: Option<Packing>,
+}
+
+/// What becomes of one word between two linked stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// Where the earlier stage writes it, unless nothing needs it.
+    pub place: Option<Attribute>,
+    /// What the later stage uses in its stead.
+    pub constant: Option<u32>,
+}
+
+/// How one stage is fitted to its neighbours, as [`link`](crate::link()) has worked out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Link<'s> {
+    /// A route for each attribute, or none at all.
+    pub(crate) before: &'s [Route],
+    pub(crate) after: &'s [Route],
+}
+
+impl Link<'_> {
+    /// That of a stage which is not linked.
+    pub const NONE: Self = Self { before: &[], after: &[] };
 }
 
 #[cfg(feature = "high-level")]

@@ -24,7 +24,7 @@ pub use image::Channel;
 pub use image::Dimension;
 pub use image::{ImageFormat, Shape};
 #[cfg(feature = "compiler")]
-pub use linkage::Linkage;
+pub use linkage::{Link, Linkage, Route};
 #[cfg(feature = "high-level")]
 pub use linkage::{Port, Seat, run_mask};
 pub use modes::FEEDBACK_BUFFERS;

@@ -1,12 +1,14 @@
 //! Gives out the places where a shader meets its driver and the stages around it.
 //!
 //! A source may leave locations and bindings open. The rules for them are the ABI's, and the front
-//! ends ask for them here. Slots come last, once it is known which resources the code uses.
+//! ends ask for them here. Slots come last, once it is known which resources the code uses. Only
+//! stages that are linked have their varyings moved afterwards, by `routes`.
 
 #[cfg(feature = "high-level")]
 pub mod bindings;
 #[cfg(feature = "high-level")]
 pub mod locations;
+pub mod routes;
 mod slots;
 #[cfg(feature = "high-level")]
 pub mod stages;

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "any-nvidia")]
 mod atomics;
+mod bounds;
 mod division;
 pub mod double;
 mod exits;
@@ -23,6 +24,7 @@ mod wide_conversions;
 
 #[cfg(feature = "any-nvidia")]
 pub use atomics::lower_atomics;
+pub use bounds::check_bounds;
 pub use division::lower_division;
 pub use exits::{Exits, lower_exits};
 pub use helpers::keep_helpers;

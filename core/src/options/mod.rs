@@ -4,7 +4,7 @@ mod abi_check;
 pub mod glsl;
 
 use crate::chip::{Abi, Target};
-use crate::interface::{Reflection, Stage};
+use crate::interface::{Attribute, Link, Reflection, Stage};
 
 /// The language of the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +73,15 @@ pub struct StreamOutput {
     pub offset: u32,
 }
 
+impl StreamOutput {
+    /// Its first word, unless that is out of range.
+    pub(crate) fn first(&self) -> Option<Attribute> {
+        let vector =
+            self.location.map_or(Some(Attribute::POSITION), |at| Attribute::generic(at, 0));
+        vector.filter(|_| self.component < 4)?.offset(self.component)
+    }
+}
+
 /// The settings of one compilation.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -94,6 +103,11 @@ pub struct Options<'a> {
     /// The reflection of the stage before this one in a pipeline. A GLSL input with no location then
     /// takes that of its output of the same name, and cull distances are read where it put them.
     pub previous_stage: Option<&'a Reflection<'a>>,
+    /// What [`link`](crate::link()) gave for this stage. The program then works only with the stages
+    /// that it was linked with.
+    pub link: Link<'a>,
+    /// Whether an access outside a buffer must do no harm, as under Vulkan's `robustBufferAccess`.
+    pub robust_buffer_access: bool,
     /// How hard to optimise.
     pub opt_level: OptLevel,
     /// The most registers that the code may use, if fewer than the chip has.
@@ -126,6 +140,8 @@ impl Options<'_> {
             specializations: &[],
             constants: &[],
             previous_stage: None,
+            link: Link::NONE,
+            robust_buffer_access: false,
             opt_level: OptLevel::Full,
             max_registers: None,
             skipped: 0,

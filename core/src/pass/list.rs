@@ -22,6 +22,10 @@ named_enum! {
         Fills = "fills",
         /// Replaces short ifs by selects.
         Flatten = "flatten",
+        /// Fits a linked stage's varyings to its neighbours.
+        Link = "link",
+        /// Guards the accesses to buffers, for robust buffer access.
+        Bounds = "bounds",
         /// Forms multiply-adds.
         Fuse = "fuse",
         /// Orders sums so that each product can join a multiply-add.

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::state;
-use warpsmith::{Abi, Language, Program, Reflection, Stage, inspect};
+use warpsmith::{Abi, Language, Program, Reflection, Source, Stage, inspect};
 
 use crate::arguments::{self, Machine, Tuning};
 use crate::failure::{Blame, Failure, Result};
 use crate::glsl::Includes;
-use crate::input::{self, Input};
+use crate::input::Input;
 use crate::outputs;
 use crate::rasterizer::{Pipeline, Shader};
 use crate::script::{self, Script, ShaderSection};
 use crate::storage::Storage;
 use crate::trace::Trace;
-use crate::{abi_file, batch, files, glsl, simulator};
+use crate::{abi_file, batch, files, glsl, linking, simulator};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -85,17 +85,33 @@ impl Run {
         sections.sort_by_key(|section| section.stage as u8);
         let inputs: Vec<Input> = sections.iter().map(|section| self.input(path, section)).collect();
         let mut storages: Vec<Storage> = inputs.iter().map(|_| Storage::new(None)).collect();
+        let blame = |index: usize, error| {
+            inputs[index].blame(error).at_line(&text, sections[index].lines_before)
+        };
+        let (defines, mut link_storage) = (self.glsl.defines(), Storage::new(None));
+        let sources: Vec<_> =
+            inputs.iter().map(|input| self.source(input, abi, &defines)).collect();
+        let linked =
+            sections.iter().filter(|it| self.tuning.link && it.stage != Stage::Compute).count();
+        let links = linking::links(&sources[..linked], &mut link_storage)
+            .map_err(|(index, error)| blame(index, error))?;
         let mut compiled: Vec<Compiled<'_>> = Vec::new();
-        for ((section, input), storage) in sections.iter().zip(&inputs).zip(&mut storages) {
-            let previous = compiled.last().filter(|it| input::can_feed(it.stage(), section.stage));
-            let result = self.compile(input, previous.map(Compiled::reflection), abi, storage);
+        for (index, (input, storage)) in inputs.iter().zip(&mut storages).enumerate() {
+            let previous = compiled
+                .last()
+                .filter(|it| it.stage().can_feed(sections[index].stage))
+                .map(Compiled::reflection);
+            let mut source = sources[index];
+            source.options.previous_stage = previous.as_ref();
+            source.options.feeds_geometry =
+                sections.get(index + 1).is_some_and(|next| next.stage == Stage::Geometry);
+            source.options.link = links.get(index).copied().unwrap_or_default();
+            let result = self.compile(&source, storage);
             for include in input.included_paths() {
                 let mut outputs = self.png.iter().chain(&self.trace);
                 outputs.try_for_each(|output| files::refuse_overwrite(output, &include))?;
             }
-            compiled.push(
-                result.map_err(|error| input.blame(error).at_line(&text, section.lines_before))?,
-            );
+            compiled.push(result.map_err(|error| blame(index, error))?);
         }
         let shaders =
             compiled.iter().map(|shader| shader.load(abi, trace)).collect::<Result<_>>()?;
@@ -120,21 +136,27 @@ impl Run {
         Input::glsl(path, text.to_owned(), stage, Includes::new(path, lines_before, &self.glsl))
     }
 
+    fn source<'a>(
+        &'a self,
+        input: &'a Input,
+        abi: &'a Abi,
+        defines: &'a [(&'a str, &'a str)],
+    ) -> Source<'a> {
+        let mut options = input.options(self.tuning.options(self.target, abi));
+        options.glsl.defines = defines;
+        self.glsl.apply(&mut options);
+        Source { input: &input.bytes, options }
+    }
+
     fn compile<'s>(
         &self,
-        input: &Input,
-        previous: Option<Reflection<'_>>,
-        abi: &Abi,
+        Source { input, options }: &Source<'_>,
         storage: &'s mut Storage,
     ) -> std::result::Result<Compiled<'s>, warpsmith::Error> {
-        let defines = self.glsl.defines();
-        let mut options = input.options(self.tuning.options(self.target, abi));
-        (options.previous_stage, options.glsl.defines) = (previous.as_ref(), &defines);
-        self.glsl.apply(&mut options);
         storage.lend(|memory| match self.target {
-            Machine::Chip(_) => warpsmith::compile(&input.bytes, &options, memory)
+            Machine::Chip(_) => warpsmith::compile(input, options, memory)
                 .map(|program| Compiled::Code(Box::new(program))),
-            Machine::Ir => inspect::optimize(&input.bytes, &options, memory, |_, _| {})
+            Machine::Ir => inspect::optimize(input, options, memory, |_, _| {})
                 .map(|ir| Compiled::Ir(Box::new(ir))),
         })
     }

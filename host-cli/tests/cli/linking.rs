@@ -342,9 +342,9 @@ fn initial_values_and_captures_survive_ir_text_and_reach_a_gsh_file() {
     folder.succeeds("compile a.ir -t evergreen -o a.s --reflect again.json");
     let [direct, again] =
         ["direct.json", "again.json"].map(|it| folder.json(it)["programs"][0].clone());
-    let capture = |name, location, components, offset| {
+    let capture = |name, location: u32, components, offset| {
         json!({ "name": name, "location": location, "component": 0, "components": components,
-            "stream": 0, "buffer": 1, "offset": offset })
+            "stream": 0, "buffer": 1, "offset": offset, "address": 0x80 + 16 * location })
     };
     for program in [&direct, &again] {
         assert_eq!(

@@ -13,6 +13,7 @@ mod manual;
 mod outputs;
 mod raw_code;
 mod releases;
+mod robustness;
 mod saved_files;
 mod scaling;
 mod scripts;

@@ -12,8 +12,8 @@ use super::select::{Entry, select};
 use super::survey::{emulator_fault, note_units};
 use crate::chip::capabilities::nvidia::{Chip, Timing};
 use crate::chip::nvidia::{Op, Src};
-use crate::error::{Result, limit};
-use crate::interface::{EmulatorFault, EmulatorFaults, Stage, Units};
+use crate::error::{Result, limit, unsupported};
+use crate::interface::{EmulatorFault, EmulatorFaults, Resource, ResourceKind, Stage, Units};
 use crate::ir::{self, Body, Shader};
 use crate::options::OptLevel;
 use crate::pass::{Code, Context, Pass, show};
@@ -33,6 +33,16 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     let registers = register_limit(shader, chip).min(options.max_registers.unwrap_or(u32::MAX));
     if registers < MIN_REGISTERS {
         return Err(limit!("registers", = registers));
+    }
+    let banks = options.abi.stage(shader.stage).uniform_banks;
+    let has_no_bank = |it: &Resource| {
+        it.kind == ResourceKind::UniformBuffer
+            && it.slot.is_some_and(|slot| slot + it.count > banks)
+    };
+    if options.robust_buffer_access && shader.resources.iter().any(has_no_bank) {
+        return Err(unsupported!(
+            "robust access to a uniform buffer that the ABI gives an address but no size"
+        ));
     }
     let mut constraints = Constraints {
         registers,

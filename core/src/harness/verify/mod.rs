@@ -31,7 +31,7 @@ use super::driver;
 use crate::chip::Target;
 use crate::error::{Error, ErrorKind, Place, Result, internal};
 use crate::harness::interpret::Interpreter;
-use crate::interface::Program;
+use crate::interface::{Link, Program};
 use crate::ir::{Folding, Shader, validate};
 use crate::options::{Language, OptLevel, Options};
 use crate::pass::{Form, Observer, Pass};
@@ -107,7 +107,9 @@ pub fn verify(input: &[u8], options: &Options<'_>, program: &Program<'_>) -> Ver
 
 /// The first comparison alone, which needs no back end.
 pub fn verify_optimizer(input: &[u8], options: &Options<'_>) -> Verified<Report> {
-    let options = &Options { opt_level: options.opt_level.min(OptLevel::Exact), ..*options };
+    // Linking and robust access change results on purpose, so they are left to the second comparison.
+    let opt_level = options.opt_level.min(OptLevel::Exact);
+    let options = &Options { opt_level, link: Link::NONE, robust_buffer_access: false, ..*options };
     let suite = record_raw(input, options)?;
     let replay = |shader: &Shader<'_>| {
         suite

@@ -277,9 +277,19 @@ impl Compile {
 
     /// A result for each job.
     fn build_all(&self, jobs: &[Job<'_>], compiler: &Compiler<'_>) -> Vec<Result<Product>> {
-        let stage = |index| self.stage_of(index).or(input::named_stage(&self.inputs[index]));
-        let staged = self.inputs.iter().enumerate().map(|(index, path)| (&**path, stage(index)));
+        let stage = |index, path: &Path| {
+            let is_needed = self.tuning.link && !files::is_stream(path);
+            self.stage_of(index)
+                .or(input::named_stage(path))
+                .or_else(|| is_needed.then(|| compiler.stage_within(path))?)
+        };
+        let staged =
+            self.inputs.iter().enumerate().map(|(index, path)| (&**path, stage(index, path)));
         let pipelines = pipelines::group(&staged.collect::<Vec<_>>());
+        if self.tuning.link && pipelines.iter().all(|pipeline| pipeline.len() == 1) {
+            let why = "`--link` needs a pipeline: one shader each of several graphics stages, or shaders whose names differ only in the stage";
+            return vec![Err(Failure::usage(why))];
+        }
         if let [job] = jobs {
             return vec![self.compile(&pipelines, compiler, |units, compiler| {
                 let units = Failure::gather(units.into_values())?;
@@ -306,19 +316,38 @@ impl Compile {
         compiler: &Compiler<'_>,
         finish: impl FnOnce(BTreeMap<usize, Result<Unit<'_>>>, &Compiler<'_>) -> T,
     ) -> T {
-        let load = |&index: &usize| compiler.load(&self.inputs[index], self.stage_of(index));
+        let load =
+            |&(index, _): &(usize, _)| compiler.load(&self.inputs[index], self.stage_of(index));
         let inputs: Vec<_> = pipelines.iter().flatten().map(load).collect();
         let compiler = &compiler.with_uniform_mode(inputs.iter().flatten());
         let mut storages: Vec<_> = inputs.iter().map(|_| Storage::new(self.study.memory)).collect();
-        let (mut loaded, mut units) = (inputs.iter().zip(&mut storages), BTreeMap::new());
-        for pipeline in pipelines {
+        let mut link_storages: Vec<_> = pipelines.iter().map(|_| Storage::new(None)).collect();
+        let (mut inputs, mut storages, mut units) =
+            (inputs.iter(), storages.iter_mut(), BTreeMap::new());
+        for (pipeline, link_storage) in pipelines.iter().zip(&mut link_storages) {
+            let inputs: Vec<_> = inputs.by_ref().take(pipeline.len()).collect();
+            let stages = inputs
+                .iter()
+                .zip(pipeline)
+                .map(|(input, &(_, stage))| Some((input.as_ref().ok()?, stage)));
+            let stages =
+                stages.collect::<Option<Vec<_>>>().filter(|it| self.tuning.link && it.len() > 1);
+            let mut links =
+                stages.map(|stages| compiler.link(&stages, link_storage)).into_iter().flatten();
             let mut previous = None;
-            for (&index, (input, storage)) in pipeline.iter().zip(&mut loaded) {
-                let input = input.as_ref().map_err(Failure::clone);
-                let unit =
-                    input.and_then(|input| compiler.compile(Task { input, previous }, storage));
+            for (position, (input, storage)) in inputs.into_iter().zip(&mut storages).enumerate() {
+                let (next, link) = (
+                    pipeline.get(position + 1).and_then(|&(_, stage)| stage),
+                    links.next().transpose(),
+                );
+                let unit = input.as_ref().map_err(Failure::clone).and_then(|input| {
+                    compiler.compile(
+                        Task { input, previous, next, link: link?.unwrap_or_default() },
+                        storage,
+                    )
+                });
                 previous = unit.as_ref().ok().map(|unit| unit.result.reflection);
-                units.insert(index, unit);
+                units.insert(pipeline[position].0, unit);
             }
         }
         finish(units, compiler)

@@ -7,8 +7,8 @@ use warpsmith::Stage;
 
 use crate::input;
 
-/// Inputs by their indices, in the order of their stages. Each is linked with the one before it.
-pub type Pipeline = Vec<usize>;
+/// Inputs by their indices, with their stages and in the order of those. Each is matched with the one before it.
+pub type Pipeline = Vec<(usize, Option<Stage>)>;
 
 /// All inputs are a pipeline if they are one shader each of several graphics stages. Otherwise those are
 /// that share a path but for the stage's extension. Any other input is a pipeline by itself.
@@ -27,7 +27,7 @@ pub fn group(inputs: &[(&Path, Option<Stage>)]) -> Vec<Pipeline> {
     }
     let pipelines = |family: Vec<usize>| match ordered(family.clone(), inputs) {
         Some(pipeline) => vec![pipeline],
-        None => family.into_iter().map(|index| vec![index]).collect(),
+        None => family.into_iter().map(|index| vec![(index, inputs[index].1)]).collect(),
     };
     families.into_iter().flat_map(pipelines).collect()
 }
@@ -35,10 +35,13 @@ pub fn group(inputs: &[(&Path, Option<Stage>)]) -> Vec<Pipeline> {
 fn ordered(mut members: Vec<usize>, inputs: &[(&Path, Option<Stage>)]) -> Option<Pipeline> {
     members.sort_by_key(|&index| inputs[index].1.map(|stage| stage as u8));
     let feeds = |pair: &[usize]| match (inputs[pair[0]].1, inputs[pair[1]].1) {
-        (Some(first), Some(second)) => input::can_feed(first, second),
+        (Some(first), Some(second)) => first.can_feed(second),
         _ => false,
     };
-    members.windows(2).all(feeds).then_some(members)
+    members
+        .windows(2)
+        .all(feeds)
+        .then(|| members.into_iter().map(|index| (index, inputs[index].1)).collect())
 }
 
 /// `a.frag` and `a.frag.glsl` give `a` and `a.glsl`. A name with no stage just loses its extension.
@@ -67,7 +70,13 @@ mod tests {
         ];
         for (names, expected) in cases {
             let inputs = names.split(' ').map(Path::new).map(|it| (it, input::named_stage(it)));
-            assert_eq!(group(&inputs.collect::<Vec<_>>()), expected, "{names}");
+            let indices =
+                |pipeline: Pipeline| Vec::from_iter(pipeline.into_iter().map(|(index, _)| index));
+            assert_eq!(
+                Vec::from_iter(group(&inputs.collect::<Vec<_>>()).into_iter().map(indices)),
+                expected,
+                "{names}"
+            );
         }
     }
 }

@@ -6,15 +6,17 @@ use std::time::{Duration, Instant};
 
 use warpsmith::inspect::Snapshot;
 use warpsmith::verify::{self, Report};
-use warpsmith::{Error, ErrorKind, Options, Pass, Program, Reflection, Stage, inspect};
+use warpsmith::{
+    Error, ErrorKind, Link, Options, Pass, Program, Reflection, Source, Stage, inspect,
+};
 
 use super::{Compile, Study, UniformMode};
 use crate::abi_file::{NamedAbi, Preset};
 use crate::arguments::Machine;
 use crate::failure::{Failure, Result};
-use crate::glsl;
 use crate::input::Input;
 use crate::storage::Storage;
+use crate::{glsl, linking};
 
 #[derive(Clone)]
 pub struct Compiler<'a> {
@@ -28,11 +30,19 @@ pub struct Compiler<'a> {
     study: &'a Study,
 }
 
-/// An input, and the stage that comes before it in its pipeline.
+/// An input, and its place in its pipeline.
 #[derive(Clone, Copy)]
 pub struct Task<'s> {
     pub input: &'s Input,
     pub previous: Option<Reflection<'s>>,
+    pub next: Option<Stage>,
+    pub link: Link<'s>,
+}
+
+impl<'s> Task<'s> {
+    pub fn alone(input: &'s Input) -> Self {
+        Self { input, previous: None, next: None, link: Link::NONE }
+    }
 }
 
 pub struct Unit<'s> {
@@ -80,15 +90,49 @@ impl<'a> Compiler<'a> {
     pub fn options<'t>(&'t self, task: &'t Task<'_>) -> Options<'t> {
         let mut options = task.input.options(self.options);
         (options.previous_stage, options.glsl.defines) = (task.previous.as_ref(), &self.defines);
+        options.feeds_geometry |= task.next == Some(Stage::Geometry);
+        options.link = task.link;
         options
+    }
+
+    /// Only the module can tell, if its name does not.
+    pub fn stage_within(&self, path: &Path) -> Option<Stage> {
+        let input = self.load(path, None).ok()?;
+        let task = Task::alone(&input);
+        let read = |memory| {
+            inspect::optimize(&input.bytes, &self.options(&task), memory, |_, _| {})
+                .map(|ir| ir.stage())
+        };
+        Storage::new(None).lend(read).ok()
+    }
+
+    /// A link for each stage of a pipeline. A stage that fails has its failure there, and leaves the others alone.
+    pub fn link<'s>(
+        &self,
+        stages: &[(&Input, Option<Stage>)],
+        storage: &'s mut Storage,
+    ) -> Vec<Result<Link<'s>>> {
+        let tasks: Vec<_> = stages.iter().map(|&(input, _)| Task::alone(input)).collect();
+        let source = |(task, &(_, stage))| {
+            let mut options = self.options(task);
+            options.stage = stage;
+            Source { input: &task.input.bytes, options }
+        };
+        match linking::links(&Vec::from_iter(tasks.iter().zip(stages).map(source)), storage) {
+            Ok(links) => links.iter().copied().map(Ok).collect(),
+            Err((index, error)) => {
+                let mut links = vec![Ok(Link::NONE); stages.len()];
+                links[index] = Err(stages[index].0.blame(error));
+                links
+            }
+        }
     }
 
     /// One mode holds for a whole draw, so it is chosen for shaders together.
     pub fn with_uniform_mode<'i>(&self, mut inputs: impl Iterator<Item = &'i Input>) -> Self {
         let mut trial = self.clone();
         trial.options.uniform_registers = true;
-        let compiles =
-            |input| trial.timed(Task { input, previous: None }, &mut Storage::new(None)).is_ok();
+        let compiles = |input| trial.timed(Task::alone(input), &mut Storage::new(None)).is_ok();
         if self.prefers_registers && inputs.all(compiles) { trial } else { self.clone() }
     }
 

@@ -1,7 +1,7 @@
 //! Stream outputs that the caller asks for, which replace the shader's own.
 
 use crate::error::{Failure, Result, malformed};
-use crate::interface::{Attribute, Capture, FEEDBACK_BUFFERS, Stage};
+use crate::interface::{Capture, FEEDBACK_BUFFERS, Stage};
 use crate::ir::Shader;
 use crate::options::{Options, StreamOutput};
 
@@ -15,14 +15,11 @@ pub fn adopt(shader: &mut Shader, options: &Options) -> Result<()> {
     if options.stream_outputs.is_empty() || !is_last_stage {
         return Ok(());
     }
-    shader.captures.truncate(0);
+    shader.captures.clear();
     shader.modes.feedback_strides = [0; FEEDBACK_BUFFERS];
-    for &StreamOutput { location, component, components, stream, buffer, offset } in
-        options.stream_outputs
-    {
-        let vector = location.map_or(Some(Attribute::POSITION), |at| Attribute::generic(at, 0));
-        let first = vector.filter(|_| component < 4).and_then(|it| it.offset(component));
-        let words = Capture::new("", first.ok_or(OUT_OF_RANGE)?, components);
+    for output in options.stream_outputs {
+        let StreamOutput { components, stream, buffer, offset, .. } = *output;
+        let words = Capture::new("", output.first().ok_or(OUT_OF_RANGE)?, components);
         shader.captures.push(Capture { stream, buffer, offset, ..words })?;
         let stride = shader.modes.feedback_strides.get_mut(buffer as usize).ok_or(OUT_OF_RANGE)?;
         *stride = offset.saturating_add(components.saturating_mul(4)).max(*stride);
