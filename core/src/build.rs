@@ -37,6 +37,7 @@ pub fn compile<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
     describe: impl FnOnce(&mut Builder<'s, '_>),
 ) -> Result<Program<'s>, Error> {
-    let context = &mut crate::compile::start(options, buffer)?;
-    crate::compile::translate(calls::read(stage, describe, context)?, context)
+    crate::compile::within(buffer, &[], options, |context| {
+        crate::compile::translate(calls::read(stage, describe, context)?, context)
+    })
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
 use crate::interface::Primitive;
 use crate::interface::{Link, Program, Stage};
 use crate::ir::Shader;
-use crate::options::{OptLevel, Options};
+use crate::options::{OptLevel, Options, estimate_storage};
 use crate::pass::{Code, Context, Pass};
 use crate::storage::Storage;
 use crate::{back, front, link, lower, opt};
@@ -20,8 +20,19 @@ pub fn compile<'s>(
     options: &Options<'_>,
     buffer: &'s mut [MaybeUninit<u8>],
 ) -> Result<Program<'s>, Error> {
-    let context = &mut start(options, buffer)?;
-    translate(front::read(input, context)?, context)
+    within(buffer, input, options, |context| translate(front::read(input, context)?, context))
+}
+
+/// Does `work` on an input in `buffer`, and says how much to lend next if that is too small.
+pub fn within<'c, 's, T>(
+    buffer: &'s mut [MaybeUninit<u8>],
+    input: &[u8],
+    options: &'c Options<'c>,
+    work: impl FnOnce(&mut Context<'c, 's>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let lent = buffer.len();
+    let advise = |error: Error| error.advised(lent, estimate_storage(input, options));
+    work(&mut start(options, buffer).map_err(|failure| advise(failure.into()))?).map_err(advise)
 }
 
 /// Everything after the front end.

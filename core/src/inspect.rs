@@ -23,9 +23,10 @@ pub fn compile<'s>(
         show(pass, &Snapshot(form));
         Ok(())
     };
-    let context = &mut crate::compile::start(options, buffer)?;
-    context.observer = Some(observer);
-    crate::compile::translate(front::read(input, context)?, context)
+    crate::compile::within(buffer, input, options, |context| {
+        context.observer = Some(observer);
+        crate::compile::translate(front::read(input, context)?, context)
+    })
 }
 
 /// Stops before the shader is lowered for a chip, and shows what each pass leaves until then.
@@ -39,11 +40,12 @@ pub fn optimize<'s>(
         show(pass, &Snapshot(form));
         Ok(())
     };
-    let context = &mut crate::compile::start(options, buffer)?;
-    context.observer = Some(observer);
-    let mut shader = front::read(input, context)?;
-    crate::compile::prepare(&mut shader, context)?;
-    Ok(Ir { shader, peak_bytes: context.storage.peak_bytes() })
+    crate::compile::within(buffer, input, options, |context| {
+        context.observer = Some(observer);
+        let mut shader = front::read(input, context)?;
+        crate::compile::prepare(&mut shader, context)?;
+        Ok(Ir { shader, peak_bytes: context.storage.peak_bytes() })
+    })
 }
 
 /// What a pass has left. It prints as IR or as machine IR. The latter is for people, and may change.

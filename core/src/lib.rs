@@ -100,7 +100,9 @@ pub use interface::{
     Spacing, Variable, Winding,
 };
 #[cfg(feature = "compiler")]
-pub use options::{Constant, Language, OptLevel, Options, Specialization, StreamOutput, glsl};
+pub use options::{
+    Constant, Language, OptLevel, Options, Specialization, StreamOutput, estimate_storage, glsl,
+};
 #[cfg(feature = "compiler")]
 pub use pass::Pass;
 #[cfg(feature = "compiler")]

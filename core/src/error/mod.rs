@@ -31,6 +31,9 @@ pub struct Error {
     pub kind: ErrorKind,
     /// Where it was found, if one place is to blame.
     pub place: Option<Place>,
+    /// When a compilation ends in [`ErrorKind::StorageFull`], how many bytes to lend next. The true need
+    /// is known only after a success, so these too may be too few.
+    pub storage_to_try: Option<usize>,
 }
 
 /// The cause of an [`Error`]. The texts are for people and may be reworded.
@@ -38,7 +41,7 @@ pub struct Error {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The lent storage is too small for this shader.
+    /// The lent storage is too small for this shader. [`Error::storage_to_try`] has the next size.
     StorageFull,
     /// The buffer for a file is too small.
     #[non_exhaustive]
@@ -127,6 +130,14 @@ impl Error {
         Self { place: self.place.or(Some(place)), ..self }
     }
 
+    /// Says how much to lend next, if the error is that `lent` bytes were too few. Doubling keeps the
+    /// work of all failed tries below that of the last.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn advised(self, lent: usize, estimate: usize) -> Self {
+        let next = lent.saturating_mul(2).max(estimate);
+        Self { storage_to_try: (self.kind == ErrorKind::StorageFull).then_some(next), ..self }
+    }
+
     /// Names the chip, if the error is that it lacks something.
     #[cfg(feature = "compiler")]
     pub(crate) fn on(mut self, target: Target) -> Self {
@@ -159,7 +170,7 @@ impl Place {
 
 impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Self {
-        Self { kind, place: None }
+        Self { kind, place: None, storage_to_try: None }
     }
 }
 
@@ -173,9 +184,10 @@ impl core::error::Error for Error {}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.place {
-            Some(place) => write!(f, "{place}: {}", self.kind),
-            None => self.kind.fmt(f),
+        match (self.storage_to_try, self.place) {
+            (Some(bytes), _) => write!(f, "{}; try {bytes} bytes", self.kind),
+            (None, Some(place)) => write!(f, "{place}: {}", self.kind),
+            (None, None) => self.kind.fmt(f),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What the caller can choose about a compilation.
 
 mod abi_check;
+mod estimate;
 pub mod glsl;
 
+pub use self::estimate::estimate_storage;
 use crate::chip::{Abi, Target};
 use crate::interface::{Attribute, Link, Reflection, Stage};
 

@@ -1,6 +1,6 @@
 //! What is too large, or would never end, is refused by the name of a limit.
 
-use crate::{Folder, fragment_shader, lines};
+use crate::{Folder, fragment_shader, lines, text};
 
 #[test]
 fn runaway_glsl_meets_a_limit() {
@@ -99,5 +99,22 @@ fn huge_numbers_in_arguments_and_other_files_are_refused() {
         ("launch cayman.bin -t cayman --block 1 --shared 4000000000", "32 KiB of shared"),
     ] {
         folder.fails(line, 1, &[phrase]);
+    }
+}
+
+#[test]
+fn the_memory_that_an_error_suggests_leads_to_success() {
+    let folder = Folder::new();
+    let unrolled = "for (int n = 0; n < 16; n++) a = atan(a, a.yzwx + n) + asin(a);";
+    folder.write("dense.frag", fragment_shader("", unrolled));
+    for (name, tries) in [("lit.frag.spv", 2..=2), ("dense.frag", 3..=6)] {
+        let next = |size: &String| {
+            let line = format!("compile {name} -t sm50 -o x.bin --memory {size}");
+            let output = folder.command(&line).output().unwrap();
+            let advice = || text(&output.stderr).split(['`', ' ']).rev().nth(1).unwrap().to_owned();
+            (!output.status.success()).then(advice)
+        };
+        let sizes: Vec<_> = std::iter::successors(Some("0".to_owned()), next).take(9).collect();
+        assert!(tries.contains(&sizes.len()), "{name}: {sizes:?}");
     }
 }

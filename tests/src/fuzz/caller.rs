@@ -106,7 +106,10 @@ pub fn storage(u: &mut Unstructured) -> Result<bool> {
     for size in sizes.into_iter().chain([enough]) {
         match compile(&input, &options, &mut memory[skipped..][..size]) {
             Ok(program) => assert_eq!(outcome(&program), outcome(&expected)),
-            Err(error) => assert!(error.kind == ErrorKind::StorageFull && size < enough, "{error}"),
+            Err(error) => {
+                assert!(error.kind == ErrorKind::StorageFull && size < enough, "{error}");
+                assert!(error.storage_to_try > Some(size), "{error}");
+            }
         }
     }
     Ok(true)

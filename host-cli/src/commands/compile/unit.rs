@@ -159,7 +159,10 @@ impl<'a> Compiler<'a> {
         });
         result.map_err(|error| match (error.kind, self.study.memory) {
             (ErrorKind::StorageFull, Some(bytes)) => {
-                let text = format!("{}: this shader needs more than {bytes} bytes", error.kind);
+                let advice = |next: usize| format!("; try `--memory {}K`", next.div_ceil(1 << 10));
+                let advice = error.storage_to_try.map(advice).unwrap_or_default();
+                let text =
+                    format!("{}: this shader needs more than {bytes} bytes{advice}", error.kind);
                 Failure::new(text).in_file(&task.input.path)
             }
             (ErrorKind::StorageFull, None) => {
