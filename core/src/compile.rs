@@ -124,6 +124,8 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         peak_bytes: context.storage.peak_bytes(),
         modes,
         usage,
+        #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+        stored_header: None,
         #[cfg(feature = "terascale")]
         uniform_registers: context.options.uniform_registers,
         #[cfg(feature = "terascale")]

@@ -8,27 +8,32 @@ use crate::failure::{Failure, Result};
 use crate::files;
 use crate::storage::Storage;
 
+#[derive(Clone, Copy)]
 pub struct Code<'b> {
     pub target: Target,
     pub bytes: &'b [u8],
     /// Raw code has none.
     header: Option<Header<'b>>,
+    pub limits: Limits,
 }
 
+#[derive(Clone, Copy)]
 struct Header<'b> {
     stage: Stage,
     registers: u32,
     local_bytes: u32,
-    stack_entries: u32,
     copy_shader: Option<CopyShader<'b>>,
 }
 
 impl<'b> From<Program<'b>> for Code<'b> {
     fn from(program: Program<'b>) -> Self {
-        let Program { stage, registers, local_bytes, stack_entries, copy_shader, .. } = program;
-        let header = Header { stage, registers, local_bytes, stack_entries, copy_shader };
+        let Program { stage, registers, local_bytes, copy_shader, .. } = program;
+        let header = Header { stage, registers, local_bytes, copy_shader };
         let header = Some(header).filter(|_| registers != 0);
-        Self { target: program.target, bytes: program.code, header }
+        let mut limits = if header.is_some() { Limits::of(&program) } else { Limits::default() };
+        // Each container is a console's.
+        limits.emulators = true;
+        Self { target: program.target, bytes: program.code, header, limits }
     }
 }
 
@@ -38,23 +43,16 @@ impl<'b> Code<'b> {
             return Err(Failure::new("there is no code"));
         }
         files::refuse_other_kinds(bytes, "raw machine code")?;
-        Ok(Self { target, bytes, header: None })
+        Ok(Self { target, bytes, header: None, limits: Limits::default() })
     }
 
-    /// One line for each finding, with its address and its rule's name.
-    pub fn check(&self) -> Result<Vec<String>> {
-        let declared = self.header.as_ref().map(|it| Limits::new(it.registers, it.stack_entries));
+    pub fn check(&self) -> Result<Vec<Finding>> {
         Ok(Storage::new(None).lend(|storage| {
-            let mut lines = Vec::new();
-            let report = |finding: Finding| lines.push(finding.to_string());
-            warpsmith::check(
-                self.bytes,
-                self.target,
-                declared.unwrap_or_default(),
-                storage,
-                report,
-            )?;
-            Ok(lines)
+            let mut findings = Vec::new();
+            warpsmith::check(self.bytes, self.target, self.limits, storage, |it| {
+                findings.push(it)
+            })?;
+            Ok(findings)
         })?)
     }
 }
@@ -62,7 +60,7 @@ impl<'b> Code<'b> {
 /// A listing of each program, under a comment with what its header says.
 pub fn listing(programs: &[Code<'_>]) -> Result<String> {
     let mut text = String::new();
-    for (index, Code { target, bytes, header }) in programs.iter().enumerate() {
+    for (index, Code { target, bytes, header, .. }) in programs.iter().enumerate() {
         if let Some(Header { stage, registers, local_bytes, .. }) = header {
             let needs = format!("{registers} registers, {local_bytes} bytes of local memory");
             let _ = writeln!(text, "// program {index}: {stage}, {needs}");

@@ -97,8 +97,8 @@ const KEPLER: &[Case] = &[
     ["read-too-soon", "MOV R0, R1; sched=? | FADD R2, R0, R0 | EXIT", "0x28", "0x27"],
     ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | @P0 EXIT | EXIT", "0x2c", "0x2b"],
     ["read-too-soon", "@P0 MOV R0, R1; sched=0x20 | ? EXIT; sched=0x20 | MOV R2, R0 | EXIT", "@P0", "@P1"],
-    ["read-before-wait", "TEX R0, R4, 0x0, 2D, 0x1 | TEX R1, R4, 0x0, 2D, 0x1 | TEXDEPBAR ? | MOV R2, R0 | EXIT", "0x1", "0x2"],
-    ["write-before-wait", "TEX R0, R4, 0x0, 2D, 0x3 | MOV ?, R2 | EXIT", "R4", "R1"],
+    ["read-before-wait", "TEX.P R0, R4, 0x0, 2D, 0x1 | TEX.P R1, R4, 0x0, 2D, 0x1 | TEXDEPBAR ? | MOV R2, R0 | EXIT", "0x1", "0x2"],
+    ["write-before-wait", "TEX.P R0, R4, 0x0, 2D, 0x3 | MOV ?, R2 | EXIT", "R4", "R1"],
     ["dual-issue", "MOV R0, R1; sched=0x04 | MOV R2, R1; sched=? | EXIT", "0x20", "0x04"],
     ["dual-issue", "?; sched=0x04 | EXIT", "NOP", "@P0 EXIT"],
 ];

@@ -1,9 +1,10 @@
 //! The forms that stand in for what the Switch's emulators lack give the same bits.
 
 use warpsmith::internals::harness::driver::simulator;
+use warpsmith::internals::harness::verify::verify_code;
 use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::{Attributes, Device, Draw, Vertex};
-use warpsmith::{Target, compile, disassemble};
+use warpsmith::{Fixups, Target, compile, disassemble};
 use warpsmith_tests::programs::{AMPLE_BYTES, Case};
 
 /// The listing of a vertex shader that makes `%r` from the 64 bits `%x`, and its result for each input.
@@ -91,5 +92,26 @@ fn products_and_quotients() {
         "%y = pack %b, %a;%r = imul_high(signed) %x, %y",
     ] {
         assert_replaced(lines, |line| line.contains("IMUL"), &inputs);
+    }
+}
+
+#[test]
+fn forced_sample_shading_narrows_the_sample_mask() {
+    let text =
+        "warpsmith-ir 1\n.stage fragment\n%m = system(sample_mask)\noutput(location0.x) %m\n";
+    let per_sample = text.replace("fragment", "fragment\n.mode per_sample true");
+    for target in ["sm20", "sm30", "sm35", "sm53"] {
+        let options = Case::new(String::new(), Target::from_name(target).unwrap()).options();
+        let (mut memory, mut code) = (Vec::<u8>::with_capacity(AMPLE_BYTES), [0; 256]);
+        let program = compile(text.as_bytes(), &options, memory.spare_capacity_mut()).unwrap();
+        verify_code(text.as_bytes(), &options, &program).unwrap();
+        let mut fixups = Fixups::default();
+        fixups.per_sample = true;
+        let forced = program.with_fixups(fixups, &mut code).unwrap();
+        assert!(verify_code(per_sample.as_bytes(), &options, &forced).unwrap().values > 0);
+
+        let mut unpatched = forced;
+        unpatched.code = program.code;
+        assert!(verify_code(per_sample.as_bytes(), &options, &unpatched).is_err(), "{target}");
     }
 }

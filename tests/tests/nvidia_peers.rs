@@ -11,6 +11,7 @@ use warpsmith::internals::chip::Isa;
 use warpsmith::internals::harness::driver::nvidia::Driver;
 use warpsmith::internals::harness::verify::{Batch, Spot, Suite};
 use warpsmith::internals::interface::Attribute;
+use warpsmith::internals::interface::{Units, Usage};
 use warpsmith::internals::ir::{Folding, Shader};
 use warpsmith::internals::reference::nvidia::Rule;
 use warpsmith::internals::reference::world::{Device, RasterPrimitive, sample_offset};
@@ -271,8 +272,8 @@ fn compare_mesa(target: Target, path: &Path, name: &str) -> Result<u64, String> 
         for resource in resources.iter_mut().filter(|it| it.kind == ResourceKind::UniformBuffer) {
             resource.slot = Some(resource.binding + 1);
         }
-        let mut program =
-            Program::bare(target, shader.stage, &code).described(shader.modes, shader.usage());
+        let mut program = Program::bare(target, shader.stage, &code)
+            .described(shader.modes, with_all_units(&shader));
         // The code comes without its header, so these are only ample.
         (program.registers, program.local_bytes, program.stack_entries) = (255, 1024, 64);
         program.reflection.resources = &resources;
@@ -320,4 +321,11 @@ fn mesa_sm35_programs_agree() {
 #[ignore = "needs ../shared"]
 fn mesa_sm50_programs_agree() {
     mesa_programs_agree_with_their_tgsi("sm50");
+}
+
+/// Mesa's header is not among the vectors.
+fn with_all_units(shader: &warpsmith::internals::ir::Shader<'_>) -> Usage {
+    let mut usage = shader.usage();
+    usage.units = Units { memory: true, global_stores: true, doubles: true };
+    usage
 }

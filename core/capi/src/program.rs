@@ -146,6 +146,8 @@ pub struct Resource {
     pub size: u32,
     /// The `layout(location)` of a texture, a sampler or an image, or of the struct that it is part of; or -1.
     pub location: i32,
+    /// What a used buffer's address must be a multiple of, and otherwise 0.
+    pub alignment: u32,
 }
 
 /// A member of a block.
@@ -217,7 +219,8 @@ impl From<&str> for Name {
 impl From<&warpsmith::Resource<'_>> for Resource {
     fn from(resource: &warpsmith::Resource<'_>) -> Self {
         use warpsmith::ResourceKind as Core;
-        let &warpsmith::Resource { name, set, binding, count, slot, size, .. } = resource;
+        let &warpsmith::Resource { name, set, binding, count, slot, size, alignment, .. } =
+            resource;
         let kind = match resource.kind {
             Core::UniformBuffer => ResourceKind::UniformBuffer,
             Core::PushConstants => ResourceKind::PushConstants,
@@ -229,7 +232,7 @@ impl From<&warpsmith::Resource<'_>> for Resource {
         };
         let slot = slot.map_or(-1, u32::cast_signed);
         let location = resource.location.map_or(-1, u32::cast_signed);
-        Self { name: name.into(), kind, set, binding, count, slot, size, location }
+        Self { name: name.into(), kind, set, binding, count, slot, size, location, alignment }
     }
 }
 

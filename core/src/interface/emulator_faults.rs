@@ -34,14 +34,34 @@ named_enum! {
         SampleCoverage = "sample_coverage",
         /// Ryujinx lacks the sample's index.
         SampleIndex = "sample_index",
-        /// yuzu lacks the query of a sample count, which multisampled images need too.
+        /// Ryujinx and yuzu lack the query of a sample count, which multisampled images need too.
         SampleCount = "sample_count",
-        /// Ryujinx and yuzu ignore the offset of an interpolation.
-        InterpolationOffset = "interpolation_offset",
+        /// Ryujinx and yuzu interpolate neither at the centroid nor at an offset.
+        InterpolationPlace = "interpolation_place",
         /// Ryujinx and yuzu follow a handle only to a fixed word of a constant bank.
         ComputedHandle = "computed_handle",
         /// Ryujinx and yuzu read the clock as 0.
         Clock = "clock",
+        /// yuzu lacks atomics on image arrays and cubes.
+        LayeredImageAtomic = "layered_image_atomic",
+        /// Ryujinx transposes the gradients of a 2D sample.
+        TransposedGradients = "transposed_gradients",
+        /// yuzu swaps and truncates the results of a query of the level.
+        LevelQuery = "level_query",
+        /// yuzu gets the size, the gathers and the gradients of a rectangle texture wrong.
+        Rectangles = "rectangles",
+        /// Ryujinx drops a written sample mask.
+        SampleMaskOutput = "sample_mask_output",
+        /// Ryujinx or yuzu cannot read distances, the point size, the viewport or the tessellation levels.
+        BuiltInInputs = "built_in_inputs",
+        /// yuzu refuses a written primitive ID.
+        PrimitiveIdOutput = "primitive_id_output",
+        /// Ryujinx and yuzu cannot read another tessellation control invocation's outputs.
+        OtherInvocations = "other_invocations",
+        /// Ryujinx and yuzu ignore point mode, and Ryujinx swaps the fractional spacings.
+        TessellatorModes = "tessellator_modes",
+        /// Ryujinx draws the vertices of every stream.
+        Streams = "streams",
     }
 }
 
@@ -84,14 +104,31 @@ impl EmulatorFault {
             }
             Self::SampleCoverage => "Ryujinx and yuzu lack gl_SampleMaskIn",
             Self::SampleIndex => "Ryujinx lacks gl_SampleID",
-            Self::SampleCount => "yuzu lacks sample counts, and with them multisampled images",
-            Self::InterpolationOffset => {
-                "Ryujinx and yuzu ignore the place in interpolateAtOffset and interpolateAtSample"
+            Self::SampleCount => "Ryujinx and yuzu lack sample counts, and so multisampled images",
+            Self::InterpolationPlace => {
+                "Ryujinx and yuzu do not interpolate at the centroid, at a sample or at an offset"
             }
             Self::ComputedHandle => {
                 "Ryujinx and yuzu are sure to find a handle only at a fixed place in a uniform block"
             }
             Self::Clock => "Ryujinx and yuzu read the clock as 0",
+            Self::LayeredImageAtomic => "yuzu lacks atomics on image arrays and cubes",
+            Self::TransposedGradients => "Ryujinx transposes the gradients of textureGrad",
+            Self::LevelQuery => "yuzu swaps and truncates the results of textureQueryLod",
+            Self::Rectangles => {
+                "yuzu gets the size, the gathers and the gradients of a rectangle texture wrong"
+            }
+            Self::SampleMaskOutput => "Ryujinx ignores gl_SampleMask",
+            Self::BuiltInInputs => {
+                "yuzu cannot read distances, the point size, the viewport or tessellation levels, \
+                 and Ryujinx not all of them"
+            }
+            Self::PrimitiveIdOutput => "yuzu refuses a shader that writes gl_PrimitiveID",
+            Self::OtherInvocations => "Ryujinx and yuzu cannot read another invocation's gl_out",
+            Self::TessellatorModes => {
+                "Ryujinx and yuzu ignore point_mode, and Ryujinx swaps the fractional spacings"
+            }
+            Self::Streams => "Ryujinx draws the vertices of every stream",
         }
     }
 }

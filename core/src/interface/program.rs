@@ -32,6 +32,9 @@ pub struct Program<'s> {
     pub peak_bytes: usize,
     pub(crate) modes: Modes,
     pub(crate) usage: Usage,
+    /// The program header as a file had it, which may say less than the code needs.
+    #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+    pub(crate) stored_header: Option<&'s [u8; 80]>,
     #[cfg(feature = "terascale")]
     pub(crate) uniform_registers: bool,
     #[cfg(feature = "terascale")]
@@ -76,6 +79,8 @@ impl<'s> Program<'s> {
             peak_bytes: 0,
             modes: Modes::default(),
             usage: Usage::default(),
+            #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+            stored_header: None,
             #[cfg(feature = "terascale")]
             uniform_registers: false,
             #[cfg(feature = "terascale")]

@@ -15,6 +15,8 @@ mod int64;
 #[cfg(feature = "any-nvidia")]
 mod outputs;
 #[cfg(feature = "any-nvidia")]
+mod own_outputs;
+#[cfg(feature = "any-nvidia")]
 mod samples;
 mod support;
 #[cfg(feature = "any-nvidia")]
@@ -36,10 +38,12 @@ pub use int64::lower_int64;
 #[cfg(feature = "any-nvidia")]
 pub use outputs::sink_outputs;
 #[cfg(feature = "any-nvidia")]
+pub use own_outputs::copy_own_outputs;
+#[cfg(feature = "any-nvidia")]
 pub use samples::locate_own_sample;
 pub use support::check_support;
 #[cfg(feature = "any-nvidia")]
-pub use textures::{lower_gradients, normalize_cubes};
+pub use textures::{add_fetch_offsets, lower_gradients, normalize_cubes};
 #[cfg(feature = "any-nvidia")]
 pub use wide_conversions::lower_wide_conversions;
 

@@ -4,10 +4,13 @@ use super::expand;
 use crate::error::{Result, internal};
 use crate::interface::Dimension;
 use crate::ir::{
-    Builder, Built, Comparison, Folding, Lod, Number, Offsets, Op, Shader, Texture, TextureArgs,
-    TextureOp, Value,
+    Args, Builder, Built, Comparison, Folding, Lod, Number, Offsets, Op, Shader, Sign, Texture,
+    TextureArgs, TextureOp, Value,
 };
 use crate::storage::{Full, Storage};
+
+/// Only this many bits of a fetch's offset count.
+const OFFSET_BITS: u32 = 4;
 
 type Triple = [Value; 3];
 
@@ -48,21 +51,45 @@ pub fn normalize_cubes(
     })
 }
 
+/// Adds the offsets of a fetch from an array to its coordinates.
+pub fn add_fetch_offsets(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+) -> Result<()> {
+    let lacks = |op, _| matches!(op, Op::Texture(Texture { op: TextureOp::Fetch, shape, offsets: Offsets::One, .. }) if shape.arrayed);
+    expand(shader, storage, folding, lacks, |b, op, args| {
+        let (texture, args) = split(op, args)?;
+        let (position, width) = (b.u32(0)?, b.u32(OFFSET_BITS)?);
+        let moved = args.coordinates.iter().zip(args.offsets).map(|(&coordinate, &offset)| {
+            let offset = b.emit(Op::BitExtract(Sign::Signed), &[offset, position, width])?;
+            b.iadd(coordinate, offset)
+        });
+        let coordinates = &moved.collect::<Built<Args>>()?;
+        let op = Op::Texture(Texture { offsets: Offsets::None, ..texture });
+        Ok(b.emit(op, &TextureArgs { coordinates, offsets: &[], ..args }.to_list())?)
+    })
+}
+
 /// Samples at the level that the gradients select, where there are three coordinates or a comparison.
 ///
-/// Without `layered_offsets`, also where there are offsets and a variable layer.
+/// For emulators, also in one dimension, which yuzu mistranslates, and where offsets share their word
+/// with a variable layer, since both need them constant.
 ///
 /// The level is the one that the APIs define. Only anisotropic filtering is lost.
 pub fn lower_gradients(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
-    layered_offsets: bool,
+    is_emulated: bool,
 ) -> Result<()> {
-    let is_beyond_unit = |it: Texture| it.compare || it.shape.dimension.coordinates() == 3;
+    let is_beyond_unit = |it: Texture| {
+        let axes = it.shape.dimension.coordinates();
+        it.compare || axes == 3 || axes == 1 && is_emulated
+    };
     let may_lack = |op, _| {
         matches!(op, Op::Texture(it @ Texture { op: TextureOp::Sample(Lod::Gradient), .. })
-            if is_beyond_unit(it) || !layered_offsets && it.shape.arrayed && it.offsets != Offsets::None)
+            if is_beyond_unit(it) || is_emulated && it.shape.arrayed && it.offsets != Offsets::None)
     };
     expand(shader, storage, folding, may_lack, |b, op, operands| {
         let (texture, args) = split(op, operands)?;

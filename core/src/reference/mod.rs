@@ -31,12 +31,30 @@ pub struct Limits {
     /// The size of the control-flow stack, in the chip's entries. [`check`] holds only TeraScale
     /// code to it, since how deep NVIDIA's stack gets depends on how a warp splits.
     pub stack: Option<u32>,
+    /// NVIDIA: the bytes of local memory for each invocation.
+    pub local_bytes: Option<u32>,
+    /// NVIDIA: the header of a graphics stage, which must declare all that the code does.
+    pub header: Option<[u8; 80]>,
+    /// Whether the console's emulators must read the code as the chip does.
+    pub emulators: bool,
 }
 
 impl Limits {
     /// Both limits, as a compiled program has them in `registers` and `stack_entries`.
     pub const fn new(registers: u32, stack: u32) -> Self {
-        Self { registers: Some(registers), stack: Some(stack) }
+        let (registers, stack) = (Some(registers), Some(stack));
+        Self { registers, stack, local_bytes: None, header: None, emulators: false }
+    }
+
+    /// All that a program declares. One from a DKSH file has the header that the file holds.
+    #[cfg(any(feature = "compiler", feature = "dksh"))]
+    pub fn of(program: &crate::interface::Program<'_>) -> Self {
+        Self {
+            local_bytes: Some(program.local_bytes),
+            #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+            header: program.stored_header.copied().or_else(|| program.program_header().ok()),
+            ..Self::new(program.registers, program.stack_entries)
+        }
     }
 }
 
@@ -52,11 +70,14 @@ pub struct Finding {
     pub message: &'static str,
     /// The address of the earlier instruction that it conflicts with, if there is one.
     pub cause: Option<u32>,
+    /// Whether it only tells where an emulator will differ, with no way round. That is no failure.
+    pub is_note: bool,
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#06x}: {}: {}", self.address, self.rule, self.message)?;
+        let kind = if self.is_note { "note: " } else { "" };
+        write!(f, "{:#06x}: {kind}{}: {}", self.address, self.rule, self.message)?;
         self.cause.map_or(Ok(()), |cause| write!(f, " (see {cause:#06x})"))
     }
 }
@@ -75,7 +96,7 @@ pub fn disassemble(code: &[u8], target: Target, out: &mut impl fmt::Write) -> Re
 }
 
 /// Checks raw machine code for hazards and illegal instructions on every path, and reports each
-/// finding in program order. Returns their number.
+/// finding in program order. Returns the number of those that are not notes.
 ///
 /// # Errors
 /// If the code ends inside a word, or `storage` is too small. Findings are not errors.
@@ -90,8 +111,8 @@ pub fn check(
     let mut storage = Storage::new(storage)?;
     let frame = storage.frame();
     let mut count = 0;
-    let mut report = |finding| {
-        count += 1;
+    let mut report = |finding: Finding| {
+        count += usize::from(!finding.is_note);
         report(finding);
     };
     match terascale::Code::new(code, target) {

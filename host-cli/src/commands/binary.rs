@@ -7,9 +7,9 @@ use warpsmith::Target;
 
 use super::compile::Emit;
 use crate::code::{self, Code, listing};
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Message, Result};
 use crate::outputs;
-use crate::{arguments, files};
+use crate::{abi_file, arguments, files};
 
 #[derive(clap::Args)]
 struct Binary {
@@ -30,6 +30,9 @@ pub struct Disasm {
 pub struct Check {
     #[command(flatten)]
     binary: Binary,
+    /// A preset or a file. A console's adds the rules of its emulators [default: the container's]
+    #[arg(long)]
+    abi: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -89,19 +92,25 @@ impl Disasm {
 impl Check {
     pub fn perform(&self) -> Result<()> {
         let path = &self.binary.file;
+        let abi = self.abi.as_deref().map(abi_file::load).transpose()?;
+        let mut has_failed = false;
         let report = self.binary.with_programs(|programs| {
             let mut report = String::new();
             for (index, program) in programs.iter().enumerate() {
                 let which =
                     if programs.len() > 1 { format!("program {index}: ") } else { String::new() };
+                let mut program = *program;
+                program.limits.emulators =
+                    abi.as_ref().map_or(program.limits.emulators, |it| it.abi.emulator_safe);
                 for finding in program.check().map_err(|failure| failure.in_file(path))? {
+                    has_failed |= !finding.is_note;
                     let _ = writeln!(report, "{}: {which}{finding}", path.display());
                 }
             }
             Ok(report)
         })?;
         files::print(&report)?;
-        if report.is_empty() { Ok(()) } else { Err(Failure::shown()) }
+        if has_failed { Err(Failure::shown()) } else { Ok(()) }
     }
 }
 
@@ -121,7 +130,11 @@ impl Asm {
         let code = code::assemble(self.target, &files::read_text(&self.file)?, self.pad)?;
         let program = Code::raw(self.target, &code)?;
         if !self.no_check {
-            Failure::from_findings(program.check()?)?;
+            // Listings stay valid across releases, and the first one's fetches had no phase.
+            let (phases, faults): (Vec<_>, Vec<_>) =
+                program.check()?.into_iter().partition(|it| it.rule == "texture-phase");
+            phases.iter().for_each(|it| Message::warning(it).in_file(&self.file).show());
+            Failure::from_findings(faults.iter().map(ToString::to_string).collect())?;
         }
         Ok(code)
     }

@@ -10,6 +10,7 @@ mod limits;
 mod linking;
 mod machine_code;
 mod manual;
+mod nvidia_chips;
 mod outputs;
 mod raw_code;
 mod releases;

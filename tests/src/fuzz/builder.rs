@@ -119,7 +119,7 @@ pub fn builder(u: &mut Unstructured) -> Result<bool> {
         made.open.iter().for_each(|_| shader.end());
     });
     match result {
-        Ok(program) => verify::check(&program).unwrap(),
+        Ok(program) => verify::check(&program, options.abi).unwrap(),
         Err(error) => {
             assert!(
                 !matches!(error.kind, ErrorKind::Internal(_) | ErrorKind::Unencodable(_)),

@@ -38,7 +38,7 @@ pub fn assert_compiles_cleanly(input: &[u8], options: &Options, simulates: bool)
         Ok(program) if simulates && program.code.len() <= MAX_SIMULATED_BYTES => {
             verify::verify(input, options, &program).err()
         }
-        Ok(program) => verify::check(&program).err(),
+        Ok(program) => verify::check(&program, options.abi).err(),
     };
     // Verification also reads the code that folding shows to be dead, and may refuse that.
     let is_refusal = |fault: &Failure| {

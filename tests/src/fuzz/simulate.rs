@@ -74,7 +74,7 @@ pub fn simulate(u: &mut Unstructured) -> Result<bool> {
     if u.arbitrary()? {
         program.registers = if program.target.isa().is_nvidia() { 255 } else { 124 };
     }
-    let _ = verify::check(&program);
+    let _ = verify::check(&program, &warpsmith::Abi::DEKO3D);
     let Ok(mut chip) = simulator(&program, &Abi::GENERIC) else { return Ok(false) };
     Ok(Outcome::of(&mut *chip, &sample.batch, &mut sample.device.clone()).is_ok())
 }

@@ -156,7 +156,7 @@ impl Case {
         let mut report = Report::default();
         for test in tests {
             match test {
-                Test::Rules => verify::check(&program),
+                Test::Rules => verify::check(&program, options.abi),
                 Test::Optimizer => verify::verify_optimizer(input, &options).map(drop),
                 Test::Code => {
                     verify::verify_code(input, &options, &program).map(|found| report = found)

@@ -141,7 +141,7 @@ impl<'s> Program<'s> {
             }
         }
 
-        let mut program = Self { code, ..*self };
+        let mut program = Self { code, stored_header: None, ..*self };
         program.modes.per_sample |= fixups.per_sample;
         for smooth in [&mut program.usage.perspective_inputs, &mut program.usage.linear_inputs] {
             let mut kept = AttributeSet::default();

@@ -9,11 +9,11 @@ use super::layout::instructions::vanishes;
 use super::layout::{Line, Listing, shorten_jumps};
 use super::machine::{Function, Inst, Routine};
 use super::select::{Entry, select};
-use super::survey::{emulator_fault, note_units};
+use super::survey::{emulator_fault, note_units, tessellator_fault};
 use crate::chip::capabilities::nvidia::{Chip, Timing};
 use crate::chip::nvidia::{Op, Src};
 use crate::error::{Result, limit, unsupported};
-use crate::interface::{EmulatorFault, EmulatorFaults, Resource, ResourceKind, Stage, Units};
+use crate::interface::{EmulatorFaults, Resource, ResourceKind, Stage, Units};
 use crate::ir::{self, Body, Shader};
 use crate::options::OptLevel;
 use crate::pass::{Code, Context, Pass, show};
@@ -113,9 +113,10 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         listing.lines.iter().for_each(|line| note_units(line.inst.op, &mut units));
     }
     if chip.emulated {
-        let in_lines = listing.lines.iter().filter_map(|line| emulator_fault(&line.inst));
-        let handles = main.computes_handles.then_some(EmulatorFault::ComputedHandle);
-        in_lines.chain(handles).for_each(|fault| emulator_faults.insert(fault));
+        emulator_faults = main.emulator_faults;
+        let in_lines =
+            listing.lines.iter().filter_map(|line| emulator_fault(&line.inst, shader.stage));
+        in_lines.chain(tessellator_fault(&shader.modes)).for_each(|it| emulator_faults.insert(it));
     }
     Ok(Code {
         bytes: encode(&listing, chip, lasting)?,

@@ -26,6 +26,10 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
             context.run(Pass::Samples, shader, lower::locate_own_sample)?;
         }
     }
+    // yuzu reads the input in place of an output.
+    if shader.stage == Stage::TessControl && chip.emulated {
+        context.run(Pass::Outputs, shader, lower::copy_own_outputs)?;
+    }
     // The header's limit on vertices is at least 1, so the hardware would let one through.
     if shader.stage == Stage::Geometry && shader.modes.output_vertices == 0 {
         context.run(Pass::Emissions, shader, |shader, storage, folding| {
@@ -33,9 +37,8 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
             lower::expand(shader, storage, folding, emits, |b, _, _| Ok(b.u32(0)?))
         })?;
     }
-    // Emulators need constant offsets, and `TXD` takes those in one word with the layer.
     context.run(Pass::Gradients, shader, |shader, storage, folding| {
-        lower::lower_gradients(shader, storage, folding, !chip.emulated)
+        lower::lower_gradients(shader, storage, folding, chip.emulated)
     })?;
     if chip.images != Images::Formatted {
         context.run(Pass::ImageFormats, shader, lower::unpack_image_loads)?;
@@ -47,6 +50,8 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
         })
     })?;
     if chip.emulated {
+        // yuzu adds an array's coordinates to themselves in place of the offsets.
+        context.run(Pass::Arithmetic, shader, lower::add_fetch_offsets)?;
         let stage = shader.stage;
         context.run(Pass::Indices, shader, |shader, storage, folding| {
             lower::branch_on_indices(shader, storage, folding, |it| is_untraceable(it, abi, stage))

@@ -1,6 +1,7 @@
 //! The machine IR: the hardware's operations on virtual registers, still inside structured regions.
 
 use crate::chip::nvidia::{MAX_DSTS, MAX_SRCS, Op, Part, Reg};
+use crate::interface::EmulatorFaults;
 use crate::ir::RegionKind;
 use crate::storage::{Arena, Full, List, index_type};
 
@@ -304,8 +305,8 @@ pub struct Function<'a> {
     pub reserved: u8,
     /// How many the hardware reads at the end, written or not.
     pub result_registers: u8,
-    /// Whether some handle is neither a word of a constant bank nor the `OR` of two.
-    pub computes_handles: bool,
+    /// Those that the instructions alone do not show.
+    pub emulator_faults: EmulatorFaults,
 }
 
 impl<'a> Function<'a> {
@@ -318,7 +319,7 @@ impl<'a> Function<'a> {
             insts: List::with_capacity(arena, expected),
             registers,
             local_bytes: 0,
-            computes_handles: false,
+            emulator_faults: EmulatorFaults::default(),
             #[cfg(feature = "simulator")]
             first_slot: None,
             reserved: 0,

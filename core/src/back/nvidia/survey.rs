@@ -1,10 +1,12 @@
 //! What the finished instructions ask of the program header, and what emulators will misread in them.
 
 use crate::chip::nvidia::{
-    AtomicOp, AtomicType, FloatType, Instruction, Op, Operand, PixelInfo, SampleAt, Space,
-    SpecialReg, TexQuery,
+    AtomicOp, AtomicType, Attributes, FloatType, Instruction, Op, Operand, PixelInfo, SampleAt,
+    Space, SpecialReg, SurfaceDim, TexQuery,
 };
-use crate::interface::{EmulatorFault, Units};
+use crate::interface::{Attribute, EmulatorFault, Modes, Spacing, Stage, Units, attribute_address};
+
+const TESS_LEVELS: u32 = 6;
 
 /// The header switches off each unit that it does not claim. The lists are NAK's and Mesa's.
 pub fn note_units(op: Op, units: &mut Units) {
@@ -33,13 +35,21 @@ pub fn note_units(op: Op, units: &mut Units) {
 }
 
 /// From the translators of Ryujinx and yuzu. Selection has avoided whatever has another form.
-pub fn emulator_fault(inst: &Instruction) -> Option<EmulatorFault> {
+pub fn emulator_fault(inst: &Instruction, stage: Stage) -> Option<EmulatorFault> {
+    let has = |words: Attributes, first, count| {
+        overlaps(words.offset as u32, words.words.into(), first, count)
+    };
     Some(match inst.op {
         Op::Suatom { op: AtomicOp::CompareSwap, .. } => EmulatorFault::CompareAndSwap,
         Op::Suatom { ty: AtomicType::S32, .. }
             if matches!(inst.src[2].operand, Operand::Reg(_)) =>
         {
             EmulatorFault::SignedImageAtomic
+        }
+        Op::Suatom { surface, .. }
+            if matches!(surface.dim, SurfaceDim::Array1D | SurfaceDim::Array2D) =>
+        {
+            EmulatorFault::LayeredImageAtomic
         }
         Op::Atom(atomic) | Op::Red(atomic) => match (atomic.op, atomic.ty) {
             (AtomicOp::CompareSwap, _) => EmulatorFault::CompareAndSwap,
@@ -50,9 +60,43 @@ pub fn emulator_fault(inst: &Instruction) -> Option<EmulatorFault> {
         },
         Op::Pixld { info: PixelInfo::SampleIndex, .. } => EmulatorFault::SampleIndex,
         Op::Pixld { .. } => EmulatorFault::SampleCoverage,
-        Op::Ipa { at: SampleAt::Offset, .. } => EmulatorFault::InterpolationOffset,
+        Op::Ipa { offset, .. } if is_unreadable(offset.into(), 1) => EmulatorFault::BuiltInInputs,
+        Op::Ipa { at: SampleAt::Centroid | SampleAt::Offset, .. } => {
+            EmulatorFault::InterpolationPlace
+        }
+        Op::Ald(words) if words.patch && has(words, Attribute::TESS_OUTER, TESS_LEVELS) => {
+            EmulatorFault::BuiltInInputs
+        }
+        Op::Ald(Attributes { patch: true, .. }) => return None,
+        Op::Ald(words) if words.output && stage == Stage::TessControl => {
+            EmulatorFault::OtherInvocations
+        }
+        Op::Ald(words) if is_unreadable(words.offset as u32, words.words.into()) => {
+            EmulatorFault::BuiltInInputs
+        }
+        Op::Ast(words) if !words.patch && has(words, Attribute::PRIMITIVE_ID, 1) => {
+            EmulatorFault::PrimitiveIdOutput
+        }
+        Op::Out(_) if matches!(inst.src[1].operand, Operand::Imm(1..)) => EmulatorFault::Streams,
+        Op::Txd { .. } => EmulatorFault::TransposedGradients,
+        Op::Tmml { .. } => EmulatorFault::LevelQuery,
         Op::Txq { query: TexQuery::TextureType, .. } => EmulatorFault::SampleCount,
         Op::S2r(SpecialReg::CLOCK_LO | SpecialReg::CLOCK_HI) => EmulatorFault::Clock,
         _ => return None,
     })
+}
+
+pub fn tessellator_fault(modes: &Modes) -> Option<EmulatorFault> {
+    let is_fractional = modes.spacing.is_some_and(|spacing| spacing != Spacing::Equal);
+    (is_fractional || modes.point_mode).then_some(EmulatorFault::TessellatorModes)
+}
+
+fn is_unreadable(address: u32, words: u32) -> bool {
+    // The point size follows the viewport.
+    overlaps(address, words, Attribute::VIEWPORT, 2)
+        || overlaps(address, words, Attribute::DISTANCE, Attribute::DISTANCES)
+}
+
+fn overlaps(address: u32, words: u32, first: Attribute, count: u32) -> bool {
+    attribute_address(first).is_some_and(|at| at < address + 4 * words && address < at + 4 * count)
 }

@@ -28,7 +28,7 @@ pub use suite::Suite;
 
 use super::allocation::Checker;
 use super::driver;
-use crate::chip::Target;
+use crate::chip::{Abi, Target};
 use crate::error::{Error, ErrorKind, Place, Result, internal};
 use crate::harness::interpret::Interpreter;
 use crate::interface::{Link, Program};
@@ -100,7 +100,7 @@ impl fmt::Display for Failure {
 
 /// Verifies the program that `input` and `options` gave. The report is of the second comparison.
 pub fn verify(input: &[u8], options: &Options<'_>, program: &Program<'_>) -> Verified<Report> {
-    check(program)?;
+    check(program, options.abi)?;
     verify_optimizer(input, options)?;
     verify_code(input, options, program)
 }
@@ -199,11 +199,11 @@ pub fn record_final(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
 }
 
 /// The checker alone, with the limits that the program declares.
-pub fn check(program: &Program<'_>) -> Verified<()> {
-    let limits = Limits { registers: Some(program.registers), stack: Some(program.stack_entries) };
+pub fn check(program: &Program<'_>, abi: &Abi) -> Verified<()> {
+    let limits = Limits { emulators: abi.emulator_safe, ..Limits::of(program) };
     let mut first = None;
     with_storage(|memory| {
-        let report = |finding| _ = first.get_or_insert(finding);
+        let report = |finding: Finding| first = first.or(Some(finding).filter(|it| !it.is_note));
         reference::check(program.code, program.target, limits, memory, report)
     })?;
     first.map_or(Ok(()), |finding| Err(Failure::Check(finding)))

@@ -3,6 +3,8 @@
 //! The checker steps a [`Scoreboard`] along every path, and the simulator along the one that runs.
 //! The rules are the least that ptxas keeps.
 
+mod fetches;
+
 use super::code::Slot;
 use super::effects::{
     Location, dst_operand, dst_words, implied_writes, reads, span, src_words, texture_of, writes,
@@ -58,6 +60,8 @@ enum Kind {
     Cached(u8),
     /// A barrier that does not show yet.
     Signalling(u8),
+    /// Kepler's count of fetches. Its progress is how many more it can hold.
+    Fetches,
 }
 
 /// One thing that an earlier instruction has not finished.
@@ -167,6 +171,9 @@ impl Scoreboard {
         self.check_writes(&issue, &mut conflict);
         if !(self.start(&issue) && fits) {
             report(Rule::TooComplex.into());
+        }
+        if !self.count_fetches(&issue) {
+            report(Rule::FetchLimit.into());
         }
         self.advance(timing::cycles(isa, instruction, control));
     }

@@ -43,7 +43,39 @@ rules! {
     RunsOffEnd = "runs-off-end", "execution runs past the last instruction";
     StackMismatch = "stack-mismatch", "the control-flow stack has no matching entry to pop";
     StackGrowth = "stack-growth", "the push runs again before its entry is popped";
+    TexturePhase = "texture-phase", "a fetch must be `.P`, or `.T` if an independent fetch comes next";
+    FetchLimit = "fetch-limit", "more than 63 fetches may be pending";
+    LocalLimit = "local-limit", "the access is past the declared local memory";
+    HeaderMemory = "header-memory", "the header leaves loads and stores switched off";
+    HeaderStores = "header-stores", "the header leaves global stores switched off";
+    HeaderDoubles = "header-doubles", "the header leaves the double-precision unit switched off";
+    HeaderKill = "header-kill", "the header does not declare that the shader discards";
+    HeaderAttribute = "header-attribute", "the header does not declare this use of an attribute";
+    HeaderResults = "header-results", "a result that the header claims is past the declared registers";
+    EmulatorLacks = "emulator-lacks", "Ryujinx or yuzu lacks this instruction";
+    EmulatorForm = "emulator-form", "Ryujinx or yuzu misreads this form, and reads another rightly";
+    EmulatorHandle = "emulator-handle", "Ryujinx or yuzu traces the handle to the wrong word";
+    EmulatorAddress = "emulator-address", "Ryujinx and yuzu cannot trace an address from an indexed table";
+    EmulatorOffsets = "emulator-offsets", "Ryujinx needs the offsets as a finished constant";
+    EmulatorAtomic = "emulator-atomic", "Ryujinx or yuzu lacks this atomic";
+    EmulatorSamples = "emulator-samples", "Ryujinx or yuzu ignores a pixel's samples and positions";
+    EmulatorTexture = "emulator-texture", "Ryujinx or yuzu gives another result for this lookup or query";
+    EmulatorBindless = "emulator-bindless", "Ryujinx or yuzu may not find a computed handle";
+    EmulatorClock = "emulator-clock", "Ryujinx and yuzu read the clock as 0";
     TooComplex = "too-complex", "there are too many paths or pending operations to follow";
+}
+
+impl Rule {
+    /// Whether no other code would do, so that breaking it is no fault of the compiler's.
+    pub const fn is_note(self) -> bool {
+        use Rule::{
+            EmulatorAtomic, EmulatorBindless, EmulatorClock, EmulatorSamples, EmulatorTexture,
+        };
+        matches!(
+            self,
+            EmulatorAtomic | EmulatorSamples | EmulatorTexture | EmulatorBindless | EmulatorClock
+        )
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

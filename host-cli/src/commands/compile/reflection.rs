@@ -57,6 +57,7 @@ fn resource(resource: &Resource<'_>) -> Value {
         "count": resource.count,
         "slot": resource.slot,
         "size": resource.size,
+        "alignment": resource.alignment,
         "members": resource.members.iter().map(member).collect::<Value>(),
     });
     resource.location.inspect(|&location| value["location"] = location.into());

@@ -301,7 +301,12 @@ impl Selector<'_, '_, '_> {
                     round: whole_rounding(rounding),
                     ftz: false,
                 };
-                (self.float_source(value, from)?, op)
+                let mut source = self.float_source(value, from)?;
+                // yuzu reads only the high word of a double in a bank here.
+                if self.chip.emulated && from == Number::F64 {
+                    source = self.double_in_registers(source)?;
+                }
+                (source, op)
             }
             _ => {
                 let (source, from) = self.integer_source(value, from, to)?;

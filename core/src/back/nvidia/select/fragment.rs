@@ -12,7 +12,7 @@ use crate::chip::nvidia::{
     Reg, Round, SampleAt, ShuffleMode, SwizzleOp,
 };
 use crate::error::{Result, limit};
-use crate::interface::{Attribute, Interpolation};
+use crate::interface::{Attribute, EmulatorFault, Interpolation};
 use crate::ir::{Axis, Detail, Location, Op, Value};
 
 const RENDER_TARGETS: usize = 8;
@@ -194,6 +194,9 @@ impl Selector<'_, '_, '_> {
             } else {
                 word
             });
+        }
+        if results[MASK].is_some() {
+            self.out.emulator_faults.insert(EmulatorFault::SampleMaskOutput);
         }
         let (colours, mut others) = results.split_at(MASK);
         let written = colours.chunks(4).filter(|target| target.iter().any(Option::is_some));

@@ -3,7 +3,7 @@
 use super::integer::{SHIFT_LEFT, extract, field, min_max, shift_add, shift_right};
 use super::memory::{atomic_op, cache_policy};
 use super::operands::IADD;
-use super::{Selector, not_lowered, words_of};
+use super::{Selector, not_lowered};
 use crate::back::nvidia::machine::{Place, Source};
 use crate::chip::nvidia::{self as isa, Binding, Surface, SurfaceData, SurfaceDim};
 use crate::error::{Result, lacks};
@@ -65,11 +65,11 @@ impl Selector<'_, '_, '_> {
         let surface = surface(shape);
         match op {
             ImageOp::Atomic(op) => {
-                let (words, data) = (words_of(self.body.ty(value)), self.atomic_data(data)?);
+                let data = self.atomic_data(data)?;
                 let (op, ty) = atomic_op(op, self.body.ty(value));
-                self.emit_wide(
+                self.emit_atomic(
+                    value,
                     isa::Op::Suatom { surface, raw: true, op, ty },
-                    words,
                     &[coordinates.into(), data.into(), handle],
                 )
             }

@@ -439,7 +439,20 @@ impl Selector<'_, '_, '_> {
         if self.uses[value] == 0 && space == Space::Global && only_updates && self.chip.reductions {
             return self.emit_effect(isa::Op::Red(atomic), &sources);
         }
-        self.emit_wide(isa::Op::Atom(atomic), words_of(self.body.ty(value)), &sources)
+        self.emit_atomic(value, isa::Op::Atom(atomic), &sources)
+    }
+
+    /// Ryujinx deletes the code for an atomic's operands if its result is in a register that nothing reads.
+    pub(super) fn emit_atomic(
+        &mut self,
+        value: Value,
+        op: isa::Op,
+        sources: &[Source],
+    ) -> Result<Place> {
+        if self.chip.emulated && self.uses[value] == 0 {
+            return self.push(Code::Op(op), &[Place::ZERO], sources).map(|()| Place::None);
+        }
+        self.emit_wide(op, words_of(self.body.ty(value)), sources)
     }
 }
 

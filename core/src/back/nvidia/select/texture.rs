@@ -10,7 +10,7 @@ use crate::chip::nvidia::{
     TexQuery,
 };
 use crate::error::Result;
-use crate::interface::{Dimension, Shape};
+use crate::interface::{Dimension, EmulatorFault, Shape};
 use crate::ir::{Lod, Offsets, Texture, TextureArgs, TextureOp, Value};
 
 /// Where the level count and the sample count come in their queries.
@@ -70,6 +70,14 @@ fn short_form(op: isa::Op) -> Option<isa::Op> {
 impl Selector<'_, '_, '_> {
     pub(super) fn texture(&mut self, value: Value, texture: Texture) -> Result<Place> {
         let args = texture.split(self.body.args(value)).ok_or_else(not_lowered)?;
+        if texture.shape.dimension == Dimension::Rect
+            && matches!(
+                texture.op,
+                TextureOp::Size | TextureOp::Gather(_) | TextureOp::Sample(Lod::Gradient)
+            )
+        {
+            self.out.emulator_faults.insert(EmulatorFault::Rectangles);
+        }
         match texture.op {
             TextureOp::Size => {
                 let level = self.half(args.level.ok_or_else(not_lowered)?, 0)?;

@@ -7,7 +7,7 @@ use crate::back::nvidia::machine::{Place, Source};
 use crate::chip::capabilities::nvidia::{Images, TextureArguments};
 use crate::chip::nvidia::{self as isa, Binding, LogicOp};
 use crate::error::{Result, lacks, unsupported};
-use crate::interface::ResourceKind;
+use crate::interface::{EmulatorFault, ResourceKind};
 use crate::ir::{Texture, TextureArgs, TextureOp, Value};
 
 const HANDLE_BYTES: u32 = 4;
@@ -87,19 +87,30 @@ impl Selector<'_, '_, '_> {
         let word = self.remember(Made::Handle(texture, sampler), |this| {
             let image = this.handle_word(texture)?;
             let is_fixed = |word| matches!(word, Place::Const { .. });
-            this.out.computes_handles |= !is_fixed(image);
+            if !is_fixed(image) {
+                this.out.emulator_faults.insert(EmulatorFault::ComputedHandle);
+            }
             if sampler == texture {
                 return Ok(image);
             }
-            // Each of these leaves the other's part 0. Emulators follow an `OR`, and no other join.
+            // Each of these leaves the other's part 0. Both emulators follow a plain `OR`.
             let kinds = [texture, sampler].map(|it| this.slot_of(it).map(|(array, ..)| array.kind));
             let are_halves = kinds == [Some(ResourceKind::Texture), Some(ResourceKind::Sampler)];
             let (image, sampler) = (this.in_register(image.into())?, this.handle_word(sampler)?);
             if this.chip.emulated && are_halves && is_fixed(sampler) {
                 return this.emit(logic(LogicOp::Or), &[image, sampler.into()]);
             }
-            this.out.computes_handles = true;
             let sampler = this.in_register(sampler.into())?;
+            if this.chip.emulated {
+                // Ryujinx knows this form too.
+                this.out.emulator_faults.insert(EmulatorFault::ComputedHandle);
+                let mut part = |word, mask| {
+                    this.emit(logic(LogicOp::And), &[word, Place::LongImm(mask).into()])
+                };
+                let parts =
+                    [part(image, (1 << IMAGE_BITS) - 1)?, part(sampler, u32::MAX << IMAGE_BITS)?];
+                return this.emit(logic(LogicOp::Or), &parts.map(Source::new));
+            }
             this.emit(isa::Op::Bfi, &[image, field(0, IMAGE_BITS), sampler])
         })?;
         Ok(match word {

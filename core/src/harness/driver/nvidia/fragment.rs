@@ -116,11 +116,6 @@ impl Driver {
                 &mut Pixels { header: &self.header, primitive, quads, per_sample: self.per_sample };
             self.processor.run(device, pipeline, lanes, helpers)?;
             let warp = &self.processor.warp;
-            if warp.helpers() != helpers && !self.header.discards() {
-                return Err(
-                    fault!("the program header does not declare that the shader discards").into()
-                );
-            }
             let fragment = |lane| {
                 let mut fragment =
                     Fragment { discarded: warp.helpers().contains(lane), ..Fragment::default() };

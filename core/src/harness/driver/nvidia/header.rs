@@ -13,7 +13,6 @@ use crate::reference::world::Cause;
 bitfield! {
     struct Fields([u8]);
     u32;
-    discards, _: 15;
     patch_words, _: 63, 56;
     threads, _: 95, 88;
     max_vertices, _: 139, 128;
@@ -73,10 +72,6 @@ impl Header {
 
     pub fn max_vertices(&self) -> usize {
         self.fields.max_vertices() as usize
-    }
-
-    pub fn discards(&self) -> bool {
-        self.fields.discards()
     }
 
     pub fn attribute(&self, address: u32, patch: bool) -> Result<Attribute, Cause> {

@@ -93,7 +93,8 @@ impl Driver {
                 _ => Vec::new(),
             },
         };
-        let kernel = Kernel::new(program.target.isa, program.code, limits)?;
+        let mut kernel = Kernel::new(program.target.isa, program.code, limits)?;
+        program.program_header().into_iter().for_each(|header| kernel.obey_header(header));
         let (warp, tables) = (Warp::new(&kernel), Tables::new(program, abi)?);
         Ok(Self {
             stage: program.stage,

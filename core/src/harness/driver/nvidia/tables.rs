@@ -53,8 +53,8 @@ pub struct Tables {
     data: Vec<u8>,
     /// The uniform buffers that are bound as constant banks.
     banks: Vec<(u32, Buffer)>,
-    /// In the order of their addresses.
-    buffers: Vec<Buffer>,
+    /// In the order of their addresses. Each starts its alignment into its space, so that it has no more.
+    buffers: Vec<(Buffer, u32)>,
     /// Where the driver's bank holds the size of each storage buffer.
     sizes: Vec<(u32, Buffer)>,
     textures: Vec<Binding>,
@@ -124,12 +124,14 @@ impl Tables {
         let kind = resource.kind;
         let (table, handle) = match kind {
             ResourceKind::UniformBuffer => {
-                return self.add_uniforms(Buffer::Uniform(binding), slot);
+                return self.add_uniforms(Buffer::Uniform(binding), slot, resource.alignment);
             }
-            ResourceKind::PushConstants => return self.add_uniforms(Buffer::PushConstants, slot),
+            ResourceKind::PushConstants => {
+                return self.add_uniforms(Buffer::PushConstants, slot, resource.alignment);
+            }
             ResourceKind::StorageBuffer => {
                 let record = entry(self.stage.storage_buffers, slot, STORAGE_RECORD_BYTES)?;
-                self.add_buffer(Buffer::Storage(binding), record);
+                self.add_buffer(Buffer::Storage(binding), record, resource.alignment);
                 self.sizes.push((record + 8, Buffer::Storage(binding)));
                 return Ok(());
             }
@@ -161,13 +163,13 @@ impl Tables {
         Ok(())
     }
 
-    fn add_uniforms(&mut self, buffer: Buffer, slot: u32) -> Result<(), Cause> {
+    fn add_uniforms(&mut self, buffer: Buffer, slot: u32, alignment: u32) -> Result<(), Cause> {
         let has_bank = slot < self.stage.uniform_banks;
         if has_bank {
             self.banks.push((self.abi.first_uniform_bank.saturating_add(slot), buffer));
         }
         match entry(self.stage.uniform_addresses, slot, 8) {
-            Ok(offset) => self.add_buffer(buffer, offset),
+            Ok(offset) => self.add_buffer(buffer, offset, alignment),
             Err(cause) if !has_bank => return Err(cause),
             Err(_) => {}
         }
@@ -175,9 +177,9 @@ impl Tables {
     }
 
     /// Maps a buffer into global memory, and puts its address at `offset`.
-    fn add_buffer(&mut self, buffer: Buffer, offset: u32) {
-        let address = buffer_address(self.buffers.len());
-        self.buffers.push(buffer);
+    fn add_buffer(&mut self, buffer: Buffer, offset: u32, alignment: u32) {
+        let address = buffer_address(self.buffers.len()) + u64::from(alignment);
+        self.buffers.push((buffer, alignment));
         self.set(offset, &[address as u32, (address >> 32) as u32]);
     }
 
@@ -251,7 +253,10 @@ fn image_number(handle: u32) -> u32 {
 impl Bound<'_> {
     fn buffer(&self, address: u64) -> Result<(Buffer, usize), Cause> {
         buffer_at(address)
-            .and_then(|(index, offset)| Some((*self.tables.buffers.get(index)?, offset)))
+            .and_then(|(index, offset)| {
+                let &(buffer, start) = self.tables.buffers.get(index)?;
+                Some((buffer, offset.checked_sub(start as usize)?))
+            })
             .ok_or(outside(address))
     }
 

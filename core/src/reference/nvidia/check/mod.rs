@@ -1,7 +1,10 @@
 //! The checker: hazards and legality on every path from the first instruction.
 
+mod emulators;
+pub mod header;
 mod legality;
 mod paths;
+mod phases;
 
 use super::code::Code;
 use super::rule::{Rule, Violation};
@@ -18,13 +21,25 @@ pub fn check(
     let seen = BitSet::new(arena, (word_count(code) + 1) * Rule::ALL.len())?;
     let mut findings = Findings { list: List::new(arena), seen, room: Ok(()) };
     let reached = paths::follow(code, arena, &mut findings)?;
+    let mut emulators = (limits.emulators && code.isa.is_maxwell()).then(emulators::Emulators::new);
     for slot in code.slots().filter(|slot| reached.contains(word_index(slot.address))) {
-        legality::check(code, &slot, limits, |rule| findings.add(slot.address, rule.into()));
+        let mut add = |rule: Rule| findings.add(slot.address, rule.into());
+        legality::check(code, &slot, limits, &mut add);
+        phases::check(code, &slot).into_iter().for_each(&mut add);
+        let Some(instruction) = &slot.instruction else { continue };
+        header::check(code.isa, instruction, &limits, &mut add);
+        emulators.iter_mut().for_each(|it| it.check(code.isa, instruction, &mut add));
     }
     findings.room?;
     findings.list.sort_unstable_by_key(|(address, violation)| (*address, violation.rule));
     for &(address, Violation { rule, cause }) in findings.list.iter() {
-        report(Finding { address, rule: rule.name(), message: rule.message(), cause });
+        report(Finding {
+            address,
+            rule: rule.name(),
+            message: rule.message(),
+            cause,
+            is_note: rule.is_note(),
+        });
     }
     Ok(())
 }

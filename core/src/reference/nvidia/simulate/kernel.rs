@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::fault;
 use crate::chip::Isa;
 use crate::chip::nvidia::{Dst, Instruction, Operand, Reg};
+use crate::reference::nvidia::check::header::switches_off;
 use crate::reference::nvidia::effects::{dst_words, src_words};
 use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::reference::trace::Tracer;
@@ -93,6 +94,15 @@ impl Kernel {
     #[cfg(feature = "internals")]
     pub fn tolerate(&mut self, rule: Rule) {
         self.tolerated.push(rule);
+    }
+
+    /// Makes a fault of each instruction that a program header leaves switched off.
+    pub fn obey_header(&mut self, header: [u8; 80]) {
+        for Step { slot, fault } in &mut self.steps {
+            if let Some(rule) = slot.instruction.and_then(|it| switches_off(header, it.op)) {
+                *fault = Some(fault!("{}: {}", rule.name(), rule.message()));
+            }
+        }
     }
 
     fn add(&mut self, slot: Slot) {

@@ -63,7 +63,13 @@ impl Checker<'_> {
 
     fn conflict(&mut self, cause: Option<u32>, rule: &'static str, message: &'static str) {
         let [address, cause] = [Some(self.address), cause].map(|at| Some(at?.saturating_mul(8)));
-        (self.report)(Finding { address: address.unwrap_or(0), rule, message, cause });
+        (self.report)(Finding {
+            address: address.unwrap_or(0),
+            rule,
+            message,
+            cause,
+            is_note: false,
+        });
     }
 
     fn readable<T>(&mut self, read: Result<T, Unreadable>) -> Option<T> {

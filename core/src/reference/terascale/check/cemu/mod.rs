@@ -62,7 +62,7 @@ pub fn check_for_cemu<'a>(code: Code<'a>, report: &'a mut dyn FnMut(Finding, boo
 impl Cemu<'_> {
     fn say(&mut self, rule: &'static str, message: &'static str, is_note: bool) {
         let address = self.address.saturating_mul(8);
-        (self.report)(Finding { address, rule, message, cause: None }, is_note);
+        (self.report)(Finding { address, rule, message, cause: None, is_note }, is_note);
     }
 
     fn refuse(&mut self, applies: bool, rule: &'static str, message: &'static str) {

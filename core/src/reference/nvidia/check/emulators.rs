@@ -1,0 +1,185 @@
+//! Legal Maxwell code that Ryujinx or yuzu misreads, by the source of their translators.
+//!
+//! Both trace each handle and address back to a word of a constant bank. This follows them, along
+//! each run of instructions up to a jump, and says nothing of what was made before that.
+
+use crate::chip::nvidia::*;
+use crate::reference::nvidia::effects::{Location, branch_condition, texture_of, writes};
+use crate::reference::nvidia::rule::Rule;
+
+/// Where deko3d keeps handles and addresses.
+const DRIVER_BANK: u8 = 0;
+const SR_PRIM_TYPE: SpecialReg = SpecialReg(0x10);
+const SR_CLOCKS: core::ops::RangeInclusive<u8> = 0x50..=0x53;
+
+/// What a register was last filled with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Unknown,
+    Immediate,
+    Word {
+        bank: u8,
+    },
+    /// The `OR` of two words.
+    Joined,
+    /// The high half of an `LDC.64`.
+    SecondWord,
+    /// From one of the driver's tables, by a variable index.
+    Indexed,
+    /// A `BFI` of two words, and one of an immediate.
+    InsertedWord,
+    InsertedImmediate,
+    Computed,
+}
+
+pub struct Emulators {
+    origins: [Origin; 1 << u8::BITS],
+}
+
+impl Emulators {
+    pub const fn new() -> Self {
+        Self { origins: [Origin::Unknown; _] }
+    }
+
+    /// Takes the instructions in the order of their addresses.
+    pub fn check(
+        &mut self,
+        isa: crate::chip::Isa,
+        instruction: &Instruction,
+        report: impl FnMut(Rule),
+    ) {
+        [form(instruction), self.handle(instruction), self.operands(instruction)]
+            .into_iter()
+            .flatten()
+            .for_each(report);
+        let mut origin = self.result(instruction);
+        for location in writes(isa, instruction) {
+            if let Location::Reg(Reg(number)) = location {
+                self.origins[usize::from(number)] = origin;
+                if matches!(origin, Origin::Word { .. }) {
+                    origin = Origin::SecondWord;
+                }
+            }
+        }
+        if instruction.guard == Guard::ALWAYS && branch_condition(instruction.op).is_some() {
+            *self = Self::new();
+        }
+    }
+
+    /// Of the register that is `index` places into a source.
+    fn origin(&self, source: Src, index: u8) -> Origin {
+        match source.operand {
+            Operand::Reg(Reg::ZERO) | Operand::Imm(_) | Operand::LongImm(_) => Origin::Immediate,
+            Operand::Reg(Reg(first)) => self.origins[usize::from(first.saturating_add(index))],
+            Operand::Const { bank, .. } => Origin::Word { bank },
+            _ => Origin::Unknown,
+        }
+    }
+
+    fn result(&self, instruction: &Instruction) -> Origin {
+        use Origin::{Immediate, Indexed, Unknown, Word};
+        match (instruction.op, instruction.src.map(|source| self.origin(source, 0))) {
+            (Op::Mov { .. }, [source, ..]) | (Op::Ldc { .. }, [Immediate, source, ..]) => source,
+            (Op::Ldc { .. }, [_, Word { bank: DRIVER_BANK }, ..]) => Indexed,
+            (Op::Iadd { .. }, [Indexed, ..] | [_, Indexed, ..]) if instruction.sets_cc => Indexed,
+            (Op::Lop { op: LogicOp::Or, .. }, [Word { .. }, Word { .. }, ..]) => Origin::Joined,
+            (Op::Lop { op: LogicOp::Or, .. }, [Unknown, ..] | [_, Unknown, ..]) => Unknown,
+            (Op::Bfi, [Immediate, ..]) => Origin::InsertedImmediate,
+            (Op::Bfi, [Word { bank: DRIVER_BANK } | Origin::SecondWord, ..]) => {
+                Origin::InsertedWord
+            }
+            _ => Origin::Computed,
+        }
+    }
+
+    fn handle(&self, instruction: &Instruction) -> Option<Rule> {
+        let [first, second, third, _] = instruction.src;
+        let source = match instruction.op {
+            Op::Suld { .. } => second,
+            Op::Sust { .. } | Op::Suatom { .. } | Op::Sured { .. } => third,
+            op if texture_of(op)?.binding != Binding::Bindless => return None,
+            Op::Txd { .. } | Op::Txq { .. } => first,
+            _ => second,
+        };
+        let is_signed = matches!(instruction.op, Op::Suatom { ty: AtomicType::S32, .. });
+        match self.origin(source, 0) {
+            _ if !matches!(source.operand, Operand::Reg(_)) => None,
+            Origin::SecondWord | Origin::Indexed | Origin::InsertedWord => {
+                Some(Rule::EmulatorHandle)
+            }
+            Origin::Word { bank: DRIVER_BANK } if is_signed => Some(Rule::EmulatorForm),
+            _ if is_signed => Some(Rule::EmulatorAtomic),
+            Origin::Unknown | Origin::Word { .. } | Origin::Joined => None,
+            _ => Some(Rule::EmulatorBindless),
+        }
+    }
+
+    fn operands(&self, instruction: &Instruction) -> Option<Rule> {
+        let first = instruction.src[0];
+        match instruction.op {
+            Op::Ld { access: Access { space: Space::Global, .. }, .. }
+            | Op::St(Access { space: Space::Global, .. })
+            | Op::Atom(Atomic { space: Space::Global, .. })
+            | Op::Red(_) => {
+                (self.origin(first, 0) == Origin::Indexed).then_some(Rule::EmulatorAddress)
+            }
+            Op::Txd { texture, offset: true } => {
+                let before = 2 + u8::from(texture.binding == Binding::Bindless);
+                let is_inserted = self.origin(first, before) == Origin::InsertedImmediate;
+                is_inserted.then_some(Rule::EmulatorOffsets)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What is wrong with an instruction wherever it stands.
+fn form(instruction: &Instruction) -> Option<Rule> {
+    use Rule::{EmulatorAtomic, EmulatorForm, EmulatorLacks, EmulatorSamples, EmulatorTexture};
+    let is_wide = |ty| matches!(ty, AtomicType::U64 | AtomicType::S64);
+    let is_plain = |cache| matches!(cache, Cache::Default | Cache::Global);
+    let from_bank = matches!(instruction.src[0].operand, Operand::Const { .. });
+    Some(match instruction.op {
+        Op::Imul { .. } | Op::Imad { .. } | Op::Imadsp(_) | Op::Prmt(_) | Op::Fchk => EmulatorLacks,
+        Op::Pret { .. } | Op::Jmp { .. } | Op::Jcal { .. } | Op::Sam | Op::Ram => EmulatorLacks,
+        Op::Cs2r(_) | Op::Cctl { .. } | Op::B2r | Op::S2r(SR_PRIM_TYPE) => EmulatorLacks,
+        Op::Ld { access, .. } | Op::St(access) if access.space == Space::Generic => EmulatorLacks,
+        Op::Mufu { function: MufuFunction::Rcp64H | MufuFunction::Rsq64H, .. } => EmulatorLacks,
+        Op::F2i { to: ty, .. } | Op::I2f { from: ty, .. } if ty.bits() == 64 => EmulatorLacks,
+
+        Op::F2i { from: FloatType::F64, .. } if from_bank => EmulatorForm,
+        Op::Xmad { extended: true, .. } | Op::Xmad { addend: XmadAddend::SignFixUp, .. } => {
+            EmulatorForm
+        }
+        Op::Xmad { .. } | Op::Iadd { extended: true, .. } | Op::Iadd3 { extended: true, .. }
+            if instruction.sets_cc =>
+        {
+            EmulatorForm
+        }
+        Op::Texs { lod: Lod::Level, compare: true, .. } | Op::Sured { .. } => EmulatorForm,
+        Op::Txd { texture, .. } if matches!(texture.dim, TexDim::D1 | TexDim::Array1D) => {
+            EmulatorForm
+        }
+        Op::Tld { texture, offset: true, .. } if texture.dim == TexDim::Array2D => EmulatorForm,
+        Op::Suld { cache, .. } | Op::Sust { cache, .. } if !is_plain(cache) => EmulatorForm,
+
+        Op::Suatom { op: AtomicOp::CompareSwap, .. } => EmulatorAtomic,
+        Op::Suatom {
+            surface: Surface { dim: SurfaceDim::Array1D | SurfaceDim::Array2D, .. },
+            ..
+        } => EmulatorAtomic,
+        Op::Atom(Atomic { op, ty, .. }) | Op::Red(Atomic { op, ty, .. })
+            if is_wide(ty)
+                || matches!(op, AtomicOp::CompareSwap | AtomicOp::Inc | AtomicOp::Dec) =>
+        {
+            EmulatorAtomic
+        }
+        Op::Pixld { .. } | Op::Ipa { at: SampleAt::Centroid | SampleAt::Offset, .. } => {
+            EmulatorSamples
+        }
+        Op::Txd { .. } | Op::Tmml { .. } => EmulatorTexture,
+        Op::Txq { query, .. } if query != TexQuery::Dimension => EmulatorTexture,
+        Op::S2r(SpecialReg(number)) if SR_CLOCKS.contains(&number) => Rule::EmulatorClock,
+        _ => return None,
+    })
+}
