@@ -79,7 +79,7 @@ pub use assemble::assemble;
 #[cfg(feature = "any-nvidia")]
 pub use back::nvidia::Fixups;
 #[cfg(feature = "terascale")]
-pub use back::terascale::{VertexAttribute, VertexNumber, write_fetch_shader};
+pub use back::terascale::{VertexAttribute, VertexNumber, VertexPacking, write_fetch_shader};
 pub use chip::{
     Abi, Bindings, Isa, Locations, LooseUniforms, Numbering, Packing, SetSlots, Stage, StageAbi,
     Table, Target,

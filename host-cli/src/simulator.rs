@@ -1,5 +1,6 @@
 //! The simulators of each family of chips, behind one set of functions.
 
+use warpsmith::internals::harness::driver::{VertexLayout, traced_simulator};
 use warpsmith::internals::reference::nvidia::simulate;
 use warpsmith::internals::reference::terascale;
 use warpsmith::internals::reference::trace::Tracer;
@@ -28,11 +29,11 @@ pub struct Kernel {
 pub fn executor<'s>(
     program: &'s Program<'_>,
     abi: &'s Abi,
+    layout: Option<&VertexLayout>,
     trace: Option<&Trace>,
 ) -> Result<Box<dyn Executor + 's>> {
     let tracer = |stage| trace.map(|trace| trace.tracer(stage));
-    warpsmith::internals::harness::driver::traced_simulator(program, abi, tracer)
-        .map_err(Failure::new)
+    traced_simulator(program, abi, layout, tracer).map_err(Failure::new)
 }
 
 /// Returns the final contents of the kernel's buffers.

@@ -50,7 +50,7 @@ const TABLE: &[(&str, &[&str])] = &[
     ("reference::world", &[NEUTRAL, "reference::terms"]),
     ("reference", &[NEUTRAL, "reference::terms reference::world"]),
     ("assemble", &[NEUTRAL, "back::nvidia back::terascale"]),
-    ("harness", &[GROUND, "front state compile reference::world reference"]),
+    ("harness", &[GROUND, "front back::terascale state compile reference::world reference"]),
     ("build", &[GROUND, "front::calls compile"]),
     ("inspect", &[GROUND, "front compile"]),
     ("verify", &[GROUND, "harness"]),

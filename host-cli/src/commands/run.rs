@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use warpsmith::internals::harness::driver::VertexLayout;
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::state;
 use warpsmith::{Abi, Language, Program, Reflection, Source, Stage, inspect};
@@ -113,8 +114,11 @@ impl Run {
             }
             compiled.push(result.map_err(|error| blame(index, error))?);
         }
-        let shaders =
-            compiled.iter().map(|shader| shader.load(abi, trace)).collect::<Result<_>>()?;
+        let layout = script.vertices.as_ref().map(|table| table.layout());
+        let shaders = compiled
+            .iter()
+            .map(|shader| shader.load(abi, layout.as_ref(), trace))
+            .collect::<Result<_>>()?;
         let mut pipeline = Pipeline::new(shaders, script.size);
         for shader in &compiled {
             let block = &mut pipeline.device.push_constants;
@@ -182,9 +186,16 @@ impl Compiled<'_> {
         }
     }
 
-    fn load<'a>(&'a self, abi: &'a Abi, trace: Option<&Trace>) -> Result<Shader<'a>> {
+    fn load<'a>(
+        &'a self,
+        abi: &'a Abi,
+        layout: Option<&VertexLayout>,
+        trace: Option<&Trace>,
+    ) -> Result<Shader<'a>> {
         let (state, executor) = match self {
-            Self::Code(program) => (program.state(), simulator::executor(program, abi, trace)?),
+            Self::Code(program) => {
+                (program.state(), simulator::executor(program, abi, layout, trace)?)
+            }
             Self::Ir(ir) => {
                 (state::of_shader(ir.shader()), Box::new(Interpreter::new(ir.shader())) as _)
             }

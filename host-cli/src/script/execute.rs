@@ -6,6 +6,7 @@ use warpsmith::internals::reference::world::{Attributes, Binding, Device, Draw, 
 use super::Script;
 use super::command::{Buffer, Command, Region};
 use super::values::{Comparison, Tolerance, Values};
+use super::vertex_data::Table;
 use crate::failure::{Failure, Result};
 use crate::rasterizer::{Pipeline, Topology};
 
@@ -98,6 +99,7 @@ impl State<'_, '_> {
             inputs.set_floats(Attribute::GENERIC, &[x, y, 0.0, 1.0]);
             Vertex { index, inputs }
         };
+        self.pipeline.device.vertex_buffer = None;
         let topology = if as_patch { Topology::Patches(4) } else { Topology::TriangleStrip };
         self.pipeline.draw(topology, &Draw::default(), &[0, 1, 2, 3].map(corner))
     }
@@ -114,12 +116,14 @@ impl State<'_, '_> {
             other => other,
         };
         let vertex = |index: u32| {
-            let row = |rows: &Vec<Attributes>| rows.get(index as usize).cloned();
+            let row = |table: &Table| table.rows.get(index as usize).cloned();
             let inputs = self.script.vertices.as_ref().map_or(Some(Attributes::default()), row);
             let missing = || Failure::new(format!("`[vertex data]` has no vertex {index}"));
             Ok(Vertex { index, inputs: inputs.ok_or_else(missing)? })
         };
         let vertices = (first..first + count).map(vertex).collect::<Result<Vec<_>>>()?;
+        self.pipeline.device.vertex_buffer =
+            self.script.vertices.as_ref().map(|table| table.bytes.clone());
         (0..instances).try_for_each(|instance_id| {
             let draw = Draw { base_vertex: first, instance_id, ..Draw::default() };
             self.pipeline.draw(topology, &draw, &vertices)

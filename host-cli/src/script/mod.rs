@@ -5,12 +5,12 @@ mod execute;
 mod textures;
 mod values;
 mod vertex_data;
+mod vertex_format;
 mod words;
 
 use std::collections::BTreeMap;
 
 use warpsmith::Stage;
-use warpsmith::internals::reference::world::Attributes;
 
 use self::command::Command;
 pub use self::execute::execute;
@@ -64,7 +64,7 @@ pub struct Script<'t> {
     pub shaders: Vec<ShaderSection<'t>>,
     pub size: [u32; 2],
     /// `None` without a `[vertex data]` section.
-    vertices: Option<Vec<Attributes>>,
+    pub vertices: Option<vertex_data::Table>,
     /// Each with the number of its line.
     commands: Vec<(usize, Command)>,
 }
@@ -171,7 +171,7 @@ impl<'t> Script<'t> {
             "vertex data" => {
                 let mut table = vertex_data::Table::default();
                 each_line(&mut |_, words| table.read_line(words))?;
-                self.vertices = Some(table.rows);
+                self.vertices = Some(table);
                 Ok(())
             }
             "vertex shader passthrough" => self.add_shader(&Section {

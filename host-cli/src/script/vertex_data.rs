@@ -1,52 +1,41 @@
 //! The `[vertex data]` section: a header of columns, then a row for each vertex.
 
+use warpsmith::internals::harness::driver::VertexLayout;
 use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::Attributes;
 
-use super::values::Scalar;
+use super::vertex_format::Format;
 use super::words::Words;
 use crate::failure::{Failure, Result};
 
 /// A draw can name no later one.
 const MAX_ROWS: usize = 1 << 17;
-const CHANNELS: [&str; 4] = ["R32", "R32G32", "R32G32B32", "R32G32B32A32"];
-const KINDS: [(&str, Scalar); 3] =
-    [("SFLOAT", Scalar::Float), ("SINT", Scalar::Int), ("UINT", Scalar::Uint)];
+/// Each column starts at a multiple of this.
+const ALIGNMENT: usize = 4;
 
 #[derive(Default)]
 pub struct Table {
     columns: Vec<Column>,
+    /// What a shader gets, by Vulkan's rules.
     pub rows: Vec<Attributes>,
+    /// The same as a vertex buffer, for the chips whose code does the fetching.
+    pub bytes: Vec<u8>,
 }
 
 struct Column {
-    first: Attribute,
-    components: u32,
-    scalar: Scalar,
+    location: u32,
+    format: Format,
 }
 
 impl Column {
     fn from_header(word: &str) -> Option<Self> {
         let (location, format) = word.split_once('/')?;
-        let (channels, kind) = format.split_once('_')?;
-        Some(Self {
-            first: Attribute::generic(location.parse().ok()?, 0)?,
-            components: CHANNELS.iter().position(|&known| known == channels)? as u32 + 1,
-            scalar: KINDS.iter().find(|(name, _)| *name == kind)?.1,
-        })
+        let location = location.parse().ok().filter(|&location| location < Attribute::LOCATIONS)?;
+        Some(Self { location, format: Format::from_name(format)? })
     }
 
-    /// Missing components are those of (0, 0, 0, 1).
-    fn read(&self, words: &mut Words<'_>, vertex: &mut Attributes) -> Result<()> {
-        for (component, attribute) in (0..4).filter_map(|it| Some((it, self.first.offset(it)?))) {
-            let bits = match (component, self.scalar) {
-                _ if component < self.components => words.bits(self.scalar)? as u32,
-                (3, Scalar::Float) => 1f32.to_bits(),
-                _ => (component == 3).into(),
-            };
-            vertex.set(attribute, bits);
-        }
-        Ok(())
+    fn bytes(&self) -> usize {
+        (self.format.bits().div_ceil(u8::BITS) as usize).next_multiple_of(ALIGNMENT)
     }
 }
 
@@ -54,8 +43,15 @@ impl Table {
     pub fn read_line(&mut self, words: &mut Words<'_>) -> Result<()> {
         if self.columns.is_empty() {
             while words.peek().is_some() {
-                let what = "a location and a 32-bit format, such as `0/R32G32_SFLOAT`";
-                self.columns.push(words.read(what, Column::from_header)?);
+                let what = "a location and a vertex format, such as `0/R32G32_SFLOAT`";
+                let column = words.read(what, Column::from_header)?;
+                if self.columns.iter().any(|other| other.location == column.location) {
+                    return Err(Failure::new(format!(
+                        "two columns have location {}",
+                        column.location
+                    )));
+                }
+                self.columns.push(column);
             }
             return Ok(());
         }
@@ -63,8 +59,25 @@ impl Table {
             return Err(Failure::over_limit(MAX_ROWS, "rows of vertex data"));
         }
         let mut vertex = Attributes::default();
-        self.columns.iter().try_for_each(|column| column.read(words, &mut vertex))?;
+        for column in &self.columns {
+            let bits = column.format.read(words)?;
+            self.bytes.extend(&bits.to_le_bytes()[..column.bytes()]);
+            let attributes =
+                (0..).map_while(|component| Attribute::generic(column.location, component));
+            attributes
+                .zip(column.format.values(bits))
+                .for_each(|(attribute, value)| vertex.set(attribute, value));
+        }
         self.rows.push(vertex);
         Ok(())
+    }
+
+    pub fn layout(&self) -> VertexLayout {
+        let mut layout = VertexLayout::default();
+        for column in &self.columns {
+            layout.attributes.push(column.format.attribute(column.location, layout.stride as u16));
+            layout.stride += column.bytes() as u32;
+        }
+        layout
     }
 }

@@ -20,6 +20,7 @@ mod scaling;
 mod scripts;
 mod switch;
 mod traces;
+mod vertex_formats;
 mod wii_u;
 
 use std::fs;

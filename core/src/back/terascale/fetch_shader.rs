@@ -31,6 +31,42 @@ pub enum VertexNumber {
     Uint,
     /// Signed integers that stay integers.
     Sint,
+    /// Unsigned integers that become floats of the same value.
+    Uscaled,
+    /// Signed integers that do.
+    Sscaled,
+}
+
+/// Components of unequal widths in one word, which are named from its lowest bits up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VertexPacking {
+    /// As in Vulkan's `A2B10G10R10`.
+    Bits10_10_10_2,
+    /// Floats with no sign, as in `B10G11R11`.
+    Bits11_11_10,
+    /// As in `B5G6R5`.
+    Bits5_6_5,
+    /// As in `A1R5G5B5`.
+    Bits5_5_5_1,
+    /// As in `R5G5B5A1`.
+    Bits1_5_5_5,
+    /// As in `R4G4B4A4`.
+    Bits4_4_4_4,
+}
+
+impl VertexPacking {
+    /// The chip names its formats from the highest bits down.
+    fn format(self) -> DataFormat {
+        match self {
+            Self::Bits10_10_10_2 => DataFormat::Bits2_10_10_10,
+            Self::Bits11_11_10 => DataFormat::Float10_11_11,
+            Self::Bits5_6_5 => DataFormat::Bits5_6_5,
+            Self::Bits5_5_5_1 => DataFormat::Bits1_5_5_5,
+            Self::Bits1_5_5_5 => DataFormat::Bits5_5_5_1,
+            Self::Bits4_4_4_4 => DataFormat::Bits4x4,
+        }
+    }
 }
 
 /// Where one input of a vertex shader lies in little-endian vertex data.
@@ -51,23 +87,31 @@ pub struct VertexAttribute {
     pub bits: u8,
     /// What they hold.
     pub number: VertexNumber,
+    /// Takes the place of `bits`.
+    pub packing: Option<VertexPacking>,
+    /// The stored component that the input's x, y, z and w each get. BGRA data needs `[2, 1, 0, 3]`.
+    pub order: [u8; 4],
 }
 
 impl VertexAttribute {
     /// Three narrow components have no format that all chips fetch, so a fourth is read and dropped.
     fn format(&self) -> Option<Format> {
         use DataFormat::*;
-        use VertexNumber::{Float, Sint, Snorm, Uint, Unorm};
+        use VertexNumber::{Float, Sint, Snorm, Sscaled, Uint, Unorm, Uscaled};
         let formats = match (self.bits, self.number) {
+            _ if let Some(packing) = self.packing => {
+                let is_suited = (packing == VertexPacking::Bits11_11_10) == (self.number == Float);
+                [is_suited.then(|| packing.format())?; 4]
+            }
             (32, Float) => [Float32, Float32x2, Float32x3, Float32x4],
             (32, Uint | Sint) => [Bits32, Bits32x2, Bits32x3, Bits32x4],
             (16, Float) => [Float16, Float16x2, Float16x4, Float16x4],
             (16, _) => [Bits16, Bits16x2, Bits16x4, Bits16x4],
-            (8, Unorm | Snorm | Uint | Sint) => [Bits8, Bits8x2, Bits8x4, Bits8x4],
+            (8, number) if number != Float => [Bits8, Bits8x2, Bits8x4, Bits8x4],
             _ => return None,
         };
         let number = match self.number {
-            Float => NumberFormat::Scaled,
+            Float | Uscaled | Sscaled => NumberFormat::Scaled,
             Unorm | Snorm => NumberFormat::Normalized,
             Uint | Sint => NumberFormat::Integer,
         };
@@ -75,7 +119,7 @@ impl VertexAttribute {
         Some(Format {
             data,
             number,
-            signed: matches!(self.number, Snorm | Sint),
+            signed: matches!(self.number, Snorm | Sint | Sscaled),
             ..Format::default()
         })
     }
@@ -86,8 +130,14 @@ impl VertexAttribute {
             return Err(limit!("vertex buffers", BUFFERS));
         }
         let mut destination_swizzle = [Select::Zero, Select::Zero, Select::Zero, Select::One];
-        let components = usize::from(self.components);
-        destination_swizzle[..components].copy_from_slice(&Select::XYZW[..components]);
+        for (select, &stored) in
+            destination_swizzle.iter_mut().zip(&self.order).take(self.components.into())
+        {
+            let channel =
+                Select::XYZW.get(usize::from(stored)).filter(|_| stored < self.components);
+            *select = *channel
+                .ok_or(malformed!("a vertex attribute's order names a component that it lacks"))?;
+        }
         let has_mega_fetch = chip.generation < Generation::Cayman;
         Ok(Fetch::Vertex(VertexFetch {
             fetch_type: if self.per_instance { FetchType::Instance } else { FetchType::Vertex },
@@ -102,9 +152,7 @@ impl VertexAttribute {
             ..VertexFetch::default()
         }))
     }
-}
 
-impl VertexAttribute {
     /// Four 32-bit floats at the start of each vertex's element of buffer 0.
     pub const fn new(location: u32) -> Self {
         let number = VertexNumber::Float;
@@ -116,6 +164,8 @@ impl VertexAttribute {
             components: 4,
             bits: 32,
             number,
+            packing: None,
+            order: [0, 1, 2, 3],
         }
     }
 }
@@ -135,13 +185,12 @@ pub fn write_fetch_shader(
     if program.stage != Stage::Vertex {
         return Err(ErrorKind::WrongStage { requested: Stage::Vertex, found: program.stage }.into());
     }
-    let is_read = |&location: &u32| {
-        (0..4)
-            .filter_map(|part| Attribute::generic(location, part))
-            .any(|it| program.usage.inputs.contains(it))
+    let locations = || {
+        (0..Attribute::LOCATIONS).filter(|&at| {
+            Attribute::generic(at, 0).is_some_and(|it| program.usage.inputs.mask(it, 4) != 0)
+        })
     };
-    let locations = (0..Attribute::LOCATIONS).filter(is_read);
-    let (count, per_clause) = (locations.clone().count(), chip.fetches_in_a_clause());
+    let (count, per_clause) = (locations().count(), chip.fetches_in_a_clause());
     let clauses = count.div_ceil(per_clause);
     let start = (clauses + 1).next_multiple_of(2);
     let needed = 8 * (start + 2 * count);
@@ -159,7 +208,8 @@ pub fn write_fetch_shader(
     for (unit, cf) in units.iter_mut().zip(clauses.chain([end])) {
         *unit = encode_cf(&cf, chip.generation)?.to_le_bytes();
     }
-    for ((register, location), place) in (1..).zip(locations).zip(units[start..].as_chunks_mut().0)
+    for ((register, location), place) in
+        (1..).zip(locations()).zip(units[start..].as_chunks_mut().0)
     {
         let attribute = attributes.iter().find(|attribute| attribute.location == location);
         let attribute =

@@ -20,7 +20,7 @@ mod select;
 
 #[cfg(feature = "assemble")]
 pub use encode::{encode_alu, encode_cf, encode_fetch};
-pub use fetch_shader::{VertexAttribute, VertexNumber, write_fetch_shader};
+pub use fetch_shader::{VertexAttribute, VertexNumber, VertexPacking, write_fetch_shader};
 
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::{Abi, Target};

@@ -42,6 +42,8 @@ pub struct Device {
     pub uniform_buffers: BTreeMap<Binding, Vec<u8>>,
     pub storage_buffers: BTreeMap<Binding, Vec<u8>>,
     pub push_constants: Vec<u8>,
+    /// Where a draw's vertices are, if a fetch shader can read them.
+    pub vertex_buffer: Option<Vec<u8>>,
     pub textures: BTreeMap<Binding, Texture>,
     /// A texture that comes with its sampler has it here, at the same binding.
     pub samplers: BTreeMap<Binding, Sampler>,
@@ -56,6 +58,7 @@ impl Default for Device {
             uniform_buffers: BTreeMap::new(),
             storage_buffers: BTreeMap::new(),
             push_constants: Vec::new(),
+            vertex_buffer: None,
             textures: BTreeMap::new(),
             samplers: BTreeMap::new(),
             images: BTreeMap::new(),

@@ -1,6 +1,7 @@
 //! The driver of a compiled program, as `docs/terascale-conventions.md` describes it.
 
 mod bindings;
+mod fetch;
 mod fragment;
 mod geometry;
 mod vertex;

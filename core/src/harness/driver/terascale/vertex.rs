@@ -33,14 +33,16 @@ impl Driver {
         self.stream_output.clear();
         for batch in vertices.chunks(self.wavefront()) {
             self.wave.start(&self.machine, batch.len());
-            self.wave.fetched = vec![[POISON; 64]; 4 * registers as usize];
+            let mut fetched = vec![[POISON; 64]; 4 * registers as usize];
             for (lane, vertex) in batch.iter().enumerate() {
                 self.wave.preload(0, 0, lane, &[vertex.index, POISON, POISON, draw.instance_id]);
                 for (register, component, attribute) in words(&self.inputs, |it| it.register) {
-                    self.wave.fetched[4 * (register - 1) + component][lane] =
-                        vertex.inputs.get(attribute);
+                    fetched[4 * (register - 1) + component][lane] = vertex.inputs.get(attribute);
                 }
             }
+            let has_fetch_shader =
+                self.machine.fetch_shader.is_some() && device.vertex_buffer.is_some();
+            self.wave.fetched = (!has_fetch_shader).then_some(fetched);
             self.run(false, device, None)?;
             self.collect_stream_output(batch.len())?;
             outputs.extend(match self.settings.feeds_geometry {

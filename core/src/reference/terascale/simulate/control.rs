@@ -44,7 +44,7 @@ pub fn whole_quads(lanes: Lanes) -> Lanes {
 impl Run<'_, '_> {
     pub(super) fn advance(&mut self) -> Result<Status, Cause> {
         self.wave.address = self.wave.pc;
-        let step = self.machine.step_at(self.wave.pc);
+        let step = self.machine.step_at(self.wave, self.wave.pc);
         let step = step.ok_or_else(|| fault("execution leaves the control-flow program"))?;
         let step = step.as_ref().map_err(|unreadable| {
             self.wave.address = unreadable.address;
@@ -176,8 +176,15 @@ impl Run<'_, '_> {
                 stack.returns.extend((passing != 0).then_some(self.wave.pc + 1));
                 passing != 0
             }
+            FlowOp::CallFs
+                if self.machine.fetch_shader.is_some() && self.wave.fetched.is_none() =>
+            {
+                self.wave.after_fetch_shader = Some(self.wave.pc + 1);
+                return Ok(Next::Jump(0));
+            }
             FlowOp::Return => {
-                return stack.returns.pop().map(Next::Jump).ok_or_else(|| fault("no call is open"));
+                let back = self.wave.after_fetch_shader.take().or_else(|| stack.returns.pop());
+                return back.map(Next::Jump).ok_or_else(|| fault("no call is open"));
             }
             FlowOp::End => return Ok(Next::End),
             _ => self.side_effect(flow, passing).map(|()| false)?,
@@ -195,11 +202,9 @@ impl Run<'_, '_> {
         match flow.op {
             FlowOp::Nop => {}
             FlowOp::CallFs => {
-                self.declared(self.wave.fetched.len() as i64 / 4)?;
-                for row in 0..self.wave.fetched.len() {
-                    let words = self.wave.fetched[row];
-                    self.wave.write_row(4 + row, &words, lanes);
-                }
+                let fetched = self.wave.fetched.clone().unwrap_or_default();
+                self.declared(fetched.len() as i64 / 4)?;
+                (4..).zip(&fetched).for_each(|(row, words)| self.wave.write_row(row, words, lanes));
             }
             FlowOp::EmitVertex | FlowOp::EmitCutVertex | FlowOp::CutVertex => {
                 if self.wave.events.len() == MAX_EVENTS {
@@ -216,7 +221,7 @@ impl Run<'_, '_> {
 
     /// The prefix of the ALU clause that is running.
     fn extension(&self) -> AluExtension {
-        match self.machine.step_at(self.wave.pc.wrapping_sub(1)) {
+        match self.machine.step_at(self.wave, self.wave.pc.wrapping_sub(1)) {
             Some(Ok(Step { cf: Cf::AluExtended(extension), .. })) => *extension,
             _ => AluExtension::default(),
         }

@@ -14,6 +14,9 @@ use crate::reference::trace::Access;
 use crate::reference::view::{Space, terascale as view};
 use crate::reference::world::{Cause, Handle, TexelAccess, joined};
 
+/// From Evergreen on, a fetch shader's resources are apart from any stage's, and start here.
+pub const FETCH_RESOURCES: u32 = 992;
+
 /// What lives only as long as a fetch clause.
 pub struct FetchState {
     /// The instruction to run next.
@@ -93,7 +96,10 @@ impl Run<'_, '_> {
         if swizzle.iter().all(|select| select.channel().is_none()) {
             return self.deliver(destination, swizzle, lanes, |_, _| Ok([POISON; 4]));
         }
-        let slot = self.indexed(fetch.buffer, fetch.buffer_index)?;
+        let has_own_resources =
+            self.wave.after_fetch_shader.is_some() && self.machine.chip.is_evergreen_or_later();
+        let slot = self.indexed(fetch.buffer, fetch.buffer_index)?
+            + if has_own_resources { FETCH_RESOURCES } else { 0 };
         let handle = Handle { space: Space::Buffer, slot };
         // A slot may be empty, so long as no lane uses it.
         let contents = self.world.bindings.contents(handle);
@@ -116,7 +122,14 @@ impl Run<'_, '_> {
                         lane,
                         run.wave.registers[row][lane],
                     )
-                })
+                })?;
+                // Mesa's fetch shaders count on the select 1 being an integer in an integer format.
+                let is_integer =
+                    !fetch.use_resource_format && fetch.format.number == NumberFormat::Integer;
+                let ones = swizzle.map(|it| {
+                    if is_integer && it == Select::One { Select::X } else { Select::Masked }
+                });
+                self.deliver(destination, ones, lanes, |_, _| Ok([1; 4]))
             }
         }
     }
@@ -199,6 +212,10 @@ fn widths(format: DataFormat) -> Result<&'static [u32], Cause> {
         Bits32x3 | Float32x3 => &[32; 3],
         Bits32x4 | Float32x4 => &[32; 4],
         Bits2_10_10_10 => &[10, 10, 10, 2],
+        Bits5_6_5 => &[5, 6, 5],
+        Bits1_5_5_5 => &[5, 5, 5, 1],
+        Bits5_5_5_1 => &[1, 5, 5, 5],
+        Bits4x4 => &[4; 4],
         Float10_11_11 => &[11, 11, 10],
         _ => return Err(unmodelled(format_args!("the fetch format {format}"))),
     })

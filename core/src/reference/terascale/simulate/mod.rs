@@ -17,11 +17,13 @@ mod stack;
 mod texture;
 mod wave;
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 use core::cell::OnceCell;
 use core::fmt::Display;
 
+pub use fetch::FETCH_RESOURCES;
 pub use interpolation::{Interpolator, Pair, Parameter, Raster};
 pub use resources::{Bindings, Bound, Buffer, Contents, Memories, Resources, Store, View};
 pub use wave::{Lanes, POISON, Wave, each, first_lanes};
@@ -63,6 +65,8 @@ pub struct Machine {
     pub chip: Chip,
     pub limits: Limits,
     pub tracer: Option<Tracer>,
+    /// What `CALL_FS` calls.
+    pub fetch_shader: Option<Box<Machine>>,
     code: Vec<u8>,
     /// Each is decoded when it is first reached, since any number of them can share a long clause.
     steps: Vec<OnceCell<Result<Step, Unreadable>>>,
@@ -107,17 +111,29 @@ impl Step {
 impl Machine {
     pub fn new(code: Code<'_>, limits: Limits) -> Self {
         let steps = (0..code.control_end()).map(|_| OnceCell::new()).collect();
-        Self { chip: code.chip, limits, tracer: None, code: code.bytes.into(), steps }
+        Self {
+            chip: code.chip,
+            limits,
+            tracer: None,
+            fetch_shader: None,
+            code: code.bytes.into(),
+            steps,
+        }
     }
 
-    fn step_at(&self, address: u32) -> Option<&Result<Step, Unreadable>> {
-        let code = Code { bytes: &self.code, chip: self.chip };
-        Some(self.steps.get(address as usize)?.get_or_init(|| Step::read(code, address)))
+    fn step_at(&self, wave: &Wave, address: u32) -> Option<&Result<Step, Unreadable>> {
+        let owner = self
+            .fetch_shader
+            .as_deref()
+            .filter(|_| wave.after_fetch_shader.is_some())
+            .unwrap_or(self);
+        let code = Code { bytes: &owner.code, chip: self.chip };
+        Some(owner.steps.get(address as usize)?.get_or_init(|| Step::read(code, address)))
     }
 
     /// The instruction that the next step runs, or the first of its group.
     pub fn next_instruction(&self, wave: &Wave) -> Option<Instruction> {
-        let step = self.step_at(wave.pc)?.as_ref().ok()?;
+        let step = self.step_at(wave, wave.pc)?.as_ref().ok()?;
         match &wave.clause {
             None => Some(view::of_cf(self.chip, wave.pc, step.cf)),
             Some(Clause::Alu(state)) => {

@@ -21,6 +21,9 @@ pub enum Store {
     Driver,
     Data,
     Ring,
+    Vertices,
+    /// A buffer of no bytes.
+    Nothing,
     Scratch,
     /// The old values that the RAT of this number returns.
     Returned(usize),
@@ -152,6 +155,8 @@ impl Bound<'_> {
             Store::Driver => &self.memories.driver,
             Store::Data => &self.memories.data,
             Store::Ring => &self.memories.ring,
+            Store::Vertices => self.device.vertex_buffer.as_deref().unwrap_or_default(),
+            Store::Nothing => &[],
             _ => return Err(fault("the resource is not a buffer")),
         })
     }

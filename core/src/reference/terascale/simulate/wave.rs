@@ -97,8 +97,8 @@ pub struct Wave {
     pub place: [u32; 2],
     /// The lanes that are neither helpers nor killed.
     pub valid: Lanes,
-    /// What `CALL_FS` delivers, from `R1.x` on.
-    pub fetched: Vec<Row>,
+    /// What `CALL_FS` delivers, from `R1.x` on, in place of running a fetch shader.
+    pub fetched: Option<Vec<Row>>,
     pub exports: BTreeMap<(ExportKind, u16), Exported>,
     /// The words written to rings and stream-out buffers, by lane and word offset.
     pub written: BTreeMap<(MemoryOp, usize, u32), u32>,
@@ -110,6 +110,8 @@ pub struct Wave {
     /// What the machine's tracer calls it.
     pub(super) number: u64,
     pub(super) pc: u32,
+    /// While it is in the fetch shader, where it goes on afterwards.
+    pub(super) after_fetch_shader: Option<u32>,
     pub(super) steps: u64,
     pub(super) stack: Stack,
     /// Four rows for each register.
