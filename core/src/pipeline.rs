@@ -11,7 +11,7 @@ use crate::compile::{optimize, resume, translate};
 use crate::error::{Error, malformed};
 use crate::interface::{Attribute, Link, Program, Reflection, Route, Stage};
 use crate::ir::Shader;
-use crate::options::{Options, glsl};
+use crate::options::{Options, estimate_storage, glsl};
 use crate::storage::{Full, List, Storage};
 use crate::{front, link::routes};
 
@@ -55,6 +55,13 @@ fn blame<E: Into<Error>>(index: usize) -> impl Fn(E) -> PipelineError {
     move |error| PipelineError { index, error: error.into() }
 }
 
+/// Says how much to lend next, if the error is that `lent` bytes were too few.
+fn advise(sources: &[Source<'_>], lent: usize) -> impl Fn(PipelineError) -> PipelineError {
+    let estimates = sources.iter().map(|source| estimate_storage(source.input, &source.options));
+    let estimate = estimates.fold(0, usize::saturating_add);
+    move |failure| PipelineError { error: failure.error.advised(lent, estimate), ..failure }
+}
+
 /// Compiles the stages of one pipeline, in their order, in one buffer. GLSL's varyings are matched by name.
 ///
 /// With `linked`, they are [linked](link) too, and then work only with each other. The last program's
@@ -65,6 +72,15 @@ pub fn compile_pipeline<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
 ) -> Result<&'s [Program<'s>], PipelineError> {
     check_order(sources)?;
+    let advise = advise(sources, buffer.len());
+    compile_stages(sources, linked, buffer).map_err(advise)
+}
+
+fn compile_stages<'s>(
+    sources: &[Source<'_>],
+    linked: bool,
+    buffer: &'s mut [MaybeUninit<u8>],
+) -> Result<&'s [Program<'s>], PipelineError> {
     let room = if linked { room_for_links(sources) } else { 0 };
     let (for_links, buffer) = buffer.split_at_mut_checked(room).ok_or(Full)?;
     let (links, peak_bytes) = if linked { plan(sources, for_links, buffer)? } else { (&[][..], 0) };
@@ -92,8 +108,9 @@ pub fn link<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
 ) -> Result<&'s [Link<'s>], PipelineError> {
     check_order(sources)?;
-    let (for_links, rest) = buffer.split_at_mut_checked(room_for_links(sources)).ok_or(Full)?;
-    Ok(plan(sources, for_links, rest)?.0)
+    let advise = advise(sources, buffer.len());
+    let parts = buffer.split_at_mut_checked(room_for_links(sources)).ok_or(Full.into());
+    Ok(parts.and_then(|(for_links, rest)| plan(sources, for_links, rest)).map_err(advise)?.0)
 }
 
 fn check_order(sources: &[Source<'_>]) -> Result<(), PipelineError> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::harness::verify;
 use warpsmith::internals::ir::{Folding, Shader};
-use warpsmith::{Language, Options, Target, compile};
+use warpsmith::{Language, Options, Target, compile, estimate_storage};
 use warpsmith_tests::front::{options, outside_files, read};
 use warpsmith_tests::glsl::stage_of;
 use warpsmith_tests::programs::AMPLE_BYTES;
@@ -68,4 +68,17 @@ fn glsl_gives_code_that_is_on_average_no_longer() {
         println!("{name}: {mean:.4} of the SPIR-V's size, over {} shaders", ratios.len());
         assert!(mean <= 1.0, "{name}: {mean}");
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_estimate_of_storage_nearly_always_suffices() {
+    let (mut memory, mut ratios) = (Box::new_uninit_slice(AMPLE_BYTES), Vec::new());
+    for input in outside_files("corpus", "spv").iter().flat_map(|module| Input::pair(module)) {
+        let peak = compile(&input.bytes, &input.options, &mut memory).unwrap().peak_bytes;
+        ratios.push(estimate_storage(&input.bytes, &input.options) as f64 / peak as f64);
+    }
+    ratios.sort_by(f64::total_cmp);
+    let (low, median) = (ratios[ratios.len() / 50], ratios[ratios.len() / 2]);
+    assert!(low >= 1.0 && median <= 3.0, "{low} {median}");
 }

@@ -116,6 +116,7 @@ fn the_peak_is_what_the_whole_call_needs() {
         for size in [0, 200, peak / 2, peak - 8] {
             let failure = compile_pipeline(&stages, linked, &mut memory[..size]).unwrap_err();
             assert_eq!(failure.error.kind, ErrorKind::StorageFull);
+            assert!(failure.error.storage_to_try > Some(size));
         }
     }
 }

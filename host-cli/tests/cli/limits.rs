@@ -105,8 +105,8 @@ fn huge_numbers_in_arguments_and_other_files_are_refused() {
 #[test]
 fn the_memory_that_an_error_suggests_leads_to_success() {
     let folder = Folder::new();
-    let unrolled = "for (int n = 0; n < 16; n++) a = atan(a, a.yzwx + n) + asin(a);";
-    folder.write("dense.frag", fragment_shader("", unrolled));
+    let step = "#define A a = atan(a, a.yzwx) + asin(a);";
+    folder.write("dense.frag", fragment_shader(step, "A A A A A A"));
     for (name, tries) in [("lit.frag.spv", 2..=2), ("dense.frag", 3..=6)] {
         let next = |size: &String| {
             let line = format!("compile {name} -t sm50 -o x.bin --memory {size}");
