@@ -6,33 +6,109 @@ BACK_ENDS=(nvidia:sm53 terascale:r700)
 SPIRV_FLASH_KIB=400
 GLSL_FLASH_KIB=600
 
-# The C example, with std on the host, and without it on the Switch's and the Wii U's processors.
+ADAPTERS=warpsmith-capi/libuam,warpsmith-capi/cafeglsl
+C_OUT=target/c-programs
+
+# The C library with its adapters, and host-cli. Naming a test gives every crate the features that it has under
+# `cargo test`, so the core is not built again.
+build_for_host() {
+    cargo build --locked --quiet --lib --bins --test public_api --features "$ADAPTERS"
+}
+
+# The C programs, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {
-    local out=target/c-example triple processor
-    local example=(-std=c11 -Wall -Wextra -Werror -Icore/capi/include core/capi/examples/compile.c)
-    local quickly=(--config profile.dev.package.warpsmith.opt-level=0)
-    from_debian qemu-user gcc-{aarch64,powerpc}-linux-gnu libc6-dev-{arm64,powerpc}-cross
-    mkdir -p "$out"
-    g++ -fsyntax-only -Wall -Werror -include core/capi/include/warpsmith.h -x c++ /dev/null
-    cargo build --locked -p warpsmith-capi "${quickly[@]}"
-    gcc "${example[@]}" target/debug/libwarpsmith_capi.a -lm -o "$out/host"
-    example_results "$out/host" >"$out/host.txt"
-    grep -c '^Warpsmith .* registers$' "$out/host.txt"
+    local triple processor uam_arguments=() cafe_arguments=()
+    from_debian qemu-user gcc-{aarch64,powerpc}-linux-gnu libc6-dev-{arm64,powerpc}-cross valgrind cppcheck
+    cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr --std=c11 \
+        -Icore/capi/include core/capi/examples core/capi/tests/c
+    g++ -fsyntax-only -Wall -Wextra -Werror -x c++ /dev/null -Icore/capi/include \
+        -include warpsmith.h -include libuam/libuam.h -include cafeglsl/CafeGLSLCompiler.h
+    mkdir -p "$C_OUT"
+    build_for_host
+    write_adapters_expectations
+    link_c_programs gcc target/debug/libwarpsmith_capi.a -lm
+    example_results "$C_OUT/compile" >"$C_OUT/host.txt"
+    grep -c '^Warpsmith .* registers$' "$C_OUT/host.txt"
+    run_released_examples
+    run_adapters valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all
     for triple in aarch64-unknown-none powerpc-unknown-linux-gnu; do
         processor=${triple%%-*}
-        cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib \
-            --no-default-features --features glsl,nvidia,terascale --config 'profile.dev.panic = "abort"' \
-            "${quickly[@]}"
-        "$processor-linux-gnu-gcc" -static "${example[@]}" "target/$triple/debug/libwarpsmith_capi.a" \
-            -Wl,--gc-sections,--defsym=rust_eh_personality=0 -o "$out/$processor"
-        example_results "qemu-${processor/powerpc/ppc}" "$out/$processor" | diff "$out/host.txt" -
+        cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib --no-default-features \
+            --features libuam,cafeglsl --config 'profile.dev.panic = "abort"' \
+            --config profile.dev.package.warpsmith.opt-level=0
+        link_c_programs "$processor-linux-gnu-gcc" "target/$triple/debug/libwarpsmith_capi.a" \
+            -static -Wl,--defsym=rust_eh_personality=0
+        example_results "qemu-${processor/powerpc/ppc}" "$C_OUT/compile" | diff "$C_OUT/host.txt" -
+        run_adapters "qemu-${processor/powerpc/ppc}"
     done
+}
+
+# link_c_programs COMPILER LIBRARY FLAG...
+link_c_programs() {
+    local source
+    for source in core/capi/examples/compile.c core/capi/tests/c/*.c; do
+        local wrapping=()
+        [[ $source != */tests/* ]] || wrapping=('-D_POSIX_C_SOURCE=200809L' '-Wl,--wrap=malloc')
+        link_c_program "$source" "$C_OUT/$(basename "$source" .c)" "$@" "${wrapping[@]}"
+    done
+}
+
+# link_c_program SOURCE OUTPUT COMPILER LIBRARY FLAG...
+link_c_program() {
+    # The source is piped in, so that no older header beside it is found first.
+    "$3" -std=c11 -Wall -Wextra -Werror -Icore/capi/include -Icore/capi/tests/c -x c - -x none \
+        "${@:4}" -Wl,--gc-sections -o "$2" <"$1"
+}
+
+# Each release's example builds with today's header, and writes what host-cli does.
+run_released_examples() {
+    local source module=host-cli/tests/cli/modules/prefix_sum.comp.spv
+    target/debug/host-cli compile "$module" -t gm20b -o "$C_OUT/expected.dksh"
+    for source in tests/releases/*/compile.c; do
+        link_c_program "$source" "$C_OUT/released" gcc target/debug/libwarpsmith_capi.a -lm
+        "$C_OUT/released" gm20b "$module" "$C_OUT/released.dksh" dksh | grep -c ': slot [0-9]'
+        cmp "$C_OUT/expected.dksh" "$C_OUT/released.dksh"
+    done
+}
+
+# Has host-cli compile our own shaders and some homebrew's, and lists them as the adapters' tests take them.
+write_adapters_expectations() {
+    local own=core/capi/tests/shaders homebrew=$SHARED/glsl/programs shader file
+    for shader in "$own"/{*.tesc,*.tese,*.geom,*.comp} "$homebrew"/{deko3d_examples,lovepotion}/*.{vert,frag}; do
+        file=$C_OUT/${#uam_arguments[@]}.dksh
+        target/debug/host-cli -s "${shader##*.}" "$shader" -o "$file"
+        uam_arguments+=("$shader" "$file")
+    done
+    expect_of_cafe auto "$own/sprite.vert" - "$own/plain.frag"
+    expect_of_cafe block "$own/sprite.vert" - "$own/plain.frag"
+    expect_of_cafe auto "$own/sprite.vert" - "$own/sprite.frag"
+    expect_of_cafe register "$own/captured.vert" - -
+    expect_of_cafe auto - - "$own/sprite.frag"
+    for shader in "$homebrew"/{UntitledSandGame,WiiU-GX2-Shader-Examples}/*.vert; do
+        expect_of_cafe auto "$shader" - "${shader%.vert}.frag"
+    done
+}
+
+# expect_of_cafe MODE VERTEX GEOMETRY PIXEL, where `-` is no shader.
+expect_of_cafe() {
+    local file=$C_OUT/${#cafe_arguments[@]}.gsh shaders=() shader
+    for shader in "${@:2}"; do
+        [[ $shader == - ]] || shaders+=("$shader")
+    done
+    target/debug/host-cli compile "${shaders[@]}" -t latte --glsl opengl --uniform-mode "$1" -o "$file"
+    cafe_arguments+=("$@" "$file")
+}
+
+# run_adapters RUNNER...
+run_adapters() {
+    "$@" "$C_OUT/libuam" "${uam_arguments[@]}"
+    "$@" "$C_OUT/cafeglsl" "${cafe_arguments[@]}"
 }
 
 # What the example prints and writes for every fourth corpus shader, as SPIR-V and as GLSL. It may
 # refuse some, with status 1.
 example_results() {
-    local output=target/c-example/output shaders=("$SHARED"/corpus/*/*.spv) index back_end input
+    local output=$C_OUT/output shaders=("$SHARED"/corpus/*/*.spv) index back_end input
     for ((index = 0; index < ${#shaders[@]}; index += 4)); do
         for back_end in "${BACK_ENDS[@]}"; do
             for input in "${shaders[index]}" "${shaders[index]%.spv}"; do

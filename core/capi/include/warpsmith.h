@@ -180,6 +180,14 @@ typedef enum WarpsmithAbi {
   WARPSMITH_ABI_GX2,
 } WarpsmithAbi;
 
+// The rules for bindings that the source does not give.
+typedef enum WarpsmithBindings {
+  // A resource follows the highest binding so far, in the order of the declarations.
+  WARPSMITH_BINDINGS_AFTER_HIGHEST,
+  // CafeGLSL's.
+  WARPSMITH_BINDINGS_FIRST_FREE,
+} WarpsmithBindings;
+
 // An equation of `KHR_blend_equation_advanced`.
 typedef enum WarpsmithBlendEquation {
   // `blend_support_multiply`
@@ -214,15 +222,17 @@ typedef enum WarpsmithBlendEquation {
   WARPSMITH_BLEND_EQUATION_HSL_LUMINOSITY,
 } WarpsmithBlendEquation;
 
-// How hard the compiler works.
-typedef enum WarpsmithOptLevel {
-  // Every optimisation that Vulkan allows.
-  WARPSMITH_OPT_LEVEL_FULL,
-  // Only those that change no bit of any result.
-  WARPSMITH_OPT_LEVEL_EXACT,
-  // Only what the chip needs.
-  WARPSMITH_OPT_LEVEL_NONE,
-} WarpsmithOptLevel;
+// What a `WarpsmithConstant` holds.
+typedef enum WarpsmithConstantKind {
+  // `integer`, for any type.
+  WARPSMITH_CONSTANT_KIND_INTEGER,
+  // `integer`, read as a `uint64_t`.
+  WARPSMITH_CONSTANT_KIND_UNSIGNED,
+  // Whether `integer` is other than 0, for a Boolean or an integer.
+  WARPSMITH_CONSTANT_KIND_BOOL,
+  // `real`, for a float or a double.
+  WARPSMITH_CONSTANT_KIND_FLOAT,
+} WarpsmithConstantKind;
 
 // A file format.
 typedef enum WarpsmithContainer {
@@ -248,12 +258,181 @@ typedef enum WarpsmithLanguage {
   WARPSMITH_LANGUAGE_SPIRV,
   // GLSL in UTF-8, with no NUL at its end. It needs a stage.
   WARPSMITH_LANGUAGE_GLSL,
+  // TGSI text as Mesa dumps it, with no NUL at its end.
+  WARPSMITH_LANGUAGE_TGSI,
+  // The IR's text form, with no NUL at its end.
+  WARPSMITH_LANGUAGE_IR,
 } WarpsmithLanguage;
+
+// The rules for locations that the source does not give.
+typedef enum WarpsmithLocations {
+  // Each variable takes the first free locations.
+  WARPSMITH_LOCATIONS_PLAIN,
+  // Those of uam and CafeGLSL.
+  WARPSMITH_LOCATIONS_MESA,
+} WarpsmithLocations;
+
+// The layout of the block that holds the uniforms outside blocks.
+typedef enum WarpsmithLooseUniforms {
+  // std140, in the order of the declarations.
+  WARPSMITH_LOOSE_UNIFORMS_STD140,
+  // CafeGLSL's: each scalar, vector and column starts at a multiple of 16 bytes.
+  WARPSMITH_LOOSE_UNIFORMS_VECTORS,
+} WarpsmithLooseUniforms;
+
+// How sets and bindings become slots.
+typedef enum WarpsmithNumbering {
+  // The resources that the code uses get consecutive slots, which reflection reports.
+  WARPSMITH_NUMBERING_PACKED,
+  // A slot is the binding plus its set's first slot.
+  WARPSMITH_NUMBERING_BY_BINDING,
+} WarpsmithNumbering;
+
+// How hard the compiler works.
+typedef enum WarpsmithOptLevel {
+  // Every optimisation that Vulkan allows.
+  WARPSMITH_OPT_LEVEL_FULL,
+  // Only those that change no bit of any result.
+  WARPSMITH_OPT_LEVEL_EXACT,
+  // Only what the chip needs.
+  WARPSMITH_OPT_LEVEL_NONE,
+} WarpsmithOptLevel;
+
+// The rules that give a block's members their offsets.
+typedef enum WarpsmithPacking {
+  // Arrays and structs are aligned to 16 bytes.
+  WARPSMITH_PACKING_STD140,
+  // Arrays and structs are aligned as their contents are.
+  WARPSMITH_PACKING_STD430,
+} WarpsmithPacking;
+
+// How the components of a vertex attribute become numbers.
+typedef enum WarpsmithVertexNumber {
+  // Floats of 16 or 32 bits.
+  WARPSMITH_VERTEX_NUMBER_FLOAT,
+  // Unsigned integers that stand for 0 to 1.
+  WARPSMITH_VERTEX_NUMBER_UNORM,
+  // Signed integers that stand for -1 to 1.
+  WARPSMITH_VERTEX_NUMBER_SNORM,
+  // Unsigned integers that stay integers.
+  WARPSMITH_VERTEX_NUMBER_UINT,
+  // Signed integers that stay integers.
+  WARPSMITH_VERTEX_NUMBER_SINT,
+  // Unsigned integers that become floats of the same value.
+  WARPSMITH_VERTEX_NUMBER_USCALED,
+  // Signed integers that do.
+  WARPSMITH_VERTEX_NUMBER_SSCALED,
+} WarpsmithVertexNumber;
+
+// Components of unequal widths in one word, which are named from its lowest bits up.
+typedef enum WarpsmithVertexPacking {
+  // Each has `bits`.
+  WARPSMITH_VERTEX_PACKING_NONE,
+  // As in Vulkan's `A2B10G10R10`.
+  WARPSMITH_VERTEX_PACKING_BITS10_10_10_2,
+  // Floats with no sign, as in `B10G11R11`.
+  WARPSMITH_VERTEX_PACKING_BITS11_11_10,
+  // As in `B5G6R5`.
+  WARPSMITH_VERTEX_PACKING_BITS5_6_5,
+  // As in `A1R5G5B5`.
+  WARPSMITH_VERTEX_PACKING_BITS5_5_5_1,
+  // As in `R5G5B5A1`.
+  WARPSMITH_VERTEX_PACKING_BITS1_5_5_5,
+  // As in `R4G4B4A4`.
+  WARPSMITH_VERTEX_PACKING_BITS4_4_4_4,
+} WarpsmithVertexPacking;
 
 // A compiled shader, inside the memory that it was compiled in.
 typedef struct WarpsmithProgram WarpsmithProgram;
 
-// A value for a specialisation constant.
+// The first slots of one descriptor set.
+typedef struct WarpsmithSetSlots {
+  // Whether the driver has this set.
+  bool exists;
+  // For uniform buffers.
+  uint32_t uniform;
+  // For storage buffers.
+  uint32_t storage;
+  // For textures and samplers.
+  uint32_t texture;
+  // For storage images.
+  uint32_t image;
+} WarpsmithSetSlots;
+
+// An array in the driver's bank, indexed by slot.
+typedef struct WarpsmithTable {
+  // Where slot 0 is.
+  uint32_t offset;
+  // How many slots there are.
+  uint32_t slots;
+} WarpsmithTable;
+
+// One stage's tables in the driver's bank.
+typedef struct WarpsmithStageAbi {
+  // How many uniform slots are bound as constant banks.
+  uint32_t uniform_banks;
+  // A 64-bit address for each uniform slot, through which the slots without a bank are read.
+  struct WarpsmithTable uniform_addresses;
+  // A 32-bit handle for each texture or sampler: the image in bits 0 to 19, the sampler above.
+  struct WarpsmithTable textures;
+  // A 32-bit handle for each storage image.
+  struct WarpsmithTable images;
+  // Before Maxwell, in place of a handle: 64 bytes for each storage image, with its address and layout.
+  struct WarpsmithTable image_records;
+  // 16 bytes for each storage buffer: a 64-bit address, a 32-bit size and padding.
+  struct WarpsmithTable storage_buffers;
+  // What NVIDIA code may take a storage buffer's address to be a multiple of: a power of two from 4.
+  uint32_t storage_alignment;
+} WarpsmithStageAbi;
+
+// An ABI of your own: fill one in with `warpsmith_preset_abi`, and change its fields. Offsets are bytes
+// into the driver's bank.
+typedef struct WarpsmithCustomAbi {
+  // The `WarpsmithAbi` that it began as, whose habits in reading GLSL it keeps.
+  uint32_t preset;
+  // A `WarpsmithNumbering`.
+  uint32_t numbering;
+  // When numbering by binding, the slots of each descriptor set's binding 0.
+  struct WarpsmithSetSlots sets[8];
+  // When numbering by binding, the uniform slot of the push constants, or -1.
+  int32_t push_constant_slot;
+  // The constant bank with the driver's values and tables.
+  uint32_t driver_bank;
+  // The constant bank with the program's own constant data.
+  uint32_t data_bank;
+  // The constant bank of uniform slot 0. Later slots follow it.
+  uint32_t first_uniform_bank;
+  // The offset of the draw's base vertex.
+  uint32_t base_vertex;
+  // The offset of the draw's base instance.
+  uint32_t base_instance;
+  // The offset of the draw's index.
+  uint32_t draw_index;
+  // The offset of a dispatch's three workgroup counts.
+  uint32_t workgroup_count;
+  // Two floats from 0 to 1 for each sample: its place in the pixel.
+  struct WarpsmithTable sample_positions;
+  // Each stage's tables, at `stage - WARPSMITH_STAGE_VERTEX`.
+  struct WarpsmithStageAbi stages[6];
+  // Whether to use only the forms that the console's emulators read as the chip does, where there are any.
+  bool emulator_safe;
+  // The `WarpsmithPacking` of an OpenGL storage block that names none, or `shared` or `packed`.
+  uint32_t storage_packing;
+  // A `WarpsmithLocations`.
+  uint32_t locations;
+  // A `WarpsmithBindings`.
+  uint32_t bindings;
+  // A `WarpsmithLooseUniforms`.
+  uint32_t loose_uniforms;
+  // Whether reflection lists a struct in a block by its parts, as in `bones[1].shift`.
+  bool lists_struct_members;
+  // Whether the driver has transform feedback. Without it, a captured output is refused.
+  bool transform_feedback;
+  // Whether the driver tells cull distances from clip distances. If not, writing one is refused.
+  bool cull_distances;
+} WarpsmithCustomAbi;
+
+// The bits of a specialisation constant, which are taken as they are.
 typedef struct WarpsmithSpecialization {
   // The constant's id.
   uint32_t id;
@@ -315,7 +494,7 @@ typedef struct WarpsmithDiagnostic {
 typedef struct WarpsmithGlsl {
   // A `WarpsmithDialect`.
   uint32_t dialect;
-  // What messages call the main text.
+  // What messages call the main text, in any language.
   const char *name;
   // Macros.
   const struct WarpsmithDefine *defines;
@@ -324,11 +503,56 @@ typedef struct WarpsmithGlsl {
   // Fills in the file that an `#include` names, or returns false if there is none. A file may be
   // asked for many times. It must be the same each time, and last until the compilation ends.
   bool (*include)(void *context, const struct WarpsmithInclude *include, struct WarpsmithFile *file);
-  // Takes each error and warning.
+  // Takes each error and warning of GLSL's front end. The options' `log` gets those and all others.
   void (*report)(void *context, const struct WarpsmithDiagnostic *diagnostic);
   // What both functions are given.
   void *context;
 } WarpsmithGlsl;
+
+// A value for a specialisation constant, which is converted to the constant's type. One that the type
+// cannot hold, such as a float for an integer, is an error.
+typedef struct WarpsmithConstant {
+  // The constant's id.
+  uint32_t id;
+  // A `WarpsmithConstantKind`.
+  uint32_t kind;
+  // The value, unless it is a float.
+  int64_t integer;
+  // The value, if it is a float.
+  double real;
+} WarpsmithConstant;
+
+// Some components of an output, and where transform feedback puts them.
+typedef struct WarpsmithStreamOutput {
+  // The output's location, or -1 for the position.
+  int32_t location;
+  // Its first component.
+  uint32_t component;
+  // How many components.
+  uint32_t components;
+  // The vertex stream of a geometry shader, and otherwise 0.
+  uint32_t stream;
+  // The buffer, from 0 to 3.
+  uint32_t buffer;
+  // Bytes into a vertex's record in that buffer.
+  uint32_t offset;
+} WarpsmithStreamOutput;
+
+// Where every error and warning of a compilation goes, whatever the language or the step that found it.
+// Any part may be null. The stages of a pipeline may share one.
+typedef struct WarpsmithLog {
+  // Gets a line for each, as in `name:line:column: error: message`. Each call starts it afresh, cuts it
+  // short where it must, and ends it with a NUL.
+  char *text;
+  // How many bytes `text` has room for.
+  size_t size;
+  // Gets the size that the whole text takes, with its NUL.
+  size_t *needed;
+  // Takes each as it comes.
+  void (*report)(void *context, const struct WarpsmithDiagnostic *diagnostic);
+  // What that function is given.
+  void *context;
+} WarpsmithLog;
 
 // The settings of one compilation. Zero is the default of every field but `target`.
 typedef struct WarpsmithOptions {
@@ -344,7 +568,7 @@ typedef struct WarpsmithOptions {
   uint32_t opt_level;
   // The most registers that the code may use, if fewer than the chip has.
   uint32_t max_registers;
-  // Values for up to 64 specialisation constants.
+  // Bits that replace the defaults of specialisation constants.
   const struct WarpsmithSpecialization *specializations;
   // How many there are.
   size_t specialization_count;
@@ -362,19 +586,75 @@ typedef struct WarpsmithOptions {
   // On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
   // triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
   bool strip_adjacency;
+  // An ABI of your own, which takes the place of `abi`.
+  const struct WarpsmithCustomAbi *custom_abi;
+  // Values for specialisation constants whose types are not known. They come before `specializations`.
+  const struct WarpsmithConstant *constants;
+  // How many there are.
+  size_t constant_count;
+  // On TeraScale chips: what the last stage before rasterisation also writes to buffers.
+  const struct WarpsmithStreamOutput *stream_outputs;
+  // How many there are.
+  size_t stream_output_count;
+  // Whether an access outside a buffer must do no harm, as under Vulkan's `robustBufferAccess`.
+  bool robust_buffer_access;
+  // The names of optional passes to leave out, such as "unroll", to find which is to blame for something.
+  const char *const *skipped_passes;
+  // How many there are.
+  size_t skipped_pass_count;
+  // Where errors and warnings go.
+  struct WarpsmithLog log;
 } WarpsmithOptions;
-
-// Why a call failed.
-typedef struct WarpsmithError {
-  // The first cause and its place, for people. It ends with a NUL, and is empty after a success.
-  char text[256];
-} WarpsmithError;
 
 // Equal for two compilations only if they give the same program. It does not depend on the host.
 typedef struct WarpsmithCacheKey {
   // The hash.
   uint8_t bytes[32];
 } WarpsmithCacheKey;
+
+// Why a call failed.
+typedef struct WarpsmithError {
+  // The first cause and its place, for people. It ends with a NUL, and is empty after a success.
+  char text[256];
+  // After `WARPSMITH_STATUS_STORAGE_FULL`, how many bytes to lend next. The true need is known only
+  // after a success, so these too may be too few.
+  size_t memory_to_try;
+  // In a pipeline, the index of the source that failed.
+  size_t source;
+} WarpsmithError;
+
+// One stage of a pipeline.
+typedef struct WarpsmithSource {
+  // The shader.
+  const void *input;
+  // Its size in bytes.
+  size_t input_size;
+  // Its settings, which must name its `stage`. The pipeline sets `previous_stage` and `feeds_geometry`.
+  const struct WarpsmithOptions *options;
+} WarpsmithSource;
+
+// Where one input of a vertex shader lies in little-endian vertex data.
+typedef struct WarpsmithVertexAttribute {
+  // The input's location.
+  uint32_t location;
+  // The vertex buffer, from 0 to 15.
+  uint32_t buffer;
+  // Bytes into an element of that buffer.
+  uint16_t offset;
+  // Whether the buffer has an element for each instance, and not for each vertex.
+  bool per_instance;
+  // From 1 to 4. The rest are 0, and the last 1.
+  uint8_t components;
+  // The width of each: 8, 16 or 32.
+  uint8_t bits;
+  // A `WarpsmithVertexNumber`.
+  uint32_t number;
+  // A `WarpsmithVertexPacking`, which takes the place of `bits`.
+  uint32_t packing;
+  // The stored component that the input's x, y, z and w each get. BGRA data needs 2, 1, 0, 3. Four
+  // zeros keep the stored order.
+  uint8_t order[4];
+} WarpsmithVertexAttribute;
 
 // Pipeline state that changes an NVIDIA fragment shader's code.
 typedef struct WarpsmithFixups {
@@ -454,6 +734,8 @@ typedef struct WarpsmithResource {
   uint32_t size;
   // The `layout(location)` of a texture, a sampler or an image, or of the struct that it is part of; or -1.
   int32_t location;
+  // What a used buffer's address must be a multiple of, and otherwise 0.
+  uint32_t alignment;
 } WarpsmithResource;
 
 // A member of a block.
@@ -621,6 +903,32 @@ extern "C" {
 // The library's version, such as "1.2.3".
 const char *warpsmith_version(void);
 
+// Fills in the fields of a `WarpsmithAbi`, or returns false if there is no such preset.
+bool warpsmith_preset_abi(uint32_t preset, struct WarpsmithCustomAbi *out);
+
+// Writes a SHA-256 of everything that decides a compilation's result: the input, the options
+// and the compiler's own sources. It cannot see included files, so `glsl.include` must be null.
+//
+// # Safety
+// Each pointer must be valid for its size.
+enum WarpsmithStatus warpsmith_cache_key(const void *input,
+                                         size_t input_size,
+                                         const struct WarpsmithOptions *options,
+                                         struct WarpsmithCacheKey *key,
+                                         struct WarpsmithError *error);
+
+// How much memory to lend `warpsmith_compile` at first, or 0 if an argument is bad. For a pipeline, add
+// up its stages'.
+//
+// It is about twice what a typical shader needs. A few need more, and `memory_to_try` in the error then
+// has the next size.
+//
+// # Safety
+// Each pointer must be valid for its size.
+size_t warpsmith_estimate_memory(const void *input,
+                                 size_t input_size,
+                                 const struct WarpsmithOptions *options);
+
 // Compiles a shader in `memory`, which needs no alignment and no initial contents.
 //
 // On success `*program` points into `memory`, and is valid until that is changed. It does not
@@ -637,16 +945,22 @@ enum WarpsmithStatus warpsmith_compile(const void *input,
                                        const struct WarpsmithProgram **program,
                                        struct WarpsmithError *error);
 
-// Writes a SHA-256 of everything that decides a compilation's result: the input, the options
-// and the compiler's own sources. It cannot see included files, so `glsl.include` must be null.
+// Compiles the `count` stages of one pipeline, in their order, in one `memory`. GLSL's varyings are
+// matched by name.
+//
+// With `linked`, what the next stage never reads is removed, constants are passed on and varyings are
+// packed, so the programs work only with each other. `programs` gets one for each source, or nulls. The
+// `peak_bytes` of each is the whole call's. The rest is as for `warpsmith_compile`.
 //
 // # Safety
-// Each pointer must be valid for its size.
-enum WarpsmithStatus warpsmith_cache_key(const void *input,
-                                         size_t input_size,
-                                         const struct WarpsmithOptions *options,
-                                         struct WarpsmithCacheKey *key,
-                                         struct WarpsmithError *error);
+// Each pointer must be valid for its size, and `memory` must overlap no other argument.
+enum WarpsmithStatus warpsmith_compile_pipeline(const struct WarpsmithSource *sources,
+                                                size_t count,
+                                                bool linked,
+                                                void *memory,
+                                                size_t memory_size,
+                                                const struct WarpsmithProgram **programs,
+                                                struct WarpsmithError *error);
 
 // Writes up to 8 programs into `out` as one file of a `WarpsmithContainer` format.
 //
@@ -661,6 +975,21 @@ enum WarpsmithStatus warpsmith_write_container(uint32_t container,
                                                void *out,
                                                size_t *size,
                                                struct WarpsmithError *error);
+
+// Writes the fetch shader that a TeraScale vertex program calls, for up to 32 attributes. Those that the
+// program does not read are left out. On the Wii U, GX2 builds this itself.
+//
+// `*size` is the size of `out` on entry, and the size of the code on return, also when the status
+// is `WARPSMITH_STATUS_OUTPUT_TOO_SMALL`. `error` may be null.
+//
+// # Safety
+// Each pointer must be valid for its size, and `out` must overlap no other argument.
+enum WarpsmithStatus warpsmith_write_fetch_shader(const struct WarpsmithProgram *program,
+                                                  const struct WarpsmithVertexAttribute *attributes,
+                                                  size_t count,
+                                                  void *out,
+                                                  size_t *size,
+                                                  struct WarpsmithError *error);
 
 // Makes a changed copy of an NVIDIA fragment shader in `memory`, without compiling it again.
 //

@@ -2,11 +2,9 @@
 
 use core::ffi::c_void;
 
-use warpsmith::ErrorKind;
-
 use crate::error::{Error, Failure, Status, report};
+use crate::memory::{fill, items};
 use crate::program::Program;
-use crate::{bytes_mut, items, zeroed};
 
 const MAX_PROGRAMS: usize = 8;
 
@@ -45,11 +43,10 @@ pub unsafe extern "C" fn warpsmith_write_container(
     error: Option<&mut Error>,
 ) -> Status {
     report(error, || {
-        let size = size.ok_or(Failure::Argument("`size` is null"))?;
         let writer = WRITERS.iter().find(|(format, _)| *format == container);
         let (_, write) = writer.ok_or(Failure::Argument("this build has no such container"))?;
         // SAFETY: the caller vouches for the pointers.
-        let (pointers, out) = unsafe { (items(programs, count)?, bytes_mut(out, *size)?) };
+        let pointers = unsafe { items(programs, count)? };
         let mut programs = heapless::Vec::<_, MAX_PROGRAMS>::new();
         for pointer in pointers {
             let program = pointer.ok_or(Failure::Argument("a program is null"))?;
@@ -57,11 +54,7 @@ pub unsafe extern "C" fn warpsmith_write_container(
                 .push(program.0)
                 .map_err(|_| Failure::Argument("over the limit of 8 programs"))?;
         }
-        *size = match write(&programs, &mut []) {
-            Err(warpsmith::Error { kind: ErrorKind::OutputTooSmall { needed, .. }, .. }) => needed,
-            other => other?,
-        };
-        write(&programs, zeroed(out.get_mut(..*size).ok_or(Failure::Short)?))?;
-        Ok(())
+        // SAFETY: as above.
+        unsafe { fill(out, size, |out| write(&programs, out)) }
     })
 }

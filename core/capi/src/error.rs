@@ -30,6 +30,11 @@ pub enum Status {
 pub struct Error {
     /// The first cause and its place, for people. It ends with a NUL, and is empty after a success.
     pub text: [c_char; 256],
+    /// After `WARPSMITH_STATUS_STORAGE_FULL`, how many bytes to lend next. The true need is known only
+    /// after a success, so these too may be too few.
+    pub memory_to_try: usize,
+    /// In a pipeline, the index of the source that failed.
+    pub source: usize,
 }
 
 pub(crate) enum Failure {
@@ -42,6 +47,16 @@ pub(crate) enum Failure {
 impl From<warpsmith::Error> for Failure {
     fn from(error: warpsmith::Error) -> Self {
         Self::Core(error)
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Argument(why) => f.write_str(why),
+            Self::Short => f.write_str("the buffer is too small"),
+            Self::Core(cause) => cause.fmt(f),
+        }
     }
 }
 
@@ -76,21 +91,24 @@ pub(crate) fn cut_short<const N: usize>(whole: &dyn Display) -> heapless::String
     start.0
 }
 
-/// `work` may leave words that say more than its failure does.
-pub(crate) fn report_in_words(
+/// Tells the caller how a call ended. `words` may say more than the failure does.
+pub(crate) fn conclude(
     error: Option<&mut Error>,
-    work: impl FnOnce(&mut Option<Text>) -> Result<(), Failure>,
+    result: Result<(), Failure>,
+    source: usize,
+    words: Option<Text>,
 ) -> Status {
-    let mut words = None;
-    let (status, text): (_, Text) = match work(&mut words) {
-        Ok(()) => (Status::Ok, Text::new()),
-        Err(Failure::Argument(why)) => (Status::BadArgument, cut_short(&why)),
-        Err(Failure::Short) => (Status::OutputTooSmall, cut_short(&"the buffer is too small")),
-        Err(Failure::Core(cause)) => (status(cause.kind), words.unwrap_or(cut_short(&cause))),
+    let (status, memory_to_try) = match &result {
+        Ok(()) => (Status::Ok, None),
+        Err(Failure::Argument(_)) => (Status::BadArgument, None),
+        Err(Failure::Short) => (Status::OutputTooSmall, None),
+        Err(Failure::Core(cause)) => (status(cause.kind), cause.storage_to_try),
     };
     if let Some(error) = error {
+        let text = words.or_else(|| Some(cut_short(&result.err()?))).unwrap_or_default();
         let mut bytes = text.bytes();
         error.text.fill_with(|| bytes.next().unwrap_or(0) as c_char);
+        (error.memory_to_try, error.source) = (memory_to_try.unwrap_or(0), source);
     }
     status
 }
@@ -99,5 +117,5 @@ pub(crate) fn report(
     error: Option<&mut Error>,
     work: impl FnOnce() -> Result<(), Failure>,
 ) -> Status {
-    report_in_words(error, |_| work())
+    conclude(error, work(), 0, None)
 }

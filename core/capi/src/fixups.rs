@@ -4,8 +4,8 @@ use core::ffi::c_void;
 use core::ptr;
 
 use crate::error::{Error, Failure, Status, report};
+use crate::memory::{Room, bytes_mut, room_for, zeroed};
 use crate::program::Program;
-use crate::{aligned, bytes_mut, room_for, zeroed};
 
 /// Pipeline state that changes an NVIDIA fragment shader's code.
 #[repr(C)]
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn warpsmith_fix_up(
             memory.get_mut(..*size).ok_or(Failure::Short)?.split_at_mut(room_for::<Program>(1));
         let mut state = warpsmith::Fixups::default();
         (state.flat_locations, state.per_sample) = (fixups.flat_locations, fixups.per_sample);
-        *changed = aligned(slot, 1)?[0].write(Program(program.with_fixups(state, zeroed(code))?));
+        *changed = Room(slot).place(Program(program.with_fixups(state, zeroed(code))?))?;
         Ok(())
     })
 }

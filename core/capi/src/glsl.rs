@@ -1,23 +1,23 @@
-//! GLSL's settings as C spells them, and the caller's functions as the core calls them.
+//! GLSL's settings as C spells them.
 
-use core::cell::RefCell;
 use core::ffi::{c_char, c_void};
-use core::panic::RefUnwindSafe;
 use core::ptr;
 
-use warpsmith::glsl::{self, Host, Severity};
+use warpsmith::glsl;
 
-use crate::error::{Failure, Text, cut_short};
-use crate::options::{choose, text};
-use crate::{Name, items};
+use crate::error::Failure;
+use crate::log::Diagnostic;
+use crate::memory::{items, text};
+use crate::options::choose;
+use crate::program::Name;
 
 /// The settings that only GLSL has. Zero is the default of every field.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Glsl {
     /// A `WarpsmithDialect`.
     pub dialect: u32,
-    /// What messages call the main text.
+    /// What messages call the main text, in any language.
     pub name: *const c_char,
     /// Macros.
     pub defines: *const Define,
@@ -28,7 +28,7 @@ pub struct Glsl {
     pub include: Option<
         unsafe extern "C" fn(context: *mut c_void, include: &Include, file: &mut File) -> bool,
     >,
-    /// Takes each error and warning.
+    /// Takes each error and warning of GLSL's front end. The options' `log` gets those and all others.
     pub report: Option<unsafe extern "C" fn(context: *mut c_void, diagnostic: &Diagnostic)>,
     /// What both functions are given.
     pub context: *mut c_void,
@@ -79,77 +79,39 @@ pub struct File {
     pub size: usize,
 }
 
-/// An error or a warning. Its pointers last only until the function that takes it returns.
-#[repr(C)]
-pub struct Diagnostic {
-    /// Whether it stops the compilation.
-    pub is_error: bool,
-    /// The file's name, or the one that `#line` gave it.
-    pub file: Name,
-    /// The line, as `#line` has numbered it.
-    pub line: u32,
-    /// The column in characters, from 1. It is 0, as is the line, if no one place is to blame.
-    pub column: u32,
-    /// What is wrong, in at most 511 bytes and a NUL.
-    pub message: *const c_char,
-}
-
-/// Stands between the core and the caller's functions.
-pub(crate) struct Caller<'a> {
-    settings: &'a Glsl,
-    first_error: RefCell<Option<Text>>,
-}
-
-// SAFETY: the core calls its host only from the thread that compiles, and keeps no reference to it.
-unsafe impl Sync for Caller<'_> {}
-impl RefUnwindSafe for Caller<'_> {}
-
-impl<'a> Caller<'a> {
+impl Define {
     /// # Safety
-    /// The pointers and functions in `settings` must be null or valid.
-    pub(crate) unsafe fn new(settings: &'a Glsl) -> Self {
-        Self { settings, first_error: Default::default() }
-    }
-
-    pub(crate) fn has_includes(&self) -> bool {
-        self.settings.include.is_some()
-    }
-
-    /// Everything but the macros.
-    pub(crate) fn apply(&'a self, options: &mut warpsmith::Options<'a>) -> Result<(), Failure> {
-        options.glsl.dialect = choose(&DIALECTS, self.settings.dialect, "no such dialect")?;
-        // SAFETY: the maker of `self` vouches for the pointer.
-        options.glsl.name = unsafe { text(self.settings.name) }?.unwrap_or_default();
-        options.glsl.host = Some(self);
-        Ok(())
-    }
-
-    pub(crate) fn defines(
-        &self,
-    ) -> Result<impl ExactSizeIterator<Item = Result<(&'a str, &'a str), Failure>>, Failure> {
-        // SAFETY: the maker of `self` vouches for the pointers.
-        let defines = unsafe { items(self.settings.defines, self.settings.define_count) }?;
-        Ok(defines.iter().map(|define| {
-            // SAFETY: as above.
-            let (name, text) = unsafe { (text(define.name)?, text(define.text)?) };
-            Ok((name.ok_or(Failure::Argument("a macro has no name"))?, text.unwrap_or("1")))
-        }))
-    }
-
-    pub(crate) fn first_error(&self) -> Option<Text> {
-        self.first_error.take()
+    /// The pointers in `self` must be null or valid during `'a`.
+    pub(crate) unsafe fn read<'a>(&self) -> Result<(&'a str, &'a str), Failure> {
+        // SAFETY: the caller vouches for the pointers.
+        let (name, text) = unsafe { (text(self.name)?, text(self.text)?) };
+        Ok((name.ok_or(Failure::Argument("a macro has no name"))?, text.unwrap_or("1")))
     }
 }
 
-impl Host for Caller<'_> {
-    fn include(&self, include: &glsl::Include<'_>) -> Result<glsl::File<'_>, &str> {
-        let find = self.settings.include.ok_or("the caller gave no function for includes")?;
+impl Glsl {
+    /// Without the macros and the host.
+    ///
+    /// # Safety
+    /// `name` must be null or valid.
+    pub(crate) unsafe fn read(&self) -> Result<glsl::Glsl<'_>, Failure> {
+        let mut settings = glsl::Glsl::new();
+        settings.dialect = choose(&DIALECTS, self.dialect, "no such dialect")?;
+        // SAFETY: the caller vouches for the pointer.
+        settings.name = unsafe { text(self.name) }?.unwrap_or_default();
+        Ok(settings)
+    }
+
+    /// # Safety
+    /// `include` must be null or valid, and so must what it fills in.
+    pub(crate) unsafe fn find(&self, include: &glsl::Include<'_>) -> Result<glsl::File<'_>, &str> {
+        let find = self.include.ok_or("the caller gave no function for includes")?;
         let &glsl::Include { path, is_quoted, from, .. } = include;
         let include = Include { path: path.into(), is_quoted, from: from.into() };
         let mut file = File { name: ptr::null(), text: ptr::null(), size: 0 };
-        // SAFETY: the maker of `self` vouches for the function, and for what it fills in.
+        // SAFETY: the caller vouches for the function, and for what it fills in.
         unsafe {
-            if !find(self.settings.context, &include, &mut file) {
+            if !find(self.context, &include, &mut file) {
                 return Err("no such file");
             }
             let name =
@@ -157,21 +119,5 @@ impl Host for Caller<'_> {
             let text = items(file.text.cast(), file.size).map_err(|_| "the caller gave no text")?;
             Ok(glsl::File { name, text })
         }
-    }
-
-    fn report(&self, diagnostic: &glsl::Diagnostic<'_>) {
-        let is_error = diagnostic.severity != Severity::Warning;
-        if is_error {
-            self.first_error.borrow_mut().get_or_insert_with(|| cut_short(diagnostic));
-        }
-        let Some(report) = self.settings.report else { return };
-        let message = cut_short::<511>(diagnostic.message);
-        let mut bytes = [0; 512];
-        bytes[..message.len()].copy_from_slice(message.as_bytes());
-        let &glsl::Diagnostic { name, line, column, .. } = diagnostic;
-        let message = bytes.as_ptr().cast();
-        let diagnostic = Diagnostic { is_error, file: name.into(), line, column, message };
-        // SAFETY: the maker of `self` vouches for the function.
-        unsafe { report(self.settings.context, &diagnostic) }
     }
 }

@@ -1,18 +1,20 @@
 //! The options as C spells them.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::c_char;
 
-use warpsmith::Target;
+use warpsmith::{Pass, Target};
 
+use crate::abi::{self, CustomAbi};
 use crate::error::Failure;
-use crate::glsl::{Caller, Glsl};
-use crate::{Program, items};
-
-const MAX_SPECIALIZATIONS: usize = 64;
+use crate::glsl::Glsl;
+use crate::lists::{Constant, Specialization, StreamOutput};
+use crate::log::Log;
+use crate::memory::{items, text};
+use crate::program::Program;
 
 /// The settings of one compilation. Zero is the default of every field but `target`.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Options {
     /// A generation such as "sm53", or a chip such as "gm20b".
     pub target: *const c_char,
@@ -26,7 +28,7 @@ pub struct Options {
     pub opt_level: u32,
     /// The most registers that the code may use, if fewer than the chip has.
     pub max_registers: u32,
-    /// Values for up to 64 specialisation constants.
+    /// Bits that replace the defaults of specialisation constants.
     pub specializations: *const Specialization,
     /// How many there are.
     pub specialization_count: usize,
@@ -44,6 +46,24 @@ pub struct Options {
     /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
     /// triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
     pub strip_adjacency: bool,
+    /// An ABI of your own, which takes the place of `abi`.
+    pub custom_abi: *const CustomAbi,
+    /// Values for specialisation constants whose types are not known. They come before `specializations`.
+    pub constants: *const Constant,
+    /// How many there are.
+    pub constant_count: usize,
+    /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
+    pub stream_outputs: *const StreamOutput,
+    /// How many there are.
+    pub stream_output_count: usize,
+    /// Whether an access outside a buffer must do no harm, as under Vulkan's `robustBufferAccess`.
+    pub robust_buffer_access: bool,
+    /// The names of optional passes to leave out, such as "unroll", to find which is to blame for something.
+    pub skipped_passes: *const *const c_char,
+    /// How many there are.
+    pub skipped_pass_count: usize,
+    /// Where errors and warnings go.
+    pub log: Log,
 }
 
 /// The language of the input.
@@ -53,18 +73,18 @@ pub enum Language {
     Spirv,
     /// GLSL in UTF-8, with no NUL at its end. It needs a stage.
     Glsl,
+    /// TGSI text as Mesa dumps it, with no NUL at its end.
+    Tgsi,
+    /// The IR's text form, with no NUL at its end.
+    Ir,
 }
 
-const LANGUAGES: [warpsmith::Language; 2] = [warpsmith::Language::Spirv, warpsmith::Language::Glsl];
-
-/// A value for a specialisation constant.
-#[repr(C)]
-pub struct Specialization {
-    /// The constant's id.
-    pub id: u32,
-    /// Its bits, in the low end. A Boolean is 0 or 1.
-    pub bits: u64,
-}
+const LANGUAGES: &[warpsmith::Language] = &[
+    warpsmith::Language::Spirv,
+    warpsmith::Language::Glsl,
+    warpsmith::Language::Tgsi,
+    warpsmith::Language::Ir,
+];
 
 /// A programmable stage of the pipeline.
 #[repr(C)]
@@ -84,17 +104,6 @@ pub enum Stage {
     Fragment,
     /// Runs outside the graphics pipeline.
     Compute,
-}
-
-/// Where the driver puts resources.
-#[repr(C)]
-pub enum Abi {
-    /// Takes any sets and bindings, and reports their slots by reflection.
-    Generic,
-    /// The Nintendo Switch homebrew library deko3d.
-    Deko3d,
-    /// The Wii U's graphics library.
-    Gx2,
 }
 
 /// How hard the compiler works.
@@ -118,26 +127,8 @@ pub(crate) const STAGES: [(Stage, Option<warpsmith::Stage>); 7] = [
     (Stage::Compute, Some(warpsmith::Stage::Compute)),
 ];
 
-const ABIS: &[&warpsmith::Abi] =
-    &[&warpsmith::Abi::GENERIC, &warpsmith::Abi::DEKO3D, &warpsmith::Abi::GX2];
-
 const OPT_LEVELS: [warpsmith::OptLevel; 3] =
     [warpsmith::OptLevel::Full, warpsmith::OptLevel::Exact, warpsmith::OptLevel::None];
-
-/// Options that have been checked.
-pub(crate) struct Settings<'a> {
-    core: warpsmith::Options<'a>,
-    specializations: heapless::Vec<warpsmith::Specialization, MAX_SPECIALIZATIONS>,
-    pub(crate) caller: Caller<'a>,
-}
-
-/// # Safety
-/// Unless it is null, `start` must point to a string that outlives `'a`.
-pub(crate) unsafe fn text<'a>(start: *const c_char) -> Result<Option<&'a str>, Failure> {
-    // SAFETY: the caller vouches for the pointer.
-    let text = (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_str());
-    text.transpose().map_err(|_| Failure::Argument("a name is not UTF-8"))
-}
 
 pub(crate) fn choose<T: Copy>(
     choices: &[T],
@@ -148,44 +139,57 @@ pub(crate) fn choose<T: Copy>(
 }
 
 impl Options {
+    /// Everything that needs no room: not the arrays, an ABI of the caller's own, or the host.
+    ///
     /// # Safety
     /// The pointers in `self` must be null or valid.
-    pub(crate) unsafe fn read(&self) -> Result<Settings<'_>, Failure> {
+    pub(crate) unsafe fn read(&self) -> Result<warpsmith::Options<'_>, Failure> {
         // SAFETY: the caller vouches for the pointers.
-        let (target, entry_point, values) = unsafe {
-            let values = items(self.specializations, self.specialization_count)?;
-            (text(self.target)?, text(self.entry_point)?, values)
+        let (target, entry_point, previous, glsl) = unsafe {
+            (
+                text(self.target)?,
+                text(self.entry_point)?,
+                self.previous_stage.as_ref(),
+                self.glsl.read()?,
+            )
         };
         let target = target.and_then(Target::from_name);
         let mut core = warpsmith::Options::new(target.ok_or(Failure::Argument("no such target"))?);
-        core.entry_point = entry_point;
-        core.language = choose(&LANGUAGES, self.language, "no such language")?;
-        // SAFETY: the caller vouches for the pointers.
-        let (previous, caller) = unsafe { (self.previous_stage.as_ref(), Caller::new(&self.glsl)) };
+        (core.entry_point, core.glsl) = (entry_point, glsl);
+        core.language = choose(LANGUAGES, self.language, "no such language")?;
         core.previous_stage = previous.map(|program| &program.0.reflection);
         core.stage = choose(&STAGES, self.stage, "no such stage")?.1;
-        core.abi = choose(ABIS, self.abi, "no such ABI")?;
+        // SAFETY: as above.
+        core.abi = abi::preset(unsafe { self.preset() })?;
         core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
         core.max_registers = (self.max_registers != 0).then_some(self.max_registers);
         core.feeds_geometry = self.feeds_geometry;
         core.strip_adjacency = self.strip_adjacency;
         core.uniform_registers = self.uniform_registers;
-        if values.len() > MAX_SPECIALIZATIONS {
-            return Err(Failure::Argument("over the limit of 64 specialisation constants"));
+        core.robust_buffer_access = self.robust_buffer_access;
+        // SAFETY: as above.
+        for &name in unsafe { items(self.skipped_passes, self.skipped_pass_count)? } {
+            // SAFETY: as above.
+            let pass =
+                unsafe { text(name)? }.and_then(Pass::from_name).filter(|it| it.is_optional());
+            core.skip(pass.ok_or(Failure::Argument("no such optional pass"))?);
         }
-        let values = values
-            .iter()
-            .map(|&Specialization { id, bits }| warpsmith::Specialization { id, bits });
-        Ok(Settings { core, specializations: values.collect(), caller })
+        Ok(core)
     }
-}
 
-impl Settings<'_> {
-    /// Without the macros, which need room.
-    pub(crate) fn options(&self) -> Result<warpsmith::Options<'_>, Failure> {
-        let mut options = self.core;
-        options.specializations = &self.specializations;
-        self.caller.apply(&mut options)?;
-        Ok(options)
+    /// The `WarpsmithAbi` that holds, or that the caller's own began as.
+    ///
+    /// # Safety
+    /// `custom_abi` must be null or valid.
+    pub(crate) unsafe fn preset(&self) -> u32 {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { self.custom_abi.as_ref() }.map_or(self.abi, |abi| abi.preset)
+    }
+
+    /// # Safety
+    /// `custom_abi` must be null or valid.
+    pub(crate) unsafe fn read_custom_abi(&self) -> Result<Option<warpsmith::Abi>, Failure> {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { self.custom_abi.as_ref() }.map(CustomAbi::read).transpose()
     }
 }

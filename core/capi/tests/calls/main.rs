@@ -1,5 +1,8 @@
 //! The functions as C calls them.
 
+mod against_rust;
+mod messages;
+
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
@@ -23,8 +26,45 @@ const MODULE: [u32; 35] = [
 ];
 
 fn options(target: &'static CStr) -> Options {
-    // SAFETY: every field is an integer or a raw pointer.
-    Options { target: target.as_ptr(), ..unsafe { std::mem::zeroed() } }
+    Options { target: target.as_ptr(), ..Options::default() }
+}
+
+fn stale_error() -> Error {
+    Error { text: [1; 256], memory_to_try: 1, source: 1 }
+}
+
+/// The programs of a pipeline, or the error.
+fn compile_pipeline<'m>(
+    stages: &[(&str, Options)],
+    linked: bool,
+    memory: &'m mut [u8],
+) -> Result<Vec<&'m Program>, (Status, Box<Error>)> {
+    let sources = stages.iter().map(|(text, options)| Source {
+        input: text.as_ptr().cast(),
+        input_size: text.len(),
+        options,
+    });
+    let sources: Vec<_> = sources.collect();
+    let (mut programs, mut error) = (vec![ptr::dangling(); stages.len()], Box::new(stale_error()));
+    // SAFETY: the pointers come from slices, with their sizes.
+    unsafe {
+        let (start, size, out) = (memory.as_mut_ptr().cast(), memory.len(), programs.as_mut_ptr());
+        let status = warpsmith_compile_pipeline(
+            sources.as_ptr(),
+            sources.len(),
+            linked,
+            start,
+            size,
+            out,
+            Some(&mut error),
+        );
+        assert!(programs.iter().all(|program| program.is_null() == (status != Status::Ok)));
+        programs
+            .iter()
+            .map(|program| program.as_ref())
+            .collect::<Option<_>>()
+            .ok_or((status, error))
+    }
 }
 
 fn compile<'m, T>(
@@ -32,7 +72,7 @@ fn compile<'m, T>(
     options: &Options,
     memory: &'m mut [u8],
 ) -> Result<&'m Program, (Status, String)> {
-    let (mut program, mut error) = (ptr::null(), Error { text: [1; 256] });
+    let (mut program, mut error) = (ptr::null(), stale_error());
     // SAFETY: the pointers come from slices, with their sizes.
     unsafe {
         let status = warpsmith_compile(
@@ -60,7 +100,7 @@ fn failures_have_a_status_and_a_text_and_leave_the_memory_usable() {
     assert_eq!(failure(&MODULE, &unknown, 1 << 18), (Status::BadArgument, "no such target".into()));
     assert_eq!(failure(&MODULE, &wrong_stage, 1 << 18).0, Status::BadShader);
     assert_eq!(failure(&MODULE[..20], &good, 1 << 18).0, Status::BadShader);
-    assert_eq!(failure(&MODULE, &good, 100), (Status::StorageFull, "the storage is full".into()));
+    assert_eq!(failure(&MODULE, &good, 100).0, Status::StorageFull);
     let info = warpsmith_info(compile(&MODULE, &good, &mut memory[1..]).unwrap());
     assert_eq!((info.stage, info.workgroup_size), (Stage::Compute, [8, 4, 1]));
 }
@@ -133,7 +173,11 @@ fn the_cache_key_follows_the_input_and_each_option() {
         assert_eq!(status, Status::Ok);
         key.bytes
     };
-    let base = options(c"sm53");
+    let (base, mut abi) = (options(c"sm53"), against_rust::preset(Abi::Generic));
+    abi.stages[5].images.slots = 1;
+    let constant = Constant { id: 0, kind: 0, integer: 0, real: 0.0 };
+    let output =
+        StreamOutput { location: 0, component: 0, components: 1, stream: 0, buffer: 0, offset: 0 };
     let keys = std::collections::BTreeSet::from([
         key(&MODULE, Options { ..base }),
         key(&MODULE[1..], Options { ..base }),
@@ -145,6 +189,11 @@ fn the_cache_key_follows_the_input_and_each_option() {
         key(&MODULE, Options { max_registers: 1, ..base }),
         key(&MODULE, Options { feeds_geometry: true, ..base }),
         key(&MODULE, Options { uniform_registers: true, ..base }),
+        key(&MODULE, Options { robust_buffer_access: true, ..base }),
+        key(&MODULE, Options { custom_abi: &abi, ..base }),
+        key(&MODULE, Options { constants: &constant, constant_count: 1, ..base }),
+        key(&MODULE, Options { stream_outputs: &output, stream_output_count: 1, ..base }),
+        key(&MODULE, Options { skipped_passes: &c"fuse".as_ptr(), skipped_pass_count: 1, ..base }),
         key(
             &MODULE,
             Options {
@@ -154,7 +203,7 @@ fn the_cache_key_follows_the_input_and_each_option() {
             },
         ),
     ]);
-    assert_eq!(keys.len(), 11);
+    assert_eq!(keys.len(), 16);
     assert!(keys.contains(&key(&MODULE, options(c"SM53"))));
 }
 
