@@ -32,7 +32,7 @@ const STAGE_EXTENSIONS: [(Stage, &[&str]); 6] = [
     (Stage::TessControl, &["tesc", "tess_ctrl"]),
     (Stage::TessEvaluation, &["tese", "tess_eval"]),
     (Stage::Geometry, &["geom", "gs"]),
-    (Stage::Fragment, &["frag", "fs", "fsh"]),
+    (Stage::Fragment, &["frag", "fs", "fsh", "ps"]),
     (Stage::Compute, &["comp"]),
 ];
 

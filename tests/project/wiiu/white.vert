@@ -1,0 +1,6 @@
+#version 460
+layout(location = 0) in vec4 position;
+
+void main() {
+    gl_Position = position;
+}
