@@ -126,6 +126,8 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         usage,
         #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
         stored_header: None,
+        #[cfg(feature = "gsh")]
+        gx2_structure: &[],
         #[cfg(feature = "terascale")]
         uniform_registers: context.options.uniform_registers,
         #[cfg(feature = "terascale")]

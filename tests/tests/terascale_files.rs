@@ -145,6 +145,22 @@ fn every_pointer_is_patched_and_leads_to_its_target() {
 }
 
 #[test]
+fn a_program_that_was_read_keeps_its_structure() {
+    let file = pair_file();
+    let mut programs: Vec<_> = read_gsh(&file).unwrap().collect();
+    let longer = [programs[0].code, &[0; 0x200]].concat();
+    (programs[0].code, programs[0].registers, programs[0].stack_entries) = (&longer, 40, 7);
+    let mut again = vec![0; file.len() + 0x200];
+    assert_eq!(write_gsh(&programs, &mut again), Ok(again.len()));
+    let header = (0x40..0x40 + word(&file, 0x34) as usize).step_by(4);
+    let changed = header.filter(|&at| word(&file, at) != word(&again, at));
+    assert_eq!(
+        Vec::from_iter(changed.map(|at| (at - 0x40, word(&again, at)))),
+        [(0, 1 << 21 | 7 << 8 | 40), (0xd0, longer.len() as u32)]
+    );
+}
+
+#[test]
 fn a_file_that_is_cut_short_is_refused() {
     let file = pair_file();
     assert!((0..file.len()).all(|length| read_gsh(&file[..length]).is_err()));

@@ -35,6 +35,9 @@ pub struct Program<'s> {
     /// The program header as a file had it, which may say less than the code needs.
     #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
     pub(crate) stored_header: Option<&'s [u8; 80]>,
+    /// The GX2 structure and its tables as a file had them, or nothing.
+    #[cfg(feature = "gsh")]
+    pub(crate) gx2_structure: &'s [u8],
     #[cfg(feature = "terascale")]
     pub(crate) uniform_registers: bool,
     #[cfg(feature = "terascale")]
@@ -81,6 +84,8 @@ impl<'s> Program<'s> {
             usage: Usage::default(),
             #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
             stored_header: None,
+            #[cfg(feature = "gsh")]
+            gx2_structure: &[],
             #[cfg(feature = "terascale")]
             uniform_registers: false,
             #[cfg(feature = "terascale")]

@@ -18,6 +18,9 @@ pub struct Cafe {
     /// A vertex shader, also as `-vs`
     #[arg(long, value_name = "FILE")]
     vs: Vec<PathBuf>,
+    /// A geometry shader, also as `-gs`. It goes between one vertex and one pixel shader
+    #[arg(long, value_name = "FILE")]
+    gs: Option<PathBuf>,
     /// A pixel shader, also as `-ps`
     #[arg(long, value_name = "FILE")]
     ps: Vec<PathBuf>,
@@ -35,9 +38,9 @@ pub struct Cafe {
 }
 
 impl Cafe {
-    /// `None` unless the arguments have `-vs` or `-ps`, which no other command does.
+    /// `None` unless the arguments have `-vs`, `-gs` or `-ps`, which no other command does.
     pub fn recognize() -> Option<std::result::Result<Self, clap::Error>> {
-        let is_own = |argument: &OsString| argument == "-vs" || argument == "-ps";
+        let is_own = |argument: &OsString| ["-vs", "-gs", "-ps"].iter().any(|it| argument == it);
         let respell = |argument: OsString| match is_own(&argument) {
             true => ["-".as_ref(), argument.as_os_str()].into_iter().collect(),
             false => argument,
@@ -54,10 +57,17 @@ impl Cafe {
         if outputs.is_empty() {
             return Err(Failure::usage("no output; use `-o` or `-v`"));
         }
+        if self.gs.is_some() && self.vs.len().max(self.ps.len()) > 1 {
+            return Err(Failure::usage("`-gs` goes with one `-vs` and one `-ps`"));
+        }
         let mut compile = Compile::default();
-        compile.stages =
-            [vec![Stage::Vertex; self.vs.len()], vec![Stage::Fragment; self.ps.len()]].concat();
-        compile.inputs = [self.vs, self.ps].concat();
+        let geometry = Vec::from_iter(self.gs);
+        for (stage, paths) in
+            [(Stage::Vertex, self.vs), (Stage::Geometry, geometry), (Stage::Fragment, self.ps)]
+        {
+            compile.stages.extend(paths.iter().map(|_| stage));
+            compile.inputs.extend(paths);
+        }
         compile.target = Target::from_name("latte").map(Machine::Chip);
         compile.abi = Some("gx2".into());
         compile.glsl = glsl::Settings::opengl(self.preprocessor);

@@ -1,7 +1,7 @@
 //! GFD files of shaders (`.gsh`), which the Wii U's GX2 loads.
 //!
 //! A file is a chain of blocks. Each shader has one with its GX2 structure and reflection tables, and one
-//! with its code. The code is little-endian, and everything else big-endian.
+//! with its code, and a geometry shader a third with its copy shader. The code is little-endian, and everything else big-endian.
 
 mod read;
 mod registers;
@@ -9,8 +9,9 @@ mod tables;
 
 pub use read::read_gsh;
 
-use crate::error::{Error, ErrorKind, Result, malformed, unsupported};
+use crate::error::{Error, ErrorKind, Result, limit, malformed, require, unsupported};
 use crate::interface::{Program, Stage};
+use registers::Resources;
 
 const FILE_MAGIC: u32 = u32::from_be_bytes(*b"Gfx2");
 const BLOCK_MAGIC: u32 = u32::from_be_bytes(*b"BLK{");
@@ -22,8 +23,21 @@ const GPU_VERSION: u32 = 2;
 const CODE_ALIGNMENT: usize = 0x200;
 const END_BLOCK: u32 = 1;
 const PADDING_BLOCK: u32 = 2;
+const COPY_SHADER_BLOCK: u32 = 10;
+/// The most that `VGT_GS_MODE` can ask for.
+const OUTPUT_VERTICES: u32 = 1024;
+/// The most that `SQ_GSVS_RING_ITEMSIZE` holds.
+const RING_ITEM_WORDS: u32 = 0x7fff;
 
-/// What differs between the two stages' blocks.
+/// `GX2ShaderMode`.
+#[derive(Clone, Copy)]
+enum Mode {
+    UniformRegisters,
+    UniformBlocks,
+    Geometry,
+}
+
+/// What differs between the stages' blocks.
 #[derive(Clone, Copy)]
 struct Form {
     stage: Stage,
@@ -34,7 +48,7 @@ struct Form {
     structure_bytes: usize,
 }
 
-const FORMS: [Form; 2] = [
+const FORMS: [Form; 3] = [
     Form {
         stage: Stage::Vertex,
         header_block: 3,
@@ -49,7 +63,25 @@ const FORMS: [Form; 2] = [
         register_words: 41,
         structure_bytes: 0xe8,
     },
+    Form {
+        stage: Stage::Geometry,
+        header_block: 8,
+        code_block: 9,
+        register_words: 19,
+        structure_bytes: 0xc0,
+    },
 ];
+
+impl Form {
+    /// The mode follows the size and the address of each program.
+    fn mode_word(self) -> usize {
+        self.register_words + if self.stage == Stage::Geometry { 4 } else { 2 }
+    }
+}
+
+fn word(bytes: &[u8], index: usize) -> u32 {
+    bytes.as_chunks().0.get(index).copied().map_or(0, u32::from_be_bytes)
+}
 
 /// Writes as much as the buffer has room for, and counts all of it.
 struct Writer<'o> {
@@ -83,37 +115,78 @@ impl Writer<'_> {
         self.blocks += 1;
     }
 
-    fn shader(&mut self, form: Form, index: usize, program: &Program) -> Result<()> {
-        let header = tables::Header::new(form, program)?;
-        self.block(form.header_block, index, header.bytes());
-        header.write(self);
+    /// Changes a word of the structure at `start`, which has been written.
+    fn replace(&mut self, start: usize, index: usize, value: u32) {
+        let end = core::mem::replace(&mut self.at, start + 4 * index);
+        self.words(&[value]);
+        self.at = end;
+    }
+
+    /// Writes the structure that a program was read with, but for what its code decides.
+    fn stored_header(&mut self, form: Form, program: &Program) {
+        let (start, stored) = (self.at, program.gx2_structure);
+        self.bytes(stored);
+        let own = (0, form.register_words, program.code, program.registers, program.stack_entries);
+        let copy = program.copy_shader.map(|it| {
+            let size = form.register_words + 2;
+            (registers::COPY_RESOURCES, size, it.code, it.registers, it.stack_entries)
+        });
+        for (resources, size, code, registers, stack) in [own].into_iter().chain(copy) {
+            let value = Resources(word(stored, resources)).with_counts(registers, stack);
+            self.replace(start, resources, value);
+            self.replace(start, size, code.len() as u32);
+        }
+    }
+
+    fn code(&mut self, kind: u32, index: usize, code: &[u8]) {
         if !(self.at + HEADER_BYTES).is_multiple_of(CODE_ALIGNMENT) {
             let payload = self.at + HEADER_BYTES;
             let end = (payload + HEADER_BYTES).next_multiple_of(CODE_ALIGNMENT) - HEADER_BYTES;
             self.block(PADDING_BLOCK, 0, end - payload);
             self.zeros_up_to(end);
         }
-        self.block(form.code_block, index, program.code.len());
-        self.bytes(program.code);
+        self.block(kind, index, code.len());
+        self.bytes(code);
+    }
+
+    fn shader(&mut self, form: Form, index: usize, program: &Program, ring: u32) -> Result<()> {
+        if program.gx2_structure.is_empty() {
+            let header = tables::Header::new(form, program)?;
+            self.block(form.header_block, index, header.bytes());
+            header.write(self, ring);
+        } else {
+            self.block(form.header_block, index, program.gx2_structure.len());
+            self.stored_header(form, program);
+        }
+        self.code(form.code_block, index, program.code);
+        if let Some(copy) = program.copy_shader {
+            self.code(COPY_SHADER_BLOCK, index, copy.code);
+        }
         Ok(())
     }
 }
 
-/// Writes vertex and fragment shaders for the target `latte` as a `.gsh` file, and gives its size.
+/// Writes vertex, geometry and fragment shaders for the target `latte` as a `.gsh` file, and gives its size.
 ///
-/// They must have been compiled with [`Abi::GX2`](crate::Abi::GX2).
+/// They must have been compiled with [`Abi::GX2`](crate::Abi::GX2), or come from [`read_gsh`]. A vertex
+/// shader that feeds a geometry shader gets a ring that suits each geometry shader of the file.
 ///
 /// # Errors
 /// If `out` is too small, [`ErrorKind::OutputTooSmall`] has the size that is needed.
 pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
-    check(programs)?;
+    require(!programs.is_empty(), malformed!("a GSH file needs a program"))?;
+    programs.iter().try_for_each(check)?;
+    let readers = programs.iter().filter(|program| program.stage == Stage::Geometry);
+    let ring = readers.filter_map(|it| it.state().terascale).map(|it| it.input_ring_words).max();
     let mut writer = Writer { out, at: 0, blocks: 0 };
     let [major, minor] = FILE_VERSION;
     let is_aligned = 1;
     writer.words(&[FILE_MAGIC, HEADER_BYTES as u32, major, minor, GPU_VERSION, is_aligned, 0, 0]);
     for form in FORMS {
         let mut shaders = programs.iter().filter(|program| program.stage == form.stage).enumerate();
-        shaders.try_for_each(|(index, program)| writer.shader(form, index, program))?;
+        shaders.try_for_each(|(index, program)| {
+            writer.shader(form, index, program, ring.unwrap_or(0))
+        })?;
     }
     writer.block(END_BLOCK, 0, 0);
     match writer.at {
@@ -122,18 +195,32 @@ pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
     }
 }
 
-fn check(programs: &[Program]) -> Result<()> {
-    if programs.is_empty() {
-        return Err(malformed!("a GSH file needs a program"));
+fn check(program: &Program) -> Result<()> {
+    let is_latte = program.target.name() == "latte";
+    require(is_latte, unsupported!("a GSH file for any target but latte"))?;
+    let form = FORMS.iter().find(|form| form.stage == program.stage);
+    let form = form.ok_or(unsupported!("this stage in a GSH file"))?;
+    require(program.data.is_empty(), unsupported!("constant data in a GSH file; use the GX2 ABI"))?;
+    require(
+        program.copy_shader.is_some() == (program.stage == Stage::Geometry),
+        malformed!("a geometry shader needs a copy shader, and no other stage has one"),
+    )?;
+    let copy = program.copy_shader.map_or(0, |it| it.registers.max(it.stack_entries));
+    require(
+        program.registers.max(program.stack_entries).max(copy) <= u8::MAX.into(),
+        limit!("registers or stack entries in a GX2 structure", u8::MAX as u32),
+    )?;
+    if !program.gx2_structure.is_empty() {
+        let is_whole = program.gx2_structure.len() >= form.structure_bytes;
+        return require(is_whole, malformed!("the program's GX2 structure is another stage's"));
     }
-    programs.iter().try_for_each(|program| match program.stage {
-        _ if program.target.name() != "latte" => {
-            Err(unsupported!("a GSH file for any target but latte"))
-        }
-        _ if !program.data.is_empty() => {
-            Err(unsupported!("constant data in a GSH file; use the GX2 ABI"))
-        }
-        Stage::Vertex | Stage::Fragment if !program.feeds_geometry => Ok(()),
-        _ => Err(unsupported!("geometry shaders in a GSH file")),
-    })
+    let state = program.state();
+    require(
+        state.output_vertices <= OUTPUT_VERTICES,
+        limit!("vertices from a geometry shader", OUTPUT_VERTICES),
+    )?;
+    require(
+        state.terascale.unwrap_or_default().output_ring_words <= RING_ITEM_WORDS,
+        limit!("words from a geometry shader", RING_ITEM_WORDS),
+    )
 }

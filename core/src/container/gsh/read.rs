@@ -1,22 +1,24 @@
 //! Finds the shaders in a file, as GX2's loader does.
 
 use super::registers::{
-    ATTRIBUTE_SEMANTICS, COLOUR_MASK, FIRST_SEMANTIC, NO_SEMANTIC, OUTPUT_SEMANTICS, PIXEL_INPUTS,
-    PixelInput, Resources,
+    ATTRIBUTE_SEMANTICS, COLOUR_MASK, COPY_OUTPUTS, COPY_RESOURCES, COPY_SEMANTICS, FIRST_SEMANTIC,
+    NO_SEMANTIC, OUTPUT_CONTROL, OUTPUT_PRIMITIVE, OUTPUT_PRIMITIVES, OUTPUT_SEMANTIC_WORDS,
+    OUTPUT_SEMANTICS, OUTPUT_VERTEX_WORDS, PIXEL_INPUTS, PixelInput, Resources, VertexOutputs,
 };
 use super::{
-    BLOCK_MAGIC, BLOCK_VERSION, END_BLOCK, FILE_MAGIC, FILE_VERSION, FORMS, Form, HEADER_BYTES,
+    BLOCK_MAGIC, BLOCK_VERSION, COPY_SHADER_BLOCK, END_BLOCK, FILE_MAGIC, FILE_VERSION, FORMS,
+    Form, HEADER_BYTES, Mode, word,
 };
 use crate::chip::Target;
 use crate::error::{Error, Failure, Place, Result, internal, malformed, unsupported};
-use crate::interface::{Attribute, AttributeSet, Interpolation, Program, Stage, Usage};
+use crate::interface::{
+    Attribute, AttributeSet, CopyShader, Interpolation, Program, Stage, Usage, ring_word,
+};
 
-const GEOMETRY_HEADER_BLOCK: u32 = 8;
 const COMPUTE_HEADER_BLOCK: u32 = 14;
-
-fn word(bytes: &[u8], index: usize) -> u32 {
-    bytes.as_chunks().0.get(index).copied().map_or(0, u32::from_be_bytes)
-}
+/// Where the structures have the words of an item of the ring that their program writes.
+const VERTEX_RING_ITEM: usize = 0x10c / 4;
+const GEOMETRY_RING_ITEM: usize = 0x88 / 4;
 
 /// Each block's kind and payload, up to the end block.
 fn blocks(file: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8])>> + Clone {
@@ -38,7 +40,8 @@ fn blocks(file: &[u8]) -> impl Iterator<Item = Result<(u32, &[u8])>> + Clone {
     })
 }
 
-/// The vertex shaders of a `.gsh` file, and then its pixel shaders. They have no reflection.
+/// The vertex shaders of a `.gsh` file, then its pixel shaders, then its geometry shaders. They have no
+/// reflection, but keep their structures and tables for [`write_gsh`](super::write_gsh).
 ///
 /// # Errors
 /// A fault in the file comes with its byte offset.
@@ -57,11 +60,14 @@ fn programs(file: &[u8]) -> Result<impl Iterator<Item = Program<'_>> + Clone> {
     let of_kind = move |wanted: u32| {
         blocks(file).flatten().filter(move |&(kind, _)| kind == wanted).map(|(_, payload)| payload)
     };
-    if of_kind(GEOMETRY_HEADER_BLOCK).chain(of_kind(COMPUTE_HEADER_BLOCK)).next().is_some() {
-        return Err(unsupported!("geometry and compute shaders in a GSH file"));
+    if of_kind(COMPUTE_HEADER_BLOCK).next().is_some() {
+        return Err(unsupported!("compute shaders in a GSH file"));
     }
     for form in FORMS {
-        if of_kind(form.header_block).count() != of_kind(form.code_block).count() {
+        let count = of_kind(form.header_block).count();
+        let lacks_copy =
+            form.stage == Stage::Geometry && of_kind(COPY_SHADER_BLOCK).count() != count;
+        if of_kind(form.code_block).count() != count || lacks_copy {
             return Err(malformed!("a shader lacks its header or its code"));
         }
         if of_kind(form.header_block).any(|header| header.len() < form.structure_bytes) {
@@ -71,19 +77,39 @@ fn programs(file: &[u8]) -> Result<impl Iterator<Item = Program<'_>> + Clone> {
     let latte = Target::from_name("latte").ok_or(internal!("latte is no target"))?;
     Ok(FORMS.into_iter().flat_map(move |form| {
         let pairs = of_kind(form.header_block).zip(of_kind(form.code_block));
-        pairs.map(move |(header, code)| program(latte, form, header, code))
+        let mut copies = of_kind(COPY_SHADER_BLOCK).filter(move |_| form.stage == Stage::Geometry);
+        pairs.map(move |(header, code)| program(latte, form, header, code, copies.next()))
     }))
 }
 
-fn program<'f>(target: Target, form: Form, header: &[u8], code: &'f [u8]) -> Program<'f> {
-    let resources = Resources(word(header, 0));
-    Program {
+fn program<'f>(
+    target: Target,
+    form: Form,
+    header: &'f [u8],
+    code: &'f [u8],
+    copy: Option<&'f [u8]>,
+) -> Program<'f> {
+    let [resources, of_copy] = [0, COPY_RESOURCES].map(|index| Resources(word(header, index)));
+    let mode = word(header, form.mode_word());
+    let mut program = Program {
         registers: resources.registers(),
         stack_entries: resources.stack_entries(),
-        uniform_registers: word(header, form.register_words + 2) == 0,
-        usage: if form.stage == Stage::Vertex { vertex_usage(header) } else { pixel_usage(header) },
+        copy_shader: copy.map(|code| CopyShader {
+            code,
+            registers: of_copy.registers(),
+            stack_entries: of_copy.stack_entries(),
+        }),
+        gx2_structure: header,
+        uniform_registers: mode == Mode::UniformRegisters as u32,
+        feeds_geometry: form.stage == Stage::Vertex && mode == Mode::Geometry as u32,
         ..Program::of_code(target, form.stage, code)
+    };
+    match form.stage {
+        Stage::Vertex => describe_vertex(&mut program, header),
+        Stage::Geometry => describe_geometry(&mut program, header),
+        _ => program.usage = pixel_usage(header),
     }
+    program
 }
 
 /// The words of a list, which follow its length.
@@ -101,16 +127,48 @@ fn insert_semantic(set: &mut AttributeSet, semantic: u8) {
     }
 }
 
-fn vertex_usage(header: &[u8]) -> Usage {
-    let mut usage = Usage::default();
+fn describe_exports(program: &mut Program, header: &[u8], semantics: usize, control: usize) {
+    let (outputs, control) = (&mut program.usage.outputs, VertexOutputs(word(header, control)));
+    let parameters = list(header, semantics, OUTPUT_SEMANTIC_WORDS).flat_map(u32::to_le_bytes);
+    parameters.for_each(|semantic| insert_semantic(outputs, semantic));
+    let runs = [
+        (Attribute::POSITION, 0xf),
+        (Attribute::POINT_SIZE, control.point_size().into()),
+        (Attribute::LAYER, control.layer().into()),
+        (Attribute::VIEWPORT, control.viewport().into()),
+        (Attribute::DISTANCE, control.clip() | control.cull()),
+    ];
+    for (first, mask) in runs {
+        let words = (0..Attribute::DISTANCES).filter(|word| mask >> word & 1 != 0);
+        words.filter_map(|word| first.offset(word)).for_each(|it| outputs.insert(it));
+    }
+    let [clipping, culling] =
+        [control.clip(), control.cull()].map(|it| u32::BITS - it.leading_zeros());
+    program.modes.clip_distances = clipping;
+    program.modes.cull_distances = culling.saturating_sub(clipping);
+}
+
+fn describe_vertex(program: &mut Program, header: &[u8]) {
     list(header, ATTRIBUTE_SEMANTICS, 32)
-        .for_each(|location| insert_semantic(&mut usage.inputs, location as u8));
-    let outputs = list(header, OUTPUT_SEMANTICS, 10).flat_map(u32::to_le_bytes);
-    outputs.for_each(|semantic| insert_semantic(&mut usage.outputs, semantic));
-    (0..4)
-        .filter_map(|component| Attribute::POSITION.offset(component))
-        .for_each(|it| usage.outputs.insert(it));
-    usage
+        .for_each(|location| insert_semantic(&mut program.usage.inputs, location as u8));
+    if !program.feeds_geometry {
+        return describe_exports(program, header, OUTPUT_SEMANTICS, OUTPUT_CONTROL);
+    }
+    // The structure tells only how far into the ring the code may write.
+    let words = word(header, VERTEX_RING_ITEM) as usize;
+    let attributes = (0..).map_while(Attribute::from_index);
+    let in_ring = attributes.filter(|&it| ring_word(it).is_some_and(|word| word < words));
+    in_ring.for_each(|it| program.usage.outputs.insert(it));
+}
+
+/// The structure does not tell what the shader takes.
+fn describe_geometry(program: &mut Program, header: &[u8]) {
+    describe_exports(program, header, COPY_SEMANTICS, COPY_OUTPUTS);
+    let vertices = word(header, GEOMETRY_RING_ITEM).checked_div(word(header, OUTPUT_VERTEX_WORDS));
+    program.modes.output_vertices = vertices.unwrap_or(0);
+    program.modes.output_primitive =
+        OUTPUT_PRIMITIVES.get(word(header, OUTPUT_PRIMITIVE) as usize).copied();
+    program.usage.streams = 1;
 }
 
 fn pixel_usage(header: &[u8]) -> Usage {

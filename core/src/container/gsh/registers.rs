@@ -1,8 +1,8 @@
-//! The values of the GPU's registers, with which GX2's vertex and pixel structures start.
+//! The values of the GPU's registers, with which GX2's structures start.
 
 use bitfield::bitfield;
 
-use crate::interface::{Interpolation, Program, Varying};
+use crate::interface::{Interpolation, Primitive, Program, Varying};
 use crate::state::{Semantic, UsedVector};
 
 pub type Registers = heapless::Vec<u32, 52>;
@@ -16,10 +16,22 @@ pub const OUTPUT_SEMANTICS: usize = 4;
 pub const ATTRIBUTE_SEMANTICS: usize = 17;
 pub const PIXEL_INPUTS: usize = 5;
 pub const COLOUR_MASK: usize = 37;
+pub const OUTPUT_CONTROL: usize = 14;
 const LIST_WORDS: usize = 32;
+pub const OUTPUT_SEMANTIC_WORDS: usize = 10;
+/// The same for a geometry shader's registers, of which these describe its copy shader.
+pub const COPY_OUTPUTS: usize = 3;
+pub const COPY_RESOURCES: usize = 4;
+pub const COPY_SEMANTICS: usize = 8;
+pub const OUTPUT_PRIMITIVE: usize = 1;
+pub const OUTPUT_VERTEX_WORDS: usize = 5;
+
+/// In the order of `VGT_GS_OUT_PRIM_TYPE`.
+pub const OUTPUT_PRIMITIVES: [Primitive; 3] =
+    [Primitive::Points, Primitive::Lines, Primitive::Triangles];
 
 bitfield! {
-    /// `SQ_PGM_RESOURCES_VS` and `_PS`.
+    /// `SQ_PGM_RESOURCES_VS`, `_GS` and `_PS`.
     pub struct Resources(pub u32);
     pub registers, set_registers: 7, 0;
     pub stack_entries, set_stack_entries: 15, 8;
@@ -28,16 +40,24 @@ bitfield! {
 
 bitfield! {
     /// `PA_CL_VS_OUT_CNTL`.
-    struct VertexOutputs(u32);
-    _, set_clip: 7, 0;
-    _, set_cull: 15, 8;
-    _, set_point_size: 16;
-    _, set_layer: 18;
-    _, set_viewport: 19;
+    pub struct VertexOutputs(pub u32);
+    pub clip, set_clip: 7, 0;
+    pub cull, set_cull: 15, 8;
+    pub point_size, set_point_size: 16;
+    pub layer, set_layer: 18;
+    pub viewport, set_viewport: 19;
     _, set_miscellany: 21;
     _, set_low_distances: 22;
     _, set_high_distances: 23;
     _, set_side_bus: 24;
+}
+
+bitfield! {
+    /// `VGT_GS_MODE`.
+    struct GeometryMode(u32);
+    _, set_scenario: 1, 0;
+    /// How often 1024 can be halved and still count the vertices.
+    _, set_cut_mode: 4, 3;
 }
 
 bitfield! {
@@ -90,36 +110,83 @@ fn low_bits(count: u32) -> u32 {
     1u32.checked_shl(count).map_or(u32::MAX, |bit| bit - 1)
 }
 
-fn resources(program: &Program) -> u32 {
+impl Resources {
+    pub fn with_counts(mut self, registers: u32, stack_entries: u32) -> u32 {
+        self.set_registers(registers);
+        self.set_stack_entries(stack_entries);
+        self.0
+    }
+}
+
+fn resources(registers: u32, stack_entries: u32) -> u32 {
     let mut resources = Resources(0);
-    resources.set_registers(program.registers);
-    resources.set_stack_entries(program.stack_entries);
     resources.set_nan_clamps_to_zero(true);
-    resources.0
+    resources.with_counts(registers, stack_entries)
 }
 
 fn extend_list(registers: &mut Registers, items: impl Iterator<Item = u32>, filler: u32) {
     registers.extend(items.chain(core::iter::repeat(filler)).take(LIST_WORDS));
 }
 
+fn parameter_count(program: &Program) -> u32 {
+    program.state().terascale.unwrap_or_default().parameter_exports.max(1)
+}
+
+/// `SPI_VS_OUT_CONFIG`, and the list of `SPI_VS_OUT_ID`.
+fn extend_parameters(registers: &mut Registers, program: &Program) {
+    let mut semantics = [NO_SEMANTIC; 4 * OUTPUT_SEMANTIC_WORDS];
+    let outputs = program.used_outputs().filter(is_parameter);
+    semantics.iter_mut().zip(outputs).for_each(|(byte, output)| *byte = semantic(output));
+    let count = parameter_count(program);
+    registers.extend([(count - 1) << 1, count.div_ceil(4)]);
+    registers.extend(semantics.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+}
+
+/// `VGT_STRMOUT_BUFFER_EN`. Only the last stage before the rasteriser streams out.
+pub fn stream_out_buffers(program: &Program) -> u32 {
+    let captures = program.reflection.captures.iter().filter(|_| !feeds_geometry(program));
+    captures.fold(0, |buffers, capture| buffers | 1 << capture.buffer)
+}
+
+fn feeds_geometry(program: &Program) -> bool {
+    program.state().terascale.is_some_and(|it| it.feeds_geometry)
+}
+
 pub fn vertex(program: &Program) -> Registers {
-    const SEMANTIC_WORDS: usize = 10;
     /// With more parameters than this, fewer vertices fit in the cache.
     const FEW_PARAMETERS: u32 = 21;
     let attributes = program.used_inputs().count() as u32;
-    let parameters = program.state().terascale.unwrap_or_default().parameter_exports.max(1);
-    let mut semantics = [NO_SEMANTIC; 4 * SEMANTIC_WORDS];
-    let outputs = program.used_outputs().filter(is_parameter);
-    semantics.iter_mut().zip(outputs).for_each(|(byte, output)| *byte = semantic(output));
-
+    let outputs = if feeds_geometry(program) { 0 } else { vertex_outputs(program) };
     let mut registers = Registers::new();
-    registers.extend([resources(program), 0, (parameters - 1) << 1, parameters.div_ceil(4)]);
-    registers.extend(semantics.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
-    registers.extend([vertex_outputs(program), !low_bits(attributes), attributes]);
+    registers.extend([resources(program.registers, program.stack_entries), 0]);
+    extend_parameters(&mut registers, program);
+    registers.extend([outputs, !low_bits(attributes), attributes]);
     extend_list(&mut registers, program.used_inputs().map(|input| input.index), NO_SEMANTIC.into());
-    let captures = program.reflection.captures.iter();
-    registers.extend([captures.fold(0, |buffers, capture| buffers | 1 << capture.buffer)]);
-    registers.extend(if parameters <= FEW_PARAMETERS { [14, 16] } else { [2, 4] });
+    registers.extend([stream_out_buffers(program)]);
+    registers.extend(if parameter_count(program) <= FEW_PARAMETERS { [14, 16] } else { [2, 4] });
+    registers
+}
+
+pub fn geometry(program: &Program) -> Registers {
+    /// The one with both rings and a copy shader.
+    const SCENARIO_G: u32 = 3;
+    let state = program.state();
+    let primitive = OUTPUT_PRIMITIVES.iter().position(|&it| Some(it) == state.output_primitive);
+    let mut mode = GeometryMode(0);
+    mode.set_scenario(SCENARIO_G);
+    let suffice = [512, 256, 128].into_iter().filter(|&most| state.output_vertices <= most);
+    mode.set_cut_mode(suffice.count() as u32);
+    let mut registers = Registers::new();
+    registers.extend([
+        resources(program.registers, program.stack_entries),
+        primitive.unwrap_or(0) as u32,
+        mode.0,
+        vertex_outputs(program),
+        program.copy_shader.map_or(0, |copy| resources(copy.registers, copy.stack_entries)),
+        state.terascale.unwrap_or_default().output_vertex_words,
+    ]);
+    extend_parameters(&mut registers, program);
+    registers.extend([stream_out_buffers(program)]);
     registers
 }
 
@@ -191,7 +258,7 @@ pub fn pixel(program: &Program) -> Registers {
         2 * settings.color_exports + u32::from(state.writes_depth || state.writes_sample_mask);
     let mut registers = Registers::new();
     registers.extend([
-        resources(program),
+        resources(program.registers, program.stack_entries),
         exports,
         control.0 as u32,
         (control.0 >> 32) as u32,

@@ -1,6 +1,6 @@
 //! A shader's header block: its structure, reflection tables, names, and the list of pointers to patch.
 
-use super::{Form, Writer, registers};
+use super::{Form, Mode, Writer, registers};
 use crate::error::{Result, limit, unsupported};
 use crate::interface::{Dimension, Program, Resource, ResourceKind, Scalar, Stage, ValueType};
 
@@ -197,15 +197,35 @@ impl<'p, 's> Header<'p, 's> {
         self.tables().iter().for_each(|&table| self.rows(table, row));
     }
 
-    pub fn write(&self, writer: &mut Writer) {
+    /// `ring_reach` is how many words of a vertex the file's geometry shaders read.
+    pub fn write(&self, writer: &mut Writer, ring_reach: u32) {
         let (start, program) = (writer.at, self.program);
-        let is_vertex = self.form.stage == Stage::Vertex;
-        writer.words(&if is_vertex {
-            registers::vertex(program)
-        } else {
-            registers::pixel(program)
-        });
-        writer.words(&[program.code.len() as u32, 0, u32::from(!program.uniform_registers)]);
+        let settings = program.state().terascale.unwrap_or_default();
+        let (registers, mode, ring_item) = match self.form.stage {
+            Stage::Geometry => {
+                (registers::geometry(program), Mode::Geometry, settings.output_ring_words)
+            }
+            Stage::Vertex if settings.feeds_geometry => {
+                let words = settings.input_ring_words.max(ring_reach);
+                (registers::vertex(program), Mode::Geometry, words)
+            }
+            stage => {
+                let of_stage =
+                    if stage == Stage::Vertex { registers::vertex } else { registers::pixel };
+                let in_registers = program.uniform_registers;
+                (
+                    of_stage(program),
+                    if in_registers { Mode::UniformRegisters } else { Mode::UniformBlocks },
+                    0,
+                )
+            }
+        };
+        writer.words(&registers);
+        for code in [program.code].into_iter().chain(program.copy_shader.map(|copy| copy.code)) {
+            // The loader fills in the address.
+            writer.words(&[code.len() as u32, 0]);
+        }
+        writer.words(&[mode as u32]);
         let first_pointer = writer.at - start + 4;
         let extents = &self.extents[..self.tables().len()];
         for extent in extents {
@@ -214,10 +234,10 @@ impl<'p, 's> Header<'p, 's> {
                 if extent.rows > 0 { DATA_TAG + extent.start as u32 } else { 0 },
             ]);
         }
-        if is_vertex && !program.reflection.captures.is_empty() {
-            // The size of a vertex in a geometry shader's ring, and whether there is stream-out.
-            writer.words(&[0, 1]);
-            writer.words(&program.reflection.feedback_strides);
+        if self.form.stage != Stage::Fragment {
+            let has_stream_out = registers::stream_out_buffers(program) != 0;
+            writer.words(&[ring_item, has_stream_out.into()]);
+            writer.words(if has_stream_out { &program.reflection.feedback_strides } else { &[] });
         }
         writer.zeros_up_to(start + self.form.structure_bytes);
 

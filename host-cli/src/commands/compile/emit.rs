@@ -22,7 +22,7 @@ pub enum Emit {
     Dksh,
     /// A compute shader as a CUDA kernel (.cubin)
     Cubin,
-    /// Vertex and pixel shaders for GX2 on the Wii U (.gsh)
+    /// Shaders for GX2 on the Wii U (.gsh)
     Gsh,
     /// A listing (.s, .asm)
     Asm,

@@ -142,6 +142,12 @@ fn expand(
 fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
     let modes = &shader.modes;
     require(!options.uniform_registers || !chip.is_late(), lacks!("uniform registers"))?;
+    // GX2's geometry mode switches the constant file off.
+    let has_geometry = shader.stage == Stage::Geometry || options.feeds_geometry;
+    require(
+        !(chip.latte && options.uniform_registers && has_geometry),
+        lacks!("uniform registers beside a geometry shader"),
+    )?;
     // An index register holds one lane's value for the whole wavefront.
     let body = &shader.body;
     let is_indexed = |value| {
