@@ -40,6 +40,8 @@ mod compile;
 mod container;
 #[cfg(feature = "reference")]
 pub mod decode;
+#[cfg(all(feature = "assemble", feature = "text"))]
+mod description;
 mod error;
 #[cfg(feature = "compiler")]
 mod front;
@@ -90,6 +92,8 @@ pub use compile::compile;
 pub use container::{read_dksh, write_dksh};
 #[cfg(feature = "gsh")]
 pub use container::{read_gsh, write_gsh};
+#[cfg(all(feature = "assemble", feature = "text"))]
+pub use description::assemble_programs;
 pub use error::{Error, ErrorKind, Place};
 #[cfg(feature = "compiler")]
 pub use interface::Link;

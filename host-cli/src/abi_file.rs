@@ -19,7 +19,7 @@ pub struct NamedAbi {
     pub file: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Preset {
     #[default]

@@ -9,6 +9,7 @@ mod arguments;
 mod batch;
 mod code;
 mod commands;
+mod cubin;
 pub mod failure;
 mod files;
 mod glsl;

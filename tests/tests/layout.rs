@@ -50,6 +50,7 @@ const TABLE: &[(&str, &[&str])] = &[
     ("reference::world", &[NEUTRAL, "reference::terms"]),
     ("reference", &[NEUTRAL, "reference::terms reference::world"]),
     ("assemble", &[NEUTRAL, "back::nvidia back::terascale"]),
+    ("description", &[GROUND, "front::shared front::text assemble"]),
     ("harness", &[GROUND, "front back::terascale state compile reference::world reference"]),
     ("build", &[GROUND, "front::calls compile"]),
     ("inspect", &[GROUND, "front compile"]),

@@ -26,8 +26,18 @@ pub fn assemble<'s>(
     buffer: &'s mut [MaybeUninit<u8>],
 ) -> Result<&'s [u8], Error> {
     let listing = listing.strip_prefix('\u{feff}').unwrap_or(listing);
-    let storage = &mut Storage::new(buffer)?;
-    let code = match target.isa {
+    let code = code_of(listing, target, pad, &mut Storage::new(buffer)?);
+    code.map_err(|failure| failure.locate(|offset| Place::in_text(listing.as_bytes(), offset)))
+}
+
+/// The same in any storage. A failure is at a byte of the listing.
+pub fn code_of<'s>(
+    listing: &str,
+    target: Target,
+    pad: bool,
+    storage: &mut Storage<'s>,
+) -> Result<&'s [u8]> {
+    match target.isa {
         #[cfg(feature = "any-nvidia")]
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
         #[cfg(feature = "terascale")]
@@ -37,6 +47,5 @@ pub fn assemble<'s>(
             terascale::assemble(listing, generation, storage)
         }
         _ => Err(unsupported!("this build has no assembler for the target")),
-    };
-    code.map_err(|failure| failure.locate(|offset| Place::in_text(listing.as_bytes(), offset)))
+    }
 }

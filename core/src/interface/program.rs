@@ -66,7 +66,12 @@ impl<'s> Program<'s> {
         Self::of_code(target, stage, code)
     }
 
-    #[cfg(any(feature = "dksh", feature = "gsh", feature = "internals"))]
+    #[cfg(any(
+        feature = "dksh",
+        feature = "gsh",
+        feature = "internals",
+        all(feature = "assemble", feature = "text")
+    ))]
     pub(crate) fn of_code(target: Target, stage: Stage, code: &'s [u8]) -> Self {
         Self {
             target,

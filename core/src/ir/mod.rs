@@ -39,6 +39,8 @@ pub use modifiers::{
     Sign, Type, Vote,
 };
 pub use op::{Bits, Effect, Op};
+#[cfg(all(feature = "assemble", feature = "text"))]
+pub use print::print_bytes;
 pub use rewrite::{Args, Edge, Rewriter, rewrite, rewrite_in};
 pub use shader::{Shader, Space};
 pub use texture::{ImageOp, Lod, Offsets, Texture, TextureArgs, TextureOp};

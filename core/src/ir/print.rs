@@ -62,7 +62,7 @@ fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) 
 }
 
 /// Ends the line.
-fn print_bytes(bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
+pub fn print_bytes(bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
     for word in bytes.chunks(4) {
         f.write_char(' ')?;
         word.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;

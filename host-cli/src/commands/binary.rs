@@ -1,15 +1,13 @@
-//! `disasm`, `asm` and `check`: the commands on finished machine code.
+//! `disasm` and `check`: the commands that read finished machine code.
 
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use warpsmith::Target;
 
-use super::compile::Emit;
-use crate::code::{self, Code, listing};
-use crate::failure::{Failure, Message, Result};
-use crate::outputs;
-use crate::{abi_file, arguments, files};
+use crate::code::{Code, listing};
+use crate::failure::{Failure, Result};
+use crate::{abi_file, arguments, cubin, files};
 
 #[derive(clap::Args)]
 struct Binary {
@@ -35,24 +33,6 @@ pub struct Check {
     abi: Option<PathBuf>,
 }
 
-#[derive(clap::Args)]
-pub struct Asm {
-    /// A listing, as `disasm` prints it
-    file: PathBuf,
-    /// The chip
-    #[arg(short, long, value_parser = arguments::target)]
-    target: Target,
-    /// Where the raw machine code goes
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    /// Close the code with the padding that compiled code has
-    #[arg(long)]
-    pad: bool,
-    /// Write the code without checking it
-    #[arg(long)]
-    no_check: bool,
-}
-
 impl Binary {
     fn with_programs<T>(&self, work: impl FnOnce(&[Code<'_>]) -> Result<T>) -> Result<T> {
         let bytes = files::read(&self.file)?;
@@ -66,6 +46,8 @@ impl Binary {
             warpsmith::read_dksh(bytes)?.map(Code::from).collect()
         } else if extension == "gsh" || bytes.starts_with(b"Gfx2") {
             warpsmith::read_gsh(bytes)?.map(Code::from).collect()
+        } else if extension == "cubin" || bytes.starts_with(&object::elf::ELFMAG) {
+            cubin::read(bytes)?
         } else {
             let target = self.target.ok_or_else(|| Failure::usage("raw code needs `--target`"))?;
             return Ok(vec![Code::raw(target, bytes)?]);
@@ -99,7 +81,7 @@ impl Check {
             for (index, program) in programs.iter().enumerate() {
                 let which =
                     if programs.len() > 1 { format!("program {index}: ") } else { String::new() };
-                let mut program = *program;
+                let mut program = program.clone();
                 program.limits.emulators =
                     abi.as_ref().map_or(program.limits.emulators, |it| it.abi.emulator_safe);
                 for finding in program.check().map_err(|failure| failure.in_file(path))? {
@@ -111,31 +93,5 @@ impl Check {
         })?;
         files::print(&report)?;
         if has_failed { Err(Failure::shown()) } else { Ok(()) }
-    }
-}
-
-impl Asm {
-    pub fn perform(&self) -> Result<()> {
-        files::refuse_overwrite(&self.output, &self.file)?;
-        // A listing lacks the attributes and resources that any header states.
-        if let Some(format) = Emit::of_file(&self.output) {
-            let why = format!("`asm` writes raw code, but this name stands for {format} output");
-            return Err(Failure::usage(why).in_file(&self.output));
-        }
-        let code = self.assemble().map_err(|failure| failure.in_file(&self.file))?;
-        outputs::write(&self.output, code)
-    }
-
-    fn assemble(&self) -> Result<Vec<u8>> {
-        let code = code::assemble(self.target, &files::read_text(&self.file)?, self.pad)?;
-        let program = Code::raw(self.target, &code)?;
-        if !self.no_check {
-            // Listings stay valid across releases, and the first one's fetches had no phase.
-            let (phases, faults): (Vec<_>, Vec<_>) =
-                program.check()?.into_iter().partition(|it| it.rule == "texture-phase");
-            phases.iter().for_each(|it| Message::warning(it).in_file(&self.file).show());
-            Failure::from_findings(faults.iter().map(ToString::to_string).collect())?;
-        }
-        Ok(code)
     }
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod asm;
 mod binary;
 mod cafe;
 mod compare;
@@ -39,7 +40,7 @@ enum Command {
     /// List machine code
     Disasm(binary::Disasm),
     /// Assemble a listing
-    Asm(binary::Asm),
+    Asm(asm::Asm),
     /// Look for hazards and illegal code on every path
     Check(binary::Check),
     /// Run VkRunner scripts in the simulator, and judge their probes

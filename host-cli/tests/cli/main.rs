@@ -1,6 +1,7 @@
 //! The program as its users run it.
 
 mod bad_input;
+mod containers;
 mod destinations;
 mod diagrams;
 mod dialects;

@@ -111,7 +111,7 @@ fn code_that_needs_nothing_more_is_one_file() {
 fn asm_refuses_the_name_of_another_format() {
     let folder = Folder::new();
     folder.succeeds("compile lit.frag.spv -t sm53 -o x.s");
-    for name in ["x.dksh", "x.GSH", "x.cubin", "x.h", "x.rs"] {
+    for name in ["x.JSON", "x.h", "x.rs"] {
         folder.fails(&format!("asm x.s -t sm53 -o {name}"), 2, &[name, "raw code"]);
     }
 }

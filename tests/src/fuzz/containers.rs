@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
 use warpsmith::{
-    Abi, Error, ErrorKind, Language, Options, Program, Stage, Target, compile, read_dksh, read_gsh,
-    write_dksh, write_gsh,
+    Abi, Error, ErrorKind, Language, Options, Program, Stage, Target, assemble_programs, compile,
+    read_dksh, read_gsh, write_dksh, write_gsh,
 };
 
 type Writer = fn(&[Program], &mut [u8]) -> Result<usize, Error>;
@@ -23,6 +23,26 @@ fn assert_same(again: &[Program], first: &[Program]) {
         assert_eq!((again.stage, again.data), (first.stage, first.data));
         assert!(again.code.starts_with(first.code));
     }
+}
+
+/// A description with a few instructions assembles, and one that is damaged is at worst refused.
+fn describe(program: &Program, write: Writer, u: &mut Unstructured) -> Result<()> {
+    let code = if program.target.isa().is_nvidia() { "EXIT" } else { "NOP END_OF_PROGRAM" };
+    let whole = format!("{}{code}\n", program.description());
+    let mut memory = Box::new_uninit_slice(1 << 20);
+    let again = assemble_programs(&whole, program.target, true, &mut memory);
+    if program.registers > 0 && program.stage != Stage::Compute {
+        assert_eq!(again.unwrap()[0].description().to_string(), program.description().to_string());
+    }
+    if let Ok(programs) = assemble_programs(
+        &super::damage::damaged_text(&whole, u)?,
+        program.target,
+        true,
+        &mut memory,
+    ) {
+        let _ = file(write, programs);
+    }
+    Ok(())
 }
 
 /// A file is refused, or else gives programs that are written and read back unchanged.
@@ -48,6 +68,7 @@ pub fn dksh(u: &mut Unstructured) -> Result<bool> {
 
     let Ok(programs) = read_dksh(&damaged) else { return Ok(false) };
     let programs: Vec<_> = programs.collect();
+    describe(&programs[0], write_dksh, u)?;
     let Ok(written) = file(write_dksh, &programs) else { return Ok(false) };
     assert_same(&read_dksh(&written).unwrap().collect::<Vec<_>>(), &programs);
     Ok(true)
@@ -82,6 +103,7 @@ pub fn gsh(u: &mut Unstructured) -> Result<bool> {
 
     let Ok(programs) = read_gsh(&damaged) else { return Ok(false) };
     let programs: Vec<_> = programs.collect();
+    programs.iter().try_for_each(|program| describe(program, write_gsh, u))?;
     let Ok(written) = file(write_gsh, &programs) else { return Ok(false) };
     let again: Vec<_> = read_gsh(&written).unwrap().collect();
     assert_same(&again, &programs);

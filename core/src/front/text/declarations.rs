@@ -65,7 +65,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
             }
             ".input" => shader.inputs.push(self.variable(line)?)?,
             ".output" => shader.outputs.push(self.variable(line)?)?,
-            ".data" => data(line, &mut shader.data)?,
+            ".data" => read_bytes(line, &mut shader.data)?,
             _ => return Err(start.error(malformed!("no declaration has this name"))),
         }
         self.count += 1;
@@ -107,7 +107,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
     fn initial_value(&self, line: &mut Line<'_>) -> Result<&'s [u8]> {
         let mut bytes = List::new(self.arena);
         if line.take_keyword("initial") {
-            data(line, &mut bytes)?;
+            read_bytes(line, &mut bytes)?;
         }
         Ok(bytes.into_slice())
     }
@@ -136,7 +136,8 @@ impl<'s, 'f> Declarations<'s, 'f> {
     }
 }
 
-fn data(line: &mut Line<'_>, data: &mut List<'_, u8>) -> Result<()> {
+/// Appends the rest of a line, which is in hexadecimal.
+pub fn read_bytes(line: &mut Line<'_>, data: &mut List<'_, u8>) -> Result<()> {
     while !line.is_finished() {
         let (error, word) =
             (line.error(malformed!("expected pairs of hexadecimal digits")), line.word());

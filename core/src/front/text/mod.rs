@@ -13,6 +13,8 @@ use crate::ir::syntax::{HEADER, Words};
 use crate::ir::{Denormals, Shader, rewrite, validate};
 use crate::storage::Storage;
 pub(crate) use declarations::Declarations;
+#[cfg(feature = "assemble")]
+pub(crate) use declarations::read_bytes;
 use instructions::Instructions;
 #[cfg(feature = "build")]
 pub(crate) use instructions::operation;

@@ -4,15 +4,15 @@ use std::fmt;
 use std::path::Path;
 
 use clap::ValueEnum;
-use warpsmith::{Error, ErrorKind, Program};
+use warpsmith::Program;
 
 use super::unit::{Compiler, Unit};
-use super::{arrays, companions, reflection, views};
+use super::{arrays, companions, listing, reflection, views};
 use crate::abi_file::Preset;
 use crate::arguments::Machine;
-use crate::code::{self, Code};
+use crate::code::sized;
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::{cubin, files};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
@@ -154,11 +154,9 @@ impl Emit {
         Ok(match self {
             Self::Raw => programs[0].code.to_vec(),
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
-            Self::Cubin => super::cubin::write(&programs[0])?,
+            Self::Cubin => cubin::write(&programs[0], cubin::argument_count(&programs[0]))?,
             Self::Gsh => sized(|out| warpsmith::write_gsh(&programs, out))?,
-            Self::Asm => {
-                code::listing(&Vec::from_iter(programs.into_iter().map(Code::from)))?.into()
-            }
+            Self::Asm => listing::of(&programs, compiler.abi())?.into(),
             Self::Ir => view(|ir| Ok(ir.to_string()))?,
             Self::Dot => view(|ir| Ok(ir.flow_graph().to_string()))?,
             Self::Ranges => view(views::live_ranges)?,
@@ -183,16 +181,4 @@ impl fmt::Display for Emit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
-}
-
-/// Asks a container's writer how much room it needs, and then gives it that.
-fn sized(write: impl Fn(&mut [u8]) -> std::result::Result<usize, Error>) -> Result<Vec<u8>> {
-    let mut bytes = match write(&mut []) {
-        Err(Error { kind: ErrorKind::OutputTooSmall { needed, .. }, .. }) => {
-            vec![0; needed]
-        }
-        other => vec![0; other?],
-    };
-    write(&mut bytes)?;
-    Ok(bytes)
 }

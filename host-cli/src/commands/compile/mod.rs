@@ -2,10 +2,10 @@
 
 mod arrays;
 mod companions;
-mod cubin;
 mod depfile;
 mod dump;
 mod emit;
+mod listing;
 mod pipelines;
 mod reflection;
 mod state;
@@ -32,7 +32,7 @@ use crate::arguments::{self, Machine, Passes, Tuning};
 use crate::failure::{Failure, Message, Result};
 use crate::outputs::{Claims, Outputs};
 use crate::storage::Storage;
-use crate::{batch, files, glsl, input};
+use crate::{batch, cubin, files, glsl, input};
 
 #[derive(Default, clap::Args)]
 pub struct Compile {

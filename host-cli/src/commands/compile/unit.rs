@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use warpsmith::inspect::Snapshot;
 use warpsmith::verify::{self, Report};
 use warpsmith::{
-    Error, ErrorKind, Link, Options, Pass, Program, Reflection, Source, Stage, inspect,
+    Abi, Error, ErrorKind, Link, Options, Pass, Program, Reflection, Source, Stage, inspect,
 };
 
 use super::{Compile, Study, UniformMode};
@@ -81,6 +81,10 @@ impl<'a> Compiler<'a> {
             defines: glsl.defines(),
             study,
         }
+    }
+
+    pub fn abi(&self) -> &Abi {
+        self.options.abi
     }
 
     pub fn load(&self, path: &Path, stage: Option<Stage>) -> Result<Input> {

@@ -1,9 +1,12 @@
 //! A compute shader as a CUDA kernel, in the ELF file that NVIDIA's tools and GPU simulators read.
 
+mod read;
+
 use object::build::elf::{Builder, Section, SectionData, SectionId};
 use object::{Endianness, elf};
 use warpsmith::{Abi, Isa, Program, ResourceKind, Stage, Table, Target};
 
+pub use self::read::read;
 use crate::failure::{Failure, Result};
 
 const KERNEL: &str = "main";
@@ -13,6 +16,12 @@ const ARGUMENT_BYTES: u32 = 8;
 const STORAGE_BUFFERS: u32 = 12;
 const UNIFORM_BUFFERS: u32 = 7;
 const DATA_BANK: u32 = 2;
+
+/// The form of a record that has its size and then some words.
+const SIZED: u32 = 4;
+/// Where a kernel's section has its registers and its barriers, in its info and in its flags.
+const REGISTERS_SHIFT: u32 = 24;
+const BARRIERS_SHIFT: u32 = 20;
 
 /// The symbols' positions, after the null symbol.
 const BANK_SYMBOL: u32 = 1;
@@ -52,7 +61,7 @@ pub fn abi(target: Target) -> Abi {
     abi
 }
 
-fn argument_count(program: &Program<'_>) -> u32 {
+pub fn argument_count(program: &Program<'_>) -> u32 {
     let ends = program.reflection.resources.iter().filter_map(|resource| {
         let end = resource.slot? + resource.count;
         Some(if resource.kind == ResourceKind::StorageBuffer {
@@ -76,7 +85,6 @@ enum Record {
 }
 
 fn record(info: Record, words: &[u32]) -> Vec<u8> {
-    const SIZED: u32 = 4;
     let head = SIZED | (info as u32) << 8 | (size_of_val(words) as u32) << 16;
     [&[head], words].concat().into_iter().flat_map(u32::to_le_bytes).collect()
 }
@@ -144,25 +152,32 @@ fn add_symbols(file: &mut Builder<'_>, bank: SectionId, text: SectionId, code_by
     symbol.st_other = elf::SymbolOther(ENTRY_POINT);
 }
 
-pub fn write(program: &Program<'_>) -> Result<Vec<u8>> {
+pub fn write(program: &Program<'_>, arguments: u32) -> Result<Vec<u8>> {
     if program.stage != Stage::Compute {
         return Err(Failure::new(format!(
             "a cubin holds a compute shader, not a {} shader",
             program.stage
         )));
     }
-    let (driver, arguments) = (driver(program.target), argument_count(program));
+    const MOST_ARGUMENTS: u32 = 2 * STORAGE_BUFFERS + UNIFORM_BUFFERS;
+    if arguments > MOST_ARGUMENTS {
+        return Err(Failure::over_limit(MOST_ARGUMENTS, "arguments of a kernel"));
+    }
+    if program.registers > u8::MAX.into() {
+        return Err(Failure::over_limit(u8::MAX, "registers"));
+    }
+    let driver = driver(program.target);
     let (none, bytes) = (elf::SectionFlags(0), |bytes: Vec<u8>| SectionData::Data(bytes.into()));
     let mut file = empty_file(driver.generation);
     section(&mut file, ".shstrtab", SectionData::SectionString, none);
     section(&mut file, ".strtab", SectionData::String, none);
     let symbols = Some(section(&mut file, ".symtab", SectionData::Symbol, none).id());
 
-    let barriers = elf::SectionFlags(u64::from(program.uses_barrier()) << 20);
+    let barriers = elf::SectionFlags(u64::from(program.uses_barrier()) << BARRIERS_SHIFT);
     let flags = elf::SHF_ALLOC | elf::SHF_EXECINSTR | barriers;
     let text = section(&mut file, ".text.*", bytes(program.code.to_vec()), flags);
     (text.sh_link_section, text.sh_addralign) = (symbols, 64);
-    text.sh_info = program.registers << 24 | KERNEL_SYMBOL;
+    text.sh_info = program.registers << REGISTERS_SHIFT | KERNEL_SYMBOL;
     let text = text.id();
 
     let registers = record(Record::Regcount, &[KERNEL_SYMBOL, program.registers]);
@@ -219,7 +234,7 @@ mod tests {
         program.code = &code;
         (program.registers, program.local_bytes, program.data) = (7, 32, &[1, 2, 3, 4]);
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, write(&program).ok().unwrap()).unwrap();
+        std::fs::write(&file, write(&program, 0).ok().unwrap()).unwrap();
         let output = std::process::Command::new("nvdisasm").arg(file.path()).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
         let listing = String::from_utf8(output.stdout).unwrap();
