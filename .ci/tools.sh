@@ -31,6 +31,18 @@ need_shader_tools() {
     command -v glslangValidator >/dev/null || from_conda glslang glslang
 }
 
+# Version 12 no longer builds for Kepler, and conda-forge has no earlier one.
+need_ptxas() {
+    local prefix=$TOOLS/ptxas
+    if [[ ! -e $prefix/complete ]]; then
+        rm -rf "$prefix"
+        python3 -m pip install --quiet --no-deps --target "$prefix" nvidia-cuda-nvcc-cu11==11.8.89
+        chmod +x "$prefix/nvidia/cuda_nvcc/bin/ptxas"
+        touch "$prefix/complete"
+    fi
+    PATH=$prefix/nvidia/cuda_nvcc/bin:$PATH
+}
+
 need_case_tools() {
     need_shader_tools
     command -v jq >/dev/null || from_debian jq

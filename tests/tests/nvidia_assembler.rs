@@ -163,6 +163,34 @@ fn fermi_words_that_mesa_gets_wrong() {
     }
 }
 
+/// As nvdisasm 11.8 lists them.
+#[test]
+fn words_that_ptxas_gives_sm35() {
+    for (expected, text) in [
+        (0x8500_1c00_001c_541e, "CSETP.SFT.AND P0, PT, CC, PT"),
+        (0x84c0_1c00_001c_541e, "CSET.SFT.AND R7, CC, PT"),
+        (0x85c7_0008_001f_fc1e, "B2R.RESULT R7"),
+        (0xe440_0000_059c_2002, "FCHK.DIVIDE P0, R8, R11"),
+        (0xc640_0000_021f_fc61, "P2R R24, PR, RZ, 0x4"),
+        (0xc680_0000_021c_0801, "R2P PR, R2, 0x4"),
+        (0x1280_7fff_ac1c_303c, "BRX R12 -0xa8"),
+        (0xc780_0000_081c_4060, "LD.E.U.128 R24, [R16+0x10]"),
+        (0x8000_0000_019c_0808, "IMAD32I.U32.U32 R2, R2, 0x3, R2"),
+        (0x0feb_ff02_821c_1011, "VADD.S32.U16.SAT R4, R4, -R4.H1, RZ"),
+        (0xa1e3_ff02_831c_1826, "VABSDIFF.U32.U16 R9, R6, R6.H1, RZ"),
+        (0xe028_2502_049c_2455, "VMNMX.UD.S8.U16.MRG_16H R21, R9.B2, R9, R9"),
+        (0xf820_4c82_821c_104e, "VMAD.U8.U16 R19, R4.B1, R4.H1, R19"),
+        (0x03e3_fc82_839c_1c1e, "VSET.LT.U8.U16 R7, R7.B1, R7.H1, RZ"),
+        (0x87a0_0000_019c_080a, "VSETP.F.U8.U8.AND P0, P2, R2, R3, P0"),
+    ] {
+        let listed = Text::new(Isa::Sm35, decode(Isa::Sm35, expected, 8).unwrap().instruction);
+        assert_eq!(listed.to_string(), text);
+        assert_eq!(word("sm35", text).unwrap(), expected, "{text}");
+    }
+    // `BRA.LMT CC.SFT, c[0x1e][-0x3c00]`
+    assert_eq!(decode(Isa::Sm35, 0x127f_ff62_0000_01d4, 8), None);
+}
+
 #[test]
 fn what_fermi_and_kepler_cannot_express_is_refused() {
     for (target, text) in [

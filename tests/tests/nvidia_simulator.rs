@@ -148,6 +148,17 @@ fn a_three_way_sum_can_carry_two() {
 }
 
 #[test]
+fn a_generic_address_reaches_shared_and_local_memory_through_their_windows() {
+    for (store, window) in [("STS", "0x0"), ("STL", "0x4")] {
+        let body = format!(
+            "MOV R2, 0x2a | {store} [0x8], R2 | MOV R4, c[0x0][{window}] | MOV R5, RZ;
+            LD.E R1, [R4+0x8] | LEA RZ.CC, R4, RZ | LEA.HI.X P0, RZ, R4, RZ, R5 | IADD R2, R1, RZ | @P0 IADD R2, R1, 0x100;"
+        );
+        assert_eq!(run(1, &body).unwrap(), [if store == "STL" { 0x12a } else { 0x2a }]);
+    }
+}
+
+#[test]
 fn one_lane_at_a_time_holds_a_lock() {
     let body = "STS [RZ], RZ | SSY end;
         again: LDSLK P0, R2, [RZ] | @P0 IADD R1, R2, 0x1 | @P0 STSUL [RZ], R1 | @!P0 BRA again;

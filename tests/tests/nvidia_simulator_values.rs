@@ -149,6 +149,7 @@ fn conversions_at_their_edges() {
     assert_gives(&[
         ("I2F.F32.S8 R2, |R3.B1|", &[0x8000], (-128f32).to_bits()),
         ("I2F.F32.S32 R2, -R3", &[0x8000_0000], (i32::MIN as f32).to_bits()),
+        ("I2I.S32.S16 R2, -R3", &[0x8000], 0xffff_8000),
         ("I2F.F32.U8 R2, -R3", &[0x80], (-128f32).to_bits()),
         ("I2F.F32.S64 R2, 0x5", &[0], ((5u64 << 32) as f32).to_bits()),
         ("F2F.FTZ.F64.F32 R4, R3; MOV R2, R5", &[1], 0x36a0_0000),

@@ -150,6 +150,17 @@ pub fn branch_condition(op: Op) -> Option<Condition> {
     }
 }
 
+/// The address that an operation goes to or pushes, if it moves with the code.
+pub fn named_target(instruction: &Instruction) -> Option<u32> {
+    match (instruction.op, instruction.src[0].operand) {
+        (
+            Op::Bra { .. } | Op::Cal { .. } | Op::Pret { .. } | Op::Ssy | Op::Pbk | Op::Pcnt,
+            Operand::Imm(target),
+        ) => Some(target),
+        _ => None,
+    }
+}
+
 fn reads_cc(op: Op) -> bool {
     match op {
         Op::Iadd { extended, .. }

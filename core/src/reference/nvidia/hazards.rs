@@ -134,6 +134,14 @@ impl Scoreboard {
             .retain(|entry| entry.guard != guard || matches!(entry.kind, Kind::Signalling(_)));
     }
 
+    /// Comes to an instruction that may be a branch's target. On Kepler ptxas carries no fixed
+    /// latency there: it reads a result after as few as 3 cycles, and leaves the hardware to wait.
+    pub fn reach_target(&mut self) {
+        if self.isa.is_kepler() {
+            self.pending.retain(|entry| entry.kind != Kind::Computing);
+        }
+    }
+
     /// The address of a queued operation whose write of `location` nothing has waited for.
     #[cfg(feature = "simulator")]
     pub fn unfinished_write(&self, location: Location, lanes: u32) -> Option<u32> {
@@ -206,17 +214,19 @@ impl Scoreboard {
     fn check_reads(&self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {
         let Instruction { guard, op, .. } = *issue.instruction;
         // Which lanes read the guard is not known, only which of them pass it.
-        let guards = span(Operand::Pred(guard.pred), 1).map(|location| (location, Guard::ALWAYS));
-        for (location, guard) in
-            reads(issue.isa, issue.instruction).map(|read| (read, guard)).chain(guards)
-        {
+        let guards = span(Operand::Pred(guard.pred), 1).map(|location| (location, None));
+        let sources = reads(issue.isa, issue.instruction).map(|read| (read, Some(guard)));
+        for (location, guard) in sources.chain(guards) {
+            let latency = || match guard {
+                Some(_) => timing::read_latency(self.isa, location, op),
+                None => timing::PREDICATE_LATENCY,
+            };
+            let guard = guard.unwrap_or(Guard::ALWAYS);
             for entry in
                 self.pending.iter().filter(|entry| entry.concerns(location, guard, issue.lanes))
             {
                 match entry.kind {
-                    Kind::Computing
-                        if entry.progress < timing::read_latency(self.isa, location, op) =>
-                    {
+                    Kind::Computing if entry.progress < latency() => {
                         conflict(Rule::ReadTooSoon, entry);
                     }
                     Kind::Writing(_) => conflict(Rule::ReadBeforeWait, entry),
@@ -228,7 +238,7 @@ impl Scoreboard {
 
     fn check_writes(&mut self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {
         let guard = issue.instruction.guard;
-        let in_order = |queue| queue != Queue::Unordered && issue.unit == Unit::Queued(queue);
+        let in_order = |queue: Queue| queue.keeps_order() && issue.unit == Unit::Queued(queue);
         for location in writes(issue.isa, issue.instruction) {
             self.pending.retain_mut(|entry| {
                 let concerned = entry.concerns(location, guard, issue.lanes);
@@ -263,7 +273,7 @@ impl Scoreboard {
                 entry.progress = MAX_COUNT.min(entry.progress + 1);
             }
             entry.barriers |= match entry.kind {
-                _ if own == Queue::Unordered => 0,
+                _ if !own.keeps_order() => 0,
                 Kind::Writing(queue) if queue == own => write,
                 Kind::Reading(queue) if queue == own => write | read,
                 _ => 0,

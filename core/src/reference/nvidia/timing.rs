@@ -1,5 +1,5 @@
 //! How long operations take: on Maxwell as ptxas's code and nvdisasm show it, and on Kepler as
-//! Mesa's code does. Fermi's hardware tracks every dependence itself.
+//! ptxas's and Mesa's code do. Fermi's hardware tracks every dependence itself.
 
 use super::effects::{Location, branch_condition, is_half_precision, texture_of, writes};
 use crate::chip::Isa;
@@ -25,7 +25,6 @@ pub enum Unit {
     Queued(Queue),
 }
 
-/// The operations of one queue read their sources and finish in order, apart from `Unordered`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Queue {
     /// Global and local memory, textures and surfaces, which all go through the texture unit.
@@ -33,9 +32,18 @@ pub enum Queue {
     /// Shared memory and shuffles.
     Shared,
     SpecialFunction,
+    /// Doubles, and `VMAD` on whole words.
     Double,
+    MultiplyAdd,
     Half,
     Unordered,
+}
+
+impl Queue {
+    /// Whether ptxas counts on its operations to read their sources and finish in order.
+    pub fn keeps_order(self) -> bool {
+        !matches!(self, Self::Half | Self::Unordered)
+    }
 }
 
 /// Kepler's hardware waits for whatever takes longer than an ALU operation, except textures.
@@ -60,24 +68,19 @@ pub fn unit(op: Op) -> Unit {
             cache: CacheKind::Constant | CacheKind::Instruction,
             ..
         } => return Unit::Flow,
-        Vmad { video, .. } if video.a.bits().max(video.b.bits()) > 16 => Queue::Unordered,
+        Cctl { .. } => Queue::Global,
+        Vmad { video, .. } if video.a.bits().max(video.b.bits()) > 16 => Queue::Double,
         Mufu { .. } | F2f { .. } | F2i { .. } | I2f { .. } | I2i { .. } | Popc | Flo { .. } => {
             Queue::SpecialFunction
         }
         Dadd { .. } | Dmul { .. } | Dfma { .. } | Dmnmx | Dset { .. } | Dsetp { .. } => {
             Queue::Double
         }
+        Imad { .. } => Queue::MultiplyAdd,
         _ if is_half_precision(op) => Queue::Half,
         Suld { .. } | Sust { .. } | Suatom { .. } | Sured { .. } => Queue::Global,
         _ if texture_of(op).is_some() => Queue::Global,
-        Imul { .. }
-        | Imad { .. }
-        | S2r(_)
-        | B2r
-        | Bar(_)
-        | Ldc { .. }
-        | Cctl { .. }
-        | Membar(_) => Queue::Unordered,
+        Imul { .. } | S2r(_) | B2r | Bar(_) | Ldc { .. } | Membar(_) => Queue::Unordered,
         Ald(_) | Ast(_) | Al2p(_) | Ipa { .. } | Isberd { .. } | Pixld { .. } | Out(_) => {
             Queue::Unordered
         }
@@ -88,35 +91,51 @@ pub fn unit(op: Op) -> Unit {
     })
 }
 
-/// The least distance from an ALU operation that writes `location` to `reader`. Queued operations
-/// fetch their registers late, so they may follow sooner.
+/// The least distance from an ALU operation that writes `location` to a source of `reader`. Queued
+/// operations fetch their registers late, so they may follow sooner.
 pub fn read_latency(isa: Isa, location: Location, reader: Op) -> u8 {
     match (location, unit(reader)) {
+        (Location::Reg(_), _) if isa.is_kepler() && texture_of(reader).is_some() => 1,
         (Location::Reg(_), _) if isa.is_kepler() => KEPLER_LATENCY,
+        (Location::Pred(_), _) if isa.is_kepler() => PREDICATE_LATENCY - 1,
         _ if isa.is_kepler() => PREDICATE_LATENCY,
         (Location::Pred(_), _) | (Location::Cc, Unit::Flow) => PREDICATE_LATENCY,
         (Location::Cc, _) => ALU_LATENCY,
         (_, Unit::Queued(Queue::Global | Queue::SpecialFunction)) => 2,
-        _ if matches!(reader, Op::Cctl { .. }) => 2,
         (_, Unit::Queued(Queue::Shared)) => 4,
-        _ if matches!(reader, Op::Ldc { .. } | Op::Dsetp { .. } | Op::Dset { .. } | Op::Dmnmx) => 4,
+        _ if matches!(reader, Op::Dadd { .. } | Op::Dmul { .. } | Op::Dfma { .. }) => ALU_LATENCY,
+        (_, Unit::Queued(Queue::Double | Queue::MultiplyAdd)) => 4,
+        _ if matches!(reader, Op::Ldc { .. }) => 4,
         _ => ALU_LATENCY,
     }
 }
 
 /// The cycles that an instruction's stall is good for. Without a yield the hardware cuts a stall
-/// of 12 or more short. ptxas counts such stalls in full, but never on a predicate's own producer.
+/// of 12 or more short. ptxas counts such stalls in full, but never on an ALU operation that
+/// sets a predicate.
 pub fn cycles(isa: Isa, instruction: &Instruction, control: Control) -> u8 {
     const LONG_STALL: u8 = 12;
     if isa.is_kepler() {
         return kepler_cycles(instruction.op, control.sched);
     }
-    let sets_predicate = || writes(isa, instruction).any(|it| matches!(it, Location::Pred(_)));
+    if drains(instruction.op, control) {
+        return PREDICATE_LATENCY;
+    }
+    let sets_predicate = || {
+        unit(instruction.op) == Unit::Alu
+            && writes(isa, instruction).any(|it| matches!(it, Location::Pred(_)))
+    };
     if control.stall >= LONG_STALL && !control.yields && sets_predicate() {
         ALU_LATENCY
     } else {
         control.stall
     }
+}
+
+/// A stall of 0 that yields is no pair. ptxas gives it to a `MEMBAR`, and counts on it to outlast
+/// every fixed latency.
+pub fn drains(op: Op, control: Control) -> bool {
+    matches!(op, Op::Membar(_)) && control.stall == 0 && control.yields
 }
 
 /// Mesa counts on a texture barrier to outlast every fixed latency.

@@ -8,7 +8,7 @@ use crate::reference::nvidia::effects::{
     branch_condition, dst_operand, dst_words, is_inert, src_words, texture_of,
 };
 use crate::reference::nvidia::rule::Rule;
-use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, least_stall, reuse_bits, unit};
+use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, drains, least_stall, reuse_bits, unit};
 
 pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rule)) {
     let Some(instruction) = &slot.instruction else { return report(Rule::Undecodable) };
@@ -29,7 +29,11 @@ pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rul
         Isa::Sm30 | Isa::Sm35 => (true, in_time(true, sched == KEPLER_PAIR, can_pair_on_kepler)),
         _ => (
             control_fits(instruction, slot.control),
-            in_time(stall >= least_stall(instruction.op), stall == 0, can_pair),
+            in_time(
+                stall >= least_stall(instruction.op),
+                stall == 0 && !drains(instruction.op, slot.control),
+                can_pair,
+            ),
         ),
     };
     if !fits || code.stray_control_bits(slot) != 0 {

@@ -4,9 +4,9 @@
 //! stack that reaches it. What is pending at a visit's start only grows, so the walk ends.
 
 use super::{Findings, WORD_BYTES, word_count, word_index};
-use crate::chip::nvidia::{Condition, Guard, Instruction, Op, Operand};
+use crate::chip::nvidia::{Condition, Guard, Instruction, Op};
 use crate::reference::nvidia::code::{Code, Slot};
-use crate::reference::nvidia::effects::branch_condition;
+use crate::reference::nvidia::effects::{branch_condition, named_target};
 use crate::reference::nvidia::hazards::{Pending, Scoreboard};
 use crate::reference::nvidia::rule::{Rule, Violation};
 use crate::storage::{Arena, BitSet, Full, List, index_type};
@@ -52,6 +52,8 @@ struct Walk<'a, 'r> {
     findings: &'r mut Findings<'a>,
     /// The instructions that something names as its target.
     targets: BitSet<'a>,
+    /// The address of the first `BRX`, after which any instruction may be a target.
+    first_table: u32,
     reached: BitSet<'a>,
     first_visit: &'a mut [Option<VisitId>],
     visits: List<'a, Visit<'a>>,
@@ -71,6 +73,7 @@ pub fn follow<'a>(
         arena,
         findings,
         targets: BitSet::new(arena, word_count(code))?,
+        first_table: u32::MAX,
         reached: BitSet::new(arena, word_count(code))?,
         first_visit: arena.slice(word_count(code), None)?,
         visits: List::new(arena),
@@ -88,16 +91,6 @@ pub fn follow<'a>(
         }
     }
     Ok(walk.reached)
-}
-
-fn named_target(instruction: &Instruction) -> Option<u32> {
-    match (instruction.op, instruction.src[0].operand) {
-        (
-            Op::Bra { .. } | Op::Cal { .. } | Op::Pret { .. } | Op::Ssy | Op::Pbk | Op::Pcnt,
-            Operand::Imm(target),
-        ) => Some(target),
-        _ => None,
-    }
 }
 
 /// Whether every lane that passes the guard goes elsewhere.
@@ -134,6 +127,9 @@ impl Walk<'_, '_> {
             self.findings.add(self.cursor as u32 * WORD_BYTES, Rule::TooComplex.into());
         }
         while let Some(slot) = next {
+            if self.targets.contains(word_index(slot.address)) || slot.address > self.first_table {
+                self.board.reach_target();
+            }
             self.reached.insert(word_index(slot.address));
             let Some(instruction) = slot.instruction else { break };
             self.board.issue(&slot, Scoreboard::ALL_LANES, |violation| {
@@ -180,7 +176,10 @@ impl Walk<'_, '_> {
                 return self.push(id, entry(Token::Return, slot.next), target);
             }
             Op::Bra { .. } => self.jump(target, stack)?,
-            Op::Brx { .. } => self.jump_to_cases(slot, stack)?,
+            Op::Brx { .. } => {
+                self.first_table = self.first_table.min(here);
+                self.jump_to_cases(slot, stack)?
+            }
             op if instruction.join || matches!(op, Op::Sync(_)) => {
                 self.pop(here, Token::Sync, stack)?
             }

@@ -16,6 +16,8 @@ pub fn check(code: Code, slot: &Slot) -> Option<Rule> {
         TexPhase::Last => true,
         // Mesa gives every query this one.
         TexPhase::Independent if matches!(fetch.op, Op::Txq { .. }) => true,
+        // Unoptimised, ptxas gives it to a fetch on its own, with the code that suspends the warp.
+        TexPhase::Independent if code.isa.is_kepler() && slot.control.sched == 0 => true,
         TexPhase::Independent => {
             code.at(slot.next).and_then(|next| next.instruction).is_some_and(is_independent)
         }

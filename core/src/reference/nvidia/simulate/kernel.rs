@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::fault;
 use crate::chip::Isa;
-use crate::chip::nvidia::{Dst, Instruction, Operand, Reg};
+use crate::chip::nvidia::{Dst, Instruction, Op, Operand, Reg};
 use crate::reference::nvidia::check::header::switches_off;
-use crate::reference::nvidia::effects::{dst_words, src_words};
+use crate::reference::nvidia::effects::{dst_words, named_target, src_words};
 use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::reference::trace::Tracer;
 use crate::reference::world::Cause;
@@ -39,6 +39,7 @@ pub(super) struct Step {
     pub slot: Slot,
     /// Why it cannot run. Data and dead code may hold anything.
     pub fault: Option<Cause>,
+    pub is_target: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +89,7 @@ impl Kernel {
         for slot in Code::new(code, isa).slots() {
             kernel.add(slot);
         }
+        kernel.mark_targets();
         Ok(kernel)
     }
 
@@ -98,7 +100,7 @@ impl Kernel {
 
     /// Makes a fault of each instruction that a program header leaves switched off.
     pub fn obey_header(&mut self, header: [u8; 80]) {
-        for Step { slot, fault } in &mut self.steps {
+        for Step { slot, fault, .. } in &mut self.steps {
             if let Some(rule) = slot.instruction.and_then(|it| switches_off(header, it.op)) {
                 *fault = Some(fault!("{}: {}", rule.name(), rule.message()));
             }
@@ -112,7 +114,20 @@ impl Kernel {
         self.entries.resize((slot.next / ADDRESS_UNIT) as usize, None);
         self.entries[(slot.address / ADDRESS_UNIT) as usize] = index;
         let fault = slot.instruction.and_then(|it| self.check_registers(&it).err());
-        self.steps.push(Step { slot, fault });
+        self.steps.push(Step { slot, fault, is_target: false });
+    }
+
+    /// A jump table is not in the code, so anything after a `BRX` may be a target.
+    fn mark_targets(&mut self) {
+        let mut follows_table = false;
+        for index in 0..self.steps.len() {
+            self.steps[index].is_target |= follows_table;
+            let Some(instruction) = self.steps[index].slot.instruction else { continue };
+            follows_table |= matches!(instruction.op, Op::Brx { .. });
+            if let Some(Ok(target)) = named_target(&instruction).map(|it| self.step_at(it)) {
+                self.steps[target].is_target = true;
+            }
+        }
     }
 
     fn check_registers(&self, instruction: &Instruction) -> Result<(), Cause> {

@@ -8,7 +8,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::fault;
-use super::kernel::Kernel;
+use super::kernel::{Kernel, Step};
 use super::lanes::Mask;
 use crate::reference::nvidia::Violation;
 use crate::reference::nvidia::effects::Location;
@@ -67,7 +67,10 @@ impl Timing {
 }
 
 fn check(scoreboard: &mut Scoreboard, kernel: &Kernel, issue: Issue) -> Result<(), Cause> {
-    let slot = &kernel.steps[issue.step as usize].slot;
+    let Step { slot, is_target, .. } = &kernel.steps[issue.step as usize];
+    if *is_target {
+        scoreboard.reach_target();
+    }
     let mut first = None;
     scoreboard.issue(slot, issue.lanes.0, |violation| {
         first = first.or(Some(violation).filter(|it| !kernel.tolerated.contains(&it.rule)));

@@ -20,6 +20,12 @@ fn clamp(value: i128, ty: IntType) -> i128 {
     value.clamp(if ty.is_signed() { -limit } else { 0 }, limit - 1)
 }
 
+/// A source is negated in its own width, so the least integer stays what it is. A Switch shows that
+/// for `I2F`, and ptxas counts on it for `I2I`.
+fn wrapped(value: i128, ty: IntType) -> i128 {
+    if ty.is_signed() && value == 1 << (ty.bits() - 1) { -value } else { value }
+}
+
 impl Execution<'_, '_> {
     /// The source's selected part, in the low bits.
     fn source_bits(&self, bits: u32) -> Result<WideLanes> {
@@ -119,10 +125,7 @@ impl Execution<'_, '_> {
 
     pub(super) fn i2f(&mut self, to: FloatType, from: IntType, round: Round) -> Result {
         let a = self.integer_source(from)?;
-        // A Switch negates in the source's width, so the least integer stays what it is.
-        let too_great = from.is_signed().then(|| 1 << (from.bits() - 1));
-        let wrapped = |value: i128| if Some(value) == too_great { -value } else { value };
-        self.give_float(to, &self.each(|lane| format(to).integer(wrapped(a[lane]), round)))
+        self.give_float(to, &self.each(|lane| format(to).integer(wrapped(a[lane], from), round)))
     }
 
     pub(super) fn i2i(&mut self, to: IntType, from: IntType, saturate: bool) -> Result {
@@ -130,7 +133,7 @@ impl Execution<'_, '_> {
         let values = self.each(|lane| match saturate {
             true => clamp(a[lane], to) as u64,
             // A narrow result is not extended.
-            false => a[lane] as u64 & u64::MAX >> (64 - to.bits()),
+            false => wrapped(a[lane], from) as u64 & u64::MAX >> (64 - to.bits()),
         });
         self.give_converted(to.bits(), &values)
     }

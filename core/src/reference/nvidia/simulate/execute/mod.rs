@@ -28,7 +28,7 @@ use super::kernel::Kernel;
 use super::lanes::Mask;
 use super::warp::{Status, Warp};
 use crate::chip::Isa;
-use crate::chip::nvidia::{Instruction, Op};
+use crate::chip::nvidia::{Breakpoint, Instruction, Op};
 use crate::reference::world::Cause;
 
 type Result<T = ()> = core::result::Result<T, Cause>;
@@ -158,6 +158,8 @@ impl<'a, 'h> Execution<'a, 'h> {
             Op::Cctl { .. } | Op::Membar(_) | Op::Depbar { .. } | Op::Texdepbar(_) | Op::Nop => {
                 Ok(())
             }
+
+            Op::Bpt { mode: Breakpoint::Drain, .. } => Ok(()),
 
             Op::Ald(attributes) => self.load_attributes(attributes),
             Op::Ast(attributes) => self.store_attributes(attributes),
