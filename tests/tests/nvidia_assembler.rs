@@ -185,7 +185,7 @@ fn words_that_ptxas_gives_sm35() {
     ] {
         let listed = Text::new(Isa::Sm35, decode(Isa::Sm35, expected, 8).unwrap().instruction);
         assert_eq!(listed.to_string(), text);
-        assert_eq!(word("sm35", text).unwrap(), expected, "{text}");
+        assert_eq!(assemble("sm35", text).unwrap().last(), Some(&expected), "{text}");
     }
     // `BRA.LMT CC.SFT, c[0x1e][-0x3c00]`
     assert_eq!(decode(Isa::Sm35, 0x127f_ff62_0000_01d4, 8), None);

@@ -103,6 +103,7 @@ const KEPLER: &[Case] = &[
     ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | @P0 EXIT | EXIT", "0x2c", "0x2b"],
     ["read-too-soon", "@P0 MOV R0, R1; sched=0x20 | ? EXIT; sched=0x20 | MOV R2, R0 | EXIT", "@P0", "@P1"],
     ["read-too-soon", "@P0 BRA ? | MOV R0, R1; sched=0x20 | read: | MOV R2, R0 | end: | EXIT", "read", "end"],
+    ["read-too-soon", "MOV R0, R1; sched=0x20 | ?; sched=0x20 | MOV R2, R0 | end: | EXIT", "@P0 BRA end", "NOP"],
     ["read-too-soon", "MOV R4, R1; sched=? | TEX.P R0, R4, 0x0, 2D, 0x1 | EXIT", "0x20", "0x04"],
     ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | SEL R2, R0, R1, P0 | EXIT", "0x2b", "0x2a"],
     ["read-before-wait", "TEX.P R0, R4, 0x0, 2D, 0x1 | TEX.P R1, R4, 0x0, 2D, 0x1 | TEXDEPBAR ? | MOV R2, R0 | EXIT", "0x1", "0x2"],

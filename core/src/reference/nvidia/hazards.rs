@@ -7,7 +7,8 @@ mod fetches;
 
 use super::code::Slot;
 use super::effects::{
-    Location, dst_operand, dst_words, implied_writes, reads, span, src_words, texture_of, writes,
+    Location, branch_condition, dst_operand, dst_words, implied_writes, reads, span, src_words,
+    texture_of, writes,
 };
 use super::rule::{Rule, Violation};
 use super::timing::{self, Queue, Unit};
@@ -134,9 +135,9 @@ impl Scoreboard {
             .retain(|entry| entry.guard != guard || matches!(entry.kind, Kind::Signalling(_)));
     }
 
-    /// Comes to an instruction that may be a branch's target. On Kepler ptxas carries no fixed
+    /// Comes to a branch's target, or to what follows a branch. On Kepler ptxas carries no fixed
     /// latency there: it reads a result after as few as 3 cycles, and leaves the hardware to wait.
-    pub fn reach_target(&mut self) {
+    pub fn start_block(&mut self) {
         if self.isa.is_kepler() {
             self.pending.retain(|entry| entry.kind != Kind::Computing);
         }
@@ -184,6 +185,10 @@ impl Scoreboard {
             report(Rule::FetchLimit.into());
         }
         self.advance(timing::cycles(isa, instruction, control));
+        let ends_thread = matches!(instruction.op, Op::Exit(_) | Op::Kil(_));
+        if instruction.join || branch_condition(instruction.op).is_some() && !ends_thread {
+            self.start_block();
+        }
     }
 
     fn wait(&mut self, issue: &Issue, conflict: &mut impl FnMut(Rule, &Pending)) {

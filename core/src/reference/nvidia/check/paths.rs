@@ -128,7 +128,7 @@ impl Walk<'_, '_> {
         }
         while let Some(slot) = next {
             if self.targets.contains(word_index(slot.address)) || slot.address > self.first_table {
-                self.board.reach_target();
+                self.board.start_block();
             }
             self.reached.insert(word_index(slot.address));
             let Some(instruction) = slot.instruction else { break };

@@ -69,7 +69,7 @@ impl Timing {
 fn check(scoreboard: &mut Scoreboard, kernel: &Kernel, issue: Issue) -> Result<(), Cause> {
     let Step { slot, is_target, .. } = &kernel.steps[issue.step as usize];
     if *is_target {
-        scoreboard.reach_target();
+        scoreboard.start_block();
     }
     let mut first = None;
     scoreboard.issue(slot, issue.lanes.0, |violation| {
