@@ -1,15 +1,20 @@
 //! Each rule for Cemu catches its form, and code for the Wii U has none of them.
 
 use warpsmith::Stage::{Fragment, Geometry, Vertex};
-use warpsmith::internals::reference::terascale::{Code, check_for_cemu};
-use warpsmith::{Abi, EmulatorFault, OptLevel, Options, Stage};
-use warpsmith_tests::terascale::{code, listing, target, with_glsl};
+use warpsmith::{Abi, EmulatorFault, Limits, OptLevel, Options, Stage, read_gsh, write_gsh};
+use warpsmith_tests::terascale::{self, code, listing, target, with_glsl};
 
 /// Each finding's rule, and whether it is a note.
 fn findings(code: &[u8]) -> Vec<(&'static str, bool)> {
-    let mut found = Vec::new();
-    let code = Code::new(code, target("latte")).unwrap();
-    check_for_cemu(code, &mut |finding, is_note| found.push((finding.rule, is_note)));
+    let mut limits = Limits::default();
+    limits.emulators = true;
+    findings_within(code, limits)
+}
+
+fn findings_within(code: &[u8], limits: Limits) -> Vec<(&'static str, bool)> {
+    let all = terascale::findings(code, target("latte"), limits).into_iter();
+    let mut found: Vec<_> =
+        all.filter(|it| it.rule.starts_with("cemu-")).map(|it| (it.rule, it.is_note)).collect();
     found.dedup();
     found
 }
@@ -63,6 +68,39 @@ fn forms_that_have_another_spelling_are_findings() {
         ("cemu-instruction", "{MEM_SCRATCH~MEM_RING} WRITE, 0, R1.xyzw"),
     ] {
         finds((rule, false), listing);
+    }
+}
+
+#[test]
+fn the_rules_apply_only_for_emulators() {
+    let burst = code("EXPORT PARAM0, R1.xyzw BURST(2) END_OF_PROGRAM", "latte");
+    assert_eq!(findings_within(&burst, Limits::default()), []);
+}
+
+#[test]
+fn a_file_enables_a_target_for_each_export_and_has_no_sprite_input() {
+    /// Bytes into the file, whose first structure follows two headers.
+    const FIRST_INPUT: usize = 64 + 0x14;
+    const COLOUR_MASK: usize = 64 + 0x94;
+    let mut options = Options::new(target("latte"));
+    options.abi = &Abi::GX2;
+    let interface = "layout(location = 0) in vec4 at; layout(location = 2) out vec4 glow;";
+    for (body, at, word) in [
+        ("glow = at;", COLOUR_MASK, 0xf0f),
+        ("if (at.x < 0.0) discard;", COLOUR_MASK, 0),
+        ("glow = at * gl_PointCoord.xyxy;", FIRST_INPUT, 1u32 << 17),
+    ] {
+        let (text, mut file) = (format!("{interface} void main() {{ {body} }}"), vec![0; 4096]);
+        with_glsl(options, Fragment, &text, |it, _| write_gsh(&[*it], &mut file)).unwrap().unwrap();
+        let found = |file: &[u8]| {
+            let program = read_gsh(file).unwrap().next().unwrap();
+            let mut limits = Limits::of(&program);
+            limits.emulators = true;
+            findings_within(program.code, limits)
+        };
+        assert_eq!(found(&file), [], "{body}");
+        file[at..at + 4].copy_from_slice(&word.to_be_bytes());
+        assert_eq!(found(&file), [("cemu-header", false)], "{body}");
     }
 }
 

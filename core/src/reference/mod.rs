@@ -35,6 +35,10 @@ pub struct Limits {
     pub local_bytes: Option<u32>,
     /// NVIDIA: the header of a graphics stage, which must declare all that the code does.
     pub header: Option<[u8; 80]>,
+    /// Wii U: the `CB_SHADER_MASK` of a pixel shader, which must enable a target for each colour export.
+    pub color_mask: Option<u32>,
+    /// Wii U: whether a pixel shader's input has the point sprite bit.
+    pub has_sprite_input: bool,
     /// Whether the console's emulators must read the code as the chip does.
     pub emulators: bool,
 }
@@ -43,16 +47,31 @@ impl Limits {
     /// Both limits, as a compiled program has them in `registers` and `stack_entries`.
     pub const fn new(registers: u32, stack: u32) -> Self {
         let (registers, stack) = (Some(registers), Some(stack));
-        Self { registers, stack, local_bytes: None, header: None, emulators: false }
+        Self {
+            registers,
+            stack,
+            local_bytes: None,
+            header: None,
+            color_mask: None,
+            has_sprite_input: false,
+            emulators: false,
+        }
     }
 
-    /// All that a program declares. One from a DKSH file has the header that the file holds.
+    /// All that a program declares. One from a DKSH or GSH file has the header that the file holds.
     #[cfg(any(feature = "compiler", feature = "dksh"))]
     pub fn of(program: &crate::interface::Program<'_>) -> Self {
+        #[cfg(feature = "gsh")]
+        let pixel =
+            Some(program.gx2_structure).filter(|_| program.stage == crate::chip::Stage::Fragment);
         Self {
             local_bytes: Some(program.local_bytes),
             #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
             header: program.stored_header.copied().or_else(|| program.program_header().ok()),
+            #[cfg(feature = "gsh")]
+            color_mask: pixel.and_then(terascale::gx2::color_mask),
+            #[cfg(feature = "gsh")]
+            has_sprite_input: pixel.is_some_and(terascale::gx2::has_sprite_input),
             ..Self::new(program.registers, program.stack_entries)
         }
     }

@@ -200,12 +200,20 @@ pub fn record_final(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
 
 /// The checker alone, with the limits that the program declares.
 pub fn check(program: &Program<'_>, abi: &Abi) -> Verified<()> {
-    let limits = Limits { emulators: abi.emulator_safe, ..Limits::of(program) };
+    let emulators = abi.emulator_safe;
+    let color_mask = program.state().terascale.map(|settings| settings.color_mask);
+    let own = (program.code, Limits { emulators, color_mask, ..Limits::of(program) });
+    let copy = program.copy_shader.map(|copy| {
+        (copy.code, Limits { emulators, ..Limits::new(copy.registers, copy.stack_entries) })
+    });
     let mut first = None;
-    with_storage(|memory| {
-        let report = |finding: Finding| first = first.or(Some(finding).filter(|it| !it.is_note));
-        reference::check(program.code, program.target, limits, memory, report)
-    })?;
+    for (code, limits) in [own].into_iter().chain(copy) {
+        with_storage(|memory| {
+            let report =
+                |finding: Finding| first = first.or(Some(finding).filter(|it| !it.is_note));
+            reference::check(code, program.target, limits, memory, report)
+        })?;
+    }
     first.map_or(Ok(()), |finding| Err(Failure::Check(finding)))
 }
 

@@ -7,6 +7,8 @@ mod decode;
 #[cfg(feature = "simulator")]
 mod dispatch;
 pub(super) mod effects;
+#[cfg(feature = "gsh")]
+pub(super) mod gx2;
 #[cfg(feature = "internals")]
 mod launch;
 pub(super) mod listing;
@@ -14,7 +16,7 @@ mod operations;
 #[cfg(feature = "simulator")]
 pub mod simulate;
 
-pub use check::{check, check_for_cemu};
+pub use check::check;
 pub use chip::Chip;
 pub use code::Code;
 #[cfg(feature = "internals")]

@@ -8,8 +8,6 @@ mod group;
 mod ports;
 mod transfers;
 
-pub use cemu::check_for_cemu;
-
 use super::super::{Finding, Limits};
 use super::chip::Chip;
 use super::code::{Code, Flaw, Unreadable, clause_extent};
@@ -52,6 +50,9 @@ pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Findi
     checker.address = control_end.saturating_sub(1);
     nesting.finish(&mut checker);
     transfers.finish(&mut checker);
+    if limits.emulators && code.chip.gx2 {
+        cemu::check(code, limits, checker.report);
+    }
 }
 
 impl Checker<'_> {

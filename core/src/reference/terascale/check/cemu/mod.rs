@@ -9,8 +9,9 @@ use super::super::code::Code;
 use crate::chip::terascale::{
     AluClauseOp, Cf, Channel, Export, ExportKind, FlowOp, MemoryAccess, MemoryOp, Register, Select,
 };
-use crate::reference::Finding;
+use crate::reference::{Finding, Limits};
 
+const TARGETS: u16 = 8;
 const DEPTH_EXPORT: u16 = 61;
 const POINT_SIZE_EXPORT: u16 = 61;
 /// The channels of R0 with the vertex index and the instance.
@@ -19,6 +20,8 @@ const INDICES: u8 = 0b1001;
 struct Cemu<'a> {
     code: Code<'a>,
     address: u32,
+    /// How many colour targets are enabled, if that is known.
+    targets: Option<u16>,
     /// The channels of R0 that still hold an index.
     indices: u8,
     first_index_read: Option<u32>,
@@ -26,15 +29,18 @@ struct Cemu<'a> {
     has_integers: bool,
     exports_position: bool,
     reads_ring: bool,
-    report: &'a mut dyn FnMut(Finding, bool),
+    report: &'a mut dyn FnMut(Finding),
 }
 
-/// Reports each finding with whether it is only a note. What cannot be decoded is left to `check`.
-pub fn check_for_cemu<'a>(code: Code<'a>, report: &'a mut dyn FnMut(Finding, bool)) {
+/// What cannot be decoded is left to the other rules.
+pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Finding)) {
     let has_integers = |address| matches!(code.cf(address), Ok(Cf::Alu(clause)) if alu::has_integers(code, &clause));
     let mut cemu = Cemu {
         code,
         address: 0,
+        targets: limits
+            .color_mask
+            .map(|mask| (0..TARGETS).map(|n| u16::from(mask >> (4 * n) & 0xf != 0)).sum()),
         indices: INDICES,
         first_index_read: None,
         first_size_query: None,
@@ -43,6 +49,8 @@ pub fn check_for_cemu<'a>(code: Code<'a>, report: &'a mut dyn FnMut(Finding, boo
         reads_ring: false,
         report,
     };
+    let message = "Cemu takes an input with the point sprite bit for an ordinary varying";
+    cemu.refuse(limits.has_sprite_input, "cemu-header", message);
     for address in 0..code.control_end() {
         cemu.address = address;
         if let Ok(cf) = code.cf(address) {
@@ -62,7 +70,7 @@ pub fn check_for_cemu<'a>(code: Code<'a>, report: &'a mut dyn FnMut(Finding, boo
 impl Cemu<'_> {
     fn say(&mut self, rule: &'static str, message: &'static str, is_note: bool) {
         let address = self.address.saturating_mul(8);
-        (self.report)(Finding { address, rule, message, cause: None, is_note }, is_note);
+        (self.report)(Finding { address, rule, message, cause: None, is_note });
     }
 
     fn refuse(&mut self, applies: bool, rule: &'static str, message: &'static str) {
@@ -120,6 +128,12 @@ impl Cemu<'_> {
         let bursts = export.kind != ExportKind::Pixel && export.transfer.burst > 1;
         self.refuse(bursts, "cemu-burst", "Cemu exports only the first register of this burst");
         match (export.kind, export.base) {
+            (ExportKind::Pixel, first @ ..TARGETS) => self.refuse(
+                self.targets
+                    .is_some_and(|enabled| first + u16::from(export.transfer.burst) > enabled),
+                "cemu-header",
+                "Cemu sends colour export n to the n-th enabled target, and there is none",
+            ),
             (ExportKind::Pixel, DEPTH_EXPORT) => {
                 self.refuse(!x, "cemu-depth", "Cemu writes 0 for a masked depth");
                 self.note(y || z, "cemu-export", "Cemu ignores the stencil and the sample mask");
