@@ -48,6 +48,12 @@ pub fn optimize<'s>(
     })
 }
 
+/// The stage of each of a SPIR-V module's entry points, and the bytes of its name. Other input has none.
+#[cfg(feature = "spirv")]
+pub fn entry_points(module: &[u8]) -> impl Iterator<Item = (Stage, impl Iterator<Item = u8>)> {
+    front::spirv::entry_points(module)
+}
+
 /// What a pass has left. It prints as IR or as machine IR. The latter is for people, and may change.
 pub struct Snapshot<'f, 's>(Form<'f, 's>);
 

@@ -17,6 +17,8 @@ pub struct Input {
     language: Language,
     /// The stage that it must have.
     stage: Option<Stage>,
+    /// Its entry point, where one run takes several from a module.
+    pub entry_point: Option<String>,
     /// Only GLSL has any.
     pub includes: Option<Includes>,
 }
@@ -40,7 +42,7 @@ impl Input {
     }
 
     pub fn new(path: &Path, language: Language, bytes: Vec<u8>, stage: Option<Stage>) -> Self {
-        Self { path: path.to_owned(), bytes, language, stage, includes: None }
+        Self { path: path.to_owned(), bytes, language, stage, entry_point: None, includes: None }
     }
 
     pub fn glsl(path: &Path, text: String, stage: Stage, includes: Includes) -> Self {
@@ -50,6 +52,7 @@ impl Input {
 
     pub fn options<'a>(&'a self, mut options: Options<'a>) -> Options<'a> {
         (options.language, options.stage) = (self.language, self.stage);
+        options.entry_point = self.entry_point.as_deref().or(options.entry_point);
         if let Some(includes) = &self.includes {
             options.glsl.name = &includes.name;
             options.glsl.host = Some(includes);

@@ -1,20 +1,38 @@
 //! What the uniforms outside blocks hold before the application sets any.
 
-use warpsmith::Resource;
+use warpsmith::{Member, Resource};
 
 use crate::failure::{Failure, Result};
 
 /// Far more than any chip reads. IR text can give any size and offset.
 const MAX_BYTES: usize = 16 << 20;
 
-/// Writes the initialisers into `block`, and lengthens it with zeros to its whole size. It is left
+/// The uniforms that the compiler adds to a Wii U program.
+const SUPPLIED: [&str; 7] = [
+    "__constant_tables",
+    "__base_instance",
+    "__base_vertex",
+    "__draw_index",
+    "__sample_positions",
+    "__buffer_sizes",
+    "__buffer_channels",
+];
+
+pub fn is_supplied(member: &Member<'_>) -> bool {
+    SUPPLIED.contains(&member.name)
+}
+
+/// Writes the `wanted` initialisers into `block`, and lengthens it with zeros to its whole size. It is left
 /// alone if there are none.
 pub fn set_initial_values<'r>(
     resources: impl IntoIterator<Item = &'r Resource<'r>>,
+    wanted: impl Fn(&Member<'_>) -> bool,
     block: &mut Vec<u8>,
 ) -> Result<()> {
     for resource in resources {
-        for member in resource.members.iter().filter(|it| !it.initial_value.is_empty()) {
+        for member in
+            resource.members.iter().filter(|it| !it.initial_value.is_empty() && wanted(it))
+        {
             let start = member.offset as usize;
             let end = start.saturating_add(member.initial_value.len());
             let size = end.max(resource.size as usize).max(block.len());

@@ -14,7 +14,8 @@ pub struct Abi {
     pub numbering: Numbering,
     /// Under [`Numbering::ByBinding`], the slots of each descriptor set's binding 0.
     pub sets: [Option<SetSlots>; 8],
-    /// Under [`Numbering::ByBinding`], the uniform slot of the push constants.
+    /// Under [`Numbering::ByBinding`], the uniform slot of the push constants. Under [`Abi::GX2`]
+    /// they give way to a block that is declared there.
     pub push_constant_slot: Option<u32>,
     /// The constant bank with the driver's values and tables.
     pub driver_bank: u32,
@@ -270,6 +271,12 @@ impl Abi {
         lists_struct_members: true,
         ..Self::GENERIC
     };
+
+    /// Whether it is GX2's, or was copied from that.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn is_for_gx2(&self) -> bool {
+        self.predecessor == Some(Predecessor::CafeGlsl)
+    }
 
     /// The tables of one stage.
     pub const fn stage(&self, stage: Stage) -> &StageAbi {

@@ -6,7 +6,7 @@ pub mod calls;
 mod glsl;
 pub mod shared;
 #[cfg(feature = "spirv")]
-mod spirv;
+pub mod spirv;
 #[cfg(feature = "text")]
 pub mod text;
 #[cfg(feature = "tgsi")]

@@ -90,7 +90,7 @@ pub struct Resource<'s> {
 
 impl<'s> Resource<'s> {
     /// A single resource with no name, slot or contents.
-    #[cfg(any(feature = "high-level", feature = "tgsi", feature = "build"))]
+    #[cfg(any(feature = "high-level", feature = "tgsi", feature = "build", feature = "terascale"))]
     pub(crate) fn new(kind: ResourceKind, set: u32, binding: u32) -> Self {
         Self {
             name: "",

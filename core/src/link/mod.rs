@@ -14,6 +14,8 @@ mod slots;
 pub mod stages;
 
 pub use slots::assign_slots;
+#[cfg(feature = "terascale")]
+pub use slots::{BUFFER_ALIGNMENT, spare_uniform_slot};
 
 #[cfg(feature = "high-level")]
 use crate::interface::run_mask;

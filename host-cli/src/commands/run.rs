@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use warpsmith::internals::harness::driver::VertexLayout;
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::state;
-use warpsmith::{Abi, Language, Program, Reflection, Source, Stage, inspect};
+use warpsmith::{Abi, Language, Member, Program, Reflection, Source, Stage, inspect};
 
 use crate::arguments::{self, Machine, Tuning};
 use crate::failure::{Blame, Failure, Result};
@@ -17,7 +17,7 @@ use crate::rasterizer::{Pipeline, Shader};
 use crate::script::{self, Script, ShaderSection};
 use crate::storage::Storage;
 use crate::trace::Trace;
-use crate::{abi_file, batch, files, glsl, linking, simulator};
+use crate::{abi_file, batch, files, glsl, linking, simulator, uniforms};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -122,7 +122,9 @@ impl Run {
         let mut pipeline = Pipeline::new(shaders, script.size);
         for shader in &compiled {
             let block = &mut pipeline.device.push_constants;
-            crate::uniforms::set_initial_values(shader.reflection().resources, block)?;
+            // The stages share this block, and each one's driver adds the rest.
+            let is_declared = |member: &Member<'_>| !uniforms::is_supplied(member);
+            uniforms::set_initial_values(shader.reflection().resources, is_declared, block)?;
         }
         let result = script::execute(&script, &mut pipeline);
         if let Some(png) = &self.png {

@@ -304,7 +304,11 @@ fn only_the_source_makes_two_resources_share_a_slot() {
     );
     let text = "layout(binding = 0) uniform Block { vec4 a; }; uniform vec4 b;
         void main() { gl_Position = a + b; }";
-    refuse(GX2, &[("a.vert", text)], &["binding 0", "the uniforms outside blocks"]);
+    assert_eq!(listed(&reflect(GX2, &[("a.vert", text)])[0]["resources"], "slot"), "Block=0 =14");
+    let folder = Folder::new();
+    folder.write("abi.json", r#"{"version": 1, "base": "deko3d", "push_constant_slot": 0}"#);
+    let flags = format!("-t gm20b --abi {}", folder.path("abi.json").display());
+    refuse(&flags, &[("a.vert", text)], &["binding 0", "the uniforms outside blocks"]);
 }
 
 #[test]

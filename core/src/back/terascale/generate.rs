@@ -3,16 +3,18 @@
 use super::conventions::REGISTERS;
 #[cfg(feature = "inspect")]
 use super::inspect::View;
+use super::lower::tables;
 use super::machine::Work;
 use super::schedule::Pressure;
 use super::select::Part;
+use super::supplied::{self, DriverValues};
 use super::{allocate, cemu, chip_of, layout, prune, schedule, scratch, select};
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, limit, require};
 use crate::interface::{CopyShader, Stage};
 use crate::ir::Shader;
 use crate::pass::{Code, Context, Pass, show};
-use crate::storage::Arena;
+use crate::storage::{Arena, List};
 
 /// One way to fit a program in its registers.
 #[derive(Clone, Copy)]
@@ -43,17 +45,39 @@ const ATTEMPTS: [Attempt; 6] = [
 
 pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
     let chip = &chip_of(context.options.target, context.options.abi)?;
-    let mut main = program(shader, Part::Main, chip, context)?;
+    let (mut main, driver_values) = main_program(shader, chip, context)?;
     if shader.stage == Stage::Geometry {
         context.begin(Some("copy shader"));
-        let Code { bytes: code, registers, stack_entries, .. } =
+        let (Code { bytes: code, registers, stack_entries, .. }, _) =
             program(shader, Part::Copy, chip, context)?;
         main.copy_shader = Some(CopyShader { code, registers, stack_entries });
     }
     if chip.for_cemu {
         main.emulator_faults = cemu::faults(shader, context.options.uniform_registers);
     }
+    if chip.latte {
+        supplied::declare(shader, driver_values, context.options, chip, context.storage.arena())?;
+    }
     Ok(main)
+}
+
+/// Constant tables stay in registers for as long as the program fits there with them.
+fn main_program<'s>(
+    shader: &mut Shader<'s>,
+    chip: &Chip,
+    context: &mut Context<'_, 's>,
+) -> Result<(Code<'s>, DriverValues)> {
+    if chip.for_cemu && tables::may_fit_registers(shader) {
+        context.run(Pass::Tables, shader, tables::to_arrays)?;
+        // Without its data, the shader has no tables among its uniforms.
+        let data = core::mem::replace(&mut shader.data, List::new(context.storage.arena()));
+        match program(shader, Part::Main, chip, context) {
+            Err(failure) if failure == select::SCRATCH => shader.data = data,
+            result => return result,
+        }
+        context.run(Pass::Tables, shader, tables::from_arrays)?;
+    }
+    program(shader, Part::Main, chip, context)
 }
 
 fn program<'s>(
@@ -61,7 +85,7 @@ fn program<'s>(
     part: Part,
     chip: &Chip,
     context: &mut Context<'_, 's>,
-) -> Result<Code<'s>> {
+) -> Result<(Code<'s>, DriverValues)> {
     let limit =
         context.options.max_registers.map_or(REGISTERS, |most| most.min(REGISTERS.into()) as u8);
     for attempt in ATTEMPTS {
@@ -80,7 +104,7 @@ fn try_program<'s>(
     limit: u8,
     attempt: Attempt,
     context: &mut Context<'_, 's>,
-) -> Result<Option<Code<'s>>> {
+) -> Result<Option<(Code<'s>, DriverValues)>> {
     let lasting = context.storage.arena();
     let frame = context.storage.frame();
     let arena = frame.arena();
@@ -118,7 +142,7 @@ fn try_program<'s>(
     let code = lasting.slice(listing.bytes(), 0)?;
     listing.write(chip.generation, code)?;
     let local_bytes = function.scratch_elements * scratch::ELEMENT_BYTES;
-    Ok(Some(Code {
+    let code = Code {
         bytes: code,
         registers: registers.into(),
         local_bytes,
@@ -127,5 +151,6 @@ fn try_program<'s>(
         added_input: function.added_input,
         units: Default::default(),
         emulator_faults: Default::default(),
-    }))
+    };
+    Ok(Some((code, function.driver_values)))
 }

@@ -5,6 +5,7 @@
 
 use core::ops::Range;
 
+use super::supplied::DriverValues;
 use crate::chip::terascale::{
     AluOp, Cf, Channel, Fetch, FetchClauseOp, Inline, Operation, OutputScale,
 };
@@ -276,6 +277,7 @@ pub struct Function<'f> {
     pub calls_fetch_shader: bool,
     /// An input that the code reads, though the IR does not.
     pub added_input: Option<Attribute>,
+    pub driver_values: DriverValues,
     /// The registers that the hardware fills before the program starts.
     pub input_registers: u8,
     /// For each channel, the end of the indexed arrays, which follow the inputs.
@@ -305,6 +307,7 @@ impl<'f> Function<'f> {
             controls: List::new(arena),
             calls_fetch_shader: false,
             added_input: None,
+            driver_values: DriverValues::default(),
             input_registers: 0,
             array_ends: [0; 4],
             scratch_elements: 0,

@@ -17,6 +17,7 @@ mod prune;
 mod schedule;
 mod scratch;
 mod select;
+mod supplied;
 
 #[cfg(feature = "assemble")]
 pub use encode::{encode_alu, encode_cf, encode_fetch};

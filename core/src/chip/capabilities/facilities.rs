@@ -5,9 +5,11 @@ use crate::chip::{Isa, Target};
 /// Something that only some chips can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Facility {
-    /// Compute shaders, storage buffers, images, atomics, gathers, cube map arrays, fine derivatives
+    /// Compute shaders, storage buffers, images, atomics, general gathers, cube map arrays, fine derivatives
     /// and indexed arrays of resources, which all came with one generation.
     ShaderModel5,
+    /// Of the first component, with no comparison.
+    Gathers,
     Doubles,
     Tessellation,
     Votes,
@@ -29,6 +31,7 @@ impl Facility {
         let is_second_maxwell = matches!(isa, Isa::Sm52 | Isa::Sm53);
         match self {
             Self::ShaderModel5 => !matches!(isa, Isa::R600 | Isa::R700),
+            Self::Gathers => Self::ShaderModel5.is_on(target) || target.name() == "latte",
             #[cfg(feature = "terascale")]
             Self::Doubles => {
                 super::terascale::Chip::of(target, false).is_none_or(|chip| chip.doubles)

@@ -201,6 +201,7 @@ fn check(program: &Program) -> Result<()> {
     let form = FORMS.iter().find(|form| form.stage == program.stage);
     let form = form.ok_or(unsupported!("this stage in a GSH file"))?;
     require(program.data.is_empty(), unsupported!("constant data in a GSH file; use the GX2 ABI"))?;
+    require(program.local_bytes == 0, unsupported!("scratch memory in a GSH file"))?;
     require(
         program.copy_shader.is_some() == (program.stage == Stage::Geometry),
         malformed!("a geometry shader needs a copy shader, and no other stage has one"),

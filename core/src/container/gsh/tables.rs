@@ -1,7 +1,7 @@
 //! A shader's header block: its structure, reflection tables, names, and the list of pointers to patch.
 
 use super::{Form, Mode, Writer, registers};
-use crate::error::{Result, limit, unsupported};
+use crate::error::{Result, limit};
 use crate::interface::{Dimension, Program, Resource, ResourceKind, Scalar, Stage, ValueType};
 
 const TRAILER_MAGIC: u32 = u32::from_be_bytes(*b"}BLK");
@@ -36,7 +36,26 @@ const TABLES: [Table; 6] = [
 ];
 
 /// Takes a row's name, if it has one, and its other words.
-type Row<'r> = &'r mut dyn FnMut(Option<&str>, &[u32]);
+type Row<'r> = &'r mut dyn FnMut(Option<Name>, &[u32]);
+
+/// A name, and the index that follows it in brackets.
+#[derive(Clone, Copy)]
+struct Name<'n>(&'n str, Option<u32>);
+
+impl Name<'_> {
+    fn subscript(self) -> heapless::String<12> {
+        self.1.and_then(|index| heapless::format!("[{index}]").ok()).unwrap_or_default()
+    }
+
+    /// With its NUL and its padding.
+    fn bytes(self) -> usize {
+        (self.0.len() + self.subscript().len() + 1).next_multiple_of(4)
+    }
+}
+
+fn named(name: &str) -> Option<Name<'_>> {
+    Some(Name(name, None))
+}
 
 #[derive(Clone, Copy, Default)]
 struct Extent {
@@ -51,10 +70,6 @@ pub struct Header<'p, 's> {
     strings: usize,
     patches: usize,
     patch_count: usize,
-}
-
-fn padded(name: &str) -> usize {
-    (name.len() + 1).next_multiple_of(4)
 }
 
 fn type_code(ty: ValueType) -> u32 {
@@ -83,23 +98,13 @@ impl<'p, 's> Header<'p, 's> {
             patches: 0,
             patch_count: 0,
         };
-        let mut taken = 0u32;
-        for (_, slot) in header.uniform_blocks() {
-            let bit = 1u32.unbounded_shl(slot);
-            if taken & bit != 0 {
-                return Err(unsupported!(
-                    "two uniform blocks at one binding; loose uniforms take 0",
-                ));
-            }
-            taken |= bit;
-        }
         let (mut at, mut string_bytes, mut pointers) = (form.structure_bytes, 0, 0);
         for &table in header.tables() {
             let mut extent = Extent { rows: 0, start: at };
             header.rows(table, &mut |name, words| {
                 extent.rows += 1;
                 at += 4 * (usize::from(name.is_some()) + words.len());
-                string_bytes += name.map_or(0, padded);
+                string_bytes += name.map_or(0, Name::bytes);
                 pointers += usize::from(name.is_some());
             });
             pointers += usize::from(extent.rows > 0);
@@ -126,7 +131,7 @@ impl<'p, 's> Header<'p, 's> {
 
     fn bound(
         &self,
-        kinds: [ResourceKind; 2],
+        kinds: &'static [ResourceKind],
     ) -> impl Iterator<Item = (&'s Resource<'s>, u32)> + use<'s> {
         let wanted =
             self.program.reflection.resources.iter().filter(move |it| kinds.contains(&it.kind));
@@ -134,7 +139,7 @@ impl<'p, 's> Header<'p, 's> {
     }
 
     fn uniform_blocks(&self) -> impl Iterator<Item = (&'s Resource<'s>, u32)> + use<'s> {
-        self.bound([ResourceKind::UniformBuffer, ResourceKind::PushConstants])
+        self.bound(&[ResourceKind::UniformBuffer, ResourceKind::PushConstants])
     }
 
     fn rows(&self, table: Table, row: Row) {
@@ -146,11 +151,16 @@ impl<'p, 's> Header<'p, 's> {
                 } else {
                     block.name
                 };
-                row(Some(name), &[slot, block.size]);
+                for element in 0..block.count {
+                    let name = Name(name, (block.count > 1).then_some(element));
+                    row(Some(name), &[slot + element, block.size]);
+                }
             }),
             Table::Uniforms => {
-                for (index, (block, _)) in (0..).zip(self.uniform_blocks()) {
-                    let index = if in_registers { NO_BLOCK } else { index };
+                let mut first_row = 0;
+                for (block, _) in self.uniform_blocks() {
+                    let index = if in_registers { NO_BLOCK } else { first_row };
+                    first_row += block.count;
                     for member in block.members {
                         let words = [
                             type_code(member.ty),
@@ -158,7 +168,7 @@ impl<'p, 's> Header<'p, 's> {
                             member.offset / 4,
                             index,
                         ];
-                        row(Some(member.name), &words);
+                        row(named(member.name), &words);
                     }
                 }
             }
@@ -174,20 +184,23 @@ impl<'p, 's> Header<'p, 's> {
             }
             Table::Loops => row(None, &[0, LOOP_CONSTANT]),
             Table::Samplers => {
-                for (texture, slot) in
-                    self.bound([ResourceKind::SampledTexture, ResourceKind::Texture])
-                {
+                // A sampler that the source keeps apart from its textures has a unit of its own.
+                let textures = self.bound(&[ResourceKind::SampledTexture, ResourceKind::Texture]);
+                for (texture, slot) in textures.chain(self.bound(&[ResourceKind::Sampler])) {
                     let kind = match texture.shape.map(|shape| shape.dimension) {
                         Some(Dimension::D1) => 0,
                         Some(Dimension::D3) => 3,
                         Some(Dimension::Cube) => 4,
                         _ => 1,
                     };
-                    row(Some(texture.name), &[kind, slot]);
+                    for element in 0..texture.count {
+                        let name = Name(texture.name, (element > 0).then_some(element));
+                        row(Some(name), &[kind, slot + element]);
+                    }
                 }
             }
             Table::Attributes => self.program.reflection.inputs.iter().for_each(|input| {
-                row(Some(input.name), &[type_code(input.ty), input.ty.elements, input.location]);
+                row(named(input.name), &[type_code(input.ty), input.ty.elements, input.location]);
             }),
             Table::Blocks => {}
         }
@@ -245,13 +258,15 @@ impl<'p, 's> Header<'p, 's> {
         self.all_rows(&mut |name, words| {
             if let Some(name) = name {
                 writer.words(&[STRING_TAG + string as u32]);
-                string += padded(name);
+                string += name.bytes();
             }
             writer.words(words);
         });
         self.all_rows(&mut |name, _| {
-            let end = writer.at + name.map_or(0, padded);
-            writer.bytes(name.unwrap_or_default().as_bytes());
+            let Some(name) = name else { return };
+            let end = writer.at + name.bytes();
+            writer.bytes(name.0.as_bytes());
+            writer.bytes(name.subscript().as_bytes());
             writer.zeros_up_to(end);
         });
 

@@ -34,6 +34,20 @@ fn stage_of(model: u32) -> Option<Stage> {
     })
 }
 
+/// The stage and the name of each entry point that can be compiled. A fault in the module ends the list.
+#[cfg(feature = "inspect")]
+pub fn entry_points(input: &[u8]) -> impl Iterator<Item = (Stage, impl Iterator<Item = u8>)> {
+    let (words, mut at) = (Words::open(input).ok(), super::words::HEADER_WORDS);
+    let instructions = core::iter::from_fn(move || {
+        let (opcode, operands) = words.as_ref()?.0.raw_instruction(at).ok()?;
+        at += 1 + operands.len();
+        (opcode != spirv::Op::Function as u16).then_some((opcode, operands))
+    });
+    instructions
+        .filter(|&(opcode, _)| opcode == spirv::Op::EntryPoint as u16)
+        .filter_map(|(_, it)| Some((stage_of(it.optional(0)?)?, it.skip(2).text())))
+}
+
 impl<'m> Search<'m> {
     pub fn new() -> Self {
         Self { outcome: Err(Failure::new(&Cause::NoEntryPoint)), ambiguous: false }

@@ -41,6 +41,8 @@ use crate::storage::{Arena, Storage};
 use declarations::Features;
 use decorations::Decorations;
 use dominance::{Dominance, Node};
+#[cfg(feature = "inspect")]
+pub use entry_point::entry_points;
 use flow::Flow;
 use ids::{Definition, Entry};
 use locals::{Local, Scopes};

@@ -53,7 +53,7 @@ pub fn of<'s>(
         if matches!(format, Emit::Raw | Emit::Dksh | Emit::Cubin) {
             let used = program.reflection.resources.iter().filter(|it| it.slot.is_some());
             let mut block = Vec::new();
-            uniforms::set_initial_values(used, &mut block)?;
+            uniforms::set_initial_values(used, |_| true, &mut block)?;
             add(UNIFORMS, block);
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use clap::ValueEnum;
-use warpsmith::Program;
+use warpsmith::{Program, Stage};
 
 use super::unit::{Compiler, Unit};
 use super::{arrays, companions, listing, reflection, views};
@@ -155,7 +155,10 @@ impl Emit {
             Self::Raw => programs[0].code.to_vec(),
             Self::Dksh => sized(|out| warpsmith::write_dksh(&programs, out))?,
             Self::Cubin => cubin::write(&programs[0], cubin::argument_count(&programs[0]))?,
-            Self::Gsh => sized(|out| warpsmith::write_gsh(&programs, out))?,
+            Self::Gsh => {
+                refuse_unfed_geometry(&programs)?;
+                sized(|out| warpsmith::write_gsh(&programs, out))?
+            }
             Self::Asm => listing::of(&programs, compiler.abi())?.into(),
             Self::Ir => view(|ir| Ok(ir.to_string()))?,
             Self::Dot => view(|ir| Ok(ir.flow_graph().to_string()))?,
@@ -175,6 +178,18 @@ impl Emit {
             }
         })
     }
+}
+
+/// Vertex shaders beside a geometry shader are surely not all meant to be drawn without it.
+fn refuse_unfed_geometry(programs: &[Program<'_>]) -> Result<()> {
+    let has = |stage| programs.iter().any(|it| it.stage == stage);
+    let feeds = |it: &Program<'_>| it.state().terascale.is_some_and(|own| own.feeds_geometry);
+    if has(Stage::Geometry) && has(Stage::Vertex) && !programs.iter().any(feeds) {
+        return Err(Failure::usage(
+            "no vertex shader here feeds the geometry shader; give one shader of each stage, or use `--feeds-geometry`",
+        ));
+    }
+    Ok(())
 }
 
 impl fmt::Display for Emit {

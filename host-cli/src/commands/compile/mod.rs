@@ -5,6 +5,7 @@ mod companions;
 mod depfile;
 mod dump;
 mod emit;
+mod entries;
 mod listing;
 mod pipelines;
 mod reflection;
@@ -24,6 +25,7 @@ use warpsmith::Stage;
 
 use self::companions::Companion;
 pub use self::emit::Emit;
+use self::entries::Entry;
 use self::pipelines::Pipeline;
 pub use self::terascale::UniformMode;
 use self::unit::{Compiler, Task, Unit};
@@ -271,53 +273,77 @@ impl Compile {
         ))
     }
 
-    fn stage_of(&self, index: usize) -> Option<Stage> {
-        self.stages.get(index).copied().or(self.stage)
+    /// The shaders of a job's inputs, of which the first has the index `first`. A container takes every
+    /// entry point that it has a place for.
+    fn entries<'j>(&self, job: &Job<'j>, first: usize) -> Vec<Entry<'j>> {
+        let mut formats = job.outputs.iter().map(|(_, emit)| emit.payload(self.destination.embed));
+        let container = formats.find(|format| format.abi().is_some());
+        let of_input = |(index, path): (usize, &'j PathBuf)| {
+            let stage = self.stages.get(first + index).copied().or(self.stage);
+            let whole = Entry { path, stage, name: None };
+            let Some(container) = container else { return vec![whole] };
+            let mut entries = whole.all_in_module(self.entry.as_deref());
+            let is_graphics = |entry: &Entry<'_>| entry.stage != Some(Stage::Compute);
+            if container == Emit::Gsh
+                && entries.iter().any(is_graphics)
+                && !entries.iter().all(is_graphics)
+            {
+                entries.retain(is_graphics);
+                let text = "the module's compute shaders are left out, since a GSH file holds none";
+                Message::warning(text).in_file(path).show();
+            }
+            entries
+        };
+        job.inputs.iter().enumerate().flat_map(of_input).collect()
     }
 
     /// A result for each job.
     fn build_all(&self, jobs: &[Job<'_>], compiler: &Compiler<'_>) -> Vec<Result<Product>> {
-        let stage = |index, path: &Path| {
+        let (mut owners, mut entries) = (Vec::new(), Vec::new());
+        for (index, job) in jobs.iter().enumerate() {
+            entries.extend(self.entries(job, index));
+            owners.resize(entries.len(), index);
+        }
+        let stage = |&Entry { path, stage, .. }: &Entry<'_>| {
             let is_needed = self.tuning.link && !files::is_stream(path);
-            self.stage_of(index)
+            stage
                 .or(input::named_stage(path))
                 .or_else(|| is_needed.then(|| compiler.stage_within(path))?)
         };
-        let staged =
-            self.inputs.iter().enumerate().map(|(index, path)| (&**path, stage(index, path)));
-        let pipelines = pipelines::group(&staged.collect::<Vec<_>>());
-        if self.tuning.link && pipelines.iter().all(|pipeline| pipeline.len() == 1) {
+        let staged = Vec::from_iter(entries.iter().map(|entry| (entry.path, stage(entry))));
+        let groups = pipelines::by_output(&staged, &owners);
+        if self.tuning.link && groups.iter().flatten().all(|pipeline| pipeline.len() == 1) {
             let why = "`--link` needs a pipeline: one shader each of several graphics stages, or shaders whose names differ only in the stage";
             return vec![Err(Failure::usage(why))];
         }
-        if let [job] = jobs {
-            return vec![self.compile(&pipelines, compiler, |units, compiler| {
-                let units = Failure::gather(units.into_values())?;
-                self.build(job, &units, compiler)
-            })];
-        }
-        let results = batch::map(&pipelines, |pipeline| {
-            self.compile(std::slice::from_ref(pipeline), compiler, |units, compiler| {
-                let build = |(index, unit): (usize, Result<Unit<'_>>)| {
-                    (index, unit.and_then(|unit| self.build(&jobs[index], &[unit], compiler)))
+        let build = |pipelines: &Vec<Pipeline>| {
+            self.compile(&entries, pipelines, compiler, |units, compiler| {
+                let mut of_jobs = BTreeMap::<_, Vec<_>>::new();
+                for (index, unit) in units {
+                    of_jobs.entry(owners[index]).or_default().push(unit);
+                }
+                let build = |(job, units): (usize, Vec<Result<Unit<'_>>>)| {
+                    let units = Failure::gather(units);
+                    (job, units.and_then(|units| self.build(&jobs[job], &units, compiler)))
                 };
-                units.into_iter().map(build).collect::<Vec<_>>()
+                Vec::from_iter(of_jobs.into_iter().map(build))
             })
-        });
-        let results: BTreeMap<_, _> = results.into_iter().flatten().collect();
-        results.into_values().collect()
+        };
+        let results =
+            if let [group] = &groups[..] { vec![build(group)] } else { batch::map(&groups, build) };
+        BTreeMap::from_iter(results.into_iter().flatten()).into_values().collect()
     }
 
-    /// Compiles pipelines that are drawn together, and lends the results by the indices of their inputs.
+    /// Compiles pipelines that are drawn together, and lends the results by the indices of their entries.
     /// A stage after one that fails is compiled alone, for the sake of its own errors.
     fn compile<T>(
         &self,
+        entries: &[Entry<'_>],
         pipelines: &[Pipeline],
         compiler: &Compiler<'_>,
         finish: impl FnOnce(BTreeMap<usize, Result<Unit<'_>>>, &Compiler<'_>) -> T,
     ) -> T {
-        let load =
-            |&(index, _): &(usize, _)| compiler.load(&self.inputs[index], self.stage_of(index));
+        let load = |&(index, _): &(usize, _)| compiler.load(&entries[index]);
         let inputs: Vec<_> = pipelines.iter().flatten().map(load).collect();
         let compiler = &compiler.with_uniform_mode(inputs.iter().flatten());
         let mut storages: Vec<_> = inputs.iter().map(|_| Storage::new(self.study.memory)).collect();

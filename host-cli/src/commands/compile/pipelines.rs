@@ -10,9 +10,24 @@ use crate::input;
 /// Inputs by their indices, with their stages and in the order of those. Each is matched with the one before it.
 pub type Pipeline = Vec<(usize, Option<Stage>)>;
 
+/// The pipelines that are compiled together. `owners` has each shader's job, in order. Those of a job
+/// with several shaders stay together, and the others may form pipelines across their jobs.
+pub fn by_output(shaders: &[(&Path, Option<Stage>)], owners: &[usize]) -> Vec<Vec<Pipeline>> {
+    let among = |indices: &[usize]| {
+        let mut pipelines = group(&Vec::from_iter(indices.iter().map(|&index| shaders[index])));
+        pipelines.iter_mut().flatten().for_each(|(index, _)| *index = indices[*index]);
+        pipelines
+    };
+    let all = Vec::from_iter(0..shaders.len());
+    let (single, several): (Vec<_>, Vec<_>) =
+        all.chunk_by(|&a, &b| owners[a] == owners[b]).partition(|job| job.len() == 1);
+    let apart = among(&single.concat()).into_iter().filter(|it| !it.is_empty());
+    apart.map(|pipeline| vec![pipeline]).chain(several.into_iter().map(among)).collect()
+}
+
 /// All inputs are a pipeline if they are one shader each of several graphics stages. Otherwise those are
 /// that share a path but for the stage's extension. Any other input is a pipeline by itself.
-pub fn group(inputs: &[(&Path, Option<Stage>)]) -> Vec<Pipeline> {
+fn group(inputs: &[(&Path, Option<Stage>)]) -> Vec<Pipeline> {
     if let Some(all) = ordered((0..inputs.len()).collect(), inputs) {
         return vec![all];
     }

@@ -10,6 +10,7 @@ use warpsmith::{
     Abi, Error, ErrorKind, Link, Options, Pass, Program, Reflection, Source, Stage, inspect,
 };
 
+use super::entries::Entry;
 use super::{Compile, Study, UniformMode};
 use crate::abi_file::{NamedAbi, Preset};
 use crate::arguments::Machine;
@@ -87,8 +88,10 @@ impl<'a> Compiler<'a> {
         self.options.abi
     }
 
-    pub fn load(&self, path: &Path, stage: Option<Stage>) -> Result<Input> {
-        Input::load(path, stage, self.glsl)
+    pub fn load(&self, entry: &Entry<'_>) -> Result<Input> {
+        let mut input = Input::load(entry.path, entry.stage, self.glsl)?;
+        input.entry_point.clone_from(&entry.name);
+        Ok(input)
     }
 
     pub fn options<'t>(&'t self, task: &'t Task<'_>) -> Options<'t> {
@@ -101,7 +104,7 @@ impl<'a> Compiler<'a> {
 
     /// Only the module can tell, if its name does not.
     pub fn stage_within(&self, path: &Path) -> Option<Stage> {
-        let input = self.load(path, None).ok()?;
+        let input = Input::load(path, None, self.glsl).ok()?;
         let task = Task::alone(&input);
         let read = |memory| {
             inspect::optimize(&input.bytes, &self.options(&task), memory, |_, _| {})

@@ -39,7 +39,9 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
                 last_emit = Some(value);
                 continue;
             }
-            Op::Load { .. } if matches!(body.op(body.args(value)[0]), Op::Resource(_)) => {
+            Op::Load { .. }
+                if matches!(body.op(body.args(value)[0]), Op::Resource(_) | Op::Table { .. }) =>
+            {
                 let is_operand = uniform_registers || body.constant(body.args(value)[1]).is_some();
                 *if is_operand { &mut names_uniform } else { &mut fetches_uniform } = true;
                 continue;
@@ -106,6 +108,6 @@ fn of_texture(body: &Body, value: Value, texture: Texture, faults: &mut Emulator
         TextureOp::Levels | TextureOp::Samples | TextureOp::QueryLod => {
             note(EmulatorFault::TextureQuery, true);
         }
-        TextureOp::Gather(_) => {}
+        TextureOp::Gather(_) => note(EmulatorFault::TextureKind, dimension == Rect),
     }
 }

@@ -33,6 +33,11 @@ fn gathers_integers(texture: Texture) -> bool {
     matches!(texture.op, TextureOp::Gather(_)) && !texture.floats && !texture.compare
 }
 
+/// `FETCH4` takes only small constant offsets, and Cemu drops even those.
+fn moves_gather(texture: Texture, chip: &Chip) -> bool {
+    chip.latte && matches!(texture.op, TextureOp::Gather(_)) && texture.offsets == Offsets::One
+}
+
 #[inline]
 pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
     let inst = body.inst(value);
@@ -46,6 +51,7 @@ pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
                 || takes_direction(texture)
                 || hides_bias(texture, chip)
                 || gathers_integers(texture)
+                || moves_gather(texture, chip)
         }
         Op::Extract(_) => matches!(body.op(body.args(value)[0]),
             Op::Texture(texture) if texture.offsets == Offsets::Four),
@@ -81,10 +87,12 @@ pub fn expand(
         }
         Op::Texture(texture) if takes_direction(texture) => cube(b, texture, args)?,
         Op::Texture(texture) if hides_bias(texture, chip) => bias_as_gradients(b, texture, args)?,
-        Op::Texture(texture) if gathers_integers(texture) => integer_gather(b, texture, args)?,
+        Op::Texture(texture) if gathers_integers(texture) || moves_gather(texture, chip) => {
+            pinned_gather(b, texture, args, chip)?
+        }
         // With four offsets, each reader of a gather makes its own, and leaves it dead.
         Op::Texture(_) => b.emit(op, args)?,
-        _ => gathered_texel(b, op, args[0])?,
+        _ => gathered_texel(b, op, args[0], chip)?,
     })
 }
 
@@ -131,15 +139,19 @@ fn operands(texture: Texture, args: &[Value]) -> Result<TextureArgs<'_>> {
 }
 
 /// One texel of a gather with four offsets is the last of a gather with that texel's offset.
-fn gathered_texel(b: &mut Builder, extract: Op, gather: Value) -> Result<Value> {
+fn gathered_texel(b: &mut Builder, extract: Op, gather: Value, chip: &Chip) -> Result<Value> {
     let (Op::Extract(texel), Op::Texture(texture)) = (extract, b.body().op(gather)) else {
         return Ok(b.u32(0)?);
     };
     let all: Args = b.body().args(gather).iter().copied().collect();
     let args = operands(texture, &all)?;
     let offsets = args.offsets.chunks(2).nth(texel.into()).unwrap_or_default();
-    let single = Op::Texture(Texture { offsets: Offsets::One, ..texture });
-    let footprint = b.emit(single, &TextureArgs { offsets, ..args }.to_list())?;
+    let single = Texture { offsets: Offsets::One, ..texture };
+    let args = TextureArgs { offsets, ..args }.to_list();
+    let footprint = match moves_gather(single, chip) {
+        true => pinned_gather(b, single, &args, chip)?,
+        false => b.emit(Op::Texture(single), &args)?,
+    };
     Ok(b.emit(Op::Extract(3), &[footprint])?)
 }
 
@@ -162,12 +174,22 @@ fn bias_as_gradients(b: &mut Builder, texture: Texture, all: &[Value]) -> Result
 }
 
 /// An integer texture's footprint starts at the texel that holds the point, and so half a texel late
-/// (Mesa's `sfn_nir_lower_tex.cpp`). Three quarters into the footprint's first texel, both rules agree.
-fn integer_gather(b: &mut Builder, texture: Texture, all: &[Value]) -> Result<Value> {
+/// (Mesa's `sfn_nir_lower_tex.cpp`). Three quarters into the footprint's first texel, both rules agree,
+/// and an offset can be added with no fear of rounding.
+fn pinned_gather(
+    b: &mut Builder,
+    mut texture: Texture,
+    all: &[Value],
+    chip: &Chip,
+) -> Result<Value> {
     /// Farther out, rounding could move a point by a quarter of a texel.
     const FARTHEST: f64 = (1 << 19) as f64;
-    let args = operands(texture, all)?;
-    let query = Texture { op: TextureOp::Size, offsets: Offsets::None, ..texture };
+    let mut args = operands(texture, all)?;
+    let query = Texture { op: TextureOp::Size, offsets: Offsets::None, compare: false, ..texture };
+    let mut moves: &[Value] = &[];
+    if moves_gather(texture, chip) {
+        (moves, args.offsets, texture.offsets) = (args.offsets, &[], Offsets::None);
+    }
     let zero = b.u32(0)?;
     let sizes = b.emit(Op::Texture(query), &[args.texture, args.sampler, zero])?;
     let mut coordinates = Args::new();
@@ -182,6 +204,9 @@ fn integer_gather(b: &mut Builder, texture: Texture, all: &[Value]) -> Result<Va
         texel = b.emit(Op::FRound(Rounding::Down), &[texel])?;
         texel = b.with_float(Op::FMax, texel, -FARTHEST)?;
         texel = b.with_float(Op::FMin, texel, FARTHEST)?;
+        if let Some(&offset) = moves.get(usize::from(axis)) {
+            texel = b.convert(Number::S32, Number::F32, offset).and_then(|by| b.fadd(texel, by))?;
+        }
         texel = b.with_float(Op::FAdd, texel, 0.75)?;
         coordinates.extend([b.emit(Op::FRcp, &[size]).and_then(|step| b.fmul(texel, step))?]);
     }

@@ -8,7 +8,7 @@ mod captures;
 mod convert;
 mod functions;
 mod outputs;
-mod tables;
+pub mod tables;
 
 pub use captures::OUT_OF_RANGE;
 
@@ -72,9 +72,6 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     let chip = &chip_of(context.options.target, context.options.abi)?;
     check_stage(shader, context.options, chip)?;
     captures::adopt(shader, context.options)?;
-    if chip.for_cemu && !shader.data.is_empty() {
-        context.run(Pass::Tables, shader, tables::to_arrays)?;
-    }
     let needs = Needs::of(&shader.body, chip);
     if needs.exits || outputs::are_scattered(shader) {
         context.run(Pass::Outputs, shader, outputs::gather)?;

@@ -5,6 +5,7 @@ use super::survey::{Survey, pair, position_component};
 use super::uniforms::{Buffer, VECTOR_BYTES, word_fetch};
 use crate::back::terascale::conventions::SAMPLE_POSITIONS;
 use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Var, Work, channel};
+use crate::back::terascale::supplied::DriverValue;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Cf, CfFlags, Fetch, Flow, FlowOp, Select};
 use crate::error::{Result, lacks, limit, require};
@@ -240,9 +241,9 @@ impl Selector<'_, '_> {
         match system {
             SystemValue::VertexIndex => self.need_integers().and_then(|()| self.given(0, 0)),
             SystemValue::InstanceId => self.need_integers().and_then(|()| self.given(0, 3)),
-            SystemValue::BaseVertex => self.driver_word(abi.base_vertex),
-            SystemValue::BaseInstance => self.driver_word(abi.base_instance),
-            SystemValue::DrawIndex => self.driver_word(abi.draw_index),
+            SystemValue::BaseVertex => self.driver_word(DriverValue::BaseVertex, 0),
+            SystemValue::BaseInstance => self.driver_word(DriverValue::BaseInstance, 0),
+            SystemValue::DrawIndex => self.driver_word(DriverValue::DrawIndex, 0),
             SystemValue::PrimitiveId => self.given(0, 2),
             SystemValue::InvocationId if self.chip.is_late() => self.given(1, 3),
             SystemValue::InvocationId => Ok(Arg::ZERO),
@@ -255,8 +256,9 @@ impl Selector<'_, '_> {
             SystemValue::Helper => self.is_helper(),
             LocalIdX | LocalIdY | LocalIdZ => self.given(0, axis(LocalIdX)),
             WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => self.given(1, axis(WorkgroupIdX)),
-            WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => self
-                .driver_word(abi.workgroup_count.saturating_add(4 * axis(WorkgroupCountX) as u32)),
+            WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => self.late_driver_word(
+                abi.workgroup_count.saturating_add(4 * axis(WorkgroupCountX) as u32),
+            ),
             SystemValue::Clock => Err(lacks!("the shader clock")),
             SystemValue::Lane | SystemValue::SubgroupSize => Err(lacks!("subgroup operations")),
             _ => Err(lacks!("this built-in input")),
@@ -279,7 +281,8 @@ impl Selector<'_, '_> {
         let flag = self.function.var(None)?;
         self.function.push_move(Purpose::Plain, flag, Arg::constant(u32::MAX))?;
         let index = self.function.gather(Arg::ZERO, None)?;
-        let mut form = word_fetch(self, self.driver_buffer()?.number, 0);
+        let buffer = self.driver_buffer(DriverValue::Nothing)?;
+        let mut form = word_fetch(self, buffer.number, 0);
         form.valid_pixel = true;
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             fetch.destination_swizzle = [Select::Zero; 4];
@@ -289,8 +292,12 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn sample_position(&mut self, axis: Axis, sample: Value) -> Result<Arg> {
+        if let Some(first) = self.driver_registers(DriverValue::SamplePositions)? {
+            return self.indexed_register(sample, 1, first / VECTOR_BYTES, axis as usize);
+        }
+        let buffer = self.driver_buffer(DriverValue::SamplePositions)?;
         let (added, offset) = self.split_row(SAMPLE_POSITIONS / VECTOR_BYTES, true);
         let index = self.row(sample, 1, added, u32::MAX)?;
-        self.fetched_word(self.driver_buffer()?, index, offset, axis as usize)
+        self.fetched_word(buffer, index, offset, axis as usize)
     }
 }

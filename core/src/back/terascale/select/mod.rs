@@ -20,6 +20,7 @@ mod uniforms;
 use super::conventions::Resources;
 use super::machine::{Arg, Compute, Function, Kind, Order, Purpose, Var, Work, channel};
 use super::schedule::Constants;
+use super::supplied::Places;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Generation};
 use crate::error::{Failure, Result, lacks, require};
@@ -68,6 +69,8 @@ struct Selector<'a, 'f> {
     options: &'a Options<'a>,
     chip: &'a Chip,
     resources: Resources,
+    /// Only on the Wii U.
+    places: Option<Places>,
     survey: Survey,
     function: Function<'f>,
     uses: &'f [u32],
@@ -111,6 +114,7 @@ pub fn select<'f>(
         options,
         chip,
         resources: Resources::of(chip),
+        places: chip.latte.then(|| Places::of(shader, options, chip)),
         function: Function::new(arena, survey.room),
         uses: body.count_uses(arena)?,
         lows: arena.slice(body.len(), Arg::UNUSED)?,

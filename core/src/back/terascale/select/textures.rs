@@ -3,11 +3,10 @@
 use super::Selector;
 use super::arithmetic::not_lowered;
 use super::uniforms::Buffer;
-use crate::back::terascale::conventions::{
-    BUFFER_CHANNELS, BUFFER_CHANNELS_BYTES, SAMPLERS, TEXTURE_SIZES,
-};
+use crate::back::terascale::conventions::{BUFFER_CHANNELS_BYTES, SAMPLERS, TEXTURE_SIZES};
 use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Work};
 use crate::back::terascale::scratch::buffer_clause;
+use crate::back::terascale::supplied::DriverValue;
 use crate::chip::terascale::{
     AluOp, Fetch, FetchClauseOp, Format, Generation, ResourceIndex, Select, TextureFetch, TextureOp,
 };
@@ -159,14 +158,20 @@ impl Selector<'_, '_> {
     /// `sfn_instr_tex.cpp`).
     fn fill_channels(&mut self, texel: Arg, place: Place) -> Result<Arg> {
         let slot = u32::from(place.buffer.number - self.resources.texture);
-        let first = BUFFER_CHANNELS + BUFFER_CHANNELS_BYTES * slot;
+        let first = BUFFER_CHANNELS_BYTES * slot;
         let results = self.vector()?;
         for (component, result) in results.into_iter().enumerate() {
-            let mask = self.driver_word(first + 4 * component as u32)?;
+            let mask =
+                self.driver_word(DriverValue::BufferChannels, first + 4 * component as u32)?;
             let (mut op, mut sources) = (AluOp::AndInt, [self.component(texel, component), mask]);
             if component == ALPHA {
-                (op, sources) =
-                    (AluOp::OrInt, [self.alu(op, sources)?, self.driver_word(first + 16)?]);
+                (op, sources) = (
+                    AluOp::OrInt,
+                    [
+                        self.alu(op, sources)?,
+                        self.driver_word(DriverValue::BufferChannels, first + 16)?,
+                    ],
+                );
             }
             let work = Work::Alu(Compute::new(op, Purpose::Plain));
             self.function.push(work, Order::Free, &[result], &sources)?;
@@ -219,7 +224,9 @@ impl Selector<'_, '_> {
         let results = self.vector()?;
         for (component, result) in results.into_iter().enumerate().take(from_driver + 1) {
             let part = match component == from_driver {
-                true => self.driver_word(place.size_word)?,
+                true => {
+                    self.driver_word(DriverValue::BufferSizes, place.size_word - TEXTURE_SIZES)?
+                }
                 false => self.component(size, component),
             };
             let result = result.var().ok_or(not_lowered())?;
@@ -275,9 +282,16 @@ impl Selector<'_, '_> {
             ir::TextureOp::Sample(Lod::Explicit) => [SampleLz, SampleCLz],
             ir::TextureOp::Sample(Lod::Gradient) => [SampleG, SampleCG],
             ir::TextureOp::Gather(component) => {
-                require(self.chip.is_late(), lacks!("texture gathers"))?;
-                let mut fetch =
-                    lookup(if how.compare { TextureOp::Gather4C } else { TextureOp::Gather4 });
+                let mut fetch = lookup(match how.compare {
+                    _ if !self.chip.is_late() => {
+                        require(self.chip.latte, lacks!("texture gathers"))?;
+                        require(!how.compare, lacks!("gathers with a depth comparison"))?;
+                        require(component == 0, lacks!("gathers of any component but the first"))?;
+                        TextureOp::Fetch4
+                    }
+                    true => TextureOp::Gather4C,
+                    false => TextureOp::Gather4,
+                });
                 fetch.modifier = component;
                 if self.chip.generation < Generation::Cayman {
                     fetch.destination_swizzle = [Select::Y, Select::Z, Select::X, Select::W];

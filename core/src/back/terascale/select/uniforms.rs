@@ -8,6 +8,7 @@ use crate::back::terascale::machine::{
     Arg, BANK_VECTORS, Compute, FetchForm, Kind, Order, Purpose, Work, channel,
 };
 use crate::back::terascale::scratch::buffer_clause;
+use crate::back::terascale::supplied::{DriverValue, FILE_VECTORS, has_tables_as_uniforms};
 use crate::chip::terascale::{
     AluOp, Channel, DataFormat, Fetch, FetchType, Format, Generation, NumberFormat, ResourceIndex,
     Select, VertexFetch,
@@ -16,8 +17,7 @@ use crate::error::{Result, internal, lacks, limit, require};
 use crate::interface::{Resource, ResourceKind, Stage};
 use crate::ir::{Op, Value};
 
-pub const VECTOR_BYTES: u32 = 16;
-const FILE_VECTORS: u32 = 256;
+pub use crate::back::terascale::supplied::VECTOR_BYTES;
 
 /// A resource that vertex fetches read.
 #[derive(Clone, Copy)]
@@ -170,22 +170,43 @@ impl<'a> Selector<'a, '_> {
         Ok(results[0])
     }
 
-    pub(super) fn driver_buffer(&self) -> Result<Buffer> {
-        let takes_bank = |resource: &Resource| {
-            is_uniform(resource)
-                && resource.slot.is_some_and(|slot| slot + resource.count > DRIVER_BANK)
-        };
-        let is_free = !self.options.uniform_registers && !self.declared.iter().any(takes_bank);
-        require(
-            is_free,
-            lacks!("driver values with uniform registers, or with a block in slot 15"),
-        )?;
-        Ok(Buffer { number: self.resources.uniform + DRIVER_BANK as u8, element: Arg::UNUSED })
+    /// The slot of the driver's values, of which the code is to read one.
+    fn driver_slot(&mut self, value: DriverValue) -> Result<u32> {
+        self.function.driver_values.insert(value);
+        if let Some(places) = self.places.as_ref().filter(|_| !self.options.uniform_registers) {
+            return places.driver_slot();
+        }
+        // Uniform buffers stop short of this bank on the other chips.
+        require(!self.options.uniform_registers, lacks!("this built-in with uniform registers"))?;
+        Ok(DRIVER_BANK)
     }
 
-    pub(super) fn driver_word(&mut self, offset: u32) -> Result<Arg> {
-        self.driver_buffer()?;
-        Ok(banked(DRIVER_BANK, offset))
+    pub(super) fn driver_buffer(&mut self, value: DriverValue) -> Result<Buffer> {
+        let number = self.resources.uniform + self.driver_slot(value)? as u8;
+        Ok(Buffer { number, element: Arg::UNUSED })
+    }
+
+    /// A value's first byte in the uniform registers, if that is where it is.
+    pub(super) fn driver_registers(&mut self, value: DriverValue) -> Result<Option<u32>> {
+        self.function.driver_values.insert(value);
+        let places = self.places.as_ref().filter(|_| self.options.uniform_registers);
+        places.map(|places| places.in_registers(value)).transpose()
+    }
+
+    /// The word that is `within` bytes into one of the driver's values.
+    pub(super) fn driver_word(&mut self, value: DriverValue, within: u32) -> Result<Arg> {
+        Ok(match self.driver_registers(value)? {
+            Some(first) => filed(first + within),
+            None => banked(
+                self.driver_slot(value)?,
+                value.offset(self.options.abi).saturating_add(within),
+            ),
+        })
+    }
+
+    /// The same for what only later chips have, by its place in the bank.
+    pub(super) fn late_driver_word(&mut self, offset: u32) -> Result<Arg> {
+        Ok(banked(self.driver_slot(DriverValue::Nothing)?, offset))
     }
 
     pub(super) fn uniform_word(
@@ -196,12 +217,17 @@ impl<'a> Selector<'a, '_> {
     ) -> Result<Arg> {
         let (resource, slot, element) = self.slot(handle)?;
         if self.options.uniform_registers {
-            return self.register_word(resource, dynamic, offset);
+            self.admit_to_registers(resource)?;
+            return self.register_word(dynamic, offset);
         }
         let banks = DRIVER_BANK + u32::from(self.chip.latte);
         if resource.slot.is_some_and(|first| first + resource.count > banks) {
             return Err(limit!("uniform buffers", = banks));
         }
+        self.block_word(slot, element, dynamic, offset)
+    }
+
+    fn block_word(&mut self, slot: u32, element: Arg, dynamic: Value, offset: u32) -> Result<Arg> {
         if let Some(fixed) = self.body.constant(dynamic).filter(|_| !element.is_used()) {
             return Ok(banked(slot, offset.wrapping_add(fixed as u32)));
         }
@@ -222,25 +248,36 @@ impl<'a> Selector<'a, '_> {
         }
     }
 
-    /// The Wii U's uniform registers are the constant file, which the address register can index.
-    fn register_word(&mut self, resource: &Resource, dynamic: Value, offset: u32) -> Result<Arg> {
+    fn admit_to_registers(&self, resource: &Resource) -> Result<()> {
         let mut blocks =
             self.declared.iter().filter(|other| is_uniform(other) && other.slot.is_some());
         let is_alone = blocks.all(|other| core::ptr::eq(other, resource)) && resource.count == 1;
         let is_loose = resource.kind == ResourceKind::PushConstants;
         require(is_alone && is_loose, lacks!("uniform blocks beside uniform registers"))?;
-        if resource.size > FILE_VECTORS * VECTOR_BYTES {
-            return Err(limit!("uniform registers", FILE_VECTORS));
-        }
+        let fits = resource.size <= FILE_VECTORS * VECTOR_BYTES;
+        require(fits, limit!("uniform registers", FILE_VECTORS))
+    }
+
+    fn register_word(&mut self, dynamic: Value, offset: u32) -> Result<Arg> {
         if let Some(fixed) = self.body.constant(dynamic) {
-            let word = offset.wrapping_add(fixed as u32) / 4;
-            return Ok(Arg::new(Kind::File, word / 4 % FILE_VECTORS, channel(word as usize)));
+            return Ok(filed(offset.wrapping_add(fixed as u32)));
         }
         self.word_of_vectors(dynamic, offset, |this, row, word| {
-            let index = this.row(dynamic, VECTOR_BYTES, row, FILE_VECTORS - 1)?;
-            let source = Arg::new(Kind::RelativeFile, 0, channel(word));
-            this.compute(Compute::new(AluOp::Mov, Purpose::Indexed), &mut [source, index])
+            this.indexed_register(dynamic, VECTOR_BYTES, row, word)
         })
+    }
+
+    /// The Wii U's uniform registers are the constant file, which the address register can index.
+    pub(super) fn indexed_register(
+        &mut self,
+        offset: Value,
+        unit: u32,
+        row: u32,
+        word: usize,
+    ) -> Result<Arg> {
+        let index = self.row(offset, unit, row, FILE_VECTORS - 1)?;
+        let source = Arg::new(Kind::RelativeFile, 0, channel(word));
+        self.compute(Compute::new(AluOp::Mov, Purpose::Indexed), &mut [source, index])
     }
 
     /// A word from memory that is addressed in vectors. `read` takes a row to add to the vector that
@@ -273,9 +310,22 @@ impl<'a> Selector<'a, '_> {
         }
     }
 
+    pub(super) fn table_word(&mut self, start: u32, dynamic: Value, offset: u32) -> Result<Arg> {
+        let places =
+            self.places.as_ref().filter(|_| has_tables_as_uniforms(self.chip, self.options.abi));
+        let Some((first, slot)) = places.map(|places| places.tables()).transpose()? else {
+            return self.data_word(start, dynamic, offset);
+        };
+        let offset = first.wrapping_add(start).wrapping_add(offset);
+        match self.options.uniform_registers {
+            true => self.register_word(dynamic, offset),
+            false => self.block_word(slot, Arg::UNUSED, dynamic, offset),
+        }
+    }
+
     /// The resource has a stride of one byte. A fetch brings the next three words along, as a vector's
     /// other components are likely to be read next.
-    pub(super) fn table_word(&mut self, start: u32, dynamic: Value, offset: u32) -> Result<Arg> {
+    fn data_word(&mut self, start: u32, dynamic: Value, offset: u32) -> Result<Arg> {
         let data = Buffer { number: self.resources.data, element: Arg::UNUSED };
         let place = start.wrapping_add(offset);
         let is_fetched = |this: &Self, row: u32| {
@@ -290,6 +340,10 @@ impl<'a> Selector<'a, '_> {
 
 fn is_uniform(resource: &Resource) -> bool {
     matches!(resource.kind, ResourceKind::UniformBuffer | ResourceKind::PushConstants)
+}
+
+fn filed(offset: u32) -> Arg {
+    Arg::new(Kind::File, offset / VECTOR_BYTES % FILE_VECTORS, channel(offset as usize / 4))
 }
 
 /// Past the end of a bank there is nothing to read, and robust access gives zero.

@@ -3,10 +3,11 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::supplied::Supplied;
 use crate::chip::Abi;
 use crate::interface::{Dimension, Program, ResourceKind};
 use crate::reference::terascale::Chip;
-use crate::reference::terascale::simulate::{Resources, Store, View, fault};
+use crate::reference::terascale::simulate::{Memories, Resources, Store, View, fault};
 use crate::reference::world::{Binding, Cause, Device, Draw, Texture, sample_offset};
 use crate::state::TeraScaleState;
 
@@ -44,7 +45,7 @@ const RETURN_RESOURCES: usize = 160;
 const TARGET_RESOURCES: usize = 168;
 
 const SAMPLE_COUNT: usize = 0x20;
-const SAMPLE_POSITIONS: usize = 0x40;
+pub const SAMPLE_POSITIONS: usize = 0x40;
 const TEXTURE_SIZES: usize = 0x200;
 const IMAGE_SIZES: usize = 0x500;
 const BUFFER_CHANNELS: usize = 0x600;
@@ -76,7 +77,11 @@ pub fn resources(
         resources.banks.insert(slot, store);
         resources.views.insert(numbers.uniforms + slot, View { store, stride: 16 });
     };
-    uniform(&mut resources, DRIVER_BANK, Store::Driver);
+    let supplied = Supplied::of(program);
+    // GX2 binds only what the program lists.
+    if !chip.gx2 {
+        uniform(&mut resources, DRIVER_BANK, Store::Driver);
+    }
     resources.views.insert(numbers.data, View { store: Store::Data, stride: 1 });
     resources.views.insert(numbers.ring, View { store: Store::Ring, stride: 4 });
 
@@ -84,7 +89,12 @@ pub fn resources(
         match kind {
             ResourceKind::UniformBuffer | ResourceKind::PushConstants => {
                 let is_loose = kind == ResourceKind::PushConstants;
-                let store = if is_loose { Store::PushConstants } else { Store::Uniform(binding) };
+                let store = match is_loose {
+                    true if supplied.members.is_empty() => Store::PushConstants,
+                    true => Store::LooseUniforms,
+                    false if supplied.driver_slot == Some(slot as u32) => Store::Driver,
+                    false => Store::Uniform(binding),
+                };
                 uniform(&mut resources, within(slot, numbers.uniform_slots, "bank")?, store);
                 if settings.uniform_registers
                     && (is_loose || slot == 0 && resources.constant_file.is_none())
@@ -135,6 +145,7 @@ fn target(
 /// Where each of the driver's values goes.
 pub struct DriverValues {
     abi: Abi,
+    supplied: Supplied,
     sizes: Vec<(ResourceKind, usize, Binding)>,
 }
 
@@ -153,16 +164,17 @@ fn channel_words(texture: &Texture) -> [u32; 5] {
 
 impl DriverValues {
     pub fn new(program: &Program<'_>, abi: &Abi) -> Self {
-        Self { abi: *abi, sizes: elements(program).collect() }
+        Self { abi: *abi, supplied: Supplied::of(program), sizes: elements(program).collect() }
     }
 
-    pub fn bytes(
+    pub fn upload(
         &self,
+        memories: &mut Memories,
         device: &Device,
         draw: &Draw,
         workgroups: [u32; 3],
         samples: u32,
-    ) -> Vec<u8> {
+    ) {
         let mut bytes = vec![0; DRIVER_BYTES];
         let mut put = |offset: usize, words: &[u32]| {
             let source = words.iter().flat_map(|word| word.to_le_bytes());
@@ -194,6 +206,8 @@ impl DriverValues {
         put(self.abi.base_instance as usize, &[draw.base_instance]);
         put(self.abi.draw_index as usize, &[draw.draw_index]);
         put(self.abi.workgroup_count as usize, &workgroups);
-        bytes
+        memories.loose_uniforms =
+            self.supplied.loose_uniforms(&device.push_constants, &bytes, &self.abi);
+        memories.driver = bytes;
     }
 }

@@ -4,6 +4,7 @@ mod bindings;
 mod fetch;
 mod fragment;
 mod geometry;
+mod supplied;
 mod vertex;
 
 use alloc::collections::BTreeMap;
@@ -158,7 +159,7 @@ impl Executor for Driver {
         draw: &Draw,
         vertices: &[Vertex],
     ) -> Result<Vec<Attributes>, Trap> {
-        self.memories.driver = self.values.bytes(device, draw, [0; 3], 1);
+        self.values.upload(&mut self.memories, device, draw, [0; 3], 1);
         self.run_vertices(device, draw, vertices)
     }
 
@@ -180,7 +181,7 @@ impl Executor for Driver {
         device: &mut Device,
         primitives: &[InputPrimitive],
     ) -> Result<Vec<Vec<Emission>>, Trap> {
-        self.memories.driver = self.values.bytes(device, &Draw::default(), [0; 3], 1);
+        self.values.upload(&mut self.memories, device, &Draw::default(), [0; 3], 1);
         self.run_geometry(device, primitives)
     }
 
@@ -190,13 +191,12 @@ impl Executor for Driver {
         primitive: &RasterPrimitive,
         quads: &[Quad],
     ) -> Result<Vec<[Fragment; 4]>, Trap> {
-        self.memories.driver =
-            self.values.bytes(device, &Draw::default(), [0; 3], primitive.samples);
+        self.values.upload(&mut self.memories, device, &Draw::default(), [0; 3], primitive.samples);
         self.run_fragments(device, primitive, quads)
     }
 
     fn dispatch(&mut self, device: &mut Device, workgroups: [u32; 3]) -> Result<(), Trap> {
-        self.memories.driver = self.values.bytes(device, &Draw::default(), workgroups, 1);
+        self.values.upload(&mut self.memories, device, &Draw::default(), workgroups, 1);
         let bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
         let peak =
             dispatch(&self.machine, bound, workgroups, self.workgroup_size, self.shared_bytes)?;

@@ -15,6 +15,8 @@ use crate::reference::world::{
 pub enum Store {
     Uniform(Binding),
     PushConstants,
+    /// A copy of those, with what the driver adds to them.
+    LooseUniforms,
     Storage(Binding),
     Texture(Binding),
     Image(Binding),
@@ -51,6 +53,7 @@ pub struct Resources {
 #[derive(Clone, Debug, Default)]
 pub struct Memories {
     pub driver: Vec<u8>,
+    pub loose_uniforms: Vec<u8>,
     pub data: Vec<u8>,
     pub ring: Vec<u8>,
     pub lds: Vec<u8>,
@@ -152,6 +155,7 @@ impl Bound<'_> {
                 self.device.storage_buffers.get(&at).ok_or(unbound("storage buffer", at))?
             }
             Store::PushConstants => &self.device.push_constants,
+            Store::LooseUniforms => &self.memories.loose_uniforms,
             Store::Driver => &self.memories.driver,
             Store::Data => &self.memories.data,
             Store::Ring => &self.memories.ring,

@@ -125,7 +125,9 @@ impl Operands<'_> {
             }
             SampleL | SampleCL => Lod::Explicit(w),
             SampleG | SampleCG => self.gradients(lane)?,
-            SampleLz | SampleCLz | Gather4 | Gather4O | Gather4C | Gather4CO => Lod::Explicit(0.0),
+            SampleLz | SampleCLz | Fetch4 | Gather4 | Gather4O | Gather4C | Gather4CO => {
+                Lod::Explicit(0.0)
+            }
             _ => return Err(unmodelled(op)),
         };
         let reference = match op {
@@ -240,6 +242,7 @@ impl Run<'_, '_> {
         let sampler = self.indexed(fetch.sampler, fetch.sampler_index)?;
         let filtering = match fetch.op {
             GetLod => Filtering::Level,
+            Fetch4 => Filtering::Gather { component: 0, offsets: None },
             Gather4 | Gather4O | Gather4C | Gather4CO => {
                 Filtering::Gather { component: fetch.modifier.into(), offsets: None }
             }
