@@ -59,7 +59,7 @@ try_project() {
 
     # Make cannot spell a space in a list of names.
     local name='one more'
-    [[ $tool != make ]] || name=more
+    [[ $tool != make ]] || name='more'
     cp "$console/white.frag" "$console/$name.frag"
     expect_to_build "$name.$added"
 

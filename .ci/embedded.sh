@@ -82,6 +82,7 @@ write_adapters_expectations() {
     expect_of_cafe auto "$own/sprite.vert" - "$own/plain.frag"
     expect_of_cafe block "$own/sprite.vert" - "$own/plain.frag"
     expect_of_cafe auto "$own/sprite.vert" - "$own/sprite.frag"
+    expect_of_cafe auto "$own/sprite.vert" "$own/sprite.geom" "$own/sprite.frag"
     expect_of_cafe register "$own/captured.vert" - -
     expect_of_cafe auto - - "$own/sprite.frag"
     for shader in "$homebrew"/{UntitledSandGame,WiiU-GX2-Shader-Examples}/*.vert; do

@@ -175,14 +175,13 @@ impl Call<'_> {
         &self,
         callers: &mut heapless::Vec<Caller, N>,
     ) -> Result<(), (usize, Failure)> {
-        for (index, source) in self.sources.iter().enumerate() {
+        let miscounted = (0, Failure::Argument("a pipeline has from 1 to 5 stages"));
+        for (index, source) in self.sources.iter().take(N).enumerate() {
             // SAFETY: the caller vouches for the pointers.
             let caller = unsafe { source.options.as_ref().map(|&options| Caller::new(options)) };
-            let caller = caller.ok_or((index, Failure::Argument("`options` is null")))?;
-            let too_many = (0, Failure::Argument("a pipeline has at most 5 stages"));
-            callers.push(caller).map_err(|_| too_many)?;
+            callers.extend([caller.ok_or((index, Failure::Argument("`options` is null")))?]);
         }
-        Ok(())
+        if (1..=N).contains(&self.sources.len()) { Ok(()) } else { Err(miscounted) }
     }
 
     /// The start of the memory holds the programs and the options' arrays, and the core gets the rest.

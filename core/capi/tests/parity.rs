@@ -31,6 +31,7 @@ const FUNCTIONS: &[(&str, Option<&str>)] = &[
     ("write_fetch_shader", Some("warpsmith_write_fetch_shader(")),
     ("glsl", Some("WarpsmithGlsl")),
     ("assemble", None),
+    ("assemble_programs", None),
     ("check", None),
     ("disassemble", None),
     ("read_dksh", None),

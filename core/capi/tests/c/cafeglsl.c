@@ -21,9 +21,9 @@ typedef struct Cursor {
     const char *header, *at;
 } Cursor;
 
-// How many rows of each table have been compared, so that none goes untested.
+// How many rows of each table, and how many copy shaders, have been compared, so that none goes untested.
 static struct {
-    unsigned blocks, uniforms, initial_values, loops, samplers, attributes;
+    unsigned blocks, uniforms, initial_values, loops, samplers, attributes, copy_shaders;
 } rows;
 
 static uint32_t word(const char *at) {
@@ -154,6 +154,7 @@ static void same_geometry(File file, const GX2GeometryShader *shader, GX2ShaderM
     SAME(&cursor, shader->regs);
     same_code(&cursor, shader->size, shader->program, GEOMETRY_CODE);
     same_code(&cursor, shader->vertexProgramSize, shader->vertexProgram, COPY_CODE);
+    rows.copy_shaders++;
     SAME_MODE_AND_TABLES(&cursor, shader, mode);
     SAME(&cursor, shader->ringItemSize);
     SAME(&cursor, shader->hasStreamOut);
@@ -197,7 +198,7 @@ static void compare(char *const *arguments) {
     if (geometry)
         same_geometry(file, geometry, mode);
     if (pixel)
-        same_pixel(file, pixel, mode);
+        same_pixel(file, pixel, geometry ? GX2_SHADER_MODE_UNIFORM_BLOCK : mode);
     free(file.bytes);
     FreeShaders(vertex, pixel);
     FreeGeometryShader(geometry);
@@ -284,6 +285,7 @@ int main(int argc, char **argv) {
     for (int i = 1; i < argc; i += 5)
         compare(argv + i);
     CHECK(rows.blocks && rows.uniforms && rows.initial_values && rows.loops && rows.samplers && rows.attributes);
+    CHECK(rows.copy_shaders);
     test_refusals();
     test_compute_is_refused();
     test_disassembly();
