@@ -75,6 +75,8 @@ mod state;
 mod storage;
 #[cfg(feature = "simulator")]
 pub mod verify;
+#[cfg(feature = "compiler")]
+mod warnings;
 
 #[cfg(feature = "assemble")]
 pub use assemble::assemble;
@@ -115,6 +117,8 @@ pub use pipeline::{PipelineError, Source, compile_pipeline, link};
 pub use reference::{Finding, Limits, check, disassemble};
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use state::{Semantic, State, TeraScaleState, UsedVector};
+#[cfg(feature = "compiler")]
+pub use warnings::Warning;
 
 /// A SHA-256 of this crate's sources and manifest. A cache of compiled shaders needs it in its keys,
 /// since any change to the compiler can change the code.

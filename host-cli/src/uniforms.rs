@@ -7,21 +7,6 @@ use crate::failure::{Failure, Result};
 /// Far more than any chip reads. IR text can give any size and offset.
 const MAX_BYTES: usize = 16 << 20;
 
-/// The uniforms that the compiler adds to a Wii U program.
-const SUPPLIED: [&str; 7] = [
-    "__constant_tables",
-    "__base_instance",
-    "__base_vertex",
-    "__draw_index",
-    "__sample_positions",
-    "__buffer_sizes",
-    "__buffer_channels",
-];
-
-pub fn is_supplied(member: &Member<'_>) -> bool {
-    SUPPLIED.contains(&member.name)
-}
-
 /// Writes the `wanted` initialisers into `block`, and lengthens it with zeros to its whole size. It is left
 /// alone if there are none.
 pub fn set_initial_values<'r>(

@@ -42,6 +42,7 @@ const TABLE: &[(&str, &[&str])] = &[
     // The stand-in drivers and the containers both take a program's settings from it.
     ("state", &[GROUND, "chip::capabilities"]),
     ("container", &[GROUND, "state"]),
+    ("warnings", &["interface"]),
     ("compile", &[GROUND, "front link opt lower back"]),
     ("pipeline", &[GROUND, "front link compile"]),
     // The texture unit and decoded instructions both name memory spaces.

@@ -7,6 +7,7 @@ use core::panic::RefUnwindSafe;
 use warpsmith::glsl::{self, Host, Severity};
 use warpsmith::{ErrorKind, Place};
 
+use crate::abi::Abi;
 use crate::error::{Failure, Text, cut_short};
 use crate::lists::Lists;
 use crate::log::{Log, Message};
@@ -87,21 +88,9 @@ impl Caller {
 
     /// Logs what a program's author must know, though the code is right.
     pub(crate) fn log_warnings(&self, program: &warpsmith::Program<'_>) {
-        for fault in program.emulator_faults.iter() {
-            let words = format_args!("{}; the code is for the console", fault.description());
-            self.log(false, (0, 0), &words);
-        }
-        #[cfg(feature = "nvidia")]
         // SAFETY: the maker of `self` vouches for the pointer.
-        if unsafe { self.options.preset() } == crate::Abi::Deko3d as u32
-            && let Some(bytes) = program.deko3d_scratch_bytes()
-        {
-            let words = format_args!(
-                "this shader needs {bytes} bytes of scratch memory a warp, more than a deko3d queue has \
-                 by default; set the queue's `perWarpScratchMemorySize` to at least that"
-            );
-            self.log(false, (0, 0), &words);
-        }
+        let is_for_deko3d = unsafe { self.options.preset() } == Abi::Deko3d as u32;
+        program.warnings(is_for_deko3d).for_each(|warning| self.log(false, (0, 0), &warning));
     }
 }
 

@@ -123,7 +123,7 @@ impl Run {
         for shader in &compiled {
             let block = &mut pipeline.device.push_constants;
             // The stages share this block, and each one's driver adds the rest.
-            let is_declared = |member: &Member<'_>| !uniforms::is_supplied(member);
+            let is_declared = |member: &Member<'_>| !member.is_supplied();
             uniforms::set_initial_values(shader.reflection().resources, is_declared, block)?;
         }
         let result = script::execute(&script, &mut pipeline);

@@ -61,6 +61,8 @@ fn the_warnings_for_each_console_are_logged() {
     let wii_u =
         Options { target: c"latte".as_ptr(), abi: Abi::Gx2 as u32, ..glsl_options(Stage::Vertex) };
     assert!(log_of(clipping.as_bytes(), wii_u).starts_with("a: warning: Cemu ignores clip"));
+    let based = "#version 460\nvoid main() { gl_Position = vec4(gl_BaseVertex); }";
+    assert!(log_of(based.as_bytes(), wii_u).contains("upload the uniform `__base_vertex`"));
 
     let array = "#version 330\nin ivec2 i; void main() { vec4 a[64]; a[i.x] = vec4(i, i); gl_Position = a[i.y]; }";
     let switch = Options { abi: Abi::Deko3d as u32, ..glsl_options(Stage::Vertex) };

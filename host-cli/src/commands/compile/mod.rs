@@ -14,7 +14,6 @@ mod statistics;
 mod terascale;
 mod unit;
 mod views;
-mod warnings;
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
@@ -409,7 +408,8 @@ impl Compile {
                 .extend(self.destination.reflect.is_some().then(|| reflection::of(unit)));
             let input = unit.task.input;
             product.warnings.extend(input.messages());
-            product.warnings.extend(warnings::of(unit, is_for_deko3d));
+            let warnings = unit.result.program.iter().flat_map(|it| it.warnings(is_for_deko3d));
+            product.warnings.extend(warnings.map(|it| Message::warning(it).in_file(&input.path)));
             product.dependencies.push(input.path.clone());
             product.dependencies.extend(input.included_paths());
         }

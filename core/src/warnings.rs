@@ -1,0 +1,70 @@
+//! What a program's author must know, though the code is right.
+
+use core::fmt;
+
+use crate::interface::{EmulatorFault, Member, Program};
+
+/// The uniforms that the compiler adds to a Wii U program.
+const SUPPLIED: [&str; 7] = [
+    "__constant_tables",
+    "__base_instance",
+    "__base_vertex",
+    "__draw_index",
+    "__sample_positions",
+    "__buffer_sizes",
+    "__buffer_channels",
+];
+
+/// Something that a program's author must know, though the code is right. It prints as a sentence.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Warning<'s> {
+    /// A console's emulator will differ from the chip.
+    Emulator(EmulatorFault),
+    /// A deko3d queue needs this many bytes of scratch memory for each warp, which is more than its default.
+    Deko3dScratch(u32),
+    /// A Wii U application must upload this uniform, which the compiler has added.
+    Upload(&'s Member<'s>),
+}
+
+impl Member<'_> {
+    /// Whether the compiler added it, for a value that another driver than GX2 would supply.
+    pub fn is_supplied(&self) -> bool {
+        SUPPLIED.contains(&self.name)
+    }
+}
+
+impl<'s> Program<'s> {
+    /// Its warnings, with those for a deko3d application if `is_for_deko3d`.
+    pub fn warnings(&self, is_for_deko3d: bool) -> impl Iterator<Item = Warning<'s>> + use<'s> {
+        #[cfg(feature = "dksh")]
+        let scratch = self.deko3d_scratch_bytes();
+        #[cfg(not(feature = "dksh"))]
+        let scratch = None;
+        let resources = if self.target.name() == "latte" { self.reflection.resources } else { &[] };
+        let supplied = resources.iter().flat_map(|it| it.members).filter(|it| it.is_supplied());
+        let faults = self.emulator_faults.iter().map(Warning::Emulator);
+        let scratch = scratch.filter(|_| is_for_deko3d).map(Warning::Deko3dScratch);
+        faults.chain(scratch).chain(supplied.map(Warning::Upload))
+    }
+}
+
+impl fmt::Display for Warning<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Emulator(fault) => {
+                write!(f, "{}; the code is for the console", fault.description())
+            }
+            Self::Deko3dScratch(bytes) => write!(
+                f,
+                "this shader needs {bytes} bytes of scratch memory a warp, more than a deko3d queue has \
+                 by default; set the queue's `perWarpScratchMemorySize` to at least that"
+            ),
+            Self::Upload(Member { name, initial_value, .. }) => write!(
+                f,
+                "GX2 supplies nothing by itself, so the application must upload the uniform `{name}`{}",
+                if initial_value.is_empty() { "" } else { ", which has an initial value" }
+            ),
+        }
+    }
+}
