@@ -168,6 +168,18 @@ fn a_file_that_is_cut_short_is_refused() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn the_sample_of_wut_keeps_its_structures() {
+    let file =
+        std::fs::read(warpsmith_tests::shared().join("vectors/gsh/pos_col_shader.gsh")).unwrap();
+    let mut again = vec![0; 2 * file.len()];
+    write_gsh(&Vec::from_iter(read_gsh(&file).unwrap()), &mut again).unwrap();
+    let vertex = 0x40..0x40 + word(&file, 0x34) as usize;
+    assert_eq!(again[vertex.clone()], file[vertex]);
+    assert!(read_gsh(&again).unwrap().zip(read_gsh(&file).unwrap()).all(|(a, b)| a.code == b.code));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn the_sample_of_wut_runs() {
     let file =
         std::fs::read(warpsmith_tests::shared().join("vectors/gsh/pos_col_shader.gsh")).unwrap();

@@ -36,8 +36,6 @@ named_enum! {
         Samples = "samples",
         /// Branches on the index into an array of resources, where emulators cannot follow it.
         Indices = "indices",
-        /// Turns constant tables back into arrays, where the driver cannot bind them.
-        Tables = "tables",
         /// Moves the writes of outputs to where they leave the shader.
         Outputs = "outputs",
         /// Drops the vertices of a geometry shader that may emit none.
@@ -66,6 +64,8 @@ named_enum! {
         Int64 = "int64",
         /// Gives resources their slots. This is the IR that the back end gets.
         Final = "final",
+        /// Turns constant tables back into arrays, where the driver cannot bind them.
+        Tables = "tables",
         /// Chooses machine instructions.
         Select = "select",
         /// Gives each phi and its operands one variable, where that is a step of its own.

@@ -203,6 +203,11 @@ fn the_drivers_values_are_uniforms_in_either_mode() {
     let shader = compile("layout(binding = 15) uniform Last { vec4 a; };", "");
     assert_eq!(shader.table(BLOCKS), ["Last 15 16", "__driver_values 14 16"]);
 
+    let main = "void main() { gl_Position = vec4(gl_InstanceIndex - gl_BaseInstance); }";
+    folder.write("a.vert", format!("#version 460\n{main}"));
+    folder.succeeds("compile a.vert -t latte --verify -o a.gsh");
+    assert!(Shader::vertex(&folder.read("a.gsh")).table(UNIFORMS).is_empty());
+
     for (body, mode) in [("a.xy = gl_SamplePosition;", 0), ("a.x = float(gl_HelperInvocation);", 1)]
     {
         folder.write("a.frag", fragment_shader("", body));

@@ -20,6 +20,7 @@ impl Builder<'_> {
             Op::Xor if a == b => self.constant(ty, 0).map(Some),
             Op::ICmp(comparison, _) if a == b => self.bool(comparison.holds(a.cmp(&b))).map(Some),
             Op::IAdd if opposite(Op::INeg) => self.constant(ty, 0).map(Some),
+            Op::IAdd => Ok(self.remainder_of_sum(a, b).or_else(|| self.remainder_of_sum(b, a))),
             Op::And if opposite(Op::Not) => self.constant(ty, 0).map(Some),
             Op::Or if opposite(Op::Not) => self.constant(ty, ty.mask()).map(Some),
             Op::Shl | Op::Shr(_) if self.is(a, 0) => Ok(Some(a)),
@@ -30,6 +31,16 @@ impl Builder<'_> {
                 _ => Ok(None),
             },
             _ => Ok(None),
+        }
+    }
+
+    /// The other term, if `negated` takes one back out of `sum`. HLSL's instance ID is such a difference,
+    /// and then needs no base instance from the driver.
+    fn remainder_of_sum(&self, sum: Value, negated: Value) -> Option<Value> {
+        let [taken] = self.made_by(negated, Op::INeg)?;
+        match self.made_by(sum, Op::IAdd)? {
+            [kept, term] | [term, kept] if term == taken => Some(kept),
+            _ => None,
         }
     }
 
