@@ -89,22 +89,13 @@ pub fn implied_writes(
     cc.into_iter().chain(moved_flags(isa, flags, instruction.src[1]))
 }
 
-/// What a bit of the mask of a `P2R` or an `R2P` stands for.
-#[derive(Clone, Copy)]
-pub enum Flag {
-    Predicate(Pred),
-    /// Zero, sign, carry or overflow, from 0.
-    ConditionCode(usize),
-}
-
-/// Before Maxwell the condition code shares a word with the predicates, where envytools puts it.
-pub fn flag_at(isa: Isa, flags: Flags, bit: u32) -> Option<Flag> {
+/// What a bit of the mask of a `P2R` or an `R2P` stands for. Before Maxwell the condition code shares
+/// a word with the predicates, where envytools puts it.
+pub fn flag_at(isa: Isa, flags: Flags, bit: u32) -> Option<Location> {
     match (flags, bit) {
-        (Flags::Predicates, 0..7) => Some(Flag::Predicate(Pred(bit as u8))),
-        (Flags::Predicates, 12..16) if !isa.is_maxwell() => {
-            Some(Flag::ConditionCode(bit as usize - 12))
-        }
-        (Flags::ConditionCode, 0..4) => Some(Flag::ConditionCode(bit as usize)),
+        (Flags::Predicates, 0..7) => Some(Location::Pred(Pred(bit as u8))),
+        (Flags::Predicates, 12..16) if !isa.is_maxwell() => Some(Location::Cc),
+        (Flags::ConditionCode, 0..4) => Some(Location::Cc),
         _ => None,
     }
 }
@@ -113,12 +104,7 @@ pub fn flag_at(isa: Isa, flags: Flags, bit: u32) -> Option<Flag> {
 fn moved_flags(isa: Isa, flags: Option<Flags>, mask: Src) -> impl Iterator<Item = Location> {
     let mask = if let Operand::Imm(mask) = mask.operand { mask } else { u32::MAX };
     let bits = 0..if flags.is_some() { u16::BITS } else { 0 };
-    bits.filter(move |bit| mask >> bit & 1 != 0).filter_map(move |bit| {
-        Some(match flag_at(isa, flags?, bit)? {
-            Flag::Predicate(pred) => Location::Pred(pred),
-            Flag::ConditionCode(_) => Location::Cc,
-        })
-    })
+    bits.filter(move |bit| mask >> bit & 1 != 0).filter_map(move |bit| flag_at(isa, flags?, bit))
 }
 
 pub fn dst_operand(dst: Dst) -> Operand {

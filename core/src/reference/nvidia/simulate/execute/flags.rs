@@ -4,13 +4,13 @@ use super::super::lanes::Mask;
 use super::operands::part_shift;
 use super::{Execution, Result};
 use crate::chip::nvidia::{Flags, Part};
-use crate::reference::nvidia::effects::{Flag, flag_at};
+use crate::reference::nvidia::effects::{Location, flag_at};
 
 impl Execution<'_, '_> {
     fn flag(&mut self, flags: Flags, bit: u32) -> Option<&mut Mask> {
         match flag_at(self.isa, flags, bit)? {
-            Flag::Predicate(pred) => self.warp.predicates.get_mut(pred.index()),
-            Flag::ConditionCode(index) => self.warp.flags.in_order().into_iter().nth(index),
+            Location::Pred(pred) => self.warp.predicates.get_mut(pred.index()),
+            _ => self.warp.flags.in_order().into_iter().nth(bit as usize % 4),
         }
     }
 
