@@ -14,6 +14,7 @@ pub const fn broadcasts_color(target: super::Target) -> bool {
 }
 
 /// Whether one primitive can go to several viewports, and its layer can count from its viewport's.
+#[cfg(feature = "compiler")]
 pub const fn has_viewport_masks(target: super::Target) -> bool {
     matches!(target.isa, super::Isa::Sm52 | super::Isa::Sm53)
 }
