@@ -4,7 +4,9 @@ use core::fmt::{self, Display, Formatter, from_fn};
 
 use super::{Inst, Item, Stage, View};
 use crate::back::terascale::layout::Listing;
-use crate::back::terascale::machine::{Arg, BANK_VECTORS, Kind, Marker, Purpose, Var, Work};
+use crate::back::terascale::machine::{
+    Arg, BANK_VECTORS, Helpers, Kind, Marker, Purpose, Var, Work,
+};
 use crate::chip::terascale::{Cf, Channel, Fetch, Operation, OutputScale};
 use crate::pass::Terse;
 
@@ -108,6 +110,7 @@ impl View<'_> {
                 Cf::Flow(flow) => flow.op.fmt(f),
                 other => Terse(other).fmt(f),
             },
+            Work::Marker(Marker::Loop(Helpers::Stay)) => f.write_str("loop"),
             Work::Marker(marker) => Terse(marker).fmt(f),
             other => Terse(other).fmt(f),
         }

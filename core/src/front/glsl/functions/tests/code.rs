@@ -249,7 +249,7 @@ fn lookups_take_their_arguments_apart() {
         ("vec4 textureGatherOffset(sampler2DShadow, vec2, float, ivec2)",
             "texture(gather.x, 2d, compare, offset) 1.0 2.0 3.0 4 5"),
         ("vec4 textureGather(sampler2D, vec2, int)",
-            "texture(gather.w, 2d) 1.0 2.0"),
+            "texture(gather.w, 2d, floats) 1.0 2.0"),
         ("vec4 texelFetchOffset(sampler2DRect, ivec2, ivec2)",
             "texture(fetch, rect, offset) 1 2 0 3 4"),
         ("vec4 texelFetch(sampler2DMSArray, ivec3, int)",
