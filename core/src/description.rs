@@ -8,7 +8,7 @@ use core::mem::MaybeUninit;
 
 use crate::assemble::code_of;
 use crate::chip::{Stage, Target};
-use crate::error::{Error, Failure, Place, Result, malformed, require};
+use crate::error::{Error, Failure, Place, Result, at_most, malformed, require};
 use crate::front::shared::limits::{check_length, check_modes, lines};
 use crate::front::text::{Line, read_bytes};
 use crate::interface::{Attribute, AttributeSet, CopyShader, Program, SystemValue, Usage};
@@ -19,6 +19,7 @@ use crate::storage::{List, Storage};
 const COMMENT: &str = "//";
 const MARK: &str = "//.";
 const BYTES_PER_LINE: usize = 32;
+const MOST_LOCAL_BYTES: u32 = 1 << 19;
 
 type Access<T, F> = for<'a> fn(&'a mut T) -> &'a mut F;
 
@@ -224,7 +225,7 @@ impl<'s> Reader<'_, 's> {
                     parse_mode(&mut program.modes, &mut line).map_err(|what| line.error(what))?
                 }
                 "data" => read_bytes(&mut line, &mut data)?,
-                "gx2" => read_bytes(&mut line, &mut structure)?,
+                "gx2" if !self.target.isa.is_nvidia() => read_bytes(&mut line, &mut structure)?,
                 "system" => core::iter::from_fn(|| SystemValue::parse(&mut line))
                     .for_each(|it| usage.add_read(it)),
                 "uses" => {
@@ -244,6 +245,8 @@ impl<'s> Reader<'_, 's> {
             }
             line.finish()?;
         }
+        at_most!(program.registers, "registers", u8::MAX as u32)?;
+        at_most!(program.local_bytes, "bytes of local memory", MOST_LOCAL_BYTES)?;
         program.data = data.into_slice();
         #[cfg(feature = "gsh")]
         {

@@ -86,14 +86,29 @@ fn compile_stages<'s>(
     let (links, peak_bytes) = if linked { plan(sources, for_links, buffer)? } else { (&[][..], 0) };
     let mut storage = Storage::new(buffer)?;
     let mut programs = List::<Program>::with_capacity(storage.arena(), sources.len());
-    for (index, source) in sources.iter().enumerate() {
-        let previous = programs.last().map(|program| program.reflection);
-        let link = links.get(index).copied().unwrap_or_default();
-        let options = Options { link, ..options_of(sources, index, previous.as_ref()) };
+    let compile = |index: usize, options: Options<'_>, storage| {
+        let options = Options { link: links.get(index).copied().unwrap_or_default(), ..options };
         let mut context = resume(&options, storage).map_err(blame(index))?;
-        let shader = front::read(source.input, &mut context).map_err(blame(index))?;
-        programs.push(translate(shader, &mut context).map_err(blame(index))?)?;
-        storage = context.storage;
+        let shader = front::read(sources[index].input, &mut context).map_err(blame(index))?;
+        Ok::<_, PipelineError>((
+            translate(shader, &mut context).map_err(blame(index))?,
+            context.storage,
+        ))
+    };
+    for index in 0..sources.len() {
+        let (previous, program);
+        previous = programs.last().map(|program| program.reflection);
+        (program, storage) =
+            compile(index, options_of(sources, index, previous.as_ref()), storage)?;
+        programs.push(program)?;
+    }
+    if let [vertex, fragment] = &mut programs[..]
+        && fragment.lacks_primitive_id_from(vertex)
+    {
+        let mut options = Options { exports_primitive_id: true, ..options_of(sources, 0, None) };
+        let host = options.glsl.host.map(WithoutWarnings);
+        options.glsl.host = host.as_ref().map(|host| host as _);
+        (*vertex, storage) = compile(0, options, storage)?;
     }
     programs.iter_mut().for_each(|it| it.peak_bytes = room + storage.peak_bytes().max(peak_bytes));
     Ok(programs.into_slice())
@@ -151,7 +166,7 @@ fn room_for_links(sources: &[Source<'_>]) -> usize {
         + sources.len().saturating_sub(1) * size_of::<[Route; Attribute::COUNT]>()
 }
 
-/// The second phase reads each stage again, and gives its warnings then.
+/// For a stage that is read twice, whose warnings must come once.
 struct WithoutWarnings<'h>(&'h dyn glsl::Host);
 
 impl glsl::Host for WithoutWarnings<'_> {

@@ -139,3 +139,27 @@ fn a_failure_names_its_stage() {
         }
     }
 }
+
+#[test]
+fn evaluating_one_component_elsewhere_does_not_split_its_location() {
+    let vertex = "#version 450\nin vec4 at; out vec4 v[28]; void main() { for (int i = 0; i < 28; i++) v[i] = at * i + at; }";
+    let fragment = "#version 450\nin vec4 v[28]; out vec4 s;
+        void main() { s = vec4(0); for (int i = 0; i < 28; i++) s += v[i] + interpolateAtCentroid(v[i].x); }";
+    let (stages, mut memory) =
+        (sources("sm53", &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)]), memory());
+    assert_eq!(
+        locations(compile_pipeline(&stages, true, &mut memory).unwrap()[1].used_inputs()).len(),
+        28
+    );
+}
+
+#[test]
+fn on_terascale_the_vertex_shader_passes_on_the_primitive_id() {
+    let fragment = "#version 450\nout int id; void main() { id = gl_PrimitiveID; }";
+    for (chip, passes) in [("r600", true), ("cayman", true), ("sm53", false)] {
+        let (stages, mut memory) =
+            (sources(chip, &[(Stage::Vertex, VERTEX), (Stage::Fragment, fragment)]), memory());
+        let vertex = compile_pipeline(&stages, true, &mut memory).unwrap()[0];
+        assert_eq!(vertex.used_outputs().any(|it| it.semantic == Semantic::PrimitiveId), passes);
+    }
+}

@@ -586,6 +586,9 @@ typedef struct WarpsmithOptions {
   // On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
   // triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
   bool strip_adjacency;
+  // On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex shader, which
+  // therefore passes it on.
+  bool exports_primitive_id;
   // An ABI of your own, which takes the place of `abi`.
   const struct WarpsmithCustomAbi *custom_abi;
   // Values for specialisation constants whose types are not known. They come before `specializations`.

@@ -46,6 +46,9 @@ pub struct Options {
     /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
     /// triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
     pub strip_adjacency: bool,
+    /// On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex shader, which
+    /// therefore passes it on.
+    pub exports_primitive_id: bool,
     /// An ABI of your own, which takes the place of `abi`.
     pub custom_abi: *const CustomAbi,
     /// Values for specialisation constants whose types are not known. They come before `specializations`.
@@ -164,6 +167,7 @@ impl Options {
         core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
         core.max_registers = (self.max_registers != 0).then_some(self.max_registers);
         core.feeds_geometry = self.feeds_geometry;
+        core.exports_primitive_id = self.exports_primitive_id;
         core.strip_adjacency = self.strip_adjacency;
         core.uniform_registers = self.uniform_registers;
         core.robust_buffer_access = self.robust_buffer_access;

@@ -129,7 +129,7 @@ named_enum! {
         BaseInstance = "base_instance",
         DrawIndex = "draw_index",
         InvocationId = "invocation_id",
-        /// In tessellation and geometry shaders. A fragment shader reads the attribute.
+        /// Before the rasteriser. A fragment shader reads the attribute.
         PrimitiveId = "primitive_id",
         PatchVertices = "patch_vertices",
         /// A float.

@@ -87,7 +87,7 @@ fn has_system_value(stage: Stage, value: SystemValue) -> bool {
     match value {
         VertexIndex | InstanceId | BaseVertex | BaseInstance | DrawIndex => stage == Vertex,
         InvocationId => matches!(stage, TessControl | Geometry),
-        PrimitiveId => matches!(stage, TessControl | TessEvaluation | Geometry),
+        PrimitiveId => matches!(stage, Vertex | TessControl | TessEvaluation | Geometry),
         PatchVertices => matches!(stage, TessControl | TessEvaluation),
         TessCoordU | TessCoordV => stage == TessEvaluation,
         FrontFacing | SampleIndex | SampleMask | Helper => stage == Fragment,

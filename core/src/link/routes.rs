@@ -86,12 +86,17 @@ pub fn settle(
 struct Treatment([bool; 4]);
 
 impl Treatment {
-    fn of(word: Attribute, usage: &Usage) -> Self {
-        let Usage { perspective_inputs, linear_inputs, centroid_inputs, sample_inputs, .. } = usage;
-        Self(
-            [perspective_inputs, linear_inputs, centroid_inputs, sample_inputs]
-                .map(|set| set.contains(word)),
-        )
+    /// The chips choose where to evaluate a whole location, so its words need not part over that.
+    fn of(word: Attribute, location: Attribute, usage: &Usage) -> Self {
+        let in_location = |set: &AttributeSet| set.mask(location, VECTOR_WORDS) != 0;
+        let (centroid, sample) =
+            (in_location(&usage.centroid_inputs), in_location(&usage.sample_inputs));
+        Self([
+            usage.perspective_inputs.contains(word),
+            usage.linear_inputs.contains(word),
+            centroid,
+            sample,
+        ])
     }
 }
 
@@ -117,9 +122,9 @@ fn pack(
         for (first, leader) in
             movable.clone().flat_map(|first| words(first).map(move |it| (first, it)))
         {
-            let treatment = Treatment::of(leader, usage);
+            let treatment = Treatment::of(leader, first, usage);
             let alike = words(first).filter(|&it| {
-                routes[it.index()].place.is_some() && Treatment::of(it, usage) == treatment
+                routes[it.index()].place.is_some() && Treatment::of(it, first, usage) == treatment
             });
             let group: heapless::Vec<Attribute, { VECTOR_WORDS as usize }> = alike.collect();
             if group.first() != Some(&leader) || group.len() as u32 != size {

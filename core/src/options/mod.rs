@@ -121,6 +121,9 @@ pub struct Options<'a> {
     /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each
     /// odd triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
     pub strip_adjacency: bool,
+    /// On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex shader, which
+    /// therefore passes it on.
+    pub exports_primitive_id: bool,
     /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
     pub stream_outputs: &'a [StreamOutput],
     /// On R600, R700 and the Wii U: the push constants, or the uniforms outside blocks, are in the
@@ -149,6 +152,7 @@ impl Options<'_> {
             skipped: 0,
             feeds_geometry: false,
             strip_adjacency: false,
+            exports_primitive_id: false,
             stream_outputs: &[],
             uniform_registers: false,
             glsl: glsl::Glsl::new(),

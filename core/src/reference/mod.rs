@@ -18,6 +18,8 @@ pub mod world;
 use core::fmt;
 use core::mem::MaybeUninit;
 
+#[cfg(any(feature = "compiler", feature = "dksh"))]
+use crate::chip::Stage;
 use crate::chip::Target;
 use crate::error::{Error, ErrorKind, Place, Result, limit, malformed};
 use crate::storage::Storage;
@@ -33,6 +35,10 @@ pub struct Limits {
     pub stack: Option<u32>,
     /// NVIDIA: the bytes of local memory for each invocation.
     pub local_bytes: Option<u32>,
+    /// NVIDIA: whether a compute shader declares no shared memory.
+    pub lacks_shared_memory: bool,
+    /// NVIDIA: whether it declares no barrier.
+    pub lacks_barrier: bool,
     /// NVIDIA: the header of a graphics stage, which must declare all that the code does.
     pub header: Option<[u8; 80]>,
     /// Wii U: the `CB_SHADER_MASK` of a pixel shader, which must enable a target for each colour export.
@@ -51,6 +57,8 @@ impl Limits {
             registers,
             stack,
             local_bytes: None,
+            lacks_shared_memory: false,
+            lacks_barrier: false,
             header: None,
             color_mask: None,
             has_sprite_input: false,
@@ -62,10 +70,11 @@ impl Limits {
     #[cfg(any(feature = "compiler", feature = "dksh"))]
     pub fn of(program: &crate::interface::Program<'_>) -> Self {
         #[cfg(feature = "gsh")]
-        let pixel =
-            Some(program.gx2_structure).filter(|_| program.stage == crate::chip::Stage::Fragment);
+        let pixel = Some(program.gx2_structure).filter(|_| program.stage == Stage::Fragment);
         Self {
             local_bytes: Some(program.local_bytes),
+            lacks_shared_memory: program.stage == Stage::Compute && program.shared_bytes() == 0,
+            lacks_barrier: program.stage == Stage::Compute && !program.uses_barrier(),
             #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
             header: program.stored_header.copied().or_else(|| program.program_header().ok()),
             #[cfg(feature = "gsh")]

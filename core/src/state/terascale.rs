@@ -153,6 +153,7 @@ pub fn input_placer(program: &Program<'_>) -> impl Fn(UsedVector) -> UsedVector 
         let number = parameter(parameters, &vector);
         match (stage, vector.semantic) {
             _ if chip.is_none() => {}
+            (Stage::Vertex, Semantic::PrimitiveId) => vector.register = Some(0),
             (Stage::Vertex, _) => vector.register = number.map(|number| number + 1),
             (Stage::Geometry, semantic) => {
                 let is_id = semantic == Semantic::PrimitiveId;

@@ -185,4 +185,13 @@ impl Program<'_> {
         let outputs = outputs.map(super::terascale::output_placer(self));
         outputs
     }
+
+    /// Whether this fragment shader reads a primitive ID that `previous` does not give it. On TeraScale chips
+    /// a vertex shader must then be compiled again, with `Options::exports_primitive_id`.
+    pub fn lacks_primitive_id_from(&self, previous: &Self) -> bool {
+        (previous.stage, self.stage) == (Stage::Vertex, Stage::Fragment)
+            && !self.target.isa.is_nvidia()
+            && self.usage.inputs.contains(Attribute::PRIMITIVE_ID)
+            && !previous.usage.outputs.contains(Attribute::PRIMITIVE_ID)
+    }
 }

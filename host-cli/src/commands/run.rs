@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use warpsmith::internals::harness::driver::VertexLayout;
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::state;
-use warpsmith::{Abi, Language, Member, Program, Reflection, Source, Stage, inspect};
+use warpsmith::{Abi, Language, Member, Program, Reflection, Semantic, Source, Stage, inspect};
 
 use crate::arguments::{self, Machine, Tuning};
 use crate::failure::{Blame, Failure, Result};
@@ -96,6 +96,7 @@ impl Run {
             sections.iter().filter(|it| self.tuning.link && it.stage != Stage::Compute).count();
         let links = linking::links(&sources[..linked], &mut link_storage)
             .map_err(|(index, error)| blame(index, error))?;
+        let mut second_storage = Storage::new(None);
         let mut compiled: Vec<Compiled<'_>> = Vec::new();
         for (index, (input, storage)) in inputs.iter().zip(&mut storages).enumerate() {
             let previous = compiled
@@ -113,6 +114,15 @@ impl Run {
                 outputs.try_for_each(|output| files::refuse_overwrite(output, &include))?;
             }
             compiled.push(result.map_err(|error| blame(index, error))?);
+        }
+        if let [Compiled::Code(vertex), Compiled::Code(fragment), ..] = &compiled[..]
+            && fragment.lacks_primitive_id_from(vertex)
+        {
+            let mut source = sources[0];
+            (source.options.link, source.options.exports_primitive_id) =
+                (links.first().copied().unwrap_or_default(), true);
+            compiled[0] =
+                self.compile(&source, &mut second_storage).map_err(|error| blame(0, error))?;
         }
         let layout = script.vertices.as_ref().map(|table| table.layout());
         let shaders = compiled
@@ -202,7 +212,8 @@ impl Compiled<'_> {
                 (state::of_shader(ir.shader()), Box::new(Interpreter::new(ir.shader())) as _)
             }
         };
-        Ok(Shader { stage: self.stage(), state, executor })
+        let reads_primitive_id = matches!(self, Self::Code(program) if program.used_inputs().any(|it| it.semantic == Semantic::PrimitiveId));
+        Ok(Shader { stage: self.stage(), state, reads_primitive_id, executor })
     }
 }
 

@@ -71,7 +71,9 @@ fn kernels<'f, H: FileHeader<Endian = Endianness>>(
                 "//.mode workgroup_size {x}, {y}, {z}\n//.mode shared_bytes {}",
                 size(".nv.shared")
             );
-            if section.sh_flags(order).0 >> BARRIERS_SHIFT != 0 {
+            kernel.limits.lacks_shared_memory = size(".nv.shared") == 0;
+            kernel.limits.lacks_barrier = section.sh_flags(order).0 >> BARRIERS_SHIFT == 0;
+            if !kernel.limits.lacks_barrier {
                 *text += "//.uses barrier\n";
             }
             for line in contents(&format!(".nv.constant{DATA_BANK}"))?.chunks(32) {

@@ -25,6 +25,7 @@ const MAX_EMITTED_AT_ONCE: usize = 1 << 16;
 pub struct Shader<'s> {
     pub stage: Stage,
     pub state: State,
+    pub reads_primitive_id: bool,
     pub executor: Box<dyn Executor + 's>,
 }
 
@@ -103,14 +104,7 @@ impl<'s> Pipeline<'s> {
 
     /// Draws one instance.
     pub fn draw(&mut self, topology: Topology, draw: &Draw, vertices: &[Vertex]) -> Result<()> {
-        let mesh = Mesh {
-            kind: topology.primitive(),
-            primitives: topology.assemble(vertices.len()),
-            vertices: self
-                .call(Stage::Vertex, |shader, device| shader.vertices(device, draw, vertices))?,
-            id: None,
-            stage: Stage::Vertex,
-        };
+        let mesh = self.shade_vertices(topology, draw, vertices)?;
         match (topology, self.state(Stage::TessEvaluation)) {
             (Topology::Patches(_), _) => {
                 mesh.inputs().try_for_each(|patch| self.tessellate(&patch))
@@ -118,6 +112,33 @@ impl<'s> Pipeline<'s> {
             (_, Some(_)) => Err(Failure::new("tessellation shaders need patches")),
             (_, None) => self.finish(&mesh),
         }
+    }
+
+    fn shade_vertices(
+        &mut self,
+        topology: Topology,
+        draw: &Draw,
+        vertices: &[Vertex],
+    ) -> Result<Mesh> {
+        let (stage, primitives) = (Stage::Vertex, topology.assemble(vertices.len()));
+        let mut mesh =
+            Mesh { kind: topology.primitive(), primitives, vertices: Vec::new(), id: None, stage };
+        if !self.shaders[stage as usize].as_ref().is_some_and(|shader| shader.reads_primitive_id) {
+            mesh.vertices =
+                self.call(stage, |shader, device| shader.vertices(device, draw, vertices))?;
+            return Ok(mesh);
+        }
+        // Then no two primitives can share a vertex.
+        for (indices, primitive_id) in mesh.primitives.iter_mut().zip(0..) {
+            let (own, draw) = (
+                Vec::from_iter(indices.iter().map(|&at| vertices[at].clone())),
+                &Draw { primitive_id, ..*draw },
+            );
+            *indices = (mesh.vertices.len()..).take(own.len()).collect();
+            mesh.vertices
+                .extend(self.call(stage, |shader, device| shader.vertices(device, draw, &own))?);
+        }
+        Ok(mesh)
     }
 
     fn tessellator(&self) -> Result<Tessellator> {

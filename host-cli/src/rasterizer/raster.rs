@@ -104,7 +104,10 @@ impl Rasterizer<'_, '_> {
             [a, b] => RasterPrimitive::line([a, b].map(in_window)),
             _ => RasterPrimitive::point(in_window(vertices[0]), point_size(vertices[0])),
         };
-        if !primitive.provoking.written().contains(Attribute::PRIMITIVE_ID) {
+        // TeraScale's rasteriser has no ID of its own to give.
+        if self.shader.state.terascale.is_none()
+            && !primitive.provoking.written().contains(Attribute::PRIMITIVE_ID)
+        {
             primitive.provoking.set(Attribute::PRIMITIVE_ID, id);
         }
         primitive

@@ -86,6 +86,12 @@ fn code_does_not_go_into_another_drivers_container() {
     let folder = with_samples();
     folder.succeeds("compile lit.frag.spv -t sm53 -o generic.s");
     folder.fails("asm generic.s -t sm53 -o a.dksh", 1, &["ABI: generic", "another driver"]);
+    folder.write(
+        "at.frag",
+        "#version 450\nout vec2 color; void main() { color = gl_SamplePosition; }",
+    );
+    folder.succeeds("compile at.frag -t sm53 -o generic.s");
+    folder.fails("asm generic.s -t sm53 -o a.dksh", 1, &["ABI: generic"]);
     folder.succeeds("compile tables.comp -t sm53 -o a.cubin");
     folder.write("cuda.s", folder.succeeds("disasm a.cubin"));
     folder.fails("asm cuda.s -t sm53 -o a.dksh", 1, &["ABI: cuda, arguments 25"]);
@@ -102,6 +108,7 @@ fn a_hand_written_description_is_held_against_its_code() {
     );
     for (old, new, words) in [
         ("location1.x", "location2.x", "header"),
+        ("registers 4", "registers 300", "255 registers"),
         ("//.registers 4\n", "", "`//.registers N`"),
         ("//.program vertex\n", "", "`//.program STAGE`"),
         ("//.program", "NOP\n//.program", "`//.program STAGE`"),
@@ -127,4 +134,21 @@ fn a_cubin_that_is_cut_short_or_is_for_another_chip_is_refused() {
     whole[GENERATION] = 75;
     folder.write("turing.cubin", &whole);
     assert!(text(&folder.finish("check turing.cubin", 1).stderr).contains("sm_75"));
+}
+
+#[test]
+fn a_kernel_must_declare_its_barrier_and_its_shared_memory() {
+    let folder = with_samples();
+    for format in ["dksh", "cubin"] {
+        folder.succeeds(&format!("compile tables.comp -t sm53 -o a.{format}"));
+        let listing = folder.succeeds(&format!("disasm a.{format}"));
+        for (start, rule) in
+            [("//.uses", "undeclared-barrier"), ("//.mode shared_bytes", "undeclared-shared")]
+        {
+            folder.write("a.s", listing.replace(start, "//"));
+            folder.fails(&format!("asm a.s -t sm53 -o b.{format}"), 1, &[rule]);
+            folder.succeeds(&format!("asm a.s -t sm53 --no-check -o c.{format}"));
+            folder.fails(&format!("check c.{format}"), 1, &[rule]);
+        }
+    }
 }

@@ -43,3 +43,22 @@ fn raw_nvidia_code_gets_its_header_there() {
         [&Value::Null, &json!(true)]
     );
 }
+
+#[test]
+fn the_primitive_id_reaches_a_fragment_shader_with_no_geometry_shader() {
+    let folder = Folder::new();
+    let fragment = "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(gl_PrimitiveID); }";
+    let test = "draw rect -1 -1 2 2\nprobe rect rgba (0, 0, 1, 1) (0, 0, 0, 0)\nprobe rect rgba (3, 3, 1, 1) (1, 1, 1, 1)";
+    folder.write("a.shader_test", format!("[require]\nfbsize 4 4\n[vertex shader passthrough]\n[fragment shader]\n{fragment}\n[test]\n{test}\n"));
+    for target in ["sm53", "r700", "evergreen --link"] {
+        folder.succeeds(&format!("run a.shader_test -t {target}"));
+    }
+    folder.write("id.frag", fragment);
+    folder.write("id.vert", "#version 450\nvoid main() { gl_Position = vec4(1.0); }");
+    folder.succeeds("compile id.vert id.frag -t r700 --verify -o id.json");
+    assert_eq!(
+        folder.json("id.json")["programs"][0]["used_outputs"][1]["semantic"],
+        "primitive_id"
+    );
+    folder.fails("compile id.vert id.frag -t latte -o id.gsh", 1, &["gl_PrimitiveID"]);
+}

@@ -71,6 +71,7 @@ pub fn script(u: &mut Unstructured) -> Result<bool> {
     let loaded = shaders.iter().map(|shader| Shader {
         stage: shader.stage,
         state: warpsmith::internals::state::of_shader(shader),
+        reads_primitive_id: false,
         executor: Box::new(Interpreter::new(shader)),
     });
     let _ =

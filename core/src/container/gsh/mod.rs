@@ -11,6 +11,7 @@ pub use read::read_gsh;
 
 use crate::error::{Error, ErrorKind, Result, limit, malformed, require, unsupported};
 use crate::interface::{Program, Stage};
+use crate::state::Semantic;
 use registers::Resources;
 
 const FILE_MAGIC: u32 = u32::from_be_bytes(*b"Gfx2");
@@ -215,6 +216,10 @@ fn check(program: &Program) -> Result<()> {
         let is_whole = program.gx2_structure.len() >= form.structure_bytes;
         return require(is_whole, malformed!("the program's GX2 structure is another stage's"));
     }
+    const PASSED_ID: &str =
+        "gl_PrimitiveID in a GSH file with no geometry shader, for which GX2 has no mode";
+    let passes_id = program.used_inputs().any(|it| it.semantic == Semantic::PrimitiveId);
+    require(program.stage != Stage::Vertex || !passes_id, unsupported!(PASSED_ID))?;
     let state = program.state();
     require(
         state.output_vertices <= OUTPUT_VERTICES,

@@ -51,6 +51,7 @@ impl Io<'_> {
             (Self::Vertex { draw, .. }, BaseVertex) => draw.base_vertex,
             (Self::Vertex { draw, .. }, BaseInstance) => draw.base_instance,
             (Self::Vertex { draw, .. }, DrawIndex) => draw.draw_index,
+            (Self::Vertex { draw, .. }, PrimitiveId) => draw.primitive_id,
             (Self::Control { .. }, InvocationId) => at as u32,
             (Self::Control { input, .. }, PrimitiveId) => input.id,
             (Self::Control { input, .. }, PatchVertices) => input.vertices.len() as u32,

@@ -126,7 +126,13 @@ impl Batch {
                 let vertices =
                     (0..lanes).map(|n| Vertex { index: base_vertex + n, inputs: maker.vertex() });
                 Self::Vertices(
-                    Draw { base_vertex, base_instance, draw_index, instance_id },
+                    Draw {
+                        base_vertex,
+                        base_instance,
+                        draw_index,
+                        instance_id,
+                        primitive_id: instance_id ^ base_vertex,
+                    },
                     vertices.collect(),
                 )
             }

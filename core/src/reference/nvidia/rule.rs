@@ -46,6 +46,8 @@ rules! {
     TexturePhase = "texture-phase", "a fetch must be `.P`, or `.T` if an independent fetch comes next";
     FetchLimit = "fetch-limit", "more than 63 fetches may be pending";
     LocalLimit = "local-limit", "the access is past the declared local memory";
+    UndeclaredShared = "undeclared-shared", "the kernel declares no shared memory";
+    UndeclaredBarrier = "undeclared-barrier", "the kernel declares no barrier";
     HeaderMemory = "header-memory", "the header leaves loads and stores switched off";
     HeaderStores = "header-stores", "the header leaves global stores switched off";
     HeaderDoubles = "header-doubles", "the header leaves the double-precision unit switched off";

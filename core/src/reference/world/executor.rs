@@ -112,6 +112,8 @@ pub struct Draw {
     pub draw_index: u32,
     /// Counts from 0, whatever the base instance.
     pub instance_id: u32,
+    /// For a vertex shader that reads it, which is run for each primitive apart.
+    pub primitive_id: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -346,10 +346,12 @@ impl Compile {
         let inputs: Vec<_> = pipelines.iter().flatten().map(load).collect();
         let compiler = &compiler.with_uniform_mode(inputs.iter().flatten());
         let mut storages: Vec<_> = inputs.iter().map(|_| Storage::new(self.study.memory)).collect();
-        let mut link_storages: Vec<_> = pipelines.iter().map(|_| Storage::new(None)).collect();
+        let spares = |_| [Storage::new(None), Storage::new(self.study.memory)];
+        let mut spare_storages: Vec<_> = pipelines.iter().map(spares).collect();
         let (mut inputs, mut storages, mut units) =
-            (inputs.iter(), storages.iter_mut(), BTreeMap::new());
-        for (pipeline, link_storage) in pipelines.iter().zip(&mut link_storages) {
+            (inputs.iter(), storages.iter_mut(), BTreeMap::<_, Result<Unit<'_>>>::new());
+        for (pipeline, [link_storage, second_storage]) in pipelines.iter().zip(&mut spare_storages)
+        {
             let inputs: Vec<_> = inputs.by_ref().take(pipeline.len()).collect();
             let stages = inputs
                 .iter()
@@ -367,12 +369,25 @@ impl Compile {
                 );
                 let unit = input.as_ref().map_err(Failure::clone).and_then(|input| {
                     compiler.compile(
-                        Task { input, previous, next, link: link?.unwrap_or_default() },
+                        Task {
+                            previous,
+                            next,
+                            link: link?.unwrap_or_default(),
+                            ..Task::alone(input)
+                        },
                         storage,
                     )
                 });
                 previous = unit.as_ref().ok().map(|unit| unit.result.reflection);
                 units.insert(pipeline[position].0, unit);
+            }
+            if let [(first, _), (second, _)] = pipeline[..]
+                && let (Ok(vertex), Ok(fragment)) = (&units[&first], &units[&second])
+                && let Some((earlier, later)) = vertex.result.program.zip(fragment.result.program)
+                && later.lacks_primitive_id_from(&earlier)
+            {
+                let task = Task { exports_primitive_id: true, ..vertex.task };
+                units.insert(first, compiler.compile(task, second_storage));
             }
         }
         finish(units, compiler)

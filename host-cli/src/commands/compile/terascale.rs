@@ -25,6 +25,9 @@ pub struct Settings {
     /// This geometry shader is for triangle strips with adjacency, in OpenGL's order
     #[arg(long)]
     strip_adjacency: bool,
+    /// A fragment shader that reads gl_PrimitiveID follows this vertex shader
+    #[arg(long)]
+    export_primitive_id: bool,
     /// Also write an output to a buffer, as in 2.yz:0+16 or position.xyzw:1+0@STREAM
     #[arg(long, value_name = "LOCATION.COMPONENTS:BUFFER+OFFSET", value_parser = stream_output)]
     stream_out: Vec<StreamOutput>,
@@ -34,6 +37,7 @@ impl Settings {
     pub fn apply<'a>(&'a self, options: &mut Options<'a>) {
         options.uniform_registers = self.uniform_mode == Some(UniformMode::Register);
         options.feeds_geometry = self.feeds_geometry;
+        options.exports_primitive_id = self.export_primitive_id;
         options.strip_adjacency = self.strip_adjacency;
         options.stream_outputs = &self.stream_out;
     }

@@ -38,11 +38,12 @@ pub struct Task<'s> {
     pub previous: Option<Reflection<'s>>,
     pub next: Option<Stage>,
     pub link: Link<'s>,
+    pub exports_primitive_id: bool,
 }
 
 impl<'s> Task<'s> {
     pub fn alone(input: &'s Input) -> Self {
-        Self { input, previous: None, next: None, link: Link::NONE }
+        Self { input, previous: None, next: None, link: Link::NONE, exports_primitive_id: false }
     }
 }
 
@@ -98,6 +99,7 @@ impl<'a> Compiler<'a> {
         let mut options = task.input.options(self.options);
         (options.previous_stage, options.glsl.defines) = (task.previous.as_ref(), &self.defines);
         options.feeds_geometry |= task.next == Some(Stage::Geometry);
+        options.exports_primitive_id |= task.exports_primitive_id;
         options.link = task.link;
         options
     }

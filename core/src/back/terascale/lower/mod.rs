@@ -8,6 +8,7 @@ mod captures;
 mod convert;
 mod functions;
 mod outputs;
+mod primitive_id;
 pub mod tables;
 
 pub use captures::OUT_OF_RANGE;
@@ -72,6 +73,10 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     let chip = &chip_of(context.options.target, context.options.abi)?;
     check_stage(shader, context.options, chip)?;
     captures::adopt(shader, context.options)?;
+    let Options { exports_primitive_id, feeds_geometry, .. } = *context.options;
+    if exports_primitive_id && shader.stage == Stage::Vertex && !feeds_geometry {
+        context.run(Pass::Outputs, shader, primitive_id::export)?;
+    }
     let needs = Needs::of(&shader.body, chip);
     if needs.exits || outputs::are_scattered(shader) {
         context.run(Pass::Outputs, shader, outputs::gather)?;

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Driver;
-use super::header::Header;
+use super::header::{Header, PRIMITIVE_ID};
 use crate::reference::nvidia::simulate::{AttributeAccess, Mask, Pipeline, WARP_SIZE, fault};
 use crate::reference::world::{Attributes, Cause, Device, Draw, Trap, Vertex};
 
@@ -42,6 +42,7 @@ impl Pipeline for Vertices<'_> {
         Ok(match access.address {
             INSTANCE_ID => self.draw.instance_id,
             VERTEX_ID => vertex.index,
+            PRIMITIVE_ID if !access.output => self.draw.primitive_id,
             address => attributes.get(self.header.attribute(address, false)?),
         })
     }

@@ -29,14 +29,23 @@ impl Driver {
         vertices: &[Vertex],
     ) -> Result<Vec<Attributes>, Trap> {
         let registers = self.inputs.iter().filter_map(|input| input.register).max().unwrap_or(0);
+        let has_id = self.inputs.iter().any(|input| input.semantic == Semantic::PrimitiveId);
+        let primitive_id = if has_id { draw.primitive_id } else { POISON };
         let mut outputs = Vec::with_capacity(vertices.len());
         self.stream_output.clear();
         for batch in vertices.chunks(self.wavefront()) {
             self.wave.start(&self.machine, batch.len());
             let mut fetched = vec![[POISON; 64]; 4 * registers as usize];
             for (lane, vertex) in batch.iter().enumerate() {
-                self.wave.preload(0, 0, lane, &[vertex.index, POISON, POISON, draw.instance_id]);
-                for (register, component, attribute) in words(&self.inputs, |it| it.register) {
+                self.wave.preload(
+                    0,
+                    0,
+                    lane,
+                    &[vertex.index, POISON, primitive_id, draw.instance_id],
+                );
+                for (register, component, attribute) in
+                    words(&self.inputs, |it| it.register.filter(|&register| register > 0))
+                {
                     fetched[4 * (register - 1) + component][lane] = vertex.inputs.get(attribute);
                 }
             }

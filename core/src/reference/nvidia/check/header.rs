@@ -4,7 +4,7 @@ use bitfield::{Bit, BitRange, bitfield};
 
 use crate::chip::Isa;
 use crate::chip::nvidia::{
-    Attributes, FloatType, Instruction, Interpolation, Op, Operand, Reg, Space,
+    Access, Atomic, Attributes, FloatType, Instruction, Interpolation, Op, Operand, Reg, Space,
 };
 use crate::reference::Limits;
 use crate::reference::nvidia::rule::Rule;
@@ -46,6 +46,17 @@ const UNMAPPED: usize = 0x3c0 / 4;
 pub fn check(isa: Isa, instruction: &Instruction, limits: &Limits, mut report: impl FnMut(Rule)) {
     if limits.local_bytes.is_some_and(|bytes| leaves_local_memory(instruction, bytes)) {
         report(Rule::LocalLimit);
+    }
+    match instruction.op {
+        Op::Bar(_) if limits.lacks_barrier => report(Rule::UndeclaredBarrier),
+        Op::Ld { access: Access { space, .. }, .. }
+        | Op::St(Access { space, .. })
+        | Op::Atom(Atomic { space, .. })
+            if space == Space::Shared && limits.lacks_shared_memory =>
+        {
+            report(Rule::UndeclaredShared)
+        }
+        _ => {}
     }
     let Some(header) = limits.header.map(Header) else { return };
     header.switches_off(instruction.op).into_iter().for_each(&mut report);
