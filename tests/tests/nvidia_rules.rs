@@ -154,6 +154,9 @@ const MISREAD: &[[&str; 4]] = &[
     ["emulator-handle", "MOV R4, c[0x0][0x690]|MOV R5, c[0x0][0x694]|?|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "LOP.OR R4, R4, R5", "BFI R4, R4, 0x1400, R5"],
     ["emulator-address", "LDC.64 R2, c[0x0][?0x140]|IADD R2.CC, R0, R2|IADD.X R3, RZ, R3|STG.E [R2], R0", "", "R1+"],
     ["emulator-offsets", "MOV R2, 0x1|?|TXD.AOFFI R0, R0, R4, 0x1, 2D, 0x1", "MOV R2, 0x10000", "BFI R2, R2, 0xc10, RZ"],
+    ["emulator-offsets", "? MOV R2, 0x10000|TXD.AOFFI R0, R0, R4, 0x1, 2D, 0x1", "", "@P0"],
+    ["emulator-offsets", "@P0 MOV R?, 0x21|@P0 TEX.LL.AOFFI R0, R0, R2, 0x1, 2D, 0x1", "2", "3"],
+    ["emulator-offsets", "@P0 MOV R3, 0x21|@P0 TLD4.R.? R4, R0, R2, 0x1, 2D, 0x1", "AOFFI", "PTP"],
 ];
 
 const WITH_NO_WAY_ROUND: &[[&str; 2]] = &[
@@ -161,6 +164,7 @@ const WITH_NO_WAY_ROUND: &[[&str; 2]] = &[
     ["emulator-samples", "PIXLD.COVMASK R0, [RZ]"],
     ["emulator-texture", "TXD R0, R0, R4, 0x1, 2D, 0x1"],
     ["emulator-bindless", "LDG.E R4, [R2]|TEX.B R0, R2, R4, 0x0, 2D, 0x1"],
+    ["emulator-spill", "LDL R2, [RZ]|LDG.E R0, [R2]"],
     ["emulator-clock", "S2R R0, SR_CLOCKLO"],
 ];
 
@@ -182,4 +186,13 @@ fn the_emulators_rules_apply_when_asked_for() {
             findings("sm53", lines, limits).iter().map(|it| (it.rule, it.is_note)).collect();
         assert_eq!(found, [(*rule, true)], "{lines}");
     }
+}
+
+#[test]
+fn yuzu_needs_a_control_shader_to_read_its_invocation() {
+    const POSITION_OUTPUT: usize = 428;
+    let mut limits = with_header([TESS_CONTROL, &[POSITION_OUTPUT]].concat());
+    limits.emulators = true;
+    assert_eq!(rules("sm53", "AST a[0x70], R0", limits), ["emulator-invocation"]);
+    assert_eq!(rules("sm53", "S2R R0, SR_INVOCATION_ID|AST a[0x70], R0", limits), [""; 0]);
 }

@@ -62,6 +62,8 @@ named_enum! {
         TessellatorModes = "tessellator_modes",
         /// Ryujinx draws the vertices of every stream.
         Streams = "streams",
+        /// yuzu cannot follow a buffer's address or a handle through a spill.
+        SpilledAddress = "spilled_address",
     }
 }
 
@@ -129,6 +131,9 @@ impl EmulatorFault {
                 "Ryujinx and yuzu ignore point_mode, and Ryujinx swaps the fractional spacings"
             }
             Self::Streams => "Ryujinx draws the vertices of every stream",
+            Self::SpilledAddress => {
+                "yuzu loses an address or a handle that had to be spilled for want of registers"
+            }
         }
     }
 }

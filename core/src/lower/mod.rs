@@ -38,7 +38,7 @@ pub use int64::lower_int64;
 #[cfg(feature = "any-nvidia")]
 pub use outputs::sink_outputs;
 #[cfg(feature = "any-nvidia")]
-pub use own_outputs::copy_own_outputs;
+pub use own_outputs::{copy_own_outputs, depend_on_invocation};
 #[cfg(feature = "any-nvidia")]
 pub use samples::locate_own_sample;
 pub use support::check_support;

@@ -1,11 +1,12 @@
-//! Gives a tessellation control invocation private copies of the outputs that it reads back.
+//! What emulators need before a tessellation control invocation can use its own outputs.
 
 use crate::error::Result;
 use crate::interface::{Attribute, SystemValue};
-use crate::ir::{Body, Folding, Op, Shader, Type, Value, rewrite};
+use crate::ir::{Body, Comparison, Folding, Op, Shader, Sign, Type, Value, rewrite};
 use crate::storage::Storage;
 
-/// No other invocation can write its vertex, so a copy is never stale.
+/// Keeps private copies of those that it reads back. No other invocation can write its vertex, so a
+/// copy is never stale.
 pub fn copy_own_outputs(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
@@ -32,5 +33,30 @@ pub fn copy_own_outputs(
                 _ => None,
             })
         })
+    })
+}
+
+/// Starts a shader that writes a vertex, but never reads its invocation's number, with a test of that
+/// number which no invocation fails.
+pub fn depend_on_invocation(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+) -> Result<()> {
+    const INVOCATION: Op = Op::System(SystemValue::InvocationId);
+    let writes_vertex = |op| matches!(op, Op::Output(attribute) if !attribute.is_per_patch());
+    if shader.body.ops().any(|op| op == INVOCATION) || !shader.body.ops().any(writes_vertex) {
+        return Ok(());
+    }
+    let vertices = shader.modes.output_vertices;
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let b = &mut rewriter.builder;
+        let invocation = b.emit(INVOCATION, &[])?;
+        let is_beyond =
+            b.with_integer(Op::ICmp(Comparison::Ge, Sign::Unsigned), invocation, vertices.into())?;
+        b.begin_if(is_beyond)?;
+        b.halt()?;
+        b.end()?;
+        rewriter.replace_each(|_, _, _| Ok(None))
     })
 }

@@ -106,6 +106,54 @@ fn what_has_such_a_form_gets_it() {
 }
 
 #[test]
+fn offsets_are_moved_with_no_guard() {
+    for lookup in [
+        "textureOffset(t, v.xy, ivec2(1, -2))",
+        "textureGradOffset(t, v.xy, v.zw, v.wz, ivec2(1, -2))",
+        "textureGatherOffsets(t, v.xy, ivec2[](ivec2(1), ivec2(2), ivec2(3), ivec2(4)))",
+    ] {
+        let body = format!("if (a.x > 0.0) a = {lookup};");
+        let shader = fragment_shader("layout(binding = 0) uniform sampler2D t;", &body);
+        let (_, listing) = for_switch("x.frag", &shader);
+        let is_guarded_move = |line: &str| line.contains('@') && line.contains("MOV32I");
+        assert!(listing.contains("SYNC") && !listing.lines().any(is_guarded_move), "{listing}");
+    }
+}
+
+#[test]
+fn a_control_shader_that_writes_a_vertex_reads_its_invocation() {
+    for (body, reads) in [("n[gl_InvocationID] = 7;", 1), ("gl_TessLevelInner[0] = 1.0;", 0)] {
+        let shader = format!(
+            "#version 450\nlayout(vertices = 32) out; layout(location = 0) out int n[];
+            void main() {{ {body} }}"
+        );
+        let (_, listing) = for_switch("x.tesc", &shader);
+        assert_eq!(listing.matches("SR_INVOCATION_ID").count(), reads, "{listing}");
+    }
+}
+
+#[test]
+fn addresses_are_spilled_last_and_with_a_warning() {
+    let outcome = |buffers: usize| {
+        let globals =
+            lines(buffers, |n| format!("layout(binding = {n}) buffer B{n} {{ vec4 v{n}[]; }};"));
+        let body = "uint i = gl_WorkGroupID.x;".to_owned()
+            + &lines(buffers, |n| format!("vec4 a{n} = v{n}[i];"))
+            + &lines(buffers, |n| format!("v{n}[i] = a{};", buffers - 1 - n));
+        let folder = Folder::new();
+        folder.write("x.comp", compute_shader(&globals, &body));
+        let command = format!("compile x.comp {FOR_SWITCH} --max-registers 12 --verify");
+        let warnings = text(&folder.finish(&command, 0).stderr);
+        assert!(folder.succeeds("disasm x.dksh").contains("STL"));
+        let check = folder.finish("check x.dksh", 0);
+        let notes = text(&check.stdout) + &text(&check.stderr);
+        (warnings.contains("yuzu loses an address"), notes.contains("emulator-spill"))
+    };
+    assert_eq!(outcome(3), (false, false));
+    assert_eq!(outcome(16), (true, true));
+}
+
+#[test]
 fn what_deko3d_would_get_wrong_is_refused() {
     let folder = Folder::new();
     let culls = "out float gl_CullDistance[1]; void main() { gl_CullDistance[0] = 1.0; }";

@@ -68,6 +68,10 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     }
     context.run(Pass::Int64, shader, lower::lower_int64)?;
     context.run(Pass::Fuse, shader, opt::fuse)?;
+    // yuzu indexes outputs by the invocation, but declares that only if the code needs it.
+    if shader.stage == Stage::TessControl && chip.emulated {
+        context.run(Pass::Outputs, shader, lower::depend_on_invocation)?;
+    }
     context.run(Pass::Exits, shader, |shader, storage, folding| {
         lower::lower_exits(shader, storage, folding, Exits::LoopThroughBlock)
     })

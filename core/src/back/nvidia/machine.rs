@@ -40,6 +40,8 @@ pub struct Register {
     pub span: u8,
     /// Its position in that vector.
     pub lane: u8,
+    /// Whether it holds an address or a handle that emulators must trace, as yuzu cannot through a spill.
+    pub is_traced: bool,
     /// The hardware's register, once it is allocated.
     pub home: u8,
 }
@@ -312,7 +314,14 @@ pub struct Function<'a> {
 impl<'a> Function<'a> {
     /// The instructions are allocated last, so that their large list can change its size in place.
     pub fn new(arena: Arena<'a>, expected: usize) -> Result<Self, Full> {
-        let unused = Register { file: File::Words, role: Role::Plain, span: 1, lane: 0, home: 0 };
+        let unused = Register {
+            file: File::Words,
+            role: Role::Plain,
+            span: 1,
+            lane: 0,
+            is_traced: false,
+            home: 0,
+        };
         let mut registers = List::new(arena);
         registers.set_capacity(expected + expected / 4, unused)?;
         Ok(Self {
@@ -342,7 +351,7 @@ impl<'a> Function<'a> {
         debug_assert!((1..=alignment).contains(&words) && alignment.is_power_of_two());
         let span = alignment as u8;
         (0..span).try_for_each(|lane| {
-            self.registers.push(Register { file, role, span, lane, home: 0 })
+            self.registers.push(Register { file, role, span, lane, is_traced: false, home: 0 })
         })?;
         Ok(Place::Virtual { first, words: words as u8, alignment: span })
     }

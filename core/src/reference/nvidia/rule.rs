@@ -58,11 +58,13 @@ rules! {
     EmulatorForm = "emulator-form", "Ryujinx or yuzu misreads this form, and reads another rightly";
     EmulatorHandle = "emulator-handle", "Ryujinx or yuzu traces the handle to the wrong word";
     EmulatorAddress = "emulator-address", "Ryujinx and yuzu cannot trace an address from an indexed table";
-    EmulatorOffsets = "emulator-offsets", "Ryujinx needs the offsets as a finished constant";
+    EmulatorOffsets = "emulator-offsets", "Ryujinx or yuzu needs the offsets as a finished constant, moved with no guard";
+    EmulatorInvocation = "emulator-invocation", "yuzu cannot store a control shader's vertex unless SR_INVOCATION_ID is read";
     EmulatorAtomic = "emulator-atomic", "Ryujinx or yuzu lacks this atomic";
     EmulatorSamples = "emulator-samples", "Ryujinx or yuzu ignores a pixel's samples and positions";
     EmulatorTexture = "emulator-texture", "Ryujinx or yuzu gives another result for this lookup or query";
     EmulatorBindless = "emulator-bindless", "Ryujinx or yuzu may not find a computed handle";
+    EmulatorSpill = "emulator-spill", "yuzu cannot trace an address through local memory";
     EmulatorClock = "emulator-clock", "Ryujinx and yuzu read the clock as 0";
     TooComplex = "too-complex", "there are too many paths or pending operations to follow";
 }
@@ -70,12 +72,14 @@ rules! {
 impl Rule {
     /// Whether no other code would do, so that breaking it is no fault of the compiler's.
     pub const fn is_note(self) -> bool {
-        use Rule::{
-            EmulatorAtomic, EmulatorBindless, EmulatorClock, EmulatorSamples, EmulatorTexture,
-        };
         matches!(
             self,
-            EmulatorAtomic | EmulatorSamples | EmulatorTexture | EmulatorBindless | EmulatorClock
+            Self::EmulatorAtomic
+                | Self::EmulatorSamples
+                | Self::EmulatorTexture
+                | Self::EmulatorBindless
+                | Self::EmulatorSpill
+                | Self::EmulatorClock
         )
     }
 }

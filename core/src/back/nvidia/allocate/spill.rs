@@ -1,17 +1,20 @@
 //! Moves values out of an overflowing file: words to local memory, and predicates to words.
 //!
 //! A spilled value is stored where it is made and loaded before each use. The values that are live
-//! longest for each use go first.
+//! longest for each use go first, and those that emulators must trace go last.
 
 use super::Counts;
 use super::coalesce::Groups;
 use super::pressure::Pressure;
 use super::ranges::{Ranges, write_position};
 use crate::back::nvidia::liveness::Liveness;
-use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
+use crate::back::nvidia::machine::{
+    Code, File, Function, Inst, Place, Register, Role, Source, Virtual,
+};
 use crate::back::nvidia::operations::test_integer;
 use crate::chip::nvidia::{Access, IntCompare, Op, Space};
 use crate::error::Result;
+use crate::interface::EmulatorFault;
 use crate::storage::{Arena, List, compact_sort};
 
 const SLOT_BYTES: u32 = 4;
@@ -48,11 +51,14 @@ pub fn spill(
     let victims = choose(function, liveness, file, target, clobbers, candidates, arena)?;
     let chosen = arena.slice(function.registers.len(), None)?;
     for &victim in victims {
-        let role = function.registers[victim].role;
+        let Register { role, is_traced, .. } = function.registers[victim];
         chosen[victim] = Some(match (constants[victim], file) {
             (Some(constant), _) => Slot::Constant(constant),
             (None, File::Predicates) => Slot::Word(function.add_register(File::Words, role, 1)?),
             (None, File::Words) => {
+                if is_traced {
+                    function.emulator_faults.insert(EmulatorFault::SpilledAddress);
+                }
                 function.local_bytes += SLOT_BYTES;
                 Slot::Local { offset: function.local_bytes - SLOT_BYTES }
             }
@@ -140,8 +146,9 @@ fn choose<'f>(
         // A value that the very next instruction uses up would only be loaded back at once.
         if register.role != Role::Temporary && length > 2 {
             let cost = u64::from(costs[index]) * if constants[index].is_some() { 1 } else { 4 };
-            candidates
-                .push((core::cmp::Reverse((length << 16) / cost.max(1)), Virtual::new(index)))?;
+            let is_last = register.is_traced && constants[index].is_none();
+            let gain = if is_last { 0 } else { (length << 16) / cost.max(1) };
+            candidates.push((core::cmp::Reverse(gain), Virtual::new(index)))?;
         }
     }
 

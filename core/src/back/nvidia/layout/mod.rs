@@ -9,7 +9,9 @@ mod jumps;
 pub use jumps::shorten_jumps;
 
 use super::machine::{Code, Function, Inst, Routine};
-use crate::chip::nvidia::{Binding, Condition, Control, Dst, Guard, Instruction, Op};
+use crate::chip::nvidia::{
+    Binding, Condition, Control, Dst, GatherOffsets, Guard, Instruction, Op,
+};
 use crate::error::{Result, internal};
 use crate::ir::RegionKind;
 use crate::storage::{Arena, List, index_type};
@@ -67,7 +69,7 @@ pub struct Listing<'f> {
     /// The line that each label stands before. The first are the routines'.
     pub labels: List<'f, u32>,
     pub stack_entries: u32,
-    /// Whether emulators must be able to trace each address and handle to its constant.
+    /// Whether emulators must be able to trace each address, handle and texel offset to its constant.
     is_traced: bool,
 }
 
@@ -151,9 +153,12 @@ fn find_partners<'f>(insts: &[Inst], arena: Arena<'f>) -> Result<&'f [u32]> {
     Ok(partners)
 }
 
-/// Whether it takes a global address or a handle from a register.
+/// Whether it takes a global address, a handle, or offsets that a host needs constant, from a register.
 fn is_traced(op: Op, inst: &Inst) -> bool {
     match op {
+        Op::Tex { offset: true, .. }
+        | Op::Txd { offset: true, .. }
+        | Op::Tld4 { offsets: GatherOffsets::Four, .. } => true,
         Op::Ld { access, .. } | Op::St(access) => access.wide,
         Op::Atom(atomic) | Op::Red(atomic) => atomic.wide,
         Op::Suld { .. } => inst.src[1].place.is_register(),
@@ -301,7 +306,7 @@ impl Layout<'_, '_> {
             let takes_guard = match inst.code {
                 Code::Kill => instructions::guard(self.function, inst.src[0]) == Guard::ALWAYS,
                 Code::Op(Op::Bar(_) | Op::Vote(_) | Op::Shfl(_) | Op::Fswzadd { .. }) => false,
-                // yuzu takes a guarded write for a choice of two values, and may trace the wrong one.
+                // Emulators take a guarded write for a choice of two values, and may trace the wrong one.
                 Code::Op(op) if self.listing.is_traced && length > 0 && is_traced(op, inst) => {
                     false
                 }

@@ -234,7 +234,7 @@ impl Selector<'_, '_, '_> {
     }
 
     fn global_address(&mut self, handle: Value, index: Source) -> Result<Place> {
-        self.remember(Made::Address { handle, index: index.place }, |this| {
+        let address = self.remember(Made::Address { handle, index: index.place }, |this| {
             let base = this.buffer_record(handle, 0, 2)?;
             if index == Source::ZERO {
                 return this.vector(&[base.word(0), base.word(1)]);
@@ -244,7 +244,9 @@ impl Selector<'_, '_, '_> {
             let with_carry = isa::Op::Iadd { saturate: false, extended: true, plus_one: false };
             this.push(Code::Op(with_carry), &[sum.word(1)], &[Source::ZERO, base.word(1).into()])?;
             Ok(sum)
-        })
+        })?;
+        self.mark_traced(address);
+        Ok(address)
     }
 
     /// The space, the address operand and the immediate offset of an access outside the banks.

@@ -310,8 +310,18 @@ impl Selector<'_, '_, '_> {
         let vector = self.out.add_aligned(File::Words, Role::Plain, words.len(), alignment)?;
         for (lane, &word) in words.iter().enumerate() {
             self.push(Code::Copy, &[vector.word(lane)], &[word.into()])?;
+            if word.first().is_some_and(|register| self.out.registers[register].is_traced) {
+                self.mark_traced(vector.word(lane));
+            }
         }
         Ok(vector)
+    }
+
+    /// Emulators know an address by its low word alone.
+    pub(super) fn mark_traced(&mut self, place: Place) {
+        if let Some(register) = place.first() {
+            self.out.registers[register].is_traced = self.chip.emulated;
+        }
     }
 }
 

@@ -122,6 +122,7 @@ impl Selector<'_, '_, '_> {
             }
             _ => {
                 self.passes_handles = true;
+                self.mark_traced(word);
                 (Binding::Bindless, Some(word))
             }
         })

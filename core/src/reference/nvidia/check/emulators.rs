@@ -3,7 +3,10 @@
 //! Both trace each handle and address back to a word of a constant bank. This follows them, along
 //! each run of instructions up to a jump, and says nothing of what was made before that.
 
+use super::header::is_tess_control;
 use crate::chip::nvidia::*;
+use crate::reference::Limits;
+use crate::reference::nvidia::code::Code;
 use crate::reference::nvidia::effects::{Location, branch_condition, texture_of, writes};
 use crate::reference::nvidia::rule::Rule;
 
@@ -17,6 +20,8 @@ const SR_CLOCKS: core::ops::RangeInclusive<u8> = 0x50..=0x53;
 enum Origin {
     Unknown,
     Immediate,
+    /// Both take a guarded instruction for a branch, so its result is a choice of two values.
+    GuardedImmediate,
     Word {
         bank: u8,
     },
@@ -29,16 +34,23 @@ enum Origin {
     /// A `BFI` of two words, and one of an immediate.
     InsertedWord,
     InsertedImmediate,
+    /// From local memory.
+    Reloaded,
     Computed,
 }
 
 pub struct Emulators {
     origins: [Origin; 1 << u8::BITS],
+    /// yuzu indexes a control shader's outputs by a variable that only a read of it declares.
+    lacks_invocation: bool,
 }
 
 impl Emulators {
-    pub const fn new() -> Self {
-        Self { origins: [Origin::Unknown; _] }
+    pub fn new(code: Code, limits: &Limits) -> Self {
+        let mut ops = code.slots().filter_map(|slot| Some(slot.instruction?.op));
+        let lacks_invocation =
+            is_tess_control(limits) && !ops.any(|op| op == Op::S2r(SpecialReg::INVOCATION_ID));
+        Self { origins: [Origin::Unknown; _], lacks_invocation }
     }
 
     /// Takes the instructions in the order of their addresses.
@@ -62,7 +74,7 @@ impl Emulators {
             }
         }
         if instruction.guard == Guard::ALWAYS && branch_condition(instruction.op).is_some() {
-            *self = Self::new();
+            self.origins.fill(Origin::Unknown);
         }
     }
 
@@ -79,6 +91,10 @@ impl Emulators {
     fn result(&self, instruction: &Instruction) -> Origin {
         use Origin::{Immediate, Indexed, Unknown, Word};
         match (instruction.op, instruction.src.map(|source| self.origin(source, 0))) {
+            (Op::Mov { .. }, [Immediate, ..]) if instruction.guard != Guard::ALWAYS => {
+                Origin::GuardedImmediate
+            }
+            (Op::Ld { access: Access { space: Space::Local, .. }, .. }, _) => Origin::Reloaded,
             (Op::Mov { .. }, [source, ..]) | (Op::Ldc { .. }, [Immediate, source, ..]) => source,
             (Op::Ldc { .. }, [_, Word { bank: DRIVER_BANK }, ..]) => Indexed,
             (Op::Iadd { .. }, [Indexed, ..] | [_, Indexed, ..]) if instruction.sets_cc => Indexed,
@@ -115,18 +131,32 @@ impl Emulators {
     }
 
     fn operands(&self, instruction: &Instruction) -> Option<Rule> {
-        let first = instruction.src[0];
+        let [first, second, ..] = instruction.src;
+        let handle = |texture: Texture| u8::from(texture.binding == Binding::Bindless);
+        let offsets = |source, index| match (self.origin(source, index), instruction.op) {
+            (Origin::GuardedImmediate, _) | (Origin::InsertedImmediate, Op::Txd { .. }) => {
+                Some(Rule::EmulatorOffsets)
+            }
+            _ => None,
+        };
         match instruction.op {
             Op::Ld { access: Access { space: Space::Global, .. }, .. }
             | Op::St(Access { space: Space::Global, .. })
             | Op::Atom(Atomic { space: Space::Global, .. })
-            | Op::Red(_) => {
-                (self.origin(first, 0) == Origin::Indexed).then_some(Rule::EmulatorAddress)
+            | Op::Red(_) => match self.origin(first, 0) {
+                Origin::Indexed => Some(Rule::EmulatorAddress),
+                Origin::Reloaded => Some(Rule::EmulatorSpill),
+                _ => None,
+            },
+            Op::Txd { texture, offset: true } => offsets(first, handle(texture) + 2),
+            Op::Tex { texture, lod, offset: true, .. } => {
+                offsets(second, handle(texture) + u8::from(!matches!(lod, Lod::Auto | Lod::Zero)))
             }
-            Op::Txd { texture, offset: true } => {
-                let before = 2 + u8::from(texture.binding == Binding::Bindless);
-                let is_inserted = self.origin(first, before) == Origin::InsertedImmediate;
-                is_inserted.then_some(Rule::EmulatorOffsets)
+            Op::Tld4 { texture, offsets: GatherOffsets::Four, .. } => {
+                offsets(second, handle(texture)).or(offsets(second, handle(texture) + 1))
+            }
+            Op::Ast(Attributes { patch: false, .. }) if self.lacks_invocation => {
+                Some(Rule::EmulatorInvocation)
             }
             _ => None,
         }

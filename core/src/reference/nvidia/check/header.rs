@@ -43,6 +43,10 @@ const DISTANCES: usize = 0x2c0 / 4;
 const FIXED_TEXTURES: usize = 0x300 / 4;
 const UNMAPPED: usize = 0x3c0 / 4;
 
+pub fn is_tess_control(limits: &Limits) -> bool {
+    limits.header.is_some_and(|bytes| Header(bytes).stage() == TESS_CONTROL)
+}
+
 pub fn check(isa: Isa, instruction: &Instruction, limits: &Limits, mut report: impl FnMut(Rule)) {
     if limits.local_bytes.is_some_and(|bytes| leaves_local_memory(instruction, bytes)) {
         report(Rule::LocalLimit);

@@ -21,7 +21,8 @@ pub fn check(
     let seen = BitSet::new(arena, (word_count(code) + 1) * Rule::ALL.len())?;
     let mut findings = Findings { list: List::new(arena), seen, room: Ok(()) };
     let reached = paths::follow(code, arena, &mut findings)?;
-    let mut emulators = (limits.emulators && code.isa.is_maxwell()).then(emulators::Emulators::new);
+    let mut emulators = (limits.emulators && code.isa.is_maxwell())
+        .then(|| emulators::Emulators::new(code, &limits));
     for slot in code.slots().filter(|slot| reached.contains(word_index(slot.address))) {
         let mut add = |rule: Rule| findings.add(slot.address, rule.into());
         legality::check(code, &slot, limits, &mut add);
