@@ -1,7 +1,9 @@
 //! Each rule for Cemu catches its form, and code for the Wii U has none of them.
 
 use warpsmith::Stage::{Fragment, Geometry, Vertex};
-use warpsmith::{Abi, EmulatorFault, Limits, OptLevel, Options, Stage, read_gsh, write_gsh};
+use warpsmith::{
+    Abi, EmulatorFault, Limits, OptLevel, Options, Program, Stage, read_gsh, write_gsh,
+};
 use warpsmith_tests::terascale::{self, code, listing, target, with_glsl};
 
 /// Each finding's rule, and whether it is a note.
@@ -61,6 +63,10 @@ fn forms_that_have_another_spelling_are_findings() {
         ),
         ("cemu-constant", "ALU; 0 x: {MIN_UINT~MIN_INT} R1.x, R1.x, M_1"),
         ("cemu-constant", "ALU; 0 x: MOV R1.x, 1{~; y: NOT_INT R1.y, R1.y}"),
+        ("cemu-copy", &format!("{{TEX~VTX}}; VFETCH R1.xyzw, R0.x, b159; {position}")),
+        ("cemu-copy", &format!("VTX; VFETCH R1.{{wxyz~xyzw}}, R0.x, b159; {position}")),
+        ("cemu-copy", "VTX; VFETCH R1.xyzw, R0.x, b159; EXPORT_DONE POS60, R1.xy{__~zw}"),
+        ("cemu-coordinates", "TEX; SAMPLE R0.xyzw, R1.xy__, t0, s0 {UNNORM(xy__)~}"),
         ("cemu-depth", "EXPORT PIX61, R1.{_~x}___"),
         ("cemu-stream", "MEM_STREAM0 WRITE, 0, R1.xy__ ARRAY_SIZE({4095~1})"),
         ("cemu-instruction", "ALU; 0 x: {KILLGE_INT~KILLGT_INT} ____.x, R1.x, R1.y"),
@@ -133,13 +139,17 @@ fn for_wii_u(stage: Stage, level: OptLevel, body: &str) -> Outcome {
         layout(binding = 1) uniform Block {{ vec4 first; vec4 rows[8]; }};
         layout(binding = 0) uniform sampler2D map; layout(binding = 1) uniform samplerCube sky;
         layout(binding = 2) uniform sampler2DShadow shade; layout(binding = 3) uniform sampler1DArray strips;
+        layout(binding = 4) uniform sampler2DRect screen; layout(binding = 5) uniform sampler1D ramp;
+        layout(binding = 6) uniform usampler3D voxels;
         void main() {{ {body} }}"
     );
     let mut options = Options::new(target("latte"));
     (options.abi, options.opt_level) = (&Abi::GX2, level);
     let outcome = with_glsl(options, stage, &text, |it, values| {
         assert!(values > 0, "{body}");
-        (it.emulator_faults.iter().collect(), findings(it.code), listing(it.code, it.target))
+        let copy = it.copy_shader.iter().flat_map(|copy| findings(copy.code));
+        let found = findings(it.code).into_iter().chain(copy).collect();
+        (it.emulator_faults.iter().collect(), found, listing(it.code, it.target))
     });
     outcome.unwrap()
 }
@@ -160,12 +170,17 @@ fn compiled_code_has_no_finding_and_no_note() {
         (Fragment, "a = texture(map, at.xy, at.z);"),
         (Fragment, "a.x = texture(shade, vec3(0, at.y, 1));"),
         (Fragment, "a.xy = intBitsToFloat(textureSize(map, 0));"),
+        (Fragment, "a.xy = vec2(textureSize(map, int(n.x & 1u)));"),
+        (Fragment, "a = textureGatherOffset(screen, at.xy, ivec2(-3, 9));"),
+        (Fragment, "a = texture(screen, at.xy) + textureGrad(screen, at.zw, at.xy, at.yx);"),
+        (Fragment, "a = textureOffset(ramp, at.x, 2, at.y) + textureGrad(ramp, at.x, at.z, at.w);"),
         (Fragment, "a = vec4(n >> uvec4(1, 31, n.xy & 31u)); b.x = float(n.z / n.w);"),
         (
             Fragment,
             "a.x = at.x > 0.0 ? uintBitsToFloat(1u) : at.y; b.x = float(max(n.x, 1u) < ~0u);",
         ),
         (Fragment, "if (int(n.x) >= int(n.y)) discard; a = at;"),
+        (Geometry, "gl_Position = gl_in[0].gl_Position; a.yz = first.xy; b.x = 1.0; EmitVertex();"),
         (
             Geometry,
             "gl_Position = gl_in[0].gl_Position; a = first; b = rows[1]; EmitVertex(); EndPrimitive();",
@@ -196,6 +211,8 @@ fn what_has_no_way_round_is_reported_and_breaks_no_rule() {
         ),
         (TextureKind, Fragment, "a = texture(strips, at.xy);"),
         (TextureKind, Fragment, "a.x = textureLod(shade, at.xyz, at.w);"),
+        (TextureKind, Fragment, "a = vec4(texture(voxels, at.xyz));"),
+        (TextureKind, Fragment, "a.xy = vec2(textureSize(strips, 0));"),
         (TextureQuery, Fragment, "a.xy = vec2(textureSize(sky, 0));"),
         (BuiltIns, Fragment, "gl_SampleMask[0] = int(n.x);"),
         (ClipDistances, Vertex, "gl_Position = at; gl_ClipDistance[0] = at.x;"),
@@ -206,6 +223,62 @@ fn what_has_no_way_round_is_reported_and_breaks_no_rule() {
         assert_eq!(faults, [fault], "{body}");
         assert!(found.iter().all(|&(_, is_note)| is_note), "{body}: {found:?}\n{listing}");
     }
+}
+
+fn compiled<T>(stage: Stage, text: &str, work: impl FnOnce(&Program) -> T) -> T {
+    let mut options = Options::new(target("latte"));
+    (options.abi, options.uniform_registers) = (&Abi::GX2, stage == Vertex);
+    with_glsl(options, stage, text, |it, _| work(it)).unwrap()
+}
+
+#[test]
+fn a_vertex_shader_that_fetches_texels_names_a_uniform_register() {
+    let text = "layout(location = 0) in ivec2 at; layout(binding = 0) uniform sampler2D map;
+        void main() { gl_Position = texelFetch(map, at & 3, 0); }";
+    compiled(Vertex, text, |it| {
+        assert_eq!(it.emulator_faults.iter().count(), 0);
+        assert!(listing(it.code, it.target).contains(" C0.x"));
+    });
+}
+
+#[test]
+fn what_a_geometry_shader_cannot_pass_on_is_reported() {
+    for (declaration, body, is_lost) in [
+        ("layout(location = 3) out vec4 v[16];", "for (int n = 0; n < 16; n++) v[n] = p;", false),
+        ("layout(location = 3) out vec4 v[17];", "for (int n = 0; n < 17; n++) v[n] = p;", true),
+        ("", "gl_PointSize = p.x;", true),
+        ("layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out vec4 v;", "v = p;", true),
+    ] {
+        let text = format!(
+            "layout(points) in; layout(points, max_vertices = 1) out; {declaration}
+            void main() {{ vec4 p = gl_in[0].gl_Position; gl_Position = p; {body} EmitVertex(); }}"
+        );
+        let faults = compiled(Geometry, &text, |it| it.emulator_faults);
+        assert_eq!(faults.contains(EmulatorFault::GeometryOutputs), is_lost, "{body}");
+    }
+}
+
+#[test]
+fn after_a_geometry_shader_a_semantic_is_the_number_of_its_parameter() {
+    /// A word of the structure in the first block of a kind.
+    fn word(file: &[u8], kind: u8, at: usize) -> u32 {
+        let is_header = |header: &[u8]| header.starts_with(b"BLK{") && header[19] == kind;
+        let start = file.windows(32).position(is_header).unwrap() + 32 + at;
+        u32::from_be_bytes(file[start..start + 4].try_into().unwrap())
+    }
+    let (exported, read) = (|file| word(file, 8, 0x20), |file| word(file, 6, 0x14));
+    let geometry = "layout(points) in; layout(points, max_vertices = 1) out;
+        layout(location = 2) out vec4 a; layout(location = 20) out vec4 b;
+        void main() { gl_Position = a = b = gl_in[0].gl_Position; EmitVertex(); }";
+    let pixel = "layout(location = 20) in vec4 b; out vec4 colour; void main() { colour = b; }";
+    let [mut both, mut alone] = [[0; 4096]; 2];
+    compiled(Geometry, geometry, |first| {
+        write_gsh(&[*first], &mut alone).unwrap();
+        compiled(Fragment, pixel, |second| write_gsh(&[*first, *second], &mut both)).unwrap();
+    });
+    assert_eq!((exported(&both), read(&both)), (0xffff_0100, 1));
+    // Without a pixel shader of its own, it links with those of other files.
+    assert_eq!(exported(&alone).to_le_bytes(), [0x8a + 2, 0x8a + 20, 0xff, 0xff]);
 }
 
 #[test]

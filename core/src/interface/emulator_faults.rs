@@ -6,13 +6,13 @@ named_enum! {
     /// A construct that an emulator misreads, and that has no other form which the chip reads alike.
     #[non_exhaustive]
     EmulatorFault {
-        /// Cemu ignores a sample's bias, but for that of a plain 2D texture, which becomes gradients.
+        /// Cemu ignores a sample's bias, but for that of a plain 1D or 2D texture, which has another form.
         TextureBias = "texture_bias",
         /// Cemu fetches texels only from level 0 of 1D and 2D textures.
         TexelFetch = "texel_fetch",
-        /// Cemu passes gradients only for 2D textures, and drops offsets there and in gathers.
+        /// Cemu passes gradients only for 1D and 2D textures, and drops offsets there and in gathers.
         GradientsOrOffsets = "gradients_or_offsets",
-        /// Cemu cannot sample rectangles or 1D arrays, nor make some depth comparisons.
+        /// Cemu lacks 1D arrays, most kinds of integer texture, and some depth comparisons.
         TextureKind = "texture_kind",
         /// Cemu answers only some queries of a texture's size, and no other query.
         TextureQuery = "texture_query",
@@ -22,6 +22,8 @@ named_enum! {
         ClipDistances = "clip_distances",
         /// Cemu gives a geometry shader vertex 0, whichever it asks for.
         GeometryInputs = "geometry_inputs",
+        /// Cemu passes on 16 locations from a geometry shader, and no point size. It misreads its stream-out.
+        GeometryOutputs = "geometry_outputs",
         /// Cemu ends a geometry shader's primitive only with the shader.
         PrimitiveEnd = "primitive_end",
         /// Ryujinx and yuzu lack compare-and-swap.
@@ -72,29 +74,33 @@ impl EmulatorFault {
     pub const fn description(self) -> &'static str {
         match self {
             Self::TextureBias => {
-                "Cemu takes a bias only for a 2D texture with no layers and no offset"
+                "Cemu takes a bias only for 1D and 2D textures with no layers, and in 2D with no offset"
             }
             Self::TexelFetch => {
                 "Cemu fetches texels only from level 0 of 1D and 2D textures, and in a vertex shader \
-                 only if that reads a uniform and indexes no block"
+                 with uniform blocks only if that reads one and indexes none"
             }
             Self::GradientsOrOffsets => {
-                "Cemu takes gradients only for 2D textures, and drops the offsets of \
-                 gathers and of samples with gradients"
+                "Cemu takes gradients only for 1D and 2D textures with no layers, and drops the \
+                 offsets of gathers and of 2D samples with gradients"
             }
             Self::TextureKind => {
-                "Cemu cannot sample rectangles or 1D arrays, nor compare depth on a cube, at a \
-                 level other than 0, or at any given level of an array"
+                "Cemu lacks 1D arrays and integer arrays, cubes and 3D textures, and cannot compare \
+                 depth on a cube, at a level other than 0, or at any given level of an array"
             }
             Self::TextureQuery => {
-                "Cemu's only texture query is the size of level 0 of a 1D or 2D texture, in a \
-                 shader with no indexed array"
+                "Cemu's only texture query is the size of a 1D or 2D texture, in a shader with no \
+                 indexed array. Rectangles and 1D levels need it too"
             }
             Self::BuiltIns => {
-                "Cemu lacks gl_Layer, gl_ViewportIndex, gl_PrimitiveIDIn, gl_HelperInvocation, \
+                "Cemu lacks gl_Layer, gl_ViewportIndex, primitive IDs, gl_HelperInvocation, \
                  gl_SampleID and the sample masks"
             }
             Self::ClipDistances => "Cemu ignores clip and cull distances",
+            Self::GeometryOutputs => {
+                "Cemu passes on only 16 locations from a geometry shader, and no point size, and \
+                 draws nothing while that streams out"
+            }
             Self::PrimitiveEnd => "Cemu lacks EndPrimitive, except after the last vertex",
             Self::GeometryInputs => "Cemu reads every input of a geometry shader from vertex 0",
             Self::CompareAndSwap => {

@@ -86,6 +86,8 @@ pub struct Resource<'s> {
     pub location: Option<u32>,
     pub(crate) shape: Option<Shape>,
     pub(crate) format: Option<ImageFormat>,
+    /// Whether the source declares a texture's or an image's texels as integers.
+    pub(crate) holds_integers: bool,
 }
 
 impl<'s> Resource<'s> {
@@ -104,6 +106,7 @@ impl<'s> Resource<'s> {
             members: &[],
             location: None,
             shape: None,
+            holds_integers: false,
             format: None,
         }
     }

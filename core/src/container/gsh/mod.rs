@@ -12,7 +12,7 @@ pub use read::read_gsh;
 use crate::error::{Error, ErrorKind, Result, limit, malformed, require, unsupported};
 use crate::interface::{Program, Stage};
 use crate::state::Semantic;
-use registers::Resources;
+use registers::{Resources, Semantics};
 
 const FILE_MAGIC: u32 = u32::from_be_bytes(*b"Gfx2");
 const BLOCK_MAGIC: u32 = u32::from_be_bytes(*b"BLK{");
@@ -78,6 +78,13 @@ impl Form {
     fn mode_word(self) -> usize {
         self.register_words + if self.stage == Stage::Geometry { 4 } else { 2 }
     }
+}
+
+/// What the shaders of one file must agree on.
+struct Links {
+    /// How many words of a vertex in the first ring any geometry shader reads.
+    ring_reach: u32,
+    semantics: Semantics,
 }
 
 fn word(bytes: &[u8], index: usize) -> u32 {
@@ -150,11 +157,11 @@ impl Writer<'_> {
         self.bytes(code);
     }
 
-    fn shader(&mut self, form: Form, index: usize, program: &Program, ring: u32) -> Result<()> {
+    fn shader(&mut self, form: Form, index: usize, program: &Program, links: &Links) -> Result<()> {
         if program.gx2_structure.is_empty() {
             let header = tables::Header::new(form, program)?;
             self.block(form.header_block, index, header.bytes());
-            header.write(self, ring);
+            header.write(self, links);
         } else {
             self.block(form.header_block, index, program.gx2_structure.len());
             self.stored_header(form, program);
@@ -179,15 +186,14 @@ pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
     programs.iter().try_for_each(check)?;
     let readers = programs.iter().filter(|program| program.stage == Stage::Geometry);
     let ring = readers.filter_map(|it| it.state().terascale).map(|it| it.input_ring_words).max();
+    let links = Links { ring_reach: ring.unwrap_or(0), semantics: Semantics::of(programs) };
     let mut writer = Writer { out, at: 0, blocks: 0 };
     let [major, minor] = FILE_VERSION;
     let is_aligned = 1;
     writer.words(&[FILE_MAGIC, HEADER_BYTES as u32, major, minor, GPU_VERSION, is_aligned, 0, 0]);
     for form in FORMS {
         let mut shaders = programs.iter().filter(|program| program.stage == form.stage).enumerate();
-        shaders.try_for_each(|(index, program)| {
-            writer.shader(form, index, program, ring.unwrap_or(0))
-        })?;
+        shaders.try_for_each(|(index, program)| writer.shader(form, index, program, &links))?;
     }
     writer.block(END_BLOCK, 0, 0);
     match writer.at {

@@ -2,7 +2,7 @@
 
 use bitfield::bitfield;
 
-use crate::interface::{Interpolation, Primitive, Program, Varying};
+use crate::interface::{Interpolation, Primitive, Program, Stage, Varying};
 use crate::state::{Semantic, UsedVector};
 
 pub type Registers = heapless::Vec<u32, 52>;
@@ -97,9 +97,34 @@ bitfield! {
     _, set_exports_mask: 8;
 }
 
-fn semantic(vector: UsedVector) -> u8 {
+fn cafe_semantic(vector: UsedVector) -> u8 {
     let varying = vector.attributes().into_iter().flatten().find_map(Varying::of);
     varying.map_or(NO_SEMANTIC, |(varying, _)| FIRST_SEMANTIC + varying.index() as u8)
+}
+
+/// The bytes by which the stages of one file link.
+///
+/// After a geometry shader, Cemu takes a pixel input's semantic for the number of a parameter
+/// (`LatteDecompilerEmitGLSLHeader.hpp`). So in a file with both stages, that is the semantic of each
+/// varying that the geometry shader writes. The chip only compares the bytes.
+pub struct Semantics {
+    renumbered: heapless::Vec<u8, LIST_WORDS>,
+}
+
+impl Semantics {
+    pub fn of(programs: &[Program]) -> Self {
+        let has_pixels = programs.iter().any(|program| program.stage == Stage::Fragment);
+        let may_change = has_pixels && programs.iter().all(|it| it.gx2_structure.is_empty());
+        let writers = programs.iter().filter(|it| may_change && it.stage == Stage::Geometry);
+        let widest = writers.max_by_key(|program| parameter_count(program));
+        let outputs = widest.into_iter().flat_map(|it| it.used_outputs().filter(is_parameter));
+        Self { renumbered: outputs.map(cafe_semantic).take(LIST_WORDS).collect() }
+    }
+
+    fn byte(&self, vector: UsedVector) -> u8 {
+        let usual = cafe_semantic(vector);
+        self.renumbered.iter().position(|&it| it == usual).map_or(usual, |number| number as u8)
+    }
 }
 
 fn is_parameter(vector: &UsedVector) -> bool {
@@ -133,13 +158,13 @@ fn parameter_count(program: &Program) -> u32 {
 }
 
 /// `SPI_VS_OUT_CONFIG`, and the list of `SPI_VS_OUT_ID`.
-fn extend_parameters(registers: &mut Registers, program: &Program) {
-    let mut semantics = [NO_SEMANTIC; 4 * OUTPUT_SEMANTIC_WORDS];
+fn extend_parameters(registers: &mut Registers, program: &Program, semantics: &Semantics) {
+    let mut bytes = [NO_SEMANTIC; 4 * OUTPUT_SEMANTIC_WORDS];
     let outputs = program.used_outputs().filter(is_parameter);
-    semantics.iter_mut().zip(outputs).for_each(|(byte, output)| *byte = semantic(output));
+    bytes.iter_mut().zip(outputs).for_each(|(byte, output)| *byte = semantics.byte(output));
     let count = parameter_count(program);
     registers.extend([(count - 1) << 1, count.div_ceil(4)]);
-    registers.extend(semantics.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+    registers.extend(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
 }
 
 /// `VGT_STRMOUT_BUFFER_EN`. Only the last stage before the rasteriser streams out.
@@ -152,14 +177,14 @@ fn feeds_geometry(program: &Program) -> bool {
     program.state().terascale.is_some_and(|it| it.feeds_geometry)
 }
 
-pub fn vertex(program: &Program) -> Registers {
+pub fn vertex(program: &Program, semantics: &Semantics) -> Registers {
     /// With more parameters than this, fewer vertices fit in the cache.
     const FEW_PARAMETERS: u32 = 21;
     let attributes = program.used_inputs().count() as u32;
     let outputs = if feeds_geometry(program) { 0 } else { vertex_outputs(program) };
     let mut registers = Registers::new();
     registers.extend([resources(program.registers, program.stack_entries), 0]);
-    extend_parameters(&mut registers, program);
+    extend_parameters(&mut registers, program, semantics);
     registers.extend([outputs, !low_bits(attributes), attributes]);
     extend_list(&mut registers, program.used_inputs().map(|input| input.index), NO_SEMANTIC.into());
     registers.extend([stream_out_buffers(program)]);
@@ -167,7 +192,7 @@ pub fn vertex(program: &Program) -> Registers {
     registers
 }
 
-pub fn geometry(program: &Program) -> Registers {
+pub fn geometry(program: &Program, semantics: &Semantics) -> Registers {
     /// The one with both rings and a copy shader.
     const SCENARIO_G: u32 = 3;
     let state = program.state();
@@ -185,7 +210,7 @@ pub fn geometry(program: &Program) -> Registers {
         program.copy_shader.map_or(0, |copy| resources(copy.registers, copy.stack_entries)),
         state.terascale.unwrap_or_default().output_vertex_words,
     ]);
-    extend_parameters(&mut registers, program);
+    extend_parameters(&mut registers, program, semantics);
     registers.extend([stream_out_buffers(program)]);
     registers
 }
@@ -211,9 +236,9 @@ fn vertex_outputs(program: &Program) -> u32 {
     control.0
 }
 
-fn pixel_input(vector: UsedVector) -> PixelInput {
+fn pixel_input(vector: UsedVector, semantics: &Semantics) -> PixelInput {
     let mut input = PixelInput(0);
-    input.set_semantic(semantic(vector));
+    input.set_semantic(semantics.byte(vector));
     input.set_flat(vector.interpolation == Some(Interpolation::Flat));
     input.set_linear(vector.interpolation == Some(Interpolation::Linear));
     input.set_centroid(vector.centroid);
@@ -221,10 +246,10 @@ fn pixel_input(vector: UsedVector) -> PixelInput {
     input
 }
 
-pub fn pixel(program: &Program) -> Registers {
+pub fn pixel(program: &Program, semantics: &Semantics) -> Registers {
     let state = program.state();
     let settings = state.terascale.unwrap_or_default();
-    let inputs = || program.used_inputs().filter(is_parameter).map(pixel_input);
+    let inputs = || program.used_inputs().filter(is_parameter).map(|it| pixel_input(it, semantics));
     let register = |semantic| program.used_inputs().find(|it| it.semantic == semantic)?.register;
     let position = register(Semantic::Position);
     let facing = register(Semantic::FrontFacing).or(register(Semantic::SampleMask));

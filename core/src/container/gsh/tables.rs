@@ -1,6 +1,6 @@
 //! A shader's header block: its structure, reflection tables, names, and the list of pointers to patch.
 
-use super::{Form, Mode, Writer, registers};
+use super::{Form, Links, Mode, Writer, registers};
 use crate::error::{Result, limit};
 use crate::interface::{Dimension, Program, Resource, ResourceKind, Scalar, Stage, ValueType};
 
@@ -211,23 +211,25 @@ impl<'p, 's> Header<'p, 's> {
     }
 
     /// `ring_reach` is how many words of a vertex the file's geometry shaders read.
-    pub fn write(&self, writer: &mut Writer, ring_reach: u32) {
-        let (start, program) = (writer.at, self.program);
+    pub fn write(&self, writer: &mut Writer, links: &Links) {
+        let (start, program, semantics) = (writer.at, self.program, &links.semantics);
         let settings = program.state().terascale.unwrap_or_default();
         let (registers, mode, ring_item) = match self.form.stage {
-            Stage::Geometry => {
-                (registers::geometry(program), Mode::Geometry, settings.output_ring_words)
-            }
+            Stage::Geometry => (
+                registers::geometry(program, semantics),
+                Mode::Geometry,
+                settings.output_ring_words,
+            ),
             Stage::Vertex if settings.feeds_geometry => {
-                let words = settings.input_ring_words.max(ring_reach);
-                (registers::vertex(program), Mode::Geometry, words)
+                let words = settings.input_ring_words.max(links.ring_reach);
+                (registers::vertex(program, semantics), Mode::Geometry, words)
             }
             stage => {
                 let of_stage =
                     if stage == Stage::Vertex { registers::vertex } else { registers::pixel };
                 let in_registers = program.uniform_registers;
                 (
-                    of_stage(program),
+                    of_stage(program, semantics),
                     if in_registers { Mode::UniformRegisters } else { Mode::UniformBlocks },
                     0,
                 )

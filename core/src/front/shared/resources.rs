@@ -125,6 +125,7 @@ impl<'s> Draft<'_, '_, 's> {
         let (home, layout) = if let Kind::Opaque(opaque) = self.types[inner].kind {
             if let Opaque::Image(image) | Opaque::Combined(image) = opaque {
                 (resource.shape, resource.format) = (Some(image.shape), image.format);
+                resource.holds_integers = image.holds_integers;
             }
             resource.location = global.qualifiers.location;
             self.habits.binds_descriptors = true;

@@ -31,6 +31,7 @@ pub struct ImageType {
     pub shape: Shape,
     pub class: ImageClass,
     pub format: Option<ImageFormat>,
+    pub holds_integers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -239,7 +239,13 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Op::TypeStruct => self.structure(id, operands.skip(1))?,
             Op::TypePointer => TypeInfo::bare(Kind::Pointer, self.type_of(operands.get(2)?)?),
             Op::TypeSampler => TypeInfo::opaque(Opaque::Sampler, handle),
-            Op::TypeImage => TypeInfo::opaque(Opaque::Image(image_type(operands.skip(2))?), handle),
+            Op::TypeImage => {
+                let holds_integers = !self.draft.types[inner()?].is_float;
+                TypeInfo::opaque(
+                    Opaque::Image(image_type(operands.skip(2), holds_integers)?),
+                    handle,
+                )
+            }
             Op::TypeSampledImage => match self.draft.types[inner()?].kind {
                 Kind::Opaque(Opaque::Image(image)) => {
                     let image = ImageType { class: ImageClass::Sampled, ..image };
@@ -309,7 +315,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
 }
 
 /// `operands` start at the dimension.
-fn image_type(operands: Words) -> Result<ImageType> {
+fn image_type(operands: Words, holds_integers: bool) -> Result<ImageType> {
     const STORAGE: u32 = 2;
     let mut class =
         if operands.get(4)? == STORAGE { ImageClass::Storage } else { ImageClass::Sampled };
@@ -335,7 +341,12 @@ fn image_type(operands: Words) -> Result<ImageType> {
         None => None,
         Some(index) => Some(*FORMATS.get(index as usize).ok_or(unsupported!("64-bit texels"))?),
     };
-    Ok(ImageType { shape: Shape { dimension, arrayed, multisampled }, class, format })
+    Ok(ImageType {
+        shape: Shape { dimension, arrayed, multisampled },
+        class,
+        format,
+        holds_integers,
+    })
 }
 
 /// SPIR-V's formats from number 1 on.

@@ -98,6 +98,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
             slot: keyed(line, "slot", None::<u32>).map(|_| None)?,
             alignment: 0,
             shape: keyed(line, "shape", None)?,
+            holds_integers: false,
             format: keyed(line, "format", None)?,
             location: keyed(line, "location", None)?,
             members: &[],

@@ -1,9 +1,12 @@
 //! The constructs that Cemu gets wrong in every form that is right for the chip.
 
 use crate::interface::{
-    Attribute, Dimension, EmulatorFault, EmulatorFaults, Shape, Stage, SystemValue,
+    Attribute, Dimension, EmulatorFault, EmulatorFaults, Primitive, Shape, Stage, SystemValue,
 };
 use crate::ir::{Body, Lod, Offsets, Op, Shader, Texture, TextureOp, Value};
+
+/// How many parameters Cemu passes from a geometry shader.
+const GEOMETRY_LOCATIONS: usize = 16;
 
 /// Of the final IR, so what lowering has found a way round no longer counts.
 pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
@@ -18,6 +21,9 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
                 fetches_texels |= texture.op == TextureOp::Fetch;
                 asks_size |= texture.op == TextureOp::Size;
                 of_texture(body, value, texture, &mut faults);
+                if hides_integers(shader, value, texture.shape) {
+                    faults.insert(EmulatorFault::TextureKind);
+                }
                 continue;
             }
             Op::Loop(id) if !loops.contains(&value) => {
@@ -42,7 +48,7 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
             Op::Load { .. }
                 if matches!(body.op(body.args(value)[0]), Op::Resource(_) | Op::Table { .. }) =>
             {
-                let is_operand = uniform_registers || body.constant(body.args(value)[1]).is_some();
+                let is_operand = body.constant(body.args(value)[1]).is_some();
                 *if is_operand { &mut names_uniform } else { &mut fetches_uniform } = true;
                 continue;
             }
@@ -58,7 +64,13 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
             {
                 EmulatorFault::ClipDistances
             }
+            Op::Output(Attribute::POINT_SIZE)
+                if is_geometry && shader.modes.output_primitive == Some(Primitive::Points) =>
+            {
+                EmulatorFault::GeometryOutputs
+            }
             Op::Output(Attribute::LAYER | Attribute::VIEWPORT | Attribute::SAMPLE_MASK)
+            | Op::Output(Attribute::PRIMITIVE_ID)
             | Op::System(SystemValue::SampleMask | SystemValue::SampleIndex)
             | Op::System(SystemValue::Helper | SystemValue::PrimitiveId) => EmulatorFault::BuiltIns,
             _ => continue,
@@ -70,14 +82,34 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
         faults.insert(EmulatorFault::TextureQuery);
     }
     // Before the pixel stage, Cemu declares a fetch's scale only in its block of uniform operands.
-    if fetches_texels && shader.stage != Stage::Fragment && (fetches_uniform || !names_uniform) {
+    let has_operands = uniform_registers || names_uniform && !fetches_uniform;
+    if fetches_texels && shader.stage != Stage::Fragment && !has_operands {
         faults.insert(EmulatorFault::TexelFetch);
+    }
+    if is_geometry && (!shader.captures.is_empty() || locations(shader) > GEOMETRY_LOCATIONS) {
+        faults.insert(EmulatorFault::GeometryOutputs);
     }
     faults
 }
 
+fn locations(shader: &Shader) -> usize {
+    let written = shader.usage().outputs;
+    let is_written = |&location: &u32| {
+        (0..4).filter_map(|word| Attribute::generic(location, word)).any(|it| written.contains(it))
+    };
+    (0..Attribute::LOCATIONS).filter(is_written).count()
+}
+
+/// Cemu declares an integer texture only if it is 1D or 2D, with no layers.
+fn hides_integers(shader: &Shader, value: Value, shape: Shape) -> bool {
+    let body = &shader.body;
+    let Op::Resource(id) = body.op(body.args(value)[0]) else { return false };
+    let is_deep = shape.arrayed || matches!(shape.dimension, Dimension::D3 | Dimension::Cube);
+    is_deep && shader.resources[id].holds_integers
+}
+
 fn of_texture(body: &Body, value: Value, texture: Texture, faults: &mut EmulatorFaults) {
-    use Dimension::{Buffer, Cube, D1, D2, D3, Rect};
+    use Dimension::{Buffer, Cube, D1, D2, D3};
     let Texture { op, shape: Shape { dimension, arrayed, multisampled }, compare, .. } = texture;
     let level = texture.split(body.args(value)).and_then(|args| args.level);
     let has_level = level.is_some_and(|level| body.constant(level) != Some(0));
@@ -95,19 +127,20 @@ fn of_texture(body: &Body, value: Value, texture: Texture, faults: &mut Emulator
                 dimension == Cube || lod == Lod::Explicit && (has_level || arrayed);
             note(
                 EmulatorFault::TextureKind,
-                dimension == Rect || dimension == D1 && arrayed || compare && compares_wrongly,
+                dimension == D1 && arrayed || compare && compares_wrongly,
             );
         }
         TextureOp::Fetch => {
-            let is_flat = matches!(dimension, D1 | D2 | Rect) && !arrayed;
+            let is_flat = matches!(dimension, D1 | D2) && !arrayed;
             note(EmulatorFault::TexelFetch, has_level || multisampled || !is_flat);
         }
         TextureOp::Size => {
-            note(EmulatorFault::TextureQuery, has_level || matches!(dimension, D3 | Cube | Buffer));
+            note(EmulatorFault::TextureQuery, matches!(dimension, D3 | Cube | Buffer));
+            note(EmulatorFault::TextureKind, dimension == D1 && arrayed);
         }
         TextureOp::Levels | TextureOp::Samples | TextureOp::QueryLod => {
             note(EmulatorFault::TextureQuery, true);
         }
-        TextureOp::Gather(_) => note(EmulatorFault::TextureKind, dimension == Rect),
+        TextureOp::Gather(_) => {}
     }
 }

@@ -16,13 +16,13 @@ fn reads_signed(op: Operation) -> bool {
 }
 
 /// Spells out the inline integers that Cemu lacks, and drops selection's stand-in for an integer
-/// instruction if the program has a real one.
+/// instruction if the program has a real one. A stand-in that names a uniform stays.
 pub fn settle_integers(function: &mut Function) {
     let (mut stand_in, mut has_integers) = (None, false);
     for index in 0..function.nodes.len() {
         let node = function.nodes[index];
         let Some(compute) = node.compute() else { continue };
-        if compute.purpose == Purpose::StandIn {
+        if compute.purpose == Purpose::StandIn && function.sources(&node)[0] == Arg::ZERO {
             if let Some(earlier) = stand_in.replace(index) {
                 function.nodes[earlier].delete();
             }

@@ -5,6 +5,8 @@
 
 mod faults;
 mod integers;
+mod lookups;
 
 pub use faults::faults;
 pub use integers::settle_integers;
+pub use lookups::{needs_respelling, respell};

@@ -20,15 +20,6 @@ fn takes_direction(texture: Texture) -> bool {
         && matches!(texture.op, TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::QueryLod)
 }
 
-/// Cemu ignores a bias, but takes gradients for a plain 2D texture.
-fn hides_bias(texture: Texture, chip: &Chip) -> bool {
-    chip.for_cemu
-        && texture.op == TextureOp::Sample(Lod::Bias)
-        && (texture.shape.dimension, texture.offsets) == (Dimension::D2, Offsets::None)
-        && !texture.shape.arrayed
-        && !texture.compare
-}
-
 fn gathers_integers(texture: Texture) -> bool {
     matches!(texture.op, TextureOp::Gather(_)) && !texture.floats && !texture.compare
 }
@@ -49,7 +40,6 @@ pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
         Op::Texture(texture) => {
             texture.offsets == Offsets::Four
                 || takes_direction(texture)
-                || hides_bias(texture, chip)
                 || gathers_integers(texture)
                 || moves_gather(texture, chip)
         }
@@ -86,7 +76,6 @@ pub fn expand(
             b.emit(Op::FRcp, &[inverse]).and_then(|w| b.emit(Op::FRcp, &[w]))?
         }
         Op::Texture(texture) if takes_direction(texture) => cube(b, texture, args)?,
-        Op::Texture(texture) if hides_bias(texture, chip) => bias_as_gradients(b, texture, args)?,
         Op::Texture(texture) if gathers_integers(texture) || moves_gather(texture, chip) => {
             pinned_gather(b, texture, args, chip)?
         }
@@ -153,24 +142,6 @@ fn gathered_texel(b: &mut Builder, extract: Op, gather: Value, chip: &Chip) -> R
         false => b.emit(Op::Texture(single), &args)?,
     };
     Ok(b.emit(Op::Extract(3), &[footprint])?)
-}
-
-/// Unlike an explicit level, gradients that are 2 to the bias longer keep the filter's anisotropy.
-fn bias_as_gradients(b: &mut Builder, texture: Texture, all: &[Value]) -> Result<Value> {
-    let args = operands(texture, all)?;
-    let Some(bias) = args.level.filter(|&bias| b.body().constant(bias) != Some(0)) else {
-        return Ok(b.emit(Op::Texture(texture), all)?);
-    };
-    let scale = b.emit(Op::FExp2, &[bias])?;
-    let mut gradients = Args::new();
-    for &axis in Axis::ALL {
-        for &coordinate in args.coordinates {
-            let slope = b.emit(Op::Derivative(axis, Detail::Coarse), &[coordinate])?;
-            gradients.extend([b.fmul(slope, scale)?]);
-        }
-    }
-    let op = Op::Texture(Texture { op: TextureOp::Sample(Lod::Gradient), ..texture });
-    Ok(b.emit(op, &TextureArgs { level: None, gradients: &gradients, ..args }.to_list())?)
 }
 
 /// An integer texture's footprint starts at the texel that holds the point, and so half a texel late

@@ -13,7 +13,7 @@ pub mod tables;
 
 pub use captures::OUT_OF_RANGE;
 
-use super::chip_of;
+use super::{cemu, chip_of};
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, lacks, limit, require, unsupported};
 use crate::interface::Stage;
@@ -34,6 +34,7 @@ struct Needs {
     pairs: bool,
     division: bool,
     conversions: bool,
+    respelling: bool,
     expansion: bool,
     regrouping: bool,
 }
@@ -50,6 +51,7 @@ impl Needs {
                 Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
                 Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, chip),
                 _ => {
+                    needs.respelling |= chip.for_cemu && cemu::needs_respelling(body, value);
                     needs.expansion |= functions::is_lacking(body, value, chip)
                         || bits::is_lacking(body, value, chip)
                 }
@@ -113,8 +115,14 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     if needs.pairs {
         context.run(Pass::Int64, shader, lower_int64)?;
     }
-    if needs.expansion || needs.pairs || needs.division || needs.conversions {
+    if needs.respelling || needs.expansion || needs.pairs || needs.division || needs.conversions {
         context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
+            if needs.respelling {
+                expand(shader, storage, folding, |b, old, value, args| {
+                    let is_misread = cemu::needs_respelling(old, value);
+                    is_misread.then(|| cemu::respell(b, old.op(value), args)).transpose()
+                })?;
+            }
             expand(shader, storage, folding, |b, old, value, args| match () {
                 () if functions::is_lacking(old, value, chip) => {
                     functions::expand(b, old, value, args, chip).map(Some)

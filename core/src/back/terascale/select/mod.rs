@@ -56,6 +56,8 @@ enum Key {
     Vertex(Value),
     /// The low bit of the primitive ID.
     OddPrimitive,
+    /// The uniform register that a stand-in names.
+    AnyUniform,
     /// The first of four words that were fetched from a buffer.
     Words { buffer: u8, element: Arg, index: Arg, offset: u32 },
 }
@@ -338,10 +340,13 @@ impl Selector<'_, '_> {
 
     /// For a value that Cemu garbles in a program with no integer instruction.
     fn need_integers(&mut self) -> Result<()> {
-        if self.chip.for_cemu {
-            let add = Work::Alu(Compute::new(AluOp::AddInt, Purpose::StandIn));
-            self.function.push(add, Order::Free, &[Arg::UNUSED], &[Arg::ZERO; 2])?;
-        }
+        if self.chip.for_cemu { self.stand_in(Arg::ZERO) } else { Ok(()) }
+    }
+
+    /// An integer instruction with no result, which only shows Cemu an operand.
+    fn stand_in(&mut self, operand: Arg) -> Result<()> {
+        let add = Work::Alu(Compute::new(AluOp::AddInt, Purpose::StandIn));
+        self.function.push(add, Order::Free, &[Arg::UNUSED], &[operand, Arg::ZERO])?;
         Ok(())
     }
 

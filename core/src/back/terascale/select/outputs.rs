@@ -3,13 +3,14 @@
 //! Lowering has put each output outside all regions or just before an emit, so it is only noted here.
 
 use super::inputs::plain_flow;
-use super::uniforms::Buffer;
+use super::uniforms::{Buffer, word_fetch};
 use super::{OUTPUTS, Selector, mask_of};
 use crate::back::terascale::lower::OUT_OF_RANGE;
-use crate::back::terascale::machine::{Arg, Compute, Marker, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, Compute, Marker, Order, Purpose, Work, channel};
 use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
-    Access, AluOp, Cf, Export, ExportKind, FlowOp, Generation, MemoryAccess, MemoryOp, Select,
+    Access, AluOp, Cf, Export, ExportKind, FetchClauseOp, FlowOp, Generation, MemoryAccess,
+    MemoryOp, Select,
 };
 use crate::error::{Result, lacks, limit, require};
 use crate::interface::{
@@ -205,6 +206,34 @@ impl Selector<'_, '_> {
         Ok(self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
     }
 
+    /// Cemu does not run a copy shader. It pairs each fetch of a `VTX` clause with the export that has
+    /// all of that register in order (`LatteGSCopyShaderParser.cpp`).
+    fn fetch_whole(
+        &mut self,
+        ring: Buffer,
+        offset: Arg,
+        place: u32,
+        first: usize,
+        written: &AttributeSet,
+    ) -> Result<()> {
+        let mut form = word_fetch(self, ring.number, 16 * place as u16);
+        form.clause = FetchClauseOp::Vtx;
+        let fetched = self.fetch_from(ring, form, offset, Order::Free)?;
+        // Each of these words has an export of its own, if it is written.
+        let is_miscellany = first == Attribute::PRIMITIVE_ID.index();
+        for (component, index) in (first..first + 4).enumerate() {
+            let word = self.component(fetched, component);
+            if let Some(var) = word.var() {
+                self.function.vars[var].channel = Some(channel(component));
+            }
+            if !is_miscellany || Attribute::from_index(index).is_some_and(|it| written.contains(it))
+            {
+                self.outputs[index] = word;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn copy_shader(&mut self, written: &AttributeSet) -> Result<()> {
         self.function.input_registers = 1;
         let given = self.given(0, 0)?;
@@ -215,6 +244,10 @@ impl Selector<'_, '_> {
         };
         let ring = Buffer { number: self.resources.ring, element: Arg::UNUSED };
         for (place, vector) in (0..).zip(set_bits(self.survey.ring_vectors)) {
+            if self.chip.for_cemu {
+                self.fetch_whole(ring, offset, place, ring_attribute(vector), written)?;
+                continue;
+            }
             for (component, index) in (ring_attribute(vector)..).take(4).enumerate() {
                 if Attribute::from_index(index).is_some_and(|attribute| written.contains(attribute))
                 {

@@ -146,6 +146,7 @@ impl Selector<'_, '_> {
                 if self.chip.is_late() { Ok(texel) } else { self.fill_channels(texel, place) }
             }
             _ => {
+                self.need_uniform_operand()?;
                 if shape.multisampled && self.chip.is_late() {
                     at[LEVEL] = self.stored_sample(place, at)?;
                 }

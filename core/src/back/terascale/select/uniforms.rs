@@ -248,6 +248,17 @@ impl<'a> Selector<'a, '_> {
         }
     }
 
+    /// Before the pixel stage, Cemu declares the scale of a texel fetch only beside uniform operands.
+    pub(super) fn need_uniform_operand(&mut self) -> Result<()> {
+        let is_wanted = self.chip.for_cemu && self.stage != Stage::Fragment;
+        let has_one = self.declared.iter().any(|it| is_uniform(it) && it.slot.is_some());
+        if is_wanted && self.options.uniform_registers && !has_one {
+            let first = Arg::new(Kind::File, 0, Channel::X);
+            self.remembered(Key::AnyUniform, |this| this.stand_in(first).map(|()| first))?;
+        }
+        Ok(())
+    }
+
     fn admit_to_registers(&self, resource: &Resource) -> Result<()> {
         let mut blocks =
             self.declared.iter().filter(|other| is_uniform(other) && other.slot.is_some());

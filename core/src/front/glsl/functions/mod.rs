@@ -200,7 +200,8 @@ pub fn kind(function: Function) -> Kind {
 
 /// The shared type that stands for an opaque one, with no format.
 pub fn image_type(opaque: Opaque) -> shared::Opaque {
-    let image = |class| ImageType { shape: opaque.shape, class, format: None };
+    let holds_integers = !opaque.base.is_float();
+    let image = |class| ImageType { shape: opaque.shape, class, format: None, holds_integers };
     match opaque.class {
         OpaqueClass::Combined => shared::Opaque::Combined(image(ImageClass::Sampled)),
         OpaqueClass::Texture => shared::Opaque::Image(image(ImageClass::Sampled)),

@@ -123,6 +123,10 @@ pub fn resources(
             }
         }
     }
+    // The registers are there even if the program has no uniform to put in them.
+    if settings.uniform_registers {
+        resources.constant_file.get_or_insert(Store::Nothing);
+    }
     Ok(resources)
 }
 

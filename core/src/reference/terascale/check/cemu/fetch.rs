@@ -9,7 +9,7 @@ use crate::chip::terascale::{
 };
 
 const UNIFORM_BLOCKS: Range<u8> = 0x80..0x90;
-const RING: u8 = 0x9f;
+pub const RING: u8 = 0x9f;
 
 /// Cemu gives the k-th written channel the derivative of source select k.
 fn misroutes(fetch: &TextureFetch) -> bool {
@@ -50,7 +50,6 @@ impl Cemu<'_> {
 
     fn buffer_fetch(&mut self, fetch: &VertexFetch) {
         self.read(fetch.source, fetch.source_channel);
-        self.reads_ring |= fetch.buffer == RING;
         let is_uniform = UNIFORM_BLOCKS.contains(&fetch.buffer);
         self.refuse(is_uniform && fetch.offset != 0, "cemu-offset", "Cemu ignores this offset");
         let is_first_vertex =
@@ -66,6 +65,11 @@ impl Cemu<'_> {
         self.read_selected(fetch.source, fetch.source_swizzle);
         let is_channel = fetch.source_swizzle.map(|select| select.channel().is_some());
         let has_offset = [fetch.offset_x, fetch.offset_y, fetch.offset_z] != [0; 3];
+        // With all four in texels, `SAMPLE` becomes a texel fetch.
+        let samples = matches!(fetch.op, Sample | SampleL | SampleLz | SampleLb | SampleG)
+            || matches!(fetch.op, SampleC | SampleCL | SampleCLz | Fetch4);
+        let message = "Cemu does not filter at coordinates in texels";
+        self.refuse(samples && fetch.normalized[..2] != [true; 2], "cemu-coordinates", message);
         let (applies, message) = match fetch.op {
             SetGradientsH | SetGradientsV => {
                 let message = "Cemu needs a register's channel in all four selects";

@@ -3,6 +3,7 @@
 //! A form that has no other spelling, or that is wrong only for some values, is a note.
 
 mod alu;
+mod copy;
 mod fetch;
 
 use super::super::code::Code;
@@ -28,7 +29,6 @@ struct Cemu<'a> {
     first_size_query: Option<u32>,
     has_integers: bool,
     exports_position: bool,
-    reads_ring: bool,
     report: &'a mut dyn FnMut(Finding),
 }
 
@@ -46,20 +46,20 @@ pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Findi
         first_size_query: None,
         has_integers: (0..code.control_end()).any(has_integers),
         exports_position: false,
-        reads_ring: false,
         report,
     };
     let message = "Cemu takes an input with the point sprite bit for an ordinary varying";
     cemu.refuse(limits.has_sprite_input, "cemu-header", message);
+    let is_copy = copy::is_copy_shader(code);
     for address in 0..code.control_end() {
         cemu.address = address;
-        if let Ok(cf) = code.cf(address) {
-            cemu.control(&cf);
+        match code.cf(address) {
+            Ok(cf) if is_copy => cemu.copy_control(&cf),
+            Ok(cf) => cemu.control(&cf),
+            Err(_) => {}
         }
     }
-    // A copy shader has an offset in R0, and Cemu does not translate it.
-    let is_vertex = cemu.exports_position && !cemu.reads_ring;
-    let needs = [cemu.first_index_read.filter(|_| is_vertex), cemu.first_size_query];
+    let needs = [cemu.first_index_read.filter(|_| cemu.exports_position), cemu.first_size_query];
     if let Some(address) = needs.into_iter().flatten().min() {
         cemu.address = address;
         let message = "with no integer instruction, Cemu keeps this integer as a float";
