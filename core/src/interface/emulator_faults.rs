@@ -28,7 +28,7 @@ named_enum! {
         PrimitiveEnd = "primitive_end",
         /// Ryujinx and yuzu lack compare-and-swap.
         CompareAndSwap = "compare_and_swap",
-        /// Ryujinx lacks 64-bit atomics, and the wrapping increment and decrement.
+        /// Ryujinx lacks 64-bit atomics and those that wrap at a limit, and yuzu the 64-bit exchange.
         RareAtomics = "rare_atomics",
         /// yuzu compares without sign in the atomic minimum and maximum of a bindless image.
         SignedImageAtomic = "signed_image_atomic",
@@ -106,7 +106,10 @@ impl EmulatorFault {
             Self::CompareAndSwap => {
                 "Ryujinx and yuzu lack compare-and-swap, and the atomics that are made from it"
             }
-            Self::RareAtomics => "Ryujinx lacks 64-bit atomics, and those that wrap at a limit",
+            Self::RareAtomics => {
+                "Ryujinx lacks 64-bit atomics and those that wrap at a limit, and yuzu the 64-bit \
+                 exchange"
+            }
             Self::SignedImageAtomic => {
                 "yuzu takes the atomic minimum and maximum of a bindless image without sign"
             }
