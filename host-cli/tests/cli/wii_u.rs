@@ -131,7 +131,7 @@ fn a_geometry_shader_comes_with_its_copy_shader_and_its_rings() {
     assert_eq!(word(vertex, 0x10c), 32);
     assert_eq!([4, 8, 0x14, 0x88].map(|at| word(geometry, at)), [1, 0x13, 8, 1600]);
     assert_eq!([0x48, 0x8c, 0x90, 0x94].map(|at| word(geometry, at)), [2, 1, 0, 24]);
-    assert_eq!([0x1c, 0x20].map(|at| word(geometry, at)), [1, 0xffff_ff8b]);
+    assert_eq!([0x1c, 0x20].map(|at| word(geometry, at)), [1, 0xffff_ff00]);
     assert!(folder.succeeds("disasm a.gsh").contains("MEM_STREAM1"));
     folder.succeeds("check a.gsh");
 
