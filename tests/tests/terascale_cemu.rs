@@ -232,6 +232,17 @@ fn compiled<T>(stage: Stage, text: &str, work: impl FnOnce(&Program) -> T) -> T 
 }
 
 #[test]
+fn a_gather_is_moved_clear_of_cemus_nudge_where_a_size_can_be_had() {
+    let gather = "a = textureGather(map, at.xy);";
+    let (faults, _, listing) = for_wii_u(Fragment, OptLevel::Full, gather);
+    assert!(faults.is_empty() && listing.contains("RESINFO"), "{listing}");
+    let array = "float r[40]; for (uint i = 0u; i < 40u; i++) r[i] = at.x * float(i);
+        r[n.x & 31u] = at.y; b.x = r[n.y & 31u];";
+    let (faults, _, listing) = for_wii_u(Fragment, OptLevel::Full, &format!("{gather} {array}"));
+    assert!(faults == [EmulatorFault::TextureQuery] && !listing.contains("RESINFO"), "{listing}");
+}
+
+#[test]
 fn a_vertex_shader_that_fetches_texels_names_a_uniform_register() {
     let text = "layout(location = 0) in ivec2 at; layout(binding = 0) uniform sampler2D map;
         void main() { gl_Position = texelFetch(map, at & 3, 0); }";

@@ -90,7 +90,7 @@ impl EmulatorFault {
             }
             Self::TextureQuery => {
                 "Cemu's only texture query is the size of a 1D or 2D texture, in a shader with no \
-                 indexed array. Rectangles and 1D levels need it too"
+                 indexed array. Rectangles, gathers and 1D levels need it too"
             }
             Self::BuiltIns => {
                 "Cemu lacks gl_Layer, gl_ViewportIndex, primitive IDs, gl_HelperInvocation, \

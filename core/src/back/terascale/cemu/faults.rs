@@ -1,5 +1,6 @@
 //! The constructs that Cemu gets wrong in every form that is right for the chip.
 
+use super::lookups::nudges_gather;
 use crate::interface::{
     Attribute, Dimension, EmulatorFault, EmulatorFaults, Primitive, Shape, Stage, SystemValue,
 };
@@ -19,7 +20,7 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
         let fault = match body.op(value) {
             Op::Texture(texture) => {
                 fetches_texels |= texture.op == TextureOp::Fetch;
-                asks_size |= texture.op == TextureOp::Size;
+                asks_size |= texture.op == TextureOp::Size || nudges_gather(texture);
                 of_texture(body, value, texture, &mut faults);
                 if hides_integers(shader, value, texture.shape) {
                     faults.insert(EmulatorFault::TextureKind);

@@ -7,13 +7,15 @@ use crate::ir::{
     TextureOp, Value,
 };
 
-/// Whether [`respell`] has another form for this instruction.
-pub fn needs_respelling(body: &Body, value: Value) -> bool {
+/// Whether [`respell`] has another form for this instruction. Beside an indexed array Cemu cannot ask
+/// for a size, so there a gather that is nearly right stays as it is.
+pub fn needs_respelling(body: &Body, value: Value, has_arrays: bool) -> bool {
     match body.op(value) {
         Op::Texture(texture) => {
             texture.shape.dimension == Dimension::Rect
                 || hides_bias(texture)
                 || hides_gradients(texture)
+                || nudges_gather(texture) && !has_arrays
         }
         Op::Extract(_) => level_of_size(body, body.args(value)[0]).is_some(),
         _ => false,
@@ -48,12 +50,20 @@ fn hides_gradients(texture: Texture) -> bool {
         && is_plain(texture)
 }
 
+/// Cemu adds 0.0001 to the coordinates of a 2D gather, which moves the footprint of a point near its edge.
+pub fn nudges_gather(texture: Texture) -> bool {
+    matches!((texture.op, texture.shape.dimension), (TextureOp::Gather(_), Dimension::D2))
+        && is_plain(texture)
+}
+
 fn is_plain(texture: Texture) -> bool {
     !texture.shape.arrayed && !texture.compare
 }
 
 fn look_up(b: &mut Builder, texture: Texture, args: TextureArgs) -> Built {
     if !hides_gradients(texture) {
+        // A gather that may be of integers has its point moved well inside the footprint.
+        let texture = Texture { floats: texture.floats && !nudges_gather(texture), ..texture };
         return b.emit(Op::Texture(texture), &args.to_list());
     }
     let [by_x, by_y] = [b.fabs(args.gradients[0])?, b.fabs(args.gradients[1])?];

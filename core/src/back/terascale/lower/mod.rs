@@ -35,6 +35,7 @@ struct Needs {
     division: bool,
     conversions: bool,
     respelling: bool,
+    arrays: bool,
     expansion: bool,
     regrouping: bool,
 }
@@ -47,11 +48,12 @@ impl Needs {
             needs.pairs |= inst.ty == Type::B64;
             match inst.op {
                 Op::Halt => needs.exits = true,
+                Op::Array { .. } => needs.arrays = true,
                 Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
                 Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
                 Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, chip),
                 _ => {
-                    needs.respelling |= chip.for_cemu && cemu::needs_respelling(body, value);
+                    needs.respelling |= chip.for_cemu && cemu::needs_respelling(body, value, false);
                     needs.expansion |= functions::is_lacking(body, value, chip)
                         || bits::is_lacking(body, value, chip)
                 }
@@ -119,7 +121,7 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
         context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
             if needs.respelling {
                 expand(shader, storage, folding, |b, old, value, args| {
-                    let is_misread = cemu::needs_respelling(old, value);
+                    let is_misread = cemu::needs_respelling(old, value, needs.arrays);
                     is_misread.then(|| cemu::respell(b, old.op(value), args)).transpose()
                 })?;
             }
