@@ -67,6 +67,7 @@ fn forms_that_have_another_spelling_are_findings() {
         ("cemu-copy", &format!("VTX; VFETCH R1.{{wxyz~xyzw}}, R0.x, b159; {position}")),
         ("cemu-copy", "VTX; VFETCH R1.xyzw, R0.x, b159; EXPORT_DONE POS60, R1.xy{__~zw}"),
         ("cemu-coordinates", "TEX; SAMPLE R0.xyzw, R1.xy__, t0, s0 {UNNORM(xy__)~}"),
+        ("cemu-ring", "CALL_FS; {NOP~MEM_RING WRITE, 0, R1.xyzw}"),
         ("cemu-depth", "EXPORT PIX61, R1.{_~x}___"),
         ("cemu-stream", "MEM_STREAM0 WRITE, 0, R1.xy__ ARRAY_SIZE({4095~1})"),
         ("cemu-instruction", "ALU; 0 x: {KILLGE_INT~KILLGT_INT} ____.x, R1.x, R1.y"),
@@ -250,6 +251,22 @@ fn a_vertex_shader_that_fetches_texels_names_a_uniform_register() {
         assert_eq!(it.emulator_faults.iter().count(), 0);
         assert!(listing(it.code, it.target).contains(" C0.x"));
     });
+}
+
+#[test]
+fn the_first_ring_is_never_empty_and_reaches_location_27() {
+    let mut options = Options::new(target("latte"));
+    (options.abi, options.feeds_geometry) = (&Abi::GX2, true);
+    let listed = with_glsl(options, Vertex, "void main() {}", |it, _| listing(it.code, it.target));
+    assert!(listed.unwrap().contains("MEM_RING"));
+    for location in [27, 28] {
+        let text = format!(
+            "layout(points) in; layout(points, max_vertices = 1) out;
+            layout(location = {location}) in vec4 p[]; void main() {{ gl_Position = p[0]; EmitVertex(); }}"
+        );
+        let faults = compiled(Geometry, &text, |it| it.emulator_faults);
+        assert_eq!(faults.contains(EmulatorFault::GeometryInputs), location == 28);
+    }
 }
 
 #[test]

@@ -20,7 +20,7 @@ named_enum! {
         BuiltIns = "built_ins",
         /// Cemu ignores clip and cull distances.
         ClipDistances = "clip_distances",
-        /// Cemu gives a geometry shader vertex 0, whichever it asks for.
+        /// Cemu gives a geometry shader vertex 0, whichever it asks for, and only 28 locations.
         GeometryInputs = "geometry_inputs",
         /// Cemu passes on 16 locations from a geometry shader, and no point size. It misreads its stream-out.
         GeometryOutputs = "geometry_outputs",
@@ -102,7 +102,9 @@ impl EmulatorFault {
                  draws nothing while that streams out"
             }
             Self::PrimitiveEnd => "Cemu lacks EndPrimitive, except after the last vertex",
-            Self::GeometryInputs => "Cemu reads every input of a geometry shader from vertex 0",
+            Self::GeometryInputs => {
+                "Cemu reads every input of a geometry shader from vertex 0, and none past location 27"
+            }
             Self::CompareAndSwap => {
                 "Ryujinx and yuzu lack compare-and-swap, and the atomics that are made from it"
             }

@@ -9,6 +9,10 @@ use crate::ir::{Body, Lod, Offsets, Op, Shader, Texture, TextureOp, Value};
 /// How many parameters Cemu passes from a geometry shader.
 const GEOMETRY_LOCATIONS: usize = 16;
 
+/// The first word of location 28. With the four vectors of built-in variables before them in the ring,
+/// later ones exceed the 32 that Cemu's host passes between stages.
+const FAR_INPUTS: usize = 4 * 28;
+
 /// Of the final IR, so what lowering has found a way round no longer counts.
 pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
     let (body, mut faults) = (&shader.body, EmulatorFaults::default());
@@ -58,6 +62,12 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
                 continue;
             }
             Op::Input(_) if is_geometry && body.constant(body.args(value)[0]) != Some(0) => {
+                EmulatorFault::GeometryInputs
+            }
+            Op::Input(input)
+                if is_geometry
+                    && (FAR_INPUTS..Attribute::POSITION.index()).contains(&input.index()) =>
+            {
                 EmulatorFault::GeometryInputs
             }
             Op::Output(output)

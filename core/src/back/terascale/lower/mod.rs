@@ -81,6 +81,10 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     if exports_primitive_id && shader.stage == Stage::Vertex && !feeds_geometry {
         context.run(Pass::Outputs, shader, primitive_id::export)?;
     }
+    let fills_ring = feeds_geometry && shader.stage == Stage::Vertex;
+    if chip.for_cemu && fills_ring && shader.usage().outputs.iter().next().is_none() {
+        context.run(Pass::Outputs, shader, outputs::write_a_position)?;
+    }
     let needs = Needs::of(&shader.body, chip);
     if needs.exits || outputs::are_scattered(shader) {
         context.run(Pass::Outputs, shader, outputs::gather)?;

@@ -51,6 +51,19 @@ pub fn gather(shader: &mut Shader, storage: &mut Storage, folding: Folding) -> R
     })
 }
 
+/// Cemu declares a block for what a vertex shader writes to the ring, and GLSL has no empty blocks.
+pub fn write_a_position(
+    shader: &mut Shader,
+    storage: &mut Storage,
+    folding: Folding,
+) -> Result<()> {
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let zero = rewriter.builder.u32(0)?;
+        rewriter.builder.emit(Op::Output(Attribute::POSITION), &[zero])?;
+        rewriter.refold()
+    })
+}
+
 fn write_out(builder: &mut Builder, outputs: &[(Attribute, Variable)]) -> Result<()> {
     for &(attribute, variable) in outputs {
         let value = builder.read(variable)?;

@@ -59,6 +59,10 @@ pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Findi
             Err(_) => {}
         }
     }
+    let control = || (0..code.control_end()).filter_map(|address| code.cf(address).ok());
+    let is_vertex = control().any(|cf| matches!(cf, Cf::Flow(it) if it.op == FlowOp::CallFs));
+    let is_silent = !control().any(|cf| matches!(cf, Cf::Export(_) | Cf::Memory(_)));
+    cemu.refuse(is_vertex && is_silent, "cemu-ring", "Cemu needs a write to the ring");
     let needs = [cemu.first_index_read.filter(|_| cemu.exports_position), cemu.first_size_query];
     if let Some(address) = needs.into_iter().flatten().min() {
         cemu.address = address;
