@@ -10,13 +10,14 @@ step_build_systems() {
     checkmake --config <(printf '[minphony]\ndisabled = true\n') host-cli/make/*.mk tests/project/Makefile
     build_for_host
     elsewhere=$(mktemp -d)
-    mkdir "$elsewhere/the tools"
-    cp -r host-cli/cmake host-cli/make target/debug/host-cli "$elsewhere/the tools"
+    mkdir -p "$elsewhere/the tools/bin"
+    cp -r host-cli/cmake host-cli/make "$elsewhere/the tools"
+    cp target/debug/host-cli "$elsewhere/the tools/bin"
     for tool in make Ninja 'Unix Makefiles'; do
         for console in switch wiiu; do
             echo "-- $tool, $console"
             cp -r tests/project "$elsewhere/a project"
-            (cd "$elsewhere/a project" && PATH="$elsewhere/the tools:$PATH" try_project)
+            (cd "$elsewhere/a project" && PATH="$elsewhere/the tools/bin:$PATH" try_project)
             rm -r "$elsewhere/a project"
         done
     done
@@ -26,6 +27,8 @@ step_build_systems() {
 # The functions below run in a copy of the project, for one `tool` and one `console`.
 try_project() {
     local flags=(-D 'LEVEL=(1.0 / 2.0)' -I 'common files') header='common files/the tint.h' all tinted shader added
+    local recipe=CMakeLists.txt
+    [[ $tool != make ]] || recipe=Makefile
     if [[ $console == switch ]]; then
         all='count.dksh plain_vsh.dksh tinted_fsh.dksh white.frag.dksh'
         tinted=tinted_fsh.dksh shader=switch/tinted_fsh.glsl added=frag.dksh
@@ -45,12 +48,16 @@ try_project() {
     else
         host-cli -vs wiiu/tinted.vs -ps "$shader" "${flags[@]}" -o expected
     fi
-    cmp expected "romfs/$tinted"
+    cmp expected "romfs/shaders/$tinted"
+
+    edit "$recipe" 's/LEVEL=(1.0/LEVEL=(0.5/'
+    expect_to_build "$all"
+    cp "romfs/shaders/$tinted" expected
 
     edit "$shader" 's/= TINT/= TYPO/'
     expect_to_fail TYPO
     expect_to_fail TYPO
-    cmp expected "romfs/$tinted"
+    cmp expected "romfs/shaders/$tinted"
 
     # The depfile still names the header.
     rm "$header"
@@ -63,9 +70,16 @@ try_project() {
     cp "$console/white.frag" "$console/$name.frag"
     expect_to_build "$name.$added"
 
+    if [[ $console == wiiu ]]; then
+        cp wiiu/white.vert "wiiu/$name.vert"
+        touch -t 200001010000 "wiiu/$name.vert"
+        expect_to_build "$name.gsh"
+        cmp romfs/shaders/{white,"$name"}.gsh
+    fi
+
     if [[ $tool != make && $console == switch ]]; then
         build_project --target single >/dev/null
-        cmp 'the build/single.dksh' romfs/plain_vsh.dksh
+        cmp 'the build/single.dksh' romfs/shaders/plain_vsh.dksh
     fi
 }
 
@@ -83,14 +97,16 @@ edit() {
     sed -i "$2" "$1"
 }
 
-# expect_to_build NAMES: a build succeeds with no warning, and writes just these results.
+# expect_to_build NAMES: a build succeeds with no warning, writes just these results, and packs if there are any.
 expect_to_build() {
-    local said written
+    local said written packed
     touch mark
     sleep 0.05
     said=$(build_project 2>&1) || { echo "$said"; return 1; }
-    written=$(find romfs -type f -newer mark -printf '%P\n' | LC_ALL=C sort | paste -sd ' ')
+    written=$(find romfs/shaders -type f -newer mark -printf '%P\n' | LC_ALL=C sort | paste -sd ' ')
     [[ $written == "$1" && ${said,,} != *warning* ]] || { echo "$said"$'\n'"wrote '$written', not '$1'"; return 1; }
+    packed=$(find package -newer mark)
+    [[ $packed == "${1:+package}" ]] || { echo "$said"$'\n'"wrote '$written', but packed '$packed'"; return 1; }
 }
 
 # expect_to_fail PHRASE

@@ -1,7 +1,8 @@
 # What `find_package(Warpsmith)` reads: functions that compile shaders for the Switch and the Wii U.
 #
 # The compiler is WARPSMITH_EXECUTABLE, or else the `host-cli` on the path. Each target names its files in the
-# property DKP_FILE, where devkitPro's `dkp_install_assets` and `dkp_add_embedded_binary_library` look for them.
+# property DKP_FILE. devkitPro's `dkp_install_assets` and `dkp_add_embedded_binary_library` read one file from there, so
+# they take a single shader's target, and a folder's has the option ASSETS.
 
 # Makefile generators read depfiles from this version on.
 if(CMAKE_VERSION VERSION_LESS 3.20)
@@ -27,13 +28,11 @@ function(_warpsmith_command target output sources)
   cmake_path(GET output FILENAME name)
   cmake_path(GET output PARENT_PATH folder)
   set(depfiles "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.depfiles")
-  # Makefile generators add each depfile to this record. A deleted include would stay in it, and force every build.
-  set(record "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}" "${depfiles}"
     COMMAND "${WARPSMITH_EXECUTABLE}" compile ${sources} ${ARGN} -o "${output}" --depfile "${depfiles}/${name}.d"
-    COMMAND "${CMAKE_COMMAND}" -E rm -f "${record}"
+    COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RereadDepfiles.cmake"
     DEPENDS ${sources} "${WARPSMITH_EXECUTABLE}"
     DEPFILE "${depfiles}/${name}.d"
     COMMENT "Compiling shader ${name}"
@@ -87,11 +86,14 @@ function(warpsmith_add_shader_program target source stage)
 endfunction()
 
 # Compiles a folder of shaders as part of every build. Under devkitPro's toolchains the console is known.
+# ASSETS names a target of `dkp_add_asset_target`: the results go in its folder, and whatever packs it depends on them.
 #
-#   warpsmith_add_shaders(<target> <folder> [CONSOLE switch|wiiu] [OUTPUT_DIRECTORY <folder>]
+#   warpsmith_add_shaders(<target> <folder> [CONSOLE switch|wiiu]
+#     [OUTPUT_DIRECTORY <folder> | ASSETS <asset target> [DESTINATION <subfolder>]]
 #     [DEFINITIONS <macro>...] [INCLUDE_DIRECTORIES <folder>...] [OPTIONS <argument>...])
 function(warpsmith_add_shaders target folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "CONSOLE;OUTPUT_DIRECTORY" "DEFINITIONS;INCLUDE_DIRECTORIES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "CONSOLE;OUTPUT_DIRECTORY;ASSETS;DESTINATION"
+    "DEFINITIONS;INCLUDE_DIRECTORIES;OPTIONS")
   _warpsmith_arguments(arguments)
   if(arg_CONSOLE STREQUAL "switch" OR (NINTENDO_SWITCH AND NOT DEFINED arg_CONSOLE))
     set(console switch)
@@ -102,11 +104,7 @@ function(warpsmith_add_shaders target folder)
   else()
     message(FATAL_ERROR "warpsmith_add_shaders: CONSOLE must be switch or wiiu")
   endif()
-  set(destination "${target}")
-  if(DEFINED arg_OUTPUT_DIRECTORY)
-    set(destination "${arg_OUTPUT_DIRECTORY}")
-  endif()
-  cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+  _warpsmith_destination(destination ${target})
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   list(TRANSFORM patterns PREPEND "${folder}/")
   file(GLOB sources LIST_DIRECTORIES false CONFIGURE_DEPENDS ${patterns})
@@ -116,6 +114,32 @@ function(warpsmith_add_shaders target folder)
   cmake_language(CALL _warpsmith_${console}_commands outputs ${target} "${destination}" "${sources}" ${arguments})
   add_custom_target(${target} ALL DEPENDS ${outputs} COMMENT "Shaders of ${target} are up to date")
   set_target_properties(${target} PROPERTIES DKP_FILE "${outputs}")
+  if(DEFINED arg_ASSETS)
+    set_property(TARGET ${arg_ASSETS} APPEND PROPERTY DKP_ASSET_FILES ${outputs})
+    add_dependencies(${arg_ASSETS} ${target})
+  endif()
+endfunction()
+
+# The folder that the options of `warpsmith_add_shaders` choose for its results.
+function(_warpsmith_destination result target)
+  set(destination "${target}")
+  if(DEFINED arg_ASSETS AND DEFINED arg_OUTPUT_DIRECTORY)
+    message(FATAL_ERROR "warpsmith_add_shaders: give ASSETS or OUTPUT_DIRECTORY, not both")
+  elseif(DEFINED arg_ASSETS)
+    get_target_property(destination ${arg_ASSETS} DKP_ASSET_FOLDER)
+    if(NOT destination)
+      message(FATAL_ERROR "warpsmith_add_shaders: ${arg_ASSETS} is not a target of dkp_add_asset_target")
+    endif()
+    if(DEFINED arg_DESTINATION)
+      string(APPEND destination "/${arg_DESTINATION}")
+    endif()
+  elseif(DEFINED arg_DESTINATION)
+    message(FATAL_ERROR "warpsmith_add_shaders: DESTINATION needs ASSETS")
+  elseif(DEFINED arg_OUTPUT_DIRECTORY)
+    set(destination "${arg_OUTPUT_DIRECTORY}")
+  endif()
+  cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+  set(${result} "${destination}" PARENT_SCOPE)
 endfunction()
 
 # Each shader is a module of its own.

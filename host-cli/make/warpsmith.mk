@@ -4,7 +4,7 @@
 #   WARPSMITH_SOURCES  the folders of shaders
 #   WARPSMITH_OUT      the folder for the results
 #   WARPSMITH_FLAGS    more arguments for `host-cli compile`, such as -D, -I or --verify
-#   WARPSMITH_BUILD    the folder for depfiles; by default $(BUILD), or else build
+#   WARPSMITH_BUILD    the folder for depfiles and command lines; by default $(BUILD), or else build
 #   WARPSMITH          the compiler; by default host-cli
 #
 # WARPSMITH_TARGETS then lists the results, for a rule of yours to depend on.
@@ -20,16 +20,21 @@ $(foreach folder,$(WARPSMITH_SOURCES),$(if $(wildcard $(folder)/.),,$(error WARP
 # The files that match any of these patterns.
 warpsmith_find = $(sort $(wildcard $(foreach folder,$(WARPSMITH_SOURCES),$(addprefix $(folder)/,$(1)))))
 
-# The result's name, its shaders, and the arguments that they need.
+# The result's name, its shaders, and the arguments that they need. File times show neither new flags nor a stage that
+# was moved here, so a result also depends on a record of its command, which is written only when that differs.
 define warpsmith_rule
 $(if $(filter $(WARPSMITH_OUT)/$(1),$(WARPSMITH_TARGETS)),$(error two shaders would both become $(1)))
 WARPSMITH_TARGETS += $(WARPSMITH_OUT)/$(1)
-$(WARPSMITH_OUT)/$(1): $(2)
+$(WARPSMITH_OUT)/$(1): $(2) $(WARPSMITH_BUILD)/$(1).command
 	@echo $(1)
-	@mkdir -p $$(@D) $(WARPSMITH_BUILD)
-	@$$(WARPSMITH) compile $(2) $(3) $$(WARPSMITH_FLAGS) -o $$@ --depfile $(WARPSMITH_BUILD)/$(1).d
+	@mkdir -p $$(@D)
+	@$(call warpsmith_command,$(2),$(3)) -o $$@ --depfile $(WARPSMITH_BUILD)/$(1).d
+$(WARPSMITH_BUILD)/$(1).command: warpsmith_always
+	@mkdir -p $$(@D)
+	@set -- $(call warpsmith_command,$(2),$(3)); [ "$$$$*" = "$$$$(cat $$@ 2>/dev/null)" ] || printf '%s\n' "$$$$*" >$$@
 -include $(WARPSMITH_BUILD)/$(1).d
 endef
+warpsmith_command = $$(WARPSMITH) compile $(1) $(2) $$(WARPSMITH_FLAGS)
 
 # deko3d's examples end a name in its stage, and take any other .glsl file for a compute shader.
 warpsmith_stage = $(firstword \
@@ -42,6 +47,9 @@ warpsmith_wiiu_endings := .vert .vs .geom .gs .frag .fs .ps
 
 # The first rule here must not become the goal of a plain `make`.
 warpsmith_goal := $(.DEFAULT_GOAL)
+
+.PHONY: warpsmith_always
+warpsmith_always:
 
 ifeq ($(WARPSMITH_CONSOLE),switch)
 $(foreach shader,$(call warpsmith_find,*.glsl $(addprefix *,$(warpsmith_switch_endings))),$(eval \
