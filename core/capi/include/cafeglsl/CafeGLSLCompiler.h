@@ -20,13 +20,14 @@ typedef enum GLSL_COMPILER_FLAG {
     GLSL_COMPILER_FLAG_GENERATE_DISASSEMBLY = GLSL_COMPILER_FLAG_PRINT_DISASSEMBLY_TO_STDERR,
 } GLSL_COMPILER_FLAG;
 
-// Where the uniforms outside blocks go.
+// Where the uniforms outside blocks go. Their block, `__cafe_loose_uniforms`, is block 0 unless the shader declares
+// one there, and then the highest free one from 14 down. Read its number from each stage's `uniformBlocks`.
 typedef enum GLSLCompileMode {
-    // To registers if every stage of the call allows it, and otherwise to block 0.
+    // To registers if every stage of the call allows it, and otherwise to their block.
     GLSL_COMPILE_AUTO,
     // To registers. A shader that needs a block is refused.
     GLSL_COMPILE_REGISTER,
-    // To block 0.
+    // To their block.
     GLSL_COMPILE_BLOCK,
 } GLSLCompileMode;
 
