@@ -260,7 +260,9 @@ fn any_instructions_get_control_codes_that_pass_the_checker() {
         let mut random = fastrand::Rng::with_seed(53);
         for _ in 0..3000 {
             let lines: Vec<_> = (0..8).map(|_| pool[random.usize(..pool.len())].as_str()).collect();
-            let words = assemble(name, &format!("{}\nend: EXIT", lines.join("\n"))).unwrap();
+            let listing = format!("{}\nend: EXIT", lines.join("\n"));
+            let words = assemble(name, &listing)
+                .unwrap_or_else(|error| panic!("{name}: {error}\n{listing}"));
             let code: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
             let text = |address| {
                 Code::new(&code, target.isa())

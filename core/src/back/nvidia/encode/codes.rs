@@ -274,7 +274,6 @@ codes! {
         Invalidate = 5, InvalidateAll = 6, Reset = 7,
     }
     CacheKind "this cache" { Data = 0, Uniform = 1, Constant = 2, Instruction = 3 }
-    MemoryScope "this scope" { Block = 0, Device = 1, System = 2, Channel = 3, DeviceInvalidating = 5, SystemInvalidating = 6 }
     Interpolation "this interpolation" { Pass = 0, Multiply = 1, Constant = 2, ShadeModel = 3 }
     SampleAt "this sample position" { Default = 0, Centroid = 1, Offset = 2 }
     PixelInfo "this query" {

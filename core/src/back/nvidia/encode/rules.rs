@@ -9,7 +9,7 @@ pub const SLOT: Failure = unencodable!("a texture or surface slot out of range")
 pub const BINDING: Failure = unencodable!("a kind of texture binding that this form lacks");
 pub const QUERY_DIMENSION: Failure = unencodable!("a dimension in a query");
 pub const BARRIER: Failure = unencodable!("a barrier out of range");
-pub const UNIFORM_LOAD: Failure = unencodable!("`.U` before Maxwell");
+pub const UNIFORM_SPACE: Failure = unencodable!("`.U` in this space, on this chip");
 pub const GLOBAL_SPACE: Failure =
     unencodable!("`LDG` or `STG` before Maxwell, where `LD` and `ST` serve");
 pub const ATOMIC_SPACE: Failure = unencodable!("an atomic in a space that has none");
@@ -55,6 +55,23 @@ pub fn suits_its_space(w: &mut Word, Access { space, cache, wide, .. }: Access) 
     w.require(space != Space::Shared || cache == Cache::Default, CACHE_POLICY);
 }
 
+/// A load that all lanes share is a size of its own, of 128 bits.
+pub struct LoadSize {
+    pub size: Size,
+    pub uniform: bool,
+}
+
+impl Value for LoadSize {
+    fn code(self, max: u64) -> Result<u64, Failure> {
+        const UNIFORM_128: u64 = 7;
+        match (self.uniform, self.size) {
+            (false, size) => size.code(max),
+            (true, Size::B128) => Ok(UNIFORM_128),
+            (true, _) => Err(unencodable!("`.U` at this size")),
+        }
+    }
+}
+
 pub fn kepler_load_policy(cache: Cache) -> Among<Cache> {
     use Cache::{Default, Global, Streaming, Volatile};
     Among(cache, &[Default, Global, Streaming, Volatile], CACHE_POLICY)
@@ -62,7 +79,7 @@ pub fn kepler_load_policy(cache: Cache) -> Among<Cache> {
 
 pub fn kepler_scope(scope: MemoryScope) -> Among<MemoryScope> {
     use MemoryScope::{Block, Device, System};
-    Among(scope, &[Block, Device, System], unencodable!("`.VC` before Maxwell"))
+    Among(scope, &[Block, Device, System], unencodable!("this scope before Maxwell"))
 }
 
 pub fn swap_type(ty: AtomicType) -> Among<AtomicType> {

@@ -8,7 +8,7 @@ pub fn access(w: &mut Word) -> bool {
     let kepler = w.isa == Isa::Sm30;
     match w.op() {
         Op::Ld { access, uniform } => {
-            w.require(!uniform, UNIFORM_LOAD);
+            w.require(!uniform, UNIFORM_SPACE);
             fields! { w: 8..=9 => kepler_load_policy(access.cache), 14..=19 => w.dst() }
             transfer(w, access, [0x80, 0xc0, 0xc1]);
         }

@@ -1,10 +1,7 @@
 //! Integer arithmetic, logic and shifts.
 
 use super::*;
-use crate::error::{Failure, unencodable};
 use Kind::Integer;
-
-const LACKING: Failure = unencodable!("a modifier whose place on this chip is not known");
 
 pub fn arithmetic(w: &mut Word) -> bool {
     match w.op() {
@@ -33,6 +30,13 @@ pub fn arithmetic(w: &mut Word) -> bool {
         Op::Imul { signed_a, signed_b, high } => {
             binary(w, Forms(0xe1c, 0xc1c), Integer);
             fields! { w: 42 => high, 43 => signed_a, 44 => signed_b, 50 => w.sets_cc() }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Imad { signed_a, signed_b, high, saturate, extended, plus_one } if w.is_long(B) => {
+            w.require(!saturate && !extended, LONG_FORM);
+            long(w, Class::Wide, 0x800);
+            w.addend_is_result();
+            fields! { w: 56 => high, 57 => signed_a, 58..=59 => w.product_signs(plus_one), 60 => signed_b }
         }
         Op::Imad { signed_a, signed_b, high, saturate, extended, plus_one } => {
             ternary(w, Forms(0xd00, 0xa00), Integer);
@@ -65,7 +69,7 @@ pub fn compare(w: &mut Word) -> bool {
         }
         Op::Iset { compare, signed, combine, extended, float_result } => {
             binary(w, Forms(0xda8, 0xb28), Integer);
-            combination(w, combine);
+            combination(w, C, combine);
             fields! { w: 46 => extended, 47 => float_result, 50 => w.sets_cc(), 51 => signed, 52..=54 => compare }
         }
         Op::Isetp { compare, signed, combine, extended } => {
@@ -94,20 +98,17 @@ pub fn bits(w: &mut Word) -> bool {
             fields! { w: 42 => w.not(A), 43 => w.not(B), 44..=45 => op, 46 => extended, 50 => w.sets_cc() }
         }
         Op::Shl { wrap, extended } => {
-            w.require(!extended, LACKING);
             binary(w, Forms(0xe24, 0xc24), Integer);
-            fields! { w: 42 => wrap, 50 => w.sets_cc() }
+            fields! { w: 42 => wrap, 46 => extended, 50 => w.sets_cc() }
         }
         Op::Shr { signed, wrap, reverse, extended } => {
-            w.require(!extended && !reverse, LACKING);
             binary(w, Forms(0xe14, 0xc14), Integer);
-            fields! { w: 42 => wrap, 50 => w.sets_cc(), 51 => signed }
+            fields! { w: 42 => wrap, 43 => reverse, 47 => extended, 50 => w.sets_cc(), 51 => signed }
         }
         #[cfg(feature = "all-instructions")]
         Op::Shf { right, ty, wrap, high, extended } => {
-            w.require(!extended, LACKING);
             funnel_operands(w, if right { Forms(0xe7c, 0xc7c) } else { Forms(0xdfc, 0xb7c) });
-            fields! { w: 40..=41 => ty, 50 => w.sets_cc(), 51 => high, 53 => wrap }
+            fields! { w: 40..=41 => ty, 50 => w.sets_cc(), 51 => high, 52 => extended, 53 => wrap }
         }
         Op::Bfe { signed, reverse } => {
             binary(w, Forms(0xe00, 0xc00), Integer);
@@ -145,31 +146,4 @@ fn funnel_operands(w: &mut Word, Forms(register, immediate): Forms) {
         opcode(w, register);
         fields! { w: 23..=30 => w.reg(B) }
     }
-}
-
-#[cfg(feature = "all-instructions")]
-pub fn video(w: &mut Word) -> bool {
-    let (top, video, wrap) = match w.op() {
-        Op::Vshr { video, wrap } => (0xb00, video, wrap),
-        Op::Vshl { video, wrap } => (0xb80, video, wrap),
-        _ => return false,
-    };
-    opcode(w, top);
-    result_and_a(w);
-    fields! { w:
-        39..=41 => video_selector(video.a, w.part(A)), 42..=49 => w.reg(C), 50 => w.sets_cc(),
-        51 => video.a.is_signed(), 52 => wrap, 54..=56 => video.merge, 57 => video.signed_result,
-    }
-    w.require(!video.b.is_signed(), LACKING);
-    match w.operand(B) {
-        Operand::Imm(bits) => {
-            // The immediate lies over the bit for saturation.
-            w.require(!video.saturate, LACKING);
-            fields! { w: 23..=38 => VideoImmediate(bits, video.b) }
-        }
-        _ => {
-            fields! { w: 23..=30 => w.reg(B), 31..=33 => video_selector(video.b, w.part(B)), 34 => video.saturate, 53 => true }
-        }
-    }
-    true
 }

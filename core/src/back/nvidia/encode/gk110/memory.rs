@@ -5,13 +5,14 @@ use super::*;
 pub fn access(w: &mut Word) -> bool {
     match w.op() {
         Op::Ld { access, uniform } => {
-            w.require(!uniform, UNIFORM_LOAD);
+            w.require(!uniform || access.space == Space::Generic, UNIFORM_SPACE);
             fields! { w: 2..=9 => w.dst() }
-            transfer(w, access, kepler_load_policy(access.cache), [0xc00, 0x7a0, 0x7a4]);
+            let size = LoadSize { size: access.size, uniform };
+            transfer(w, access, size, kepler_load_policy(access.cache), [0xc00, 0x7a0, 0x7a4]);
         }
         Op::St(access) => {
             fields! { w: 2..=9 => w.reg(B) }
-            transfer(w, access, store_policy(access.cache), [0xe00, 0x7a8, 0x7ac]);
+            transfer(w, access, access.size, store_policy(access.cache), [0xe00, 0x7a8, 0x7ac]);
         }
         Op::Ldslk { size, offset } => {
             near(w, 0x774, size, offset);
@@ -46,13 +47,19 @@ pub fn access(w: &mut Word) -> bool {
 }
 
 /// An access to local or shared memory.
-fn near(w: &mut Word, top: u16, size: Size, offset: i32) {
+fn near(w: &mut Word, top: u16, size: impl Value, offset: i32) {
     opcode(w, top);
     fields! { w: 10..=17 => w.reg(A), 23..=46 => Signed(offset, FAR_OFFSET), 51..=53 => size }
 }
 
-fn transfer(w: &mut Word, access: Access, policy: impl Value, [generic, local, shared]: [u16; 3]) {
-    let Access { space, size, wide, offset, .. } = access;
+fn transfer(
+    w: &mut Word,
+    access: Access,
+    size: impl Value,
+    policy: impl Value,
+    [generic, local, shared]: [u16; 3],
+) {
+    let Access { space, wide, offset, .. } = access;
     suits_its_space(w, access);
     match space {
         Space::Generic => {

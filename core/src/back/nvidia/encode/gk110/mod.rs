@@ -1,5 +1,4 @@
-//! The bit layout of GK110, GK208 and GK20A. The fields are where envydis reads them, or else
-//! where Mesa writes them.
+//! The bit layout of GK110, GK208 and GK20A. The fields are where nvdisasm and envydis read them.
 
 mod flow;
 mod integer;
@@ -7,6 +6,8 @@ mod memory;
 mod real;
 mod texture;
 mod transfer;
+#[cfg(feature = "all-instructions")]
+mod video;
 
 use super::codes::*;
 use super::rules::*;
@@ -26,7 +27,7 @@ pub fn encode(w: &mut Word) -> bool {
     }
     fields! { w: 22 => w.join() }
     #[cfg(feature = "all-instructions")]
-    if integer::video(w) {
+    if video::encode(w) {
         return true;
     }
     real::single(w)
@@ -129,8 +130,8 @@ fn long(w: &mut Word, class: Class, top: u16) {
 }
 
 /// The predicate that a comparison's outcome is combined with.
-fn combination(w: &mut Word, combine: BoolOp) {
-    fields! { w: 42..=45 => w.pred(C), 48..=49 => combine }
+fn combination(w: &mut Word, source: Source, combine: BoolOp) {
+    fields! { w: 42..=45 => w.pred(source), 48..=49 => combine }
 }
 
 fn predicate_results(w: &mut Word) {
@@ -141,6 +142,6 @@ fn predicate_results(w: &mut Word) {
 fn set_predicates(w: &mut Word, forms: Forms, kind: Kind, combine: BoolOp) {
     flexible(w, B, forms, kind);
     predicate_results(w);
-    combination(w, combine);
+    combination(w, C, combine);
     fields! { w: 10..=17 => w.reg(A) }
 }

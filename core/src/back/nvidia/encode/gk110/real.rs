@@ -115,6 +115,14 @@ pub fn compare(w: &mut Word) -> bool {
             ternary(w, Forms(0xdd0, 0xb50), Float);
             fields! { w: 50 => ftz, 51..=54 => compare }
         }
+        #[cfg(feature = "all-instructions")]
+        Op::Fchk => {
+            flexible(w, B, Forms(0xe44, 0xc44), Float);
+            fields! { w:
+                5..=7 => w.pred_out(First), 10..=17 => w.reg(A),
+                48 => w.neg(B), 49 => w.abs(A), 51 => w.neg(A), 52 => w.abs(B),
+            }
+        }
         _ => return false,
     }
     true
@@ -122,7 +130,7 @@ pub fn compare(w: &mut Word) -> bool {
 
 fn set(w: &mut Word, forms: Forms, compare: FloatCompare, combine: BoolOp) {
     binary(w, forms, Float);
-    combination(w, combine);
+    combination(w, C, combine);
     fields! { w: 46 => w.neg(A), 50 => w.sets_cc(), 51..=54 => compare, 57 => w.abs(A) }
     fields! { w: 47 => w.abs(B), 56 => w.neg(B) }
 }

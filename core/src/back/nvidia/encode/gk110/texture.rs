@@ -48,9 +48,8 @@ pub fn sample(w: &mut Word) -> bool {
             fields! { w: 41 => ndv, 42 => compare, 43 => offset, 44..=46 => lod }
         }
         Op::Tld { texture, lod, offset, multisample, clamp } => {
-            w.require(!clamp, unencodable!("`.CL`, whose place on this chip is not known"));
             lookup(w, texture, Bound::Fetch(0x700), 0x780);
-            fields! { w: 41 => offset, 43 => multisample, 44 => fetch_level(lod) }
+            fields! { w: 41 => offset, 42 => clamp, 43 => multisample, 44 => fetch_level(lod) }
         }
         Op::Tld4 { texture, component, offsets, compare, ndv } => {
             lookup(w, texture, Bound::Sample(0x700), 0x7dc);

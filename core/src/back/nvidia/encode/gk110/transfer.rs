@@ -1,7 +1,6 @@
 //! Conversions, moves, predicate logic and what the lanes of a warp or a block do together.
 
 use super::*;
-use crate::error::unencodable;
 use Kind::Integer;
 
 pub fn convert(w: &mut Word) -> bool {
@@ -51,16 +50,35 @@ pub fn copy(w: &mut Word) -> bool {
             fields! { w: 42..=45 => w.pred(C) }
         }
         Op::Pset { op, combine, float_result } => {
-            w.require(
-                !float_result,
-                unencodable!("`PSET.BF`, whose place on this chip is not known"),
-            );
             predicate_logic(w, 0x844, op, combine);
-            fields! { w: 2..=9 => w.dst(), 50 => w.sets_cc() }
+            fields! { w: 2..=9 => w.dst(), 47 => float_result, 50 => w.sets_cc() }
         }
         Op::Psetp { op, combine } => {
             predicate_logic(w, 0x848, op, combine);
             predicate_results(w);
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Cset { condition, combine, float_result } => {
+            opcode(w, 0x84c);
+            combination(w, A, combine);
+            fields! { w: 2..=9 => w.dst(), 10..=14 => condition, 47 => float_result, 50 => w.sets_cc() }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Csetp { condition, combine } => {
+            opcode(w, 0x850);
+            predicate_results(w);
+            combination(w, A, combine);
+            fields! { w: 10..=14 => condition }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::P2r { flags: Flags::Predicates, byte } => {
+            binary(w, Forms(0xe64, 0xc64), Integer);
+            fields! { w: 42 => high_half(byte) }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::R2p(Flags::Predicates) => {
+            flexible(w, B, Forms(0xe68, 0xc68), Integer);
+            fields! { w: 10..=17 => w.reg(A), 42 => high_half(w.part(A)) }
         }
         Op::S2r(register) => {
             opcode(w, 0x864);
@@ -78,7 +96,7 @@ pub fn copy(w: &mut Word) -> bool {
 fn predicate_logic(w: &mut Word, top: u16, op: BoolOp, combine: BoolOp) {
     opcode(w, top);
     fields! { w: 14..=17 => w.pred(A), 27..=28 => op, 32..=35 => w.pred(B) }
-    combination(w, combine);
+    combination(w, C, combine);
 }
 
 pub fn warp(w: &mut Word) -> bool {
@@ -89,6 +107,11 @@ pub fn warp(w: &mut Word) -> bool {
         }
         Op::Shfl(mode) => shuffle(w, mode),
         Op::Bar(mode) => barrier(w, mode),
+        #[cfg(feature = "all-instructions")]
+        Op::B2r => {
+            opcode(w, 0x85c);
+            fields! { w: 2..=9 => w.dst(), 10..=17 => Reg::ZERO, 35 => true, 48..=50 => w.pred_out(Second) }
+        }
         _ => return false,
     }
     true

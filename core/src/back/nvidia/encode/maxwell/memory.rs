@@ -19,7 +19,7 @@ pub fn access(w: &mut Word) -> bool {
                 Space::Shared => 0xef58,
             };
             fields! { w: 0..=7 => w.reg(B) }
-            transfer(w, top, access, access.size, store_policy(access.cache));
+            transfer(w, top, access, access.size, store_policy(access.cache), C);
         }
         Op::Ldc { size, indexing } => {
             w.require(size != Size::B128, unencodable!("a 128-bit constant load"));
@@ -52,7 +52,18 @@ pub fn access(w: &mut Word) -> bool {
         }
         Op::Membar(scope) => {
             opcode(w, 0xef98);
-            fields! { w: 8..=9 => scope }
+            let (reach, invalidates) = match scope {
+                MemoryScope::DeviceInvalidating => (MemoryScope::Device, true),
+                MemoryScope::SystemInvalidating => (MemoryScope::System, true),
+                plain => (plain, false),
+            };
+            let reaches = &[
+                MemoryScope::Block,
+                MemoryScope::Device,
+                MemoryScope::System,
+                MemoryScope::Channel,
+            ];
+            fields! { w: 0 => invalidates, 8..=9 => Among(reach, reaches, unencodable!("this scope")) }
         }
         _ => return false,
     }
@@ -61,8 +72,6 @@ pub fn access(w: &mut Word) -> bool {
 
 fn load(w: &mut Word, access: Access, uniform: bool) {
     use Cache::{Default, Incoherent, LastUse, Volatile};
-    /// A size of its own outside shared memory.
-    const UNIFORM_128: u8 = 7;
     let (top, policy) = match access.space {
         Space::Generic => (0x8000, load_policy(access.cache)),
         Space::Global => (0xeed0, load_policy(access.cache)),
@@ -72,32 +81,39 @@ fn load(w: &mut Word, access: Access, uniform: bool) {
         Space::Shared => (0xef48, load_policy(access.cache)),
     };
     fields! { w: 0..=7 => w.dst() }
-    match access.space {
-        Space::Shared => fields! { w: 44 => uniform },
-        _ if !uniform => {}
-        space => {
-            let size = Listed(
-                access.size,
-                &[(Size::B128, UNIFORM_128)],
-                unencodable!("`.U` at this size"),
-            );
-            w.require(space != Space::Local, unencodable!("`.U` in local memory"));
-            return transfer(w, top, access, size, policy);
-        }
+    let shared = access.space == Space::Shared;
+    if shared {
+        fields! { w: 44 => uniform }
     }
-    transfer(w, top, access, access.size, policy);
+    w.require(!uniform || access.space != Space::Local, UNIFORM_SPACE);
+    let size = LoadSize { size: access.size, uniform: uniform && !shared };
+    transfer(w, top, access, size, policy, B);
 }
 
-fn transfer(w: &mut Word, top: u16, access: Access, size: impl Value, policy: impl Value) {
+/// The source `window` of a generic access is a predicate that says which memory it means.
+fn transfer(
+    w: &mut Word,
+    top: u16,
+    access: Access,
+    size: impl Value,
+    policy: impl Value,
+    window: Source,
+) {
     let Access { space, wide, .. } = access;
     let offset = Signed(access.offset, FAR_OFFSET);
     opcode(w, top);
     fields! { w: 8..=15 => w.reg(A) }
     suits_its_space(w, access);
     match space {
-        Space::Generic => fields! { w:
-            20..=51 => offset, 52 => wide, 53..=55 => size, 56..=57 => policy, 58..=60 => Pred::TRUE,
-        },
+        Space::Generic => {
+            let given = w.operand(window) != Operand::None;
+            let Guard { pred, not } = if given { w.pred(window) } else { Guard::ALWAYS };
+            w.require(
+                !not && given != (pred == Pred::TRUE),
+                unencodable!("this predicate on an access"),
+            );
+            fields! { w: 20..=51 => offset, 52 => wide, 53..=55 => size, 56..=57 => policy, 58..=60 => pred }
+        }
         Space::Global => {
             fields! { w: 20..=43 => offset, 45 => wide, 46..=47 => policy, 48..=50 => size }
         }
