@@ -11,6 +11,8 @@ mod modes;
 mod nvidia_attributes;
 mod program;
 mod reflection;
+#[cfg(feature = "compiler")]
+mod slots;
 #[cfg(feature = "terascale")]
 mod terascale_varyings;
 mod usage;
@@ -37,6 +39,8 @@ pub use reflection::ResourceId;
 pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variable};
 #[cfg(feature = "high-level")]
 pub use reflection::{Scalar, ValueType};
+#[cfg(feature = "compiler")]
+pub use slots::{BUFFER_ALIGNMENT, spare_uniform_slot};
 #[cfg(feature = "terascale")]
 pub use terascale_varyings::{
     DEPTH_EXPORT, FIRST_POSITION, Varying, Varyings, ring_attribute, ring_word, set_bits,

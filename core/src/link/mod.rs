@@ -14,8 +14,6 @@ mod slots;
 pub mod stages;
 
 pub use slots::assign_slots;
-#[cfg(feature = "terascale")]
-pub use slots::{BUFFER_ALIGNMENT, spare_uniform_slot};
 
 #[cfg(feature = "high-level")]
 use crate::interface::run_mask;

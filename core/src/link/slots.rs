@@ -3,15 +3,11 @@
 use super::used_resources;
 use crate::chip::{Abi, Numbering, SetSlots, StageAbi};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::{Resource, ResourceKind};
+use crate::interface::{BUFFER_ALIGNMENT, Resource, ResourceKind, spare_uniform_slot};
 #[cfg(feature = "high-level")]
 use crate::interface::{Stage, run_mask};
 use crate::ir::Shader;
 use crate::storage::{Arena, List, Storage, compact_sort};
-
-/// Every chip's constant banks start at a multiple of this, and so do TeraScale's storage buffers.
-pub const BUFFER_ALIGNMENT: u32 = 256;
-const GX2_BLOCKS: u32 = 16;
 
 pub fn assign_slots(
     shader: &mut Shader<'_>,
@@ -56,34 +52,6 @@ fn move_push_constants(resources: &mut [Resource], abi: &Abi) {
     let Some(index) = resources.iter().position(is_loose) else { return };
     let Some(usual) = resources[index].slot.take() else { return };
     resources[index].slot = spare_uniform_slot(resources, abi, usual, None).or(Some(usual));
-}
-
-/// One of GX2's uniform blocks that is not `taken` and that no resource has: `usual`, or else the highest
-/// from 14 down, since the driver's values like 15.
-///
-/// A block that is only declared keeps its binding while there is room. Stages that share declarations
-/// then agree, and an application can bind that block in each.
-pub fn spare_uniform_slot(
-    resources: &[Resource],
-    abi: &Abi,
-    usual: u32,
-    taken: Option<u32>,
-) -> Option<u32> {
-    let run = |first: Option<u32>, count| {
-        first.map_or(0, |first| (!u32::MAX.unbounded_shl(count)).unbounded_shl(first))
-    };
-    let (mut used, mut declared) = (run(taken, 1), 0);
-    for it in resources {
-        if matches!(it.kind, ResourceKind::UniformBuffer | ResourceKind::PushConstants) {
-            used |= run(it.slot, it.count);
-        }
-        if it.kind == ResourceKind::UniformBuffer && abi.numbering == Numbering::ByBinding {
-            declared |= run(bound_slot(it, abi).ok(), it.count);
-        }
-    }
-    let choices = [usual].into_iter().chain((0..GX2_BLOCKS - 1).rev()).chain([GX2_BLOCKS - 1]);
-    let outside = |mask: u32| choices.clone().find(|&slot| mask.unbounded_shr(slot) & 1 == 0);
-    outside(used | declared).or_else(|| outside(used))
 }
 
 /// The bindings that have slots, for one kind of resource in one set.

@@ -13,11 +13,10 @@ use super::machine::BANK_VECTORS;
 use crate::chip::Abi;
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, lacks, limit, require};
-use crate::interface::{Member, Resource, ResourceKind};
+use crate::interface::{BUFFER_ALIGNMENT, Member, Resource, ResourceKind, spare_uniform_slot};
 #[cfg(feature = "high-level")]
 use crate::interface::{Scalar, ValueType};
 use crate::ir::Shader;
-use crate::link::{BUFFER_ALIGNMENT, spare_uniform_slot};
 use crate::options::Options;
 use crate::storage::{Arena, List};
 
