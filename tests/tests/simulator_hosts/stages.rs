@@ -340,7 +340,7 @@ struct Strip {
 
 impl Host for Strip {
     fn write(&mut self, at: Access, bytes: &[u8]) -> Result<(), Trap> {
-        let vertex = self.emitted.len();
+        let vertex = self.emitted.iter().filter(|it| it.0 == Emit::Vertex).count();
         let place = (at.space, at.slot as usize, at.address as usize);
         assert!([(Space::Output, vertex, 0x70), (Space::Ring, 0, 16 * vertex)].contains(&place));
         self.pending = f32::from_le_bytes(bytes.try_into().unwrap());
@@ -361,6 +361,8 @@ fn a_geometry_shader_emits_through_its_host() {
         warp.start(1, 0);
         assert_eq!(warp.run(&mut strip, 100), Ok(Status::Ended), "{chip}");
         let expected = [(Emit::Vertex, 1.0), (Emit::Vertex, 2.0), (Emit::Primitive, 2.0)];
-        assert_eq!(strip.emitted, expected, "{chip}");
+        // On R600 a thread with no output hangs, so the program opens with a cut.
+        let opening = matches!(chip, "r600" | "rv610").then_some((Emit::Primitive, 0.0));
+        assert_eq!(strip.emitted, Vec::from_iter(opening.into_iter().chain(expected)), "{chip}");
     }
 }
