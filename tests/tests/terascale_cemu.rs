@@ -326,3 +326,17 @@ fn a_kill_comes_after_the_last_derivative() {
         }
     }
 }
+
+#[test]
+fn a_primitive_can_end_anywhere() {
+    let strip = "for (int i = 0; i < (floatBitsToInt(first.x) & 1) + 1; i++) {
+        gl_Position = gl_in[0].gl_Position + float(i); EmitVertex(); } EndPrimitive();";
+    for body in [format!("{strip} {strip}"), format!("for (int j = 0; j < 2; j++) {{ {strip} }}")] {
+        for level in [OptLevel::None, OptLevel::Full] {
+            let (faults, found, listing) = for_wii_u(Geometry, level, &body);
+            assert_eq!(faults, [EmulatorFault::PrimitiveEnd]);
+            assert_eq!(found, [("cemu-geometry", true)], "{listing}");
+            assert!(listing.contains(" CUT_VERTEX"), "{listing}");
+        }
+    }
+}

@@ -101,7 +101,9 @@ impl EmulatorFault {
                 "Cemu passes on only 16 locations from a geometry shader, and no point size, and \
                  draws nothing while that streams out"
             }
-            Self::PrimitiveEnd => "Cemu lacks EndPrimitive, except after the last vertex",
+            Self::PrimitiveEnd => {
+                "Cemu cannot translate a shader that has EndPrimitive before its last vertex"
+            }
             Self::GeometryInputs => {
                 "Cemu reads every input of a geometry shader from vertex 0, and none past location 27"
             }

@@ -198,10 +198,6 @@ impl Selector<'_, '_> {
             emit.op = FlowOp::EmitCutVertex;
             return Ok(());
         }
-        require(
-            !self.chip.for_cemu,
-            lacks!("ending a primitive anywhere but just after a vertex"),
-        )?;
         require(stream == 0 || self.chip.is_late(), lacks!("vertex streams"))?;
         Ok(self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
     }

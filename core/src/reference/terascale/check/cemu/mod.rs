@@ -117,7 +117,7 @@ impl Cemu<'_> {
             Cf::Flow(flow) => {
                 self.refuse_lacking(matches!(flow.op, FlowOp::Push | FlowOp::LoopContinue));
                 let cuts = matches!(flow.op, FlowOp::CutVertex | FlowOp::EmitCutVertex);
-                self.note(cuts, "cemu-geometry", "Cemu ends a primitive only with the program");
+                self.note(cuts, "cemu-geometry", "Cemu cannot translate a program with a cut");
             }
             Cf::Export(export) => self.export(export),
             Cf::Memory(memory) => self.memory(memory),
