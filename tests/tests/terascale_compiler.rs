@@ -283,3 +283,16 @@ fn a_refusal_names_the_chip_and_the_feature() {
         assert_eq!(error.kind.to_string(), format!("unsupported on {chip}: {feature}"));
     }
 }
+
+#[test]
+fn a_vertex_that_halts_still_passes_on_the_primitive_id() {
+    let text = format!(
+        "{VERTEX}output(position.x) %x\n%c = fcmp(ne, unordered) %x, 0.0\nif %c\nhalt\nend\noutput(position.y) %x\n"
+    );
+    let mut options = options("cayman");
+    options.exports_primitive_id = true;
+    let code = verified(&text, &options, |program| listing(program.code, program.target));
+    // It leaves from where it arrives, with no choice between it and another value.
+    let export = code.lines().find(|line| line.contains("PARAM0")).unwrap();
+    assert!(export.contains("R0.z"), "{code}");
+}

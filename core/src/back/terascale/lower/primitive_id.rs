@@ -9,9 +9,9 @@ use crate::storage::Storage;
 
 pub fn export(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
     rewrite(&mut shader.body, storage, folding, |rewriter| {
-        rewriter.refold()?;
+        // It comes first, since a lane may halt before the end.
         let id = rewriter.builder.emit(Op::System(SystemValue::PrimitiveId), &[])?;
         rewriter.builder.emit(Op::Output(Attribute::PRIMITIVE_ID), &[id])?;
-        Ok(())
+        rewriter.refold()
     })
 }
