@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::interface::{EmulatorFault, Member, Program};
+use crate::interface::{EmulatorFault, Gx2Budget, Member, Program, Stage};
 
 /// The uniforms that the compiler adds to a Wii U program.
 const SUPPLIED: [&str; 7] = [
@@ -25,6 +25,18 @@ pub enum Warning<'s> {
     Deko3dScratch(u32),
     /// A Wii U application must upload this uniform, which the compiler has added.
     Upload(&'s Member<'s>),
+    /// A Wii U program needs more than `GX2SetShaderMode` gives its stage.
+    #[non_exhaustive]
+    Gx2Budget {
+        /// `"registers"` or `"stack entries"`.
+        what: &'static str,
+        /// How many the program needs.
+        needed: u32,
+        /// How many its stage has.
+        budget: u32,
+        /// Whether that is so only in a draw with a geometry shader.
+        in_geometry_mode: bool,
+    },
 }
 
 impl Member<'_> {
@@ -41,11 +53,33 @@ impl<'s> Program<'s> {
         let scratch = self.deko3d_scratch_bytes();
         #[cfg(not(feature = "dksh"))]
         let scratch = None;
-        let resources = if self.target.name() == "latte" { self.reflection.resources } else { &[] };
+        let is_wii_u = self.target.name() == "latte";
+        let resources = if is_wii_u { self.reflection.resources } else { &[] };
         let supplied = resources.iter().flat_map(|it| it.members).filter(|it| it.is_supplied());
         let faults = self.emulator_faults.iter().map(Warning::Emulator);
         let scratch = scratch.filter(|_| is_for_deko3d).map(Warning::Deko3dScratch);
-        faults.chain(scratch).chain(supplied.map(Warning::Upload))
+        let excesses = self.gx2_excesses().into_iter().flatten().filter(move |_| is_wii_u);
+        faults.chain(scratch).chain(excesses).chain(supplied.map(Warning::Upload))
+    }
+
+    fn gx2_excesses(&self) -> [Option<Warning<'s>>; 2] {
+        let budget = Gx2Budget::of(self.stage, self.feeds_geometry, self.uniform_registers);
+        let in_geometry_mode = match self.stage {
+            Stage::Vertex => self.feeds_geometry,
+            _ => !self.uniform_registers,
+        };
+        let excess = |what, needed, budget| {
+            (needed > budget).then_some(Warning::Gx2Budget {
+                what,
+                needed,
+                budget,
+                in_geometry_mode,
+            })
+        };
+        [
+            excess("registers", self.registers, budget.registers),
+            excess("stack entries", self.stack_entries, budget.stack_entries),
+        ]
     }
 }
 
@@ -59,6 +93,12 @@ impl fmt::Display for Warning<'_> {
                 f,
                 "this shader needs {bytes} bytes of scratch memory a warp, more than a deko3d queue has \
                  by default; set the queue's `perWarpScratchMemorySize` to at least that"
+            ),
+            Self::Gx2Budget { what, needed, budget, in_geometry_mode } => write!(
+                f,
+                "this shader needs {needed} {what}, but GX2 gives its stage {budget}{}; \
+                 give it more with `GX2SetShaderModeEx`",
+                if *in_geometry_mode { " in a draw with a geometry shader" } else { "" }
             ),
             Self::Upload(Member { name, initial_value, .. }) => write!(
                 f,

@@ -322,3 +322,34 @@ fn a_container_takes_each_entry_point_of_a_module() {
     assert_eq!(stages("one.gsh"), "frag");
     folder.fails("compile m.spv -t latte -o a.bin", 1, &["several entry points"]);
 }
+
+#[test]
+fn tables_keep_to_the_budget_and_any_other_excess_is_reported() {
+    let folder = Folder::new();
+    let compile = |globals: &str, body: &str, flags: &str| {
+        folder.write(
+            "a.vert",
+            format!("#version 450\nin vec4 v; {globals} void main() {{ {body} }}"),
+        );
+        let said = folder.finish(&format!("compile a.vert -t latte --verify -o a.gsh {flags}"), 0);
+        (word(&Shader::vertex(&folder.read("a.gsh")).header, 0) & 0xff, text(&said.stderr))
+    };
+    let feeds = "--feeds-geometry";
+    for (length, flags, budget, is_uniform) in
+        [(44, "", 48, false), (47, "", 48, true), (70, "", 48, true), (44, feeds, 44, true)]
+    {
+        let values = Vec::from_iter((0..length).map(|n| format!("vec4({n}, 7, {}, 1)", n * n)));
+        let table = format!("const vec4 table[] = vec4[]({});", values.join(","));
+        let body = format!("gl_Position = v + table[min(uint(v.x), {length}u - 1u)];");
+        let (registers, said) = compile(&table, &body, flags);
+        assert!(registers <= budget && !said.contains("GX2SetShaderModeEx"), "{length}: {said}");
+        assert_eq!(said.contains("`__constant_tables`"), is_uniform, "{length}");
+    }
+    let array = "vec4 r[60]; for (int n = 0; n < 60; n++) r[n] = v * n;
+        r[uint(v.y) % 60u] = v; gl_Position = r[uint(v.x) % 60u];";
+    for (flags, budget) in [("", 48), (feeds, 44)] {
+        let (registers, said) = compile("", array, flags);
+        let warning = format!("needs {registers} registers, but GX2 gives its stage {budget}");
+        assert!(said.contains(&warning), "{said}");
+    }
+}

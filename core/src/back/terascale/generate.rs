@@ -11,8 +11,9 @@ use super::supplied::{self, DriverValues};
 use super::{allocate, cemu, chip_of, layout, prune, schedule, scratch, select};
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, limit, require};
-use crate::interface::{CopyShader, Stage};
+use crate::interface::{CopyShader, Gx2Budget, Stage};
 use crate::ir::Shader;
+use crate::options::Options;
 use crate::pass::{Code, Context, Pass, show};
 use crate::storage::{Arena, List};
 
@@ -61,18 +62,21 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     Ok(main)
 }
 
-/// Constant tables stay in registers for as long as the program fits there with them.
+/// Constant tables stay in registers for as long as the program keeps to GX2's budget with them.
 fn main_program<'s>(
     shader: &mut Shader<'s>,
     chip: &Chip,
     context: &mut Context<'_, 's>,
 ) -> Result<(Code<'s>, DriverValues)> {
-    if chip.for_cemu && tables::may_fit_registers(shader) {
+    let Options { feeds_geometry, uniform_registers, .. } = *context.options;
+    let budget = Gx2Budget::of(shader.stage, feeds_geometry, uniform_registers).registers;
+    if chip.for_cemu && tables::may_fit_registers(shader, budget.min(REGISTERS.into())) {
         context.run(Pass::Tables, shader, tables::to_arrays)?;
         // Without its data, the shader has no tables among its uniforms.
         let data = core::mem::replace(&mut shader.data, List::new(context.storage.arena()));
         match program(shader, Part::Main, chip, context) {
             Err(failure) if failure == select::SCRATCH => shader.data = data,
+            Ok((code, _)) if code.registers > budget => shader.data = data,
             result => return result,
         }
         context.run(Pass::Tables, shader, tables::from_arrays)?;

@@ -2,7 +2,6 @@
 //!
 //! Those that do not fit become uniforms, which the application must upload.
 
-use crate::back::terascale::conventions::REGISTERS;
 use crate::back::terascale::supplied::VECTOR_BYTES;
 use crate::error::Result;
 use crate::ir::{Cache, Folding, Op, Shader, rewrite};
@@ -11,8 +10,8 @@ use crate::storage::{List, Storage};
 /// Sets these arrays' ids apart from those of the front end. Only IR text can have such ids.
 const TABLE_ID: u32 = 1 << 31;
 
-pub fn may_fit_registers(shader: &Shader) -> bool {
-    (1..usize::from(REGISTERS) * VECTOR_BYTES as usize).contains(&shader.data.len())
+pub fn may_fit_registers(shader: &Shader, registers: u32) -> bool {
+    (1..(registers * VECTOR_BYTES) as usize).contains(&shader.data.len())
         && shader.body.ops().all(|op| table_of(op).is_none())
 }
 
