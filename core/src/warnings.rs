@@ -25,6 +25,9 @@ pub enum Warning<'s> {
     Deko3dScratch(u32),
     /// A Wii U application must upload this uniform, which the compiler has added.
     Upload(&'s Member<'s>),
+    /// This uniform is packed more tightly than GX2's calls write the uniform registers, which is in
+    /// whole vectors. A caller that is free to choose compiles for blocks instead.
+    Packed(&'s Member<'s>),
     /// A Wii U program needs more than `GX2SetShaderMode` gives its stage.
     #[non_exhaustive]
     Gx2Budget {
@@ -44,6 +47,13 @@ impl Member<'_> {
     pub fn is_supplied(&self) -> bool {
         SUPPLIED.contains(&self.name)
     }
+
+    /// Whether it, or one of its elements or columns, starts inside a vector.
+    fn is_packed(&self) -> bool {
+        const VECTOR_BYTES: u32 = 16;
+        let vectors = self.ty.elements.max(1).saturating_mul(self.ty.columns.into());
+        !self.offset.is_multiple_of(VECTOR_BYTES) || self.size.div_ceil(VECTOR_BYTES) < vectors
+    }
 }
 
 impl<'s> Program<'s> {
@@ -56,10 +66,17 @@ impl<'s> Program<'s> {
         let is_wii_u = self.target.name() == "latte";
         let resources = if is_wii_u { self.reflection.resources } else { &[] };
         let supplied = resources.iter().flat_map(|it| it.members).filter(|it| it.is_supplied());
+        let in_registers = if self.uniform_registers { resources } else { &[] };
+        let read = in_registers.iter().filter(|it| it.slot.is_some());
+        let packed = read.flat_map(|it| it.members).find(|it| it.is_packed());
         let faults = self.emulator_faults.iter().map(Warning::Emulator);
         let scratch = scratch.filter(|_| is_for_deko3d).map(Warning::Deko3dScratch);
         let excesses = self.gx2_excesses().into_iter().flatten().filter(move |_| is_wii_u);
-        faults.chain(scratch).chain(excesses).chain(supplied.map(Warning::Upload))
+        faults
+            .chain(scratch)
+            .chain(excesses)
+            .chain(packed.map(Warning::Packed))
+            .chain(supplied.map(Warning::Upload))
     }
 
     fn gx2_excesses(&self) -> [Option<Warning<'s>>; 2] {
@@ -93,6 +110,11 @@ impl fmt::Display for Warning<'_> {
                 f,
                 "this shader needs {bytes} bytes of scratch memory a warp, more than a deko3d queue has \
                  by default; set the queue's `perWarpScratchMemorySize` to at least that"
+            ),
+            Self::Packed(Member { name, .. }) => write!(
+                f,
+                "GX2 sets whole uniform registers, but `{name}` is packed within them; \
+                 upload all the uniforms at once, or use the uniform mode `block`"
             ),
             Self::Gx2Budget { what, needed, budget, in_geometry_mode } => write!(
                 f,

@@ -353,3 +353,22 @@ fn tables_keep_to_the_budget_and_any_other_excess_is_reported() {
         assert!(said.contains(&warning), "{said}");
     }
 }
+
+#[test]
+fn packed_push_constants_go_to_a_block() {
+    let folder = Folder::new();
+    for (members, value, is_packed) in [
+        ("vec4 p; float q;", "p * q", false),
+        ("mat3 p; vec4 q[2];", "p[1].x * q[1]", false),
+        ("float p; float q;", "vec4(p * q)", true),
+        ("float p[2];", "vec4(p[1])", true),
+        ("mat2 p;", "p[1].xyxy", true),
+    ] {
+        let globals = format!("layout(push_constant) uniform Push {{ {members} }};");
+        folder.write("a.frag", fragment_shader(&globals, &format!("a = {value};")));
+        folder.succeeds("compile a.frag -t latte --verify -o a.gsh");
+        assert_eq!(Shader::pixel(&folder.read("a.gsh")).mode(), u32::from(is_packed), "{members}");
+        let said = folder.finish("compile a.frag -t latte -o a.gsh --uniform-mode register", 0);
+        assert_eq!(text(&said.stderr).contains("is packed"), is_packed, "{members}");
+    }
+}

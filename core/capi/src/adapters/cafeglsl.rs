@@ -102,8 +102,17 @@ impl Request<'_> {
             (text, Options { uniform_registers, ..options(c"latte", Abi::Gx2, stage, self.log) })
         });
         let stages: heapless::Vec<_, MOST_STAGES> = stages.collect();
+        let take = |programs: &[warpsmith::Program<'_>]| {
+            let mut warnings = programs.iter().flat_map(|it| it.warnings(false));
+            if self.mode == AUTO && warnings.any(|it| matches!(it, warpsmith::Warning::Packed(_))) {
+                // SAFETY: the caller vouches for the log. Blocks are tried next.
+                unsafe { self.log.clear() };
+                return Err(Refusal::Logged);
+            }
+            self.load(programs)
+        };
         // SAFETY: the caller vouches for the pointers.
-        unsafe { compile(&stages, |programs| self.load(programs)) }
+        unsafe { compile(&stages, take) }
     }
 
     fn load(&self, programs: &[warpsmith::Program<'_>]) -> Result<Shaders, Refusal> {

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use warpsmith::inspect::Snapshot;
 use warpsmith::verify::{self, Report};
 use warpsmith::{
-    Abi, Error, ErrorKind, Link, Options, Pass, Program, Reflection, Source, Stage, inspect,
+    Abi, Error, ErrorKind, Link, Options, Pass, Program, Reflection, Source, Stage, Warning,
+    inspect,
 };
 
 use super::entries::Entry;
@@ -141,8 +142,13 @@ impl<'a> Compiler<'a> {
     pub fn with_uniform_mode<'i>(&self, mut inputs: impl Iterator<Item = &'i Input>) -> Self {
         let mut trial = self.clone();
         trial.options.uniform_registers = true;
-        let compiles = |input| trial.timed(Task::alone(input), &mut Storage::new(None)).is_ok();
-        if self.prefers_registers && inputs.all(compiles) { trial } else { self.clone() }
+        let suits = |input| {
+            trial.timed(Task::alone(input), &mut Storage::new(None)).is_ok_and(|unit| {
+                let mut warnings = unit.result.program.iter().flat_map(|it| it.warnings(false));
+                !warnings.any(|it| matches!(it, Warning::Packed(_)))
+            })
+        };
+        if self.prefers_registers && inputs.all(suits) { trial } else { self.clone() }
     }
 
     pub fn compile<'s>(&self, task: Task<'s>, storage: &'s mut Storage) -> Result<Unit<'s>> {
