@@ -372,3 +372,20 @@ fn packed_push_constants_go_to_a_block() {
         assert_eq!(text(&said.stderr).contains("is packed"), is_packed, "{members}");
     }
 }
+
+#[test]
+fn a_vertex_shader_enables_the_primitive_id_for_its_geometry_shader() {
+    let folder = Folder::new();
+    folder.write("a.vert", VERTEX);
+    for (scale, flags, enabled) in
+        [("2", "", 0), ("gl_PrimitiveIDIn", "", 1), ("2", "--strip-adjacency", 1)]
+    {
+        let geometry = format!(
+            "#version 450\nlayout(triangles_adjacency) in; layout(points, max_vertices = 1) out;
+            void main() {{ gl_Position = gl_in[0].gl_Position * {scale}; EmitVertex(); }}"
+        );
+        folder.write("a.geom", geometry);
+        folder.finish(&format!("compile a.vert a.geom -t latte -o a.gsh {flags}"), 0);
+        assert_eq!(word(&Shader::vertex(&folder.read("a.gsh")).header, 4), enabled, "{scale}");
+    }
+}

@@ -84,6 +84,8 @@ impl Form {
 struct Links {
     /// How many words of a vertex in the first ring any geometry shader reads.
     ring_reach: u32,
+    /// Whether any geometry shader needs the primitive ID, which its vertex shader's structure enables.
+    primitive_id: bool,
     semantics: Semantics,
 }
 
@@ -177,7 +179,8 @@ impl Writer<'_> {
 /// Writes vertex, geometry and fragment shaders for the target `latte` as a `.gsh` file, and gives its size.
 ///
 /// They must have been compiled with [`Abi::GX2`](crate::Abi::GX2), or come from [`read_gsh`]. A vertex
-/// shader that feeds a geometry shader gets a ring that suits each geometry shader of the file.
+/// shader that feeds a geometry shader gets a ring that suits each geometry shader of the file, and
+/// enables the primitive ID if one of them needs it.
 ///
 /// # Errors
 /// If `out` is too small, [`ErrorKind::OutputTooSmall`] has the size that is needed.
@@ -185,8 +188,12 @@ pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
     require(!programs.is_empty(), malformed!("a GSH file needs a program"))?;
     programs.iter().try_for_each(check)?;
     let readers = programs.iter().filter(|program| program.stage == Stage::Geometry);
-    let ring = readers.filter_map(|it| it.state().terascale).map(|it| it.input_ring_words).max();
-    let links = Links { ring_reach: ring.unwrap_or(0), semantics: Semantics::of(programs) };
+    let ring =
+        readers.clone().filter_map(|it| it.state().terascale).map(|it| it.input_ring_words).max();
+    // The order of a strip's vertices depends on the ID's low bit.
+    let primitive_id = readers.clone().any(|it| it.strip_adjacency || reads_primitive_id(it));
+    let links =
+        Links { ring_reach: ring.unwrap_or(0), primitive_id, semantics: Semantics::of(programs) };
     let mut writer = Writer { out, at: 0, blocks: 0 };
     let [major, minor] = FILE_VERSION;
     let is_aligned = 1;
@@ -200,6 +207,10 @@ pub fn write_gsh(programs: &[Program], out: &mut [u8]) -> Result<usize, Error> {
         needed if needed > writer.out.len() => Err(ErrorKind::OutputTooSmall { needed }.into()),
         size => Ok(size),
     }
+}
+
+fn reads_primitive_id(program: &Program) -> bool {
+    program.used_inputs().any(|it| it.semantic == Semantic::PrimitiveId)
 }
 
 fn check(program: &Program) -> Result<()> {
@@ -224,8 +235,10 @@ fn check(program: &Program) -> Result<()> {
     }
     const PASSED_ID: &str =
         "gl_PrimitiveID in a GSH file with no geometry shader, for which GX2 has no mode";
-    let passes_id = program.used_inputs().any(|it| it.semantic == Semantic::PrimitiveId);
-    require(program.stage != Stage::Vertex || !passes_id, unsupported!(PASSED_ID))?;
+    require(
+        program.stage != Stage::Vertex || !reads_primitive_id(program),
+        unsupported!(PASSED_ID),
+    )?;
     let state = program.state();
     require(
         state.output_vertices <= OUTPUT_VERTICES,

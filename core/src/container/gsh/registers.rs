@@ -177,13 +177,15 @@ fn feeds_geometry(program: &Program) -> bool {
     program.state().terascale.is_some_and(|it| it.feeds_geometry)
 }
 
-pub fn vertex(program: &Program, semantics: &Semantics) -> Registers {
+/// `primitive_id` is `VGT_PRIMITIVEID_EN`, which Mesa's `r600_state.c` sets for a geometry shader that
+/// reads the ID.
+pub fn vertex(program: &Program, semantics: &Semantics, primitive_id: bool) -> Registers {
     /// With more parameters than this, fewer vertices fit in the cache.
     const FEW_PARAMETERS: u32 = 21;
     let attributes = program.used_inputs().count() as u32;
     let outputs = if feeds_geometry(program) { 0 } else { vertex_outputs(program) };
     let mut registers = Registers::new();
-    registers.extend([resources(program.registers, program.stack_entries), 0]);
+    registers.extend([resources(program.registers, program.stack_entries), primitive_id.into()]);
     extend_parameters(&mut registers, program, semantics);
     registers.extend([outputs, !low_bits(attributes), attributes]);
     extend_list(&mut registers, program.used_inputs().map(|input| input.index), NO_SEMANTIC.into());

@@ -210,7 +210,6 @@ impl<'p, 's> Header<'p, 's> {
         self.tables().iter().for_each(|&table| self.rows(table, row));
     }
 
-    /// `ring_reach` is how many words of a vertex the file's geometry shaders read.
     pub fn write(&self, writer: &mut Writer, links: &Links) {
         let (start, program, semantics) = (writer.at, self.program, &links.semantics);
         let settings = program.state().terascale.unwrap_or_default();
@@ -222,14 +221,16 @@ impl<'p, 's> Header<'p, 's> {
             ),
             Stage::Vertex if settings.feeds_geometry => {
                 let words = settings.input_ring_words.max(links.ring_reach);
-                (registers::vertex(program, semantics), Mode::Geometry, words)
+                (registers::vertex(program, semantics, links.primitive_id), Mode::Geometry, words)
             }
             stage => {
-                let of_stage =
-                    if stage == Stage::Vertex { registers::vertex } else { registers::pixel };
+                let registers = match stage {
+                    Stage::Vertex => registers::vertex(program, semantics, false),
+                    _ => registers::pixel(program, semantics),
+                };
                 let in_registers = program.uniform_registers;
                 (
-                    of_stage(program, semantics),
+                    registers,
                     if in_registers { Mode::UniformRegisters } else { Mode::UniformBlocks },
                     0,
                 )
