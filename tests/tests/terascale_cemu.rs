@@ -40,6 +40,7 @@ fn forms_that_have_another_spelling_are_findings() {
         w: CUBE R1.w, R2.y, R2.z; 1 x: MOV R3.x, PV.z";
     let scalar = "ALU; 0 t: SIN R1.y, R2.x; 1 y: MOV R1.y, R2.x; z: MOV R1.z, {PS~PS.y}";
     let position = "EXPORT_DONE POS60, R1.xyzw";
+    let kill = "ALU; 0 x: KILLGT ____.x, R1.x, R1.y";
     for (rule, listing) in [
         ("cemu-burst", "EXPORT {PARAM0~PIX0}, R1.xyzw BURST(2)"),
         ("cemu-forwarding", cube),
@@ -68,6 +69,15 @@ fn forms_that_have_another_spelling_are_findings() {
         ("cemu-copy", "VTX; VFETCH R1.xyzw, R0.x, b159; EXPORT_DONE POS60, R1.xy{__~zw}"),
         ("cemu-coordinates", "TEX; SAMPLE R0.xyzw, R1.xy__, t0, s0 {UNNORM(xy__)~}"),
         ("cemu-ring", "CALL_FS; {NOP~MEM_RING WRITE, 0, R1.xyzw}"),
+        ("cemu-integers", "CALL_FS; MEM_RING WRITE, 0, R{0~1}.x___"),
+        ("cemu-kill", &format!("{kill}; TEX; {{SAMPLE~SAMPLE_LZ}} R0.xyzw, R1.xy__, t0, s0")),
+        (
+            "cemu-kill",
+            &format!(
+                "LOOP_START_DX10 ADDR(4); TEX; GET_GRADIENTS_H R0.x___, R1.x___, t0, s0
+                {{{kill}; LOOP_END ADDR(1)~LOOP_END ADDR(1); {kill}}}"
+            ),
+        ),
         ("cemu-depth", "EXPORT PIX61, R1.{_~x}___"),
         ("cemu-stream", "MEM_STREAM0 WRITE, 0, R1.xy__ ARRAY_SIZE({4095~1})"),
         ("cemu-instruction", "ALU; 0 x: {KILLGE_INT~KILLGT_INT} ____.x, R1.x, R1.y"),
@@ -315,12 +325,14 @@ fn a_kill_comes_after_the_last_derivative() {
     let sum = "a += texture(map, at.yz * a.x);";
     for body in [
         format!("a = at; {test} {sum}"),
+        format!("a = at; {sum} {sum} b = dFdx(a); {test}"),
         format!(
             "a = at; for (uint i = 0u; i < min(floatBitsToUint(first.x), 3u); i++) {{ {sum} {test} }}"
         ),
     ] {
         for level in [OptLevel::None, OptLevel::Full] {
-            let (_, _, listing) = for_wii_u(Fragment, level, &body);
+            let (_, found, listing) = for_wii_u(Fragment, level, &body);
+            assert_eq!(found, [], "{listing}");
             let after_kill = listing.split_once("KILL").unwrap().1;
             assert!(!after_kill.contains("SAMPLE") && !after_kill.contains("LOOP"), "{listing}");
         }
@@ -339,4 +351,20 @@ fn a_primitive_can_end_anywhere() {
             assert!(listing.contains(" CUT_VERTEX"), "{listing}");
         }
     }
+}
+
+#[test]
+fn a_kill_that_the_program_can_observe_is_a_note() {
+    let body =
+        "if (at.x < 0.3) discard; a = texture(map, at.yz); b.x = float(gl_HelperInvocation);";
+    let (_, found, listing) = for_wii_u(Fragment, OptLevel::Full, body);
+    assert!(found.contains(&("cemu-kill", true)) && found.iter().all(|it| it.1), "{listing}");
+}
+
+#[test]
+fn a_vertex_shader_that_fills_a_ring_keeps_its_index_an_integer() {
+    let mut options = Options::new(target("latte"));
+    (options.abi, options.feeds_geometry) = (&Abi::GX2, true);
+    let text = "void main() { gl_Position.x = intBitsToFloat(gl_VertexID); }";
+    assert_eq!(with_glsl(options, Vertex, text, |it, _| findings(it.code)).unwrap(), []);
 }

@@ -85,6 +85,9 @@ impl Cemu<'_> {
     fn slot(&mut self, slot: &Slot, previous: &Group) {
         let Operation::Alu(op) = slot.alu.op else { return };
         self.refuse_lacking(is_lacking(op) || is_double(&slot.alu));
+        if op.name().starts_with("KILL") {
+            self.kills.kill();
+        }
         self.note(op == AluOp::LshrInt, "cemu-shift", "Cemu shifts in copies of the sign");
         for source in slot.sources() {
             match source.operand {

@@ -22,6 +22,7 @@ fn misroutes(fetch: &TextureFetch) -> bool {
 
 impl Cemu<'_> {
     pub(super) fn fetch_clause(&mut self, clause: &FetchClause) {
+        self.kills.tests_for_helpers |= clause.flags.valid_pixel;
         for (address, fetch) in self.code.fetches(clause).map_while(Result::ok) {
             self.address = address;
             let (destination, selects) = match fetch {
@@ -62,6 +63,7 @@ impl Cemu<'_> {
 
     fn texture_fetch(&mut self, fetch: &TextureFetch) {
         use TextureOp::*;
+        self.kills.fetch(fetch.op, self.address);
         self.read_selected(fetch.source, fetch.source_swizzle);
         let is_channel = fetch.source_swizzle.map(|select| select.channel().is_some());
         let has_offset = [fetch.offset_x, fetch.offset_y, fetch.offset_z] != [0; 3];

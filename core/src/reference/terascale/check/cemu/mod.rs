@@ -5,6 +5,7 @@
 mod alu;
 mod copy;
 mod fetch;
+mod kills;
 
 use super::super::code::Code;
 use crate::chip::terascale::{
@@ -29,6 +30,7 @@ struct Cemu<'a> {
     first_size_query: Option<u32>,
     has_integers: bool,
     exports_position: bool,
+    kills: kills::Kills,
     report: &'a mut dyn FnMut(Finding),
 }
 
@@ -46,6 +48,7 @@ pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Findi
         first_size_query: None,
         has_integers: (0..code.control_end()).any(has_integers),
         exports_position: false,
+        kills: kills::Kills::default(),
         report,
     };
     let message = "Cemu takes an input with the point sprite bit for an ordinary varying";
@@ -63,7 +66,9 @@ pub fn check<'a>(code: Code<'a>, limits: Limits, report: &'a mut dyn FnMut(Findi
     let is_vertex = control().any(|cf| matches!(cf, Cf::Flow(it) if it.op == FlowOp::CallFs));
     let is_silent = !control().any(|cf| matches!(cf, Cf::Export(_) | Cf::Memory(_)));
     cemu.refuse(is_vertex && is_silent, "cemu-ring", "Cemu needs a write to the ring");
-    let needs = [cemu.first_index_read.filter(|_| cemu.exports_position), cemu.first_size_query];
+    cemu.report_kills();
+    let has_indices = is_vertex || cemu.exports_position;
+    let needs = [cemu.first_index_read.filter(|_| has_indices), cemu.first_size_query];
     if let Some(address) = needs.into_iter().flatten().min() {
         cemu.address = address;
         let message = "with no integer instruction, Cemu keeps this integer as a float";
@@ -115,6 +120,7 @@ impl Cemu<'_> {
             }
             Cf::Fetch(clause) => self.fetch_clause(clause),
             Cf::Flow(flow) => {
+                self.kills.flow(flow.op);
                 self.refuse_lacking(matches!(flow.op, FlowOp::Push | FlowOp::LoopContinue));
                 let cuts = matches!(flow.op, FlowOp::CutVertex | FlowOp::EmitCutVertex);
                 self.note(cuts, "cemu-geometry", "Cemu cannot translate a program with a cut");
