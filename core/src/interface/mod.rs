@@ -38,6 +38,8 @@ pub use nvidia_attributes::{attribute_address, system_value_address};
 pub use program::{CopyShader, Program};
 #[cfg(feature = "compiler")]
 pub use reflection::ResourceId;
+#[cfg(any(feature = "high-level", feature = "gsh"))]
+pub use reflection::subscript;
 pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variable};
 #[cfg(feature = "high-level")]
 pub use reflection::{Scalar, ValueType};

@@ -88,6 +88,9 @@ pub struct Resource<'s> {
     pub(crate) format: Option<ImageFormat>,
     /// Whether the source declares a texture's or an image's texels as integers.
     pub(crate) holds_integers: bool,
+    /// The name with the lengths of its arrays, as `lights[2].maps[3]`. It is empty if `name` and `count`
+    /// say as much.
+    pub(crate) declarator: &'s str,
 }
 
 impl<'s> Resource<'s> {
@@ -107,6 +110,7 @@ impl<'s> Resource<'s> {
             location: None,
             shape: None,
             holds_integers: false,
+            declarator: "",
             format: None,
         }
     }
@@ -209,4 +213,10 @@ impl Capture<'_> {
     pub fn address(&self) -> Option<u32> {
         super::nvidia_attributes::attribute_address(self.first)
     }
+}
+
+/// An index or a length in brackets.
+#[cfg(any(feature = "high-level", feature = "gsh"))]
+pub fn subscript(index: u32) -> heapless::String<12> {
+    heapless::format!("[{index}]").unwrap_or_default()
 }

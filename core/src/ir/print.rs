@@ -50,6 +50,9 @@ fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) 
     shape.map_or(Ok(()), |shape| write!(f, " shape {}", Spelled(shape)))?;
     format.map_or(Ok(()), |format| write!(f, " format {format}"))?;
     location.map_or(Ok(()), |location| write!(f, " location {location}"))?;
+    if !resource.declarator.is_empty() {
+        write!(f, " declarator {}", Quoted(resource.declarator))?;
+    }
     writeln!(f)?;
     members.iter().try_for_each(|member| {
         write!(f, ".member {} offset {} size {}", Quoted(member.name), member.offset, member.size)?;

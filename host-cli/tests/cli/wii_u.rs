@@ -389,3 +389,26 @@ fn a_vertex_shader_enables_the_primitive_id_for_its_geometry_shader() {
         assert_eq!(word(&Shader::vertex(&folder.read("a.gsh")).header, 4), enabled, "{scale}");
     }
 }
+
+#[test]
+fn samplers_in_nested_arrays_have_opengls_names() {
+    let folder = Folder::new();
+    let maps = "struct M { sampler2D d[2]; float k; };";
+    for (globals, names) in [
+        ("uniform sampler2D t[2][3];", "t[0][0] t[0][1] t[0][2] t[1][0] t[1][1] t[1][2]"),
+        ("struct M { sampler2D d; float k; }; uniform M m[2];", "m[0].d m[1].d"),
+        (&format!("{maps} uniform M m;"), "m.d m.d[1]"),
+        (
+            &format!("{maps} uniform M m[3];"),
+            "m[0].d[0] m[0].d[1] m[1].d[0] m[1].d[1] m[2].d[0] m[2].d[1]",
+        ),
+    ] {
+        let rows = names.split(' ').zip(0..);
+        let (read, unit) = rows.clone().nth(1).unwrap();
+        folder.write("a.frag", fragment_shader(globals, &format!("a = texture({read}, v.xy);")));
+        folder.succeeds("compile a.frag -t latte --verify -o a.gsh");
+        assert!(folder.succeeds("disasm a.gsh").contains(&format!(" t{unit}, s{unit}")));
+        let expected = Vec::from_iter(rows.map(|(name, unit)| format!("{name} 1 {unit}")));
+        assert_eq!(Shader::pixel(&folder.read("a.gsh")).table(SAMPLERS), expected);
+    }
+}

@@ -2,7 +2,9 @@
 
 use super::{Form, Links, Mode, Writer, registers};
 use crate::error::{Result, limit};
-use crate::interface::{Dimension, Program, Resource, ResourceKind, Scalar, Stage, ValueType};
+use crate::interface::{
+    Dimension, Program, Resource, ResourceKind, Scalar, Stage, ValueType, subscript,
+};
 
 const TRAILER_MAGIC: u32 = u32::from_be_bytes(*b"}BLK");
 const TRAILER_BYTES: usize = 40;
@@ -38,23 +40,54 @@ const TABLES: [Table; 6] = [
 /// Takes a row's name, if it has one, and its other words.
 type Row<'r> = &'r mut dyn FnMut(Option<Name>, &[u32]);
 
-/// A name, and the index that follows it in brackets.
 #[derive(Clone, Copy)]
-struct Name<'n>(&'n str, Option<u32>);
+enum Name<'n> {
+    /// With the index that follows it in brackets.
+    Plain(&'n str, Option<u32>),
+    /// An element of a resource that has a declarator. Its last index runs fastest.
+    Nested(&'n Resource<'n>, u32),
+}
 
-impl Name<'_> {
-    fn subscript(self) -> heapless::String<12> {
-        self.1.and_then(|index| heapless::format!("[{index}]").ok()).unwrap_or_default()
+impl<'n> Name<'n> {
+    /// `is_indexed` is whether the element of a plain array has its index in its name.
+    fn of_element(resource: &'n Resource<'n>, element: u32, is_indexed: bool) -> Self {
+        match resource.declarator {
+            "" => Self::Plain(resource.name, is_indexed.then_some(element)),
+            _ => Self::Nested(resource, element),
+        }
+    }
+
+    fn spell(self, piece: &mut dyn FnMut(&str)) {
+        match self {
+            Self::Plain(name, index) => {
+                piece(name);
+                index.into_iter().for_each(|index| piece(&subscript(index)));
+            }
+            Self::Nested(resource, element) => {
+                let (mut rest, mut stride) = (resource.declarator, resource.count);
+                while let Some((before, inside)) = rest.split_once('[')
+                    && let Some((length, after)) = inside.split_once(']')
+                    && let Ok(length @ 1..) = length.parse::<u32>()
+                {
+                    (rest, stride) = (after, (stride / length).max(1));
+                    piece(before);
+                    piece(&subscript(element / stride % length));
+                }
+                piece(rest);
+            }
+        }
     }
 
     /// With its NUL and its padding.
     fn bytes(self) -> usize {
-        (self.0.len() + self.subscript().len() + 1).next_multiple_of(4)
+        let mut bytes = 1;
+        self.spell(&mut |piece| bytes += piece.len());
+        bytes.next_multiple_of(4)
     }
 }
 
 fn named(name: &str) -> Option<Name<'_>> {
-    Some(Name(name, None))
+    Some(Name::Plain(name, None))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -146,13 +179,11 @@ impl<'p, 's> Header<'p, 's> {
         let in_registers = self.program.uniform_registers;
         match table {
             Table::Blocks if !in_registers => self.uniform_blocks().for_each(|(block, slot)| {
-                let name = if block.kind == ResourceKind::PushConstants {
-                    LOOSE_BLOCK
-                } else {
-                    block.name
-                };
                 for element in 0..block.count {
-                    let name = Name(name, (block.count > 1).then_some(element));
+                    let name = match block.kind {
+                        ResourceKind::PushConstants => Name::Plain(LOOSE_BLOCK, None),
+                        _ => Name::of_element(block, element, block.count > 1),
+                    };
                     row(Some(name), &[slot + element, block.size]);
                 }
             }),
@@ -194,7 +225,7 @@ impl<'p, 's> Header<'p, 's> {
                         _ => 1,
                     };
                     for element in 0..texture.count {
-                        let name = Name(texture.name, (element > 0).then_some(element));
+                        let name = Name::of_element(texture, element, element > 0);
                         row(Some(name), &[kind, slot + element]);
                     }
                 }
@@ -268,8 +299,7 @@ impl<'p, 's> Header<'p, 's> {
         self.all_rows(&mut |name, _| {
             let Some(name) = name else { return };
             let end = writer.at + name.bytes();
-            writer.bytes(name.0.as_bytes());
-            writer.bytes(name.subscript().as_bytes());
+            name.spell(&mut |piece| writer.bytes(piece.as_bytes()));
             writer.zeros_up_to(end);
         });
 

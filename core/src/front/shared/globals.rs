@@ -50,6 +50,8 @@ pub struct Global {
     pub class: Class,
     /// What reflection calls it.
     pub name: Option<NameId>,
+    /// For a member of a struct whose type has several arrays as one, its path with their lengths.
+    pub declarator: Option<NameId>,
     pub qualifiers: Qualifiers,
     /// Whether any function names it, called or not. One that is unused may be left with no
     /// `pointer`, and an input that is unused needs no output in the stage before.
@@ -73,6 +75,7 @@ impl Global {
             ty,
             class,
             name: None,
+            declarator: None,
             qualifiers: Qualifiers::default(),
             is_used: true,
             initializer: None,

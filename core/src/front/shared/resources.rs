@@ -7,7 +7,7 @@ use super::limits::MAX_ELEMENTS;
 use super::pointer::{Home, Pointer};
 use super::types::{ImageClass, Kind, Opaque, TypeId};
 use crate::error::{Result, limit, malformed, unsupported};
-use crate::interface::{Resource, ResourceId, ResourceKind};
+use crate::interface::{Resource, ResourceId, ResourceKind, subscript};
 use crate::ir::Cache;
 use crate::link::bindings::Claim;
 use crate::storage::List;
@@ -103,6 +103,16 @@ impl<'s> Draft<'_, '_, 's> {
         }
     }
 
+    fn declarator(&self, name: &str, mut ty: TypeId) -> Result<&'s str> {
+        let mut text = List::new(self.scratch);
+        text.extend_from_slice(name.as_bytes())?;
+        while self.types[ty].kind == Kind::Array {
+            text.extend_from_slice(subscript(self.types[ty].length).as_bytes())?;
+            ty = self.types[ty].element;
+        }
+        Ok(str::from_utf8(self.lasting.copy(&text)?).unwrap_or_default())
+    }
+
     fn declare_bound(
         &mut self,
         global: &mut Global,
@@ -117,6 +127,10 @@ impl<'s> Draft<'_, '_, 's> {
             self.claims.push(Claim { resource: id, is_given: given.is_some() })?;
         }
         (resource.name, resource.count) = (self.name(global.name, names)?, count);
+        resource.declarator = match outer_arrays {
+            0 | 1 => self.name(global.declarator, names)?,
+            _ => self.declarator(resource.name, global.ty)?,
+        };
         let cache = match kind {
             ResourceKind::UniformBuffer | ResourceKind::PushConstants => Cache::Constant,
             _ => global.qualifiers.cache.unwrap_or(Cache::Cached),
