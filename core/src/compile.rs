@@ -124,7 +124,7 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         peak_bytes: context.storage.peak_bytes(),
         modes,
         usage,
-        #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+        #[cfg(all(feature = "reference", any(feature = "any-nvidia", feature = "dksh")))]
         stored_header: None,
         #[cfg(feature = "gsh")]
         gx2_structure: &[],

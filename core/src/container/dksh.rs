@@ -338,7 +338,10 @@ fn read_program<'f>(entry: &Entry<&Row>, rows: &[Row], section: &'f [u8]) -> Res
     if stage != Stage::Compute {
         let (header, rest) = code.split_first_chunk().ok_or(no_code)?;
         program_header::read(*header, &mut program)?;
-        program.stored_header = Some(header);
+        #[cfg(feature = "reference")]
+        {
+            program.stored_header = Some(header);
+        }
         (code, start) = (rest, start + HEADER_BYTES);
     }
     if !start.is_multiple_of(GROUP_BYTES) {

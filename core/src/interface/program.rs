@@ -33,7 +33,7 @@ pub struct Program<'s> {
     pub(crate) modes: Modes,
     pub(crate) usage: Usage,
     /// The program header as a file had it, which may say less than the code needs.
-    #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+    #[cfg(all(feature = "reference", any(feature = "any-nvidia", feature = "dksh")))]
     pub(crate) stored_header: Option<&'s [u8; 80]>,
     /// The GX2 structure and its tables as a file had them, or nothing.
     #[cfg(feature = "gsh")]
@@ -87,7 +87,7 @@ impl<'s> Program<'s> {
             peak_bytes: 0,
             modes: Modes::default(),
             usage: Usage::default(),
-            #[cfg(any(feature = "any-nvidia", feature = "dksh"))]
+            #[cfg(all(feature = "reference", any(feature = "any-nvidia", feature = "dksh")))]
             stored_header: None,
             #[cfg(feature = "gsh")]
             gx2_structure: &[],

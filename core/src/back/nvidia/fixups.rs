@@ -141,7 +141,12 @@ impl<'s> Program<'s> {
             }
         }
 
-        let mut program = Self { code, stored_header: None, ..*self };
+        let mut program = Self {
+            code,
+            #[cfg(feature = "reference")]
+            stored_header: None,
+            ..*self
+        };
         program.modes.per_sample |= fixups.per_sample;
         for smooth in [&mut program.usage.perspective_inputs, &mut program.usage.linear_inputs] {
             let mut kept = AttributeSet::default();
