@@ -124,6 +124,7 @@ fn helpers_leave_a_loop_unless_a_derivative_needs_them_and_they_cannot_spin() {
     let count =
         "for (int i = 0; i < (rounds & 3); i++) { atomicAdd(total, 1u); colour += at * colour; }";
     let slope = "colour = dFdx(colour);";
+    let bounded = |bound, step| format!("for (uint i = {bound} & 3u; i > 0u; i--) {step}; {slope}");
     let discarding = "for (int i = 0; i < (rounds & 3); i++) { if (at[i] < 0.0) discard; atomicAdd(total, 1u); }";
     for (body, marks) in [
         (wait, 1),
@@ -138,9 +139,26 @@ fn helpers_leave_a_loop_unless_a_derivative_needs_them_and_they_cannot_spin() {
             1,
         ),
         (discarding, 2),
+        (&format!("total = 1u; while (total != 1u) {{}} {slope}"), 1),
+        (&format!("{} total = 1u;", bounded("alias", "colour.x += 1.0")), 0),
+        (&format!("total = 1u; {}", bounded("alias", "total = 1u")), 1),
+        (&format!("total = 1u; {}", bounded("fixed_count", "colour.x += 1.0")), 0),
+        (&format!("total = 1u; {}", bounded("own", "colour.x += 1.0")), 0),
+        (&format!("own = 2u; {}", bounded("own", "total = 1u")), 1),
+        (
+            &format!(
+                "imageStore(cells, 0, uvec4(1)); {}",
+                bounded("imageLoad(cells, 0).x", "total = 1u")
+            ),
+            1,
+        ),
     ] {
         let text = format!(
-            "{PIXEL} layout(binding = 0) coherent buffer Sum {{ uint total; }};
+            "{PIXEL} layout(binding = 0) volatile buffer Sum {{ uint total; }};
+            layout(binding = 2) buffer Other {{ uint alias; }};
+            layout(binding = 4) buffer Fixed {{ readonly uint fixed_count; }};
+            layout(binding = 5) restrict volatile buffer Own {{ uint own; }};
+            layout(binding = 3, r32ui) volatile uniform uimage1D cells;
             layout(binding = 1) uniform Count {{ int rounds; }};
             void main() {{ colour = at; {body} }}"
         );

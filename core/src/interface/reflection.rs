@@ -88,6 +88,9 @@ pub struct Resource<'s> {
     pub(crate) format: Option<ImageFormat>,
     /// Whether the source declares a texture's or an image's texels as integers.
     pub(crate) holds_integers: bool,
+    /// Whether it is `readonly` or `restrict`, which is taken to mean that the shader does not write its
+    /// memory through another binding.
+    pub(crate) is_unaliased: bool,
     /// The name with the lengths of its arrays, as `lights[2].maps[3]`. It is empty if `name` and `count`
     /// say as much.
     pub(crate) declarator: &'s str,
@@ -110,6 +113,7 @@ impl<'s> Resource<'s> {
             location: None,
             shape: None,
             holds_integers: false,
+            is_unaliased: false,
             declarator: "",
             format: None,
         }

@@ -50,6 +50,9 @@ fn print_resource(index: usize, resource: &Resource<'_>, f: &mut Formatter<'_>) 
     shape.map_or(Ok(()), |shape| write!(f, " shape {}", Spelled(shape)))?;
     format.map_or(Ok(()), |format| write!(f, " format {format}"))?;
     location.map_or(Ok(()), |location| write!(f, " location {location}"))?;
+    if resource.is_unaliased {
+        f.write_str(" unaliased")?;
+    }
     if !resource.declarator.is_empty() {
         write!(f, " declarator {}", Quoted(resource.declarator))?;
     }

@@ -131,6 +131,8 @@ pub struct Qualifiers {
     pub interpolation: Option<Interpolation>,
     pub sampling: Option<Location>,
     pub cache: Option<Cache>,
+    /// `readonly` or `restrict`.
+    pub unaliased: bool,
     pub row_major: bool,
     pub patch: bool,
     /// Only on a type, as is `buffer_block`.

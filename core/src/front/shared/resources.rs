@@ -136,6 +136,12 @@ impl<'s> Draft<'_, '_, 's> {
             _ => global.qualifiers.cache.unwrap_or(Cache::Cached),
         };
         let inner = self.types[global.ty].innermost;
+        if matches!(kind, ResourceKind::StorageBuffer | ResourceKind::Image) {
+            // glslang puts a block's qualifiers on each of its members.
+            let members = self.types.members_of(inner);
+            resource.is_unaliased = global.qualifiers.unaliased
+                || !members.is_empty() && members.iter().all(|it| it.qualifiers.unaliased);
+        }
         let (home, layout) = if let Kind::Opaque(opaque) = self.types[inner].kind {
             if let Opaque::Image(image) | Opaque::Combined(image) = opaque {
                 (resource.shape, resource.format) = (Some(image.shape), image.format);

@@ -147,6 +147,7 @@ impl Note {
             Decoration::Sample => to.sampling = Some(Location::Sample),
             Decoration::Coherent => to.cache = to.cache.or(Some(Cache::Coherent)),
             Decoration::Volatile => to.cache = Some(Cache::Volatile),
+            Decoration::NonWritable | Decoration::Restrict => to.unaliased = true,
             Decoration::RowMajor => to.row_major = true,
             Decoration::Patch => to.patch = true,
             Decoration::Block => to.block = true,

@@ -101,6 +101,7 @@ impl<'s, 'f> Declarations<'s, 'f> {
             holds_integers: false,
             format: keyed(line, "format", None)?,
             location: keyed(line, "location", None)?,
+            is_unaliased: line.take_keyword("unaliased"),
             declarator: if line.take_keyword("declarator") { line.quoted(self.arena)? } else { "" },
             members: &[],
         })

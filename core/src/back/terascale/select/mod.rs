@@ -127,7 +127,9 @@ pub fn select<'f>(
         staged: List::new(arena),
         inputs: Inputs::new(arena, &survey, chip)?,
         arrays: Arrays::new(arena),
-        helper_loops: may_spin.then(|| HelperLoops::of(body, arena)).transpose()?,
+        helper_loops: may_spin
+            .then(|| HelperLoops::of(body, &shader.resources, arena))
+            .transpose()?,
         outputs: [Arg::UNUSED; OUTPUTS],
         ring_indices: [Arg::UNUSED; 4],
         discarded: Arg::UNUSED,

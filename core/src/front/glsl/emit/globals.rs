@@ -112,6 +112,8 @@ impl Reader<'_, '_, '_> {
             interpolation: qualifiers.interpolation,
             sampling: qualifiers.sampling,
             patch: qualifiers.patch,
+            unaliased: qualifiers.memory.has(Memory::READ_ONLY)
+                || qualifiers.memory.has(Memory::RESTRICT),
             cache: [(Memory::VOLATILE, Cache::Volatile), (Memory::COHERENT, Cache::Coherent)]
                 .into_iter()
                 .find_map(|(memory, cache)| qualifiers.memory.has(memory).then_some(cache)),
