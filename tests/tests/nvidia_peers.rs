@@ -273,7 +273,7 @@ fn compare_mesa(target: Target, path: &Path, name: &str) -> Result<u64, String> 
             resource.slot = Some(resource.binding + 1);
         }
         let mut program = Program::bare(target, shader.stage, &code)
-            .described(shader.modes, with_all_units(&shader));
+            .described(shader.modes, with_all_units(shader));
         // The code comes without its header, so these are only ample.
         (program.registers, program.local_bytes, program.stack_entries) = (255, 1024, 64);
         program.reflection.resources = &resources;
