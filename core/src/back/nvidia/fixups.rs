@@ -4,7 +4,7 @@ use bitfield::{BitRange, BitRangeMut};
 
 use super::encode::{encode, instruction_address};
 use crate::chip::Isa;
-use crate::chip::nvidia::{Dst, Instruction, Op, Reg, Src};
+use crate::chip::nvidia::{Dst, Guard, Instruction, Op, Pred, Reg, Src};
 use crate::error::{Error, ErrorKind, Result, unsupported};
 use crate::interface::{Attribute, AttributeSet, Program, Stage, attribute_address};
 
@@ -91,21 +91,23 @@ impl Fixups {
 
 /// `SEL d, bit, -1, !PT`, which stands for the shaded samples in code that runs for each pixel.
 struct SampleChoice {
-    /// The word with `RZ` for both registers, and the bits of those.
     word: u64,
-    registers: u64,
+    /// The bits of the registers, the guard and the join flag, which may hold anything.
+    free: u64,
     negation: u64,
 }
 
 impl SampleChoice {
     fn on(isa: Isa) -> Result<Self> {
-        let word = |register: Reg, not| {
+        let choice = |register: Reg, not| {
             let sources = [Src::reg(register.0), Src::imm(u32::MAX), Src { not, ..Src::PT }];
-            encode(isa, &Instruction::new(Op::Sel, [Dst::Reg(register)], sources), 0)
+            Instruction::new(Op::Sel, [Dst::Reg(register)], sources)
         };
-        let usual = word(Reg::ZERO, true)?;
-        let (registers, negation) = (usual ^ word(Reg(0), true)?, usual ^ word(Reg::ZERO, false)?);
-        Ok(Self { word: usual, registers, negation })
+        let guard = Guard { pred: Pred(0), not: true };
+        let opposite = Instruction { guard, join: !isa.is_maxwell(), ..choice(Reg(0), true) };
+        let word = encode(isa, &choice(Reg::ZERO, true), 0)?;
+        let free = word ^ encode(isa, &opposite, 0)?;
+        Ok(Self { word, free, negation: word ^ encode(isa, &choice(Reg::ZERO, false), 0)? })
     }
 }
 
@@ -136,7 +138,7 @@ impl<'s> Program<'s> {
             let word = u64::from_le_bytes(*bytes);
             if word & layout.mask == layout.opcode {
                 *bytes = fixups.patch(layout, word)?.to_le_bytes();
-            } else if fixups.per_sample && word | choice.registers == choice.word {
+            } else if fixups.per_sample && (word ^ choice.word) & !choice.free == 0 {
                 *bytes = (word ^ choice.negation).to_le_bytes();
             }
         }
