@@ -2,10 +2,11 @@
 
 use core::mem::MaybeUninit;
 
+use crate::chip::Numbering;
 use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
 #[cfg(feature = "terascale")]
 use crate::interface::Primitive;
-use crate::interface::{Link, Program, Stage};
+use crate::interface::{Link, Program, ResourceKind, Stage};
 use crate::ir::Shader;
 use crate::options::{OptLevel, Options, estimate_storage};
 use crate::pass::{Code, Context, Pass};
@@ -56,9 +57,32 @@ pub fn translate<'s>(
 pub fn prepare<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<(), Error> {
     optimize(shader, context)?;
     if shader.stage == Stage::Fragment && !shader.body.regions().is_empty() {
-        context.run(Pass::Helpers, shader, lower::keep_helpers)?;
+        let unchecked = unchecked_buffers(shader, context.options);
+        context.run(Pass::Helpers, shader, |shader, storage, folding| {
+            lower::keep_helpers(shader, storage, folding, unchecked)
+        })?;
     }
     Ok(())
+}
+
+/// The kinds of buffer that a fragment shader could fault in. TeraScale's fetches check their own
+/// bounds, and so do NVIDIA's constant banks.
+fn unchecked_buffers(shader: &Shader, options: &Options) -> &'static [ResourceKind] {
+    if !options.target.isa.is_nvidia() || options.robust_buffer_access {
+        return &[];
+    }
+    // Slots are given later, so this is the most that they can come to.
+    let mut slots = 0u32;
+    for block in shader.resources.iter().filter(|it| it.kind == ResourceKind::UniformBuffer) {
+        let set = options.abi.sets.get(block.set as usize).copied().flatten();
+        let set = set.filter(|_| options.abi.numbering == Numbering::ByBinding);
+        let first = set.map_or(slots, |set| set.uniform.saturating_add(block.binding));
+        slots = slots.max(first.saturating_add(block.count));
+    }
+    match slots > options.abi.stage(Stage::Fragment).uniform_banks {
+        true => &[ResourceKind::StorageBuffer, ResourceKind::UniformBuffer],
+        false => &[ResourceKind::StorageBuffer],
+    }
 }
 
 /// Of that, the part which runs nothing that the source would not.

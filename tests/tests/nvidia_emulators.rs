@@ -4,7 +4,7 @@ use warpsmith::internals::harness::driver::simulator;
 use warpsmith::internals::harness::verify::verify_code;
 use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::{Attributes, Device, Draw, Vertex};
-use warpsmith::{Fixups, Target, compile, disassemble};
+use warpsmith::{Fixups, Language, OptLevel, Stage, Target, compile, disassemble};
 use warpsmith_tests::programs::{AMPLE_BYTES, Case};
 
 /// The listing of a vertex shader that makes `%r` from the 64 bits `%x`, and its result for each input.
@@ -97,14 +97,27 @@ fn products_and_quotients() {
 
 #[test]
 fn forced_sample_shading_narrows_the_sample_mask() {
-    let text =
+    let plain =
         "warpsmith-ir 1\n.stage fragment\n%m = system(sample_mask)\noutput(location0.x) %m\n";
-    let per_sample = text.replace("fragment", "fragment\n.mode per_sample true");
+    assert_narrowed(plain, &plain.replace("fragment", "fragment\n.mode per_sample true"), false);
+    let guarded = "#version 450\nlayout(location = 0) flat in vec4 v; buffer B { int r; };
+        void main() { if (v.x > 0.5) r = gl_SampleMaskIn[0]; }";
+    assert_narrowed(guarded, &guarded.replace("[0];", "[0] | gl_SampleID >> 8;"), true);
+}
+
+fn assert_narrowed(text: &str, per_sample: &str, is_guarded: bool) {
     for target in ["sm20", "sm30", "sm35", "sm53"] {
-        let options = Case::new(String::new(), Target::from_name(target).unwrap()).options();
-        let (mut memory, mut code) = (Vec::<u8>::with_capacity(AMPLE_BYTES), [0; 256]);
+        let mut options = Case::new(String::new(), Target::from_name(target).unwrap()).options();
+        if is_guarded {
+            (options.language, options.stage) = (Language::Glsl, Some(Stage::Fragment));
+        }
+        let (mut memory, mut code) = (Vec::<u8>::with_capacity(AMPLE_BYTES), [0; 512]);
         let program = compile(text.as_bytes(), &options, memory.spare_capacity_mut()).unwrap();
         verify_code(text.as_bytes(), &options, &program).unwrap();
+        let mut listing = String::new();
+        disassemble(program.code, program.target, &mut listing).unwrap();
+        let choice = listing.lines().find(|line| line.contains("!PT")).unwrap();
+        assert_eq!(choice.contains('@'), is_guarded, "{listing}");
         let mut fixups = Fixups::default();
         fixups.per_sample = true;
         let forced = program.with_fixups(fixups, &mut code).unwrap();
@@ -113,5 +126,25 @@ fn forced_sample_shading_narrows_the_sample_mask() {
         let mut unpatched = forced;
         unpatched.code = program.code;
         assert!(verify_code(per_sample.as_bytes(), &options, &unpatched).is_err(), "{target}");
+    }
+}
+
+#[test]
+fn a_helper_runs_on_though_a_handle_and_a_vector_outlive_their_loop() {
+    let text = "warpsmith-ir 1;.stage fragment;.resource @0 sampled_texture binding 0 shape 2d;\
+        %x = interpolate(location0.x, perspective, center);%out = icmp(lt, signed) %x, 0;\
+        if %out;demote true;halt;end;\
+        loop $l;%i = phi 0, %next;%t = resource(@0) 0;%v = texture(implicit, 2d) %t, %t, %x, %x;\
+        %r = extract(0) %v;%done = icmp(ge, unsigned) %i, %r;if %done;break $l;end;%next = iadd %i, 1;end;\
+        %g = extract(1) %v;%w = texture(implicit, 2d) %t, %t, %g, %x;%c = extract(0) %w;output(location0.x) %c";
+    let case = Case::new(text.replace(';', "\n"), Target::from_name("sm53").unwrap());
+    for opt_level in [OptLevel::None, OptLevel::Full] {
+        let (mut options, mut memory) = (case.options(), Vec::<u8>::with_capacity(AMPLE_BYTES));
+        options.opt_level = opt_level;
+        let program = compile(case.text.as_bytes(), &options, memory.spare_capacity_mut()).unwrap();
+        let mut listing = String::new();
+        disassemble(program.code, program.target, &mut listing).unwrap();
+        let before_lookups = listing.split("TEX").next().unwrap();
+        assert!(before_lookups.contains("KIL") && !before_lookups.contains("EXIT"), "{listing}");
     }
 }

@@ -8,11 +8,12 @@
 //! makes up for the rest of what the halt did:
 //!
 //! - votes leave such lanes out;
-//! - their accesses stay inside private arrays, since the discard may have been the range check;
+//! - their accesses stay inside private arrays and buffers, since the discard may have been the range check;
 //! - it may also have been a loop's only way out, so they get a limited number of trips, and they
 //!   halt before any loop past the horizon.
 
-use crate::error::Result;
+use crate::error::{Result, require, unsupported};
+use crate::interface::{Resource, ResourceKind};
 use crate::ir::{
     Args, Body, Builder, Built, Comparison, Escapes, Folding, Location, Op, RegionKind, Rewriter,
     Shader, Sign, Type, Value, Variable, Vote, rewrite,
@@ -22,19 +23,37 @@ use crate::storage::Storage;
 /// The trips that a discarded fragment makes through all loops together. A filter's kernel needs fewer.
 const MAX_TRIPS: u64 = 1024;
 
+/// `unchecked` has the kinds of buffer that nothing else keeps a read inside.
 pub fn keep_helpers(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
+    unchecked: &[ResourceKind],
 ) -> Result<()> {
-    let body = &shader.body;
-    let Some(first) = body.values().find(|&value| body.is_discard(value)) else { return Ok(()) };
-    let Some(horizon) = horizon(body).filter(|&horizon| first < horizon) else { return Ok(()) };
+    let mut attempt = || remove_halts(shader, storage, folding, unchecked);
+    require(
+        attempt()? || attempt()?,
+        unsupported!("a handle that outlives its loop after a discard"),
+    )
+}
+
+/// Says whether it is done. If not, it has only cleared the way for a second attempt.
+fn remove_halts(
+    shader: &mut Shader<'_>,
+    storage: &mut Storage<'_>,
+    folding: Folding,
+    unchecked: &[ResourceKind],
+) -> Result<bool> {
+    let (body, resources) = (&shader.body, &shader.resources);
+    let Some(first) = body.values().find(|&value| body.is_discard(value)) else { return Ok(true) };
+    let Some(horizon) = horizon(body).filter(|&horizon| first < horizon) else { return Ok(true) };
+    let mut is_done = true;
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let old = rewriter.old;
         let escapes = Escapes::find(rewriter)?;
         if !escapes.are_scalars(old) {
-            return rewriter.refold();
+            is_done = false;
+            return confine(rewriter);
         }
         let b = &mut rewriter.builder;
         let (discarded, trips) = (b.variable(Type::Bool)?, b.variable(Type::B32)?);
@@ -67,13 +86,39 @@ pub fn keep_helpers(
                     escapes.restore(rewriter, id)?;
                 }
                 _ => {
-                    copy_guarded(rewriter, value, discarded)?;
+                    match indexed_buffer(old, resources, value) {
+                        Some(buffer) if unchecked.contains(&buffer.kind) => {
+                            read_inside(rewriter, value, buffer, discarded)?
+                        }
+                        _ => copy_guarded(rewriter, value, discarded)?,
+                    }
                     escapes.save(rewriter, value)?;
                 }
             }
         }
         Ok(())
-    })
+    })?;
+    Ok(is_done)
+}
+
+/// No phi can carry a handle or a vector. So this makes each handle again where it is used, and takes
+/// each vector apart where it is made.
+fn confine(rewriter: &mut Rewriter) -> Result<()> {
+    let old = rewriter.old;
+    let is_part = |value| matches!(old.op(value), Op::Extract(_));
+    let next_part = rewriter.scratch.slice(old.len(), None)?;
+    for part in old.values().filter(|&value| is_part(value)) {
+        next_part[part] = next_part[old.args(part)[0]].replace(part);
+    }
+    for value in old.values().filter(|&value| !is_part(value)) {
+        for &handle in old.args(value).iter().filter(|&&arg| old.ty(arg) == Type::Handle) {
+            rewriter.copy(handle)?;
+        }
+        for made in core::iter::successors(Some(value), |&made| next_part[made]) {
+            rewriter.copy(made)?;
+        }
+    }
+    Ok(())
 }
 
 fn horizon(body: &Body) -> Option<Value> {
@@ -92,6 +137,46 @@ fn count_trip(b: &mut Builder, discarded: Variable, trips: Variable) -> Built {
     let count = b.iadd(before, step)?;
     b.write(trips, count)?;
     b.with_integer(Op::ICmp(Comparison::Gt, Sign::Unsigned), count, MAX_TRIPS)
+}
+
+/// The buffer that an instruction loads from, if it does so at a variable address.
+fn indexed_buffer<'r>(
+    body: &Body,
+    resources: &'r [Resource],
+    value: Value,
+) -> Option<&'r Resource<'r>> {
+    let (Op::Load { .. }, &[handle, address]) = (body.op(value), body.args(value)) else {
+        return None;
+    };
+    let Op::Resource(id) = body.op(handle) else { return None };
+    body.constant(address).is_none().then_some(&resources[id])
+}
+
+/// Copies such a load. A discarded lane reads the buffer's start in place of what lies past its end.
+fn read_inside(
+    rewriter: &mut Rewriter,
+    load: Value,
+    buffer: &Resource,
+    discarded: Variable,
+) -> Result<()> {
+    let is_discarded = rewriter.builder.read(discarded)?;
+    let known = rewriter.builder.body().constant(is_discarded);
+    let (Op::Load { offset, cache }, None | Some(1..)) = (rewriter.old.op(load), known) else {
+        return rewriter.copy(load);
+    };
+    let (args, ty) = (rewriter.args(load), rewriter.old.ty(load));
+    let b = &mut rewriter.builder;
+    let address = b.with_integer(Op::IAdd, args[1], offset.into())?;
+    let size = match buffer.kind {
+        ResourceKind::StorageBuffer => b.emit(Op::BufferSize, &args[..1])?,
+        _ => b.u32(buffer.size)?,
+    };
+    let is_beyond = b.ucmp(Comparison::Ge, address, size)?;
+    let (strays, start) = (b.and(is_discarded, is_beyond)?, b.u32(0)?);
+    let address = b.select(strays, start, address)?;
+    let new = b.emit_typed(Op::Load { offset: 0, cache }, ty, &[args[0], address])?;
+    rewriter.set(load, new);
+    Ok(())
 }
 
 /// Copies an instruction, with the operand changed that a discarded lane could do harm with.
