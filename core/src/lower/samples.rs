@@ -6,11 +6,13 @@ use crate::interface::{Attribute, Interpolation, SystemValue};
 use crate::ir::{Folding, Location, Op, Rounding, Shader};
 use crate::storage::Storage;
 
-/// The shaded sample lies at the fraction of the fragment's position. No other can be found.
+/// The shaded sample lies at the fraction of the fragment's position. Any other is left to a chip that
+/// `finds_others`, or else refused.
 pub fn locate_own_sample(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
+    finds_others: bool,
 ) -> Result<()> {
     const OTHER_SAMPLE: &str = "the position of a sample other than gl_SampleID, as in \
         interpolateAtSample: the ABI's driver has no table of sample positions";
@@ -18,7 +20,10 @@ pub fn locate_own_sample(
         (|op, _| matches!(op, Op::SamplePosition(_)), shader.modes.per_sample);
     expand(shader, storage, folding, lacks, |b, op, args| {
         let is_own = per_sample && b.body().op(args[0]) == Op::System(SystemValue::SampleIndex);
-        require(is_own, unsupported!(OTHER_SAMPLE))?;
+        if !is_own {
+            require(finds_others, unsupported!(OTHER_SAMPLE))?;
+            return Ok(b.emit(op, args)?);
+        }
         let Op::SamplePosition(axis) = op else { return Ok(args[0]) };
         let attribute = Attribute::POSITION.offset(axis as u32).unwrap_or(Attribute::POSITION);
         let (mode, at) = (Interpolation::Linear, Location::Sample);

@@ -23,7 +23,9 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     if shader.stage == Stage::Fragment {
         context.run(Pass::Outputs, shader, lower::sink_outputs)?;
         if abi.sample_positions.slots == 0 {
-            context.run(Pass::Samples, shader, lower::locate_own_sample)?;
+            context.run(Pass::Samples, shader, |shader, storage, folding| {
+                lower::locate_own_sample(shader, storage, folding, chip.fixed_samples)
+            })?;
         }
     }
     // yuzu reads the input in place of an output.

@@ -93,6 +93,8 @@ pub struct Chip {
     pub depth_skips_mask: bool,
     /// Every texture operation must say whether it ends a run of them.
     pub texture_phases: bool,
+    /// No driver can move the samples, so `PIXLD.OFFSET` finds them.
+    pub fixed_samples: bool,
     /// The code must suit the Switch's emulators too. See [`Chip::under`].
     pub emulated: bool,
 }
@@ -143,6 +145,7 @@ impl Chip {
             sync_instruction: maxwell,
             depth_skips_mask: !fermi,
             texture_phases: !maxwell,
+            fixed_samples: isa <= Isa::Sm50,
             emulated: false,
         }
     }

@@ -1,15 +1,15 @@
 //! What only fragment shaders do: interpolation, derivatives, discards and results in registers.
 
 use super::attributes::address_of;
-use super::float::FMUL;
+use super::float::{FADD, FMUL};
 use super::integer::{SHIFT_LEFT, field};
 use super::operands::{Made, logic};
 use super::{Entry, Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
 use crate::chip::Table;
 use crate::chip::nvidia::{
-    self as isa, ConstIndexing, FloatType, IntRound, IntType, LogicOp, MufuFunction, QuadSource,
-    Reg, Round, SampleAt, ShuffleMode, SwizzleOp,
+    self as isa, ConstIndexing, FloatType, IntRound, IntType, LogicOp, MufuFunction, PixelInfo,
+    QuadSource, Reg, Round, SampleAt, ShuffleMode, SwizzleOp,
 };
 use crate::error::{Result, limit};
 use crate::interface::{Attribute, EmulatorFault, Interpolation};
@@ -161,6 +161,9 @@ impl Selector<'_, '_, '_> {
         const FLOAT_BYTES: u32 = 4;
         const ENTRY_BYTES: u32 = 2 * FLOAT_BYTES;
         let Table { offset, slots } = self.abi.sample_positions;
+        if slots == 0 && self.chip.fixed_samples {
+            return self.fixed_sample_position(axis, sample);
+        }
         // Without multisampling any index stands for sample 0, so none may leave the table.
         let last = (1 << slots.checked_ilog2().ok_or_else(not_lowered)?) - 1;
         let first = offset + FLOAT_BYTES * axis as u32;
@@ -171,6 +174,21 @@ impl Selector<'_, '_, '_> {
         let entry = self.emit(logic(LogicOp::And), &[sample, Source::imm(last)])?;
         let index = self.emit(SHIFT_LEFT, &[entry.into(), Source::imm(ENTRY_BYTES.ilog2())])?;
         self.load_constant(self.abi.driver_bank, index.into(), first, ConstIndexing::Offset, 1)
+    }
+
+    /// Mesa's `interpolateAtSample` asks the chip too, before GM200.
+    fn fixed_sample_position(&mut self, axis: Axis, sample: Value) -> Result<Place> {
+        let sample = self.register(sample)?;
+        let offsets =
+            self.emit(isa::Op::Pixld { info: PixelInfo::Offset, offset: 0 }, &[sample])?;
+        let extract = isa::Op::Bfe { signed: true, reverse: false };
+        let units = self.emit(extract, &[offsets.into(), field(16 * axis as u32, 16)])?;
+        let convert =
+            isa::Op::I2f { to: FloatType::F32, from: IntType::S32, round: Round::Nearest };
+        let units = self.emit(convert, &[units.into()])?;
+        let offset =
+            self.emit(FMUL, &[units.into(), Source::imm(OFFSET_UNITS.recip().to_bits())])?;
+        self.emit(FADD, &[offset.into(), Source::imm(0.5f32.to_bits())])
     }
 
     /// Four registers for each written target, then the sample mask's, which only Fermi skips if it is unused, then depth.
