@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::interface::{EmulatorFault, Gx2Budget, Member, Program, Stage};
+use crate::interface::{Attribute, EmulatorFault, Gx2Budget, Member, Program, Stage};
 
 /// The uniforms that the compiler adds to a Wii U program.
 const SUPPLIED: [&str; 7] = [
@@ -14,6 +14,9 @@ const SUPPLIED: [&str; 7] = [
     "__buffer_sizes",
     "__buffer_channels",
 ];
+
+/// Its first word is `a[0x270]`, of which Mesa's `nvc0_program.c` warns.
+const DOUBTFUL_LOCATION: u32 = 31;
 
 /// Something that a program's author must know, though the code is right. It prints as a sentence.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +43,8 @@ pub enum Warning<'s> {
         /// Whether that is so only in a draw with a geometry shader.
         in_geometry_mode: bool,
     },
+    /// An NVIDIA fragment shader reads location 31, which Mesa's OpenGL driver holds back.
+    LastLocation,
 }
 
 impl Member<'_> {
@@ -71,6 +76,11 @@ impl<'s> Program<'s> {
         let packed = read.flat_map(|it| it.members).find(|it| it.is_packed());
         let faults = self.emulator_faults.iter().map(Warning::Emulator);
         let scratch = scratch.filter(|_| is_for_deko3d).map(Warning::Deko3dScratch);
+        let is_doubtful = |input: Attribute| input.location() == Some(DOUBTFUL_LOCATION);
+        let reads_last = self.target.isa.is_nvidia()
+            && self.stage == Stage::Fragment
+            && self.usage.inputs.iter().any(is_doubtful);
+        let faults = faults.chain(reads_last.then_some(Warning::LastLocation));
         let excesses = self.gx2_excesses().into_iter().flatten().filter(move |_| is_wii_u);
         faults
             .chain(scratch)
@@ -121,6 +131,11 @@ impl fmt::Display for Warning<'_> {
                 "this shader needs {needed} {what}, but GX2 gives its stage {budget}{}; \
                  give it more with `GX2SetShaderModeEx`",
                 if *in_geometry_mode { " in a draw with a geometry shader" } else { "" }
+            ),
+            Self::LastLocation => write!(
+                f,
+                "a fragment shader's input at location {DOUBTFUL_LOCATION} may not work on NVIDIA's \
+                 chips; use a lower location"
             ),
             Self::Upload(Member { name, initial_value, .. }) => write!(
                 f,

@@ -217,3 +217,62 @@ fn a_discarded_fragment_neither_votes_nor_strays_nor_stores() {
         folder.succeeds(&format!("run x.shader_test {settings}"));
     }
 }
+
+#[test]
+fn a_discarded_fragment_reads_only_inside_a_buffer() {
+    // The right half is discarded. It is past the end in the upper row, and a neighbour in the lower.
+    let script = "[require]\nfbsize 2 2\n[vertex shader passthrough]\n[fragment shader]\n#version 460
+        layout(binding = 0) buffer B { float r[]; };
+        layout(location = 0) out vec4 color;
+        void main() {
+            ivec2 at = ivec2(gl_FragCoord.xy);
+            if (at.x > 0) discard;
+            color = vec4(dFdxFine(r[at.x + 100000 * at.x * at.y]));
+        }\n[test]\nssbo 0 subdata vec2 0 0.25 0.75\ndraw rect -1 -1 2 2\nprobe rgba (0, 0) (0.5, 0.5, 0.5, 0.5)\n";
+    let folder = Folder::new();
+    folder.write("x.shader_test", script);
+    for settings in ["-t sm53 -O0", "-t sm53", "-t sm30 -O1"] {
+        folder.succeeds(&format!("run x.shader_test {settings}"));
+    }
+}
+
+#[test]
+fn derivatives_before_maxwell_allow_a_divergent_quad() {
+    let folder = Folder::new();
+    folder.write("x.frag", fragment_shader("", "a.xy = vec2(dFdx(a.x), dFdy(a.y));"));
+    for target in ["sm20", "sm30", "sm35"] {
+        folder.succeeds(&format!("compile x.frag -t {target} -o x.bin"));
+        let listing = folder.succeeds(&format!("disasm x.bin -t {target}"));
+        let swizzles = listing.lines().filter(|line| line.contains("FSWZ"));
+        assert_eq!(swizzles.map(|line| line.contains(".NDV")).collect::<Vec<_>>(), [true; 2]);
+    }
+}
+
+#[test]
+fn chips_with_fixed_samples_need_no_table_of_them() {
+    let folder = Folder::new();
+    let body = "a = interpolateAtSample(v, 1) + interpolateAtSample(v, int(a.x) & 3);";
+    folder.write("x.frag", fragment_shader("", body));
+    for target in ["sm20", "sm30", "sm35", "sm50"] {
+        folder.succeeds(&format!("compile x.frag -t {target} --abi deko3d -o x.bin --verify"));
+        assert!(folder.succeeds(&format!("disasm x.bin -t {target}")).contains("PIXLD.OFFSET"));
+    }
+    folder.fails("compile x.frag -t sm52 --abi deko3d -o x.bin", 1, &["sample positions"]);
+}
+
+#[test]
+fn a_fragment_input_at_the_last_location_gets_a_warning() {
+    let warnings = |location| {
+        let input = format!("layout(location = {location}) in vec4 last;");
+        for_switch("x.frag", &fragment_shader(&input, "a += last;")).0
+    };
+    assert_eq!(warnings(30), "");
+    assert!(warnings(31).contains("location 31"));
+}
+
+#[test]
+fn only_a_reader_of_the_sample_index_is_warned_of_it() {
+    let warnings = |body| for_switch("x.frag", &fragment_shader("", body)).0;
+    assert!(warnings("a.x = float(gl_SampleID);").contains("gl_SampleID"));
+    assert!(!warnings("a.x = float(gl_SampleMaskIn[0]);").contains("gl_SampleID"));
+}

@@ -58,7 +58,9 @@ pub fn emulator_fault(inst: &Instruction, stage: Stage) -> Option<EmulatorFault>
             }
             _ => return None,
         },
-        Op::Pixld { info: PixelInfo::SampleIndex, .. } => EmulatorFault::SampleIndex,
+        // The sample mask takes the index too, so only selection knows who asked for it.
+        Op::Pixld { info: PixelInfo::SampleIndex, .. } => return None,
+        Op::Pixld { info: PixelInfo::Offset, .. } => EmulatorFault::InterpolationPlace,
         Op::Pixld { .. } => EmulatorFault::SampleCoverage,
         Op::Ipa { offset, .. } if is_unreadable(offset.into(), 1) => EmulatorFault::BuiltInInputs,
         Op::Ipa { at: SampleAt::Centroid | SampleAt::Offset, .. } => {

@@ -10,7 +10,7 @@ use crate::chip::nvidia::{
     SpecialReg, VoteMode,
 };
 use crate::error::{Result, lacks};
-use crate::interface::{Stage, SystemValue, system_value_address};
+use crate::interface::{EmulatorFault, Stage, SystemValue, system_value_address};
 use crate::ir::{Op, Scope, Value, Vote};
 
 const WARP_LANES: u32 = 32;
@@ -125,7 +125,10 @@ impl Selector<'_, '_, '_> {
             }
             FrontFacing => self.flat_input(address()?).and_then(|word| self.is_not_zero(word)),
             Helper => self.special(SpecialReg::THREAD_KILL).and_then(|word| self.is_not_zero(word)),
-            SampleIndex => self.pixel(PixelInfo::SampleIndex),
+            SampleIndex => {
+                self.out.emulator_faults.insert(EmulatorFault::SampleIndex);
+                self.pixel(PixelInfo::SampleIndex)
+            }
             SampleMask => self.sample_mask(),
             LocalIdX => self.special(SpecialReg::TID_X),
             LocalIdY => self.special(SpecialReg::TID_Y),
