@@ -148,11 +148,20 @@ const MISREAD: &[[&str; 4]] = &[
     ["emulator-form", "F2I.S32.F64 R0, ?", "R2", "c[0x2][0x8]"],
     ["emulator-form", "TEXS.?.DC RZ, R0, R0, R2, 0x1, 2D, R", "LZ", "LL"],
     ["emulator-form", "SULD.P.2D.?.R.IGN R0, [R2], 0x1", "CG", "CV"],
-    ["emulator-form", "MOV R4, c[0x0][0x120]|SUATOM.D.2D.MIN.S32.IGN R0, [R2], R1, ?", "0x48", "R4"],
+    ["emulator-form", "MOV R4, c[0x0][0x120]|SUATOM.D.2D.MIN.S32.IGN RZ, [R2], R1, ?", "0x48", "R4"],
     ["emulator-handle", "LDC.64 R4, c[0x0][0x120]|SULD.P.2D.R.IGN R0, [R2], ?", "R4", "R5"],
     ["emulator-handle", "LDC R4, c[0x0][?0x690]|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "", "R1+"],
     ["emulator-handle", "MOV R4, c[0x0][0x690]|MOV R5, c[0x0][0x694]|?|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "LOP.OR R4, R4, R5", "BFI R4, R4, 0x1400, R5"],
     ["emulator-address", "LDC.64 R2, c[0x0][?0x140]|IADD R2.CC, R0, R2|IADD.X R3, RZ, R3|STG.E [R2], R0", "", "R1+"],
+    ["emulator-handle", "LDC R4, c[0x0][?0x690]|LOP.OR R4, R4, c[0x0][0x694]|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "", "R1+"],
+    ["emulator-handle", "LDC R4, c[0x0][0x690]|LDC R5, c[0x0][?0x694]|LOP.OR R4, R4, R5|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "", "R1+"],
+    ["emulator-handle", "LDC R4, c[0x0][R1+0x690]|BFI R4, ?|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "R5, 0x1400, R6", "R4, 0x1400, R6"],
+    ["emulator-handle", "LDC R4, c[0x0][R1+0x690]|BFI R4, ?|TEX.B R0, R2, R4, 0x0, 2D, 0x1", "R5, 0x1400, R6", "R5, 0x1400, R4"],
+    ["emulator-address", "LDC.64 R2, c[0x0][?0x140]|ISCADD R2.CC, R0, R2, 0x2|IADD.X R3, RZ, R3|LDG.E R0, [R2]", "", "R1+"],
+    ["emulator-address", "LDC.64 R2, c[0x0][?0x140]|LEA R2.CC, R0, R2, 0x2|IADD.X R3, RZ, R3|LDG.E R0, [R2]", "", "R1+"],
+    ["emulator-form", "LDC.IS R0, c[?][R1]", "0xd", "0xe"],
+    ["emulator-result", "ATOM.E.EXCH ?, [R2], R1", "RZ", "R4"],
+    ["emulator-result", "ATOMS.ADD R0, [R2], R1|IADD R0, ?, R1", "R0", "R1"],
     ["emulator-offsets", "MOV R2, 0x1|?|TXD.AOFFI R0, R0, R4, 0x1, 2D, 0x1", "MOV R2, 0x10000", "BFI R2, R2, 0xc10, RZ"],
     ["emulator-offsets", "? MOV R2, 0x10000|TXD.AOFFI R0, R0, R4, 0x1, 2D, 0x1", "", "@P0"],
     ["emulator-offsets", "@P0 MOV R?, 0x21|@P0 TEX.LL.AOFFI R0, R0, R2, 0x1, 2D, 0x1", "2", "3"],
@@ -160,7 +169,7 @@ const MISREAD: &[[&str; 4]] = &[
 ];
 
 const WITH_NO_WAY_ROUND: &[[&str; 2]] = &[
-    ["emulator-atomic", "ATOM.E.CAS R0, [R2], R4, R5"],
+    ["emulator-atomic", "ATOM.E.CAS RZ, [R2], R4, R5"],
     ["emulator-samples", "PIXLD.COVMASK R0, [RZ]"],
     ["emulator-texture", "TXD R0, R0, R4, 0x1, 2D, 0x1"],
     ["emulator-bindless", "LDG.E R4, [R2]|TEX.B R0, R2, R4, 0x0, 2D, 0x1"],
@@ -170,7 +179,7 @@ const WITH_NO_WAY_ROUND: &[[&str; 2]] = &[
 
 #[test]
 fn the_emulators_rules_apply_when_asked_for() {
-    let mut limits = Limits::default();
+    let mut limits = Limits::new(16, 0);
     limits.emulators = true;
     for [rule, lines, good, bad] in MISREAD {
         let failures = |text, limits| -> Vec<_> {
@@ -195,4 +204,14 @@ fn yuzu_needs_a_control_shader_to_read_its_invocation() {
     limits.emulators = true;
     assert_eq!(rules("sm53", "AST a[0x70], R0", limits), ["emulator-invocation"]);
     assert_eq!(rules("sm53", "S2R R0, SR_INVOCATION_ID|AST a[0x70], R0", limits), [""; 0]);
+}
+
+#[test]
+fn yuzu_misreads_a_control_shaders_outputs() {
+    let mut limits = with_header([TESS_CONTROL, &[432, 157]].concat());
+    limits.emulators = true;
+    let read = |vertex| format!("S2R R1, SR_LANEID|IADD R2, R1, 0x1|ALD.O R0, a[0x80], {vertex}");
+    assert_eq!(rules("sm53", &read("R1"), limits), ["emulator-form"]);
+    let [other] = findings("sm53", &read("R2"), limits)[..] else { panic!() };
+    assert_eq!((other.rule, other.is_note), ("emulator-outputs", true));
 }

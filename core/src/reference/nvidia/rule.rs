@@ -30,6 +30,7 @@ rules! {
     RegisterLimit = "register-limit", "a register is past the declared count or the chip's last";
     RegisterAlignment = "register-alignment", "a vector does not start at a multiple of its size";
     InertAtomic = "inert-atomic", "the chip does not carry out this atomic on this type";
+    DivergentSwizzle = "divergent-swizzle", "without `.NDV` a partly active quad can raise an error";
     ControlCode = "control-code", "the control code sets a barrier or flag that this instruction cannot have";
     ShortStall = "short-stall", "a control-flow instruction needs a longer stall";
     DualIssue = "dual-issue", "this instruction and the next cannot issue together";
@@ -60,6 +61,8 @@ rules! {
     EmulatorAddress = "emulator-address", "Ryujinx and yuzu cannot trace an address from an indexed table";
     EmulatorOffsets = "emulator-offsets", "Ryujinx or yuzu needs the offsets as a finished constant, moved with no guard";
     EmulatorInvocation = "emulator-invocation", "yuzu cannot store a control shader's vertex unless SR_INVOCATION_ID is read";
+    EmulatorResult = "emulator-result", "an atomic's result ends here unread, and Ryujinx then loses its operands";
+    EmulatorOutputs = "emulator-outputs", "yuzu reads an input in place of a control shader's output";
     EmulatorAtomic = "emulator-atomic", "Ryujinx or yuzu lacks this atomic";
     EmulatorSamples = "emulator-samples", "Ryujinx or yuzu ignores a pixel's samples and positions";
     EmulatorTexture = "emulator-texture", "Ryujinx or yuzu gives another result for this lookup or query";
@@ -75,6 +78,7 @@ impl Rule {
         matches!(
             self,
             Self::EmulatorAtomic
+                | Self::EmulatorOutputs
                 | Self::EmulatorSamples
                 | Self::EmulatorTexture
                 | Self::EmulatorBindless

@@ -3,15 +3,17 @@
 //! Both trace each handle and address back to a word of a constant bank. This follows them, along
 //! each run of instructions up to a jump, and says nothing of what was made before that.
 
-use super::header::is_tess_control;
+use super::header::{is_tess_control, result_registers};
 use crate::chip::nvidia::*;
 use crate::reference::Limits;
 use crate::reference::nvidia::code::Code;
-use crate::reference::nvidia::effects::{Location, branch_condition, texture_of, writes};
+use crate::reference::nvidia::effects::{Location, branch_condition, reads, texture_of, writes};
 use crate::reference::nvidia::rule::Rule;
 
 /// Where deko3d keeps handles and addresses.
 const DRIVER_BANK: u8 = 0;
+/// yuzu's `MAX_INDIRECT_CBUFS`.
+const INDEXED_BANKS: u8 = 14;
 const SR_PRIM_TYPE: SpecialReg = SpecialReg(0x10);
 const SR_CLOCKS: core::ops::RangeInclusive<u8> = 0x50..=0x53;
 
@@ -36,6 +38,8 @@ enum Origin {
     InsertedImmediate,
     /// From local memory.
     Reloaded,
+    /// `SR_LANEID`, which is a control invocation's own output vertex.
+    Lane,
     Computed,
 }
 
@@ -43,6 +47,11 @@ pub struct Emulators {
     origins: [Origin; 1 << u8::BITS],
     /// yuzu indexes a control shader's outputs by a variable that only a read of it declares.
     lacks_invocation: bool,
+    is_tess_control: bool,
+    /// The registers that hold an atomic's result, which nothing has read so far.
+    unread: [bool; 1 << u8::BITS],
+    /// How many registers the hardware may read at an `EXIT`.
+    results: usize,
 }
 
 impl Emulators {
@@ -50,7 +59,13 @@ impl Emulators {
         let mut ops = code.slots().filter_map(|slot| Some(slot.instruction?.op));
         let lacks_invocation =
             is_tess_control(limits) && !ops.any(|op| op == Op::S2r(SpecialReg::INVOCATION_ID));
-        Self { origins: [Origin::Unknown; _], lacks_invocation }
+        Self {
+            origins: [Origin::Unknown; _],
+            lacks_invocation,
+            is_tess_control: is_tess_control(limits),
+            unread: [false; _],
+            results: result_registers(code.isa, limits),
+        }
     }
 
     /// Takes the instructions in the order of their addresses.
@@ -60,7 +75,8 @@ impl Emulators {
         instruction: &Instruction,
         report: impl FnMut(Rule),
     ) {
-        [form(instruction), self.handle(instruction), self.operands(instruction)]
+        let unused = self.drops_atomic_result(isa, instruction).then_some(Rule::EmulatorResult);
+        [form(instruction), self.handle(instruction), self.operands(instruction), unused]
             .into_iter()
             .flatten()
             .for_each(report);
@@ -76,6 +92,29 @@ impl Emulators {
         if instruction.guard == Guard::ALWAYS && branch_condition(instruction.op).is_some() {
             self.origins.fill(Origin::Unknown);
         }
+    }
+
+    /// Whether the instruction overwrites, or ends the thread with, a word from an atomic that is unread.
+    fn drops_atomic_result(&mut self, isa: crate::chip::Isa, instruction: &Instruction) -> bool {
+        let register = |location| match location {
+            Location::Reg(Reg(number)) => Some(usize::from(number)),
+            _ => None,
+        };
+        reads(isa, instruction).filter_map(register).for_each(|it| self.unread[it] = false);
+        let is_certain = instruction.guard == Guard::ALWAYS;
+        let written = || writes(isa, instruction).filter_map(register);
+        let is_atomic = matches!(instruction.op, Op::Atom(_) | Op::Suatom { .. });
+        let mut drops = false;
+        for number in written() {
+            drops |= is_certain && self.unread[number];
+            self.unread[number] = is_atomic && written().count() == 1;
+        }
+        if branch_condition(instruction.op).is_some() {
+            let ends = is_certain && instruction.op == Op::Exit(Condition::True);
+            drops |= ends && self.unread.iter().skip(self.results).any(|&is_unread| is_unread);
+            self.unread.fill(false);
+        }
+        drops
     }
 
     /// Of the register that is `index` places into a source.
@@ -97,7 +136,15 @@ impl Emulators {
             (Op::Ld { access: Access { space: Space::Local, .. }, .. }, _) => Origin::Reloaded,
             (Op::Mov { .. }, [source, ..]) | (Op::Ldc { .. }, [Immediate, source, ..]) => source,
             (Op::Ldc { .. }, [_, Word { bank: DRIVER_BANK }, ..]) => Indexed,
-            (Op::Iadd { .. }, [Indexed, ..] | [_, Indexed, ..]) if instruction.sets_cc => Indexed,
+            (Op::Iadd { .. } | Op::Iadd3 { .. } | Op::Iscadd { .. } | Op::Lea { .. }, sources)
+                if instruction.sets_cc && sources.contains(&Indexed) =>
+            {
+                Indexed
+            }
+            (Op::Bfi | Op::Lop { .. } | Op::Lop3 { .. }, sources) if sources.contains(&Indexed) => {
+                Indexed
+            }
+            (Op::S2r(SpecialReg::LANE_ID), _) => Origin::Lane,
             (Op::Lop { op: LogicOp::Or, .. }, [Word { .. }, Word { .. }, ..]) => Origin::Joined,
             (Op::Lop { op: LogicOp::Or, .. }, [Unknown, ..] | [_, Unknown, ..]) => Unknown,
             (Op::Bfi, [Immediate, ..]) => Origin::InsertedImmediate,
@@ -154,6 +201,14 @@ impl Emulators {
             }
             Op::Tld4 { texture, offsets: GatherOffsets::Four, .. } => {
                 offsets(second, handle(texture)).or(offsets(second, handle(texture) + 1))
+            }
+            Op::Ald(Attributes { patch: false, output: true, .. }) if self.is_tess_control => {
+                let is_own = self.origin(second, 0) == Origin::Lane;
+                Some(if is_own { Rule::EmulatorForm } else { Rule::EmulatorOutputs })
+            }
+            Op::Ldc { indexing: ConstIndexing::Segmented, .. } => {
+                matches!(second.operand, Operand::Const { bank: INDEXED_BANKS.., .. })
+                    .then_some(Rule::EmulatorForm)
             }
             Op::Ast(Attributes { patch: false, .. }) if self.lacks_invocation => {
                 Some(Rule::EmulatorInvocation)

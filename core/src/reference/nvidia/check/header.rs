@@ -47,6 +47,17 @@ pub fn is_tess_control(limits: &Limits) -> bool {
     limits.header.is_some_and(|bytes| Header(bytes).stage() == TESS_CONTROL)
 }
 
+/// How many registers the hardware may read when a thread ends. Raw code could be of any stage.
+pub fn result_registers(isa: Isa, limits: &Limits) -> usize {
+    match limits.header.map(Header) {
+        Some(header) if header.stage() == PIXEL => {
+            header.last_result(isa).unwrap_or(0) as usize + 4
+        }
+        None if limits.registers.is_none() => usize::MAX,
+        _ => 0,
+    }
+}
+
 pub fn check(isa: Isa, instruction: &Instruction, limits: &Limits, mut report: impl FnMut(Rule)) {
     if limits.local_bytes.is_some_and(|bytes| leaves_local_memory(instruction, bytes)) {
         report(Rule::LocalLimit);
