@@ -689,7 +689,7 @@ typedef struct WarpsmithInfo {
   uint32_t workgroup_size[3];
   // Bytes of shared memory for each workgroup.
   uint32_t shared_bytes;
-  // How much of the memory the compilation needed.
+  // How much memory the compilation needs, at any alignment.
   size_t peak_bytes;
   // The bytes between vertices in each transform feedback buffer, or 0.
   uint32_t feedback_strides[4];

@@ -15,6 +15,12 @@ use crate::program::Program;
 /// cbindgen:ignore
 const MOST_STAGES: usize = 5;
 
+/// The most that the core skips to align its storage. Its own sizes leave that out, but a C caller's
+/// must hold wherever the memory lies.
+///
+/// cbindgen:ignore
+const MOST_SKIPPED: usize = align_of::<u64>() - 1;
+
 /// One stage of a pipeline.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -45,7 +51,7 @@ pub unsafe extern "C" fn warpsmith_estimate_memory(
         // SAFETY: the caller vouches for the pointers.
         let (input, core, lists) =
             unsafe { (items(input.cast(), input_size)?, options.read()?, Lists::of(options)?) };
-        let own = room_for::<Program>(1) + Caller::room(&lists, options);
+        let own = room_for::<Program>(1) + Caller::room(&lists, options) + MOST_SKIPPED;
         Ok::<_, Failure>(warpsmith::estimate_storage(input, &core).saturating_add(own))
     };
     options.and_then(|options| estimate(options).ok()).unwrap_or(0)
@@ -207,7 +213,7 @@ impl Call<'_> {
             }]);
         }
         let slots = room.slots(sources.len()).map_err(|failure| (0, failure))?;
-        let taken = self.memory_size - room.0.len();
+        let taken = self.memory_size - room.0.len() + MOST_SKIPPED;
         let compiled = work(&sources, room.0).map_err(|(index, error)| (index, error.into()))?;
         for (slot, mut program) in slots.iter_mut().zip(compiled) {
             program.peak_bytes += taken;

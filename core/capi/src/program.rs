@@ -31,7 +31,7 @@ pub struct Info {
     pub workgroup_size: [u32; 3],
     /// Bytes of shared memory for each workgroup.
     pub shared_bytes: u32,
-    /// How much of the memory the compilation needed.
+    /// How much memory the compilation needs, at any alignment.
     pub peak_bytes: usize,
     /// The bytes between vertices in each transform feedback buffer, or 0.
     pub feedback_strides: [u32; 4],

@@ -257,11 +257,12 @@ fn a_pipeline_alone_or_linked_in_the_memory_that_it_reports() {
         let peak =
             warpsmith_info(compile_pipeline(&stages, linked, &mut vec![0; BYTES]).ok().unwrap()[0])
                 .peak_bytes;
-        let memory = &mut vec![0; peak + align_of::<u64>()];
-        let codes = Vec::from_iter(
-            compile_pipeline(&stages, linked, memory).ok().unwrap().into_iter().map(code),
-        );
-        assert!(codes.iter().eq(expected.iter().map(|program| program.code)));
+        let codes = Vec::from_iter(expected.iter().map(|program| program.code.to_vec()));
+        let memory = &mut vec![0; peak + 8];
+        for offset in 0..=8 {
+            let programs = compile_pipeline(&stages, linked, &mut memory[offset..][..peak]);
+            assert_eq!(Vec::from_iter(programs.ok().unwrap().into_iter().map(code)), codes);
+        }
         codes
     });
     assert_ne!(alone, linked);

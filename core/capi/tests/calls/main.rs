@@ -106,6 +106,18 @@ fn failures_have_a_status_and_a_text_and_leave_the_memory_usable() {
 }
 
 #[test]
+fn the_peak_is_enough_memory_at_any_alignment() {
+    let (memory, options) = (&mut vec![0; 1 << 18], options(c"sm53"));
+    let peak_in = |memory: &mut [u8]| {
+        compile(&MODULE, &options, memory).map(|program| warpsmith_info(program).peak_bytes)
+    };
+    let peak = peak_in(memory).unwrap();
+    for offset in 0..=8 {
+        assert_eq!(peak_in(&mut memory[offset..][..peak]), Ok(peak), "at {offset}");
+    }
+}
+
+#[test]
 fn a_buffer_one_byte_short_gives_the_size_needed() {
     let memory = &mut vec![0; 1 << 18];
     let program =
