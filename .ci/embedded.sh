@@ -17,7 +17,7 @@ build_for_host() {
 
 # The C programs, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {
-    local triple processor uam_arguments=() cafe_arguments=()
+    local triple processor library uam_arguments=() cafe_arguments=()
     from_debian qemu-user gcc-{aarch64,powerpc}-linux-gnu libc6-dev-{arm64,powerpc}-cross valgrind cppcheck
     cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr --std=c11 \
         -Icore/capi/include core/capi/examples core/capi/tests/c
@@ -31,16 +31,35 @@ step_c_library() {
     grep -c '^Warpsmith .* registers$' "$C_OUT/host.txt"
     run_released_examples
     run_adapters valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all
-    for triple in aarch64-unknown-none powerpc-unknown-linux-gnu; do
+    for triple in aarch64-nintendo-switch-freestanding powerpc-unknown-linux-gnu; do
         processor=${triple%%-*}
         cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib --no-default-features \
             --features libuam,cafeglsl --config 'profile.dev.panic = "abort"' \
             --config profile.dev.package.warpsmith.opt-level=0
-        link_c_programs "$processor-linux-gnu-gcc" "target/$triple/debug/libwarpsmith_capi.a" \
-            -static -Wl,--defsym=rust_eh_personality=0
+        library=target/$triple/debug/libwarpsmith_capi.a
+        if [[ $processor == aarch64 ]]; then
+            # As libnx links: at any address, with no relocation in code or in constants.
+            link_c_programs aarch64-linux-gnu-gcc "$library" -fPIE -static-pie -Wl,-z,text
+        else
+            check_rpx_relocations "$library"
+            link_c_programs powerpc-linux-gnu-gcc "$library" -static
+        fi
         example_results "qemu-${processor/powerpc/ppc}" "$C_OUT/compile" | diff "$C_OUT/host.txt" -
         run_adapters "qemu-${processor/powerpc/ppc}"
     done
+}
+
+# wut links with --emit-relocs, and its elf2rpl refuses those of position-independent code. glibc has them too, so this
+# links the library alone.
+check_rpx_relocations() {
+    local kinds
+    powerpc-linux-gnu-ld --emit-relocs --whole-archive "$1" --entry=warpsmith_compile \
+        --unresolved-symbols=ignore-all -o "$C_OUT/alone.elf"
+    kinds=$(powerpc-linux-gnu-readelf --relocs --wide "$C_OUT/alone.elf" | grep -o 'R_PPC_\w*' | sort -u)
+    if grep -vxE 'R_PPC_(NONE|ADDR32|ADDR16_(LO|HI|HA)|REL(14|24|32))' <<<"$kinds"; then
+        echo 'an .rpx cannot have these relocations'
+        return 1
+    fi
 }
 
 # link_c_programs COMPILER LIBRARY FLAG...

@@ -60,11 +60,13 @@ need_cargo_fuzz() {
         cargo install --quiet --locked --debug --root "$TOOLS/cargo-fuzz" cargo-fuzz@0.13.2
 }
 
+# need_sysroot TARGET RUSTC-FLAG...
 # Builds `core` alone for a target, which needs no rustup and leaves out `alloc`.
 need_sysroot() {
     local target=$1 version
+    shift
     version=$(rustc --version | cut -d ' ' -f 2)
-    SYSROOT=$TOOLS/sysroot-$version
+    SYSROOT=$TOOLS/sysroot-$version$(tr -d ' \n' <<<"$*")
     local libraries=$SYSROOT/lib/rustlib/$target/lib crate=$TOOLS/empty-crate
     [[ -d $libraries ]] && return
     from_conda "rust-src-$version" "rust-src=$version"
@@ -72,7 +74,8 @@ need_sysroot() {
     mkdir -p "$crate/src" "$libraries.partial"
     printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$crate/Cargo.toml"
     echo '#![no_std]' >"$crate/src/lib.rs"
-    RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Cembed-bitcode=yes --remap-path-prefix=$TOOLS/rust-src-$version/lib/rustlib/src/rust/=" \
+    RUSTC_BOOTSTRAP=1 \
+        RUSTFLAGS="$* -Cembed-bitcode=yes --remap-path-prefix=$TOOLS/rust-src-$version/lib/rustlib/src/rust/=" \
         __CARGO_TESTS_ONLY_SRC_ROOT=$TOOLS/rust-src-$version/lib/rustlib/src/rust/library \
         cargo build --quiet --release --manifest-path "$crate/Cargo.toml" --target "$target" \
         --target-dir "$crate/target" -Zbuild-std=core -Zbuild-std-features=compiler-builtins-mem
@@ -83,10 +86,12 @@ need_sysroot() {
 # cross TARGET CARGO-COMMAND ARGUMENT...
 # Panics name their source files, so paths are cut short: flash must not depend on where the checkout is.
 cross() {
-    local target=$1 command=$2
+    local target=$1 command=$2 flags=() list
     shift 2
+    # PowerPC stands for the Wii U, with the flags that docs/embedding.md gives.
+    [[ $target != powerpc-* ]] || flags=(-Crelocation-model=static -Ctarget-cpu=750 -Cpanic=abort)
     mkdir -p "$TOOLS"
-    { flock 9; need_sysroot "$target"; } 9>"$TOOLS/sysroot.lock"
-    cargo "$command" --target "$target" \
-        --config "target.$target.rustflags = ['--sysroot', '$SYSROOT', '--remap-path-prefix=$PWD/=']" "$@"
+    { flock 9; need_sysroot "$target" "${flags[@]}"; } 9>"$TOOLS/sysroot.lock"
+    list=$(printf "'%s', " "${flags[@]}" --sysroot "$SYSROOT" "--remap-path-prefix=$PWD/=")
+    cargo "$command" --target "$target" --config "target.$target.rustflags = [$list]" "$@"
 }
