@@ -10,7 +10,6 @@ super::data! {
 impl SpecialReg {
     pub const LANE_ID: Self = Self(0x00);
     pub const PRIM_TYPE: Self = Self(0x10);
-    pub const INVOCATION_ID: Self = Self(0x11);
     pub const THREAD_KILL: Self = Self(0x13);
     pub const INVOCATION_INFO: Self = Self(0x1d);
     pub const TID_X: Self = Self(0x21);
@@ -21,6 +20,11 @@ impl SpecialReg {
     pub const CTAID_Z: Self = Self(0x27);
     pub const CLOCK_LO: Self = Self(0x50);
     pub const CLOCK_HI: Self = Self(0x51);
+}
+
+#[cfg(any(feature = "any-nvidia", feature = "reference"))]
+impl SpecialReg {
+    pub const INVOCATION_ID: Self = Self(0x11);
 }
 
 #[cfg(feature = "simulator")]
