@@ -102,19 +102,41 @@ const KEPLER: &[Case] = &[
     ["read-too-soon", "MOV R0, R1; sched=? | FADD R2, R0, R0 | EXIT", "0x28", "0x27"],
     ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | @P0 EXIT | EXIT", "0x2c", "0x2b"],
     ["read-too-soon", "@P0 MOV R0, R1; sched=0x20 | ? EXIT; sched=0x20 | MOV R2, R0 | EXIT", "@P0", "@P1"],
-    ["read-too-soon", "@P0 BRA ? | MOV R0, R1; sched=0x20 | read: | MOV R2, R0 | end: | EXIT", "read", "end"],
-    ["read-too-soon", "MOV R0, R1; sched=0x20 | ?; sched=0x20 | MOV R2, R0 | end: | EXIT", "@P0 BRA end", "NOP"],
-    ["read-too-soon", "MOV R4, R1; sched=? | TEX.P R0, R4, 0x0, 2D, 0x1 | EXIT", "0x20", "0x04"],
-    ["read-too-soon", "ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | SEL R2, R0, R1, P0 | EXIT", "0x2b", "0x2a"],
+    ["read-too-soon", "@P1 BRA on | ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | on: | @P0 EXIT | EXIT", "0x2c", "0x2b"],
     ["read-before-wait", "TEX.P R0, R4, 0x0, 2D, 0x1 | TEX.P R1, R4, 0x0, 2D, 0x1 | TEXDEPBAR ? | MOV R2, R0 | EXIT", "0x1", "0x2"],
     ["write-before-wait", "TEX.P R0, R4, 0x0, 2D, 0x3 | MOV ?, R2 | EXIT", "R4", "R1"],
     ["dual-issue", "MOV R0, R1; sched=0x04 | MOV R2, R1; sched=? | EXIT", "0x20", "0x04"],
     ["dual-issue", "?; sched=0x04 | EXIT", "NOP", "@P0 EXIT"],
 ];
 
+/// Code with a `?` for a delay: the least that ptxas gives on `sm35`, one less, and the full one.
+#[rustfmt::skip]
+const SHORTENED: &[[&str; 4]] = &[
+    ["@P0 BRA read | MOV R0, R1; sched=? | read: | MOV R2, R0 | EXIT", "0x22", "0x21", "0x28"],
+    ["MOV R0, R1; sched=? | @P0 BRA end; sched=0x20 | MOV R2, R0 | end: | EXIT", "0x21", "0x20", "0x27"],
+    ["@P1 BRA on | IADD R0.CC, R0, R1; sched=? | on: | IADD.X R2, R2, R3 | EXIT", "0x2b", "0x2a", "0x2c"],
+    ["MOV R4, R1; sched=? | TEX.P R0, R4, 0x0, 2D, 0x1 | EXIT", "0x20", "0x04", "0x28"],
+    ["ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | SEL R2, R0, R1, P0 | EXIT", "0x2b", "0x2a", "0x2c"],
+];
+
+#[test]
+fn only_foreign_sm35_code_may_have_ptxass_delays() {
+    for [lines, least, too_short, full] in SHORTENED {
+        let passes = |target, delay, full_delays| {
+            let mut limits = Limits::default();
+            limits.full_delays = full_delays;
+            findings(&assemble(target, &lines.replace('?', delay)), target, limits).is_empty()
+        };
+        assert!(passes("sm35", least, false) && !passes("sm35", too_short, false), "{lines}");
+        assert!(passes("sm35", full, true) && !passes("sm35", least, true), "{lines}");
+        assert!(passes("sm30", full, false) && !passes("sm30", least, false), "{lines}");
+    }
+}
+
 #[rustfmt::skip]
 const BEFORE_MAXWELL: &[Case] = &[
     ["stack-mismatch", "? end | MOV.S R0, R1 | end: | EXIT", "SSY", "PBK"],
+    ["divergent-swizzle", "FSWZ.1032? R0, R1, R1, PNNPPNNP | EXIT", ".NDV", ""],
     ["register-alignment", "LDL.64 ?, [R0] | EXIT", "R2", "R3"],
 ];
 

@@ -47,6 +47,8 @@ pub struct Limits {
     pub has_sprite_input: bool,
     /// Whether the console's emulators must read the code as the chip does.
     pub emulators: bool,
+    /// `sm35`: whether the code must keep every delay in full, as this compiler's does and ptxas's does not.
+    pub full_delays: bool,
 }
 
 impl Limits {
@@ -63,6 +65,7 @@ impl Limits {
             color_mask: None,
             has_sprite_input: false,
             emulators: false,
+            full_delays: false,
         }
     }
 

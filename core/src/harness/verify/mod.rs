@@ -202,7 +202,8 @@ pub fn record_final(input: &[u8], options: &Options<'_>) -> Verified<Suite> {
 pub fn check(program: &Program<'_>, abi: &Abi) -> Verified<()> {
     let emulators = abi.emulator_safe;
     let color_mask = program.state().terascale.map(|settings| settings.color_mask);
-    let own = (program.code, Limits { emulators, color_mask, ..Limits::of(program) });
+    let own =
+        (program.code, Limits { emulators, color_mask, full_delays: true, ..Limits::of(program) });
     let copy = program.copy_shader.map(|copy| {
         (copy.code, Limits { emulators, ..Limits::new(copy.registers, copy.stack_entries) })
     });

@@ -11,7 +11,7 @@ use super::effects::{
     texture_of, writes,
 };
 use super::rule::{Rule, Violation};
-use super::timing::{self, Queue, Unit};
+use super::timing::{self, Delays, Queue, Unit};
 use crate::chip::Isa;
 use crate::chip::nvidia::{Control, Guard, Instruction, Op, Operand, Pred};
 
@@ -42,6 +42,15 @@ impl Span {
         Some(Self { start, end: numbers.last().unwrap_or(start) + 1 })
     }
 
+    /// The cycles that ptxas gives it when it is read in a later block.
+    fn carried_latency(self) -> u8 {
+        match self {
+            _ if self.start <= u8::MAX.into() => timing::CARRIED_LATENCY,
+            _ if self.has(Location::Cc) => timing::CARRIED_CC_LATENCY,
+            _ => timing::PREDICATE_LATENCY,
+        }
+    }
+
     fn has(self, location: Location) -> bool {
         Self::of([location]).is_some_and(|other| self.covers(other))
     }
@@ -55,6 +64,8 @@ impl Span {
 enum Kind {
     /// A result with a fixed latency.
     Computing,
+    /// The same from an earlier block, where ptxas's delays apply.
+    Carried,
     Writing(Queue),
     Reading(Queue),
     /// A register that is kept for reuse in this operand slot.
@@ -109,14 +120,15 @@ struct Issue<'a> {
 #[derive(Clone, Debug)]
 pub struct Scoreboard {
     isa: Isa,
+    delays: Delays,
     pending: heapless::Vec<Pending, CAPACITY>,
 }
 
 impl Scoreboard {
     pub const ALL_LANES: u32 = u32::MAX;
 
-    pub fn new(isa: Isa) -> Self {
-        Self { isa, pending: heapless::Vec::new() }
+    pub fn new(isa: Isa, delays: Delays) -> Self {
+        Self { isa, delays, pending: heapless::Vec::new() }
     }
 
     pub fn pending(&self) -> &[Pending] {
@@ -135,11 +147,12 @@ impl Scoreboard {
             .retain(|entry| entry.guard != guard || matches!(entry.kind, Kind::Signalling(_)));
     }
 
-    /// Comes to a branch's target, or to what follows a branch. On Kepler ptxas carries no fixed
-    /// latency there: it reads a result after as few as 3 cycles, and leaves the hardware to wait.
+    /// Comes to a branch's target, or to what follows a branch. There ptxas reads a result early,
+    /// and leaves the hardware to wait.
     pub fn start_block(&mut self) {
-        if self.isa.is_kepler() {
-            self.pending.retain(|entry| entry.kind != Kind::Computing);
+        if self.delays.are_shortened(self.isa) {
+            let computing = self.pending.iter_mut().filter(|entry| entry.kind == Kind::Computing);
+            computing.for_each(|it| it.kind = Kind::Carried);
         }
     }
 
@@ -223,7 +236,7 @@ impl Scoreboard {
         let sources = reads(issue.isa, issue.instruction).map(|read| (read, Some(guard)));
         for (location, guard) in sources.chain(guards) {
             let latency = || match guard {
-                Some(_) => timing::read_latency(self.isa, location, op),
+                Some(_) => timing::read_latency(self.isa, self.delays, location, op),
                 None => timing::PREDICATE_LATENCY,
             };
             let guard = guard.unwrap_or(Guard::ALWAYS);
@@ -232,6 +245,11 @@ impl Scoreboard {
             {
                 match entry.kind {
                     Kind::Computing if entry.progress < latency() => {
+                        conflict(Rule::ReadTooSoon, entry);
+                    }
+                    Kind::Carried
+                        if entry.progress < latency().min(entry.span.carried_latency()) =>
+                    {
                         conflict(Rule::ReadTooSoon, entry);
                     }
                     Kind::Writing(_) => conflict(Rule::ReadBeforeWait, entry),
@@ -260,7 +278,7 @@ impl Scoreboard {
                     }
                     Kind::Cached(_) => conflict(Rule::StaleReuse, entry),
                     // The wait for a queued result outlasts the fixed latency, whatever its guard.
-                    Kind::Computing => return issue.unit == Unit::Alu,
+                    Kind::Computing | Kind::Carried => return issue.unit == Unit::Alu,
                     _ => {}
                 }
                 true
@@ -333,6 +351,7 @@ impl Scoreboard {
         self.pending.retain_mut(|entry| {
             let latency = match entry.kind {
                 Kind::Computing => timing::PREDICATE_LATENCY,
+                Kind::Carried => entry.span.carried_latency(),
                 Kind::Signalling(_) => timing::BARRIER_LATENCY,
                 _ => return true,
             };

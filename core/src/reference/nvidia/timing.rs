@@ -93,11 +93,12 @@ pub fn unit(op: Op) -> Unit {
 
 /// The least distance from an ALU operation that writes `location` to a source of `reader`. Queued
 /// operations fetch their registers late, so they may follow sooner.
-pub fn read_latency(isa: Isa, location: Location, reader: Op) -> u8 {
+pub fn read_latency(isa: Isa, delays: Delays, location: Location, reader: Op) -> u8 {
+    let as_ptxas = delays.are_shortened(isa);
     match (location, unit(reader)) {
-        (Location::Reg(_), _) if isa.is_kepler() && texture_of(reader).is_some() => 1,
+        (Location::Reg(_), _) if as_ptxas && texture_of(reader).is_some() => 1,
         (Location::Reg(_), _) if isa.is_kepler() => KEPLER_LATENCY,
-        (Location::Pred(_), _) if isa.is_kepler() => PREDICATE_LATENCY - 1,
+        (Location::Pred(_), _) if as_ptxas => PREDICATE_LATENCY - 1,
         _ if isa.is_kepler() => PREDICATE_LATENCY,
         (Location::Pred(_), _) | (Location::Cc, Unit::Flow) => PREDICATE_LATENCY,
         (Location::Cc, _) => ALU_LATENCY,
@@ -176,4 +177,25 @@ pub fn reuse_bits(instruction: &Instruction) -> [Option<u8>; MAX_SRCS] {
         *bit = bit.filter(|_| matches!(source.operand, Operand::Reg(_)));
     }
     bits
+}
+
+/// The cycles that ptxas gives a register on `sm35` when it is read in a later block.
+pub const CARRIED_LATENCY: u8 = 3;
+/// The same for the condition code, as seen after `IADD.S` with `.CC`.
+pub const CARRIED_CC_LATENCY: u8 = 12;
+
+/// Whose delays Kepler code is held to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delays {
+    /// Mesa's, which our compiler keeps too.
+    Full,
+    /// The least that any compiler is seen to use.
+    Least,
+}
+
+impl Delays {
+    /// Only ptxas's code has shorter ones, and none of it for `sm30` has been seen.
+    pub fn are_shortened(self, isa: Isa) -> bool {
+        self == Self::Least && isa == Isa::Sm35
+    }
 }

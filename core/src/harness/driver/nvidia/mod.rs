@@ -94,6 +94,7 @@ impl Driver {
             },
         };
         let mut kernel = Kernel::new(program.target.isa, program.code, limits)?;
+        kernel.require_full_delays();
         program.program_header().into_iter().for_each(|header| kernel.obey_header(header));
         let (warp, tables) = (Warp::new(&kernel), Tables::new(program, abi)?);
         Ok(Self {

@@ -16,6 +16,10 @@ pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rul
     if matches!(instruction.op, Op::Atom(atomic) | Op::Red(atomic) if is_inert(atomic)) {
         report(Rule::InertAtomic);
     }
+    // A game did under Mesa. On Maxwell no compiler sets the flag for a derivative.
+    if matches!(instruction.op, Op::Fswz { ndv: false, .. }) {
+        report(Rule::DivergentSwizzle);
+    }
     let in_time = |stall_fits: bool, pairs: bool, can_pair: fn(&Slot, &Slot) -> bool| match code
         .at(slot.next)
     {

@@ -8,6 +8,7 @@ mod phases;
 
 use super::code::Code;
 use super::rule::{Rule, Violation};
+use super::timing::Delays;
 use crate::reference::{Finding, Limits};
 use crate::storage::{Arena, BitSet, Full, List};
 
@@ -20,7 +21,8 @@ pub fn check(
 ) -> Result<(), Full> {
     let seen = BitSet::new(arena, (word_count(code) + 1) * Rule::ALL.len())?;
     let mut findings = Findings { list: List::new(arena), seen, room: Ok(()) };
-    let reached = paths::follow(code, arena, &mut findings)?;
+    let delays = if limits.full_delays { Delays::Full } else { Delays::Least };
+    let reached = paths::follow(code, delays, arena, &mut findings)?;
     let mut emulators = (limits.emulators && code.isa.is_maxwell())
         .then(|| emulators::Emulators::new(code, &limits));
     for slot in code.slots().filter(|slot| reached.contains(word_index(slot.address))) {

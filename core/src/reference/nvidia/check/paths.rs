@@ -9,6 +9,7 @@ use crate::reference::nvidia::code::{Code, Slot};
 use crate::reference::nvidia::effects::{branch_condition, named_target};
 use crate::reference::nvidia::hazards::{Pending, Scoreboard};
 use crate::reference::nvidia::rule::{Rule, Violation};
+use crate::reference::nvidia::timing::Delays;
 use crate::storage::{Arena, BitSet, Full, List, index_type};
 
 /// The most stacks that one block is followed with: in effect, calls of one routine.
@@ -65,6 +66,7 @@ struct Walk<'a, 'r> {
 /// Gives the indices of the words that can run.
 pub fn follow<'a>(
     code: Code,
+    delays: Delays,
     arena: Arena<'a>,
     findings: &mut Findings<'a>,
 ) -> Result<BitSet<'a>, Full> {
@@ -78,7 +80,7 @@ pub fn follow<'a>(
         first_visit: arena.slice(word_count(code), None)?,
         visits: List::new(arena),
         cursor: 0,
-        board: Scoreboard::new(code.isa),
+        board: Scoreboard::new(code.isa, delays),
     };
     for target in code.slots().filter_map(|slot| code.at(named_target(&slot.instruction?)?)) {
         walk.targets.insert(word_index(target.address));

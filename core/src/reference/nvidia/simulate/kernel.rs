@@ -7,6 +7,7 @@ use crate::chip::Isa;
 use crate::chip::nvidia::{Dst, Instruction, Op, Operand, Reg};
 use crate::reference::nvidia::check::header::switches_off;
 use crate::reference::nvidia::effects::{dst_words, named_target, src_words};
+use crate::reference::nvidia::timing::Delays;
 use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::reference::trace::Tracer;
 use crate::reference::world::Cause;
@@ -47,6 +48,7 @@ pub struct Kernel {
     pub tracer: Option<Tracer>,
     pub checks_timing: bool,
     pub(super) isa: Isa,
+    pub(super) delays: Delays,
     /// Whether a sine or cosine has the chip's exact zeros. Without them it is correctly rounded,
     /// so that a compiled shader can match the interpreter bit for bit.
     pub(super) fixed_point_angles: bool,
@@ -80,6 +82,7 @@ impl Kernel {
             tracer: None,
             checks_timing: true,
             isa,
+            delays: Delays::Least,
             fixed_point_angles: false,
             limits,
             tolerated: Vec::new(),
@@ -96,6 +99,11 @@ impl Kernel {
     #[cfg(feature = "internals")]
     pub fn tolerate(&mut self, rule: Rule) {
         self.tolerated.push(rule);
+    }
+
+    /// Allows none of the shorter delays that ptxas uses.
+    pub fn require_full_delays(&mut self) {
+        self.delays = Delays::Full;
     }
 
     /// Makes a fault of each instruction that a program header leaves switched off.

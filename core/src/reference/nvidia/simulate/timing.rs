@@ -52,7 +52,7 @@ impl Timing {
         let scoreboard = match &mut self.scoreboard {
             Some(scoreboard) => scoreboard,
             none => {
-                let scoreboard = none.insert(Box::new(Scoreboard::new(kernel.isa)));
+                let scoreboard = none.insert(Box::new(Scoreboard::new(kernel.isa, kernel.delays)));
                 self.sound_path.truncate(self.followed);
                 self.sound_path.iter().try_for_each(|&issue| check(scoreboard, kernel, issue))?;
                 scoreboard
