@@ -8,7 +8,6 @@ super::data! {
 /// Those that compiled code reads.
 #[cfg(feature = "any-nvidia")]
 impl SpecialReg {
-    pub const LANE_ID: Self = Self(0x00);
     pub const PRIM_TYPE: Self = Self(0x10);
     pub const THREAD_KILL: Self = Self(0x13);
     pub const INVOCATION_INFO: Self = Self(0x1d);
@@ -22,8 +21,10 @@ impl SpecialReg {
     pub const CLOCK_HI: Self = Self(0x51);
 }
 
+/// The checker looks for these too.
 #[cfg(any(feature = "any-nvidia", feature = "reference"))]
 impl SpecialReg {
+    pub const LANE_ID: Self = Self(0x00);
     pub const INVOCATION_ID: Self = Self(0x11);
 }
 
