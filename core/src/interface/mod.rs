@@ -4,6 +4,7 @@
 mod attribute;
 mod blending;
 mod emulator_faults;
+#[cfg(feature = "terascale")]
 mod gx2_budget;
 mod image;
 #[cfg(feature = "compiler")]
@@ -21,6 +22,7 @@ mod usage;
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use blending::{BlendEquation, BlendEquations};
 pub use emulator_faults::{EmulatorFault, EmulatorFaults};
+#[cfg(feature = "terascale")]
 pub use gx2_budget::Gx2Budget;
 #[cfg(any(feature = "any-nvidia", feature = "glsl"))]
 pub use image::Channel;

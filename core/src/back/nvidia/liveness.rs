@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::machine::{Code, Function, Role, Virtual};
 use crate::error::{Failure, limit};
 use crate::ir::RegionKind;
-use crate::storage::{Arena, Full, List, compact_sort, index_type};
+use crate::storage::{Arena, Full, List, compact_sort, index_type, long_sort};
 
 index_type! {
     pub BlockId
@@ -205,7 +205,7 @@ impl<'f> Search<'f> {
                 inst.for_each_def(|register| defined_in[register] = here);
             }
         }
-        far_uses.sort_unstable();
+        long_sort(&mut far_uses);
         Ok(Self {
             defined_in,
             far_uses: far_uses.into_slice(),

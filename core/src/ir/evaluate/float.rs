@@ -37,6 +37,14 @@ fn compare(op: Op, a: f64, b: f64) -> Option<u64> {
     Some(a.partial_cmp(&b).map_or(nan == Nan::Passes, |order| comparison.holds(order)).into())
 }
 
+/// Exact for whole powers, and without the 4 KiB table of libm's.
+fn exp2(power: f64) -> f64 {
+    const PAST_EVERY_DOUBLE: f64 = 2048.0;
+    let power = power.clamp(-PAST_EVERY_DOUBLE, PAST_EVERY_DOUBLE);
+    let whole = libm::floor(power);
+    libm::ldexp(libm::exp((power - whole) * core::f64::consts::LN_2), whole as i32)
+}
+
 /// The model of the hardware's approximations: the nearest float to the true result.
 #[inline]
 fn function(op: Op, a: f64) -> Option<f64> {
@@ -44,7 +52,7 @@ fn function(op: Op, a: f64) -> Option<f64> {
         Op::FRcp => 1.0 / a,
         Op::FRsq => 1.0 / libm::sqrt(a),
         Op::FSqrt => libm::sqrt(a),
-        Op::FExp2 => libm::exp2(a),
+        Op::FExp2 => exp2(a),
         Op::FLog2 => libm::log2(a),
         Op::FSin => libm::sin(a),
         Op::FCos => libm::cos(a),
@@ -101,4 +109,13 @@ pub(super) fn double(op: Op, args: [u64; 3]) -> Option<u64> {
         _ => exact(op, a, b).or_else(|| function(op, a))?,
     };
     Some(if result.is_nan() { NAN_64 } else { result.to_bits() })
+}
+
+#[test]
+fn powers_of_two_round_to_the_same_floats_as_libms() {
+    let steps = (-160_000..130_000).map(|step| f64::from(step as f32 / 1000.0));
+    for power in steps.chain([f64::INFINITY, f64::NEG_INFINITY, 1e30, -1e30]) {
+        assert_eq!(exp2(power) as f32, libm::exp2(power) as f32, "{power}");
+    }
+    assert!(exp2(f64::NAN).is_nan());
 }

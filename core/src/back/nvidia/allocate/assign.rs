@@ -4,7 +4,7 @@ use super::Counts;
 use super::coalesce::Groups;
 use super::ranges::{END, Range, RangeId, Ranges, write_position};
 use crate::back::nvidia::machine::{Code, File, Function, Virtual};
-use crate::storage::{Arena, Full, List};
+use crate::storage::{Arena, Full, List, long_sort};
 
 /// The order in which groups choose. Those that can take any gap come last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +90,7 @@ pub fn assign<'f>(
             requests.push(Request { turn, start, first })?;
         }
     }
-    requests.sort_unstable();
+    long_sort(&mut requests);
 
     let files = [
         arena.slice(available.words as usize, Occupancy::EMPTY)?,
@@ -106,7 +106,7 @@ pub fn assign<'f>(
         }
     }
     if requests[..wishing].iter().any(|request| request.turn != Turn::Wish) {
-        requests.sort_unstable();
+        long_sort(&mut requests);
     }
     for turn in requests.chunk_by(|a, b| a.turn == b.turn).filter(|turn| turn[0].turn != Turn::Wish)
     {

@@ -1,8 +1,11 @@
 //! What a program's author must know, though the code is right.
 
+#[cfg(feature = "terascale")]
+mod wii_u;
+
 use core::fmt;
 
-use crate::interface::{Attribute, EmulatorFault, Gx2Budget, Member, Program, Stage};
+use crate::interface::{Attribute, EmulatorFault, Member, Program, Stage};
 
 /// The uniforms that the compiler adds to a Wii U program.
 const SUPPLIED: [&str; 7] = [
@@ -52,13 +55,6 @@ impl Member<'_> {
     pub fn is_supplied(&self) -> bool {
         SUPPLIED.contains(&self.name)
     }
-
-    /// Whether it, or one of its elements or columns, starts inside a vector.
-    fn is_packed(&self) -> bool {
-        const VECTOR_BYTES: u32 = 16;
-        let vectors = self.ty.elements.max(1).saturating_mul(self.ty.columns.into());
-        !self.offset.is_multiple_of(VECTOR_BYTES) || self.size.div_ceil(VECTOR_BYTES) < vectors
-    }
 }
 
 impl<'s> Program<'s> {
@@ -68,12 +64,11 @@ impl<'s> Program<'s> {
         let scratch = self.deko3d_scratch_bytes();
         #[cfg(not(feature = "dksh"))]
         let scratch = None;
-        let is_wii_u = self.target.name() == "latte";
-        let resources = if is_wii_u { self.reflection.resources } else { &[] };
-        let supplied = resources.iter().flat_map(|it| it.members).filter(|it| it.is_supplied());
-        let in_registers = if self.uniform_registers { resources } else { &[] };
-        let read = in_registers.iter().filter(|it| it.slot.is_some());
-        let packed = read.flat_map(|it| it.members).find(|it| it.is_packed());
+        #[cfg(feature = "terascale")]
+        let wii_u =
+            (self.target.name() == "latte").then(|| self.wii_u_warnings()).into_iter().flatten();
+        #[cfg(not(feature = "terascale"))]
+        let wii_u = None;
         let faults = self.emulator_faults.iter().map(Warning::Emulator);
         let scratch = scratch.filter(|_| is_for_deko3d).map(Warning::Deko3dScratch);
         let is_doubtful = |input: Attribute| input.location() == Some(DOUBTFUL_LOCATION);
@@ -81,32 +76,7 @@ impl<'s> Program<'s> {
             && self.stage == Stage::Fragment
             && self.usage.inputs.iter().any(is_doubtful);
         let faults = faults.chain(reads_last.then_some(Warning::LastLocation));
-        let excesses = self.gx2_excesses().into_iter().flatten().filter(move |_| is_wii_u);
-        faults
-            .chain(scratch)
-            .chain(excesses)
-            .chain(packed.map(Warning::Packed))
-            .chain(supplied.map(Warning::Upload))
-    }
-
-    fn gx2_excesses(&self) -> [Option<Warning<'s>>; 2] {
-        let budget = Gx2Budget::of(self.stage, self.feeds_geometry, self.uniform_registers);
-        let in_geometry_mode = match self.stage {
-            Stage::Vertex => self.feeds_geometry,
-            _ => !self.uniform_registers,
-        };
-        let excess = |what, needed, budget| {
-            (needed > budget).then_some(Warning::Gx2Budget {
-                what,
-                needed,
-                budget,
-                in_geometry_mode,
-            })
-        };
-        [
-            excess("registers", self.registers, budget.registers),
-            excess("stack entries", self.stack_entries, budget.stack_entries),
-        ]
+        faults.chain(scratch).chain(wii_u)
     }
 }
 
