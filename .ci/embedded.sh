@@ -17,7 +17,8 @@ build_for_host() {
 
 # The C programs, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {
-    local triple processor library uam_arguments=() cafe_arguments=()
+    local chip uam_arguments=() cafe_arguments=()
+    local valgrind=(valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all)
     from_debian qemu-user gcc-{aarch64,powerpc}-linux-gnu libc6-dev-{arm64,powerpc}-cross valgrind cppcheck
     cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr --std=c11 \
         -Icore/capi/include core/capi/examples core/capi/tests/c
@@ -26,27 +27,46 @@ step_c_library() {
     mkdir -p "$C_OUT"
     build_for_host
     write_adapters_expectations
-    link_c_programs gcc target/debug/libwarpsmith_capi.a -lm
-    example_results "$C_OUT/compile" >"$C_OUT/host.txt"
-    grep -c '^Warpsmith .* registers$' "$C_OUT/host.txt"
-    run_released_examples
-    run_adapters valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all
-    for triple in aarch64-nintendo-switch-freestanding powerpc-unknown-linux-gnu; do
-        processor=${triple%%-*}
-        cross "$triple" rustc --locked -p warpsmith-capi --crate-type staticlib --no-default-features \
-            --features libuam,cafeglsl --config 'profile.dev.panic = "abort"' \
-            --config profile.dev.package.warpsmith.opt-level=0
-        library=target/$triple/debug/libwarpsmith_capi.a
-        if [[ $processor == aarch64 ]]; then
-            # As libnx links: at any address, with no relocation in code or in constants.
-            link_c_programs aarch64-linux-gnu-gcc "$library" -fPIE -static-pie -Wl,-z,text
-        else
-            check_rpx_relocations "$library"
-            link_c_programs powerpc-linux-gnu-gcc "$library" -static
-        fi
-        example_results "qemu-${processor/powerpc/ppc}" "$C_OUT/compile" | diff "$C_OUT/host.txt" -
-        run_adapters "qemu-${processor/powerpc/ppc}"
+    link_c_programs 'libuam cafeglsl' gcc target/debug/libwarpsmith_capi.a -lm
+    for chip in "${BACK_ENDS[@]#*:}"; do
+        example_results "$chip" "$C_OUT/compile" >"$C_OUT/$chip.txt"
+        grep -c '^Warpsmith .* registers$' "$C_OUT/$chip.txt"
     done
+    run_released_examples
+    "${valgrind[@]}" "$C_OUT/libuam" "${uam_arguments[@]}"
+    "${valgrind[@]}" "$C_OUT/cafeglsl" "${cafe_arguments[@]}"
+    try_switch_library
+    try_wii_u_library
+}
+
+# It links as libnx does: at any address, with no relocation in code or in constants.
+try_switch_library() {
+    local triple=aarch64-nintendo-switch-freestanding
+    for_console rustc "$triple" libuam --crate-type staticlib
+    link_c_programs libuam aarch64-linux-gnu-gcc "target/$triple/debug/libwarpsmith_capi.a" -fPIE -static-pie -Wl,-z,text
+    example_results sm53 qemu-aarch64 "$C_OUT/compile" | diff "$C_OUT/sm53.txt" -
+    qemu-aarch64 "$C_OUT/libuam" "${uam_arguments[@]}"
+}
+
+# This is the only big-endian processor, so it runs both back ends.
+try_wii_u_library() {
+    local triple=powerpc-unknown-linux-gnu chip
+    local library=target/$triple/debug/libwarpsmith_capi.a
+    for_console check "$triple" cafeglsl
+    for_console rustc "$triple" libuam,cafeglsl --crate-type staticlib
+    check_rpx_relocations "$library"
+    link_c_programs 'libuam cafeglsl' powerpc-linux-gnu-gcc "$library" -static
+    for chip in "${BACK_ENDS[@]#*:}"; do
+        example_results "$chip" qemu-ppc "$C_OUT/compile" | diff "$C_OUT/$chip.txt" -
+    done
+    qemu-ppc "$C_OUT/libuam" "${uam_arguments[@]}"
+    qemu-ppc "$C_OUT/cafeglsl" "${cafe_arguments[@]}"
+}
+
+# for_console CARGO-COMMAND TARGET FEATURES ARGUMENT...
+for_console() {
+    cross "$2" "$1" --locked -p warpsmith-capi --no-default-features --features "$3" "${@:4}" \
+        --config 'profile.dev.panic = "abort"' --config profile.dev.package.warpsmith.opt-level=0
 }
 
 # wut links with --emit-relocs, and its elf2rpl refuses those of position-independent code. glibc has them too, so this
@@ -62,13 +82,13 @@ check_rpx_relocations() {
     fi
 }
 
-# link_c_programs COMPILER LIBRARY FLAG...
+# link_c_programs ADAPTERS COMPILER LIBRARY FLAG...: the example, and those adapters' tests.
 link_c_programs() {
-    local source
-    for source in core/capi/examples/compile.c core/capi/tests/c/*.c; do
-        local wrapping=()
-        [[ $source != */tests/* ]] || wrapping=('-D_POSIX_C_SOURCE=200809L' '-Wl,--wrap=malloc')
-        link_c_program "$source" "$C_OUT/$(basename "$source" .c)" "$@" "${wrapping[@]}"
+    local adapter
+    link_c_program core/capi/examples/compile.c "$C_OUT/compile" "${@:2}"
+    for adapter in $1; do
+        link_c_program "core/capi/tests/c/$adapter.c" "$C_OUT/$adapter" "${@:2}" \
+            -D_POSIX_C_SOURCE=200809L -Wl,--wrap=malloc
     done
 }
 
@@ -119,27 +139,23 @@ expect_of_cafe() {
     cafe_arguments+=("$@" "$file")
 }
 
-# run_adapters RUNNER...
-run_adapters() {
-    "$@" "$C_OUT/libuam" "${uam_arguments[@]}"
-    "$@" "$C_OUT/cafeglsl" "${cafe_arguments[@]}"
-}
-
+# example_results CHIP COMMAND...
 # What the example prints and writes for every fourth corpus shader, as SPIR-V and as GLSL. It may
 # refuse some, with status 1.
 example_results() {
-    local output=$C_OUT/output shaders=("$SHARED"/corpus/*/*.spv) index back_end input
+    local chip=$1 output=$C_OUT/output shaders=("$SHARED"/corpus/*/*.spv) index input
+    shift
     for ((index = 0; index < ${#shaders[@]}; index += 4)); do
-        for back_end in "${BACK_ENDS[@]}"; do
-            for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
-                rm -f "$output".* && : >"$output"
-                "$@" "${back_end#*:}" "$input" "$output" 2>&1 || [[ $? -eq 1 ]]
-                cat "$output"* | sha256sum
-            done
+        for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
+            rm -f "$output".* && : >"$output"
+            "$@" "$chip" "$input" "$output" 2>&1 || [[ $? -eq 1 ]]
+            cat "$output"* | sha256sum
         done
     done
-    "$@" gm20b "${shaders[0]}" "$output" dksh
-    sha256sum <"$output"
+    if [[ $chip == sm53 ]]; then
+        "$@" gm20b "${shaders[0]}" "$output" dksh
+        sha256sum <"$output"
+    fi
 }
 
 # The whole corpus on a Cortex-M4, in each language, within the budgets for stack and flash.
