@@ -25,14 +25,20 @@ fn assert_same(again: &[Program], first: &[Program]) {
     }
 }
 
-/// A description with a few instructions assembles, and one that is damaged is at worst refused.
+/// A description with a few instructions assembles, unless it asks for more than the chip has. One that
+/// is damaged is at worst refused.
 fn describe(program: &Program, write: Writer, u: &mut Unstructured) -> Result<()> {
     let code = if program.target.isa().is_nvidia() { "EXIT" } else { "NOP END_OF_PROGRAM" };
     let whole = format!("{}{code}\n", program.description());
     let mut memory = Box::new_uninit_slice(1 << 20);
     let again = assemble_programs(&whole, program.target, true, &mut memory);
     if program.registers > 0 && program.stage != Stage::Compute {
-        assert_eq!(again.unwrap()[0].description().to_string(), program.description().to_string());
+        match again {
+            Ok(again) => {
+                assert_eq!(again[0].description().to_string(), program.description().to_string())
+            }
+            Err(error) => assert!(matches!(error.kind, ErrorKind::Limit { .. }), "{error}"),
+        }
     }
     if let Ok(programs) = assemble_programs(
         &super::damage::damaged_text(&whole, u)?,
