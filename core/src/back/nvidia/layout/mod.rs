@@ -378,7 +378,7 @@ impl Layout<'_, '_> {
         match parent
             .filter(|_| next.is_some_and(|inst| matches!(inst.code, Code::Else | Code::End)))
         {
-            Some(parent) if parent.leave != BRA || !splits => {
+            Some(parent) if !matches!(parent.leave, BRA) || !splits => {
                 (open.leave, open.end, open.borrows_end) = (parent.leave, parent.end, true)
             }
             _ if splits => {
@@ -416,7 +416,7 @@ impl Layout<'_, '_> {
         let open = self.open.pop().ok_or(internal!("an end is outside its region"))?;
         if open.kind == RegionKind::Loop {
             self.repeat(open)?;
-        } else if open.leave != BRA && !open.borrows_end {
+        } else if !matches!(open.leave, BRA) && !open.borrows_end {
             self.jump(open.leave, Guard::ALWAYS, Some(open.end))?;
         }
         if !open.inline && !open.borrows_end {

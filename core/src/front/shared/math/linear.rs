@@ -112,9 +112,14 @@ struct Minor<'m> {
     columns: u32,
 }
 
+/// The columns of a square matrix. `isqrt` would bring a table into a firmware's flash.
+fn side(matrix: &[Value]) -> usize {
+    (1..4).find(|side| side * side == matrix.len()).unwrap_or(4)
+}
+
 impl<'m> Minor<'m> {
     fn whole(matrix: &'m [Value]) -> Self {
-        let all = (1 << matrix.len().isqrt()) - 1;
+        let all = (1 << side(matrix)) - 1;
         Self { matrix, rows: all, columns: all }
     }
 
@@ -124,7 +129,7 @@ impl<'m> Minor<'m> {
 
     /// Expands along the first column, at most four deep. The builder shares equal minors.
     fn determinant(self, b: &mut Builder) -> Built {
-        let size = self.matrix.len().isqrt();
+        let size = side(self.matrix);
         let element = |row: usize, column: usize| self.matrix[column * size + row];
         let column = self.columns.trailing_zeros() as usize;
         let first = self.rows.trailing_zeros() as usize;
@@ -150,7 +155,7 @@ pub fn determinant(b: &mut Builder, matrix: &[Value]) -> Built {
 
 /// The matrix is square, with two to four columns.
 pub fn inverse(b: &mut Builder, matrix: &[Value]) -> Built<Components> {
-    let size = matrix.len().isqrt();
+    let size = side(matrix);
     let determinant = determinant(b, matrix)?;
     let scale = b.emit(Op::FRcp, &[determinant])?;
     let scales = [scale, b.fneg(scale)?];
