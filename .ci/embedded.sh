@@ -18,7 +18,8 @@ build_for_host() {
 # The C programs, with std on the host, and without it on the Switch's and the Wii U's processors.
 step_c_library() {
     local chip uam_arguments=() cafe_arguments=()
-    local valgrind=(valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all)
+    local valgrind=(valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all
+        --suppressions=.ci/valgrind.supp)
     from_debian qemu-user gcc-{aarch64,powerpc}-linux-gnu libc6-dev-{arm64,powerpc}-cross valgrind cppcheck
     cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr --std=c11 \
         -Icore/capi/include core/capi/examples core/capi/tests/c
