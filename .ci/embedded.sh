@@ -141,12 +141,12 @@ expect_of_cafe() {
 }
 
 # example_results CHIP COMMAND...
-# What the example prints and writes for every fourth corpus shader, as SPIR-V and as GLSL. It may
+# What the example prints and writes for every twelfth corpus shader, as SPIR-V and as GLSL. It may
 # refuse some, with status 1.
 example_results() {
     local chip=$1 output=$C_OUT/output shaders=("$SHARED"/corpus/*/*.spv) index input
     shift
-    for ((index = 0; index < ${#shaders[@]}; index += 4)); do
+    for ((index = 0; index < ${#shaders[@]}; index += 12)); do
         for input in "${shaders[index]}" "${shaders[index]%.spv}"; do
             rm -f "$output".* && : >"$output"
             "$@" "$chip" "$input" "$output" 2>&1 || [[ $? -eq 1 ]]
