@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use crate::chip::Numbering;
 use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 use crate::interface::Primitive;
 use crate::interface::{Link, Program, ResourceKind, Stage};
 use crate::ir::Shader;
@@ -152,11 +152,11 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         stored_header: None,
         #[cfg(feature = "gsh")]
         gx2_structure: &[],
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         uniform_registers: context.options.uniform_registers,
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         feeds_geometry: context.options.feeds_geometry,
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         strip_adjacency: context.options.strip_adjacency
             && modes.input_primitive == Some(Primitive::TrianglesAdjacency),
     }

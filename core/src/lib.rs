@@ -82,7 +82,7 @@ mod warnings;
 pub use assemble::assemble;
 #[cfg(feature = "any-nvidia")]
 pub use back::nvidia::Fixups;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub use back::terascale::{VertexAttribute, VertexNumber, VertexPacking, write_fetch_shader};
 pub use chip::{
     Abi, Bindings, Isa, Locations, LooseUniforms, Numbering, Packing, SetSlots, Stage, StageAbi,

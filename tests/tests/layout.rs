@@ -38,7 +38,7 @@ const TABLE: &[(&str, &[&str])] = &[
     // Fusing and tail breaks run between lowerings, whose order is the back end's.
     ("back::nvidia", &[GROUND, "chip::capabilities opt lower"]),
     ("back::terascale", &[GROUND, "chip::capabilities opt lower"]),
-    ("back", &[GROUND, "back::nvidia back::terascale"]),
+    ("back", &[GROUND, "chip::capabilities back::nvidia back::terascale"]),
     // The stand-in drivers and the containers both take a program's settings from it.
     ("state", &[GROUND, "chip::capabilities"]),
     ("container", &[GROUND, "state"]),

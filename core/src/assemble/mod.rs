@@ -3,7 +3,7 @@
 #[cfg(feature = "any-nvidia")]
 mod nvidia;
 mod scanner;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 mod terascale;
 
 use core::mem::MaybeUninit;
@@ -40,7 +40,7 @@ pub fn code_of<'s>(
     match target.isa {
         #[cfg(feature = "any-nvidia")]
         isa if isa.is_nvidia() => nvidia::assemble(listing, isa, pad, storage),
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         isa if let Some(generation) = crate::chip::terascale::Generation::of(isa) => {
             // These programs end where their listing says.
             let _ = pad;

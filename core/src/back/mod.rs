@@ -5,10 +5,12 @@
 
 #[cfg(feature = "any-nvidia")]
 pub mod nvidia;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub mod terascale;
 
 use crate::chip::Target;
+#[cfg(feature = "any-terascale")]
+use crate::chip::capabilities::terascale::Chip;
 use crate::pass::BackEnd;
 
 /// The target's back end, if this build has it.
@@ -16,8 +18,8 @@ pub fn of(target: Target) -> Option<&'static BackEnd> {
     match target.isa {
         #[cfg(feature = "any-nvidia")]
         isa if nvidia::encode::is_built_for(isa) => Some(&nvidia::BACK_END),
-        #[cfg(feature = "terascale")]
-        isa if !isa.is_nvidia() => Some(&terascale::BACK_END),
+        #[cfg(feature = "any-terascale")]
+        _ if Chip::of(target, false).is_some() => Some(&terascale::BACK_END),
         _ => None,
     }
 }

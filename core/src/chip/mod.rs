@@ -10,7 +10,7 @@ pub mod capabilities;
 pub mod nvidia;
 mod stage;
 mod targets;
-#[cfg(any(feature = "terascale", feature = "reference"))]
+#[cfg(any(feature = "any-terascale", feature = "reference"))]
 pub mod terascale;
 
 pub use abi::{

@@ -4,7 +4,7 @@
 mod attribute;
 mod blending;
 mod emulator_faults;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 mod gx2_budget;
 mod image;
 #[cfg(feature = "compiler")]
@@ -15,14 +15,14 @@ mod program;
 mod reflection;
 #[cfg(feature = "compiler")]
 mod slots;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 mod terascale_varyings;
 mod usage;
 
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use blending::{BlendEquation, BlendEquations};
 pub use emulator_faults::{EmulatorFault, EmulatorFaults};
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub use gx2_budget::Gx2Budget;
 #[cfg(any(feature = "any-nvidia", feature = "glsl"))]
 pub use image::Channel;
@@ -47,7 +47,7 @@ pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variab
 pub use reflection::{Scalar, ValueType};
 #[cfg(feature = "compiler")]
 pub use slots::{BUFFER_ALIGNMENT, spare_uniform_slot};
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub use terascale_varyings::{
     DEPTH_EXPORT, FIRST_POSITION, Varying, Varyings, ring_attribute, ring_word, set_bits,
 };

@@ -38,11 +38,11 @@ pub struct Program<'s> {
     /// The GX2 structure and its tables as a file had them, or nothing.
     #[cfg(feature = "gsh")]
     pub(crate) gx2_structure: &'s [u8],
-    #[cfg(feature = "terascale")]
+    #[cfg(feature = "any-terascale")]
     pub(crate) uniform_registers: bool,
-    #[cfg(feature = "terascale")]
+    #[cfg(feature = "any-terascale")]
     pub(crate) feeds_geometry: bool,
-    #[cfg(feature = "terascale")]
+    #[cfg(feature = "any-terascale")]
     pub(crate) strip_adjacency: bool,
 }
 
@@ -91,11 +91,11 @@ impl<'s> Program<'s> {
             stored_header: None,
             #[cfg(feature = "gsh")]
             gx2_structure: &[],
-            #[cfg(feature = "terascale")]
+            #[cfg(feature = "any-terascale")]
             uniform_registers: false,
-            #[cfg(feature = "terascale")]
+            #[cfg(feature = "any-terascale")]
             feeds_geometry: false,
-            #[cfg(feature = "terascale")]
+            #[cfg(feature = "any-terascale")]
             strip_adjacency: false,
         }
     }

@@ -98,7 +98,12 @@ pub struct Resource<'s> {
 
 impl<'s> Resource<'s> {
     /// A single resource with no name, slot or contents.
-    #[cfg(any(feature = "high-level", feature = "tgsi", feature = "build", feature = "terascale"))]
+    #[cfg(any(
+        feature = "high-level",
+        feature = "tgsi",
+        feature = "build",
+        feature = "any-terascale"
+    ))]
     pub(crate) fn new(kind: ResourceKind, set: u32, binding: u32) -> Self {
         Self {
             name: "",
@@ -203,7 +208,7 @@ pub struct Capture<'s> {
     pub(crate) first: Attribute,
 }
 
-#[cfg(any(feature = "high-level", feature = "text", feature = "terascale"))]
+#[cfg(any(feature = "high-level", feature = "text", feature = "any-terascale"))]
 impl<'s> Capture<'s> {
     /// At the start of buffer 0.
     pub(crate) fn new(name: &'s str, first: Attribute, components: u32) -> Self {

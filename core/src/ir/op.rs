@@ -61,13 +61,13 @@ pub enum Op {
     FSin,
     FCos,
     /// `[a]`: as `FSin` and `FCos`, of an angle in whole turns.
-    #[cfg(any(feature = "terascale", feature = "text"))]
+    #[cfg(any(feature = "any-terascale", feature = "text"))]
     FSinTurns,
-    #[cfg(any(feature = "terascale", feature = "text"))]
+    #[cfg(any(feature = "any-terascale", feature = "text"))]
     FCosTurns,
     /// `[x, y, z]`: one component of a direction after it is projected onto its cube face, with the
     /// rounding of hardware that takes face coordinates from 1 to 2.
-    #[cfg(any(feature = "terascale", feature = "text"))]
+    #[cfg(any(feature = "any-terascale", feature = "text"))]
     CubeSnap(u8),
     /// `[a, b]`
     FCmp(Comparison, Nan),
@@ -301,7 +301,7 @@ impl Op {
             Self::FSat | Self::FMin | Self::FMax | Self::FRound(_) | Self::FCmp(..) => true,
             Self::FRcp | Self::FRsq | Self::FSqrt | Self::FExp2 | Self::FLog2 => true,
             Self::FMulZeroWins | Self::FSin | Self::FCos | Self::Derivative(..) => true,
-            #[cfg(any(feature = "terascale", feature = "text"))]
+            #[cfg(any(feature = "any-terascale", feature = "text"))]
             Self::FSinTurns | Self::FCosTurns | Self::CubeSnap(_) => true,
             _ => false,
         }

@@ -336,11 +336,11 @@ operations! {
     "flog2" = FLog2,
     "fsin" = FSin,
     "fcos" = FCos,
-    #[cfg(any(feature = "terascale", feature = "text"))]
+    #[cfg(any(feature = "any-terascale", feature = "text"))]
     "fsin_turns" = FSinTurns,
-    #[cfg(any(feature = "terascale", feature = "text"))]
+    #[cfg(any(feature = "any-terascale", feature = "text"))]
     "fcos_turns" = FCosTurns,
-    #[cfg(any(feature = "terascale", feature = "text"))]
+    #[cfg(any(feature = "any-terascale", feature = "text"))]
     "cube_snap" = CubeSnap(axis),
     "fcmp" = FCmp(comparison, nan),
     "iadd" = IAdd,

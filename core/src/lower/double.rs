@@ -5,7 +5,7 @@
 
 use super::expand;
 use crate::error::Result;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 use crate::ir::Rounding;
 use crate::ir::{Builder, Built, Comparison, Folding, Nan, Number, Op, Shader, Sign, Type, Value};
 use crate::storage::{Full, Storage};
@@ -35,7 +35,7 @@ pub fn reduce_functions(
 }
 
 /// Expands division, square root and rounding in place. It leaves 64-bit integer arithmetic behind.
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub fn inline_routines(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
@@ -204,7 +204,7 @@ pub fn square_root(b: &mut Builder, x: Value) -> Built {
     b.select(negative, nan, result)
 }
 
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 fn round(b: &mut Builder, x: Value, rounding: Rounding) -> Built {
     /// From here on every double is whole.
     const WHOLE: f64 = (1u64 << 52) as f64;

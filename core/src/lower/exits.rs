@@ -13,7 +13,7 @@ use crate::storage::{List, Storage};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exits {
     /// From the innermost block or loop.
-    #[cfg(feature = "terascale")]
+    #[cfg(feature = "any-terascale")]
     Innermost,
     /// Also from a loop, through one block: a `break` beside a `continue`.
     LoopThroughBlock,

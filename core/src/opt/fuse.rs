@@ -36,7 +36,7 @@ pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding
 }
 
 /// Makes the same chains for a chip whose multiply-add rounds its product, and so needs no `FFma`.
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub fn regroup(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
     let remakes = |op| matches!(op, Op::FNeg | Op::FMul);
     form_chains(shader, storage, folding, remakes, |builder, a, b, total| {

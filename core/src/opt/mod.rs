@@ -13,9 +13,9 @@ mod unroll;
 
 #[cfg(feature = "any-nvidia")]
 pub use fuse::fuse;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub use fuse::regroup;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub use tail_breaks::remove as remove_tail_breaks;
 
 use crate::error::Result;

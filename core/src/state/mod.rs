@@ -3,7 +3,7 @@
 //! It is worked out on request, so a compilation pays nothing for it. The stand-in drivers know a program
 //! by this and its reflection alone, which makes whatever is missing here fail their runs.
 
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 mod terascale;
 mod vectors;
 
@@ -139,7 +139,7 @@ impl Program<'_> {
     /// those that the format holds.
     pub fn state(&self) -> State {
         State {
-            #[cfg(feature = "terascale")]
+            #[cfg(feature = "any-terascale")]
             terascale: terascale::state(self),
             ..State::of(self.stage, &self.modes, &self.usage)
         }

@@ -173,7 +173,7 @@ impl Program<'_> {
     /// `inputs`, this has the built-in ones, and none that is only declared.
     pub fn used_inputs(&self) -> impl Iterator<Item = UsedVector> + '_ {
         let inputs = inputs(self);
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         let inputs = inputs.map(super::terascale::input_placer(self));
         inputs
     }
@@ -181,7 +181,7 @@ impl Program<'_> {
     /// What the code writes, built-in outputs included.
     pub fn used_outputs(&self) -> impl Iterator<Item = UsedVector> + '_ {
         let outputs = vectors(&self.usage.outputs);
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         let outputs = outputs.map(super::terascale::output_placer(self));
         outputs
     }

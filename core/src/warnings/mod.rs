@@ -1,6 +1,6 @@
 //! What a program's author must know, though the code is right.
 
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 mod wii_u;
 
 use core::fmt;
@@ -64,10 +64,10 @@ impl<'s> Program<'s> {
         let scratch = self.deko3d_scratch_bytes();
         #[cfg(not(feature = "dksh"))]
         let scratch = None;
-        #[cfg(feature = "terascale")]
+        #[cfg(feature = "any-terascale")]
         let wii_u =
             (self.target.name() == "latte").then(|| self.wii_u_warnings()).into_iter().flatten();
-        #[cfg(not(feature = "terascale"))]
+        #[cfg(not(feature = "any-terascale"))]
         let wii_u = None;
         let faults = self.emulator_faults.iter().map(Warning::Emulator);
         let scratch = scratch.filter(|_| is_for_deko3d).map(Warning::Deko3dScratch);

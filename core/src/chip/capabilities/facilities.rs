@@ -32,7 +32,7 @@ impl Facility {
         match self {
             Self::ShaderModel5 => !matches!(isa, Isa::R600 | Isa::R700),
             Self::Gathers => Self::ShaderModel5.is_on(target) || target.name() == "latte",
-            #[cfg(feature = "terascale")]
+            #[cfg(feature = "any-terascale")]
             Self::Doubles => {
                 super::terascale::Chip::of(target, false).is_none_or(|chip| chip.doubles)
             }

@@ -4,7 +4,7 @@
 pub mod facilities;
 #[cfg(feature = "any-nvidia")]
 pub mod nvidia;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "any-terascale")]
 pub mod terascale;
 
 /// Whether the chip can send one colour to every target. Elsewhere the code must export each copy.

@@ -32,9 +32,13 @@ pub struct Chip {
     pub for_cemu: bool,
 }
 
+fn is_built_for(generation: Generation) -> bool {
+    cfg!(feature = "evergreen-cayman") || generation < Generation::Evergreen
+}
+
 impl Chip {
     pub fn of(target: Target, emulator_safe: bool) -> Option<Self> {
-        let generation = Generation::of(target.isa)?;
+        let generation = Generation::of(target.isa).filter(|&it| is_built_for(it))?;
         let name = target.name();
         let first_silicon = matches!(name, "hd2900" | "rv610" | "rv620" | "rv630" | "rv635");
         let large_evergreen = matches!(name, "evergreen" | "cypress" | "hemlock");
@@ -68,9 +72,9 @@ impl Chip {
         })
     }
 
-    /// Evergreen or Cayman.
+    /// Evergreen or Cayman. A build without them drops whatever this guards.
     pub fn is_late(&self) -> bool {
-        self.generation >= Generation::Evergreen
+        cfg!(feature = "evergreen-cayman") && self.generation >= Generation::Evergreen
     }
 
     pub fn has_t_slot(&self) -> bool {

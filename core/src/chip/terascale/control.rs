@@ -31,7 +31,7 @@ plain_struct! {
 }
 
 impl CfFlags {
-    #[cfg(feature = "terascale")]
+    #[cfg(feature = "any-terascale")]
     pub const BARRIER: Self =
         Self { barrier: true, whole_quad: false, valid_pixel: false, end_of_program: false };
 }

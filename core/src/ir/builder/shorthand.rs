@@ -28,9 +28,9 @@ impl Builder<'_> {
         or(a, b) = Op::Or;
         xor(a, b) = Op::Xor;
         not(a) = Op::Not;
-        #[cfg(any(feature = "terascale", feature = "high-level", feature = "tgsi"))]
+        #[cfg(any(feature = "any-terascale", feature = "high-level", feature = "tgsi"))]
         shl(a, count) = Op::Shl;
-        #[cfg(any(feature = "terascale", feature = "high-level", feature = "tgsi"))]
+        #[cfg(any(feature = "any-terascale", feature = "high-level", feature = "tgsi"))]
         ushr(a, count) = Op::Shr(Sign::Unsigned);
         select(condition, if_true, if_false) = Op::Select;
         pack(low, high) = Op::Pack;

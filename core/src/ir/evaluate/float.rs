@@ -56,15 +56,15 @@ fn function(op: Op, a: f64) -> Option<f64> {
         Op::FLog2 => libm::log2(a),
         Op::FSin => libm::sin(a),
         Op::FCos => libm::cos(a),
-        #[cfg(any(feature = "terascale", feature = "text"))]
+        #[cfg(any(feature = "any-terascale", feature = "text"))]
         Op::FSinTurns => libm::sin(a * core::f64::consts::TAU),
-        #[cfg(any(feature = "terascale", feature = "text"))]
+        #[cfg(any(feature = "any-terascale", feature = "text"))]
         Op::FCosTurns => libm::cos(a * core::f64::consts::TAU),
         _ => return None,
     })
 }
 
-#[cfg(any(feature = "terascale", feature = "text"))]
+#[cfg(any(feature = "any-terascale", feature = "text"))]
 fn snap_to_cube(direction: [f32; 3]) -> [f32; 3] {
     let [x, y, z] = direction.map(f32::abs);
     let major = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
@@ -86,7 +86,7 @@ pub(super) fn single(op: Op, args: [u64; 3], denormals: Denormals) -> Option<u64
         Op::FMul | Op::FMulZeroWins => a * b,
         Op::FFma => libm::fmaf(a, b, c),
         Op::FDiv => a / b,
-        #[cfg(any(feature = "terascale", feature = "text"))]
+        #[cfg(any(feature = "any-terascale", feature = "text"))]
         Op::CubeSnap(axis) => *snap_to_cube([a, b, c]).get(usize::from(axis))?,
         Op::FCmp(..) => return compare(op, a.into(), b.into()),
         _ => match exact(op, a.into(), b.into()) {
