@@ -10,6 +10,8 @@ mod captures;
 pub mod descriptor;
 #[cfg(feature = "high-level")]
 mod draft;
+#[cfg(feature = "tgsi")]
+pub mod flow;
 #[cfg(feature = "high-level")]
 pub mod globals;
 #[cfg(feature = "high-level")]

@@ -3,6 +3,7 @@
 //! Each channel of a temporary is a variable of the builder, so one pass over the lines gives SSA.
 
 mod alu;
+mod control;
 mod declarations;
 mod memory;
 mod registers;
@@ -14,29 +15,16 @@ mod varyings;
 
 use crate::error::{Error, Failure, Place, Result, malformed, unsupported};
 use crate::front::shared::Request;
-use crate::front::shared::limits::{check_length, lines};
-use crate::front::shared::system::check_size;
+use crate::front::shared::flow::Flow;
+use crate::front::shared::limits::check_length;
 use crate::interface::Stage;
-use crate::ir::{Builder, Comparison, Label, Op, Shader, Value, fits_stage};
-use crate::storage::{List, Storage};
+use crate::ir::{Builder, Op, Shader, Value, fits_stage};
+use crate::storage::Storage;
 use declarations::Properties;
-use registers::{Files, Kind};
+use registers::Files;
 use resources::Units;
-use syntax::{Cursor, Instruction};
+use syntax::{Cursor, Instruction, Lines};
 use varyings::Varyings;
-
-/// An open construct.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Construct {
-    If,
-    Loop,
-}
-
-#[derive(Clone, Copy)]
-struct Loop {
-    exit: Label,
-    next: Label,
-}
 
 struct Translator<'r, 'f, 's> {
     request: &'r Request<'r>,
@@ -46,10 +34,9 @@ struct Translator<'r, 'f, 's> {
     files: Files<'f>,
     varyings: Varyings<'f>,
     units: Units<'f>,
-    constructs: List<'f, Construct>,
-    loops: List<'f, Loop>,
-    /// The block that a return leaves. It opens at the first instruction.
-    main: Option<Label>,
+    flow: Flow<'f>,
+    /// The lines that come next.
+    lines: Lines<'r>,
     ended: bool,
 }
 
@@ -69,8 +56,7 @@ fn translate<'s>(
     request: &Request<'_>,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>> {
-    let lines = lines(text).map(|(start, end)| Cursor::new(start, &text[start..end]));
-    let mut lines = lines.filter(|line| !line.is_empty());
+    let mut lines = Lines::new(text);
     let mut header = lines.next().unwrap_or(Cursor::new(0, b""));
     let stage = declarations::stage(&mut header).map_err(|error| error.at(header.place()))?;
 
@@ -85,13 +71,12 @@ fn translate<'s>(
         files: Files::new(scratch),
         varyings: Varyings::new(scratch),
         units: Units::new(scratch),
-        constructs: List::new(scratch),
-        loops: List::new(scratch),
-        main: None,
+        flow: Flow::new(scratch),
+        lines,
         ended: false,
     };
     let mut last = header.place();
-    for mut line in lines {
+    while let Some(mut line) = translator.lines.next() {
         last = line.place();
         translator.line(&mut line).map_err(|error| error.at(line.place()))?;
     }
@@ -104,12 +89,19 @@ fn translate<'s>(
 
 impl Translator<'_, '_, '_> {
     fn line(&mut self, line: &mut Cursor) -> Result<()> {
-        let (mut word, mut place) = (line.word()?, line.place());
+        self.flow.step(&self.builder, line.weight())?;
+        let (word, place) = line.opcode()?;
         if self.ended {
-            return Err(unsupported!("a subroutine, or anything else after END"));
+            if word != "BGNSUB" {
+                return Err(malformed!("only subroutines can follow END"));
+            }
+            return Instruction::parse(word, place, line).and_then(|_| self.skip_subroutine());
         }
         if matches!(word, "DCL" | "IMM" | "PROPERTY") {
-            if self.main.is_some() && word != "IMM" {
+            if self.flow.is_in_subroutine() {
+                return Err(malformed!("a declaration is in a subroutine"));
+            }
+            if self.flow.is_open() && word != "IMM" {
                 return Err(malformed!("a declaration comes after an instruction"));
             }
             match word {
@@ -119,20 +111,15 @@ impl Translator<'_, '_, '_> {
             }
             return line.finish();
         }
-        if word.bytes().all(|byte| byte.is_ascii_digit()) {
-            line.expect(b':')?;
-            (word, place) = (line.word()?, line.place());
-        }
         let instruction = Instruction::parse(word, place, line)?;
         self.instruction(&instruction).map_err(|error| error.at(place))
     }
 
     fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
-        if self.main.is_none() {
+        if !self.flow.is_open() {
             self.finish_declarations()?;
-            self.main = Some(self.builder.begin_block()?);
+            self.flow.begin_main(&mut self.builder)?;
         }
-        check_size(&self.builder)?;
         self.builder.set_precise(instruction.precise || self.properties.invariant);
         let known = self.alu(instruction)?
             || self.control(instruction)?
@@ -140,62 +127,6 @@ impl Translator<'_, '_, '_> {
             || self.memory(instruction)?
             || self.special(instruction)?;
         if known { Ok(()) } else { Err(unsupported!("this opcode")) }
-    }
-
-    /// Like the others of its kind, says whether it knows the opcode.
-    fn control(&mut self, instruction: &Instruction) -> Result<bool> {
-        match instruction.opcode {
-            "IF" | "UIF" => {
-                let [source] = instruction.operands()?;
-                let condition = if instruction.opcode == "UIF" {
-                    let word = self.read(source, 0, Kind::Integer)?;
-                    alu::is_set(&mut self.builder, word)?
-                } else {
-                    let (number, zero) =
-                        (self.read(source, 0, Kind::Float)?, self.builder.f32(0.0)?);
-                    self.builder.fcmp(Comparison::Ne, number, zero)?
-                };
-                self.constructs.push(Construct::If)?;
-                self.builder.begin_if(condition)?;
-            }
-            "ELSE" => self.builder.begin_else()?,
-            "ENDIF" => self.close(Construct::If)?,
-            "BGNLOOP" => {
-                self.constructs.push(Construct::Loop)?;
-                let exit = self.builder.begin_loop()?;
-                self.loops.push(Loop { exit, next: self.builder.begin_block()? })?;
-            }
-            "ENDLOOP" => {
-                self.close(Construct::Loop)?;
-                self.loops.pop();
-                self.builder.end()?;
-            }
-            "BRK" | "CONT" => {
-                let innermost = self.loops.last().ok_or(malformed!("this is outside any loop"))?;
-                self.builder.break_to(if instruction.opcode == "BRK" {
-                    innermost.exit
-                } else {
-                    innermost.next
-                })?;
-            }
-            "RET" => self.main.map_or(Ok(()), |main| self.builder.break_to(main))?,
-            "END" if self.constructs.is_empty() => {
-                self.ended = true;
-                self.builder.end()?;
-                self.finish_outputs()?;
-            }
-            "END" => return Err(malformed!("an if or a loop is still open")),
-            "NOP" => {}
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    fn close(&mut self, construct: Construct) -> Result<()> {
-        if self.constructs.pop() != Some(construct) {
-            return Err(malformed!("this does not close the innermost if or loop"));
-        }
-        self.builder.end()
     }
 
     fn check_stage(&self, op: Op) -> Result<()> {

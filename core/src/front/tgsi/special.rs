@@ -198,7 +198,7 @@ impl Translator<'_, '_, '_> {
                 condition = self.builder.or(condition, negative)?;
             }
         }
-        if instruction.opcode == "DEMOTE" || self.loops.is_empty() {
+        if instruction.opcode == "DEMOTE" || !self.flow.is_in_loop() {
             return self.emit(Op::Demote, &[condition]).map(drop);
         }
         self.builder.begin_if(condition)?;

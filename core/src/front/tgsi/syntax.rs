@@ -2,6 +2,7 @@
 
 use super::texture::Target;
 use crate::error::{Failure, Result, malformed, unsupported};
+use crate::front::shared::limits::lines;
 use crate::ir::Cache;
 use crate::names::named_enum;
 
@@ -34,6 +35,15 @@ pub struct Cursor<'t> {
     at: usize,
     /// Where the latest token starts.
     token: usize,
+    /// The length of the line, with the empty ones before it.
+    span: usize,
+}
+
+/// The lines that are not empty, from some place in the text on.
+#[derive(Clone, Copy)]
+pub struct Lines<'t> {
+    text: &'t [u8],
+    next: usize,
 }
 
 /// A channel of a register that is added to an index.
@@ -76,12 +86,58 @@ pub struct Instruction<'t> {
     pub target: Option<Target>,
     pub offsets: heapless::Vec<Operand, 4>,
     pub cache: Cache,
+    /// Only a call needs it: the nesting says where the others lead.
+    pub label: Option<u32>,
+}
+
+impl<'t> Lines<'t> {
+    pub fn new(text: &'t [u8]) -> Self {
+        Self { text, next: 0 }
+    }
+
+    pub fn position(&self) -> u32 {
+        self.next as u32
+    }
+
+    pub fn go_to(&mut self, position: u32) {
+        self.next = position as usize;
+    }
+}
+
+impl<'t> Iterator for Lines<'t> {
+    type Item = Cursor<'t>;
+
+    fn next(&mut self) -> Option<Cursor<'t>> {
+        let rest = self.text.get(self.next..)?;
+        let mut all = lines(rest)
+            .map(|(start, end)| (Cursor::new(self.next + start, &rest[start..end]), end));
+        let (line, span) = all.find(|(line, _)| !line.is_empty())?;
+        drop(all);
+        self.next += span + 1;
+        Some(Cursor { span, ..line })
+    }
 }
 
 impl<'t> Cursor<'t> {
     pub fn new(offset: usize, text: &'t [u8]) -> Self {
         let at = text.len() - text.trim_ascii_start().len();
-        Self { offset, text, at, token: at }
+        Self { offset, text, at, token: at, span: text.len() }
+    }
+
+    /// How many instructions the line counts as, so that padding cannot make inlining slow.
+    pub fn weight(&self) -> u32 {
+        const USUAL_BYTES: usize = 128;
+        (1 + self.span / USUAL_BYTES) as u32
+    }
+
+    /// The line's first word after any number, and its place.
+    pub fn opcode(&mut self) -> Result<(&'t str, usize)> {
+        let mut word = self.word()?;
+        if word.bytes().all(|byte| byte.is_ascii_digit()) {
+            self.expect(b':')?;
+            word = self.word()?;
+        }
+        Ok((word, self.place()))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -244,6 +300,7 @@ impl<'t> Instruction<'t> {
             target: None,
             offsets: heapless::Vec::new(),
             cache: Cache::Cached,
+            label: None,
         };
         let mut more = !matches!(line.peek(), None | Some(b':'));
         while more {
@@ -258,9 +315,8 @@ impl<'t> Instruction<'t> {
             }
             more = line.eat(b',');
         }
-        // The nesting already says where a label leads.
         if line.eat(b':') {
-            line.number()?;
+            instruction.label = Some(line.number()?);
         }
         line.finish().map(|()| instruction)
     }
