@@ -37,7 +37,7 @@ fn signature(isa: Isa, op: Op) -> (&'static str, &'static str) {
     match op {
         Popc if !isa.is_maxwell() => ("r", "rv"),
         S2r(_) | Cs2r(_) => ("r", ""),
-        Mufu { .. } | Al2p(_) | Isberd { .. } | Txq { .. } => ("r", "r"),
+        Mufu { .. } | Al2p(_) | Isberd { .. } | Txq { .. } | Txa { .. } => ("r", "r"),
         Rro(_) | Flo { .. } | Popc | Mov { .. } => ("r", "v"),
         F2f { .. } | F2i { .. } | I2f { .. } | I2i { .. } => ("r", "v"),
         Ld { .. } => ("r", "r"),
@@ -54,6 +54,8 @@ fn signature(isa: Isa, op: Op) -> (&'static str, &'static str) {
         Fmnmx { .. } | Fset { .. } | Dmnmx | Dset { .. } => ("r", "rvp"),
         Imnmx { .. } | Iset { .. } | Sel => ("r", "rvp"),
         Fsetp { .. } | Dsetp { .. } | Isetp { .. } | Vsetp { .. } => ("pp", "rvp"),
+        Vector(VectorOp::Select, _) => ("r", "rvp"),
+        Vector(..) => ("r", "rvr"),
         Fchk => ("p", "rv"),
         Hadd2 { result, .. } | Hmul2 { result, .. } if result.merges() => ("r", "rvr"),
         Hfma2 { result, .. } if result.merges() => ("r", "rvvr"),
@@ -71,7 +73,7 @@ fn signature(isa: Isa, op: Op) -> (&'static str, &'static str) {
         Vote(_) => ("rp", "p"),
         Shfl(_) => ("rp", "rvv"),
         St(_) | Red(_) => ("", "rr"),
-        Cctl { .. } => ("", "r"),
+        Cctl { .. } | Cctll { .. } => ("", "r"),
         Ast(_) => ("", "rrr"),
         Ipa { .. } => ("r", "rrr"),
         Pixld { .. } => ("rp", "r"),
@@ -79,7 +81,7 @@ fn signature(isa: Isa, op: Op) -> (&'static str, &'static str) {
         Suatom { .. } => ("r", "rrv"),
         Bra { .. } | Jmp { .. } | Cal { .. } | Jcal { .. } | Pret { .. } => ("", "v"),
         Ssy | Pbk | Pcnt => ("", "v"),
-        Brx { .. } => ("", "rv"),
+        Brx { .. } | Jmx { .. } => ("", "rv"),
         Bar(BarrierMode::Count | BarrierMode::All | BarrierMode::Any) if isa < Isa::Sm35 => {
             ("rp", "vvp")
         }
@@ -111,6 +113,8 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
         Cctl { offset, .. } | Ldslk { offset, .. } | Stsul { offset, .. } => {
             *offset = number(u)? as i32
         }
+        Cctll { offset, .. } => *offset = number(u)? as i32,
+        Vector(op, vector) => redraw_vector(*op, vector, u)?,
         Vild { offset } => *offset = number(u)? as i16,
         Texdepbar(pending) => *pending = small(u)?,
         Suclamp { log2_bytes, offset, .. } => {
@@ -127,6 +131,7 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
         | Txd { texture, .. }
         | Tmml { texture, .. }
         | Txq { texture, .. }
+        | Txa { texture, .. }
         | Texs { texture, .. }
         | Tlds { texture, .. }
         | Tld4s { texture, .. } => redraw_texture(texture, u)?,
@@ -139,6 +144,21 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
         Bpt { code, .. } => *code = number(u)?,
         _ => {}
     }
+    Ok(())
+}
+
+fn redraw_vector(op: VectorOp, vector: &mut Vector, u: &mut Unstructured) -> Result<()> {
+    const SELECTORS: &[u16] = &[
+        0x00, 0x01, 0x11, 0x13, 0x22, 0x23, 0x30, 0x33, 0x1111, 0x3333, 0x4321, 0x6543, 0x3201,
+        0x0213, 0x2310, 0x4444, 0x7777, 0x4567, 0x5476,
+    ];
+    let mut redraw = |usual| match u.arbitrary()? {
+        true => Ok(usual),
+        false => u.choose(SELECTORS).copied().map(Selector),
+    };
+    let [a, b] = vector.lanes.usual_selectors(op);
+    (vector.a, vector.b) = (redraw(a)?, redraw(b)?);
+    vector.mask = u.int_in_range(0..=vector.lanes.all() + 1)?;
     Ok(())
 }
 

@@ -38,6 +38,8 @@ mod op;
 mod operand;
 mod special;
 mod texture;
+#[cfg(feature = "all-instructions")]
+mod vector;
 
 pub use control::Control;
 pub use modifiers::*;
@@ -45,6 +47,8 @@ pub use op::Op;
 pub use operand::{Dst, Guard, Operand, Part, Pred, Reg, Src};
 pub use special::SpecialReg;
 pub use texture::*;
+#[cfg(feature = "all-instructions")]
+pub use vector::*;
 
 /// Gives plain data its usual traits.
 macro_rules! data {

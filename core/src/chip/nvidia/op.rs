@@ -5,6 +5,8 @@ use super::modifiers::*;
 use super::operand::Part;
 use super::special::SpecialReg;
 use super::texture::*;
+#[cfg(feature = "all-instructions")]
+use super::vector::{Vector, VectorOp};
 
 super::data! {
     /// An operation and its modifiers, named after its mnemonic.
@@ -184,6 +186,10 @@ super::data! {
         /// `p, q = a, b, r`
         #[cfg(feature = "all-instructions")]
         Vsetp { video: Video, compare: IntCompare, combine: BoolOp },
+        /// `d = a, b, c`, and in `VSEL` `d = a, b, p`. An immediate `b` is as wide as a lane, and is
+        /// sign-extended if `b` is signed.
+        #[cfg(feature = "all-instructions")]
+        Vector(VectorOp, Vector),
 
         /// `d = address`. `uniform` is the `.U` of `LDS.U` and `LDG.U.128`, a hint.
         ///
@@ -201,6 +207,9 @@ super::data! {
         /// `= address`
         #[cfg(feature = "all-instructions")]
         Cctl { op: CacheOp, cache: CacheKind, wide: bool, offset: i32 },
+        /// `= address`, in local memory.
+        #[cfg(feature = "all-instructions")]
+        Cctll { op: CacheOp, offset: i32 },
         /// No operands.
         Membar(MemoryScope),
 
@@ -233,6 +242,10 @@ super::data! {
         Tmml { texture: Texture, ndv: bool },
         /// `d = a`
         Txq { texture: Texture, query: TexQuery },
+        /// `d = a`: a fetch that resolves coverage samples, from three arguments. It is never
+        /// bindless or indexed.
+        #[cfg(feature = "all-instructions")]
+        Txa { texture: Texture, ndv: bool },
         /// `d, e = a, b`. `d` gets the first two components and `e`, printed first, the rest or is `RZ`.
         Texs { texture: Texture, lod: Lod, compare: bool },
         /// `d, e = a, b`, as in `TEXS`.
@@ -250,14 +263,20 @@ super::data! {
         #[cfg(feature = "all-instructions")]
         Sured { surface: Surface, raw: bool, op: AtomicOp, ty: AtomicType },
 
+        // A target may also be a constant, whose word is a distance from the next word, or in `JMP`
+        // and `JCAL` an address.
         /// `= target`. `uniform` is `.U`, and `limit` is `.LMT`.
         Bra { condition: Condition, uniform: bool, limit: bool },
         /// `= a, offset`: goes to their sum plus the next word's address. `offset` is as printed.
+        /// If it is a constant, `a` indexes that as in `LDC`, and the word there stands for the sum.
         #[cfg(feature = "all-instructions")]
         Brx { condition: Condition, limit: bool },
         /// `= target`, an address that does not move with the code.
         #[cfg(feature = "all-instructions")]
         Jmp { condition: Condition, uniform: bool, limit: bool },
+        /// `= a, offset`: `BRX`, without the next word's address.
+        #[cfg(feature = "all-instructions")]
+        Jmx { condition: Condition, limit: bool },
         /// `= target`. `no_increment` is `.NOINC`, which leaves the call depth alone.
         Cal { no_increment: bool },
         /// `= target`, an address that does not move with the code.

@@ -14,7 +14,7 @@ super::data! {
     /// What all texture operations share.
     pub struct Texture {
         pub binding: Binding,
-        /// `TXQ` ignores it, and `TLD4S` has only 2D: both hold `D2`.
+        /// `TXQ` and `TXA` ignore it, and `TLD4S` has only 2D: they hold `D2`.
         pub dim: TexDim,
         /// The components to return, red in bit 0. They go to consecutive registers.
         pub mask: u8,

@@ -127,9 +127,8 @@ pub fn span(operand: Operand, words: u8) -> impl Iterator<Item = Location> {
 /// The test of the condition code that a control-flow operation depends on.
 pub fn branch_condition(op: Op) -> Option<Condition> {
     match op {
-        Op::Bra { condition, .. } | Op::Brx { condition, .. } | Op::Jmp { condition, .. } => {
-            Some(condition)
-        }
+        Op::Bra { condition, .. } | Op::Brx { condition, .. } => Some(condition),
+        Op::Jmp { condition, .. } | Op::Jmx { condition, .. } => Some(condition),
         Op::Sync(condition) | Op::Brk(condition) | Op::Cont(condition) => Some(condition),
         Op::Ret(condition) | Op::Exit(condition) | Op::Kil(condition) => Some(condition),
         _ => None,
@@ -180,6 +179,7 @@ pub fn texture_of(op: Op) -> Option<Texture> {
         | Op::Txd { texture, .. }
         | Op::Tmml { texture, .. }
         | Op::Txq { texture, .. }
+        | Op::Txa { texture, .. }
         | Op::Texs { texture, .. }
         | Op::Tlds { texture, .. }
         | Op::Tld4s { texture, .. } => Some(texture),
@@ -204,6 +204,7 @@ fn texture_words(isa: Isa, op: Op) -> Option<[u8; 2]> {
     let in_one_run = |count: u8| [count.min(4), count.saturating_sub(4)];
     Some(match op {
         Op::Txq { .. } => [handle + indexed + 1, 0],
+        Op::Txa { .. } => [3, 0],
         // On Fermi an index shares the layer's word.
         Op::Txd { offset, .. } if isa == Isa::Sm20 => {
             [layer.max(indexed) + axes + u8::from(offset), 2 * axes]

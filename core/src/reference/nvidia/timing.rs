@@ -68,7 +68,7 @@ pub fn unit(op: Op) -> Unit {
             cache: CacheKind::Constant | CacheKind::Instruction,
             ..
         } => return Unit::Flow,
-        Cctl { .. } => Queue::Global,
+        Cctl { .. } | Cctll { .. } => Queue::Global,
         Vmad { video, .. } if video.a.bits().max(video.b.bits()) > 16 => Queue::Double,
         Mufu { .. } | F2f { .. } | F2i { .. } | I2f { .. } | I2i { .. } | Popc | Flo { .. } => {
             Queue::SpecialFunction

@@ -80,7 +80,7 @@ fn unit(op: Op) -> Unit {
         (Op::Suld { .. } | Op::Sust { .. } | Op::Suatom { .. } | Op::Sured { .. }, _)
         | (Op::Sulea { .. }, _) => Unit::Texture,
         _ if texture_of(op).is_some() => Unit::Texture,
-        (Op::Cctl { .. } | Op::Membar(_) | Op::Shfl(_), _) => Unit::Memory,
+        (Op::Cctl { .. } | Op::Cctll { .. } | Op::Membar(_) | Op::Shfl(_), _) => Unit::Memory,
         _ if memory(op).is_some() => Unit::Memory,
         (Op::Bar(_) | Op::Texdepbar(_), _) | (_, timing::Unit::Flow) => Unit::Flow,
         (Op::Vild { .. } | Op::Cs2r(_), _) => Unit::System,

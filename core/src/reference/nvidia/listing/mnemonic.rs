@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Formatter};
 
-use super::{Components, Text};
+use super::{COMPONENTS, Letters, Text};
 use crate::chip::nvidia::*;
 use crate::reference::nvidia::effects::{is_half_precision, texture_of};
 
@@ -89,15 +89,20 @@ fn name(op: Op) -> &'static str {
         Vote(_) => "VOTE", Shfl(_) => "SHFL",
         Vadd { .. } => "VADD", Vabsdiff(_) => "VABSDIFF", Vmnmx { .. } => "VMNMX", Vmad { .. } => "VMAD",
         Vshl { .. } => "VSHL", Vshr { .. } => "VSHR", Vset { .. } => "VSET", Vsetp { .. } => "VSETP",
+        Vector(VectorOp::Add { .. }, _) => "VADD", Vector(VectorOp::AbsDiff, _) => "VABSDIFF",
+        Vector(VectorOp::MinMax { .. }, _) => "VMNMX", Vector(VectorOp::Set(_), _) => "VSET",
+        Vector(VectorOp::Shift { right: false, .. }, _) => "VSHL",
+        Vector(VectorOp::Shift { right: true, .. }, _) => "VSHR", Vector(VectorOp::Select, _) => "VSEL",
         Ld { .. } => "LD", St(_) => "ST", Ldc { .. } => "LDC", Atom(_) => "ATOM", Red(_) => "RED",
-        Cctl { .. } => "CCTL", Membar(_) => "MEMBAR",
+        Cctl { .. } => "CCTL", Cctll { .. } => "CCTLL", Membar(_) => "MEMBAR",
         Ald(_) => "ALD", Ast(_) => "AST", Al2p(_) => "AL2P", Ipa { .. } => "IPA", Isberd { .. } => "ISBERD",
         Pixld { .. } => "PIXLD", Out(_) => "OUT",
         Tex { .. } => "TEX", Tld { .. } => "TLD", Tld4 { .. } => "TLD4", Txd { .. } => "TXD",
         Tmml { .. } => "TMML", Txq { .. } => "TXQ", Texs { .. } => "TEXS", Tlds { .. } => "TLDS",
-        Tld4s { .. } => "TLD4S",
+        Tld4s { .. } => "TLD4S", Txa { .. } => "TXA",
         Suld { .. } => "SULD", Sust { .. } => "SUST", Suatom { .. } => "SUATOM", Sured { .. } => "SURED",
         Bra { .. } => "BRA", Brx { .. } => "BRX", Jmp { .. } => "JMP", Cal { .. } => "CAL",
+        Jmx { .. } => "JMX",
         Jcal { .. } => "JCAL", Pret { .. } => "PRET", Ssy => "SSY", Pbk => "PBK", Pcnt => "PCNT",
         Sync(_) => "SYNC", Brk(_) => "BRK", Cont(_) => "CONT", Ret(_) => "RET", Exit(_) => "EXIT",
         Kil(_) => "KIL", Sam => "SAM", Ram => "RAM", Bar(_) => "BAR", B2r => "B2R.RESULT",
@@ -274,8 +279,32 @@ fn video(f: &mut Formatter, instruction: &Instruction) -> fmt::Result {
                 if immediate { (video.a.name(), video.b.name()) } else { types(video, true) };
             spell!(f, compare, a, b, combine)
         }
+        Op::Vector(op, modifiers) => vector(f, op, modifiers),
         _ => Ok(()),
     }
+}
+
+fn vector(f: &mut Formatter, op: VectorOp, vector: Vector) -> fmt::Result {
+    let Vector { lanes, signed_a, signed_b, signed_result, saturate, merge, mask, .. } = vector;
+    let ty = |signed| match (lanes, signed) {
+        (VectorLanes::Four, false) => "U8",
+        (VectorLanes::Four, true) => "S8",
+        (VectorLanes::Two, false) => "U16",
+        (VectorLanes::Two, true) => "S16",
+    };
+    let [a, b] = [signed_a, signed_b].map(|signed| when(!(signed_a && signed_b), ty(signed)));
+    let ud = when(!signed_result, "UD");
+    f.write_str(lanes.name())?;
+    match op {
+        VectorOp::Add { average } => spell!(f, ud, a, b, when(average, "AVRG")),
+        VectorOp::AbsDiff => spell!(f, when(signed_result, "SD"), a, b),
+        VectorOp::MinMax { max } => spell!(f, ud, a, b, when(max, "MX")),
+        VectorOp::Set(compare) => spell!(f, compare, a, b),
+        VectorOp::Shift { wrap, .. } => spell!(f, ud, when(!signed_a, a), when(wrap, "W")),
+        VectorOp::Select => spell!(f, ud, a, b),
+    }?;
+    spell!(f, when(saturate, "SAT"), merge)?;
+    if mask == lanes.all() { Ok(()) } else { write!(f, ".{}", Letters("XYZW", mask)) }
 }
 
 fn memory(f: &mut Formatter, Text { instruction, isa, .. }: &Text) -> fmt::Result {
@@ -295,6 +324,7 @@ fn memory(f: &mut Formatter, Text { instruction, isa, .. }: &Text) -> fmt::Resul
             spell!(f, e(atomic.wide), atomic.op, if untyped { "64" } else { atomic.ty.name() })
         }
         Op::Cctl { op, cache, wide, .. } => spell!(f, e(wide), cache, op),
+        Op::Cctll { op, .. } => spell!(f, op),
         Op::Ldslk { size, .. } | Op::Stsul { size, .. } => spell!(f, size),
         Op::Membar(scope) => spell!(f, scope),
         Op::Ald(attributes) | Op::Ast(attributes) | Op::Al2p(attributes) => {
@@ -337,6 +367,7 @@ fn texture(f: &mut Formatter, text: &Text) -> fmt::Result {
         }
         Op::Txd { offset, .. } => spell!(f, b, aoffi(offset)),
         Op::Tmml { ndv, .. } => spell!(f, b, "LOD", when(ndv, "NDV")),
+        Op::Txa { ndv, .. } => spell!(f, when(ndv, "NDV")),
         Op::Texs { lod, compare, .. } => spell!(f, lod, dc(compare)),
         Op::Tlds { lod, offset, multisample, .. } => spell!(f, lod, aoffi(offset), ms(multisample)),
         Op::Tld4s { component, offset, compare, .. } => {
@@ -390,7 +421,7 @@ fn surface_data(
     match data {
         SurfaceData::Raw(size) => spell!(f, size)?,
         SurfaceData::Formatted(0xf) => {}
-        SurfaceData::Formatted(mask) => write!(f, ".{}", Components(mask))?,
+        SurfaceData::Formatted(mask) => write!(f, ".{}", Letters(COMPONENTS, mask))?,
     }
     spell!(f, clamp)
 }
@@ -409,7 +440,7 @@ fn flow(f: &mut Formatter, op: Op) -> fmt::Result {
         Op::Bra { uniform, limit, .. } | Op::Jmp { uniform, limit, .. } => {
             spell!(f, when(uniform, "U"), when(limit, "LMT"))
         }
-        Op::Brx { limit, .. } => spell!(f, when(limit, "LMT")),
+        Op::Brx { limit, .. } | Op::Jmx { limit, .. } => spell!(f, when(limit, "LMT")),
         Op::Cal { no_increment } | Op::Jcal { no_increment } | Op::Pret { no_increment } => {
             spell!(f, when(no_increment, "NOINC"))
         }

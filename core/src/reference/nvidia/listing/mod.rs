@@ -106,12 +106,14 @@ impl<I: Iterator<Item = u8> + Clone> Display for Numbers<I> {
     }
 }
 
-/// A component mask as letters, such as `RGA`.
-struct Components(u8);
+const COMPONENTS: &str = "RGBA";
 
-impl Display for Components {
+/// The letters that a mask's bits stand for, such as `RGA`.
+struct Letters(&'static str, u8);
+
+impl Display for Letters {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let letters = "RGBA".chars().enumerate();
-        letters.filter(|(bit, _)| self.0 >> bit & 1 != 0).try_for_each(|(_, c)| f.write_char(c))
+        let letters = self.0.chars().enumerate();
+        letters.filter(|(bit, _)| self.1 >> bit & 1 != 0).try_for_each(|(_, c)| f.write_char(c))
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::float::{Float, half_value};
-use super::{Components, Numbers, Text, set_bits};
+use super::{COMPONENTS, Letters, Numbers, Text, set_bits};
 use crate::chip::nvidia::*;
 use crate::reference::nvidia::effects::{
     atomic_words, branch_condition, dst_operand, is_half_precision, texture_of,
@@ -74,7 +74,8 @@ pub fn unusual_nan(instruction: &Instruction) -> Option<u32> {
 /// nvdisasm drops this sign, though it is a bit of the word.
 pub fn has_negated_zero(instruction: &Instruction) -> bool {
     let b = instruction.src[1];
-    matches!(instruction.op, Op::Vadd { .. }) && b.operand == Operand::Imm(0) && b.neg
+    let adds = matches!(instruction.op, Op::Vadd { .. } | Op::Vector(VectorOp::Add { .. }, _));
+    adds && b.operand == Operand::Imm(0) && b.neg
 }
 
 struct Signed(i32);
@@ -92,6 +93,8 @@ struct Source {
     reuse: bool,
     /// nvdisasm puts a space inside a constant that could have a selector.
     spaced: bool,
+    /// With its number of digits.
+    selector: Option<(Selector, usize)>,
 }
 
 /// A source that needs no context.
@@ -99,7 +102,8 @@ pub struct Plain(pub Src);
 
 impl Display for Plain {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Source { src: self.0, style: Number::Signed, reuse: false, spaced: false }.fmt(f)
+        Source { src: self.0, style: Number::Signed, reuse: false, spaced: false, selector: None }
+            .fmt(f)
     }
 }
 
@@ -109,7 +113,11 @@ impl Display for Source {
         let when = |set, text| if set { text } else { "" };
         let (bar, dot, part) = (when(abs, "|"), when(part != Part::Whole, "."), part.name());
         let prefix = format_args!("{}{}{bar}", when(neg, "-"), when(not, "~"));
-        let suffix = format_args!("{dot}{part}{bar}{}", when(self.reuse, ".reuse"));
+        let selector = fmt::from_fn(|f| match self.selector {
+            Some((Selector(parts), digits)) => write!(f, ".{parts:0digits$x}"),
+            None => Ok(()),
+        });
+        let suffix = format_args!("{dot}{part}{selector}{bar}{}", when(self.reuse, ".reuse"));
         match operand {
             Operand::None => Ok(()),
             Operand::Pred(Pred::TRUE) => write!(f, "{}PT", when(not, "!")),
@@ -213,6 +221,7 @@ impl Operands<'_, '_> {
             style: number_style(instruction),
             reuse: reuse_bits(instruction)[index].is_some_and(|bit| control.reuse >> bit & 1 != 0),
             spaced: false,
+            selector: None,
         };
         match (instruction.op, &mut source.src.operand) {
             (_, Operand::None) => return Ok(()),
@@ -221,6 +230,15 @@ impl Operands<'_, '_> {
             (Op::Vadd { .. } | Op::Vmad { .. }, Operand::Imm(bits)) => {
                 let field = i32::from(*bits as u16);
                 return self.push(Signed(if source.src.neg { -field } else { field }));
+            }
+            (Op::Vector(VectorOp::Add { .. }, vector), Operand::Imm(bits)) => {
+                let field = (*bits & !(u32::MAX << vector.lanes.bits())) as i32;
+                return self.push(Signed(if source.src.neg { -field } else { field }));
+            }
+            (Op::Vector(op, Vector { lanes, a, b, .. }), _) if index < 2 => {
+                let selector = [a, b][index];
+                source.selector = (selector != lanes.usual_selectors(op)[index])
+                    .then_some((selector, lanes.count() as usize));
             }
             (Op::Xmad { signed_b: true, .. }, Operand::Imm(bits)) => *bits = *bits as i16 as u32,
             (Op::Xmad { .. }, _) => source.spaced = index == 1,
@@ -313,6 +331,7 @@ impl Operands<'_, '_> {
                 self.access(atomic.offset, if atomic.space == Space::Shared { 24 } else { 20 })
             }
             Op::Cctl { op: CacheOp::InvalidateAll, offset: 0, .. }
+            | Op::Cctll { op: CacheOp::InvalidateAll, offset: 0 }
                 if self.text.instruction.src[0] == Src::RZ =>
             {
                 Ok(())
@@ -325,19 +344,20 @@ impl Operands<'_, '_> {
             | Op::Suatom { .. }
             | Op::Sured { .. } => self.access(0, 32),
             Op::Sulea { .. } | Op::Suldga(_) | Op::Sustga(_) => self.access(0, 32),
-            Op::Ldslk { offset, .. } | Op::Stsul { offset, .. } => self.access(offset, 24),
+            Op::Ldslk { offset, .. } | Op::Stsul { offset, .. } | Op::Cctll { offset, .. } => {
+                self.access(offset, 24)
+            }
             Op::Vild { offset } => self.dst(0).and_then(|()| {
                 let address =
                     Address { base: self.text.instruction.src[0], offset: offset.into(), bits: 16 };
                 self.push(format_args!("v{address}"))
             }),
-            Op::Ldc { .. } => self.constant_load(),
+            Op::Ldc { .. } => self.dst(0).and_then(|()| self.indexed_constant()),
             _ => return None,
         })
     }
 
-    fn constant_load(&mut self) -> fmt::Result {
-        self.dst(0)?;
+    fn indexed_constant(&mut self) -> fmt::Result {
         match self.text.instruction.src {
             [base, Src { operand: Operand::Const { bank, offset }, .. }, ..] if base != Src::RZ => {
                 let address = Address { base, offset: (offset as i16).into(), bits: 16 };
@@ -385,15 +405,26 @@ impl Operands<'_, '_> {
 
     fn control(&mut self) -> Option<fmt::Result> {
         Some(match self.text.instruction.op {
-            Op::Brx { .. } => self.src(0).and_then(|()| {
-                self.separator = " ";
-                self.src_unless(1, Src::imm(0))
-            }),
+            Op::Brx { .. } | Op::Jmx { .. } => self.indirect_target(),
             Op::Bar(mode) => self.barrier(mode),
             Op::Depbar { mask, at_most } => self.dependencies(mask, at_most),
             Op::Bpt { code, .. } if code != 0 => self.hex(code),
             _ => return None,
         })
+    }
+
+    fn indirect_target(&mut self) -> fmt::Result {
+        match self.text.instruction.src {
+            [Src::RZ, Src { operand: Operand::Const { bank, offset: 0 }, .. }, ..] => {
+                self.push(format_args!("c[{bank:#x}][RZ]"))
+            }
+            [_, Src { operand: Operand::Const { .. }, .. }, ..] => self.indexed_constant(),
+            _ => {
+                self.src(0)?;
+                self.separator = " ";
+                self.src_unless(1, Src::imm(0))
+            }
+        }
     }
 
     fn barrier(&mut self, mode: BarrierMode) -> fmt::Result {
@@ -437,10 +468,10 @@ impl Operands<'_, '_> {
         }
         match op {
             Op::Tld4s { .. } => Ok(()),
-            Op::Txq { .. } => self.hex(texture.mask),
-            Op::Texs { .. } | Op::Tlds { .. } => {
-                self.push(format_args!("{}, {}", texture.dim.name(), Components(texture.mask)))
-            }
+            Op::Txq { .. } | Op::Txa { .. } => self.hex(texture.mask),
+            Op::Texs { .. } | Op::Tlds { .. } => self
+                .push(texture.dim.name())
+                .and_then(|()| self.push(Letters(COMPONENTS, texture.mask))),
             _ => self.push(format_args!("{}, {:#x}", texture.dim.name(), texture.mask)),
         }
     }
