@@ -46,6 +46,7 @@ pub fn launch(&Code { target, bytes, .. }: &Code<'_>, kernel: Kernel) -> Result<
 
 fn launch_terascale(code: terascale::Code<'_>, kernel: Kernel) -> Result<Vec<Vec<u8>>> {
     let mut kernel = terascale::Kernel {
+        gds: Default::default(),
         grid: kernel.grid,
         block: kernel.block,
         buffers: kernel.buffers,

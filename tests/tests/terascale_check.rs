@@ -94,6 +94,7 @@ fn words_and_layout() {
     catches("clause-length", "evergreen", &format!("TEX; {sixteen}; {{~TEX}}; {fetch}"));
     catches("clause-kind", "r700", &format!("{{VTX~TEX}}; {fetch}"));
     catches("clause-kind", "evergreen", "{TEX~GDS}; GDS_ADD R0.____, R0.xy0");
+    catches("gds", "evergreen", "GDS; GDS_ADD R0.____, R0.0y0 UAV({12~11}) ALLOC_CONSUME");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use warpsmith::internals::reference::terascale::{Code, Kernel, launch};
 use warpsmith::internals::reference::world::{Cause, Trap};
-use warpsmith_tests::terascale::{code, target};
+use warpsmith_tests::terascale::{code, findings, target};
 
 /// Runs a listing, then stores each thread's `R2.x`. The buffer starts at byte 256, all zero.
 fn run_with(chip: &str, threads: u32, listing: &str, mut kernel: Kernel) -> Result<Vec<u32>, Trap> {
@@ -77,6 +77,48 @@ fn a_barrier_holds_a_wavefront_until_the_others_have_written() {
     let reversed: Vec<u32> = (0..64).rev().collect();
     assert_eq!(run("cedar", 64, listing).unwrap(), reversed);
     assert_ne!(run("cedar", 64, &listing.replace("GROUP_BARRIER", "NOP")).unwrap(), reversed);
+}
+
+/// The programs are Mesa's, from `tests/mesa/counters.comp`.
+#[test]
+fn atomic_counters_are_append_counters_on_evergreen_and_memory_on_cayman() {
+    let bytes = |words: &[u32]| words.iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>();
+    let programs: [(_, &[u8], _); 2] = [
+        ("cypress", include_bytes!("../mesa/counters.cypress.bin"), 1),
+        ("cayman", include_bytes!("../mesa/counters.cayman.bin"), 0),
+    ];
+    for (chip, program, slot) in programs {
+        assert_eq!(findings(program, target(chip), Default::default()), []);
+        let (grid, block, buffers) = ([1; 3], [4, 1, 1], vec![vec![0; 16]]);
+        let mut kernel = Kernel { grid, block, buffers, ..Kernel::default() };
+        kernel.gds[slot] = bytes(&[10, 1, 9, 7, 6, 0, 0, 3]);
+        launch(Code::new(program, target(chip)).unwrap(), &mut kernel).unwrap();
+        assert_eq!(kernel.gds[slot], bytes(&[14, 27, 5, 9, 3, 4, 15, 3]), "{chip}");
+        let returned = [[10, 1, 8, 6, 0], [11, 6, 7, 0, 1], [12, 12, 6, 1, 2], [13, 19, 5, 2, 3]];
+        let packed = returned
+            .map(|[a, b, c, d, e]| a + (b << 4) + (c << 10) + (d << 16) + (e << 20) + (3 << 24));
+        assert_eq!(kernel.buffers[0], bytes(&packed), "{chip}");
+    }
+}
+
+#[test]
+fn the_global_data_share_gives_pairs_and_broadcasts() {
+    let run = |operations: &str| {
+        let gds = [(1..=16).collect(), vec![], vec![0; 4]];
+        let listing = format!(
+            "ALU; 0 x: LSHL_INT R3.x, R0.x, L.x; y: MOV R3.y, L.y; z: MOV R3.z, L.z; LITERALS 2, 12, 5
+            GDS; {operations}"
+        );
+        run_with("cayman", 2, &listing, Kernel { gds, ..Kernel::default() })
+    };
+    assert_eq!(run("GDS_READ2_RET R2.y___, R3.xy0").unwrap(), [0x100f_0e0d; 2]);
+    assert_eq!(run("GDS_UBYTE_READ_RET R2.x___, R3.x00").unwrap(), [1, 5]);
+    assert_eq!(run("GDS_READWRITE_RET R2.x___, R3.yyz").unwrap(), [0x100f_0e0d, 5]);
+    assert_eq!(run("GDS_XCHG_RET R2.x___, R3.0z0").unwrap(), [0x0403_0201, 5]);
+    assert_eq!(run("GDS_XCHG_RET R2.x___, R3.0z0 BCAST_FIRST").unwrap(), [0x0403_0201; 2]);
+    assert!(run("GDS_READ_RET R2.x___, R3.z00").unwrap_err().to_string().contains("aligned"));
+    let counter = run("GDS_READ_RET R2.x___, R3.000 ALLOC_CONSUME");
+    assert!(counter.unwrap_err().to_string().contains("the GDS"));
 }
 
 #[test]

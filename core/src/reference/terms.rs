@@ -114,12 +114,15 @@ named_enum! {
         Ring = "ring",
         /// A lane's record in TeraScale's stream output. The slot is 4 × the stream + the buffer.
         Stream = "stream",
-        /// TeraScale's global data share.
+        /// TeraScale's global data share. Slot 0 is its memory, slot 1 has append counter *n* at byte
+        /// 4*n*, and slot 2 is the one word that `GDS_ATOMIC_ORDERED_ALLOC` counts in.
         Gds = "gds",
         /// TeraScale's reduction buffer.
         Reduction = "reduction",
         /// TeraScale's scatter buffer.
         Scatter = "scatter",
+        /// The ring through which TeraScale's `TF_WRITE` hands factors to the tessellator.
+        TessFactor = "tess_factor",
     }
 }
 

@@ -13,6 +13,7 @@ pub enum Fetch {
     Read(MemoryRead),
     #[cfg(feature = "all-instructions")]
     Gds(GdsAccess),
+    Factor(FactorWrite),
 }
 
 plain_struct! {
@@ -114,8 +115,20 @@ plain_struct! {
         second_source: u8 as 0..=127,
         uav: u8 as 0..=15,
         uav_index: ResourceIndex,
+        /// It reaches the append counter that `uav` numbers, in place of the memory.
         alloc_consume: bool,
+        /// Only the first lane takes part, and all get its result.
         broadcast_first: bool,
+    }
+}
+
+plain_struct! {
+    /// `TF_WRITE`, which hands one factor to the tessellator from a GDS clause. It has the form of a
+    /// GDS access whose four results are masked.
+    FactorWrite {
+        source: Register,
+        /// The byte address in the ring of factors, the factor, and a third that is not read.
+        source_swizzle: [Select; 3],
     }
 }
 

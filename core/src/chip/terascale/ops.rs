@@ -269,6 +269,8 @@ named_enum! {
         UbyteReadRet = "UBYTE_READ_RET",
         ShortReadRet = "SHORT_READ_RET",
         UshortReadRet = "USHORT_READ_RET",
+        /// Only the global data share has it.
+        OrderedAlloc = "ATOMIC_ORDERED_ALLOC",
     }
 }
 

@@ -272,7 +272,7 @@ pub fn is_whole_quad(fetch: &Fetch) -> bool {
         Fetch::Texture(fetch) => fetch.whole_quad,
         Fetch::Vertex(fetch) => fetch.whole_quad,
         Fetch::Read(read) => read.whole_quad,
-        Fetch::Gds(_) => false,
+        Fetch::Gds(_) | Fetch::Factor(_) => false,
     }
 }
 
@@ -302,6 +302,10 @@ pub fn fetch_reads(fetch: &Fetch, add: Add<'_>) {
             loop_index(&[it.source, it.destination], add);
             resource_index(it.uav_index, add);
         }
+        Fetch::Factor(it) => {
+            vectors(it.source, taken(&it.source_swizzle[..2]), 1, add);
+            loop_index(&[it.source], add);
+        }
     }
 }
 
@@ -318,6 +322,7 @@ pub fn fetch_writes(fetch: &Fetch, add: Add<'_>) {
         Fetch::Vertex(it) => (it.destination, &it.destination_swizzle, 1),
         Fetch::Read(it) => (it.destination, &it.destination_swizzle, it.burst),
         Fetch::Gds(it) => (it.destination, &it.destination_swizzle, 1),
+        Fetch::Factor(_) => return,
     };
     vectors(destination, given(swizzle), burst, add);
 }
@@ -347,6 +352,7 @@ pub fn fetch_memory(fetch: &Fetch) -> Option<Memory> {
             (space, bytes_of(taken(&it.destination_swizzle), it.burst))
         }
         Fetch::Gds(it) => return Some(share_memory(Space::Gds, it.op)),
+        Fetch::Factor(_) => return Some(share_memory(Space::TessFactor, ShareOp::Write)),
     };
     Some(Memory { space, kind: AccessKind::Load, bytes })
 }

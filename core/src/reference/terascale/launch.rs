@@ -17,6 +17,8 @@ pub struct Kernel {
     pub block: [u32; 3],
     /// One for each pointer argument. They hold the results afterwards.
     pub buffers: Vec<Vec<u8>>,
+    /// The global data share, by the slots of its space. It holds the results afterwards.
+    pub gds: [Vec<u8>; 3],
     /// Constant banks besides bank 0, which has the sizes and the arguments.
     pub banks: Vec<(u32, Vec<u8>)>,
     pub registers: Option<u32>,
@@ -58,11 +60,12 @@ pub fn launch(code: Code<'_>, kernel: &mut Kernel) -> Result<u32, Trap> {
     resources.rats.insert(0, Store::Storage(global));
     let limits = Limits::or_all(kernel.registers, kernel.stack_size, kernel.local_bytes);
 
-    let bound =
-        Bound { resources: &resources, device: &mut device, memories: &mut Memories::default() };
+    let mut memories = Memories { gds: kernel.gds.clone(), ..Memories::default() };
+    let bound = Bound { resources: &resources, device: &mut device, memories: &mut memories };
     let mut machine = Machine::new(code, limits);
     machine.tracer = kernel.tracer.clone();
     let peak = dispatch(&machine, bound, kernel.grid, kernel.block, kernel.shared_bytes)?;
+    kernel.gds = memories.gds;
     let pool = &device.storage_buffers[&global];
     for (buffer, start) in kernel.buffers.iter_mut().zip(starts) {
         let length = buffer.len();

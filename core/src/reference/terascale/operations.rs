@@ -69,6 +69,9 @@ pub fn source_count(op: Operation) -> usize {
     }
 }
 
+/// `GDS_APPEND_COUNT_0` to `GDS_APPEND_COUNT_11`.
+pub const APPEND_COUNTERS: u32 = 12;
+
 /// How many words an LDS operation adds to output queues A and B.
 pub fn queued_results(op: ShareOp) -> [bool; 2] {
     use ShareOp::*;

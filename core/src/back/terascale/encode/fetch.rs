@@ -27,6 +27,7 @@ const MEMORY_OPCODE: Field = OPCODE.at(8, 3);
 pub fn encode_fetch(fetch: &Fetch, generation: Generation) -> Result<[u64; 2]> {
     let mut words = [Word::default(), Word::default()];
     match fetch {
+        Fetch::Factor(_) => return Err(crate::error::unsupported!("TF_WRITE")),
         Fetch::Texture(fetch) => texture(&mut words, fetch, generation),
         Fetch::Vertex(fetch) => vertex(&mut words, fetch, generation),
         Fetch::Read(read) => memory_read(&mut words, read, generation),

@@ -97,6 +97,10 @@ impl Layout<'_, '_> {
             }
             #[cfg(feature = "all-instructions")]
             Fetch::Gds(_) => {}
+            Fetch::Factor(write) => {
+                let [address, factor, ..] = source_swizzle;
+                (write.source, write.source_swizzle) = (source, [address, factor, Select::Zero]);
+            }
         }
         self.push_fetch(fetch)
     }

@@ -1,9 +1,11 @@
 //! Fetch clauses.
 
+use super::super::operations::APPEND_COUNTERS;
 use super::Checker;
 use super::transfers::Transfers;
 use crate::chip::terascale::{
-    Fetch, FetchClause, FetchClauseOp, ReadOp, Register, Select, TextureOp, VertexOp,
+    Fetch, FetchClause, FetchClauseOp, GdsAccess, ReadOp, Register, Select, ShareOp, TextureOp,
+    VertexOp,
 };
 
 /// Some channels of a register.
@@ -31,6 +33,9 @@ fn operands(fetch: &Fetch) -> [Channels; 2] {
         }
         Fetch::Gds(it) => {
             [read(it.source, &it.source_swizzle), written(it.destination, it.destination_swizzle)]
+        }
+        Fetch::Factor(it) => {
+            [read(it.source, &it.source_swizzle[..2]), written(it.source, [Select::Masked; 4])]
         }
         Fetch::Read(it) => {
             let index = if it.indexed { it.source_channel.into() } else { Select::Masked };
@@ -74,7 +79,8 @@ impl Checker<'_> {
                 Fetch::Texture(_) => {
                     matches!(clause.op, FetchClauseOp::Tex | FetchClauseOp::TexAck)
                 }
-                _ => matches!(fetch, Fetch::Gds(_)) == (clause.op == FetchClauseOp::Gds),
+                Fetch::Gds(_) | Fetch::Factor(_) => clause.op == FetchClauseOp::Gds,
+                Fetch::Vertex(_) | Fetch::Read(_) => clause.op != FetchClauseOp::Gds,
             };
             self.require(belongs, "clause-kind", "the instruction is in another kind of clause");
 
@@ -101,8 +107,19 @@ impl Checker<'_> {
                     earlier[texture.op as usize] = true;
                 }
                 Fetch::Read(read) if read.op == ReadOp::Scratch => transfers.read_scratch(self),
+                Fetch::Gds(access) => self.global_share(&access),
+                Fetch::Factor(_) => {
+                    transfers.first_factor = transfers.first_factor.or(Some(address))
+                }
                 _ => {}
             }
         }
+    }
+
+    fn global_share(&mut self, access: &GdsAccess) {
+        let exists = !access.alloc_consume || u32::from(access.uav) < APPEND_COUNTERS;
+        self.require(exists, "gds", "there are twelve append counters");
+        let is_once = access.op != ShareOp::OrderedAlloc || access.broadcast_first;
+        self.require(is_once, "gds", "an ordered allocation needs BCAST_FIRST");
     }
 }

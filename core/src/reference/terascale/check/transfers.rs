@@ -21,6 +21,7 @@ pub struct Transfers {
     /// A bit for each colour target that is exported.
     colours: u8,
     first_rat: Option<u32>,
+    pub first_factor: Option<u32>,
     writes_ring: bool,
     last_emit: Option<u32>,
     /// Whether an emit or a cut lies outside all regions, where every thread runs it.
@@ -128,6 +129,12 @@ impl Transfers {
             position || self.writes_ring || self.last_emit.is_some(),
             "rat-stage",
             "only fragment and compute programs have RATs",
+        );
+        at(
+            self.first_factor,
+            pixel || position || self.writes_ring || self.last_emit.is_some(),
+            "factor-stage",
+            "only a tessellation control program, which exports nothing, writes factors",
         );
     }
 }

@@ -3,8 +3,9 @@
 use super::{Bits, Field, field};
 use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
 use crate::chip::terascale::{
-    DataFormat, EndianSwap, Fetch, FetchType, Format, GdsAccess, MemoryRead, NumberFormat, ReadOp,
-    Register, TextureFetch, TextureOp, VertexFetch, VertexOp,
+    DataFormat, EndianSwap, FactorWrite, Fetch, FetchType, Format, GdsAccess, MemoryRead,
+    NumberFormat, ReadOp, Register, Select, ShareOp, TextureFetch, TextureOp, VertexFetch,
+    VertexOp,
 };
 
 const INST: Field = field(0, 0, 5);
@@ -57,6 +58,7 @@ const UAV_ID: Field = field(1, 26, 4);
 const ALLOC_CONSUME: Field = field(1, 30, 1);
 const BCAST_FIRST_REQ: Field = field(1, 31, 1);
 const GDS_DST_SEL: Field = field(2, 0, 3);
+const ORDERED_ALLOC: u32 = 0x3f;
 
 pub fn decode_fetch(generation: Generation, words: u128) -> Option<Fetch> {
     let mut bits = Bits(words);
@@ -72,6 +74,7 @@ pub fn decode_fetch(generation: Generation, words: u128) -> Option<Fetch> {
             (1, R700) => Fetch::Read(read(ReadOp::Reduction, b)?),
             (2, _) => Fetch::Read(read(ReadOp::Scatter, b)?),
             (4, Evergreen | Cayman) => Fetch::Gds(gds(b)?),
+            (5, Evergreen | Cayman) => Fetch::Factor(factor(b)?),
             _ => return None,
         },
         (opcode, _) => Fetch::Texture(texture(generation, texture_op(generation, opcode)?, b)?),
@@ -219,8 +222,14 @@ fn read(op: ReadOp, bits: &mut Bits) -> Option<MemoryRead> {
 }
 
 fn gds(bits: &mut Bits) -> Option<GdsAccess> {
+    let op = if bits.peek(GDS_OP) == ORDERED_ALLOC {
+        bits.take(GDS_OP);
+        ShareOp::OrderedAlloc
+    } else {
+        bits.share_op(GDS_OP)?
+    };
     Some(GdsAccess {
-        op: bits.share_op(GDS_OP)?,
+        op,
         destination: bits.register(DST_GPR),
         destination_swizzle: bits.swizzle(GDS_DST_SEL)?,
         source: bits.register(GDS_SRC_GPR),
@@ -231,4 +240,12 @@ fn gds(bits: &mut Bits) -> Option<GdsAccess> {
         alloc_consume: bits.flag(ALLOC_CONSUME),
         broadcast_first: bits.flag(BCAST_FIRST_REQ),
     })
+}
+
+fn factor(bits: &mut Bits) -> Option<FactorWrite> {
+    let write = FactorWrite {
+        source: bits.register(GDS_SRC_GPR),
+        source_swizzle: bits.swizzle(GDS_SRC_SEL)?,
+    };
+    (bits.swizzle(GDS_DST_SEL)? == [Select::Masked; 4]).then_some(write)
 }

@@ -104,7 +104,7 @@ impl Bits {
         let (silent, returning) = ShareOp::ALL.split_at(ShareOp::AddRet as usize);
         match self.take(field) as usize {
             number @ ..32 => silent.get(number).copied(),
-            number => returning.get(number - 32).copied(),
+            number => returning.get(number - 32).copied().filter(|&op| op != ShareOp::OrderedAlloc),
         }
     }
 

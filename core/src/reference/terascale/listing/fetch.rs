@@ -13,6 +13,9 @@ pub fn text(f: &mut Formatter<'_>, fetch: &Fetch) -> fmt::Result {
         Fetch::Vertex(fetch) => vertex(f, fetch),
         Fetch::Read(fetch) => read(f, fetch),
         Fetch::Gds(fetch) => gds(f, fetch),
+        Fetch::Factor(it) => {
+            write!(f, "TF_WRITE {}.{}", register(it.source), swizzle(&it.source_swizzle))
+        }
     }
 }
 

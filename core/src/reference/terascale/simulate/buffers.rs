@@ -2,7 +2,7 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
-use super::lds::atomic;
+use super::shares::atomic;
 use super::texture::texel_at;
 use super::{Buffer, Contents, POISON, Run, Store, each, fault, out_of_range, unmodelled};
 use crate::chip::terascale::{Access, Generation, RatAccess, RatOp, Select, ShareOp};

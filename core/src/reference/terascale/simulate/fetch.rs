@@ -43,7 +43,8 @@ impl Run<'_, '_> {
             Fetch::Texture(fetch) => self.texture(fetch, lanes, &mut state.texture),
             Fetch::Vertex(fetch) => self.vertex_fetch(fetch, lanes),
             Fetch::Read(read) => self.memory_read(read, lanes),
-            Fetch::Gds(_) => Err(unmodelled("the global data share")),
+            Fetch::Gds(access) => self.gds(access, lanes),
+            Fetch::Factor(write) => self.write_factor(write, lanes),
         }
     }
 

@@ -57,6 +57,10 @@ pub struct Memories {
     pub data: Vec<u8>,
     pub ring: Vec<u8>,
     pub lds: Vec<u8>,
+    /// By the slots of [`Space::Gds`].
+    pub gds: [Vec<u8>; 3],
+    /// What `TF_WRITE` writes to. A write past its length traps.
+    pub tess_factors: Vec<u8>,
     /// The texels that RATs have written since the texture cache was last flushed.
     pub uncached_texels: BTreeSet<(Binding, usize)>,
 }
@@ -185,24 +189,30 @@ impl Bindings for Bound<'_> {
     }
 
     fn read(&self, at: Access, bytes: &mut [u8]) -> Result<(), Cause> {
-        if at.space == Space::Shared {
-            let memory = self.memories.lds.get(span(at));
-            bytes.copy_from_slice(memory.ok_or_else(|| out_of_range("the LDS", at.address))?);
-        } else {
-            read_padded(self.bytes(self.view(at.space, at.slot)?.store)?, at.address, bytes);
-        }
+        let (what, memory) = match at.space {
+            Space::Shared => ("the LDS", &self.memories.lds),
+            Space::Gds => ("the GDS", &self.memories.gds[at.slot as usize]),
+            _ => {
+                read_padded(self.bytes(self.view(at.space, at.slot)?.store)?, at.address, bytes);
+                return Ok(());
+            }
+        };
+        bytes.copy_from_slice(memory.get(span(at)).ok_or_else(|| out_of_range(what, at.address))?);
         Ok(())
     }
 
     fn write(&mut self, at: Access, bytes: &[u8]) -> Result<(), Cause> {
-        let (what, memory) = if at.space == Space::Shared {
-            ("the LDS", &mut self.memories.lds)
-        } else {
-            let Store::Storage(binding) = self.view(at.space, at.slot)?.store else {
-                return Err(fault("the RAT is neither a buffer nor an image"));
-            };
-            let buffer = self.device.storage_buffers.get_mut(&binding);
-            ("the buffer", buffer.ok_or(Cause::Unbound { what: "storage buffer", binding })?)
+        let (what, memory) = match at.space {
+            Space::Shared => ("the LDS", &mut self.memories.lds),
+            Space::Gds => ("the GDS", &mut self.memories.gds[at.slot as usize]),
+            Space::TessFactor => ("the ring of factors", &mut self.memories.tess_factors),
+            _ => {
+                let Store::Storage(binding) = self.view(at.space, at.slot)?.store else {
+                    return Err(fault("the RAT is neither a buffer nor an image"));
+                };
+                let buffer = self.device.storage_buffers.get_mut(&binding);
+                ("the buffer", buffer.ok_or(Cause::Unbound { what: "storage buffer", binding })?)
+            }
         };
         memory
             .get_mut(span(at))
