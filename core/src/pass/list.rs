@@ -82,14 +82,19 @@ named_enum! {
         Layout = "layout",
         /// Sets NVIDIA's control codes: stalls, barriers and delays.
         Control = "control",
+        /// Makes a dense switch jump through a table, on NVIDIA's chips. It is a part of `select`.
+        JumpTables = "jump-tables",
     }
 }
 
 impl Pass {
     /// Whether [`Options::skip`] can leave it out.
     pub const fn is_optional(self) -> bool {
-        use Pass::{Arrays, Fills, Flatten, Fuse, Schedule, TailBreaks, Unroll};
-        matches!(self, TailBreaks | Unroll | Arrays | Fills | Flatten | Fuse | Schedule)
+        use Pass::{Arrays, Fills, Flatten, Fuse, JumpTables, Schedule, TailBreaks, Unroll};
+        matches!(
+            self,
+            TailBreaks | Unroll | Arrays | Fills | Flatten | Fuse | Schedule | JumpTables
+        )
     }
 }
 

@@ -29,6 +29,7 @@ impl Generator<'_, '_> {
                 let value = if self.choices.one_in(3) { self.float_chain() } else { self.chain() };
                 self.assign(Kind::Int, value);
             }
+            18 if may_nest && self.choices.one_in(3) => self.switch(),
             15 if self.depth == 0 && self.choices.one_in(4) => self.tower(),
             _ => {
                 let (kind, depth) = (self.kind(), 1 + self.choices.below(3));
@@ -95,6 +96,41 @@ impl Generator<'_, '_> {
             self.builder.begin_else().unwrap();
             self.arm(true);
         }
+        self.builder.end().unwrap();
+    }
+
+    /// As the front ends make one, and mostly dense enough for a jump table.
+    fn switch(&mut self) {
+        let (first_key, step) =
+            (self.choices.pick(&[0, 1, 5, -4i32 as u32]), 1 + self.choices.below(2));
+        let selector = self.bounded(15, 1);
+        let selector = self.with(Op::IAdd, selector, first_key.wrapping_sub(1));
+        let label = self.builder.begin_block().unwrap();
+        self.labels.push(label);
+        let is_key = |this: &mut Self, index: usize| {
+            let key = first_key.wrapping_add((index * step) as u32);
+            this.with(Op::ICmp(Comparison::Eq, Sign::Unsigned), selector, key)
+        };
+        for index in 0..5 + self.choices.below(5) {
+            let mut condition = is_key(self, index);
+            if self.choices.one_in(3) {
+                let other = self.choices.below(12);
+                let other = is_key(self, other);
+                condition = self.emit(Op::Or, &[condition, other]);
+            }
+            if self.choices.one_in(12) {
+                condition = self.emit(Op::Not, &[condition]);
+            }
+            self.builder.begin_if(condition).unwrap();
+            let may_leave = self.choices.one_in(4);
+            self.arm(may_leave);
+            if self.builder.is_reachable() && !self.choices.one_in(16) {
+                self.builder.break_to(label).unwrap();
+            }
+            self.builder.end().unwrap();
+        }
+        self.arm(false);
+        self.labels.pop();
         self.builder.end().unwrap();
     }
 

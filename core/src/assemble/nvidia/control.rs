@@ -34,7 +34,7 @@ impl Listing<'_, '_> {
             }
             lines.push(line)?;
         }
-        set_control_codes(isa, &mut lines, &labels, RESULT_REGISTERS, arena)?;
+        set_control_codes(isa, &mut lines, &labels, &[], RESULT_REGISTERS, arena)?;
         for (statement, line) in self.statements.iter_mut().zip(lines.iter()) {
             statement.tail.control.get_or_insert(line.control);
         }

@@ -26,6 +26,7 @@ const MIN_REGISTERS: u32 = 4;
 const THREAD_STEP: u32 = 128;
 const REGISTER_STEP: u32 = 8;
 const LOCAL_ALIGNMENT: u32 = 16;
+const WORD_BYTES: u32 = 8;
 
 pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
     let options = context.options;
@@ -73,9 +74,12 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     let routine_bytes =
         routines.iter().flatten().map(|function| function.local_bytes).max().unwrap_or(0);
     context.begin(None);
+    // Emulators find a table only by the very instructions that Nintendo's compiler leads up to it with.
+    let jump_tables =
+        options.opt_level > OptLevel::None && !options.skips(Pass::JumpTables) && !chip.emulated;
     let (main, used) = compile(
         shader,
-        Entry::Shader,
+        Entry::Shader { jump_tables },
         &constraints,
         routine_bytes.next_multiple_of(LOCAL_ALIGNMENT),
         context,
@@ -89,7 +93,7 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     };
     let expected: usize = routines.iter().flatten().chain([&main]).map(lines).sum();
     let arena = frame.arena();
-    let mut listing = Listing::new(arena, expected + expected / 16 + 8, chip.emulated)?;
+    let mut listing = Listing::new(arena, expected + expected / 16 + 8, main.cases, chip.emulated)?;
     arena.nested(|scratch| -> Result<()> {
         listing.append(&main, None, scratch)?;
         for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
@@ -101,11 +105,25 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     })?;
     arena.nested(|scratch| shorten_jumps(&mut listing, scratch))?;
     show!(context, Pass::Layout, listing.lines.len(), listing);
+    let cases = listing.cases();
     let Listing { lines, labels, .. } = &mut listing;
     if chip.timing == Timing::Delays {
         insert_texture_barriers(lines, labels, arena)?;
     }
-    set_control_codes(chip.isa, lines, labels, main.result_registers, arena)?;
+    set_control_codes(
+        chip.isa,
+        lines,
+        labels,
+        &labels[cases.clone()],
+        main.result_registers,
+        arena,
+    )?;
+    if let Some(start) = main.first_jump_table {
+        for entry in shader.data[start as usize..].as_chunks_mut().0 {
+            let line = labels[cases.start + u32::from_le_bytes(*entry) as usize];
+            *entry = instruction_address(chip.isa, line as usize).to_le_bytes();
+        }
+    }
     show!(context, Pass::Control, listing.lines.len(), listing);
     let (mut units, mut emulator_faults) = (Units::default(), EmulatorFaults::default());
     // Only a graphics stage has a header.
@@ -152,7 +170,7 @@ fn expected_size(body: &Body) -> usize {
 
 /// `first_local` is where the function's own local memory starts.
 fn compile<'s>(
-    shader: &mut Shader,
+    shader: &mut Shader<'s>,
     entry: Entry,
     constraints: &Constraints,
     first_local: u32,
@@ -181,7 +199,11 @@ fn compile<'s>(
 fn encode<'s>(listing: &Listing, chip: &Chip, arena: Arena<'s>) -> Result<&'s [u8]> {
     let isa = chip.isa;
     let mut writer = CodeWriter::new(isa, arena.slice(closed_bytes(isa, listing.lines.len()), 0)?);
-    for &Line { mut inst, control, target } in listing.lines.iter() {
+    for (index, &Line { mut inst, control, target }) in listing.lines.iter().enumerate() {
+        // A table's addresses count from the start of the code, wherever that is loaded.
+        if matches!(inst.op, Op::Brx { .. }) {
+            inst.src[1] = Src::imm((instruction_address(isa, index) + WORD_BYTES).wrapping_neg());
+        }
         if let Some(label) =
             target.filter(|_| !matches!(inst.op, Op::Sync(_) | Op::Brk(_) | Op::Cont(_)))
         {

@@ -194,6 +194,14 @@ impl Routine {
     }
 }
 
+/// An if's first arm, as the target of a jump table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case {
+    pub number: u16,
+    /// The last if of a table has the next number for its else arm.
+    pub is_last: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     Op(Op),
@@ -216,6 +224,8 @@ pub enum Code {
     Open {
         kind: RegionKind,
         splits: bool,
+        /// With this an if has no condition. The first of a table has the address of each lane's arm instead.
+        case: Option<Case>,
     },
     Else,
     End,
@@ -228,6 +238,11 @@ pub enum Code {
 }
 
 impl Code {
+    /// The head of a region that lanes may part ways in.
+    pub const fn splitting(kind: RegionKind) -> Self {
+        Self::Open { kind, splits: true, case: None }
+    }
+
     /// Whether the scheduler may move it.
     pub const fn is_ordinary(self) -> bool {
         matches!(
@@ -300,6 +315,10 @@ pub struct Function<'a> {
     pub insts: List<'a, Inst>,
     pub registers: List<'a, Register>,
     pub local_bytes: u32,
+    /// How many arms its jump tables lead to.
+    pub cases: u16,
+    /// The tables are the rest of the shader's constant data from here.
+    pub first_jump_table: Option<u32>,
     /// The first byte of local memory that holds spilled values.
     #[cfg(feature = "simulator")]
     pub first_slot: Option<u32>,
@@ -328,6 +347,8 @@ impl<'a> Function<'a> {
             insts: List::with_capacity(arena, expected),
             registers,
             local_bytes: 0,
+            cases: 0,
+            first_jump_table: None,
             emulator_faults: EmulatorFaults::default(),
             #[cfg(feature = "simulator")]
             first_slot: None,

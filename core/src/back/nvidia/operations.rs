@@ -80,6 +80,7 @@ impl Unit {
             | Op::Sust { .. }
             | Op::Suatom { .. } => Self::Texture,
             Op::Bra { .. }
+            | Op::Brx { .. }
             | Op::Cal { .. }
             | Op::Ssy
             | Op::Pbk
@@ -107,8 +108,7 @@ impl Unit {
             #[cfg(feature = "all-instructions")]
             Op::Sured { .. } => Self::Texture,
             #[cfg(feature = "all-instructions")]
-            Op::Brx { .. }
-            | Op::Jmp { .. }
+            Op::Jmp { .. }
             | Op::Jcal { .. }
             | Op::Pret { .. }
             | Op::Sam

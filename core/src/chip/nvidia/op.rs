@@ -269,7 +269,6 @@ super::data! {
         Bra { condition: Condition, uniform: bool, limit: bool },
         /// `= a, offset`: goes to their sum plus the next word's address. `offset` is as printed.
         /// If it is a constant, `a` indexes that as in `LDC`, and the word there stands for the sum.
-        #[cfg(feature = "all-instructions")]
         Brx { condition: Condition, limit: bool },
         /// `= target`, an address that does not move with the code.
         #[cfg(feature = "all-instructions")]

@@ -75,11 +75,10 @@ const fn joins(inst: &Instruction) -> bool {
 
 const fn jumps(inst: &Instruction) -> bool {
     match inst.op {
-        Op::Bra { .. } | Op::Cal { .. } | Op::Brk(_) | Op::Cont(_) | Op::Ret(_) | Op::Exit(_) => {
-            true
-        }
+        Op::Bra { .. } | Op::Brx { .. } | Op::Cal { .. } => true,
+        Op::Brk(_) | Op::Cont(_) | Op::Ret(_) | Op::Exit(_) => true,
         #[cfg(feature = "all-instructions")]
-        Op::Brx { .. } | Op::Jmp { .. } | Op::Jcal { .. } => true,
+        Op::Jmp { .. } | Op::Jcal { .. } => true,
         _ => joins(inst),
     }
 }

@@ -71,6 +71,7 @@ struct Timer<'a, 'f> {
 }
 
 /// Sets the control code of each line. A target is an index into `labels`, which holds lines.
+/// `cases` are the lines that jump tables lead to.
 ///
 /// The hardware reads the lowest `results` registers as lanes exit: a fragment's outputs, or a
 /// geometry shader's handle.
@@ -78,6 +79,7 @@ pub fn set_control_codes(
     isa: Isa,
     lines: &mut [Line],
     labels: &[u32],
+    cases: &[u32],
     results: u8,
     arena: Arena,
 ) -> Result<(), Full> {
@@ -87,6 +89,7 @@ pub fn set_control_codes(
         Timing::Barriers => {}
     }
     let mut targets = BitSet::new(arena, lines.len() + 1)?;
+    cases.iter().for_each(|&line| _ = targets.insert(line as usize));
     let last_jump_back = arena.slice(if labels.is_empty() { 0 } else { lines.len() + 1 }, 0)?;
     for (index, line) in lines.iter().enumerate() {
         if let Some(target) = line.target.map(|label| labels[label] as usize) {
@@ -131,12 +134,13 @@ impl Timer<'_, '_> {
                 | Op::Sync(_)
                 | Op::Brk(_)
                 | Op::Cont(_)
+                | Op::Brx { .. }
                 | Op::Cal { .. }
                 | Op::Ret(_),
                 _,
             ) => Jump::Elsewhere,
             #[cfg(feature = "all-instructions")]
-            (Op::Brx { .. } | Op::Jmp { .. } | Op::Jcal { .. }, _) => Jump::Elsewhere,
+            (Op::Jmp { .. } | Op::Jcal { .. }, _) => Jump::Elsewhere,
             (Op::Exit(_), _) => Jump::Exit,
             _ => Jump::None,
         }

@@ -134,6 +134,7 @@ fn reads_carry(op: Op) -> bool {
         | Op::Shr { extended, .. } => extended,
         Op::Imnmx { step, .. } => step != Default::default(),
         Op::Bra { condition, .. }
+        | Op::Brx { condition, .. }
         | Op::Sync(condition)
         | Op::Brk(condition)
         | Op::Cont(condition)
@@ -145,7 +146,7 @@ fn reads_carry(op: Op) -> bool {
         #[cfg(feature = "all-instructions")]
         Op::Cset { .. } | Op::Csetp { .. } => true,
         #[cfg(feature = "all-instructions")]
-        Op::Brx { condition, .. } | Op::Jmp { condition, .. } => condition != Condition::True,
+        Op::Jmp { condition, .. } => condition != Condition::True,
         _ => false,
     }
 }

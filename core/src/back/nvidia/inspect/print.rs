@@ -70,13 +70,14 @@ fn write_code(f: &mut Formatter<'_>, code: Code) -> fmt::Result {
         Code::OpWithCarry(op) => write!(f, "{}.cc", Terse(op)),
         Code::Give(register) => write!(f, "give(R{})", register.0),
         Code::Take(register) => write!(f, "take(R{})", register.0),
-        Code::Open { kind, splits } => {
+        Code::Open { kind, splits, case } => {
             let name = match kind {
                 RegionKind::If => "if",
                 RegionKind::Block => "block",
                 RegionKind::Loop => "loop",
             };
-            write!(f, "{name}{}", if splits { "(splits)" } else { "" })
+            write!(f, "{name}{}", if splits { "(splits)" } else { "" })?;
+            case.iter().try_for_each(|case| write!(f, "(case {})", case.number))
         }
         other => Terse(other).fmt(f),
     }

@@ -34,8 +34,15 @@ fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Faul
     let text = format!("warpsmith-ir 1\n.stage vertex\n{body}");
     let mut shader = front::read(text.as_bytes(), context).unwrap();
     let mut function = Function::new(context.storage.arena(), 256).unwrap();
-    select(&mut shader, options.abi, chip, Entry::Shader, &mut function, context.storage.arena())
-        .unwrap();
+    select(
+        &mut shader,
+        options.abi,
+        chip,
+        Entry::Shader { jump_tables: true },
+        &mut function,
+        context.storage.arena(),
+    )
+    .unwrap();
     let checker = &mut Checker::default();
     check(checker, View::selected(&function)).unwrap();
 

@@ -5,6 +5,7 @@ use crate::chip::nvidia::{Guard, Op};
 use crate::storage::{Arena, BitSet, Full};
 
 pub fn shorten_jumps(listing: &mut Listing, arena: Arena) -> Result<(), Full> {
+    let cases = listing.cases();
     let Listing { lines, labels, .. } = listing;
     let destination = |line: &Line| line.target.map(|label| labels[label] as usize);
     // Going backwards, a forward branch's target has been shortened already.
@@ -24,6 +25,7 @@ pub fn shorten_jumps(listing: &mut Listing, arena: Arena) -> Result<(), Full> {
 
     let mut targets = BitSet::new(arena, lines.len() + 1)?;
     lines.iter().filter_map(destination).for_each(|target| _ = targets.insert(target));
+    labels[cases].iter().for_each(|&case| _ = targets.insert(case as usize));
     let moved = arena.slice(lines.len() + 1, 0)?;
     let (mut index, mut kept, mut reached) = (0, 0, true);
     lines.retain(|line| {

@@ -3,23 +3,19 @@
 //! An if meets at `SSY`'s address by `SYNC`, a loop at `PBK`'s by `BRK`, and a block inside a loop at
 //! `PCNT`'s by `CONT`, which lets a `BRK` pass through it. A region that no warp splits in needs none.
 
+mod ifs;
 pub mod instructions;
 mod jumps;
 
 pub use jumps::shorten_jumps;
 
+use core::ops::Range;
+
 use super::machine::{Code, Function, Inst, Routine};
-use crate::chip::nvidia::{
-    Binding, Condition, Control, Dst, GatherOffsets, Guard, Instruction, Op,
-};
+use crate::chip::nvidia::{Condition, Control, Guard, Instruction, Op};
 use crate::error::{Result, internal};
 use crate::ir::RegionKind;
 use crate::storage::{Arena, List, index_type};
-
-/// An arm up to this long runs under a guard, which is cheaper than a branch even if it is skipped.
-const MAX_GUARDED: usize = 8;
-/// A divergent branch also costs two stack entries and their instructions.
-const MAX_GUARDED_IF_SPLIT: usize = 16;
 
 /// A label's line before it is bound, until something goes there and afterwards.
 const UNUSED: u32 = u32::MAX;
@@ -55,6 +51,7 @@ impl Line {
             && matches!(
                 self.inst.op,
                 Op::Bra { condition: ALWAYS, .. }
+                    | Op::Brx { condition: ALWAYS, .. }
                     | Op::Sync(ALWAYS)
                     | Op::Brk(ALWAYS)
                     | Op::Cont(ALWAYS)
@@ -66,8 +63,9 @@ impl Line {
 
 pub struct Listing<'f> {
     pub lines: List<'f, Line>,
-    /// The line that each label stands before. The first are the routines'.
+    /// The line that each label stands before. The first are the routines', and then come the cases'.
     pub labels: List<'f, u32>,
+    cases: u16,
     pub stack_entries: u32,
     /// Whether emulators must be able to trace each address, handle and texel offset to its constant.
     is_traced: bool,
@@ -101,15 +99,22 @@ struct Layout<'a, 'f> {
 }
 
 impl<'f> Listing<'f> {
-    pub fn new(arena: Arena<'f>, expected: usize, is_traced: bool) -> Result<Self> {
+    pub fn new(arena: Arena<'f>, expected: usize, cases: u16, is_traced: bool) -> Result<Self> {
         let mut labels = List::new(arena);
         labels.resize(Routine::ALL.len(), 0)?;
+        labels.resize(Routine::ALL.len() + usize::from(cases), AWAITED)?;
         Ok(Self {
             lines: List::with_capacity(arena, expected),
             labels,
+            cases,
             stack_entries: 0,
             is_traced,
         })
+    }
+
+    /// The labels that jump tables lead to.
+    pub fn cases(&self) -> Range<usize> {
+        Routine::ALL.len()..Routine::ALL.len() + usize::from(self.cases)
     }
 
     /// Adds the shader itself, or a routine.
@@ -153,26 +158,6 @@ fn find_partners<'f>(insts: &[Inst], arena: Arena<'f>) -> Result<&'f [u32]> {
     Ok(partners)
 }
 
-/// Whether it takes a global address, a handle, or offsets that a host needs constant, from a register.
-fn is_traced(op: Op, inst: &Inst) -> bool {
-    match op {
-        Op::Tex { offset: true, .. }
-        | Op::Txd { offset: true, .. }
-        | Op::Tld4 { offsets: GatherOffsets::Four, .. } => true,
-        Op::Ld { access, .. } | Op::St(access) => access.wide,
-        Op::Atom(atomic) | Op::Red(atomic) => atomic.wide,
-        Op::Suld { .. } => inst.src[1].place.is_register(),
-        Op::Sust { .. } | Op::Suatom { .. } => inst.src[2].place.is_register(),
-        Op::Tex { texture, .. }
-        | Op::Tld { texture, .. }
-        | Op::Tld4 { texture, .. }
-        | Op::Txd { texture, .. }
-        | Op::Tmml { texture, .. }
-        | Op::Txq { texture, .. } => texture.binding == Binding::Bindless,
-        _ => false,
-    }
-}
-
 const fn inverse(guard: Guard) -> Guard {
     Guard { not: !guard.not, ..guard }
 }
@@ -214,8 +199,9 @@ impl Layout<'_, '_> {
     fn step(&mut self, index: usize) -> Result<usize> {
         let insts = &self.function.insts;
         match insts[index].code {
-            Code::Open { kind: RegionKind::If, splits } => return self.open_if(index, splits),
-            Code::Open { kind, splits } => self.open_label(kind, splits)?,
+            Code::Open { splits, case: Some(case), .. } => self.open_case(index, splits, case)?,
+            Code::Open { kind: RegionKind::If, splits, .. } => return self.open_if(index, splits),
+            Code::Open { kind, splits, .. } => self.open_label(kind, splits)?,
 
             Code::Else if self.open.last().is_some_and(|open| open.else_is_done) => {
                 return Ok(self.partners[index] as usize);
@@ -289,127 +275,6 @@ impl Layout<'_, '_> {
             borrows_end: false,
             entries,
         })?)
-    }
-
-    fn arm(&self, marker: usize) -> &[Inst] {
-        &self.function.insts[marker + 1..self.partners[marker] as usize]
-    }
-
-    /// The length of an arm that can run under a guard.
-    fn guarded_length(&self, arm: &[Inst], guard: Guard, most: usize) -> Option<usize> {
-        let mut length = 0;
-        for inst in arm.iter().filter(|inst| !instructions::vanishes(self.function, inst)) {
-            let overwrites_guard = inst
-                .dst
-                .iter()
-                .any(|&place| instructions::result(self.function, place) == Dst::Pred(guard.pred));
-            let takes_guard = match inst.code {
-                Code::Kill => instructions::guard(self.function, inst.src[0]) == Guard::ALWAYS,
-                Code::Op(Op::Bar(_) | Op::Vote(_) | Op::Shfl(_) | Op::Fswzadd { .. }) => false,
-                // Emulators take a guarded write for a choice of two values, and may trace the wrong one.
-                Code::Op(op) if self.listing.is_traced && length > 0 && is_traced(op, inst) => {
-                    false
-                }
-                code => code.is_ordinary() || code.is_terminator(),
-            };
-            length += 1;
-            if overwrites_guard || !takes_guard || length > most {
-                return None;
-            }
-        }
-        Some(length)
-    }
-
-    fn guard_arm(&mut self, marker: usize, guard: Guard) -> Result<()> {
-        let function = self.function;
-        function.insts[marker + 1..self.partners[marker] as usize]
-            .iter()
-            .try_for_each(|inst| self.guarded(inst, guard))
-    }
-
-    fn open_if(&mut self, head: usize, splits: bool) -> Result<usize> {
-        let guard = instructions::guard(self.function, self.function.insts[head].src[0]);
-        let middle = self.partners[head] as usize;
-        let after = self.partners[middle] as usize + 1;
-        let most = if splits { MAX_GUARDED_IF_SPLIT } else { MAX_GUARDED };
-        let lengths =
-            [head, middle].map(|marker| self.guarded_length(self.arm(marker), guard, most));
-        let leaves = [head, middle]
-            .map(|marker| self.arm(marker).last().is_some_and(|inst| inst.code.is_terminator()));
-        let (end, other) = (self.new_label()?, self.new_label()?);
-        let mut open = Open {
-            kind: RegionKind::If,
-            leave: BRA,
-            end,
-            other,
-            inline: true,
-            else_is_done: false,
-            borrows_end: false,
-            entries: self.entries(),
-        };
-        match (lengths, leaves) {
-            // The lanes that stay after a guarded jump need no guard.
-            ([Some(_), _], [true, _]) => {
-                self.guard_arm(head, guard)?;
-                self.open.push(open)?;
-                return Ok(middle + 1);
-            }
-            ([_, Some(_)], [_, true]) => {
-                self.guard_arm(middle, inverse(guard))?;
-                self.open.push(Open { else_is_done: true, ..open })?;
-                return Ok(head + 1);
-            }
-            ([Some(first), Some(second)], _) if first + second <= most => {
-                self.guard_arm(head, guard)?;
-                self.guard_arm(middle, inverse(guard))?;
-                return Ok(after);
-            }
-            _ => open.inline = false,
-        }
-
-        let parent = self
-            .open
-            .last()
-            .copied()
-            .filter(|parent| parent.kind == RegionKind::If && !parent.inline);
-        let next = self.function.insts[after..]
-            .iter()
-            .find(|inst| !instructions::vanishes(self.function, inst));
-        match parent
-            .filter(|_| next.is_some_and(|inst| matches!(inst.code, Code::Else | Code::End)))
-        {
-            Some(parent) if !matches!(parent.leave, BRA) || !splits => {
-                (open.leave, open.end, open.borrows_end) = (parent.leave, parent.end, true)
-            }
-            _ if splits => {
-                self.jump(Op::Ssy, Guard::ALWAYS, Some(end))?;
-                (open.leave, open.entries) = (Op::Sync(ALWAYS), open.entries + 1);
-            }
-            _ => {}
-        }
-        let mut first = head;
-        if lengths[0].is_some() && lengths[1] != Some(0) {
-            self.guard_arm(head, guard)?;
-            self.jump(open.leave, guard, Some(open.end))?;
-            first = middle;
-        } else if lengths[1].is_some() {
-            self.guard_arm(middle, inverse(guard))?;
-            self.jump(open.leave, inverse(guard), Some(open.end))?;
-            open.else_is_done = true;
-        } else {
-            self.jump(BRA, inverse(guard), Some(other))?;
-            open.entries += u32::from(splits);
-        }
-        self.note_depth(open.entries);
-        self.open.push(open)?;
-        Ok(first + 1)
-    }
-
-    fn begin_else(&mut self) -> Result<()> {
-        let open = *self.open.last().ok_or(internal!("an else is outside its if"))?;
-        self.jump(open.leave, Guard::ALWAYS, Some(open.end))?;
-        self.bind(open.other);
-        Ok(())
     }
 
     fn close(&mut self) -> Result<()> {

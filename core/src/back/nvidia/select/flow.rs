@@ -14,10 +14,12 @@ impl Selector<'_, '_, '_> {
         match body.op(value) {
             Op::If(id) | Op::Block(id) | Op::Loop(id) => {
                 let region = body.region(id);
+                let case = if region.kind == RegionKind::If { self.case_of(id)? } else { None };
                 self.first_registers[id] = Virtual::new(self.out.registers.len());
                 self.declare_edges(region.end)?;
-                let mut condition = Source::NONE;
+                let mut condition = case.map_or(Source::NONE, |(_, address)| address);
                 match region.kind {
+                    RegionKind::If if case.is_some() => {}
                     RegionKind::If => condition = self.predicate(body.args(value)[0])?,
                     RegionKind::Block => self.labels.push(id)?,
                     RegionKind::Loop => {
@@ -28,11 +30,8 @@ impl Selector<'_, '_, '_> {
                         self.recent.forget_from(Virtual::new(0));
                     }
                 }
-                self.push(
-                    Code::Open { kind: region.kind, splits: self.divergence.splits(id) },
-                    &[],
-                    &[condition],
-                )?;
+                let (splits, case) = (self.divergence.splits(id), case.map(|(case, _)| case));
+                self.push(Code::Open { kind: region.kind, splits, case }, &[], &[condition])?;
                 self.receive_operands(value)
             }
             Op::Else(id) => {

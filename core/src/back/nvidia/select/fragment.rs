@@ -220,7 +220,7 @@ impl Selector<'_, '_, '_> {
         let written = colours.chunks(4).filter(|target| target.iter().any(Option::is_some));
         // A shader with neither colour nor depth must still claim a target.
         let claims_blank =
-            self.entry == Entry::Shader && written.clone().next().is_none() && others[1].is_none();
+            self.entry != Entry::Routine && written.clone().next().is_none() && others[1].is_none();
         if !self.chip.depth_skips_mask && others[0].is_none() {
             others = &others[1..];
         }

@@ -226,7 +226,7 @@ impl Selector<'_, '_, '_> {
         let (data, (op, ty)) = (self.atomic_data(data)?, atomic_op(op, ty));
         let (carrier, result) =
             (self.out.add_register(File::Words, Role::Edge, 1)?, self.new_vector(1)?);
-        self.push(Code::Open { kind: RegionKind::If, splits: true }, &[], &[outside.into()])?;
+        self.push(Code::splitting(RegionKind::If), &[], &[outside.into()])?;
         self.push(Code::Copy, &[carrier], &[Source::ZERO])?;
         self.push(Code::Else, &[], &[])?;
         let old = self.word_of(

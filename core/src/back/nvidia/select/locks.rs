@@ -25,7 +25,7 @@ impl Selector<'_, '_, '_> {
         let operand = self.gather(&data[..1])?;
         let comparand = self.gather(&data[1..])?;
 
-        self.push(Code::Open { kind: RegionKind::Loop, splits: true }, &[], &[])?;
+        self.push(Code::splitting(RegionKind::Loop), &[], &[])?;
         let (old, locked) = (self.new_vector(words)?, self.new_predicate()?);
         self.push(Code::Op(isa::Op::Ldslk { size, offset }), &[old, locked], &[address])?;
         let new = match op {
@@ -35,13 +35,13 @@ impl Selector<'_, '_, '_> {
         };
         let can_fail = self.chip.shared_atomics == SharedAtomics::FallibleLocks;
         let stored = if can_fail { self.new_predicate()? } else { Place::True };
-        self.push(Code::Open { kind: RegionKind::If, splits: true }, &[], &[locked.into()])?;
+        self.push(Code::splitting(RegionKind::If), &[], &[locked.into()])?;
         self.push(Code::Op(isa::Op::Stsul { size, offset }), &[stored], &[address, new.into()])?;
         const BREAK: Code = Code::Break { through_block: false };
         if stored == Place::True {
             self.push(BREAK, &[], &[])?;
         } else {
-            self.push(Code::Open { kind: RegionKind::If, splits: true }, &[], &[stored.into()])?;
+            self.push(Code::splitting(RegionKind::If), &[], &[stored.into()])?;
             [BREAK, Code::Else, Code::End]
                 .into_iter()
                 .try_for_each(|code| self.push(code, &[], &[]))?;

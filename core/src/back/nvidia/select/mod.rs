@@ -12,6 +12,8 @@ mod fragment;
 mod image;
 mod image_records;
 mod integer;
+mod jump_tables;
+mod ladders;
 mod locks;
 mod memory;
 mod operands;
@@ -28,13 +30,16 @@ use crate::error::{Failure, Result, internal};
 use crate::interface::{Resource, ResourceKind, Stage};
 use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
 use crate::storage::{Arena, BitSet, List};
+use jump_tables::JumpTables;
 use operands::Recent;
 use vectors::PendingStore;
 
 /// What is being compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entry {
-    Shader,
+    Shader {
+        jump_tables: bool,
+    },
     /// Its inputs and outputs are the registers from R0 up.
     Routine,
 }
@@ -48,6 +53,8 @@ struct Selector<'a, 's, 'f> {
     chip: &'a Chip,
     entry: Entry,
     out: &'a mut Function<'s>,
+    data: &'a mut List<'s, u8>,
+    tables: JumpTables<'f>,
     divergence: Divergence<'f>,
     uses: &'f [u32],
     /// Where each selected value is.
@@ -75,12 +82,12 @@ struct Selector<'a, 's, 'f> {
     passes_handles: bool,
 }
 
-pub fn select(
-    shader: &mut Shader<'_>,
+pub fn select<'s>(
+    shader: &mut Shader<'s>,
     abi: &Abi,
     chip: &Chip,
     entry: Entry,
-    out: &mut Function<'_>,
+    out: &mut Function<'s>,
     scratch: Arena<'_>,
 ) -> Result<()> {
     let body = &shader.body;
@@ -99,6 +106,8 @@ pub fn select(
         chip,
         entry,
         out,
+        data: &mut shader.data,
+        tables: JumpTables::new(body, entry == Entry::Shader { jump_tables: true }, scratch)?,
         divergence: Divergence::find(body, scratch)?,
         uses: body.count_uses(scratch)?,
         places: scratch.slice(body.len(), Place::None)?,

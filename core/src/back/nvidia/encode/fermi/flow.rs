@@ -50,7 +50,6 @@ pub fn guarded(w: &mut Word) -> bool {
             absolute(w, 0x00);
             fields! { w: 5..=9 => condition, 15 => uniform, 16 => limit }
         }
-        #[cfg(feature = "all-instructions")]
         Op::Brx { condition, limit } => {
             conditional(w, 0x48, condition);
             fields! { w: 16 => limit, 20..=25 => w.reg(A), 26..=49 => Signed(w.imm(B) as i32, FAR_TARGET) }

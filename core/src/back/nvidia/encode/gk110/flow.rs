@@ -45,7 +45,6 @@ pub fn guarded(w: &mut Word) -> bool {
         Op::Jmp { condition, uniform, limit } => {
             return branch(w, 0x108, condition, uniform, limit);
         }
-        #[cfg(feature = "all-instructions")]
         Op::Brx { condition, limit } => {
             fields! { w: 8 => limit, 10..=17 => w.reg(A), 23..=46 => Signed(w.imm(B) as i32, FAR_TARGET) }
             (0x128, condition)

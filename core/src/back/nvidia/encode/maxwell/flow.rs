@@ -47,7 +47,6 @@ pub fn guarded(w: &mut Word) -> bool {
             absolute(w, 0xe210);
             fields! { w: 0..=4 => condition, 6 => limit, 7 => uniform }
         }
-        #[cfg(feature = "all-instructions")]
         Op::Brx { condition, limit } => {
             conditional(w, 0xe250, condition);
             fields! { w: 6 => limit, 8..=15 => w.reg(A), 20..=43 => Signed(w.imm(B) as i32, FAR_TARGET) }
