@@ -100,7 +100,7 @@ pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         link::locations::close_gaps(shader)?;
     }
     // Only now, so that the vertex inputs keep the locations that they would have alone.
-    let Link { before, after } = context.options.link;
+    let Link { before, after, .. } = context.options.link;
     if context.options.link != Link::NONE {
         context.run(Pass::Link, shader, |shader, storage, folding| {
             link::routes::follow(shader, [before, after], storage, folding)
@@ -156,6 +156,8 @@ fn program<'s>(shader: Shader<'s>, code: Code<'s>, context: &Context<'_, 's>) ->
         uniform_registers: context.options.uniform_registers,
         #[cfg(feature = "any-terascale")]
         feeds_geometry: context.options.feeds_geometry,
+        #[cfg(feature = "any-terascale")]
+        feeds_tessellation: context.options.feeds_tessellation,
         #[cfg(feature = "any-terascale")]
         strip_adjacency: context.options.strip_adjacency
             && modes.input_primitive == Some(Primitive::TrianglesAdjacency),

@@ -22,7 +22,8 @@ const MOST_STAGES: usize = 5;
 pub struct Source<'a> {
     /// The shader.
     pub input: &'a [u8],
-    /// Its settings, which must name its `stage`. The pipeline sets `previous_stage`, `feeds_geometry` and `link`.
+    /// Its settings, which must name its `stage`. The pipeline sets `previous_stage`, `feeds_geometry`,
+    /// `feeds_tessellation` and `link`.
     pub options: Options<'a>,
 }
 
@@ -102,13 +103,15 @@ fn compile_stages<'s>(
             compile(index, options_of(sources, index, previous.as_ref()), storage)?;
         programs.push(program)?;
     }
-    if let [vertex, fragment] = &mut programs[..]
-        && fragment.lacks_primitive_id_from(vertex)
+    if let [earlier @ .., last, fragment] = &mut programs[..]
+        && fragment.lacks_primitive_id_from(last)
     {
-        let mut options = Options { exports_primitive_id: true, ..options_of(sources, 0, None) };
+        let (index, previous) = (earlier.len(), earlier.last().map(|it| &it.reflection));
+        let mut options =
+            Options { exports_primitive_id: true, ..options_of(sources, index, previous) };
         let host = options.glsl.host.map(WithoutWarnings);
         options.glsl.host = host.as_ref().map(|host| host as _);
-        (*vertex, storage) = compile(0, options, storage)?;
+        (*last, storage) = compile(index, options, storage)?;
     }
     programs.iter_mut().for_each(|it| it.peak_bytes = room + storage.peak_bytes().max(peak_bytes));
     Ok(programs.into_slice())
@@ -147,12 +150,12 @@ fn options_of<'a>(
     index: usize,
     previous: Option<&'a Reflection<'a>>,
 ) -> Options<'a> {
-    let (options, next) = (sources[index].options, sources.get(index + 1));
-    let feeds_geometry =
-        next.map_or(options.feeds_geometry, |next| next.options.stage == Some(Stage::Geometry));
+    let options = sources[index].options;
+    let next = sources.get(index + 1).and_then(|next| next.options.stage);
     Options {
         previous_stage: previous.or(options.previous_stage),
-        feeds_geometry,
+        feeds_geometry: next.map_or(options.feeds_geometry, |next| next == Stage::Geometry),
+        feeds_tessellation: next.map_or(options.feeds_tessellation, Stage::is_tessellation),
         link: Link::NONE,
         ..options
     }
@@ -219,6 +222,7 @@ fn plan<'l>(
     for (index, routes) in between.into_iter().enumerate() {
         let routes = &*routes;
         (links[index].after, links[index + 1].before) = (routes, routes);
+        links[index].domain = shaders[index + 1].modes.domain;
     }
     Ok((links, storage.peak_bytes()))
 }

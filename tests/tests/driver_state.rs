@@ -2,6 +2,7 @@
 
 use warpsmith::internals::harness::driver::terascale::Driver;
 use warpsmith::internals::harness::verify::record_final;
+use warpsmith::internals::reference::world::{Device, Executor, Patch};
 use warpsmith::{
     DepthBound, Interpolation, Language, Options, Primitive, Program, Semantic, Stage, State,
     StreamOutput, Target, TeraScaleState, UsedVector, compile,
@@ -48,6 +49,9 @@ void main() {
     }
 }";
 
+const CONTROL: &str = include_str!("../mesa/patch.tesc");
+const EVALUATION: &str = include_str!("../mesa/patch.tese");
+
 fn options(chip: &str, stage: Stage) -> Options<'static> {
     let mut options = Options::new(Target::from_name(chip).unwrap());
     (options.language, options.stage) = (Language::Glsl, Some(stage));
@@ -67,6 +71,7 @@ fn described(vectors: impl Iterator<Item = UsedVector>) -> Vec<String> {
             ("param", it.parameter),
             ("export", it.export),
             ("word", it.ring_word),
+            ("lds", it.lds_word),
         ];
         let places = places.into_iter().filter_map(|(name, at)| Some(format!(" {name}{}", at?)));
         format!("{}{}.{:x}{}", it.semantic, it.index, it.components, String::from_iter(places))
@@ -185,6 +190,69 @@ fn a_geometry_shader_gives_the_sizes_of_both_rings() {
 }
 
 #[test]
+fn the_stages_around_the_tessellator_give_their_places_in_the_lds() {
+    let sizes = |program: &Program| {
+        let own = program.state().terascale.unwrap();
+        [own.lds_input_words, own.lds_output_words, own.lds_patch_words, own.position_exports]
+    };
+    let mut vertex = options("cayman", Stage::Vertex);
+    (vertex.feeds_tessellation, vertex.feeds_geometry) = (true, true);
+    with_program(VERTEX, &vertex, |program| {
+        let words = Vec::from_iter(program.used_outputs().flat_map(|it| it.lds_word));
+        assert_eq!((words, sizes(program)), (vec![48, 0, 4, 8, 12], [52, 0, 0, 0]));
+        let own = program.state().terascale.unwrap();
+        assert!(own.feeds_tessellation && !own.feeds_geometry);
+    });
+    with_program(CONTROL, &options("cedar", Stage::TessControl), |program| {
+        let outputs = [
+            "location1.7 lds40",
+            "location2.f lds44",
+            "position0.f lds0",
+            "point_size0.1 lds4",
+            "distances0.2 lds8",
+            "tess_outer0.f lds0",
+            "tess_inner0.3 lds4",
+            "patch_location0.f lds8",
+            "patch_location4.1 lds24",
+        ];
+        assert_eq!(described(program.used_outputs()), outputs);
+        assert_eq!(sizes(program), [52, 48, 28, 0]);
+    });
+    let mut evaluation = options("evergreen", Stage::TessEvaluation);
+    with_program(EVALUATION, &evaluation, |program| {
+        assert_eq!(described(program.used_inputs()).last().unwrap(), "primitive_id0.1 R0");
+        assert_eq!(sizes(program), [0, 48, 28, 1]);
+    });
+    evaluation.feeds_geometry = true;
+    with_program(EVALUATION, &evaluation, |program| {
+        let own = program.state().terascale.unwrap();
+        assert_eq!((own.feeds_geometry, own.input_ring_words, own.position_exports), (true, 28, 0));
+    });
+}
+
+#[test]
+fn an_evaluation_shader_streams_out() {
+    let mut options = options("cayman", Stage::TessEvaluation);
+    let given = [StreamOutput {
+        location: Some(2),
+        component: 3,
+        components: 1,
+        stream: 0,
+        buffer: 1,
+        offset: 8,
+    }];
+    options.stream_outputs = &given;
+    with_program(EVALUATION, &options, |program| {
+        let patch = Patch { id: 7, vertices: vec![Default::default(); 3], ..Patch::default() };
+        let mut driver = Driver::new(program, options.abi).unwrap();
+        driver.evaluate(&mut Device::default(), &patch, &[[0.0; 2]; 2]).unwrap();
+        let written = driver.stream_output().iter().flatten();
+        let written = written.map(|(&(op, word), &bits)| format!("{op} {word} {bits}"));
+        assert_eq!(Vec::from_iter(written), ["MEM_STREAM0_BUF1 2 7"; 2]);
+    });
+}
+
+#[test]
 fn the_callers_stream_outputs_replace_the_captures() {
     let mut options = options("evergreen", Stage::Vertex);
     let given = [StreamOutput {
@@ -231,6 +299,18 @@ fn a_run_fails_with_any_setting_that_is_not_the_programs() {
         |_, own| own.position_exports -= 1,
         |_, own| own.parameter_exports += 1,
         |_, own| own.feeds_geometry = true,
+        |_, own| own.feeds_tessellation = true,
+    ];
+    let control: &[Mistake] = &[
+        |state, _| state.output_vertices -= 1,
+        |_, own| own.lds_input_words -= 4,
+        |_, own| own.lds_output_words -= 4,
+        |_, own| own.lds_patch_words -= 4,
+    ];
+    let evaluation: &[Mistake] = &[
+        |_, own| own.lds_output_words -= 4,
+        |_, own| own.lds_patch_words -= 4,
+        |_, own| own.feeds_geometry = true,
     ];
     let geometry: &[Mistake] = &[
         |state, _| state.output_vertices -= 1,
@@ -243,6 +323,8 @@ fn a_run_fails_with_any_setting_that_is_not_the_programs() {
     for (text, stage, mistakes) in [
         (FRAGMENT, Stage::Fragment, fragment),
         (VERTEX, Stage::Vertex, vertex),
+        (CONTROL, Stage::TessControl, control),
+        (EVALUATION, Stage::TessEvaluation, evaluation),
         (GEOMETRY, Stage::Geometry, geometry),
     ] {
         let options = &options("evergreen", stage);

@@ -9,7 +9,7 @@ const GROUND: &str = "names storage chip error interface options ir pass";
 const NEUTRAL: &str = "names storage chip error interface";
 /// All that `reference` may take from `interface`. The rest, such as attribute addresses and the order
 /// of varyings, is the compiler's reading of the hardware, which `reference` is there to check.
-const REFERENCE_TERMS: &str = "Attribute AttributeSet Channel Dimension ImageFormat Interpolation Program Resource Shape Stage";
+const REFERENCE_TERMS: &str = "Attribute AttributeSet Channel Dimension Domain ImageFormat Interpolation Program Resource Shape Stage";
 
 /// Each part, and the parts that it may use. Those are always above it, so there is no cycle.
 const TABLE: &[(&str, &[&str])] = &[

@@ -82,6 +82,27 @@ fn what_the_last_stage_ignores_goes_from_all_before_it() {
 }
 
 #[test]
+fn tessellation_gives_each_stage_its_role_and_a_linked_control_shader_its_domain() {
+    let control = "#version 450\nlayout(vertices = 2) out; in float fog[]; patch out float haze;
+        void main() { haze = fog[1]; gl_TessLevelOuter[0] = fog[0]; gl_TessLevelOuter[1] = 3.0; }";
+    let evaluation = "#version 450\nlayout(isolines) in; patch in float haze;
+        void main() { gl_Position = vec4(gl_TessCoord, haze); }";
+    let fragment = "#version 450\nout vec4 color; void main() { color = vec4(gl_PrimitiveID); }";
+    let stages = [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Fragment];
+    let stages = Vec::from_iter(stages.into_iter().zip([VERTEX, control, evaluation, fragment]));
+    let [plain, linked] = [false, true].map(|is_linked| {
+        let mut memory = memory();
+        let programs =
+            compile_pipeline(&sources("cayman", &stages), is_linked, &mut memory).unwrap();
+        assert!(programs[0].state().terascale.unwrap().feeds_tessellation);
+        assert!(programs[2].used_outputs().any(|it| it.semantic == Semantic::PrimitiveId));
+        (programs[1].state().domain, programs[1].code.len())
+    });
+    assert_eq!((plain.0, linked.0), (None, Some(warpsmith::Domain::Isolines)));
+    assert!(linked.1 < plain.1);
+}
+
+#[test]
 fn a_captured_output_keeps_its_place() {
     let vertex =
         VERTEX.replace("out vec4 unread", "layout(location = 0, xfb_offset = 0) out vec4 unread");

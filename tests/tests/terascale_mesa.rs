@@ -2,6 +2,7 @@
 //! check on the conventions for inputs, interpolation, constants, textures and exports.
 
 use std::fs;
+use std::slice::from_ref;
 
 use warpsmith::internals::harness::driver::terascale::Driver;
 use warpsmith::internals::harness::interpret::Interpreter;
@@ -12,7 +13,7 @@ use warpsmith::internals::reference::world::{
     Attributes, Device, Draw, Emission, Executor, Fragment, InputPrimitive, Patch, Quad,
     RasterPrimitive, Trap, Vertex,
 };
-use warpsmith::{Abi, Options, Program, Resource, ResourceKind, inspect};
+use warpsmith::{Abi, Domain, Language, Options, Program, Resource, ResourceKind, Stage, inspect};
 use warpsmith_tests::terascale::{GENERATIONS, MesaProgram, mesa_programs, shared, target};
 
 /// Mesa fuses and reassociates, so results agree only this closely.
@@ -34,6 +35,17 @@ impl Tally {
         self.close +=
             u32::from(found == Some(expected) || (a - b).abs() <= TOLERANCE * a.abs().max(1.0));
     }
+
+    /// Small integers are all close as floats, so only values of some size get the tolerance.
+    fn add_vertices(&mut self, expected: &[Attributes], found: &[Attributes]) {
+        for (expected, found) in expected.iter().zip(found) {
+            for at in expected.written().iter() {
+                let (expected, found) = (expected.get(at), found.get(at));
+                let is_integer = !f32::from_bits(expected).is_normal();
+                self.add(expected, Some(found).filter(|_| !is_integer || found == expected));
+            }
+        }
+    }
 }
 
 /// Gives the interpreter's results, and counts how many the simulator shares.
@@ -47,7 +59,7 @@ struct Both<'a> {
 /// Mesa numbers the parameter of the first four distances before the locations, not after them.
 fn in_mesa_order(output: Attribute, has_distances: bool) -> Attribute {
     match output.index().wrapping_sub(Attribute::DISTANCE.index()) {
-        distance @ 0..4 => Attribute::from_index(distance).unwrap(),
+        distance @ 0..4 if has_distances => Attribute::from_index(distance).unwrap(),
         _ if has_distances && output.location().is_some() => output.offset(4).unwrap(),
         _ => output,
     }
@@ -98,17 +110,26 @@ impl Executor for Both<'_> {
         Ok(expected)
     }
 
-    fn control(&mut self, _: &mut Device, _: &InputPrimitive) -> Result<Patch, Trap> {
-        unreachable!("only vertex and fragment shaders are run")
+    fn control(&mut self, device: &mut Device, input: &InputPrimitive) -> Result<Patch, Trap> {
+        // The stand-in driver makes patch 0 the only one of its instance, which Mesa's division cannot number.
+        let input = &InputPrimitive { id: input.id % 4 + 1, ..input.clone() };
+        let (found, expected) =
+            (self.simulator.control(device, input)?, self.interpreter.control(device, input)?);
+        self.tally.add_vertices(&expected.vertices, &found.vertices);
+        self.tally.add_vertices(from_ref(&expected.shared), &[found.shared]);
+        Ok(expected)
     }
 
     fn evaluate(
         &mut self,
-        _: &mut Device,
-        _: &Patch,
-        _: &[[f32; 2]],
+        device: &mut Device,
+        patch: &Patch,
+        points: &[[f32; 2]],
     ) -> Result<Vec<Attributes>, Trap> {
-        unreachable!("only vertex and fragment shaders are run")
+        let patch = &Patch { id: patch.id % 4 + 1, ..patch.clone() };
+        let expected = self.interpreter.evaluate(device, patch, points)?;
+        self.tally.add_vertices(&expected, &self.simulator.evaluate(device, patch, points)?);
+        Ok(expected)
     }
 
     fn geometry(
@@ -116,11 +137,11 @@ impl Executor for Both<'_> {
         _: &mut Device,
         _: &[InputPrimitive],
     ) -> Result<Vec<Vec<Emission>>, Trap> {
-        unreachable!("only vertex and fragment shaders are run")
+        unreachable!("no such shader is run")
     }
 
     fn dispatch(&mut self, _: &mut Device, _: [u32; 3]) -> Result<(), Trap> {
-        unreachable!("only vertex and fragment shaders are run")
+        unreachable!("no such shader is run")
     }
 }
 
@@ -206,4 +227,56 @@ fn mesa_programs_compute_what_the_interpreter_does() {
     }
     println!("{programs} programs: {total:?}");
     assert!(total.compared > 100_000 && wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// Runs Mesa's code for a shader of `tests/mesa` under the state that our own code would have.
+fn run_patch_program(
+    chip: &str,
+    stage: Stage,
+    name: &str,
+    domain: Domain,
+) -> Result<Tally, String> {
+    // Mesa sends to R123 the results that it wants only forwarded.
+    const REGISTERS: u32 = 124;
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("mesa");
+    let source = fs::read(folder.join(&name[.."patch.vert".len()])).unwrap();
+    let code = fs::read(folder.join(format!("{name}.{chip}.bin"))).unwrap();
+    let mut options = Options::new(target(chip));
+    (options.language, options.stage) = (Language::Glsl, Some(stage));
+    options.feeds_tessellation = true;
+    let [mut for_ir, mut for_ours] = [(); 2].map(|()| Box::new_uninit_slice(1 << 20));
+    let ir = inspect::optimize(&source, &options, &mut for_ir, |_, _| {}).unwrap();
+    let mut program = warpsmith::compile(&source, &options, &mut for_ours).unwrap();
+    (program.code, program.registers, program.stack_entries) = (&code, REGISTERS, 1);
+    let mut state = program.state();
+    state.domain = Some(domain);
+    let driver = Driver::with_state(&program, state, &Abi::GENERIC);
+    let mut both = Both {
+        interpreter: Interpreter::new(ir.shader()).with_subgroup_size(64).strict(),
+        simulator: driver.map_err(|trap| trap.to_string())?.with_layout_as_data(),
+        has_distances: false,
+        tally: Tally::default(),
+    };
+    let replayed = Suite::record(ir.shader(), 64).replay_loosely(&mut both, &mut |_, _, _| true);
+    replayed.map(|()| both.tally).map_err(|difference| difference.to_string())
+}
+
+#[test]
+fn mesas_tessellation_programs_run_under_our_conventions() {
+    for chip in ["cypress", "cayman"] {
+        for (stage, name, domain) in [
+            (Stage::Vertex, "patch.vert", Domain::Quads),
+            (Stage::TessControl, "patch.tesc.isolines", Domain::Isolines),
+            (Stage::TessControl, "patch.tesc.triangles", Domain::Triangles),
+            (Stage::TessControl, "patch.tesc.quads", Domain::Quads),
+            (Stage::TessEvaluation, "patch.tese", Domain::Quads),
+        ] {
+            let tally = run_patch_program(chip, stage, name, domain).unwrap();
+            println!("{chip} {name}: {tally:?}");
+            assert!(tally.compared > 100 && tally.close == tally.compared, "{chip} {name}");
+        }
+        let mixed =
+            run_patch_program(chip, Stage::TessControl, "patch.tesc.quads", Domain::Triangles);
+        assert!(mixed.is_err(), "{chip}");
+    }
 }

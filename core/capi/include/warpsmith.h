@@ -572,7 +572,8 @@ typedef struct WarpsmithOptions {
   const struct WarpsmithSpecialization *specializations;
   // How many there are.
   size_t specialization_count;
-  // On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+  // On TeraScale chips: a geometry shader follows this vertex or tessellation evaluation shader, which
+  // therefore writes a ring.
   bool feeds_geometry;
   // On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
   bool uniform_registers;
@@ -586,8 +587,8 @@ typedef struct WarpsmithOptions {
   // On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
   // triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
   bool strip_adjacency;
-  // On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex shader, which
-  // therefore passes it on.
+  // On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex or
+  // tessellation evaluation shader, which therefore passes it on.
   bool exports_primitive_id;
   // An ABI of your own, which takes the place of `abi`.
   const struct WarpsmithCustomAbi *custom_abi;
@@ -607,6 +608,9 @@ typedef struct WarpsmithOptions {
   size_t skipped_pass_count;
   // Where errors and warnings go.
   struct WarpsmithLog log;
+  // On Evergreen and Cayman: tessellation follows this vertex shader, which therefore writes the LDS.
+  // The options for a last stage, and `feeds_geometry`, then do nothing.
+  bool feeds_tessellation;
 } WarpsmithOptions;
 
 // Equal for two compilations only if they give the same program. It does not depend on the host.
@@ -632,7 +636,8 @@ typedef struct WarpsmithSource {
   const void *input;
   // Its size in bytes.
   size_t input_size;
-  // Its settings, which must name its `stage`. The pipeline sets `previous_stage` and `feeds_geometry`.
+  // Its settings, which must name its `stage`. The pipeline sets `previous_stage`, `feeds_geometry` and
+  // `feeds_tessellation`.
   const struct WarpsmithOptions *options;
 } WarpsmithSource;
 
@@ -840,7 +845,7 @@ typedef struct WarpsmithState {
 typedef struct WarpsmithTeraScaleState {
   // Whether the shader's one block of uniforms is in the constant file.
   bool uniform_registers;
-  // Whether a vertex shader writes a ring for a geometry shader, and exports nothing.
+  // Whether a vertex or tessellation evaluation shader writes a ring for a geometry shader, and exports nothing.
   bool feeds_geometry;
   // Whether a geometry shader is only for triangle strips with adjacency. It then needs the primitive ID.
   bool strip_adjacency;
@@ -866,6 +871,15 @@ typedef struct WarpsmithTeraScaleState {
   uint32_t first_rat;
   // The target of the storage buffer in slot 0. The images take those before it.
   uint32_t first_buffer_target;
+  // Whether a vertex shader writes the LDS for tessellation, and exports nothing.
+  bool feeds_tessellation;
+  // The words that this program reaches in a patch's input vertex, in the LDS. Here and in the next two,
+  // the driver takes the largest of the stages' numbers.
+  uint32_t lds_input_words;
+  // The same for an output vertex of the control shader.
+  uint32_t lds_output_words;
+  // The same for the patch's own values, which start with its levels.
+  uint32_t lds_patch_words;
 } WarpsmithTeraScaleState;
 
 // Up to four words that the code reads or writes, and where the driver must put or find them.
@@ -891,6 +905,8 @@ typedef struct WarpsmithUsedVector {
   int32_t export_;
   // On TeraScale chips: its first word in a vertex of a ring.
   int32_t ring_word;
+  // On Evergreen and Cayman: its first word in the LDS, from the start of its vertex or of its patch's own values.
+  int32_t lds_word;
 } WarpsmithUsedVector;
 
 // An NVIDIA shader program header.

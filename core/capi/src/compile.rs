@@ -29,7 +29,8 @@ pub struct Source {
     pub input: *const c_void,
     /// Its size in bytes.
     pub input_size: usize,
-    /// Its settings, which must name its `stage`. The pipeline sets `previous_stage` and `feeds_geometry`.
+    /// Its settings, which must name its `stage`. The pipeline sets `previous_stage`, `feeds_geometry` and
+    /// `feeds_tessellation`.
     pub options: *const Options,
 }
 

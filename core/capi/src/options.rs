@@ -32,7 +32,8 @@ pub struct Options {
     pub specializations: *const Specialization,
     /// How many there are.
     pub specialization_count: usize,
-    /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+    /// On TeraScale chips: a geometry shader follows this vertex or tessellation evaluation shader, which
+    /// therefore writes a ring.
     pub feeds_geometry: bool,
     /// On R600, R700 and the Wii U: the shader's one block of uniforms is in the constant file.
     pub uniform_registers: bool,
@@ -46,8 +47,8 @@ pub struct Options {
     /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each odd
     /// triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
     pub strip_adjacency: bool,
-    /// On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex shader, which
-    /// therefore passes it on.
+    /// On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex or
+    /// tessellation evaluation shader, which therefore passes it on.
     pub exports_primitive_id: bool,
     /// An ABI of your own, which takes the place of `abi`.
     pub custom_abi: *const CustomAbi,
@@ -67,6 +68,9 @@ pub struct Options {
     pub skipped_pass_count: usize,
     /// Where errors and warnings go.
     pub log: Log,
+    /// On Evergreen and Cayman: tessellation follows this vertex shader, which therefore writes the LDS.
+    /// The options for a last stage, and `feeds_geometry`, then do nothing.
+    pub feeds_tessellation: bool,
 }
 
 /// The language of the input.
@@ -167,6 +171,7 @@ impl Options {
         core.opt_level = choose(&OPT_LEVELS, self.opt_level, "no such optimisation level")?;
         core.max_registers = (self.max_registers != 0).then_some(self.max_registers);
         core.feeds_geometry = self.feeds_geometry;
+        core.feeds_tessellation = self.feeds_tessellation;
         core.exports_primitive_id = self.exports_primitive_id;
         core.strip_adjacency = self.strip_adjacency;
         core.uniform_registers = self.uniform_registers;

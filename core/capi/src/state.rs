@@ -87,7 +87,7 @@ impl From<warpsmith::State> for State {
 pub struct TeraScaleState {
     /// Whether the shader's one block of uniforms is in the constant file.
     pub uniform_registers: bool,
-    /// Whether a vertex shader writes a ring for a geometry shader, and exports nothing.
+    /// Whether a vertex or tessellation evaluation shader writes a ring for a geometry shader, and exports nothing.
     pub feeds_geometry: bool,
     /// Whether a geometry shader is only for triangle strips with adjacency. It then needs the primitive ID.
     pub strip_adjacency: bool,
@@ -113,6 +113,15 @@ pub struct TeraScaleState {
     pub first_rat: u32,
     /// The target of the storage buffer in slot 0. The images take those before it.
     pub first_buffer_target: u32,
+    /// Whether a vertex shader writes the LDS for tessellation, and exports nothing.
+    pub feeds_tessellation: bool,
+    /// The words that this program reaches in a patch's input vertex, in the LDS. Here and in the next two,
+    /// the driver takes the largest of the stages' numbers.
+    pub lds_input_words: u32,
+    /// The same for an output vertex of the control shader.
+    pub lds_output_words: u32,
+    /// The same for the patch's own values, which start with its levels.
+    pub lds_patch_words: u32,
 }
 
 impl From<warpsmith::TeraScaleState> for TeraScaleState {
@@ -131,6 +140,10 @@ impl From<warpsmith::TeraScaleState> for TeraScaleState {
             barycentric_pairs: it.barycentric_pairs,
             first_rat: it.first_rat,
             first_buffer_target: it.first_buffer_target,
+            feeds_tessellation: it.feeds_tessellation,
+            lds_input_words: it.lds_input_words,
+            lds_output_words: it.lds_output_words,
+            lds_patch_words: it.lds_patch_words,
         }
     }
 }
@@ -160,6 +173,8 @@ pub struct UsedVector {
     pub export: i32,
     /// On TeraScale chips: its first word in a vertex of a ring.
     pub ring_word: i32,
+    /// On Evergreen and Cayman: its first word in the LDS, from the start of its vertex or of its patch's own values.
+    pub lds_word: i32,
 }
 
 impl From<warpsmith::UsedVector> for UsedVector {
@@ -175,6 +190,7 @@ impl From<warpsmith::UsedVector> for UsedVector {
             parameter: it.parameter.map_or(-1, u32::cast_signed),
             export: it.export.map_or(-1, u32::cast_signed),
             ring_word: it.ring_word.map_or(-1, u32::cast_signed),
+            lds_word: it.lds_word.map_or(-1, u32::cast_signed),
         }
     }
 }

@@ -29,4 +29,9 @@ impl Stage {
             _ => self < next && next != Self::Compute,
         }
     }
+
+    #[cfg(feature = "compiler")]
+    pub(crate) fn is_tessellation(self) -> bool {
+        matches!(self, Self::TessControl | Self::TessEvaluation)
+    }
 }

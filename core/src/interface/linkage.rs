@@ -1,6 +1,6 @@
 //! What the stages of a pipeline know of each other.
 
-use super::Attribute;
+use super::{Attribute, Domain};
 use crate::chip::Packing;
 
 /// An input or an output that is no built-in, or one member of a block of them.
@@ -62,11 +62,13 @@ pub struct Link<'s> {
     /// A route for each attribute, or none at all.
     pub(crate) before: &'s [Route],
     pub(crate) after: &'s [Route],
+    /// For a tessellation control shader, that of the evaluation shader.
+    pub(crate) domain: Option<Domain>,
 }
 
 impl Link<'_> {
     /// That of a stage which is not linked.
-    pub const NONE: Self = Self { before: &[], after: &[] };
+    pub const NONE: Self = Self { before: &[], after: &[], domain: None };
 }
 
 #[cfg(feature = "high-level")]

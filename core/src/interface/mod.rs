@@ -16,6 +16,8 @@ mod reflection;
 #[cfg(feature = "compiler")]
 mod slots;
 #[cfg(feature = "any-terascale")]
+mod terascale_patches;
+#[cfg(feature = "any-terascale")]
 mod terascale_varyings;
 mod usage;
 
@@ -48,8 +50,10 @@ pub use reflection::{Scalar, ValueType};
 #[cfg(feature = "compiler")]
 pub use slots::{BUFFER_ALIGNMENT, spare_uniform_slot};
 #[cfg(feature = "any-terascale")]
+pub use terascale_patches::{LEVEL_WORDS, lds_word};
+#[cfg(feature = "any-terascale")]
 pub use terascale_varyings::{
-    DEPTH_EXPORT, FIRST_POSITION, Varying, Varyings, ring_attribute, ring_word, set_bits,
+    DEPTH_EXPORT, FIRST_POSITION, Outlet, Varying, Varyings, ring_attribute, ring_word, set_bits,
 };
 #[cfg(feature = "compiler")]
 pub use usage::Units;

@@ -43,6 +43,8 @@ pub struct Program<'s> {
     #[cfg(feature = "any-terascale")]
     pub(crate) feeds_geometry: bool,
     #[cfg(feature = "any-terascale")]
+    pub(crate) feeds_tessellation: bool,
+    #[cfg(feature = "any-terascale")]
     pub(crate) strip_adjacency: bool,
 }
 
@@ -95,6 +97,8 @@ impl<'s> Program<'s> {
             uniform_registers: false,
             #[cfg(feature = "any-terascale")]
             feeds_geometry: false,
+            #[cfg(feature = "any-terascale")]
+            feeds_tessellation: false,
             #[cfg(feature = "any-terascale")]
             strip_adjacency: false,
         }

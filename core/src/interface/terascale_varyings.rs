@@ -1,9 +1,39 @@
 //! How TeraScale chips number the vectors that pass between stages.
 
-use super::Attribute;
+use super::{Attribute, Stage};
 
 pub const FIRST_POSITION: u16 = 60;
 pub const DEPTH_EXPORT: u16 = 61;
+
+/// Where a program leaves its outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlet {
+    /// It exports vertices for the rasteriser.
+    Rasterizer,
+    /// The ring before a geometry program.
+    Ring,
+    Lds,
+    /// It is a geometry, fragment or compute program, and so has a way of its own.
+    Other,
+}
+
+impl Outlet {
+    /// `tessellates` is whether the chip can.
+    pub fn of(
+        stage: Stage,
+        tessellates: bool,
+        feeds_geometry: bool,
+        feeds_tessellation: bool,
+    ) -> Self {
+        match stage {
+            Stage::Vertex if tessellates && feeds_tessellation => Self::Lds,
+            Stage::TessControl if tessellates => Self::Lds,
+            Stage::Vertex | Stage::TessEvaluation if feeds_geometry => Self::Ring,
+            Stage::Vertex | Stage::TessEvaluation => Self::Rasterizer,
+            _ => Self::Other,
+        }
+    }
+}
 
 /// A vector that passes from the last vertex stage to the fragment program. They are in the order of
 /// parameters.

@@ -116,13 +116,17 @@ pub struct Options<'a> {
     pub max_registers: Option<u32>,
     /// A bit for each pass that is left out.
     pub(crate) skipped: u64,
-    /// On TeraScale chips: a geometry shader follows this vertex shader, which therefore writes a ring.
+    /// On TeraScale chips: a geometry shader follows this vertex or tessellation evaluation shader, which
+    /// therefore writes a ring.
     pub feeds_geometry: bool,
+    /// On Evergreen and Cayman: tessellation follows this vertex shader, which therefore writes the LDS.
+    /// The options for a last stage, and `feeds_geometry`, then do nothing.
+    pub feeds_tessellation: bool,
     /// On TeraScale chips: this geometry shader is for triangle strips with adjacency, and wants each
     /// odd triangle in OpenGL's order. Such code is wrong for lists, and after a primitive restart.
     pub strip_adjacency: bool,
-    /// On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex shader, which
-    /// therefore passes it on.
+    /// On TeraScale chips: a fragment shader that reads the primitive ID follows this vertex or
+    /// tessellation evaluation shader, which therefore passes it on.
     pub exports_primitive_id: bool,
     /// On TeraScale chips: what the last stage before rasterisation also writes to buffers.
     pub stream_outputs: &'a [StreamOutput],
@@ -151,6 +155,7 @@ impl Options<'_> {
             max_registers: None,
             skipped: 0,
             feeds_geometry: false,
+            feeds_tessellation: false,
             strip_adjacency: false,
             exports_primitive_id: false,
             stream_outputs: &[],

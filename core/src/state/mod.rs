@@ -73,7 +73,7 @@ pub struct State {
 pub struct TeraScaleState {
     /// Whether the shader's one block of uniforms is in the constant file.
     pub uniform_registers: bool,
-    /// Whether a vertex shader writes a ring for a geometry shader, and exports nothing.
+    /// Whether a vertex or tessellation evaluation shader writes a ring for a geometry shader, and exports nothing.
     pub feeds_geometry: bool,
     /// Whether a geometry shader is only for triangle strips with adjacency. It then needs the primitive ID.
     pub strip_adjacency: bool,
@@ -99,6 +99,15 @@ pub struct TeraScaleState {
     pub first_rat: u32,
     /// The target of the storage buffer in slot 0. The images take those before it.
     pub first_buffer_target: u32,
+    /// Whether a vertex shader writes the LDS for tessellation, and exports nothing.
+    pub feeds_tessellation: bool,
+    /// The words that this program reaches in a patch's input vertex, in the LDS. Here and in the next two,
+    /// the driver takes the largest of the stages' numbers.
+    pub lds_input_words: u32,
+    /// The same for an output vertex of the control shader.
+    pub lds_output_words: u32,
+    /// The same for the patch's own values, which start with its levels.
+    pub lds_patch_words: u32,
 }
 
 impl State {

@@ -4,8 +4,8 @@ use super::TeraScaleState;
 use super::vectors::{Semantic, UsedVector, inputs, vectors};
 use crate::chip::capabilities::terascale::Chip;
 use crate::interface::{
-    Attribute, AttributeSet, DEPTH_EXPORT, FIRST_POSITION, Interpolation, Program, ResourceKind,
-    Stage, SystemValue, Usage, Varying, Varyings, ring_word,
+    Attribute, AttributeSet, DEPTH_EXPORT, FIRST_POSITION, Interpolation, LEVEL_WORDS, Outlet,
+    Program, ResourceKind, Stage, SystemValue, Usage, Varying, Varyings, lds_word, ring_word,
 };
 
 const VECTOR_WORDS: u32 = 4;
@@ -15,18 +15,21 @@ const COLOR_TARGETS: u32 = 8;
 pub fn state(program: &Program<'_>) -> Option<TeraScaleState> {
     let (chip, usage) = (chip_of(program)?, &program.usage);
     let images = program.reflection.resources.iter().filter(|it| it.kind == ResourceKind::Image);
+    let outlet = outlet(program);
     let mut state = TeraScaleState {
         uniform_registers: program.uniform_registers,
-        feeds_geometry: feeds_geometry(program),
+        feeds_geometry: outlet == Outlet::Ring,
         strip_adjacency: program.strip_adjacency,
         first_buffer_target: images.filter_map(|it| Some(it.slot? + it.count)).fold(0, u32::max),
         ..TeraScaleState::default()
     };
     match program.stage {
-        Stage::Vertex if state.feeds_geometry => {
-            state.input_ring_words = ring_reach(&usage.outputs)
+        _ if outlet == Outlet::Ring => state.input_ring_words = ring_reach(&usage.outputs),
+        Stage::Vertex if outlet == Outlet::Lds => {
+            state.feeds_tessellation = true;
+            state.lds_input_words = lds_reach(&usage.outputs, false);
         }
-        Stage::Vertex | Stage::Geometry => {
+        Stage::Vertex | Stage::TessEvaluation | Stage::Geometry => {
             state.position_exports = position_vectors(&usage.outputs).count_ones();
             state.parameter_exports = varyings(&usage.outputs).count().max(1).into();
         }
@@ -47,6 +50,19 @@ pub fn state(program: &Program<'_>) -> Option<TeraScaleState> {
         state.output_ring_words =
             words.checked_next_multiple_of(chip.ring_alignment.into()).unwrap_or(u32::MAX);
     }
+    if chip.is_late() && program.stage.is_tessellation() {
+        let reach = |of_patch| match program.stage {
+            Stage::TessControl => {
+                lds_reach(&usage.outputs, of_patch).max(lds_reach(&usage.outputs_read, of_patch))
+            }
+            _ => lds_reach(&usage.inputs, of_patch),
+        };
+        (state.lds_output_words, state.lds_patch_words) =
+            (reach(false), reach(true).max(LEVEL_WORDS));
+        if program.stage == Stage::TessControl {
+            state.lds_input_words = lds_reach(&usage.inputs, false);
+        }
+    }
     Some(state)
 }
 
@@ -55,8 +71,16 @@ fn chip_of(program: &Program<'_>) -> Option<Chip> {
     Chip::of(program.target, false)
 }
 
-fn feeds_geometry(program: &Program<'_>) -> bool {
-    program.stage == Stage::Vertex && program.feeds_geometry
+fn outlet(program: &Program<'_>) -> Outlet {
+    let Program { stage, feeds_geometry, feeds_tessellation, .. } = *program;
+    let outlet = |chip: Chip| Outlet::of(stage, chip.is_late(), feeds_geometry, feeds_tessellation);
+    chip_of(program).map_or(Outlet::Other, outlet)
+}
+
+/// The words up to the end of the last vector, of a patch's own values or else of a vertex.
+fn lds_reach(set: &AttributeSet, of_patch: bool) -> u32 {
+    let words = set.iter().filter(|it| it.is_per_patch() == of_patch).filter_map(lds_word);
+    words.max().map_or(0, |last| (last + 1).next_multiple_of(VECTOR_WORDS))
 }
 
 fn varyings(set: &AttributeSet) -> Varyings {
@@ -146,7 +170,7 @@ pub fn input_placer(program: &Program<'_>) -> impl Fn(UsedVector) -> UsedVector 
     let facing = position + u32::from(reads(Semantic::Position));
     let sample = facing + u32::from(reads(Semantic::FrontFacing) || reads(Semantic::SampleMask));
     let generated = sample + u32::from(reads(Semantic::SampleIndex) || reads(Semantic::SampleMask));
-    let (has_id, id_in_ring) =
+    let (has_id, id_in_vertex) =
         (usage.reads(SystemValue::PrimitiveId), usage.inputs.contains(Attribute::PRIMITIVE_ID));
 
     move |mut vector| {
@@ -155,12 +179,14 @@ pub fn input_placer(program: &Program<'_>) -> impl Fn(UsedVector) -> UsedVector 
             _ if chip.is_none() => {}
             (Stage::Vertex, Semantic::PrimitiveId) => vector.register = Some(0),
             (Stage::Vertex, _) => vector.register = number.map(|number| number + 1),
-            (Stage::Geometry, semantic) => {
+            (Stage::TessControl | Stage::TessEvaluation | Stage::Geometry, semantic) => {
                 let is_id = semantic == Semantic::PrimitiveId;
                 vector.register = (is_id && has_id).then_some(0);
-                let word =
-                    first_attribute(&vector).and_then(ring_word).filter(|_| !is_id || id_in_ring);
-                vector.ring_word = word.map(|word| word as u32);
+                let first = first_attribute(&vector).filter(|_| !is_id || id_in_vertex);
+                match is_late && stage.is_tessellation() {
+                    true => vector.lds_word = first.and_then(lds_word),
+                    false => vector.ring_word = first.and_then(ring_word).map(|word| word as u32),
+                }
             }
             (_, Semantic::Position) => vector.register = Some(position),
             (_, Semantic::FrontFacing | Semantic::SampleMask) => vector.register = Some(facing),
@@ -178,13 +204,16 @@ pub fn output_placer(program: &Program<'_>) -> impl Fn(UsedVector) -> UsedVector
         (chip_of(program).is_some(), program.stage, &program.usage.outputs);
     let (parameters, positions, in_ring) =
         (varyings(outputs), position_vectors(outputs), ring_vectors(outputs));
-    let feeds_geometry = feeds_geometry(program);
+    let outlet = outlet(program);
 
     move |mut vector| {
         let word = first_attribute(&vector).and_then(ring_word).map(|word| word as u32);
         match (stage, vector.semantic) {
             _ if !is_terascale => {}
-            _ if feeds_geometry => vector.ring_word = word,
+            _ if outlet == Outlet::Ring => vector.ring_word = word,
+            _ if cfg!(feature = "evergreen-cayman") && outlet == Outlet::Lds => {
+                vector.lds_word = first_attribute(&vector).and_then(lds_word)
+            }
             (Stage::Fragment, Semantic::Location) => vector.export = Some(vector.index),
             (Stage::Fragment, _) => vector.export = Some(DEPTH_EXPORT.into()),
             _ => {

@@ -68,6 +68,8 @@ pub struct UsedVector {
     pub export: Option<u32>,
     /// On TeraScale chips: its first word in a vertex of a ring.
     pub ring_word: Option<u32>,
+    /// On Evergreen and Cayman: its first word in the LDS, from the start of its vertex or of its patch's own values.
+    pub lds_word: Option<u32>,
 }
 
 /// Vectors of one kind, at consecutive attributes.
@@ -119,6 +121,7 @@ impl UsedVector {
             parameter: None,
             export: None,
             ring_word: None,
+            lds_word: None,
         }
     }
 
@@ -187,9 +190,10 @@ impl Program<'_> {
     }
 
     /// Whether this fragment shader reads a primitive ID that `previous` does not give it. On TeraScale chips
-    /// a vertex shader must then be compiled again, with `Options::exports_primitive_id`.
+    /// a vertex or tessellation evaluation shader must then be compiled again, with `Options::exports_primitive_id`.
     pub fn lacks_primitive_id_from(&self, previous: &Self) -> bool {
-        (previous.stage, self.stage) == (Stage::Vertex, Stage::Fragment)
+        matches!(previous.stage, Stage::Vertex | Stage::TessEvaluation)
+            && self.stage == Stage::Fragment
             && !self.target.isa.is_nvidia()
             && self.usage.inputs.contains(Attribute::PRIMITIVE_ID)
             && !previous.usage.outputs.contains(Attribute::PRIMITIVE_ID)

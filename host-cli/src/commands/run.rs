@@ -98,16 +98,21 @@ impl Run {
             .map_err(|(index, error)| blame(index, error))?;
         let mut second_storage = Storage::new(None);
         let mut compiled: Vec<Compiled<'_>> = Vec::new();
+        let in_pipeline = |index: usize| {
+            let (mut source, next) = (sources[index], sections.get(index + 1).map(|it| it.stage));
+            source.options.feeds_geometry = next == Some(Stage::Geometry);
+            source.options.feeds_tessellation =
+                matches!(next, Some(Stage::TessControl | Stage::TessEvaluation));
+            source.options.link = links.get(index).copied().unwrap_or_default();
+            source
+        };
         for (index, (input, storage)) in inputs.iter().zip(&mut storages).enumerate() {
             let previous = compiled
                 .last()
                 .filter(|it| it.stage().can_feed(sections[index].stage))
                 .map(Compiled::reflection);
-            let mut source = sources[index];
+            let mut source = in_pipeline(index);
             source.options.previous_stage = previous.as_ref();
-            source.options.feeds_geometry =
-                sections.get(index + 1).is_some_and(|next| next.stage == Stage::Geometry);
-            source.options.link = links.get(index).copied().unwrap_or_default();
             let result = self.compile(&source, storage);
             for include in input.included_paths() {
                 let mut outputs = self.png.iter().chain(&self.trace);
@@ -115,14 +120,17 @@ impl Run {
             }
             compiled.push(result.map_err(|error| blame(index, error))?);
         }
-        if let [Compiled::Code(vertex), Compiled::Code(fragment), ..] = &compiled[..]
-            && fragment.lacks_primitive_id_from(vertex)
+        let graphics = sections.iter().filter(|it| it.stage != Stage::Compute).count();
+        if let [earlier @ .., Compiled::Code(last), Compiled::Code(fragment)] =
+            &compiled[..graphics]
+            && fragment.lacks_primitive_id_from(last)
         {
-            let mut source = sources[0];
-            (source.options.link, source.options.exports_primitive_id) =
-                (links.first().copied().unwrap_or_default(), true);
-            compiled[0] =
-                self.compile(&source, &mut second_storage).map_err(|error| blame(0, error))?;
+            let (index, previous) = (earlier.len(), earlier.last().map(Compiled::reflection));
+            let mut source = in_pipeline(index);
+            (source.options.previous_stage, source.options.exports_primitive_id) =
+                (previous.as_ref(), true);
+            compiled[index] =
+                self.compile(&source, &mut second_storage).map_err(|error| blame(index, error))?;
         }
         let layout = script.vertices.as_ref().map(|table| table.layout());
         let shaders = compiled

@@ -156,6 +156,7 @@ impl<'s> Pipeline<'s> {
 
     fn tessellate(&mut self, input: &InputPrimitive) -> Result<()> {
         let tessellator = self.tessellator()?;
+        self.device.domain = tessellator.domain;
         let patch =
             self.call(Stage::TessControl, |shader, device| shader.control(device, input))?;
         let levels = &patch.shared;

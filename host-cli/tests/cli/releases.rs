@@ -46,8 +46,7 @@ fn assert_kept(old: &Value, new: &Value, key: &str) {
 #[test]
 fn ir_text_compiles_and_verifies() {
     for_each(".ir", |folder, name| {
-        let has_tessellation = name.contains(".tesc");
-        for target in ["sm53", if has_tessellation { "sm20" } else { "evergreen" }] {
+        for target in ["sm53", "evergreen"] {
             folder.succeeds(&format!("compile {name} -t {target} --verify"));
         }
     });

@@ -43,6 +43,12 @@ fn the_samples_pass_on_maxwell() {
 }
 
 #[test]
+fn the_samples_pass_on_evergreen_and_cayman() {
+    run_samples("cedar", &[]);
+    run_samples("cayman --link", &[]);
+}
+
+#[test]
 fn each_script_gets_a_verdict_and_a_reason() {
     let folder = Folder::new();
     let cases = [

@@ -79,6 +79,7 @@ pub fn options(u: &mut Unstructured) -> Result<bool> {
     (options.feeds_geometry, options.uniform_registers) = (u.ratio(1, 6)?, u.ratio(1, 6)?);
     let input;
     (options.language, input) = shader(u, options.target)?;
+    options.feeds_tessellation = u.ratio(1, 6)?;
     (options.robust_buffer_access, options.strip_adjacency) = (u.ratio(1, 3)?, u.ratio(1, 3)?);
     Ok(assert_compiles_cleanly(&input, &options, false))
 }

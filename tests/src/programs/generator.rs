@@ -83,15 +83,7 @@ pub fn generate(mut choices: Choices<'_>, target: Target, is_exact: bool) -> Str
         Stage::TessControl,
         Stage::TessEvaluation,
     ];
-    let stage = choices.pick(
-        &stages[..if is_nvidia {
-            8
-        } else if has_compute {
-            6
-        } else {
-            4
-        }],
-    );
+    let stage = choices.pick(&stages[..if has_compute { 8 } else { 4 }]);
     let features = Features {
         approximations: !is_exact,
         odd_conversions: choices.one_in(8),

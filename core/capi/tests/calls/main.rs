@@ -200,6 +200,7 @@ fn the_cache_key_follows_the_input_and_each_option() {
         key(&MODULE, Options { opt_level: 1, ..base }),
         key(&MODULE, Options { max_registers: 1, ..base }),
         key(&MODULE, Options { feeds_geometry: true, ..base }),
+        key(&MODULE, Options { feeds_tessellation: true, ..base }),
         key(&MODULE, Options { uniform_registers: true, ..base }),
         key(&MODULE, Options { robust_buffer_access: true, ..base }),
         key(&MODULE, Options { custom_abi: &abi, ..base }),

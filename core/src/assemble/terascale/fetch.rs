@@ -5,8 +5,9 @@ use super::syntax::{
 };
 use crate::assemble::scanner::Scanner;
 use crate::chip::terascale::{
-    DataFormat, EndianSwap, Fetch, FetchType, Format, GdsAccess, MemoryRead, NumberFormat, ReadOp,
-    Register, ResourceIndex, Select, ShareOp, TextureFetch, TextureOp, VertexFetch, VertexOp,
+    DataFormat, EndianSwap, FactorWrite, Fetch, FetchType, Format, GdsAccess, MemoryRead,
+    NumberFormat, ReadOp, Register, ResourceIndex, Select, ShareOp, TextureFetch, TextureOp,
+    VertexFetch, VertexOp,
 };
 use crate::error::{Failure, Result, malformed};
 
@@ -22,6 +23,12 @@ pub fn parse(scanner: &mut Scanner) -> Result<Option<Fetch>> {
         }
         () if let Some(op) = scanner.word(ReadOp::from_name) => Fetch::Read(read(scanner, op)?),
         () if let Some(op) = scanner.word(share) => Fetch::Gds(gds(scanner, op)?),
+        () if scanner.word(|name| (name == "TF_WRITE").then_some(())).is_some() => {
+            Fetch::Factor(FactorWrite {
+                source: register(scanner)?,
+                source_swizzle: swizzle(scanner)?,
+            })
+        }
         () => return Ok(None),
     }))
 }

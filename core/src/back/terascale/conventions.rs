@@ -14,11 +14,29 @@ pub const RETURN_RESOURCE: u8 = 160;
 
 /// Bytes into the driver's bank.
 pub const SAMPLE_POSITIONS: u32 = 0x40;
+pub const PATCH_LAYOUT: u32 = 0x140;
 pub const TEXTURE_SIZES: u32 = 0x200;
 pub const IMAGE_SIZES: u32 = 0x500;
 /// For each texture slot, four masks of its channels and then the alpha that it lacks.
 pub const BUFFER_CHANNELS: u32 = 0x600;
 pub const BUFFER_CHANNELS_BYTES: u32 = 32;
+
+/// The words from [`PATCH_LAYOUT`] on. All but the last are Mesa's.
+#[derive(Clone, Copy)]
+pub enum PatchValue {
+    InputPatchBytes,
+    InputVertexBytes,
+    InputVertices,
+    OutputVertices,
+    OutputPatchBytes,
+    OutputVertexBytes,
+    FirstOutput,
+    FirstPatchValue,
+    InstancePatches = 12,
+    /// 2³² over that.
+    InstanceReciprocal,
+    FactorBytes,
+}
 
 /// The resource numbers that differ on the Wii U.
 pub struct Resources {

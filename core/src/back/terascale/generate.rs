@@ -139,7 +139,7 @@ fn try_program<'s>(
     let assign = |scratch: Arena| allocate::assign(&mut function, steps, chip, limit, scratch);
     let Some(registers) = arena.nested(assign)? else { return Ok(None) };
     show!(context, Pass::Allocate, steps.len(), View::allocated(&function, steps));
-    let is_vertex_stage = shader.stage == Stage::Vertex || part == Part::Copy;
+    let is_vertex_stage = shader.stage < Stage::Geometry || part == Part::Copy;
     let (listing, stack_entries) =
         layout::lay_out(&function, &schedule, chip, is_vertex_stage, arena)?;
     show!(context, Pass::Layout, listing.cf.len() + listing.alu.len(), listing);

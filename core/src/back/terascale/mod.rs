@@ -26,7 +26,9 @@ pub use fetch_shader::{VertexAttribute, VertexNumber, VertexPacking, write_fetch
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::{Abi, Target};
 use crate::error::{Result, unsupported};
+use crate::interface::{Outlet, Stage};
 use crate::ir::Denormals;
+use crate::options::Options;
 use crate::pass::BackEnd;
 
 pub const BACK_END: BackEnd = BackEnd {
@@ -39,6 +41,10 @@ pub const BACK_END: BackEnd = BackEnd {
     lower: lower::lower,
     generate: generate::generate,
 };
+
+fn outlet(stage: Stage, options: &Options, chip: &Chip) -> Outlet {
+    Outlet::of(stage, chip.is_late(), options.feeds_geometry, options.feeds_tessellation)
+}
 
 fn chip_of(target: Target, abi: &Abi) -> Result<Chip> {
     Chip::of(target, abi.emulator_safe).ok_or(unsupported!("not a TeraScale chip"))

@@ -30,7 +30,7 @@ impl Facility {
         let isa = target.isa;
         let is_second_maxwell = matches!(isa, Isa::Sm52 | Isa::Sm53);
         match self {
-            Self::ShaderModel5 => !matches!(isa, Isa::R600 | Isa::R700),
+            Self::ShaderModel5 | Self::Tessellation => !matches!(isa, Isa::R600 | Isa::R700),
             Self::Gathers => Self::ShaderModel5.is_on(target) || target.name() == "latte",
             #[cfg(feature = "any-terascale")]
             Self::Doubles => {

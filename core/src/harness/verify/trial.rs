@@ -8,7 +8,7 @@ use core::array::from_fn;
 use super::uses::Use;
 use super::{Batch, Outcome, Random};
 use crate::harness::interpret::{Access, Buffer, Interpreter};
-use crate::interface::{Dimension, ImageFormat, Resource, ResourceKind, Shape};
+use crate::interface::{Dimension, Domain, ImageFormat, Resource, ResourceKind, Shape, Stage};
 use crate::ir::{ImageOp, Op, Shader, TextureOp, Type, Value};
 use crate::reference::world::{
     Binding, DepthTest, Device, Extent, Filter, Sampler, Texture, Trap, Wrap,
@@ -81,6 +81,9 @@ impl Trial {
             bind_buffers(&mut device, resource, random);
         }
         bind_textures(&mut device, shader, uses, style, random);
+        if shader.stage == Stage::TessControl {
+            device.domain = random.pick(Domain::ALL);
+        }
         let batch = Batch::new(shader, uses, style, lanes, random);
         Self { device, batch, style, settled: BTreeSet::new() }
     }

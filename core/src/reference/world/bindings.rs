@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Cause, Sampler, Texture};
-use crate::interface::Resource;
+use crate::interface::{Domain, Resource};
 
 /// One element of a descriptor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +48,8 @@ pub struct Device {
     /// A texture that comes with its sampler has it here, at the same binding.
     pub samplers: BTreeMap<Binding, Sampler>,
     pub images: BTreeMap<Binding, Texture>,
+    /// What the tessellator divides, for a control shader that does not say.
+    pub domain: Domain,
     /// How many instructions one subgroup may execute before it counts as a runaway.
     pub step_limit: u64,
 }
@@ -62,6 +64,7 @@ impl Default for Device {
             textures: BTreeMap::new(),
             samplers: BTreeMap::new(),
             images: BTreeMap::new(),
+            domain: Domain::Quads,
             step_limit: 1 << 24,
         }
     }

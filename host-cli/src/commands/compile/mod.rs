@@ -381,7 +381,7 @@ impl Compile {
                 previous = unit.as_ref().ok().map(|unit| unit.result.reflection);
                 units.insert(pipeline[position].0, unit);
             }
-            if let [(first, _), (second, _)] = pipeline[..]
+            if let [.., (first, _), (second, _)] = pipeline[..]
                 && let (Ok(vertex), Ok(fragment)) = (&units[&first], &units[&second])
                 && let Some((earlier, later)) = vertex.result.program.zip(fragment.result.program)
                 && later.lacks_primitive_id_from(&earlier)

@@ -45,6 +45,10 @@ fn terascale(it: TeraScaleState) -> Value {
         "barycentric_pairs": it.barycentric_pairs,
         "first_rat": it.first_rat,
         "first_buffer_target": it.first_buffer_target,
+        "feeds_tessellation": it.feeds_tessellation,
+        "lds_input_words": it.lds_input_words,
+        "lds_output_words": it.lds_output_words,
+        "lds_patch_words": it.lds_patch_words,
     })
 }
 
@@ -60,5 +64,6 @@ pub fn vector(it: UsedVector) -> Value {
         "parameter": it.parameter,
         "export": it.export,
         "ring_word": it.ring_word,
+        "lds_word": it.lds_word,
     })
 }

@@ -19,13 +19,16 @@ pub struct Settings {
     /// Where uniforms outside blocks go [default: auto for GX2, or else block]
     #[arg(long, value_name = "MODE")]
     pub uniform_mode: Option<UniformMode>,
-    /// A geometry shader follows this vertex shader
+    /// A geometry shader follows this vertex or tessellation evaluation shader
     #[arg(long)]
     feeds_geometry: bool,
+    /// Tessellation follows this vertex shader
+    #[arg(long)]
+    feeds_tessellation: bool,
     /// This geometry shader is for triangle strips with adjacency, in OpenGL's order
     #[arg(long)]
     strip_adjacency: bool,
-    /// A fragment shader that reads gl_PrimitiveID follows this vertex shader
+    /// A fragment shader that reads gl_PrimitiveID follows this vertex or tessellation evaluation shader
     #[arg(long)]
     export_primitive_id: bool,
     /// Also write an output to a buffer, as in 2.yz:0+16 or position.xyzw:1+0@STREAM
@@ -37,6 +40,7 @@ impl Settings {
     pub fn apply<'a>(&'a self, options: &mut Options<'a>) {
         options.uniform_registers = self.uniform_mode == Some(UniformMode::Register);
         options.feeds_geometry = self.feeds_geometry;
+        options.feeds_tessellation = self.feeds_tessellation;
         options.exports_primitive_id = self.export_primitive_id;
         options.strip_adjacency = self.strip_adjacency;
         options.stream_outputs = &self.stream_out;

@@ -100,6 +100,8 @@ impl<'a> Compiler<'a> {
         let mut options = task.input.options(self.options);
         (options.previous_stage, options.glsl.defines) = (task.previous.as_ref(), &self.defines);
         options.feeds_geometry |= task.next == Some(Stage::Geometry);
+        options.feeds_tessellation |=
+            matches!(task.next, Some(Stage::TessControl | Stage::TessEvaluation));
         options.exports_primitive_id |= task.exports_primitive_id;
         options.link = task.link;
         options

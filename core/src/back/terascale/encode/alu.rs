@@ -99,6 +99,7 @@ fn put_lds_form(word: &mut Word, alu: &Alu, op: ShareOp, offset: u8, generation:
     word.require(alu.sources.iter().all(|source| !source.negate), NEGATE.misfit);
     word.require(!alu.write && alu.destination == Register::default(), DESTINATION.misfit);
     word.require(!alu.clamp, CLAMP.misfit);
+    word.require(op != ShareOp::OrderedAlloc, LDS_OPCODE.misfit);
     word.put(LDS_OPCODE, share_opcode(op));
     let whole = field!("the LDS offset", 0, 0);
     word.require(offset >> LDS_OFFSET_BITS.len() == 0, whole.misfit);
@@ -110,7 +111,11 @@ fn put_lds_form(word: &mut Word, alu: &Alu, op: ShareOp, offset: u8, generation:
 /// The operations that return a value start a second run of numbers.
 pub(super) fn share_opcode(op: ShareOp) -> u8 {
     const FIRST_RETURNING: u8 = 0x20;
-    (op as u8).checked_sub(ShareOp::AddRet as u8).map_or(op as u8, |n| FIRST_RETURNING + n)
+    match op {
+        ShareOp::OrderedAlloc => 0x3f,
+        _ if op >= ShareOp::AddRet => FIRST_RETURNING + (op as u8 - ShareOp::AddRet as u8),
+        _ => op as u8,
+    }
 }
 
 fn predicate_code(predicate: PredicateSelect) -> u8 {

@@ -7,8 +7,8 @@ use super::{Field, Word, between, field};
 use crate::chip::terascale::GdsAccess;
 use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
 use crate::chip::terascale::{
-    DataFormat, Fetch, Format, MemoryRead, ReadOp, Register, TextureFetch, TextureOp, VertexFetch,
-    VertexOp,
+    DataFormat, FactorWrite, Fetch, Format, MemoryRead, ReadOp, Register, Select, TextureFetch,
+    TextureOp, VertexFetch, VertexOp,
 };
 use crate::error::Result;
 
@@ -23,14 +23,18 @@ const DESTINATION_SWIZZLE: Field = field!("the destination swizzle", 41, 3);
 /// Memory reads and the global data share have one opcode, and are told apart by a second.
 const MEMORY: u8 = 2;
 const MEMORY_OPCODE: Field = OPCODE.at(8, 3);
+const GDS_RESULT_SWIZZLE: Field = DESTINATION_SWIZZLE.at(0, 3);
 
 pub fn encode_fetch(fetch: &Fetch, generation: Generation) -> Result<[u64; 2]> {
     let mut words = [Word::default(), Word::default()];
     match fetch {
-        Fetch::Factor(_) => return Err(crate::error::unsupported!("TF_WRITE")),
         Fetch::Texture(fetch) => texture(&mut words, fetch, generation),
         Fetch::Vertex(fetch) => vertex(&mut words, fetch, generation),
         Fetch::Read(read) => memory_read(&mut words, read, generation),
+        Fetch::Factor(write) if cfg!(any(feature = "evergreen-cayman", feature = "assemble")) => {
+            factor(&mut words, write, generation)
+        }
+        Fetch::Factor(_) => return Err(OPCODE.misfit),
         #[cfg(feature = "all-instructions")]
         Fetch::Gds(access) => gds(&mut words, access, generation),
     }
@@ -135,23 +139,40 @@ fn memory_read(words: &mut [Word; 2], read: &MemoryRead, generation: Generation)
     second.put(ARRAY_SIZE, read.array_size);
 }
 
+/// What all instructions of a GDS clause have.
+fn gds_source(
+    first: &mut Word,
+    opcode: u8,
+    source: Register,
+    swizzle: &[Select; 3],
+    generation: Generation,
+) {
+    const GDS_SOURCE: Field = SOURCE.at(11, 7);
+    const SOURCE_SWIZZLE: Field = field!("the source swizzle", 20, 3);
+
+    first.put(OPCODE, MEMORY);
+    first.put_code(MEMORY_OPCODE, between(generation, Evergreen, Cayman, opcode));
+    first.put_register(GDS_SOURCE, source);
+    first.put_swizzle(SOURCE_SWIZZLE, swizzle);
+}
+
+fn factor([first, second]: &mut [Word; 2], write: &FactorWrite, generation: Generation) {
+    const TF_WRITE: u8 = 5;
+    gds_source(first, TF_WRITE, write.source, &write.source_swizzle, generation);
+    second.put_swizzle(GDS_RESULT_SWIZZLE, &[Select::Masked; 4]);
+}
+
 #[cfg(feature = "all-instructions")]
 fn gds([first, second]: &mut [Word; 2], access: &GdsAccess, generation: Generation) {
     const GDS: u8 = 4;
-    const GDS_SOURCE: Field = SOURCE.at(11, 7);
-    const SOURCE_SWIZZLE: Field = field!("the source swizzle", 20, 3);
     const OPERATION: Field = field!("the GDS operation", 41, 6);
     const SECOND_SOURCE: Field = field!("the second source", 48, 7);
     const UAV_INDEX: Field = field!("the UAV index", 56, 2);
     const UAV: Field = field!("the UAV", 58, 4);
     const ALLOC_CONSUME: Field = field!("allocation", 62, 1);
     const BROADCAST_FIRST: Field = field!("a broadcast", 63, 1);
-    const RESULT_SWIZZLE: Field = DESTINATION_SWIZZLE.at(0, 3);
 
-    first.put(OPCODE, MEMORY);
-    first.put_code(MEMORY_OPCODE, between(generation, Evergreen, Cayman, GDS));
-    first.put_register(GDS_SOURCE, access.source);
-    first.put_swizzle(SOURCE_SWIZZLE, &access.source_swizzle);
+    gds_source(first, GDS, access.source, &access.source_swizzle, generation);
     first.put_register(DESTINATION, access.destination);
     first.put(OPERATION, share_opcode(access.op));
     first.put(SECOND_SOURCE, access.second_source);
@@ -159,7 +180,7 @@ fn gds([first, second]: &mut [Word; 2], access: &GdsAccess, generation: Generati
     first.put(UAV, access.uav);
     first.put(ALLOC_CONSUME, access.alloc_consume);
     first.put(BROADCAST_FIRST, access.broadcast_first);
-    second.put_swizzle(RESULT_SWIZZLE, &access.destination_swizzle);
+    second.put_swizzle(GDS_RESULT_SWIZZLE, &access.destination_swizzle);
 }
 
 fn put_format([first, second]: &mut [Word; 2], format: Format) {

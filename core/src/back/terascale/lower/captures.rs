@@ -1,7 +1,7 @@
 //! Stream outputs that the caller asks for, which replace the shader's own.
 
 use crate::error::{Failure, Result, malformed};
-use crate::interface::{Capture, FEEDBACK_BUFFERS, Stage};
+use crate::interface::{Capture, FEEDBACK_BUFFERS};
 use crate::ir::Shader;
 use crate::options::{Options, StreamOutput};
 
@@ -10,9 +10,7 @@ pub const OUT_OF_RANGE: Failure =
 
 /// They become the shader's captures, so that its reflection tells a driver of them too.
 pub fn adopt(shader: &mut Shader, options: &Options) -> Result<()> {
-    let is_last_stage =
-        shader.stage == Stage::Geometry || shader.stage == Stage::Vertex && !options.feeds_geometry;
-    if options.stream_outputs.is_empty() || !is_last_stage {
+    if options.stream_outputs.is_empty() {
         return Ok(());
     }
     shader.captures.clear();

@@ -13,10 +13,10 @@ pub mod tables;
 
 pub use captures::OUT_OF_RANGE;
 
-use super::{cemu, chip_of};
+use super::{cemu, chip_of, outlet};
 use crate::chip::capabilities::terascale::Chip;
-use crate::error::{Result, lacks, limit, require, unsupported};
-use crate::interface::Stage;
+use crate::error::{Result, lacks, limit, require};
+use crate::interface::{Outlet, Stage};
 use crate::ir::{Body, Builder, Folding, Op, RegionKind, Shader, Type, Value, rewrite};
 use crate::lower::{Exits, double, lower_division, lower_exits, lower_int64};
 use crate::opt;
@@ -76,17 +76,21 @@ fn ends_a_sum(body: &Body, value: Value) -> bool {
 pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
     let chip = &chip_of(context.options.target, context.options.abi)?;
     check_stage(shader, context.options, chip)?;
-    captures::adopt(shader, context.options)?;
-    let Options { exports_primitive_id, feeds_geometry, .. } = *context.options;
-    if exports_primitive_id && shader.stage == Stage::Vertex && !feeds_geometry {
+    let outlet = outlet(shader.stage, context.options, chip);
+    if outlet == Outlet::Rasterizer || shader.stage == Stage::Geometry {
+        captures::adopt(shader, context.options)?;
+    }
+    if context.options.exports_primitive_id && outlet == Outlet::Rasterizer {
         context.run(Pass::Outputs, shader, primitive_id::export)?;
     }
-    let fills_ring = feeds_geometry && shader.stage == Stage::Vertex;
-    if chip.for_cemu && fills_ring && shader.usage().outputs.iter().next().is_none() {
+    if chip.for_cemu && outlet == Outlet::Ring && shader.usage().outputs.iter().next().is_none() {
         context.run(Pass::Outputs, shader, outputs::write_a_position)?;
     }
     let needs = Needs::of(&shader.body, chip);
-    if needs.exits || outputs::are_scattered(shader) {
+    if chip.is_late() && shader.stage == Stage::TessControl {
+        shader.modes.domain = shader.modes.domain.or(context.options.link.domain);
+        context.run(Pass::Outputs, shader, outputs::meet_at_the_end)?;
+    } else if needs.exits || outputs::are_scattered(shader) {
         context.run(Pass::Outputs, shader, outputs::gather)?;
     }
     if needs.exits {
@@ -173,10 +177,9 @@ fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
         return Err(lacks!("a non-uniform index into an array of resources"));
     }
     match shader.stage {
-        Stage::TessControl | Stage::TessEvaluation if chip.is_late() => {
-            Err(unsupported!("tessellation on TeraScale chips"))
+        Stage::TessControl | Stage::TessEvaluation => {
+            require(chip.is_late(), lacks!("tessellation"))
         }
-        Stage::TessControl | Stage::TessEvaluation => Err(lacks!("tessellation")),
         Stage::Geometry => {
             require(chip.is_late() || modes.invocations <= 1, lacks!("geometry shader instancing"))
         }

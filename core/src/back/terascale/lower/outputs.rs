@@ -51,6 +51,26 @@ pub fn gather(shader: &mut Shader, storage: &mut Storage, folding: Folding) -> R
     })
 }
 
+/// A control shader writes its outputs where it stands, since other invocations read them. Any of them may
+/// write a level, so all meet before the first hands the levels to the tessellator.
+pub fn meet_at_the_end(shader: &mut Shader, storage: &mut Storage, folding: Folding) -> Result<()> {
+    let is_alone = shader.modes.output_vertices <= 1;
+    rewrite(&mut shader.body, storage, folding, |rewriter| {
+        let whole = rewriter.builder.begin_block()?;
+        for value in rewriter.old.values() {
+            match rewriter.old.op(value) {
+                Op::Halt => rewriter.builder.break_to(whole)?,
+                _ => rewriter.copy(value)?,
+            }
+        }
+        rewriter.builder.end()?;
+        if !is_alone {
+            rewriter.builder.emit(Op::Barrier, &[])?;
+        }
+        Ok(())
+    })
+}
+
 /// Cemu declares a block for what a vertex shader writes to the ring, and GLSL has no empty blocks.
 pub fn write_a_position(
     shader: &mut Shader,

@@ -1,6 +1,6 @@
 //! The primitive ID for a fragment shader that has no geometry shader before it.
 //!
-//! The rasteriser has none to give, so the vertex program passes it on as a parameter (Mesa's `as_gs_a`).
+//! The rasteriser has none to give, so the program before it passes it on as a parameter (Mesa's `as_gs_a`).
 
 use crate::error::Result;
 use crate::interface::{Attribute, SystemValue};

@@ -1,6 +1,7 @@
 //! What a program is given: attributes, interpolated inputs and system values.
 
 use super::Selector;
+use super::patches::Area;
 use super::survey::{Survey, pair, position_component};
 use super::uniforms::{Buffer, VECTOR_BYTES, word_fetch};
 use crate::back::terascale::conventions::SAMPLE_POSITIONS;
@@ -65,6 +66,7 @@ impl Selector<'_, '_> {
                 require(!self.survey.flat_inputs.iter().any(is_mixed), mixed)?;
                 self.fragment_registers()[3] + u8::from(self.survey.reads_point_coord)
             }
+            Stage::TessControl | Stage::TessEvaluation => 1,
             _ => 2,
         };
         self.begin_streams()
@@ -119,6 +121,12 @@ impl Selector<'_, '_> {
         match self.stage {
             Stage::Fragment => self.interpolate(attribute, Interpolation::Flat, Location::Center),
             Stage::Geometry => self.ring_input(attribute, vertex),
+            Stage::TessControl if self.chip.is_late() => {
+                self.read_patch(attribute, Area::InputVertices, vertex)
+            }
+            Stage::TessEvaluation if self.chip.is_late() => {
+                self.read_patch(attribute, Area::OutputVertices, vertex)
+            }
             _ => {
                 let (_, number, component) = self.varying(attribute)?;
                 self.given(1 + number, component)
@@ -244,6 +252,15 @@ impl Selector<'_, '_> {
             SystemValue::BaseVertex => self.driver_word(DriverValue::BaseVertex, 0),
             SystemValue::BaseInstance => self.driver_word(DriverValue::BaseInstance, 0),
             SystemValue::DrawIndex => self.driver_word(DriverValue::DrawIndex, 0),
+            SystemValue::PrimitiveId
+            | SystemValue::InvocationId
+            | SystemValue::PatchVertices
+            | SystemValue::TessCoordU
+            | SystemValue::TessCoordV
+                if self.chip.is_late() && self.stage.is_tessellation() =>
+            {
+                self.patch_system_value(system)
+            }
             SystemValue::PrimitiveId => self.given(0, 2),
             SystemValue::InvocationId if self.chip.is_late() => self.given(1, 3),
             SystemValue::InvocationId => Ok(Arg::ZERO),

@@ -133,10 +133,16 @@ impl Selector<'_, '_> {
 
     fn lds(&mut self, op: ShareOp, dynamic: Value, offset: u32, operands: &[Arg]) -> Result<Arg> {
         let address = self.row(dynamic, 1, offset, u32::MAX)?;
+        self.lds_at(op, address, operands)
+    }
+
+    /// `WRITE_REL` puts its second operand in the word after the first.
+    pub(super) fn lds_at(&mut self, op: ShareOp, address: Arg, operands: &[Arg]) -> Result<Arg> {
         let mut sources: heapless::Vec<Arg, 3> =
             [address].iter().chain(operands).copied().collect();
         self.fit_ports(&mut sources)?;
-        let access = Compute::new(Operation::Lds { op, offset: 0 }, Purpose::Plain);
+        let offset = u8::from(op == ShareOp::WriteRel);
+        let access = Compute::new(Operation::Lds { op, offset }, Purpose::Plain);
         self.function.push(Work::Alu(access), Order::Exclusive, &[Arg::UNUSED], &sources)?;
         if op < ShareOp::AddRet {
             return Ok(Arg::UNUSED);

@@ -13,6 +13,7 @@ mod images;
 mod inputs;
 mod memory;
 mod outputs;
+mod patches;
 mod survey;
 mod textures;
 mod uniforms;
@@ -24,7 +25,7 @@ use super::supplied::Places;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Generation};
 use crate::error::{Failure, Result, lacks, require};
-use crate::interface::{Attribute, Capture, Modes, Resource, Stage};
+use crate::interface::{Attribute, Capture, Modes, Outlet, Resource, Stage};
 use crate::ir::{Body, Op, Shader, Type, Value};
 use crate::options::Options;
 use crate::storage::{Arena, List};
@@ -32,9 +33,10 @@ pub use arithmetic::fixed_field;
 use arrays::Arrays;
 use helpers::HelperLoops;
 use inputs::Inputs;
+use patches::Area;
 use survey::Survey;
 
-/// The attributes below this belong to the stages that the chips have.
+/// The attributes below this belong to a vertex or a fragment.
 const OUTPUTS: usize = Attribute::TESS_OUTER.index();
 
 /// Which of a shader's programs to select.
@@ -54,6 +56,8 @@ enum Key {
     Row { offset: Value, unit: u32, row: u32, most: u32 },
     /// An input vertex's offset in the ring.
     Vertex(Value),
+    /// Where a vertex of the patch starts in the LDS.
+    Lds(Area, Arg),
     /// The low bit of the primitive ID.
     OddPrimitive,
     /// The uniform register that a stand-in names.
@@ -203,6 +207,12 @@ impl Selector<'_, '_> {
             Op::Input(attribute) => self.input(attribute, args[0])?,
             Op::Interpolate { attribute, mode, at } => self.interpolate(attribute, mode, at)?,
             Op::SamplePosition(axis) => self.sample_position(axis, args[0])?,
+            Op::ReadOutput(attribute) if self.chip.is_late() => {
+                self.read_patch(attribute, Area::OutputVertices, args[0])?
+            }
+            Op::Output(attribute) if self.outlet() == Outlet::Lds => {
+                return self.write_patch(value, attribute);
+            }
             Op::Output(attribute) => return self.output(attribute, args[0]),
             Op::Emit(stream) => return self.emit_vertex(stream),
             Op::EndPrimitive(stream) => return self.end_primitive(value, stream),
@@ -219,6 +229,10 @@ impl Selector<'_, '_> {
             _ => self.arithmetic(value, op, args)?,
         };
         Ok(())
+    }
+
+    fn outlet(&self) -> Outlet {
+        super::outlet(self.stage, self.options, self.chip)
     }
 
     fn component(&self, first: Arg, component: usize) -> Arg {

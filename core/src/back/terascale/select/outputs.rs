@@ -14,7 +14,8 @@ use crate::chip::terascale::{
 };
 use crate::error::{Result, lacks, limit, require};
 use crate::interface::{
-    Attribute, AttributeSet, Capture, DEPTH_EXPORT, FIRST_POSITION, Stage, ring_attribute, set_bits,
+    Attribute, AttributeSet, Capture, DEPTH_EXPORT, FIRST_POSITION, Outlet, Stage, ring_attribute,
+    set_bits,
 };
 use crate::ir::{Op, Value};
 
@@ -41,16 +42,16 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn end_stage(&mut self) -> Result<()> {
-        match self.stage {
-            Stage::Vertex if self.options.feeds_geometry => set_bits(self.survey.ring_vectors)
-                .try_for_each(|vector| {
-                    self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED)
-                }),
-            Stage::Vertex => {
+        match (self.outlet(), self.stage) {
+            (Outlet::Ring, _) => set_bits(self.survey.ring_vectors).try_for_each(|vector| {
+                self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED)
+            }),
+            (Outlet::Rasterizer, _) => {
                 self.captures.iter().try_for_each(|capture| self.stream_out(capture))?;
                 self.export_vertex()
             }
-            Stage::Fragment => self.export_pixels(),
+            (Outlet::Lds, Stage::TessControl) => self.write_factors(),
+            (_, Stage::Fragment) => self.export_pixels(),
             _ => Ok(()),
         }
     }
@@ -230,6 +231,13 @@ impl Selector<'_, '_> {
         Ok(())
     }
 
+    /// Opens a region that the IR does not have.
+    pub(super) fn begin_if(&mut self, test: AluOp, operands: [Arg; 2]) -> Result<()> {
+        let branch = Work::Alu(Compute::new(test, Purpose::Branch));
+        self.function.push(branch, Order::Free, &[Arg::UNUSED], &operands)?;
+        Ok(self.function.push_marker(Marker::If)?)
+    }
+
     pub(super) fn copy_shader(&mut self, written: &AttributeSet) -> Result<()> {
         self.function.input_registers = 1;
         let given = self.given(0, 0)?;
@@ -254,14 +262,7 @@ impl Selector<'_, '_> {
         for output in self.captures {
             if has_streams {
                 let stream = self.alu(AluOp::LshrInt, [given, Arg::constant(STREAM_SHIFT)])?;
-                let branch = Work::Alu(Compute::new(AluOp::PredSeteInt, Purpose::Branch));
-                self.function.push(
-                    branch,
-                    Order::Free,
-                    &[Arg::UNUSED],
-                    &[stream, Arg::constant(output.stream)],
-                )?;
-                self.function.push_marker(Marker::If)?;
+                self.begin_if(AluOp::PredSeteInt, [stream, Arg::constant(output.stream)])?;
             }
             self.stream_out(output)?;
             if has_streams {

@@ -99,6 +99,7 @@ impl Survey {
                     survey.uses_rats |= matches!(body.op(body.args(value)[0]), Op::Resource(_));
                     (3, 8, 3, 1)
                 }
+                Op::Input(_) if chip.is_late() && shader.stage.is_tessellation() => (4, 11, 3, 0),
                 Op::Input(_) => (0, 0, 1, 0),
                 Op::Interpolate { .. } if chip.is_late() => (1, 8, 2, 0),
                 Op::Interpolate { .. } => (0, 0, 1, 0),

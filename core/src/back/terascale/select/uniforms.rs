@@ -45,7 +45,7 @@ pub(super) fn word_fetch(selector: &Selector, buffer: u8, offset: u16) -> FetchF
         mega_fetch: has_mega_fetch,
         ..VertexFetch::default()
     };
-    let before_pixels = matches!(selector.stage, Stage::Vertex | Stage::Geometry);
+    let before_pixels = selector.stage < Stage::Fragment;
     let clause = buffer_clause(selector.chip, before_pixels);
     FetchForm { fetch: Fetch::Vertex(fetch), clause, valid_pixel: false }
 }

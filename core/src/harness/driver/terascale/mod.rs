@@ -5,6 +5,7 @@ mod fetch;
 mod fragment;
 mod geometry;
 mod supplied;
+mod tessellation;
 mod vertex;
 
 use alloc::collections::BTreeMap;
@@ -40,6 +41,7 @@ pub struct Driver {
     workgroup_size: [u32; 3],
     shared_bytes: u32,
     values: DriverValues,
+    has_layout_as_data: bool,
     memories: Memories,
     wave: Wave,
     stack_peak: u32,
@@ -104,6 +106,7 @@ impl Driver {
             workgroup_size: program.workgroup_size(),
             shared_bytes: program.shared_bytes(),
             values: DriverValues::new(program, abi),
+            has_layout_as_data: false,
             memories: Memories { data: program.data.into(), ..Memories::default() },
             wave: Wave::default(),
             stack_peak: 0,
@@ -142,13 +145,26 @@ impl Driver {
         device: &mut Device,
         raster: Option<&dyn Interpolator>,
     ) -> Result<(), Trap> {
+        match self.resume(copy, device, raster)? {
+            Status::AtBarrier => {
+                Err(fault("only a compute or control program has a group to wait for").into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs it as far as its next barrier.
+    fn resume(
+        &mut self,
+        copy: bool,
+        device: &mut Device,
+        raster: Option<&dyn Interpolator>,
+    ) -> Result<Status, Trap> {
         let machine = self.copy.as_ref().filter(|_| copy).unwrap_or(&self.machine);
         let mut bound = Bound { resources: &self.resources, device, memories: &mut self.memories };
-        if machine.run(&mut self.wave, &mut bound.world(raster))? == Status::AtBarrier {
-            return Err(fault("only a compute program has a workgroup to wait for").into());
-        }
+        let status = machine.run(&mut self.wave, &mut bound.world(raster))?;
         self.stack_peak = self.stack_peak.max(self.wave.stack_peak);
-        Ok(())
+        Ok(status)
     }
 }
 
@@ -163,17 +179,19 @@ impl Executor for Driver {
         self.run_vertices(device, draw, vertices)
     }
 
-    fn control(&mut self, _: &mut Device, _: &InputPrimitive) -> Result<Patch, Trap> {
-        Err(unmodelled("tessellation on TeraScale").into())
+    fn control(&mut self, device: &mut Device, input: &InputPrimitive) -> Result<Patch, Trap> {
+        self.values.upload(&mut self.memories, device, &Draw::default(), [0; 3], 1);
+        self.run_control(device, input)
     }
 
     fn evaluate(
         &mut self,
-        _: &mut Device,
-        _: &Patch,
-        _: &[[f32; 2]],
+        device: &mut Device,
+        patch: &Patch,
+        points: &[[f32; 2]],
     ) -> Result<Vec<Attributes>, Trap> {
-        Err(unmodelled("tessellation on TeraScale").into())
+        self.values.upload(&mut self.memories, device, &Draw::default(), [0; 3], 1);
+        self.run_evaluation(device, patch, points)
     }
 
     fn geometry(

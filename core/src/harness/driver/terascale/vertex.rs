@@ -33,15 +33,19 @@ impl Driver {
         let primitive_id = if has_id { draw.primitive_id } else { POISON };
         let mut outputs = Vec::with_capacity(vertices.len());
         self.stream_output.clear();
-        for batch in vertices.chunks(self.wavefront()) {
+        for batch in vertices.chunks(self.vertices_in_a_batch()) {
+            let patch =
+                self.settings.feeds_tessellation.then(|| self.start_patch_inputs(batch.len()));
+            let patch = patch.transpose()?;
             self.wave.start(&self.machine, batch.len());
             let mut fetched = vec![[POISON; 64]; 4 * registers as usize];
             for (lane, vertex) in batch.iter().enumerate() {
+                let in_group = patch.map_or(POISON, |patch| patch.vertex_in_group(lane));
                 self.wave.preload(
                     0,
                     0,
                     lane,
-                    &[vertex.index, POISON, primitive_id, draw.instance_id],
+                    &[vertex.index, in_group, primitive_id, draw.instance_id],
                 );
                 for (register, component, attribute) in
                     words(&self.inputs, |it| it.register.filter(|&register| register > 0))
@@ -53,16 +57,23 @@ impl Driver {
                 self.machine.fetch_shader.is_some() && device.vertex_buffer.is_some();
             self.wave.fetched = (!has_fetch_shader).then_some(fetched);
             self.run(false, device, None)?;
-            self.collect_stream_output(batch.len())?;
-            outputs.extend(match self.settings.feeds_geometry {
-                true => self.ring_vertices(batch.len())?,
-                false => self.exported_vertices(batch.len())?,
+            outputs.extend(match &patch {
+                Some(patch) => self.patch_inputs(patch)?,
+                None => self.finished_vertices(batch.len())?,
             });
         }
         Ok(outputs)
     }
 
-    /// What a vertex program left for a geometry program.
+    /// What a vertex or evaluation program left for a geometry program or the rasteriser.
+    pub(super) fn finished_vertices(&mut self, lanes: usize) -> Result<Vec<Attributes>, Cause> {
+        self.collect_stream_output(lanes)?;
+        match self.settings.feeds_geometry {
+            true => self.ring_vertices(lanes),
+            false => self.exported_vertices(lanes),
+        }
+    }
+
     fn ring_vertices(&self, lanes: usize) -> Result<Vec<Attributes>, Cause> {
         let written = &self.wave.written;
         if written

@@ -241,6 +241,8 @@ fn unpack(format: Format, mut bytes: [u8; 16]) -> Result<[u32; 4], Cause> {
             _ if is_float => half_to_float(bits << 15u32.saturating_sub(width)),
             (NumberFormat::Integer, true) => signed as u32,
             (NumberFormat::Integer, false) => bits,
+            // Mesa reads the integer strides of its patches so, and offers no such vertex format.
+            (NumberFormat::Scaled, _) if width == 32 => bits,
             (NumberFormat::Scaled, true) => (signed as f32).to_bits(),
             (NumberFormat::Scaled, false) => (bits as f32).to_bits(),
             (NumberFormat::Normalized, true) => {
