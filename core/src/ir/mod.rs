@@ -29,11 +29,13 @@ pub use builder::{Builder, Folding, Label, Variable};
 #[cfg(feature = "any-nvidia")]
 pub use divergence::Divergence;
 pub use escapes::Escapes;
-pub use evaluate::{NAN_64, evaluate};
+pub use evaluate::{NAN_64, evaluate, half_bits};
 #[cfg(feature = "tgsi")]
 pub use legality::fits_stage;
 #[cfg(any(feature = "high-level", feature = "tgsi"))]
 pub use legality::is_possible;
+#[cfg(feature = "narrow-types")]
+pub use modifiers::Lanes;
 pub use modifiers::{
     AtomicOp, Axis, Cache, Comparison, Denormals, Detail, Location, Nan, Number, Rounding, Scope,
     Sign, Type, Vote,

@@ -13,6 +13,9 @@ named_enum! {
         Vector = "vector",
         /// Names a resource or a memory. It cannot pass through a phi or a select.
         Handle = "handle",
+        /// This and the next have only constants, phis, loads, stores, `Narrow` and `Widen`.
+        B8 = "b8",
+        B16 = "b16",
     }
 }
 
@@ -22,8 +25,21 @@ impl Type {
         match self {
             Self::Bool => 1,
             Self::B64 => 64,
+            Self::B8 if self.is_narrow() => 8,
+            Self::B16 if self.is_narrow() => 16,
             _ => 32,
         }
+    }
+
+    /// The size of a number in memory.
+    pub const fn bytes(self) -> u32 {
+        self.bits() / u8::BITS
+    }
+
+    /// Never true in a build without such types, which so drops all that handles them.
+    #[inline]
+    pub const fn is_narrow(self) -> bool {
+        cfg!(feature = "narrow-types") && matches!(self, Self::B8 | Self::B16)
     }
 
     /// All ones, in the width of a scalar.
@@ -77,7 +93,11 @@ impl Number {
 
     #[cfg(any(feature = "any-nvidia", feature = "high-level"))]
     pub const fn float(ty: Type) -> Self {
-        if ty.bits() == 64 { Self::F64 } else { Self::F32 }
+        match ty {
+            Type::B64 => Self::F64,
+            _ if ty.is_narrow() => Self::F16,
+            _ => Self::F32,
+        }
     }
 
     #[cfg(any(feature = "any-nvidia", feature = "high-level", feature = "tgsi"))]
@@ -85,6 +105,10 @@ impl Number {
         match (ty, sign) {
             (Type::B64, Sign::Signed) => Self::S64,
             (Type::B64, Sign::Unsigned) => Self::U64,
+            (Type::B8, Sign::Signed) if ty.is_narrow() => Self::S8,
+            (Type::B8, Sign::Unsigned) if ty.is_narrow() => Self::U8,
+            (_, Sign::Signed) if ty.is_narrow() => Self::S16,
+            (_, Sign::Unsigned) if ty.is_narrow() => Self::U16,
             (_, Sign::Signed) => Self::S32,
             (_, Sign::Unsigned) => Self::U32,
         }
@@ -239,6 +263,16 @@ named_enum! {
         Sample = "sample",
         /// At a float x and y from the centre, limited to -8/16..7/16 and rounded down to sixteenths.
         Offset = "offset",
+    }
+}
+
+#[cfg(feature = "narrow-types")]
+named_enum! {
+    /// Which halves of an operand the two lanes of an operation read.
+    Lanes {
+        Both = "both",
+        Low = "low",
+        High = "high",
     }
 }
 

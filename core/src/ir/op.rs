@@ -1,5 +1,7 @@
 //! The table of operations.
 
+#[cfg(feature = "narrow-types")]
+use super::Lanes;
 use super::{
     AtomicOp, Axis, Cache, Comparison, Detail, ImageOp, Location, Nan, Number, RegionId, Rounding,
     Scope, Sign, Texture, Type, Vote,
@@ -71,6 +73,14 @@ pub enum Op {
     CubeSnap(u8),
     /// `[a, b]`
     FCmp(Comparison, Nan),
+    /// `[a, b]`. This and the next two work on words that hold two halves each, and keep denormals.
+    #[cfg(feature = "narrow-types")]
+    HAdd(Lanes, Lanes),
+    #[cfg(feature = "narrow-types")]
+    HMul(Lanes, Lanes),
+    /// `[a, b, c]`: rounded once.
+    #[cfg(feature = "narrow-types")]
+    HFma(Lanes, Lanes, Lanes),
 
     /// `[a, b]`
     IAdd,
@@ -122,6 +132,10 @@ pub enum Op {
     /// `[a]`: a half of 64 bits.
     Low,
     High,
+    /// `[a]`: the low 8 or 16 bits of a word, as the result's type says.
+    Narrow,
+    /// `[a]`: 8 or 16 bits as a word, with zeros above them.
+    Widen,
     /// `[vector]`
     Extract(u8),
 
@@ -331,7 +345,7 @@ impl Op {
         )
     }
 
-    /// The result's type, given that of operand `n`. Only a constant's and a load's may differ from it.
+    /// The result's type, given that of operand `n`. Only a constant's, a load's and `Narrow`'s may differ.
     pub fn result_type(self, operand: impl Fn(usize) -> Type) -> Type {
         match self {
             Self::FAdd

@@ -24,6 +24,11 @@ impl Body<'_> {
         Some((a, self.constant(b)?))
     }
 
+    /// The type of what a load, a store or an atomic moves.
+    pub fn accessed_type(&self, access: Value) -> Type {
+        self.ty(self.args(access).get(2).copied().unwrap_or(access))
+    }
+
     /// Whether `value` is the halt of a discard.
     pub fn is_discard(&self, value: Value) -> bool {
         let demotion = || self.made_by(Value::new(value.index().checked_sub(1)?), Op::Demote);
@@ -71,6 +76,7 @@ impl Body<'_> {
             Op::Convert { to: Number::U8, .. } => 0xff,
             Op::Convert { to: Number::U16 | Number::F16, .. } => 0xffff,
             Op::BitCount => 0x3f,
+            Op::Widen if cfg!(feature = "narrow-types") => self.ty(args[0]).mask(),
             Op::System(SystemValue::LocalIdX | SystemValue::LocalIdY | SystemValue::LocalIdZ) => {
                 0x7ff
             }

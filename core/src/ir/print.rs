@@ -133,6 +133,7 @@ impl Body<'_> {
             match inst.ty {
                 Type::Void => {}
                 Type::B64 => write!(f, "%{}:b64 = ", value.index())?,
+                ty if ty.is_narrow() => write!(f, "%{}:{ty} = ", value.index())?,
                 _ => write!(f, "%{} = ", value.index())?,
             }
             write!(f, "{}{}", if inst.precise { "precise " } else { "" }, inst.op)?;
@@ -152,6 +153,7 @@ impl Body<'_> {
 fn print_constant(ty: Type, bits: u64, user: Op, f: &mut Formatter<'_>) -> fmt::Result {
     let (float, signed) = match ty {
         Type::Bool => return write!(f, "{}", bits != 0),
+        _ if ty.is_narrow() => return write!(f, "{bits:#x}:{ty}"),
         Type::B64 => (f64::from_bits(bits), bits as i64),
         _ => (f32::from_bits(bits as u32).into(), (bits as i32).into()),
     };

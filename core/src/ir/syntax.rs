@@ -69,6 +69,8 @@ macro_rules! one_word {
 }
 
 one_word!(u8, u32 => |word| parse_unsigned(word)?.try_into().ok());
+#[cfg(feature = "narrow-types")]
+one_word!(super::Lanes => Self::from_name);
 one_word!(bool => |word| word.parse().ok());
 one_word!(
     AtomicOp, Axis, BlendEquation, Cache, Comparison, DepthBound, Detail, Domain, ImageFormat,
@@ -299,7 +301,7 @@ macro_rules! operations {
         #[cfg(feature = "text")]
         pub fn parse_op(name: &str, words: &mut impl Words) -> Result<Op, Failure> {
             match name {
-                $($name => {
+                $($(#[$gate])* $name => {
                     $($(let $item = Field::parse(words).ok_or(expected!($item))?;)*)?
                     $($(let $field = Field::parse(words).ok_or(expected!($field))?;)*)?
                     Ok(Op::$variant $(($($item),*))? $({ $($field),* })?)
@@ -343,6 +345,12 @@ operations! {
     #[cfg(any(feature = "any-terascale", feature = "text"))]
     "cube_snap" = CubeSnap(axis),
     "fcmp" = FCmp(comparison, nan),
+    #[cfg(feature = "narrow-types")]
+    "hadd" = HAdd(a, b),
+    #[cfg(feature = "narrow-types")]
+    "hmul" = HMul(a, b),
+    #[cfg(feature = "narrow-types")]
+    "hfma" = HFma(a, b, c),
     "iadd" = IAdd,
     "ineg" = INeg,
     "iabs" = IAbs,
@@ -369,6 +377,8 @@ operations! {
     "pack" = Pack,
     "low" = Low,
     "high" = High,
+    "narrow" = Narrow,
+    "widen" = Widen,
     "extract" = Extract(component),
     "resource" = Resource(resource),
     "bindless" = Bindless,

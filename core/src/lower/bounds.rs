@@ -33,7 +33,7 @@ impl Access {
         };
         let args = body.args(value);
         let Space::Buffer(id) = body.space(args[0])? else { return None };
-        let bytes = body.ty(args.get(2).copied().unwrap_or(value)).bits() / u8::BITS;
+        let bytes = body.accessed_type(value).bytes();
         Some(Self {
             handle: args[0],
             index: args[1],

@@ -84,6 +84,8 @@ named_enum! {
         Control = "control",
         /// Makes a dense switch jump through a table, on NVIDIA's chips. It is a part of `select`.
         JumpTables = "jump-tables",
+        /// Finds arithmetic on halves, and pairs it.
+        Halves = "halves",
     }
 }
 

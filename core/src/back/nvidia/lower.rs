@@ -1,5 +1,7 @@
 //! Rewrites the IR until instruction selection can express all of it, bit for bit.
 
+use core::cell::Cell;
+
 use crate::chip::capabilities::nvidia::{Chip, Images, SharedAtomics};
 use crate::chip::{Abi, Numbering};
 use crate::error::{Result, limit};
@@ -61,9 +63,14 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     }
     context.run(Pass::DoubleFunctions, shader, lower::double::reduce_functions)?;
     context.run(Pass::Division, shader, lower::lower_division)?;
+    let makes_halves = Cell::new(false);
     context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
-        lower_arithmetic(shader, storage, folding, chip)
+        lower_arithmetic(shader, storage, folding, chip, &makes_halves)
     })?;
+    #[cfg(feature = "narrow-types")]
+    if chip.half_pairs && makes_halves.get() {
+        context.run(Pass::Halves, shader, super::halves::pair_halves)?;
+    }
     // Ryujinx converts only 32-bit integers.
     if chip.emulated {
         context.run(Pass::Conversions, shader, lower::lower_wide_conversions)?;
@@ -133,16 +140,23 @@ fn converts_directly(from: Number, to: Number) -> bool {
     to.bits() > 8 && (from.bits().max(to.bits()) < 64 || from.bits().min(to.bits()) > 16)
 }
 
+/// Its walk also finds out whether anything `makes_halves`.
 fn lower_arithmetic(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
     chip: &Chip,
+    makes_halves: &Cell<bool>,
 ) -> Result<()> {
     let lacks = |op, ty| match op {
         Op::FSqrt => ty == Type::B32 && !chip.square_root,
         Op::Derivative(_, detail) => detail == Detail::Coarse,
-        Op::Convert { from, to, .. } => !converts_directly(from, to),
+        Op::Convert { from, to, .. } => {
+            if cfg!(feature = "narrow-types") && to == Number::F16 {
+                makes_halves.set(true);
+            }
+            !converts_directly(from, to)
+        }
         _ => false,
     };
     lower::expand(shader, storage, folding, lacks, |b, op, args| match op {

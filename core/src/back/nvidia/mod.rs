@@ -5,6 +5,8 @@ mod control;
 pub mod encode;
 mod fixups;
 mod generate;
+#[cfg(feature = "narrow-types")]
+mod halves;
 #[cfg(feature = "inspect")]
 mod inspect;
 mod layout;

@@ -95,12 +95,10 @@ impl Unit {
             | Op::Membar(_) => Self::Flow,
             #[cfg(feature = "all-instructions")]
             Op::Al2p(_) | Op::B2r => Self::Attribute,
+            #[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
+            Op::Hadd2 { .. } | Op::Hmul2 { .. } | Op::Hfma2 { .. } => Self::Wide,
             #[cfg(feature = "all-instructions")]
-            Op::Hadd2 { .. }
-            | Op::Hmul2 { .. }
-            | Op::Hfma2 { .. }
-            | Op::Hset2 { .. }
-            | Op::Hsetp2 { .. } => Self::Wide,
+            Op::Hset2 { .. } | Op::Hsetp2 { .. } => Self::Wide,
             #[cfg(feature = "all-instructions")]
             Op::Vmad { video, .. } if video.a.bits() > 16 || video.b.bits() > 16 => Self::Wide,
             #[cfg(feature = "all-instructions")]

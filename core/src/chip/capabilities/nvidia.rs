@@ -65,6 +65,9 @@ pub struct Chip {
     pub reductions: bool,
     /// `MUFU.SQRT`
     pub square_root: bool,
+    /// `HADD2`, `HMUL2` and `HFMA2` at full rate.
+    #[cfg(feature = "narrow-types")]
+    pub half_pairs: bool,
     /// `SHFL`
     pub shuffles: bool,
     /// `FSWZ`, which reads a neighbour in the quad by itself.
@@ -131,6 +134,8 @@ impl Chip {
             wide_atomics: isa >= Isa::Sm35,
             reductions: isa != Isa::Sm35,
             square_root: isa >= Isa::Sm52,
+            #[cfg(feature = "narrow-types")]
+            half_pairs: isa == Isa::Sm53,
             shuffles: !fermi,
             quad_swizzle: !maxwell,
             three_input_integers: maxwell,

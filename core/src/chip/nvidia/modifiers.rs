@@ -409,7 +409,7 @@ super::spelled! {
     }
 }
 
-#[cfg(feature = "all-instructions")]
+#[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
 super::spelled! {
     /// What half-precision arithmetic writes.
     HalfResult {
@@ -421,7 +421,10 @@ super::spelled! {
         /// The high lane. The register's low half stays.
         MergeHigh = "MRG_H1",
     }
+}
 
+#[cfg(feature = "all-instructions")]
+super::spelled! {
     /// What `P2R` and `R2P` move.
     Flags {
         /// Bit n is `Pn`, up to 6. `sm35` has only this, with the condition code in bits 12 to 15.
@@ -496,7 +499,7 @@ impl Flags {
     pub const USUAL_MASK: u32 = 0xffff;
 }
 
-#[cfg(feature = "all-instructions")]
+#[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
 impl HalfResult {
     pub const fn merges(self) -> bool {
         matches!(self, Self::MergeLow | Self::MergeHigh)

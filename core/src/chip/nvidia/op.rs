@@ -60,13 +60,13 @@ super::data! {
         // ordinary form has no room for the low 6 bits of either half. A long immediate allows only
         // `HalfResult::Pair`.
         /// `d = a, b`, and with a merge `d = a, b, d`.
-        #[cfg(feature = "all-instructions")]
+        #[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
         Hadd2 { result: HalfResult, ftz: bool, saturate: bool },
         /// `d = a, b`, and with a merge `d = a, b, d`.
-        #[cfg(feature = "all-instructions")]
+        #[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
         Hmul2 { result: HalfResult, denormals: Denormals, saturate: bool },
         /// `d = a, b, c`, and with a merge `d = a, b, c, d`. With a long immediate, `c` is `d`'s register.
-        #[cfg(feature = "all-instructions")]
+        #[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
         Hfma2 { result: HalfResult, denormals: Denormals, saturate: bool },
         /// `d = a, b, p`, with each lane's answer in its half.
         #[cfg(feature = "all-instructions")]

@@ -35,8 +35,18 @@ features! {
     /// `int32_t`, `uint32_t`, `float32_t`, `i32vec`, `u32vec`, `f32vec`, `f32mat`; with `Fp64` also
     /// `float64_t`, `f64vec`, `f64mat`; with `Int64` also `pack64` and `unpack32`.
     ExplicitTypes = (0, 0),
-    /// Types of 8 and 16 bits. Refused.
-    SmallTypes = (0, 0),
+    /// `int8_t`, `uint8_t`, `i8vec` and `u8vec`, to keep in blocks and to convert.
+    Int8Storage = (0, 0),
+    /// The same for `int16_t`, `uint16_t`, `i16vec` and `u16vec`.
+    Int16Storage = (0, 0),
+    /// The same for `float16_t` and `f16vec`.
+    Float16Storage = (0, 0),
+    /// Variables of the 8-bit types, their operators, implicit conversions and functions.
+    Int8 = (0, 0),
+    /// The same for 16-bit integers, and the `s` and `us` suffixes.
+    Int16 = (0, 0),
+    /// The same for halves, `f16mat` and the `hf` suffix.
+    Float16 = (0, 0),
     /// `int` and `uint` convert to `float` implicitly.
     ImplicitConversions = (120, 0),
     /// `int` converts to `uint` implicitly, and overloads are ranked by their conversions.
@@ -280,6 +290,10 @@ features! {
     SubgroupQuad = (0, 0),
     /// The subgroup functions on 64-bit integers.
     SubgroupInt64 = (0, 0),
+    /// The same on the narrow types.
+    SubgroupInt8 = (0, 0),
+    SubgroupInt16 = (0, 0),
+    SubgroupFloat16 = (0, 0),
 }
 
 /// A set of features. It is in words, so that a test is one load on any processor.

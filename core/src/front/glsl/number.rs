@@ -2,7 +2,9 @@
 
 use super::language::{Feature, Language};
 use super::token::{Bits64, Kind};
+use super::types::Base;
 use crate::error::{Failure, Result, malformed, require, unsupported};
+use crate::ir::half_bits;
 
 const MISSPELLED: Failure = malformed!("this is not a number");
 const TOO_LARGE: Failure = malformed!("this integer is too large for its type");
@@ -26,12 +28,17 @@ pub fn literal(text: &[u8], language: &Language) -> Result<Kind> {
         [b'u' | b'U'] => Err(malformed!("an unsigned integer needs GLSL 1.30 or ES 3.00")),
         [b'l' | b'L'] => wide().map(Kind::Int64),
         [b'u' | b'U', b'l' | b'L'] => wide().map(Kind::Uint64),
-        [b's' | b'S'] | [b'u' | b'U', b's' | b'S'] if language.has(Feature::SmallTypes) => {
-            Err(SMALL_TYPE)
+        [b's' | b'S'] | [b'u' | b'U', b's' | b'S'] if language.has(Feature::Int16) => {
+            // glslang keeps the low bits of a larger one.
+            short(if suffix.len() == 1 { Base::Int16 } else { Base::Uint16 }, narrow?.into())
         }
         [b'f' | b'F'] => Err(malformed!("a float needs a point or an exponent")),
         _ => Err(MISSPELLED),
     }
+}
+
+fn short(base: Base, bits: u64) -> Result<Kind> {
+    require(cfg!(feature = "narrow-types"), SMALL_TYPE).map(|()| Kind::Short(base, bits as u16))
 }
 
 /// The value of a decimal, octal or hexadecimal integer, and what follows its digits.
@@ -68,7 +75,10 @@ fn float(text: &[u8], language: &Language) -> Result<Kind> {
             let value: f64 = parsed()?.parse().or(Err(MISSPELLED))?;
             Ok(Kind::Double(Bits64::new(value.to_bits())))
         }
-        b"hf" | b"HF" if language.has(Feature::SmallTypes) => Err(SMALL_TYPE),
+        b"hf" | b"HF" if language.has(Feature::Float16) => {
+            require(cfg!(feature = "narrow-types"), SMALL_TYPE)?;
+            short(Base::Float16, half_bits(parsed()?.parse().or(Err(MISSPELLED))?))
+        }
         _ => Err(MISSPELLED),
     }
 }

@@ -145,6 +145,7 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
             Kind::Int64(bits) => Token::Literal(Base::Int64, bits),
             Kind::Uint64(bits) => Token::Literal(Base::Uint64, bits),
             Kind::Double(bits) => Token::Literal(Base::Double, bits),
+            Kind::Short(base, bits) => word(base, bits.into()),
             Kind::String => Token::String,
             Kind::End => Token::End,
         };
@@ -169,7 +170,7 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
                 _ => Token::Reserved,
             },
             (Standing::Active, Word::Keyword(keyword)) => Token::Keyword(keyword),
-            (Standing::Active, Word::Type(name)) if name.is_small() => {
+            (Standing::Active, Word::Type(name)) if name.is_left_out() => {
                 return Err(self.here(unsupported!("numbers other than of 32 or 64 bits")));
             }
             (Standing::Active, Word::Type(name)) => Token::Type(name.ty),

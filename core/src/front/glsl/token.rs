@@ -1,6 +1,7 @@
 //! What the preprocessor hands to the parser.
 
 use super::names::Name;
+use super::types::Base;
 use crate::names::named_enum;
 use crate::storage::index_type;
 
@@ -30,6 +31,8 @@ pub enum Kind {
     Uint64(Bits64),
     Float(u32),
     Double(Bits64),
+    /// Any of the types of 16 bits.
+    Short(Base, u16),
     /// A string in quotes. It appears only under `Feature::DebugPrintf`, whose calls do nothing.
     String,
     Sign(Sign),

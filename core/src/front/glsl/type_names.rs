@@ -7,6 +7,7 @@ use super::language::{Feature, Language};
 use super::names::Names;
 use super::types::{Base, Numeric, Opaque, OpaqueClass, Ty, Types};
 use crate::interface::{Dimension, Shape};
+use crate::ir::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -15,8 +16,6 @@ enum Style {
     BothSizes,
     /// `f32vec2`
     WithWidth,
-    /// `f16vec2`, which is refused.
-    Small,
 }
 
 #[derive(Clone, Copy)]
@@ -38,11 +37,11 @@ const BASES: [(Base, &str, &str, Style); 16] = [
     (Base::Double, "float64_t", "f64", Style::WithWidth),
     (Base::Int, "int32_t", "i32", Style::WithWidth),
     (Base::Uint, "uint32_t", "u32", Style::WithWidth),
-    (Base::Float, "float16_t", "f16", Style::Small),
-    (Base::Int, "int16_t", "i16", Style::Small),
-    (Base::Uint, "uint16_t", "u16", Style::Small),
-    (Base::Int, "int8_t", "i8", Style::Small),
-    (Base::Uint, "uint8_t", "u8", Style::Small),
+    (Base::Float16, "float16_t", "f16", Style::Usual),
+    (Base::Int16, "int16_t", "i16", Style::Usual),
+    (Base::Uint16, "uint16_t", "u16", Style::Usual),
+    (Base::Int8, "int8_t", "i8", Style::Usual),
+    (Base::Uint8, "uint8_t", "u8", Style::Usual),
 ];
 
 const CLASSES: [(OpaqueClass, &str); 4] = [
@@ -122,15 +121,16 @@ fn opaque(text: &str) -> Option<Opaque> {
 }
 
 impl TypeName {
-    pub fn is_small(self) -> bool {
-        self.style == Style::Small
+    /// Whether it is narrow, in a build that has no such types.
+    pub fn is_left_out(self) -> bool {
+        let is_small = |it: Numeric| matches!(it.base.width(), Type::B8 | Type::B16);
+        !cfg!(feature = "narrow-types") && self.ty.numeric().is_some_and(is_small)
     }
 
     #[inline]
     pub fn standing(self, language: &Language) -> Standing {
         let has = |feature| language.has(feature);
         let (is_active, is_reserved) = match (self.ty, self.style) {
-            (_, Style::Small) => (has(Feature::SmallTypes), false),
             (Ty::Opaque(Opaque { is_external: true, .. }), _) => {
                 (has(Feature::ExternalImage), false)
             }
@@ -141,6 +141,10 @@ impl TypeName {
             (Ty::Numeric(Numeric { base, columns, .. }), style) => match base {
                 Base::Double => (has(Feature::Fp64), columns == 1),
                 Base::Int64 | Base::Uint64 => (has(Feature::Int64), false),
+                Base::Int8 | Base::Uint8 => (has(Feature::Int8Storage), false),
+                Base::Int16 | Base::Uint16 => (has(Feature::Int16Storage), false),
+                Base::Float16 if columns > 1 => (has(Feature::Float16), false),
+                Base::Float16 => (has(Feature::Float16Storage), false),
                 Base::Uint => (has(Feature::Integers), false),
                 _ => (style == Style::Usual || language.since(120, 300), false),
             },

@@ -1,5 +1,7 @@
 //! GLSL's types. One fits in two words, and equal types compare equal.
 
+use super::check::narrow::NarrowKinds;
+use super::language::Feature;
 use super::names::Name;
 use super::qualifiers::Qualifiers;
 use super::token::Position;
@@ -23,10 +25,15 @@ index_type! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Base {
     Bool,
+    Int8,
+    Uint8,
+    Int16,
+    Uint16,
     Int,
     Uint,
     Int64,
     Uint64,
+    Float16,
     Float,
     Double,
 }
@@ -35,13 +42,15 @@ impl Base {
     pub const fn width(self) -> Type {
         match self {
             Self::Bool => Type::Bool,
+            Self::Int8 | Self::Uint8 => Type::B8,
+            Self::Int16 | Self::Uint16 | Self::Float16 => Type::B16,
             Self::Int | Self::Uint | Self::Float => Type::B32,
             Self::Int64 | Self::Uint64 | Self::Double => Type::B64,
         }
     }
 
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::Float | Self::Double)
+        matches!(self, Self::Float16 | Self::Float | Self::Double)
     }
 
     pub const fn is_integer(self) -> bool {
@@ -49,7 +58,21 @@ impl Base {
     }
 
     pub const fn sign(self) -> Sign {
-        if matches!(self, Self::Int | Self::Int64) { Sign::Signed } else { Sign::Unsigned }
+        if matches!(self, Self::Int8 | Self::Int16 | Self::Int | Self::Int64) {
+            Sign::Signed
+        } else {
+            Sign::Unsigned
+        }
+    }
+
+    /// What a shader needs to compute with a narrow one.
+    pub const fn arithmetic(self) -> Option<Feature> {
+        match self {
+            _ if !self.width().is_narrow() => None,
+            Self::Int8 | Self::Uint8 => Some(Feature::Int8),
+            Self::Float16 => Some(Feature::Float16),
+            _ => Some(Feature::Int16),
+        }
     }
 
     pub fn number(self) -> Number {
@@ -166,6 +189,7 @@ pub struct Contents {
     /// An integer or a double, which cannot be interpolated.
     pub has_flat: bool,
     pub has_wide: bool,
+    pub narrow: NarrowKinds,
 }
 
 impl Contents {
@@ -187,6 +211,7 @@ impl Contents {
         self.has_number |= part.has_number;
         self.has_flat |= part.has_flat;
         self.has_wide |= part.has_wide;
+        self.narrow.add(part.narrow);
     }
 }
 
@@ -242,7 +267,8 @@ impl<'f> Types<'f> {
                 scalars: numeric.scalars(),
                 has_bool: base == Base::Bool,
                 has_number: true,
-                has_flat: base != Base::Float,
+                has_flat: !matches!(base, Base::Float16 | Base::Float),
+                narrow: NarrowKinds::of(base),
                 has_wide: base.width() == Type::B64,
                 ..none
             },

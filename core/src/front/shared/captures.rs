@@ -34,7 +34,7 @@ impl<'s> Draft<'_, '_, 's> {
             for index in 0..self.types[block].length as usize {
                 let member = self.types.members_of(block)[index];
                 let (own, info) = (member.qualifiers.feedback, &self.types[member.ty]);
-                let alignment = if info.has_wide { 2 * WORD } else { WORD } as u16;
+                let alignment = info.widest_scalar().max(WORD) as u16;
                 let after = next.and_then(|offset| offset.checked_next_multiple_of(alignment));
                 let feedback = Feedback {
                     offset: own.offset.or(after),
@@ -69,6 +69,7 @@ impl<'s> Draft<'_, '_, 's> {
         let (name, earlier) = (self.name(name, names)?, self.shader.captures.len());
         for index in slots {
             let slot = self.varyings.slots[index];
+            require(!slot.ty.is_narrow(), unsupported!("transform feedback of 8 or 16 bits"))?;
             let components = if slot.ty == Type::B64 { 2 } else { 1 };
             offset = offset.next_multiple_of(WORD * components);
             extent.alignment = extent.alignment.max(WORD * components);

@@ -82,11 +82,12 @@ impl Extent {
 
     pub fn scalar(layout: Layout, ty: Type) -> Self {
         let words = if ty == Type::B64 { 2 } else { 1 };
+        let bytes = if ty.is_narrow() { ty.bytes() } else { 4 * words };
         let (size, alignment) = match layout {
             Layout::Scalars => (1, 1),
             Layout::Locations => (words, WORDS_IN_LOCATION),
-            Layout::Vectors => (4 * words, STD140_ALIGNMENT),
-            _ => (4 * words, 4 * words),
+            Layout::Vectors => (bytes, STD140_ALIGNMENT),
+            _ => (bytes, bytes),
         };
         Self { size, stride: 0, alignment }
     }
@@ -152,7 +153,7 @@ impl Position {
             (Layout::Declared, Kind::Matrix, false) | (Layout::Declared, Kind::Vector, true) => {
                 self.matrix_stride
             }
-            (Layout::Declared, Kind::Matrix, true) => info.scalar.bits() / 8,
+            (Layout::Declared, Kind::Matrix, true) => info.scalar.bytes(),
             _ => info.extents[self.layout].stride,
         }
     }
@@ -229,6 +230,11 @@ impl Leaves {
         self.next_leaf.offset = leaf.offset.wrapping_add(self.stride);
         self.leaves_left -= 1;
         Some(leaf)
+    }
+
+    /// How many more components the latest leaf's vector has, if they lie `stride` apart.
+    pub fn next_in_line(&self, stride: u32) -> u32 {
+        if self.stride == stride { self.leaves_left } else { 0 }
     }
 
     fn find_leaves(&mut self, types: &Types) -> Option<()> {

@@ -3,6 +3,7 @@
 use super::descriptor::Descriptor;
 use super::layout::{Extent, Layout, Leaves, Position};
 use super::limits::MAX_VARIABLE_BYTES;
+use super::narrow_memory::{WORD_BYTES, whole_words};
 use super::pointer::{Home, Pointer, misaligned};
 use super::types::{Kind, TypeId};
 use super::{Draft, Operand, fits};
@@ -18,7 +19,7 @@ impl Draft<'_, '_, '_> {
         let mut position = Position::new(ty, Layout::Packed);
         position.offset = all.append(self.memory_extent(ty)?);
         at_most!(all.size, "bytes of workgroup memory", MAX_VARIABLE_BYTES)?;
-        self.shader.modes.shared_bytes = all.size;
+        self.shader.modes.shared_bytes = whole_words(all.size);
         Ok(Pointer::new(Home::Shared, position))
     }
 
@@ -47,8 +48,13 @@ impl Draft<'_, '_, '_> {
             let home = Home::Variables(self.declare_variables(ty)?);
             return Ok(Pointer::new(home, Position::new(ty, Layout::Scalars)));
         }
-        let home =
-            Home::Private { id: self.private_arrays, bytes: self.memory_extent(ty)?.size.max(4) };
+        let sizes = if cfg!(feature = "narrow-types") { self.types[ty].scalar_sizes } else { 0 };
+        let spread = (WORD_BYTES.ilog2() - (u32::from(sizes) | WORD_BYTES).trailing_zeros()) as u8;
+        let bytes = (self.memory_extent(ty)?.size << spread).max(WORD_BYTES);
+        if spread > 0 {
+            at_most!(bytes, "bytes in one variable", MAX_VARIABLE_BYTES)?;
+        }
+        let home = Home::Private { id: self.private_arrays, bytes, spread };
         self.private_arrays += 1;
         Ok(Pointer::new(home, Position::new(ty, Layout::Packed)))
     }
@@ -122,26 +128,35 @@ impl Draft<'_, '_, '_> {
         let b = &mut self.builder;
         let zero = b.u32(0)?;
         let handle = match pointer.home {
-            Home::Private { id, bytes } => b.emit(Op::Array { id, bytes }, &[])?,
+            Home::Private { id, bytes, .. } => b.emit(Op::Array { id, bytes }, &[])?,
             Home::Shared => b.emit(Op::Shared, &[])?,
             Home::Buffer(id) => b.emit(Op::Resource(id), &[pointer.element.unwrap_or(zero)])?,
             _ => return Err(malformed!("the pointer does not point into memory")),
         };
-        Ok([handle, pointer.dynamic.unwrap_or(zero)])
+        match (pointer.dynamic, pointer.spread()) {
+            (Some(dynamic), spread @ 1..) => {
+                Ok([handle, b.with_integer(Op::Shl, dynamic, spread.into())?])
+            }
+            (dynamic, _) => Ok([handle, dynamic.unwrap_or(zero)]),
+        }
     }
 
     /// The width in memory of a scalar or a bindless handle.
     #[inline]
     pub fn stored_type(&self, leaf: &Position) -> Result<Type> {
         let ty = if self.types[leaf.ty].scalar == Type::B64 { Type::B64 } else { Type::B32 };
-        if leaf.offset.is_multiple_of(ty.bits() / 8) { Ok(ty) } else { Err(misaligned()) }
+        if leaf.offset.is_multiple_of(ty.bytes()) { Ok(ty) } else { Err(misaligned()) }
     }
 
     fn load_memory(&mut self, pointer: &Pointer) -> Result<()> {
         let address = self.address(pointer)?;
         let mut leaves = Leaves::new(pointer.position);
         while let Some(leaf) = leaves.next(&self.types) {
-            let op = Op::Load { offset: leaf.offset, cache: leaf.cache };
+            if self.types[leaf.ty].scalar.is_narrow() {
+                self.load_narrow(pointer, address, leaf, &mut leaves)?;
+                continue;
+            }
+            let op = Op::Load { offset: leaf.offset << pointer.spread(), cache: leaf.cache };
             let stored = self.builder.emit_typed(op, self.stored_type(&leaf)?, &address)?;
             if self.types[leaf.ty].kind == Kind::Scalar {
                 let value = self.decode_stored(self.types[leaf.ty].scalar, stored)?;
@@ -217,12 +232,16 @@ impl Draft<'_, '_, '_> {
             if self.types[leaf.ty].kind != Kind::Scalar {
                 return Err(unsupported!("a store of a bindless handle to a buffer"));
             }
+            if self.types[leaf.ty].scalar.is_narrow() {
+                at += self.store_narrow(pointer, [handle, dynamic], leaf, &mut leaves, at)?;
+                continue;
+            }
             let mut stored = self.pool[at];
             fits(self.builder.ty(stored) == self.types[leaf.ty].scalar)?;
             if self.builder.ty(stored) != self.stored_type(&leaf)? {
                 stored = self.builder.bool_to_word(stored)?;
             }
-            let op = Op::Store { offset: leaf.offset, cache: leaf.cache };
+            let op = Op::Store { offset: leaf.offset << pointer.spread(), cache: leaf.cache };
             self.builder.emit(op, &[handle, dynamic, stored])?;
             at += 1;
         }

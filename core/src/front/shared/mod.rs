@@ -26,6 +26,8 @@ pub mod math;
 #[cfg(feature = "high-level")]
 mod memory;
 #[cfg(feature = "high-level")]
+mod narrow_memory;
+#[cfg(feature = "high-level")]
 pub mod pointer;
 #[cfg(feature = "high-level")]
 mod ports;

@@ -34,6 +34,8 @@ pub enum Home {
     Private {
         id: u32,
         bytes: u32,
+        /// How far offsets are shifted, so that its narrowest scalars get a word each.
+        spread: u8,
     },
     Shared,
     Buffer(ResourceId),
@@ -74,6 +76,13 @@ impl Pointer {
 
     pub fn ty(&self) -> TypeId {
         self.position.ty
+    }
+
+    pub(super) fn spread(&self) -> u8 {
+        match self.home {
+            Home::Private { spread, .. } if cfg!(feature = "narrow-types") => spread,
+            _ => 0,
+        }
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -128,7 +137,7 @@ impl Draft<'_, '_, '_> {
             pointer.dynamic = Some(self.flatten(pointer.dynamic, length, index)?);
             return Ok(());
         }
-        if !stride.is_multiple_of(if self.types[pointer.ty()].has_wide { 8 } else { 4 }) {
+        if !stride.is_multiple_of(self.types[pointer.ty()].widest_scalar()) {
             return Err(misaligned());
         }
         let bytes = self.builder.with_integer(Op::IMul, index, stride.into())?;

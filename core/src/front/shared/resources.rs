@@ -4,6 +4,7 @@ use super::Draft;
 use super::globals::{Class, Global, Spelling};
 use super::layout::{Layout, Position};
 use super::limits::MAX_ELEMENTS;
+use super::narrow_memory::whole_words;
 use super::pointer::{Home, Pointer};
 use super::types::{ImageClass, Kind, Opaque, TypeId};
 use crate::error::{Result, limit, malformed, unsupported};
@@ -151,7 +152,7 @@ impl<'s> Draft<'_, '_, 's> {
             self.habits.binds_descriptors = true;
             (Home::Descriptor(self.add_resource(resource, cache)?), Layout::Scalars)
         } else {
-            resource.size = self.types[inner].extents[Layout::Declared].size;
+            resource.size = whole_words(self.types[inner].extents[Layout::Declared].size);
             resource.members = self.block_members(inner, names)?;
             (Home::Buffer(self.add_resource(resource, cache)?), Layout::Declared)
         };

@@ -1,7 +1,7 @@
 //! The values that the caller gives to specialisation constants.
 
 use crate::error::{Result, malformed};
-use crate::ir::Type;
+use crate::ir::{Type, half_bits};
 use crate::options::{Constant, Options};
 
 /// The bits that replace the default of the constant with this id and type, if any do.
@@ -16,18 +16,19 @@ pub fn given_bits(options: &Options, id: u32, ty: Type, is_float: bool) -> Resul
 fn truncate(bits: u64, ty: Type) -> u64 {
     match ty {
         Type::Bool => (bits != 0).into(),
-        Type::B64 => bits,
-        _ => (bits as u32).into(),
+        _ => bits & ty.mask(),
     }
 }
 
 fn convert(given: Constant, ty: Type, is_float: bool) -> Result<u64> {
-    let width = if ty == Type::B64 { 64 } else { 32 };
+    let width = if ty == Type::Bool { 32 } else { ty.bits() };
     let bits = match (given, is_float) {
         (Constant::Bool(value), false) => value.into(),
         (Constant::Integer(value), false) if (-1 << (width - 1)..1 << width).contains(&value) => {
             value as u64
         }
+        (Constant::Integer(value), true) if ty.is_narrow() => half_bits(value as f64),
+        (Constant::Float(value), true) if ty.is_narrow() => half_bits(value),
         (Constant::Integer(value), true) if ty == Type::B64 => (value as f64).to_bits(),
         (Constant::Integer(value), true) => (value as f32).to_bits().into(),
         (Constant::Float(value), true) if ty == Type::B64 => value.to_bits(),

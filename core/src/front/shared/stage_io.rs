@@ -7,7 +7,7 @@ use super::varyings::{Direction, Slot, Wire};
 use super::{Draft, Operand, fits};
 use crate::error::{Result, malformed};
 use crate::interface::{Attribute, Interpolation, Stage};
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Op, Rounding, Sign, Type, Value};
 
 /// The second word of a 64-bit scalar, which never leaves its location.
 fn upper(attribute: Attribute) -> Attribute {
@@ -34,7 +34,8 @@ impl Draft<'_, '_, '_> {
                     per_sample: self.shader.modes.per_sample,
                     integer_centers: self.habits.integer_pixel_centers,
                 };
-                Ok(input.read(&mut self.builder, sampling)?)
+                let word = input.read(&mut self.builder, sampling)?;
+                self.decode_passed(&slot, word)
             }
             Wire::System(built_in, component) => {
                 let value = self.system_input(built_in, component, slot.ty)?;
@@ -59,10 +60,19 @@ impl Draft<'_, '_, '_> {
         let vertex = vertex.map_or_else(|| self.builder.u32(0), Ok)?;
         let low = self.builder.emit(read(attribute), &[vertex])?;
         if slot.ty != Type::B64 {
-            return self.decode_stored(slot.ty, low);
+            return self.decode_passed(slot, low);
         }
         let high = self.builder.emit(read(upper(attribute)), &[vertex])?;
         Ok(self.builder.pack(low, high)?)
+    }
+
+    /// A slot's value, from the word that passes between stages.
+    fn decode_passed(&mut self, slot: &Slot, word: Value) -> Result<Value> {
+        match (slot.ty.is_narrow(), slot.is_float) {
+            (false, _) => self.decode_stored(slot.ty, word),
+            (true, true) => Ok(self.builder.single_to_half(word, Rounding::Nearest)?),
+            (true, false) => Ok(self.builder.narrow(slot.ty, word)?),
+        }
     }
 
     /// Puts an input's value at another place in the pixel at the end of the pool.
@@ -120,7 +130,9 @@ impl Draft<'_, '_, '_> {
         let low = match slot.ty {
             Type::Bool => b.bool_to_word(value)?,
             Type::B64 => b.low(value)?,
-            _ => value,
+            ty if !ty.is_narrow() => value,
+            _ if slot.is_float => b.half_to_single(value)?,
+            _ => b.extend(value, if slot.is_signed { Sign::Signed } else { Sign::Unsigned })?,
         };
         b.emit(Op::Output(attribute), &[low])?;
         if slot.ty == Type::B64 {

@@ -69,8 +69,8 @@ pub struct TypeInfo {
     pub is_signed: bool,
     pub has_array: bool,
     pub has_opaque: bool,
-    /// Whether it holds a 64-bit scalar.
-    pub has_wide: bool,
+    /// The sizes in bytes of the scalars that it holds, joined by `|`.
+    pub scalar_sizes: u8,
     /// Whether every array and member inside has the decorations of [`Layout::Declared`].
     pub is_laid_out: bool,
     /// Whether a struct is an interface block, which some ABIs take apart.
@@ -125,7 +125,7 @@ impl TypeInfo {
             is_signed: false,
             has_array: false,
             has_opaque: false,
-            has_wide: false,
+            scalar_sizes: 0,
             is_laid_out: true,
             is_block: false,
             is_buffer_block: false,
@@ -145,7 +145,7 @@ impl TypeInfo {
         Self {
             scalar,
             is_float,
-            has_wide: scalar == Type::B64,
+            scalar_sizes: if scalar == Type::Bool { 4 } else { scalar.bytes() as u8 },
             extents: PerLayout::new(|layout| Extent::scalar(layout, scalar)),
             ..Self::bare(Kind::Scalar, TypeId::WORD)
         }
@@ -160,6 +160,7 @@ impl TypeInfo {
         };
         Self {
             has_opaque: true,
+            scalar_sizes: 4,
             length,
             parts: length + 1,
             extents: PerLayout::new(extent),
@@ -171,6 +172,11 @@ impl TypeInfo {
     #[inline]
     pub fn scalars(&self) -> u32 {
         self.extents[Layout::Scalars].size
+    }
+
+    /// The size of its largest scalar, in bytes.
+    pub fn widest_scalar(&self) -> u32 {
+        1 << (self.scalar_sizes | 1).ilog2()
     }
 
     pub fn is_aggregate(&self) -> bool {
@@ -319,7 +325,7 @@ impl<'f> Types<'f> {
             info.extents[Layout::Declared].size = info.extents[Layout::Declared].size.max(end);
             info.has_array |= inner.has_array;
             info.has_opaque |= inner.has_opaque;
-            info.has_wide |= inner.has_wide;
+            info.scalar_sizes |= inner.scalar_sizes;
             info.is_laid_out &= inner.is_laid_out
                 && member.qualifiers.offset.is_some()
                 && (!holds_matrices || member.qualifiers.stride.is_some());

@@ -4,13 +4,14 @@ use core::fmt::Write;
 
 use super::globals::{Global, Heritage, Spelling};
 use super::layout::{Extent, Layout, Leaves, Position};
+use super::narrow_memory::whole_words;
 use super::pointer::{Home, Pointer};
 use super::types::{Kind, MAX_DEPTH, TypeId};
 use super::{Draft, Operand, fits};
 use crate::chip::LooseUniforms;
 use crate::error::{Result, at_most, internal, malformed};
 use crate::interface::{Member, Resource, ResourceKind};
-use crate::ir::{Cache, Type};
+use crate::ir::Cache;
 use crate::storage::List;
 
 const MAX_MEMBERS: u32 = 1 << 16;
@@ -80,7 +81,7 @@ impl<'s> Draft<'_, '_, 's> {
         }
         let size = if layout == Layout::Vectors { block.close(layout).size } else { block.size };
         let resource = &mut self.shader.resources[id];
-        (resource.size, resource.members) = (size, self.lasting.copy(&members)?);
+        (resource.size, resource.members) = (whole_words(size), self.lasting.copy(&members)?);
         Ok(())
     }
 
@@ -100,7 +101,7 @@ impl<'s> Draft<'_, '_, 's> {
             let bits = self.builder.body().constant(scalar);
             let bits = bits.ok_or(malformed!("a uniform's initialiser is not constant"))?;
             let leaf = leaves.next(&self.types).ok_or(internal!("a value has too many scalars"))?;
-            let width = if self.types[leaf.ty].scalar == Type::B64 { 8 } else { 4 };
+            let width = self.types[leaf.ty].widest_scalar() as usize;
             bytes[leaf.offset as usize..][..width].copy_from_slice(&bits.to_le_bytes()[..width]);
         }
         Ok(bytes)

@@ -41,6 +41,9 @@ pub enum Wire {
 pub struct Slot {
     pub wire: Wire,
     pub ty: Type,
+    /// A narrow number passes between stages as a word of the same value, so its kind matters.
+    pub is_float: bool,
+    pub is_signed: bool,
     pub interpolation: Interpolation,
     pub sampling: Location,
     pub direction: Direction,
@@ -314,7 +317,7 @@ impl<'s> Draft<'_, '_, 's> {
 
     fn add_slot(&mut self, part: &Part, wire: Wire, scalar: TypeId) -> Result<()> {
         let (Part { direction, qualifiers, .. }, info) = (*part, &self.types[scalar]);
-        let ty = info.scalar;
+        let (ty, is_float, is_signed) = (info.scalar, info.is_float, info.is_signed);
         let is_built_in_word = qualifiers.built_in.is_some() && !matches!(wire, Wire::System(..));
         fits(ty == Type::B32 || !is_built_in_word || wire == Wire::Unavailable)?;
         let interpolation = match qualifiers.built_in {
@@ -322,7 +325,7 @@ impl<'s> Draft<'_, '_, 's> {
             Some(BuiltIn::PrimitiveId | BuiltIn::Layer | BuiltIn::ViewportIndex) => {
                 Interpolation::Flat
             }
-            _ if !info.is_float || ty != Type::B32 => Interpolation::Flat,
+            _ if !is_float || ty == Type::B64 => Interpolation::Flat,
             _ => qualifiers.interpolation.unwrap_or(Interpolation::Perspective),
         };
         let sampling = qualifiers.sampling.unwrap_or(Location::Center);
@@ -336,6 +339,8 @@ impl<'s> Draft<'_, '_, 's> {
         Ok(self.varyings.slots.push(Slot {
             wire,
             ty,
+            is_float,
+            is_signed,
             interpolation,
             sampling,
             direction,

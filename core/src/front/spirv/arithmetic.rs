@@ -7,7 +7,7 @@ use super::ids::Operation;
 use crate::error::{Cause, Failure, Result};
 use crate::front::shared::fits;
 use crate::front::shared::math::linear::{Components, components};
-use crate::front::shared::math::{common, packing};
+use crate::front::shared::math::{common, narrow, packing};
 use crate::interface::Stage;
 use crate::ir::Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::Nan::{Fails, Passes};
@@ -17,18 +17,21 @@ use crate::ir::{Axis, Builder, Built, Detail, Number, Op, Rounding, Type, Value}
 /// What an operand's components may be.
 #[derive(Clone, Copy)]
 pub enum Class {
-    /// 32 or 64 bits.
+    /// A number of any width.
     Numeric,
+    /// 32 bits, or a half, which is passed on as a single. The result is then rounded back.
     Word,
+    /// At most 32 bits.
+    Bits,
     Bool,
     /// Any scalar.
     Any,
     /// Whatever the first operand is.
     Same,
-    /// An integer of either width, which is passed on as a word.
+    /// An integer of any width, which is passed on as a word.
     Count,
 }
-use Class::{Bool, Count, Numeric, Same, Word};
+use Class::{Bits, Bool, Count, Numeric, Same, Word};
 
 pub const UNARY: &[Class] = &[Numeric];
 pub const BINARY: &[Class] = &[Numeric, Same];
@@ -50,10 +53,10 @@ fn direct(op: Spv) -> Option<(Op, &'static [Class])> {
         Spv::ShiftLeftLogical => return Some((Op::Shl, &[Numeric, Count])),
         Spv::ShiftRightLogical => return Some((Op::Shr(Unsigned), &[Numeric, Count])),
         Spv::ShiftRightArithmetic => return Some((Op::Shr(Signed), &[Numeric, Count])),
-        Spv::BitReverse => return Some((Op::BitReverse, &[Word])),
-        Spv::BitFieldInsert => return Some((Op::BitInsert, &[Word, Word, Count, Count])),
-        Spv::BitFieldSExtract => return Some((Op::BitExtract(Signed), &[Word, Count, Count])),
-        Spv::BitFieldUExtract => return Some((Op::BitExtract(Unsigned), &[Word, Count, Count])),
+        Spv::BitReverse => return Some((Op::BitReverse, &[Bits])),
+        Spv::BitFieldInsert => return Some((Op::BitInsert, &[Bits, Same, Count, Count])),
+        Spv::BitFieldSExtract => return Some((Op::BitExtract(Signed), &[Bits, Count, Count])),
+        Spv::BitFieldUExtract => return Some((Op::BitExtract(Unsigned), &[Bits, Count, Count])),
         Spv::FAdd => Op::FAdd,
         Spv::FMul | Spv::VectorTimesScalar | Spv::MatrixTimesScalar => Op::FMul,
         Spv::FDiv => Op::FDiv,
@@ -114,10 +117,14 @@ fn expanded(op: Spv) -> Option<(Rule<'static>, &'static [Class])> {
 fn convert(b: &mut Builder, op: Spv, x: Value, to: Type) -> Built {
     let from = b.ty(x);
     match op {
-        Spv::ConvertFToU => b.convert(Number::float(from), Number::integer(to, Unsigned), x),
-        Spv::ConvertFToS => b.convert(Number::float(from), Number::integer(to, Signed), x),
-        Spv::ConvertUToF => b.convert(Number::integer(from, Unsigned), Number::float(to), x),
-        Spv::ConvertSToF => b.convert(Number::integer(from, Signed), Number::float(to), x),
+        Spv::ConvertFToU => {
+            common::convert(b, Number::float(from), Number::integer(to, Unsigned), x)
+        }
+        Spv::ConvertFToS => common::convert(b, Number::float(from), Number::integer(to, Signed), x),
+        Spv::ConvertUToF => {
+            common::convert(b, Number::integer(from, Unsigned), Number::float(to), x)
+        }
+        Spv::ConvertSToF => common::convert(b, Number::integer(from, Signed), Number::float(to), x),
         Spv::SConvert => common::resize(b, x, to, Signed),
         Spv::UConvert => common::resize(b, x, to, Unsigned),
         Spv::BitCount => {
@@ -171,6 +178,14 @@ impl Translator<'_, '_, '_> {
             | Spv::FConvert
             | Spv::BitCount => {
                 let to = self.draft.types[operation.ty].scalar;
+                if op == Spv::FConvert
+                    && to.is_narrow()
+                    && let Some(rounding) = self.decorations.rounding(operation.id)
+                {
+                    return self.componentwise(operation, UNARY, &|b, [x, ..]| {
+                        narrow::convert(b, Number::float(b.ty(x)), Number::F16, x, rounding)
+                    });
+                }
                 self.componentwise(operation, UNARY, &|b, [x, ..]| convert(b, op, x, to))
             }
             Spv::IAddCarry | Spv::ISubBorrow | Spv::UMulExtended | Spv::SMulExtended => {
@@ -200,6 +215,7 @@ impl Translator<'_, '_, '_> {
         let info = &self.draft.types[operation.ty];
         fits(info.scalar != Type::Void)?;
         let len = info.scalars();
+        let in_singles = info.scalar.is_narrow() && info.is_float && matches!(classes[0], Word);
         let mut cursors = [(0, 0); 4];
         for (index, cursor) in (0..classes.len() as u32).zip(&mut cursors) {
             let operand = self.operand(operation.operands.get(index)?)?;
@@ -214,18 +230,29 @@ impl Translator<'_, '_, '_> {
                 *arg = self.draft.pool[*at];
                 *at += *stride;
                 match (class, self.draft.builder.ty(*arg)) {
-                    (Numeric | Word | Count, Type::B32) | (Numeric, Type::B64) => {}
+                    (Numeric | Word | Bits | Count, Type::B32) | (Numeric, Type::B64) => {}
                     (Bool, Type::Bool) | (Class::Any, _) => {}
                     (Count, Type::B64) => *arg = self.draft.builder.low(*arg)?,
+                    (Count, ty) if ty.is_narrow() => {
+                        *arg = self.draft.builder.extend(*arg, Signed)?
+                    }
+                    (Word, ty) if ty.is_narrow() && in_singles => {
+                        *arg = self.draft.builder.half_to_single(*arg)?
+                    }
+                    (Numeric | Bits, ty) if ty.is_narrow() => {}
                     (class, ty) => fits(matches!(class, Same) && ty == first)?,
                 }
             }
-            self.draft.pool.push(rule(&mut self.draft.builder, args)?)?;
+            let mut result = rule(&mut self.draft.builder, args)?;
+            if in_singles {
+                result = self.draft.builder.single_to_half(result, Rounding::Nearest)?;
+            }
+            self.draft.pool.push(result)?;
         }
         self.define_pooled(operation, start)
     }
 
-    /// The components of a number, a vector or a matrix of either width.
+    /// The components of a number, a vector or a matrix of any width.
     pub fn numbers(&mut self, id: u32) -> Result<Components> {
         let ty = self.operand(id)?.ty;
         fits(self.draft.types[ty].scalar != Type::Bool)?;

@@ -4,6 +4,21 @@ use spirv::Capability;
 
 pub fn is_supported(capability: Capability) -> bool {
     use Capability::*;
+    let is_narrow = matches!(
+        capability,
+        Int8 | Int16
+            | Float16
+            | StorageBuffer8BitAccess
+            | UniformAndStorageBuffer8BitAccess
+            | StoragePushConstant8
+            | StorageBuffer16BitAccess
+            | UniformAndStorageBuffer16BitAccess
+            | StoragePushConstant16
+            | StorageInputOutput16
+    );
+    if cfg!(feature = "narrow-types") && is_narrow {
+        return true;
+    }
     matches!(
         capability,
         // Stages and what passes between them

@@ -6,6 +6,7 @@ use super::words::Words;
 use crate::error::{Failure, Result, malformed};
 use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::math::linear::components;
+use crate::front::shared::math::narrow;
 use crate::front::shared::types::Kind;
 use crate::front::shared::{Operand, fits, wrong_type};
 use crate::ir::{Comparison, Op, Type};
@@ -194,6 +195,8 @@ impl Translator<'_, '_, '_> {
             (Type::B64, Type::B32) if parts.len() <= 2 => {
                 components(2 * parts.len(), |i| b.emit([Op::Low, Op::High][i % 2], &[parts[i / 2]]))
             }
+            (Type::Bool, _) | (_, Type::Bool | Type::Void) => return Err(wrong_type()),
+            (from, to) if from.is_narrow() || to.is_narrow() => narrow::regroup(b, &parts, to),
             _ => return Err(wrong_type()),
         }?;
         self.define_values(operation, &result)

@@ -217,14 +217,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         let info = match op {
             Op::TypeVoid | Op::TypeFunction => TypeInfo::bare(Kind::Empty, TypeId::WORD),
             Op::TypeBool => TypeInfo::scalar(Type::Bool, false),
-            Op::TypeInt | Op::TypeFloat => match operands.get(1)? {
-                32 => TypeInfo {
-                    is_signed: op == Op::TypeInt && operands.get(2)? != 0,
-                    ..TypeInfo::scalar(Type::B32, op == Op::TypeFloat)
-                },
-                64 => TypeInfo::scalar(Type::B64, op == Op::TypeFloat),
-                _ => return Err(unsupported!("numbers other than of 32 or 64 bits")),
-            },
+            Op::TypeInt | Op::TypeFloat => number_type(op == Op::TypeFloat, operands.skip(1))?,
             Op::TypeVector => self.draft.types.vector(inner()?, operands.get(2)?)?,
             Op::TypeMatrix => self.draft.types.matrix(inner()?, operands.get(2)?)?,
             Op::TypeArray => match (inner()?, self.literal(operands.get(2)?)?) {
@@ -312,6 +305,21 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         };
         self.define_values(operation, &[value])
     }
+}
+
+/// `operands` start at the width.
+fn number_type(is_float: bool, operands: Words) -> Result<TypeInfo> {
+    const HAS_NARROW: bool = cfg!(feature = "narrow-types");
+    let scalar = match operands.get(0)? {
+        8 if HAS_NARROW && !is_float => Type::B8,
+        16 if HAS_NARROW => Type::B16,
+        32 => Type::B32,
+        64 => return Ok(TypeInfo::scalar(Type::B64, is_float)),
+        _ if HAS_NARROW => return Err(unsupported!("a number of this width")),
+        _ => return Err(unsupported!("numbers other than of 32 or 64 bits")),
+    };
+    let is_signed = !is_float && operands.get(1)? != 0;
+    Ok(TypeInfo { is_signed, ..TypeInfo::scalar(scalar, is_float) })
 }
 
 /// `operands` start at the dimension.

@@ -1,6 +1,6 @@
 //! Names and decorations, which come before what they describe.
 
-use spirv::Decoration;
+use spirv::{Decoration, FPRoundingMode};
 
 use super::built_in::built_in;
 use super::words::Words;
@@ -8,7 +8,7 @@ use crate::error::{Result, malformed};
 use crate::front::shared::globals::Qualifiers;
 use crate::front::shared::types::Member;
 use crate::interface::Interpolation;
-use crate::ir::{Cache, Location};
+use crate::ir::{Cache, Location, Rounding};
 use crate::storage::{Arena, BitSet, Full, List};
 
 /// The end of a list.
@@ -101,6 +101,16 @@ impl<'f> Decorations<'f> {
     pub fn feedback_stride(&self, id: u32) -> Option<u32> {
         let note = self.notes(id).find(|note| note.decoration == Some(Decoration::XfbStride));
         note.map(|note| note.value)
+    }
+
+    pub fn rounding(&self, id: u32) -> Option<Rounding> {
+        let note = self.notes(id).find(|note| note.decoration == Some(Decoration::FPRoundingMode));
+        Some(match FPRoundingMode::from_u32(note?.value)? {
+            FPRoundingMode::RTE => Rounding::Nearest,
+            FPRoundingMode::RTZ => Rounding::Zero,
+            FPRoundingMode::RTP => Rounding::Up,
+            FPRoundingMode::RTN => Rounding::Down,
+        })
     }
 
     /// Adds what is known of a struct's members to `members`.

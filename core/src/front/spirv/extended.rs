@@ -153,7 +153,7 @@ impl Translator<'_, '_, '_> {
                 linear::face_forward(&mut self.draft.builder, &x, &y, &reference)
             }
             Glsl::Refract => {
-                // The ratio may have the other width.
+                // The ratio may have another width.
                 let ratio = self.numbers(operation.operands.get(2)?)?[0];
                 let ty = self.draft.builder.ty(x[0]);
                 let ratio = common::resize_float(&mut self.draft.builder, ratio, ty)?;
@@ -171,11 +171,22 @@ impl Translator<'_, '_, '_> {
             Glsl::Modf | Glsl::ModfStruct => common::modf,
             _ => common::frexp,
         };
-        let start = self.push_pairs(x.len(), &|b, index| split(b, x[index]))?;
-        if matches!(function, Glsl::ModfStruct | Glsl::FrexpStruct) {
-            return self.define_pooled(operation, start);
-        }
-        let (pointer, len) = (self.pointer(operation.operands.get(1)?)?, x.len() as u32);
+        let pointer = match function {
+            Glsl::ModfStruct | Glsl::FrexpStruct => None,
+            _ => Some(self.pointer(operation.operands.get(1)?)?),
+        };
+        let member = self.draft.types.members_of(operation.ty).last().map(|member| member.ty);
+        let second = pointer.map(|pointer| pointer.ty()).or(member).unwrap_or(operation.ty);
+        let second = self.draft.types[second].scalar;
+        let start = self.push_pairs(x.len(), &|b, index| match split(b, x[index])? {
+            // An exponent may have 16 bits.
+            [first, word] if second.is_narrow() && b.ty(word) == Type::B32 => {
+                Ok([first, b.narrow(second, word)?])
+            }
+            pair => Ok(pair),
+        })?;
+        let Some(pointer) = pointer else { return self.define_pooled(operation, start) };
+        let len = x.len() as u32;
         self.store(pointer, Operand { ty: pointer.ty(), start: start + len, len })?;
         self.define_value(operation, start, len)
     }
@@ -200,7 +211,12 @@ impl Translator<'_, '_, '_> {
         let pointer = self.pointer(operation.operands.get(0)?)?;
         let sampling = match function {
             Glsl::InterpolateAtCentroid => Sampling::Centroid,
-            Glsl::InterpolateAtOffset => Sampling::Offset(self.words(operation.operands.get(1)?)?),
+            Glsl::InterpolateAtOffset => {
+                let offset = self.numbers(operation.operands.get(1)?)?;
+                let b = &mut self.draft.builder;
+                fits(offset.len() >= 2 && b.ty(offset[0]) != Type::B64)?;
+                Sampling::Offset([b.half_to_single(offset[0])?, b.half_to_single(offset[1])?])
+            }
             _ => {
                 let sample = self.index(operation.operands.get(1)?)?;
                 Sampling::at_sample(&mut self.draft.builder, sample)?

@@ -9,7 +9,7 @@ use crate::front::shared::math::linear::Components;
 use crate::front::shared::pointer::{Pointer, PointerId};
 use crate::front::shared::types::TypeId;
 use crate::front::shared::{Operand, fits, wrong_type};
-use crate::ir::{Type, Value, Variable};
+use crate::ir::{Sign, Type, Value, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InstructionSet {
@@ -144,13 +144,19 @@ impl<'m> Translator<'m, '_, '_> {
         Ok(value)
     }
 
-    /// An integer of either width, as a word.
+    /// An integer of any width, as a word.
     pub fn index(&mut self, id: u32) -> Result<Value> {
         let value = self.any_scalar(id)?;
         match (self.draft.builder.ty(value), self.draft.builder.body().constant(value)) {
             (Type::B32, _) => Ok(value),
             (Type::B64, Some(bits)) => Ok(self.draft.builder.u32(bits as u32)?),
             (Type::B64, None) => Ok(self.draft.builder.low(value)?),
+            (ty, _) if ty.is_narrow() => {
+                let ty = self.operand(id)?.ty;
+                let sign =
+                    if self.draft.types[ty].is_signed { Sign::Signed } else { Sign::Unsigned };
+                Ok(self.draft.builder.extend(value, sign)?)
+            }
             _ => Err(wrong_type()),
         }
     }

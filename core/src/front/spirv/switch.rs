@@ -36,7 +36,7 @@ impl Translator<'_, '_, '_> {
     pub fn begin_switch(&mut self, operands: Words, merge: BlockId) -> Result<Step> {
         let selector = self.any_scalar(operands.get(0)?)?;
         fits(self.draft.builder.ty(selector) != Type::Bool)?;
-        let literal_words = self.draft.builder.ty(selector).bits() / 32;
+        let literal_words = self.draft.builder.ty(selector).bits().div_ceil(32);
         if !operands.skip(2).len().is_multiple_of(literal_words + 1) {
             return Err(malformed!("an operand is missing"));
         }

@@ -57,14 +57,15 @@ fn constant(word: &str, ty: Option<Type>) -> Option<(Type, u64)> {
     if let Ok(truth) = word.parse::<bool>() {
         return ty.is_none().then_some((Type::Bool, truth.into()));
     }
-    let ty = Some(ty.unwrap_or(Type::B32)).filter(|ty| matches!(ty, Type::B32 | Type::B64))?;
+    let ty = Some(ty.unwrap_or(Type::B32))
+        .filter(|ty| matches!(ty, Type::B32 | Type::B64) || ty.is_narrow())?;
     let (digits, negative) = word.strip_prefix('-').map_or((word, false), |digits| (digits, true));
     let bits = match parse_unsigned(digits) {
         Some(size) if negative => {
             (size <= ty.sign_bit()).then(|| size.wrapping_neg() & ty.mask())?
         }
         Some(size) => (size <= ty.mask()).then_some(size)?,
-        None if !word.contains(['.', 'e']) => return None,
+        None if !word.contains(['.', 'e']) || ty.is_narrow() => return None,
         None if ty == Type::B64 => word.parse::<f64>().ok().filter(|x| x.is_finite())?.to_bits(),
         None => word.parse::<f32>().ok().filter(|x| x.is_finite())?.to_bits().into(),
     };

@@ -4,7 +4,7 @@ use super::lanes::{Doubt, each};
 use super::shadow::{Memory, Touch};
 use super::{Run, misplaced};
 use crate::interface::ResourceKind;
-use crate::ir::{AtomicOp, Op, Type, Value};
+use crate::ir::{AtomicOp, Body, Op, Type, Value};
 use crate::reference::world::{Binding, Cause, Device};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,6 +75,12 @@ pub fn atomic_result(op: AtomicOp, ty: Type, old: u64, operand: u64, comparand: 
         }
 }
 
+/// In bytes, and at most a word.
+pub fn narrowest_access(body: &Body) -> usize {
+    let narrow = body.values().map(|value| body.ty(value)).filter(|ty| ty.is_narrow());
+    narrow.map(Type::bytes).min().unwrap_or(4) as usize
+}
+
 fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
@@ -119,7 +125,7 @@ impl Run<'_, '_, '_> {
             return self.buffer_size(value, args[0]);
         };
         self.forbid(self.lanes.doubtful(&args[..2]), "an undefined address")?;
-        let ty = self.body.ty(args.get(2).copied().unwrap_or(value));
+        let ty = self.body.accessed_type(value);
         let mut doubt = Doubt::default();
         for lane in each(self.lanes.active) {
             let address = Address {
@@ -127,7 +133,7 @@ impl Run<'_, '_, '_> {
                 lane,
                 target: self.target(args[0], lane)?,
                 offset: self.lanes.word(args[1], lane).wrapping_add(offset),
-                bytes: ty.bits() as usize / 8,
+                bytes: ty.bytes() as usize,
             };
             // A helper's writes must not be seen by anyone else.
             let is_muted = self.lanes.helpers >> lane & 1 != 0
@@ -182,11 +188,11 @@ impl Run<'_, '_, '_> {
         words.and_then(|words| words.get_mut(..address.bytes / 4)).unwrap_or_default()
     }
 
-    /// The words that a strict run must account for.
+    /// The words, or the smaller pieces, that a strict run must account for.
     fn touches(&self, address: Address) -> impl Iterator<Item = Touch> + use<> {
         let Address { by, lane, offset, bytes, .. } = address;
         let memory = self.memory(address).filter(|_| self.is_strict());
-        (0..bytes as u32).step_by(4).filter_map(move |within| {
+        (0..bytes as u32).step_by(self.interpreter.grain).filter_map(move |within| {
             Some(Touch { memory: memory?, offset: offset.wrapping_add(within), lane, by })
         })
     }
@@ -235,8 +241,9 @@ impl Run<'_, '_, '_> {
     fn load(&mut self, address: Address) -> Result<(u64, Doubt), Cause> {
         let bits = self.exchange(address, |_| None)?;
         let mut doubt = Doubt::default();
+        let is_one_piece = self.touches(address).nth(1).is_none();
         let mut add = |word: Doubt| {
-            doubt = if address.bytes == 4 {
+            doubt = if address.bytes == 4 && is_one_piece {
                 word
             } else {
                 Doubt::undefined(doubt.undefined | word.lanes())

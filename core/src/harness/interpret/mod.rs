@@ -45,6 +45,8 @@ pub struct Interpreter<'a> {
     modes: Modes,
     layout: Layout,
     subgroup_size: usize,
+    /// How many bytes of shared memory or of a buffer the shadow treats as one.
+    grain: usize,
     /// Present in a strict run.
     shadow: Option<Shadow>,
     hook: Option<AccessHook<'a>>,
@@ -72,6 +74,7 @@ impl<'a> Interpreter<'a> {
             modes: shader.modes,
             layout: Layout::of(&shader.body),
             subgroup_size: 32,
+            grain: memory::narrowest_access(&shader.body),
             shadow: None,
             hook: None,
             work: 0,
@@ -105,7 +108,8 @@ impl<'a> Interpreter<'a> {
         self.work
     }
 
-    /// The words of storage buffers that a strict run wrote, by byte offset, and whether each is defined.
+    /// The words or smaller pieces of storage buffers that a strict run wrote, by byte offset, and whether
+    /// each is defined.
     pub fn written_words(&self) -> impl Iterator<Item = (Binding, u32, bool)> {
         self.shadow.iter().flat_map(Shadow::written_words)
     }

@@ -109,13 +109,13 @@ impl Outcome {
     }
 
     pub(super) fn with_written_words(
-        self,
-        words: impl Iterator<Item = (Binding, u32, bool)>,
+        mut self,
+        pieces: impl Iterator<Item = (Binding, u32, bool)>,
     ) -> Self {
-        Self {
-            written: words.map(|(binding, offset, defined)| ((binding, offset), defined)).collect(),
-            ..self
+        for (binding, offset, defined) in pieces {
+            *self.written.entry((binding, offset / 4 * 4)).or_insert(true) &= defined;
         }
+        self
     }
 
     fn add_vertex(&mut self, vertex: &Attributes, spot: impl Fn(Attribute) -> Spot) {

@@ -36,6 +36,7 @@ pub fn infer(body: &Body<'_>) -> Box<[Use]> {
 fn operand_use(body: &Body<'_>, user: Value, position: usize, result: Use) -> Use {
     match (body.op(user), position) {
         (Op::Select | Op::Phi | Op::Extract(_) | Op::Pack | Op::Low | Op::High, _) => result,
+        (Op::Narrow | Op::Widen, _) => result,
         (Op::Shuffle, 0) => result,
         (Op::Output(_), _) | (Op::Store { .. }, 2) => Use::Bits,
         (Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. }, 1) => Use::Index,

@@ -5,6 +5,7 @@
 
 mod finish;
 mod flow;
+mod narrow;
 mod numbering;
 mod shorthand;
 mod simplify;
@@ -18,6 +19,7 @@ pub use variables::Variable;
 use super::{Bits, Body, Denormals, Effect, Op, Type, Value};
 use crate::storage::{Arena, Full, List};
 use flow::OpenRegion;
+use narrow::HalfControls;
 use numbering::Numbering;
 use variables::Variables;
 
@@ -38,6 +40,7 @@ pub struct Builder<'f> {
     arena: Arena<'f>,
     folding: Folding,
     precise: bool,
+    pub half_controls: HalfControls,
     reachable: bool,
     constants: Numbering<'f>,
     numbered: Numbering<'f>,
@@ -58,6 +61,7 @@ impl<'f> Builder<'f> {
             arena,
             folding,
             precise: false,
+            half_controls: HalfControls::default(),
             reachable: true,
             constants: Numbering::new(arena, expected / 16),
             numbered: Numbering::new(arena, expected / 2),
@@ -116,6 +120,9 @@ impl<'f> Builder<'f> {
     /// Adds any instruction but control flow. Its type is the one that [`Op::result_type`] gives.
     pub fn emit(&mut self, op: Op, args: &[Value]) -> Result<Value, Full> {
         let ty = op.result_type(|n| args.get(n).map_or(Type::Void, |&arg| self.ty(arg)));
+        if ty.is_narrow() || args.first().is_some_and(|&first| self.ty(first).is_narrow()) {
+            return self.emit_narrow(op, ty, args);
+        }
         self.emit_typed(op, ty, args)
     }
 

@@ -1,7 +1,7 @@
 //! Short names for common instructions.
 
 use super::Builder;
-use crate::ir::{Built, Comparison, Nan, Number, Op, Rounding, Sign, Type, Value};
+use crate::ir::{Built, Comparison, Nan, Number, Op, Rounding, Sign, Type, Value, half_bits};
 
 macro_rules! shorthands {
     ($($(#[$gate:meta])* $name:ident($($arg:ident),*) = $op:expr;)*) => {
@@ -50,8 +50,11 @@ impl Builder<'_> {
         self.u32(value.to_bits())
     }
 
-    /// A float constant of either width.
+    /// A float constant of any width.
     pub fn float(&mut self, ty: Type, value: f64) -> Built {
+        if ty.is_narrow() {
+            return self.constant(ty, half_bits(value));
+        }
         if ty == Type::B64 { self.constant(ty, value.to_bits()) } else { self.f32(value as f32) }
     }
 

@@ -47,7 +47,7 @@ pub(super) fn convert(
     limit(to_float(value.is_sign_negative(), magnitude, exponent - digits, to, rounding), to)
 }
 
-fn widen(bits: u64, format: Number) -> f64 {
+pub(super) fn widen(bits: u64, format: Number) -> f64 {
     match format {
         Number::F64 => f64::from_bits(bits),
         Number::F32 => f32::from_bits(bits as u32).into(),

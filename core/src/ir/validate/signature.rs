@@ -32,8 +32,11 @@ pub fn check_signature(
     )?;
     checked.operands(op)?;
     let is_right = match op {
-        Op::Const(bits) => matches!(ty, Bool | B32 | B64) && bits.get() <= ty.mask(),
-        Op::Load { .. } => matches!(ty, B32 | B64),
+        Op::Const(bits) => {
+            (matches!(ty, Bool | B32 | B64) || ty.is_narrow()) && bits.get() <= ty.mask()
+        }
+        Op::Load { .. } => matches!(ty, B32 | B64) || ty.is_narrow(),
+        Op::Narrow => ty.is_narrow(),
         op => ty == op.result_type(|index| checked.ty(index)),
     };
     require(is_right, malformed!("the result has the wrong type"))?;
@@ -58,6 +61,10 @@ impl Checked<'_, '_, '_> {
     /// An operand's type if it is among `allowed`, and otherwise one that it will fail to match.
     fn one_of(&self, index: usize, allowed: &[Type]) -> Type {
         if allowed.contains(&self.ty(index)) { self.ty(index) } else { allowed[0] }
+    }
+
+    fn narrow_or(&self, index: usize, other: Type) -> Type {
+        if self.ty(index).is_narrow() { self.ty(index) } else { other }
     }
 
     fn takes(&self, types: &[Type]) -> Result<()> {
@@ -97,8 +104,14 @@ impl Checked<'_, '_, '_> {
             CubeSnap(axis) => {
                 require(axis < 3, malformed!("there are only 3 axes")).and(self.takes(&[B32; 3]))
             }
+            #[cfg(feature = "narrow-types")]
+            HAdd(..) | HMul(..) => self.takes(&[B32; 2]),
+            #[cfg(feature = "narrow-types")]
+            HFma(..) => self.takes(&[B32; 3]),
             BitInsert => self.takes(&[B32; 4]),
             Low | High => self.takes(&[B64]),
+            Narrow => self.takes(&[B32]),
+            Widen => self.takes(&[self.narrow_or(0, Type::B16)]),
             Select => self.takes(&[Bool, scalar(1), scalar(1)]),
             Vote(_) | Ballot | Demote | If(_) => self.takes(&[Bool]),
             Convert { from, to, .. } => {
@@ -147,7 +160,7 @@ impl Checked<'_, '_, '_> {
             Texture(texture) => self.texture(texture),
             Image { op, shape, .. } => self.image(op, shape),
             Phi => require(
-                (0..self.args.len()).all(|index| self.ty(index) == scalar(0)),
+                (0..self.args.len()).all(|index| self.ty(index) == self.narrow_or(0, scalar(0))),
                 malformed!("a phi's operands must be scalars of one type"),
             ),
             Const(_)
@@ -191,6 +204,7 @@ impl Checked<'_, '_, '_> {
 
     fn memory(&self, op: Op) -> Result<()> {
         let data = self.one_of(2, &[B32, B64]);
+        let data = if let Op::Store { .. } = op { self.narrow_or(2, data) } else { data };
         self.takes(
             &[Handle, B32, data, data][..match op {
                 Op::Load { .. } => 2,
@@ -214,9 +228,15 @@ impl Checked<'_, '_, '_> {
     }
 
     fn aligned(&self, offset: u32, ty: Type) -> Result<()> {
+        let has_bytes = self.body.op(self.args[0]) == Op::Shared
+            || self.kind(0) == Some(ResourceKind::StorageBuffer);
+        require(
+            has_bytes || !ty.is_narrow(),
+            malformed!("only storage buffers and shared memory have accesses of 8 or 16 bits"),
+        )?;
         let total = self.body.constant(self.args[1]).map(|base| offset.wrapping_add(base as u32));
         require(
-            total.is_none_or(|total| total.is_multiple_of(ty.bits() / 8)),
+            total.is_none_or(|total| total.is_multiple_of(ty.bytes())),
             malformed!("an access is misaligned"),
         )
     }

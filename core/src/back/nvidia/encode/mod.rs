@@ -10,6 +10,8 @@ mod tests;
 mod word;
 mod writer;
 
+#[cfg(feature = "narrow-types")]
+pub use maxwell::half::fits_short_pair;
 pub use writer::{CodeWriter, closed_bytes, instruction_address};
 
 use crate::chip::Isa;

@@ -82,6 +82,7 @@ impl Selector<'_, '_, '_> {
         match self.body.ty(phi) {
             Type::Bool => Ok((File::Predicates, 1)),
             ty @ (Type::B32 | Type::B64) => Ok((File::Words, words_of(ty))),
+            ty if ty.is_narrow() => Ok((File::Words, 1)),
             _ => Err(unsupported!("a handle or a vector that is used after its region")),
         }
     }

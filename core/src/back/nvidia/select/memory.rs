@@ -409,7 +409,7 @@ impl Selector<'_, '_, '_> {
         self.emit_effect(isa::Op::St(access), &[address, data.into()])
     }
 
-    fn access(
+    pub(super) fn access(
         &mut self,
         args: &[Value],
         offset: u32,

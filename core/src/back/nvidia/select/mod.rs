@@ -16,6 +16,8 @@ mod jump_tables;
 mod ladders;
 mod locks;
 mod memory;
+#[cfg(feature = "narrow-types")]
+mod narrow;
 mod operands;
 mod system;
 mod texture;
@@ -218,6 +220,16 @@ impl Selector<'_, '_, '_> {
             | Op::FSin
             | Op::FCos
             | Op::Convert { .. } => self.float(value),
+            #[cfg(feature = "narrow-types")]
+            Op::Narrow => self.narrow(value),
+            #[cfg(feature = "narrow-types")]
+            Op::HAdd(a, b) | Op::HMul(a, b) => self.halves(value, &[a, b]),
+            #[cfg(feature = "narrow-types")]
+            Op::HFma(a, b, c) => self.halves(value, &[a, b, c]),
+            #[cfg(feature = "narrow-types")]
+            Op::Load { .. } | Op::Store { .. } if self.body.accessed_type(value).is_narrow() => {
+                self.narrow_access(value)
+            }
             Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::BufferSize => {
                 self.memory(value)
             }

@@ -85,6 +85,7 @@ impl Selector<'_, '_, '_> {
             Op::Resource(_) | Op::Bindless | Op::Shared | Op::Array { .. } | Op::Table { .. } => {
                 true
             }
+            Op::Widen => cfg!(feature = "narrow-types"),
             // A chain of these is broken, so that looking through them stays shallow.
             Op::FNeg | Op::FAbs | Op::INeg | Op::Not => !self.is_modifier(self.body.args(value)[0]),
             Op::Load { .. } => self.fixed_constant(value).is_some(),
@@ -132,7 +133,7 @@ impl Selector<'_, '_, '_> {
             (value, index) = match self.body.op(value) {
                 Op::Const(bits) => return Ok(immediate((bits.get() >> (32 * index)) as u32)),
                 Op::Pack => (args[index], 0),
-                Op::Low => (args[0], 0),
+                Op::Low | Op::Widen => (args[0], 0),
                 Op::High => (args[0], 1),
                 Op::Extract(component) => return self.component(args[0], component),
                 Op::Load { .. } => {

@@ -131,7 +131,13 @@ impl Selector<'_, '_> {
         Ok([self.row(dynamic, 4, offset / 4, u32::MAX)?, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED])
     }
 
-    fn lds(&mut self, op: ShareOp, dynamic: Value, offset: u32, operands: &[Arg]) -> Result<Arg> {
+    pub(super) fn lds(
+        &mut self,
+        op: ShareOp,
+        dynamic: Value,
+        offset: u32,
+        operands: &[Arg],
+    ) -> Result<Arg> {
         let address = self.row(dynamic, 1, offset, u32::MAX)?;
         self.lds_at(op, address, operands)
     }
@@ -180,7 +186,7 @@ impl Selector<'_, '_> {
         FetchForm { clause: FetchClauseOp::Tex, ..word_fetch(self, buffer.number, 0) }
     }
 
-    fn read_target(&mut self, buffer: Buffer, index: Arg, order: Order) -> Result<Arg> {
+    pub(super) fn read_target(&mut self, buffer: Buffer, index: Arg, order: Order) -> Result<Arg> {
         self.fetch_from(buffer, self.coherent_fetch(buffer), index, order)
     }
 

@@ -12,6 +12,8 @@ mod helpers;
 mod images;
 mod inputs;
 mod memory;
+#[cfg(feature = "narrow-types")]
+mod narrow;
 mod outputs;
 mod patches;
 mod survey;
@@ -196,6 +198,14 @@ impl Selector<'_, '_> {
             Op::Low => self.lows[args[0]],
             Op::High => self.highs[args[0]],
             Op::Extract(component) => self.component(self.lows[args[0]], component.into()),
+            #[cfg(feature = "narrow-types")]
+            Op::Narrow | Op::Widen => self.change_width(value)?,
+            #[cfg(feature = "narrow-types")]
+            Op::Load { offset, .. } | Op::Store { offset, .. }
+                if self.body.accessed_type(value).is_narrow() =>
+            {
+                self.narrow_access(value, offset)?
+            }
             Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::BufferSize => {
                 self.memory(value, op, args)?
             }
@@ -220,6 +230,10 @@ impl Selector<'_, '_> {
             Op::Bindless | Op::HandleBits => return Err(lacks!("bindless textures")),
             Op::Vote(_) | Op::Ballot | Op::Shuffle => {
                 return Err(lacks!("subgroup operations"));
+            }
+            #[cfg(feature = "narrow-types")]
+            Op::HAdd(..) | Op::HMul(..) | Op::HFma(..) => {
+                return Err(lacks!("arithmetic on pairs of halves"));
             }
             Op::Select => self.select_value(args)?,
             Op::FCmp(..) | Op::ICmp(..) if self.body.ty(args[0]) == Type::B32 => {

@@ -48,6 +48,9 @@ impl Reader<'_, '_, '_> {
                 let swizzle = swizzle(self.text(name), rows);
                 let swizzle = swizzle.ok_or_else(|| self.noted(misfit, Note::Found(whole.ty)))?;
                 let components = swizzle.components();
+                if rows > 1 && components.len() > 1 {
+                    self.check_arithmetic(whole.ty)?;
+                }
                 let repeats = (1..components.len())
                     .any(|at| components[..at].contains(&components[at]))
                     || whole.root.is_some_and(|root| root.part == Part::Swizzled { repeats: true });
@@ -81,6 +84,9 @@ impl Reader<'_, '_, '_> {
             return Err(
                 self.noted(malformed!("an index must be an integer"), Note::Found(index.ty))
             );
+        }
+        if array.ty.numeric().is_some() {
+            self.check_arithmetic(array.ty)?;
         }
         let is_own_vertex = match self.code[index.start.index()..] {
             [Op::Variable(id), Op::Load] => self.is_invocation_id(id),

@@ -158,6 +158,7 @@ impl Reader<'_, '_, '_> {
         }
         for (index, &parameter) in (first..).zip(&signature.parameters) {
             let argument = self.pass(index, parameter, kind)?;
+            self.check_arithmetic(argument.ty)?;
             if parameter.passing == Passing::Constant {
                 // It must be a constant even where nothing is optimised.
                 let end = self.end_of_argument(index);
@@ -169,6 +170,7 @@ impl Reader<'_, '_, '_> {
                 functions::check_constant(signature.function, parameter.ty, &bits)?;
             }
         }
+        self.check_arithmetic(signature.result)?;
         self.push(Op::BuiltIn(signature.function, signature.parameters.len() as u8))?;
         self.push(Op::Gives(signature.result))?;
         let are_constant = self.operands[first..].iter().all(|it| it.is_constant);

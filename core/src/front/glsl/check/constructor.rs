@@ -25,6 +25,9 @@ impl Reader<'_, '_, '_> {
         let count = self.operands.len() - first;
         at_most!(count as u32, "values in a constructor", u16::MAX as u32)?;
         require(count > 0, TOO_FEW)?;
+        if count > 1 || ty.numeric().is_none() {
+            self.check_arithmetic(ty)?;
+        }
         let mut folds = true;
         match (ty, self.operands[first].ty) {
             (Ty::Array(_), found) => {

@@ -10,7 +10,8 @@ use crate::front::glsl::types::{Base, Ty};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Conversion {
     None,
-    FloatToDouble,
+    /// From a float to a double, or from a narrow integer to an `int`.
+    Promotion,
     IntegerToFloat,
     IntegerToDouble,
     /// Between integers. It is neither better nor worse than one from an integer to a float.
@@ -22,14 +23,24 @@ impl Conversion {
         use Base::{Double, Float, Int, Int64, Uint, Uint64};
         let (conversion, exists) = match (from, to) {
             _ if from == to => return Some(Self::None),
+            _ if from.width().is_narrow() => return Self::from_narrow(from, to, language),
             (Int | Uint, Float) => (Self::IntegerToFloat, true),
             (Int, Uint) => (Self::Other, language.has(Feature::ImplicitIntToUint)),
             (Int | Uint, Int64) | (Int | Uint | Int64, Uint64) => (Self::Other, true),
-            (Float, Double) => (Self::FloatToDouble, true),
+            (Float, Double) => (Self::Promotion, true),
             (Int | Uint | Int64 | Uint64, Double) => (Self::IntegerToDouble, true),
             _ => return None,
         };
         (exists && language.has(Feature::ImplicitConversions)).then_some(conversion)
+    }
+
+    /// A narrow number converts to every type after its own, but the storage extensions bring none of that.
+    fn from_narrow(from: Base, to: Base, language: &Language) -> Option<Self> {
+        use Feature::{ExplicitTypes, Float16, Int8, Int16};
+        let exists =
+            from < to && [ExplicitTypes, Int8, Int16, Float16].iter().any(|&it| language.has(it));
+        let promoted = if from.is_float() { Base::Double } else { Base::Int };
+        exists.then_some(if to == promoted { Self::Promotion } else { Self::Other })
     }
 
     #[inline]
@@ -47,7 +58,7 @@ impl Conversion {
     pub fn is_better_than(self, other: Self) -> bool {
         match self {
             Self::None => other != Self::None,
-            Self::FloatToDouble => !matches!(other, Self::None | Self::FloatToDouble),
+            Self::Promotion => !matches!(other, Self::None | Self::Promotion),
             Self::IntegerToFloat => other == Self::IntegerToDouble,
             Self::IntegerToDouble | Self::Other => false,
         }

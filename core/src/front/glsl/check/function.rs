@@ -44,6 +44,7 @@ impl Reader<'_, '_, '_> {
         }));
         self.rule(ty != Ty::Void, VOID);
         self.rule(!contents.has_unsized, UNSIZED);
+        self.go_past(self.check_arithmetic(ty));
         self.check_precision(ty, qualifiers.precision);
         if is_written {
             self.rule(

@@ -14,6 +14,7 @@ use crate::front::glsl::symbols::Symbol;
 use crate::front::glsl::token::{Bits64, Position};
 use crate::front::glsl::types::{Base, Numeric, Ty};
 use crate::interface::Stage;
+use crate::ir::Sign;
 
 #[derive(Clone, Copy)]
 pub struct Operand {
@@ -219,7 +220,9 @@ impl Reader<'_, '_, '_> {
                 bits
             }
         };
-        Ok(if operand.ty == Ty::INT { (bits as i32).into() } else { bits as i64 })
+        let signed = operand.ty.numeric().filter(|it| it.base.sign() == Sign::Signed);
+        let unused = signed.map_or(0, |it| u64::BITS - it.base.width().bits());
+        Ok((bits << unused) as i64 >> unused)
     }
 
     /// Takes back the latest operand, which must be a constant integer. `None` means a fault.

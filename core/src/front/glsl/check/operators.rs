@@ -31,6 +31,7 @@ impl Reader<'_, '_, '_> {
         if !fits {
             return Err(self.noted(MISFIT, Note::Found(operand.ty)));
         }
+        self.check_arithmetic(operand.ty)?;
         if unary == Unary::Complement {
             self.require_feature(Feature::Integers)?;
         }
@@ -42,6 +43,7 @@ impl Reader<'_, '_, '_> {
         if place.ty.numeric().is_none_or(|numeric| numeric.base == Base::Bool) {
             return Err(self.noted(MISFIT, Note::Found(place.ty)));
         }
+        self.check_arithmetic(place.ty)?;
         self.write(&place)?;
         self.check_readable(&place)?;
         self.push(Op::Increment { by, gives_old })?;
@@ -64,6 +66,7 @@ impl Reader<'_, '_, '_> {
         if !matches!(binary, Add | Subtract | Multiply | Divide | Compare(_)) {
             self.require_feature(Feature::Integers)?;
         }
+        self.check_arithmetic(left).and(self.check_arithmetic(right))?;
         let types = match (left, right) {
             (Ty::Numeric(left), Ty::Numeric(right)) => self.numeric_type(binary, left, right),
             _ => {
@@ -114,6 +117,9 @@ impl Reader<'_, '_, '_> {
     ) -> Result<Operand> {
         self.write(&place)?;
         self.check_copy(place.ty)?;
+        if place.ty.numeric().is_none() {
+            self.check_arithmetic(place.ty)?;
+        }
         let op = match with {
             None => self.check_converts(value.ty, place.ty).map(|()| Op::Assign)?,
             Some(binary) => {

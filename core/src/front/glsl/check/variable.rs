@@ -170,6 +170,9 @@ impl Reader<'_, '_, '_> {
         let Variable { ty, class, qualifiers, .. } = *variable;
         require(ty != Ty::Void, VOID)?;
         require(class != Class::Buffer, malformed!("`buffer` is only for blocks"))?;
+        if class != Class::Uniform {
+            self.check_arithmetic(ty)?;
+        }
         self.check_precision(ty, qualifiers.precision);
         let subject = Subject { form: Form::Variable, class, ty };
         self.check_layouts(subject, &qualifiers)?;

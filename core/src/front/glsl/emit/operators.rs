@@ -31,7 +31,7 @@ fn convert(b: &mut Builder, from: Base, to: Base, x: Value) -> Built {
             let zero = constant(b, from, 0)?;
             compare(b, Comparison::Ne, from, x, zero)
         }
-        _ if from.is_float() != to.is_float() => b.convert(from.number(), to.number(), x),
+        _ if from.is_float() != to.is_float() => common::convert(b, from.number(), to.number(), x),
         _ if from.is_float() => common::resize_float(b, x, to.width()),
         _ => common::resize(b, x, to.width(), from.sign()),
     }

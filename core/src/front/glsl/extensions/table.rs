@@ -10,6 +10,12 @@ const DESKTOP: (u16, u16) = (110, 0);
 const ES: (u16, u16) = (0, 100);
 const BOTH: (u16, u16) = (110, 100);
 
+const HAS_NARROW: bool = cfg!(feature = "narrow-types");
+
+const fn narrow(works: Works) -> Works {
+    if HAS_NARROW { works } else { Never }
+}
+
 const fn row(
     name: &'static str,
     since: (u16, u16),
@@ -189,10 +195,13 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_nonuniform_qualifier", BOTH, Partly, &[NonUniform]),
     row("EXT_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
     row("NV_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
-    row("EXT_shader_explicit_arithmetic_types", BOTH, Partly, &[ExplicitTypes, Int64, Fp64, SmallTypes]),
+    row("EXT_shader_explicit_arithmetic_types", BOTH, if HAS_NARROW { With(Chip::Doubles) } else { Partly }, &[
+        ExplicitTypes, Int64, Fp64, Int8Storage, Int16Storage, Float16Storage, Int8, Int16, Float16,
+    ]),
     row("EXT_subgroup_uniform_control_flow", (140, 310), Partly, &[FunctionAttributes]),
     row("NV_gpu_shader5", DESKTOP, Partly, &[
-        ExplicitTypes, Int64, SmallTypes, GpuShader5, Precise, ImplicitIntToUint, IntegerFunctions,
+        Int8Storage, Int16Storage, Float16Storage, Int8, Int16, Float16,
+        ExplicitTypes, Int64, GpuShader5, Precise, ImplicitIntToUint, IntegerFunctions,
         BitEncoding, Packing, TextureGather, MultisampleInterpolation, ThreadVote,
         TextureOffsetNonConst,
     ]),
@@ -204,13 +213,23 @@ pub const EXTENSIONS: &[Extension] = &[
     row("ARB_shader_subroutine", DESKTOP, Never, &[Subroutine]),
     row("ARB_sparse_texture2", DESKTOP, Never, &[SparseTexture]),
     row("ARB_sparse_texture_clamp", DESKTOP, Never, &[SparseTexture]),
-    row("AMD_gpu_shader_half_float", DESKTOP, Never, &[SmallTypes]),
-    row("AMD_gpu_shader_int16", DESKTOP, Never, &[SmallTypes]),
-    row("EXT_shader_16bit_storage", BOTH, Never, &[SmallTypes]),
-    row("EXT_shader_8bit_storage", BOTH, Never, &[SmallTypes]),
-    row("EXT_shader_explicit_arithmetic_types_float16", BOTH, Never, &[SmallTypes]),
-    row("EXT_shader_explicit_arithmetic_types_int16", BOTH, Never, &[SmallTypes]),
-    row("EXT_shader_explicit_arithmetic_types_int8", BOTH, Never, &[SmallTypes]),
+    // Numbers of 8 and 16 bits
+    row("AMD_gpu_shader_half_float", DESKTOP, narrow(Always), &[Float16Storage, Float16]),
+    row("AMD_gpu_shader_int16", DESKTOP, narrow(Always), &[Int16Storage, Int16]),
+    row("EXT_shader_16bit_storage", BOTH, narrow(Always), &[Int16Storage, Float16Storage]),
+    row("EXT_shader_8bit_storage", BOTH, narrow(Always), &[Int8Storage]),
+    row("EXT_shader_explicit_arithmetic_types_float16", BOTH, narrow(Always), &[Float16Storage, Float16]),
+    row("EXT_shader_explicit_arithmetic_types_int16", BOTH, narrow(Always), &[Int16Storage, Int16]),
+    row("EXT_shader_explicit_arithmetic_types_int8", BOTH, narrow(Always), &[Int8Storage, Int8]),
+    row("EXT_shader_subgroup_extended_types_float16", (140, 310), narrow(With(Chip::Shuffles)), &[
+        SubgroupFloat16, Float16Storage, Float16,
+    ]),
+    row("EXT_shader_subgroup_extended_types_int16", (140, 310), narrow(With(Chip::Shuffles)), &[
+        SubgroupInt16, Int16Storage, Int16,
+    ]),
+    row("EXT_shader_subgroup_extended_types_int8", (140, 310), narrow(With(Chip::Shuffles)), &[
+        SubgroupInt8, Int8Storage, Int8,
+    ]),
 ];
 
 /// Those of which nothing is read. A shader may still require one that it does not use, as shaders that
@@ -229,8 +248,7 @@ pub const FOREIGN: &str = "\
     EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch EXT_shader_64bit_indexing \
     EXT_shader_atomic_float2 EXT_shader_framebuffer_fetch \
     EXT_shader_framebuffer_fetch_non_coherent EXT_shader_image_int64 EXT_shader_invocation_reorder \
-    EXT_shader_quad_control EXT_shader_subgroup_extended_types_float16 \
-    EXT_shader_subgroup_extended_types_int16 EXT_shader_subgroup_extended_types_int8 \
+    EXT_shader_quad_control \
     EXT_shader_tile_image EXT_shared_memory_block EXT_spirv_intrinsics EXT_split_barrier \
     EXT_structured_descriptor_heap INTEL_shader_integer_functions2 KHR_compute_shader_derivatives \
     KHR_cooperative_matrix KHR_shader_subgroup_rotate NVX_multiview_per_view_attributes \

@@ -5,6 +5,7 @@ use super::{Argument, Run, image_type, memory, stages, subgroups};
 use crate::error::Result;
 use crate::front::glsl::types::{Base, Numeric, Ty};
 use crate::front::shared::math::linear::Components;
+use crate::front::shared::math::narrow;
 use crate::front::shared::pointer::Pointer;
 use crate::front::shared::types::{ImageType, Opaque};
 use crate::front::shared::{Draft, wrong_type};
@@ -14,6 +15,8 @@ pub struct Call<'c, 'r, 'f, 's> {
     pub draft: &'c mut Draft<'r, 'f, 's>,
     pub result: Ty,
     pub arguments: &'c [Argument],
+    /// Whether it is of halves, and its rule for each component takes only singles.
+    pub in_singles: bool,
 }
 
 /// One component of each argument. Those past the last argument mean nothing.
@@ -91,12 +94,18 @@ impl Call<'_, '_, '_, '_> {
         let base = self.numeric(0)?.base;
         let runs: heapless::Vec<Run, 4> = (0..4).map_while(|index| self.run(index)).collect();
         for component in 0..runs.iter().map(|run| run.len).max().unwrap_or(0) {
-            let [x, y, z, w] = core::array::from_fn(|index| {
+            let args = core::array::from_fn(|index| {
                 let run = runs.get(index).unwrap_or(&runs[0]);
                 self.draft.pool[(run.start + if run.len > 1 { component } else { 0 }) as usize]
             });
-            let scalars = Scalars { base, count: runs.len(), x, y, z, w };
-            self.draft.pool.push(rule(&mut self.draft.builder, &scalars)?)?;
+            let mut apply = |b: &mut Builder, [x, y, z, w]: [Value; 4]| {
+                rule(b, &Scalars { base, count: runs.len(), x, y, z, w })
+            };
+            let result = match cfg!(feature = "narrow-types") && self.in_singles {
+                true => narrow::in_singles(&mut self.draft.builder, args, apply),
+                false => apply(&mut self.draft.builder, args),
+            };
+            self.draft.pool.push(result?)?;
         }
         Ok(())
     }

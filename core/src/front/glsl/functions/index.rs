@@ -3,8 +3,16 @@
 use super::table::{Group, Row};
 use super::{bits, memory, numbers, stages, subgroups, vectors};
 
-static TABLES: [&[Group]; 6] =
-    [numbers::TABLE, vectors::TABLE, bits::TABLE, memory::TABLE, stages::TABLE, subgroups::TABLE];
+static TABLES: &[&[Group]] = &[
+    numbers::TABLE,
+    vectors::TABLE,
+    bits::TABLE,
+    memory::TABLE,
+    stages::TABLE,
+    subgroups::TABLE,
+    #[cfg(feature = "narrow-types")]
+    super::narrow::TABLE,
+];
 
 const ROWS: usize = {
     let (mut count, mut next) = (0, Some(Place::FIRST));

@@ -147,6 +147,7 @@ fn has_compute(language: &Language) -> bool {
 
 fn has_atomics(language: &Language, base: Base) -> bool {
     match base {
+        _ if base.width().is_narrow() => false,
         Base::Float | Base::Double => language.has(Feature::AtomicFloat),
         Base::Int64 | Base::Uint64 => language.has(Feature::AtomicInt64),
         _ => language.has(Feature::StorageBufferObject) || language.stage == Stage::Compute,

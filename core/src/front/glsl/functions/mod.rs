@@ -8,6 +8,8 @@ mod call;
 mod index;
 mod lookup;
 mod memory;
+#[cfg(feature = "narrow-types")]
+mod narrow;
 mod numbers;
 mod pattern;
 mod stages;
@@ -27,7 +29,7 @@ use self::table::Action;
 use self::texture_form::TextureForm;
 pub use self::vectors::compare;
 use super::language::Language;
-use super::types::{Opaque, OpaqueClass, Ty};
+use super::types::{Base, Opaque, OpaqueClass, Ty};
 use crate::error::{Result, malformed, require};
 use crate::front::shared::pointer::Pointer;
 use crate::front::shared::types::{self as shared, ImageClass, ImageType};
@@ -174,7 +176,11 @@ pub fn emit(
     result: Ty,
     arguments: &[Argument],
 ) -> Result<()> {
-    let mut call = Call { draft, result, arguments };
+    let is_half =
+        |ty: Ty| ty.numeric().is_some_and(|it| it.base.width().is_narrow() && it.base.is_float());
+    let in_singles = is_half(result)
+        && matches!(function.0, Entry::Row(id) if !id.row().bases.has(Base::Double) && id.row().bases.has(Base::Float));
+    let mut call = Call { draft, result, arguments, in_singles };
     match function.0 {
         Entry::Row(id) => call.perform(id.row().action),
         Entry::Texture(form) => lookup::emit(&mut call, form),

@@ -6,7 +6,7 @@ use super::call::{Call, Scalars};
 use super::table::{Group, group};
 use crate::error::Result;
 use crate::front::glsl::language::Feature::{
-    Fp64, GpuShader4, GpuShader5, IntegerFunctions, IntegerMix, Integers, TrinaryMinMax,
+    GpuShader4, GpuShader5, IntegerFunctions, IntegerMix, Integers, TrinaryMinMax,
 };
 use crate::front::glsl::types::Base;
 use crate::front::shared::math::{common, exponential, trigonometry};
@@ -15,28 +15,28 @@ use crate::ir::{Builder, Built, Op, Rounding, Type};
 pub const TABLE: &[Group] = &[
     group! {
         folds: true, if |language, base| base.is_float() || language.has(Integers);
-        Gen radians(Gen) for FLOAT => Each(|b, a| b.with_float(Op::FMul, a.x, PI / 180.0));
-        Gen degrees(Gen) for FLOAT => Each(|b, a| b.with_float(Op::FMul, a.x, 180.0 / PI));
-        Gen sin(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FSin));
-        Gen cos(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FCos));
-        Gen tan(Gen) for FLOAT => Near(|b, a| trigonometry::tan(b, a.x), |x, _| libm::tan(x));
-        Gen asin(Gen) for FLOAT => Near(|b, a| trigonometry::asin(b, a.x), |x, _| libm::asin(x));
-        Gen acos(Gen) for FLOAT => Near(|b, a| trigonometry::acos(b, a.x), |x, _| libm::acos(x));
-        Gen atan(Gen) for FLOAT => Near(|b, a| trigonometry::atan(b, a.x), |x, _| libm::atan(x));
-        Gen atan(Gen, Gen) for FLOAT => Near(|b, a| trigonometry::atan2(b, a.x, a.y), libm::atan2);
+        Gen radians(Gen) for SINGLES => Each(|b, a| b.with_float(Op::FMul, a.x, PI / 180.0));
+        Gen degrees(Gen) for SINGLES => Each(|b, a| b.with_float(Op::FMul, a.x, 180.0 / PI));
+        Gen sin(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FSin));
+        Gen cos(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FCos));
+        Gen tan(Gen) for SINGLES => Near(|b, a| trigonometry::tan(b, a.x), |x, _| libm::tan(x));
+        Gen asin(Gen) for SINGLES => Near(|b, a| trigonometry::asin(b, a.x), |x, _| libm::asin(x));
+        Gen acos(Gen) for SINGLES => Near(|b, a| trigonometry::acos(b, a.x), |x, _| libm::acos(x));
+        Gen atan(Gen) for SINGLES => Near(|b, a| trigonometry::atan(b, a.x), |x, _| libm::atan(x));
+        Gen atan(Gen, Gen) for SINGLES => Near(|b, a| trigonometry::atan2(b, a.x, a.y), libm::atan2);
 
-        Gen pow(Gen, Gen) for FLOAT => Near(|b, a| exponential::pow(b, a.x, a.y), libm::pow);
-        Gen exp(Gen) for FLOAT => Near(|b, a| exponential::exp(b, a.x), |x, _| libm::exp(x));
-        Gen log(Gen) for FLOAT => Near(|b, a| exponential::log(b, a.x), |x, _| libm::log(x));
-        Gen exp2(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FExp2));
-        Gen log2(Gen) for FLOAT => Each(|b, a| a.apply(b, Op::FLog2));
+        Gen pow(Gen, Gen) for SINGLES => Near(|b, a| exponential::pow(b, a.x, a.y), libm::pow);
+        Gen exp(Gen) for SINGLES => Near(|b, a| exponential::exp(b, a.x), |x, _| libm::exp(x));
+        Gen log(Gen) for SINGLES => Near(|b, a| exponential::log(b, a.x), |x, _| libm::log(x));
+        Gen exp2(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FExp2));
+        Gen log2(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FLog2));
         Gen sqrt(Gen) for REALS => Each(|b, a| a.apply(b, Op::FSqrt));
         Gen inversesqrt(Gen) for REALS => Each(|b, a| a.apply(b, Op::FRsq));
 
         Gen abs(Gen) for REALS => Each(|b, a| b.fabs(a.x));
-        Gen abs(Gen) for INT | INT64 => Each(|b, a| a.apply(b, Op::IAbs));
+        Gen abs(Gen) for SIGNED => Each(|b, a| a.apply(b, Op::IAbs));
         Gen sign(Gen) for REALS => Each(|b, a| common::sign(b, a.x));
-        Gen sign(Gen) for INT | INT64 => Each(|b, a| common::integer_sign(b, a.x));
+        Gen sign(Gen) for SIGNED => Each(|b, a| common::integer_sign(b, a.x));
         Gen floor(Gen) for REALS => Each(|b, a| a.apply(b, Op::FRound(Rounding::Down)));
         Gen ceil(Gen) for REALS => Each(|b, a| a.apply(b, Op::FRound(Rounding::Up)));
         Gen fract(Gen) for REALS => Each(|b, a| common::fract(b, a.x));
@@ -57,16 +57,16 @@ pub const TABLE: &[Group] = &[
     },
     group! {
         folds: true, if |language, _| language.since(130, 300);
-        Gen sinh(Gen) for FLOAT => Near(|b, a| exponential::sinh(b, a.x), |x, _| libm::sinh(x));
-        Gen cosh(Gen) for FLOAT => Near(|b, a| exponential::cosh(b, a.x), |x, _| libm::cosh(x));
-        Gen tanh(Gen) for FLOAT => Near(|b, a| exponential::tanh(b, a.x), |x, _| libm::tanh(x));
-        Gen asinh(Gen) for FLOAT => Near(|b, a| exponential::asinh(b, a.x), |x, _| libm::asinh(x));
-        Gen acosh(Gen) for FLOAT => Near(|b, a| exponential::acosh(b, a.x), |x, _| libm::acosh(x));
-        Gen atanh(Gen) for FLOAT => Near(|b, a| exponential::atanh(b, a.x), |x, _| libm::atanh(x));
+        Gen sinh(Gen) for SINGLES => Near(|b, a| exponential::sinh(b, a.x), |x, _| libm::sinh(x));
+        Gen cosh(Gen) for SINGLES => Near(|b, a| exponential::cosh(b, a.x), |x, _| libm::cosh(x));
+        Gen tanh(Gen) for SINGLES => Near(|b, a| exponential::tanh(b, a.x), |x, _| libm::tanh(x));
+        Gen asinh(Gen) for SINGLES => Near(|b, a| exponential::asinh(b, a.x), |x, _| libm::asinh(x));
+        Gen acosh(Gen) for SINGLES => Near(|b, a| exponential::acosh(b, a.x), |x, _| libm::acosh(x));
+        Gen atanh(Gen) for SINGLES => Near(|b, a| exponential::atanh(b, a.x), |x, _| libm::atanh(x));
         Gen trunc(Gen) for REALS => Each(truncate);
         Gen roundEven(Gen) for REALS => Each(round);
         Gen modf(Gen, GenOut) for REALS => Pairs(|b, a| common::modf(b, a.x));
-        Gen mix(Gen, Gen, GenBool) for REALS | INT64 | UINT64 => Each(choose);
+        Gen mix(Gen, Gen, GenBool) for REALS | BYTES | SHORTS | INT64 | UINT64 => Each(choose);
         GenBool isnan(Gen) for REALS => Each(|b, a| common::is_nan(b, a.x));
         GenBool isinf(Gen) for REALS => Each(|b, a| common::is_infinite(b, a.x));
     },
@@ -83,20 +83,20 @@ pub const TABLE: &[Group] = &[
         Gen mix(Gen, Gen, GenBool) for WORDS | BOOL => Each(choose);
     },
     group! {
-        folds: true, if |language, base| base == Base::Double || language.has(GpuShader5);
+        folds: true, if |language, base| base != Base::Float || language.has(GpuShader5);
         Gen fma(Gen, Gen, Gen) for REALS => Each(|b, a| a.apply(b, Op::FFma));
     },
     group! {
         folds: true,
-        if |language, base| language.has(if base == Base::Double { Fp64 } else { IntegerFunctions });
+        if |language, base| base != Base::Float || language.has(IntegerFunctions);
         Gen frexp(Gen, GenIntOut) for REALS => Pairs(|b, a| common::frexp(b, a.x));
         Gen ldexp(Gen, GenInt) for REALS => Each(|b, a| common::ldexp(b, a.x, a.y));
     },
     group! {
         folds: true, if |language, _| language.has(TrinaryMinMax);
-        Gen min3(Gen, Gen, Gen) for WORDS | FLOAT => Each(|b, a| of_three(b, a, least(a.base)));
-        Gen max3(Gen, Gen, Gen) for WORDS | FLOAT => Each(|b, a| of_three(b, a, greatest(a.base)));
-        Gen mid3(Gen, Gen, Gen) for WORDS | FLOAT => Each(median);
+        Gen min3(Gen, Gen, Gen) for SHORTS | WORDS | SINGLES => Each(|b, a| of_three(b, a, least(a.base)));
+        Gen max3(Gen, Gen, Gen) for SHORTS | WORDS | SINGLES => Each(|b, a| of_three(b, a, greatest(a.base)));
+        Gen mid3(Gen, Gen, Gen) for SHORTS | WORDS | SINGLES => Each(median);
     },
     group! {
         folds: false, if |language, _| !language.is_es();

@@ -25,6 +25,17 @@ pub enum Slot {
     GenOut,
     GenIntOut,
     GenInput,
+    #[cfg(feature = "narrow-types")]
+    GenInt16,
+    #[cfg(feature = "narrow-types")]
+    GenUint16,
+    #[cfg(feature = "narrow-types")]
+    GenHalf,
+    #[cfg(feature = "narrow-types")]
+    GenInt16Out,
+    /// The integer that has as many bits as `Gen`, and its sign.
+    #[cfg(feature = "narrow-types")]
+    Packed,
     Transposed,
     /// A column and a row of the matrix `Gen`.
     Column,
@@ -68,10 +79,27 @@ pub enum Slot {
 }
 
 #[derive(Clone, Copy)]
-pub struct Bases(u8);
+pub struct Bases(u16);
 
-const ALL_BASES: [Base; 7] =
-    [Base::Bool, Base::Int, Base::Uint, Base::Int64, Base::Uint64, Base::Float, Base::Double];
+const ALL_BASES: &[Base] = &[
+    Base::Bool,
+    #[cfg(feature = "narrow-types")]
+    Base::Int8,
+    #[cfg(feature = "narrow-types")]
+    Base::Uint8,
+    #[cfg(feature = "narrow-types")]
+    Base::Int16,
+    #[cfg(feature = "narrow-types")]
+    Base::Uint16,
+    Base::Int,
+    Base::Uint,
+    Base::Int64,
+    Base::Uint64,
+    #[cfg(feature = "narrow-types")]
+    Base::Float16,
+    Base::Float,
+    Base::Double,
+];
 
 impl Bases {
     pub const BOOL: Self = Self::of(Base::Bool);
@@ -81,14 +109,28 @@ impl Bases {
     pub const UINT64: Self = Self::of(Base::Uint64);
     pub const FLOAT: Self = Self::of(Base::Float);
     pub const DOUBLE: Self = Self::of(Base::Double);
+    pub const INT16: Self = Self::of(Base::Int16);
+    pub const UINT16: Self = Self::of(Base::Uint16);
+    pub const HALF: Self = Self::of(Base::Float16);
+    pub const BYTES: Self = Self::union(&[Self::of(Base::Int8), Self::of(Base::Uint8)]);
+    pub const SHORTS: Self = Self::union(&[Self::INT16, Self::UINT16]);
+    pub const SIGNED: Self =
+        Self::union(&[Self::of(Base::Int8), Self::INT16, Self::INT, Self::INT64]);
+    /// For the functions that no double has. A half's is worked out as a single's.
+    pub const SINGLES: Self = Self::union(&[Self::HALF, Self::FLOAT]);
     pub const WORDS: Self = Self::union(&[Self::INT, Self::UINT]);
-    pub const INTEGERS: Self = Self::union(&[Self::WORDS, Self::INT64, Self::UINT64]);
-    pub const REALS: Self = Self::union(&[Self::FLOAT, Self::DOUBLE]);
+    pub const INTEGERS: Self =
+        Self::union(&[Self::BYTES, Self::SHORTS, Self::WORDS, Self::INT64, Self::UINT64]);
+    pub const REALS: Self = Self::union(&[Self::SINGLES, Self::DOUBLE]);
     pub const NUMBERS: Self = Self::union(&[Self::INTEGERS, Self::REALS]);
     pub const ALL: Self = Self::union(&[Self::NUMBERS, Self::BOOL]);
 
     const fn of(base: Base) -> Self {
         Self(1 << base as u8)
+    }
+
+    pub const fn has(self, base: Base) -> bool {
+        self.0 & Self::of(base).0 != 0
     }
 
     pub const fn union(sets: &[Self]) -> Self {
@@ -113,14 +155,14 @@ pub enum Sizes {
 
 fn available_bases(id: RowId, language: &Language) -> impl Iterator<Item = Base> {
     let (bases, is_available) = (id.row().bases, id.group().is_available);
-    ALL_BASES.into_iter().filter(move |&base| {
+    ALL_BASES.iter().copied().filter(move |&base| {
         let has_base = || match base {
             Base::Uint => language.has(Feature::Integers),
             Base::Int64 | Base::Uint64 => language.has(Feature::Int64),
             Base::Double => language.has(Feature::Fp64),
-            Base::Bool | Base::Int | Base::Float => true,
+            _ => base.arithmetic().is_none_or(|feature| language.has(feature)),
         };
-        bases.0 & Bases::of(base).0 != 0 && has_base() && is_available(language, base)
+        bases.has(base) && has_base() && is_available(language, base)
     })
 }
 
@@ -222,6 +264,18 @@ impl Overload {
             GenUint64 => (Base::Uint64, rows),
             GenFloat => (Base::Float, rows),
             GenDouble => (Base::Double, rows),
+            #[cfg(feature = "narrow-types")]
+            GenInt16 | GenInt16Out => (Base::Int16, rows),
+            #[cfg(feature = "narrow-types")]
+            GenUint16 => (Base::Uint16, rows),
+            #[cfg(feature = "narrow-types")]
+            GenHalf => (Base::Float16, rows),
+            #[cfg(feature = "narrow-types")]
+            Packed => {
+                let bits = base.width().bits() * u32::from(rows);
+                let fits = |it: &&Base| (it.width().bits(), it.sign()) == (bits, base.sign());
+                (*ALL_BASES.iter().find(fits)?, 1)
+            }
             Bool => (Base::Bool, 1),
             Int | Stream | Scope | Order | MaybeOrder | MaybeOrders => (Base::Int, 1),
             Uint | Cluster => (Base::Uint, 1),
@@ -242,6 +296,8 @@ fn passing(slot: Slot) -> Passing {
     use Slot::*;
     match slot {
         GenOut | GenIntOut => Passing::Out,
+        #[cfg(feature = "narrow-types")]
+        GenInt16Out => Passing::Out,
         GenInput => Passing::Interpolant,
         Memory => Passing::Memory,
         Stream | Cluster | Scope | Order | MaybeOrder | MaybeOrders => Passing::Constant,

@@ -16,24 +16,24 @@ use crate::ir::Op;
 pub const TABLE: &[Group] = &[
     group! {
         folds: true, if |language, _| in_fragments(language, Feature::StandardDerivatives);
-        Gen dFdx(Gen) for FLOAT => Run(|call| derivative(call, Some(X), None));
-        Gen dFdy(Gen) for FLOAT => Run(|call| derivative(call, Some(Y), None));
-        Gen fwidth(Gen) for FLOAT => Run(|call| derivative(call, None, None));
+        Gen dFdx(Gen) for SINGLES => Run(|call| derivative(call, Some(X), None));
+        Gen dFdy(Gen) for SINGLES => Run(|call| derivative(call, Some(Y), None));
+        Gen fwidth(Gen) for SINGLES => Run(|call| derivative(call, None, None));
     },
     group! {
         folds: true, if |language, _| in_fragments(language, Feature::DerivativeControl);
-        Gen dFdxFine(Gen) for FLOAT => Run(|call| derivative(call, Some(X), Some(Fine)));
-        Gen dFdyFine(Gen) for FLOAT => Run(|call| derivative(call, Some(Y), Some(Fine)));
-        Gen fwidthFine(Gen) for FLOAT => Run(|call| derivative(call, None, Some(Fine)));
-        Gen dFdxCoarse(Gen) for FLOAT => Run(|call| derivative(call, Some(X), Some(Coarse)));
-        Gen dFdyCoarse(Gen) for FLOAT => Run(|call| derivative(call, Some(Y), Some(Coarse)));
-        Gen fwidthCoarse(Gen) for FLOAT => Run(|call| derivative(call, None, Some(Coarse)));
+        Gen dFdxFine(Gen) for SINGLES => Run(|call| derivative(call, Some(X), Some(Fine)));
+        Gen dFdyFine(Gen) for SINGLES => Run(|call| derivative(call, Some(Y), Some(Fine)));
+        Gen fwidthFine(Gen) for SINGLES => Run(|call| derivative(call, None, Some(Fine)));
+        Gen dFdxCoarse(Gen) for SINGLES => Run(|call| derivative(call, Some(X), Some(Coarse)));
+        Gen dFdyCoarse(Gen) for SINGLES => Run(|call| derivative(call, Some(Y), Some(Coarse)));
+        Gen fwidthCoarse(Gen) for SINGLES => Run(|call| derivative(call, None, Some(Coarse)));
     },
     group! {
         folds: false, if |language, _| in_fragments(language, Feature::MultisampleInterpolation);
-        Gen interpolateAtCentroid(GenInput) for FLOAT => Run(interpolate);
-        Gen interpolateAtSample(GenInput, Int) for FLOAT => Run(interpolate);
-        Gen interpolateAtOffset(GenInput, Vec2) for FLOAT => Run(interpolate);
+        Gen interpolateAtCentroid(GenInput) for SINGLES => Run(interpolate);
+        Gen interpolateAtSample(GenInput, Int) for SINGLES => Run(interpolate);
+        Gen interpolateAtOffset(GenInput, Vec2) for SINGLES => Run(interpolate);
     },
     group! {
         folds: false, if |language, _| in_fragments(language, Feature::Demote);

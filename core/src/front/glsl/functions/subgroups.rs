@@ -151,8 +151,14 @@ pub const TABLE: &[Group] = &[
 ];
 
 fn has(language: &Language, feature: Feature, base: Base) -> bool {
-    language.has(feature)
-        && (!matches!(base, Base::Int64 | Base::Uint64) || language.has(Feature::SubgroupInt64))
+    let extended = match (base, base.arithmetic()) {
+        (Base::Int64 | Base::Uint64, _) => Feature::SubgroupInt64,
+        (_, None) => feature,
+        (_, Some(Feature::Int8)) => Feature::SubgroupInt8,
+        (_, Some(Feature::Int16)) => Feature::SubgroupInt16,
+        _ => Feature::SubgroupFloat16,
+    };
+    language.has(feature) && language.has(extended)
 }
 
 fn fence_device_memory(call: &mut Call) -> Result<()> {

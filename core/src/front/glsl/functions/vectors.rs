@@ -52,7 +52,7 @@ pub fn compare(b: &mut Builder, comparison: Comparison, base: Base, x: Value, y:
     match (base, comparison) {
         (Base::Bool, Ne) => b.xor(x, y),
         (Base::Bool, _) => b.xor(x, y).and_then(|differ| b.not(differ)),
-        (Base::Float | Base::Double, _) => b.fcmp(comparison, x, y),
+        _ if base.is_float() => b.fcmp(comparison, x, y),
         (_, Eq | Ne) => b.ucmp(comparison, x, y),
         _ => b.emit(Op::ICmp(comparison, base.sign()), &[x, y]),
     }

@@ -86,6 +86,7 @@ impl ExponentField {
 
 /// The significand, from 0.5 up to 1, and the exponent. A denormal counts as zero.
 pub fn frexp(b: &mut Builder, x: Value) -> Built<[Value; 2]> {
+    let (is_half, x) = (b.ty(x).is_narrow(), b.half_to_single(x)?);
     let wide = b.ty(x) == Type::B64;
     let ExponentField { shift, bits, bias } = ExponentField::of(b.ty(x));
     let top = if wide { b.high(x)? } else { x };
@@ -102,25 +103,30 @@ pub fn frexp(b: &mut Builder, x: Value) -> Built<[Value; 2]> {
         let low = b.select(normal, low, zero)?;
         significand = b.pack(low, significand)?;
     }
+    if is_half {
+        significand = b.single_to_half(significand, Rounding::Nearest)?;
+    }
     let exponent = b.isub(biased, half)?;
     Ok([significand, b.select(normal, exponent, zero)?])
 }
 
 /// Scales in two steps, as one power of two cannot span the range. The lowest step is zero.
 pub fn ldexp(b: &mut Builder, x: Value, exponent: Value) -> Built {
+    let (is_half, x) = (b.ty(x).is_narrow(), b.half_to_single(x)?);
     let ExponentField { shift, bias, .. } = ExponentField::of(b.ty(x));
     let (least, most) = (b.u32((2 * bias).wrapping_neg())?, b.u32(2 * bias)?);
     let exponent = integer_clamp(b, [exponent, least, most], Sign::Signed)?;
     let both = b.iadd(exponent, most)?;
     let first = b.with_integer(Op::Shr(Sign::Unsigned), both, 1)?;
-    [first, b.isub(both, first)?].into_iter().try_fold(x, |scaled, biased| {
+    let scaled = [first, b.isub(both, first)?].into_iter().try_fold(x, |scaled, biased| {
         let mut power = b.with_integer(Op::Shl, biased, shift.into())?;
         if b.ty(x) == Type::B64 {
             let zero = b.u32(0)?;
             power = b.pack(zero, power)?;
         }
         b.fmul(scaled, power)
-    })
+    })?;
+    if is_half { b.single_to_half(scaled, b.half_controls.rounding()) } else { Ok(scaled) }
 }
 
 /// The lowest set bit of a word, or -1.
@@ -132,6 +138,11 @@ pub fn find_lsb(b: &mut Builder, x: Value) -> Built {
 
 /// Extends or truncates an integer.
 pub fn resize(b: &mut Builder, x: Value, to: Type, sign: Sign) -> Built {
+    if to.is_narrow() {
+        let word = if b.ty(x) == Type::B64 { b.low(x)? } else { b.extend(x, sign)? };
+        return b.narrow(to, word);
+    }
+    let x = b.extend(x, sign)?;
     match (b.ty(x), to, sign) {
         (Type::B64, Type::B32, _) => b.low(x),
         (Type::B32, Type::B64, Sign::Unsigned) => {

@@ -1,16 +1,18 @@
-//! The "common" functions, at either float width, and those on integers.
+//! The "common" functions, at any float width, and those on integers.
 
 pub use super::basic::*;
-use super::{affine, multiply_add};
+use super::{affine, multiply_add, narrow};
 use crate::ir::Comparison::{Eq, Ge, Lt, Ne};
 use crate::ir::{Axis, Builder, Built, Detail, Number, Op, Rounding, Sign, Type, Value};
 
 /// What is left of `x` when the quotient is rounded as given.
 pub fn remainder(b: &mut Builder, x: Value, y: Value, rounding: Rounding) -> Built {
-    let quotient = b.fdiv(x, y)?;
-    let whole = b.emit(Op::FRound(rounding), &[quotient])?;
-    let negated = b.fneg(whole)?;
-    multiply_add(b, negated, y, x)
+    narrow::in_singles(b, [x, y], |b, [x, y]| {
+        let quotient = b.fdiv(x, y)?;
+        let whole = b.emit(Op::FRound(rounding), &[quotient])?;
+        let negated = b.fneg(whole)?;
+        multiply_add(b, negated, y, x)
+    })
 }
 
 /// The signed remainder that has the sign of `y`.
@@ -61,9 +63,9 @@ pub fn modf(b: &mut Builder, x: Value) -> Built<[Value; 2]> {
     Ok([b.fsub(x, whole)?, whole])
 }
 
-/// Counts the set bits of either width.
+/// Counts the set bits of any width.
 pub fn bit_count(b: &mut Builder, x: Value) -> Built {
-    if b.ty(x) == Type::B32 {
+    if b.ty(x) != Type::B64 {
         return b.emit(Op::BitCount, &[x]);
     }
     let (low, high) = (b.low(x)?, b.high(x)?);
@@ -73,7 +75,15 @@ pub fn bit_count(b: &mut Builder, x: Value) -> Built {
 
 pub fn resize_float(b: &mut Builder, x: Value, to: Type) -> Built {
     let (from, to) = (Number::float(b.ty(x)), Number::float(to));
-    if from == to { Ok(x) } else { b.convert(from, to, x) }
+    if from == to { Ok(x) } else { convert(b, from, to, x) }
+}
+
+/// Converts to or from a float, as GLSL does.
+pub fn convert(b: &mut Builder, from: Number, to: Number, x: Value) -> Built {
+    match cfg!(feature = "narrow-types") && from.bits().min(to.bits()) < u32::BITS {
+        true => narrow::convert(b, from, to, x, b.half_controls.rounding()),
+        false => b.convert(from, to, x),
+    }
 }
 
 /// The sum, and 1 if it wrapped.

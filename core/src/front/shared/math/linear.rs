@@ -1,12 +1,13 @@
-//! Functions of whole vectors and matrices, at either float width.
+//! Functions of whole vectors and matrices, at any float width.
 //!
 //! No operand is empty, vectors that meet have one length, and a matrix is its columns in order.
 
 pub use super::basic::{Components, dot};
 use super::basic::{compare, sum_of_products};
 use super::multiply_add;
+use super::narrow::in_singles;
 use crate::ir::Comparison::Lt;
-use crate::ir::{Builder, Built, Op, Value};
+use crate::ir::{Builder, Built, Op, Rounding, Value};
 
 /// Collects `component(i)` for each `i` below `count`.
 pub fn components(count: usize, mut component: impl FnMut(usize) -> Built) -> Built<Components> {
@@ -24,12 +25,22 @@ fn difference_of_products(b: &mut Builder, [p, q]: [Value; 2], [r, s]: [Value; 2
     multiply_add(b, p, q, negated)
 }
 
+/// That of halves is a single, since a half overflows from a length of 256.
+fn squared_length(b: &mut Builder, x: &[Value]) -> Built {
+    if !b.ty(x[0]).is_narrow() {
+        return dot(b, x, x);
+    }
+    let singles = components(x.len(), |i| b.half_to_single(x[i]))?;
+    dot(b, &singles, &singles)
+}
+
 pub fn length(b: &mut Builder, x: &[Value]) -> Built {
     if let &[scalar] = x {
         return b.fabs(scalar);
     }
-    let square = dot(b, x, x)?;
-    b.emit(Op::FSqrt, &[square])
+    let square = squared_length(b, x)?;
+    let root = b.emit(Op::FSqrt, &[square])?;
+    if b.ty(x[0]).is_narrow() { b.single_to_half(root, Rounding::Nearest) } else { Ok(root) }
 }
 
 pub fn distance(b: &mut Builder, x: &[Value], y: &[Value]) -> Built {
@@ -41,9 +52,9 @@ pub fn normalize(b: &mut Builder, x: &[Value]) -> Built<Components> {
     if let &[scalar] = x {
         return components(1, |_| super::common::sign(b, scalar));
     }
-    let square = dot(b, x, x)?;
+    let square = squared_length(b, x)?;
     let scale = b.emit(Op::FRsq, &[square])?;
-    components(x.len(), |i| b.fmul(x[i], scale))
+    components(x.len(), |i| in_singles(b, [x[i]], |b, [x]| b.fmul(x, scale)))
 }
 
 /// Both have three components.

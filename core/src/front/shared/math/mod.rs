@@ -11,6 +11,8 @@ pub mod exponential;
 pub mod lanes;
 #[cfg(feature = "high-level")]
 pub mod linear;
+#[cfg(feature = "high-level")]
+pub mod narrow;
 pub mod packing;
 #[cfg(feature = "high-level")]
 pub mod scan;

@@ -28,9 +28,17 @@ fn largest(sign: Sign, bits: u32) -> f64 {
     f64::from((1u32 << (bits - u32::from(sign == Sign::Signed))) - 1)
 }
 
+/// Unlike the rounding that ends an operation on halves, no multiply-add may swallow this one.
+fn round_to_half(b: &mut Builder, x: Value) -> Built {
+    let was_precise = b.set_precise(b.is_precise() || cfg!(feature = "narrow-types"));
+    let half = b.convert(Number::F32, Number::F16, x);
+    b.set_precise(was_precise);
+    half
+}
+
 fn encode(b: &mut Builder, field: Field, x: Value) -> Built {
     let Field::Normalized(sign, bits) = field else {
-        return b.convert(Number::F32, Number::F16, x);
+        return round_to_half(b, x);
     };
     let clamped = match sign {
         Sign::Unsigned => b.emit(Op::FSat, &[x])?,

@@ -9,7 +9,7 @@ use super::linear::{Components, components};
 use crate::error::Result;
 use crate::ir::Comparison::{Eq, Le, Lt};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Builder, Built, Op, Type, Value};
+use crate::ir::{Builder, Built, Op, Type, Value, half_bits};
 
 /// The lanes whose values count for a lane.
 #[derive(Clone, Copy)]
@@ -38,7 +38,11 @@ impl Span {
 
 /// The bits of the value that an operation leaves alone.
 fn identity(op: Op, ty: Type) -> u64 {
-    let float = |x: f64| if ty == Type::B64 { x.to_bits() } else { (x as f32).to_bits().into() };
+    let float = |x: f64| match ty {
+        Type::B64 => x.to_bits(),
+        _ if ty.is_narrow() => half_bits(x),
+        _ => (x as f32).to_bits().into(),
+    };
     match op {
         Op::IMul => 1,
         Op::FMul => float(1.0),

@@ -31,6 +31,9 @@ impl Builder<'_> {
                 self.simplify_address(op, ty, args)
             }
             (Op::Demote, &[condition]) => Ok(self.is(condition, 0).then_some(condition)),
+            (Op::Narrow | Op::Widen, &[a]) if cfg!(feature = "narrow-types") => {
+                self.simplify_width(op, ty, a)
+            }
             (Op::Low, &[a]) => Ok(self.made_by(a, Op::Pack).map(|[low, _]| low)),
             (Op::High, &[a]) => Ok(self.made_by(a, Op::Pack).map(|[_, high]| high)),
             (Op::Pack, &[low, high]) => {

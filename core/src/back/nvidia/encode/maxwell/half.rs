@@ -15,6 +15,11 @@ const CONSTANT: u16 = 0x0080;
 /// The low bits of each half that the ordinary immediate has no room for.
 const DROPPED: u32 = 6;
 
+/// Whether a pair needs no long immediate.
+pub fn fits_short_pair(bits: u32) -> bool {
+    [bits as u16, (bits >> u16::BITS) as u16].iter().all(|half| half.trailing_zeros() >= DROPPED)
+}
+
 /// What the flexible source turned out to be. Most modifiers lie elsewhere beside a register.
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -56,6 +61,7 @@ pub fn encode(w: &mut Word) -> bool {
             fields! { w: 52 => w.neg(C), 55..=56 => denormals }
         }
         Op::Hfma2 { result, denormals, saturate } => fused(w, result, denormals, saturate),
+        #[cfg(feature = "all-instructions")]
         Op::Hset2 { compare, combine, ftz, float_result } => {
             let forms = HalfForms { register: 0x5d18, immediate: 0x7c00 };
             let form = comparison(w, forms, compare, combine, float_result);
@@ -66,6 +72,7 @@ pub fn encode(w: &mut Word) -> bool {
                 Form::Immediate => fields! { w: 54 => ftz },
             }
         }
+        #[cfg(feature = "all-instructions")]
         Op::Hsetp2 { compare, combine, ftz, both } => {
             let forms = HalfForms { register: 0x5d20, immediate: 0x7e00 };
             let form = comparison(w, forms, compare, combine, both);
@@ -94,8 +101,10 @@ fn two_sources(w: &mut Word, forms: HalfForms) -> Form {
         }
         Operand::Imm(bits) => {
             let halves = [bits as u16, (bits >> u16::BITS) as u16];
-            let fits = halves.iter().all(|half| half.trailing_zeros() >= DROPPED);
-            w.require(fits, unencodable!("a half that needs more than the form's 10 bits"));
+            w.require(
+                fits_short_pair(bits),
+                unencodable!("a half that needs more than the form's 10 bits"),
+            );
             let [low, high] =
                 halves.map(|half| w.code(10, Unsigned(half >> DROPPED, WIDE_IMMEDIATE)));
             opcode(w, forms.immediate);
@@ -156,6 +165,7 @@ fn fused(w: &mut Word, result: HalfResult, denormals: Denormals, saturate: bool)
 }
 
 /// `variant` is `HSET2`'s `.BF`, or `HSETP2`'s `.H_AND`.
+#[cfg(feature = "all-instructions")]
 fn comparison(
     w: &mut Word,
     forms: HalfForms,

@@ -1,8 +1,8 @@
 //! Maxwell's bit layout. The fields are where nvdisasm reads them.
 
 mod flow;
-#[cfg(feature = "all-instructions")]
-mod half;
+#[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
+pub mod half;
 mod integer;
 mod memory;
 mod real;
@@ -26,7 +26,11 @@ pub fn encode(w: &mut Word) -> bool {
     }
     fields! { w: 16..=19 => w.guard() }
     #[cfg(feature = "all-instructions")]
-    if video::encode(w) || half::encode(w) {
+    if video::encode(w) {
+        return true;
+    }
+    #[cfg(any(feature = "all-instructions", feature = "narrow-types"))]
+    if half::encode(w) {
         return true;
     }
     real::single(w)

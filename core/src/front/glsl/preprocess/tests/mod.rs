@@ -65,6 +65,7 @@ fn show(kind: Kind, names: &Names) -> String {
         Kind::Name(name) => names.text(name).into(),
         Kind::Int(value) => format!("{value}"),
         Kind::Uint(value) => format!("{value}u"),
+        Kind::Short(base, bits) => format!("{base:?}({bits:#x})"),
         Kind::Int64(value) => format!("{}l", value.get()),
         Kind::Uint64(value) => format!("{}ul", value.get()),
         Kind::Float(bits) => format!("{:?}f", f32::from_bits(bits)),

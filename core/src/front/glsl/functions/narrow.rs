@@ -1,0 +1,63 @@
+//! The functions that only numbers of 8 and 16 bits have.
+
+use super::bits::same;
+use super::call::{Call, Scalars};
+use super::table::{Group, group};
+use crate::error::Result;
+use crate::front::glsl::language::Feature::{Float16, Int16, Int64};
+use crate::front::shared::math::{common, narrow};
+use crate::front::shared::wrong_type;
+use crate::ir::{Builder, Built, Sign, Type, Value};
+
+pub const TABLE: &[Group] = &[
+    group! {
+        folds: true, if |_, _| true;
+        Packed packFloat2x16(Gen) for HALF in Two => Run(regroup);
+        Gen unpackFloat2x16(Packed) for HALF in Two => Run(regroup);
+        Packed packInt2x16(Gen) for INT16 in Two => Run(regroup);
+        Gen unpackInt2x16(Packed) for INT16 in Two => Run(regroup);
+        Packed packUint2x16(Gen) for UINT16 in Two => Run(regroup);
+        Gen unpackUint2x16(Packed) for UINT16 in Two => Run(regroup);
+        Packed pack16(Gen) for BYTES in Two => Run(regroup);
+        Packed pack32(Gen) for BYTES in Four => Run(regroup);
+        Packed pack32(Gen) for SHORTS in Two => Run(regroup);
+        Gen unpack8(Packed) for BYTES in Two => Run(regroup);
+        Gen unpack8(Packed) for BYTES in Four => Run(regroup);
+        Gen unpack16(Packed) for SHORTS in Two => Run(regroup);
+    },
+    group! {
+        folds: true, if |language, _| language.has(Int64);
+        Gen unpackInt4x16(Packed) for INT16 in Four => Run(regroup);
+        Gen unpackUint4x16(Packed) for UINT16 in Four => Run(regroup);
+        Gen unpack16(Packed) for SHORTS in Four => Run(regroup);
+    },
+    group! {
+        folds: true, if |_, _| true;
+        Packed packInt4x16(Gen) for INT16 in Four => Run(regroup);
+        Packed packUint4x16(Gen) for UINT16 in Four => Run(regroup);
+        Packed pack64(Gen) for SHORTS in Four => Run(regroup);
+    },
+    group! {
+        folds: true, if |language, _| language.has(Float16) && language.has(Int16);
+        GenInt16 halfBitsToInt16(Gen) for HALF => Each(same);
+        GenInt16 float16BitsToInt16(Gen) for HALF => Each(same);
+        GenUint16 halfBitsToUint16(Gen) for HALF => Each(same);
+        GenUint16 float16BitsToUint16(Gen) for HALF => Each(same);
+        GenHalf int16BitsToHalf(Gen) for INT16 => Each(same);
+        GenHalf int16BitsToFloat16(Gen) for INT16 => Each(same);
+        GenHalf uint16BitsToHalf(Gen) for UINT16 => Each(same);
+        GenHalf uint16BitsToFloat16(Gen) for UINT16 => Each(same);
+        Gen frexp(Gen, GenInt16Out) for HALF => Pairs(frexp);
+    },
+];
+
+fn regroup(call: &mut Call) -> Result<()> {
+    let (parts, to) = (call.vector(0), call.result.numeric().ok_or_else(wrong_type)?);
+    let regrouped = narrow::regroup(&mut call.draft.builder, &parts, to.base.width())?;
+    call.give(&regrouped)
+}
+
+fn frexp(b: &mut Builder, a: &Scalars) -> Built<[Value; 2]> {
+    let [significand, exponent] = common::frexp(b, a.x)?;
+    Ok([significand, common::resize(b, exponent, Type::B16, Sign::Signed)?])
+}
