@@ -207,7 +207,7 @@ fn a_module_that_is_cut_short_anywhere_is_refused() {
 #[test]
 fn mistakes_are_named() {
     let cases = [
-        ("OpCapability Shader", "OpCapability Float16", "capability Float16"),
+        ("OpCapability Shader", "OpCapability Vector16", "capability Vector16"),
         ("OpIAdd %uint %a %b", "OpPtrEqual %bool %a %b", "instruction OpPtrEqual"),
         ("OpIAdd %uint %a %b", "OpIAdd %uint %a %bool", "not a value"),
         ("OpIAdd %uint %d %c10", "OpIAdd %bool %d %c10", "wrong type"),
