@@ -285,6 +285,19 @@ fn one_location_cannot_be_both_flat_and_interpolated_on_terascale() {
 }
 
 #[test]
+fn a_stencil_reference_needs_its_setting() {
+    let text = "#version 450\n#extension GL_AMD_shader_stencil_export : require\n\
+        layout(location = 0) flat in int n;\nvoid main() { gl_FragStencilRefAMD = n + 1; }";
+    for chip in ["r600", "latte", "cayman"] {
+        with_program(text, &options(chip, Stage::Fragment), |program| {
+            let outputs = Vec::from_iter(program.used_outputs().map(|it| (it.semantic, it.export)));
+            assert_eq!(outputs, [(Semantic::Stencil, Some(61))]);
+            assert!(program.state().writes_stencil && !program.state().writes_depth);
+        });
+    }
+}
+
+#[test]
 fn a_run_fails_with_any_setting_that_is_not_the_programs() {
     type Mistake = fn(&mut State, &mut TeraScaleState);
     let fragment: &[Mistake] = &[

@@ -3,6 +3,7 @@
 use std::fs;
 
 use warpsmith::Language;
+use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::ir::Folding;
 use warpsmith::internals::reference::world::{Binding, Device};
 use warpsmith_tests::front::{FOLDINGS, bytes_of, options, outside_files, read, run_vertex};
@@ -85,10 +86,95 @@ fn limits_are_named() {
 }
 
 #[test]
+fn inlining_and_looking_ahead_have_limits() {
+    // Subroutine n calls the next one `calls` times.
+    let chain = |depth: usize, calls: usize| {
+        let call = |n: usize| format!("CAL :{}\n", 2 + n * (calls + 2));
+        let subroutine = |n| format!("BGNSUB\n{}ENDSUB\n", call(n).repeat(calls));
+        let callers = String::from_iter((1..depth).map(subroutine));
+        printed(&format!("VERT\n{}END\n{callers}BGNSUB\nENDSUB\n", call(0)))
+    };
+    assert_eq!(chain(32, 1).err(), None);
+    assert!(chain(33, 1).unwrap_err().contains("32 nested calls"));
+    let padded =
+        format!("VERT\n{}END\nBGNSUB\n{}ENDSUB\n", "CAL :1001\n".repeat(1000), " ".repeat(1 << 20));
+    let padded = padded.replace("BGNSUB\n ", "BGNSUB\nNOP ");
+    assert!(chain(32, 2).unwrap_err().contains("once calls are inlined"));
+    assert!(printed(&padded).unwrap_err().contains("4194304 instructions read"));
+}
+
+#[test]
+fn faulty_switches_and_subroutines_are_named() {
+    for (body, expected) in [
+        ("CAL :2\nEND\nBGNSUB\nCAL :2\nENDSUB", "line 7, column 1: unsupported: recursion"),
+        ("CAL :1\nEND", "no subroutine has this label"),
+        ("CAL\nEND", "the number of operands"),
+        ("BGNLOOP\nCAL :4\nENDLOOP\nEND\nBGNSUB\nBRK\nENDSUB", "outside any loop or switch"),
+        ("CAL :2\nEND\nBGNSUB\nEND\nENDSUB", "does not close"),
+        ("END\nBGNSUB\nNOP", "has no ENDSUB"),
+        ("END\nNOP", "only subroutines can follow END"),
+        ("ENDSUB\nEND", "does not close"),
+        ("SWITCH IN[0]\nNOP\nENDSWITCH\nEND", "must start with a label"),
+        ("SWITCH IN[0]\nDEFAULT\nNOP\nDEFAULT\nENDSWITCH\nEND", "two defaults"),
+        ("SWITCH IN[0]\nDEFAULT\nEND", "a switch has no end"),
+        ("SWITCH IN[0]\nCASE IN[0]\nENDSWITCH\nEND", "line 5, column 6: unsupported: an operand"),
+        ("SWITCH IN[0]\nCASE IMM[0]\nCONT\nENDSWITCH\nEND", "outside any loop"),
+        (
+            "SWITCH IN[0]\nDEFAULT\nUIF IN[0]\nCASE IMM[0]\nENDIF\nENDSWITCH\nEND",
+            "directly in a switch",
+        ),
+    ] {
+        let error = printed(&format!("VERT\nDCL IN[0]\nIMM[0] INT32 {{1}}\n{body}")).unwrap_err();
+        assert!(error.contains(expected), "{body}: {error}");
+    }
+}
+
+#[test]
+fn switches_and_subroutines_give_the_right_values() {
+    // Each case appends its digit, and y counts the trips that reach the loop's end.
+    let expected = [
+        (0, 1111, 0),
+        (1, 2323, 2),
+        (2, 2323, 2),
+        (3, 33, 2),
+        (4, 64, 0),
+        (5, 5656, 2),
+        (9, 2323, 2),
+    ];
+    for folding in FOLDINGS {
+        read(source("flow").as_bytes(), &options(Language::Tgsi), folding, |shader| {
+            for (n, digits, trips) in expected {
+                assert_eq!(
+                    run_vertex(shader, &mut Device::default(), &[n]),
+                    [digits, trips],
+                    "{n}"
+                );
+            }
+        })
+        .unwrap();
+    }
+}
+
+#[test]
+fn a_clip_vertex_is_tested_against_the_drivers_planes() {
+    let text = "VERT\nDCL IN[0]\nDCL OUT[0], CLIPVERTEX\nDCL CONST[2][0]\nMOV OUT[0], IN[0]\nEND";
+    let mut device = Device::default();
+    let planes = Vec::from_iter((0..44).map(|word| word as f32));
+    device.uniform_buffers.insert(Binding::new(0, 2), bytes_of(&planes));
+    let outputs = read(text.as_bytes(), &options(Language::Tgsi), Folding::Exact, |shader| {
+        run_vertex::<144>(shader, &mut device, &[1., 2., 0., -1.].map(f32::to_bits))
+    });
+    let distances = &outputs.unwrap().map(f32::from_bits)[Attribute::DISTANCE.index()..];
+    assert_eq!(distances, [-1., 7., 15., 23., 31., 39., 47., 55.]);
+    let passed_on = printed(&text.replace("VERT\n", "VERT\nPROPERTY NEXT_SHADER GEOM\n")).unwrap();
+    assert!(passed_on.contains("output(location18.w)") && !passed_on.contains("distance"));
+}
+
+#[test]
 fn mistakes_are_named_with_their_place() {
     let cases = [
         ("VERT", "#version 450", "line 1, column 1: malformed input: this is not TGSI"),
-        ("GENERIC[0]", "EDGEFLAG", "line 4, column 13: unsupported: this semantic"),
+        ("GENERIC[0]", "WORK_DIM", "line 4, column 13: unsupported: this semantic"),
         ("GENERIC[0]", "GENERIC[32]", "line 4, column 13: over the limit of 32"),
         ("TEMP[0..2]", "TEMP[0..4000000000]", "over the limit of 65536 registers"),
         ("TEMP[0..2]", "TEMP[0..3]", "a register is declared twice"),

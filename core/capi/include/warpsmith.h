@@ -156,6 +156,10 @@ typedef enum WarpsmithSemantic {
   WARPSMITH_SEMANTIC_FRONT_FACING,
   // The sample that is being shaded.
   WARPSMITH_SEMANTIC_SAMPLE_INDEX,
+  // A fragment's stencil reference.
+  WARPSMITH_SEMANTIC_STENCIL,
+  // Whether the edge that starts at a vertex is drawn.
+  WARPSMITH_SEMANTIC_EDGE_FLAG,
 } WarpsmithSemantic;
 
 // How a fragment input varies across its primitive.
@@ -839,6 +843,8 @@ typedef struct WarpsmithState {
   bool post_depth_coverage;
   // What it promises of the depth that it writes.
   enum WarpsmithDepthBound depth_bound;
+  // Whether it writes its stencil reference.
+  bool writes_stencil;
 } WarpsmithState;
 
 // The rest of a TeraScale program's state. A geometry shader's exports are its copy shader's.

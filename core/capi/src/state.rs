@@ -52,6 +52,8 @@ pub struct State {
     pub post_depth_coverage: bool,
     /// What it promises of the depth that it writes.
     pub depth_bound: DepthBound,
+    /// Whether it writes its stencil reference.
+    pub writes_stencil: bool,
 }
 
 impl From<warpsmith::State> for State {
@@ -77,6 +79,7 @@ impl From<warpsmith::State> for State {
             early_fragment_tests: it.early_fragment_tests,
             post_depth_coverage: it.post_depth_coverage,
             depth_bound: it.depth_bound.into(),
+            writes_stencil: it.writes_stencil,
         }
     }
 }

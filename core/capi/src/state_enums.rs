@@ -195,6 +195,10 @@ pub enum Semantic {
     FrontFacing,
     /// The sample that is being shaded.
     SampleIndex,
+    /// A fragment's stencil reference.
+    Stencil,
+    /// Whether the edge that starts at a vertex is drawn.
+    EdgeFlag,
 }
 
 impl From<warpsmith::Semantic> for Semantic {
@@ -216,6 +220,8 @@ impl From<warpsmith::Semantic> for Semantic {
             Core::TessInner => Self::TessInner,
             Core::PatchLocation => Self::PatchLocation,
             Core::FrontFacing => Self::FrontFacing,
+            Core::Stencil => Self::Stencil,
+            Core::EdgeFlag => Self::EdgeFlag,
             _ => Self::SampleIndex,
         }
     }

@@ -25,10 +25,14 @@ impl Attribute {
     pub const DISTANCE: Self = Self(136);
     /// Two words.
     pub const POINT_COORD: Self = Self(144);
+    /// An integer: 1 if the edge that starts at the vertex is drawn. Only a vertex shader writes it.
+    pub const EDGE_FLAG: Self = Self(146);
     pub const DEPTH: Self = Self(148);
     pub const SAMPLE_MASK: Self = Self(149);
     /// A bit for each viewport that gets the primitive. It is only ever an output.
     pub const VIEWPORT_MASK: Self = Self(150);
+    /// A fragment's stencil reference, an integer.
+    pub const STENCIL: Self = Self(151);
     /// Four words. From here on attributes belong to the patch, not to a vertex.
     pub const TESS_OUTER: Self = Self(152);
     /// Two words.

@@ -16,7 +16,7 @@ named_enum! {
         TextureKind = "texture_kind",
         /// Cemu answers only some queries of a texture's size, and no other query.
         TextureQuery = "texture_query",
-        /// Cemu lacks the built-in variables of layers, viewports, samples, helpers and primitives.
+        /// Cemu lacks the built-in variables of layers, viewports, samples, helpers, primitives and stencils.
         BuiltIns = "built_ins",
         /// Cemu ignores clip and cull distances.
         ClipDistances = "clip_distances",
@@ -94,7 +94,7 @@ impl EmulatorFault {
             }
             Self::BuiltIns => {
                 "Cemu lacks gl_Layer, gl_ViewportIndex, primitive IDs, gl_HelperInvocation, \
-                 gl_SampleID and the sample masks"
+                 gl_SampleID and the sample masks, and stencil export and edge flags"
             }
             Self::ClipDistances => "Cemu ignores clip and cull distances",
             Self::GeometryOutputs => {

@@ -143,6 +143,14 @@ pub struct Member<'s> {
     pub(crate) ty: ValueType,
 }
 
+#[cfg(feature = "tgsi")]
+impl<'s> Member<'s> {
+    pub(crate) const fn new(name: &'s str, offset: u32, size: u32) -> Self {
+        let ty = ValueType { scalar: Scalar::Other, rows: 0, columns: 0, elements: 0 };
+        Self { name, offset, size, initial_value: &[], location: None, ty }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scalar {
     /// A struct, or unknown.

@@ -53,7 +53,7 @@ impl Varying {
             Attribute::PRIMITIVE_ID | Attribute::LAYER | Attribute::VIEWPORT => {
                 (LOCATIONS + after(Attribute::PRIMITIVE_ID), 0)
             }
-            _ if (Attribute::DISTANCE..Attribute::DEPTH).contains(&attribute) => {
+            _ if (Attribute::DISTANCE..Attribute::EDGE_FLAG).contains(&attribute) => {
                 (LOCATIONS + 3 + after(Attribute::DISTANCE) / 4, attribute.index() % 4)
             }
             _ => return None,

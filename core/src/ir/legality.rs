@@ -59,7 +59,8 @@ pub fn fits_stage(op: Op, stage: Stage) -> bool {
 #[cfg(any(feature = "text", feature = "tgsi"))]
 fn has_attribute(stage: Stage, attribute: Attribute, is_output: bool) -> bool {
     const COLOR_LOCATIONS: u32 = 8;
-    let is_result = matches!(attribute, Attribute::DEPTH | Attribute::SAMPLE_MASK);
+    let is_result =
+        matches!(attribute, Attribute::DEPTH | Attribute::SAMPLE_MASK | Attribute::STENCIL);
     match (stage, is_output) {
         _ if attribute_run(attribute).is_none() => false,
         (Stage::Compute, _) => false,
@@ -67,7 +68,8 @@ fn has_attribute(stage: Stage, attribute: Attribute, is_output: bool) -> bool {
         (Stage::Fragment, true) => {
             is_result || attribute.location().is_some_and(|at| at < COLOR_LOCATIONS)
         }
-        (Stage::Fragment, false) => attribute < Attribute::DEPTH,
+        (Stage::Fragment, false) => attribute < Attribute::EDGE_FLAG,
+        (Stage::Vertex, true) if attribute == Attribute::EDGE_FLAG => true,
         (Stage::TessControl, true) | (Stage::TessEvaluation, false) if attribute.is_per_patch() => {
             true
         }

@@ -142,6 +142,8 @@ const ATTRIBUTES: &[(&str, Attribute, usize)] = &[
     ("depth", Attribute::DEPTH, 1),
     ("sample_mask", Attribute::SAMPLE_MASK, 1),
     ("viewport_mask", Attribute::VIEWPORT_MASK, 1),
+    ("stencil", Attribute::STENCIL, 1),
+    ("edge_flag", Attribute::EDGE_FLAG, 1),
     ("tess_outer", Attribute::TESS_OUTER, 4),
     ("tess_inner", Attribute::TESS_INNER, 2),
     ("patch", Attribute::PATCH, 4 * Attribute::LOCATIONS as usize),

@@ -54,6 +54,8 @@ pub struct State {
     pub writes_depth: bool,
     /// Whether it writes its coverage mask.
     pub writes_sample_mask: bool,
+    /// Whether it writes its stencil reference.
+    pub writes_stencil: bool,
     /// Whether it runs for each sample.
     pub per_sample: bool,
     /// Whether the depth and stencil tests come before it.
@@ -134,6 +136,7 @@ impl State {
             discards: usage.discards,
             writes_depth: usage.outputs.contains(Attribute::DEPTH),
             writes_sample_mask: usage.outputs.contains(Attribute::SAMPLE_MASK),
+            writes_stencil: usage.outputs.contains(Attribute::STENCIL),
             per_sample: modes.per_sample,
             early_fragment_tests: modes.early_fragment_tests,
             post_depth_coverage: modes.post_depth_coverage,

@@ -116,7 +116,7 @@ fn ring_reach(set: &AttributeSet) -> u32 {
 fn position_vector(vector: &UsedVector) -> Option<u32> {
     match vector.semantic {
         Semantic::Position => Some(0),
-        Semantic::PointSize | Semantic::Layer | Semantic::Viewport => Some(1),
+        Semantic::PointSize | Semantic::EdgeFlag | Semantic::Layer | Semantic::Viewport => Some(1),
         Semantic::Distances => Some(2 + vector.index),
         _ => None,
     }

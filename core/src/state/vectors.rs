@@ -41,6 +41,10 @@ named_enum! {
         FrontFacing = "front_facing",
         /// The sample that is being shaded.
         SampleIndex = "sample_index",
+        /// A fragment's stencil reference.
+        Stencil = "stencil",
+        /// Whether the edge that starts at a vertex is drawn.
+        EdgeFlag = "edge_flag",
     }
 }
 
@@ -83,7 +87,7 @@ const fn run(semantic: Semantic, first: Attribute, words: u32) -> Run {
     Run { semantic, first, words }
 }
 
-const RUNS: [Run; 14] = [
+const RUNS: [Run; 16] = [
     run(Semantic::Location, Attribute::GENERIC, 4 * Attribute::LOCATIONS),
     run(Semantic::Position, Attribute::POSITION, 4),
     run(Semantic::PrimitiveId, Attribute::PRIMITIVE_ID, 1),
@@ -92,9 +96,11 @@ const RUNS: [Run; 14] = [
     run(Semantic::PointSize, Attribute::POINT_SIZE, 1),
     run(Semantic::Distances, Attribute::DISTANCE, Attribute::DISTANCES),
     run(Semantic::PointCoord, Attribute::POINT_COORD, 2),
+    run(Semantic::EdgeFlag, Attribute::EDGE_FLAG, 1),
     run(Semantic::Depth, Attribute::DEPTH, 1),
     run(Semantic::SampleMask, Attribute::SAMPLE_MASK, 1),
     run(Semantic::ViewportMask, Attribute::VIEWPORT_MASK, 1),
+    run(Semantic::Stencil, Attribute::STENCIL, 1),
     run(Semantic::TessOuter, Attribute::TESS_OUTER, 4),
     run(Semantic::TessInner, Attribute::TESS_INNER, 2),
     run(Semantic::PatchLocation, Attribute::PATCH, 4 * Attribute::LOCATIONS),

@@ -20,6 +20,7 @@ mod saved_files;
 mod scaling;
 mod scripts;
 mod switch;
+mod tgsi;
 mod traces;
 mod vertex_formats;
 mod wii_u;

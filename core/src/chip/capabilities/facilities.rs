@@ -23,6 +23,7 @@ pub enum Facility {
     /// Stages before the geometry shader can choose the layer and the viewport.
     EarlyLayer,
     PostDepthCoverage,
+    StencilExport,
 }
 
 impl Facility {
@@ -39,6 +40,7 @@ impl Facility {
             Self::Shuffles => isa.is_kepler() || isa.is_maxwell(),
             Self::Bindless => isa.is_maxwell(),
             Self::EarlyLayer => is_second_maxwell || !isa.is_nvidia(),
+            Self::StencilExport => !isa.is_nvidia(),
             Self::PostDepthCoverage => is_second_maxwell,
             _ => isa.is_nvidia(),
         }

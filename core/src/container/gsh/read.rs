@@ -134,6 +134,7 @@ fn describe_exports(program: &mut Program, header: &[u8], semantics: usize, cont
     let runs = [
         (Attribute::POSITION, 0xf),
         (Attribute::POINT_SIZE, control.point_size().into()),
+        (Attribute::EDGE_FLAG, control.edge_flag().into()),
         (Attribute::LAYER, control.layer().into()),
         (Attribute::VIEWPORT, control.viewport().into()),
         (Attribute::DISTANCE, control.clip() | control.cull()),

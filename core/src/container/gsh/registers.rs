@@ -44,6 +44,7 @@ bitfield! {
     pub clip, set_clip: 7, 0;
     pub cull, set_cull: 15, 8;
     pub point_size, set_point_size: 16;
+    pub edge_flag, set_edge_flag: 17;
     pub layer, set_layer: 18;
     pub viewport, set_viewport: 19;
     _, set_miscellany: 21;
@@ -92,6 +93,7 @@ bitfield! {
     /// `DB_SHADER_CONTROL`.
     struct DepthControl(u32);
     _, set_exports_depth: 0;
+    _, set_exports_stencil: 1;
     _, set_early_then_late: 4;
     _, set_discards: 6;
     _, set_exports_mask: 8;
@@ -222,13 +224,15 @@ fn vertex_outputs(program: &Program) -> u32 {
     let written = |semantic, index| {
         program.used_outputs().any(|it| (it.semantic, it.index) == (semantic, index))
     };
-    let miscellany =
-        [Semantic::PointSize, Semantic::Layer, Semantic::Viewport].map(|it| written(it, 0));
-    let ([point_size, layer, viewport], has_miscellany) = (miscellany, miscellany.contains(&true));
+    let miscellany = [Semantic::PointSize, Semantic::EdgeFlag, Semantic::Layer, Semantic::Viewport]
+        .map(|it| written(it, 0));
+    let ([point_size, edge_flag, layer, viewport], has_miscellany) =
+        (miscellany, miscellany.contains(&true));
     let mut control = VertexOutputs(0);
     control.set_clip(state.clip_mask.into());
     control.set_cull(state.cull_mask.into());
     control.set_point_size(point_size);
+    control.set_edge_flag(edge_flag);
     control.set_layer(layer);
     control.set_viewport(viewport);
     control.set_miscellany(has_miscellany);
@@ -277,12 +281,13 @@ pub fn pixel(program: &Program, semantics: &Semantics) -> Registers {
 
     let mut depth = DepthControl(0);
     depth.set_exports_depth(state.writes_depth);
+    depth.set_exports_stencil(state.writes_stencil);
     depth.set_exports_mask(state.writes_sample_mask);
     depth.set_early_then_late(true);
     depth.set_discards(state.discards);
 
-    let exports =
-        2 * settings.color_exports + u32::from(state.writes_depth || state.writes_sample_mask);
+    let has_depth_export = state.writes_depth || state.writes_sample_mask || state.writes_stencil;
+    let exports = 2 * settings.color_exports + u32::from(has_depth_export);
     let mut registers = Registers::new();
     registers.extend([
         resources(program.registers, program.stack_entries),

@@ -20,6 +20,8 @@ pub enum Attribute {
     Layer,
     /// A fragment's depth, as an output.
     Depth,
+    /// A fragment's stencil reference, as an output. Only TeraScale chips have it.
+    Stencil,
 }
 
 impl Attribute {
@@ -31,6 +33,7 @@ impl Attribute {
             Self::PointSize => Some(Word::POINT_SIZE),
             Self::Layer => Some(Word::LAYER),
             Self::Depth => Some(Word::DEPTH),
+            Self::Stencil => Some(Word::STENCIL),
         };
         word.ok_or(malformed!("there are 32 locations of 4 components"))
     }

@@ -166,7 +166,7 @@ features! {
     MultisampleInterpolation = (400, 320),
     /// `layout(post_depth_coverage) in`.
     PostDepthCoverage = (0, 0),
-    /// `gl_FragStencilRefARB`, `gl_FragStencilRefAMD`. Refused.
+    /// `gl_FragStencilRefARB`, `gl_FragStencilRefAMD`.
     StencilExport = (0, 0),
     /// `gl_HelperInvocation`, `imageAtomicExchange` of floats, `gl_MaxCombinedShaderOutputResources`.
     Es31Compatibility = (450, 310),

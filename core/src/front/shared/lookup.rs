@@ -10,14 +10,12 @@ use super::types::{ImageClass, ImageType, Opaque};
 #[cfg(feature = "high-level")]
 use super::{Draft, wrong_type};
 use crate::error::{Result, malformed};
-use crate::interface::Shape;
 #[cfg(feature = "high-level")]
-use crate::interface::{Attribute, Interpolation, Stage};
-#[cfg(feature = "high-level")]
-use crate::ir::Location;
+use crate::interface::Stage;
+use crate::interface::{Attribute, Interpolation, Shape};
 use crate::ir::{
-    Builder, Built, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp, Value,
-    is_possible,
+    Builder, Built, Location, Lod, Number, Offsets, Op, Rounding, Texture, TextureArgs, TextureOp,
+    Value, is_possible,
 };
 
 pub struct Lookup {
@@ -113,6 +111,13 @@ impl Lookup {
     }
 }
 
+/// The column or the row of a fragment's pixel.
+pub fn fragment_pixel(b: &mut Builder, axis: u32) -> Built {
+    let attribute = Attribute::POSITION.offset(axis).unwrap_or(Attribute::POSITION);
+    let position = Op::Interpolate { attribute, mode: Interpolation::Linear, at: Location::Center };
+    b.emit(position, &[]).and_then(|position| b.convert(Number::F32, Number::S32, position))
+}
+
 /// The first components of what a texture or an image operation gave.
 #[cfg(feature = "high-level")]
 pub fn extract(b: &mut Builder, vector: Value, count: usize) -> Built<Components> {
@@ -160,12 +165,8 @@ impl Draft<'_, '_, '_> {
 
     fn add_fragment_position(&mut self, coordinates: &mut [Value]) -> Result<()> {
         self.require_stage(Stage::Fragment)?;
-        let axes = (0..2).filter_map(|axis| Attribute::POSITION.offset(axis));
-        for (coordinate, attribute) in coordinates.iter_mut().zip(axes) {
-            let position =
-                Op::Interpolate { attribute, mode: Interpolation::Linear, at: Location::Center };
-            let position = self.builder.emit(position, &[])?;
-            let pixel = self.builder.convert(Number::F32, Number::S32, position)?;
+        for (coordinate, axis) in coordinates.iter_mut().zip(0..2) {
+            let pixel = fragment_pixel(&mut self.builder, axis)?;
             *coordinate = self.builder.iadd(pixel, *coordinate)?;
         }
         Ok(())

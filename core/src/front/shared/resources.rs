@@ -6,15 +6,13 @@ use super::layout::{Layout, Position};
 use super::limits::MAX_ELEMENTS;
 use super::narrow_memory::whole_words;
 use super::pointer::{Home, Pointer};
+use super::system::ATOMIC_COUNTER_SET;
 use super::types::{ImageClass, Kind, Opaque, TypeId};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceId, ResourceKind, subscript};
 use crate::ir::Cache;
 use crate::link::bindings::Claim;
 use crate::storage::List;
-
-/// OpenGL numbers these buffers apart from storage blocks, and has no other use for sets.
-const ATOMIC_COUNTER_SET: u32 = 1;
 
 #[derive(Clone, Copy)]
 enum Role {

@@ -5,6 +5,8 @@ use crate::interface::{Attribute, Domain, Interpolation, SystemValue};
 use crate::ir::{Axis, Builder, Built, Location, Op, Value};
 
 pub const COLOR_TARGETS: u32 = 8;
+/// OpenGL numbers these buffers apart from storage blocks, and has no other use for sets.
+pub const ATOMIC_COUNTER_SET: u32 = 1;
 const STREAMS: u32 = 4;
 const MAX_INSTRUCTIONS: u32 = 1 << 19;
 const MAX_OPERANDS: u32 = 1 << 22;

@@ -8,6 +8,7 @@ pub fn built_in(number: u32) -> BuiltIn {
             match spirv::BuiltIn::from_u32(number) {
                 $(Some(spirv::BuiltIn::$name) => BuiltIn::$name,)*
                 Some(spirv::BuiltIn::VertexId) => BuiltIn::VertexIndex,
+                Some(spirv::BuiltIn::FragStencilRefEXT) => BuiltIn::FragStencilRef,
                 _ => BuiltIn::Other,
             }
         };

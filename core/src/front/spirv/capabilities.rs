@@ -28,7 +28,7 @@ pub fn is_supported(capability: Capability) -> bool {
             | DeviceGroup | Linkage
             // Fragments
             | SampleRateShading | DerivativeControl | InterpolationFunction | InputAttachment
-            | SampleMaskPostDepthCoverage | DemoteToHelperInvocation
+            | SampleMaskPostDepthCoverage | DemoteToHelperInvocation | StencilExportEXT
             // Numbers and memory
             | Float64 | Int64 | Int64Atomics | AtomicStorage | AtomicStorageOps | ShaderClockKHR
             | SignedZeroInfNanPreserve | VulkanMemoryModel | VulkanMemoryModelDeviceScope

@@ -18,6 +18,10 @@ pub struct Properties {
     pub integer_pixel_centers: bool,
     pub color_to_all_targets: bool,
     pub invariant: bool,
+    /// Whether zero times anything is zero.
+    pub zero_wins: bool,
+    /// Whether another stage comes between this one and the rasteriser.
+    pub feeds_a_stage: bool,
 }
 
 /// What follows `DCL` up to the first comma.
@@ -177,18 +181,17 @@ impl Translator<'_, '_, '_> {
                     choose(line, &[("HALF_INTEGER", false), ("INTEGER", true)])?
             }
             "FS_COLOR0_WRITES_ALL_CBUFS" => properties.color_to_all_targets = line.number()? != 0,
-            "MUL_ZERO_WINS" | "LEGACY_MATH_RULES" if line.clone().number() != Ok(0) => {
-                return Err(unsupported!("the rule that zero times anything is zero"));
+            "MUL_ZERO_WINS" | "LEGACY_MATH_RULES" => properties.zero_wins = line.number()? != 0,
+            "LAYER_VIEWPORT_RELATIVE" => modes.layer_viewport_relative = line.number()? != 0,
+            "NEXT_SHADER" => {
+                properties.feeds_a_stage =
+                    matches!(line.word()?, "TESS_CTRL" | "TESS_EVAL" | "GEOM")
             }
             // These are the driver's to set up, or only hints.
             "FS_COORD_ORIGIN"
-            | "NEXT_SHADER"
             | "SEPARABLE_PROGRAM"
             | "VS_PROHIBIT_UCPS"
-            | "VS_WINDOW_SPACE_POSITION"
-            | "LAYER_VIEWPORT_RELATIVE"
-            | "MUL_ZERO_WINS"
-            | "LEGACY_MATH_RULES" => drop(line.word()?),
+            | "VS_WINDOW_SPACE_POSITION" => drop(line.word()?),
             _ => return Err(unsupported!("this property")),
         }
         Ok(())
@@ -198,6 +201,9 @@ impl Translator<'_, '_, '_> {
         let modes = &mut self.shader.modes;
         if modes.clip_distances.saturating_add(modes.cull_distances) > Attribute::DISTANCES {
             return Err(limit!("clip and cull distances", Attribute::DISTANCES));
+        }
+        if self.shader.stage == Stage::Compute && modes.workgroup_size == [0; 3] {
+            return Err(unsupported!("a workgroup size that only the dispatch gives"));
         }
         crate::front::shared::limits::check_modes(self.shader.stage, modes)?;
         self.finish_varyings()
@@ -241,10 +247,11 @@ impl Translator<'_, '_, '_> {
             File::Null | File::Immediate => Err(malformed!("this file cannot be declared")),
             _ => {
                 let target = line.eat(b',').then(|| line.word()).transpose()?;
-                let target = target
-                    .filter(|_| declaration.file == File::Image)
-                    .map(Target::named)
-                    .transpose()?;
+                let target = match declaration.file {
+                    File::Image => target.map(Target::named).transpose()?,
+                    // Only the `SAMPLE` opcodes need a view's. The others repeat it.
+                    _ => target.and_then(|name| Target::named(name).ok()),
+                };
                 let format = line.eat(b',').then(|| line.word()).transpose()?;
                 self.declare_units(&declaration, target, format)?;
                 while line.eat(b',') {

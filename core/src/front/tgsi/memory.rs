@@ -1,10 +1,12 @@
-//! Loads, stores and atomics on buffers, shared memory and images.
+//! Loads, stores and atomics on buffers, counters, shared memory and images.
 
 use super::Translator;
 use super::registers::Kind::{Float, Integer};
+use super::resources::COUNTER_BYTES;
 use super::syntax::{File, Instruction, Operand, wrong_count};
 use crate::error::{Result, malformed};
-use crate::ir::{AtomicOp, Cache, ImageOp, Op, Value};
+use crate::interface::{Stage, SystemValue};
+use crate::ir::{AtomicOp, Cache, Comparison, ImageOp, Op, Type, Value};
 
 /// TGSI does not say how much shared memory a shader has. This is what OpenGL promises it.
 const SHARED_BYTES: u32 = 32 << 10;
@@ -28,7 +30,7 @@ fn atomic(opcode: &str) -> Option<AtomicOp> {
 }
 
 fn is_memory(resource: &Operand) -> bool {
-    matches!(resource.file, File::Buffer | File::Memory)
+    matches!(resource.file, File::Buffer | File::Memory | File::Counter)
 }
 
 impl Translator<'_, '_, '_> {
@@ -37,6 +39,8 @@ impl Translator<'_, '_, '_> {
             ("LOAD", _) => self.load(instruction),
             ("STORE", _) => self.store(instruction),
             ("RESQ", _) => self.query(instruction),
+            ("ATOMFADD", _) => self.add_float(instruction),
+            ("IMG2HND" | "SAMP2HND", _) => self.handle_bits(instruction),
             (_, Some(op)) => self.update(instruction, op),
             _ => return Ok(false),
         }
@@ -46,6 +50,13 @@ impl Translator<'_, '_, '_> {
     /// The handle and the byte offset of an access to at most four words.
     fn address(&mut self, resource: &Operand, offset: &Operand) -> Result<[Value; 2]> {
         let bytes = self.read(offset, 0, Integer)?;
+        if resource.file == File::Counter {
+            // Here the offset counts counters, as the index does.
+            let first = self.index_from(resource.index, 0)?;
+            let (handle, b) = (self.counter_buffer(resource)?, &mut self.builder);
+            let counter = b.iadd(first, bytes)?;
+            return Ok([handle, b.with_integer(Op::IMul, counter, COUNTER_BYTES.into())?]);
+        }
         let known = self.builder.body().constant(bytes).map(|bytes| bytes as u32);
         if known.is_some_and(|bytes| !bytes.is_multiple_of(4)) {
             return Err(malformed!("the offset is not aligned").at(offset.place));
@@ -94,10 +105,12 @@ impl Translator<'_, '_, '_> {
                 this.emit(Op::Extract(channel as u8), &[texel])
             });
         }
-        let (address, cache) = (
-            self.address(resource, position)?,
-            if is_constant { Cache::Constant } else { instruction.cache },
-        );
+        let address = self.address(resource, position)?;
+        if resource.file == File::Counter {
+            let count = self.emit(Op::Load { offset: 0, cache: Cache::Volatile }, &address)?;
+            return self.write_all(instruction, destination, count);
+        }
+        let cache = if is_constant { Cache::Constant } else { instruction.cache };
         self.write_each(instruction, destination, |this, channel| {
             this.emit(
                 Op::Load { offset: 4 * u32::from(resource.swizzle[channel]), cache },
@@ -132,14 +145,63 @@ impl Translator<'_, '_, '_> {
         // TGSI has the comparand first.
         let data = sources.iter().rev().map(|source| self.read(source, 0, Integer));
         let data = data.collect::<Result<heapless::Vec<Value, 2>>>()?;
-        let old = if is_memory(resource) {
-            let args: heapless::Vec<Value, 4> =
-                self.address(resource, position)?.into_iter().chain(data).collect();
-            self.builder.emit(Op::Atomic { offset: 0, op }, &args)?
-        } else {
-            self.access_image(instruction, ImageOp::Atomic(op), [resource, position], &data)?
-        };
+        let old = self.atomic(instruction, op, [resource, position], &data)?;
         self.write_all(instruction, destination, old)
+    }
+
+    fn atomic(
+        &mut self,
+        instruction: &Instruction,
+        op: AtomicOp,
+        place @ [resource, position]: [&Operand; 2],
+        data: &[Value],
+    ) -> Result<Value> {
+        if !is_memory(resource) {
+            return self.access_image(instruction, ImageOp::Atomic(op), place, data);
+        }
+        let args: heapless::Vec<Value, 4> =
+            self.address(resource, position)?.iter().chain(data).copied().collect();
+        Ok(self.builder.emit(Op::Atomic { offset: 0, op }, &args)?)
+    }
+
+    /// Swaps in the sum until nothing has come between. The first try guesses 0, which serves as a load.
+    fn add_float(&mut self, instruction: &Instruction) -> Result<()> {
+        let [destination, resource, position, source] = instruction.operands()?;
+        let (term, b) = (self.read(source, 0, Float)?, &mut self.builder);
+        let (seen, zero) = (b.variable(Type::B32)?, b.u32(0)?);
+        b.write(seen, zero)?;
+        let exit = b.begin_loop()?;
+        let expected = b.read(seen)?;
+        b.set_precise(true);
+        let data = [b.fadd(expected, term)?, expected];
+        let found =
+            self.atomic(instruction, AtomicOp::CompareExchange, [resource, position], &data)?;
+        let b = &mut self.builder;
+        b.write(seen, found)?;
+        let mut is_done = b.ucmp(Comparison::Eq, found, expected)?;
+        if self.shader.stage == Stage::Fragment {
+            // A helper's swap never happens.
+            is_done =
+                b.emit(Op::System(SystemValue::Helper), &[]).and_then(|it| b.or(is_done, it))?;
+        }
+        b.break_if(is_done, exit)?;
+        b.end()?;
+        let old = b.read(seen)?;
+        self.write_all(instruction, destination, old)
+    }
+
+    /// A bindless handle has 64 bits, of which the chips use the low half.
+    fn handle_bits(&mut self, instruction: &Instruction) -> Result<()> {
+        let [destination, unit] = instruction.operands()?;
+        let handle = match (instruction.opcode, unit.file) {
+            ("IMG2HND", File::Image) => self.image(unit, None)?.0,
+            ("SAMP2HND", File::Sampler) => self.sampler(unit, self.units.view_shape(unit)?)?,
+            _ => return Err(malformed!("this file has no handles").at(unit.place)),
+        };
+        let b = &mut self.builder;
+        let (bits, zero) = (b.emit(Op::HandleBits, &[handle])?, b.u32(0)?);
+        let wide = b.pack(bits, zero)?;
+        self.write_all(instruction, destination, wide)
     }
 
     fn query(&mut self, instruction: &Instruction) -> Result<()> {

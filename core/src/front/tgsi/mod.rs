@@ -5,9 +5,13 @@
 mod alu;
 mod control;
 mod declarations;
+mod driver;
 mod memory;
+mod products;
 mod registers;
 mod resources;
+mod sample;
+mod semantics;
 mod special;
 mod syntax;
 mod texture;
@@ -21,6 +25,7 @@ use crate::interface::Stage;
 use crate::ir::{Builder, Op, Shader, Value, fits_stage};
 use crate::storage::Storage;
 use declarations::Properties;
+use driver::Supplied;
 use registers::Files;
 use resources::Units;
 use syntax::{Cursor, Instruction, Lines};
@@ -34,6 +39,7 @@ struct Translator<'r, 'f, 's> {
     files: Files<'f>,
     varyings: Varyings<'f>,
     units: Units<'f>,
+    supplied: Supplied,
     flow: Flow<'f>,
     /// The lines that come next.
     lines: Lines<'r>,
@@ -47,14 +53,21 @@ pub fn read<'s>(
 ) -> Result<Shader<'s>, Error> {
     check_length(input)?;
     let text = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-    translate(text, request, storage)
-        .map_err(|failure| failure.locate(|offset| Place::in_text(text, offset)))
+    let mut indexed_temporaries = None;
+    let mut outcome = translate(text, request, storage, &mut indexed_temporaries);
+    if indexed_temporaries.is_some() {
+        outcome = translate(text, request, storage, &mut indexed_temporaries);
+    }
+    outcome.map_err(|failure| failure.locate(|offset| Place::in_text(text, offset)))
 }
 
+/// An index that can reach any temporary ends the first reading, and sets `indexed_temporaries` to their
+/// count. The second then keeps them all in one array.
 fn translate<'s>(
     text: &[u8],
     request: &Request<'_>,
     storage: &mut Storage<'s>,
+    indexed_temporaries: &mut Option<u32>,
 ) -> Result<Shader<'s>> {
     let mut lines = Lines::new(text);
     let mut header = lines.next().unwrap_or(Cursor::new(0, b""));
@@ -68,9 +81,10 @@ fn translate<'s>(
         shader,
         builder: Builder::new(scratch, request.folding, request.denormals, text.len() / 32 + 64),
         properties: Properties::default(),
-        files: Files::new(scratch),
+        files: Files::new(scratch, *indexed_temporaries),
         varyings: Varyings::new(scratch),
         units: Units::new(scratch),
+        supplied: Supplied::default(),
         flow: Flow::new(scratch),
         lines,
         ended: false,
@@ -78,7 +92,9 @@ fn translate<'s>(
     let mut last = header.place();
     while let Some(mut line) = translator.lines.next() {
         last = line.place();
-        translator.line(&mut line).map_err(|error| error.at(line.place()))?;
+        let outcome = translator.line(&mut line);
+        *indexed_temporaries = translator.files.indexed_temporaries;
+        outcome.map_err(|error| error.at(line.place()))?;
     }
     let Translator { builder, mut shader, ended: true, .. } = translator else {
         return Err(malformed!("the text stops before END").at(last));
@@ -121,9 +137,11 @@ impl Translator<'_, '_, '_> {
             self.flow.begin_main(&mut self.builder)?;
         }
         self.builder.set_precise(instruction.precise || self.properties.invariant);
-        let known = self.alu(instruction)?
+        let known = self.zero_wins(instruction)?
+            || self.alu(instruction)?
             || self.control(instruction)?
             || self.texture(instruction)?
+            || self.sample(instruction)?
             || self.memory(instruction)?
             || self.special(instruction)?;
         if known { Ok(()) } else { Err(unsupported!("this opcode")) }

@@ -3,7 +3,7 @@
 use super::declarations::Declaration;
 use super::syntax::{File, Index, Indirect, Instruction, Operand};
 use super::{Translator, at};
-use crate::error::{Failure, Result, limit, malformed, unsupported};
+use crate::error::{Failure, Result, internal, limit, malformed, unsupported};
 use crate::front::shared::math::basic::saturate;
 use crate::ir::{Cache, Op, Type, Value, Variable};
 use crate::storage::{Arena, List};
@@ -47,6 +47,8 @@ pub struct Files<'f> {
     /// By their declared numbers.
     arrays: List<'f, Option<Array>>,
     pub immediates: List<'f, [u32; 4]>,
+    /// How many temporaries there are, if an index can reach them all.
+    pub indexed_temporaries: Option<u32>,
 }
 
 /// Where a channel of a temporary is.
@@ -56,8 +58,9 @@ enum Channel {
 }
 
 impl<'f> Files<'f> {
-    pub fn new(arena: Arena<'f>) -> Self {
+    pub fn new(arena: Arena<'f>, indexed_temporaries: Option<u32>) -> Self {
         Self {
+            indexed_temporaries,
             temporaries: List::new(arena),
             addresses: List::new(arena),
             arrays: List::new(arena),
@@ -88,16 +91,19 @@ pub fn declared<T: Copy>(table: &[Option<T>], index: u32) -> Result<T> {
 impl Translator<'_, '_, '_> {
     pub fn declare_registers(&mut self, declaration: &Declaration) -> Result<()> {
         let (first, last) = (*declaration.range.start(), *declaration.range.end());
-        let Files { temporaries, addresses, arrays, .. } = &mut self.files;
-        let (table, number) = match declaration.file {
-            File::Temporary => (temporaries, declaration.array),
-            _ => (addresses, None),
+        let Files { temporaries, addresses, arrays, indexed_temporaries, .. } = &mut self.files;
+        let (table, number, whole_file) = match declaration.file {
+            File::Temporary => (temporaries, declaration.array, *indexed_temporaries),
+            _ => (addresses, None, None),
         };
-        let array = Array { first, length: (last - first).saturating_add(1) };
+        let array = match whole_file {
+            Some(length) => Array { first: 0, length },
+            None => Array { first, length: (last - first).saturating_add(1) },
+        };
         number.map_or(Ok(()), |number| declare(arrays, number, array))?;
         for index in first..=last {
             let mut register = Register::Element(array);
-            if number.is_none() {
+            if number.or(whole_file).is_none() {
                 register = Register::Variables(self.builder.next_variable());
                 (0..4).try_for_each(|_| self.builder.variable(Type::B32).map(drop))?;
             }
@@ -140,17 +146,20 @@ impl Translator<'_, '_, '_> {
         array: Option<u32>,
         channel: usize,
     ) -> Result<Channel> {
-        let table =
-            if file == File::Address { &self.files.addresses } else { &self.files.temporaries };
-        let register = match array.filter(|_| index.indirect.is_some()) {
-            Some(number) => Register::Element(declared(&self.files.arrays, number)?),
-            None => declared(table, index.base)?,
+        let Files { temporaries, addresses, arrays, indexed_temporaries, .. } = &mut self.files;
+        let register = match (file, index.indirect, array) {
+            (File::Address, None, _) => declared(addresses, index.base)?,
+            (File::Address, ..) => return Err(malformed!("an address register cannot be indexed")),
+            (_, None, _) => declared(temporaries, index.base)?,
+            (.., Some(number @ 1..)) => Register::Element(declared(arrays, number)?),
+            _ if temporaries.is_empty() => return Err(undeclared()),
+            _ => match indexed_temporaries.replace(temporaries.len() as u32) {
+                Some(length) => Register::Element(Array { first: 0, length }),
+                None => return Err(internal!("the text must be read again")),
+            },
         };
         match register {
-            Register::Variables(first) if index.indirect.is_none() => {
-                Ok(Channel::Variable(first.offset(channel)))
-            }
-            Register::Variables(_) => Err(unsupported!("an indirect temporary outside any array")),
+            Register::Variables(first) => Ok(Channel::Variable(first.offset(channel))),
             Register::Element(Array { first, length }) => {
                 let handle = self
                     .builder

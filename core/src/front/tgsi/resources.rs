@@ -1,4 +1,4 @@
-//! Constant buffers, storage buffers, samplers and images. A unit's number is its binding.
+//! Constant buffers, storage buffers, counters, views, samplers and images. A unit's number is its binding.
 
 use super::declarations::Declaration;
 use super::registers::{Kind, REGISTER_BYTES, declare, declared};
@@ -6,17 +6,20 @@ use super::syntax::{File, Index, Operand};
 use super::texture::Target;
 use super::{Translator, at};
 use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::system::ATOMIC_COUNTER_SET;
 use crate::interface::{ImageFormat, Resource, ResourceId, ResourceKind, Shape};
 use crate::ir::{Op, Value};
 use crate::storage::{Arena, List};
 
 const MAX_UNITS: u32 = 256;
+pub const COUNTER_BYTES: u32 = 4;
 
 #[derive(Clone, Copy, Default)]
 struct Unit {
     bytes: u32,
     shape: Option<Shape>,
     format: Option<ImageFormat>,
+    gives_floats: bool,
     /// The resource of this unit alone, and that of the array which starts at it.
     resources: [Option<ResourceId>; 2],
 }
@@ -25,20 +28,47 @@ struct Unit {
 enum Class {
     Constant,
     Buffer,
+    /// With the view of the same number.
     Sampler,
     Image,
+    Counters,
+    View,
+    /// For a view of another number.
+    LoneSampler,
 }
 
 pub struct Units<'f> {
     /// One for each class.
-    tables: [List<'f, Option<Unit>>; 4],
-    /// A bit for each of the first sampler views that gives floats.
-    float_views: u32,
+    tables: [List<'f, Option<Unit>>; 7],
 }
 
 impl<'f> Units<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
-        Self { tables: [(); 4].map(|()| List::new(arena)), float_views: 0 }
+        Self { tables: [(); 7].map(|()| List::new(arena)) }
+    }
+
+    /// The first binding after those of the declared constant buffers.
+    pub fn spare_uniform_binding(&self) -> u32 {
+        (self.tables[Class::Constant as usize].len() as u32).saturating_sub(1)
+    }
+
+    /// The same for the views and samplers.
+    pub fn spare_texture_binding(&self) -> u32 {
+        let [views, samplers] = [Class::View, Class::Sampler].map(|it| &self.tables[it as usize]);
+        views.len().max(samplers.len()) as u32
+    }
+
+    fn view(&self, operand: &Operand) -> Result<Unit> {
+        declared(&self.tables[Class::View as usize], operand.index.base).map_err(at(operand.place))
+    }
+
+    pub fn view_shape(&self, operand: &Operand) -> Result<Shape> {
+        self.view(operand)?.shape.ok_or(malformed!("the view has no target").at(operand.place))
+    }
+
+    pub fn is_float_view(&self, operand: &Operand) -> bool {
+        matches!(operand.file, File::Sampler | File::SamplerView)
+            && self.view(operand).is_ok_and(|view| view.gives_floats)
     }
 }
 
@@ -96,21 +126,29 @@ impl Translator<'_, '_, '_> {
                 unit.format = format.map_or(Ok(None), image_format)?;
                 Class::Image
             }
-            // Each instruction repeats a sampler view's target.
-            File::SamplerView if matches!(format, Some("FLOAT" | "UNORM" | "SNORM")) => {
-                let views = units.take_while(|&unit| unit < u32::BITS);
-                self.units.float_views |= views.fold(0, |all, unit| all | 1 << unit);
-                return Ok(());
+            File::SamplerView => {
+                unit.shape = target.map(|target| target.shape);
+                unit.gives_floats = matches!(format, Some("FLOAT" | "UNORM" | "SNORM"));
+                Class::View
+            }
+            File::Counter => {
+                let buffer = declaration.dimension.unwrap_or(0);
+                (unit.bytes, units) =
+                    (units.end().saturating_add(1).saturating_mul(COUNTER_BYTES), buffer..=buffer);
+                Class::Counters
             }
             _ => return Ok(()),
         };
         if *units.end() >= MAX_UNITS {
             return Err(limit!("units of one kind", MAX_UNITS));
         }
-        let table = &mut self.units.tables[class as usize];
         for index in units {
+            if class == Class::Sampler {
+                declare(&mut self.units.tables[Class::LoneSampler as usize], index, unit)?;
+            }
+            let table = &mut self.units.tables[class as usize];
             match table.get_mut(index as usize) {
-                Some(Some(known)) if class == Class::Constant => {
+                Some(Some(known)) if matches!(class, Class::Constant | Class::Counters) => {
                     known.bytes = known.bytes.max(unit.bytes)
                 }
                 _ => declare(table, index, unit)?,
@@ -132,8 +170,10 @@ impl Translator<'_, '_, '_> {
                 }
                 (Class::Constant, 0) => (ResourceKind::PushConstants, 0),
                 (Class::Constant, base) => (ResourceKind::UniformBuffer, base - 1),
-                (Class::Buffer, base) => (ResourceKind::StorageBuffer, base),
+                (Class::Buffer | Class::Counters, base) => (ResourceKind::StorageBuffer, base),
                 (Class::Sampler, base) => (ResourceKind::SampledTexture, base),
+                (Class::View, base) => (ResourceKind::Texture, base),
+                (Class::LoneSampler, base) => (ResourceKind::Sampler, base),
                 (Class::Image, base) => (ResourceKind::Image, base),
             };
             let alike = |other: &&Option<Unit>| {
@@ -141,7 +181,8 @@ impl Translator<'_, '_, '_> {
             };
             let following = table[index.base as usize..].iter().take_while(alike).count() as u32;
             let count = if element.is_some() { following } else { 1 };
-            let resource = Resource::new(kind, 0, binding);
+            let set = if class == Class::Counters { ATOMIC_COUNTER_SET } else { 0 };
+            let resource = Resource::new(kind, set, binding);
             self.shader.resources.push(Resource {
                 count,
                 size: unit.bytes,
@@ -180,9 +221,30 @@ impl Translator<'_, '_, '_> {
         }
     }
 
-    pub fn is_float_view(&self, sampler: &Operand) -> bool {
-        sampler.file == File::Sampler
-            && self.units.float_views.unbounded_shr(sampler.index.base) & 1 != 0
+    /// The handles of a view and of its sampler. Two of the same number are one resource.
+    pub fn view_and_sampler(
+        &mut self,
+        view: &Operand,
+        sampler: Option<&Operand>,
+    ) -> Result<[Value; 2]> {
+        if view.file != File::SamplerView || sampler.is_some_and(|it| it.file != File::Sampler) {
+            return Err(malformed!("a view or a sampler is in the wrong file").at(view.place));
+        }
+        let shape = Some(self.units.view_shape(view)?);
+        let samplers = &self.units.tables[Class::Sampler as usize];
+        let is_pair = sampler.is_none_or(|sampler| sampler.index == view.index)
+            && view.index.indirect.is_none()
+            && declared(samplers, view.index.base).is_ok();
+        let class = if is_pair { Class::Sampler } else { Class::View };
+        let texture = self.unit_handle(class, view.index, shape).map_err(at(view.place))?;
+        let Some(sampler) = sampler.filter(|_| !is_pair) else { return Ok([texture; 2]) };
+        let handle = self.unit_handle(Class::LoneSampler, sampler.index, None);
+        Ok([texture, handle.map_err(at(sampler.place))?])
+    }
+
+    pub fn counter_buffer(&mut self, operand: &Operand) -> Result<Value> {
+        let buffer = operand.dimension.unwrap_or(Index { base: 0, indirect: None });
+        self.unit_handle(Class::Counters, buffer, None).map_err(at(operand.place))
     }
 
     /// Mesa prints no target for a buffer, as its number is 0.

@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::alu::{is_set, mask};
+use super::products::product;
 use super::registers::Kind::{Double, Float, Integer};
 use super::syntax::{File, Instruction, Operand};
 use crate::error::{Result, malformed, unsupported};
@@ -70,6 +71,7 @@ impl Translator<'_, '_, '_> {
                 self.write_all(instruction, destination, product)
             }
             "DST" | "LIT" | "EXP" | "LOG" => self.legacy_vector(instruction),
+            "FBFETCH" => self.fetch_framebuffer(instruction),
             "DFRACEXP" => self.split_double(instruction),
             "DDX" | "DDY" | "DDX_FINE" | "DDY_FINE" => {
                 let axis = if opcode.starts_with("DDX") { Axis::X } else { Axis::Y };
@@ -134,7 +136,10 @@ impl Translator<'_, '_, '_> {
         };
         let (x, y) = (self.read_vector(x, 4, Float)?, self.read_vector(y, 4, Float)?);
         self.write_each(instruction, destination, |this, channel| {
-            Ok(legacy(&mut this.builder, instruction.opcode, channel, &x, &y)?)
+            Ok(match (instruction.opcode, channel) {
+                ("DST", 1) if this.properties.zero_wins => product(&mut this.builder, x[1], y[1]),
+                (opcode, _) => legacy(&mut this.builder, opcode, channel, &x, &y),
+            }?)
         })
     }
 

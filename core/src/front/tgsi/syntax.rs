@@ -24,6 +24,7 @@ named_enum! {
         Buffer = "BUFFER",
         Memory = "MEMORY",
         ConstantBuffer = "CONSTBUF",
+        Counter = "HWATOMIC",
     }
 }
 
@@ -47,14 +48,14 @@ pub struct Lines<'t> {
 }
 
 /// A channel of a register that is added to an index.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Indirect {
     pub file: File,
     pub index: u32,
     pub channel: u8,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Index {
     /// It wraps if it is negative.
     pub base: u32,
@@ -65,7 +66,7 @@ pub struct Index {
 pub struct Operand {
     pub place: usize,
     pub file: File,
-    /// The vertex, or the constant buffer.
+    /// The vertex, or the buffer of a constant or a counter.
     pub dimension: Option<Index>,
     pub index: Index,
     /// The declared array that an indirect index stays in.
@@ -81,8 +82,8 @@ pub struct Instruction<'t> {
     pub opcode: &'t str,
     pub saturate: bool,
     pub precise: bool,
-    /// The destinations, then the sources.
-    pub all: heapless::Vec<Operand, 5>,
+    /// The destinations, then the sources, then any offset that no target comes before.
+    pub all: heapless::Vec<Operand, 7>,
     pub target: Option<Target>,
     pub offsets: heapless::Vec<Operand, 4>,
     pub cache: Cache,
@@ -326,7 +327,7 @@ impl<'t> Instruction<'t> {
             ("VOLATILE", _) => self.cache = Cache::Volatile,
             ("COHERENT", Cache::Cached | Cache::Streaming) => self.cache = Cache::Coherent,
             ("STREAM_CACHE_POLICY", Cache::Cached) => self.cache = Cache::Streaming,
-            ("COHERENT" | "STREAM_CACHE_POLICY" | "RESTRICT", _) => {}
+            ("COHERENT" | "STREAM_CACHE_POLICY" | "RESTRICT" | "UNKNOWN", _) => {}
             _ if word.starts_with("PIPE_FORMAT_") => {}
             _ => self.target = Some(Target::named(word)?),
         }

@@ -9,7 +9,7 @@ use crate::interface::{Dimension, Shape, Stage};
 use crate::ir::{Lod, Offsets, Op, TextureOp, Value};
 
 /// The channel that holds a level, a bias, a sample or a divisor.
-const LAST: usize = 3;
+pub const LAST: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -46,6 +46,10 @@ impl Target {
     }
 }
 
+pub fn has_levels(shape: Shape) -> bool {
+    !shape.multisampled && !matches!(shape.dimension, Dimension::Buffer | Dimension::Rect)
+}
+
 /// The operation, and how many sources come before the sampler.
 fn operation(opcode: &str) -> Option<(TextureOp, usize)> {
     use TextureOp::{Fetch, Gather, QueryLod, Sample, Samples, Size};
@@ -78,8 +82,9 @@ impl Translator<'_, '_, '_> {
         }
         let handle = self.sampler(sampler, target.shape)?;
         let mut lookup = Lookup::new(op, target.shape, [handle; 2]);
-        lookup.texture.floats =
-            matches!(op, TextureOp::Gather(_)) && !target.shadow && self.is_float_view(sampler);
+        lookup.texture.floats = matches!(op, TextureOp::Gather(_))
+            && !target.shadow
+            && self.units.is_float_view(sampler);
         match op {
             TextureOp::Samples => {}
             TextureOp::Size => lookup.level = Some(self.level_of(&sources[0], 0, target.shape)?),
@@ -106,8 +111,8 @@ impl Translator<'_, '_, '_> {
     }
 
     /// An integer level, which is 0 for a shape that has no levels.
-    fn level_of(&mut self, source: &Operand, position: usize, shape: Shape) -> Result<Value> {
-        if shape.multisampled || matches!(shape.dimension, Dimension::Buffer | Dimension::Rect) {
+    pub fn level_of(&mut self, source: &Operand, position: usize, shape: Shape) -> Result<Value> {
+        if !has_levels(shape) {
             return Ok(self.builder.u32(0)?);
         }
         self.read(source, position, Integer)
@@ -164,7 +169,7 @@ impl Translator<'_, '_, '_> {
         self.read_each(&instruction.offsets, axes, Integer, &mut lookup.offsets)
     }
 
-    fn read_each(
+    pub fn read_each(
         &mut self,
         sources: &[Operand],
         count: usize,

@@ -6,9 +6,11 @@ use super::Translator;
 use super::alu::mask;
 use super::declarations::Declaration;
 use super::registers::{declare, declared};
+use super::semantics::{Meaning, located, meaning};
 use super::syntax::{File, Operand};
 use crate::error::{Result, limit, malformed, unsupported};
-use crate::front::shared::math::lanes::{self, LaneSet};
+use crate::front::shared::math::basic;
+use crate::front::shared::math::lanes;
 use crate::front::shared::system::{self, COLOR_TARGETS, Sampling};
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage, SystemValue};
 use crate::ir::{Axis, Comparison, Location, Op, Type, Value, Variable};
@@ -17,36 +19,12 @@ use crate::storage::{Arena, List};
 /// More than any stage has, with its built-ins.
 const MAX_REGISTERS: u32 = 128;
 
-/// The first location and the count of each of OpenGL's fixed-function varyings.
-const LEGACY: [(&str, u32, u32); 4] =
-    [("COLOR", 19, 2), ("BCOLOR", 21, 2), ("FOG", 23, 1), ("TEXCOORD", 24, 8)];
-
 #[derive(Clone, Copy)]
 pub struct Declared<'t> {
     /// The name, its place and its index.
     pub semantic: Option<(&'t str, usize, u32)>,
     pub interpolation: Interpolation,
     pub sampling: Location,
-}
-
-/// What a register's channels are. Those that it lacks read as (0, 0, 0, 1), and ignore writes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Meaning {
-    /// The first attribute, and how many there are.
-    Attributes(Attribute, u32),
-    /// The third channel.
-    Depth,
-    /// The same in every channel.
-    Word(SystemValue),
-    Mask(SystemValue),
-    Axes([SystemValue; 3]),
-    Lanes(LaneSet),
-    /// As an input, the facing is the sign of a float.
-    FaceSign,
-    VertexWithoutBase,
-    TessCoord,
-    SamplePosition,
-    WorkgroupSize,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +44,8 @@ pub struct Varyings<'f> {
     /// The attributes of the inputs and of the outputs.
     taken: [AttributeSet; 2],
     written: AttributeSet,
+    /// The variables of the point that the driver's planes are tested against.
+    clip_vertex: Option<Variable>,
 }
 
 impl<'f> Varyings<'f> {
@@ -74,6 +54,7 @@ impl<'f> Varyings<'f> {
             files: [(); 3].map(|()| List::new(arena)),
             taken: Default::default(),
             written: AttributeSet::default(),
+            clip_vertex: None,
         }
     }
 }
@@ -92,82 +73,10 @@ impl Varying {
             Meaning::Attributes(first, count) => {
                 first.offset(channel as u32).filter(|_| (channel as u32) < count)
             }
-            Meaning::Depth => (channel == 2).then_some(Attribute::DEPTH),
+            Meaning::Channel(only, attribute) => (channel == only).then_some(attribute),
             _ => None,
         }
     }
-}
-
-fn located(location: u32, at: fn(u32, u32) -> Option<Attribute>, words: u32) -> Result<Meaning> {
-    let first = at(location, 0).ok_or(limit!("input or output locations", Attribute::LOCATIONS))?;
-    Ok(Meaning::Attributes(first, words))
-}
-
-fn system_meaning(name: &str) -> Option<Meaning> {
-    Some(match name {
-        "VERTEXID" => Meaning::Word(SystemValue::VertexIndex),
-        "VERTEXID_NOBASE" => Meaning::VertexWithoutBase,
-        "INSTANCEID" => Meaning::Word(SystemValue::InstanceId),
-        "BASEVERTEX" => Meaning::Word(SystemValue::BaseVertex),
-        "BASEINSTANCE" => Meaning::Word(SystemValue::BaseInstance),
-        "DRAWID" => Meaning::Word(SystemValue::DrawIndex),
-        "INVOCATIONID" => Meaning::Word(SystemValue::InvocationId),
-        "PRIM_ID" => Meaning::Word(SystemValue::PrimitiveId),
-        "VERTICESIN" => Meaning::Word(SystemValue::PatchVertices),
-        "TESSCOORD" => Meaning::TessCoord,
-        "FACE" => Meaning::Mask(SystemValue::FrontFacing),
-        "HELPER_INVOCATION" => Meaning::Mask(SystemValue::Helper),
-        "SAMPLEID" => Meaning::Word(SystemValue::SampleIndex),
-        "SAMPLEMASK" => Meaning::Word(SystemValue::SampleMask),
-        "SAMPLEPOS" => Meaning::SamplePosition,
-        "THREAD_ID" => Meaning::Axes(system::LOCAL_ID),
-        "BLOCK_ID" => Meaning::Axes(system::WORKGROUP_ID),
-        "GRID_SIZE" => Meaning::Axes(system::WORKGROUP_COUNT),
-        "BLOCK_SIZE" => Meaning::WorkgroupSize,
-        "SUBGROUP_SIZE" => Meaning::Word(SystemValue::SubgroupSize),
-        "SUBGROUP_INVOCATION" => Meaning::Word(SystemValue::Lane),
-        "SUBGROUP_EQ_MASK" => Meaning::Lanes(LaneSet::Own),
-        "SUBGROUP_LT_MASK" => Meaning::Lanes(LaneSet::Below),
-        "SUBGROUP_LE_MASK" => Meaning::Lanes(LaneSet::UpToOwn),
-        "SUBGROUP_GT_MASK" => Meaning::Lanes(LaneSet::Above),
-        "SUBGROUP_GE_MASK" => Meaning::Lanes(LaneSet::FromOwn),
-        _ => return None,
-    })
-}
-
-fn meaning(name: &str, index: u32, file: File, stage: Stage) -> Result<Meaning> {
-    let is_result = (file, stage) == (File::Output, Stage::Fragment);
-    let legacy = LEGACY.iter().find(|&&(known, _, count)| known == name && index < count);
-    let (first, words) = match (name, index, legacy) {
-        ("POSITION", 0, _) if is_result => return Ok(Meaning::Depth),
-        ("COLOR", ..) if is_result => return located(index, Attribute::generic, 4),
-        ("GENERIC", ..) => return located(index, Attribute::generic, 4),
-        ("PATCH", ..) => return located(index, Attribute::patch, 4),
-        (.., Some(&(_, first, _))) => {
-            return located(first + index, Attribute::generic, if name == "FOG" { 1 } else { 4 });
-        }
-        ("FACE", ..) if file == File::Input => return Ok(Meaning::FaceSign),
-        ("CLIPDIST", 0..2, _) => {
-            (Attribute::DISTANCE.offset(4 * index).unwrap_or(Attribute::DISTANCE), 4)
-        }
-        ("POSITION", 0, _) => (Attribute::POSITION, 4),
-        ("PSIZE", 0, _) => (Attribute::POINT_SIZE, 1),
-        ("LAYER", 0, _) => (Attribute::LAYER, 1),
-        ("VIEWPORT_INDEX", 0, _) => (Attribute::VIEWPORT, 1),
-        ("PCOORD", 0, _) => (Attribute::POINT_COORD, 2),
-        ("TESSOUTER", 0, _) => (Attribute::TESS_OUTER, 4),
-        ("TESSINNER", 0, _) => (Attribute::TESS_INNER, 2),
-        ("SAMPLEMASK", 0, _) if is_result => (Attribute::SAMPLE_MASK, 1),
-        ("PRIM_ID", 0, _) if file == File::Output || stage == Stage::Fragment => {
-            (Attribute::PRIMITIVE_ID, 1)
-        }
-        _ => {
-            return system_meaning(name)
-                .filter(|_| file != File::Output)
-                .ok_or(unsupported!("this semantic"));
-        }
-    };
-    Ok(Meaning::Attributes(first, words))
 }
 
 impl Translator<'_, '_, '_> {
@@ -176,10 +85,14 @@ impl Translator<'_, '_, '_> {
         if *declaration.range.end() >= MAX_REGISTERS {
             return Err(limit!("inputs, outputs or system values", MAX_REGISTERS));
         }
+        let is_last = !(self.properties.feeds_a_stage
+            || self.is_stage(Stage::TessControl)
+            || !self.is_stage(Stage::Geometry) && self.request.options.feeds_geometry
+            || self.is_stage(Stage::Vertex) && self.request.options.feeds_tessellation);
         for (step, index) in (0..).zip(declaration.range.clone()) {
             let meaning = match details.semantic {
                 Some((name, place, first)) => {
-                    meaning(name, first.saturating_add(step), file, self.shader.stage)
+                    meaning(name, first.saturating_add(step), file, self.shader.stage, is_last)
                         .map_err(super::at(place))?
                 }
                 None if file == File::Input => located(index, Attribute::generic, 4)?,
@@ -254,7 +167,7 @@ impl Translator<'_, '_, '_> {
 
     /// A loop may emit a vertex before it writes an output, so a geometry shader stores them all.
     pub fn finish_varyings(&mut self) -> Result<()> {
-        let Varyings { files: [_, outputs, _], written, .. } = &mut self.varyings;
+        let Varyings { files: [_, outputs, _], written, clip_vertex, .. } = &mut self.varyings;
         let modes = &mut self.shader.modes;
         let counted = modes.clip_distances + modes.cull_distances > 0;
         for output in outputs.iter().flatten() {
@@ -269,7 +182,30 @@ impl Translator<'_, '_, '_> {
                 }
             }
         }
+        // A shader's own distances come before the planes.
+        let is_distance = |it: &Varying| it.attribute(0).and_then(distance_number).is_some();
+        if !outputs.iter().flatten().any(is_distance) {
+            let vertex = outputs.iter().flatten().find(|it| it.meaning == Meaning::ClipVertex);
+            *clip_vertex = vertex.and_then(|vertex| vertex.held);
+        }
+        if clip_vertex.is_some() && modes.clip_distances == 0 {
+            (modes.clip_distances, modes.cull_distances) = (Attribute::DISTANCES, 0);
+        }
         Ok(())
+    }
+
+    /// The colour target that an operand names.
+    pub fn color_target(&self, operand: &Operand) -> Option<u32> {
+        let is_plain = operand.file == File::Output && operand.index.indirect.is_none();
+        let output =
+            declared(&self.varyings.files[table_of(File::Output)], operand.index.base).ok()?;
+        let location = output.attribute(0)?.location()?;
+        (is_plain && self.is_stage(Stage::Fragment) && location < COLOR_TARGETS).then_some(location)
+    }
+
+    pub fn declares_input(&self, attribute: Attribute) -> bool {
+        let [inputs, _, system] = &self.varyings.files;
+        inputs.iter().chain(system.iter()).flatten().any(|it| it.attribute(0) == Some(attribute))
     }
 
     /// The registers that an operand could mean.
@@ -392,6 +328,7 @@ impl Translator<'_, '_, '_> {
                 let sample = system(SystemValue::SampleIndex)?;
                 self.builder.emit(Op::SamplePosition(Axis::ALL[channel]), &[sample])?
             }
+            (Meaning::Driver(value), _) => self.driver_word(value, channel as u32)?,
             (Meaning::Lanes(set), _) => {
                 let lanes = set.build(&mut self.builder)?;
                 lanes::word(&mut self.builder, lanes, channel)?
@@ -439,7 +376,11 @@ impl Translator<'_, '_, '_> {
                 {
                     continue;
                 }
-                let value = self.builder.read(held.offset(channel))?;
+                let mut value = self.builder.read(held.offset(channel))?;
+                if attribute == Attribute::EDGE_FLAG {
+                    let is_drawn = basic::compare(&mut self.builder, Comparison::Ne, value, 0.0)?;
+                    value = self.builder.bool_to_word(is_drawn)?;
+                }
                 let targets =
                     if copies && attribute.location() == Some(0) { COLOR_TARGETS } else { 1 };
                 for attribute in (0..targets).filter_map(|target| attribute.offset(4 * target)) {
@@ -447,7 +388,7 @@ impl Translator<'_, '_, '_> {
                 }
             }
         }
-        Ok(())
+        self.varyings.clip_vertex.map_or(Ok(()), |vertex| self.store_plane_distances(vertex))
     }
 
     pub fn finish_outputs(&mut self) -> Result<()> {

@@ -161,7 +161,7 @@ impl Outcome {
             self.words.insert(Spot::Discarded { invocation }, fragment.discarded.into());
             let colors = (0..fragment.colors.len()).filter_map(Attribute::from_index);
             let outputs = colors
-                .chain([Attribute::DEPTH, Attribute::SAMPLE_MASK])
+                .chain([Attribute::DEPTH, Attribute::SAMPLE_MASK, Attribute::STENCIL])
                 .filter(|_| !fragment.discarded);
             self.words.extend(outputs.filter_map(|attribute| {
                 Some((Spot::Output { invocation, attribute }, fragment.get(attribute)?))

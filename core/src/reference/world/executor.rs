@@ -168,6 +168,7 @@ pub struct Fragment {
     pub colors_written: u32,
     pub depth: Option<u32>,
     pub sample_mask: Option<u32>,
+    pub stencil: Option<u32>,
 }
 
 impl Fragment {
@@ -177,6 +178,8 @@ impl Fragment {
             self.depth = Some(bits);
         } else if attribute == Attribute::SAMPLE_MASK {
             self.sample_mask = Some(bits);
+        } else if attribute == Attribute::STENCIL {
+            self.stencil = Some(bits);
         } else if let Some(word) = self.colors.get_mut(attribute.index()) {
             *word = bits;
             self.colors_written |= 1 << attribute.index();
@@ -187,6 +190,7 @@ impl Fragment {
         match attribute {
             Attribute::DEPTH => self.depth = None,
             Attribute::SAMPLE_MASK => self.sample_mask = None,
+            Attribute::STENCIL => self.stencil = None,
             _ => self.colors_written &= !1u32.checked_shl(attribute.index() as u32).unwrap_or(0),
         }
     }
@@ -196,6 +200,7 @@ impl Fragment {
         match attribute {
             Attribute::DEPTH => self.depth,
             Attribute::SAMPLE_MASK => self.sample_mask,
+            Attribute::STENCIL => self.stencil,
             _ => {
                 let word = *self.colors.get(attribute.index())?;
                 (self.colors_written >> attribute.index() & 1 != 0).then_some(word)

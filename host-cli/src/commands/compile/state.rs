@@ -22,6 +22,7 @@ pub fn settings(program: &Program<'_>) -> Value {
         "discards": it.discards,
         "writes_depth": it.writes_depth,
         "writes_sample_mask": it.writes_sample_mask,
+        "writes_stencil": it.writes_stencil,
         "per_sample": it.per_sample,
         "early_fragment_tests": it.early_fragment_tests,
         "post_depth_coverage": it.post_depth_coverage,

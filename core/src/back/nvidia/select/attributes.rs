@@ -5,7 +5,7 @@ use super::operands::{IADD, Made, immediate};
 use super::{Entry, Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
 use crate::chip::nvidia::{self as isa, Attributes, OutMode, Reg, Size, SpecialReg, StageBuffer};
-use crate::error::{Result, malformed};
+use crate::error::{Result, lacks};
 use crate::interface::{Attribute, Stage, attribute_address};
 use crate::ir::{Effect, Op, Value};
 use crate::storage::{Arena, List, compact_sort};
@@ -14,8 +14,8 @@ use crate::storage::{Arena, List, compact_sort};
 const OUTPUT_HANDLE: Place = Place::Fixed(Reg(0));
 
 pub fn address_of(attribute: Attribute) -> Result<u32> {
-    attribute_address(attribute)
-        .ok_or(malformed!("depth and the sample mask are only fragment outputs"))
+    // The driver sends edge flags with the vertices, and a fragment's results leave in registers.
+    attribute_address(attribute).ok_or(lacks!("edge flags as a shader's output"))
 }
 
 impl Selector<'_, '_, '_> {

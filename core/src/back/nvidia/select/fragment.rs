@@ -11,7 +11,7 @@ use crate::chip::nvidia::{
     self as isa, ConstIndexing, FloatType, IntRound, IntType, LogicOp, MufuFunction, PixelInfo,
     QuadSource, Reg, Round, SampleAt, ShuffleMode, SwizzleOp,
 };
-use crate::error::{Result, limit};
+use crate::error::{Result, lacks, limit};
 use crate::interface::{Attribute, EmulatorFault, Interpolation};
 use crate::ir::{Axis, Detail, Location, Op, Value};
 
@@ -203,6 +203,7 @@ impl Selector<'_, '_, '_> {
             let index = match attribute {
                 Attribute::SAMPLE_MASK => MASK,
                 Attribute::DEPTH => MASK + 1,
+                Attribute::STENCIL => return Err(lacks!("stencil export")),
                 colour if colour.index() < MASK => colour.index(),
                 _ => return Err(limit!("render targets", RENDER_TARGETS as u32)),
             };

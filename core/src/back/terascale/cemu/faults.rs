@@ -81,7 +81,7 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
                 EmulatorFault::GeometryOutputs
             }
             Op::Output(Attribute::LAYER | Attribute::VIEWPORT | Attribute::SAMPLE_MASK)
-            | Op::Output(Attribute::PRIMITIVE_ID)
+            | Op::Output(Attribute::PRIMITIVE_ID | Attribute::STENCIL | Attribute::EDGE_FLAG)
             | Op::System(SystemValue::SampleMask | SystemValue::SampleIndex)
             | Op::System(SystemValue::Helper | SystemValue::PrimitiveId) => EmulatorFault::BuiltIns,
             _ => continue,

@@ -4,7 +4,7 @@ use super::Selector;
 use super::survey::position_component;
 use crate::back::terascale::machine::{Arg, Compute, Kind, NodeId, Purpose, Work};
 use crate::back::terascale::prune::always_writes;
-use crate::chip::terascale::{AluOp, Generation, OutputScale};
+use crate::chip::terascale::{AluOp, Generation, Operation, OutputScale};
 use crate::error::{Failure, Result, internal};
 use crate::ir::{Number, Op, Rounding, Sign, Value};
 
@@ -130,16 +130,25 @@ impl Selector<'_, '_> {
         Ok(())
     }
 
-    /// The factors of a term that is a product, and how many other readers the product has.
-    fn factors(&self, term: Value) -> Option<([Arg; 2], u32)> {
+    /// For a term that is a product: the multiply-add of its kind, its factors, and its other readers.
+    fn factors(&self, term: Value) -> Option<(AluOp, [Arg; 2], u32)> {
         let product = self.body.made_by(term, Op::FNeg).map_or(term, |[negated]| negated);
         let (_, node, compute) = self.producer(product)?;
         let &[a, b] = self.function.sources(&self.function.nodes[node]) else { return None };
         let term_arg = self.lows[term];
-        let is_plain = compute == Compute::new(AluOp::MulIeee, Purpose::Plain);
+        let op = match compute.op {
+            Operation::Alu(AluOp::MulIeee) => AluOp::MuladdIeee,
+            // Its zero has no sign, so a negation cannot move to a factor.
+            Operation::Alu(AluOp::Mul) if !term_arg.negate => AluOp::Muladd,
+            _ => return None,
+        };
+        let is_plain = compute == Compute::new(compute.op, Purpose::Plain);
         let a = Arg { negate: a.negate ^ term_arg.negate, ..a };
-        (is_plain && !a.absolute && !b.absolute && !term_arg.absolute)
-            .then_some(([a, b], self.uses[product].max(self.uses[term]) - 1))
+        (is_plain && !a.absolute && !b.absolute && !term_arg.absolute).then_some((
+            op,
+            [a, b],
+            self.uses[product].max(self.uses[term]) - 1,
+        ))
     }
 
     /// `MULADD_IEEE` rounds its product, so it changes no bit.
@@ -153,14 +162,12 @@ impl Selector<'_, '_> {
             }
         }
         let fused = [(b, a), (a, b)].into_iter().filter_map(|(product, addend)| {
-            let (factors, other_readers) = self.factors(product)?;
+            let (op, factors, other_readers) = self.factors(product)?;
             let addend = Some(self.float(addend)).filter(|addend| !addend.absolute)?;
-            Some((other_readers, [factors[0], factors[1], addend]))
+            Some((other_readers, op, [factors[0], factors[1], addend]))
         });
-        match fused.min_by_key(|&(other_readers, _)| other_readers) {
-            Some((_, sources)) if !self.body.inst(value).precise => {
-                self.alu(AluOp::MuladdIeee, sources)
-            }
+        match fused.min_by_key(|&(other_readers, ..)| other_readers) {
+            Some((_, op, sources)) if !self.body.inst(value).precise => self.alu(op, sources),
             _ => self.rounding_operation(value, AluOp::Add, &mut [self.float(a), self.float(b)]),
         }
     }

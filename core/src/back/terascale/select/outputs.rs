@@ -33,6 +33,11 @@ type Exports = heapless::Vec<(u16, [Arg; 4]), 4>;
 impl Selector<'_, '_> {
     pub(super) fn output(&mut self, attribute: Attribute, value: Value) -> Result<()> {
         let lacking = lacks!("this built-in output");
+        // Only the rasteriser takes an edge flag.
+        let feeds_a_stage = self.options.feeds_geometry || self.options.feeds_tessellation;
+        if attribute == Attribute::EDGE_FLAG && feeds_a_stage {
+            return Err(lacking);
+        }
         *self.outputs.get_mut(attribute.index()).ok_or(lacking)? = self.lows[value];
         Ok(())
     }
@@ -66,7 +71,7 @@ impl Selector<'_, '_> {
         let one = |attribute: Attribute| self.outputs[attribute.index()];
         let miscellany = [
             one(Attribute::POINT_SIZE),
-            Arg::UNUSED,
+            one(Attribute::EDGE_FLAG),
             one(Attribute::LAYER),
             one(Attribute::VIEWPORT),
         ];
@@ -96,8 +101,12 @@ impl Selector<'_, '_> {
             return Err(limit!("colour outputs", COLOUR_TARGETS));
         }
         let one = |attribute: Attribute| self.outputs[attribute.index()];
-        let mut depth =
-            [one(Attribute::DEPTH), Arg::UNUSED, one(Attribute::SAMPLE_MASK), Arg::UNUSED];
+        let mut depth = [
+            one(Attribute::DEPTH),
+            one(Attribute::STENCIL),
+            one(Attribute::SAMPLE_MASK),
+            Arg::UNUSED,
+        ];
         if self.survey.repeats_depth(self.chip) {
             self.function.added_input = Attribute::POSITION.offset(2);
             depth[0] = self.window_position(2)?;

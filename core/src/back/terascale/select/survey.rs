@@ -31,7 +31,7 @@ pub struct Survey {
     /// On the Wii U, where it is generated and so is not among the inputs.
     pub reads_point_coord: bool,
     writes_depth: bool,
-    writes_mask: bool,
+    writes_mask_or_stencil: bool,
     system_values: u32,
     pub outputs: Varyings,
     /// A bit for each vector of a ring's vertex that is written.
@@ -66,7 +66,7 @@ impl Survey {
             reads_position: false,
             reads_point_coord: false,
             writes_depth: false,
-            writes_mask: false,
+            writes_mask_or_stencil: false,
             system_values: 0,
             outputs: Varyings::default(),
             ring_vectors: 0,
@@ -166,7 +166,8 @@ impl Survey {
                     self.outputs.insert(varying);
                 }
                 self.writes_depth |= attribute == Attribute::DEPTH;
-                self.writes_mask |= attribute == Attribute::SAMPLE_MASK;
+                self.writes_mask_or_stencil |=
+                    matches!(attribute, Attribute::SAMPLE_MASK | Attribute::STENCIL);
                 self.ring_vectors |= ring_word(attribute).map_or(0, |word| 1 << (word / 4));
                 self.colours = self.colours.max(attribute.location().map_or(0, |at| at + 1));
             }
@@ -186,10 +187,10 @@ impl Survey {
         Some(varying)
     }
 
-    /// Cemu takes a depth from the export that holds the sample mask, so a program with only a mask
-    /// exports the depth that it was given. The chip ignores that, as the driver does not enable it.
+    /// Cemu takes a depth from the export that holds the sample mask and the stencil, so a program with
+    /// only those exports the depth that it was given. The chip ignores that, as the driver does not enable it.
     pub fn repeats_depth(&self, chip: &Chip) -> bool {
-        chip.for_cemu && self.writes_mask && !self.writes_depth
+        chip.for_cemu && self.writes_mask_or_stencil && !self.writes_depth
     }
 
     pub fn reads(&self, system: SystemValue) -> bool {

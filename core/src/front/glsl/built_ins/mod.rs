@@ -16,7 +16,7 @@ use super::reader::Reader;
 use super::symbols::Symbol;
 use super::token::Position;
 use super::types::{Base, Ty};
-use crate::error::{Failure, Result, malformed, require, unsupported};
+use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::check::operand::{Operand, Part, Root};
 use crate::front::glsl::code::Op;
 use crate::front::shared::built_in::BuiltIn;
@@ -145,7 +145,6 @@ impl Reader<'_, '_, '_> {
         self.require_or(built_in.exists(self.language()), Need::Variable(built_in))?;
         let (mut ty, mut length) = (row.ty, row.length.map(u32::from));
         match row.role {
-            Role::Refused => return Err(unsupported!("stencil export")),
             Role::Vertices => {
                 let block = match self.settings.vertex_block {
                     Some(block) => block,

@@ -25,7 +25,6 @@ pub enum Role {
     Vertices,
     /// An output that nothing needs to read.
     Hint,
-    Refused,
 }
 
 /// A set of stages' inputs and outputs.
@@ -223,8 +222,8 @@ pub const VARIABLES: &[Row] = &[
     row("gl_FragData", VEC4, Role::Color(FragData), FRAGMENT_OUT, has_old_colors),
     row("gl_SecondaryFragColorEXT", VEC4, Role::SecondColor(FragColor), FRAGMENT_OUT, has_second_colors),
     row("gl_SecondaryFragDataEXT", VEC4, Role::SecondColor(FragData), FRAGMENT_OUT, has_second_colors).array(1),
-    row("gl_FragStencilRefARB", Ty::INT, Role::Refused, FRAGMENT_OUT, with!(StencilExport)),
-    row("gl_FragStencilRefAMD", Ty::INT, Role::Refused, FRAGMENT_OUT, with!(StencilExport)),
+    wired("gl_FragStencilRefARB", Ty::INT, B::FragStencilRef, FRAGMENT_OUT, with!(StencilExport)),
+    wired("gl_FragStencilRefAMD", Ty::INT, B::FragStencilRef, FRAGMENT_OUT, with!(StencilExport)),
 
     wired("gl_GlobalInvocationID", UVEC3, B::GlobalInvocationId, COMPUTE_IN, always),
     wired("gl_LocalInvocationID", UVEC3, B::LocalInvocationId, COMPUTE_IN, always),

@@ -86,6 +86,8 @@ pub const EXTENSIONS: &[Extension] = &[
     row("ARB_post_depth_coverage", DESKTOP, With(Chip::PostDepthCoverage), &[PostDepthCoverage]),
     row("ARB_shader_ballot", DESKTOP, With(Chip::Shuffles), &[ShaderBallot]),
     row("ARB_shader_clock", DESKTOP, With(Chip::Clock), &[ShaderClock]),
+    row("ARB_shader_stencil_export", DESKTOP, With(Chip::StencilExport), &[StencilExport]),
+    row("AMD_shader_stencil_export", DESKTOP, With(Chip::StencilExport), &[StencilExport]),
     row("ARB_shader_viewport_layer_array", DESKTOP, With(Chip::EarlyLayer), &[VertexLayer, VertexViewportIndex]),
     row("AMD_vertex_shader_layer", DESKTOP, With(Chip::EarlyLayer), &[VertexLayer]),
     row("AMD_vertex_shader_viewport_index", DESKTOP, With(Chip::EarlyLayer), &[VertexViewportIndex]),
@@ -208,8 +210,6 @@ pub const EXTENSIONS: &[Extension] = &[
     row("NV_viewport_array2", BOTH, Partly, &[VertexLayer, VertexViewportIndex, ViewportMask]),
     // Refused by name where they are used
     row("ARB_compute_variable_group_size", DESKTOP, Never, &[VariableGroupSize]),
-    row("ARB_shader_stencil_export", DESKTOP, Never, &[StencilExport]),
-    row("AMD_shader_stencil_export", DESKTOP, Never, &[StencilExport]),
     row("ARB_shader_subroutine", DESKTOP, Never, &[Subroutine]),
     row("ARB_sparse_texture2", DESKTOP, Never, &[SparseTexture]),
     row("ARB_sparse_texture_clamp", DESKTOP, Never, &[SparseTexture]),

@@ -10,6 +10,7 @@ use crate::reference::world::{Cause, Device, Fragment, Location, Quad, RasterPri
 use crate::state::{Semantic, UsedVector};
 
 const DEPTH_EXPORT: u16 = 61;
+const STENCIL_CHANNEL: usize = 1;
 const SAMPLE_MASK_CHANNEL: usize = 2;
 const SAMPLE_INDEX_CHANNEL: usize = 3;
 
@@ -162,7 +163,9 @@ impl Driver {
             return Err(fault("the colour mask has a gap, which can hang the chip"));
         }
         if bases().any(|base| base == DEPTH_EXPORT)
-            != (self.state.writes_depth || self.state.writes_sample_mask)
+            != (self.state.writes_depth
+                || self.state.writes_sample_mask
+                || self.state.writes_stencil)
         {
             return Err(fault("the depth export is not as the state gives it"));
         }
@@ -175,6 +178,7 @@ impl Driver {
         for (base, component, output) in words(&self.outputs, |it| it.export) {
             let (channel, is_enabled) = match output {
                 Attribute::DEPTH => (0, self.state.writes_depth),
+                Attribute::STENCIL => (STENCIL_CHANNEL, self.state.writes_stencil),
                 Attribute::SAMPLE_MASK => (SAMPLE_MASK_CHANNEL, self.state.writes_sample_mask),
                 _ => (
                     component,

@@ -15,6 +15,7 @@ const FIRST_POSITION: u32 = 60;
 /// The hardware has these two in fixed channels of the miscellaneous position vector.
 fn first_channel(output: &UsedVector) -> usize {
     match output.semantic {
+        Semantic::EdgeFlag => 1,
         Semantic::Layer => 2,
         Semantic::Viewport => 3,
         _ => 0,
