@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Write};
 
-use warpsmith::{CopyShader, Error, ErrorKind, Finding, Limits, Program, Target};
+use warpsmith::internals::reference::check_with_banks;
+use warpsmith::{Abi, CopyShader, Error, ErrorKind, Finding, Limits, Program, Target};
 
 use crate::abi_file::Preset;
 use crate::failure::{Failure, Result};
@@ -14,6 +15,8 @@ pub struct Code<'b> {
     pub target: Target,
     pub bytes: &'b [u8],
     pub limits: Limits,
+    /// The constant banks that come with it, by number.
+    pub banks: Vec<(u32, &'b [u8])>,
     /// What a listing calls it. Raw code has no title.
     pub title: String,
     /// The lines from which `asm` can make its container again, or none.
@@ -67,7 +70,8 @@ impl<'b> From<Program<'b>> for Code<'b> {
         limits.emulators = true;
         let title = format!("{stage}, {registers} registers, {local_bytes} bytes of local memory");
         let description = program.description().to_string();
-        Self { target, bytes, limits, title, description, purpose: None, copy_shader }
+        let banks = vec![(Abi::DEKO3D.data_bank, program.data)];
+        Self { target, bytes, limits, banks, title, description, purpose: None, copy_shader }
     }
 }
 
@@ -77,8 +81,17 @@ impl<'b> Code<'b> {
             return Err(Failure::new("there is no code"));
         }
         files::refuse_other_kinds(bytes, "raw machine code")?;
-        let (limits, title, description) = Default::default();
-        Ok(Self { target, bytes, limits, title, description, purpose: None, copy_shader: None })
+        let (limits, banks, title, description) = Default::default();
+        Ok(Self {
+            target,
+            bytes,
+            limits,
+            banks,
+            title,
+            description,
+            purpose: None,
+            copy_shader: None,
+        })
     }
 
     /// Its own findings, and then its copy shader's.
@@ -91,7 +104,9 @@ impl<'b> Code<'b> {
         Ok(Storage::new(None).lend(|storage| {
             let mut findings = Vec::new();
             for (bytes, limits) in [(self.bytes, self.limits)].into_iter().chain(copy) {
-                warpsmith::check(bytes, self.target, limits, storage, |it| findings.push(it))?;
+                check_with_banks(bytes, &self.banks, self.target, limits, storage, |it| {
+                    findings.push(it)
+                })?;
             }
             Ok(findings)
         })?)

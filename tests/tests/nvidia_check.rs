@@ -3,6 +3,7 @@
 use std::fs;
 use std::mem::MaybeUninit;
 
+use warpsmith::internals::reference::check_with_banks;
 use warpsmith::internals::reference::nvidia::decode;
 use warpsmith::{Finding, Limits, Target};
 use warpsmith_tests::shared;
@@ -115,6 +116,7 @@ const SHORTENED: &[[&str; 4]] = &[
     ["@P0 BRA read | MOV R0, R1; sched=? | read: | MOV R2, R0 | EXIT", "0x22", "0x21", "0x28"],
     ["MOV R0, R1; sched=? | @P0 BRA end; sched=0x20 | MOV R2, R0 | end: | EXIT", "0x21", "0x20", "0x27"],
     ["@P1 BRA on | IADD R0.CC, R0, R1; sched=? | on: | IADD.X R2, R2, R3 | EXIT", "0x2b", "0x2a", "0x2c"],
+    ["SSY on | ISETP.LT.AND.S P0, PT, R0, R1, PT; sched=? | on: | @P0 EXIT | EXIT", "0x2b", "0x2a", "0x2c"],
     ["MOV R4, R1; sched=? | TEX.P R0, R4, 0x0, 2D, 0x1 | EXIT", "0x20", "0x04", "0x28"],
     ["ISETP.LT.AND P0, PT, R0, R1, PT; sched=? | SEL R2, R0, R1, P0 | EXIT", "0x2b", "0x2a", "0x2c"],
 ];
@@ -200,6 +202,53 @@ fn small_storage_is_an_error() {
     let mut storage = [MaybeUninit::uninit(); 256];
     let result = warpsmith::check(&code, Target::ALL[0], Limits::default(), &mut storage, |_| {});
     assert_eq!(result.unwrap_err().kind, warpsmith::ErrorKind::StorageFull);
+}
+
+/// The rules that Maxwell code breaks, with these words in bank 1.
+fn rules_with_table(lines: &str, table: &[u32], limits: Limits) -> Vec<&'static str> {
+    let data: Vec<u8> = table.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let (code, target) = (assemble("sm50", lines), Target::from_name("sm50").unwrap());
+    let (mut storage, mut rules) = (vec![MaybeUninit::uninit(); 1 << 20], Vec::new());
+    let report = |finding: Finding| rules.push(finding.rule);
+    check_with_banks(&code, &[(1, &data)], target, limits, &mut storage, report).unwrap();
+    rules
+}
+
+/// The case at 0x38 waits for a load, and falls into one at 0x48 that only reads it.
+const SWITCH: &str = "IMNMX.U32 R4, R4, 0x1, PT | SHL R4, R4, 0x2 \
+    | LDC R4, c[0x1][R4+0x4]; stall=2 wr=0 | LDL R0, [R1]; stall=2 wr=1 | BRX R4 -0x38; stall=5 wait=0 \
+    | NOP; stall=1 wait=1 | MOV R2, R0 | EXIT";
+
+#[test]
+fn a_jump_table_is_followed_to_each_entry_and_no_further() {
+    let rules = |lines: &str, table| rules_with_table(lines, table, Limits::default());
+    assert_eq!(rules(SWITCH, &[0x48, 0x38, 0x50, 0x48]), [""; 0]);
+    assert_eq!(rules(SWITCH, &[0x38, 0x38, 0x48]), ["read-before-wait"]);
+    assert_eq!(rules(SWITCH, &[0x38, 0x38, 0x4c]), ["branch-target"]);
+    let unbounded = SWITCH.replace("IMNMX.U32 R4, R4, 0x1, PT", "NOP");
+    assert_eq!(rules(&unbounded, &[0, 0x38, 0x50, 0x48]), ["read-before-wait"]);
+    assert_eq!(rules(&unbounded, &[0, 0x38, 0x3f80_0000, 0x48]), [""; 0]);
+}
+
+#[test]
+fn emulators_find_only_a_bounded_table() {
+    let mut limits = Limits::default();
+    limits.emulators = true;
+    assert_eq!(rules_with_table(SWITCH, &[0x38; 3], limits), [""; 0]);
+    let masked = SWITCH.replace("IMNMX.U32 R4, R4, 0x1, PT", "LOP.AND R4, R4, 0x1");
+    assert_eq!(rules_with_table(&masked, &[0x38; 3], limits), ["emulator-form"]);
+}
+
+#[test]
+fn guessed_cases_belong_to_their_own_table() {
+    let lines =
+        "PBK outer | BRX R4 | SSY inner | BRX R5 | SYNC | ? | inner: | BRK | ! | outer: | EXIT";
+    let rules = |inner, outer| {
+        rules_with_table(&lines.replace('?', inner).replace('!', outer), &[], Limits::default())
+    };
+    assert_eq!(rules("SYNC", "BRK"), [""; 0]);
+    assert_eq!(rules("CONT", "BRK"), ["stack-mismatch"]);
+    assert_eq!(rules("SYNC", "SYNC"), ["stack-mismatch"]);
 }
 
 #[test]

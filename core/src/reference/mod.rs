@@ -136,6 +136,19 @@ pub fn check(
     target: Target,
     limits: Limits,
     storage: &mut [MaybeUninit<u8>],
+    report: impl FnMut(Finding),
+) -> Result<usize, Error> {
+    check_with_banks(code, &[], target, limits, storage, report)
+}
+
+/// [`check`], with the constant banks that come with NVIDIA code, so that it follows each jump table
+/// exactly.
+pub fn check_with_banks(
+    code: &[u8],
+    banks: nvidia::Banks<'_>,
+    target: Target,
+    limits: Limits,
+    storage: &mut [MaybeUninit<u8>],
     mut report: impl FnMut(Finding),
 ) -> Result<usize, Error> {
     whole_words(code, target)?;
@@ -148,9 +161,13 @@ pub fn check(
     };
     match terascale::Code::new(code, target) {
         Some(code) => terascale::check(code, limits, &mut report),
-        None => {
-            nvidia::check(nvidia::Code::new(code, target.isa), limits, frame.arena(), &mut report)?
-        }
+        None => nvidia::check(
+            nvidia::Code::new(code, target.isa),
+            banks,
+            limits,
+            frame.arena(),
+            &mut report,
+        )?,
     }
     Ok(count)
 }

@@ -77,6 +77,9 @@ impl Asm {
             // What only an emulator minds is left to `check`.
             let mut code = Code::from(program);
             code.limits.emulators = false;
+            if format == Emit::Cubin {
+                code.banks = vec![(cubin::DATA_BANK, program.data)];
+            }
             self.check(&code)?;
         }
         match (format, programs) {

@@ -15,7 +15,7 @@ const ARGUMENT_BYTES: u32 = 8;
 /// Multi2Sim takes the size of all arguments from one byte, so these come to 248 bytes.
 const STORAGE_BUFFERS: u32 = 12;
 const UNIFORM_BUFFERS: u32 = 7;
-const DATA_BANK: u32 = 2;
+pub const DATA_BANK: u32 = 2;
 
 /// The form of a record that has its size and then some words.
 const SIZED: u32 = 4;

@@ -1,5 +1,6 @@
 //! The kernels of a cubin, whether it is ours or ptxas's.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use object::Endianness;
@@ -43,6 +44,13 @@ fn kernels<'f, H: FileHeader<Endian = Endianness>>(
         |prefix: &str| own(prefix).map_or(Ok(&[][..]), |it| it.data(order, file).map_err(damaged));
     let size = |prefix| own(prefix).map_or(0, |it| it.sh_size(order).into());
 
+    // ptxas keeps its jump tables in the same bank as we do.
+    let bank_prefix = format!(".nv.constant{DATA_BANK}.");
+    let data_by_kernel = BTreeMap::from_iter(sections.iter().filter_map(|section| {
+        let name = sections.section_name(order, section).ok()?;
+        Some((name.strip_prefix(bank_prefix.as_bytes())?, section.data(order, file).ok()?))
+    }));
+
     let mut kernels = Vec::new();
     for section in sections.iter() {
         let name = sections.section_name(order, section).map_err(damaged)?;
@@ -50,6 +58,7 @@ fn kernels<'f, H: FileHeader<Endian = Endianness>>(
         let registers = section.sh_info(order) >> REGISTERS_SHIFT;
         let mut kernel = Code::raw(target, section.data(order, file).map_err(damaged)?)?;
         kernel.title = format!("kernel {}, {registers} registers", name.escape_ascii());
+        kernel.banks.extend(data_by_kernel.get(name).map(|&data| (DATA_BANK, data)));
         kernel.limits = Limits::default();
         kernel.limits.registers = (registers > 0).then_some(registers);
         // Another compiler's kernel has a name, arguments and banks that we could not write again.

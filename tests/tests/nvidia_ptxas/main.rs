@@ -5,6 +5,7 @@
 
 mod kernels;
 mod ptxas;
+mod vector;
 
 use std::fs;
 

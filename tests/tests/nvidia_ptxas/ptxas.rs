@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use object::{Object, ObjectSection};
 use warpsmith::Target;
+use warpsmith::internals::reference::check_with_banks;
 use warpsmith::internals::reference::nvidia::simulate::{
     AMPLE_STACK_ENTRIES, Grid, Launch, Limits,
 };
@@ -76,8 +77,13 @@ impl Kernel {
     ) -> Result<Vec<u32>, String> {
         let Self { target, code, banks, limits } = self;
         let (mut memory, mut finding) = (Box::new_uninit_slice(1 << 24), None);
-        let report = |it: warpsmith::Finding| _ = finding.get_or_insert(it.to_string());
-        warpsmith::check(&code, target, Default::default(), &mut memory, report).unwrap();
+        let mut report = |it: warpsmith::Finding| _ = finding.get_or_insert(it.to_string());
+        // Jump tables are followed exactly with the banks, and guessed without them.
+        let known: Vec<_> = banks.iter().map(|(&number, data)| (number, &data[..])).collect();
+        for banks in [&known[..], &[]] {
+            check_with_banks(&code, banks, target, Default::default(), &mut memory, &mut report)
+                .unwrap();
+        }
         finding.map_or(Ok(()), Err)?;
         let mut buffers =
             [input, output].map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect());

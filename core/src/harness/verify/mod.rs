@@ -212,7 +212,8 @@ pub fn check(program: &Program<'_>, abi: &Abi) -> Verified<()> {
         with_storage(|memory| {
             let report =
                 |finding: Finding| first = first.or(Some(finding).filter(|it| !it.is_note));
-            reference::check(code, program.target, limits, memory, report)
+            let banks = [(abi.data_bank, program.data)];
+            reference::check_with_banks(code, &banks, program.target, limits, memory, report)
         })?;
     }
     first.map_or(Ok(()), |finding| Err(Failure::Check(finding)))

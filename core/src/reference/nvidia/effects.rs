@@ -135,15 +135,29 @@ pub fn branch_condition(op: Op) -> Option<Condition> {
     }
 }
 
-/// The address that an operation goes to or pushes, if it moves with the code.
+/// Whether an operation goes to, or pushes, an address that moves with the code.
+pub fn is_relative(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Bra { .. } | Brx { .. } | Cal { .. } | Pret { .. } | Ssy | Pbk | Pcnt)
+}
+
+/// Whether it goes to one that does not.
+pub fn is_absolute(op: Op) -> bool {
+    matches!(op, Op::Jmp { .. } | Op::Jmx { .. } | Op::Jcal { .. })
+}
+
+/// The address that an operation goes to or pushes, if it moves with the code and is in the word.
 pub fn named_target(instruction: &Instruction) -> Option<u32> {
-    match (instruction.op, instruction.src[0].operand) {
-        (
-            Op::Bra { .. } | Op::Cal { .. } | Op::Pret { .. } | Op::Ssy | Op::Pbk | Op::Pcnt,
-            Operand::Imm(target),
-        ) => Some(target),
+    match instruction.src[0].operand {
+        Operand::Imm(target) if is_relative(instruction.op) => Some(target),
         _ => None,
     }
+}
+
+/// Whether an instruction takes its target from a register or a constant.
+pub fn has_computed_target(instruction: &Instruction) -> bool {
+    (is_relative(instruction.op) || is_absolute(instruction.op))
+        && !matches!(instruction.src[0].operand, Operand::Imm(_))
 }
 
 fn reads_cc(op: Op) -> bool {

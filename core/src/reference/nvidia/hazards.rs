@@ -45,10 +45,14 @@ impl Span {
     /// The cycles that ptxas gives it when it is read in a later block.
     fn carried_latency(self) -> u8 {
         match self {
-            _ if self.start <= u8::MAX.into() => timing::CARRIED_LATENCY,
+            _ if self.is_predicate() => timing::PREDICATE_LATENCY,
             _ if self.has(Location::Cc) => timing::CARRIED_CC_LATENCY,
-            _ => timing::PREDICATE_LATENCY,
+            _ => timing::CARRIED_LATENCY,
         }
+    }
+
+    fn is_predicate(self) -> bool {
+        self.start > u8::MAX.into() && !self.has(Location::Cc)
     }
 
     fn has(self, location: Location) -> bool {
@@ -328,7 +332,12 @@ impl Scoreboard {
         let (write, read) = (bit(write_barrier), bit(read_barrier));
         let mut results = issue.results();
         let Unit::Queued(queue) = issue.unit else {
-            return results.all(|span| self.add(issue.pending(Kind::Computing, span, 0)));
+            // ptxas gives a predicate from an instruction that joins one cycle less, even as a guard.
+            let is_early = issue.instruction.join && self.delays.are_shortened(self.isa);
+            return results.all(|span| {
+                let progress = u8::from(is_early && span.is_predicate());
+                self.add(Pending { progress, ..issue.pending(Kind::Computing, span, 0) })
+            });
         };
         // Kepler's hardware protects the sources.
         let mut sources = issue.sources().into_iter().flatten().filter(|_| issue.isa.is_maxwell());

@@ -7,11 +7,15 @@ use super::header::{is_tess_control, result_registers};
 use crate::chip::nvidia::*;
 use crate::reference::Limits;
 use crate::reference::nvidia::code::Code;
-use crate::reference::nvidia::effects::{Location, branch_condition, reads, texture_of, writes};
+use crate::reference::nvidia::effects::{
+    Location, branch_condition, is_relative, reads, texture_of, writes,
+};
 use crate::reference::nvidia::rule::Rule;
 
 /// Where deko3d keeps handles and addresses.
 const DRIVER_BANK: u8 = 0;
+/// The only bank in which both look for a jump table.
+const TABLE_BANK: u8 = 1;
 /// yuzu's `MAX_INDIRECT_CBUFS`.
 const INDEXED_BANKS: u8 = 14;
 const SR_PRIM_TYPE: SpecialReg = SpecialReg(0x10);
@@ -40,6 +44,10 @@ enum Origin {
     Reloaded,
     /// `SR_LANEID`, which is a control invocation's own output vertex.
     Lane,
+    /// The steps to a jump table's entry: an unsigned minimum, a shift by 2, and the load.
+    Clamped,
+    Scaled,
+    Case,
     Computed,
 }
 
@@ -144,6 +152,19 @@ impl Emulators {
             (Op::Bfi | Op::Lop { .. } | Op::Lop3 { .. }, sources) if sources.contains(&Indexed) => {
                 Indexed
             }
+            (Op::Imnmx { signed: false, .. }, _)
+                if matches!(instruction.src[1].operand, Operand::Imm(_))
+                    && instruction.src[2] == Src::PT =>
+            {
+                Origin::Clamped
+            }
+            (Op::Shl { .. }, [Origin::Clamped, ..]) if instruction.src[1] == Src::imm(2) => {
+                Origin::Scaled
+            }
+            (
+                Op::Ldc { indexing: ConstIndexing::Offset, .. },
+                [Origin::Scaled, Word { bank: TABLE_BANK }, ..],
+            ) => Origin::Case,
             (Op::S2r(SpecialReg::LANE_ID), _) => Origin::Lane,
             (Op::Lop { op: LogicOp::Or, .. }, [Word { .. }, Word { .. }, ..]) => Origin::Joined,
             (Op::Lop { op: LogicOp::Or, .. }, [Unknown, ..] | [_, Unknown, ..]) => Unknown,
@@ -210,6 +231,7 @@ impl Emulators {
                 matches!(second.operand, Operand::Const { bank: INDEXED_BANKS.., .. })
                     .then_some(Rule::EmulatorForm)
             }
+            Op::Brx { .. } => (self.origin(first, 0) != Origin::Case).then_some(Rule::EmulatorForm),
             Op::Ast(Attributes { patch: false, .. }) if self.lacks_invocation => {
                 Some(Rule::EmulatorInvocation)
             }
@@ -223,16 +245,18 @@ fn form(instruction: &Instruction) -> Option<Rule> {
     use Rule::{EmulatorAtomic, EmulatorForm, EmulatorLacks, EmulatorSamples, EmulatorTexture};
     let is_wide = |ty| matches!(ty, AtomicType::U64 | AtomicType::S64);
     let is_plain = |cache| matches!(cache, Cache::Default | Cache::Global);
-    let from_bank = matches!(instruction.src[0].operand, Operand::Const { .. });
+    let is_constant = |source: &Src| matches!(source.operand, Operand::Const { .. });
     Some(match instruction.op {
         Op::Imul { .. } | Op::Imad { .. } | Op::Imadsp(_) | Op::Prmt(_) | Op::Fchk => EmulatorLacks,
         Op::Pret { .. } | Op::Jmp { .. } | Op::Jcal { .. } | Op::Sam | Op::Ram => EmulatorLacks,
+        Op::Jmx { .. } | Op::Vector(..) | Op::Cctll { .. } | Op::Txa { .. } => EmulatorLacks,
+        op if is_relative(op) && instruction.src.iter().any(is_constant) => EmulatorLacks,
         Op::Cs2r(_) | Op::Cctl { .. } | Op::B2r | Op::S2r(SR_PRIM_TYPE) => EmulatorLacks,
         Op::Ld { access, .. } | Op::St(access) if access.space == Space::Generic => EmulatorLacks,
         Op::Mufu { function: MufuFunction::Rcp64H | MufuFunction::Rsq64H, .. } => EmulatorLacks,
         Op::F2i { to: ty, .. } | Op::I2f { from: ty, .. } if ty.bits() == 64 => EmulatorLacks,
 
-        Op::F2i { from: FloatType::F64, .. } if from_bank => EmulatorForm,
+        Op::F2i { from: FloatType::F64, .. } if is_constant(&instruction.src[0]) => EmulatorForm,
         Op::Xmad { extended: true, .. } | Op::Xmad { addend: XmadAddend::SignFixUp, .. } => {
             EmulatorForm
         }

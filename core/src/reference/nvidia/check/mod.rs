@@ -5,6 +5,7 @@ pub mod header;
 mod legality;
 mod paths;
 mod phases;
+mod tables;
 
 use super::code::Code;
 use super::rule::{Rule, Violation};
@@ -12,9 +13,13 @@ use super::timing::Delays;
 use crate::reference::{Finding, Limits};
 use crate::storage::{Arena, BitSet, Full, List};
 
+/// The constant banks that come with the code, each with its number. Jump tables are there.
+pub type Banks<'c> = &'c [(u32, &'c [u8])];
+
 /// Reports each rule once for each instruction that breaks it, in the order of addresses.
 pub fn check(
     code: Code,
+    banks: Banks,
     limits: Limits,
     arena: Arena,
     report: &mut dyn FnMut(Finding),
@@ -22,7 +27,7 @@ pub fn check(
     let seen = BitSet::new(arena, (word_count(code) + 1) * Rule::ALL.len())?;
     let mut findings = Findings { list: List::new(arena), seen, room: Ok(()) };
     let delays = if limits.full_delays { Delays::Full } else { Delays::Least };
-    let reached = paths::follow(code, delays, arena, &mut findings)?;
+    let reached = paths::follow(code, banks, delays, arena, &mut findings)?;
     let mut emulators = (limits.emulators && code.isa.is_maxwell())
         .then(|| emulators::Emulators::new(code, &limits));
     for slot in code.slots().filter(|slot| reached.contains(word_index(slot.address))) {

@@ -2,11 +2,14 @@
 //!
 //! Where `SYNC`, `BRK`, `CONT` and `RET` go depends on the stack, so a block is visited once for each
 //! stack that reaches it. What is pending at a visit's start only grows, so the walk ends.
+//!
+//! A branch through a table goes to each of its entries. Without the table its cases are guessed.
 
-use super::{Findings, WORD_BYTES, word_count, word_index};
+use super::tables::Tables;
+use super::{Banks, Findings, WORD_BYTES, word_count, word_index};
 use crate::chip::nvidia::{Condition, Guard, Instruction, Op};
 use crate::reference::nvidia::code::{Code, Slot};
-use crate::reference::nvidia::effects::{branch_condition, named_target};
+use crate::reference::nvidia::effects::{branch_condition, is_relative, named_target};
 use crate::reference::nvidia::hazards::{Pending, Scoreboard};
 use crate::reference::nvidia::rule::{Rule, Violation};
 use crate::reference::nvidia::timing::Delays;
@@ -32,7 +35,8 @@ enum Token {
 struct Entry {
     token: Token,
     pusher: u32,
-    target: u32,
+    /// `None` if it is in a constant that is not at hand.
+    target: Option<u32>,
 }
 
 /// A block, reached with one stack.
@@ -53,7 +57,8 @@ struct Walk<'a, 'r> {
     findings: &'r mut Findings<'a>,
     /// The instructions that something names as its target.
     targets: BitSet<'a>,
-    /// The address of the first `BRX`, after which any instruction may be a target.
+    tables: Tables<'a, 'r>,
+    /// The address of the first branch whose cases are guessed, after which any instruction may be a target.
     first_table: u32,
     reached: BitSet<'a>,
     first_visit: &'a mut [Option<VisitId>],
@@ -66,15 +71,25 @@ struct Walk<'a, 'r> {
 /// Gives the indices of the words that can run.
 pub fn follow<'a>(
     code: Code,
+    banks: Banks,
     delays: Delays,
     arena: Arena<'a>,
     findings: &mut Findings<'a>,
 ) -> Result<BitSet<'a>, Full> {
+    let mut targets = BitSet::new(arena, word_count(code))?;
+    for target in code.slots().filter_map(|slot| code.at(named_target(&slot.instruction?)?)) {
+        targets.insert(word_index(target.address));
+    }
+    let tables = Tables::find(code, banks, &targets, arena)?;
+    for target in tables.all_targets().filter_map(|target| code.at(target)) {
+        targets.insert(word_index(target.address));
+    }
     let mut walk = Walk {
         code,
         arena,
         findings,
-        targets: BitSet::new(arena, word_count(code))?,
+        targets,
+        tables,
         first_table: u32::MAX,
         reached: BitSet::new(arena, word_count(code))?,
         first_visit: arena.slice(word_count(code), None)?,
@@ -82,9 +97,6 @@ pub fn follow<'a>(
         cursor: 0,
         board: Scoreboard::new(code.isa, delays),
     };
-    for target in code.slots().filter_map(|slot| code.at(named_target(&slot.instruction?)?)) {
-        walk.targets.insert(word_index(target.address));
-    }
     walk.go_on(0, 0, None)?;
     while walk.cursor < word_count(code) {
         match walk.stale_visit() {
@@ -137,7 +149,7 @@ impl Walk<'_, '_> {
             self.board.issue(&slot, Scoreboard::ALL_LANES, |violation| {
                 self.findings.add(slot.address, violation)
             });
-            if named_target(&instruction).is_some()
+            if is_relative(instruction.op)
                 || branch_condition(instruction.op).is_some()
                 || instruction.join
             {
@@ -161,10 +173,12 @@ impl Walk<'_, '_> {
         instruction: &Instruction,
     ) -> Result<(), Full> {
         let (stack, here) = (self.visits[id].stack, slot.address);
-        let target = named_target(instruction).unwrap_or(slot.next);
-        if self.code.at(target).is_none() && named_target(instruction).is_some() {
+        let table = self.tables.targets(here).into_iter().flatten();
+        let mut targets = named_target(instruction).into_iter().chain(table);
+        if targets.clone().any(|target| self.code.at(target).is_none()) {
             self.findings.add(here, Rule::BranchTarget.into());
         }
+        let target = targets.clone().next();
         let entry = |token, target| Entry { token, pusher: here, target };
         let never = instruction.guard == Guard::NEVER
             || branch_condition(instruction.op) == Some(Condition::False);
@@ -174,14 +188,15 @@ impl Walk<'_, '_> {
             Op::Pbk => return self.push(id, entry(Token::Break, target), slot.next),
             Op::Pcnt => return self.push(id, entry(Token::Continue, target), slot.next),
             Op::Pret { .. } => return self.push(id, entry(Token::Return, target), slot.next),
-            Op::Cal { .. } if self.code.at(target).is_some() => {
-                return self.push(id, entry(Token::Return, slot.next), target);
+            Op::Cal { .. } => {
+                if let Some(routine) = target.filter(|&target| self.code.at(target).is_some()) {
+                    return self.push(id, entry(Token::Return, Some(slot.next)), routine);
+                }
             }
-            Op::Bra { .. } => self.jump(target, stack)?,
-            Op::Brx { .. } => {
-                self.first_table = self.first_table.min(here);
-                self.jump_to_cases(slot, stack)?
+            Op::Bra { .. } | Op::Brx { .. } if target.is_some() => {
+                targets.try_for_each(|target| self.jump(target, stack))?
             }
+            Op::Bra { .. } | Op::Brx { .. } => self.guess_cases(slot, stack)?,
             op if instruction.join || matches!(op, Op::Sync(_)) => {
                 self.pop(here, Token::Sync, stack)?
             }
@@ -217,10 +232,11 @@ impl Walk<'_, '_> {
         };
         let found = self.entries(stack).find(|(entry, _)| stops(entry));
         match found {
-            Some((entry, below)) if entry.token == token && token == Token::Return => {
-                self.go_on(entry.pusher, entry.target, below)
-            }
-            Some((entry, below)) if entry.token == token => self.jump(entry.target, below),
+            Some((entry, below)) if entry.token == token => match entry.target {
+                Some(target) if token == Token::Return => self.go_on(entry.pusher, target, below),
+                Some(target) => self.jump(target, below),
+                None => Ok(()),
+            },
             _ => {
                 let cause = found.map(|(entry, _)| entry.pusher);
                 self.findings.add(here, Violation { rule: Rule::StackMismatch, cause });
@@ -229,20 +245,32 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// A jump table is not in the code. Its cases are taken to be the instructions, up to the next
-    /// `BRX`, that nothing falls into or names.
-    fn jump_to_cases(&mut self, table: &Slot, stack: Stack) -> Result<(), Full> {
-        let mut previous = *table;
-        while let Some(slot) = self.code.at(previous.next) {
+    /// Takes as cases the later instructions that nothing falls into or names. Another table has those
+    /// from its branch to where its own lanes meet, or else all the rest.
+    fn guess_cases(&mut self, branch: &Slot, stack: Stack) -> Result<(), Full> {
+        let meeting = self.entries(stack).next().and_then(|(entry, _)| entry.target);
+        let end = meeting.filter(|&end| end > branch.address && self.first_table < branch.address);
+        self.first_table = self.first_table.min(branch.address);
+        let (mut previous, mut inner_meeting) = (*branch, None);
+        while let Some(slot) = self.code.at(previous.next)
+            && end.is_none_or(|end| slot.address < end)
+        {
             let entered = previous.instruction.is_none_or(|before| falls_through(&before));
+            previous = slot;
             let padding = slot.control.stall == 0 && slot.instruction == Some(Instruction::NOP);
             if !entered && !padding && !self.targets.contains(word_index(slot.address)) {
                 self.jump(slot.address, stack)?;
             }
-            if let Some(Instruction { op: Op::Brx { .. }, .. }) = slot.instruction {
-                break;
+            match slot.instruction {
+                Some(push @ Instruction { op: Op::Ssy | Op::Pbk, .. }) => {
+                    inner_meeting = named_target(&push).and_then(|target| self.code.at(target))
+                }
+                Some(Instruction { op: Op::Brx { .. }, .. }) => match inner_meeting {
+                    Some(meeting) if meeting.address > slot.address => previous = meeting,
+                    _ => break,
+                },
+                _ => {}
             }
-            previous = slot;
         }
         Ok(())
     }

@@ -87,6 +87,11 @@ impl Fields {
         Src::imm(self.address.wrapping_add_signed(distance))
     }
 
+    /// A constant whose offset is 16 bits of bytes, as a branch names it.
+    pub fn far_constant(&self, bank: u32, offset: u32) -> Src {
+        Src::constant(self.byte(bank..bank + 5), self.unsigned(offset..offset + 16) as u16)
+    }
+
     /// An 8-bit register field.
     pub fn register(&self, low: u32) -> Src {
         Src::reg(self.byte(low..low + 8))

@@ -8,6 +8,7 @@ mod fields;
 mod gk110;
 mod maxwell;
 mod values;
+mod vector;
 
 use self::fields::Fields;
 use crate::chip::Isa;

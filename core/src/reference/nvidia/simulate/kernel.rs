@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::fault;
 use crate::chip::Isa;
-use crate::chip::nvidia::{Dst, Instruction, Op, Operand, Reg};
+use crate::chip::nvidia::{Dst, Instruction, Operand, Reg};
 use crate::reference::nvidia::check::header::switches_off;
-use crate::reference::nvidia::effects::{dst_words, named_target, src_words};
+use crate::reference::nvidia::effects::{dst_words, has_computed_target, named_target, src_words};
 use crate::reference::nvidia::timing::Delays;
 use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::reference::trace::Tracer;
@@ -125,13 +125,13 @@ impl Kernel {
         self.steps.push(Step { slot, fault, is_target: false });
     }
 
-    /// A jump table is not in the code, so anything after a `BRX` may be a target.
+    /// A jump table is not in the code, so anything after a branch through one may be a target.
     fn mark_targets(&mut self) {
         let mut follows_table = false;
         for index in 0..self.steps.len() {
             self.steps[index].is_target |= follows_table;
             let Some(instruction) = self.steps[index].slot.instruction else { continue };
-            follows_table |= matches!(instruction.op, Op::Brx { .. });
+            follows_table |= has_computed_target(&instruction);
             if let Some(Ok(target)) = named_target(&instruction).map(|it| self.step_at(it)) {
                 self.steps[target].is_target = true;
             }

@@ -314,38 +314,3 @@ pub fn flo(f: &Fields) -> Option<Instruction> {
 pub fn popc(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Popc, [d(f)], inverted_pair(f)?)
 }
-
-pub fn video(f: &Fields) -> Option<Instruction> {
-    let (a_type, a_part) = video_operand(f.unsigned(44..47), f.flag(6))?;
-    let (b_type, b) =
-        f.video_source(f.flag(47).then(|| (register(f, 26), f.unsigned(32..35))), 26, f.flag(5))?;
-    let (a, types) = (a(f).with_part(a_part), Video { a: a_type, b: b_type, ..Video::default() });
-    let merged = || Some(Video { merge: f.pick(55, VIDEO_MERGE)?, ..types });
-    let video = || Some(Video { signed_result: f.flag(42), saturate: f.flag(9), ..merged()? });
-    let (compare, c) = (|| f.pick(7, INT_COMPARE), || register(f, 49));
-    let op = match f.unsigned(59..62) {
-        0 => {
-            let signs = f.signs(8, 7);
-            let op = Op::Vadd { video: video()?, plus_one: signs.plus_one };
-            return arithmetic(f, op, [a.with_neg(signs.first), b.with_neg(signs.second), c()]);
-        }
-        1 => Op::Vmnmx { video: video()?, max: f.flag(7) },
-        2 => Op::Vabsdiff(video()?),
-        3 => Op::Vset { video: merged()?, compare: compare()? },
-        4 => Op::Vshr { video: video()?, wrap: f.flag(7) },
-        5 => Op::Vshl { video: video()?, wrap: f.flag(7) },
-        6 => {
-            let (signs, video) = (f.signs(8, 7), Video { saturate: f.flag(9), ..types });
-            let op = Op::Vmad { video, scale: f.pick(55, VIDEO_SCALE)?, plus_one: signs.plus_one };
-            return arithmetic(f, op, [a.with_neg(signs.first), b, c().with_neg(signs.second)]);
-        }
-        _ => {
-            return set_predicates(
-                f,
-                Op::Vsetp { video: types, compare: compare()?, combine: combine(f)? },
-                [a, b, p(f)],
-            );
-        }
-    };
-    arithmetic(f, op, [a, b, c()])
-}

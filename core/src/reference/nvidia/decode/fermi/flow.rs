@@ -75,10 +75,12 @@ pub fn bar(f: &Fields) -> Option<Instruction> {
 
 pub fn control(f: &Fields) -> Option<Instruction> {
     use Breakpoint::*;
-    const NOT_FROM_CONSTANT: u32 = 0;
-    let direct = |target| f.require(14..15, NOT_FROM_CONSTANT).map(|()| target);
-    let relative = || direct(f.relative_target(26..50));
-    let absolute = || direct(Src::imm(f.unsigned(26..58)));
+    let constant = |flag| f.flag(flag).then(|| f.far_constant(42, 26));
+    let relative = || constant(14).unwrap_or_else(|| f.relative_target(26..50));
+    let absolute = || constant(14).unwrap_or_else(|| Src::imm(f.unsigned(26..58)));
+    // nvdisasm has this flag in another place than envydis, whose bit is therefore refused.
+    let meeting =
+        || f.require(14..15, 0).map(|()| constant(16).unwrap_or_else(|| f.relative_target(26..50)));
     let condition = || f.pick(5, CONDITION);
     let (uniform, limit, no_increment) = (|| f.flag(15), || f.flag(16), || !f.flag(16));
     let push = |op, target| Some(Instruction::new(op, [], [target]));
@@ -89,24 +91,28 @@ pub fn control(f: &Fields) -> Option<Instruction> {
             f,
             Op::Jmp { condition: condition()?, uniform: uniform(), limit: limit() },
             [],
-            [absolute()?],
+            [absolute()],
         ),
-        0x10 => push(Op::Jcal { no_increment: no_increment() }, absolute()?),
+        0x08 => {
+            let op = Op::Jmx { condition: condition()?, limit: limit() };
+            only_guarded(f, op, [], [a(f), absolute()])
+        }
+        0x10 => push(Op::Jcal { no_increment: no_increment() }, absolute()),
         0x40 => only_guarded(
             f,
             Op::Bra { condition: condition()?, uniform: uniform(), limit: limit() },
             [],
-            [relative()?],
+            [relative()],
         ),
         0x48 => {
-            let offset = direct(Src::imm(f.signed(26..50) as u32))?;
+            let offset = constant(14).unwrap_or_else(|| Src::imm(f.signed(26..50) as u32));
             only_guarded(f, Op::Brx { condition: condition()?, limit: limit() }, [], [a(f), offset])
         }
-        0x50 => push(Op::Cal { no_increment: no_increment() }, relative()?),
-        0x60 => push(Op::Ssy, relative()?),
-        0x68 => push(Op::Pbk, relative()?),
-        0x70 => push(Op::Pcnt, relative()?),
-        0x78 => push(Op::Pret { no_increment: no_increment() }, relative()?),
+        0x50 => push(Op::Cal { no_increment: no_increment() }, relative()),
+        0x60 => push(Op::Ssy, meeting()?),
+        0x68 => push(Op::Pbk, meeting()?),
+        0x70 => push(Op::Pcnt, meeting()?),
+        0x78 => push(Op::Pret { no_increment: no_increment() }, relative()),
         0x80 => leave(Op::Exit),
         0x90 => leave(Op::Ret),
         0x98 => leave(Op::Kil),

@@ -93,6 +93,13 @@ pub fn cctl(f: &Fields) -> Option<Instruction> {
     guarded(f, op, [], [a(f)]).filter(|_| d(f) == Dst::RZ)
 }
 
+pub fn cctll(f: &Fields) -> Option<Instruction> {
+    const DATA_CACHE: u32 = 0;
+    f.require(26..28, DATA_CACHE)?;
+    let op = Op::Cctll { op: f.find(5..10, CACHE_OP)?, offset: f.signed(28..50) * 4 };
+    guarded(f, op, [], [a(f)]).filter(|_| d(f) == Dst::RZ)
+}
+
 pub fn membar(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Membar(f.pick(5, &MEMORY_SCOPE[..3])?), [], [])
 }
@@ -221,6 +228,7 @@ fn binding(f: &Fields) -> Option<Binding> {
 
 pub fn texture(f: &Fields) -> Option<Instruction> {
     use TexQuery::*;
+    const NOT_INDEXED: u32 = 0;
     const QUERIES: &[(u32, TexQuery)] = &[
         (0, Dimension),
         (1, TextureType),
@@ -259,6 +267,15 @@ pub fn texture(f: &Fields) -> Option<Instruction> {
         4 => {
             let op = Op::Txq { texture: shaped(TexDim::D2)?, query: f.find(54..60, QUERIES)? };
             return guarded(f, op, [d(f)], [a(f)]).filter(|_| register(f, 26) == Src::RZ);
+        }
+        5 => {
+            f.require(50..51, NOT_INDEXED)?;
+            return guarded(
+                f,
+                Op::Txa { texture: shaped(TexDim::D2)?, ndv: ndv() },
+                [d(f)],
+                [a(f)],
+            );
         }
         6 => Op::Txd { texture: texture()?, offset: offset() },
         7 => {

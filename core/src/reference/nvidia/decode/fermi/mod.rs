@@ -5,6 +5,7 @@ mod flow;
 mod memory;
 mod operands;
 mod short;
+mod video;
 
 pub use short::FORMS as SHORT_FORMS;
 
@@ -91,7 +92,8 @@ pub const FORMS: &[Form] = forms! {
     memory::suclamp, 0xfc, 0x58, 4;
     memory::subfm, 0xfc, 0x5c, 4;
     memory::sueau, 0xfc, 0x60, 4;
-    arithmetic::video, 0xc0, 0xc0, 4;
+    video::vector, 0xc0, 0x80, 4;
+    video::scalar, 0xc0, 0xc0, 4;
 
     memory::atomic, 0x80, 0x00, 5;
     memory::generic, 0xe8, 0x80, 5;
@@ -100,6 +102,7 @@ pub const FORMS: &[Form] = forms! {
     memory::kepler_lock, 0xe8, 0xa8, 5;
     memory::local_or_shared, 0xf4, 0xc0, 5;
     memory::fermi_lock, 0xf4, 0xc4, 5;
+    memory::cctll, 0xfd, 0xd0, 5;
     memory::surface, 0xf4, 0xd4, 5;
     memory::membar, 0xfc, 0xe0, 5;
     memory::sulea, 0xfc, 0xf0, 5;

@@ -71,37 +71,41 @@ pub fn bar(f: &Fields) -> Option<Instruction> {
 }
 
 pub fn control(f: &Fields) -> Option<Instruction> {
-    // A target can also be a constant, which the instruction set leaves out.
-    let direct = |target: Src| (!f.flag(7)).then_some(target);
-    let relative = || direct(f.relative_target(23..47));
-    let absolute = || direct(Src::imm(f.unsigned(23..55)));
+    let constant = || f.flag(7).then(|| f.far_constant(39, 23));
+    let relative = || constant().unwrap_or_else(|| f.relative_target(23..47));
+    let absolute = || constant().unwrap_or_else(|| Src::imm(f.unsigned(23..55)));
     let condition = || f.pick(2, CONDITION);
     let (uniform, limit, no_increment) = (|| f.flag(9), || f.flag(8), || !f.flag(8));
     let leave = |op: fn(Condition) -> Op| only_guarded(f, op(condition()?), [], []);
     let (op, target) = match f.unsigned(55..61) << 3 {
+        0x100 => {
+            let op = Op::Jmx { condition: condition()?, limit: limit() };
+            return only_guarded(f, op, [], [a(f), absolute()]);
+        }
         0x108 => {
             let op = Op::Jmp { condition: condition()?, uniform: uniform(), limit: limit() };
-            return only_guarded(f, op, [], [absolute()?]);
+            return only_guarded(f, op, [], [absolute()]);
         }
         0x120 => {
             let op = Op::Bra { condition: condition()?, uniform: uniform(), limit: limit() };
-            return only_guarded(f, op, [], [relative()?]);
+            return only_guarded(f, op, [], [relative()]);
         }
         0x128 => {
             let op = Op::Brx { condition: condition()?, limit: limit() };
-            return only_guarded(f, op, [], [a(f), direct(Src::imm(f.signed(23..47) as u32))?]);
+            let offset = constant().unwrap_or_else(|| Src::imm(f.signed(23..47) as u32));
+            return only_guarded(f, op, [], [a(f), offset]);
         }
         0x180 => return leave(Op::Exit),
         0x190 => return leave(Op::Ret),
         0x198 => return leave(Op::Kil),
         0x1a0 => return leave(Op::Brk),
         0x1a8 => return leave(Op::Cont),
-        0x110 => (Op::Jcal { no_increment: no_increment() }, absolute()?),
-        0x130 => (Op::Cal { no_increment: no_increment() }, relative()?),
-        0x138 => (Op::Pret { no_increment: no_increment() }, relative()?),
-        0x148 => (Op::Ssy, relative()?),
-        0x150 => (Op::Pbk, relative()?),
-        0x158 => (Op::Pcnt, relative()?),
+        0x110 => (Op::Jcal { no_increment: no_increment() }, absolute()),
+        0x130 => (Op::Cal { no_increment: no_increment() }, relative()),
+        0x138 => (Op::Pret { no_increment: no_increment() }, relative()),
+        0x148 => (Op::Ssy, relative()),
+        0x150 => (Op::Pbk, relative()),
+        0x158 => (Op::Pcnt, relative()),
         0x1b8 => (Op::Sam, Src::NONE),
         0x1c0 => (Op::Ram, Src::NONE),
         0x000 => (Op::Bpt { mode: f.pick(8, BREAKPOINT)?, code: f.unsigned(23..43) }, Src::NONE),

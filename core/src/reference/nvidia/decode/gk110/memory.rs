@@ -85,6 +85,12 @@ pub fn cctl(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Cctl { op, cache, wide: f.flag(55), offset: f.signed(23..55) }, [], [a(f)])
 }
 
+pub fn cctll(f: &Fields) -> Option<Instruction> {
+    const DATA_CACHE: u32 = 0;
+    f.require(6..8, DATA_CACHE)?;
+    guarded(f, Op::Cctll { op: f.find(2..6, CACHE_OP)?, offset: f.signed(25..47) * 4 }, [], [a(f)])
+}
+
 pub fn membar(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Membar(f.pick(10, &MEMORY_SCOPE[..3])?), [], [])
 }
@@ -247,6 +253,10 @@ pub fn tmml(f: &Fields) -> Option<Instruction> {
 pub fn txq(f: &Fields) -> Option<Instruction> {
     let op = Op::Txq { texture: shaped(f, 41, TexDim::D2)?, query: f.find(25..31, TEX_QUERY)? };
     guarded(f, op, [d(f)], [a(f)])
+}
+
+pub fn txa(f: &Fields) -> Option<Instruction> {
+    guarded(f, Op::Txa { texture: shaped(f, 41, TexDim::D2)?, ndv: f.flag(30) }, [d(f)], [a(f)])
 }
 
 pub fn texdepbar(f: &Fields) -> Option<Instruction> {

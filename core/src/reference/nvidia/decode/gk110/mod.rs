@@ -4,6 +4,7 @@ mod arithmetic;
 mod flow;
 mod memory;
 mod operands;
+mod vector;
 mod video;
 
 use super::{Form, Sources};
@@ -90,6 +91,16 @@ pub const FORMS: &[Form] = forms! {
     video::shift, 2, 0xf00: R 0xb00;
     video::vset, 2, 0xf00: R 0x000;
     video::vsetp, 2, 0xffc: R 0x878;
+    vector::vadd4, 1, 0xf00: R 0xd00;
+    vector::vabsdiff4, 2, 0xfc0: R 0x800;
+    vector::vmnmx4, 2, 0xf80: R 0xf00;
+    vector::vset4, 2, 0xf80: R 0xe80;
+    vector::vsel4, 2, 0xffc: R 0x874;
+    vector::vadd2, 1, 0xe00: R 0x200;
+    vector::vabsdiff2, 2, 0xf80: R 0xa80;
+    vector::vmnmx2, 1, 0xf00: R 0xf00;
+    vector::vset2, 2, 0xf00: R 0x100;
+    vector::vsel2, 2, 0xff8: R 0x790;
 
     memory::generic, 0, 0xc00: R 0xc00;
     memory::local_or_shared, 2, 0xff0: R 0x7a0;
@@ -99,6 +110,7 @@ pub const FORMS: &[Form] = forms! {
     memory::atom, 2, 0xf80: R 0x680;
     memory::atom_cas, 2, 0xffe: R 0x778;
     memory::cctl, 2, 0xff0: R 0x7b0;
+    memory::cctll, 2, 0xffc: R 0x7c0;
     memory::membar, 2, 0xffc: R 0x7cc;
     memory::ald, 2, 0xffc: R 0x7ec;
     memory::ast, 2, 0xffc: R 0x7f0;
@@ -125,6 +137,7 @@ pub const FORMS: &[Form] = forms! {
     memory::txd, 2, 0xff8: C 0x760, R 0x7e0;
     memory::tmml, 2, 0xffc: C 0x768, R 0x7e8;
     memory::txq, 2, 0xffc: C 0x754, R 0x7d4;
+    memory::txa, 2, 0xffc: C 0x76c;
     memory::texdepbar, 2, 0xffc: R 0x770;
 
     flow::pset, 2, 0xffc: R 0x844;

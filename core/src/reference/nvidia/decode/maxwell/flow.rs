@@ -66,13 +66,16 @@ fn condition(f: &Fields) -> Option<Condition> {
 
 /// The operations that name a target. Those that push one have no guard.
 pub fn transfer(f: &Fields) -> Option<Instruction> {
-    const NOT_FROM_CONSTANT: u32 = 0;
-    f.require(5..6, NOT_FROM_CONSTANT)?;
-    let relative = || f.relative_target(20..44);
-    let absolute = || Src::imm(f.unsigned(20..52));
+    let constant = || f.flag(5).then(|| f.far_constant(36, 20));
+    let relative = || constant().unwrap_or_else(|| f.relative_target(20..44));
+    let absolute = || constant().unwrap_or_else(|| Src::imm(f.unsigned(20..52)));
     let push = |op, target| Some(Instruction::new(op, [], [target]));
     let (uniform, limit, no_increment) = (|| f.flag(7), || f.flag(6), || !f.flag(6));
     match f.unsigned(52..56) {
+        0x0 => {
+            let op = Op::Jmx { condition: condition(f)?, limit: limit() };
+            guarded(f, op, [], [a(f), absolute()])
+        }
         0x1 => {
             let op = Op::Jmp { condition: condition(f)?, uniform: uniform(), limit: limit() };
             guarded(f, op, [], [absolute()])
@@ -83,7 +86,12 @@ pub fn transfer(f: &Fields) -> Option<Instruction> {
         }
         0x5 => {
             let op = Op::Brx { condition: condition(f)?, limit: limit() };
-            guarded(f, op, [], [a(f), Src::imm(f.signed(20..44) as u32)])
+            guarded(
+                f,
+                op,
+                [],
+                [a(f), constant().unwrap_or_else(|| Src::imm(f.signed(20..44) as u32))],
+            )
         }
         0x2 => push(Op::Jcal { no_increment: no_increment() }, absolute()),
         0x6 => push(Op::Cal { no_increment: no_increment() }, relative()),

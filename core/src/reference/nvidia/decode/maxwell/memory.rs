@@ -95,11 +95,22 @@ pub fn red(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Red(atomic), [], [a(f), data(f)])
 }
 
+/// Invalidating everything takes no address.
+fn cache_op(f: &Fields, offset: i32) -> Option<CacheOp> {
+    f.find(0..4, CACHE_OP)
+        .filter(|&op| op != CacheOp::InvalidateAll || a(f) == Src::RZ && offset == 0)
+}
+
+pub fn cctll(f: &Fields) -> Option<Instruction> {
+    const DATA_CACHE: u32 = 0;
+    f.require(4..6, DATA_CACHE)?;
+    let offset = f.signed(22..44) * 4;
+    guarded(f, Op::Cctll { op: cache_op(f, offset)?, offset }, [], [a(f)])
+}
+
 pub fn cctl(f: &Fields) -> Option<Instruction> {
-    let (op, offset) = (f.find(0..4, CACHE_OP)?, f.signed(22..52) * 4);
-    if op == CacheOp::InvalidateAll && (a(f) != Src::RZ || offset != 0) {
-        return None;
-    }
+    let offset = f.signed(22..52) * 4;
+    let op = cache_op(f, offset)?;
     const NOT_THE_STACK: u32 = 0;
     f.require(6..7, NOT_THE_STACK)?;
     guarded(f, Op::Cctl { op, cache: f.pick(4, CACHE_KIND)?, wide: f.flag(52), offset }, [], [a(f)])

@@ -114,6 +114,7 @@ pub const FORMS: &[Form] = forms! {
     video::shift, 0xfe00: R 0x5600;
     video::vset, 0xfe00: R 0x4000;
     video::vsetp, 0xfff8: R 0x50f0;
+    video::vabsdiff4, 0xff80: R 0x5000;
 
     memory::generic, 0xc000: R 0x8000;
     memory::global, 0xfff0: R 0xeed0;
@@ -125,6 +126,7 @@ pub const FORMS: &[Form] = forms! {
     memory::atoms_cas, 0xffe0: R 0xee40;
     memory::red, 0xfff8: R 0xebf8;
     memory::cctl, 0xffe0: R 0xef60;
+    memory::cctll, 0xfff8: R 0xef80;
     memory::membar, 0xfff8: R 0xef98;
     memory::ald, 0xfff8: R 0xefd8;
     memory::ast, 0xfff8: R 0xeff0;
@@ -144,6 +146,7 @@ pub const FORMS: &[Form] = forms! {
     texture::tmml::<true>, 0xfff8: R 0xdf60;
     texture::txq::<false>, 0xfff8: R 0xdf48;
     texture::txq::<true>, 0xfff8: R 0xdf50;
+    texture::txa, 0xfff8: R 0xdf40;
     texture::texs, 0xfe00: R 0xd800;
     texture::tlds, 0xfe00: R 0xda00;
     texture::tld4s, 0xffc0: R 0xdf00;

@@ -67,6 +67,11 @@ pub fn txq<const BINDLESS: bool>(f: &Fields) -> Option<Instruction> {
     guarded(f, Op::Txq { texture, query: f.find(22..28, TEX_QUERY)? }, [d(f)], [a(f)])
 }
 
+pub fn txa(f: &Fields) -> Option<Instruction> {
+    let texture = texture(f, false, TexDim::D2, f.byte(31..35));
+    guarded(f, Op::Txa { texture, ndv: f.flag(35) }, [d(f)], [a(f)])
+}
+
 fn second_result(f: &Fields) -> Dst {
     Dst::reg(f.byte(28..36))
 }

@@ -1,6 +1,7 @@
-//! The scalar video operations.
+//! The video operations.
 
 use super::operands::*;
+use crate::reference::nvidia::decode::vector::{IMMEDIATE_SELECTOR, LATE_MERGE, Layout, Second};
 
 /// The operands and their types. A shift's count is unsigned, and uses that bit for wrapping.
 fn operands(f: &Fields, signed_b: bool) -> Option<(Video, Src, Src)> {
@@ -55,4 +56,23 @@ pub fn vsetp(f: &Fields) -> Option<Instruction> {
     let (video, a, b) = operands(f, f.flag(49))?;
     let compare = INT_COMPARE[(f.unsigned(47..48) << 2 | f.unsigned(43..45)) as usize];
     set_predicates(f, Op::Vsetp { video, compare, combine: combine(f)? }, [a, b, p(f)])
+}
+
+pub fn vabsdiff4(f: &Fields) -> Option<Instruction> {
+    let layout = Layout {
+        lanes: VectorLanes::Four,
+        signed_a: f.flag(48),
+        signed_b: f.flag(49),
+        signed_result: f.flag(38),
+        saturate: f.flag(50),
+        merge: f.find(53..55, LATE_MERGE)?,
+        mask: [51, 36],
+        selector_of_a: 32,
+        second: match f.unsigned(28..32) {
+            IMMEDIATE_SELECTOR => Second::Immediate(20),
+            _ => Second::Register { register: f.register(20), selector: 28 },
+        },
+    };
+    let (op, b) = layout.read(f, VectorOp::AbsDiff)?;
+    arithmetic(f, op, [a(f), b, c(f)])
 }

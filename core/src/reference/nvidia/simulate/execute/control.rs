@@ -5,7 +5,8 @@ use super::super::flow::Meeting;
 use super::super::lanes::Mask;
 use super::super::warp::{Arrival, Status};
 use super::{Execution, Result};
-use crate::chip::nvidia::{BarrierMode, Condition, Op};
+use crate::chip::nvidia::{BarrierMode, Condition, ConstIndexing, Op, Operand, Size};
+use crate::reference::nvidia::effects::is_absolute;
 
 const BARRIERS: u32 = 16;
 
@@ -19,8 +20,18 @@ impl Execution<'_, '_> {
         Ok(self.lanes & self.condition(condition)?)
     }
 
+    /// What a distance in a register or a constant counts from. The code starts at address 0.
+    fn origin(&self) -> u32 {
+        if is_absolute(self.instruction.op) { 0 } else { self.warp.flow.address }
+    }
+
+    fn target(&self) -> Result<u32> {
+        let is_constant = matches!(self.src(0).operand, Operand::Const { .. });
+        Ok(self.uniform(0)?.wrapping_add(if is_constant { self.origin() } else { 0 }))
+    }
+
     fn prepare(&mut self, meeting: Meeting) -> Result {
-        let target = self.uniform(0)?;
+        let target = self.target()?;
         self.warp.flow.prepare(meeting, target)
     }
 
@@ -31,7 +42,7 @@ impl Execution<'_, '_> {
 
     /// A `uniform` branch is taken only if every active lane takes it.
     fn branch(&mut self, condition: Condition, uniform: bool) -> Result {
-        let (lanes, target) = (self.passing(condition)?, self.uniform(0)?);
+        let (lanes, target) = (self.passing(condition)?, self.target()?);
         if uniform && lanes != self.warp.flow.active() {
             return Ok(());
         }
@@ -40,11 +51,21 @@ impl Execution<'_, '_> {
 
     /// Takes one target at a time. The lanes with another come back to this instruction.
     fn branch_indirectly(&mut self, condition: Condition) -> Result {
-        let (lanes, offsets) = (self.passing(condition)?, self.word(0, 0)?);
-        let Some(first) = lanes.into_iter().next() else { return Ok(()) };
-        let (offset, flow) = (self.uniform(1)?, &mut self.warp.flow);
-        let target = flow.address.wrapping_add(offset).wrapping_add(offsets[first]);
-        let together = lanes.matching(|lane| offsets[lane] == offsets[first]);
+        self.lanes = self.passing(condition)?;
+        let Some(first) = self.lanes.into_iter().next() else { return Ok(()) };
+        let mut distances = self.word(0, 0)?;
+        for lane in self.lanes {
+            let register = distances[lane];
+            distances[lane] = match self.src(1).operand {
+                Operand::Imm(offset) => register.wrapping_add(offset),
+                _ => {
+                    self.indexed_constant(lane, register, Size::B32, ConstIndexing::Offset)? as u32
+                }
+            };
+        }
+        let (lanes, target) = (self.lanes, self.origin().wrapping_add(distances[first]));
+        let together = lanes.matching(|lane| distances[lane] == distances[first]);
+        let flow = &mut self.warp.flow;
         if together != lanes {
             flow.address -= size_of::<u64>() as u32;
         }
@@ -52,7 +73,7 @@ impl Execution<'_, '_> {
     }
 
     fn call(&mut self) -> Result {
-        let (target, flow) = (self.uniform(0)?, &mut self.warp.flow);
+        let (target, flow) = (self.target()?, &mut self.warp.flow);
         flow.prepare(Meeting::Return, flow.address)?;
         flow.branch(self.lanes, target)
     }
@@ -71,7 +92,9 @@ impl Execution<'_, '_> {
             Op::Bra { condition, uniform, .. } | Op::Jmp { condition, uniform, .. } => {
                 self.branch(condition, uniform)
             }
-            Op::Brx { condition, .. } => self.branch_indirectly(condition),
+            Op::Brx { condition, .. } | Op::Jmx { condition, .. } => {
+                self.branch_indirectly(condition)
+            }
             Op::Cal { .. } | Op::Jcal { .. } => self.call(),
             Op::Pret { .. } => self.prepare(Meeting::Return),
             Op::Ssy => self.prepare(Meeting::Sync),

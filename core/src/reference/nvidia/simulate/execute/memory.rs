@@ -235,26 +235,38 @@ impl Execution<'_, '_> {
         self.store(Access { space: Space::Shared, size, offset, ..Access::default() })
     }
 
-    pub(super) fn load_constant(&mut self, size: Size, indexing: ConstIndexing) -> Result {
+    /// What one lane reads of the constant that is the second source, at its `index`.
+    pub(super) fn indexed_constant(
+        &mut self,
+        lane: usize,
+        index: u32,
+        size: Size,
+        indexing: ConstIndexing,
+    ) -> Result<u128> {
         let Operand::Const { bank, offset } = self.src(1).operand else {
             return self.unsupported();
         };
         let offset = extend(offset.into(), 16, self.src(0) != Src::RZ) as u32;
+        let sum = index.wrapping_add(offset);
+        let (further, address) = match indexing {
+            ConstIndexing::Offset => (0, sum),
+            ConstIndexing::Linear => (sum / BANK_BYTES, sum % BANK_BYTES),
+            ConstIndexing::Segmented | ConstIndexing::SegmentedLinear => {
+                (index / BANK_BYTES, (index % BANK_BYTES).wrapping_add(offset))
+            }
+        };
+        let bank = u32::from(bank) + further;
+        let at = self.reach(view::Space::Constant, bank, lane, address.into(), size)?;
+        let mut value = [0; 16];
+        self.host.resources.constant(at, &mut value[..size.bytes() as usize])?;
+        Ok(u128::from_le_bytes(value))
+    }
+
+    pub(super) fn load_constant(&mut self, size: Size, indexing: ConstIndexing) -> Result {
         let indices = self.word(0, 0)?;
         for lane in self.lanes {
-            let (index, sum) = (indices[lane], indices[lane].wrapping_add(offset));
-            let (further, address) = match indexing {
-                ConstIndexing::Offset => (0, sum),
-                ConstIndexing::Linear => (sum / BANK_BYTES, sum % BANK_BYTES),
-                ConstIndexing::Segmented | ConstIndexing::SegmentedLinear => {
-                    (index / BANK_BYTES, (index % BANK_BYTES).wrapping_add(offset))
-                }
-            };
-            let bank = u32::from(bank) + further;
-            let at = self.reach(view::Space::Constant, bank, lane, address.into(), size)?;
-            let mut value = [0; 16];
-            self.host.resources.constant(at, &mut value[..size.bytes() as usize])?;
-            self.write_loaded(lane, size, u128::from_le_bytes(value));
+            let value = self.indexed_constant(lane, indices[lane], size, indexing)?;
+            self.write_loaded(lane, size, value);
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ mod surface;
 mod surface_address;
 mod texture;
 mod texture_arguments;
+mod vector;
 mod video;
 
 use alloc::format;
@@ -123,6 +124,7 @@ impl<'a, 'h> Execution<'a, 'h> {
             Op::Vmad { video, scale, plus_one } => self.vmad(video, scale, plus_one),
             Op::Vshl { video, wrap } => self.video_shift(video, false, wrap),
             Op::Vshr { video, wrap } => self.video_shift(video, true, wrap),
+            Op::Vector(op, vector) => self.vector_video(op, vector),
 
             Op::Lop { op, test, extended } => self.lop(op, test, extended),
             Op::Lop3 { table, test, extended } => self.lop3(table, test, extended),
@@ -155,9 +157,8 @@ impl<'a, 'h> Execution<'a, 'h> {
             Op::Ldslk { size, offset } => self.load_locked(size, offset),
             Op::Stsul { size, offset } => self.store_unlocking(size, offset),
             // Memory is coherent here, and time is the scoreboard's business.
-            Op::Cctl { .. } | Op::Membar(_) | Op::Depbar { .. } | Op::Texdepbar(_) | Op::Nop => {
-                Ok(())
-            }
+            Op::Cctl { .. } | Op::Cctll { .. } | Op::Membar(_) => Ok(()),
+            Op::Depbar { .. } | Op::Texdepbar(_) | Op::Nop => Ok(()),
 
             Op::Bpt { mode: Breakpoint::Drain, .. } => Ok(()),
 

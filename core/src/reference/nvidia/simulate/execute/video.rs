@@ -8,7 +8,7 @@ use crate::chip::nvidia::{IntCompare, IntField, IntType, Operand, Video, VideoMe
 
 type Values = [i64; WARP_SIZE];
 
-fn saturated(value: i128, bits: u32, signed: bool) -> i128 {
+pub fn saturated(value: i128, bits: u32, signed: bool) -> i128 {
     let limit = 1 << (bits - u32::from(signed));
     value.clamp(if signed { -limit } else { 0 }, limit - 1)
 }
