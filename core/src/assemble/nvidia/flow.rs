@@ -25,12 +25,8 @@ pub fn branch(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
 
 pub fn other(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     Ok(Some(match mnemonic {
-        "BRX" => {
-            let condition = o.condition()?;
-            o.source(Integer)?;
-            o.source_or(Src::imm(0))?;
-            Op::Brx { condition, limit: m.flag("LMT") }
-        }
+        "BRX" => Op::Brx { condition: indirect_target(o)?, limit: m.flag("LMT") },
+        "JMX" => Op::Jmx { condition: indirect_target(o)?, limit: m.flag("LMT") },
         "SYNC" => Op::Sync(o.condition()?),
         "BRK" => Op::Brk(o.condition()?),
         "CONT" => Op::Cont(o.condition()?),
@@ -67,6 +63,20 @@ pub fn other(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Optio
         "BPT" => Op::Bpt { mode: m.required()?, code: o.integer_or(0)? },
         _ => return Ok(None),
     }))
+}
+
+/// A condition, and then a register with an offset, or an indexed constant.
+fn indirect_target(o: &mut Operands) -> Result<Condition> {
+    let condition = o.condition()?;
+    if o.sees_constant() {
+        let (index, constant) = o.constant()?;
+        o.push(Src::new(Operand::Reg(index)));
+        o.push(Src::new(constant));
+    } else {
+        o.source(Integer)?;
+        o.source_or(Src::imm(0))?;
+    }
+    Ok(condition)
 }
 
 fn dependency_barrier(m: &mut Suffixes, o: &mut Operands) -> Result<Op> {

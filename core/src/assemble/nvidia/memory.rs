@@ -6,6 +6,8 @@ use crate::chip::Isa;
 use crate::chip::nvidia::*;
 use crate::error::{Result, malformed};
 
+const LOCAL_OFFSET_BITS: u32 = 24;
+
 pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Option<Op>> {
     let space = Space::from_name(mnemonic.get(2..).unwrap_or_default()).unwrap_or_default();
     Ok(Some(match mnemonic {
@@ -36,15 +38,21 @@ pub fn access(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         }
         "RED" => Op::Red(atomic(Space::Global, if o.isa.is_maxwell() { 20 } else { 32 }, m, o)?),
         "CCTL" => {
-            let offset = if o.more() { o.address(i32::BITS)? } else { 0 };
-            if o.instruction.src[0] == Src::NONE {
-                o.push(Src::RZ);
-            }
+            let offset = optional_address(o, i32::BITS)?;
             Op::Cctl { op: m.required()?, cache: m.optional(), wide: m.flag("E"), offset }
         }
+        "CCTLL" => Op::Cctll { op: m.required()?, offset: optional_address(o, LOCAL_OFFSET_BITS)? },
         "MEMBAR" => Op::Membar(m.required()?),
         _ => return Ok(None),
     }))
+}
+
+fn optional_address(o: &mut Operands, bits: u32) -> Result<i32> {
+    if o.more() {
+        return o.address(bits);
+    }
+    o.push(Src::RZ);
+    Ok(0)
 }
 
 pub fn size(m: &mut Suffixes) -> Size {
@@ -223,6 +231,11 @@ pub fn sample(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         "TMML" => {
             m.flag("LOD");
             Op::Tmml { texture: full_form(m, o)?, ndv: m.flag("NDV") }
+        }
+        "TXA" => {
+            o.plain(1, Integer)?;
+            let (binding, mask) = (binding(m, o)?, o.integer()?);
+            Op::Txa { texture: texture(m, o.isa, binding, TexDim::D2, mask), ndv: m.flag("NDV") }
         }
         "TXQ" => {
             o.plain(1, Integer)?;

@@ -8,6 +8,7 @@ mod memory;
 mod older;
 mod operands;
 mod suffixes;
+mod video;
 
 use super::scanner;
 use crate::back::nvidia::encode::{CodeWriter, closed_bytes, encode, instruction_address};
@@ -34,7 +35,8 @@ const SYNTAXES: &[Syntax] = &[
     arithmetic::compare,
     arithmetic::predicates,
     arithmetic::transfer,
-    arithmetic::video,
+    video::scalar,
+    video::vector,
     half::operation,
     memory::access,
     memory::attribute,

@@ -194,6 +194,31 @@ impl<'t> Operands<'t> {
     }
 
     pub fn source(&mut self, number: Number) -> Result<()> {
+        let src = self.bare_source(number)?;
+        self.finish_source(src)
+    }
+
+    /// A source of a vector video operation, which may have a digit for each lane.
+    pub fn source_with_selector(
+        &mut self,
+        number: Number,
+        lanes: VectorLanes,
+    ) -> Result<Option<Selector>> {
+        let src = self.bare_source(number)?;
+        let mut after = self.scanner;
+        let digits = |name: &str| {
+            let is_selector = name.len() == lanes.count() as usize;
+            u16::from_str_radix(name, 16).ok().filter(|_| is_selector).map(Selector)
+        };
+        let selector = if after.eat(".") { after.name(digits) } else { None };
+        if selector.is_some() {
+            self.scanner = after;
+        }
+        self.finish_source(src).map(|()| selector)
+    }
+
+    /// Up to its suffixes.
+    fn bare_source(&mut self, number: Number) -> Result<Src> {
         let mut src = Src::NONE;
         src.not = self.scanner.eat("~") || self.scanner.eat("!");
         let unsigned = self.scanner.peek_number().trim_start_matches('-');
@@ -202,6 +227,10 @@ impl<'t> Operands<'t> {
         src.neg = negated && self.scanner.eat("-");
         src.abs = self.scanner.eat("|");
         src.operand = self.operand(number)?;
+        Ok(src)
+    }
+
+    fn finish_source(&mut self, mut src: Src) -> Result<()> {
         self.source_suffixes(&mut src)?;
         if self.scanner.sees("|") && src.abs {
             self.scanner.eat("|");
@@ -240,7 +269,7 @@ impl<'t> Operands<'t> {
         if self.scanner.peek_word() == "c" {
             let start = self.scanner;
             let (index, constant) = self.constant()?;
-            let what = malformed!("only `LDC` can index a constant");
+            let what = malformed!("only `LDC`, `BRX` and `JMX` can index a constant");
             return if index == Reg::ZERO { Ok(constant) } else { Err(start.error(what)) };
         }
         if !self.more() {
@@ -347,8 +376,16 @@ impl<'t> Operands<'t> {
         self.word(malformed!("expected a condition"), Condition::from_name)
     }
 
-    /// A label or an address.
+    pub fn sees_constant(&self) -> bool {
+        let mut after = self.scanner;
+        after.keyword("c") && after.sees("[")
+    }
+
+    /// A label, an address or a constant.
     pub fn target(&mut self) -> Result<()> {
+        if self.sees_constant() {
+            return self.source(Number::Integer);
+        }
         let offset = self.scanner.offset();
         let Some(name) = self.scanner.word(label) else { return self.source(Number::Integer) };
         self.label = Some((name, offset));

@@ -102,11 +102,12 @@ impl Unit {
             #[cfg(feature = "all-instructions")]
             Op::Vmad { video, .. } if video.a.bits() > 16 || video.b.bits() > 16 => Self::Wide,
             #[cfg(feature = "all-instructions")]
-            Op::Cctl { .. } => Self::Memory,
+            Op::Cctl { .. } | Op::Cctll { .. } => Self::Memory,
             #[cfg(feature = "all-instructions")]
-            Op::Sured { .. } => Self::Texture,
+            Op::Sured { .. } | Op::Txa { .. } => Self::Texture,
             #[cfg(feature = "all-instructions")]
             Op::Jmp { .. }
+            | Op::Jmx { .. }
             | Op::Jcal { .. }
             | Op::Pret { .. }
             | Op::Sam

@@ -66,7 +66,12 @@ impl Issue {
 
 const fn is_texture(op: Op) -> bool {
     use Op::{Tex, Tld, Tld4, Tmml, Txd, Txq};
-    matches!(op, Tex { .. } | Tld { .. } | Tld4 { .. } | Txd { .. } | Tmml { .. } | Txq { .. })
+    match op {
+        Tex { .. } | Tld { .. } | Tld4 { .. } | Txd { .. } | Tmml { .. } | Txq { .. } => true,
+        #[cfg(feature = "all-instructions")]
+        Op::Txa { .. } => true,
+        _ => false,
+    }
 }
 
 const fn joins(inst: &Instruction) -> bool {
@@ -78,7 +83,7 @@ const fn jumps(inst: &Instruction) -> bool {
         Op::Bra { .. } | Op::Brx { .. } | Op::Cal { .. } => true,
         Op::Brk(_) | Op::Cont(_) | Op::Ret(_) | Op::Exit(_) => true,
         #[cfg(feature = "all-instructions")]
-        Op::Jmp { .. } | Op::Jcal { .. } => true,
+        Op::Jmp { .. } | Op::Jmx { .. } | Op::Jcal { .. } => true,
         _ => joins(inst),
     }
 }

@@ -140,7 +140,7 @@ impl Timer<'_, '_> {
                 _,
             ) => Jump::Elsewhere,
             #[cfg(feature = "all-instructions")]
-            (Op::Jmp { .. } | Op::Jcal { .. }, _) => Jump::Elsewhere,
+            (Op::Jmp { .. } | Op::Jmx { .. } | Op::Jcal { .. }, _) => Jump::Elsewhere,
             (Op::Exit(_), _) => Jump::Exit,
             _ => Jump::None,
         }

@@ -146,7 +146,7 @@ fn reads_carry(op: Op) -> bool {
         #[cfg(feature = "all-instructions")]
         Op::Cset { .. } | Op::Csetp { .. } => true,
         #[cfg(feature = "all-instructions")]
-        Op::Jmp { condition, .. } => condition != Condition::True,
+        Op::Jmp { condition, .. } | Op::Jmx { condition, .. } => condition != Condition::True,
         _ => false,
     }
 }
@@ -177,6 +177,8 @@ fn widths(op: Op) -> ([u8; 2], [u8; 4]) {
         }
         #[cfg(feature = "all-instructions")]
         Op::Cctl { wide, .. } => (1, address(wide), 1),
+        #[cfg(feature = "all-instructions")]
+        Op::Txa { texture, .. } => (texture.mask.count_ones() as u8, 3, 1),
         Op::Ald(attributes) => (attributes.words, 1, 1),
         Op::Ast(attributes) => (1, 1, attributes.words),
         Op::Suld { surface, data, .. } => {

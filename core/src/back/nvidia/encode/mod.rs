@@ -7,6 +7,8 @@ mod maxwell;
 mod rules;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "all-instructions")]
+mod vectors;
 mod word;
 mod writer;
 

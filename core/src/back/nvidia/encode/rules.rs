@@ -20,6 +20,24 @@ pub const AL2P_MODIFIER: Failure = unencodable!("a modifier that `AL2P` lacks");
 pub const VIDEO_MODIFIER: Failure = unencodable!("a modifier that this video operation lacks");
 pub const NO_WIDE_ADDRESS: Failure = unencodable!("a 64-bit address in local or shared memory");
 
+/// `TXA` has no field for a dimension, and cannot take a handle.
+#[cfg(feature = "all-instructions")]
+pub fn is_plain_and_bound(w: &mut Word, texture: Texture) {
+    let is_indirect =
+        matches!(texture.binding, Binding::Bindless | Binding::Units { indexed: true, .. });
+    w.require(!is_indirect, BINDING);
+    w.require(texture.dim == TexDim::D2, unencodable!("a dimension in `TXA`"));
+}
+
+#[cfg(feature = "all-instructions")]
+pub fn invalidates_all_alone(w: &mut Word, op: CacheOp, offset: i32) {
+    let addressed = w.reg(Source::A) != Reg::ZERO || offset != 0;
+    w.require(
+        op != CacheOp::InvalidateAll || !addressed,
+        unencodable!("an address beside `.IVALL`"),
+    );
+}
+
 pub fn float_kind(ty: FloatType) -> Kind {
     if ty == FloatType::F16 { Kind::Half } else { Kind::Float }
 }

@@ -199,6 +199,12 @@ impl<'i> Word<'i> {
         self.source(Item::Operand, source).operand
     }
 
+    /// The compiler never branches through a constant, so a build without an assembler drops what this guards.
+    pub fn is_constant_target(&self, source: Source) -> bool {
+        cfg!(feature = "all-instructions")
+            && matches!(self.instruction.src[source as usize].operand, Operand::Const { .. })
+    }
+
     pub fn is_long(&self, source: Source) -> bool {
         matches!(self.instruction.src[source as usize].operand, Operand::LongImm(_))
     }

@@ -52,7 +52,18 @@ pub fn guarded(w: &mut Word) -> bool {
         }
         Op::Brx { condition, limit } => {
             conditional(w, 0x48, condition);
-            fields! { w: 16 => limit, 20..=25 => w.reg(A), 26..=49 => Signed(w.imm(B) as i32, FAR_TARGET) }
+            fields! { w: 16 => limit, 20..=25 => w.reg(A) }
+            if !through_constant(w, B) {
+                fields! { w: 26..=49 => Signed(w.imm(B) as i32, FAR_TARGET) }
+            }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Jmx { condition, limit } => {
+            conditional(w, 0x08, condition);
+            fields! { w: 16 => limit, 20..=25 => w.reg(A) }
+            if !through_constant(w, B) {
+                fields! { w: 26..=57 => Unsigned(w.imm(B), FAR_TARGET) }
+            }
         }
         Op::Exit(condition) => conditional(w, 0x80, condition),
         Op::Ret(condition) => conditional(w, 0x90, condition),
@@ -66,13 +77,28 @@ pub fn guarded(w: &mut Word) -> bool {
 
 fn relative(w: &mut Word, top: u8) {
     opcode(w, Flow, top);
-    fields! { w: 26..=49 => Signed(w.distance(), FAR_TARGET) }
+    if !through_constant(w, A) {
+        fields! { w: 26..=49 => Signed(w.distance(), FAR_TARGET) }
+    }
 }
 
 #[cfg(feature = "all-instructions")]
 fn absolute(w: &mut Word, top: u8) {
     opcode(w, Flow, top);
-    fields! { w: 26..=57 => Unsigned(w.imm(A), FAR_TARGET) }
+    if !through_constant(w, A) {
+        fields! { w: 26..=57 => Unsigned(w.imm(A), FAR_TARGET) }
+    }
+}
+
+/// Writes a target that is in a constant bank, and says whether it is.
+fn through_constant(w: &mut Word, source: Source) -> bool {
+    let is_constant = w.is_constant_target(source);
+    if is_constant {
+        let (bank, offset) = w.constant(source);
+        let only_pushes = matches!(w.op(), Op::Ssy | Op::Pbk | Op::Pcnt);
+        fields! { w: 14 => !only_pushes, 16 => only_pushes, 26..=41 => offset, 42..=46 => bank }
+    }
+    is_constant
 }
 
 fn conditional(w: &mut Word, top: u8, condition: Condition) {

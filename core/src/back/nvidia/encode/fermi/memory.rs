@@ -56,6 +56,14 @@ pub fn access(w: &mut Word) -> bool {
                 28..=57 => InWords(Signed(offset, FAR_OFFSET)), 58 => wide,
             }
         }
+        #[cfg(feature = "all-instructions")]
+        Op::Cctll { op, offset } => {
+            opcode(w, Memory, 0xd0);
+            fields! { w:
+                5..=9 => op, 14..=19 => Reg::ZERO, 20..=25 => w.reg(A),
+                28..=49 => InWords(Signed(offset, FAR_OFFSET)),
+            }
+        }
         Op::Membar(scope) => {
             opcode(w, Memory, 0xe0);
             fields! { w: 5..=6 => kepler_scope(scope) }

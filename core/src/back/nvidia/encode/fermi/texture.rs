@@ -49,6 +49,12 @@ pub fn sample(w: &mut Word) -> bool {
             lookup(w, 0xe0, texture);
             fields! { w: 54 => offset }
         }
+        #[cfg(feature = "all-instructions")]
+        Op::Txa { texture, ndv } => {
+            is_plain_and_bound(w, texture);
+            common(w, 0xd0, texture);
+            fields! { w: 45 => ndv }
+        }
         Op::Txq { texture, query } => {
             use TexQuery::*;
             const QUERIES: &[(TexQuery, u8)] = &[

@@ -46,8 +46,19 @@ pub fn guarded(w: &mut Word) -> bool {
             return branch(w, 0x108, condition, uniform, limit);
         }
         Op::Brx { condition, limit } => {
-            fields! { w: 8 => limit, 10..=17 => w.reg(A), 23..=46 => Signed(w.imm(B) as i32, FAR_TARGET) }
+            fields! { w: 8 => limit, 10..=17 => w.reg(A) }
+            if !through_constant(w, B) {
+                fields! { w: 23..=46 => Signed(w.imm(B) as i32, FAR_TARGET) }
+            }
             (0x128, condition)
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Jmx { condition, limit } => {
+            fields! { w: 8 => limit, 10..=17 => w.reg(A) }
+            if !through_constant(w, B) {
+                fields! { w: 23..=54 => Unsigned(w.imm(B), FAR_TARGET) }
+            }
+            (0x100, condition)
         }
         Op::Exit(condition) => (0x180, condition),
         Op::Ret(condition) => (0x190, condition),
@@ -69,6 +80,9 @@ fn branch(w: &mut Word, top: u16, condition: Condition, uniform: bool, limit: bo
 
 fn target(w: &mut Word, top: u16) {
     classed(w, Wide, top);
+    if through_constant(w, A) {
+        return;
+    }
     match w.op() {
         #[cfg(feature = "all-instructions")]
         Op::Jmp { .. } | Op::Jcal { .. } => {
@@ -76,4 +90,14 @@ fn target(w: &mut Word, top: u16) {
         }
         _ => fields! { w: 23..=46 => Signed(w.distance(), FAR_TARGET) },
     }
+}
+
+/// Writes a target that is in a constant bank, and says whether it is.
+fn through_constant(w: &mut Word, source: Source) -> bool {
+    let is_constant = w.is_constant_target(source);
+    if is_constant {
+        let (bank, offset) = w.constant(source);
+        fields! { w: 7 => true, 23..=38 => offset, 39..=43 => bank }
+    }
+    is_constant
 }

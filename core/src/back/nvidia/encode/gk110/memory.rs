@@ -37,6 +37,11 @@ pub fn access(w: &mut Word) -> bool {
                 23..=54 => Signed(offset, FAR_OFFSET), 55 => wide,
             }
         }
+        #[cfg(feature = "all-instructions")]
+        Op::Cctll { op, offset } => {
+            opcode(w, 0x7c0);
+            fields! { w: 2..=5 => op, 10..=17 => w.reg(A), 25..=46 => InWords(Signed(offset, FAR_OFFSET)) }
+        }
         Op::Membar(scope) => {
             opcode(w, 0x7cc);
             fields! { w: 10..=11 => kepler_scope(scope) }

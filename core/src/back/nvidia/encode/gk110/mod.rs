@@ -7,6 +7,8 @@ mod real;
 mod texture;
 mod transfer;
 #[cfg(feature = "all-instructions")]
+mod vectors;
+#[cfg(feature = "all-instructions")]
 mod video;
 
 use super::codes::*;

@@ -63,6 +63,12 @@ pub fn sample(w: &mut Word) -> bool {
             w.require(!ndv, unencodable!("`TMML.NDV`, whose place on this chip is not known"));
             lookup(w, texture, Bound::Other(0x768), 0x7e8);
         }
+        #[cfg(feature = "all-instructions")]
+        Op::Txa { texture, ndv } => {
+            is_plain_and_bound(w, texture);
+            common(w, texture, Bound::Other(0x76c), 0);
+            fields! { w: 30 => ndv }
+        }
         Op::Txq { texture, query } => {
             w.require(texture.dim == TexDim::D2, QUERY_DIMENSION);
             common(w, texture, Bound::Other(0x754), 0x7d4);

@@ -42,6 +42,7 @@ pub fn encode(w: &mut Word) -> bool {
             let compare = w.code(3, compare);
             fields! { w: 46..=47 => compare, 50 => compare.above(2), 52 => video.b.is_signed() }
         }
+        Op::Vector(op, vector) => return vectors::encode(w, op, vector),
         _ => return false,
     }
     true

@@ -49,7 +49,18 @@ pub fn guarded(w: &mut Word) -> bool {
         }
         Op::Brx { condition, limit } => {
             conditional(w, 0xe250, condition);
-            fields! { w: 6 => limit, 8..=15 => w.reg(A), 20..=43 => Signed(w.imm(B) as i32, FAR_TARGET) }
+            fields! { w: 6 => limit, 8..=15 => w.reg(A) }
+            if !through_constant(w, B) {
+                fields! { w: 20..=43 => Signed(w.imm(B) as i32, FAR_TARGET) }
+            }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Jmx { condition, limit } => {
+            conditional(w, 0xe200, condition);
+            fields! { w: 6 => limit, 8..=15 => w.reg(A) }
+            if !through_constant(w, B) {
+                fields! { w: 20..=51 => Unsigned(w.imm(B), FAR_TARGET) }
+            }
         }
         Op::Sync(condition) => conditional(w, 0xf0f8, condition),
         Op::Brk(condition) => conditional(w, 0xe340, condition),
@@ -86,13 +97,27 @@ pub fn guarded(w: &mut Word) -> bool {
 
 fn relative(w: &mut Word, top: u16) {
     opcode(w, top);
-    fields! { w: 20..=43 => Signed(w.distance(), FAR_TARGET) }
+    if !through_constant(w, A) {
+        fields! { w: 20..=43 => Signed(w.distance(), FAR_TARGET) }
+    }
 }
 
 #[cfg(feature = "all-instructions")]
 fn absolute(w: &mut Word, top: u16) {
     opcode(w, top);
-    fields! { w: 20..=51 => Unsigned(w.imm(A), FAR_TARGET) }
+    if !through_constant(w, A) {
+        fields! { w: 20..=51 => Unsigned(w.imm(A), FAR_TARGET) }
+    }
+}
+
+/// Writes a target that is in a constant bank, and says whether it is.
+fn through_constant(w: &mut Word, source: Source) -> bool {
+    let is_constant = w.is_constant_target(source);
+    if is_constant {
+        let (bank, offset) = w.constant(source);
+        fields! { w: 5 => true, 20..=35 => offset, 36..=40 => bank }
+    }
+    is_constant
 }
 
 fn conditional(w: &mut Word, top: u16, condition: Condition) {

@@ -39,16 +39,18 @@ pub fn access(w: &mut Word) -> bool {
         }
         #[cfg(feature = "all-instructions")]
         Op::Cctl { op, cache, wide, offset } => {
-            let addressed = w.reg(A) != Reg::ZERO || offset != 0;
-            w.require(
-                op != CacheOp::InvalidateAll || !addressed,
-                unencodable!("an address beside `.IVALL`"),
-            );
+            invalidates_all_alone(w, op, offset);
             opcode(w, 0xef60);
             fields! { w:
                 0..=3 => op, 4..=6 => cache, 8..=15 => w.reg(A),
                 22..=51 => InWords(Signed(offset, FAR_OFFSET)), 52 => wide,
             }
+        }
+        #[cfg(feature = "all-instructions")]
+        Op::Cctll { op, offset } => {
+            invalidates_all_alone(w, op, offset);
+            opcode(w, 0xef80);
+            fields! { w: 0..=3 => op, 8..=15 => w.reg(A), 22..=43 => InWords(Signed(offset, FAR_OFFSET)) }
         }
         Op::Membar(scope) => {
             opcode(w, 0xef98);

@@ -66,6 +66,12 @@ pub fn sample(w: &mut Word) -> bool {
                 w.no_reg(B);
             }
         }
+        #[cfg(feature = "all-instructions")]
+        Op::Txa { texture, ndv } => {
+            is_plain_and_bound(w, texture);
+            bind(w, texture, 0xdf40, None);
+            fields! { w: 31..=34 => Unsigned(texture.mask, MASK), 35 => ndv }
+        }
         Op::Txq { texture, query } => {
             w.require(texture.dim == TexDim::D2, QUERY_DIMENSION);
             bind(w, texture, 0xdf48, Some(0xdf50));

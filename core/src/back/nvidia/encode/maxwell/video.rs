@@ -1,6 +1,7 @@
 //! The video operations, which work on bytes and halves of registers.
 
 use super::*;
+use crate::back::nvidia::encode::vectors::{IMMEDIATE_BYTE, SecondSource, VectorFields};
 use crate::error::unencodable;
 
 pub fn encode(w: &mut Word) -> bool {
@@ -44,6 +45,9 @@ pub fn encode(w: &mut Word) -> bool {
             let compare = w.code(3, compare);
             fields! { w: 43..=44 => compare, 47 => compare.above(2), 49 => video.b.is_signed() }
         }
+        Op::Vector(VectorOp::AbsDiff, vector) if vector.lanes == VectorLanes::Four => {
+            differences_of_bytes(w, vector)
+        }
         _ => return false,
     }
     true
@@ -73,4 +77,22 @@ fn shift(w: &mut Word, top: u16, video: Video, wrap: bool) {
     w.require(!video.b.is_signed(), unencodable!("a signed shift count"));
     arithmetic(w, top, video);
     fields! { w: 49 => wrap }
+}
+
+fn differences_of_bytes(w: &mut Word, vector: Vector) {
+    let VectorFields { selector_a, b, mask, merge } =
+        VectorFields::of(w, VectorOp::AbsDiff, vector);
+    opcode(w, 0x5000);
+    result_and_a(w);
+    fields! { w:
+        32..=35 => selector_a, 36..=37 => mask.above(2), 38 => vector.signed_result, 39..=46 => w.reg(C),
+        47 => w.sets_cc(), 48 => vector.signed_a, 49 => vector.signed_b, 50 => vector.saturate,
+        51..=52 => mask, 53..=54 => merge,
+    }
+    match b {
+        SecondSource::Register { selector } => {
+            fields! { w: 20..=27 => w.reg(B), 28..=31 => selector }
+        }
+        SecondSource::Immediate(bits) => fields! { w: 20..=27 => bits, 28..=31 => IMMEDIATE_BYTE },
+    }
 }
