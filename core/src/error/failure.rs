@@ -13,7 +13,8 @@ pub enum Cause {
     Malformed(&'static str),
     Unsupported(&'static str),
     ChipLacks(&'static str),
-    Limit(&'static str, u32),
+    /// Behind a reference, so that the many other causes need no room for the number.
+    Limit(&'static (&'static str, u32)),
     Unencodable(&'static str),
     Internal(&'static str),
     StorageFull,
@@ -105,7 +106,7 @@ impl From<Failure> for Error {
             Cause::Malformed(what) => ErrorKind::Malformed(what),
             Cause::Unsupported(what) => ErrorKind::Unsupported(what),
             Cause::ChipLacks(feature) => ErrorKind::ChipLacks { chip: "this chip", feature },
-            Cause::Limit(what, limit) => ErrorKind::Limit { what, limit },
+            Cause::Limit(&(what, limit)) => ErrorKind::Limit { what, limit },
             Cause::Unencodable(what) => ErrorKind::Unencodable(what),
             Cause::Internal(what) => ErrorKind::Internal(what),
             Cause::StorageFull => ErrorKind::StorageFull,
@@ -156,7 +157,7 @@ macro_rules! limit {
         $crate::error::Failure::numbered(&$crate::error::Cause::ChosenLimit($what), $limit)
     };
     ($what:expr, $limit:expr $(,)?) => {
-        $crate::error::Failure::new(&const { $crate::error::Cause::Limit($what, $limit) })
+        $crate::error::Failure::new(&const { $crate::error::Cause::Limit(&($what, $limit)) })
     };
 }
 pub(crate) use limit;

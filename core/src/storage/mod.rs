@@ -28,6 +28,19 @@ pub use sort::{compact_sort, compact_sort_by};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Full;
 
+/// Only a build with debug assertions says which caller was out of range. Each one's place costs 22 bytes of flash.
+#[inline]
+#[cfg_attr(debug_assertions, track_caller)]
+pub fn element<T>(slice: &[T], index: usize) -> &T {
+    &slice[index]
+}
+
+#[inline]
+#[cfg_attr(debug_assertions, track_caller)]
+pub fn element_mut<T>(slice: &mut [T], index: usize) -> &mut T {
+    &mut slice[index]
+}
+
 /// Defines a typed 32-bit index.
 macro_rules! index_type {
     ($(#[$attribute:meta])* $visibility:vis $name:ident) => {
@@ -52,14 +65,14 @@ macro_rules! index_type {
 
             #[inline]
             fn index(&self, index: $name) -> &T {
-                &self[index.index()]
+                $crate::storage::element(self, index.index())
             }
         }
 
         impl<T> core::ops::IndexMut<$name> for [T] {
             #[inline]
             fn index_mut(&mut self, index: $name) -> &mut T {
-                &mut self[index.index()]
+                $crate::storage::element_mut(self, index.index())
             }
         }
     };
