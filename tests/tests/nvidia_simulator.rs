@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use warpsmith::Target;
+use warpsmith::internals::back::nvidia::encode::instruction_address;
 use warpsmith::internals::reference::nvidia::simulate::{Grid, Launch, Limits};
 
 /// Leaves the thread's number in R0, and the address of its word of the buffer in R6 and R7.
@@ -30,6 +31,16 @@ fn timed(statement: &str, target: Target) -> String {
 
 /// Runs `body` in one block, and gives each thread's R2.
 fn run_on(target: &str, threads: u32, body: &str) -> Result<Vec<u32>, String> {
+    run_with_bank(target, threads, body, vec![1, 2, 3, 4, 5, 6])
+}
+
+/// The same, with these bytes in bank 2.
+fn run_with_bank(
+    target: &str,
+    threads: u32,
+    body: &str,
+    bank: Vec<u8>,
+) -> Result<Vec<u32>, String> {
     let target = Target::from_name(target).unwrap();
     let text = format!("{PROLOGUE}\n{body}\nST.E [R6], R2 | EXIT");
     let listing: String =
@@ -41,7 +52,7 @@ fn run_on(target: &str, threads: u32, body: &str) -> Result<Vec<u32>, String> {
         grid: Grid { blocks: [1; 3], step_limit: 10_000 },
         block: [threads, 1, 1],
         limits: Limits { registers: 8, local_bytes: 16, shared_bytes: 256, ..Limits::default() },
-        banks: [(2, vec![1, 2, 3, 4, 5, 6])].into(),
+        banks: [(2, bank)].into(),
     };
     let mut buffers = [vec![0; 4 * threads as usize]];
     launch.run(&mut buffers).map_err(|trap| trap.to_string())?;
@@ -168,4 +179,56 @@ fn one_lane_at_a_time_holds_a_lock() {
     let trap = |body| run_on("sm20", 2, body).unwrap_err();
     assert!(trap("LDSLK P0, R2, [RZ] | STSUL [RZ], R2;").contains("lane 1 does not hold the lock"));
     assert!(trap("LDSLK P0, R2, [RZ];").contains("locked"));
+}
+
+#[test]
+fn lanes_that_part_at_a_table_meet_again() {
+    for (chip, join) in [("sm20", "NOP.S"), ("sm53", "SYNC")] {
+        let address = |index| instruction_address(Target::from_name(chip).unwrap().isa(), index);
+        let distance = |from, to| address(to).wrapping_sub(address(from) + 8);
+        // The numbers count instructions, of which the prologue has three.
+        let relative = [9, 8, 11, 9].map(|case| distance(7, case));
+        let absolute = [9, 8, 11, 9].map(address);
+        let others = [distance(5, 13), distance(13, 15), distance(14, 18)];
+        for (branch, cases) in [
+            ("NOP | BRX c[0x2][R1+0xc]", relative),
+            ("LDC R1, c[0x2][R1+0xc] | BRX R1", relative),
+            ("NOP | JMX c[0x2][R1+0xc]", absolute),
+            ("LDC R1, c[0x2][R1+0xc] | JMX R1", absolute),
+        ] {
+            let body = format!(
+                "MOV R2, RZ | SHL R1, R0, 0x2 | SSY c[0x2][0x0] | {branch}
+                IADD R2, R2, 0x1 | IADD R2, R2, 0x10 | {join} | IADD R2, R2, 0x100 | {join}
+                CAL c[0x2][0x4] | BRA c[0x2][0x8]
+                VOTE.ANY R1, PT, PT | ISCADD R2, R1, R2, 0xc | RET"
+            );
+            let bank = others.iter().chain(&cases).flat_map(|word| word.to_le_bytes()).collect();
+            let found = run_with_bank(chip, 4, &body, bank);
+            assert_eq!(found, Ok(vec![0xf010, 0xf011, 0xf100, 0xf010]), "{chip}: {branch}");
+        }
+    }
+}
+
+#[test]
+fn vector_video_operations_work_on_each_part() {
+    let cases = [
+        ("VADD4.UD.U8.U8.SAT R2, R3, R4, R5", 0x81ff_0582),
+        ("VADD4.SAT R2, R3, -R4, R5", 0x80fd_0180),
+        ("VADD4.AVRG.XW R2, R3, R4, R5", 0xc020_30c1),
+        ("VADD2.ACC R2, -R3.01, R4.22, R5", 0x1020_3040 + 0x7f01 + 0x202 - 0x380 + 0x202),
+        ("VABSDIFF4.U8.U8.ACC R2, R3.4321, 0x3, R5", 0x1020_3040 + 0xfc + 0x7d),
+        ("VMNMX2.MX.Y R2, R3, R4, R5", 0x0102_3040),
+        ("VSET4.GT R2, R3, R4, R5", 0x0000_0100),
+        ("VSEL2.UD.U16.U16 R2, R3, R4.23, !PT", 0x0202_0102),
+        ("VSHL4.UD.U8.SAT R2, R3, R4, R5", 0xffff_0cff),
+        ("VSHR4.W R2, R3, 0x9, R5", 0xc0ff_01c0),
+        ("VSHR2.UD.U16.SIMD_MIN R2, R3, 0x1, R5", 0x1020_01c0),
+        ("VADD4.MIN.XY R2, R3, R4, R5", -126i32 as u32),
+    ];
+    for (line, expected) in cases {
+        let body = format!(
+            "MOV32I R3, 0x80ff0380 | MOV32I R4, 0x1020202 | MOV32I R5, 0x10203040 | {line}"
+        );
+        assert_eq!(run_on("sm20", 1, &body), Ok(vec![expected]), "{line}");
+    }
 }

@@ -300,7 +300,11 @@ fn vector(f: &mut Formatter, op: VectorOp, vector: Vector) -> fmt::Result {
         VectorOp::AbsDiff => spell!(f, when(signed_result, "SD"), a, b),
         VectorOp::MinMax { max } => spell!(f, ud, a, b, when(max, "MX")),
         VectorOp::Set(compare) => spell!(f, compare, a, b),
-        VectorOp::Shift { wrap, .. } => spell!(f, ud, when(!signed_a, a), when(wrap, "W")),
+        VectorOp::Shift { wrap, .. } => {
+            // The last lane's mask is spelled `.W` too, so before it the clamp is not left out.
+            const LAST_LANE: u8 = 0b1000;
+            spell!(f, ud, when(!signed_a, a), if wrap { "W" } else { when(mask == LAST_LANE, "C") })
+        }
         VectorOp::Select => spell!(f, ud, a, b),
     }?;
     spell!(f, when(saturate, "SAT"), merge)?;

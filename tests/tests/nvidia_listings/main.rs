@@ -1,4 +1,7 @@
-//! The Maxwell decoder and listing against nvdisasm.
+//! The decoders and listings against nvdisasm, and what they must cover.
+
+mod forms;
+mod upstream;
 
 use std::collections::HashMap;
 use std::fs;
