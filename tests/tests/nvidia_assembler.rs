@@ -187,8 +187,9 @@ fn words_that_ptxas_gives_sm35() {
         assert_eq!(listed.to_string(), text);
         assert_eq!(assemble("sm35", text).unwrap().last(), Some(&expected), "{text}");
     }
-    // `BRA.LMT CC.SFT, c[0x1e][-0x3c00]`
-    assert_eq!(decode(Isa::Sm35, 0x127f_ff62_0000_01d4, 8), None);
+    let through_constant = decode(Isa::Sm35, 0x127f_ff62_0000_01d4, 8).unwrap().instruction;
+    let listed = Text::new(Isa::Sm35, through_constant).to_string();
+    assert_eq!(listed, "@P0 BRA.LMT CC.SFT, c[0x1e][-0x3c00]");
 }
 
 #[test]

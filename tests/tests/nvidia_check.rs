@@ -69,6 +69,7 @@ const MAXWELL: &[Case] = &[
     ["source-overwritten", "STL [R4], R0; stall=1 rd=0 | STS [R4], R0; stall=2 rd=1 | MOV R0, R2; stall=6 wait=? | EXIT", "0,1", "1"],
     ["wait-too-soon", "LDL R0, [R1]; stall=? wr=1 | MOV R2, R0; stall=6 wait=1 | EXIT", "2", "1"],
     ["stale-reuse", "FMUL ?, R0, R1; stall=6 reuse=0 | FMUL R3, R0, R1 | EXIT", "R2", "R0"],
+    ["illegal-form", "VABSDIFF4.U8.U8? R0, R1, R2, R3 | EXIT", ".ACC", ".XY"],
     ["short-stall", "EXIT; stall=?", "5", "4"],
     ["dual-issue", "MOV R0, R1; stall=0 | ? | EXIT", "STL [R2], R3", "MOV R2, R3"],
     ["dual-issue", "MOV R0, R1; stall=0 ? | STL [R2], R3 | EXIT", "", "yield"],

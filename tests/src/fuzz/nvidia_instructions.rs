@@ -114,7 +114,7 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
             *offset = number(u)? as i32
         }
         Cctll { offset, .. } => *offset = number(u)? as i32,
-        Vector(op, vector) => redraw_vector(*op, vector, u)?,
+        Vector(op, vector) => redraw_vector(op, vector, u)?,
         Vild { offset } => *offset = number(u)? as i16,
         Texdepbar(pending) => *pending = small(u)?,
         Suclamp { log2_bytes, offset, .. } => {
@@ -147,16 +147,21 @@ fn redraw_numbers(op: &mut Op, u: &mut Unstructured) -> Result<()> {
     Ok(())
 }
 
-fn redraw_vector(op: VectorOp, vector: &mut Vector, u: &mut Unstructured) -> Result<()> {
+fn redraw_vector(op: &mut VectorOp, vector: &mut Vector, u: &mut Unstructured) -> Result<()> {
     const SELECTORS: &[u16] = &[
         0x00, 0x01, 0x11, 0x13, 0x22, 0x23, 0x30, 0x33, 0x1111, 0x3333, 0x4321, 0x6543, 0x3201,
         0x0213, 0x2310, 0x4444, 0x7777, 0x4567, 0x5476,
     ];
+    // Maxwell has only this one.
+    if u.arbitrary()? {
+        (*op, vector.lanes) = (VectorOp::AbsDiff, VectorLanes::Four);
+        vector.merge = *u.choose(&[VectorMerge::Replace, VectorMerge::Add])?;
+    }
     let mut redraw = |usual| match u.arbitrary()? {
         true => Ok(usual),
         false => u.choose(SELECTORS).copied().map(Selector),
     };
-    let [a, b] = vector.lanes.usual_selectors(op);
+    let [a, b] = vector.lanes.usual_selectors(*op);
     (vector.a, vector.b) = (redraw(a)?, redraw(b)?);
     vector.mask = u.int_in_range(0..=vector.lanes.all() + 1)?;
     Ok(())

@@ -17,7 +17,7 @@ fn maxwells_rare_forms() {
     assert_listed(
         Isa::Sm50,
         &[
-            (0x5037_01f5_5027_0100, "VABSDIFF4.SD.SAT.ACC.YZW R0, R1.4321, R2.6543, R3"),
+            (0x5017_01f5_5027_0100, "VABSDIFF4.SD.SAT.YZW R0, R1.4321, R2.6543, R3"),
             (0x501b_01b4_f827_0100, "VABSDIFF4 R0, R1, -0x7e, R3"),
             (0xe20f_fff8_0007_010f, "JMX R1 -0x8000"),
             (0xe250_0018_0007_012f, "BRX c[0x1][R1+-0x8000]"),

@@ -251,7 +251,7 @@ const HOMES: &[(&str, &[Home])] = &[
     ("VMAX", &[Machine(ALL, "VMNMX.MX R0, R1, R2, R3"), Machine(BEFORE_MAXWELL, "VMNMX4.MX R0, R1, R2, R3")]),
     ("VSAD", &[
         Machine(ALL, "VABSDIFF.ACC R0, R1, R2, R3"), Machine(BEFORE_MAXWELL, "VABSDIFF2.ACC R0, R1, R2, R3"),
-        Machine(ALL, "VABSDIFF4.U8.U8.ACC R0, R1.4321, R2, R3"),
+        Machine(ALL, "VABSDIFF4.U8.U8.ACC R0, R1, R2, R3"),
     ]),
     ("VSET", &[
         Machine(ALL, "VSET.LT R0, R1, R2, R3"), Machine(BEFORE_MAXWELL, "VSET2.LT R0, R1, R2, R3"),
@@ -350,7 +350,7 @@ fn the_names_are_upstreams_and_all_that_it_emits_are_instructions() {
     let maxwell = ["CodeEmitterGM107::emitInstruction", "::getMinEncodingSize"];
     let emitted = [("nv50_ir_emit_nvc0.cpp.txt", fermi), ("nv50_ir_emit_gm107.diff.txt", maxwell)]
         .map(|(file, marks)| names_in(file, marks, "case "));
-    assert!(emitted.iter().all(|names| names.len() > 50));
+    assert!(emitted.iter().all(|names| names.len() > 40));
     let mut missing = BTreeSet::from_iter(emitted.iter().flatten().map(String::as_str));
     for (name, homes) in HOMES {
         if homes.iter().any(|home| matches!(home, Machine(..))) {

@@ -287,6 +287,17 @@ pub fn is_inert(Atomic { space, op, ty, .. }: Atomic) -> bool {
     }
 }
 
+/// Whether nvdisasm lists an instruction although its tables call the encoding illegal. Maxwell
+/// keeps only the plain `VABSDIFF4`.
+pub fn is_illegal(isa: Isa, op: Op) -> bool {
+    let Op::Vector(op, vector) = op else { return false };
+    let is_plain = !vector.saturate
+        && !vector.signed_result
+        && vector.mask == vector.lanes.all()
+        && [vector.a, vector.b] == vector.lanes.usual_selectors(op);
+    isa.is_maxwell() && !is_plain
+}
+
 /// Whether there are registers after a compare-and-swap's expected value, to hold the new one.
 pub fn has_room(atomic: Atomic, data: Src) -> bool {
     let Operand::Reg(Reg(first)) = data.operand else { return true };

@@ -29,6 +29,7 @@ rules! {
     Undecodable = "undecodable", "the word is no instruction of this chip";
     RegisterLimit = "register-limit", "a register is past the declared count or the chip's last";
     RegisterAlignment = "register-alignment", "a vector does not start at a multiple of its size";
+    IllegalForm = "illegal-form", "the chip does not allow these modifiers on this instruction";
     InertAtomic = "inert-atomic", "the chip does not carry out this atomic on this type";
     DivergentSwizzle = "divergent-swizzle", "without `.NDV` a partly active quad can raise an error";
     ControlCode = "control-code", "the control code sets a barrier or flag that this instruction cannot have";

@@ -5,7 +5,7 @@ use crate::chip::nvidia::{Control, Dst, Instruction, Op, Operand, Reg};
 use crate::reference::Limits;
 use crate::reference::nvidia::code::{Code, Slot};
 use crate::reference::nvidia::effects::{
-    branch_condition, dst_operand, dst_words, is_inert, src_words, texture_of,
+    branch_condition, dst_operand, dst_words, is_illegal, is_inert, src_words, texture_of,
 };
 use crate::reference::nvidia::rule::Rule;
 use crate::reference::nvidia::timing::{KEPLER_PAIR, Unit, drains, least_stall, reuse_bits, unit};
@@ -15,6 +15,9 @@ pub fn check(code: Code, slot: &Slot, limits: Limits, mut report: impl FnMut(Rul
     registers(code, instruction, limits, &mut report);
     if matches!(instruction.op, Op::Atom(atomic) | Op::Red(atomic) if is_inert(atomic)) {
         report(Rule::InertAtomic);
+    }
+    if is_illegal(code.isa, instruction.op) {
+        report(Rule::IllegalForm);
     }
     // A game did under Mesa. On Maxwell no compiler sets the flag for a derivative.
     if matches!(instruction.op, Op::Fswz { ndv: false, .. }) {

@@ -68,6 +68,7 @@ impl Layout {
         let a = Selector(a);
         let vector =
             Vector { lanes, signed_a, signed_b, signed_result, saturate, merge, mask, a, b };
-        (mask != 0).then_some((Op::Vector(op, vector), source))
+        let is_legal = mask != 0 && !(saturate && merge == VectorMerge::Add);
+        is_legal.then_some((Op::Vector(op, vector), source))
     }
 }

@@ -6,7 +6,9 @@ use super::fault;
 use crate::chip::Isa;
 use crate::chip::nvidia::{Dst, Instruction, Operand, Reg};
 use crate::reference::nvidia::check::header::switches_off;
-use crate::reference::nvidia::effects::{dst_words, has_computed_target, named_target, src_words};
+use crate::reference::nvidia::effects::{
+    dst_words, has_computed_target, is_illegal, named_target, src_words,
+};
 use crate::reference::nvidia::timing::Delays;
 use crate::reference::nvidia::{Code, Rule, Slot};
 use crate::reference::trace::Tracer;
@@ -121,7 +123,7 @@ impl Kernel {
         self.entries.push(index);
         self.entries.resize((slot.next / ADDRESS_UNIT) as usize, None);
         self.entries[(slot.address / ADDRESS_UNIT) as usize] = index;
-        let fault = slot.instruction.and_then(|it| self.check_registers(&it).err());
+        let fault = slot.instruction.and_then(|it| self.check(&it).err());
         self.steps.push(Step { slot, fault, is_target: false });
     }
 
@@ -138,7 +140,10 @@ impl Kernel {
         }
     }
 
-    fn check_registers(&self, instruction: &Instruction) -> Result<(), Cause> {
+    fn check(&self, instruction: &Instruction) -> Result<(), Cause> {
+        if is_illegal(self.isa, instruction.op) {
+            return Err(fault!("{}: {}", Rule::IllegalForm.name(), Rule::IllegalForm.message()));
+        }
         for (dst, words) in instruction.dst.into_iter().zip(dst_words(self.isa, instruction)) {
             if let Dst::Reg(first) = dst {
                 self.check_vector(first, words)?;
