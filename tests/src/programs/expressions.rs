@@ -104,6 +104,10 @@ impl Generator<'_, '_> {
             (5, Kind::Float) if self.has_quads() && self.features.approximations => {
                 self.derivative(depth)
             }
+            (6 | 7, Kind::Int) if self.features.narrow => self.narrow_integer(depth),
+            (6 | 7, Kind::Float) if self.features.narrow && self.features.approximations => {
+                self.halves(depth)
+            }
             (_, Kind::Int | Kind::Long) => self.integer(kind, depth),
             (_, Kind::Float | Kind::Double) => self.float(kind, depth),
         };

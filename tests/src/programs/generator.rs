@@ -37,6 +37,8 @@ pub struct Features {
     pub approximations: bool,
     /// Narrow integers, and the roundings that GLSL does not use.
     pub odd_conversions: bool,
+    /// Arithmetic, loads and stores of 8 and 16 bits.
+    pub narrow: bool,
     pub subgroups: bool,
     pub textures: bool,
     pub arrays: bool,
@@ -93,6 +95,7 @@ pub fn generate(mut choices: Choices<'_>, target: Target, is_exact: bool) -> Str
         arrays: choices.one_in(2),
         push_constants: choices.one_in(6),
         separate_samplers: choices.one_in(4),
+        narrow: choices.one_in(6),
         streams: if has_compute && choices.one_in(4) { 3 } else { 1 },
         writes_memory: stage == Stage::Compute
             || (stage == Stage::Fragment && has_compute || stage == Stage::Vertex && is_nvidia)

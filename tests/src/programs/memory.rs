@@ -76,7 +76,7 @@ impl Generator<'_, '_> {
         self.with(Op::And, word, 1)
     }
 
-    fn read(&mut self, handle: Value, at: Value, offset: u32, cache: Cache, ty: Type) -> Value {
+    pub fn read(&mut self, handle: Value, at: Value, offset: u32, cache: Cache, ty: Type) -> Value {
         self.builder.emit_typed(Op::Load { offset, cache }, ty, &[handle, at]).unwrap()
     }
 
@@ -163,7 +163,7 @@ impl Generator<'_, '_> {
         }
     }
 
-    fn cache(&mut self) -> Cache {
+    pub fn cache(&mut self) -> Cache {
         self.choices.pick(&[
             Cache::Cached,
             Cache::Cached,
@@ -178,7 +178,7 @@ impl Generator<'_, '_> {
         self.with(Op::IMul, invocation, OWN_BYTES)
     }
 
-    fn own_address(&mut self, ty: Type, depth: usize) -> [Value; 2] {
+    pub fn own_address(&mut self, ty: Type, depth: usize) -> [Value; 2] {
         let terms = [self.own_start(), self.offset(OWN_BYTES / 2, ty, depth)];
         [self.handle(STORAGE), self.emit(Op::IAdd, &terms)]
     }
@@ -196,6 +196,7 @@ impl Generator<'_, '_> {
             4 | 5 if self.shader.stage == Stage::Compute && self.depth == 0 => self.pass_round(),
             6 if self.features.textures => self.write_image(),
             0 if self.choices.one_in(2) => self.copy_vector(),
+            0 | 4..=6 if self.features.narrow => self.store_narrow(),
             7 => _ = self.builder.emit(Op::Fence(self.choices.pick(Scope::ALL)), &[]).unwrap(),
             _ => {
                 let value = self.stored_value();

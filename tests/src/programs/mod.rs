@@ -3,6 +3,7 @@
 mod expressions;
 mod generator;
 mod memory;
+mod narrow;
 mod reduce;
 mod stages;
 mod statements;

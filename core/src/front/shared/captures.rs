@@ -4,11 +4,13 @@ use super::globals::{Feedback, Global, Spelling};
 use super::ports::Varying;
 use super::varyings::Wire;
 use super::{Draft, Source};
-use crate::error::{Result, limit, malformed, require, unsupported};
+use crate::error::{Failure, Result, limit, malformed, require, unsupported};
 use crate::interface::{Attribute, Capture, FEEDBACK_BUFFERS};
 use crate::ir::Type;
 
 const WORD: u32 = 4;
+/// The chips capture only whole words.
+pub const NARROW_CAPTURE: Failure = unsupported!("transform feedback of 8 or 16 bits");
 
 impl<'s> Draft<'_, '_, 's> {
     /// Lists the captured words of an output.
@@ -69,7 +71,7 @@ impl<'s> Draft<'_, '_, 's> {
         let (name, earlier) = (self.name(name, names)?, self.shader.captures.len());
         for index in slots {
             let slot = self.varyings.slots[index];
-            require(!slot.ty.is_narrow(), unsupported!("transform feedback of 8 or 16 bits"))?;
+            require(!slot.ty.is_narrow(), NARROW_CAPTURE)?;
             let components = if slot.ty == Type::B64 { 2 } else { 1 };
             offset = offset.next_multiple_of(WORD * components);
             extent.alignment = extent.alignment.max(WORD * components);

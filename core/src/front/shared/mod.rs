@@ -49,6 +49,8 @@ mod uniforms;
 #[cfg(feature = "high-level")]
 pub mod varyings;
 
+#[cfg(feature = "glsl")]
+pub use captures::NARROW_CAPTURE;
 #[cfg(feature = "high-level")]
 pub use draft::{Draft, Operand, Source, fits, wrong_type};
 pub use request::Request;

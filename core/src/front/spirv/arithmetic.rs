@@ -214,7 +214,7 @@ impl Translator<'_, '_, '_> {
     ) -> Result<()> {
         let info = &self.draft.types[operation.ty];
         fits(info.scalar != Type::Void)?;
-        let len = info.scalars();
+        let (len, scalar) = (info.scalars(), info.scalar);
         let in_singles = info.scalar.is_narrow() && info.is_float && matches!(classes[0], Word);
         let mut cursors = [(0, 0); 4];
         for (index, cursor) in (0..classes.len() as u32).zip(&mut cursors) {
@@ -246,6 +246,9 @@ impl Translator<'_, '_, '_> {
             let mut result = rule(&mut self.draft.builder, args)?;
             if in_singles {
                 result = self.draft.builder.single_to_half(result, Rounding::Nearest)?;
+            } else if scalar.is_narrow() && matches!(classes[0], Bits) {
+                // The number of a bit is a word.
+                result = common::resize(&mut self.draft.builder, result, scalar, Signed)?;
             }
             self.draft.pool.push(result)?;
         }

@@ -5,7 +5,7 @@ use core::f64::consts::PI;
 use spirv::GlslStd450Op as Glsl;
 
 use super::Translator;
-use super::arithmetic::Class::{Count, Numeric, Word};
+use super::arithmetic::Class::{Bits, Count, Numeric, Word};
 use super::arithmetic::{BINARY, Class, Rule, TERNARY, UNARY};
 use super::ids::Operation;
 use crate::error::{Failure, Result, malformed};
@@ -34,8 +34,8 @@ fn direct(function: Glsl) -> Option<(Op, &'static [Class])> {
         Glsl::Cos => (Op::FCos, WORD),
         Glsl::Exp2 => (Op::FExp2, WORD),
         Glsl::Log2 => (Op::FLog2, WORD),
-        Glsl::FindSMsb => (Op::FindMsb(Signed), WORD),
-        Glsl::FindUMsb => (Op::FindMsb(Unsigned), WORD),
+        Glsl::FindSMsb => (Op::FindMsb(Signed), &[Bits]),
+        Glsl::FindUMsb => (Op::FindMsb(Unsigned), &[Bits]),
         Glsl::FMin | Glsl::NMin => (Op::FMin, BINARY),
         Glsl::FMax | Glsl::NMax => (Op::FMax, BINARY),
         Glsl::UMin => (Op::IMin(Unsigned), BINARY),
@@ -53,7 +53,7 @@ fn expanded(function: Glsl) -> Option<(Rule<'static>, &'static [Class])> {
         Glsl::FSign => (&|b, [x, ..]| common::sign(b, x), UNARY),
         Glsl::SSign => (&|b, [x, ..]| common::integer_sign(b, x), UNARY),
         Glsl::Fract => (&|b, [x, ..]| common::fract(b, x), UNARY),
-        Glsl::FindILsb => (&|b, [x, ..]| common::find_lsb(b, x), WORD),
+        Glsl::FindILsb => (&|b, [x, ..]| common::find_lsb(b, x), &[Bits]),
         Glsl::Radians => (&|b, [x, ..]| b.with_float(Op::FMul, x, PI / 180.0), WORD),
         Glsl::Degrees => (&|b, [x, ..]| b.with_float(Op::FMul, x, 180.0 / PI), WORD),
         Glsl::Tan => (&|b, [x, ..]| trigonometry::tan(b, x), WORD),

@@ -105,6 +105,8 @@ impl Trial {
             let ty = shader.body.ty(by);
             let used =
                 if let Op::Atomic { .. } = shader.body.op(by) { Use::Index } else { uses[by] };
+            // A narrow access settles its whole word.
+            let (ty, offset) = (if ty.is_narrow() { Type::B32 } else { ty }, offset / 4 * 4);
             let bits = self.style.bits(used, ty, random);
             for within in (0..bytes as u32).step_by(4) {
                 let offset = offset.wrapping_add(within);

@@ -171,6 +171,7 @@ impl Reader<'_, '_, '_> {
             }
         }
         self.check_arithmetic(signature.result)?;
+        functions::narrow_extension(signature).map_or(Ok(()), |it| self.require_feature(it))?;
         self.push(Op::BuiltIn(signature.function, signature.parameters.len() as u8))?;
         self.push(Op::Gives(signature.result))?;
         let are_constant = self.operands[first..].iter().all(|it| it.is_constant);

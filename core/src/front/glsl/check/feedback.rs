@@ -6,6 +6,7 @@ use crate::front::glsl::code::{Class, Variable};
 use crate::front::glsl::qualifiers::{Layout, Qualifiers, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
+use crate::front::shared::NARROW_CAPTURE;
 use crate::interface::FEEDBACK_BUFFERS;
 
 const NO_BUFFER: Failure = malformed!("the buffer is past `gl_MaxTransformFeedbackBuffers`");
@@ -51,6 +52,7 @@ impl Reader<'_, '_, '_> {
         let (layouts, contents) = (qualifiers.layouts(&self.layouts), self.types.contents(ty));
         let alignment = if contents.has_wide { 8 } else { 4 };
         if let Some(offset) = layout!(layouts, XfbOffset) {
+            require(contents.narrow.is_empty(), NARROW_CAPTURE)?;
             require(offset.is_multiple_of(alignment), malformed!("the offset is not aligned"))?;
             require(!contents.has_unsized, super::operand::UNSIZED)?;
         }

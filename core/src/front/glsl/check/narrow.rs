@@ -18,6 +18,10 @@ impl NarrowKinds {
         Self(kind.map_or(0, |kind| 1 << kind))
     }
 
+    pub fn is_empty(self) -> bool {
+        !cfg!(feature = "narrow-types") || self.0 == 0
+    }
+
     pub fn add(&mut self, others: Self) {
         self.0 |= others.0;
     }

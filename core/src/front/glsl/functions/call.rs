@@ -27,7 +27,7 @@ pub struct Scalars {
     pub x: Value,
     pub y: Value,
     pub z: Value,
-    w: Value,
+    pub w: Value,
 }
 
 impl Scalars {

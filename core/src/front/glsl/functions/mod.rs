@@ -28,7 +28,7 @@ use self::pattern::Slot;
 use self::table::Action;
 use self::texture_form::TextureForm;
 pub use self::vectors::compare;
-use super::language::Language;
+use super::language::{Feature, Language};
 use super::types::{Base, Opaque, OpaqueClass, Ty};
 use crate::error::{Result, malformed, require};
 use crate::front::shared::pointer::Pointer;
@@ -185,6 +185,13 @@ pub fn emit(
         Entry::Row(id) => call.perform(id.row().action),
         Entry::Texture(form) => lookup::emit(&mut call, form),
     }
+}
+
+/// What more an overload needs, if it is a subgroup's and its first parameter is narrow.
+pub fn narrow_extension(signature: &Signature) -> Option<Feature> {
+    let feature = subgroups::extension_for(signature.parameters.first()?.ty.numeric()?.base)?;
+    matches!(signature.function.0, Entry::Row(id) if id.row().name.starts_with("subgroup"))
+        .then_some(feature)
 }
 
 pub fn is_pure(function: Function) -> bool {

@@ -33,6 +33,11 @@ pub enum Slot {
     GenHalf,
     #[cfg(feature = "narrow-types")]
     GenInt16Out,
+    /// This and the next are signed, and as wide as the overload's base.
+    #[cfg(feature = "narrow-types")]
+    GenSigned,
+    #[cfg(feature = "narrow-types")]
+    Signed,
     /// The integer that has as many bits as `Gen`, and its sign.
     #[cfg(feature = "narrow-types")]
     Packed,
@@ -271,11 +276,11 @@ impl Overload {
             #[cfg(feature = "narrow-types")]
             GenHalf => (Base::Float16, rows),
             #[cfg(feature = "narrow-types")]
-            Packed => {
-                let bits = base.width().bits() * u32::from(rows);
-                let fits = |it: &&Base| (it.width().bits(), it.sign()) == (bits, base.sign());
-                (*ALL_BASES.iter().find(fits)?, 1)
-            }
+            Packed => (integer_of(base.width().bits() * u32::from(rows), base.sign())?, 1),
+            #[cfg(feature = "narrow-types")]
+            GenSigned => (integer_of(base.width().bits(), Base::Int.sign())?, rows),
+            #[cfg(feature = "narrow-types")]
+            Signed => (integer_of(base.width().bits(), Base::Int.sign())?, 1),
             Bool => (Base::Bool, 1),
             Int | Stream | Scope | Order | MaybeOrder | MaybeOrders => (Base::Int, 1),
             Uint | Cluster => (Base::Uint, 1),
@@ -290,6 +295,14 @@ impl Overload {
         };
         Some(Ty::vector(base, rows))
     }
+}
+
+#[cfg(feature = "narrow-types")]
+fn integer_of(bits: u32, sign: crate::ir::Sign) -> Option<Base> {
+    ALL_BASES
+        .iter()
+        .copied()
+        .find(|it| it.is_integer() && (it.width().bits(), it.sign()) == (bits, sign))
 }
 
 fn passing(slot: Slot) -> Passing {

@@ -151,14 +151,17 @@ pub const TABLE: &[Group] = &[
 ];
 
 fn has(language: &Language, feature: Feature, base: Base) -> bool {
-    let extended = match (base, base.arithmetic()) {
-        (Base::Int64 | Base::Uint64, _) => Feature::SubgroupInt64,
-        (_, None) => feature,
-        (_, Some(Feature::Int8)) => Feature::SubgroupInt8,
-        (_, Some(Feature::Int16)) => Feature::SubgroupInt16,
+    language.has(feature)
+        && (!matches!(base, Base::Int64 | Base::Uint64) || language.has(Feature::SubgroupInt64))
+}
+
+/// What a subgroup function needs for a narrow argument, which is never widened in its place.
+pub fn extension_for(base: Base) -> Option<Feature> {
+    Some(match base.arithmetic()? {
+        Feature::Int8 => Feature::SubgroupInt8,
+        Feature::Int16 => Feature::SubgroupInt16,
         _ => Feature::SubgroupFloat16,
-    };
-    language.has(feature) && language.has(extended)
+    })
 }
 
 fn fence_device_memory(call: &mut Call) -> Result<()> {
