@@ -60,6 +60,33 @@ fn phis_switches_and_early_exits_give_the_right_values() {
 }
 
 #[test]
+fn halves_round_as_the_modes_and_decorations_say() {
+    const INPUTS: [u32; 3] = [0x8001_6800, 0x3e01_be01, 0x3c00_0003];
+    // For each input: the sum, the product and the third.
+    let nearest = [[0x6800, 0x8800, 0x6155], [0, 0xc082, 0xb801], [0x3c00, 3, 1]];
+    let truncated = [[0x67ff, 0x8800, 0x6155], [0, 0xc081, 0xb801], [0x3c00, 3, 1]];
+    let flushed = [[0x6800, 0x8000, 0x6155], [0, 0xc082, 0xb801], [0x3c00, 0, 0]];
+    let with_thirds =
+        |thirds: [u32; 3]| [0, 1, 2].map(|n| [nearest[n][0], nearest[n][1], thirds[n]]);
+    let cases = [
+        ("OpDecorate %in", "OpExecutionMode %main DenormPreserve 16\nOpDecorate %in", nearest),
+        ("OpDecorate %in", "OpExecutionMode %main RoundingModeRTZ 16\nOpDecorate %in", truncated),
+        ("OpDecorate %in", "OpExecutionMode %main DenormFlushToZero 16\nOpDecorate %in", flushed),
+        ("FPRoundingMode 0", "FPRoundingMode 1", with_thirds([0x6155, 0xb800, 0])),
+        ("FPRoundingMode 0", "FPRoundingMode 2", with_thirds([0x6156, 0xb800, 1])),
+        ("FPRoundingMode 0", "FPRoundingMode 3", with_thirds([0x6155, 0xb801, 0])),
+    ];
+    for (old, new, expected) in cases {
+        in_each_folding(&edited("halves", old, new), &defaults(), |shader| {
+            for (input, expected) in INPUTS.into_iter().zip(expected) {
+                let [low, high] = run_vertex(shader, &mut Device::default(), &[input]);
+                assert_eq!([low & 0xffff, low >> 16, high & 0xffff], expected, "{new}: {input:#x}");
+            }
+        });
+    }
+}
+
+#[test]
 fn cases_fall_into_each_other_in_any_order_of_blocks() {
     in_each_folding(&assemble(&source("scattered_cases")), &defaults(), |shader| {
         for (n, expected) in [(1, 32), (11, 8), (2, 4), (5, 17)] {
