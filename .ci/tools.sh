@@ -43,6 +43,33 @@ need_ptxas() {
     PATH=$prefix/nvidia/cuda_nvcc/bin:$PATH
 }
 
+# Only Debian's unstable suite has a version that compiles every stage. It is unpacked with its own C
+# library, which comes to 4 MB, and the system stays as it is.
+need_vkd3d() {
+    local prefix=$TOOLS/vkd3d mirror package
+    local libraries=$prefix/root/usr/lib/x86_64-linux-gnu
+    if [[ ! -e $prefix/complete ]]; then
+        rm -rf "$prefix"
+        mkdir -p "$prefix"/{bin,lists/partial,archives/partial,none}
+        # shellcheck disable=SC2016 # The field is apt's.
+        mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -v security | sed -n 1p)
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >"$prefix/sources.list"
+        touch "$prefix/status"
+        local apt=(apt-get -qq -o "Dir::Etc::SourceList=$prefix/sources.list" -o "Dir::Etc::SourceParts=$prefix/none"
+            -o "Dir::State::Lists=$prefix/lists" -o "Dir::State::Status=$prefix/status" -o "Dir::Cache=$prefix"
+            -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none)
+        "${apt[@]}" update
+        "${apt[@]}" install --yes --download-only --no-install-recommends vkd3d-compiler >/dev/null
+        for package in "$prefix"/archives/*.deb; do dpkg --extract "$package" "$prefix/root"; done
+        rm -rf "$prefix"/{lists,archives,*.bin}
+        printf '#!/bin/sh\nexec "%s/ld-linux-x86-64.so.2" --library-path "%s" "%s" "$@"\n' \
+            "$libraries" "$libraries" "$prefix/root/usr/bin/vkd3d-compiler" >"$prefix/bin/vkd3d-compiler"
+        chmod +x "$prefix/bin/vkd3d-compiler"
+        touch "$prefix/complete"
+    fi
+    PATH=$prefix/bin:$PATH
+}
+
 need_case_tools() {
     need_shader_tools
     command -v jq >/dev/null || from_debian jq

@@ -21,9 +21,11 @@ const MAX_INPUT_BYTES: u64 = 128 << 20;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
 pub const SPIRV: &str = "a SPIR-V module";
+pub const DXBC: &str = "Direct3D bytecode";
 
 /// How the binary files start that may be given in place of one another.
-const SIGNATURES: [(&[u8], &str); 6] = [
+const SIGNATURES: [(&[u8], &str); 7] = [
+    (b"DXBC", DXBC),
     (b"\x03\x02\x23\x07", SPIRV),
     (b"\x07\x23\x02\x03", SPIRV),
     (b"DKSH", "a DKSH module"),

@@ -10,6 +10,12 @@ use crate::{arguments, files};
 
 /// The text formats that are known by extension.
 const TEXT_LANGUAGES: &[(&str, Language)] = &[("ir", Language::Ir), ("tgsi", Language::Tgsi)];
+/// The binary ones, which are also known by how they start.
+const BINARY_LANGUAGES: &[(&str, &str, Language)] = &[
+    ("spv", files::SPIRV, Language::Spirv),
+    ("dxbc", files::DXBC, Language::Dxbc),
+    ("cso", files::DXBC, Language::Dxbc),
+];
 
 pub struct Input {
     pub path: PathBuf,
@@ -29,9 +35,11 @@ impl Input {
         if bytes.is_empty() {
             return Err(Failure::new("the file is empty").in_file(path));
         }
-        if extension == "spv" || files::binary_kind(&bytes) == Some(files::SPIRV) {
-            files::refuse_other_kinds(&bytes, files::SPIRV).map_err(|it| it.in_file(path))?;
-            return Ok(Self::new(path, Language::Spirv, bytes, stage));
+        let by_magic = BINARY_LANGUAGES.iter().find(|it| files::binary_kind(&bytes) == Some(it.1));
+        let by_name = || BINARY_LANGUAGES.iter().find(|it| it.0 == extension);
+        if let Some(&(_, kind, language)) = by_magic.or_else(by_name) {
+            files::refuse_other_kinds(&bytes, kind).map_err(|it| it.in_file(path))?;
+            return Ok(Self::new(path, language, bytes, stage));
         }
         let text = files::text(&bytes).map_err(|failure| failure.in_file(path))?;
         if let Some(&(_, language)) = TEXT_LANGUAGES.iter().find(|(name, _)| *name == extension) {

@@ -1,5 +1,6 @@
 //! Support shared by the end-to-end tests.
 
+pub mod dxbc;
 pub mod front;
 pub mod fuzz;
 pub mod glsl;

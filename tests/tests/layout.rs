@@ -29,10 +29,14 @@ const TABLE: &[(&str, &[&str])] = &[
     ("front::shared", &[GROUND, "chip::capabilities link"]),
     ("front::glsl", &[GROUND, "chip::capabilities front::shared"]),
     ("front::spirv", &[GROUND, "front::shared"]),
+    ("front::dxbc", &[GROUND, "front::shared"]),
     ("front::tgsi", &[GROUND, "front::shared"]),
     ("front::text", &[GROUND, "front::shared"]),
     ("front::calls", &[GROUND, "front::shared front::text"]),
-    ("front", &[GROUND, "front::shared front::glsl front::spirv front::tgsi front::text"]),
+    (
+        "front",
+        &[GROUND, "front::shared front::glsl front::spirv front::tgsi front::dxbc front::text"],
+    ),
     ("opt", &[GROUND]),
     ("lower", &[GROUND, "chip::capabilities"]),
     // Fusing and tail breaks run between lowerings, whose order is the back end's.

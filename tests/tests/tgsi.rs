@@ -1,4 +1,6 @@
-//! The TGSI front end.
+//! The front ends for register machines: TGSI, and in `dxbc` Direct3D's bytecode.
+
+mod dxbc;
 
 use std::fs;
 

@@ -266,6 +266,8 @@ typedef enum WarpsmithLanguage {
   WARPSMITH_LANGUAGE_TGSI,
   // The IR's text form, with no NUL at its end.
   WARPSMITH_LANGUAGE_IR,
+  // A container of Direct3D bytecode, for shader models 4.0 to 5.0.
+  WARPSMITH_LANGUAGE_DXBC,
 } WarpsmithLanguage;
 
 // The rules for locations that the source does not give.

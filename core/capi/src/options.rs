@@ -84,6 +84,8 @@ pub enum Language {
     Tgsi,
     /// The IR's text form, with no NUL at its end.
     Ir,
+    /// A container of Direct3D bytecode, for shader models 4.0 to 5.0.
+    Dxbc,
 }
 
 const LANGUAGES: &[warpsmith::Language] = &[
@@ -91,6 +93,7 @@ const LANGUAGES: &[warpsmith::Language] = &[
     warpsmith::Language::Glsl,
     warpsmith::Language::Tgsi,
     warpsmith::Language::Ir,
+    warpsmith::Language::Dxbc,
 ];
 
 /// A programmable stage of the pipeline.

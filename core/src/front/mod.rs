@@ -2,6 +2,8 @@
 
 #[cfg(feature = "build")]
 pub mod calls;
+#[cfg(feature = "dxbc")]
+mod dxbc;
 #[cfg(feature = "glsl")]
 mod glsl;
 pub mod shared;
@@ -24,7 +26,7 @@ pub fn read<'s>(input: &[u8], context: &mut Context<'_, 's>) -> Result<Shader<'s
         options,
         folding,
         denormals: back_end.denormals,
-        #[cfg(any(feature = "high-level", feature = "tgsi"))]
+        #[cfg(any(feature = "high-level", feature = "register-machine"))]
         derivative: back_end.derivative,
     };
     match request.options.language {
@@ -36,6 +38,8 @@ pub fn read<'s>(input: &[u8], context: &mut Context<'_, 's>) -> Result<Shader<'s
         Language::Ir => text::read(input, request, storage),
         #[cfg(feature = "tgsi")]
         Language::Tgsi => tgsi::read(input, request, storage),
+        #[cfg(feature = "dxbc")]
+        Language::Dxbc => dxbc::read(input, request, storage),
         #[allow(unreachable_patterns, reason = "every front end may be enabled")]
         _ => Err(unsupported!("this build has no front end for the language").into()),
     }

@@ -53,7 +53,7 @@ impl Attribute {
             .then(|| Self((location * 4 + component) as u16))
     }
 
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     pub fn patch(location: u32, component: u32) -> Option<Self> {
         Self::generic(location, component).map(|generic| Self(Self::PATCH.0 + generic.0))
     }

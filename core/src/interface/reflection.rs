@@ -100,7 +100,7 @@ impl<'s> Resource<'s> {
     /// A single resource with no name, slot or contents.
     #[cfg(any(
         feature = "high-level",
-        feature = "tgsi",
+        feature = "register-machine",
         feature = "build",
         feature = "any-terascale"
     ))]
@@ -156,15 +156,15 @@ pub enum Scalar {
     /// A struct, or unknown.
     #[default]
     Other,
-    #[cfg(feature = "high-level")]
+    #[cfg(any(feature = "high-level", feature = "dxbc"))]
     Bool,
-    #[cfg(feature = "high-level")]
+    #[cfg(any(feature = "high-level", feature = "dxbc"))]
     Int,
-    #[cfg(feature = "high-level")]
+    #[cfg(any(feature = "high-level", feature = "dxbc"))]
     Uint,
-    #[cfg(feature = "high-level")]
+    #[cfg(any(feature = "high-level", feature = "dxbc"))]
     Float,
-    #[cfg(feature = "high-level")]
+    #[cfg(any(feature = "high-level", feature = "dxbc"))]
     Double,
 }
 
@@ -233,7 +233,7 @@ impl Capture<'_> {
 }
 
 /// An index or a length in brackets.
-#[cfg(any(feature = "high-level", feature = "gsh"))]
+#[cfg(any(feature = "high-level", feature = "gsh", feature = "dxbc"))]
 pub fn subscript(index: u32) -> heapless::String<12> {
     heapless::format!("[{index}]").unwrap_or_default()
 }

@@ -95,7 +95,7 @@ impl<'a> Body<'a> {
     }
 
     /// Of the instructions that have many. The others' take no memory of their own.
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     pub fn operand_count(&self) -> usize {
         self.far_args.len()
     }

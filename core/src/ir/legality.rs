@@ -2,7 +2,7 @@
 
 use super::{Offsets, Texture, TextureOp};
 use crate::interface::{Dimension, Shape};
-#[cfg(any(feature = "text", feature = "tgsi"))]
+#[cfg(any(feature = "text", feature = "register-machine"))]
 use {
     super::{Op, syntax::attribute_run},
     crate::interface::{Attribute, Interpolation, Stage, SystemValue},
@@ -34,7 +34,7 @@ pub fn is_possible(Texture { op, shape, compare, offsets, .. }: Texture) -> bool
     exists(shape) && fits_shape && fits_offsets && (!compare || blends && shape.dimension != D3)
 }
 
-#[cfg(any(feature = "text", feature = "tgsi"))]
+#[cfg(any(feature = "text", feature = "register-machine"))]
 pub fn fits_stage(op: Op, stage: Stage) -> bool {
     use Stage::*;
     match op {
@@ -56,7 +56,7 @@ pub fn fits_stage(op: Op, stage: Stage) -> bool {
     }
 }
 
-#[cfg(any(feature = "text", feature = "tgsi"))]
+#[cfg(any(feature = "text", feature = "register-machine"))]
 fn has_attribute(stage: Stage, attribute: Attribute, is_output: bool) -> bool {
     const COLOR_LOCATIONS: u32 = 8;
     let is_result =
@@ -82,7 +82,7 @@ fn has_attribute(stage: Stage, attribute: Attribute, is_output: bool) -> bool {
     }
 }
 
-#[cfg(any(feature = "text", feature = "tgsi"))]
+#[cfg(any(feature = "text", feature = "register-machine"))]
 fn has_system_value(stage: Stage, value: SystemValue) -> bool {
     use Stage::*;
     use SystemValue::*;

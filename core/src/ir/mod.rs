@@ -30,9 +30,9 @@ pub use builder::{Builder, Folding, Label, Variable};
 pub use divergence::Divergence;
 pub use escapes::Escapes;
 pub use evaluate::{NAN_64, evaluate, half_bits};
-#[cfg(feature = "tgsi")]
+#[cfg(feature = "register-machine")]
 pub use legality::fits_stage;
-#[cfg(any(feature = "high-level", feature = "tgsi"))]
+#[cfg(any(feature = "high-level", feature = "register-machine"))]
 pub use legality::is_possible;
 #[cfg(feature = "narrow-types")]
 pub use modifiers::Lanes;

@@ -100,7 +100,7 @@ impl Number {
         }
     }
 
-    #[cfg(any(feature = "any-nvidia", feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "any-nvidia", feature = "high-level", feature = "register-machine"))]
     pub const fn integer(ty: Type, sign: Sign) -> Self {
         match (ty, sign) {
             (Type::B64, Sign::Signed) => Self::S64,

@@ -35,7 +35,7 @@ pub enum Op {
     FMul,
     /// `[a, b]`, in 32 bits only: +0 if either is zero, even if the other is infinite or a NaN.
     #[cfg_attr(
-        not(any(feature = "high-level", feature = "tgsi", feature = "text")),
+        not(any(feature = "high-level", feature = "register-machine", feature = "text")),
         expect(dead_code, reason = "only `pow` makes it")
     )]
     FMulZeroWins,

@@ -21,6 +21,8 @@ pub enum Language {
     Tgsi,
     /// GLSL text, which needs [`Options::stage`]. [`Options::glsl`] has its other settings.
     Glsl,
+    /// A container of Direct3D bytecode, for shader models 4.0 to 5.0.
+    Dxbc,
 }
 
 /// How hard the compiler works.

@@ -3,14 +3,14 @@
 use super::Context;
 use crate::error::Result;
 use crate::interface::{Attribute, CopyShader, EmulatorFaults, Units};
-#[cfg(any(feature = "high-level", feature = "tgsi"))]
+#[cfg(any(feature = "high-level", feature = "register-machine"))]
 use crate::ir::Detail;
 use crate::ir::{Denormals, Shader};
 
 pub struct BackEnd {
     pub denormals: Denormals,
     /// The cheaper kind of derivative.
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     pub derivative: Detail,
     /// How many simple instructions it is worth running for nothing, to save a branch.
     pub branch_cost: u32,

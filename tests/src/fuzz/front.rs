@@ -1,4 +1,4 @@
-//! Damaged SPIR-V and TGSI.
+//! Damaged SPIR-V, TGSI and Direct3D bytecode.
 //!
 //! An input that starts as a module or a dump does is taken as it stands, so real shaders can seed a
 //! corpus. Any other says how to damage one of the samples.
@@ -25,6 +25,8 @@ fn texts(extension: &str) -> impl Iterator<Item = String> {
 pub static MODULES: LazyLock<Vec<Vec<u8>>> =
     LazyLock::new(|| texts("spvasm").map(|text| assemble(&text)).collect());
 pub static DUMPS: LazyLock<Vec<String>> = LazyLock::new(|| texts("tgsi").collect());
+static CONTAINERS: LazyLock<Vec<Vec<u8>>> =
+    LazyLock::new(|| crate::dxbc::samples().into_iter().map(|(_, bytes)| bytes).collect());
 
 /// The compiler refuses an input by name, or makes code that breaks none of the checker's rules and,
 /// if `simulates`, does what the IR does. Returns whether it made code.
@@ -146,4 +148,30 @@ pub fn tgsi(u: &mut Unstructured) -> Result<bool> {
         super::mutate(&mut text, u)?;
     }
     check(&text, Language::Tgsi, u)
+}
+
+/// Most changes keep an instruction's length, so that the reader gets to its operands.
+pub fn dxbc(u: &mut Unstructured) -> Result<bool> {
+    const OPCODE: u32 = 0x7ff;
+    const REGISTER_KIND: u32 = 0xff << 12;
+    if u.peek_bytes(4) == Some(b"DXBC") {
+        return check_whole(Language::Dxbc, u);
+    }
+    let mut container = u.choose(&CONTAINERS)?.clone();
+    let words = container.as_chunks_mut().0;
+    for _ in 0..u.int_in_range(1..=2)? {
+        let at = u.choose_index(words.len())?;
+        let old = u32::from_le_bytes(words[at]);
+        words[at] = u32::to_le_bytes(match u.int_in_range(0..=5)? {
+            0 => old & !OPCODE | u.int_in_range(0..=220)?,
+            1 => old & !REGISTER_KIND | u.int_in_range(0..=43)? << 12,
+            2 => *u.choose(EDGES)?,
+            3 => old ^ 1 << u.int_in_range(0..=31)?,
+            _ => old.wrapping_add_signed(u.int_in_range(-2..=2)?),
+        });
+    }
+    if u.ratio(1, 8)? {
+        super::mutate(&mut container, u)?;
+    }
+    check(&container, Language::Dxbc, u)
 }

@@ -25,7 +25,7 @@ pub use containers::{dksh, gsh};
 use damage::damaged_text;
 pub use damage::{EDGES, mutate};
 pub use findings::replay;
-pub use front::{spirv, tgsi};
+pub use front::{dxbc, spirv, tgsi};
 pub use glsl_programs::glsl_programs;
 pub use glsl_text::{glsl_text, mutated_glsl};
 pub use host::{abi_file, script};
@@ -44,6 +44,7 @@ pub const TARGETS: &[(&str, Body, usize)] = &[
     ("abi_file", abi_file, 1000),
     ("builder", builder, 1500),
     ("dksh", dksh, 3000),
+    ("dxbc", dxbc, 1000),
     ("glsl_programs", glsl_programs, 300),
     ("glsl_text", glsl_text, 2000),
     ("gsh", gsh, 3000),

@@ -32,7 +32,7 @@ pub const BACK_END: BackEnd = BackEnd {
     // The transcendental unit flushes them anyway, and shaders have come to expect it.
     denormals: Denormals::Flush,
     // Lanes trade with their own neighbours.
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     derivative: crate::ir::Detail::Fine,
     // With its stalls and its reconvergence.
     branch_cost: 10,

@@ -34,7 +34,7 @@ use crate::pass::BackEnd;
 pub const BACK_END: BackEnd = BackEnd {
     denormals: Denormals::Flush,
     // The texture unit looks at the quad's first row or column.
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     derivative: crate::ir::Detail::Coarse,
     // A branch ends a clause, and keeps its arms from sharing groups of five slots.
     branch_cost: 48,

@@ -10,7 +10,7 @@ mod captures;
 pub mod descriptor;
 #[cfg(feature = "high-level")]
 mod draft;
-#[cfg(feature = "tgsi")]
+#[cfg(feature = "register-machine")]
 pub mod flow;
 #[cfg(feature = "high-level")]
 pub mod globals;
@@ -19,9 +19,11 @@ pub mod image;
 #[cfg(feature = "high-level")]
 pub mod layout;
 pub mod limits;
-#[cfg(any(feature = "high-level", feature = "tgsi"))]
+#[cfg(any(feature = "high-level", feature = "register-machine"))]
 pub mod lookup;
-#[cfg(any(feature = "high-level", feature = "tgsi"))]
+#[cfg(feature = "register-machine")]
+pub mod masks;
+#[cfg(any(feature = "high-level", feature = "register-machine"))]
 pub mod math;
 #[cfg(feature = "high-level")]
 mod memory;
@@ -40,7 +42,7 @@ mod resources;
 pub mod specialization;
 #[cfg(feature = "high-level")]
 mod stage_io;
-#[cfg(any(feature = "high-level", feature = "tgsi"))]
+#[cfg(any(feature = "high-level", feature = "register-machine"))]
 pub mod system;
 #[cfg(feature = "high-level")]
 pub mod types;

@@ -1,6 +1,6 @@
 //! What the pipeline asks of a front end.
 
-#[cfg(any(feature = "high-level", feature = "tgsi"))]
+#[cfg(any(feature = "high-level", feature = "register-machine"))]
 use crate::ir::Detail;
 use crate::ir::{Denormals, Folding};
 use crate::options::Options;
@@ -11,6 +11,6 @@ pub struct Request<'r> {
     /// The target's own mode.
     pub denormals: Denormals,
     /// What a derivative is where the shader leaves the choice.
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     pub derivative: Detail,
 }

@@ -4,6 +4,7 @@ use super::Translator;
 use super::registers::Kind::{self, Double, Float, Integer, Long};
 use super::syntax::{Instruction, wrong_count};
 use crate::error::Result;
+use crate::front::shared::masks::{is_set, logic, mask};
 use crate::front::shared::math::{basic, multiply_add};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::Number::{self, F32, F64, S32, S64, U32, U64};
@@ -37,43 +38,6 @@ const D2: &[Kind] = &[Double; 2];
 const D3: &[Kind] = &[Double; 3];
 const L1: &[Kind] = &[Long];
 const L2: &[Kind] = &[Long; 2];
-
-/// All ones or zero.
-pub fn mask(b: &mut Builder, condition: Value) -> Built {
-    let (ones, zero) = (b.u32(u32::MAX)?, b.u32(0)?);
-    b.select(condition, ones, zero)
-}
-
-/// The condition that a word was made from by [`mask`].
-fn unmask(b: &Builder, word: Value) -> Option<Value> {
-    let body = b.body();
-    let (Op::Select, &[condition, ones, zero]) = (body.op(word), body.args(word)) else {
-        return None;
-    };
-    (body.constant(ones) == Some(u32::MAX.into()) && body.constant(zero) == Some(0))
-        .then_some(condition)
-}
-
-pub fn is_set(b: &mut Builder, word: Value) -> Built {
-    unmask(b, word).map_or_else(|| b.with_integer(Op::ICmp(Ne, Unsigned), word, 0), Ok)
-}
-
-/// TGSI has no Booleans, so logic on masks is turned back into logic on their conditions.
-fn logic(b: &mut Builder, op: Op, args: &[Value]) -> Built {
-    let conditions: Option<heapless::Vec<Value, 2>> =
-        args.iter().map(|&arg| unmask(b, arg)).collect();
-    if let Some(conditions) = conditions {
-        let condition = b.emit(op, &conditions)?;
-        return mask(b, condition);
-    }
-    if let (Op::And, &[x, y]) = (op, args)
-        && let Some((condition, other)) = unmask(b, x).zip(Some(y)).or(unmask(b, y).zip(Some(x)))
-    {
-        let zero = b.u32(0)?;
-        return b.select(condition, other, zero);
-    }
-    b.emit(op, args)
-}
 
 fn to_address(b: &mut Builder, x: Value, rounding: Rounding) -> Built {
     b.emit(Op::Convert { from: F32, to: S32, rounding }, &[x])

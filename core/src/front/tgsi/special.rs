@@ -1,11 +1,11 @@
 //! The opcodes that mix channels or lanes, or act on the invocation.
 
 use super::Translator;
-use super::alu::{is_set, mask};
 use super::products::product;
 use super::registers::Kind::{Double, Float, Integer};
 use super::syntax::{File, Instruction, Operand};
 use crate::error::{Result, malformed, unsupported};
+use crate::front::shared::masks::{is_set, mask};
 use crate::front::shared::math::packing::{self, Field};
 use crate::front::shared::math::{basic, lanes};
 use crate::front::shared::system::{self, Sampling};

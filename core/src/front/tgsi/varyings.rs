@@ -3,12 +3,12 @@
 use core::ops::RangeInclusive;
 
 use super::Translator;
-use super::alu::mask;
 use super::declarations::Declaration;
 use super::registers::{declare, declared};
 use super::semantics::{Meaning, located, meaning};
 use super::syntax::{File, Operand};
 use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::masks::mask;
 use crate::front::shared::math::basic;
 use crate::front::shared::math::lanes;
 use crate::front::shared::system::{self, COLOR_TARGETS, Sampling};

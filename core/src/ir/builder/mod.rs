@@ -86,7 +86,7 @@ impl<'f> Builder<'f> {
         core::mem::replace(&mut self.precise, precise)
     }
 
-    #[cfg(any(feature = "high-level", feature = "tgsi"))]
+    #[cfg(any(feature = "high-level", feature = "register-machine"))]
     pub fn is_precise(&self) -> bool {
         self.precise
     }

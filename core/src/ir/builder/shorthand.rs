@@ -28,9 +28,9 @@ impl Builder<'_> {
         or(a, b) = Op::Or;
         xor(a, b) = Op::Xor;
         not(a) = Op::Not;
-        #[cfg(any(feature = "any-terascale", feature = "high-level", feature = "tgsi"))]
+        #[cfg(any(feature = "any-terascale", feature = "high-level", feature = "register-machine"))]
         shl(a, count) = Op::Shl;
-        #[cfg(any(feature = "any-terascale", feature = "high-level", feature = "tgsi"))]
+        #[cfg(any(feature = "any-terascale", feature = "high-level", feature = "register-machine"))]
         ushr(a, count) = Op::Shr(Sign::Unsigned);
         select(condition, if_true, if_false) = Op::Select;
         pack(low, high) = Op::Pack;

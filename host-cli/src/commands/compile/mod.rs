@@ -37,7 +37,7 @@ use crate::{batch, cubin, files, glsl, input};
 
 #[derive(Default, clap::Args)]
 pub struct Compile {
-    /// GLSL, SPIR-V or IR text; `-` is standard input. The stages of a pipeline link by name
+    /// GLSL, SPIR-V, Direct3D bytecode or IR text; `-` is standard input. The stages of a pipeline link by name
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The chip, or `ir` to stop before machine code
@@ -131,7 +131,8 @@ struct Product {
 
 /// `a.frag.spv` and `a.frag` both become `a.frag.bin`.
 fn output_name(input: &Path, emit: Emit) -> PathBuf {
-    let is_language = ["spv", "glsl", "ir", "tgsi"].contains(&files::extension(input).as_str());
+    let is_language =
+        ["spv", "glsl", "ir", "tgsi", "dxbc", "cso"].contains(&files::extension(input).as_str());
     let name = if is_language { input.file_stem() } else { input.file_name() };
     PathBuf::from(name.unwrap_or_default()).with_added_extension(emit.extension())
 }
@@ -304,7 +305,8 @@ impl Compile {
             owners.resize(entries.len(), index);
         }
         let stage = |&Entry { path, stage, .. }: &Entry<'_>| {
-            let is_needed = self.tuning.link && !files::is_stream(path);
+            let is_bytecode = ["dxbc", "cso"].contains(&files::extension(path).as_str());
+            let is_needed = (self.tuning.link || is_bytecode) && !files::is_stream(path);
             stage
                 .or(input::named_stage(path))
                 .or_else(|| is_needed.then(|| compiler.stage_within(path))?)

@@ -1,0 +1,7 @@
+#![no_main]
+
+use warpsmith_tests::fuzz;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    fuzz::run(fuzz::dxbc, data);
+});
