@@ -154,7 +154,9 @@ fn compiled_samples() -> Vec<(PathBuf, Vec<u8>)> {
 #[test]
 #[ignore = "needs vkd3d-compiler"]
 fn our_shaders_compute_what_vkd3ds_spirv_computes() {
-    let all = [samples(), compiled_samples()].concat();
+    let mut all = [samples(), compiled_samples()].concat();
+    // vkd3d has no subroutines.
+    all.retain(|(path, _)| !path.ends_with("flow.asm"));
     let all: Vec<_> = all.iter().flat_map(|(path, bytecode)| verdicts(path, bytecode)).collect();
     assert!(all.iter().all(|verdict| *verdict == Verdict::Equal));
 }

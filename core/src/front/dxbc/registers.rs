@@ -266,6 +266,7 @@ impl<'i> Translator<'i, '_, '_> {
                 File::Depth | File::DepthGreater | File::DepthLess => {
                     self.write_result(Attribute::DEPTH, word)
                 }
+                File::StencilRef => self.write_result(Attribute::STENCIL, word),
                 File::CoverageOut => self.write_result(Attribute::SAMPLE_MASK, word),
                 _ => Err(malformed!("this kind of register cannot be written")),
             }),

@@ -7,6 +7,7 @@ use super::registers::{MAX_REGISTERS, REGISTER_BYTES, undeclared};
 use super::tokens::{Instruction, Operand};
 use crate::chip::Numbering;
 use crate::error::{Result, at_most, malformed, require, unsupported};
+use crate::front::shared::system::ATOMIC_COUNTER_SET;
 use crate::interface::{Dimension, ImageFormat, Resource, ResourceId, ResourceKind, Shape, Stage};
 use crate::ir::{Op, Value};
 use crate::storage::{Arena, List};
@@ -18,8 +19,7 @@ const VIEWS: u32 = 128;
 const UAVS: u32 = 64;
 const SHARED_BYTES: u32 = 32 << 10;
 
-/// The set of OpenGL's atomic counters, and the first binding that counters have where there is none.
-const COUNTER_SET: u32 = 1;
+/// Where the ABI has no set for counters.
 const FIRST_COUNTER_BINDING: u32 = 8;
 /// The optional feature that lets a typed load read more than one channel of 32 bits.
 const LOADS_MORE_FORMATS: u32 = 1 << 11;
@@ -253,9 +253,10 @@ impl<'s> Translator<'_, '_, 's> {
         let mut view = self.bound.view(operand, File::Uav)?;
         if let (Some(id), None) = (view.id, view.counter) {
             let (abi, buffer) = (self.request.options.abi, self.shader.resources[id]);
-            let has_set =
-                abi.numbering == Numbering::Packed || abi.sets[COUNTER_SET as usize].is_some();
-            let (set, first) = if has_set { (COUNTER_SET, 0) } else { (0, FIRST_COUNTER_BINDING) };
+            let has_set = abi.numbering == Numbering::Packed
+                || abi.sets[ATOMIC_COUNTER_SET as usize].is_some();
+            let (set, first) =
+                if has_set { (ATOMIC_COUNTER_SET, 0) } else { (0, FIRST_COUNTER_BINDING) };
             let counter = Resource::new(ResourceKind::StorageBuffer, set, first + buffer.binding);
             let name = super::keep_name(self.lasting, buffer.name, ".counter")?;
             view.counter = Some(self.push_resource(Resource { name, size: 4, ..counter })?);

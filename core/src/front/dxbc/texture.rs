@@ -48,7 +48,9 @@ impl Translator<'_, '_, '_> {
             [] => return Err(wrong_count()),
         };
         let mut lookup = Lookup::new(op, view.shape(texture)?, [handle, sampler]);
-        self.locate(&mut lookup, address)?;
+        let kind = if op == TextureOp::Fetch { Integer } else { Float };
+        let place = self.read_vector(address, lookup.address_channels(), kind)?;
+        lookup.set_address(&mut self.builder, &place)?;
         self.add_extras(&mut lookup, instruction.opcode, address, extras)?;
         self.add_offsets(&mut lookup, instruction, offset)?;
         if op == TextureOp::Gather(0) && !lookup.texture.compare {
@@ -71,17 +73,6 @@ impl Translator<'_, '_, '_> {
             true => self.builder.emit(Op::Extract(channel as u8), &[vector]),
             false => self.builder.u32(0),
         }?)
-    }
-
-    fn locate(&mut self, lookup: &mut Lookup, address: &Operand) -> Result<()> {
-        let (op, axes) = (lookup.texture.op, lookup.axes());
-        let kind = if op == TextureOp::Fetch { Integer } else { Float };
-        lookup.coordinates.extend(self.read_vector(address, axes, kind)?);
-        if lookup.texture.shape.arrayed && op != TextureOp::QueryLod {
-            let layer = self.read(address, axes, kind)?;
-            lookup.set_layer(&mut self.builder, layer)?;
-        }
-        Ok(())
     }
 
     /// Takes the operands that follow the texture and its sampler.

@@ -13,7 +13,7 @@ use crate::storage::{Arena, List};
 const REGISTERS: u32 = Attribute::LOCATIONS;
 const WORDS: usize = 4 * REGISTERS as usize;
 /// The outputs that have no number, whose variables follow those of the others.
-const RESULTS: [Attribute; 2] = [Attribute::DEPTH, Attribute::SAMPLE_MASK];
+const RESULTS: [Attribute; 3] = [Attribute::DEPTH, Attribute::SAMPLE_MASK, Attribute::STENCIL];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {

@@ -59,6 +59,19 @@ impl Lookup {
         Ok(())
     }
 
+    /// How many channels of a register say where to read: the coordinates, and then any layer.
+    #[cfg(feature = "register-machine")]
+    pub fn address_channels(&self) -> usize {
+        self.axes()
+            + usize::from(self.texture.shape.arrayed && self.texture.op != TextureOp::QueryLod)
+    }
+
+    #[cfg(feature = "register-machine")]
+    pub fn set_address(&mut self, b: &mut Builder, address: &[Value]) -> Built<()> {
+        self.coordinates = address.iter().copied().take(self.axes()).collect();
+        address.get(self.axes()).map_or(Ok(()), |&layer| self.set_layer(b, layer))
+    }
+
     pub fn set_reference(&mut self, reference: Value) {
         (self.reference, self.texture.compare) = (Some(reference), true);
     }

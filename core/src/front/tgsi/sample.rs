@@ -49,11 +49,8 @@ impl Translator<'_, '_, '_> {
             self.view_and_sampler(view, sources.first().filter(|_| op != TextureOp::Fetch))?;
         let mut lookup = Lookup::new(op, self.units.view_shape(view)?, handles);
         let (axes, kind) = (lookup.axes(), if op == TextureOp::Fetch { Integer } else { Float });
-        lookup.coordinates.extend(self.read_vector(position, axes, kind)?);
-        if lookup.texture.shape.arrayed && op != TextureOp::QueryLod {
-            let layer = self.read(position, axes, kind)?;
-            lookup.set_layer(&mut self.builder, layer)?;
-        }
+        let address = self.read_vector(position, lookup.address_channels(), kind)?;
+        lookup.set_address(&mut self.builder, &address)?;
         self.read_details(&mut lookup, instruction.opcode, position, sources)?;
         lookup.texture.floats = instruction.opcode == "GATHER4" && self.units.is_float_view(view);
         // Mesa prints no target before an offset, but people do.
