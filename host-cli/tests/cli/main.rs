@@ -5,6 +5,7 @@ mod containers;
 mod destinations;
 mod diagrams;
 mod dialects;
+mod direct3d;
 mod driver_state;
 mod glsl;
 mod limits;

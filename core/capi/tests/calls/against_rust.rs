@@ -69,6 +69,18 @@ fn tgsi_and_ir_text() {
 }
 
 #[test]
+fn direct3d_bytecode() {
+    let bytecode = include_bytes!("../../../../tests/modules/dxbc/terrain.shade.dxbc");
+    let mut rust = warpsmith::Options::new(Target::from_name("sm53").unwrap());
+    rust.language = warpsmith::Language::Dxbc;
+    let own = Options { language: Language::Dxbc as u32, ..options(c"sm53") };
+    assert_eq!(
+        code(compile(bytecode, &own, &mut vec![0; BYTES]).unwrap()),
+        warpsmith::compile(bytecode, &rust, &mut Box::new_uninit_slice(BYTES)).unwrap().code
+    );
+}
+
+#[test]
 fn an_abi_of_ones_own() {
     let text = "#version 450\nlayout(set = 1, binding = 2) uniform sampler2D s;
         layout(push_constant) uniform P { vec2 k; }; layout(location = 0) out vec4 c;
