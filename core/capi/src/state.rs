@@ -125,6 +125,14 @@ pub struct TeraScaleState {
     pub lds_output_words: u32,
     /// The same for the patch's own values, which start with its levels.
     pub lds_patch_words: u32,
+    /// On Evergreen and Cayman, whether singles round towards zero: `SINGLE_ROUND` in `SQ_PGM_RESOURCES_2`.
+    pub truncates_singles: bool,
+    /// The same for `DOUBLE_ROUND`.
+    pub truncates_doubles: bool,
+    /// Whether to set `ALLOW_SINGLE_DENORM_IN` and `_OUT` there.
+    pub single_denormals: bool,
+    /// The same for `ALLOW_DOUBLE_DENORM_IN` and `_OUT`.
+    pub double_denormals: bool,
 }
 
 impl From<warpsmith::TeraScaleState> for TeraScaleState {
@@ -147,6 +155,10 @@ impl From<warpsmith::TeraScaleState> for TeraScaleState {
             lds_input_words: it.lds_input_words,
             lds_output_words: it.lds_output_words,
             lds_patch_words: it.lds_patch_words,
+            truncates_singles: it.truncates_singles,
+            truncates_doubles: it.truncates_doubles,
+            single_denormals: it.single_denormals,
+            double_denormals: it.double_denormals,
         }
     }
 }

@@ -66,6 +66,8 @@ named_enum! {
         Streams = "streams",
         /// yuzu cannot follow a buffer's address or a handle through a spill.
         SpilledAddress = "spilled_address",
+        /// Ryujinx ignores how an instruction rounds, and whether it keeps denormals.
+        FloatControls = "float_controls",
     }
 }
 
@@ -144,6 +146,7 @@ impl EmulatorFault {
                 "Ryujinx and yuzu ignore point_mode, and Ryujinx swaps the fractional spacings"
             }
             Self::Streams => "Ryujinx draws the vertices of every stream",
+            Self::FloatControls => "Ryujinx ignores rounding towards zero and preserved denormals",
             Self::SpilledAddress => {
                 "yuzu loses an address or a handle that had to be spilled for want of registers"
             }
@@ -154,6 +157,8 @@ impl EmulatorFault {
 /// A set of [`EmulatorFault`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EmulatorFaults(u32);
+
+const _: () = assert!(EmulatorFault::ALL.len() <= u32::BITS as usize);
 
 impl EmulatorFaults {
     /// Whether `fault` is a member.

@@ -4,6 +4,7 @@
 mod attribute;
 mod blending;
 mod emulator_faults;
+mod float_controls;
 #[cfg(feature = "any-terascale")]
 mod gx2_budget;
 mod image;
@@ -24,6 +25,9 @@ mod usage;
 pub use attribute::{Attribute, AttributeSet, Interpolation, SystemValue};
 pub use blending::{BlendEquation, BlendEquations};
 pub use emulator_faults::{EmulatorFault, EmulatorFaults};
+#[cfg(feature = "compiler")]
+pub use float_controls::FloatControl;
+pub use float_controls::FloatControls;
 #[cfg(feature = "any-terascale")]
 pub use gx2_budget::Gx2Budget;
 #[cfg(any(feature = "any-nvidia", feature = "glsl"))]

@@ -1,6 +1,6 @@
 //! The fixed-function settings that a shader declares.
 
-use super::{Attribute, AttributeSet, BlendEquations, Stage};
+use super::{Attribute, AttributeSet, BlendEquations, FloatControls, Stage};
 use crate::names::named_enum;
 
 pub const FEEDBACK_BUFFERS: usize = 4;
@@ -106,6 +106,7 @@ pub struct Modes {
 
     /// Whether an index into an array of resources may differ between lanes. Otherwise that is undefined.
     pub non_uniform_indices: bool,
+    pub float_controls: FloatControls,
 
     pub early_fragment_tests: bool,
     pub post_depth_coverage: bool,

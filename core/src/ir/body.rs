@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::{Denormals, Op, Space, Type};
+use crate::interface::{FloatControl, FloatControls};
 use crate::storage::{Arena, Full, List, index_type};
 
 index_type! {
@@ -75,6 +76,8 @@ pub struct Body<'a> {
     pub(super) far_args: List<'a, Value>,
     pub(super) regions: List<'a, Region>,
     pub denormals: Denormals,
+    /// The shader's own, kept here for whoever evaluates an instruction.
+    pub controls: FloatControls,
     /// Whether the builder's rules were tried on every instruction, with the operands that it has now.
     pub(super) is_simplified: bool,
 }
@@ -86,7 +89,17 @@ impl<'a> Body<'a> {
             far_args: List::new(arena),
             regions: List::new(arena),
             denormals,
+            controls: FloatControls::default(),
             is_simplified: false,
+        }
+    }
+
+    pub(super) fn set_controls(&mut self, controls: FloatControls) {
+        if controls.any() {
+            self.controls = controls;
+        }
+        if controls.has(FloatControl::KeepDenormals32) {
+            self.denormals = Denormals::Keep;
         }
     }
 

@@ -58,7 +58,16 @@ impl Body<'_> {
         for (slot, &arg) in bits[1..].iter_mut().zip(rest) {
             *slot = known(arg)?;
         }
-        evaluate(op, self.ty(first), bits, self.denormals)
+        self.result(op, self.ty(first), bits)
+    }
+
+    /// What [`evaluate`] gives, under the shader's float controls.
+    #[inline]
+    pub fn result(&self, op: Op, ty: Type, args: [u64; 4]) -> Option<u64> {
+        match self.controls.any() {
+            true => super::evaluate::evaluate_under(self.controls, op, ty, args, self.denormals),
+            false => evaluate(op, ty, args, self.denormals),
+        }
     }
 
     /// A mask outside which the value's bits are always clear.

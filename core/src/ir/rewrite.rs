@@ -76,6 +76,7 @@ pub fn rewrite_in(
         regions: scratch.slice(body.regions().len(), unset)?,
         settled: scratch.slice(body.len(), false)?,
     };
+    rewriter.builder.set_controls(body.controls);
     pass(&mut rewriter)?;
     let Rewriter { builder, .. } = rewriter;
     builder.finish(body)

@@ -56,6 +56,12 @@ impl<'s> Shader<'s> {
         }
     }
 
+    #[cfg(any(feature = "spirv", feature = "text"))]
+    pub fn set_controls(&mut self, controls: crate::interface::FloatControls) {
+        self.modes.float_controls = controls;
+        self.body.set_controls(controls);
+    }
+
     pub fn reflection(&self) -> Reflection<'_> {
         let Modes { clip_distances, cull_distances, .. } = self.modes;
         let first_cull_distance = (cull_distances > 0).then_some(clip_distances);

@@ -9,8 +9,9 @@ use super::{
 #[cfg(feature = "text")]
 use crate::error::{Failure, malformed};
 use crate::interface::{
-    Attribute, BlendEquation, BlendEquations, DepthBound, Domain, ImageFormat, Interpolation,
-    Modes, Primitive, ResourceId, ResourceKind, Shape, Spacing, Stage, SystemValue, Winding,
+    Attribute, BlendEquation, BlendEquations, DepthBound, Domain, FloatControl, FloatControls,
+    ImageFormat, Interpolation, Modes, Primitive, ResourceId, ResourceKind, Shape, Spacing, Stage,
+    SystemValue, Winding,
 };
 #[cfg(feature = "text")]
 use {super::Lod, crate::interface::Dimension};
@@ -115,6 +116,19 @@ impl Field for BlendEquations {
     fn parse(words: &mut impl Words) -> Option<Self> {
         let equations: Self = core::iter::from_fn(|| BlendEquation::parse(words)).collect();
         (equations != Self::default()).then_some(equations)
+    }
+}
+
+impl Field for FloatControls {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut controls = FloatControl::ALL.iter().filter(|&&it| self.has(it)).enumerate();
+        controls.try_for_each(|(at, it)| write!(f, "{}{it}", if at > 0 { ", " } else { "" }))
+    }
+
+    #[cfg(feature = "text")]
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        let named = core::iter::from_fn(|| words.take(FloatControl::from_name));
+        Some(named.fold(Self::default(), Self::with)).filter(|&it| it != Self::default())
     }
 }
 
@@ -440,5 +454,5 @@ modes! {
     workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
     domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
     post_depth_coverage, per_sample, depth_bound, non_uniform_indices, origin_lower_left,
-    broadcast_color, blend_equations, feedback_strides, layer_viewport_relative
+    broadcast_color, blend_equations, feedback_strides, layer_viewport_relative, float_controls
 }

@@ -128,7 +128,10 @@ fn by_reciprocal(
     let precise = b.set_precise(true);
     let float = b.convert(Number::U32, Number::F32, divisor)?;
     let inverse = b.emit(Op::FRcp, &[float])?;
-    let scaled = b.with_float(Op::FMul, inverse, BELOW_2_TO_32.into())?;
+    // A truncated divisor is up to a step too low.
+    let truncates = b.body().controls.truncates(u32::BITS);
+    let scale = if truncates { BELOW_2_TO_32.next_down().next_down() } else { BELOW_2_TO_32 };
+    let scaled = b.with_float(Op::FMul, inverse, scale.into())?;
     let estimate = b.convert(Number::F32, Number::U32, scaled)?;
     b.set_precise(precise);
 

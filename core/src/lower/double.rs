@@ -218,6 +218,16 @@ fn round(b: &mut Builder, x: Value, rounding: Rounding) -> Built {
     let (inward, outward) = (b.select(too_high, less, nearest)?, b.select(too_low, more, nearest)?);
     let negative = b.with_float(Op::FCmp(Comparison::Lt, Nan::Fails), x, 0.0)?;
     let whole = match rounding {
+        // The sum was truncated, so the choice is still to be made.
+        Rounding::Nearest if b.body().controls.truncates(u64::BITS) => {
+            let (fraction, last_bit) = (b.fsub(magnitude, nearest)?, b.low(raised)?);
+            let is_odd = b.with_integer(Op::And, last_bit, 1)?;
+            let is_odd = b.with_integer(Op::ICmp(Comparison::Ne, Sign::Unsigned), is_odd, 0)?;
+            let [above, from] = [Comparison::Gt, Comparison::Ge]
+                .map(|comparison| b.with_float(Op::FCmp(comparison, Nan::Fails), fraction, 0.5));
+            let rises = b.select(is_odd, from?, above?)?;
+            b.select(rises, more, nearest)?
+        }
         Rounding::Nearest => nearest,
         Rounding::Zero => inward,
         Rounding::Down => b.select(negative, outward, inward)?,

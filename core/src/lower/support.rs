@@ -1,13 +1,23 @@
 //! Refuses the fixed-function features that the chip or the driver lacks, which no code can replace.
 
-use crate::chip::capabilities::has_viewport_masks;
+use crate::chip::capabilities::{has_float_modes, has_viewport_masks};
 use crate::error::{Result, lacks, require, unsupported};
-use crate::interface::{Attribute, Stage};
+use crate::interface::{Attribute, FloatControl, Stage};
 use crate::ir::{Op, Shader};
 use crate::options::Options;
 
 pub fn check_support(shader: &Shader<'_>, options: &Options<'_>) -> Result<()> {
     let (modes, abi) = (&shader.modes, options.abi);
+    for &control in FloatControl::ALL.iter().filter(|&&it| modes.float_controls.has(it)) {
+        let is_in_instructions =
+            options.target.isa.is_nvidia() && control != FloatControl::FlushDenormals64;
+        let lacking = match control {
+            FloatControl::KeepDenormals32 => lacks!("32-bit denormals"),
+            FloatControl::FlushDenormals64 => lacks!("flushing of 64-bit denormals"),
+            FloatControl::Truncate32 | FloatControl::Truncate64 => lacks!("rounding towards zero"),
+        };
+        require(has_float_modes(options.target) || is_in_instructions, lacking)?;
+    }
     if matches!(shader.stage, Stage::Fragment | Stage::Compute) {
         return Ok(());
     }

@@ -6,6 +6,8 @@
 pub mod counts;
 pub mod nvidia;
 #[cfg(feature = "simulator")]
+mod rounding;
+#[cfg(feature = "simulator")]
 pub mod step;
 pub mod terascale;
 mod terms;

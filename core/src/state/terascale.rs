@@ -4,8 +4,9 @@ use super::TeraScaleState;
 use super::vectors::{Semantic, UsedVector, inputs, vectors};
 use crate::chip::capabilities::terascale::Chip;
 use crate::interface::{
-    Attribute, AttributeSet, DEPTH_EXPORT, FIRST_POSITION, Interpolation, LEVEL_WORDS, Outlet,
-    Program, ResourceKind, Stage, SystemValue, Usage, Varying, Varyings, lds_word, ring_word,
+    Attribute, AttributeSet, DEPTH_EXPORT, FIRST_POSITION, FloatControl, Interpolation,
+    LEVEL_WORDS, Outlet, Program, ResourceKind, Stage, SystemValue, Usage, Varying, Varyings,
+    lds_word, ring_word,
 };
 
 const VECTOR_WORDS: u32 = 4;
@@ -15,12 +16,16 @@ const COLOR_TARGETS: u32 = 8;
 pub fn state(program: &Program<'_>) -> Option<TeraScaleState> {
     let (chip, usage) = (chip_of(program)?, &program.usage);
     let images = program.reflection.resources.iter().filter(|it| it.kind == ResourceKind::Image);
-    let outlet = outlet(program);
+    let (outlet, controls) = (outlet(program), program.modes.float_controls);
     let mut state = TeraScaleState {
         uniform_registers: program.uniform_registers,
         feeds_geometry: outlet == Outlet::Ring,
         strip_adjacency: program.strip_adjacency,
         first_buffer_target: images.filter_map(|it| Some(it.slot? + it.count)).fold(0, u32::max),
+        truncates_singles: controls.has(FloatControl::Truncate32),
+        truncates_doubles: controls.has(FloatControl::Truncate64),
+        single_denormals: controls.has(FloatControl::KeepDenormals32),
+        double_denormals: usage.doubles && !controls.has(FloatControl::FlushDenormals64),
         ..TeraScaleState::default()
     };
     match program.stage {

@@ -13,7 +13,7 @@ use super::survey::{emulator_fault, note_units, tessellator_fault};
 use crate::chip::capabilities::nvidia::{Chip, Timing};
 use crate::chip::nvidia::{Op, Src};
 use crate::error::{Result, limit, unsupported};
-use crate::interface::{EmulatorFaults, Resource, ResourceKind, Stage, Units};
+use crate::interface::{EmulatorFault, EmulatorFaults, Resource, ResourceKind, Stage, Units};
 use crate::ir::{self, Body, Shader};
 use crate::options::OptLevel;
 use crate::pass::{Code, Context, Pass, show};
@@ -135,6 +135,9 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
         let in_lines =
             listing.lines.iter().filter_map(|line| emulator_fault(&line.inst, shader.stage));
         in_lines.chain(tessellator_fault(&shader.modes)).for_each(|it| emulator_faults.insert(it));
+        if shader.modes.float_controls.any() {
+            emulator_faults.insert(EmulatorFault::FloatControls);
+        }
     }
     Ok(Code {
         bytes: encode(&listing, chip, lasting)?,

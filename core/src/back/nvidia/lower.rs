@@ -5,9 +5,10 @@ use core::cell::Cell;
 use crate::chip::capabilities::nvidia::{Chip, Images, SharedAtomics};
 use crate::chip::{Abi, Numbering};
 use crate::error::{Result, limit};
-use crate::interface::{Resource, ResourceKind, Stage};
+use crate::interface::{FloatControl, Resource, ResourceKind, Stage};
 use crate::ir::{
-    AtomicOp, Builder, Detail, Folding, Number, Op, Rounding, Shader, Sign, Space, Type, Value,
+    AtomicOp, Builder, Comparison, Detail, Folding, Number, Op, Rounding, Shader, Sign, Space,
+    Type, Value,
 };
 use crate::lower::{self, Exits};
 use crate::opt;
@@ -148,7 +149,10 @@ fn lower_arithmetic(
     chip: &Chip,
     makes_halves: &Cell<bool>,
 ) -> Result<()> {
+    let keeps_denormals = shader.body.controls.has(FloatControl::KeepDenormals32);
     let lacks = |op, ty| match op {
+        // `.FMZ` flushes.
+        Op::FMulZeroWins => keeps_denormals,
         Op::FSqrt => ty == Type::B32 && !chip.square_root,
         Op::Derivative(_, detail) => detail == Detail::Coarse,
         Op::Convert { from, to, .. } => {
@@ -160,6 +164,12 @@ fn lower_arithmetic(
         _ => false,
     };
     lower::expand(shader, storage, folding, lacks, |b, op, args| match op {
+        Op::FMulZeroWins if keeps_denormals => {
+            let zero = b.f32(0.0)?;
+            let [x, y] = [args[0], args[1]].map(|factor| b.fcmp(Comparison::Eq, factor, zero));
+            let (wins, product) = (b.or(x?, y?)?, b.emit(Op::FMul, args)?);
+            Ok(b.select(wins, zero, product)?)
+        }
         Op::Derivative(axis, _) => Ok(b.emit(Op::Derivative(axis, Detail::Fine), args)?),
         Op::Convert { from, to, rounding } => convert_in_steps(b, args[0], from, to, rounding),
         _ => Ok(b.emit(Op::FRsq, args).and_then(|inverse| b.emit(Op::FRcp, &[inverse]))?),

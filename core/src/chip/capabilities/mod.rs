@@ -18,3 +18,9 @@ pub const fn broadcasts_color(target: super::Target) -> bool {
 pub const fn has_viewport_masks(target: super::Target) -> bool {
     matches!(target.isa, super::Isa::Sm52 | super::Isa::Sm53)
 }
+
+/// Whether a program's state says how floats round, and whether denormals are kept.
+#[cfg(feature = "compiler")]
+pub const fn has_float_modes(target: super::Target) -> bool {
+    matches!(target.isa, super::Isa::Evergreen | super::Isa::Cayman)
+}

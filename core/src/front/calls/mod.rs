@@ -90,10 +90,15 @@ impl Builder<'_, '_> {
     pub fn declare(&mut self, declaration: &str) {
         self.attempt((), |this| {
             let mut line = Line::new(declaration, 0);
-            match this.declarations.read(&mut line, &mut this.shader)? {
-                true => line.finish(),
-                false => Err(malformed!("a declaration starts with a dot")),
+            if !this.declarations.read(&mut line, &mut this.shader)? {
+                return Err(malformed!("a declaration starts with a dot"));
             }
+            let (controls, built) = (this.shader.modes.float_controls, this.body.body());
+            if controls != built.controls && built.values().len() > 0 {
+                return Err(malformed!("float controls must come before any instruction"));
+            }
+            this.body.set_controls(controls);
+            line.finish()
         });
     }
 

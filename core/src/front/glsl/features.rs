@@ -185,6 +185,8 @@ features! {
     Packing = (420, 310),
     /// `mix` of integers and Booleans.
     IntegerMix = (450, 310),
+    /// `dotEXT`, `dotPacked4x8EXT` and their `AccSat` forms.
+    IntegerDotProduct = (0, 0),
     /// `min3`, `max3`, `mid3`.
     TrinaryMinMax = (0, 0),
     /// `dFdx`, `dFdy`, `fwidth`.

@@ -158,6 +158,12 @@ impl Position {
         }
     }
 
+    /// Whether it is a column of a row-major matrix, whose type does not say where its components are.
+    #[cfg(feature = "spirv")]
+    pub fn is_strided(&self, types: &Types) -> bool {
+        self.row_major && types[self.ty].kind == Kind::Vector
+    }
+
     /// Only a struct's index is checked.
     #[inline]
     pub fn part(self, types: &Types, index: u32) -> Result<Self> {

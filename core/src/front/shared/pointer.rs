@@ -39,6 +39,9 @@ pub enum Home {
     },
     Shared,
     Buffer(ResourceId),
+    /// In the buffer or the workgroup memory that this value stands for. The front end finds which.
+    #[cfg(feature = "spirv")]
+    Chosen(Value),
     /// A texture, a sampler or an image.
     Descriptor(ResourceId),
     /// The pool has the image's descriptor at `start`, and then the coordinates.
@@ -85,6 +88,23 @@ impl Pointer {
         }
     }
 
+    #[cfg(feature = "spirv")]
+    #[inline]
+    pub fn chosen_memory(&self) -> Option<Value> {
+        match self.home {
+            Home::Chosen(memory) if cfg!(feature = "khr-extensions") => Some(memory),
+            _ => None,
+        }
+    }
+
+    pub fn is_in_buffer(&self) -> bool {
+        #[cfg(feature = "spirv")]
+        if self.chosen_memory().is_some() {
+            return self.position.layout == Layout::Declared;
+        }
+        matches!(self.home, Home::Buffer(_))
+    }
+
     pub fn is_read_only(&self) -> bool {
         matches!(self.home, Home::Inputs(_) | Home::Descriptor(_))
             || self.position.cache == Cache::Constant
@@ -116,7 +136,7 @@ impl Draft<'_, '_, '_> {
             pointer.element = Some(self.flatten(pointer.element, length, index)?);
             return Ok(());
         }
-        let unchecked = kind == Kind::Struct || matches!(pointer.home, Home::Buffer(_));
+        let unchecked = kind == Kind::Struct || pointer.is_in_buffer();
         match constant {
             Some(index) => {
                 let index = if unchecked { index } else { index.min(last) };

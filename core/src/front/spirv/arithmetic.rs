@@ -202,7 +202,10 @@ impl Translator<'_, '_, '_> {
     }
 
     pub fn apply(&mut self, operation: Operation, classes: &[Class], op: Op) -> Result<()> {
-        self.componentwise(operation, classes, &|b, args| b.emit(op, &args[..classes.len()]))
+        let modes = self.foresight.float_modes;
+        self.componentwise(operation, classes, &|b, args| {
+            modes.apply(b, op, &args[..classes.len()])
+        })
     }
 
     /// A scalar operand serves every component.

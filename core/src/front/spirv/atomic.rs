@@ -7,7 +7,8 @@ use super::ids::Operation;
 use super::words::Words;
 use crate::error::Result;
 use crate::front::shared::atomic::{Access, Ordering};
-use crate::front::shared::fits;
+use crate::front::shared::types::Kind;
+use crate::front::shared::{Operand, fits};
 use crate::ir::{AtomicOp, Type, Value};
 
 impl Translator<'_, '_, '_> {
@@ -37,7 +38,21 @@ impl Translator<'_, '_, '_> {
     ) -> Result<Value> {
         let pointer = self.pointer(operands.get(0)?)?;
         let ordering = self.ordering(operands.skip(1))?;
-        self.draft.access_atomically(&pointer, ordering, access, data)
+        let Some(memory) = pointer.chosen_memory() else {
+            return self.draft.access_atomically(&pointer, ordering, access, data);
+        };
+        fits(self.draft.types[pointer.ty()].kind == Kind::Scalar)?;
+        let old = self.read_chosen(pointer, memory, &|this, chosen| {
+            let start = this.draft.pool_end();
+            let old = this.draft.access_atomically(&chosen, ordering, access, data)?;
+            this.draft.pool.push(old)?;
+            Ok((!matches!(access, Access::Store)).then_some(Operand {
+                ty: chosen.ty(),
+                start,
+                len: 1,
+            }))
+        })?;
+        Ok(self.draft.pool[old.start as usize])
     }
 
     pub fn atomic_load(&mut self, operation: Operation) -> Result<()> {

@@ -16,7 +16,13 @@ pub fn is_supported(capability: Capability) -> bool {
             | StoragePushConstant16
             | StorageInputOutput16
     );
-    if cfg!(feature = "narrow-types") && is_narrow {
+    let is_khr = matches!(
+        capability,
+        DenormPreserve | DenormFlushToZero | RoundingModeRTE | RoundingModeRTZ
+            // Integer dot products
+            | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
+    );
+    if cfg!(feature = "narrow-types") && is_narrow || cfg!(feature = "khr-extensions") && is_khr {
         return true;
     }
     matches!(
@@ -33,7 +39,7 @@ pub fn is_supported(capability: Capability) -> bool {
             | Float64 | Int64 | Int64Atomics | AtomicStorage | AtomicStorageOps | ShaderClockKHR
             | SignedZeroInfNanPreserve | VulkanMemoryModel | VulkanMemoryModelDeviceScope
             | UniformDecoration | ExpectAssumeKHR
-            // Declared for passing pointers to functions. Choosing between pointers is refused.
+            // Any build can pass pointers to functions.
             | VariablePointers | VariablePointersStorageBuffer
             // Textures and images
             | ImageGatherExtended | ImageQuery | Sampled1D | Image1D | SampledRect | ImageRect

@@ -181,6 +181,9 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             Some(Capability::ClipDistance) => self.draft.habits.clips = true,
             Some(Capability::CullDistance) => self.draft.habits.culls = true,
             Some(Capability::BindlessTextureNV) => self.draft.habits.bindless = Some(Type::B64),
+            Some(Capability::VariablePointers | Capability::VariablePointersStorageBuffer) => {
+                self.pointers.is_enabled = true
+            }
             Some(Capability::ShaderNonUniform) => {
                 self.draft.shader.modes.non_uniform_indices = true
             }
@@ -202,6 +205,9 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
     }
 
     pub fn pointee(&self, pointer: TypeId) -> Result<TypeId> {
+        if let Some(pointee) = self.pointers.pointee(pointer) {
+            return Ok(pointee);
+        }
         fits(self.draft.types[pointer].kind == Kind::Pointer)?;
         let pointee = self.draft.types[pointer].element;
         match self.draft.types[pointee].kind {
@@ -212,6 +218,11 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
 
     fn declare_type(&mut self, op: Op, operands: Words) -> Result<()> {
         let id = operands.get(0)?;
+        if op == Op::TypePointer
+            && let Some(ty) = self.variable_pointer_type(operands.get(1)?, operands.get(2)?)?
+        {
+            return self.define(id, Definition::Type(ty));
+        }
         let handle = self.draft.habits.bindless.unwrap_or(Type::B64);
         let inner = || self.type_of(operands.get(1)?);
         let info = match op {

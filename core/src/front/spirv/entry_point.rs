@@ -85,7 +85,6 @@ impl Translator<'_, '_, '_> {
         let Some(mode) = ExecutionMode::from_u32(operands.get(0)?) else {
             return Err(unsupported!("an unknown execution mode"));
         };
-        let is_for_halves = cfg!(feature = "narrow-types") && operands.optional(1) == Some(16);
         let geometry = self.draft.shader.stage == Stage::Geometry;
         let modes = &mut self.draft.shader.modes;
         match mode {
@@ -125,11 +124,12 @@ impl Translator<'_, '_, '_> {
             OriginLowerLeft => modes.origin_lower_left = true,
             Xfb => self.draft.habits.captures = true,
             PixelCenterInteger => self.draft.habits.integer_pixel_centers = true,
-            RoundingModeRTZ if is_for_halves => self.draft.builder.half_controls.truncates = true,
-            DenormFlushToZero if is_for_halves => self.draft.builder.half_controls.flushes = true,
-            // Halves do these unasked, on every chip.
-            RoundingModeRTE | DenormPreserve if is_for_halves => {}
             SignedZeroInfNanPreserve => self.features.all_precise = true,
+            DenormPreserve | DenormFlushToZero | RoundingModeRTZ
+                if cfg!(feature = "khr-extensions") =>
+            {
+                self.float_mode(mode, operands.get(1)?)?
+            }
             _ => {}
         }
         Ok(())

@@ -96,6 +96,11 @@ impl<'m> Translator<'m, '_, '_> {
             Definition::Reserved => Err(malformed!(
                 "a variable is not in the entry point's interface, or not for its stage",
             )),
+            Definition::Value { ty, start }
+                if let Some(pointer) = self.value_as_pointer(ty, start) =>
+            {
+                Ok(pointer)
+            }
             _ => Err(malformed!("an id is not a pointer")),
         }
     }
@@ -113,6 +118,9 @@ impl<'m> Translator<'m, '_, '_> {
                 Ok(Operand { ty, start, len: self.draft.types[ty].scalars() })
             }
             Definition::Unloaded(pointer) => self.load(self.draft.pointers[pointer]),
+            Definition::Pointer(pointer) if self.pointers.exist() => {
+                self.pointer_as_value(self.draft.pointers[pointer])
+            }
             Definition::Pointer(_) => Err(unsupported!("a pointer used as a value")),
             _ => Err(malformed!("an id is not a value")),
         }

@@ -50,6 +50,13 @@ impl<'m> Translator<'m, '_, '_> {
         match op {
             Op::Load => self.load_instruction(operation),
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(operation),
+            Op::PtrAccessChain if self.pointers.exist() => self.element_chain(operation),
+            Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff if cfg!(feature = "khr-extensions") => {
+                self.compare_pointers(op, operation)
+            }
+            _ if cfg!(feature = "khr-extensions") && within(op, Op::SDot, Op::SUDotAccSat) => {
+                self.integer_dot(op, operation)
+            }
             Op::Variable => self.local_variable(operation),
             Op::ArrayLength => self.array_length(operation),
             Op::Undef => self.define_zero(operation),

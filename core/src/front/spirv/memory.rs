@@ -14,10 +14,8 @@ use crate::ir::Cache;
 /// Takes an access's memory operands into account.
 fn qualify(pointer: &mut Pointer, mask: Option<u32>) {
     let Some(access) = mask.map(MemoryAccess::from_bits_retain) else { return };
-    let cache = &mut pointer.position.cache;
-    if !matches!(pointer.home, Home::Buffer(_))
-        || matches!(cache, Cache::Constant | Cache::Volatile)
-    {
+    let (is_in_buffer, cache) = (pointer.is_in_buffer(), &mut pointer.position.cache);
+    if !is_in_buffer || matches!(cache, Cache::Constant | Cache::Volatile) {
         return;
     }
     if access.contains(MemoryAccess::VOLATILE) {
@@ -37,12 +35,22 @@ impl Translator<'_, '_, '_> {
     }
 
     pub fn access_chain(&mut self, operation: Operation) -> Result<()> {
-        let mut pointer = self.pointer(operation.operands.get(0)?)?;
-        for id in operation.operands.skip(1).iter() {
+        let pointer = self.pointer(operation.operands.get(0)?)?;
+        self.step_and_define(operation.id, pointer, operation.operands.skip(1))
+    }
+
+    #[inline]
+    pub fn step_and_define(
+        &mut self,
+        result: u32,
+        mut pointer: Pointer,
+        indices: Words,
+    ) -> Result<()> {
+        for id in indices.iter() {
             let index = self.index(id)?;
             self.draft.step(&mut pointer, index)?;
         }
-        self.define_pointer(operation.id, pointer)
+        self.define_pointer(result, pointer)
     }
 
     pub fn local_variable(&mut self, operation: Operation) -> Result<()> {
@@ -115,6 +123,10 @@ impl Translator<'_, '_, '_> {
         if let Home::Late { id, ty } = pointer.home {
             pointer.home = Home::Variables(self.late_variables(id, ty, None)?);
         }
+        if let Some(memory) = pointer.chosen_memory() {
+            return self
+                .read_chosen(pointer, memory, &|this, chosen| this.draft.load(chosen).map(Some));
+        }
         self.draft.load(pointer)
     }
 
@@ -122,6 +134,9 @@ impl Translator<'_, '_, '_> {
     pub fn store(&mut self, mut pointer: Pointer, value: Operand) -> Result<()> {
         if let Home::Late { id, ty } = pointer.home {
             pointer.home = Home::Variables(self.late_variables(id, ty, Some(&pointer))?);
+        }
+        if let Some(memory) = pointer.chosen_memory() {
+            return self.store_chosen(pointer, memory, value);
         }
         self.draft.store(pointer, value)
     }

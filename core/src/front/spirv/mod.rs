@@ -18,6 +18,7 @@ mod dominance;
 mod entry_point;
 mod extended;
 mod fall_through;
+mod float_controls;
 mod flow;
 mod globals;
 mod ids;
@@ -29,6 +30,7 @@ mod product;
 mod subgroup;
 mod switch;
 mod texture;
+mod variable_pointers;
 mod words;
 
 use crate::error::Cause::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
@@ -43,9 +45,11 @@ use decorations::Decorations;
 use dominance::{Dominance, Node};
 #[cfg(feature = "inspect")]
 pub use entry_point::entry_points;
+use float_controls::FloatModes;
 use flow::Flow;
 use ids::{Definition, Entry};
 use locals::{Local, Scopes};
+use variable_pointers::{Pointees, VariablePointers};
 use words::{Header, Words};
 
 /// What must be known before the place that shows it. Finding out more starts the reading again.
@@ -58,6 +62,8 @@ struct Foresight {
     /// Whether a case falls into one whose block does not come next.
     scattered_cases: bool,
     scopes: Scopes,
+    float_modes: FloatModes,
+    pointees: Pointees,
 }
 
 /// `'m` is the lifetime of the input, `'f` that of the scratch memory, and `'s` that of the result.
@@ -74,6 +80,7 @@ struct Translator<'m, 'f, 's> {
     decorations: Decorations<'f>,
     dominance: Dominance<'f>,
     flow: Flow<'f>,
+    pointers: VariablePointers<'f>,
 }
 
 pub fn read<'s>(
@@ -132,11 +139,12 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
             decorations: Decorations::new(scratch, bound)?,
             dominance: Dominance::new(scratch, results / 8 + 8)?,
             flow: Flow::new(scratch, results / 8 + 8),
+            pointers: VariablePointers::new(scratch),
         })
     }
 
     fn translate(&mut self) -> Result<()> {
-        let main = self.read_declarations()?;
+        let main = self.read_declarations_under_modes()?;
         self.draft.builder.set_precise(self.features.all_precise);
         self.walk(main)?;
         self.draft.finish_outputs()?;

@@ -1,7 +1,7 @@
 //! The lines that start with a dot.
 
 use super::line::Line;
-use crate::error::{Result, at_most, malformed, require};
+use crate::error::{Result, at_most, malformed, require, unsupported};
 use crate::front::shared::limits::MAX_ELEMENTS;
 use crate::interface::{
     Attribute, Capture, FEEDBACK_BUFFERS, Member, Resource, ResourceId, Variable,
@@ -40,7 +40,14 @@ impl<'s, 'f> Declarations<'s, 'f> {
         }
         let start = *line;
         match line.word() {
-            ".mode" => parse_mode(&mut shader.modes, line).map_err(|what| line.error(what))?,
+            ".mode" => {
+                parse_mode(&mut shader.modes, line).map_err(|what| line.error(what))?;
+                let controls = shader.modes.float_controls;
+                if !controls.any() && controls != Default::default() {
+                    return Err(start.error(unsupported!("float controls, which this build lacks")));
+                }
+                shader.set_controls(controls);
+            }
             ".resource" => {
                 self.attach_members(shader)?;
                 let resource = self.resource(line, ResourceId::new(shader.resources.len()))?;

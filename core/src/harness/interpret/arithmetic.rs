@@ -2,7 +2,7 @@
 
 use super::lanes::{Doubt, Subgroup, each, whole_quads};
 use super::{Run, misplaced};
-use crate::ir::{Axis, Detail, Number, Op, Type, Value, Vote, evaluate};
+use crate::ir::{Axis, Denormals, Detail, Number, Op, Type, Value, Vote, evaluate};
 use crate::reference::world::Cause;
 
 pub fn is_nan(bits: u64, ty: Type) -> bool {
@@ -41,7 +41,7 @@ impl Run<'_, '_, '_> {
                     for (slot, &arg) in bits.iter_mut().zip(args) {
                         *slot = lanes.get(arg, lane);
                     }
-                    evaluate(op, ty, bits, body.denormals).unwrap_or_default()
+                    body.result(op, ty, bits).unwrap_or_default()
                 })
             }
         }
@@ -129,7 +129,10 @@ impl Run<'_, '_, '_> {
         let from = if detail == Detail::Fine { lane & !step } else { lane & !3 };
         let negated = self.lanes.get(of, from) ^ Type::B32.sign_bit();
         let terms = [self.lanes.get(of, from | step), negated, 0, 0];
-        evaluate(Op::FAdd, Type::B32, terms, self.body.denormals).unwrap_or_default()
+        // No float control reaches TeraScale's texture unit, which takes these.
+        let denormals =
+            if self.body.controls.any() { Denormals::Flush } else { self.body.denormals };
+        evaluate(Op::FAdd, Type::B32, terms, denormals).unwrap_or_default()
     }
 }
 

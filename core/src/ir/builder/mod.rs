@@ -81,6 +81,11 @@ impl<'f> Builder<'f> {
         self.body.ty(value)
     }
 
+    /// Must come before any arithmetic.
+    pub fn set_controls(&mut self, controls: crate::interface::FloatControls) {
+        self.body.set_controls(controls);
+    }
+
     /// Marks the instructions that follow, and returns the old setting.
     pub fn set_precise(&mut self, precise: bool) -> bool {
         core::mem::replace(&mut self.precise, precise)

@@ -76,7 +76,7 @@ fn to_integer(value: f64, from: Number, to: Number, rounding: Rounding) -> u64 {
 }
 
 /// Rounds `magnitude * 2^exponent` to a float.
-fn to_float(
+pub(super) fn to_float(
     negative: bool,
     magnitude: u64,
     exponent: i32,

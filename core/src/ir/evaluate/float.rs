@@ -65,12 +65,15 @@ fn function(op: Op, a: f64) -> Option<f64> {
 }
 
 #[cfg(any(feature = "any-terascale", feature = "text"))]
-fn snap_to_cube(direction: [f32; 3]) -> [f32; 3] {
+pub(super) fn snap_to_cube(
+    direction: [f32; 3],
+    multiply_add: impl Fn(f32, f32, f32) -> f32,
+) -> [f32; 3] {
     let [x, y, z] = direction.map(f32::abs);
     let major = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
     let scale = flush(1.0 / (2.0 * direction[major]).abs());
     core::array::from_fn(|axis| match direction[axis] {
-        along if axis != major => 2.0 * (flush(along * scale) + 1.5) - 3.0,
+        along if axis != major => 2.0 * multiply_add(along, scale, 1.5) - 3.0,
         outward if outward < 0.0 => -1.0,
         _ => 1.0,
     })
@@ -87,7 +90,9 @@ pub(super) fn single(op: Op, args: [u64; 3], denormals: Denormals) -> Option<u64
         Op::FFma => libm::fmaf(a, b, c),
         Op::FDiv => a / b,
         #[cfg(any(feature = "any-terascale", feature = "text"))]
-        Op::CubeSnap(axis) => *snap_to_cube([a, b, c]).get(usize::from(axis))?,
+        Op::CubeSnap(axis) => {
+            *snap_to_cube([a, b, c], |x, y, z| flush(x * y) + z).get(usize::from(axis))?
+        }
         Op::FCmp(..) => return compare(op, a.into(), b.into()),
         _ => match exact(op, a.into(), b.into()) {
             Some(result) => result as f32,

@@ -1,10 +1,13 @@
 //! The meaning of each arithmetic operation, for the constant folder and the interpreter alike.
 
+mod controlled;
 mod convert;
 mod float;
 #[cfg(feature = "narrow-types")]
 mod halves;
 mod integer;
+
+pub(super) use controlled::evaluate_under;
 
 use super::{Denormals, Number, Op, Rounding, Type};
 

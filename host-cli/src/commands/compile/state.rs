@@ -50,6 +50,10 @@ fn terascale(it: TeraScaleState) -> Value {
         "lds_input_words": it.lds_input_words,
         "lds_output_words": it.lds_output_words,
         "lds_patch_words": it.lds_patch_words,
+        "truncates_singles": it.truncates_singles,
+        "truncates_doubles": it.truncates_doubles,
+        "single_denormals": it.single_denormals,
+        "double_denormals": it.double_denormals,
     })
 }
 

@@ -60,18 +60,18 @@ impl Selector<'_, '_, '_> {
                 let (a, b) =
                     register_first(self.float_operand(args[0])?, self.float_operand(args[1])?);
                 let a = self.in_register(a)?;
-                self.emit(FADD, &[a, Kind::Float.any_immediate(b)])
+                let (round, b) = (self.round(Number::F32), self.last_operand(b)?);
+                self.emit(isa::Op::Fadd { round, ftz: false, saturate: false }, &[a, b])
             }
-            Op::FMul => {
+            Op::FMul | Op::FMulZeroWins => {
                 let (a, b) = self.factors(args[0], args[1])?;
-                self.emit(FMUL, &[a, Kind::Float.any_immediate(b)])
-            }
-            Op::FMulZeroWins => {
-                let (a, b) = self.factors(args[0], args[1])?;
-                let denormals = Denormals::FlushZeroWins;
-                let op =
-                    isa::Op::Fmul { round: NEAREST, denormals, scale: Scale::One, saturate: false };
-                self.emit(op, &[a, Kind::Float.any_immediate(b)])
+                let (round, b) = (self.round(Number::F32), self.last_operand(b)?);
+                let denormals =
+                    if op == Op::FMul { Denormals::Keep } else { Denormals::FlushZeroWins };
+                self.emit(
+                    isa::Op::Fmul { round, denormals, scale: Scale::One, saturate: false },
+                    &[a, b],
+                )
             }
             Op::FFma => self.multiply_add(args[0], args[1], args[2]),
             Op::FMin | Op::FMax => {
@@ -85,6 +85,19 @@ impl Selector<'_, '_, '_> {
             }
             Op::FSat => self.saturate(args[0]),
             _ => self.function(op, args[0]),
+        }
+    }
+
+    /// How the shader rounds to a format, where an instruction does not say.
+    fn round(&self, format: Number) -> Round {
+        if self.body.controls.truncates(format.bits()) { Round::Zero } else { NEAREST }
+    }
+
+    /// The forms with a 32-bit immediate only round to nearest.
+    fn last_operand(&mut self, source: Source) -> Result<Source> {
+        match self.round(Number::F32) {
+            NEAREST => Ok(Kind::Float.any_immediate(source)),
+            _ => self.short(source, Kind::Float),
         }
     }
 
@@ -102,7 +115,9 @@ impl Selector<'_, '_, '_> {
         let (a, mut b) = self.factors(a, b)?;
         let mut c = self.signed_operand(addend)?;
         // The 32-bit immediate's form overwrites its addend, which is free if nothing else needs that.
-        if Kind::Float.is_long(b) && self.uses[addend] == 1 && c.plain_register().is_some() {
+        let (round, is_spare) =
+            (self.round(Number::F32), self.uses[addend] == 1 && c.plain_register().is_some());
+        if Kind::Float.is_long(b) && is_spare && round == NEAREST {
             b = Kind::Float.any_immediate(b);
         } else {
             b = self.short(b, Kind::Float)?;
@@ -110,10 +125,7 @@ impl Selector<'_, '_, '_> {
                 c = self.in_register(c)?;
             }
         }
-        self.emit(
-            isa::Op::Ffma { round: NEAREST, denormals: Denormals::Keep, saturate: false },
-            &[a, b, c],
-        )
+        self.emit(isa::Op::Ffma { round, denormals: Denormals::Keep, saturate: false }, &[a, b, c])
     }
 
     fn saturate(&mut self, value: Value) -> Result<Place> {
@@ -221,11 +233,12 @@ impl Selector<'_, '_, '_> {
         }
         let ([a, b], _) =
             self.double_operands([args[0], args[1]], !matches!(op, Op::FMul | Op::FFma))?;
+        let round = self.round(Number::F64);
         let (op, third) = match op {
-            Op::FAdd => (isa::Op::Dadd { round: NEAREST }, Source::NONE),
-            Op::FMul => (isa::Op::Dmul { round: NEAREST }, Source::NONE),
+            Op::FAdd => (isa::Op::Dadd { round }, Source::NONE),
+            Op::FMul => (isa::Op::Dmul { round }, Source::NONE),
             Op::FFma => (
-                isa::Op::Dfma { round: NEAREST },
+                isa::Op::Dfma { round },
                 self.signed_operand(args[2]).and_then(|c| self.double_in_registers(c))?,
             ),
             _ => (isa::Op::Dmnmx, Source { not: op == Op::FMax, ..Source::TRUE }),
@@ -270,6 +283,8 @@ impl Selector<'_, '_, '_> {
         to: Number,
         rounding: Rounding,
     ) -> Result<Place> {
+        let truncates = to.is_float() && rounding == Rounding::Nearest && self.round(to) != NEAREST;
+        let rounding = if truncates { Rounding::Zero } else { rounding };
         let (source, op) = match (from.is_float(), to.is_float()) {
             (true, true) => {
                 let round =

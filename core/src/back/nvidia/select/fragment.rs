@@ -69,7 +69,7 @@ impl Selector<'_, '_, '_> {
                             source,
                             lanes,
                             round: Round::Nearest,
-                            ftz: false,
+                            ftz: true,
                             // Without it a game raised a divergence error under Mesa.
                             ndv: true,
                         },
@@ -81,7 +81,7 @@ impl Selector<'_, '_, '_> {
                     &[own, Source::imm(distance), Source::imm(QUAD_BOUNDS)],
                 )?;
                 self.emit(
-                    isa::Op::Fswzadd { lanes, round: Round::Nearest, ftz: false, ndv: false },
+                    isa::Op::Fswzadd { lanes, round: Round::Nearest, ftz: true, ndv: false },
                     &[other.into(), own],
                 )
             }

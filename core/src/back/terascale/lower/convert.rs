@@ -3,7 +3,7 @@
 
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, lacks, require};
-use crate::ir::{Builder, Built, Comparison, Number, Op, Rounding, Sign, Type, Value};
+use crate::ir::{Body, Builder, Built, Comparison, Number, Op, Rounding, Sign, Type, Value};
 
 const RIGHT: Op = Op::Shr(Sign::Unsigned);
 const SIGN: u64 = Type::B32.sign_bit();
@@ -16,14 +16,16 @@ const SINGLE_INFINITY: u64 = 0x7f80_0000;
 /// Its last bit is worth as much as that of a denormal half.
 const DENORMAL_ANCHOR: f32 = 0.5;
 
-pub fn is_lacking(op: Op, chip: &Chip) -> bool {
+pub fn is_lacking(op: Op, body: &Body, chip: &Chip) -> bool {
     let Op::Convert { from, to, rounding } = op else { return false };
     let is_nearest = rounding == Rounding::Nearest;
     !match (from, to) {
         (Number::F32, Number::F64) => true,
         (Number::F64, Number::F32) => is_nearest,
         (Number::F16, Number::F32) => chip.is_late(),
-        (Number::F32, Number::F16) => chip.is_late() && is_nearest,
+        (Number::F32, Number::F16) => {
+            chip.is_late() && is_nearest && !body.controls.truncates(u32::BITS)
+        }
         (Number::F32, integer) => !integer.is_float() && integer.bits() <= 32,
         (integer, Number::F32) => !integer.is_float() && integer.bits() <= 32 && is_nearest,
         _ => false,
@@ -36,7 +38,7 @@ pub fn expand(b: &mut Builder, op: Op, x: Value, chip: &Chip) -> Result<Value> {
     require(!to.is_float() || rounding == Rounding::Nearest || to.bits() > from.bits(), directed)?;
     b.set_precise(true);
     let step = |b: &mut Builder, from, to, rounding, x| match (Op::Convert { from, to, rounding }) {
-        op if is_lacking(op, chip) => expand(b, op, x, chip),
+        op if is_lacking(op, b.body(), chip) => expand(b, op, x, chip),
         op => Ok(b.emit(op, &[x])?),
     };
     Ok(match (from, to) {
@@ -94,7 +96,15 @@ fn to_half(b: &mut Builder, single: Value) -> Built {
         b.with_integer(Op::IAdd, magnitude, ((1u64 << (DROPPED - 1)) - 1).wrapping_sub(REBIAS))?;
     let rounded = b.iadd(biased, odd).and_then(|sum| b.with_integer(RIGHT, sum, DROPPED))?;
     let normal = b.with_integer(Op::IMin(Sign::Unsigned), rounded, HALF_INFINITY)?;
-    let anchored = b.with_float(Op::FAdd, magnitude, DENORMAL_ANCHOR.into())?;
+    let mut small = magnitude;
+    if b.body().controls.truncates(u32::BITS) {
+        // The sum below would truncate, so it gets a whole number of a denormal half's steps.
+        const STEPS: f64 = (1 << 24) as f64;
+        let steps = b.with_float(Op::FMul, small, STEPS)?;
+        let whole = b.emit(Op::FRound(Rounding::Nearest), &[steps])?;
+        small = b.with_float(Op::FMul, whole, STEPS.recip())?;
+    }
+    let anchored = b.with_float(Op::FAdd, small, DENORMAL_ANCHOR.into())?;
     let denormal = b.with_integer(Op::And, anchored, 0x7ff)?;
     let (is_nan, is_denormal) = (
         compare(b, Comparison::Gt, magnitude, SINGLE_INFINITY)?,

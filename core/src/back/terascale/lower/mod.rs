@@ -51,7 +51,7 @@ impl Needs {
                 Op::Array { .. } => needs.arrays = true,
                 Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
                 Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
-                Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, chip),
+                Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, body, chip),
                 _ => {
                     needs.respelling |= chip.for_cemu && cemu::needs_respelling(body, value, false);
                     needs.expansion |= functions::is_lacking(body, value, chip)
@@ -116,7 +116,7 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
         context.run(Pass::Conversions, shader, |shader, storage, folding| {
             expand(shader, storage, folding, |b, old, value, args| {
                 let op = old.op(value);
-                convert::is_lacking(op, chip)
+                convert::is_lacking(op, old, chip)
                     .then(|| convert::expand(b, op, args[0], chip))
                     .transpose()
             })

@@ -106,6 +106,7 @@ impl Selector<'_, '_> {
             _ => OutputScale::None,
         };
         if scale != OutputScale::None
+            && !self.body.controls.any()
             && !self.body.inst(value).precise
             && let Some((node, compute)) = self.modifiable(a)
             && !compute.has_modifiers()

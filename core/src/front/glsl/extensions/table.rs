@@ -98,6 +98,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_shader_image_load_formatted", DESKTOP, With(Chip::ShaderModel5), &[ImageLoadFormatted]),
     row("EXT_shader_realtime_clock", DESKTOP, With(Chip::Clock), &[RealtimeClock]),
     row("NV_desktop_lowp_mediump", DESKTOP, Always, &[]),
+    row("EXT_integer_dot_product", (450, 300), if cfg!(feature = "khr-extensions") { Always } else { Never }, &[IntegerDotProduct]),
     row("KHR_blend_equation_advanced", BOTH, Always, &[BlendEquationAdvanced]),
     // OpenGL ES
     row("EXT_blend_func_extended", ES, Always, &[BlendFuncExtended]),
@@ -243,7 +244,7 @@ pub const FOREIGN: &str = "\
     EXT_cooperative_matrix_maintenance1 EXT_descriptor_heap EXT_float_e2m1 EXT_float_e2m3 \
     EXT_float_e3m2 EXT_float_e4m3 EXT_float_e5m2 EXT_float_mxint8 EXT_float_ue8m0 \
     EXT_fragment_invocation_density EXT_fragment_shader_barycentric EXT_fragment_shading_rate \
-    EXT_integer_dot_product EXT_long_vector EXT_mesh_shader EXT_multiview EXT_opacity_micromap \
+    EXT_long_vector EXT_mesh_shader EXT_multiview EXT_opacity_micromap \
     EXT_opacity_micromap_ray_query_mode EXT_ray_cull_mask EXT_ray_flags_primitive_culling \
     EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch EXT_shader_64bit_indexing \
     EXT_shader_atomic_float2 EXT_shader_framebuffer_fetch \

@@ -137,7 +137,7 @@ impl Call<'_, '_, '_, '_> {
             .unwrap_or_default()
     }
 
-    fn vectors(&self) -> Result<Vectors> {
+    pub fn vectors(&self) -> Result<Vectors> {
         Ok(Vectors {
             ty: self.numeric(0)?,
             x: self.vector(0),

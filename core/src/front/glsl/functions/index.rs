@@ -12,6 +12,8 @@ static TABLES: &[&[Group]] = &[
     subgroups::TABLE,
     #[cfg(feature = "narrow-types")]
     super::narrow::TABLE,
+    #[cfg(feature = "khr-extensions")]
+    super::integer_dot::TABLE,
 ];
 
 const ROWS: usize = {

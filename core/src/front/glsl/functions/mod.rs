@@ -6,6 +6,8 @@
 mod bits;
 mod call;
 mod index;
+#[cfg(feature = "khr-extensions")]
+mod integer_dot;
 mod lookup;
 mod memory;
 #[cfg(feature = "narrow-types")]

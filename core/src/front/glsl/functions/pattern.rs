@@ -41,6 +41,15 @@ pub enum Slot {
     /// The integer that has as many bits as `Gen`, and its sign.
     #[cfg(feature = "narrow-types")]
     Packed,
+    /// `Gen` with the other sign.
+    #[cfg(feature = "khr-extensions")]
+    GenOtherSign,
+    /// A signed integer of 32 bits, or of 64 if `Gen` has them.
+    #[cfg(feature = "khr-extensions")]
+    SignedSum,
+    /// The same with the sign of `Gen`.
+    #[cfg(feature = "khr-extensions")]
+    Sum,
     Transposed,
     /// A column and a row of the matrix `Gen`.
     Column,
@@ -281,6 +290,16 @@ impl Overload {
             GenSigned => (integer_of(base.width().bits(), Base::Int.sign())?, rows),
             #[cfg(feature = "narrow-types")]
             Signed => (integer_of(base.width().bits(), Base::Int.sign())?, 1),
+            #[cfg(feature = "khr-extensions")]
+            GenOtherSign => {
+                let other = if Bases::SIGNED.has(base) { Base::Uint } else { Base::Int };
+                (integer_of(base.width().bits(), other.sign())?, rows)
+            }
+            #[cfg(feature = "khr-extensions")]
+            SignedSum | Sum => {
+                let like = if slot == Sum { base } else { Base::Int };
+                (integer_of(base.width().bits().max(u32::BITS), like.sign())?, 1)
+            }
             Bool => (Base::Bool, 1),
             Int | Stream | Scope | Order | MaybeOrder | MaybeOrders => (Base::Int, 1),
             Uint | Cluster => (Base::Uint, 1),
@@ -297,7 +316,7 @@ impl Overload {
     }
 }
 
-#[cfg(feature = "narrow-types")]
+#[cfg(any(feature = "narrow-types", feature = "khr-extensions"))]
 fn integer_of(bits: u32, sign: crate::ir::Sign) -> Option<Base> {
     ALL_BASES
         .iter()

@@ -8,6 +8,8 @@ pub mod basic;
 pub mod common;
 #[cfg(feature = "high-level")]
 pub mod exponential;
+#[cfg(any(feature = "spirv", all(feature = "glsl", feature = "khr-extensions")))]
+pub mod integer_dot;
 pub mod lanes;
 #[cfg(feature = "high-level")]
 pub mod linear;

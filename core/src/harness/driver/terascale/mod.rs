@@ -16,7 +16,8 @@ use crate::chip::terascale::MemoryOp;
 use crate::interface::{Attribute, FEEDBACK_BUFFERS, Program};
 use crate::reference;
 use crate::reference::terascale::simulate::{
-    Bound, Interpolator, Limits, Machine, Memories, Resources, Status, Wave, fault, unmodelled,
+    Bound, FloatMode, Interpolator, Limits, Machine, Memories, Resources, Status, Wave, fault,
+    unmodelled,
 };
 use crate::reference::terascale::{Chip, Code, check, dispatch};
 use crate::reference::trace::Tracer;
@@ -93,9 +94,14 @@ impl Driver {
             let limits = Limits { registers, stack_size, scratch_bytes: 0 };
             load(Code { bytes: copy.code, chip }, limits)
         });
+        let mut machine = load(Code { bytes: program.code, chip }, limits)?;
+        machine.float_mode = FloatMode::new(
+            [settings.truncates_singles, settings.truncates_doubles],
+            [settings.single_denormals, settings.double_denormals],
+        );
         Ok(Self {
             copy: copy.transpose()?,
-            machine: load(Code { bytes: program.code, chip }, limits)?,
+            machine,
             resources,
             state,
             settings,

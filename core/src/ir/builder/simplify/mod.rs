@@ -88,9 +88,7 @@ impl Builder<'_> {
     /// An operation on a choice between two constants is a choice between its two results.
     fn fold_through_select(&mut self, op: Op, ty: Type, a: Value, second: u64) -> Simpler {
         let Some([condition, x, y]) = self.made_by(a, Op::Select) else { return Ok(None) };
-        let fold = |arm| {
-            evaluate(op, self.ty(a), [self.body.constant(arm)?, second, 0, 0], self.body.denormals)
-        };
+        let fold = |arm| self.body.result(op, self.ty(a), [self.body.constant(arm)?, second, 0, 0]);
         let (Some(x), Some(y)) = (fold(x), fold(y)) else { return Ok(None) };
         let (x, y) = (self.constant(ty, x)?, self.constant(ty, y)?);
         self.select(condition, x, y).map(Some)

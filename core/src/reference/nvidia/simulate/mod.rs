@@ -13,7 +13,6 @@ mod lanes;
 #[cfg(feature = "internals")]
 mod launch;
 mod registers;
-mod rounding;
 mod timing;
 mod warp;
 

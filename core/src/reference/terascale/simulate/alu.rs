@@ -242,6 +242,7 @@ impl Run<'_, '_> {
             Operation::Alu(op) => op,
         };
         let (number, generation) = (slot.number, self.machine.chip.generation);
+        let mode = &self.machine.float_mode;
         if let Some(function) = arithmetic::function(op, generation, number == SCALAR_SLOT) {
             let ([a, b, c], results) = (&self.wave.sources[number], &mut self.wave.results[number]);
             let mut rest = lanes;
@@ -250,8 +251,12 @@ impl Run<'_, '_> {
                 results[lane] = function(a[lane], b[lane], c[lane]);
                 rest &= rest - 1;
             }
+            for lane in each(if mode.has_usual_singles() { 0 } else { lanes }) {
+                let changed = mode.compute(op, [a[lane], b[lane], c[lane]])?;
+                results[lane] = changed.unwrap_or(results[lane]);
+            }
         } else if is_double(&slot.alu) {
-            self.wave.results[number] = doubles::slot(op, number, &self.wave.sources, lanes)?;
+            self.wave.results[number] = doubles::slot(op, mode, number, &self.wave.sources, lanes)?;
             return Ok(());
         } else {
             self.wave.results[number] = self.across_slots(group, slot, op, lanes)?;
@@ -259,7 +264,10 @@ impl Run<'_, '_> {
         if slot.alu.clamp || slot.alu.scale != OutputScale::None {
             for lane in each(lanes) {
                 let result = &mut self.wave.results[number][lane];
-                *result = arithmetic::modify(*result, slot.alu.scale, slot.alu.clamp);
+                *result = match mode.has_usual_singles() {
+                    true => arithmetic::modify(*result, slot.alu.scale, slot.alu.clamp),
+                    false => mode.modify(*result, slot.alu.scale)?,
+                };
             }
         }
         Ok(())
@@ -281,6 +289,13 @@ impl Run<'_, '_> {
         let mut row = POISONED;
         for lane in each(lanes) {
             row[lane] = match op {
+                AluOp::Dot4 | AluOp::Dot4Ieee if !self.machine.float_mode.has_usual_singles() => {
+                    self.machine.float_mode.dot(
+                        column(0, lane),
+                        column(1, lane),
+                        op == AluOp::Dot4Ieee,
+                    )
+                }
                 AluOp::Dot4 | AluOp::Dot4Ieee => {
                     arithmetic::dot(column(0, lane), column(1, lane), op == AluOp::Dot4Ieee)
                 }

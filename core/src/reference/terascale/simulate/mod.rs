@@ -8,6 +8,7 @@ mod compression;
 mod control;
 mod doubles;
 mod fetch;
+mod float_mode;
 mod interpolation;
 mod memory;
 mod registers;
@@ -24,6 +25,7 @@ use core::cell::OnceCell;
 use core::fmt::Display;
 
 pub use fetch::FETCH_RESOURCES;
+pub use float_mode::FloatMode;
 pub use interpolation::{Interpolator, Pair, Parameter, Raster};
 pub use resources::{Bindings, Bound, Buffer, Contents, Memories, Resources, Store, View};
 pub use wave::{Lanes, POISON, Wave, each, first_lanes};
@@ -64,6 +66,7 @@ struct Step {
 pub struct Machine {
     pub chip: Chip,
     pub limits: Limits,
+    pub float_mode: FloatMode,
     pub tracer: Option<Tracer>,
     /// What `CALL_FS` calls.
     pub fetch_shader: Option<Box<Machine>>,
@@ -114,6 +117,7 @@ impl Machine {
         Self {
             chip: code.chip,
             limits,
+            float_mode: FloatMode::USUAL,
             tracer: None,
             fetch_shader: None,
             code: code.bytes.into(),

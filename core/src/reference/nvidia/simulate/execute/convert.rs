@@ -1,11 +1,11 @@
 //! Conversions between number formats.
 
 use super::super::lanes::WARP_SIZE;
-use super::super::rounding::{DOUBLE, Format, HALF, SINGLE, round_to_integer};
 use super::float::flush;
 use super::operands::{WideLanes, extend, part_shift};
 use super::{Execution, Result};
 use crate::chip::nvidia::{FloatRounding, FloatType, IntRound, IntType, Operand, Round};
+use crate::reference::rounding::{DOUBLE, Format, HALF, SINGLE, round_to_integer};
 
 fn format(ty: FloatType) -> Format {
     match ty {

@@ -1,12 +1,12 @@
 //! Floating-point arithmetic.
 
 use super::super::lanes::{Mask, WARP_SIZE};
-use super::super::rounding::{DOUBLE, SINGLE};
 use super::operands::SIGN;
 use super::{Execution, Result};
 use crate::chip::nvidia::{
     Denormals, MufuFunction, QuadSource, RangeReduction, Round, Scale, SwizzleOp,
 };
+use crate::reference::rounding::{DOUBLE, SINGLE};
 
 const NAN: u32 = SINGLE.nan() as u32;
 /// An angle this near a zero of the sine or cosine reduces to it: on a Switch, the cosine of the float

@@ -7,12 +7,12 @@
 use core::array::from_fn;
 
 use super::super::lanes::{Mask, WARP_SIZE};
-use super::super::rounding::{HALF, SINGLE};
 use super::compare::{Relation, combined};
 use super::float::factors;
 use super::operands::part_shift;
 use super::{Execution, Result};
 use crate::chip::nvidia::{BoolOp, Denormals, FloatCompare, HalfResult, Operand, Part, Round};
+use crate::reference::rounding::{HALF, SINGLE};
 
 const HALF_BITS: u32 = 16;
 const LOW_HALF: u32 = 0xffff;

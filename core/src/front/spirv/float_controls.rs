@@ -1,0 +1,73 @@
+//! The execution modes of `SPV_KHR_float_controls`.
+//!
+//! Specialisation constants obey them too, and are worked out before the entry point is chosen. So a
+//! module that has one is read again, with the modes known from the start.
+
+use spirv::ExecutionMode::{self, DenormFlushToZero, DenormPreserve, RoundingModeRTZ};
+
+use super::Translator;
+use crate::error::{Result, internal, malformed};
+use crate::interface::{FloatControl, FloatControls};
+use crate::ir::{Builder, Built, Op, Type, Value};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct FloatModes {
+    controls: FloatControls,
+    truncates_halves: bool,
+    /// The widths that must be flushed, joined by `|`.
+    flushed_widths: u8,
+}
+
+impl FloatModes {
+    /// A change of sign keeps a denormal, unless the module says that it must not.
+    pub fn apply(self, b: &mut Builder, op: Op, args: &[Value]) -> Built {
+        let result = b.emit(op, args)?;
+        let flushes = |ty: Type| ty.bits() & u32::from(self.flushed_widths) != 0;
+        match op {
+            Op::FNeg | Op::FAbs if cfg!(feature = "khr-extensions") && flushes(b.ty(result)) => {
+                b.with_float(Op::FAdd, result, -0.0)
+            }
+            _ => Ok(result),
+        }
+    }
+}
+
+impl Translator<'_, '_, '_> {
+    pub fn float_mode(&mut self, mode: ExecutionMode, width: u32) -> Result<()> {
+        if !matches!(width, 16 | 32 | 64) {
+            return Err(malformed!("no float has this width"));
+        }
+        // An inexact rule could let a denormal through, or round where the shader does not.
+        self.features.all_precise |= mode != DenormPreserve || width == 32;
+        let modes = &mut self.foresight.float_modes;
+        if mode == DenormFlushToZero {
+            modes.flushed_widths |= width as u8;
+        }
+        modes.truncates_halves |= (mode, width) == (RoundingModeRTZ, 16);
+        modes.controls = modes.controls.with(match (mode, width) {
+            (DenormPreserve, 32) => FloatControl::KeepDenormals32,
+            (DenormFlushToZero, 64) => FloatControl::FlushDenormals64,
+            (RoundingModeRTZ, 32) => FloatControl::Truncate32,
+            (RoundingModeRTZ, 64) => FloatControl::Truncate64,
+            _ => return Ok(()),
+        });
+        Ok(())
+    }
+
+    /// Reads the global section under the modes that an earlier reading has found.
+    pub fn read_declarations_under_modes(&mut self) -> Result<u32> {
+        if !cfg!(feature = "khr-extensions") {
+            return self.read_declarations();
+        }
+        let (modes, b) = (self.foresight.float_modes, &mut self.draft.builder);
+        b.set_controls(modes.controls);
+        b.half_controls.truncates = modes.truncates_halves;
+        b.half_controls.flushes = modes.flushed_widths & 16 != 0;
+        self.draft.shader.set_controls(modes.controls);
+        let main = self.read_declarations()?;
+        match self.foresight.float_modes == modes {
+            true => Ok(main),
+            false => Err(internal!("the module must be read again")),
+        }
+    }
+}

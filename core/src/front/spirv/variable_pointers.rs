@@ -1,0 +1,335 @@
+//! Pointers as values, which `SPV_KHR_variable_pointers` allows into storage buffers and workgroup memory.
+//!
+//! Such a value is two words, and so passes through selects, phis, variables and calls like any other
+//! vector. The second is a byte offset. The first has one bit set, for the workgroup's memory or for one
+//! buffer, and none if the pointer is null. An access tests the bits of the memories that have been
+//! pointed into so far, and has an arm for each. Where the word is a constant, one arm is left.
+//!
+//! A loop can carry a pointer back to an access that was read before its memory was known. The module
+//! is then read again.
+
+use spirv::{Op as Spv, StorageClass};
+
+use super::Translator;
+use super::ids::Operation;
+use super::words::HEADER_WORDS;
+use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::layout::{Layout, Position};
+use crate::front::shared::math::basic::resize;
+use crate::front::shared::pointer::{Home, Pointer, misaligned};
+use crate::front::shared::types::{Kind, TypeId};
+use crate::front::shared::{Operand, fits};
+use crate::interface::{Resource, ResourceId, ResourceKind};
+use crate::ir::{Cache, Comparison, Op, Sign, Value};
+use crate::storage::{Arena, List};
+
+/// The lower bits are for the storage buffers, in order, with one for each element of an array.
+const MAX_BUFFERS: u32 = u32::BITS - 1;
+const SHARED: u32 = 1 << MAX_BUFFERS;
+
+/// What pointer values have been made to point into.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Pointees {
+    memories: u32,
+    /// Whether any is coherent or volatile. A value does not remember that, so all accesses then are.
+    is_volatile: bool,
+}
+
+#[derive(Clone, Copy)]
+struct PointerType {
+    /// The vector of two words that stands for it.
+    ty: TypeId,
+    pointee: TypeId,
+    layout: Layout,
+}
+
+pub struct VariablePointers<'f> {
+    pub is_enabled: bool,
+    /// In order.
+    types: List<'f, PointerType>,
+    /// By id: the `ArrayStride` of a pointer's type. It is filled when it is first needed.
+    strides: &'f mut [u32],
+    known: Pointees,
+    has_tested: bool,
+}
+
+impl<'f> VariablePointers<'f> {
+    pub fn new(arena: Arena<'f>) -> Self {
+        let (types, known) = (List::new(arena), Pointees::default());
+        Self { is_enabled: false, types, strides: &mut [], known, has_tested: false }
+    }
+
+    /// A build without the feature drops whatever this guards.
+    #[inline]
+    pub fn exist(&self) -> bool {
+        cfg!(feature = "khr-extensions") && !self.types.is_empty()
+    }
+
+    fn type_of(&self, ty: TypeId) -> Option<PointerType> {
+        let found = self.exist().then(|| self.types.binary_search_by_key(&ty, |it| it.ty))?;
+        found.ok().map(|index| self.types[index])
+    }
+
+    pub fn pointee(&self, ty: TypeId) -> Option<TypeId> {
+        self.type_of(ty).map(|it| it.pointee)
+    }
+}
+
+/// Each storage buffer that has bits, with the number of its first.
+fn buffers<'a>(resources: &'a [Resource]) -> impl Iterator<Item = (ResourceId, u32, u32)> + 'a {
+    let buffers =
+        resources.iter().enumerate().filter(|(_, it)| it.kind == ResourceKind::StorageBuffer);
+    buffers.scan(0, |next, (index, it)| {
+        let first = core::mem::replace(next, *next + it.count);
+        (*next <= MAX_BUFFERS).then_some((ResourceId::new(index), first, it.count))
+    })
+}
+
+impl Translator<'_, '_, '_> {
+    /// `None` for a pointer that cannot be a value.
+    pub fn variable_pointer_type(&mut self, class: u32, pointee: u32) -> Result<Option<TypeId>> {
+        let layout = match StorageClass::from_u32(class) {
+            _ if !cfg!(feature = "khr-extensions") || !self.pointers.is_enabled => return Ok(None),
+            Some(StorageClass::StorageBuffer) => Layout::Declared,
+            Some(StorageClass::Workgroup) => Layout::Packed,
+            _ => return Ok(None),
+        };
+        let (pointee, types) = (self.type_of(pointee)?, &mut self.draft.types);
+        let ty = types.add(types.vector(TypeId::WORD, 2)?)?;
+        self.pointers.types.push(PointerType { ty, pointee, layout })?;
+        Ok(Some(ty))
+    }
+
+    /// The pointer that a value in the pool stands for, if its type is such.
+    pub fn value_as_pointer(&self, ty: TypeId, start: u32) -> Option<Pointer> {
+        let PointerType { pointee, layout, .. } = self.pointers.type_of(ty)?;
+        let &[memory, offset] = self.draft.pool.get(start as usize..)?.first_chunk()?;
+        let pointer = Pointer::new(Home::Chosen(memory), Position::new(pointee, layout));
+        let is_words = self.draft.builder.ty(offset) == self.draft.builder.ty(memory);
+        is_words.then_some(Pointer { dynamic: Some(offset), ..pointer })
+    }
+
+    /// Puts a pointer's two words in the pool.
+    pub fn pointer_as_value(&mut self, pointer: Pointer) -> Result<Operand> {
+        let innermost = &self.draft.types[self.draft.types[pointer.ty()].innermost];
+        if pointer.outer_arrays > 0
+            || innermost.kind == Kind::Matrix
+            || pointer.position.is_strided(&self.draft.types)
+        {
+            return Err(malformed!(
+                "a pointer to a matrix, or to an array of blocks, is used as a value"
+            ));
+        }
+        let (start, words) = (self.draft.pool_end(), self.pointer_words(&pointer)?);
+        self.draft.pool.extend_from_slice(&words)?;
+        Ok(Operand { ty: self.pointers.types[0].ty, start, len: 2 })
+    }
+
+    fn pointer_words(&mut self, pointer: &Pointer) -> Result<[Value; 2]> {
+        let b = &mut self.draft.builder;
+        let (memory, memories) = match pointer.home {
+            Home::Chosen(memory) => (memory, 0),
+            Home::Shared => (b.u32(SHARED)?, SHARED),
+            Home::Buffer(id) if !pointer.is_read_only() => {
+                let found = buffers(&self.draft.shader.resources).find(|it| it.0 == id);
+                let (_, first, count) =
+                    found.ok_or(limit!("storage buffers with variable pointers", MAX_BUFFERS))?;
+                let bit = b.u32(1 << first)?;
+                let memory = pointer.element.map_or(Ok(bit), |element| b.shl(bit, element))?;
+                (memory, ((1 << count) - 1) << first & b.body().possible_bits(memory) as u32)
+            }
+            _ => return Err(malformed!("a pointer of this storage class is used as a value")),
+        };
+        let offset = self.whole_offset(pointer)?;
+        let (before, known) = (self.pointees(), &mut self.pointers.known);
+        known.memories |= memories;
+        known.is_volatile |= matches!(pointer.position.cache, Cache::Coherent | Cache::Volatile);
+        if self.pointees() != before && self.pointers.has_tested && self.draft.open_loops > 0 {
+            self.foresight.pointees = self.pointees();
+        }
+        self.draft.spend(self.draft.shader.resources.len() as u32 / 16)?;
+        Ok([memory, offset])
+    }
+
+    fn pointees(&self) -> Pointees {
+        let (now, earlier) = (self.pointers.known, self.foresight.pointees);
+        Pointees {
+            memories: now.memories | earlier.memories,
+            is_volatile: now.is_volatile || earlier.is_volatile,
+        }
+    }
+
+    fn whole_offset(&mut self, pointer: &Pointer) -> Result<Value> {
+        let b = &mut self.draft.builder;
+        let fixed = b.u32(pointer.position.offset)?;
+        Ok(pointer.dynamic.map_or(Ok(fixed), |dynamic| b.iadd(dynamic, fixed))?)
+    }
+
+    /// Makes an access to each memory that a pointer may point into, where it does.
+    fn for_each_pointee(
+        &mut self,
+        pointer: Pointer,
+        memory: Value,
+        access: &mut dyn FnMut(&mut Self, Pointer) -> Result<()>,
+    ) -> Result<()> {
+        let Pointees { memories, is_volatile } = self.pointees();
+        let class = if pointer.position.layout == Layout::Packed { SHARED } else { !SHARED };
+        let body = self.draft.builder.body();
+        let (mut left, is_known) =
+            (memories & class & body.possible_bits(memory) as u32, body.constant(memory).is_some());
+        self.pointers.has_tested |= !is_known;
+        let has_choice = left.count_ones() > 1;
+        while let Some(number) = left.checked_ilog2() {
+            left -= 1 << number;
+            self.draft.spend(1 + self.draft.shader.resources.len() as u32 / 16)?;
+            let (mut chosen, b) =
+                (Pointer { home: Home::Shared, ..pointer }, &mut self.draft.builder);
+            let mut buffers = buffers(&self.draft.shader.resources);
+            if let Some((id, first, _)) = buffers.find(|&(_, first, count)| number < first + count)
+            {
+                (chosen.home, chosen.element) = (Home::Buffer(id), Some(b.u32(number - first)?));
+                if is_volatile {
+                    chosen.position.cache = Cache::Volatile;
+                }
+            }
+            drop(buffers);
+            if has_choice {
+                let is_meant =
+                    b.with_integer(Op::ICmp(Comparison::Eq, Sign::Unsigned), memory, 1 << number)?;
+                b.begin_if(is_meant)?;
+            }
+            access(self, chosen)?;
+            if has_choice {
+                self.draft.builder.end()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts in the pool what `read` gives for the memory that is meant, or zeros if there is none.
+    pub fn read_chosen(
+        &mut self,
+        pointer: Pointer,
+        memory: Value,
+        read: &dyn Fn(&mut Self, Pointer) -> Result<Option<Operand>>,
+    ) -> Result<Operand> {
+        let (ty, start) = (pointer.ty(), self.draft.pool_end());
+        let first = self.draft.declare_variables(ty)?;
+        self.for_each_pointee(pointer, memory, &mut |this, chosen| {
+            read(this, chosen)?
+                .map_or(Ok(()), |value| this.draft.write_where(None, first, value))?;
+            this.draft.pool.truncate(start as usize);
+            Ok(())
+        })?;
+        let len = self.draft.types[ty].scalars();
+        for index in 0..len as usize {
+            self.draft.pool.push(self.draft.builder.read(first.offset(index))?)?;
+        }
+        Ok(Operand { ty, start, len })
+    }
+
+    pub fn store_chosen(&mut self, pointer: Pointer, memory: Value, value: Operand) -> Result<()> {
+        self.for_each_pointee(pointer, memory, &mut |this, chosen| this.draft.store(chosen, value))
+    }
+
+    /// The distance between the elements that the pointer `id` is one of.
+    fn element_stride(&mut self, id: u32, pointer: &Pointer) -> Result<u32> {
+        let info = &self.draft.types[pointer.ty()];
+        let alignment = info.widest_scalar();
+        let stride = match (pointer.home, pointer.position.layout) {
+            // Workgroup memory is laid out here, whatever the module says.
+            (Home::Shared | Home::Chosen(_), layout @ Layout::Packed) => {
+                info.extents[layout].close(layout).size
+            }
+            (Home::Buffer(_) | Home::Chosen(_), _) if info.is_block => {
+                return Err(unsupported!("pointer arithmetic on whole blocks"));
+            }
+            (Home::Buffer(_) | Home::Chosen(_), _) => self.declared_stride(id)?,
+            _ => return Err(malformed!("pointer arithmetic in this storage class")),
+        };
+        match stride {
+            0 => Err(malformed!("the pointer's type has no stride")),
+            _ if !stride.is_multiple_of(alignment) => Err(misaligned()),
+            _ => Ok(stride),
+        }
+    }
+
+    /// A pointer does not keep its type, so the types of all are looked up once.
+    fn declared_stride(&mut self, id: u32) -> Result<u32> {
+        if self.pointers.strides.is_empty() {
+            let (strides, mut at) = (self.draft.scratch.slice(self.ids.len(), 0)?, HEADER_WORDS);
+            while at < self.words.len() {
+                let (opcode, operands) = self.words.raw_instruction(at)?;
+                at += 1 + operands.len();
+                let [first, second] = [0, 1].map(|index| operands.optional(index).unwrap_or(0));
+                let (id, stride) = match Spv::from_u32(opcode.into()) {
+                    Some(Spv::TypePointer) if self.ids.get(first as usize).is_some() => {
+                        self.draft.spend(1)?;
+                        (first, self.decorations.of(first).stride)
+                    }
+                    Some(op) if may_give_pointer(op) => {
+                        (second, strides.get(first as usize).copied())
+                    }
+                    _ => continue,
+                };
+                strides
+                    .get_mut(id as usize)
+                    .into_iter()
+                    .for_each(|slot| *slot = stride.unwrap_or(0));
+            }
+            self.pointers.strides = strides;
+        }
+        Ok(self.pointers.strides.get(id as usize).copied().unwrap_or(0))
+    }
+
+    /// `OpPtrAccessChain`
+    pub fn element_chain(&mut self, operation: Operation) -> Result<()> {
+        let base = operation.operands.get(0)?;
+        let (mut pointer, element) = (self.pointer(base)?, self.index(operation.operands.get(1)?)?);
+        if self.draft.builder.body().constant(element) != Some(0) {
+            let (stride, offset) =
+                (self.element_stride(base, &pointer)?, self.whole_offset(&pointer)?);
+            let b = &mut self.draft.builder;
+            let moved = b
+                .with_integer(Op::IMul, element, stride.into())
+                .and_then(|it| b.iadd(offset, it))?;
+            (pointer.dynamic, pointer.position.offset) = (Some(moved), 0);
+        }
+        self.step_and_define(operation.id, pointer, operation.operands.skip(2))
+    }
+
+    /// `OpPtrEqual`, `OpPtrNotEqual` and `OpPtrDiff`
+    pub fn compare_pointers(&mut self, op: Spv, operation: Operation) -> Result<()> {
+        let ids = [operation.operands.get(0)?, operation.operands.get(1)?];
+        let (first, second) = (self.pointer(ids[0])?, self.pointer(ids[1])?);
+        let ([memory, offset], [other_memory, other_offset]) =
+            (self.pointer_words(&first)?, self.pointer_words(&second)?);
+        let result = if op == Spv::PtrDiff {
+            let (stride, info) =
+                (self.element_stride(ids[0], &first)?, &self.draft.types[operation.ty]);
+            fits(info.kind == Kind::Scalar)?;
+            let b = &mut self.draft.builder;
+            let bytes = b.isub(offset, other_offset)?;
+            let elements = b.with_integer(Op::IDiv(Sign::Signed), bytes, stride.into())?;
+            resize(b, elements, info.scalar, Sign::Signed)?
+        } else {
+            let b = &mut self.draft.builder;
+            let same_memory = b.ucmp(Comparison::Eq, memory, other_memory)?;
+            let equal = b
+                .ucmp(Comparison::Eq, offset, other_offset)
+                .and_then(|it| b.and(same_memory, it))?;
+            if op == Spv::PtrEqual { equal } else { b.not(equal)? }
+        };
+        self.define_values(operation, &[result])
+    }
+}
+
+fn may_give_pointer(op: Spv) -> bool {
+    use Spv::*;
+    matches!(
+        op,
+        Variable | AccessChain | InBoundsAccessChain | PtrAccessChain | FunctionParameter
+            // As values
+            | FunctionCall | CopyObject | Select | Phi | Load | CompositeExtract | ConstantNull | Undef
+    )
+}
