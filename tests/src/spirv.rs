@@ -12,7 +12,7 @@ use spirv::{
 };
 
 const VERSION_1_3: u32 = 0x0001_0300;
-const NUMBERS: std::ops::Range<u32> = 0..6000;
+const NUMBERS: std::ops::Range<u32> = 0..6100;
 
 type Names = HashMap<String, u32>;
 

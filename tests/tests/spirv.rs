@@ -87,6 +87,92 @@ fn halves_round_as_the_modes_and_decorations_say() {
 }
 
 #[test]
+fn a_pointer_passes_through_phis_calls_and_variables_into_another_buffer() {
+    let bytes = |words: [u32; 4]| Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes));
+    let buffers = [0, 1].map(|binding| Binding::new(0, binding));
+    in_each_folding(&assemble(&source("pointers")), &defaults(), |shader| {
+        for (count, results, contents) in [
+            (0, [0, 1, 1, 0], [[3, 2, 3, 4], [10, 20, 30, 40]]),
+            (1, [1, 2, 0, u32::MAX], [[0, 4, 3, 4], [10, 20, 30, 40]]),
+            (4, [53, 40, 0, u32::MAX], [[0, 1, 3, 4], [10, 2, 3, 42]]),
+        ] {
+            let mut device = Device::default();
+            let given = [[1, 2, 3, 4], [10, 20, 30, 40]].map(bytes);
+            device.storage_buffers.extend(buffers.into_iter().zip(given));
+            assert_eq!(run_vertex(shader, &mut device, &[count]), results);
+            assert_eq!(buffers.map(|it| device.storage_buffers[&it].clone()), contents.map(bytes));
+        }
+    });
+    assert_refused(&edited("pointers", "OpDecorate %to_word ArrayStride 4", ""), "has no stride");
+    assert_refused(&edited("pointers", "%jumps %other", "%jumps %count_at"), "this storage class");
+}
+
+/// What `body` makes of the input words `%x` and `%y`, which must be the same in each folding.
+fn word_of(modes: &str, constants: &str, body: &str, inputs: [u32; 2]) -> u32 {
+    let module = assemble(&format!(
+        "OpCapability Shader\nOpCapability DotProduct\nOpCapability DenormPreserve
+        OpMemoryModel Logical GLSL450\nOpEntryPoint Vertex %main \"main\" %in %out\n{modes}
+        OpDecorate %in Location 0\nOpDecorate %out Location 0
+        %void = OpTypeVoid\n%plain = OpTypeFunction %void\n%uint = OpTypeInt 32 0
+        %float = OpTypeFloat 32\n%pair = OpTypeVector %uint 2\n{constants}
+        %to_in = OpTypePointer Input %pair\n%to_out = OpTypePointer Output %uint
+        %in = OpVariable %to_in Input\n%out = OpVariable %to_out Output
+        %main = OpFunction %void None %plain\n%entry = OpLabel\n%xy = OpLoad %pair %in
+        %x = OpCompositeExtract %uint %xy 0\n%y = OpCompositeExtract %uint %xy 1
+        %result = {body}\nOpStore %out %result\nOpReturn\nOpFunctionEnd"
+    ));
+    let run = |shader: &Shader| run_vertex::<1>(shader, &mut Device::default(), &inputs)[0];
+    let results = FOLDINGS.map(|folding| read(&module, &defaults(), folding, run).unwrap());
+    assert_eq!(results, [results[0]; 3], "{body}");
+    results[0]
+}
+
+#[test]
+fn integer_dot_products_extend_and_saturate_by_their_signs() {
+    let ends = "%most = OpConstant %uint 2147483647\n%least = OpConstant %uint -2147483648
+        %ones = OpConstant %uint -1";
+    for (body, expected) in [
+        ("OpSDot %uint %x %y 0", -20),
+        ("OpUDot %uint %x %y 0", 4076),
+        ("OpSUDot %uint %x %y 0", 492),
+        ("OpSDotAccSat %uint %x %y %least 0", i32::MIN),
+        ("OpSDotAccSat %uint %x %y %most 0", i32::MAX - 20),
+        ("OpUDotAccSat %uint %x %y %ones 0", -1),
+        ("OpUDotAccSat %uint %x %y %most 0", i32::MIN + 4075),
+        ("OpSUDotAccSat %uint %x %y %most 0", i32::MAX),
+    ] {
+        assert_eq!(
+            word_of("", ends, body, [0x04fd_02ff, 0x0506_f908]).cast_signed(),
+            expected,
+            "{body}"
+        );
+    }
+    assert_eq!(word_of("", "", "OpSDot %uint %xy %xy", [-3i32 as u32, 4]), 25);
+}
+
+#[test]
+fn float_controls_reach_arithmetic_signs_and_specialisation_constants() {
+    const ONE: u32 = 0x3f80_0000;
+    let narrowed = "%double = OpTypeFloat 64\n%nearly_one = OpConstant %double -1 1072693247
+        %narrowed = OpSpecConstantOp %float FConvert %nearly_one";
+    for (mode, body, inputs, usual, controlled) in [
+        ("DenormPreserve 32", "OpFAdd %float %x %y", [1, 2], 0, 3),
+        ("DenormFlushToZero 32", "OpFNegate %float %x", [1, 0], 0x8000_0001, 0x8000_0000),
+        ("RoundingModeRTZ 32", "OpFSub %float %x %y", [ONE, 0x0100_0000], ONE, ONE - 1),
+        ("RoundingModeRTZ 32", "OpFMul %float %x %x", [0x7f00_0000, 0], 0x7f80_0000, 0x7f7f_ffff),
+        ("RoundingModeRTZ 64", "OpFSub %float %x %y", [ONE, 0x0100_0000], ONE, ONE),
+        ("RoundingModeRTZ 32", "OpCopyObject %float %narrowed", [0, 0], ONE, ONE - 1),
+    ] {
+        let modes = ["", &format!("OpExecutionMode %main {mode}")];
+        assert_eq!(
+            modes.map(|modes| word_of(modes, narrowed, body, inputs)),
+            [usual, controlled],
+            "{mode}"
+        );
+    }
+}
+
+#[test]
 fn cases_fall_into_each_other_in_any_order_of_blocks() {
     in_each_folding(&assemble(&source("scattered_cases")), &defaults(), |shader| {
         for (n, expected) in [(1, 32), (11, 8), (2, 4), (5, 17)] {
@@ -235,7 +321,7 @@ fn a_module_that_is_cut_short_anywhere_is_refused() {
 fn mistakes_are_named() {
     let cases = [
         ("OpCapability Shader", "OpCapability Vector16", "capability Vector16"),
-        ("OpIAdd %uint %a %b", "OpPtrEqual %bool %a %b", "instruction OpPtrEqual"),
+        ("OpIAdd %uint %a %b", "OpConvertPtrToU %uint %a", "instruction OpConvertPtrToU"),
         ("OpIAdd %uint %a %b", "OpIAdd %uint %a %bool", "not a value"),
         ("OpIAdd %uint %d %c10", "OpIAdd %bool %d %c10", "wrong type"),
         ("OpIAdd %uint %a %b", "OpIAdd %uint %a", "an operand is missing"),

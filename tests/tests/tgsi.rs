@@ -88,7 +88,7 @@ fn limits_are_named() {
 }
 
 #[test]
-fn inlining_and_looking_ahead_have_limits() {
+fn inlining_has_limits() {
     // Subroutine n calls the next one `calls` times.
     let chain = |depth: usize, calls: usize| {
         let call = |n: usize| format!("CAL :{}\n", 2 + n * (calls + 2));
@@ -98,11 +98,8 @@ fn inlining_and_looking_ahead_have_limits() {
     };
     assert_eq!(chain(32, 1).err(), None);
     assert!(chain(33, 1).unwrap_err().contains("32 nested calls"));
-    let padded =
-        format!("VERT\n{}END\nBGNSUB\n{}ENDSUB\n", "CAL :1001\n".repeat(1000), " ".repeat(1 << 20));
-    let padded = padded.replace("BGNSUB\n ", "BGNSUB\nNOP ");
-    assert!(chain(32, 2).unwrap_err().contains("once calls are inlined"));
-    assert!(printed(&padded).unwrap_err().contains("4194304 instructions read"));
+    let error = chain(32, 2).unwrap_err();
+    assert!(error.contains("once calls are inlined"), "{error}");
 }
 
 #[test]

@@ -888,6 +888,14 @@ typedef struct WarpsmithTeraScaleState {
   uint32_t lds_output_words;
   // The same for the patch's own values, which start with its levels.
   uint32_t lds_patch_words;
+  // On Evergreen and Cayman, whether singles round towards zero: `SINGLE_ROUND` in `SQ_PGM_RESOURCES_2`.
+  bool truncates_singles;
+  // The same for `DOUBLE_ROUND`.
+  bool truncates_doubles;
+  // Whether to set `ALLOW_SINGLE_DENORM_IN` and `_OUT` there.
+  bool single_denormals;
+  // The same for `ALLOW_DOUBLE_DENORM_IN` and `_OUT`.
+  bool double_denormals;
 } WarpsmithTeraScaleState;
 
 // Up to four words that the code reads or writes, and where the driver must put or find them.

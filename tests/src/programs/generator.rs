@@ -3,6 +3,7 @@
 //! Programs avoid what is undefined, since a run that meets it compares nothing.
 
 use warpsmith::internals::chip::Isa;
+use warpsmith::internals::interface::FloatControl;
 use warpsmith::internals::interface::Shape;
 use warpsmith::internals::ir::{
     Builder, Denormals, Folding, Label, Op, Shader, Type, Value, Variable,
@@ -120,6 +121,7 @@ pub fn generate(mut choices: Choices<'_>, target: Target, is_exact: bool) -> Str
         counters: 0,
     };
     generator.program();
+    generator.choose_float_controls(target, is_exact);
     let resources = generator.resource_lines();
     let Generator { builder, mut shader, .. } = generator;
     builder.finish(&mut shader.body).unwrap();
@@ -142,6 +144,23 @@ impl Generator<'_, '_> {
             self.statement();
         }
         self.write_results();
+    }
+
+    /// Nothing is folded here, so they can come last.
+    fn choose_float_controls(&mut self, target: Target, is_exact: bool) {
+        use FloatControl::{FlushDenormals64, Truncate64};
+        let has_state = matches!(target.isa(), Isa::Evergreen | Isa::Cayman);
+        if !(has_state || target.isa().is_nvidia()) || !self.choices.one_in(6) {
+            return;
+        }
+        for &control in FloatControl::ALL {
+            // TeraScale's quotients and roots of doubles are then only near the nearest.
+            let is_off = control == FlushDenormals64 && !has_state
+                || control == Truncate64 && has_state && is_exact;
+            if self.choices.one_in(2) && !is_off {
+                self.shader.set_controls(self.shader.modes.float_controls.with(control));
+            }
+        }
     }
 
     pub fn emit(&mut self, op: Op, args: &[Value]) -> Value {

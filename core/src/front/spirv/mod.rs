@@ -26,6 +26,7 @@ mod image;
 mod instruction;
 mod locals;
 mod memory;
+mod pointer_arithmetic;
 mod product;
 mod subgroup;
 mod switch;

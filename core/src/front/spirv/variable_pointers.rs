@@ -8,17 +8,14 @@
 //! A loop can carry a pointer back to an access that was read before its memory was known. The module
 //! is then read again.
 
-use spirv::{Op as Spv, StorageClass};
+use spirv::StorageClass;
 
 use super::Translator;
-use super::ids::Operation;
-use super::words::HEADER_WORDS;
-use crate::error::{Result, limit, malformed, unsupported};
+use crate::error::{Result, limit, malformed};
+use crate::front::shared::Operand;
 use crate::front::shared::layout::{Layout, Position};
-use crate::front::shared::math::basic::resize;
-use crate::front::shared::pointer::{Home, Pointer, misaligned};
+use crate::front::shared::pointer::{Home, Pointer};
 use crate::front::shared::types::{Kind, TypeId};
-use crate::front::shared::{Operand, fits};
 use crate::interface::{Resource, ResourceId, ResourceKind};
 use crate::ir::{Cache, Comparison, Op, Sign, Value};
 use crate::storage::{Arena, List};
@@ -48,7 +45,7 @@ pub struct VariablePointers<'f> {
     /// In order.
     types: List<'f, PointerType>,
     /// By id: the `ArrayStride` of a pointer's type. It is filled when it is first needed.
-    strides: &'f mut [u32],
+    pub strides: &'f mut [u32],
     known: Pointees,
     has_tested: bool,
 }
@@ -125,7 +122,7 @@ impl Translator<'_, '_, '_> {
         Ok(Operand { ty: self.pointers.types[0].ty, start, len: 2 })
     }
 
-    fn pointer_words(&mut self, pointer: &Pointer) -> Result<[Value; 2]> {
+    pub fn pointer_words(&mut self, pointer: &Pointer) -> Result<[Value; 2]> {
         let b = &mut self.draft.builder;
         let (memory, memories) = match pointer.home {
             Home::Chosen(memory) => (memory, 0),
@@ -159,7 +156,7 @@ impl Translator<'_, '_, '_> {
         }
     }
 
-    fn whole_offset(&mut self, pointer: &Pointer) -> Result<Value> {
+    pub fn whole_offset(&mut self, pointer: &Pointer) -> Result<Value> {
         let b = &mut self.draft.builder;
         let fixed = b.u32(pointer.position.offset)?;
         Ok(pointer.dynamic.map_or(Ok(fixed), |dynamic| b.iadd(dynamic, fixed))?)
@@ -231,105 +228,4 @@ impl Translator<'_, '_, '_> {
     pub fn store_chosen(&mut self, pointer: Pointer, memory: Value, value: Operand) -> Result<()> {
         self.for_each_pointee(pointer, memory, &mut |this, chosen| this.draft.store(chosen, value))
     }
-
-    /// The distance between the elements that the pointer `id` is one of.
-    fn element_stride(&mut self, id: u32, pointer: &Pointer) -> Result<u32> {
-        let info = &self.draft.types[pointer.ty()];
-        let alignment = info.widest_scalar();
-        let stride = match (pointer.home, pointer.position.layout) {
-            // Workgroup memory is laid out here, whatever the module says.
-            (Home::Shared | Home::Chosen(_), layout @ Layout::Packed) => {
-                info.extents[layout].close(layout).size
-            }
-            (Home::Buffer(_) | Home::Chosen(_), _) if info.is_block => {
-                return Err(unsupported!("pointer arithmetic on whole blocks"));
-            }
-            (Home::Buffer(_) | Home::Chosen(_), _) => self.declared_stride(id)?,
-            _ => return Err(malformed!("pointer arithmetic in this storage class")),
-        };
-        match stride {
-            0 => Err(malformed!("the pointer's type has no stride")),
-            _ if !stride.is_multiple_of(alignment) => Err(misaligned()),
-            _ => Ok(stride),
-        }
-    }
-
-    /// A pointer does not keep its type, so the types of all are looked up once.
-    fn declared_stride(&mut self, id: u32) -> Result<u32> {
-        if self.pointers.strides.is_empty() {
-            let (strides, mut at) = (self.draft.scratch.slice(self.ids.len(), 0)?, HEADER_WORDS);
-            while at < self.words.len() {
-                let (opcode, operands) = self.words.raw_instruction(at)?;
-                at += 1 + operands.len();
-                let [first, second] = [0, 1].map(|index| operands.optional(index).unwrap_or(0));
-                let (id, stride) = match Spv::from_u32(opcode.into()) {
-                    Some(Spv::TypePointer) if self.ids.get(first as usize).is_some() => {
-                        self.draft.spend(1)?;
-                        (first, self.decorations.of(first).stride)
-                    }
-                    Some(op) if may_give_pointer(op) => {
-                        (second, strides.get(first as usize).copied())
-                    }
-                    _ => continue,
-                };
-                strides
-                    .get_mut(id as usize)
-                    .into_iter()
-                    .for_each(|slot| *slot = stride.unwrap_or(0));
-            }
-            self.pointers.strides = strides;
-        }
-        Ok(self.pointers.strides.get(id as usize).copied().unwrap_or(0))
-    }
-
-    /// `OpPtrAccessChain`
-    pub fn element_chain(&mut self, operation: Operation) -> Result<()> {
-        let base = operation.operands.get(0)?;
-        let (mut pointer, element) = (self.pointer(base)?, self.index(operation.operands.get(1)?)?);
-        if self.draft.builder.body().constant(element) != Some(0) {
-            let (stride, offset) =
-                (self.element_stride(base, &pointer)?, self.whole_offset(&pointer)?);
-            let b = &mut self.draft.builder;
-            let moved = b
-                .with_integer(Op::IMul, element, stride.into())
-                .and_then(|it| b.iadd(offset, it))?;
-            (pointer.dynamic, pointer.position.offset) = (Some(moved), 0);
-        }
-        self.step_and_define(operation.id, pointer, operation.operands.skip(2))
-    }
-
-    /// `OpPtrEqual`, `OpPtrNotEqual` and `OpPtrDiff`
-    pub fn compare_pointers(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let ids = [operation.operands.get(0)?, operation.operands.get(1)?];
-        let (first, second) = (self.pointer(ids[0])?, self.pointer(ids[1])?);
-        let ([memory, offset], [other_memory, other_offset]) =
-            (self.pointer_words(&first)?, self.pointer_words(&second)?);
-        let result = if op == Spv::PtrDiff {
-            let (stride, info) =
-                (self.element_stride(ids[0], &first)?, &self.draft.types[operation.ty]);
-            fits(info.kind == Kind::Scalar)?;
-            let b = &mut self.draft.builder;
-            let bytes = b.isub(offset, other_offset)?;
-            let elements = b.with_integer(Op::IDiv(Sign::Signed), bytes, stride.into())?;
-            resize(b, elements, info.scalar, Sign::Signed)?
-        } else {
-            let b = &mut self.draft.builder;
-            let same_memory = b.ucmp(Comparison::Eq, memory, other_memory)?;
-            let equal = b
-                .ucmp(Comparison::Eq, offset, other_offset)
-                .and_then(|it| b.and(same_memory, it))?;
-            if op == Spv::PtrEqual { equal } else { b.not(equal)? }
-        };
-        self.define_values(operation, &[result])
-    }
-}
-
-fn may_give_pointer(op: Spv) -> bool {
-    use Spv::*;
-    matches!(
-        op,
-        Variable | AccessChain | InBoundsAccessChain | PtrAccessChain | FunctionParameter
-            // As values
-            | FunctionCall | CopyObject | Select | Phi | Load | CompositeExtract | ConstantNull | Undef
-    )
 }
