@@ -144,10 +144,6 @@ pub enum Op {
     /// `[bits]`: a handle of a texture, sampler or image, from the 32 bits that a driver gave it.
     Bindless,
     /// `[handle]`: the 32 bits that a driver gave a bound texture or image.
-    #[cfg_attr(
-        not(any(feature = "high-level", feature = "text")),
-        expect(dead_code, reason = "TGSI has none")
-    )]
     HandleBits,
     /// A handle of the workgroup's memory.
     Shared,
