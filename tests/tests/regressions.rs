@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `target NAME`, `opt none\|exact\|full`, `registers N` | Sets what follows. The defaults are `sm50`, `full` and no limit |
 //! | `abi generic\|cautious` | The second has the emulators' forms, and storage buffers at any word in compute shaders |
+//! | `feeds tess_control\|geometry` | Sets the stage that follows |
 //! | `ir`, `listing` | Makes the optimised IR or the disassembly the text to look in |
 //! | `has TEXT` | Finds the text, after the previous match |
 //! | `lacks TEXT` | Finds it nowhere |
@@ -21,7 +22,7 @@ use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::ir::Shader;
 use warpsmith::internals::ir::syntax::{Field, Words, parse_unsigned};
 use warpsmith::internals::reference::world::{Attributes, Device, Draw, Executor, Vertex};
-use warpsmith::{OptLevel, Program, Target, compile, disassemble, inspect};
+use warpsmith::{OptLevel, Program, Stage, Target, compile, disassemble, inspect};
 use warpsmith_tests::files_in;
 use warpsmith_tests::programs::{AMPLE_BYTES, Case, Verdict};
 
@@ -105,6 +106,9 @@ impl Test {
             ("opt", "exact") => self.case.opt_level = OptLevel::Exact,
             ("opt", "full") => self.case.opt_level = OptLevel::Full,
             ("abi", "generic" | "cautious") => self.case.is_cautious = operand == "cautious",
+            ("feeds", name) => {
+                self.case.feeds = Some(Stage::from_name(name).ok_or("no such stage")?)
+            }
             ("registers", limit) => self.case.max_registers = Some(limit.parse()?),
             ("ir", "") => {
                 (self.shown, self.matched) = (self.with_ir(|shader| shader.body.to_string())?, 0)

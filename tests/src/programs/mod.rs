@@ -64,6 +64,8 @@ pub struct Case {
     /// Whether the ABI is [`CAUTIOUS`].
     pub is_cautious: bool,
     pub max_registers: Option<u32>,
+    /// The stage that follows, which on TeraScale changes where the outputs go.
+    pub feeds: Option<Stage>,
     /// It has only operations that every chip must get right to the bit, so that the machine code
     /// can be compared with the program as written. That tests the lowerings too.
     pub is_exact: bool,
@@ -97,6 +99,7 @@ impl Case {
             target,
             opt_level: OptLevel::Full,
             max_registers: None,
+            feeds: None,
             is_cautious: false,
             is_exact: false,
             storage_share: 128,
@@ -112,7 +115,9 @@ impl Case {
         let (is_exact, storage_share) = (choices.one_in(2), choices.bits() as u8);
         let text = generator::generate(choices, target, is_exact);
         let is_cautious = target.isa().is_maxwell() && storage_share % 2 == 1;
-        Self { text, target, opt_level, is_cautious, max_registers, is_exact, storage_share }
+        let feeds =
+            [Stage::TessControl, Stage::Geometry].get(usize::from(storage_share % 4)).copied();
+        Self { text, target, opt_level, is_cautious, max_registers, feeds, is_exact, storage_share }
     }
 
     pub fn from_seed(seed: u64, targets: &[Target]) -> Self {
@@ -128,6 +133,8 @@ impl Case {
             options.abi = &CAUTIOUS;
         }
         (options.opt_level, options.max_registers) = (self.opt_level, self.max_registers);
+        options.feeds_tessellation = self.feeds == Some(Stage::TessControl);
+        options.feeds_geometry = self.feeds == Some(Stage::Geometry);
         options
     }
 
@@ -223,6 +230,7 @@ impl fmt::Display for Case {
         if self.is_cautious {
             writeln!(f, "#: abi cautious")?;
         }
+        self.feeds.map_or(Ok(()), |stage| writeln!(f, "#: feeds {stage}"))?;
         self.max_registers.map_or(Ok(()), |limit| writeln!(f, "#: registers {limit}"))?;
         write!(f, "#: verify{}\n{}", if self.is_exact { " exact" } else { "" }, self.text)
     }

@@ -4,12 +4,14 @@ use warpsmith::Stage;
 use warpsmith::internals::interface::{
     Attribute, Domain, Interpolation, Primitive, Spacing, SystemValue, Winding,
 };
-use warpsmith::internals::ir::{Axis, Detail, Location, Number, Op, Value};
+use warpsmith::internals::ir::{Axis, Comparison, Detail, Location, Number, Op, Sign, Value};
 
 use super::generator::{Generator, Kind};
 
 const RESULT_WORDS: u32 = 8;
 const INPUT_VERTICES: u32 = 3;
+const PATCH_VECTORS: [Attribute; 3] =
+    [Attribute::TESS_OUTER, Attribute::TESS_INNER, Attribute::PATCH];
 
 fn generic(word: u32) -> Attribute {
     Attribute::GENERIC.offset(word).unwrap()
@@ -24,7 +26,10 @@ impl Generator<'_, '_> {
             Stage::Compute => {
                 modes.workgroup_size = self.choices.pick(&[[8, 1, 1], [5, 3, 2], [35, 2, 1]])
             }
-            Stage::TessControl => modes.output_vertices = self.choices.pick(&[3, 4, 16]),
+            Stage::TessControl => {
+                modes.output_vertices = self.choices.pick(&[3, 4, 16, 32]);
+                modes.domain = Domain::ALL.get(self.choices.below(6)).copied();
+            }
             Stage::TessEvaluation => {
                 (modes.domain, modes.spacing) = (Some(Domain::Triangles), Some(Spacing::Equal));
                 modes.winding = Some(Winding::Clockwise);
@@ -117,6 +122,14 @@ impl Generator<'_, '_> {
             Stage::Fragment if kind == Kind::Int && self.choices.one_in(2) => {
                 return self.compute_input(kind);
             }
+            Stage::TessEvaluation if self.choices.one_in(4) => {
+                let attribute = match kind {
+                    Kind::Float => self.choices.pick(&PATCH_VECTORS).offset(word % 2),
+                    _ => Attribute::PATCH.offset(4 + word),
+                };
+                let vertex = self.word(0);
+                return self.emit(Op::Input(attribute.unwrap()), &[vertex]);
+            }
             Stage::Vertex | Stage::Fragment => self.word(0),
             _ if self.choices.one_in(4) && !self.variables.is_empty() => self.bounded(1, 0),
             _ => self.builder.u32(self.choices.below(INPUT_VERTICES as usize) as u32).unwrap(),
@@ -170,6 +183,23 @@ impl Generator<'_, '_> {
         self.emit(Op::Output(attribute), &[word]);
     }
 
+    /// One invocation writes neighbouring values of the patch. It gives the first.
+    fn patch_outputs(&mut self) -> Attribute {
+        let vector = self.choices.pick(&PATCH_VECTORS);
+        let words = if vector == Attribute::TESS_INNER { 2 } else { 4 };
+        let attributes =
+            (self.choices.below(words)..words).map(|it| vector.offset(it as u32).unwrap());
+        let outputs = Vec::from_iter(attributes.map(|it| (it, self.expression(Kind::Int, 1))));
+        let (invocation, writer) = (self.invocation(), self.choices.below(3) as u32);
+        let writes = self.with(Op::ICmp(Comparison::Eq, Sign::Unsigned), invocation, writer);
+        self.builder.begin_if(writes).unwrap();
+        for &(attribute, word) in &outputs {
+            self.emit(Op::Output(attribute), &[word]);
+        }
+        self.builder.end().unwrap();
+        outputs[0].0
+    }
+
     pub fn stage_statement(&mut self) {
         let special: &[Attribute] = match self.shader.stage {
             Stage::Fragment => &[Attribute::DEPTH, Attribute::SAMPLE_MASK],
@@ -192,9 +222,14 @@ impl Generator<'_, '_> {
                 self.emit(Op::Emit(stream), &[]);
             }
             Stage::TessControl if self.depth == 0 => {
-                self.output(spare);
+                let spare = if self.choices.one_in(2) {
+                    self.patch_outputs()
+                } else {
+                    self.output(spare);
+                    spare
+                };
                 self.emit(Op::Barrier, &[]);
-                let vertex = self.bounded(1, 1);
+                let vertex = if spare.is_per_patch() { self.word(0) } else { self.bounded(1, 1) };
                 let read = self.emit(Op::ReadOutput(spare), &[vertex]);
                 self.assign(Kind::Int, read);
                 self.emit(Op::Barrier, &[]);
