@@ -30,7 +30,7 @@ pub fn state(program: &Program<'_>) -> Option<TeraScaleState> {
     };
     match program.stage {
         _ if outlet == Outlet::Ring => state.input_ring_words = ring_reach(&usage.outputs),
-        Stage::Vertex if outlet == Outlet::Lds => {
+        Stage::Vertex if chip.is_late() && outlet == Outlet::Lds => {
             state.feeds_tessellation = true;
             state.lds_input_words = lds_reach(&usage.outputs, false);
         }

@@ -31,7 +31,7 @@ pub enum PatchValue {
     OutputPatchBytes,
     OutputVertexBytes,
     FirstOutput,
-    FirstPatchValue,
+    FirstLevel,
     InstancePatches = 12,
     /// 2³² over that.
     InstanceReciprocal,

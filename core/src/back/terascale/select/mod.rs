@@ -220,7 +220,7 @@ impl Selector<'_, '_> {
             Op::ReadOutput(attribute) if self.chip.is_late() => {
                 self.read_patch(attribute, Area::OutputVertices, args[0])?
             }
-            Op::Output(attribute) if self.outlet() == Outlet::Lds => {
+            Op::Output(attribute) if self.chip.is_late() && self.outlet() == Outlet::Lds => {
                 return self.write_patch(value, attribute);
             }
             Op::Output(attribute) => return self.output(attribute, args[0]),

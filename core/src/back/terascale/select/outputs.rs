@@ -55,7 +55,7 @@ impl Selector<'_, '_> {
                 self.captures.iter().try_for_each(|capture| self.stream_out(capture))?;
                 self.export_vertex()
             }
-            (Outlet::Lds, Stage::TessControl) => self.write_factors(),
+            (_, Stage::TessControl) if self.chip.is_late() => self.write_factors(),
             (_, Stage::Fragment) => self.export_pixels(),
             _ => Ok(()),
         }

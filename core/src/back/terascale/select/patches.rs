@@ -82,7 +82,7 @@ impl Selector<'_, '_> {
                     (this.place_in_group()?, OutputPatchBytes, this.patch_value(FirstOutput)?)
                 }
                 (Area::PatchValues, _) => {
-                    (this.place_in_group()?, OutputPatchBytes, this.patch_value(FirstPatchValue)?)
+                    (this.place_in_group()?, OutputPatchBytes, this.patch_value(FirstLevel)?)
                 }
                 (Area::InputVertices, _) if this.stage == Stage::Vertex => {
                     (vertex, InputVertexBytes, Arg::ZERO)
