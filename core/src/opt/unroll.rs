@@ -25,7 +25,7 @@ pub fn unroll(
     // A list that grew would keep the nested frame from giving its memory back.
     let mut plan = List::new(frame.arena());
     let loops = shader.body.regions().iter().filter(|region| region.kind == RegionKind::Loop);
-    plan.set_capacity(loops.count(), (RegionId::new(0), 0))?;
+    plan.set_capacity(loops.count())?;
     frame.arena().nested(|scratch| choose(&shader.body, scratch, &mut plan))?;
     if plan.is_empty() {
         return Ok(false);

@@ -10,6 +10,7 @@
 
 use core::cell::Cell;
 use core::mem::MaybeUninit;
+use core::ptr::NonNull;
 
 use super::Full;
 
@@ -116,6 +117,8 @@ impl Drop for Frame<'_> {
 }
 
 impl<'a> Arena<'a> {
+    pub(super) const GRAIN: usize = GRAIN;
+
     /// Takes `bytes` from this arena's end, and gives their offset.
     fn bump(self, bytes: usize) -> Result<usize, Full> {
         let Ends { low, high, least_free, depth, pin, .. } = self.ends;
@@ -176,29 +179,27 @@ impl<'a> Arena<'a> {
         self.bump(bytes).inspect_err(|_| edge.set(before))
     }
 
-    /// Changes the length of a list's slots. The arena's newest allocation leaves no waste behind.
+    /// Gives a range a new size, and keeps its first `kept` bytes. The arena's newest allocation leaves no
+    /// waste behind.
+    ///
+    /// # Safety
+    /// The old range must be empty or come from this arena, and after a success must not be used again.
+    /// `kept` must fit in both ranges.
     #[allow(unsafe_code)]
-    pub(super) fn resize<T: Copy>(
+    pub(super) unsafe fn reallocate(
         self,
-        slots: &mut &'a mut [T],
-        len: usize,
-        fill: T,
-    ) -> Result<(), Full> {
-        const { assert!(align_of::<T>() <= GRAIN) };
-        let (old, kept) = (slots.as_ptr(), slots.len().min(len));
-        let bytes = len.checked_mul(size_of::<T>()).ok_or(Full)?;
-        let offset = self.bump_again(old.cast(), size_of_val(*slots), bytes)?;
-        // SAFETY: as in `slice_with`, except that the new range may overlap the old one. A list has
-        // the only reference to that, which came from this arena and is replaced here.
+        old: NonNull<u8>,
+        old_bytes: usize,
+        bytes: usize,
+        kept: usize,
+    ) -> Result<NonNull<u8>, Full> {
+        let offset = self.bump_again(old.as_ptr(), old_bytes, bytes)?;
+        // SAFETY: as in `slice_with`, except that the new range may overlap the old one.
         unsafe {
-            let start = self.ends.base.add(offset).cast::<T>();
-            start.with_addr(old.addr()).copy_to(start, kept);
-            for index in kept..len {
-                start.add(index).write(fill);
-            }
-            *slots = core::slice::from_raw_parts_mut(start, len);
+            let start = self.ends.base.add(offset);
+            start.with_addr(old.addr().get()).copy_to(start, kept);
+            Ok(NonNull::new_unchecked(start))
         }
-        Ok(())
     }
 
     /// A slice whose element `i` is `element(i)`.
@@ -259,7 +260,7 @@ mod tests {
     fn churn(arena: Arena, outer: &mut dyn FnMut(u32), seed: &mut u32, levels: u32) {
         let mut lists = [(); 2].map(|()| crate::storage::List::new(arena));
         let mut push = |choice: u32| match lists.get_mut(choice as usize % 4) {
-            Some(list) if choice.is_multiple_of(7) => list.set_capacity(0, 0).unwrap(),
+            Some(list) if choice.is_multiple_of(7) => list.set_capacity(0).unwrap(),
             Some(list) => list.push(list.len() as u32 ^ levels << 16).unwrap(),
             None => outer(choice / 4),
         };
@@ -310,9 +311,9 @@ mod tests {
             assert_eq!(list.push(0), Err(Full));
             assert!(list.iter().copied().eq(0..128));
             list.truncate(13);
-            list.set_capacity(13, 0).unwrap();
+            list.set_capacity(13).unwrap();
             assert_eq!(arena.slice(180, 9u8).unwrap(), [9; 180]);
-            list.set_capacity(13, 0).unwrap();
+            list.set_capacity(13).unwrap();
             assert_eq!(list.push(0), Err(Full));
             assert!(list.iter().copied().eq(0..13));
             assert_eq!(older, [7; 3]);

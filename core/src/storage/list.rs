@@ -3,6 +3,7 @@
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 
+use super::slots::Slots;
 use super::{Arena, Full};
 
 const LEAST_CAPACITY: usize = 8;
@@ -10,10 +11,8 @@ const LEAST_CAPACITY: usize = 8;
 /// Unless the list is its arena's newest allocation, growing abandons the old elements' memory until
 /// the arena ends. So give a capacity if one is known.
 pub struct List<'a, T> {
-    slots: &'a mut [T],
-    len: usize,
+    slots: Slots<'a, T>,
     wanted_capacity: usize,
-    arena: Arena<'a>,
 }
 
 impl<'a, T: Copy> List<'a, T> {
@@ -23,7 +22,7 @@ impl<'a, T: Copy> List<'a, T> {
 
     /// The memory is taken when the first element arrives.
     pub fn with_capacity(arena: Arena<'a>, capacity: usize) -> Self {
-        Self { slots: &mut [], len: 0, wanted_capacity: capacity, arena }
+        Self { slots: Slots::new(arena), wanted_capacity: capacity }
     }
 
     /// Makes the next growth, if one is needed, go straight to `capacity`.
@@ -34,115 +33,111 @@ impl<'a, T: Copy> List<'a, T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Result<(), Full> {
-        match self.slots.get_mut(self.len) {
-            Some(slot) => *slot = item,
-            // Growing fills the new slots with the item.
-            None => self.grow(self.len + 1, item)?,
+        if self.len() >= self.slots.capacity() {
+            self.grow(self.len() + 1)?;
         }
-        self.len += 1;
+        self.slots.push(item);
         Ok(())
     }
 
     #[inline]
     #[cfg(feature = "compiler")]
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), Full> {
-        let end = self.len + items.len();
-        if let Some(&fill) = items.first().filter(|_| end > self.slots.len()) {
-            self.grow(end, fill)?;
-        }
+        self.make_room(self.len() + items.len())?;
         // Most are so short that a call to copy them would cost more.
-        self.slots[self.len..end].iter_mut().zip(items).for_each(|(slot, &item)| *slot = item);
-        self.len = end;
+        items.iter().for_each(|&item| self.slots.push(item));
         Ok(())
     }
 
     #[cfg(feature = "compiler")]
     pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {
-        let old_slots = self.len.min(len)..self.slots.len().min(len);
-        if len > self.slots.len() {
-            self.grow(len, fill)?;
-        }
-        self.slots[old_slots].fill(fill);
-        self.len = len;
+        self.make_room(len)?;
+        (self.len()..len).for_each(|_| self.slots.push(fill));
+        self.truncate(len);
         Ok(())
     }
 
     #[inline]
     #[cfg(feature = "compiler")]
     pub fn pop(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
-        Some(self.slots[self.len])
+        let &item = self.last()?;
+        self.truncate(self.len() - 1);
+        Some(item)
     }
 
     #[cfg(feature = "compiler")]
     pub fn swap_remove(&mut self, index: usize) -> T {
-        let item = self[index];
-        self.len -= 1;
-        self.slots[index] = self.slots[self.len];
+        let (item, last) = (self[index], self.len() - 1);
+        self[index] = self[last];
+        self.truncate(last);
         item
     }
 
     #[cfg(feature = "compiler")]
     pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
-        let mut kept = 0;
-        for index in 0..self.len {
-            if keep(&mut self.slots[index]) {
+        let (items, mut kept) = (&mut **self, 0);
+        for index in 0..items.len() {
+            if keep(&mut items[index]) {
                 if kept < index {
-                    self.slots[kept] = self.slots[index];
+                    items[kept] = items[index];
                 }
-
                 kept += 1;
             }
         }
-        self.len = kept;
+        self.truncate(kept);
     }
 
     #[inline]
     #[cfg(feature = "compiler")]
     pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+        self.slots.truncate(len);
     }
 
     #[cfg(feature = "compiler")]
     pub fn clear(&mut self) {
-        self.len = 0;
+        self.truncate(0);
     }
 
     #[cfg(feature = "compiler")]
     pub fn into_slice(self) -> &'a mut [T] {
-        &mut self.slots[..self.len]
+        self.slots.into_used()
     }
 
     /// Takes memory, or gives it back, at once. All elements are kept.
-    pub fn set_capacity(&mut self, capacity: usize, fill: T) -> Result<(), Full> {
+    pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Full> {
         self.wanted_capacity = 0;
-        self.arena.resize(&mut self.slots, capacity.max(self.len), fill)
+        self.slots.set_capacity(capacity)
+    }
+
+    #[inline]
+    #[cfg(feature = "compiler")]
+    fn make_room(&mut self, needed: usize) -> Result<(), Full> {
+        if needed > self.slots.capacity() { self.grow(needed) } else { Ok(()) }
     }
 
     #[cold]
-    fn grow(&mut self, needed: usize, fill: T) -> Result<(), Full> {
-        let capacity = if self.wanted_capacity >= needed {
+    fn grow(&mut self, needed: usize) -> Result<(), Full> {
+        self.set_capacity(if self.wanted_capacity >= needed {
             self.wanted_capacity
         } else {
-            needed.max(self.slots.len().saturating_mul(2)).max(LEAST_CAPACITY)
-        };
-        self.set_capacity(capacity, fill)
+            needed.max(self.slots.capacity().saturating_mul(2)).max(LEAST_CAPACITY)
+        })
     }
 }
 
 impl<T> Deref for List<'_, T> {
     type Target = [T];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.slots[..self.len]
+        self.slots.used()
     }
 }
 
 impl<T> DerefMut for List<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.slots[..self.len]
+        self.slots.used_mut()
     }
 }
 

@@ -10,6 +10,8 @@ mod arena;
 mod bit_set;
 #[cfg(any(feature = "compiler", feature = "reference"))]
 mod list;
+#[cfg(any(feature = "compiler", feature = "reference"))]
+mod slots;
 #[cfg(feature = "compiler")]
 mod sort;
 

@@ -7,7 +7,7 @@ use super::encode::{CodeWriter, closed_bytes, instruction_address};
 use super::inspect::View;
 use super::layout::instructions::vanishes;
 use super::layout::{Line, Listing, shorten_jumps};
-use super::machine::{Function, Inst, Routine};
+use super::machine::{Function, Routine};
 use super::select::{Entry, select};
 use super::survey::{emulator_fault, note_units, tessellator_fault};
 use crate::chip::capabilities::nvidia::{Chip, Timing};
@@ -191,7 +191,7 @@ fn compile<'s>(
     )?;
     // The estimate can be far too high. A little room stays, since spilling adds instructions.
     let count = function.insts.len();
-    function.insts.set_capacity(count + count / 16, Inst::UNUSED)?;
+    function.insts.set_capacity(count + count / 16)?;
     #[cfg(feature = "simulator")]
     function.first_slot.get_or_insert(function.local_bytes);
     show!(context, Pass::Select, count, View::selected(&function));

@@ -333,16 +333,8 @@ pub struct Function<'a> {
 impl<'a> Function<'a> {
     /// The instructions are allocated last, so that their large list can change its size in place.
     pub fn new(arena: Arena<'a>, expected: usize) -> Result<Self, Full> {
-        let unused = Register {
-            file: File::Words,
-            role: Role::Plain,
-            span: 1,
-            lane: 0,
-            is_traced: false,
-            home: 0,
-        };
         let mut registers = List::new(arena);
-        registers.set_capacity(expected + expected / 4, unused)?;
+        registers.set_capacity(expected + expected / 4)?;
         Ok(Self {
             insts: List::with_capacity(arena, expected),
             registers,
