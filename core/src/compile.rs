@@ -2,7 +2,6 @@
 
 use core::mem::MaybeUninit;
 
-use crate::chip::Numbering;
 use crate::error::{Error, ErrorKind, Failure, Place, Result, unsupported};
 #[cfg(feature = "any-terascale")]
 use crate::interface::Primitive;
@@ -74,8 +73,7 @@ fn unchecked_buffers(shader: &Shader, options: &Options) -> &'static [ResourceKi
     // Slots are given later, so this is the most that they can come to.
     let mut slots = 0u32;
     for block in shader.resources.iter().filter(|it| it.kind == ResourceKind::UniformBuffer) {
-        let set = options.abi.sets.get(block.set as usize).copied().flatten();
-        let set = set.filter(|_| options.abi.numbering == Numbering::ByBinding);
+        let set = options.abi.bound_set(block.set);
         let first = set.map_or(slots, |set| set.uniform.saturating_add(block.binding));
         slots = slots.max(first.saturating_add(block.count));
     }

@@ -278,6 +278,16 @@ impl Abi {
         self.predecessor == Some(Predecessor::CafeGlsl)
     }
 
+    /// The first slots of a descriptor set, if bindings decide the slots and the ABI has that set.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn bound_set(&self, set: u32) -> Option<SetSlots> {
+        self.sets
+            .get(set as usize)
+            .copied()
+            .flatten()
+            .filter(|_| self.numbering == Numbering::ByBinding)
+    }
+
     /// The tables of one stage.
     pub const fn stage(&self, stage: Stage) -> &StageAbi {
         &self.stages[stage as usize]

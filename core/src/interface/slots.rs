@@ -1,7 +1,7 @@
 //! The rules for slots that both the linker and a back end which adds blocks must follow.
 
 use super::{Resource, ResourceKind};
-use crate::chip::{Abi, Numbering};
+use crate::chip::Abi;
 
 /// Every chip's constant banks start at a multiple of this, and so do TeraScale's storage buffers.
 pub const BUFFER_ALIGNMENT: u32 = 256;
@@ -26,8 +26,8 @@ pub fn spare_uniform_slot(
         if matches!(it.kind, ResourceKind::UniformBuffer | ResourceKind::PushConstants) {
             used |= run(it.slot, it.count);
         }
-        if it.kind == ResourceKind::UniformBuffer && abi.numbering == Numbering::ByBinding {
-            let set = abi.sets.get(it.set as usize).copied().flatten();
+        if it.kind == ResourceKind::UniformBuffer {
+            let set = abi.bound_set(it.set);
             declared |= run(set.map(|first| first.uniform.saturating_add(it.binding)), it.count);
         }
     }

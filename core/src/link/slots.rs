@@ -71,8 +71,7 @@ impl Room {
         stage: Stage,
         has_push_constants: bool,
     ) -> Option<Self> {
-        let set = abi.sets.get(resource.set as usize).copied().flatten();
-        let mut set = set.filter(|_| abi.numbering == Numbering::ByBinding)?;
+        let mut set = abi.bound_set(resource.set)?;
         let first = *counter(&mut set, resource.kind);
         let competes = has_push_constants && resource.kind == ResourceKind::UniformBuffer;
         let reserved =

@@ -2,8 +2,8 @@
 
 use core::cell::Cell;
 
+use crate::chip::Abi;
 use crate::chip::capabilities::nvidia::{Chip, Images, SharedAtomics};
-use crate::chip::{Abi, Numbering};
 use crate::error::{Result, limit};
 use crate::interface::{FloatControl, Resource, ResourceKind, Stage};
 use crate::ir::{
@@ -109,8 +109,7 @@ fn is_untraceable(array: &Resource, abi: &Abi, stage: Stage) -> bool {
     let tables = abi.stage(stage);
     let slots = match array.kind {
         ResourceKind::UniformBuffer => {
-            let set = abi.sets.get(array.set as usize).copied().flatten();
-            let first = set.filter(|_| abi.numbering == Numbering::ByBinding).map(|it| it.uniform);
+            let first = abi.bound_set(array.set).map(|it| it.uniform);
             let end = first.map(|it| it.saturating_add(array.binding).saturating_add(array.count));
             let banks = INDEXED_BANKS.saturating_sub(abi.first_uniform_bank);
             if end.is_some_and(|end| end <= banks.min(tables.uniform_banks)) {

@@ -34,11 +34,12 @@ fn preset(abi: &Abi) -> Option<Preset> {
 }
 
 fn relies_on_abi(&Program { target, stage, code, reflection, .. }: &Program<'_>) -> bool {
-    let mut text = String::new();
-    let reads_a_bank =
-        warpsmith::disassemble(code, target, &mut text).is_err() || text.contains("c[");
-    reads_a_bank
-        || stage == Stage::Compute
+    let reads_a_bank = || {
+        let mut text = String::new();
+        warpsmith::disassemble(code, target, &mut text).is_err() || text.contains("c[")
+    };
+    stage == Stage::Compute
         || !reflection.captures.is_empty()
         || reflection.resources.iter().any(|it| it.slot.is_some())
+        || reads_a_bank()
 }
