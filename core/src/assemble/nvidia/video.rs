@@ -52,7 +52,10 @@ pub fn vector(mnemonic: &str, m: &mut Suffixes, o: &mut Operands) -> Result<Opti
         "VABSDIFF" => VectorOp::AbsDiff,
         "VMNMX" => VectorOp::MinMax { max: m.flag("MX") },
         "VSET" => VectorOp::Set(m.required()?),
-        "VSHL" | "VSHR" => VectorOp::Shift { right: name == "VSHR", wrap: m.flag("W") },
+        // After `.C`, which clamps the count, a `.W` is the last lane.
+        "VSHL" | "VSHR" => {
+            VectorOp::Shift { right: name == "VSHR", wrap: !m.flag("C") && m.flag("W") }
+        }
         "VSEL" => VectorOp::Select,
         _ => return Ok(None),
     };
