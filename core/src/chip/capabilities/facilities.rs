@@ -18,8 +18,10 @@ pub enum Facility {
     Bindless,
     Atomics64,
     Clock,
-    /// Any lookup takes a variable offset, and a level or a bias beside a comparison.
-    GeneralLookups,
+    /// In any lookup, and not only in a gather.
+    VariableOffsets,
+    /// A level or a bias beside a comparison on a cube or an array. Cemu lacks the form that Latte needs.
+    ShadowLevels,
     /// Stages before the geometry shader can choose the layer and the viewport.
     EarlyLayer,
     PostDepthCoverage,
@@ -31,7 +33,10 @@ impl Facility {
         let isa = target.isa;
         let is_second_maxwell = matches!(isa, Isa::Sm52 | Isa::Sm53);
         match self {
-            Self::ShaderModel5 | Self::Tessellation => !matches!(isa, Isa::R600 | Isa::R700),
+            Self::ShaderModel5 | Self::Tessellation | Self::Clock => {
+                !matches!(isa, Isa::R600 | Isa::R700)
+            }
+            Self::ShadowLevels => target.name() != "latte",
             Self::Gathers => Self::ShaderModel5.is_on(target) || target.name() == "latte",
             #[cfg(feature = "any-terascale")]
             Self::Doubles => {

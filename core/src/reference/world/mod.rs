@@ -23,6 +23,7 @@ pub use format::Channel;
 pub use format::Layout;
 pub use raster::{Location, RasterPrimitive, sample_offset, snap_offset};
 pub use sampler::{DepthTest, Filter, Sampler, Wrap};
+pub(crate) use sampling::cube_face;
 pub use sampling::{Lod, Lookup};
 pub use texture::{Extent, Form, Texel, Texture};
 pub use texture_unit::{

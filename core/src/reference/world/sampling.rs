@@ -53,7 +53,7 @@ fn fixed_point(value: f64) -> f64 {
 }
 
 /// The face that a direction points at: +x, -x, +y, -y, +z, -z.
-fn cube_face([x, y, z]: [f32; 3]) -> u32 {
+pub fn cube_face([x, y, z]: [f32; 3]) -> u32 {
     let (axis, major) = match () {
         () if z.abs() >= x.abs() && z.abs() >= y.abs() => (2, z),
         () if y.abs() >= x.abs() => (1, y),

@@ -20,6 +20,13 @@ fn takes_direction(texture: Texture) -> bool {
         && matches!(texture.op, TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::QueryLod)
 }
 
+/// A layer or a face, a level and a depth reference are one operand more than a lookup has.
+fn is_crowded(texture: Texture) -> bool {
+    texture.compare
+        && (texture.shape.arrayed || texture.shape.dimension == Dimension::Cube)
+        && matches!(texture.op, TextureOp::Sample(Lod::Bias | Lod::Explicit))
+}
+
 fn gathers_integers(texture: Texture) -> bool {
     matches!(texture.op, TextureOp::Gather(_)) && !texture.floats && !texture.compare
 }
@@ -40,6 +47,7 @@ pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
         Op::Texture(texture) => {
             texture.offsets == Offsets::Four
                 || takes_direction(texture)
+                || is_crowded(texture)
                 || gathers_integers(texture)
                 || moves_gather(texture, chip)
         }
@@ -76,6 +84,9 @@ pub fn expand(
             b.emit(Op::FRcp, &[inverse]).and_then(|w| b.emit(Op::FRcp, &[w]))?
         }
         Op::Texture(texture) if takes_direction(texture) => cube(b, texture, args)?,
+        Op::Texture(texture) if is_crowded(texture) => {
+            look_up(b, texture, operands(texture, args)?)?
+        }
         Op::Texture(texture) if gathers_integers(texture) || moves_gather(texture, chip) => {
             pinned_gather(b, texture, args, chip)?
         }
@@ -192,7 +203,33 @@ fn cube(b: &mut Builder, mut texture: Texture, all: &[Value]) -> Result<Value> {
     }
     let mut snap = |axis| b.emit(Op::CubeSnap(axis), args.coordinates);
     let coordinates = &[snap(0)?, snap(1)?, snap(2)?];
-    Ok(b.emit(Op::Texture(texture), &TextureArgs { coordinates, ..args }.to_list())?)
+    Ok(look_up(b, texture, TextureArgs { coordinates, ..args })?)
+}
+
+/// Selection passes a crowded lookup's level as gradients, as Mesa does (`sfn_nir_lower_tex.cpp`). A
+/// bias is first added to the level that a query gives. The texture unit keeps eight bits of a level's
+/// fraction, so a level that has no more comes back from its gradients unchanged.
+fn look_up(b: &mut Builder, mut texture: Texture, mut args: TextureArgs) -> Built {
+    /// Past the last of any texture, and low enough for its gradients to be finite.
+    const HIGHEST_LEVEL: f64 = 16.0;
+    /// Floats near this one are 1/256 apart.
+    const ROUNDER: f64 = (3 << 14) as f64;
+    let given = args.level.filter(|&level| b.body().constant(level) != Some(0));
+    if let Some(mut level) = given.filter(|_| is_crowded(texture)) {
+        if texture.op == TextureOp::Sample(Lod::Bias) {
+            let (op, offsets) = (TextureOp::QueryLod, Offsets::None);
+            let query = Op::Texture(Texture { op, compare: false, offsets, ..texture });
+            let point =
+                TextureArgs { layer: None, level: None, reference: None, offsets: &[], ..args };
+            let levels = b.emit(query, &point.to_list())?;
+            level = b.emit(Op::Extract(1), &[levels]).and_then(|found| b.fadd(found, level))?;
+        }
+        level = b.with_float(Op::FMin, level, HIGHEST_LEVEL)?;
+        level = b.with_float(Op::FAdd, level, ROUNDER)?;
+        args.level = Some(b.with_float(Op::FAdd, level, -ROUNDER)?);
+        texture.op = TextureOp::Sample(Lod::Explicit);
+    }
+    b.emit(Op::Texture(texture), &args.to_list())
 }
 
 /// The hardware's gradients lie in a face, so a direction's are turned into a level here.

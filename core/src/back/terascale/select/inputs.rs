@@ -8,7 +8,7 @@ use crate::back::terascale::conventions::SAMPLE_POSITIONS;
 use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Var, Work, channel};
 use crate::back::terascale::supplied::DriverValue;
 use crate::chip::capabilities::terascale::Chip;
-use crate::chip::terascale::{AluOp, Cf, CfFlags, Fetch, Flow, FlowOp, Select};
+use crate::chip::terascale::{AluOp, Cf, CfFlags, Fetch, Flow, FlowOp, Inline, Select};
 use crate::error::{Result, lacks, limit, require};
 use crate::interface::{
     Attribute, Interpolation, Primitive, Stage, SystemValue, Varying, ring_word,
@@ -280,6 +280,17 @@ impl Selector<'_, '_> {
             SystemValue::Lane | SystemValue::SubgroupSize => Err(lacks!("subgroup operations")),
             _ => Err(lacks!("this built-in input")),
         }
+    }
+
+    /// One group reads both halves, so that no carry can come between them.
+    pub(super) fn clock(&mut self, value: Value) -> Result<Arg> {
+        let halves = [Inline::TimeLow, Inline::TimeHigh].map(Arg::inline);
+        let [low, high] = self.wide(AluOp::Mov, 0, 0b11, &halves)?;
+        if let Some(node) = self.function.nodes.last_mut() {
+            node.order = Order::Exclusive;
+        }
+        self.highs[value] = high;
+        Ok(low)
     }
 
     /// The hardware gives the whole pixel's coverage, even to a shader that runs for one sample.

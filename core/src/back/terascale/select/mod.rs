@@ -27,7 +27,7 @@ use super::supplied::Places;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Generation};
 use crate::error::{Failure, Result, lacks, require};
-use crate::interface::{Attribute, Capture, Modes, Outlet, Resource, Stage};
+use crate::interface::{Attribute, Capture, Modes, Outlet, Resource, Stage, SystemValue};
 use crate::ir::{Body, Op, Shader, Type, Value};
 use crate::options::Options;
 use crate::storage::{Arena, List};
@@ -64,6 +64,10 @@ enum Key {
     OddPrimitive,
     /// The uniform register that a stand-in names.
     AnyUniform,
+    /// The width of a texture's level 0.
+    Size { texture: u8, element: Arg },
+    /// One over an unsigned integer.
+    Inverse(Arg),
     /// The first of four words that were fetched from a buffer.
     Words { buffer: u8, element: Arg, index: Arg, offset: u32 },
 }
@@ -213,6 +217,7 @@ impl Selector<'_, '_> {
             Op::Texture(texture) => self.texture(texture, args)?,
             Op::Image { op, shape, .. } => self.image(value, op, shape, args)?,
             Op::Derivative(..) => return self.derivatives(value),
+            Op::System(SystemValue::Clock) if self.chip.is_late() => self.clock(value)?,
             Op::System(system) => self.system_value(system)?,
             Op::Input(attribute) => self.input(attribute, args[0])?,
             Op::Interpolate { attribute, mode, at } => self.interpolate(attribute, mode, at)?,

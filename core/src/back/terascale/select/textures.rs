@@ -1,8 +1,8 @@
 //! Samples, texel fetches, queries and derivatives.
 
-use super::Selector;
 use super::arithmetic::not_lowered;
 use super::uniforms::Buffer;
+use super::{Key, Selector};
 use crate::back::terascale::conventions::{BUFFER_CHANNELS_BYTES, SAMPLERS, TEXTURE_SIZES};
 use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Work};
 use crate::back::terascale::scratch::buffer_clause;
@@ -242,10 +242,13 @@ impl Selector<'_, '_> {
         let level = args.level.filter(|&level| !is_zero(level));
         let mut fetch = self.sample_form(how, level.is_some())?;
         at[LEVEL] = level.map_or(Arg::UNUSED, |level| self.lows[level]);
+        let mut vectors = heapless::Vec::<[Arg; 4], 3>::new();
         if let Some(reference) = args.reference {
-            let free = [LEVEL, LAYER].into_iter().find(|&slot| !at[slot].is_used());
-            let lacking = lacks!("a level or a bias in a comparison on a cube or an array");
-            at[free.ok_or(lacking)?] = self.lows[reference];
+            if let Some(level) = level.filter(|_| at[LAYER].is_used()) {
+                vectors.extend(self.gradients_of_level(how, place, level)?);
+                (fetch.op, at[LEVEL]) = (TextureOp::SampleCG, Arg::UNUSED);
+            }
+            at[if at[LEVEL].is_used() { LAYER } else { LEVEL }] = self.lows[reference];
         }
         // Cemu reads two coordinates for this query, even of a 1D texture.
         if fetch.op == TextureOp::GetLod && self.chip.for_cemu && !at[1].is_used() {
@@ -253,7 +256,6 @@ impl Selector<'_, '_> {
         }
         let is_rectangle = how.shape.dimension == Dimension::Rect;
         fetch.normalized = [!is_rectangle, !is_rectangle, !how.shape.arrayed, true];
-        let mut vectors = heapless::Vec::<[Arg; 4], 3>::new();
         for by in args.gradients.chunks(args.coordinates.len()).take(2) {
             // Cemu needs a channel in each select, and no texture has a gradient in place of its layer.
             let spare = |axis| {
@@ -266,6 +268,41 @@ impl Selector<'_, '_> {
         vectors.extend(self.offsets(&mut fetch, args.offsets)?);
         vectors.extend([at]);
         self.texture_fetch(fetch, place, &vectors, self.order_of_derivatives())
+    }
+
+    /// Steps of one texel of a level, along each axis of a layer or a face. Lowering has rounded the level.
+    fn gradients_of_level(
+        &mut self,
+        how: Texture,
+        place: Place,
+        level: Value,
+    ) -> Result<[[Arg; 4]; 2]> {
+        let dimension = how.shape.dimension;
+        require(
+            !self.chip.for_cemu && dimension != Dimension::D3,
+            lacks!("a level or a bias in a comparison on a cube or an array"),
+        )?;
+        let Buffer { number, element } = place.buffer;
+        let sizes = self.remembered(Key::Size { texture: number, element }, |this| {
+            let query = lookup(TextureOp::GetTextureResinfo);
+            this.texture_fetch(query, place, &[[Arg::ZERO; 4]], Order::Free)
+        })?;
+        let texels = self.alu(AluOp::ExpIeee, [self.float(level)])?;
+        let mut step = |axis| {
+            let size = self.component(sizes, axis);
+            let inverse = self.remembered(Key::Inverse(size), |this| {
+                this.alu(AluOp::UintToFlt, [size])
+                    .and_then(|size| this.alu(AluOp::RecipIeee, [size]))
+            })?;
+            self.alu(AluOp::MulIeee, [texels, inverse])
+        };
+        let across = step(0)?;
+        let down = match dimension {
+            Dimension::D1 => Arg::ZERO,
+            Dimension::Cube => across,
+            _ => step(1)?,
+        };
+        Ok([[across, Arg::ZERO, Arg::ZERO, Arg::ZERO], [Arg::ZERO, down, Arg::ZERO, Arg::ZERO]])
     }
 
     /// For Cemu, a kill must not pass what needs the whole quad.

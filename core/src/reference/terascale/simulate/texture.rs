@@ -11,7 +11,7 @@ use crate::chip::terascale::{Generation, TextureFetch};
 use crate::interface::{Dimension, Shape};
 use crate::reference::view::Space;
 use crate::reference::world::{
-    Cause, Filtering, Form, Handle, Lod, Lookup, Sampling, Texel, TexelAccess,
+    Cause, Filtering, Form, Handle, Lod, Lookup, Sampling, Texel, TexelAccess, cube_face,
 };
 
 /// What setter instructions leave for the rest of their clause.
@@ -93,7 +93,8 @@ impl Operands<'_> {
             let words = column(rows, lane);
             let on_face = [2.0 * float(words[0]), 2.0 * float(words[1]), 0.0];
             if self.is_cube() {
-                off_face(self.layer(lane) % 8, on_face)
+                // A point on an edge may pass for the other face's, and its steps must go with it.
+                off_face(cube_face(self.coordinates(lane)), on_face)
             } else {
                 self.rescaled(words)
             }
