@@ -20,8 +20,8 @@ use crate::ir::{
 };
 use crate::storage::Storage;
 
-/// The trips that a discarded fragment makes through all loops together. A filter's kernel needs fewer.
-const MAX_TRIPS: u64 = 1024;
+/// The trips that a helper makes through loops that it might never leave. A filter's kernel needs fewer.
+pub const MAX_TRIPS: u64 = 1024;
 
 /// `unchecked` has the kinds of buffer that nothing else keeps a read inside.
 pub fn keep_helpers(

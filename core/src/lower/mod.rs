@@ -29,6 +29,8 @@ pub use atomics::lower_atomics;
 pub use bounds::check_bounds;
 pub use division::lower_division;
 pub use exits::{Exits, lower_exits};
+#[cfg(feature = "any-terascale")]
+pub use helpers::MAX_TRIPS;
 pub use helpers::keep_helpers;
 #[cfg(feature = "any-nvidia")]
 pub use images::unpack_image_loads;

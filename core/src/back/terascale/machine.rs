@@ -189,6 +189,8 @@ pub enum Marker {
     Block,
     EndLoop,
     Break,
+    /// A break for helper lanes, which leaves undefined all that the loop computes.
+    Abandon,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -41,7 +41,9 @@ impl Dataflow for View<'_> {
             let Item::Inst(inst) = item else { continue };
             match (inst.node.work, self.as_copy(inst)) {
                 (Work::Join, _) => {}
-                (Work::Marker(marker), _) => tell(Event::Flow(flow(marker))),
+                (Work::Marker(marker), _) => {
+                    flow(marker).into_iter().for_each(|it| tell(Event::Flow(it)))
+                }
                 (_, Some((to, from))) => tell(Event::Copy { to, from }),
                 (_, None) => self.operation(inst, tell),
             }
@@ -60,15 +62,17 @@ fn lose_temporaries(tell: &mut Tell<'_>) {
     tell(Event::Land);
 }
 
-fn flow(marker: Marker) -> Flow {
-    match marker {
+fn flow(marker: Marker) -> Option<Flow> {
+    Some(match marker {
         Marker::If => Flow::If,
         Marker::Else => Flow::Else,
         // The hardware would repeat a block too, if a lane reached its end.
         Marker::Loop(_) | Marker::Block => Flow::Loop,
         Marker::EndIf | Marker::EndLoop => Flow::End,
         Marker::Break => Flow::Break(0),
-    }
+        // Nothing is claimed of the lanes that take it.
+        Marker::Abandon => return None,
+    })
 }
 
 impl View<'_> {

@@ -126,7 +126,7 @@ impl Layout<'_, '_> {
                 self.skip_helpers(helpers != Helpers::Stay);
                 self.last_target = Some(self.out.cf.len());
             }
-            Marker::Break => {
+            Marker::Break | Marker::Abandon => {
                 let address = self.flow(FlowOp::LoopBreak, 0, 0)?;
                 self.nesting.breaks.push(address)?;
             }

@@ -30,11 +30,13 @@ impl Selector<'_, '_> {
             Op::Loop(id) => {
                 self.declare_phis(self.body.region(id).end)?;
                 self.declare_phis(value)?;
+                let trips = self.trip_count(&self.body.region(id))?;
                 self.move_along(value, Edge::FIRST, |_| true)?;
                 self.depth += 1;
                 let helpers = self.helper_loops.as_ref().map(|loops| loops.in_loop(value));
                 self.marker(Marker::Loop(helpers.unwrap_or(Helpers::Stay)), value)?;
-                self.join(value)
+                self.join(value)?;
+                trips.map_or(Ok(()), |trips| self.limit_trips(trips, value))
             }
             Op::Break { region, edge } => {
                 self.leave(self.body.region(region).end, Edge::Numbered(edge.into()), value)

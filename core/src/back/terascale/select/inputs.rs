@@ -305,7 +305,7 @@ impl Selector<'_, '_> {
     }
 
     /// A fetch that helper lanes skip clears the flag in the others.
-    fn is_helper(&mut self) -> Result<Arg> {
+    pub(super) fn is_helper(&mut self) -> Result<Arg> {
         let flag = self.function.var(None)?;
         self.function.push_move(Purpose::Plain, flag, Arg::constant(u32::MAX))?;
         let index = self.function.gather(Arg::ZERO, None)?;
