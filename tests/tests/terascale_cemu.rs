@@ -81,6 +81,10 @@ fn forms_that_have_another_spelling_are_findings() {
         ("cemu-depth", "EXPORT PIX61, R1.{_~x}___"),
         ("cemu-stream", "MEM_STREAM0 WRITE, 0, R1.xy__ ARRAY_SIZE({4095~1})"),
         ("cemu-instruction", "ALU; 0 x: {KILLGE_INT~KILLGT_INT} ____.x, R1.x, R1.y"),
+        (
+            "cemu-instruction",
+            "ALU; 0 x: PRED_SETE ____.x, R1.x, R1.y UPDATE_PRED; 1 x: MOV R1.x, R1.y {PRED_SEL_ONE~}",
+        ),
         ("cemu-instruction", "{VTX~TEX}; VFETCH R1.xyzw, R1.x, b129"),
         ("cemu-instruction", "{MEM_SCRATCH~MEM_RING} WRITE, 0, R1.xyzw"),
     ] {

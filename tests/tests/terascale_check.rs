@@ -95,6 +95,7 @@ fn words_and_layout() {
     catches("clause-kind", "r700", &format!("{{VTX~TEX}}; {fetch}"));
     catches("clause-kind", "evergreen", "{TEX~GDS}; GDS_ADD R0.____, R0.xy0");
     catches("gds", "evergreen", "GDS; GDS_ADD R0.____, R0.0y0 UAV({12~11}) ALLOC_CONSUME");
+    catches("gds", "cayman", "GDS; GDS_ATOMIC_ORDERED_ALLOC R0.x___, R0.x00 {~BCAST_FIRST}");
 }
 
 #[test]
@@ -169,6 +170,12 @@ fn state_that_dies_with_the_clause() {
         "r700",
         &format!("{set}; 1 x: {{KILLGT~ADD}} ____.x, R0.x, 0.0 PRED_SEL_ONE"),
     );
+    let guarded = format!("{set}; 1 x: MOV R1.x, 0.0 PRED_SEL_ONE");
+    catches("predicate", "r700", &format!("{guarded}; 2 x: MOV R2.x, PV.x {{~PRED_SEL_ONE}}"));
+    let reset = "y: PRED_SETE_INT ____.y, R0.y, 0.0 {UPDATE_PRED~}";
+    catches("predicate", "r700", &format!("{guarded}; {reset}; 2 x: MOV R2.x, PV.x PRED_SEL_ONE"));
+    let root = "1 x: SQRT_IEEE R1.x, R0.x {PRED_SEL_ONE~}; y: SQRT_IEEE ____.y, R0.x; z: SQRT_IEEE ____.z, R0.x";
+    catches("multi-slot", "cayman", &format!("{set}; {root}"));
     catches("predicate", "r700", "ALU; 0 x: {ADD~PRED_SETE} ____.x, R0.x, 0.0 UPDATE_PRED");
     let (read, pop) = ("0 x: LDS_READ_RET ____.x, R0.x", "MOV R1.x, LDS_OQ_A_POP");
     catches("lds-queue", "evergreen", &format!("ALU; {read}; {{ALU~}}; 1 x: {pop}"));

@@ -131,7 +131,8 @@ fn the_stack_size_is_what_the_deepest_point_needs() {
             let check = |program: &Program| {
                 let (driver, outputs) = run(program, &options, 0);
                 assert_eq!(outputs.get(Attribute::POSITION), 7, "{chip}\n{text}");
-                assert_eq!(program.stack_entries, driver.stack_peak(), "{chip}\n{text}");
+                // The call of the fetch shader takes an entry, even if every if is predicated.
+                assert_eq!(program.stack_entries, driver.stack_peak().max(1), "{chip}\n{text}");
             };
             with_program(&text, &options, check).unwrap();
         }

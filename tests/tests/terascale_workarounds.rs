@@ -126,32 +126,26 @@ fn helpers_leave_a_loop_unless_a_derivative_needs_them_and_they_cannot_spin() {
     let slope = "colour = dFdx(colour);";
     let bounded = |bound, step| format!("for (uint i = {bound} & 3u; i > 0u; i--) {step}; {slope}");
     let discarding = "for (int i = 0; i < (rounds & 3); i++) { if (at[i] < 0.0) discard; atomicAdd(total, 1u); }";
-    for (body, marks) in [
-        (wait, 1),
-        (count, 1),
-        (&format!("{count} {slope}"), 0),
-        (&format!("{slope} {count}"), 1),
-        (&format!("{wait} {slope}"), 1),
-        (
-            &format!(
-                "for (uint i = atomicAdd(total, 0u) & 3u; i > 0u; i--) colour.x += 1.0; {slope}"
-            ),
-            1,
-        ),
-        (discarding, 2),
-        (&format!("total = 1u; while (total != 1u) {{}} {slope}"), 1),
-        (&format!("{} total = 1u;", bounded("alias", "colour.x += 1.0")), 0),
-        (&format!("total = 1u; {}", bounded("alias", "total = 1u")), 1),
-        (&format!("total = 1u; {}", bounded("fixed_count", "colour.x += 1.0")), 0),
-        (&format!("total = 1u; {}", bounded("own", "colour.x += 1.0")), 0),
-        (&format!("own = 2u; {}", bounded("own", "total = 1u")), 1),
-        (
-            &format!(
-                "imageStore(cells, 0, uvec4(1)); {}",
-                bounded("imageLoad(cells, 0).x", "total = 1u")
-            ),
-            1,
-        ),
+    let image = format!(
+        "imageStore(cells, 0, uvec4(1)); {}",
+        bounded("imageLoad(cells, 0).x", "total = 1u")
+    );
+    // The loop instructions that skip helpers, and the loops that limit their trips.
+    for (body, expected) in [
+        (wait, (1, 0)),
+        (count, (1, 0)),
+        (&format!("{count} {slope}"), (0, 0)),
+        (&format!("{slope} {count}"), (1, 0)),
+        (&format!("{wait} {slope}"), (1, 0)),
+        (&bounded("atomicAdd(total, 0u)", "colour.x += 1.0"), (1, 0)),
+        (discarding, (2, 0)),
+        (&format!("total = 1u; while (total != 1u) {{}} {slope}"), (0, 1)),
+        (&format!("{} total = 1u;", bounded("alias", "colour.x += 1.0")), (0, 0)),
+        (&format!("total = 1u; {}", bounded("alias", "total = 1u")), (0, 1)),
+        (&format!("total = 1u; {}", bounded("fixed_count", "colour.x += 1.0")), (0, 0)),
+        (&format!("total = 1u; {}", bounded("own", "colour.x += 1.0")), (0, 0)),
+        (&format!("own = 2u; {}", bounded("own", "total = 1u")), (0, 1)),
+        (&image, (0, 1)),
     ] {
         let text = format!(
             "{PIXEL} layout(binding = 0) volatile buffer Sum {{ uint total; }};
@@ -166,7 +160,8 @@ fn helpers_leave_a_loop_unless_a_derivative_needs_them_and_they_cannot_spin() {
         let options = Options::new(target("cypress"));
         let listed =
             with_glsl(options, Fragment, &text, |it, _| listing(it.code, it.target)).unwrap();
-        assert_eq!(listed.lines().filter(is_marked).count(), marks, "{body}\n{listed}");
+        let found = (listed.lines().filter(is_marked).count(), listed.matches("/* 1024,").count());
+        assert_eq!(found, expected, "{body}\n{listed}");
     }
 }
 
@@ -177,4 +172,93 @@ fn a_discarded_lane_still_serves_derivatives() {
         void main() {{ if (at.x < 0.5) discard; colour = texture(map, at.yz * at.w) + dFdy(at * at); }}"
     );
     listings(&["r600", "latte", "cayman"], Fragment, &text);
+}
+
+#[test]
+fn the_clock_is_read_in_one_group() {
+    let text = "#extension GL_ARB_shader_clock : require
+        layout(local_size_x = 1) in; layout(binding = 0) buffer Times { uvec2 time; uint done; };
+        void main() { time = clock2x32ARB(); done = 1u; }";
+    for listed in listings(&LATE, Compute, text) {
+        let mut lines = listed.lines().skip_while(|line| !line.contains("TIME_LO")).skip(1);
+        let high = lines.next().unwrap().trim_start();
+        assert!(high.starts_with("y: MOV") && high.contains("TIME_HI"), "{listed}");
+    }
+}
+
+#[test]
+fn a_level_beside_a_layer_and_a_reference_goes_as_gradients() {
+    let text = format!(
+        "#extension GL_EXT_texture_shadow_lod : require
+        {PIXEL} layout(binding = 0) uniform sampler2DArrayShadow map;
+        layout(binding = 1) uniform samplerCubeShadow lamp;
+        void main() {{
+            colour = vec4(textureLod(map, at, at.x), texture(map, at, at.y),
+                          textureLod(lamp, at, at.z), textureLod(lamp, at, 0.0));
+        }}"
+    );
+    for listed in listings(&["r600", "r700", "cedar", "cayman"], Fragment, &text) {
+        assert_eq!(["SAMPLE_C_G ", "SAMPLE_C_LZ"].map(|op| listed.matches(op).count()), [3, 1]);
+    }
+}
+
+/// How many instructions are predicated, and how many selects and branches are left.
+fn predication(chip: &str, stage: Stage, text: &str) -> [usize; 3] {
+    let listed = with_glsl(Options::new(target(chip)), stage, text, |it, values| {
+        assert!(values > 0, "{text}");
+        listing(it.code, it.target)
+    });
+    ["PRED_SEL", "CND", "JUMP"].map(|word| listed.as_ref().unwrap().matches(word).count())
+}
+
+#[test]
+fn selects_that_can_overwrite_an_arm_are_predicated_but_not_for_cemu() {
+    let shader =
+        |body| format!("{PIXEL} void main() {{ vec4 v = at * at.wxyz; {body} colour = v; }}");
+    for chip in ["rv610", "r600", "r700", "cedar", "cayman"] {
+        let counts = |body| predication(chip, Fragment, &shader(body));
+        assert_eq!(counts("if (at.x > at.y) v += 2.0;"), [4, 0, 0], "{chip}");
+        assert_eq!(counts("v = at.x > v.y ? v : v.yzwx - at;"), [4, 0, 0], "{chip}");
+        assert_eq!(counts("if (at.x > at.y) v.x += 2.0;"), [0, 1, 0], "{chip}");
+        let both_needed = "vec4 w = v + 2.0; v = (at.x > at.y ? v : w) * v * w;";
+        assert_eq!(counts(both_needed), [0, 4, 0], "{chip}");
+    }
+    assert_eq!(predication("latte", Fragment, &shader("if (at.x > at.y) v += 2.0;")), [0, 4, 0]);
+}
+
+#[test]
+fn a_short_if_with_an_effect_is_predicated() {
+    let shader = |body: &str| {
+        format!(
+            "layout(local_size_x = 8) in; layout(binding = 0) buffer Words {{ uint words[8]; }};
+            shared uint cells[8];
+            void main() {{
+                uint i = gl_LocalInvocationIndex, word = words[i];
+                cells[i] = 0u; {body} barrier(); words[i] = cells[7u - i] + word;
+            }}"
+        )
+    };
+    let long = format!("if (word > i) {{ {} cells[i] = word; }}", "word ^= word << 3;".repeat(6));
+    for chip in LATE {
+        let is_predicated = |body| match predication(chip, Compute, &shader(body)) {
+            [(1..), _, 0] => true,
+            [0, _, 1] => false,
+            counts => panic!("{counts:?} for {body}"),
+        };
+        assert!(is_predicated("if (word > i) cells[i] = word;"));
+        assert!(is_predicated("if (i < 3u) word = atomicAdd(cells[i], word); else cells[i] = 9u;"));
+        assert!(!is_predicated("if (word > i) words[i] = 0u;"));
+        assert!(!is_predicated(&long));
+    }
+    let array = format!(
+        "{PIXEL} void main() {{
+            float cells[20];
+            for (int i = 0; i < 20; i++) cells[i] = at.w;
+            if (at.x > at.y) cells[int(at.z) & 15] = at.x;
+            colour = vec4(cells[int(at.y) & 15]);
+        }}"
+    );
+    for chip in ["r600", "r700"] {
+        assert!(matches!(predication(chip, Fragment, &array), [(1..), _, 0]), "{chip}");
+    }
 }

@@ -133,12 +133,15 @@ fn try_program<'s>(
     allocate::form_vectors(&mut function);
     show!(context, Pass::Vectors, function.nodes.len(), View::rewritten(&function));
     prune::compact(&mut function);
-    let schedule = schedule::schedule(&mut function, chip, attempt.pressure, reads, arena)?;
+    let mut schedule = schedule::schedule(&mut function, chip, attempt.pressure, reads, arena)?;
     let steps = &schedule.steps[..];
     show!(context, Pass::Schedule, steps.len(), View::scheduled(&function, steps));
     let assign = |scratch: Arena| allocate::assign(&mut function, steps, chip, limit, scratch);
     let Some(registers) = arena.nested(assign)? else { return Ok(None) };
     show!(context, Pass::Allocate, steps.len(), View::allocated(&function, steps));
+    if chip.predicates() && !shader.body.regions().is_empty() {
+        layout::predicate_short_ifs(&mut function, &mut schedule, chip);
+    }
     let is_vertex_stage = shader.stage < Stage::Geometry || part == Part::Copy;
     let (listing, stack_entries) =
         layout::lay_out(&function, &schedule, chip, is_vertex_stage, arena)?;

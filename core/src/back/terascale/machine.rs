@@ -1,13 +1,13 @@
 //! The machine IR: the chip's instructions on scalar variables, before they have slots or registers.
 //!
 //! Nodes are in an order that would run correctly, and markers divide them into blocks. A variable is
-//! written once, unless it stands for a phi.
+//! written once, unless it stands for a phi or a predicated select.
 
 use core::ops::Range;
 
 use super::supplied::DriverValues;
 use crate::chip::terascale::{
-    AluOp, Cf, Channel, Fetch, FetchClauseOp, Inline, Operation, OutputScale,
+    AluOp, Cf, Channel, Fetch, FetchClauseOp, Inline, Operation, OutputScale, PredicateSelect,
 };
 use crate::interface::Attribute;
 use crate::storage::{Arena, Full, List, index_type};
@@ -139,6 +139,10 @@ pub enum Purpose {
     Edge,
     /// Sets the execute mask for the `If` that follows.
     Branch,
+    /// Sets the predicate for the nodes that directly follow.
+    Predicate,
+    /// One of those. It has one more source: its own result, which stays in the lanes that it skips.
+    Guarded,
     /// Has one more source, which must be in the address register.
     Indexed,
     /// Takes the result of the node before it from the LDS queue.
@@ -154,11 +158,13 @@ pub struct Compute {
     pub purpose: Purpose,
     pub clamp: bool,
     pub scale: OutputScale,
+    pub predicate: PredicateSelect,
 }
 
 impl Compute {
     pub fn new(op: impl Into<Operation>, purpose: Purpose) -> Self {
-        Self { op: op.into(), purpose, clamp: false, scale: OutputScale::None }
+        let (scale, predicate) = (OutputScale::None, PredicateSelect::Off);
+        Self { op: op.into(), purpose, clamp: false, scale, predicate }
     }
 
     pub fn is(&self, op: AluOp) -> bool {
@@ -245,11 +251,16 @@ impl Node {
         self.compute().is_some_and(|compute| compute.purpose == purpose)
     }
 
+    #[inline]
+    fn has_spare_source(&self) -> bool {
+        self.compute().is_some_and(|it| matches!(it.purpose, Purpose::Indexed | Purpose::Guarded))
+    }
+
     /// The sources of one slot of an ALU node.
     #[inline]
     pub fn part(&self, part: usize) -> Range<usize> {
         let count = usize::from(match self.result_count {
-            1 => self.source_count - u8::from(self.has_purpose(Purpose::Indexed)),
+            1 => self.source_count - u8::from(self.has_spare_source()),
             parts => self.source_count / parts,
         });
         let start = self.sources().start + part * count;

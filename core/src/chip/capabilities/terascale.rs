@@ -77,6 +77,17 @@ impl Chip {
         cfg!(feature = "evergreen-cayman") && self.generation >= Generation::Evergreen
     }
 
+    /// Whether the code may have predicated instructions. Cemu ignores `PRED_SEL`, so Latte's has none, and
+    /// a build for the Wii U drops whatever this guards.
+    pub fn predicates(&self) -> bool {
+        cfg!(feature = "evergreen-cayman") && !self.latte
+    }
+
+    /// The constant-cache sets that an ALU clause can lock.
+    pub fn lock_sets(&self) -> usize {
+        if self.is_late() { 4 } else { 2 }
+    }
+
     pub fn has_t_slot(&self) -> bool {
         self.generation < Generation::Cayman
     }

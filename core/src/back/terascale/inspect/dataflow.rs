@@ -5,13 +5,14 @@
 
 use super::{Inst, Item, Stage, View};
 use crate::back::terascale::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
-use crate::back::terascale::machine::{Arg, Marker, Var, Work};
+use crate::back::terascale::machine::{Arg, Marker, Purpose, Var, Work};
 use crate::back::terascale::prune::always_writes;
 use crate::chip::terascale::{AluOp, Cf, Channel, Fetch, MemoryOp, ReadOp};
 use crate::pass::dataflow::{Dataflow, Effect, Event, Flow, Place};
 
 /// Room for a node's sources, and for a channel of every register.
 type Places = heapless::Vec<Place, 160>;
+const PREDICATE: Place = Place::Predicate(0);
 type Tell<'t> = dyn FnMut(Event<'_>) + 't;
 
 fn cell(register: u8, channel: Channel) -> Place {
@@ -54,8 +55,9 @@ impl Dataflow for View<'_> {
     }
 }
 
-/// They last for one ALU clause.
+/// They last for one ALU clause, and so does the predicate.
 fn lose_temporaries(tell: &mut Tell<'_>) {
+    tell(Event::Clobber(PREDICATE));
     for register in REGISTERS..REGISTERS + CLAUSE_TEMPORARIES {
         Channel::ALL.iter().for_each(|&channel| tell(Event::Clobber(cell(register, channel))));
     }
@@ -135,6 +137,7 @@ impl View<'_> {
         let is_move = inst.node.compute().is_some_and(|compute| {
             compute.is(AluOp::Mov)
                 && !compute.has_modifiers()
+                && compute.purpose != Purpose::Guarded
                 && inst.sources[0].plain_var().is_some()
         });
         // An indexed access to an array has the base 0, and one more operand.
@@ -159,12 +162,16 @@ impl View<'_> {
                 self.function.input_registers..self.function.array_ends[arg.channel as usize];
             reads.extend(ends.map(|register| cell(register, arg.channel)));
         }
+        let mut writes = self.writes(inst);
+        if inst.node.has_purpose(Purpose::Guarded) {
+            // The lanes that it skips keep what its result's place holds.
+            reads.extend(writes.iter().copied().chain([PREDICATE]));
+        } else if inst.node.has_purpose(Purpose::Predicate)
+            || inst.node.has_purpose(Purpose::Branch)
+        {
+            writes.extend([PREDICATE]);
+        }
         let name = &self.line(inst, |f, _| f.write_str("_"));
-        tell(Event::Compute {
-            name,
-            effect: Effect::Acts,
-            reads: &reads,
-            writes: &self.writes(inst),
-        });
+        tell(Event::Compute { name, effect: Effect::Acts, reads: &reads, writes: &writes });
     }
 }

@@ -7,7 +7,7 @@ use crate::back::terascale::layout::Listing;
 use crate::back::terascale::machine::{
     Arg, BANK_VECTORS, Helpers, Kind, Marker, Purpose, Var, Work,
 };
-use crate::chip::terascale::{Cf, Channel, Fetch, Operation, OutputScale};
+use crate::chip::terascale::{Cf, Channel, Fetch, Operation, OutputScale, PredicateSelect};
 use crate::pass::Terse;
 
 impl Display for View<'_> {
@@ -90,6 +90,9 @@ impl View<'_> {
                 }
                 if compute.purpose != Purpose::Plain {
                     write!(f, ".{}", Terse(compute.purpose))?;
+                }
+                if compute.predicate != PredicateSelect::Off {
+                    write!(f, ".{}", Terse(compute.predicate))?;
                 }
                 f.write_str(if compute.clamp { ".clamp" } else { "" })
             }

@@ -76,12 +76,14 @@ impl Layout<'_, '_> {
     fn operation(&self, alu: &mut Alu, node: &Node, part: u8) {
         let Some(compute) = node.compute() else { return };
         (alu.op, alu.clamp, alu.scale) = (compute.op, compute.clamp, compute.scale);
+        alu.predicate = compute.predicate;
         // The count of the low lanes takes that of the high ones from the slot beside it.
         if compute.is(AluOp::Mbcnt32loAccumPrevInt) && part == 1 {
             alu.op = AluOp::Mbcnt32hiInt.into();
         }
         match compute.purpose {
             Purpose::Branch => (alu.update_execute_mask, alu.update_predicate) = (true, true),
+            Purpose::Predicate => alu.update_predicate = true,
             Purpose::Indexed if self.chip.first_silicon => alu.index_mode = IndexMode::Loop,
             _ => {}
         }

@@ -3,6 +3,9 @@
 mod alu;
 mod fetch;
 mod flow;
+mod short_ifs;
+
+pub use short_ifs::predicate_short_ifs;
 
 use super::encode::encode_cf;
 use super::machine::{Arg, Function, Node, Work};

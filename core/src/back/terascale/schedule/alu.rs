@@ -8,7 +8,7 @@ use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Operation};
 use crate::error::{Result, internal};
 
-const CLAUSE_UNITS: u32 = 128;
+pub const CLAUSE_UNITS: u32 = 128;
 /// Five instructions and four literals.
 const GROUP_UNITS: u32 = 7;
 /// How many ready nodes may fail to fit before a group is given up as full.
@@ -35,7 +35,7 @@ impl<'f> Scheduler<'_, 'f> {
         Ok(self.out.locks.push(Locks::default())?)
     }
 
-    fn has_room_for(&self, groups: u32) -> bool {
+    pub(super) fn has_room_for(&self, groups: u32) -> bool {
         self.clause
             .as_ref()
             .is_some_and(|clause| clause.units + groups * GROUP_UNITS <= CLAUSE_UNITS)
@@ -102,6 +102,9 @@ impl<'f> Scheduler<'_, 'f> {
     ) -> Result<core::result::Result<(), Refusal>> {
         let node = *self.node(item);
         let Some(compute) = node.compute() else { return Ok(Err(Refusal::Other)) };
+        if self.chip.predicates() && compute.purpose == Purpose::Predicate {
+            return self.place_predicate(item, compute, group);
+        }
         if group.filled.count_ones() <= 1 && self.place_dot(item, group)? {
             return Ok(Ok(()));
         }
@@ -186,7 +189,7 @@ impl<'f> Scheduler<'_, 'f> {
         Ok(placed)
     }
 
-    fn close_group(&mut self, group: &Group) -> Result<()> {
+    pub(super) fn close_group(&mut self, group: &Group) -> Result<()> {
         let t_channel = group.t_channel(&self.surroundings()).unwrap_or_default();
         let mut clause = self.clause.take().unwrap_or_default();
         let mut results = [None; 5];

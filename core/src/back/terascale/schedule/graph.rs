@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::back::terascale::machine::{Function, Order, Work};
+use crate::back::terascale::machine::{Function, Node, Order, Purpose, Work};
 use crate::storage::{Arena, Full, List};
 
 const NONE: u32 = u32::MAX;
@@ -87,7 +87,21 @@ impl<'f> Graph<'f> {
         self.edges.push(edge)
     }
 
-    pub fn build(&mut self, function: &Function, block: Range<usize>) -> Result<(), Full> {
+    /// What a guarded node waits for, its predicate waits for too, though they may share a group.
+    fn hold_predicate(&mut self, nodes: &[Node], from: usize, guarded: usize) -> Result<(), Full> {
+        match nodes[..=guarded].iter().rposition(|node| !node.has_purpose(Purpose::Guarded)) {
+            Some(setter) if from < setter && setter < guarded => self.connect(from, setter, true),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub fn build(
+        &mut self,
+        function: &Function,
+        block: Range<usize>,
+        predicates: bool,
+    ) -> Result<(), Full> {
         self.items.clear();
         self.edges.clear();
         let fresh = Item { first_edge: NONE, waits_for: 0, height: 0, level: 0, done: false };
@@ -95,12 +109,21 @@ impl<'f> Graph<'f> {
         let nodes = &function.nodes[block.clone()];
         let item_of = |writer: u32| (writer as usize).wrapping_sub(block.start);
 
-        let mut exclusive = None;
+        let (mut exclusive, mut setter) = (None, 0);
         for (item, node) in nodes.iter().enumerate() {
+            let is_guarded = predicates && node.has_purpose(Purpose::Guarded);
+            if is_guarded {
+                self.connect(setter, item, false)?;
+            } else {
+                setter = item;
+            }
             for var in function.read(node) {
                 let writer = item_of(self.writers[var]);
                 if writer < item {
                     self.connect(writer, item, false)?;
+                    if is_guarded {
+                        self.hold_predicate(nodes, writer, item)?;
+                    }
                 }
             }
             function.written(node).for_each(|var| self.writers[var] = (block.start + item) as u32);
@@ -121,6 +144,9 @@ impl<'f> Graph<'f> {
                 if is_later(writer) {
                     let both_alu = node.compute().is_some() && nodes[writer].compute().is_some();
                     self.connect(item, writer, both_alu)?;
+                    if predicates {
+                        self.hold_predicate(nodes, item, writer)?;
+                    }
                 }
             }
             for var in function.written(node) {

@@ -114,7 +114,7 @@ impl Candidate<'_> {
         };
         by_op
             | match self.compute.purpose {
-                Purpose::Branch | Purpose::Pop => uses::SEQUENCER,
+                Purpose::Branch | Purpose::Predicate | Purpose::Pop => uses::SEQUENCER,
                 Purpose::Indexed => uses::ADDRESS_OR_ARRAY,
                 _ => 0,
             }
@@ -136,7 +136,9 @@ impl Candidate<'_> {
         match result.var() {
             Some(var) => function.open_channels(var),
             None if result.is_in_array() => 1 << result.channel as u8,
-            None if self.compute.purpose == Purpose::Branch => VECTOR_SLOTS,
+            None if matches!(self.compute.purpose, Purpose::Branch | Purpose::Predicate) => {
+                VECTOR_SLOTS
+            }
             None if self.uses() & uses::ENDS_CLAUSE != 0 && !self.sources.is_empty() => {
                 VECTOR_SLOTS
             }
@@ -216,8 +218,7 @@ impl Group {
             {
                 return Err(Refusal::Other);
             }
-            let sets = if around.chip.is_late() { 4 } else { 2 };
-            if source.kind == Kind::Uniform && !locks.add(source.number, sets) {
+            if source.kind == Kind::Uniform && !locks.add(source.number, around.chip.lock_sets()) {
                 return Err(Refusal::Locks);
             }
         }

@@ -1,6 +1,6 @@
 //! The lines of the constant cache that an ALU clause locks.
 
-use crate::back::terascale::machine::BANK_VECTORS;
+use crate::back::terascale::machine::{Arg, BANK_VECTORS, Kind};
 use crate::chip::terascale::{KcacheLock, KcacheMode, Operand};
 
 const LINE_VECTORS: u32 = 16;
@@ -44,6 +44,15 @@ impl Locks {
             return true;
         }
         false
+    }
+
+    /// The same for each uniform among some operands.
+    pub fn add_all<'a>(
+        &mut self,
+        operands: impl IntoIterator<Item = &'a Arg>,
+        sets: usize,
+    ) -> bool {
+        operands.into_iter().all(|arg| arg.kind != Kind::Uniform || self.add(arg.number, sets))
     }
 
     /// Whether the clause needs the `ALU_EXTENDED` prefix.

@@ -22,7 +22,9 @@ mod graph;
 mod group;
 mod locks;
 mod ports;
+mod predicated;
 
+pub use alu::{CLAUSE_UNITS, is_transcendental};
 pub use locks::Locks;
 pub use ports::Constants;
 
@@ -111,6 +113,8 @@ struct Scheduler<'a, 'f> {
     in_flight: heapless::Vec<usize, 16>,
     /// An item that the next group must hold, and in this clause.
     promised: Option<usize>,
+    /// The items that the next groups must hold, since their predicate is set.
+    guarded: Range<usize>,
     clause: Option<Clause>,
     wrote_array: bool,
     /// For each variable, the reads that are still to be scheduled.
@@ -151,6 +155,7 @@ pub fn schedule<'f>(
         ready_control: None,
         in_flight: heapless::Vec::new(),
         promised: None,
+        guarded: 0..0,
         clause: None,
         wrote_array: false,
         unread: reads,
@@ -183,7 +188,7 @@ impl Scheduler<'_, '_> {
     }
 
     fn block(&mut self, nodes: Range<usize>) -> Result<()> {
-        self.graph.build(self.function, nodes.clone())?;
+        self.graph.build(self.function, nodes.clone(), self.chip.predicates())?;
         (self.base, self.oldest, self.horizon, self.waiting) = (nodes.start, 0, 0, nodes.len());
         self.waiting_slots =
             self.function.nodes[nodes].iter().map(|node| slots(node, self.chip)).sum();
@@ -194,6 +199,9 @@ impl Scheduler<'_, '_> {
             let fills_a_clause = self.ready_fetches.len() >= self.chip.fetches_in_a_clause();
             let (alu, fetch) = (self.first(&self.ready_alu), self.first(&self.ready_fetches));
             match (alu, fetch, self.ready_control) {
+                _ if self.chip.predicates() && !self.guarded.is_empty() => {
+                    self.predicated_group()?
+                }
                 _ if self.promised.is_some() => self.alu_group()?,
                 (_, _, Some(item)) if self.node(item).work == Work::Fence => self.control(item)?,
                 (Some(alu), Some(fetch), _) if level(alu) >= level(fetch) && !fills_a_clause => {
@@ -228,6 +236,7 @@ impl Scheduler<'_, '_> {
         }
         let mut urgency = u32::from(entry.level) << 20 | u32::from(entry.height) << 1;
         let list = match self.node(item).work {
+            Work::Alu(compute) if compute.purpose == Purpose::Guarded => return Ok(()),
             Work::Alu(compute) if compute.purpose == Purpose::Branch => {
                 urgency = 0;
                 &mut self.ready_alu

@@ -133,7 +133,8 @@ impl Selector<'_, '_> {
         if test.inverted { self.alu(AluOp::NotInt, [result]) } else { Ok(result) }
     }
 
-    fn act_on(&mut self, condition: Value, family: &Family, purpose: Purpose) -> Result<()> {
+    /// The instruction of a family that tests a condition, and its operands.
+    fn decision(&mut self, condition: Value, family: &Family) -> Result<(AluOp, [Arg; 2])> {
         use AluOp::{KillgeInt, KillgeUint, KillgtUint, Killne, PredSetgeUint, PredSetgtUint};
         let is_translated = |test: &Test| {
             !matches!(
@@ -142,7 +143,7 @@ impl Selector<'_, '_> {
             )
         };
         let test = self.nearby_test(condition);
-        let (op, sources) = match test.filter(|test| !test.inverted) {
+        Ok(match test.filter(|test| !test.inverted) {
             Some(test) if !self.chip.latte || is_translated(&test) => {
                 (test.op(family), self.operands(&test)?)
             }
@@ -151,7 +152,15 @@ impl Selector<'_, '_> {
                 let relation = if inverted { Relation::Eq } else { Relation::Ne };
                 (family[Domain::Signed as usize][relation as usize], [boolean, Arg::ZERO])
             }
-        };
+        })
+    }
+
+    pub(super) fn predicate_test(&mut self, condition: Value) -> Result<(AluOp, [Arg; 2])> {
+        self.decision(condition, &BRANCHES)
+    }
+
+    fn act_on(&mut self, condition: Value, family: &Family, purpose: Purpose) -> Result<()> {
+        let (op, sources) = self.decision(condition, family)?;
         let order = if purpose == Purpose::Branch { Order::Free } else { Order::Exclusive };
         self.function.push(
             Work::Alu(Compute::new(op, purpose)),

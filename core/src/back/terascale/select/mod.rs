@@ -16,6 +16,7 @@ mod memory;
 mod narrow;
 mod outputs;
 mod patches;
+mod predicates;
 mod survey;
 mod textures;
 mod uniforms;
@@ -103,9 +104,12 @@ struct Selector<'a, 'f> {
     ring_indices: [Arg; 4],
     /// Whether the lane is discarded, if that is put off until the end.
     discarded: Arg,
+    /// The loads and stores of spilled variables would part a predicate from its readers.
+    may_spill: bool,
 }
 
 /// `array_registers` is the register below which indexed arrays may lie. The rest go to scratch memory.
+/// It is 0 if variables may go there too.
 pub fn select<'f>(
     shader: &Shader,
     part: Part,
@@ -143,6 +147,7 @@ pub fn select<'f>(
         outputs: [Arg::UNUSED; OUTPUTS],
         ring_indices: [Arg::UNUSED; 4],
         discarded: Arg::UNUSED,
+        may_spill: array_registers == 0,
         survey,
     };
     match part {
@@ -240,6 +245,7 @@ impl Selector<'_, '_> {
             Op::HAdd(..) | Op::HMul(..) | Op::HFma(..) => {
                 return Err(lacks!("arithmetic on pairs of halves"));
             }
+            Op::Select if self.chip.predicates() && self.predicate_selects(value)? => return Ok(()),
             Op::Select => self.select_value(args)?,
             Op::FCmp(..) | Op::ICmp(..) if self.body.ty(args[0]) == Type::B32 => {
                 self.comparison(value)?

@@ -41,6 +41,7 @@ impl Checker<'_> {
             for slot in &group.slots {
                 self.uses(slot, &group, &state);
                 slot.sources().iter().for_each(|source| self.source(source, &state));
+                self.predicated_forwarding(slot, &state.previous);
                 self.address_load(slot, clause);
             }
             self.advance(group, &mut state);
@@ -105,6 +106,24 @@ impl Checker<'_> {
                 "this chip indexes registers with MOVA_GPR_INT",
             );
         }
+    }
+
+    /// A predicated instruction leaves a result only in the lanes that ran it.
+    fn predicated_forwarding(&mut self, reader: &Slot, previous: &Group) {
+        let has_changed = previous.slots.iter().any(|slot| slot.alu.update_predicate);
+        let writers = reader.sources().iter().filter_map(|source| match source.operand {
+            Operand::PreviousVector => previous.slot(source.channel as usize),
+            Operand::PreviousScalar => previous.slot(SCALAR_SLOT),
+            _ => None,
+        });
+        let is_whole = writers.map(|writer| writer.alu.predicate).all(|predicate| {
+            predicate == PredicateSelect::Off || predicate == reader.alu.predicate && !has_changed
+        });
+        self.require(
+            is_whole,
+            "predicate",
+            "PV or PS comes from other lanes than those that read it",
+        );
     }
 
     fn is_temporary(&self, register: u8) -> bool {

@@ -95,7 +95,8 @@ impl Checker<'_> {
         let is_whole = (repeats || slots.contains(&slot.number))
             && slots.into_iter().all(|number| {
                 group.slot(number).is_some_and(|other| {
-                    other.alu.op == slot.alu.op && (!repeats || other.sources() == slot.sources())
+                    (other.alu.op, other.alu.predicate) == (slot.alu.op, slot.alu.predicate)
+                        && (!repeats || other.sources() == slot.sources())
                 })
             });
         self.require(is_whole, "multi-slot", "the operation is not in all the slots that it takes");

@@ -3,7 +3,9 @@
 use super::super::super::code::{Code, Group, SCALAR_SLOT, Slot};
 use super::super::super::operations::is_double;
 use super::Cemu;
-use crate::chip::terascale::{AluClause, AluOp, Inline, Operand, Operation, Register};
+use crate::chip::terascale::{
+    AluClause, AluOp, Inline, Operand, Operation, PredicateSelect, Register,
+};
 
 fn is_lacking(op: AluOp) -> bool {
     use AluOp::*;
@@ -85,6 +87,12 @@ impl Cemu<'_> {
     fn slot(&mut self, slot: &Slot, previous: &Group) {
         let Operation::Alu(op) = slot.alu.op else { return };
         self.refuse_lacking(is_lacking(op) || is_double(&slot.alu));
+        let is_predicated = slot.alu.predicate != PredicateSelect::Off;
+        self.refuse(
+            is_predicated,
+            "cemu-instruction",
+            "Cemu runs a predicated instruction in every lane",
+        );
         if op.name().starts_with("KILL") {
             self.kills.kill();
         }
