@@ -202,17 +202,11 @@ impl Selector<'_, '_> {
     pub(super) fn limit_trips(&mut self, trips: Arg, head: Value) -> Result<()> {
         let count = Work::Alu(Compute::new(AluOp::AddInt, Purpose::Plain));
         self.function.push(count, Order::Free, &[trips], &[trips, Arg::constant(1)])?;
-        self.begin_if(AluOp::PredSetgtUint, [trips, Arg::constant(MAX_TRIPS as u32)], head)?;
+        self.begin_if(AluOp::PredSetgtUint, [trips, Arg::constant(MAX_TRIPS as u32)])?;
         let is_helper = self.is_helper()?;
-        self.begin_if(AluOp::PredSetneInt, [is_helper, Arg::ZERO], head)?;
+        self.begin_if(AluOp::PredSetneInt, [is_helper, Arg::ZERO])?;
         [Marker::Abandon, Marker::EndIf, Marker::EndIf]
             .into_iter()
             .try_for_each(|marker| self.marker(marker, head))
-    }
-
-    fn begin_if(&mut self, test: AluOp, sources: [Arg; 2], here: Value) -> Result<()> {
-        let branch = Work::Alu(Compute::new(test, Purpose::Branch));
-        self.function.push(branch, Order::Free, &[Arg::UNUSED], &sources)?;
-        self.marker(Marker::If, here)
     }
 }
