@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use warpsmith::internals::chip::terascale::MemoryOp;
+use warpsmith::internals::harness::driver::VertexLayout;
 use warpsmith::internals::harness::driver::terascale::Driver;
 use warpsmith::internals::harness::verify::verify;
 use warpsmith::internals::interface::Attribute;
@@ -263,6 +264,36 @@ fn a_fetch_shader_fills_the_registers_of_the_inputs_that_are_read() {
         "RETURN",
     ] {
         assert!(code.contains(part), "{part} in\n{code}");
+    }
+}
+
+#[test]
+fn a_fetch_shader_divides_the_instance_and_swaps_bytes() {
+    // More attributes than a clause holds. Each has a divisor of its own, and every other is big-endian.
+    let mut text = String::from("warpsmith-ir 1\n.stage vertex\n");
+    let attributes = (0..20).map(|at| {
+        writeln!(text, "%v{at} = input(location{at}.x) 0\noutput(location{at}.x) %v{at}").unwrap();
+        let mut it = VertexAttribute::new(at);
+        (it.components, it.bits, it.number) = (1, 16, VertexNumber::Uint);
+        (it.per_instance, it.divisor, it.big_endian) = (true, at, at % 2 == 1);
+        it
+    });
+    let layout = VertexLayout { attributes: attributes.collect(), stride: 2 };
+    let buffer: Vec<u8> = (0..=240u16).flat_map(u16::to_le_bytes).collect();
+    for (chip, instance_id) in CHIPS.into_iter().flat_map(|chip| [(chip, 239), (chip, 240)]) {
+        let options = options(chip);
+        let fetched = |program: &Program| {
+            let driver = Driver::new(program, options.abi).unwrap();
+            let mut device = Device { vertex_buffer: Some(buffer.clone()), ..Device::default() };
+            let draw = Draw { instance_id, ..Draw::default() };
+            let mut driver = driver.fetching(program, &layout).unwrap();
+            driver.vertices(&mut device, &draw, &[Vertex::default()]).unwrap().remove(0)
+        };
+        let outputs = with_program(&text, &options, fetched).unwrap();
+        for at in 0..20 {
+            let expected = (instance_id / at.max(1)) << (8 * (at % 2));
+            assert_eq!(outputs.get(Attribute::generic(at, 0).unwrap()), expected, "{chip} {at}");
+        }
     }
 }
 

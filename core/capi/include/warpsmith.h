@@ -346,6 +346,8 @@ typedef enum WarpsmithVertexPacking {
   WARPSMITH_VERTEX_PACKING_BITS1_5_5_5,
   // As in `R4G4B4A4`.
   WARPSMITH_VERTEX_PACKING_BITS4_4_4_4,
+  // As in `R4G4`.
+  WARPSMITH_VERTEX_PACKING_BITS4_4,
 } WarpsmithVertexPacking;
 
 // A compiled shader, inside the memory that it was compiled in.
@@ -647,7 +649,7 @@ typedef struct WarpsmithSource {
   const struct WarpsmithOptions *options;
 } WarpsmithSource;
 
-// Where one input of a vertex shader lies in little-endian vertex data.
+// Where one input of a vertex shader lies in vertex data.
 typedef struct WarpsmithVertexAttribute {
   // The input's location.
   uint32_t location;
@@ -668,6 +670,11 @@ typedef struct WarpsmithVertexAttribute {
   // The stored component that the input's x, y, z and w each get. BGRA data needs 2, 1, 0, 3. Four
   // zeros keep the stored order.
   uint8_t order[4];
+  // With `per_instance`, how many instances share an element. 0 is the same as 1. The element is exact
+  // while the instance's number times this fits 32 bits.
+  uint32_t divisor;
+  // Whether each component, or the packed word, is stored with its highest byte first.
+  bool big_endian;
 } WarpsmithVertexAttribute;
 
 // Pipeline state that changes an NVIDIA fragment shader's code.

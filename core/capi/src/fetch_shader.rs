@@ -10,7 +10,7 @@ use crate::program::Program;
 /// cbindgen:ignore
 const MOST_ATTRIBUTES: usize = 32;
 
-/// Where one input of a vertex shader lies in little-endian vertex data.
+/// Where one input of a vertex shader lies in vertex data.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct VertexAttribute {
@@ -33,6 +33,11 @@ pub struct VertexAttribute {
     /// The stored component that the input's x, y, z and w each get. BGRA data needs 2, 1, 0, 3. Four
     /// zeros keep the stored order.
     pub order: [u8; 4],
+    /// With `per_instance`, how many instances share an element. 0 is the same as 1. The element is exact
+    /// while the instance's number times this fits 32 bits.
+    pub divisor: u32,
+    /// Whether each component, or the packed word, is stored with its highest byte first.
+    pub big_endian: bool,
 }
 
 /// How the components of a vertex attribute become numbers.
@@ -71,6 +76,8 @@ pub enum VertexPacking {
     Bits1_5_5_5,
     /// As in `R4G4B4A4`.
     Bits4_4_4_4,
+    /// As in `R4G4`.
+    Bits4_4,
 }
 
 impl VertexAttribute {
@@ -81,10 +88,18 @@ impl VertexAttribute {
         (attribute.buffer, attribute.offset) = (self.buffer, self.offset);
         (attribute.components, attribute.bits) = (self.components, self.bits);
         attribute.per_instance = self.per_instance;
+        (attribute.divisor, attribute.big_endian) = (self.divisor, self.big_endian);
         let numbers = [Float, Unorm, Snorm, Uint, Sint, Uscaled, Sscaled];
         attribute.number = choose(&numbers, self.number, "no such kind of number")?;
-        let packings =
-            [Bits10_10_10_2, Bits11_11_10, Bits5_6_5, Bits5_5_5_1, Bits1_5_5_5, Bits4_4_4_4];
+        let packings = [
+            Bits10_10_10_2,
+            Bits11_11_10,
+            Bits5_6_5,
+            Bits5_5_5_1,
+            Bits1_5_5_5,
+            Bits4_4_4_4,
+            Bits4_4,
+        ];
         let packing = |index| choose(&packings, index, "no such packing");
         attribute.packing = self.packing.checked_sub(1).map(packing).transpose()?;
         if self.order != [0; 4] {

@@ -18,13 +18,14 @@ const NUMBERS: [(&str, VertexNumber); 8] = [
     ("USCALED", VertexNumber::Uscaled),
     ("SSCALED", VertexNumber::Sscaled),
 ];
-const PACKINGS: [(&[u32], VertexPacking); 6] = [
+const PACKINGS: [(&[u32], VertexPacking); 7] = [
     (&[10, 10, 10, 2], VertexPacking::Bits10_10_10_2),
     (&[11, 11, 10], VertexPacking::Bits11_11_10),
     (&[5, 6, 5], VertexPacking::Bits5_6_5),
     (&[5, 5, 5, 1], VertexPacking::Bits5_5_5_1),
     (&[1, 5, 5, 5], VertexPacking::Bits1_5_5_5),
     (&[4, 4, 4, 4], VertexPacking::Bits4_4_4_4),
+    (&[4, 4], VertexPacking::Bits4_4),
 ];
 
 pub struct Format {

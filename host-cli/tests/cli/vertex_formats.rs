@@ -3,7 +3,7 @@
 use crate::Folder;
 
 /// Each format, the type that reads it, a value as it is stored, and what Vulkan makes of that.
-const FORMATS: [(&str, &str, &str, &str); 16] = [
+const FORMATS: [(&str, &str, &str, &str); 17] = [
     ("R32G32B32_SFLOAT", "vec4", "1.5 -2 3", "1.5 -2 3 1"),
     ("R16G16B16_SFLOAT", "vec4", "0.25 0xc000 7", "0.25 -2 7 1"),
     ("R32_SINT", "ivec4", "-7", "-7 0 0 1"),
@@ -20,6 +20,7 @@ const FORMATS: [(&str, &str, &str, &str); 16] = [
     ("A1R5G5B5_UNORM_PACK16", "vec4", "0x03e0", "0 1 0 0"),
     ("R5G5B5A1_UNORM_PACK16", "vec4", "0x003f", "0 0 1 1"),
     ("R4G4B4A4_UNORM_PACK16", "vec4", "0xf306", "1 0.2 0 0.4"),
+    ("R4G4_UNORM_PACK8", "vec4", "0xf3", "1 0.2 0 1"),
 ];
 
 /// The second vertex is the one that is drawn, so the stride and the column's offset count too.

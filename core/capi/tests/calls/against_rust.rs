@@ -237,9 +237,12 @@ fn fetch_shaders() {
         number,
         packing: 0,
         order: [0; 4],
+        divisor: 3,
+        big_endian: true,
     };
     let mut attribute = warpsmith::VertexAttribute::new(1);
     (attribute.buffer, attribute.offset, attribute.per_instance) = (2, 12, true);
+    (attribute.divisor, attribute.big_endian) = (3, true);
     (attribute.components, attribute.bits, attribute.number) =
         (3, 16, warpsmith::VertexNumber::Sscaled);
     compare(own, attribute);

@@ -1,13 +1,14 @@
 //! Fetch shaders: the subroutines that read vertex buffers into a vertex program's input registers.
 
 use super::chip_of;
-use super::encode::{encode_cf, encode_fetch};
+use super::encode::{encode_alu, encode_cf, encode_fetch};
 use super::scratch::buffer_clause;
 use crate::chip::Abi;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{
-    Cf, CfFlags, Channel, DataFormat, Fetch, FetchClause, FetchClauseOp, FetchType, Flow, FlowOp,
-    Format, Generation, NumberFormat, Register, Select, VertexFetch,
+    Alu, AluClause, AluOp, Cf, CfFlags, Channel, DataFormat, EndianSwap, Fetch, FetchClause,
+    FetchClauseOp, FetchType, Flow, FlowOp, Format, Generation, NumberFormat, Operand, Register,
+    Select, Source, VertexFetch,
 };
 use crate::error::{Error, ErrorKind, Result, limit, malformed, unsupported};
 use crate::interface::{Attribute, Program, Stage};
@@ -53,6 +54,8 @@ pub enum VertexPacking {
     Bits1_5_5_5,
     /// As in `R4G4B4A4`.
     Bits4_4_4_4,
+    /// As in `R4G4`.
+    Bits4_4,
 }
 
 impl VertexPacking {
@@ -65,11 +68,20 @@ impl VertexPacking {
             Self::Bits5_5_5_1 => DataFormat::Bits1_5_5_5,
             Self::Bits1_5_5_5 => DataFormat::Bits5_5_5_1,
             Self::Bits4_4_4_4 => DataFormat::Bits4x4,
+            Self::Bits4_4 => DataFormat::Bits4x2,
+        }
+    }
+
+    fn bits(self) -> u8 {
+        match self {
+            Self::Bits10_10_10_2 | Self::Bits11_11_10 => 32,
+            Self::Bits4_4 => 8,
+            _ => 16,
         }
     }
 }
 
-/// Where one input of a vertex shader lies in little-endian vertex data.
+/// Where one input of a vertex shader lies in vertex data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VertexAttribute {
@@ -91,6 +103,11 @@ pub struct VertexAttribute {
     pub packing: Option<VertexPacking>,
     /// The stored component that the input's x, y, z and w each get. BGRA data needs `[2, 1, 0, 3]`.
     pub order: [u8; 4],
+    /// With `per_instance`, how many instances share an element. 0 is the same as 1. The element is exact
+    /// while the instance's number times this is below 2³².
+    pub divisor: u32,
+    /// Whether each component, or the packed word, is stored with its highest byte first.
+    pub big_endian: bool,
 }
 
 impl VertexAttribute {
@@ -116,12 +133,44 @@ impl VertexAttribute {
             Uint | Sint => NumberFormat::Integer,
         };
         let data = *formats.get(usize::from(self.components).checked_sub(1)?)?;
+        let swap = match self.packing.map_or(self.bits, VertexPacking::bits) {
+            16 if self.big_endian => EndianSwap::In16,
+            32 if self.big_endian => EndianSwap::In32,
+            _ => EndianSwap::None,
+        };
         Some(Format {
+            swap,
             data,
             number,
             signed: matches!(self.number, Snorm | Sint | Sscaled),
-            ..Format::default()
+            no_zero: false,
         })
+    }
+
+    fn is_divided(&self) -> bool {
+        self.per_instance && self.divisor > 1
+    }
+
+    /// The group that leaves the element's number in w of the attribute's own register, as the high word of
+    /// a product with the divisor's reciprocal (Mesa's `r600_shader.c`).
+    fn division(&self, register: u8, chip: &Chip, units: &mut [[u8; 8]]) -> Result<()> {
+        let source = |operand, channel| Source { operand, channel, ..Source::default() };
+        let instance = source(Operand::Gpr(0), Channel::W);
+        let slots = &Channel::ALL[Channel::ALL.len() + 1 - division_units(chip)..];
+        for (unit, &channel) in units.iter_mut().zip(slots) {
+            let alu = Alu {
+                op: AluOp::MulhiUint.into(),
+                destination: Register::new(register),
+                channel,
+                write: channel == Channel::W,
+                sources: [instance, source(Operand::Literal, Channel::X), Source::default()],
+                last: channel == Channel::W,
+                ..Alu::default()
+            };
+            *unit = encode_alu(&alu, chip.generation)?.to_le_bytes();
+        }
+        units[slots.len()] = u64::from(u32::MAX / self.divisor + 1).to_le_bytes();
+        Ok(())
     }
 
     fn fetch(&self, register: u8, chip: &Chip) -> Result<Fetch> {
@@ -143,6 +192,7 @@ impl VertexAttribute {
             fetch_type: if self.per_instance { FetchType::Instance } else { FetchType::Vertex },
             destination: Register::new(register),
             destination_swizzle,
+            source: Register::new(if self.is_divided() { register } else { 0 }),
             source_channel: if self.per_instance { Channel::W } else { Channel::X },
             buffer: self.buffer as u8 + if chip.is_late() { 0 } else { EARLY_FIRST_BUFFER },
             offset: self.offset,
@@ -166,8 +216,15 @@ impl VertexAttribute {
             number,
             packing: None,
             order: [0, 1, 2, 3],
+            divisor: 1,
+            big_endian: false,
         }
     }
+}
+
+/// A multiplication and its literal. Cayman repeats the instruction in four slots.
+fn division_units(chip: &Chip) -> usize {
+    if chip.has_t_slot() { 2 } else { 5 }
 }
 
 /// Writes the fetch shader that a TeraScale vertex program calls, and gives its size.
@@ -185,37 +242,56 @@ pub fn write_fetch_shader(
     if program.stage != Stage::Vertex {
         return Err(ErrorKind::WrongStage { requested: Stage::Vertex, found: program.stage }.into());
     }
-    let locations = || {
-        (0..Attribute::LOCATIONS).filter(|&at| {
-            Attribute::generic(at, 0).is_some_and(|it| program.usage.inputs.mask(it, 4) != 0)
-        })
+    // The attribute of each input register, from `R1` on.
+    let mut read = heapless::Vec::<_, { Attribute::LOCATIONS as usize }>::new();
+    for at in 0..Attribute::LOCATIONS {
+        if Attribute::generic(at, 0).is_some_and(|it| program.usage.inputs.mask(it, 4) != 0) {
+            let attribute = attributes.iter().find(|attribute| attribute.location == at);
+            read.extend([
+                attribute.ok_or(malformed!("the shader reads a location that no attribute has"))?
+            ]);
+        }
+    }
+    let clauses = || read.chunks(chip.fetches_in_a_clause());
+    let alu_units = |part: &[&VertexAttribute]| {
+        part.iter().filter(|attribute| attribute.is_divided()).count() * division_units(chip)
     };
-    let (count, per_clause) = (locations().count(), chip.fetches_in_a_clause());
-    let clauses = count.div_ceil(per_clause);
-    let start = (clauses + 1).next_multiple_of(2);
-    let needed = 8 * (start + 2 * count);
+    let controls: usize = clauses().map(|part| 1 + usize::from(alu_units(part) > 0)).sum();
+    let mut next_fetch = (controls + 1).next_multiple_of(2);
+    let mut next_alu = next_fetch + 2 * read.len();
+    let needed = 8 * (next_alu + alu_units(&read));
     let (units, _) =
         out.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?.as_chunks_mut::<8>();
     units.fill([0; 8]);
 
     let op = if chip.latte { FetchClauseOp::VtxTc } else { buffer_clause(chip, true) };
-    let flags = CfFlags::BARRIER;
-    let clauses = (0..count).step_by(per_clause).map(|first| {
-        let (address, count) = ((start + 2 * first) as u32, per_clause.min(count - first) as u8);
-        Cf::Fetch(FetchClause { op, address, count, flags })
-    });
-    let end = Cf::Flow(Flow { op: FlowOp::Return, flags, ..Flow::default() });
-    for (unit, cf) in units.iter_mut().zip(clauses.chain([end])) {
-        *unit = encode_cf(&cf, chip.generation)?.to_le_bytes();
+    let (flags, mut next_control, mut register) = (CfFlags::BARRIER, 0, 0);
+    let mut control = |units: &mut [[u8; 8]], cf| -> Result<()> {
+        units[next_control] = encode_cf(&cf, chip.generation)?.to_le_bytes();
+        next_control += 1;
+        Ok(())
+    };
+    for part in clauses() {
+        let (address, count) = (next_alu as u32, alu_units(part) as u8);
+        if count > 0 {
+            control(
+                units,
+                Cf::Alu(AluClause { address, count, barrier: true, ..AluClause::default() }),
+            )?;
+        }
+        let (address, count) = (next_fetch as u32, part.len() as u8);
+        control(units, Cf::Fetch(FetchClause { op, address, count, flags }))?;
+        for attribute in part {
+            register += 1;
+            if attribute.is_divided() {
+                attribute.division(register, chip, &mut units[next_alu..])?;
+                next_alu += division_units(chip);
+            }
+            let words = encode_fetch(&attribute.fetch(register, chip)?, chip.generation)?;
+            units[next_fetch..][..2].copy_from_slice(&words.map(u64::to_le_bytes));
+            next_fetch += 2;
+        }
     }
-    for ((register, location), place) in
-        (1..).zip(locations()).zip(units[start..].as_chunks_mut().0)
-    {
-        let attribute = attributes.iter().find(|attribute| attribute.location == location);
-        let attribute =
-            attribute.ok_or(malformed!("the shader reads a location that no attribute has"))?;
-        *place =
-            encode_fetch(&attribute.fetch(register, chip)?, chip.generation)?.map(u64::to_le_bytes);
-    }
+    control(units, Cf::Flow(Flow { op: FlowOp::Return, flags, ..Flow::default() }))?;
     Ok(needed)
 }

@@ -14,7 +14,7 @@ use crate::reference::world::Trap;
 /// Before Evergreen, fetch shaders share the vertex program's resources, and have those from here on.
 const EARLY_FETCH_RESOURCES: usize = 160;
 /// More than 32 attributes need.
-const MOST_BYTES: usize = 1024;
+const MOST_BYTES: usize = 2048;
 
 impl Driver {
     /// Gives a vertex program a fetch shader for this layout. Locations that it lacks read zeros.

@@ -216,6 +216,7 @@ fn widths(format: DataFormat) -> Result<&'static [u32], Cause> {
         Bits5_6_5 => &[5, 6, 5],
         Bits1_5_5_5 => &[5, 5, 5, 1],
         Bits5_5_5_1 => &[1, 5, 5, 5],
+        Bits4x2 => &[4; 2],
         Bits4x4 => &[4; 4],
         Float10_11_11 => &[11, 11, 10],
         _ => return Err(unmodelled(format_args!("the fetch format {format}"))),
