@@ -20,9 +20,9 @@ pub enum Container {
 type Writer = fn(&[warpsmith::Program<'_>], &mut [u8]) -> Result<usize, warpsmith::Error>;
 
 const WRITERS: &[(u32, Writer)] = &[
-    #[cfg(feature = "nvidia")]
+    #[cfg(feature = "maxwell")]
     (Container::Dksh as u32, warpsmith::write_dksh),
-    #[cfg(feature = "terascale")]
+    #[cfg(feature = "latte")]
     (Container::Gsh as u32, warpsmith::write_gsh),
 ];
 

@@ -14,9 +14,9 @@ mod caller;
 mod compile;
 mod container;
 mod error;
-#[cfg(feature = "terascale")]
+#[cfg(feature = "latte")]
 mod fetch_shader;
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 mod fixups;
 mod glsl;
 mod lists;
@@ -34,9 +34,9 @@ pub use crate::cache_key::*;
 pub use crate::compile::*;
 pub use crate::container::*;
 pub use crate::error::{Error, Status};
-#[cfg(feature = "terascale")]
+#[cfg(feature = "latte")]
 pub use crate::fetch_shader::*;
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 pub use crate::fixups::*;
 pub use crate::glsl::*;
 pub use crate::lists::*;

@@ -293,9 +293,9 @@ pub extern "C" fn warpsmith_info(program: &Program) -> Info {
         broadcast_color: program.reflection.broadcast_color,
         blend_equations: program.reflection.blend_equations.iter().map(|it| 1 << it as u32).sum(),
         uses_barrier: program.uses_barrier(),
-        #[cfg(feature = "nvidia")]
+        #[cfg(feature = "maxwell")]
         stack_bytes: program.stack_bytes().unwrap_or(u32::MAX),
-        #[cfg(not(feature = "nvidia"))]
+        #[cfg(not(feature = "maxwell"))]
         stack_bytes: 0,
     }
 }

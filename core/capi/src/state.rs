@@ -247,7 +247,7 @@ pub extern "C" fn warpsmith_used_output(
 
 /// Fills in the 80 bytes that an NVIDIA chip expects just before the code of a graphics stage. Returns false
 /// for any other program, and for one that exceeds a field.
-#[cfg(feature = "nvidia")]
+#[cfg(feature = "maxwell")]
 #[unsafe(no_mangle)]
 pub extern "C" fn warpsmith_program_header(
     program: &Program,
