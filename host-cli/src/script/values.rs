@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use half::f16;
+
 use super::words::Words;
 use crate::failure::{Failure, Result};
 
@@ -13,16 +15,26 @@ pub enum Scalar {
     Uint,
     Int64,
     Uint64,
+    Half,
+    Int16,
+    Uint16,
+    Int8,
+    Uint8,
 }
 
 /// Each scalar with its name and the prefix of its vectors and matrices.
-const SCALARS: [(Scalar, &str, &str); 6] = [
+const SCALARS: [(Scalar, &str, &str); 11] = [
     (Scalar::Float, "float", ""),
     (Scalar::Double, "double", "d"),
     (Scalar::Int, "int", "i"),
     (Scalar::Uint, "uint", "u"),
     (Scalar::Int64, "int64_t", "i64"),
     (Scalar::Uint64, "uint64_t", "u64"),
+    (Scalar::Half, "float16_t", "f16"),
+    (Scalar::Int16, "int16_t", "i16"),
+    (Scalar::Uint16, "uint16_t", "u16"),
+    (Scalar::Int8, "int8_t", "i8"),
+    (Scalar::Uint8, "uint8_t", "u8"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -33,12 +45,19 @@ pub enum Number {
 
 impl Scalar {
     pub fn size(self) -> usize {
-        if matches!(self, Self::Float | Self::Int | Self::Uint) { 4 } else { 8 }
+        match self {
+            Self::Int8 | Self::Uint8 => 1,
+            Self::Half | Self::Int16 | Self::Uint16 => 2,
+            Self::Float | Self::Int | Self::Uint => 4,
+            Self::Double | Self::Int64 | Self::Uint64 => 8,
+        }
     }
 
     pub fn description(self) -> &'static str {
         match self {
-            Self::Float | Self::Double => "a number",
+            Self::Half | Self::Float | Self::Double => "a number",
+            Self::Int8 | Self::Uint8 => "an 8-bit integer",
+            Self::Int16 | Self::Uint16 => "a 16-bit integer",
             Self::Int | Self::Uint => "a 32-bit integer",
             Self::Int64 | Self::Uint64 => "a 64-bit integer",
         }
@@ -49,6 +68,7 @@ impl Scalar {
         let width = 8 * self.size();
         let integer = match (word.strip_prefix("0x"), self) {
             (Some(digits), _) => i128::from_str_radix(digits, 16).ok()?,
+            (None, Self::Half) => f16::from_f64(word.parse().ok()?).to_bits().into(),
             (None, Self::Float) => word.parse::<f32>().ok()?.to_bits().into(),
             (None, Self::Double) => word.parse::<f64>().ok()?.to_bits().into(),
             (None, _) => word.parse().ok()?,
@@ -63,7 +83,10 @@ impl Scalar {
             Self::Double => Number::Real(f64::from_bits(bits)),
             Self::Int => Number::Integer((bits as i32).into()),
             Self::Int64 => Number::Integer((bits as i64).into()),
-            Self::Uint | Self::Uint64 => Number::Integer(bits.into()),
+            Self::Half => Number::Real(f16::from_bits(bits as u16).into()),
+            Self::Int16 => Number::Integer((bits as i16).into()),
+            Self::Int8 => Number::Integer((bits as i8).into()),
+            Self::Uint8 | Self::Uint16 | Self::Uint | Self::Uint64 => Number::Integer(bits.into()),
         }
     }
 }
@@ -150,8 +173,10 @@ impl Values {
         self.bits.chunks(self.rows)
     }
 
+    /// In whole words, as a driver binds them.
     pub fn end(&self) -> usize {
-        self.placed().next_back().map_or(0, |(offset, ..)| offset + self.scalar.size())
+        let last = self.placed().next_back();
+        last.map_or(0, |(offset, ..)| (offset + self.scalar.size()).next_multiple_of(4))
     }
 
     /// The buffer must reach to [`end`](Self::end).
