@@ -13,6 +13,7 @@
 //! instructions leave empty are lost, and so is forwarding. On the corpus it pays only if:
 //!
 //! - the selects are all that reads the condition, so that `PRED_SET` takes the comparison's slot;
+//! - each is a conditional update, whose old value has other readers and so needs its register anyway;
 //! - they fit one group, with its ports for constants;
 //! - none is a link in a chain of selects, whose results would have to keep one channel all along it.
 
@@ -78,6 +79,7 @@ impl Selector<'_, '_> {
             let (_, node, compute) = self.producer(new)?;
             let sources = self.function.sources(&self.function.nodes[node]);
             let can_move = self.uses[new] == 1
+                && self.uses[old] > 1
                 && body.op(new) != Op::Select
                 && self.lows[new].is_plain()
                 && !is_transcendental(compute, self.chip)
