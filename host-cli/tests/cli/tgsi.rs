@@ -56,6 +56,18 @@ fn views_and_samplers_are_named_apart() {
 }
 
 #[test]
+fn one_sampler_serves_its_own_view_and_another_on_the_consoles() {
+    let folder = Folder::new();
+    let shader = "FRAG\nDCL IN[0], GENERIC[0], LINEAR\nDCL OUT[0], COLOR\nDCL SAMP[0]
+        DCL SVIEW[0..1], 2D, FLOAT\nSAMPLE OUT[0].xy, IN[0], SVIEW[0], SAMP[0]
+        SAMPLE OUT[0].zw, IN[0], SVIEW[1], SAMP[0]\nEND";
+    folder.write("in.tgsi", shader);
+    for console in ["sm53 --abi deko3d", "latte --abi gx2"] {
+        folder.succeeds(&format!("compile in.tgsi -t {console} --verify -o out.bin"));
+    }
+}
+
+#[test]
 fn the_framebuffer_is_a_texture_after_the_declared_ones() {
     let shader = "FRAG\nDCL OUT[0], COLOR\nDCL SAMP[0..2]\nFBFETCH OUT[0], OUT[0].yxzw";
     let commands = "texture 3 2d rg32f 2 1\ntexture 3 data vec2 0.2 0.4 0.6 0.8\ndraw

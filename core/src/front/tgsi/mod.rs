@@ -83,7 +83,7 @@ fn translate<'s>(
         properties: Properties::default(),
         files: Files::new(scratch, *indexed_temporaries),
         varyings: Varyings::new(scratch),
-        units: Units::new(scratch),
+        units: Units::new(scratch, request.options),
         supplied: Supplied::default(),
         flow: Flow::new(scratch),
         lines,

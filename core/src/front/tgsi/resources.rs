@@ -5,10 +5,12 @@ use super::registers::{Kind, REGISTER_BYTES, declare, declared};
 use super::syntax::{File, Index, Operand};
 use super::texture::Target;
 use super::{Translator, at};
+use crate::chip::Numbering;
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::front::shared::system::ATOMIC_COUNTER_SET;
 use crate::interface::{ImageFormat, Resource, ResourceId, ResourceKind, Shape};
 use crate::ir::{Op, Value};
+use crate::options::Options;
 use crate::storage::{Arena, List};
 
 const MAX_UNITS: u32 = 256;
@@ -40,11 +42,20 @@ enum Class {
 pub struct Units<'f> {
     /// One for each class.
     tables: [List<'f, Option<Unit>>; 7],
+    /// Whether a binding is a word of the driver's that holds a view or a sampler, but not each apart.
+    shares_bindings: bool,
 }
 
 impl<'f> Units<'f> {
-    pub fn new(arena: Arena<'f>) -> Self {
-        Self { tables: [(); 7].map(|()| List::new(arena)) }
+    pub fn new(arena: Arena<'f>, options: &Options) -> Self {
+        let shares_bindings =
+            options.target.isa.is_nvidia() && options.abi.numbering == Numbering::ByBinding;
+        Self { tables: [(); 7].map(|()| List::new(arena)), shares_bindings }
+    }
+
+    /// The binding of sampler 0, where it serves a view of another number.
+    fn first_sampler_binding(&self) -> u32 {
+        if self.shares_bindings { self.tables[Class::View as usize].len() as u32 } else { 0 }
     }
 
     /// The first binding after those of the declared constant buffers.
@@ -55,7 +66,7 @@ impl<'f> Units<'f> {
     /// The same for the views and samplers.
     pub fn spare_texture_binding(&self) -> u32 {
         let [views, samplers] = [Class::View, Class::Sampler].map(|it| &self.tables[it as usize]);
-        views.len().max(samplers.len()) as u32
+        (views.len() as u32).max(self.first_sampler_binding() + samplers.len() as u32)
     }
 
     fn view(&self, operand: &Operand) -> Result<Unit> {
@@ -159,6 +170,7 @@ impl Translator<'_, '_, '_> {
 
     /// An indirect index makes an array of the units from its base on, as far as they are declared.
     fn unit_handle(&mut self, class: Class, index: Index, shape: Option<Shape>) -> Result<Value> {
+        let first_sampler = self.units.first_sampler_binding();
         let (element, table) = (self.indirect(index)?, &mut self.units.tables[class as usize]);
         let mut unit = declared(table, index.base)?;
         let known = &mut unit.resources[usize::from(element.is_some())];
@@ -173,7 +185,7 @@ impl Translator<'_, '_, '_> {
                 (Class::Buffer | Class::Counters, base) => (ResourceKind::StorageBuffer, base),
                 (Class::Sampler, base) => (ResourceKind::SampledTexture, base),
                 (Class::View, base) => (ResourceKind::Texture, base),
-                (Class::LoneSampler, base) => (ResourceKind::Sampler, base),
+                (Class::LoneSampler, base) => (ResourceKind::Sampler, first_sampler + base),
                 (Class::Image, base) => (ResourceKind::Image, base),
             };
             let alike = |other: &&Option<Unit>| {
