@@ -143,7 +143,7 @@ pub struct Member<'s> {
     pub(crate) ty: ValueType,
 }
 
-#[cfg(feature = "tgsi")]
+#[cfg(feature = "register-machine")]
 impl<'s> Member<'s> {
     pub(crate) const fn new(name: &'s str, offset: u32, size: u32) -> Self {
         let ty = ValueType { scalar: Scalar::Other, rows: 0, columns: 0, elements: 0 };

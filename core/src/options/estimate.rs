@@ -11,7 +11,7 @@ pub fn estimate_storage(input: &[u8], options: &Options<'_>) -> usize {
     // Each is close to the lowest line that lies above 99% of the corpus's peaks, on a 64-bit host.
     let (fixed_bytes, for_each_byte): (usize, usize) = match options.language {
         Language::Spirv | Language::Tgsi => (16 << 10, 24),
-        Language::Dxbc => (24 << 10, 48),
+        Language::Dxbc => (24 << 10, 32),
         Language::Ir => (16 << 10, 16),
         Language::Glsl => (32 << 10, 44),
     };

@@ -35,7 +35,6 @@ fn mistakes_and_limits_are_named_with_their_place() {
             "2 indices inside indices",
         ),
         ("lookups", "gather4_c", "gather4_s", "tiled resources"),
-        ("lookups", "o3.w, t2.xxxx", "o3.w, rasterizer.xxxx", "the rasteriser's count of samples"),
         ("lookups", "t0.wzyx", "t2.wzyx", "does not suit the texture's shape"),
         ("lookups", "dcl_resource:4 t2", "dcl_resource:4 t16", "this ABI gives to a sampler"),
         ("lookups", "cb1[4]", "cb15[4]", "15 constant buffers"),

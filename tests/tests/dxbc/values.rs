@@ -3,7 +3,7 @@
 use warpsmith::internals::harness::{driver, verify};
 use warpsmith::internals::interface::{Attribute, Dimension, ImageFormat, Shape};
 use warpsmith::internals::reference::world::{
-    Attributes, Binding, Device, Draw, Executor, Extent, InputPrimitive, Texture, Vertex,
+    Attributes, Binding, Device, Draw, Emission, Executor, Extent, InputPrimitive, Texture, Vertex,
 };
 use warpsmith::{Abi, OptLevel};
 use warpsmith_tests::dxbc::{assemble, samples};
@@ -293,6 +293,13 @@ fn subroutines_switches_and_indexed_registers_steer_rightly() {
 }
 
 #[test]
+fn the_driver_gives_the_rasterisers_count_of_samples() {
+    let mut device = Device::default();
+    device.uniform_buffers.insert(Binding::new(0, 14), bytes(&[4, 0, 0, 0]));
+    assert_gives_with(&device, "", "sampleinfo o0.xy, rasterizer.xyxx", &[(&[], &[float(4.0), 0])]);
+}
+
+#[test]
 fn vertices_count_from_the_base_of_the_draw() {
     let text = "vs_4_0\n.in vertex 0 v0.x 6\n.in instance 0 v0.y 8\n.out both 0 o0.xy\nmov o0.xy, v0.xyxx\nret";
     on_each(&TARGETS, text, |executor, context| {
@@ -300,6 +307,33 @@ fn vertices_count_from_the_base_of_the_draw() {
         let vertex = Vertex { index: 13, ..Vertex::default() };
         let outputs = executor.vertices(&mut Device::default(), &draw, &[vertex]).unwrap();
         assert_eq!(outputs[0].floats(Attribute::GENERIC).map(float), [3, 2], "{context}");
+    });
+}
+
+#[test]
+fn each_stream_and_instance_has_its_own_vertices() {
+    let [color, instance, second] =
+        [1, 1, 2].map(|location| Attribute::generic(location, 0).unwrap());
+    let vertex = |x: f32| {
+        let mut vertex = Attributes::default();
+        vertex.set_floats(Attribute::POSITION, &[x]);
+        vertex.set_floats(color, &[x + 1.0, x + 2.0]);
+        vertex
+    };
+    let line = [InputPrimitive { id: 0, vertices: [10.0, 20.0].map(vertex).into() }];
+    on_each(&["sm53", "evergreen"], &listing("streams"), |executor, context| {
+        let emissions = executor.geometry(&mut Device::default(), &line).unwrap().concat();
+        let words = |wanted, attribute| {
+            Vec::from_iter(emissions.iter().filter_map(|emission| match emission {
+                Emission::Vertex { stream, outputs } if *stream == wanted => {
+                    Some(outputs.get(attribute))
+                }
+                _ => None,
+            }))
+        };
+        assert_eq!(words(0, Attribute::POSITION), [10.0, 20.0].map(float), "{context}");
+        assert_eq!(words(0, instance), [0, 1]);
+        assert_eq!(words(1, second), [float(22.0); 2]);
     });
 }
 
@@ -316,7 +350,7 @@ fn a_hull_shaders_phases_see_each_others_results() {
     let (start, end) = (whole.find("hs_control").unwrap(), whole.find("hs_fork").unwrap());
     let passing = [&whole[..start], &whole[end..]].concat();
     for (text, [dx, dy]) in [(&whole, [1.0, 2.0]), (&passing, [0.0; 2])] {
-        on_each(&["sm53"], text, |executor, context| {
+        on_each(&["sm53", "evergreen"], text, |executor, context| {
             let patch = executor.control(&mut Device::default(), &input).unwrap();
             assert_eq!(
                 patch.vertices[2].floats(Attribute::GENERIC),

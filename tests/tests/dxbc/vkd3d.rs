@@ -1,9 +1,9 @@
 //! Our code from bytecode, against our code from the SPIR-V that vkd3d makes of that bytecode.
 //!
-//! Inputs are found for the SPIR-V, both programs run on them in the chip's simulator, and every defined
-//! bit of the results must be equal. Both are compiled with the optimisations that change no bit.
+//! Inputs are found on which the SPIR-V is defined, both programs run on them in the chip's simulator, and
+//! every defined bit of the results must be equal. Both have only the optimisations that change no bit.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,9 +11,12 @@ use std::{env, fs};
 
 use spirv::{Decoration, Op};
 use warpsmith::internals::harness::driver;
-use warpsmith::internals::harness::verify::{self, Spot};
+use warpsmith::internals::harness::verify::{self, Difference, Spot, Suite};
 use warpsmith::internals::interface::Attribute;
-use warpsmith::{ErrorKind, Language, OptLevel, Options, Reflection, Target, compile};
+use warpsmith::{
+    Abi, ErrorKind, Language, OptLevel, Options, Program, Reflection, Resource, ResourceKind,
+    Target, compile,
+};
 use warpsmith_tests::dxbc::samples;
 use warpsmith_tests::programs::AMPLE_BYTES;
 use warpsmith_tests::spirv::sample;
@@ -88,14 +91,38 @@ fn with_our_numbers(module: &[u8], ours: &Reflection) -> Vec<u8> {
 }
 
 /// Vulkan has a shader write the size of its points. In Direct3D it is always 1, and no output.
-fn is_point_size(spot: Spot, expected: u32, _: u32) -> bool {
+fn is_point_size(spot: Spot, expected: u32) -> bool {
     let (Spot::Output { attribute, .. } | Spot::Emitted { attribute, .. }) = spot else {
         return false;
     };
     attribute == Attribute::POINT_SIZE && expected == 1f32.to_bits()
 }
 
-fn compare(bytecode: &[u8], module: &Result<Vec<u8>, String>, target: &str) -> Result<(), Verdict> {
+/// The bindings of the storage buffers.
+fn buffers(reflection: &Reflection) -> BTreeSet<u32> {
+    let is_buffer = |it: &&Resource| it.kind == ResourceKind::StorageBuffer && it.set == 0;
+    reflection.resources.iter().filter(is_buffer).map(|it| it.binding).collect()
+}
+
+fn translate(bytecode: &[u8], ours: &Reflection) -> Result<Vec<u8>, String> {
+    let kind = if buffers(ours).is_empty() { "buffer-texture" } else { "storage-buffer" };
+    let module = vkd3d(&["-x", "dxbc-tpf", &format!("--buffer-uav={kind}")], bytecode)?;
+    Ok(with_our_numbers(&module, ours))
+}
+
+/// Each word in which a chip's result is not the IR's, as its roundings allow, with both values. Two
+/// programs with the same departures have the same results.
+fn departures(suite: &Suite, program: &Program) -> Result<Vec<(Spot, u32, u32)>, Difference> {
+    let (mut simulator, mut all) =
+        (driver::simulator(program, &Abi::GENERIC).map_err(Difference::Trap)?, Vec::new());
+    suite.replay_loosely(&mut *simulator, &mut |spot, expected, found| {
+        all.extend((!is_point_size(spot, expected)).then_some((spot, expected, found)));
+        true
+    })?;
+    Ok(all)
+}
+
+fn compare(bytecode: &[u8], target: &str) -> Result<(), Verdict> {
     let mut full = Options::new(Target::from_name(target).unwrap());
     full.language = Language::Dxbc;
     let [mut exact, mut peer] = [full; 2];
@@ -110,25 +137,34 @@ fn compare(bytecode: &[u8], module: &Result<Vec<u8>, String>, target: &str) -> R
     verify::verify(bytecode, &full, &program).map_err(|it| Verdict::Faulty(it.to_string()))?;
 
     let ours = compile(bytecode, &exact, &mut first).map_err(refusal)?;
-    let module = module.as_ref().map_err(|it| Verdict::NoPeer(format!("vkd3d: {it}")))?;
-    let module = with_our_numbers(module, &ours.reflection);
+    let module = translate(bytecode, &ours.reflection)
+        .map_err(|it| Verdict::NoPeer(format!("vkd3d: {it}")))?;
     let theirs =
         compile(&module, &peer, &mut second).map_err(|it| Verdict::NoPeer(it.kind.to_string()))?;
-    let suite = verify::record_final(&module, &peer).unwrap().with_optional_zeros();
-    let run = |program| {
-        suite
-            .replay_loosely(&mut *driver::simulator(program, peer.abi).unwrap(), &mut is_point_size)
-    };
-    run(&theirs).map_err(|it| Verdict::Faulty(format!("the SPIR-V: {it}")))?;
-    run(&ours).map_err(|it| Verdict::Differs(it.to_string()))?;
+    if buffers(&ours.reflection) != buffers(&theirs.reflection) {
+        return Err(Verdict::NoPeer(
+            "vkd3d gives typed and raw buffers one kind of binding".into(),
+        ));
+    }
+    let suite = verify::record_raw(&module, &peer).map_err(|it| Verdict::NoPeer(it.to_string()))?;
+    let expected = departures(&suite, &theirs).map_err(|it| Verdict::NoPeer(it.to_string()))?;
+    let found = departures(&suite, &ours).map_err(|it| Verdict::Differs(it.to_string()))?;
+    if let Some(index) =
+        (0..expected.len().max(found.len())).find(|&it| expected.get(it) != found.get(it))
+    {
+        return Err(Verdict::Differs(format!(
+            "{:x?}, not {:x?}",
+            found.get(index),
+            expected.get(index)
+        )));
+    }
     if suite.report().values == 0 { Err(Verdict::Empty) } else { Ok(()) }
 }
 
 /// Prints a verdict for each target too.
 fn verdicts(path: &Path, bytecode: &[u8]) -> [Verdict; 2] {
-    let module = vkd3d(&["-x", "dxbc-tpf", "--buffer-uav=storage-buffer"], bytecode);
     TARGETS.map(|target| {
-        let verdict = compare(bytecode, &module, target).err().unwrap_or(Verdict::Equal);
+        let verdict = compare(bytecode, target).err().unwrap_or(Verdict::Equal);
         println!("{}\t{target}\t{verdict:?}", path.display());
         verdict
     })
@@ -155,8 +191,8 @@ fn compiled_samples() -> Vec<(PathBuf, Vec<u8>)> {
 #[ignore = "needs vkd3d-compiler"]
 fn our_shaders_compute_what_vkd3ds_spirv_computes() {
     let mut all = [samples(), compiled_samples()].concat();
-    // vkd3d has no subroutines.
-    all.retain(|(path, _)| !path.ends_with("flow.asm"));
+    // vkd3d has no subroutines, and drops the vertices of a second stream.
+    all.retain(|(path, _)| !path.ends_with("flow.asm") && !path.ends_with("streams.asm"));
     let all: Vec<_> = all.iter().flat_map(|(path, bytecode)| verdicts(path, bytecode)).collect();
     assert!(all.iter().all(|verdict| *verdict == Verdict::Equal));
 }

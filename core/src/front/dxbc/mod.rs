@@ -27,7 +27,7 @@ use crate::error::{Error, Place, Result, malformed};
 use crate::front::shared::Request;
 use crate::front::shared::flow::Flow;
 use crate::front::shared::limits::check_modes;
-use crate::interface::Stage;
+use crate::interface::{Primitive, Stage};
 use crate::ir::{Builder, Op, Shader, Value, fits_stage};
 use crate::storage::{Arena, Storage};
 use container::Container;
@@ -104,6 +104,10 @@ impl Translator<'_, '_, '_> {
         self.declarations()?;
         if self.is_stage(Stage::TessControl) {
             return self.hull_phases();
+        }
+        if self.is_stage(Stage::Geometry) {
+            // vkd3d declares none for a shader without a stream.
+            self.shader.modes.output_primitive.get_or_insert(Primitive::Points);
         }
         check_modes(self.shader.stage, &mut self.shader.modes)?;
         self.main_function()?;

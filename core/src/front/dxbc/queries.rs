@@ -5,7 +5,7 @@ use super::opcodes::{File, Opcode};
 use super::registers::Kind::Integer;
 use super::resources::{BUFFER, Layout};
 use super::tokens::{Instruction, Operand};
-use crate::error::{Result, malformed, require, unsupported};
+use crate::error::{Result, malformed, require};
 use crate::front::shared::lookup::Lookup;
 use crate::interface::{Dimension, Shape};
 use crate::ir::Comparison::Lt;
@@ -139,10 +139,10 @@ impl Translator<'_, '_, '_> {
     }
 
     fn samples_of(&mut self, texture: &Operand) -> Result<Value> {
-        require(
-            texture.file != File::Rasterizer,
-            unsupported!("the rasteriser's count of samples"),
-        )?;
+        if texture.file == File::Rasterizer {
+            let address = [self.driver_state()?, self.builder.u32(0)?];
+            return self.emit(Op::Load { offset: 0, cache: Cache::Constant }, &address);
+        }
         let (view, handle) = self.bound(texture, File::Resource)?;
         match view.shape(texture)? {
             shape if shape.multisampled => self

@@ -8,7 +8,9 @@ use super::tokens::{Instruction, Operand};
 use crate::chip::Numbering;
 use crate::error::{Result, at_most, malformed, require, unsupported};
 use crate::front::shared::system::ATOMIC_COUNTER_SET;
-use crate::interface::{Dimension, ImageFormat, Resource, ResourceId, ResourceKind, Shape, Stage};
+use crate::interface::{
+    Dimension, ImageFormat, Member, Resource, ResourceId, ResourceKind, Shape, Stage,
+};
 use crate::ir::{Op, Value};
 use crate::storage::{Arena, List};
 
@@ -50,11 +52,14 @@ pub enum Layout {
 }
 
 /// The declared registers of each kind, by their numbers.
-pub struct Bound<'f>([List<'f, Option<View>>; 5]);
+pub struct Bound<'f> {
+    tables: [List<'f, Option<View>>; 5],
+    driver_state: Option<ResourceId>,
+}
 
 impl<'f> Bound<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
-        Self([(); _].map(|()| List::new(arena)))
+        Self { tables: [(); _].map(|()| List::new(arena)), driver_state: None }
     }
 
     fn entry(&mut self, operand: &Operand, file: File) -> Result<&mut Option<View>> {
@@ -67,7 +72,7 @@ impl<'f> Bound<'f> {
             (_, end) => (4, at_most!(end, "pieces of shared memory", SHARED_BYTES / 4)),
         };
         checked.map_err(|failure| failure.at(operand.place))?;
-        let table = &mut self.0[table];
+        let table = &mut self.tables[table];
         table.resize(table.len().max(number as usize + 1), None)?;
         Ok(&mut table[number as usize])
     }
@@ -246,6 +251,20 @@ impl<'s> Translator<'_, '_, 's> {
         {
             self.shader.resources[id].format = view.word_format;
         }
+    }
+
+    /// The handle of the block that has the rasteriser's count of samples. It takes the first of the
+    /// bindings that no application has, unless the shader declares that.
+    pub fn driver_state(&mut self) -> Result<Value> {
+        const MEMBERS: [Member; 1] = [Member::new("samples", 0, 4)];
+        if self.bound.driver_state.is_none() {
+            let binding = (self.bound.tables[0].len() as u32).max(CONSTANT_BUFFERS - 1);
+            let block = Resource::new(ResourceKind::UniformBuffer, 0, binding);
+            let block =
+                Resource { name: "driver_state", size: REGISTER_BYTES, members: &MEMBERS, ..block };
+            self.bound.driver_state = Some(self.push_resource(block)?);
+        }
+        self.handle_of(self.bound.driver_state)
     }
 
     /// The handle of a buffer's counter, which is a storage buffer of one word.

@@ -51,38 +51,20 @@ impl<'i> Signature<'i> {
     }
 }
 
-impl Row<'_> {
-    fn is(&self, semantic: Semantic) -> bool {
-        self.semantic == semantic as u32
-    }
+/// The number of the next clip distance and of the next cull distance. They go in the order of the rows.
+struct Distances {
+    clip: u32,
+    cull: u32,
 }
 
-/// How many distances each of the two semantic indices has, for clipping and then for culling.
-#[derive(Default)]
-struct Distances([[u32; 2]; 2]);
-
-impl Distances {
-    fn count(signature: Signature, stream: u8) -> Result<Self> {
-        let mut counts = Self::default();
-        for row in signature.rows()? {
-            let row = signature.parse(row).map_err(|failure| failure.at(row.place))?;
-            if row.stream == stream
-                && (row.is(Semantic::ClipDistance) || row.is(Semantic::CullDistance))
-            {
-                let kind = &mut counts.0[usize::from(row.is(Semantic::CullDistance))];
-                kind[usize::from(row.index > 0)] += row.mask.count_ones();
-            }
-        }
-        Ok(counts)
-    }
-
-    fn totals(&self) -> [u32; 2] {
-        self.0.map(|[first, second]| first + second)
-    }
-
-    /// The number of a row's first distance among those of its kind.
-    fn start(&self, row: &Row) -> u32 {
-        if row.index > 0 { self.0[usize::from(row.is(Semantic::CullDistance))][0] } else { 0 }
+impl Signature<'_> {
+    /// How many channels of the first stream have a semantic.
+    fn count(self, semantic: Semantic) -> Result<u32> {
+        self.rows()?.try_fold(0, |count, row| {
+            let row = self.parse(row).map_err(|failure| failure.at(row.place))?;
+            let counts = row.stream == 0 && row.semantic == semantic as u32;
+            Ok(count + if counts { row.mask.count_ones() } else { 0 })
+        })
     }
 }
 
@@ -98,22 +80,28 @@ impl Translator<'_, '_, '_> {
         ];
         for (side, signature) in signatures {
             let Some(signature) = signature else { continue };
-            let distances = Distances::count(signature, 0)?;
-            let [clip, cull] = distances.totals();
+            let (clip, cull) = (
+                signature.count(Semantic::ClipDistance)?,
+                signature.count(Semantic::CullDistance)?,
+            );
             at_most!(clip + cull, "clip and cull distances", Attribute::DISTANCES)
                 .map_err(|failure| failure.at(signature.chunk.place))?;
             if side == Side::Outputs(0) && !self.is_plain(side) {
                 (self.shader.modes.clip_distances, self.shader.modes.cull_distances) = (clip, cull);
             }
+            let before = self.request.options.previous_stage.filter(|_| side == Side::Inputs);
+            let first_cull = before.and_then(|stage| stage.linkage.first_cull_distance);
+            let mut distances = Distances { clip: 0, cull: first_cull.unwrap_or(clip) };
             for row in signature.rows()? {
-                let wired = signature.parse(row).and_then(|row| self.wire(side, &row, &distances));
+                let wired =
+                    signature.parse(row).and_then(|row| self.wire(side, &row, &mut distances));
                 wired.map_err(|failure| failure.at(row.place))?;
             }
         }
         Ok(())
     }
 
-    fn wire(&mut self, side: Side, row: &Row, distances: &Distances) -> Result<()> {
+    fn wire(&mut self, side: Side, row: &Row, distances: &mut Distances) -> Result<()> {
         if row.register == NO_REGISTER || row.mask == 0 {
             return Ok(());
         }
@@ -156,7 +144,7 @@ impl Translator<'_, '_, '_> {
         side: Side,
         row: &Row,
         step: u32,
-        distances: &Distances,
+        distances: &mut Distances,
     ) -> Result<Option<Wire>> {
         use Semantic::*;
         let stage = self.shader.stage;
@@ -182,12 +170,14 @@ impl Translator<'_, '_, '_> {
             LineDetail if side == Side::Patch => (Attribute::TESS_OUTER, 1, 2),
             _ if self.is_plain(side) => return Ok(None),
             Position => (Attribute::POSITION, row.mask.trailing_zeros(), 4),
-            ClipDistance => (Attribute::DISTANCE, distances.start(row), Attribute::DISTANCES),
-            CullDistance => {
-                let before = self.request.options.previous_stage.filter(|_| is_input);
-                let first = before.and_then(|stage| stage.linkage.first_cull_distance);
-                let first = first.unwrap_or(distances.totals()[0]);
-                (Attribute::DISTANCE, first + distances.start(row), Attribute::DISTANCES)
+            ClipDistance | CullDistance => {
+                let next = if semantic == ClipDistance {
+                    &mut distances.clip
+                } else {
+                    &mut distances.cull
+                };
+                *next += 1;
+                (Attribute::DISTANCE, *next - 1 - step, Attribute::DISTANCES)
             }
             Layer => (Attribute::LAYER, 0, 1),
             Viewport => (Attribute::VIEWPORT, 0, 1),

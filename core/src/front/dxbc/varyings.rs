@@ -188,7 +188,10 @@ impl Translator<'_, '_, '_> {
         };
         let vertex = self.index(source.outer.unwrap_or_default())?;
         let last = self.builder.u32(count.saturating_sub(1))?;
+        let is_own = self.is_stage(Stage::TessControl)
+            && self.builder.body().op(vertex) == Op::System(SystemValue::InvocationId);
         Ok(match self.builder.body().constant(vertex) {
+            None if is_own && self.shader.modes.output_vertices <= count => Ok(vertex),
             Some(known) => self.builder.u32((known as u32).min(count.saturating_sub(1))),
             None => self.builder.emit(Op::IMin(Sign::Unsigned), &[vertex, last]),
         }?)
@@ -208,7 +211,7 @@ impl Translator<'_, '_, '_> {
             _ => Side::Inputs,
         };
         let is_held = source.file == File::Output || side == Side::Patch && is_hull;
-        let (vertex, mut result) = (self.vertex(source, side)?, self.builder.u32(0)?);
+        let (vertex, mut result) = (self.vertex(source, side)?, None);
         self.for_each_candidate(source, channel, |this, word, meant| {
             let register = word & !3..(word | 3) + 1;
             let value = match this.varyings.wire(side, word) {
@@ -223,14 +226,16 @@ impl Translator<'_, '_, '_> {
                 Some(Wire::System(value)) => this.system_value(value)?,
                 None if meant.is_some() => return Ok(()),
                 None if register.into_iter().any(|it| this.varyings.wire(side, it).is_some()) => {
-                    result
+                    return Ok(());
                 }
                 None => return Err(malformed!("the signature does not have this register")),
             };
-            result = meant.map_or(Ok(value), |meant| this.builder.select(meant, value, result))?;
+            let choice =
+                meant.zip(result).map(|(meant, other)| this.builder.select(meant, value, other));
+            result = Some(choice.unwrap_or(Ok(value))?);
             Ok(())
         })?;
-        Ok(result)
+        Ok(result.map_or_else(|| self.builder.u32(0), Ok)?)
     }
 
     /// The position's last channel is w itself, where the IR has its reciprocal.
