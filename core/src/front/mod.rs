@@ -6,6 +6,10 @@ pub mod calls;
 mod dxbc;
 #[cfg(feature = "glsl")]
 mod glsl;
+#[cfg_attr(
+    all(feature = "dxbc", not(any(feature = "high-level", feature = "tgsi"))),
+    expect(dead_code, reason = "Direct3D's bytecode needs few of the built-in functions")
+)]
 pub mod shared;
 #[cfg(feature = "spirv")]
 pub mod spirv;

@@ -46,10 +46,10 @@ pub use nvidia_attributes::{attribute_address, system_value_address};
 pub use program::{CopyShader, Program};
 #[cfg(feature = "compiler")]
 pub use reflection::ResourceId;
-#[cfg(any(feature = "high-level", feature = "gsh"))]
+#[cfg(any(feature = "high-level", feature = "gsh", feature = "dxbc"))]
 pub use reflection::subscript;
 pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variable};
-#[cfg(feature = "high-level")]
+#[cfg(any(feature = "high-level", feature = "dxbc"))]
 pub use reflection::{Scalar, ValueType};
 #[cfg(feature = "compiler")]
 pub use slots::{BUFFER_ALIGNMENT, spare_uniform_slot};

@@ -228,7 +228,7 @@ impl<'a> Arena<'a> {
         self.slice_with(len, |_| fill)
     }
 
-    #[cfg(any(feature = "high-level", feature = "text", feature = "reference"))]
+    #[cfg(any(feature = "high-level", feature = "text", feature = "reference", feature = "dxbc"))]
     pub fn copy<T: Copy>(self, items: &[T]) -> Result<&'a mut [T], Full> {
         self.slice_with(items.len(), |index| items[index])
     }

@@ -49,6 +49,7 @@ impl Flow<'_> {
         Ok(self.subroutines.starts.push((label, start))?)
     }
 
+    #[cfg(feature = "tgsi")]
     pub fn has_subroutines(&self) -> bool {
         !self.subroutines.starts.is_empty()
     }
