@@ -142,8 +142,16 @@ pub enum Op {
     /// `[element]`: a handle.
     Resource(ResourceId),
     /// `[bits]`: a handle of a texture, sampler or image, from the 32 bits that a driver gave it.
+    #[cfg_attr(
+        not(any(feature = "high-level", feature = "tgsi", feature = "text")),
+        expect(dead_code, reason = "Direct3D has none")
+    )]
     Bindless,
     /// `[handle]`: the 32 bits that a driver gave a bound texture or image.
+    #[cfg_attr(
+        not(any(feature = "high-level", feature = "tgsi", feature = "text")),
+        expect(dead_code, reason = "Direct3D has none")
+    )]
     HandleBits,
     /// A handle of the workgroup's memory.
     Shared,
@@ -210,6 +218,10 @@ pub enum Op {
     /// `[condition]`: 64 bits, one for each lane.
     Ballot,
     /// `[word, lane]`: the word of another lane.
+    #[cfg_attr(
+        not(any(feature = "high-level", feature = "tgsi", feature = "text")),
+        expect(dead_code, reason = "Direct3D has none")
+    )]
     Shuffle,
     /// Waits for the workgroup or the patch, and orders their shared memory and outputs.
     Barrier,
