@@ -47,7 +47,7 @@ fn unknown(draft: &mut Draft, base: Base, passing: Passing, number: u32) -> Valu
     match base.width() {
         Type::Bool => b.ucmp(Comparison::Lt, word, lane).unwrap(),
         Type::B64 => b.pack(word, lane).unwrap(),
-        _ => word,
+        ty => b.narrow(ty, word).unwrap(),
     }
 }
 

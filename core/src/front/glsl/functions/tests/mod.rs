@@ -16,8 +16,13 @@ use crate::options::glsl::Dialect;
 mod code;
 mod signatures;
 
-const BASES: [(Base, &str, &str); 7] = [
+const BASES: [(Base, &str, &str); 12] = [
     (Base::Bool, "b", "bool"),
+    (Base::Int8, "i8", "int8_t"),
+    (Base::Uint8, "u8", "uint8_t"),
+    (Base::Int16, "i16", "int16_t"),
+    (Base::Uint16, "u16", "uint16_t"),
+    (Base::Float16, "f16", "float16_t"),
     (Base::Int, "i", "int"),
     (Base::Uint, "u", "uint"),
     (Base::Int64, "i64", "int64_t"),
