@@ -75,11 +75,23 @@ pub enum Op {
     FCmp(Comparison, Nan),
     /// `[a, b]`. This and the next two work on words that hold two halves each, and keep denormals.
     #[cfg(feature = "narrow-types")]
+    #[cfg_attr(
+        not(any(feature = "any-nvidia", feature = "text")),
+        expect(dead_code, reason = "only Maxwell has it")
+    )]
     HAdd(Lanes, Lanes),
     #[cfg(feature = "narrow-types")]
+    #[cfg_attr(
+        not(any(feature = "any-nvidia", feature = "text")),
+        expect(dead_code, reason = "only Maxwell has it")
+    )]
     HMul(Lanes, Lanes),
     /// `[a, b, c]`: rounded once.
     #[cfg(feature = "narrow-types")]
+    #[cfg_attr(
+        not(any(feature = "any-nvidia", feature = "text")),
+        expect(dead_code, reason = "only Maxwell has it")
+    )]
     HFma(Lanes, Lanes, Lanes),
 
     /// `[a, b]`
