@@ -17,13 +17,13 @@ fn a_container_is_known_by_its_name_or_its_magic() {
     });
     assert!(!codes[0].is_empty() && codes.iter().all(|code| *code == codes[0]));
 
-    folder.succeeds("compile a.dxbc --verify -o a.dksh --reflect a.json");
+    folder.succeeds("compile a.dxbc -t sm53 --verify -o a.dksh --reflect a.json");
     assert_eq!(folder.json("a.json")["programs"][0]["resources"][1]["members"][1]["name"], "sun");
 
     folder.write("text.cso", "float4 main();\n");
-    folder.fails("compile text.cso -o x.bin", 1, &["text, not Direct3D bytecode"]);
+    folder.fails("compile text.cso -t sm53 -o x.bin", 1, &["text, not Direct3D bytecode"]);
     folder.write("short.cso", &terrain("shade")[..100]);
-    folder.fails("compile short.cso -o x.bin", 1, &["byte 0x0", "past the end"]);
+    folder.fails("compile short.cso -t sm53 -o x.bin", 1, &["byte 0x0", "past the end"]);
 }
 
 #[test]
