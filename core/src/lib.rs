@@ -103,7 +103,7 @@ pub use interface::Link;
 pub use interface::{
     BlendEquation, BlendEquations, Capture, CopyShader, DepthBound, Domain, EmulatorFault,
     EmulatorFaults, Interpolation, Member, Primitive, Program, Reflection, Resource, ResourceKind,
-    Spacing, Variable, Winding,
+    Spacing, Subroutine, Variable, Winding,
 };
 #[cfg(feature = "compiler")]
 pub use options::{

@@ -51,8 +51,3 @@ void main() {}
 #version 130
 float sin(float x) { return x; }
 void main() { gl_Position = vec4(sin(1.0)); }
-
-//// vert
-#version 400
-subroutine float Kind(); //! subroutines
-void main() {}

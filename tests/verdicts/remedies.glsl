@@ -30,9 +30,9 @@ void main() {}
 //// frag
 #version 450
 #extension GL_EXT_nonuniform_qualifier : enable
-layout(binding = 0) uniform sampler2D maps[];
+layout(binding = 0) uniform sampler2D maps[][2]; //! an array of arrays of resources with no length
 layout(location = 0) flat in int index;
-void main() { texture(maps[nonuniformEXT(index)], vec2(0)); } //! an array of resources with no length
+void main() { texture(maps[nonuniformEXT(index)][0], vec2(0)); }
 
 //// vert
 #version 450

@@ -789,6 +789,16 @@ typedef struct WarpsmithVariable {
   bool per_patch;
 } WarpsmithVariable;
 
+// A function that a subroutine uniform can choose.
+typedef struct WarpsmithSubroutine {
+  // The uniform's name. It is a member of the push constants: a 32-bit integer, or an array of them.
+  struct WarpsmithName uniform;
+  // The function's name.
+  struct WarpsmithName name;
+  // The value that chooses it, which is the same for all uniforms of the stage.
+  uint32_t index;
+} WarpsmithSubroutine;
+
 // Up to four neighbouring words of an output, and where transform feedback puts them.
 typedef struct WarpsmithCapture {
   // The name of the output, or of the block's member.
@@ -1073,6 +1083,11 @@ bool warpsmith_input(const struct WarpsmithProgram *program,
 bool warpsmith_output(const struct WarpsmithProgram *program,
                       size_t index,
                       struct WarpsmithVariable *out);
+
+// Fills in one choice of a subroutine uniform, or returns false if `index` is past the last.
+bool warpsmith_subroutine(const struct WarpsmithProgram *program,
+                          size_t index,
+                          struct WarpsmithSubroutine *out);
 
 // Fills in what an `xfb_` qualifier captures, or returns false if `index` is past the last.
 bool warpsmith_capture(const struct WarpsmithProgram *program,

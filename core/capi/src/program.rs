@@ -188,6 +188,17 @@ pub struct Capture {
     pub address: i32,
 }
 
+/// A function that a subroutine uniform can choose.
+#[repr(C)]
+pub struct Subroutine {
+    /// The uniform's name. It is a member of the push constants: a 32-bit integer, or an array of them.
+    pub uniform: Name,
+    /// The function's name.
+    pub name: Name,
+    /// The value that chooses it, which is the same for all uniforms of the stage.
+    pub index: u32,
+}
+
 /// An input or output of a stage.
 #[repr(C)]
 pub struct Variable {
@@ -257,6 +268,13 @@ impl From<&warpsmith::Capture<'_>> for Capture {
         let location = capture.location.map_or(-1, u32::cast_signed);
         let address = capture.address().map_or(-1, u32::cast_signed);
         Self { name: name.into(), location, component, components, stream, buffer, offset, address }
+    }
+}
+
+impl From<&warpsmith::Subroutine<'_>> for Subroutine {
+    fn from(subroutine: &warpsmith::Subroutine<'_>) -> Self {
+        let &warpsmith::Subroutine { uniform, name, index, .. } = subroutine;
+        Self { uniform: uniform.into(), name: name.into(), index }
     }
 }
 
@@ -348,6 +366,16 @@ pub extern "C" fn warpsmith_output(
     out: &mut MaybeUninit<Variable>,
 ) -> bool {
     give(program.0.reflection.outputs.get(index), out)
+}
+
+/// Fills in one choice of a subroutine uniform, or returns false if `index` is past the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn warpsmith_subroutine(
+    program: &Program,
+    index: usize,
+    out: &mut MaybeUninit<Subroutine>,
+) -> bool {
+    give(program.0.reflection.subroutines.get(index), out)
 }
 
 /// Fills in what an `xfb_` qualifier captures, or returns false if `index` is past the last.

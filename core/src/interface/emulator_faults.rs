@@ -28,7 +28,7 @@ named_enum! {
         PrimitiveEnd = "primitive_end",
         /// Ryujinx and yuzu lack compare-and-swap.
         CompareAndSwap = "compare_and_swap",
-        /// Ryujinx lacks 64-bit atomics and those that wrap at a limit, and yuzu the 64-bit exchange.
+        /// Ryujinx lacks atomics on 64 bits or floats and those that wrap at a limit, and yuzu the 64-bit exchange.
         RareAtomics = "rare_atomics",
         /// yuzu compares without sign in the atomic minimum and maximum of a bindless image.
         SignedImageAtomic = "signed_image_atomic",
@@ -113,8 +113,8 @@ impl EmulatorFault {
                 "Ryujinx and yuzu lack compare-and-swap, and the atomics that are made from it"
             }
             Self::RareAtomics => {
-                "Ryujinx lacks 64-bit atomics and those that wrap at a limit, and yuzu the 64-bit \
-                 exchange"
+                "Ryujinx lacks float and 64-bit atomics and those that wrap at a limit, and yuzu the \
+                 64-bit exchange"
             }
             Self::SignedImageAtomic => {
                 "yuzu takes the atomic minimum and maximum of a bindless image without sign"

@@ -48,7 +48,7 @@ pub use program::{CopyShader, Program};
 pub use reflection::ResourceId;
 #[cfg(any(feature = "high-level", feature = "gsh", feature = "dxbc"))]
 pub use reflection::subscript;
-pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Variable};
+pub use reflection::{Capture, Member, Reflection, Resource, ResourceKind, Subroutine, Variable};
 #[cfg(any(feature = "high-level", feature = "dxbc"))]
 pub use reflection::{Scalar, ValueType};
 #[cfg(feature = "compiler")]

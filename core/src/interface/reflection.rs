@@ -24,6 +24,8 @@ pub struct Reflection<'s> {
     /// What `xfb_` qualifiers capture. On TeraScale chips the code writes it, and elsewhere the driver
     /// must have that done.
     pub captures: &'s [Capture<'s>],
+    /// What each of GLSL's subroutine uniforms can be set to.
+    pub subroutines: &'s [Subroutine<'s>],
     /// The bytes between vertices in each transform feedback buffer, or 0.
     pub feedback_strides: [u32; FEEDBACK_BUFFERS],
     /// Whether a fragment shader reads its position and counts rows from the bottom, as OpenGL does.
@@ -176,6 +178,18 @@ pub struct ValueType {
     pub columns: u8,
     /// 0 unless it is an array.
     pub elements: u32,
+}
+
+/// A function that a subroutine uniform can choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subroutine<'s> {
+    /// The uniform's name. It is a [`Member`] of the push constants: a 32-bit integer, or an array of them.
+    pub uniform: &'s str,
+    /// The function's name.
+    pub name: &'s str,
+    /// The value that chooses it, which is the same for all uniforms of the stage.
+    pub index: u32,
 }
 
 /// An input or output of a stage.

@@ -228,6 +228,18 @@ named_enum! {
         Increment = "increment",
         /// Gives the operand if the memory is 0 or above it.
         Decrement = "decrement",
+        /// These three do what the operations of their names do.
+        FAdd = "fadd",
+        FMin = "fmin",
+        FMax = "fmax",
+    }
+}
+
+impl AtomicOp {
+    /// A build in which no front end makes one drops whatever this guards.
+    pub const fn is_float(self) -> bool {
+        cfg!(any(feature = "khr-extensions", feature = "tgsi", feature = "text"))
+            && matches!(self, Self::FAdd | Self::FMin | Self::FMax)
     }
 }
 

@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Formatter, Write};
 
 use super::syntax::{HEADER, Spelled, print_modes};
 use super::{Body, Op, Shader, Type, Value};
-use crate::interface::{Capture, Resource, Variable};
+use crate::interface::{Capture, Resource, Subroutine, Variable};
 
 /// Deeper regions are indented no further, so that the text stays in step with the shader's size.
 const MAX_INDENT: usize = 32;
@@ -99,6 +99,9 @@ impl Display for Shader<'_> {
         self.inputs.iter().try_for_each(|input| print_variable(".input", input, f))?;
         self.outputs.iter().try_for_each(|output| print_variable(".output", output, f))?;
         self.captures.iter().try_for_each(|capture| print_capture(capture, f))?;
+        for &Subroutine { uniform, name, index } in self.subroutines.iter() {
+            writeln!(f, ".subroutine {} {} index {index}", Quoted(uniform), Quoted(name))?;
+        }
         for line in self.data.chunks(DATA_BYTES_PER_LINE) {
             f.write_str(".data")?;
             print_bytes(line, f)?;

@@ -2,8 +2,8 @@
 
 use super::{Body, Denormals, ImageOp, Location, Number, Op, Type};
 use crate::interface::{
-    Capture, Interpolation, Linkage, Modes, Reflection, Resource, ResourceId, Stage, Usage,
-    Variable,
+    Capture, Interpolation, Linkage, Modes, Reflection, Resource, ResourceId, Stage, Subroutine,
+    Usage, Variable,
 };
 use crate::storage::{Arena, List};
 
@@ -14,6 +14,7 @@ pub struct Shader<'s> {
     pub inputs: List<'s, Variable<'s>>,
     pub outputs: List<'s, Variable<'s>>,
     pub captures: List<'s, Capture<'s>>,
+    pub subroutines: List<'s, Subroutine<'s>>,
     pub linkage: Linkage<'s>,
     /// Whether each element of an array of resources has a binding of its own, as in OpenGL.
     pub binds_elements: bool,
@@ -45,6 +46,7 @@ impl<'s> Shader<'s> {
             inputs: List::new(arena),
             outputs: List::new(arena),
             captures: List::new(arena),
+            subroutines: List::new(arena),
             linkage: Linkage::default(),
             binds_elements: true,
             #[cfg(feature = "high-level")]
@@ -70,6 +72,7 @@ impl<'s> Shader<'s> {
             inputs: &self.inputs,
             outputs: &self.outputs,
             captures: &self.captures,
+            subroutines: &self.subroutines,
             feedback_strides: self.modes.feedback_strides,
             origin_lower_left: self.modes.origin_lower_left,
             broadcast_color: self.modes.broadcast_color,
@@ -88,6 +91,7 @@ impl<'s> Shader<'s> {
             inputs: self.inputs.into_slice(),
             outputs: self.outputs.into_slice(),
             captures: self.captures.into_slice(),
+            subroutines: self.subroutines.into_slice(),
             feedback_strides,
             origin_lower_left,
             broadcast_color,

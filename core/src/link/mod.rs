@@ -8,6 +8,8 @@
 pub mod bindings;
 #[cfg(feature = "high-level")]
 pub mod locations;
+#[cfg(feature = "high-level")]
+pub mod open_arrays;
 pub mod routes;
 mod slots;
 #[cfg(feature = "high-level")]

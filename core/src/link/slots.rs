@@ -89,11 +89,10 @@ impl Room {
 
 /// Two resources may share a slot only if the source gives them one binding.
 fn refuse_overlaps(shader: &Shader<'_>, arena: Arena<'_>) -> Result<(), Error> {
-    let mut tables = SetSlots { uniform: 0, storage: 1, texture: 2, image: 3 };
     let mut starts = List::with_capacity(arena, shader.resources.len());
     for (index, resource) in shader.resources.iter().enumerate() {
         if let Some(slot) = resource.slot {
-            starts.push((*counter(&mut tables, resource.kind), slot, index))?;
+            starts.push((table(resource.kind), slot, index))?;
         }
     }
     compact_sort(&mut starts);
@@ -124,7 +123,12 @@ fn refuse_overlaps(shader: &Shader<'_>, arena: Arena<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-fn counter(slots: &mut SetSlots, kind: ResourceKind) -> &mut u32 {
+/// A number that the kinds which share slots have in common.
+pub(super) fn table(kind: ResourceKind) -> u32 {
+    *counter(&mut SetSlots { uniform: 0, storage: 1, texture: 2, image: 3 }, kind)
+}
+
+pub(super) fn counter(slots: &mut SetSlots, kind: ResourceKind) -> &mut u32 {
     match kind {
         ResourceKind::UniformBuffer | ResourceKind::PushConstants => &mut slots.uniform,
         ResourceKind::StorageBuffer => &mut slots.storage,
@@ -135,7 +139,7 @@ fn counter(slots: &mut SetSlots, kind: ResourceKind) -> &mut u32 {
     }
 }
 
-fn capacity(tables: &StageAbi, kind: ResourceKind) -> u32 {
+pub(super) fn capacity(tables: &StageAbi, kind: ResourceKind) -> u32 {
     let mut capacities = SetSlots {
         uniform: tables.uniform_banks.max(tables.uniform_addresses.slots),
         storage: tables.storage_buffers.slots,
@@ -145,7 +149,7 @@ fn capacity(tables: &StageAbi, kind: ResourceKind) -> u32 {
     *counter(&mut capacities, kind)
 }
 
-fn bound_slot(resource: &Resource, abi: &Abi) -> Result<u32, Error> {
+pub(super) fn bound_slot(resource: &Resource, abi: &Abi) -> Result<u32, Error> {
     if resource.kind == ResourceKind::PushConstants {
         let why = "it has no push constants, nor uniforms outside a block";
         return abi.push_constant_slot.ok_or(no_slot(resource, why));

@@ -5,12 +5,12 @@
 use crate::error::Result;
 use crate::interface::{Stage, SystemValue};
 use crate::ir::{
-    AtomicOp, Body, Builder, Built, Cache, Comparison, Folding, Op, Shader, Sign, Space, Type,
-    Value, rewrite,
+    Args, AtomicOp, Body, Builder, Built, Cache, Comparison, Folding, ImageOp, Op, Shader, Sign,
+    Space, Type, Value, rewrite,
 };
 use crate::storage::Storage;
 
-/// Exchanges and compare-and-swaps always stay.
+/// Exchanges and compare-and-swaps always stay, and arithmetic on an image's floats never does.
 pub fn lower_atomics(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
@@ -22,7 +22,10 @@ pub fn lower_atomics(
         Op::Atomic { op, offset }
             if lacks(op, body.ty(value), body.space(body.args(value)[0])?) =>
         {
-            Some((op, offset))
+            Some((op, Op::Atomic { offset, op: AtomicOp::CompareExchange }))
+        }
+        Op::Image { op: ImageOp::Atomic(op), shape, cache } if op.is_float() => {
+            Some((op, Op::Image { op: ImageOp::Atomic(AtomicOp::CompareExchange), shape, cache }))
         }
         _ => None,
     };
@@ -34,7 +37,7 @@ pub fn lower_atomics(
         let old = rewriter.old;
         rewriter.replace_each(|b, value, args| {
             lacking(old, value)
-                .map(|(op, offset)| swap_until_stable(b, op, offset, args, has_helpers))
+                .map(|(op, swap)| swap_until_stable(b, op, swap, args, has_helpers))
                 .transpose()
         })
     })
@@ -43,25 +46,29 @@ pub fn lower_atomics(
 fn swap_until_stable(
     b: &mut Builder,
     op: AtomicOp,
-    offset: u32,
+    swap: Op,
     args: &[Value],
     has_helpers: bool,
 ) -> Result<Value> {
-    let (handle, address, operand) = (args[0], args[1], args[2]);
-    let seen = b.variable(b.ty(operand))?;
-    let first = b.emit_typed(
-        Op::Load { offset, cache: Cache::Volatile },
-        b.ty(operand),
-        &[handle, address],
-    )?;
+    let (place, operand) = (&args[..args.len() - 1], args[args.len() - 1]);
+    let ty = b.ty(operand);
+    let seen = b.variable(ty)?;
+    let first = match swap {
+        Op::Atomic { offset, .. } => {
+            b.emit_typed(Op::Load { offset, cache: Cache::Volatile }, ty, place)?
+        }
+        // A wrong guess serves as a load, which an image would convert.
+        _ => b.constant(ty, 0)?,
+    };
     b.write(seen, first)?;
     let exit = b.begin_loop()?;
     let expected = b.read(seen)?;
+    // A float sum must round by itself, whatever made its operand.
+    let was_precise = b.set_precise(op.is_float());
     let wanted = updated(b, op, expected, operand)?;
-    let found = b.emit(
-        Op::Atomic { offset, op: AtomicOp::CompareExchange },
-        &[handle, address, wanted, expected],
-    )?;
+    b.set_precise(was_precise);
+    let args: Args = place.iter().copied().chain([wanted, expected]).collect();
+    let found = b.emit(swap, &args)?;
     b.write(seen, found)?;
     let mut is_done = b.ucmp(Comparison::Eq, found, expected)?;
     if has_helpers {
@@ -80,6 +87,9 @@ fn updated(b: &mut Builder, op: AtomicOp, old: Value, operand: Value) -> Built {
         AtomicOp::UMin => Op::IMin(Sign::Unsigned),
         AtomicOp::SMax => Op::IMax(Sign::Signed),
         AtomicOp::UMax => Op::IMax(Sign::Unsigned),
+        AtomicOp::FAdd => Op::FAdd,
+        AtomicOp::FMin => Op::FMin,
+        AtomicOp::FMax => Op::FMax,
         AtomicOp::And => Op::And,
         AtomicOp::Or => Op::Or,
         AtomicOp::Xor => Op::Xor,

@@ -5,8 +5,8 @@
 use crate::error::Result;
 use crate::interface::Resource;
 use crate::ir::{
-    Args, Body, Builder, Comparison, Effect, Folding, Op, Shader, Sign, Type, Value, Variable,
-    Vote, rewrite,
+    Args, Axis, Body, Builder, Built, Comparison, Detail, Effect, Folding, Lod, Op, Shader, Sign,
+    Texture, TextureArgs, TextureOp, Type, Value, Variable, Vote, rewrite,
 };
 use crate::storage::Storage;
 
@@ -19,6 +19,7 @@ pub fn branch_on_indices(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
+    has_votes: bool,
     picks: impl Fn(&Resource) -> bool,
 ) -> Result<()> {
     let (resources, may_differ) = (&shader.resources, shader.modes.non_uniform_indices);
@@ -57,10 +58,16 @@ pub fn branch_on_indices(
                         results[member] = Some(first);
                         let (op, ty, args) =
                             (old.op(member), old.ty(member), rewriter.args(member));
+                        let (op, args) = match op {
+                            Op::Texture(texture) if may_differ && !has_votes => {
+                                without_derivatives(&mut rewriter.builder, texture, args)?
+                            }
+                            _ => (op, args),
+                        };
                         run.push(Access { op, ty, args, used: used[member], first }).ok();
                     }
                     let handle = rewriter.get(handle);
-                    branch(&mut rewriter.builder, &run, handle, count, may_differ)?;
+                    branch(&mut rewriter.builder, &run, handle, count, may_differ, has_votes)?;
                 }
                 let result = match old.op(value) {
                     Op::Extract(component) => {
@@ -103,6 +110,30 @@ fn run_from(body: &Body, first: Value) -> impl Iterator<Item = Value> {
     })
 }
 
+/// A sample that takes its gradients along needs no other lane in its arm.
+fn without_derivatives(b: &mut Builder, texture: Texture, all: Args) -> Built<(Op, Args)> {
+    let is_implicit = matches!(texture.op, TextureOp::Sample(Lod::Implicit | Lod::Bias));
+    let Some(args) = texture.split(&all).filter(|_| is_implicit) else {
+        return Ok((Op::Texture(texture), all));
+    };
+    let gradients = &quad_gradients(b, args.coordinates, args.level)?;
+    let op = Op::Texture(Texture { op: TextureOp::Sample(Lod::Gradient), ..texture });
+    Ok((op, TextureArgs { level: None, gradients, ..args }.to_list()))
+}
+
+/// Unlike an explicit level, gradients that are 2 to the bias longer keep the filter's anisotropy.
+pub fn quad_gradients(b: &mut Builder, coordinates: &[Value], bias: Option<Value>) -> Built<Args> {
+    let scale = bias.map(|bias| b.emit(Op::FExp2, &[bias])).transpose()?;
+    let mut gradients = Args::new();
+    for &axis in Axis::ALL {
+        for &coordinate in coordinates {
+            let slope = b.emit(Op::Derivative(axis, Detail::Coarse), &[coordinate])?;
+            gradients.extend([scale.map_or(Ok(slope), |scale| b.fmul(slope, scale))?]);
+        }
+    }
+    Ok(gradients)
+}
+
 fn declare(b: &mut Builder, ty: Type) -> Result<Variable> {
     let first = b.variable(if ty == Type::B64 { ty } else { Type::B32 })?;
     if ty == Type::Vector {
@@ -117,15 +148,20 @@ fn branch(
     handle: Value,
     count: u32,
     may_differ: bool,
+    has_votes: bool,
 ) -> Result<()> {
     let (array, &[index]) = (b.body().op(handle), b.body().args(handle)) else { return Ok(()) };
-    // Derivatives need the whole quad, so there every lane samples what any lane wants.
+    // Derivatives need the whole quad, so there every lane samples what any lane wants. With no
+    // way to ask, a query of the level asks every element.
     let together = may_differ && run.iter().any(|it| it.op.effect() == Effect::Convergent);
     for element in 0..count {
         let is_wanted =
             b.with_integer(Op::ICmp(Comparison::Eq, Sign::Unsigned), index, element.into())?;
-        let condition =
-            if together { b.emit(Op::Vote(Vote::Any), &[is_wanted])? } else { is_wanted };
+        let condition = match together {
+            true if has_votes => b.emit(Op::Vote(Vote::Any), &[is_wanted])?,
+            true => b.bool(true)?,
+            false => is_wanted,
+        };
         b.begin_if(condition)?;
         let fixed = b.u32(element).and_then(|element| b.emit(array, &[element]))?;
         let keep = |b: &mut Builder, variable, new| {

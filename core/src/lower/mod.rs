@@ -1,6 +1,5 @@
 //! Rewrites what a chip lacks in terms of what it has. Each back end runs the passes that it needs.
 
-#[cfg(feature = "any-nvidia")]
 mod atomics;
 mod bounds;
 mod division;
@@ -9,7 +8,6 @@ mod exits;
 mod helpers;
 #[cfg(feature = "any-nvidia")]
 mod images;
-#[cfg(feature = "any-nvidia")]
 mod indices;
 mod int64;
 #[cfg(feature = "any-nvidia")]
@@ -24,7 +22,6 @@ mod textures;
 #[cfg(feature = "any-nvidia")]
 mod wide_conversions;
 
-#[cfg(feature = "any-nvidia")]
 pub use atomics::lower_atomics;
 pub use bounds::check_bounds;
 pub use division::lower_division;
@@ -34,8 +31,9 @@ pub use helpers::MAX_TRIPS;
 pub use helpers::keep_helpers;
 #[cfg(feature = "any-nvidia")]
 pub use images::unpack_image_loads;
-#[cfg(feature = "any-nvidia")]
 pub use indices::branch_on_indices;
+#[cfg(feature = "any-terascale")]
+pub use indices::quad_gradients;
 pub use int64::lower_int64;
 #[cfg(feature = "any-nvidia")]
 pub use outputs::sink_outputs;

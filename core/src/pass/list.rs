@@ -34,7 +34,7 @@ named_enum! {
         Helpers = "helpers",
         /// Finds the shaded sample's position, where the driver has no table of them.
         Samples = "samples",
-        /// Branches on the index into an array of resources, where emulators cannot follow it.
+        /// Branches on the index into an array of resources, where the chip or its emulators cannot follow it.
         Indices = "indices",
         /// Moves the writes of outputs to where they leave the shader.
         Outputs = "outputs",

@@ -445,6 +445,47 @@ fn locations_of_uniforms_and_blend_equations_reach_the_reflection_and_ir_text() 
 }
 
 #[test]
+fn subroutines_reach_the_reflection_and_ir_text() {
+    let text = "subroutine float Gain(); subroutine float Bias(); out float o;
+        subroutine uniform Gain gain; layout(location = 4) subroutine uniform Bias biases[2];
+        subroutine(Gain, Bias) float one() { return 1.0; }
+        layout(index = 0) subroutine(Bias) float none() { return 0.0; }
+        subroutine(Gain) float two() { return 2.0; }
+        void main() { o = gain() + biases[1](); }";
+    let folder = Folder::new();
+    write(&folder, &[("a.frag", text)]);
+    folder.succeeds("compile a.frag -t ir -o a.ir --reflect direct.json");
+    folder.succeeds("compile a.ir -t sm53 -o again.json");
+    for name in ["direct.json", "again.json"] {
+        let program = &folder.json(name)["programs"][0];
+        assert_eq!(listed(&program["subroutines"], "index"), "none=0 one=1 one=1 two=2");
+        assert_eq!(program["subroutines"][2]["uniform"], "biases");
+        assert_eq!(listed(&program["resources"][0]["members"], "offset"), "gain=0 biases=16");
+        assert_eq!(listed(&program["resources"][0]["members"], "location"), "biases=4");
+    }
+}
+
+#[test]
+fn arrays_with_no_length_take_the_slots_that_are_left() {
+    let text = "#extension GL_EXT_nonuniform_qualifier : require
+        layout(set = 0, binding = 0) uniform sampler2D single; layout(binding = 2) uniform sampler2D low[];
+        layout(binding = 7) uniform sampler2D fixed_ones[], unused; layout(binding = 12) uniform sampler2D high[];
+        layout(location = 0) flat in int i; layout(location = 0) out vec4 o;
+        vec4 at(sampler2D s) { return texture(s, vec2(0)); }
+        void main() { o = at(single) + at(low[i]) + at(fixed_ones[2]) + at(high[i]); }";
+    for (flags, counts) in [
+        ("-t sm53 --abi deko3d", "single=1 unused=1 fixed_ones=3 low=5 high=20"),
+        ("-t latte --abi gx2", "single=1 unused=1 fixed_ones=3 low=5 high=6"),
+        ("-t cedar", "single=1 unused=1 fixed_ones=3 high=7 low=7"),
+    ] {
+        let folder = Folder::new();
+        write(&folder, &[("a.frag", text)]);
+        folder.succeeds(&format!("compile a.frag {flags} --glsl vulkan --verify -o a.json"));
+        assert_eq!(listed(&folder.json("a.json")["programs"][0]["resources"], "count"), counts);
+    }
+}
+
+#[test]
 fn only_a_second_colour_keeps_the_first_from_every_target() {
     for (second, is_all) in [("", true), ("gl_SecondaryFragColorEXT = vec4(0.5);", false)] {
         let text = format!(

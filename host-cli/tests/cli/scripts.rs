@@ -44,8 +44,8 @@ fn the_samples_pass_on_maxwell() {
 
 #[test]
 fn the_samples_pass_on_evergreen_and_cayman() {
-    run_samples("evergreen", &[]);
-    run_samples("cayman --link", &[]);
+    run_samples("evergreen", &["rotations"]);
+    run_samples("cayman --link", &["rotations"]);
 }
 
 #[test]

@@ -320,6 +320,23 @@ fn locations_of_uniforms_and_blend_equations_are_reported() {
 }
 
 #[test]
+fn the_choices_of_a_subroutine_uniform_are_reported() {
+    let text = "#version 430\nsubroutine vec4 Shade(); subroutine uniform Shade shade; out vec4 c;
+        layout(index = 5) subroutine(Shade) vec4 white() { return vec4(1); } void main() { c = shade(); }";
+    let memory = &mut vec![0; 1 << 18];
+    let program = compile(text.as_bytes(), &glsl_options(Stage::Fragment), memory).unwrap();
+    let mut choice = MaybeUninit::uninit();
+    assert!(warpsmith_subroutine(program, 0, &mut choice));
+    assert!(!warpsmith_subroutine(program, 1, &mut choice));
+    // SAFETY: it has been filled in, and its names lie in `memory`.
+    unsafe {
+        let Subroutine { uniform, name, index } = choice.assume_init();
+        let names = [uniform, name].map(|it| slice::from_raw_parts(it.text.cast::<u8>(), it.size));
+        assert_eq!((names, index), ([b"shade".as_slice(), b"white"], 5));
+    }
+}
+
+#[test]
 fn the_result_may_go_into_the_options_for_the_next_stage() {
     let stages = [
         (Stage::Vertex, "#version 330\nout float fog, uv; void main() { uv = 1.0; }"),

@@ -50,8 +50,10 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     }
     context.run(Pass::Cubes, shader, lower::normalize_cubes)?;
     context.run(Pass::Atomics, shader, |shader, storage, folding| {
+        // The chip's sum of floats flushes denormals and rounds to nearest.
+        let is_controlled = shader.modes.float_controls.any();
         lower::lower_atomics(shader, storage, folding, |op, ty, space| {
-            lacks_atomic(chip, op, ty, space)
+            lacks_atomic(chip, op, ty, space) || is_controlled && op.is_float()
         })
     })?;
     if chip.emulated {
@@ -59,7 +61,9 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
         context.run(Pass::Arithmetic, shader, lower::add_fetch_offsets)?;
         let stage = shader.stage;
         context.run(Pass::Indices, shader, |shader, storage, folding| {
-            lower::branch_on_indices(shader, storage, folding, |it| is_untraceable(it, abi, stage))
+            lower::branch_on_indices(shader, storage, folding, true, |it| {
+                is_untraceable(it, abi, stage)
+            })
         })?;
     }
     context.run(Pass::DoubleFunctions, shader, lower::double::reduce_functions)?;
@@ -127,6 +131,7 @@ fn is_untraceable(array: &Resource, abi: &Abi, stage: Stage) -> bool {
 fn lacks_atomic(chip: &Chip, op: AtomicOp, ty: Type, space: Space) -> bool {
     let wraps = matches!(op, AtomicOp::Increment | AtomicOp::Decrement);
     match (ty, space) {
+        _ if op.is_float() => op != AtomicOp::FAdd || ty == Type::B64 || space == Space::Shared,
         (Type::B64, Space::Shared) => true,
         // The wrapping ones encode, but on a Switch they leave 64 bits as they were.
         (Type::B64, _) => wraps || !chip.wide_atomics && op != AtomicOp::Add,

@@ -53,7 +53,8 @@ pub fn emulator_fault(inst: &Instruction, stage: Stage) -> Option<EmulatorFault>
         }
         Op::Atom(atomic) | Op::Red(atomic) => match (atomic.op, atomic.ty) {
             (AtomicOp::CompareSwap, _) => EmulatorFault::CompareAndSwap,
-            (AtomicOp::Inc | AtomicOp::Dec, _) | (_, AtomicType::U64 | AtomicType::S64) => {
+            (AtomicOp::Inc | AtomicOp::Dec, _)
+            | (_, AtomicType::U64 | AtomicType::S64 | AtomicType::F32) => {
                 EmulatorFault::RareAtomics
             }
             _ => return None,

@@ -24,3 +24,17 @@ pub const fn has_viewport_masks(target: super::Target) -> bool {
 pub const fn has_float_modes(target: super::Target) -> bool {
     matches!(target.isa, super::Isa::Evergreen | super::Isa::Cayman)
 }
+
+/// How far an array of resources may reach without asking more of the chip than single ones do.
+#[cfg(feature = "high-level")]
+pub fn most_slots(target: super::Target, tables: &super::StageAbi) -> super::SetSlots {
+    let (isa, uniform, any) = (target.isa, tables.uniform_banks, u32::MAX);
+    let (uniform, storage, texture, image) = match () {
+        () if isa.is_maxwell() => (uniform, any, any, any),
+        () if isa.is_kepler() => (uniform, any, 128, tables.image_records.slots),
+        () if isa.is_nvidia() => (uniform, any, 16, 8),
+        // Two banks stay for the driver's values and the constant tables.
+        () => (14, 8, 18, 8),
+    };
+    super::SetSlots { uniform, storage, texture, image }
+}

@@ -205,6 +205,8 @@ pub struct Variable {
     pub is_handle_written: bool,
     /// Whether an array in it has an index that is not constant.
     pub is_indexed: bool,
+    /// Whether it is an array of resources that has such an index while it has no length.
+    pub is_open: bool,
     pub is_redeclared: bool,
     pub has_initializer: bool,
     /// Whether it is a specialisation constant, or worked out from one.
@@ -228,6 +230,7 @@ impl Variable {
             is_written: false,
             is_handle_written: false,
             is_indexed: false,
+            is_open: false,
             is_redeclared: false,
             has_initializer: false,
             is_specialized: false,

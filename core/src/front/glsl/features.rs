@@ -64,7 +64,7 @@ features! {
     ExplicitTypecast = (0, 0),
     /// The `precise` qualifier.
     Precise = (400, 320),
-    /// `subroutine`. Refused.
+    /// `subroutine`.
     Subroutine = (400, 0),
     /// `[[unroll]]`, `[[dont_unroll]]`, `[[loop]]`, `[[flatten]]`, `[[branch]]` and other hints
     /// before a statement.
@@ -260,8 +260,10 @@ features! {
     AtomicCounterOps = (0, 0),
     /// `atomicAdd` and its kin on 64-bit integers.
     AtomicInt64 = (0, 0),
-    /// Atomics on floats. Only exchanges, loads and stores work, and the rest are refused.
+    /// Atomic sums, exchanges, loads and stores of floats.
     AtomicFloat = (0, 0),
+    /// `atomicMin`, `atomicMax` and those of images, on floats.
+    AtomicFloatMinMax = (0, 0),
     /// `atomicLoad`, `atomicStore`, `controlBarrier`, scopes and semantics as arguments, `gl_ScopeDevice`
     /// and the other constants, `devicecoherent`, `nonprivate` and their kin.
     MemoryScopeSemantics = (0, 0),
@@ -286,6 +288,8 @@ features! {
     SubgroupShuffle = (0, 0),
     /// `subgroupShuffleUp`, `subgroupShuffleDown`.
     SubgroupShuffleRelative = (0, 0),
+    /// `subgroupRotate`, `subgroupClusteredRotate`.
+    SubgroupRotate = (0, 0),
     /// `subgroupClusteredAdd` and its kin.
     SubgroupClustered = (0, 0),
     /// `subgroupQuadBroadcast`, `subgroupQuadSwapHorizontal` and its kin.

@@ -34,6 +34,8 @@ impl Memory {
     pub const RESTRICT: Self = Self(1 << 2);
     pub const READ_ONLY: Self = Self(1 << 3);
     pub const WRITE_ONLY: Self = Self(1 << 4);
+    /// That of a subroutine uniform, which can only be called.
+    pub const SUBROUTINE: Self = Self(1 << 5).with(Self::WRITE_ONLY);
 
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -3,6 +3,7 @@
 use super::built_ins::BuiltIns;
 use super::check::interface::Settings;
 use super::check::operand::Operand;
+use super::check::subroutine::Subroutines;
 use super::code::{Address, Function, FunctionId, Op, Variable, VariableId};
 use super::emit::Machine;
 use super::faults::{Faults, Note};
@@ -50,6 +51,7 @@ pub struct Reader<'r, 'f, 's> {
     pub variables: List<'f, Variable>,
     pub functions: List<'f, Function>,
     pub parameters: List<'f, Parameter>,
+    pub subroutines: Subroutines<'f>,
     pub code: List<'f, Op>,
     pub settings: Settings,
     pub built_ins: BuiltIns<'f>,
@@ -89,6 +91,7 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
             variables: List::with_capacity(arena, 16 + tokens / 24),
             functions: List::new(arena),
             parameters: List::new(arena),
+            subroutines: Subroutines::new(arena),
             code: List::with_capacity(arena, 32 + tokens),
             settings: Settings::default(),
             function: None,
@@ -162,9 +165,6 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
         }
         Ok(match (word.standing(self.language()), word) {
             (Standing::Name, _) => Token::Name(name),
-            (Standing::Active, Word::Keyword(Keyword::Subroutine)) => {
-                return Err(self.here(unsupported!("subroutines")));
-            }
             (Standing::Active, Word::Keyword(Keyword::Unsigned)) => match self.input.next()?.kind {
                 Kind::Name(next) if self.text(next) == "int" => Token::Type(Ty::UINT),
                 _ => Token::Reserved,

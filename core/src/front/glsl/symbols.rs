@@ -22,6 +22,7 @@ pub enum Symbol {
     Field(VariableId, u32),
     Struct(StructId),
     Function,
+    SubroutineType(FunctionId),
     /// A block's own name, which only keeps others from having it. There is a bit for each class that has it.
     Block {
         classes: u16,

@@ -9,9 +9,11 @@ use super::system::check_size;
 use super::types::{TypeId, Types};
 use super::varyings::Varyings;
 use crate::chip::Packing;
+use crate::chip::capabilities::most_slots;
 use crate::error::{Failure, Result, limit, malformed};
 use crate::interface::Stage;
 use crate::ir::{Builder, Cache, Shader, Type, Value, Variable};
+use crate::link::open_arrays;
 use crate::link::{bindings, locations};
 use crate::storage::{Arena, List};
 
@@ -151,7 +153,16 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
         builder.finish(&mut shader.body)?;
         // These choices depend on what live code uses.
         shader.binds_elements = self.habits.source == Source::OpenGl;
+        let growing = match cfg!(feature = "khr-extensions") {
+            true => Some(open_arrays::measure(&mut shader, self.scratch)?),
+            false => None,
+        };
         bindings::assign(&mut shader, &self.claims, request.options.abi, self.scratch)?;
+        if let Some(growing) = growing.filter(|it| !it.is_empty()) {
+            let of_chip =
+                most_slots(request.options.target, request.options.abi.stage(shader.stage));
+            open_arrays::grow(&mut shader, &growing, of_chip, request.options, self.scratch)?;
+        }
         locations::close_gaps(&mut shader)?;
         shader.linkage.storage_packing = self.storage_packing;
         shader.modes.origin_lower_left &= varyings.reads_position;

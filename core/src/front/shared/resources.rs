@@ -88,7 +88,8 @@ impl<'s> Draft<'_, '_, 's> {
         Ok(ResourceId::new(self.caches.len() - 1))
     }
 
-    /// How many arrays deep a resource's type is, and how many elements they have in all.
+    /// How many arrays deep a resource's type is, and how many elements they have in all. That is 0 if
+    /// the outermost has no length, until the code's indices are known.
     fn elements(&self, mut ty: TypeId) -> Result<(u8, u32)> {
         let (mut depth, mut count) = (0, 1u32);
         while self.types[ty].kind == Kind::Array {
@@ -96,8 +97,11 @@ impl<'s> Draft<'_, '_, 's> {
             ty = self.types[ty].element;
         }
         match count {
-            0 => Err(unsupported!("an array of resources with no length")),
-            1..=MAX_ELEMENTS => Ok((depth, count)),
+            0 if depth > 1 => Err(unsupported!("an array of arrays of resources with no length")),
+            0 if !cfg!(feature = "khr-extensions") => {
+                Err(unsupported!("an array of resources with no length"))
+            }
+            0..=MAX_ELEMENTS => Ok((depth, count)),
             _ => Err(limit!("elements in an array of resources", MAX_ELEMENTS)),
         }
     }
@@ -120,6 +124,9 @@ impl<'s> Draft<'_, '_, 's> {
     ) -> Result<()> {
         let (outer_arrays, count) = self.elements(global.ty)?;
         let mut resource = Resource::new(kind, global.qualifiers.set, 0);
+        if kind == ResourceKind::PushConstants && count == 0 {
+            return Err(malformed!("a buffer's type is not a block"));
+        }
         if kind != ResourceKind::PushConstants {
             let (id, given) = (ResourceId::new(self.caches.len()), global.qualifiers.binding);
             resource.binding = given.unwrap_or(0);

@@ -21,6 +21,9 @@ pub fn is_supported(capability: Capability) -> bool {
         DenormPreserve | DenormFlushToZero | RoundingModeRTE | RoundingModeRTZ
             // Integer dot products
             | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
+            // Atomics on floats
+            | AtomicFloat32AddEXT | AtomicFloat32MinMaxEXT | AtomicFloat64AddEXT | AtomicFloat64MinMaxEXT
+            | GroupNonUniformRotateKHR
     );
     if cfg!(feature = "narrow-types") && is_narrow || cfg!(feature = "khr-extensions") && is_khr {
         return true;
@@ -54,9 +57,7 @@ pub fn is_supported(capability: Capability) -> bool {
             | InputAttachmentArrayDynamicIndexing | InputAttachmentArrayNonUniformIndexing
             | UniformTexelBufferArrayDynamicIndexing | UniformTexelBufferArrayNonUniformIndexing
             | StorageTexelBufferArrayDynamicIndexing | StorageTexelBufferArrayNonUniformIndexing
-            | ShaderNonUniform
-            // Declared for any run-time index. An array with no length is refused.
-            | RuntimeDescriptorArray
+            | ShaderNonUniform | RuntimeDescriptorArray
             // Subgroups
             | SubgroupBallotKHR | SubgroupVoteKHR | GroupNonUniform | GroupNonUniformVote
             | GroupNonUniformBallot | GroupNonUniformShuffle | GroupNonUniformShuffleRelative

@@ -89,9 +89,16 @@ impl<'m> Translator<'m, '_, '_> {
             Op::ImageTexelPointer => self.texel_pointer(operation),
 
             Op::AtomicLoad => self.atomic_load(operation),
+            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT
+                if cfg!(feature = "khr-extensions") =>
+            {
+                self.atomic(op, operation)
+            }
             _ if within(op, Op::AtomicExchange, Op::AtomicXor) => self.atomic(op, operation),
             _ if within(op, Op::DPdx, Op::FwidthCoarse) => self.derivative(op, operation),
-            _ if within(op, Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap) => {
+            _ if within(op, Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap)
+                || cfg!(feature = "khr-extensions") && op == Op::GroupNonUniformRotateKHR =>
+            {
                 self.subgroup(op, Operation { operands: operation.operands.skip(1), ..operation })
             }
             Op::SubgroupBallotKHR

@@ -121,6 +121,10 @@ impl Translator<'_, '_, '_> {
             return Ok(None);
         }
         let given = self.index(operation.operands.get(1)?)?;
+        if cfg!(feature = "khr-extensions") && op == Spv::GroupNonUniformRotateKHR {
+            let cluster = operation.operands.get(2).ok().map(|id| self.index(id)).transpose()?;
+            return Ok(Some(lanes::rotated(&mut self.draft.builder, given, cluster)?));
+        }
         let source = match op {
             Spv::GroupNonUniformShuffleXor => Source::Xor,
             Spv::GroupNonUniformShuffleUp => Source::Up,

@@ -72,10 +72,12 @@ impl<'f> VariablePointers<'f> {
     }
 }
 
-/// Each storage buffer that has bits, with the number of its first.
+/// Each storage buffer that has bits, with the number of its first. An array with no length has none.
 fn buffers<'a>(resources: &'a [Resource]) -> impl Iterator<Item = (ResourceId, u32, u32)> + 'a {
-    let buffers =
-        resources.iter().enumerate().filter(|(_, it)| it.kind == ResourceKind::StorageBuffer);
+    let buffers = resources
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.kind == ResourceKind::StorageBuffer && it.count > 0);
     buffers.scan(0, |next, (index, it)| {
         let first = core::mem::replace(next, *next + it.count);
         (*next <= MAX_BUFFERS).then_some((ResourceId::new(index), first, it.count))

@@ -4,7 +4,7 @@ use super::line::Line;
 use crate::error::{Result, at_most, malformed, require, unsupported};
 use crate::front::shared::limits::MAX_ELEMENTS;
 use crate::interface::{
-    Attribute, Capture, FEEDBACK_BUFFERS, Member, Resource, ResourceId, Variable,
+    Attribute, Capture, FEEDBACK_BUFFERS, Member, Resource, ResourceId, Subroutine, Variable,
 };
 use crate::ir::Shader;
 use crate::ir::syntax::{Field, Words, parse_mode};
@@ -70,6 +70,11 @@ impl<'s, 'f> Declarations<'s, 'f> {
                 let capture = self.capture(line);
                 shader.captures.push(capture.map_err(|error| error.at(start.here()))?)?
             }
+            ".subroutine" => shader.subroutines.push(Subroutine {
+                uniform: line.quoted(self.arena)?,
+                name: line.quoted(self.arena)?,
+                index: keyed(line, "index", 0)?,
+            })?,
             ".input" => shader.inputs.push(self.variable(line)?)?,
             ".output" => shader.outputs.push(self.variable(line)?)?,
             ".data" => read_bytes(line, &mut shader.data)?,

@@ -5,8 +5,7 @@ use super::registers::Kind::{Float, Integer};
 use super::resources::COUNTER_BYTES;
 use super::syntax::{File, Instruction, Operand, wrong_count};
 use crate::error::{Result, malformed};
-use crate::interface::{Stage, SystemValue};
-use crate::ir::{AtomicOp, Cache, Comparison, ImageOp, Op, Type, Value};
+use crate::ir::{AtomicOp, Cache, ImageOp, Op, Value};
 
 /// TGSI does not say how much shared memory a shader has. This is what OpenGL promises it.
 const SHARED_BYTES: u32 = 32 << 10;
@@ -164,29 +163,10 @@ impl Translator<'_, '_, '_> {
         Ok(self.builder.emit(Op::Atomic { offset: 0, op }, &args)?)
     }
 
-    /// Swaps in the sum until nothing has come between. The first try guesses 0, which serves as a load.
     fn add_float(&mut self, instruction: &Instruction) -> Result<()> {
         let [destination, resource, position, source] = instruction.operands()?;
-        let (term, b) = (self.read(source, 0, Float)?, &mut self.builder);
-        let (seen, zero) = (b.variable(Type::B32)?, b.u32(0)?);
-        b.write(seen, zero)?;
-        let exit = b.begin_loop()?;
-        let expected = b.read(seen)?;
-        b.set_precise(true);
-        let data = [b.fadd(expected, term)?, expected];
-        let found =
-            self.atomic(instruction, AtomicOp::CompareExchange, [resource, position], &data)?;
-        let b = &mut self.builder;
-        b.write(seen, found)?;
-        let mut is_done = b.ucmp(Comparison::Eq, found, expected)?;
-        if self.shader.stage == Stage::Fragment {
-            // A helper's swap never happens.
-            is_done =
-                b.emit(Op::System(SystemValue::Helper), &[]).and_then(|it| b.or(is_done, it))?;
-        }
-        b.break_if(is_done, exit)?;
-        b.end()?;
-        let old = b.read(seen)?;
+        let term = self.read(source, 0, Float)?;
+        let old = self.atomic(instruction, AtomicOp::FAdd, [resource, position], &[term])?;
         self.write_all(instruction, destination, old)
     }
 

@@ -54,7 +54,9 @@ struct Address {
 }
 
 /// What an atomic leaves in memory.
-pub fn atomic_result(op: AtomicOp, ty: Type, old: u64, operand: u64, comparand: u64) -> u64 {
+pub fn atomic_result(body: &Body, op: AtomicOp, ty: Type, old: u64, data: [u64; 2]) -> u64 {
+    let [operand, comparand] = data;
+    let float = |op| body.result(op, ty, [old, operand, 0, 0]).unwrap_or_default();
     let signed = |bits: &u64| bits ^ ty.sign_bit();
     ty.mask()
         & match op {
@@ -63,6 +65,9 @@ pub fn atomic_result(op: AtomicOp, ty: Type, old: u64, operand: u64, comparand: 
             AtomicOp::SMax => core::cmp::max_by_key(old, operand, signed),
             AtomicOp::UMin => old.min(operand),
             AtomicOp::UMax => old.max(operand),
+            AtomicOp::FAdd => float(Op::FAdd),
+            AtomicOp::FMin => float(Op::FMin),
+            AtomicOp::FMax => float(Op::FMax),
             AtomicOp::And => old & operand,
             AtomicOp::Or => old | operand,
             AtomicOp::Xor => old ^ operand,
@@ -271,11 +276,10 @@ impl Run<'_, '_, '_> {
         op: AtomicOp,
         operands: &[Value],
     ) -> Result<(u64, Doubt), Cause> {
-        let ty = self.body.ty(operands[0]);
-        let [operand, comparand] =
+        let (body, ty) = (self.body, self.body.ty(operands[0]));
+        let data =
             [0, operands.len() - 1].map(|index| self.lanes.get(operands[index], address.lane));
-        let old =
-            self.exchange(address, |old| Some(atomic_result(op, ty, old, operand, comparand)))?;
+        let old = self.exchange(address, |old| Some(atomic_result(body, op, ty, old, data)))?;
         let mut fixed = true;
         let operands_fixed = self.lanes.doubtful(operands) >> address.lane & 1 == 0;
         for touch in self.touches(address) {

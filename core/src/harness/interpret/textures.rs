@@ -189,7 +189,13 @@ impl Run<'_, '_, '_> {
             }
             (ImageOp::Atomic(op), Some(touch)) => {
                 let old = image.update(texel, |old| {
-                    atomic_result(op, Type::B32, old.into(), data[0].into(), data[1].into()) as u32
+                    atomic_result(
+                        self.body,
+                        op,
+                        Type::B32,
+                        old.into(),
+                        [data[0].into(), data[1].into()],
+                    ) as u32
                 });
                 ([old; 4], self.shadow_update(touch, true)?)
             }

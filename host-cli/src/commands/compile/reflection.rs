@@ -1,7 +1,7 @@
 //! What a driver must know about a program, as JSON.
 
 use serde_json::{Value, json};
-use warpsmith::{Capture, CopyShader, Member, Resource, Stage, Variable};
+use warpsmith::{Capture, CopyShader, Member, Resource, Stage, Subroutine, Variable};
 
 use super::state;
 use super::unit::Unit;
@@ -25,6 +25,9 @@ pub fn of(unit: &Unit<'_>) -> Value {
     if !reflection.captures.is_empty() {
         value["captures"] = reflection.captures.iter().map(capture).collect();
         value["feedback_strides"] = reflection.feedback_strides.into();
+    }
+    if !reflection.subroutines.is_empty() {
+        value["subroutines"] = reflection.subroutines.iter().map(subroutine).collect();
     }
     value["data"] = unit.result.program.map_or(&[][..], |program| program.data).into();
     let Some(program) = &unit.result.program else { return value };
@@ -71,6 +74,10 @@ fn member(member: &Member<'_>) -> Value {
         value["initial_value"] = member.initial_value.into();
     }
     value
+}
+
+fn subroutine(subroutine: &Subroutine<'_>) -> Value {
+    json!({ "uniform": subroutine.uniform, "name": subroutine.name, "index": subroutine.index })
 }
 
 fn capture(capture: &Capture<'_>) -> Value {

@@ -48,15 +48,16 @@ pub const fn size_of_words(words: usize) -> Size {
 
 pub fn atomic_op(op: AtomicOp, ty: Type) -> (isa::AtomicOp, AtomicType) {
     let ty = match (ty, matches!(op, AtomicOp::SMin | AtomicOp::SMax)) {
+        _ if op.is_float() => AtomicType::F32,
         (Type::B64, true) => AtomicType::S64,
         (Type::B64, false) => AtomicType::U64,
         (_, true) => AtomicType::S32,
         (_, false) => AtomicType::U32,
     };
     let op = match op {
-        AtomicOp::Add => isa::AtomicOp::Add,
-        AtomicOp::SMin | AtomicOp::UMin => isa::AtomicOp::Min,
-        AtomicOp::SMax | AtomicOp::UMax => isa::AtomicOp::Max,
+        AtomicOp::Add | AtomicOp::FAdd => isa::AtomicOp::Add,
+        AtomicOp::SMin | AtomicOp::UMin | AtomicOp::FMin => isa::AtomicOp::Min,
+        AtomicOp::SMax | AtomicOp::UMax | AtomicOp::FMax => isa::AtomicOp::Max,
         AtomicOp::And => isa::AtomicOp::And,
         AtomicOp::Or => isa::AtomicOp::Or,
         AtomicOp::Xor => isa::AtomicOp::Xor,

@@ -3,9 +3,10 @@
 use crate::error::{Result, malformed};
 use crate::interface::{Dimension, Shape};
 use crate::ir::{
-    Args, Axis, Body, Builder, Built, Detail, Lod, Number, Offsets, Op, Sign, Texture, TextureArgs,
-    TextureOp, Value,
+    Args, Body, Builder, Built, Lod, Number, Offsets, Op, Sign, Texture, TextureArgs, TextureOp,
+    Value,
 };
+use crate::lower::quad_gradients;
 
 /// Whether [`respell`] has another form for this instruction. Beside an indexed array Cemu cannot ask
 /// for a size, so there a gather that is nearly right stays as it is.
@@ -88,16 +89,8 @@ fn extent(b: &mut Builder, texture: Texture, args: &TextureArgs, axis: u8) -> Bu
     b.emit(Op::Extract(axis), &[sizes]).and_then(|size| b.convert(Number::S32, Number::F32, size))
 }
 
-/// Unlike an explicit level, gradients that are 2 to the bias longer keep the filter's anisotropy.
 fn bias_as_gradients(b: &mut Builder, texture: Texture, args: TextureArgs, bias: Value) -> Built {
-    let scale = b.emit(Op::FExp2, &[bias])?;
-    let mut gradients = Args::new();
-    for &axis in Axis::ALL {
-        for &coordinate in args.coordinates {
-            let slope = b.emit(Op::Derivative(axis, Detail::Coarse), &[coordinate])?;
-            gradients.extend([b.fmul(slope, scale)?]);
-        }
-    }
+    let gradients = quad_gradients(b, args.coordinates, Some(bias))?;
     let texture = Texture { op: TextureOp::Sample(Lod::Gradient), ..texture };
     look_up(b, texture, TextureArgs { level: None, gradients: &gradients, ..args })
 }

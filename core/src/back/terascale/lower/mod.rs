@@ -17,8 +17,10 @@ use super::{cemu, chip_of, outlet};
 use crate::chip::capabilities::terascale::Chip;
 use crate::error::{Result, lacks, limit, require};
 use crate::interface::{Outlet, Stage};
-use crate::ir::{Body, Builder, Folding, Op, RegionKind, Shader, Type, Value, rewrite};
-use crate::lower::{Exits, double, lower_division, lower_exits, lower_int64};
+use crate::ir::{Body, Builder, Folding, ImageOp, Op, RegionKind, Shader, Type, Value, rewrite};
+use crate::lower::{
+    Exits, branch_on_indices, double, lower_atomics, lower_division, lower_exits, lower_int64,
+};
 use crate::opt;
 use crate::options::Options;
 use crate::pass::{Context, Pass};
@@ -30,6 +32,8 @@ const WORKGROUP_INVOCATIONS: u32 = 1024;
 /// Which passes have anything to do. Most shaders need none or one.
 #[derive(Default)]
 struct Needs {
+    indices: bool,
+    atomics: bool,
     exits: bool,
     pairs: bool,
     division: bool,
@@ -47,6 +51,10 @@ impl Needs {
             let inst = body.inst(value);
             needs.pairs |= inst.ty == Type::B64;
             match inst.op {
+                Op::Resource(_) => needs.indices |= body.constant(body.args(value)[0]).is_none(),
+                Op::Atomic { op, .. } | Op::Image { op: ImageOp::Atomic(op), .. } => {
+                    needs.atomics |= op.is_float()
+                }
                 Op::Halt => needs.exits = true,
                 Op::Array { .. } => needs.arrays = true,
                 Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
@@ -86,7 +94,20 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     if chip.for_cemu && outlet == Outlet::Ring && shader.usage().outputs.iter().next().is_none() {
         context.run(Pass::Outputs, shader, outputs::write_a_position)?;
     }
-    let needs = Needs::of(&shader.body, chip);
+    let mut needs = Needs::of(&shader.body, chip);
+    if chip.is_late() && needs.atomics {
+        context.run(Pass::Atomics, shader, |shader, storage, folding| {
+            lower_atomics(shader, storage, folding, |op, _, _| op.is_float())
+        })?;
+        needs = Needs::of(&shader.body, chip);
+    }
+    // An index register came with Evergreen, and holds one lane's value for the whole wavefront.
+    if needs.indices && (!chip.is_late() || shader.modes.non_uniform_indices) {
+        context.run(Pass::Indices, shader, |shader, storage, folding| {
+            branch_on_indices(shader, storage, folding, false, |_| true)
+        })?;
+        needs = Needs::of(&shader.body, chip);
+    }
     if chip.is_late() && shader.stage == Stage::TessControl {
         shader.modes.domain = shader.modes.domain.or(context.options.link.domain);
         context.run(Pass::Outputs, shader, outputs::meet_at_the_end)?;
@@ -168,14 +189,6 @@ fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
         !(chip.latte && options.uniform_registers && has_geometry),
         lacks!("uniform registers beside a geometry shader"),
     )?;
-    // An index register holds one lane's value for the whole wavefront.
-    let body = &shader.body;
-    let is_indexed = |value| {
-        matches!(body.op(value), Op::Resource(_)) && body.constant(body.args(value)[0]).is_none()
-    };
-    if modes.non_uniform_indices && body.values().any(is_indexed) {
-        return Err(lacks!("a non-uniform index into an array of resources"));
-    }
     match shader.stage {
         Stage::TessControl | Stage::TessEvaluation => {
             require(chip.is_late(), lacks!("tessellation"))

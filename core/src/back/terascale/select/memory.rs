@@ -31,9 +31,9 @@ impl Target {
 }
 
 /// Each atomic on a RAT and in the LDS, without and with its result.
-fn atomic_forms(op: AtomicOp) -> ([RatOp; 2], [ShareOp; 2]) {
+fn atomic_forms(op: AtomicOp) -> Result<([RatOp; 2], [ShareOp; 2])> {
     use {RatOp as R, ShareOp as S};
-    match op {
+    Ok(match op {
         AtomicOp::Add => ([R::Add, R::AddRtn], [S::Add, S::AddRet]),
         AtomicOp::SMin => ([R::MinInt, R::MinIntRtn], [S::MinInt, S::MinIntRet]),
         AtomicOp::UMin => ([R::MinUint, R::MinUintRtn], [S::MinUint, S::MinUintRet]),
@@ -48,7 +48,8 @@ fn atomic_forms(op: AtomicOp) -> ([RatOp; 2], [ShareOp; 2]) {
         }
         AtomicOp::Increment => ([R::IncUint, R::IncUintRtn], [S::Inc, S::IncRet]),
         AtomicOp::Decrement => ([R::DecUint, R::DecUintRtn], [S::Dec, S::DecRet]),
-    }
+        AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax => return Err(lacks!("float atomics")),
+    })
 }
 
 impl Selector<'_, '_> {
@@ -77,7 +78,7 @@ impl Selector<'_, '_> {
                         sources.extend([self.word(operand)?]);
                     }
                     return self.lds(
-                        atomic_forms(op).1[usize::from(returns)],
+                        atomic_forms(op)?.1[usize::from(returns)],
                         dynamic,
                         offset,
                         &sources,
@@ -247,7 +248,7 @@ impl Selector<'_, '_> {
         operands: &[Value],
         returns: bool,
     ) -> Result<Arg> {
-        let form = atomic_forms(op).0[usize::from(returns)];
+        let form = atomic_forms(op)?.0[usize::from(returns)];
         let mailbox = if form >= RatOp::NopRtn { self.mailbox()? } else { Arg::UNUSED };
         let mut data = [self.lows[operands[0]], mailbox, Arg::UNUSED, Arg::UNUSED];
         if let Some(&comparand) = operands.get(1) {

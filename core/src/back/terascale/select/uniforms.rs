@@ -62,7 +62,7 @@ impl<'a> Selector<'a, '_> {
         if let Some(element) = self.body.constant(element).or((last == 0).then_some(0)) {
             return Ok((resource, first + last.min(element as u32), Arg::UNUSED));
         }
-        require(self.chip.is_late(), lacks!("indexing an array of resources by a variable"))?;
+        require(self.chip.is_late(), internal!("an index into resources was not lowered"))?;
         Ok((resource, first, self.row(element, 1, 0, last)?))
     }
 

@@ -1,7 +1,7 @@
 //! Indices, members, swizzles and `length()`.
 
 use super::operand::{Operand, Part, Root, UNSIZED};
-use crate::error::{Result, malformed, require, unsupported};
+use crate::error::{Result, malformed, require};
 use crate::front::glsl::code::{Class, Op, Swizzle};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::functions;
@@ -159,12 +159,16 @@ impl Reader<'_, '_, '_> {
         if length == 0 && !self.has_run_time_length(array) {
             let is_resource =
                 self.types.contents(array.ty).opaques > 0 || self.types.is_block(array.ty);
-            let is_unbounded = is_resource && self.has(Feature::NonUniform);
-            return Err(if is_unbounded {
-                unsupported!("an array of resources with no length")
-            } else {
-                UNSIZED
-            });
+            let is_uniform = |it: Root| {
+                it.part == Part::Whole
+                    && matches!(self.variables[it.variable].class, Class::Uniform | Class::Buffer)
+                    && (self.types.is_block(array.ty) || !self.types.contents(array.ty).has_struct)
+            };
+            let stays_open = is_resource && array.root.is_some_and(is_uniform);
+            require(stays_open && self.has(Feature::NonUniform), UNSIZED)?;
+            if let Some(root) = array.root {
+                self.variables[root.variable].is_open = true;
+            }
         }
         let (Ty::Array(_), Some(root)) = (array.ty, array.root) else { return Ok(()) };
         let variable = &mut self.variables[root.variable];

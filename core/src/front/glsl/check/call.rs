@@ -21,6 +21,8 @@ const NO_OVERLOAD: Failure = malformed!("no function of this name takes such arg
 pub enum Callee {
     Type(Ty),
     Name(Name),
+    /// A subroutine type. The first argument is the uniform.
+    Subroutine(FunctionId),
     NonUniform,
 }
 
@@ -37,6 +39,10 @@ impl Reader<'_, '_, '_> {
         }
         match (callee, &self.operands[first..]) {
             (Callee::Name(name), _) => self.call_by_name(name, first, whole),
+            (Callee::Subroutine(kind), _) => match self.choose_own(Some(kind))? {
+                Some(kind) => self.call_own(kind, first, whole),
+                None => Err(malformed!("the arguments do not fit the subroutine type")),
+            },
             (Callee::Type(Ty::Faulty), _) => Ok(whole.faulty()),
             (Callee::Type(ty), _) => {
                 for index in first..self.operands.len() {

@@ -25,6 +25,7 @@ enum Visit {
 impl Reader<'_, '_, '_> {
     /// Gives `main`.
     pub fn check_whole_shader(&mut self) -> Result<FunctionId> {
+        self.finish_subroutines()?;
         self.check_recursion()?;
         self.blame(self.at, None);
         let main = self.settings.main.filter(|&main| self.functions[main].body.is_some());
@@ -152,7 +153,9 @@ impl Reader<'_, '_, '_> {
                 self.types.sum_up(block)?;
             }
             self.types.sum_up_arrays(variable.ty);
-            self.variables[id].ty = self.sized(variable.ty, variable.reach)?;
+            if !variable.is_open {
+                self.variables[id].ty = self.sized(variable.ty, variable.reach)?;
+            }
         }
         if variable.built_in.is_some_and(|it| it.is_of_vertex())
             && self.has_vertex_arrays(variable.class)

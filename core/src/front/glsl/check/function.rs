@@ -58,7 +58,7 @@ impl Reader<'_, '_, '_> {
         }
     }
 
-    fn check_head(
+    pub fn check_head(
         &mut self,
         Declarator { name, ty, qualifiers, .. }: Declarator,
         count: usize,
@@ -103,7 +103,7 @@ impl Reader<'_, '_, '_> {
         first: VariableId,
         has_body: bool,
     ) -> Result<FunctionId> {
-        let Declarator { name, at, ty: result, qualifiers } = head;
+        let Declarator { name, ty: result, qualifiers, .. } = head;
         let precision = qualifiers.precision.or(self.default_precision_of(result));
         for index in first.index()..self.variables.len() {
             let default = self.default_precision_of(self.variables[index].ty);
@@ -131,23 +131,7 @@ impl Reader<'_, '_, '_> {
                 id
             }
             None => {
-                let (first_parameter, parameters) = (self.parameters.len() as u32, count as u32);
-                for variable in &self.variables[first.index()..] {
-                    self.parameters.push(parameter_of(variable))?;
-                }
-                let (first_variable, body) = (first, None);
-                self.functions.push(Function {
-                    name,
-                    at,
-                    result,
-                    precision,
-                    first_parameter,
-                    first_variable,
-                    parameters,
-                    body,
-                    overloads,
-                })?;
-                let id = FunctionId::new(self.functions.len() - 1);
+                let id = self.add_function(head, precision, first, overloads)?;
                 self.symbols[name].function = Some(id);
                 id
             }
@@ -163,6 +147,32 @@ impl Reader<'_, '_, '_> {
             }
         }
         Ok(id)
+    }
+
+    pub fn add_function(
+        &mut self,
+        Declarator { name, at, ty: result, .. }: Declarator,
+        precision: Option<Precision>,
+        first_variable: VariableId,
+        overloads: Option<FunctionId>,
+    ) -> Result<FunctionId> {
+        let first_parameter = self.parameters.len() as u32;
+        for variable in &self.variables[first_variable.index()..] {
+            self.parameters.push(parameter_of(variable))?;
+        }
+        let parameters = self.parameters.len() as u32 - first_parameter;
+        self.functions.push(Function {
+            name,
+            at,
+            result,
+            precision,
+            first_parameter,
+            first_variable,
+            parameters,
+            body: None,
+            overloads,
+        })?;
+        Ok(FunctionId::new(self.functions.len() - 1))
     }
 
     fn check_agreement(

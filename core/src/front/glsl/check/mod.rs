@@ -17,6 +17,7 @@ mod operators;
 mod overload;
 mod precision;
 mod redeclaration;
+pub mod subroutine;
 pub mod uniform;
 pub mod variable;
 mod varying;

@@ -125,6 +125,9 @@ impl Reader<'_, '_, '_> {
         let is_hidden = operand.root.is_some_and(|root| root.memory.has(Memory::WRITE_ONLY));
         let fault = match operand.ty {
             Ty::Array(_) | Ty::Struct(_) if let Err(fault) = self.check_whole(operand.ty) => fault,
+            _ if is_hidden && operand.root.is_some_and(|it| it.memory == Memory::SUBROUTINE) => {
+                malformed!("a subroutine uniform can only be called")
+            }
             ty if is_hidden && !self.types.contents(ty).has_opaque() => {
                 malformed!("this is `writeonly`")
             }

@@ -23,7 +23,7 @@ impl Spelling for Names<'_> {
     }
 }
 
-pub(super) fn name_id(name: Name) -> NameId {
+pub fn name_id(name: Name) -> NameId {
     name.index() as u32
 }
 

@@ -16,6 +16,7 @@ mod packing;
 mod variables;
 
 use flow::{Floor, Frame};
+pub use globals::name_id;
 use item::Item;
 pub use item::Mixed;
 use lower::Lowered;

@@ -10,10 +10,15 @@ const DESKTOP: (u16, u16) = (110, 0);
 const ES: (u16, u16) = (0, 100);
 const BOTH: (u16, u16) = (110, 100);
 
+const HAS_KHR: bool = cfg!(feature = "khr-extensions");
 const HAS_NARROW: bool = cfg!(feature = "narrow-types");
 
 const fn narrow(works: Works) -> Works {
     if HAS_NARROW { works } else { Never }
+}
+
+const fn float_atomics(needed: Chip) -> Works {
+    if HAS_KHR { With(needed) } else { Partly }
 }
 
 const fn row(
@@ -52,6 +57,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("ARB_gpu_shader_fp64", DESKTOP, With(Chip::Doubles), &[Fp64, ImplicitConversions]),
     row("ARB_sample_shading", DESKTOP, Always, &[SampleVariables]),
     row("ARB_separate_shader_objects", DESKTOP, Always, &[SeparateShaderObjects]),
+    row("ARB_shader_subroutine", DESKTOP, Always, &[Subroutine]).only(OpenGl),
     row("ARB_shader_atomic_counters", DESKTOP, With(Chip::ShaderModel5), &[AtomicCounters]).only(OpenGl),
     row("ARB_shader_atomic_counter_ops", DESKTOP, With(Chip::ShaderModel5), &[AtomicCounterOps]).only(OpenGl),
     row("ARB_shader_bit_encoding", DESKTOP, Always, &[BitEncoding]),
@@ -95,10 +101,13 @@ pub const EXTENSIONS: &[Extension] = &[
     row("AMD_texture_texture4", DESKTOP, With(Chip::Gathers), &[Texture4]),
     row("EXT_shader_atomic_int64", DESKTOP, With(Chip::Atomics64), &[AtomicInt64]),
     row("NV_shader_atomic_int64", DESKTOP, With(Chip::Atomics64), &[AtomicInt64]),
+    row("EXT_shader_atomic_float", BOTH, float_atomics(Chip::Atomics64), &[AtomicFloat]),
+    row("NV_shader_atomic_float", BOTH, float_atomics(Chip::ShaderModel5), &[AtomicFloat]),
+    row("NV_shader_atomic_float64", DESKTOP, float_atomics(Chip::Atomics64), &[AtomicFloat]),
     row("EXT_shader_image_load_formatted", DESKTOP, With(Chip::ShaderModel5), &[ImageLoadFormatted]),
     row("EXT_shader_realtime_clock", DESKTOP, With(Chip::Clock), &[RealtimeClock]),
     row("NV_desktop_lowp_mediump", DESKTOP, Always, &[]),
-    row("EXT_integer_dot_product", (450, 300), if cfg!(feature = "khr-extensions") { Always } else { Never }, &[IntegerDotProduct]),
+    row("EXT_integer_dot_product", (450, 300), if HAS_KHR { Always } else { Never }, &[IntegerDotProduct]),
     row("KHR_blend_equation_advanced", BOTH, Always, &[BlendEquationAdvanced]),
     // OpenGL ES
     row("EXT_blend_func_extended", ES, Always, &[BlendFuncExtended]),
@@ -155,6 +164,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_control_flow_attributes", BOTH, Always, &[ControlFlowAttributes]),
     row("EXT_control_flow_attributes2", BOTH, Always, &[ControlFlowAttributes]),
     row("EXT_demote_to_helper_invocation", BOTH, Always, &[Demote]),
+    row("EXT_nonuniform_qualifier", BOTH, if HAS_KHR { Always } else { Partly }, &[NonUniform]),
     row("EXT_device_group", (140, 310), Always, &[DeviceGroup]),
     row("EXT_expect_assume", BOTH, Always, &[ExpectAssume]),
     row("EXT_null_initializer", (140, 310), Always, &[NullInitializer]),
@@ -182,6 +192,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("KHR_shader_subgroup_clustered", (140, 310), With(Chip::Shuffles), &[SubgroupBasic, SubgroupClustered]),
     row("KHR_shader_subgroup_quad", (140, 310), With(Chip::Shuffles), &[SubgroupBasic, SubgroupQuad]),
     row("KHR_shader_subgroup_shuffle", (140, 310), With(Chip::Shuffles), &[SubgroupBasic, SubgroupShuffle]),
+    row("KHR_shader_subgroup_rotate", (140, 310), With(Chip::Shuffles), &[SubgroupBasic, SubgroupRotate]),
     row("KHR_shader_subgroup_shuffle_relative", (140, 310), With(Chip::Shuffles), &[
         SubgroupBasic, SubgroupShuffleRelative,
     ]),
@@ -195,9 +206,7 @@ pub const EXTENSIONS: &[Extension] = &[
     row("EXT_function_control_attributes", BOTH, Partly, &[FunctionAttributes]),
     row("EXT_gpu_shader4", DESKTOP, Partly, &[GpuShader4, Integers, NoPerspective, TextureArray, TextureBuffer]),
     row("EXT_maximal_reconvergence", (140, 310), Partly, &[FunctionAttributes]),
-    row("EXT_nonuniform_qualifier", BOTH, Partly, &[NonUniform]),
-    row("EXT_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
-    row("NV_shader_atomic_float", BOTH, Partly, &[AtomicFloat]),
+    row("EXT_shader_atomic_float2", BOTH, Partly, &[AtomicFloat, AtomicFloatMinMax]),
     row("EXT_shader_explicit_arithmetic_types", BOTH, if HAS_NARROW { With(Chip::Doubles) } else { Partly }, &[
         ExplicitTypes, Int64, Fp64, Int8Storage, Int16Storage, Float16Storage, Int8, Int16, Float16,
     ]),
@@ -211,7 +220,6 @@ pub const EXTENSIONS: &[Extension] = &[
     row("NV_viewport_array2", BOTH, Partly, &[VertexLayer, VertexViewportIndex, ViewportMask]),
     // Refused by name where they are used
     row("ARB_compute_variable_group_size", DESKTOP, Never, &[VariableGroupSize]),
-    row("ARB_shader_subroutine", DESKTOP, Never, &[Subroutine]),
     row("ARB_sparse_texture2", DESKTOP, Never, &[SparseTexture]),
     row("ARB_sparse_texture_clamp", DESKTOP, Never, &[SparseTexture]),
     // Numbers of 8 and 16 bits
@@ -247,12 +255,12 @@ pub const FOREIGN: &str = "\
     EXT_long_vector EXT_mesh_shader EXT_multiview EXT_opacity_micromap \
     EXT_opacity_micromap_ray_query_mode EXT_ray_cull_mask EXT_ray_flags_primitive_culling \
     EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch EXT_shader_64bit_indexing \
-    EXT_shader_atomic_float2 EXT_shader_framebuffer_fetch \
+    EXT_shader_framebuffer_fetch \
     EXT_shader_framebuffer_fetch_non_coherent EXT_shader_image_int64 EXT_shader_invocation_reorder \
     EXT_shader_quad_control \
     EXT_shader_tile_image EXT_shared_memory_block EXT_spirv_intrinsics EXT_split_barrier \
     EXT_structured_descriptor_heap INTEL_shader_integer_functions2 KHR_compute_shader_derivatives \
-    KHR_cooperative_matrix KHR_shader_subgroup_rotate NVX_multiview_per_view_attributes \
+    KHR_cooperative_matrix NVX_multiview_per_view_attributes \
     NV_cluster_acceleration_structure NV_compute_shader_derivatives \
     NV_conservative_raster_underestimation NV_cooperative_matrix NV_cooperative_matrix2 \
     NV_cooperative_matrix_decode_vector NV_cooperative_vector NV_displacement_micromap \

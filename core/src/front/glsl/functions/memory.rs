@@ -38,13 +38,22 @@ pub const TABLE: &[Group] = &[
     group! {
         folds: false, if has_atomics;
         Scalar atomicAdd(Memory, Scalar, MaybeOrder) for NUMBERS => Atomically(Add);
-        Scalar atomicMin(Memory, Scalar, MaybeOrder) for NUMBERS => Atomically(Min);
-        Scalar atomicMax(Memory, Scalar, MaybeOrder) for NUMBERS => Atomically(Max);
         Scalar atomicAnd(Memory, Scalar, MaybeOrder) for INTEGERS => Atomically(And);
         Scalar atomicOr(Memory, Scalar, MaybeOrder) for INTEGERS => Atomically(Or);
         Scalar atomicXor(Memory, Scalar, MaybeOrder) for INTEGERS => Atomically(Xor);
         Scalar atomicExchange(Memory, Scalar, MaybeOrder) for NUMBERS => Atomically(Exchange);
         Scalar atomicCompSwap(Memory, Scalar, Scalar, MaybeOrders) for INTEGERS => Atomically(CompSwap);
+    },
+    group! {
+        folds: false, if |language, base| has_atomics(language, base) && has_extremes(language, base);
+        Scalar atomicMin(Memory, Scalar, MaybeOrder) for NUMBERS => Atomically(Min);
+        Scalar atomicMax(Memory, Scalar, MaybeOrder) for NUMBERS => Atomically(Max);
+    },
+    group! {
+        folds: false,
+        if |language, base| has_image_atomics(language, base, false) && has_extremes(language, base);
+        Scalar imageAtomicMin(Updated, At, Scalar, MaybeOrder) for WORDS | FLOAT => Atomically(Min);
+        Scalar imageAtomicMax(Updated, At, Scalar, MaybeOrder) for WORDS | FLOAT => Atomically(Max);
     },
     group! {
         folds: false,
@@ -100,8 +109,6 @@ pub const TABLE: &[Group] = &[
     group! {
         folds: false, if |language, base| has_image_atomics(language, base, false);
         Scalar imageAtomicAdd(Updated, At, Scalar, MaybeOrder) for WORDS | FLOAT => Atomically(Add);
-        Scalar imageAtomicMin(Updated, At, Scalar, MaybeOrder) for WORDS | FLOAT => Atomically(Min);
-        Scalar imageAtomicMax(Updated, At, Scalar, MaybeOrder) for WORDS | FLOAT => Atomically(Max);
         Scalar imageAtomicAnd(Updated, At, Scalar, MaybeOrder) for WORDS => Atomically(And);
         Scalar imageAtomicOr(Updated, At, Scalar, MaybeOrder) for WORDS => Atomically(Or);
         Scalar imageAtomicXor(Updated, At, Scalar, MaybeOrder) for WORDS => Atomically(Xor);
@@ -152,6 +159,10 @@ fn has_atomics(language: &Language, base: Base) -> bool {
         Base::Int64 | Base::Uint64 => language.has(Feature::AtomicInt64),
         _ => language.has(Feature::StorageBufferObject) || language.stage == Stage::Compute,
     }
+}
+
+fn has_extremes(language: &Language, base: Base) -> bool {
+    !base.is_float() || language.has(Feature::AtomicFloatMinMax)
 }
 
 fn has_image_atomics(language: &Language, base: Base, takes_floats: bool) -> bool {
@@ -244,7 +255,12 @@ fn access_at(call: &mut Call, atomic: Atomic, pointer: &Pointer, first: usize) -
         (Load, _) => Access::Load,
         (Store, _) => Access::Store,
         (Exchange, _) => update(AtomicOp::Exchange),
-        _ if base.is_float() => return Err(unsupported!("atomic arithmetic on floats")),
+        _ if base.is_float() && !cfg!(feature = "khr-extensions") => {
+            return Err(unsupported!("atomic arithmetic on floats"));
+        }
+        (Min, _) if base.is_float() => update(AtomicOp::FMin),
+        (Max, _) if base.is_float() => update(AtomicOp::FMax),
+        _ if base.is_float() => update(AtomicOp::FAdd),
         (Add | Subtract | Increment | Decrement, _) => update(AtomicOp::Add),
         (Min, Sign::Signed) => update(AtomicOp::SMin),
         (Min, Sign::Unsigned) => update(AtomicOp::UMin),

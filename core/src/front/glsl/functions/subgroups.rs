@@ -108,6 +108,11 @@ pub const TABLE: &[Group] = &[
         Gen subgroupShuffleDown(Gen, Uint) for ALL => ToVector(|b, a| read(b, a, Source::Down));
     },
     group! {
+        folds: false, if |language, base| has(language, Feature::SubgroupRotate, base);
+        Gen subgroupRotate(Gen, Uint) for ALL => ToVector(rotate);
+        Gen subgroupClusteredRotate(Gen, Uint, Cluster) for ALL => ToVector(rotate);
+    },
+    group! {
         folds: false, if |language, base| has(language, Feature::SubgroupQuad, base);
         Gen subgroupQuadBroadcast(Gen, Uint) for ALL => ToVector(|b, a| read(b, a, Source::InQuad));
         Gen subgroupQuadSwapHorizontal(Gen) for ALL => ToVector(|b, a| swap(b, a, 0));
@@ -216,6 +221,10 @@ fn read(b: &mut Builder, a: &Vectors, source: Source) -> Built<Components> {
 
 fn read_given(b: &mut Builder, a: &Vectors) -> Built<Components> {
     read(b, a, Source::Given)
+}
+
+fn rotate(b: &mut Builder, a: &Vectors) -> Built<Components> {
+    lanes::rotated(b, a.y[0], a.z.first().copied()).and_then(|lane| read_lane(b, a, lane))
 }
 
 fn read_first(b: &mut Builder, a: &Vectors) -> Built<Components> {

@@ -63,6 +63,7 @@ impl Reader<'_, '_, '_> {
                 self.forbid(qualifiers)?;
                 return self.call_statement(Callee::NonUniform, start);
             }
+            Token::Keyword(Keyword::Subroutine) => return self.subroutine_declaration(qualifiers),
             Token::Name(_) if is_qualified => {
                 let (name, at) = self.identifier()?;
                 match self.struct_named(name)? {

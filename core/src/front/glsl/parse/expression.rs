@@ -182,7 +182,9 @@ impl Reader<'_, '_, '_> {
                 self.advance()?;
                 return match self.struct_named(name)? {
                     Some(id) => self.constructor(Ty::Struct(id), self.lengths.len(), at),
-                    _ if self.sees(Sign::LeftParen) => self.open_call(Callee::Name(name), at),
+                    _ if self.sees(Sign::LeftParen) && !self.is_subroutine_uniform(name) => {
+                        self.open_call(Callee::Name(name), at)
+                    }
                     _ => self.named(name, at).and_then(|operand| self.give(operand)),
                 };
             }
@@ -245,7 +247,13 @@ impl Reader<'_, '_, '_> {
         if !self.sees(Sign::LeftParen) {
             return Err(self.unexpected(Note::Sign(Sign::LeftParen)));
         }
-        let (first, start) = (self.operands.len() as u32, self.address());
+        let (mut first, mut start) = (self.operands.len() as u32, self.address());
+        if let Callee::Subroutine(_) = callee {
+            first -= 1;
+            let uniform = &mut self.operands[first as usize];
+            (start, uniform.root) = (uniform.start, None);
+            self.push(Op::Load)?;
+        }
         self.open(Operator::Call { callee, first, start }, Level::Bracket, at)?;
         if self.token == Token::Type(Ty::Void) {
             self.advance()?;
@@ -286,12 +294,18 @@ impl Reader<'_, '_, '_> {
         self.give(result.unwrap_or(whole.faulty()))
     }
 
-    /// postfix: `[` expression `]` | `.` name | `.length()` | `++` | `--`
+    /// postfix: `[` expression `]` | `(` arguments `)` | `.` name | `.length()` | `++` | `--`
     fn after_operand(&mut self, takes_commas: bool) -> Result<Next> {
         let at = self.at;
         match self.token {
             Token::Sign(Sign::Dot) => self.selection(),
             Token::Sign(Sign::LeftBracket) => self.open(Operator::Index, Level::Bracket, at),
+            Token::Sign(Sign::LeftParen)
+                if let Some(&uniform) = self.operands.last()
+                    && let Some(kind) = self.subroutine_type_of(&uniform) =>
+            {
+                self.open_call(Callee::Subroutine(kind), uniform.at)
+            }
             Token::Sign(sign @ (Sign::Increment | Sign::Decrement)) => {
                 let by = if sign == Sign::Increment { Binary::Add } else { Binary::Subtract };
                 self.advance()?;

@@ -13,22 +13,10 @@ use crate::front::glsl::types::Ty;
 const MAX_PARAMETERS: u32 = 255;
 
 impl Reader<'_, '_, '_> {
-    /// The rest of a prototype: `(` [ `void` | parameter { `,` parameter } ] `)`
+    /// The rest of a prototype, from its parameters on.
     pub fn prototype(&mut self, head: Declarator) -> Result<Rest> {
         let first = self.variables.len();
-        self.expect(Sign::LeftParen)?;
-        let mut has_more = !self.sees(Sign::RightParen);
-        while has_more {
-            let parameter = self.parameter()?;
-            has_more = self.eat(Sign::Comma)?;
-            let is_alone = !has_more && self.variables.len() == first && parameter.name.is_none();
-            if parameter.ty != Ty::Void || !is_alone {
-                self.check_parameter(&parameter);
-                self.add_variable(parameter)?;
-                at_most!((self.variables.len() - first) as u32, "parameters", MAX_PARAMETERS)?;
-            }
-        }
-        self.expect(Sign::RightParen)?;
+        self.parameter_list()?;
         self.skip_attributes()?;
         let has_body = self.sees(Sign::LeftBrace);
         if !has_body && !self.sees(Sign::Semicolon) {
@@ -59,6 +47,24 @@ impl Reader<'_, '_, '_> {
         Ok(Rest::FunctionBody)
     }
 
+    /// parameters: `(` [ `void` | parameter { `,` parameter } ] `)`
+    pub fn parameter_list(&mut self) -> Result<()> {
+        let first = self.variables.len();
+        self.expect(Sign::LeftParen)?;
+        let mut has_more = !self.sees(Sign::RightParen);
+        while has_more {
+            let parameter = self.parameter()?;
+            has_more = self.eat(Sign::Comma)?;
+            let is_alone = !has_more && self.variables.len() == first && parameter.name.is_none();
+            if parameter.ty != Ty::Void || !is_alone {
+                self.check_parameter(&parameter);
+                self.add_variable(parameter)?;
+                at_most!((self.variables.len() - first) as u32, "parameters", MAX_PARAMETERS)?;
+            }
+        }
+        self.expect(Sign::RightParen)
+    }
+
     /// parameter: qualifiers type [ name lengths ]
     fn parameter(&mut self) -> Result<Variable> {
         let (mut name, mut at) = (None, self.at);
@@ -72,7 +78,7 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Makes the parameters among the variables from `first` on the last ones, and gives the first.
-    fn gather_parameters(&mut self, first: usize) -> Result<VariableId> {
+    pub fn gather_parameters(&mut self, first: usize) -> Result<VariableId> {
         let (end, is_parameter) =
             (self.variables.len(), |it: &Variable| it.class == Class::Parameter);
         if self.variables[first..].iter().all(is_parameter) {

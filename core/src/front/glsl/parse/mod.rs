@@ -8,6 +8,7 @@ mod layout;
 mod qualifiers;
 mod specifier;
 mod statement;
+mod subroutine;
 mod switch;
 
 pub use expression::Pending;

@@ -42,7 +42,10 @@ impl Reader<'_, '_, '_> {
 
     /// qualifiers: { qualifier | `layout` `(` layouts `)` }
     pub fn qualifiers(&mut self) -> Result<Qualifiers> {
-        let mut qualifiers = Qualifiers::default();
+        self.more_qualifiers(Qualifiers::default())
+    }
+
+    pub fn more_qualifiers(&mut self, mut qualifiers: Qualifiers) -> Result<Qualifiers> {
         let (mut latest, mut has_layout) = (Rank::Precise, false);
         while let Token::Keyword(Keyword::Qualifier(word)) = self.token {
             self.blame(self.at, self.word);

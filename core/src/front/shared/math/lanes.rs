@@ -144,6 +144,17 @@ pub fn all_equal(b: &mut Builder, values: &[Value], is_float: bool) -> Built {
     b.emit(Op::Vote(Vote::All), &[all])
 }
 
+/// The lane `by` places on, round its cluster or else round the subgroup.
+#[cfg(feature = "high-level")]
+pub fn rotated(b: &mut Builder, by: Value, cluster: Option<Value>) -> Built {
+    let size = cluster.map_or_else(|| b.emit(Op::System(SystemValue::SubgroupSize), &[]), Ok)?;
+    let (own, within) = (lane(b)?, b.with_integer(Op::IAdd, size, u32::MAX.into())?);
+    let moved = b.iadd(own, by)?;
+    let changed = b.xor(own, moved)?;
+    let changed = b.and(changed, within)?;
+    b.xor(own, changed)
+}
+
 /// How a number that a shader gives names the lane to read from.
 #[derive(Clone, Copy)]
 #[cfg(feature = "high-level")]

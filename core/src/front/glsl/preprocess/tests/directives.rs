@@ -188,7 +188,7 @@ fn only_an_extension_that_works_has_a_macro_and_no_warning() {
         ("sm53", "100", "GL_OES_standard_derivatives", true),
         ("sm53", "450", "GL_OES_standard_derivatives", false),
         ("sm53", "300 es", "GL_EXT_geometry_shader", false),
-        ("sm53", "450", "GL_ARB_shader_subroutine", false),
+        ("sm53", "450", "GL_ARB_sparse_texture2", false),
         ("sm53", "450", "GL_EXT_ray_query", false),
     ];
     for (chip, version, name, works) in cases {
