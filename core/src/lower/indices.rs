@@ -135,7 +135,7 @@ pub fn quad_gradients(b: &mut Builder, coordinates: &[Value], bias: Option<Value
 }
 
 fn declare(b: &mut Builder, ty: Type) -> Result<Variable> {
-    let first = b.variable(if ty == Type::B64 { ty } else { Type::B32 })?;
+    let first = b.variable(if ty == Type::B64 || ty.is_narrow() { ty } else { Type::B32 })?;
     if ty == Type::Vector {
         (1..COMPONENTS).try_for_each(|_| b.variable(Type::B32).map(drop))?;
     }
@@ -173,7 +173,7 @@ fn branch(
             let args: Args =
                 args.iter().map(|&arg| if arg == handle { fixed } else { arg }).collect();
             let result = b.emit_typed(*op, *ty, &args)?;
-            if matches!(ty, Type::B32 | Type::B64) {
+            if matches!(ty, Type::B32 | Type::B64) || ty.is_narrow() {
                 keep(b, *first, result)?;
             }
             for component in (0..COMPONENTS).filter(|component| used >> component & 1 != 0) {

@@ -49,6 +49,34 @@ fn the_samples_pass_on_evergreen_and_cayman() {
 }
 
 #[test]
+fn a_variable_index_chooses_the_buffer_of_a_narrow_access() {
+    const INDEXED: &str = "[compute shader]
+#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 1) in;
+layout(binding = 0, std430) buffer Results { uint which; int byte, doubled; };
+layout(binding = 1, std430) buffer Values { int8_t bytes[4]; float16_t number; uint16_t mark; } all_of[2];
+void main() {
+    byte = all_of[which].bytes[1];
+    doubled = int(all_of[which].number * 2.0hf);
+    all_of[which].mark = 7us;
+}
+[test]
+ssbo 0 subdata uint 0 1 0 0
+ssbo 0:1:0 8
+ssbo 0:1:1 subdata uint 0 0xfe00 0x4200
+compute 1 1 1
+probe ssbo int 0 4 == -2 6
+probe ssbo uint 0:1:1 4 == 0x74200
+";
+    let folder = Folder::new();
+    folder.write("s", INDEXED);
+    for target in ["gm20b --abi deko3d", "gm20b --abi deko3d --robust-buffer-access", "cayman"] {
+        assert_eq!(folder.succeeds(&format!("run s -t {target}")), "pass\ts\n");
+    }
+}
+
+#[test]
 fn each_script_gets_a_verdict_and_a_reason() {
     let folder = Folder::new();
     let cases = [
