@@ -43,6 +43,7 @@ fn word(bytes: &[u8], at: usize) -> u32 {
 const BLOCKS: usize = 0;
 const UNIFORMS: usize = 1;
 const SAMPLERS: usize = 4;
+const ATTRIBUTES: usize = 5;
 
 /// The structure of a file's first vertex or pixel shader.
 struct Shader {
@@ -64,7 +65,7 @@ impl Shader {
     }
 
     fn rows(&self, table: usize) -> Vec<Vec<u32>> {
-        let (at, words) = (self.mode_at + 4 + 8 * table, [3, 5, 5, 2, 3][table]);
+        let (at, words) = (self.mode_at + 4 + 8 * table, [3, 5, 5, 2, 3, 4][table]);
         let start = word(&self.header, at + 4) as usize & 0xf_ffff;
         let row =
             |n| (0..words).map(|it| word(&self.header, start + 4 * (n * words + it))).collect();
@@ -237,6 +238,24 @@ fn a_table_that_overflows_the_registers_is_a_uniform_with_an_initial_value() {
             assert_eq!(shader.initial_words(), Vec::from_iter(words));
         }
     }
+}
+
+#[test]
+fn narrow_uniforms_keep_their_last_bytes_and_narrow_attributes_are_words() {
+    let folder = Folder::new();
+    let source = "#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        uniform f16vec3 scale = f16vec3(1, 2, 0.5);
+        uniform int8_t shift = int8_t(-2);
+        layout(location = 0) in f16vec3 place;
+        layout(location = 1) in uint16_t weight;
+        void main() { gl_Position = vec4(place * scale, weight + shift); }";
+    folder.write("a.vert", source);
+    folder.succeeds("compile a.vert -t latte --verify -o a.gsh");
+    let shader = Shader::vertex(&folder.read("a.gsh"));
+    assert_eq!(shader.table(UNIFORMS), ["scale 0 1 0 -1", "shift 0 1 4 -1"]);
+    assert_eq!(shader.initial_words(), [0x4000_3c00, 0x3800, 0, 0, 0xfe, 0, 0, 0]);
+    assert_eq!(shader.table(ATTRIBUTES), ["place 10 0 0", "weight 3 0 1"]);
 }
 
 #[test]

@@ -207,8 +207,9 @@ impl<'p, 's> Header<'p, 's> {
                 for member in self.uniform_blocks().flat_map(|(block, _)| block.members) {
                     for (index, vector) in (0..).zip(member.initial_value.chunks(16)) {
                         let mut words = [0, 0, 0, 0, member.offset / 4 + 4 * index];
-                        let values = vector.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-                        words.iter_mut().zip(values).for_each(|(word, value)| *word = value);
+                        for (at, &byte) in vector.iter().enumerate() {
+                            words[at / 4] |= u32::from(byte) << (at % 4 * 8);
+                        }
                         row(None, &words);
                     }
                 }

@@ -235,9 +235,11 @@ impl<'f> Types<'f> {
         TypeInfo { kind, element, length, parts, depth: inner.depth + 1, ..*inner }
     }
 
-    pub fn reflected(&self, ty: TypeId) -> ValueType {
+    /// `in_words` is for inputs and outputs, whose narrow numbers pass as those of 32 bits.
+    pub fn reflected(&self, ty: TypeId, in_words: bool) -> ValueType {
         let inner = &self[self[ty].innermost];
-        let scalar = match (inner.scalar, inner.is_float) {
+        let width = if in_words && inner.scalar.is_narrow() { Type::B32 } else { inner.scalar };
+        let scalar = match (width, inner.is_float) {
             (Type::Bool, _) => Scalar::Bool,
             (Type::B32, true) => Scalar::Float,
             (Type::B64, true) => Scalar::Double,

@@ -86,7 +86,7 @@ impl<'s> Draft<'_, '_, 's> {
     }
 
     fn member(&self, name: &'s str, position: Position, size: u32) -> Member<'s> {
-        let (offset, ty) = (position.offset, self.types.reflected(position.ty));
+        let (offset, ty) = (position.offset, self.types.reflected(position.ty, false));
         Member { name, offset, size, initial_value: &[], location: None, ty }
     }
 

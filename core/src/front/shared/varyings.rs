@@ -213,7 +213,7 @@ impl<'s> Draft<'_, '_, 's> {
                     _ => last + 1 - location,
                 },
                 per_patch,
-                ty: self.types.reflected(global.ty),
+                ty: self.types.reflected(global.ty, true),
             };
             match varying.direction {
                 Direction::In => self.shader.inputs.push(variable)?,
