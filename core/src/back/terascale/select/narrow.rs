@@ -1,7 +1,8 @@
 //! Values of 8 and 16 bits. In a register the bits above them are zero.
 //!
 //! The LDS has accesses of those sizes. A storage buffer is an array of words, so there a load cuts its
-//! bits out, and a store is two atomics, which leave the rest of the word to whoever else writes it.
+//! bits out, and a store is the atomic `MSKOR`, which leaves the rest of the word to whoever else writes it.
+//! LLVM stores bytes so on both generations (`EvergreenInstructions.td`), with the bits in x and the mask in w.
 
 use super::Selector;
 use crate::back::terascale::conventions::TARGET_RESOURCE;
@@ -42,11 +43,9 @@ impl Selector<'_, '_> {
             return self.alu(AluOp::BfeUint, [word, bit, Arg::constant(ty.bits())]);
         };
         let field = self.alu(AluOp::LshlInt, [mask, bit])?;
-        let (others, bits) =
-            (self.alu(AluOp::NotInt, [field])?, self.alu(AluOp::LshlInt, [stored, bit])?);
-        let first = |word| [word, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED];
-        self.write_target(target, RatOp::And, first(others), first(index))?;
-        self.write_target(target, RatOp::Or, first(bits), first(index)).map(|()| Arg::UNUSED)
+        let data = [self.alu(AluOp::LshlInt, [stored, bit])?, Arg::UNUSED, Arg::UNUSED, field];
+        let index = [index, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED];
+        self.write_target(target, RatOp::Mskor, data, index).map(|()| Arg::UNUSED)
     }
 
     /// The number of the word that holds a byte, and where the byte starts in it.
