@@ -85,7 +85,10 @@ impl Builder<'_> {
     pub fn single_to_half(&mut self, x: Value, rounding: Rounding) -> Built {
         let mut bits = self.convert(Number::F32, Number::F16, x)?;
         if rounding != Rounding::Nearest {
-            let nearest = self.convert(Number::F16, Number::F32, bits)?;
+            // Ryujinx would take a conversion that comes straight back for `x` itself.
+            let negated = self.with_integer(Op::Xor, bits, HALF_SIGN)?;
+            let nearest =
+                self.convert(Number::F16, Number::F32, negated).and_then(|it| self.fneg(it))?;
             let (wrong_side, [nearest, exact]) = match rounding {
                 Rounding::Zero => (Gt, [self.fabs(nearest)?, self.fabs(x)?]),
                 Rounding::Down => (Gt, [nearest, x]),
