@@ -7,8 +7,8 @@ use crate::chip::terascale::Generation;
 use crate::error::{Result, malformed};
 use crate::interface::{Attribute, Dimension};
 use crate::ir::{
-    Args, Axis, Body, Builder, Built, Comparison, Detail, Location, Lod, Nan, Number, Offsets, Op,
-    Rounding, Texture, TextureArgs, TextureOp, Type, Value,
+    Args, Body, Builder, Built, Comparison, Lod, Nan, Number, Offsets, Op, Rounding, Texture,
+    TextureArgs, TextureOp, Type, Value,
 };
 
 fn is_position_w(attribute: Attribute) -> bool {
@@ -43,7 +43,7 @@ pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
         Op::FFma => inst.ty == Type::B32 && !(inst.precise && chip.doubles),
         Op::FSin | Op::FCos | Op::FSinTurns | Op::FCosTurns => true,
         Op::FCmp(Comparison::Ne, Nan::Fails) | Op::FCmp(Comparison::Eq, Nan::Passes) => true,
-        Op::Interpolate { attribute, at, .. } => at == Location::Offset || is_position_w(attribute),
+        Op::Interpolate { attribute, .. } => is_position_w(attribute),
         Op::Texture(texture) => {
             texture.offsets == Offsets::Four
                 || takes_direction(texture)
@@ -73,10 +73,6 @@ pub fn expand(
             let greater = b.fcmp(Comparison::Gt, args[0], args[1])?;
             let differs = b.or(less, greater)?;
             if comparison == Comparison::Ne { differs } else { b.not(differs)? }
-        }
-        Op::Interpolate { attribute, mode, at: Location::Offset } => {
-            let centre = b.emit(Op::Interpolate { attribute, mode, at: Location::Center }, &[])?;
-            at_offset(b, centre, args, chip)?
         }
         // The register holds w. Selection takes it for the inner reciprocal.
         Op::Interpolate { .. } => {
@@ -115,23 +111,6 @@ fn periodic(b: &mut Builder, op: Op, angle: Value, chip: &Chip) -> Built {
     let radians = b.with_float(Op::FMul, reduced, TAU)?;
     let centred = b.with_float(Op::FAdd, radians, -TAU / 2.0)?;
     b.emit(if is_sine { Op::FSin } else { Op::FCos }, &[centred])
-}
-
-/// Follows the input's slope from the centre of the pixel.
-fn at_offset(b: &mut Builder, centre: Value, offsets: &[Value], chip: &Chip) -> Built {
-    const STEPS: f64 = 16.0;
-    let detail = if chip.is_late() { Detail::Fine } else { Detail::Coarse };
-    let mut sum = centre;
-    for (&axis, &offset) in Axis::ALL.iter().zip(offsets) {
-        let mut steps = b.with_float(Op::FMul, offset, STEPS)?;
-        steps = b.emit(Op::FRound(Rounding::Down), &[steps])?;
-        steps = b.with_float(Op::FMax, steps, -STEPS / 2.0)?;
-        steps = b.with_float(Op::FMin, steps, STEPS / 2.0 - 1.0)?;
-        let distance = b.with_float(Op::FMul, steps, 1.0 / STEPS)?;
-        let slope = b.emit(Op::Derivative(axis, detail), &[centre])?;
-        sum = b.fmul(slope, distance).and_then(|change| b.fadd(sum, change))?;
-    }
-    Ok(sum)
 }
 
 fn operands(texture: Texture, args: &[Value]) -> Result<TextureArgs<'_>> {

@@ -7,6 +7,7 @@ mod bits;
 mod captures;
 mod convert;
 mod functions;
+mod offsets;
 mod outputs;
 mod primitive_id;
 pub mod tables;
@@ -34,6 +35,7 @@ const WORKGROUP_INVOCATIONS: u32 = 1024;
 struct Needs {
     indices: bool,
     atomics: bool,
+    offsets: bool,
     exits: bool,
     pairs: bool,
     division: bool,
@@ -56,6 +58,7 @@ impl Needs {
                     needs.atomics |= op.is_float()
                 }
                 Op::Halt => needs.exits = true,
+                op if offsets::is_at_offset(op) => needs.offsets = true,
                 Op::Array { .. } => needs.arrays = true,
                 Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
                 Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
@@ -107,6 +110,11 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
             branch_on_indices(shader, storage, folding, false, |_| true)
         })?;
         needs = Needs::of(&shader.body, chip);
+    }
+    if needs.offsets {
+        context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
+            offsets::follow_slopes(shader, storage, folding, chip)
+        })?;
     }
     if chip.is_late() && shader.stage == Stage::TessControl {
         shader.modes.domain = shader.modes.domain.or(context.options.link.domain);
