@@ -44,7 +44,7 @@ fn the_samples_pass_on_maxwell() {
 
 #[test]
 fn the_samples_pass_on_evergreen_and_cayman() {
-    run_samples("evergreen", &["rotations"]);
+    run_samples("cedar", &["rotations", "narrow_arithmetic"]);
     run_samples("cayman --link", &["rotations"]);
 }
 

@@ -216,7 +216,7 @@ fn the_cache_key_follows_the_input_and_each_option() {
             },
         ),
     ]);
-    assert_eq!(keys.len(), 16);
+    assert_eq!(keys.len(), 17);
     assert!(keys.contains(&key(&MODULE, options(c"SM53"))));
 }
 

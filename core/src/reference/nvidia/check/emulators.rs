@@ -18,6 +18,7 @@ const DRIVER_BANK: u8 = 0;
 const TABLE_BANK: u8 = 1;
 /// yuzu's `MAX_INDIRECT_CBUFS`.
 const INDEXED_BANKS: u8 = 14;
+const SR_PRIM_TYPE: SpecialReg = SpecialReg(0x10);
 const SR_CLOCKS: core::ops::RangeInclusive<u8> = 0x50..=0x53;
 
 /// What a register was last filled with.
@@ -250,7 +251,7 @@ fn form(instruction: &Instruction) -> Option<Rule> {
         Op::Pret { .. } | Op::Jmp { .. } | Op::Jcal { .. } | Op::Sam | Op::Ram => EmulatorLacks,
         Op::Jmx { .. } | Op::Vector(..) | Op::Cctll { .. } | Op::Txa { .. } => EmulatorLacks,
         op if is_relative(op) && instruction.src.iter().any(is_constant) => EmulatorLacks,
-        Op::Cs2r(_) | Op::Cctl { .. } | Op::B2r | Op::S2r(SpecialReg::PRIM_TYPE) => EmulatorLacks,
+        Op::Cs2r(_) | Op::Cctl { .. } | Op::B2r | Op::S2r(SR_PRIM_TYPE) => EmulatorLacks,
         Op::Ld { access, .. } | Op::St(access) if access.space == Space::Generic => EmulatorLacks,
         Op::Mufu { function: MufuFunction::Rcp64H | MufuFunction::Rsq64H, .. } => EmulatorLacks,
         Op::F2i { to: ty, .. } | Op::I2f { from: ty, .. } if ty.bits() == 64 => EmulatorLacks,
