@@ -54,8 +54,6 @@ pub struct State {
     pub writes_depth: bool,
     /// Whether it writes its coverage mask.
     pub writes_sample_mask: bool,
-    /// Whether it writes its stencil reference.
-    pub writes_stencil: bool,
     /// Whether it runs for each sample.
     pub per_sample: bool,
     /// Whether the depth and stencil tests come before it.
@@ -64,6 +62,8 @@ pub struct State {
     pub post_depth_coverage: bool,
     /// What it promises of the depth that it writes.
     pub depth_bound: Option<DepthBound>,
+    /// Whether it writes its stencil reference.
+    pub writes_stencil: bool,
 
     /// What only those chips need. NVIDIA's take the like from the program header.
     pub terascale: Option<TeraScaleState>,
