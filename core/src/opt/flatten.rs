@@ -30,7 +30,7 @@ pub fn flatten(
     for (index, region) in body.regions().iter().enumerate().rev() {
         if region.kind == RegionKind::If {
             plans[index] = plan(
-                body,
+                shader,
                 region,
                 plans,
                 max_cost,
@@ -55,7 +55,8 @@ fn helpers_are_harmless_after(body: &Body) -> Option<Value> {
     body.values().rfind(notices).or(body.values().next())
 }
 
-fn plan(body: &Body, region: &Region, plans: &[Plan], max_cost: u32, may_run_on: bool) -> Plan {
+fn plan(shader: &Shader, region: &Region, plans: &[Plan], max_cost: u32, may_run_on: bool) -> Plan {
+    let body = &shader.body;
     let mut total = Value::range(body.phis(region.end)).len() as u32;
     let mut value = region.head.next();
     while value < region.end && total <= max_cost {
@@ -67,7 +68,7 @@ fn plan(body: &Body, region: &Region, plans: &[Plan], max_cost: u32, may_run_on:
             }
             Op::Else(_) | Op::Phi => {}
             Op::Halt if may_run_on && body.is_discard(value) => {}
-            _ => match speculation_cost(body, value) {
+            _ => match speculation_cost(shader, value) {
                 Some(cost) => total += cost,
                 None => return Plan::Keep,
             },
@@ -78,7 +79,8 @@ fn plan(body: &Body, region: &Region, plans: &[Plan], max_cost: u32, may_run_on:
     if total <= max_cost && continues { Plan::Flatten { cost: total } } else { Plan::Keep }
 }
 
-fn speculation_cost(body: &Body, value: Value) -> Option<u32> {
+fn speculation_cost(shader: &Shader, value: Value) -> Option<u32> {
+    let body = &shader.body;
     let op = body.op(value);
     let is_fixed = || {
         body.args(value).iter().all(|&arg| {
@@ -102,6 +104,10 @@ fn speculation_cost(body: &Body, value: Value) -> Option<u32> {
         ) => Some(0),
         (Op::Demote, _) => Some(1),
         (Op::Load { .. }, Effect::ReadsConstant) if is_fixed() => Some(0),
+        // The size of a patch is not known, so only its first vertex is sure to be there.
+        (Op::Input(_), _) if shader.stage.is_tessellation() => {
+            (body.constant(body.args(value)[0]) == Some(0)).then_some(1)
+        }
         (Op::Input(_), _) if is_fixed() => Some(1),
         (Op::IDiv(_) | Op::IRem(_) | Op::FDiv, _) => None,
         (Op::FRcp | Op::FRsq | Op::FSqrt | Op::FExp2 | Op::FLog2 | Op::FSin | Op::FCos, _) => {
