@@ -2,9 +2,10 @@
 
 use warpsmith::internals::harness::driver::terascale::Driver;
 use warpsmith::internals::harness::verify::record_final;
+use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::reference::world::{Device, Executor, Patch};
 use warpsmith::{
-    DepthBound, Interpolation, Language, Options, Primitive, Program, Semantic, Stage, State,
+    Abi, DepthBound, Interpolation, Language, Options, Primitive, Program, Semantic, Stage, State,
     StreamOutput, Target, TeraScaleState, UsedVector, compile,
 };
 
@@ -249,6 +250,18 @@ fn an_evaluation_shader_streams_out() {
         let written = driver.stream_output().iter().flatten();
         let written = written.map(|(&(op, word), &bits)| format!("{op} {word} {bits}"));
         assert_eq!(Vec::from_iter(written), ["MEM_STREAM0_BUF1 2 7"; 2]);
+    });
+}
+
+#[test]
+fn a_patch_keeps_its_id_in_later_instances_of_any_size() {
+    with_program(EVALUATION, &options("cedar", Stage::TessEvaluation), |program| {
+        let mut driver = Driver::new(program, &Abi::GENERIC).unwrap();
+        for id in [0, 1, 6, 65_535, 99_999, 9_999_999, 0x3fff_fffe, u32::MAX] {
+            let patch = Patch { id, vertices: vec![Default::default(); 3], ..Patch::default() };
+            let vertices = driver.evaluate(&mut Device::default(), &patch, &[[0.0; 2]]).unwrap();
+            assert_eq!(vertices[0].get(Attribute::generic(2, 3).unwrap()), id);
+        }
     });
 }
 

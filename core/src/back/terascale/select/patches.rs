@@ -57,8 +57,8 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Mesa takes the hardware's number modulo the patches of an instance. The last step mends a quotient
-    /// that is one too small, as it is for a single patch.
+    /// Mesa takes the hardware's number modulo the patches of an instance. The last steps mend a quotient
+    /// that is one too small, as for a single patch, or one too large, as it can be past 2¹⁶ patches.
     fn patch_id(&mut self) -> Result<Arg> {
         let number = self.given(0, if self.stage == Stage::TessControl { 0 } else { 3 })?;
         let patches = self.patch_value(PatchValue::InstancePatches)?;
@@ -67,7 +67,9 @@ impl Selector<'_, '_> {
         let earlier = self.alu(AluOp::MulloInt, [instance, patches])?;
         let rest = self.alu(AluOp::SubInt, [number, earlier])?;
         let less = self.alu(AluOp::SubInt, [rest, patches])?;
-        self.alu(AluOp::MinUint, [rest, less])
+        let more = self.alu(AluOp::AddInt, [rest, patches])?;
+        let least = self.alu(AluOp::MinUint, [rest, less])?;
+        self.alu(AluOp::MinUint, [least, more])
     }
 
     /// Where a vertex of this patch starts.

@@ -116,7 +116,7 @@ impl PatchId {
     /// The last patch of the third instance, unless that makes too many.
     fn of(id: u32) -> Self {
         match id {
-            ..0x4000 => Self { number: id + 2 * (id + 1), instance_patches: id + 1 },
+            ..0x4000_0000 => Self { number: id + 2 * (id + 1), instance_patches: id + 1 },
             _ => Self { number: id, instance_patches: 0 },
         }
     }
