@@ -226,7 +226,12 @@ impl Reader<'_, '_, '_> {
         let is_harmless = |op: &Op| match *op {
             Op::Variable(id) => {
                 let variable = &self.variables[id];
+                // A patch may have fewer vertices than its arrays.
+                let may_be_short = self.language().stage.is_tessellation()
+                    && variable.class == Class::Input
+                    && self.types.dimensions(variable.ty).next().is_some();
                 !matches!(variable.class, Class::Buffer | Class::Shared)
+                    && !may_be_short
                     && self.types.scalars(variable.ty) <= 1 << 10
             }
             Op::Binary(binary, _) => {
