@@ -83,6 +83,11 @@ fn zero_wins_over_infinities_and_nans() {
         DP2 OUT[0].z, CONST[0].xwww, CONST[0].zwww\nMAD OUT[0].w, -CONST[0].yyyy, CONST[0].xxxx, CONST[0].wwww";
     let commands = "push vec4 0 0 0x7f800000 0x7fc00000 0.6\ndraw\nprobe all rgba 0.6 0.6 0.36 0.6";
     check(shader, commands, ALL);
+    let shader =
+        "FRAG\nPROPERTY LEGACY_MATH_RULES 1\nDCL OUT[0], COLOR\nDCL CONST[0]\nDCL TEMP[0..1]
+        LOG TEMP[0], CONST[0].xxxx\nDST TEMP[1], CONST[0].xxxx, CONST[0].yyyy
+        ADD OUT[0].xy, TEMP[0].yyyy, CONST[0].wwww\nADD OUT[0].zw, TEMP[1].yyyy, CONST[0].wwww";
+    check(shader, &commands.replace("0.36", "0.6"), ALL);
 }
 
 const COMPUTE: &str = "COMP\nPROPERTY CS_FIXED_BLOCK_WIDTH 4\nPROPERTY CS_FIXED_BLOCK_HEIGHT 1
@@ -94,7 +99,7 @@ fn counters_count_and_floats_add_atomically() {
         "{COMPUTE}\nDCL HWATOMIC[2][0]\nDCL HWATOMIC[2][1..2], ARRAY(1)\nDCL TEMP[0]
         DCL IMAGE[0], 1D, PIPE_FORMAT_R32_FLOAT, WR\nIMM[0] UINT32 {{0, 1, 4, 0x3fc00000}}
         AND ADDR[0].x, SV[0].xxxx, IMM[0].yyyy
-        ATOMUADD TEMP[0].x, HWATOMIC[2][ADDR[0].x+1](1), IMM[0].xxxx, SV[0].xxxx
+        ATOMUADD TEMP[0].x, HWATOMIC[2][ADDR[0].x+1](1), IMM[0].zzzz, SV[0].xxxx
         LOAD TEMP[0].x, HWATOMIC[2][0], IMM[0].xxxx\nSTORE BUFFER[0].x, IMM[0].xxxx, TEMP[0].xxxx
         ATOMFADD TEMP[0].x, BUFFER[0], IMM[0].zzzz, IMM[0].wwww
         ATOMFADD TEMP[0].x, IMAGE[0], IMM[0].xxxx, IMM[0].wwww, 1D"

@@ -50,10 +50,9 @@ impl Translator<'_, '_, '_> {
     fn address(&mut self, resource: &Operand, offset: &Operand) -> Result<[Value; 2]> {
         let bytes = self.read(offset, 0, Integer)?;
         if resource.file == File::Counter {
-            // Here the offset counts counters, as the index does.
-            let first = self.index_from(resource.index, 0)?;
+            // The index already holds the offset, which Mesa's `nir_to_tgsi.c` repeats in bytes.
+            let counter = self.index_from(resource.index, 0)?;
             let (handle, b) = (self.counter_buffer(resource)?, &mut self.builder);
-            let counter = b.iadd(first, bytes)?;
             return Ok([handle, b.with_integer(Op::IMul, counter, COUNTER_BYTES.into())?]);
         }
         let known = self.builder.body().constant(bytes).map(|bytes| bytes as u32);

@@ -19,10 +19,17 @@ const SHARED_MEMORY: u64 = 1 << 3;
 const WORKGROUP_ONLY: u64 = 1 << 4;
 
 /// A channel of one of the vector opcodes of the first programmable GPUs.
-fn legacy(b: &mut Builder, opcode: &str, channel: usize, x: &[Value], y: &[Value]) -> Built {
+fn legacy(
+    b: &mut Builder,
+    opcode: &str,
+    channel: usize,
+    [x, y]: [&[Value]; 2],
+    zero_wins: bool,
+) -> Built {
     const MOST_SHININESS: f32 = 128.0;
     let floor = Op::FRound(Rounding::Down);
     match (opcode, channel) {
+        ("DST", 1) if zero_wins => product(b, x[1], y[1]),
         ("DST", 1) => b.fmul(x[1], y[1]),
         ("DST", 2) => Ok(x[2]),
         ("DST", 3) => Ok(y[3]),
@@ -42,7 +49,11 @@ fn legacy(b: &mut Builder, opcode: &str, channel: usize, x: &[Value], y: &[Value
             let logarithm = b.emit(Op::FLog2, &[magnitude])?;
             let whole = b.emit(floor, &[logarithm])?;
             let power = b.emit(Op::FExp2, &[whole])?;
-            Ok([whole, b.fdiv(magnitude, power)?, logarithm][channel])
+            let significand = match zero_wins {
+                true => b.emit(Op::FRcp, &[power]).and_then(|it| product(b, magnitude, it))?,
+                false => b.fdiv(magnitude, power)?,
+            };
+            Ok([whole, significand, logarithm][channel])
         }
         _ => b.f32(1.0),
     }
@@ -136,10 +147,8 @@ impl Translator<'_, '_, '_> {
         };
         let (x, y) = (self.read_vector(x, 4, Float)?, self.read_vector(y, 4, Float)?);
         self.write_each(instruction, destination, |this, channel| {
-            Ok(match (instruction.opcode, channel) {
-                ("DST", 1) if this.properties.zero_wins => product(&mut this.builder, x[1], y[1]),
-                (opcode, _) => legacy(&mut this.builder, opcode, channel, &x, &y),
-            }?)
+            let zero_wins = this.properties.zero_wins;
+            Ok(legacy(&mut this.builder, instruction.opcode, channel, [&x, &y], zero_wins)?)
         })
     }
 
