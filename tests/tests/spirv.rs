@@ -104,13 +104,24 @@ fn a_pointer_passes_through_phis_calls_and_variables_into_another_buffer() {
         }
     });
     assert_refused(&edited("pointers", "OpDecorate %to_word ArrayStride 4", ""), "has no stride");
+    let backwards = source("pointers")
+        .replace("%Words = ", "%short = OpTypeInt 16 0\n%back = OpConstant %short 65535\n%Words = ")
+        .replace("%from %1", "%from %back")
+        .replace("%first %0 %0", "%first %0 %2");
+    in_each_folding(&assemble(&backwards), &defaults(), |shader| {
+        let mut device = Device::default();
+        device.storage_buffers.extend(buffers.map(|it| (it, bytes([1, 2, 3, 4]))));
+        assert_eq!(run_vertex(shader, &mut device, &[1]), [3, 2, 0, 1]);
+    });
     assert_refused(&edited("pointers", "%jumps %other", "%jumps %count_at"), "this storage class");
 }
 
 /// What `body` makes of the input words `%x` and `%y`, which must be the same in each folding.
 fn word_of(modes: &str, constants: &str, body: &str, inputs: [u32; 2]) -> u32 {
+    let (steps, last) = body.rsplit_once('\n').unwrap_or(("", body));
     let module = assemble(&format!(
         "OpCapability Shader\nOpCapability DotProduct\nOpCapability DenormPreserve
+        %glsl = OpExtInstImport \"GLSL.std.450\"
         OpMemoryModel Logical GLSL450\nOpEntryPoint Vertex %main \"main\" %in %out\n{modes}
         OpDecorate %in Location 0\nOpDecorate %out Location 0
         %void = OpTypeVoid\n%plain = OpTypeFunction %void\n%uint = OpTypeInt 32 0
@@ -119,7 +130,7 @@ fn word_of(modes: &str, constants: &str, body: &str, inputs: [u32; 2]) -> u32 {
         %in = OpVariable %to_in Input\n%out = OpVariable %to_out Output
         %main = OpFunction %void None %plain\n%entry = OpLabel\n%xy = OpLoad %pair %in
         %x = OpCompositeExtract %uint %xy 0\n%y = OpCompositeExtract %uint %xy 1
-        %result = {body}\nOpStore %out %result\nOpReturn\nOpFunctionEnd"
+        {steps}\n%result = {last}\nOpStore %out %result\nOpReturn\nOpFunctionEnd"
     ));
     let run = |shader: &Shader| run_vertex::<1>(shader, &mut Device::default(), &inputs)[0];
     let results = FOLDINGS.map(|folding| read(&module, &defaults(), folding, run).unwrap());
@@ -153,11 +164,26 @@ fn integer_dot_products_extend_and_saturate_by_their_signs() {
 #[test]
 fn float_controls_reach_arithmetic_signs_and_specialisation_constants() {
     const ONE: u32 = 0x3f80_0000;
+    const SIGN: u32 = 1 << 31;
     let narrowed = "%double = OpTypeFloat 64\n%nearly_one = OpConstant %double -1 1072693247
-        %narrowed = OpSpecConstantOp %float FConvert %nearly_one";
+        %narrowed = OpSpecConstantOp %float FConvert %nearly_one\n%vec2 = OpTypeVector %float 2";
+    let half = "%both = OpExtInst %vec2 %glsl UnpackHalf2x16 %x\nOpCompositeExtract %float %both 1";
+    let low = "%wide = OpBitcast %double %xy\n%both = OpExtInst %pair %glsl UnpackDouble2x32 %wide
+        OpCompositeExtract %uint %both 0";
     for (mode, body, inputs, usual, controlled) in [
         ("DenormPreserve 32", "OpFAdd %float %x %y", [1, 2], 0, 3),
         ("DenormFlushToZero 32", "OpFNegate %float %x", [1, 0], 0x8000_0001, 0x8000_0000),
+        (
+            "DenormFlushToZero 32",
+            "OpExtInst %float %glsl FaceForward %x %y %y",
+            [1, ONE],
+            SIGN | 1,
+            SIGN,
+        ),
+        ("DenormFlushToZero 16", half, [0x8200_0000, 0], SIGN | 0x3800_0000, SIGN),
+        ("DenormFlushToZero 32", half, [0x0200_0000, 0], 0x3800_0000, 0x3800_0000),
+        ("DenormFlushToZero 64", low, [7, 0], 7, 0),
+        ("DenormFlushToZero 64", low, [7, ONE], 7, 7),
         ("RoundingModeRTZ 32", "OpFSub %float %x %y", [ONE, 0x0100_0000], ONE, ONE - 1),
         ("RoundingModeRTZ 32", "OpFMul %float %x %x", [0x7f00_0000, 0], 0x7f80_0000, 0x7f7f_ffff),
         ("RoundingModeRTZ 64", "OpFSub %float %x %y", [ONE, 0x0100_0000], ONE, ONE),

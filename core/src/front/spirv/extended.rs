@@ -111,6 +111,13 @@ impl Translator<'_, '_, '_> {
             Glsl::UnpackSnorm2x16 => self.unpack(operation, Field::Normalized(Signed, 16)),
             Glsl::UnpackUnorm2x16 => self.unpack(operation, Field::Normalized(Unsigned, 16)),
             Glsl::UnpackHalf2x16 => self.unpack(operation, Field::Half),
+            Glsl::UnpackDouble2x32 if self.foresight.float_modes.flushes(Type::B64) => {
+                let double = self.scalar(operation.operands.get(0)?, Type::B64)?;
+                let b = &mut self.draft.builder;
+                let flushed = self.foresight.float_modes.flushed(b, double)?;
+                let words = [b.low(flushed)?, b.high(flushed)?];
+                self.define_values(operation, &words)
+            }
             Glsl::PackDouble2x32 | Glsl::UnpackDouble2x32 => self.bitcast(operation),
             Glsl::InterpolateAtCentroid | Glsl::InterpolateAtSample | Glsl::InterpolateAtOffset => {
                 self.interpolate_at(function, operation)
@@ -149,7 +156,10 @@ impl Translator<'_, '_, '_> {
                 linear::cross(&mut self.draft.builder, &x, &y)
             }
             Glsl::FaceForward => {
-                let [_, _, reference] = self.alike(operation)?;
+                let [mut x, _, reference] = self.alike(operation)?;
+                for it in &mut x {
+                    *it = self.foresight.float_modes.flushed(&mut self.draft.builder, *it)?;
+                }
                 linear::face_forward(&mut self.draft.builder, &x, &y, &reference)
             }
             Glsl::Refract => {

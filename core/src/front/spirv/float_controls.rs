@@ -19,16 +19,18 @@ pub struct FloatModes {
 }
 
 impl FloatModes {
-    /// A change of sign keeps a denormal, unless the module says that it must not.
+    pub fn flushes(self, ty: Type) -> bool {
+        cfg!(feature = "khr-extensions") && ty.bits() & u32::from(self.flushed_widths) != 0
+    }
+
+    /// What only moves bits keeps a denormal, unless the module says that it must not.
+    pub fn flushed(self, b: &mut Builder, x: Value) -> Built {
+        if self.flushes(b.ty(x)) { b.with_float(Op::FAdd, x, -0.0) } else { Ok(x) }
+    }
+
     pub fn apply(self, b: &mut Builder, op: Op, args: &[Value]) -> Built {
         let result = b.emit(op, args)?;
-        let flushes = |ty: Type| ty.bits() & u32::from(self.flushed_widths) != 0;
-        match op {
-            Op::FNeg | Op::FAbs if cfg!(feature = "khr-extensions") && flushes(b.ty(result)) => {
-                b.with_float(Op::FAdd, result, -0.0)
-            }
-            _ => Ok(result),
-        }
+        if matches!(op, Op::FNeg | Op::FAbs) { self.flushed(b, result) } else { Ok(result) }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::front::shared::layout::Layout;
 use crate::front::shared::math::basic::resize;
 use crate::front::shared::pointer::{Home, Pointer, misaligned};
 use crate::front::shared::types::{Kind, TypeId};
-use crate::ir::{Comparison, Op, Sign};
+use crate::ir::{Comparison, Op, Sign, Type};
 
 impl Translator<'_, '_, '_> {
     /// The distance between the elements that the pointer `id` is one of, for an instruction.
@@ -82,7 +82,11 @@ impl Translator<'_, '_, '_> {
     /// `OpPtrAccessChain`
     pub fn element_chain(&mut self, operation: Operation) -> Result<()> {
         let base = operation.operands.get(0)?;
-        let (mut pointer, element) = (self.pointer(base)?, self.index(operation.operands.get(1)?)?);
+        let (mut pointer, element) =
+            (self.pointer(base)?, self.any_scalar(operation.operands.get(1)?)?);
+        fits(self.draft.builder.ty(element) != Type::Bool)?;
+        // It has a sign, whatever its type says.
+        let element = resize(&mut self.draft.builder, element, Type::B32, Sign::Signed)?;
         if self.draft.builder.body().constant(element) != Some(0) {
             let (stride, offset) = (
                 self.element_stride(Spv::PtrAccessChain, base, &pointer)?,

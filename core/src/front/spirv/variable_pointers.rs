@@ -11,7 +11,7 @@
 use spirv::StorageClass;
 
 use super::Translator;
-use crate::error::{Result, limit, malformed};
+use crate::error::{Result, limit, malformed, unsupported};
 use crate::front::shared::Operand;
 use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::pointer::{Home, Pointer};
@@ -129,6 +129,11 @@ impl Translator<'_, '_, '_> {
         let (memory, memories) = match pointer.home {
             Home::Chosen(memory) => (memory, 0),
             Home::Shared => (b.u32(SHARED)?, SHARED),
+            Home::Buffer(id) if self.draft.shader.resources[id].count == 0 => {
+                return Err(unsupported!(
+                    "a variable pointer into an array of blocks with no length"
+                ));
+            }
             Home::Buffer(id) if !pointer.is_read_only() => {
                 let found = buffers(&self.draft.shader.resources).find(|it| it.0 == id);
                 let (_, first, count) =

@@ -106,7 +106,7 @@ impl Builder<'_> {
         self.narrow(Type::B16, bits)
     }
 
-    fn flush_half(&mut self, bits: Value) -> Built {
+    pub fn flush_half(&mut self, bits: Value) -> Built {
         if !self.half_controls.flushes {
             return Ok(bits);
         }

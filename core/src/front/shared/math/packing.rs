@@ -66,7 +66,10 @@ pub fn pack(b: &mut Builder, field: Field, components: &[Value]) -> Built {
 pub fn unpack(b: &mut Builder, field: Field, word: Value, index: usize) -> Built {
     let (offset, count) = (b.u32(index as u32 * field.bits())?, b.u32(field.bits())?);
     let Field::Normalized(sign, bits) = field else {
-        let half = b.emit(Op::BitExtract(Sign::Unsigned), &[word, offset, count])?;
+        let mut half = b.emit(Op::BitExtract(Sign::Unsigned), &[word, offset, count])?;
+        if cfg!(feature = "khr-extensions") {
+            half = b.flush_half(half)?;
+        }
         return b.convert(Number::F16, Number::F32, half);
     };
     let integer = b.emit(Op::BitExtract(sign), &[word, offset, count])?;
