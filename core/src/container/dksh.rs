@@ -212,6 +212,13 @@ impl Entry<&mut [u8]> {
         require(!program.modes.culls(program.stage, program.usage.outputs), unsupported!(CULLS))?;
         const CAPTURES: &str = "transform feedback in a DKSH file, since deko3d has none";
         require(program.reflection.captures.is_empty(), unsupported!(CAPTURES))?;
+        #[cfg(feature = "dxbc")]
+        require(
+            program.reflection.linkage.tessellator != crate::interface::Tessellator::Unknown,
+            unsupported!(
+                "a domain shader in a DKSH file, unless it is compiled with its hull shader, which has the partitioning"
+            ),
+        )?;
         self.set_stage(code_of(&STAGES, program.stage));
         self.set_registers(program.registers.max(MIN_REGISTERS));
         match program.stage {

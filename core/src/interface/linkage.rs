@@ -1,6 +1,8 @@
 //! What the stages of a pipeline know of each other.
 
 use super::{Attribute, Domain};
+#[cfg(feature = "dxbc")]
+use super::{Spacing, Winding};
 use crate::chip::Packing;
 
 /// An input or an output that is no built-in, or one member of a block of them.
@@ -45,6 +47,21 @@ pub struct Linkage<'s> {
     pub first_cull_distance: Option<u32>,
     /// What it or an earlier stage chose for the storage blocks that name no layout.
     pub storage_packing: Option<Packing>,
+    #[cfg(feature = "dxbc")]
+    pub tessellator: Tessellator,
+}
+
+/// Direct3D declares the tessellator's settings in the hull shader alone.
+#[cfg(feature = "dxbc")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tessellator {
+    /// The stage's modes say all that there is to know.
+    #[default]
+    InModes,
+    /// A hull shader's, for the domain shader.
+    Offered { spacing: Option<Spacing>, winding: Option<Winding>, point_mode: bool },
+    /// A domain shader has been compiled without its hull shader.
+    Unknown,
 }
 
 /// What becomes of one word between two linked stages.

@@ -35,6 +35,8 @@ pub use image::Channel;
 #[cfg(feature = "compiler")]
 pub use image::Dimension;
 pub use image::{ImageFormat, Shape};
+#[cfg(feature = "dxbc")]
+pub use linkage::Tessellator;
 #[cfg(feature = "compiler")]
 pub use linkage::{Link, Linkage, Route};
 #[cfg(feature = "high-level")]

@@ -1,7 +1,10 @@
 //! Bindings, locations and reflection.
 
 use warpsmith::internals::harness::verify;
-use warpsmith::{Abi, Program, Source, Stage, Variable, compile_pipeline};
+use warpsmith::{
+    Abi, Program, Source, Spacing, Stage, Variable, Winding, compile_pipeline, read_dksh,
+    write_dksh,
+};
 use warpsmith_tests::dxbc::assemble;
 use warpsmith_tests::programs::AMPLE_BYTES;
 
@@ -105,4 +108,30 @@ fn stages_meet_by_register_whether_linked_or_not() {
     assert_eq!(variables(programs[1].reflection.outputs)[2], "LIFT0 0.1 patch");
     assert_eq!(programs[2].state().clip_mask, 1);
     assert_eq!(compile_pipeline(&sources, true, &mut memory).unwrap().len(), 4);
+}
+
+#[test]
+fn a_dksh_file_has_the_hull_shaders_partitioning_or_is_refused() {
+    let (mut hull, domain) = (terrain("divide"), terrain("raise"));
+    // `dcl_tessellator_output_primitive`, whose counter-clockwise is also the file's default.
+    let [counter_clockwise, clockwise] =
+        [4, 3].map(|it| (1u32 << 24 | it << 11 | 151).to_le_bytes());
+    let at = hull.windows(4).position(|token| token == counter_clockwise).unwrap();
+    hull[at..][..4].copy_from_slice(&clockwise);
+    let stages = [(&hull, Stage::TessControl), (&domain, Stage::TessEvaluation)];
+    let sources = stages.map(|(input, stage)| {
+        let mut options = options("sm53");
+        (options.stage, options.abi) = (Some(stage), &Abi::DEKO3D);
+        Source { input, options }
+    });
+    let (mut memory, mut file) = (Box::new_uninit_slice(AMPLE_BYTES), vec![0; 1 << 16]);
+    for linked in [false, true] {
+        let programs = compile_pipeline(&sources, linked, &mut memory).unwrap();
+        let size = write_dksh(&programs[1..], &mut file).unwrap();
+        let read = read_dksh(&file[..size]).unwrap().next().unwrap();
+        assert_eq!(read.state().spacing, Some(Spacing::FractionalEven));
+        assert_eq!(read.state().winding, Some(Winding::Clockwise));
+    }
+    let alone = compile_pipeline(&sources[1..], false, &mut memory).unwrap();
+    assert!(write_dksh(alone, &mut file).unwrap_err().to_string().contains("its hull shader"));
 }

@@ -105,6 +105,9 @@ impl Translator<'_, '_, '_> {
         if self.is_stage(Stage::TessControl) {
             return self.hull_phases();
         }
+        if self.is_stage(Stage::TessEvaluation) {
+            self.inherit_tessellator();
+        }
         if self.is_stage(Stage::Geometry) {
             // vkd3d declares none for a shader without a stream.
             self.shader.modes.output_primitive.get_or_insert(Primitive::Points);
