@@ -186,7 +186,15 @@ impl Translator<'_, '_, '_> {
             (Stage::TessControl | Stage::TessEvaluation, _) => self.varyings.control_points,
             _ => 1,
         };
-        let vertex = self.index(source.outer.unwrap_or_default())?;
+        let outer = source.outer.unwrap_or_default();
+        let grows = self.is_stage(Stage::TessControl) && modes.output_vertices > count;
+        let vertex = self.index(outer)?;
+        if grows && source.file == File::Input && outer.relative.is_some() {
+            // Direct3D's drivers let it read all of the patch that is drawn, however few points it declares.
+            let drawn = self.emit(Op::System(SystemValue::PatchVertices), &[])?;
+            let last = self.builder.with_integer(Op::IAdd, drawn, u32::MAX.into())?;
+            return Ok(self.builder.emit(Op::IMin(Sign::Unsigned), &[vertex, last])?);
+        }
         let last = self.builder.u32(count.saturating_sub(1))?;
         let is_own = self.is_stage(Stage::TessControl)
             && self.builder.body().op(vertex) == Op::System(SystemValue::InvocationId);
