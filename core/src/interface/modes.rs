@@ -111,6 +111,8 @@ pub struct Modes {
     pub early_fragment_tests: bool,
     pub post_depth_coverage: bool,
     pub per_sample: bool,
+    /// Whether the sample mask that is read is the whole pixel's even then, as in Direct3D.
+    pub whole_coverage: bool,
     pub depth_bound: Option<DepthBound>,
     /// Whether the shader reads its position in the window and counts rows from the bottom, as OpenGL
     /// does without `origin_upper_left`.
@@ -124,6 +126,12 @@ pub struct Modes {
 }
 
 impl Modes {
+    /// [`whole_coverage`](Self::whole_coverage), in the builds whose inputs can ask for it.
+    #[cfg(any(feature = "any-nvidia", feature = "any-terascale"))]
+    pub fn reads_whole_coverage(&self) -> bool {
+        cfg!(any(feature = "dxbc", feature = "text")) && self.whole_coverage
+    }
+
     /// Whether a stage with these outputs can give the rasteriser a cull distance.
     pub fn culls(&self, stage: Stage, outputs: AttributeSet) -> bool {
         let distances =

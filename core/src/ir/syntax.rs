@@ -454,5 +454,6 @@ modes! {
     workgroup_size, shared_bytes, input_primitive, output_primitive, output_vertices, invocations,
     domain, spacing, winding, point_mode, clip_distances, cull_distances, early_fragment_tests,
     post_depth_coverage, per_sample, depth_bound, non_uniform_indices, origin_lower_left,
-    broadcast_color, blend_equations, feedback_strides, layer_viewport_relative, float_controls
+    broadcast_color, blend_equations, feedback_strides, layer_viewport_relative, float_controls,
+    whole_coverage
 }

@@ -3,7 +3,8 @@
 use warpsmith::internals::harness::{driver, verify};
 use warpsmith::internals::interface::{Attribute, Dimension, ImageFormat, Shape};
 use warpsmith::internals::reference::world::{
-    Attributes, Binding, Device, Draw, Emission, Executor, Extent, InputPrimitive, Texture, Vertex,
+    Attributes, Binding, Device, Draw, Emission, Executor, Extent, InputPrimitive, Quad,
+    RasterPrimitive, Sampler, Texture, Vertex,
 };
 use warpsmith::{Abi, OptLevel};
 use warpsmith_tests::dxbc::{assemble, samples};
@@ -134,11 +135,20 @@ fn nans_and_conversions_follow_direct3d() {
             (&[float(-1e9)], &[0xfbff]),
             (&[float(f32::INFINITY)], &[0x7c00]),
             (&[float(5e-8)], &[0]),
+            (&[float(-2.3e-7), 3], &[0x8003, float(3.0 / 16_777_216.0)]),
         ],
     );
     assert_gives(
         "itod r0.xyzw, v0.xyxy\nddiv r0.zw, r0.xyxy, r0.zwzw\ndtoi o0.x, r0.zwzw\ndtou o0.y, r0.zwzw",
         &[(&[!6, 2], &[!2, 0]), (&[0, 0], &[0, 0]), (&[1, 0], &[0x7fff_ffff, ONES])],
+    );
+}
+
+#[test]
+fn arithmetic_flushes_denormals_and_moves_keep_them() {
+    assert_gives(
+        "add o0.x, v0.x, v0.x\neq o0.y, v0.x, l(0)\nmovc o0.z, v0.x, v0.x, l(9)\nround_pi o0.w, v0.x",
+        &[(&[5], &[0, ONES, 5, 0])],
     );
 }
 
@@ -300,6 +310,63 @@ fn the_driver_gives_the_rasterisers_count_of_samples() {
 }
 
 #[test]
+fn coverage_is_the_whole_pixels_for_each_sample() {
+    let text = "ps_5_0\n.in sample 0 v0.x 10\n.out both 0 o0.xy\ndcl_input_ps_sgv:1 v0.x\n\
+        mov o0.x, vCoverage\nmov o0.y, v0.x\nret";
+    let mut primitive = RasterPrimitive::point(Attributes::default(), 2.0);
+    primitive.samples = 4;
+    let quad = Quad { coverage: [0b0100; 4], sample: 2, ..Quad::default() };
+    on_each(&TARGETS, text, |executor, context| {
+        let shaded = executor.fragments(&mut Device::default(), &primitive, &[quad]).unwrap();
+        assert_eq!(shaded[0][0].colors[..2], [0b1111, 2], "{context}");
+    });
+    let (bytecode, options) = (assemble(text), options("evergreen"));
+    compiled(&bytecode, &options, |it| verify::verify(&bytecode, &options, it).unwrap()).unwrap();
+}
+
+#[test]
+fn a_gathers_offset_takes_six_bits() {
+    let extent = Extent { size: [4, 4, 1], layers: 1, levels: 1, samples: 1 };
+    let mut device = Device::default();
+    device.textures.insert(Binding::new(0, 0), numbered_texture(Dimension::D2, false, extent));
+    device.samplers.insert(Binding::new(0, 0), Sampler::default());
+    let texels = [106, 107, 103, 102];
+    assert_gives_with(
+        &device,
+        "dcl_resource:3 t0, 0x4444\ndcl_sampler s0",
+        "gather4_po o0.xyzw, l(0.5), v0.xyxx, t0.xyzw, s0",
+        &[(&[1, ONES], &texels), (&[65, 63], &texels)],
+    );
+}
+
+#[test]
+fn typed_views_are_not_reached_out_of_range() {
+    let text = "cs_5_0
+        dcl_uav_typed:3 u0, 0x4444
+        dcl_uav_raw u1
+        dcl_temps 2
+        dcl_thread_group 1, 1, 1
+        ld_raw r0.xy, l(0), u1.xyxx
+        store_uav_typed u0.xyzw, r0.xyyy, l(7)
+        atomic_iadd u0, r0.xyxx, l(1)
+        ld_uav_typed r1.x, r0.xyyy, u0.xyzw
+        ld_uav_typed r1.y, l(0, 1, 0, 0), u0.xxxx
+        store_raw u1.xy, l(0), r1.xyxx
+        ret";
+    let extent = Extent { size: [4, 2, 1], layers: 1, levels: 1, samples: 1 };
+    let (image, buffer) = (Binding::new(0, 0), Binding::new(0, 1));
+    on_each(&TARGETS, text, |executor, context| {
+        for place in [[4, 0], [ONES, 1], [1 << 16, 1], [0, 1 << 16 | 1], [1 << 30, 1]] {
+            let mut device = Device::default();
+            device.images.insert(image, numbered_texture(Dimension::D2, false, extent));
+            device.storage_buffers.insert(buffer, bytes(&place));
+            executor.dispatch(&mut device, [1; 3]).unwrap();
+            assert_eq!(device.storage_buffers[&buffer], bytes(&[0, 104]), "{place:x?} {context}");
+        }
+    });
+}
+
+#[test]
 fn vertices_count_from_the_base_of_the_draw() {
     let text = "vs_4_0\n.in vertex 0 v0.x 6\n.in instance 0 v0.y 8\n.out both 0 o0.xy\nmov o0.xy, v0.xyxx\nret";
     on_each(&TARGETS, text, |executor, context| {
@@ -362,6 +429,28 @@ fn a_hull_shaders_phases_see_each_others_results() {
             assert_eq!(patch.shared.floats(Attribute::patch(4, 0).unwrap()), [4.0, 3.0]);
         });
     }
+}
+
+#[test]
+fn a_hull_shader_reads_its_own_point_of_the_patch_that_is_drawn() {
+    let text = "hs_5_0\n.in word 0 v0.x\n.out word 0 o0.x\nhs_decls\ndcl_input_control_point_count:3\n\
+        dcl_output_control_point_count:4\ndcl_tessellator_domain:3\nhs_control_point_phase\n\
+        mov o0.x, v[vPoint + 0][0].x\nret";
+    let vertex = |x: &f32| {
+        let mut vertex = Attributes::default();
+        vertex.set_floats(Attribute::GENERIC, &[*x]);
+        vertex
+    };
+    on_each(&["sm53", "evergreen"], text, |executor, context| {
+        for drawn in [&[1.0, 2.0, 3.0][..], &[1.0, 2.0, 3.0, 4.0]] {
+            let input = InputPrimitive { id: 0, vertices: drawn.iter().map(vertex).collect() };
+            let patch = executor.control(&mut Device::default(), &input).unwrap();
+            let [found] = patch.vertices[3].floats(Attribute::GENERIC);
+            assert_eq!(Some(&found), drawn.last(), "{context}");
+        }
+    });
+    let (bytecode, options) = (assemble(text), options("sm53"));
+    compiled(&bytecode, &options, |it| verify::verify(&bytecode, &options, it).unwrap()).unwrap();
 }
 
 #[test]

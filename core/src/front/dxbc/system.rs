@@ -38,7 +38,10 @@ impl Translator<'_, '_, '_> {
             (File::ForkInstance | File::JoinInstance, _) => {
                 Ok(self.builder.u32(self.phase.instance)?)
             }
-            (File::CoverageIn, _) => self.system_value(SystemValue::SampleMask),
+            (File::CoverageIn, _) => {
+                self.shader.modes.whole_coverage = true;
+                self.system_value(SystemValue::SampleMask)
+            }
             (File::GroupId, ..3) => self.system_value(WORKGROUP_ID[channel]),
             (File::IdInGroup, ..3) => self.system_value(LOCAL_ID[channel]),
             (File::ThreadId, ..3) => {

@@ -6,7 +6,7 @@ use super::arithmetic::is_nan;
 use super::lanes::{Doubt, each};
 use super::shadow::{Memory, Touch};
 use super::{Run, misplaced};
-use crate::interface::{Attribute, SystemValue};
+use crate::interface::{Attribute, Modes, SystemValue};
 use crate::ir::{Location, Op, Type, Value};
 use crate::reference::world::{
     self, Attributes, Cause, Draw, Emission, Fragment, InputPrimitive, Patch, Quad,
@@ -42,7 +42,7 @@ impl Io<'_> {
         matches!(self, Self::Fragment { fragments, .. } if fragments[at].discarded)
     }
 
-    fn system(&self, value: SystemValue, at: usize) -> Option<u32> {
+    fn system(&self, value: SystemValue, at: usize, modes: &Modes) -> Option<u32> {
         use SystemValue::*;
         let axis = |first: SystemValue| value as usize - first as usize;
         Some(match (self, value) {
@@ -65,7 +65,10 @@ impl Io<'_> {
             }
             (Self::Fragment { primitive, .. }, FrontFacing) => primitive.front_facing.into(),
             (Self::Fragment { quads, .. }, SampleIndex) => quads[at / 4].sample,
-            (Self::Fragment { quads, .. }, SampleMask) => quads[at / 4].coverage[at % 4],
+            (Self::Fragment { primitive, quads, .. }, SampleMask) => {
+                let widens = modes.per_sample && modes.whole_coverage;
+                primitive.whole_coverage(quads[at / 4].coverage[at % 4], widens)
+            }
             (Self::Fragment { .. }, Helper) => self.is_discarded(at).into(),
             (Self::Compute { size, .. }, LocalIdX) => at as u32 % size[0],
             (Self::Compute { size, .. }, LocalIdY) => at as u32 / size[0] % size[1],
@@ -165,7 +168,9 @@ impl Run<'_, '_, '_> {
             (Op::System(SystemValue::Clock), _) => return Ok(lanes.steps),
             (Op::System(SystemValue::Lane), _) => lane as u32,
             (Op::System(SystemValue::SubgroupSize), _) => self.interpreter.subgroup_size as u32,
-            (Op::System(system), io) => io.system(system, at).ok_or_else(|| misplaced(op))?,
+            (Op::System(system), io) => {
+                io.system(system, at, &self.interpreter.modes).ok_or_else(|| misplaced(op))?
+            }
             (Op::Input(attribute), io) => of_vertex(io.input(attribute, at, index() as usize))?,
             (Op::ReadOutput(attribute), Io::Control { patch, .. }) => {
                 of_vertex(patch_word(patch, attribute, index() as usize))?

@@ -83,6 +83,14 @@ impl RasterPrimitive {
         Self::new(vertices, [[1.0, 0.0], [0.0, 1.0]].map(|axis| gradient(axis, size.into())))
     }
 
+    /// A whole pixel's coverage, from its quad's. A quad for one sample does not tell, so all are covered.
+    pub fn whole_coverage(&self, coverage: u32, per_sample: bool) -> u32 {
+        match coverage {
+            1.. if per_sample => u32::MAX >> (u32::BITS - self.samples.clamp(1, u32::BITS)),
+            own => own,
+        }
+    }
+
     /// The vertices that [`barycentrics`](Self::barycentrics) weighs.
     pub fn vertices(&self) -> &[Attributes; 3] {
         &self.vertices

@@ -29,7 +29,7 @@ use super::operations::Ordering;
 use crate::chip::capabilities::nvidia::{Chip, Images};
 use crate::chip::{Abi, nvidia as isa};
 use crate::error::{Failure, Result, internal};
-use crate::interface::{Resource, ResourceKind, Stage};
+use crate::interface::{Modes, Resource, ResourceKind, Stage};
 use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
 use crate::storage::{Arena, BitSet, List};
 use jump_tables::JumpTables;
@@ -48,7 +48,7 @@ pub enum Entry {
 
 struct Selector<'a, 's, 'f> {
     stage: Stage,
-    per_sample: bool,
+    modes: &'a Modes,
     resources: &'a [Resource<'a>],
     body: &'a Body<'a>,
     abi: &'a Abi,
@@ -101,7 +101,7 @@ pub fn select<'s>(
     }
     let mut selector = Selector {
         stage: shader.stage,
-        per_sample: shader.modes.per_sample,
+        modes: &shader.modes,
         resources: &shader.resources,
         body,
         abi,

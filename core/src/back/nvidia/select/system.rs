@@ -74,11 +74,14 @@ impl Selector<'_, '_, '_> {
 
     /// The coverage is the whole pixel's, even when the shader runs for each sample.
     fn sample_mask(&mut self) -> Result<Place> {
-        let (coverage, index) =
-            (self.pixel(PixelInfo::CoverageMask)?, self.pixel(PixelInfo::SampleIndex)?);
+        let coverage = self.pixel(PixelInfo::CoverageMask)?;
+        if self.modes.reads_whole_coverage() {
+            return Ok(coverage);
+        }
+        let index = self.pixel(PixelInfo::SampleIndex)?;
         let one = self.in_register(Source::imm(1))?;
         let mut shaded = self.emit(SHIFT_LEFT, &[one, index.into()])?;
-        if !self.per_sample {
+        if !self.modes.per_sample {
             // All of them, until a fix-up turns this round.
             let sources = [shaded.into(), Source::imm(u32::MAX), Source::TRUE.inverted()];
             shaded = self.emit(isa::Op::Sel, &sources)?;

@@ -296,7 +296,7 @@ impl Selector<'_, '_> {
     /// The hardware gives the whole pixel's coverage, even to a shader that runs for one sample.
     fn sample_mask(&mut self, facing: u8, sample: u8) -> Result<Arg> {
         let coverage = self.given(facing, 2)?;
-        if !self.modes.per_sample {
+        if !self.modes.per_sample || self.modes.reads_whole_coverage() {
             return Ok(coverage);
         }
         let index = self.given(sample, 3)?;

@@ -76,13 +76,7 @@ impl Pipeline for Pixels<'_> {
 
     fn pixel(&self, lane: usize, info: PixelInfo, sample: u32) -> Result<u32, Cause> {
         let quad = &self.quads[lane / 4];
-        // The chip gives the whole pixel's. A quad for one sample does not tell, so all are covered.
-        let coverage = match quad.coverage[lane % 4] {
-            1.. if self.per_sample => {
-                u32::MAX >> (u32::BITS - self.primitive.samples.clamp(1, u32::BITS))
-            }
-            own => own,
-        };
+        let coverage = self.primitive.whole_coverage(quad.coverage[lane % 4], self.per_sample);
         Ok(match info {
             PixelInfo::SampleCount => self.primitive.samples,
             PixelInfo::CoverageMask => coverage,

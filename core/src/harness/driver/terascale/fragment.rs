@@ -54,13 +54,16 @@ fn register_words(
     primitive: &RasterPrimitive,
     quad: &Quad,
     pixel: usize,
+    per_sample: bool,
 ) -> [Option<u32>; 4] {
     let alone = |channel, word| core::array::from_fn(|at| (at == channel).then_some(word));
     match input.semantic {
         Semantic::FrontFacing => {
             alone(0, if primitive.front_facing { 1f32 } else { -1f32 }.to_bits())
         }
-        Semantic::SampleMask => alone(SAMPLE_MASK_CHANNEL, quad.coverage[pixel]),
+        Semantic::SampleMask => {
+            alone(SAMPLE_MASK_CHANNEL, primitive.whole_coverage(quad.coverage[pixel], per_sample))
+        }
         Semantic::SampleIndex => alone(SAMPLE_INDEX_CHANNEL, quad.sample),
         semantic => {
             let [x, y] = primitive.locate(quad, pixel, Point::of(input).location(quad));
@@ -137,7 +140,9 @@ impl Driver {
             for input in &self.inputs {
                 let Some(register) = input.register else { continue };
                 for (channel, word) in
-                    register_words(input, primitive, quad, pixel).iter().enumerate()
+                    register_words(input, primitive, quad, pixel, self.state.per_sample)
+                        .iter()
+                        .enumerate()
                 {
                     self.wave.preload(register as usize, channel, lane, word.as_slice());
                 }
