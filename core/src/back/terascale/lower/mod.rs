@@ -58,12 +58,12 @@ impl Needs {
                     needs.atomics |= op.is_float()
                 }
                 Op::Halt => needs.exits = true,
-                op if offsets::is_at_offset(op) => needs.offsets = true,
                 Op::Array { .. } => needs.arrays = true,
                 Op::FAdd => needs.regrouping = needs.regrouping || ends_a_sum(body, value),
                 Op::IDiv(_) | Op::IRem(_) | Op::FDiv => needs.division = true,
                 Op::Convert { .. } => needs.conversions |= convert::is_lacking(inst.op, body, chip),
                 _ => {
+                    needs.offsets |= offsets::is_at_offset(inst.op);
                     needs.respelling |= chip.for_cemu && cemu::needs_respelling(body, value, false);
                     needs.expansion |= functions::is_lacking(body, value, chip)
                         || bits::is_lacking(body, value, chip)
