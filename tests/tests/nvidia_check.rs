@@ -31,7 +31,7 @@ fn assemble(target: &str, lines: &str) -> Vec<u8> {
         }
     };
     let listing: String = lines.split('|').map(line).collect();
-    let mut storage = vec![MaybeUninit::uninit(); 1 << 16];
+    let mut storage = vec![MaybeUninit::uninit(); 1 << 20];
     let code =
         warpsmith::assemble(&listing, Target::from_name(target).unwrap(), false, &mut storage);
     code.unwrap_or_else(|error| panic!("{error} in\n{listing}")).to_vec()
@@ -229,6 +229,20 @@ fn a_jump_table_is_followed_to_each_entry_and_no_further() {
     let unbounded = SWITCH.replace("IMNMX.U32 R4, R4, 0x1, PT", "NOP");
     assert_eq!(rules(&unbounded, &[0, 0x38, 0x50, 0x48]), ["read-before-wait"]);
     assert_eq!(rules(&unbounded, &[0, 0x38, 0x3f80_0000, 0x48]), [""; 0]);
+}
+
+#[test]
+fn many_branches_cannot_each_cost_a_whole_bank_or_all_the_code() {
+    let is_given_up = |branch: &str, count, table: &[u32]| {
+        let lines =
+            format!("SHL R4, R4, 0x2; stall=6 | {}EXIT", format!("{branch} | ").repeat(count));
+        rules_with_table(&lines, table, Limits::default()).contains(&"too-complex")
+    };
+    let (indexed, bank) = ("@P0 BRX c[0x1][R4]; stall=5", [0; 1 << 14]);
+    assert!(!is_given_up(indexed, 2, &bank));
+    assert!(is_given_up(indexed, 70, &bank));
+    assert!(!is_given_up("@P0 BRA c[0x1][0x0]; stall=5", 100, &[]));
+    assert!(is_given_up("@P0 BRA c[0x1][0x0]; stall=5", 1800, &[]));
 }
 
 #[test]

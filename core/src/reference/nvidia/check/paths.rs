@@ -17,6 +17,10 @@ use crate::storage::{Arena, BitSet, Full, List, index_type};
 
 /// The most stacks that one block is followed with: in effect, calls of one routine.
 const MAX_STACKS: usize = 1024;
+/// The most entries of tables and guessed cases that are looked at, and how many more for each word of code.
+/// Every branch could otherwise cost a whole bank, or all the code after it.
+const MAX_CASES: usize = 1 << 20;
+const CASES_PER_WORD: usize = 64;
 
 index_type!(VisitId);
 
@@ -60,6 +64,7 @@ struct Walk<'a, 'r> {
     tables: Tables<'a, 'r>,
     /// The address of the first branch whose cases are guessed, after which any instruction may be a target.
     first_table: u32,
+    cases_left: usize,
     reached: BitSet<'a>,
     first_visit: &'a mut [Option<VisitId>],
     visits: List<'a, Visit<'a>>,
@@ -81,7 +86,8 @@ pub fn follow<'a>(
         targets.insert(word_index(target.address));
     }
     let tables = Tables::find(code, banks, &targets, arena)?;
-    for target in tables.all_targets().filter_map(|target| code.at(target)) {
+    let cases_left = word_count(code).saturating_mul(CASES_PER_WORD).saturating_add(MAX_CASES);
+    for target in tables.all_targets().take(cases_left).filter_map(|target| code.at(target)) {
         targets.insert(word_index(target.address));
     }
     let mut walk = Walk {
@@ -91,6 +97,7 @@ pub fn follow<'a>(
         targets,
         tables,
         first_table: u32::MAX,
+        cases_left,
         reached: BitSet::new(arena, word_count(code))?,
         first_visit: arena.slice(word_count(code), None)?,
         visits: List::new(arena),
@@ -174,7 +181,8 @@ impl Walk<'_, '_> {
     ) -> Result<(), Full> {
         let (stack, here) = (self.visits[id].stack, slot.address);
         let table = self.tables.targets(here).into_iter().flatten();
-        let mut targets = named_target(instruction).into_iter().chain(table);
+        let entries = table.clone().take_while(|_| self.admit_case(here)).count();
+        let mut targets = named_target(instruction).into_iter().chain(table.take(entries));
         if targets.clone().any(|target| self.code.at(target).is_none()) {
             self.findings.add(here, Rule::BranchTarget.into());
         }
@@ -254,6 +262,7 @@ impl Walk<'_, '_> {
         let (mut previous, mut inner_meeting) = (*branch, None);
         while let Some(slot) = self.code.at(previous.next)
             && end.is_none_or(|end| slot.address < end)
+            && self.admit_case(branch.address)
         {
             let entered = previous.instruction.is_none_or(|before| falls_through(&before));
             previous = slot;
@@ -273,6 +282,16 @@ impl Walk<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the walk may look at one more case of a branch.
+    fn admit_case(&mut self, branch: u32) -> bool {
+        let left = self.cases_left.checked_sub(1);
+        match left {
+            Some(left) => self.cases_left = left,
+            None => self.findings.add(branch, Rule::TooComplex.into()),
+        }
+        left.is_some()
     }
 
     fn go_on(&mut self, from: u32, next: u32, stack: Stack) -> Result<(), Full> {
