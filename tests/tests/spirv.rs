@@ -9,7 +9,10 @@ use warpsmith::internals::harness::verify;
 use warpsmith::internals::interface::Attribute;
 use warpsmith::internals::ir::{Folding, Op, Shader};
 use warpsmith::internals::reference::world::{Binding, Device, Emission, Executor, InputPrimitive};
-use warpsmith::{Language, Options, Specialization, Stage};
+use warpsmith::{
+    Abi, Language, Options, Source, Spacing, Specialization, Stage, Target, Winding,
+    compile_pipeline, read_dksh, write_dksh,
+};
 use warpsmith_tests::front::{FOLDINGS, bytes_of, options, outside_files, read, run_vertex};
 use warpsmith_tests::spirv::{assemble, sample, samples};
 
@@ -465,4 +468,41 @@ fn the_corpus_means_the_same_after_spirv_opt() {
         }
     }
     assert_eq!(faults, [""; 0]);
+}
+
+#[test]
+fn a_dksh_file_has_the_settings_that_only_the_control_shader_declares() {
+    let module = |model: &str, modes: &[&str]| {
+        let modes: String =
+            modes.iter().map(|it| format!("OpExecutionMode %main {it}\n")).collect();
+        assemble(&format!(
+            "OpCapability Tessellation
+            OpEntryPoint {model} %main \"main\"
+            {modes}%void = OpTypeVoid
+            %signature = OpTypeFunction %void
+            %main = OpFunction %void None %signature
+            %entry = OpLabel
+            OpReturn
+            OpFunctionEnd"
+        ))
+    };
+    let modes = ["OutputVertices 4", "SpacingFractionalOdd", "VertexOrderCw"];
+    let stages = [
+        (module("TessellationControl", &modes), Stage::TessControl),
+        (module("TessellationEvaluation", &["Quads"]), Stage::TessEvaluation),
+    ];
+    let sources = stages.each_ref().map(|(input, stage)| {
+        let mut options = Options::new(Target::from_name("sm53").unwrap());
+        (options.stage, options.abi) = (Some(*stage), &Abi::DEKO3D);
+        Source { input, options }
+    });
+    let (mut memory, mut file) = (Box::new_uninit_slice(1 << 20), vec![0; 1 << 16]);
+    let programs = compile_pipeline(&sources, false, &mut memory).unwrap();
+    let size = write_dksh(&programs[1..], &mut file).unwrap();
+    let state = read_dksh(&file[..size]).unwrap().next().unwrap().state();
+    assert_eq!(state.spacing, Some(Spacing::FractionalOdd));
+    assert_eq!(state.winding, Some(Winding::Clockwise));
+
+    let alone = compile_pipeline(&sources[1..], false, &mut memory).unwrap();
+    assert!(write_dksh(alone, &mut file).unwrap_err().to_string().contains("compiled without it"));
 }

@@ -212,11 +212,11 @@ impl Entry<&mut [u8]> {
         require(!program.modes.culls(program.stage, program.usage.outputs), unsupported!(CULLS))?;
         const CAPTURES: &str = "transform feedback in a DKSH file, since deko3d has none";
         require(program.reflection.captures.is_empty(), unsupported!(CAPTURES))?;
-        #[cfg(feature = "dxbc")]
+        #[cfg(any(feature = "spirv", feature = "dxbc"))]
         require(
             program.reflection.linkage.tessellator != crate::interface::Tessellator::Unknown,
             unsupported!(
-                "a domain shader in a DKSH file, unless it is compiled with its hull shader, which has the partitioning"
+                "in a DKSH file, an evaluation shader that leaves its spacing or winding to a control shader and is compiled without it"
             ),
         )?;
         self.set_stage(code_of(&STAGES, program.stage));

@@ -1,7 +1,7 @@
 //! What the stages of a pipeline know of each other.
 
 use super::{Attribute, Domain};
-#[cfg(feature = "dxbc")]
+#[cfg(any(feature = "spirv", feature = "dxbc"))]
 use super::{Spacing, Winding};
 use crate::chip::Packing;
 
@@ -47,20 +47,25 @@ pub struct Linkage<'s> {
     pub first_cull_distance: Option<u32>,
     /// What it or an earlier stage chose for the storage blocks that name no layout.
     pub storage_packing: Option<Packing>,
-    #[cfg(feature = "dxbc")]
+    #[cfg(any(feature = "spirv", feature = "dxbc"))]
     pub tessellator: Tessellator,
 }
 
-/// Direct3D declares the tessellator's settings in the hull shader alone.
-#[cfg(feature = "dxbc")]
+/// What a stage knows of the tessellator's settings, in a language where a control shader can declare them.
+#[cfg(any(feature = "spirv", feature = "dxbc"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tessellator {
     /// The stage's modes say all that there is to know.
     #[default]
     InModes,
-    /// A hull shader's, for the domain shader.
-    Offered { spacing: Option<Spacing>, winding: Option<Winding>, point_mode: bool },
-    /// A domain shader has been compiled without its hull shader.
+    /// A control shader's, for the evaluation shader.
+    Offered {
+        domain: Option<Domain>,
+        spacing: Option<Spacing>,
+        winding: Option<Winding>,
+        point_mode: bool,
+    },
+    /// An evaluation shader leaves some to a control shader that it was not compiled with.
     Unknown,
 }
 

@@ -35,7 +35,7 @@ pub use image::Channel;
 #[cfg(feature = "compiler")]
 pub use image::Dimension;
 pub use image::{ImageFormat, Shape};
-#[cfg(feature = "dxbc")]
+#[cfg(any(feature = "spirv", feature = "dxbc"))]
 pub use linkage::Tessellator;
 #[cfg(feature = "compiler")]
 pub use linkage::{Link, Linkage, Route};

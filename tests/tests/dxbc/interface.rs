@@ -133,5 +133,5 @@ fn a_dksh_file_has_the_hull_shaders_partitioning_or_is_refused() {
         assert_eq!(read.state().winding, Some(Winding::Clockwise));
     }
     let alone = compile_pipeline(&sources[1..], false, &mut memory).unwrap();
-    assert!(write_dksh(alone, &mut file).unwrap_err().to_string().contains("its hull shader"));
+    assert!(write_dksh(alone, &mut file).unwrap_err().to_string().contains("compiled without it"));
 }

@@ -9,7 +9,7 @@ use super::opcodes::Opcode;
 use super::varyings::Side;
 use crate::error::{Result, malformed};
 use crate::front::shared::limits::check_modes;
-use crate::interface::{Modes, Stage, SystemValue, Tessellator};
+use crate::interface::{Stage, SystemValue};
 use crate::ir::{Comparison, Op, Sign};
 
 #[derive(Default)]
@@ -26,8 +26,6 @@ impl Translator<'_, '_, '_> {
         let points = self.shader.modes.output_vertices;
         self.shader.modes.output_vertices = points.max(1);
         check_modes(Stage::TessControl, &mut self.shader.modes)?;
-        let Modes { spacing, winding, point_mode, .. } = self.shader.modes;
-        self.shader.linkage.tessellator = Tessellator::Offered { spacing, winding, point_mode };
 
         let first = self.ahead.clone().next().transpose()?;
         if first.is_some_and(|first| first.opcode == Opcode::ControlPointPhase) {
@@ -51,17 +49,6 @@ impl Translator<'_, '_, '_> {
         }
         self.store_phase(Side::Patch)?;
         self.builder.end()
-    }
-
-    /// Gives a domain shader the settings of its hull shader, since some drivers look for them only there.
-    pub fn inherit_tessellator(&mut self) {
-        let modes = &mut self.shader.modes;
-        match self.request.options.previous_stage.map(|hull| hull.linkage.tessellator) {
-            Some(Tessellator::Offered { spacing, winding, point_mode }) => {
-                (modes.spacing, modes.winding, modes.point_mode) = (spacing, winding, point_mode)
-            }
-            _ => self.shader.linkage.tessellator = Tessellator::Unknown,
-        }
     }
 
     /// Reads from after a phase's marker up to the next one.

@@ -27,6 +27,7 @@ use crate::error::{Error, Place, Result, malformed};
 use crate::front::shared::Request;
 use crate::front::shared::flow::Flow;
 use crate::front::shared::limits::check_modes;
+use crate::front::shared::tessellator;
 use crate::interface::{Primitive, Stage};
 use crate::ir::{Builder, Op, Shader, Value, fits_stage};
 use crate::storage::{Arena, Storage};
@@ -61,7 +62,9 @@ pub fn read<'s>(
     request: &Request<'_>,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>, Error> {
-    translate(input, request, storage).map_err(|failure| failure.locate(Place::Byte))
+    let shader =
+        translate(input, request, storage).map_err(|failure| failure.locate(Place::Byte))?;
+    Ok(tessellator::conclude(shader, request.options))
 }
 
 fn translate<'s>(
@@ -105,9 +108,7 @@ impl Translator<'_, '_, '_> {
         if self.is_stage(Stage::TessControl) {
             return self.hull_phases();
         }
-        if self.is_stage(Stage::TessEvaluation) {
-            self.inherit_tessellator();
-        }
+        tessellator::inherit(&mut self.shader, self.request.options);
         if self.is_stage(Stage::Geometry) {
             // vkd3d declares none for a shader without a stream.
             self.shader.modes.output_primitive.get_or_insert(Primitive::Points);

@@ -44,6 +44,8 @@ pub mod specialization;
 mod stage_io;
 #[cfg(any(feature = "high-level", feature = "register-machine"))]
 pub mod system;
+#[cfg(any(feature = "spirv", feature = "dxbc"))]
+pub mod tessellator;
 #[cfg(feature = "high-level")]
 pub mod types;
 #[cfg(feature = "high-level")]

@@ -37,7 +37,7 @@ mod words;
 use crate::error::Cause::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
 use crate::error::{Error, Place, Result};
 use crate::front::shared::varyings::Varyings;
-use crate::front::shared::{Draft, Request};
+use crate::front::shared::{Draft, Request, tessellator};
 use crate::interface::{AttributeSet, Stage};
 use crate::ir::Shader;
 use crate::storage::{Arena, Storage};
@@ -112,7 +112,7 @@ pub fn read<'s>(
                 NoEntryPoint | AmbiguousEntryPoint | WrongStage | StorageFull => failure.into(),
                 _ => Error::from(failure).at(Place::Word(translator.draft.at)),
             })?;
-            return Ok(translator.draft.finish()?);
+            return Ok(tessellator::conclude(translator.draft.finish()?, request.options));
         }
         foresight = translator.foresight;
     }
@@ -146,6 +146,7 @@ impl<'m, 'f, 's> Translator<'m, 'f, 's> {
 
     fn translate(&mut self) -> Result<()> {
         let main = self.read_declarations_under_modes()?;
+        tessellator::inherit(&mut self.draft.shader, self.draft.request.options);
         self.draft.builder.set_precise(self.features.all_precise);
         self.walk(main)?;
         self.draft.finish_outputs()?;
