@@ -114,7 +114,7 @@ pub use pass::Pass;
 #[cfg(feature = "compiler")]
 pub use pipeline::{PipelineError, Source, compile_pipeline, link};
 #[cfg(feature = "reference")]
-pub use reference::{Finding, Limits, check, disassemble};
+pub use reference::{Finding, Limits, check, check_with_banks, disassemble};
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use state::{Semantic, State, TeraScaleState, UsedVector};
 #[cfg(feature = "compiler")]

@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Write};
 
-use warpsmith::internals::reference::check_with_banks;
 use warpsmith::{Abi, CopyShader, Error, ErrorKind, Finding, Limits, Program, Target};
 
 use crate::abi_file::Preset;
@@ -104,9 +103,14 @@ impl<'b> Code<'b> {
         Ok(Storage::new(None).lend(|storage| {
             let mut findings = Vec::new();
             for (bytes, limits) in [(self.bytes, self.limits)].into_iter().chain(copy) {
-                check_with_banks(bytes, &self.banks, self.target, limits, storage, |it| {
-                    findings.push(it)
-                })?;
+                warpsmith::check_with_banks(
+                    bytes,
+                    &self.banks,
+                    self.target,
+                    limits,
+                    storage,
+                    |it| findings.push(it),
+                )?;
             }
             Ok(findings)
         })?)

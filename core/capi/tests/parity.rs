@@ -33,6 +33,7 @@ const FUNCTIONS: &[(&str, Option<&str>)] = &[
     ("assemble", None),
     ("assemble_programs", None),
     ("check", None),
+    ("check_with_banks", None),
     ("disassemble", None),
     ("read_dksh", None),
     ("read_gsh", None),

@@ -143,11 +143,11 @@ pub fn check(
     check_with_banks(code, &[], target, limits, storage, report)
 }
 
-/// [`check`], with the constant banks that come with NVIDIA code, so that it follows each jump table
-/// exactly.
+/// [`check`], with the number and the contents of each constant bank that comes with NVIDIA code, so that it
+/// follows jump tables exactly. A program's `data` is in its ABI's `data_bank`.
 pub fn check_with_banks(
     code: &[u8],
-    banks: nvidia::Banks<'_>,
+    banks: &[(u32, &[u8])],
     target: Target,
     limits: Limits,
     storage: &mut [MaybeUninit<u8>],
