@@ -4,6 +4,7 @@
 //! the code uses have left: an equal share of the free slots where those are packed, and else those
 //! up to the next resource's. Later passes only find fewer resources in use, so the room stays.
 
+use super::bindings::Claim;
 use super::slots::{bound_slot, capacity, counter, table};
 use crate::chip::{Numbering, SetSlots};
 use crate::error::{Result, at_most};
@@ -39,51 +40,72 @@ pub fn measure<'f>(shader: &mut Shader<'_>, arena: Arena<'f>) -> Result<List<'f,
     Ok(growing)
 }
 
-/// All resources have their bindings by now. `of_chip` is where the chip's own tables end.
+/// It runs before the missing bindings are chosen, or those would hem the arrays in. `of_chip` is where
+/// the chip's own tables end.
 pub fn grow(
     shader: &mut Shader<'_>,
     growing: &[usize],
+    claims: &[Claim],
     mut of_chip: SetSlots,
     options: &Options,
     arena: Arena,
 ) -> Result<()> {
     let (used, abi) = (super::used_resources(shader, arena)?, options.abi);
     let (tables, is_nvidia) = (abi.stage(shader.stage), options.target.isa.is_nvidia());
+    let is_bound = arena.slice(shader.resources.len(), true)?;
+    for claim in claims {
+        is_bound[claim.resource.index()] = claim.is_given;
+    }
     for (done, &index) in growing.iter().enumerate() {
         let array = shader.resources[index];
-        let mut end = capacity(tables, array.kind).min(*counter(&mut of_chip, array.kind));
+        let end = capacity(tables, array.kind).min(*counter(&mut of_chip, array.kind));
         let is_target =
             |it: &Resource| matches!(it.kind, ResourceKind::StorageBuffer | ResourceKind::Image);
         let is_alike = |it: &Resource| table(it.kind) == table(array.kind);
         // TeraScale's storage buffers follow its images in one table.
         let competes =
             |it: &Resource| is_alike(it) || !is_nvidia && is_target(it) && is_target(&array);
-        let slot = |it: &Resource| bound_slot(it, abi).ok();
-        let start = slot(&array).filter(|_| abi.numbering == Numbering::ByBinding);
-        let (mut taken, mut before_next_binding) = (0u32, u32::MAX);
-        for (_, other) in
+        let slot = |index: usize| {
+            let is_fixed = abi.numbering == Numbering::ByBinding && is_bound[index];
+            bound_slot(&shader.resources[index], abi).ok().filter(|_| is_fixed)
+        };
+        let start = slot(index);
+        // Where its own table and the other one end so far, and the slots that have no place yet.
+        let (mut own_end, mut other_end, mut unplaced) = (0u32, 0u32, 0u32);
+        let mut before_next = u32::MAX;
+        for (place, other) in
             shader.resources.iter().enumerate().filter(|it| used.contains(it.0) && competes(it.1))
         {
-            match start.zip(slot(other)) {
-                None => taken = taken.saturating_add(other.count),
-                Some((_, first)) if !is_alike(other) => {
-                    taken = taken.max(first.saturating_add(other.count))
+            let after = |first: u32| first.saturating_add(other.count);
+            match (start, slot(place)) {
+                (_, Some(first)) if !is_alike(other) => other_end = other_end.max(after(first)),
+                (Some(start), Some(first)) if first > start => {
+                    before_next = before_next.min(first - start)
                 }
-                Some((start, first)) if first > start => end = end.min(first),
-                Some(_) => {}
+                (Some(_), Some(first)) if place == index => own_end = after(first),
+                (Some(_), Some(_)) => {}
+                (None, Some(first)) if other.kind != ResourceKind::PushConstants => {
+                    own_end = own_end.max(after(first))
+                }
+                _ => unplaced = after(unplaced),
             }
-            if shader.binds_elements && is_alike(other) && other.binding > array.binding {
-                before_next_binding = before_next_binding.min(other.binding - array.binding);
+            let are_bound = is_bound[index] && is_bound[place];
+            if shader.binds_elements
+                && are_bound
+                && is_alike(other)
+                && other.binding > array.binding
+            {
+                before_next = before_next.min(other.binding - array.binding);
             }
         }
-        let waiting =
-            growing[done..].iter().map(|&it| &shader.resources[it]).filter(|it| competes(it));
-        let sharers =
-            1 + waiting.skip(1).filter(|it| start.is_none() || !is_alike(it)).count() as u32;
-        let own = start.map_or(0, |start| start.saturating_add(array.count));
-        let more = end.saturating_sub(taken.saturating_add(own)) / sharers;
-        shader.resources[index].count =
-            (array.count + more).min(before_next_binding).max(array.count);
+        let shares = |&&place: &&usize| {
+            let other = &shader.resources[place];
+            competes(other) && (start.zip(slot(place)).is_none() || !is_alike(other))
+        };
+        let sharers = 1 + growing[done + 1..].iter().filter(shares).count() as u32;
+        let taken = own_end.saturating_add(other_end).saturating_add(unplaced);
+        let more = end.saturating_sub(taken) / sharers;
+        shader.resources[index].count = (array.count + more).min(before_next).max(array.count);
     }
     Ok(())
 }

@@ -486,6 +486,25 @@ fn arrays_with_no_length_take_the_slots_that_are_left() {
 }
 
 #[test]
+fn bindings_that_the_compiler_chooses_leave_room_for_an_array_with_no_length() {
+    for layout in ["", "layout(binding = 0)"] {
+        let text = format!(
+            "#extension GL_EXT_nonuniform_qualifier : require
+            {layout} uniform sampler2D maps[]; uniform sampler2D other; flat in int i; out vec4 o;
+            void main() {{ o = texture(maps[i], vec2(0)) + texture(other, vec2(0)); }}"
+        );
+        for (flags, room) in [("-t sm53 --abi deko3d", 31), ("-t cedar", 17)] {
+            let folder = Folder::new();
+            write(&folder, &[("a.frag", &text)]);
+            folder.succeeds(&format!("compile a.frag {flags} --glsl opengl --verify -o a.json"));
+            let resources = &folder.json("a.json")["programs"][0]["resources"];
+            assert_eq!(listed(resources, "count"), format!("other=1 maps={room}"));
+            assert_eq!(listed(resources, "binding"), format!("maps=0 other={room}"));
+        }
+    }
+}
+
+#[test]
 fn only_a_second_colour_keeps_the_first_from_every_target() {
     for (second, is_all) in [("", true), ("gl_SecondaryFragColorEXT = vec4(0.5);", false)] {
         let text = format!(

@@ -157,12 +157,13 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
             true => Some(open_arrays::measure(&mut shader, self.scratch)?),
             false => None,
         };
-        bindings::assign(&mut shader, &self.claims, request.options.abi, self.scratch)?;
         if let Some(growing) = growing.filter(|it| !it.is_empty()) {
             let of_chip =
                 most_slots(request.options.target, request.options.abi.stage(shader.stage));
-            open_arrays::grow(&mut shader, &growing, of_chip, request.options, self.scratch)?;
+            let (claims, options) = (&self.claims, request.options);
+            open_arrays::grow(&mut shader, &growing, claims, of_chip, options, self.scratch)?;
         }
+        bindings::assign(&mut shader, &self.claims, request.options.abi, self.scratch)?;
         locations::close_gaps(&mut shader)?;
         shader.linkage.storage_packing = self.storage_packing;
         shader.modes.origin_lower_left &= varyings.reads_position;
