@@ -2,7 +2,7 @@
 //!
 //! Each arm has the whole access, so that every instruction names one fixed slot.
 
-use crate::error::Result;
+use crate::error::{Result, at_most};
 use crate::interface::Resource;
 use crate::ir::{
     Args, Axis, Body, Builder, Built, Comparison, Detail, Effect, Folding, Lod, Op, Shader, Sign,
@@ -12,6 +12,8 @@ use crate::storage::Storage;
 
 /// The most loads or stores that share their tests: the words of a matrix.
 const MAX_RUN: usize = 16;
+/// Slots are given out later, so nothing else has refused an array that is far too long.
+const MAX_ARMS: u32 = 1 << 15;
 const COMPONENTS: u8 = 4;
 
 /// `picks` says which arrays cannot be indexed as they are.
@@ -32,6 +34,7 @@ pub fn branch_on_indices(
         }
         _ => None,
     };
+    let mut arms = 0u32;
     // A texture and its sampler can each have an index, and a round takes out one of them.
     for _ in 0..2 {
         if shader.body.values().all(|value| count_of(&shader.body, value).is_none()) {
@@ -52,6 +55,8 @@ pub fn branch_on_indices(
                     && old.ty(value) != Type::Handle
                     && let Some((handle, count)) = old.args(value).iter().find_map(indexed)
                 {
+                    arms = arms.saturating_add(count);
+                    at_most!(arms, "branches on indices into resources", MAX_ARMS)?;
                     let mut run = heapless::Vec::<Access, MAX_RUN>::new();
                     for member in run_from(old, value) {
                         let first = declare(&mut rewriter.builder, old.ty(member))?;

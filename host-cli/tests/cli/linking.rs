@@ -505,6 +505,15 @@ fn bindings_that_the_compiler_chooses_leave_room_for_an_array_with_no_length() {
 }
 
 #[test]
+fn a_huge_array_is_refused_before_each_element_gets_a_branch() {
+    let text = "uniform sampler2D maps[60000]; flat in int i; out vec4 o;
+        void main() { o = texture(maps[i], vec2(0)); }";
+    let folder = Folder::new();
+    write(&folder, &[("a.frag", text)]);
+    folder.fails("compile a.frag -t r700 --stats", 1, &["branches on indices into resources"]);
+}
+
+#[test]
 fn only_a_second_colour_keeps_the_first_from_every_target() {
     for (second, is_all) in [("", true), ("gl_SecondaryFragColorEXT = vec4(0.5);", false)] {
         let text = format!(
