@@ -100,6 +100,10 @@ fn inlining_has_limits() {
     assert!(chain(33, 1).unwrap_err().contains("32 nested calls"));
     let error = chain(32, 2).unwrap_err();
     assert!(error.contains("once calls are inlined"), "{error}");
+    // A line's padding counts too.
+    let (calls, padding) = ("CAL :1001\n".repeat(1000), " ".repeat(1 << 20));
+    let error = printed(&format!("VERT\n{calls}END\nBGNSUB\nNOP {padding}\nENDSUB\n")).unwrap_err();
+    assert!(error.contains("4194304 instructions read"), "{error}");
 }
 
 #[test]

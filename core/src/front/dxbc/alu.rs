@@ -2,12 +2,12 @@
 
 use super::Translator;
 use super::opcodes::Opcode;
-use super::registers::Kind::{self, Double, Float, Integer};
 use super::tokens::{Instruction, Operand, wrong_count};
 use crate::error::Result;
 use crate::front::shared::masks::{is_set, logic, mask};
 use crate::front::shared::math::basic;
 use crate::front::shared::math::packing::{self, Field};
+use crate::front::shared::operands::Kind::{self, Double, Float, Integer};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Lt, Ne};
 use crate::ir::Number::{self, F16, F32, F64, S32, U32};
 use crate::ir::Sign::{self, Signed, Unsigned};

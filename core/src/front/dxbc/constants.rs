@@ -2,10 +2,11 @@
 
 use super::Translator;
 use super::opcodes::File;
-use super::registers::{MAX_REGISTERS, REGISTER_BYTES, undeclared};
+use super::registers::MAX_REGISTERS;
 use super::tokens::Operand;
 use crate::chip::Numbering;
 use crate::error::Result;
+use crate::front::shared::operands::{REGISTER_BYTES, undeclared};
 use crate::interface::{ResourceId, ResourceKind};
 use crate::ir::{Cache, Op, Sign, Value};
 

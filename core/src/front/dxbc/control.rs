@@ -3,11 +3,11 @@
 use super::Translator;
 use super::declarations::class_linkage;
 use super::opcodes::{File, Opcode};
-use super::registers::Kind;
 use super::tokens::{Instruction, Operand, Tokens};
 use crate::error::{Result, at_most, malformed, require};
 use crate::front::shared::flow::Mark;
 use crate::front::shared::masks::is_set;
+use crate::front::shared::operands::Kind;
 use crate::ir::{Op, Value};
 
 const MAX_LABELS: u32 = 1 << 16;

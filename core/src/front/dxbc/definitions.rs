@@ -3,8 +3,9 @@
 use super::container::Chunk;
 use super::keep_name;
 use super::opcodes::File;
-use super::registers::{MAX_REGISTERS, REGISTER_BYTES};
+use super::registers::MAX_REGISTERS;
 use crate::error::{Result, at_most, malformed, require};
+use crate::front::shared::operands::REGISTER_BYTES;
 use crate::interface::{Member, Resource, Scalar, ValueType, subscript};
 use crate::storage::{Arena, List};
 

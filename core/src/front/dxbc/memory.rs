@@ -5,11 +5,11 @@
 
 use super::Translator;
 use super::opcodes::{File, Opcode};
-use super::registers::Kind::{Float, Integer};
 use super::resources::{BUFFER, Layout, View};
 use super::tokens::{Instruction, Operand, wrong_count};
 use crate::error::{Result, malformed, require};
 use crate::front::shared::lookup::Lookup;
+use crate::front::shared::operands::Kind::{Float, Integer};
 use crate::ir::Sign::Unsigned;
 use crate::ir::{AtomicOp, Cache, Comparison, ImageOp, Op, TextureOp, Type, Value};
 

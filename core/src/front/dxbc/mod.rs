@@ -27,9 +27,10 @@ use crate::error::{Error, Place, Result, malformed};
 use crate::front::shared::Request;
 use crate::front::shared::flow::Flow;
 use crate::front::shared::limits::check_modes;
+use crate::front::shared::operands;
 use crate::front::shared::tessellator;
 use crate::interface::{Primitive, Stage};
-use crate::ir::{Builder, Op, Shader, Value, fits_stage};
+use crate::ir::{Builder, Op, Shader, Value};
 use crate::storage::{Arena, Storage};
 use container::Container;
 use hull::Phase;
@@ -132,10 +133,7 @@ impl Translator<'_, '_, '_> {
     }
 
     fn check_stage(&self, op: Op) -> Result<()> {
-        match fits_stage(op, self.shader.stage) {
-            true => Ok(()),
-            false => Err(malformed!("this stage has no such operation, input or output")),
-        }
+        operands::check_stage(op, self.shader.stage)
     }
 
     /// Adds an instruction that only some stages have.

@@ -2,11 +2,11 @@
 
 use super::Translator;
 use super::opcodes::{File, Opcode};
-use super::registers::Kind::Integer;
 use super::resources::{BUFFER, Layout};
 use super::tokens::{Instruction, Operand};
 use crate::error::{Result, malformed, require};
 use crate::front::shared::lookup::Lookup;
+use crate::front::shared::operands::Kind::Integer;
 use crate::interface::{Dimension, Shape};
 use crate::ir::Comparison::Lt;
 use crate::ir::Sign::{Signed, Unsigned};

@@ -3,24 +3,14 @@
 use super::Translator;
 use super::opcodes::File;
 use super::tokens::{Index, Instruction, Operand};
-use crate::error::{Failure, Result, at_most, malformed, require};
-use crate::front::shared::math::basic::saturate;
+use crate::error::{Result, at_most, malformed, require};
+use crate::front::shared::operands::{Kind, REGISTER_BYTES, Words, set_result, undeclared};
 use crate::interface::Attribute;
 use crate::ir::{Cache, Comparison, Op, Sign, Type, Value, Variable};
 use crate::storage::{Arena, List};
 
 /// Direct3D's limit, for temporaries and for the vectors of a constant buffer.
 pub const MAX_REGISTERS: u32 = 4096;
-pub const REGISTER_BYTES: u32 = 16;
-
-/// How an instruction sees an operand, which decides what its modifiers do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Float,
-    Integer,
-    /// It takes two channels.
-    Double,
-}
 
 /// An indexable temporary. It has a spare element at its end, for the writes that are out of range.
 #[derive(Clone, Copy)]
@@ -37,13 +27,6 @@ pub struct Registers<'i, 'f> {
     arrays_declared: u32,
     /// The immediate constant buffer.
     table: &'i [u8],
-}
-
-/// The words for a destination, by channel.
-pub type Words = [Option<Value>; 4];
-
-pub fn undeclared() -> Failure {
-    malformed!("the register is not declared")
 }
 
 impl<'f> Registers<'_, 'f> {
@@ -200,22 +183,15 @@ impl<'i> Translator<'i, '_, '_> {
     /// A source's value at a position of its swizzle. A double takes the next position too.
     pub fn read(&mut self, source: &Operand, position: usize, kind: Kind) -> Result<Value> {
         let mut value = self.read_word(source, position)?;
-        if kind == Kind::Double {
+        if kind.is_wide() {
             let high = self.read_word(source, position + 1)?;
             value = self.builder.pack(value, high)?;
         }
         self.modified(source, value, kind)
     }
 
-    pub fn modified(&mut self, source: &Operand, mut value: Value, kind: Kind) -> Result<Value> {
-        let is_float = kind != Kind::Integer;
-        if source.absolute {
-            value = self.builder.emit(if is_float { Op::FAbs } else { Op::IAbs }, &[value])?;
-        }
-        if source.negate {
-            value = self.builder.emit(if is_float { Op::FNeg } else { Op::INeg }, &[value])?;
-        }
-        Ok(value)
+    pub fn modified(&mut self, source: &Operand, value: Value, kind: Kind) -> Result<Value> {
+        Ok(kind.modified(&mut self.builder, value, source.absolute, source.negate)?)
     }
 
     /// The first `count` values of a source.
@@ -240,16 +216,14 @@ impl<'i> Translator<'i, '_, '_> {
             if words[channel].is_some() {
                 continue;
             }
-            let mut value = value(self, channel)?;
-            if instruction.head.saturates() {
-                value = saturate(&mut self.builder, value)?;
-            }
-            if self.builder.ty(value) == Type::B64 {
-                words[channel & !1] = Some(self.builder.low(value)?);
-                words[channel | 1] = Some(self.builder.high(value)?);
-            } else {
-                words[channel] = Some(value);
-            }
+            let value = value(self, channel)?;
+            set_result(
+                &mut self.builder,
+                &mut words,
+                channel,
+                value,
+                instruction.head.saturates(),
+            )?;
         }
         Ok(words)
     }

@@ -3,10 +3,11 @@
 use super::Translator;
 use super::definitions::describe;
 use super::opcodes::{File, Opcode};
-use super::registers::{MAX_REGISTERS, REGISTER_BYTES, undeclared};
+use super::registers::MAX_REGISTERS;
 use super::tokens::{Instruction, Operand};
 use crate::chip::Numbering;
 use crate::error::{Result, at_most, malformed, require, unsupported};
+use crate::front::shared::operands::{REGISTER_BYTES, undeclared};
 use crate::front::shared::system::ATOMIC_COUNTER_SET;
 use crate::interface::{
     Dimension, ImageFormat, Member, Resource, ResourceId, ResourceKind, Shape, Stage,

@@ -2,10 +2,10 @@
 
 use super::Translator;
 use super::opcodes::{File, Opcode};
-use super::registers::Kind::{Float, Integer};
 use super::tokens::{Head, Instruction};
 use crate::error::{Result, malformed, require};
 use crate::front::shared::math::{basic, multiply_add};
+use crate::front::shared::operands::Kind::{Float, Integer};
 use crate::front::shared::system::{self, Sampling};
 use crate::interface::Stage;
 use crate::ir::{Axis, Built, Detail, Folding, Number, Op, Scope, Sign, Value};

@@ -2,11 +2,11 @@
 
 use super::Translator;
 use super::opcodes::{File, Opcode};
-use super::registers::Kind::{Float, Integer};
 use super::resources::{Layout, View};
 use super::tokens::{Instruction, Operand, wrong_count};
 use crate::error::{Result, malformed};
 use crate::front::shared::lookup::Lookup;
+use crate::front::shared::operands::Kind::{Float, Integer};
 use crate::interface::{Dimension, Shape};
 use crate::ir::{Lod, Offsets, Op, TextureOp, Value};
 

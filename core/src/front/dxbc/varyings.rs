@@ -2,9 +2,9 @@
 
 use super::Translator;
 use super::opcodes::File;
-use super::registers::undeclared;
 use super::tokens::{Instruction, Operand};
 use crate::error::{Result, malformed};
+use crate::front::shared::operands::undeclared;
 use crate::front::shared::system::{Interpolant, Sampling};
 use crate::interface::{Attribute, Interpolation, Primitive, Stage, SystemValue};
 use crate::ir::{Builder, Comparison, Location, Op, Sign, Type, Value, Variable};

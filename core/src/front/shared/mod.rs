@@ -29,6 +29,8 @@ pub mod math;
 mod memory;
 #[cfg(feature = "high-level")]
 mod narrow_memory;
+#[cfg(feature = "register-machine")]
+pub mod operands;
 #[cfg(feature = "high-level")]
 pub mod pointer;
 #[cfg(feature = "high-level")]

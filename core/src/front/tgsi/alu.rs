@@ -1,11 +1,11 @@
 //! The opcodes that work on each channel alone, or on the first for all.
 
 use super::Translator;
-use super::registers::Kind::{self, Double, Float, Integer, Long};
 use super::syntax::{Instruction, wrong_count};
 use crate::error::Result;
 use crate::front::shared::masks::{is_set, logic, mask};
 use crate::front::shared::math::{basic, multiply_add};
+use crate::front::shared::operands::Kind::{self, Double, Float, Integer, Long};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::Number::{self, F32, F64, S32, S64, U32, U64};
 use crate::ir::Sign::{self, Signed, Unsigned};

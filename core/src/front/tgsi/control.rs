@@ -1,11 +1,11 @@
 //! The opcodes that steer, and the looking ahead that switches and subroutines need.
 
 use super::Translator;
-use super::registers::{Kind, undeclared};
 use super::syntax::{Cursor, File, Instruction, Lines, wrong_count};
 use crate::error::{Result, malformed, unsupported};
 use crate::front::shared::flow::Mark;
 use crate::front::shared::masks::is_set;
+use crate::front::shared::operands::{Kind, undeclared};
 use crate::ir::Comparison;
 
 /// The instructions from some line on, as a switch sees them, each with its weight.

@@ -1,10 +1,10 @@
 //! Loads, stores and atomics on buffers, counters, shared memory and images.
 
 use super::Translator;
-use super::registers::Kind::{Float, Integer};
 use super::resources::COUNTER_BYTES;
 use super::syntax::{File, Instruction, Operand, wrong_count};
 use crate::error::{Result, malformed};
+use crate::front::shared::operands::Kind::{Float, Integer};
 use crate::ir::{AtomicOp, Cache, ImageOp, Op, Value};
 
 /// TGSI does not say how much shared memory a shader has. This is what OpenGL promises it.

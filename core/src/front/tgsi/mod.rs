@@ -21,8 +21,9 @@ use crate::error::{Error, Failure, Place, Result, malformed, unsupported};
 use crate::front::shared::Request;
 use crate::front::shared::flow::Flow;
 use crate::front::shared::limits::check_length;
+use crate::front::shared::operands;
 use crate::interface::Stage;
-use crate::ir::{Builder, Op, Shader, Value, fits_stage};
+use crate::ir::{Builder, Op, Shader, Value};
 use crate::storage::Storage;
 use declarations::Properties;
 use driver::Supplied;
@@ -148,10 +149,7 @@ impl Translator<'_, '_, '_> {
     }
 
     fn check_stage(&self, op: Op) -> Result<()> {
-        match fits_stage(op, self.shader.stage) {
-            true => Ok(()),
-            false => Err(malformed!("this stage has no such operation, input or output")),
-        }
+        operands::check_stage(op, self.shader.stage)
     }
 
     /// Adds an instruction that only some stages have.

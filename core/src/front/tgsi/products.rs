@@ -1,9 +1,9 @@
 //! The opcodes that multiply floats, under Direct3D 9's rule that zero times anything is zero.
 
 use super::Translator;
-use super::registers::Kind::Float;
 use super::syntax::Instruction;
 use crate::error::Result;
+use crate::front::shared::operands::Kind::Float;
 use crate::ir::{Builder, Built, Op, Value};
 
 pub fn product(b: &mut Builder, x: Value, y: Value) -> Built {

@@ -3,29 +3,12 @@
 use super::declarations::Declaration;
 use super::syntax::{File, Index, Indirect, Instruction, Operand};
 use super::{Translator, at};
-use crate::error::{Failure, Result, internal, limit, malformed, unsupported};
-use crate::front::shared::math::basic::saturate;
+use crate::error::{Result, internal, limit, malformed, unsupported};
+use crate::front::shared::operands::{Kind, REGISTER_BYTES, set_result, undeclared};
 use crate::ir::{Cache, Op, Type, Value, Variable};
 use crate::storage::{Arena, List};
 
 const MAX_REGISTERS: u32 = 1 << 16;
-pub const REGISTER_BYTES: u32 = 16;
-
-/// How an instruction sees an operand, which decides what its modifiers do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Float,
-    Integer,
-    /// This and the next take two channels.
-    Double,
-    Long,
-}
-
-impl Kind {
-    pub fn is_wide(self) -> bool {
-        matches!(self, Self::Double | Self::Long)
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Register {
@@ -67,10 +50,6 @@ impl<'f> Files<'f> {
             immediates: List::new(arena),
         }
     }
-}
-
-pub fn undeclared() -> Failure {
-    malformed!("the register is not declared")
 }
 
 /// Fills in an entry of a table of declarations.
@@ -229,14 +208,7 @@ impl Translator<'_, '_, '_> {
             let high = self.read_word(source, position + 1)?;
             value = self.builder.pack(value, high)?;
         }
-        let is_float = matches!(kind, Kind::Float | Kind::Double);
-        if source.absolute {
-            value = self.builder.emit(if is_float { Op::FAbs } else { Op::IAbs }, &[value])?;
-        }
-        if source.negate {
-            value = self.builder.emit(if is_float { Op::FNeg } else { Op::INeg }, &[value])?;
-        }
-        Ok(value)
+        Ok(kind.modified(&mut self.builder, value, source.absolute, source.negate)?)
     }
 
     /// The first `count` values of a source.
@@ -287,16 +259,8 @@ impl Translator<'_, '_, '_> {
             if words[channel].is_some() {
                 continue;
             }
-            let mut value = value(self, channel)?;
-            if instruction.saturate {
-                value = saturate(&mut self.builder, value)?;
-            }
-            if self.builder.ty(value) == Type::B64 {
-                (words[channel & !1], words[channel | 1]) =
-                    (Some(self.builder.low(value)?), Some(self.builder.high(value)?));
-            } else {
-                words[channel] = Some(value);
-            }
+            let value = value(self, channel)?;
+            set_result(&mut self.builder, &mut words, channel, value, instruction.saturate)?;
         }
         let mut written =
             destination.written().filter_map(|channel| Some((channel, words[channel]?)));

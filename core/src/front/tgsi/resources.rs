@@ -1,12 +1,13 @@
 //! Constant buffers, storage buffers, counters, views, samplers and images. A unit's number is its binding.
 
 use super::declarations::Declaration;
-use super::registers::{Kind, REGISTER_BYTES, declare, declared};
+use super::registers::{declare, declared};
 use super::syntax::{File, Index, Operand};
 use super::texture::Target;
 use super::{Translator, at};
 use crate::chip::Numbering;
 use crate::error::{Result, limit, malformed, unsupported};
+use crate::front::shared::operands::{Kind, REGISTER_BYTES};
 use crate::front::shared::system::ATOMIC_COUNTER_SET;
 use crate::interface::{ImageFormat, Resource, ResourceId, ResourceKind, Shape};
 use crate::ir::{Op, Value};

@@ -3,11 +3,11 @@
 
 use super::Translator;
 use super::driver::DriverValue;
-use super::registers::Kind::{Float, Integer};
 use super::syntax::{File, Instruction, Operand, wrong_count};
 use super::texture::{LAST, has_levels};
 use crate::error::{Result, malformed, unsupported};
 use crate::front::shared::lookup::Lookup;
+use crate::front::shared::operands::Kind::{Float, Integer};
 use crate::interface::Stage;
 use crate::ir::{Axis, Comparison, Lod, Offsets, Op, TextureOp, Value};
 

@@ -2,12 +2,12 @@
 
 use super::Translator;
 use super::products::product;
-use super::registers::Kind::{Double, Float, Integer};
 use super::syntax::{File, Instruction, Operand};
 use crate::error::{Result, malformed, unsupported};
 use crate::front::shared::masks::{is_set, mask};
 use crate::front::shared::math::packing::{self, Field};
 use crate::front::shared::math::{basic, lanes};
+use crate::front::shared::operands::Kind::{Double, Float, Integer};
 use crate::front::shared::system::{self, Sampling};
 use crate::interface::SystemValue;
 use crate::ir::Comparison::{Eq, Gt, Lt};

@@ -1,10 +1,10 @@
 //! The texture opcodes.
 
 use super::Translator;
-use super::registers::Kind::{self, Float, Integer};
 use super::syntax::{Instruction, Operand, wrong_count};
 use crate::error::{Result, malformed};
 use crate::front::shared::lookup::Lookup;
+use crate::front::shared::operands::Kind::{self, Float, Integer};
 use crate::interface::{Dimension, Shape, Stage};
 use crate::ir::{Lod, Offsets, Op, TextureOp, Value};
 

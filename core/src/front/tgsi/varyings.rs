@@ -11,6 +11,7 @@ use crate::error::{Result, limit, malformed, unsupported};
 use crate::front::shared::masks::mask;
 use crate::front::shared::math::basic;
 use crate::front::shared::math::lanes;
+use crate::front::shared::operands::undeclared;
 use crate::front::shared::system::{self, COLOR_TARGETS, Sampling};
 use crate::interface::{self, Attribute, AttributeSet, Interpolation, Stage, SystemValue};
 use crate::ir::{Axis, Comparison, Location, Op, Type, Value, Variable};
@@ -220,8 +221,7 @@ impl Translator<'_, '_, '_> {
             varying.is_some_and(|varying| array.is_none_or(|_| varying.array == array))
         };
         let ends = table.iter().position(belongs).zip(table.iter().rposition(belongs));
-        ends.map(|(first, last)| first as u32..=last as u32)
-            .ok_or_else(super::registers::undeclared)
+        ends.map(|(first, last)| first as u32..=last as u32).ok_or_else(undeclared)
     }
 
     /// Visits each register that an operand could mean, with the condition if there is a choice.
@@ -272,7 +272,7 @@ impl Translator<'_, '_, '_> {
                 })?);
             Ok(())
         })?;
-        result.ok_or_else(super::registers::undeclared)
+        result.ok_or_else(undeclared)
     }
 
     fn read_input(
