@@ -12,6 +12,7 @@ use spirv::{
 };
 
 const VERSION_1_3: u32 = 0x0001_0300;
+const VERSION_1_4: u32 = 0x0001_0400;
 const NUMBERS: std::ops::Range<u32> = 0..6100;
 
 type Names = HashMap<String, u32>;
@@ -69,7 +70,8 @@ fn literal(opcode: &str, token: &str) -> Vec<u32> {
 /// A float needs a point, a string has no spaces, and a constant has 32 bits.
 pub fn assemble(text: &str) -> Vec<u8> {
     let mut ids = HashMap::new();
-    let mut words = vec![spirv::MAGIC_NUMBER, VERSION_1_3, 0, 0, 0];
+    let version = if text.contains("; Version: 1.4") { VERSION_1_4 } else { VERSION_1_3 };
+    let mut words = vec![spirv::MAGIC_NUMBER, version, 0, 0, 0];
     for line in text.lines() {
         let mut tokens: Vec<_> =
             line.split_whitespace().take_while(|&token| token != ";").collect();
