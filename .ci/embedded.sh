@@ -2,6 +2,8 @@
 
 # Each back end's feature, and a chip to try it with.
 BACK_ENDS=(nvidia:sm53 terascale:r700)
+# The C programs try the consoles' chips, since an adapter's build has no other.
+CONSOLE_CHIPS=(sm53 latte)
 # The most flash that an image with one front end and one back end may take.
 SPIRV_FLASH_KIB=400
 GLSL_FLASH_KIB=600
@@ -29,7 +31,7 @@ step_c_library() {
     build_for_host
     write_adapters_expectations
     link_c_programs 'libuam cafeglsl' gcc target/debug/libwarpsmith_capi.a -lm
-    for chip in "${BACK_ENDS[@]#*:}"; do
+    for chip in "${CONSOLE_CHIPS[@]}"; do
         example_results "$chip" "$C_OUT/compile" >"$C_OUT/$chip.txt"
         grep -c '^Warpsmith .* registers$' "$C_OUT/$chip.txt"
     done
@@ -57,7 +59,7 @@ try_wii_u_library() {
     for_console rustc "$triple" libuam,cafeglsl --crate-type staticlib
     check_rpx_relocations "$library"
     link_c_programs 'libuam cafeglsl' powerpc-linux-gnu-gcc "$library" -static
-    for chip in "${BACK_ENDS[@]#*:}"; do
+    for chip in "${CONSOLE_CHIPS[@]}"; do
         example_results "$chip" qemu-ppc "$C_OUT/compile" | diff "$C_OUT/$chip.txt" -
     done
     qemu-ppc "$C_OUT/libuam" "${uam_arguments[@]}"

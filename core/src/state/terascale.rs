@@ -216,7 +216,7 @@ pub fn output_placer(program: &Program<'_>) -> impl Fn(UsedVector) -> UsedVector
         match (stage, vector.semantic) {
             _ if !is_terascale => {}
             _ if outlet == Outlet::Ring => vector.ring_word = word,
-            _ if cfg!(feature = "evergreen-cayman") && outlet == Outlet::Lds => {
+            _ if cfg!(feature = "radeon") && outlet == Outlet::Lds => {
                 vector.lds_word = first_attribute(&vector).and_then(lds_word)
             }
             (Stage::Fragment, Semantic::Location) => vector.export = Some(vector.index),

@@ -47,5 +47,6 @@ fn outlet(stage: Stage, options: &Options, chip: &Chip) -> Outlet {
 }
 
 fn chip_of(target: Target, abi: &Abi) -> Result<Chip> {
-    Chip::of(target, abi.emulator_safe).ok_or(unsupported!("not a TeraScale chip"))
+    Chip::of(target, abi.emulator_safe)
+        .ok_or(unsupported!("not a TeraScale chip that this build has"))
 }

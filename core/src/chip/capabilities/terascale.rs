@@ -32,14 +32,11 @@ pub struct Chip {
     pub for_cemu: bool,
 }
 
-fn is_built_for(generation: Generation) -> bool {
-    cfg!(feature = "evergreen-cayman") || generation < Generation::Evergreen
-}
-
 impl Chip {
     pub fn of(target: Target, emulator_safe: bool) -> Option<Self> {
-        let generation = Generation::of(target.isa).filter(|&it| is_built_for(it))?;
         let name = target.name();
+        let is_built = cfg!(feature = "radeon") || name == "latte";
+        let generation = Generation::of(target.isa).filter(|_| is_built)?;
         let first_silicon = matches!(name, "hd2900" | "rv610" | "rv620" | "rv630" | "rv635");
         let large_evergreen = matches!(name, "evergreen" | "cypress" | "hemlock");
         Some(Self {
@@ -74,13 +71,13 @@ impl Chip {
 
     /// Evergreen or Cayman. A build without them drops whatever this guards.
     pub fn is_late(&self) -> bool {
-        cfg!(feature = "evergreen-cayman") && self.generation >= Generation::Evergreen
+        cfg!(feature = "radeon") && self.generation >= Generation::Evergreen
     }
 
     /// Whether the code may have predicated instructions. Cemu ignores `PRED_SEL`, so Latte's has none, and
     /// a build for the Wii U drops whatever this guards.
     pub fn predicates(&self) -> bool {
-        cfg!(feature = "evergreen-cayman") && !self.latte
+        cfg!(feature = "radeon") && !self.latte
     }
 
     /// The constant-cache sets that an ALU clause can lock.

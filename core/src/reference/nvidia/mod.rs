@@ -11,7 +11,7 @@ mod rule;
 pub mod simulate;
 pub mod timing;
 
-pub use check::{Banks, check};
+pub use check::check;
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use code::WORD_BYTES;
 pub use code::{Code, Slot};

@@ -31,7 +31,7 @@ pub fn encode_fetch(fetch: &Fetch, generation: Generation) -> Result<[u64; 2]> {
         Fetch::Texture(fetch) => texture(&mut words, fetch, generation),
         Fetch::Vertex(fetch) => vertex(&mut words, fetch, generation),
         Fetch::Read(read) => memory_read(&mut words, read, generation),
-        Fetch::Factor(write) if cfg!(any(feature = "evergreen-cayman", feature = "assemble")) => {
+        Fetch::Factor(write) if cfg!(any(feature = "radeon", feature = "assemble")) => {
             factor(&mut words, write, generation)
         }
         Fetch::Factor(_) => return Err(OPCODE.misfit),
