@@ -5,7 +5,7 @@ use super::operands::{IADD, Made, immediate};
 use super::{Entry, Selector, not_lowered};
 use crate::back::nvidia::machine::{Code, Place, Source};
 use crate::chip::nvidia::{self as isa, Attributes, OutMode, Reg, Size, SpecialReg, StageBuffer};
-use crate::error::{Result, lacks};
+use crate::error::{Result, lacks, require};
 use crate::interface::{Attribute, Stage, attribute_address};
 use crate::ir::{Effect, Op, Value};
 use crate::storage::{Arena, List, compact_sort};
@@ -75,6 +75,12 @@ impl Selector<'_, '_, '_> {
                 self.half(args[0], 0).and_then(|data| self.store_with_neighbours(value, data))
             }
             Op::Input(attribute) if self.stage == Stage::Fragment => {
+                // A header can only say that a distance is read, and it is then interpolated.
+                let distance = attribute.index().wrapping_sub(Attribute::DISTANCE.index());
+                require(
+                    distance >= Attribute::DISTANCES as usize,
+                    lacks!("flat clip or cull distances"),
+                )?;
                 self.flat_input(address_of(attribute)?)
             }
             Op::Emit(stream) | Op::EndPrimitive(stream) => {
