@@ -77,6 +77,13 @@ impl Attribute {
         (self < Self::POSITION).then_some(u32::from(self.0) / 4)
     }
 
+    /// Which of the clip and cull distances it is, if any.
+    #[cfg(any(feature = "any-nvidia", feature = "any-terascale", feature = "register-machine"))]
+    pub fn distance(self) -> Option<u32> {
+        let number = u32::from(self.0.wrapping_sub(Self::DISTANCE.0));
+        (number < Self::DISTANCES).then_some(number)
+    }
+
     pub fn is_per_patch(self) -> bool {
         self >= Self::TESS_OUTER
     }

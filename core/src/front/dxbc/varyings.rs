@@ -317,8 +317,7 @@ impl Translator<'_, '_, '_> {
     fn store_held(&mut self, side: Side, written: u128) -> Result<()> {
         for word in 0..WORDS {
             if let Some(Wire::Attribute(attribute)) = self.varyings.wire(side, word)
-                && (written >> word & 1 != 0
-                    || (Attribute::DISTANCE..Attribute::POINT_COORD).contains(&attribute))
+                && (written >> word & 1 != 0 || attribute.distance().is_some())
             {
                 let value = self.builder.read(self.varyings.held.offset(word))?;
                 self.emit(Op::Output(attribute), &[value])?;

@@ -174,7 +174,7 @@ impl Translator<'_, '_, '_> {
         for output in outputs.iter().flatten() {
             let channels = (0..4).filter(|channel| output.mask >> channel & 1 != 0);
             for attribute in channels.filter_map(|channel| output.attribute(channel)) {
-                match distance_number(attribute) {
+                match attribute.distance() {
                     Some(number) if !counted => {
                         modes.clip_distances = modes.clip_distances.max(number + 1)
                     }
@@ -184,7 +184,7 @@ impl Translator<'_, '_, '_> {
             }
         }
         // A shader's own distances come before the planes.
-        let is_distance = |it: &Varying| it.attribute(0).and_then(distance_number).is_some();
+        let is_distance = |it: &Varying| it.attribute(0).and_then(Attribute::distance).is_some();
         if !outputs.iter().flatten().any(is_distance) {
             let vertex = outputs.iter().flatten().find(|it| it.meaning == Meaning::ClipVertex);
             *clip_vertex = vertex.and_then(|vertex| vertex.held);
@@ -371,7 +371,8 @@ impl Translator<'_, '_, '_> {
             };
             for channel in (0..4).filter(|channel| output.mask >> channel & 1 != 0) {
                 let Some(attribute) = output.attribute(channel) else { continue };
-                if !distance_number(attribute)
+                if !attribute
+                    .distance()
                     .map_or(self.varyings.written.contains(attribute), |number| number < distances)
                 {
                     continue;
@@ -394,9 +395,4 @@ impl Translator<'_, '_, '_> {
     pub fn finish_outputs(&mut self) -> Result<()> {
         if self.is_stage(Stage::Geometry) { Ok(()) } else { self.store_held_outputs() }
     }
-}
-
-fn distance_number(attribute: Attribute) -> Option<u32> {
-    let number = attribute.index().checked_sub(Attribute::DISTANCE.index())? as u32;
-    (number < Attribute::DISTANCES).then_some(number)
 }

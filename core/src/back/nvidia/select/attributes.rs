@@ -76,11 +76,7 @@ impl Selector<'_, '_, '_> {
             }
             Op::Input(attribute) if self.stage == Stage::Fragment => {
                 // A header can only say that a distance is read, and it is then interpolated.
-                let distance = attribute.index().wrapping_sub(Attribute::DISTANCE.index());
-                require(
-                    distance >= Attribute::DISTANCES as usize,
-                    lacks!("flat clip or cull distances"),
-                )?;
+                require(attribute.distance().is_none(), lacks!("flat clip or cull distances"))?;
                 self.flat_input(address_of(attribute)?)
             }
             Op::Emit(stream) | Op::EndPrimitive(stream) => {

@@ -70,11 +70,7 @@ pub fn faults(shader: &Shader, uniform_registers: bool) -> EmulatorFaults {
             {
                 EmulatorFault::GeometryInputs
             }
-            Op::Output(output)
-                if (Attribute::DISTANCE..Attribute::POINT_COORD).contains(&output) =>
-            {
-                EmulatorFault::ClipDistances
-            }
+            Op::Output(output) if output.distance().is_some() => EmulatorFault::ClipDistances,
             Op::Output(Attribute::POINT_SIZE)
                 if is_geometry && shader.modes.output_primitive == Some(Primitive::Points) =>
             {
