@@ -2,7 +2,8 @@
 
 use core::ops::Range;
 
-use super::{Denormals, Op, Space, Type};
+use super::family::Families;
+use super::{Denormals, Family, Inst, Op, Space, Type};
 use crate::interface::{FloatControl, FloatControls};
 use crate::storage::{Arena, Full, List, index_type};
 
@@ -30,20 +31,6 @@ impl Value {
     ) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         (range.start.0..range.end.0).map(Self)
     }
-}
-
-/// Only phis and texture or image operations often have more operands.
-const NEAR_ARGS: usize = 3;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Inst {
-    pub op: Op,
-    pub ty: Type,
-    /// Forbids the rules that change a float's bits.
-    pub precise: bool,
-    arg_count: u16,
-    /// The operands if they fit, and otherwise first their place among the body's far ones.
-    near_args: [Value; NEAR_ARGS],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +67,7 @@ pub struct Body<'a> {
     pub controls: FloatControls,
     /// Whether the builder's rules were tried on every instruction, with the operands that it has now.
     pub(super) is_simplified: bool,
+    pub(super) families: Families,
 }
 
 impl<'a> Body<'a> {
@@ -91,6 +79,7 @@ impl<'a> Body<'a> {
             denormals,
             controls: FloatControls::default(),
             is_simplified: false,
+            families: Families::default(),
         }
     }
 
@@ -118,6 +107,11 @@ impl<'a> Body<'a> {
         self.is_simplified
     }
 
+    /// If not, a pass that concerns only that family need not look at the instructions.
+    pub fn may_have(&self, family: Family) -> bool {
+        self.families.has(family)
+    }
+
     #[cfg(feature = "simulator")]
     pub fn is_empty(&self) -> bool {
         self.insts.is_empty()
@@ -127,6 +121,10 @@ impl<'a> Body<'a> {
         &self,
     ) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + use<> {
         Value::range(Value::new(0)..Value::new(self.len()))
+    }
+
+    pub fn insts(&self) -> &[Inst] {
+        &self.insts
     }
 
     pub fn ops(&self) -> impl Iterator<Item = Op> {
@@ -150,25 +148,24 @@ impl<'a> Body<'a> {
 
     #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
-        let inst = &self.insts[value];
-        match inst.near_args.get(..inst.arg_count.into()) {
-            Some(args) => args,
-            None => self.far_args_of(inst),
-        }
+        self.args_of(&self.insts[value])
+    }
+
+    #[inline]
+    pub fn args_of<'b>(&'b self, inst: &'b Inst) -> &'b [Value] {
+        inst.near_args().unwrap_or_else(|| self.far_args_of(inst))
     }
 
     #[cold]
     fn far_args_of(&self, inst: &Inst) -> &[Value] {
-        &self.far_args[inst.near_args[0].index()..][..inst.arg_count.into()]
+        &self.far_args[inst.far_args()]
     }
 
     /// The bits of a constant.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
-        match self.op(value) {
-            Op::Const(bits) => Some(bits.get()),
-            _ => None,
-        }
+        let inst = self.inst(value);
+        inst.is_constant().then(|| inst.bits())
     }
 
     pub fn regions(&self) -> &[Region] {
@@ -205,76 +202,77 @@ impl<'a> Body<'a> {
     /// How often each value is an operand.
     pub fn count_uses<'f>(&self, arena: Arena<'f>) -> Result<&'f mut [u32], Full> {
         let uses = arena.slice(self.len(), 0)?;
-        for value in self.values() {
-            self.args(value).iter().for_each(|&arg| uses[arg] += 1);
+        for inst in self.insts.iter() {
+            self.args_of(inst).iter().for_each(|&arg| uses[arg] += 1);
         }
         Ok(uses)
     }
 
-    /// The new operation must take the same operands and give the same type.
+    /// The new operation must differ from the old one only in its attribute.
     #[cfg(feature = "high-level")]
     pub fn set_op(&mut self, value: Value, op: Op) {
         self.insts[value].op = op;
     }
 
-    #[inline]
-    pub(super) fn args_mut(&mut self, value: Value) -> &mut [Value] {
+    pub(super) fn set_arg(&mut self, value: Value, index: usize, arg: Value) {
         let inst = &mut self.insts[value];
-        let (count, first) = (usize::from(inst.arg_count), inst.near_args[0].index());
-        inst.near_args.get_mut(..count).unwrap_or_else(|| &mut self.far_args[first..][..count])
+        match inst.near_args().map(<[_]>::len) {
+            Some(count) if index + 1 == count => inst.slots[index..].fill(arg),
+            Some(_) => inst.slots[index] = arg,
+            None => self.far_args[inst.far_args()][index] = arg,
+        }
     }
 
     /// Makes the first growth go straight to this count.
+    #[cfg(feature = "text")]
     pub fn expect(&mut self, insts: usize) {
         self.insts.expect(insts);
     }
 
-    /// With `push`, this makes a body without the builder. Such a body must be validated.
+    /// With `push_constant` and `push`, this makes a body without the builder. Such a body must be validated.
     #[cfg(feature = "text")]
     pub fn add_region(&mut self, region: Region) -> Result<(), Full> {
         self.regions.push(region)
     }
 
-    #[inline]
-    pub fn push(&mut self, op: Op, ty: Type, precise: bool, args: &[Value]) -> Result<Value, Full> {
-        let (value, unused) = (Value::new(self.len()), Value::new(0));
-        let near_args = match *args {
-            [] => [unused; NEAR_ARGS],
-            [a] => [a, unused, unused],
-            [a, b] => [a, b, unused],
-            [a, b, c] => [a, b, c],
-            _ => [self.push_far_args(args)?, unused, unused],
-        };
-        self.insts.push(Inst { op, ty, precise, arg_count: args.len() as u16, near_args })?;
-        Ok(value)
+    #[cfg(feature = "text")]
+    pub fn push_constant(&mut self, ty: Type, bits: u64) -> Result<Value, Full> {
+        self.families.add(Op::Const, ty);
+        self.append(Inst::constant(ty, bits))
     }
 
-    /// Copies an instruction of another body, with each operand renamed.
+    pub fn push(&mut self, op: Op, ty: Type, precise: bool, args: &[Value]) -> Result<Value, Full> {
+        let mut inst = self.stage(op, ty, args)?;
+        inst.precise = precise;
+        self.append(inst)
+    }
+
+    /// Makes an instruction that can be appended, or else given to [`Self::discard`].
     #[inline]
-    pub(super) fn push_renamed(
-        &mut self,
-        from: &Body,
-        value: Value,
-        names: &[Value],
-    ) -> Result<Value, Full> {
-        let (mut inst, new) = (from.insts[value], Value::new(self.len()));
-        if usize::from(inst.arg_count) <= NEAR_ARGS {
-            let [a, b, c] = inst.near_args;
-            let rename = |arg: Value| names.get(arg.index()).copied().unwrap_or(arg);
-            inst.near_args = [rename(a), rename(b), rename(c)];
-        } else {
-            inst.near_args[0] = self.push_far_args(from.args(value))?;
-            self.far_args[inst.near_args[0].index()..]
-                .iter_mut()
-                .for_each(|arg| *arg = names[*arg]);
+    pub(super) fn stage(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Inst, Full> {
+        self.families.add(op, ty);
+        match Inst::near(op, ty, args) {
+            Some(inst) => Ok(inst),
+            None => Ok(Inst::far(op, ty, self.push_far_args(args)?)),
         }
-        self.insts.push(inst)?;
-        Ok(new)
+    }
+
+    #[inline]
+    pub(super) fn append(&mut self, inst: Inst) -> Result<Value, Full> {
+        let value = Value::new(self.len());
+        self.insts.push(inst).map(|()| value)
+    }
+
+    /// Forgets the instruction that was staged last.
+    pub(super) fn discard(&mut self, inst: &Inst) {
+        if inst.near_args().is_none() {
+            self.far_args.truncate(inst.far_args().start);
+        }
     }
 
     #[inline(never)]
-    fn push_far_args(&mut self, args: &[Value]) -> Result<Value, Full> {
-        let first = Value::new(self.far_args.len());
-        self.far_args.extend_from_slice(args).map(|()| first)
+    pub(super) fn push_far_args(&mut self, args: &[Value]) -> Result<Range<usize>, Full> {
+        let first = self.far_args.len();
+        self.far_args.extend_from_slice(args).map(|()| first..self.far_args.len())
     }
 }

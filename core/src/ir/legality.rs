@@ -18,8 +18,8 @@ pub fn is_possible(Texture { op, shape, compare, offsets, .. }: Texture) -> bool
     let filters = !shape.multisampled && shape.dimension != Buffer;
     let fits_shape = match op {
         TextureOp::Sample(_) | TextureOp::QueryLod => filters,
-        TextureOp::Gather(component) => {
-            filters && component < 4 && matches!(shape.dimension, D2 | Cube | Rect)
+        TextureOp::Gather(gathered) => {
+            filters && gathered.component() < 4 && matches!(shape.dimension, D2 | Cube | Rect)
         }
         TextureOp::Fetch => shape.dimension != Cube,
         TextureOp::Size | TextureOp::Levels | TextureOp::Samples => true,

@@ -10,6 +10,8 @@ mod builder;
 mod divergence;
 mod escapes;
 mod evaluate;
+mod family;
+mod inst;
 mod legality;
 mod modifiers;
 mod op;
@@ -22,7 +24,7 @@ mod texture;
 #[cfg(feature = "text")]
 mod validate;
 
-pub use body::{Body, Inst, Region, RegionId, RegionKind, Value};
+pub use body::{Body, Region, RegionId, RegionKind, Value};
 #[cfg(any(feature = "text", feature = "glsl"))]
 pub use builder::MAX_NESTING;
 pub use builder::{Builder, Folding, Label, Variable};
@@ -30,6 +32,8 @@ pub use builder::{Builder, Folding, Label, Variable};
 pub use divergence::Divergence;
 pub use escapes::Escapes;
 pub use evaluate::{NAN_64, evaluate, half_bits};
+pub use family::Family;
+pub use inst::Inst;
 #[cfg(feature = "register-machine")]
 pub use legality::fits_stage;
 #[cfg(any(feature = "high-level", feature = "register-machine"))]
@@ -40,7 +44,7 @@ pub use modifiers::{
     AtomicOp, Axis, Cache, Comparison, Denormals, Detail, Location, Nan, Number, Rounding, Scope,
     Sign, Type, Vote,
 };
-pub use op::{Bits, Effect, Op};
+pub use op::{Effect, Op, Size};
 #[cfg(all(feature = "assemble", feature = "text"))]
 pub use print::print_bytes;
 pub use rewrite::{Args, Edge, Rewriter, rewrite, rewrite_in};

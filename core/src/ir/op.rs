@@ -8,26 +8,31 @@ use super::{
 };
 use crate::interface::{Attribute, Interpolation, ResourceId, Shape, SystemValue};
 
-/// A constant's bits, as two words so that instructions need no 8-byte alignment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Bits([u32; 2]);
+/// The bytes in an array or a table. With three bytes of its own, it keeps an [`Op`] within one register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Size([u8; 3]);
 
-impl Bits {
-    pub const fn new(bits: u64) -> Self {
-        Self([bits as u32, (bits >> 32) as u32])
+impl Size {
+    /// A size that does not fit becomes the largest, which is past every limit.
+    pub fn new(bytes: u32) -> Self {
+        let [0, rest @ ..] = bytes.to_be_bytes() else { return Self([u8::MAX; 3]) };
+        Self(rest)
     }
 
-    pub const fn get(self) -> u64 {
-        self.0[0] as u64 | (self.0[1] as u64) << 32
+    pub const fn get(self) -> u32 {
+        let [high, middle, low] = self.0;
+        u32::from_be_bytes([0, high, middle, low])
     }
 }
+
+const _: () = assert!(size_of::<Op>() == size_of::<u64>());
 
 /// An operation. Its operands are given in brackets. Arithmetic works on 32 or 64 bits, and
 /// the evaluator defines it exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// All constants come first in a body.
-    Const(Bits),
+    /// All constants come first in a body, which has their bits.
+    Const,
 
     /// `[a, b]`
     FAdd,
@@ -170,12 +175,12 @@ pub enum Op {
     /// A handle of a piece of private memory, which starts undefined. `id` tells the pieces apart.
     Array {
         id: u32,
-        bytes: u32,
+        bytes: Size,
     },
     /// A handle of a piece of the shader's constant data.
     Table {
         start: u32,
-        bytes: u32,
+        bytes: Size,
     },
     /// `[handle, byte offset]`: the two offsets add up to a multiple of the value's size. The sum
     /// wraps, except in a storage buffer, where it must not.
@@ -280,6 +285,14 @@ pub enum Effect {
 }
 
 impl Op {
+    pub fn array(id: u32, bytes: u32) -> Self {
+        Self::Array { id, bytes: Size::new(bytes) }
+    }
+
+    pub fn table(start: u32, bytes: u32) -> Self {
+        Self::Table { start, bytes: Size::new(bytes) }
+    }
+
     #[inline]
     pub const fn effect(self) -> Effect {
         match self {
@@ -339,10 +352,6 @@ impl Op {
             Self::FSinTurns | Self::FCosTurns | Self::CubeSnap(_) => true,
             _ => false,
         }
-    }
-
-    pub const fn is_comparison(self) -> bool {
-        matches!(self, Self::FCmp(..) | Self::ICmp(..))
     }
 
     /// Whether its first two operands can be exchanged.

@@ -29,6 +29,17 @@ impl Body<'_> {
         self.ty(self.args(access).get(2).copied().unwrap_or(access))
     }
 
+    /// Whether `value` accesses memory at a constant address that is no multiple of its size.
+    pub fn is_misaligned(&self, value: Value) -> bool {
+        let (Op::Load { offset, .. } | Op::Store { offset, .. } | Op::Atomic { offset, .. }) =
+            self.op(value)
+        else {
+            return false;
+        };
+        let total = self.constant(self.args(value)[1]).map(|base| offset.wrapping_add(base as u32));
+        total.is_some_and(|total| !total.is_multiple_of(self.accessed_type(value).bytes()))
+    }
+
     /// Whether `value` is the halt of a discard.
     pub fn is_discard(&self, value: Value) -> bool {
         let demotion = || self.made_by(Value::new(value.index().checked_sub(1)?), Op::Demote);
@@ -42,7 +53,7 @@ impl Body<'_> {
             return None;
         };
         let Op::Array { bytes, .. } = self.op(self.args(value)[0]) else { return None };
-        self.constant(self.args(value)[1]).is_none().then_some((offset, bytes))
+        self.constant(self.args(value)[1]).is_none().then_some((offset, bytes.get()))
     }
 
     /// An operation's result, if the bits of all its operands are `known`.
@@ -81,7 +92,7 @@ impl Body<'_> {
         let of = |n: usize| self.possible_bits_within(args[n], depth - 1);
         let count = |n: usize| self.constant(args[n]).map(|count| count as u32 % ty.bits());
         let bits = match self.op(value) {
-            Op::Const(bits) => bits.get(),
+            Op::Const => self.inst(value).bits(),
             Op::Convert { to: Number::U8, .. } => 0xff,
             Op::Convert { to: Number::U16 | Number::F16, .. } => 0xffff,
             Op::BitCount => 0x3f,

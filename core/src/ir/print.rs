@@ -117,7 +117,7 @@ impl Display for Body<'_> {
             let op = self.op(value);
             depth = depth.saturating_sub(matches!(op, Op::Else(_) | Op::End(_)).into());
             let is_empty_else = matches!(op, Op::Else(id) if self.region(id).end == value.next());
-            if !matches!(op, Op::Const(_)) && !is_empty_else {
+            if !matches!(op, Op::Const) && !is_empty_else {
                 let indent = 2 * depth.min(MAX_INDENT);
                 writeln!(f, "{:indent$}{}", "", self.display(value))?;
             }

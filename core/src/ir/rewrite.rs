@@ -1,6 +1,10 @@
 //! The frame of a pass: an old body is copied into a builder, and the pass replaces what it likes.
 
-use super::{Body, Builder, Folding, Inst, Label, Op, RegionId, RegionKind, Value, Variable};
+use core::ops::Range;
+
+use super::{
+    Body, Builder, Built, Effect, Folding, Inst, Label, Op, RegionId, RegionKind, Value, Variable,
+};
 use crate::error::{Result, internal};
 use crate::storage::{Arena, Storage};
 
@@ -37,15 +41,32 @@ struct Copied {
     label: Option<Label>,
 }
 
+/// What an old value has become, and whether that is *settled*: as it was, down to the phis, so that no
+/// rule can have come to apply to its users.
+#[derive(Clone, Copy)]
+struct Name(u32);
+
+impl Name {
+    fn new(value: Value, is_settled: bool) -> Self {
+        Self((value.index() as u32) << 1 | u32::from(is_settled))
+    }
+
+    fn value(self) -> Value {
+        Value::new((self.0 >> 1) as usize)
+    }
+
+    fn is_settled(self) -> bool {
+        self.0 & 1 != 0
+    }
+}
+
 pub struct Rewriter<'o, 'f> {
     pub old: &'o Body<'o>,
     pub builder: Builder<'f>,
     /// For the pass's own tables.
     pub scratch: Arena<'f>,
-    values: &'f mut [Value],
+    names: &'f mut [Name],
     regions: &'f mut [Copied],
-    /// Which old values are as they were, down to the phis, so that no rule can have come to apply.
-    settled: &'f mut [bool],
 }
 
 /// Replaces `body` with what `pass` builds from it.
@@ -70,13 +91,12 @@ pub fn rewrite_in(
     let unset = Copied { after_head: Variable::new(0), after_end: Variable::new(0), label: None };
     let mut rewriter = Rewriter {
         old: body,
-        builder: Builder::new(scratch, folding, body.denormals, body.len() + body.len() / 2 + 16),
+        builder: Builder::new(scratch, folding, body.denormals, 2 * body.len()),
         scratch,
-        values: scratch.slice(body.len(), Value::new(0))?,
+        names: scratch.slice(body.len(), Name::new(Value::new(0), false))?,
         regions: scratch.slice(body.regions().len(), unset)?,
-        settled: scratch.slice(body.len(), false)?,
     };
-    rewriter.builder.set_controls(body.controls);
+    rewriter.builder.continue_from(body);
     pass(&mut rewriter)?;
     let Rewriter { builder, .. } = rewriter;
     builder.finish(body)
@@ -85,21 +105,21 @@ pub fn rewrite_in(
 impl Rewriter<'_, '_> {
     /// What an old value has become.
     pub fn get(&self, old: Value) -> Value {
-        self.values[old]
+        self.names[old].value()
     }
 
     pub fn set(&mut self, old: Value, new: Value) {
-        (self.values[old], self.settled[old]) = (new, false);
+        self.names[old] = Name::new(new, false);
     }
 
     /// Copies every instruction, which simplifies those that are not yet.
     pub fn refold(&mut self) -> Result<()> {
-        self.old.values().try_for_each(|old| self.copy(old))
+        self.copy_range(Value::new(0)..Value::new(self.old.len()))
     }
 
     /// What an old instruction's operands have become.
     pub fn args(&self, old: Value) -> Args {
-        self.rename_args(old, &mut [Value::new(0); MAX_ARGS]).0.iter().copied().collect()
+        self.old.args(old).iter().take(MAX_ARGS).map(|&arg| self.get(arg)).collect()
     }
 
     /// Copies every instruction, but for those that `replace` gives a value for.
@@ -113,27 +133,88 @@ impl Rewriter<'_, '_> {
     }
 
     fn replace_with(&mut self, replace: &mut Replacement<'_>) -> Result<()> {
-        for old in self.old.values() {
-            let inst = self.old.inst(old);
-            if inst.op.effect() == super::Effect::Control {
-                self.copy(old)?;
-                continue;
+        for (old, inst) in self.old.values().zip(self.old.insts()) {
+            if inst.effect != Effect::Control {
+                self.builder.set_precise(inst.precise);
+                if let Some(new) =
+                    self.with_args(inst, |this, args| replace(&mut this.builder, old, args))?
+                {
+                    self.set(old, new);
+                    continue;
+                }
             }
-            let mut args = [Value::new(0); MAX_ARGS];
-            let (args, is_settled) = self.rename_args(old, &mut args);
-            self.builder.set_precise(inst.precise);
-            match replace(&mut self.builder, old, args)? {
-                Some(new) => self.set(old, new),
-                None => self.emit(old, args, is_settled)?,
-            }
+            self.copy(old)?;
         }
         Ok(())
     }
 
+    /// Lends `work` what an old instruction's operands have become.
+    #[inline]
+    fn with_args<T>(&mut self, inst: &Inst, work: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
+        let (near, far): (Inst, Args);
+        let args = if inst.fills_slots() {
+            near = self.renamed(inst).0;
+            near.near_args().unwrap_or_default()
+        } else {
+            far = self.old.args_of(inst).iter().take(MAX_ARGS).map(|&arg| self.get(arg)).collect();
+            &far
+        };
+        work(self, args)
+    }
+
+    /// An instruction that fills its slots with its new operands, and whether those are settled and in the old order.
+    #[inline(always)]
+    fn renamed(&self, inst: &Inst) -> (Inst, bool) {
+        let [a, b, c] = inst.slots;
+        let [x, y, z] = [self.names[a], self.names[b], self.names[c]];
+        let mut new = *inst;
+        new.slots = [x.value(), y.value(), z.value()];
+        let is_settled = x.is_settled() & y.is_settled() & z.is_settled() & self.old.is_simplified;
+        (new, is_settled & ((a < b) == (x.value() < y.value())))
+    }
+
+    pub fn copy_range(&mut self, range: Range<Value>) -> Result<()> {
+        Value::range(range).try_for_each(|old| self.copy(old))
+    }
+
     /// Copies one instruction. Phis are copied along with the marker before them.
+    #[inline]
     pub fn copy(&mut self, old: Value) -> Result<()> {
-        let inst = self.old.inst(old);
-        match inst.op {
+        match self.old.inst(old).effect {
+            Effect::Control => self.copy_control(old),
+            _ => Ok(self.copy_ordinary(old)?),
+        }
+    }
+
+    fn copy_ordinary(&mut self, old: Value) -> Built<()> {
+        let (inst, next) = (self.old.inst(old), Value::new(self.builder.body().len()));
+        self.builder.set_precise(inst.precise);
+        let (new, is_settled) = match inst.fills_slots().then(|| self.renamed(inst)) {
+            Some((renamed, true)) => (self.builder.emit_settled(renamed)?, true),
+            None if inst.is_constant() => {
+                self.names[old] = Name::new(self.builder.constant(inst.ty, inst.bits())?, true);
+                return Ok(());
+            }
+            _ => self.emit_again(inst)?,
+        };
+        // One that has merged with an earlier value may now equal its user's other operand.
+        self.names[old] = Name::new(new, is_settled && new == next && self.builder.is_reachable());
+        Ok(())
+    }
+
+    /// Also says whether all operands are settled.
+    #[inline(never)]
+    fn emit_again(&mut self, inst: &Inst) -> Built<(Value, bool)> {
+        let is_settled = self.old.is_simplified
+            && self.old.args_of(inst).iter().all(|&arg| self.names[arg].is_settled());
+        let new =
+            self.with_args(inst, |this, args| this.builder.emit_typed(inst.op, inst.ty, args))?;
+        Ok((new, is_settled))
+    }
+
+    #[inline(never)]
+    fn copy_control(&mut self, old: Value) -> Result<()> {
+        match self.old.op(old) {
             Op::If(region) => {
                 self.declare_phis(region)?;
                 self.builder.begin_if(self.get(self.old.args(old)[0]))?;
@@ -161,13 +242,7 @@ impl Rewriter<'_, '_> {
                 self.break_from(region)?;
             }
             Op::Halt | Op::Unreachable => self.builder.halt()?,
-            Op::Phi => {}
-            _ => {
-                let mut args = [Value::new(0); MAX_ARGS];
-                let (args, is_settled) = self.rename_args(old, &mut args);
-                self.builder.set_precise(inst.precise);
-                self.emit(old, args, is_settled)?;
-            }
+            _ => {}
         }
         Ok(())
     }
@@ -175,40 +250,16 @@ impl Rewriter<'_, '_> {
     /// Copies an instruction in a pass that leaves it nothing to simplify or to merge with.
     #[inline]
     pub fn copy_verbatim(&mut self, old: Value) -> Result<()> {
-        let op = self.old.op(old);
-        if !self.old.is_simplified
-            || matches!(op, Op::Const(_))
-            || op.effect() == super::Effect::Control
+        let inst = self.old.inst(old);
+        let new = if !self.old.is_simplified || inst.is_constant() || inst.effect == Effect::Control
         {
             return self.copy(old);
-        }
-        self.values[old] = self.builder.push_verbatim(self.old, old, self.values)?;
-        Ok(())
-    }
-
-    /// Also says whether all of them are settled.
-    #[inline]
-    fn rename_args<'a>(&self, old: Value, room: &'a mut [Value; MAX_ARGS]) -> (&'a [Value], bool) {
-        let (args, mut is_settled) = (self.old.args(old), self.old.is_simplified);
-        for (new, &arg) in room.iter_mut().zip(args) {
-            *new = self.values[arg];
-            is_settled &= self.settled[arg];
-        }
-        (&room[..args.len().min(MAX_ARGS)], is_settled)
-    }
-
-    #[inline]
-    fn emit(&mut self, old: Value, args: &[Value], is_settled: bool) -> Result<()> {
-        let &Inst { op, ty, .. } = self.old.inst(old);
-        let next = Value::new(self.builder.body().len());
-        let new = match op {
-            Op::Const(bits) => self.builder.constant(ty, bits.get())?,
-            _ if is_settled => self.builder.emit_settled(op, ty, args)?,
-            _ => self.builder.emit_typed(op, ty, args)?,
+        } else if inst.fills_slots() {
+            self.builder.push_verbatim(self.renamed(inst).0)?
+        } else {
+            self.with_args(inst, |this, args| this.builder.push_unchanged(inst, args))?
         };
-        // One that has merged with an earlier value may now equal its user's other operand.
-        let is_same = is_settled && new == next && self.builder.is_reachable();
-        (self.values[old], self.settled[old]) = (new, is_same || matches!(op, Op::Const(_)));
+        self.set(old, new);
         Ok(())
     }
 
@@ -255,7 +306,7 @@ impl Rewriter<'_, '_> {
             let new = self.builder.read(variable)?;
             // No rule looks through a phi, but one that has become another value may enable some.
             let is_phi = matches!(self.builder.body().op(new), Op::Phi);
-            (self.values[phi], self.settled[phi]) = (new, is_phi);
+            self.names[phi] = Name::new(new, is_phi);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use core::fmt::{self, Formatter};
 
 use super::{
     AtomicOp, Axis, Cache, Comparison, Detail, ImageOp, Location, Nan, Number, Offsets, Op,
-    Rounding, Scope, Sign, Texture, TextureOp, Vote,
+    Rounding, Scope, Sign, Size, Texture, TextureOp, Vote,
 };
 #[cfg(feature = "text")]
 use crate::error::{Failure, malformed};
@@ -132,6 +132,17 @@ impl Field for FloatControls {
     }
 }
 
+impl Field for Size {
+    fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.get().print(f)
+    }
+
+    #[cfg(feature = "text")]
+    fn parse(words: &mut impl Words) -> Option<Self> {
+        u32::parse(words).map(Self::new)
+    }
+}
+
 impl Field for ResourceId {
     fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "@{}", self.index())
@@ -224,10 +235,10 @@ fn named_in<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
 }
 
 const TEXTURE_OPS: &[(&str, TextureOp)] = &[
-    ("gather.x", TextureOp::Gather(0)),
-    ("gather.y", TextureOp::Gather(1)),
-    ("gather.z", TextureOp::Gather(2)),
-    ("gather.w", TextureOp::Gather(3)),
+    ("gather.x", TextureOp::gather(0)),
+    ("gather.y", TextureOp::gather(1)),
+    ("gather.z", TextureOp::gather(2)),
+    ("gather.w", TextureOp::gather(3)),
     ("fetch", TextureOp::Fetch),
     ("size", TextureOp::Size),
     ("levels", TextureOp::Levels),
@@ -239,13 +250,13 @@ impl Field for Texture {
     fn print(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let op = match self.op {
             TextureOp::Sample(lod) => lod.name(),
-            op => name_in(TEXTURE_OPS, op),
+            _ => name_in(TEXTURE_OPS, self.with_floats(false).op),
         };
         write!(f, "{op}, {}{}", Spelled(self.shape), if self.compare { ", compare" } else { "" })?;
         if self.offsets != Offsets::None {
             write!(f, ", {}", self.offsets)?;
         }
-        f.write_str(if self.floats { ", floats" } else { "" })
+        f.write_str(if self.gathers_floats() { ", floats" } else { "" })
     }
 
     #[cfg(feature = "text")]
@@ -253,13 +264,13 @@ impl Field for Texture {
         let op = |word: &str| {
             Lod::from_name(word).map(TextureOp::Sample).or(named_in(TEXTURE_OPS, word))
         };
-        Some(Self {
+        let texture = Self {
             op: words.take(op)?,
             shape: Shape::parse(words)?,
             compare: words.take_keyword("compare"),
             offsets: words.take(Offsets::from_name).unwrap_or(Offsets::None),
-            floats: words.take_keyword("floats"),
-        })
+        };
+        Some(texture.with_floats(words.take_keyword("floats")))
     }
 }
 
@@ -302,7 +313,7 @@ macro_rules! operations {
                     $($(#[$gate])* Op::$variant $(($($item),*))? $({ $($field),* })? => {
                         print_list(f, $name, &[$($(&Spelled($item)),*)? $($(&Spelled($field)),*)?])
                     })*
-                    Op::Const(bits) => write!(f, "{:#x}", bits.get()),
+                    Op::Const => f.write_str("constant"),
                     Op::If(_) => f.write_str("if"),
                     Op::Else(_) => f.write_str("else"),
                     Op::End(_) => f.write_str("end"),

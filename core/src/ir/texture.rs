@@ -30,7 +30,7 @@ pub enum TextureOp {
     /// Gives four components, or with a comparison only the first.
     Sample(Lod),
     /// One component of the four texels that would be filtered, at level 0.
-    Gather(u8),
+    Gather(Gathered),
     /// Takes integer coordinates, and a level or a sample. A buffer and a rectangle take level 0.
     Fetch,
     /// Takes a level. Gives the size in each dimension, then any layer count; a cube has two dimensions.
@@ -50,8 +50,18 @@ pub struct Texture {
     /// Whether texels are compared with a depth reference.
     pub compare: bool,
     pub offsets: Offsets,
-    /// Whether a gather's texels are known to be floats. Some chips find other footprints for integers.
-    pub floats: bool,
+}
+
+/// What a gather reads. It has one byte, so that an [`Op`](super::Op) fits a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Gathered(u8);
+
+impl Gathered {
+    const FLOATS: u8 = 0x80;
+
+    pub const fn component(self) -> u8 {
+        self.0 & !Self::FLOATS
+    }
 }
 
 /// A texture operation's operands, in their order. Those that it does not take are empty.
@@ -82,12 +92,34 @@ impl TextureArgs<'_> {
 }
 
 impl TextureOp {
+    /// A component that does not exist stays one that does not.
+    pub const fn gather(component: u32) -> Self {
+        Self::Gather(Gathered(if component < Gathered::FLOATS as u32 {
+            component as u8
+        } else {
+            !Gathered::FLOATS
+        }))
+    }
+
     pub const fn reads_texels(self) -> bool {
         matches!(self, Self::Sample(_) | Self::Gather(_) | Self::Fetch)
     }
 }
 
 impl Texture {
+    /// Whether it is a gather whose texels are known to be floats. Some chips find other footprints for integers.
+    pub const fn gathers_floats(self) -> bool {
+        matches!(self.op, TextureOp::Gather(it) if it.0 & Gathered::FLOATS != 0)
+    }
+
+    /// Says that, if it is a gather. Its component must have been chosen.
+    pub const fn with_floats(mut self, floats: bool) -> Self {
+        if let TextureOp::Gather(it) = &mut self.op {
+            it.0 = it.component() | if floats { Gathered::FLOATS } else { 0 };
+        }
+        self
+    }
+
     pub const fn needs_derivatives(self) -> bool {
         matches!(self.op, TextureOp::Sample(Lod::Implicit | Lod::Bias) | TextureOp::QueryLod)
     }

@@ -5,8 +5,8 @@
 use crate::error::Result;
 use crate::interface::{Stage, SystemValue};
 use crate::ir::{
-    Args, AtomicOp, Body, Builder, Built, Cache, Comparison, Folding, ImageOp, Op, Shader, Sign,
-    Space, Type, Value, rewrite,
+    Args, AtomicOp, Body, Builder, Built, Cache, Comparison, Family, Folding, ImageOp, Op, Shader,
+    Sign, Space, Type, Value, rewrite,
 };
 use crate::storage::Storage;
 
@@ -29,7 +29,9 @@ pub fn lower_atomics(
         }
         _ => None,
     };
-    if shader.body.values().all(|value| lacking(&shader.body, value).is_none()) {
+    if !shader.body.may_have(Family::ImageOrAtomic)
+        || shader.body.values().all(|value| lacking(&shader.body, value).is_none())
+    {
         return Ok(());
     }
     let has_helpers = shader.stage == Stage::Fragment;

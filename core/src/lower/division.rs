@@ -4,7 +4,9 @@
 
 use super::expand;
 use crate::error::Result;
-use crate::ir::{Builder, Built, Comparison, Folding, Number, Op, Shader, Sign, Type, Value};
+use crate::ir::{
+    Builder, Built, Comparison, Family, Folding, Number, Op, Shader, Sign, Type, Value,
+};
 use crate::storage::{Full, Storage};
 
 /// 2^32 less two steps of a float, so that a reciprocal with an error of one step never scales too high.
@@ -17,7 +19,7 @@ pub fn lower_division(
 ) -> Result<()> {
     let lacks =
         |op, ty| matches!(op, Op::IDiv(_) | Op::IRem(_)) || op == Op::FDiv && ty == Type::B32;
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::Division, &lacks, &|b, op, args| {
         let (dividend, divisor) = (args[0], args[1]);
         let (quotient, remainder) = match op {
             Op::IDiv(Sign::Unsigned) | Op::IRem(Sign::Unsigned) => unsigned(b, dividend, divisor)?,

@@ -7,7 +7,9 @@ use super::expand;
 use crate::error::Result;
 #[cfg(feature = "any-terascale")]
 use crate::ir::Rounding;
-use crate::ir::{Builder, Built, Comparison, Folding, Nan, Number, Op, Shader, Sign, Type, Value};
+use crate::ir::{
+    Builder, Built, Comparison, Family, Folding, Nan, Number, Op, Shader, Sign, Type, Value,
+};
 use crate::storage::{Full, Storage};
 
 const BIAS: u64 = 1023;
@@ -24,7 +26,7 @@ pub fn reduce_functions(
     folding: Folding,
 ) -> Result<()> {
     let lacks = |op, ty| ty == Type::B64 && matches!(op, Op::FRcp | Op::FRsq | Op::FSat);
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::Wide, &lacks, &|b, op, args| {
         let one = b.float(Type::B64, 1.0)?;
         Ok(match op {
             Op::FRcp => b.fdiv(one, args[0])?,
@@ -42,7 +44,7 @@ pub fn inline_routines(
     folding: Folding,
 ) -> Result<()> {
     let lacks = |op, ty| ty == Type::B64 && matches!(op, Op::FDiv | Op::FSqrt | Op::FRound(_));
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::Wide, &lacks, &|b, op, args| {
         b.set_precise(true);
         Ok(match op {
             Op::FRound(rounding) => round(b, args[0], rounding)?,

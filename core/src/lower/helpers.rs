@@ -15,8 +15,8 @@
 use crate::error::{Result, require, unsupported};
 use crate::interface::{Resource, ResourceKind};
 use crate::ir::{
-    Args, Body, Builder, Built, Comparison, Escapes, Folding, Location, Op, RegionKind, Rewriter,
-    Shader, Sign, Type, Value, Variable, Vote, rewrite,
+    Args, Body, Builder, Built, Comparison, Escapes, Family, Folding, Location, Op, RegionKind,
+    Rewriter, Shader, Sign, Type, Value, Variable, Vote, rewrite,
 };
 use crate::storage::Storage;
 
@@ -30,6 +30,9 @@ pub fn keep_helpers(
     folding: Folding,
     unchecked: &[ResourceKind],
 ) -> Result<()> {
+    if !shader.body.may_have(Family::Halt) {
+        return Ok(());
+    }
     let mut attempt = || remove_halts(shader, storage, folding, unchecked);
     require(
         attempt()? || attempt()?,

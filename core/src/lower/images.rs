@@ -2,7 +2,9 @@
 
 use crate::error::{Result, unsupported};
 use crate::interface::{Channel, ImageFormat};
-use crate::ir::{Body, Builder, Built, Folding, ImageOp, Number, Op, Shader, Sign, Value, rewrite};
+use crate::ir::{
+    Body, Builder, Built, Family, Folding, ImageOp, Number, Op, Shader, Sign, Value, rewrite,
+};
 use crate::storage::Storage;
 
 const ALPHA: usize = 3;
@@ -15,7 +17,7 @@ pub fn unpack_image_loads(
     folding: Folding,
 ) -> Result<()> {
     let converts = |op| matches!(op, Op::Image { op: ImageOp::Load, .. });
-    if !shader.body.ops().any(converts) {
+    if !shader.body.may_have(Family::ImageOrAtomic) || !shader.body.ops().any(converts) {
         return Ok(());
     }
     let resources = &shader.resources;

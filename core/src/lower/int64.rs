@@ -2,7 +2,7 @@
 
 use super::expand;
 use crate::error::{Result, internal};
-use crate::ir::{Builder, Built, Comparison, Folding, Op, Shader, Sign, Type, Value};
+use crate::ir::{Builder, Built, Comparison, Family, Folding, Op, Shader, Sign, Type, Value};
 use crate::storage::Storage;
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub fn lower_int64(
                     | Op::Select
             )
     };
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::Wide, &lacks, &|b, op, args| {
         let result = match (op, args) {
             (Op::Select, &[condition, x, y]) => {
                 let (x, y) = (split(b, x)?, split(b, y)?);

@@ -48,16 +48,20 @@ pub use textures::{add_fetch_offsets, lower_gradients, normalize_cubes};
 pub use wide_conversions::lower_wide_conversions;
 
 use crate::error::Result;
-use crate::ir::{Body, Builder, Folding, Op, Shader, Type, Value, rewrite};
+use crate::ir::{Body, Builder, Family, Folding, Op, Shader, Type, Value, rewrite};
 use crate::storage::Storage;
 
+type Expansion<'e> = dyn Fn(&mut Builder<'_>, Op, &[Value]) -> Result<Value> + 'e;
+
 /// Replaces each instruction that `lacks` picks, by its operation and the type that it works on.
+/// It must pick none in a body that lacks `family`, and never a constant, a load, or a sum or a product of floats.
 pub fn expand(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
-    lacks: impl Fn(Op, Type) -> bool,
-    mut expansion: impl FnMut(&mut Builder<'_>, Op, &[Value]) -> Result<Value>,
+    family: Family,
+    lacks: &dyn Fn(Op, Type) -> bool,
+    expansion: &Expansion<'_>,
 ) -> Result<()> {
     let picks = |body: &Body, value| {
         let op = body.op(value);
@@ -67,18 +71,11 @@ pub fn expand(
         };
         lacks(op, body.ty(typed))
     };
-    // Most instructions are ruled out without a look at their operands.
-    let may_lack = |op| {
-        lacks(op, Type::B32)
-            || lacks(op, Type::B64)
-            || lacks(op, Type::Bool)
-            || lacks(op, Type::Handle)
+    let body = &shader.body;
+    let is_common = |value| {
+        matches!(body.op(value), Op::Const | Op::FAdd | Op::FMul | Op::FFma | Op::Load { .. })
     };
-    if !shader
-        .body
-        .values()
-        .zip(shader.body.ops())
-        .any(|(value, op)| may_lack(op) && picks(&shader.body, value))
+    if !body.may_have(family) || !body.values().any(|value| !is_common(value) && picks(body, value))
     {
         return Ok(());
     }

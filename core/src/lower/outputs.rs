@@ -11,8 +11,8 @@ pub fn sink_outputs(
     folding: Folding,
 ) -> Result<()> {
     let body = &shader.body;
-    let first = body.values().find(|&value| matches!(body.op(value), Op::Output(_)));
-    if first.is_none_or(|first| body.regions().iter().all(|region| region.end < first)) {
+    let last_end = body.regions().iter().map(|region| region.end.index()).max();
+    if !body.ops().take(last_end.unwrap_or(0)).any(|op| matches!(op, Op::Output(_))) {
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {

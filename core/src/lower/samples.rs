@@ -3,7 +3,7 @@
 use super::expand;
 use crate::error::{Result, require, unsupported};
 use crate::interface::{Attribute, Interpolation, SystemValue};
-use crate::ir::{Folding, Location, Op, Rounding, Shader};
+use crate::ir::{Family, Folding, Location, Op, Rounding, Shader};
 use crate::storage::Storage;
 
 /// The shaded sample lies at the fraction of the fragment's position. Any other is left to a chip that
@@ -18,7 +18,7 @@ pub fn locate_own_sample(
         interpolateAtSample: the ABI's driver has no table of sample positions";
     let (lacks, per_sample) =
         (|op, _| matches!(op, Op::SamplePosition(_)), shader.modes.per_sample);
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::UncommonAttribute, &lacks, &|b, op, args| {
         let is_own = per_sample && b.body().op(args[0]) == Op::System(SystemValue::SampleIndex);
         if !is_own {
             require(finds_others, unsupported!(OTHER_SAMPLE))?;

@@ -1,9 +1,9 @@
-//! Refuses the fixed-function features that the chip or the driver lacks, which no code can replace.
+//! Refuses what no code can replace: fixed-function features that the chip or the driver lacks, and misaligned accesses.
 
 use crate::chip::capabilities::{has_float_modes, has_viewport_masks};
-use crate::error::{Result, lacks, require, unsupported};
+use crate::error::{Result, lacks, malformed, require, unsupported};
 use crate::interface::{Attribute, FloatControl, Stage};
-use crate::ir::{Op, Shader};
+use crate::ir::{Body, Family, Op, Shader};
 use crate::options::Options;
 
 pub fn check_support(shader: &Shader<'_>, options: &Options<'_>) -> Result<()> {
@@ -18,11 +18,13 @@ pub fn check_support(shader: &Shader<'_>, options: &Options<'_>) -> Result<()> {
         };
         require(has_float_modes(options.target) || is_in_instructions, lacking)?;
     }
+    check_alignment(&shader.body)?;
     if matches!(shader.stage, Stage::Fragment | Stage::Compute) {
         return Ok(());
     }
     if !has_viewport_masks(options.target) {
-        let writes_mask = shader.body.ops().any(|op| op == Op::Output(Attribute::VIEWPORT_MASK));
+        let writes_mask = shader.body.may_have(Family::UncommonAttribute)
+            && shader.body.ops().any(|op| op == Op::Output(Attribute::VIEWPORT_MASK));
         require(!modes.layer_viewport_relative, lacks!("viewport-relative layers"))?;
         require(!writes_mask, lacks!("viewport masks"))?;
     }
@@ -34,4 +36,18 @@ pub fn check_support(shader: &Shader<'_>, options: &Options<'_>) -> Result<()> {
         abi.transform_feedback || shader.captures.is_empty() && options.stream_outputs.is_empty(),
         unsupported!("transform feedback, which the ABI's driver lacks"),
     )
+}
+
+/// Folding can show an address that was not known when the input was read.
+fn check_alignment(body: &Body) -> Result<()> {
+    if ![Family::OddOffset, Family::Wide, Family::ImageOrAtomic]
+        .into_iter()
+        .any(|it| body.may_have(it))
+    {
+        return Ok(());
+    }
+    match body.values().find(|&value| body.is_misaligned(value)) {
+        Some(access) => Err(malformed!("an access is misaligned").at(access.index())),
+        None => Ok(()),
+    }
 }

@@ -4,8 +4,8 @@ use super::expand;
 use crate::error::{Result, internal};
 use crate::interface::Dimension;
 use crate::ir::{
-    Args, Builder, Built, Comparison, Folding, Lod, Number, Offsets, Op, Shader, Sign, Texture,
-    TextureArgs, TextureOp, Value,
+    Args, Builder, Built, Comparison, Family, Folding, Lod, Number, Offsets, Op, Shader, Sign,
+    Texture, TextureArgs, TextureOp, Value,
 };
 use crate::storage::{Full, Storage};
 
@@ -41,7 +41,7 @@ pub fn normalize_cubes(
         matches!(op, Op::Texture(Texture { op: TextureOp::Sample(_) | TextureOp::Gather(_) | TextureOp::QueryLod, shape, .. })
             if shape.dimension == Dimension::Cube)
     };
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::UncommonLookup, &lacks, &|b, op, args| {
         let (_, args) = split(op, args)?;
         let [x, y, z] = each(AXES, |axis| b.fabs(args.coordinates[axis]))?;
         let largest = b.fmax(x, y).and_then(|larger| b.fmax(larger, z))?;
@@ -58,7 +58,7 @@ pub fn add_fetch_offsets(
     folding: Folding,
 ) -> Result<()> {
     let lacks = |op, _| matches!(op, Op::Texture(Texture { op: TextureOp::Fetch, shape, offsets: Offsets::One, .. }) if shape.arrayed);
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::UncommonLookup, &lacks, &|b, op, args| {
         let (texture, args) = split(op, args)?;
         let (position, width) = (b.u32(0)?, b.u32(OFFSET_BITS)?);
         let moved = args.coordinates.iter().zip(args.offsets).map(|(&coordinate, &offset)| {
@@ -91,7 +91,7 @@ pub fn lower_gradients(
         matches!(op, Op::Texture(it @ Texture { op: TextureOp::Sample(Lod::Gradient), .. })
             if is_beyond_unit(it) || is_emulated && it.shape.arrayed && it.offsets != Offsets::None)
     };
-    expand(shader, storage, folding, may_lack, |b, op, operands| {
+    expand(shader, storage, folding, Family::UncommonLookup, &may_lack, &|b, op, operands| {
         let (texture, args) = split(op, operands)?;
         if !is_beyond_unit(texture) && args.layer.is_some_and(|it| b.body().constant(it).is_some())
         {

@@ -6,7 +6,8 @@
 use super::expand;
 use crate::error::Result;
 use crate::ir::{
-    Builder, Built, Comparison, Folding, Nan, Number, Op, Rounding, Shader, Sign, Type, Value,
+    Builder, Built, Comparison, Family, Folding, Nan, Number, Op, Rounding, Shader, Sign, Type,
+    Value,
 };
 use crate::storage::Storage;
 
@@ -22,7 +23,7 @@ pub fn lower_wide_conversions(
 ) -> Result<()> {
     let is_wide = |number: Number| !number.is_float() && number.bits() == u64::BITS;
     let lacks = |op, _| matches!(op, Op::Convert { from, to, .. } if is_wide(from) || is_wide(to));
-    expand(shader, storage, folding, lacks, |b, op, args| {
+    expand(shader, storage, folding, Family::Wide, &lacks, &|b, op, args| {
         b.set_precise(true);
         Ok(match op {
             Op::Convert { from, to, rounding } if from.is_float() => {

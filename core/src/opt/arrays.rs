@@ -3,7 +3,7 @@
 use super::tables::{MAX_DATA_BYTES, Tables};
 use crate::error::Result;
 use crate::ir::{
-    Body, Builder, Cache, Comparison, Folding, Op, Shader, Type, Value, Variable, rewrite,
+    Body, Builder, Cache, Comparison, Family, Folding, Op, Shader, Type, Value, Variable, rewrite,
 };
 use crate::storage::{Arena, Full, List, Storage, compact_sort_by};
 
@@ -41,7 +41,9 @@ struct Access {
 }
 
 pub fn promote(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    if !shader.body.ops().any(|op| matches!(op, Op::Array { .. })) {
+    if !shader.body.may_have(Family::Array)
+        || !shader.body.ops().any(|op| matches!(op, Op::Array { .. }))
+    {
         return Ok(());
     }
     let data = &mut shader.data;
@@ -91,6 +93,7 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
     let mut arrays = List::new(arena);
     for op in body.ops() {
         if let Op::Array { id, bytes } = op {
+            let bytes = bytes.get();
             arrays.push(Array { id, bytes, choices: 1, constants: None, home: Home::Memory })?;
         }
     }
@@ -155,7 +158,7 @@ fn replace(
             )?;
         }
         (Home::Table { start }, Some(_)) => {
-            let table = builder.emit(Op::Table { start, bytes: array.bytes }, &[])?;
+            let table = builder.emit(Op::table(start, array.bytes), &[])?;
             let load = Op::Load { offset: access.offset, cache: Cache::Constant };
             result = builder.emit_typed(load, access.ty, &[table, address])?;
         }

@@ -6,7 +6,9 @@
 
 use super::tables::Tables;
 use crate::error::Result;
-use crate::ir::{Body, Builder, Cache, Comparison, Folding, Op, Shader, Type, Value, rewrite};
+use crate::ir::{
+    Body, Builder, Cache, Comparison, Family, Folding, Op, Shader, Type, Value, rewrite,
+};
 use crate::storage::{List, Storage};
 
 /// A shorter run is quicker as it is, and not much longer.
@@ -59,8 +61,11 @@ fn runs<'b>(body: &'b Body) -> impl Iterator<Item = (core::ops::Range<Value>, us
 }
 
 pub fn is_needed(body: &Body) -> bool {
-    let is_large = |op| matches!(op, Op::Array { bytes, .. } if bytes >= MIN_STORES as u32 * WORD);
-    body.ops().any(is_large) && runs(body).any(|(_, count)| count >= MIN_STORES)
+    let is_large =
+        |op| matches!(op, Op::Array { bytes, .. } if bytes.get() >= MIN_STORES as u32 * WORD);
+    body.may_have(Family::Array)
+        && body.ops().any(is_large)
+        && runs(body).any(|(_, count)| count >= MIN_STORES)
 }
 
 pub fn roll(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
@@ -98,7 +103,7 @@ pub fn roll(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding
                 if let Some(start) = tables.add(data, count, &word)? {
                     let (bytes, step) = (count as u32 * WORD, ROUND_STORES as u32 * WORD);
                     repeat(&mut rewriter.builder, count / ROUND_STORES, step, |b, address| {
-                        let table = b.emit(Op::Table { start, bytes }, &[])?;
+                        let table = b.emit(Op::table(start, bytes), &[])?;
                         for offset in (0..step).step_by(WORD as usize) {
                             let load = Op::Load { offset, cache: Cache::Constant };
                             let word = b.emit_typed(load, Type::B32, &[table, address])?;

@@ -3,8 +3,10 @@
 //! Sums are regrouped so that no product is left over. It runs late, to see the lowerings' products.
 
 use crate::error::Result;
-use crate::ir::{Body, Builder, Built, Effect, Folding, Op, Rewriter, Shader, Value, rewrite};
-use crate::storage::{BitSet, Storage};
+use crate::ir::{
+    Body, Builder, Built, Effect, Family, Folding, Op, Rewriter, Shader, Value, rewrite,
+};
+use crate::storage::Storage;
 
 const MAX_TERMS: usize = 6;
 /// A sum is regrouped only if its terms are this close, since their factors then live until its end.
@@ -24,9 +26,15 @@ struct Chain {
 
 struct Sums<'a, 'f> {
     body: &'a Body<'a>,
-    uses: &'f [u32],
+    uses: &'f mut [Uses],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    /// It stops at the most that it can hold.
+    count: u8,
     /// Fusing a product that is needed anyway saves nothing, and keeps its factors alive.
-    needed: BitSet<'f>,
+    is_needed: bool,
 }
 
 #[cfg(feature = "any-nvidia")]
@@ -50,20 +58,16 @@ fn form_chains(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
-    remakes: fn(Op) -> bool,
+    remakes: impl Fn(Op) -> bool,
     link: MultiplyAdd,
 ) -> Result<()> {
-    if folding != Folding::Inexact || !shader.body.ops().any(|op| matches!(op, Op::FAdd)) {
+    if folding != Folding::Inexact || !shader.body.may_have(Family::FloatSum) {
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let body = rewriter.old;
-        let mut sums = Sums {
-            body,
-            uses: body.count_uses(rewriter.scratch)?,
-            needed: BitSet::new(rewriter.scratch, body.len())?,
-        };
-        sums.find_needed();
+        let mut sums = Sums { body, uses: rewriter.scratch.slice(body.len(), Uses::default())? };
+        sums.count_uses();
         for value in body.values() {
             match matches!(body.op(value), Op::FAdd).then(|| sums.chain(value)).flatten() {
                 Some(chain) => build(rewriter, value, &chain, link)?,
@@ -91,15 +95,14 @@ fn build(rewriter: &mut Rewriter, sum: Value, chain: &Chain, link: MultiplyAdd) 
 }
 
 impl Sums<'_, '_> {
-    fn find_needed(&mut self) {
-        for value in self.body.values().rev() {
-            let absorbs = match self.body.op(value) {
-                Op::FAdd => !self.body.inst(value).precise,
-                Op::FNeg => !self.needed.contains(value.index()),
-                _ => false,
-            };
-            if !absorbs {
-                self.body.args(value).iter().for_each(|arg| _ = self.needed.insert(arg.index()));
+    fn count_uses(&mut self) {
+        for (index, inst) in self.body.insts().iter().enumerate().rev() {
+            let absorbs = matches!(inst.op, Op::FAdd) & !inst.precise
+                | matches!(inst.op, Op::FNeg) & !self.uses[index].is_needed;
+            for &arg in self.body.args_of(inst) {
+                let Uses { count, is_needed } = self.uses[arg];
+                self.uses[arg] =
+                    Uses { count: count.saturating_add(1), is_needed: is_needed | !absorbs };
             }
         }
     }
@@ -114,7 +117,7 @@ impl Sums<'_, '_> {
 
     fn product(&self, term: Value) -> Option<Product> {
         let (product, negated) = self.without_sign(term);
-        let is_free = !self.needed.contains(product.index()) && !self.body.inst(product).precise;
+        let is_free = !self.uses[product].is_needed && !self.body.inst(product).precise;
         Some(Product {
             factors: self.body.made_by(product, Op::FMul).filter(|_| is_free)?,
             negated,
@@ -133,9 +136,7 @@ impl Sums<'_, '_> {
         };
         // A product that starts a chain is made after all, unless a later sum regroups that chain.
         let first = self.without_sign(addend).0;
-        if self.uses[first] > 1 {
-            self.needed.insert(first.index());
-        }
+        self.uses[first].is_needed |= self.uses[first].count > 1;
         Some(Chain { products: [product].into(), addend })
     }
 
@@ -146,11 +147,14 @@ impl Sums<'_, '_> {
         let mut add = |product: Product| {
             chain.products.push(Product { negated: product.negated != negated, ..product }).ok()
         };
-        while self.uses[rest] == 1 && sum.index() - rest.index() <= REACH && self.uses[term] == 1 {
+        while self.uses[rest].count == 1
+            && sum.index() - rest.index() <= REACH
+            && self.uses[term].count == 1
+        {
             if let Some(first) = self.product(rest) {
                 add(first)?;
                 let is_straight = Value::range(rest..sum)
-                    .all(|value| self.body.op(value).effect() != Effect::Control);
+                    .all(|value| self.body.inst(value).effect != Effect::Control);
                 return is_straight.then_some(chain);
             }
             let (product, earlier) = self.split(self.terms(rest)?)?;

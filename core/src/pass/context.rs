@@ -6,6 +6,8 @@ use crate::ir::{Folding, Shader};
 use crate::options::{OptLevel, Options};
 use crate::storage::Storage;
 
+type Work<'w, 's> = dyn FnMut(&mut Shader<'s>, &mut Storage<'s>, Folding) -> Result<()> + 'w;
+
 pub struct Context<'c, 's> {
     pub options: &'c Options<'c>,
     pub back_end: &'static BackEnd,
@@ -48,7 +50,17 @@ impl<'c, 's> Context<'c, 's> {
         &mut self,
         pass: Pass,
         shader: &mut Shader<'s>,
-        work: impl FnOnce(&mut Shader<'s>, &mut Storage<'s>, Folding) -> Result<()>,
+        mut work: impl FnMut(&mut Shader<'s>, &mut Storage<'s>, Folding) -> Result<()>,
+    ) -> Result<()> {
+        self.run_any(pass, shader, &mut work)
+    }
+
+    /// Not generic, so that firmware holds one copy of it.
+    fn run_any(
+        &mut self,
+        pass: Pass,
+        shader: &mut Shader<'s>,
+        work: &mut Work<'_, 's>,
     ) -> Result<()> {
         if self.options.skips(pass) {
             return Ok(());

@@ -119,6 +119,18 @@ impl Drop for Frame<'_> {
 impl<'a> Arena<'a> {
     pub(super) const GRAIN: usize = GRAIN;
 
+    /// The lasting memory of the same buffer.
+    #[cfg(feature = "compiler")]
+    pub fn lasting(self) -> Self {
+        Self { depth: 0, ..self }
+    }
+
+    /// Whether a range of lasting memory can grow where it is.
+    pub(super) fn can_extend(self, start: *const u8, bytes: usize) -> bool {
+        let offset = start.addr().wrapping_sub(self.ends.base.addr());
+        self.depth == 0 && offset.wrapping_add(bytes.next_multiple_of(GRAIN)) == self.ends.low.get()
+    }
+
     /// Takes `bytes` from this arena's end, and gives their offset.
     fn bump(self, bytes: usize) -> Result<usize, Full> {
         let Ends { low, high, least_free, depth, pin, .. } = self.ends;
@@ -197,7 +209,9 @@ impl<'a> Arena<'a> {
         // SAFETY: as in `slice_with`, except that the new range may overlap the old one.
         unsafe {
             let start = self.ends.base.add(offset);
-            start.with_addr(old.addr().get()).copy_to(start, kept);
+            if start.addr() != old.addr().get() {
+                start.with_addr(old.addr().get()).copy_to(start, kept);
+            }
             Ok(NonNull::new_unchecked(start))
         }
     }

@@ -1,4 +1,5 @@
 //! A growable array in an arena. It doubles when it fills, in place if it is the newest allocation.
+//! At the end of lasting memory it need not even move, and so grows by small steps.
 
 use core::fmt;
 use core::ops::{Deref, DerefMut};
@@ -7,6 +8,7 @@ use super::slots::Slots;
 use super::{Arena, Full};
 
 const LEAST_CAPACITY: usize = 8;
+const SMALL_STEP: usize = 32;
 
 /// Unless the list is its arena's newest allocation, growing abandons the old elements' memory until
 /// the arena ends. So give a capacity if one is known.
@@ -51,10 +53,7 @@ impl<'a, T: Copy> List<'a, T> {
 
     #[cfg(feature = "compiler")]
     pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {
-        self.make_room(len)?;
-        (self.len()..len).for_each(|_| self.slots.push(fill));
-        self.truncate(len);
-        Ok(())
+        self.make_room(len).map(|()| self.slots.resize(len, fill))
     }
 
     #[inline]
@@ -103,6 +102,19 @@ impl<'a, T: Copy> List<'a, T> {
         self.slots.into_used()
     }
 
+    /// Takes the elements of a newer list, and gives that list's memory back first.
+    #[cfg(feature = "compiler")]
+    pub fn replace_with(&mut self, other: List<'_, T>) -> Result<(), Full> {
+        self.slots.replace_with(other.slots, core::mem::take(&mut self.wanted_capacity))
+    }
+
+    /// Moves the elements up by `count`, which is at most their number. What lies before them is stale.
+    #[cfg(feature = "compiler")]
+    pub fn shift(&mut self, count: usize) -> Result<(), Full> {
+        self.expect(self.len() + count);
+        self.make_room(self.len() + count).map(|()| self.slots.shift(count))
+    }
+
     /// Takes memory, or gives it back, at once. All elements are kept.
     pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Full> {
         self.wanted_capacity = 0;
@@ -119,6 +131,8 @@ impl<'a, T: Copy> List<'a, T> {
     fn grow(&mut self, needed: usize) -> Result<(), Full> {
         self.set_capacity(if self.wanted_capacity >= needed {
             self.wanted_capacity
+        } else if self.slots.can_extend() {
+            needed + (needed / SMALL_STEP).max(SMALL_STEP.min(needed))
         } else {
             needed.max(self.slots.capacity().saturating_mul(2)).max(LEAST_CAPACITY)
         })

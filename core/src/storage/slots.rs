@@ -30,6 +30,11 @@ impl<'a, T> Slots<'a, T> {
         self.capacity
     }
 
+    /// Whether growing takes no copy and leaves no waste.
+    pub fn can_extend(&self) -> bool {
+        self.arena.can_extend(self.start.as_ptr().cast(), self.capacity * size_of::<T>())
+    }
+
     #[inline(always)]
     pub fn used(&self) -> &[T] {
         // SAFETY: by the type's invariant.
@@ -63,6 +68,42 @@ impl<T: Copy> Slots<'_, T> {
     #[cfg(feature = "compiler")]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
+    }
+
+    /// Panics if there is no room.
+    #[inline]
+    #[cfg(feature = "compiler")]
+    pub fn resize(&mut self, len: usize, fill: T) {
+        assert!(len <= self.capacity);
+        // SAFETY: the slots are inside the room.
+        (self.len..len).for_each(|index| unsafe { self.start.add(index).write(fill) });
+        self.len = len;
+    }
+
+    /// Takes the elements of `other`. If it needs more room for them it takes `capacity`, which can be
+    /// where `other` was, so that the two never need memory together.
+    #[cfg(feature = "compiler")]
+    pub fn replace_with(&mut self, mut other: Slots<'_, T>, capacity: usize) -> Result<(), Full> {
+        let (elements, len) = (other.start, other.len);
+        (self.len, other.len) = (0, 0);
+        other.set_capacity(0)?;
+        if self.capacity < len {
+            self.set_capacity(capacity.max(len))?;
+        }
+        // SAFETY: the room holds `len`. An arena never writes to memory that it takes back or gives out, and lists
+        // with no elements copy nothing. So the elements are as they were, though the room may overlap them.
+        unsafe { elements.copy_to(self.start, len) };
+        self.len = len;
+        Ok(())
+    }
+
+    /// Moves the elements up. The first `count` places then hold copies of some of them.
+    #[cfg(feature = "compiler")]
+    pub fn shift(&mut self, count: usize) {
+        assert!(count <= self.len && count <= self.capacity - self.len);
+        // SAFETY: both ranges are inside the room, and they leave no gap, so every place below the new length is written.
+        unsafe { self.start.copy_to(self.start.add(count), self.len) };
+        self.len += count;
     }
 
     /// All elements are kept. The arena's newest allocation leaves no waste behind.

@@ -100,7 +100,7 @@ impl Generator<'_, '_> {
     }
 
     fn array(&mut self, id: usize) -> Value {
-        self.emit(Op::Array { id: id as u32, bytes: ARRAY_BYTES[id] }, &[])
+        self.emit(Op::array(id as u32, ARRAY_BYTES[id]), &[])
     }
 
     pub fn fill_arrays(&mut self) {
@@ -123,7 +123,7 @@ impl Generator<'_, '_> {
                 self.read(array, at, 0, Cache::Cached, ty)
             }
             3 if self.features.arrays => {
-                let table = self.emit(Op::Table { start: 0, bytes: TABLE_BYTES }, &[]);
+                let table = self.emit(Op::table(0, TABLE_BYTES), &[]);
                 let at = self.offset(TABLE_BYTES, ty, depth);
                 self.read(table, at, 0, Cache::Constant, ty)
             }

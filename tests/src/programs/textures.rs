@@ -63,7 +63,7 @@ impl Generator<'_, '_> {
             2 if filters && shape.dimension != Rect => TextureOp::Levels,
             3 if filters && self.has_quads() => TextureOp::QueryLod,
             4 | 5 if filters && matches!(shape.dimension, D2 | Cube | Rect) => {
-                TextureOp::Gather(self.choices.below(4) as u8)
+                TextureOp::gather(self.choices.below(4) as u32)
             }
             6 | 7 if shape.dimension != Cube => TextureOp::Fetch,
             _ if filters => TextureOp::Sample(self.choices.pick(lods)),
@@ -83,8 +83,8 @@ impl Generator<'_, '_> {
         };
         let compare = blends && shape.dimension != D3 && self.choices.one_in(4);
         let op =
-            if compare && matches!(op, TextureOp::Gather(_)) { TextureOp::Gather(0) } else { op };
-        Texture { op, shape, compare, offsets, floats: false }
+            if compare && matches!(op, TextureOp::Gather(_)) { TextureOp::gather(0) } else { op };
+        Texture { op, shape, compare, offsets }
     }
 
     /// A float of moderate size that is not 0, as a cube's direction must not be.

@@ -162,7 +162,7 @@ fn register_limit(shader: &Shader, chip: &Chip) -> u32 {
 /// Rarely too few: an instruction for each value, and a copy for each operand that must be in a set place.
 fn expected_size(body: &Body) -> usize {
     let size = |value| match body.op(value) {
-        ir::Op::Const(_) | ir::Op::Resource(_) | ir::Op::Extract(_) | ir::Op::FNeg => 0,
+        ir::Op::Const | ir::Op::Resource(_) | ir::Op::Extract(_) | ir::Op::FNeg => 0,
         ir::Op::Phi | ir::Op::Texture(_) | ir::Op::Image { .. } => 1 + body.args(value).len(),
         ir::Op::Output(_) | ir::Op::Store { .. } | ir::Op::IMul => 3,
         _ => 1,

@@ -1,14 +1,12 @@
 //! Rewrites the IR until instruction selection can express all of it, bit for bit.
 
-use core::cell::Cell;
-
 use crate::chip::Abi;
 use crate::chip::capabilities::nvidia::{Chip, Images, SharedAtomics};
 use crate::error::{Result, limit};
 use crate::interface::{FloatControl, Resource, ResourceKind, Stage};
 use crate::ir::{
-    AtomicOp, Builder, Comparison, Detail, Folding, Number, Op, Rounding, Shader, Sign, Space,
-    Type, Value,
+    AtomicOp, Builder, Comparison, Detail, Family, Folding, Number, Op, Rounding, Shader, Sign,
+    Space, Type, Value,
 };
 use crate::lower::{self, Exits};
 use crate::opt;
@@ -39,7 +37,14 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     if shader.stage == Stage::Geometry && shader.modes.output_vertices == 0 {
         context.run(Pass::Emissions, shader, |shader, storage, folding| {
             let emits = |op, _| matches!(op, Op::Emit(_));
-            lower::expand(shader, storage, folding, emits, |b, _, _| Ok(b.u32(0)?))
+            lower::expand(
+                shader,
+                storage,
+                folding,
+                Family::UncommonAttribute,
+                &emits,
+                &|b, _, _| Ok(b.u32(0)?),
+            )
         })?;
     }
     context.run(Pass::Gradients, shader, |shader, storage, folding| {
@@ -68,12 +73,11 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
     }
     context.run(Pass::DoubleFunctions, shader, lower::double::reduce_functions)?;
     context.run(Pass::Division, shader, lower::lower_division)?;
-    let makes_halves = Cell::new(false);
     context.run(Pass::Arithmetic, shader, |shader, storage, folding| {
-        lower_arithmetic(shader, storage, folding, chip, &makes_halves)
+        lower_arithmetic(shader, storage, folding, chip)
     })?;
     #[cfg(feature = "narrow-types")]
-    if chip.half_pairs && makes_halves.get() {
+    if chip.half_pairs && shader.body.may_have(Family::Half) {
         context.run(Pass::Halves, shader, super::halves::pair_halves)?;
     }
     // Ryujinx converts only 32-bit integers.
@@ -145,13 +149,11 @@ fn converts_directly(from: Number, to: Number) -> bool {
     to.bits() > 8 && (from.bits().max(to.bits()) < 64 || from.bits().min(to.bits()) > 16)
 }
 
-/// Its walk also finds out whether anything `makes_halves`.
 fn lower_arithmetic(
     shader: &mut Shader<'_>,
     storage: &mut Storage<'_>,
     folding: Folding,
     chip: &Chip,
-    makes_halves: &Cell<bool>,
 ) -> Result<()> {
     let keeps_denormals = shader.body.controls.has(FloatControl::KeepDenormals32);
     let lacks = |op, ty| match op {
@@ -159,15 +161,10 @@ fn lower_arithmetic(
         Op::FMulZeroWins => keeps_denormals,
         Op::FSqrt => ty == Type::B32 && !chip.square_root,
         Op::Derivative(_, detail) => detail == Detail::Coarse,
-        Op::Convert { from, to, .. } => {
-            if cfg!(feature = "narrow-types") && to == Number::F16 {
-                makes_halves.set(true);
-            }
-            !converts_directly(from, to)
-        }
+        Op::Convert { from, to, .. } => !converts_directly(from, to),
         _ => false,
     };
-    lower::expand(shader, storage, folding, lacks, |b, op, args| match op {
+    lower::expand(shader, storage, folding, Family::Function, &lacks, &|b, op, args| match op {
         Op::FMulZeroWins if keeps_denormals => {
             let zero = b.f32(0.0)?;
             let [x, y] = [args[0], args[1]].map(|factor| b.fcmp(Comparison::Eq, factor, zero));

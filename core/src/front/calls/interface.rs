@@ -131,7 +131,7 @@ impl Builder<'_, '_> {
     /// Gives the handle of a new array that each invocation has for itself. It starts undefined.
     pub fn private_array(&mut self, bytes: u32) -> Value {
         self.arrays = self.arrays.wrapping_add(1);
-        Value(Meaning::Handle(Op::Array { id: self.arrays, bytes }))
+        Value(Meaning::Handle(Op::array(self.arrays, bytes)))
     }
 
     /// Samples a texture's four components. Without a float `level`, the level comes from the
@@ -155,7 +155,6 @@ impl Builder<'_, '_> {
                 shape,
                 compare: false,
                 offsets: Offsets::None,
-                floats: false,
             };
             let operands = [texture; 2].into_iter().chain(coordinates.iter().copied()).chain(level);
             let operands: heapless::Vec<Value, 8> = operands.collect();

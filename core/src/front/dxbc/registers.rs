@@ -111,7 +111,7 @@ impl<'i> Translator<'i, '_, '_> {
 
     fn array_handle(&mut self, array: Array) -> Result<Value> {
         let bytes = (array.length + 1) * 4 * array.channels;
-        Ok(self.builder.emit(Op::Array { id: array.id, bytes }, &[])?)
+        Ok(self.builder.emit(Op::array(array.id, bytes), &[])?)
     }
 
     fn read_array(&mut self, source: &Operand, channel: u32) -> Result<Value> {
@@ -148,8 +148,7 @@ impl<'i> Translator<'i, '_, '_> {
             self.shader.data.extend_from_slice(table)?;
             self.shader.data.extend_from_slice(&[0; REGISTER_BYTES as usize])?;
         }
-        let handle =
-            self.builder.emit(Op::Table { start: 0, bytes: self.shader.data.len() as u32 }, &[])?;
+        let handle = self.builder.emit(Op::table(0, self.shader.data.len() as u32), &[])?;
         let bytes =
             self.clamped_bytes(index, table.len() as u32 / REGISTER_BYTES, REGISTER_BYTES)?;
         let load = Op::Load { offset: 4 * channel as u32, cache: Cache::Constant };

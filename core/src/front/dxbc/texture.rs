@@ -30,7 +30,7 @@ impl Translator<'_, '_, '_> {
             O::SampleB => TextureOp::Sample(Lod::Bias),
             O::SampleL | O::SampleCLz => TextureOp::Sample(Lod::Explicit),
             O::SampleD => TextureOp::Sample(Lod::Gradient),
-            O::Gather | O::GatherC | O::GatherPo | O::GatherPoC => TextureOp::Gather(0),
+            O::Gather | O::GatherC | O::GatherPo | O::GatherPoC => TextureOp::gather(0),
             O::Ld | O::LdMs => TextureOp::Fetch,
             O::Lod => TextureOp::QueryLod,
             _ => return Ok(false),
@@ -53,10 +53,10 @@ impl Translator<'_, '_, '_> {
         lookup.set_address(&mut self.builder, &place)?;
         self.add_extras(&mut lookup, instruction.opcode, address, extras)?;
         self.add_offsets(&mut lookup, instruction, offset)?;
-        if op == TextureOp::Gather(0) && !lookup.texture.compare {
-            lookup.texture.op = TextureOp::Gather(rest[0].swizzle[0]);
-            lookup.texture.floats =
-                view.id.is_some_and(|id| !self.shader.resources[id].holds_integers);
+        if op == TextureOp::gather(0) && !lookup.texture.compare {
+            lookup.texture.op = TextureOp::gather(rest[0].swizzle[0].into());
+            let floats = view.id.is_some_and(|id| !self.shader.resources[id].holds_integers);
+            lookup.texture = lookup.texture.with_floats(floats);
         }
         self.check_stage(Op::Texture(lookup.texture))?;
         let (vector, available) = (lookup.emit(&mut self.builder)?, lookup.texture.components());

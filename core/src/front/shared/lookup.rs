@@ -33,7 +33,7 @@ pub struct Lookup {
 impl Lookup {
     pub fn new(op: TextureOp, shape: Shape, handles: [Value; 2]) -> Self {
         Self {
-            texture: Texture { op, shape, compare: false, offsets: Offsets::None, floats: false },
+            texture: Texture { op, shape, compare: false, offsets: Offsets::None },
             handles,
             coordinates: Components::new(),
             layer: None,

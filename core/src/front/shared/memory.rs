@@ -128,7 +128,7 @@ impl Draft<'_, '_, '_> {
         let b = &mut self.builder;
         let zero = b.u32(0)?;
         let handle = match pointer.home {
-            Home::Private { id, bytes, .. } => b.emit(Op::Array { id, bytes }, &[])?,
+            Home::Private { id, bytes, .. } => b.emit(Op::array(id, bytes), &[])?,
             Home::Shared => b.emit(Op::Shared, &[])?,
             Home::Buffer(id) => b.emit(Op::Resource(id), &[pointer.element.unwrap_or(zero)])?,
             _ => return Err(malformed!("the pointer does not point into memory")),

@@ -93,7 +93,7 @@ impl Translator<'_, '_, '_> {
         let extras =
             Extras::parse(operands.skip(if compares || op == ImageGather { 3 } else { 2 }))?;
 
-        let mut lookup = self.sampled(TextureOp::Gather(0), operands.get(0)?)?;
+        let mut lookup = self.sampled(TextureOp::gather(0), operands.get(0)?)?;
         let last = self.leading(operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
         if compares {
             lookup.set_reference(self.scalar(operands.get(2)?, Type::B32)?);
@@ -106,8 +106,8 @@ impl Translator<'_, '_, '_> {
         }
         if op == ImageGather {
             let component = self.literal(operands.get(2)?)?;
-            lookup.texture.op = TextureOp::Gather(component.try_into().unwrap_or(u8::MAX));
-            lookup.texture.floats = self.draft.types[operation.ty].is_float;
+            lookup.texture.op = TextureOp::gather(component);
+            lookup.texture = lookup.texture.with_floats(self.draft.types[operation.ty].is_float);
         } else if op != ImageDrefGather {
             self.choose_level(&mut lookup, &extras)?;
         }

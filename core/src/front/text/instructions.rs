@@ -4,7 +4,7 @@ use super::line::Line;
 use crate::error::{Failure, Result, at_most, limit, malformed};
 use crate::front::shared::limits::MAX_VARIABLE_BYTES;
 use crate::ir::syntax::{Words, parse_op, parse_unsigned};
-use crate::ir::{Bits, Body, MAX_NESTING, Op, Region, RegionId, RegionKind, Type, Value};
+use crate::ir::{Body, MAX_NESTING, Op, Region, RegionId, RegionKind, Type, Value};
 use crate::storage::{Arena, List};
 
 const MAX_OPERANDS: u16 = u16::MAX;
@@ -125,7 +125,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
 
     fn check_limits(&self, latest: Op) -> Result<()> {
         if let Op::Array { bytes, .. } = latest {
-            at_most!(bytes, "bytes in one variable", MAX_VARIABLE_BYTES)?;
+            at_most!(bytes.get(), "bytes in one variable", MAX_VARIABLE_BYTES)?;
         }
         let size = self.parsed.len() + self.operands.len();
         at_most!(size as u32, "instructions and operands in a text", MAX_SIZE)
@@ -243,7 +243,7 @@ impl<'t, 'f> Instructions<'t, 'f> {
 
         body.expect(constants.len() + self.parsed.len());
         for &(ty, bits) in constants.iter() {
-            body.push(Op::Const(Bits::new(bits)), ty, false, &[])?;
+            body.push_constant(ty, bits)?;
         }
         for region in self.regions.iter() {
             let [head, middle, end] = [region.head, region.middle, region.end].map(shifted);

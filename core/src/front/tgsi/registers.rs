@@ -140,9 +140,7 @@ impl Translator<'_, '_, '_> {
         match register {
             Register::Variables(first) => Ok(Channel::Variable(first.offset(channel))),
             Register::Element(Array { first, length }) => {
-                let handle = self
-                    .builder
-                    .emit(Op::Array { id: first, bytes: length * REGISTER_BYTES }, &[])?;
+                let handle = self.builder.emit(Op::array(first, length * REGISTER_BYTES), &[])?;
                 let offset = index.base.wrapping_sub(first).wrapping_mul(REGISTER_BYTES)
                     + 4 * channel as u32;
                 Ok(Channel::Memory { address: [handle, self.indirect_bytes(index)?], offset })
@@ -195,7 +193,7 @@ impl Translator<'_, '_, '_> {
         if data.is_empty() {
             return Err(undeclared());
         }
-        let table = self.builder.emit(Op::Table { start: 0, bytes: data.len() as u32 }, &[])?;
+        let table = self.builder.emit(Op::table(0, data.len() as u32), &[])?;
         let offset = index.base.wrapping_mul(REGISTER_BYTES) + 4 * channel as u32;
         let address = [table, self.indirect_bytes(index)?];
         Ok(self.builder.emit(Op::Load { offset, cache: Cache::Constant }, &address)?)

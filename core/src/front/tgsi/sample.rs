@@ -13,7 +13,7 @@ use crate::ir::{Axis, Comparison, Lod, Offsets, Op, TextureOp, Value};
 
 /// The operation, and how many sources follow the view.
 fn operation(opcode: &str) -> Option<(TextureOp, usize)> {
-    use TextureOp::{Fetch, Gather, QueryLod, Sample};
+    use TextureOp::{Fetch, QueryLod, Sample};
     Some(match opcode {
         "SAMPLE" => (Sample(Lod::Implicit), 1),
         "SAMPLE_B" => (Sample(Lod::Bias), 2),
@@ -22,7 +22,7 @@ fn operation(opcode: &str) -> Option<(TextureOp, usize)> {
         "SAMPLE_D" => (Sample(Lod::Gradient), 3),
         "SAMPLE_I" => (Fetch, 0),
         "SAMPLE_I_MS" => (Fetch, 1),
-        "GATHER4" => (Gather(0), 1),
+        "GATHER4" => (TextureOp::gather(0), 1),
         "LOD" => (QueryLod, 1),
         _ => return None,
     })
@@ -52,7 +52,7 @@ impl Translator<'_, '_, '_> {
         let address = self.read_vector(position, lookup.address_channels(), kind)?;
         lookup.set_address(&mut self.builder, &address)?;
         self.read_details(&mut lookup, instruction.opcode, position, sources)?;
-        lookup.texture.floats = instruction.opcode == "GATHER4" && self.units.is_float_view(view);
+        lookup.texture = lookup.texture.with_floats(self.units.is_float_view(view));
         // Mesa prints no target before an offset, but people do.
         let offsets = if offsets.is_empty() { &instruction.offsets[..] } else { offsets };
         lookup.texture.offsets = match offsets {
@@ -101,7 +101,9 @@ impl Translator<'_, '_, '_> {
             ("SAMPLE_D", [_, gradients @ ..]) => {
                 self.read_each(gradients, lookup.axes(), Float, &mut lookup.gradients)?
             }
-            ("GATHER4", [sampler]) => lookup.texture.op = TextureOp::Gather(sampler.swizzle[0]),
+            ("GATHER4", [sampler]) => {
+                lookup.texture.op = TextureOp::gather(sampler.swizzle[0].into())
+            }
             _ => {}
         }
         Ok(())

@@ -52,7 +52,7 @@ pub fn has_levels(shape: Shape) -> bool {
 
 /// The operation, and how many sources come before the sampler.
 fn operation(opcode: &str) -> Option<(TextureOp, usize)> {
-    use TextureOp::{Fetch, Gather, QueryLod, Sample, Samples, Size};
+    use TextureOp::{Fetch, QueryLod, Sample, Samples, Size};
     Some(match opcode {
         "TEX" | "TXP" => (Sample(Lod::Implicit), 1),
         "TEX2" => (Sample(Lod::Implicit), 2),
@@ -61,7 +61,7 @@ fn operation(opcode: &str) -> Option<(TextureOp, usize)> {
         "TXL" | "TEX_LZ" => (Sample(Lod::Explicit), 1),
         "TXL2" => (Sample(Lod::Explicit), 2),
         "TXD" => (Sample(Lod::Gradient), 3),
-        "TG4" => (Gather(0), 2),
+        "TG4" => (TextureOp::gather(0), 2),
         "TXF" | "TXF_LZ" => (Fetch, 1),
         "LODQ" => (QueryLod, 1),
         "TXQ" => (Size, 1),
@@ -82,14 +82,15 @@ impl Translator<'_, '_, '_> {
         }
         let handle = self.sampler(sampler, target.shape)?;
         let mut lookup = Lookup::new(op, target.shape, [handle; 2]);
-        lookup.texture.floats = matches!(op, TextureOp::Gather(_))
-            && !target.shadow
-            && self.units.is_float_view(sampler);
         match op {
             TextureOp::Samples => {}
             TextureOp::Size => lookup.level = Some(self.level_of(&sources[0], 0, target.shape)?),
             _ => self.locate(&mut lookup, instruction, target, sources)?,
         }
+        let floats = matches!(op, TextureOp::Gather(_))
+            && !target.shadow
+            && self.units.is_float_view(sampler);
+        lookup.texture = lookup.texture.with_floats(floats);
         if lookup.texture.needs_derivatives() && !self.is_stage(Stage::Fragment) {
             lookup.make_level_explicit(&mut self.builder)?;
         }
@@ -155,8 +156,7 @@ impl Translator<'_, '_, '_> {
             "TXB2" | "TXL2" => lookup.level = Some(self.read(&sources[1], 0, Float)?),
             "TXD" => self.read_each(&sources[1..], axes, Float, &mut lookup.gradients)?,
             "TG4" if !target.shadow => {
-                lookup.texture.op =
-                    TextureOp::Gather(self.literal(&sources[1])?.try_into().unwrap_or(u8::MAX))
+                lookup.texture.op = TextureOp::gather(self.literal(&sources[1])?)
             }
             _ => {}
         }

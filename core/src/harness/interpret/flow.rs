@@ -38,7 +38,7 @@ impl Run<'_, '_, '_> {
     fn step(&mut self, value: Value, op: Op) -> Result<(), Cause> {
         let (active, args) = (self.lanes.active, self.body.args(value));
         match op {
-            Op::Const(_) | Op::Phi => return Ok(()),
+            Op::Const | Op::Phi => return Ok(()),
             Op::Else(id) => return self.begin_else(id),
             Op::End(id) => return self.end(id),
             _ if active == 0 => return self.skip(op),

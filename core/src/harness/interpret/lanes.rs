@@ -40,7 +40,7 @@ impl Layout {
             if let Op::Array { id, bytes } = op {
                 layout.arrays.entry(id).or_insert_with(|| {
                     let start = layout.private_bytes;
-                    layout.private_bytes = start.saturating_add(bytes as usize);
+                    layout.private_bytes = start.saturating_add(bytes.get() as usize);
                     start
                 });
             }

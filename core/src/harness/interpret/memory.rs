@@ -109,11 +109,12 @@ impl Run<'_, '_, '_> {
     fn target(&self, handle: Value, lane: usize) -> Result<Target, Cause> {
         Ok(match self.body.op(handle) {
             Op::Shared => Target::Shared,
-            Op::Array { id, bytes } => {
-                Target::Array { start: self.interpreter.layout.arrays[&id], bytes: bytes as usize }
-            }
+            Op::Array { id, bytes } => Target::Array {
+                start: self.interpreter.layout.arrays[&id],
+                bytes: bytes.get() as usize,
+            },
             Op::Table { start, bytes } => {
-                Target::Table { start: start as usize, bytes: bytes as usize }
+                Target::Table { start: start as usize, bytes: bytes.get() as usize }
             }
             Op::Resource(id) => Target::Buffer(match self.interpreter.resources[id].kind {
                 ResourceKind::PushConstants => Buffer::PushConstants,

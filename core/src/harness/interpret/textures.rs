@@ -71,10 +71,10 @@ impl Run<'_, '_, '_> {
         };
         Ok(match how.op {
             TextureOp::Sample(_) => texture.sample(sampler()?, &lookup()),
-            TextureOp::Gather(component) => {
+            TextureOp::Gather(gathered) => {
                 let offsets = (how.offsets == Offsets::Four)
                     .then(|| from_fn(|texel| [offset(2 * texel), offset(2 * texel + 1)]));
-                texture.gather(sampler()?, &lookup(), component.into(), offsets)
+                texture.gather(sampler()?, &lookup(), gathered.component().into(), offsets)
             }
             TextureOp::QueryLod => {
                 let [used, unclamped] = texture.query_lod(sampler()?, &lookup());

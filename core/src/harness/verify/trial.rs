@@ -229,7 +229,9 @@ fn bind_textures(
 fn gathered_format(op: Op) -> Option<ImageFormat> {
     let Op::Texture(texture) = op else { return None };
     match texture.op {
-        TextureOp::Gather(_) if texture.floats || texture.compare => Some(ImageFormat::Rgba32f),
+        TextureOp::Gather(_) if texture.gathers_floats() || texture.compare => {
+            Some(ImageFormat::Rgba32f)
+        }
         TextureOp::Gather(_) => Some(ImageFormat::Rgba32ui),
         _ => None,
     }

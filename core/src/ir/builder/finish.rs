@@ -1,71 +1,43 @@
-//! Drops dead instructions and regions, and writes the rest out in their final order.
+//! Drops dead instructions and regions, and puts the rest in their final order.
+//!
+//! That happens in place. Constants move to the start, and a loop's phis up to its head, so the array is first
+//! shifted by their number. Then no instruction is written to a place that has yet to be read.
 
+use core::cell::Cell;
+
+use super::sweep::{NOWHERE, Sweep};
 use super::{Builder, Folding};
 use crate::error::{Result, malformed};
-use crate::ir::{Body, Effect, Op, Region, RegionId, RegionKind, Value};
-use crate::storage::{Full, List, compact_sort};
+use crate::ir::{Body, Built, Effect, Inst, Op, Region, RegionId, RegionKind, Value};
+use crate::storage::compact_sort;
 
-const NOWHERE: Value = Value::new(u32::MAX as usize);
-
-/// Each break, after its region.
-type Breaks<'f> = List<'f, (RegionId, Value)>;
-
-/// A walk from the end to the start that marks what is needed.
-struct Sweep<'a, 'f> {
-    live: &'f mut [bool],
+struct Compaction<'a> {
+    /// The builder's instructions, and the start of the same array for the finished ones.
+    old: &'a [Cell<Inst>],
+    new: &'a [Cell<Inst>],
     count: usize,
-    /// Where the walk is.
-    at: Value,
-    /// What was found to be needed after the walk had passed it.
-    behind: List<'f, Value>,
-    breaks: &'a [(RegionId, Value)],
+    far_args: &'a mut [Value],
+    far_count: usize,
+    regions: &'a mut [Region],
+    region_count: usize,
+    innermost: Option<RegionId>,
+    live: &'a mut [bool],
+    /// Each entry is an instruction's owner until it is written, and then its new name.
+    table: &'a mut [Value],
+    region_names: &'a mut [RegionId],
+    /// Those of the loops that have not been reached, each after its loop's head.
+    loop_phis: &'a [(Value, Value)],
 }
 
-impl<'a> Sweep<'a, '_> {
-    #[inline]
-    fn need(&mut self, value: Value) -> core::result::Result<(), Full> {
-        let was_live = core::mem::replace(&mut self.live[value], true);
-        if value > self.at && !was_live { self.behind.push(value) } else { Ok(()) }
-    }
-
-    fn breaks_of(&self, region: RegionId) -> impl Iterator<Item = Value> + use<'a> {
-        let rest = &self.breaks[self.breaks.partition_point(|&(other, _)| other < region)..];
-        rest.iter().take_while(move |(other, _)| *other == region).map(|&(_, value)| value)
-    }
-
-    #[inline]
-    fn visit(&mut self, body: &Body, value: Value, owner: Value) -> core::result::Result<(), Full> {
-        self.count += 1;
-        if owner != NOWHERE {
-            self.need(owner)?;
-        }
-        body.args(value).iter().try_for_each(|&arg| self.need(arg))?;
-        // A region's breaks are needed exactly when it is.
-        if let Op::Block(id) | Op::Loop(id) = body.inst(value).op {
-            self.breaks_of(id).try_for_each(|exit| self.need(exit))?;
-        }
-        Ok(())
-    }
-}
-
-impl<'f> Builder<'f> {
+impl Builder<'_> {
     /// Replaces the contents of `out`.
     pub fn finish(mut self, out: &mut Body<'_>) -> Result<()> {
         if !self.open.is_empty() {
             return Err(malformed!("a region is never closed"));
         }
         out.is_simplified = !self.forward_operands() && self.folding != Folding::Off;
-        compact_sort(&mut self.variables.misplaced);
-        let table = self.arena.slice(self.body.len(), NOWHERE)?;
-        let breaks = self.find_owners(table)?;
-        let Sweep { live, count, .. } = self.find_live(table, &breaks)?;
-        // Lowering usually makes a body a little longer, and the room spares it a second home.
-        out.expect(count + count / 4 + 3 * self.body.regions.len());
-        out.far_args.expect(self.body.far_args.len());
-        out.insts.clear();
-        out.far_args.clear();
-        out.regions.clear();
-        Ok(self.write_out(live, table, out)?)
+        out.families = self.body.families;
+        Ok(self.compact(out)?)
     }
 
     /// Returns whether any operand has changed.
@@ -73,151 +45,174 @@ impl<'f> Builder<'f> {
         let Some(&(_, first_phi)) = self.variables.misplaced.first() else { return false };
         let mut has_changed = false;
         for value in Value::range(first_phi..Value::new(self.body.len())) {
-            for index in 0..self.body.args(value).len() {
+            let is_phi = |&arg: &Value| matches!(self.body.op(arg), Op::Phi);
+            let args = self.body.args(value);
+            let Some(first) = args.iter().position(is_phi) else { continue };
+            for index in first..args.len() {
                 let arg = self.body.args(value)[index];
-                if matches!(self.body.inst(arg).op, Op::Phi) {
-                    let forwarded = self.forwarded(arg);
-                    self.body.args_mut(value)[index] = forwarded;
-                    has_changed |= forwarded != arg;
+                let forwarded = self.forwarded(arg);
+                if forwarded != arg {
+                    self.body.set_arg(value, index, forwarded);
+                    has_changed = true;
                 }
             }
         }
         has_changed
     }
 
-    /// Whether a region was given an end. One that nothing breaks from is not.
-    fn is_closed(&self, id: RegionId) -> bool {
-        self.body.region(id).end != self.body.region(id).head
-    }
+    fn compact(self, out: &mut Body<'_>) -> Built<()> {
+        let Self { mut body, arena, numbering, variables, .. } = self;
+        let mut loop_phis = variables.misplaced;
+        compact_sort(&mut loop_phis);
+        let mut table = numbering.into_list();
+        table.clear();
+        table.resize(body.len(), NOWHERE)?;
+        let Sweep { live, constants, .. } = Sweep::run(&body, &loop_phis, &mut table, arena)?;
 
-    /// Finds the region head that must be kept if an instruction is.
-    fn find_owners(&self, owners: &mut [Value]) -> core::result::Result<Breaks<'f>, Full> {
-        let mut breaks = List::new(self.arena);
-        let Some(first) = self.body.regions.first() else { return Ok(breaks) };
-        let mut innermost = NOWHERE;
-        let mut just_closed = NOWHERE;
-        for value in Value::range(first.head..Value::new(self.body.len())) {
-            owners[value] = innermost;
-            match self.body.inst(value).op {
-                Op::Const(_) => owners[value] = NOWHERE,
-                Op::If(id) | Op::Block(id) | Op::Loop(id) if self.is_closed(id) => {
-                    innermost = value
-                }
-                Op::End(_) => (just_closed, innermost) = (innermost, owners[innermost]),
-                Op::Phi => owners[value] = just_closed,
-                Op::Break { region, .. } => breaks.push((region, value))?,
-                _ => {}
-            }
-        }
-        for &(head, phi) in self.variables.misplaced.iter() {
-            owners[phi] = head;
-        }
-        compact_sort(&mut breaks);
-        Ok(breaks)
-    }
+        let shift = constants + loop_phis.iter().filter(|&&(_, phi)| live[phi]).count();
+        body.insts.shift(shift)?;
+        let new = Cell::from_mut(&mut body.insts[..]).as_slice_of_cells();
+        let mut compaction = Compaction {
+            old: &new[shift..],
+            new,
+            count: constants,
+            far_args: &mut body.far_args,
+            far_count: 0,
+            region_names: arena.slice(body.regions.len(), RegionId::new(0))?,
+            regions: &mut body.regions,
+            region_count: 0,
+            innermost: None,
+            live,
+            table: &mut table,
+            loop_phis: &loop_phis,
+        };
+        compaction.write_all();
+        let Compaction { count: written, far_count, region_count, .. } = compaction;
+        body.insts.truncate(written);
+        body.far_args.truncate(far_count);
+        body.regions.truncate(region_count);
 
-    /// Leaves out the markers that follow a region's head.
-    fn find_live<'a>(
-        &self,
-        owners: &[Value],
-        breaks: &'a [(RegionId, Value)],
-    ) -> core::result::Result<Sweep<'a, 'f>, Full> {
-        let body = &self.body;
-        let (live, behind) = (self.arena.slice(body.len(), false)?, List::new(self.arena));
-        let mut sweep = Sweep { live, count: 0, at: NOWHERE, behind, breaks };
-        for value in body.values().rev() {
-            let is_root = || match body.op(value) {
-                Op::Halt => true,
-                Op::Loop(id) => self.is_closed(id) && sweep.breaks_of(id).next().is_none(),
-                op => op.effect() == Effect::Writes,
-            };
-            if !sweep.live[value] && !is_root() {
+        // Lowering usually makes a body a little longer, and the room spares it a second home.
+        out.insts.expect(written + written / 8 + 2 * region_count);
+        out.insts.replace_with(body.insts)?;
+        out.far_args.replace_with(body.far_args)?;
+        out.regions.replace_with(body.regions)
+    }
+}
+
+impl Compaction<'_> {
+    fn write_all(&mut self) {
+        let mut constants = 0;
+        for (index, old) in self.old.iter().enumerate() {
+            let (value, mut inst) = (Value::new(index), old.get());
+            if inst.effect == Effect::Control {
+                self.write_control(value, inst);
+            } else if !self.live[value] {
                 continue;
-            }
-            (sweep.live[value], sweep.at) = (true, value);
-            let mut next = Some(value);
-            while let Some(value) = next {
-                sweep.visit(body, value, owners[value])?;
-                next = sweep.behind.pop();
+            } else if inst.is_constant() {
+                self.new[constants].set(inst);
+                self.table[value] = Value::new(constants);
+                constants += 1;
+            } else {
+                self.rename(&mut inst);
+                self.write(value, inst);
             }
         }
-        Ok(sweep)
     }
 
-    /// Each entry of `table` is an instruction's owner until it is written, and then its new name.
-    fn write_out(
-        &self,
-        live: &mut [bool],
-        table: &mut [Value],
-        out: &mut Body<'_>,
-    ) -> core::result::Result<(), Full> {
-        let body = &self.body;
-        for constant in self.constants.values() {
-            if core::mem::take(&mut live[constant]) {
-                table[constant] = out.push(body.op(constant), body.ty(constant), false, &[])?;
+    #[inline(always)]
+    fn rename(&mut self, inst: &mut Inst) {
+        if inst.fills_slots() {
+            let [a, b, c] = inst.slots;
+            inst.slots = [self.table[a], self.table[b], self.table[c]];
+        } else if inst.near_args().is_none() {
+            self.rename_far(inst);
+        }
+    }
+
+    #[cold]
+    fn rename_far(&mut self, inst: &mut Inst) {
+        let first = self.far_count;
+        for index in inst.far_args() {
+            self.far_args[self.far_count] = self.table[self.far_args[index]];
+            self.far_count += 1;
+        }
+        inst.set_far_args(first..self.far_count);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, value: Value, inst: Inst) {
+        self.new[self.count].set(inst);
+        self.table[value] = Value::new(self.count);
+        self.count += 1;
+    }
+
+    #[inline(never)]
+    fn write_control(&mut self, value: Value, mut inst: Inst) {
+        let owner = self.table[value];
+        let is_kept = self.live[value]
+            || matches!(inst.op, Op::Else(_) | Op::End(_) | Op::Unreachable)
+                && (owner == NOWHERE || self.live[owner]);
+        if !is_kept {
+            return;
+        }
+        let here = Value::new(self.count);
+        self.rename(&mut inst);
+        inst.op = match inst.op {
+            Op::If(id) | Op::Block(id) | Op::Loop(id) => self.open(id, here),
+            Op::Else(id) => {
+                self.regions[self.region_names[id]].middle = here;
+                Op::Else(self.region_names[id])
+            }
+            Op::End(id) => {
+                self.close(self.region_names[id], here);
+                Op::End(self.region_names[id])
+            }
+            Op::Break { region, edge } => Op::Break { region: self.region_names[region], edge },
+            op => op,
+        };
+        self.write(value, inst);
+        while let [(head, phi), later @ ..] = self.loop_phis
+            && *head <= value
+        {
+            self.loop_phis = later;
+            if core::mem::take(&mut self.live[*phi]) {
+                // The value from the loop's end gets its name when that is reached.
+                let mut inst = self.old[*phi].get();
+                inst.slots[0] = self.table[inst.slots[0]];
+                self.write(*phi, inst);
             }
         }
-        let renamed = self.arena.slice(body.regions.len(), RegionId::new(0))?;
-        let (mut loop_phis, mut innermost) = (&self.variables.misplaced[..], None);
-        for value in body.values() {
-            let inst = body.inst(value);
-            let is_kept = live[value]
-                || matches!(inst.op, Op::Else(_) | Op::End(_) | Op::Unreachable)
-                    && (table[value] == NOWHERE || live[table[value]]);
-            if !is_kept {
-                continue;
-            }
-            let here = out.push_renamed(body, value, table)?;
-            table[value] = here;
-            out.insts[here].op = match inst.op {
-                Op::If(id) | Op::Block(id) | Op::Loop(id) => {
-                    let (new, kind) = (RegionId::new(out.regions.len()), body.region(id).kind);
-                    let parent = innermost.replace(new);
-                    out.regions.push(Region {
-                        kind,
-                        head: here,
-                        middle: here,
-                        end: here,
-                        parent,
-                    })?;
-                    renamed[id] = new;
-                    loop_phis = &loop_phis[loop_phis.partition_point(|&(head, _)| head < value)..];
-                    for &(_, phi) in loop_phis.iter().take_while(|(head, _)| *head == value) {
-                        if core::mem::take(&mut live[phi]) {
-                            // The value from the loop's end gets its name when that is reached.
-                            let &[entry, again] = body.args(phi) else { continue };
-                            table[phi] =
-                                out.push(Op::Phi, body.ty(phi), false, &[table[entry], again])?;
-                        }
-                    }
-                    match kind {
-                        RegionKind::If => Op::If(new),
-                        RegionKind::Block => Op::Block(new),
-                        RegionKind::Loop => Op::Loop(new),
-                    }
-                }
-                Op::Else(id) => {
-                    out.regions[renamed[id]].middle = here;
-                    Op::Else(renamed[id])
-                }
-                Op::End(id) => {
-                    let region = &mut out.regions[renamed[id]];
-                    region.end = here;
-                    if region.kind != RegionKind::If {
-                        region.middle = here;
-                    }
-                    let Region { head, parent, .. } = *region;
-                    innermost = parent;
-                    for phi in Value::range(out.phis(head)) {
-                        let again = &mut out.args_mut(phi)[1];
-                        *again = table[*again];
-                    }
-                    Op::End(renamed[id])
-                }
-                Op::Break { region, edge } => Op::Break { region: renamed[region], edge },
-                _ => continue,
-            };
+    }
+
+    fn open(&mut self, id: RegionId, head: Value) -> Op {
+        let (new, kind) = (RegionId::new(self.region_count), self.regions[id].kind);
+        let parent = self.innermost.replace(new);
+        self.regions[new] = Region { kind, head, middle: head, end: head, parent };
+        self.region_count += 1;
+        self.region_names[id] = new;
+        match kind {
+            RegionKind::If => Op::If(new),
+            RegionKind::Block => Op::Block(new),
+            RegionKind::Loop => Op::Loop(new),
         }
-        Ok(())
+    }
+
+    fn close(&mut self, id: RegionId, end: Value) {
+        let region = &mut self.regions[id];
+        region.end = end;
+        if region.kind != RegionKind::If {
+            region.middle = end;
+        }
+        self.innermost = region.parent;
+        for place in &self.new[region.head.next().index()..end.index()] {
+            let mut phi = place.get();
+            if !matches!(phi.op, Op::Phi) {
+                break;
+            }
+            let again = self.table[phi.slots[1]];
+            phi.slots[1..].fill(again);
+            place.set(phi);
+        }
     }
 }

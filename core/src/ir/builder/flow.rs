@@ -21,8 +21,6 @@ pub(super) struct OpenRegion {
     /// `None` if it leaves no markers: it cannot be reached, or it is an if on a constant.
     id: Option<RegionId>,
     pub scope: Scope,
-    /// How many numbered values stay usable after it.
-    numbered: usize,
     awaits_else: bool,
     else_is_reachable: bool,
 }
@@ -73,7 +71,6 @@ impl Builder<'_> {
             kind,
             id,
             scope: self.variables.open_scope(),
-            numbered: self.numbered.len(),
             awaits_else: kind == RegionKind::If,
             else_is_reachable: self.reachable && may_take_else,
         })?;
@@ -91,8 +88,9 @@ impl Builder<'_> {
         self.variables.rewind(&region.scope);
         self.reachable = region.else_is_reachable;
         if let Some(id) = region.id {
-            self.numbered.truncate(region.numbered);
-            self.body.regions[id].middle = self.push_effect(Op::Else(id), Type::Void, &[])?;
+            let middle = self.push_effect(Op::Else(id), Type::Void, &[])?;
+            self.body.regions[id].middle = middle;
+            self.numbering.hide(self.body.regions[id].head, middle)?;
         }
         Ok(())
     }
@@ -119,10 +117,10 @@ impl Builder<'_> {
         if let Some(id) = region.id
             && (region.kind == RegionKind::If || breaks > 0 || repeats)
         {
-            self.numbered.truncate(region.numbered);
             let end = self.push_effect(Op::End(id), Type::Void, &[])?;
             let closed = &mut self.body.regions[id];
             closed.end = end;
+            self.numbering.hide(closed.head, end)?;
             if region.kind != RegionKind::If {
                 closed.middle = end;
                 closed.kind = if repeats { RegionKind::Loop } else { RegionKind::Block };

@@ -9,6 +9,7 @@ mod narrow;
 mod numbering;
 mod shorthand;
 mod simplify;
+mod sweep;
 mod variables;
 
 pub use flow::Label;
@@ -16,11 +17,11 @@ pub use flow::Label;
 pub use flow::MAX_NESTING;
 pub use variables::Variable;
 
-use super::{Bits, Body, Denormals, Effect, Op, Type, Value};
-use crate::storage::{Arena, Full, List};
+use super::{Body, Built, Denormals, Effect, Inst, Op, Type, Value};
+use crate::storage::{Arena, List};
 use flow::OpenRegion;
 use narrow::HalfControls;
-use numbering::Numbering;
+use numbering::{Numbering, Slot};
 use variables::Variables;
 
 /// Which simplifications the builder makes.
@@ -42,8 +43,7 @@ pub struct Builder<'f> {
     precise: bool,
     pub half_controls: HalfControls,
     reachable: bool,
-    constants: Numbering<'f>,
-    numbered: Numbering<'f>,
+    numbering: Numbering<'f>,
     /// No control flow or side effect lies after this value.
     quiet_since: Value,
     open: List<'f, OpenRegion>,
@@ -52,10 +52,13 @@ pub struct Builder<'f> {
 }
 
 impl<'f> Builder<'f> {
-    /// `expected` is a guess at the instruction count, which saves memory if it is a little too high.
+    /// `expected` is a guess at the instruction count, which saves time and memory if it is a little too high.
+    ///
+    /// The instructions go to the end of the lasting memory, where they grow with no waste and can stay. So
+    /// whatever else must last is best allocated before the first of them, or after [`Self::finish`].
     pub fn new(arena: Arena<'f>, folding: Folding, denormals: Denormals, expected: usize) -> Self {
         let mut body = Body::new(arena, denormals);
-        body.expect(expected);
+        body.insts = List::new(arena.lasting());
         Self {
             body,
             arena,
@@ -63,8 +66,7 @@ impl<'f> Builder<'f> {
             precise: false,
             half_controls: HalfControls::default(),
             reachable: true,
-            constants: Numbering::new(arena, expected / 16),
-            numbered: Numbering::new(arena, expected / 2),
+            numbering: Numbering::new(arena, expected),
             quiet_since: Value::new(0),
             open: List::new(arena),
             variables: Variables::new(arena),
@@ -84,6 +86,12 @@ impl<'f> Builder<'f> {
     /// Must come before any arithmetic.
     pub fn set_controls(&mut self, controls: crate::interface::FloatControls) {
         self.body.set_controls(controls);
+    }
+
+    /// Prepares it for copies of the instructions of `old`.
+    pub(super) fn continue_from(&mut self, old: &Body) {
+        self.body.set_controls(old.controls);
+        self.body.families = old.families;
     }
 
     /// Marks the instructions that follow, and returns the old setting.
@@ -111,19 +119,60 @@ impl<'f> Builder<'f> {
     }
 
     /// A constant may be used anywhere, whenever it was made.
-    pub fn constant(&mut self, ty: Type, bits: u64) -> Result<Value, Full> {
-        let op = Op::Const(Bits::new(bits & ty.mask()));
-        let hash = Numbering::hash(&op, &[]);
-        if let Some(known) = self.constants.find(&self.body, hash, &op, ty, &[]) {
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Built {
+        let inst = Inst::constant(ty, bits & ty.mask());
+        self.numbering.make_room(&self.body)?;
+        let (slot, known) = self.numbering.find(&self.body, &inst);
+        if let Some(known) = known {
             return Ok(known);
         }
-        let value = self.body.push(op, ty, false, &[])?;
-        self.constants.insert(hash, value)?;
-        Ok(value)
+        self.body.families.add(inst.op, ty);
+        self.body.append(inst).inspect(|&value| self.numbering.set(slot, value))
     }
 
-    /// Adds any instruction but control flow. Its type is the one that [`Op::result_type`] gives.
-    pub fn emit(&mut self, op: Op, args: &[Value]) -> Result<Value, Full> {
+    /// Adds any instruction but a constant or control flow. Its type is the one that [`Op::result_type`] gives.
+    #[inline]
+    pub fn emit(&mut self, op: Op, args: &[Value]) -> Built {
+        match (op, args) {
+            (Op::FAdd, &[a, b]) => self.fadd(a, b),
+            (Op::FMul, &[a, b]) => self.fmul(a, b),
+            _ => self.emit_any(op, args),
+        }
+    }
+
+    pub fn fadd(&mut self, a: Value, b: Value) -> Built {
+        self.emit_common(Op::FAdd, &[a, b])
+    }
+
+    pub fn fmul(&mut self, a: Value, b: Value) -> Built {
+        self.emit_common(Op::FMul, &[a, b])
+    }
+
+    pub fn ffma(&mut self, a: Value, b: Value, c: Value) -> Built {
+        self.emit_common(Op::FFma, &[a, b, c])
+    }
+
+    /// Half of all instructions are sums and products that no rule applies to, so they have a short way.
+    #[inline(always)]
+    fn emit_common(&mut self, op: Op, args: &[Value]) -> Built {
+        let ty = self.ty(args[0]);
+        let mut ordered = [args[0].min(args[1]), args[0].max(args[1]), args[args.len() - 1]];
+        let ordered = &mut ordered[..args.len()];
+        if !self.is_numbering() || ty.is_narrow() || self.may_simplify_common(op, args) {
+            return self.emit_any(op, args);
+        }
+        debug_assert_eq!(self.simplify(op, ty, ordered), Ok(None));
+        let inst = self.body.stage(op, ty, ordered)?;
+        self.numbering.make_room(&self.body)?;
+        self.merge_or_append(inst, self.numbering.find(&self.body, &inst))
+    }
+
+    #[inline]
+    fn is_numbering(&self) -> bool {
+        self.reachable && self.folding != Folding::Off
+    }
+
+    fn emit_any(&mut self, op: Op, args: &[Value]) -> Built {
         let ty = op.result_type(|n| args.get(n).map_or(Type::Void, |&arg| self.ty(arg)));
         if ty.is_narrow() || args.first().is_some_and(|&first| self.ty(first).is_narrow()) {
             return self.emit_narrow(op, ty, args);
@@ -131,16 +180,19 @@ impl<'f> Builder<'f> {
         self.emit_typed(op, ty, args)
     }
 
-    pub fn emit_typed(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
-        if let Op::Const(bits) = op {
-            return self.constant(ty, bits.get());
+    pub fn emit_typed(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
+        if !self.is_numbering() {
+            return if self.reachable { self.push(op, ty, args) } else { self.constant(ty, 0) };
         }
-        if !self.reachable {
-            return self.constant(ty, 0);
+        if !self.may_simplify(op, args) {
+            debug_assert_eq!(self.simplify(op, ty, args), Ok(None));
+            return self.merge_or_push(op, ty, args);
         }
-        if self.folding == Folding::Off {
-            return self.push(op, ty, args);
-        }
+        self.fold(op, ty, args)
+    }
+
+    #[inline(never)]
+    fn fold(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
         if let Some(bits) = self.body.evaluate(op, args, |arg| self.body.constant(arg)) {
             return self.constant(ty, bits);
         }
@@ -165,75 +217,81 @@ impl<'f> Builder<'f> {
     /// The canonical order of two operands has a constant last, and otherwise the older value first.
     #[inline]
     fn belongs_second(&self, a: Value, b: Value) -> bool {
-        (self.body.constant(a).is_some(), a) > (self.body.constant(b).is_some(), b)
+        (self.body.inst(a).is_constant(), a) > (self.body.inst(b).is_constant(), b)
     }
 
     /// Gives a simpler value, an equal earlier one, or a new instruction.
-    fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+    fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
         match self.simplify(op, ty, args)? {
             Some(simpler) => Ok(simpler),
             None => self.merge_or_push(op, ty, args),
         }
     }
 
-    /// Adds an instruction to which no rule applies, since it was simplified when it was first built.
+    /// Adds an instruction of another body, renamed already, to which no rule applies. Its operands are near.
     #[inline]
-    pub(super) fn emit_settled(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
-        match *args {
-            [a, b, ..]
-                if self.belongs_second(a, b) && (op.is_commutative() || op.is_comparison()) =>
-            {
-                self.emit_typed(op, ty, args)
-            }
-            _ if self.reachable && self.folding != Folding::Off => self.merge_or_push(op, ty, args),
-            _ => self.emit_typed(op, ty, args),
+    pub(super) fn emit_settled(&mut self, inst: Inst) -> Built {
+        match self.is_numbering() {
+            true => self.look_up(inst),
+            false => self.emit_typed(inst.op, inst.ty, inst.near_args().unwrap_or_default()),
         }
     }
 
-    /// Adds an instruction of another body as it stands. Later ones are never merged with it.
+    /// The same, but it is not compared with any other.
     #[inline]
-    pub(super) fn push_verbatim(
-        &mut self,
-        from: &Body,
-        value: Value,
-        names: &[Value],
-    ) -> Result<Value, Full> {
+    pub(super) fn push_verbatim(&mut self, inst: Inst) -> Built {
         if !self.reachable {
-            return self.constant(from.ty(value), 0);
+            return self.constant(inst.ty, 0);
         }
-        self.quiet_since = self.body.push_renamed(from, value, names)?;
-        Ok(self.quiet_since)
+        self.body.append(inst).inspect(|&value| self.quiet_since = value)
+    }
+
+    /// The same, for any number of operands.
+    pub(super) fn push_unchanged(&mut self, old: &Inst, args: &[Value]) -> Built {
+        if !self.reachable {
+            return self.constant(old.ty, 0);
+        }
+        self.body.push(old.op, old.ty, old.precise, args).inspect(|&value| self.quiet_since = value)
     }
 
     /// Gives an equal earlier value, or a new instruction.
-    fn merge_or_push(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
-        let effect = op.effect();
-        let oldest = match effect {
-            Effect::Pure | Effect::ReadsConstant => Value::new(0),
-            Effect::Convergent | Effect::Reads => self.quiet_since,
-            Effect::Writes | Effect::Control => return self.push_effect(op, ty, args),
-        };
-        let hash = Numbering::hash(&op, args);
-        match self.numbered.find(&self.body, hash, &op, ty, args) {
-            Some(known) if known >= oldest => {
-                self.body.insts[known].precise |= self.precise;
-                Ok(known)
-            }
-            _ => {
-                let precise = self.precise && !args.is_empty() && effect == Effect::Pure;
-                let value = self.body.push(op, ty, precise, args)?;
-                self.numbered.insert(hash, value)?;
-                Ok(value)
-            }
-        }
+    fn merge_or_push(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
+        let inst = self.body.stage(op, ty, args)?;
+        self.look_up(inst)
     }
 
-    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+    fn look_up(&mut self, inst: Inst) -> Built {
+        if matches!(inst.effect, Effect::Writes | Effect::Control) {
+            return self.push_verbatim(inst);
+        }
+        self.numbering.make_room(&self.body)?;
+        self.merge_or_append(inst, self.numbering.find(&self.body, &inst))
+    }
+
+    #[inline(always)]
+    fn merge_or_append(&mut self, mut inst: Inst, (slot, known): (Slot, Option<Value>)) -> Built {
+        if let Some(known) = known.filter(|&known| self.can_reuse(known)) {
+            self.body.insts[known].precise |= self.precise;
+            self.body.discard(&inst);
+            return Ok(known);
+        }
+        inst.precise =
+            self.precise && inst.effect == Effect::Pure && !self.body.args_of(&inst).is_empty();
+        self.body.append(inst).inspect(|&value| self.numbering.set(slot, value))
+    }
+
+    fn can_reuse(&self, known: Value) -> bool {
+        let effect = self.body.inst(known).effect;
+        let may_change = matches!(effect, Effect::Convergent | Effect::Reads);
+        (!may_change || known >= self.quiet_since) && !self.numbering.is_hidden(known)
+    }
+
+    fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
         let precise = self.precise && !args.is_empty() && op.effect() == Effect::Pure;
         self.body.push(op, ty, precise, args)
     }
 
-    fn push_effect(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+    fn push_effect(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
         self.quiet_since = self.push(op, ty, args)?;
         Ok(self.quiet_since)
     }

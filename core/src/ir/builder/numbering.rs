@@ -1,45 +1,40 @@
-//! A hash table of instructions, from which the newest can be withdrawn when their region ends.
+//! Finds the earlier instruction that equals a new one.
+//!
+//! The table is open-addressed, and holds only values: the body has the rest. It has at most one entry for equal
+//! instructions, the newest, since a second is made only when the first can no longer be used. Nothing is taken out
+//! when an arm ends. Its range of values is *hidden* instead, which only a look-up that finds something has to mind.
 
 use core::hash::{Hash, Hasher};
 use core::mem::discriminant;
 
-use crate::ir::{Body, Op, Type, Value};
+use crate::ir::{Body, Effect, Inst, Op, Value};
 use crate::storage::{Arena, Full, List};
 
-const NONE: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-struct Entry {
-    hash: u32,
-    value: Value,
-    older: u32,
-}
+const EMPTY: Value = Value::new(u32::MAX as usize);
+const LEAST_SLOTS: usize = 64;
 
 pub(super) struct Numbering<'f> {
-    /// Each bucket's newest entry. The length is a power of two.
-    buckets: List<'f, u32>,
-    entries: List<'f, Entry>,
-    first_size: usize,
+    slots: List<'f, Value>,
+    /// How many more entries it takes before it must grow.
+    room: usize,
+    expected: usize,
+    /// The first and the last value of each arm that has ended, unless one around it has too. In order.
+    hidden: List<'f, (Value, Value)>,
 }
 
-/// A multiply and a rotation for each word: keys are tiny, and the order of entries never shows.
-struct WordHasher(u32);
+/// Where an instruction's entry is, or belongs.
+#[derive(Clone, Copy)]
+pub(super) struct Slot(usize);
 
-impl Hasher for WordHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(4) {
-            self.write_u32(chunk.iter().fold(0, |word, &byte| word << 8 | u32::from(byte)));
-        }
-    }
+/// The only safe way to a variant's number.
+struct VariantNumber(u32);
 
-    #[inline]
-    fn write_u32(&mut self, word: u32) {
-        self.0 = (self.0 ^ word).wrapping_mul(0x9e37_79b9).rotate_left(15);
-    }
+impl Hasher for VariantNumber {
+    fn write(&mut self, _: &[u8]) {}
 
     #[inline]
-    fn write_usize(&mut self, word: usize) {
-        self.write_u32(word as u32);
+    fn write_isize(&mut self, number: isize) {
+        self.0 = number as u32;
     }
 
     fn finish(&self) -> u64 {
@@ -47,93 +42,100 @@ impl Hasher for WordHasher {
     }
 }
 
+#[inline(always)]
+fn mix(hash: u32, word: u32) -> u32 {
+    (hash.rotate_left(15) ^ word).wrapping_mul(0x9e37_79b9)
+}
+
+/// Of an operation's fields, only those count that many instructions can differ in.
+#[inline(always)]
+fn hash(body: &Body, inst: &Inst) -> u32 {
+    let mut variant = VariantNumber(0);
+    discriminant(&inst.op).hash(&mut variant);
+    let field = match inst.op {
+        Op::Load { offset, .. } | Op::Array { id: offset, .. } => offset,
+        Op::Table { start, bytes } => start ^ bytes.get().rotate_left(16),
+        Op::Input(attribute) | Op::Interpolate { attribute, .. } => attribute.index() as u32,
+        Op::Resource(id) => id.index() as u32,
+        Op::Extract(component) => component.into(),
+        _ => 0,
+    };
+    let with = |hash, arg: &Value| mix(hash, arg.index() as u32);
+    let start = mix(variant.0, field);
+    match inst.near_args() {
+        Some(_) => inst.slots.iter().fold(start, with),
+        None => body.args_of(inst).iter().fold(start, with),
+    }
+}
+
 impl<'f> Numbering<'f> {
     pub fn new(arena: Arena<'f>, expected: usize) -> Self {
-        let first_size = expected.next_power_of_two().max(32);
-        Self {
-            buckets: List::new(arena),
-            entries: List::with_capacity(arena, first_size),
-            first_size,
-        }
+        Self { slots: List::new(arena), room: 0, expected, hidden: List::new(arena) }
     }
 
-    /// Of an operation's fields, only those count that many instructions can differ in.
+    /// Must come before each [`Self::find`].
     #[inline(always)]
-    pub fn hash(op: &Op, args: &[Value]) -> u32 {
-        let mut hasher = WordHasher(0);
-        discriminant(op).hash(&mut hasher);
-        hasher.write_u32(match *op {
-            Op::Const(bits) => (bits.get() ^ bits.get() >> 27) as u32 ^ (bits.get() >> 59) as u32,
-            Op::Load { offset, .. } | Op::Array { id: offset, .. } => offset,
-            Op::Table { start, bytes } => start ^ bytes.rotate_left(16),
-            Op::Input(attribute) | Op::Interpolate { attribute, .. } => attribute.index() as u32,
-            Op::Resource(id) => id.index() as u32,
-            Op::Extract(component) => component.into(),
-            _ => 0,
-        });
-        args.iter().for_each(|arg| arg.hash(&mut hasher));
-        hasher.write_u32(0);
-        hasher.0
+    pub fn make_room(&mut self, body: &Body) -> Result<(), Full> {
+        if self.room == 0 { self.grow(body) } else { Ok(()) }
     }
 
-    #[inline]
-    fn bucket(&self, hash: u32) -> usize {
-        hash as usize & self.buckets.len().wrapping_sub(1)
-    }
-
-    /// The newest equal instruction.
+    /// The equal instruction, if there is one, whether or not it is hidden.
     #[inline(always)]
-    pub fn find(&self, body: &Body, hash: u32, op: &Op, ty: Type, args: &[Value]) -> Option<Value> {
-        let mut entry = self.entries.get(*self.buckets.get(self.bucket(hash))? as usize)?;
+    pub fn find(&self, body: &Body, inst: &Inst) -> (Slot, Option<Value>) {
+        let slots = &self.slots[..];
+        let mut index = ((u64::from(hash(body, inst)) * slots.len() as u64) >> u32::BITS) as usize;
         loop {
-            let value = entry.value;
-            if entry.hash == hash
-                && body.inst(value).op == *op
-                && body.ty(value) == ty
-                && body.args(value).iter().eq(args)
-            {
-                return Some(value);
+            let Some(&value) = slots.get(index) else {
+                index = 0;
+                continue;
+            };
+            let Some(known) = body.insts.get(value.index()) else { return (Slot(index), None) };
+            let has_same_args = match inst.near_args() {
+                Some(_) => known.slots == inst.slots,
+                None => body.args_of(known) == body.args_of(inst),
+            };
+            if has_same_args && known.has_form_of(inst) {
+                return (Slot(index), Some(value));
             }
-            entry = self.entries.get(entry.older as usize)?;
+            index += 1;
         }
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, hash: u32, value: Value) -> Result<(), Full> {
-        if self.entries.len() >= self.buckets.len() {
-            self.grow()?;
-        }
-        let bucket = self.bucket(hash);
-        let older = core::mem::replace(&mut self.buckets[bucket], self.entries.len() as u32);
-        self.entries.push(Entry { hash, value, older })
+    pub fn set(&mut self, slot: Slot, value: Value) {
+        self.slots[slot.0] = value;
+        self.room -= 1;
     }
 
     #[cold]
-    fn grow(&mut self) -> Result<(), Full> {
-        let size = (2 * self.buckets.len()).max(self.first_size);
-        self.buckets.clear();
-        self.buckets.resize(size, NONE)?;
-        for (index, entry) in (0..).zip(self.entries.iter_mut()) {
-            entry.older = core::mem::replace(&mut self.buckets[entry.hash as usize % size], index);
+    fn grow(&mut self, body: &Body) -> Result<(), Full> {
+        let size = (2 * body.len()).max(2 * self.slots.len()).max(self.expected).max(LEAST_SLOTS);
+        self.slots.clear();
+        self.slots.resize(size, EMPTY)?;
+        self.room = size - size / 4;
+        for (value, inst) in body.values().zip(body.insts()) {
+            if !matches!(inst.effect, Effect::Writes | Effect::Control) {
+                self.set(self.find(body, inst).0, value);
+            }
         }
         Ok(())
     }
 
-    /// From the oldest to the newest.
-    pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.entries.iter().map(|entry| entry.value)
-    }
-
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        while self.entries.len() > len
-            && let Some(entry) = self.entries.pop()
-        {
-            let bucket = self.bucket(entry.hash);
-            self.buckets[bucket] = entry.older;
+    /// Says that what lies between two markers no longer dominates what follows.
+    pub fn hide(&mut self, first: Value, last: Value) -> Result<(), Full> {
+        while self.hidden.last().is_some_and(|&(inner, _)| inner >= first) {
+            self.hidden.pop();
         }
+        self.hidden.push((first, last))
+    }
+
+    pub fn is_hidden(&self, value: Value) -> bool {
+        let later = self.hidden.partition_point(|&(_, last)| last < value);
+        self.hidden.get(later).is_some_and(|&(first, _)| first <= value)
+    }
+
+    /// Its memory, for another table of values.
+    pub fn into_list(self) -> List<'f, Value> {
+        self.slots
     }
 }

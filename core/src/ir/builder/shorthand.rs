@@ -13,9 +13,6 @@ macro_rules! shorthands {
 
 impl Builder<'_> {
     shorthands! {
-        fadd(a, b) = Op::FAdd;
-        fmul(a, b) = Op::FMul;
-        ffma(a, b, c) = Op::FFma;
         fdiv(a, b) = Op::FDiv;
         fneg(a) = Op::FNeg;
         fabs(a) = Op::FAbs;

@@ -365,7 +365,7 @@ impl Builder<'_> {
         {
             let last = self.variables.slots[variable].state.value;
             if self.reachable && self.forwarded(last) != phi {
-                self.body.args_mut(phi)[1] = last;
+                self.body.set_arg(phi, 1, last);
             }
             index = next;
         }

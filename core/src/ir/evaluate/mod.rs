@@ -28,7 +28,6 @@ pub fn half_bits(value: f64) -> u64 {
 pub fn evaluate(op: Op, ty: Type, args: [u64; 4], denormals: Denormals) -> Option<u64> {
     let [a, b, c, _] = args;
     Some(match op {
-        Op::Const(bits) => bits.get(),
         Op::Select => {
             if a != 0 {
                 b

@@ -32,9 +32,7 @@ pub fn check_signature(
     )?;
     checked.operands(op)?;
     let is_right = match op {
-        Op::Const(bits) => {
-            (matches!(ty, Bool | B32 | B64) || ty.is_narrow()) && bits.get() <= ty.mask()
-        }
+        Op::Const => matches!(ty, Bool | B32 | B64) || ty.is_narrow(),
         Op::Load { .. } => matches!(ty, B32 | B64) || ty.is_narrow(),
         Op::Narrow => ty.is_narrow(),
         op => ty == op.result_type(|index| checked.ty(index)),
@@ -135,12 +133,13 @@ impl Checked<'_, '_, '_> {
             }
             Array { bytes, .. } => {
                 require(
-                    bytes > 0 && bytes.is_multiple_of(4),
+                    bytes.get() > 0 && bytes.get().is_multiple_of(4),
                     malformed!("an array must hold whole words"),
                 )?;
                 self.takes(&[])
             }
             Table { start, bytes } => {
+                let bytes = bytes.get();
                 let fits = u64::from(start) + u64::from(bytes) <= self.shader.data.len() as u64;
                 require(
                     fits && (start | bytes).is_multiple_of(4),
@@ -163,7 +162,7 @@ impl Checked<'_, '_, '_> {
                 (0..self.args.len()).all(|index| self.ty(index) == self.narrow_or(0, scalar(0))),
                 malformed!("a phi's operands must be scalars of one type"),
             ),
-            Const(_)
+            Const
             | Shared
             | System(_)
             | Interpolate { .. }

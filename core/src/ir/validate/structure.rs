@@ -108,8 +108,8 @@ impl Walk<'_, '_> {
             }
             Op::Else(_) | Op::End(_) => Ok(()),
             _ if !self.reachable => Err(malformed!("an instruction cannot be reached")),
-            Op::Const(_) => require(
-                matches!(previous, None | Some(Op::Const(_))),
+            Op::Const => require(
+                matches!(previous, None | Some(Op::Const)),
                 malformed!("a constant is not at the start"),
             ),
             Op::Phi => require(

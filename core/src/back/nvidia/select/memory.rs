@@ -83,7 +83,7 @@ impl Selector<'_, '_, '_> {
     pub(super) fn place_arrays(&mut self) -> Result<()> {
         for op in self.body.ops() {
             if let Op::Array { id, bytes } = op {
-                self.arrays.push((id, bytes))?;
+                self.arrays.push((id, bytes.get()))?;
             }
         }
         let key = |&(id, bytes): &(u32, u32)| (id, core::cmp::Reverse(bytes));

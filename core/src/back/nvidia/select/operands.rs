@@ -81,7 +81,7 @@ impl Selector<'_, '_, '_> {
     /// Modifiers, constants and mere names: most uses take them in, so they get no instruction of their own.
     pub(super) fn is_made_on_demand(&self, value: Value) -> bool {
         match self.body.op(value) {
-            Op::Const(_) | Op::Pack | Op::Low | Op::High | Op::Extract(_) => true,
+            Op::Const | Op::Pack | Op::Low | Op::High | Op::Extract(_) => true,
             Op::Resource(_) | Op::Bindless | Op::Shared | Op::Array { .. } | Op::Table { .. } => {
                 true
             }
@@ -131,7 +131,9 @@ impl Selector<'_, '_, '_> {
             }
             let args = self.body.args(value);
             (value, index) = match self.body.op(value) {
-                Op::Const(bits) => return Ok(immediate((bits.get() >> (32 * index)) as u32)),
+                Op::Const => {
+                    return Ok(immediate((self.body.inst(value).bits() >> (32 * index)) as u32));
+                }
                 Op::Pack => (args[index], 0),
                 Op::Low | Op::Widen => (args[0], 0),
                 Op::High => (args[0], 1),

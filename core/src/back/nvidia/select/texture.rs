@@ -198,9 +198,9 @@ impl Selector<'_, '_, '_> {
             TextureOp::Sample(Lod::Implicit) => sample(isa::Lod::Auto),
             TextureOp::Sample(Lod::Bias) => sample(isa::Lod::Bias),
             TextureOp::Sample(Lod::Explicit) => sample(explicit_lod()),
-            TextureOp::Gather(component) => {
+            TextureOp::Gather(gathered) => {
                 let component = [Component::R, Component::G, Component::B, Component::A]
-                    [usize::from(component % 4)];
+                    [usize::from(gathered.component() % 4)];
                 let offsets = match texture.offsets {
                     Offsets::None => GatherOffsets::None,
                     Offsets::One => GatherOffsets::One,

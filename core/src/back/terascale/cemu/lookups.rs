@@ -64,7 +64,7 @@ fn is_plain(texture: Texture) -> bool {
 fn look_up(b: &mut Builder, texture: Texture, args: TextureArgs) -> Built {
     if !hides_gradients(texture) {
         // A gather that may be of integers has its point moved well inside the footprint.
-        let texture = Texture { floats: texture.floats && !nudges_gather(texture), ..texture };
+        let texture = texture.with_floats(texture.gathers_floats() && !nudges_gather(texture));
         return b.emit(Op::Texture(texture), &args.to_list());
     }
     let [by_x, by_y] = [b.fabs(args.gradients[0])?, b.fabs(args.gradients[1])?];
@@ -77,13 +77,7 @@ fn look_up(b: &mut Builder, texture: Texture, args: TextureArgs) -> Built {
 
 /// The texels of level 0 along an axis, as a float.
 fn extent(b: &mut Builder, texture: Texture, args: &TextureArgs, axis: u8) -> Built {
-    let query = Texture {
-        op: TextureOp::Size,
-        compare: false,
-        offsets: Offsets::None,
-        floats: false,
-        ..texture
-    };
+    let query = Texture { op: TextureOp::Size, compare: false, offsets: Offsets::None, ..texture };
     let zero = b.u32(0)?;
     let sizes = b.emit(Op::Texture(query), &[args.texture, args.sampler, zero])?;
     b.emit(Op::Extract(axis), &[sizes]).and_then(|size| b.convert(Number::S32, Number::F32, size))

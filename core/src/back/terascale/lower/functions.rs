@@ -28,7 +28,7 @@ fn is_crowded(texture: Texture) -> bool {
 }
 
 fn gathers_integers(texture: Texture) -> bool {
-    matches!(texture.op, TextureOp::Gather(_)) && !texture.floats && !texture.compare
+    matches!(texture.op, TextureOp::Gather(_)) && !texture.gathers_floats() && !texture.compare
 }
 
 /// `FETCH4` takes only small constant offsets, and Cemu drops even those.

@@ -29,7 +29,7 @@ pub fn to_arrays(shader: &mut Shader, storage: &mut Storage, folding: Folding) -
                 filled.push(start)?;
                 let handle = rewriter.builder.emit(array(start, bytes), &[])?;
                 let words = data.get(start as usize..).unwrap_or_default().as_chunks().0;
-                for (offset, &word) in (0..bytes).step_by(4).zip(words) {
+                for (offset, &word) in (0..bytes.get()).step_by(4).zip(words) {
                     let value = rewriter.builder.u32(u32::from_le_bytes(word))?;
                     rewriter
                         .builder

@@ -66,7 +66,7 @@ impl Selector<'_, '_> {
     pub(super) fn place_arrays(&mut self, register_limit: u8) -> Result<()> {
         for op in self.body.ops() {
             if let Op::Array { id, bytes } = op {
-                let words = bytes.div_ceil(4);
+                let words = bytes.get().div_ceil(4);
                 let array = Array {
                     id,
                     words,

@@ -179,14 +179,15 @@ impl Selector<'_, '_> {
     fn instruction(&mut self, value: Value) -> Result<()> {
         let (op, args) = (self.body.op(value), self.body.args(value));
         self.lows[value] = match op {
-            Op::Const(bits) if self.body.ty(value) == Type::Bool => {
-                Arg::constant((bits.get() as u32).wrapping_neg())
+            Op::Const if self.body.ty(value) == Type::Bool => {
+                Arg::constant((self.body.inst(value).bits() as u32).wrapping_neg())
             }
-            Op::Const(bits) => {
+            Op::Const => {
+                let bits = self.body.inst(value).bits();
                 if let Some(high) = self.highs.get_mut(value.index()) {
-                    *high = Arg::constant((bits.get() >> 32) as u32);
+                    *high = Arg::constant((bits >> 32) as u32);
                 }
-                Arg::constant(bits.get() as u32)
+                Arg::constant(bits as u32)
             }
             Op::Resource(_) | Op::Shared | Op::Array { .. } | Op::Table { .. } => return Ok(()),
             Op::Phi | Op::CubeSnap(_) => return Ok(()),

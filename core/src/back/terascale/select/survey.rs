@@ -92,7 +92,7 @@ impl Survey {
             survey.note(inst.op);
             let is_fixed = || body.constant(body.args(value)[1]).is_some();
             let (nodes, args, vars, fetches) = match inst.op {
-                Op::Const(_) | Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
+                Op::Const | Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
                 Op::Load { .. } if is_fixed() && !survey.has_arrays => continue,
                 Op::Load { .. } => (3, 8, 3, 1),
                 Op::Store { .. } => {

@@ -319,7 +319,8 @@ impl Selector<'_, '_> {
             ir::TextureOp::Sample(Lod::Explicit) if has_level => [SampleL, SampleCL],
             ir::TextureOp::Sample(Lod::Explicit) => [SampleLz, SampleCLz],
             ir::TextureOp::Sample(Lod::Gradient) => [SampleG, SampleCG],
-            ir::TextureOp::Gather(component) => {
+            ir::TextureOp::Gather(gathered) => {
+                let component = gathered.component();
                 let mut fetch = lookup(match how.compare {
                     _ if !self.chip.is_late() => {
                         require(self.chip.latte, lacks!("texture gathers"))?;

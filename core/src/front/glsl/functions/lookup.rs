@@ -84,16 +84,16 @@ fn sample(call: &mut Call, form: TextureForm) -> Result<Lookup> {
 }
 
 fn gather(call: &mut Call, form: TextureForm) -> Result<Lookup> {
-    let mut lookup = begin(call, TextureOp::Gather(0))?;
+    let mut lookup = begin(call, TextureOp::gather(0))?;
     if compares(call) {
         lookup.set_reference(call.scalar(FIRST_EXTRA)?);
     }
-    lookup.texture.floats =
-        matches!(call.ty(0), Ty::Opaque(Opaque { base: Base::Float, shadow: false, .. }));
     let last = add_offsets(call, form, &mut lookup, FIRST_EXTRA + usize::from(compares(call)));
     if last < call.arguments.len() {
-        lookup.texture.op = TextureOp::Gather(call.literal(last)?.try_into().unwrap_or(u8::MAX));
+        lookup.texture.op = TextureOp::gather(call.literal(last)?);
     }
+    let floats = matches!(call.ty(0), Ty::Opaque(Opaque { base: Base::Float, shadow: false, .. }));
+    lookup.texture = lookup.texture.with_floats(floats);
     Ok(lookup)
 }
 

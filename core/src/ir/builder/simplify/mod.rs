@@ -14,6 +14,25 @@ const MAX_DEPTH: u8 = 4;
 type Simpler = Result<Option<Value>, Full>;
 
 impl Builder<'_> {
+    /// False only if the instruction cannot be evaluated or put in another order, and no rule applies.
+    #[inline]
+    pub(super) fn may_simplify(&self, op: Op, args: &[Value]) -> bool {
+        match op {
+            Op::Extract(_) | Op::Resource(_) | Op::Texture(_) => false,
+            Op::Input(_) | Op::Interpolate { .. } | Op::Output(_) => false,
+            Op::Load { .. } => !self.is(args[1], 0),
+            _ => true,
+        }
+    }
+
+    /// The same but for the order, of a sum, a product or a multiply-add.
+    #[inline(always)]
+    pub(super) fn may_simplify_common(&self, op: Op, args: &[Value]) -> bool {
+        let is_negated = |&arg: &Value| matches!(self.body.op(arg), Op::FNeg);
+        args.iter().any(|&arg| self.body.inst(arg).is_constant())
+            || matches!(op, Op::FMul) && args.iter().all(is_negated)
+    }
+
     pub(super) fn simplify(&mut self, op: Op, ty: Type, args: &[Value]) -> Simpler {
         if self.simplifying == MAX_DEPTH {
             return Ok(None);
