@@ -1,5 +1,5 @@
-//! Compiles `0.in`, `1.in` and so on from the debugger's directory into `0.bin`, `1.bin` and so on,
-//! for the chip that the file `target` names. An input is GLSL if a file such as `0.stage` names its
+//! Compiles `0000.in`, `0001.in` and so on from the debugger's directory into `0000.bin` and so on,
+//! for the chip that the file `target` names. An input is GLSL if a file such as `0000.stage` names its
 //! stage, and otherwise SPIR-V. Passes, errors and the stack's peak go to defmt.
 
 #![no_std]
@@ -9,7 +9,7 @@ use core::ffi::CStr;
 use core::mem::MaybeUninit;
 
 use semihosting::fs::{self, File};
-use semihosting::io::{Read, Write};
+use semihosting::io::Read;
 use semihosting::process;
 use static_cell::ConstStaticCell;
 use warpsmith::{Language, Options, Stage, Target};
@@ -41,8 +41,11 @@ fn main() -> ! {
     process::exit(0)
 }
 
-fn file_name<'b>(buffer: &'b mut [u8], index: u32, extension: &str) -> &'b CStr {
-    defmt::assert!(write!(&mut buffer[..], "{index}.{extension}\0").is_ok());
+/// Without `core::fmt`, which the compiler does not need either.
+fn file_name<'b>(buffer: &'b mut [u8; 16], index: u32, extension: &str) -> &'b CStr {
+    let digits = [1000, 100, 10, 1].map(|place| b'0' + (index / place % 10) as u8);
+    let name = digits.into_iter().chain(*b".").chain(extension.bytes()).chain([0]);
+    buffer.iter_mut().zip(name).for_each(|(place, byte)| *place = byte);
     defmt::unwrap!(CStr::from_bytes_until_nul(buffer).ok())
 }
 
@@ -73,8 +76,9 @@ fn stack_peak() -> usize {
         - 4 * (bottom.addr()..top.addr()).step_by(4).take_while(is_painted).count()
 }
 
+/// It reads neither the message nor the place, so the linker drops them. The host can give both.
 #[panic_handler]
-fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
-    defmt::error!("panic at {}", info.location());
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    defmt::error!("panic");
     process::exit(1)
 }

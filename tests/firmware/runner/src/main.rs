@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     let max_flash = flash_kib.parse::<u64>()? << 10;
     let directory = tempfile::tempdir()?;
     let file =
-        |index: usize, extension: &str| directory.path().join(format!("{index}.{extension}"));
+        |index: usize, extension: &str| directory.path().join(format!("{index:04}.{extension}"));
     fs::write(directory.path().join("target"), target)?;
     for (index, shader) in shaders.iter().chain(shaders.first()).enumerate() {
         fs::copy(shader, file(index, "in"))?;
