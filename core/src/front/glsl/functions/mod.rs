@@ -5,6 +5,7 @@
 
 mod bits;
 mod call;
+mod exact;
 mod index;
 #[cfg(feature = "khr-extensions")]
 mod integer_dot;
