@@ -242,36 +242,34 @@ impl<'a> Body<'a> {
     }
 
     pub fn push(&mut self, op: Op, ty: Type, precise: bool, args: &[Value]) -> Result<Value, Full> {
-        let mut inst = self.stage(op, ty, args)?;
-        inst.precise = precise;
+        self.push_inline(op, ty, args).inspect(|&value| self.insts[value].precise = precise)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn push_inline(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Value, Full> {
+        self.families.add(op, ty);
+        let inst = match Inst::near(op, ty, args) {
+            Some(inst) => inst,
+            None => Inst::far(op, ty, self.push_far_args(args)?),
+        };
         self.append(inst)
     }
 
-    /// Makes an instruction that can be appended, or else given to [`Self::discard`].
-    #[inline]
-    pub(super) fn stage(&mut self, op: Op, ty: Type, args: &[Value]) -> Result<Inst, Full> {
-        self.families.add(op, ty);
-        match Inst::near(op, ty, args) {
-            Some(inst) => Ok(inst),
-            None => Ok(Inst::far(op, ty, self.push_far_args(args)?)),
-        }
-    }
-
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn append(&mut self, inst: Inst) -> Result<Value, Full> {
         let value = Value::new(self.len());
         self.insts.push(inst).map(|()| value)
     }
 
-    /// Forgets the instruction that was staged last.
-    pub(super) fn discard(&mut self, inst: &Inst) {
-        if inst.near_args().is_none() {
+    /// Forgets the newest instruction.
+    pub(super) fn pop(&mut self) {
+        if let Some(inst) = self.insts.pop().filter(|inst| inst.near_args().is_none()) {
             self.far_args.truncate(inst.far_args().start);
         }
     }
 
     #[inline(never)]
-    pub(super) fn push_far_args(&mut self, args: &[Value]) -> Result<Range<usize>, Full> {
+    fn push_far_args(&mut self, args: &[Value]) -> Result<Range<usize>, Full> {
         let first = self.far_args.len();
         self.far_args.extend_from_slice(args).map(|()| first..self.far_args.len())
     }

@@ -33,7 +33,7 @@ impl Families {
         self.0 >> family as u16 & 1 != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn add(&mut self, op: Op, ty: Type) {
         self.0 |= u16::from(ty == Type::B64) << Family::Wide as u16;
         let family = match op {

@@ -1,5 +1,6 @@
 //! One instruction, in three words of 64 bits.
 
+use core::mem::discriminant;
 use core::ops::Range;
 
 use super::{Effect, Op, Type, Value};
@@ -50,6 +51,13 @@ impl Inst {
         Some(Self::new(op, ty, args.len() as u8, slots))
     }
 
+    #[inline]
+    pub(super) fn with<const N: usize>(op: Op, ty: Type, args: [Value; N]) -> Self {
+        const { assert!(0 < N && N <= NEAR_ARGS) };
+        Self::new(op, ty, N as u8, core::array::from_fn(|slot| args[slot.min(N - 1)]))
+    }
+
+    #[inline]
     pub(super) fn far(op: Op, ty: Type, args: Range<usize>) -> Self {
         Self::new(op, ty, FAR, [args.start, args.end, 0].map(Value::new))
     }
@@ -63,6 +71,22 @@ impl Inst {
     #[inline]
     pub fn bits(&self) -> u64 {
         self.slots[0].index() as u64 | (self.slots[1].index() as u64) << u32::BITS
+    }
+
+    /// One to three operands, with the last repeated, which spares a walk the counting. `None` if there are none, or more.
+    #[inline]
+    pub fn padded_args(&self) -> Option<[Value; NEAR_ARGS]> {
+        self.fills_slots().then_some(self.slots)
+    }
+
+    /// Replaces each near operand. Doing so in place is several times faster than in a copy, which the
+    /// processor would write in pieces and then read whole.
+    #[inline]
+    pub(super) fn rename(&mut self, name: impl Fn(Value) -> Value) {
+        if self.fills_slots() {
+            let [a, b, c] = self.slots;
+            self.slots = [name(a), name(b), name(c)];
+        }
     }
 
     /// Whether each slot holds an operand, and there are no others.
@@ -89,6 +113,13 @@ impl Inst {
     /// Whether the slots of two instructions mean the same.
     #[inline]
     pub(super) fn has_form_of(&self, other: &Self) -> bool {
-        (self.ty, self.arg_count) == (other.ty, other.arg_count) && self.op == other.op
+        let has_same_op = match other.op {
+            // These are the most common, and need no call.
+            Op::Const | Op::FAdd | Op::FMul | Op::FFma => {
+                discriminant(&self.op) == discriminant(&other.op)
+            }
+            op => self.op == op,
+        };
+        (self.ty, self.arg_count) == (other.ty, other.arg_count) && has_same_op
     }
 }

@@ -1,8 +1,8 @@
 //! The target-neutral intermediate representation: scalar SSA with structured control flow.
 //!
 //! A [`Body`] is one array of instructions in program order, in which markers open and close
-//! regions. It is never edited in place. A pass reads it and drives a [`Builder`], which folds,
-//! numbers values and constructs SSA as it goes, and drops dead code when it finishes.
+//! regions. A pass reads it and drives a [`Builder`], which folds, numbers values and constructs SSA
+//! as it goes, and drops dead code when it finishes. One that needs none of that can use a [`Splicer`].
 
 mod body;
 mod builder;
@@ -19,6 +19,7 @@ mod patterns;
 mod print;
 mod rewrite;
 mod shader;
+mod splice;
 pub mod syntax;
 mod texture;
 #[cfg(feature = "text")]
@@ -49,6 +50,7 @@ pub use op::{Effect, Op, Size};
 pub use print::print_bytes;
 pub use rewrite::{Args, Edge, Rewriter, rewrite, rewrite_in};
 pub use shader::{Shader, Space};
+pub use splice::Splicer;
 pub use texture::{ImageOp, Lod, Offsets, Texture, TextureArgs, TextureOp};
 #[cfg(feature = "build")]
 pub use validate::check_signature;

@@ -3,6 +3,7 @@
 use core::mem::discriminant;
 
 use super::{Body, Number, Op, Sign, Type, Value, evaluate};
+use crate::error::{Result, malformed, require};
 use crate::interface::SystemValue;
 
 /// How many instructions deep `possible_bits` looks.
@@ -29,15 +30,13 @@ impl Body<'_> {
         self.ty(self.args(access).get(2).copied().unwrap_or(access))
     }
 
-    /// Whether `value` accesses memory at a constant address that is no multiple of its size.
-    pub fn is_misaligned(&self, value: Value) -> bool {
-        let (Op::Load { offset, .. } | Op::Store { offset, .. } | Op::Atomic { offset, .. }) =
-            self.op(value)
-        else {
-            return false;
-        };
-        let total = self.constant(self.args(value)[1]).map(|base| offset.wrapping_add(base as u32));
-        total.is_some_and(|total| !total.is_multiple_of(self.accessed_type(value).bytes()))
+    /// Refuses a constant address that, with the offset, is no multiple of the accessed size.
+    pub fn check_alignment(&self, address: Value, offset: u32, ty: Type) -> Result<()> {
+        let total = self.constant(address).map(|base| offset.wrapping_add(base as u32));
+        require(
+            total.is_none_or(|total| total.is_multiple_of(ty.bytes())),
+            malformed!("an access is misaligned"),
+        )
     }
 
     /// Whether `value` is the halt of a discard.

@@ -151,10 +151,10 @@ impl Rewriter<'_, '_> {
     /// Lends `work` what an old instruction's operands have become.
     #[inline]
     fn with_args<T>(&mut self, inst: &Inst, work: impl FnOnce(&mut Self, &[Value]) -> T) -> T {
-        let (near, far): (Inst, Args);
-        let args = if inst.fills_slots() {
+        let (near, far): ([Value; 3], Args);
+        let args = if let Some(old) = inst.near_args().filter(|_| inst.fills_slots()) {
             near = self.renamed(inst).0;
-            near.near_args().unwrap_or_default()
+            &near[..old.len()]
         } else {
             far = self.old.args_of(inst).iter().take(MAX_ARGS).map(|&arg| self.get(arg)).collect();
             &far
@@ -162,13 +162,12 @@ impl Rewriter<'_, '_> {
         work(self, args)
     }
 
-    /// An instruction that fills its slots with its new operands, and whether those are settled and in the old order.
-    #[inline(always)]
-    fn renamed(&self, inst: &Inst) -> (Inst, bool) {
+    /// The new operands of an instruction that fills its slots, and whether they are settled and in the old order.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn renamed(&self, inst: &Inst) -> ([Value; 3], bool) {
         let [a, b, c] = inst.slots;
         let [x, y, z] = [self.names[a], self.names[b], self.names[c]];
-        let mut new = *inst;
-        new.slots = [x.value(), y.value(), z.value()];
+        let new = [x.value(), y.value(), z.value()];
         let is_settled = x.is_settled() & y.is_settled() & z.is_settled() & self.old.is_simplified;
         (new, is_settled & ((a < b) == (x.value() < y.value())))
     }
@@ -190,7 +189,7 @@ impl Rewriter<'_, '_> {
         let (inst, next) = (self.old.inst(old), Value::new(self.builder.body().len()));
         self.builder.set_precise(inst.precise);
         let (new, is_settled) = match inst.fills_slots().then(|| self.renamed(inst)) {
-            Some((renamed, true)) => (self.builder.emit_settled(renamed)?, true),
+            Some((renamed, true)) => (self.builder.emit_settled(inst, renamed)?, true),
             None if inst.is_constant() => {
                 self.names[old] = Name::new(self.builder.constant(inst.ty, inst.bits())?, true);
                 return Ok(());
@@ -207,8 +206,7 @@ impl Rewriter<'_, '_> {
     fn emit_again(&mut self, inst: &Inst) -> Built<(Value, bool)> {
         let is_settled = self.old.is_simplified
             && self.old.args_of(inst).iter().all(|&arg| self.names[arg].is_settled());
-        let new =
-            self.with_args(inst, |this, args| this.builder.emit_typed(inst.op, inst.ty, args))?;
+        let new = self.with_args(inst, |this, args| this.builder.emit_like(inst, args))?;
         Ok((new, is_settled))
     }
 
@@ -244,22 +242,6 @@ impl Rewriter<'_, '_> {
             Op::Halt | Op::Unreachable => self.builder.halt()?,
             _ => {}
         }
-        Ok(())
-    }
-
-    /// Copies an instruction in a pass that leaves it nothing to simplify or to merge with.
-    #[inline]
-    pub fn copy_verbatim(&mut self, old: Value) -> Result<()> {
-        let inst = self.old.inst(old);
-        let new = if !self.old.is_simplified || inst.is_constant() || inst.effect == Effect::Control
-        {
-            return self.copy(old);
-        } else if inst.fills_slots() {
-            self.builder.push_verbatim(self.renamed(inst).0)?
-        } else {
-            self.with_args(inst, |this, args| this.builder.push_unchanged(inst, args))?
-        };
-        self.set(old, new);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! A whole shader: its instructions and its declarations.
 
-use super::{Body, Denormals, ImageOp, Location, Number, Op, Type};
+use super::{Body, Denormals, Family, ImageOp, Location, Number, Op, Type};
 use crate::interface::{
     Capture, Interpolation, Linkage, Modes, Reflection, Resource, ResourceId, Stage, Subroutine,
     Usage, Variable,
@@ -104,8 +104,9 @@ impl<'s> Shader<'s> {
     pub fn usage(&self) -> Usage {
         let body = &self.body;
         let mut usage = Usage::default();
-        for value in body.values() {
-            match body.op(value) {
+        let is_wide = body.may_have(Family::Wide);
+        for inst in body.insts() {
+            match inst.op {
                 Op::Input(attribute) => usage.inputs.insert(attribute),
                 Op::Interpolate { attribute, mode, at } => {
                     usage.inputs.insert(attribute);
@@ -128,7 +129,7 @@ impl<'s> Shader<'s> {
                 Op::Barrier => usage.barriers = true,
                 Op::Store { .. } | Op::Atomic { .. } => {
                     usage.writes_memory |=
-                        matches!(body.space(body.args(value)[0]), Some(Space::Buffer(_)))
+                        matches!(body.space(body.args_of(inst)[0]), Some(Space::Buffer(_)))
                 }
                 Op::Image { op: ImageOp::Store | ImageOp::Atomic(_), .. } => {
                     usage.writes_memory = true
@@ -144,8 +145,10 @@ impl<'s> Shader<'s> {
                 | Op::FMax
                 | Op::FRound(_)
                 | Op::FSqrt
-                | Op::FCmp(..) => {
-                    usage.doubles |= body.ty(body.args(value)[0]) == Type::B64;
+                | Op::FCmp(..)
+                    if is_wide =>
+                {
+                    usage.doubles |= body.ty(body.args_of(inst)[0]) == Type::B64;
                 }
                 _ => {}
             }

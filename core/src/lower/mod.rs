@@ -48,7 +48,7 @@ pub use textures::{add_fetch_offsets, lower_gradients, normalize_cubes};
 pub use wide_conversions::lower_wide_conversions;
 
 use crate::error::Result;
-use crate::ir::{Body, Builder, Family, Folding, Op, Shader, Type, Value, rewrite};
+use crate::ir::{Body, Builder, Effect, Family, Folding, Op, Shader, Type, Value, rewrite};
 use crate::storage::Storage;
 
 type Expansion<'e> = dyn Fn(&mut Builder<'_>, Op, &[Value]) -> Result<Value> + 'e;
@@ -64,25 +64,27 @@ pub fn expand(
     expansion: &Expansion<'_>,
 ) -> Result<()> {
     let picks = |body: &Body, value| {
-        let op = body.op(value);
-        let typed = match (op, body.args(value)) {
+        let typed = match (body.op(value), body.args(value)) {
+            (Op::Const | Op::FAdd | Op::FMul | Op::FFma | Op::Load { .. }, _) => return false,
             (Op::Select, &[_, arm, _]) => arm,
             (_, args) => args.first().copied().unwrap_or(value),
         };
-        lacks(op, body.ty(typed))
+        lacks(body.op(value), body.ty(typed))
     };
     let body = &shader.body;
-    let is_common = |value| {
-        matches!(body.op(value), Op::Const | Op::FAdd | Op::FMul | Op::FFma | Op::Load { .. })
-    };
-    if !body.may_have(family) || !body.values().any(|value| !is_common(value) && picks(body, value))
-    {
+    if !body.may_have(family) || !body.values().any(|value| picks(body, value)) {
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let old = rewriter.old;
-        rewriter.replace_each(|builder, value, args| {
-            picks(old, value).then(|| expansion(builder, old.op(value), args)).transpose()
+        old.values().try_for_each(|value| {
+            let inst = old.inst(value);
+            if inst.effect == Effect::Control || !picks(old, value) {
+                return rewriter.copy(value);
+            }
+            rewriter.builder.set_precise(inst.precise);
+            let args = rewriter.args(value);
+            expansion(&mut rewriter.builder, inst.op, &args).map(|new| rewriter.set(value, new))
         })
     })
 }

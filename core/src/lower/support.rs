@@ -1,7 +1,7 @@
 //! Refuses what no code can replace: fixed-function features that the chip or the driver lacks, and misaligned accesses.
 
 use crate::chip::capabilities::{has_float_modes, has_viewport_masks};
-use crate::error::{Result, lacks, malformed, require, unsupported};
+use crate::error::{Result, lacks, require, unsupported};
 use crate::interface::{Attribute, FloatControl, Stage};
 use crate::ir::{Body, Family, Op, Shader};
 use crate::options::Options;
@@ -46,8 +46,10 @@ fn check_alignment(body: &Body) -> Result<()> {
     {
         return Ok(());
     }
-    match body.values().find(|&value| body.is_misaligned(value)) {
-        Some(access) => Err(malformed!("an access is misaligned").at(access.index())),
-        None => Ok(()),
-    }
+    body.values().try_for_each(|value| match body.op(value) {
+        Op::Load { offset, .. } | Op::Store { offset, .. } | Op::Atomic { offset, .. } => body
+            .check_alignment(body.args(value)[1], offset, body.accessed_type(value))
+            .map_err(|failure| failure.at(value.index())),
+        _ => Ok(()),
+    })
 }

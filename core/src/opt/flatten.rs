@@ -4,7 +4,7 @@
 
 use crate::error::Result;
 use crate::ir::{
-    Body, Effect, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite_in,
+    Body, Effect, Family, Folding, Op, Region, RegionKind, Rewriter, Shader, Value, rewrite_in,
 };
 use crate::storage::{List, Storage};
 
@@ -24,7 +24,8 @@ pub fn flatten(
     if !super::has(shader, RegionKind::If) {
         return Ok(());
     }
-    let may_run_on = helpers_are_harmless_after(body).filter(|_| folding == Folding::Inexact);
+    let may_demote = folding == Folding::Inexact && body.may_have(Family::Halt);
+    let may_run_on = may_demote.then(|| helpers_are_harmless_after(body)).flatten();
     let frame = storage.frame();
     let plans = frame.arena().slice(body.regions().len(), Plan::Keep)?;
     for (index, region) in body.regions().iter().enumerate().rev() {

@@ -1,12 +1,12 @@
 //! Fuses a multiplication into the additions that use it, unless either is `precise`.
 //!
 //! Sums are regrouped so that no product is left over. It runs late, to see the lowerings' products.
+//! Nearly every shader needs it, so it works in place: one walk counts uses, one plans each sum as a
+//! chain of *links*, one finds what that leaves dead, and the last splices the chains in.
 
 use crate::error::Result;
-use crate::ir::{
-    Body, Builder, Built, Effect, Family, Folding, Op, Rewriter, Shader, Value, rewrite,
-};
-use crate::storage::Storage;
+use crate::ir::{Body, Built, Effect, Family, Folding, Inst, Op, Shader, Splicer, Value};
+use crate::storage::{List, Storage};
 
 const MAX_TERMS: usize = 6;
 /// A sum is regrouped only if its terms are this close, since their factors then live until its end.
@@ -18,149 +18,246 @@ struct Product {
     negated: bool,
 }
 
-/// Products that are added to one value, the last first.
-struct Chain {
-    products: heapless::Vec<Product, MAX_TERMS>,
+/// One product of those that a sum adds to its addend.
+#[derive(Clone, Copy)]
+struct Link {
+    sum: Value,
     addend: Value,
+    product: Product,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Uses {
+    None,
+    OneSum,
+    Sums,
+    /// Fusing a product that is needed anyway saves nothing, and keeps its factors alive.
+    Needed,
 }
 
 struct Sums<'a, 'f> {
     body: &'a Body<'a>,
     uses: &'f mut [Uses],
+    /// In the order that they are added.
+    links: List<'f, Link>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Uses {
-    /// It stops at the most that it can hold.
-    count: u8,
-    /// Fusing a product that is needed anyway saves nothing, and keeps its factors alive.
-    is_needed: bool,
+/// A step of a chain: the sum of a total and the product of two factors.
+struct MultiplyAdd<F> {
+    instructions: usize,
+    add: F,
 }
 
 #[cfg(feature = "any-nvidia")]
 pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    let remakes = |op| matches!(op, Op::FNeg);
-    form_chains(shader, storage, folding, remakes, |builder, a, b, total| builder.ffma(a, b, total))
+    let add =
+        |splicer: &mut Splicer, [a, b]: [Value; 2], total| splicer.push(Op::FFma, [a, b, total]);
+    Ok(form_chains(&mut shader.body, storage, folding, MultiplyAdd { instructions: 1, add })?)
 }
 
 /// Makes the same chains for a chip whose multiply-add rounds its product, and so needs no `FFma`.
 #[cfg(feature = "any-terascale")]
 pub fn regroup(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    let remakes = |op| matches!(op, Op::FNeg | Op::FMul);
-    form_chains(shader, storage, folding, remakes, |builder, a, b, total| {
-        builder.fmul(a, b).and_then(|product| builder.fadd(total, product))
-    })
+    let add = |splicer: &mut Splicer, factors, total| {
+        let product = splicer.push(Op::FMul, factors);
+        splicer.push(Op::FAdd, [total, product])
+    };
+    Ok(form_chains(&mut shader.body, storage, folding, MultiplyAdd { instructions: 2, add })?)
 }
-
-type MultiplyAdd = fn(&mut Builder, Value, Value, Value) -> Built;
 
 fn form_chains(
-    shader: &mut Shader<'_>,
-    storage: &mut Storage<'_>,
+    body: &mut Body,
+    storage: &mut Storage,
     folding: Folding,
-    remakes: impl Fn(Op) -> bool,
-    link: MultiplyAdd,
-) -> Result<()> {
-    if folding != Folding::Inexact || !shader.body.may_have(Family::FloatSum) {
+    step: MultiplyAdd<impl Fn(&mut Splicer, [Value; 2], Value) -> Value>,
+) -> Built<()> {
+    if folding != Folding::Inexact || !body.may_have(Family::FloatSum) {
         return Ok(());
     }
-    rewrite(&mut shader.body, storage, folding, |rewriter| {
-        let body = rewriter.old;
-        let mut sums = Sums { body, uses: rewriter.scratch.slice(body.len(), Uses::default())? };
-        sums.count_uses();
-        for value in body.values() {
-            match matches!(body.op(value), Op::FAdd).then(|| sums.chain(value)).flatten() {
-                Some(chain) => build(rewriter, value, &chain, link)?,
-                // A chain may make these again.
-                None if remakes(body.op(value)) => rewriter.copy(value)?,
-                None => rewriter.copy_verbatim(value)?,
+    let frame = storage.frame();
+    let scratch = frame.arena();
+    let (uses, live) = (scratch.slice(body.len(), Uses::None)?, scratch.slice(body.len(), false)?);
+    let mut sums = Sums { body, uses, links: List::new(scratch) };
+    let expected = sums.count_uses(live);
+    sums.links.expect(expected);
+    for value in body.values() {
+        if let Some(terms) = sums.terms(value) {
+            sums.plan(value, terms)?;
+        }
+    }
+    let growth = sums.sweep(live, step.instructions);
+    let mut links = &*sums.links.into_slice();
+    body.splice(growth, scratch, |splicer| {
+        for (index, &is_live) in live.iter().enumerate() {
+            let (value, mut total) = (Value::new(index), None);
+            while let [Link { sum, addend, product }, later @ ..] = links
+                && *sum == value
+            {
+                links = later;
+                if is_live {
+                    let [mut a, b] = product.factors.map(|factor| splicer.get(factor));
+                    if product.negated {
+                        a = splicer.push(Op::FNeg, [a]);
+                    }
+                    let before = total.unwrap_or(splicer.get(*addend));
+                    total = Some((step.add)(splicer, [a, b], before));
+                }
+            }
+            match total {
+                Some(total) => splicer.set(value, total),
+                None if is_live => splicer.keep(value),
+                None => {}
             }
         }
-        Ok(())
     })
 }
 
-fn build(rewriter: &mut Rewriter, sum: Value, chain: &Chain, link: MultiplyAdd) -> Result<()> {
-    rewriter.builder.set_precise(false);
-    let mut total = rewriter.get(chain.addend);
-    for product in chain.products.iter().rev() {
-        let [mut a, b] = product.factors.map(|factor| rewriter.get(factor));
-        if product.negated {
-            a = rewriter.builder.fneg(a)?;
-        }
-        total = link(&mut rewriter.builder, a, b, total)?;
-    }
-    rewriter.set(sum, total);
-    Ok(())
+/// Whether a chain can leave it dead.
+#[inline]
+fn is_term(inst: &Inst) -> bool {
+    matches!(inst.op, Op::FAdd | Op::FMul | Op::FNeg)
 }
 
 impl Sums<'_, '_> {
-    fn count_uses(&mut self) {
-        for (index, inst) in self.body.insts().iter().enumerate().rev() {
-            let absorbs = matches!(inst.op, Op::FAdd) & !inst.precise
-                | matches!(inst.op, Op::FNeg) & !self.uses[index].is_needed;
-            for &arg in self.body.args_of(inst) {
-                let Uses { count, is_needed } = self.uses[arg];
-                self.uses[arg] =
-                    Uses { count: count.saturating_add(1), is_needed: is_needed | !absorbs };
+    /// Also marks what stays live whatever is fused. Returns the number of sums.
+    fn count_uses(&mut self, live: &mut [bool]) -> usize {
+        let (insts, mut sums) = (self.body.insts(), 0);
+        let (uses, live) = (&mut self.uses[..insts.len()], &mut live[..insts.len()]);
+        for (index, inst) in insts.iter().enumerate().rev() {
+            let absorbs = match inst.op {
+                Op::FAdd => !inst.precise,
+                Op::FNeg => uses[index] != Uses::Needed,
+                _ => false,
+            };
+            let stays = !is_term(inst);
+            live[index] |= stays;
+            let mut need =
+                |&arg: &Value| (uses[arg], live[arg]) = (Uses::Needed, live[arg] | stays);
+            match inst.padded_args() {
+                _ if absorbs => {
+                    sums += 1;
+                    for &arg in self.body.args_of(inst) {
+                        uses[arg] = match uses[arg] {
+                            Uses::None => Uses::OneSum,
+                            more => more.max(Uses::Sums),
+                        };
+                    }
+                }
+                Some(args) => args.iter().for_each(need),
+                None => self.body.args_of(inst).iter().for_each(&mut need),
             }
+        }
+        sums
+    }
+
+    /// Marks the terms that are still needed, and returns the most by which the splice will be ahead.
+    fn sweep(&self, live: &mut [bool], step: usize) -> usize {
+        let (mut links, mut ahead) = (&self.links[..], 0usize);
+        for (index, inst) in self.body.insts().iter().enumerate().rev() {
+            let is_live = live[index];
+            if is_term(inst) {
+                let mut written = 0;
+                while let [earlier @ .., Link { sum, addend, product }] = links
+                    && sum.index() == index
+                {
+                    links = earlier;
+                    if is_live {
+                        let [a, b] = product.factors;
+                        (live[a], live[b], live[*addend]) = (true, true, true);
+                        written += step + usize::from(product.negated);
+                    }
+                }
+                if is_live && written == 0 {
+                    inst.padded_args().into_iter().flatten().for_each(|arg| live[arg] = true);
+                    written = 1;
+                }
+                ahead = (ahead + written).saturating_sub(1);
+            }
+        }
+        ahead
+    }
+
+    #[inline]
+    fn without_sign(&self, term: Value) -> (Value, bool) {
+        let inst = self.body.inst(term);
+        match (inst.op, inst.padded_args()) {
+            (Op::FNeg, Some([inner, ..])) => (inner, true),
+            _ => (term, false),
         }
     }
 
-    fn without_sign(&self, term: Value) -> (Value, bool) {
-        self.body.made_by(term, Op::FNeg).map_or((term, false), |[inner]| (inner, true))
-    }
-
+    #[inline]
     fn terms(&self, sum: Value) -> Option<[Value; 2]> {
-        self.body.made_by(sum, Op::FAdd).filter(|_| !self.body.inst(sum).precise)
+        let inst = self.body.inst(sum);
+        let [a, b, _] = inst.padded_args()?;
+        (matches!(inst.op, Op::FAdd) && !inst.precise).then_some([a, b])
     }
 
+    #[inline]
     fn product(&self, term: Value) -> Option<Product> {
         let (product, negated) = self.without_sign(term);
-        let is_free = !self.uses[product].is_needed && !self.body.inst(product).precise;
-        Some(Product {
-            factors: self.body.made_by(product, Op::FMul).filter(|_| is_free)?,
-            negated,
-        })
+        let inst = self.body.inst(product);
+        let [a, b, _] = inst.padded_args()?;
+        let is_free =
+            matches!(inst.op, Op::FMul) && self.uses[product] != Uses::Needed && !inst.precise;
+        is_free.then_some(Product { factors: [a, b], negated })
     }
 
     /// One term as a product, and the other. The later is tried first, so that a dot product becomes one chain.
+    #[inline]
     fn split(&self, [a, b]: [Value; 2]) -> Option<(Product, Value)> {
-        [(b, a), (a, b)].into_iter().find_map(|(term, rest)| Some((self.product(term)?, rest)))
+        self.product(b).map(|product| (product, a)).or_else(|| Some((self.product(a)?, b)))
     }
 
-    fn chain(&mut self, sum: Value) -> Option<Chain> {
-        let [a, b] = self.terms(sum)?;
+    fn plan(&mut self, sum: Value, [a, b]: [Value; 2]) -> Built<()> {
         let Some((product, addend)) = self.split([a, b]) else {
-            return self.regrouped(sum, b, a).or_else(|| self.regrouped(sum, a, b));
+            return if self.regroup(sum, b, a)? {
+                Ok(())
+            } else {
+                self.regroup(sum, a, b).map(drop)
+            };
         };
         // A product that starts a chain is made after all, unless a later sum regroups that chain.
         let first = self.without_sign(addend).0;
-        self.uses[first].is_needed |= self.uses[first].count > 1;
-        Some(Chain { products: [product].into(), addend })
+        if self.uses[first] == Uses::Sums {
+            self.uses[first] = Uses::Needed;
+        }
+        self.link(sum, addend, product)
     }
 
-    /// `(a * b + c * d) + e` needs one instruction fewer as `a * b + (c * d + e)`.
-    fn regrouped(&self, sum: Value, term: Value, addend: Value) -> Option<Chain> {
-        let mut chain = Chain { products: heapless::Vec::new(), addend };
-        let (mut rest, negated) = self.without_sign(term);
-        let mut add = |product: Product| {
-            chain.products.push(Product { negated: product.negated != negated, ..product }).ok()
-        };
-        while self.uses[rest].count == 1
+    fn link(&mut self, sum: Value, addend: Value, mut product: Product) -> Built<()> {
+        if product.negated {
+            let (factor, is_negated) = self.without_sign(product.factors[0]);
+            (product.factors[0], product.negated) = (factor, !is_negated);
+        }
+        self.links.push(Link { sum, addend, product })
+    }
+
+    /// `(a * b + c * d) + e` needs one instruction fewer as `a * b + (c * d + e)`. Returns whether it could.
+    fn regroup(&mut self, sum: Value, term: Value, addend: Value) -> Built<bool> {
+        let (start, (mut rest, negated)) = (self.links.len(), self.without_sign(term));
+        let is_alone = |sums: &Self, value: Value| sums.uses[value] == Uses::OneSum;
+        while is_alone(self, rest)
+            && is_alone(self, term)
             && sum.index() - rest.index() <= REACH
-            && self.uses[term].count == 1
+            && self.links.len() - start < MAX_TERMS
         {
-            if let Some(first) = self.product(rest) {
-                add(first)?;
-                let is_straight = Value::range(rest..sum)
-                    .all(|value| self.body.inst(value).effect != Effect::Control);
-                return is_straight.then_some(chain);
+            let first = self.product(rest).map(|product| (product, rest));
+            let Some((product, earlier)) = first.or_else(|| self.split(self.terms(rest)?)) else {
+                break;
+            };
+            self.link(sum, addend, Product { negated: product.negated != negated, ..product })?;
+            if first.is_some() {
+                let between = &self.body.insts()[rest.index()..sum.index()];
+                if between.iter().any(|inst| inst.effect == Effect::Control) {
+                    break;
+                }
+                self.links[start..].reverse();
+                return Ok(true);
             }
-            let (product, earlier) = self.split(self.terms(rest)?)?;
-            add(product)?;
             rest = earlier;
         }
-        None
+        self.links.truncate(start);
+        Ok(false)
     }
 }

@@ -58,6 +58,37 @@ pub struct Frame<'f> {
     ends: &'f Ends,
 }
 
+/// How things stood when a nested frame opened.
+#[cfg(feature = "compiler")]
+struct Outer {
+    high: usize,
+    depth: Depth,
+    pin: Option<Pin>,
+}
+
+#[cfg(feature = "compiler")]
+impl Ends {
+    #[inline]
+    fn enter(&self) -> Outer {
+        let depth = self.depth.replace(self.depth.get() + 1);
+        Outer { high: self.high.get(), depth, pin: self.pin.take() }
+    }
+
+    #[inline]
+    fn leave(&self, outer: &Outer) {
+        self.depth.set(outer.depth);
+        // A pin that this frame owns was made for the frames inside it, and ends with it.
+        let held = self.pin.get().filter(|pin| pin.owner <= outer.depth);
+        self.high.set(held.map_or(outer.high, |pin| pin.offset));
+        self.pin.set(match held.filter(|pin| pin.owner < outer.depth) {
+            Some(Pin { offset, owner }) => {
+                Some(Pin { offset, owner: outer.pin.map_or(owner, |pin| pin.owner.min(owner)) })
+            }
+            None => outer.pin,
+        });
+    }
+}
+
 impl<'s> Storage<'s> {
     #[allow(unsafe_code)]
     pub fn new(buffer: &'s mut [MaybeUninit<u8>]) -> Result<Self, Full> {
@@ -152,26 +183,20 @@ impl<'a> Arena<'a> {
         Ok(high.get())
     }
 
+    #[inline]
+    fn bump_array(self, len: usize, size: usize) -> Result<usize, Full> {
+        self.bump(len.checked_mul(size).ok_or(Full)?)
+    }
+
     /// Lends `work` a frame inside this one. Lasting memory has no frames, and lends itself.
     #[cfg(feature = "compiler")]
     pub fn nested<T>(self, work: impl FnOnce(Arena<'_>) -> T) -> T {
         if self.depth == 0 {
             return work(self);
         }
-        let Ends { high, depth, pin, .. } = self.ends;
-        let (start, outer, outer_pin) = (high.get(), depth.get(), pin.take());
-        depth.set(outer + 1);
-        let result = work(Arena { ends: self.ends, depth: outer + 1 });
-        depth.set(outer);
-        // A pin that this frame owns was made for the frames inside it, and ends with it.
-        let held = pin.get().filter(|pin| pin.owner <= outer);
-        high.set(held.map_or(start, |pin| pin.offset));
-        pin.set(match held.filter(|pin| pin.owner < outer) {
-            Some(Pin { offset, owner }) => {
-                Some(Pin { offset, owner: outer_pin.map_or(owner, |pin| pin.owner.min(owner)) })
-            }
-            None => outer_pin,
-        });
+        let outer = self.ends.enter();
+        let result = work(Arena { ends: self.ends, depth: outer.depth + 1 });
+        self.ends.leave(&outer);
         result
     }
 
@@ -185,7 +210,7 @@ impl<'a> Arena<'a> {
         let before = edge.get();
         if before == newest {
             edge.set(freed);
-        } else if bytes <= old_bytes && old_bytes > 0 {
+        } else if bytes <= old_bytes {
             return Ok(start);
         }
         self.bump(bytes).inspect_err(|_| edge.set(before))
@@ -205,11 +230,14 @@ impl<'a> Arena<'a> {
         bytes: usize,
         kept: usize,
     ) -> Result<NonNull<u8>, Full> {
-        let offset = self.bump_again(old.as_ptr(), old_bytes, bytes)?;
+        let offset = match old_bytes {
+            0 => self.bump(bytes)?,
+            _ => self.bump_again(old.as_ptr(), old_bytes, bytes)?,
+        };
         // SAFETY: as in `slice_with`, except that the new range may overlap the old one.
         unsafe {
             let start = self.ends.base.add(offset);
-            if start.addr() != old.addr().get() {
+            if kept > 0 && start.addr() != old.addr().get() {
                 start.with_addr(old.addr().get()).copy_to(start, kept);
             }
             Ok(NonNull::new_unchecked(start))
@@ -224,7 +252,7 @@ impl<'a> Arena<'a> {
         mut element: impl FnMut(usize) -> T,
     ) -> Result<&'a mut [T], Full> {
         const { assert!(align_of::<T>() <= GRAIN) };
-        let offset = self.bump(len.checked_mul(size_of::<T>()).ok_or(Full)?)?;
+        let offset = self.bump_array(len, size_of::<T>())?;
         // SAFETY: `bump` gave an aligned range inside the buffer that nothing else holds. A scratch
         // range is given out again only after its frame has ended, which `'a` cannot outlive. Frames
         // end innermost first, and none gives back a range that an outer one has pinned.

@@ -1,5 +1,4 @@
-//! A growable array in an arena. It doubles when it fills, in place if it is the newest allocation.
-//! At the end of lasting memory it need not even move, and so grows by small steps.
+//! A growable array in an arena.
 
 use core::fmt;
 use core::ops::{Deref, DerefMut};
@@ -7,53 +6,43 @@ use core::ops::{Deref, DerefMut};
 use super::slots::Slots;
 use super::{Arena, Full};
 
-const LEAST_CAPACITY: usize = 8;
-const SMALL_STEP: usize = 32;
-
 /// Unless the list is its arena's newest allocation, growing abandons the old elements' memory until
 /// the arena ends. So give a capacity if one is known.
 pub struct List<'a, T> {
     slots: Slots<'a, T>,
-    wanted_capacity: usize,
 }
 
 impl<'a, T: Copy> List<'a, T> {
     pub fn new(arena: Arena<'a>) -> Self {
-        Self::with_capacity(arena, LEAST_CAPACITY)
+        Self::with_capacity(arena, 0)
     }
 
     /// The memory is taken when the first element arrives.
     pub fn with_capacity(arena: Arena<'a>, capacity: usize) -> Self {
-        Self { slots: Slots::new(arena), wanted_capacity: capacity }
+        Self { slots: Slots::new(arena, capacity) }
     }
 
     /// Makes the next growth, if one is needed, go straight to `capacity`.
     #[cfg(feature = "compiler")]
     pub fn expect(&mut self, capacity: usize) {
-        self.wanted_capacity = capacity;
+        self.slots.expect(capacity);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn push(&mut self, item: T) -> Result<(), Full> {
-        if self.len() >= self.slots.capacity() {
-            self.grow(self.len() + 1)?;
-        }
-        self.slots.push(item);
-        Ok(())
+        self.slots.push(item)
     }
 
     #[inline]
     #[cfg(feature = "compiler")]
     pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), Full> {
-        self.make_room(self.len() + items.len())?;
-        // Most are so short that a call to copy them would cost more.
-        items.iter().for_each(|&item| self.slots.push(item));
-        Ok(())
+        self.slots.extend_with(items.len(), |index| items[index])
     }
 
     #[cfg(feature = "compiler")]
     pub fn resize(&mut self, len: usize, fill: T) -> Result<(), Full> {
-        self.make_room(len).map(|()| self.slots.resize(len, fill))
+        self.truncate(len);
+        self.slots.extend_with(len - self.len(), |_| fill)
     }
 
     #[inline]
@@ -104,38 +93,19 @@ impl<'a, T: Copy> List<'a, T> {
 
     /// Takes the elements of a newer list, and gives that list's memory back first.
     #[cfg(feature = "compiler")]
-    pub fn replace_with(&mut self, other: List<'_, T>) -> Result<(), Full> {
-        self.slots.replace_with(other.slots, core::mem::take(&mut self.wanted_capacity))
+    pub fn replace_with(&mut self, other: &mut List<'_, T>) -> Result<(), Full> {
+        self.slots.replace_with(&mut other.slots)
     }
 
     /// Moves the elements up by `count`, which is at most their number. What lies before them is stale.
     #[cfg(feature = "compiler")]
     pub fn shift(&mut self, count: usize) -> Result<(), Full> {
-        self.expect(self.len() + count);
-        self.make_room(self.len() + count).map(|()| self.slots.shift(count))
+        self.slots.shift(count)
     }
 
     /// Takes memory, or gives it back, at once. All elements are kept.
     pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Full> {
-        self.wanted_capacity = 0;
         self.slots.set_capacity(capacity)
-    }
-
-    #[inline]
-    #[cfg(feature = "compiler")]
-    fn make_room(&mut self, needed: usize) -> Result<(), Full> {
-        if needed > self.slots.capacity() { self.grow(needed) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn grow(&mut self, needed: usize) -> Result<(), Full> {
-        self.set_capacity(if self.wanted_capacity >= needed {
-            self.wanted_capacity
-        } else if self.slots.can_extend() {
-            needed + (needed / SMALL_STEP).max(SMALL_STEP.min(needed))
-        } else {
-            needed.max(self.slots.capacity().saturating_mul(2)).max(LEAST_CAPACITY)
-        })
     }
 }
 
@@ -158,5 +128,41 @@ impl<T> DerefMut for List<'_, T> {
 impl<T: fmt::Debug> fmt::Debug for List<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.deref().fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use core::mem::MaybeUninit;
+
+    use super::*;
+    use crate::storage::Storage;
+
+    #[test]
+    fn a_list_takes_the_place_of_the_one_that_replaces_it() {
+        for (old_len, new_len) in [(0, 0), (0, 50), (20, 5), (20, 50), (50, 0)] {
+            let mut buffer = [MaybeUninit::uninit(); 1024];
+            let storage = Storage::new(&mut buffer).unwrap();
+            let [mut old, mut new] = [(); 2].map(|()| List::new(storage.arena()));
+            old.resize(old_len, 1u32).unwrap();
+            (0..new_len).for_each(|item| new.push(item).unwrap());
+            let peak = storage.peak_bytes();
+            old.replace_with(&mut new).unwrap();
+            assert_eq!(storage.peak_bytes(), peak);
+            storage.arena().slice(60, 9u32).unwrap();
+            assert!(old.iter().copied().eq(0..new_len) && new.is_empty());
+        }
+    }
+
+    #[test]
+    fn shifting_keeps_every_element() {
+        for count in 0..=10 {
+            let mut buffer = [MaybeUninit::uninit(); 256];
+            let mut list = List::new(Storage::new(&mut buffer).unwrap().arena());
+            (0..10u32).for_each(|item| list.push(item).unwrap());
+            list.shift(count).unwrap();
+            assert!(list[count..].iter().copied().eq(0..10));
+            assert!(list[..count].iter().all(|&stale| stale < 10));
+        }
     }
 }

@@ -3,8 +3,6 @@
 //! That happens in place. Constants move to the start, and a loop's phis up to its head, so the array is first
 //! shifted by their number. Then no instruction is written to a place that has yet to be read.
 
-use core::cell::Cell;
-
 use super::sweep::{NOWHERE, Sweep};
 use super::{Builder, Folding};
 use crate::error::{Result, malformed};
@@ -12,9 +10,9 @@ use crate::ir::{Body, Built, Effect, Inst, Op, Region, RegionId, RegionKind, Val
 use crate::storage::compact_sort;
 
 struct Compaction<'a> {
-    /// The builder's instructions, and the start of the same array for the finished ones.
-    old: &'a [Cell<Inst>],
-    new: &'a [Cell<Inst>],
+    /// The finished instructions start it, and the builder's lie `shift` places up.
+    insts: &'a mut [Inst],
+    shift: usize,
     count: usize,
     far_args: &'a mut [Value],
     far_count: usize,
@@ -71,10 +69,9 @@ impl Builder<'_> {
 
         let shift = constants + loop_phis.iter().filter(|&&(_, phi)| live[phi]).count();
         body.insts.shift(shift)?;
-        let new = Cell::from_mut(&mut body.insts[..]).as_slice_of_cells();
         let mut compaction = Compaction {
-            old: &new[shift..],
-            new,
+            insts: &mut body.insts,
+            shift,
             count: constants,
             far_args: &mut body.far_args,
             far_count: 0,
@@ -94,71 +91,83 @@ impl Builder<'_> {
 
         // Lowering usually makes a body a little longer, and the room spares it a second home.
         out.insts.expect(written + written / 8 + 2 * region_count);
-        out.insts.replace_with(body.insts)?;
-        out.far_args.replace_with(body.far_args)?;
-        out.regions.replace_with(body.regions)
+        out.insts.replace_with(&mut body.insts)?;
+        out.far_args.replace_with(&mut body.far_args)?;
+        out.regions.replace_with(&mut body.regions)
     }
 }
 
 impl Compaction<'_> {
+    fn old(&self, value: Value) -> Inst {
+        self.insts[self.shift + value.index()]
+    }
+
     fn write_all(&mut self) {
-        let mut constants = 0;
-        for (index, old) in self.old.iter().enumerate() {
-            let (value, mut inst) = (Value::new(index), old.get());
-            if inst.effect == Effect::Control {
-                self.write_control(value, inst);
-            } else if !self.live[value] {
-                continue;
-            } else if inst.is_constant() {
-                self.new[constants].set(inst);
-                self.table[value] = Value::new(constants);
-                constants += 1;
-            } else {
-                self.rename(&mut inst);
-                self.write(value, inst);
+        let (mut next, mut constants) = (0, 0);
+        while let Some(value) = self.write_plain(next, &mut constants) {
+            match self.old(value).effect {
+                Effect::Control => self.write_control(value),
+                _ => _ = self.write_renamed(value),
+            }
+            next = value.index() + 1;
+        }
+    }
+
+    /// Goes on to the next marker, phi or live instruction with far operands.
+    fn write_plain(&mut self, first: usize, constants: &mut usize) -> Option<Value> {
+        let (insts, shift, mut count) = (&mut *self.insts, self.shift, self.count);
+        let (live, mut stop) = (&*self.live, None);
+        let table = &mut self.table[..live.len()];
+        for index in first..live.len() {
+            let inst = &insts[shift + index];
+            if inst.effect == Effect::Control || live[index] && inst.near_args().is_none() {
+                stop = Some(Value::new(index));
+                break;
+            } else if live[index] {
+                let next = if inst.is_constant() { &mut *constants } else { &mut count };
+                let place = core::mem::replace(next, *next + 1);
+                insts[place] = insts[shift + index];
+                insts[place].rename(|arg| table[arg]);
+                table[index] = Value::new(place);
             }
         }
+        self.count = count;
+        stop
     }
 
-    #[inline(always)]
-    fn rename(&mut self, inst: &mut Inst) {
-        if inst.fills_slots() {
-            let [a, b, c] = inst.slots;
-            inst.slots = [self.table[a], self.table[b], self.table[c]];
-        } else if inst.near_args().is_none() {
-            self.rename_far(inst);
+    fn write_renamed(&mut self, value: Value) -> Value {
+        let place = self.write(value);
+        let inst = &mut self.insts[place];
+        inst.rename(|arg| self.table[arg]);
+        if inst.near_args().is_none() {
+            let first = self.far_count;
+            for index in inst.far_args() {
+                self.far_args[self.far_count] = self.table[self.far_args[index]];
+                self.far_count += 1;
+            }
+            inst.set_far_args(first..self.far_count);
         }
+        place
     }
 
-    #[cold]
-    fn rename_far(&mut self, inst: &mut Inst) {
-        let first = self.far_count;
-        for index in inst.far_args() {
-            self.far_args[self.far_count] = self.table[self.far_args[index]];
-            self.far_count += 1;
-        }
-        inst.set_far_args(first..self.far_count);
-    }
-
-    #[inline(always)]
-    fn write(&mut self, value: Value, inst: Inst) {
-        self.new[self.count].set(inst);
+    fn write(&mut self, value: Value) -> Value {
+        self.insts[self.count] = self.old(value);
         self.table[value] = Value::new(self.count);
         self.count += 1;
+        self.table[value]
     }
 
     #[inline(never)]
-    fn write_control(&mut self, value: Value, mut inst: Inst) {
-        let owner = self.table[value];
+    fn write_control(&mut self, value: Value) {
+        let (op, owner) = (self.old(value).op, self.table[value]);
         let is_kept = self.live[value]
-            || matches!(inst.op, Op::Else(_) | Op::End(_) | Op::Unreachable)
+            || matches!(op, Op::Else(_) | Op::End(_) | Op::Unreachable)
                 && (owner == NOWHERE || self.live[owner]);
         if !is_kept {
             return;
         }
-        let here = Value::new(self.count);
-        self.rename(&mut inst);
-        inst.op = match inst.op {
+        let here = self.write_renamed(value);
+        self.insts[here].op = match op {
             Op::If(id) | Op::Block(id) | Op::Loop(id) => self.open(id, here),
             Op::Else(id) => {
                 self.regions[self.region_names[id]].middle = here;
@@ -171,16 +180,15 @@ impl Compaction<'_> {
             Op::Break { region, edge } => Op::Break { region: self.region_names[region], edge },
             op => op,
         };
-        self.write(value, inst);
         while let [(head, phi), later @ ..] = self.loop_phis
             && *head <= value
         {
             self.loop_phis = later;
             if core::mem::take(&mut self.live[*phi]) {
                 // The value from the loop's end gets its name when that is reached.
-                let mut inst = self.old[*phi].get();
-                inst.slots[0] = self.table[inst.slots[0]];
-                self.write(*phi, inst);
+                let place = self.write(*phi);
+                let entry = &mut self.insts[place].slots[0];
+                *entry = self.table[*entry];
             }
         }
     }
@@ -205,14 +213,10 @@ impl Compaction<'_> {
             region.middle = end;
         }
         self.innermost = region.parent;
-        for place in &self.new[region.head.next().index()..end.index()] {
-            let mut phi = place.get();
-            if !matches!(phi.op, Op::Phi) {
-                break;
-            }
+        let inside = self.insts[region.head.next().index()..end.index()].iter_mut();
+        for phi in inside.take_while(|inst| matches!(inst.op, Op::Phi)) {
             let again = self.table[phi.slots[1]];
             phi.slots[1..].fill(again);
-            place.set(phi);
         }
     }
 }

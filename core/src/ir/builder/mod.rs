@@ -21,7 +21,7 @@ use super::{Body, Built, Denormals, Effect, Inst, Op, Type, Value};
 use crate::storage::{Arena, List};
 use flow::OpenRegion;
 use narrow::HalfControls;
-use numbering::{Numbering, Slot};
+use numbering::Numbering;
 use variables::Variables;
 
 /// Which simplifications the builder makes.
@@ -126,8 +126,10 @@ impl<'f> Builder<'f> {
         if let Some(known) = known {
             return Ok(known);
         }
-        self.body.families.add(inst.op, ty);
-        self.body.append(inst).inspect(|&value| self.numbering.set(slot, value))
+        self.body.families.add(Op::Const, ty);
+        self.body
+            .append(Inst::constant(ty, inst.bits()))
+            .inspect(|&value| self.numbering.set(slot, value))
     }
 
     /// Adds any instruction but a constant or control flow. Its type is the one that [`Op::result_type`] gives.
@@ -153,7 +155,7 @@ impl<'f> Builder<'f> {
     }
 
     /// Half of all instructions are sums and products that no rule applies to, so they have a short way.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn emit_common(&mut self, op: Op, args: &[Value]) -> Built {
         let ty = self.ty(args[0]);
         let mut ordered = [args[0].min(args[1]), args[0].max(args[1]), args[args.len() - 1]];
@@ -162,9 +164,7 @@ impl<'f> Builder<'f> {
             return self.emit_any(op, args);
         }
         debug_assert_eq!(self.simplify(op, ty, ordered), Ok(None));
-        let inst = self.body.stage(op, ty, ordered)?;
-        self.numbering.make_room(&self.body)?;
-        self.merge_or_append(inst, self.numbering.find(&self.body, &inst))
+        self.merge_or_push(op, ty, ordered)
     }
 
     #[inline]
@@ -186,7 +186,7 @@ impl<'f> Builder<'f> {
         }
         if !self.may_simplify(op, args) {
             debug_assert_eq!(self.simplify(op, ty, args), Ok(None));
-            return self.merge_or_push(op, ty, args);
+            return self.add(op, ty, args);
         }
         self.fold(op, ty, args)
     }
@@ -224,60 +224,68 @@ impl<'f> Builder<'f> {
     fn intern(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
         match self.simplify(op, ty, args)? {
             Some(simpler) => Ok(simpler),
-            None => self.merge_or_push(op, ty, args),
+            None => self.add(op, ty, args),
         }
     }
 
-    /// Adds an instruction of another body, renamed already, to which no rule applies. Its operands are near.
+    #[inline(never)]
+    fn add(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
+        self.merge_or_push(op, ty, args)
+    }
+
+    /// Adds an instruction of another body, with new operands.
     #[inline]
-    pub(super) fn emit_settled(&mut self, inst: Inst) -> Built {
-        match self.is_numbering() {
-            true => self.look_up(inst),
-            false => self.emit_typed(inst.op, inst.ty, inst.near_args().unwrap_or_default()),
+    pub(super) fn emit_like(&mut self, old: &Inst, args: &[Value]) -> Built {
+        match (old.op, args) {
+            (Op::FAdd | Op::FMul, _) => self.emit(old.op, args),
+            _ => self.emit_typed(old.op, old.ty, args),
         }
     }
 
-    /// The same, but it is not compared with any other.
+    /// Adds an instruction of another body, with new near operands, to which no rule applies.
     #[inline]
-    pub(super) fn push_verbatim(&mut self, inst: Inst) -> Built {
-        if !self.reachable {
-            return self.constant(inst.ty, 0);
+    pub(super) fn emit_settled(&mut self, old: &Inst, slots: [Value; 3]) -> Built {
+        if !self.is_numbering() {
+            return self.emit_typed(
+                old.op,
+                old.ty,
+                &slots[..old.near_args().map_or(0, <[_]>::len)],
+            );
         }
-        self.body.append(inst).inspect(|&value| self.quiet_since = value)
-    }
-
-    /// The same, for any number of operands.
-    pub(super) fn push_unchanged(&mut self, old: &Inst, args: &[Value]) -> Built {
-        if !self.reachable {
-            return self.constant(old.ty, 0);
-        }
-        self.body.push(old.op, old.ty, old.precise, args).inspect(|&value| self.quiet_since = value)
+        self.numbering.make_room(&self.body)?;
+        let value = self.body.append(*old)?;
+        self.body.insts[value].slots = slots;
+        Ok(self.merge(value))
     }
 
     /// Gives an equal earlier value, or a new instruction.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn merge_or_push(&mut self, op: Op, ty: Type, args: &[Value]) -> Built {
-        let inst = self.body.stage(op, ty, args)?;
-        self.look_up(inst)
-    }
-
-    fn look_up(&mut self, inst: Inst) -> Built {
-        if matches!(inst.effect, Effect::Writes | Effect::Control) {
-            return self.push_verbatim(inst);
-        }
         self.numbering.make_room(&self.body)?;
-        self.merge_or_append(inst, self.numbering.find(&self.body, &inst))
+        let value = self.body.push_inline(op, ty, args)?;
+        Ok(self.merge(value))
     }
 
-    #[inline(always)]
-    fn merge_or_append(&mut self, mut inst: Inst, (slot, known): (Slot, Option<Value>)) -> Built {
+    /// Takes the newest instruction back if an earlier one can stand for it. Most are new, and are best
+    /// written where they will stay.
+    fn merge(&mut self, newest: Value) -> Value {
+        let inst = self.body.inst(newest);
+        if matches!(inst.effect, Effect::Writes | Effect::Control) {
+            self.quiet_since = newest;
+            return newest;
+        }
+        let (slot, known) = self.numbering.find(&self.body, inst);
         if let Some(known) = known.filter(|&known| self.can_reuse(known)) {
             self.body.insts[known].precise |= self.precise;
-            self.body.discard(&inst);
-            return Ok(known);
+            self.body.pop();
+            return known;
         }
-        inst.precise =
-            self.precise && inst.effect == Effect::Pure && !self.body.args_of(&inst).is_empty();
-        self.body.append(inst).inspect(|&value| self.numbering.set(slot, value))
+        if self.precise {
+            self.body.insts[newest].precise =
+                inst.effect == Effect::Pure && !self.body.args_of(inst).is_empty();
+        }
+        self.numbering.set(slot, newest);
+        newest
     }
 
     fn can_reuse(&self, known: Value) -> bool {

@@ -42,13 +42,11 @@ impl Hasher for VariantNumber {
     }
 }
 
-#[inline(always)]
-fn mix(hash: u32, word: u32) -> u32 {
-    (hash.rotate_left(15) ^ word).wrapping_mul(0x9e37_79b9)
-}
+/// Odd, and with no simple ratio between them, so that neighbouring values land far apart.
+const FACTORS: [u32; 4] = [0x9e37_79b9, 0x85eb_ca6b, 0xc2b2_ae35, 0x27d4_eb2f];
 
 /// Of an operation's fields, only those count that many instructions can differ in.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn hash(body: &Body, inst: &Inst) -> u32 {
     let mut variant = VariantNumber(0);
     discriminant(&inst.op).hash(&mut variant);
@@ -60,12 +58,23 @@ fn hash(body: &Body, inst: &Inst) -> u32 {
         Op::Extract(component) => component.into(),
         _ => 0,
     };
-    let with = |hash, arg: &Value| mix(hash, arg.index() as u32);
-    let start = mix(variant.0, field);
-    match inst.near_args() {
-        Some(_) => inst.slots.iter().fold(start, with),
-        None => body.args_of(inst).iter().fold(start, with),
-    }
+    let word = |slot: usize| inst.slots[slot].index() as u32;
+    let words = match inst.near_args() {
+        Some(_) => [word(0), word(1), word(2), field.rotate_left(u8::BITS) ^ variant.0],
+        None => [far_hash(body.args_of(inst)), 0, 0, variant.0],
+    };
+    (0..words.len()).fold(0u32, |sum, n| sum.wrapping_add(words[n].wrapping_mul(FACTORS[n])))
+}
+
+#[cold]
+fn far_hash(args: &[Value]) -> u32 {
+    args.iter()
+        .fold(0u32, |hash, arg| hash.wrapping_mul(FACTORS[1]).rotate_left(15) ^ arg.index() as u32)
+}
+
+#[cold]
+fn has_same_far_args(body: &Body, a: &Inst, b: &Inst) -> bool {
+    body.args_of(a) == body.args_of(b)
 }
 
 impl<'f> Numbering<'f> {
@@ -73,26 +82,26 @@ impl<'f> Numbering<'f> {
         Self { slots: List::new(arena), room: 0, expected, hidden: List::new(arena) }
     }
 
-    /// Must come before each [`Self::find`].
-    #[inline(always)]
+    /// Must come before an instruction is added that [`Self::find`] will be asked about.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn make_room(&mut self, body: &Body) -> Result<(), Full> {
         if self.room == 0 { self.grow(body) } else { Ok(()) }
     }
 
     /// The equal instruction, if there is one, whether or not it is hidden.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find(&self, body: &Body, inst: &Inst) -> (Slot, Option<Value>) {
-        let slots = &self.slots[..];
+        let (slots, insts) = (&self.slots[..], body.insts());
         let mut index = ((u64::from(hash(body, inst)) * slots.len() as u64) >> u32::BITS) as usize;
         loop {
             let Some(&value) = slots.get(index) else {
                 index = 0;
                 continue;
             };
-            let Some(known) = body.insts.get(value.index()) else { return (Slot(index), None) };
+            let Some(known) = insts.get(value.index()) else { return (Slot(index), None) };
             let has_same_args = match inst.near_args() {
                 Some(_) => known.slots == inst.slots,
-                None => body.args_of(known) == body.args_of(inst),
+                None => has_same_far_args(body, known, inst),
             };
             if has_same_args && known.has_form_of(inst) {
                 return (Slot(index), Some(value));
@@ -101,7 +110,7 @@ impl<'f> Numbering<'f> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn set(&mut self, slot: Slot, value: Value) {
         self.slots[slot.0] = value;
         self.room -= 1;

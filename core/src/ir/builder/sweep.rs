@@ -67,28 +67,41 @@ impl<'f> Sweep<'f> {
     }
 
     fn mark(&mut self, body: &Body, owners: &[Value]) -> Built<()> {
-        for (index, (inst, &owner)) in body.insts().iter().zip(owners).enumerate().rev() {
-            let value = Value::new(index);
-            let is_live = self.live[value]
-                || inst.effect == Effect::Writes
-                || inst.effect == Effect::Control && self.never_ends(body, inst);
-            if !is_live {
-                continue;
-            }
-            self.live[value] = true;
-            if inst.fills_slots() && inst.effect != Effect::Control {
-                // All of these lie ahead.
-                inst.slots.iter().for_each(|&arg| self.live[arg] = true);
-                if let Some(owner) = self.live.get_mut(owner.index()) {
-                    *owner = true;
-                }
-            } else if inst.is_constant() {
-                self.constants += 1;
-            } else {
+        let mut end = body.len();
+        while let Some(value) = self.mark_plain(&body.insts()[..end], owners) {
+            let inst = body.inst(value);
+            if self.live[value] || self.never_ends(body, inst) {
+                self.live[value] = true;
                 self.visit_with_care(body, value, owners)?;
             }
+            end = value.index();
         }
         Ok(())
+    }
+
+    /// Goes back to the next instruction that may need what lies behind: a marker, a phi, or one with far operands.
+    fn mark_plain(&mut self, insts: &[Inst], owners: &[Value]) -> Option<Value> {
+        let (live, owners) = (&mut self.live[..insts.len()], &owners[..insts.len()]);
+        for (index, inst) in insts.iter().enumerate().rev() {
+            match inst.effect {
+                Effect::Control => return Some(Value::new(index)),
+                Effect::Writes => live[index] = true,
+                _ if !live[index] => continue,
+                _ => {}
+            }
+            if inst.fills_slots() {
+                inst.slots.iter().for_each(|&arg| live[arg] = true);
+            } else if inst.is_constant() {
+                self.constants += 1;
+                continue;
+            } else if inst.near_args().is_none() {
+                return Some(Value::new(index));
+            }
+            if let Some(owner) = live.get_mut(owners[index].index()) {
+                *owner = true;
+            }
+        }
+        None
     }
 
     /// Whether it is a halt, or the head of a loop that nothing leaves.

@@ -65,14 +65,18 @@ pub(super) fn widen(bits: u64, format: Number) -> f64 {
 }
 
 fn to_integer(value: f64, from: Number, to: Number, rounding: Rounding) -> u64 {
-    let top_bit = 1i128 << (to.bits() - 1);
+    let top_bit = 1 << (to.bits() - 1);
     // No API defines a NaN's integer. This is what NVIDIA's converter gives.
     if value.is_nan() && (from == Number::F64 || to.bits() == 64) {
-        return top_bit as u64;
+        return top_bit;
     }
-    let (least, most) =
-        if to.is_signed_integer() { (-top_bit, top_bit - 1) } else { (0, 2 * top_bit - 1) };
-    (round(value, rounding) as i128).clamp(least, most) as u64 & to.ty().mask()
+    let whole = round(value, rounding);
+    let bits = match (to.is_signed_integer(), whole < 0.0) {
+        (true, true) => (-whole as u64).min(top_bit).wrapping_neg(),
+        (true, false) => (whole as u64).min(top_bit - 1),
+        (false, _) => (whole as u64).min(top_bit | (top_bit - 1)),
+    };
+    bits & to.ty().mask()
 }
 
 /// Rounds `magnitude * 2^exponent` to a float.

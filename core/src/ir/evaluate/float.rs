@@ -8,12 +8,19 @@ pub(super) fn flush(x: f32) -> f32 {
 }
 
 pub(super) fn round(x: f64, rounding: Rounding) -> f64 {
-    match rounding {
-        Rounding::Nearest => libm::rint(x),
-        Rounding::Down => libm::floor(x),
-        Rounding::Up => libm::ceil(x),
-        Rounding::Zero => libm::trunc(x),
-    }
+    let nearest = libm::rint(x);
+    let step = match rounding {
+        Rounding::Down | Rounding::Zero
+            if nearest > x && (x > 0.0 || rounding == Rounding::Down) =>
+        {
+            -1.0
+        }
+        Rounding::Up | Rounding::Zero if nearest < x && (x < 0.0 || rounding == Rounding::Up) => {
+            1.0
+        }
+        _ => return nearest,
+    };
+    (nearest + step).copysign(x)
 }
 
 /// The operations that never round, and so are the same at either width.
@@ -41,7 +48,7 @@ fn compare(op: Op, a: f64, b: f64) -> Option<u64> {
 fn exp2(power: f64) -> f64 {
     const PAST_EVERY_DOUBLE: f64 = 2048.0;
     let power = power.clamp(-PAST_EVERY_DOUBLE, PAST_EVERY_DOUBLE);
-    let whole = libm::floor(power);
+    let whole = round(power, Rounding::Down);
     libm::ldexp(libm::exp((power - whole) * core::f64::consts::LN_2), whole as i32)
 }
 
@@ -123,4 +130,14 @@ fn powers_of_two_round_to_the_same_floats_as_libms() {
         assert_eq!(exp2(power) as f32, libm::exp2(power) as f32, "{power}");
     }
     assert!(exp2(f64::NAN).is_nan());
+}
+
+#[test]
+fn rounding_agrees_with_libm() {
+    let sizes =
+        (0..24).map(|step| f64::from(step) / 4.0).chain([1e-300, 4e15 + 0.5, 1e300, f64::INFINITY]);
+    for x in sizes.flat_map(|x| [x, -x]) {
+        let ours = [Rounding::Down, Rounding::Up, Rounding::Zero].map(|it| round(x, it).to_bits());
+        assert_eq!(ours, [libm::floor(x), libm::ceil(x), libm::trunc(x)].map(f64::to_bits), "{x}");
+    }
 }

@@ -233,11 +233,7 @@ impl Checked<'_, '_, '_> {
             has_bytes || !ty.is_narrow(),
             malformed!("only storage buffers and shared memory have accesses of 8 or 16 bits"),
         )?;
-        let total = self.body.constant(self.args[1]).map(|base| offset.wrapping_add(base as u32));
-        require(
-            total.is_none_or(|total| total.is_multiple_of(ty.bytes())),
-            malformed!("an access is misaligned"),
-        )
+        self.body.check_alignment(self.args[1], offset, ty)
     }
 
     fn texture(&self, texture: Texture) -> Result<()> {

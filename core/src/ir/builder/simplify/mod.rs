@@ -26,7 +26,7 @@ impl Builder<'_> {
     }
 
     /// The same but for the order, of a sum, a product or a multiply-add.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn may_simplify_common(&self, op: Op, args: &[Value]) -> bool {
         let is_negated = |&arg: &Value| matches!(self.body.op(arg), Op::FNeg);
         args.iter().any(|&arg| self.body.inst(arg).is_constant())
