@@ -200,6 +200,7 @@ impl<'a> Body<'a> {
     }
 
     /// How often each value is an operand.
+    #[cfg(any(feature = "any-terascale", all(feature = "any-nvidia", feature = "narrow-types")))]
     pub fn count_uses<'f>(&self, arena: Arena<'f>) -> Result<&'f mut [u32], Full> {
         let uses = arena.slice(self.len(), 0)?;
         for inst in self.insts.iter() {

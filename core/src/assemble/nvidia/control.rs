@@ -2,7 +2,7 @@
 
 use super::Listing;
 use crate::back::nvidia::encode::{encode, instruction_address};
-use crate::back::nvidia::{Label, Line, set_control_codes};
+use crate::back::nvidia::{self as back, Label, Line, set_control_codes};
 use crate::chip::Isa;
 use crate::chip::nvidia::{Control, Op, Operand};
 use crate::error::{Failure, Result, malformed};
@@ -22,13 +22,13 @@ impl Listing<'_, '_> {
             let inst = statement.instruction.ok_or_else(|| here(what))?;
             // The pass trusts its instructions to be ones that the chip has.
             encode(isa, &inst, address).map_err(here)?;
-            let mut line = Line { inst, control: Control::default(), target: None };
+            let mut line = Line::of(&inst).0;
             if let (true, Operand::Imm(target)) =
                 (has_relative_target(inst.op), inst.src[0].operand)
             {
                 let index = addresses.partition_point(|&address| address < target);
                 if index < count {
-                    line.target = Some(Label::new(labels.len()));
+                    line.src[0] = back::Operand::label(Label::new(labels.len()));
                     labels.push(index as u32)?;
                 }
             }
@@ -36,7 +36,10 @@ impl Listing<'_, '_> {
         }
         set_control_codes(isa, &mut lines, &labels, &[], RESULT_REGISTERS, arena)?;
         for (statement, line) in self.statements.iter_mut().zip(lines.iter()) {
-            statement.tail.control.get_or_insert(line.control);
+            statement.tail.control.get_or_insert(match isa.is_maxwell() {
+                true => line.control.into(),
+                false => Control { sched: line.control.sched(), ..Control::default() },
+            });
         }
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use bitfield::{BitRange, BitRangeMut};
 
-use super::encode::{encode, instruction_address};
+use super::encode::{encode_line, instruction_address};
+use super::machine::{Line, Operand};
 use crate::chip::Isa;
-use crate::chip::nvidia::{Dst, Guard, Instruction, Op, Pred, Reg, Src};
+use crate::chip::nvidia::{Guard, Op, Pred, Reg};
 use crate::error::{Error, ErrorKind, Result, unsupported};
 use crate::interface::{Attribute, AttributeSet, Program, Stage, attribute_address};
 
@@ -100,14 +101,22 @@ struct SampleChoice {
 impl SampleChoice {
     fn on(isa: Isa) -> Result<Self> {
         let choice = |register: Reg, not| {
-            let sources = [Src::reg(register.0), Src::imm(u32::MAX), Src { not, ..Src::PT }];
-            Instruction::new(Op::Sel, [Dst::Reg(register)], sources)
+            let register = Operand::fixed(register);
+            Line::new(
+                Op::Sel,
+                &[register],
+                &[register, Operand::imm(u32::MAX), Operand::TRUE.inverted_if(not)],
+            )
         };
         let guard = Guard { pred: Pred(0), not: true };
-        let opposite = Instruction { guard, join: !isa.is_maxwell(), ..choice(Reg(0), true) };
-        let word = encode(isa, &choice(Reg::ZERO, true), 0)?;
-        let free = word ^ encode(isa, &opposite, 0)?;
-        Ok(Self { word, free, negation: word ^ encode(isa, &choice(Reg::ZERO, false), 0)? })
+        let opposite = Line { guard, join: !isa.is_maxwell(), ..choice(Reg(0), true) };
+        let word = encode_line(isa, &choice(Reg::ZERO, true), &[], 0)?;
+        let free = word ^ encode_line(isa, &opposite, &[], 0)?;
+        Ok(Self {
+            word,
+            free,
+            negation: word ^ encode_line(isa, &choice(Reg::ZERO, false), &[], 0)?,
+        })
     }
 }
 

@@ -5,16 +5,15 @@ use super::control::{insert_texture_barriers, set_control_codes};
 use super::encode::{CodeWriter, closed_bytes, instruction_address};
 #[cfg(feature = "inspect")]
 use super::inspect::View;
-use super::layout::instructions::vanishes;
-use super::layout::{Line, Listing, shorten_jumps};
-use super::machine::{Function, Routine};
+use super::layout::{Listing, settle, shorten_jumps};
+use super::machine::{Function, Operand, Routine, check_immediates};
 use super::select::{Entry, select};
 use super::survey::{emulator_fault, note_units, tessellator_fault};
 use crate::chip::capabilities::nvidia::{Chip, Timing};
-use crate::chip::nvidia::{Op, Src};
+use crate::chip::nvidia::Op;
 use crate::error::{Result, limit, unsupported};
 use crate::interface::{EmulatorFault, EmulatorFaults, Resource, ResourceKind, Stage, Units};
-use crate::ir::{self, Body, Shader};
+use crate::ir::Shader;
 use crate::options::OptLevel;
 use crate::pass::{Code, Context, Pass, show};
 use crate::storage::Arena;
@@ -77,7 +76,7 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     // Emulators find a table only by the very instructions that Nintendo's compiler leads up to it with.
     let jump_tables =
         options.opt_level > OptLevel::None && !options.skips(Pass::JumpTables) && !chip.emulated;
-    let (main, used) = compile(
+    let (mut main, used) = compile(
         shader,
         Entry::Shader { jump_tables },
         &constraints,
@@ -88,21 +87,25 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
 
     let lasting = context.storage.arena();
     let frame = context.storage.frame();
-    let lines = |function: &Function| {
-        function.insts.iter().filter(|inst| !vanishes(function, inst)).count()
-    };
-    let expected: usize = routines.iter().flatten().chain([&main]).map(lines).sum();
     let arena = frame.arena();
-    let mut listing = Listing::new(arena, expected + expected / 16 + 8, main.cases, chip.emulated)?;
-    arena.nested(|scratch| -> Result<()> {
-        listing.append(&main, None, scratch)?;
-        for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
-            function
-                .iter()
-                .try_for_each(|function| listing.append(function, Some(routine), scratch))?;
+    arena.nested(|scratch| settle(&mut main, scratch))?;
+    let mut expected = main.insts.len();
+    for routine in routines.iter_mut().flatten() {
+        arena.nested(|scratch| settle(routine, scratch))?;
+        share_immediates(routine, &mut main)?;
+        expected += routine.insts.len();
+    }
+    let expected = expected + expected / 16 + 8;
+    let mut listing = Listing::new(arena, expected, &main.immediates, main.cases, chip.emulated)?;
+    listing.append(&main.insts, None, arena)?;
+    for (routine, function) in Routine::ALL.into_iter().zip(&routines) {
+        if let Some(function) = function {
+            listing.append(&function.insts, Some(routine), arena)?;
         }
-        Ok(())
-    })?;
+    }
+    // The code takes their place.
+    main.insts.clear();
+    main.insts.set_capacity(0)?;
     arena.nested(|scratch| shorten_jumps(&mut listing, scratch))?;
     show!(context, Pass::Layout, listing.lines.len(), listing);
     let cases = listing.cases();
@@ -128,12 +131,11 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     let (mut units, mut emulator_faults) = (Units::default(), EmulatorFaults::default());
     // Only a graphics stage has a header.
     if shader.stage != Stage::Compute {
-        listing.lines.iter().for_each(|line| note_units(line.inst.op, &mut units));
+        listing.lines.iter().for_each(|line| note_units(line.op, &mut units));
     }
     if chip.emulated {
         emulator_faults = main.emulator_faults;
-        let in_lines =
-            listing.lines.iter().filter_map(|line| emulator_fault(&line.inst, shader.stage));
+        let in_lines = listing.lines.iter().filter_map(|line| emulator_fault(line, shader.stage));
         in_lines.chain(tessellator_fault(&shader.modes)).for_each(|it| emulator_faults.insert(it));
         if shader.modes.float_controls.any() {
             emulator_faults.insert(EmulatorFault::FloatControls);
@@ -159,18 +161,6 @@ fn register_limit(shader: &Shader, chip: &Chip) -> u32 {
     (file.per_workgroup / threads / REGISTER_STEP * REGISTER_STEP).min(file.per_thread)
 }
 
-/// Rarely too few: an instruction for each value, and a copy for each operand that must be in a set place.
-fn expected_size(body: &Body) -> usize {
-    let size = |value| match body.op(value) {
-        ir::Op::Const | ir::Op::Resource(_) | ir::Op::Extract(_) | ir::Op::FNeg => 0,
-        ir::Op::Phi | ir::Op::Texture(_) | ir::Op::Image { .. } => 1 + body.args(value).len(),
-        ir::Op::Output(_) | ir::Op::Store { .. } | ir::Op::IMul => 3,
-        _ => 1,
-    };
-    let size: usize = body.values().map(size).sum();
-    size + size / 8 + 16
-}
-
 /// `first_local` is where the function's own local memory starts.
 fn compile<'s>(
     shader: &mut Shader<'s>,
@@ -179,14 +169,15 @@ fn compile<'s>(
     first_local: u32,
     context: &mut Context<'_, 's>,
 ) -> Result<(Function<'s>, Counts)> {
-    let mut function = Function::new(context.storage.arena(), expected_size(&shader.body))?;
-    function.local_bytes = first_local;
-    select(
+    let (options, lasting) = (context.options, context.storage.arena());
+    let chip = &Chip::under(options.target.isa, options.abi);
+    let mut function = select(
         shader,
-        context.options.abi,
-        &Chip::under(context.options.target.isa, context.options.abi),
+        options.abi,
+        chip,
         entry,
-        &mut function,
+        first_local,
+        lasting,
         context.storage.frame().arena(),
     )?;
     // The estimate can be far too high. A little room stays, since spilling adds instructions.
@@ -199,23 +190,40 @@ fn compile<'s>(
     Ok((function, used))
 }
 
+/// Moves a routine's listed immediates to the end of the shader's.
+fn share_immediates(routine: &mut Function, main: &mut Function) -> Result<()> {
+    for inst in routine.insts.iter_mut() {
+        inst.src.iter_mut().for_each(|source| *source = source.listed_after(main.immediates.len()));
+    }
+    main.immediates.extend_from_slice(&routine.immediates)?;
+    check_immediates(&main.immediates)
+}
+
 fn encode<'s>(listing: &Listing, chip: &Chip, arena: Arena<'s>) -> Result<&'s [u8]> {
     let isa = chip.isa;
     let mut writer = CodeWriter::new(isa, arena.slice(closed_bytes(isa, listing.lines.len()), 0)?);
-    for (index, &Line { mut inst, control, target }) in listing.lines.iter().enumerate() {
-        // A table's addresses count from the start of the code, wherever that is loaded.
-        if matches!(inst.op, Op::Brx { .. }) {
-            inst.src[1] = Src::imm((instruction_address(isa, index) + WORD_BYTES).wrapping_neg());
-        }
-        if let Some(label) =
-            target.filter(|_| !matches!(inst.op, Op::Sync(_) | Op::Brk(_) | Op::Cont(_)))
-        {
-            inst.src[0] = Src::imm(instruction_address(isa, listing.labels[label] as usize));
-        }
-        if matches!(inst.op, Op::Sync(_)) && !chip.sync_instruction {
-            (inst.op, inst.join) = (Op::Nop, true);
-        }
-        writer.push(&inst, control)?;
+    for line in listing.lines.iter() {
+        let (mut jump, address);
+        let (line, immediates) = match (line.op, line.target()) {
+            // A table's addresses count from the start of the code, wherever that is loaded.
+            (Op::Brx { .. }, _) => {
+                (jump, address) = (*line, [(writer.address() + WORD_BYTES).wrapping_neg()]);
+                jump.src[1] = Operand::listed(0);
+                (&jump, &address[..])
+            }
+            (_, None) => (line, listing.immediates),
+            (op, Some(label)) => {
+                (jump, address) =
+                    (*line, [instruction_address(isa, listing.labels[label] as usize)]);
+                let is_on_stack = matches!(op, Op::Sync(_) | Op::Brk(_) | Op::Cont(_));
+                jump.src[0] = if is_on_stack { Operand::NONE } else { Operand::listed(0) };
+                if matches!(op, Op::Sync(_)) && !chip.sync_instruction {
+                    (jump.op, jump.join) = (Op::Nop, true);
+                }
+                (&jump, &address[..])
+            }
+        };
+        writer.push(line, immediates)?;
     }
     Ok(writer.close()?)
 }

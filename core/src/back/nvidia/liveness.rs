@@ -197,7 +197,7 @@ impl<'f> Search<'f> {
         for (index, block) in blocks.iter().enumerate() {
             let here = BlockId::new(index);
             for inst in &function.insts[block.insts()] {
-                for register in inst.src.iter().flat_map(|source| source.place.registers()) {
+                for register in inst.src.iter().flat_map(|source| source.registers()) {
                     if defined_in[register] != here {
                         far_uses.push((register, here))?;
                     }

@@ -23,7 +23,7 @@ mod survey;
 pub use control::set_control_codes;
 pub use fixups::Fixups;
 #[cfg(feature = "assemble")]
-pub use layout::{Label, Line};
+pub use machine::{Label, Line, Operand};
 
 use crate::ir::Denormals;
 use crate::pass::BackEnd;

@@ -1,11 +1,13 @@
 //! What the compiler assumes about each operation: its timing, and what it may not be moved past.
 
-use super::machine::{Code, Inst, Place};
+use super::machine::{Code, Inst, Operand};
 use crate::chip::nvidia::{BoolOp, Cache, IntCompare, Op, Reg, Space, SpecialReg};
 
 /// Cycles from an ALU instruction until its register or its carry can be read.
 pub const ALU_LATENCY: u8 = 6;
 pub const PREDICATE_LATENCY: u8 = 13;
+
+pub const IADD: Op = Op::Iadd { saturate: false, extended: false, plus_one: false };
 
 /// `a op b` on predicates, with `PT` as its third source.
 pub const fn test_predicates(op: BoolOp) -> Op {
@@ -35,6 +37,7 @@ pub enum Unit {
 }
 
 impl Unit {
+    #[inline]
     pub const fn of(op: Op) -> Self {
         match op {
             Op::Mufu { .. }
@@ -153,12 +156,13 @@ pub enum Ordering {
 }
 
 impl Ordering {
-    pub const fn of(inst: &Inst) -> Self {
+    #[inline]
+    pub fn of(inst: &Inst) -> Self {
         match inst.code {
-            Code::Copy if matches!(inst.dst[0], Place::Fixed(_)) => Self::Writes,
-            Code::Copy if matches!(inst.src[0].place, Place::Fixed(Reg(0))) => Self::Reads,
+            Code::Copy if inst.dst[0].is_fixed() => Self::Writes,
+            Code::Copy if inst.src[0] == Operand::fixed(Reg(0)) => Self::Reads,
             Code::Copy => Self::Free,
-            Code::OpWithCarry(_) | Code::Op(Op::Iadd { extended: true, .. }) => Self::Carry,
+            Code::AddWithCarry | Code::Op(Op::Iadd { extended: true, .. }) => Self::Carry,
             Code::Op(Op::Ld { access, .. }) if matches!(access.cache, Cache::Volatile) => {
                 Self::Writes
             }
@@ -181,7 +185,7 @@ impl Ordering {
             Code::Op(Op::S2r(SpecialReg::CLOCK_LO | SpecialReg::CLOCK_HI)) => Self::Writes,
             Code::Op(Op::Ldslk { .. } | Op::Stsul { .. } | Op::Sustga(_)) => Self::Writes,
             Code::Op(Op::Suldga(_)) => Self::Reads,
-            Code::Op(_) | Code::Conversion(_) => Self::Free,
+            Code::Op(_) | Code::PredicateToWord | Code::WordToPredicate => Self::Free,
             _ => Self::Writes,
         }
     }

@@ -3,7 +3,7 @@
 use super::machine::Routine;
 use crate::error::{Result, internal};
 use crate::interface::{Attribute, Stage};
-use crate::ir::{Builder, Denormals, Folding, Op, Shader, Type, Value};
+use crate::ir::{Builder, Denormals, Family, Folding, Op, Shader, Type, Value};
 use crate::lower;
 use crate::storage::Storage;
 
@@ -16,10 +16,8 @@ impl Routine {
             Self::Divide => Op::FDiv,
             Self::SquareRoot => Op::FSqrt,
         };
-        shader
-            .body
-            .values()
-            .any(|value| shader.body.op(value) == op && shader.body.ty(value) == Type::B64)
+        shader.body.may_have(Family::Wide)
+            && shader.body.insts().iter().any(|inst| inst.ty == Type::B64 && inst.op == op)
     }
 
     /// Its inputs are the words of its parameters, and its outputs those of its result.

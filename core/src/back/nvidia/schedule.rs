@@ -82,10 +82,8 @@ struct Timing {
 
 impl Timing {
     fn of(inst: &Inst) -> Self {
-        match inst.code {
-            Code::Op(op) | Code::OpWithCarry(op) | Code::Conversion(op) => {
-                Self { is_free: false, unit: Unit::of(op) }
-            }
+        match inst.code.op() {
+            Some(op) => Self { is_free: false, unit: Unit::of(op) },
             _ => Self { is_free: inst.copied().is_some(), unit: Unit::Alu },
         }
     }
@@ -253,7 +251,7 @@ impl Scheduler<'_, '_> {
             after: self.pressures[index],
             rank: if timing.is_free { RANK_OF_COPY | depth } else { depth },
             ready_at: self.ready_at(inst, timing),
-            writes_carry: matches!(inst.code, Code::OpWithCarry(_)),
+            writes_carry: matches!(inst.code, Code::AddWithCarry),
             timing,
         };
         self.ready |= u128::from(candidate.ready_at != NOT_READY) << self.window.len();

@@ -1,14 +1,16 @@
 //! What the finished instructions ask of the program header, and what emulators will misread in them.
 
+use super::machine::Line;
 use crate::chip::nvidia::{
-    AtomicOp, AtomicType, Attributes, FloatType, Instruction, Op, Operand, PixelInfo, SampleAt,
-    Space, SpecialReg, SurfaceDim, TexQuery,
+    AtomicOp, AtomicType, Attributes, FloatType, Op, PixelInfo, SampleAt, Space, SpecialReg,
+    SurfaceDim, TexQuery,
 };
 use crate::interface::{Attribute, EmulatorFault, Modes, Spacing, Stage, Units, attribute_address};
 
 const TESS_LEVELS: u32 = 6;
 
 /// The header switches off each unit that it does not claim. The lists are NAK's and Mesa's.
+#[inline]
 pub fn note_units(op: Op, units: &mut Units) {
     let is_double = |ty| ty == FloatType::F64;
     match op {
@@ -35,15 +37,13 @@ pub fn note_units(op: Op, units: &mut Units) {
 }
 
 /// From the translators of Ryujinx and yuzu. Selection has avoided whatever has another form.
-pub fn emulator_fault(inst: &Instruction, stage: Stage) -> Option<EmulatorFault> {
+pub fn emulator_fault(line: &Line, stage: Stage) -> Option<EmulatorFault> {
     let has = |words: Attributes, first, count| {
         overlaps(words.offset as u32, words.words.into(), first, count)
     };
-    Some(match inst.op {
+    Some(match line.op {
         Op::Suatom { op: AtomicOp::CompareSwap, .. } => EmulatorFault::CompareAndSwap,
-        Op::Suatom { ty: AtomicType::S32, .. }
-            if matches!(inst.src[2].operand, Operand::Reg(_)) =>
-        {
+        Op::Suatom { ty: AtomicType::S32, .. } if line.src[2].is_register() => {
             EmulatorFault::SignedImageAtomic
         }
         Op::Suatom { surface, .. }
@@ -80,7 +80,7 @@ pub fn emulator_fault(inst: &Instruction, stage: Stage) -> Option<EmulatorFault>
         Op::Ast(words) if !words.patch && has(words, Attribute::PRIMITIVE_ID, 1) => {
             EmulatorFault::PrimitiveIdOutput
         }
-        Op::Out(_) if matches!(inst.src[1].operand, Operand::Imm(1..)) => EmulatorFault::Streams,
+        Op::Out(_) if line.src[1].is_immediate() => EmulatorFault::Streams,
         Op::Txd { .. } => EmulatorFault::TransposedGradients,
         Op::Tmml { .. } => EmulatorFault::LevelQuery,
         Op::Txq { query: TexQuery::TextureType, .. } => EmulatorFault::SampleCount,

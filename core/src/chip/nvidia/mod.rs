@@ -44,7 +44,9 @@ mod vector;
 pub use control::Control;
 pub use modifiers::*;
 pub use op::Op;
-pub use operand::{Dst, Guard, Operand, Part, Pred, Reg, Src};
+#[cfg(feature = "all-instructions")]
+pub use operand::{Dst, Src};
+pub use operand::{Guard, Operand, Part, Pred, Reg};
 pub use special::SpecialReg;
 pub use texture::*;
 #[cfg(feature = "all-instructions")]
@@ -106,6 +108,7 @@ use spelled;
 pub const MAX_DSTS: usize = 2;
 pub const MAX_SRCS: usize = 4;
 
+#[cfg(feature = "all-instructions")]
 data! {
     pub struct Instruction {
         pub guard: Guard,
@@ -122,6 +125,7 @@ data! {
     }
 }
 
+#[cfg(feature = "all-instructions")]
 impl Instruction {
     pub const NOP: Self = Self::new(Op::Nop, [], []);
 
@@ -135,11 +139,13 @@ impl Instruction {
         Self { guard, ..self }
     }
 
+    #[cfg(feature = "reference")]
     pub const fn with_cc(self, sets_cc: bool) -> Self {
         Self { sets_cc, ..self }
     }
 }
 
+#[cfg(feature = "all-instructions")]
 const fn padded<T: Copy, const N: usize, const M: usize>(items: [T; N], fill: T) -> [T; M] {
     const { assert!(N <= M) };
     let mut all = [fill; M];

@@ -14,6 +14,7 @@ super::data! {
         pub not: bool,
     }
 
+    #[cfg(feature = "all-instructions")]
     pub enum Dst {
         None,
         Reg(Reg),
@@ -38,6 +39,7 @@ super::data! {
     /// Where a form has one sign for a product, decoders put it where nvdisasm prints it: on `b` in
     /// `FMUL`, `FFMA`, `DMUL`, `DFMA`, `HMUL2` and `HFMA2`, and on `a` in `FFMA32I`, `IMAD`, `VMAD`
     /// and an `HMUL2` with an immediate.
+    #[cfg(feature = "all-instructions")]
     pub struct Src {
         pub operand: Operand,
         pub neg: bool,
@@ -92,8 +94,8 @@ impl Guard {
     pub const NEVER: Self = Self { pred: Pred::TRUE, not: true };
 }
 
+#[cfg(feature = "all-instructions")]
 impl Dst {
-    #[cfg(feature = "all-instructions")]
     pub const RZ: Self = Self::Reg(Reg::ZERO);
     pub const PT: Self = Self::Pred(Pred::TRUE);
 
@@ -108,9 +110,9 @@ impl Dst {
     }
 }
 
+#[cfg(feature = "all-instructions")]
 impl Src {
     pub const NONE: Self = Self::new(Operand::None);
-    #[cfg(feature = "all-instructions")]
     pub const RZ: Self = Self::new(Operand::Reg(Reg::ZERO));
     pub const PT: Self = Self::new(Operand::Pred(Pred::TRUE));
 
@@ -122,7 +124,7 @@ impl Src {
         Self::new(Operand::Reg(Reg(number)))
     }
 
-    #[cfg(any(feature = "reference", feature = "inspect"))]
+    #[cfg(feature = "reference")]
     pub const fn pred(number: u8) -> Self {
         Self::new(Operand::Pred(Pred(number)))
     }
@@ -131,6 +133,7 @@ impl Src {
         Self::new(Operand::Imm(bits))
     }
 
+    #[cfg(feature = "reference")]
     pub const fn long_imm(bits: u32) -> Self {
         Self::new(Operand::LongImm(bits))
     }
@@ -160,6 +163,7 @@ impl Src {
     }
 }
 
+#[cfg(feature = "all-instructions")]
 impl From<Guard> for Src {
     fn from(guard: Guard) -> Self {
         Self::new(Operand::Pred(guard.pred)).with_not(guard.not)

@@ -20,7 +20,7 @@ impl<'f> Groups<'f> {
         let wishes = arena.slice(function.registers.len(), None)?;
         for inst in function.insts.iter() {
             let (place, fixed) = match inst.code {
-                Code::Give(fixed) => (inst.src[0].place, fixed),
+                Code::Give(fixed) => (inst.src[0], fixed),
                 Code::Take(fixed) => (inst.dst[0], fixed),
                 _ => continue,
             };
@@ -45,8 +45,7 @@ impl<'f> Groups<'f> {
     pub fn coalesce(&mut self, function: &Function) {
         for inst in function.insts.iter().rev() {
             let addend = || {
-                Some((inst.dst[0].first()?, inst.src[2].place.first()?))
-                    .filter(|_| inst.accumulates())
+                Some((inst.dst[0].first()?, inst.src[2].first()?)).filter(|_| inst.accumulates())
             };
             if let Some((result, source)) = inst.copied().or_else(addend) {
                 self.join(&function.registers, result, source);

@@ -72,7 +72,7 @@ impl<'f> Ranges<'f> {
                 for (position, source) in inst.src.iter().enumerate() {
                     // If the addend's register cannot take the result, the immediate is put there first.
                     let outlasts_result = position == 0 && inst.accumulates();
-                    for register in source.place.registers() {
+                    for register in source.registers() {
                         ranges.cover(
                             register,
                             values[register],

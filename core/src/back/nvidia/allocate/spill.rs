@@ -8,11 +8,9 @@ use super::coalesce::Groups;
 use super::pressure::Pressure;
 use super::ranges::{Ranges, write_position};
 use crate::back::nvidia::liveness::Liveness;
-use crate::back::nvidia::machine::{
-    Code, File, Function, Inst, Place, Register, Role, Source, Virtual,
-};
-use crate::back::nvidia::operations::test_integer;
-use crate::chip::nvidia::{Access, IntCompare, Op, Space};
+use crate::back::nvidia::machine::{Code, File, Function, Inst, Operand, Register, Role, Virtual};
+
+use crate::chip::nvidia::{Access, Op, Space};
 use crate::error::Result;
 use crate::interface::EmulatorFault;
 use crate::storage::{Arena, List, compact_sort};
@@ -26,9 +24,9 @@ enum Slot {
     Local {
         offset: u32,
     },
-    Word(Place),
+    Word(Operand),
     /// A constant is moved in again instead.
-    Constant(Place),
+    Constant(Operand),
 }
 
 /// Spills until at most `target` registers of the file are live anywhere, as far as that can be done.
@@ -75,17 +73,17 @@ fn find_constants<'f>(
     function: &Function,
     leaders: &[Virtual],
     arena: Arena<'f>,
-) -> Result<&'f [Option<Place>]> {
+) -> Result<&'f [Option<Operand>]> {
     let constants = arena.slice(leaders.len(), None)?;
     for inst in function
         .insts
         .iter()
-        .filter(|inst| matches!(inst.code, Code::Copy) && !inst.src[0].place.is_register())
+        .filter(|inst| matches!(inst.code, Code::Copy) && !inst.src[0].is_register())
     {
         if let Some(result) =
             inst.dst[0].first().filter(|&result| function.registers[result].role == Role::Plain)
         {
-            constants[result] = Some(inst.src[0].place);
+            constants[result] = Some(inst.src[0]);
         }
     }
     for (index, &leader) in
@@ -101,7 +99,7 @@ fn find_constants<'f>(
 struct Candidates<'a> {
     ranges: &'a Ranges<'a>,
     leaders: &'a [Virtual],
-    constants: &'a [Option<Place>],
+    constants: &'a [Option<Operand>],
 }
 
 fn choose<'f>(
@@ -183,7 +181,7 @@ fn local(offset: u32) -> Access {
 }
 
 impl Rewriter<'_, '_, '_> {
-    fn push(&mut self, code: Code, dst: &[Place], src: &[Source]) -> Result<()> {
+    fn push(&mut self, code: Code, dst: &[Operand], src: &[Operand]) -> Result<()> {
         self.write(Inst::new(code, dst, src));
         Ok(())
     }
@@ -195,11 +193,8 @@ impl Rewriter<'_, '_, '_> {
 
     /// Moves the old instructions to the end of the list, and writes the new ones in front of them.
     fn rewrite_all(mut self) -> Result<()> {
-        let places = self
-            .function
-            .insts
-            .iter()
-            .flat_map(|inst| inst.src.iter().map(|source| source.place).chain(inst.dst));
+        let places =
+            self.function.insts.iter().flat_map(|inst| inst.src.iter().copied().chain(inst.dst));
         let added: usize = places
             .filter(|&place| self.is_spilled(place))
             .map(|place| place.registers().count())
@@ -227,14 +222,12 @@ impl Rewriter<'_, '_, '_> {
         Ok(())
     }
 
-    fn is_spilled(&self, place: Place) -> bool {
+    fn is_spilled(&self, place: Operand) -> bool {
         place.registers().any(|register| self.slots[register].is_some())
     }
 
-    fn temporary_like(&mut self, place: Place) -> Result<Place> {
-        let Place::Virtual { first, words, alignment } = place else { return Ok(place) };
-        let file = self.function.registers[first].file;
-        Ok(self.function.add_aligned(file, Role::Temporary, words.into(), alignment.into())?)
+    fn temporary_like(&mut self, place: Operand) -> Result<Operand> {
+        self.function.add_aligned(place.file(), Role::Temporary, place.words(), place.alignment())
     }
 
     /// Gives each spilled operand of instructions that happen at once a temporary of its own.
@@ -254,12 +247,12 @@ impl Rewriter<'_, '_, '_> {
                 continue;
             }
             for source in &mut inst.src {
-                if self.is_spilled(source.place) {
-                    let temporary = self.temporary_like(source.place)?;
-                    for (from, to) in source.place.registers().zip(temporary.registers()) {
-                        self.reload(from, Place::scalar(to))?;
+                if self.is_spilled(*source) {
+                    let temporary = self.temporary_like(*source)?;
+                    for (from, to) in source.registers().zip(temporary.registers()) {
+                        self.reload(from, Operand::of_file(temporary.file(), to))?;
                     }
-                    source.place = temporary;
+                    *source = source.at(temporary);
                 }
             }
             for result in &mut inst.dst {
@@ -278,41 +271,41 @@ impl Rewriter<'_, '_, '_> {
                 .filter(|(old, new)| old != new)
             {
                 for (to, from) in result.registers().zip(temporary.registers()) {
-                    self.store(to, Place::scalar(from))?;
+                    self.store(to, Operand::of_file(temporary.file(), from))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn reload(&mut self, register: Virtual, into: Place) -> Result<()> {
+    fn reload(&mut self, register: Virtual, into: Operand) -> Result<()> {
         match self.slots[register] {
-            None => self.push(Code::Copy, &[into], &[Place::scalar(register).into()]),
-            Some(Slot::Constant(constant)) => self.push(Code::Copy, &[into], &[constant.into()]),
+            None => self.push(Code::Copy, &[into], &[Operand::scalar(register)]),
+            Some(Slot::Constant(constant)) => self.push(Code::Copy, &[into], &[constant]),
             Some(Slot::Local { offset }) => self.push(
                 Code::Op(Op::Ld { access: local(offset), uniform: false }),
                 &[into],
-                &[Source::ZERO],
+                &[Operand::ZERO],
             ),
             Some(Slot::Word(word)) => self.push(
-                Code::Conversion(test_integer(IntCompare::Ne)),
-                &[into, Place::True],
-                &[word.into(), Source::ZERO, Source::TRUE],
+                Code::WordToPredicate,
+                &[into, Operand::TRUE],
+                &[word, Operand::ZERO, Operand::TRUE],
             ),
         }
     }
 
-    fn store(&mut self, register: Virtual, from: Place) -> Result<()> {
+    fn store(&mut self, register: Virtual, from: Operand) -> Result<()> {
         match self.slots[register] {
-            None => self.push(Code::Copy, &[Place::scalar(register)], &[from.into()]),
+            None => self.push(Code::Copy, &[Operand::scalar(register)], &[from]),
             Some(Slot::Constant(_)) => Ok(()),
             Some(Slot::Local { offset }) => {
-                self.push(Code::Op(Op::St(local(offset))), &[], &[Source::ZERO, from.into()])
+                self.push(Code::Op(Op::St(local(offset))), &[], &[Operand::ZERO, from])
             }
             Some(Slot::Word(word)) => self.push(
-                Code::Conversion(Op::Sel),
+                Code::PredicateToWord,
                 &[word],
-                &[Source::ZERO, Source::imm(1), Source::new(from).inverted()],
+                &[Operand::ZERO, Operand::imm(1), from.inverted()],
             ),
         }
     }

@@ -17,9 +17,9 @@
 //! The invariant is that everything finishes before a jump, so no state crosses one.
 
 use super::operands::{Operands, RESOURCES, is_word};
-use crate::back::nvidia::layout::Line;
+use crate::back::nvidia::machine::Line;
 use crate::back::nvidia::operations::Unit;
-use crate::chip::nvidia::{Control, Guard, Instruction, Op};
+use crate::chip::nvidia::{Control, Guard, Op};
 use crate::storage::{Arena, BitSet, Full, List};
 
 const ALU_LATENCY: u32 = 9;
@@ -74,11 +74,11 @@ const fn is_texture(op: Op) -> bool {
     }
 }
 
-const fn joins(inst: &Instruction) -> bool {
+const fn joins(inst: &Line) -> bool {
     inst.join || matches!(inst.op, Op::Sync(_))
 }
 
-const fn jumps(inst: &Instruction) -> bool {
+const fn jumps(inst: &Line) -> bool {
     match inst.op {
         Op::Bra { .. } | Op::Brx { .. } | Op::Cal { .. } => true,
         Op::Brk(_) | Op::Cont(_) | Op::Ret(_) | Op::Exit(_) => true,
@@ -115,7 +115,7 @@ pub fn insert_texture_barriers<'a>(
     labels: &mut [u32],
     arena: Arena<'a>,
 ) -> Result<(), Full> {
-    let textures = lines.iter().filter(|line| is_texture(line.inst.op)).count();
+    let textures = lines.iter().filter(|line| is_texture(line.op)).count();
     if textures == 0 {
         return Ok(());
     }
@@ -129,24 +129,23 @@ pub fn insert_texture_barriers<'a>(
     // Unlike the numbers, this counts those that a guard may skip.
     let mut most_pending = 0;
     for (index, &line) in lines.iter().enumerate() {
-        if !any_pending && !is_texture(line.inst.op) {
+        if !any_pending && !is_texture(line.op) {
             new_index[index] = new_lines.len() as u32;
             new_lines.push(line)?;
             continue;
         }
-        let operands = Operands::on_kepler(&line.inst);
+        let operands = Operands::on_kepler(&line);
         let touched = operands.reads.iter().chain(&operands.writes);
         let mut needed = touched.map(|&resource| writer[usize::from(resource)]).max().flatten();
 
-        if jumps(&line.inst) || labelled.contains(index) {
+        if jumps(&line) || labelled.contains(index) {
             needed = any_pending.then_some(issued);
         }
-        let is_full = most_pending == MAX_PENDING_TEXTURES && is_texture(line.inst.op);
+        let is_full = most_pending == MAX_PENDING_TEXTURES && is_texture(line.op);
         let room = MAX_PENDING_TEXTURES - u32::from(is_full);
         if let Some(left) = needed.map(|number| issued - number).or(is_full.then_some(room)) {
             let left = left.min(room);
-            let inst = Instruction::new(Op::Texdepbar(left as u8), [], []);
-            new_lines.push(Line { inst, control: Control::default(), target: None })?;
+            new_lines.push(Line::new(Op::Texdepbar(left as u8), &[], &[]))?;
             most_pending = most_pending.min(left);
         }
         if let Some(number) = needed {
@@ -159,8 +158,8 @@ pub fn insert_texture_barriers<'a>(
         }
         new_index[index] = new_lines.len() as u32;
         new_lines.push(line)?;
-        if is_texture(line.inst.op) {
-            issued += u32::from(line.inst.guard == Guard::ALWAYS);
+        if is_texture(line.op) {
+            issued += u32::from(line.guard == Guard::ALWAYS);
             (any_pending, most_pending) = (true, most_pending + 1);
             operands.writes.iter().for_each(|&result| writer[usize::from(result)] = Some(issued));
             pending.extend_from_slice(&operands.writes)?;
@@ -184,7 +183,7 @@ struct Scoreboard {
 }
 
 impl Scoreboard {
-    fn earliest(&self, inst: &Instruction, operands: &Operands) -> u32 {
+    fn earliest(&self, inst: &Line, operands: &Operands) -> u32 {
         let ready = |&resource: &u16| self.ready[usize::from(resource)];
         let in_order = |resource| (ready(resource) + 1).saturating_sub(ALU_LATENCY);
         let cycles = operands.reads.iter().map(ready).chain(operands.writes.iter().map(in_order));
@@ -194,7 +193,7 @@ impl Scoreboard {
         cycles.fold(unit.max(results).max(if free { 0 } else { self.after_textures }), u32::max)
     }
 
-    fn issue(&mut self, inst: &Instruction, operands: &Operands, now: u32) {
+    fn issue(&mut self, inst: &Line, operands: &Operands, now: u32) {
         for &written in &operands.writes {
             let least = if is_word(written.into()) { 0 } else { PREDICATE_LATENCY };
             let ready = &mut self.ready[usize::from(written)];
@@ -211,8 +210,8 @@ impl Scoreboard {
 }
 
 /// Whether two independent instructions can issue in one cycle.
-fn can_pair(first: &Instruction, second: &Instruction, operands: [&Operands; 2]) -> bool {
-    let narrow = |inst: &Instruction, operands: &Operands| {
+fn can_pair(first: &Line, second: &Line, operands: [&Operands; 2]) -> bool {
+    let narrow = |inst: &Line, operands: &Operands| {
         let words = operands.writes.iter().filter(|&&resource| is_word(resource.into())).count();
         words <= 1 && !joins(inst) && !matches!(inst.op, Op::Ast(_) | Op::St(_) | Op::Texdepbar(_))
     };
@@ -236,11 +235,11 @@ pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<()
     let mut board =
         Scoreboard { ready: [0; RESOURCES], all_ready: 0, busy: (Unit::Alu, 0), after_textures: 0 };
     let (mut now, mut previous, mut follows_export) = (0, Issue::Suspend, false);
-    let Some(mut operands) = lines.first().map(|line| Operands::on_kepler(&line.inst)) else {
+    let Some(mut operands) = lines.first().map(Operands::on_kepler) else {
         return Ok(());
     };
     for index in 0..lines.len() {
-        let (inst, next) = (lines[index].inst, lines.get(index + 1).map(|line| &line.inst));
+        let (inst, next) = (lines[index], lines.get(index + 1));
         board.issue(&inst, &operands, now);
         let next_operands = Operands::on_kepler(next.unwrap_or(&inst));
         let mut earliest = next.map_or(0, |next| board.earliest(next, &next_operands));
@@ -261,7 +260,7 @@ pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<()
             _ => Issue::After(wait.clamp(1, Issue::Suspend.cycles())),
         };
         lines[index].control =
-            Control { sched: previous.byte(follows_export), ..Control::default() };
+            Control { sched: previous.byte(follows_export), ..Control::default() }.into();
         follows_export = matches!(inst.op, Op::Ast(_));
         now += previous.cycles();
         operands = next_operands;

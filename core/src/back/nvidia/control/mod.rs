@@ -23,11 +23,11 @@ mod kepler;
 mod operands;
 mod reuse;
 
-use super::layout::Line;
+use super::machine::Line;
 use super::operations::{ALU_LATENCY, PREDICATE_LATENCY, Unit};
 use crate::chip::Isa;
 use crate::chip::capabilities::nvidia::{Chip, Timing};
-use crate::chip::nvidia::{Control, Instruction, Op};
+use crate::chip::nvidia::{Control, Op};
 use crate::storage::{Arena, BitSet, Full, List};
 use barriers::{Pending, barriers_in};
 pub use kepler::insert_texture_barriers;
@@ -92,7 +92,7 @@ pub fn set_control_codes(
     cases.iter().for_each(|&line| _ = targets.insert(line as usize));
     let last_jump_back = arena.slice(if labels.is_empty() { 0 } else { lines.len() + 1 }, 0)?;
     for (index, line) in lines.iter().enumerate() {
-        if let Some(target) = line.target.map(|label| labels[label] as usize) {
+        if let Some(target) = line.target().map(|label| labels[label] as usize) {
             targets.insert(target);
             last_jump_back[target] = if target <= index { index as u32 + 1 } else { 0 };
         }
@@ -125,7 +125,7 @@ pub fn set_control_codes(
 impl Timer<'_, '_> {
     fn jump(&self, index: usize) -> Jump {
         let line = &self.lines[index];
-        match (line.inst.op, line.target) {
+        match (line.op, line.target()) {
             (Op::Bra { .. } | Op::Sync(_) | Op::Brk(_) | Op::Cont(_), Some(label)) => {
                 Jump::To(self.labels[label] as usize)
             }
@@ -154,7 +154,7 @@ impl Timer<'_, '_> {
     }
 
     fn time(&mut self, index: usize, is_target: bool) -> Result<(), Full> {
-        let inst = self.lines[index].inst;
+        let inst = self.lines[index];
         let (operands, unit, jump) = (Operands::of(&inst), Unit::of(inst.op), self.jump(index));
         let mut wait = self.pending.conflicts(&operands);
         let reads_results = jump == Jump::Exit && self.results > 0;
@@ -198,7 +198,7 @@ impl Timer<'_, '_> {
             control.stall = control.stall.max(self.all_ready.saturating_sub(self.now) as u8);
         }
         control.yields = control.stall >= LONG_STALL;
-        self.lines[index].control = control;
+        self.lines[index].control = control.into();
 
         if let Jump::To(target) = jump
             && target > index
@@ -244,9 +244,9 @@ impl Timer<'_, '_> {
         operands: &Operands,
     ) {
         let Some(previous) = index.checked_sub(1) else { return };
-        let (before, inst) = (self.lines[previous], &self.lines[index].inst);
+        let (before, inst) = (self.lines[previous], &self.lines[index]);
         let needed = earliest.saturating_sub(self.now).min(Control::MAX_STALL.into()) as u8;
-        let mut control = Control { stall: before.control.stall.max(needed), ..before.control };
+        let (mut control, mut stall) = (before.control, before.control.stall().max(needed));
         let second_half = unit != Unit::Alu
             && (unit != Unit::Flow
                 || matches!(
@@ -256,17 +256,18 @@ impl Timer<'_, '_> {
         if needed == 0
             && second_half
             && !is_target
-            && Unit::of(before.inst.op) == Unit::Alu
-            && !matches!(before.inst.op, Op::Nop)
-            && pairs_with(&before.inst, operands)
+            && Unit::of(before.op) == Unit::Alu
+            && !matches!(before.op, Op::Nop)
+            && pairs_with(&before, operands)
         {
-            control.stall = 0;
+            stall = 0;
         }
-        control.yields = control.stall >= LONG_STALL;
-        if !is_target && !control.yields {
-            control.reuse = reuse::reuse_flags(&before.inst, inst);
+        control.set_stall(stall);
+        control.set_keeps_warp(stall < LONG_STALL);
+        if !is_target && stall < LONG_STALL {
+            control.set_reuse(reuse::reuse_flags(&before, inst));
         }
-        self.now += u32::from(control.stall);
+        self.now += u32::from(stall);
         self.lines[previous].control = control;
     }
 
@@ -306,7 +307,7 @@ impl Timer<'_, '_> {
         for line in
             self.lines[index + 1..].iter().take(if is_slow { READ_REACH } else { READ_REACH / 4 })
         {
-            let later = Operands::of(&line.inst);
+            let later = Operands::of(line);
             if later.reads.iter().any(|&read| writes.contains(read)) {
                 return false;
             }
@@ -333,7 +334,7 @@ impl Timer<'_, '_> {
 }
 
 /// Two instructions that issue together must not touch each other's results.
-fn pairs_with(first: &Instruction, second: &Operands) -> bool {
+fn pairs_with(first: &Line, second: &Operands) -> bool {
     let first = Operands::of(first);
     !first
         .writes

@@ -1,8 +1,9 @@
 //! Which registers an instruction reads and writes, as one set over all files.
 
+use crate::back::nvidia::machine::{Line, Operand};
 use crate::chip::nvidia::{
-    Atomic, AtomicOp, AtomicType, Binding, Condition, Dst, GatherOffsets, Instruction, Lod, Op,
-    Operand, Pred, Reg, Size, Surface, SurfaceData, SurfaceDim, TexDim, Texture,
+    Atomic, AtomicOp, AtomicType, Binding, Condition, GatherOffsets, Lod, Op, Pred, Reg, Size,
+    Surface, SurfaceData, SurfaceDim, TexDim, Texture,
 };
 
 const WORDS: usize = 256;
@@ -54,32 +55,24 @@ pub struct Operands {
 }
 
 impl Operands {
-    pub fn of(inst: &Instruction) -> Self {
+    pub fn of(inst: &Line) -> Self {
         Self::with_widths(inst, widths(inst.op))
     }
 
     /// Kepler fills a texture operation's first source before it starts on the second.
-    pub fn on_kepler(inst: &Instruction) -> Self {
+    pub fn on_kepler(inst: &Line) -> Self {
         let Some((results, [a, b, ..])) = texture_widths(inst.op) else { return Self::of(inst) };
         Self::with_widths(inst, (results, [(a + b).min(4), (a + b).saturating_sub(4), 1, 1]))
     }
 
-    fn with_widths(inst: &Instruction, (dst_words, src_words): ([u8; 2], [u8; 4])) -> Self {
+    fn with_widths(inst: &Line, (dst_words, src_words): ([u8; 2], [u8; 4])) -> Self {
         let mut operands = Self { reads: Resources::new(), writes: Resources::new() };
         add_predicate(&mut operands.reads, inst.guard.pred);
-        for (source, words) in inst.src.iter().zip(src_words) {
-            match source.operand {
-                Operand::Reg(register) => add_words(&mut operands.reads, register, words),
-                Operand::Pred(predicate) => add_predicate(&mut operands.reads, predicate),
-                _ => {}
-            }
+        for (&source, words) in inst.src.iter().zip(src_words) {
+            add_operand(&mut operands.reads, source, words);
         }
         for (&result, words) in inst.dst.iter().zip(dst_words) {
-            match result {
-                Dst::Reg(register) => add_words(&mut operands.writes, register, words),
-                Dst::Pred(predicate) => add_predicate(&mut operands.writes, predicate),
-                Dst::None => {}
-            }
+            add_operand(&mut operands.writes, result, words);
         }
         if reads_carry(inst.op) {
             operands.reads.push(CARRY as u16).ok();
@@ -94,6 +87,15 @@ impl Operands {
             _ => {}
         }
         operands
+    }
+}
+
+#[inline]
+fn add_operand(list: &mut Resources, operand: Operand, words: u8) {
+    if let Some(register) = operand.as_reg() {
+        add_words(list, register, words);
+    } else if let Some(predicate) = operand.resources().next() {
+        list.push(predicate as u16).ok();
     }
 }
 

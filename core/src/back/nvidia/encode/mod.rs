@@ -16,7 +16,9 @@ mod writer;
 pub use maxwell::half::fits_short_pair;
 pub use writer::{CodeWriter, closed_bytes, instruction_address};
 
+use super::machine::Line;
 use crate::chip::Isa;
+#[cfg(any(feature = "assemble", feature = "internals"))]
 use crate::chip::nvidia::Instruction;
 use crate::error::{Result, internal, unencodable, unsupported};
 use word::Word;
@@ -29,8 +31,21 @@ pub const fn is_built_for(isa: Isa) -> bool {
 }
 
 /// The word of an instruction that lies at this byte address.
+#[cfg(any(feature = "assemble", feature = "internals"))]
 pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
-    let mut word = Word::new(isa, instruction, address);
+    let (line, immediates) = Line::of(instruction);
+    fill(Word::new(isa, &line, &immediates, address, instruction.short))
+}
+
+/// The same for a line, whose target must have become an address.
+#[inline]
+pub(super) fn encode_line(isa: Isa, line: &Line, immediates: &[u32], address: u32) -> Result<u64> {
+    fill(Word::new(isa, line, immediates, address, false))
+}
+
+#[inline]
+fn fill(mut word: Word) -> Result<u64> {
+    let isa = word.isa;
     let known = match isa {
         _ if !is_built_for(isa) => {
             return Err(unsupported!("this build has no encoder for the target"));
@@ -49,11 +64,13 @@ const SHORT_BITS: u32 = 20;
 const DROPPED_BITS: u32 = 32 - SHORT_BITS;
 
 /// Whether an integer is the sign extension of its low 20 bits.
+#[inline(always)]
 pub const fn fits_short_integer(bits: u32) -> bool {
     ((bits << DROPPED_BITS) as i32 >> DROPPED_BITS) as u32 == bits
 }
 
 /// Whether a float has only its high 20 bits set.
+#[inline(always)]
 pub const fn fits_short_float(bits: u32) -> bool {
     bits.trailing_zeros() >= DROPPED_BITS
 }

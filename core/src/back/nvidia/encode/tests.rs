@@ -1,5 +1,5 @@
 use super::*;
-use crate::chip::nvidia::Control;
+use crate::chip::nvidia::Op;
 
 #[test]
 fn short_immediates_end_where_the_sign_extension_does() {
@@ -17,7 +17,7 @@ fn a_program_of_any_length_ends_in_a_branch_to_itself() {
         let mut buffer = std::vec![0xaa; closed_bytes(Isa::Sm53, length)];
         let mut writer = CodeWriter::new(Isa::Sm53, &mut buffer);
         for _ in 0..length {
-            writer.push(&Instruction::NOP, Control::stall(1)).unwrap();
+            writer.push(&Line::new(Op::Nop, &[], &[]), &[]).unwrap();
         }
         let code = writer.close().unwrap();
         assert_eq!(code.len(), closed_bytes(Isa::Sm53, length));

@@ -6,9 +6,10 @@
 
 use super::codes::{BANK, FAR_OFFSET, Signs, Unsigned};
 use super::{DROPPED_BITS, SHORT_BITS, fits_short_float, fits_short_integer};
+use crate::back::nvidia::machine::{self, Line, Trait};
 use crate::chip::Isa;
-use crate::chip::nvidia::{Dst, Guard, Instruction, Op, Operand, Part, Pred, Reg, ResultTest, Src};
-use crate::error::{Failure, Result, internal, unencodable};
+use crate::chip::nvidia::{Guard, MAX_DSTS, MAX_SRCS, Op, Operand, Part, Pred, Reg, ResultTest};
+use crate::error::{Failure, Result, unencodable};
 
 /// Writes a table of fields, each as `bit => value` or `low..=high => value`.
 macro_rules! fields {
@@ -50,80 +51,90 @@ pub enum Kind {
     Half,
 }
 
-/// What can be unplaced. The first five have a bit for each source, and `Result` for each result.
+/// What has not been asked for yet.
 #[derive(Clone, Copy)]
-enum Item {
-    Operand = 0,
-    Neg = 4,
-    Abs = 8,
-    Not = 12,
-    Part = 16,
-    Result = 20,
-    Guard = 22,
-    SetsCc = 23,
-    Join = 24,
-    Short = 25,
+struct Unplaced {
+    src: [machine::Operand; MAX_SRCS],
+    dst: [machine::Operand; MAX_DSTS],
+    /// By [`Flag`].
+    flags: [bool; 4],
 }
 
-impl Item {
-    const FAULTS: [(Self, Failure); 10] = [
-        (Self::Operand, unencodable!("more sources than this form has")),
-        (Self::Neg, unencodable!("a negation that this form lacks")),
-        (Self::Abs, unencodable!("an absolute value that this form lacks")),
-        (Self::Not, unencodable!("an inversion that this form lacks")),
-        (Self::Part, unencodable!("a byte or half selector that this form lacks")),
-        (Self::Result, unencodable!("more results than this form has")),
-        (Self::Guard, unencodable!("a guard, which this operation cannot have")),
-        (Self::SetsCc, unencodable!("`.CC`, which this form lacks")),
-        (Self::Join, unencodable!("`.S`, which this form lacks")),
-        (Self::Short, unencodable!("a short form, which only Fermi has")),
-    ];
+#[derive(Clone, Copy)]
+enum Flag {
+    Guard,
+    SetsCc,
+    Join,
+    #[cfg(feature = "all-instructions")]
+    Short,
+}
 
-    const fn bit(self, position: usize, present: bool) -> u32 {
-        (present as u32) << (self as usize + position)
+impl Unplaced {
+    #[cold]
+    fn fault(&self) -> Failure {
+        const OF_SOURCES: [(Trait, Failure); 5] = [
+            (Trait::Place, unencodable!("more sources than this form has")),
+            (Trait::Neg, unencodable!("a negation that this form lacks")),
+            (Trait::Abs, unencodable!("an absolute value that this form lacks")),
+            (Trait::Not, unencodable!("an inversion that this form lacks")),
+            (Trait::Part, unencodable!("a byte or half selector that this form lacks")),
+        ];
+        for &(it, fault) in &OF_SOURCES {
+            if self.src.iter().any(|source| source.has(it)) {
+                return fault;
+            }
+        }
+        match self.flags {
+            _ if self.dst.iter().any(|result| result.has(Trait::Place)) => {
+                unencodable!("more results than this form has")
+            }
+            [true, ..] => unencodable!("a guard, which this operation cannot have"),
+            [_, true, ..] => unencodable!("`.CC`, which this form lacks"),
+            [_, _, true, _] => unencodable!("`.S`, which this form lacks"),
+            _ => unencodable!("a short form, which only Fermi has"),
+        }
     }
 }
 
 pub struct Word<'i> {
     pub isa: Isa,
-    instruction: &'i Instruction,
+    line: &'i Line,
+    immediates: &'i [u32],
     address: u32,
+    is_short: bool,
     bits: u64,
-    unplaced: u32,
+    unplaced: Unplaced,
     fault: Option<Failure>,
 }
 
 impl<'i> Word<'i> {
-    pub fn new(isa: Isa, instruction: &'i Instruction, address: u32) -> Self {
-        let mut unplaced = Item::Guard.bit(0, instruction.guard != Guard::ALWAYS)
-            | Item::SetsCc.bit(0, instruction.sets_cc)
-            | Item::Join.bit(0, instruction.join)
-            | Item::Short.bit(0, instruction.short);
-        for (position, &dst) in instruction.dst.iter().enumerate() {
-            unplaced |= Item::Result.bit(position, dst != Dst::None);
-        }
-        for (position, src) in instruction.src.iter().enumerate() {
-            unplaced |= Item::Operand.bit(position, !matches!(src.operand, Operand::None))
-                | Item::Neg.bit(position, src.neg)
-                | Item::Abs.bit(position, src.abs)
-                | Item::Not.bit(position, src.not)
-                | Item::Part.bit(position, src.part != Part::Whole);
-        }
-        Self { isa, instruction, address, bits: 0, unplaced, fault: None }
+    #[inline]
+    pub fn new(
+        isa: Isa,
+        line: &'i Line,
+        immediates: &'i [u32],
+        address: u32,
+        is_short: bool,
+    ) -> Self {
+        let flags = [line.guard != Guard::ALWAYS, line.sets_cc, line.join, is_short];
+        let unplaced = Unplaced { src: line.src, dst: line.dst, flags };
+        Self { isa, line, immediates, address, is_short, bits: 0, unplaced, fault: None }
     }
 
-    pub fn finish(self) -> Result<u64> {
-        if self.fault.is_none() && self.unplaced == 0 {
-            return Ok(self.bits);
+    #[inline]
+    pub fn finish(&self) -> Result<u64> {
+        let Unplaced { src, dst, flags } = self.unplaced;
+        let left = src.iter().chain(&dst).fold(0, |left, operand| left | operand.key());
+        match self.fault {
+            Some(fault) => Err(fault),
+            None if left == 0 && flags == [false; 4] => Ok(self.bits),
+            None => Err(self.unplaced.fault()),
         }
-        let first = self.unplaced.trailing_zeros();
-        let unplaced = Item::FAULTS.iter().rfind(|&&(item, _)| item as u32 <= first);
-        let fault = self.fault.or(unplaced.map(|&(_, fault)| fault));
-        Err(fault.unwrap_or(internal!("an unplaced part has no name")))
     }
 
+    #[inline(always)]
     pub fn op(&self) -> Op {
-        self.instruction.op
+        self.line.op
     }
 
     /// Only the first fault is kept.
@@ -164,73 +175,84 @@ impl<'i> Word<'i> {
     }
 
     #[inline]
-    fn place(&mut self, item: Item, position: usize) {
-        self.unplaced &= !item.bit(position, true);
+    fn place(&mut self, flag: Flag) {
+        self.unplaced.flags[flag as usize] = false;
     }
 
     #[inline]
-    fn source(&mut self, item: Item, source: Source) -> &'i Src {
-        self.place(item, source as usize);
-        &self.instruction.src[source as usize]
+    fn source(&mut self, it: Trait, source: Source) -> machine::Operand {
+        let unplaced = &mut self.unplaced.src[source as usize];
+        *unplaced = unplaced.without(it);
+        self.line.src[source as usize]
     }
 
+    #[inline]
     pub fn guard(&mut self) -> Guard {
-        self.place(Item::Guard, 0);
-        self.instruction.guard
+        self.place(Flag::Guard);
+        self.line.guard
     }
 
+    #[inline]
     pub fn sets_cc(&mut self) -> bool {
-        self.place(Item::SetsCc, 0);
-        self.instruction.sets_cc
+        self.place(Flag::SetsCc);
+        self.line.sets_cc
     }
 
+    #[inline]
     pub fn join(&mut self) -> bool {
-        self.place(Item::Join, 0);
-        self.instruction.join
+        self.place(Flag::Join);
+        self.line.join
     }
 
     #[cfg(feature = "all-instructions")]
     pub fn is_short(&mut self) -> bool {
-        self.place(Item::Short, 0);
-        self.instruction.short
+        self.place(Flag::Short);
+        self.is_short
     }
 
+    #[inline]
     pub fn operand(&mut self, source: Source) -> Operand {
-        self.source(Item::Operand, source).operand
+        self.source(Trait::Place, source).unpacked(self.immediates)
     }
 
     /// The compiler never branches through a constant, so a build without an assembler drops what this guards.
     pub fn is_constant_target(&self, source: Source) -> bool {
-        cfg!(feature = "all-instructions")
-            && matches!(self.instruction.src[source as usize].operand, Operand::Const { .. })
+        cfg!(feature = "all-instructions") && self.line.src[source as usize].is_constant()
     }
 
+    #[inline]
     pub fn is_long(&self, source: Source) -> bool {
-        matches!(self.instruction.src[source as usize].operand, Operand::LongImm(_))
+        self.line.src[source as usize].is_long()
     }
 
+    #[inline]
     pub fn neg(&mut self, source: Source) -> bool {
-        self.source(Item::Neg, source).neg
+        self.source(Trait::Neg, source).neg()
     }
 
+    #[inline]
     pub fn abs(&mut self, source: Source) -> bool {
-        self.source(Item::Abs, source).abs
+        self.source(Trait::Abs, source).abs()
     }
 
+    #[inline]
     pub fn not(&mut self, source: Source) -> bool {
-        self.source(Item::Not, source).not
+        self.source(Trait::Not, source).not()
     }
 
+    #[inline]
     pub fn part(&mut self, source: Source) -> Part {
-        self.source(Item::Part, source).part
+        self.source(Trait::Part, source).part()
     }
 
     /// The one sign of `a * b`.
+    #[inline]
     pub fn product_neg(&mut self) -> bool {
         self.neg(Source::A) != self.neg(Source::B)
     }
 
     /// Of `a + b`.
+    #[inline]
     pub fn sum_signs(&mut self, plus_one: bool) -> Signs {
         Signs { first: self.neg(Source::A), second: self.neg(Source::B), plus_one }
     }
@@ -249,17 +271,19 @@ impl<'i> Word<'i> {
         (Unsigned(bank, BANK), Unsigned(offset, FAR_OFFSET))
     }
 
+    #[inline]
     pub fn reg(&mut self, source: Source) -> Reg {
-        match self.operand(source) {
-            Operand::Reg(reg) => reg,
+        match self.source(Trait::Place, source).as_reg() {
+            Some(reg) => reg,
             _ => self.instead(Reg::ZERO, unencodable!("a source that must be a register")),
         }
     }
 
     /// A predicate with its negation.
+    #[inline]
     pub fn pred(&mut self, source: Source) -> Guard {
-        match self.operand(source) {
-            Operand::Pred(pred) => Guard { pred, not: self.not(source) },
+        match self.source(Trait::Place, source).as_pred() {
+            Some(pred) => Guard { pred, not: self.not(source) },
             _ => self.instead(Guard::ALWAYS, unencodable!("a source that must be a predicate")),
         }
     }
@@ -279,6 +303,7 @@ impl<'i> Word<'i> {
     }
 
     /// The 20 bits that stand for an immediate.
+    #[inline]
     pub fn short_imm(&mut self, bits: u32, kind: Kind) -> Pieces {
         let (fits, kept) = match kind {
             Kind::Integer => (fits_short_integer(bits), bits % (1 << SHORT_BITS)),
@@ -291,25 +316,28 @@ impl<'i> Word<'i> {
         Pieces(kept.into())
     }
 
-    fn output(&mut self, output: Output) -> Dst {
-        self.place(Item::Result, output as usize);
-        self.instruction.dst[output as usize]
+    fn output(&mut self, output: Output) -> machine::Operand {
+        self.unplaced.dst[output as usize] = machine::Operand::NONE;
+        self.line.dst[output as usize]
     }
 
+    #[inline]
     pub fn reg_out(&mut self, output: Output) -> Reg {
-        match self.output(output) {
-            Dst::Reg(reg) => reg,
+        match self.output(output).as_reg() {
+            Some(reg) => reg,
             _ => self.instead(Reg::ZERO, unencodable!("a result that must be a register")),
         }
     }
 
+    #[inline]
     pub fn dst(&mut self) -> Reg {
         self.reg_out(Output::First)
     }
 
+    #[inline]
     pub fn pred_out(&mut self, output: Output) -> Pred {
-        match self.output(output) {
-            Dst::Pred(pred) => pred,
+        match self.output(output).as_pred() {
+            Some(pred) => pred,
             _ => self.instead(Pred::TRUE, unencodable!("a result that must be a predicate")),
         }
     }
@@ -337,7 +365,7 @@ impl<'i> Word<'i> {
 
     /// How far a branch's target is from the next word.
     pub fn distance(&mut self) -> i32 {
-        self.imm(Source::A).wrapping_sub(self.address).wrapping_sub(if self.instruction.short {
+        self.imm(Source::A).wrapping_sub(self.address).wrapping_sub(if self.is_short {
             4
         } else {
             8

@@ -1,9 +1,13 @@
 //! Lays instructions out in groups behind their control words.
 
-use super::{encode, maxwell};
+use super::encode_line;
+use crate::back::nvidia::machine::{BRA, ControlBits, Line, Operand};
 use crate::chip::Isa;
-use crate::chip::nvidia::{Condition, Control, Instruction, Op, Src};
-use crate::error::{Result, unencodable};
+use crate::chip::nvidia::{Control, Op};
+use crate::error::Result;
+#[cfg(any(feature = "assemble", feature = "internals"))]
+use crate::error::unencodable;
+use crate::storage::Full;
 
 const WORD_BYTES: usize = 8;
 
@@ -31,13 +35,29 @@ pub const fn closed_bytes(isa: Isa, instructions: usize) -> usize {
 }
 
 /// An instruction's share of its control word, with the bits that mark Kepler's as such.
-fn control_bits(isa: Isa, control: Control, slot: usize) -> Result<u64> {
-    let sched = u64::from(control.sched) << (8 * slot);
+#[inline]
+fn control_bits(isa: Isa, control: ControlBits, slot: usize) -> u64 {
+    const MAXWELL_SHARE_BITS: usize = 21;
+    let sched = u64::from(control.sched()) << (8 * slot);
     match isa {
-        Isa::Sm30 => Ok(0x2000_0000_0000_0007 | sched << 4),
-        Isa::Sm35 => Ok(0x0800_0000_0000_0000 | sched << 2),
-        _ => maxwell::control_bits(control, slot),
+        Isa::Sm30 => 0x2000_0000_0000_0007 | sched << 4,
+        Isa::Sm35 => 0x0800_0000_0000_0000 | sched << 2,
+        _ => u64::from(control.maxwell_share()) << (MAXWELL_SHARE_BITS * slot),
     }
+}
+
+#[cfg(any(feature = "assemble", feature = "internals"))]
+fn check_for_maxwell(control: Control) -> Result<()> {
+    let Control { stall, write_barrier, read_barrier, wait, reuse, .. } = control;
+    Err(match () {
+        () if stall > Control::MAX_STALL => unencodable!("a stall over 15"),
+        () if write_barrier.max(read_barrier) >= Some(Control::BARRIERS) => {
+            unencodable!("a barrier past 5")
+        }
+        () if wait >> Control::BARRIERS != 0 => unencodable!("a wait on a barrier past 5"),
+        () if reuse > 0xf => unencodable!("a reuse slot past 3"),
+        () => return Ok(()),
+    })
 }
 
 /// Fills a buffer with code, from its start.
@@ -60,14 +80,24 @@ impl<'c> CodeWriter<'c> {
         (self.len + if opens_group { WORD_BYTES } else { 0 }) as u32
     }
 
-    pub fn push(&mut self, instruction: &Instruction, control: Control) -> Result<()> {
-        let word = encode(self.isa, instruction, self.address())?;
-        if instruction.short { self.push_short(word as u32) } else { self.push_word(word, control) }
+    #[inline]
+    pub(in crate::back::nvidia) fn push(&mut self, line: &Line, immediates: &[u32]) -> Result<()> {
+        let word = encode_line(self.isa, line, immediates, self.address())?;
+        Ok(self.put(word, line.control)?)
     }
 
+    #[cfg(any(feature = "assemble", feature = "internals"))]
     pub fn push_word(&mut self, word: u64, control: Control) -> Result<()> {
+        if self.isa.is_maxwell() {
+            check_for_maxwell(control)?;
+        }
+        Ok(self.put(word, control.into())?)
+    }
+
+    #[inline]
+    fn put(&mut self, word: u64, control: ControlBits) -> Result<(), Full> {
         if let Some(size) = group_size(self.isa) {
-            let bits = control_bits(self.isa, control, self.slot)?;
+            let bits = control_bits(self.isa, control, self.slot);
             if self.slot == 0 {
                 self.append([0; WORD_BYTES])?;
             }
@@ -81,15 +111,16 @@ impl<'c> CodeWriter<'c> {
     }
 
     /// One of Fermi's 32-bit forms.
+    #[cfg(any(feature = "assemble", feature = "internals"))]
     pub fn push_short(&mut self, word: u32) -> Result<()> {
         if self.isa != Isa::Sm20 {
             return Err(unencodable!("a short form, which only Fermi has"));
         }
-        self.append(word.to_le_bytes())
+        Ok(self.append(word.to_le_bytes())?)
     }
 
-    fn append<const N: usize>(&mut self, bytes: [u8; N]) -> Result<()> {
-        *self.buffer[self.len..].first_chunk_mut().ok_or(crate::storage::Full)? = bytes;
+    fn append<const N: usize>(&mut self, bytes: [u8; N]) -> Result<(), Full> {
+        *self.buffer[self.len..].first_chunk_mut().ok_or(Full)? = bytes;
         self.len += N;
         Ok(())
     }
@@ -98,11 +129,14 @@ impl<'c> CodeWriter<'c> {
     pub fn close(mut self) -> Result<&'c mut [u8]> {
         // As in ptxas's code for Maxwell, a branch to the first of a group names the control word.
         let target = if self.isa.is_maxwell() { self.len as u32 } else { self.address() };
-        let branch = Op::Bra { condition: Condition::True, uniform: false, limit: false };
-        let branch = Instruction::new(branch, [], [Src::imm(target)]);
-        self.push(&branch, Control::stall(Control::MAX_STALL))?;
-        while self.slot != 0 {
-            self.push(&Instruction::NOP, Control::PADDING)?;
+        let mut line = Line::new(BRA, &[], &[Operand::listed(0)]);
+        line.control.set_stall(Control::MAX_STALL);
+        loop {
+            self.push(&line, &[target])?;
+            if self.slot == 0 {
+                break;
+            }
+            line = Line { control: Control::PADDING.into(), ..Line::new(Op::Nop, &[], &[]) };
         }
         Ok(self.finish())
     }

@@ -1,11 +1,11 @@
 //! Describes a function to the allocation checker.
 
 use super::{Stage, View};
-use crate::back::nvidia::layout::instructions;
-use crate::back::nvidia::machine::{self, Code, File, Inst, Routine, Source};
-use crate::back::nvidia::operations::{Ordering, Unit, test_integer};
+
+use crate::back::nvidia::machine::{Code, File, Inst, Operand, Routine};
+use crate::back::nvidia::operations::{Ordering, Unit};
 use crate::chip::capabilities::nvidia::TextureArguments;
-use crate::chip::nvidia::{Access, IntCompare, Op, Reg, Space};
+use crate::chip::nvidia::{self as isa, Access, Op, Pred, Reg, Space};
 use crate::ir::RegionKind;
 use crate::pass::dataflow::{Dataflow, Effect, Event, Flow, Place};
 
@@ -63,11 +63,9 @@ fn flow(code: Code) -> Option<Flow> {
 
 impl View<'_> {
     /// The registers of an operand.
-    fn words(&self, place: machine::Place) -> impl Iterator<Item = Place> {
-        let fixed = match place {
-            machine::Place::Fixed(register) if register != Reg::ZERO => Some(register.0),
-            _ => None,
-        };
+    fn words(&self, place: Operand) -> impl Iterator<Item = Place> {
+        let fixed =
+            place.as_reg().filter(|&register| register != Reg::ZERO).map(|Reg(number)| number);
         let first = place.first().map(|first| self.function.registers[first]);
         let words = (0..).zip(place.registers()).map(move |(word, register)| match first {
             Some(first) if self.is_allocated() => match first.file {
@@ -79,21 +77,21 @@ impl View<'_> {
         words.chain(fixed.map(Place::Register))
     }
 
-    fn scalar(&self, place: machine::Place) -> Place {
+    fn scalar(&self, place: Operand) -> Place {
         let constant = |kind: u64, bits: u32| Place::Constant(kind << u32::BITS | u64::from(bits));
-        self.words(place).next().unwrap_or(match place {
-            machine::Place::ZERO => constant(0, 0),
-            machine::Place::Imm(bits) | machine::Place::LongImm(bits) => constant(0, bits),
-            machine::Place::True => constant(1, 0),
-            machine::Place::Const { bank, offset } => constant(2 + u64::from(bank), offset.into()),
+        self.words(place).next().unwrap_or(match place.unpacked(&self.function.immediates) {
+            isa::Operand::Reg(Reg::ZERO) => constant(0, 0),
+            isa::Operand::Imm(bits) | isa::Operand::LongImm(bits) => constant(0, bits),
+            isa::Operand::Pred(Pred::TRUE) => constant(1, 0),
+            isa::Operand::Const { bank, offset } => constant(2 + u64::from(bank), offset.into()),
             _ => Place::Nowhere,
         })
     }
 
-    fn slot(&self, access: Access, address: Source) -> Option<Place> {
+    fn slot(&self, access: Access, address: Operand) -> Option<Place> {
         let offset = u32::try_from(access.offset).ok()?;
         let is_slot = access.space == Space::Local && offset >= self.function.first_slot?;
-        (is_slot && address == Source::ZERO).then_some(Place::Slot(offset / 4))
+        (is_slot && address == Operand::ZERO).then_some(Place::Slot(offset / 4))
     }
 
     /// Where an instruction moves a value to and from, if that is all that it does.
@@ -103,8 +101,7 @@ impl View<'_> {
     fn as_copy(&self, inst: &Inst) -> Option<(Place, Place)> {
         let [a, b, c, _] = inst.src;
         let result = self.scalar(inst.dst[0]);
-        let plain =
-            |source: Source| (source == source.place.into()).then(|| self.scalar(source.place));
+        let plain = |source: Operand| (source == source.bare()).then(|| self.scalar(source));
         match inst.code {
             Code::Copy => Some((result, plain(a)?)),
             Code::Give(Reg(fixed)) => {
@@ -113,12 +110,10 @@ impl View<'_> {
             Code::Take(Reg(fixed)) => Some((result, Place::Register(fixed))),
             Code::Op(Op::Ld { access, .. }) => Some((result, self.slot(access, a)?)),
             Code::Op(Op::St(access)) => Some((self.slot(access, a)?, plain(b)?)),
-            Code::Conversion(Op::Sel) if [a, b] == [Source::ZERO, Source::imm(1)] => {
+            Code::PredicateToWord if [a, b] == [Operand::ZERO, Operand::imm(1)] => {
                 Some((result, plain(c.inverted())?))
             }
-            Code::Conversion(op)
-                if op == test_integer(IntCompare::Ne) && [b, c] == [Source::ZERO, Source::TRUE] =>
-            {
+            Code::WordToPredicate if [b, c] == [Operand::ZERO, Operand::TRUE] => {
                 Some((result, plain(a)?))
             }
             _ => None,
@@ -145,12 +140,11 @@ impl View<'_> {
             return;
         }
         self.constraints(inst, tell);
-        let mut reads: Places =
-            inst.src.iter().flat_map(|source| self.words(source.place)).collect();
+        let mut reads: Places = inst.src.iter().flat_map(|&source| self.words(source)).collect();
         let mut writes: Places = inst.dst.iter().flat_map(|&place| self.words(place)).collect();
         match inst.code {
             Code::Op(Op::Iadd { extended: true, .. }) => reads.extend([Place::Carry]),
-            Code::OpWithCarry(_) => writes.extend([Place::Carry]),
+            Code::AddWithCarry => writes.extend([Place::Carry]),
             _ => {}
         }
         let effect = match Ordering::of(inst) {
@@ -167,7 +161,7 @@ impl View<'_> {
         let Stage::Allocated { chip, .. } = self.stage else { return };
         let is_packed = chip.texture_arguments == TextureArguments::Packed
             && matches!(inst.code, Code::Op(op) if Unit::of(op) == Unit::Texture);
-        let operands = inst.src.iter().map(|source| source.place).chain(inst.dst);
+        let operands = inst.src.into_iter().chain(inst.dst);
         for (position, place) in operands.enumerate() {
             if let (Place::Register(register), words) =
                 (self.scalar(place), place.registers().count())
@@ -178,8 +172,8 @@ impl View<'_> {
             }
         }
         // The immediate then goes through the result's register.
-        let hardware = |source| instructions::source(self.function, source);
-        if inst.accumulates() && hardware(inst.src[2]) != hardware(inst.dst[0].into()) {
+        let hardware = |operand: Operand| operand.allocated(&self.function.registers);
+        if inst.accumulates() && hardware(inst.src[2]) != hardware(inst.dst[0]) {
             tell(Event::Clobber(self.scalar(inst.dst[0])));
             tell(Event::Land);
         }

@@ -3,10 +3,9 @@
 use core::fmt::{self, Display, Formatter, from_fn};
 
 use super::View;
-use crate::back::nvidia::layout::instructions::{self, vanishes};
-use crate::back::nvidia::layout::{Line, Listing};
-use crate::back::nvidia::machine::{Code, File, Inst, Place, Source};
-use crate::chip::nvidia::{Control, Dst, Guard, Operand, Part, Pred, Reg, Src};
+use crate::back::nvidia::layout::Listing;
+use crate::back::nvidia::machine::{Code, File, Inst, Operand};
+use crate::chip::nvidia::{self as isa, Control, Guard, Part, Pred, Reg};
 use crate::ir::RegionKind;
 use crate::pass::Terse;
 
@@ -14,7 +13,7 @@ impl Display for View<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut depth = 0;
         for inst in self.function.insts.iter() {
-            if self.is_allocated() && vanishes(self.function, inst) {
+            if self.is_allocated() && inst.vanishes(&self.function.registers) {
                 continue;
             }
             depth -= usize::from(matches!(inst.code, Code::Else | Code::End));
@@ -31,31 +30,24 @@ impl View<'_> {
     pub(super) fn line(
         &self,
         inst: &Inst,
-        register: impl Fn(&mut Formatter<'_>, Place) -> fmt::Result,
+        register: impl Fn(&mut Formatter<'_>, Operand) -> fmt::Result,
     ) -> impl Display {
         from_fn(move |f| {
-            let source = |f: &mut Formatter<'_>, source: Source| {
-                let src = instructions::source(self.function, source);
-                match source.place {
-                    Place::Virtual { .. } => {
-                        modified(f, src, from_fn(|f| register(f, source.place)))
-                    }
-                    _ => write_source(f, src),
-                }
+            let operand = |f: &mut Formatter<'_>, operand: Operand| match operand.is_virtual() {
+                true => modified(f, operand, from_fn(|f| register(f, operand.bare()))),
+                false => write_operand(f, operand, &self.function.immediates),
             };
-            let results =
-                inst.dst.iter().filter(|place| !matches!(place, Place::None | Place::True));
-            list(f, ["", " = "], results.map(|&place| place.into()), source)?;
+            list(f, ["", " = "], results(inst.dst), operand)?;
             write_code(f, inst.code)?;
-            list(f, [" ", ""], inst.src.into_iter().filter(|src| src.place != Place::None), source)
+            list(f, [" ", ""], inst.src.into_iter().filter(|source| !source.is_none()), operand)
         })
     }
 
-    fn register(&self, f: &mut Formatter<'_>, place: Place) -> fmt::Result {
-        let Place::Virtual { first, words, .. } = place else { return Ok(()) };
+    fn register(&self, f: &mut Formatter<'_>, place: Operand) -> fmt::Result {
+        let (Some(first), words) = (place.first(), place.words()) else { return Ok(()) };
         match self.function.registers[first].file {
             _ if self.is_allocated() => {
-                write_source(f, instructions::source(self.function, place.into()))?
+                write_operand(f, place.allocated(&self.function.registers), &[])?
             }
             File::Words => write!(f, "v{}", first.index())?,
             File::Predicates => write!(f, "p{}", first.index())?,
@@ -64,10 +56,17 @@ impl View<'_> {
     }
 }
 
+fn results<const N: usize>(dst: [Operand; N]) -> impl Iterator<Item = Operand> {
+    dst.into_iter().filter(|result| !matches!(*result, Operand::NONE | Operand::TRUE))
+}
+
+fn write_op(f: &mut Formatter<'_>, op: isa::Op, sets_cc: bool) -> fmt::Result {
+    write!(f, "{}{}", Terse(op), if sets_cc { ".cc" } else { "" })
+}
+
 fn write_code(f: &mut Formatter<'_>, code: Code) -> fmt::Result {
     match code {
-        Code::Op(op) | Code::Conversion(op) => Terse(op).fmt(f),
-        Code::OpWithCarry(op) => write!(f, "{}.cc", Terse(op)),
+        _ if let Some(op) = code.op() => write_op(f, op, code == Code::AddWithCarry),
         Code::Give(register) => write!(f, "give(R{})", register.0),
         Code::Take(register) => write!(f, "take(R{})", register.0),
         Code::Open { kind, splits, case } => {
@@ -99,22 +98,22 @@ fn list<T>(
     f.write_str(end)
 }
 
-fn modified(f: &mut Formatter<'_>, src: Src, operand: impl Display) -> fmt::Result {
+fn modified(f: &mut Formatter<'_>, src: Operand, operand: impl Display) -> fmt::Result {
     let sign = |is_set, sign| if is_set { sign } else { "" };
-    let bar = sign(src.abs, "|");
-    write!(f, "{}{}{bar}{operand}{bar}", sign(src.neg, "-"), sign(src.not, "!"))?;
-    if src.part == Part::Whole { Ok(()) } else { write!(f, ".{:?}", src.part) }
+    let bar = sign(src.abs(), "|");
+    write!(f, "{}{}{bar}{operand}{bar}", sign(src.neg(), "-"), sign(src.not(), "!"))?;
+    if src.part() == Part::Whole { Ok(()) } else { write!(f, ".{:?}", src.part()) }
 }
 
-fn write_source(f: &mut Formatter<'_>, src: Src) -> fmt::Result {
-    let operand = from_fn(|f| match src.operand {
-        Operand::None => Ok(()),
-        Operand::Reg(Reg::ZERO) => f.write_str("RZ"),
-        Operand::Reg(register) => write!(f, "R{}", register.0),
-        Operand::Pred(Pred::TRUE) => f.write_str("PT"),
-        Operand::Pred(predicate) => write!(f, "P{}", predicate.0),
-        Operand::Imm(bits) | Operand::LongImm(bits) => write!(f, "{bits:#x}"),
-        Operand::Const { bank, offset } => write!(f, "c[{bank}][{offset:#x}]"),
+fn write_operand(f: &mut Formatter<'_>, src: Operand, immediates: &[u32]) -> fmt::Result {
+    let operand = from_fn(|f| match src.unpacked(immediates) {
+        isa::Operand::None => Ok(()),
+        isa::Operand::Reg(Reg::ZERO) => f.write_str("RZ"),
+        isa::Operand::Reg(register) => write!(f, "R{}", register.0),
+        isa::Operand::Pred(Pred::TRUE) => f.write_str("PT"),
+        isa::Operand::Pred(predicate) => write!(f, "P{}", predicate.0),
+        isa::Operand::Imm(bits) | isa::Operand::LongImm(bits) => write!(f, "{bits:#x}"),
+        isa::Operand::Const { bank, offset } => write!(f, "c[{bank}][{offset:#x}]"),
     });
     modified(f, src, operand)
 }
@@ -122,25 +121,19 @@ fn write_source(f: &mut Formatter<'_>, src: Src) -> fmt::Result {
 /// Lines are numbered, and a jump names the line that it goes to.
 impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (number, &Line { inst, control, target }) in self.lines.iter().enumerate() {
+        let operand = |f: &mut Formatter<'_>, operand| write_operand(f, operand, self.immediates);
+        for (number, line) in self.lines.iter().enumerate() {
             write!(f, "{number:4}  ")?;
-            let guard = Some(inst.guard).filter(|&guard| guard != Guard::ALWAYS);
-            list(f, ["@", " "], guard.into_iter().map(Src::from), write_source)?;
-            let results = inst.dst.into_iter().filter_map(|dst| match dst {
-                Dst::None | Dst::PT => None,
-                Dst::Reg(register) => Some(Src::reg(register.0)),
-                Dst::Pred(predicate) => Some(Src::pred(predicate.0)),
-            });
-            list(f, ["", " = "], results, write_source)?;
-            write_code(
-                f,
-                if inst.sets_cc { Code::OpWithCarry(inst.op) } else { Code::Op(inst.op) },
-            )?;
-            list(f, [" ", ""], inst.src.into_iter().filter(|&src| src != Src::NONE), write_source)?;
-            if let Some(label) = target {
+            let guard = Some(line.guard).filter(|&guard| guard != Guard::ALWAYS);
+            let guard = guard.map(|guard| Operand::predicate(guard.pred).inverted_if(guard.not));
+            list(f, ["@", " "], guard.into_iter(), operand)?;
+            list(f, ["", " = "], results(line.dst), operand)?;
+            write_op(f, line.op, line.sets_cc)?;
+            list(f, [" ", ""], line.src.into_iter().filter(|source| !source.is_none()), operand)?;
+            if let Some(label) = line.target() {
                 write!(f, " -> {}", self.labels[label])?;
             }
-            write_control(f, control)?;
+            write_control(f, line.control.into())?;
         }
         Ok(())
     }

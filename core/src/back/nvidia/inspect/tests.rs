@@ -7,7 +7,7 @@ use core::mem::MaybeUninit;
 
 use super::View;
 use crate::back::nvidia::allocate::{Constraints, allocate};
-use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source};
+use crate::back::nvidia::machine::{Code, Expected, File, Function, Inst, Operand, Role};
 use crate::back::nvidia::operations::test_integer;
 use crate::back::nvidia::select::{Entry, select};
 use crate::chip::Target;
@@ -33,16 +33,8 @@ fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Faul
     let context = &mut compile::start(&options, &mut memory).unwrap();
     let text = format!("warpsmith-ir 1\n.stage vertex\n{body}");
     let mut shader = front::read(text.as_bytes(), context).unwrap();
-    let mut function = Function::new(context.storage.arena(), 256).unwrap();
-    select(
-        &mut shader,
-        options.abi,
-        chip,
-        Entry::Shader { jump_tables: true },
-        &mut function,
-        context.storage.arena(),
-    )
-    .unwrap();
+    let (entry, arena) = (Entry::Shader { jump_tables: true }, context.storage.arena());
+    let mut function = select(&mut shader, options.abi, chip, entry, 0, arena, arena).unwrap();
     let checker = &mut Checker::default();
     check(checker, View::selected(&function)).unwrap();
 
@@ -77,7 +69,7 @@ fn a_spilled_predicate_is_followed_through_its_word() {
         |n| format!("%in{n} = input(location{n}.x) 0\n%p{n} = icmp(ne, unsigned) %in{n}, 0\n");
     let branch = |n| format!("if %p{n}\noutput(location{n}.x) 1.0\nend\n");
     let body: String = (0..12).map(test).chain((0..12).chain(0..12).map(branch)).collect();
-    let fault = with_shared_home(&body, |code| code == Code::Conversion(Op::Sel));
+    let fault = with_shared_home(&body, |code| code == Code::PredicateToWord);
     assert!(matches!(fault, Err(Fault::WrongValue { .. })), "{fault:?}");
 }
 
@@ -85,16 +77,17 @@ fn a_spilled_predicate_is_followed_through_its_word() {
 fn with_flag_in(home: u8) -> Result<(), Fault> {
     let mut memory = [MaybeUninit::uninit(); 4096];
     let storage = Storage::new(&mut memory).unwrap();
-    let mut function = Function::new(storage.arena(), 4).unwrap();
+    let mut function =
+        Function::new(storage.arena(), Expected { insts: 4, registers: 4, immediates: 0 }).unwrap();
     let [word, test, flag] = [File::Words, File::Predicates, File::Words]
         .map(|file| function.add_register(file, Role::Plain, 1).unwrap());
     let compare = Code::Op(test_integer(IntCompare::Ne));
-    let choices = [Source::ZERO, Source::imm(1), Source::new(test).inverted()];
+    let choices = [Operand::ZERO, Operand::imm(1), test.inverted()];
     let insts = [
         Inst::new(Code::Take(Reg(0)), &[word], &[]),
-        Inst::new(compare, &[test, Place::True], &[word.into(), Source::ZERO, Source::TRUE]),
+        Inst::new(compare, &[test, Operand::TRUE], &[word, Operand::ZERO, Operand::TRUE]),
         Inst::new(Code::Op(Op::Sel), &[flag], &choices),
-        Inst::new(Code::Give(Reg(0)), &[], &[word.into()]),
+        Inst::new(Code::Give(Reg(0)), &[], &[word]),
     ];
     function.insts.extend_from_slice(&insts).unwrap();
     let checker = &mut Checker::default();

@@ -1,10 +1,11 @@
 //! Lays out an if: as guarded code, with a branch, or as the target of a jump table.
 
-use super::{ALWAYS, BRA, Label, Layout, Line, Open, instructions, inverse};
-use crate::back::nvidia::machine::{Case, Code, Inst};
-use crate::chip::nvidia::{Binding, Dst, GatherOffsets, Guard, Instruction, Op, Src};
+use super::{Layout, Open, inverse};
+use crate::back::nvidia::machine::{ALWAYS, BRA, Case, Code, Inst, Label, Line, Operand};
+use crate::chip::nvidia::{Binding, GatherOffsets, Guard, Op};
 use crate::error::{Result, internal};
 use crate::ir::RegionKind;
+use crate::storage::Full;
 
 /// An arm up to this long runs under a guard, which is cheaper than a branch even if it is skipped.
 const MAX_GUARDED: usize = 8;
@@ -19,8 +20,8 @@ fn is_traced(op: Op, inst: &Inst) -> bool {
         | Op::Tld4 { offsets: GatherOffsets::Four, .. } => true,
         Op::Ld { access, .. } | Op::St(access) => access.wide,
         Op::Atom(atomic) | Op::Red(atomic) => atomic.wide,
-        Op::Suld { .. } => inst.src[1].place.is_register(),
-        Op::Sust { .. } | Op::Suatom { .. } => inst.src[2].place.is_register(),
+        Op::Suld { .. } => inst.src[1].is_register(),
+        Op::Sust { .. } | Op::Suatom { .. } => inst.src[2].is_register(),
         Op::Tex { texture, .. }
         | Op::Tld { texture, .. }
         | Op::Tld4 { texture, .. }
@@ -31,44 +32,36 @@ fn is_traced(op: Op, inst: &Inst) -> bool {
     }
 }
 
-impl Layout<'_, '_> {
-    fn arm(&self, marker: usize) -> &[Inst] {
-        &self.function.insts[marker + 1..self.partners[marker] as usize]
+impl<'a> Layout<'a, '_> {
+    fn arm(&self, marker: usize) -> &'a [Inst] {
+        &self.insts[marker + 1..self.partner(marker)]
     }
 
     /// The length of an arm that can run under a guard.
     fn guarded_length(&self, arm: &[Inst], guard: Guard, most: usize) -> Option<usize> {
-        let mut length = 0;
-        for inst in arm.iter().filter(|inst| !instructions::vanishes(self.function, inst)) {
-            let overwrites_guard = inst
-                .dst
-                .iter()
-                .any(|&place| instructions::result(self.function, place) == Dst::Pred(guard.pred));
-            let takes_guard = match inst.code {
-                Code::Kill => instructions::guard(self.function, inst.src[0]) == Guard::ALWAYS,
-                Code::Op(Op::Bar(_) | Op::Vote(_) | Op::Shfl(_) | Op::Fswzadd { .. }) => false,
-                // Emulators take a guarded write for a choice of two values, and may trace the wrong one.
-                Code::Op(op) if self.listing.is_traced && length > 0 && is_traced(op, inst) => {
-                    false
-                }
-                code => code.is_ordinary() || code.is_terminator(),
-            };
-            length += 1;
-            if overwrites_guard || !takes_guard || length > most {
-                return None;
-            }
+        if arm.len() > most {
+            return None;
         }
-        Some(length)
+        let takes_guard = |(position, inst): (usize, &Inst)| {
+            !inst.dst.contains(&Operand::predicate(guard.pred))
+                && match inst.code {
+                    Code::Kill => inst.src[0].as_guard() == Guard::ALWAYS,
+                    Code::Op(Op::Bar(_) | Op::Vote(_) | Op::Shfl(_) | Op::Fswzadd { .. }) => false,
+                    // Emulators take a guarded write for a choice of two values, and may trace the wrong one.
+                    Code::Op(op) => {
+                        !(self.listing.is_traced && position > 0 && is_traced(op, inst))
+                    }
+                    code => code.is_ordinary() || code.is_terminator(),
+                }
+        };
+        arm.iter().enumerate().all(takes_guard).then_some(arm.len())
     }
 
     fn guard_arm(&mut self, marker: usize, guard: Guard) -> Result<()> {
-        let function = self.function;
-        function.insts[marker + 1..self.partners[marker] as usize]
-            .iter()
-            .try_for_each(|inst| self.guarded(inst, guard))
+        self.arm(marker).iter().try_for_each(|inst| self.guarded(inst, guard))
     }
 
-    fn new_if(&mut self) -> Result<Open> {
+    fn new_if(&mut self) -> Result<Open, Full> {
         Ok(Open {
             kind: RegionKind::If,
             leave: BRA,
@@ -82,9 +75,9 @@ impl Layout<'_, '_> {
     }
 
     pub(super) fn open_if(&mut self, head: usize, splits: bool) -> Result<usize> {
-        let guard = instructions::guard(self.function, self.function.insts[head].src[0]);
-        let middle = self.partners[head] as usize;
-        let after = self.partners[middle] as usize + 1;
+        let guard = self.insts[head].src[0].as_guard();
+        let middle = self.partner(head);
+        let after = self.partner(middle) + 1;
         let most = if splits { MAX_GUARDED_IF_SPLIT } else { MAX_GUARDED };
         let lengths =
             [head, middle].map(|marker| self.guarded_length(self.arm(marker), guard, most));
@@ -131,15 +124,13 @@ impl Layout<'_, '_> {
     }
 
     /// Settles where the arms of an if meet, and how they get there. `after` is what follows its end.
-    fn choose_end(&mut self, open: &mut Open, after: usize, splits: bool) -> Result<()> {
+    fn choose_end(&mut self, open: &mut Open, after: usize, splits: bool) -> Result<(), Full> {
         let parent = self
             .open
             .last()
             .copied()
             .filter(|parent| parent.kind == RegionKind::If && !parent.inline);
-        let next = self.function.insts[after..]
-            .iter()
-            .find(|inst| !instructions::vanishes(self.function, inst));
+        let next = self.insts.get(after);
         match parent
             .filter(|_| next.is_some_and(|inst| matches!(inst.code, Code::Else | Code::End)))
         {
@@ -157,18 +148,18 @@ impl Layout<'_, '_> {
 
     /// The first if of a table parts the lanes for them all, so no later one needs a stack entry.
     pub(super) fn open_case(&mut self, head: usize, splits: bool, case: Case) -> Result<()> {
-        let address = instructions::source(self.function, self.function.insts[head].src[0]);
-        let is_first = address != Src::NONE;
+        let address = self.insts[head].src[0];
+        let is_first = address != Operand::NONE;
         let arm = self.listing.cases().start + usize::from(case.number);
         let mut open = Open { inline: false, ..self.new_if()? };
         if case.is_last {
             open.other = Label::new(arm + 1);
         }
-        let after = self.partners[self.partners[head] as usize] as usize + 1;
+        let after = self.partner(self.partner(head)) + 1;
         self.choose_end(&mut open, after, splits && is_first)?;
         if is_first {
-            let jump = Instruction::new(Op::Brx { condition: ALWAYS, limit: false }, [], [address]);
-            self.listing.lines.push(Line::new(jump, None))?;
+            let jump = Op::Brx { condition: ALWAYS, limit: false };
+            self.listing.lines.push(Line::new(jump, &[], &[address]))?;
             open.entries += u32::from(splits);
         } else if !self.listing.lines.last().is_some_and(Line::always_leaves) {
             return Err(internal!("a jump table passes over code"));

@@ -1,130 +1,116 @@
 //! Turns allocated instructions into the hardware's.
 
-use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Source};
+use crate::back::nvidia::machine::{Code, Function, Inst, Label, Line, Operand};
 use crate::back::nvidia::operations::test_predicates;
-use crate::chip::nvidia::{
-    BoolOp, Condition, Dst, Guard, Instruction, LogicOp, Op, Operand, Pred, Reg, ResultTest, Src,
-};
-use crate::error::{Result, internal};
+use crate::chip::nvidia::{BoolOp, Condition, Guard, LogicOp, Op, ResultTest};
+use crate::storage::{Arena, Full, List};
 
 /// The most registers that are given or taken at once: eight targets, the sample mask and depth.
 const MAX_MOVES: usize = 34;
 
-pub type Moves = heapless::Vec<(Reg, Src), MAX_MOVES>;
-
-#[inline]
-pub fn source(function: &Function, source: Source) -> Src {
-    let operand = match source.place {
-        Place::None => Operand::None,
-        Place::Virtual { first, .. } => match function.registers[first] {
-            register if register.file == File::Words => Operand::Reg(Reg(register.home)),
-            register => Operand::Pred(Pred(register.home)),
-        },
-        Place::Fixed(register) => Operand::Reg(register),
-        Place::True => Operand::Pred(Pred::TRUE),
-        Place::Imm(bits) => Operand::Imm(bits),
-        Place::LongImm(bits) => Operand::LongImm(bits),
-        Place::Const { bank, offset } => Operand::Const { bank, offset },
-    };
-    Src { operand, neg: source.neg, abs: source.abs, not: source.not, part: source.part }
-}
-
-pub fn result(function: &Function, place: Place) -> Dst {
-    match source(function, place.into()).operand {
-        Operand::Reg(register) => Dst::Reg(register),
-        Operand::Pred(predicate) => Dst::Pred(predicate),
-        _ => Dst::None,
-    }
-}
-
-pub fn guard(function: &Function, condition: Source) -> Guard {
-    match source(function, condition).operand {
-        Operand::Pred(pred) => Guard { pred, not: condition.not },
-        _ => Guard::ALWAYS,
-    }
-}
-
-/// Whether the allocator has made a copy unnecessary.
-#[inline]
-pub fn vanishes(function: &Function, inst: &Inst) -> bool {
-    matches!(inst.code, Code::Copy)
-        && source(function, inst.dst[0].into()) == source(function, inst.src[0])
-}
-
-fn copy(to: Dst, from: Src) -> Instruction {
-    match (to, from.operand) {
-        (Dst::Pred(_), _) => {
-            Instruction::new(test_predicates(BoolOp::And), [to, Dst::PT], [from, Src::PT, Src::PT])
+/// Puts each register's home in its place, and drops the copies that this makes unnecessary.
+///
+/// A marker has no result, so a label there then names its *partner*: a head's `Else` or `End`, and
+/// an `Else`'s `End`.
+pub fn settle(function: &mut Function, scratch: Arena) -> Result<(), Full> {
+    let (registers, insts) = (&*function.registers, &mut *function.insts);
+    let (mut open, mut kept) = (List::<u32>::new(scratch), 0);
+    for index in 0..insts.len() {
+        if insts[index].vanishes(registers) {
+            continue;
         }
-        (_, Operand::Imm(bits)) => Instruction::new(Op::MOV, [to], [Src::long_imm(bits)]),
-        _ => Instruction::new(Op::MOV, [to], [from]),
-    }
-}
-
-/// Writes the instructions for anything that the scheduler could move.
-pub fn ordinary(
-    function: &Function,
-    inst: &Inst,
-    mut write: impl FnMut(Instruction) -> Result<()>,
-) -> Result<()> {
-    if vanishes(function, inst) {
-        return Ok(());
-    }
-    let ([first, second], [a, b, c, d]) = (inst.dst, inst.src);
-    let dst = [result(function, first), result(function, second)];
-    let mut src =
-        [source(function, a), source(function, b), source(function, c), source(function, d)];
-    match inst.code {
-        Code::Copy => write(copy(dst[0], src[0])),
-        Code::Kill => write(
-            Instruction::new(Op::Kil(Condition::True), [], [])
-                .guarded(guard(function, inst.src[0])),
-        ),
-        Code::Op(op) | Code::OpWithCarry(op) | Code::Conversion(op) => {
-            if inst.accumulates()
-                && let own = source(function, first.into())
-                && src[2] != own
+        insts[kept] = insts[index];
+        let Inst { code, dst, src } = &mut insts[kept];
+        dst.iter_mut().for_each(|result| *result = result.allocated(registers));
+        src.iter_mut().for_each(|source| *source = source.allocated(registers));
+        if let code @ (Code::Open { .. } | Code::Else | Code::End) = *code {
+            if !matches!(code, Code::Open { .. })
+                && let Some(earlier) = open.pop()
             {
-                write(copy(dst[0], core::mem::replace(&mut src[1], own)))?;
+                insts[earlier as usize].dst[0] = Operand::label(Label::new(kept));
             }
-            write(Instruction::new(op, dst, src).with_cc(matches!(inst.code, Code::OpWithCarry(_))))
+            if !matches!(code, Code::End) {
+                open.push(kept as u32)?;
+            }
         }
-        _ => Err(internal!("control flow was taken for an ordinary instruction")),
+        kept += 1;
+    }
+    function.insts.truncate(kept);
+    function.insts.set_capacity(kept)
+}
+
+fn copy(to: Operand, from: Operand) -> Line {
+    if to.as_pred().is_some() {
+        let sources = [from, Operand::TRUE, Operand::TRUE];
+        return Line::new(test_predicates(BoolOp::And), &[to, Operand::TRUE], &sources);
+    }
+    Line::new(Op::MOV, &[to], &[if from.is_immediate() { from.long() } else { from }])
+}
+
+/// Writes the lines for anything that the scheduler could move.
+#[inline]
+pub fn ordinary(inst: &Inst, guard: Guard, lines: &mut List<Line>) -> Result<(), Full> {
+    match inst.code {
+        Code::Op(op) if !inst.src[1].is_long() => {
+            lines.push(Line { guard, ..Line::new(op, &inst.dst, &inst.src) })
+        }
+        _ => uncommon(inst, guard, lines),
     }
 }
 
-/// The moves that a run of gives, or of takes, stands for.
-pub fn moves(function: &Function, run: &[Inst]) -> Moves {
-    let pair = |inst: &Inst| match (inst.code, result(function, inst.dst[0])) {
-        (Code::Give(fixed), _) => Some((fixed, source(function, inst.src[0]))),
-        (Code::Take(fixed), Dst::Reg(home)) => Some((home, Src::reg(fixed.0))),
-        _ => None,
+fn uncommon(inst: &Inst, guard: Guard, lines: &mut List<Line>) -> Result<(), Full> {
+    let Inst { code, dst, mut src } = *inst;
+    let line = match code.op() {
+        Some(op) => {
+            if inst.accumulates() && src[2] != dst[0] {
+                lines.push(Line {
+                    guard,
+                    ..copy(dst[0], core::mem::replace(&mut src[1], dst[0]))
+                })?;
+            }
+            Line { guard, sets_cc: matches!(code, Code::AddWithCarry), ..Line::new(op, &dst, &src) }
+        }
+        None if matches!(code, Code::Copy) => Line { guard, ..copy(dst[0], src[0]) },
+        None => {
+            let guard = if guard == Guard::ALWAYS { src[0].as_guard() } else { guard };
+            Line::jump(Op::Kil(Condition::True), guard, None)
+        }
     };
-    run.iter().filter_map(pair).take(MAX_MOVES).collect()
+    lines.push(line)
 }
 
-/// Writes moves that happen at once, each after those that read what it overwrites.
-pub fn parallel(mut moves: Moves, mut write: impl FnMut(Instruction) -> Result<()>) -> Result<()> {
+/// Writes the run of gives, or of takes, that `insts` starts with, and returns its length.
+///
+/// They happen at once, so each move comes after those that read what it overwrites.
+pub fn parallel(insts: &[Inst], lines: &mut List<Line>) -> Result<usize, Full> {
+    let (mut moves, mut count) = (heapless::Vec::<(Operand, Operand), MAX_MOVES>::new(), 0);
+    for inst in insts {
+        let (to, from) = match (insts[0].code, inst.code) {
+            (Code::Give(_), Code::Give(fixed)) => (Operand::fixed(fixed), inst.src[0]),
+            (Code::Take(_), Code::Take(fixed)) => (inst.dst[0], Operand::fixed(fixed)),
+            _ => break,
+        };
+        if to != from {
+            moves.push((to, from)).ok();
+        }
+        count += 1;
+    }
     loop {
-        moves.retain(|&(to, from)| from != Src::reg(to.0));
-        let is_read = |register: Reg| moves.iter().any(|&(_, from)| from == Src::reg(register.0));
+        let is_read = |register| moves.iter().any(|&(_, from)| from == register);
         if let Some(index) = moves.iter().position(|&(to, _)| !is_read(to)) {
             let (to, from) = moves.remove(index);
-            write(copy(Dst::Reg(to), from))?;
+            lines.push(copy(to, from))?;
             continue;
         }
         // Only cycles are left. Exchanging two registers completes one move without needing a third.
-        let Some((a, Src { operand: Operand::Reg(b), .. })) = moves.pop() else { return Ok(()) };
+        let Some((a, b)) = moves.pop() else { return Ok(count) };
         for (to, other) in [(a, b), (b, a), (a, b)] {
             let op = Op::Lop { op: LogicOp::Xor, test: ResultTest::False, extended: false };
-            write(Instruction::new(
-                op,
-                [Dst::Reg(to), Dst::PT],
-                [Src::reg(to.0), Src::reg(other.0)],
-            ))?;
+            lines.push(Line::new(op, &[to, Operand::TRUE], &[to, other]))?;
         }
-        for (_, from) in moves.iter_mut().filter(|(_, from)| *from == Src::reg(a.0)) {
-            *from = Src::reg(b.0);
-        }
+        moves.retain_mut(|(to, from)| {
+            *from = if *from == a { b } else { *from };
+            to != from
+        });
     }
 }

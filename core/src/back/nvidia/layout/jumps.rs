@@ -1,45 +1,55 @@
 //! Sends branches straight to where they end up, and drops those that go nowhere or are never reached.
 
-use super::{Line, Listing};
+use super::Listing;
+use crate::back::nvidia::machine::Line;
 use crate::chip::nvidia::{Guard, Op};
-use crate::storage::{Arena, BitSet, Full};
+use crate::storage::{Arena, Full};
 
 pub fn shorten_jumps(listing: &mut Listing, arena: Arena) -> Result<(), Full> {
+    const TARGET: u32 = 1;
+    // The one at the end.
+    if listing.jumps <= 1 {
+        return Ok(());
+    }
     let cases = listing.cases();
-    let Listing { lines, labels, .. } = listing;
-    let destination = |line: &Line| line.target.map(|label| labels[label] as usize);
+    let (lines, labels) = (&mut *listing.lines, &mut *listing.labels);
+    // Whether a jump goes to each line, and then where that line has moved to.
+    let notes = arena.slice(lines.len() + 1, 0)?;
+    labels[cases].iter().for_each(|&case| notes[case as usize] = TARGET);
     // Going backwards, a forward branch's target has been shortened already.
     for index in (0..lines.len()).rev() {
-        let next = destination(&lines[index])
-            .filter(|&target| target > index)
-            .and_then(|target| lines.get(target))
-            .copied();
-        if let Some(next) =
-            next.filter(|next| lines[index].is_branch() && next.inst.guard == Guard::ALWAYS)
-            && matches!(next.inst.op, Op::Bra { .. } | Op::Sync(_) | Op::Brk(_) | Op::Cont(_))
-            && (next.is_branch() || lines[index].inst.guard == Guard::ALWAYS)
+        let (line, Some(mut label)) = (&lines[index], lines[index].target()) else { continue };
+        if line.is_branch()
+            && labels[label] as usize > index
+            && let Some(next) = lines.get(labels[label] as usize)
+            && next.guard == Guard::ALWAYS
+            && matches!(next.op, Op::Bra { .. } | Op::Sync(_) | Op::Brk(_) | Op::Cont(_))
+            && (next.is_branch() || line.guard == Guard::ALWAYS)
+            && let Some(further) = next.target()
         {
-            lines[index] = Line::new(next.inst.guarded(lines[index].inst.guard), next.target);
+            lines[index] = Line { guard: line.guard, ..*next };
+            label = further;
         }
+        notes[labels[label] as usize] = TARGET;
     }
 
-    let mut targets = BitSet::new(arena, lines.len() + 1)?;
-    lines.iter().filter_map(destination).for_each(|target| _ = targets.insert(target));
-    labels[cases].iter().for_each(|&case| _ = targets.insert(case as usize));
-    let moved = arena.slice(lines.len() + 1, 0)?;
-    let (mut index, mut kept, mut reached) = (0, 0, true);
-    lines.retain(|line| {
-        reached |= targets.contains(index);
-        moved[index] = kept;
-        index += 1;
-        let is_needed = reached && !(line.is_branch() && destination(line) == Some(index));
-        reached &= !(is_needed && line.always_leaves());
-        kept += u32::from(is_needed);
-        is_needed
-    });
-    moved[index] = kept;
-    for label in labels.iter_mut() {
-        *label = moved.get(*label as usize).copied().unwrap_or(kept);
+    let (mut kept, mut reached) = (0, true);
+    for index in 0..lines.len() {
+        reached |= core::mem::replace(&mut notes[index], kept as u32) == TARGET;
+        let line = &lines[index];
+        let goes_nowhere = |label| labels[label] as usize == index + 1 && line.is_branch();
+        if reached && !line.target().is_some_and(goes_nowhere) {
+            reached = !line.always_leaves();
+            if kept < index {
+                lines[kept] = lines[index];
+            }
+            kept += 1;
+        }
     }
+    notes[lines.len()] = kept as u32;
+    for label in labels {
+        *label = notes.get(*label as usize).copied().unwrap_or(kept as u32);
+    }
+    listing.lines.truncate(kept);
     Ok(())
 }

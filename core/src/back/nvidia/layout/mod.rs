@@ -4,68 +4,33 @@
 //! `PCNT`'s by `CONT`, which lets a `BRK` pass through it. A region that no warp splits in needs none.
 
 mod ifs;
-pub mod instructions;
+mod instructions;
 mod jumps;
 
+pub use instructions::settle;
 pub use jumps::shorten_jumps;
 
 use core::ops::Range;
 
-use super::machine::{Code, Function, Inst, Routine};
-use crate::chip::nvidia::{Condition, Control, Guard, Instruction, Op};
+use super::machine::{ALWAYS, BRA, Code, Inst, Label, Line, Routine};
+use crate::chip::nvidia::{Guard, Op};
 use crate::error::{Result, internal};
 use crate::ir::RegionKind;
-use crate::storage::{Arena, List, index_type};
+use crate::storage::{Arena, Full, List};
 
 /// A label's line before it is bound, until something goes there and afterwards.
 const UNUSED: u32 = u32::MAX;
 const AWAITED: u32 = u32::MAX - 1;
 
-const ALWAYS: Condition = Condition::True;
-pub const BRA: Op = Op::Bra { condition: ALWAYS, uniform: false, limit: false };
-
-index_type! {
-    pub Label
-}
-
-/// An instruction with where it may go. `SYNC`, `BRK` and `CONT` have targets too.
-#[derive(Clone, Copy)]
-pub struct Line {
-    pub inst: Instruction,
-    pub control: Control,
-    pub target: Option<Label>,
-}
-
-impl Line {
-    pub const fn new(inst: Instruction, target: Option<Label>) -> Self {
-        Self { inst, control: Control::stall(1), target }
-    }
-
-    pub fn is_branch(&self) -> bool {
-        matches!(self.inst.op, BRA)
-    }
-
-    /// Whether no lane goes on to the next line.
-    pub fn always_leaves(&self) -> bool {
-        self.inst.guard == Guard::ALWAYS
-            && matches!(
-                self.inst.op,
-                Op::Bra { condition: ALWAYS, .. }
-                    | Op::Brx { condition: ALWAYS, .. }
-                    | Op::Sync(ALWAYS)
-                    | Op::Brk(ALWAYS)
-                    | Op::Cont(ALWAYS)
-                    | Op::Ret(ALWAYS)
-                    | Op::Exit(ALWAYS)
-            )
-    }
-}
-
 pub struct Listing<'f> {
     pub lines: List<'f, Line>,
     /// The line that each label stands before. The first are the routines', and then come the cases'.
     pub labels: List<'f, u32>,
+    /// The bits of the lines' listed immediates.
+    pub immediates: &'f [u32],
     cases: u16,
+    /// How many jumps were asked for, reachable or not.
+    jumps: u32,
     pub stack_entries: u32,
     /// Whether emulators must be able to trace each address, handle and texel offset to its constant.
     is_traced: bool,
@@ -90,23 +55,29 @@ struct Open {
 }
 
 struct Layout<'a, 'f> {
-    function: &'a Function<'a>,
+    insts: &'a [Inst],
     listing: &'a mut Listing<'f>,
-    /// For each region's head the position of its `Else` or `End`, and for each `Else` that of its `End`.
-    partners: &'a [u32],
     open: List<'a, Open>,
     reachable: bool,
 }
 
 impl<'f> Listing<'f> {
-    pub fn new(arena: Arena<'f>, expected: usize, cases: u16, is_traced: bool) -> Result<Self> {
+    pub fn new(
+        arena: Arena<'f>,
+        expected: usize,
+        immediates: &'f [u32],
+        cases: u16,
+        is_traced: bool,
+    ) -> Result<Self> {
         let mut labels = List::new(arena);
         labels.resize(Routine::ALL.len(), 0)?;
         labels.resize(Routine::ALL.len() + usize::from(cases), AWAITED)?;
         Ok(Self {
             lines: List::with_capacity(arena, expected),
             labels,
+            immediates,
             cases,
+            jumps: 0,
             stack_entries: 0,
             is_traced,
         })
@@ -117,45 +88,25 @@ impl<'f> Listing<'f> {
         Routine::ALL.len()..Routine::ALL.len() + usize::from(self.cases)
     }
 
-    /// Adds the shader itself, or a routine.
+    /// Adds the shader itself, or a routine, once [`settle`] has been over it.
     pub fn append(
         &mut self,
-        function: &Function,
+        insts: &[Inst],
         routine: Option<Routine>,
         arena: Arena<'_>,
     ) -> Result<()> {
         if let Some(routine) = routine {
             self.labels[routine as usize] = self.lines.len() as u32;
         }
-        let partners = find_partners(&function.insts, arena)?;
-        let mut layout =
-            Layout { function, listing: self, partners, open: List::new(arena), reachable: true };
+
+        let mut layout = Layout { insts, listing: self, open: List::new(arena), reachable: true };
         let mut index = 0;
-        while index < function.insts.len() {
+        while index < insts.len() {
             index = layout.step(index)?;
         }
-        layout.jump(
-            if routine.is_some() { Op::Ret(ALWAYS) } else { Op::Exit(ALWAYS) },
-            Guard::ALWAYS,
-            None,
-        )
+        let last = if routine.is_some() { Op::Ret(ALWAYS) } else { Op::Exit(ALWAYS) };
+        Ok(layout.jump(last, Guard::ALWAYS, None)?)
     }
-}
-
-fn find_partners<'f>(insts: &[Inst], arena: Arena<'f>) -> Result<&'f [u32]> {
-    let partners = arena.slice(insts.len(), 0)?;
-    let mut open = List::new(arena);
-    for (index, inst) in insts.iter().enumerate() {
-        if matches!(inst.code, Code::Else | Code::End)
-            && let Some(earlier) = open.pop()
-        {
-            partners[earlier] = index as u32;
-        }
-        if matches!(inst.code, Code::Open { .. } | Code::Else) {
-            open.push(index)?;
-        }
-    }
-    Ok(partners)
 }
 
 const fn inverse(guard: Guard) -> Guard {
@@ -163,7 +114,11 @@ const fn inverse(guard: Guard) -> Guard {
 }
 
 impl Layout<'_, '_> {
-    fn new_label(&mut self) -> Result<Label> {
+    fn partner(&self, marker: usize) -> usize {
+        self.insts[marker].dst[0].as_label().map_or(self.insts.len(), Label::index)
+    }
+
+    fn new_label(&mut self) -> Result<Label, Full> {
         self.listing.labels.push(UNUSED)?;
         Ok(Label::new(self.listing.labels.len() - 1))
     }
@@ -174,11 +129,10 @@ impl Layout<'_, '_> {
         self.reachable |= before == AWAITED;
     }
 
-    fn jump(&mut self, op: Op, guard: Guard, target: Option<Label>) -> Result<()> {
+    fn jump(&mut self, op: Op, guard: Guard, target: Option<Label>) -> Result<(), Full> {
+        self.listing.jumps += 1;
         if self.reachable {
-            self.listing
-                .lines
-                .push(Line::new(Instruction::new(op, [], []).guarded(guard), target))?;
+            self.listing.lines.push(Line::jump(op, guard, target))?;
             if let Some(label) = target.filter(|&label| self.listing.labels[label] == UNUSED) {
                 self.listing.labels[label] = AWAITED;
             }
@@ -196,30 +150,23 @@ impl Layout<'_, '_> {
     }
 
     /// Lays out the instruction at `index`, and returns the next one's.
+    #[inline]
     fn step(&mut self, index: usize) -> Result<usize> {
-        let insts = &self.function.insts;
+        let insts = self.insts;
         match insts[index].code {
             Code::Open { splits, case: Some(case), .. } => self.open_case(index, splits, case)?,
             Code::Open { kind: RegionKind::If, splits, .. } => return self.open_if(index, splits),
             Code::Open { kind, splits, .. } => self.open_label(kind, splits)?,
 
             Code::Else if self.open.last().is_some_and(|open| open.else_is_done) => {
-                return Ok(self.partners[index] as usize);
+                return Ok(self.partner(index));
             }
             Code::Else => self.begin_else()?,
             Code::End => self.close()?,
             Code::Give(_) | Code::Take(_) => {
-                let kind = core::mem::discriminant(&insts[index].code);
-                let count = insts[index..]
-                    .iter()
-                    .take_while(|inst| core::mem::discriminant(&inst.code) == kind)
-                    .count();
-                let lines = &mut self.listing.lines;
-                instructions::parallel(
-                    instructions::moves(self.function, &insts[index..index + count]),
-                    |inst| Ok(lines.push(Line::new(inst, None))?),
-                )?;
-                return Ok(index + count);
+                return Ok(
+                    index + instructions::parallel(&insts[index..], &mut self.listing.lines)?
+                );
             }
             Code::Call(routine) => {
                 self.note_depth(self.entries() + 1);
@@ -234,6 +181,7 @@ impl Layout<'_, '_> {
         Ok(index + 1)
     }
 
+    #[inline]
     fn guarded(&mut self, inst: &Inst, guard: Guard) -> Result<()> {
         match inst.code {
             Code::Break { through_block } => {
@@ -241,17 +189,17 @@ impl Layout<'_, '_> {
                 let target = *labels
                     .nth_back(through_block.into())
                     .ok_or(internal!("a break is outside its region"))?;
-                self.jump(target.leave, guard, Some(target.end))
+                Ok(self.jump(target.leave, guard, Some(target.end))?)
             }
-            Code::Halt | Code::Unreachable => self.jump(Op::Exit(ALWAYS), guard, None),
-            _ => instructions::ordinary(self.function, inst, |inst| {
-                let inst = if guard == Guard::ALWAYS { inst } else { inst.guarded(guard) };
-                Ok(self.listing.lines.push(Line::new(inst, None))?)
-            }),
+            Code::Halt | Code::Unreachable => Ok(self.jump(Op::Exit(ALWAYS), guard, None)?),
+            code if code.is_ordinary() => {
+                Ok(instructions::ordinary(inst, guard, &mut self.listing.lines)?)
+            }
+            _ => Err(internal!("control flow was taken for an ordinary instruction")),
         }
     }
 
-    fn open_label(&mut self, kind: RegionKind, splits: bool) -> Result<()> {
+    fn open_label(&mut self, kind: RegionKind, splits: bool) -> Result<(), Full> {
         let around = self.open.iter().rfind(|open| open.kind != RegionKind::If);
         let continues =
             kind == RegionKind::Block && around.is_some_and(|open| open.kind == RegionKind::Loop);
@@ -265,7 +213,7 @@ impl Layout<'_, '_> {
         let (leave, entries) =
             (if splits { leave } else { BRA }, self.entries() + u32::from(splits));
         self.note_depth(entries);
-        Ok(self.open.push(Open {
+        self.open.push(Open {
             kind,
             leave,
             end,
@@ -274,7 +222,7 @@ impl Layout<'_, '_> {
             else_is_done: false,
             borrows_end: false,
             entries,
-        })?)
+        })
     }
 
     fn close(&mut self) -> Result<()> {
@@ -291,17 +239,17 @@ impl Layout<'_, '_> {
     }
 
     /// A loop that ends by testing whether to leave branches back on the opposite condition instead.
-    fn repeat(&mut self, open: Open) -> Result<()> {
+    fn repeat(&mut self, open: Open) -> Result<(), Full> {
         let here = self.listing.lines.len() as u32;
         let is_joined_here = self.listing.labels[open.other.index()..].contains(&here);
         match self.listing.lines.last_mut() {
             Some(last)
                 if self.reachable
                     && last.is_branch()
-                    && last.target == Some(open.end)
+                    && last.target() == Some(open.end)
                     && !is_joined_here =>
             {
-                *last = Line::new(last.inst.guarded(inverse(last.inst.guard)), Some(open.other));
+                *last = Line::jump(BRA, inverse(last.guard), Some(open.other));
                 Ok(())
             }
             _ => self.jump(BRA, Guard::ALWAYS, Some(open.other)),

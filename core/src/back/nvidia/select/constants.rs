@@ -1,107 +1,115 @@
 //! Replaces moves of neighbouring constants by one wide load.
 
 use super::memory::size_of_words;
-use crate::back::nvidia::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
+use crate::back::nvidia::machine::{Code, File, Function, Inst, Operand, Role, Virtual};
 use crate::chip::capabilities::nvidia::Chip;
 use crate::chip::nvidia::{ConstIndexing, Op};
 use crate::error::Result;
-use crate::storage::{Arena, BitSet};
+use crate::storage::Arena;
 
 const WORD_BYTES: u16 = 4;
 const MAX_WORDS: usize = 4;
 /// The later words are loaded this many instructions early at most.
 const REACH: usize = 24;
+/// Stands for a move that has joined a load, until the instructions close up over it.
+const MERGED: Inst = Inst { code: Code::Copy, ..Inst::UNUSED };
+
+/// The position of a move, and its result.
+type Move = (usize, Virtual);
 
 /// The register, bank and offset of a move from a constant bank.
+#[inline]
 fn moved(function: &Function, inst: &Inst) -> Option<(Virtual, u8, u16)> {
-    let (Code::Copy, Place::Const { bank, offset }) = (inst.code, inst.src[0].place) else {
-        return None;
-    };
-    inst.dst[0]
-        .first()
-        .filter(|&result| function.registers[result].role == Role::Plain)
-        .map(|result| (result, bank, offset))
+    let (bank, offset) = inst.src[0].as_constant().filter(|_| matches!(inst.code, Code::Copy))?;
+    let result = inst.dst[0].first()?;
+    (function.registers[result].role == Role::Plain).then_some((result, bank, offset))
 }
 
 pub fn merge_constant_moves(function: &mut Function, chip: &Chip, scratch: Arena) -> Result<()> {
-    if function.insts.iter().filter_map(|inst| moved(function, inst)).nth(1).is_none() {
-        return Ok(());
-    }
-    let widths: &[usize] = if chip.four_word_constants { &[4, 2] } else { &[2] };
-    let renamed = scratch.slice_with(function.registers.len(), Virtual::new)?;
-    let mut merged = BitSet::new(scratch, function.insts.len())?;
+    // Empty until some register has another name.
+    let mut renamed: &mut [Virtual] = &mut [];
+    let mut kept = 0;
     for index in 0..function.insts.len() {
-        for source in &mut function.insts[index].src {
-            if let Place::Virtual { first, .. } = &mut source.place {
-                *first = renamed[*first];
+        if let Some((start, moves)) = run_at(function, index, chip.four_word_constants) {
+            let first = moves[0].1;
+            let mut vector = Operand::scalar(first).spanning(moves.len());
+            if function.registers[first].span == 1 {
+                if renamed.is_empty() {
+                    renamed = scratch.slice_with(function.registers.len(), Virtual::new)?;
+                }
+                vector = function.add_register(File::Words, Role::Plain, moves.len())?;
             }
-        }
-        let Some((_, bank, offset)) =
-            moved(function, &function.insts[index]).filter(|_| !merged.contains(index))
-        else {
-            continue;
-        };
-        for &words in widths {
-            let start = offset - offset % (words as u16 * WORD_BYTES);
-            let Some(moves) = neighbours(function, &merged, index, bank, start, words) else {
-                continue;
-            };
-            let Some(vector) = vector_for(function, &moves)? else { continue };
             for (lane, &(position, result)) in vector.registers().zip(&moves) {
-                renamed[result] = lane;
-                if position != index {
-                    merged.insert(position);
+                if lane != result {
+                    renamed[result] = lane;
+                }
+                function.insts[position] = MERGED;
+            }
+            let op = Op::Ldc { size: size_of_words(moves.len()), indexing: ConstIndexing::Offset };
+            function.insts[index] = Inst::new(Code::Op(op), &[vector], &[Operand::ZERO, start]);
+        }
+        let insts = &mut *function.insts;
+        let inst = &mut insts[index];
+        if inst.src[0] == Operand::NONE && matches!(inst.code, Code::Copy) {
+            continue;
+        }
+        if !renamed.is_empty() {
+            for source in &mut inst.src {
+                if let Some(first) = source.first().filter(|&first| renamed[first] != first) {
+                    *source = source.renamed(renamed[first]);
                 }
             }
-            let op = Op::Ldc { size: size_of_words(words), indexing: ConstIndexing::Offset };
-            function.insts[index] = Inst::new(
-                Code::Op(op),
-                &[vector],
-                &[Source::ZERO, Place::Const { bank, offset: start }.into()],
-            );
-            break;
         }
+        if kept < index {
+            insts[kept] = insts[index];
+        }
+        kept += 1;
     }
-    let mut indices = 0..;
-    function.insts.retain(|_| indices.next().is_some_and(|index| !merged.contains(index)));
+    function.insts.truncate(kept);
     Ok(())
 }
 
-type Moves = heapless::Vec<(usize, Virtual), MAX_WORDS>;
-
-/// The position and the result of a move of each word from `start`, if all follow soon.
-fn neighbours(
+/// The widest aligned run of moves that one load can serve from `index`, and the constant that it starts at.
+#[inline]
+fn run_at(
     function: &Function,
-    merged: &BitSet,
-    from: usize,
-    bank: u8,
-    start: u16,
-    words: usize,
-) -> Option<Moves> {
-    let nearby = (from..)
-        .zip(&function.insts[from..])
-        .take(REACH)
-        .take_while(|(_, inst)| inst.code.is_ordinary());
-    let find = |word: usize| {
-        nearby.clone().find_map(|(position, inst)| {
-            let (result, other_bank, offset) = moved(function, inst)?;
-            (other_bank == bank
-                && offset == start + word as u16 * WORD_BYTES
-                && !merged.contains(position))
-            .then_some((position, result))
-        })
-    };
-    (0..words).map(find).collect()
+    index: usize,
+    allows_four: bool,
+) -> Option<(Operand, heapless::Vec<Move, MAX_WORDS>)> {
+    const LINE_BYTES: u16 = MAX_WORDS as u16 * WORD_BYTES;
+    let (_, bank, offset) = moved(function, &function.insts[index])?;
+    let mut line = [None; MAX_WORDS];
+    for (position, inst) in (index..).zip(&function.insts[index..]).take(REACH) {
+        match moved(function, inst) {
+            Some((result, other_bank, other))
+                if (other_bank, other / LINE_BYTES, other % WORD_BYTES)
+                    == (bank, offset / LINE_BYTES, 0) =>
+            {
+                line[usize::from(other % LINE_BYTES / WORD_BYTES)]
+                    .get_or_insert((position, result));
+            }
+            None if !inst.code.is_ordinary() => break,
+            _ => {}
+        }
+    }
+    let widths: &[u16] = if allows_four { &[4, 2] } else { &[2] };
+    widths.iter().filter(|_| offset % WORD_BYTES == 0).find_map(|&words| {
+        let start = offset - offset % (words * WORD_BYTES);
+        let mut moves = heapless::Vec::new();
+        for &found in &line[usize::from(start % LINE_BYTES / WORD_BYTES)..][..words.into()] {
+            moves.push(found?).ok()?;
+        }
+        can_be_vector(function, &moves).then(|| (Operand::constant(bank.into(), start), moves))
+    })
 }
 
-/// Scalars get a new vector. Lanes must already be one, in the right order.
-fn vector_for(function: &mut Function, moves: &Moves) -> Result<Option<Place>> {
-    if moves.iter().all(|&(_, result)| function.registers[result].span == 1) {
-        return Ok(Some(function.add_register(File::Words, Role::Plain, moves.len())?));
-    }
+/// Scalars can get a new vector. Lanes must already be one, in the right order.
+fn can_be_vector(function: &Function, moves: &[Move]) -> bool {
     let (first, register) = (moves[0].1, function.registers[moves[0].1]);
-    let is_vector = usize::from(register.span) >= moves.len()
+    if register.span == 1 {
+        return moves.iter().all(|&(_, result)| function.registers[result].span == 1);
+    }
+    usize::from(register.span) >= moves.len()
         && usize::from(register.lane) % moves.len() == 0
-        && moves.iter().enumerate().all(|(lane, &(_, result))| result == first.offset(lane));
-    Ok(is_vector.then_some(Place::vector(first, moves.len())))
+        && moves.iter().enumerate().all(|(lane, &(_, result))| result == first.offset(lane))
 }

@@ -1,73 +1,54 @@
 //! Floating-point arithmetic and conversions.
 
-use super::operands::{Kind, Made, SIGN, register_first};
-use super::{Selector, not_lowered, words_of};
-use crate::back::nvidia::machine::{Code, Place, Routine, Source};
+use super::operands::{Kind, SIGN, register_first};
+use super::recent::Made;
+use super::{Selector, words_of};
+use crate::back::nvidia::machine::{Code, Operand, Routine};
 use crate::chip::nvidia::{
     self as isa, Denormals, FloatRounding, FloatType, IntRound, IntType, MufuFunction, Part,
     RangeReduction, Reg, Round, Scale,
 };
-use crate::error::Result;
-use crate::ir::{Number, Op, Rounding, Sign, Type, Value};
+use crate::ir::{Inst, Number, Op, Rounding, Sign, Type, Value};
 
 const NEAREST: Round = Round::Nearest;
-pub const FADD: isa::Op = isa::Op::Fadd { round: NEAREST, ftz: false, saturate: false };
-pub const FMUL: isa::Op = isa::Op::Fmul {
-    round: NEAREST,
-    denormals: Denormals::Keep,
-    scale: Scale::One,
-    saturate: false,
-};
-
-/// Makes an operation on 32-bit floats take and give denormals as zero.
-pub fn flush_denormals(op: &mut isa::Op) {
-    use isa::Op::{F2f, F2i, Fadd, Fcmp, Ffma, Fmnmx, Fmul, Fset, Fsetp, Fswz, Fswzadd};
-    match op {
-        Fmul { denormals: Denormals::FlushZeroWins, .. } => {}
-        Fmul { denormals, .. } | Ffma { denormals, .. } => *denormals = Denormals::Flush,
-        Fadd { ftz, .. }
-        | Fmnmx { ftz }
-        | Fset { ftz, .. }
-        | Fsetp { ftz, .. }
-        | Fcmp { ftz, .. }
-        | Fswzadd { ftz, .. }
-        | Fswz { ftz, .. } => *ftz = true,
-        F2f { from: FloatType::F32, ftz, .. }
-        | F2f { to: FloatType::F32, from: FloatType::F64, ftz, .. }
-        | F2i { from: FloatType::F32, ftz, .. } => *ftz = true,
-        _ => {}
-    }
-}
 
 impl Selector<'_, '_, '_> {
-    pub(super) fn float(&mut self, value: Value) -> Result<Place> {
-        let (op, args) = (self.body.op(value), self.body.args(value));
+    pub(super) fn float(&mut self, inst: &Inst, args: &[Value]) -> Operand {
+        let op = inst.op;
         match op {
             Op::Convert { from, to, rounding } => self.convert(args[0], from, to, rounding),
             Op::FRound(rounding) => {
-                let (ty, a) =
-                    (float_type(Number::float(self.body.ty(value))), self.float_operand(args[0])?);
+                let (ty, a) = (float_type(Number::float(inst.ty)), self.float_operand(args[0]));
                 let rounding = FloatRounding::Integer(whole_rounding(rounding));
-                let a = self.short(a, Kind::Float)?;
+                let a = self.short(a, Kind::Float);
                 self.emit_wide(
-                    isa::Op::F2f { to: ty, from: ty, rounding, ftz: false, saturate: false },
-                    words_of(self.body.ty(value)),
+                    isa::Op::F2f {
+                        to: ty,
+                        from: ty,
+                        rounding,
+                        ftz: self.ftz && ty == FloatType::F32,
+                        saturate: false,
+                    },
+                    words_of(inst.ty),
                     &[a],
                 )
             }
-            _ if self.body.ty(value) == Type::B64 => self.double_arithmetic(op, args),
+            _ if inst.ty == Type::B64 => self.double_arithmetic(op, args),
             Op::FAdd => {
                 let (a, b) =
-                    register_first(self.float_operand(args[0])?, self.float_operand(args[1])?);
-                let a = self.in_register(a)?;
-                let (round, b) = (self.round(Number::F32), self.last_operand(b)?);
-                self.emit(isa::Op::Fadd { round, ftz: false, saturate: false }, &[a, b])
+                    register_first(self.float_operand(args[0]), self.float_operand(args[1]));
+                let a = self.in_register(a);
+                let (round, b) = (self.round(Number::F32), self.last_operand(b));
+                self.emit(isa::Op::Fadd { round, ftz: self.ftz, saturate: false }, &[a, b])
             }
             Op::FMul | Op::FMulZeroWins => {
-                let (a, b) = self.factors(args[0], args[1])?;
-                let (round, b) = (self.round(Number::F32), self.last_operand(b)?);
-                let denormals =
-                    if op == Op::FMul { Denormals::Keep } else { Denormals::FlushZeroWins };
+                let (a, b) = self.factors(args[0], args[1]);
+                let (round, b) = (self.round(Number::F32), self.last_operand(b));
+                let denormals = if matches!(op, Op::FMul) {
+                    self.denormals()
+                } else {
+                    Denormals::FlushZeroWins
+                };
                 self.emit(
                     isa::Op::Fmul { round, denormals, scale: Scale::One, saturate: false },
                     &[a, b],
@@ -76,16 +57,29 @@ impl Selector<'_, '_, '_> {
             Op::FFma => self.multiply_add(args[0], args[1], args[2]),
             Op::FMin | Op::FMax => {
                 let (a, b) =
-                    register_first(self.float_operand(args[0])?, self.float_operand(args[1])?);
-                let (a, b) = (self.in_register(a)?, self.short(b, Kind::Float)?);
+                    register_first(self.float_operand(args[0]), self.float_operand(args[1]));
+                let (a, b) = (self.in_register(a), self.short(b, Kind::Float));
                 self.emit(
-                    isa::Op::Fmnmx { ftz: false },
-                    &[a, b, Source { not: op == Op::FMax, ..Source::TRUE }],
+                    isa::Op::Fmnmx { ftz: self.ftz },
+                    &[a, b, Operand::TRUE.inverted_if(op == Op::FMax)],
                 )
             }
             Op::FSat => self.saturate(args[0]),
             _ => self.function(op, args[0]),
         }
+    }
+
+    fn denormals(&self) -> Denormals {
+        if self.ftz { Denormals::Flush } else { Denormals::Keep }
+    }
+
+    pub(super) fn sum(&mut self, a: Operand, b: Operand) -> Operand {
+        self.emit(isa::Op::Fadd { round: NEAREST, ftz: self.ftz, saturate: false }, &[a, b])
+    }
+
+    pub(super) fn product(&mut self, a: Operand, b: Operand) -> Operand {
+        let (denormals, scale) = (self.denormals(), Scale::One);
+        self.emit(isa::Op::Fmul { round: NEAREST, denormals, scale, saturate: false }, &[a, b])
     }
 
     /// How the shader rounds to a format, where an instruction does not say.
@@ -94,44 +88,47 @@ impl Selector<'_, '_, '_> {
     }
 
     /// The forms with a 32-bit immediate only round to nearest.
-    fn last_operand(&mut self, source: Source) -> Result<Source> {
+    fn last_operand(&mut self, source: Operand) -> Operand {
         match self.round(Number::F32) {
-            NEAREST => Ok(Kind::Float.any_immediate(source)),
+            NEAREST => Kind::Float.any_immediate(source),
             _ => self.short(source, Kind::Float),
         }
     }
 
     /// A register and anything, with the product's sign folded into an immediate or put on the second.
-    fn factors(&mut self, a: Value, b: Value) -> Result<(Source, Source)> {
-        let (a, b) = register_first(self.signed_operand(a)?, self.signed_operand(b)?);
-        let b = match b.place {
-            Place::Imm(bits) => Source::imm(bits ^ (u32::from(a.neg) * SIGN)),
-            _ => Source { neg: a.neg ^ b.neg, ..b },
+    fn factors(&mut self, a: Value, b: Value) -> (Operand, Operand) {
+        let (a, b) = register_first(self.signed_operand(a), self.signed_operand(b));
+        if !a.neg() {
+            return (self.in_register(a), b);
+        }
+        let b = match self.bits_of(b) {
+            Some(bits) => self.immediate(bits ^ SIGN),
+            None => b.negated(),
         };
-        Ok((self.in_register(Source { neg: false, ..a })?, b))
+        (self.in_register(a.negated()), b)
     }
 
-    fn multiply_add(&mut self, a: Value, b: Value, addend: Value) -> Result<Place> {
-        let (a, mut b) = self.factors(a, b)?;
-        let mut c = self.signed_operand(addend)?;
+    fn multiply_add(&mut self, a: Value, b: Value, addend: Value) -> Operand {
+        let (a, mut b) = self.factors(a, b);
+        let mut c = self.signed_operand(addend);
         // The 32-bit immediate's form overwrites its addend, which is free if nothing else needs that.
         let (round, is_spare) =
             (self.round(Number::F32), self.uses[addend] == 1 && c.plain_register().is_some());
         if Kind::Float.is_long(b) && is_spare && round == NEAREST {
             b = Kind::Float.any_immediate(b);
         } else {
-            b = self.short(b, Kind::Float)?;
-            if !(b.place.is_register() && matches!(c.place, Place::Const { .. })) {
-                c = self.in_register(c)?;
+            b = self.short(b, Kind::Float);
+            if !(b.is_register() && c.is_constant()) {
+                c = self.in_register(c);
             }
         }
-        self.emit(isa::Op::Ffma { round, denormals: Denormals::Keep, saturate: false }, &[a, b, c])
+        self.emit(isa::Op::Ffma { round, denormals: self.denormals(), saturate: false }, &[a, b, c])
     }
 
-    fn saturate(&mut self, value: Value) -> Result<Place> {
-        let source = self.float_operand(value)?;
+    fn saturate(&mut self, value: Value) -> Operand {
+        let source = self.float_operand(value);
         let makes_only_this = self.uses[value] == 1
-            && self.places[value] == source.place
+            && self.places[value] == source.bare()
             && source.plain_register().is_some();
         if makes_only_this
             && matches!(
@@ -149,10 +146,7 @@ impl Selector<'_, '_, '_> {
                     | Op::Interpolate { .. }
             )
             && let Some(maker) = self.maker(value)
-            && !matches!(
-                (maker.code, maker.src[1].place),
-                (Code::Op(isa::Op::Fadd { .. }), Place::LongImm(_))
-            )
+            && !(matches!(maker.code, Code::Op(isa::Op::Fadd { .. })) && maker.src[1].is_long())
             && let Code::Op(
                 isa::Op::Fadd { saturate, .. }
                 | isa::Op::Fmul { saturate, .. }
@@ -162,16 +156,16 @@ impl Selector<'_, '_, '_> {
             ) = &mut maker.code
         {
             *saturate = true;
-            return Ok(source.place);
+            return source.bare();
         }
-        let source = self.short(source, Kind::Float)?;
+        let source = self.short(source, Kind::Float);
         self.emit(
-            isa::Op::Fadd { round: NEAREST, ftz: false, saturate: true },
-            &[Source::ZERO, source],
+            isa::Op::Fadd { round: NEAREST, ftz: self.ftz, saturate: true },
+            &[Operand::ZERO, source],
         )
     }
 
-    fn function(&mut self, op: Op, value: Value) -> Result<Place> {
+    fn function(&mut self, op: Op, value: Value) -> Operand {
         let (function, reduction) = match op {
             Op::FRcp => (MufuFunction::Rcp, None),
             Op::FRsq => (MufuFunction::Rsq, None),
@@ -180,19 +174,18 @@ impl Selector<'_, '_, '_> {
             Op::FExp2 => (MufuFunction::Ex2, Some(RangeReduction::Ex2)),
             Op::FSin => (MufuFunction::Sin, Some(RangeReduction::SinCos)),
             Op::FCos => (MufuFunction::Cos, Some(RangeReduction::SinCos)),
-            _ => return Err(not_lowered()),
+            _ => return self.not_lowered(),
         };
-        let source = self.float_operand(value)?;
+        let source = self.float_operand(value);
         let source = match reduction {
             Some(reduction) => {
                 let made = Made::Reduced(value, reduction);
                 self.remember(made, |this| {
-                    this.short(source, Kind::Float)
-                        .and_then(|a| this.emit(isa::Op::Rro(reduction), &[a]))
-                })?
-                .into()
+                    let a = this.short(source, Kind::Float);
+                    this.emit(isa::Op::Rro(reduction), &[a])
+                })
             }
-            None => self.in_register(source)?,
+            None => self.in_register(source),
         };
         self.emit(isa::Op::Mufu { function, saturate: false }, &[source])
     }
@@ -202,87 +195,80 @@ impl Selector<'_, '_, '_> {
         &mut self,
         mut values: [Value; 2],
         with_abs: bool,
-    ) -> Result<([Source; 2], bool)> {
+    ) -> ([Operand; 2], bool) {
         let operand = |this: &mut Self, value| {
             if with_abs { this.float_operand(value) } else { this.signed_operand(value) }
         };
-        let mut sources = [operand(self, values[0])?, operand(self, values[1])?];
-        let swapped = !sources[0].place.is_register() && sources[1].place.is_register();
+        let mut sources = [operand(self, values[0]), operand(self, values[1])];
+        let swapped = !sources[0].is_register() && sources[1].is_register();
         if swapped {
             sources.reverse();
             values.reverse();
         }
-        sources[0] = self.double_in_registers(sources[0])?;
-        Ok((sources, swapped))
+        sources[0] = self.double_in_registers(sources[0]);
+        (sources, swapped)
     }
 
-    fn double_in_registers(&mut self, source: Source) -> Result<Source> {
-        Ok(source.at(match source.place {
-            Place::Imm(_) => self.vector(&[Place::ZERO, source.place])?,
-            Place::Const { .. } => self.vector(&[source.place, source.place.word(1)])?,
-            place => place,
-        }))
+    fn double_in_registers(&mut self, source: Operand) -> Operand {
+        let bare = source.bare();
+        if bare.is_register() {
+            return source;
+        }
+        let words = if bare.is_constant() { [bare, bare.word(1)] } else { [Operand::ZERO, bare] };
+        source.at(self.vector(&words))
     }
 
-    fn double_arithmetic(&mut self, op: Op, args: &[Value]) -> Result<Place> {
+    fn double_arithmetic(&mut self, op: Op, args: &[Value]) -> Operand {
         match op {
             Op::FDiv => return self.call(Routine::Divide, args),
             Op::FSqrt => return self.call(Routine::SquareRoot, args),
             Op::FAdd | Op::FMul | Op::FFma | Op::FMin | Op::FMax => {}
-            _ => return Err(not_lowered()),
+            _ => return self.not_lowered(),
         }
         let ([a, b], _) =
-            self.double_operands([args[0], args[1]], !matches!(op, Op::FMul | Op::FFma))?;
+            self.double_operands([args[0], args[1]], !matches!(op, Op::FMul | Op::FFma));
         let round = self.round(Number::F64);
         let (op, third) = match op {
-            Op::FAdd => (isa::Op::Dadd { round }, Source::NONE),
-            Op::FMul => (isa::Op::Dmul { round }, Source::NONE),
-            Op::FFma => (
-                isa::Op::Dfma { round },
-                self.signed_operand(args[2]).and_then(|c| self.double_in_registers(c))?,
-            ),
-            _ => (isa::Op::Dmnmx, Source { not: op == Op::FMax, ..Source::TRUE }),
+            Op::FAdd => (isa::Op::Dadd { round }, Operand::NONE),
+            Op::FMul => (isa::Op::Dmul { round }, Operand::NONE),
+            Op::FFma => {
+                let c = self.signed_operand(args[2]);
+                (isa::Op::Dfma { round }, self.double_in_registers(c))
+            }
+            _ => (isa::Op::Dmnmx, Operand::TRUE.inverted_if(op == Op::FMax)),
         };
         self.emit_wide(op, 2, &[a, b, third])
     }
 
-    fn call(&mut self, routine: Routine, args: &[Value]) -> Result<Place> {
-        let mut words = heapless::Vec::<Place, 4>::new();
-        for index in 0..2 * args.len() {
-            words.push(self.half(args[index / 2], index % 2)?).map_err(|_| not_lowered())?;
+    fn call(&mut self, routine: Routine, args: &[Value]) -> Operand {
+        let words = self.words_in(args);
+        let saved_handle = self.save_output_handle();
+        for (register, &word) in (0..).zip(&*words) {
+            self.push(Code::Give(Reg(register)), &[], &[word]);
         }
-        let saved_handle = self.save_output_handle()?;
-        for (register, word) in (0..).zip(words) {
-            self.push(Code::Give(Reg(register)), &[], &[word.into()])?;
+        self.push(Code::Call(routine), &[], &[]);
+        let result = self.new_vector(2);
+        for word in 0..2 {
+            self.push(Code::Take(Reg(word)), &[result.word(word.into())], &[]);
         }
-        self.push(Code::Call(routine), &[], &[])?;
-        let result = self.new_vector(2)?;
-        (0..2).try_for_each(|word| {
-            self.push(Code::Take(Reg(word)), &[result.word(word.into())], &[])
-        })?;
-        self.restore_output_handle(saved_handle).map(|()| result)
+        self.restore_output_handle(saved_handle);
+        result
     }
 
     /// `F2F` ignores `.FTZ` when it makes a double, so a float that no arithmetic has flushed needs some.
-    fn flushed(&mut self, value: Value, source: Source) -> Result<Source> {
+    fn flushed(&mut self, value: Value, source: Operand) -> Operand {
         let is_flushed = matches!(
             self.body.op(value),
             Op::FAdd | Op::FMul | Op::FFma | Op::FRound(_) | Op::Convert { .. }
         );
-        if is_flushed || self.body.denormals == crate::ir::Denormals::Keep {
-            return Ok(source);
+        if is_flushed || !self.ftz {
+            return source;
         }
         // Adding -0 changes no other number.
-        self.emit(FADD, &[Source::ZERO.negated(), source]).map(Source::new)
+        self.sum(Operand::ZERO.negated(), source)
     }
 
-    fn convert(
-        &mut self,
-        value: Value,
-        from: Number,
-        to: Number,
-        rounding: Rounding,
-    ) -> Result<Place> {
+    fn convert(&mut self, value: Value, from: Number, to: Number, rounding: Rounding) -> Operand {
         let truncates = to.is_float() && rounding == Rounding::Nearest && self.round(to) != NEAREST;
         let rounding = if truncates { Rounding::Zero } else { rounding };
         let (source, op) = match (from.is_float(), to.is_float()) {
@@ -290,9 +276,9 @@ impl Selector<'_, '_, '_> {
                 let round =
                     if to.bits() < from.bits() { precision_rounding(rounding) } else { NEAREST };
                 let rounding = FloatRounding::Precision(round);
-                let mut source = self.float_source(value, from)?;
+                let mut source = self.float_source(value, from);
                 if (from, to) == (Number::F32, Number::F64) {
-                    source = self.flushed(value, source)?;
+                    source = self.flushed(value, source);
                 }
                 (
                     source,
@@ -300,7 +286,8 @@ impl Selector<'_, '_, '_> {
                         to: float_type(to),
                         from: float_type(from),
                         rounding,
-                        ftz: false,
+                        ftz: self.ftz
+                            && (from == Number::F32 || (from, to) == (Number::F64, Number::F32)),
                         saturate: false,
                     },
                 )
@@ -314,17 +301,17 @@ impl Selector<'_, '_, '_> {
                     to: integer_type(to),
                     from: float_type(from),
                     round: whole_rounding(rounding),
-                    ftz: false,
+                    ftz: self.ftz && from == Number::F32,
                 };
-                let mut source = self.float_source(value, from)?;
+                let mut source = self.float_source(value, from);
                 // yuzu reads only the high word of a double in a bank here.
                 if self.chip.emulated && from == Number::F64 {
-                    source = self.double_in_registers(source)?;
+                    source = self.double_in_registers(source);
                 }
                 (source, op)
             }
             _ => {
-                let (source, from) = self.integer_source(value, from, to)?;
+                let (source, from) = self.integer_source(value, from, to);
                 (
                     source,
                     isa::Op::I2f {
@@ -338,25 +325,21 @@ impl Selector<'_, '_, '_> {
         self.emit_wide(op, words_of(to.ty()), &[source])
     }
 
-    fn float_source(&mut self, value: Value, from: Number) -> Result<Source> {
+    fn float_source(&mut self, value: Value, from: Number) -> Operand {
         if from != Number::F16 {
-            return self.float_operand(value).and_then(|source| self.short(source, Kind::Float));
+            let source = self.float_operand(value);
+            return self.short(source, Kind::Float);
         }
         match self.body.with_constant(value, Op::Shr(Sign::Unsigned)) {
-            Some((word, 16)) => Ok(self.register(word)?.with_part(Part::H1)),
+            Some((word, 16)) => self.register(word).with_part(Part::H1),
             _ => self.register(value),
         }
     }
 
     /// The converter can pick a byte or a half out of its source.
-    fn integer_source(
-        &mut self,
-        value: Value,
-        from: Number,
-        to: Number,
-    ) -> Result<(Source, Number)> {
+    fn integer_source(&mut self, value: Value, from: Number, to: Number) -> (Operand, Number) {
         if from.bits() == 64 {
-            return Ok((self.pair(value)?.into(), from));
+            return (self.pair(value), from);
         }
         let narrow =
             match self.unsigned_field(value).filter(|_| from.bits() == 32 && to == Number::F32) {
@@ -369,7 +352,7 @@ impl Selector<'_, '_, '_> {
                 _ => None,
             };
         let (word, part, from) = narrow.unwrap_or((value, Part::Whole, from));
-        Ok((self.short_integer(word)?.with_part(part), from))
+        (self.short_integer(word).with_part(part), from)
     }
 }
 

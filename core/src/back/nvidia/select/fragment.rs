@@ -1,17 +1,16 @@
 //! What only fragment shaders do: interpolation, derivatives, discards and results in registers.
 
-use super::attributes::address_of;
-use super::float::{FADD, FMUL};
 use super::integer::{SHIFT_LEFT, field};
-use super::operands::{Made, logic};
-use super::{Entry, Selector, not_lowered};
-use crate::back::nvidia::machine::{Code, Place, Source};
+use super::operands::logic;
+use super::recent::Made;
+use super::{Entry, HAS_OLDER_CHIPS, Selector};
+use crate::back::nvidia::machine::{Code, Operand};
 use crate::chip::Table;
 use crate::chip::nvidia::{
     self as isa, ConstIndexing, FloatType, IntRound, IntType, LogicOp, MufuFunction, PixelInfo,
     QuadSource, Reg, Round, SampleAt, ShuffleMode, SwizzleOp,
 };
-use crate::error::{Result, lacks, limit};
+use crate::error::{lacks, limit};
 use crate::interface::{Attribute, EmulatorFault, Interpolation};
 use crate::ir::{Axis, Detail, Location, Op, Value};
 
@@ -27,33 +26,36 @@ const fn ipa(address: u32, mode: isa::Interpolation, at: SampleAt) -> isa::Op {
 }
 
 impl Selector<'_, '_, '_> {
-    pub(super) fn prepare_interpolation(&mut self) -> Result<()> {
+    pub(super) fn prepare_interpolation(&mut self) {
         self.inverse_w = [
-            self.w_at(SampleAt::Default, Place::ZERO)?,
-            self.w_at(SampleAt::Centroid, Place::ZERO)?,
+            self.w_at(SampleAt::Default, Operand::ZERO),
+            self.w_at(SampleAt::Centroid, Operand::ZERO),
         ];
-        Ok(())
     }
 
     /// Planes hold attributes divided by w, and the position's last one holds 1/w.
-    fn w_at(&mut self, at: SampleAt, offset: Place) -> Result<Place> {
-        let address = address_of(Attribute::POSITION)? + 3 * size_of::<f32>() as u32;
+    fn w_at(&mut self, at: SampleAt, offset: Operand) -> Operand {
+        let address = self.address_of(Attribute::POSITION) + 3 * size_of::<f32>() as u32;
         let plane = self.emit(
             ipa(address, isa::Interpolation::Pass, at),
-            &[Source::ZERO, Source::ZERO, offset.into()],
-        )?;
-        self.emit(isa::Op::Mufu { function: MufuFunction::Rcp, saturate: false }, &[plane.into()])
+            &[Operand::ZERO, Operand::ZERO, offset],
+        );
+        self.emit(isa::Op::Mufu { function: MufuFunction::Rcp, saturate: false }, &[plane])
     }
 
-    pub(super) fn flat_input(&mut self, address: u32) -> Result<Place> {
-        self.emit(ipa(address, isa::Interpolation::Constant, SampleAt::Default), &[Source::ZERO; 3])
+    pub(super) fn flat_input(&mut self, address: u32) -> Operand {
+        self.emit(
+            ipa(address, isa::Interpolation::Constant, SampleAt::Default),
+            &[Operand::ZERO; 3],
+        )
     }
 
-    pub(super) fn fragment(&mut self, value: Value) -> Result<Place> {
+    pub(super) fn fragment(&mut self, value: Value) -> Operand {
         let args = self.body.args(value);
         match self.body.op(value) {
             Op::Interpolate { attribute, mode, at } => {
-                self.interpolate(address_of(attribute)?, mode, at, args)
+                let address = self.address_of(attribute);
+                self.interpolate(address, mode, at, args)
             }
             Op::SamplePosition(axis) => self.sample_position(axis, args[0]),
             Op::Derivative(axis, Detail::Fine) => {
@@ -62,8 +64,8 @@ impl Selector<'_, '_, '_> {
                     Axis::X => (1, QuadSource::Horizontal, [AMinusB, BMinusA, AMinusB, BMinusA]),
                     Axis::Y => (2, QuadSource::Vertical, [AMinusB, AMinusB, BMinusA, BMinusA]),
                 };
-                let own = self.register(args[0])?;
-                if self.chip.quad_swizzle {
+                let own = self.register(args[0]);
+                if HAS_OLDER_CHIPS && self.chip.quad_swizzle {
                     return self.emit(
                         isa::Op::Fswz {
                             source,
@@ -78,18 +80,19 @@ impl Selector<'_, '_, '_> {
                 }
                 let other = self.emit(
                     isa::Op::Shfl(ShuffleMode::Butterfly),
-                    &[own, Source::imm(distance), Source::imm(QUAD_BOUNDS)],
-                )?;
+                    &[own, Operand::imm(distance), Operand::imm(QUAD_BOUNDS)],
+                );
                 self.emit(
                     isa::Op::Fswzadd { lanes, round: Round::Nearest, ftz: true, ndv: false },
-                    &[other.into(), own],
+                    &[other, own],
                 )
             }
             Op::Demote => {
-                let condition = self.predicate(args[0])?;
-                self.push(Code::Kill, &[], &[condition]).map(|()| Place::None)
+                let condition = self.predicate(args[0]);
+                self.push(Code::Kill, &[], &[condition]);
+                Operand::NONE
             }
-            _ => Err(not_lowered()),
+            _ => self.not_lowered(),
         }
     }
 
@@ -99,65 +102,61 @@ impl Selector<'_, '_, '_> {
         mode: Interpolation,
         at: Location,
         args: &[Value],
-    ) -> Result<Place> {
+    ) -> Operand {
         let (at, offset, w) = match (at, args) {
             (Location::Offset, &[x, y]) => {
                 let offset =
-                    self.remember(Made::SampleOffset(x, y), |this| this.sample_offset(x, y))?;
+                    self.remember(Made::SampleOffset(x, y), |this| this.sample_offset(x, y));
                 (
                     SampleAt::Offset,
                     offset,
-                    self.remember(Made::W(offset), |this| this.w_at(SampleAt::Offset, offset))?,
+                    self.remember(Made::W(offset), |this| this.w_at(SampleAt::Offset, offset)),
                 )
             }
-            (Location::Center, _) => (SampleAt::Default, Place::ZERO, self.inverse_w[0]),
+            (Location::Center, _) => (SampleAt::Default, Operand::ZERO, self.inverse_w[0]),
             // Under per-sample shading the centroid is the sample.
-            _ => (SampleAt::Centroid, Place::ZERO, self.inverse_w[1]),
+            _ => (SampleAt::Centroid, Operand::ZERO, self.inverse_w[1]),
         };
         match mode {
             Interpolation::Flat => self.flat_input(address),
             Interpolation::Linear => self.emit(
                 ipa(address, isa::Interpolation::Pass, at),
-                &[Source::ZERO, Source::ZERO, offset.into()],
+                &[Operand::ZERO, Operand::ZERO, offset],
             ),
-            Interpolation::Perspective => self.emit(
-                ipa(address, isa::Interpolation::Multiply, at),
-                &[Source::ZERO, w.into(), offset.into()],
-            ),
+            Interpolation::Perspective => self
+                .emit(ipa(address, isa::Interpolation::Multiply, at), &[Operand::ZERO, w, offset]),
         }
     }
 
-    fn sample_offset(&mut self, x: Value, y: Value) -> Result<Place> {
-        let mut halves = [Source::NONE; 2];
+    fn sample_offset(&mut self, x: Value, y: Value) -> Operand {
+        let mut halves = [Operand::NONE; 2];
         for (half, value) in halves.iter_mut().zip([x, y]) {
-            let mut offset = self.register(value)?;
-            for (bound, is_floor) in [(-0.5f32, true), (7.0 / 16.0, false)] {
-                let sources = [
-                    offset,
-                    Source::imm(bound.to_bits()),
-                    Source { not: is_floor, ..Source::TRUE },
-                ];
-                offset = self.emit(isa::Op::Fmnmx { ftz: false }, &sources)?.into();
+            let mut offset = self.register(value);
+            for (bound, is_floor) in
+                [(Operand::float(-0.5), true), (Operand::float(7.0 / 16.0), false)]
+            {
+                let sources = [offset, bound, Operand::TRUE.inverted_if(is_floor)];
+                offset = self.emit(isa::Op::Fmnmx { ftz: self.ftz }, &sources);
             }
-            let scaled = self.emit(FMUL, &[offset, Source::imm(OFFSET_STEPS.to_bits())])?;
+            let scaled = self.product(offset, Operand::float(OFFSET_STEPS));
             let steps = self.emit(
                 isa::Op::F2i {
                     to: IntType::S32,
                     from: FloatType::F32,
                     round: IntRound::Floor,
-                    ftz: false,
+                    ftz: self.ftz,
                 },
-                &[scaled.into()],
-            )?;
-            let shift = Source::imm(((OFFSET_UNITS / OFFSET_STEPS) as u32).ilog2());
-            *half = self.emit(SHIFT_LEFT, &[steps.into(), shift])?.into();
+                &[scaled],
+            );
+            let shift = Operand::imm(((OFFSET_UNITS / OFFSET_STEPS) as u32).ilog2());
+            *half = self.emit(SHIFT_LEFT, &[steps, shift]);
         }
         self.emit(isa::Op::Bfi, &[halves[1], field(16, 16), halves[0]])
     }
 
     /// From the second Maxwell generation on a driver places the samples, and `PIXLD.OFFSET` is not known
     /// to follow that. Like Mesa and NAK, this reads the driver's table.
-    fn sample_position(&mut self, axis: Axis, sample: Value) -> Result<Place> {
+    fn sample_position(&mut self, axis: Axis, sample: Value) -> Operand {
         const FLOAT_BYTES: u32 = 4;
         const ENTRY_BYTES: u32 = 2 * FLOAT_BYTES;
         let Table { offset, slots } = self.abi.sample_positions;
@@ -165,74 +164,87 @@ impl Selector<'_, '_, '_> {
             return self.fixed_sample_position(axis, sample);
         }
         // Without multisampling any index stands for sample 0, so none may leave the table.
-        let last = (1 << slots.checked_ilog2().ok_or_else(not_lowered)?) - 1;
+        let Some(bits) = slots.checked_ilog2() else { return self.not_lowered() };
+        let last = (1 << bits) - 1;
         let first = offset + FLOAT_BYTES * axis as u32;
         if let Some(sample) = self.body.constant(sample) {
             return self.driver_word(first + (sample as u32 & last) * ENTRY_BYTES);
         }
-        let sample = self.register(sample)?;
-        let entry = self.emit(logic(LogicOp::And), &[sample, Source::imm(last)])?;
-        let index = self.emit(SHIFT_LEFT, &[entry.into(), Source::imm(ENTRY_BYTES.ilog2())])?;
-        self.load_constant(self.abi.driver_bank, index.into(), first, ConstIndexing::Offset, 1)
+        let sample = self.register(sample);
+        let last = self.immediate(last);
+        let entry = self.emit(logic(LogicOp::And), &[sample, last]);
+        let index = self.emit(SHIFT_LEFT, &[entry, Operand::imm(ENTRY_BYTES.ilog2())]);
+        self.load_constant(self.abi.driver_bank, index, first, ConstIndexing::Offset, 1)
     }
 
     /// Mesa's `interpolateAtSample` asks the chip too, before GM200.
-    fn fixed_sample_position(&mut self, axis: Axis, sample: Value) -> Result<Place> {
-        let sample = self.register(sample)?;
-        let offsets =
-            self.emit(isa::Op::Pixld { info: PixelInfo::Offset, offset: 0 }, &[sample])?;
+    fn fixed_sample_position(&mut self, axis: Axis, sample: Value) -> Operand {
+        let sample = self.register(sample);
+        let offsets = self.emit(isa::Op::Pixld { info: PixelInfo::Offset, offset: 0 }, &[sample]);
         let extract = isa::Op::Bfe { signed: true, reverse: false };
-        let units = self.emit(extract, &[offsets.into(), field(16 * axis as u32, 16)])?;
+        let units = self.emit(extract, &[offsets, field(16 * axis as u32, 16)]);
         let convert =
             isa::Op::I2f { to: FloatType::F32, from: IntType::S32, round: Round::Nearest };
-        let units = self.emit(convert, &[units.into()])?;
-        let offset =
-            self.emit(FMUL, &[units.into(), Source::imm(OFFSET_UNITS.recip().to_bits())])?;
-        self.emit(FADD, &[offset.into(), Source::imm(0.5f32.to_bits())])
+        let units = self.emit(convert, &[units]);
+        let offset = self.product(units, Operand::float(OFFSET_UNITS.recip()));
+        self.sum(offset, Operand::float(0.5))
     }
 
     /// Four registers for each written target, then the sample mask's, which only Fermi skips if it is unused, then depth.
-    pub(super) fn give_results(&mut self) -> Result<()> {
+    pub(super) fn give_results(&mut self, first_output: Value) {
         const MASK: usize = 4 * RENDER_TARGETS;
-        if !self.results_are_registers() {
-            return Ok(());
+        const DEPTH: usize = MASK + 1;
+        if !self.results_are_registers() || self.failure.is_some() {
+            return;
         }
-        let mut results = [None; MASK + 2];
-        for value in self.body.values() {
-            let Op::Output(attribute) = self.body.op(value) else { continue };
+        let (mut results, mut targets) = ([Operand::NONE; DEPTH + 1], 0u8);
+        for inst in &self.body.insts()[first_output.index()..] {
+            let Op::Output(attribute) = inst.op else { continue };
             let index = match attribute {
                 Attribute::SAMPLE_MASK => MASK,
-                Attribute::DEPTH => MASK + 1,
-                Attribute::STENCIL => return Err(lacks!("stencil export")),
-                colour if colour.index() < MASK => colour.index(),
-                _ => return Err(limit!("render targets", RENDER_TARGETS as u32)),
+                Attribute::DEPTH => DEPTH,
+                Attribute::STENCIL => {
+                    self.refuse(lacks!("stencil export"));
+                    return;
+                }
+                colour if colour.index() < MASK => {
+                    targets |= 1 << (colour.index() / 4);
+                    colour.index()
+                }
+                _ => {
+                    self.refuse(limit!("render targets", RENDER_TARGETS as u32));
+                    return;
+                }
             };
-            let word = self.half(self.body.args(value)[0], 0)?;
-            results[index] = Some(if matches!(word, Place::Const { .. }) {
-                self.aligned_vector(&[word], 1)?
-            } else {
-                word
-            });
+            let word = self.word(self.body.args_of(inst)[0]);
+            results[index] =
+                if word.is_constant() { self.aligned_vector(&[word], 1) } else { word };
         }
-        if results[MASK].is_some() {
+        // A shader with neither colour nor depth must still claim a target.
+        if self.entry != Entry::Routine && targets == 0 && results[DEPTH] == Operand::NONE {
+            targets = 1;
+        }
+        let mut register = 0;
+        while targets != 0 {
+            for &word in &results[4 * targets.trailing_zeros() as usize..][..4] {
+                self.give(register, word);
+                register += 1;
+            }
+            targets &= targets - 1;
+        }
+        self.out.result_registers = register;
+        let has_mask = results[MASK] != Operand::NONE;
+        if has_mask {
             self.out.emulator_faults.insert(EmulatorFault::SampleMaskOutput);
         }
-        let (colours, mut others) = results.split_at(MASK);
-        let written = colours.chunks(4).filter(|target| target.iter().any(Option::is_some));
-        // A shader with neither colour nor depth must still claim a target.
-        let claims_blank =
-            self.entry != Entry::Routine && written.clone().next().is_none() && others[1].is_none();
-        if !self.chip.depth_skips_mask && others[0].is_none() {
-            others = &others[1..];
+        self.give(register, results[MASK]);
+        self.give(register + u8::from(has_mask || self.chip.depth_skips_mask), results[DEPTH]);
+    }
+
+    fn give(&mut self, register: u8, word: Operand) {
+        if word != Operand::NONE {
+            self.push(Code::Give(Reg(register)), &[], &[word]);
+            self.out.result_registers = register + 1;
         }
-        let first = if claims_blank { 4 } else { 0 };
-        self.out.result_registers = first + 4 * written.clone().count() as u8;
-        for (register, word) in (first..).zip(written.flatten().chain(others)) {
-            if let Some(word) = *word {
-                self.push(Code::Give(Reg(register)), &[], &[word.into()])?;
-                self.out.result_registers = self.out.result_registers.max(register + 1);
-            }
-        }
-        Ok(())
     }
 }

@@ -1,12 +1,12 @@
 //! Integer arithmetic and bit operations.
 
-use super::operands::{IADD, Kind, logic, register_first};
-use super::{Selector, not_lowered};
-use crate::back::nvidia::machine::{Code, Place, Source};
+use super::operands::{Kind, logic, register_first};
+use super::{HAS_OLDER_CHIPS, Selector};
+use crate::back::nvidia::machine::{Code, Operand};
+use crate::back::nvidia::operations::IADD;
 use crate::chip::nvidia::{
     self as isa, AddShift, IntType, LogicOp, MinMaxStep, Part, PermuteMode, ResultTest, XmadAddend,
 };
-use crate::error::Result;
 use crate::ir::{Op, Sign, Type, Value};
 
 const HALF_WORD: u64 = 0xffff;
@@ -14,8 +14,9 @@ const HALF_WORD: u64 = 0xffff;
 const OPERAND_TABLES: [u8; 3] = [0xf0, 0xcc, 0xaa];
 
 /// The operand of `BFE` and `BFI`.
-pub const fn field(position: u32, width: u32) -> Source {
-    Source::imm(width << 8 | position)
+#[inline(always)]
+pub const fn field(position: u32, width: u32) -> Operand {
+    Operand::imm(width << 8 | position)
 }
 
 pub const fn shift_add(shift: u8) -> isa::Op {
@@ -64,29 +65,29 @@ pub const fn min_max(signed: bool) -> isa::Op {
 }
 
 impl Selector<'_, '_, '_> {
-    pub(super) fn integer(&mut self, value: Value) -> Result<Place> {
+    pub(super) fn integer(&mut self, value: Value) -> Operand {
         let (op, args) = (self.body.op(value), self.body.args(value));
         if self.body.ty(value) == Type::B64 && !matches!(op, Op::FNeg | Op::FAbs) {
-            return Err(not_lowered());
+            return self.not_lowered();
         }
         match op {
             Op::IAdd => self.add(args[0], args[1]),
-            Op::IMul => self.multiply(args[0], args[1], Source::ZERO),
+            Op::IMul => self.multiply(args[0], args[1], Operand::ZERO),
             Op::And | Op::Or | Op::Xor => self.bitwise(value),
             Op::IMulHigh(sign) => {
-                let (a, b) = register_first(self.word(args[0])?, self.word(args[1])?);
+                let (a, b) = register_first(self.word(args[0]), self.word(args[1]));
                 self.high_product(a, b, sign == Sign::Signed)
             }
             Op::IMin(sign) | Op::IMax(sign) => {
-                let (a, b) = register_first(self.word(args[0])?, self.word(args[1])?);
-                let (a, b) = (self.in_register(a)?, self.short(b, Kind::Integer)?);
+                let (a, b) = register_first(self.word(args[0]), self.word(args[1]));
+                let (a, b) = (self.in_register(a), self.short(b, Kind::Integer));
                 self.emit(
                     min_max(sign == Sign::Signed),
-                    &[a, b, Source { not: op == Op::IMax(sign), ..Source::TRUE }],
+                    &[a, b, Operand::TRUE.inverted_if(op == Op::IMax(sign))],
                 )
             }
             Op::Shl | Op::Shr(_) => {
-                let (a, count) = (self.register(args[0])?, self.short_integer(args[1])?);
+                let (a, count) = (self.register(args[0]), self.short_integer(args[1]));
                 self.emit(
                     if op == Op::Shl {
                         SHIFT_LEFT
@@ -97,61 +98,60 @@ impl Selector<'_, '_, '_> {
                 )
             }
             Op::IAbs => {
-                let a = Source { abs: true, ..self.register(args[0])? };
+                let a = self.register(args[0]).with_abs(true);
                 self.emit(
                     isa::Op::I2i { to: IntType::S32, from: IntType::S32, saturate: false },
                     &[a],
                 )
             }
             Op::BitCount => {
-                let a = self.register(args[0])?;
+                let a = self.register(args[0]);
                 self.emit(
                     isa::Op::Popc,
-                    &[a, if self.chip.masked_bit_count { a } else { Source::NONE }],
+                    &[a, if self.chip.masked_bit_count { a } else { Operand::NONE }],
                 )
             }
             Op::FindMsb(sign) => {
-                let a = self.short_integer(args[0])?;
+                let a = self.short_integer(args[0]);
                 self.emit(isa::Op::Flo { signed: sign == Sign::Signed, shift_amount: false }, &[a])
             }
             Op::BitReverse => {
-                let a = self.register(args[0])?;
+                let a = self.register(args[0]);
                 self.emit(isa::Op::Bfe { signed: false, reverse: true }, &[a, field(0, 32)])
             }
             Op::BitExtract(sign) => {
-                let (a, bounds) = (self.register(args[0])?, self.field_operand(args[1], args[2])?);
+                let (a, bounds) = (self.register(args[0]), self.field_operand(args[1], args[2]));
                 self.emit(extract(sign == Sign::Signed), &[a, bounds])
             }
             Op::BitInsert => {
                 let (insert, bounds) =
-                    (self.register(args[1])?, self.field_operand(args[2], args[3])?);
-                let base = self.register(args[0])?;
+                    (self.register(args[1]), self.field_operand(args[2], args[3]));
+                let base = self.register(args[0]);
                 self.emit(isa::Op::Bfi, &[insert, bounds, base])
             }
             _ => self.apply_modifier(value),
         }
     }
 
-    fn field_operand(&mut self, position: Value, width: Value) -> Result<Source> {
+    fn field_operand(&mut self, position: Value, width: Value) -> Operand {
         let byte = |value| self.body.constant(value).map(|bits| u32::from(bits as u8));
         if let (Some(position), Some(width)) = (byte(position), byte(width)) {
-            return Ok(field(position, width));
+            return field(position, width);
         }
-        let (position, width) = (self.register(position)?, self.register(width)?);
-        let packed = match self.chip.emulated {
+        let (position, width) = (self.register(position), self.register(width));
+        match self.chip.emulated {
             true => self.emit(isa::Op::Bfi, &[width, field(8, 8), position]),
             // The low bytes of the two sources.
             false => {
-                self.emit(isa::Op::Prmt(PermuteMode::Index), &[position, Source::imm(0x40), width])
+                self.emit(isa::Op::Prmt(PermuteMode::Index), &[position, Operand::imm(0x40), width])
             }
-        };
-        packed.map(Source::new)
+        }
     }
 
-    fn add(&mut self, a: Value, b: Value) -> Result<Place> {
+    fn add(&mut self, a: Value, b: Value) -> Operand {
         for (term, other) in [(b, a), (a, b)] {
             if let Some([x, y]) = self.only_use_of(term, Op::IMul) {
-                let addend = self.register(other)?;
+                let addend = self.register(other);
                 return self.multiply(x, y, addend);
             }
             let (scaled, neg) =
@@ -159,10 +159,10 @@ impl Selector<'_, '_, '_> {
             if let Some((x, shift)) =
                 self.body.with_constant(scaled, Op::Shl).filter(|_| self.uses[scaled] == 1)
             {
-                let x = Source { neg, ..self.register(x)? };
+                let x = self.register(x).negated_if(neg);
                 let other =
-                    if neg { self.word(other)? } else { self.operand_through(other, Op::INeg)? };
-                let other = self.short(other, Kind::Integer)?;
+                    if neg { self.word(other) } else { self.operand_through(other, Op::INeg) };
+                let other = self.short(other, Kind::Integer);
                 return self.emit(shift_add(shift as u8 % 32), &[x, other]);
             }
         }
@@ -170,34 +170,35 @@ impl Selector<'_, '_, '_> {
             if self.chip.three_input_integers
                 && let Some([x, y]) = self.only_use_of(term, Op::IAdd)
                 && self.maker(term).is_some_and(|inst| inst.code == Code::Op(IADD))
-                && let Some(sum) = self.add_three([x, y, other])?
+                && let Some(sum) = self.add_three([x, y, other])
             {
-                return Ok(sum);
+                return sum;
             }
         }
-        let (a, b) = (self.operand_through(a, Op::INeg)?, b);
+        let (a, b) = (self.operand_through(a, Op::INeg), b);
         // Two signs together would mean "plus one".
-        let b = if a.neg { self.word(b)? } else { self.operand_through(b, Op::INeg)? };
+        let b = if a.neg() { self.word(b) } else { self.operand_through(b, Op::INeg) };
         let (a, b) = register_first(a, b);
-        let a = self.in_register(a)?;
+        let a = self.in_register(a);
         self.emit(IADD, &[a, Kind::Integer.any_immediate(b)])
     }
 
-    fn add_three(&mut self, terms: [Value; 3]) -> Result<Option<Place>> {
-        let mut sources = [Source::NONE; 3];
+    fn add_three(&mut self, terms: [Value; 3]) -> Option<Operand> {
+        let mut sources = [Operand::NONE; 3];
         for (source, term) in sources.iter_mut().zip(terms) {
-            *source = self.operand_through(term, Op::INeg)?;
+            *source = self.operand_through(term, Op::INeg);
         }
-        if sources.iter().all(|source| source.neg) || !put_flexible_second(&mut sources, |_, _| ())
+        if sources.iter().all(|source| source.neg())
+            || !put_flexible_second(&mut sources, |_, _| ())
         {
-            return Ok(None);
+            return None;
         }
-        self.emit(isa::Op::Iadd3 { shift: AddShift::None, extended: false }, &sources).map(Some)
+        Some(self.emit(isa::Op::Iadd3 { shift: AddShift::None, extended: false }, &sources))
     }
 
     /// Maxwell multiplies 16 bits at full rate, so up to three of those beat one `IMAD`.
-    fn multiply(&mut self, mut a: Value, mut b: Value, addend: Source) -> Result<Place> {
-        if !self.chip.short_multiply {
+    fn multiply(&mut self, mut a: Value, mut b: Value, addend: Operand) -> Operand {
+        if HAS_OLDER_CHIPS && !self.chip.short_multiply {
             return self.multiply_at_once(a, b, addend);
         }
         let is_narrow = |value| self.body.possible_bits(value) <= HALF_WORD;
@@ -205,62 +206,59 @@ impl Selector<'_, '_, '_> {
             (a, b) = (b, a);
         }
         let (a_is_narrow, b_is_narrow) = (is_narrow(a), is_narrow(b));
-        let (a, b) = (self.register(a)?, self.word(b)?);
-        let b =
-            if b_is_narrow && matches!(b.place, Place::Imm(_)) { b } else { self.in_register(b)? };
-        let low = self.emit(XMAD, &[a, b, addend])?;
+        let (a, b) = (self.register(a), self.word(b));
+        let b = if b_is_narrow && b.is_immediate() { b } else { self.in_register(b) };
+        let low = self.emit(XMAD, &[a, b, addend]);
         if a_is_narrow {
-            return Ok(low);
+            return low;
         }
         let a_high = a.with_part(Part::H1);
         if b_is_narrow {
-            return self.emit(xmad(true, false, XmadAddend::Whole), &[a_high, b, low.into()]);
+            return self.emit(xmad(true, false, XmadAddend::Whole), &[a_high, b, low]);
         }
-        let cross = Source::new(self.emit(
-            xmad(false, true, XmadAddend::Whole),
-            &[a, b.with_part(Part::H1), Source::ZERO],
-        )?);
+        let cross = self
+            .emit(xmad(false, true, XmadAddend::Whole), &[a, b.with_part(Part::H1), Operand::ZERO]);
         self.emit(
             xmad(true, false, XmadAddend::PlusShiftedB),
-            &[a_high, cross.with_part(Part::H1), low.into()],
+            &[a_high, cross.with_part(Part::H1), low],
         )
     }
 
     /// yuzu has no full-width multiply and no carry in `XMAD`. So for emulators this is long
     /// multiplication by halves, in which no partial sum overflows.
-    pub(super) fn high_product(&mut self, a: Source, b: Source, signed: bool) -> Result<Place> {
-        let a = self.in_register(a)?;
+    pub(super) fn high_product(&mut self, a: Operand, b: Operand, signed: bool) -> Operand {
+        let a = self.in_register(a);
         if !self.chip.emulated {
             return self.emit(multiply_high(signed), &[a, Kind::Integer.any_immediate(b)]);
         }
-        let b = self.in_register(b)?;
-        let mut step = |x: Source, y: Source, addend, sum: Source| {
-            let [signed_a, signed_b] = [x, y].map(|half| signed && half.part == Part::H1);
+        let b = self.in_register(b);
+        let mut step = |x: Operand, y: Operand, addend, sum: Operand| {
+            let [signed_a, signed_b] = [x, y].map(|half| signed && half.part() == Part::H1);
             let (shift_product, merge, extended) = (false, false, false);
             let op = isa::Op::Xmad { signed_a, signed_b, shift_product, merge, addend, extended };
-            self.emit(op, &[x, y, sum]).map(Source::new)
+            self.emit(op, &[x, y, sum])
         };
-        let (top, one) = (|word: Source| word.with_part(Part::H1), Source::imm(1));
-        let lowest = step(a, b, XmadAddend::Whole, Source::ZERO)?;
-        let first = step(top(a), b, XmadAddend::High, lowest)?;
-        let second = step(a, top(b), XmadAddend::Low, first)?;
+        let (top, one) = (|word: Operand| word.with_part(Part::H1), Operand::imm(1));
+        let lowest = step(a, b, XmadAddend::Whole, Operand::ZERO);
+        let first = step(top(a), b, XmadAddend::High, lowest);
+        let second = step(a, top(b), XmadAddend::Low, first);
         let highest = if signed {
-            let product = step(top(a), top(b), XmadAddend::Whole, Source::ZERO)?;
-            step(top(first), one, XmadAddend::Whole, product)?
+            let product = step(top(a), top(b), XmadAddend::Whole, Operand::ZERO);
+            step(top(first), one, XmadAddend::Whole, product)
         } else {
-            step(top(a), top(b), XmadAddend::High, first)?
+            step(top(a), top(b), XmadAddend::High, first)
         };
-        Ok(step(top(second), one, XmadAddend::Whole, highest)?.place)
+        step(top(second), one, XmadAddend::Whole, highest)
     }
 
-    fn multiply_at_once(&mut self, a: Value, b: Value, addend: Source) -> Result<Place> {
-        let (a, b) = register_first(self.word(a)?, self.word(b)?);
-        let a = self.in_register(a)?;
-        if addend == Source::ZERO {
+    fn multiply_at_once(&mut self, a: Value, b: Value, addend: Operand) -> Operand {
+        let (a, b) = register_first(self.word(a), self.word(b));
+        let a = self.in_register(a);
+        if addend == Operand::ZERO {
             return self.emit(MULTIPLY, &[a, Kind::Integer.any_immediate(b)]);
         }
 
-        let b = self.short(b, Kind::Integer)?;
+        let b = self.short(b, Kind::Integer);
         self.emit(MULTIPLY_ADD, &[a, b, addend])
     }
 
@@ -284,22 +282,22 @@ impl Selector<'_, '_, '_> {
         Some((word, position as u32, mask.count_ones()))
     }
 
-    fn bitwise(&mut self, value: Value) -> Result<Place> {
+    fn bitwise(&mut self, value: Value) -> Operand {
         let (op, args) = (self.body.op(value), self.body.args(value));
         if let Some((word, position @ 1.., width)) = self.unsigned_field(value) {
-            let word = self.register(word)?;
+            let word = self.register(word);
             return self.emit(extract(false), &[word, field(position, width)]);
         }
         for (inner, other) in [(args[0], args[1]), (args[1], args[0])] {
-            if let Some(result) = self.logic_of_three(op, inner, other)? {
-                return Ok(result);
+            if let Some(result) = self.logic_of_three(op, inner, other) {
+                return result;
             }
         }
         let (a, b) = register_first(
-            self.operand_through(args[0], Op::Not)?,
-            self.operand_through(args[1], Op::Not)?,
+            self.operand_through(args[0], Op::Not),
+            self.operand_through(args[1], Op::Not),
         );
-        let a = self.in_register(a)?;
+        let a = self.in_register(a);
         let op = match op {
             Op::And => LogicOp::And,
             Op::Or => LogicOp::Or,
@@ -308,29 +306,22 @@ impl Selector<'_, '_, '_> {
         self.emit(logic(op), &[a, Kind::Integer.any_immediate(b)])
     }
 
-    fn logic_of_three(
-        &mut self,
-        outer_op: Op,
-        inner: Value,
-        other: Value,
-    ) -> Result<Option<Place>> {
+    fn logic_of_three(&mut self, outer_op: Op, inner: Value, other: Value) -> Option<Operand> {
         let inner_op = self.body.op(inner);
         let fuses = self.chip.three_input_integers
             && matches!(inner_op, Op::And | Op::Or | Op::Xor)
             && self
                 .maker(inner)
                 .is_some_and(|inst| matches!(inst.code, Code::Op(isa::Op::Lop { .. })));
-        let Some([x, y]) = self.only_use_of(inner, inner_op).filter(|_| fuses) else {
-            return Ok(None);
-        };
-        let mut sources = [Source::NONE; 3];
+        let [x, y] = self.only_use_of(inner, inner_op).filter(|_| fuses)?;
+        let mut sources = [Operand::NONE; 3];
         for (source, operand) in sources.iter_mut().zip([x, y, other]) {
-            *source = self.operand_through(operand, Op::Not)?;
+            *source = self.operand_through(operand, Op::Not);
         }
         let mut tables = OPERAND_TABLES;
-        let inverted = sources.map(|source| source.not);
+        let inverted = sources.map(|source| source.not());
         if !put_flexible_second(&mut sources, |a, b| tables.swap(a, b)) {
-            return Ok(None);
+            return None;
         }
         let [x, y, other] =
             core::array::from_fn(|n| if inverted[n] { !tables[n] } else { tables[n] });
@@ -344,17 +335,15 @@ impl Selector<'_, '_, '_> {
             test: ResultTest::False,
             extended: false,
         };
-        self.emit(op, &sources.map(|source| Source::new(source.place))).map(Some)
+        Some(self.emit(op, &sources.map(|source| source.bare())))
     }
 }
 
 /// Orders three operands so that only the second is not a register, if that can be done.
-fn put_flexible_second(sources: &mut [Source; 3], mut on_swap: impl FnMut(usize, usize)) -> bool {
-    if let Some(index) = sources.iter().position(|source| !source.place.is_register()) {
+fn put_flexible_second(sources: &mut [Operand; 3], mut on_swap: impl FnMut(usize, usize)) -> bool {
+    if let Some(index) = sources.iter().position(|source| !source.is_register()) {
         sources.swap(index, 1);
         on_swap(index, 1);
     }
-    sources[0].place.is_register()
-        && sources[2].place.is_register()
-        && !Kind::Integer.is_long(sources[1])
+    sources[0].is_register() && sources[2].is_register() && !Kind::Integer.is_long(sources[1])
 }

@@ -6,10 +6,10 @@
 use super::Selector;
 use super::integer::{SHIFT_LEFT, min_max};
 use super::ladders::{Dense, Ladder};
-use super::operands::{IADD, Kind};
-use crate::back::nvidia::machine::{Case, Source};
+use super::operands::Kind;
+use crate::back::nvidia::machine::{Case, Operand};
+use crate::back::nvidia::operations::IADD;
 use crate::chip::nvidia::ConstIndexing;
-use crate::error::Result;
 use crate::ir::{Body, RegionId, Value};
 use crate::storage::{Arena, Full, List};
 
@@ -45,28 +45,35 @@ impl<'f> JumpTables<'f> {
 
 impl Selector<'_, '_, '_> {
     /// The case that an if's arm is, if a table leads there. The first if of a table has the address to go to.
-    pub(super) fn case_of(&mut self, region: RegionId) -> Result<Option<(Case, Source)>> {
-        let mut address = Source::NONE;
-        if self.tables.choices.get(region.index()) == Some(&Choice::Undecided) {
-            let JumpTables { choices, ladder, .. } = &mut self.tables;
-            let dense = ladder.climb(self.body, region)?;
-            // No rung is looked at twice, which keeps this linear.
-            ladder.rungs.iter().for_each(|rung| choices[rung.region] = Choice::Test);
-            let fits = |dense: &Dense| {
-                self.data.len() + (dense.entries + 2) * ENTRY_BYTES <= MAX_DATA_BYTES
-                    && usize::from(self.out.cases) + dense.rungs < u16::MAX.into()
-            };
-            if let Some((dense, selector)) = dense.filter(fits).zip(ladder.selector) {
-                address = self.look_up(dense, selector)?;
-            }
+    pub(super) fn case_of(&mut self, region: RegionId) -> Option<(Case, Operand)> {
+        let mut address = Operand::NONE;
+        if *self.tables.choices.get(region.index())? == Choice::Undecided {
+            let decided = self.decide(region);
+            address = self.or_refuse(decided);
         }
-        Ok(match self.tables.choices.get(region.index()) {
-            Some(&Choice::Table(case)) => Some((case, address)),
+        match self.tables.choices[region] {
+            Choice::Table(case) => Some((case, address)),
             _ => None,
-        })
+        }
     }
 
-    fn look_up(&mut self, dense: Dense, selector: Value) -> Result<Source> {
+    /// Settles the ladder that starts at an if, and gives the address to go to if it gets a table.
+    fn decide(&mut self, region: RegionId) -> Result<Operand, Full> {
+        let JumpTables { choices, ladder, .. } = &mut self.tables;
+        let dense = ladder.climb(self.body, region)?;
+        // No rung is looked at twice, which keeps this linear.
+        ladder.rungs.iter().for_each(|rung| choices[rung.region] = Choice::Test);
+        let fits = |dense: &Dense| {
+            self.data.len() + (dense.entries + 2) * ENTRY_BYTES <= MAX_DATA_BYTES
+                && usize::from(self.out.cases) + dense.rungs < u16::MAX.into()
+        };
+        match dense.filter(fits).zip(ladder.selector) {
+            Some((dense, selector)) => self.look_up(dense, selector),
+            None => Ok(Operand::NONE),
+        }
+    }
+
+    fn look_up(&mut self, dense: Dense, selector: Value) -> Result<Operand, Full> {
         let first_case = self.out.cases;
         self.out.cases += dense.rungs as u16 + 1;
         for index in 0..dense.rungs {
@@ -75,9 +82,7 @@ impl Selector<'_, '_, '_> {
                 Case { number: first_case + index as u16, is_last: index + 1 == dense.rungs };
             self.tables.choices[rung.region] = Choice::Table(case);
             // An arm may use a comparison too, and nothing between the rungs will run.
-            for logic in Value::range(rung.start..self.body.region(rung.region).head) {
-                self.instruction(logic)?;
-            }
+            self.instructions(rung.start, self.body.region(rung.region).head);
         }
 
         let JumpTables { ladder, targets, .. } = &mut self.tables;
@@ -90,17 +95,16 @@ impl Selector<'_, '_, '_> {
             self.data.extend_from_slice(&u32::from(first_case + target).to_le_bytes())?;
         }
 
-        let mut index = self.register(selector)?;
+        let mut index = self.register(selector);
         if dense.least_key != 0 {
             let bias =
-                Kind::Integer.any_immediate(Source::imm(dense.least_key.wrapping_neg() as u32));
-            index = self.emit(IADD, &[index, bias])?.into();
+                Kind::Integer.any_immediate(self.immediate(dense.least_key.wrapping_neg() as u32));
+            index = self.emit(IADD, &[index, bias]);
         }
-        let limit = Source::imm(dense.entries as u32);
-        let index = self.emit(min_max(false), &[index, limit, Source::TRUE])?;
-        let offset = self.emit(SHIFT_LEFT, &[index.into(), Source::imm(ENTRY_BYTES.ilog2())])?;
+        let limit = Operand::imm(dense.entries as u32);
+        let index = self.emit(min_max(false), &[index, limit, Operand::TRUE]);
+        let offset = self.emit(SHIFT_LEFT, &[index, Operand::imm(ENTRY_BYTES.ilog2())]);
         let bank = self.abi.data_bank;
-        self.load_constant(bank, offset.into(), start as u32, ConstIndexing::Offset, 1)
-            .map(Source::new)
+        Ok(self.load_constant(bank, offset, start as u32, ConstIndexing::Offset, 1))
     }
 }

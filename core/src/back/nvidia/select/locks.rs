@@ -2,13 +2,12 @@
 
 use super::integer::min_max;
 use super::memory::size_of_words;
-use super::operands::{IADD, logic};
-use super::{Selector, not_lowered, words_of};
-use crate::back::nvidia::machine::{Code, Place, Source};
-use crate::back::nvidia::operations::test_integer;
+use super::operands::logic;
+use super::{Selector, words_of};
+use crate::back::nvidia::machine::{Code, Operand};
+use crate::back::nvidia::operations::{IADD, test_integer};
 use crate::chip::capabilities::nvidia::SharedAtomics;
 use crate::chip::nvidia::{self as isa, IntCompare, LogicOp};
-use crate::error::Result;
 use crate::ir::{AtomicOp, RegionKind, Value};
 
 impl Selector<'_, '_, '_> {
@@ -16,77 +15,77 @@ impl Selector<'_, '_, '_> {
     pub(super) fn locked_update(
         &mut self,
         op: AtomicOp,
-        address: Source,
+        address: Operand,
         offset: i32,
         data: &[Value],
-    ) -> Result<Place> {
+    ) -> Operand {
         let words = words_of(self.body.ty(data[0]));
         let size = size_of_words(words);
-        let operand = self.gather(&data[..1])?;
-        let comparand = self.gather(&data[1..])?;
+        let operand = self.gather(&data[..1]);
+        let comparand = self.gather(&data[1..]);
 
-        self.push(Code::splitting(RegionKind::Loop), &[], &[])?;
-        let (old, locked) = (self.new_vector(words)?, self.new_predicate()?);
-        self.push(Code::Op(isa::Op::Ldslk { size, offset }), &[old, locked], &[address])?;
+        self.mark(Code::splitting(RegionKind::Loop), Operand::NONE);
+        let (old, locked) = (self.new_vector(words), self.new_predicate());
+        self.push(Code::Op(isa::Op::Ldslk { size, offset }), &[old, locked], &[address]);
         let new = match op {
             AtomicOp::Exchange => operand,
-            AtomicOp::CompareExchange => self.swap_if_equal(old, comparand, operand, words)?,
-            _ => self.combine(op, old.into(), operand.into())?,
+            AtomicOp::CompareExchange => self.swap_if_equal(old, comparand, operand, words),
+            _ => self.combine(op, old, operand),
         };
         let can_fail = self.chip.shared_atomics == SharedAtomics::FallibleLocks;
-        let stored = if can_fail { self.new_predicate()? } else { Place::True };
-        self.push(Code::splitting(RegionKind::If), &[], &[locked.into()])?;
-        self.push(Code::Op(isa::Op::Stsul { size, offset }), &[stored], &[address, new.into()])?;
+        let stored = if can_fail { self.new_predicate() } else { Operand::TRUE };
+        self.mark(Code::splitting(RegionKind::If), locked);
+        self.push(Code::Op(isa::Op::Stsul { size, offset }), &[stored], &[address, new]);
         const BREAK: Code = Code::Break { through_block: false };
-        if stored == Place::True {
-            self.push(BREAK, &[], &[])?;
+        if stored == Operand::TRUE {
+            self.mark(BREAK, Operand::NONE);
         } else {
-            self.push(Code::splitting(RegionKind::If), &[], &[stored.into()])?;
+            self.mark(Code::splitting(RegionKind::If), stored);
             [BREAK, Code::Else, Code::End]
                 .into_iter()
-                .try_for_each(|code| self.push(code, &[], &[]))?;
+                .for_each(|code| self.mark(code, Operand::NONE));
         }
         [Code::Else, Code::End, Code::End]
             .into_iter()
-            .try_for_each(|code| self.push(code, &[], &[]))?;
-        Ok(old)
+            .for_each(|code| self.mark(code, Operand::NONE));
+        old
     }
 
-    fn combine(&mut self, op: AtomicOp, old: Source, operand: Source) -> Result<Place> {
+    fn combine(&mut self, op: AtomicOp, old: Operand, operand: Operand) -> Operand {
         let (op, third) = match op {
-            AtomicOp::Add => (IADD, Source::NONE),
-            AtomicOp::And => (logic(LogicOp::And), Source::NONE),
-            AtomicOp::Or => (logic(LogicOp::Or), Source::NONE),
-            AtomicOp::Xor => (logic(LogicOp::Xor), Source::NONE),
-            AtomicOp::SMin | AtomicOp::UMin => (min_max(op == AtomicOp::SMin), Source::TRUE),
+            AtomicOp::Add => (IADD, Operand::NONE),
+            AtomicOp::And => (logic(LogicOp::And), Operand::NONE),
+            AtomicOp::Or => (logic(LogicOp::Or), Operand::NONE),
+            AtomicOp::Xor => (logic(LogicOp::Xor), Operand::NONE),
+            AtomicOp::SMin | AtomicOp::UMin => (min_max(op == AtomicOp::SMin), Operand::TRUE),
             AtomicOp::SMax | AtomicOp::UMax => {
-                (min_max(op == AtomicOp::SMax), Source::TRUE.inverted())
+                (min_max(op == AtomicOp::SMax), Operand::TRUE.inverted())
             }
-            _ => return Err(not_lowered()),
+            _ => return self.not_lowered(),
         };
         self.emit(op, &[old, operand, third])
     }
 
     fn swap_if_equal(
         &mut self,
-        old: Place,
-        comparand: Place,
-        operand: Place,
+        old: Operand,
+        comparand: Operand,
+        operand: Operand,
         words: usize,
-    ) -> Result<Place> {
-        let mut equal = Place::True;
+    ) -> Operand {
+        let mut equal = Operand::TRUE;
         for word in 0..words {
-            let sources = [old.word(word), comparand.word(word), equal].map(Source::new);
-            equal = self.emit_test(test_integer(IntCompare::Eq), &sources)?;
+            let sources = [old.word(word), comparand.word(word), equal];
+            equal = self.emit_test(test_integer(IntCompare::Eq), &sources);
         }
-        let new = self.new_vector(words)?;
+        let new = self.new_vector(words);
         for word in 0..words {
             self.push(
                 Code::Op(isa::Op::Sel),
                 &[new.word(word)],
-                &[operand.word(word), old.word(word), equal].map(Source::new),
-            )?;
+                &[operand.word(word), old.word(word), equal],
+            );
         }
-        Ok(new)
+        new
     }
 }

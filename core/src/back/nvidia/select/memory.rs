@@ -1,14 +1,16 @@
 //! Loads, stores and atomics, and where the ABI puts each buffer.
 
 use super::integer::{SHIFT_LEFT, shift_add};
-use super::operands::{IADD, Kind, Made};
-use super::{Selector, not_lowered, words_of};
-use crate::back::nvidia::machine::{Code, Place, Source};
+use super::operands::Kind;
+use super::recent::Made;
+use super::{HAS_OLDER_CHIPS, Selector, words_of};
+use crate::back::nvidia::machine::{Code, Operand};
+use crate::back::nvidia::operations::IADD;
 use crate::chip::capabilities::nvidia::SharedAtomics;
 use crate::chip::nvidia::{self as isa, Access, Atomic, AtomicType, ConstIndexing, Size, Space};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceKind};
-use crate::ir::{AtomicOp, Cache, Op, Type, Value};
+use crate::ir::{AtomicOp, Cache, Family, Op, Type, Value};
 use crate::storage::compact_sort_by;
 
 const BANK_BYTES: u32 = 1 << 16;
@@ -79,8 +81,11 @@ pub const fn cache_policy(cache: Cache, stores: bool) -> isa::Cache {
     }
 }
 
-impl Selector<'_, '_, '_> {
+impl<'a> Selector<'a, '_, '_> {
     pub(super) fn place_arrays(&mut self) -> Result<()> {
+        if !self.body.may_have(Family::Array) {
+            return Ok(());
+        }
         for op in self.body.ops() {
             if let Op::Array { id, bytes } = op {
                 self.arrays.push((id, bytes.get()))?;
@@ -101,7 +106,7 @@ impl Selector<'_, '_, '_> {
     }
 
     /// A handle's resource and slot, and the element that must still be added if it is not constant.
-    pub(super) fn slot_of(&self, handle: Value) -> Option<(&Resource<'_>, u32, Option<Value>)> {
+    pub(super) fn slot_of(&self, handle: Value) -> Option<(&'a Resource<'a>, u32, Option<Value>)> {
         let Op::Resource(id) = self.body.op(handle) else { return None };
         let (resource, element) = (&self.resources[id], self.body.args(handle)[0]);
         Some(match self.body.constant(element) {
@@ -142,7 +147,7 @@ impl Selector<'_, '_, '_> {
     }
 
     /// The operand that is a load from a bank at a known address.
-    pub(super) fn fixed_constant(&self, value: Value) -> Option<Place> {
+    pub(super) fn fixed_constant(&self, value: Value) -> Option<Operand> {
         let (Op::Load { offset, .. }, &[handle, address]) =
             (self.body.op(value), self.body.args(value))
         else {
@@ -154,14 +159,14 @@ impl Selector<'_, '_, '_> {
         };
         // No bank is that large, so the hardware would give 0 too.
         let offset = start.checked_add(offset).filter(|&offset| offset < BANK_BYTES);
-        Some(offset.map_or(Place::ZERO, |offset| constant(bank, offset)))
+        Some(offset.map_or(Operand::ZERO, |offset| Operand::constant(bank, offset as u16)))
     }
 
     /// A word of the driver's bank.
-    pub(super) fn driver_word(&self, offset: u32) -> Result<Place> {
+    pub(super) fn driver_word(&mut self, offset: u32) -> Operand {
         match offset < BANK_BYTES {
-            true => Ok(constant(self.abi.driver_bank, offset)),
-            false => Err(limit!("bytes in the driver's bank", BANK_BYTES)),
+            true => Operand::constant(self.abi.driver_bank, offset as u16),
+            false => self.refuse(limit!("bytes in the driver's bank", BANK_BYTES)),
         }
     }
 
@@ -172,48 +177,48 @@ impl Selector<'_, '_, '_> {
         element: Option<Value>,
         stride: u32,
         words: usize,
-    ) -> Result<Place> {
-        let first = self.driver_word(offset)?;
-        let Some(element) = element else { return Ok(first) };
-        let element = self.register(element)?;
-        let index = self.emit(SHIFT_LEFT, &[element, Source::imm(stride.ilog2())])?;
-        self.load_constant(self.abi.driver_bank, index.into(), offset, ConstIndexing::Offset, words)
+    ) -> Operand {
+        let first = self.driver_word(offset);
+        let Some(element) = element else { return first };
+        let element = self.register(element);
+        let index = self.emit(SHIFT_LEFT, &[element, Operand::imm(stride.ilog2())]);
+        self.load_constant(self.abi.driver_bank, index, offset, ConstIndexing::Offset, words)
     }
 
     pub(super) fn load_constant(
         &mut self,
         bank: u32,
-        index: Source,
+        index: Operand,
         offset: u32,
         indexing: ConstIndexing,
         words: usize,
-    ) -> Result<Place> {
-        let (index, offset) = self.with_offset_in(index, offset, CONSTANT_OFFSETS)?;
+    ) -> Operand {
+        let (index, offset) = self.with_offset_in(index, offset, CONSTANT_OFFSETS);
         self.emit_wide(
             isa::Op::Ldc { size: size_of_words(words), indexing },
             words,
-            &[index, constant(bank, offset as u32).into()],
+            &[index, Operand::constant(bank, offset as u16)],
         )
     }
 
     /// Adds an offset that its field cannot hold to the address instead.
     fn with_offset_in(
         &mut self,
-        address: Source,
+        address: Operand,
         offset: u32,
         field: core::ops::Range<i32>,
-    ) -> Result<(Source, i32)> {
-        if field.contains(&(offset as i32)) && (offset as i32 >= 0 || address != Source::ZERO) {
-            return Ok((address, offset as i32));
+    ) -> (Operand, i32) {
+        if field.contains(&(offset as i32)) && (offset as i32 >= 0 || address != Operand::ZERO) {
+            return (address, offset as i32);
         }
-        Ok((
-            self.emit(IADD, &[address, Kind::Integer.any_immediate(Source::imm(offset))])?.into(),
-            0,
-        ))
+        let offset = Kind::Integer.any_immediate(self.immediate(offset));
+        (self.emit(IADD, &[address, offset]), 0)
     }
 
-    fn buffer_record(&mut self, handle: Value, field: u32, words: usize) -> Result<Place> {
-        let (resource, slot, element) = self.slot_of(handle).ok_or_else(not_lowered)?;
+    fn buffer_record(&mut self, handle: Value, field: u32, words: usize) -> Operand {
+        let Some((resource, slot, element)) = self.slot_of(handle) else {
+            return self.not_lowered();
+        };
         let tables = self.abi.stage(self.stage);
         let (table, stride) = match resource.kind {
             ResourceKind::StorageBuffer => (tables.storage_buffers, STORAGE_RECORD_BYTES),
@@ -224,7 +229,7 @@ impl Selector<'_, '_, '_> {
             {
                 (tables.uniform_addresses, ADDRESS_BYTES)
             }
-            _ => return Err(unsupported!("the ABI has no record of this uniform buffer")),
+            _ => return self.refuse(unsupported!("the ABI has no record of this uniform buffer")),
         };
         self.table_entry(
             table.offset.saturating_add(slot.saturating_mul(stride)).saturating_add(field),
@@ -234,30 +239,25 @@ impl Selector<'_, '_, '_> {
         )
     }
 
-    fn global_address(&mut self, handle: Value, index: Source) -> Result<Place> {
-        let address = self.remember(Made::Address { handle, index: index.place }, |this| {
-            let base = this.buffer_record(handle, 0, 2)?;
-            if index == Source::ZERO {
+    fn global_address(&mut self, handle: Value, index: Operand) -> Operand {
+        let address = self.remember(Made::Address { handle, index }, |this| {
+            let base = this.buffer_record(handle, 0, 2);
+            if index == Operand::ZERO {
                 return this.vector(&[base.word(0), base.word(1)]);
             }
-            let sum = this.new_vector(2)?;
-            this.push(Code::OpWithCarry(IADD), &[sum.word(0)], &[index, base.word(0).into()])?;
+            let sum = this.new_vector(2);
+            this.push(Code::AddWithCarry, &[sum.word(0)], &[index, base.word(0)]);
             let with_carry = isa::Op::Iadd { saturate: false, extended: true, plus_one: false };
-            this.push(Code::Op(with_carry), &[sum.word(1)], &[Source::ZERO, base.word(1).into()])?;
-            Ok(sum)
-        })?;
+            this.push(Code::Op(with_carry), &[sum.word(1)], &[Operand::ZERO, base.word(1)]);
+            sum
+        });
         self.mark_traced(address);
-        Ok(address)
+        address
     }
 
     /// The space, the address operand and the immediate offset of an access outside the banks.
-    fn address(
-        &mut self,
-        handle: Value,
-        index: Value,
-        offset: u32,
-    ) -> Result<(Space, Source, i32)> {
-        let index = self.register(index)?;
+    fn address(&mut self, handle: Value, index: Value, offset: u32) -> (Space, Operand, i32) {
+        let index = self.register(index);
         let (space, offset) = match self.memory_of(handle) {
             Some(Memory::Shared) => (Space::Shared, offset),
             Some(Memory::Local { start }) => (Space::Local, offset.wrapping_add(start)),
@@ -267,14 +267,14 @@ impl Selector<'_, '_, '_> {
                     .slot_of(handle)
                     .is_some_and(|(resource, ..)| resource.kind == ResourceKind::StorageBuffer);
                 let limit =
-                    if is_storage || index == Source::ZERO { MEMORY_OFFSETS.end } else { 1 };
-                let (index, offset) = self.with_offset_in(index, offset, 0..limit)?;
-                return Ok((Space::Global, self.global_address(handle, index)?.into(), offset));
+                    if is_storage || index == Operand::ZERO { MEMORY_OFFSETS.end } else { 1 };
+                let (index, offset) = self.with_offset_in(index, offset, 0..limit);
+                return (Space::Global, self.global_address(handle, index), offset);
             }
-            _ => return Err(malformed!("a write to constant memory")),
+            _ => return (Space::Global, self.refuse(malformed!("a write to constant memory")), 0),
         };
-        let (index, offset) = self.with_offset_in(index, offset, MEMORY_OFFSETS)?;
-        Ok((space, index, offset))
+        let (index, offset) = self.with_offset_in(index, offset, MEMORY_OFFSETS);
+        (space, index, offset)
     }
 
     fn base_alignment(&self, handle: Value) -> u32 {
@@ -315,7 +315,7 @@ impl Selector<'_, '_, '_> {
         (alignment / 4).max(1)
     }
 
-    pub(super) fn memory(&mut self, value: Value) -> Result<Place> {
+    pub(super) fn memory(&mut self, value: Value) -> Operand {
         let (op, args) = (self.body.op(value), self.body.args(value));
         let is_volatile = matches!(
             op,
@@ -326,88 +326,84 @@ impl Selector<'_, '_, '_> {
                 if self.body.ty(value) == Type::B64 && self.splits_pairs(args[0]) =>
             {
                 let high = Op::Load { offset: offset.wrapping_add(WORD_BYTES), cache };
-                let words = [self.load(op, args, 1)?, self.load(high, args, 1)?];
+                let words = [self.load(op, args, 1), self.load(high, args, 1)];
                 self.vector(&words)
             }
             Op::Store { offset, cache }
                 if self.body.ty(args[2]) == Type::B64 && self.splits_pairs(args[0]) =>
             {
-                self.flush_store()?;
+                self.flush_store();
                 for (index, offset) in
                     [offset, offset.wrapping_add(WORD_BYTES)].into_iter().enumerate()
                 {
-                    let data = self.half(args[2], index).and_then(|word| self.vector(&[word]))?;
-                    self.store(Op::Store { offset, cache }, args, data, 1)?;
+                    let data = self.half(args[2], index);
+                    let data = self.in_register(data);
+                    self.store(Op::Store { offset, cache }, args, data, 1);
                 }
-                Ok(Place::None)
+                Operand::NONE
             }
             Op::Load { .. } if is_volatile || self.body.ty(value) == Type::B64 => {
                 self.load(op, args, words_of(self.body.ty(value)))
             }
-            Op::Load { .. } => {
-                self.load_with_neighbours(value, self.widest_access(value), |this, op, words| {
-                    this.load(op, args, words)
-                })
-            }
+            Op::Load { .. } => self.load_with_neighbours(value, self.widest_access(value)),
             Op::Store { .. } if is_volatile || self.body.ty(args[2]) == Type::B64 => {
-                self.flush_store()?;
-                let data = self.gather(&args[2..])?;
+                self.flush_store();
+                let data = self.gather(&args[2..]);
                 self.store(op, args, data, words_of(self.body.ty(args[2])))
             }
-            Op::Store { .. } => {
-                self.half(args[2], 0).and_then(|data| self.store_with_neighbours(value, data))
-            }
+            Op::Store { .. } => self.store_with_neighbours(value),
             Op::Atomic { offset, op } => self.atomic(value, op, offset),
             _ => self.buffer_record(args[0], ADDRESS_BYTES, 1),
         }
     }
 
     /// The words of these values as one vector.
-    pub(super) fn gather(&mut self, values: &[Value]) -> Result<Place> {
-        let mut words = heapless::Vec::<Place, 4>::new();
-        for &value in values {
-            for index in 0..words_of(self.body.ty(value)) {
-                words.push(self.half(value, index)?).map_err(|_| not_lowered())?;
-            }
-        }
+    pub(super) fn gather(&mut self, values: &[Value]) -> Operand {
+        let words = self.words_in(values);
         self.vector(&words)
     }
 
+    pub(super) fn words_in(&mut self, values: &[Value]) -> heapless::Vec<Operand, 4> {
+        let mut words = heapless::Vec::new();
+        for &value in values {
+            for index in 0..words_of(self.body.ty(value)) {
+                if words.push(self.half(value, index)).is_err() {
+                    self.not_lowered();
+                }
+            }
+        }
+        words
+    }
+
     /// A compare-and-swap takes the comparand first.
-    pub(super) fn atomic_data(&mut self, data: &[Value]) -> Result<Place> {
+    pub(super) fn atomic_data(&mut self, data: &[Value]) -> Operand {
         match *data {
             [operand, comparand] => self.gather(&[comparand, operand]),
             _ => self.gather(data),
         }
     }
 
-    fn load(&mut self, op: Op, args: &[Value], words: usize) -> Result<Place> {
-        let Op::Load { offset, cache } = op else { return Err(not_lowered()) };
+    pub(super) fn load(&mut self, op: Op, args: &[Value], words: usize) -> Operand {
+        let Op::Load { offset, cache } = op else { return self.not_lowered() };
         if let Some(Memory::Bank { bank, start, element }) = self.memory_of(args[0]) {
-            let (index, offset) = (self.register(args[1])?, offset.wrapping_add(start));
+            let (index, offset) = (self.register(args[1]), offset.wrapping_add(start));
             let Some(element) = element else {
                 return self.load_constant(bank, index, offset, ConstIndexing::Offset, words);
             };
             // The high half of the index adds to the bank.
-            let (index, _) = self.with_offset_in(index, offset, 0..1)?;
-            let element = self.register(element)?;
-            let index = self.emit(shift_add(BANK_BYTES.ilog2() as u8), &[element, index])?;
-            return self.load_constant(bank, index.into(), 0, ConstIndexing::Segmented, words);
+            let (index, _) = self.with_offset_in(index, offset, 0..1);
+            let element = self.register(element);
+            let index = self.emit(shift_add(BANK_BYTES.ilog2() as u8), &[element, index]);
+            return self.load_constant(bank, index, 0, ConstIndexing::Segmented, words);
         }
-        let (access, address) = self.access(args, offset, words, self.load_policy(cache))?;
+        let (access, address) = self.access(args, offset, words, self.load_policy(cache));
         self.emit_wide(isa::Op::Ld { access, uniform: false }, words, &[address])
     }
 
-    pub(super) fn store(
-        &mut self,
-        op: Op,
-        args: &[Value],
-        data: Place,
-        words: usize,
-    ) -> Result<Place> {
-        let Op::Store { offset, cache } = op else { return Err(not_lowered()) };
-        let (access, address) = self.access(args, offset, words, cache_policy(cache, true))?;
-        self.emit_effect(isa::Op::St(access), &[address, data.into()])
+    pub(super) fn store(&mut self, op: Op, args: &[Value], data: Operand, words: usize) -> Operand {
+        let Op::Store { offset, cache } = op else { return self.not_lowered() };
+        let (access, address) = self.access(args, offset, words, cache_policy(cache, true));
+        self.emit_effect(isa::Op::St(access), &[address, data])
     }
 
     pub(super) fn access(
@@ -416,26 +412,29 @@ impl Selector<'_, '_, '_> {
         offset: u32,
         words: usize,
         cache: isa::Cache,
-    ) -> Result<(Access, Source)> {
-        let (space, address, offset) = self.address(args[0], args[1], offset)?;
+    ) -> (Access, Operand) {
+        let (space, address, offset) = self.address(args[0], args[1], offset);
         self.note_width(args[0], words);
         let wide = space == Space::Global;
         let cache = if wide { cache } else { isa::Cache::Default };
         let space = if wide && !self.chip.global_space { Space::Generic } else { space };
-        Ok((Access { space, size: size_of_words(words), cache, wide, offset }, address))
+        (Access { space, size: size_of_words(words), cache, wide, offset }, address)
     }
 
-    fn atomic(&mut self, value: Value, op: AtomicOp, offset: u32) -> Result<Place> {
+    fn atomic(&mut self, value: Value, op: AtomicOp, offset: u32) -> Operand {
         let args = self.body.args(value);
-        let (space, address, offset) = self.address(args[0], args[1], offset)?;
+        let (space, address, offset) = self.address(args[0], args[1], offset);
         if space == Space::Local {
-            return Err(unsupported!("an atomic operation on private memory"));
+            return self.refuse(unsupported!("an atomic operation on private memory"));
         }
-        if space == Space::Shared && self.chip.shared_atomics != SharedAtomics::Native {
+        if HAS_OLDER_CHIPS
+            && space == Space::Shared
+            && self.chip.shared_atomics != SharedAtomics::Native
+        {
             return self.locked_update(op, address, offset, &args[2..]);
         }
         self.note_width(args[0], words_of(self.body.ty(value)));
-        let sources = [address, self.atomic_data(&args[2..])?.into()];
+        let sources = [address, self.atomic_data(&args[2..])];
         let (op, ty) = atomic_op(op, self.body.ty(value));
         let atomic = Atomic { space, op, ty, wide: space == Space::Global, offset };
         let only_updates = !matches!(op, isa::AtomicOp::Exchange | isa::AtomicOp::CompareSwap);
@@ -450,16 +449,12 @@ impl Selector<'_, '_, '_> {
         &mut self,
         value: Value,
         op: isa::Op,
-        sources: &[Source],
-    ) -> Result<Place> {
+        sources: &[Operand],
+    ) -> Operand {
         if self.chip.emulated && self.uses[value] == 0 {
-            return self.push(Code::Op(op), &[Place::ZERO], sources).map(|()| Place::None);
+            self.push(Code::Op(op), &[Operand::ZERO], sources);
+            return Operand::NONE;
         }
         self.emit_wide(op, words_of(self.body.ty(value)), sources)
     }
-}
-
-/// The encoder refuses a bank that the chip does not have.
-fn constant(bank: u32, offset: u32) -> Place {
-    Place::Const { bank: bank.try_into().unwrap_or(u8::MAX), offset: offset as u16 }
 }

@@ -2,10 +2,14 @@
 //!
 //! An instruction looks through the ones that made its operands, and takes in what it can express
 //! itself. Those that are left without a use are swept away afterwards.
+//!
+//! No step returns a failure. The first one is kept, the step goes on with no operand, and the walk
+//! stops after that IR instruction.
 
 mod attributes;
 mod compare;
 mod constants;
+mod emit;
 mod float;
 mod flow;
 mod fragment;
@@ -19,22 +23,30 @@ mod memory;
 #[cfg(feature = "narrow-types")]
 mod narrow;
 mod operands;
+mod recent;
+mod survey;
+mod sweep;
 mod system;
 mod texture;
 mod texture_arguments;
 mod vectors;
 
-use super::machine::{Code, File, Function, Inst, Place, Role, Source, Virtual};
-use super::operations::Ordering;
+use super::machine::{Function, Inst, Operand, Virtual};
 use crate::chip::capabilities::nvidia::{Chip, Images};
 use crate::chip::{Abi, nvidia as isa};
 use crate::error::{Failure, Result, internal};
 use crate::interface::{Modes, Resource, ResourceKind, Stage};
-use crate::ir::{Body, Denormals, Divergence, Effect, ImageOp, Op, RegionId, Shader, Type, Value};
-use crate::storage::{Arena, BitSet, List};
+use crate::ir::{Body, Denormals, Divergence, Effect, Op, RegionId, Shader, Type, Value};
+use crate::storage::{Arena, List};
 use jump_tables::JumpTables;
-use operands::Recent;
+use recent::Recent;
+use survey::Survey;
 use vectors::PendingStore;
+
+/// Whether this build serves any chip before Maxwell. If not, their ways take no room.
+const HAS_OLDER_CHIPS: bool = cfg!(feature = "fermi-kepler");
+const NOT_LOWERED: Failure =
+    internal!("an operation reached instruction selection without being lowered");
 
 /// What is being compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,28 +66,32 @@ struct Selector<'a, 's, 'f> {
     abi: &'a Abi,
     chip: &'a Chip,
     entry: Entry,
-    out: &'a mut Function<'s>,
+    out: Function<'s>,
+    failure: Option<Failure>,
     data: &'a mut List<'s, u8>,
     tables: JumpTables<'f>,
     divergence: Divergence<'f>,
-    uses: &'f [u32],
+    /// How often each value is an operand, as far as a byte counts.
+    uses: &'f [u8],
     /// Where each selected value is.
-    places: &'f mut [Place],
+    places: &'f mut [Operand],
     /// The components that are read of each vector.
     components: &'f [u8],
     /// The open blocks and loops.
     labels: List<'f, RegionId>,
-    /// The register that carries each phi's operands.
-    edges: &'f mut [Place],
     /// Where each private array starts in local memory, by its id.
     arrays: List<'f, (u32, u32)>,
     /// The first register that was made in each region.
     first_registers: &'f mut [Virtual],
+    /// The position after the last instruction of control flow.
+    block_start: usize,
     recent: Recent,
-    pending_store: Option<PendingStore>,
+    pending_store: PendingStore,
     /// Values made at the start, where they reach every use.
-    inverse_w: [Place; 2],
-    first_vertex: Place,
+    inverse_w: [Operand; 2],
+    first_vertex: Operand,
+    /// Whether operations on 32-bit floats take and give denormals as zero.
+    ftz: bool,
     /// Atomics bypass L1, so with any of them every load must too.
     bypasses_l1: bool,
     /// For each resource, the words of its widest access.
@@ -84,123 +100,134 @@ struct Selector<'a, 's, 'f> {
     passes_handles: bool,
 }
 
+/// `first_local` is where the function's own local memory starts.
 pub fn select<'s>(
     shader: &mut Shader<'s>,
     abi: &Abi,
     chip: &Chip,
     entry: Entry,
-    out: &mut Function<'s>,
+    first_local: u32,
+    lasting: Arena<'s>,
     scratch: Arena<'_>,
-) -> Result<()> {
-    let body = &shader.body;
-    let components = scratch.slice(body.len(), 0)?;
-    for value in body.values() {
-        if let Op::Extract(component) = body.op(value) {
-            components[body.args(value)[0]] |= 1 << component;
-        }
-    }
-    let mut selector = Selector {
-        stage: shader.stage,
-        modes: &shader.modes,
-        resources: &shader.resources,
-        body,
-        abi,
-        chip,
-        entry,
-        out,
-        data: &mut shader.data,
-        tables: JumpTables::new(body, entry == Entry::Shader { jump_tables: true }, scratch)?,
-        divergence: Divergence::find(body, scratch)?,
-        uses: body.count_uses(scratch)?,
-        places: scratch.slice(body.len(), Place::None)?,
-        components,
-        labels: List::new(scratch),
-        edges: scratch
-            .slice(if body.regions().is_empty() { 0 } else { body.len() }, Place::None)?,
-        arrays: List::new(scratch),
-        first_registers: scratch.slice(body.regions().len(), Virtual::new(0))?,
-        recent: Recent::default(),
-        pending_store: None,
-        inverse_w: [Place::None; 2],
-        first_vertex: Place::None,
-        widest_words: scratch.slice(shader.resources.len(), 1)?,
-        passes_handles: false,
-        bypasses_l1: body.ops().any(|op| {
-            matches!(
-                op,
-                Op::Atomic { .. } | Op::Image { op: ImageOp::Atomic(_), .. } | Op::Fence(_)
-            )
-        }),
-    };
-    selector.place_arrays()?;
-    selector.prologue()?;
-    let mut early_outputs = selector.early_outputs(scratch)?.iter().peekable();
-    for value in body.values() {
-        selector.instruction(value)?;
-        while let Some(&(_, output)) = early_outputs.next_if(|&&(after, _)| after == value) {
-            selector.store_early(output)?;
-            if early_outputs.peek().is_none_or(|&&(after, _)| after != value) {
-                selector.flush_store()?;
+) -> Result<Function<'s>> {
+    let (mut function, passes_handles) = scratch.nested(|scratch| -> Result<_> {
+        let body = &shader.body;
+        let survey = Survey::of(body, scratch)?;
+        let mut selector = Selector {
+            stage: shader.stage,
+            modes: &shader.modes,
+            resources: &shader.resources,
+            body,
+            abi,
+            chip,
+            entry,
+            out: Function::new(lasting, survey.expected)?,
+            failure: None,
+            data: &mut shader.data,
+            tables: JumpTables::new(body, entry == Entry::Shader { jump_tables: true }, scratch)?,
+            divergence: Divergence::find(body, scratch)?,
+            uses: survey.uses,
+            places: scratch.slice(body.len(), Operand::NONE)?,
+            components: survey.components,
+            labels: List::new(scratch),
+            arrays: List::new(scratch),
+            first_registers: scratch.slice(body.regions().len(), Virtual::new(0))?,
+            block_start: 0,
+            recent: Recent::default(),
+            pending_store: PendingStore::NONE,
+            inverse_w: [Operand::NONE; 2],
+            first_vertex: Operand::NONE,
+            ftz: body.denormals == Denormals::Flush,
+            bypasses_l1: survey.bypasses_l1,
+            widest_words: scratch.slice(shader.resources.len(), 1)?,
+            passes_handles: false,
+        };
+        selector.out.local_bytes = first_local;
+        selector.walk(survey.first_output, scratch)?;
+        let Selector { out, widest_words, passes_handles, .. } = selector;
+        for (resource, &words) in shader.resources.iter_mut().zip(&*widest_words) {
+            if resource.kind == ResourceKind::StorageBuffer && resource.slot.is_some() {
+                resource.alignment = u32::from(words) * size_of::<u32>() as u32;
             }
         }
-    }
-    selector.flush_store()?;
-    selector.give_results()?;
-    let Selector { widest_words, passes_handles, .. } = selector;
-    for (resource, &words) in shader.resources.iter_mut().zip(&*widest_words) {
-        if resource.kind == ResourceKind::StorageBuffer && resource.slot.is_some() {
-            resource.alignment = u32::from(words) * size_of::<u32>() as u32;
-        }
-    }
-    sweep(out, scratch)?;
+        Ok((out, passes_handles))
+    })?;
+    let constant_moves = sweep::sweep(&mut function, scratch)?;
     // yuzu takes each word of a wide load for the first, when it traces a handle.
-    if chip.emulated && passes_handles {
-        return Ok(());
+    if constant_moves > 1 && !(chip.emulated && passes_handles) {
+        constants::merge_constant_moves(&mut function, chip, scratch)?;
     }
-    constants::merge_constant_moves(out, chip, scratch)
-}
-
-/// Drops the instructions whose results were all taken in by others.
-fn sweep(function: &mut Function<'_>, scratch: Arena<'_>) -> Result<()> {
-    let mut used = BitSet::new(scratch, function.registers.len())?;
-    let mut kept = BitSet::new(scratch, function.insts.len())?;
-    let mut needs_carry = false;
-    for (index, inst) in function.insts.iter().enumerate().rev() {
-        let ordering = Ordering::of(inst);
-        let mut needed = ordering == Ordering::Writes;
-        inst.for_each_def(|def| {
-            needed |= used.contains(def.index()) || function.registers[def].role == Role::Edge
-        });
-        if ordering == Ordering::Carry {
-            needed |= needs_carry;
-            needs_carry = needed && matches!(inst.code, Code::Op(_));
-        }
-        if needed {
-            kept.insert(index);
-            inst.for_each_use(|source| _ = used.insert(source.index()));
-        }
-    }
-    let mut indices = 0..;
-    function.insts.retain(|_| indices.next().is_some_and(|index| kept.contains(index)));
-    Ok(())
+    Ok(function)
 }
 
 impl Selector<'_, '_, '_> {
-    fn instruction(&mut self, value: Value) -> Result<()> {
-        let (op, args) = (self.body.op(value), self.body.args(value));
-        if !matches!(self.places[value], Place::None) || self.is_made_on_demand(value) {
-            return Ok(());
+    fn walk(&mut self, first_output: Value, scratch: Arena) -> Result<()> {
+        self.place_arrays()?;
+        self.prologue();
+        let mut next = Value::new(0);
+        for &(after, output) in self.early_outputs(first_output, scratch)? {
+            if after >= next {
+                self.flush_store();
+                self.instructions(next, after.next());
+                next = after.next();
+            }
+            self.store_early(output);
         }
-        if matches!(op.effect(), Effect::Reads | Effect::Writes | Effect::Control)
-            && !matches!(op, Op::Store { .. } | Op::Output(_))
+        self.flush_store();
+        self.instructions(next, Value::new(self.body.len()));
+        self.flush_store();
+        self.give_results(first_output);
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    fn instructions(&mut self, start: Value, end: Value) {
+        for value in Value::range(start..end) {
+            if self.failure.is_some() {
+                return;
+            }
+            if self.places[value] == Operand::NONE {
+                self.places[value] = self.instruction(value);
+            }
+        }
+    }
+
+    /// Modifiers, constants and mere names get no place here: most uses take them in.
+    #[inline]
+    fn instruction(&mut self, value: Value) -> Operand {
+        let body = self.body;
+        let inst = body.inst(value);
+        let args = body.args_of(inst);
+        if self.pending_store.is_any()
+            && matches!(inst.effect, Effect::Reads | Effect::Writes | Effect::Control)
+            && !matches!(inst.op, Op::Store { .. } | Op::Output(_))
+            && self.fixed_constant(value).is_none()
         {
-            self.flush_store()?;
+            self.flush_store();
         }
-        self.places[value] = match op {
-            _ if op.effect() == Effect::Control => self.flow(value).map(|()| Place::None),
-            Op::FCmp(..) | Op::ICmp(..) => self.compare(value, isa::BoolOp::And, Source::TRUE),
-            Op::And | Op::Or | Op::Xor if self.body.ty(value) == Type::Bool => {
-                self.boolean(op, args[0], args[1])
+        match inst.op {
+            Op::Const | Op::Pack | Op::Low | Op::High | Op::Extract(_) => Operand::NONE,
+            Op::Resource(_) | Op::Bindless | Op::Shared | Op::Array { .. } | Op::Table { .. } => {
+                Operand::NONE
+            }
+            #[cfg(feature = "narrow-types")]
+            Op::Widen => Operand::NONE,
+            // A chain of these is broken, so that looking through them stays shallow.
+            Op::FNeg | Op::FAbs | Op::INeg | Op::Not => match self.is_modifier(args[0]) {
+                true => self.integer(value),
+                false => Operand::NONE,
+            },
+            Op::If(_)
+            | Op::Else(_)
+            | Op::Block(_)
+            | Op::Loop(_)
+            | Op::End(_)
+            | Op::Break { .. }
+            | Op::Halt
+            | Op::Unreachable
+            | Op::Phi => self.flow(value),
+            Op::FCmp(..) | Op::ICmp(..) => self.compare(value, isa::BoolOp::And, Operand::TRUE),
+            Op::And | Op::Or | Op::Xor if inst.ty == Type::Bool => {
+                self.boolean(inst.op, args[0], args[1])
             }
             Op::Select => self.choose(args[0], args[1], args[2]),
             Op::FAdd
@@ -219,15 +246,16 @@ impl Selector<'_, '_, '_> {
             | Op::FLog2
             | Op::FSin
             | Op::FCos
-            | Op::Convert { .. } => self.float(value),
+            | Op::Convert { .. } => self.float(inst, args),
             #[cfg(feature = "narrow-types")]
             Op::Narrow => self.narrow(value),
             #[cfg(feature = "narrow-types")]
             Op::HAdd(a, b) | Op::HMul(a, b) => self.halves(value, &[a, b]),
             #[cfg(feature = "narrow-types")]
             Op::HFma(a, b, c) => self.halves(value, &[a, b, c]),
+            Op::Load { .. } if let Some(constant) = self.fixed_constant(value) => constant,
             #[cfg(feature = "narrow-types")]
-            Op::Load { .. } | Op::Store { .. } if self.body.accessed_type(value).is_narrow() => {
+            Op::Load { .. } | Op::Store { .. } if body.accessed_type(value).is_narrow() => {
                 self.narrow_access(value)
             }
             Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } | Op::BufferSize => {
@@ -235,10 +263,10 @@ impl Selector<'_, '_, '_> {
             }
             Op::HandleBits => self.handle_bits(value),
             Op::Texture(texture) => self.texture(value, texture),
-            Op::Image { op, shape, cache } if self.chip.images == Images::Formatted => {
-                self.image(value, op, shape, cache)
+            Op::Image { op, shape, cache } if self.has_image_records() => {
+                self.recorded_image(value, op, shape, cache)
             }
-            Op::Image { op, shape, cache } => self.recorded_image(value, op, shape, cache),
+            Op::Image { op, shape, cache } => self.image(value, op, shape, cache),
             Op::Input(_)
             | Op::ReadOutput(_)
             | Op::Output(_)
@@ -251,75 +279,47 @@ impl Selector<'_, '_, '_> {
                 self.system(value)
             }
             _ => self.integer(value),
-        }?;
-        Ok(())
-    }
-
-    fn push(&mut self, mut code: Code, dst: &[Place], src: &[Source]) -> Result<()> {
-        if let (Code::Op(op), Denormals::Flush) = (&mut code, self.body.denormals) {
-            float::flush_denormals(op);
         }
-        Ok(self.out.insts.push(Inst::new(code, dst, src))?)
     }
 
-    fn new_vector(&mut self, words: usize) -> Result<Place> {
-        Ok(self.out.add_register(File::Words, Role::Plain, words)?)
+    #[inline(always)]
+    fn has_image_records(&self) -> bool {
+        HAS_OLDER_CHIPS && self.chip.images != Images::Formatted
     }
 
-    fn new_predicate(&mut self) -> Result<Place> {
-        Ok(self.out.add_register(File::Predicates, Role::Plain, 1)?)
+    /// Keeps the first failure, and gives something to carry on with.
+    #[cold]
+    fn refuse(&mut self, failure: Failure) -> Operand {
+        self.failure.get_or_insert(failure);
+        Operand::NONE
     }
 
-    /// Adds an operation whose one result is a vector.
-    fn emit_wide(&mut self, op: isa::Op, words: usize, src: &[Source]) -> Result<Place> {
-        let result = self.new_vector(words)?;
-        self.push(Code::Op(op), &[result], src)?;
-        Ok(result)
+    #[cold]
+    fn not_lowered(&mut self) -> Operand {
+        self.refuse(NOT_LOWERED)
     }
 
-    /// Adds an operation whose result is a word.
-    fn emit(&mut self, op: isa::Op, src: &[Source]) -> Result<Place> {
-        use isa::Op::{Lop, Lop3, Pixld, Shfl};
-        let result = self.new_vector(1)?;
-        let unused = if matches!(op, Lop { .. } | Lop3 { .. } | Pixld { .. } | Shfl(_)) {
-            Place::True
-        } else {
-            Place::None
-        };
-        self.push(Code::Op(op), &[result, unused], src)?;
-        Ok(result)
-    }
-
-    /// Adds an operation whose result is a predicate.
-    fn emit_test(&mut self, op: isa::Op, src: &[Source]) -> Result<Place> {
-        let result = self.new_predicate()?;
-        self.push(Code::Op(op), &[result, Place::True], src)?;
-        Ok(result)
-    }
-
-    /// Adds an operation that has no result.
-    fn emit_effect(&mut self, op: isa::Op, src: &[Source]) -> Result<Place> {
-        self.push(Code::Op(op), &[], src).map(|()| Place::None)
+    #[inline]
+    fn or_refuse<T: Default>(&mut self, result: Result<T, impl Into<Failure>>) -> T {
+        result.unwrap_or_else(|failure| {
+            self.refuse(failure.into());
+            T::default()
+        })
     }
 
     /// The instruction that made a value, unless it is so far back that merging it would stretch its operands' lives.
     fn maker(&mut self, value: Value) -> Option<&mut Inst> {
         const REACH: usize = 48;
-        let place = self.places[value];
-        let nearby = self.out.insts.iter_mut().rev().take(REACH);
-        nearby
-            .take_while(|inst| !inst.code.is_flow())
-            .find(|inst| inst.dst[0] == place && place != Place::None)
+        let place = Some(self.places[value]).filter(|place| place.is_virtual())?;
+        let start = self.out.insts.len().saturating_sub(REACH).max(self.block_start);
+        self.out.insts.get_mut(start..)?.iter_mut().rfind(|inst| inst.dst[0] == place)
     }
 
     /// The operands of `value`, if `op` made it for this one use.
+    #[inline]
     fn only_use_of<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
         self.body.made_by(value, op).filter(|_| self.uses[value] == 1)
     }
-}
-
-fn not_lowered() -> Failure {
-    internal!("an operation reached instruction selection without being lowered")
 }
 
 const fn words_of(ty: Type) -> usize {

@@ -1,15 +1,12 @@
 //! Texture samples, fetches and queries.
 
-use super::float::FMUL;
-use super::operands::Kind;
-use super::texture_arguments::{Arguments, Words, words};
-use super::{Selector, not_lowered};
-use crate::back::nvidia::machine::{Code, Place, Source, Virtual};
+use super::Selector;
+use super::texture_arguments::{Arguments, Words};
+use crate::back::nvidia::machine::{Code, Operand, Virtual};
 use crate::chip::nvidia::{
     self as isa, Binding, Component, FloatType, GatherOffsets, IntType, Round, TexDim, TexPhase,
     TexQuery,
 };
-use crate::error::Result;
 use crate::interface::{Dimension, EmulatorFault, Shape};
 use crate::ir::{Lod, Offsets, Texture, TextureArgs, TextureOp, Value};
 
@@ -68,8 +65,8 @@ fn short_form(op: isa::Op) -> Option<isa::Op> {
 }
 
 impl Selector<'_, '_, '_> {
-    pub(super) fn texture(&mut self, value: Value, texture: Texture) -> Result<Place> {
-        let args = texture.split(self.body.args(value)).ok_or_else(not_lowered)?;
+    pub(super) fn texture(&mut self, value: Value, texture: Texture) -> Operand {
+        let Some(args) = texture.split(self.body.args(value)) else { return self.not_lowered() };
         if texture.shape.dimension == Dimension::Rect
             && matches!(
                 texture.op,
@@ -80,25 +77,28 @@ impl Selector<'_, '_, '_> {
         }
         match texture.op {
             TextureOp::Size => {
-                let level = self.half(args.level.ok_or_else(not_lowered)?, 0)?;
-                self.size(value, args.texture, texture.shape, level, |_, _, size| Ok(size))
+                let Some(level) = args.level else { return self.not_lowered() };
+                let level = self.word(level);
+                self.size(value, args.texture, texture.shape, level, &|_, _, size| size)
             }
             TextureOp::Levels => {
                 let levels = self.query(
                     args.texture,
                     TexQuery::Dimension,
-                    Place::ZERO,
+                    Operand::ZERO,
                     1 << LEVELS_COMPONENT,
-                )?;
+                );
                 self.first_component(value, levels)
             }
-            TextureOp::Samples => self
-                .sample_count(args.texture)
-                .and_then(|samples| self.first_component(value, samples)),
+            TextureOp::Samples => {
+                let samples = self.sample_count(args.texture);
+                self.first_component(value, samples)
+            }
             TextureOp::QueryLod => self.query_lod(value, texture, &args),
-            TextureOp::Sample(_) if texture.compare => self
-                .read_texels(texture, &args, 1)
-                .and_then(|word| self.first_component(value, word)),
+            TextureOp::Sample(_) if texture.compare => {
+                let word = self.read_texels(texture, &args, 1);
+                self.first_component(value, word)
+            }
             _ => self.read_texels(texture, &args, self.components[value]),
         }
     }
@@ -110,49 +110,51 @@ impl Selector<'_, '_, '_> {
     }
 
     /// One component of a vector that holds only those that are read.
-    pub(super) fn component(&self, vector: Value, component: u8) -> Result<Place> {
+    pub(super) fn component(&mut self, vector: Value, component: u8) -> Operand {
         let earlier = self.components[vector] & ((1 << component) - 1);
-        let first = self.places[vector].first().ok_or_else(not_lowered)?;
-        Ok(Place::scalar(first.offset(earlier.count_ones() as usize)))
+        match self.places[vector] {
+            first if first.is_virtual() => first.word(earlier.count_ones() as usize),
+            _ => self.not_lowered(),
+        }
     }
 
     /// Makes the vector of a value's components from a word for each one that is read.
     pub(super) fn assemble(
         &mut self,
         value: Value,
-        mut word: impl FnMut(&mut Self, u8) -> Result<Place>,
-    ) -> Result<Place> {
-        let (mask, first) = (self.components[value], self.out.registers.len());
-        let results: Words =
-            (0..mask.count_ones()).map(|_| self.new_vector(1)).collect::<Result<_>>()?;
-        for (component, &result) in
-            (0..4).filter(|component| mask >> component & 1 != 0).zip(&results)
-        {
-            let word = word(self, component)?;
-            self.push(Code::Copy, &[result], &[word.into()])?;
+        word: &dyn Fn(&mut Self, u8) -> Operand,
+    ) -> Operand {
+        let mask = self.components[value];
+        let first = Operand::scalar(Virtual::new(self.out.registers.len()));
+        for _ in 0..mask.count_ones() {
+            self.new_word();
         }
-        Ok(Place::scalar(Virtual::new(first)))
+        for (lane, component) in (0..4).filter(|component| mask >> component & 1 != 0).enumerate() {
+            let word = word(self, component);
+            self.copy(first.word(lane), word);
+        }
+        first
     }
 
-    fn first_component(&mut self, value: Value, word: Place) -> Result<Place> {
-        self.assemble(value, |_, component| Ok(if component == 0 { word } else { Place::ZERO }))
+    fn first_component(&mut self, value: Value, word: Operand) -> Operand {
+        self.assemble(value, &|_, component| if component == 0 { word } else { Operand::ZERO })
     }
 
     pub(super) fn query(
         &mut self,
         handle: Value,
         query: TexQuery,
-        level: Place,
+        level: Operand,
         mask: u8,
-    ) -> Result<Place> {
-        let (binding, handle) = self.binding(handle, handle)?;
-        let arguments = self.vector(&words(&[handle.as_slice(), &[level]]))?;
+    ) -> Operand {
+        let (binding, handle) = self.binding(handle, handle);
+        let arguments = self.vector(&Words::of(&[&[handle, level]]));
         let op = isa::Op::Txq { texture: self.texture_fields(binding, TexDim::D2, mask), query };
-        self.emit_wide(op, mask.count_ones() as usize, &[arguments.into()])
+        self.emit_wide(op, mask.count_ones() as usize, &[arguments])
     }
 
-    pub(super) fn sample_count(&mut self, handle: Value) -> Result<Place> {
-        self.query(handle, TexQuery::TextureType, Place::ZERO, 1 << SAMPLES_COMPONENT)
+    pub(super) fn sample_count(&mut self, handle: Value) -> Operand {
+        self.query(handle, TexQuery::TextureType, Operand::ZERO, 1 << SAMPLES_COMPONENT)
     }
 
     /// The sizes that a shape has, and 0 for the other components.
@@ -161,19 +163,19 @@ impl Selector<'_, '_, '_> {
         value: Value,
         handle: Value,
         shape: Shape,
-        level: Place,
-        mut adjust: impl FnMut(&mut Self, u8, Place) -> Result<Place>,
-    ) -> Result<Place> {
+        level: Operand,
+        adjust: &dyn Fn(&mut Self, u8, Operand) -> Operand,
+    ) -> Operand {
         let axes =
             if shape.dimension == Dimension::Cube { 2 } else { shape.dimension.coordinates() };
         let mask = self.components[value] & ((1 << (axes + usize::from(shape.arrayed))) - 1);
         let sizes = if mask == 0 {
-            Place::ZERO
+            Operand::ZERO
         } else {
-            self.query(handle, TexQuery::Dimension, level, mask)?
+            self.query(handle, TexQuery::Dimension, level, mask)
         };
-        self.assemble(value, |this, component| match mask >> component & 1 {
-            0 => Ok(Place::ZERO),
+        self.assemble(value, &|this, component| match mask >> component & 1 {
+            0 => Operand::ZERO,
             _ => adjust(
                 this,
                 component,
@@ -182,16 +184,19 @@ impl Selector<'_, '_, '_> {
         })
     }
 
-    fn read_texels(&mut self, texture: Texture, args: &TextureArgs, mask: u8) -> Result<Place> {
-        let mut arguments = self.arguments(texture, args)?;
+    fn read_texels(&mut self, texture: Texture, args: &TextureArgs, mask: u8) -> Operand {
+        let mut arguments = self.arguments(texture, args);
         let common = self.texture_fields(arguments.binding, dimension(texture.shape), mask);
         let (offset, compare, multisample) =
             (texture.offsets != Offsets::None, texture.compare, texture.shape.multisampled);
-        let mut explicit_lod =
-            || match arguments.level.take_if(|level| *level == Place::ZERO && !multisample) {
-                None if !multisample => isa::Lod::Level,
-                _ => isa::Lod::Zero,
-            };
+        let mut explicit_lod = || match arguments.level {
+            _ if multisample => isa::Lod::Zero,
+            Operand::ZERO => {
+                arguments.level = Operand::NONE;
+                isa::Lod::Zero
+            }
+            _ => isa::Lod::Level,
+        };
         let sample = |lod| isa::Op::Tex { texture: common, lod, offset, compare, ndv: false };
         let op = match texture.op {
             TextureOp::Sample(Lod::Gradient) => isa::Op::Txd { texture: common, offset },
@@ -218,51 +223,43 @@ impl Selector<'_, '_, '_> {
         };
         let results = mask.count_ones() as usize;
         // Ryujinx swaps the level and the reference in the short form.
-        let is_misread = self.chip.emulated && compare && arguments.level.is_some();
+        let is_misread = self.chip.emulated && compare && arguments.level != Operand::NONE;
         let Some(short) = short_form(op).filter(|_| self.chip.short_textures && !is_misread) else {
-            let sources = self.groups(arguments)?;
+            let sources = self.groups(&mut arguments);
             return self.emit_wide(op, results, &sources);
         };
         let Arguments { layer, coordinates, level, offsets, reference, .. } = arguments;
-        let all = words(&[
-            layer.as_slice(),
-            &coordinates,
-            level.as_slice(),
-            &offsets,
-            reference.as_slice(),
-        ]);
-        let layer_goes_alone = matches!(short, isa::Op::Tlds { .. }) && layer.is_some();
+        let all = Words::of(&[&[layer], &coordinates, &[level], &offsets, &[reference]]);
+        let layer_goes_alone = matches!(short, isa::Op::Tlds { .. }) && layer != Operand::NONE;
         let (first, second) =
             all.split_at(if layer_goes_alone { 1 } else { all.len().div_ceil(2) });
-        let sources = [self.vector(first)?.into(), self.vector(second)?.into()];
+        let sources = [self.vector(first), self.vector(second)];
         // Two pairs that are declared together have consecutive numbers, as one vector would.
-        let low = self.new_vector(results.min(2))?;
-        let high = if results > 2 { self.new_vector(results - 2)? } else { Place::ZERO };
-        self.push(Code::Op(short), &[low, high], &sources).map(|()| low)
+        let low = self.new_vector(results.min(2));
+        let high = if results > 2 { self.new_vector(results - 2) } else { Operand::ZERO };
+        self.push(Code::Op(short), &[low, high], &sources);
+        low
     }
 
     /// The hardware gives the unclamped level first, and both with eight bits of fraction.
-    fn query_lod(&mut self, value: Value, texture: Texture, args: &TextureArgs) -> Result<Place> {
-        let arguments = self.arguments(texture, args)?;
-        let (binding, layer) = (arguments.binding, texture.shape.arrayed.then_some(Place::ZERO));
-        let sources = self.groups(Arguments { layer, ..arguments })?;
+    fn query_lod(&mut self, value: Value, texture: Texture, args: &TextureArgs) -> Operand {
+        let mut arguments = self.arguments(texture, args);
+        arguments.layer = if texture.shape.arrayed { Operand::ZERO } else { Operand::NONE };
+        let (binding, sources) = (arguments.binding, self.groups(&mut arguments));
         let op = isa::Op::Tmml {
             texture: self.texture_fields(binding, dimension(texture.shape), 0b11),
             ndv: false,
         };
-        let levels = self.emit_wide(op, 2, &sources)?;
-        self.assemble(value, |this, component| {
+        let levels = self.emit_wide(op, 2, &sources);
+        self.assemble(value, &|this, component| {
             let (word, from) = match component {
                 0 => (levels.word(1), IntType::U16),
                 1 => (levels.word(0), IntType::S16),
-                _ => return Ok(Place::ZERO),
+                _ => return Operand::ZERO,
             };
-            let steps = this.emit(
-                isa::Op::I2f { to: FloatType::F32, from, round: Round::Nearest },
-                &[word.into()],
-            )?;
-            let step = Kind::Float.any_immediate(Source::imm(256f32.recip().to_bits()));
-            this.emit(FMUL, &[steps.into(), step])
+            let steps = this
+                .emit(isa::Op::I2f { to: FloatType::F32, from, round: Round::Nearest }, &[word]);
+            this.product(steps, Operand::float(256f32.recip()))
         })
     }
 }

@@ -1,12 +1,14 @@
 //! How each generation names a texture, and the order in which it takes the arguments.
 
-use super::Selector;
 use super::integer::{SHIFT_LEFT, field, min_max};
-use super::operands::{IADD, Kind, Made, immediate, logic};
-use crate::back::nvidia::machine::{Place, Source};
-use crate::chip::capabilities::nvidia::{Images, TextureArguments};
+use super::operands::{Kind, logic};
+use super::recent::Made;
+use super::{HAS_OLDER_CHIPS, Selector};
+use crate::back::nvidia::machine::Operand;
+use crate::back::nvidia::operations::IADD;
+use crate::chip::capabilities::nvidia::TextureArguments;
 use crate::chip::nvidia::{self as isa, Binding, LogicOp};
-use crate::error::{Result, lacks, unsupported};
+use crate::error::{lacks, unsupported};
 use crate::interface::{EmulatorFault, ResourceKind};
 use crate::ir::{Texture, TextureArgs, TextureOp, Value};
 
@@ -18,33 +20,64 @@ const SLOTS: u32 = 1 << 13;
 const LAYER_BITS: u32 = 16;
 const MAX_LAYER: u32 = (1 << LAYER_BITS) - 1;
 /// Where Fermi's indexed units, and later chips' gradient offsets, lie in the layer's word.
-const SAMPLER_UNIT: Source = field(LAYER_BITS, 7);
+const SAMPLER_UNIT: Operand = field(LAYER_BITS, 7);
 const IMAGE_UNIT_SHIFT: u32 = 23;
-const GRADIENT_OFFSETS: Source = field(LAYER_BITS, 12);
+const GRADIENT_OFFSETS: Operand = field(LAYER_BITS, 12);
 const GROUP_WORDS: usize = 4;
 
-pub type Words = heapless::Vec<Place, 12>;
+/// More than [`Arguments`] has.
+const MAX_WORDS: usize = 16;
 
-pub fn words(parts: &[&[Place]]) -> Words {
-    parts.iter().flat_map(|part| part.iter().copied()).take(Words::new().capacity()).collect()
+/// Arguments in the order that an instruction takes them.
+pub struct Words {
+    words: [Operand; MAX_WORDS],
+    len: usize,
 }
 
-/// An operation's arguments, ready to be put in order.
+impl Words {
+    /// Leaves out those that are absent.
+    #[inline]
+    pub fn of(parts: &[&[Operand]]) -> Self {
+        let mut all = Self { words: [Operand::NONE; MAX_WORDS], len: 0 };
+        for part in parts {
+            for &word in *part {
+                all.words[all.len] = word;
+                all.len += usize::from(word != Operand::NONE);
+            }
+        }
+        all
+    }
+}
+
+impl core::ops::Deref for Words {
+    type Target = [Operand];
+
+    fn deref(&self) -> &[Operand] {
+        &self.words[..self.len]
+    }
+}
+
+/// An operation's arguments, ready to be put in order. Those that it lacks are `Operand::NONE`.
 pub struct Arguments {
     pub binding: Binding,
-    pub handle: Option<Place>,
-    pub layer: Option<Place>,
-    pub coordinates: Words,
-    pub level: Option<Place>,
-    pub offsets: Words,
-    pub reference: Option<Place>,
+    pub handle: Operand,
+    pub layer: Operand,
+    pub coordinates: [Operand; 3],
+    pub level: Operand,
+    pub offsets: [Operand; 2],
+    pub reference: Operand,
     /// Both derivatives of one coordinate, then both of the next.
-    pub gradients: Words,
+    pub gradients: [Operand; 6],
 }
 
 impl Selector<'_, '_, '_> {
+    #[inline(always)]
+    fn has_units(&self) -> bool {
+        HAS_OLDER_CHIPS && self.chip.texture_arguments == TextureArguments::Units
+    }
+
     /// The word that names a texture, a sampler or an image.
-    pub(super) fn handle_word(&mut self, handle: Value) -> Result<Place> {
+    pub(super) fn handle_word(&mut self, handle: Value) -> Operand {
         let Some((resource, slot, element)) = self.slot_of(handle) else {
             return self.half(self.body.args(handle)[0], 0);
         };
@@ -60,205 +93,188 @@ impl Selector<'_, '_, '_> {
     }
 
     /// Where an image or a texture is known by a record or a unit, it has no handle.
-    pub(super) fn handle_bits(&mut self, value: Value) -> Result<Place> {
+    pub(super) fn handle_bits(&mut self, value: Value) -> Operand {
         let handle = self.body.args(value)[0];
         let has_handles = match self.slot_of(handle) {
             Some((resource, ..)) if resource.kind == ResourceKind::Image => {
-                self.chip.images == Images::Formatted
+                !self.has_image_records()
             }
-            _ => self.chip.texture_arguments != TextureArguments::Units,
+            _ => !self.has_units(),
         };
         if has_handles {
             self.handle_word(handle)
         } else {
-            Err(lacks!("bindless textures and images"))
+            self.refuse(lacks!("bindless textures and images"))
         }
     }
 
     /// An instruction names a handle by its place in the driver's bank if it can, and else takes it as an argument.
-    pub(super) fn binding(
-        &mut self,
-        texture: Value,
-        sampler: Value,
-    ) -> Result<(Binding, Option<Place>)> {
-        if self.chip.texture_arguments == TextureArguments::Units {
+    pub(super) fn binding(&mut self, texture: Value, sampler: Value) -> (Binding, Operand) {
+        if self.has_units() {
             return self.units(texture, sampler);
         }
         let word = self.remember(Made::Handle(texture, sampler), |this| {
-            let image = this.handle_word(texture)?;
-            let is_fixed = |word| matches!(word, Place::Const { .. });
-            if !is_fixed(image) {
+            let image = this.handle_word(texture);
+
+            if !image.is_constant() {
                 this.out.emulator_faults.insert(EmulatorFault::ComputedHandle);
             }
             if sampler == texture {
-                return Ok(image);
+                return image;
             }
             // Each of these leaves the other's part 0. Both emulators follow a plain `OR`.
             let kinds = [texture, sampler].map(|it| this.slot_of(it).map(|(array, ..)| array.kind));
             let are_halves = kinds == [Some(ResourceKind::Texture), Some(ResourceKind::Sampler)];
-            let (image, sampler) = (this.in_register(image.into())?, this.handle_word(sampler)?);
-            if this.chip.emulated && are_halves && is_fixed(sampler) {
-                return this.emit(logic(LogicOp::Or), &[image, sampler.into()]);
+            let (image, sampler) = (this.in_register(image), this.handle_word(sampler));
+            if this.chip.emulated && are_halves && sampler.is_constant() {
+                return this.emit(logic(LogicOp::Or), &[image, sampler]);
             }
-            let sampler = this.in_register(sampler.into())?;
+            let sampler = this.in_register(sampler);
             if this.chip.emulated {
                 // Ryujinx knows this form too.
                 this.out.emulator_faults.insert(EmulatorFault::ComputedHandle);
                 let mut part = |word, mask| {
-                    this.emit(logic(LogicOp::And), &[word, Place::LongImm(mask).into()])
+                    let mask = this.immediate(mask).long();
+                    this.emit(logic(LogicOp::And), &[word, mask])
                 };
                 let parts =
-                    [part(image, (1 << IMAGE_BITS) - 1)?, part(sampler, u32::MAX << IMAGE_BITS)?];
-                return this.emit(logic(LogicOp::Or), &parts.map(Source::new));
+                    [part(image, (1 << IMAGE_BITS) - 1), part(sampler, u32::MAX << IMAGE_BITS)];
+                return this.emit(logic(LogicOp::Or), &parts);
             }
             this.emit(isa::Op::Bfi, &[image, field(0, IMAGE_BITS), sampler])
-        })?;
-        Ok(match word {
-            Place::Const { bank, offset }
+        });
+        match word.as_constant() {
+            Some((bank, offset))
                 if u32::from(bank) == self.abi.driver_bank
                     && u32::from(offset) / HANDLE_BYTES < SLOTS =>
             {
-                (Binding::Slot(offset / HANDLE_BYTES as u16), None)
+                (Binding::Slot(offset / HANDLE_BYTES as u16), Operand::NONE)
             }
             _ => {
                 self.passes_handles = true;
                 self.mark_traced(word);
-                (Binding::Bindless, Some(word))
+                (Binding::Bindless, word)
             }
-        })
+        }
     }
 
     /// Fermi has numbered units in place of handles.
-    fn units(&mut self, texture: Value, sampler: Value) -> Result<(Binding, Option<Place>)> {
+    fn units(&mut self, texture: Value, sampler: Value) -> (Binding, Operand) {
         let unit = |handle| self.slot_of(handle).map(|(_, slot, element)| (slot, element));
         let (Some(image), Some(sampler)) = (unit(texture), unit(sampler)) else {
-            return Err(lacks!("bindless textures"));
+            return (Binding::Bindless, self.refuse(lacks!("bindless textures")));
         };
         if let ((image, None), (sampler, None)) = (image, sampler) {
             let [image, sampler] = [image, sampler].map(|slot| slot.try_into().unwrap_or(u8::MAX));
-            return Ok((Binding::Units { image, sampler, indexed: false }, None));
+            return (Binding::Units { image, sampler, indexed: false }, Operand::NONE);
         }
         let mut number = |(slot, element): (u32, Option<Value>)| {
-            let element = element.map_or(Ok(Source::ZERO), |element| self.register(element))?;
-            self.emit(IADD, &[element, Kind::Integer.any_immediate(Source::imm(slot))])
-                .map(Source::new)
+            let element = element.map_or(Operand::ZERO, |element| self.register(element));
+            let slot = Kind::Integer.any_immediate(self.immediate(slot));
+            self.emit(IADD, &[element, slot])
         };
-        let (image, sampler) = (number(image)?, number(sampler)?);
-        let image = self.emit(SHIFT_LEFT, &[image, Source::imm(IMAGE_UNIT_SHIFT)])?;
-        let both = self.emit(isa::Op::Bfi, &[sampler, SAMPLER_UNIT, image.into()])?;
-        Ok((Binding::Units { image: 0, sampler: 0, indexed: true }, Some(both)))
+        let (image, sampler) = (number(image), number(sampler));
+        let image = self.emit(SHIFT_LEFT, &[image, Operand::imm(IMAGE_UNIT_SHIFT)]);
+        let both = self.emit(isa::Op::Bfi, &[sampler, SAMPLER_UNIT, image]);
+        (Binding::Units { image: 0, sampler: 0, indexed: true }, both)
     }
 
-    pub(super) fn arguments(&mut self, texture: Texture, args: &TextureArgs) -> Result<Arguments> {
-        let (binding, handle) = self.binding(args.texture, args.sampler)?;
-        let mut optional =
-            |value: Option<Value>| value.map(|value| self.half(value, 0)).transpose();
+    pub(super) fn arguments(&mut self, texture: Texture, args: &TextureArgs) -> Arguments {
+        let (binding, handle) = self.binding(args.texture, args.sampler);
+        let mut optional = |value: Option<Value>| value.map_or(Operand::NONE, |it| self.word(it));
         let (mut layer, level, reference) =
-            (optional(args.layer)?, optional(args.level)?, optional(args.reference)?);
+            (optional(args.layer), optional(args.level), optional(args.reference));
         // A fetch from beyond the last layer must stay out of range in 16 bits.
         if texture.op == TextureOp::Fetch
             && args.layer.is_some_and(|layer| self.body.possible_bits(layer) > MAX_LAYER.into())
         {
-            let wide = self.in_register(layer.unwrap_or(Place::ZERO).into())?;
-            layer = Some(self.emit(min_max(false), &[wide, Source::imm(MAX_LAYER), Source::TRUE])?);
+            let wide = self.in_register(layer);
+            layer = self.emit(min_max(false), &[wide, Operand::imm(MAX_LAYER), Operand::TRUE]);
         }
-        let coordinates =
-            args.coordinates.iter().map(|&value| self.half(value, 0)).collect::<Result<_>>()?;
+        let mut coordinates = [Operand::NONE; 3];
+        for (word, &value) in coordinates.iter_mut().zip(args.coordinates) {
+            *word = self.word(value);
+        }
         let (stride, width) =
             if matches!(texture.op, TextureOp::Gather(_)) { (8, 6) } else { (4, 4) };
-        let offsets = args
-            .offsets
-            .chunks(4)
-            .map(|chunk| self.pack_offsets(chunk, stride, width))
-            .collect::<Result<_>>()?;
-        let (by_x, by_y) = args.gradients.split_at(args.gradients.len() / 2);
-        let gradients = by_x
-            .iter()
-            .zip(by_y)
-            .flat_map(|(&x, &y)| [x, y])
-            .map(|value| self.half(value, 0))
-            .collect::<Result<_>>()?;
-        Ok(Arguments { binding, handle, layer, coordinates, level, offsets, reference, gradients })
+        let mut offsets = [Operand::NONE; 2];
+        for (word, chunk) in offsets.iter_mut().zip(args.offsets.chunks(4)) {
+            *word = self.pack_offsets(chunk, stride, width);
+        }
+        let (mut gradients, axes) = ([Operand::NONE; 6], args.gradients.len() / 2);
+        for (index, word) in gradients.iter_mut().enumerate().take(2 * axes) {
+            *word = self.word(args.gradients[index % 2 * axes + index / 2]);
+        }
+        Arguments { binding, handle, layer, coordinates, level, offsets, reference, gradients }
     }
 
-    fn pack_offsets(&mut self, offsets: &[Value], stride: u32, width: u32) -> Result<Place> {
-        let fields = (0..).step_by(stride as usize).zip(offsets);
-        let known = |(position, &offset)| {
-            Some((self.body.constant(offset)? as u32 % (1 << width)) << position)
-        };
-        let mut packed = immediate(fields.clone().filter_map(known).sum());
-        for (position, &offset) in fields {
+    fn pack_offsets(&mut self, offsets: &[Value], stride: u32, width: u32) -> Operand {
+        let mut known = 0;
+        for (index, &offset) in (0..).zip(offsets) {
+            let bits = self.body.constant(offset).unwrap_or(0) as u32;
+            known |= (bits % (1 << width)) << (index * stride);
+        }
+        let mut packed = self.literal(known);
+        for (index, &offset) in (0..).zip(offsets) {
             if self.body.constant(offset).is_none() {
-                let (offset, base) = (self.register(offset)?, self.in_register(packed.into())?);
-                packed = self.emit(isa::Op::Bfi, &[offset, field(position, width), base])?;
+                let offset = self.word(offset);
+                packed = self.insert(offset, field(index * stride, width), packed);
             }
         }
-        Ok(packed)
+        packed
     }
 
-    fn insert(&mut self, bits: Place, bounds: Source, base: Option<Place>) -> Result<Place> {
-        let (bits, base) =
-            (self.in_register(bits.into())?, self.in_register(base.unwrap_or(Place::ZERO).into())?);
+    fn insert(&mut self, bits: Operand, bounds: Operand, base: Operand) -> Operand {
+        let (bits, base) = (self.in_register(bits), self.in_register(base));
         self.emit(isa::Op::Bfi, &[bits, bounds, base])
     }
 
     /// The two vectors that the long forms take.
-    pub(super) fn groups(&mut self, arguments: Arguments) -> Result<[Source; 2]> {
-        let Arguments {
-            mut handle,
-            mut layer,
-            coordinates,
-            level,
-            mut offsets,
-            reference,
-            gradients,
-            ..
-        } = arguments;
-        if self.chip.texture_arguments == TextureArguments::Units {
-            layer = match (handle.take(), layer) {
-                (Some(units), Some(layer)) => {
-                    Some(self.insert(layer, field(0, LAYER_BITS), Some(units))?)
-                }
-                (units, layer) => units.or(layer),
+    pub(super) fn groups(&mut self, arguments: &mut Arguments) -> [Operand; 2] {
+        let Arguments { handle, layer, offsets, gradients, .. } = arguments;
+        let has_gradients = gradients[0] != Operand::NONE;
+        if self.has_units() {
+            *layer = match (core::mem::take(handle), *layer) {
+                (word, Operand::NONE) | (Operand::NONE, word) => word,
+                (units, layer) => self.insert(layer, field(0, LAYER_BITS), units),
             };
-        } else if !gradients.is_empty()
-            && let Some(offsets) = offsets.pop()
-        {
-            let known = |word| match word {
-                Place::Imm(bits) => Some(bits),
-                _ => (word == Place::ZERO).then_some(0),
-            };
+        } else if has_gradients && offsets[0] != Operand::NONE {
+            let offsets = core::mem::take(&mut offsets[0]);
+            let base = if *layer == Operand::NONE { Operand::ZERO } else { *layer };
+            let known = |word| self.bits_of(word).or((word == Operand::ZERO).then_some(0));
             // Ryujinx needs constant offsets, and does not fold a `BFI`.
-            layer = Some(match (known(offsets), layer.map_or(Some(0), known)) {
-                (Some(offsets), Some(layer)) => {
-                    immediate(offsets << LAYER_BITS | layer & MAX_LAYER)
+            *layer = match (known(offsets), known(base)) {
+                (Some(offsets), Some(base)) => {
+                    self.literal(offsets << LAYER_BITS | base & MAX_LAYER)
                 }
-                _ => self.insert(offsets, GRADIENT_OFFSETS, layer)?,
-            });
+                _ => self.insert(offsets, GRADIENT_OFFSETS, base),
+            };
         }
-        let (handle, layer) = (handle.as_slice(), layer.as_slice());
-        let extras = words(&[level.as_slice(), &offsets, reference.as_slice()]);
-        let (first, second) = match (self.chip.texture_arguments, gradients.is_empty()) {
-            (TextureArguments::Packed, _) => {
-                let all = words(&[handle, layer, &coordinates, &extras, &gradients]);
-                let (first, second) = all.split_at(all.len().min(GROUP_WORDS));
-                (words(&[first]), words(&[second]))
+        let Arguments { coordinates, offsets, gradients, .. } = &*arguments;
+        let [handle, layer, level, reference] =
+            [&arguments.handle, &arguments.layer, &arguments.level, &arguments.reference]
+                .map(core::slice::from_ref);
+        let is_packed = HAS_OLDER_CHIPS && self.chip.texture_arguments == TextureArguments::Packed;
+        let (first, second): (&[&[Operand]], &[&[Operand]]) = match has_gradients {
+            _ if is_packed => {
+                (&[handle, layer, coordinates, level, offsets, reference, gradients], &[])
             }
-            (_, true) => (words(&[layer, &coordinates]), words(&[handle, &extras])),
-            (TextureArguments::Units, false) => {
-                (words(&[layer, &coordinates, &offsets]), gradients)
-            }
-            (_, false) => (words(&[handle, &coordinates, layer]), gradients),
+            false => (&[layer, coordinates], &[handle, level, offsets, reference]),
+            true if self.has_units() => (&[layer, coordinates, offsets], &[gradients]),
+            true => (&[handle, coordinates, layer], &[gradients]),
         };
-        if second.len() > GROUP_WORDS {
-            return Err(unsupported!("a texture operation with this many arguments"));
+        let (first, second) = (Words::of(first), Words::of(second));
+        let (first, second) = match is_packed {
+            true => first.split_at(first.len().min(GROUP_WORDS)),
+            false => (&*first, &*second),
+        };
+        if first.len().max(second.len()) > GROUP_WORDS {
+            return [self.refuse(unsupported!("a texture operation with this many arguments")); 2];
         }
-        let first = self.vector(&first)?;
-        let is_packed = self.chip.texture_arguments == TextureArguments::Packed;
-        let second = match is_packed && !second.is_empty() {
-            true => self.aligned_vector(&second, GROUP_WORDS)?,
-            false => self.vector(&second)?,
-        };
-        Ok([first.into(), second.into()])
+        let first = self.vector(first);
+        match is_packed && !second.is_empty() {
+            true => [first, self.aligned_vector(second, GROUP_WORDS)],
+            false => [first, self.vector(second)],
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! Merges accesses to neighbouring words into one wide access.
 
 use super::Selector;
-use crate::back::nvidia::machine::Place;
-use crate::error::Result;
+use crate::back::nvidia::machine::Operand;
 use crate::ir::{Effect, Op, Type, Value};
 
 /// The words of an aligned line, the widest that one access moves.
@@ -14,11 +13,24 @@ const REACH: usize = 96;
 /// Stores to one line that are held back, in case more follow.
 #[derive(Clone, Copy)]
 pub struct PendingStore {
-    first: Value,
-    words: [Option<Place>; LINE_WORDS],
+    /// The first of them, and its operation as if it started the line.
+    first: (Value, Op),
+    words: [Operand; LINE_WORDS],
+    /// A bit for each word that is stored.
+    present: u8,
+}
+
+impl PendingStore {
+    pub const NONE: Self =
+        Self { first: (Value::new(0), Op::Halt), words: [Operand::NONE; LINE_WORDS], present: 0 };
+
+    pub const fn is_any(&self) -> bool {
+        self.present != 0
+    }
 }
 
 /// An access's operation with its address rounded down to a line, and its word in that line.
+#[inline]
 fn line_of(mut op: Op) -> Option<(Op, usize)> {
     let word = match &mut op {
         Op::Load { offset, .. } | Op::Store { offset, .. } => {
@@ -38,16 +50,18 @@ fn line_of(mut op: Op) -> Option<(Op, usize)> {
 }
 
 /// The widest aligned run of present words that includes `word`, as its start and its length.
-fn run_around(
-    present: [bool; LINE_WORDS],
-    word: usize,
-    widest: usize,
-    allows_three: bool,
-) -> (usize, usize) {
-    let runs = [(0, 4), (0, 3), (word / 2 * 2, 2)].into_iter();
-    let mut allowed = runs
-        .filter(|&(start, len)| len <= widest && (len != 3 || allows_three) && word < start + len);
-    allowed.find(|&(start, len)| !present[start..start + len].contains(&false)).unwrap_or((word, 1))
+fn run_around(present: u8, word: usize, widest: usize, allows_three: bool) -> (usize, usize) {
+    let has = |start: usize, len: usize| len <= widest && !present & mask_of(start, len) == 0;
+    match word / 2 * 2 {
+        _ if has(0, 4) => (0, 4),
+        _ if allows_three && word < 3 && has(0, 3) => (0, 3),
+        pair if has(pair, 2) => (pair, 2),
+        _ => (word, 1),
+    }
+}
+
+const fn mask_of(start: usize, len: usize) -> u8 {
+    ((1 << len) - 1) << start
 }
 
 /// The operation of the access to another word of a line.
@@ -63,79 +77,87 @@ fn at_word(mut line: Op, word: usize) -> Op {
 }
 
 impl Selector<'_, '_, '_> {
-    /// Loads a word together with the neighbours that follow soon. `load` gets the first one's operation.
-    pub(super) fn load_with_neighbours(
-        &mut self,
-        value: Value,
-        widest: usize,
-        load: impl FnOnce(&mut Self, Op, usize) -> Result<Place>,
-    ) -> Result<Place> {
-        let (body, op) = (self.body, self.body.op(value));
-        let Some((line, word)) = line_of(op).filter(|_| widest > 1) else {
-            return load(self, op, 1);
-        };
-        let mut neighbours = [None; LINE_WORDS];
-        for other in Value::range(value..Value::new(body.len().min(value.index() + REACH))) {
-            match body.op(other).effect() {
-                Effect::Control => break,
-                Effect::Writes if op.effect() != Effect::ReadsConstant => break,
+    /// Loads a word together with the neighbours that follow soon.
+    pub(super) fn load_with_neighbours(&mut self, value: Value, widest: usize) -> Operand {
+        let (body, inst) = (self.body, self.body.inst(value));
+        let Some((line, word)) = line_of(inst.op) else { return self.not_lowered() };
+        let args = body.args_of(inst);
+        let (mut neighbours, mut present) = ([value; LINE_WORDS], mask_of(word, 1));
+        let reach = if widest > 1 { REACH - 1 } else { 0 };
+        let later = &body.insts()[value.index() + 1..];
+        for (distance, other) in later[..later.len().min(reach)].iter().enumerate() {
+            match other.effect {
+                Effect::Pure | Effect::Convergent => continue,
+                Effect::Writes if inst.effect == Effect::ReadsConstant => continue,
+                Effect::Control | Effect::Writes => break,
                 Effect::Reads | Effect::ReadsConstant => {}
-                _ => continue,
             }
-            if let Some((other_line, word)) = line_of(body.op(other))
+            let neighbour = Value::new(value.index() + 1 + distance);
+            if let Some((other_line, word)) = line_of(other.op)
+                && present & mask_of(word, 1) == 0
                 && other_line == line
-                && body.args(other) == body.args(value)
-                && body.ty(other) == Type::B32
-                && self.places[other] == Place::None
+                && body.args_of(other).iter().eq(args)
+                && other.ty == Type::B32
+                && self.places[neighbour] == Operand::NONE
             {
-                neighbours[word].get_or_insert(other);
+                neighbours[word] = neighbour;
+                present |= mask_of(word, 1);
+                if present == mask_of(0, LINE_WORDS) {
+                    break;
+                }
             }
         }
-        let is_attribute = !matches!(op, Op::Load { .. });
-        let (start, len) =
-            run_around(neighbours.map(|other| other.is_some()), word, widest, is_attribute);
-        let vector = load(self, at_word(line, start), len)?;
-        for (lane, &other) in neighbours[start..start + len].iter().flatten().enumerate() {
+        let is_attribute = !matches!(line, Op::Load { .. });
+        let (start, len) = run_around(present, word, widest, is_attribute);
+        let vector = match is_attribute {
+            true => self.load_attributes(at_word(line, start), args[0], len),
+            false => self.load(at_word(line, start), args, len),
+        };
+        for (lane, &other) in neighbours[start..start + len].iter().enumerate() {
             self.places[other] = vector.word(lane);
         }
-        Ok(vector.word(word - start))
+        vector.word(word - start)
     }
 
-    pub(super) fn store_with_neighbours(&mut self, value: Value, data: Place) -> Result<Place> {
+    pub(super) fn store_with_neighbours(&mut self, value: Value) -> Operand {
         let body = self.body;
-        let line = |store| {
-            line_of(body.op(store))
-                .map(|(line, _)| (line, body.args(store).split_last().map(|(_, address)| address)))
+        let (Some((line, word)), [address @ .., data]) =
+            (line_of(body.op(value)), body.args(value))
+        else {
+            return self.not_lowered();
         };
-        if self.pending_store.is_some_and(|pending| line(pending.first) != line(value)) {
-            self.flush_store()?;
+        let data = self.word(*data);
+        let (first, pending_line) = self.pending_store.first;
+        let continues = self.pending_store.is_any()
+            && pending_line == line
+            && body.args(first).iter().zip(address).all(|(a, b)| a == b);
+        if !continues {
+            self.flush_store();
+            self.pending_store.first = (value, line);
         }
-        let word = line_of(body.op(value)).ok_or_else(super::not_lowered)?.1;
-        self.pending_store
-            .get_or_insert(PendingStore { first: value, words: [None; LINE_WORDS] })
-            .words[word] = Some(data);
-        Ok(Place::None)
+        self.pending_store.words[word] = data;
+        self.pending_store.present |= mask_of(word, 1);
+        Operand::NONE
     }
 
-    pub(super) fn flush_store(&mut self) -> Result<()> {
-        let Some(PendingStore { first, mut words }) = self.pending_store.take() else {
-            return Ok(());
-        };
-        let line = line_of(self.body.op(first)).ok_or_else(super::not_lowered)?.0;
+    pub(super) fn flush_store(&mut self) {
+        let mut present = core::mem::take(&mut self.pending_store.present);
+        if present == 0 {
+            return;
+        }
+        let PendingStore { first: (first, line), words, .. } = self.pending_store;
         let is_attribute = matches!(line, Op::Output(_));
         let widest =
             if is_attribute { self.widest_output(line) } else { self.widest_access(first) };
-        while let Some(word) = words.iter().position(Option::is_some) {
-            let (start, len) =
-                run_around(words.map(|word| word.is_some()), word, widest, is_attribute);
-            let run: heapless::Vec<Place, LINE_WORDS> =
-                words[start..start + len].iter_mut().filter_map(Option::take).collect();
-            let data = self.vector(&run)?;
+        while present != 0 {
+            let word = present.trailing_zeros() as usize;
+            let (start, len) = run_around(present, word, widest, is_attribute);
+            present &= !mask_of(start, len);
+            let data = self.vector(&words[start..start + len]);
             match at_word(line, start) {
-                Op::Output(attribute) => self.store_attributes(attribute, data, len)?,
-                op => self.store(op, self.body.args(first), data, len)?,
+                Op::Output(attribute) => self.store_attributes(attribute, data, len),
+                op => self.store(op, self.body.args(first), data, len),
             };
         }
-        Ok(())
     }
 }

@@ -6,6 +6,7 @@ use crate::error::unencodable;
 use Class::Flow;
 
 /// The operations that have no guard field.
+#[inline]
 pub fn unguarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Cal { no_increment } => {
@@ -39,6 +40,7 @@ pub fn unguarded(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn guarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Bra { condition, uniform, limit } => {

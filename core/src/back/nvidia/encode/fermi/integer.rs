@@ -13,6 +13,7 @@ fn either_form(w: &mut Word, ordinary: u8, with_long: u8) {
     }
 }
 
+#[inline]
 pub fn arithmetic(w: &mut Word) -> bool {
     match w.op() {
         Op::Iadd { saturate, extended, plus_one } => {
@@ -58,6 +59,7 @@ pub fn arithmetic(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Imnmx { signed, step } => {
@@ -81,6 +83,7 @@ pub fn compare(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } => {

@@ -20,6 +20,7 @@ use crate::chip::Isa;
 use crate::chip::nvidia::*;
 
 /// Returns whether the chip has the operation.
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     #[cfg(feature = "all-instructions")]
     if w.isa == Isa::Sm20 && w.is_short() {

@@ -7,6 +7,7 @@ fn operand_modifiers(w: &mut Word) {
     fields! { w: 6 => w.abs(B), 7 => w.abs(A), 8 => w.neg(B), 9 => w.neg(A) }
 }
 
+#[inline]
 pub fn single(w: &mut Word) -> bool {
     match w.op() {
         Op::Fadd { round, ftz, saturate } if w.is_long(B) => {
@@ -65,6 +66,7 @@ pub fn single(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn double(w: &mut Word) -> bool {
     match w.op() {
         Op::Dadd { round } => {
@@ -91,6 +93,7 @@ pub fn double(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Fset { compare, combine, ftz, float_result } => {

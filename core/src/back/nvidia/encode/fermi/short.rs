@@ -6,6 +6,7 @@ use super::*;
 use crate::error::{Failure, unencodable};
 
 /// Returns whether the operation, with its modifiers, has a short form.
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     let known = unguarded(w) || {
         fields! { w: 10..=13 => w.guard() }

@@ -27,6 +27,7 @@ fn lookup(w: &mut Word, top: u8, texture: Texture) {
     fields! { w: 26..=31 => w.reg(B), 51..=53 => texture.dim }
 }
 
+#[inline]
 pub fn sample(w: &mut Word) -> bool {
     match w.op() {
         Op::Tex { texture, lod, offset, compare, ndv } => {
@@ -79,6 +80,7 @@ pub fn sample(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn fermi_surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suld { surface, data: SurfaceData::Raw(size), cache } => {
@@ -115,6 +117,7 @@ fn bound_surface(w: &mut Word, top: u8, surface: Surface, handle: Source) {
     }
 }
 
+#[inline]
 pub fn kepler_surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suclamp { layout, log2_bytes, two_d, signed, offset } => {

@@ -3,6 +3,7 @@
 use super::*;
 use crate::back::nvidia::encode::vectors::{SecondSource, VectorFields, sum_mode};
 
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     match w.op() {
         Op::Vadd { video, plus_one } => {

@@ -4,6 +4,7 @@ use super::*;
 use Class::Wide;
 
 /// The operations that have no guard field.
+#[inline]
 pub fn unguarded(w: &mut Word) -> bool {
     let (top, no_increment) = match w.op() {
         Op::Cal { no_increment } => (0x130, no_increment),
@@ -36,6 +37,7 @@ fn untargeted(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn guarded(w: &mut Word) -> bool {
     let (top, condition) = match w.op() {
         Op::Bra { condition, uniform, limit } => {

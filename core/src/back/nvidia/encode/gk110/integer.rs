@@ -3,6 +3,7 @@
 use super::*;
 use Kind::Integer;
 
+#[inline]
 pub fn arithmetic(w: &mut Word) -> bool {
     match w.op() {
         Op::Iadd { saturate, extended, plus_one } if w.is_long(B) => {
@@ -61,6 +62,7 @@ pub fn arithmetic(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Imnmx { signed, step } => {
@@ -85,6 +87,7 @@ pub fn compare(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } if w.is_long(B) => {

@@ -2,6 +2,7 @@
 
 use super::*;
 
+#[inline]
 pub fn access(w: &mut Word) -> bool {
     match w.op() {
         Op::Ld { access, uniform } => {
@@ -98,6 +99,7 @@ fn update(w: &mut Word, Atomic { space, op, ty, wide, offset }: Atomic) {
     }
 }
 
+#[inline]
 pub fn attribute(w: &mut Word) -> bool {
     match w.op() {
         Op::Ald(attributes) => {

@@ -19,6 +19,7 @@ use super::word::{Kind, Source, Value, Word, fields};
 use crate::chip::nvidia::*;
 
 /// Returns whether the chip has the operation.
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     if flow::unguarded(w) {
         return true;

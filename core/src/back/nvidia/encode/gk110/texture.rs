@@ -41,6 +41,7 @@ fn lookup(w: &mut Word, texture: Texture, bound: Bound, bindless: u16) {
     fields! { w: 23..=30 => w.reg(B), 38..=40 => texture.dim }
 }
 
+#[inline]
 pub fn sample(w: &mut Word) -> bool {
     match w.op() {
         Op::Tex { texture, lod, offset, compare, ndv } => {
@@ -83,6 +84,7 @@ pub fn sample(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suclamp { layout, log2_bytes, two_d, signed, offset } => {

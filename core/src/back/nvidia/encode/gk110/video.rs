@@ -4,6 +4,7 @@ use super::*;
 use crate::error::unencodable;
 use Class::{Immediate, Plain};
 
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     match w.op() {
         Op::Vadd { video, plus_one } => {

@@ -3,6 +3,7 @@
 use super::*;
 
 /// The operations that have no guard field.
+#[inline]
 pub fn unguarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Cal { no_increment } => {
@@ -36,6 +37,7 @@ pub fn unguarded(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn guarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Bra { condition, uniform, limit } => {

@@ -28,6 +28,7 @@ enum Form {
     Immediate,
 }
 
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     match w.op() {
         Op::Hadd2 { result, ftz, saturate } if w.is_long(B) => {

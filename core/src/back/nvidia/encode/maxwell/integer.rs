@@ -4,6 +4,7 @@ use super::*;
 use crate::error::unencodable;
 use Kind::Integer;
 
+#[inline]
 pub fn add(w: &mut Word) -> bool {
     match w.op() {
         Op::Iadd { saturate, extended, plus_one } if w.is_long(B) => {
@@ -78,6 +79,7 @@ fn lea(w: &mut Word, shift: impl Value, high: bool, extended: bool) {
     }
 }
 
+#[inline]
 pub fn multiply(w: &mut Word) -> bool {
     match w.op() {
         Op::Imul { signed_a, signed_b, high } if w.is_long(B) => {
@@ -150,6 +152,7 @@ fn xmad(w: &mut Word, shift_product: bool, merge: bool, addend: XmadAddend, exte
     }
 }
 
+#[inline]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Imnmx { signed, step } => {
@@ -179,6 +182,7 @@ pub fn compare(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } if w.is_long(B) => {

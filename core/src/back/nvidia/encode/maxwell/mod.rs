@@ -17,9 +17,9 @@ use super::word::Output::{First, Second};
 use super::word::Source::{A, B, C};
 use super::word::{Kind, Source, Value, Word, fields};
 use crate::chip::nvidia::*;
-use crate::error::{Result, unencodable};
 
 /// Returns whether the chip has the operation.
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     if flow::unguarded(w) {
         return true;
@@ -48,42 +48,6 @@ pub fn encode(w: &mut Word) -> bool {
         || texture::short_sample(w)
         || texture::surface(w)
         || flow::guarded(w)
-}
-
-/// An instruction's share of the control word, in which it has this slot.
-pub fn control_bits(control: Control, slot: usize) -> Result<u64> {
-    bitfield::bitfield! {
-        struct Share(u32);
-        u8;
-        _, set_stall: 3, 0;
-        _, set_keeps_warp: 4;
-        _, set_write_barrier: 7, 5;
-        _, set_read_barrier: 10, 8;
-        _, set_wait: 16, 11;
-        _, set_reuse: 20, 17;
-    }
-    const SHARE_BITS: usize = 21;
-    const NO_BARRIER: u8 = 7;
-    let Control { stall, yields, write_barrier, read_barrier, wait, reuse, .. } = control;
-    let fault = match () {
-        () if stall > Control::MAX_STALL => unencodable!("a stall over 15"),
-        () if write_barrier.max(read_barrier) >= Some(Control::BARRIERS) => {
-            unencodable!("a barrier past 5")
-        }
-        () if wait >> Control::BARRIERS != 0 => unencodable!("a wait on a barrier past 5"),
-        () if reuse > 0xf => unencodable!("a reuse slot past 3"),
-        () => {
-            let mut share = Share(0);
-            share.set_stall(stall);
-            share.set_keeps_warp(!yields);
-            share.set_write_barrier(write_barrier.unwrap_or(NO_BARRIER));
-            share.set_read_barrier(read_barrier.unwrap_or(NO_BARRIER));
-            share.set_wait(wait);
-            share.set_reuse(reuse);
-            return Ok(u64::from(share.0) << (SHARE_BITS * slot));
-        }
-    };
-    Err(fault)
 }
 
 /// Opcodes are written as the word's top 16 bits.

@@ -10,6 +10,7 @@ fn operand_modifiers(w: &mut Word) {
     fields! { w: 45 => w.neg(B), 46 => w.abs(A), 48 => w.neg(A), 49 => w.abs(B) }
 }
 
+#[inline]
 pub fn single(w: &mut Word) -> bool {
     match w.op() {
         Op::Fadd { round, ftz, saturate } if w.is_long(B) => {
@@ -76,6 +77,7 @@ pub fn single(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn double(w: &mut Word) -> bool {
     match w.op() {
         Op::Dadd { round } => {
@@ -102,6 +104,7 @@ pub fn double(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Fset { compare, combine, ftz, float_result } => {

@@ -33,6 +33,7 @@ fn lookup(w: &mut Word, texture: Texture, bound: u16, bindless: u16) {
     fields! { w: 20..=27 => w.reg(B), 51..=53 => Pred::TRUE }
 }
 
+#[inline]
 pub fn sample(w: &mut Word) -> bool {
     match w.op() {
         Op::Tex { texture, lod, offset, compare, ndv } => {
@@ -82,6 +83,7 @@ pub fn sample(w: &mut Word) -> bool {
     true
 }
 
+#[inline]
 pub fn short_sample(w: &mut Word) -> bool {
     use Lod::{Auto, Level, Zero};
     use TexDim::{Array2D, Cube, D1, D2, D3};
@@ -149,6 +151,7 @@ fn short_mask(w: &mut Word, mask: u8) -> Among<u8> {
     )
 }
 
+#[inline]
 pub fn surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suld { surface, data, cache } => {

@@ -4,6 +4,7 @@ use super::*;
 use crate::back::nvidia::encode::vectors::{IMMEDIATE_BYTE, SecondSource, VectorFields};
 use crate::error::unencodable;
 
+#[inline]
 pub fn encode(w: &mut Word) -> bool {
     match w.op() {
         Op::Vadd { video, plus_one } => {

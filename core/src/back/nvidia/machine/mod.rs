@@ -1,9 +1,22 @@
 //! The machine IR: the hardware's operations on virtual registers, still inside structured regions.
 
-use crate::chip::nvidia::{MAX_DSTS, MAX_SRCS, Op, Part, Reg};
+mod line;
+mod operand;
+
+pub use line::{ALWAYS, BRA, ControlBits, Line};
+pub use operand::{Operand, Trait};
+
+use super::operations::{IADD, test_integer};
+use crate::chip::nvidia::{IntCompare, MAX_DSTS, MAX_SRCS, Op, Reg};
+use crate::error::{Result, at_most};
 use crate::interface::EmulatorFaults;
 use crate::ir::RegionKind;
 use crate::storage::{Arena, Full, List, index_type};
+
+index_type! {
+    /// A place in the laid-out code.
+    pub Label
+}
 
 index_type! {
     /// One word or predicate. A vector is a run of them, padded to a power of two.
@@ -46,136 +59,6 @@ pub struct Register {
     pub home: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    None,
-    Virtual {
-        first: Virtual,
-        words: u8,
-        /// What the number of its first register must be a multiple of.
-        alignment: u8,
-    },
-    /// `RZ`, or a register that is kept from the allocator.
-    Fixed(Reg),
-    /// `PT`
-    True,
-    Imm(u32),
-    LongImm(u32),
-    Const {
-        bank: u8,
-        offset: u16,
-    },
-}
-
-impl Place {
-    pub const ZERO: Self = Self::Fixed(Reg::ZERO);
-
-    pub const fn scalar(register: Virtual) -> Self {
-        Self::vector(register, 1)
-    }
-
-    /// Aligned to its own size.
-    pub const fn vector(first: Virtual, words: usize) -> Self {
-        Self::Virtual { first, words: words as u8, alignment: words.next_power_of_two() as u8 }
-    }
-
-    pub fn registers(self) -> impl DoubleEndedIterator<Item = Virtual> + Clone {
-        let range = match self {
-            Self::Virtual { first, words, .. } => first.index()..first.index() + usize::from(words),
-            _ => 0..0,
-        };
-        range.map(Virtual::new)
-    }
-
-    #[inline]
-    fn for_each_register(&self, visit: &mut impl FnMut(Virtual)) {
-        let &Self::Virtual { first, words, .. } = self else { return };
-        // Testing at the end keeps the usual single word from paying for a loop's set-up.
-        let mut word = 0;
-        loop {
-            visit(first.offset(word));
-            word += 1;
-            if word >= words.into() {
-                break;
-            }
-        }
-    }
-
-    pub const fn first(self) -> Option<Virtual> {
-        match self {
-            Self::Virtual { first, .. } => Some(first),
-            _ => None,
-        }
-    }
-
-    /// One word of a vector, or of a constant in memory.
-    pub const fn word(self, index: usize) -> Self {
-        match self {
-            Self::Virtual { first, .. } => Self::scalar(first.offset(index)),
-            Self::Const { bank, offset } => {
-                Self::Const { bank, offset: offset.wrapping_add(4 * index as u16) }
-            }
-            other => other,
-        }
-    }
-
-    pub const fn is_register(self) -> bool {
-        matches!(self, Self::Virtual { .. } | Self::Fixed(_) | Self::True)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Source {
-    pub place: Place,
-    pub neg: bool,
-    pub abs: bool,
-    pub not: bool,
-    pub part: Part,
-}
-
-impl Source {
-    pub const NONE: Self = Self::new(Place::None);
-    pub const ZERO: Self = Self::new(Place::ZERO);
-    pub const TRUE: Self = Self::new(Place::True);
-
-    pub const fn new(place: Place) -> Self {
-        Self { place, neg: false, abs: false, not: false, part: Part::Whole }
-    }
-
-    pub const fn imm(bits: u32) -> Self {
-        Self::new(Place::Imm(bits))
-    }
-
-    pub const fn negated(self) -> Self {
-        Self { neg: !self.neg, ..self }
-    }
-
-    pub const fn inverted(self) -> Self {
-        Self { not: !self.not, ..self }
-    }
-
-    pub const fn with_part(self, part: Part) -> Self {
-        Self { part, ..self }
-    }
-
-    /// The same modifiers on another place.
-    pub const fn at(self, place: Place) -> Self {
-        Self { place, ..self }
-    }
-
-    /// The register, if this is one and has no modifier.
-    pub fn plain_register(self) -> Option<Virtual> {
-        let is_plain = !(self.neg || self.abs || self.not) && self.part == Part::Whole;
-        self.place.first().filter(|_| is_plain)
-    }
-}
-
-impl From<Place> for Source {
-    fn from(place: Place) -> Self {
-        Self::new(place)
-    }
-}
-
 /// Code that is called rather than copied to each use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Routine {
@@ -205,10 +88,12 @@ pub struct Case {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     Op(Op),
-    /// An operation that also writes the carry.
-    OpWithCarry(Op),
-    /// An operation by which the spiller turns a predicate into a word, or that word back.
-    Conversion(Op),
+    /// An `IADD` that also writes the carry.
+    AddWithCarry,
+    /// The `SEL` by which the spiller keeps a predicate in a word.
+    PredicateToWord,
+    /// The `ISETP` that gets it back.
+    WordToPredicate,
     /// A move that the allocator tries to make unnecessary.
     Copy,
     /// Discards the lanes where its source holds.
@@ -243,18 +128,31 @@ impl Code {
         Self::Open { kind, splits: true, case: None }
     }
 
-    /// Whether the scheduler may move it.
-    pub const fn is_ordinary(self) -> bool {
-        matches!(
-            self,
-            Self::Op(_) | Self::OpWithCarry(_) | Self::Conversion(_) | Self::Copy | Self::Kill
-        )
+    /// The hardware's operation, unless the layout chooses that.
+    #[inline]
+    pub const fn op(self) -> Option<Op> {
+        match self {
+            Self::Op(op) => Some(op),
+            Self::AddWithCarry => Some(IADD),
+            Self::PredicateToWord => Some(Op::Sel),
+            Self::WordToPredicate => Some(test_integer(IntCompare::Ne)),
+            _ => None,
+        }
     }
 
+    /// Whether the scheduler may move it.
+    #[inline]
+    pub const fn is_ordinary(self) -> bool {
+        use Code::{AddWithCarry, Copy, Kill, PredicateToWord, WordToPredicate};
+        matches!(self, Self::Op(_) | AddWithCarry | PredicateToWord | WordToPredicate | Copy | Kill)
+    }
+
+    #[inline]
     pub const fn is_flow(self) -> bool {
         self.is_terminator() || matches!(self, Self::Open { .. } | Self::Else | Self::End)
     }
 
+    #[inline]
     pub const fn is_terminator(self) -> bool {
         matches!(self, Self::Break { .. } | Self::Halt | Self::Unreachable)
     }
@@ -263,41 +161,47 @@ impl Code {
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub code: Code,
-    pub dst: [Place; MAX_DSTS],
-    pub src: [Source; MAX_SRCS],
+    pub dst: [Operand; MAX_DSTS],
+    pub src: [Operand; MAX_SRCS],
+}
+
+const _: () = assert!(size_of::<Inst>() <= 40);
+
+#[inline]
+pub fn padded<const N: usize>(operands: &[Operand]) -> [Operand; N] {
+    debug_assert!(operands.len() <= N);
+    let mut all = [Operand::NONE; N];
+    for (position, slot) in all.iter_mut().enumerate() {
+        *slot = operands.get(position).copied().unwrap_or(Operand::NONE);
+    }
+    all
 }
 
 impl Inst {
     /// Fills the slots of a list that are yet to be written.
     pub const UNUSED: Self = Self {
         code: Code::Unreachable,
-        dst: [Place::None; MAX_DSTS],
-        src: [Source::NONE; MAX_SRCS],
+        dst: [Operand::NONE; MAX_DSTS],
+        src: [Operand::NONE; MAX_SRCS],
     };
 
     #[inline]
-    pub fn new(code: Code, dst: &[Place], src: &[Source]) -> Self {
-        debug_assert!(dst.len() <= MAX_DSTS && src.len() <= MAX_SRCS);
-        let result = |index: usize| dst.get(index).copied().unwrap_or(Place::None);
-        let source = |index: usize| src.get(index).copied().unwrap_or(Source::NONE);
-        Self {
-            code,
-            dst: [result(0), result(1)],
-            src: [source(0), source(1), source(2), source(3)],
-        }
+    pub fn new(code: Code, dst: &[Operand], src: &[Operand]) -> Self {
+        Self { code, dst: padded(dst), src: padded(src) }
     }
 
     #[inline]
     pub fn for_each_def(&self, mut visit: impl FnMut(Virtual)) {
-        self.dst.iter().for_each(|place| place.for_each_register(&mut visit));
+        self.dst.iter().for_each(|result| result.for_each_register(&mut visit));
     }
 
     #[inline]
     pub fn for_each_use(&self, mut visit: impl FnMut(Virtual)) {
-        self.src.iter().for_each(|source| source.place.for_each_register(&mut visit));
+        self.src.iter().for_each(|source| source.for_each_register(&mut visit));
     }
 
     /// The result and the source of a copy between virtual registers.
+    #[inline]
     pub fn copied(&self) -> Option<(Virtual, Virtual)> {
         if !matches!(self.code, Code::Copy) {
             return None;
@@ -305,15 +209,33 @@ impl Inst {
         Some((self.dst[0].first()?, self.src[0].plain_register()?))
     }
 
-    /// `FFMA32I` adds to its own result's register.
-    pub fn accumulates(&self) -> bool {
-        matches!((self.code, self.src[1].place), (Code::Op(Op::Ffma { .. }), Place::LongImm(_)))
+    /// Whether the allocator has made a copy unnecessary.
+    #[inline]
+    pub fn vanishes(&self, registers: &[Register]) -> bool {
+        matches!(self.code, Code::Copy)
+            && self.dst[0].allocated(registers) == self.src[0].allocated(registers)
     }
+
+    /// `FFMA32I` adds to its own result's register.
+    #[inline]
+    pub fn accumulates(&self) -> bool {
+        self.src[1].is_long() && matches!(self.code, Code::Op(Op::Ffma { .. }))
+    }
+}
+
+/// How long a function's lists are likely to get.
+#[derive(Clone, Copy)]
+pub struct Expected {
+    pub insts: usize,
+    pub registers: usize,
+    pub immediates: usize,
 }
 
 pub struct Function<'a> {
     pub insts: List<'a, Inst>,
     pub registers: List<'a, Register>,
+    /// The bits of the immediates that are too wide for an operand.
+    pub immediates: List<'a, u32>,
     pub local_bytes: u32,
     /// How many arms its jump tables lead to.
     pub cases: u16,
@@ -332,12 +254,17 @@ pub struct Function<'a> {
 
 impl<'a> Function<'a> {
     /// The instructions are allocated last, so that their large list can change its size in place.
-    pub fn new(arena: Arena<'a>, expected: usize) -> Result<Self, Full> {
-        let mut registers = List::new(arena);
-        registers.set_capacity(expected + expected / 4)?;
+    pub fn new(arena: Arena<'a>, expected: Expected) -> Result<Self, Full> {
+        let (mut immediates, mut registers, mut insts) =
+            (List::new(arena), List::new(arena), List::new(arena));
+        immediates.set_capacity(expected.immediates)?;
+        registers.set_capacity(expected.registers)?;
+        insts.set_capacity(expected.insts)?;
+        insts.expect(expected.insts + expected.insts / 4);
         Ok(Self {
-            insts: List::with_capacity(arena, expected),
+            insts,
             registers,
+            immediates,
             local_bytes: 0,
             cases: 0,
             first_jump_table: None,
@@ -349,23 +276,41 @@ impl<'a> Function<'a> {
         })
     }
 
-    pub fn add_register(&mut self, file: File, role: Role, words: usize) -> Result<Place, Full> {
+    #[inline]
+    pub fn add_register(&mut self, file: File, role: Role, words: usize) -> Result<Operand> {
         self.add_aligned(file, role, words, words.next_power_of_two())
     }
 
+    #[inline]
     pub fn add_aligned(
         &mut self,
         file: File,
         role: Role,
         words: usize,
         alignment: usize,
-    ) -> Result<Place, Full> {
-        let first = Virtual::new(self.registers.len());
-        debug_assert!((1..=alignment).contains(&words) && alignment.is_power_of_two());
+    ) -> Result<Operand> {
+        let first = self.registers.len();
+        debug_assert!(alignment == words.next_power_of_two() || alignment == 4);
+        at_most!((first + alignment) as u32, "virtual registers", Operand::MAX_VIRTUALS)?;
         let span = alignment as u8;
-        (0..span).try_for_each(|lane| {
-            self.registers.push(Register { file, role, span, lane, is_traced: false, home: 0 })
-        })?;
-        Ok(Place::Virtual { first, words: words as u8, alignment: span })
+        for lane in 0..span {
+            self.registers.push(Register { file, role, span, lane, is_traced: false, home: 0 })?;
+        }
+        let vector = Operand::of_file(file, Virtual::new(first)).spanning(words);
+        Ok(if alignment >= 2 * words { vector.aligned_to_four() } else { vector })
     }
+
+    pub fn add_immediate(&mut self, bits: u32) -> Result<Operand> {
+        if let Some(immediate) = Operand::unlisted(bits) {
+            return Ok(immediate);
+        }
+        let position = self.immediates.len();
+        self.immediates.push(bits)?;
+        check_immediates(&self.immediates).map(|()| Operand::listed(position))
+    }
+}
+
+/// Whether operands can name all of a list.
+pub fn check_immediates(list: &[u32]) -> Result<()> {
+    at_most!(list.len() as u32, "immediates of more than 20 bits", Operand::MAX_LISTED)
 }
