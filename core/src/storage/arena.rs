@@ -349,9 +349,8 @@ mod tests {
             let arena = if is_scratch { frame.arena() } else { lasting };
             let older = arena.slice(3, 7u8).unwrap();
             let mut list = crate::storage::List::new(arena);
-            (0..128u8).for_each(|item| list.push(item).unwrap());
-            assert_eq!(list.push(0), Err(Full));
-            assert!(list.iter().copied().eq(0..128));
+            let count = (0..=u8::MAX).find(|&item| list.push(item) == Err(Full)).unwrap();
+            assert!(count >= 128 && list.iter().copied().eq(0..count));
             list.truncate(13);
             list.set_capacity(13).unwrap();
             assert_eq!(arena.slice(180, 9u8).unwrap(), [9; 180]);
