@@ -34,18 +34,18 @@ pub const fn is_built_for(isa: Isa) -> bool {
 #[cfg(any(feature = "assemble", feature = "internals"))]
 pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
     let (line, immediates) = Line::of(instruction);
-    fill(Word::new(isa, &line, &immediates, address, instruction.short))
+    fill(isa, &line, &immediates, address, instruction.short)
 }
 
 /// The same for a line, whose target must have become an address.
 #[inline]
 pub(super) fn encode_line(isa: Isa, line: &Line, immediates: &[u32], address: u32) -> Result<u64> {
-    fill(Word::new(isa, line, immediates, address, false))
+    fill(isa, line, immediates, address, false)
 }
 
-#[inline]
-fn fill(mut word: Word) -> Result<u64> {
-    let isa = word.isa;
+#[inline(never)]
+fn fill(isa: Isa, line: &Line, immediates: &[u32], address: u32, is_short: bool) -> Result<u64> {
+    let mut word = Word::new(isa, line, immediates, address, is_short);
     let known = match isa {
         _ if !is_built_for(isa) => {
             return Err(unsupported!("this build has no encoder for the target"));

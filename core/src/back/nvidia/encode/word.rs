@@ -108,7 +108,7 @@ pub struct Word<'i> {
 }
 
 impl<'i> Word<'i> {
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(
         isa: Isa,
         line: &'i Line,
@@ -121,7 +121,7 @@ impl<'i> Word<'i> {
         Self { isa, line, immediates, address, is_short, bits: 0, unplaced, fault: None }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn finish(&self) -> Result<u64> {
         let Unplaced { src, dst, flags } = self.unplaced;
         let left = src.iter().chain(&dst).fold(0, |left, operand| left | operand.key());
@@ -139,11 +139,12 @@ impl<'i> Word<'i> {
 
     /// Only the first fault is kept.
     #[cold]
+    #[inline(never)]
     pub fn refuse(&mut self, fault: Failure) {
         self.fault.get_or_insert(fault);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn require(&mut self, holds: bool, fault: Failure) {
         if !holds {
             self.refuse(fault);
@@ -151,13 +152,14 @@ impl<'i> Word<'i> {
     }
 
     /// Sets the bits that name a form.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn fixed(&mut self, bits: u64) {
         debug_assert!(self.bits & bits == 0 || self.fault.is_some(), "fields overlap");
         self.bits |= bits;
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn put(&mut self, low: u32, width: u32, value: impl Value) {
         match value.code((1 << width) - 1) {
             Ok(code) => self.fixed(code << low),
@@ -166,7 +168,8 @@ impl<'i> Word<'i> {
     }
 
     /// Checks a value for a field that lies in several pieces, and returns its bits.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn code(&mut self, width: u32, value: impl Value) -> Pieces {
         Pieces(value.code((1 << width) - 1).unwrap_or_else(|fault| {
             self.refuse(fault);
@@ -179,26 +182,28 @@ impl<'i> Word<'i> {
         self.unplaced.flags[flag as usize] = false;
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn source(&mut self, it: Trait, source: Source) -> machine::Operand {
         let unplaced = &mut self.unplaced.src[source as usize];
         *unplaced = unplaced.without(it);
         self.line.src[source as usize]
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn guard(&mut self) -> Guard {
         self.place(Flag::Guard);
         self.line.guard
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn sets_cc(&mut self) -> bool {
         self.place(Flag::SetsCc);
         self.line.sets_cc
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn join(&mut self) -> bool {
         self.place(Flag::Join);
         self.line.join
@@ -210,7 +215,8 @@ impl<'i> Word<'i> {
         self.is_short
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn operand(&mut self, source: Source) -> Operand {
         self.source(Trait::Place, source).unpacked(self.immediates)
     }
@@ -220,39 +226,43 @@ impl<'i> Word<'i> {
         cfg!(feature = "all-instructions") && self.line.src[source as usize].is_constant()
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_long(&self, source: Source) -> bool {
         self.line.src[source as usize].is_long()
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn neg(&mut self, source: Source) -> bool {
         self.source(Trait::Neg, source).neg()
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn abs(&mut self, source: Source) -> bool {
         self.source(Trait::Abs, source).abs()
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn not(&mut self, source: Source) -> bool {
         self.source(Trait::Not, source).not()
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn part(&mut self, source: Source) -> Part {
         self.source(Trait::Part, source).part()
     }
 
     /// The one sign of `a * b`.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn product_neg(&mut self) -> bool {
         self.neg(Source::A) != self.neg(Source::B)
     }
 
     /// Of `a + b`.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn sum_signs(&mut self, plus_one: bool) -> Signs {
         Signs { first: self.neg(Source::A), second: self.neg(Source::B), plus_one }
     }
@@ -271,7 +281,8 @@ impl<'i> Word<'i> {
         (Unsigned(bank, BANK), Unsigned(offset, FAR_OFFSET))
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn reg(&mut self, source: Source) -> Reg {
         match self.source(Trait::Place, source).as_reg() {
             Some(reg) => reg,
@@ -280,7 +291,8 @@ impl<'i> Word<'i> {
     }
 
     /// A predicate with its negation.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn pred(&mut self, source: Source) -> Guard {
         match self.source(Trait::Place, source).as_pred() {
             Some(pred) => Guard { pred, not: self.not(source) },
@@ -303,7 +315,7 @@ impl<'i> Word<'i> {
     }
 
     /// The 20 bits that stand for an immediate.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn short_imm(&mut self, bits: u32, kind: Kind) -> Pieces {
         let (fits, kept) = match kind {
             Kind::Integer => (fits_short_integer(bits), bits % (1 << SHORT_BITS)),
@@ -316,12 +328,14 @@ impl<'i> Word<'i> {
         Pieces(kept.into())
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn output(&mut self, output: Output) -> machine::Operand {
         self.unplaced.dst[output as usize] = machine::Operand::NONE;
         self.line.dst[output as usize]
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn reg_out(&mut self, output: Output) -> Reg {
         match self.output(output).as_reg() {
             Some(reg) => reg,
@@ -329,12 +343,13 @@ impl<'i> Word<'i> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn dst(&mut self) -> Reg {
         self.reg_out(Output::First)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn pred_out(&mut self, output: Output) -> Pred {
         match self.output(output).as_pred() {
             Some(pred) => pred,
@@ -373,7 +388,7 @@ impl<'i> Word<'i> {
     }
 
     /// Refuses, and gives a value to carry on with.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn instead<T>(&mut self, value: T, fault: Failure) -> T {
         self.refuse(fault);
         value

@@ -34,18 +34,6 @@ pub const fn closed_bytes(isa: Isa, instructions: usize) -> usize {
     }
 }
 
-/// An instruction's share of its control word, with the bits that mark Kepler's as such.
-#[inline]
-fn control_bits(isa: Isa, control: ControlBits, slot: usize) -> u64 {
-    const MAXWELL_SHARE_BITS: usize = 21;
-    let sched = u64::from(control.sched()) << (8 * slot);
-    match isa {
-        Isa::Sm30 => 0x2000_0000_0000_0007 | sched << 4,
-        Isa::Sm35 => 0x0800_0000_0000_0000 | sched << 2,
-        _ => u64::from(control.maxwell_share()) << (MAXWELL_SHARE_BITS * slot),
-    }
-}
-
 #[cfg(any(feature = "assemble", feature = "internals"))]
 fn check_for_maxwell(control: Control) -> Result<()> {
     let Control { stall, write_barrier, read_barrier, wait, reuse, .. } = control;
@@ -60,23 +48,47 @@ fn check_for_maxwell(control: Control) -> Result<()> {
     })
 }
 
+/// Where a control word has each instruction's share.
+#[derive(Clone, Copy)]
+struct ControlWord {
+    /// The bits that mark Kepler's as such.
+    marker: u64,
+    first_bit: u32,
+    share_bits: u32,
+}
+
+impl ControlWord {
+    const fn of(isa: Isa) -> Self {
+        match isa {
+            Isa::Sm30 => Self { marker: 0x2000_0000_0000_0007, first_bit: 4, share_bits: 8 },
+            Isa::Sm35 => Self { marker: 0x0800_0000_0000_0000, first_bit: 2, share_bits: 8 },
+            _ => Self { marker: 0, first_bit: 0, share_bits: 21 },
+        }
+    }
+}
+
 /// Fills a buffer with code, from its start.
 pub struct CodeWriter<'c> {
     isa: Isa,
     buffer: &'c mut [u8],
     len: usize,
-    /// The next instruction's place in its group.
-    slot: usize,
+    /// How many instructions a group has, or 0, and how many the open one still lacks.
+    group_size: usize,
+    lacking: usize,
+    control: ControlWord,
+    /// Where the open group's control word lies.
+    group_start: usize,
 }
 
 impl<'c> CodeWriter<'c> {
     pub fn new(isa: Isa, buffer: &'c mut [u8]) -> Self {
-        Self { isa, buffer, len: 0, slot: 0 }
+        let (group_size, control) = (group_size(isa).unwrap_or(0), ControlWord::of(isa));
+        Self { isa, buffer, len: 0, group_size, lacking: 0, control, group_start: 0 }
     }
 
     /// Where the next instruction goes.
     pub fn address(&self) -> u32 {
-        let opens_group = self.slot == 0 && group_size(self.isa).is_some();
+        let opens_group = self.lacking == 0 && self.group_size != 0;
         (self.len + if opens_group { WORD_BYTES } else { 0 }) as u32
     }
 
@@ -96,16 +108,23 @@ impl<'c> CodeWriter<'c> {
 
     #[inline]
     fn put(&mut self, word: u64, control: ControlBits) -> Result<(), Full> {
-        if let Some(size) = group_size(self.isa) {
-            let bits = control_bits(self.isa, control, self.slot);
-            if self.slot == 0 {
-                self.append([0; WORD_BYTES])?;
+        if self.group_size != 0 {
+            if self.lacking == 0 {
+                (self.lacking, self.group_start) = (self.group_size, self.len);
+                self.append(self.control.marker.to_le_bytes())?;
             }
-            let start = self.len - (self.slot + 1) * WORD_BYTES;
-            if let Some(control_word) = self.buffer[start..].first_chunk_mut() {
+            let share = if self.isa.is_maxwell() {
+                control.maxwell_share()
+            } else {
+                control.sched().into()
+            };
+            let slot = (self.group_size - self.lacking) as u32;
+            let bits =
+                u64::from(share) << (self.control.first_bit + slot * self.control.share_bits);
+            if let Some(control_word) = self.buffer[self.group_start..].first_chunk_mut() {
                 *control_word = (u64::from_le_bytes(*control_word) | bits).to_le_bytes();
             }
-            self.slot = if self.slot + 1 == size { 0 } else { self.slot + 1 };
+            self.lacking -= 1;
         }
         self.append(word.to_le_bytes())
     }
@@ -133,7 +152,7 @@ impl<'c> CodeWriter<'c> {
         line.control.set_stall(Control::MAX_STALL);
         loop {
             self.push(&line, &[target])?;
-            if self.slot == 0 {
+            if self.lacking == 0 {
                 break;
             }
             line = Line { control: Control::PADDING.into(), ..Line::new(Op::Nop, &[], &[]) };

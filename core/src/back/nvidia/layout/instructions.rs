@@ -48,16 +48,17 @@ fn copy(to: Operand, from: Operand) -> Line {
 }
 
 /// Writes the lines for anything that the scheduler could move.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn ordinary(inst: &Inst, guard: Guard, lines: &mut List<Line>) -> Result<(), Full> {
-    match inst.code {
+    match &inst.code {
         Code::Op(op) if !inst.src[1].is_long() => {
-            lines.push(Line { guard, ..Line::new(op, &inst.dst, &inst.src) })
+            lines.push(Line { guard, ..Line::new(*op, &inst.dst, &inst.src) })
         }
         _ => uncommon(inst, guard, lines),
     }
 }
 
+#[inline(never)]
 fn uncommon(inst: &Inst, guard: Guard, lines: &mut List<Line>) -> Result<(), Full> {
     let Inst { code, dst, mut src } = *inst;
     let line = match code.op() {

@@ -102,7 +102,13 @@ impl<'f> Listing<'f> {
         let mut layout = Layout { insts, listing: self, open: List::new(arena), reachable: true };
         let mut index = 0;
         while index < insts.len() {
-            index = layout.step(index)?;
+            let inst = &insts[index];
+            if inst.code.is_ordinary() {
+                instructions::ordinary(inst, Guard::ALWAYS, &mut layout.listing.lines)?;
+                index += 1;
+            } else {
+                index = layout.step(index)?;
+            }
         }
         let last = if routine.is_some() { Op::Ret(ALWAYS) } else { Op::Exit(ALWAYS) };
         Ok(layout.jump(last, Guard::ALWAYS, None)?)
@@ -150,7 +156,7 @@ impl Layout<'_, '_> {
     }
 
     /// Lays out the instruction at `index`, and returns the next one's.
-    #[inline]
+    #[inline(never)]
     fn step(&mut self, index: usize) -> Result<usize> {
         let insts = self.insts;
         match insts[index].code {
@@ -181,7 +187,6 @@ impl Layout<'_, '_> {
         Ok(index + 1)
     }
 
-    #[inline]
     fn guarded(&mut self, inst: &Inst, guard: Guard) -> Result<()> {
         match inst.code {
             Code::Break { through_block } => {

@@ -276,12 +276,12 @@ impl<'a> Function<'a> {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn add_register(&mut self, file: File, role: Role, words: usize) -> Result<Operand> {
         self.add_aligned(file, role, words, words.next_power_of_two())
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn add_aligned(
         &mut self,
         file: File,

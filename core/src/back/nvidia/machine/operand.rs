@@ -137,6 +137,13 @@ impl Operand {
         }
     }
 
+    /// One more than the number of a virtual register, or else 0. It takes no branch.
+    #[inline]
+    pub const fn slot(self) -> usize {
+        ((self.number(FILE_SHIFT - NUMBER_SHIFT) + 1) & (self.0 as i32 >> (u32::BITS - 1)) as u32)
+            as usize
+    }
+
     /// Of a virtual register.
     #[inline]
     pub const fn file(self) -> File {
@@ -168,15 +175,15 @@ impl Operand {
 
     #[inline]
     pub fn for_each_register(self, mut visit: impl FnMut(Virtual)) {
-        let Some(first) = self.first() else { return };
-        // Testing at the end keeps the usual single word from paying for a loop's set-up.
-        let mut word = 0;
+        let Some(mut register) = self.first() else { return };
+        // A plain count would be vectorised, and the usual single word would pay for setting that up.
+        let mut later_words = if self.is_vector() { (1 << (self.shape() % 4)) - 1 } else { 0u32 };
         loop {
-            visit(first.offset(word));
-            word += 1;
-            if word >= self.words() {
+            visit(register);
+            if later_words == 0 {
                 break;
             }
+            (register, later_words) = (register.offset(1), later_words >> 1);
         }
     }
 
@@ -207,7 +214,7 @@ impl Operand {
     }
 
     /// With a virtual register's home in its place.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn allocated(self, registers: &[Register]) -> Self {
         let Some(first) = self.first() else { return self };
         let file = self.file() as u32 * Self::FIRST_PREDICATE as u32;

@@ -70,6 +70,7 @@ impl Selector<'_, '_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn attribute(&mut self, value: Value) -> Operand {
         let op = self.body.op(value);
         match op {
@@ -90,7 +91,7 @@ impl Selector<'_, '_, '_> {
                 match self.out.insts.last_mut() {
                     Some(last)
                         if mode == OutMode::Cut
-                            && last.code == Code::Op(isa::Op::Out(OutMode::Emit))
+                            && matches!(last.code, Code::Op(isa::Op::Out(OutMode::Emit)))
                             && last.src[..2] == sources =>
                     {
                         last.code = Code::Op(isa::Op::Out(OutMode::EmitThenCut));

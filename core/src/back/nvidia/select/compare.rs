@@ -71,6 +71,7 @@ impl Selector<'_, '_, '_> {
         self.emit_test(op, &[a, b, with])
     }
 
+    #[inline(never)]
     pub(super) fn boolean(&mut self, op: Op, a: Value, b: Value) -> Operand {
         let op = match op {
             Op::And => BoolOp::And,
@@ -89,6 +90,7 @@ impl Selector<'_, '_, '_> {
         self.emit_test(test_predicates(op), &[a, b, Operand::TRUE])
     }
 
+    #[inline(never)]
     pub(super) fn choose(&mut self, condition: Value, if_true: Value, if_false: Value) -> Operand {
         if self.body.ty(if_true) == Type::Bool {
             let [condition, a, b] =

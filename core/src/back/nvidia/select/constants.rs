@@ -1,8 +1,9 @@
 //! Replaces moves of neighbouring constants by one wide load.
 
 use super::memory::size_of_words;
+use super::sweep::GAP;
 use crate::back::nvidia::machine::{Code, File, Function, Inst, Operand, Role, Virtual};
-use crate::chip::capabilities::nvidia::Chip;
+
 use crate::chip::nvidia::{ConstIndexing, Op};
 use crate::error::Result;
 use crate::storage::Arena;
@@ -11,8 +12,6 @@ const WORD_BYTES: u16 = 4;
 const MAX_WORDS: usize = 4;
 /// The later words are loaded this many instructions early at most.
 const REACH: usize = 24;
-/// Stands for a move that has joined a load, until the instructions close up over it.
-const MERGED: Inst = Inst { code: Code::Copy, ..Inst::UNUSED };
 
 /// The position of a move, and its result.
 type Move = (usize, Virtual);
@@ -25,48 +24,44 @@ fn moved(function: &Function, inst: &Inst) -> Option<(Virtual, u8, u16)> {
     (function.registers[result].role == Role::Plain).then_some((result, bank, offset))
 }
 
-pub fn merge_constant_moves(function: &mut Function, chip: &Chip, scratch: Arena) -> Result<()> {
+/// Leaves gaps, and returns a position that none lies before.
+pub fn merge_constant_moves(function: &mut Function, widest: u16, scratch: Arena) -> Result<usize> {
     // Empty until some register has another name.
     let mut renamed: &mut [Virtual] = &mut [];
-    let mut kept = 0;
+    let mut first_load = function.insts.len();
     for index in 0..function.insts.len() {
-        if let Some((start, moves)) = run_at(function, index, chip.four_word_constants) {
-            let first = moves[0].1;
-            let mut vector = Operand::scalar(first).spanning(moves.len());
-            if function.registers[first].span == 1 {
-                if renamed.is_empty() {
-                    renamed = scratch.slice_with(function.registers.len(), Virtual::new)?;
-                }
-                vector = function.add_register(File::Words, Role::Plain, moves.len())?;
-            }
-            for (lane, &(position, result)) in vector.registers().zip(&moves) {
-                if lane != result {
-                    renamed[result] = lane;
-                }
-                function.insts[position] = MERGED;
-            }
-            let op = Op::Ldc { size: size_of_words(moves.len()), indexing: ConstIndexing::Offset };
-            function.insts[index] = Inst::new(Code::Op(op), &[vector], &[Operand::ZERO, start]);
-        }
-        let insts = &mut *function.insts;
-        let inst = &mut insts[index];
-        if inst.src[0] == Operand::NONE && matches!(inst.code, Code::Copy) {
+        if !function.insts[index].src[0].is_constant() {
             continue;
         }
-        if !renamed.is_empty() {
+        let Some((start, moves)) = run_at(function, index, widest) else { continue };
+        let first = moves[0].1;
+        let mut vector = Operand::scalar(first).spanning(moves.len());
+        if function.registers[first].span == 1 {
+            if renamed.is_empty() {
+                renamed = scratch.slice_with(function.registers.len(), Virtual::new)?;
+            }
+            vector = function.add_register(File::Words, Role::Plain, moves.len())?;
+        }
+        for (lane, &(position, result)) in vector.registers().zip(&moves) {
+            if lane != result {
+                renamed[result] = lane;
+            }
+            function.insts[position] = GAP;
+        }
+        let op = Op::Ldc { size: size_of_words(moves.len()), indexing: ConstIndexing::Offset };
+        function.insts[index] = Inst::new(Code::Op(op), &[vector], &[Operand::ZERO, start]);
+        first_load = first_load.min(index);
+    }
+    if !renamed.is_empty() {
+        for inst in &mut function.insts[first_load..] {
             for source in &mut inst.src {
                 if let Some(first) = source.first().filter(|&first| renamed[first] != first) {
                     *source = source.renamed(renamed[first]);
                 }
             }
         }
-        if kept < index {
-            insts[kept] = insts[index];
-        }
-        kept += 1;
     }
-    function.insts.truncate(kept);
-    Ok(())
+    Ok(first_load)
 }
 
 /// The widest aligned run of moves that one load can serve from `index`, and the constant that it starts at.
@@ -74,7 +69,7 @@ pub fn merge_constant_moves(function: &mut Function, chip: &Chip, scratch: Arena
 fn run_at(
     function: &Function,
     index: usize,
-    allows_four: bool,
+    widest: u16,
 ) -> Option<(Operand, heapless::Vec<Move, MAX_WORDS>)> {
     const LINE_BYTES: u16 = MAX_WORDS as u16 * WORD_BYTES;
     let (_, bank, offset) = moved(function, &function.insts[index])?;
@@ -92,15 +87,17 @@ fn run_at(
             _ => {}
         }
     }
-    let widths: &[u16] = if allows_four { &[4, 2] } else { &[2] };
-    widths.iter().filter(|_| offset % WORD_BYTES == 0).find_map(|&words| {
-        let start = offset - offset % (words * WORD_BYTES);
-        let mut moves = heapless::Vec::new();
-        for &found in &line[usize::from(start % LINE_BYTES / WORD_BYTES)..][..words.into()] {
-            moves.push(found?).ok()?;
-        }
-        can_be_vector(function, &moves).then(|| (Operand::constant(bank.into(), start), moves))
-    })
+
+    [4, 2].into_iter().filter(|&words| words <= widest && offset % WORD_BYTES == 0).find_map(
+        |words| {
+            let start = offset - offset % (words * WORD_BYTES);
+            let mut moves = heapless::Vec::new();
+            for &found in &line[usize::from(start % LINE_BYTES / WORD_BYTES)..][..words.into()] {
+                moves.push(found?).ok()?;
+            }
+            can_be_vector(function, &moves).then(|| (Operand::constant(bank.into(), start), moves))
+        },
+    )
 }
 
 /// Scalars can get a new vector. Lanes must already be one, in the right order.

@@ -4,16 +4,14 @@ use super::Selector;
 use crate::back::nvidia::machine::{Code, File, Inst, Operand, Role, padded};
 use crate::chip::nvidia::{MAX_DSTS, MAX_SRCS, Op};
 
-type Sources = [Operand; MAX_SRCS];
-
 impl Selector<'_, '_, '_> {
-    #[inline]
-    fn append(&mut self, code: Code, dst: [Operand; MAX_DSTS], src: Sources) {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn append(&mut self, code: Code, dst: [Operand; MAX_DSTS], src: [Operand; MAX_SRCS]) {
         let appended = self.out.insts.push(Inst { code, dst, src });
         self.or_refuse(appended);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn push(&mut self, code: Code, dst: &[Operand], src: &[Operand]) {
         self.append(code, padded(dst), padded(src));
     }
@@ -33,7 +31,7 @@ impl Selector<'_, '_, '_> {
         self.or_refuse(added)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn new_word(&mut self) -> Operand {
         let added = self.out.add_register(File::Words, Role::Plain, 1);
         self.or_refuse(added)
@@ -48,17 +46,19 @@ impl Selector<'_, '_, '_> {
     }
 
     /// Adds an operation whose result is a word.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn emit(&mut self, op: Op, src: &[Operand]) -> Operand {
-        let has_test =
-            matches!(op, Op::Lop { .. } | Op::Lop3 { .. } | Op::Pixld { .. } | Op::Shfl(_));
-        self.emit_word(op, if has_test { Operand::TRUE } else { Operand::NONE }, padded(src))
+        let [a, b, c] = padded(src);
+        self.emit_word(&op, a, b, c)
     }
 
-    fn emit_word(&mut self, op: Op, unused: Operand, src: Sources) -> Operand {
-        let result = self.new_word();
-        self.append(Code::Op(op), [result, unused], src);
-        result
+    #[inline(never)]
+    pub(super) fn emit_word(&mut self, op: &Op, a: Operand, b: Operand, c: Operand) -> Operand {
+        let has_test =
+            matches!(op, Op::Lop { .. } | Op::Lop3 { .. } | Op::Pixld { .. } | Op::Shfl(_));
+        let results = [self.new_word(), if has_test { Operand::TRUE } else { Operand::NONE }];
+        self.append(Code::Op(*op), results, [a, b, c, Operand::NONE]);
+        results[0]
     }
 
     /// Adds an operation whose one result is a vector.

@@ -8,11 +8,40 @@ use crate::chip::nvidia::{
     self as isa, Denormals, FloatRounding, FloatType, IntRound, IntType, MufuFunction, Part,
     RangeReduction, Reg, Round, Scale,
 };
-use crate::ir::{Inst, Number, Op, Rounding, Sign, Type, Value};
+use crate::ir::{Body, Inst, Number, Op, Rounding, Sign, Type, Value};
 
 const NEAREST: Round = Round::Nearest;
 
+/// The usual operations on 32-bit floats, as a body's controls want them.
+pub struct Floats {
+    add: isa::Op,
+    pub multiply: isa::Op,
+    multiply_add: isa::Op,
+    /// The forms with a 32-bit immediate only round to nearest.
+    has_long_forms: bool,
+}
+
+impl Floats {
+    pub fn of(body: &Body) -> Self {
+        let (ftz, saturate) = (body.denormals == crate::ir::Denormals::Flush, false);
+        let denormals = if ftz { Denormals::Flush } else { Denormals::Keep };
+        let round = round(body, Number::F32);
+        Self {
+            add: isa::Op::Fadd { round, ftz, saturate },
+            multiply: isa::Op::Fmul { round, denormals, scale: Scale::One, saturate },
+            multiply_add: isa::Op::Ffma { round, denormals, saturate },
+            has_long_forms: round == NEAREST,
+        }
+    }
+}
+
+/// How a body rounds to a format, where an instruction does not say.
+fn round(body: &Body, format: Number) -> Round {
+    if body.controls.truncates(format.bits()) { Round::Zero } else { NEAREST }
+}
+
 impl Selector<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn float(&mut self, inst: &Inst, args: &[Value]) -> Operand {
         let op = inst.op;
         match op {
@@ -34,27 +63,11 @@ impl Selector<'_, '_, '_> {
                 )
             }
             _ if inst.ty == Type::B64 => self.double_arithmetic(op, args),
-            Op::FAdd => {
-                let (a, b) =
-                    register_first(self.float_operand(args[0]), self.float_operand(args[1]));
-                let a = self.in_register(a);
-                let (round, b) = (self.round(Number::F32), self.last_operand(b));
-                self.emit(isa::Op::Fadd { round, ftz: self.ftz, saturate: false }, &[a, b])
+            Op::FMulZeroWins => {
+                let (round, denormals) = (round(self.body, Number::F32), Denormals::FlushZeroWins);
+                let op = isa::Op::Fmul { round, denormals, scale: Scale::One, saturate: false };
+                self.multiply_floats(args[0], args[1], op)
             }
-            Op::FMul | Op::FMulZeroWins => {
-                let (a, b) = self.factors(args[0], args[1]);
-                let (round, b) = (self.round(Number::F32), self.last_operand(b));
-                let denormals = if matches!(op, Op::FMul) {
-                    self.denormals()
-                } else {
-                    Denormals::FlushZeroWins
-                };
-                self.emit(
-                    isa::Op::Fmul { round, denormals, scale: Scale::One, saturate: false },
-                    &[a, b],
-                )
-            }
-            Op::FFma => self.multiply_add(args[0], args[1], args[2]),
             Op::FMin | Op::FMax => {
                 let (a, b) =
                     register_first(self.float_operand(args[0]), self.float_operand(args[1]));
@@ -69,33 +82,40 @@ impl Selector<'_, '_, '_> {
         }
     }
 
-    fn denormals(&self) -> Denormals {
-        if self.ftz { Denormals::Flush } else { Denormals::Keep }
-    }
-
     pub(super) fn sum(&mut self, a: Operand, b: Operand) -> Operand {
         self.emit(isa::Op::Fadd { round: NEAREST, ftz: self.ftz, saturate: false }, &[a, b])
     }
 
     pub(super) fn product(&mut self, a: Operand, b: Operand) -> Operand {
-        let (denormals, scale) = (self.denormals(), Scale::One);
+        let (denormals, scale) =
+            (if self.ftz { Denormals::Flush } else { Denormals::Keep }, Scale::One);
         self.emit(isa::Op::Fmul { round: NEAREST, denormals, scale, saturate: false }, &[a, b])
     }
 
-    /// How the shader rounds to a format, where an instruction does not say.
-    fn round(&self, format: Number) -> Round {
-        if self.body.controls.truncates(format.bits()) { Round::Zero } else { NEAREST }
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn add_floats(&mut self, a: Value, b: Value) -> Operand {
+        let (a, b) = register_first(self.float_operand(a), self.float_operand(b));
+        let sources = [self.in_register(a), self.last_operand(b)];
+        self.emit(self.floats.add, &sources)
     }
 
-    /// The forms with a 32-bit immediate only round to nearest.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn multiply_floats(&mut self, a: Value, b: Value, op: isa::Op) -> Operand {
+        let (a, b) = self.factors(a, b);
+        let b = self.last_operand(b);
+        self.emit(op, &[a, b])
+    }
+
+    #[inline]
     fn last_operand(&mut self, source: Operand) -> Operand {
-        match self.round(Number::F32) {
-            NEAREST => Kind::Float.any_immediate(source),
-            _ => self.short(source, Kind::Float),
+        match self.floats.has_long_forms {
+            true => Kind::Float.any_immediate(source),
+            false => self.short(source, Kind::Float),
         }
     }
 
     /// A register and anything, with the product's sign folded into an immediate or put on the second.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn factors(&mut self, a: Value, b: Value) -> (Operand, Operand) {
         let (a, b) = register_first(self.signed_operand(a), self.signed_operand(b));
         if !a.neg() {
@@ -108,21 +128,21 @@ impl Selector<'_, '_, '_> {
         (self.in_register(a.negated()), b)
     }
 
-    fn multiply_add(&mut self, a: Value, b: Value, addend: Value) -> Operand {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn multiply_add(&mut self, a: Value, b: Value, addend: Value) -> Operand {
         let (a, mut b) = self.factors(a, b);
         let mut c = self.signed_operand(addend);
         // The 32-bit immediate's form overwrites its addend, which is free if nothing else needs that.
-        let (round, is_spare) =
-            (self.round(Number::F32), self.uses[addend] == 1 && c.plain_register().is_some());
-        if Kind::Float.is_long(b) && is_spare && round == NEAREST {
-            b = Kind::Float.any_immediate(b);
+        let is_spare = || self.uses[addend] == 1 && c.plain_register().is_some();
+        if Kind::Float.is_long(b) && is_spare() && self.floats.has_long_forms {
+            b = b.long();
         } else {
             b = self.short(b, Kind::Float);
             if !(b.is_register() && c.is_constant()) {
                 c = self.in_register(c);
             }
         }
-        self.emit(isa::Op::Ffma { round, denormals: self.denormals(), saturate: false }, &[a, b, c])
+        self.emit(self.floats.multiply_add, &[a, b, c])
     }
 
     fn saturate(&mut self, value: Value) -> Operand {
@@ -227,7 +247,7 @@ impl Selector<'_, '_, '_> {
         }
         let ([a, b], _) =
             self.double_operands([args[0], args[1]], !matches!(op, Op::FMul | Op::FFma));
-        let round = self.round(Number::F64);
+        let round = round(self.body, Number::F64);
         let (op, third) = match op {
             Op::FAdd => (isa::Op::Dadd { round }, Operand::NONE),
             Op::FMul => (isa::Op::Dmul { round }, Operand::NONE),
@@ -269,7 +289,8 @@ impl Selector<'_, '_, '_> {
     }
 
     fn convert(&mut self, value: Value, from: Number, to: Number, rounding: Rounding) -> Operand {
-        let truncates = to.is_float() && rounding == Rounding::Nearest && self.round(to) != NEAREST;
+        let truncates =
+            to.is_float() && rounding == Rounding::Nearest && round(self.body, to) != NEAREST;
         let rounding = if truncates { Rounding::Zero } else { rounding };
         let (source, op) = match (from.is_float(), to.is_float()) {
             (true, true) => {

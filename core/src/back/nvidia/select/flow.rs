@@ -22,6 +22,7 @@ fn storage_of(ty: Type) -> (File, usize) {
 }
 
 impl Selector<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn flow(&mut self, value: Value) -> Operand {
         let body = self.body;
         match body.op(value) {

@@ -50,6 +50,7 @@ impl Selector<'_, '_, '_> {
         )
     }
 
+    #[inline(never)]
     pub(super) fn fragment(&mut self, value: Value) -> Operand {
         let args = self.body.args(value);
         match self.body.op(value) {

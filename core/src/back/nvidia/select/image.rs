@@ -27,6 +27,7 @@ const fn surface(shape: Shape) -> Surface {
 }
 
 impl Selector<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn image(
         &mut self,
         value: Value,

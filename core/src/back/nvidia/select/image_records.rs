@@ -82,6 +82,7 @@ impl Selector<'_, '_, '_> {
         self.in_register(word)
     }
 
+    #[inline(never)]
     pub(super) fn recorded_image(
         &mut self,
         value: Value,

@@ -169,7 +169,9 @@ impl Selector<'_, '_, '_> {
         for (term, other) in [(a, b), (b, a)] {
             if self.chip.three_input_integers
                 && let Some([x, y]) = self.only_use_of(term, Op::IAdd)
-                && self.maker(term).is_some_and(|inst| inst.code == Code::Op(IADD))
+                && self
+                    .maker(term)
+                    .is_some_and(|inst| matches!(inst.code, Code::Op(isa::Op::Iadd { .. })))
                 && let Some(sum) = self.add_three([x, y, other])
             {
                 return sum;

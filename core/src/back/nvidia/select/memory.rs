@@ -10,7 +10,7 @@ use crate::chip::capabilities::nvidia::SharedAtomics;
 use crate::chip::nvidia::{self as isa, Access, Atomic, AtomicType, ConstIndexing, Size, Space};
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceKind};
-use crate::ir::{AtomicOp, Cache, Family, Op, Type, Value};
+use crate::ir::{AtomicOp, Cache, Family, Inst, Op, Type, Value};
 use crate::storage::compact_sort_by;
 
 const BANK_BYTES: u32 = 1 << 16;
@@ -146,20 +146,29 @@ impl<'a> Selector<'a, '_, '_> {
         })
     }
 
+    /// The first word of a handle's memory, if that is in a known bank.
+    pub(super) fn bank_start(&self, handle: Value) -> Operand {
+        match self.memory_of(handle) {
+            Some(Memory::Bank { bank, start, element: None }) => bank_word(bank, start),
+            _ => Operand::NONE,
+        }
+    }
+
     /// The operand that is a load from a bank at a known address.
-    pub(super) fn fixed_constant(&self, value: Value) -> Option<Operand> {
-        let (Op::Load { offset, .. }, &[handle, address]) =
-            (self.body.op(value), self.body.args(value))
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn fixed_constant(&self, load: &Inst) -> Option<Operand> {
+        let (Op::Load { offset, .. }, &[handle, address]) = (load.op, self.body.args_of(load))
         else {
             return None;
         };
         let offset = offset.wrapping_add(self.body.constant(address)? as u32);
-        let Memory::Bank { bank, start, element: None } = self.memory_of(handle)? else {
-            return None;
-        };
-        // No bank is that large, so the hardware would give 0 too.
-        let offset = start.checked_add(offset).filter(|&offset| offset < BANK_BYTES);
-        Some(offset.map_or(Operand::ZERO, |offset| Operand::constant(bank, offset as u16)))
+        let start = self.places[handle];
+        match start.as_constant() {
+            Some((bank, start)) => {
+                Some(bank_word(bank.into(), offset.saturating_add(start.into())))
+            }
+            None => (start == Operand::ZERO).then_some(start),
+        }
     }
 
     /// A word of the driver's bank.
@@ -315,6 +324,7 @@ impl<'a> Selector<'a, '_, '_> {
         (alignment / 4).max(1)
     }
 
+    #[inline(never)]
     pub(super) fn memory(&mut self, value: Value) -> Operand {
         let (op, args) = (self.body.op(value), self.body.args(value));
         let is_volatile = matches!(
@@ -457,4 +467,10 @@ impl<'a> Selector<'a, '_, '_> {
         }
         self.emit_wide(op, words_of(self.body.ty(value)), sources)
     }
+}
+
+/// Past the largest bank's end it is 0, as the hardware would give.
+#[inline]
+fn bank_word(bank: u32, offset: u32) -> Operand {
+    u16::try_from(offset).map_or(Operand::ZERO, |offset| Operand::constant(bank, offset))
 }

@@ -38,6 +38,7 @@ use crate::error::{Failure, Result, internal};
 use crate::interface::{Modes, Resource, ResourceKind, Stage};
 use crate::ir::{Body, Denormals, Divergence, Effect, Op, RegionId, Shader, Type, Value};
 use crate::storage::{Arena, List};
+use float::Floats;
 use jump_tables::JumpTables;
 use recent::Recent;
 use survey::Survey;
@@ -73,7 +74,7 @@ struct Selector<'a, 's, 'f> {
     divergence: Divergence<'f>,
     /// How often each value is an operand, as far as a byte counts.
     uses: &'f [u8],
-    /// Where each selected value is.
+    /// Where each selected value is. A handle's place is where its memory starts, if that is in a known bank.
     places: &'f mut [Operand],
     /// The components that are read of each vector.
     components: &'f [u8],
@@ -92,6 +93,7 @@ struct Selector<'a, 's, 'f> {
     first_vertex: Operand,
     /// Whether operations on 32-bit floats take and give denormals as zero.
     ftz: bool,
+    floats: Floats,
     /// Atomics bypass L1, so with any of them every load must too.
     bypasses_l1: bool,
     /// For each resource, the words of its widest access.
@@ -138,6 +140,7 @@ pub fn select<'s>(
             inverse_w: [Operand::NONE; 2],
             first_vertex: Operand::NONE,
             ftz: body.denormals == Denormals::Flush,
+            floats: Floats::of(body),
             bypasses_l1: survey.bypasses_l1,
             widest_words: scratch.slice(shader.resources.len(), 1)?,
             passes_handles: false,
@@ -152,11 +155,13 @@ pub fn select<'s>(
         }
         Ok((out, passes_handles))
     })?;
-    let constant_moves = sweep::sweep(&mut function, scratch)?;
-    // yuzu takes each word of a wide load for the first, when it traces a handle.
-    if constant_moves > 1 && !(chip.emulated && passes_handles) {
-        constants::merge_constant_moves(&mut function, chip, scratch)?;
-    }
+    let widest_constants = match chip.four_word_constants {
+        // yuzu takes each word of a wide load for the first, when it traces a handle.
+        _ if chip.emulated && passes_handles => 1,
+        true => 4,
+        false => 2,
+    };
+    sweep::sweep(&mut function, widest_constants, scratch)?;
     Ok(function)
 }
 
@@ -191,8 +196,8 @@ impl Selector<'_, '_, '_> {
         }
     }
 
-    /// Modifiers, constants and mere names get no place here: most uses take them in.
-    #[inline]
+    /// Modifiers and mere names get no place here: most uses take them in.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn instruction(&mut self, value: Value) -> Operand {
         let body = self.body;
         let inst = body.inst(value);
@@ -200,15 +205,15 @@ impl Selector<'_, '_, '_> {
         if self.pending_store.is_any()
             && matches!(inst.effect, Effect::Reads | Effect::Writes | Effect::Control)
             && !matches!(inst.op, Op::Store { .. } | Op::Output(_))
-            && self.fixed_constant(value).is_none()
+            && self.fixed_constant(inst).is_none()
         {
             self.flush_store();
         }
         match inst.op {
+            Op::Const if inst.ty == Type::B32 => self.literal(inst.bits() as u32),
             Op::Const | Op::Pack | Op::Low | Op::High | Op::Extract(_) => Operand::NONE,
-            Op::Resource(_) | Op::Bindless | Op::Shared | Op::Array { .. } | Op::Table { .. } => {
-                Operand::NONE
-            }
+            Op::Bindless | Op::Shared | Op::Array { .. } => Operand::NONE,
+            Op::Resource(_) | Op::Table { .. } => self.bank_start(value),
             #[cfg(feature = "narrow-types")]
             Op::Widen => Operand::NONE,
             // A chain of these is broken, so that looking through them stays shallow.
@@ -230,6 +235,11 @@ impl Selector<'_, '_, '_> {
                 self.boolean(inst.op, args[0], args[1])
             }
             Op::Select => self.choose(args[0], args[1], args[2]),
+            Op::FFma if inst.ty != Type::B64 => self.multiply_add(args[0], args[1], args[2]),
+            Op::FMul if inst.ty != Type::B64 => {
+                self.multiply_floats(args[0], args[1], self.floats.multiply)
+            }
+            Op::FAdd if inst.ty != Type::B64 => self.add_floats(args[0], args[1]),
             Op::FAdd
             | Op::FMul
             | Op::FMulZeroWins
@@ -253,7 +263,7 @@ impl Selector<'_, '_, '_> {
             Op::HAdd(a, b) | Op::HMul(a, b) => self.halves(value, &[a, b]),
             #[cfg(feature = "narrow-types")]
             Op::HFma(a, b, c) => self.halves(value, &[a, b, c]),
-            Op::Load { .. } if let Some(constant) = self.fixed_constant(value) => constant,
+            Op::Load { .. } if let Some(constant) = self.fixed_constant(inst) => constant,
             #[cfg(feature = "narrow-types")]
             Op::Load { .. } | Op::Store { .. } if body.accessed_type(value).is_narrow() => {
                 self.narrow_access(value)
@@ -299,7 +309,7 @@ impl Selector<'_, '_, '_> {
         self.refuse(NOT_LOWERED)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn or_refuse<T: Default>(&mut self, result: Result<T, impl Into<Failure>>) -> T {
         result.unwrap_or_else(|failure| {
             self.refuse(failure.into());
@@ -316,7 +326,7 @@ impl Selector<'_, '_, '_> {
     }
 
     /// The operands of `value`, if `op` made it for this one use.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn only_use_of<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
         self.body.made_by(value, op).filter(|_| self.uses[value] == 1)
     }

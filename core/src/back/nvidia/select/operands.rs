@@ -50,10 +50,10 @@ impl Selector<'_, '_, '_> {
     }
 
     /// A word as a register, an immediate or a constant, with no modifier.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn word(&mut self, value: Value) -> Operand {
         let place = self.places[value];
-        if place.is_virtual() && !place.is_vector() { place } else { self.half(value, 0) }
+        if place != Operand::NONE && !place.is_vector() { place } else { self.half(value, 0) }
     }
 
     /// An immediate of any width.
@@ -72,6 +72,7 @@ impl Selector<'_, '_, '_> {
     }
 
     /// One word of a value of either width.
+    #[inline(never)]
     pub(super) fn half(&mut self, mut value: Value, mut index: usize) -> Operand {
         loop {
             let place = self.places[value];
@@ -81,13 +82,7 @@ impl Selector<'_, '_, '_> {
             let inst = self.body.inst(value);
             let args = self.body.args_of(inst);
             (value, index) = match inst.op {
-                Op::Const => {
-                    let word = self.literal((inst.bits() >> (32 * index)) as u32);
-                    if inst.ty != Type::B64 {
-                        self.places[value] = word;
-                    }
-                    return word;
-                }
+                Op::Const => return self.literal((inst.bits() >> (32 * index)) as u32),
                 Op::Pack => (args[index], 0),
                 Op::Low | Op::Widen => (args[0], 0),
                 Op::High => (args[0], 1),
@@ -132,13 +127,14 @@ impl Selector<'_, '_, '_> {
     }
 
     /// A float of either width, with its sign and magnitude modifiers.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn float_operand(&mut self, value: Value) -> Operand {
         let place = self.places[value];
         let is_modified = matches!(self.body.op(value), Op::FNeg | Op::FAbs);
         if place == Operand::NONE || is_modified { self.modified_float(value) } else { place }
     }
 
+    #[inline(never)]
     fn modified_float(&mut self, mut value: Value) -> Operand {
         let (mut neg, mut abs) = (false, false);
         while let op @ (Op::FNeg | Op::FAbs) = self.body.op(value) {
@@ -157,13 +153,14 @@ impl Selector<'_, '_, '_> {
     }
 
     /// The same for a field that has a sign but no magnitude bit.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn signed_operand(&mut self, value: Value) -> Operand {
         let source = self.float_operand(value);
         if source.abs() { self.magnitude(value) } else { source }
     }
 
     /// An absolute value, or its negative, with the sign bit already cleared.
+    #[inline(never)]
     fn magnitude(&mut self, value: Value) -> Operand {
         let (inner, neg) =
             self.body.made_by(value, Op::FNeg).map_or((value, false), |[inner]| (inner, true));
@@ -212,11 +209,12 @@ impl Selector<'_, '_, '_> {
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn in_register(&mut self, source: Operand) -> Operand {
         if source.is_register() { source } else { self.moved(source) }
     }
 
+    #[inline(never)]
     fn moved(&mut self, source: Operand) -> Operand {
         let bare = source.bare();
         let made = match bare.is_listed() {
@@ -230,13 +228,14 @@ impl Selector<'_, '_, '_> {
         }))
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn register(&mut self, value: Value) -> Operand {
         let source = self.word(value);
         self.in_register(source)
     }
 
     /// For a field that takes a register, a constant or a 20-bit immediate.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn short(&mut self, source: Operand, kind: Kind) -> Operand {
         if kind.is_long(source) { self.moved(source) } else { source }
     }

@@ -1,7 +1,7 @@
 //! What selection must know of a whole body before it starts.
 
 use crate::back::nvidia::machine::{Expected, Operand};
-use crate::ir::{Body, ImageOp, Op, Value};
+use crate::ir::{Body, Effect, ImageOp, Op, Value};
 use crate::storage::{Arena, Full};
 
 pub struct Survey<'f> {
@@ -20,30 +20,38 @@ impl<'f> Survey<'f> {
         let (mut bypasses_l1, mut first_output) = (false, body.len());
         let (mut size, mut listed) = (0, 0);
         for (index, inst) in body.insts().iter().enumerate() {
+            if inst.is_constant() {
+                listed += usize::from(Operand::unlisted(inst.bits() as u32).is_none());
+                continue;
+            }
             let args = body.args_of(inst);
-            for &arg in args {
-                uses[arg] = uses[arg].saturating_add(1);
+            let mut count =
+                |arg: Value, times: bool| uses[arg] = uses[arg].saturating_add(times.into());
+            match inst.padded_args() {
+                Some([a, b, c]) => {
+                    count(a, true);
+                    count(b, args.len() > 1);
+                    count(c, args.len() > 2);
+                }
+                None => args.iter().for_each(|&arg| count(arg, true)),
             }
             size += match inst.op {
-                Op::Const => {
-                    listed += usize::from(Operand::unlisted(inst.bits() as u32).is_none());
-                    0
-                }
                 Op::Extract(component) => {
                     components[args[0]] |= 1 << component;
                     0
                 }
+                _ if inst.effect == Effect::Pure => {
+                    1 + 2 * usize::from(matches!(inst.op, Op::IMul))
+                }
                 Op::Output(_) => {
                     first_output = first_output.min(index);
-                    3
+                    2
                 }
                 Op::Atomic { .. } | Op::Image { op: ImageOp::Atomic(_), .. } | Op::Fence(_) => {
                     bypasses_l1 = true;
                     1 + args.len()
                 }
-                Op::Resource(_) | Op::FNeg => 0,
-                Op::Phi | Op::Texture(_) | Op::Image { .. } => 1 + args.len(),
-                Op::Store { .. } | Op::IMul => 3,
+                Op::Phi | Op::Texture(_) | Op::Image { .. } | Op::Store { .. } => 1 + args.len(),
                 _ => 1,
             };
         }

@@ -16,6 +16,7 @@ use crate::ir::{Op, Scope, Value, Vote};
 const WARP_LANES: u32 = 32;
 
 impl Selector<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn system(&mut self, value: Value) -> Operand {
         let args = self.body.args(value);
         match self.body.op(value) {

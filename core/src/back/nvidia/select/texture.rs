@@ -65,6 +65,7 @@ fn short_form(op: isa::Op) -> Option<isa::Op> {
 }
 
 impl Selector<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn texture(&mut self, value: Value, texture: Texture) -> Operand {
         let Some(args) = texture.split(self.body.args(value)) else { return self.not_lowered() };
         if texture.shape.dimension == Dimension::Rect

@@ -6,7 +6,7 @@ use crate::error::unencodable;
 use Class::Flow;
 
 /// The operations that have no guard field.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn unguarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Cal { no_increment } => {
@@ -40,7 +40,7 @@ pub fn unguarded(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn guarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Bra { condition, uniform, limit } => {

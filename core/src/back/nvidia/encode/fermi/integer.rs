@@ -13,7 +13,7 @@ fn either_form(w: &mut Word, ordinary: u8, with_long: u8) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn arithmetic(w: &mut Word) -> bool {
     match w.op() {
         Op::Iadd { saturate, extended, plus_one } => {
@@ -59,7 +59,7 @@ pub fn arithmetic(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Imnmx { signed, step } => {
@@ -83,7 +83,7 @@ pub fn compare(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } => {

@@ -4,7 +4,7 @@ use super::*;
 use crate::error::unencodable;
 use Class::{Fetch, Memory};
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn access(w: &mut Word) -> bool {
     let kepler = w.isa == Isa::Sm30;
     match w.op() {
@@ -121,7 +121,7 @@ fn update(w: &mut Word, atomic: Atomic) {
     fields! { w: 26..=42 => offset, 43..=48 => w.dst(), 49..=54 => new_value, 55..=57 => offset.above(17), 62 => true }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn attribute(w: &mut Word) -> bool {
     match w.op() {
         Op::Ald(attributes) => {

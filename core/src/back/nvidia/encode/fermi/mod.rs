@@ -20,7 +20,7 @@ use crate::chip::Isa;
 use crate::chip::nvidia::*;
 
 /// Returns whether the chip has the operation.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn encode(w: &mut Word) -> bool {
     #[cfg(feature = "all-instructions")]
     if w.isa == Isa::Sm20 && w.is_short() {
@@ -66,17 +66,20 @@ enum Class {
     Flow,
 }
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn opcode(w: &mut Word, class: Class, top: u8) {
     w.fixed(u64::from(top) << 56 | class as u64);
 }
 
 /// The fifth bit of the bank lies apart from the others.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn constant(w: &mut Word, bank: u8, offset: u16) {
     let bank = w.code(5, Unsigned(bank, BANK));
     fields! { w: 26 => bank.above(4), 28..=41 => InWords(Unsigned(offset, FAR_OFFSET)), 42..=45 => bank }
 }
 
 /// Writes the source that may be a register, a constant or an immediate.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn flexible(w: &mut Word, source: Source, kind: Kind) {
     match w.operand(source) {
         Operand::Reg(reg) => fields! { w: 26..=31 => reg },
@@ -98,6 +101,7 @@ impl Class {
 }
 
 /// The opcode, the result and the first source, where most forms have them.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn result_and_a(w: &mut Word, class: Class, top: u8) {
     opcode(w, class, top);
     fields! { w: 14..=19 => w.dst(), 20..=25 => w.reg(A) }
@@ -111,12 +115,14 @@ fn unary(w: &mut Word, class: Class, top: u8, kind: Kind) {
 }
 
 /// `d = a, b`, where `b` is flexible.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn binary(w: &mut Word, class: Class, top: u8) {
     result_and_a(w, class, top);
     flexible(w, B, class.kind());
 }
 
 /// `d = a, b, c`. If `c` is a constant, `b` takes its field.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn ternary(w: &mut Word, class: Class, top: u8) {
     if let Operand::Const { bank, offset } = w.operand(C) {
         result_and_a(w, class, top);

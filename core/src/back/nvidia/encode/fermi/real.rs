@@ -7,7 +7,7 @@ fn operand_modifiers(w: &mut Word) {
     fields! { w: 6 => w.abs(B), 7 => w.abs(A), 8 => w.neg(B), 9 => w.neg(A) }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn single(w: &mut Word) -> bool {
     match w.op() {
         Op::Fadd { round, ftz, saturate } if w.is_long(B) => {
@@ -66,7 +66,7 @@ pub fn single(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn double(w: &mut Word) -> bool {
     match w.op() {
         Op::Dadd { round } => {
@@ -93,7 +93,7 @@ pub fn double(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Fset { compare, combine, ftz, float_result } => {

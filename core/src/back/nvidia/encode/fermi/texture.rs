@@ -27,7 +27,7 @@ fn lookup(w: &mut Word, top: u8, texture: Texture) {
     fields! { w: 26..=31 => w.reg(B), 51..=53 => texture.dim }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn sample(w: &mut Word) -> bool {
     match w.op() {
         Op::Tex { texture, lod, offset, compare, ndv } => {
@@ -80,7 +80,7 @@ pub fn sample(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn fermi_surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suld { surface, data: SurfaceData::Raw(size), cache } => {
@@ -117,7 +117,7 @@ fn bound_surface(w: &mut Word, top: u8, surface: Surface, handle: Source) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn kepler_surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suclamp { layout, log2_bytes, two_d, signed, offset } => {

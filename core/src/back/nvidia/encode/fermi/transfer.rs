@@ -4,7 +4,7 @@ use super::*;
 use crate::error::unencodable;
 use Class::{Memory, Other};
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn convert(w: &mut Word) -> bool {
     let (to, from) = match w.op() {
         Op::F2f { to, from, rounding, ftz, saturate } => {
@@ -39,7 +39,7 @@ pub fn convert(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn copy(w: &mut Word) -> bool {
     match w.op() {
         Op::Mov { lanes } => {
@@ -95,7 +95,7 @@ fn predicate_logic(w: &mut Word, top: u8, op: BoolOp, combine: BoolOp) {
     combination(w, C, combine);
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn warp(w: &mut Word) -> bool {
     match w.op() {
         Op::Vote(mode) => {

@@ -4,7 +4,7 @@ use super::*;
 use Class::Wide;
 
 /// The operations that have no guard field.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn unguarded(w: &mut Word) -> bool {
     let (top, no_increment) = match w.op() {
         Op::Cal { no_increment } => (0x130, no_increment),
@@ -37,7 +37,7 @@ fn untargeted(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn guarded(w: &mut Word) -> bool {
     let (top, condition) = match w.op() {
         Op::Bra { condition, uniform, limit } => {

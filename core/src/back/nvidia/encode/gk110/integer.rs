@@ -3,7 +3,7 @@
 use super::*;
 use Kind::Integer;
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn arithmetic(w: &mut Word) -> bool {
     match w.op() {
         Op::Iadd { saturate, extended, plus_one } if w.is_long(B) => {
@@ -62,7 +62,7 @@ pub fn arithmetic(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Imnmx { signed, step } => {
@@ -87,7 +87,7 @@ pub fn compare(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } if w.is_long(B) => {

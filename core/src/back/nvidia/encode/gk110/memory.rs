@@ -2,7 +2,7 @@
 
 use super::*;
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn access(w: &mut Word) -> bool {
     match w.op() {
         Op::Ld { access, uniform } => {
@@ -99,7 +99,7 @@ fn update(w: &mut Word, Atomic { space, op, ty, wide, offset }: Atomic) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn attribute(w: &mut Word) -> bool {
     match w.op() {
         Op::Ald(attributes) => {

@@ -19,7 +19,7 @@ use super::word::{Kind, Source, Value, Word, fields};
 use crate::chip::nvidia::*;
 
 /// Returns whether the chip has the operation.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn encode(w: &mut Word) -> bool {
     if flow::unguarded(w) {
         return true;
@@ -61,6 +61,7 @@ fn classed(w: &mut Word, class: Class, top: u16) {
     w.fixed(u64::from(top) << 52 | class as u64);
 }
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn opcode(w: &mut Word, top: u16) {
     classed(w, Class::Plain, top);
 }
@@ -73,11 +74,13 @@ struct Forms(u16, u16);
 const B_IS_REGISTER: u16 = 0x800;
 const C_IS_REGISTER: u16 = 0x400;
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn constant(w: &mut Word, bank: u8, offset: u16) {
     fields! { w: 23..=36 => InWords(Unsigned(offset, FAR_OFFSET)), 37..=41 => Unsigned(bank, BANK) }
 }
 
 /// Writes the source that may be a register, a constant or an immediate, and so the opcode.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn flexible(w: &mut Word, source: Source, Forms(register, immediate): Forms, kind: Kind) {
     match w.operand(source) {
         Operand::Reg(reg) => {
@@ -97,6 +100,7 @@ fn flexible(w: &mut Word, source: Source, Forms(register, immediate): Forms, kin
     }
 }
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn result_and_a(w: &mut Word) {
     fields! { w: 2..=9 => w.dst(), 10..=17 => w.reg(A) }
 }
@@ -108,12 +112,14 @@ fn unary(w: &mut Word, forms: Forms, kind: Kind) {
 }
 
 /// `d = a, b`, where `b` is flexible.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn binary(w: &mut Word, forms: Forms, kind: Kind) {
     result_and_a(w);
     flexible(w, B, forms, kind);
 }
 
 /// `d = a, b, c`. If `c` is a constant, `b` takes its field.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn ternary(w: &mut Word, forms: Forms, kind: Kind) {
     let Operand::Const { bank, offset } = w.operand(C) else {
         binary(w, forms, kind);

@@ -7,7 +7,7 @@ fn operand_modifiers(w: &mut Word) {
     fields! { w: 48 => w.neg(B), 49 => w.abs(A), 50 => w.sets_cc(), 51 => w.neg(A), 52 => w.abs(B) }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn single(w: &mut Word) -> bool {
     match w.op() {
         Op::Fadd { round, ftz, saturate } if w.is_long(B) => {
@@ -70,7 +70,7 @@ pub fn single(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn double(w: &mut Word) -> bool {
     match w.op() {
         Op::Dadd { round } => {
@@ -98,7 +98,7 @@ pub fn double(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Fset { compare, combine, ftz, float_result } => {

@@ -41,7 +41,7 @@ fn lookup(w: &mut Word, texture: Texture, bound: Bound, bindless: u16) {
     fields! { w: 23..=30 => w.reg(B), 38..=40 => texture.dim }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn sample(w: &mut Word) -> bool {
     match w.op() {
         Op::Tex { texture, lod, offset, compare, ndv } => {
@@ -84,7 +84,7 @@ pub fn sample(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suclamp { layout, log2_bytes, two_d, signed, offset } => {

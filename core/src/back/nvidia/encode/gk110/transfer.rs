@@ -3,7 +3,7 @@
 use super::*;
 use Kind::Integer;
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn convert(w: &mut Word) -> bool {
     let (to, from) = match w.op() {
         Op::F2f { to, from, rounding, ftz, saturate } => {
@@ -36,7 +36,7 @@ pub fn convert(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn copy(w: &mut Word) -> bool {
     match w.op() {
         Op::Mov { lanes } if w.is_long(A) => {
@@ -101,7 +101,7 @@ fn predicate_logic(w: &mut Word, top: u16, op: BoolOp, combine: BoolOp) {
     combination(w, C, combine);
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn warp(w: &mut Word) -> bool {
     match w.op() {
         Op::Vote(mode) => {

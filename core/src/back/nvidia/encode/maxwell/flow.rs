@@ -3,7 +3,7 @@
 use super::*;
 
 /// The operations that have no guard field.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn unguarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Cal { no_increment } => {
@@ -37,7 +37,7 @@ pub fn unguarded(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn guarded(w: &mut Word) -> bool {
     match w.op() {
         Op::Bra { condition, uniform, limit } => {

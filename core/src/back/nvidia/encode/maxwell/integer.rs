@@ -4,7 +4,7 @@ use super::*;
 use crate::error::unencodable;
 use Kind::Integer;
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn add(w: &mut Word) -> bool {
     match w.op() {
         Op::Iadd { saturate, extended, plus_one } if w.is_long(B) => {
@@ -79,7 +79,7 @@ fn lea(w: &mut Word, shift: impl Value, high: bool, extended: bool) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn multiply(w: &mut Word) -> bool {
     match w.op() {
         Op::Imul { signed_a, signed_b, high } if w.is_long(B) => {
@@ -152,7 +152,7 @@ fn xmad(w: &mut Word, shift_product: bool, merge: bool, addend: XmadAddend, exte
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Imnmx { signed, step } => {
@@ -182,7 +182,7 @@ pub fn compare(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn bits(w: &mut Word) -> bool {
     match w.op() {
         Op::Lop { op, test, extended } if w.is_long(B) => {

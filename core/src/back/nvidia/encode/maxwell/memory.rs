@@ -8,7 +8,7 @@ pub fn load_policy(cache: Cache) -> Among<Cache> {
     Among(cache, &[Default, Global, Incoherent, Volatile], CACHE_POLICY)
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn access(w: &mut Word) -> bool {
     match w.op() {
         Op::Ld { access, uniform } => load(w, access, uniform),
@@ -157,7 +157,7 @@ fn update(w: &mut Word, Atomic { space, op, ty, wide, offset }: Atomic) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn attribute(w: &mut Word) -> bool {
     match w.op() {
         Op::Ald(attributes) => {

@@ -19,7 +19,7 @@ use super::word::{Kind, Source, Value, Word, fields};
 use crate::chip::nvidia::*;
 
 /// Returns whether the chip has the operation.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn encode(w: &mut Word) -> bool {
     if flow::unguarded(w) {
         return true;
@@ -51,6 +51,7 @@ pub fn encode(w: &mut Word) -> bool {
 }
 
 /// Opcodes are written as the word's top 16 bits.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn opcode(w: &mut Word, top: u16) {
     w.fixed(u64::from(top) << 48);
 }
@@ -67,11 +68,13 @@ const fn forms(register: u16, constant: u16, immediate: u16) -> Forms {
     Forms { register, constant, immediate }
 }
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn constant(w: &mut Word, bank: u8, offset: u16) {
     fields! { w: 20..=33 => InWords(Unsigned(offset, FAR_OFFSET)), 34..=38 => Unsigned(bank, BANK) }
 }
 
 /// Writes the source that may be a register, a constant or an immediate, and so the opcode.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn flexible(w: &mut Word, source: Source, forms: Forms, kind: Kind) {
     match w.operand(source) {
         Operand::Reg(reg) => {
@@ -98,17 +101,20 @@ fn unary(w: &mut Word, forms: Forms, kind: Kind) {
 }
 
 /// The result and the first source, where most forms have them.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn result_and_a(w: &mut Word) {
     fields! { w: 0..=7 => w.dst(), 8..=15 => w.reg(A) }
 }
 
 /// `d = a, b`, where `b` is flexible.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn binary(w: &mut Word, forms: Forms, kind: Kind) {
     result_and_a(w);
     flexible(w, B, forms, kind);
 }
 
 /// `d = a, b, c`. The form `constant_c` has a constant for `c`, and `b` takes its field.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn ternary(w: &mut Word, forms: Forms, constant_c: u16, kind: Kind) {
     if let Operand::Const { bank, offset } = w.operand(C) {
         opcode(w, constant_c);

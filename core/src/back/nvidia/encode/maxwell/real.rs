@@ -10,7 +10,7 @@ fn operand_modifiers(w: &mut Word) {
     fields! { w: 45 => w.neg(B), 46 => w.abs(A), 48 => w.neg(A), 49 => w.abs(B) }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn single(w: &mut Word) -> bool {
     match w.op() {
         Op::Fadd { round, ftz, saturate } if w.is_long(B) => {
@@ -77,7 +77,7 @@ pub fn single(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn double(w: &mut Word) -> bool {
     match w.op() {
         Op::Dadd { round } => {
@@ -104,7 +104,7 @@ pub fn double(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn compare(w: &mut Word) -> bool {
     match w.op() {
         Op::Fset { compare, combine, ftz, float_result } => {

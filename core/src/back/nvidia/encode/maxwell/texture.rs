@@ -33,7 +33,7 @@ fn lookup(w: &mut Word, texture: Texture, bound: u16, bindless: u16) {
     fields! { w: 20..=27 => w.reg(B), 51..=53 => Pred::TRUE }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn sample(w: &mut Word) -> bool {
     match w.op() {
         Op::Tex { texture, lod, offset, compare, ndv } => {
@@ -83,7 +83,7 @@ pub fn sample(w: &mut Word) -> bool {
     true
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn short_sample(w: &mut Word) -> bool {
     use Lod::{Auto, Level, Zero};
     use TexDim::{Array2D, Cube, D1, D2, D3};
@@ -151,7 +151,7 @@ fn short_mask(w: &mut Word, mask: u8) -> Among<u8> {
     )
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn surface(w: &mut Word) -> bool {
     match w.op() {
         Op::Suld { surface, data, cache } => {

@@ -4,7 +4,7 @@ use super::*;
 use crate::error::unencodable;
 use Kind::Integer;
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn convert(w: &mut Word) -> bool {
     match w.op() {
         Op::F2f { to, from, rounding, ftz, saturate } => {
@@ -67,7 +67,7 @@ fn integer_source(w: &mut Word, ty: IntType) {
     fields! { w: 10..=11 => Width(ty.bits()), 13 => ty.is_signed(), 41..=42 => first_byte(ty, w.part(A)) }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn copy(w: &mut Word) -> bool {
     match w.op() {
         Op::Mov { lanes } if w.is_long(A) => {
