@@ -84,6 +84,7 @@ impl<'f> Builder<'f> {
     }
 
     /// Must come before any arithmetic.
+    #[cfg(any(feature = "spirv", feature = "build"))]
     pub fn set_controls(&mut self, controls: crate::interface::FloatControls) {
         self.body.set_controls(controls);
     }
