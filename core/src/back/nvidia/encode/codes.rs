@@ -22,11 +22,10 @@ impl Value for Reg {
     /// `RZ` is the field's largest number.
     #[inline]
     fn code(self, max: u64) -> Code {
-        match self {
-            Self::ZERO => Ok(max),
-            Self(number) => {
-                within(number.into(), max - 1, unencodable!("a register that this chip lacks"))
-            }
+        let number = u64::from(self.0);
+        match max == Self::ZERO.0.into() || number < max || self == Self::ZERO {
+            true => Ok(number & max),
+            false => Err(unencodable!("a register that this chip lacks")),
         }
     }
 }

@@ -20,6 +20,7 @@ use super::machine::Line;
 use crate::chip::Isa;
 #[cfg(any(feature = "assemble", feature = "internals"))]
 use crate::chip::nvidia::Instruction;
+use crate::chip::nvidia::Op;
 use crate::error::{Result, internal, unencodable, unsupported};
 use word::Word;
 
@@ -34,18 +35,35 @@ pub const fn is_built_for(isa: Isa) -> bool {
 #[cfg(any(feature = "assemble", feature = "internals"))]
 pub fn encode(isa: Isa, instruction: &Instruction, address: u32) -> Result<u64> {
     let (line, immediates) = Line::of(instruction);
-    fill(isa, &line, &immediates, address, instruction.short)
+    encode_any(isa, &line, &immediates, address, instruction.short)
 }
 
 /// The same for a line, whose target must have become an address.
-#[inline]
+#[inline(never)]
 pub(super) fn encode_line(isa: Isa, line: &Line, immediates: &[u32], address: u32) -> Result<u64> {
-    fill(isa, line, immediates, address, false)
+    // Most lines are these. Their own copy of the encoder is small enough to work in registers.
+    if cfg!(not(target_os = "none"))
+        && matches!(line.op, Op::Fadd { .. } | Op::Fmul { .. } | Op::Ffma { .. })
+    {
+        return fill(Word::new(isa, line, immediates, address, false));
+    }
+    encode_any(isa, line, immediates, address, false)
 }
 
 #[inline(never)]
-fn fill(isa: Isa, line: &Line, immediates: &[u32], address: u32, is_short: bool) -> Result<u64> {
-    let mut word = Word::new(isa, line, immediates, address, is_short);
+fn encode_any(
+    isa: Isa,
+    line: &Line,
+    immediates: &[u32],
+    address: u32,
+    is_short: bool,
+) -> Result<u64> {
+    fill(Word::new(isa, line, immediates, address, is_short))
+}
+
+#[cfg_attr(not(target_os = "none"), inline(always))]
+fn fill(mut word: Word) -> Result<u64> {
+    let isa = word.isa;
     let known = match isa {
         _ if !is_built_for(isa) => {
             return Err(unsupported!("this build has no encoder for the target"));

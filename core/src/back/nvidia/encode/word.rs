@@ -128,7 +128,7 @@ impl<'i> Word<'i> {
         match self.fault {
             Some(fault) => Err(fault),
             None if left == 0 && flags == [false; 4] => Ok(self.bits),
-            None => Err(self.unplaced.fault()),
+            None => Err(Unplaced { src, dst, flags }.fault()),
         }
     }
 
@@ -138,9 +138,10 @@ impl<'i> Word<'i> {
     }
 
     /// Only the first fault is kept.
-    #[cold]
-    #[inline(never)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn refuse(&mut self, fault: Failure) {
+        core::hint::cold_path();
         self.fault.get_or_insert(fault);
     }
 
@@ -177,7 +178,7 @@ impl<'i> Word<'i> {
         }))
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn place(&mut self, flag: Flag) {
         self.unplaced.flags[flag as usize] = false;
     }
@@ -215,10 +216,28 @@ impl<'i> Word<'i> {
         self.is_short
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn operand(&mut self, source: Source) -> Operand {
         self.source(Trait::Place, source).unpacked(self.immediates)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn as_reg(&mut self, source: Source) -> Option<Reg> {
+        self.source(Trait::Place, source).as_reg()
+    }
+
+    /// Its bank and its offset.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn as_constant(&mut self, source: Source) -> Option<(u8, u16)> {
+        self.source(Trait::Place, source).as_constant()
+    }
+
+    /// An immediate that asks for no long form.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub fn as_imm(&mut self, source: Source) -> Option<u32> {
+        let operand = self.source(Trait::Place, source);
+        (operand.is_immediate() && !operand.is_long()).then(|| operand.bits(self.immediates))
     }
 
     /// The compiler never branches through a constant, so a build without an assembler drops what this guards.
@@ -274,8 +293,8 @@ impl<'i> Word<'i> {
 
     /// The bank and the byte offset that `LDC` reads.
     pub fn constant(&mut self, source: Source) -> (Unsigned<u8>, Unsigned<u16>) {
-        let (bank, offset) = match self.operand(source) {
-            Operand::Const { bank, offset } => (bank, offset),
+        let (bank, offset) = match self.as_constant(source) {
+            Some(constant) => constant,
             _ => self.instead((0, 0), unencodable!("a source that must be a constant")),
         };
         (Unsigned(bank, BANK), Unsigned(offset, FAR_OFFSET))
@@ -301,15 +320,16 @@ impl<'i> Word<'i> {
     }
 
     pub fn imm(&mut self, source: Source) -> u32 {
-        match self.operand(source) {
-            Operand::Imm(bits) => bits,
+        match self.as_imm(source) {
+            Some(bits) => bits,
             _ => self.instead(0, unencodable!("a source that must be an immediate")),
         }
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn long_imm(&mut self, source: Source) -> Pieces {
-        match self.operand(source) {
-            Operand::LongImm(bits) => Pieces(bits.into()),
+        match self.source(Trait::Place, source) {
+            long if long.is_long() => Pieces(long.bits(self.immediates).into()),
             _ => self.instead(Pieces::ZERO, unencodable!("a source that must be a long immediate")),
         }
     }
@@ -370,6 +390,7 @@ impl<'i> Word<'i> {
     }
 
     /// A long immediate takes the place of the addend's field.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn addend_is_result(&mut self) {
         let same = self.reg(Source::C) == self.dst();
         self.require(

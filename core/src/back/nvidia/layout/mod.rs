@@ -54,10 +54,21 @@ struct Open {
     entries: u32,
 }
 
+#[derive(Clone, Copy)]
+struct Exit {
+    is_loop: bool,
+    leave: Op,
+    end: Label,
+}
+
 struct Layout<'a, 'f> {
     insts: &'a [Inst],
     listing: &'a mut Listing<'f>,
     open: List<'a, Open>,
+    /// How to leave each open block and loop, and where to.
+    exits: List<'a, Exit>,
+    /// The line that a label was last bound to.
+    last_bound: usize,
     reachable: bool,
 }
 
@@ -99,7 +110,14 @@ impl<'f> Listing<'f> {
             self.labels[routine as usize] = self.lines.len() as u32;
         }
 
-        let mut layout = Layout { insts, listing: self, open: List::new(arena), reachable: true };
+        let mut layout = Layout {
+            insts,
+            listing: self,
+            open: List::new(arena),
+            exits: List::new(arena),
+            last_bound: 0,
+            reachable: true,
+        };
         let mut index = 0;
         while index < insts.len() {
             let inst = &insts[index];
@@ -132,6 +150,7 @@ impl Layout<'_, '_> {
     fn bind(&mut self, label: Label) {
         let before =
             core::mem::replace(&mut self.listing.labels[label], self.listing.lines.len() as u32);
+        self.last_bound = self.listing.lines.len();
         self.reachable |= before == AWAITED;
     }
 
@@ -190,8 +209,9 @@ impl Layout<'_, '_> {
     fn guarded(&mut self, inst: &Inst, guard: Guard) -> Result<()> {
         match inst.code {
             Code::Break { through_block } => {
-                let mut labels = self.open.iter().filter(|open| open.kind != RegionKind::If);
-                let target = *labels
+                let target = *self
+                    .exits
+                    .iter()
                     .nth_back(through_block.into())
                     .ok_or(internal!("a break is outside its region"))?;
                 Ok(self.jump(target.leave, guard, Some(target.end))?)
@@ -205,9 +225,8 @@ impl Layout<'_, '_> {
     }
 
     fn open_label(&mut self, kind: RegionKind, splits: bool) -> Result<(), Full> {
-        let around = self.open.iter().rfind(|open| open.kind != RegionKind::If);
         let continues =
-            kind == RegionKind::Block && around.is_some_and(|open| open.kind == RegionKind::Loop);
+            kind == RegionKind::Block && self.exits.last().is_some_and(|exit| exit.is_loop);
         let (end, head) = (self.new_label()?, self.new_label()?);
         let (prepare, leave) =
             if continues { (Op::Pcnt, Op::Cont(ALWAYS)) } else { (Op::Pbk, Op::Brk(ALWAYS)) };
@@ -218,6 +237,7 @@ impl Layout<'_, '_> {
         let (leave, entries) =
             (if splits { leave } else { BRA }, self.entries() + u32::from(splits));
         self.note_depth(entries);
+        self.exits.push(Exit { is_loop: kind == RegionKind::Loop, leave, end })?;
         self.open.push(Open {
             kind,
             leave,
@@ -232,6 +252,9 @@ impl Layout<'_, '_> {
 
     fn close(&mut self) -> Result<()> {
         let open = self.open.pop().ok_or(internal!("an end is outside its region"))?;
+        if open.kind != RegionKind::If {
+            self.exits.pop();
+        }
         if open.kind == RegionKind::Loop {
             self.repeat(open)?;
         } else if !matches!(open.leave, BRA) && !open.borrows_end {
@@ -245,8 +268,7 @@ impl Layout<'_, '_> {
 
     /// A loop that ends by testing whether to leave branches back on the opposite condition instead.
     fn repeat(&mut self, open: Open) -> Result<(), Full> {
-        let here = self.listing.lines.len() as u32;
-        let is_joined_here = self.listing.labels[open.other.index()..].contains(&here);
+        let is_joined_here = self.last_bound == self.listing.lines.len();
         match self.listing.lines.last_mut() {
             Some(last)
                 if self.reachable

@@ -200,6 +200,13 @@ impl Inst {
         self.src.iter().for_each(|source| source.for_each_register(&mut visit));
     }
 
+    /// The sources, if the last is absent and none is a vector, as in nearly every instruction.
+    #[inline]
+    pub fn scalar_sources(&self) -> Option<[Operand; MAX_SRCS - 1]> {
+        let [a, b, c, d] = self.src;
+        (d == Operand::NONE && Operand::are_scalars([a, b, c])).then_some([a, b, c])
+    }
+
     /// The result and the source of a copy between virtual registers.
     #[inline]
     pub fn copied(&self) -> Option<(Virtual, Virtual)> {

@@ -156,6 +156,12 @@ impl Operand {
         self.shape() > LAST_PART
     }
 
+    /// If not, one of them may be a vector.
+    #[inline]
+    pub const fn are_scalars([a, b, c]: [Self; 3]) -> bool {
+        Self(a.0 | b.0 | c.0).shape() < LAST_PART
+    }
+
     /// Of a virtual register.
     #[inline]
     pub const fn words(self) -> usize {
@@ -395,7 +401,7 @@ impl Operand {
     }
 
     /// As the instruction set has it, without its modifiers. A label or a virtual register is nothing there.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn unpacked(self, list: &[u32]) -> isa::Operand {
         if let Some(register) = self.as_reg() {
             isa::Operand::Reg(register)

@@ -72,8 +72,8 @@ struct Selector<'a, 's, 'f> {
     data: &'a mut List<'s, u8>,
     tables: JumpTables<'f>,
     divergence: Divergence<'f>,
-    /// How often each value is an operand, as far as a byte counts.
-    uses: &'f [u8],
+    /// How often each value is an operand.
+    uses: &'f [u32],
     /// Where each selected value is. A handle's place is where its memory starts, if that is in a known bank.
     places: &'f mut [Operand],
     /// The components that are read of each vector.

@@ -5,7 +5,7 @@ use crate::ir::{Body, Effect, ImageOp, Op, Value};
 use crate::storage::{Arena, Full};
 
 pub struct Survey<'f> {
-    pub uses: &'f [u8],
+    pub uses: &'f [u32],
     pub components: &'f [u8],
     pub bypasses_l1: bool,
     /// Or else the body's end.
@@ -16,7 +16,7 @@ pub struct Survey<'f> {
 
 impl<'f> Survey<'f> {
     pub fn of(body: &Body, arena: Arena<'f>) -> Result<Self, Full> {
-        let (uses, components) = arena.slice(2 * body.len(), 0u8)?.split_at_mut(body.len());
+        let (uses, components) = (arena.slice(body.len(), 0)?, arena.slice(body.len(), 0)?);
         let (mut bypasses_l1, mut first_output) = (false, body.len());
         let (mut size, mut listed) = (0, 0);
         for (index, inst) in body.insts().iter().enumerate() {
@@ -25,8 +25,7 @@ impl<'f> Survey<'f> {
                 continue;
             }
             let args = body.args_of(inst);
-            let mut count =
-                |arg: Value, times: bool| uses[arg] = uses[arg].saturating_add(times.into());
+            let mut count = |arg: Value, times: bool| uses[arg] += u32::from(times);
             match inst.padded_args() {
                 Some([a, b, c]) => {
                     count(a, true);

@@ -3,7 +3,7 @@
 use super::constants::merge_constant_moves;
 use crate::back::nvidia::machine::{Code, Function, Inst, Operand, Role};
 use crate::back::nvidia::operations::Ordering;
-use crate::chip::nvidia::Op;
+
 use crate::error::Result;
 use crate::storage::{Arena, Full};
 
@@ -26,12 +26,12 @@ pub fn sweep(function: &mut Function<'_>, widest_constants: u16, scratch: Arena<
     Ok(())
 }
 
-/// Returns the position of the first gap, and how many moves from constant banks remain.
+/// Returns the position of the first gap, and a bound on the moves from constant banks that remain.
 fn make_gaps(function: &mut Function<'_>, scratch: Arena<'_>) -> Result<(usize, usize), Full> {
     let (registers, insts) = (&*function.registers, &mut *function.insts);
     // By `Operand::slot`.
     let used = scratch.slice(registers.len() + 1, false)?;
-    let (mut first_gap, mut constant_moves, mut needs_carry) = (insts.len(), 0, false);
+    let (mut first_gap, mut constant_moves) = (insts.len(), 0);
     for (index, inst) in insts.iter_mut().enumerate().rev() {
         let result = inst.dst[0];
         let mut needed = result.is_virtual() && used[result.slot()];
@@ -40,23 +40,18 @@ fn make_gaps(function: &mut Function<'_>, scratch: Arena<'_>) -> Result<(usize, 
                 needed |= used[def.offset(1)] || registers[def].role == Role::Edge
             });
             needed |= Ordering::of(inst) == Ordering::Writes;
-            needed |= needs_carry && matches!(inst.code, Code::AddWithCarry);
+            // The addition that takes the carry is the next instruction.
+            needed |= matches!(inst.code, Code::AddWithCarry) && first_gap != index + 1;
         }
         if !needed {
             (*inst, first_gap) = (GAP, index);
             continue;
         }
-        match inst.code {
-            Code::Op(Op::Iadd { extended: true, .. }) => needs_carry = true,
-            Code::AddWithCarry => needs_carry = false,
-            Code::Copy => constant_moves += usize::from(inst.src[0].is_constant()),
-            _ => {}
-        }
-        for source in inst.src {
-            used[source.slot()] = true;
-            if source.is_vector() {
-                source.for_each_register(|register| used[register.offset(1)] = true);
-            }
+
+        constant_moves += usize::from(inst.src[0].is_constant());
+        match inst.scalar_sources() {
+            Some(sources) => sources.iter().for_each(|source| used[source.slot()] = true),
+            None => inst.for_each_use(|register| used[register.offset(1)] = true),
         }
     }
     Ok((first_gap, constant_moves))

@@ -81,16 +81,15 @@ fn constant(w: &mut Word, bank: u8, offset: u16) {
 /// Writes the source that may be a register, a constant or an immediate.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn flexible(w: &mut Word, source: Source, kind: Kind) {
-    match w.operand(source) {
-        Operand::Reg(reg) => fields! { w: 26..=31 => reg },
-        Operand::Const { bank, offset } => {
-            constant(w, bank, offset);
-            fields! { w: 46 => true }
-        }
-        Operand::Imm(bits) => {
-            fields! { w: 26..=45 => w.short_imm(bits, kind), 46 => true, 47 => true }
-        }
-        _ => w.refuse(OPERAND_KIND),
+    if let Some(reg) = w.as_reg(source) {
+        fields! { w: 26..=31 => reg }
+    } else if let Some((bank, offset)) = w.as_constant(source) {
+        constant(w, bank, offset);
+        fields! { w: 46 => true }
+    } else if let Some(bits) = w.as_imm(source) {
+        fields! { w: 26..=45 => w.short_imm(bits, kind), 46 => true, 47 => true }
+    } else {
+        w.refuse(OPERAND_KIND);
     }
 }
 
@@ -124,7 +123,7 @@ fn binary(w: &mut Word, class: Class, top: u8) {
 /// `d = a, b, c`. If `c` is a constant, `b` takes its field.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn ternary(w: &mut Word, class: Class, top: u8) {
-    if let Operand::Const { bank, offset } = w.operand(C) {
+    if let Some((bank, offset)) = w.as_constant(C) {
         result_and_a(w, class, top);
         constant(w, bank, offset);
         fields! { w: 47 => true, 49..=54 => w.reg(B) }
@@ -135,6 +134,7 @@ fn ternary(w: &mut Word, class: Class, top: u8) {
 }
 
 /// `d = a, b`, where `b` is a 32-bit immediate.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn long(w: &mut Word, top: u8) {
     result_and_a(w, Class::Long, top);
     fields! { w: 26..=57 => w.long_imm(B), 58 => w.sets_cc() }

@@ -3,6 +3,7 @@
 use super::*;
 use Class::{Double, Float};
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn operand_modifiers(w: &mut Word) {
     fields! { w: 6 => w.abs(B), 7 => w.abs(A), 8 => w.neg(B), 9 => w.neg(A) }
 }

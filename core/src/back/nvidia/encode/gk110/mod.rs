@@ -57,6 +57,7 @@ enum Class {
     Plain,
 }
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn classed(w: &mut Word, class: Class, top: u16) {
     w.fixed(u64::from(top) << 52 | class as u64);
 }
@@ -82,21 +83,18 @@ fn constant(w: &mut Word, bank: u8, offset: u16) {
 /// Writes the source that may be a register, a constant or an immediate, and so the opcode.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn flexible(w: &mut Word, source: Source, Forms(register, immediate): Forms, kind: Kind) {
-    match w.operand(source) {
-        Operand::Reg(reg) => {
-            opcode(w, register);
-            fields! { w: 23..=30 => reg }
-        }
-        Operand::Const { bank, offset } => {
-            opcode(w, register & !B_IS_REGISTER);
-            constant(w, bank, offset);
-        }
-        Operand::Imm(bits) => {
-            classed(w, Class::Immediate, immediate);
-            let short = w.short_imm(bits, kind);
-            fields! { w: 23..=41 => short, 59 => short.above(19) }
-        }
-        _ => w.refuse(OPERAND_KIND),
+    if let Some(reg) = w.as_reg(source) {
+        opcode(w, register);
+        fields! { w: 23..=30 => reg }
+    } else if let Some((bank, offset)) = w.as_constant(source) {
+        opcode(w, register & !B_IS_REGISTER);
+        constant(w, bank, offset);
+    } else if let Some(bits) = w.as_imm(source) {
+        classed(w, Class::Immediate, immediate);
+        let short = w.short_imm(bits, kind);
+        fields! { w: 23..=41 => short, 59 => short.above(19) }
+    } else {
+        w.refuse(OPERAND_KIND);
     }
 }
 
@@ -121,7 +119,7 @@ fn binary(w: &mut Word, forms: Forms, kind: Kind) {
 /// `d = a, b, c`. If `c` is a constant, `b` takes its field.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn ternary(w: &mut Word, forms: Forms, kind: Kind) {
-    let Operand::Const { bank, offset } = w.operand(C) else {
+    let Some((bank, offset)) = w.as_constant(C) else {
         binary(w, forms, kind);
         return fields! { w: 42..=49 => w.reg(C) };
     };
@@ -132,6 +130,7 @@ fn ternary(w: &mut Word, forms: Forms, kind: Kind) {
 }
 
 /// `d = a, b`, where `b` is a 32-bit immediate.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn long(w: &mut Word, class: Class, top: u16) {
     classed(w, class, top);
     result_and_a(w);

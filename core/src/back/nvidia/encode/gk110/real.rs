@@ -3,6 +3,7 @@
 use super::*;
 use Kind::Float;
 
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn operand_modifiers(w: &mut Word) {
     fields! { w: 48 => w.neg(B), 49 => w.abs(A), 50 => w.sets_cc(), 51 => w.neg(A), 52 => w.abs(B) }
 }

@@ -114,7 +114,7 @@ fn load(w: &mut Word, SurfaceAccess { cache, clamp, ty, .. }: SurfaceAccess, siz
     let policy = kepler_load_policy(cache);
     result_and_a(w);
     fields! { w: 42..=45 => w.pred(C), 46..=47 => kepler_clamp(clamp), 52..=53 => surface_type(ty) }
-    if let Operand::Const { bank, offset } = w.operand(B) {
+    if let Some((bank, offset)) = w.as_constant(B) {
         opcode(w, 0x300);
         constant(w, bank, offset);
         fields! { w: 54..=55 => policy, 56..=58 => size }
@@ -128,7 +128,7 @@ fn store(w: &mut Word, SurfaceAccess { data, cache, clamp, ty }: SurfaceAccess) 
     let (_, mask) = size_and_mask(w, data);
     let (policy, clamp, ty) = (store_policy(cache), kepler_clamp(clamp), surface_type(ty));
     fields! { w: 10..=17 => w.reg(A), 42..=49 => w.reg(B), 50..=53 => w.pred(D) }
-    if let Operand::Const { bank, offset } = w.operand(C) {
+    if let Some((bank, offset)) = w.as_constant(C) {
         opcode(w, 0x380);
         constant(w, bank, offset);
         fields! { w: 2..=3 => clamp, 4..=7 => mask, 8..=9 => ty, 54..=55 => policy }

@@ -23,7 +23,7 @@ pub fn add(w: &mut Word) -> bool {
                 39..=46 => w.reg(C), 47 => w.sets_cc(), 48 => extended,
                 49 => w.neg(C), 50 => w.neg(B), 51 => w.neg(A),
             }
-            if let Operand::Reg(_) = w.operand(B) {
+            if w.as_reg(B).is_some() {
                 let half = |part| {
                     Among(part, &[Part::Whole, Part::H0, Part::H1], unencodable!("a byte selector"))
                 };
@@ -116,8 +116,8 @@ pub fn multiply(w: &mut Word) -> bool {
 }
 
 fn xmad(w: &mut Word, shift_product: bool, merge: bool, addend: XmadAddend, extended: bool) {
-    match (w.operand(B), w.operand(C)) {
-        (_, Operand::Const { bank, offset }) => {
+    match (w.as_constant(B), w.as_constant(C)) {
+        (_, Some((bank, offset))) => {
             w.require(
                 !shift_product && !merge,
                 unencodable!("`.PSL` or `.MRG` with a constant addend"),
@@ -128,7 +128,7 @@ fn xmad(w: &mut Word, shift_product: bool, merge: bool, addend: XmadAddend, exte
                 39..=46 => w.reg(B), 50..=51 => addend, 52 => high_half(w.part(B)), 54 => extended,
             }
         }
-        (Operand::Const { bank, offset }, _) => {
+        (Some((bank, offset)), _) => {
             opcode(w, 0x4e00);
             constant(w, bank, offset);
             fields! { w:
@@ -136,8 +136,8 @@ fn xmad(w: &mut Word, shift_product: bool, merge: bool, addend: XmadAddend, exte
                 55 => shift_product, 56 => merge,
             }
         }
-        (b, _) => {
-            if let Operand::Imm(bits) = b {
+        _ => {
+            if let Some(bits) = w.as_imm(B) {
                 opcode(w, 0x3600);
                 fields! { w: 20..=35 => Unsigned(bits, WIDE_IMMEDIATE) }
             } else {

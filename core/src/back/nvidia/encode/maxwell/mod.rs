@@ -76,21 +76,18 @@ fn constant(w: &mut Word, bank: u8, offset: u16) {
 /// Writes the source that may be a register, a constant or an immediate, and so the opcode.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn flexible(w: &mut Word, source: Source, forms: Forms, kind: Kind) {
-    match w.operand(source) {
-        Operand::Reg(reg) => {
-            opcode(w, forms.register);
-            fields! { w: 20..=27 => reg }
-        }
-        Operand::Const { bank, offset } => {
-            opcode(w, forms.constant);
-            constant(w, bank, offset);
-        }
-        Operand::Imm(bits) => {
-            opcode(w, forms.immediate);
-            let short = w.short_imm(bits, kind);
-            fields! { w: 20..=38 => short, 56 => short.above(19) }
-        }
-        _ => w.refuse(OPERAND_KIND),
+    if let Some(reg) = w.as_reg(source) {
+        opcode(w, forms.register);
+        fields! { w: 20..=27 => reg }
+    } else if let Some((bank, offset)) = w.as_constant(source) {
+        opcode(w, forms.constant);
+        constant(w, bank, offset);
+    } else if let Some(bits) = w.as_imm(source) {
+        opcode(w, forms.immediate);
+        let short = w.short_imm(bits, kind);
+        fields! { w: 20..=38 => short, 56 => short.above(19) }
+    } else {
+        w.refuse(OPERAND_KIND);
     }
 }
 
@@ -116,7 +113,7 @@ fn binary(w: &mut Word, forms: Forms, kind: Kind) {
 /// `d = a, b, c`. The form `constant_c` has a constant for `c`, and `b` takes its field.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn ternary(w: &mut Word, forms: Forms, constant_c: u16, kind: Kind) {
-    if let Operand::Const { bank, offset } = w.operand(C) {
+    if let Some((bank, offset)) = w.as_constant(C) {
         opcode(w, constant_c);
         result_and_a(w);
         constant(w, bank, offset);
@@ -128,6 +125,7 @@ fn ternary(w: &mut Word, forms: Forms, constant_c: u16, kind: Kind) {
 }
 
 /// `d = a, b`, where `b` is a 32-bit immediate.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn long(w: &mut Word, top: u16) {
     opcode(w, top);
     result_and_a(w);

@@ -6,6 +6,7 @@ use crate::error::unencodable;
 use Kind::Float;
 
 /// The signs and absolute values of a sum or a minimum.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn operand_modifiers(w: &mut Word) {
     fields! { w: 45 => w.neg(B), 46 => w.abs(A), 48 => w.neg(A), 49 => w.abs(B) }
 }
