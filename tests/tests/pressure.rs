@@ -91,3 +91,44 @@ fn runs_of_words_load_store_and_spill_at_each_alignment() {
         }
     }
 }
+
+/// Each value lives through a loop that reads it, and through ifs with an arm that leaves.
+fn shader_with_long_lives(values: usize, ifs: usize) -> String {
+    let mut text = String::from(
+        "warpsmith-ir 1\n.stage compute\n.mode workgroup_size 4 1 1\n.resource @0 storage_buffer size 1024\n\
+         %buffer = resource(@0) 0\n%id = system(local_id_x)\n%at = shl %id, 2\n%v0 = load(cached, 0) %buffer, %at\n",
+    );
+    for n in 0..values {
+        writeln!(text, "%t{n} = imul %v{n}, %v{n}\n%v{} = iadd %t{n}, {n}", n + 1).unwrap();
+    }
+    text += "loop $steps\n%i = phi %id, %next\n%sum0 = phi 0, %sum\n";
+    for n in 0..ifs {
+        writeln!(text, "%p{n} = icmp(eq, unsigned) %i, {}\nif %p{n}", n + 5).unwrap();
+        writeln!(text, "store(cached, 64) %buffer, %at, %sum0\nbreak $steps\nend").unwrap();
+    }
+    for n in 0..values {
+        writeln!(text, "%u{n} = imul %sum{n}, 3\n%sum{} = xor %u{n}, %v{}", n + 1, values - n)
+            .unwrap();
+    }
+    text + &format!("%sum = iadd %sum{values}, %i\n%next = iadd %i, 1\nend\n")
+}
+
+#[test]
+fn more_values_than_any_chip_has_registers_live_through_a_loop() {
+    for target in ["sm20", "sm50"].map(|name| Target::from_name(name).unwrap()) {
+        let case = Case { is_exact: true, ..Case::new(shader_with_long_lives(300, 3), target) };
+        assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
+    }
+}
+
+#[test]
+fn storage_grows_with_values_plus_blocks_and_not_with_their_product() {
+    let [small, large] = [400, 3200].map(|size| {
+        let case = Case::new(shader_with_long_lives(size, size), Target::GM20B);
+        let mut memory = Vec::<u8>::with_capacity(32 << 20);
+        let program =
+            warpsmith::compile(case.text.as_bytes(), &case.options(), memory.spare_capacity_mut());
+        program.unwrap().peak_bytes
+    });
+    assert!(large < 12 * small, "{small} and {large} bytes");
+}

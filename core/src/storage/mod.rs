@@ -21,8 +21,6 @@ pub use arena::{Arena, Storage};
 pub use bit_set::BitSet;
 #[cfg(any(feature = "compiler", feature = "reference"))]
 pub use list::List;
-#[cfg(feature = "any-nvidia")]
-pub use sort::long_sort;
 #[cfg(feature = "compiler")]
 pub use sort::{compact_sort, compact_sort_by};
 

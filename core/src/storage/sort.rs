@@ -31,12 +31,6 @@ pub fn compact_sort<T: Ord>(items: &mut [T]) {
     compact_sort_by(items, T::lt);
 }
 
-/// For lists that are often long: the faster sort, except on bare metal, where flash counts for more.
-#[cfg(feature = "any-nvidia")]
-pub fn long_sort<T: Ord>(items: &mut [T]) {
-    if cfg!(target_os = "none") { compact_sort(items) } else { items.sort_unstable() }
-}
-
 #[test]
 fn every_short_list_is_sorted() {
     for (count, code) in (0..=6).flat_map(|count| (0..6u32.pow(count)).map(move |it| (count, it))) {

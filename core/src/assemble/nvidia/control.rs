@@ -2,7 +2,7 @@
 
 use super::Listing;
 use crate::back::nvidia::encode::{encode, instruction_address};
-use crate::back::nvidia::{self as back, Label, Line, set_control_codes};
+use crate::back::nvidia::{self as back, Label, Line, set_control_codes, set_widths};
 use crate::chip::Isa;
 use crate::chip::nvidia::{Control, Op, Operand};
 use crate::error::{Failure, Result, malformed};
@@ -23,6 +23,7 @@ impl Listing<'_, '_> {
             // The pass trusts its instructions to be ones that the chip has.
             encode(isa, &inst, address).map_err(here)?;
             let mut line = Line::of(&inst).0;
+            set_widths(&mut line, isa);
             if let (true, Operand::Imm(target)) =
                 (has_relative_target(inst.op), inst.src[0].operand)
             {

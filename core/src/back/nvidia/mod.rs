@@ -20,7 +20,7 @@ mod select;
 mod survey;
 
 #[cfg(feature = "assemble")]
-pub use control::set_control_codes;
+pub use control::{set_control_codes, set_widths};
 pub use fixups::Fixups;
 #[cfg(feature = "assemble")]
 pub use machine::{Label, Line, Operand};

@@ -532,6 +532,7 @@ impl IntType {
 }
 
 impl Size {
+    #[cfg(any(feature = "all-instructions", feature = "reference"))]
     pub const fn bytes(self) -> u32 {
         match self {
             Self::U8 | Self::S8 => 1,

@@ -1,24 +1,36 @@
 //! Gives each group the lowest aligned registers that are free wherever it is live.
+//!
+//! Groups choose in three turns, and within a turn in the order in which they start. So each hardware
+//! register keeps a place in its list of ranges, which only moves forwards.
 
 use super::Counts;
 use super::coalesce::Groups;
 use super::ranges::{END, Range, RangeId, Ranges, write_position};
-use crate::back::nvidia::machine::{Code, File, Function, Virtual};
-use crate::storage::{Arena, Full, List, long_sort};
+use crate::back::nvidia::machine::{Code, File, Function, Register, Virtual};
+use crate::storage::{Arena, Full, List};
+
+/// The end of a list of requests.
+const NOBODY: u32 = u32::MAX;
 
 /// The order in which groups choose. Those that can take any gap come last.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Turn {
     Wish,
     Vector,
     Scalar,
+    /// For a group that got its wish.
+    Never,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+const TURNS: [Turn; 3] = [Turn::Wish, Turn::Vector, Turn::Scalar];
+
+/// A group with a wish makes two, and that for its wish is the second.
+#[derive(Clone, Copy)]
 struct Request {
     turn: Turn,
     start: u32,
     first: Virtual,
+    next: u32,
 }
 
 /// The ranges that one hardware register holds.
@@ -27,194 +39,250 @@ struct Occupancy {
     head: RangeId,
     /// The last range that is over before the groups that are still to choose in this turn start.
     passed: RangeId,
-    /// Groups that start before this are known to clash.
+    /// Groups that start before this clash.
     busy_until: u32,
+    /// Where the range after `passed` starts, or 0 if that is not known.
+    free_until: u32,
 }
 
 impl Occupancy {
-    const EMPTY: Self = Self { head: END, passed: END, busy_until: 0 };
+    const EMPTY: Self = Self { head: END, passed: END, busy_until: 0, free_until: u32::MAX };
 
     /// The ranges that may be live at `position` or later.
+    #[inline]
     fn from(&mut self, ranges: &Ranges, position: u32) -> RangeId {
         let mut next = ranges.get(self.passed).map_or(self.head, |passed| passed.next);
-        while let Some(range) = ranges.get(next).filter(|range| range.end <= position) {
+        while let Some(range) = ranges.get(next) {
+            if range.end > position {
+                self.free_until = range.start;
+                if range.start <= position {
+                    self.busy_until = range.end;
+                }
+                return next;
+            }
             self.passed = core::mem::replace(&mut next, range.next);
         }
-        if let Some(range) = ranges.get(next).filter(|range| range.start <= position) {
-            self.busy_until = range.end;
-        }
-        next
+        self.free_until = u32::MAX;
+        END
     }
 
     fn add(&mut self, ranges: &mut Ranges, position: u32, list: RangeId) {
         let rest = self.from(ranges, position);
-        let merged = ranges.merge(rest, list);
-        *ranges
-            .nodes
-            .get_mut(self.passed.index())
-            .map_or(&mut self.head, |passed| &mut passed.next) = merged;
+        let merged = if rest == END { list } else { ranges.merge(rest, list) };
+        let passed = ranges.nodes.get_mut(self.passed.index());
+        *passed.map_or(&mut self.head, |passed| &mut passed.next) = merged;
+        self.free_until = 0;
     }
 }
 
-struct Assigner<'f> {
+struct Assigner<'a, 'f> {
+    registers: &'a mut [Register],
     groups: Groups<'f>,
     /// By [`File`].
     files: [&'f mut [Occupancy]; 2],
-    used: [u32; 2],
+    /// How many of the lowest words nobody may have.
+    reserved: usize,
+    used: [usize; 2],
 }
 
 /// Sets each register's home, and counts the hardware's that are used; or names the file that overflows.
 pub fn assign<'f>(
     function: &mut Function,
-    mut groups: Groups<'f>,
+    groups: Groups<'f>,
     available: Counts,
     clobbers: &[Counts],
     arena: Arena<'f>,
 ) -> Result<Result<Counts, File>, Full> {
-    let mut requests = List::with_capacity(arena, function.registers.len());
-    for (index, register) in
-        function.registers.iter().enumerate().filter(|(_, register)| register.lane == 0)
-    {
-        let (first, lanes) = (Virtual::new(index), index..index + usize::from(register.span));
-        let start = groups.ranges.first[lanes.clone()]
-            .iter()
-            .filter_map(|&list| groups.ranges.get(list))
-            .map(|range| range.start)
-            .min();
-        if let Some(start) = start.filter(|_| groups.leader(first) == first) {
-            let turn = if groups.wishes[lanes].iter().any(Option::is_some) {
-                Turn::Wish
-            } else {
-                turn_by_size(register.span)
+    let ties = groups.ranges.ties;
+    let mut requests = List::new(arena);
+    requests.set_capacity(
+        function.registers.len() + ties.len().min(function.result_registers.into()),
+    )?;
+    let firsts = arena.nested(|scratch| queue(function, &groups, &mut requests, scratch))?;
+    let requests = requests.into_slice();
+    let mut assigner = Assigner {
+        registers: &mut function.registers,
+        groups,
+        files: [
+            arena.slice(available.words as usize, Occupancy::EMPTY)?,
+            arena.slice(available.predicates as usize, Occupancy::EMPTY)?,
+        ],
+        reserved: function.reserved.into(),
+        used: [function.reserved.max(function.result_registers).into(), 0],
+    };
+    for &index in ties.iter().rev() {
+        if let Code::Call(routine) = function.insts[index as usize].code {
+            assigner.reserve(clobbers[routine as usize], write_position(index as usize))?;
+        }
+    }
+    for (turn, mut next) in TURNS.into_iter().zip(firsts) {
+        if next != NOBODY {
+            assigner.rewind();
+        }
+        while let Some(&request) = requests.get(next as usize) {
+            let is_placed = match request.turn {
+                Turn::Scalar => assigner.fit_scalar(&request),
+                Turn::Never => true,
+                _ => assigner.fit_aligned(&request),
             };
-            requests.push(Request { turn, start, first })?;
+            match (turn, is_placed) {
+                (Turn::Wish, true) => requests[next as usize - 1].turn = Turn::Never,
+                (Turn::Wish, false) | (_, true) => {}
+                (_, false) => return Ok(Err(assigner.registers[request.first].file)),
+            }
+            next = request.next;
         }
     }
-    long_sort(&mut requests);
-
-    let files = [
-        arena.slice(available.words as usize, Occupancy::EMPTY)?,
-        arena.slice(available.predicates as usize, Occupancy::EMPTY)?,
-    ];
-    let used = [function.reserved.max(function.result_registers).into(), 0];
-    let mut assigner = Assigner { groups, files, used };
-    assigner.reserve_for_calls(function, clobbers)?;
-    let wishing = requests.partition_point(|request| request.turn == Turn::Wish);
-    for request in &mut requests[..wishing] {
-        if !assigner.grant_wish(function, request) {
-            request.turn = turn_by_size(function.registers[request.first].span);
+    let Assigner { registers, mut groups, used: [words, predicates], .. } = assigner;
+    for register in (0..registers.len()).map(Virtual::new) {
+        if !groups.is_leader(register) {
+            registers[register].home = registers[groups.leader(register)].home;
         }
     }
-    if requests[..wishing].iter().any(|request| request.turn != Turn::Wish) {
-        long_sort(&mut requests);
-    }
-    for turn in requests.chunk_by(|a, b| a.turn == b.turn).filter(|turn| turn[0].turn != Turn::Wish)
-    {
-        assigner.rewind();
-        if let Some(request) = turn.iter().find(|request| !assigner.first_fit(function, request)) {
-            return Ok(Err(function.registers[request.first].file));
-        }
-    }
-    for register in (0..function.registers.len()).map(Virtual::new) {
-        function.registers[register].home =
-            function.registers[assigner.groups.leader(register)].home;
-    }
-    let [words, predicates] = assigner.used;
-    Ok(Ok(Counts { words, predicates }))
+    Ok(Ok(Counts { words: words as u32, predicates: predicates as u32 }))
 }
 
-fn turn_by_size(span: u8) -> Turn {
-    if span > 1 { Turn::Vector } else { Turn::Scalar }
+/// Makes the requests, links those of each turn in the order in which they start, and gives the first of each.
+fn queue(
+    function: &Function,
+    groups: &Groups,
+    requests: &mut List<Request>,
+    arena: Arena,
+) -> Result<[u32; TURNS.len()], Full> {
+    // The last request that starts with each instruction's results, after those that start with the function.
+    let starting = arena.slice(function.insts.len() + 1, NOBODY)?;
+    let count = function.registers.len();
+    let (lists, wishes) = (&groups.ranges.first[..count], &groups.wishes[..count]);
+    let (nodes, mut start, mut has_wish) = (&*groups.ranges.nodes, u32::MAX, false);
+    for (index, register) in function.registers.iter().enumerate() {
+        if let Some(range) = nodes.get(lists[index].index()) {
+            start = start.min(range.start);
+            has_wish |= wishes[index].is_some();
+        }
+        if register.lane + 1 < register.span || start == u32::MAX {
+            continue;
+        }
+        let place = core::mem::replace(&mut start, u32::MAX).div_ceil(2);
+        let last = &mut starting[place as usize];
+        let mut request = Request {
+            turn: if register.span > 1 { Turn::Vector } else { Turn::Scalar },
+            start: (2 * place).saturating_sub(1),
+            first: Virtual::new(index - usize::from(register.lane)),
+            next: NOBODY,
+        };
+        loop {
+            request.next = core::mem::replace(last, requests.len() as u32);
+            requests.push(request)?;
+            if !core::mem::take(&mut has_wish) {
+                break;
+            }
+            request.turn = Turn::Wish;
+        }
+    }
+    let (requests, mut firsts) = (&mut **requests, [NOBODY; TURNS.len()]);
+    for &(mut next) in starting.iter().rev() {
+        while let Some(request) = requests.get_mut(next as usize) {
+            let later = core::mem::replace(&mut firsts[request.turn as usize], next);
+            next = core::mem::replace(&mut request.next, later);
+        }
+    }
+    Ok(firsts)
 }
 
-impl Assigner<'_> {
+impl Assigner<'_, '_> {
     fn rewind(&mut self) {
-        self.files
-            .iter_mut()
-            .flat_map(|file| file.iter_mut())
-            .for_each(|register| (register.passed, register.busy_until) = (END, 0));
+        for (file, used) in self.files.iter_mut().zip(self.used) {
+            for register in file.iter_mut().take(used) {
+                *register = Occupancy { head: register.head, free_until: 0, ..Occupancy::EMPTY };
+            }
+        }
+        let words = self.files[File::Words as usize].iter_mut();
+        words.take(self.reserved).for_each(|register| register.busy_until = u32::MAX);
     }
 
     /// Nothing can live through a call in the registers that its routine overwrites.
-    fn reserve_for_calls(&mut self, function: &Function, clobbers: &[Counts]) -> Result<(), Full> {
-        let nobody = Virtual::new(function.registers.len());
-        for (index, inst) in function.insts.iter().enumerate() {
-            let Code::Call(routine) = inst.code else { continue };
-            for file in [File::Words, File::Predicates] {
-                let (count, start) = (clobbers[routine as usize].of(file), write_position(index));
-                for register in self.files[file as usize].iter_mut().take(count as usize) {
-                    let range = self.groups.ranges.add(Range {
-                        start,
-                        end: start + 1,
-                        value: nobody,
-                        next: END,
-                    })?;
-                    register.add(&mut self.groups.ranges, start, range);
-                }
-                self.used[file as usize] = self.used[file as usize].max(count);
+    fn reserve(&mut self, clobbers: Counts, start: u32) -> Result<(), Full> {
+        let (ranges, nobody) = (&mut self.groups.ranges, Virtual::new(self.registers.len()));
+        for file in [File::Words, File::Predicates] {
+            let count = clobbers.of(file);
+            for register in self.files[file as usize].iter_mut().take(count as usize) {
+                let range = RangeId::new(ranges.nodes.len());
+                ranges.nodes.push(Range { start, end: start + 1, value: nobody, next: END })?;
+                register.add(ranges, start, range);
             }
+            self.used[file as usize] = self.used[file as usize].max(count as usize);
         }
-        self.rewind();
         Ok(())
     }
 
-    fn grant_wish(&mut self, function: &mut Function, request: &Request) -> bool {
-        let span = function.registers[request.first].span;
-        (0..span).any(|lane| {
-            let base = self.groups.wishes[request.first.offset(lane.into())]
-                .and_then(|wish| wish.checked_sub(lane));
-            base.is_some_and(|base| base % span == 0 && self.try_at(function, request, base.into()))
+    #[inline(never)]
+    fn fit_aligned(&mut self, request: &Request) -> bool {
+        let Register { file, span, .. } = self.registers[request.first];
+        let (span, is_wish) = (usize::from(span), request.turn == Turn::Wish);
+        let choices = if is_wish { span } else { self.files[file as usize].len().div_ceil(span) };
+        (0..choices).any(|choice| {
+            let base = match is_wish {
+                true => self.groups.wishes[request.first.offset(choice)]
+                    .and_then(|wish| usize::from(wish).checked_sub(choice)),
+                false => Some(choice * span),
+            };
+            base.is_some_and(|base| base & (span - 1) == 0 && self.try_at(request, base))
         })
     }
 
-    fn first_fit(&mut self, function: &mut Function, request: &Request) -> bool {
-        let register = function.registers[request.first];
-        let count = self.files[register.file as usize].len();
-        if register.span > 1 {
-            let mut bases = (0..count).step_by(register.span.into());
-            return bases.any(|base| self.try_at(function, request, base));
-        }
-        let lowest = if register.file == File::Words { function.reserved.into() } else { 0 };
-        let (ranges, file) = (&mut self.groups.ranges, &mut *self.files[register.file as usize]);
-        let list = ranges.first[request.first];
-        for (home, occupancy) in file.iter_mut().enumerate().skip(lowest) {
-            if occupancy.busy_until <= request.start
-                && !ranges.interfere(occupancy.from(ranges, request.start), list)
-            {
-                occupancy.add(ranges, request.start, list);
-                function.registers[request.first].home = home as u8;
-                let used = &mut self.used[register.file as usize];
-                *used = (*used).max(home as u32 + 1);
-                return true;
+    /// This is the last turn, so a group's first range need not be kept: nobody will start before it.
+    #[inline]
+    fn fit_scalar(&mut self, &Request { start, first, .. }: &Request) -> bool {
+        let (ranges, register) = (&mut self.groups.ranges, &mut self.registers[first]);
+        let (file, list) = (register.file as usize, ranges.first[first]);
+        let Range { end, next: later, .. } = ranges.nodes[list.index()];
+        for (home, occupancy) in self.files[file].iter_mut().enumerate() {
+            if occupancy.busy_until > start {
+                continue;
             }
+            if occupancy.free_until <= start {
+                occupancy.from(ranges, start);
+            }
+            if occupancy.free_until < end {
+                continue;
+            }
+            if later != END {
+                if ranges.interfere(occupancy.from(ranges, start), later) {
+                    continue;
+                }
+                occupancy.add(ranges, start, later);
+            }
+            (occupancy.busy_until, register.home) = (end, home as u8);
+            self.used[file] = self.used[file].max(home + 1);
+            return true;
         }
         false
     }
 
     #[inline]
-    fn try_at(&mut self, function: &mut Function, request: &Request, base: usize) -> bool {
-        let register = function.registers[request.first];
-        let (ranges, file) = (&mut self.groups.ranges, &mut *self.files[register.file as usize]);
-        let lanes =
-            (0..usize::from(register.span)).map(|lane| (request.first.offset(lane), base + lane));
-        let is_free = |(lane, home): (Virtual, usize)| match file.get_mut(home) {
-            _ if ranges.first[lane] == END => true,
-            Some(occupancy) => {
-                !ranges.interfere(occupancy.from(ranges, request.start), ranges.first[lane])
-            }
-            None => false,
-        };
-        if register.file == File::Words && base < function.reserved.into()
-            || !lanes.clone().all(is_free)
-        {
+    fn try_at(&mut self, &Request { start, first, .. }: &Request, base: usize) -> bool {
+        let Register { file, span, .. } = self.registers[first];
+        let (ranges, homes) = (&mut self.groups.ranges, &mut *self.files[file as usize]);
+        if file == File::Words && base < self.reserved {
             return false;
         }
-        for (lane, home) in lanes {
-            function.registers[lane].home = home as u8;
-            if ranges.first[lane] != END {
-                file[home].add(ranges, request.start, ranges.first[lane]);
-                self.used[register.file as usize] =
-                    self.used[register.file as usize].max(home as u32 + 1);
+        for lane in 0..usize::from(span) {
+            let (list, home) = (ranges.first[first.offset(lane)], base + lane);
+            let is_free = match homes.get_mut(home) {
+                _ if list == END => true,
+                Some(occupancy) => !ranges.interfere(occupancy.from(ranges, start), list),
+                None => false,
+            };
+            if !is_free {
+                return false;
+            }
+        }
+        for lane in 0..usize::from(span) {
+            let (list, home) = (ranges.first[first.offset(lane)], base + lane);
+            self.registers[first.offset(lane)].home = home as u8;
+            if list != END {
+                homes[home].add(ranges, start, list);
+                self.used[file as usize] = self.used[file as usize].max(home + 1);
             }
         }
         true

@@ -18,14 +18,16 @@
 //! 4  v4 = tex v2:2     v4 [9, ..)    R0 is free again
 //! ```
 //!
-//! If a register file overflows, `spill` brings its pressure down, and the whole is tried again.
-//! Each further try leaves more slack for the gaps that alignment makes.
+//! If a register file overflows, `victims` chooses values that bring its pressure down, `spill` moves
+//! them out, and the whole is tried again. Each further try leaves more slack for the gaps that
+//! alignment makes.
 
 mod assign;
 mod coalesce;
 mod pressure;
 mod ranges;
 mod spill;
+mod victims;
 
 #[cfg(feature = "inspect")]
 use super::inspect::View;
@@ -34,8 +36,9 @@ use super::machine::{File, Function, Routine};
 use super::schedule::schedule;
 use crate::error::{Result, limit};
 use crate::pass::{Context, Pass, show};
-use coalesce::Groups;
+use coalesce::{Groups, Joining};
 use ranges::Ranges;
+use victims::Slot;
 
 const PREDICATES: u32 = 7;
 /// What the scheduler leaves for alignment.
@@ -91,12 +94,17 @@ pub fn allocate(
                 Some(arena.nested(|scratch| schedule(function, &liveness, scratch, budget))?);
             show!(context, Pass::Schedule, function.insts.len(), View::rewritten(function));
         }
-        let mut groups = Groups::new(function, Ranges::find(function, &liveness, arena)?, arena)?;
-        if tries.words < COALESCING_TRIES {
-            groups.coalesce(function);
-        }
-        let file = match assign::assign(function, groups, available, &constraints.clobbers, arena)?
-        {
+        let joining = if tries.words < COALESCING_TRIES { Joining::All } else { Joining::None };
+        let outcome = match scheduled {
+            // Only copies that share a register could make it fit, and gaps seldom leave them that gain.
+            Some(pressure) if pressure > available.words => Err(File::Words),
+            _ => arena.nested(|scratch| {
+                let ranges = Ranges::find(function, &liveness, scratch)?;
+                let groups = Groups::find(function, ranges, joining, scratch)?;
+                assign::assign(function, groups, available, &constraints.clobbers, scratch)
+            })?,
+        };
+        let file = match outcome {
             // Gaps between vectors took more than the slack, so the scheduler gets that much less.
             Ok(used)
                 if used.words > goal
@@ -118,14 +126,12 @@ pub fn allocate(
         let target = available
             .of(file)
             .saturating_sub(slack * *tries + available.of(file) / 32 * (*tries - 1));
-        drop(frame);
-        spill::spill(
-            function,
-            file,
-            target,
-            &constraints.clobbers,
-            context.storage.frame().arena(),
-        )?;
+        let slots = arena.slice(function.registers.len(), Slot::Register)?;
+        arena.nested(|scratch| {
+            let clobbers = &constraints.clobbers;
+            victims::choose(function, &liveness, (file, target), clobbers, slots, scratch)
+        })?;
+        spill::rewrite(function, slots, arena)?;
         show!(context, Pass::Spill, function.insts.len(), View::rewritten(function));
     }
     Err(limit!("registers", = available.words))

@@ -1,76 +1,116 @@
-//! How many registers are live at each position, in a tree that adds to a range or finds its peak in logarithmic time.
+//! By how much the live registers exceed a target, at each position where they do.
+//!
+//! A tree over those positions lowers a range, or finds its peak, in logarithmic time.
 
 use core::ops::Range;
 
 use crate::storage::{Arena, Full};
 
+/// A run of positions.
 #[derive(Clone, Copy, Default)]
 struct Node {
-    /// What was added to all positions below it.
-    added: i32,
-    /// The most at any of them, counting only what was added from here down.
+    /// How much higher the excess is at its last position than just before it.
+    rise: i32,
+    /// The same for its highest position.
     peak: i32,
 }
 
-/// Node 1 is the root, node `n` has the children `2n` and `2n + 1`, and the second half are the positions.
-pub struct Pressure<'f> {
-    nodes: &'f mut [Node],
+impl Node {
+    const fn leaf(rise: i32) -> Self {
+        Self { rise, peak: rise }
+    }
+
+    #[inline]
+    fn then(self, later: Self) -> Self {
+        Self { rise: self.rise + later.rise, peak: self.peak.max(self.rise + later.peak) }
+    }
 }
 
-impl<'f> Pressure<'f> {
-    pub fn new(arena: Arena<'f>, positions: usize) -> Result<Self, Full> {
-        Ok(Self { nodes: arena.slice(2 * positions, Node::default())? })
-    }
+pub struct Excess<'f> {
+    /// The second half are the leaves, and node `n` has the children `2n` and `2n + 1`.
+    nodes: &'f mut [Node],
+    /// For each position, the leaf of the next one that has any excess.
+    leaves: &'f [i32],
+}
 
-    /// Visits the fewest nodes that cover a range.
-    fn cover(leaves: usize, range: Range<u32>, mut visit: impl FnMut(usize)) {
-        let (mut low, mut high) = (leaves + range.start as usize, leaves + range.end as usize);
-        while low < high {
-            if low % 2 == 1 {
-                visit(low);
-            }
-            if high % 2 == 1 {
-                visit(high - 1);
-            }
-            (low, high) = (low.div_ceil(2), high / 2);
+impl<'f> Excess<'f> {
+    /// `rises` says how many more registers are live at each position than at the one before.
+    pub fn new(rises: &'f mut [i32], target: i32, arena: Arena<'f>) -> Result<Self, Full> {
+        let (mut excess, mut count) = (-target, 0);
+        for entry in rises.iter_mut() {
+            excess += *entry;
+            *entry = excess;
+            count += usize::from(excess > 0);
         }
+        // The last leaf is where a range that reaches past all others ends.
+        let first = count + 1;
+        let nodes = arena.slice(2 * first, Node::default())?;
+        let (mut leaf, mut before) = (first, 0);
+        for entry in rises.iter_mut() {
+            let excess = core::mem::replace(entry, leaf as i32);
+            if excess > 0 {
+                nodes[leaf] = Node::leaf(excess - before);
+                (leaf, before) = (leaf + 1, excess);
+            }
+        }
+        let mut excess = Self { nodes, leaves: rises };
+        (1..first).rev().for_each(|node| excess.refresh(node));
+        Ok(excess)
     }
 
-    fn ancestors(node: usize) -> impl Iterator<Item = usize> {
-        (1..=node.ilog2()).map(move |level| node >> level)
+    #[inline]
+    fn refresh(&mut self, node: usize) {
+        self.nodes[node] = self.nodes[2 * node].then(self.nodes[2 * node + 1]);
     }
 
-    pub fn add(&mut self, range: Range<u32>, count: i32) {
-        let leaves = self.nodes.len() / 2;
-        if range.is_empty() {
+    #[inline]
+    fn leaves(&self, range: Range<u32>) -> Range<usize> {
+        self.leaves[range.start as usize] as usize..self.leaves[range.end as usize] as usize
+    }
+
+    /// Whether a range had any at first.
+    #[inline]
+    pub fn was_in(&self, range: Range<u32>) -> bool {
+        !self.leaves(range).is_empty()
+    }
+
+    /// Joins the fewest nodes that cover some leaves.
+    fn span(&self, Range { mut start, mut end }: Range<usize>) -> Node {
+        const EMPTY: Node = Node { rise: 0, peak: i32::MIN / 2 };
+        let (mut head, mut tail) = (EMPTY, EMPTY);
+        while start < end {
+            if start % 2 == 1 {
+                head = head.then(self.nodes[start]);
+            }
+            if end % 2 == 1 {
+                tail = self.nodes[end - 1].then(tail);
+            }
+            (start, end) = (start.div_ceil(2), end / 2);
+        }
+        head.then(tail)
+    }
+
+    pub fn is_in(&self, range: Range<u32>) -> bool {
+        let (leaves, first) = (self.leaves(range), self.nodes.len() / 2);
+        !leaves.is_empty() && self.span(first..leaves.start).rise + self.span(leaves).peak > 0
+    }
+
+    /// One register less is live in a range.
+    pub fn lower(&mut self, range: Range<u32>) {
+        let leaves = self.leaves(range);
+        if leaves.is_empty() {
             return;
         }
-        Self::cover(leaves, range.clone(), |node| {
-            self.nodes[node].added += count;
-            self.nodes[node].peak += count;
-        });
-        for node in [range.start, range.end - 1]
-            .into_iter()
-            .flat_map(|end| Self::ancestors(leaves + end as usize))
-        {
-            self.nodes[node].peak = self.nodes[node].added
-                + self.nodes[2 * node].peak.max(self.nodes[2 * node + 1].peak);
+        for (mut node, change) in [(leaves.start, -1), (leaves.end, 1)] {
+            let mut own = Node::leaf(self.nodes[node].rise + change);
+            while node > 1 {
+                self.nodes[node] = own;
+                let sibling = self.nodes[node ^ 1];
+                own = if node % 2 == 0 { own.then(sibling) } else { sibling.then(own) };
+                node /= 2;
+            }
+            self.nodes[node] = own;
         }
-    }
-
-    pub fn exceeds(&self, range: Range<u32>, limit: i32) -> bool {
-        let mut exceeds = false;
-        Self::cover(self.nodes.len() / 2, range, |node| {
-            exceeds = exceeds
-                || Self::ancestors(node).map(|above| self.nodes[above].added).sum::<i32>()
-                    + self.nodes[node].peak
-                    > limit;
-        });
-        exceeds
-    }
-
-    pub fn peak(&self) -> i32 {
-        self.nodes[1].peak
     }
 }
 
@@ -83,20 +123,22 @@ mod tests {
 
     #[test]
     fn it_agrees_with_a_plain_array() {
+        const TARGET: i32 = 20;
+        let mut plain: [i32; 38] = core::array::from_fn(|position| position as i32 * 17 % 37);
+        let mut rises: [i32; 38] =
+            core::array::from_fn(|at| plain[at] - at.checked_sub(1).map_or(0, |it| plain[it]));
         let mut buffer = [MaybeUninit::uninit(); 2048];
-        let mut tree = Pressure::new(Storage::new(&mut buffer).unwrap().arena(), 37).unwrap();
-        let mut plain = [0; 37];
+        let storage = Storage::new(&mut buffer).unwrap();
+        let mut excess = Excess::new(&mut rises, TARGET, storage.arena()).unwrap();
+        let exceeds = |live: &[i32]| live.iter().any(|&live| live > TARGET);
         for step in 0..500 {
-            let range = |seed: u32| seed * 7 % 37..(seed * 7 % 37 + seed * 11 % 20).min(37);
-            let (changed, asked, count) = (range(step), range(step / 3 + 5), step as i32 % 5 - 2);
-            tree.add(changed.clone(), count);
-            plain[changed.start as usize..changed.end as usize]
-                .iter_mut()
-                .for_each(|live| *live += count);
-            if let Some(&peak) = plain[asked.start as usize..asked.end as usize].iter().max() {
-                assert!(tree.exceeds(asked.clone(), peak - 1) && !tree.exceeds(asked, peak));
+            for (start, end) in (0..38).flat_map(|start| (start..38).map(move |end| (start, end))) {
+                assert_eq!(excess.is_in(start..end), exceeds(&plain[start as usize..end as usize]));
             }
-            assert_eq!(Some(&tree.peak()), plain.iter().max());
+            let lowered = step * 7 % 37..(step * 7 % 37 + step * 11 % 20).min(37);
+            plain[lowered.start as usize..lowered.end as usize].iter_mut().for_each(|it| *it -= 1);
+            excess.lower(lowered);
         }
+        assert!(!exceeds(&plain));
     }
 }

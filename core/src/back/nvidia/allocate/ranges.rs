@@ -3,7 +3,7 @@
 //! Instruction `i` reads at position `2i` and writes at `2i + 1`.
 
 use crate::back::nvidia::liveness::Liveness;
-use crate::back::nvidia::machine::{Function, Role, Virtual};
+use crate::back::nvidia::machine::{Code, Function, Role, Virtual};
 use crate::storage::{Arena, Full, List, index_type};
 
 index_type! {
@@ -26,6 +26,8 @@ pub struct Ranges<'f> {
     pub nodes: List<'f, Range>,
     /// Each register's list.
     pub first: &'f mut [RangeId],
+    /// From the last to the first, the instructions that care which homes are chosen.
+    pub ties: &'f [u32],
 }
 
 pub const fn read_position(index: usize) -> u32 {
@@ -37,80 +39,88 @@ pub const fn write_position(index: usize) -> u32 {
 }
 
 impl<'f> Ranges<'f> {
+    /// Walks backwards. A range is taken to reach the function's start until its own start is met.
     pub fn find(function: &Function, liveness: &Liveness, arena: Arena<'f>) -> Result<Self, Full> {
         let count = function.registers.len();
-        let values = arena.slice_with(count, Virtual::new)?;
-        let is_fixed = |register: Virtual| function.registers[register].role != Role::Edge;
-        for (result, source) in function.insts.iter().filter_map(|inst| inst.copied()) {
-            if is_fixed(result) && is_fixed(source) {
-                values[result] = values[source];
-            }
-        }
-
-        let expected = count + 2 * liveness.blocks.len() + 320;
         let mut ranges =
-            Self { nodes: List::with_capacity(arena, expected), first: arena.slice(count, END)? };
-        for block in liveness.blocks.iter().rev() {
-            // A range is assumed to reach back to its block's start until its definition is met.
-            let start = read_position(block.insts().start);
-            for &register in liveness.live_out(block) {
-                ranges.cover(
-                    register,
-                    values[register],
-                    start,
-                    read_position(block.insts().end),
-                )?;
+            Self { nodes: List::new(arena), first: arena.slice(count, END)?, ties: &[] };
+        ranges.nodes.set_capacity(count + liveness.changes.len())?;
+        let (mut ties, mut room) = (List::new(arena), Ok(()));
+        for (block, changes) in liveness.backwards() {
+            let end = read_position(block.end);
+            for change in changes {
+                match (change.is_live(), ranges.newest(change.register())) {
+                    (true, Some(range)) if range.start == end => range.start = 0,
+                    (true, _) => ranges.open(change.register(), end)?,
+                    (false, Some(range)) if range.start == 0 => range.start = end,
+                    (false, _) => {}
+                }
             }
-            for index in block.insts().rev() {
-                let (inst, written) = (&function.insts[index], write_position(index));
-                for register in inst.dst.iter().flat_map(|place| place.registers()) {
-                    match ranges.nodes.get_mut(ranges.first[register].index()) {
-                        Some(range) if range.start <= written => range.start = written,
-                        _ => ranges.cover(register, values[register], written, written + 1)?,
-                    }
-                }
-                for (position, source) in inst.src.iter().enumerate() {
+            for (index, inst) in block.clone().zip(&function.insts[block]).rev() {
+                let written = write_position(index);
+                inst.for_each_def(|register| match ranges.newest(register) {
+                    Some(range) if range.start == 0 => range.start = written,
+                    _ => room = room.and(ranges.prepend(register, written, written + 1)),
+                });
+                let is_tie = match inst.code {
+                    Code::Copy => inst.src[0].is_virtual(),
+                    Code::Give(_) | Code::Take(_) | Code::Call(_) => true,
+                    _ => inst.accumulates(),
+                };
+                if is_tie {
+                    ties.push(index as u32)?;
                     // If the addend's register cannot take the result, the immediate is put there first.
-                    let outlasts_result = position == 0 && inst.accumulates();
-                    for register in source.registers() {
-                        ranges.cover(
-                            register,
-                            values[register],
-                            start,
-                            written + u32::from(outlasts_result),
-                        )?;
+                    if let Some(factor) = inst.src[0].first().filter(|_| inst.accumulates()) {
+                        ranges.open(factor, written + 1)?;
                     }
                 }
+                inst.for_each_use(|register| room = room.and(ranges.open(register, written)));
             }
         }
+        room?;
+        ranges.ties = ties.into_slice();
+        ranges.name_values(function);
         Ok(ranges)
     }
 
-    /// Adds a range that starts no later than the register's others.
-    fn cover(
-        &mut self,
-        register: Virtual,
-        value: Virtual,
-        start: u32,
-        end: u32,
-    ) -> Result<(), Full> {
-        match self.nodes.get_mut(self.first[register].index()) {
-            Some(range) if range.start <= end => {
-                (range.start, range.end) = (start, range.end.max(end))
-            }
-            _ => {
-                self.first[register] =
-                    self.add(Range { start, end, value, next: self.first[register] })?
+    /// Gives the ranges of each copy the value of its source.
+    fn name_values(&mut self, function: &Function) {
+        let is_fixed = |register: Virtual| function.registers[register].role != Role::Edge;
+        for &index in self.ties.iter().rev() {
+            if let Some((result, source)) = function.insts[index as usize].copied()
+                && is_fixed(result)
+                && is_fixed(source)
+                && let Some(&mut Range { value, .. }) = self.newest(source)
+            {
+                let mut next = self.first[result];
+                while let Some(range) = self.nodes.get_mut(next.index()) {
+                    (range.value, next) = (value, range.next);
+                }
             }
         }
-        Ok(())
     }
 
-    pub fn add(&mut self, range: Range) -> Result<RangeId, Full> {
-        self.nodes.push(range)?;
-        Ok(RangeId::new(self.nodes.len() - 1))
+    #[inline]
+    fn newest(&mut self, register: Virtual) -> Option<&mut Range> {
+        self.nodes.get_mut(self.first[register].index())
     }
 
+    /// Makes a register live before `end`.
+    #[inline]
+    fn open(&mut self, register: Virtual, end: u32) -> Result<(), Full> {
+        match self.newest(register) {
+            Some(range) if range.start == 0 => Ok(()),
+            _ => self.prepend(register, 0, end),
+        }
+    }
+
+    #[inline]
+    fn prepend(&mut self, register: Virtual, start: u32, end: u32) -> Result<(), Full> {
+        let next = core::mem::replace(&mut self.first[register], RangeId::new(self.nodes.len()));
+        self.nodes.push(Range { start, end, value: register, next })
+    }
+
+    #[inline]
     pub fn get(&self, id: RangeId) -> Option<&Range> {
         self.nodes.get(id.index())
     }
@@ -120,6 +130,7 @@ impl<'f> Ranges<'f> {
     }
 
     /// Whether two lists hold different values at some position.
+    #[inline]
     pub fn interfere(&self, mut a: RangeId, mut b: RangeId) -> bool {
         while let (Some(x), Some(y)) = (self.get(a), self.get(b)) {
             if x.start < y.end && y.start < x.end && x.value != y.value {

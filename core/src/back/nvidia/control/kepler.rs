@@ -16,10 +16,10 @@
 //!
 //! The invariant is that everything finishes before a jump, so no state crosses one.
 
-use super::operands::{Operands, RESOURCES, is_word};
-use crate::back::nvidia::machine::Line;
+use super::resources::{RESOURCES, for_each_read, for_each_write, is_word};
+use crate::back::nvidia::machine::{ControlBits, Line};
 use crate::back::nvidia::operations::Unit;
-use crate::chip::nvidia::{Control, Guard, Op};
+use crate::chip::nvidia::{Guard, Op};
 use crate::storage::{Arena, BitSet, Full, List};
 
 const ALU_LATENCY: u32 = 9;
@@ -64,6 +64,7 @@ impl Issue {
     }
 }
 
+#[inline]
 const fn is_texture(op: Op) -> bool {
     use Op::{Tex, Tld, Tld4, Tmml, Txd, Txq};
     match op {
@@ -74,22 +75,26 @@ const fn is_texture(op: Op) -> bool {
     }
 }
 
-const fn joins(inst: &Line) -> bool {
-    inst.join || matches!(inst.op, Op::Sync(_))
+#[inline]
+const fn joins(line: &Line) -> bool {
+    line.join || matches!(line.op, Op::Sync(_))
 }
 
-const fn jumps(inst: &Line) -> bool {
-    match inst.op {
+#[inline]
+const fn jumps(line: &Line) -> bool {
+    match line.op {
         Op::Bra { .. } | Op::Brx { .. } | Op::Cal { .. } => true,
         Op::Brk(_) | Op::Cont(_) | Op::Ret(_) | Op::Exit(_) => true,
         #[cfg(feature = "all-instructions")]
         Op::Jmp { .. } | Op::Jmx { .. } | Op::Jcal { .. } => true,
-        _ => joins(inst),
+        _ => joins(line),
     }
 }
 
-const fn latency(op: Op) -> u32 {
-    match (op, Unit::of(op)) {
+#[inline]
+const fn latency(op: Op, unit: Unit) -> u32 {
+    match (op, unit) {
+        (_, Unit::Alu) => ALU_LATENCY,
         (Op::Ldc { .. } | Op::Shfl(_) | Op::S2r(_), _) => ALU_LATENCY,
         (Op::Ipa { .. } | Op::Imul { .. } | Op::Imad { .. }, _) => 15,
         (_, Unit::Texture) => 17,
@@ -107,70 +112,92 @@ fn label_lines<'a>(labels: &[u32], lines: usize, arena: Arena<'a>) -> Result<Bit
     Ok(set)
 }
 
+#[derive(Clone, Copy)]
+struct Barrier {
+    /// The line that it goes before.
+    line: u32,
+    /// How many textures may stay pending.
+    left: u8,
+}
+
 /// Puts a `TEXDEPBAR` before the first use of each texture result, or else at the end of its block.
-/// Results arrive in order, so the barrier lets all later textures stay pending. When the count is full,
-/// the oldest must finish before another starts, as in ptxas's and NAK's code.
-pub fn insert_texture_barriers<'a>(
-    lines: &mut List<'a, Line>,
+pub fn insert_texture_barriers(
+    lines: &mut List<Line>,
     labels: &mut [u32],
-    arena: Arena<'a>,
+    arena: Arena,
 ) -> Result<(), Full> {
-    let textures = lines.iter().filter(|line| is_texture(line.op)).count();
-    if textures == 0 {
-        return Ok(());
+    let Some(first) = lines.iter().position(|line| is_texture(line.op)) else { return Ok(()) };
+    let barriers = find_texture_barriers(lines, first, labels, arena)?;
+    let mut end = lines.len();
+    for label in labels.iter_mut().filter(|label| **label as usize <= end) {
+        *label += barriers.partition_point(|barrier| barrier.line <= *label) as u32;
     }
+    lines.expect(end + barriers.len());
+    lines.resize(end + barriers.len(), Line::new(Op::Texdepbar(0), &[], &[]))?;
+    for (earlier, &Barrier { line, left }) in barriers.iter().enumerate().rev() {
+        let start = line as usize;
+        lines.copy_within(start..end, start + earlier + 1);
+        lines[start + earlier] = Line::new(Op::Texdepbar(left), &[], &[]);
+        end = start;
+    }
+    Ok(())
+}
+
+/// Results arrive in order, so a barrier lets all later textures stay pending. When the count is full,
+/// the oldest must finish before another starts, as in ptxas's and NAK's code.
+fn find_texture_barriers<'f>(
+    lines: &[Line],
+    first: usize,
+    labels: &[u32],
+    arena: Arena<'f>,
+) -> Result<&'f [Barrier], Full> {
     let labelled = label_lines(labels, lines.len(), arena)?;
-    let mut new_lines = List::with_capacity(arena, lines.len() + textures);
-    let new_index = arena.slice(lines.len() + 1, 0)?;
-    // Textures are numbered from 1. One that a guard may skip shares the number of the one before.
-    let mut writer = [None; RESOURCES];
-    let mut pending = List::<u16>::new(arena);
-    let (mut issued, mut any_pending) = (0u32, false);
+    let mut barriers = List::new(arena);
+    // Textures are numbered from 2, and 0 is none. One that a guard may skip shares the number of the one before.
+    let mut writer = [0u32; RESOURCES];
+    let mut pending = heapless::Vec::<u16, RESOURCES>::new();
+    let (mut issued, mut any_pending) = (1, false);
     // Unlike the numbers, this counts those that a guard may skip.
     let mut most_pending = 0;
-    for (index, &line) in lines.iter().enumerate() {
-        if !any_pending && !is_texture(line.op) {
-            new_index[index] = new_lines.len() as u32;
-            new_lines.push(line)?;
+    for (index, line) in lines.iter().enumerate().skip(first) {
+        let is_texture = is_texture(line.op);
+        if !any_pending && !is_texture {
             continue;
         }
-        let operands = Operands::on_kepler(&line);
-        let touched = operands.reads.iter().chain(&operands.writes);
-        let mut needed = touched.map(|&resource| writer[usize::from(resource)]).max().flatten();
-
-        if jumps(&line) || labelled.contains(index) {
-            needed = any_pending.then_some(issued);
+        let mut needed = 0;
+        for_each_read(line, |resource| needed = needed.max(writer[resource]));
+        for_each_write(line, |resource| needed = needed.max(writer[resource]));
+        if any_pending && (jumps(line) || labelled.contains(index)) {
+            needed = issued;
         }
-        let is_full = most_pending == MAX_PENDING_TEXTURES && is_texture(line.op);
-        let room = MAX_PENDING_TEXTURES - u32::from(is_full);
-        if let Some(left) = needed.map(|number| issued - number).or(is_full.then_some(room)) {
-            let left = left.min(room);
-            new_lines.push(Line::new(Op::Texdepbar(left as u8), &[], &[]))?;
+        let is_full = most_pending == MAX_PENDING_TEXTURES && is_texture;
+        if needed > 0 || is_full {
+            let room = MAX_PENDING_TEXTURES - u32::from(is_full);
+            let left = if needed > 0 { room.min(issued - needed) } else { room };
+            barriers.push(Barrier { line: index as u32, left: left as u8 })?;
             most_pending = most_pending.min(left);
         }
-        if let Some(number) = needed {
-            pending.retain(|&mut result| {
+        if needed > 0 {
+            pending.retain(|&result| {
                 let texture = &mut writer[usize::from(result)];
-                *texture = texture.filter(|&other| other > number);
-                texture.is_some()
+                if *texture <= needed {
+                    *texture = 0;
+                }
+                *texture > 0
             });
-            any_pending = number < issued;
+            any_pending = needed < issued;
         }
-        new_index[index] = new_lines.len() as u32;
-        new_lines.push(line)?;
-        if is_texture(line.op) {
+        if is_texture {
             issued += u32::from(line.guard == Guard::ALWAYS);
             (any_pending, most_pending) = (true, most_pending + 1);
-            operands.writes.iter().for_each(|&result| writer[usize::from(result)] = Some(issued));
-            pending.extend_from_slice(&operands.writes)?;
+            for_each_write(line, |result| {
+                if core::mem::replace(&mut writer[result], issued) == 0 {
+                    pending.push(result as u16).ok();
+                }
+            });
         }
     }
-    new_index[lines.len()] = new_lines.len() as u32;
-    for label in labels {
-        *label = new_index.get(*label as usize).copied().unwrap_or(*label);
-    }
-    *lines = new_lines;
-    Ok(())
+    Ok(barriers.into_slice())
 }
 
 /// The cycles from which things are free, counted from the program's start.
@@ -183,51 +210,59 @@ struct Scoreboard {
 }
 
 impl Scoreboard {
-    fn earliest(&self, inst: &Line, operands: &Operands) -> u32 {
-        let ready = |&resource: &u16| self.ready[usize::from(resource)];
-        let in_order = |resource| (ready(resource) + 1).saturating_sub(ALU_LATENCY);
-        let cycles = operands.reads.iter().map(ready).chain(operands.writes.iter().map(in_order));
-        let unit = if Unit::of(inst.op) == self.busy.0 { self.busy.1 } else { 0 };
-        let free = is_texture(inst.op) || matches!(inst.op, Op::Texdepbar(_));
-        let results = if matches!(inst.op, Op::Exit(_)) { self.all_ready } else { 0 };
-        cycles.fold(unit.max(results).max(if free { 0 } else { self.after_textures }), u32::max)
+    #[inline]
+    fn earliest(&self, line: &Line, unit: Unit) -> u32 {
+        let free = is_texture(line.op) || matches!(line.op, Op::Texdepbar(_));
+        let mut cycle = if free { 0 } else { self.after_textures };
+        for_each_read(line, |read| cycle = cycle.max(self.ready[read]));
+        for_each_write(line, |written| {
+            cycle = cycle.max(self.ready[written].saturating_sub(ALU_LATENCY - 1))
+        });
+        if unit == self.busy.0 {
+            cycle = cycle.max(self.busy.1);
+        }
+        if matches!(line.op, Op::Exit(_)) { cycle.max(self.all_ready) } else { cycle }
     }
 
-    fn issue(&mut self, inst: &Line, operands: &Operands, now: u32) {
-        for &written in &operands.writes {
-            let least = if is_word(written.into()) { 0 } else { PREDICATE_LATENCY };
-            let ready = &mut self.ready[usize::from(written)];
-            *ready = (*ready).max(now + latency(inst.op).max(least));
+    #[inline]
+    fn issue(&mut self, line: &Line, unit: Unit, now: u32) {
+        let latency = latency(line.op, unit);
+        for_each_write(line, |written| {
+            let least = if is_word(written) { 0 } else { PREDICATE_LATENCY };
+            let ready = &mut self.ready[written];
+            *ready = (*ready).max(now + latency.max(least));
             self.all_ready = self.all_ready.max(*ready);
-        }
-        match (inst.op, Unit::of(inst.op)) {
+        });
+        match (line.op, unit) {
             (Op::Texdepbar(_), _) => self.after_textures = now,
-            (op, _) if is_texture(op) => self.after_textures = now + TEXTURE_SHADOW,
             (_, Unit::Alu | Unit::Flow) => {}
-            (_, unit) => self.busy = (unit, now + UNIT_INTERVAL),
+            (op, _) if is_texture(op) => self.after_textures = now + TEXTURE_SHADOW,
+            _ => self.busy = (unit, now + UNIT_INTERVAL),
         }
     }
 }
 
 /// Whether two independent instructions can issue in one cycle.
-fn can_pair(first: &Line, second: &Line, operands: [&Operands; 2]) -> bool {
-    let narrow = |inst: &Line, operands: &Operands| {
-        let words = operands.writes.iter().filter(|&&resource| is_word(resource.into())).count();
-        words <= 1 && !joins(inst) && !matches!(inst.op, Op::Ast(_) | Op::St(_) | Op::Texdepbar(_))
+#[inline]
+fn can_pair(first: &Line, second: &Line, units: [Unit; 2]) -> bool {
+    let narrow = |line: &Line| {
+        let mut words = 0;
+        for_each_write(line, |written| words += u32::from(is_word(written)));
+        words <= 1 && !joins(line) && !matches!(line.op, Op::Ast(_) | Op::St(_) | Op::Texdepbar(_))
     };
     let is_move = |op| matches!(op, Op::Mov { .. });
     let is_sum =
         |op| matches!(op, Op::Fadd { .. } | Op::Fmul { .. } | Op::Ffma { .. } | Op::Iadd { .. });
-    let suit = match (Unit::of(first.op), Unit::of(second.op)) {
-        (Unit::Alu, Unit::Alu) => {
+    let suit = match units {
+        [Unit::Alu, Unit::Alu] => {
             is_move(first.op) || is_move(second.op) || is_sum(first.op) && is_sum(second.op)
         }
-        (Unit::Alu, Unit::Attribute) | (Unit::Attribute, Unit::Alu) => true,
-        (Unit::Alu, _) => matches!(second.op, Op::Mufu { .. }),
-        (_, Unit::Alu) => matches!(first.op, Op::Mufu { .. }),
+        [Unit::Alu, Unit::Attribute] | [Unit::Attribute, Unit::Alu] => true,
+        [Unit::Alu, _] => matches!(second.op, Op::Mufu { .. }),
+        [_, Unit::Alu] => matches!(first.op, Op::Mufu { .. }),
         _ => false,
     };
-    suit && narrow(first, operands[0]) && narrow(second, operands[1])
+    suit && narrow(first) && narrow(second)
 }
 
 pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<(), Full> {
@@ -235,35 +270,33 @@ pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<()
     let mut board =
         Scoreboard { ready: [0; RESOURCES], all_ready: 0, busy: (Unit::Alu, 0), after_textures: 0 };
     let (mut now, mut previous, mut follows_export) = (0, Issue::Suspend, false);
-    let Some(mut operands) = lines.first().map(Operands::on_kepler) else {
-        return Ok(());
-    };
+    let mut unit = lines.first().map_or(Unit::Alu, |line| Unit::of(line.op));
     for index in 0..lines.len() {
-        let (inst, next) = (lines[index], lines.get(index + 1));
-        board.issue(&inst, &operands, now);
-        let next_operands = Operands::on_kepler(next.unwrap_or(&inst));
-        let mut earliest = next.map_or(0, |next| board.earliest(next, &next_operands));
-        let pairs = |next| can_pair(&inst, next, [&operands, &next_operands]);
-
-        if jumps(&inst) {
+        let (line, next) = (&lines[index], lines.get(index + 1));
+        board.issue(line, unit, now);
+        let next_unit = next.map_or(Unit::Alu, |next| Unit::of(next.op));
+        let mut earliest = next.map_or(0, |next| board.earliest(next, next_unit));
+        if jumps(line) {
             earliest = earliest.max(board.all_ready);
-        }
-        if matches!(inst.op, Op::Exit(_) | Op::Ret(_)) {
-            earliest = earliest.max(now + EXIT_CYCLES);
+            if matches!(line.op, Op::Exit(_) | Op::Ret(_)) {
+                earliest = earliest.max(now + EXIT_CYCLES);
+            }
         }
         let wait = earliest.saturating_sub(now);
         let may_pair = wait == 0 && previous != Issue::Together && !labelled.contains(index + 1);
-        previous = match inst.op {
-            _ if joins(&inst) => Issue::Suspend,
+        let pairs = |next| can_pair(line, next, [unit, next_unit]);
+        previous = match line.op {
+            _ if joins(line) => Issue::Suspend,
             Op::Texdepbar(_) if wait <= Issue::TextureBarrier.cycles() => Issue::TextureBarrier,
             _ if may_pair && next.is_some_and(pairs) => Issue::Together,
             _ => Issue::After(wait.clamp(1, Issue::Suspend.cycles())),
         };
-        lines[index].control =
-            Control { sched: previous.byte(follows_export), ..Control::default() }.into();
-        follows_export = matches!(inst.op, Op::Ast(_));
+        let mut control = ControlBits::stalling(0);
+        control.set_sched(previous.byte(follows_export));
+        follows_export = matches!(line.op, Op::Ast(_));
+        lines[index].control = control;
         now += previous.cycles();
-        operands = next_operands;
+        unit = next_unit;
     }
     Ok(())
 }

@@ -25,9 +25,8 @@ fn check(checker: &mut Checker, view: View<'_>) -> Result<(), Fault> {
     checker.check(view.dataflow().unwrap())
 }
 
-/// Allocates a vertex shader, which must be proved. Then the second result of the instructions that
-/// `picks` gets the register of the first.
-fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Fault> {
+/// Allocates a vertex shader, which must be proved, and checks it again after a change.
+fn check_changed(body: &str, schedules: bool, change: impl Fn(&mut Function)) -> Result<(), Fault> {
     let options = Options { language: Language::Ir, ..Options::new(TARGET) };
     let (mut memory, chip) = (Box::new_uninit_slice(1 << 20), &Chip::of(TARGET.isa));
     let context = &mut compile::start(&options, &mut memory).unwrap();
@@ -38,19 +37,22 @@ fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Faul
     let checker = &mut Checker::default();
     check(checker, View::selected(&function)).unwrap();
 
-    let constraints = Constraints {
-        registers: 32,
-        free_registers: 32,
-        clobbers: Default::default(),
-        schedules: false,
-    };
+    let constraints =
+        Constraints { registers: 32, free_registers: 32, clobbers: Default::default(), schedules };
     allocate(&mut function, &constraints, context).unwrap();
     assert_eq!(check(checker, View::allocated(&function, chip, &[])), Ok(()));
 
-    let mut picked = function.insts.iter().filter(|inst| picks(inst.code));
-    let [first, second] = [(); 2].map(|()| picked.next().unwrap().dst[0].first().unwrap());
-    function.registers[second].home = function.registers[first].home;
+    change(&mut function);
     check(checker, View::allocated(&function, chip, &[]))
+}
+
+/// The second result of the instructions that `picks` gets the register of the first.
+fn with_shared_home(body: &str, picks: impl Fn(Code) -> bool) -> Result<(), Fault> {
+    check_changed(body, false, |function| {
+        let mut picked = function.insts.iter().filter(|inst| picks(inst.code));
+        let [first, second] = [(); 2].map(|()| picked.next().unwrap().dst[0].first().unwrap());
+        function.registers[second].home = function.registers[first].home;
+    })
 }
 
 #[test]
@@ -100,4 +102,18 @@ fn with_flag_in(home: u8) -> Result<(), Fault> {
 fn a_word_does_not_survive_the_way_through_a_predicate() {
     assert_eq!(with_flag_in(1), Ok(()));
     assert!(matches!(with_flag_in(0), Err(Fault::WrongValue { .. })));
+}
+
+/// The copy out of the phi's register must stay above the copy into it, though nothing joins the two.
+#[test]
+fn a_loop_of_one_block_reads_its_phi_before_it_writes_it() {
+    let body = ".resource @0 storage_buffer size 64
+        %buffer = resource(@0) 0
+        loop $always
+        %before = phi 0, %now
+        %now = load(cached, 0) %buffer, 0
+        store(cached, 4) %buffer, 0, %before
+        end
+        unreachable";
+    assert_eq!(check_changed(body, true, |_| {}), Ok(()));
 }

@@ -190,14 +190,18 @@ impl Inst {
         Self { code, dst: padded(dst), src: padded(src) }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn for_each_def(&self, mut visit: impl FnMut(Virtual)) {
-        self.dst.iter().for_each(|result| result.for_each_register(&mut visit));
+        for operand in &self.dst {
+            operand.for_each_register(&mut visit);
+        }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn for_each_use(&self, mut visit: impl FnMut(Virtual)) {
-        self.src.iter().for_each(|source| source.for_each_register(&mut visit));
+        for operand in &self.src {
+            operand.for_each_register(&mut visit);
+        }
     }
 
     /// The sources, if the last is absent and none is a vector, as in nearly every instruction.

@@ -13,8 +13,6 @@
 //! An immediate holds the low 20 bits of a small integer, or else the high 20 of a short float. Any
 //! other is *listed*: it holds its position in a list of words.
 
-use core::ops::Range;
-
 use super::{File, Label, Register, Virtual};
 use crate::back::nvidia::encode::{fits_short_float, fits_short_integer};
 use crate::chip::nvidia::{self as isa, Guard, Part, Pred, Reg};
@@ -40,6 +38,7 @@ const FILE_SHIFT: u32 = 30;
 
 const RESOURCE_BITS: u32 = 9;
 const COUNT_SHIFT: u32 = NUMBER_SHIFT + RESOURCE_BITS;
+#[cfg(feature = "assemble")]
 const COUNT: u32 = 0xff << COUNT_SHIFT;
 
 const IMMEDIATE_BITS: u32 = 20;
@@ -66,7 +65,7 @@ impl Operand {
 
     pub const MAX_VIRTUALS: u32 = 1 << (FILE_SHIFT - NUMBER_SHIFT);
     pub const MAX_LISTED: u32 = 1 << IMMEDIATE_BITS;
-    /// As [`resources`](Self::resources), the predicates follow the general registers.
+    /// As [resources](Self::for_each_resource), the predicates follow the general registers.
     pub const FIRST_PREDICATE: usize = 256;
 
     /// The field of this many bits that starts above the modifiers.
@@ -179,17 +178,18 @@ impl Operand {
         range.map(Virtual::new)
     }
 
-    #[inline]
-    pub fn for_each_register(self, mut visit: impl FnMut(Virtual)) {
-        let Some(mut register) = self.first() else { return };
-        // A plain count would be vectorised, and the usual single word would pay for setting that up.
-        let mut later_words = if self.is_vector() { (1 << (self.shape() % 4)) - 1 } else { 0u32 };
+    /// The operand itself counts its words down, so the usual single one pays for no loop.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn for_each_register(mut self, mut visit: impl FnMut(Virtual)) {
+        if !self.is_virtual() {
+            return;
+        }
         loop {
-            visit(register);
-            if later_words == 0 {
+            visit(Virtual::new(self.number(FILE_SHIFT - NUMBER_SHIFT) as usize));
+            if self.0 & LAST_PART << SHAPE_SHIFT == 0 || self.shape().is_multiple_of(4) {
                 break;
             }
-            (register, later_words) = (register.offset(1), later_words >> 1);
+            self.0 += (1 << NUMBER_SHIFT) - (1 << SHAPE_SHIFT);
         }
     }
 
@@ -278,12 +278,21 @@ impl Operand {
         self.as_pred().map_or(Guard::ALWAYS, |pred| Guard { pred, not: self.not() })
     }
 
-    /// The fixed registers that it reads or writes, numbered over both files. `RZ` and `PT` have none.
-    #[inline]
-    pub const fn resources(self) -> Range<usize> {
-        let first = self.number(RESOURCE_BITS) as usize;
-        let count = if self.is_fixed() { (self.0 & COUNT) >> COUNT_SHIFT } else { 0 };
-        first..first + count as usize
+    /// Visits the fixed registers that it reads or writes, numbered over both files. `RZ` and `PT` have none.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn for_each_resource(mut self, mut visit: impl FnMut(usize)) {
+        // Only a virtual register is higher, and that is negative.
+        while self.0 as i32 >= (FIXED | 1 << COUNT_SHIFT) as i32 {
+            visit(self.number(RESOURCE_BITS) as usize);
+            self.0 -= (1 << COUNT_SHIFT) - (1 << NUMBER_SHIFT);
+        }
+    }
+
+    /// With this many resources, if it is a general register. They end before `RZ`.
+    #[cfg(feature = "assemble")]
+    pub fn with_words(self, words: u8) -> Self {
+        let Some(Reg(first)) = self.as_reg() else { return self };
+        Self(self.0 & !COUNT | u32::from(words.min(Reg::ZERO.0 - first)) << COUNT_SHIFT)
     }
 }
 
@@ -550,7 +559,10 @@ mod tests {
             assert_eq!(vector.aligned_to_four().alignment(), 4);
             for vector in [vector, vector.aligned_to_four()] {
                 let home = vector.negated().allocated(&registers);
-                assert_eq!((home.resources(), home.part()), (248..248 + words, Part::Whole));
+                let (mut registers, mut resources) = (0..words, 248..248 + words);
+                vector.for_each_register(|it| assert_eq!(Some(it.index()), registers.next()));
+                home.for_each_resource(|it| assert_eq!(Some(it), resources.next()));
+                assert!(registers.is_empty() && resources.is_empty() && home.part() == Part::Whole);
                 assert!(home.neg() && vector.plain_register().is_some());
             }
         }

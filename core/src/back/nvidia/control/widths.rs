@@ -1,155 +1,23 @@
-//! Which registers an instruction reads and writes, as one set over all files.
+//! How many registers each operand stands for. The compiler knows, but a listing names only the first.
 
-use crate::back::nvidia::machine::{Line, Operand};
+use crate::back::nvidia::machine::Line;
+use crate::chip::Isa;
 use crate::chip::nvidia::{
-    Atomic, AtomicOp, AtomicType, Binding, Condition, GatherOffsets, Lod, Op, Pred, Reg, Size,
-    Surface, SurfaceData, SurfaceDim, TexDim, Texture,
+    Atomic, AtomicOp, AtomicType, Binding, GatherOffsets, Lod, Op, Size, Surface, SurfaceData,
+    SurfaceDim, TexDim, Texture,
 };
 
-const WORDS: usize = 256;
-const PREDICATES: usize = 8;
-/// The general registers, then the predicates, then the carry.
-pub const RESOURCES: usize = WORDS + PREDICATES + 1;
-pub const CARRY: usize = RESOURCES - 1;
-
-pub const fn is_predicate(resource: usize) -> bool {
-    resource >= WORDS && resource != CARRY
-}
-
-pub const fn is_word(resource: usize) -> bool {
-    resource < WORDS
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Set([u64; RESOURCES.div_ceil(64)]);
-
-impl Set {
-    pub fn of(resources: &[u16]) -> Self {
-        let mut set = Self::default();
-        resources.iter().for_each(|&resource| set.insert(resource));
-        set
-    }
-
-    pub fn insert(&mut self, resource: u16) {
-        self.0[usize::from(resource) / 64] |= 1 << (resource % 64);
-    }
-
-    pub fn contains(&self, resource: u16) -> bool {
-        self.0[usize::from(resource) / 64] >> (resource % 64) & 1 != 0
-    }
-
-    pub fn includes(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).all(|(own, other)| other & !own == 0)
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
-    }
-}
-
-pub type Resources = heapless::Vec<u16, 20>;
-
-pub struct Operands {
-    pub reads: Resources,
-    pub writes: Resources,
-}
-
-impl Operands {
-    pub fn of(inst: &Line) -> Self {
-        Self::with_widths(inst, widths(inst.op))
-    }
-
-    /// Kepler fills a texture operation's first source before it starts on the second.
-    pub fn on_kepler(inst: &Line) -> Self {
-        let Some((results, [a, b, ..])) = texture_widths(inst.op) else { return Self::of(inst) };
-        Self::with_widths(inst, (results, [(a + b).min(4), (a + b).saturating_sub(4), 1, 1]))
-    }
-
-    fn with_widths(inst: &Line, (dst_words, src_words): ([u8; 2], [u8; 4])) -> Self {
-        let mut operands = Self { reads: Resources::new(), writes: Resources::new() };
-        add_predicate(&mut operands.reads, inst.guard.pred);
-        for (&source, words) in inst.src.iter().zip(src_words) {
-            add_operand(&mut operands.reads, source, words);
+pub fn set_widths(line: &mut Line, isa: Isa) {
+    let (results, sources) = match texture_widths(line.op) {
+        // Kepler fills a texture operation's first source before it starts on the second.
+        Some((results, [a, b, ..])) if isa.is_kepler() => {
+            (results, [(a + b).min(4), (a + b).saturating_sub(4), 1, 1])
         }
-        for (&result, words) in inst.dst.iter().zip(dst_words) {
-            add_operand(&mut operands.writes, result, words);
-        }
-        if reads_carry(inst.op) {
-            operands.reads.push(CARRY as u16).ok();
-        }
-        if inst.sets_cc {
-            operands.writes.push(CARRY as u16).ok();
-        }
-        #[cfg(feature = "all-instructions")]
-        match inst.op {
-            Op::P2r { .. } => add_flags(&mut operands.reads),
-            Op::R2p(_) => add_flags(&mut operands.writes),
-            _ => {}
-        }
-        operands
-    }
-}
-
-#[inline]
-fn add_operand(list: &mut Resources, operand: Operand, words: u8) {
-    if let Some(register) = operand.as_reg() {
-        add_words(list, register, words);
-    } else if let Some(predicate) = operand.resources().next() {
-        list.push(predicate as u16).ok();
-    }
-}
-
-#[inline]
-fn add_words(list: &mut Resources, first: Reg, words: u8) {
-    if words == 1 && first != Reg::ZERO {
-        list.push(first.0.into()).ok();
-        return;
-    }
-    for register in first.0..first.0.saturating_add(words) {
-        list.push(register.into()).ok();
-    }
-}
-
-fn add_predicate(list: &mut Resources, predicate: Pred) {
-    if predicate < Pred::TRUE {
-        list.push((WORDS + predicate.index()) as u16).ok();
-    }
-}
-
-#[cfg(feature = "all-instructions")]
-fn add_flags(list: &mut Resources) {
-    list.push(CARRY as u16).ok();
-    (0..Pred::TRUE.0).for_each(|number| add_predicate(list, Pred(number)));
-}
-
-fn reads_carry(op: Op) -> bool {
-    match op {
-        Op::Iadd { extended, .. }
-        | Op::Iadd3 { extended, .. }
-        | Op::Imad { extended, .. }
-        | Op::Xmad { extended, .. }
-        | Op::Iset { extended, .. }
-        | Op::Isetp { extended, .. }
-        | Op::Lop { extended, .. }
-        | Op::Lop3 { extended, .. }
-        | Op::Shl { extended, .. }
-        | Op::Shr { extended, .. } => extended,
-        Op::Imnmx { step, .. } => step != Default::default(),
-        Op::Bra { condition, .. }
-        | Op::Brx { condition, .. }
-        | Op::Sync(condition)
-        | Op::Brk(condition)
-        | Op::Cont(condition)
-        | Op::Ret(condition)
-        | Op::Exit(condition)
-        | Op::Kil(condition) => condition != Condition::True,
-        #[cfg(feature = "all-instructions")]
-        Op::Lea { extended, .. } | Op::Shf { extended, .. } => extended,
-        #[cfg(feature = "all-instructions")]
-        Op::Cset { .. } | Op::Csetp { .. } => true,
-        #[cfg(feature = "all-instructions")]
-        Op::Jmp { condition, .. } | Op::Jmx { condition, .. } => condition != Condition::True,
-        _ => false,
+        _ => widths(line.op),
+    };
+    for (operand, words) in line.dst.iter_mut().zip(results).chain(line.src.iter_mut().zip(sources))
+    {
+        *operand = operand.with_words(words);
     }
 }
 
