@@ -140,7 +140,7 @@ fn color_mask(chip: &Chip, outputs: &AttributeSet, exports: u32) -> u32 {
     (0..exports.min(COLOR_TARGETS)).fold(0, |mask, target| {
         let is_written =
             Attribute::generic(target, 0).is_some_and(|it| outputs.mask(it, VECTOR_WORDS) != 0);
-        let is_whole = is_written || chip.latte || target + 1 == exports;
+        let is_whole = is_written || chip.is_latte() || target + 1 == exports;
         mask | if is_whole { WHOLE_TARGET } else { 1 } << (VECTOR_WORDS * target)
     })
 }
@@ -167,7 +167,7 @@ pub fn input_placer(program: &Program<'_>) -> impl Fn(UsedVector) -> UsedVector 
     let mut parameters = varyings(&usage.inputs);
     // GX2 has the point coordinate generated, in the register after all the others.
     let is_generated =
-        chip.is_some_and(|chip| chip.latte) && parameters.remove(Varying::POINT_COORD);
+        chip.is_some_and(|chip| chip.is_latte()) && parameters.remove(Varying::POINT_COORD);
     let is_late = chip.is_some_and(|chip| chip.is_late());
     let reads = |semantic| inputs(program).any(|it| it.semantic == semantic);
     let position =

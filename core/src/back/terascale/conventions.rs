@@ -48,7 +48,7 @@ pub struct Resources {
 
 impl Resources {
     pub fn of(chip: &Chip) -> Self {
-        match chip.latte {
+        match chip.is_latte() {
             true => Self { uniform: 0x80, data: 0x90, ring: 0x9f, texture: 0 },
             false => Self { uniform: 0, data: 16, ring: 17, texture: 18 },
         }

@@ -167,7 +167,7 @@ impl VertexAttribute {
                 last: channel == Channel::W,
                 ..Alu::default()
             };
-            *unit = encode_alu(&alu, chip.generation)?.to_le_bytes();
+            *unit = encode_alu(&alu, chip.generation())?.to_le_bytes();
         }
         units[slots.len()] = u64::from(u32::MAX / self.divisor + 1).to_le_bytes();
         Ok(())
@@ -187,7 +187,7 @@ impl VertexAttribute {
             *select = *channel
                 .ok_or(malformed!("a vertex attribute's order names a component that it lacks"))?;
         }
-        let has_mega_fetch = chip.generation < Generation::Cayman;
+        let has_mega_fetch = chip.generation() < Generation::Cayman;
         Ok(Fetch::Vertex(VertexFetch {
             fetch_type: if self.per_instance { FetchType::Instance } else { FetchType::Vertex },
             destination: Register::new(register),
@@ -264,10 +264,10 @@ pub fn write_fetch_shader(
         out.get_mut(..needed).ok_or(ErrorKind::OutputTooSmall { needed })?.as_chunks_mut::<8>();
     units.fill([0; 8]);
 
-    let op = if chip.latte { FetchClauseOp::VtxTc } else { buffer_clause(chip, true) };
+    let op = if chip.is_latte() { FetchClauseOp::VtxTc } else { buffer_clause(chip, true) };
     let (flags, mut next_control, mut register) = (CfFlags::BARRIER, 0, 0);
     let mut control = |units: &mut [[u8; 8]], cf| -> Result<()> {
-        units[next_control] = encode_cf(&cf, chip.generation)?.to_le_bytes();
+        units[next_control] = encode_cf(&cf, chip.generation())?.to_le_bytes();
         next_control += 1;
         Ok(())
     };
@@ -287,7 +287,7 @@ pub fn write_fetch_shader(
                 attribute.division(register, chip, &mut units[next_alu..])?;
                 next_alu += division_units(chip);
             }
-            let words = encode_fetch(&attribute.fetch(register, chip)?, chip.generation)?;
+            let words = encode_fetch(&attribute.fetch(register, chip)?, chip.generation())?;
             units[next_fetch..][..2].copy_from_slice(&words.map(u64::to_le_bytes));
             next_fetch += 2;
         }

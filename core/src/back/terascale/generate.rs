@@ -4,7 +4,6 @@ use super::conventions::REGISTERS;
 #[cfg(feature = "inspect")]
 use super::inspect::View;
 use super::lower::tables;
-use super::machine::Work;
 use super::schedule::Pressure;
 use super::select::Part;
 use super::supplied::{self, DriverValues};
@@ -27,22 +26,25 @@ struct Attempt {
     spill_above: Option<usize>,
 }
 
-const EAGER: Pressure = Pressure { comfortable: 32, reach: 16 };
-const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4 };
+const EAGER: Pressure = Pressure { comfortable: 32, reach: 16, window: 256 };
+const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4, window: 256 };
+/// The loads of spilled variables are all ready at once, and none of them may go early.
+const SPILLING: Pressure = Pressure { window: 12, ..CAUTIOUS };
 
 /// Each is slower than the one before. All but huge shaders fit at the first.
 const ATTEMPTS: [Attempt; 6] = [
     Attempt { pressure: EAGER, array_quarters: 3, spill_above: None },
     Attempt { pressure: CAUTIOUS, array_quarters: 3, spill_above: None },
-    Attempt { pressure: CAUTIOUS, array_quarters: 0, spill_above: Some(3) },
-    Attempt { pressure: CAUTIOUS, array_quarters: 0, spill_above: Some(2) },
-    Attempt { pressure: CAUTIOUS, array_quarters: 0, spill_above: Some(1) },
+    Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(3) },
+    Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(2) },
+    Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(1) },
     Attempt {
-        pressure: Pressure { comfortable: 0, reach: 0 },
+        pressure: Pressure { reach: 0, ..SPILLING },
         array_quarters: 0,
         spill_above: Some(0),
     },
 ];
+const FIRST_TO_SPILL: usize = 2;
 
 pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<Code<'s>> {
     let chip = &chip_of(context.options.target, context.options.abi)?;
@@ -56,7 +58,7 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     if chip.for_cemu {
         main.emulator_faults = cemu::faults(shader, context.options.uniform_registers);
     }
-    if chip.latte {
+    if chip.is_latte() {
         supplied::declare(shader, driver_values, context.options, chip, context.storage.arena())?;
     }
     Ok(main)
@@ -92,48 +94,62 @@ fn program<'s>(
 ) -> Result<(Code<'s>, DriverValues)> {
     let limit =
         context.options.max_registers.map_or(REGISTERS, |most| most.min(REGISTERS.into()) as u8);
-    for attempt in ATTEMPTS {
-        require(!chip.for_cemu || attempt.spill_above.is_none(), select::SCRATCH)?;
-        if let Some(code) = try_program(shader, part, chip, limit, attempt, context)? {
+    let mut attempt = 0;
+    while attempt < ATTEMPTS.len() {
+        require(!chip.for_cemu || attempt < FIRST_TO_SPILL, select::SCRATCH)?;
+        if let Some(code) = try_program(shader, part, chip, limit, &mut attempt, context)? {
             return Ok(code);
         }
+        attempt += 1;
     }
     Err(limit!("registers", = limit.into()))
 }
 
+/// `number` is that of the attempt. It goes past those that are sure to fail.
 fn try_program<'s>(
     shader: &Shader<'s>,
     part: Part,
     chip: &Chip,
     limit: u8,
-    attempt: Attempt,
+    number: &mut usize,
     context: &mut Context<'_, 's>,
 ) -> Result<Option<(Code<'s>, DriverValues)>> {
     let lasting = context.storage.arena();
     let frame = context.storage.frame();
     let arena = frame.arena();
+    let mut attempt = &ATTEMPTS[*number];
     let array_registers = limit / 4 * attempt.array_quarters;
     let mut function = select::select(shader, part, context.options, chip, array_registers, arena)?;
-    let mut reads = arena.slice(function.vars.len(), 0)?;
-    prune::remove_dead_nodes(&mut function, reads);
+    prune::remove_dead_nodes(&mut function);
     if chip.for_cemu {
         cemu::settle_integers(&mut function);
+        function.check()?;
     }
     show!(context, Pass::Select, function.nodes.len(), View::selected(&function));
-    if function.nodes.iter().any(|node| node.work == Work::Join) {
+    if function.has_phis {
         arena.nested(|scratch| allocate::coalesce_phis(&mut function, scratch))?;
         show!(context, Pass::Coalesce, function.nodes.len(), View::rewritten(&function));
+    }
+    let window = attempt.pressure.window;
+    if *number < FIRST_TO_SPILL
+        && !chip.for_cemu
+        && arena.nested(|scratch| allocate::must_spill(&function, limit, window, scratch))?
+    {
+        if function.rules_out_spills {
+            *number = FIRST_TO_SPILL - 1;
+            return Ok(None);
+        }
+        (*number, attempt) = (FIRST_TO_SPILL, &ATTEMPTS[FIRST_TO_SPILL]);
     }
     if let Some(quarters) = attempt.spill_above {
         let channels = usize::from(limit.saturating_sub(function.input_registers)) * quarters;
         allocate::spill(&mut function, chip, channels, arena)?;
-        reads = arena.slice(function.vars.len(), 0)?;
         show!(context, Pass::Spill, function.nodes.len(), View::rewritten(&function));
     }
     allocate::form_vectors(&mut function);
     show!(context, Pass::Vectors, function.nodes.len(), View::rewritten(&function));
     prune::compact(&mut function);
-    let mut schedule = schedule::schedule(&mut function, chip, attempt.pressure, reads, arena)?;
+    let mut schedule = schedule::schedule(&mut function, chip, attempt.pressure, arena)?;
     let steps = &schedule.steps[..];
     show!(context, Pass::Schedule, steps.len(), View::scheduled(&function, steps));
     let assign = |scratch: Arena| allocate::assign(&mut function, steps, chip, limit, scratch);
@@ -147,7 +163,7 @@ fn try_program<'s>(
         layout::lay_out(&function, &schedule, chip, is_vertex_stage, arena)?;
     show!(context, Pass::Layout, listing.cf.len() + listing.alu.len(), listing);
     let code = lasting.slice(listing.bytes(), 0)?;
-    listing.write(chip.generation, code)?;
+    listing.write(chip.generation(), code)?;
     let local_bytes = function.scratch_elements * scratch::ELEMENT_BYTES;
     let code = Code {
         bytes: code,

@@ -15,6 +15,7 @@ pub struct Interval {
     pub end: u32,
     /// A loop that it is read in, and that it must therefore last through.
     through: u32,
+    pub leaves_its_clause: bool,
 }
 
 impl Interval {
@@ -30,15 +31,22 @@ pub struct Liveness<'f> {
     open_loops: List<'f, (u32, u32)>,
     /// For each open block or loop, whether it is a loop.
     repeats: List<'f, bool>,
+    /// When the innermost open loop started, or else 0.
+    loop_start: u32,
+    /// When the ALU clause that is being walked started.
+    pub clause_start: u32,
 }
 
 impl<'f> Liveness<'f> {
     pub fn new(arena: Arena<'f>, vars: usize) -> Result<Self, Full> {
+        let unseen = Interval { start: 0, end: 0, through: NO_LOOP, leaves_its_clause: false };
         Ok(Self {
-            intervals: arena.slice(vars, Interval { start: 0, end: 0, through: NO_LOOP })?,
+            intervals: arena.slice(vars, unseen)?,
             loop_ends: List::new(arena),
             open_loops: List::new(arena),
             repeats: List::new(arena),
+            loop_start: 0,
+            clause_start: 0,
         })
     }
 
@@ -57,6 +65,7 @@ impl<'f> Liveness<'f> {
             }
             _ => {}
         }
+        self.loop_start = self.open_loops.last().map_or(0, |&(start, _)| start);
         Ok(())
     }
 
@@ -64,9 +73,10 @@ impl<'f> Liveness<'f> {
     pub fn read(&mut self, var: Var, time: u32) {
         let interval = &mut self.intervals[var];
         interval.end = time;
-        let outside = self.open_loops.partition_point(|&(start, _)| start <= interval.start);
-        if let Some(&(_, number)) = self.open_loops.get(outside) {
-            interval.through = number;
+        interval.leaves_its_clause |= interval.start < self.clause_start;
+        if interval.start < self.loop_start {
+            let outside = self.open_loops.partition_point(|&(start, _)| start <= interval.start);
+            interval.through = self.open_loops[outside].1;
         }
     }
 
@@ -81,11 +91,6 @@ impl<'f> Liveness<'f> {
             self.read(var, time);
         }
         first
-    }
-
-    #[inline]
-    pub fn start(&self, var: Var) -> u32 {
-        self.intervals[var].start
     }
 
     pub fn finish(self) -> &'f mut [Interval] {

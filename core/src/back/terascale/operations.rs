@@ -12,44 +12,74 @@ pub enum Unit {
     Transcendental,
 }
 
+const UNIT_BITS: u8 = 2;
+
 #[derive(Clone, Copy)]
 pub struct Traits {
     pub sources: u8,
     /// On R600 and R700, and from Evergreen on.
     opcodes: [u8; 2],
-    units: [Unit; 4],
+    /// That of each generation, from the lowest bits up.
+    units: u8,
 }
 
 impl Traits {
+    #[inline]
     pub fn unit(self, generation: Generation) -> Unit {
-        self.units[generation as usize]
+        match (self.units >> (UNIT_BITS * generation as u8)) % (1 << UNIT_BITS) {
+            0 => Unit::Absent,
+            1 => Unit::Any,
+            2 => Unit::Vector,
+            _ => Unit::Transcendental,
+        }
     }
 
+    #[inline]
     pub fn opcode(self, generation: Generation) -> Option<u8> {
         let late = generation >= Generation::Evergreen;
         (self.unit(generation) != Unit::Absent).then_some(self.opcodes[usize::from(late)])
     }
 
     /// The three-source form has no absolute value, output scale or write mask.
+    #[inline]
     pub fn has_three_sources(self) -> bool {
         self.sources == 3
     }
 }
 
+#[inline]
+pub fn traits(op: AluOp) -> &'static Traits {
+    &TRAITS[op as usize]
+}
+
+/// Whether it is one of the operations on doubles that selection uses. None is forwarded, or takes what is.
+#[inline]
+pub fn is_double(op: AluOp) -> bool {
+    use AluOp::{Add64, Flt32ToFlt64, Flt64ToFlt32, Fma64, Max64, Min64, Mul64};
+    use AluOp::{Sete64, Setge64, Setgt64, Setne64};
+    cfg!(feature = "radeon")
+        && (matches!(op, Add64 | Mul64 | Fma64 | Min64 | Max64 | Flt32ToFlt64 | Flt64ToFlt32)
+            || matches!(op, Sete64 | Setne64 | Setgt64 | Setge64))
+}
+
 /// A row gives the sources, the two opcodes, and the unit of each generation.
 macro_rules! operations {
     ($($op:ident($sources:literal) $early:literal $late:literal $($unit:ident)*;)*) => {
-        #[inline]
-        pub const fn traits(op: AluOp) -> Traits {
+        static TRAITS: [Traits; AluOp::ALL.len()] = {
             use Unit::{Absent as N, Any as A, Transcendental as T, Vector as V};
-            match op {
-                $(AluOp::$op => Traits {
-                    sources: $sources,
-                    opcodes: [$early, $late],
-                    units: [$($unit),*],
-                },)*
+            let mut table = [Traits { sources: 0, opcodes: [0; 2], units: 0 }; _];
+            let mut index = 0;
+            while index < table.len() {
+                let (sources, opcodes, units) = match AluOp::ALL[index] {
+                    $(AluOp::$op => ($sources, [$early, $late], [$($unit as u8),*]),)*
+                };
+                let [r600, r700, evergreen, cayman] = units;
+                let units = ((cayman << UNIT_BITS | evergreen) << UNIT_BITS | r700) << UNIT_BITS | r600;
+                table[index] = Traits { sources, opcodes, units };
+                index += 1;
             }
-        }
+            table
+        };
     };
 }
 

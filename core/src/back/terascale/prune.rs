@@ -1,46 +1,51 @@
 //! Removes what selection made and nothing needs: folded operations, and empty arms.
 
-use super::machine::{Arg, Function, Kind, Marker, Order, Purpose, Work};
+use super::machine::{Arg, Function, Marker, Node, NodeId, Order, Purpose, Work};
 use super::operations::traits;
-use crate::chip::terascale::{AluOp, Operation};
+use crate::chip::terascale::AluOp;
 
 /// Deletes the nodes whose results are never read, and masks the unread results of the others.
-pub fn remove_dead_nodes(function: &mut Function, reads: &mut [u32]) {
-    function.count_reads(reads);
+pub fn remove_dead_nodes(function: &mut Function) {
     for index in (0..function.nodes.len()).rev() {
-        let node = function.nodes[index];
-        let is_dead = |result: &Arg| result.var().is_some_and(|var| reads[var] == 0);
-        if !function.results(&node).iter().any(is_dead) {
-            continue;
-        }
-        if node.order != Order::Exclusive && function.written(&node).all(|var| reads[var] == 0) {
-            function.read(&node).for_each(|var| reads[var] -= 1);
-            function.nodes[index].delete();
+        let node = &function.nodes[index];
+        let vars = &function.vars[..];
+        let is_dead = |result: &Arg| result.var().is_some_and(|var| vars[var].reads == 0);
+        let is_all_dead = match node.result_count() {
+            0 => continue,
+            1 if !is_dead(&function.args.row(node)[0]) => continue,
+            1 => true,
+            _ if !function.results(node).iter().any(is_dead) => continue,
+            _ => function.written(node).all(|var| vars[var].reads == 0),
+        };
+        if node.order != Order::Exclusive && is_all_dead {
+            function.delete(NodeId::new(index));
         } else if !node.compute().is_some_and(|compute| always_writes(compute.op)) {
-            for result in function.args[node.results()].iter_mut().filter(|result| is_dead(result))
-            {
-                result.kind = Kind::Unused;
+            for result in function.args[node.results()].iter_mut().filter(|it| is_dead(it)) {
+                *result = result.masked();
             }
         }
     }
 }
 
-pub fn always_writes(op: Operation) -> bool {
-    matches!(op, Operation::Alu(op) if traits(op).has_three_sources())
+#[inline]
+pub fn always_writes(op: AluOp) -> bool {
+    traits(op).has_three_sources()
 }
 
 /// Closes the gaps that deleted nodes left, and drops each `Else` that an empty arm makes useless.
 pub fn compact(function: &mut Function) {
     let mut kept = 0usize;
     for index in 0..function.nodes.len() {
+        let previous = |nodes: &[Node]| nodes.get(kept.wrapping_sub(1))?.marker();
         let node = function.nodes[index];
-        let previous = kept.checked_sub(1).map(|last| function.nodes[last].work);
-        let follows = |marker| previous == Some(Work::Marker(marker));
         match node.work {
             Work::Deleted | Work::Join => continue,
-            Work::Marker(Marker::EndIf) if follows(Marker::Else) => kept -= 1,
+            Work::Marker(Marker::EndIf) if previous(&function.nodes) == Some(Marker::Else) => {
+                kept -= 1
+            }
             Work::Marker(Marker::Else)
-                if follows(Marker::If) && invert_branch(function, kept - 2) =>
+                if previous(&function.nodes) == Some(Marker::If)
+                    && invert_branch(function, kept - 2) =>
             {
                 continue;
             }
@@ -66,9 +71,9 @@ fn invert_branch(function: &mut Function, index: usize) -> bool {
     let sources = node.sources();
     if let Work::Alu(compute) = &mut node.work
         && compute.purpose == Purpose::Branch
-        && let Some(pair) = INVERSES.iter().find(|pair| pair.iter().any(|&op| compute.is(op)))
+        && let Some(pair) = INVERSES.iter().find(|pair| pair.contains(&compute.op))
     {
-        compute.op = pair[usize::from(compute.is(pair[0]))].into();
+        compute.op = pair[usize::from(compute.op == pair[0])];
         function.args[sources].reverse();
         return true;
     }

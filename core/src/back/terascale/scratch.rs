@@ -1,6 +1,6 @@
 //! Accesses to scratch memory, which holds large arrays and spilled variables.
 
-use super::machine::{Arg, FetchForm, Function, Order, channel};
+use super::machine::{Arg, FetchForm, Function, Order, Var, channel};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{
     Access, Cf, CfFlags, Channel, DataFormat, Fetch, FetchClauseOp, Format, Generation,
@@ -27,13 +27,13 @@ pub enum Cell {
 
 impl Cell {
     /// The base, any index, and the channel.
-    fn parts(self, function: &mut Function) -> Result<(u16, Arg, Channel)> {
-        Ok(match self {
+    fn parts(self, function: &mut Function) -> (u16, Arg, Channel) {
+        match self {
             Self::Fixed { element, channel } => (element as u16, Arg::UNUSED, channel),
             Self::Indexed { element, channel } => {
-                (0, function.gather(element, Some(Channel::X))?, channel)
+                (0, function.gather(element, Some(Channel::X)), channel)
             }
-        })
+        }
     }
 }
 
@@ -59,29 +59,29 @@ impl Function<'_> {
         })
     }
 
-    pub fn store_scratch(&mut self, chip: &Chip, cell: Cell, value: Arg) -> Result<()> {
-        let (base, index, channel) = cell.parts(self)?;
+    pub fn store_scratch(&mut self, chip: &Chip, cell: Cell, value: Arg) {
+        let (base, index, channel) = cell.parts(self);
         let mut sources = [Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, index];
-        sources[channel as usize] = self.gather(value, Some(channel))?;
-        let access = match (chip.generation > Generation::R600, index.is_used()) {
+        sources[channel as usize] = self.gather(value, Some(channel));
+        let access = match (chip.generation() > Generation::R600, index.is_used()) {
             (false, false) => Access::Write,
             (false, true) => Access::WriteIndexed,
             (true, false) => Access::WriteAck,
             (true, true) => Access::WriteIndexedAck,
         };
         let cf = self.scratch_access(access, base, channel, chip.is_late());
-        Ok(self.push_control(cf, &[], &sources)?)
+        self.push_control(cf, &[], &sources);
     }
 
-    pub fn load_scratch(&mut self, chip: &Chip, cell: Cell) -> Result<Arg> {
-        let (base, index, wanted) = cell.parts(self)?;
-        if chip.generation == Generation::R600 {
-            let result = self.var(Some(wanted))?.into();
+    pub fn load_scratch(&mut self, chip: &Chip, cell: Cell) -> Var {
+        let (base, index, wanted) = cell.parts(self);
+        if chip.generation() == Generation::R600 {
+            let result = self.var(Some(wanted));
             let access = if index.is_used() { Access::ReadIndexed } else { Access::Read };
             let sources = [Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, index];
             let cf = self.scratch_access(access, base, wanted, false);
-            self.push_control(cf, &[result], &sources)?;
-            return Ok(result);
+            self.push_control(cf, &[result.into()], &sources);
+            return result;
         }
         let read = MemoryRead {
             op: ReadOp::Scratch,
@@ -107,9 +107,9 @@ impl Function<'_> {
             clause: buffer_clause(chip, false),
             valid_pixel: false,
         };
-        let result = self.var(None)?.into();
-        self.push_fetch(form, Order::Shared, &[result], &[index])?;
-        Ok(result)
+        let result = self.var(None);
+        self.push_fetch(form, Order::Shared, &[result.into()], &[index]);
+        result
     }
 }
 
@@ -117,7 +117,7 @@ impl Function<'_> {
 /// stages that would otherwise share the texture cache with a fragment program.
 pub fn buffer_clause(chip: &Chip, prefers_vertex_cache: bool) -> FetchClauseOp {
     match (chip.is_late(), chip.vertex_cache) {
-        _ if chip.latte => FetchClauseOp::Tex,
+        _ if chip.is_latte() => FetchClauseOp::Tex,
         (false, true) => FetchClauseOp::Vtx,
         (false, false) => FetchClauseOp::VtxTc,
         (true, true) if prefers_vertex_cache => FetchClauseOp::Vtx,

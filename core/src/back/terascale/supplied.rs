@@ -98,7 +98,7 @@ pub struct Places {
 
 /// Otherwise the driver binds them, as it does on other chips.
 pub fn has_tables_as_uniforms(chip: &Chip, abi: &Abi) -> bool {
-    chip.for_cemu || chip.latte && abi.is_for_gx2()
+    chip.for_cemu || chip.is_latte() && abi.is_for_gx2()
 }
 
 impl Places {

@@ -40,7 +40,7 @@ impl Facility {
             Self::Gathers => Self::ShaderModel5.is_on(target) || target.name() == "latte",
             #[cfg(feature = "any-terascale")]
             Self::Doubles => {
-                super::terascale::Chip::of(target, false).is_none_or(|chip| chip.doubles)
+                super::terascale::Chip::of(target, false).is_none_or(|chip| chip.has_doubles())
             }
             Self::Shuffles => isa.is_kepler() || isa.is_maxwell(),
             Self::Bindless => isa.is_maxwell(),

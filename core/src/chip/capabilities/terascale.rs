@@ -14,29 +14,31 @@ pub enum PushBug {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Chip {
-    pub generation: Generation,
+    generation: Generation,
     pub wavefront: u8,
     pub vertex_cache: bool,
     /// The earliest parts index registers through `MOVA_GPR_INT`.
-    pub first_silicon: bool,
+    first_silicon: bool,
     /// Reading an indexed array in the group after a write to it gives a stale value.
-    pub array_hazard: bool,
-    pub push_bug: PushBug,
+    array_hazard: bool,
+    push_bug: PushBug,
     /// The words that an item of the ring after a geometry shader must be a multiple of.
     pub ring_alignment: u8,
     /// Also brings the fused single-precision multiply-add.
-    pub doubles: bool,
+    doubles: bool,
     /// The Wii U.
-    pub latte: bool,
+    latte: bool,
     /// The code keeps to forms that the Wii U's emulator reads as the chip does.
     pub for_cemu: bool,
 }
 
 impl Chip {
     pub fn of(target: Target, emulator_safe: bool) -> Option<Self> {
-        let name = target.name();
-        let is_built = cfg!(feature = "radeon") || name == "latte";
-        let generation = Generation::of(target.isa).filter(|_| is_built)?;
+        let (name, generation) = match target.name() {
+            name if cfg!(feature = "radeon") => (name, Generation::of(target.isa)?),
+            "latte" => ("latte", Generation::R700),
+            _ => return None,
+        };
         let first_silicon = matches!(name, "hd2900" | "rv610" | "rv620" | "rv630" | "rv635");
         let large_evergreen = matches!(name, "evergreen" | "cypress" | "hemlock");
         Some(Self {
@@ -69,24 +71,65 @@ impl Chip {
         })
     }
 
-    /// Evergreen or Cayman. A build without them drops whatever this guards.
-    pub fn is_late(&self) -> bool {
-        cfg!(feature = "radeon") && self.generation >= Generation::Evergreen
+    // In a build for the Wii U alone these are constants, so it drops whatever they guard.
+
+    #[inline]
+    pub fn generation(&self) -> Generation {
+        if cfg!(feature = "radeon") { self.generation } else { Generation::R700 }
     }
 
-    /// Whether the code may have predicated instructions. Cemu ignores `PRED_SEL`, so Latte's has none, and
-    /// a build for the Wii U drops whatever this guards.
+    #[inline]
+    pub fn is_latte(&self) -> bool {
+        !cfg!(feature = "radeon") || self.latte
+    }
+
+    #[inline]
+    pub fn is_first_silicon(&self) -> bool {
+        cfg!(feature = "radeon") && self.first_silicon
+    }
+
+    #[inline]
+    pub fn has_array_hazard(&self) -> bool {
+        cfg!(feature = "radeon") && self.array_hazard
+    }
+
+    #[inline]
+    pub fn has_doubles(&self) -> bool {
+        cfg!(feature = "radeon") && self.doubles
+    }
+
+    #[inline]
+    pub fn push_bug(&self) -> PushBug {
+        if cfg!(feature = "radeon") { self.push_bug } else { PushBug::None }
+    }
+
+    /// Evergreen or Cayman.
+    #[inline]
+    pub fn is_late(&self) -> bool {
+        self.generation() >= Generation::Evergreen
+    }
+
+    /// Whether the code may have predicated instructions. Cemu ignores `PRED_SEL`, so Latte's has none.
+    #[inline]
     pub fn predicates(&self) -> bool {
-        cfg!(feature = "radeon") && !self.latte
+        !self.is_latte()
     }
 
     /// The constant-cache sets that an ALU clause can lock.
+    #[inline]
     pub fn lock_sets(&self) -> usize {
         if self.is_late() { 4 } else { 2 }
     }
 
+    #[inline]
     pub fn has_t_slot(&self) -> bool {
-        self.generation < Generation::Cayman
+        self.generation() < Generation::Cayman
+    }
+
+    /// Those of an ALU group.
+    #[inline]
+    pub fn slots(&self) -> usize {
+        4 + usize::from(self.has_t_slot())
     }
 
     /// The elements in an entry of the control-flow stack. A loop takes a whole entry.
@@ -95,6 +138,6 @@ impl Chip {
     }
 
     pub fn fetches_in_a_clause(&self) -> usize {
-        if self.generation == Generation::R600 { 8 } else { 16 }
+        if self.generation() == Generation::R600 { 8 } else { 16 }
     }
 }

@@ -5,12 +5,12 @@
 
 use crate::back::terascale::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
 use crate::back::terascale::liveness::{Interval, Liveness};
-use crate::back::terascale::machine::{Compute, Function, Var, Work};
+use crate::back::terascale::machine::{Function, Var};
 use crate::back::terascale::prune::always_writes;
 use crate::back::terascale::schedule::{REPLICA, Step};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::AluOp;
-use crate::storage::{Arena, BitSet, Full, List};
+use crate::storage::{Arena, Full, List};
 
 /// One channel of one register.
 #[derive(Clone, Copy, Default)]
@@ -21,11 +21,13 @@ struct Cell {
 }
 
 impl Cell {
+    #[inline]
     fn fits(&self, interval: &Interval) -> bool {
         interval.start >= self.free_from
             || interval.start >= self.gap.0 && interval.end < self.gap.1
     }
 
+    #[inline]
     fn book(&mut self, interval: &Interval) {
         if interval.start >= self.free_from {
             self.gap = (self.free_from, interval.start);
@@ -40,7 +42,7 @@ struct Lives<'f> {
     intervals: &'f mut [Interval],
     /// In the order of their first writes.
     written: List<'f, Var>,
-    leaves_its_clause: BitSet<'f>,
+    inputs: List<'f, Var>,
 }
 
 /// Gives the registers that the program needs, or `None` if they are more than `limit`.
@@ -51,13 +53,13 @@ pub fn assign(
     limit: u8,
     arena: Arena,
 ) -> Result<Option<u8>, Full> {
-    let Lives { intervals, written, leaves_its_clause } = find_lives(function, steps, chip, arena)?;
+    let Lives { intervals, written, inputs } = find_lives(function, steps, chip, arena)?;
     let mut count = function.array_ends.into_iter().fold(function.input_registers.max(1), u8::max);
     if count > limit {
         return Ok(None);
     }
     // The temporaries come first, and the others are added as they are needed.
-    let temporaries = if chip.latte { 0 } else { usize::from(CLAUSE_TEMPORARIES) };
+    let temporaries = if chip.is_latte() { 0 } else { usize::from(CLAUSE_TEMPORARIES) };
     let mut cells = List::with_capacity(arena, 24);
     cells.resize(temporaries + usize::from(count), [Cell::default(); 4])?;
     for (channel, end) in function.array_ends.into_iter().enumerate() {
@@ -65,22 +67,18 @@ pub fn assign(
             cells[temporaries + usize::from(register)][channel].free_from = u32::MAX;
         }
     }
-    for var in (0..function.vars.len()).map(Var::new) {
-        if let Some(register) = function.vars[var].register.filter(|_| intervals[var].start == 0) {
-            book(
-                function,
-                var,
-                register,
-                &mut cells[temporaries + usize::from(register)],
-                intervals,
-            );
+    for &var in inputs.iter() {
+        if let Some(register) = function.vars[var].register {
+            let cells = &mut cells[temporaries + usize::from(register)];
+            book(function, var, register, cells, intervals);
         }
     }
     for &var in written.iter() {
-        if function.vars[var].register.is_some() || !intervals[var].is_read() {
+        let (variable, life) = (&function.vars[var], &intervals[var]);
+        if variable.register.is_some() || !life.is_read() {
             continue;
         }
-        let is_local = !leaves_its_clause.contains(var.index()) && function.vars[var].mate == var;
+        let is_local = !life.leaves_its_clause && variable.mate == var;
         let first = if is_local { 0 } else { temporaries };
         let index = match first_fit(function, var, &cells[first..], intervals) {
             Some(found) => first + found,
@@ -97,22 +95,30 @@ pub fn assign(
     Ok(Some(count))
 }
 
-fn inputs(function: &Function) -> impl Iterator<Item = Var> {
-    (0..function.vars.len()).map(Var::new).filter(|&var| function.vars[var].register.is_some())
-}
-
+#[inline]
 fn first_fit(
     function: &Function,
     var: Var,
     cells: &[[Cell; 4]],
     intervals: &[Interval],
 ) -> Option<usize> {
-    let wanted: heapless::Vec<(usize, Interval), 4> = (function.ring(var).take(4))
-        .filter_map(|member| Some((function.vars[member].channel? as usize, intervals[member])))
-        .collect();
-    cells.iter().position(|cells| wanted.iter().all(|(channel, life)| cells[*channel].fits(life)))
+    let (variable, life) = (&function.vars[var], intervals[var]);
+    let channel = variable.channel.unwrap_or_default() as usize;
+    let fits_mates = |cells: &[Cell; 4]| {
+        let mut mate = variable.mate;
+        while mate != var {
+            let other = &function.vars[mate];
+            if other.channel.is_some_and(|it| !cells[it as usize].fits(&intervals[mate])) {
+                return false;
+            }
+            mate = other.mate;
+        }
+        true
+    };
+    cells.iter().position(|cells| cells[channel].fits(&life) && fits_mates(cells))
 }
 
+#[inline]
 fn book(
     function: &mut Function,
     first: Var,
@@ -145,58 +151,54 @@ fn find_lives<'f>(
 ) -> Result<Lives<'f>, Full> {
     let mut liveness = Liveness::new(arena, function.vars.len())?;
     let mut written = List::with_capacity(arena, function.vars.len());
-    let mut leaves_its_clause = BitSet::new(arena, function.vars.len())?;
-    // An input is live from the start, even if it stands for a phi that is written before it is read.
-    inputs(function).for_each(|var| liveness.read(var, 1));
-    let (mut time, mut clause_start) = (2, 0);
+    let mut inputs = List::new(arena);
+    for (index, variable) in function.vars.iter().enumerate() {
+        if variable.register.is_some() {
+            // It is live from the start, even if it stands for a phi that is written before it is read.
+            liveness.read(Var::new(index), 1);
+            inputs.push(Var::new(index))?;
+        }
+    }
+    let (nodes, args, mut time) = (&function.nodes[..], &function.args[..], 2);
     for &step in steps {
-        let (node, sources, results, ends) = match step {
-            Step::AluClause | Step::FetchClause => {
-                clause_start = time;
-                continue;
-            }
+        match step {
+            Step::AluClause | Step::FetchClause => liveness.clause_start = time,
             Step::Slot { node, part, last, .. } => {
-                let node = &function.nodes[node];
-                let (results, part) = match part {
-                    REPLICA => (0..0, 0),
-                    _ => {
-                        let result = node.results().start + usize::from(part);
-                        (result..result + 1, part.into())
+                let (node, is_replica) = (&nodes[node], part == REPLICA && !chip.has_t_slot());
+                let part = if is_replica { 0 } else { usize::from(part) };
+                for source in &args[node.part(part)] {
+                    source.var().into_iter().for_each(|var| liveness.read(var, time));
+                }
+                if let Some(var) = args[node.results().start + part].var().filter(|_| !is_replica) {
+                    if liveness.write(var, time + 1) {
+                        written.push(var)?;
                     }
-                };
-                (node, node.part(part), results, last)
+                    // Cemu forwards slot x's result from each slot of a `CUBE` that writes no register.
+                    let needs_register =
+                        |op| always_writes(op) || op == AluOp::Cube && chip.for_cemu;
+                    if node.compute().is_some_and(|compute| needs_register(compute.op)) {
+                        liveness.read(var, time + 1);
+                    }
+                }
+                time += 2 * u32::from(last);
             }
             Step::Node(node) => {
-                clause_start = u32::MAX;
-                let node = &function.nodes[node];
-                (node, node.sources(), node.results(), true)
-            }
-        };
-        if let Work::Marker(marker) = node.work {
-            liveness.cross(marker, time)?;
-        }
-        for var in function.args[sources].iter().filter_map(|arg| arg.var()) {
-            liveness.read(var, time);
-            if liveness.start(var) < clause_start {
-                leaves_its_clause.insert(var.index());
-            }
-        }
-        for var in function.args[results].iter().filter_map(|arg| arg.var()) {
-            if liveness.write(var, time + 1) {
-                written.push(var)?;
-            }
-            // Cemu forwards slot x's result from each slot of a `CUBE` that writes no register.
-            let needs_register = |compute: Compute| {
-                always_writes(compute.op) || chip.for_cemu && compute.is(AluOp::Cube)
-            };
-            if node.compute().is_none_or(needs_register) {
-                liveness.read(var, time + 1);
-            }
-            if liveness.start(var) < clause_start {
-                leaves_its_clause.insert(var.index());
+                let node = &nodes[node];
+                liveness.clause_start = u32::MAX;
+                if let Some(marker) = node.marker() {
+                    liveness.cross(marker, time)?;
+                } else {
+                    function.read(node).for_each(|var| liveness.read(var, time));
+                    for var in function.written(node) {
+                        if liveness.write(var, time + 1) {
+                            written.push(var)?;
+                        }
+                        liveness.read(var, time + 1);
+                    }
+                }
+                time += 2;
             }
         }
-        time += 2 * u32::from(ends);
     }
-    Ok(Lives { intervals: liveness.finish(), written, leaves_its_clause })
+    Ok(Lives { intervals: liveness.finish(), written, inputs })
 }

@@ -4,20 +4,30 @@
 //! which member each web holds. A member that is read when its web holds another leaves the web, and
 //! keeps its moves. That only takes writes away from the web, so one walk is enough.
 
-use crate::back::terascale::machine::{Function, Marker, Node, Purpose, Var, Work};
+use crate::back::terascale::machine::{Function, Marker, Node, NodeId, Purpose, Var, Work};
 use crate::storage::{Arena, Full, List};
+
+const NOBODY: Var = Var::new(u32::MAX as usize);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Outside,
+    Inside,
+    Left,
+}
 
 #[derive(Clone, Copy)]
 struct Member {
     /// Leads to the member that stands for the web.
     parent: Var,
     /// For a web: the member that it holds on every path here.
-    holds: Option<Var>,
+    holds: Var,
     written_at: u32,
-    /// For a web: the last node that reads a member, and the last region end that kept a change to it.
-    last_read: u32,
+    /// For a web: the reads of its members that are still to come, and the last region end that kept a
+    /// change to it.
+    unread: u32,
     kept_at: u32,
-    in_web: bool,
+    standing: Standing,
     /// It has joined the web of one phi that reads it.
     claimed: bool,
     /// For a web: a member's register or channel is not free to choose. Two such could disagree.
@@ -35,64 +45,63 @@ struct OpenRegion {
 struct Webs<'f> {
     members: &'f mut [Member],
     /// Each web that was written in an open region, with what it held before.
-    changes: List<'f, (Var, Option<Var>)>,
+    changes: List<'f, (Var, Var)>,
     open: List<'f, OpenRegion>,
+    loop_start: u32,
 }
 
 pub fn coalesce_phis(function: &mut Function, arena: Arena) -> Result<(), Full> {
-    let members = arena.slice_with(function.vars.len(), |index| Member {
+    let vars = &function.vars[..];
+    let members = arena.slice_with(vars.len(), |index| Member {
         parent: Var::new(index),
-        holds: Some(Var::new(index)),
+        holds: Var::new(index),
         written_at: 0,
-        last_read: 0,
+        unread: vars[index].reads,
         kept_at: 0,
-        in_web: false,
+        standing: Standing::Outside,
         claimed: false,
         constrained: false,
     })?;
-    let mut webs = Webs { members, changes: List::new(arena), open: List::new(arena) };
+    let (changes, open) = (List::new(arena), List::new(arena));
+    let mut webs = Webs { members, changes, open, loop_start: 0 };
     for (phi, operand) in function.nodes.iter().filter_map(|node| edge(function, node)) {
         webs.unite(function, phi, operand);
     }
-    for (index, node) in function.nodes.iter().enumerate() {
-        for var in function.read(node) {
-            if webs.members[var].in_web {
-                let web = webs.web(var);
-                webs.members[web].last_read = index as u32;
-            }
-        }
-    }
-    let mut previous = Work::Deleted;
+    let mut follows_break = false;
     for (index, node) in function.nodes.iter().enumerate() {
         match node.work {
             Work::Deleted => continue,
-            Work::Marker(marker) => webs.cross(marker, index as u32, previous)?,
+            Work::Marker(marker) => webs.cross(marker, index as u32, follows_break)?,
             _ => webs.run(function, node, index as u32)?,
         }
-        previous = node.work;
+        follows_break = matches!(node.work, Work::Marker(Marker::Break));
     }
     webs.rename(function);
     Ok(())
 }
 
+#[inline]
 fn edge(function: &Function, node: &Node) -> Option<(Var, Var)> {
-    let node = Some(node).filter(|node| node.has_purpose(Purpose::Edge))?;
-    Some((function.results(node)[0].var()?, function.sources(node)[0].plain_var()?))
+    let [phi, operand, ..] = node.has_purpose(Purpose::Edge).then(|| *function.args.row(node))?;
+    Some((phi.var()?, operand.plain_var()?))
 }
 
 fn is_constrained(function: &Function, var: Var) -> bool {
-    let variable = function.vars[var];
-    variable.channel.is_some()
-        || variable.producer.is_some_and(|node| matches!(function.nodes[node].work, Work::Fetch(_)))
+    let is_fetch = |node: NodeId| matches!(function.nodes[node].work, Work::Fetch(_));
+    function.vars[var].channel.is_some() || function.vars[var].producer().is_some_and(is_fetch)
 }
 
 impl Webs<'_> {
+    #[inline]
     fn web(&mut self, mut var: Var) -> Var {
-        while self.members[var].parent != var {
-            self.members[var].parent = self.members[self.members[var].parent].parent;
-            var = self.members[var].parent;
+        loop {
+            let parent = self.members[var].parent;
+            let above = self.members[parent].parent;
+            if above == parent {
+                return parent;
+            }
+            (self.members[var].parent, var) = (above, above);
         }
-        var
     }
 
     /// A constrained member stands for its web, so that the web inherits its place.
@@ -108,26 +117,30 @@ impl Webs<'_> {
             _ => (a, b),
         };
         self.members[child].parent = root;
+        self.members[root].unread += core::mem::take(&mut self.members[child].unread);
         self.members[operand].claimed = true;
-        self.members[operand].in_web = true;
-        self.members[phi].in_web = true;
+        self.members[operand].standing = Standing::Inside;
+        self.members[phi].standing = Standing::Inside;
     }
 
+    #[inline]
     fn run(&mut self, function: &Function, node: &Node, index: u32) -> Result<(), Full> {
-        let loop_start = self.open.last().map_or(0, |region| region.loop_start);
         for var in function.read(node) {
-            if self.members[var].in_web {
-                // A later write in the loop would reach this read in the next round.
-                let from_outside = self.members[var].written_at < loop_start;
+            if self.members[var].standing != Standing::Outside {
                 let web = self.web(var);
-                self.members[var].in_web = !from_outside && self.members[web].holds == Some(var);
+                self.members[web].unread -= 1;
+                // A later write in the loop would reach this read in the next round.
+                if self.members[web].holds != var || self.members[var].written_at < self.loop_start
+                {
+                    self.members[var].standing = Standing::Left;
+                }
             }
         }
         for var in function.written(node) {
-            if self.members[var].in_web {
+            if self.members[var].standing == Standing::Inside {
                 let web = self.web(var);
                 self.members[var].written_at = index + 1;
-                let before = self.members[web].holds.replace(var);
+                let before = core::mem::replace(&mut self.members[web].holds, var);
                 if !self.open.is_empty() {
                     self.changes.push((web, before))?;
                 }
@@ -136,17 +149,17 @@ impl Webs<'_> {
         Ok(())
     }
 
-    fn cross(&mut self, marker: Marker, index: u32, previous: Work) -> Result<(), Full> {
+    fn cross(&mut self, marker: Marker, index: u32, follows_break: bool) -> Result<(), Full> {
         match (marker, self.open.last_mut()) {
-            (Marker::If | Marker::Block | Marker::Loop(_), outer) => {
-                let outer_start = outer.map_or(0, |region| region.loop_start);
-                let loop_start =
-                    if matches!(marker, Marker::Loop(_)) { index + 1 } else { outer_start };
-                let changes = self.changes.len();
+            (Marker::If | Marker::Block | Marker::Loop(_), _) => {
+                if let Marker::Loop(_) = marker {
+                    self.loop_start = index + 1;
+                }
+                let (changes, loop_start) = (self.changes.len(), self.loop_start);
                 self.open.push(OpenRegion { changes, loop_start, first_arm_left: false })?;
             }
             (Marker::Else, Some(region)) => {
-                region.first_arm_left = previous == Work::Marker(Marker::Break);
+                region.first_arm_left = follows_break;
                 for &(web, before) in self.changes[region.changes..].iter().rev() {
                     self.members[web].holds = before;
                 }
@@ -154,6 +167,7 @@ impl Webs<'_> {
             (Marker::EndIf | Marker::EndLoop, Some(&mut region)) => {
                 self.close(region, index);
                 self.open.pop();
+                self.loop_start = self.open.last().map_or(0, |outer| outer.loop_start);
                 if self.open.is_empty() {
                     self.changes.clear();
                 }
@@ -170,9 +184,9 @@ impl Webs<'_> {
         for position in region.changes..self.changes.len() {
             let web = &mut self.members[self.changes[position].0];
             if !region.first_arm_left {
-                web.holds = None;
+                web.holds = NOBODY;
             }
-            if web.last_read > index && core::mem::replace(&mut web.kept_at, index) != index {
+            if web.unread > 0 && core::mem::replace(&mut web.kept_at, index) != index {
                 self.changes[kept] = self.changes[position];
                 kept += 1;
             }
@@ -180,20 +194,30 @@ impl Webs<'_> {
         self.changes.truncate(kept);
     }
 
+    /// A web is named by its own member if that has stayed, else by the first that has.
     fn rename(&mut self, function: &mut Function) {
-        // From here on `holds` is the web's name: its own member if that has stayed, else any that has.
+        // From here on `holds` is a member's new name.
         for (index, member) in self.members.iter_mut().enumerate() {
-            member.holds = member.in_web.then_some(Var::new(index));
+            member.holds = if member.standing == Standing::Left { NOBODY } else { Var::new(index) };
         }
-        for arg in function.args.iter_mut() {
-            if let Some(var) = arg.var().filter(|&var| self.members[var].in_web) {
+        for var in (0..self.members.len()).map(Var::new) {
+            if self.members[var].standing == Standing::Inside {
                 let web = self.web(var);
-                arg.number = self.members[web].holds.get_or_insert(var).index() as u32;
+                let name = Some(self.members[web].holds).filter(|&it| it != NOBODY).unwrap_or(var);
+                (self.members[web].holds, self.members[var].holds) = (name, name);
+                function.vars[name].reads += core::mem::take(&mut function.vars[var].reads);
             }
         }
         for index in 0..function.nodes.len() {
-            if edge(function, &function.nodes[index]).is_some_and(|(phi, operand)| phi == operand) {
-                function.nodes[index].delete();
+            let node = &function.nodes[index];
+            for arg in &mut function.args[node.results().start..node.sources().end] {
+                let member = arg.var().map(|var| &self.members[var]);
+                if let Some(member) = member.filter(|it| it.standing == Standing::Inside) {
+                    *arg = arg.renamed(member.holds);
+                }
+            }
+            if edge(function, node).is_some_and(|(phi, operand)| phi == operand) {
+                function.delete(NodeId::new(index));
             }
         }
     }

@@ -4,7 +4,7 @@
 //! channel, so the scheduler chooses the channels, and allocation happens on both sides of it:
 //!
 //! 1. `coalesce` gives a phi and its operands one variable, where no two of them are needed at once.
-//! 2. `spill` moves long-lived variables to scratch memory, but only after an attempt has failed.
+//! 2. `spill` moves long-lived variables to scratch memory, but only if they cannot fit otherwise.
 //! 3. `vectors` links the variables that one fetch or export names into a *ring*.
 //! 4. The scheduler gives each variable a channel, and no two of a ring the same.
 //! 5. `assign` gives each ring the lowest register whose channels are free for all its members.
@@ -29,5 +29,5 @@ mod vectors;
 
 pub use assign::assign;
 pub use coalesce::coalesce_phis;
-pub use spill::spill;
+pub use spill::{must_spill, spill};
 pub use vectors::form_vectors;

@@ -2,125 +2,165 @@
 //!
 //! Selection copies each operand of such a node. A copy goes if its source can join the register.
 
-use crate::back::terascale::machine::{Function, Node, NodeId, Purpose, Var, Work};
+use core::ops::Range;
+
+use crate::back::terascale::machine::{Function, NodeId, Purpose, Var, Work};
 use crate::chip::terascale::Channel;
 
-/// The variables that would share one register, with the channels that they are bound to.
-#[derive(Clone, Default)]
-struct Plan {
-    members: heapless::Vec<(Var, Option<Channel>), 4>,
-    register: Option<u8>,
+#[derive(Clone, Copy)]
+struct Member {
+    var: Var,
+    /// What it is a copy of, or else itself.
+    source: Var,
+    /// The one that it is bound to.
+    channel: Option<Channel>,
 }
 
-/// An operand that is still a copy of a variable.
+/// The variables that would share one register.
 #[derive(Clone, Copy)]
-struct Copied {
-    copy: Var,
-    node: NodeId,
-    source: Var,
+struct Plan {
+    room: [Member; 4],
+    count: usize,
+    register: Option<u8>,
 }
 
 pub fn form_vectors(function: &mut Function) {
     for index in 0..function.nodes.len() {
-        let node = function.nodes[index];
+        let node = &function.nodes[index];
         if let Work::Fetch(_) = node.work {
-            let results: heapless::Vec<Var, 4> = function.written(&node).take(4).collect();
-            for pair in results.windows(2) {
-                function.join_rings(pair[0], pair[1]);
+            let mut last = None;
+            for result in node.results() {
+                if let Some(var) = function.args[result].var()
+                    && let Some(last) = last.replace(var)
+                {
+                    function.join_rings(last, var);
+                }
             }
         }
     }
     for index in 0..function.nodes.len() {
-        let node = function.nodes[index];
+        let node = &function.nodes[index];
         let width = match node.work {
+            Work::Alu(_) if node.result_count() > 1 => 1,
             Work::Fetch(_) | Work::Control(_) => 4,
-            Work::Alu(_) if node.results().len() > 1 => 1,
             _ => continue,
         };
-        for first in node.sources().step_by(width) {
-            form_vector(function, &node, first..node.sources().end.min(first + width));
+        let mut rest = node.sources();
+        while !rest.is_empty() {
+            form_vector(function, rest.start..rest.end.min(rest.start + width), rest.end);
+            rest.start += width;
         }
     }
 }
 
-fn copied(function: &Function, copy: Var) -> Option<Copied> {
-    let node = function.vars[copy].producer?;
+/// The node that makes a copy of a variable, and that variable.
+#[inline]
+fn copied(function: &Function, copy: Var) -> Option<(NodeId, Var)> {
+    let node = function.vars[copy].producer()?;
     let producer = Some(&function.nodes[node]).filter(|node| node.has_purpose(Purpose::Gather))?;
-    Some(Copied { copy, node, source: function.sources(producer)[0].plain_var()? })
+    Some((node, function.args.row(producer)[1].plain_var()?))
 }
 
-fn form_vector(function: &mut Function, node: &Node, operands: core::ops::Range<usize>) {
-    let mut plan = Plan::default();
-    let mut copies = heapless::Vec::<Copied, 4>::new();
-    for var in function.args[operands].iter().filter_map(|arg| arg.var()) {
+/// The node's later sources, up to `end`, can name the same copies.
+fn form_vector(function: &mut Function, operands: Range<usize>, end: usize) {
+    let (mut plan, mut has_copies) = (Plan::EMPTY, false);
+    for var in function.args[operands.clone()].iter().filter_map(|arg| arg.var()) {
         if !plan.contains(var) {
-            plan.members.extend([(var, function.vars[var].channel)]);
-            copies.extend(copied(function, var));
+            let source = copied(function, var).map_or(var, |(_, source)| source);
+            has_copies |= source != var;
+            plan.push(Member { var, source, channel: function.vars[var].channel });
         }
     }
-    let mut dropped = heapless::Vec::<Copied, 4>::new();
-    for copy in &copies {
-        if plan.contains(copy.copy)
-            && let Some(better) = plan.with_ring(function, copy.source, &copies)
-            && !better.contains(copy.copy)
-        {
-            let gone = |other: &&Copied| plan.contains(other.copy) && !better.contains(other.copy);
-            dropped.extend(copies.iter().filter(gone).copied());
-            plan = better;
+    if has_copies {
+        let wanted = plan;
+        for copy in wanted.members().iter().filter(|member| member.source != member.var) {
+            plan.replace(function, copy);
+        }
+        for copy in wanted.members().iter().filter(|member| !plan.contains(member.var)) {
+            drop_copy(function, copy.var, operands.start..end);
         }
     }
-    for copy in dropped {
-        function.nodes[copy.node].delete();
-        for arg in
-            function.args[node.sources()].iter_mut().filter(|arg| arg.var() == Some(copy.copy))
-        {
-            arg.number = copy.source.index() as u32;
+    // A lone operand keeps the ring that it has.
+    let members = plan.members();
+    let Some(mut before) = members.last().map(|last| last.var) else { return };
+    for member in members {
+        function.vars[member.var].channel = member.channel;
+        if members.len() > 1 {
+            function.vars[core::mem::replace(&mut before, member.var)].mate = member.var;
         }
     }
-    // An operand of a wide node that was no copy keeps the ring that it has.
-    if plan.members.len() == 1 {
-        function.vars[plan.members[0].0].channel = plan.members[0].1;
-        return;
-    }
-    for (index, &(var, channel)) in plan.members.iter().enumerate() {
-        function.vars[var].mate = plan.members[(index + 1) % plan.members.len()].0;
-        function.vars[var].channel = channel;
+}
+
+fn drop_copy(function: &mut Function, copy: Var, readers: Range<usize>) {
+    let Some((node, source)) = copied(function, copy) else { return };
+    function.delete(node);
+    function.vars[source].reads += core::mem::take(&mut function.vars[copy].reads);
+    for arg in function.args[readers].iter_mut().filter(|arg| arg.var() == Some(copy)) {
+        *arg = arg.renamed(source);
     }
 }
 
 impl Plan {
+    const EMPTY: Self = Self {
+        room: [Member { var: Var::new(0), source: Var::new(0), channel: None }; 4],
+        count: 0,
+        register: None,
+    };
+
+    #[inline]
+    fn members(&self) -> &[Member] {
+        &self.room[..self.count]
+    }
+
+    #[inline]
     fn contains(&self, var: Var) -> bool {
-        self.members.iter().any(|&(member, _)| member == var)
+        self.members().iter().any(|member| member.var == var)
+    }
+
+    #[inline]
+    fn push(&mut self, member: Member) -> Option<()> {
+        *self.room.get_mut(self.count)? = member;
+        self.count += 1;
+        Some(())
+    }
+
+    /// Takes in the whole ring of a copy's source, if that can stand in for the copy and fits.
+    #[inline]
+    fn replace(&mut self, function: &Function, copy: &Member) -> Option<()> {
+        let place = self.members().iter().position(|member| member.var == copy.var)?;
+        (!self.contains(copy.source)).then_some(())?;
+        let source = &function.vars[copy.source];
+        if source.mate == copy.source && source.channel.is_none() {
+            self.room[place].var = copy.source;
+        } else {
+            *self = self.with_ring(function, copy.source).filter(|it| !it.contains(copy.var))?;
+        }
+        Some(())
     }
 
     /// The plan with all of a variable's ring in it, in place of the copies that it makes needless.
-    fn with_ring(&self, function: &Function, var: Var, copies: &[Copied]) -> Option<Self> {
-        if self.contains(var) {
-            return None;
-        }
-        let mut plan = Self { members: heapless::Vec::new(), register: self.register };
-        for member in function.ring(var) {
-            plan.members.push((member, function.vars[member].channel)).ok()?;
-            if let Some(register) = function.vars[member].register
-                && *plan.register.get_or_insert(register) != register
-            {
+    fn with_ring(&self, function: &Function, first: Var) -> Option<Self> {
+        let mut plan = Self { register: self.register, ..Self::EMPTY };
+        for var in function.ring(first) {
+            let variable = &function.vars[var];
+            plan.push(Member { var, source: var, channel: variable.channel })?;
+            if variable.register.is_some_and(|own| *plan.register.get_or_insert(own) != own) {
                 return None;
             }
         }
-        let ring = plan.members.len();
-        for &(member, wanted) in &self.members {
-            let source = copies.iter().find(|copy| copy.copy == member).map(|copy| copy.source);
-            let stand_in = plan.members[..ring].iter_mut().find(|(var, channel)| {
-                Some(*var) == source
-                    && (channel.is_none() || wanted.is_none() || *channel == wanted)
+        let ring = plan.count;
+        for member in self.members() {
+            let is_free = |channel: Option<Channel>| channel.is_none() || member.channel.is_none();
+            let stand_in = plan.room[..ring].iter_mut().find(|it| {
+                it.var == member.source && (is_free(it.channel) || it.channel == member.channel)
             });
             match stand_in {
-                Some((_, channel)) => *channel = channel.or(wanted),
-                None => plan.members.push((member, wanted)).ok()?,
+                Some(it) => it.channel = it.channel.or(member.channel),
+                None => plan.push(*member)?,
             }
         }
         let mut taken = 0u8;
-        for channel in plan.members.iter().filter_map(|&(_, channel)| channel) {
+        for channel in plan.members().iter().filter_map(|member| member.channel) {
             if taken >> channel as u8 & 1 != 0 {
                 return None;
             }

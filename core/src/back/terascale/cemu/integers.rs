@@ -3,12 +3,11 @@
 //! Its registers are floats unless the program has an integer instruction, and then the vertex index
 //! and a texture's size are garbled. It also has the inline 1 and -1 only as signed integers.
 
-use crate::back::terascale::machine::{Arg, Function, Kind, Purpose};
-use crate::chip::terascale::{AluOp, Inline, Operation};
+use crate::back::terascale::machine::{Arg, Function, Kind, NodeId, Purpose};
+use crate::chip::terascale::{AluOp, Channel};
 
-fn reads_signed(op: Operation) -> bool {
+fn reads_signed(op: AluOp) -> bool {
     use AluOp::*;
-    let Operation::Alu(op) = op else { return false };
     matches!(op, AddInt | SubInt | MulloInt | MinInt | MaxInt | IntToFlt)
         || matches!(op, AndInt | OrInt | XorInt | NotInt | LshlInt | AshrInt)
         || matches!(op, SeteInt | SetneInt | SetgtInt | SetgeInt | CndeInt | CndgtInt | CndgeInt)
@@ -19,28 +18,29 @@ fn reads_signed(op: Operation) -> bool {
 /// instruction if the program has a real one. A stand-in that names a uniform stays.
 pub fn settle_integers(function: &mut Function) {
     let (mut stand_in, mut has_integers) = (None, false);
+    let all_ones = function.literal(u32::MAX);
     for index in 0..function.nodes.len() {
         let node = function.nodes[index];
         let Some(compute) = node.compute() else { continue };
         if compute.purpose == Purpose::StandIn && function.sources(&node)[0] == Arg::ZERO {
             if let Some(earlier) = stand_in.replace(index) {
-                function.nodes[earlier].delete();
+                function.delete(NodeId::new(earlier));
             }
         } else if reads_signed(compute.op) {
             has_integers = true;
         } else {
-            function.args[node.sources()].iter_mut().for_each(spell_out);
+            function.args[node.sources()].iter_mut().for_each(|arg| spell_out(arg, all_ones));
         }
     }
     if let Some(needless) = stand_in.filter(|_| has_integers) {
-        function.nodes[needless].delete();
+        function.delete(NodeId::new(needless));
     }
 }
 
-fn spell_out(arg: &mut Arg) {
-    (arg.kind, arg.number) = match arg.kind {
-        Kind::Inline(Inline::OneInt) => (Kind::Literal, 1),
-        Kind::Inline(Inline::MinusOneInt) => (Kind::Literal, u32::MAX),
+fn spell_out(arg: &mut Arg, all_ones: Arg) {
+    *arg = match arg.without_modifiers() {
+        Arg::ONE_INT => arg.replaced(Arg::new(Kind::Literal, 1, Channel::X)),
+        Arg::ALL_ONES => arg.replaced(all_ones),
         _ => return,
     };
 }

@@ -1,13 +1,13 @@
 //! The words of ALU clauses.
 
-use super::{Field, Word, field};
+use super::{Field, Word, built, field, misfit};
 use crate::back::terascale::operations::traits;
 use crate::chip::terascale::Generation::{self, Evergreen, R600, R700};
 use crate::chip::terascale::{
     Alu, IndexMode, Inline, Operand, Operation, OutputScale, PredicateSelect, Register, ShareOp,
     Source,
 };
-use crate::error::{Result, unencodable};
+use crate::error::Result;
 
 /// Where each source's fields start.
 const SOURCES: [u8; 3] = [0, 13, 32];
@@ -38,10 +38,38 @@ const LDS_OPCODE: Field = field!("the LDS operation", 53, 6);
 /// The offset's bits, lowest first, take the places that LDS operations have no use for.
 const LDS_OFFSET_BITS: [u8; 6] = [59, 44, 60, 63, 12, 25];
 
-pub fn encode_alu(alu: &Alu, generation: Generation) -> Result<u64> {
+/// A source's fields, before they have their place in the word.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct EncodedSource {
+    fields: u16,
+    absolute: bool,
+}
+
+#[inline]
+pub fn encode_source(source: Source, generation: Generation) -> Result<EncodedSource> {
     let mut word = Word::default();
-    put_source(&mut word, alu, 0, generation);
-    put_source(&mut word, alu, 1, generation);
+    word.put_code(SELECTOR, selector(source.operand, built(generation)));
+    word.put(RELATIVE, source.relative);
+    word.put(SOURCE_CHANNEL, source.channel as u8);
+    word.put(NEGATE, source.negate);
+    Ok(EncodedSource { fields: word.finish()? as u16, absolute: source.absolute })
+}
+
+pub fn encode_alu(alu: &Alu, generation: Generation) -> Result<u64> {
+    let mut sources = [EncodedSource::default(); 3];
+    for (encoded, source) in sources.iter_mut().zip(alu.sources) {
+        *encoded = encode_source(source, generation)?;
+    }
+    encode_slot(alu, sources, generation)
+}
+
+/// Takes `sources` in place of those in `alu`.
+#[inline(always)]
+pub fn encode_slot(alu: &Alu, sources: [EncodedSource; 3], generation: Generation) -> Result<u64> {
+    let (mut word, generation) = (Word::default(), built(generation));
+    for (source, low) in sources.into_iter().zip(SOURCES) {
+        word.bits |= u64::from(source.fields) << low;
+    }
     word.require(generation > R600 || alu.index_mode <= IndexMode::Loop, INDEX_MODE.misfit);
     let vector_index = (IndexMode::ArY..=IndexMode::ArW).contains(&alu.index_mode);
     word.require(generation <= R700 || !vector_index, INDEX_MODE.misfit);
@@ -56,25 +84,36 @@ pub fn encode_alu(alu: &Alu, generation: Generation) -> Result<u64> {
             word.put_register(DESTINATION, alu.destination);
             word.put(CLAMP, alu.clamp);
             if traits.has_three_sources() {
-                word.require(
-                    alu.write,
-                    unencodable!("a three-source operation that does not write"),
-                );
-                put_three_source_form(&mut word, alu, traits.opcode(generation), generation);
+                word.require(alu.write, misfit!("a three-source operation that does not write"));
+                put_three_source_form(&mut word, alu, sources, traits.opcode(generation));
             } else {
-                put_two_source_form(&mut word, alu, traits.opcode(generation), generation);
+                put_two_source_form(&mut word, alu, sources, traits.opcode(generation), generation);
             }
         }
-        Operation::Lds { op, offset } => put_lds_form(&mut word, alu, op, offset, generation),
+        Operation::Lds { op, offset } if generation >= Evergreen => {
+            put_three_source_form(&mut word, alu, sources, Some(LDS_INDEXED_OPCODE));
+            let is_negated = |source: &EncodedSource| source.fields >> NEGATE.low != 0;
+            word.require(!sources.iter().any(is_negated), NEGATE.misfit);
+            word.require(!alu.write && alu.destination == Register::default(), DESTINATION.misfit);
+            word.require(!alu.clamp, CLAMP.misfit);
+            word = with_lds_fields(word, op, offset);
+        }
+        Operation::Lds { .. } => word.require(false, OPCODE_3.misfit),
     }
     word.finish()
 }
 
-#[inline]
-fn put_two_source_form(word: &mut Word, alu: &Alu, opcode: Option<u8>, generation: Generation) {
-    word.require(alu.sources[2] == Source::default(), unencodable!("a third source"));
-    word.put(ABSOLUTE, alu.sources[0].absolute);
-    word.put(ABSOLUTE.nth(1), alu.sources[1].absolute);
+#[inline(always)]
+fn put_two_source_form(
+    word: &mut Word,
+    alu: &Alu,
+    [first, second, third]: [EncodedSource; 3],
+    opcode: Option<u8>,
+    generation: Generation,
+) {
+    word.require(third == EncodedSource::default(), misfit!("a third source"));
+    word.put(ABSOLUTE, first.absolute);
+    word.put(ABSOLUTE.nth(1), second.absolute);
     word.put(UPDATE_EXECUTE_MASK, alu.update_execute_mask);
     word.put(UPDATE_PREDICATE, alu.update_predicate);
     word.put(WRITE, alu.write);
@@ -83,22 +122,21 @@ fn put_two_source_form(word: &mut Word, alu: &Alu, opcode: Option<u8>, generatio
     word.put_code(OPCODE_2.above(fog_bit), opcode);
 }
 
-#[inline]
-fn put_three_source_form(word: &mut Word, alu: &Alu, opcode: Option<u8>, generation: Generation) {
-    put_source(word, alu, 2, generation);
-    word.require(alu.sources.iter().all(|source| !source.absolute), ABSOLUTE.misfit);
+#[inline(always)]
+fn put_three_source_form(
+    word: &mut Word,
+    alu: &Alu,
+    sources: [EncodedSource; 3],
+    opcode: Option<u8>,
+) {
+    word.require(sources.iter().all(|source| !source.absolute), ABSOLUTE.misfit);
     word.require(alu.scale == OutputScale::None, SCALE.misfit);
     word.require(!alu.update_execute_mask, UPDATE_EXECUTE_MASK.misfit);
     word.require(!alu.update_predicate, UPDATE_PREDICATE.misfit);
     word.put_code(OPCODE_3, opcode);
 }
 
-fn put_lds_form(word: &mut Word, alu: &Alu, op: ShareOp, offset: u8, generation: Generation) {
-    let opcode = (generation >= Evergreen).then_some(LDS_INDEXED_OPCODE);
-    put_three_source_form(word, alu, opcode, generation);
-    word.require(alu.sources.iter().all(|source| !source.negate), NEGATE.misfit);
-    word.require(!alu.write && alu.destination == Register::default(), DESTINATION.misfit);
-    word.require(!alu.clamp, CLAMP.misfit);
+fn with_lds_fields(mut word: Word, op: ShareOp, offset: u8) -> Word {
     word.require(op != ShareOp::OrderedAlloc, LDS_OPCODE.misfit);
     word.put(LDS_OPCODE, share_opcode(op));
     let whole = field!("the LDS offset", 0, 0);
@@ -106,6 +144,7 @@ fn put_lds_form(word: &mut Word, alu: &Alu, op: ShareOp, offset: u8, generation:
     for (n, low) in LDS_OFFSET_BITS.into_iter().enumerate() {
         word.put(whole.at(low, 1), offset >> n & 1);
     }
+    word
 }
 
 /// The operations that return a value start a second run of numbers.
@@ -118,21 +157,13 @@ pub(super) fn share_opcode(op: ShareOp) -> u8 {
     }
 }
 
+#[inline]
 fn predicate_code(predicate: PredicateSelect) -> u8 {
     match predicate {
         PredicateSelect::Off => 0,
         PredicateSelect::Zero => 2,
         PredicateSelect::One => 3,
     }
-}
-
-#[inline]
-fn put_source(word: &mut Word, alu: &Alu, n: usize, generation: Generation) {
-    let source = alu.sources[n];
-    word.put_code(SELECTOR.above(SOURCES[n]), selector(source.operand, generation));
-    word.put(RELATIVE.above(SOURCES[n]), source.relative);
-    word.put(SOURCE_CHANNEL.above(SOURCES[n]), source.channel as u8);
-    word.put(NEGATE.above(SOURCES[n]), source.negate);
 }
 
 #[inline]
@@ -157,6 +188,7 @@ fn selector(operand: Operand, generation: Generation) -> Option<u16> {
     }
 }
 
+#[inline]
 fn inline_selector(inline: Inline) -> (u16, Generation) {
     match inline {
         Inline::QueueA => (219, Evergreen),

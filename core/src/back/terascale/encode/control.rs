@@ -1,6 +1,6 @@
 //! The words of control-flow instructions.
 
-use super::{Field, Word, between, field};
+use super::{Field, Word, between, built, field};
 use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
 use crate::chip::terascale::{
     Access, AluClause, AluClauseOp, AluExtension, Cf, CfFlags, Export, FetchClause, FetchClauseOp,
@@ -48,15 +48,16 @@ const BURST: Field = field!("the burst", 48, 4);
 const MARK: Field = field!("a mark", 62, 1);
 
 pub fn encode_cf(cf: &Cf, generation: Generation) -> Result<u64> {
-    let mut encoder = Encoder { word: Word::default(), generation, late: generation >= Evergreen };
+    let mut encoder = Encoder { word: Word::default(), generation };
     match cf {
         Cf::Flow(flow) => encoder.flow(flow),
         Cf::Alu(clause) => encoder.alu_clause(clause),
-        Cf::AluExtended(extension) => encoder.alu_extension(extension),
+        Cf::AluExtended(extension) if encoder.is_late() => encoder.alu_extension(extension),
         Cf::Fetch(clause) => encoder.fetch_clause(clause),
         Cf::Export(export) => encoder.export(export),
         Cf::Memory(access) => encoder.memory(access),
-        Cf::Rat(access) => encoder.rat(access),
+        Cf::Rat(access) if encoder.is_late() => encoder.rat(access),
+        Cf::AluExtended(_) | Cf::Rat(_) => encoder.word.require(false, OPCODE.misfit),
     }
     encoder.word.finish()
 }
@@ -64,14 +65,24 @@ pub fn encode_cf(cf: &Cf, generation: Generation) -> Result<u64> {
 struct Encoder {
     word: Word,
     generation: Generation,
-    late: bool,
 }
 
 impl Encoder {
+    #[inline(always)]
+    fn generation(&self) -> Generation {
+        built(self.generation)
+    }
+
+    #[inline(always)]
+    fn is_late(&self) -> bool {
+        self.generation() >= Evergreen
+    }
+
     fn opcode_and_flags(&mut self, opcode: Option<u8>, flags: CfFlags) {
-        let (word, before_cayman) = (&mut self.word, self.generation < Cayman);
-        word.put_code(if self.late { OPCODE } else { EARLY_OPCODE }, opcode);
-        word.put(if self.late { VALID_PIXEL } else { EARLY_VALID_PIXEL }, flags.valid_pixel);
+        let (late, before_cayman) = (self.is_late(), self.generation() < Cayman);
+        let word = &mut self.word;
+        word.put_code(if late { OPCODE } else { EARLY_OPCODE }, opcode);
+        word.put(if late { VALID_PIXEL } else { EARLY_VALID_PIXEL }, flags.valid_pixel);
         word.put(END_OF_PROGRAM.only_if(before_cayman), flags.end_of_program);
         word.put(WHOLE_QUAD.only_if(before_cayman), flags.whole_quad);
         word.put(BARRIER, flags.barrier);
@@ -82,18 +93,18 @@ impl Encoder {
         self.word.put(POP_COUNT, flow.pop_count);
         self.word.put(CONSTANT, flow.constant);
         self.word.put(CONDITION, flow.condition as u8);
-        self.word.put(if self.late { COUNT } else { EARLY_CALL_COUNT }, flow.count);
-        self.opcode_and_flags(flow_opcode(flow.op, self.generation), flow.flags);
+        self.word.put(if self.is_late() { COUNT } else { EARLY_CALL_COUNT }, flow.count);
+        self.opcode_and_flags(flow_opcode(flow.op, self.generation()), flow.flags);
     }
 
     fn fetch_clause(&mut self, clause: &FetchClause) {
         self.word.put(ADDRESS, clause.address);
-        if self.late {
+        if self.is_late() {
             self.word.put_count(COUNT, clause.count);
         } else {
             let stored = clause.count.wrapping_sub(1);
             self.word.put(EARLY_COUNT, stored % (1 << EARLY_COUNT.width));
-            let top = R700_COUNT_TOP.only_if(self.generation == R700);
+            let top = R700_COUNT_TOP.only_if(self.generation() == R700);
             self.word.put(top, stored >> EARLY_COUNT.width);
         }
         let (first, last, code) = match clause.op {
@@ -105,7 +116,7 @@ impl Encoder {
             FetchClauseOp::VtxAck => (R700, Evergreen, 0x1c),
             FetchClauseOp::VtxTcAck => (R700, R700, 0x1d),
         };
-        self.opcode_and_flags(between(self.generation, first, last, code), clause.flags);
+        self.opcode_and_flags(between(self.generation(), first, last, code), clause.flags);
     }
 
     fn locks(&mut self, locks: [KcacheLock; 2]) {
@@ -132,7 +143,7 @@ impl Encoder {
         self.word.put(ALU_ADDRESS, clause.address);
         self.word.put_count(ALU_COUNT, clause.count);
         self.word.put(ALTERNATE, clause.alternate);
-        self.word.put_code(ALU_OPCODE, between(self.generation, first, last, code));
+        self.word.put_code(ALU_OPCODE, between(self.generation(), first, last, code));
         self.word.put(WHOLE_QUAD, clause.whole_quad);
         self.word.put(BARRIER, clause.barrier);
     }
@@ -143,7 +154,7 @@ impl Encoder {
         for (n, index) in extension.bank_index.into_iter().enumerate() {
             self.word.put(BANK_INDEX.nth(n), index as u8);
         }
-        self.word.put_code(ALU_OPCODE, self.late.then_some(ALU_EXTENDED));
+        self.word.put(ALU_OPCODE, ALU_EXTENDED);
         self.word.put(BARRIER, extension.barrier);
     }
 
@@ -151,9 +162,9 @@ impl Encoder {
         self.word.put_register(DATA, transfer.data);
         self.word.put(INDEX, transfer.index);
         self.word.put_count(ELEMENT_WORDS, transfer.element_words);
-        self.word.put_count(BURST.above(u8::from(!self.late)), transfer.burst);
-        self.word.put(MARK.only_if(self.late), transfer.mark);
-        self.word.require(!(self.late && transfer.flags.whole_quad), WHOLE_QUAD.misfit);
+        self.word.put_count(BURST.above(u8::from(!self.is_late())), transfer.burst);
+        self.word.put(MARK.only_if(self.is_late()), transfer.mark);
+        self.word.require(!(self.is_late() && transfer.flags.whole_quad), WHOLE_QUAD.misfit);
         self.opcode_and_flags(opcode, transfer.flags);
     }
 
@@ -161,7 +172,7 @@ impl Encoder {
         self.word.put(BASE, export.base);
         self.word.put(KIND, export.kind as u8);
         self.word.put_swizzle(SWIZZLE, &export.swizzle);
-        let opcode = if self.late { 0x53 } else { 0x27 } + u8::from(export.done);
+        let opcode = if self.is_late() { 0x53 } else { 0x27 } + u8::from(export.done);
         self.transfer(Some(opcode), &export.transfer);
     }
 
@@ -174,7 +185,7 @@ impl Encoder {
             Access::Read => (R600, R600, 2),
             Access::ReadIndexed => (R600, R600, 3),
         };
-        self.word.put_code(KIND, between(self.generation, first, last, code));
+        self.word.put_code(KIND, between(self.generation(), first, last, code));
         self.word.put(ARRAY_SIZE, array_size);
         self.word.put(MASK, mask);
     }
@@ -182,15 +193,15 @@ impl Encoder {
     fn memory(&mut self, access: &MemoryAccess) {
         self.word.put(BASE, access.base);
         self.buffer(access.access, access.array_size, access.mask);
-        self.transfer(memory_opcode(access.op, self.generation), &access.transfer);
+        self.transfer(memory_opcode(access.op, self.generation()), &access.transfer);
     }
 
     fn rat(&mut self, access: &RatAccess) {
         self.word.put(RAT, access.rat);
-        self.word.put_code(RAT_OPCODE, rat_opcode(access.op, self.generation));
+        self.word.put_code(RAT_OPCODE, rat_opcode(access.op, self.generation()));
         self.word.put(RAT_INDEX, access.rat_index as u8);
         self.buffer(access.access, access.array_size, access.mask);
-        self.transfer(self.late.then_some(0x56 + u8::from(access.cacheless)), &access.transfer);
+        self.transfer(Some(0x56 + u8::from(access.cacheless)), &access.transfer);
     }
 }
 

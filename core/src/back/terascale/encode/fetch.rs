@@ -2,7 +2,7 @@
 
 #[cfg(feature = "all-instructions")]
 use super::alu::share_opcode;
-use super::{Field, Word, between, field};
+use super::{Field, Word, between, built, field};
 #[cfg(feature = "all-instructions")]
 use crate::chip::terascale::GdsAccess;
 use crate::chip::terascale::Generation::{self, Cayman, Evergreen, R600, R700};
@@ -10,7 +10,7 @@ use crate::chip::terascale::{
     DataFormat, FactorWrite, Fetch, Format, MemoryRead, ReadOp, Register, Select, TextureFetch,
     TextureOp, VertexFetch, VertexOp,
 };
-use crate::error::Result;
+use crate::error::{Result, unencodable};
 
 const OPCODE: Field = field!("a fetch that this chip lacks", 0, 5);
 const WHOLE_QUAD: Field = field!("whole-quad mode", 7, 1);
@@ -26,7 +26,7 @@ const MEMORY_OPCODE: Field = OPCODE.at(8, 3);
 const GDS_RESULT_SWIZZLE: Field = DESTINATION_SWIZZLE.at(0, 3);
 
 pub fn encode_fetch(fetch: &Fetch, generation: Generation) -> Result<[u64; 2]> {
-    let mut words = [Word::default(), Word::default()];
+    let (mut words, generation) = ([Word::default(), Word::default()], built(generation));
     match fetch {
         Fetch::Texture(fetch) => texture(&mut words, fetch, generation),
         Fetch::Vertex(fetch) => vertex(&mut words, fetch, generation),
@@ -34,7 +34,7 @@ pub fn encode_fetch(fetch: &Fetch, generation: Generation) -> Result<[u64; 2]> {
         Fetch::Factor(write) if cfg!(any(feature = "radeon", feature = "assemble")) => {
             factor(&mut words, write, generation)
         }
-        Fetch::Factor(_) => return Err(OPCODE.misfit),
+        Fetch::Factor(_) => return Err(unencodable!("a write of a tessellation factor")),
         #[cfg(feature = "all-instructions")]
         Fetch::Gds(access) => gds(&mut words, access, generation),
     }

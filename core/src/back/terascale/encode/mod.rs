@@ -4,44 +4,58 @@ mod alu;
 mod control;
 mod fetch;
 
-pub use alu::encode_alu;
+pub use alu::{EncodedSource, encode_alu, encode_slot, encode_source};
 pub use control::encode_cf;
 pub use fetch::encode_fetch;
 
 use crate::chip::terascale::{Generation, Register, Select};
-use crate::error::{Failure, Result};
+use crate::error::{Cause, Failure, Result};
+
+/// What did not fit. It is half as wide as a failure.
+type Misfit = &'static Cause;
+
+macro_rules! misfit {
+    ($name:literal) => {
+        &$crate::error::Cause::Unencodable($name)
+    };
+}
+use misfit;
 
 /// Some bits of an instruction, counted from the lowest bit of its first word.
 #[derive(Clone, Copy)]
 struct Field {
-    misfit: Failure,
+    misfit: Misfit,
     low: u8,
     width: u8,
 }
 
 macro_rules! field {
     ($name:literal, $low:expr, $width:expr) => {
-        Field { misfit: $crate::error::unencodable!($name), low: $low, width: $width }
+        Field { misfit: $crate::back::terascale::encode::misfit!($name), low: $low, width: $width }
     };
 }
 use field;
 
 impl Field {
     /// A field that is absent holds only zero.
+    #[inline(always)]
     const fn only_if(self, present: bool) -> Self {
         Self { width: if present { self.width } else { 0 }, ..self }
     }
 
     /// The same field of the `n`th operand, where those lie side by side.
+    #[inline(always)]
     const fn nth(self, n: usize) -> Self {
         Self { low: self.low + n as u8 * self.width, ..self }
     }
 
     /// The same field, where another form has it.
+    #[inline(always)]
     const fn at(self, low: u8, width: u8) -> Self {
         Self { low, width, ..self }
     }
 
+    #[inline(always)]
     const fn above(self, bits: u8) -> Self {
         Self { low: self.low + bits, ..self }
     }
@@ -51,39 +65,46 @@ impl Field {
 #[derive(Default)]
 struct Word {
     bits: u64,
-    misfit: Option<Failure>,
+    misfit: Option<Misfit>,
 }
 
 impl Word {
     #[inline]
-    fn require(&mut self, holds: bool, what: Failure) {
-        if !holds && self.misfit.is_none() {
-            self.misfit = Some(what);
+    fn require(&mut self, holds: bool, what: Misfit) {
+        if !holds {
+            core::hint::cold_path();
+            self.misfit = self.misfit.or(Some(what));
         }
     }
 
+    #[inline(always)]
+    fn put(&mut self, field: Field, value: impl Into<u32>) {
+        self.put_bits(field.misfit, [field.low, field.width], value.into());
+    }
+
+    /// All of its arguments fit in registers.
     #[inline]
-    fn put(&mut self, field: Field, value: impl Into<u64>) {
-        let value = value.into();
-        self.require(value >> field.width == 0, field.misfit);
-        self.bits |= value << field.low;
+    fn put_bits(&mut self, misfit: Misfit, [low, width]: [u8; 2], value: u32) {
+        self.require(value >> width == 0, misfit);
+        self.bits |= u64::from(value) << low;
     }
 
     /// `None` is a choice that the generation lacks.
     #[inline]
-    fn put_code(&mut self, field: Field, code: Option<impl Into<u64>>) {
-        self.require(code.is_some(), field.misfit);
-        self.put(field, code.map_or(0, Into::into));
+    fn put_code(&mut self, field: Field, code: Option<impl Into<u32>>) {
+        self.put(field, code.map_or(u32::MAX, Into::into));
     }
 
     /// Counts are stored less one.
+    #[inline]
     fn put_count(&mut self, field: Field, count: u8) {
         self.put_code(field, count.checked_sub(1));
     }
 
+    #[inline]
     fn put_signed(&mut self, field: Field, value: i8) {
         self.require(matches!(value >> (field.width - 1), 0 | -1), field.misfit);
-        self.put(field, value as u64 & ((1 << field.width) - 1));
+        self.put(field, value as u32 & ((1 << field.width) - 1));
     }
 
     /// The relative bit follows the number.
@@ -93,6 +114,7 @@ impl Word {
         self.put(Field { width: 1, ..number.above(number.width) }, register.relative);
     }
 
+    #[inline]
     fn put_swizzle(&mut self, first: Field, swizzle: &[Select]) {
         const MASKED: u8 = 7;
         for (n, &select) in swizzle.iter().enumerate() {
@@ -102,11 +124,18 @@ impl Word {
 
     #[inline]
     fn finish(self) -> Result<u64> {
-        self.misfit.map_or(Ok(self.bits), Err)
+        self.misfit.map_or(Ok(self.bits), |cause| Err(Failure::new(cause)))
     }
 }
 
+/// Without the Radeons or the assembler, only the Wii U's forms are built.
+#[inline(always)]
+fn built(generation: Generation) -> Generation {
+    if cfg!(any(feature = "radeon", feature = "assemble")) { generation } else { Generation::R700 }
+}
+
 /// An opcode that the generations from `first` to `last` have.
+#[inline]
 fn between(generation: Generation, first: Generation, last: Generation, code: u8) -> Option<u8> {
     (first..=last).contains(&generation).then_some(code)
 }

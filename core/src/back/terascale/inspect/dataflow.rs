@@ -135,7 +135,7 @@ impl View<'_> {
     /// Where a node moves a value to and from, if that is all that it does.
     fn as_copy(&self, inst: Inst<'_>) -> Option<(Place, Place)> {
         let is_move = inst.node.compute().is_some_and(|compute| {
-            compute.is(AluOp::Mov)
+            compute.op == AluOp::Mov
                 && !compute.has_modifiers()
                 && compute.purpose != Purpose::Guarded
                 && inst.sources[0].plain_var().is_some()
@@ -159,8 +159,8 @@ impl View<'_> {
         // No array is followed, so its registers keep their first value unless a variable takes one.
         if let Some(arg) = inst.sources.iter().chain(inst.results).find(|arg| arg.is_in_array()) {
             let ends =
-                self.function.input_registers..self.function.array_ends[arg.channel as usize];
-            reads.extend(ends.map(|register| cell(register, arg.channel)));
+                self.function.input_registers..self.function.array_ends[arg.channel() as usize];
+            reads.extend(ends.map(|register| cell(register, arg.channel())));
         }
         let mut writes = self.writes(inst);
         if inst.node.has_purpose(Purpose::Guarded) {

@@ -5,9 +5,9 @@ use core::fmt::{self, Display, Formatter, from_fn};
 use super::{Inst, Item, Stage, View};
 use crate::back::terascale::layout::Listing;
 use crate::back::terascale::machine::{
-    Arg, BANK_VECTORS, Helpers, Kind, Marker, Purpose, Var, Work,
+    Arg, BANK_VECTORS, Function, Helpers, Kind, Marker, Purpose, Var, Work,
 };
-use crate::chip::terascale::{Cf, Channel, Fetch, Operation, OutputScale, PredicateSelect};
+use crate::chip::terascale::{Cf, Channel, Fetch, Inline, Operation, OutputScale, PredicateSelect};
 use crate::pass::Terse;
 
 impl Display for View<'_> {
@@ -55,7 +55,7 @@ impl View<'_> {
             let list = |f: &mut Formatter<'_>, args: &[Arg], before| {
                 args.iter().enumerate().try_for_each(|(index, &arg)| {
                     f.write_str(if index == 0 { before } else { ", " })?;
-                    write_arg(f, arg, &variable)
+                    write_arg(f, arg, self.function, &variable)
                 })
             };
             if inst.results.iter().any(|result| result.is_used()) {
@@ -81,7 +81,7 @@ impl View<'_> {
     fn work(&self, f: &mut Formatter<'_>, work: Work) -> fmt::Result {
         match work {
             Work::Alu(compute) => {
-                match compute.op {
+                match compute.operation() {
                     Operation::Alu(op) => op.fmt(f)?,
                     other => Terse(other).fmt(f)?,
                 }
@@ -123,16 +123,17 @@ impl View<'_> {
 fn write_arg(
     f: &mut Formatter<'_>,
     arg: Arg,
+    function: &Function,
     variable: impl Fn(&mut Formatter<'_>, Var) -> fmt::Result,
 ) -> fmt::Result {
     let (number, channel, bar) =
-        (arg.number, letter(arg.channel), if arg.absolute { "|" } else { "" });
-    write!(f, "{}{bar}", if arg.negate { "-" } else { "" })?;
-    match arg.kind {
+        (arg.number(), letter(arg.channel()), if arg.is_absolute() { "|" } else { "" });
+    write!(f, "{}{bar}", if arg.is_negated() { "-" } else { "" })?;
+    match arg.kind() {
         Kind::Unused => f.write_str("_"),
         Kind::Var => variable(f, Var::new(number as usize)),
-        Kind::Literal => write!(f, "{number:#x}"),
-        Kind::Inline(inline) => inline.fmt(f),
+        Kind::Literal => write!(f, "{:#x}", function.literal_bits(arg)),
+        Kind::Inline => Inline::ALL[number as usize].fmt(f),
         Kind::Uniform => {
             write!(f, "CB{}[{}].{channel}", number / BANK_VECTORS, number % BANK_VECTORS)
         }

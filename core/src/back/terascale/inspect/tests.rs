@@ -36,14 +36,13 @@ fn two_live_values_in_one_channel_are_a_fault() {
     (context.back_end.lower)(&mut shader, context).unwrap();
     let arena = context.storage.arena();
     let mut function = select(&shader, Part::Main, &options, chip, 0, arena).unwrap();
-    let reads = arena.slice(function.vars.len(), 0).unwrap();
-    prune::remove_dead_nodes(&mut function, reads);
+    prune::remove_dead_nodes(&mut function);
     allocate::form_vectors(&mut function);
     prune::compact(&mut function);
     // Every value is in x, so that one wrong register is enough.
     function.vars.iter_mut().for_each(|var| _ = var.channel.get_or_insert(Channel::X));
-    let pressure = Pressure { comfortable: 32, reach: 16 };
-    let steps = &schedule(&mut function, chip, pressure, reads, arena).unwrap().steps[..];
+    let pressure = Pressure { comfortable: 32, reach: 16, window: 256 };
+    let steps = &schedule(&mut function, chip, pressure, arena).unwrap().steps[..];
 
     let mut checker = Checker::default();
     let mut check = |view: View<'_>| checker.check(view.dataflow().unwrap());

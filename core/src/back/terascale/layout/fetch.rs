@@ -13,22 +13,24 @@ const WORD_FORMATS: [DataFormat; 4] =
     [DataFormat::Bits32, DataFormat::Bits32x2, DataFormat::Bits32x3, DataFormat::Bits32x4];
 
 impl Layout<'_, '_> {
-    pub(super) fn fetch_clause(&mut self, steps: &[Step]) -> Result<()> {
+    /// Takes the fetches that some steps start with, and gives the other steps.
+    pub(super) fn fetch_clause<'s>(&mut self, steps: &'s [Step]) -> Result<&'s [Step]> {
         let function = self.function;
-        let fetches = steps.iter().filter_map(|step| match *step {
-            Step::Node(node) if let Work::Fetch(form) = function.nodes[node].work => {
+        let fetch = |step: usize| match steps.get(step) {
+            Some(&Step::Node(node)) if let Work::Fetch(form) = function.nodes[node].work => {
                 Some((&function.nodes[node], &function.fetches[form as usize]))
             }
             _ => None,
-        });
-        if fetches.clone().any(|(node, _)| node.order != Order::Free) {
+        };
+        if (0..).map_while(fetch).any(|(node, _)| node.order != Order::Free) {
             self.await_writes()?;
         }
         // No fetch may take its address from a register that its clause has written.
-        let mut written = u128::MAX;
-        for (node, form) in fetches {
-            let bit = |var: Var| 1u128 << function.vars[var].register.unwrap_or_default();
-            if written == u128::MAX || function.read(node).any(|var| written & bit(var) != 0) {
+        let (mut written, mut count) = ([false; 128], 0);
+        while let Some((node, form)) = fetch(count) {
+            let place =
+                |var: Var| usize::from(function.vars[var].register.unwrap_or_default() % 128);
+            if count == 0 || function.read(node).any(|var| written[place(var)]) {
                 let flags = CfFlags { valid_pixel: form.valid_pixel, ..CfFlags::BARRIER };
                 let address = self.out.fetches.len() as u32;
                 self.out.cf.push(Cf::Fetch(FetchClause {
@@ -37,19 +39,20 @@ impl Layout<'_, '_> {
                     count: 0,
                     flags,
                 }))?;
-                written = 0;
+                written.fill(false);
             }
-            written = function.written(node).fold(written, |written, var| written | bit(var));
+            function.written(node).for_each(|var| written[place(var)] = true);
             self.fetch(node, form)?;
+            count += 1;
         }
-        Ok(())
+        Ok(&steps[count..])
     }
 
-    fn push_fetch(&mut self, fetch: Fetch) -> Result<()> {
+    fn push_fetch(&mut self, fetch: &Fetch) -> Result<()> {
         if let Some(Cf::Fetch(clause)) = self.out.cf.last_mut() {
             clause.count += 1;
         }
-        Ok(self.out.fetches.extend_from_slice(&encode_fetch(&fetch, self.chip.generation)?)?)
+        Ok(self.out.fetches.extend_from_slice(&encode_fetch(fetch, self.chip.generation())?)?)
     }
 
     /// Sends what each result takes to the channel that it has.
@@ -102,7 +105,7 @@ impl Layout<'_, '_> {
                 (write.source, write.source_swizzle) = (source, [address, factor, Select::Zero]);
             }
         }
-        self.push_fetch(fetch)
+        self.push_fetch(&fetch)
     }
 
     /// Gradients and offsets are set by instructions of their own, just before the one that uses them.
@@ -112,7 +115,7 @@ impl Layout<'_, '_> {
             _ => &[TextureOp::SetTextureOffsets],
         };
         for (&op, vector) in setters.iter().zip(state.chunks(4)) {
-            self.push_fetch(Fetch::Texture(TextureFetch {
+            self.push_fetch(&Fetch::Texture(TextureFetch {
                 op,
                 modifier: 0,
                 destination_swizzle: [Select::Masked; 4],

@@ -38,7 +38,7 @@ impl<'f> Nesting<'f> {
 
     /// With the elements that the hardware keeps for itself.
     fn elements(&self, chip: &Chip, pushes: u32) -> u32 {
-        let reserved = match chip.generation {
+        let reserved = match chip.generation() {
             Generation::Cayman if self.loops + pushes > 0 => 2,
             _ if pushes == 0 => 0,
             Generation::Evergreen => 1,
@@ -49,7 +49,7 @@ impl<'f> Nesting<'f> {
 
     /// Compilers disagree on where the push is lost, so this avoids every place that one of them does.
     pub fn loses_push(&self, chip: &Chip) -> bool {
-        match chip.push_bug {
+        match chip.push_bug() {
             PushBug::None => false,
             PushBug::InNestedLoops => self.loops >= 2,
             PushBug::AtEntryBoundary => {

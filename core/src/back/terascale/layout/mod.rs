@@ -48,12 +48,11 @@ pub fn lay_out<'f>(
     arena: Arena<'f>,
 ) -> Result<(Listing<'f>, u32)> {
     let steps = &schedule.steps[..];
-    let slots = steps.iter().filter(|step| matches!(step, Step::Slot { .. })).count();
-    let literals =
-        function.args.iter().filter(|arg| arg.kind == super::machine::Kind::Literal).count();
+    let writes_memory = function.controls.iter().any(asks_for_acknowledgement);
+    // Each fetch has a step that becomes no instruction, which leaves room for a wait.
     let out = Listing {
-        cf: List::with_capacity(arena, steps.len() - slots + 4),
-        alu: List::with_capacity(arena, slots + literals + 1),
+        cf: List::with_capacity(arena, steps.len() - schedule.slots + 4),
+        alu: List::with_capacity(arena, schedule.alu_units + 1),
         fetches: List::with_capacity(arena, 2 * function.fetches.len()),
     };
     let mut layout = Layout {
@@ -62,7 +61,7 @@ pub fn lay_out<'f>(
         out,
         nesting: Nesting::new(arena),
         last_target: None,
-        writes_memory: function.controls.iter().any(asks_for_acknowledgement),
+        writes_memory,
         unacknowledged: false,
     };
     if function.calls_fetch_shader {
@@ -71,23 +70,14 @@ pub fn lay_out<'f>(
     let mut locks = schedule.locks.iter();
     let mut rest = steps;
     while let Some((&step, after)) = rest.split_first() {
-        let is_in_clause = |next: &&Step| match (step, **next) {
-            (Step::AluClause, Step::Slot { .. }) => true,
-            (Step::FetchClause, Step::Node(node)) => {
-                matches!(function.nodes[node].work, Work::Fetch(_))
-            }
-            _ => false,
-        };
-        let (clause, after) = after.split_at(after.iter().take_while(is_in_clause).count());
-        match step {
+        rest = match step {
             Step::AluClause => {
-                layout.alu_clause(clause, locks.next().copied().unwrap_or_default())?
+                layout.alu_clause(after, locks.next().ok_or(internal!("a clause has no locks"))?)?
             }
-            Step::FetchClause => layout.fetch_clause(clause)?,
-            Step::Node(node) => layout.node(&function.nodes[node])?,
+            Step::FetchClause => layout.fetch_clause(after)?,
+            Step::Node(node) => layout.node(&function.nodes[node]).map(|()| after)?,
             Step::Slot { .. } => return Err(internal!("a slot outside a clause")),
-        }
-        rest = after;
+        };
     }
     layout.finish(is_vertex_stage)?;
     let entries = layout.nesting.entries().max(is_vertex_stage.into());
@@ -164,11 +154,11 @@ impl Layout<'_, '_> {
     }
 
     fn finish(&mut self, is_vertex_stage: bool) -> Result<()> {
-        let needs_closing_nop = self.chip.first_silicon || self.out.alu.is_empty();
-        if is_vertex_stage && !self.chip.is_late() && !self.chip.latte && needs_closing_nop {
+        let needs_closing_nop = self.chip.is_first_silicon() || self.out.alu.is_empty();
+        if is_vertex_stage && !self.chip.is_late() && !self.chip.is_latte() && needs_closing_nop {
             self.nop_clause()?;
         }
-        if self.chip.generation == Generation::Cayman {
+        if self.chip.generation() == Generation::Cayman {
             return self.flow(FlowOp::End, 0, 0).map(drop);
         }
         let can_end =

@@ -17,13 +17,13 @@
 use crate::back::terascale::machine::{Arg, Function, Kind, Marker, Purpose, Work};
 use crate::back::terascale::schedule::{CLAUSE_UNITS, Locks, Schedule, Step};
 use crate::chip::capabilities::terascale::Chip;
-use crate::chip::terascale::{AluOp, Operation, PredicateSelect};
+use crate::chip::terascale::{AluOp, PredicateSelect};
 
 /// A branch can skip an arm that no lane takes, which is worth more than its clauses past this many groups.
 const MOST_GROUPS: usize = 10;
 
 pub fn predicate_short_ifs(function: &mut Function, schedule: &mut Schedule, chip: &Chip) {
-    let Schedule { steps, locks } = schedule;
+    let Schedule { steps, locks, .. } = schedule;
     let (mut next, mut next_clause) = (0, 0);
     let (mut kept, mut kept_clauses, mut clause_start) = (0, 0, 0);
     while let Some(&step) = steps.get(next) {
@@ -53,9 +53,10 @@ pub fn predicate_short_ifs(function: &mut Function, schedule: &mut Schedule, chi
     locks.truncate(kept_clauses);
 }
 
+#[inline]
 fn marker(function: &Function, step: &Step) -> Option<Marker> {
     let Step::Node(node) = *step else { return None };
-    if let Work::Marker(marker) = function.nodes[node].work { Some(marker) } else { None }
+    function.nodes[node].marker()
 }
 
 /// The slots of the ALU clause that some steps start with, if they do, and the steps after them.
@@ -129,10 +130,11 @@ impl Joined<'_> {
         let has_result = self.function.results(node)[0].is_used();
         node.compute().is_some_and(|compute| match compute.op {
             _ if part != 0 || compute.predicate != PredicateSelect::Off => false,
-            Operation::Lds { .. } | Operation::Alu(AluOp::Nop) => true,
+            // That includes the accesses to the LDS.
+            AluOp::Nop => true,
             // With a result, it loads an index register, which is one to a wavefront.
-            Operation::Alu(AluOp::MovaInt) => !has_result,
-            Operation::Alu(_) => has_result,
+            AluOp::MovaInt => !has_result,
+            _ => has_result,
         })
     }
 
@@ -144,11 +146,11 @@ impl Joined<'_> {
             _ => &[],
         };
         for group in groups(slots) {
-            let is_literal = |arg: &&Arg| arg.kind == Kind::Literal;
+            let is_literal = |arg: &&Arg| arg.is(Kind::Literal);
             let literals = group.iter().flat_map(sources).filter(is_literal).take(4).count();
             self.units += group.len() + literals.div_ceil(2);
         }
         self.units <= CLAUSE_UNITS as usize
-            && self.locks.add_all(slots.iter().flat_map(sources), self.chip.lock_sets())
+            && slots.iter().all(|step| self.locks.add_all(sources(step), self.chip.lock_sets()))
     }
 }

@@ -13,7 +13,7 @@ const LOW_HALVES: [u64; 5] = [0x5555_5555, 0x3333_3333, 0x0f0f_0f0f, 0x00ff_00ff
 pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
     match body.op(value) {
         Op::BitCount | Op::BitReverse | Op::FindMsb(_) => !chip.is_late(),
-        Op::IMulHigh(_) => chip.latte,
+        Op::IMulHigh(_) => chip.is_latte(),
         Op::BitExtract(_) | Op::BitInsert => body
             .args(value)
             .last_chunk()

@@ -33,14 +33,14 @@ fn gathers_integers(texture: Texture) -> bool {
 
 /// `FETCH4` takes only small constant offsets, and Cemu drops even those.
 fn moves_gather(texture: Texture, chip: &Chip) -> bool {
-    chip.latte && matches!(texture.op, TextureOp::Gather(_)) && texture.offsets == Offsets::One
+    chip.is_latte() && matches!(texture.op, TextureOp::Gather(_)) && texture.offsets == Offsets::One
 }
 
 #[inline]
 pub fn is_lacking(body: &Body, value: Value, chip: &Chip) -> bool {
     let inst = body.inst(value);
     match inst.op {
-        Op::FFma => inst.ty == Type::B32 && !(inst.precise && chip.doubles),
+        Op::FFma => inst.ty == Type::B32 && !(inst.precise && chip.has_doubles()),
         Op::FSin | Op::FCos | Op::FSinTurns | Op::FCosTurns => true,
         Op::FCmp(Comparison::Ne, Nan::Fails) | Op::FCmp(Comparison::Eq, Nan::Passes) => true,
         Op::Interpolate { attribute, .. } => is_position_w(attribute),
@@ -102,7 +102,7 @@ fn periodic(b: &mut Builder, op: Op, angle: Value, chip: &Chip) -> Built {
     let fraction = |b: &mut Builder, x| {
         b.emit(Op::FRound(Rounding::Down), &[x]).and_then(|whole| b.fsub(x, whole))
     };
-    if chip.generation > Generation::R600 {
+    if chip.generation() > Generation::R600 {
         let reduced = fraction(b, turns)?;
         return b.emit(if is_sine { Op::FSinTurns } else { Op::FCosTurns }, &[reduced]);
     }

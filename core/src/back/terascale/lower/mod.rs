@@ -131,7 +131,7 @@ pub fn lower<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Resu
         })?;
     }
     if needs.pairs {
-        require(chip.doubles || !shader.usage().doubles, lacks!("double precision"))?;
+        require(chip.has_doubles() || !shader.usage().doubles, lacks!("double precision"))?;
         context.run(Pass::DoubleFunctions, shader, double::reduce_functions)?;
         context.run(Pass::DoubleRoutines, shader, double::inline_routines)?;
     }
@@ -194,7 +194,7 @@ fn check_stage(shader: &Shader, options: &Options, chip: &Chip) -> Result<()> {
     // GX2's geometry mode switches the constant file off.
     let has_geometry = shader.stage == Stage::Geometry || options.feeds_geometry;
     require(
-        !(chip.latte && options.uniform_registers && has_geometry),
+        !(chip.is_latte() && options.uniform_registers && has_geometry),
         lacks!("uniform registers beside a geometry shader"),
     )?;
     match shader.stage {

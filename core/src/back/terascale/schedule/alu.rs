@@ -1,12 +1,16 @@
 //! Fills one ALU group from the ready list, and keeps the rules of its clause.
 
-use super::group::{Candidate, Group, Refusal, Surroundings, T, is_double, uses};
-use super::{Clause, Locks, REPLICA, Scheduler, Step};
-use crate::back::terascale::machine::{Arg, Compute, Kind, NodeId, Order, Purpose, Work, channel};
-use crate::back::terascale::operations::{Unit, traits};
-use crate::chip::capabilities::terascale::Chip;
-use crate::chip::terascale::{AluOp, Operation};
-use crate::error::{Result, internal};
+use super::candidate::{Candidate, uses};
+use super::graph::Role;
+use super::group::{Forwarding, Refusal, Surroundings, T};
+use super::{Locks, Scheduler, Step};
+use crate::back::terascale::machine::{
+    Arg, Compute, Kind, NodeId, Order, Purpose, Var, Work, channel,
+};
+use crate::back::terascale::operations::is_double;
+use crate::chip::terascale::{AluOp, BankSwizzle, Channel};
+use crate::error::{Result, internal, require};
+use crate::storage::Full;
 
 pub const CLAUSE_UNITS: u32 = 128;
 /// Five instructions and four literals.
@@ -14,226 +18,232 @@ const GROUP_UNITS: u32 = 7;
 /// How many ready nodes may fail to fit before a group is given up as full.
 const PATIENCE: usize = 16;
 
-pub fn is_transcendental(compute: Compute, chip: &Chip) -> bool {
-    matches!(compute.op, Operation::Alu(op) if traits(op).unit(chip.generation) == Unit::Transcendental)
+pub type Placed = core::result::Result<(), Refusal>;
+
+/// The open ALU clause.
+pub struct Clause {
+    units: u32,
+    /// The results of its last group that can be forwarded.
+    previous: [Var; 5],
+    previous_count: usize,
+    /// What the address register holds.
+    address: Option<Arg>,
 }
 
-impl<'f> Scheduler<'_, 'f> {
-    pub(super) fn surroundings(&self) -> Surroundings<'_, 'f> {
-        let previous = self.clause.as_ref().map_or(&[None; 5], |clause| &clause.previous);
-        Surroundings {
-            function: self.function,
-            chip: self.chip,
-            previous,
-            preference: self.preference(),
+impl Clause {
+    /// It has no room.
+    pub const CLOSED: Self =
+        Self { units: CLAUSE_UNITS, previous: [Var::new(0); 5], previous_count: 0, address: None };
+}
+
+/// The result of a slot of the group before. The chip ignores the channel of PS, but Cemu finds the
+/// result by it.
+#[inline]
+pub fn forwarded(slot: u8, written: Channel) -> Arg {
+    let channel = if usize::from(slot) == T { written } else { channel(slot.into()) };
+    Arg::new(Kind::Forwarded, slot.into(), channel)
+}
+
+impl Scheduler<'_, '_, '_> {
+    fn open_clause(&mut self) -> Result<(), Full> {
+        self.forget_results();
+        (self.clause.units, self.clause.address) = (0, None);
+        self.group.locks = Locks::default();
+        self.out.steps.push(Step::AluClause)?;
+        self.out.locks.push(Locks::default())
+    }
+
+    #[inline]
+    pub(super) fn end_clause(&mut self) {
+        self.clause.units = CLAUSE_UNITS;
+    }
+
+    #[inline]
+    pub(super) fn forget_results(&mut self) {
+        let count = core::mem::take(&mut self.clause.previous_count);
+        for &var in self.clause.previous.iter().take(count) {
+            self.function.vars[var].forwarded = 0;
         }
     }
 
-    fn open_clause(&mut self) -> Result<()> {
-        self.clause = Some(Clause::default());
-        self.out.steps.push(Step::AluClause)?;
-        Ok(self.out.locks.push(Locks::default())?)
-    }
-
+    #[inline]
     pub(super) fn has_room_for(&self, groups: u32) -> bool {
-        self.clause
-            .as_ref()
-            .is_some_and(|clause| clause.units + groups * GROUP_UNITS <= CLAUSE_UNITS)
+        self.clause.units + groups * GROUP_UNITS <= CLAUSE_UNITS
     }
 
     pub(super) fn alu_group(&mut self) -> Result<()> {
         if !self.has_room_for(1) {
             self.open_clause()?;
         }
-        let mut group = Group::new(self.out.locks.last().copied().unwrap_or_default());
         if let Some(item) = self.promised.take() {
-            let broken = |_| internal!("a node cannot follow the one that it belongs to");
-            self.place(item, &mut group)?.map_err(broken)?;
+            let is_placed = self.place_special(item).is_ok();
+            require(is_placed, internal!("a node cannot follow the one that it belongs to"))?;
         }
         let (mut next, mut failures) = (0, 0);
-        while let Some(ready) = self.ready_alu.get(next) {
-            let item = ready.item as usize;
+        while let Some(item) = self.ready_alu.get(next) {
             next += 1;
             if !self.may_go(item) {
                 continue;
             }
-            match self.place(item, &mut group)? {
-                Ok(()) if group.is_full(self.chip) => break,
-                Err(Refusal::Locks) if group.filled == 0 && self.clause_has_begun() => {
-                    self.open_clause()?;
-                    (group, next) = (Group::default(), next - 1);
-                }
-                Err(_) if failures == PATIENCE && group.filled != 0 => break,
-                Err(_) => failures = PATIENCE.min(failures + 1),
+            match self.place(item) {
+                Ok(()) if self.group.count() == self.chip.slots() => break,
                 Ok(()) => {}
+                Err(Refusal::Locks) if self.group.count() == 0 && self.clause.units > 0 => {
+                    self.open_clause()?;
+                    next -= 1;
+                }
+                Err(_) if failures == PATIENCE && self.group.count() != 0 => break,
+                Err(_) => failures = PATIENCE.min(failures + 1),
             }
         }
-        if group.filled == 0 {
-            if !self.wrote_array {
-                return Err(internal!("a node fits in no group"));
-            }
-            self.place_extra(AluOp::Nop, &[], &mut group)?.ok();
+        if self.group.count() == 0 {
+            require(self.wrote_array, internal!("a node fits in no group"))?;
+            self.place_extra(Compute::new(AluOp::Nop, Purpose::Plain), &[Arg::UNUSED], &[]).ok();
         }
-        self.close_group(&group)
+        Ok(self.close_group()?)
     }
 
-    fn clause_has_begun(&self) -> bool {
-        self.clause.as_ref().is_some_and(|clause| clause.units > 0)
-    }
-
-    /// Whether a `DOT4` in place of `links` nodes is likely to shorten the block.
-    pub(super) fn dot_pays(&self, first: usize, links: usize) -> bool {
-        /// Slots that groups must be expected to leave empty, for each that the `DOT4` wastes.
-        const MARGIN: u32 = 3;
-        let width = 4 + u32::from(self.chip.has_t_slot());
-        let (height, links) = (u32::from(self.graph.items[first].height), links as u32);
-        // Chains that are as urgent as one another overlap, while their `DOT4`s would queue.
-        let ready =
-            self.ready_alu.iter().take(8).map(|ready| self.graph.items[ready.item as usize]);
-        let rivals = ready.filter(|item| !item.done && u32::from(item.height) + 1 >= height);
-        height * width > self.waiting_slots + MARGIN * (4 - links)
-            && (rivals.count() as u32) < links
-    }
-
-    fn place(
-        &mut self,
-        item: usize,
-        group: &mut Group,
-    ) -> Result<core::result::Result<(), Refusal>> {
-        let node = *self.node(item);
-        let Some(compute) = node.compute() else { return Ok(Err(Refusal::Other)) };
-        if self.chip.predicates() && compute.purpose == Purpose::Predicate {
-            return self.place_predicate(item, compute, group);
+    #[inline]
+    fn place(&mut self, item: usize) -> Placed {
+        if self.group.count() <= 1 && self.may_start_dot(item) && self.place_dot(item) {
+            return Ok(());
         }
-        if group.filled.count_ones() <= 1 && self.place_dot(item, group)? {
-            return Ok(Ok(()));
-        }
-        let mut sources = node.sources();
-        let reads_array = self.function.sources(&node).first().is_some_and(|arg| arg.is_in_array());
-        if reads_array && self.wrote_array {
-            return Ok(Err(Refusal::Other));
-        }
-        let is_pushing = self.base + item + 1 < self.function.nodes.len()
-            && self.node(item + 1).has_purpose(Purpose::Pop);
-        if compute.purpose == Purpose::Indexed {
-            sources.end -= 1;
-            let index = self.function.args[sources.end];
-            if self.clause.as_ref().is_some_and(|clause| clause.address != Some(index)) {
-                return self.load_address(item, index, group);
-            }
-        } else if is_pushing && !self.has_room_for(2) {
-            return Ok(Err(Refusal::Locks));
-        }
-        let candidate = Candidate {
-            node: NodeId::new(self.base + item),
-            compute,
-            results: self.function.results(&node),
-            sources: &self.function.args[sources],
+        let (entry, id) = (&self.graph.items[item], self.id(item));
+        let (function, node) = (&*self.function, &self.function.nodes[id]);
+        let [result, ref sources @ ..] = *function.args.row(node);
+        let (Role::Ordinary, Some(var)) = (entry.role, result.var()) else {
+            return self.place_special(item);
         };
-        let placed = group.add(candidate, &self.surroundings());
-        if placed.is_ok() {
-            self.take(item)?;
-            if is_pushing {
-                self.promised = Some(item + 1);
-            }
-            if compute.is(AluOp::MovaInt) {
-                self.set_address(None);
-            }
-        }
-        Ok(placed)
+        let around = Surroundings { function, chip: self.chip, live: &self.live };
+        let (sources, channels) = (&sources[..node.source_count()], function.open_channels(var));
+        self.group.add_single(id, result, sources, (entry.unit, channels), &around)?;
+        self.take(item, true);
+        Ok(())
     }
 
-    fn set_address(&mut self, address: Option<Arg>) {
-        if let Some(clause) = &mut self.clause {
-            clause.address = address;
+    fn place_special(&mut self, item: usize) -> Placed {
+        let node = self.node(item);
+        let &compute = node.compute().ok_or(Refusal::Other)?;
+        if self.chip.predicates() && compute.purpose == Purpose::Predicate {
+            return self.place_predicate(item);
         }
+        let sources = self.function.sources(node);
+        if self.wrote_array && sources.first().is_some_and(|arg| arg.is_in_array()) {
+            return Err(Refusal::Other);
+        }
+        let is_pushing = self.chip.is_late()
+            && compute.lds.is_some()
+            && item + 1 < self.block.len()
+            && self.node(item + 1).has_purpose(Purpose::Pop);
+        if let (Purpose::Indexed, &[.., index]) = (compute.purpose, sources)
+            && self.clause.address != Some(index)
+        {
+            return self.load_address(item, index);
+        }
+        if is_pushing && !self.has_room_for(2) {
+            return Err(Refusal::Locks);
+        }
+        self.add(item)?;
+        if is_pushing {
+            self.promised = Some(item + 1);
+        }
+        if compute.op == AluOp::MovaInt {
+            self.clause.address = None;
+        }
+        Ok(())
+    }
+
+    /// Puts an item in the group as it is.
+    pub(super) fn add(&mut self, item: usize) -> Placed {
+        let id = self.id(item);
+        let (function, node) = (&*self.function, &self.function.nodes[id]);
+        let &compute = node.compute().ok_or(Refusal::Other)?;
+        let sources = node.sources().start..node.part(node.result_count() - 1).end;
+        let (results, sources) = (function.results(node), &function.args[sources]);
+        let around = Surroundings { function, chip: self.chip, live: &self.live };
+        self.group.add(&Candidate { node: id, compute, results, sources }, &around)?;
+        self.take(item, !is_double(compute.op));
+        Ok(())
     }
 
     /// The address register is loaded a group before its use, and does not outlive the clause.
-    fn load_address(
-        &mut self,
-        user: usize,
-        index: Arg,
-        group: &mut Group,
-    ) -> Result<core::result::Result<(), Refusal>> {
+    fn load_address(&mut self, user: usize, index: Arg) -> Placed {
         if !self.has_room_for(2) {
-            return Ok(Err(Refusal::Locks));
+            return Err(Refusal::Locks);
         }
-        if self.promised.is_some() || group.uses & uses::SEQUENCER != 0 {
-            return Ok(Err(Refusal::Other));
+        if self.promised.is_some() || self.group.uses & uses::SEQUENCER != 0 {
+            return Err(Refusal::Other);
         }
-        let op = if self.chip.first_silicon { AluOp::MovaGprInt } else { AluOp::MovaInt };
-        let placed = self.place_extra(op, &[index], group)?;
-        if placed.is_ok() {
-            group.uses |= uses::SEQUENCER;
-            self.promised = Some(user);
-            self.set_address(Some(index));
-        }
-        Ok(placed)
+        let op = if self.chip.is_first_silicon() { AluOp::MovaGprInt } else { AluOp::MovaInt };
+        self.place_extra(Compute::new(op, Purpose::Plain), &[Arg::UNUSED], &[index])?;
+        self.group.uses |= uses::SEQUENCER;
+        (self.promised, self.clause.address) = (Some(user), Some(index));
+        Ok(())
     }
 
-    /// Places an instruction that the block has no node for.
-    fn place_extra(
+    /// Places an instruction that the block has no node for. Waiting nodes read all that it does.
+    pub(super) fn place_extra(
         &mut self,
-        op: AluOp,
+        compute: Compute,
+        results: &[Arg],
         sources: &[Arg],
-        group: &mut Group,
-    ) -> Result<core::result::Result<(), Refusal>> {
-        let (node, compute) =
-            (NodeId::new(self.function.nodes.len()), Compute::new(op, Purpose::Plain));
-        let results = &[Arg::UNUSED];
-        let placed = group.add(Candidate { node, compute, results, sources }, &self.surroundings());
-        if placed.is_ok() {
-            self.function.push(Work::Alu(compute), Order::Free, results, sources)?;
+    ) -> Placed {
+        let node = NodeId::new(self.function.nodes.len());
+        let around = Surroundings { function: self.function, chip: self.chip, live: &self.live };
+        self.group.add(&Candidate { node, compute, results, sources }, &around)?;
+        self.function.push(Work::Alu(compute), Order::Free, results, sources);
+        if !self.function.is_full() {
+            self.consume(node, true);
         }
-        Ok(placed)
+        Ok(())
     }
 
-    pub(super) fn close_group(&mut self, group: &Group) -> Result<()> {
-        let t_channel = group.t_channel(&self.surroundings()).unwrap_or_default();
-        let mut clause = self.clause.take().unwrap_or_default();
-        let mut results = [None; 5];
-        for (slot, lane) in group.lanes.iter().enumerate() {
-            let Some(lane) = lane else { continue };
-            let node = self.function.nodes[lane.node];
-            let op = node.compute().map(|compute| compute.op).unwrap_or_default();
-            let written = if slot == T { t_channel } else { slot };
-            if let Some(var) = lane.result {
-                self.settle(var, written);
-                // A reduction's result is forwarded from x, whichever slot writes it.
-                let forwarded = if op == AluOp::Dot4Ieee.into() { 0 } else { slot };
-                results[forwarded] = Some(var).filter(|_| !is_double(op));
-            }
-            if lane.part != REPLICA && !is_double(op) {
-                for source in &mut self.function.args[node.part(lane.part.into())] {
-                    let var = source.var();
-                    if let Some(slot) =
-                        clause.previous.iter().position(|&v| var.is_some() && v == var)
-                    {
-                        (source.kind, source.number) = (Kind::Forwarded, slot as u32);
-                        // The chip ignores the channel of PS, but Cemu finds the result by it.
-                        let written = var.and_then(|var| self.function.vars[var].channel);
-                        source.channel = written.filter(|_| slot == T).unwrap_or(channel(slot));
-                    }
-                }
-            }
+    #[inline]
+    pub(super) fn close_group(&mut self) -> Result<(), Full> {
+        if self.function.is_full() {
+            return Err(Full);
+        }
+        self.forget_results();
+        let mut slots = self.group.filled();
+        let t_channels = if slots >> T != 0 { self.group.t_channels(self.function) } else { 0 };
+        let t_channel = if t_channels != 0 { self.live.emptiest(t_channels) } else { None };
+        while slots != 0 {
+            let slot = slots.trailing_zeros() as usize;
+            slots &= slots - 1;
+            let (lane, swizzle) = self.group.slot(slot);
+            let written = if slot == T { t_channel.unwrap_or_default() } else { slot };
             self.out.steps.push(Step::Slot {
                 node: lane.node,
                 part: lane.part,
                 channel: channel(written),
-                swizzle: lane.reads.swizzle,
-                last: group.filled >> slot == 1,
+                swizzle: BankSwizzle::ALL[usize::from(swizzle)],
+                last: slots == 0,
             })?;
+            let (Some(var), forwarding) = (lane.result.var(), lane.forwarding) else { continue };
+            self.settle(var, written);
+            if forwarding != Forwarding::None {
+                let from = if forwarding == Forwarding::X { 0 } else { slot as u8 };
+                self.function.vars[var].forwarded = from + 1;
+                self.clause.previous[self.clause.previous_count] = var;
+                self.clause.previous_count += 1;
+            }
         }
-        clause.previous = results;
-        clause.units += group.filled.count_ones() + group.constants.literal_units();
-        self.clause = Some(clause).filter(|_| group.uses & uses::ENDS_CLAUSE == 0);
-        self.wrote_array = self.chip.array_hazard && group.uses & uses::WRITES_ARRAY != 0;
+        let group = &mut self.group;
+        let units = group.count() as u32 + group.constants.literal_units();
+        self.clause.units += units;
+        self.out.alu_units += units as usize;
+        self.out.slots += group.count();
+        self.wrote_array = self.chip.has_array_hazard() && group.uses & uses::WRITES_ARRAY != 0;
         if let Some(locks) = self.out.locks.last_mut() {
             *locks = group.locks;
         }
-        let items = &self.graph.items;
-        self.ready_alu.retain(|ready| !items[ready.item as usize].done);
-        Ok(self.land()?)
+        let ends_clause = group.uses & uses::ENDS_CLAUSE != 0;
+        group.clear();
+        if ends_clause {
+            self.end_clause();
+        }
+        self.ready_alu.drop_done(self.graph.items, self.in_flight_count);
+        self.land();
+        Ok(())
     }
 }

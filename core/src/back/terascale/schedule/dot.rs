@@ -3,97 +3,94 @@
 //! `DOT4` adds its rounded products from x to w, as the chain does, and -0 pads it without changing a bit.
 
 use super::Scheduler;
-use super::group::{Candidate, Group};
-use crate::back::terascale::machine::{Arg, Compute, Kind, NodeId, Order, Purpose, Work, channel};
+use super::graph::Role;
+use crate::back::terascale::machine::{Arg, Compute, Purpose};
 use crate::chip::terascale::AluOp;
-use crate::storage::Full;
 
-/// The factors of a sum of products, and the items that compute it.
-#[derive(Default)]
-struct Chain {
-    factors: heapless::Vec<Arg, 8>,
-    items: heapless::Vec<usize, 4>,
-}
+const PRODUCTS: usize = 4;
 
-impl Scheduler<'_, '_> {
-    /// The chain from a ready item on, as far as nothing else holds it up.
-    fn chain(&self, first: usize) -> Option<Chain> {
-        let mut chain = Chain::default();
-        let node = self.node(first);
-        let compute = node.compute().filter(|compute| compute.purpose == Purpose::Plain)?;
-        match *self.function.sources(node) {
-            [a, b] if compute.is(AluOp::MulIeee) => chain.factors.extend([a, b]),
-            [a, b] if compute.is(AluOp::Add) => chain.factors.extend([a, Arg::ONE, b, Arg::ONE]),
-            [a, b, c] if compute.is(AluOp::MuladdIeee) => chain.factors.extend([a, b, c, Arg::ONE]),
-            _ => return None,
-        }
-        let mut item = first;
-        chain.items.push(item).ok()?;
-        while let Some((next, factors)) = self.link(item).filter(|_| !chain.factors.is_full()) {
-            chain.factors.extend(factors);
-            chain.items.push(next).ok()?;
-            item = next;
-        }
-        Some(chain)
+impl Scheduler<'_, '_, '_> {
+    /// How many slots the groups that must follow an item have beyond those of the waiting nodes.
+    #[inline]
+    fn spare_slots(&self, item: usize) -> u32 {
+        let slots = u32::from(self.graph.items[item].height) * self.chip.slots() as u32;
+        slots.saturating_sub(self.waiting_slots)
     }
 
-    /// The only reader of an item's result, and the product that it adds to it.
-    fn link(&self, item: usize) -> Option<(usize, [Arg; 2])> {
+    #[inline]
+    pub(super) fn may_start_dot(&self, item: usize) -> bool {
+        let is_sum = |op| matches!(op, AluOp::MulIeee | AluOp::Add | AluOp::MuladdIeee);
+        self.spare_slots(item) > 0 && self.node(item).compute().is_some_and(|it| is_sum(it.op))
+    }
+
+    /// Whether a `DOT4` in place of `links` nodes is likely to shorten the block.
+    fn dot_pays(&self, first: usize, links: usize) -> bool {
+        /// Slots that groups must be expected to leave empty, for each that the `DOT4` wastes.
+        const MARGIN: usize = 3;
+        let height = self.graph.items[first].height;
+        // Chains that are as urgent as one another overlap, while their `DOT4`s would queue.
+        let ready = self.ready_alu.items().take(8).map(|item| &self.graph.items[item]);
+        let rivals = ready.filter(|item| !item.done && item.height.saturating_add(1) >= height);
+        self.spare_slots(first) as usize > MARGIN * (PRODUCTS - links) && rivals.count() < links
+    }
+
+    /// The operation and the operands of an item that may be part of a chain.
+    #[inline]
+    fn term(&self, item: usize) -> Option<(Compute, [Arg; 4])> {
         let node = self.node(item);
-        let sum = self.function.results(node)[0];
-        let mut edges = self.graph.edges(item);
-        let next = edges.next(&self.graph)?.item();
-        let compute = self.node(next).compute()?;
-        let is_private = self.unread[sum.var()?] == 1 && edges.next(&self.graph).is_none();
-        if !is_private
-            || node.compute()?.has_modifiers()
-            || self.function.vars[sum.var()?].channel.is_some()
-            || self.function.ring(sum.var()?).count() > 1
-            || self.graph.items[next].waits_for != 1
-            || compute.purpose != Purpose::Plain
-        {
-            return None;
-        }
-        match *self.function.sources(self.node(next)) {
-            [a, b, c] if c == sum && compute.is(AluOp::MuladdIeee) => Some((next, [a, b])),
-            [a, b] | [b, a] if a == sum && compute.is(AluOp::Add) => Some((next, [b, Arg::ONE])),
-            _ => None,
-        }
+        let &compute = node.compute().filter(|compute| compute.purpose == Purpose::Plain)?;
+        let is_ordinary = self.graph.items[item].role == Role::Ordinary;
+        is_ordinary.then(|| (compute, *self.function.args.row(node)))
+    }
+
+    /// The only reader of an item's result, if nothing else holds it up.
+    #[inline]
+    fn only_reader(&self, item: usize, sum: Arg) -> Option<usize> {
+        let (var, mut edges) = (sum.var()?, self.graph.edges(item));
+        let (next, variable) = (edges.next(&self.graph)?.item(), &self.function.vars[var]);
+        let is_private = variable.reads == 1 && edges.next(&self.graph).is_none();
+        let is_free = variable.channel.is_none() && variable.mate == var;
+        (is_private && is_free && self.graph.items[next].waits_for == 1).then_some(next)
     }
 
     /// Gives whether the chain from `first` has been placed as a `DOT4`.
-    pub(super) fn place_dot(&mut self, first: usize, group: &mut Group) -> Result<bool, Full> {
-        let Some(Chain { mut factors, items }) = self.chain(first) else { return Ok(false) };
-        if items.len() < 2 || !self.dot_pays(first, items.len()) {
-            return Ok(false);
+    pub(super) fn place_dot(&mut self, first: usize) -> bool {
+        let Some((mut compute, [mut sum, a, b, c])) = self.term(first) else { return false };
+        let mut products = [[Arg::ZERO.negated(), Arg::ZERO]; PRODUCTS];
+        let mut count = 2;
+        match compute.op {
+            AluOp::MulIeee => (products[0], count) = ([a, b], 1),
+            AluOp::Add => (products[0], products[1]) = ([a, Arg::ONE], [b, Arg::ONE]),
+            _ => (products[0], products[1]) = ([a, b], [c, Arg::ONE]),
         }
-        while !factors.is_full() {
-            factors.extend([Arg::ZERO.negated(), Arg::ZERO]);
+        let (mut items, mut links) = ([first; PRODUCTS], 1);
+        while count < PRODUCTS
+            && !compute.has_modifiers()
+            && let Some(next) = self.only_reader(items[links - 1], sum)
+            && let Some((its, [result, a, b, c])) = self.term(next)
+        {
+            products[count] = match its.op {
+                AluOp::MuladdIeee if c == sum => [a, b],
+                AluOp::Add if a == sum => [b, Arg::ONE],
+                AluOp::Add if b == sum => [a, Arg::ONE],
+                _ => break,
+            };
+            (compute, sum, items[links]) = (its, result, next);
+            (count, links) = (count + 1, links + 1);
         }
-        let last = self.node(items[items.len() - 1]);
-        let (Some(compute), Some(sum)) = (last.compute(), self.function.results(last)[0].var())
-        else {
-            return Ok(false);
+        let Some(var) = sum.var().filter(|_| links > 1 && self.dot_pays(first, links)) else {
+            return false;
         };
-        let around = self.surroundings();
-        let slot = around.best(self.function.open_channels(sum));
-        let results: [Arg; 4] = core::array::from_fn(|part| match slot == Some(part) {
-            true => Arg { channel: channel(part), ..sum.into() },
-            false => Arg::new(Kind::Unused, 0, channel(part)),
-        });
-        let compute = Compute { op: AluOp::Dot4Ieee.into(), ..compute };
-        let node = NodeId::new(self.function.nodes.len());
-        let dot = Candidate { node, compute, results: &results, sources: &factors };
-        if group.add(dot, &around).is_err() {
-            return Ok(false);
+        let mut results = [0, 1, 2, 3].map(|slot| Arg::UNUSED.in_slot(slot));
+        if let Some(slot) = self.live.emptiest(self.function.open_channels(var)) {
+            results[slot] = sum.in_slot(slot);
         }
-        self.function.push(Work::Alu(compute), Order::Free, &results, &factors)?;
-        for &item in &items {
-            self.graph.items[item].done = true;
+        let compute = Compute { op: AluOp::Dot4Ieee, ..compute };
+        if self.place_extra(compute, &results, products.as_flattened()).is_err() {
+            return false;
         }
-        for &item in &items {
-            self.take(item)?;
-        }
-        Ok(true)
+        items[..links].iter().for_each(|&item| self.graph.items[item].done = true);
+        items[..links].iter().for_each(|&item| self.take(item, false));
+        true
     }
 }

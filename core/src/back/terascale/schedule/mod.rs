@@ -17,32 +17,35 @@
 //! ```
 
 mod alu;
+mod candidate;
 mod dot;
 mod graph;
 mod group;
+mod live;
 mod locks;
 mod ports;
 mod predicated;
+mod ready;
 
-pub use alu::{CLAUSE_UNITS, is_transcendental};
+pub use alu::CLAUSE_UNITS;
 pub use locks::Locks;
 pub use ports::Constants;
 
-use core::cmp::Reverse;
 use core::ops::Range;
 
-use super::machine::{Arg, Function, Node, NodeId, Purpose, Var, Work, channel};
+use super::machine::{Function, Node, NodeId, Var, Work, channel};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{BankSwizzle, Channel};
 use crate::error::{Result, internal};
 use crate::storage::{Arena, Full, List};
+use alu::Clause;
 use graph::Graph;
+use group::Group;
+use live::Live;
+use ready::ReadyList;
 
 /// The `part` of a Cayman slot that repeats an operation and writes nothing.
 pub const REPLICA: u8 = u8::MAX;
-
-/// How far past the first waiting node the scheduler looks.
-const WINDOW: usize = 256;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
@@ -63,147 +66,180 @@ pub enum Step {
 pub struct Schedule<'f> {
     pub steps: List<'f, Step>,
     pub locks: List<'f, Locks>,
+    /// The size of all ALU clauses, in 8-byte units.
+    pub alu_units: usize,
+    /// How many of the steps are slots.
+    pub slots: usize,
 }
 
 /// How freely the scheduler may lengthen lives.
 #[derive(Clone, Copy)]
 pub struct Pressure {
     /// Below this many live variables, any node may go.
-    pub comfortable: u32,
+    pub comfortable: u16,
     /// Above it, a node that adds to them must be this close to the first waiting one.
-    pub reach: usize,
+    pub reach: u16,
+    /// How far past the first waiting node it looks at all.
+    pub window: u16,
 }
 
-/// A node whose turn could come. The most urgent sorts first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ready {
-    urgency: Reverse<u32>,
-    item: u32,
-}
-
-/// The open ALU clause.
-#[derive(Default)]
-struct Clause {
-    units: u32,
-    /// The results of its last group, by slot.
-    previous: [Option<Var>; 5],
-    /// What the address register holds.
-    address: Option<Arg>,
-}
-
-struct Scheduler<'a, 'f> {
+struct Scheduler<'a, 'f, 'g> {
     function: &'a mut Function<'f>,
     chip: &'a Chip,
     pressure: Pressure,
-    out: Schedule<'f>,
-    graph: Graph<'f>,
-    /// The node of item 0.
-    base: usize,
+    out: &'a mut Schedule<'f>,
+    graph: Graph<'g>,
+    /// The block's nodes. The first is item 0.
+    block: Range<usize>,
     oldest: usize,
     /// The items before it have been considered for the ready lists.
     horizon: usize,
     waiting: usize,
     /// How many slots the waiting nodes take.
     waiting_slots: u32,
-    ready_alu: List<'f, Ready>,
-    ready_fetches: List<'f, Ready>,
+    ready_alu: ReadyList<'g>,
+    ready_fetches: ReadyList<'g>,
     /// These are all exclusive, so only one is ever ready.
     ready_control: Option<usize>,
     /// The items of the open group or fetch clause, whose results are not there yet.
-    in_flight: heapless::Vec<usize, 16>,
+    in_flight: [u32; 16],
+    in_flight_count: usize,
     /// An item that the next group must hold, and in this clause.
     promised: Option<usize>,
     /// The items that the next groups must hold, since their predicate is set.
     guarded: Range<usize>,
-    clause: Option<Clause>,
+    clause: Clause,
+    group: Group,
     wrote_array: bool,
-    /// For each variable, the reads that are still to be scheduled.
-    unread: &'a mut [u32],
-    live: [u32; 4],
+    live: Live,
+}
+
+/// What the scheduler's tables must have room for.
+#[derive(Default)]
+struct Extent {
+    longest_block: usize,
+    most_sources: usize,
+    slots: usize,
+    /// The nodes that end an ALU clause.
+    others: usize,
+}
+
+impl Extent {
+    fn of(nodes: &[Node]) -> Self {
+        let (mut extent, mut length, mut sources) = (Self::default(), 0, 0);
+        for node in nodes {
+            (length, sources) = (length + 1, sources + node.source_count());
+            if let Work::Alu(_) = node.work {
+                extent.slots += node.result_count();
+                continue;
+            }
+            extent.others += 1;
+            if node.marker().is_some() {
+                extent.longest_block = extent.longest_block.max(core::mem::take(&mut length));
+                extent.most_sources = extent.most_sources.max(core::mem::take(&mut sources));
+            }
+        }
+        extent.longest_block = extent.longest_block.max(length);
+        extent.most_sources = extent.most_sources.max(sources);
+        extent
+    }
 }
 
 pub fn schedule<'f>(
     function: &mut Function<'f>,
     chip: &Chip,
     pressure: Pressure,
-    reads: &mut [u32],
     arena: Arena<'f>,
 ) -> Result<Schedule<'f>> {
-    function.count_reads(reads);
-    let count = function.nodes.len();
-    let mut live = [0; 4];
+    let Extent { longest_block, most_sources, slots, others } = Extent::of(&function.nodes);
+    let mut out =
+        Schedule { steps: List::new(arena), locks: List::new(arena), alu_units: 0, slots: 0 };
+    // A `DOT4` takes more slots than its chain, and so does what Cayman replicates.
+    let slots = slots + slots / if chip.has_t_slot() { 4 } else { 2 };
+    out.steps.set_capacity(slots + 2 * others + function.fetches.len() + 4)?;
+    out.locks.set_capacity(others + slots / 64 + 2)?;
+    let mut live = Live::NONE;
     for variable in function.vars.iter().filter(|variable| variable.register.is_some()) {
-        live[variable.channel.unwrap_or_default() as usize] += 1;
+        live.add(variable.channel.unwrap_or_default() as usize);
     }
-    let slots: usize = function.nodes.iter().map(|node| slots(node, chip).max(1) as usize).sum();
-    let mut scheduler = Scheduler {
-        out: Schedule {
-            steps: List::with_capacity(arena, slots + slots / 4 + 4),
-            locks: List::new(arena),
-        },
-        graph: Graph::new(arena, function)?,
-        function,
-        chip,
-        pressure,
-        base: 0,
-        oldest: 0,
-        horizon: 0,
-        waiting: 0,
-        waiting_slots: 0,
-        ready_alu: List::with_capacity(arena, count.min(WINDOW)),
-        ready_fetches: List::new(arena),
-        ready_control: None,
-        in_flight: heapless::Vec::new(),
-        promised: None,
-        guarded: 0..0,
-        clause: None,
-        wrote_array: false,
-        unread: reads,
-        live,
-    };
-    let mut start = 0;
-    for index in 0..count {
-        if let Work::Marker(_) = scheduler.function.nodes[index].work {
-            scheduler.block(start..index)?;
-            scheduler.out.steps.push(Step::Node(NodeId::new(index)))?;
-            start = index + 1;
-        }
-    }
-    scheduler.block(start..count)?;
-    Ok(scheduler.out)
+    arena.nested(|scratch| {
+        let window = longest_block.min(pressure.window.into());
+        let mut scheduler = Scheduler {
+            ready_alu: ReadyList::new(scratch, window)?,
+            ready_fetches: ReadyList::new(scratch, window.min(function.fetches.len()))?,
+            graph: Graph::new(scratch, function.vars.len(), longest_block, most_sources)?,
+            function,
+            chip,
+            pressure,
+            out: &mut out,
+            block: 0..0,
+            oldest: 0,
+            horizon: 0,
+            waiting: 0,
+            waiting_slots: 0,
+            ready_control: None,
+            in_flight: [0; _],
+            in_flight_count: 0,
+            promised: None,
+            guarded: 0..0,
+            clause: Clause::CLOSED,
+            group: Group::new(),
+            wrote_array: false,
+            live,
+        };
+        scheduler.run()
+    })?;
+    Ok(out)
 }
 
-fn slots(node: &Node, chip: &Chip) -> u32 {
-    match node.compute() {
-        Some(compute) if !chip.has_t_slot() && alu::is_transcendental(compute, chip) => 3,
-        Some(_) => node.results().len() as u32,
-        None => 0,
+impl Scheduler<'_, '_, '_> {
+    #[inline]
+    fn id(&self, item: usize) -> NodeId {
+        NodeId::new(self.block.start + item)
     }
-}
 
-impl Scheduler<'_, '_> {
     #[inline]
     fn node(&self, item: usize) -> &Node {
-        &self.function.nodes[self.base + item]
+        &self.function.nodes[self.block.start + item]
     }
 
-    fn block(&mut self, nodes: Range<usize>) -> Result<()> {
-        self.graph.build(self.function, nodes.clone(), self.chip.predicates())?;
-        (self.base, self.oldest, self.horizon, self.waiting) = (nodes.start, 0, 0, nodes.len());
-        self.waiting_slots =
-            self.function.nodes[nodes].iter().map(|node| slots(node, self.chip)).sum();
-        self.clause = None;
+    fn run(&mut self) -> Result<()> {
+        let (count, mut start) = (self.function.nodes.len(), 0);
+        while start < count {
+            let rest = &self.function.nodes[start..count];
+            let end = start + rest.iter().take_while(|node| node.marker().is_none()).count();
+            if start < end {
+                self.block = start..end;
+                self.schedule_block()?;
+            }
+            if end < count {
+                self.out.steps.push(Step::Node(NodeId::new(end)))?;
+            }
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    fn schedule_block(&mut self) -> Result<()> {
+        self.waiting_slots = self.graph.build(self.function, self.block.clone(), self.chip)?;
+        (self.oldest, self.horizon, self.waiting) = (0, 0, self.block.len());
         while self.waiting > 0 {
-            self.widen_horizon()?;
+            self.widen_horizon();
+            if self.chip.predicates() && !self.guarded.is_empty() {
+                self.predicated_group()?;
+                continue;
+            }
+            let has_choice = !self.ready_fetches.is_empty() || self.ready_control.is_some();
+            if !has_choice || self.promised.is_some() {
+                self.alu_group()?;
+                continue;
+            }
             let level = |item: usize| self.graph.items[item].level;
             let fills_a_clause = self.ready_fetches.len() >= self.chip.fetches_in_a_clause();
             let (alu, fetch) = (self.first(&self.ready_alu), self.first(&self.ready_fetches));
+            let is_fence = |item: usize| matches!(self.node(item).work, Work::Fence);
             match (alu, fetch, self.ready_control) {
-                _ if self.chip.predicates() && !self.guarded.is_empty() => {
-                    self.predicated_group()?
-                }
-                _ if self.promised.is_some() => self.alu_group()?,
-                (_, _, Some(item)) if self.node(item).work == Work::Fence => self.control(item)?,
+                (_, _, Some(item)) if is_fence(item) => self.control(item)?,
                 (Some(alu), Some(fetch), _) if level(alu) >= level(fetch) && !fills_a_clause => {
                     self.alu_group()?
                 }
@@ -213,149 +249,88 @@ impl Scheduler<'_, '_> {
                 (None, None, None) => return Err(internal!("no node can be scheduled")),
             }
         }
+        self.end_clause();
         Ok(())
-    }
-
-    fn widen_horizon(&mut self) -> core::result::Result<(), Full> {
-        while self.graph.items.get(self.oldest).is_some_and(|item| item.done) {
-            self.oldest += 1;
-        }
-        while self.horizon < self.graph.items.len().min(self.oldest + WINDOW) {
-            self.horizon += 1;
-            self.offer(self.horizon - 1)?;
-        }
-        Ok(())
-    }
-
-    /// Puts an item in its ready list, if its time has come.
-    #[inline]
-    fn offer(&mut self, item: usize) -> core::result::Result<(), Full> {
-        let entry = self.graph.items[item];
-        if entry.waits_for > 0 || entry.done || item >= self.horizon {
-            return Ok(());
-        }
-        let mut urgency = u32::from(entry.level) << 20 | u32::from(entry.height) << 1;
-        let list = match self.node(item).work {
-            Work::Alu(compute) if compute.purpose == Purpose::Guarded => return Ok(()),
-            Work::Alu(compute) if compute.purpose == Purpose::Branch => {
-                urgency = 0;
-                &mut self.ready_alu
-            }
-            Work::Alu(compute) => {
-                let is_wide = self.node(item).results().len() > 1;
-                urgency |= u32::from(is_wide || alu::is_transcendental(compute, self.chip));
-                &mut self.ready_alu
-            }
-            Work::Fetch(_) => &mut self.ready_fetches,
-            _ => {
-                self.ready_control = Some(item);
-                return Ok(());
-            }
-        };
-        let ready = Ready { urgency: Reverse(urgency), item: item as u32 };
-        let place = list.partition_point(|other| *other < ready);
-        list.push(ready)?;
-        let end = list.len() - 1;
-        list.copy_within(place..end, place + 1);
-        list[place] = ready;
-        Ok(())
-    }
-
-    fn first(&self, list: &[Ready]) -> Option<usize> {
-        list.iter().map(|ready| ready.item as usize).find(|&item| self.may_go(item))
-    }
-
-    #[inline]
-    fn may_go(&self, item: usize) -> bool {
-        let node = self.node(item);
-        if self.graph.items[item].done {
-            return false;
-        }
-        if node.has_purpose(Purpose::Branch) {
-            return self.waiting == 1;
-        }
-        self.live.iter().sum::<u32>() < self.pressure.comfortable
-            || item <= self.oldest + self.pressure.reach
-            || self.function.written(node).count()
-                <= self.function.read(node).filter(|&var| self.unread[var] == 1).count()
     }
 
     /// Counts an item as scheduled. What reads its results must still wait for `land`.
-    fn take(&mut self, item: usize) -> core::result::Result<(), Full> {
-        let node = *self.node(item);
-        self.graph.items[item].done = true;
+    #[inline]
+    fn take(&mut self, item: usize, forwards: bool) {
+        let entry = &mut self.graph.items[item];
+        entry.done = true;
         self.waiting -= 1;
-        self.waiting_slots -= slots(&node, self.chip);
-        for var in self.function.read(&node) {
-            self.unread[var] -= 1;
-            if let (0, Some(channel)) = (self.unread[var], self.function.vars[var].channel) {
-                self.live[channel as usize] = self.live[channel as usize].saturating_sub(1);
-            }
+        self.waiting_slots -= u32::from(entry.slots);
+        self.in_flight[self.in_flight_count] = item as u32;
+        self.in_flight_count += 1;
+        let has_weak_edges = entry.has_weak_edges;
+        self.consume(self.id(item), forwards);
+        if has_weak_edges {
+            self.release(item, true);
         }
-        self.in_flight.push(item).map_err(|_| Full)?;
-        self.release(item, true)
     }
 
+    /// Counts a node's reads as done, and turns those of the last group's results into forwarded ones.
     #[inline]
-    fn release(&mut self, item: usize, weak: bool) -> core::result::Result<(), Full> {
-        let mut edges = self.graph.edges(item);
-        while let Some(edge) = edges.next(&self.graph) {
-            if edge.is_weak() == weak {
-                self.graph.items[edge.item()].waits_for -= 1;
-                self.offer(edge.item())?;
+    fn consume(&mut self, node: NodeId, forwards: bool) {
+        let Function { nodes, args, vars, .. } = &mut *self.function;
+        let vars = &mut vars[..];
+        for source in &mut args[nodes[node].sources()] {
+            let Some(var) = source.var() else { continue };
+            let variable = &mut vars[var];
+            variable.reads -= 1;
+            let Some(written) = variable.channel else { continue };
+            if variable.reads == 0 {
+                self.live.remove(written as usize);
+            }
+            if variable.forwarded != 0 && forwards {
+                *source = source.replaced(alu::forwarded(variable.forwarded - 1, written));
             }
         }
-        Ok(())
     }
 
     /// Makes the results of the items in flight available.
-    fn land(&mut self) -> core::result::Result<(), Full> {
-        while let Some(item) = self.in_flight.pop() {
-            self.release(item, false)?;
+    #[inline]
+    fn land(&mut self) {
+        for index in 0..core::mem::take(&mut self.in_flight_count) {
+            self.release(self.in_flight[index] as usize, false);
         }
-        Ok(())
     }
 
     /// Fixes a result's channel. Taking its producer away marks it as counted among the live.
+    #[inline]
     fn settle(&mut self, var: Var, slot: usize) {
         let variable = &mut self.function.vars[var];
         variable.channel = Some(channel(slot));
-        self.live[slot] += u32::from(variable.producer.take().is_some() && self.unread[var] > 0);
-    }
-
-    /// The channels, from the one with the fewest live variables.
-    #[inline]
-    fn preference(&self) -> [u8; 4] {
-        let mut keys: [u32; 4] = core::array::from_fn(|slot| self.live[slot] << 2 | slot as u32);
-        for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
-            (keys[a], keys[b]) = (keys[a].min(keys[b]), keys[a].max(keys[b]));
+        if variable.forget_producer() && variable.reads > 0 {
+            self.live.add(slot);
         }
-        keys.map(|key| key as u8 % 4)
     }
 
-    /// Gives channels to the results of a node that can swizzle them.
-    fn place_results(&mut self, item: usize) {
+    /// Schedules a node that is not in a group, and so can swizzle its results.
+    fn take_whole(&mut self, item: usize) -> Result<(), Full> {
+        self.take(item, false);
         for result in self.node(item).results() {
             if let Some(var) = self.function.args[result].var() {
-                let open = self.function.open_channels(var);
-                let slot = self.preference().into_iter().find(|slot| open >> slot & 1 != 0);
-                self.settle(var, slot.unwrap_or_default().into());
+                let slot = self.live.emptiest(self.function.open_channels(var));
+                self.settle(var, slot.unwrap_or_default());
             }
         }
+        self.out.steps.push(Step::Node(self.id(item)))
     }
 
-    fn control(&mut self, item: usize) -> Result<()> {
+    fn control(&mut self, item: usize) -> Result<(), Full> {
         self.ready_control = None;
-        if self.node(item).work != Work::Fence {
-            self.clause = None;
-            self.out.steps.push(Step::Node(NodeId::new(self.base + item)))?;
+        if let Work::Fence = self.node(item).work {
+            self.take(item, false);
+        } else {
+            self.end_clause();
+            self.take_whole(item)?;
         }
-        self.take(item)?;
-        self.place_results(item);
-        Ok(self.land()?)
+        self.land();
+        Ok(())
     }
 
-    fn fetch_clause(&mut self, first: usize) -> Result<()> {
+    fn fetch_clause(&mut self, first: usize) -> Result<(), Full> {
         let kind = |scheduler: &Self, item: usize| match scheduler.node(item).work {
             Work::Fetch(form) => {
                 let form = &scheduler.function.fetches[form as usize];
@@ -363,21 +338,20 @@ impl Scheduler<'_, '_> {
             }
             _ => None,
         };
-        self.clause = None;
+        self.end_clause();
         self.out.steps.push(Step::FetchClause)?;
-        let mut room = self.chip.fetches_in_a_clause();
-        for index in 0..self.ready_fetches.len() {
-            let item = self.ready_fetches[index].item as usize;
-            let instructions = self.node(item).sources().len().div_ceil(4);
-            if instructions <= room && kind(self, item) == kind(self, first) && self.may_go(item) {
+        let (mut room, wanted) = (self.chip.fetches_in_a_clause(), kind(self, first));
+        let mut next = 0;
+        while let Some(item) = self.ready_fetches.get(next) {
+            let instructions = self.node(item).source_count().div_ceil(4);
+            if instructions <= room && kind(self, item) == wanted && self.may_go(item) {
                 room -= instructions;
-                self.out.steps.push(Step::Node(NodeId::new(self.base + item)))?;
-                self.take(item)?;
-                self.place_results(item);
+                self.take_whole(item)?;
             }
+            next += 1;
         }
-        let items = &self.graph.items;
-        self.ready_fetches.retain(|ready| !items[ready.item as usize].done);
-        Ok(self.land()?)
+        self.ready_fetches.drop_done(self.graph.items, usize::MAX);
+        self.land();
+        Ok(())
     }
 }

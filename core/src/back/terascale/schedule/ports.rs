@@ -1,151 +1,238 @@
 //! The read ports of a group: three cycles for each channel of the registers, and a few for constants.
+//!
+//! A slot's bank swizzle says in which cycle it reads each source. A source cannot have a cycle in which
+//! its channel reads another register, so each source leaves a set of swizzles, and a table has those.
 
-use crate::back::terascale::machine::{Arg, BANK_VECTORS, Kind};
-use crate::chip::terascale::{BankSwizzle, Generation};
+use crate::back::terascale::machine::{Arg, BANK_VECTORS, Function, Kind};
+use crate::chip::terascale::{Channel, Generation};
 
-/// For each bank swizzle, the cycle in which each source is read.
-const VECTOR_CYCLES: [[u8; 3]; 6] =
-    [[0, 1, 2], [0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 0, 1], [2, 1, 0]];
-const SCALAR_CYCLES: [[u8; 3]; 4] = [[2, 1, 0], [1, 2, 2], [2, 1, 2], [2, 2, 1]];
+/// For each bank swizzle, the cycle in which each source is read: in a vector slot, and in the t slot.
+const CYCLES: [&[[u8; 3]]; 2] = [
+    &[[0, 1, 2], [0, 2, 1], [1, 2, 0], [1, 0, 2], [2, 0, 1], [2, 1, 0]],
+    &[[2, 1, 0], [1, 2, 2], [2, 1, 2], [2, 2, 1]],
+];
+/// The one that interpolation must have.
+const INTERPOLATING: Swizzles = 1 << 5;
 
-/// Stands for a register. Variables that are live together in one channel never share one.
-pub type Port = u32;
-pub const NO_PORT: Port = 0;
+/// A bit for each bank swizzle.
+type Swizzles = u8;
+
+/// By the kind of slot, the source, and a bit for each cycle that it cannot have.
+static AVOIDING: [[[Swizzles; 8]; 3]; 2] = {
+    let mut table = [[[0; 8]; 3]; 2];
+    let mut index = 0;
+    while index < 2 * 3 * 8 {
+        let (in_t, source, barred) = (index / (3 * 8), index / 8 % 3, index % 8);
+        let mut swizzle = 0;
+        while swizzle < CYCLES[in_t].len() {
+            if barred >> CYCLES[in_t][swizzle][source] & 1 == 0 {
+                table[in_t][source][barred] |= 1 << swizzle;
+            }
+            swizzle += 1;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// Stands for a channel of a register. Variables that are live together in one channel never share one.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Port(u32);
+
+impl Port {
+    const NONE: Self = Self(0);
+
+    /// `register` is not 0.
+    #[inline]
+    pub fn new(register: u32, channel: Channel) -> Self {
+        Self(4 * register + channel as u32)
+    }
+
+    #[inline(always)]
+    fn channel(self) -> usize {
+        self.0 as usize % 4
+    }
+}
 
 /// What one slot reads.
 #[derive(Clone, Copy, Default)]
 pub struct Reads {
     pub ports: [Port; 3],
-    pub channels: [u8; 3],
     /// A bit for each source that is a register or is forwarded.
     pub timed: u8,
     pub constants: u8,
-    pub swizzle: BankSwizzle,
-    pub swizzle_is_fixed: bool,
+    pub interpolates: bool,
 }
 
 /// The register that each channel reads in each cycle.
 #[derive(Clone, Copy, Default)]
-pub struct Cycles([[Port; 4]; 3]);
+pub struct Cycles([[Port; 3]; 4]);
 
 impl Reads {
-    /// The swizzles that differ in effect, as only the sources with a port or a time matter.
-    fn choices(&self, in_t: bool) -> &'static [u8] {
-        match (in_t, self.ports.map(|port| port != NO_PORT)) {
-            _ if self.swizzle_is_fixed => &[5],
-            (true, _) if self.timed != 0 => &[0, 1, 2, 3],
-            (_, [false, false, false]) => &[0],
-            (_, [true, false, false]) => &[0, 2, 4],
-            (_, [false, true, false]) => &[0, 1, 3],
-            (_, [false, false, true]) => &[0, 1, 2],
-            _ => &[0, 1, 2, 3, 4, 5],
+    /// A vector slot's second source has the first one's cycle if they are the same.
+    #[inline]
+    fn needed(&self, in_t: bool) -> [Port; 3] {
+        let [a, b, c] = self.ports;
+        [a, if a == b && !in_t { Port::NONE } else { b }, c]
+    }
+
+    /// One of each set of swizzles that are alike for this slot, as only its ports and times matter.
+    fn distinct(&self, in_t: bool) -> Swizzles {
+        match self.needed(in_t).map(|port| port != Port::NONE) {
+            _ if self.interpolates || in_t && self.timed != 0 => Swizzles::MAX,
+            [false, false, false] => 1,
+            [true, false, false] => 1 | 1 << 2 | 1 << 4,
+            [false, true, false] => 1 | 1 << 1 | 1 << 3,
+            [false, false, true] => 1 | 1 << 1 | 1 << 2,
+            _ => Swizzles::MAX,
         }
     }
 
-    #[inline]
-    fn reserve(&self, swizzle: u8, in_t: bool, mut taken: Cycles) -> Option<Cycles> {
-        let swizzle = usize::from(swizzle);
-        let cycles = if in_t { SCALAR_CYCLES[swizzle] } else { VECTOR_CYCLES[swizzle] };
-        for (source, cycle) in cycles.into_iter().enumerate() {
-            // The t slot reads its constants in the first cycles.
-            if in_t && self.timed >> source & 1 != 0 && cycle < self.constants {
-                return None;
+    /// The t slot reads its constants in the first cycles, and can read two sources in one.
+    fn possible_in_t(&self) -> Swizzles {
+        let barred = ((1 << self.constants) - 1) % 8;
+        let mut open = AVOIDING[1][0][0];
+        for (source, avoiding) in AVOIDING[1].iter().enumerate() {
+            if self.timed >> source & 1 != 0 {
+                open &= avoiding[barred];
             }
-            let port = self.ports[source];
-            if port == NO_PORT || source == 1 && !in_t && port == self.ports[0] {
-                continue;
-            }
-            let cell = &mut taken.0[usize::from(cycle)][usize::from(self.channels[source] % 4)];
-            if *cell != NO_PORT && *cell != port {
-                return None;
-            }
-            *cell = port;
         }
-        Some(taken)
+        let [a, b, c] = self.ports;
+        for (swizzle, first, second) in [(1, b, c), (2, a, c), (3, a, b)] {
+            let are_ports = first != Port::NONE && second != Port::NONE;
+            if are_ports && first != second && first.channel() == second.channel() {
+                open &= !(1 << swizzle);
+            }
+        }
+        open
+    }
+}
+
+impl Cycles {
+    #[inline]
+    fn open(&self, reads: &Reads, in_t: bool) -> Swizzles {
+        let mut open = match in_t {
+            true => reads.possible_in_t(),
+            false if reads.interpolates => INTERPOLATING,
+            false => AVOIDING[0][0][0],
+        };
+        for (port, avoiding) in reads.needed(in_t).into_iter().zip(&AVOIDING[usize::from(in_t)]) {
+            if port != Port::NONE {
+                let bars = |cycle: usize| {
+                    let taken = self.0[port.channel()][cycle];
+                    usize::from((taken != Port::NONE) & (taken != port)) << cycle
+                };
+                open &= avoiding[bars(0) | bars(1) | bars(2)];
+            }
+        }
+        open
     }
 
-    /// Finds this slot a swizzle beside those that the others have.
     #[inline]
-    pub fn fit(&mut self, in_t: bool, taken: Cycles) -> Option<Cycles> {
-        self.choices(in_t).iter().find_map(|&swizzle| {
-            self.swizzle = BankSwizzle::ALL[usize::from(swizzle)];
-            self.reserve(swizzle, in_t, taken)
+    fn reserve(&mut self, reads: &Reads, in_t: bool, swizzle: u8) {
+        let cycles = &CYCLES[usize::from(in_t)][usize::from(swizzle)];
+        for (port, &cycle) in reads.needed(in_t).into_iter().zip(cycles) {
+            if port != Port::NONE {
+                self.0[port.channel()][usize::from(cycle)] = port;
+            }
+        }
+    }
+
+    /// Finds a slot a swizzle beside those that the others have.
+    #[inline]
+    pub fn fit(&mut self, reads: &Reads, in_t: bool) -> Option<u8> {
+        let swizzle = core::num::NonZero::new(self.open(reads, in_t))?.trailing_zeros() as u8;
+        self.reserve(reads, in_t, swizzle);
+        Some(swizzle)
+    }
+
+    /// Searches all the swizzles of the slots in the set `slots`, from the last slot down.
+    pub fn search(&self, slots: u8, reads: &[&Reads; 5], swizzles: &mut [u8; 5]) -> Option<Self> {
+        let Some(slot) = slots.checked_ilog2().map(|slot| slot as usize) else {
+            return Some(*self);
+        };
+        let (own, in_t) = (reads[slot], slot == super::group::T);
+        let mut open = self.open(own, in_t) & own.distinct(in_t);
+        while open != 0 {
+            let mut taken = *self;
+            swizzles[slot] = open.trailing_zeros() as u8;
+            taken.reserve(own, in_t, swizzles[slot]);
+            if let Some(solved) = taken.search(slots ^ 1 << slot, reads, swizzles) {
+                return Some(solved);
+            }
+            open &= open - 1;
+        }
+        None
+    }
+
+    /// Whether no channel has more registers to read than cycles, which spares most searches that would fail.
+    pub fn may_suffice(reads: &[&Reads; 5]) -> bool {
+        let mut distinct = Self::default();
+        reads.iter().flat_map(|reads| &reads.ports).all(|&port| {
+            let mut cells = distinct.0[port.channel()].iter_mut();
+            port == Port::NONE
+                || cells
+                    .find(|it| **it == port || **it == Port::NONE)
+                    .map(|it| *it = port)
+                    .is_some()
         })
     }
-}
-
-/// Searches all the swizzles of the slots, each of which comes with whether it is the t slot.
-pub fn solve(slots: &mut [(&mut Reads, bool)]) -> Option<Cycles> {
-    let mut distinct = [[NO_PORT; 3]; 4];
-    for (reads, _) in slots.iter() {
-        for (port, channel) in reads.ports.into_iter().zip(reads.channels) {
-            if port != NO_PORT {
-                let mut cells = distinct[usize::from(channel % 4)].iter_mut();
-                *cells.find(|cell| **cell == port || **cell == NO_PORT)? = port;
-            }
-        }
-    }
-    search(slots, Cycles::default())
-}
-
-fn search(slots: &mut [(&mut Reads, bool)], taken: Cycles) -> Option<Cycles> {
-    let Some(((reads, in_t), rest)) = slots.split_last_mut() else { return Some(taken) };
-    reads.choices(*in_t).iter().find_map(|&swizzle| {
-        reads.swizzle = BankSwizzle::ALL[usize::from(swizzle)];
-        search(rest, reads.reserve(swizzle, *in_t, taken)?)
-    })
 }
 
 /// The constants and literals of a group.
 #[derive(Clone, Copy, Default)]
 pub struct Constants {
-    ports: Few,
-    literals: Few,
+    ports: [u32; 4],
+    literals: [u32; 4],
+    port_count: u8,
+    literal_count: u8,
+    /// A group reads one interpolation parameter.
+    parameter: Option<u8>,
 }
 
-/// A set of up to four numbers.
-#[derive(Clone, Copy, Default)]
-struct Few {
-    items: [u32; 4],
-    count: u8,
-}
-
-impl Few {
-    #[inline]
-    fn insert(&mut self, item: u32, most: u8) -> bool {
-        if self.items[..self.count.into()].contains(&item) {
+/// Adds to a set that has the first `count` of its room.
+#[inline]
+fn insert(room: &mut [u32], count: &mut u8, item: u32) -> bool {
+    for (index, held) in room.iter_mut().enumerate() {
+        if index == usize::from(*count) {
+            (*held, *count) = (item, *count + 1);
             return true;
         }
-        let fits = self.count < most;
-        if fits {
-            self.items[usize::from(self.count)] = item;
-            self.count += 1;
+        if *held == item {
+            return true;
         }
-        fits
     }
+    false
 }
 
 impl Constants {
     /// Gives whether there is a port or a literal word for it, if it needs one.
     #[inline]
-    pub fn add(&mut self, arg: Arg, generation: Generation) -> bool {
+    pub fn add(&mut self, arg: Arg, function: &Function, generation: Generation) -> bool {
         const RELATIVE: u32 = 16 * BANK_VECTORS;
-        let vector = match arg.kind {
-            Kind::Literal => return self.literals.insert(arg.number, 4),
-            Kind::Uniform => arg.number,
-            Kind::File => 2 * RELATIVE + arg.number,
-            Kind::RelativeFile => RELATIVE + arg.number,
+        let number = arg.number();
+        let vector = match arg.kind() {
+            Kind::Literal => {
+                let bits = function.literal_bits(arg);
+                return insert(&mut self.literals, &mut self.literal_count, bits);
+            }
+            Kind::Parameter => return *self.parameter.get_or_insert(number as u8) == number as u8,
+            Kind::Uniform => number,
+            Kind::File => 2 * RELATIVE + number,
+            Kind::RelativeFile => RELATIVE + number,
             _ => return true,
         };
         // R600 has four ports of one word, and its successors two of half a vector.
+        let (word, count) = (4 * vector + arg.channel() as u32, &mut self.port_count);
         match generation {
-            Generation::R600 => self.ports.insert(4 * vector + arg.channel as u32, 4),
-            _ => self.ports.insert(4 * vector + arg.channel as u32 / 2, 2),
+            Generation::R600 => insert(&mut self.ports, count, word),
+            _ => insert(&mut self.ports[..2], count, word / 2),
         }
     }
 
     /// In 8-byte units.
+    #[inline]
     pub fn literal_units(&self) -> u32 {
-        u32::from(self.literals.count).div_ceil(2)
+        u32::from(self.literal_count).div_ceil(2)
     }
 }

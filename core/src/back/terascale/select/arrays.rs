@@ -9,7 +9,7 @@ use crate::back::terascale::scratch::Cell;
 use crate::chip::terascale::AluOp;
 use crate::error::{Result, internal};
 use crate::ir::{Op, Value};
-use crate::storage::{Arena, List};
+use crate::storage::{Arena, List, compact_sort_by};
 
 #[derive(Clone, Copy)]
 struct Array {
@@ -78,7 +78,7 @@ impl Selector<'_, '_> {
                 self.arrays.all.push(array)?;
             }
         }
-        self.arrays.all.sort_unstable_by_key(|array| array.id);
+        compact_sort_by(&mut self.arrays.all, |a, b| a.id < b.id);
         let mut last = None;
         self.arrays.all.retain(|array| last.replace(array.id) != Some(array.id));
         for value in self.body.values() {
@@ -90,6 +90,7 @@ impl Selector<'_, '_> {
                 self.arrays.find(id)?.widths &= self.widths_for(dynamic);
             }
         }
+        self.function.rules_out_spills = true;
         self.function.array_ends = [self.function.input_registers; 4];
         for index in 0..self.arrays.all.len() {
             self.arrays.all[index] = self.place_array(self.arrays.all[index], register_limit)?;
@@ -143,33 +144,32 @@ impl Selector<'_, '_> {
         let channel = channel(usize::from(array.first_channel) + column);
         let index = match fixed {
             Some(_) => Arg::UNUSED,
-            None => self.row(dynamic, 4 * array.width(), row, last)?,
+            None => self.row(dynamic, 4 * array.width(), row, last),
         };
         let fixed_row = array.first_row + if index.is_used() { 0 } else { row.min(last) };
         if !array.in_scratch {
             let kind = if index.is_used() { Kind::RelativeRegister } else { Kind::Register };
-            return self.move_element(Arg::new(kind, fixed_row, channel), index, stored);
+            return Ok(self.move_element(Arg::new(kind, fixed_row, channel), index, stored));
         }
         let cell = match fixed_row {
             _ if !index.is_used() => Cell::Fixed { element: fixed_row, channel },
             0 => Cell::Indexed { element: index, channel },
             first => Cell::Indexed {
-                element: self.alu(AluOp::AddInt, [index, Arg::constant(first)])?,
+                element: self.alu(AluOp::AddInt, [index, Arg::small(first)]),
                 channel,
             },
         };
-        match stored {
-            Some(value) => {
-                self.function.store_scratch(self.chip, cell, value).map(|()| Arg::UNUSED)
-            }
-            None => self.function.load_scratch(self.chip, cell),
-        }
+        let Some(value) = stored else {
+            return Ok(self.function.load_scratch(self.chip, cell).into());
+        };
+        self.function.store_scratch(self.chip, cell, value);
+        Ok(Arg::UNUSED)
     }
 
-    fn move_element(&mut self, element: Arg, index: Arg, mut stored: Option<Arg>) -> Result<Arg> {
+    fn move_element(&mut self, element: Arg, index: Arg, mut stored: Option<Arg>) -> Arg {
         // The group after the address register is loaded must be in the same clause, whatever that has locked.
-        if let Some(value) = stored.filter(|value| index.is_used() && value.kind == Kind::Uniform) {
-            stored = Some(self.alu(AluOp::Mov, [value])?);
+        if let Some(value) = stored.filter(|value| index.is_used() && value.is(Kind::Uniform)) {
+            stored = Some(self.alu(AluOp::Mov, [value]));
         }
         let continues = match (&mut self.arrays.run, stored) {
             (Run::Loads, None) => true,
@@ -179,18 +179,18 @@ impl Selector<'_, '_> {
             _ => false,
         };
         if !continues {
-            self.function.push(Work::Fence, Order::Exclusive, &[], &[])?;
+            self.function.push(Work::Fence, Order::Exclusive, &[], &[]);
             self.arrays.run =
                 stored.map_or(Run::Loads, |_| Run::Stores(index, [element].into_iter().collect()));
         }
         let (result, source) = match stored {
             Some(value) => (element, value),
-            None => (self.function.var(None)?.into(), element),
+            None => (self.function.var(None).into(), element),
         };
         let (purpose, count) =
             if index.is_used() { (Purpose::Indexed, 2) } else { (Purpose::Plain, 1) };
         let work = Work::Alu(Compute::new(AluOp::Mov, purpose));
-        self.function.push(work, Order::Shared, &[result], &[source, index][..count])?;
-        Ok(result)
+        self.function.push(work, Order::Shared, &[result], &[source, index][..count]);
+        result
     }
 }

@@ -1,7 +1,7 @@
 //! Comparisons, and the selects, branches and kills that have one built in. A Boolean is 0 or all ones.
 
 use super::Selector;
-use crate::back::terascale::machine::{Arg, Compute, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, Compute, Order, Purpose};
 use crate::chip::terascale::AluOp;
 use crate::error::Result;
 use crate::interface::SystemValue;
@@ -64,6 +64,7 @@ const KILLS: Family = {
 
 impl Test {
     /// Lowering has removed the two float comparisons that need two relations.
+    #[inline]
     pub fn of(op: Op, [a, b]: [Value; 2]) -> Option<Self> {
         let (domain, comparison, inverted) = match op {
             Op::ICmp(comparison, Sign::Signed) => (Domain::Signed, comparison, false),
@@ -106,35 +107,34 @@ impl Selector<'_, '_> {
 
     /// A comparison from another block stays there, lest its operands live longer than its result would.
     fn nearby_test(&self, value: Value) -> Option<Test> {
-        self.test(value).filter(|_| value >= self.block_start)
+        if value >= self.block_start { self.test(value) } else { None }
     }
 
-    fn operands(&mut self, test: &Test) -> Result<[Arg; 2]> {
+    fn operands(&mut self, test: &Test) -> [Arg; 2] {
         let [a, b] = test.operands;
-        Ok(match test.domain {
+        match test.domain {
             Domain::Float => [self.float(a), self.float(b)],
-            _ => [self.word(a)?, self.word(b)?],
-        })
+            _ => [self.word(a), self.word(b)],
+        }
     }
 
     /// A Boolean operand, and whether the condition is its opposite.
-    fn boolean(&mut self, condition: Value) -> Result<(Arg, bool)> {
-        let source = self.producer(condition).filter(|(_, _, compute)| compute.is(AluOp::NotInt));
-        Ok(match source {
-            Some((_, node, _)) => (self.function.sources(&self.function.nodes[node])[0], true),
-            None => (self.word(condition)?, false),
-        })
+    fn boolean(&mut self, condition: Value) -> (Arg, bool) {
+        match self.producer(condition).filter(|it| it.compute.op == AluOp::NotInt) {
+            Some(not) => (not.sources[0], true),
+            None => (self.word(condition), false),
+        }
     }
 
     pub(super) fn comparison(&mut self, value: Value) -> Result<Arg> {
         let test = self.test(value).ok_or(super::arithmetic::not_lowered())?;
-        let operands = self.operands(&test)?;
-        let result = self.alu(test.op(&SETS), operands)?;
-        if test.inverted { self.alu(AluOp::NotInt, [result]) } else { Ok(result) }
+        let operands = self.operands(&test);
+        let result = self.alu(test.op(&SETS), operands);
+        if test.inverted { Ok(self.alu(AluOp::NotInt, [result])) } else { Ok(result) }
     }
 
     /// The instruction of a family that tests a condition, and its operands.
-    fn decision(&mut self, condition: Value, family: &Family) -> Result<(AluOp, [Arg; 2])> {
+    fn decision(&mut self, condition: Value, family: &Family) -> (AluOp, [Arg; 2]) {
         use AluOp::{KillgeInt, KillgeUint, KillgtUint, Killne, PredSetgeUint, PredSetgtUint};
         let is_translated = |test: &Test| {
             !matches!(
@@ -143,77 +143,71 @@ impl Selector<'_, '_> {
             )
         };
         let test = self.nearby_test(condition);
-        Ok(match test.filter(|test| !test.inverted) {
-            Some(test) if !self.chip.latte || is_translated(&test) => {
-                (test.op(family), self.operands(&test)?)
+        match test.filter(|test| !test.inverted) {
+            Some(test) if !self.chip.is_latte() || is_translated(&test) => {
+                (test.op(family), self.operands(&test))
             }
             _ => {
-                let (boolean, inverted) = self.boolean(condition)?;
+                let (boolean, inverted) = self.boolean(condition);
                 let relation = if inverted { Relation::Eq } else { Relation::Ne };
                 (family[Domain::Signed as usize][relation as usize], [boolean, Arg::ZERO])
             }
-        })
+        }
     }
 
-    pub(super) fn predicate_test(&mut self, condition: Value) -> Result<(AluOp, [Arg; 2])> {
+    pub(super) fn predicate_test(&mut self, condition: Value) -> (AluOp, [Arg; 2]) {
         self.decision(condition, &BRANCHES)
     }
 
-    fn act_on(&mut self, condition: Value, family: &Family, purpose: Purpose) -> Result<()> {
-        let (op, sources) = self.decision(condition, family)?;
+    fn act_on(&mut self, condition: Value, family: &Family, purpose: Purpose) {
+        let (op, [a, b]) = self.decision(condition, family);
         let order = if purpose == Purpose::Branch { Order::Free } else { Order::Exclusive };
-        self.function.push(
-            Work::Alu(Compute::new(op, purpose)),
-            order,
-            &[Arg::UNUSED],
-            &sources,
-        )?;
-        Ok(())
+        self.function.push_row(Compute::new(op, purpose), order, [Arg::UNUSED, a, b, Arg::UNUSED]);
     }
 
-    pub(super) fn branch(&mut self, condition: Value) -> Result<()> {
+    pub(super) fn branch(&mut self, condition: Value) {
         self.act_on(condition, &BRANCHES, Purpose::Branch)
     }
 
     /// Cemu turns a kill into GLSL's `discard`, after which the lane serves no derivatives. The Wii U has
     /// no stores, so only the test for a helper could tell that the kill comes last.
-    pub(super) fn put_off_kills(&mut self) -> Result<()> {
+    pub(super) fn put_off_kills(&mut self) {
         let survey = &self.survey;
         if self.chip.for_cemu && survey.derives_after_kill && !survey.reads(SystemValue::Helper) {
-            let flag = self.function.var(None)?;
-            self.function.push_move(Purpose::Plain, flag, Arg::ZERO)?;
+            let flag = self.function.var(None);
+            self.function.push_move(Purpose::Plain, flag, Arg::ZERO);
             self.discarded = flag.into();
         }
-        Ok(())
     }
 
-    pub(super) fn demote(&mut self, condition: Value) -> Result<()> {
+    pub(super) fn demote(&mut self, condition: Value) {
         if !self.discarded.is_used() {
             return self.act_on(condition, &KILLS, Purpose::Plain);
         }
-        let holds = match self.boolean(condition)? {
-            (fails, true) => self.alu(AluOp::NotInt, [fails])?,
+        let holds = match self.boolean(condition) {
+            (fails, true) => self.alu(AluOp::NotInt, [fails]),
             (holds, false) => holds,
         };
-        let or = Work::Alu(Compute::new(AluOp::OrInt, Purpose::Plain));
-        self.function.push(or, Order::Free, &[self.discarded], &[self.discarded, holds])?;
-        Ok(())
+        self.function.push_pair(
+            AluOp::OrInt,
+            Purpose::Plain,
+            self.discarded,
+            [self.discarded, holds],
+        );
     }
 
-    pub(super) fn kill_discarded(&mut self) -> Result<()> {
+    pub(super) fn kill_discarded(&mut self) {
         if self.discarded.is_used() {
-            let kill = Work::Alu(Compute::new(AluOp::KillneInt, Purpose::Plain));
-            self.function.push(
-                kill,
+            let args = [Arg::UNUSED, self.discarded, Arg::ZERO, Arg::UNUSED];
+            self.function.push_row(
+                Compute::new(AluOp::KillneInt, Purpose::Plain),
                 Order::Exclusive,
-                &[Arg::UNUSED],
-                &[self.discarded, Arg::ZERO],
-            )?;
+                args,
+            );
         }
-        Ok(())
     }
 
-    pub(super) fn select_value(&mut self, args: &[Value]) -> Result<Arg> {
+    pub(super) fn select_value(&mut self, args: &[Value]) -> Arg {
         let mut arms = [self.lows[args[1]], self.lows[args[2]]];
         if let Some(test) = self.nearby_test(args[0]) {
             let mut arms = arms;
@@ -221,15 +215,15 @@ impl Selector<'_, '_> {
                 arms.reverse();
             }
             if test.domain == Domain::Float && arms == [Arg::ONE, Arg::ZERO] {
-                let operands = self.operands(&test)?;
+                let operands = self.operands(&test);
                 let op = test.pick([AluOp::Sete, AluOp::Setne, AluOp::Setgt, AluOp::Setge]);
                 return self.alu(op, operands);
             }
-            if let Some(chosen) = self.select_by_sign(&test, arms)? {
-                return Ok(chosen);
+            if let Some(chosen) = self.select_by_sign(&test, arms) {
+                return chosen;
             }
         }
-        let (boolean, inverted) = self.boolean(args[0])?;
+        let (boolean, inverted) = self.boolean(args[0]);
         if !inverted {
             arms.reverse();
         }
@@ -238,31 +232,31 @@ impl Selector<'_, '_> {
             [a, b] if a.is_plain() && b.is_plain() => self.alu(AluOp::CndeInt, [boolean, a, b]),
             // All ones is a NaN, which equals nothing, and the float form takes modifiers.
             [a, b] => {
-                let sources = [boolean, self.signed(a)?, self.signed(b)?];
+                let sources = [boolean, self.signed(a), self.signed(b)];
                 self.alu(AluOp::Cnde, sources)
             }
         }
     }
 
     /// The conditional moves compare their first operand with zero.
-    fn select_by_sign(&mut self, test: &Test, [mut yes, mut no]: [Arg; 2]) -> Result<Option<Arg>> {
+    fn select_by_sign(&mut self, test: &Test, [mut yes, mut no]: [Arg; 2]) -> Option<Arg> {
         let is_zero = |value| self.body.constant(value) == Some(0);
         let (value, zero_is_first) = match test.operands {
             [value, zero] if is_zero(zero) => (value, false),
             [zero, value] if is_zero(zero) => (value, true),
-            _ => return Ok(None),
+            _ => return None,
         };
         let is_order = matches!(test.relation, Relation::Gt | Relation::Ge);
         let mut tested = self.lows[value];
         let mut swaps = test.relation == Relation::Ne;
         let op = match test.domain {
-            Domain::Float if tested.absolute => return Ok(None),
+            Domain::Float if tested.is_absolute() => return None,
             Domain::Float => {
-                tested.negate ^= zero_is_first;
+                tested = tested.negated_if(zero_is_first);
                 test.pick([AluOp::Cnde, AluOp::Cnde, AluOp::Cndgt, AluOp::Cndge])
             }
-            Domain::Unsigned if is_order => return Ok(None),
-            _ if ![tested, yes, no].iter().all(|arg| arg.is_plain()) => return Ok(None),
+            Domain::Unsigned if is_order => return None,
+            _ if ![tested, yes, no].iter().all(|arg| arg.is_plain()) => return None,
             _ if zero_is_first && is_order => {
                 swaps = true;
                 if test.relation == Relation::Gt { AluOp::CndgeInt } else { AluOp::CndgtInt }
@@ -272,7 +266,7 @@ impl Selector<'_, '_> {
         if swaps {
             (yes, no) = (no, yes);
         }
-        let sources = [tested, self.signed(yes)?, self.signed(no)?];
-        self.alu(op, sources).map(Some)
+        let sources = [tested, self.signed(yes), self.signed(no)];
+        Some(self.alu(op, sources))
     }
 }

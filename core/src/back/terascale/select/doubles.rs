@@ -5,7 +5,7 @@ use super::arithmetic::not_lowered;
 use super::conditions::Test;
 use crate::back::terascale::machine::{Arg, Kind};
 use crate::chip::terascale::{AluOp, Channel};
-use crate::error::{Result, lacks, require};
+use crate::error::{Result, lacks};
 use crate::ir::{Number, Op, Type, Value};
 
 const X: u8 = 0b0001;
@@ -26,18 +26,20 @@ impl Selector<'_, '_> {
             self.highs[value] = if op == Op::FNeg { high.negated() } else { high.magnitude() };
             return Ok(self.lows[first]);
         }
-        require(self.chip.doubles, lacks!("double precision"))?;
-        let [low, high] = match op {
-            Op::FAdd => self.in_slots(AluOp::Add64, XY, args)?,
-            Op::FMin => self.in_slots(AluOp::Min64, XY, args)?,
-            Op::FMax => self.in_slots(AluOp::Max64, XY, args)?,
-            Op::FMul => self.in_four_slots(AluOp::Mul64, XY, args)?,
-            Op::FFma => self.in_four_slots(AluOp::Fma64, XYZW, args)?,
+        if !self.chip.has_doubles() {
+            return Err(lacks!("double precision"));
+        }
+        let [low, high, ..] = match op {
+            Op::FAdd => self.in_slots(2, AluOp::Add64, XY, args),
+            Op::FMin => self.in_slots(2, AluOp::Min64, XY, args),
+            Op::FMax => self.in_slots(2, AluOp::Max64, XY, args),
+            Op::FMul => self.in_slots(4, AluOp::Mul64, XY, args),
+            Op::FFma => self.in_slots(4, AluOp::Fma64, XYZW, args),
             Op::Convert { from: Number::F32, to: Number::F64, .. } => {
-                self.wide(AluOp::Flt32ToFlt64, 0, XY, &[self.float(first), Arg::ZERO])?
+                self.wide(AluOp::Flt32ToFlt64, 0..2, XY, &[self.float(first), Arg::ZERO])
             }
             Op::Convert { from: Number::F64, to: Number::F32, .. } => {
-                return Ok(self.in_slots::<2>(AluOp::Flt64ToFlt32, X, args)?[0]);
+                return Ok(self.in_slots(2, AluOp::Flt64ToFlt32, X, args)[0]);
             }
             _ => return self.compare_doubles(op, args),
         };
@@ -49,46 +51,30 @@ impl Selector<'_, '_> {
         let test = args.try_into().ok().and_then(|operands| Test::of(op, operands));
         let test = test.filter(|_| op.reads_floats()).ok_or(not_lowered())?;
         let op = test.pick([AluOp::Sete64, AluOp::Setne64, AluOp::Setgt64, AluOp::Setge64]);
-        let [result, _] = self.in_slots(op, X, &test.operands)?;
-        if test.inverted { self.alu(AluOp::NotInt, [result]) } else { Ok(result) }
-    }
-
-    fn in_four_slots(&mut self, op: AluOp, written: u8, args: &[Value]) -> Result<[Arg; 2]> {
-        self.in_slots(op, written, args).map(|[low, high, _, _]| [low, high])
+        let [result, ..] = self.in_slots(2, op, X, &test.operands);
+        if test.inverted { Ok(self.alu(AluOp::NotInt, [result])) } else { Ok(result) }
     }
 
     /// With the low words in x and the high ones in y, the read ports always suffice.
-    fn in_slots<const SLOTS: usize>(
-        &mut self,
-        op: AluOp,
-        written: u8,
-        args: &[Value],
-    ) -> Result<[Arg; SLOTS]> {
+    fn in_slots(&mut self, slots: usize, op: AluOp, written: u8, args: &[Value]) -> [Arg; 4] {
         let (mut highs, mut lows) =
             (heapless::Vec::<Arg, 3>::new(), heapless::Vec::<Arg, 3>::new());
         for (n, &arg) in args.iter().enumerate().take(3) {
-            let high =
-                if args.len() == 3 { self.signed(self.highs[arg])? } else { self.highs[arg] };
-            highs.extend([self.half(high, Channel::Y, n)?]);
-            let low = self.word(arg)?;
-            lows.extend([self.half(low, Channel::X, n)?]);
+            let high = if args.len() == 3 { self.signed(self.highs[arg]) } else { self.highs[arg] };
+            highs.extend([self.half(high, Channel::Y, n)]);
+            let low = self.word(arg);
+            lows.extend([self.half(low, Channel::X, n)]);
         }
-        let slots = core::iter::repeat_n(&highs, SLOTS - 1).chain([&lows]);
-        let sources: heapless::Vec<Arg, 12> = slots.flatten().copied().collect();
-        self.wide(op, 0, written, &sources)
+        let parts = core::iter::repeat_n(&highs, slots - 1).chain([&lows]);
+        let sources: heapless::Vec<Arg, 12> = parts.flatten().copied().collect();
+        self.wide(op, 0..slots, written, &sources)
     }
 
     /// A group has four literals, which is enough for two operands.
-    fn half(&mut self, word: Arg, channel: Channel, operand: usize) -> Result<Arg> {
-        match word.kind {
-            Kind::Inline(_) => Ok(word),
-            Kind::Literal if operand < 2 => Ok(word),
-            _ => {
-                let copy = self
-                    .function
-                    .gather(Arg { negate: false, absolute: false, ..word }, Some(channel))?;
-                Ok(Arg { negate: word.negate, absolute: word.absolute, ..copy })
-            }
+    fn half(&mut self, word: Arg, channel: Channel, operand: usize) -> Arg {
+        if word.is(Kind::Inline) || word.is(Kind::Literal) && operand < 2 {
+            return word;
         }
+        word.replaced(self.function.gather(word.without_modifiers(), Some(channel)))
     }
 }

@@ -14,7 +14,7 @@
 //!   limited number of trips.
 
 use super::Selector;
-use crate::back::terascale::machine::{Arg, Compute, Helpers, Marker, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, Helpers, Marker, Purpose};
 use crate::chip::terascale::AluOp;
 use crate::error::Result;
 use crate::interface::Resource;
@@ -182,31 +182,30 @@ impl<'f> HelperLoops<'f> {
 
 impl Selector<'_, '_> {
     /// Before a loop: the variable that counts its trips, if helpers may have to abandon it.
-    pub(super) fn trip_count(&mut self, region: &Region) -> Result<Option<Arg>> {
-        let Some(loops) = self.helper_loops.as_mut().filter(|_| self.chip.is_late()) else {
-            return Ok(None);
-        };
+    pub(super) fn trip_count(&mut self, region: &Region) -> Option<Arg> {
+        let loops = self.helper_loops.as_mut().filter(|_| self.chip.is_late())?;
         let head = region.head;
         if !loops.doubtful.contains(head.index()) || loops.shunned.contains(head.index()) {
-            return Ok(None);
+            return None;
         }
         if loops.trips.is_none_or(|(_, end)| end < head) {
-            let trips = self.function.var(None)?;
-            self.function.push_move(Purpose::Plain, trips, Arg::ZERO)?;
+            let trips = self.function.var(None);
+            self.function.push_move(Purpose::Plain, trips, Arg::ZERO);
             loops.trips = Some((trips.into(), region.end));
         }
-        Ok(loops.trips.map(|(trips, _)| trips))
+        loops.trips.map(|(trips, _)| trips)
     }
 
     /// At the loop's head. The test for a helper is a fetch, so it runs only once the trips are spent.
     pub(super) fn limit_trips(&mut self, trips: Arg, head: Value) -> Result<()> {
-        let count = Work::Alu(Compute::new(AluOp::AddInt, Purpose::Plain));
-        self.function.push(count, Order::Free, &[trips], &[trips, Arg::constant(1)])?;
-        self.begin_if(AluOp::PredSetgtUint, [trips, Arg::constant(MAX_TRIPS as u32)])?;
+        self.function.push_pair(AluOp::AddInt, Purpose::Plain, trips, [trips, Arg::ONE_INT]);
+        let most = self.function.constant(MAX_TRIPS as u32);
+        self.begin_if(AluOp::PredSetgtUint, [trips, most]);
         let is_helper = self.is_helper()?;
-        self.begin_if(AluOp::PredSetneInt, [is_helper, Arg::ZERO])?;
-        [Marker::Abandon, Marker::EndIf, Marker::EndIf]
-            .into_iter()
-            .try_for_each(|marker| self.marker(marker, head))
+        self.begin_if(AluOp::PredSetneInt, [is_helper, Arg::ZERO]);
+        for marker in [Marker::Abandon, Marker::EndIf, Marker::EndIf] {
+            self.marker(marker, head);
+        }
+        Ok(())
     }
 }

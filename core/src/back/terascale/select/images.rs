@@ -5,7 +5,7 @@ use super::textures::{Place, lookup};
 use crate::back::terascale::conventions::{IMAGE_SIZES, RETURN_RESOURCE, TARGET_RESOURCE};
 use crate::back::terascale::machine::{Arg, Order};
 use crate::chip::terascale::{RatOp, TextureOp};
-use crate::error::{Result, lacks, require, unsupported};
+use crate::error::{Result, unsupported};
 use crate::interface::{Dimension, Shape};
 use crate::ir::{ImageOp, Value};
 
@@ -17,7 +17,6 @@ impl Selector<'_, '_> {
         shape: Shape,
         args: &[Value],
     ) -> Result<Arg> {
-        require(!shape.multisampled, lacks!("multisampled storage images"))?;
         let target = self.target(args[0])?;
         let buffer = target.buffer(TARGET_RESOURCE);
         let size_word = IMAGE_SIZES + 4 * u32::from(target.number);
@@ -36,17 +35,17 @@ impl Selector<'_, '_> {
         match op {
             // The texture cache does not see what a RAT writes (Mesa's `sfn_instr_mem.cpp`).
             ImageOp::Load if self.has_rats() => {
-                let mailbox = self.mailbox()?;
+                let mailbox = self.mailbox();
                 let data = [Arg::UNUSED, mailbox, Arg::UNUSED, Arg::UNUSED];
                 self.write_target(target, RatOp::NopRtn, data, index)?;
-                self.texel_of_buffer(target.buffer(RETURN_RESOURCE), mailbox, Order::Shared)
+                Ok(self.texel_of_buffer(target.buffer(RETURN_RESOURCE), mailbox, Order::Shared))
             }
             ImageOp::Load if shape.dimension == Dimension::Buffer => {
-                self.texel_of_buffer(buffer, index[0], Order::Shared)
+                Ok(self.texel_of_buffer(buffer, index[0], Order::Shared))
             }
             ImageOp::Load => {
                 index[3] = Arg::ZERO;
-                self.texture_fetch(lookup(TextureOp::Ld), place, &[index], Order::Shared)
+                Ok(self.texture_fetch(lookup(TextureOp::Ld), place, &[index], Order::Shared))
             }
             ImageOp::LoadPacked => Err(unsupported!("image loads that do not convert")),
             ImageOp::Atomic(op) => self.atomic(target, op, index, data, self.uses[value] > 0),

@@ -91,24 +91,26 @@ impl Selector<'_, '_> {
     }
 
     /// What a channel of a register holds when the program starts.
-    pub(super) fn given(&mut self, register: u8, component: usize) -> Result<Arg> {
+    pub(super) fn given(&mut self, register: u8, component: usize) -> Arg {
         let wanted = Some(channel(component));
         let first = self.inputs.registers[usize::from(register)];
-        let mut known = first.into_iter().flat_map(|first| self.function.ring(first));
-        if let Some(var) = known.find(|&var| self.function.vars[var].channel == wanted) {
-            return Ok(var.into());
+        let is_wanted = |&var: &Var| self.function.vars[var].channel == wanted;
+        if let Some(var) = first.and_then(|first| self.function.ring(first).find(is_wanted)) {
+            return var.into();
         }
-        drop(known);
-        let var = self.function.var(wanted)?;
+        let var = self.function.var(wanted);
+        if self.function.is_full() {
+            return var.into();
+        }
         self.function.vars[var].register = Some(register);
         match first {
             Some(first) => self.function.join_rings(first, var),
             None => self.inputs.registers[usize::from(register)] = Some(var),
         }
-        Ok(var.into())
+        var.into()
     }
 
-    pub(super) fn window_position(&mut self, component: usize) -> Result<Arg> {
+    pub(super) fn window_position(&mut self, component: usize) -> Arg {
         self.given(self.fragment_registers()[0], component)
     }
 
@@ -129,51 +131,55 @@ impl Selector<'_, '_> {
             }
             _ => {
                 let (_, number, component) = self.varying(attribute)?;
-                self.given(1 + number, component)
+                Ok(self.given(1 + number, component))
             }
         }
     }
 
     fn ring_input(&mut self, attribute: Attribute, vertex: Value) -> Result<Arg> {
         let word = ring_word(attribute).ok_or(lacks!("this built-in input"))? as u32;
-        let index =
-            self.remembered(super::Key::Vertex(vertex), |this| this.vertex_offset(vertex))?;
+        let index = self.remembered(super::Key::Vertex(vertex), |this| this.vertex_offset(vertex));
         let ring = Buffer { number: self.resources.ring, element: Arg::UNUSED };
-        self.fetched_word(ring, index, word / 4 * 16, word as usize % 4)
+        Ok(self.fetched_word(ring, index, word / 4 * 16, word as usize % 4))
     }
 
-    fn vertex_offset(&mut self, vertex: Value) -> Result<Arg> {
+    fn vertex_offset(&mut self, vertex: Value) -> Arg {
         let count = self.modes.input_primitive.map_or(1, |primitive| primitive.vertex_count());
         let offset_of = |this: &mut Self, vertex: u32| this.own_offset(vertex.min(count - 1));
         if let Some(vertex) = self.body.constant(vertex) {
             return offset_of(self, vertex as u32);
         }
-        let (vertex, mut offset) = (self.word(vertex)?, offset_of(self, 0)?);
+        let (vertex, mut offset) = (self.word(vertex), offset_of(self, 0));
         for other in 1..count {
-            let differs = self.alu(AluOp::XorInt, [vertex, Arg::constant(other)])?;
-            let sources = [differs, offset_of(self, other)?, offset];
-            offset = self.alu(AluOp::CndeInt, sources)?;
+            let differs = self.alu(AluOp::XorInt, [vertex, Arg::small(other)]);
+            let sources = [differs, offset_of(self, other), offset];
+            offset = self.alu(AluOp::CndeInt, sources);
         }
-        Ok(offset)
+        offset
     }
 
     /// OpenGL starts each odd triangle of a strip with adjacency at the hardware's vertex 4 (Mesa's
     /// `sfn_shader_gs.cpp`).
-    fn own_offset(&mut self, vertex: u32) -> Result<Arg> {
-        let even = self.given_offset(vertex)?;
+    fn own_offset(&mut self, vertex: u32) -> Arg {
+        let even = self.given_offset(vertex);
         let has_adjacency = self.modes.input_primitive == Some(Primitive::TrianglesAdjacency);
         if !self.options.strip_adjacency || !has_adjacency {
-            return Ok(even);
+            return even;
         }
-        let odd = self.given_offset(vertex + 4)?;
+        let odd = self.given_offset(vertex + 4);
         let is_odd = self.remembered(super::Key::OddPrimitive, |this| {
-            let id = this.system_value(SystemValue::PrimitiveId)?;
-            this.alu(AluOp::AndInt, [id, Arg::constant(1)])
-        })?;
+            let id = this.primitive_id();
+            this.alu(AluOp::AndInt, [id, Arg::ONE_INT])
+        });
         self.alu(AluOp::CndeInt, [is_odd, even, odd])
     }
 
-    fn given_offset(&mut self, vertex: u32) -> Result<Arg> {
+    /// Outside the stages that have patches.
+    fn primitive_id(&mut self) -> Arg {
+        self.given(0, 2)
+    }
+
+    fn given_offset(&mut self, vertex: u32) -> Arg {
         let (register, component) = VERTEX_OFFSETS[vertex as usize % VERTEX_OFFSETS.len()];
         self.given(register, component)
     }
@@ -185,21 +191,25 @@ impl Selector<'_, '_> {
         at: Location,
     ) -> Result<Arg> {
         if let Some(component) = position_component(attribute) {
-            let given = self.window_position(component)?;
-            return if component == 3 { self.alu(AluOp::RecipIeee, [given]) } else { Ok(given) };
+            let given = self.window_position(component);
+            return if component == 3 {
+                Ok(self.alu(AluOp::RecipIeee, [given]))
+            } else {
+                Ok(given)
+            };
         }
         let (varying, number, component) = self.varying(attribute)?;
         if varying == Varying::POINT_COORD && self.survey.reads_point_coord {
-            return self.given(self.fragment_registers()[3], component);
+            return Ok(self.given(self.fragment_registers()[3], component));
         }
         if !self.chip.is_late() {
-            return self.given(number, component);
+            return Ok(self.given(number, component));
         }
         if mode == Interpolation::Flat {
-            let result = self.function.var(Some(channel(component)))?.into();
+            let result = self.function.var(Some(channel(component))).into();
             let work = Work::Alu(Compute::new(AluOp::InterpLoadP0, Purpose::Plain));
             let parameter = Arg::new(Kind::Parameter, number.into(), channel(component));
-            self.function.push(work, Order::Free, &[result], &[parameter])?;
+            self.function.push(work, Order::Free, &[result], &[parameter]);
             return Ok(result);
         }
         let (pair, half) = (pair(mode, at), 2 * usize::from(number) + component / 2);
@@ -226,17 +236,18 @@ impl Selector<'_, '_> {
         }
         let place = (self.survey.pairs & ((1 << pair) - 1)).count_ones() as usize;
         let mut weight = |word: usize| self.given(place as u8 / 2, place % 2 * 2 + word);
-        let weights = [weight(1)?, weight(0)?];
+        let weights = [weight(1), weight(0)];
         let sources: [Arg; 8] = core::array::from_fn(|n| match n % 2 {
             0 => weights[n / 2 % 2],
             _ => Arg::new(Kind::Parameter, number.into(), channel(n / 2)),
         });
-        if self.survey.components[varying.index()] >> (first + 1) & 1 == 0 {
+        let results = if self.survey.components[varying.index()] >> (first + 1) & 1 == 0 {
             let op = if first == 0 { AluOp::InterpX } else { AluOp::InterpZ };
-            return self.wide(op, first, 1 << first, &sources[2 * first..][..4]);
-        }
-        let op = if first == 0 { AluOp::InterpXy } else { AluOp::InterpZw };
-        let results: [Arg; 4] = self.wide(op, 0, 0b11 << first, &sources)?;
+            self.wide(op, first..first + 2, 1 << first, &sources[2 * first..][..4])
+        } else {
+            let op = if first == 0 { AluOp::InterpXy } else { AluOp::InterpZw };
+            self.wide(op, 0..4, 0b11 << first, &sources)
+        };
         Ok([results[first], results[first + 1]])
     }
 
@@ -247,8 +258,10 @@ impl Selector<'_, '_> {
         let axis = |first: SystemValue| system as usize - first as usize;
         let [_, facing, sample, _] = self.fragment_registers();
         match system {
-            SystemValue::VertexIndex => self.need_integers().and_then(|()| self.given(0, 0)),
-            SystemValue::InstanceId => self.need_integers().and_then(|()| self.given(0, 3)),
+            SystemValue::VertexIndex | SystemValue::InstanceId => {
+                self.need_integers();
+                Ok(self.given(0, if system == SystemValue::VertexIndex { 0 } else { 3 }))
+            }
             SystemValue::BaseVertex => self.driver_word(DriverValue::BaseVertex, 0),
             SystemValue::BaseInstance => self.driver_word(DriverValue::BaseInstance, 0),
             SystemValue::DrawIndex => self.driver_word(DriverValue::DrawIndex, 0),
@@ -261,18 +274,18 @@ impl Selector<'_, '_> {
             {
                 self.patch_system_value(system)
             }
-            SystemValue::PrimitiveId => self.given(0, 2),
-            SystemValue::InvocationId if self.chip.is_late() => self.given(1, 3),
+            SystemValue::PrimitiveId => Ok(self.primitive_id()),
+            SystemValue::InvocationId if self.chip.is_late() => Ok(self.given(1, 3)),
             SystemValue::InvocationId => Ok(Arg::ZERO),
             SystemValue::FrontFacing => {
-                let area = self.given(facing, 0)?;
-                self.alu(AluOp::SetgtDx10, [area, Arg::ZERO])
+                let area = self.given(facing, 0);
+                Ok(self.alu(AluOp::SetgtDx10, [area, Arg::ZERO]))
             }
-            SystemValue::SampleMask => self.sample_mask(facing, sample),
-            SystemValue::SampleIndex => self.given(sample, 3),
+            SystemValue::SampleMask => Ok(self.sample_mask(facing, sample)),
+            SystemValue::SampleIndex => Ok(self.given(sample, 3)),
             SystemValue::Helper => self.is_helper(),
-            LocalIdX | LocalIdY | LocalIdZ => self.given(0, axis(LocalIdX)),
-            WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => self.given(1, axis(WorkgroupIdX)),
+            LocalIdX | LocalIdY | LocalIdZ => Ok(self.given(0, axis(LocalIdX))),
+            WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ => Ok(self.given(1, axis(WorkgroupIdX))),
             WorkgroupCountX | WorkgroupCountY | WorkgroupCountZ => self.late_driver_word(
                 abi.workgroup_count.saturating_add(4 * axis(WorkgroupCountX) as u32),
             ),
@@ -283,49 +296,49 @@ impl Selector<'_, '_> {
     }
 
     /// One group reads both halves, so that no carry can come between them.
-    pub(super) fn clock(&mut self, value: Value) -> Result<Arg> {
+    pub(super) fn clock(&mut self, value: Value) -> Arg {
         let halves = [Inline::TimeLow, Inline::TimeHigh].map(Arg::inline);
-        let [low, high] = self.wide(AluOp::Mov, 0, 0b11, &halves)?;
+        let [low, high, ..] = self.wide(AluOp::Mov, 0..2, 0b11, &halves);
         if let Some(node) = self.function.nodes.last_mut() {
             node.order = Order::Exclusive;
         }
         self.highs[value] = high;
-        Ok(low)
+        low
     }
 
     /// The hardware gives the whole pixel's coverage, even to a shader that runs for one sample.
-    fn sample_mask(&mut self, facing: u8, sample: u8) -> Result<Arg> {
-        let coverage = self.given(facing, 2)?;
+    fn sample_mask(&mut self, facing: u8, sample: u8) -> Arg {
+        let coverage = self.given(facing, 2);
         if !self.modes.per_sample || self.modes.reads_whole_coverage() {
-            return Ok(coverage);
+            return coverage;
         }
-        let index = self.given(sample, 3)?;
-        let own = self.alu(AluOp::LshlInt, [Arg::constant(1), index])?;
+        let index = self.given(sample, 3);
+        let own = self.alu(AluOp::LshlInt, [Arg::ONE_INT, index]);
         self.alu(AluOp::AndInt, [coverage, own])
     }
 
     /// A fetch that helper lanes skip clears the flag in the others.
     pub(super) fn is_helper(&mut self) -> Result<Arg> {
-        let flag = self.function.var(None)?;
-        self.function.push_move(Purpose::Plain, flag, Arg::constant(u32::MAX))?;
-        let index = self.function.gather(Arg::ZERO, None)?;
+        let flag = self.function.var(None);
+        self.function.push_move(Purpose::Plain, flag, Arg::ALL_ONES);
+        let index = self.function.gather(Arg::ZERO, None);
         let buffer = self.driver_buffer(DriverValue::Nothing)?;
         let mut form = word_fetch(self, buffer.number, 0);
         form.valid_pixel = true;
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             fetch.destination_swizzle = [Select::Zero; 4];
         }
-        self.function.push_fetch(form, Order::Exclusive, &[flag.into()], &[index])?;
-        self.alu(AluOp::Mov, [flag.into()])
+        self.function.push_fetch(form, Order::Exclusive, &[flag.into()], &[index]);
+        Ok(self.alu(AluOp::Mov, [flag.into()]))
     }
 
     pub(super) fn sample_position(&mut self, axis: Axis, sample: Value) -> Result<Arg> {
         if let Some(first) = self.driver_registers(DriverValue::SamplePositions)? {
-            return self.indexed_register(sample, 1, first / VECTOR_BYTES, axis as usize);
+            return Ok(self.indexed_register(sample, 1, first / VECTOR_BYTES, axis as usize));
         }
         let buffer = self.driver_buffer(DriverValue::SamplePositions)?;
         let (added, offset) = self.split_row(SAMPLE_POSITIONS / VECTOR_BYTES, true);
-        let index = self.row(sample, 1, added, u32::MAX)?;
-        self.fetched_word(buffer, index, offset, axis as usize)
+        let index = self.row(sample, 1, added, u32::MAX);
+        Ok(self.fetched_word(buffer, index, offset, axis as usize))
     }
 }

@@ -1,21 +1,24 @@
 //! Loads, stores and atomics, by the memory that they reach. Storage buffers are written through RATs.
 
 use super::inputs::plain_flow;
-use super::uniforms::{Buffer, word_fetch};
+use super::uniforms::{Buffer, banked, word_fetch};
 use super::{Selector, mask_of};
 use crate::back::terascale::conventions::{RETURN_RESOURCE, TARGET_RESOURCE, TARGETS};
 use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Work};
 use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
-    Access, AluOp, Cf, CfFlags, Fetch, FetchClauseOp, FlowOp, Generation, Inline, Operation,
-    RatAccess, RatOp, ResourceIndex, ShareOp, Transfer, VertexOp,
+    Access, AluOp, Cf, CfFlags, Fetch, FetchClauseOp, FlowOp, Generation, Inline, RatAccess, RatOp,
+    ResourceIndex, ShareOp, Transfer, VertexOp,
 };
-use crate::error::{Result, lacks, limit, require};
+use crate::error::{Failure, Result, lacks, limit, require};
 use crate::interface::{ResourceKind, Stage};
 use crate::ir::{AtomicOp, Op, Type, Value};
 
 /// Colour targets and RATs share one table.
 const RATS: u32 = 12;
+
+/// Before Evergreen.
+pub const NO_TARGETS: Failure = lacks!("storage buffers and images");
 
 /// A storage buffer or an image, by its number among the targets.
 #[derive(Clone, Copy)]
@@ -53,44 +56,57 @@ fn atomic_forms(op: AtomicOp) -> Result<([RatOp; 2], [ShareOp; 2])> {
 }
 
 impl Selector<'_, '_> {
-    pub(super) fn memory(&mut self, value: Value, op: Op, args: &[Value]) -> Result<Arg> {
-        match (op, args) {
-            (Op::Load { offset, .. }, &[handle, dynamic]) => {
-                let low = self.access(handle, dynamic, offset, None)?;
-                if self.body.ty(value) == Type::B64 {
-                    self.highs[value] =
-                        self.access(handle, dynamic, offset.wrapping_add(4), None)?;
-                }
-                Ok(low)
+    pub(super) fn load_value(&mut self, value: Value, args: &[Value], offset: u32) -> Result<Arg> {
+        let low = self.access(args[0], args[1], offset, None)?;
+        if self.body.ty(value) == Type::B64 {
+            self.highs[value] = self.access(args[0], args[1], offset.wrapping_add(4), None)?;
+        }
+        Ok(low)
+    }
+
+    pub(super) fn store_value(&mut self, args: &[Value], offset: u32) -> Result<()> {
+        let (handle, dynamic, stored) = (args[0], args[1], args[2]);
+        if self.body.ty(stored) == Type::B64 {
+            self.access(handle, dynamic, offset.wrapping_add(4), Some(self.highs[stored]))?;
+        }
+        self.access(handle, dynamic, offset, Some(self.lows[stored])).map(drop)
+    }
+
+    pub(super) fn memory_atomic(
+        &mut self,
+        value: Value,
+        op: AtomicOp,
+        offset: u32,
+        args: &[Value],
+    ) -> Result<Arg> {
+        require(self.body.ty(value) == Type::B32, lacks!("64-bit atomics"))?;
+        let (handle, dynamic, operands) = (args[0], args[1], &args[2..]);
+        let returns = self.uses[value] > 0;
+        if self.body.op(handle) == Op::Shared {
+            let mut sources = heapless::Vec::<Arg, 2>::new();
+            for &operand in operands.iter().take(2).rev() {
+                sources.extend([self.word(operand)]);
             }
-            (Op::Store { offset, .. }, &[handle, dynamic, stored]) => {
-                if self.body.ty(stored) == Type::B64 {
-                    self.access(handle, dynamic, offset.wrapping_add(4), Some(self.highs[stored]))?;
-                }
-                self.access(handle, dynamic, offset, Some(self.lows[stored]))
+            let form = atomic_forms(op)?.1[usize::from(returns)];
+            return Ok(self.lds(form, dynamic, offset, &sources));
+        }
+        let (target, index) = (self.target(handle)?, self.word_index(dynamic, offset));
+        self.atomic(target, op, index, operands, returns)
+    }
+
+    pub(super) fn storage_size(&mut self, handle: Value) -> Result<Arg> {
+        let buffer = self.target(handle)?.buffer(TARGET_RESOURCE);
+        Ok(self.buffer_size(buffer))
+    }
+
+    /// A word. Most are uniforms at known places, from the block that the last one came from.
+    #[inline]
+    pub(super) fn load(&mut self, handle: Value, dynamic: Value, offset: u32) -> Result<Arg> {
+        match (self.last_block, self.body.constant(dynamic)) {
+            (Some((known, bank)), Some(fixed)) if known == handle => {
+                Ok(banked(bank, offset.wrapping_add(fixed as u32)))
             }
-            (Op::Atomic { offset, op }, &[handle, dynamic, ref operands @ ..]) => {
-                require(self.body.ty(value) == Type::B32, lacks!("64-bit atomics"))?;
-                let returns = self.uses[value] > 0;
-                if self.body.op(handle) == Op::Shared {
-                    let mut sources = heapless::Vec::<Arg, 2>::new();
-                    for &operand in operands.iter().take(2).rev() {
-                        sources.extend([self.word(operand)?]);
-                    }
-                    return self.lds(
-                        atomic_forms(op)?.1[usize::from(returns)],
-                        dynamic,
-                        offset,
-                        &sources,
-                    );
-                }
-                let (target, index) = (self.target(handle)?, self.word_index(dynamic, offset)?);
-                self.atomic(target, op, index, operands, returns)
-            }
-            _ => {
-                let buffer = self.target(args[0])?.buffer(TARGET_RESOURCE);
-                self.buffer_size(buffer)
-            }
+            _ => self.access(handle, dynamic, offset, None),
         }
     }
 
@@ -105,22 +121,20 @@ impl Selector<'_, '_> {
         match (self.body.op(handle), stored) {
             (Op::Array { id, .. }, _) => self.array_word(id, dynamic, offset, stored),
             (Op::Table { start, .. }, None) => self.table_word(start, dynamic, offset),
-            (Op::Shared, None) => self.lds(ShareOp::ReadRet, dynamic, offset, &[]),
-            (Op::Shared, Some(value)) => {
-                let value = self.plain(value)?;
-                self.lds(ShareOp::Write, dynamic, offset, &[value])
-            }
             (Op::Resource(id), None) if self.declared[id].kind != ResourceKind::StorageBuffer => {
                 self.uniform_word(handle, dynamic, offset)
             }
+            _ if !self.chip.is_late() => Err(NO_TARGETS),
+            (Op::Shared, None) => Ok(self.lds(ShareOp::ReadRet, dynamic, offset, &[])),
+            (Op::Shared, Some(value)) => {
+                let value = self.plain(value);
+                Ok(self.lds(ShareOp::Write, dynamic, offset, &[value]))
+            }
             _ => {
-                let (target, index) = (self.target(handle)?, self.word_index(dynamic, offset)?);
+                let (target, index) = (self.target(handle)?, self.word_index(dynamic, offset));
                 let Some(value) = stored else {
-                    return self.read_target(
-                        target.buffer(TARGET_RESOURCE),
-                        index[0],
-                        Order::Shared,
-                    );
+                    let buffer = target.buffer(TARGET_RESOURCE);
+                    return Ok(self.read_target(buffer, index[0], Order::Shared));
                 };
                 let data = [value, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED];
                 self.write_target(target, RatOp::StoreTyped, data, index).map(|()| Arg::UNUSED)
@@ -128,8 +142,8 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn word_index(&mut self, dynamic: Value, offset: u32) -> Result<[Arg; 4]> {
-        Ok([self.row(dynamic, 4, offset / 4, u32::MAX)?, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED])
+    fn word_index(&mut self, dynamic: Value, offset: u32) -> [Arg; 4] {
+        [self.row(dynamic, 4, offset / 4, u32::MAX), Arg::UNUSED, Arg::UNUSED, Arg::UNUSED]
     }
 
     pub(super) fn lds(
@@ -138,42 +152,37 @@ impl Selector<'_, '_> {
         dynamic: Value,
         offset: u32,
         operands: &[Arg],
-    ) -> Result<Arg> {
-        let address = self.row(dynamic, 1, offset, u32::MAX)?;
+    ) -> Arg {
+        let address = self.row(dynamic, 1, offset, u32::MAX);
         self.lds_at(op, address, operands)
     }
 
-    /// `WRITE_REL` puts its second operand in the word after the first.
-    pub(super) fn lds_at(&mut self, op: ShareOp, address: Arg, operands: &[Arg]) -> Result<Arg> {
-        let mut sources: heapless::Vec<Arg, 3> =
-            [address].iter().chain(operands).copied().collect();
-        self.fit_ports(&mut sources)?;
-        let offset = u8::from(op == ShareOp::WriteRel);
-        let access = Compute::new(Operation::Lds { op, offset }, Purpose::Plain);
-        self.function.push(Work::Alu(access), Order::Exclusive, &[Arg::UNUSED], &sources)?;
+    pub(super) fn lds_at(&mut self, op: ShareOp, address: Arg, operands: &[Arg]) -> Arg {
+        let [a, b] = [0, 1].map(|n| operands.get(n).copied().unwrap_or(Arg::UNUSED));
+        let args = [Arg::UNUSED, address, a, self.fit_ports(address, a, b)];
+        let access = Compute { lds: Some(op), ..Compute::new(AluOp::Nop, Purpose::Plain) };
+        self.function.push_row(access, Order::Exclusive, args);
         if op < ShareOp::AddRet {
-            return Ok(Arg::UNUSED);
+            return Arg::UNUSED;
         }
-        let result = self.function.var(None)?.into();
+        let result = self.function.var(None).into();
         let pop = Work::Alu(Compute::new(AluOp::Mov, Purpose::Pop));
-        self.function.push(pop, Order::Exclusive, &[result], &[Arg::inline(Inline::QueueAPop)])?;
-        Ok(result)
+        self.function.push(pop, Order::Exclusive, &[result], &[Arg::inline(Inline::QueueAPop)]);
+        result
     }
 
-    pub(super) fn barrier(&mut self, op: Op) -> Result<()> {
+    pub(super) fn barrier(&mut self, op: Op) {
         if !self.chip.is_late() {
-            return Ok(());
+            return;
         }
-        self.function.push_control(plain_flow(FlowOp::WaitAck, 0), &[], &[])?;
+        self.function.push_control(plain_flow(FlowOp::WaitAck, 0), &[], &[]);
         if op == Op::Barrier {
             let barrier = Work::Alu(Compute::new(AluOp::GroupBarrier, Purpose::Plain));
-            self.function.push(barrier, Order::Exclusive, &[Arg::UNUSED], &[])?;
+            self.function.push(barrier, Order::Exclusive, &[Arg::UNUSED], &[]);
         }
-        Ok(())
     }
 
     pub(super) fn target(&mut self, handle: Value) -> Result<Target> {
-        require(self.chip.is_late(), lacks!("storage buffers and images"))?;
         let (resource, slot, element) = self.slot(handle)?;
         let first = if resource.kind == ResourceKind::Image { 0 } else { self.survey.image_slots };
         if first + resource.slot.unwrap_or(slot) + resource.count > TARGETS {
@@ -187,11 +196,11 @@ impl Selector<'_, '_> {
         FetchForm { clause: FetchClauseOp::Tex, ..word_fetch(self, buffer.number, 0) }
     }
 
-    pub(super) fn read_target(&mut self, buffer: Buffer, index: Arg, order: Order) -> Result<Arg> {
+    pub(super) fn read_target(&mut self, buffer: Buffer, index: Arg, order: Order) -> Arg {
         self.fetch_from(buffer, self.coherent_fetch(buffer), index, order)
     }
 
-    pub(super) fn buffer_size(&mut self, buffer: Buffer) -> Result<Arg> {
+    pub(super) fn buffer_size(&mut self, buffer: Buffer) -> Arg {
         let mut form = self.coherent_fetch(buffer);
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             fetch.op = VertexOp::GetBufferResinfo;
@@ -222,7 +231,7 @@ impl Selector<'_, '_> {
             return Err(limit!("colour outputs, storage buffers and images", RATS));
         }
         let mask = if op == RatOp::StoreTyped { mask_of(&data) } else { 0b1111 };
-        let sources = [self.in_order(data)?, self.in_order(index)?];
+        let sources = [self.in_order(data), self.in_order(index)];
         // A load changes nothing, and a helper may need its result for a derivative.
         let valid_pixel = is_fragment && op != RatOp::NopRtn;
         let flags = CfFlags { valid_pixel, ..CfFlags::BARRIER };
@@ -231,12 +240,13 @@ impl Selector<'_, '_> {
             cacheless: false,
             access: Access::WriteIndexedAck,
             rat: rat as u8,
-            rat_index: self.resource_index(target.element, ResourceIndex::Index0)?,
+            rat_index: self.resource_index(target.element, ResourceIndex::Index0),
             array_size: 0,
             mask,
             transfer: Transfer { mark: true, flags, ..transfer(1) },
         };
-        Ok(self.function.push_control(Cf::Rat(access), &[], sources.as_flattened())?)
+        self.function.push_control(Cf::Rat(access), &[], sources.as_flattened());
+        Ok(())
     }
 
     /// The old value comes back through memory, in an element that belongs to the lane.
@@ -249,27 +259,25 @@ impl Selector<'_, '_> {
         returns: bool,
     ) -> Result<Arg> {
         let form = atomic_forms(op)?.0[usize::from(returns)];
-        let mailbox = if form >= RatOp::NopRtn { self.mailbox()? } else { Arg::UNUSED };
+        let mailbox = if form >= RatOp::NopRtn { self.mailbox() } else { Arg::UNUSED };
         let mut data = [self.lows[operands[0]], mailbox, Arg::UNUSED, Arg::UNUSED];
         if let Some(&comparand) = operands.get(1) {
-            data[if self.chip.generation == Generation::Cayman { 2 } else { 3 }] =
+            data[if self.chip.generation() == Generation::Cayman { 2 } else { 3 }] =
                 self.lows[comparand];
         }
         self.write_target(target, form, data, index)?;
         match returns {
-            true => self.read_target(target.buffer(RETURN_RESOURCE), mailbox, Order::Shared),
+            true => Ok(self.read_target(target.buffer(RETURN_RESOURCE), mailbox, Order::Shared)),
             false => Ok(Arg::UNUSED),
         }
     }
 
-    pub(super) fn mailbox(&mut self) -> Result<Arg> {
+    pub(super) fn mailbox(&mut self) -> Arg {
         const WAVES_IN_AN_ENGINE: u32 = 256;
         const LANES: u32 = 64;
-        let [lane, _] =
-            self.wide(AluOp::Mbcnt32loAccumPrevInt, 0, 1, &[Arg::constant(u32::MAX); 2])?;
+        let [lane, ..] = self.wide(AluOp::Mbcnt32loAccumPrevInt, 0..2, 1, &[Arg::ALL_ONES; 2]);
         let (engine, wave) = (Arg::inline(Inline::EngineId), Arg::inline(Inline::WaveId));
-        let wave =
-            self.alu(AluOp::MuladdUint24, [engine, Arg::constant(WAVES_IN_AN_ENGINE), wave])?;
-        self.alu(AluOp::MuladdUint24, [wave, Arg::constant(LANES), lane])
+        let wave = self.alu(AluOp::MuladdUint24, [engine, Arg::small(WAVES_IN_AN_ENGINE), wave]);
+        self.alu(AluOp::MuladdUint24, [wave, Arg::small(LANES), lane])
     }
 }

@@ -6,7 +6,7 @@ use super::inputs::plain_flow;
 use super::uniforms::{Buffer, word_fetch};
 use super::{OUTPUTS, Selector, mask_of};
 use crate::back::terascale::lower::OUT_OF_RANGE;
-use crate::back::terascale::machine::{Arg, Compute, Marker, Order, Purpose, Work, channel};
+use crate::back::terascale::machine::{Arg, Marker, Order, Purpose, channel};
 use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
     Access, AluOp, Cf, Export, ExportKind, FetchClauseOp, FlowOp, Generation, MemoryAccess,
@@ -28,8 +28,6 @@ const STREAM_SHIFT: u32 = 30;
 /// The largest that the field holds: the buffer's own size is the limit.
 const UNBOUNDED: u16 = 0xfff;
 
-type Exports = heapless::Vec<(u16, [Arg; 4]), 4>;
-
 impl Selector<'_, '_> {
     pub(super) fn output(&mut self, attribute: Attribute, value: Value) -> Result<()> {
         let lacking = lacks!("this built-in output");
@@ -48,9 +46,12 @@ impl Selector<'_, '_> {
 
     pub(super) fn end_stage(&mut self) -> Result<()> {
         match (self.outlet(), self.stage) {
-            (Outlet::Ring, _) => set_bits(self.survey.ring_vectors).try_for_each(|vector| {
-                self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED)
-            }),
+            (Outlet::Ring, _) => {
+                for vector in set_bits(self.survey.ring_vectors) {
+                    self.write_ring(MemoryOp::Ring, vector, vector, Arg::UNUSED);
+                }
+                Ok(())
+            }
             (Outlet::Rasterizer, _) => {
                 self.captures.iter().try_for_each(|capture| self.stream_out(capture))?;
                 self.export_vertex()
@@ -61,10 +62,10 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn export(&mut self, kind: ExportKind, base: u16, data: [Arg; 4], done: bool) -> Result<()> {
-        let sources = self.swizzled(data)?;
+    fn export(&mut self, kind: ExportKind, base: u16, data: [Arg; 4], done: bool) {
+        let sources = self.swizzled(data);
         let export = Export { done, kind, base, swizzle: Select::XYZW, transfer: transfer(4) };
-        Ok(self.function.push_control(Cf::Export(export), &[], &sources)?)
+        self.function.push_control(Cf::Export(export), &[], &sources)
     }
 
     fn export_vertex(&mut self) -> Result<()> {
@@ -75,13 +76,16 @@ impl Selector<'_, '_> {
             one(Attribute::LAYER),
             one(Attribute::VIEWPORT),
         ];
-        let distances = [0, 4].map(|first| self.written(Attribute::DISTANCE.index() + first, 4));
-        let others = [miscellany].into_iter().chain(distances).filter(|data| *data != NOTHING);
+        let distances = |first| self.written(Attribute::DISTANCE.index() + first, 4);
         let position = self.written(Attribute::POSITION.index(), 4);
-        let positions: Exports =
-            (FIRST_POSITION..).zip([position].into_iter().chain(others)).collect();
-        for (n, &(base, data)) in positions.iter().enumerate() {
-            self.export(ExportKind::Position, base, data, n + 1 == positions.len())?;
+        let positions = [position, miscellany, distances(0), distances(4)];
+        let last = positions.iter().rposition(|data| *data != NOTHING).unwrap_or(0);
+        let mut base = FIRST_POSITION;
+        for (n, &data) in positions.iter().enumerate() {
+            if n == 0 || data != NOTHING {
+                self.export(ExportKind::Position, base, data, n == last);
+                base += 1;
+            }
         }
         let count = u16::from(self.survey.outputs.count());
         if u32::from(count) > Attribute::LOCATIONS {
@@ -90,9 +94,12 @@ impl Selector<'_, '_> {
         for (base, varying) in (0..).zip(self.survey.outputs.iter()) {
             let (first, components) = varying.attributes();
             let data = self.written(first, components);
-            self.export(ExportKind::Parameter, base, data, base + 1 == count)?;
+            self.export(ExportKind::Parameter, base, data, base + 1 == count);
         }
-        if count == 0 { self.export(ExportKind::Parameter, 0, NOTHING, true) } else { Ok(()) }
+        if count == 0 {
+            self.export(ExportKind::Parameter, 0, NOTHING, true);
+        }
+        Ok(())
     }
 
     fn export_pixels(&mut self) -> Result<()> {
@@ -109,29 +116,29 @@ impl Selector<'_, '_> {
         ];
         if self.survey.repeats_depth(self.chip) {
             self.function.added_input = Attribute::POSITION.offset(2);
-            depth[0] = self.window_position(2)?;
+            depth[0] = self.window_position(2);
         }
         if depth != NOTHING {
-            self.export(ExportKind::Pixel, DEPTH_EXPORT, depth, false)?;
+            self.export(ExportKind::Pixel, DEPTH_EXPORT, depth, false);
         }
         let last = colours.saturating_sub(1) as u16;
         for location in 0..=last {
             let data = self.written(4 * usize::from(location), 4);
             // Before Evergreen a gap can hang the chip (Mesa's `sfn_shader_fs.cpp`).
             if data != NOTHING || location == last || !self.chip.is_late() {
-                self.export(ExportKind::Pixel, location, data, location == last)?;
+                self.export(ExportKind::Pixel, location, data, location == last);
             }
         }
         Ok(())
     }
 
-    fn write_memory(&mut self, op: MemoryOp, base: u32, data: [Arg; 4], index: Arg) -> Result<()> {
+    fn write_memory(&mut self, op: MemoryOp, base: u32, data: [Arg; 4], index: Arg) {
         let mask = mask_of(&data);
         if mask == 0 {
-            return Ok(());
+            return;
         }
-        let [x, y, z, w] = self.in_order(data)?;
-        let [index, ..] = self.in_order([index, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED])?;
+        let [x, y, z, w] = self.in_order(data);
+        let [index, ..] = self.in_order([index, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED]);
         let access = if index.is_used() { Access::WriteIndexed } else { Access::Write };
         // An element of three words does not exist.
         let is_stream = op >= MemoryOp::Stream0;
@@ -141,10 +148,10 @@ impl Selector<'_, '_> {
             if is_stream && self.chip.for_cemu { mask.ilog2() as u16 } else { UNBOUNDED };
         let base = base.try_into().unwrap_or(u16::MAX);
         let write = MemoryAccess { op, access, base, array_size, mask, transfer: transfer(words) };
-        Ok(self.function.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])?)
+        self.function.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])
     }
 
-    fn write_ring(&mut self, ring: MemoryOp, vector: u8, place: u8, index: Arg) -> Result<()> {
+    fn write_ring(&mut self, ring: MemoryOp, vector: u8, place: u8, index: Arg) {
         self.write_memory(
             ring,
             4 * u32::from(place),
@@ -165,35 +172,34 @@ impl Selector<'_, '_> {
             false => MemoryOp::Stream0 as u32 + buffer,
         };
         let data = self.written(first.index(), components as usize);
-        self.write_memory(MemoryOp::ALL[op as usize], offset / 4, data, Arg::UNUSED)
+        self.write_memory(MemoryOp::ALL[op as usize], offset / 4, data, Arg::UNUSED);
+        Ok(())
     }
 
     pub(super) fn begin_streams(&mut self) -> Result<()> {
         require(self.survey.streams <= 1 || self.chip.is_late(), lacks!("vertex streams"))?;
         // There a thread must not end without any output (Mesa's `sfn_shader_gs.cpp`).
-        if self.stage == Stage::Geometry && self.chip.generation == Generation::R600 {
-            self.function.push_control(plain_flow(FlowOp::CutVertex, 0), &[], &[])?;
+        if self.stage == Stage::Geometry && self.chip.generation() == Generation::R600 {
+            self.function.push_control(plain_flow(FlowOp::CutVertex, 0), &[], &[]);
         }
         for stream in set_bits(self.survey.streams.into()) {
-            let index = self.function.var(None)?;
-            self.function.push_move(Purpose::Plain, index, Arg::ZERO)?;
+            let index = self.function.var(None);
+            self.function.push_move(Purpose::Plain, index, Arg::ZERO);
             self.ring_indices[usize::from(stream)] = index.into();
         }
         Ok(())
     }
 
-    pub(super) fn emit_vertex(&mut self, stream: u8) -> Result<()> {
+    pub(super) fn emit_vertex(&mut self, stream: u8) {
         let (ring, index) =
             (RINGS[usize::from(stream % 4)], self.ring_indices[usize::from(stream % 4)]);
         for (place, vector) in (0..).zip(set_bits(self.survey.ring_vectors)) {
-            self.write_ring(ring, vector, place, index)?;
+            self.write_ring(ring, vector, place, index);
         }
         self.outputs = [Arg::UNUSED; OUTPUTS];
-        self.function.push_control(plain_flow(FlowOp::EmitVertex, stream), &[], &[])?;
-        let vectors = Arg::constant(self.survey.ring_vectors.count_ones());
-        let add = Work::Alu(Compute::new(AluOp::AddInt, Purpose::Plain));
-        self.function.push(add, Order::Free, &[index], &[index, vectors])?;
-        Ok(())
+        self.function.push_control(plain_flow(FlowOp::EmitVertex, stream), &[], &[]);
+        let vectors = Arg::small(self.survey.ring_vectors.count_ones());
+        self.function.push_pair(AluOp::AddInt, Purpose::Plain, index, [index, vectors]);
     }
 
     pub(super) fn end_primitive(&mut self, value: Value, stream: u8) -> Result<()> {
@@ -209,7 +215,8 @@ impl Selector<'_, '_> {
             return Ok(());
         }
         require(stream == 0 || self.chip.is_late(), lacks!("vertex streams"))?;
-        Ok(self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[])?)
+        self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[]);
+        Ok(())
     }
 
     /// Cemu does not run a copy shader. It pairs each fetch of a `VTX` clause with the export that has
@@ -221,15 +228,15 @@ impl Selector<'_, '_> {
         place: u32,
         first: usize,
         written: &AttributeSet,
-    ) -> Result<()> {
+    ) {
         let mut form = word_fetch(self, ring.number, 16 * place as u16);
         form.clause = FetchClauseOp::Vtx;
-        let fetched = self.fetch_from(ring, form, offset, Order::Free)?;
+        let fetched = self.fetch_from(ring, form, offset, Order::Free);
         // Each of these words has an export of its own, if it is written.
         let is_miscellany = first == Attribute::PRIMITIVE_ID.index();
         for (component, index) in (first..first + 4).enumerate() {
-            let word = self.component(fetched, component);
-            if let Some(var) = word.var() {
+            let word = fetched.plus(component);
+            if let Some(var) = word.var().filter(|_| !self.function.is_full()) {
                 self.function.vars[var].channel = Some(channel(component));
             }
             if !is_miscellany || Attribute::from_index(index).is_some_and(|it| written.contains(it))
@@ -237,45 +244,44 @@ impl Selector<'_, '_> {
                 self.outputs[index] = word;
             }
         }
-        Ok(())
     }
 
     /// Opens a region that the IR does not have.
-    pub(super) fn begin_if(&mut self, test: AluOp, operands: [Arg; 2]) -> Result<()> {
-        let branch = Work::Alu(Compute::new(test, Purpose::Branch));
-        self.function.push(branch, Order::Free, &[Arg::UNUSED], &operands)?;
-        Ok(self.function.push_marker(Marker::If)?)
+    pub(super) fn begin_if(&mut self, test: AluOp, operands: [Arg; 2]) {
+        self.function.push_pair(test, Purpose::Branch, Arg::UNUSED, operands);
+        self.function.push_marker(Marker::If)
     }
 
     pub(super) fn copy_shader(&mut self, written: &AttributeSet) -> Result<()> {
         self.function.input_registers = 1;
-        let given = self.given(0, 0)?;
-        let has_streams = self.survey.streams > 1;
+        let given = self.given(0, 0);
+        let has_streams = self.chip.is_late() && self.survey.streams > 1;
         let offset = match has_streams {
-            true => self.alu(AluOp::AndInt, [given, Arg::constant((1 << STREAM_SHIFT) - 1)])?,
+            true => self.with_constant(AluOp::AndInt, given, (1 << STREAM_SHIFT) - 1),
             false => given,
         };
         let ring = Buffer { number: self.resources.ring, element: Arg::UNUSED };
         for (place, vector) in (0..).zip(set_bits(self.survey.ring_vectors)) {
             if self.chip.for_cemu {
-                self.fetch_whole(ring, offset, place, ring_attribute(vector), written)?;
+                self.fetch_whole(ring, offset, place, ring_attribute(vector), written);
                 continue;
             }
             for (component, index) in (ring_attribute(vector)..).take(4).enumerate() {
                 if Attribute::from_index(index).is_some_and(|attribute| written.contains(attribute))
                 {
-                    self.outputs[index] = self.fetched_word(ring, offset, 16 * place, component)?;
+                    self.outputs[index] = self.fetched_word(ring, offset, 16 * place, component);
                 }
             }
         }
         for output in self.captures {
             if has_streams {
-                let stream = self.alu(AluOp::LshrInt, [given, Arg::constant(STREAM_SHIFT)])?;
-                self.begin_if(AluOp::PredSeteInt, [stream, Arg::constant(output.stream)])?;
+                let stream = self.alu(AluOp::LshrInt, [given, Arg::small(STREAM_SHIFT)]);
+                let wanted = self.function.constant(output.stream);
+                self.begin_if(AluOp::PredSeteInt, [stream, wanted]);
             }
             self.stream_out(output)?;
             if has_streams {
-                self.function.push_marker(Marker::EndIf)?;
+                self.function.push_marker(Marker::EndIf);
             }
         }
         self.export_vertex()

@@ -33,7 +33,7 @@ fn factors(domain: Domain) -> &'static [u32] {
 }
 
 fn factor_bytes(domain: Domain) -> Arg {
-    Arg::constant(WORD_BYTES * factors(domain).len() as u32)
+    Arg::small(WORD_BYTES * factors(domain).len() as u32)
 }
 
 impl Selector<'_, '_> {
@@ -42,17 +42,17 @@ impl Selector<'_, '_> {
     }
 
     /// The patch's number in its group. A vertex program gets its vertex's number there.
-    fn place_in_group(&mut self) -> Result<Arg> {
+    fn place_in_group(&mut self) -> Arg {
         self.given(0, if self.stage == Stage::TessEvaluation { 2 } else { 1 })
     }
 
     pub(super) fn patch_system_value(&mut self, system: SystemValue) -> Result<Arg> {
         match (self.stage, system) {
             (_, SystemValue::PrimitiveId) => self.patch_id(),
-            (Stage::TessControl, SystemValue::InvocationId) => self.given(0, 2),
+            (Stage::TessControl, SystemValue::InvocationId) => Ok(self.given(0, 2)),
             (Stage::TessControl, _) => self.patch_value(PatchValue::InputVertices),
-            (_, SystemValue::TessCoordU) => self.given(0, 0),
-            (_, SystemValue::TessCoordV) => self.given(0, 1),
+            (_, SystemValue::TessCoordU) => Ok(self.given(0, 0)),
+            (_, SystemValue::TessCoordV) => Ok(self.given(0, 1)),
             _ => self.patch_value(PatchValue::OutputVertices),
         }
     }
@@ -60,49 +60,47 @@ impl Selector<'_, '_> {
     /// Mesa takes the hardware's number modulo the patches of an instance. The last steps mend a quotient
     /// that is one too small, as for a single patch, or one too large, as it can be past 2¹⁶ patches.
     fn patch_id(&mut self) -> Result<Arg> {
-        let number = self.given(0, if self.stage == Stage::TessControl { 0 } else { 3 })?;
+        let number = self.given(0, if self.stage == Stage::TessControl { 0 } else { 3 });
         let patches = self.patch_value(PatchValue::InstancePatches)?;
         let reciprocal = self.patch_value(PatchValue::InstanceReciprocal)?;
-        let instance = self.alu(AluOp::MulhiUint, [number, reciprocal])?;
-        let earlier = self.alu(AluOp::MulloInt, [instance, patches])?;
-        let rest = self.alu(AluOp::SubInt, [number, earlier])?;
-        let less = self.alu(AluOp::SubInt, [rest, patches])?;
-        let more = self.alu(AluOp::AddInt, [rest, patches])?;
-        let least = self.alu(AluOp::MinUint, [rest, less])?;
-        self.alu(AluOp::MinUint, [least, more])
+        let instance = self.alu(AluOp::MulhiUint, [number, reciprocal]);
+        let earlier = self.alu(AluOp::MulloInt, [instance, patches]);
+        let rest = self.alu(AluOp::SubInt, [number, earlier]);
+        let less = self.alu(AluOp::SubInt, [rest, patches]);
+        let more = self.alu(AluOp::AddInt, [rest, patches]);
+        let least = self.alu(AluOp::MinUint, [rest, less]);
+        Ok(self.alu(AluOp::MinUint, [least, more]))
     }
 
     /// Where a vertex of this patch starts.
     fn start_of(&mut self, area: Area, vertex: Arg) -> Result<Arg> {
         use PatchValue::*;
-        self.remembered(Key::Lds(area, vertex), |this| {
-            let (index, stride, first) = match (area, vertex) {
-                (Area::InputVertices, Arg::ZERO) => {
-                    (this.place_in_group()?, InputPatchBytes, Arg::ZERO)
-                }
-                (Area::OutputVertices, Arg::ZERO) => {
-                    (this.place_in_group()?, OutputPatchBytes, this.patch_value(FirstOutput)?)
-                }
-                (Area::PatchValues, _) => {
-                    (this.place_in_group()?, OutputPatchBytes, this.patch_value(FirstLevel)?)
-                }
-                (Area::InputVertices, _) if this.stage == Stage::Vertex => {
-                    (vertex, InputVertexBytes, Arg::ZERO)
-                }
-                (Area::InputVertices, _) => {
-                    (vertex, InputVertexBytes, this.start_of(area, Arg::ZERO)?)
-                }
-                (Area::OutputVertices, _) => {
-                    (vertex, OutputVertexBytes, this.start_of(area, Arg::ZERO)?)
-                }
-            };
-            let stride = this.patch_value(stride)?;
-            this.alu(AluOp::MuladdUint24, [index, stride, first])
-        })
+        if let Some(known) = self.recall(&Key::Lds(area, vertex)) {
+            return Ok(known);
+        }
+        let (index, stride, first) = match (area, vertex) {
+            (Area::InputVertices, Arg::ZERO) => (self.place_in_group(), InputPatchBytes, Arg::ZERO),
+            (Area::OutputVertices, Arg::ZERO) => {
+                (self.place_in_group(), OutputPatchBytes, self.patch_value(FirstOutput)?)
+            }
+            (Area::PatchValues, _) => {
+                (self.place_in_group(), OutputPatchBytes, self.patch_value(FirstLevel)?)
+            }
+            (Area::InputVertices, _) if self.stage == Stage::Vertex => {
+                (vertex, InputVertexBytes, Arg::ZERO)
+            }
+            (Area::InputVertices, _) => (vertex, InputVertexBytes, self.start_of(area, Arg::ZERO)?),
+            (Area::OutputVertices, _) => {
+                (vertex, OutputVertexBytes, self.start_of(area, Arg::ZERO)?)
+            }
+        };
+        let stride = self.patch_value(stride)?;
+        let start = self.alu(AluOp::MuladdUint24, [index, stride, first]);
+        Ok(self.remember(&Key::Lds(area, vertex), start))
     }
 
-    fn bytes_after(&mut self, start: Arg, bytes: Arg) -> Result<Arg> {
-        if bytes == Arg::ZERO { Ok(start) } else { self.alu(AluOp::AddInt, [start, bytes]) }
+    fn bytes_after(&mut self, start: Arg, bytes: Arg) -> Arg {
+        if bytes == Arg::ZERO { start } else { self.alu(AluOp::AddInt, [start, bytes]) }
     }
 
     fn address_of(&mut self, attribute: Attribute, vertices: Area, vertex: Arg) -> Result<Arg> {
@@ -111,7 +109,7 @@ impl Selector<'_, '_> {
             true => self.start_of(Area::PatchValues, Arg::ZERO)?,
             false => self.start_of(vertices, vertex)?,
         };
-        self.bytes_after(start, Arg::constant(WORD_BYTES * word))
+        Ok(self.bytes_after(start, Arg::small(WORD_BYTES * word)))
     }
 
     pub(super) fn read_patch(
@@ -120,9 +118,9 @@ impl Selector<'_, '_> {
         vertices: Area,
         vertex: Value,
     ) -> Result<Arg> {
-        let vertex = self.word(vertex)?;
+        let vertex = self.word(vertex);
         let address = self.address_of(attribute, vertices, vertex)?;
-        self.lds_at(ShareOp::ReadRet, address, &[])
+        Ok(self.lds_at(ShareOp::ReadRet, address, &[]))
     }
 
     /// The output that an instruction writes, if it is x or z and the next instruction writes its neighbour.
@@ -139,21 +137,21 @@ impl Selector<'_, '_> {
             return Ok(());
         }
         let (vertices, vertex) = match self.stage {
-            Stage::Vertex => (Area::InputVertices, self.place_in_group()?),
+            Stage::Vertex => (Area::InputVertices, self.place_in_group()),
             _ => (Area::OutputVertices, self.patch_system_value(SystemValue::InvocationId)?),
         };
         // What it writes comes before it, so it is not the first instruction.
-        let (last, previous) = (self.word(self.body.args(value)[0])?, value.previous());
+        let (last, previous) = (self.word(self.body.args(value)[0]), value.previous());
         let pair = self.starts_a_pair(previous);
         let address = self.address_of(pair.unwrap_or(attribute), vertices, vertex)?;
         match pair {
             Some(_) => {
-                let first = self.word(self.body.args(previous)[0])?;
+                let first = self.word(self.body.args(previous)[0]);
                 self.lds_at(ShareOp::WriteRel, address, &[first, last])
             }
             None => self.lds_at(ShareOp::Write, address, &[last]),
-        }
-        .map(drop)
+        };
+        Ok(())
     }
 
     /// Invocation 0 does it, after the barrier that lowering has put last. If the program does not know the
@@ -161,51 +159,52 @@ impl Selector<'_, '_> {
     pub(super) fn write_factors(&mut self) -> Result<()> {
         let domain = self.modes.domain;
         let invocation = self.patch_system_value(SystemValue::InvocationId)?;
-        self.begin_if(AluOp::PredSeteInt, [invocation, Arg::ZERO])?;
+        self.begin_if(AluOp::PredSeteInt, [invocation, Arg::ZERO]);
         let bytes = match domain {
             Some(domain) => factor_bytes(domain),
             None => self.patch_value(PatchValue::FactorBytes)?,
         };
-        let (patch, buffer) = (self.place_in_group()?, self.given(0, 3)?);
-        let record = self.alu(AluOp::MuladdUint24, [patch, bytes, buffer])?;
+        let (patch, buffer) = (self.place_in_group(), self.given(0, 3));
+        let record = self.alu(AluOp::MuladdUint24, [patch, bytes, buffer]);
         let levels = self.start_of(Area::PatchValues, Arg::ZERO)?;
         let (words, mut regions) = (factors(domain.unwrap_or(Domain::Quads)), 1);
         let run = if domain.is_some() { words.len() } else { 2 };
         for first in (0..words.len()).step_by(run) {
             if first > 0 {
-                let written = Arg::constant(WORD_BYTES * first as u32);
-                self.begin_if(AluOp::PredSetgtInt, [bytes, written])?;
+                let written = Arg::small(WORD_BYTES * first as u32);
+                self.begin_if(AluOp::PredSetgtInt, [bytes, written]);
                 regions += 1;
             }
             let mut values = heapless::Vec::<Arg, 6>::new();
             for (place, &word) in words.iter().enumerate().skip(first).take(run) {
-                let mut offset = Arg::constant(WORD_BYTES * word);
+                let mut offset = Arg::small(WORD_BYTES * word);
                 for &other in Domain::ALL.iter().filter(|_| domain.is_none()) {
                     if let Some(&its) = factors(other).get(place).filter(|&&its| its != word) {
-                        let differs = self.alu(AluOp::XorInt, [bytes, factor_bytes(other)])?;
-                        let its = Arg::constant(WORD_BYTES * its);
-                        offset = self.alu(AluOp::CndeInt, [differs, its, offset])?;
+                        let differs = self.alu(AluOp::XorInt, [bytes, factor_bytes(other)]);
+                        let its = Arg::small(WORD_BYTES * its);
+                        offset = self.alu(AluOp::CndeInt, [differs, its, offset]);
                     }
                 }
-                let address = self.bytes_after(levels, offset)?;
-                values.extend([self.lds_at(ShareOp::ReadRet, address, &[])?]);
+                let address = self.bytes_after(levels, offset);
+                values.extend([self.lds_at(ShareOp::ReadRet, address, &[])]);
             }
             for (place, value) in (first as u32..).zip(values) {
-                let address = self.bytes_after(record, Arg::constant(WORD_BYTES * place))?;
-                self.write_factor(address, value)?;
+                let address = self.bytes_after(record, Arg::small(WORD_BYTES * place));
+                self.write_factor(address, value);
             }
         }
-        (0..regions).try_for_each(|_| Ok(self.function.push_marker(Marker::EndIf)?))
+        (0..regions).for_each(|_| self.function.push_marker(Marker::EndIf));
+        Ok(())
     }
 
-    fn write_factor(&mut self, address: Arg, value: Arg) -> Result<()> {
-        let sources = self.swizzled([address, value, Arg::UNUSED, Arg::UNUSED])?;
+    fn write_factor(&mut self, address: Arg, value: Arg) {
+        let sources = self.swizzled([address, value, Arg::UNUSED, Arg::UNUSED]);
         let write = FactorWrite { source: Register::new(0), source_swizzle: [Select::Zero; 3] };
         let form = FetchForm {
             fetch: Fetch::Factor(write),
             clause: FetchClauseOp::Gds,
             valid_pixel: false,
         };
-        Ok(self.function.push_fetch(form, Order::Shared, &[], &sources).map(drop)?)
+        self.function.push_fetch(form, Order::Shared, &[], &sources);
     }
 }

@@ -18,11 +18,12 @@
 //! - none is a link in a chain of selects, whose results would have to keep one channel all along it.
 
 use super::Selector;
+use super::operands::Producer;
 use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Work};
-use crate::back::terascale::schedule::{Constants, Locks, is_transcendental};
-use crate::chip::terascale::{AluOp, PredicateSelect};
-use crate::error::Result;
-use crate::ir::{Effect, Op, Type, Value};
+use crate::back::terascale::operations::{Unit, traits};
+use crate::back::terascale::schedule::{Constants, Locks};
+use crate::chip::terascale::PredicateSelect;
+use crate::ir::{Op, Type, Value};
 
 /// How far after the first select the others may lie, and how far before it an arm's other readers.
 const LOOKAHEAD: usize = 12;
@@ -34,69 +35,77 @@ const SLOTS: usize = 5;
 const FEWEST: usize = 2;
 
 /// A select, as the instruction that overwrites one of its arms.
+#[derive(Clone, Copy)]
 struct Overwrite {
     select: Value,
     kept: Arg,
     compute: Compute,
-    sources: heapless::Vec<Arg, 4>,
+    /// Those that it lacks are unused.
+    sources: [Arg; 3],
 }
 
 type Overwrites = heapless::Vec<Overwrite, SLOTS>;
 
 impl Selector<'_, '_> {
     /// Gives whether a select has its result, from this or from an earlier one on its condition.
-    pub(super) fn predicate_selects(&mut self, first: Value) -> Result<bool> {
+    #[inline]
+    pub(super) fn predicate_selects(&mut self, first: Value) -> bool {
         let condition = self.body.args(first)[0];
         let readers = self.uses[condition] as usize;
-        let slots = 4 + usize::from(self.chip.has_t_slot());
-        if (FEWEST..=slots).contains(&readers) && !self.lows[first].is_used() && !self.may_spill {
-            let mut choices = [PredicateSelect::One, PredicateSelect::Zero]
+        if (FEWEST..=self.chip.slots()).contains(&readers)
+            && !self.lows[first].is_used()
+            && !self.may_spill
+            && let Some(overwrites) = [PredicateSelect::One, PredicateSelect::Zero]
                 .into_iter()
-                .map(|it| self.overwrites(first, it));
-            if let Some(overwrites) = choices.find(|overwrites| overwrites.len() == readers) {
-                self.overwrite(condition, overwrites)?;
-            }
+                .find_map(|predicate| self.overwrites(first, readers, predicate))
+        {
+            self.overwrite(condition, overwrites);
         }
-        Ok(self.lows[first].is_used())
+        self.lows[first].is_used()
     }
 
-    /// Of the selects from `first` on, whose arms must be there already.
-    fn overwrites(&self, first: Value, predicate: PredicateSelect) -> Overwrites {
-        let body = self.body;
-        let following = body.values().skip(first.index()).take(LOOKAHEAD);
-        let in_block = following.take_while(|&value| body.op(value).effect() != Effect::Control);
-        let alike = in_block.filter(|&value| {
-            body.op(value) == Op::Select
-                && body.ty(value) != Type::B64
-                && body.args(value)[0] == body.args(first)[0]
-                && body.args(value).iter().all(|&arg| arg < first)
-                && !self.lows[value].is_used()
-        });
-        let overwrite = |select: Value| {
-            let arms = &body.args(select)[1..];
-            let chosen = usize::from(predicate == PredicateSelect::Zero);
-            let (new, old) = (arms[chosen], arms[1 - chosen]);
-            let (_, node, compute) = self.producer(new)?;
-            let sources = self.function.sources(&self.function.nodes[node]);
-            let can_move = self.uses[new] == 1
-                && self.uses[old] > 1
-                && body.op(new) != Op::Select
-                && self.lows[new].is_plain()
-                && !is_transcendental(compute, self.chip)
-                && sources.iter().all(|it| !it.is_in_array() && it.kind != Kind::Parameter);
-            (can_move && self.lows[old].plain_var().is_some() && self.ends_at(old, select)).then(
-                || Overwrite {
-                    select,
-                    kept: self.lows[old],
-                    compute: Compute { purpose: Purpose::Guarded, predicate, ..compute },
-                    sources: sources.iter().copied().collect(),
-                },
-            )
-        };
-        let mut ports = Constants::default();
-        let fits =
-            |it: &Overwrite| it.sources.iter().all(|&arg| ports.add(arg, self.chip.generation));
-        alike.filter_map(overwrite).take_while(fits).take(SLOTS).collect()
+    /// Of all the selects on a condition, from `first` on.
+    #[inline]
+    fn overwrites(
+        &self,
+        first: Value,
+        count: usize,
+        predicate: PredicateSelect,
+    ) -> Option<Overwrites> {
+        let (body, mut overwrites, mut ports) =
+            (self.body, Overwrites::new(), Constants::default());
+        for select in self.following(first, LOOKAHEAD) {
+            if matches!(body.op(select), Op::Select) && body.args(select)[0] == body.args(first)[0]
+            {
+                let it = self.as_overwrite(select, first, predicate)?;
+                let fits = |&arg: &Arg| ports.add(arg, &self.function, self.chip.generation());
+                it.sources.iter().all(fits).then_some(())?;
+                overwrites.push(it).ok()?;
+            }
+        }
+        (overwrites.len() == count).then_some(overwrites)
+    }
+
+    /// Its arms must come before `first`.
+    fn as_overwrite(
+        &self,
+        select: Value,
+        first: Value,
+        predicate: PredicateSelect,
+    ) -> Option<Overwrite> {
+        let (body, arms) = (self.body, &self.body.args(select)[1..]);
+        let chosen = usize::from(predicate == PredicateSelect::Zero);
+        let (new, old) = (arms[chosen], arms[1 - chosen]);
+        let is_update = self.uses[new] == 1 && self.uses[old] > 1 && new.max(old) < first;
+        let Producer { compute, sources, .. } = is_update.then(|| self.producer(new))??;
+        let can_move = body.ty(select) != Type::B64
+            && !matches!(body.op(new), Op::Select)
+            && self.lows[new].is_plain()
+            && traits(compute.op).unit(self.chip.generation()) != Unit::Transcendental
+            && sources.iter().all(|it| !it.is_in_array() && !it.is(Kind::Parameter));
+        let compute = Compute { purpose: Purpose::Guarded, predicate, ..*compute };
+        (can_move && self.lows[old].plain_var().is_some() && self.ends_at(old, select))
+            .then_some(Overwrite { select, kept: self.lows[old], compute, sources })
     }
 
     /// Whether nothing after `last` reads a value. A wrong answer only costs a move.
@@ -107,38 +116,35 @@ impl Selector<'_, '_> {
     }
 
     /// Each result starts as a copy of the arm that stays, which coalescing takes away.
-    fn overwrite(&mut self, condition: Value, mut overwrites: Overwrites) -> Result<()> {
-        let (test, mut operands) = self.predicate_test(condition)?;
-        let mut locks = Locks::default();
-        let sources = overwrites.iter().flat_map(|it| &it.sources).chain(&operands);
-        if !locks.add_all(sources, self.chip.lock_sets()) {
-            return Ok(());
+    fn overwrite(&mut self, condition: Value, mut overwrites: Overwrites) {
+        let (test, mut operands) = self.predicate_test(condition);
+        let (mut locks, sets) = (Locks::default(), self.chip.lock_sets());
+        if !overwrites.iter().all(|it| locks.add_all(&it.sources, sets))
+            || !locks.add_all(&operands, sets)
+        {
+            return;
         }
+        self.function.rules_out_spills = true;
         for index in 0..overwrites.len() {
             let Overwrite { select, kept, .. } = overwrites[index];
-            let result = self.function.var(None)?;
-            self.function.push_move(Purpose::Edge, result, kept)?;
+            let result = self.function.var(None);
+            self.function.push_move(Purpose::Edge, result, kept);
             self.lows[select] = result.into();
             // Until the copy is overwritten it serves in place of its source, which so ends here.
             let earlier = overwrites[..=index].iter_mut().flat_map(|it| &mut it.sources);
             for reader in earlier.chain(&mut operands).filter(|it| it.var() == kept.var()) {
-                reader.number = result.index() as u32;
+                *reader = reader.renamed(result);
             }
         }
-        self.set_predicate(test, operands)?;
-        for Overwrite { select, compute, sources, .. } in &mut overwrites {
-            let result = self.lows[*select];
-            sources.extend([result]);
-            self.function.push(Work::Alu(*compute), Order::Free, &[result], sources)?;
+        self.function.push_pair(test, Purpose::Predicate, Arg::UNUSED, operands);
+        for &Overwrite { select, compute, sources: [a, b, c], .. } in &overwrites {
+            let (result, mut sources) = (self.lows[select], [a, b, c, Arg::UNUSED]);
+            let count = sources.iter().filter(|it| it.is_used()).count();
+            sources[count] = result;
+            self.function.push(Work::Alu(compute), Order::Free, &[result], &sources[..=count]);
         }
         for overwrite in &overwrites {
-            self.function.push(Work::Join, Order::Free, &[self.lows[overwrite.select]], &[])?;
+            self.function.push_join(self.lows[overwrite.select]);
         }
-        Ok(())
-    }
-
-    fn set_predicate(&mut self, test: AluOp, operands: [Arg; 2]) -> Result<()> {
-        let work = Work::Alu(Compute::new(test, Purpose::Predicate));
-        Ok(self.function.push(work, Order::Free, &[Arg::UNUSED], &operands).map(drop)?)
     }
 }

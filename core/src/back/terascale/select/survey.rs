@@ -3,7 +3,7 @@
 use crate::back::terascale::machine::Room;
 use crate::chip::capabilities::terascale::Chip;
 use crate::interface::{
-    Attribute, Interpolation, ResourceKind, SystemValue, Varying, Varyings, ring_word,
+    Attribute, Interpolation, ResourceKind, Stage, SystemValue, Varying, Varyings, ring_word,
 };
 use crate::ir::{Location, Op, Shader, Type, Value};
 
@@ -82,109 +82,128 @@ impl Survey {
             has_loops: false,
             uses_rats: false,
             has_pairs: false,
-            room: Room { nodes: 8, args: 32, vars: 8, fetches: 0 },
+            room: Room { nodes: 8, rows: 16, vars: 8, literals: 4, fetches: 0, controls: 0 },
         };
         let (body, mut loop_end) = (&shader.body, Value::new(0));
         let (mut first_kill, mut last_derivative) = (None, Value::new(0));
-        for value in body.values() {
-            let inst = body.inst(value);
+        let (mut room, mut usual, mut outputs) = (survey.room, 0, 0);
+        for (index, inst) in body.insts().iter().enumerate() {
+            let value = Value::new(index);
             survey.has_pairs |= inst.ty == Type::B64;
-            survey.note(inst.op);
-            let is_fixed = || body.constant(body.args(value)[1]).is_some();
-            let (nodes, args, vars, fetches) = match inst.op {
-                Op::Const | Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
+            let is_fixed = || body.inst(body.args_of(inst)[1]).is_constant();
+            // Most take one node, one row and one variable. This adds what they take beyond that.
+            let mut add = |nodes: usize, rows: usize, vars: usize, fetches: usize| {
+                (room.nodes, room.rows) = (room.nodes + nodes, room.rows + rows);
+                (room.vars, room.fetches) = (room.vars + vars, room.fetches + fetches);
+            };
+            match inst.op {
+                Op::Const => {
+                    room.literals += 1;
+                    continue;
+                }
+                Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
                 Op::Load { .. } if is_fixed() && !survey.has_arrays => continue,
-                Op::Load { .. } => (3, 8, 3, 1),
+                Op::Load { .. } => add(2, 3, 3, 1),
                 Op::Store { .. } => {
                     survey.uses_rats |= matches!(body.op(body.args(value)[0]), Op::Resource(_));
-                    (3, 8, 3, 1)
+                    add(2, 3, 2, 0);
                 }
-                Op::Input(_) if chip.is_late() && shader.stage.is_tessellation() => (4, 11, 3, 0),
-                Op::Input(_) => (0, 0, 1, 0),
-                Op::Interpolate { .. } if chip.is_late() => (1, 8, 2, 0),
-                Op::Interpolate { .. } => (0, 0, 1, 0),
-                Op::Texture(texture) if texture.needs_derivatives() => {
-                    last_derivative = value.max(loop_end);
-                    (5, 18, 8, 1)
+                Op::Input(attribute) => {
+                    survey.note_input(attribute, Interpolation::Flat, Location::Center);
+                    match shader.stage {
+                        Stage::TessControl | Stage::TessEvaluation => add(3, 3, 2, 0),
+                        Stage::Geometry => add(0, 1, 1, index % 2),
+                        _ => {}
+                    }
                 }
-                Op::Texture(_) | Op::Image { .. } => (5, 18, 8, 1),
+                Op::Interpolate { attribute, mode, at } => {
+                    survey.note_input(attribute, mode, at);
+                    add(0, usize::from(chip.is_late()), 0, 0);
+                }
+                Op::Texture(texture) => {
+                    if texture.needs_derivatives() {
+                        last_derivative = value.max(loop_end);
+                    }
+                    add(4, 5, 7, 1);
+                }
+                Op::Image { .. } | Op::Atomic { .. } => {
+                    survey.uses_rats = true;
+                    add(8, 12, 10, 1);
+                }
                 Op::Derivative(..) => {
                     last_derivative = value.max(loop_end);
-                    (2, 8, 3, 1)
+                    add(1, 2, 2, 1);
                 }
-                Op::Demote => {
-                    first_kill = first_kill.or(Some(value));
-                    (1, 3, 1, 0)
+                Op::Demote => first_kill = first_kill.or(Some(value)),
+                Op::Output(attribute) => {
+                    survey.note_output(attribute);
+                    outputs += 1;
                 }
-                Op::Output(_) => (2, 4, 1, 0),
-                Op::Phi => (1 + body.args(value).len(), 1 + 2 * body.args(value).len(), 1, 0),
-                Op::If(_) => (2, 3, 0, 0),
-                Op::Emit(_) => {
+                Op::Phi => add(body.args_of(inst).len(), body.args_of(inst).len(), 0, 0),
+                Op::If(_) => add(1, 0, 0, 0),
+                Op::Else(_) | Op::End(_) | Op::Break { .. } | Op::Block(_) => {
+                    room.nodes += 1;
+                    continue;
+                }
+                Op::Emit(stream) => {
                     survey.last_emit = value.max(loop_end);
-                    (1, 3, 1, 0)
+                    survey.streams |= 1 << (stream % 4);
+                    outputs += 4;
                 }
                 Op::Loop(id) => {
+                    survey.has_loops = true;
                     loop_end = loop_end.max(body.region(id).end);
-                    (1, 3, 1, 0)
                 }
-                Op::FAdd | Op::Select => (1, 4, 1, 0),
-                _ => (1, 3, 1, 0),
-            };
-            let room = &mut survey.room;
-            (room.nodes, room.args) = (room.nodes + nodes, room.args + args);
-            (room.vars, room.fetches) = (room.vars + vars, room.fetches + fetches);
+                Op::System(system) => survey.system_values |= 1 << system as u32,
+                Op::Array { .. } => survey.has_arrays = true,
+                _ => {}
+            }
+            usual += 1;
         }
         survey.kills = first_kill.is_some();
         survey.derives_after_kill = first_kill.is_some_and(|kill| kill < last_derivative);
         survey.reads_position |= survey.repeats_depth(chip);
-        if chip.latte {
+        if chip.is_latte() {
             survey.reads_point_coord = survey.inputs.remove(Varying::POINT_COORD);
         }
-        // The scheduler adds a node for each dot product.
-        survey.room.nodes += survey.room.nodes / 16;
-        survey.room.args += survey.room.args / 4;
+        // A write to a ring also copies its index.
+        let controls = outputs / 2 + 2;
+        let ring_copies = if shader.stage == Stage::Geometry { controls } else { 0 };
+        let (nodes, rows) = (room.nodes + usual + controls, room.rows + usual + controls);
+        // The scheduler adds three rows for each dot product.
+        survey.room = Room {
+            nodes: nodes + nodes / 32 + ring_copies,
+            rows: rows + rows / 8 + 2 * ring_copies,
+            vars: room.vars + usual + usual / 32 + ring_copies,
+            literals: room.literals + room.literals / 2,
+            fetches: room.fetches,
+            controls,
+        };
         survey
     }
 
-    #[inline]
-    fn note(&mut self, op: Op) {
-        match op {
-            Op::Input(attribute) | Op::Interpolate { attribute, mode: Interpolation::Flat, .. } => {
-                if let Some(varying) = self.note_input(attribute) {
-                    self.flat_inputs.insert(varying);
-                }
-            }
-            Op::Interpolate { attribute, mode, at } => {
-                if let Some(varying) = self.note_input(attribute) {
-                    self.input_pairs[varying.index()] |= 1 << pair(mode, at);
-                    self.pairs |= 1 << pair(mode, at) | 1 << pair(mode, Location::Center);
-                }
-            }
-            Op::System(system) => self.system_values |= 1 << system as u32,
-            Op::Output(attribute) => {
-                if let Some((varying, _)) = Varying::of(attribute) {
-                    self.outputs.insert(varying);
-                }
-                self.writes_depth |= attribute == Attribute::DEPTH;
-                self.writes_mask_or_stencil |=
-                    matches!(attribute, Attribute::SAMPLE_MASK | Attribute::STENCIL);
-                self.ring_vectors |= ring_word(attribute).map_or(0, |word| 1 << (word / 4));
-                self.colours = self.colours.max(attribute.location().map_or(0, |at| at + 1));
-            }
-            Op::Emit(stream) => self.streams |= 1 << (stream % 4),
-            Op::Array { .. } => self.has_arrays = true,
-            Op::Loop(_) => self.has_loops = true,
-            Op::Atomic { .. } | Op::Image { .. } => self.uses_rats = true,
-            _ => {}
+    fn note_output(&mut self, attribute: Attribute) {
+        if let Some((varying, _)) = Varying::of(attribute) {
+            self.outputs.insert(varying);
         }
+        self.writes_depth |= attribute == Attribute::DEPTH;
+        self.writes_mask_or_stencil |=
+            matches!(attribute, Attribute::SAMPLE_MASK | Attribute::STENCIL);
+        self.ring_vectors |= ring_word(attribute).map_or(0, |word| 1 << (word / 4));
+        self.colours = self.colours.max(attribute.location().map_or(0, |at| at + 1));
     }
 
-    fn note_input(&mut self, attribute: Attribute) -> Option<Varying> {
+    fn note_input(&mut self, attribute: Attribute, mode: Interpolation, at: Location) {
         self.reads_position |= position_component(attribute).is_some();
-        let (varying, component) = Varying::of(attribute)?;
+        let Some((varying, component)) = Varying::of(attribute) else { return };
         self.inputs.insert(varying);
         self.components[varying.index()] |= 1 << component;
-        Some(varying)
+        if mode == Interpolation::Flat {
+            self.flat_inputs.insert(varying);
+        } else {
+            self.input_pairs[varying.index()] |= 1 << pair(mode, at);
+            self.pairs |= 1 << pair(mode, at) | 1 << pair(mode, Location::Center);
+        }
     }
 
     /// Cemu takes a depth from the export that holds the sample mask and the stencil, so a program with

@@ -4,7 +4,7 @@ use super::arithmetic::not_lowered;
 use super::uniforms::Buffer;
 use super::{Key, Selector};
 use crate::back::terascale::conventions::{BUFFER_CHANNELS_BYTES, SAMPLERS, TEXTURE_SIZES};
-use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, FetchForm, Order, Purpose};
 use crate::back::terascale::scratch::buffer_clause;
 use crate::back::terascale::supplied::DriverValue;
 use crate::chip::terascale::{
@@ -56,7 +56,7 @@ impl Selector<'_, '_> {
             ir::TextureOp::Samples => query(TextureOp::GetNumberOfSamples, [Select::W; 2]),
             _ => return self.sample(how, place, &args),
         };
-        self.texture_fetch(fetch, place, &[[Arg::ZERO; 4]], Order::Free)
+        Ok(self.texture_fetch(fetch, place, &[[Arg::ZERO; 4]], Order::Free))
     }
 
     fn place(&mut self, args: &TextureArgs) -> Result<Place> {
@@ -84,42 +84,33 @@ impl Selector<'_, '_> {
         place: Place,
         vectors: &[[Arg; 4]],
         order: Order,
-    ) -> Result<Arg> {
-        let mut sources = heapless::Vec::<Arg, 12>::new();
+    ) -> Arg {
+        let mut sources = [NOTHING; 3];
         let takes_integers = matches!(fetch.op, TextureOp::Ld | TextureOp::GetTextureResinfo);
         if takes_integers {
-            self.need_integers()?;
+            self.need_integers();
         }
-        for &vector in vectors {
-            sources.extend(if takes_integers {
-                self.swizzled(vector)
-            } else {
-                self.sampled(vector)
-            }?);
+        for (source, &vector) in sources.iter_mut().zip(vectors) {
+            *source = if takes_integers { self.swizzled(vector) } else { self.sampled(vector) };
         }
         (fetch.resource, fetch.sampler) = (place.buffer.number, place.sampler);
-        fetch.resource_index = self.resource_index(place.buffer.element, ResourceIndex::Index0)?;
+        fetch.resource_index = self.resource_index(place.buffer.element, ResourceIndex::Index0);
         fetch.sampler_index = match place.sampler_element {
             element if element == place.buffer.element => fetch.resource_index,
-            element => self.resource_index(element, ResourceIndex::Index1)?,
+            element => self.resource_index(element, ResourceIndex::Index1),
         };
         let is_indexed = place.buffer.element.is_used() || place.sampler_element.is_used();
-        let results = self.vector()?;
+        let results = self.vector();
         self.function.push_fetch(
             form(fetch),
             if is_indexed { Order::Shared } else { order },
             &results,
-            &sources,
-        )?;
-        Ok(results[0])
+            sources[..vectors.len()].as_flattened(),
+        );
+        results[0]
     }
 
-    pub(super) fn texel_of_buffer(
-        &mut self,
-        buffer: Buffer,
-        index: Arg,
-        order: Order,
-    ) -> Result<Arg> {
+    pub(super) fn texel_of_buffer(&mut self, buffer: Buffer, index: Arg, order: Order) -> Arg {
         let mut form = self.coherent_fetch(buffer);
         if !self.chip.is_late() {
             form.clause = buffer_clause(self.chip, false);
@@ -134,23 +125,23 @@ impl Selector<'_, '_> {
         let mut at =
             [Arg::ZERO, Arg::ZERO, args.layer.map_or(Arg::ZERO, |layer| self.lows[layer]), level];
         for (axis, &coordinate) in args.coordinates.iter().enumerate() {
-            at[axis] = self.word(coordinate)?;
+            at[axis] = self.word(coordinate);
             if let Some(&offset) = args.offsets.get(axis) {
-                let offset = self.offset(offset, 4)?;
-                at[axis] = self.alu(AluOp::AddInt, [at[axis], offset])?;
+                let offset = self.offset(offset, 4);
+                at[axis] = self.alu(AluOp::AddInt, [at[axis], offset]);
             }
         }
         match shape.dimension {
             Dimension::Buffer => {
-                let texel = self.texel_of_buffer(place.buffer, at[0], Order::Free)?;
+                let texel = self.texel_of_buffer(place.buffer, at[0], Order::Free);
                 if self.chip.is_late() { Ok(texel) } else { self.fill_channels(texel, place) }
             }
             _ => {
-                self.need_uniform_operand()?;
+                self.need_uniform_operand();
                 if shape.multisampled && self.chip.is_late() {
-                    at[LEVEL] = self.stored_sample(place, at)?;
+                    at[LEVEL] = self.stored_sample(place, at);
                 }
-                self.texture_fetch(lookup(TextureOp::Ld), place, &[at], Order::Free)
+                Ok(self.texture_fetch(lookup(TextureOp::Ld), place, &[at], Order::Free))
             }
         }
     }
@@ -160,41 +151,40 @@ impl Selector<'_, '_> {
     fn fill_channels(&mut self, texel: Arg, place: Place) -> Result<Arg> {
         let slot = u32::from(place.buffer.number - self.resources.texture);
         let first = BUFFER_CHANNELS_BYTES * slot;
-        let results = self.vector()?;
+        let results = self.vector();
         for (component, result) in results.into_iter().enumerate() {
             let mask =
                 self.driver_word(DriverValue::BufferChannels, first + 4 * component as u32)?;
-            let (mut op, mut sources) = (AluOp::AndInt, [self.component(texel, component), mask]);
+            let (mut op, mut sources) = (AluOp::AndInt, [texel.plus(component), mask]);
             if component == ALPHA {
                 (op, sources) = (
                     AluOp::OrInt,
                     [
-                        self.alu(op, sources)?,
+                        self.alu(op, sources),
                         self.driver_word(DriverValue::BufferChannels, first + 16)?,
                     ],
                 );
             }
-            let work = Work::Alu(Compute::new(op, Purpose::Plain));
-            self.function.push(work, Order::Free, &[result], &sources)?;
+            self.function.push_pair(op, Purpose::Plain, result, sources);
         }
         Ok(results[0])
     }
 
     /// From Evergreen on a multisampled texture stays compressed, and four bits of its FMASK word say
     /// where each sample is (Mesa's `sfn_instr_tex.cpp`). A sample past the word stays out of range.
-    fn stored_sample(&mut self, place: Place, at: [Arg; 4]) -> Result<Arg> {
+    fn stored_sample(&mut self, place: Place, at: [Arg; 4]) -> Arg {
         const BITS: u32 = 4;
         const SAMPLES: u32 = u32::BITS / BITS;
         let [x, y, layer, sample] = at;
         let fetch = TextureFetch { modifier: 1, ..lookup(TextureOp::Ld) };
-        let map = self.texture_fetch(fetch, place, &[[x, y, layer, Arg::ZERO]], Order::Free)?;
-        if let Some(fixed) = (0..SAMPLES).find(|&fixed| sample == Arg::constant(fixed)) {
+        let map = self.texture_fetch(fetch, place, &[[x, y, layer, Arg::ZERO]], Order::Free);
+        if let Some(fixed) = (0..SAMPLES).find(|&fixed| sample == Arg::small(fixed)) {
             return self.field(map, Sign::Unsigned, BITS * fixed, BITS);
         }
-        let sample = self.plain(sample)?;
-        let start = self.alu(AluOp::LshlInt, [sample, Arg::constant(BITS.ilog2())])?;
-        let stored = self.alu(AluOp::BfeUint, [map, start, Arg::constant(BITS)])?;
-        let excess = self.alu(AluOp::AndInt, [sample, Arg::constant(!(SAMPLES - 1))])?;
+        let sample = self.plain(sample);
+        let start = self.alu(AluOp::LshlInt, [sample, Arg::small(BITS.ilog2())]);
+        let stored = self.alu(AluOp::BfeUint, [map, start, Arg::small(BITS)]);
+        let excess = self.with_constant(AluOp::AndInt, sample, !(SAMPLES - 1));
         self.alu(AluOp::CndeInt, [excess, stored, sample])
     }
 
@@ -203,41 +193,44 @@ impl Selector<'_, '_> {
         Some((self.body.constant(offset)? as i32) << (32 - bits) >> (32 - bits))
     }
 
-    fn offset(&mut self, offset: Value, bits: u32) -> Result<Arg> {
+    fn offset(&mut self, offset: Value, bits: u32) -> Arg {
         match self.fixed_offset(offset, bits) {
-            Some(fixed) => Ok(Arg::constant(fixed as u32)),
-            None => self.word(offset).and_then(|word| self.field(word, Sign::Signed, 0, bits)),
+            Some(fixed) => self.function.constant(fixed as u32),
+            None => {
+                let word = self.word(offset);
+                self.field(word, Sign::Signed, 0, bits)
+            }
         }
     }
 
     pub(super) fn size(&mut self, place: Place, shape: Shape, level: Arg) -> Result<Arg> {
         let fetch = lookup(TextureOp::GetTextureResinfo);
         let (size, from_driver) = match shape.dimension {
-            Dimension::Buffer if self.chip.is_late() => return self.buffer_size(place.buffer),
+            Dimension::Buffer if self.chip.is_late() => return Ok(self.buffer_size(place.buffer)),
             Dimension::Buffer => (Arg::UNUSED, 0),
             Dimension::Cube if shape.arrayed => {
-                (self.texture_fetch(fetch, place, &[[level; 4]], Order::Free)?, LAYER)
+                (self.texture_fetch(fetch, place, &[[level; 4]], Order::Free), LAYER)
             }
-            _ => return self.texture_fetch(fetch, place, &[[level; 4]], Order::Free),
+            _ => return Ok(self.texture_fetch(fetch, place, &[[level; 4]], Order::Free)),
         };
         let is_fixed = !place.buffer.element.is_used();
         require(is_fixed, lacks!("the size of a cube map array that a variable chooses"))?;
-        let results = self.vector()?;
+        let results = self.vector();
         for (component, result) in results.into_iter().enumerate().take(from_driver + 1) {
             let part = match component == from_driver {
                 true => {
                     self.driver_word(DriverValue::BufferSizes, place.size_word - TEXTURE_SIZES)?
                 }
-                false => self.component(size, component),
+                false => size.plus(component),
             };
             let result = result.var().ok_or(not_lowered())?;
-            self.function.push_move(Purpose::Plain, result, part)?;
+            self.function.push_move(Purpose::Plain, result, part);
         }
         Ok(results[0])
     }
 
     fn sample(&mut self, how: Texture, place: Place, args: &TextureArgs) -> Result<Arg> {
-        let mut at = self.coordinates(how.shape, args)?;
+        let mut at = self.coordinates(how.shape, args);
         let is_zero = |level: Value| self.body.constant(level) == Some(0);
         let level = args.level.filter(|&level| !is_zero(level));
         let mut fetch = self.sample_form(how, level.is_some())?;
@@ -267,7 +260,7 @@ impl Selector<'_, '_> {
         }
         vectors.extend(self.offsets(&mut fetch, args.offsets)?);
         vectors.extend([at]);
-        self.texture_fetch(fetch, place, &vectors, self.order_of_derivatives())
+        Ok(self.texture_fetch(fetch, place, &vectors, self.order_of_derivatives()))
     }
 
     /// Steps of one texel of a level, along each axis of a layer or a face. Lowering has rounded the level.
@@ -286,21 +279,21 @@ impl Selector<'_, '_> {
         let sizes = self.remembered(Key::Size { texture: number, element }, |this| {
             let query = lookup(TextureOp::GetTextureResinfo);
             this.texture_fetch(query, place, &[[Arg::ZERO; 4]], Order::Free)
-        })?;
-        let texels = self.alu(AluOp::ExpIeee, [self.float(level)])?;
+        });
+        let texels = self.alu(AluOp::ExpIeee, [self.float(level)]);
         let mut step = |axis| {
-            let size = self.component(sizes, axis);
+            let size = sizes.plus(axis);
             let inverse = self.remembered(Key::Inverse(size), |this| {
-                this.alu(AluOp::UintToFlt, [size])
-                    .and_then(|size| this.alu(AluOp::RecipIeee, [size]))
-            })?;
+                let size = this.alu(AluOp::UintToFlt, [size]);
+                this.alu(AluOp::RecipIeee, [size])
+            });
             self.alu(AluOp::MulIeee, [texels, inverse])
         };
-        let across = step(0)?;
+        let across = step(0);
         let down = match dimension {
             Dimension::D1 => Arg::ZERO,
             Dimension::Cube => across,
-            _ => step(1)?,
+            _ => step(1),
         };
         Ok([[across, Arg::ZERO, Arg::ZERO, Arg::ZERO], [Arg::ZERO, down, Arg::ZERO, Arg::ZERO]])
     }
@@ -323,7 +316,7 @@ impl Selector<'_, '_> {
                 let component = gathered.component();
                 let mut fetch = lookup(match how.compare {
                     _ if !self.chip.is_late() => {
-                        require(self.chip.latte, lacks!("texture gathers"))?;
+                        require(self.chip.is_latte(), lacks!("texture gathers"))?;
                         require(!how.compare, lacks!("gathers with a depth comparison"))?;
                         require(component == 0, lacks!("gathers of any component but the first"))?;
                         TextureOp::Fetch4
@@ -332,7 +325,7 @@ impl Selector<'_, '_> {
                     false => TextureOp::Gather4,
                 });
                 fetch.modifier = component;
-                if self.chip.generation < Generation::Cayman {
+                if self.chip.generation() < Generation::Cayman {
                     fetch.destination_swizzle = [Select::Y, Select::Z, Select::X, Select::W];
                 }
                 return Ok(fetch);
@@ -365,16 +358,16 @@ impl Selector<'_, '_> {
             if fetch.op == TextureOp::Gather4 { TextureOp::Gather4O } else { TextureOp::Gather4CO };
         let mut vector = [Arg::ZERO; 4];
         for (slot, &offset) in vector.iter_mut().zip(offsets) {
-            *slot = self.offset(offset, bits)?;
+            *slot = self.offset(offset, bits);
         }
         Ok(Some(vector))
     }
 
-    fn coordinates(&mut self, shape: Shape, args: &TextureArgs) -> Result<[Arg; 4]> {
+    fn coordinates(&mut self, shape: Shape, args: &TextureArgs) -> [Arg; 4] {
         let mut at = NOTHING;
         let is_cube = shape.dimension == Dimension::Cube;
         if let Some(layer) = args.layer {
-            at[LAYER] = self.layer(layer, is_cube)?;
+            at[LAYER] = self.layer(layer, is_cube);
         }
         if is_cube {
             return self.cube_face(args.coordinates, at[LAYER]);
@@ -382,42 +375,41 @@ impl Selector<'_, '_> {
         for (slot, &coordinate) in at.iter_mut().zip(args.coordinates) {
             *slot = self.lows[coordinate];
         }
-        Ok(at)
+        at
     }
 
     /// The hardware takes a whole float, and clamps it unless it is to be mixed with a cube's face.
-    fn layer(&mut self, layer: Value, is_cube: bool) -> Result<Arg> {
+    fn layer(&mut self, layer: Value, is_cube: bool) -> Arg {
         let rounded =
             Op::Convert { from: Number::F32, to: Number::U16, rounding: Rounding::Nearest };
         if let Some(fixed) = self.body.constant(layer) {
-            return Ok(Arg::constant(f32::from(fixed as u16).to_bits()));
+            return self.function.constant(f32::from(fixed as u16).to_bits());
         }
         if let Some([float]) = self.body.made_by(layer, rounded).filter(|_| !is_cube) {
             return self.alu(AluOp::Rndne, [self.float(float)]);
         }
-        let word = self.word(layer)?;
-        let low = self.field(word, Sign::Unsigned, 0, 16)?;
+        let word = self.word(layer);
+        let low = self.field(word, Sign::Unsigned, 0, 16);
         self.alu(AluOp::UintToFlt, [low])
     }
 
     /// This is the arithmetic that `CubeSnap` stands for. A snapped constant goes through it unchanged.
-    fn cube_face(&mut self, direction: &[Value], layer: Arg) -> Result<[Arg; 4]> {
+    fn cube_face(&mut self, direction: &[Value], layer: Arg) -> [Arg; 4] {
         const FACES_IN_A_LAYER: f32 = 8.0;
         let is_snap = matches!(self.body.op(direction[0]), Op::CubeSnap(_));
         let direction = if is_snap { self.body.args(direction[0]) } else { direction };
-        let mut axes = [0, 1, 2].map(|axis| self.float(direction[axis]));
-        self.fit_ports(&mut axes)?;
-        let [x, y, z] = axes;
+        let (x, y) = (self.float(direction[0]), self.float(direction[1]));
+        let z = self.fit_ports(x, y, self.float(direction[2]));
         let [t, s, twice_major, mut face] =
-            self.wide(AluOp::Cube, 0, 0b1111, &[z, y, z, x, x, z, y, z])?;
-        let scale = self.alu(AluOp::RecipIeee, [twice_major.magnitude()])?;
-        let centre = Arg::constant(1.5f32.to_bits());
+            self.wide(AluOp::Cube, 0..4, 0b1111, &[z, y, z, x, x, z, y, z]);
+        let scale = self.alu(AluOp::RecipIeee, [twice_major.magnitude()]);
+        let centre = self.function.constant(1.5f32.to_bits());
         if layer.is_used() {
-            face = self
-                .alu(AluOp::MuladdIeee, [layer, Arg::constant(FACES_IN_A_LAYER.to_bits()), face])?;
+            let faces = self.function.constant(FACES_IN_A_LAYER.to_bits());
+            face = self.alu(AluOp::MuladdIeee, [layer, faces, face]);
         }
         let mut on_face = |along| self.alu(AluOp::MuladdIeee, [along, scale, centre]);
-        Ok([on_face(s)?, on_face(t)?, face, Arg::UNUSED])
+        [on_face(s), on_face(t), face, Arg::UNUSED]
     }
 
     /// One fetch takes up to four derivatives, so this also does the next few whose operands are there.
@@ -429,20 +421,19 @@ impl Selector<'_, '_> {
             return Ok(());
         }
         require(self.chip.is_late() || detail == Detail::Coarse, lacks!("fine derivatives"))?;
-        let following = body.values().skip(first.index()).take(LOOKAHEAD);
-        let in_block =
-            following.take_while(|&value| body.op(value).effect() != ir::Effect::Control);
-        let alike = in_block.filter(|&value| body.op(value) == op && body.args(value)[0] < first);
-        let values: heapless::Vec<Value, 4> =
-            alike.filter(|&value| !self.lows[value].is_used()).take(4).collect();
-        let operands = core::array::from_fn(|n| {
-            values.get(n).map_or(Arg::UNUSED, |&value| self.lows[body.args(value)[0]])
-        });
+        let (mut values, mut operands, mut count) = ([first; 4], NOTHING, 0);
+        for value in self.following(first, LOOKAHEAD) {
+            let is_alike = body.op(value) == op && body.args(value)[0] < first;
+            if is_alike && !self.lows[value].is_used() && count < values.len() {
+                (values[count], operands[count]) = (value, self.lows[body.args(value)[0]]);
+                count += 1;
+            }
+        }
         let op = if axis == Axis::X { TextureOp::GetGradientsH } else { TextureOp::GetGradientsV };
         let fetch = TextureFetch { modifier: u8::from(detail == Detail::Fine), ..lookup(op) };
-        let (sources, results) = (self.sampled(operands)?, self.vector()?);
-        self.function.push_fetch(form(fetch), self.order_of_derivatives(), &results, &sources)?;
-        for (&value, result) in values.iter().zip(results) {
+        let (sources, results) = (self.sampled(operands), self.vector());
+        self.function.push_fetch(form(fetch), self.order_of_derivatives(), &results, &sources);
+        for (&value, result) in values.iter().zip(results).take(count) {
             self.lows[value] = result;
         }
         Ok(())

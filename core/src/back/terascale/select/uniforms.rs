@@ -29,7 +29,7 @@ pub struct Buffer {
 
 /// A fetch of up to four words as they are.
 pub(super) fn word_fetch(selector: &Selector, buffer: u8, offset: u16) -> FetchForm {
-    let has_mega_fetch = selector.chip.generation < Generation::Cayman;
+    let has_mega_fetch = selector.chip.generation() < Generation::Cayman;
     let fetch = VertexFetch {
         fetch_type: FetchType::NoIndexOffset,
         destination_swizzle: Select::XYZW,
@@ -62,8 +62,10 @@ impl<'a> Selector<'a, '_> {
         if let Some(element) = self.body.constant(element).or((last == 0).then_some(0)) {
             return Ok((resource, first + last.min(element as u32), Arg::UNUSED));
         }
-        require(self.chip.is_late(), internal!("an index into resources was not lowered"))?;
-        Ok((resource, first, self.row(element, 1, 0, last)?))
+        if !self.chip.is_late() {
+            return Err(internal!("an index into resources was not lowered"));
+        }
+        Ok((resource, first, self.row(element, 1, 0, last)))
     }
 
     /// Loads an index register, which the ordered node that comes next adds to its resource's number.
@@ -71,13 +73,13 @@ impl<'a> Selector<'a, '_> {
         &mut self,
         element: Arg,
         register: ResourceIndex,
-    ) -> Result<ResourceIndex> {
+    ) -> ResourceIndex {
         const CAYMAN_FIRST_INDEX: u32 = 2;
-        if !element.is_used() {
-            return Ok(ResourceIndex::None);
+        if !self.chip.is_late() || !element.is_used() {
+            return ResourceIndex::None;
         }
         let is_second = register == ResourceIndex::Index1;
-        let (compute, result) = match self.chip.generation {
+        let (compute, result) = match self.chip.generation() {
             Generation::Cayman => {
                 let number = CAYMAN_FIRST_INDEX + u32::from(is_second);
                 (
@@ -90,47 +92,47 @@ impl<'a> Selector<'a, '_> {
                 (Compute::new(op, Purpose::Indexed), Arg::UNUSED)
             }
         };
-        self.function.push(Work::Alu(compute), Order::Exclusive, &[result], &[element])?;
-        Ok(register)
+        self.function.push(Work::Alu(compute), Order::Exclusive, &[result], &[element]);
+        register
     }
 
     /// A byte offset, which is a multiple of `unit`, in those units. A negative one stays so.
-    pub(super) fn scaled(&mut self, offset: Value, unit: u32) -> Result<Arg> {
+    pub(super) fn scaled(&mut self, offset: Value, unit: u32) -> Arg {
         self.remembered(Key::Scaled(offset, unit), |this| {
             let shifted =
                 this.body.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << (count % 32)));
             let product = shifted.or(this.body.with_constant(offset, Op::IMul));
             let exact = product.filter(|&(_, factor)| factor > 0 && factor % u64::from(unit) == 0);
             let Some((x, factor)) = exact.filter(|&(_, factor)| factor < 1 << 31) else {
-                let word = this.word(offset)?;
+                let word = this.word(offset);
                 return match unit {
-                    1 => Ok(word),
-                    _ => this.alu(AluOp::AshrInt, [word, Arg::constant(unit.ilog2())]),
+                    1 => word,
+                    _ => this.alu(AluOp::AshrInt, [word, Arg::small(unit.ilog2())]),
                 };
             };
-            match (this.word(x)?, factor as u32 / unit) {
-                (x, 1) => Ok(x),
+            match (this.word(x), factor as u32 / unit) {
+                (x, 1) => x,
                 (x, rest) if rest.is_power_of_two() => {
-                    this.alu(AluOp::LshlInt, [x, Arg::constant(rest.ilog2())])
+                    this.alu(AluOp::LshlInt, [x, Arg::small(rest.ilog2())])
                 }
-                (x, rest) => this.alu(AluOp::MulloInt, [x, Arg::constant(rest)]),
+                (x, rest) => this.with_constant(AluOp::MulloInt, x, rest),
             }
         })
     }
 
     /// [`scaled`](Self::scaled), plus a constant, and no more than `most`.
-    pub(super) fn row(&mut self, offset: Value, unit: u32, row: u32, most: u32) -> Result<Arg> {
+    pub(super) fn row(&mut self, offset: Value, unit: u32, row: u32, most: u32) -> Arg {
         if let Some(offset) = self.body.constant(offset) {
-            return Ok(Arg::constant((offset as u32 / unit).wrapping_add(row).min(most)));
+            return self.function.constant((offset as u32 / unit).wrapping_add(row).min(most));
         }
         self.remembered(Key::Row { offset, unit, row, most }, |this| {
-            let mut index = this.scaled(offset, unit)?;
+            let mut index = this.scaled(offset, unit);
             if row != 0 {
-                index = this.alu(AluOp::AddInt, [index, Arg::constant(row)])?;
+                index = this.with_constant(AluOp::AddInt, index, row);
             }
             match most {
-                u32::MAX => Ok(index),
-                _ => this.alu(AluOp::MinUint, [index, Arg::constant(most)]),
+                u32::MAX => index,
+                _ => this.with_constant(AluOp::MinUint, index, most),
             }
         })
     }
@@ -142,13 +144,13 @@ impl<'a> Selector<'a, '_> {
         index: Arg,
         offset: u32,
         word: usize,
-    ) -> Result<Arg> {
+    ) -> Arg {
         let key = Key::Words { buffer: buffer.number, element: buffer.element, index, offset };
         let first = self.remembered(key, |this| {
             let form = word_fetch(this, buffer.number, offset as u16);
             this.fetch_from(buffer, form, index, Order::Free)
-        })?;
-        Ok(self.component(first, word))
+        });
+        first.plus(word)
     }
 
     /// Gives the first of four results.
@@ -158,16 +160,16 @@ impl<'a> Selector<'a, '_> {
         mut form: FetchForm,
         index: Arg,
         order: Order,
-    ) -> Result<Arg> {
-        let source = self.function.gather(index, None)?;
+    ) -> Arg {
+        let source = self.function.gather(index, None);
         if let Fetch::Vertex(fetch) = &mut form.fetch {
-            fetch.buffer_index = self.resource_index(buffer.element, ResourceIndex::Index0)?;
+            fetch.buffer_index = self.resource_index(buffer.element, ResourceIndex::Index0);
         }
         let order =
             if buffer.element.is_used() && order == Order::Free { Order::Shared } else { order };
-        let results = self.vector()?;
-        self.function.push_fetch(form, order, &results, &[source])?;
-        Ok(results[0])
+        let results = self.vector();
+        self.function.push_fetch(form, order, &results, &[source]);
+        results[0]
     }
 
     /// The slot of the driver's values, of which the code is to read one.
@@ -218,23 +220,27 @@ impl<'a> Selector<'a, '_> {
         let (resource, slot, element) = self.slot(handle)?;
         if self.options.uniform_registers {
             self.admit_to_registers(resource)?;
-            return self.register_word(dynamic, offset);
+            return Ok(self.register_word(dynamic, offset));
         }
-        let banks = DRIVER_BANK + u32::from(self.chip.latte);
+        let banks = DRIVER_BANK + u32::from(self.chip.is_latte());
         if resource.slot.is_some_and(|first| first + resource.count > banks) {
             return Err(limit!("uniform buffers", = banks));
         }
-        self.block_word(slot, element, dynamic, offset)
+        if !element.is_used() {
+            self.last_block = Some((handle, slot));
+        }
+        Ok(self.block_word(slot, element, dynamic, offset))
     }
 
-    fn block_word(&mut self, slot: u32, element: Arg, dynamic: Value, offset: u32) -> Result<Arg> {
+    fn block_word(&mut self, slot: u32, element: Arg, dynamic: Value, offset: u32) -> Arg {
         if let Some(fixed) = self.body.constant(dynamic).filter(|_| !element.is_used()) {
-            return Ok(banked(slot, offset.wrapping_add(fixed as u32)));
+            return banked(slot, offset.wrapping_add(fixed as u32));
         }
         let buffer = Buffer { number: self.resources.uniform + slot as u8, element };
-        self.word_of_vectors(dynamic, offset, |this, row, word| {
-            let (added, rest) = this.split_row(row, this.body.possible_bits(dynamic) >> 31 == 0);
-            let index = this.row(dynamic, VECTOR_BYTES, added, u32::MAX)?;
+        let possible = self.body.possible_bits(dynamic);
+        self.word_of_vectors(dynamic, possible, offset, &|this, row, word| {
+            let (added, rest) = this.split_row(row, possible >> 31 == 0);
+            let index = this.row(dynamic, VECTOR_BYTES, added, u32::MAX);
             this.fetched_word(buffer, index, rest, word)
         })
     }
@@ -249,14 +255,16 @@ impl<'a> Selector<'a, '_> {
     }
 
     /// Before the pixel stage, Cemu declares the scale of a texel fetch only beside uniform operands.
-    pub(super) fn need_uniform_operand(&mut self) -> Result<()> {
+    pub(super) fn need_uniform_operand(&mut self) {
         let is_wanted = self.chip.for_cemu && self.stage != Stage::Fragment;
         let has_one = self.declared.iter().any(|it| is_uniform(it) && it.slot.is_some());
         if is_wanted && self.options.uniform_registers && !has_one {
             let first = Arg::new(Kind::File, 0, Channel::X);
-            self.remembered(Key::AnyUniform, |this| this.stand_in(first).map(|()| first))?;
+            self.remembered(Key::AnyUniform, |this| {
+                this.stand_in(first);
+                first
+            });
         }
-        Ok(())
     }
 
     fn admit_to_registers(&self, resource: &Resource) -> Result<()> {
@@ -269,13 +277,16 @@ impl<'a> Selector<'a, '_> {
         require(fits, limit!("uniform registers", FILE_VECTORS))
     }
 
-    fn register_word(&mut self, dynamic: Value, offset: u32) -> Result<Arg> {
+    fn register_word(&mut self, dynamic: Value, offset: u32) -> Arg {
         if let Some(fixed) = self.body.constant(dynamic) {
-            return Ok(filed(offset.wrapping_add(fixed as u32)));
+            return filed(offset.wrapping_add(fixed as u32));
         }
-        self.word_of_vectors(dynamic, offset, |this, row, word| {
-            this.indexed_register(dynamic, VECTOR_BYTES, row, word)
-        })
+        self.word_of_vectors(
+            dynamic,
+            self.body.possible_bits(dynamic),
+            offset,
+            &|this, row, word| this.indexed_register(dynamic, VECTOR_BYTES, row, word),
+        )
     }
 
     /// The Wii U's uniform registers are the constant file, which the address register can index.
@@ -285,10 +296,13 @@ impl<'a> Selector<'a, '_> {
         unit: u32,
         row: u32,
         word: usize,
-    ) -> Result<Arg> {
-        let index = self.row(offset, unit, row, FILE_VECTORS - 1)?;
+    ) -> Arg {
+        let index = self.row(offset, unit, row, FILE_VECTORS - 1);
         let source = Arg::new(Kind::RelativeFile, 0, channel(word));
-        self.compute(Compute::new(AluOp::Mov, Purpose::Indexed), &mut [source, index])
+        let (work, result) =
+            (Work::Alu(Compute::new(AluOp::Mov, Purpose::Indexed)), self.function.var(None).into());
+        self.function.push(work, Order::Free, &[result], &[source, index]);
+        result
     }
 
     /// A word from memory that is addressed in vectors. `read` takes a row to add to the vector that
@@ -296,28 +310,33 @@ impl<'a> Selector<'a, '_> {
     fn word_of_vectors(
         &mut self,
         dynamic: Value,
+        possible_bits: u64,
         offset: u32,
-        read: impl Fn(&mut Self, u32, usize) -> Result<Arg>,
-    ) -> Result<Arg> {
-        let unknown = self.body.possible_bits(dynamic) as u32 % VECTOR_BYTES;
+        read: &dyn Fn(&mut Self, u32, usize) -> Arg,
+    ) -> Arg {
+        let unknown = possible_bits as u32 % VECTOR_BYTES;
         let at = |this: &mut Self, bytes: u32| {
             let place = offset.wrapping_add(bytes);
             read(this, (place as i32 >> VECTOR_BYTES.ilog2()) as u32, place as usize / 4 % 4)
         };
         let choose = |this: &mut Self, bit: u32, clear: Arg, set: Arg| {
-            let word = this.word(dynamic)?;
-            let test = this.alu(AluOp::AndInt, [word, Arg::constant(bit)])?;
+            let word = this.word(dynamic);
+            let test = this.alu(AluOp::AndInt, [word, Arg::small(bit)]);
             this.alu(AluOp::CndeInt, [test, clear, set])
         };
-        let half = |this: &mut Self, bytes: u32| match (at(this, bytes)?, unknown & 4) {
-            (first, 0) => Ok(first),
+        let half = |this: &mut Self, bytes: u32| match (at(this, bytes), unknown & 4) {
+            (first, 0) => first,
             (first, bit) => {
-                at(this, bytes + bit).and_then(|second| choose(this, bit, first, second))
+                let second = at(this, bytes + bit);
+                choose(this, bit, first, second)
             }
         };
-        match (half(self, 0)?, unknown & 8) {
-            (first, 0) => Ok(first),
-            (first, bit) => half(self, bit).and_then(|second| choose(self, bit, first, second)),
+        match (half(self, 0), unknown & 8) {
+            (first, 0) => first,
+            (first, bit) => {
+                let second = half(self, bit);
+                choose(self, bit, first, second)
+            }
         }
     }
 
@@ -325,26 +344,26 @@ impl<'a> Selector<'a, '_> {
         let places =
             self.places.as_ref().filter(|_| has_tables_as_uniforms(self.chip, self.options.abi));
         let Some((first, slot)) = places.map(|places| places.tables()).transpose()? else {
-            return self.data_word(start, dynamic, offset);
+            return Ok(self.data_word(start, dynamic, offset));
         };
         let offset = first.wrapping_add(start).wrapping_add(offset);
         match self.options.uniform_registers {
-            true => self.register_word(dynamic, offset),
-            false => self.block_word(slot, Arg::UNUSED, dynamic, offset),
+            true => Ok(self.register_word(dynamic, offset)),
+            false => Ok(self.block_word(slot, Arg::UNUSED, dynamic, offset)),
         }
     }
 
     /// The resource has a stride of one byte. A fetch brings the next three words along, as a vector's
     /// other components are likely to be read next.
-    fn data_word(&mut self, start: u32, dynamic: Value, offset: u32) -> Result<Arg> {
+    fn data_word(&mut self, start: u32, dynamic: Value, offset: u32) -> Arg {
         let data = Buffer { number: self.resources.data, element: Arg::UNUSED };
         let place = start.wrapping_add(offset);
         let is_fetched = |this: &Self, row: u32| {
             let key = Key::Row { offset: dynamic, unit: 1, row, most: u32::MAX };
-            this.recent.iter().any(|(other, _)| *other == key)
+            this.recall(&key).is_some()
         };
         let word = (1..4).find(|word| is_fetched(self, place.wrapping_sub(4 * word))).unwrap_or(0);
-        let index = self.row(dynamic, 1, place.wrapping_sub(4 * word), u32::MAX)?;
+        let index = self.row(dynamic, 1, place.wrapping_sub(4 * word), u32::MAX);
         self.fetched_word(data, index, 0, word as usize)
     }
 }
@@ -358,7 +377,8 @@ fn filed(offset: u32) -> Arg {
 }
 
 /// Past the end of a bank there is nothing to read, and robust access gives zero.
-fn banked(bank: u32, offset: u32) -> Arg {
+#[inline]
+pub fn banked(bank: u32, offset: u32) -> Arg {
     match offset / VECTOR_BYTES {
         vector @ ..BANK_VECTORS => {
             Arg::new(Kind::Uniform, bank * BANK_VECTORS + vector, channel(offset as usize / 4))
