@@ -146,6 +146,7 @@ impl<'i> Word<'i> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn require(&mut self, holds: bool, fault: Failure) {
         if !holds {
             self.refuse(fault);
@@ -160,12 +161,19 @@ impl<'i> Word<'i> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    #[cfg_attr(target_os = "none", inline(never))]
     pub fn put(&mut self, low: u32, width: u32, value: impl Value) {
+        debug_assert!(width <= u32::BITS);
         match value.code((1 << width) - 1) {
-            Ok(code) => self.fixed(code << low),
+            Ok(code) => self.set(low, code as u32),
             Err(fault) => self.refuse(fault),
         }
+    }
+
+    /// No field has more than 32 bits.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn set(&mut self, low: u32, code: u32) {
+        self.fixed(u64::from(code) << low);
     }
 
     /// Checks a value for a field that lies in several pieces, and returns its bits.

@@ -167,7 +167,8 @@ pub struct Inst {
 
 const _: () = assert!(size_of::<Inst>() <= 40);
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn padded<const N: usize>(operands: &[Operand]) -> [Operand; N] {
     debug_assert!(operands.len() <= N);
     let mut all = [Operand::NONE; N];

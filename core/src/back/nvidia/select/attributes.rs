@@ -86,7 +86,7 @@ impl Selector<'_, '_, '_> {
                 self.flat_input(address)
             }
             Op::Emit(stream) | Op::EndPrimitive(stream) => {
-                let mode = if op == Op::Emit(stream) { OutMode::Emit } else { OutMode::Cut };
+                let mode = if matches!(op, Op::Emit(_)) { OutMode::Emit } else { OutMode::Cut };
                 let sources = [OUTPUT_HANDLE, self.literal(stream.into())];
                 match self.out.insts.last_mut() {
                     Some(last)
@@ -159,7 +159,7 @@ impl Selector<'_, '_, '_> {
         let (Op::Input(attribute) | Op::ReadOutput(attribute)) = op else {
             return self.not_lowered();
         };
-        let (output, patch) = (op == Op::ReadOutput(attribute), attribute.is_per_patch());
+        let (output, patch) = (matches!(op, Op::ReadOutput(_)), attribute.is_per_patch());
         let vertex = match self.stage {
             _ if patch => Operand::ZERO,
             Stage::Vertex => Operand::ZERO,
@@ -212,7 +212,7 @@ impl Selector<'_, '_, '_> {
 
     /// A geometry shader's wide store of the primitive id and the layer fails on Maxwell.
     pub(super) fn widest_output(&self, line: Op) -> usize {
-        if self.stage == Stage::Geometry && line == Op::Output(Attribute::PRIMITIVE_ID) {
+        if self.stage == Stage::Geometry && matches!(line, Op::Output(Attribute::PRIMITIVE_ID)) {
             1
         } else {
             4

@@ -74,7 +74,7 @@ impl Selector<'_, '_, '_> {
                 let (a, b) = (self.in_register(a), self.short(b, Kind::Float));
                 self.emit(
                     isa::Op::Fmnmx { ftz: self.ftz },
-                    &[a, b, Operand::TRUE.inverted_if(op == Op::FMax)],
+                    &[a, b, Operand::TRUE.inverted_if(matches!(op, Op::FMax))],
                 )
             }
             Op::FSat => self.saturate(args[0]),
@@ -255,7 +255,7 @@ impl Selector<'_, '_, '_> {
                 let c = self.signed_operand(args[2]);
                 (isa::Op::Dfma { round }, self.double_in_registers(c))
             }
-            _ => (isa::Op::Dmnmx, Operand::TRUE.inverted_if(op == Op::FMax)),
+            _ => (isa::Op::Dmnmx, Operand::TRUE.inverted_if(matches!(op, Op::FMax))),
         };
         self.emit_wide(op, 2, &[a, b, third])
     }

@@ -83,16 +83,16 @@ impl Selector<'_, '_, '_> {
                 let (a, b) = (self.in_register(a), self.short(b, Kind::Integer));
                 self.emit(
                     min_max(sign == Sign::Signed),
-                    &[a, b, Operand::TRUE.inverted_if(op == Op::IMax(sign))],
+                    &[a, b, Operand::TRUE.inverted_if(matches!(op, Op::IMax(_)))],
                 )
             }
             Op::Shl | Op::Shr(_) => {
                 let (a, count) = (self.register(args[0]), self.short_integer(args[1]));
                 self.emit(
-                    if op == Op::Shl {
+                    if matches!(op, Op::Shl) {
                         SHIFT_LEFT
                     } else {
-                        shift_right(op == Op::Shr(Sign::Signed))
+                        shift_right(matches!(op, Op::Shr(Sign::Signed)))
                     },
                     &[a, count],
                 )
@@ -276,12 +276,12 @@ impl Selector<'_, '_, '_> {
         }
         let (masked, mask) =
             body.with_constant(value, Op::And).filter(|&(_, mask)| (mask + 1).is_power_of_two())?;
+        let width = mask.trailing_ones();
         let shifted =
             body.with_constant(masked, RIGHT).or(body.with_constant(masked, Op::Shr(Sign::Signed)));
-        let (word, position) = shifted
-            .filter(|&(_, count)| count + u64::from(mask.count_ones()) <= 32)
-            .unwrap_or((masked, 0));
-        Some((word, position as u32, mask.count_ones()))
+        let (word, position) =
+            shifted.filter(|&(_, count)| count + u64::from(width) <= 32).unwrap_or((masked, 0));
+        Some((word, position as u32, width))
     }
 
     fn bitwise(&mut self, value: Value) -> Operand {

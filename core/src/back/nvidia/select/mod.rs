@@ -299,12 +299,14 @@ impl Selector<'_, '_, '_> {
 
     /// Keeps the first failure, and gives something to carry on with.
     #[cold]
+    #[inline(never)]
     fn refuse(&mut self, failure: Failure) -> Operand {
         self.failure.get_or_insert(failure);
         Operand::NONE
     }
 
     #[cold]
+    #[inline(never)]
     fn not_lowered(&mut self) -> Operand {
         self.refuse(NOT_LOWERED)
     }

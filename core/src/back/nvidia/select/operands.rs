@@ -172,7 +172,7 @@ impl Selector<'_, '_, '_> {
     /// An integer with its sign, or bits with their inversion.
     pub(super) fn operand_through(&mut self, value: Value, modifier: Op) -> Operand {
         match self.body.made_by(value, modifier) {
-            Some([inner]) if modifier == Op::INeg => self.word(inner).negated(),
+            Some([inner]) if matches!(modifier, Op::INeg) => self.word(inner).negated(),
             Some([inner]) => self.word(inner).inverted(),
             None => self.word(value),
         }

@@ -14,6 +14,12 @@ use crate::ir::{Lod, Offsets, Texture, TextureArgs, TextureOp, Value};
 const LEVELS_COMPONENT: u8 = 3;
 const SAMPLES_COMPONENT: u8 = 2;
 
+/// Of the components in a mask.
+#[cfg_attr(target_os = "none", inline(never))]
+const fn count(mask: u8) -> usize {
+    mask.count_ones() as usize
+}
+
 const fn dimension(shape: Shape) -> TexDim {
     match (shape.dimension, shape.arrayed) {
         (Dimension::D1 | Dimension::Buffer, false) => TexDim::D1,
@@ -27,6 +33,7 @@ const fn dimension(shape: Shape) -> TexDim {
 }
 
 /// Whether a short form has this combination. They take their arguments in pairs, so they need fewer copies.
+#[inline(never)]
 fn short_form(op: isa::Op) -> Option<isa::Op> {
     use TexDim::{Array2D, Cube, D1, D2, D3};
     use isa::Lod::{Auto, Level, Zero};
@@ -114,7 +121,7 @@ impl Selector<'_, '_, '_> {
     pub(super) fn component(&mut self, vector: Value, component: u8) -> Operand {
         let earlier = self.components[vector] & ((1 << component) - 1);
         match self.places[vector] {
-            first if first.is_virtual() => first.word(earlier.count_ones() as usize),
+            first if first.is_virtual() => first.word(count(earlier)),
             _ => self.not_lowered(),
         }
     }
@@ -127,7 +134,7 @@ impl Selector<'_, '_, '_> {
     ) -> Operand {
         let mask = self.components[value];
         let first = Operand::scalar(Virtual::new(self.out.registers.len()));
-        for _ in 0..mask.count_ones() {
+        for _ in 0..count(mask) {
             self.new_word();
         }
         for (lane, component) in (0..4).filter(|component| mask >> component & 1 != 0).enumerate() {
@@ -151,7 +158,7 @@ impl Selector<'_, '_, '_> {
         let (binding, handle) = self.binding(handle, handle);
         let arguments = self.vector(&Words::of(&[&[handle, level]]));
         let op = isa::Op::Txq { texture: self.texture_fields(binding, TexDim::D2, mask), query };
-        self.emit_wide(op, mask.count_ones() as usize, &[arguments])
+        self.emit_wide(op, count(mask), &[arguments])
     }
 
     pub(super) fn sample_count(&mut self, handle: Value) -> Operand {
@@ -177,11 +184,7 @@ impl Selector<'_, '_, '_> {
         };
         self.assemble(value, &|this, component| match mask >> component & 1 {
             0 => Operand::ZERO,
-            _ => adjust(
-                this,
-                component,
-                sizes.word((mask & ((1 << component) - 1)).count_ones() as usize),
-            ),
+            _ => adjust(this, component, sizes.word(count(mask & ((1 << component) - 1)))),
         })
     }
 
@@ -222,7 +225,7 @@ impl Selector<'_, '_, '_> {
                 clamp: false,
             },
         };
-        let results = mask.count_ones() as usize;
+        let results = count(mask);
         // Ryujinx swaps the level and the reference in the short form.
         let is_misread = self.chip.emulated && compare && arguments.level != Operand::NONE;
         let Some(short) = short_form(op).filter(|_| self.chip.short_textures && !is_misread) else {
