@@ -110,7 +110,7 @@ pub fn generate<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> R
     show!(context, Pass::Layout, listing.lines.len(), listing);
     let cases = listing.cases();
     let Listing { lines, labels, .. } = &mut listing;
-    if chip.timing == Timing::Delays {
+    if cfg!(feature = "fermi-kepler") && chip.timing == Timing::Delays {
         insert_texture_barriers(lines, labels, arena)?;
     }
     set_control_codes(

@@ -86,6 +86,7 @@ struct Assigner<'a, 'f> {
 }
 
 /// Sets each register's home, and counts the hardware's that are used; or names the file that overflows.
+#[inline(never)]
 pub fn assign<'f>(
     function: &mut Function,
     groups: Groups<'f>,

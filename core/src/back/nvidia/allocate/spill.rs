@@ -18,6 +18,7 @@ struct Rewriter<'a, 's> {
 }
 
 /// Moves the old instructions to the end of the list, and writes the new ones in front of them.
+#[inline(never)]
 pub fn rewrite(function: &mut Function, slots: &[Slot], arena: Arena) -> Result<()> {
     let count = function.insts.len();
     let added: usize = function.insts.iter().map(|inst| spilled_words(inst, slots)).sum();

@@ -39,6 +39,7 @@ struct Web {
 }
 
 /// Sets slots until at most `target` registers of the file are live anywhere, as far as that can be done.
+#[inline(never)]
 pub fn choose(
     function: &mut Function,
     liveness: &Liveness,

@@ -71,6 +71,8 @@ struct Timer<'a> {
     all_ready: Cycle,
     /// When the previous instruction issued.
     now: Cycle,
+    /// What it could leave in the cache.
+    cached: Slots,
     pending: Pending<'a>,
     raised_at: [Cycle; BARRIERS],
     /// When the last instruction on each barrier is expected to be done.
@@ -78,6 +80,7 @@ struct Timer<'a> {
     results: usize,
 }
 
+#[inline(never)]
 pub fn set_stalls_and_barriers(
     lines: &mut [Line],
     labels: &[u32],
@@ -91,35 +94,17 @@ pub fn set_stalls_and_barriers(
         ready: [0; RESOURCES],
         all_ready: 0,
         now: 0,
+        cached: Slots::EMPTY,
         pending: Pending::new(arena),
         raised_at: Default::default(),
         due_at: Default::default(),
         results: results.into(),
     };
-    // Of the previous line: whether it can issue together with another, and what it can cache.
-    let (mut is_first_half, mut cached) = (false, Slots::EMPTY);
     for index in 0..lines.len() {
-        let is_target = timer.arrive(index)?;
-        let line = &lines[index];
-        let (unit, slots) = (Unit::of(line.op), Slots::of(line));
-        let jump = if unit == Unit::Flow { timer.jump(line) } else { Jump::None };
-        let (earliest, wait) = timer.needs(line, index, unit, jump);
-        let needed = (earliest - timer.now).clamp(0, Control::MAX_STALL.into()) as u8;
-        // One that touches the other's results needs a stall.
-        let pairs = needed == 0 && is_first_half && !is_target && is_second_half(line.op, unit);
-        is_first_half = unit == Unit::Alu && !matches!(line.op, Op::Nop);
-        if let Some(before) = lines.get_mut(index.wrapping_sub(1)) {
-            let stall = if pairs { 0 } else { before.control.stall().max(needed) };
-            set_stall(&mut before.control, stall);
-            if !is_target && stall < LONG_STALL {
-                before.control.set_reuse(cached.flags(before, slots));
-            }
-            timer.now += Cycle::from(stall);
-        }
-        cached = slots;
-        lines[index].control = timer.issue(&lines[index..], unit, wait);
-        if unit == Unit::Flow {
-            timer.leave(&mut lines[index], index, jump)?;
+        match Unit::of(lines[index].op) {
+            // Most lines are the ALU's, and their own copy leaves out all that only the others need.
+            Unit::Alu if cfg!(not(target_os = "none")) => timer.time(lines, index, Unit::Alu)?,
+            unit => timer.time(lines, index, unit)?,
         }
     }
     Ok(())
@@ -166,6 +151,33 @@ fn is_second_half(op: Op, unit: Unit) -> bool {
 }
 
 impl Timer<'_> {
+    /// Finishes the control code of the line before, and starts this one's.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn time(&mut self, lines: &mut [Line], index: usize, unit: Unit) -> Result<(), Full> {
+        let is_target = self.arrive(index)?;
+        let line = &lines[index];
+        let slots = if unit == Unit::Alu { Slots::of(line) } else { Slots::EMPTY };
+        let jump = if unit == Unit::Flow { self.jump(line) } else { Jump::None };
+        let (earliest, wait) = self.needs(line, index, unit, jump);
+        let needed = (earliest - self.now).clamp(0, Control::MAX_STALL.into()) as u8;
+        // One that touches the other's results needs a stall.
+        let may_pair = is_second_half(line.op, unit) && needed == 0 && !is_target;
+        if let Some(before) = lines.get_mut(index.wrapping_sub(1)) {
+            let pairs =
+                may_pair && Unit::of(before.op) == Unit::Alu && !matches!(before.op, Op::Nop);
+            let stall = if pairs { 0 } else { before.control.stall().max(needed) };
+            set_stall(&mut before.control, stall);
+            let reuse = self.cached.flags(before, slots);
+            if reuse != 0 && !is_target && stall < LONG_STALL {
+                before.control.set_reuse(reuse);
+            }
+            self.now += Cycle::from(stall);
+        }
+        self.cached = slots;
+        lines[index].control = self.issue(&lines[index..], unit, wait);
+        if unit == Unit::Flow { self.leave(&mut lines[index], index, jump) } else { Ok(()) }
+    }
+
     fn jump(&self, line: &Line) -> Jump {
         match line.op {
             Op::Bra { .. } | Op::Sync(_) | Op::Brk(_) | Op::Cont(_) => {
@@ -193,7 +205,7 @@ impl Timer<'_> {
     }
 
     /// The first cycle in which a line can issue, and the barriers that it must wait on.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn needs(&self, line: &Line, index: usize, unit: Unit, jump: Jump) -> (Cycle, u8) {
         let (mut cycle, mut wait, delay) = (0, 0, Cycle::from(unit.read_delay()));
         for_each_read(line, |read| {
@@ -237,7 +249,7 @@ impl Timer<'_> {
     }
 
     /// Issues the first of some lines, and gives its control code as far as that is known.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn issue(&mut self, lines: &[Line], unit: Unit, wait: u8) -> ControlBits {
         let mut control = ControlBits::stalling(1);
         if wait != 0 {

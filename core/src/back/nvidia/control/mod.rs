@@ -30,8 +30,13 @@ pub fn set_control_codes(
     arena: Arena,
 ) -> Result<(), Full> {
     match Chip::of(isa).timing {
-        Timing::Scoreboard => Ok(()),
-        Timing::Delays => kepler::set_delays(lines, labels, arena),
-        Timing::Barriers => maxwell::set_stalls_and_barriers(lines, labels, cases, results, arena),
+        Timing::Delays if cfg!(feature = "fermi-kepler") => {
+            kepler::set_delays(lines, labels, arena)
+        }
+        Timing::Barriers if cfg!(feature = "maxwell") => {
+            maxwell::set_stalls_and_barriers(lines, labels, cases, results, arena)
+        }
+        // The encoder refuses a chip that the build leaves out.
+        _ => Ok(()),
     }
 }

@@ -25,7 +25,7 @@ impl Slots {
         ((self.0 ^ other.0) + Self::new([Reg(u8::MAX); 3]).0) >> u8::BITS & Self::new([Reg(1); 3]).0
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn of(line: &Line) -> Self {
         let source = |position: usize| line.src[position].as_reg().unwrap_or(Reg::ZERO);
         match line.op {
@@ -58,7 +58,7 @@ impl Slots {
     }
 
     /// The reuse flags of the line with these slots, for the registers that the next has in the same ones.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn flags(self, line: &Line, next: Self) -> u8 {
         let shared = self.differences(Self::EMPTY) & !self.differences(next);
         if shared == 0 {

@@ -98,6 +98,7 @@ struct Follower<'a, 'f> {
 }
 
 /// Gives the most words that are live at any block's end, not counting those that are crowded out.
+#[inline(never)]
 pub fn find(
     function: &Function,
     blocks: &mut [Block],

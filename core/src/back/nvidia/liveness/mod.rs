@@ -71,6 +71,7 @@ pub struct Liveness<'f> {
 }
 
 impl<'f> Liveness<'f> {
+    #[inline(never)]
     pub fn find(function: &Function, arena: Arena<'f>) -> Result<Self, Full> {
         let blocks = split(&function.insts, arena)?;
         let (mut changes, mut words_across) = (List::new(arena), 0);

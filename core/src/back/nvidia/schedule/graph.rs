@@ -3,6 +3,7 @@
 use super::{Pressure, Scheduler};
 use crate::back::nvidia::machine::{Code, File, Inst, Virtual};
 use crate::back::nvidia::operations::{Ordering, PREDICATE_LATENCY, Unit};
+use crate::chip::nvidia::Op;
 use crate::storage::index_type;
 
 index_type! {
@@ -107,9 +108,17 @@ impl Scheduler<'_> {
         let (mut last_write, mut last_carry) = (OUTSIDE, OUTSIDE);
         for (index, inst) in insts.iter().enumerate() {
             let id = NodeId::new(index + 1);
-            let (unit, is_free) =
-                (inst.code.op().map_or(Unit::Alu, Unit::of), inst.copied().is_some());
-            let ordering = Ordering::of(inst);
+            let (unit, ordering, is_free) = match inst.code {
+                // Most are these.
+                Code::Op(Op::Fadd { .. } | Op::Fmul { .. } | Op::Ffma { .. }) => {
+                    (Unit::Alu, Ordering::Free, false)
+                }
+                code => (
+                    code.op().map_or(Unit::Alu, Unit::of),
+                    Ordering::of(inst),
+                    inst.copied().is_some(),
+                ),
+            };
             let follows = match ordering {
                 Ordering::Free | Ordering::Reads => last_write,
                 Ordering::Carry => core::mem::replace(&mut last_carry, id),

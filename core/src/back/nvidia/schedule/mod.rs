@@ -72,6 +72,7 @@ struct Scheduler<'f> {
 }
 
 /// Keeps to `budget` live words if it can, and returns the bound that it did keep to.
+#[inline(never)]
 pub fn schedule(
     function: &mut Function,
     liveness: &Liveness,

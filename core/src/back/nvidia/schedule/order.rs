@@ -108,12 +108,11 @@ impl Scheduler<'_> {
         let origins = &mut self.origins[..insts.len()];
         let window = if goal == Goal::FewStalls { WINDOW } else { WIDE_WINDOW };
         let (mut ready, mut pressure) = (Ready::default(), self.pressure);
-        let (mut unseen, mut now) = (insts.len(), 0);
-        for (position, origin) in origins.iter_mut().enumerate().rev() {
-            while unseen > 0 && unseen + window > position + 1 {
-                ready.release(&mut nodes[unseen], NodeId::new(unseen));
-                unseen -= 1;
-            }
+        let (mut unseen, mut now) = (insts.len().saturating_sub(window), 0);
+        for (index, node) in nodes[..=insts.len()].iter_mut().enumerate().skip(unseen + 1) {
+            ready.release(node, NodeId::new(index));
+        }
+        for origin in origins.iter_mut().rev() {
             let inst_of = |id: NodeId| &insts[id.index() - 1];
             let mut left = &mut *ready.candidates;
             if goal == Goal::FewRegisters && left.len() > 1 {
@@ -171,6 +170,10 @@ impl Scheduler<'_> {
                     ready.release(writer, life.writer);
                 },
             );
+            if unseen > 0 {
+                ready.release(&mut nodes[unseen], NodeId::new(unseen));
+                unseen -= 1;
+            }
         }
         self.pressure = pressure;
         permute(insts, origins);
