@@ -285,6 +285,7 @@ pub enum Effect {
 }
 
 impl Op {
+    #[cfg(any(feature = "high-level", feature = "register-machine", feature = "build"))]
     pub fn array(id: u32, bytes: u32) -> Self {
         Self::Array { id, bytes: Size::new(bytes) }
     }

@@ -104,6 +104,7 @@ impl<'a, T: Copy> List<'a, T> {
     }
 
     /// Takes memory, or gives it back, at once. All elements are kept.
+    #[cfg(feature = "compiler")]
     pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Full> {
         self.slots.set_capacity(capacity)
     }

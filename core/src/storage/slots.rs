@@ -175,6 +175,7 @@ impl<T: Copy> Slots<'_, T> {
 
     /// All elements are kept. The arena's newest allocation leaves no waste behind.
     #[inline]
+    #[cfg(feature = "compiler")]
     pub fn set_capacity(&mut self, capacity: usize) -> Result<(), Full> {
         self.room.set_capacity(size_of::<T>(), capacity)
     }
