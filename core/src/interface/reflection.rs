@@ -249,5 +249,14 @@ impl Capture<'_> {
 /// An index or a length in brackets.
 #[cfg(any(feature = "high-level", feature = "gsh", feature = "dxbc"))]
 pub fn subscript(index: u32) -> heapless::String<12> {
-    heapless::format!("[{index}]").unwrap_or_default()
+    // Formatting would bring its machinery into a firmware's flash.
+    let mut text = heapless::String::new();
+    let mut power = 10u32.pow(index.checked_ilog10().unwrap_or(0));
+    _ = text.push('[');
+    while power > 0 {
+        _ = text.push(char::from(b'0' + (index / power % 10) as u8));
+        power /= 10;
+    }
+    _ = text.push(']');
+    text
 }

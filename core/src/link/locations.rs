@@ -14,6 +14,9 @@ use crate::interface::{Attribute, Port, Seat, Stage, Variable, run_mask};
 use crate::ir::{Op, Shader};
 use crate::storage::{Arena, List, compact_sort_by};
 
+/// Mesa's rules and the compatibility profile's variables come only from GLSL.
+const HAS_GLSL: bool = cfg!(feature = "glsl");
+
 /// The compatibility profile's varyings have fixed locations, so that stages which are compiled apart
 /// agree whichever of them each names. They are those that TGSI's get.
 const INHERITED: [(&str, u32); 7] = [
@@ -68,6 +71,9 @@ impl Side<'_, '_> {
                 _ => runs.push((index, index + 1))?,
             }
         }
+        if runs.is_empty() {
+            return Ok(runs);
+        }
         compact_sort_by(&mut runs, |a, b| self.rank(a.0) < self.rank(b.0));
         if !self.seat_all(&runs) {
             for &(first, end) in runs.iter() {
@@ -93,7 +99,7 @@ impl Side<'_, '_> {
             (Partner::Stage, Locations::Plain) if !port.block.is_empty() => (0, port.block),
             (Partner::Stage, _) => (0, port.name),
         };
-        let is_position = port.is_inherited && port.name == "gl_Vertex";
+        let is_position = HAS_GLSL && port.is_inherited && port.name == "gl_Vertex";
         (!is_position, !port.is_inherited, Reverse(size), name, !port.block.is_empty(), index)
     }
 
@@ -107,7 +113,7 @@ impl Side<'_, '_> {
             let (taken, floor) = (&mut taken[per_patch as usize], &mut floors[per_patch as usize]);
             let stride = ports.iter().map(|port| port.locations).fold(0, u32::saturating_add);
             let count = stride.saturating_mul(elements);
-            let fixed = INHERITED.iter().find(|fixed| is_inherited && fixed.0 == name);
+            let fixed = INHERITED.iter().find(|fixed| HAS_GLSL && is_inherited && fixed.0 == name);
             let fixed = fixed.and_then(|fixed| free_run(*taken, count, fixed.1..self.limit));
             let Some(mut location) = fixed.or(free_run(*taken, count, *floor..self.limit)) else {
                 return false;
@@ -134,7 +140,7 @@ fn span(first: u32, end: u32) -> Range<usize> {
 /// which they were placed.
 pub fn close_gaps(shader: &mut Shader<'_>) -> Result<()> {
     let open = shader.open_locations;
-    if open == 0 {
+    if open == 0 || !HAS_GLSL {
         return Ok(());
     }
     let is_vertex = shader.stage == Stage::Vertex;

@@ -63,9 +63,10 @@ pub fn read<'s>(
     request: &Request<'_>,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>, Error> {
-    let shader =
+    let mut shader =
         translate(input, request, storage).map_err(|failure| failure.locate(Place::Byte))?;
-    Ok(tessellator::conclude(shader, request.options))
+    tessellator::conclude(&mut shader, request.options);
+    Ok(shader)
 }
 
 fn translate<'s>(

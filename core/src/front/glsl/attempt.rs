@@ -4,7 +4,7 @@ use super::language::{Feature, Language};
 use super::preprocess::Preprocessor;
 use super::reader::Reader;
 use crate::error::{Cause, Error, Failure, Result, internal, malformed};
-use crate::front::shared::{Draft, Request, Source};
+use crate::front::shared::{Draft, Request, Sizes, Source};
 use crate::interface::Stage;
 use crate::ir::{Folding, Shader};
 use crate::storage::Storage;
@@ -52,7 +52,8 @@ impl Attempt {
             (frame.arena(), (text.len() / BYTES_PER_OPERATION).min(MOST_EXPECTED));
         let mut input = Preprocessor::new(text, request.options, self.unstated, scratch)?;
         input.sources.is_quiet = self.is_trial;
-        let draft = Draft::new(request, self.unstated.stage, scratch, lasting, expected / 2)?;
+        let sizes = Sizes { results: expected / 2, types: 16, members: 16 };
+        let draft = Draft::new(request, self.unstated.stage, scratch, lasting, sizes)?;
         let mut reader = Reader::new(input, draft, expected)?;
         reader.faults.is_trial = self.is_trial;
         if let Err(failure) = reader.translate()

@@ -61,6 +61,33 @@ pub enum BuiltIn {
     Other,
 }
 
+/// A built-in input that is just a system value, with a bit for each stage that has it.
+struct Given(BuiltIn, u8, SystemValue);
+
+const GIVEN: &[Given] = {
+    const VERTEX: u8 = 1 << Stage::Vertex as u8;
+    const CONTROL: u8 = 1 << Stage::TessControl as u8;
+    const EVALUATION: u8 = 1 << Stage::TessEvaluation as u8;
+    const GEOMETRY: u8 = 1 << Stage::Geometry as u8;
+    const FRAGMENT: u8 = 1 << Stage::Fragment as u8;
+    &[
+        Given(BuiltIn::VertexIndex, VERTEX, SystemValue::VertexIndex),
+        Given(BuiltIn::InstanceId, VERTEX, SystemValue::InstanceId),
+        Given(BuiltIn::BaseVertex, VERTEX, SystemValue::BaseVertex),
+        Given(BuiltIn::BaseInstance, VERTEX, SystemValue::BaseInstance),
+        Given(BuiltIn::DrawIndex, VERTEX, SystemValue::DrawIndex),
+        Given(BuiltIn::InvocationId, CONTROL | GEOMETRY, SystemValue::InvocationId),
+        Given(BuiltIn::PrimitiveId, CONTROL | EVALUATION | GEOMETRY, SystemValue::PrimitiveId),
+        Given(BuiltIn::PatchVertices, CONTROL | EVALUATION, SystemValue::PatchVertices),
+        Given(BuiltIn::FrontFacing, FRAGMENT, SystemValue::FrontFacing),
+        Given(BuiltIn::HelperInvocation, FRAGMENT, SystemValue::Helper),
+        Given(BuiltIn::SampleId, FRAGMENT, SystemValue::SampleIndex),
+        Given(BuiltIn::SampleMask, FRAGMENT, SystemValue::SampleMask),
+        Given(BuiltIn::SubgroupSize, u8::MAX, SystemValue::SubgroupSize),
+        Given(BuiltIn::SubgroupLocalInvocationId, u8::MAX, SystemValue::Lane),
+    ]
+};
+
 pub fn unavailable() -> Failure {
     unsupported!("a built-in variable that this stage does not have")
 }
@@ -113,11 +140,11 @@ impl Draft<'_, '_, '_> {
             BuiltIn::ClipDistance if in_block && !self.habits.clips => return Wire::Nothing,
             BuiltIn::CullDistance if in_block && !self.habits.culls => return Wire::Nothing,
             BuiltIn::ClipDistance if has_distances => {
-                taken.clip_distances += 1;
-                return distance(taken.clip_distances - 1);
+                taken.clip_distances = taken.clip_distances.saturating_add(1);
+                return distance(u32::from(taken.clip_distances) - 1);
             }
             BuiltIn::CullDistance if has_distances => {
-                taken.cull_distances += 1;
+                taken.cull_distances = taken.cull_distances.saturating_add(1);
                 return Wire::CullDistance(taken.cull_distances - 1);
             }
             BuiltIn::SampleMask if index > 0 => return Wire::Nothing,
@@ -140,7 +167,7 @@ impl Draft<'_, '_, '_> {
             BuiltIn::SampleMask if side == (Fragment, Out) => (Attribute::SAMPLE_MASK, 1),
             BuiltIn::FragStencilRef if side == (Fragment, Out) => (Attribute::STENCIL, 1),
             BuiltIn::Other => return Wire::Unavailable,
-            _ if direction == In => return Wire::System(built_in, index),
+            _ if direction == In => return Wire::System(built_in, index as u16),
             _ => return Wire::Unavailable,
         };
         word_of(first, words, index)
@@ -151,36 +178,24 @@ impl Draft<'_, '_, '_> {
     }
 
     /// A component of a built-in input, whose declared type is `ty`.
+    #[inline(never)]
     pub fn system_input(&mut self, built_in: BuiltIn, component: u32, ty: Type) -> Result<Value> {
-        use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
+        use Stage::{Compute, Fragment, TessEvaluation, Vertex};
         let axis = component as usize;
-        Ok(match (built_in, self.shader.stage, component) {
-            (BuiltIn::VertexIndex, Vertex, 0) => self.system(SystemValue::VertexIndex),
-            (BuiltIn::InstanceId, Vertex, 0) => self.system(SystemValue::InstanceId),
+        let stage = self.shader.stage;
+        let is_given = |row: &&Given| row.0 == built_in && row.1 & 1 << stage as u8 != 0;
+        if let Some(&Given(.., value)) = GIVEN.iter().find(is_given).filter(|_| component == 0) {
+            return Ok(self.system(value)?);
+        }
+        Ok(match (built_in, stage, component) {
             (BuiltIn::InstanceIndex, Vertex, 0) => {
                 let id = self.system(SystemValue::InstanceId)?;
                 let base = self.system(SystemValue::BaseInstance)?;
                 self.builder.iadd(id, base)
             }
-            (BuiltIn::BaseVertex, Vertex, 0) => self.system(SystemValue::BaseVertex),
-            (BuiltIn::BaseInstance, Vertex, 0) => self.system(SystemValue::BaseInstance),
-            (BuiltIn::DrawIndex, Vertex, 0) => self.system(SystemValue::DrawIndex),
-            (BuiltIn::InvocationId, TessControl | Geometry, 0) => {
-                self.system(SystemValue::InvocationId)
-            }
-            (BuiltIn::PrimitiveId, TessControl | TessEvaluation | Geometry, 0) => {
-                self.system(SystemValue::PrimitiveId)
-            }
-            (BuiltIn::PatchVertices, TessControl | TessEvaluation, 0) => {
-                self.system(SystemValue::PatchVertices)
-            }
             (BuiltIn::TessCoord, TessEvaluation, 0..3) => {
                 system::tess_coord(&mut self.builder, self.shader.modes.domain, axis)
             }
-            (BuiltIn::FrontFacing, Fragment, 0) => self.system(SystemValue::FrontFacing),
-            (BuiltIn::HelperInvocation, Fragment, 0) => self.system(SystemValue::Helper),
-            (BuiltIn::SampleId, Fragment, 0) => self.system(SystemValue::SampleIndex),
-            (BuiltIn::SampleMask, Fragment, 0) => self.system(SystemValue::SampleMask),
             (BuiltIn::SamplePosition, Fragment, 0..2) => {
                 let sample = self.system(SystemValue::SampleIndex)?;
                 self.builder.emit(Op::SamplePosition(Axis::ALL[axis]), &[sample])
@@ -201,14 +216,11 @@ impl Draft<'_, '_, '_> {
                 self.in_subgroups(index)
             }
             (BuiltIn::NumSubgroups, Compute, 0) => {
-                let last = self
-                    .builder
-                    .u32(self.shader.modes.workgroup_size.iter().product::<u32>() - 1)?;
+                let [x, y, z] = self.shader.modes.workgroup_size;
+                let last = self.builder.u32(x * y * z - 1)?;
                 let last = self.in_subgroups(last)?;
                 self.builder.with_integer(Op::IAdd, last, 1)
             }
-            (BuiltIn::SubgroupSize, _, 0) => self.system(SystemValue::SubgroupSize),
-            (BuiltIn::SubgroupLocalInvocationId, _, 0) => self.system(SystemValue::Lane),
             (BuiltIn::DeviceIndex, _, 0) => self.builder.u32(0),
             _ => {
                 let mask = lane_set(built_in).ok_or_else(unavailable)?.build(&mut self.builder)?;

@@ -1,9 +1,9 @@
 //! What `xfb_` qualifiers send to transform feedback buffers.
 
+use super::Draft;
 use super::globals::{Feedback, Global, Spelling};
 use super::ports::Varying;
 use super::varyings::Wire;
-use super::{Draft, Source};
 use crate::error::{Failure, Result, limit, malformed, require, unsupported};
 use crate::interface::{Attribute, Capture, FEEDBACK_BUFFERS};
 use crate::ir::Type;
@@ -14,18 +14,19 @@ pub const NARROW_CAPTURE: Failure = unsupported!("transform feedback of 8 or 16 
 
 impl<'s> Draft<'_, '_, 's> {
     /// Lists the captured words of an output.
+    #[inline(never)]
     pub(super) fn capture(
         &mut self,
         global: &Global,
         varying: &Varying,
         names: &dyn Spelling,
     ) -> Result<()> {
-        if self.habits.source == Source::Spirv && !self.habits.captures {
+        if !self.reads_glsl() && !self.habits.captures {
             return Ok(());
         }
         let Some(mut first) = varying.first_slot else { return Ok(()) };
         let end = first + self.types[varying.ty].scalars() as usize;
-        let (whole, block) = (varying.qualifiers.feedback, self.types[varying.ty].innermost);
+        let (whole, block) = (global.qualifiers.feedback, self.types[varying.ty].innermost);
         if !varying.is_block {
             return self.capture_slots(first..end, whole, global.name, names).map(drop);
         }
@@ -34,7 +35,7 @@ impl<'s> Draft<'_, '_, 's> {
         while first < end {
             let mut next = whole.offset;
             for index in 0..self.types[block].length as usize {
-                let member = self.types.members_of(block)[index];
+                let member = &self.types.members_of(block)[index];
                 let (own, info) = (member.qualifiers.feedback, &self.types[member.ty]);
                 let alignment = info.widest_scalar().max(WORD) as u16;
                 let after = next.and_then(|offset| offset.checked_next_multiple_of(alignment));
@@ -90,7 +91,7 @@ impl<'s> Draft<'_, '_, 's> {
                 }
             } else {
                 // A module's block has distances that it never writes, which only take up room.
-                let is_idle = slot.wire == Wire::Nothing && self.habits.source == Source::Spirv;
+                let is_idle = slot.wire == Wire::Nothing && !self.reads_glsl();
                 require(is_idle, unsupported!("transform feedback of this output"))?;
             }
             offset += WORD * components;
@@ -107,7 +108,7 @@ impl<'s> Draft<'_, '_, 's> {
             self.shader.captures.len() <= Attribute::COUNT,
             limit!("captured outputs", Attribute::COUNT as u32),
         )?;
-        let captures = &self.shader.captures;
+        let captures = &self.shader.captures[..];
         for (index, first) in captures.iter().enumerate() {
             let end = |it: &Capture| it.offset + WORD * it.components;
             let overlaps = |other: &Capture| {
@@ -119,7 +120,7 @@ impl<'s> Draft<'_, '_, 's> {
             require(is_alone, malformed!("two captured outputs overlap in their buffer"))?;
         }
         let strides = self.shader.modes.feedback_strides.iter_mut();
-        for (stride, extent) in strides.zip(self.varyings.feedback_extents) {
+        for (stride, extent) in strides.zip(&self.varyings.feedback_extents) {
             if *stride == 0 {
                 *stride = extent.size.next_multiple_of(extent.alignment);
             }

@@ -70,7 +70,7 @@ impl Draft<'_, '_, '_> {
         }
     }
 
-    /// The handle of the descriptor at `start`, for use as an image or a sampler.
+    /// The handle of the descriptor at `start`, for use as an image, a sampler or both.
     pub fn handle(&mut self, start: u32, used_as: Opaque) -> Result<(Value, Cache)> {
         let descriptor = self.descriptor_at(start)?;
         let Some(id) = self.resource_of(descriptor)? else {
@@ -85,6 +85,8 @@ impl Draft<'_, '_, '_> {
                 resource.shape == Some(image.shape)
                     && (resource.kind == ResourceKind::Image)
                         == (image.class == ImageClass::Storage)
+                    && (matches!(used_as, Opaque::Image(_))
+                        || resource.kind == ResourceKind::SampledTexture)
             }
         })?;
         Ok((self.builder.emit(Op::Resource(id), &[descriptor.element])?, self.caches[id]))

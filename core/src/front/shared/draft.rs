@@ -10,15 +10,17 @@ use super::types::{TypeId, Types};
 use super::varyings::Varyings;
 use crate::chip::Packing;
 use crate::chip::capabilities::most_slots;
-use crate::error::{Failure, Result, limit, malformed};
+use crate::error::{Failure, Result, at_most, limit, malformed};
 use crate::interface::Stage;
-use crate::ir::{Builder, Cache, Shader, Type, Value, Variable};
+use crate::ir::{Builder, Built, Cache, Shader, Type, Value, Variable};
 use crate::link::open_arrays;
 use crate::link::{bindings, locations};
 use crate::storage::{Arena, List};
 
 /// The most operations, and parts of composites, that are read. Each call counts in full.
 const MAX_STEPS: u32 = 1 << 22;
+/// How often the limits are looked at.
+const STEPS_BETWEEN_AUDITS: u32 = 256;
 /// The most scalars in a value that is loaded, stored or built whole.
 pub const MAX_SCALARS: u32 = 1 << 16;
 
@@ -32,7 +34,9 @@ pub struct Draft<'r, 'f, 's: 'f> {
 
     /// The position in the input that a failure is blamed on.
     pub at: u32,
-    steps_left: u32,
+    steps: u32,
+    next_audit: u32,
+    zero: Option<Value>,
     pub habits: Habits,
     pub(super) storage_packing: Option<Packing>,
     #[cfg(feature = "glsl")]
@@ -84,9 +88,17 @@ pub enum Source {
     Vulkan,
 }
 
+/// Guesses at how large the tables will be.
+#[derive(Clone, Copy, Default)]
+pub struct Sizes {
+    /// How many operations the input has.
+    pub results: usize,
+    pub types: usize,
+    pub members: usize,
+}
+
 /// A value's scalars in the pool.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "spirv"), expect(dead_code, reason = "GLSL keeps its own types"))]
 pub struct Operand {
     pub ty: TypeId,
     pub start: u32,
@@ -111,13 +123,12 @@ pub fn fits(types_fit: bool) -> Result<()> {
 }
 
 impl<'r, 'f, 's> Draft<'r, 'f, 's> {
-    /// `results` is a guess at how many operations the input has.
     pub fn new(
         request: &'r Request<'r>,
         stage: Stage,
         scratch: Arena<'f>,
         lasting: Arena<'s>,
-        results: usize,
+        Sizes { results, types, members }: Sizes,
     ) -> Result<Self> {
         Ok(Self {
             request,
@@ -126,11 +137,13 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
             shader: Shader::new(lasting, stage, request.denormals),
             builder: Builder::new(scratch, request.folding, request.denormals, 2 * results + 64),
             at: 0,
-            steps_left: MAX_STEPS,
+            steps: 0,
+            next_audit: 0,
+            zero: None,
             habits: Habits::default(),
             culprit: None,
             open_loops: 0,
-            types: Types::new(scratch)?,
+            types: Types::new(scratch, types, members)?,
             pool: List::with_capacity(scratch, 2 * results + 64),
             pointers: List::with_capacity(scratch, results / 4 + 16),
             choices: List::new(scratch),
@@ -149,6 +162,7 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
     }
 
     pub fn finish(self) -> Result<Shader<'s>> {
+        check_size(&self.builder)?;
         let Self { builder, mut shader, request, varyings, .. } = self;
         builder.finish(&mut shader.body)?;
         // These choices depend on what live code uses.
@@ -172,15 +186,36 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
 
     #[cfg(feature = "spirv")]
     pub fn steps_spent(&self) -> u32 {
-        MAX_STEPS - self.steps_left
+        self.steps
     }
 
     #[inline]
     pub fn spend(&mut self, steps: u32) -> Result<()> {
-        let left = self.steps_left.checked_sub(steps);
-        self.steps_left =
-            left.ok_or_else(|| limit!("operations once calls are inlined", MAX_STEPS))?;
-        check_size(&self.builder)
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps < self.next_audit { Ok(()) } else { self.audit() }
+    }
+
+    #[cold]
+    fn audit(&mut self) -> Result<()> {
+        at_most!(self.steps, "operations once calls are inlined", MAX_STEPS)?;
+        check_size(&self.builder)?;
+        self.next_audit = (self.steps + STEPS_BETWEEN_AUDITS).min(MAX_STEPS + 1);
+        Ok(())
+    }
+
+    /// A build with one of the two front ends leaves out what only the other needs.
+    #[inline]
+    pub fn reads_glsl(&self) -> bool {
+        cfg!(feature = "glsl") && (!cfg!(feature = "spirv") || self.habits.source != Source::Spirv)
+    }
+
+    /// The word 0, which most addresses and inputs need.
+    #[inline]
+    pub(super) fn or_zero(&mut self, word: Option<Value>) -> Built {
+        match word.or(self.zero) {
+            Some(word) => Ok(word),
+            None => self.builder.u32(0).inspect(|&zero| self.zero = Some(zero)),
+        }
     }
 
     pub fn require_stage(&self, stage: Stage) -> Result<()> {
@@ -209,13 +244,14 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
     }
 
     /// Puts a value of all zeros in the pool.
-    pub fn zero(&mut self, ty: TypeId) -> Result<Operand> {
-        let (start, len) = (self.pool_end(), self.spend_on(ty)?);
+    pub fn zero(&mut self, ty: TypeId) -> Result<()> {
+        self.spend_on(ty)?;
         let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
-        while let Some(leaf) = leaves.next(&self.types) {
-            self.pool.push(self.builder.constant(self.types[leaf.ty].scalar, 0)?)?;
+        while let count @ 1.. = leaves.next_run(&self.types) {
+            let zero = self.builder.constant(self.types[leaves.leaf.ty].scalar, 0)?;
+            self.pool.resize(self.pool.len() + count as usize, zero)?;
         }
-        Ok(Operand { ty, start, len })
+        Ok(())
     }
 
     /// Declares a variable for each scalar of a type, and gives the first.
@@ -223,8 +259,8 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
         self.spend_on(ty)?;
         let first = self.builder.next_variable();
         let mut leaves = Leaves::new(Position::new(ty, Layout::Scalars));
-        while let Some(leaf) = leaves.next(&self.types) {
-            self.builder.variable(self.types[leaf.ty].scalar)?;
+        while let count @ 1.. = leaves.next_run(&self.types) {
+            self.builder.variables(self.types[leaves.leaf.ty].scalar, count)?;
         }
         Ok(first)
     }

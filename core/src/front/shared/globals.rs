@@ -11,7 +11,7 @@ use crate::chip::Packing;
 use crate::error::{Result, limit};
 use crate::interface::{FEEDBACK_BUFFERS, Interpolation};
 use crate::ir::{Cache, Location};
-use crate::storage::Arena;
+use crate::storage::{Arena, List};
 
 /// A name, in a front end's own numbering.
 pub type NameId = u32;
@@ -111,10 +111,6 @@ pub struct Feedback {
 
 /// What is known about a variable, a member or a type.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(
-    not(feature = "spirv"),
-    expect(dead_code, reason = "some are only SPIR-V's decorations")
-)]
 pub struct Qualifiers {
     /// The name by which stages match: a block's own, not its instance's.
     pub name: Option<NameId>,
@@ -127,7 +123,6 @@ pub struct Qualifiers {
     pub offset: Option<u32>,
     /// An array's or a matrix's.
     pub stride: Option<u32>,
-    pub specialization: Option<u32>,
     pub interpolation: Option<Interpolation>,
     pub sampling: Option<Location>,
     pub cache: Option<Cache>,
@@ -135,15 +130,12 @@ pub struct Qualifiers {
     pub unaliased: bool,
     pub row_major: bool,
     pub patch: bool,
-    /// Only on a type, as is `buffer_block`.
-    pub block: bool,
-    pub buffer_block: bool,
     pub bindless: bool,
     pub feedback: Feedback,
 }
 
 impl<'s> Draft<'_, '_, 's> {
-    pub fn place_global(&mut self, global: &mut Global, pointer: Pointer) -> Result<()> {
+    pub fn place_global(&mut self, global: &mut Global, pointer: &Pointer) -> Result<()> {
         global.pointer = Some(self.keep_pointer(pointer)?);
         Ok(())
     }
@@ -169,8 +161,16 @@ impl<'s> Draft<'_, '_, 's> {
         Ok(())
     }
 
+    /// A name that lasts, made of pieces.
+    pub(super) fn joined(&self, pieces: &[&str]) -> Result<&'s str> {
+        let mut text = List::with_capacity(self.lasting, pieces.iter().map(|it| it.len()).sum());
+        pieces.iter().try_for_each(|piece| text.extend_from_slice(piece.as_bytes()))?;
+        Ok(str::from_utf8(text.into_slice()).unwrap_or_default())
+    }
+
     pub(super) fn name(&mut self, name: Option<NameId>, names: &dyn Spelling) -> Result<&'s str> {
-        let name = name.map_or(Ok(""), |name| names.copy(name, self.lasting))?;
+        let Some(name) = name else { return Ok("") };
+        let name = names.copy(name, self.lasting)?;
         self.spend(name.len() as u32 / 4)?;
         Ok(name)
     }

@@ -1,6 +1,6 @@
 //! Where the parts of a composite lie.
 
-use super::types::{Kind, MAX_DEPTH, TypeId, Types};
+use super::types::{Kind, TypeId, Types};
 use crate::error::{Result, limit, malformed, require};
 use crate::ir::{Cache, Type};
 
@@ -21,28 +21,16 @@ pub enum Layout {
 }
 
 impl Layout {
+    pub const ALL: [Self; 6] =
+        [Self::Scalars, Self::Locations, Self::Packed, Self::Std140, Self::Vectors, Self::Declared];
+
     pub fn is_of_a_buffer(self) -> bool {
         matches!(self, Self::Std140 | Self::Vectors | Self::Declared)
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct PerLayout<T>([T; 6]);
-
-impl<T> PerLayout<T> {
-    #[inline]
-    pub fn new(mut item: impl FnMut(Layout) -> T) -> Self {
-        use Layout::{Declared, Locations, Packed, Scalars, Std140, Vectors};
-        Self([
-            item(Scalars),
-            item(Locations),
-            item(Packed),
-            item(Std140),
-            item(Vectors),
-            item(Declared),
-        ])
-    }
-}
+pub struct PerLayout<T>(pub [T; Layout::ALL.len()]);
 
 impl<T> core::ops::Index<Layout> for PerLayout<T> {
     type Output = T;
@@ -164,109 +152,104 @@ impl Position {
         self.row_major && types[self.ty].kind == Kind::Vector
     }
 
-    /// Only a struct's index is checked.
+    /// Moves to a part. Only a struct's index is checked.
     #[inline]
-    pub fn part(self, types: &Types, index: u32) -> Result<Self> {
+    pub fn enter(&mut self, types: &Types, index: u32) -> Result<()> {
         let info = &types[self.ty];
-        match info.kind {
+        let (ty, offset) = match info.kind {
             Kind::Struct => {
-                let member = types.members_of(self.ty).get(index as usize);
-                let member = member.ok_or_else(|| malformed!("a member does not exist"))?;
+                require(index < info.length, malformed!("a member does not exist"))?;
+                let member = &types.members[(info.first_member + index) as usize];
                 let qualifiers = &member.qualifiers;
-                Ok(Self {
-                    ty: member.ty,
-                    offset: self.offset.wrapping_add(member.offsets[self.layout]),
-                    matrix_stride: qualifiers.stride.unwrap_or(0),
-                    row_major: qualifiers.row_major,
-                    layout: self.layout,
-                    cache: match self.cache {
-                        Cache::Constant | Cache::Volatile => self.cache,
-                        _ => qualifiers.cache.unwrap_or(self.cache),
-                    },
-                })
+                (self.matrix_stride, self.row_major) =
+                    (qualifiers.stride.unwrap_or(0), qualifiers.row_major);
+                if !matches!(self.cache, Cache::Constant | Cache::Volatile) {
+                    self.cache = qualifiers.cache.unwrap_or(self.cache);
+                }
+                (member.ty, member.offsets[self.layout])
             }
             Kind::Empty | Kind::Pointer | Kind::Scalar => {
-                Err(malformed!("an index into something that is not a composite"))
+                return Err(malformed!("an index into something that is not a composite"));
             }
-            _ => {
-                let offset = self.offset.wrapping_add(index.wrapping_mul(self.stride(types)));
-                Ok(Self { ty: info.element, offset, ..self })
-            }
-        }
-    }
-
-    /// Whether it is one piece of memory: a scalar, or a bindless handle in a buffer.
-    #[inline]
-    fn is_leaf(&self, types: &Types) -> bool {
-        match types[self.ty].kind {
-            Kind::Scalar => true,
-            Kind::Opaque(_) => self.layout.is_of_a_buffer(),
-            _ => false,
-        }
+            _ => (info.element, index.wrapping_mul(self.stride(types))),
+        };
+        (self.ty, self.offset) = (ty, self.offset.wrapping_add(offset));
+        Ok(())
     }
 }
 
-/// A walk over the leaves of a position, in order.
+/// A walk over the leaves of a position, in order. A leaf is one piece of memory: a scalar, or a bindless
+/// handle in a buffer.
+///
+/// Nearly all are components of a vector, which make up one *run*. Each run is found from the top, by the
+/// number of its first scalar, so the walk needs no stack.
 pub struct Leaves {
-    /// Each composite under way, with the index of its next part.
-    open: heapless::Vec<(Position, u32), MAX_DEPTH>,
-    start: Option<Position>,
-    /// Nearly all leaves are components of a vector, which are simply counted off.
-    next_leaf: Position,
-    leaves_left: u32,
-    stride: u32,
+    whole: Position,
+    /// The scalars in the runs so far.
+    passed: u32,
+    /// The next leaf of the present run.
+    pub leaf: Position,
+    left: u32,
+    pub stride: u32,
 }
 
 impl Leaves {
     #[inline]
-    pub fn new(start: Position) -> Self {
-        let open = heapless::Vec::new();
-        Self { open, start: Some(start), next_leaf: start, leaves_left: 0, stride: 0 }
+    pub fn new(whole: Position) -> Self {
+        Self { whole, passed: 0, leaf: whole, left: 0, stride: 0 }
     }
 
     #[inline]
     pub fn next(&mut self, types: &Types) -> Option<Position> {
-        if self.leaves_left == 0 {
-            if self.start.is_none() && self.open.is_empty() {
-                return None;
-            }
-            self.find_leaves(types)?;
+        if self.left == 0 {
+            self.left = self.next_run(types);
         }
-        let leaf = self.next_leaf;
-        self.next_leaf.offset = leaf.offset.wrapping_add(self.stride);
-        self.leaves_left -= 1;
+        self.left = self.left.checked_sub(1)?;
+        let leaf = self.leaf;
+        self.leaf.offset = leaf.offset.wrapping_add(self.stride);
         Some(leaf)
     }
 
     /// How many more components the latest leaf's vector has, if they lie `stride` apart.
     pub fn next_in_line(&self, stride: u32) -> u32 {
-        if self.stride == stride { self.leaves_left } else { 0 }
+        if self.stride == stride { self.left } else { 0 }
     }
 
-    fn find_leaves(&mut self, types: &Types) -> Option<()> {
-        let mut position = self.start.take();
+    /// Goes on to the next run, and gives how many leaves it has, or 0 at the end.
+    #[inline]
+    pub fn next_run(&mut self, types: &Types) -> u32 {
+        if self.passed < types[self.whole.ty].scalars() { self.find_run(types) } else { 0 }
+    }
+
+    #[inline(never)]
+    fn find_run(&mut self, types: &Types) -> u32 {
+        let (leaf, mut before) = (&mut self.leaf, self.passed);
+        *leaf = self.whole;
         loop {
-            match position {
-                Some(leaf) if leaf.is_leaf(types) => {
-                    (self.next_leaf, self.leaves_left) = (leaf, 1);
-                    return Some(());
+            let info = &types[leaf.ty];
+            let (index, offset) = match info.kind {
+                Kind::Struct => {
+                    let members = types.members_of(leaf.ty);
+                    let index =
+                        members.partition_point(|it| it.offsets[Layout::Scalars] <= before) - 1;
+                    (index as u32, members[index].offsets[Layout::Scalars])
                 }
-                Some(vector) if types[vector.ty].kind == Kind::Vector => {
-                    self.next_leaf = Position { ty: types[vector.ty].element, ..vector };
-                    (self.leaves_left, self.stride) =
-                        (types[vector.ty].length, vector.stride(types));
-                    return Some(());
+                Kind::Matrix | Kind::Array => {
+                    let each = info.extents[Layout::Scalars].stride;
+                    (before / each, before / each * each)
                 }
-                Some(composite) => self.open.push((composite, 0)).ok()?,
-                None => {}
-            }
-            let (composite, index) = self.open.last_mut()?;
-            if *index < types[composite.ty].length {
-                position = composite.part(types, *index).ok();
-                *index += 1;
-            } else {
-                position = None;
-                self.open.pop();
+                kind => {
+                    self.passed += info.scalars();
+                    if kind != Kind::Vector && (info.length == 0 || leaf.layout.is_of_a_buffer()) {
+                        return 1;
+                    }
+                    (self.stride, leaf.ty) = (leaf.stride(types), info.element);
+                    return info.length;
+                }
+            };
+            before -= offset;
+            if leaf.enter(types, index).is_err() {
+                return 0;
             }
         }
     }

@@ -141,12 +141,15 @@ pub fn extract(b: &mut Builder, vector: Value, count: usize) -> Built<Components
 impl Draft<'_, '_, '_> {
     /// Starts an operation on the texture and the sampler whose descriptors are at `start`.
     pub fn sampled(&mut self, op: TextureOp, image: ImageType, start: u32) -> Result<Lookup> {
-        let (texture, _) = self.handle(start, Opaque::Combined(image))?;
-        let (sampler, _) = self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?;
         let descriptors = &self.pool[start as usize..][..2 * Descriptor::SCALARS as usize];
-        let (first, second) = descriptors.split_at(Descriptor::SCALARS as usize);
         // A combined sampler has one handle, even where the builder merges nothing.
-        let sampler = if first == second { texture } else { sampler };
+        let is_combined = (descriptors[0], descriptors[1]) == (descriptors[2], descriptors[3]);
+        let used_as = if is_combined { Opaque::Combined(image) } else { Opaque::Image(image) };
+        let (texture, _) = self.handle(start, used_as)?;
+        let sampler = match is_combined {
+            true => texture,
+            false => self.handle(start + Descriptor::SCALARS, Opaque::Sampler)?.0,
+        };
         Ok(Lookup::new(op, image.shape, [texture, sampler]))
     }
 

@@ -5,10 +5,13 @@ use super::layout::{Extent, Layout, Leaves, Position};
 use super::limits::MAX_VARIABLE_BYTES;
 use super::narrow_memory::{WORD_BYTES, whole_words};
 use super::pointer::{Home, Pointer, misaligned};
+use super::system::Sampling;
 use super::types::{Kind, TypeId};
 use super::{Draft, Operand, fits};
-use crate::error::{Result, at_most, limit, malformed, unsupported};
-use crate::ir::{Comparison, Op, Sign, Type, Value, Variable};
+use crate::error::{Failure, Result, at_most, limit, malformed, unsupported};
+use crate::ir::{Built, Comparison, Op, Sign, Type, Value, Variable};
+
+const NOT_MEMORY: Failure = malformed!("the pointer does not point into memory");
 
 /// The handle and the run-time offset of an access.
 pub type Address = [Value; 2];
@@ -60,14 +63,33 @@ impl Draft<'_, '_, '_> {
     }
 
     /// Puts what a pointer points to at the end of the pool.
-    pub fn load(&mut self, pointer: Pointer) -> Result<Operand> {
-        let loaded =
-            Operand { ty: pointer.ty(), start: self.pool_end(), len: self.spend_on(pointer.ty())? };
-        if pointer.outer_arrays == 0 {
-            self.load_element(&pointer)?;
-            return Ok(loaded);
+    #[inline]
+    pub fn load(&mut self, pointer: &Pointer) -> Result<()> {
+        if let (Home::Variables(first), None) = (pointer.home, pointer.dynamic) {
+            return self
+                .read_variables(first.offset(pointer.position.offset as usize), pointer.ty());
         }
-        let (mut element, mut count) = (Pointer { outer_arrays: 0, ..pointer }, 1u32);
+        self.spend_on(pointer.ty())?;
+        if pointer.outer_arrays == 0 {
+            self.load_element(pointer)
+        } else {
+            self.load_elements(pointer)
+        }
+    }
+
+    /// Puts in the pool the variables that were declared for a type.
+    #[inline]
+    pub fn read_variables(&mut self, first: Variable, ty: TypeId) -> Result<()> {
+        for index in 0..self.spend_on(ty)? as usize {
+            self.pool.push(self.builder.read(first.offset(index))?)?;
+        }
+        Ok(())
+    }
+
+    /// Several vertices, or several resources.
+    #[cold]
+    fn load_elements(&mut self, pointer: &Pointer) -> Result<()> {
+        let (mut element, mut count) = (Pointer { outer_arrays: 0, ..*pointer }, 1u32);
         for _ in 0..pointer.outer_arrays {
             let info = &self.types[element.ty()];
             (element.position.ty, count) = (info.element, count * info.length);
@@ -77,23 +99,16 @@ impl Draft<'_, '_, '_> {
             element.element = Some(self.flatten(pointer.element, count, index)?);
             self.load_element(&element)?;
         }
-        Ok(loaded)
+        Ok(())
     }
 
-    #[inline]
     fn load_element(&mut self, pointer: &Pointer) -> Result<()> {
         match pointer.home {
-            Home::Variables(first) => self.load_candidates(pointer, |this, offset| {
-                Ok(this.builder.read(first.offset(offset as usize))?)
-            }),
-            Home::Inputs(first) => self.load_candidates(pointer, |this, offset| {
-                this.read_input(first + offset, pointer.element, None)
-            }),
-            Home::Outputs(first) => self.load_candidates(pointer, |this, offset| {
-                this.read_output(first + offset, pointer.element)
-            }),
+            Home::Variables(_) | Home::Inputs(_) | Home::Outputs(_) => {
+                self.load_candidates(pointer, None)
+            }
             Home::Descriptor(resource) => {
-                let element = pointer.element.map_or_else(|| self.builder.u32(0), Ok)?;
+                let element = self.or_zero(pointer.element)?;
                 let descriptor = Descriptor::bound(&mut self.builder, resource, element)?;
                 self.push_descriptor(pointer.ty(), descriptor)
             }
@@ -101,37 +116,45 @@ impl Draft<'_, '_, '_> {
         }
     }
 
-    /// Puts in the pool the scalars of the candidate that is meant, given how to read one scalar.
-    #[inline]
-    pub fn load_candidates(
+    /// Puts in the pool the scalars of the candidate that is meant.
+    pub(super) fn load_candidates(
         &mut self,
         pointer: &Pointer,
-        read: impl Fn(&mut Self, u32) -> Result<Value>,
+        sampling: Option<&Sampling>,
     ) -> Result<()> {
         let (start, scalars) = (self.pool.len(), self.types[pointer.ty()].scalars());
-        for index in 0..scalars {
-            let value = read(self, pointer.position.offset + index)?;
-            self.pool.push(value)?;
-        }
-        for number in 1..self.candidates(pointer) {
-            let (offset, Some(meant)) = self.candidate(pointer, number)? else { break };
+        let (mut number, mut offset, mut meant) = (0, pointer.position.offset, None);
+        loop {
             for index in 0..scalars {
-                let value = read(self, offset + index)?;
+                let value = match pointer.home {
+                    Home::Variables(first) => {
+                        self.builder.read(first.offset((offset + index) as usize))?
+                    }
+                    Home::Inputs(first) | Home::Outputs(first) => {
+                        self.read_slot(first + offset + index, pointer.element, sampling)?
+                    }
+                    _ => return Err(NOT_MEMORY),
+                };
+                let Some(meant) = meant else {
+                    self.pool.push(value)?;
+                    continue;
+                };
                 let chosen = &mut self.pool[start + index as usize];
                 *chosen = self.builder.select(meant, value, *chosen)?;
             }
+            number += 1;
+            let Some(next) = self.candidate(pointer, number) else { return Ok(()) };
+            (offset, meant) = (next, self.is_meant(pointer, number)?);
         }
-        Ok(())
     }
 
     pub fn address(&mut self, pointer: &Pointer) -> Result<Address> {
-        let b = &mut self.builder;
-        let zero = b.u32(0)?;
+        let (zero, b) = (self.or_zero(None)?, &mut self.builder);
         let handle = match pointer.home {
             Home::Private { id, bytes, .. } => b.emit(Op::array(id, bytes), &[])?,
             Home::Shared => b.emit(Op::Shared, &[])?,
             Home::Buffer(id) => b.emit(Op::Resource(id), &[pointer.element.unwrap_or(zero)])?,
-            _ => return Err(malformed!("the pointer does not point into memory")),
+            _ => return Err(NOT_MEMORY),
         };
         match (pointer.dynamic, pointer.spread()) {
             (Some(dynamic), spread @ 1..) => {
@@ -171,15 +194,20 @@ impl Draft<'_, '_, '_> {
 
     /// Outside values a Boolean is a word.
     #[inline]
-    pub fn decode_stored(&mut self, ty: Type, stored: Value) -> Result<Value> {
-        if ty != Type::Bool {
-            return Ok(stored);
+    pub fn decode_stored(&mut self, ty: Type, stored: Value) -> Built {
+        match ty {
+            Type::Bool => {
+                self.builder.with_integer(Op::ICmp(Comparison::Ne, Sign::Unsigned), stored, 0)
+            }
+            _ => Ok(stored),
         }
-        let zero = self.builder.u32(0)?;
-        Ok(self.builder.ucmp(Comparison::Ne, stored, zero)?)
     }
 
-    pub fn store(&mut self, pointer: Pointer, value: Operand) -> Result<()> {
+    pub fn store(&mut self, pointer: &Pointer, value: Operand) -> Result<()> {
+        if let (Home::Variables(first), None) = (pointer.home, pointer.dynamic) {
+            let first = first.offset(pointer.position.offset as usize);
+            return self.write_variables(first, pointer.ty(), value);
+        }
         fits(value.len == self.spend_on(pointer.ty())?)?;
         if pointer.is_read_only() {
             return Err(malformed!("a store to what is read-only"));
@@ -187,26 +215,39 @@ impl Draft<'_, '_, '_> {
         if pointer.outer_arrays > 0 {
             return Err(malformed!("a store to several vertices or buffers at once"));
         }
-        match pointer.home {
-            Home::Variables(_) | Home::Outputs(_) => {
-                for number in 0..self.candidates(&pointer) {
-                    let (offset, meant) = self.candidate(&pointer, number)?;
-                    match pointer.home {
-                        Home::Variables(first) => {
-                            self.write_where(meant, first.offset(offset as usize), value)?
-                        }
-                        Home::Outputs(first) => self.write_outputs(meant, first + offset, value)?,
-                        _ => {}
-                    }
+        let mut number = 0;
+        while let Some(offset) = self.candidate(pointer, number) {
+            match pointer.home {
+                Home::Variables(first) => {
+                    let meant = self.is_meant(pointer, number)?;
+                    self.write_where(meant, first.offset(offset as usize), value)?
                 }
-                Ok(())
+                Home::Outputs(first) => {
+                    let meant = self.is_meant(pointer, number)?;
+                    self.write_outputs(meant, first + offset, value)?
+                }
+                _ => return self.store_memory(pointer, value),
             }
-            _ => self.store_memory(&pointer, value),
+            number += 1;
         }
+        Ok(())
+    }
+
+    /// Writes the variables that were declared for a type.
+    #[inline]
+    pub fn write_variables(&mut self, first: Variable, ty: TypeId, value: Operand) -> Result<()> {
+        fits(value.len == self.spend_on(ty)?)?;
+        // A scalar, a vector or a matrix has the widths of its type.
+        if value.ty != ty || self.types[ty].scalar == Type::Void {
+            return self.write_where(None, first, value);
+        }
+        for (index, &scalar) in self.pool[value.range()].iter().enumerate() {
+            self.builder.write(first.offset(index), scalar)?;
+        }
+        Ok(())
     }
 
     /// Writes consecutive variables, if a condition holds.
-    #[inline]
     pub fn write_where(
         &mut self,
         condition: Option<Value>,

@@ -57,6 +57,8 @@ pub mod varyings;
 
 #[cfg(feature = "glsl")]
 pub use captures::NARROW_CAPTURE;
+#[cfg(feature = "glsl")]
+pub use draft::Source;
 #[cfg(feature = "high-level")]
-pub use draft::{Draft, Operand, Source, fits, wrong_type};
+pub use draft::{Draft, Operand, Sizes, fits, wrong_type};
 pub use request::Request;

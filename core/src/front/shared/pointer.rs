@@ -5,7 +5,7 @@ use super::layout::{Layout, Position};
 use super::types::{ImageType, Kind, TypeId};
 use crate::error::{Failure, Result, malformed};
 use crate::interface::ResourceId;
-use crate::ir::{Cache, Comparison, Op, Value, Variable};
+use crate::ir::{Built, Cache, Comparison, Op, Sign, Value, Variable};
 use crate::storage::index_type;
 
 index_type! {
@@ -117,8 +117,8 @@ pub fn misaligned() -> Failure {
 
 impl Draft<'_, '_, '_> {
     #[inline]
-    pub fn keep_pointer(&mut self, pointer: Pointer) -> Result<PointerId> {
-        self.pointers.push(pointer)?;
+    pub fn keep_pointer(&mut self, pointer: &Pointer) -> Result<PointerId> {
+        self.pointers.push(*pointer)?;
         Ok(PointerId::new(self.pointers.len() - 1))
     }
 
@@ -140,8 +140,7 @@ impl Draft<'_, '_, '_> {
         match constant {
             Some(index) => {
                 let index = if unchecked { index } else { index.min(last) };
-                pointer.position = pointer.position.part(&self.types, index)?;
-                Ok(())
+                pointer.position.enter(&self.types, index)
             }
             None if kind == Kind::Struct => Err(malformed!("a member's index is not constant")),
             None => self.step_dynamically(pointer, index, length),
@@ -150,7 +149,7 @@ impl Draft<'_, '_, '_> {
 
     fn step_dynamically(&mut self, pointer: &mut Pointer, index: Value, length: u32) -> Result<()> {
         let stride = pointer.position.stride(&self.types);
-        pointer.position = pointer.position.part(&self.types, 0)?;
+        pointer.position.enter(&self.types, 0)?;
         if pointer.position.layout == Layout::Scalars {
             self.choices.push(Choice { length, stride, outer: pointer.choice })?;
             pointer.choice = Some(ChoiceId::new(self.choices.len() - 1));
@@ -169,34 +168,31 @@ impl Draft<'_, '_, '_> {
     }
 
     /// `outer * length + index`
-    pub fn flatten(&mut self, outer: Option<Value>, length: u32, index: Value) -> Result<Value> {
+    pub fn flatten(&mut self, outer: Option<Value>, length: u32, index: Value) -> Built {
         let Some(outer) = outer else { return Ok(index) };
         let scaled = self.builder.with_integer(Op::IMul, outer, length.into())?;
-        Ok(self.builder.iadd(scaled, index)?)
+        self.builder.iadd(scaled, index)
     }
 
-    fn choices_of(&self, pointer: &Pointer) -> impl Iterator<Item = Choice> {
-        let choice = |id: Option<ChoiceId>| id.map(|id| self.choices[id]);
-        core::iter::successors(choice(pointer.choice), move |inner| choice(inner.outer))
-    }
-
-    /// How many places a pointer into variables or slots could mean.
+    /// The offset of one of the places that a pointer into variables or slots could mean, if there are
+    /// that many.
     #[inline]
-    pub fn candidates(&self, pointer: &Pointer) -> u32 {
-        self.choices_of(pointer).fold(1, |count, choice| count.saturating_mul(choice.length))
-    }
-
-    /// A candidate's offset, and the condition under which it is meant if there are several.
-    #[inline]
-    pub fn candidate(&mut self, pointer: &Pointer, number: u32) -> Result<(u32, Option<Value>)> {
-        let Some(chosen) = pointer.dynamic else { return Ok((pointer.position.offset, None)) };
-        self.spend(self.types[pointer.ty()].parts)?;
-        let (mut offset, mut rest) = (pointer.position.offset, number);
-        for Choice { length, stride, .. } in self.choices_of(pointer) {
-            offset += rest % length * stride;
-            rest /= length;
+    pub(super) fn candidate(&self, pointer: &Pointer, number: u32) -> Option<u32> {
+        let (mut offset, mut rest, mut choice) = (pointer.position.offset, number, pointer.choice);
+        while let Some(id) = choice {
+            let Choice { length, stride, outer } = self.choices[id];
+            offset += rest.checked_rem(length)? * stride;
+            (rest, choice) = (rest / length, outer);
         }
-        let number = self.builder.u32(number)?;
-        Ok((offset, Some(self.builder.ucmp(Comparison::Eq, chosen, number)?)))
+        (rest == 0).then_some(offset)
+    }
+
+    /// The condition under which a candidate is meant, if there are several.
+    #[inline]
+    pub(super) fn is_meant(&mut self, pointer: &Pointer, number: u32) -> Result<Option<Value>> {
+        let Some(chosen) = pointer.dynamic else { return Ok(None) };
+        self.spend(self.types[pointer.ty()].parts)?;
+        let equal = Op::ICmp(Comparison::Eq, Sign::Unsigned);
+        Ok(Some(self.builder.with_integer(equal, chosen, number.into())?))
     }
 }

@@ -1,11 +1,11 @@
 //! Finds a place for each input and output that is no built-in.
 
-use super::globals::{Class, Global, Heritage, Qualifiers, Spelling};
+use super::globals::{Class, Global, Heritage, Spelling};
 use super::layout::{Layout, WORDS_IN_LOCATION};
 use super::system::COLOR_TARGETS;
 use super::types::{Kind, TypeId, mix};
 use super::varyings::Direction;
-use super::{Draft, Source, built_in};
+use super::{Draft, built_in};
 use crate::chip::Locations;
 use crate::error::Result;
 use crate::interface::{Attribute, Port, Seat, Stage};
@@ -19,8 +19,7 @@ pub struct Varying {
     /// Its index among the globals.
     pub global: usize,
     pub ty: TypeId,
-    pub direction: Direction,
-    pub qualifiers: Qualifiers,
+    pub is_patch: bool,
     /// Whether the variable is an array with one of these for each vertex.
     pub per_vertex: bool,
     /// Whether each member that is no built-in has a port of its own.
@@ -35,9 +34,21 @@ pub struct Varying {
     pub turn: usize,
 }
 
-impl<'f, 's> Draft<'_, 'f, 's> {
+/// The variables of one side, and their ports.
+pub struct Roster<'f, 's> {
+    pub varyings: List<'f, Varying>,
+    pub ports: List<'f, Port<'s>>,
+}
+
+impl<'s> Draft<'_, '_, 's> {
     pub(super) fn locations_of(&self, ty: TypeId) -> u32 {
         self.types[ty].extents[Layout::Locations].size.div_ceil(WORDS_IN_LOCATION)
+    }
+
+    /// How many of its innermost type it holds.
+    pub(super) fn elements_of(&self, ty: TypeId) -> u32 {
+        let info = &self.types[ty];
+        info.scalars().checked_div(self.types[info.innermost].scalars()).unwrap_or(0)
     }
 
     fn has_long_vectors(&self, ty: TypeId) -> bool {
@@ -49,40 +60,42 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         }
     }
 
-    /// Lists one side's variables and their ports. A port that is left with no seat is unused.
+    /// Lists the present side's variables and their ports. A port that is left with no seat is unused.
+    #[inline(never)]
     pub(super) fn place_side(
         &mut self,
         globals: &[Global],
-        direction: Direction,
+        Roster { varyings, ports }: &mut Roster<'_, 's>,
         names: &dyn Spelling,
-    ) -> Result<(List<'f, Varying>, List<'f, Port<'s>>)> {
+    ) -> Result<()> {
+        let direction = self.varyings.side;
         let class = if direction == Direction::In { Class::Input } else { Class::Output };
-        let side = || globals.iter().enumerate().filter(|(_, global)| global.class == class);
-        let mut varyings = List::with_capacity(self.scratch, side().count());
-        let mut ports = List::with_capacity(self.scratch, side().count());
         let (partner, limit) = match (self.shader.stage, direction) {
             (Stage::Vertex, Direction::In) => (Partner::Application, Attribute::LOCATIONS),
             (Stage::Fragment, Direction::Out) => (Partner::Application, COLOR_TARGETS),
             _ => (Partner::Stage, Attribute::LOCATIONS),
         };
         // SPIR-V does not keep the order of declarations, which Mesa's rules need.
-        let (options, is_glsl) = (self.request.options, self.habits.source != Source::Spirv);
+        let (options, is_glsl) = (self.request.options, self.reads_glsl());
         let rule = if is_glsl { options.abi.locations } else { Locations::Plain };
         let before = options.previous_stage.and_then(|stage| stage.linkage.outputs);
         let before =
             before.filter(|_| is_glsl && direction == Direction::In && partner == Partner::Stage);
 
-        for (index, global) in side() {
+        for (index, global) in globals.iter().enumerate() {
+            if global.class != class {
+                continue;
+            }
             (self.at, self.culprit) = (global.at, global.name);
-            let mut varying = self.varying(global, index, direction, ports.len());
+            let mut varying = self.varying(global, index, ports.len());
             if self.spend_on(varying.ty)? > Attribute::COUNT as u32 {
-                match global.is_used {
+                match global.is_used || !is_glsl {
                     true => return Err(too_many(Attribute::LOCATIONS)),
                     false => continue,
                 }
             }
-            self.add_ports(global, &mut varying, &mut ports, names)?;
-            for port in &mut ports[varying.first_port..] {
+            self.add_ports(global, &mut varying, ports, names)?;
+            for port in ports[varying.first_port..].iter_mut().filter(|_| is_glsl) {
                 varying.is_scattered |=
                     varying.is_block && !port.is_located && rule == Locations::Mesa;
                 port.seat =
@@ -93,7 +106,7 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         self.culprit = None;
 
         let reserved = before.unwrap_or_default().iter().fold(0, |mask, port| mask | port.mask());
-        let runs = Side { ports: &mut ports, rule, partner, reserved, limit }
+        let runs = Side { ports, rule, partner, reserved, limit }
             .place(|port| before.is_none() || port.is_inherited, self.scratch)?;
         for (turn, &(first, _)) in (globals.len()..).zip(runs.iter()) {
             let port = &ports[first as usize];
@@ -103,39 +116,36 @@ impl<'f, 's> Draft<'_, 'f, 's> {
                 self.shader.open_locations |= port.mask();
             }
         }
-        if (direction, partner) == (Direction::Out, Partner::Stage) {
-            self.shader.linkage = stages::offer(&ports, self.lasting)?;
+        // Only GLSL finds its inputs by their names.
+        if cfg!(feature = "glsl") && (direction, partner) == (Direction::Out, Partner::Stage) {
+            self.shader.linkage = stages::offer(ports, self.lasting)?;
         }
-        Ok((varyings, ports))
+        Ok(())
     }
 
-    fn varying(
-        &self,
-        global: &Global,
-        index: usize,
-        direction: Direction,
-        first_port: usize,
-    ) -> Varying {
-        let (mut qualifiers, inner) = (global.qualifiers, self.types[global.ty].innermost);
-        let members = || self.types.members_of(inner).iter().map(|member| &member.qualifiers);
-        qualifiers.patch |= members().any(|member| member.patch);
-        let per_vertex = self.types[global.ty].kind == Kind::Array
-            && !qualifiers.patch
-            && qualifiers.built_in.is_none_or(built_in::belongs_to_vertex)
+    fn varying(&self, global: &Global, index: usize, first_port: usize) -> Varying {
+        let (info, built_in) = (&self.types[global.ty], global.qualifiers.built_in);
+        let (mut is_patch, mut has_built_ins, mut has_locations) =
+            (global.qualifiers.patch, false, false);
+        for member in self.types.members_of(info.innermost) {
+            is_patch |= member.qualifiers.patch;
+            has_built_ins |= member.qualifiers.built_in.is_some();
+            has_locations |= member.qualifiers.location.is_some();
+        }
+        let per_vertex = info.kind == Kind::Array
+            && !is_patch
+            && built_in.is_none_or(built_in::belongs_to_vertex)
             && matches!(
-                (self.shader.stage, direction),
+                (self.shader.stage, self.varyings.side),
                 (Stage::TessControl, _) | (Stage::TessEvaluation | Stage::Geometry, Direction::In)
             );
-        let has_built_ins = members().any(|member| member.built_in.is_some());
-        let has_locations = members().any(|member| member.location.is_some());
         Varying {
             global: index,
-            ty: if per_vertex { self.types[global.ty].element } else { global.ty },
-            direction,
-            qualifiers,
+            ty: if per_vertex { info.element } else { global.ty },
+            is_patch,
             per_vertex,
-            is_block: qualifiers.built_in.is_none()
-                && (self.types[inner].is_block || has_built_ins || has_locations),
+            is_block: built_in.is_none()
+                && (self.types[info.innermost].is_block || has_built_ins || has_locations),
             is_scattered: has_built_ins,
             first_port,
             ports: 0,
@@ -150,18 +160,19 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         let mut next = Some(ty);
         while let Some(inner) = next.map(|ty| self.types[ty].innermost) {
             for index in 0..self.types.members_of(inner).len() {
-                let member = self.types.members_of(inner)[index];
+                let member = &self.types.members_of(inner)[index];
+                pending.push(member.ty)?;
                 let name = member.qualifiers.name.map(|name| names.copy(name, self.scratch));
                 let name = name.transpose()?.unwrap_or_default();
                 self.spend(name.len() as u32 / 4)?;
-                shape = name.bytes().chain([0]).map(u32::from).fold(shape, mix);
-                pending.push(member.ty)?;
+                shape = mix(name.bytes().map(u32::from).fold(shape, mix), 0);
             }
             next = pending.pop();
         }
         Ok(shape)
     }
 
+    /// Gives a variable one port, or a block one for each member that is no built-in.
     fn add_ports(
         &mut self,
         global: &Global,
@@ -169,55 +180,49 @@ impl<'f, 's> Draft<'_, 'f, 's> {
         ports: &mut List<Port<'s>>,
         names: &dyn Spelling,
     ) -> Result<()> {
-        let Varying { ty, qualifiers, .. } = *varying;
-        let seat = |location: u32, own: &Qualifiers, stride| Seat {
-            location: location.saturating_add(own.blend_index),
-            component: own.component.unwrap_or(0),
-            stride,
-        };
-        let whole = Port {
+        let (ty, whole, block) = (varying.ty, &global.qualifiers, self.types[varying.ty].innermost);
+        let mut port = Port {
             block: "",
             name: "",
             shape: 0,
             owner: varying.global as u32,
-            locations: self.locations_of(ty),
+            locations: 0,
             elements: 1,
-            has_long_vectors: self.has_long_vectors(ty),
-            per_patch: qualifiers.patch,
+            has_long_vectors: cfg!(feature = "glsl") && self.has_long_vectors(ty),
+            per_patch: varying.is_patch,
             is_used: global.is_used,
             is_inherited: global.heritage == Heritage::Compatibility || varying.is_scattered,
-            is_located: qualifiers.location.is_some(),
-            seat: qualifiers.location.map(|location| seat(location, &qualifiers, 0)),
+            is_located: false,
+            seat: None,
         };
+        let (mut next, mut stride, mut parts) = (whole.location, 0, 1);
         if varying.is_block {
-            let block = self.types[ty].innermost;
             // The compatibility profile's varyings are members of `gl_PerVertex` in some stages only.
-            let name = self.types[block].name.or(qualifiers.name).filter(|_| !whole.is_inherited);
-            let (name, stride) = (self.name(name, names)?, self.locations_of(block));
-            let elements = self.types[ty].scalars().checked_div(self.types[block].scalars());
-            let mut next = qualifiers.location;
-            for index in 0..self.types[block].length as usize {
-                let member = self.types.members_of(block)[index];
-                if member.qualifiers.built_in.is_some() {
-                    continue;
-                }
-                let (location, locations) =
-                    (member.qualifiers.location.or(next), self.locations_of(member.ty));
-                next = location.map(|location| location.saturating_add(locations));
-                ports.push(Port {
-                    block: name,
-                    name: self.name(member.qualifiers.name, names)?,
-                    shape: self.shape_with_names(member.ty, names)?,
-                    locations,
-                    elements: elements.unwrap_or(0),
-                    is_located: location.is_some(),
-                    seat: location.map(|location| seat(location, &member.qualifiers, stride)),
-                    ..whole
-                })?;
+            let name = self.types[block].name.or(whole.name).filter(|_| !port.is_inherited);
+            (port.block, port.elements) = (self.name(name, names)?, self.elements_of(ty));
+            (stride, parts) = (self.locations_of(block), self.types[block].length as usize);
+        }
+        for index in 0..parts {
+            let (ty, own, name) = match self.types.members_of(block).get(index) {
+                Some(it) if varying.is_block => (it.ty, &it.qualifiers, it.qualifiers.name),
+                _ => (ty, whole, whole.name.or(global.name)),
+            };
+            if own.built_in.is_some() {
+                continue;
             }
-        } else if qualifiers.built_in.is_none() {
-            let name = self.name(qualifiers.name.or(global.name), names)?;
-            ports.push(Port { name, shape: self.shape_with_names(ty, names)?, ..whole })?;
+            let location = own.location.or(next);
+            (port.locations, port.is_located) = (self.locations_of(ty), location.is_some());
+            next = location.map(|location| location.saturating_add(port.locations));
+            port.seat = location.map(|location| Seat {
+                location: location.saturating_add(own.blend_index),
+                component: own.component.unwrap_or(0),
+                stride,
+            });
+            port.name = self.name(name, names)?;
+            if cfg!(feature = "glsl") {
+                port.shape = self.shape_with_names(ty, names)?;
+            }
+            ports.push(port)?;
         }
         varying.ports = ports.len() - varying.first_port;
         Ok(())

@@ -49,7 +49,8 @@ pub struct MatrixProduct {
 
 impl Matrix {
     fn new(values: &[Value], columns: usize) -> Self {
-        let components = core::array::from_fn(|index| *values.get(index).unwrap_or(&values[0]));
+        let mut components = [values[0]; _];
+        components[..values.len()].copy_from_slice(values);
         Self { components, len: values.len() as u8, columns: columns as u8 }
     }
 
@@ -79,8 +80,8 @@ impl Draft<'_, '_, '_> {
         };
         if factors == Factors::Matrices && regroups {
             if self.products.len() == REMEMBERED {
-                self.products.rotate_left(1);
-                self.products.pop();
+                self.products.copy_within(1.., 0);
+                self.products.truncate(REMEMBERED - 1);
             }
             self.products.push(MatrixProduct {
                 result: Matrix::new(&result, columns),

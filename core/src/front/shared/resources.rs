@@ -8,11 +8,13 @@ use super::narrow_memory::whole_words;
 use super::pointer::{Home, Pointer};
 use super::system::ATOMIC_COUNTER_SET;
 use super::types::{ImageClass, Kind, Opaque, TypeId};
-use crate::error::{Result, limit, malformed, unsupported};
+use crate::error::{Failure, Result, limit, malformed, unsupported};
 use crate::interface::{Resource, ResourceId, ResourceKind, subscript};
-use crate::ir::Cache;
+use crate::ir::{Built, Cache};
 use crate::link::bindings::Claim;
 use crate::storage::List;
+
+const NOT_A_BLOCK: Failure = malformed!("a buffer's type is not a block");
 
 #[derive(Clone, Copy)]
 enum Role {
@@ -23,20 +25,21 @@ enum Role {
 }
 
 impl<'s> Draft<'_, '_, 's> {
+    #[inline(never)]
     pub fn declare_resources(
         &mut self,
         globals: &mut [Global],
         names: &dyn Spelling,
     ) -> Result<()> {
-        let (mut loose, mut bound) = (List::new(self.scratch), 0);
-        for (index, global) in globals.iter().enumerate() {
+        let (mut has_loose, mut count) = (false, 0);
+        for global in globals.iter() {
             (self.at, self.culprit) = (global.at, global.name);
             match self.role(global)? {
-                Some(Role::Loose) => loose.push(index)?,
-                role => bound += usize::from(role.is_some()),
+                Some(Role::Loose) => has_loose = true,
+                role => count += usize::from(role.is_some()),
             }
         }
-        self.shader.resources.expect(bound + loose.len().min(1));
+        self.shader.resources.expect(count + usize::from(has_loose));
         for global in globals.iter_mut() {
             (self.at, self.culprit) = (global.at, global.name);
             match self.role(global)? {
@@ -45,8 +48,8 @@ impl<'s> Draft<'_, '_, 's> {
                 Some(Role::Loose) | None => {}
             }
         }
-        if !loose.is_empty() {
-            self.declare_loose(globals, &loose, names)?;
+        if has_loose {
+            self.declare_loose(globals, names)?;
         }
         self.culprit = None;
         Ok(())
@@ -59,7 +62,7 @@ impl<'s> Draft<'_, '_, 's> {
             (Class::StorageBlock, Kind::Struct) => ResourceKind::StorageBuffer,
             (Class::PushConstants, Kind::Struct) => ResourceKind::PushConstants,
             (Class::UniformBlock | Class::StorageBlock | Class::PushConstants, _) => {
-                return Err(malformed!("a buffer's type is not a block"));
+                return Err(NOT_A_BLOCK);
             }
             (Class::Uniform, _) if !inner.has_opaque || global.qualifiers.bindless => {
                 return Ok(Some(Role::Loose));
@@ -78,24 +81,17 @@ impl<'s> Draft<'_, '_, 's> {
         })))
     }
 
-    pub(super) fn add_resource(
-        &mut self,
-        resource: Resource<'s>,
-        cache: Cache,
-    ) -> Result<ResourceId> {
-        self.shader.resources.push(resource)?;
+    /// The rest of the resource is to be filled in.
+    pub(super) fn add_resource(&mut self, kind: ResourceKind, cache: Cache) -> Built<ResourceId> {
+        self.shader.resources.push(Resource::new(kind, 0, 0))?;
         self.caches.push(cache)?;
         Ok(ResourceId::new(self.caches.len() - 1))
     }
 
     /// How many arrays deep a resource's type is, and how many elements they have in all. That is 0 if
     /// the outermost has no length, until the code's indices are known.
-    fn elements(&self, mut ty: TypeId) -> Result<(u8, u32)> {
-        let (mut depth, mut count) = (0, 1u32);
-        while self.types[ty].kind == Kind::Array {
-            (depth, count) = (depth + 1, count.saturating_mul(self.types[ty].length));
-            ty = self.types[ty].element;
-        }
+    fn elements(&self, ty: TypeId) -> Result<(u8, u32)> {
+        let (depth, count) = self.types.arrays(ty);
         match count {
             0 if depth > 1 => Err(unsupported!("an array of arrays of resources with no length")),
             0 if !cfg!(feature = "khr-extensions") => {
@@ -122,59 +118,58 @@ impl<'s> Draft<'_, '_, 's> {
         kind: ResourceKind,
         names: &dyn Spelling,
     ) -> Result<()> {
-        let (outer_arrays, count) = self.elements(global.ty)?;
-        let mut resource = Resource::new(kind, global.qualifiers.set, 0);
-        if kind == ResourceKind::PushConstants && count == 0 {
-            return Err(malformed!("a buffer's type is not a block"));
-        }
-        if kind != ResourceKind::PushConstants {
-            let (id, given) = (ResourceId::new(self.caches.len()), global.qualifiers.binding);
-            resource.binding = given.unwrap_or(0);
-            self.claims.push(Claim { resource: id, is_given: given.is_some() })?;
-        }
-        (resource.name, resource.count) = (self.name(global.name, names)?, count);
-        resource.declarator = match outer_arrays {
-            0 | 1 => self.name(global.declarator, names)?,
-            _ => self.declarator(resource.name, global.ty)?,
-        };
+        let ((outer_arrays, count), qualifiers) = (self.elements(global.ty)?, &global.qualifiers);
         let cache = match kind {
+            ResourceKind::PushConstants if count == 0 => return Err(NOT_A_BLOCK),
             ResourceKind::UniformBuffer | ResourceKind::PushConstants => Cache::Constant,
-            _ => global.qualifiers.cache.unwrap_or(Cache::Cached),
+            _ => qualifiers.cache.unwrap_or(Cache::Cached),
         };
-        let inner = self.types[global.ty].innermost;
+        let (id, name) = (self.add_resource(kind, cache)?, self.name(global.name, names)?);
+        let declarator = match outer_arrays {
+            0 | 1 => self.name(global.declarator, names)?,
+            _ => self.declarator(name, global.ty)?,
+        };
+        let (inner, resource) = (self.types[global.ty].innermost, &mut self.shader.resources[id]);
+        (resource.name, resource.declarator) = (name, declarator);
+        (resource.set, resource.count) = (qualifiers.set, count);
+        if kind != ResourceKind::PushConstants {
+            resource.binding = qualifiers.binding.unwrap_or(0);
+            self.claims.push(Claim { resource: id, is_given: qualifiers.binding.is_some() })?;
+        }
         if matches!(kind, ResourceKind::StorageBuffer | ResourceKind::Image) {
             // glslang puts a block's qualifiers on each of its members.
             let members = self.types.members_of(inner);
-            resource.is_unaliased = global.qualifiers.unaliased
+            resource.is_unaliased = qualifiers.unaliased
                 || !members.is_empty() && members.iter().all(|it| it.qualifiers.unaliased);
         }
-        let (home, layout) = if let Kind::Opaque(opaque) = self.types[inner].kind {
+        let mut pointer =
+            Pointer::new(Home::Buffer(id), Position::new(global.ty, Layout::Declared));
+        (pointer.outer_arrays, pointer.position.cache) = (outer_arrays, cache);
+        if let Kind::Opaque(opaque) = self.types[inner].kind {
             if let Opaque::Image(image) | Opaque::Combined(image) = opaque {
                 (resource.shape, resource.format) = (Some(image.shape), image.format);
                 resource.holds_integers = image.holds_integers;
             }
-            resource.location = global.qualifiers.location;
+            resource.location = qualifiers.location;
             self.habits.binds_descriptors = true;
-            (Home::Descriptor(self.add_resource(resource, cache)?), Layout::Scalars)
+            (pointer.home, pointer.position.layout) = (Home::Descriptor(id), Layout::Scalars);
         } else {
             resource.size = whole_words(self.types[inner].extents[Layout::Declared].size);
-            resource.members = self.block_members(inner, names)?;
-            (Home::Buffer(self.add_resource(resource, cache)?), Layout::Declared)
-        };
-        let mut pointer = Pointer::new(home, Position::new(global.ty, layout));
-        (pointer.outer_arrays, pointer.position.cache) = (outer_arrays, cache);
-        self.place_global(global, pointer)
+            self.list_block(id, inner, names)?;
+        }
+        self.place_global(global, &pointer)
     }
 
     fn declare_atomic_counter(&mut self, global: &mut Global, names: &dyn Spelling) -> Result<()> {
-        let mut position = Position::new(global.ty, Layout::Packed);
-        position.offset = global.qualifiers.offset.unwrap_or(0);
-        let binding = global.qualifiers.binding.unwrap_or(0);
-        let mut resource = Resource::new(ResourceKind::StorageBuffer, ATOMIC_COUNTER_SET, binding);
-        resource.name = self.name(global.name, names)?;
-        resource.size =
-            position.offset.saturating_add(self.types[global.ty].extents[Layout::Packed].size);
-        let home = Home::Buffer(self.add_resource(resource, Cache::Cached)?);
-        self.place_global(global, Pointer::new(home, position))
+        let id = self.add_resource(ResourceKind::StorageBuffer, Cache::Cached)?;
+        let mut pointer = Pointer::new(Home::Buffer(id), Position::new(global.ty, Layout::Packed));
+        pointer.position.offset = global.qualifiers.offset.unwrap_or(0);
+        let (name, size) =
+            (self.name(global.name, names)?, self.types[global.ty].extents[Layout::Packed].size);
+        let resource = &mut self.shader.resources[id];
+        (resource.set, resource.binding) =
+            (ATOMIC_COUNTER_SET, global.qualifiers.binding.unwrap_or(0));
+        (resource.name, resource.size) = (name, pointer.position.offset.saturating_add(size));
+        self.place_global(global, &pointer)
     }
 }

@@ -5,24 +5,45 @@ use super::pointer::{Home, Pointer};
 use super::system::{self, Interpolant, Sampling};
 use super::varyings::{Direction, Slot, Wire};
 use super::{Draft, Operand, fits};
-use crate::error::{Result, malformed};
+use crate::error::{Result, malformed, require};
 use crate::interface::{Attribute, Interpolation, Stage};
-use crate::ir::{Op, Rounding, Sign, Type, Value};
+use crate::ir::{Builder, Built, Op, Rounding, Sign, Type, Value};
 
 /// The second word of a 64-bit scalar, which never leaves its location.
 fn upper(attribute: Attribute) -> Attribute {
     attribute.offset(1).unwrap_or(attribute)
 }
 
+fn store_output(b: &mut Builder, slot: &Slot, attribute: Attribute, value: Value) -> Built {
+    let low = match slot.ty {
+        Type::Bool => b.bool_to_word(value)?,
+        Type::B64 => b.low(value)?,
+        ty if !ty.is_narrow() => value,
+        _ if slot.is_float => b.half_to_single(value)?,
+        _ => b.extend(value, if slot.is_signed { Sign::Signed } else { Sign::Unsigned })?,
+    };
+    let stored = b.emit(Op::Output(attribute), &[low])?;
+    if slot.ty != Type::B64 {
+        return Ok(stored);
+    }
+    let high = b.high(value)?;
+    b.emit(Op::Output(upper(attribute)), &[high])
+}
+
 impl Draft<'_, '_, '_> {
-    pub fn read_input(
+    /// Reads an input or an output.
+    #[inline]
+    pub(super) fn read_slot(
         &mut self,
         slot: u32,
         vertex: Option<Value>,
-        sampling: Option<Sampling>,
+        sampling: Option<&Sampling>,
     ) -> Result<Value> {
         let slot = self.varyings.slots[slot as usize];
-        match slot.wire {
+        if let Some(variable) = slot.variable {
+            return Ok(self.builder.read(variable)?);
+        }
+        let word = match slot.wire {
             Wire::Attribute(attribute)
                 if self.shader.stage == Stage::Fragment
                     && slot.interpolation != Interpolation::Flat =>
@@ -34,64 +55,46 @@ impl Draft<'_, '_, '_> {
                     per_sample: self.shader.modes.per_sample,
                     integer_centers: self.habits.integer_pixel_centers,
                 };
-                let word = input.read(&mut self.builder, sampling)?;
-                self.decode_passed(&slot, word)
+                input.read(&mut self.builder, sampling.copied())?
+            }
+            Wire::Attribute(attribute) => {
+                let (vertex, b) = (self.or_zero(vertex)?, &mut self.builder);
+                let mut read = |word| match slot.direction {
+                    Direction::In => b.emit(Op::Input(word), &[vertex]),
+                    Direction::Out => b.emit(Op::ReadOutput(word), &[vertex]),
+                };
+                let low = read(attribute)?;
+                if slot.ty == Type::B64 {
+                    let high = read(upper(attribute))?;
+                    return Ok(b.pack(low, high)?);
+                }
+                low
             }
             Wire::System(built_in, component) => {
-                let value = self.system_input(built_in, component, slot.ty)?;
-                fits(self.builder.ty(value) == slot.ty)?;
-                Ok(value)
+                let value = self.system_input(built_in, component.into(), slot.ty)?;
+                return fits(self.builder.ty(value) == slot.ty).map(|()| value);
             }
-            _ => self.read_words(&slot, Op::Input, vertex),
-        }
-    }
-
-    fn read_words(
-        &mut self,
-        slot: &Slot,
-        read: fn(Attribute) -> Op,
-        vertex: Option<Value>,
-    ) -> Result<Value> {
-        let attribute = match slot.wire {
-            Wire::Attribute(attribute) => attribute,
             Wire::Nothing => return Ok(self.builder.constant(slot.ty, 0)?),
             _ => return Err(unavailable()),
         };
-        let vertex = vertex.map_or_else(|| self.builder.u32(0), Ok)?;
-        let low = self.builder.emit(read(attribute), &[vertex])?;
-        if slot.ty != Type::B64 {
-            return self.decode_passed(slot, low);
-        }
-        let high = self.builder.emit(read(upper(attribute)), &[vertex])?;
-        Ok(self.builder.pack(low, high)?)
+        Ok(self.decode_passed(&slot, word)?)
     }
 
     /// A slot's value, from the word that passes between stages.
-    fn decode_passed(&mut self, slot: &Slot, word: Value) -> Result<Value> {
+    fn decode_passed(&mut self, slot: &Slot, word: Value) -> Built {
         match (slot.ty.is_narrow(), slot.is_float) {
             (false, _) => self.decode_stored(slot.ty, word),
-            (true, true) => Ok(self.builder.single_to_half(word, Rounding::Nearest)?),
-            (true, false) => Ok(self.builder.narrow(slot.ty, word)?),
+            (true, true) => self.builder.single_to_half(word, Rounding::Nearest),
+            (true, false) => self.builder.narrow(slot.ty, word),
         }
     }
 
     /// Puts an input's value at another place in the pixel at the end of the pool.
     pub fn interpolate(&mut self, pointer: &Pointer, sampling: Sampling) -> Result<()> {
         self.require_stage(Stage::Fragment)?;
-        let Home::Inputs(first) = pointer.home else {
-            return Err(malformed!("only an input can be interpolated"));
-        };
-        self.load_candidates(pointer, |this, offset| {
-            this.read_input(first + offset, None, Some(sampling))
-        })
-    }
-
-    pub fn read_output(&mut self, slot: u32, vertex: Option<Value>) -> Result<Value> {
-        let slot = self.varyings.slots[slot as usize];
-        match slot.variable {
-            Some(variable) => Ok(self.builder.read(variable)?),
-            None => self.read_words(&slot, Op::ReadOutput, vertex),
-        }
+        let is_input = matches!(pointer.home, Home::Inputs(_));
+        require(is_input, malformed!("only an input can be interpolated"))?;
+        self.load_candidates(pointer, Some(&sampling))
     }
 
     /// Writes the slots from `first` on, if a condition holds.
@@ -117,40 +120,25 @@ impl Draft<'_, '_, '_> {
         if let Some(condition) = condition {
             self.builder.begin_if(condition)?;
         }
-        for (slot, at) in (first as usize..).zip(value.range()) {
-            self.store_output(self.varyings.slots[slot], self.pool[at])?;
+        for (slot, &scalar) in slots.iter().zip(&self.pool[value.range()]) {
+            if let Wire::Attribute(attribute) = slot.wire {
+                fits(self.builder.ty(scalar) == slot.ty)?;
+                store_output(&mut self.builder, slot, attribute, scalar)?;
+            }
         }
         condition.map_or(Ok(()), |_| self.builder.end())
-    }
-
-    fn store_output(&mut self, slot: Slot, value: Value) -> Result<()> {
-        let Wire::Attribute(attribute) = slot.wire else { return Ok(()) };
-        let b = &mut self.builder;
-        fits(b.ty(value) == slot.ty)?;
-        let low = match slot.ty {
-            Type::Bool => b.bool_to_word(value)?,
-            Type::B64 => b.low(value)?,
-            ty if !ty.is_narrow() => value,
-            _ if slot.is_float => b.half_to_single(value)?,
-            _ => b.extend(value, if slot.is_signed { Sign::Signed } else { Sign::Unsigned })?,
-        };
-        b.emit(Op::Output(attribute), &[low])?;
-        if slot.ty == Type::B64 {
-            let high = b.high(value)?;
-            b.emit(Op::Output(upper(attribute)), &[high])?;
-        }
-        Ok(())
     }
 
     /// The hardware uses every distance that is enabled, so one that is written brings in all.
     fn enable_distances(&mut self) {
         let taken = self.varyings.taken[Direction::Out as usize];
-        let clip = taken.clip_distances.min(Attribute::DISTANCES);
-        let cull = taken.cull_distances.min(Attribute::DISTANCES - clip);
-        let mut distances = (0..clip + cull).filter_map(|index| Attribute::DISTANCE.offset(index));
+        let clip = u32::from(taken.clip_distances).min(Attribute::DISTANCES);
+        let cull = u32::from(taken.cull_distances).min(Attribute::DISTANCES - clip);
         let written = &mut self.varyings.written;
-        if distances.clone().any(|distance| written.contains(distance)) {
-            distances.by_ref().for_each(|distance| written.insert(distance));
+        if written.mask(Attribute::DISTANCE, clip + cull) != 0 {
+            for index in 0..clip + cull {
+                Attribute::DISTANCE.offset(index).into_iter().for_each(|it| written.insert(it));
+            }
             (self.shader.modes.clip_distances, self.shader.modes.cull_distances) = (clip, cull);
         }
     }
@@ -158,15 +146,15 @@ impl Draft<'_, '_, '_> {
     fn store_held_outputs(&mut self) -> Result<()> {
         self.enable_distances();
         self.spend(self.varyings.slots.len() as u32)?;
-        for index in 0..self.varyings.slots.len() {
-            let slot = self.varyings.slots[index];
+        let color_copies = self.color_copies();
+        for slot in self.varyings.slots.iter() {
             if let (Wire::Attribute(attribute), Some(variable)) = (slot.wire, slot.variable)
                 && self.varyings.written.contains(attribute)
             {
                 let value = self.builder.read(variable)?;
-                let copies = if attribute.location() == Some(0) { self.color_copies() } else { 1 };
-                for copy in (0..copies).filter_map(|target| attribute.offset(4 * target)) {
-                    self.store_output(Slot { wire: Wire::Attribute(copy), ..slot }, value)?;
+                for target in 0..if attribute.location() == Some(0) { color_copies } else { 1 } {
+                    let copy = attribute.offset(4 * target).unwrap_or(attribute);
+                    store_output(&mut self.builder, slot, copy, value)?;
                 }
             }
         }

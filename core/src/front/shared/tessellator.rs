@@ -21,7 +21,7 @@ pub fn inherit(shader: &mut Shader, options: &Options) {
 }
 
 /// Notes what a finished shader offers, or lacks.
-pub fn conclude<'s>(mut shader: Shader<'s>, options: &Options) -> Shader<'s> {
+pub fn conclude(shader: &mut Shader, options: &Options) {
     let Modes { domain, spacing, winding, point_mode, .. } = shader.modes;
     let needs_winding = !point_mode && domain != Some(Domain::Isolines);
     let is_incomplete = spacing.is_none() || needs_winding && winding.is_none();
@@ -32,5 +32,4 @@ pub fn conclude<'s>(mut shader: Shader<'s>, options: &Options) -> Shader<'s> {
         }
         _ => Tessellator::InModes,
     };
-    shader
 }

@@ -87,7 +87,7 @@ pub struct TypeInfo {
     pub first_member: u32,
     /// How many parts a walk over it visits, itself included.
     pub parts: u32,
-    /// A hash of its structure, by which stages compare their types. [`Types::add`] sets it.
+    /// A hash of its structure, by which GLSL's inputs are compared with outputs. [`Types::add`] sets it.
     pub shape: u32,
     pub extents: PerLayout<Extent>,
     /// A struct's.
@@ -99,6 +99,13 @@ pub struct Member {
     pub ty: TypeId,
     pub offsets: PerLayout<u32>,
     pub qualifiers: Qualifiers,
+}
+
+impl Member {
+    /// [`Types::structure`] gives it its offsets.
+    pub fn new(ty: TypeId) -> Self {
+        Self { ty, offsets: PerLayout([0; _]), qualifiers: Qualifiers::default() }
+    }
 }
 
 pub struct Types<'f> {
@@ -117,7 +124,7 @@ impl core::ops::Index<TypeId> for Types<'_> {
 
 impl TypeInfo {
     /// A type with no parts and no extent.
-    pub fn bare(kind: Kind, element: TypeId) -> Self {
+    pub const fn bare(kind: Kind) -> Self {
         Self {
             kind,
             scalar: Type::Void,
@@ -130,42 +137,40 @@ impl TypeInfo {
             is_block: false,
             is_buffer_block: false,
             depth: 0,
-            element,
-            innermost: element,
+            element: TypeId::WORD,
+            innermost: TypeId::WORD,
             length: 0,
             first_member: 0,
             parts: 1,
             shape: 0,
-            extents: PerLayout::new(|_| Extent::EMPTY),
+            extents: PerLayout([Extent::EMPTY; _]),
             name: None,
         }
     }
 
     pub fn scalar(scalar: Type, is_float: bool) -> Self {
-        Self {
-            scalar,
-            is_float,
-            scalar_sizes: if scalar == Type::Bool { 4 } else { scalar.bytes() as u8 },
-            extents: PerLayout::new(|layout| Extent::scalar(layout, scalar)),
-            ..Self::bare(Kind::Scalar, TypeId::WORD)
+        let mut info = Self::bare(Kind::Scalar);
+        (info.scalar, info.is_float) = (scalar, is_float);
+        info.scalar_sizes = if scalar == Type::Bool { 4 } else { scalar.bytes() as u8 };
+        for &layout in &Layout::ALL {
+            info.extents[layout] = Extent::scalar(layout, scalar);
         }
+        info
     }
 
     /// `handle` is the type of a bindless handle in a buffer.
     pub fn opaque(opaque: Opaque, handle: Type) -> Self {
-        let length = if matches!(opaque, Opaque::Combined(_)) { 4 } else { 2 };
-        let extent = |layout: Layout| match layout.is_of_a_buffer() {
-            true => Extent::scalar(layout, handle),
-            false => Extent::scalar(layout, Type::B32).vector(layout, length),
-        };
-        Self {
-            has_opaque: true,
-            scalar_sizes: 4,
-            length,
-            parts: length + 1,
-            extents: PerLayout::new(extent),
-            ..Self::bare(Kind::Opaque(opaque), TypeId::WORD)
+        let mut info = Self::scalar(Type::B32, false);
+        info.length = if matches!(opaque, Opaque::Combined(_)) { 4 } else { 2 };
+        (info.kind, info.scalar) = (Kind::Opaque(opaque), Type::Void);
+        (info.has_opaque, info.parts) = (true, info.length + 1);
+        for &layout in &Layout::ALL {
+            info.extents[layout] = match layout.is_of_a_buffer() {
+                true => Extent::scalar(layout, handle),
+                false => info.extents[layout].vector(layout, info.length),
+            };
         }
+        info
     }
 
     /// How many scalars a value has. The count saturates, as it does for an unknown length.
@@ -182,6 +187,14 @@ impl TypeInfo {
     pub fn is_aggregate(&self) -> bool {
         matches!(self.kind, Kind::Array | Kind::Struct)
     }
+
+    fn check_as_part(&self) -> Result<()> {
+        match self.kind {
+            Kind::Empty => Err(malformed!("a composite holds a type without values")),
+            Kind::Pointer => Err(unsupported!("a pointer inside a composite")),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Takes one more word into a [shape](TypeInfo::shape).
@@ -190,23 +203,27 @@ pub fn mix(hash: u32, word: u32) -> u32 {
 }
 
 impl<'f> Types<'f> {
-    pub fn new(arena: Arena<'f>) -> Result<Self> {
-        let mut types =
-            Self { infos: List::with_capacity(arena, 32), members: List::with_capacity(arena, 16) };
-        types.add(TypeInfo::scalar(Type::B32, false))?;
+    /// `infos` and `members` are guesses at how many there will be.
+    pub fn new(arena: Arena<'f>, infos: usize, members: usize) -> Result<Self> {
+        let (infos, members) =
+            (List::with_capacity(arena, infos), List::with_capacity(arena, members));
+        let mut types = Self { infos, members };
+        types.add(&TypeInfo::scalar(Type::B32, false))?;
         Ok(types)
     }
 
-    pub fn add(&mut self, mut info: TypeInfo) -> Result<TypeId> {
+    pub fn add(&mut self, info: &TypeInfo) -> Result<TypeId> {
         if usize::from(info.depth) >= MAX_DEPTH - 1 {
             return Err(limit!("levels of nested types", MAX_DEPTH as u32 - 2));
         }
         let ty = TypeId::new(self.infos.len());
+        self.infos.push(*info)?;
         if info.kind != Kind::Array {
-            info.innermost = ty;
+            self.infos[ty].innermost = ty;
         }
-        self.infos.push(info)?;
-        self.infos[ty].shape = self.shape_of(ty);
+        if cfg!(feature = "glsl") {
+            self.infos[ty].shape = self.shape_of(ty);
+        }
         Ok(ty)
     }
 
@@ -219,7 +236,7 @@ impl<'f> Types<'f> {
             Kind::Array => (5, self[info.element].shape),
             _ => (6, self.members_of(ty).iter().map(|member| self[member.ty].shape).fold(1, mix)),
         };
-        [tag, inner, info.length].into_iter().fold(1, mix)
+        mix(mix(mix(1, tag), inner), info.length)
     }
 
     /// A struct's members, and otherwise none.
@@ -230,9 +247,18 @@ impl<'f> Types<'f> {
     }
 
     fn repeated(&self, kind: Kind, element: TypeId, length: u32) -> TypeInfo {
-        let inner = &self[element];
-        let parts = inner.parts.saturating_mul(length).saturating_add(1);
-        TypeInfo { kind, element, length, parts, depth: inner.depth + 1, ..*inner }
+        let mut info = self[element];
+        (info.kind, info.element, info.length) = (kind, element, length);
+        (info.parts, info.depth) =
+            (info.parts.saturating_mul(length).saturating_add(1), info.depth + 1);
+        for &layout in &Layout::ALL {
+            let extent = &mut info.extents[layout];
+            *extent = match kind {
+                Kind::Vector => extent.vector(layout, length),
+                _ => extent.array(layout, length),
+            };
+        }
+        info
     }
 
     /// `in_words` is for inputs and outputs, whose narrow numbers pass as those of 32 bits.
@@ -252,15 +278,18 @@ impl<'f> Types<'f> {
             Kind::Vector => (inner.length as u8, 1),
             _ => (1, 1),
         };
-        let arrays = core::iter::successors(Some(&self[ty]), |array| Some(&self[array.element]));
-        let lengths =
-            arrays.take_while(|outer| outer.kind == Kind::Array).map(|array| array.length);
-        ValueType {
-            scalar,
-            rows,
-            columns,
-            elements: lengths.reduce(u32::saturating_mul).unwrap_or(0),
+        let (depth, count) = self.arrays(ty);
+        ValueType { scalar, rows, columns, elements: if depth == 0 { 0 } else { count } }
+    }
+
+    /// How many arrays deep a type is, and how many elements they have in all.
+    pub fn arrays(&self, ty: TypeId) -> (u8, u32) {
+        let (mut info, mut depth, mut count) = (&self[ty], 0, 1u32);
+        while info.kind == Kind::Array {
+            (info, depth, count) =
+                (&self[info.element], depth + 1, count.saturating_mul(info.length));
         }
+        (depth, count)
     }
 
     pub fn vector(&self, component: TypeId, length: u32) -> Result<TypeInfo> {
@@ -268,8 +297,7 @@ impl<'f> Types<'f> {
         if inner.kind != Kind::Scalar || !(2..=4).contains(&length) {
             return Err(malformed!("a vector needs two to four scalars"));
         }
-        let extents = PerLayout::new(|layout| inner.extents[layout].vector(layout, length));
-        Ok(TypeInfo { extents, ..self.repeated(Kind::Vector, component, length) })
+        Ok(self.repeated(Kind::Vector, component, length))
     }
 
     pub fn matrix(&self, column: TypeId, length: u32) -> Result<TypeInfo> {
@@ -277,65 +305,57 @@ impl<'f> Types<'f> {
         if inner.kind != Kind::Vector || !inner.is_float || !(2..=4).contains(&length) {
             return Err(malformed!("a matrix needs two to four float vectors"));
         }
-        let extents = PerLayout::new(|layout| inner.extents[layout].array(layout, length));
-        Ok(TypeInfo { extents, ..self.repeated(Kind::Matrix, column, length) })
+        Ok(self.repeated(Kind::Matrix, column, length))
     }
 
     pub fn array(&self, element: TypeId, length: u32, stride: Option<u32>) -> Result<TypeInfo> {
-        let inner = self.part(element)?;
-        let mut extents = PerLayout::new(|layout| match (layout, stride) {
-            (Layout::Declared, Some(stride)) => {
-                Extent { size: stride.saturating_mul(length), stride, alignment: 1 }
+        self[element].check_as_part()?;
+        let mut info = self.repeated(Kind::Array, element, length);
+        (info.scalar, info.has_array) = (Type::Void, true);
+        match stride {
+            Some(stride) => {
+                let size = stride.saturating_mul(length);
+                info.extents[Layout::Declared] = Extent { size, stride, alignment: 1 }
             }
-            _ => inner.extents[layout].array(layout, length),
-        });
+            None => info.is_laid_out = false,
+        }
         if length == 0 {
-            extents[Layout::Scalars].size = u32::MAX;
+            info.extents[Layout::Scalars].size = u32::MAX;
         }
-        Ok(TypeInfo {
-            scalar: Type::Void,
-            has_array: true,
-            is_laid_out: inner.is_laid_out && stride.is_some(),
-            extents,
-            ..self.repeated(Kind::Array, element, length)
-        })
-    }
-
-    fn part(&self, ty: TypeId) -> Result<&TypeInfo> {
-        match self[ty].kind {
-            Kind::Empty => Err(malformed!("a composite holds a type without values")),
-            Kind::Pointer => Err(unsupported!("a pointer inside a composite")),
-            _ => Ok(&self[ty]),
-        }
+        Ok(info)
     }
 
     /// The struct of all members from `first` on, whose offsets it sets.
     pub fn structure(&mut self, first: usize) -> Result<TypeInfo> {
-        let mut info = TypeInfo::bare(Kind::Struct, TypeId::WORD);
-        info.first_member = first as u32;
-        info.length = (self.members.len() - first) as u32;
+        let mut info = TypeInfo::bare(Kind::Struct);
+        (info.first_member, info.length) = (first as u32, (self.members.len() - first) as u32);
+        let mut declared_size = 0;
         for index in first..self.members.len() {
-            let mut member = self.members[index];
-            let inner = self.part(member.ty)?;
-            let holds_matrices = self[inner.innermost].kind == Kind::Matrix;
-            member.qualifiers.row_major &= holds_matrices;
-            member.offsets = PerLayout::new(|layout| match layout {
-                Layout::Declared => member.qualifiers.offset.unwrap_or(0),
-                _ => info.extents[layout].append(inner.extents[layout]),
-            });
-            let end = member.offsets[Layout::Declared].saturating_add(self.declared_size(&member));
-            info.extents[Layout::Declared].size = info.extents[Layout::Declared].size.max(end);
+            let Member { ty, offsets, qualifiers } = &mut self.members[index];
+            let inner = &self.infos[*ty];
+            inner.check_as_part()?;
+            let holds_matrices = self.infos[inner.innermost].kind == Kind::Matrix;
+            qualifiers.row_major &= holds_matrices;
+            for &layout in &Layout::ALL {
+                offsets[layout] = info.extents[layout].append(inner.extents[layout]);
+            }
+            let offset = qualifiers.offset.unwrap_or(0);
+            offsets[Layout::Declared] = offset;
             info.has_array |= inner.has_array;
             info.has_opaque |= inner.has_opaque;
             info.scalar_sizes |= inner.scalar_sizes;
             info.is_laid_out &= inner.is_laid_out
-                && member.qualifiers.offset.is_some()
-                && (!holds_matrices || member.qualifiers.stride.is_some());
+                && qualifiers.offset.is_some()
+                && (!holds_matrices || qualifiers.stride.is_some());
             info.depth = info.depth.max(inner.depth + 1);
             info.parts = info.parts.saturating_add(inner.parts);
-            self.members[index] = member;
+            let end = offset.saturating_add(self.declared_size(&self.members[index]));
+            declared_size = declared_size.max(end);
         }
-        info.extents = PerLayout::new(|layout| info.extents[layout].close(layout));
+        info.extents[Layout::Declared] = Extent { size: declared_size, ..Extent::EMPTY };
+        for &layout in &Layout::ALL {
+            info.extents[layout] = info.extents[layout].close(layout);
+        }
         Ok(info)
     }
 

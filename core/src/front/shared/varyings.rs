@@ -4,12 +4,12 @@ use super::built_in::BuiltIn;
 use super::globals::{Global, Heritage, Qualifiers, Spelling};
 use super::layout::{Extent, Layout, Leaves, Position, WORDS_IN_LOCATION};
 use super::pointer::{Home, Pointer};
-use super::ports::Varying;
+use super::ports::{Roster, Varying};
 use super::system::COLOR_TARGETS;
-use super::types::{Kind, TypeId};
-use super::{Draft, Source, built_in, fits};
+use super::types::{Kind, Member, TypeId, TypeInfo};
+use super::{Draft, built_in, fits};
 use crate::chip::capabilities::broadcasts_color;
-use crate::error::{Result, malformed, unsupported};
+use crate::error::{Result, malformed, require, unsupported};
 use crate::interface::{
     self, Attribute, AttributeSet, FEEDBACK_BUFFERS, Interpolation, Port, Stage,
 };
@@ -28,9 +28,9 @@ pub enum Wire {
     /// A 64-bit scalar takes this word and the next.
     Attribute(Attribute),
     /// Its attribute is known once all clip distances are counted.
-    CullDistance(u32),
+    CullDistance(u16),
     /// A component of a built-in that is not an attribute.
-    System(BuiltIn, u32),
+    System(BuiltIn, u16),
     /// Reads as zero, and ignores writes.
     Nothing,
     /// Blocks declare built-ins that the shader never uses, so only a use is an error.
@@ -54,8 +54,8 @@ pub struct Slot {
 /// What the inputs, or the outputs, have taken so far.
 #[derive(Clone, Copy, Default)]
 pub struct Taken {
-    pub clip_distances: u32,
-    pub cull_distances: u32,
+    pub clip_distances: u16,
+    pub cull_distances: u16,
 }
 
 pub struct Varyings<'f> {
@@ -64,7 +64,8 @@ pub struct Varyings<'f> {
     pub written: AttributeSet,
     /// What had been written at the first place where a loop emits a vertex.
     pub emitted_in_loop: Option<AttributeSet>,
-    /// The words of the used variables on the side that is being declared.
+    /// The side that is being declared, and the words of its used variables.
+    pub(super) side: Direction,
     claimed: AttributeSet,
     pub(super) reads_position: bool,
     /// What is captured in each transform feedback buffer.
@@ -72,12 +73,22 @@ pub struct Varyings<'f> {
 }
 
 /// A variable, or a member of one, that is being given slots.
-#[derive(Clone, Copy)]
 struct Part {
     ty: TypeId,
-    direction: Direction,
-    qualifiers: Qualifiers,
+    built_in: Option<BuiltIn>,
+    location: Option<u32>,
+    component: u32,
+    interpolation: Option<Interpolation>,
+    sampling: Option<Location>,
+    is_patch: bool,
     in_block: bool,
+}
+
+impl Part {
+    fn take_seat(&mut self, port: &Port, element: u32) {
+        self.location = port.seat.map(|seat| seat.location.saturating_add(element * seat.stride));
+        self.component = port.seat.map_or(0, |seat| seat.component);
+    }
 }
 
 impl<'f> Varyings<'f> {
@@ -87,6 +98,7 @@ impl<'f> Varyings<'f> {
             taken: Default::default(),
             written: AttributeSet::default(),
             emitted_in_loop: None,
+            side: Direction::In,
             claimed: AttributeSet::default(),
             reads_position: false,
             feedback_extents: [Extent::EMPTY; FEEDBACK_BUFFERS],
@@ -95,29 +107,49 @@ impl<'f> Varyings<'f> {
 }
 
 impl<'s> Draft<'_, '_, 's> {
+    #[inline(never)]
     pub fn declare_varyings(&mut self, globals: &mut [Global], names: &dyn Spelling) -> Result<()> {
-        for direction in [Direction::In, Direction::Out] {
-            let (mut varyings, ports) = self.place_side(globals, direction, names)?;
-            compact_sort_by(&mut varyings, |a, b| a.turn < b.turn);
-            self.varyings.claimed = AttributeSet::default();
-            for varying in varyings.iter_mut() {
-                let global = &mut globals[varying.global];
-                let ports = &ports[varying.first_port..][..varying.ports];
-                (self.at, self.culprit) = (global.at, global.name);
-                if ports.iter().all(|port| port.seat.is_some() || port.is_inherited) {
-                    varying.first_slot = Some(self.varyings.slots.len());
-                    self.declare_varying(global, varying, ports, names)?;
-                }
-            }
-            self.place_cull_distances();
-            for output in varyings.iter().filter(|_| direction == Direction::Out) {
-                let global = &globals[output.global];
-                (self.at, self.culprit) = (global.at, global.name);
-                self.capture(global, output, names)?;
-            }
+        let mut roster =
+            Roster { varyings: List::new(self.scratch), ports: List::new(self.scratch) };
+        self.declare_side(Direction::In, globals, &mut roster, names)?;
+        self.declare_side(Direction::Out, globals, &mut roster, names)?;
+        for output in roster.varyings.iter() {
+            let global = &globals[output.global];
+            (self.at, self.culprit) = (global.at, global.name);
+            self.capture(global, output, names)?;
         }
         self.culprit = None;
         self.settle_feedback_strides()
+    }
+
+    fn declare_side(
+        &mut self,
+        side: Direction,
+        globals: &mut [Global],
+        roster: &mut Roster<'_, 's>,
+        names: &dyn Spelling,
+    ) -> Result<()> {
+        (self.varyings.side, self.varyings.claimed) = (side, AttributeSet::default());
+        roster.varyings.clear();
+        roster.ports.clear();
+        self.place_side(globals, roster, names)?;
+        compact_sort_by(&mut roster.varyings, |a, b| a.turn < b.turn);
+        let reflected =
+            if side == Direction::In { &mut self.shader.inputs } else { &mut self.shader.outputs };
+        reflected.expect(roster.ports.len());
+        for varying in roster.varyings.iter_mut() {
+            let global = &mut globals[varying.global];
+            let ports = &roster.ports[varying.first_port..][..varying.ports];
+            (self.at, self.culprit) = (global.at, global.name);
+            if ports.iter().all(|port| port.seat.is_some() || port.is_inherited) {
+                varying.first_slot = Some(self.varyings.slots.len());
+                self.declare_varying(global, varying, ports, names)?;
+            }
+        }
+        if self.varyings.taken[side as usize].cull_distances > 0 {
+            self.place_cull_distances();
+        }
+        Ok(())
     }
 
     /// They follow the clip distances of the stage that writes them.
@@ -126,7 +158,8 @@ impl<'s> Draft<'_, '_, 's> {
         let before = before.and_then(|stage| stage.linkage.first_cull_distance);
         for slot in self.varyings.slots.iter_mut() {
             let Wire::CullDistance(index) = slot.wire else { continue };
-            let own = self.varyings.taken[slot.direction as usize].clip_distances;
+            let own = self.varyings.taken[slot.direction as usize].clip_distances.into();
+            let index = u32::from(index);
             slot.wire = match before.filter(|_| slot.direction == Direction::In) {
                 Some(first) if first.saturating_add(index) >= Attribute::DISTANCES => Wire::Nothing,
                 first => built_in::distance(first.unwrap_or(own) + index),
@@ -142,43 +175,41 @@ impl<'s> Draft<'_, '_, 's> {
         names: &dyn Spelling,
     ) -> Result<()> {
         let first = self.varyings.slots.len();
-        self.add_slots(varying, ports)?;
-        // OpenGL lets vertex inputs alias, and an inherited array may be longer than its output.
-        let may_overlap = varying.direction == Direction::In
-            && (self.shader.stage == Stage::Vertex || ports.iter().all(|port| port.is_inherited));
-        if global.is_used && !may_overlap {
-            self.refuse_overlap(first)?;
+        self.add_slots(&global.qualifiers, varying, ports)?;
+        // SPIR-V does not say which variables are used.
+        if self.reads_glsl() && global.is_used {
+            // OpenGL lets vertex inputs alias, and an inherited array may be longer than its output.
+            let may_overlap = self.varyings.side == Direction::In
+                && (self.shader.stage == Stage::Vertex
+                    || ports.iter().all(|port| port.is_inherited));
+            if !may_overlap {
+                self.refuse_overlap(first)?;
+            }
         }
         self.shader.modes.broadcast_color |= global.heritage == Heritage::Broadcast;
         self.reflect_varying(global, varying, ports, names)?;
-        let home = match varying.direction {
+        let home = match self.varyings.side {
             Direction::In => Home::Inputs(first as u32),
             Direction::Out => Home::Outputs(first as u32),
         };
         let mut pointer = Pointer::new(home, Position::new(global.ty, Layout::Scalars));
         pointer.outer_arrays = varying.per_vertex.into();
-        self.place_global(global, pointer)
+        self.place_global(global, &pointer)
     }
 
     /// Of two outputs in one place one would be lost, and of two inputs one would read the other's value.
-    /// SPIR-V does not say which are used.
     fn refuse_overlap(&mut self, first: usize) -> Result<()> {
-        let Varyings { slots, claimed, .. } = &mut self.varyings;
-        for slot in slots[first..].iter().filter(|_| self.habits.source != Source::Spirv) {
+        let Varyings { slots, claimed, side, .. } = &mut self.varyings;
+        let overlap = match side {
+            Direction::In => malformed!("another input has this location and component"),
+            Direction::Out => malformed!("another output has this location and component"),
+        };
+        for slot in &slots[first..] {
             let Wire::Attribute(low) = slot.wire else { continue };
-            for word in [low].into_iter().chain(low.offset(1).filter(|_| slot.ty == Type::B64)) {
-                if claimed.contains(word) {
-                    return Err(match slot.direction {
-                        Direction::In => {
-                            malformed!("another input has this location and component")
-                        }
-                        Direction::Out => {
-                            malformed!("another output has this location and component")
-                        }
-                    });
-                }
-                claimed.insert(word);
-            }
+            let high = low.offset((slot.ty == Type::B64).into()).unwrap_or(low);
+            require(!claimed.contains(low) && !claimed.contains(high), overlap)?;
+            claimed.insert(low);
+            claimed.insert(high);
         }
         Ok(())
     }
@@ -197,9 +228,9 @@ impl<'s> Draft<'_, '_, 's> {
             let (Port { block, name, per_patch, .. }, location) = (ports[0], mask.trailing_zeros());
             let variable = interface::Variable {
                 name: match varying.is_scattered {
-                    true if block.is_empty() => name,
-                    true => self.dotted(block, name)?,
-                    false if !varying.is_block && global.name == varying.qualifiers.name => name,
+                    true if block.is_empty() || !self.reads_glsl() => name,
+                    true => self.joined(&[block, ".", name])?,
+                    false if !varying.is_block && global.name == global.qualifiers.name => name,
                     false => self.name(global.name, names)?,
                 },
                 location,
@@ -215,7 +246,7 @@ impl<'s> Draft<'_, '_, 's> {
                 per_patch,
                 ty: self.types.reflected(global.ty, true),
             };
-            match varying.direction {
+            match self.varyings.side {
                 Direction::In => self.shader.inputs.push(variable)?,
                 Direction::Out => self.shader.outputs.push(variable)?,
             }
@@ -223,128 +254,135 @@ impl<'s> Draft<'_, '_, 's> {
         Ok(())
     }
 
-    fn dotted(&self, block: &str, member: &str) -> Result<&'s str> {
-        let mut text = block.bytes().chain([b'.']).chain(member.bytes());
-        let bytes = self.lasting.slice(block.len() + 1 + member.len(), 0)?;
-        bytes.fill_with(|| text.next().unwrap_or(0));
-        Ok(core::str::from_utf8(bytes).unwrap_or_default())
-    }
-
     /// To how many targets the code itself writes the colour at location 0.
     pub(super) fn color_copies(&self) -> u32 {
         let by_chip = broadcasts_color(self.request.options.target);
-        if self.shader.modes.broadcast_color && !by_chip { COLOR_TARGETS } else { 1 }
+        let broadcasts = self.reads_glsl() && self.shader.modes.broadcast_color;
+        if broadcasts && !by_chip { COLOR_TARGETS } else { 1 }
     }
 
-    fn add_slots(&mut self, varying: &Varying, ports: &[Port]) -> Result<()> {
-        let Varying { ty, direction, qualifiers: whole, .. } = *varying;
-        let block = self.types[ty].innermost;
-        let seated = |port: &Port, element: u32, qualifiers| Qualifiers {
-            location: port.seat.map(|it| it.location.saturating_add(element * it.stride)),
-            component: port.seat.map(|seat| seat.component),
-            ..qualifiers
+    fn add_slots(&mut self, whole: &Qualifiers, varying: &Varying, ports: &[Port]) -> Result<()> {
+        let mut part = Part {
+            ty: varying.ty,
+            built_in: whole.built_in,
+            location: whole.location,
+            component: whole.component.unwrap_or(0),
+            interpolation: whole.interpolation,
+            sampling: whole.sampling,
+            is_patch: varying.is_patch,
+            in_block: false,
         };
-        let whole = ports.first().map_or(whole, |port| seated(port, 0, whole));
+        ports.first().into_iter().for_each(|port| part.take_seat(port, 0));
+        let block = self.types[varying.ty].innermost;
         if self.types[block].kind != Kind::Struct || whole.built_in.is_some() {
-            return self.add_part(Part { ty, direction, qualifiers: whole, in_block: false });
+            return self.add_part(&part);
         }
-        let elements = self.types[ty].scalars().checked_div(self.types[block].scalars());
-        let mut next = whole.location;
-        for element in 0..elements.unwrap_or(0) {
-            let mut ports = ports.iter().filter(|_| varying.is_block);
+        let mut next = part.location;
+        part.in_block = true;
+        for element in 0..self.elements_of(varying.ty) {
+            let mut ports = if varying.is_block { ports } else { &[] }.iter();
             for index in 0..self.types[block].length as usize {
-                let member = self.types.members_of(block)[index];
-                let own = member.qualifiers;
-                let mut qualifiers = Qualifiers {
-                    location: next,
-                    interpolation: own.interpolation.or(whole.interpolation),
-                    sampling: own.sampling.or(whole.sampling),
-                    patch: whole.patch,
-                    ..own
-                };
-                if let Some(port) = own.built_in.is_none().then(|| ports.next()).flatten() {
-                    qualifiers = seated(port, element, qualifiers);
+                let Member { ty, qualifiers: own, .. } = &self.types.members_of(block)[index];
+                (part.ty, part.built_in) = (*ty, own.built_in);
+                (part.location, part.component) = (next, own.component.unwrap_or(0));
+                part.interpolation = own.interpolation.or(whole.interpolation);
+                part.sampling = own.sampling.or(whole.sampling);
+                if own.built_in.is_none()
+                    && let Some(port) = ports.next()
+                {
+                    part.take_seat(port, element);
                 }
-                self.add_part(Part { ty: member.ty, direction, qualifiers, in_block: true })?;
-                next = next.map(|location| location.saturating_add(self.locations_of(member.ty)));
+                self.add_part(&part)?;
+                next = next.map(|location| location.saturating_add(self.locations_of(part.ty)));
             }
         }
         Ok(())
     }
 
-    fn add_part(&mut self, part: Part) -> Result<()> {
+    fn add_part(&mut self, part: &Part) -> Result<()> {
         if self.types[part.ty].has_opaque {
             return Err(unsupported!("an image or a sampler as an input or output"));
         }
         let (mut leaves, mut index) = (Leaves::new(Position::new(part.ty, Layout::Locations)), 0);
-        while let Some(leaf) = leaves.next(&self.types) {
-            let wire = match (part.qualifiers.built_in, part.qualifiers.location) {
-                (Some(built_in), _) => {
-                    self.built_in_wire(built_in, index, part.direction, part.in_block)
-                }
-                (None, Some(location)) => Wire::Attribute(self.located(&part, location, &leaf)?),
-                (None, None) => Wire::Nothing,
-            };
-            self.add_slot(&part, wire, leaf.ty)?;
-            index += 1;
+        while let count @ 1.. = leaves.next_run(&self.types) {
+            let mut slot = self.first_slot(part, leaves.leaf.ty);
+            if slot.direction == Direction::Out && self.shader.stage != Stage::TessControl {
+                slot.variable = Some(self.builder.variables(slot.ty, count)?);
+            }
+            for component in 0..count {
+                slot.wire = match (part.built_in, part.location) {
+                    (Some(built_in), _) => {
+                        self.wire_built_in(built_in, index, part.in_block, slot.ty)?
+                    }
+                    (None, Some(location)) => {
+                        let word = leaves.leaf.offset + component * leaves.stride;
+                        Wire::Attribute(self.located(part, location, word, slot.ty)?)
+                    }
+                    (None, None) => Wire::Nothing,
+                };
+                self.varyings.slots.push(slot)?;
+                (slot.variable, index) = (slot.variable.map(|it| it.offset(1)), index + 1);
+            }
         }
         Ok(())
     }
 
-    fn located(&self, part: &Part, location: u32, leaf: &Position) -> Result<Attribute> {
-        let (stage, patch) = (self.shader.stage, part.qualifiers.patch);
-        let component = part.qualifiers.component.unwrap_or(0);
-        let words = self.types[leaf.ty].extents[Layout::Locations].size;
-        let may_be_patch = matches!(
-            (stage, part.direction),
-            (Stage::TessControl, Direction::Out) | (Stage::TessEvaluation, Direction::In)
-        );
-        if stage == Stage::Compute || patch && !may_be_patch {
-            return Err(malformed!("this stage cannot have such an input or output"));
-        }
-        if component >= WORDS_IN_LOCATION || !component.is_multiple_of(words) {
-            return Err(malformed!("a component is out of place"));
-        }
-        let word = component + leaf.offset;
-        let location = location.saturating_add(word / WORDS_IN_LOCATION);
-        if (stage, part.direction) == (Stage::Fragment, Direction::Out) && location >= COLOR_TARGETS
-        {
-            return Err(too_many(COLOR_TARGETS));
-        }
-        let at = if patch { Attribute::patch } else { Attribute::generic };
-        at(location, word % WORDS_IN_LOCATION).ok_or_else(|| too_many(Attribute::LOCATIONS))
+    fn wire_built_in(
+        &mut self,
+        built_in: BuiltIn,
+        index: u32,
+        in_block: bool,
+        ty: Type,
+    ) -> Result<Wire> {
+        let wire = self.built_in_wire(built_in, index, self.varyings.side, in_block);
+        fits(ty == Type::B32 || matches!(wire, Wire::System(..) | Wire::Unavailable)).map(|()| wire)
     }
 
-    fn add_slot(&mut self, part: &Part, wire: Wire, scalar: TypeId) -> Result<()> {
-        let (Part { direction, qualifiers, .. }, info) = (*part, &self.types[scalar]);
-        let (ty, is_float, is_signed) = (info.scalar, info.is_float, info.is_signed);
-        let is_built_in_word = qualifiers.built_in.is_some() && !matches!(wire, Wire::System(..));
-        fits(ty == Type::B32 || !is_built_in_word || wire == Wire::Unavailable)?;
-        let interpolation = match qualifiers.built_in {
+    /// The attribute of the scalar that starts at one of a part's words.
+    #[inline]
+    fn located(&self, part: &Part, location: u32, word: u32, ty: Type) -> Result<Attribute> {
+        let side = (self.shader.stage, self.varyings.side);
+        let may_be_patch = matches!(
+            side,
+            (Stage::TessControl, Direction::Out) | (Stage::TessEvaluation, Direction::In)
+        );
+        if side.0 == Stage::Compute || part.is_patch && !may_be_patch {
+            return Err(malformed!("this stage cannot have such an input or output"));
+        }
+        if part.component >= WORDS_IN_LOCATION || ty == Type::B64 && part.component % 2 == 1 {
+            return Err(malformed!("a component is out of place"));
+        }
+        let word = part.component + word;
+        let (location, component) =
+            (location.saturating_add(word / WORDS_IN_LOCATION), word % WORDS_IN_LOCATION);
+        if side == (Stage::Fragment, Direction::Out) && location >= COLOR_TARGETS {
+            return Err(too_many(COLOR_TARGETS));
+        }
+        match part.is_patch {
+            true => Attribute::patch(location, component),
+            false => Attribute::generic(location, component),
+        }
+        .ok_or_else(|| too_many(Attribute::LOCATIONS))
+    }
+
+    /// What the scalars of one type in a part have in common.
+    fn first_slot(&mut self, part: &Part, scalar: TypeId) -> Slot {
+        let TypeInfo { scalar: ty, is_float, is_signed, .. } = self.types[scalar];
+        let interpolation = match part.built_in {
             Some(BuiltIn::FragCoord | BuiltIn::PointCoord) => Interpolation::Linear,
             Some(BuiltIn::PrimitiveId | BuiltIn::Layer | BuiltIn::ViewportIndex) => {
                 Interpolation::Flat
             }
             _ if !is_float || ty == Type::B64 => Interpolation::Flat,
-            _ => qualifiers.interpolation.unwrap_or(Interpolation::Perspective),
+            _ => part.interpolation.unwrap_or(Interpolation::Perspective),
         };
-        let sampling = qualifiers.sampling.unwrap_or(Location::Center);
+        let (sampling, direction) = (part.sampling.unwrap_or(Location::Center), self.varyings.side);
         if (self.shader.stage, direction) == (Stage::Fragment, Direction::In) {
-            self.varyings.reads_position |= qualifiers.built_in == Some(BuiltIn::FragCoord);
+            self.varyings.reads_position |= part.built_in == Some(BuiltIn::FragCoord);
             self.shader.modes.per_sample |= sampling == Location::Sample
-                || matches!(wire, Wire::System(BuiltIn::SampleId | BuiltIn::SamplePosition, _));
+                || matches!(part.built_in, Some(BuiltIn::SampleId | BuiltIn::SamplePosition));
         }
-        let is_held = direction == Direction::Out && self.shader.stage != Stage::TessControl;
-        let variable = if is_held { Some(self.builder.variable(ty)?) } else { None };
-        Ok(self.varyings.slots.push(Slot {
-            wire,
-            ty,
-            is_float,
-            is_signed,
-            interpolation,
-            sampling,
-            direction,
-            variable,
-        })?)
+        let (wire, variable) = (Wire::Nothing, None);
+        Slot { wire, ty, is_float, is_signed, interpolation, sampling, direction, variable }
     }
 }

@@ -1,128 +1,170 @@
-//! Every call is inlined, as a block whose breaks are the returns.
+//! Every call is inlined.
+//!
+//! A function that returns from several places becomes a block, whose breaks are the returns, and leaves its
+//! result in variables. Any other just hands its value on.
 
-use spirv::Op;
-
-use super::Translator;
-use super::flow::{Construct, Frame, Origin, Step};
-use super::ids::{Definition, Operation};
-use super::words::{Instruction, Words};
-use crate::error::{Result, internal, malformed, unsupported};
-use crate::front::shared::fits;
-use crate::front::shared::types::{Kind, TypeId};
+use super::dominance::Node;
+use super::flow::{BlockId, Construct, JoinId, Origin, Step};
+use super::ids::Definition;
+use super::numbers::op;
+use super::operands::{Object, Outcome};
+use super::types::{EMPTY, POINTER};
+use super::{READ_AGAIN, Translator};
+use crate::error::{Result, malformed, require, unsupported};
 use crate::ir::{Label, Variable};
 
 #[derive(Clone, Copy)]
 pub struct Call {
-    exit: Label,
-    result: Variable,
-    /// `None` for the entry point.
-    site: Option<Site>,
+    result: Outcome,
+    /// The word after it.
+    resume: u32,
     caller: Origin,
-    outer_call: u32,
-    outer_joins: u32,
+    way_out: WayOut,
+    has_block: bool,
+    /// How many are open at the function's outermost level.
+    pub frames: u32,
+    pub first_join: JoinId,
     /// What the function adds to the pool and to the pointers is of no use after it.
     pool: u32,
     pointers: u32,
 }
 
 #[derive(Clone, Copy)]
-struct Site {
-    ty: TypeId,
-    id: u32,
-    /// The word after the call.
-    resume: u32,
+enum WayOut {
+    Breaks(Label, Variable),
+    /// It has only one return, which has not been reached.
+    End,
+    Returned(Object),
+}
+
+impl Call {
+    pub const NONE: Self = Self {
+        result: Outcome::NOTHING,
+        resume: 0,
+        caller: Origin { label: 0, node: Node::ROOT },
+        way_out: WayOut::End,
+        has_block: false,
+        frames: 0,
+        first_join: JoinId::new(0),
+        pool: 0,
+        pointers: 0,
+    };
 }
 
 impl Translator<'_, '_, '_> {
-    /// `site` has the call, whose operands are its arguments, and the word after it.
-    pub fn call(&mut self, function: u32, site: Option<(Operation, u32)>) -> Result<Step> {
-        let Definition::Function(start) = self.definition(function)? else {
+    /// The operands are the arguments.
+    #[inline(never)]
+    pub fn call(&mut self, function: u32) -> Result<()> {
+        let Definition::Function(head) = self.definition(function) else {
             return Err(malformed!("an id is not a function"));
         };
-        let result = match site {
-            Some((call, _)) if self.draft.types[call.ty].kind == Kind::Pointer => {
-                return Err(unsupported!("a function that returns a pointer"));
-            }
-            Some((call, _)) => self.draft.declare_variables(call.ty)?,
-            None => self.draft.builder.next_variable(),
-        };
-        let call = Call {
-            exit: self.draft.builder.begin_block()?,
-            result,
-            site: site.map(|(call, resume)| Site { ty: call.ty, id: call.id, resume }),
+        self.check()?;
+        require(self.result.ty != POINTER, unsupported!("a function that returns a pointer"))?;
+        self.push_frame(&Construct::Call(self.flow.call), false)?;
+        self.flow.call = Call {
+            result: self.result,
+            resume: self.next,
             caller: self.origin(),
-            outer_call: self.flow.call as u32,
-            outer_joins: self.flow.outer_joins as u32,
+            way_out: WayOut::End,
+            has_block: self.flow.blocks[head].returns_early || self.foresight.early_exits,
+            frames: self.flow.frames.len() as u32,
+            first_join: JoinId::new(self.flow.joins.len()),
             pool: self.draft.pool_end(),
             pointers: self.draft.pointers.len() as u32,
         };
-        self.flow.call = self.flow.frames.len();
-        self.flow.outer_joins = self.flow.joins.len();
-        self.flow.frames.push(Frame { construct: Construct::Call(call), fall: None })?;
-        let arguments = site.map_or(self.words.skip(u32::MAX), |(call, _)| call.operands);
-        self.enter_function(start, arguments)
+        if self.flow.call.has_block {
+            let variables = self.draft.declare_variables(self.result.ty)?;
+            self.flow.call.way_out = WayOut::Breaks(self.draft.builder.begin_block()?, variables);
+        }
+        self.descend_to(head, malformed!("a function calls itself"))?;
+        self.enter_function(head)
     }
 
-    fn enter_function(&mut self, start: u32, arguments: Words) -> Result<Step> {
-        let (mut at, mut parameters) = (start, 0);
-        let entry = loop {
-            let Instruction { op, operands, end } = self.words.instruction(at)?;
+    fn enter_function(&mut self, head: BlockId) -> Result<()> {
+        let (arguments, at, mut passed) = (self.operands, self.draft.at, 0);
+        self.next = self.flow.blocks[head].start;
+        loop {
+            let opcode = self.advance();
+            // What goes wrong here is the call's fault.
+            self.draft.at = at;
             self.draft.spend(1)?;
-            match op {
-                Op::Label => break self.block(operands.get(0)?)?,
-                Op::FunctionParameter => parameters += 1,
-                Op::Line | Op::NoLine => {}
-                Op::ExtInst if self.is_ignored(operands)? => {}
+            match opcode {
+                op::Label => break,
+                op::FunctionParameter => {
+                    if let Some(argument) = arguments.optional(passed) {
+                        let id = self.word(1);
+                        self.alias(id, argument);
+                    }
+                    passed += 1;
+                }
+                op::Line | op::NoLine => {}
+                op::ExtInst if self.is_ignored() => {}
                 _ => return Err(unsupported!("a call to a function that has no body")),
             }
-            at = end;
-        };
-        if self.is_under_way(entry) {
-            return Err(malformed!("a function calls itself"));
         }
-        if parameters != arguments.len() {
-            return Err(malformed!("a call has the wrong number of arguments"));
+        require(passed == arguments.len(), malformed!("a call has the wrong number of arguments"))?;
+        self.branch(BlockId::new(head.index() + 1))
+    }
+
+    /// Makes sure that the variables which a called function declares end with it.
+    pub fn enclose_call(&mut self) -> Result<()> {
+        let call = &mut self.flow.call;
+        if !call.has_block && call.frames > 1 {
+            call.has_block = true;
+            self.draft.builder.begin_block()?;
         }
-        self.dominance.descend()?;
-        let (mut at, mut passed) = (start, 0);
-        while passed < parameters {
-            let Instruction { op, operands, end } = self.words.instruction(at)?;
-            if op == Op::FunctionParameter {
-                self.alias(operands.get(1)?, arguments.get(passed)?)?;
-                passed += 1;
+        Ok(())
+    }
+
+    pub fn leave_function(&mut self, has_value: bool) -> Result<()> {
+        let value = if has_value { self.object(0) } else { Object { ty: EMPTY, start: 0 } };
+        let (ty, is_last) = (self.flow.call.result.ty, self.flow.is_outside_constructs());
+        match self.flow.call.way_out {
+            WayOut::Breaks(exit, variables) => {
+                self.draft.write_variables(variables, ty, self.as_operand(value))?;
+                if is_last { Ok(()) } else { self.draft.builder.break_to(exit) }
             }
-            at = end;
+            _ if is_last => {
+                self.flow.call.way_out = WayOut::Returned(value);
+                self.conform(ty, value.start, self.len_of(value.ty))
+            }
+            _ => {
+                self.foresight.early_exits = true;
+                Err(READ_AGAIN)
+            }
         }
-        self.branch(entry)
     }
 
-    pub fn leave_function(&mut self, value: Option<u32>) -> Result<Step> {
-        let Construct::Call(call) = self.flow.frames[self.flow.call].construct else {
-            return Err(internal!("a return outside a call"));
-        };
-        match (call.site, value) {
-            (Some(site), Some(value)) => self.write_variables(call.result, site.ty, value)?,
-            (site, _) => fits(site.is_none_or(|site| self.draft.types[site.ty].scalars() == 0))?,
+    pub fn end_call(&mut self, outer: &Call) -> Result<()> {
+        let call = core::mem::replace(&mut self.flow.call, *outer);
+        if call.has_block {
+            self.draft.builder.end()?;
         }
-        if !self.flow.is_outside_constructs() {
-            self.draft.builder.break_to(call.exit)?;
+        self.flow.pop_frame();
+        if self.flow.frames.is_empty() {
+            return Ok(());
         }
-        Ok(Step::Close)
-    }
-
-    pub fn end_call(&mut self, call: Call) -> Result<Step> {
-        self.draft.builder.end()?;
-        self.flow.frames.pop();
-        self.flow.call = call.outer_call as usize;
-        self.flow.outer_joins = call.outer_joins as usize;
         self.return_to(call.caller);
-        self.draft.pool.truncate(call.pool as usize);
         self.draft.pointers.truncate(call.pointers as usize);
-        let Some(Site { ty, id, resume }) = call.site else { return Ok(Step::Done) };
-        if !self.draft.builder.is_reachable() {
-            return Ok(Step::Close);
+        let mut kept = call.pool;
+        if let WayOut::Returned(value) = call.way_out {
+            let value = self.as_operand(value);
+            kept += value.len;
+            self.draft.spend(value.len / 4)?;
+            self.draft.pool.resize(self.draft.pool_end().max(kept) as usize, self.zero())?;
+            self.draft.pool.copy_within(value.range(), call.pool as usize);
         }
-        self.read_variables(Operation { ty, id, operands: self.words }, call.result)?;
-        Ok(Step::Run(resume))
+        self.draft.pool.truncate(kept as usize);
+        if !self.draft.builder.is_reachable() {
+            return Ok(());
+        }
+        (self.result, self.next, self.flow.step) = (call.result, call.resume, Step::Run);
+        match call.way_out {
+            WayOut::Breaks(_, variables) => self.draft.read_variables(variables, call.result.ty)?,
+            WayOut::End => return self.give_zero(),
+            WayOut::Returned(_) => {}
+        }
+        self.define_result(call.pool);
+        Ok(())
     }
 }

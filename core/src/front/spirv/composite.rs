@@ -1,204 +1,223 @@
 //! Building composites and taking them apart, which mostly only moves scalars about in the pool.
 
 use super::Translator;
-use super::ids::{Definition, Operation};
-use super::words::Words;
-use crate::error::{Failure, Result, malformed};
+use super::ids::Definition;
+use super::operands::Object;
+use crate::error::{Failure, Result, malformed, require};
 use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::math::linear::components;
 use crate::front::shared::math::narrow;
 use crate::front::shared::types::Kind;
-use crate::front::shared::{Operand, fits, wrong_type};
-use crate::ir::{Comparison, Op, Type};
+use crate::front::shared::{fits, wrong_type};
+use crate::ir::{Builder, Built, Comparison, Op, Sign, Type, Value};
 
 /// In a shuffle, a component that may be anything.
 const UNDEFINED: u32 = u32::MAX;
+const OUT_OF_RANGE: Failure = malformed!("an index is past the end of its composite");
 
-fn out_of_range() -> Failure {
-    malformed!("an index is past the end of its composite")
+/// `new` if the index is `number`, and otherwise `old`.
+fn choose(b: &mut Builder, index: Value, number: usize, [new, old]: [Value; 2]) -> Built {
+    let meant = b.with_integer(Op::ICmp(Comparison::Eq, Sign::Unsigned), index, number as u64)?;
+    b.select(meant, new, old)
 }
 
 impl Translator<'_, '_, '_> {
-    pub fn define_zero(&mut self, operation: Operation) -> Result<()> {
-        let zero = self.draft.zero(operation.ty)?;
-        self.define_value(operation, zero.start, zero.len)
+    pub fn give_zero(&mut self) -> Result<()> {
+        let start = self.draft.pool_end();
+        self.draft.zero(self.result.ty)?;
+        self.define_result(start);
+        Ok(())
     }
 
-    /// Makes `id` another name for a value or a pointer.
-    pub fn alias(&mut self, id: u32, original: u32) -> Result<()> {
-        match self.definition(original)? {
-            same
-            @ (Definition::Value { .. } | Definition::Unloaded(_) | Definition::Pointer(_)) => {
-                self.define(id, same)
+    /// Makes `id` another name for a value or a pointer. For a held variable it names the present value.
+    pub fn alias(&mut self, id: u32, original: u32) {
+        use Definition::{Chain, Held, Pointer, Unloaded, Unset, Value, Variables};
+        match self.definition(original) {
+            same @ (Value { .. }
+            | Unloaded(_)
+            | Pointer(_)
+            | Variables { .. }
+            | Held { .. }
+            | Chain(_)) => self.define(id, same),
+            Unset(_) => self.stop_holding(),
+            _ => self.fail(malformed!("an id is not a value")),
+        }
+    }
+
+    /// `OpCopyObject`, and `OpCopyLogical`, whose types differ only in decorations.
+    pub fn copy(&mut self, is_logical: bool) -> Result<()> {
+        let original = self.word(0);
+        match self.definition(original) {
+            Definition::Value { ty, start } if is_logical => {
+                return self.give_object(Object { ty: ty.id(), start });
             }
-            _ => Err(malformed!("an id is not a value")),
+            Definition::Held { .. } => self.stop_holding(),
+            _ => self.alias(self.result.id, original),
         }
+        Ok(())
     }
 
-    /// `OpCopyLogical`. The types differ only in decorations, which a value has no use for.
-    pub fn copy_logical(&mut self, operation: Operation) -> Result<()> {
-        let original = operation.operands.get(0)?;
-        if let Definition::Unloaded(_) = self.definition(original)? {
-            return self.alias(operation.id, original);
-        }
-        let value = self.operand(original)?;
-        self.define_value(operation, value.start, value.len)
-    }
-
-    /// Puts the scalars of an id at the end of the pool.
-    fn append(&mut self, id: u32) -> Result<Operand> {
+    /// Puts the scalars of an operand at the end of the pool, and gives their type.
+    #[inline]
+    fn append(&mut self, index: u32) -> Result<Object> {
         let end = self.draft.pool_end();
-        let value = self.operand(id)?;
+        let Object { ty, start } = self.object(index);
         if self.draft.pool_end() == end {
-            self.draft.spend(value.len / 4)?;
-            value.range().try_for_each(|at| self.draft.pool.push(self.draft.pool[at]))?;
+            let len = self.len_of(ty);
+            self.draft.spend(len / 4)?;
+            (start..start + len).try_for_each(|at| self.draft.pool.push(self.pooled(at)))?;
         }
-        Ok(Operand { start: end, ..value })
+        Ok(Object { ty, start: end })
     }
 
-    pub fn construct(&mut self, operation: Operation) -> Result<()> {
-        self.draft.spend_on(operation.ty)?;
+    pub fn construct(&mut self) -> Result<()> {
+        self.draft.spend_on(self.result.ty)?;
         let start = self.draft.pool_end();
-        for id in operation.operands.iter() {
-            self.append(id)?;
+        for index in 0..self.operands.len() {
+            self.append(index)?;
         }
-        self.define_pooled(operation, start)
+        self.give_pooled(start)
     }
 
-    fn part_of(&self, whole: Operand, indices: Words) -> Result<Operand> {
+    /// The part that the operands from `first_index` on lead to.
+    #[inline]
+    fn part_of(&self, whole: Object, first_index: u32) -> Result<Object> {
         let mut position = Position::new(whole.ty, Layout::Scalars);
-        for index in indices.iter() {
-            if index >= self.draft.types[position.ty].length {
-                return Err(out_of_range());
-            }
-            position = position.part(&self.draft.types, index)?;
+        for index in (first_index..self.operands.len()).map(|at| self.operands.or_zero(at)) {
+            require(index < self.info(position.ty).length, OUT_OF_RANGE)?;
+            position.enter(&self.draft.types, index)?;
         }
-        let len = self.draft.types[position.ty].scalars();
-        Ok(Operand { ty: position.ty, start: whole.start + position.offset, len })
+        Ok(Object { ty: position.ty, start: whole.start + position.offset })
     }
 
-    pub fn extract(&mut self, operation: Operation) -> Result<()> {
-        let (whole, indices) = (operation.operands.get(0)?, operation.operands.skip(1));
-        if let Definition::Unloaded(pointer) = self.definition(whole)? {
-            let mut pointer = self.draft.pointers[pointer];
-            for index in indices.iter() {
-                let index = self.draft.builder.u32(index)?;
-                self.draft.step(&mut pointer, index)?;
-            }
-            return self.define_contents(operation, pointer);
-        }
-        let whole = self.operand(whole)?;
-        let part = self.part_of(whole, indices)?;
-        self.define_value(operation, part.start, part.len)
-    }
-
-    pub fn insert(&mut self, operation: Operation) -> Result<()> {
-        let new = self.operand(operation.operands.get(0)?)?;
-        let whole = self.append(operation.operands.get(1)?)?;
-        let part = self.part_of(whole, operation.operands.skip(2))?;
-        fits(part.len == new.len)?;
-        self.draft.pool.copy_within(new.range(), part.start as usize);
-        self.define_pooled(operation, whole.start)
-    }
-
-    pub fn shuffle(&mut self, operation: Operation) -> Result<()> {
-        let first = self.operand(operation.operands.get(0)?)?;
-        let second = self.operand(operation.operands.get(1)?)?;
-        fits(self.draft.types[operation.ty].kind == Kind::Vector)?;
-        let start = self.draft.pool_end();
-        for index in operation.operands.skip(2).iter() {
-            let value = match first.range().chain(second.range()).nth(index as usize) {
-                Some(at) => self.draft.pool[at],
-                None if index == UNDEFINED => {
-                    self.draft.builder.constant(self.draft.types[operation.ty].scalar, 0)?
+    pub fn extract(&mut self) -> Result<()> {
+        let whole = match self.definition_at(0) {
+            Definition::Value { ty, start } => Object { ty: ty.id(), start },
+            Definition::Unloaded(pointer) => {
+                self.pointer = self.draft.pointers[pointer];
+                for at in 1..self.operands.len() {
+                    let index = self.draft.builder.u32(self.operands.or_zero(at))?;
+                    self.draft.step(&mut self.pointer, index)?;
                 }
-                None => return Err(out_of_range()),
+                return self.give_contents();
+            }
+            _ => self.object(0),
+        };
+        let part = self.part_of(whole, 1)?;
+        match self.info(whole.ty).scalar {
+            // Nothing has checked the widths in an aggregate.
+            Type::Void => self.give_run(part.start, self.len_of(part.ty)),
+            _ => self.give_object(part),
+        }
+    }
+
+    pub fn insert(&mut self) -> Result<()> {
+        let (new, whole) = (self.object(0), self.append(1)?);
+        let (new, part) = (self.as_operand(new), self.part_of(whole, 2)?);
+        fits(self.len_of(part.ty) == new.len)?;
+        self.draft.pool.copy_within(new.range(), part.start as usize);
+        self.give_pooled(whole.start)
+    }
+
+    pub fn shuffle(&mut self) -> Result<()> {
+        let info = self.result_info();
+        let (scalar, len) = (info.scalar, info.length);
+        fits(info.kind == Kind::Vector)?;
+        let (first, second) = (self.vector(0, scalar), self.vector(1, scalar));
+        fits(self.operands.len() == 2 + len)?;
+        let start = self.draft.pool_end();
+        for at in 2..2 + len {
+            let value = match self.operands.or_zero(at) {
+                index if index < first.len => self.pooled(first.start + index),
+                index if index - first.len < second.len => {
+                    self.pooled(second.start + index - first.len)
+                }
+                UNDEFINED => self.draft.builder.constant(scalar, 0)?,
+                _ => return Err(OUT_OF_RANGE),
             };
             self.draft.pool.push(value)?;
         }
-        self.define_pooled(operation, start)
+        self.define_result(start);
+        Ok(())
     }
 
-    pub fn extract_dynamically(&mut self, operation: Operation) -> Result<()> {
-        let vector =
-            self.components(operation.operands.get(0)?, self.draft.types[operation.ty].scalar)?;
-        let index = self.index(operation.operands.get(1)?)?;
-        let mut chosen = vector[0];
-        for (number, &component) in (1..).zip(&vector[1..]) {
-            let number = self.draft.builder.u32(number)?;
-            let meant = self.draft.builder.ucmp(Comparison::Eq, index, number)?;
-            chosen = self.draft.builder.select(meant, component, chosen)?;
-        }
-        self.define_values(operation, &[chosen])
+    pub fn extract_dynamically(&mut self) -> Result<()> {
+        let (vector, index) = (self.vector(0, self.result_info().scalar), self.index(1));
+        let (b, pool) = self.builder_and_pool();
+        let vector = vector.of(pool);
+        let chosen = (1..vector.len()).try_fold(vector[0], |chosen, number| {
+            choose(b, index, number, [vector[number], chosen])
+        });
+        self.give_one(chosen)
     }
 
-    pub fn insert_dynamically(&mut self, operation: Operation) -> Result<()> {
-        let scalar = self.draft.types[operation.ty].scalar;
-        let vector = self.components(operation.operands.get(0)?, scalar)?;
-        let new = self.scalar(operation.operands.get(1)?, scalar)?;
-        let index = self.index(operation.operands.get(2)?)?;
-        let b = &mut self.draft.builder;
-        let result = components(vector.len(), |number| {
-            let constant = b.u32(number as u32)?;
-            let meant = b.ucmp(Comparison::Eq, index, constant)?;
-            b.select(meant, new, vector[number])
-        })?;
-        self.define_values(operation, &result)
-    }
-
-    pub fn select(&mut self, operation: Operation) -> Result<()> {
-        let conditions = self.components(operation.operands.get(0)?, Type::Bool)?;
-        let if_true = self.operand(operation.operands.get(1)?)?;
-        let if_false = self.operand(operation.operands.get(2)?)?;
-        let len = self.draft.spend_on(operation.ty)?;
-        fits(if_true.len == len && if_false.len == len)?;
-        fits(conditions.len() == 1 || conditions.len() == len as usize)?;
+    pub fn insert_dynamically(&mut self) -> Result<()> {
+        let scalar = self.result_info().scalar;
+        let (vector, new, index) = (self.vector(0, scalar), self.scalar(1, scalar), self.index(2));
         let start = self.draft.pool_end();
-        for ((yes, no), &condition) in
-            if_true.range().zip(if_false.range()).zip(conditions.iter().cycle())
-        {
-            let (yes, no) = (self.draft.pool[yes], self.draft.pool[no]);
-            fits(self.draft.builder.ty(yes) == self.draft.builder.ty(no))?;
-            // A descriptor's source must stay a constant even when nothing is folded.
-            let chosen =
-                if yes == no { yes } else { self.draft.builder.select(condition, yes, no)? };
-            self.draft.pool.push(chosen)?;
+        for number in 0..vector.len {
+            let values = [new, self.pooled(vector.start + number)];
+            self.draft.pool.push(choose(
+                &mut self.draft.builder,
+                index,
+                number as usize,
+                values,
+            )?)?;
         }
-        self.define_pooled(operation, start)
+        self.give_pooled(start)
     }
 
-    pub fn transpose(&mut self, operation: Operation) -> Result<()> {
-        let info = &self.draft.types[operation.ty];
+    pub fn select(&mut self) -> Result<()> {
+        let (conditions, if_true, if_false) =
+            (self.vector(0, Type::Bool), self.object(1), self.object(2));
+        let len = self.draft.spend_on(self.result.ty)?;
+        fits(self.len_of(if_true.ty) == len && self.len_of(if_false.ty) == len)?;
+        fits(conditions.len == 1 || conditions.len == len)?;
+        let start = self.draft.pool_end();
+        for at in 0..len {
+            let condition = self.pooled(conditions.start + at.min(conditions.len - 1));
+            let (yes, no) = (self.pooled(if_true.start + at), self.pooled(if_false.start + at));
+            let b = &mut self.draft.builder;
+            fits(b.ty(yes) == b.ty(no))?;
+            // A descriptor's source must stay a constant even when nothing is folded.
+            self.draft.pool.push(if yes == no { yes } else { b.select(condition, yes, no)? })?;
+        }
+        self.give_pooled(start)
+    }
+
+    pub fn transpose(&mut self) -> Result<()> {
+        let info = self.result_info();
         fits(info.kind == Kind::Matrix)?;
-        let (columns, scalars) = (info.length as usize, info.scalars() as usize);
-        let matrix = self.components(operation.operands.get(0)?, info.scalar)?;
-        fits(matrix.len() == scalars)?;
-        let rows = scalars / columns;
-        let result =
-            components(scalars, |index| Ok(matrix[index % rows * columns + index / rows]))?;
-        self.define_values(operation, &result)
+        let (columns, scalars) = (info.length, info.scalars());
+        let (matrix, rows) = (self.vector(0, info.scalar), scalars / columns);
+        fits(matrix.len == scalars)?;
+        let start = self.draft.pool_end();
+        for index in 0..scalars {
+            self.draft
+                .pool
+                .push(self.pooled(matrix.start + index % rows * columns + index / rows))?;
+        }
+        self.give_pooled(start)
     }
 
-    pub fn bitcast(&mut self, operation: Operation) -> Result<()> {
-        let id = operation.operands.get(0)?;
-        let value = self.operand(id)?;
-        let from = self.draft.types[value.ty].scalar;
-        let parts = self.components(id, from)?;
-        let b = &mut self.draft.builder;
-        let result = match (from, self.draft.types[operation.ty].scalar) {
+    pub fn bitcast(&mut self) -> Result<()> {
+        let (span, to) = (self.numbers(0), self.result_info().scalar);
+        let (b, pool) = self.builder_and_pool();
+        let parts = span.of(pool);
+        let result = match (b.ty(parts[0]), to) {
             (Type::B32, Type::B32) | (Type::B64, Type::B64) => {
-                return self.define_value(operation, value.start, value.len);
+                return self.give_run(span.start, span.len);
             }
             (Type::B32, Type::B64) => {
                 components(parts.len() / 2, |i| b.pack(parts[2 * i], parts[2 * i + 1]))
             }
-            (Type::B64, Type::B32) if parts.len() <= 2 => {
-                components(2 * parts.len(), |i| b.emit([Op::Low, Op::High][i % 2], &[parts[i / 2]]))
-            }
-            (Type::Bool, _) | (_, Type::Bool | Type::Void) => return Err(wrong_type()),
-            (from, to) if from.is_narrow() || to.is_narrow() => narrow::regroup(b, &parts, to),
+            (Type::B64, Type::B32) if parts.len() <= 2 => components(2 * parts.len(), |i| {
+                if i % 2 == 0 { b.low(parts[i / 2]) } else { b.high(parts[i / 2]) }
+            }),
+            (_, Type::Bool | Type::Void) => return Err(wrong_type()),
+            (from, to) if from.is_narrow() || to.is_narrow() => narrow::regroup(b, parts, to),
             _ => return Err(wrong_type()),
-        }?;
-        self.define_values(operation, &result)
+        };
+        self.give_all(&result)
     }
 }

@@ -1,168 +1,165 @@
-//! Names and decorations, which come before what they describe.
+//! Names and decorations, which come before what they describe. Each id has a list of notes until then.
 
-use spirv::{Decoration, FPRoundingMode};
-
+use super::Translator;
 use super::built_in::built_in;
-use super::words::Words;
+use super::ids::{Definition, Mark, PAST_BOUND};
+use super::numbers::decoration;
 use crate::error::{Result, malformed};
 use crate::front::shared::globals::Qualifiers;
 use crate::front::shared::types::Member;
 use crate::interface::Interpolation;
 use crate::ir::{Cache, Location, Rounding};
-use crate::storage::{Arena, BitSet, Full, List};
 
-/// The end of a list.
-const NONE: u32 = u32::MAX;
+/// A name's note, whose value is the word where it starts. No decoration has this number.
+pub const NAME: u32 = u16::MAX as u32;
+/// For a note that is not on a member. No struct has room for as many.
+pub const WHOLE: u16 = u16::MAX;
+
+/// In the order of their numbers.
+const ROUNDINGS: [(Mark, Rounding); 4] = [
+    (Mark::RoundsToNearest, Rounding::Nearest),
+    (Mark::RoundsToZero, Rounding::Zero),
+    (Mark::RoundsUp, Rounding::Up),
+    (Mark::RoundsDown, Rounding::Down),
+];
 
 #[derive(Clone, Copy)]
-struct Note {
-    /// `None` for a name.
-    decoration: Option<Decoration>,
+pub struct Note {
+    decoration: u16,
+    member: u16,
     value: u32,
-    member: Option<u16>,
-    next: u32,
+    /// The id's notes before this one.
+    earlier: u32,
 }
 
-pub struct Decorations<'f> {
-    /// Each id's newest note.
-    heads: &'f mut [u32],
-    notes: List<'f, Note>,
-    precise: BitSet<'f>,
-    pub any_invariant: bool,
+fn newest(notes: &[Note], count: u32) -> Option<&Note> {
+    notes.get((count as usize).wrapping_sub(1))
 }
 
-impl<'f> Decorations<'f> {
-    pub fn new(arena: Arena<'f>, bound: usize) -> core::result::Result<Self, Full> {
-        Ok(Self {
-            heads: arena.slice(bound, NONE)?,
-            notes: List::with_capacity(arena, 64 + bound / 4),
-            precise: BitSet::new(arena, bound)?,
-            any_invariant: false,
-        })
-    }
-
-    fn push(&mut self, id: u32, note: Note) -> Result<()> {
-        let head = self.heads.get_mut(id as usize).ok_or_else(super::ids::past_bound)?;
-        if note.decoration == Some(Decoration::NoContraction) {
-            self.precise.insert(id as usize);
+impl Translator<'_, '_, '_> {
+    pub fn member_at(&mut self, index: u32) -> u16 {
+        let member = self.word(index);
+        if member >= WHOLE.into() {
+            self.fail(malformed!("a member does not exist"));
         }
-        let next = core::mem::replace(head, self.notes.len() as u32);
-        Ok(self.notes.push(Note { next, ..note })?)
+        member as u16
     }
 
-    pub fn name(&mut self, id: u32, member: Option<u16>, at: u32) -> Result<()> {
-        self.push(id, Note { decoration: None, value: at, member, next: NONE })
-    }
-
-    /// `operands` start at the decoration's number.
-    pub fn decorate(&mut self, id: u32, member: Option<u16>, operands: Words) -> Result<()> {
-        let decoration = Decoration::from_u32(operands.get(0)?);
-        self.any_invariant |= decoration == Some(Decoration::Invariant);
-        if matches!(decoration, None | Some(Decoration::RelaxedPrecision)) {
-            return Ok(());
+    /// Those of functions and their ids are dropped, since the survey has taken their place.
+    #[inline]
+    pub fn add_note(&mut self, id: u32, member: u16, decoration: u32, value: u32) -> Result<()> {
+        let entry = self.ids.get_mut(id as usize).ok_or(PAST_BOUND)?;
+        if let Definition::None { notes } = &mut entry.definition {
+            let earlier = core::mem::replace(notes, self.notes.len() as u32 + 1);
+            self.notes.push(Note { decoration: decoration as u16, member, value, earlier })?;
         }
-        let value = operands.optional(1).unwrap_or(0);
-        self.push(id, Note { decoration, value, member, next: NONE })
+        Ok(())
     }
 
-    /// Gives an id a group's decorations, and returns how many it looked at.
-    pub fn apply_group(&mut self, group: u32, id: u32, member: Option<u16>) -> Result<u32> {
-        let (mut next, mut count) = (self.head(group), 0);
-        while let Some(&note) = self.notes.get(next as usize) {
-            if note.decoration.is_some() {
-                self.push(id, Note { member, ..note })?;
+    pub fn decorate(&mut self, id: u32, member: u16, decoration: u32, value: u32) -> Result<()> {
+        match decoration {
+            decoration::RelaxedPrecision | NAME.. => return Ok(()),
+            decoration::Invariant => self.features.all_precise = true,
+            decoration::NoContraction => self.marks.set(id, Mark::Precise),
+            decoration::FPRoundingMode if cfg!(feature = "narrow-types") => {
+                ROUNDINGS.get(value as usize).into_iter().for_each(|it| self.marks.set(id, it.0))
             }
-            (next, count) = (note.next, count + 1);
+            _ => {}
         }
-        Ok(count)
+        self.add_note(id, member, decoration, value)
     }
 
-    fn head(&self, id: u32) -> u32 {
-        self.heads.get(id as usize).copied().unwrap_or(NONE)
+    /// `OpGroupDecorate` and `OpGroupMemberDecorate`
+    pub fn decorate_with_group(&mut self, has_members: bool) -> Result<()> {
+        let (group, mut index) = (self.word(0), 1);
+        while index < self.operands.len() {
+            let id = self.word(index);
+            let member = if has_members { self.member_at(index + 1) } else { WHOLE };
+            let mut notes = self.notes_of(group);
+            while let Some(&note) = newest(&self.notes, notes) {
+                self.draft.spend(1)?;
+                self.decorate(id, member, note.decoration.into(), note.value)?;
+                notes = note.earlier;
+            }
+            index += 1 + u32::from(has_members);
+        }
+        Ok(())
     }
 
-    fn notes(&self, id: u32) -> impl Iterator<Item = &Note> {
-        let first = self.notes.get(self.head(id) as usize);
-        core::iter::successors(first, |note| self.notes.get(note.next as usize))
+    #[inline]
+    pub fn notes_of(&self, id: u32) -> u32 {
+        use Definition::{None, PointerType, Reserved, Type};
+        match self.ids.get(id as usize).map(|entry| &entry.definition) {
+            Some(
+                &(None { notes }
+                | Reserved { notes }
+                | Type { notes, .. }
+                | PointerType { notes, .. }),
+            ) => notes,
+            _ => 0,
+        }
     }
 
-    pub fn is_precise(&self, id: u32) -> bool {
-        (id as usize) < self.heads.len() && self.precise.contains(id as usize)
-    }
-
-    pub fn of(&self, id: u32) -> Qualifiers {
-        let mut qualifiers = Qualifiers::default();
-        self.notes(id)
-            .filter(|note| note.member.is_none())
-            .for_each(|note| note.apply(&mut qualifiers));
-        qualifiers
-    }
-
-    pub fn feedback_stride(&self, id: u32) -> Option<u32> {
-        let note = self.notes(id).find(|note| note.decoration == Some(Decoration::XfbStride));
-        note.map(|note| note.value)
+    /// The value of one of an id's own decorations.
+    pub fn decoration(&self, id: u32, wanted: u32) -> Option<u32> {
+        let mut note = newest(&self.notes, self.notes_of(id))?;
+        while (note.decoration, note.member) != (wanted as u16, WHOLE) {
+            note = newest(&self.notes, note.earlier)?;
+        }
+        Some(note.value)
     }
 
     pub fn rounding(&self, id: u32) -> Option<Rounding> {
-        let note = self.notes(id).find(|note| note.decoration == Some(Decoration::FPRoundingMode));
-        Some(match FPRoundingMode::from_u32(note?.value)? {
-            FPRoundingMode::RTE => Rounding::Nearest,
-            FPRoundingMode::RTZ => Rounding::Zero,
-            FPRoundingMode::RTP => Rounding::Up,
-            FPRoundingMode::RTN => Rounding::Down,
-        })
+        ROUNDINGS.iter().find(|it| self.marks.has(id, it.0)).map(|it| it.1)
     }
 
-    /// Adds what is known of a struct's members to `members`.
-    pub fn of_members(&self, id: u32, members: &mut [Member]) -> Result<()> {
-        for note in self.notes(id) {
-            let Some(index) = note.member else { continue };
-            match members.get_mut(usize::from(index)) {
-                Some(member) => note.apply(&mut member.qualifiers),
+    /// Adds what is known of an id to `whole`, and to the members from `first_member` on.
+    pub fn qualify(&mut self, id: u32, whole: &mut Qualifiers, first_member: usize) -> Result<()> {
+        let mut notes = self.notes_of(id);
+        let members: &mut [Member] = &mut self.draft.types.members[first_member..];
+        while let Some(note) = newest(&self.notes, notes) {
+            notes = note.earlier;
+            note.apply(match members.get_mut(usize::from(note.member)) {
+                Some(member) => &mut member.qualifiers,
+                None if note.member == WHOLE => whole,
                 // Tools that strip unused members leave their names behind.
-                None if note.decoration.is_none() => {}
+                None if u32::from(note.decoration) == NAME => continue,
                 None => return Err(malformed!("a decorated member does not exist")),
-            }
+            });
         }
         Ok(())
     }
 }
 
 impl Note {
-    fn apply(self, to: &mut Qualifiers) {
-        let Self { decoration, value, .. } = self;
-        let Some(decoration) = decoration else {
-            to.name = Some(value);
-            return;
-        };
-        match decoration {
-            Decoration::BuiltIn => to.built_in = Some(built_in(value)),
-            Decoration::Location => to.location = Some(value),
-            Decoration::Component => to.component = Some(value),
-            Decoration::Binding => to.binding = Some(value),
-            Decoration::DescriptorSet => to.set = value,
-            Decoration::Index => to.blend_index = value,
-            Decoration::Offset => {
+    fn apply(&self, to: &mut Qualifiers) {
+        let value = self.value;
+        match self.decoration.into() {
+            NAME => to.name = Some(value),
+            decoration::BuiltIn => to.built_in = Some(built_in(value)),
+            decoration::Location => to.location = Some(value),
+            decoration::Component => to.component = Some(value),
+            decoration::Binding => to.binding = Some(value),
+            decoration::DescriptorSet => to.set = value,
+            decoration::Index => to.blend_index = value,
+            decoration::Offset => {
                 (to.offset, to.feedback.offset) = (Some(value), Some(value.min(0xffff) as u16))
             }
-            Decoration::XfbBuffer => to.feedback.buffer = value.min(0xff) as u8,
-            Decoration::Stream => to.feedback.stream = value.min(0xff) as u8,
-            Decoration::ArrayStride | Decoration::MatrixStride => to.stride = Some(value),
-            Decoration::SpecId => to.specialization = Some(value),
-            Decoration::Flat => to.interpolation = Some(Interpolation::Flat),
-            Decoration::NoPerspective => {
+            decoration::XfbBuffer => to.feedback.buffer = value.min(0xff) as u8,
+            decoration::Stream => to.feedback.stream = value.min(0xff) as u8,
+            decoration::ArrayStride | decoration::MatrixStride => to.stride = Some(value),
+            decoration::Flat => to.interpolation = Some(Interpolation::Flat),
+            decoration::NoPerspective => {
                 to.interpolation = to.interpolation.or(Some(Interpolation::Linear))
             }
-            Decoration::Centroid => to.sampling = to.sampling.or(Some(Location::Centroid)),
-            Decoration::Sample => to.sampling = Some(Location::Sample),
-            Decoration::Coherent => to.cache = to.cache.or(Some(Cache::Coherent)),
-            Decoration::Volatile => to.cache = Some(Cache::Volatile),
-            Decoration::NonWritable | Decoration::Restrict => to.unaliased = true,
-            Decoration::RowMajor => to.row_major = true,
-            Decoration::Patch => to.patch = true,
-            Decoration::Block => to.block = true,
-            Decoration::BufferBlock => to.buffer_block = true,
-            Decoration::BindlessSamplerNV | Decoration::BindlessImageNV => to.bindless = true,
+            decoration::Centroid => to.sampling = to.sampling.or(Some(Location::Centroid)),
+            decoration::Sample => to.sampling = Some(Location::Sample),
+            decoration::Coherent => to.cache = to.cache.or(Some(Cache::Coherent)),
+            decoration::Volatile => to.cache = Some(Cache::Volatile),
+            decoration::NonWritable | decoration::Restrict => to.unaliased = true,
+            decoration::RowMajor => to.row_major = true,
+            decoration::Patch => to.patch = true,
+            decoration::BindlessSamplerNV | decoration::BindlessImageNV => to.bindless = true,
             _ => {}
         }
     }

@@ -8,8 +8,10 @@ index_type! {
 }
 
 impl Node {
+    /// Where an id without a definition is. It dominates nothing.
+    pub const NOWHERE: Self = Self::new(0);
     /// The module's global section.
-    pub const ROOT: Self = Self::new(0);
+    pub const ROOT: Self = Self::new(1);
 }
 
 #[derive(Clone, Copy)]
@@ -26,10 +28,16 @@ pub struct Dominance<'f> {
 }
 
 impl<'f> Dominance<'f> {
-    pub fn new(arena: Arena<'f>, expected: usize) -> Result<Self, Full> {
-        let mut entries = List::with_capacity(arena, expected);
-        entries.push(Entry { parent: Node::ROOT, dominates_current: true })?;
-        Ok(Self { entries, current: Node::ROOT, steps: 0 })
+    pub fn new(arena: Arena<'f>, blocks: usize) -> Self {
+        let entries = List::with_capacity(arena, Node::ROOT.index() + 1 + blocks);
+        Self { entries, current: Node::ROOT, steps: 0 }
+    }
+
+    /// Must come first.
+    pub fn begin(&mut self) -> Result<(), Full> {
+        self.descend()?;
+        self.entries[Node::NOWHERE].dominates_current = false;
+        self.descend().map(drop)
     }
 
     #[inline]

@@ -1,12 +1,10 @@
 //! Choosing the entry point, and its execution modes.
 
-use spirv::{ExecutionMode, ExecutionModel};
-
 use super::Translator;
+use super::numbers::{mode, model};
 use super::words::Words;
 use crate::error::{Cause, Failure, Result, unsupported};
 use crate::interface::{DepthBound, Domain, Primitive, Spacing, Stage, Winding};
-use crate::options::Options;
 
 #[derive(Clone, Copy)]
 pub struct EntryPoint<'m> {
@@ -22,14 +20,14 @@ pub struct Search<'m> {
     ambiguous: bool,
 }
 
-fn stage_of(model: u32) -> Option<Stage> {
-    Some(match ExecutionModel::from_u32(model)? {
-        ExecutionModel::Vertex => Stage::Vertex,
-        ExecutionModel::TessellationControl => Stage::TessControl,
-        ExecutionModel::TessellationEvaluation => Stage::TessEvaluation,
-        ExecutionModel::Geometry => Stage::Geometry,
-        ExecutionModel::Fragment => Stage::Fragment,
-        ExecutionModel::GLCompute => Stage::Compute,
+fn stage_of(number: u32) -> Option<Stage> {
+    Some(match number {
+        model::Vertex => Stage::Vertex,
+        model::TessellationControl => Stage::TessControl,
+        model::TessellationEvaluation => Stage::TessEvaluation,
+        model::Geometry => Stage::Geometry,
+        model::Fragment => Stage::Fragment,
+        model::GLCompute => Stage::Compute,
         _ => return None,
     })
 }
@@ -39,13 +37,19 @@ fn stage_of(model: u32) -> Option<Stage> {
 pub fn entry_points(input: &[u8]) -> impl Iterator<Item = (Stage, impl Iterator<Item = u8>)> {
     let (words, mut at) = (Words::open(input).ok(), super::words::HEADER_WORDS);
     let instructions = core::iter::from_fn(move || {
-        let (opcode, operands) = words.as_ref()?.0.raw_instruction(at).ok()?;
+        let (opcode, operands) = words.as_ref()?.0.instruction(at)?;
         at += 1 + operands.len();
-        (opcode != spirv::Op::Function as u16).then_some((opcode, operands))
+        (opcode != spirv::Op::Function as u32).then_some((opcode, operands))
     });
-    instructions
-        .filter(|&(opcode, _)| opcode == spirv::Op::EntryPoint as u16)
-        .filter_map(|(_, it)| Some((stage_of(it.optional(0)?)?, it.skip(2).text())))
+    instructions.filter(|&(opcode, _)| opcode == spirv::Op::EntryPoint as u32).filter_map(
+        |(_, operands)| {
+            let name = operands.after(2);
+            Some((
+                stage_of(operands.optional(0)?)?,
+                (0..name.text_len()).map(move |at| name.byte(at)),
+            ))
+        },
+    )
 }
 
 impl<'m> Search<'m> {
@@ -53,84 +57,87 @@ impl<'m> Search<'m> {
         Self { outcome: Err(Failure::new(&Cause::NoEntryPoint)), ambiguous: false }
     }
 
-    /// Takes the operands of an `OpEntryPoint`.
-    pub fn consider(&mut self, operands: Words<'m>, options: &Options) -> Result<()> {
-        let (model, function, name) = (operands.get(0)?, operands.get(1)?, operands.skip(2));
-        if options.entry_point.is_some_and(|wanted| !name.text().eq(wanted.bytes())) {
-            return Ok(());
-        }
-        let candidate = match (stage_of(model), options.stage) {
-            (None, _) => Err(unsupported!("a kernel, mesh, task or ray-tracing stage")),
-            (Some(found), Some(requested)) if found != requested => {
-                Err(Failure::wrong_stage(requested, found))
-            }
-            (Some(stage), _) => Ok(EntryPoint { stage, function, interface: name.after_text() }),
-        };
-        match self.outcome {
-            Ok(_) => self.ambiguous |= candidate.is_ok(),
-            Err(_) => self.outcome = candidate,
-        }
-        Ok(())
-    }
-
     pub fn outcome(&self) -> Result<EntryPoint<'m>> {
         if self.ambiguous { Err(Failure::new(&Cause::AmbiguousEntryPoint)) } else { self.outcome }
     }
 }
 
-impl Translator<'_, '_, '_> {
-    /// `operands` start at the mode. Modes that change nothing here are passed over.
-    pub fn execution_mode(&mut self, operands: Words) -> Result<()> {
-        use ExecutionMode::*;
-        let Some(mode) = ExecutionMode::from_u32(operands.get(0)?) else {
-            return Err(unsupported!("an unknown execution mode"));
-        };
-        let geometry = self.draft.shader.stage == Stage::Geometry;
-        let modes = &mut self.draft.shader.modes;
-        match mode {
-            LocalSize => {
-                modes.workgroup_size = [operands.get(1)?, operands.get(2)?, operands.get(3)?]
+impl<'m> Translator<'m, '_, '_> {
+    /// `OpEntryPoint`
+    #[inline(never)]
+    pub fn consider_entry_point(&mut self, search: &mut Search<'m>) {
+        let (stage, function, name) =
+            (stage_of(self.word(0)), self.word(1), self.operands.after(2));
+        let (options, len) = (self.draft.request.options, name.text_len());
+        if options
+            .entry_point
+            .is_some_and(|wanted| wanted.len() != len || !name.starts_with(wanted))
+        {
+            return;
+        }
+        let candidate = match (stage, options.stage) {
+            (None, _) => Err(unsupported!("a kernel, mesh, task or ray-tracing stage")),
+            (Some(found), Some(requested)) if found != requested => {
+                Err(Failure::wrong_stage(requested, found))
             }
-            LocalSizeId => {
+            (Some(stage), _) => {
+                Ok(EntryPoint { stage, function, interface: name.after(len as u32 / 4 + 1) })
+            }
+        };
+        match search.outcome {
+            Ok(_) => search.ambiguous |= candidate.is_ok(),
+            Err(_) => search.outcome = candidate,
+        }
+    }
+
+    /// `OpExecutionMode`. Modes that change nothing here are passed over.
+    pub fn execution_mode(&mut self) -> Result<()> {
+        let (number, geometry) = (self.word(1), self.draft.shader.stage == Stage::Geometry);
+        let modes = &mut self.draft.shader.modes;
+        match number {
+            mode::LocalSize | mode::LocalSizeId => {
                 for axis in 0..3 {
-                    let size = self.literal(operands.get(1 + axis)?)?;
-                    self.draft.shader.modes.workgroup_size[axis as usize] = size;
+                    let read = if number == mode::LocalSize { Self::word } else { Self::literal };
+                    self.draft.shader.modes.workgroup_size[axis as usize] = read(self, 2 + axis);
                 }
             }
-            Invocations => modes.invocations = operands.get(1)?,
-            OutputVertices => modes.output_vertices = operands.get(1)?,
-            InputPoints => modes.input_primitive = Some(Primitive::Points),
-            InputLines => modes.input_primitive = Some(Primitive::Lines),
-            InputLinesAdjacency => modes.input_primitive = Some(Primitive::LinesAdjacency),
-            Triangles if geometry => modes.input_primitive = Some(Primitive::Triangles),
-            InputTrianglesAdjacency => modes.input_primitive = Some(Primitive::TrianglesAdjacency),
-            OutputPoints => modes.output_primitive = Some(Primitive::Points),
-            OutputLineStrip => modes.output_primitive = Some(Primitive::Lines),
-            OutputTriangleStrip => modes.output_primitive = Some(Primitive::Triangles),
-            Triangles => modes.domain = Some(Domain::Triangles),
-            Quads => modes.domain = Some(Domain::Quads),
-            Isolines => modes.domain = Some(Domain::Isolines),
-            SpacingEqual => modes.spacing = Some(Spacing::Equal),
-            SpacingFractionalEven => modes.spacing = Some(Spacing::FractionalEven),
-            SpacingFractionalOdd => modes.spacing = Some(Spacing::FractionalOdd),
-            VertexOrderCw => modes.winding = Some(Winding::Clockwise),
-            VertexOrderCcw => modes.winding = Some(Winding::CounterClockwise),
-            PointMode => modes.point_mode = true,
-            EarlyFragmentTests => modes.early_fragment_tests = true,
-            PostDepthCoverage => modes.post_depth_coverage = true,
-            DepthGreater => modes.depth_bound = Some(DepthBound::Greater),
-            DepthLess => modes.depth_bound = Some(DepthBound::Less),
-            DepthUnchanged => modes.depth_bound = Some(DepthBound::Unchanged),
-            OriginLowerLeft => modes.origin_lower_left = true,
-            Xfb => self.draft.habits.captures = true,
-            PixelCenterInteger => self.draft.habits.integer_pixel_centers = true,
-            SignedZeroInfNanPreserve => self.features.all_precise = true,
-            DenormPreserve | DenormFlushToZero | RoundingModeRTZ
+            mode::Invocations => self.draft.shader.modes.invocations = self.word(2),
+            mode::OutputVertices => self.draft.shader.modes.output_vertices = self.word(2),
+            mode::InputPoints => modes.input_primitive = Some(Primitive::Points),
+            mode::InputLines => modes.input_primitive = Some(Primitive::Lines),
+            mode::InputLinesAdjacency => modes.input_primitive = Some(Primitive::LinesAdjacency),
+            mode::Triangles if geometry => modes.input_primitive = Some(Primitive::Triangles),
+            mode::InputTrianglesAdjacency => {
+                modes.input_primitive = Some(Primitive::TrianglesAdjacency)
+            }
+            mode::OutputPoints => modes.output_primitive = Some(Primitive::Points),
+            mode::OutputLineStrip => modes.output_primitive = Some(Primitive::Lines),
+            mode::OutputTriangleStrip => modes.output_primitive = Some(Primitive::Triangles),
+            mode::Triangles => modes.domain = Some(Domain::Triangles),
+            mode::Quads => modes.domain = Some(Domain::Quads),
+            mode::Isolines => modes.domain = Some(Domain::Isolines),
+            mode::SpacingEqual => modes.spacing = Some(Spacing::Equal),
+            mode::SpacingFractionalEven => modes.spacing = Some(Spacing::FractionalEven),
+            mode::SpacingFractionalOdd => modes.spacing = Some(Spacing::FractionalOdd),
+            mode::VertexOrderCw => modes.winding = Some(Winding::Clockwise),
+            mode::VertexOrderCcw => modes.winding = Some(Winding::CounterClockwise),
+            mode::PointMode => modes.point_mode = true,
+            mode::EarlyFragmentTests => modes.early_fragment_tests = true,
+            mode::PostDepthCoverage => modes.post_depth_coverage = true,
+            mode::DepthGreater => modes.depth_bound = Some(DepthBound::Greater),
+            mode::DepthLess => modes.depth_bound = Some(DepthBound::Less),
+            mode::DepthUnchanged => modes.depth_bound = Some(DepthBound::Unchanged),
+            mode::OriginLowerLeft => modes.origin_lower_left = true,
+            mode::Xfb => self.draft.habits.captures = true,
+            mode::PixelCenterInteger => self.draft.habits.integer_pixel_centers = true,
+            mode::SignedZeroInfNanPreserve => self.features.all_precise = true,
+            mode::DenormPreserve | mode::DenormFlushToZero | mode::RoundingModeRTZ
                 if cfg!(feature = "khr-extensions") =>
             {
-                self.float_mode(mode, operands.get(1)?)?
+                self.float_mode(number)?
             }
-            _ => {}
+            _ if spirv::ExecutionMode::from_u32(number).is_some() => {}
+            _ => return Err(unsupported!("an unknown execution mode")),
         }
         Ok(())
     }

@@ -5,239 +5,220 @@ use core::f64::consts::PI;
 use spirv::GlslStd450Op as Glsl;
 
 use super::Translator;
-use super::arithmetic::Class::{Bits, Count, Numeric, Word};
-use super::arithmetic::{BINARY, Class, Rule, TERNARY, UNARY};
-use super::ids::Operation;
-use crate::error::{Failure, Result, malformed};
-use crate::front::shared::math::linear::{self, components};
+use super::componentwise::Rule::{self, Emit, Of1, Of2, Of3};
+use super::componentwise::{
+    BINARY, OF_BITS, ONE_WORD, Row, Signature, TERNARY, TWO_WORDS, UNARY, WITH_COUNT, places,
+};
+use super::numbers::glsl;
+use super::operands::Object;
+use crate::error::{Result, malformed};
+use crate::front::shared::fits;
+use crate::front::shared::math::linear;
 use crate::front::shared::math::packing::{self, Field};
 use crate::front::shared::math::{common, exponential, trigonometry};
 use crate::front::shared::system::Sampling;
-use crate::front::shared::{Operand, fits};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::{Op, Rounding, Type};
 
-const WORD: &[Class] = &[Word];
-
-/// The functions that are one IR operation for each component.
-fn direct(function: Glsl) -> Option<(Op, &'static [Class])> {
-    Some(match function {
-        Glsl::Round | Glsl::RoundEven => (Op::FRound(Rounding::Nearest), UNARY),
-        Glsl::Trunc => (Op::FRound(Rounding::Zero), UNARY),
-        Glsl::Floor => (Op::FRound(Rounding::Down), UNARY),
-        Glsl::Ceil => (Op::FRound(Rounding::Up), UNARY),
-        Glsl::FAbs => (Op::FAbs, UNARY),
-        Glsl::SAbs => (Op::IAbs, UNARY),
-        Glsl::Sqrt => (Op::FSqrt, UNARY),
-        Glsl::InverseSqrt => (Op::FRsq, UNARY),
-        Glsl::Sin => (Op::FSin, WORD),
-        Glsl::Cos => (Op::FCos, WORD),
-        Glsl::Exp2 => (Op::FExp2, WORD),
-        Glsl::Log2 => (Op::FLog2, WORD),
-        Glsl::FindSMsb => (Op::FindMsb(Signed), &[Bits]),
-        Glsl::FindUMsb => (Op::FindMsb(Unsigned), &[Bits]),
-        Glsl::FMin | Glsl::NMin => (Op::FMin, BINARY),
-        Glsl::FMax | Glsl::NMax => (Op::FMax, BINARY),
-        Glsl::UMin => (Op::IMin(Unsigned), BINARY),
-        Glsl::UMax => (Op::IMax(Unsigned), BINARY),
-        Glsl::SMin => (Op::IMin(Signed), BINARY),
-        Glsl::SMax => (Op::IMax(Signed), BINARY),
-        Glsl::Fma => (Op::FFma, TERNARY),
-        _ => return None,
-    })
+const fn row(function: Glsl, signature: Signature, rule: Rule) -> Row {
+    Row(function as u8, signature, rule)
 }
 
-/// The functions that are a few IR operations for each component.
-fn expanded(function: Glsl) -> Option<(Rule<'static>, &'static [Class])> {
-    Some(match function {
-        Glsl::FSign => (&|b, [x, ..]| common::sign(b, x), UNARY),
-        Glsl::SSign => (&|b, [x, ..]| common::integer_sign(b, x), UNARY),
-        Glsl::Fract => (&|b, [x, ..]| common::fract(b, x), UNARY),
-        Glsl::FindILsb => (&|b, [x, ..]| common::find_lsb(b, x), &[Bits]),
-        Glsl::Radians => (&|b, [x, ..]| b.with_float(Op::FMul, x, PI / 180.0), WORD),
-        Glsl::Degrees => (&|b, [x, ..]| b.with_float(Op::FMul, x, 180.0 / PI), WORD),
-        Glsl::Tan => (&|b, [x, ..]| trigonometry::tan(b, x), WORD),
-        Glsl::Asin => (&|b, [x, ..]| trigonometry::asin(b, x), WORD),
-        Glsl::Acos => (&|b, [x, ..]| trigonometry::acos(b, x), WORD),
-        Glsl::Atan => (&|b, [x, ..]| trigonometry::atan(b, x), WORD),
-        Glsl::Atan2 => (&|b, [y, x, ..]| trigonometry::atan2(b, y, x), &[Word, Word]),
-        Glsl::Sinh => (&|b, [x, ..]| exponential::sinh(b, x), WORD),
-        Glsl::Cosh => (&|b, [x, ..]| exponential::cosh(b, x), WORD),
-        Glsl::Tanh => (&|b, [x, ..]| exponential::tanh(b, x), WORD),
-        Glsl::Asinh => (&|b, [x, ..]| exponential::asinh(b, x), WORD),
-        Glsl::Acosh => (&|b, [x, ..]| exponential::acosh(b, x), WORD),
-        Glsl::Atanh => (&|b, [x, ..]| exponential::atanh(b, x), WORD),
-        Glsl::Exp => (&|b, [x, ..]| exponential::exp(b, x), WORD),
-        Glsl::Log => (&|b, [x, ..]| exponential::log(b, x), WORD),
-        Glsl::Pow => (&|b, [x, y, ..]| exponential::pow(b, x, y), &[Word, Word]),
-        Glsl::Ldexp => (&|b, [x, power, ..]| common::ldexp(b, x, power), &[Numeric, Count]),
-        Glsl::Step => (&|b, [edge, x, ..]| common::step(b, edge, x), BINARY),
-        Glsl::FMix => (&|b, [x, y, weight, _]| common::mix(b, x, y, weight), TERNARY),
-        Glsl::SmoothStep => (&|b, [low, high, x, _]| common::smooth_step(b, low, high, x), TERNARY),
-        Glsl::FClamp | Glsl::NClamp => {
-            (&|b, [x, low, high, _]| common::clamp(b, x, low, high), TERNARY)
-        }
-        Glsl::UClamp => {
-            (&|b, [x, low, high, _]| common::integer_clamp(b, [x, low, high], Unsigned), TERNARY)
-        }
-        Glsl::SClamp => {
-            (&|b, [x, low, high, _]| common::integer_clamp(b, [x, low, high], Signed), TERNARY)
-        }
-        _ => return None,
-    })
-}
+const ROWS: &[Row] = &[
+    row(Glsl::Round, UNARY, Emit(Op::FRound(Rounding::Nearest))),
+    row(Glsl::RoundEven, UNARY, Emit(Op::FRound(Rounding::Nearest))),
+    row(Glsl::Trunc, UNARY, Emit(Op::FRound(Rounding::Zero))),
+    row(Glsl::Floor, UNARY, Emit(Op::FRound(Rounding::Down))),
+    row(Glsl::Ceil, UNARY, Emit(Op::FRound(Rounding::Up))),
+    row(Glsl::Fract, UNARY, Of1(common::fract)),
+    row(Glsl::FAbs, UNARY, Emit(Op::FAbs)),
+    row(Glsl::FSign, UNARY, Of1(common::sign)),
+    row(Glsl::FMin, BINARY, Emit(Op::FMin)),
+    row(Glsl::NMin, BINARY, Emit(Op::FMin)),
+    row(Glsl::FMax, BINARY, Emit(Op::FMax)),
+    row(Glsl::NMax, BINARY, Emit(Op::FMax)),
+    row(Glsl::FClamp, TERNARY, Of3(common::clamp)),
+    row(Glsl::NClamp, TERNARY, Of3(common::clamp)),
+    row(Glsl::FMix, TERNARY, Of3(common::mix)),
+    row(Glsl::Step, BINARY, Of2(common::step)),
+    row(Glsl::SmoothStep, TERNARY, Of3(common::smooth_step)),
+    row(Glsl::Fma, TERNARY, Emit(Op::FFma)),
+    row(Glsl::Ldexp, WITH_COUNT, Of2(common::ldexp)),
+    // Angles
+    row(Glsl::Radians, ONE_WORD, Of1(|b, x| b.with_float(Op::FMul, x, PI / 180.0))),
+    row(Glsl::Degrees, ONE_WORD, Of1(|b, x| b.with_float(Op::FMul, x, 180.0 / PI))),
+    row(Glsl::Sin, ONE_WORD, Emit(Op::FSin)),
+    row(Glsl::Cos, ONE_WORD, Emit(Op::FCos)),
+    row(Glsl::Tan, ONE_WORD, Of1(trigonometry::tan)),
+    row(Glsl::Asin, ONE_WORD, Of1(trigonometry::asin)),
+    row(Glsl::Acos, ONE_WORD, Of1(trigonometry::acos)),
+    row(Glsl::Atan, ONE_WORD, Of1(trigonometry::atan)),
+    row(Glsl::Atan2, TWO_WORDS, Of2(trigonometry::atan2)),
+    // Powers
+    row(Glsl::Sqrt, UNARY, Emit(Op::FSqrt)),
+    row(Glsl::InverseSqrt, UNARY, Emit(Op::FRsq)),
+    row(Glsl::Exp2, ONE_WORD, Emit(Op::FExp2)),
+    row(Glsl::Log2, ONE_WORD, Emit(Op::FLog2)),
+    row(Glsl::Exp, ONE_WORD, Of1(exponential::exp)),
+    row(Glsl::Log, ONE_WORD, Of1(exponential::log)),
+    row(Glsl::Pow, TWO_WORDS, Of2(exponential::pow)),
+    row(Glsl::Sinh, ONE_WORD, Of1(exponential::sinh)),
+    row(Glsl::Cosh, ONE_WORD, Of1(exponential::cosh)),
+    row(Glsl::Tanh, ONE_WORD, Of1(exponential::tanh)),
+    row(Glsl::Asinh, ONE_WORD, Of1(exponential::asinh)),
+    row(Glsl::Acosh, ONE_WORD, Of1(exponential::acosh)),
+    row(Glsl::Atanh, ONE_WORD, Of1(exponential::atanh)),
+    // Integers
+    row(Glsl::SAbs, UNARY, Emit(Op::IAbs)),
+    row(Glsl::SSign, UNARY, Of1(common::integer_sign)),
+    row(Glsl::UMin, BINARY, Emit(Op::IMin(Unsigned))),
+    row(Glsl::UMax, BINARY, Emit(Op::IMax(Unsigned))),
+    row(Glsl::SMin, BINARY, Emit(Op::IMin(Signed))),
+    row(Glsl::SMax, BINARY, Emit(Op::IMax(Signed))),
+    row(Glsl::UClamp, TERNARY, Of3(|b, x, y, z| common::integer_clamp(b, [x, y, z], Unsigned))),
+    row(Glsl::SClamp, TERNARY, Of3(|b, x, y, z| common::integer_clamp(b, [x, y, z], Signed))),
+    row(Glsl::FindILsb, OF_BITS, Of1(common::find_lsb)),
+    row(Glsl::FindSMsb, OF_BITS, Emit(Op::FindMsb(Signed))),
+    row(Glsl::FindUMsb, OF_BITS, Emit(Op::FindMsb(Unsigned))),
+];
+
+static PLACES: [u8; Glsl::NClamp as usize + 1] = places(0, ROWS);
 
 impl Translator<'_, '_, '_> {
-    pub fn extended(&mut self, operation: Operation) -> Result<()> {
-        let function = Glsl::from_u32(operation.operands.get(1)?).ok_or_else(unknown)?;
-        let operation = Operation { operands: operation.operands.skip(2), ..operation };
-        if let Some((op, classes)) = direct(function) {
-            return self.apply(operation, classes, op);
-        }
-        if let Some((rule, classes)) = expanded(function) {
-            return self.componentwise(operation, classes, rule);
+    #[inline(never)]
+    pub fn extended(&mut self) -> Result<()> {
+        let function = self.word(1);
+        self.operands.skip(2);
+        let place = PLACES.get(function as usize);
+        if let Some(Row(_, signature, rule)) = place.and_then(|&place| ROWS.get(usize::from(place)))
+        {
+            return self.componentwise(*signature, rule);
         }
         match function {
-            Glsl::Modf | Glsl::ModfStruct | Glsl::Frexp | Glsl::FrexpStruct => {
-                self.split(function, operation)
-            }
-            Glsl::PackSnorm4x8 => self.pack(operation, Field::Normalized(Signed, 8)),
-            Glsl::PackUnorm4x8 => self.pack(operation, Field::Normalized(Unsigned, 8)),
-            Glsl::PackSnorm2x16 => self.pack(operation, Field::Normalized(Signed, 16)),
-            Glsl::PackUnorm2x16 => self.pack(operation, Field::Normalized(Unsigned, 16)),
-            Glsl::PackHalf2x16 => self.pack(operation, Field::Half),
-            Glsl::UnpackSnorm4x8 => self.unpack(operation, Field::Normalized(Signed, 8)),
-            Glsl::UnpackUnorm4x8 => self.unpack(operation, Field::Normalized(Unsigned, 8)),
-            Glsl::UnpackSnorm2x16 => self.unpack(operation, Field::Normalized(Signed, 16)),
-            Glsl::UnpackUnorm2x16 => self.unpack(operation, Field::Normalized(Unsigned, 16)),
-            Glsl::UnpackHalf2x16 => self.unpack(operation, Field::Half),
-            Glsl::UnpackDouble2x32 if self.foresight.float_modes.flushes(Type::B64) => {
-                let double = self.scalar(operation.operands.get(0)?, Type::B64)?;
-                let b = &mut self.draft.builder;
+            glsl::Modf | glsl::ModfStruct | glsl::Frexp | glsl::FrexpStruct => self.split(function),
+            glsl::UnpackDouble2x32 if self.foresight.float_modes.flushes(Type::B64) => {
+                let (double, b) = (self.scalar(0, Type::B64), &mut self.draft.builder);
                 let flushed = self.foresight.float_modes.flushed(b, double)?;
-                let words = [b.low(flushed)?, b.high(flushed)?];
-                self.define_values(operation, &words)
+                self.give_halves(flushed)
             }
-            Glsl::PackDouble2x32 | Glsl::UnpackDouble2x32 => self.bitcast(operation),
-            Glsl::InterpolateAtCentroid | Glsl::InterpolateAtSample | Glsl::InterpolateAtOffset => {
-                self.interpolate_at(function, operation)
+            glsl::PackDouble2x32 | glsl::UnpackDouble2x32 => self.bitcast(),
+            glsl::PackSnorm4x8..=glsl::UnpackUnorm4x8 => self.pack_or_unpack(function),
+            glsl::InterpolateAtCentroid..=glsl::InterpolateAtOffset => {
+                self.interpolate_at(function)
             }
-            Glsl::Length | Glsl::Normalize | Glsl::Determinant | Glsl::MatrixInverse => {
-                self.of_one_vector(function, operation)
+            glsl::Determinant | glsl::MatrixInverse | glsl::Length..=glsl::Refract => {
+                self.of_vectors(function)
             }
-            _ => self.of_several_vectors(function, operation),
+            _ => Err(malformed!("GLSL.std.450 has no such instruction")),
         }
     }
 
-    fn of_one_vector(&mut self, function: Glsl, operation: Operation) -> Result<()> {
-        let [x] = self.alike(operation)?;
-        let b = &mut self.draft.builder;
-        let result = match function {
-            Glsl::Length => components(1, |_| linear::length(b, &x)),
-            Glsl::Normalize => linear::normalize(b, &x),
+    fn of_vectors(&mut self, function: u32) -> Result<()> {
+        let x = self.numbers(0);
+        let is_of_matrix = matches!(function, glsl::Determinant | glsl::MatrixInverse);
+        let is_of_one = is_of_matrix || matches!(function, glsl::Length | glsl::Normalize);
+        let y = if is_of_one { x } else { self.alike(1, x) };
+        let z = match function {
+            glsl::FaceForward => self.alike(2, x),
+            glsl::Refract => self.numbers(2),
+            _ => x,
+        };
+        fits(!is_of_matrix || matches!(x.len, 4 | 9 | 16))?;
+        fits(function != glsl::Cross || x.len == 3)?;
+        let (modes, (b, pool)) = (self.foresight.float_modes, self.builder_and_pool());
+        let (x, y, z) = (x.of(pool), y.of(pool), z.of(pool));
+        let scalar = match function {
+            glsl::Length => linear::length(b, x),
+            glsl::Distance => linear::distance(b, x, y),
+            glsl::Determinant => linear::determinant(b, x),
             _ => {
-                fits(matches!(x.len(), 4 | 9 | 16))?;
-                match function {
-                    Glsl::Determinant => components(1, |_| linear::determinant(b, &x)),
-                    _ => linear::inverse(b, &x),
-                }
+                let vector = match function {
+                    glsl::Normalize => linear::normalize(b, x),
+                    glsl::MatrixInverse => linear::inverse(b, x),
+                    glsl::Reflect => linear::reflect(b, x, y),
+                    glsl::Cross => linear::cross(b, x, y),
+                    glsl::FaceForward if modes.flushes(b.ty(x[0])) => {
+                        let flushed = linear::components(x.len(), |i| modes.flushed(b, x[i]))?;
+                        linear::face_forward(b, &flushed, y, z)
+                    }
+                    glsl::FaceForward => linear::face_forward(b, x, y, z),
+                    _ => {
+                        // The ratio may have another width.
+                        let ratio = common::resize_float(b, z[0], b.ty(x[0]))?;
+                        linear::refract(b, x, y, ratio)
+                    }
+                };
+                return self.give_all(&vector);
             }
-        }?;
-        self.define_values(operation, &result)
-    }
-
-    fn of_several_vectors(&mut self, function: Glsl, operation: Operation) -> Result<()> {
-        let [x, y] = self.alike(operation)?;
-        let result = match function {
-            Glsl::Distance => components(1, |_| linear::distance(&mut self.draft.builder, &x, &y)),
-            Glsl::Reflect => linear::reflect(&mut self.draft.builder, &x, &y),
-            Glsl::Cross => {
-                fits(x.len() == 3)?;
-                linear::cross(&mut self.draft.builder, &x, &y)
-            }
-            Glsl::FaceForward => {
-                let [mut x, _, reference] = self.alike(operation)?;
-                for it in &mut x {
-                    *it = self.foresight.float_modes.flushed(&mut self.draft.builder, *it)?;
-                }
-                linear::face_forward(&mut self.draft.builder, &x, &y, &reference)
-            }
-            Glsl::Refract => {
-                // The ratio may have another width.
-                let ratio = self.numbers(operation.operands.get(2)?)?[0];
-                let ty = self.draft.builder.ty(x[0]);
-                let ratio = common::resize_float(&mut self.draft.builder, ratio, ty)?;
-                linear::refract(&mut self.draft.builder, &x, &y, ratio)
-            }
-            _ => return Err(unknown()),
-        }?;
-        self.define_values(operation, &result)
+        };
+        self.give_one(scalar)
     }
 
     /// The functions with two results, the second in a struct or through a pointer.
-    fn split(&mut self, function: Glsl, operation: Operation) -> Result<()> {
-        let [x] = self.alike(operation)?;
-        let split = match function {
-            Glsl::Modf | Glsl::ModfStruct => common::modf,
-            _ => common::frexp,
+    fn split(&mut self, function: u32) -> Result<()> {
+        let (x, has_pointer) = (self.numbers(0), matches!(function, glsl::Modf | glsl::Frexp));
+        let second = if has_pointer {
+            self.point_at(1)?;
+            self.pointer.ty()
+        } else {
+            let member = self.draft.types.members_of(self.result.ty).last();
+            member.map_or(self.result.ty, |member| member.ty)
         };
-        let pointer = match function {
-            Glsl::ModfStruct | Glsl::FrexpStruct => None,
-            _ => Some(self.pointer(operation.operands.get(1)?)?),
-        };
-        let member = self.draft.types.members_of(operation.ty).last().map(|member| member.ty);
-        let second = pointer.map(|pointer| pointer.ty()).or(member).unwrap_or(operation.ty);
-        let second = self.draft.types[second].scalar;
-        let start = self.push_pairs(x.len(), &|b, index| match split(b, x[index])? {
-            // An exponent may have 16 bits.
-            [first, word] if second.is_narrow() && b.ty(word) == Type::B32 => {
-                Ok([first, b.narrow(second, word)?])
-            }
-            pair => Ok(pair),
+        let (width, start) = (self.info(second).scalar, self.draft.pool_end());
+        self.push_pairs([x, x], &|b, x, _| match function {
+            glsl::Modf | glsl::ModfStruct => common::modf(b, x),
+            _ => match common::frexp(b, x)? {
+                // An exponent may have 16 bits.
+                [first, word] if width.is_narrow() => Ok([first, b.narrow(width, word)?]),
+                pair => Ok(pair),
+            },
         })?;
-        let Some(pointer) = pointer else { return self.define_pooled(operation, start) };
-        let len = x.len() as u32;
-        self.store(pointer, Operand { ty: pointer.ty(), start: start + len, len })?;
-        self.define_value(operation, start, len)
+        if !has_pointer {
+            return self.give_pooled(start);
+        }
+        self.conform(second, start + x.len, x.len)?;
+        self.store(Object { ty: second, start: start + x.len })?;
+        self.give_run(start, x.len)
     }
 
-    fn pack(&mut self, operation: Operation, field: Field) -> Result<()> {
-        let vector = self.components(operation.operands.get(0)?, Type::B32)?;
-        fits(vector.len() == field.per_word())?;
-        let word = packing::pack(&mut self.draft.builder, field, &vector)?;
-        self.define_values(operation, &[word])
-    }
-
-    fn unpack(&mut self, operation: Operation, field: Field) -> Result<()> {
-        let word = self.scalar(operation.operands.get(0)?, Type::B32)?;
-        let vector = components(field.per_word(), |index| {
-            packing::unpack(&mut self.draft.builder, field, word, index)
-        })?;
-        self.define_values(operation, &vector)
+    fn pack_or_unpack(&mut self, function: u32) -> Result<()> {
+        let field = match function {
+            glsl::PackSnorm4x8 | glsl::UnpackSnorm4x8 => Field::Normalized(Signed, 8),
+            glsl::PackUnorm4x8 | glsl::UnpackUnorm4x8 => Field::Normalized(Unsigned, 8),
+            glsl::PackSnorm2x16 | glsl::UnpackSnorm2x16 => Field::Normalized(Signed, 16),
+            glsl::PackUnorm2x16 | glsl::UnpackUnorm2x16 => Field::Normalized(Unsigned, 16),
+            _ => Field::Half,
+        };
+        let (vector, packs) = (self.vector(0, Type::B32), function < glsl::PackDouble2x32);
+        fits(vector.len as usize == if packs { field.per_word() } else { 1 })?;
+        let (b, pool) = self.builder_and_pool();
+        if packs {
+            let word = packing::pack(b, field, vector.of(pool));
+            return self.give_one(word);
+        }
+        let word = vector.of(pool)[0];
+        let vector = linear::components(field.per_word(), |at| packing::unpack(b, field, word, at));
+        self.give_all(&vector)
     }
 
     /// GLSL's `interpolateAt` functions.
-    fn interpolate_at(&mut self, function: Glsl, operation: Operation) -> Result<()> {
-        let pointer = self.pointer(operation.operands.get(0)?)?;
+    fn interpolate_at(&mut self, function: u32) -> Result<()> {
+        self.point_at(0)?;
         let sampling = match function {
-            Glsl::InterpolateAtCentroid => Sampling::Centroid,
-            Glsl::InterpolateAtOffset => {
-                let offset = self.numbers(operation.operands.get(1)?)?;
-                let b = &mut self.draft.builder;
+            glsl::InterpolateAtCentroid => Sampling::Centroid,
+            glsl::InterpolateAtOffset => {
+                let (offset, (b, pool)) = (self.numbers(1), self.builder_and_pool());
+                let offset = offset.of(pool);
                 fits(offset.len() >= 2 && b.ty(offset[0]) != Type::B64)?;
                 Sampling::Offset([b.half_to_single(offset[0])?, b.half_to_single(offset[1])?])
             }
             _ => {
-                let sample = self.index(operation.operands.get(1)?)?;
+                let sample = self.index(1);
                 Sampling::at_sample(&mut self.draft.builder, sample)?
             }
         };
         let start = self.draft.pool_end();
-        self.draft.interpolate(&pointer, sampling)?;
-        self.define_pooled(operation, start)
+        self.draft.interpolate(&self.pointer, sampling)?;
+        self.give_pooled(start)
     }
-}
-
-fn unknown() -> Failure {
-    malformed!("GLSL.std.450 has no such instruction")
 }

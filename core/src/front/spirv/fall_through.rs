@@ -3,57 +3,66 @@
 //! The module's own order nearly always does that. It need not, and a reading that finds a case
 //! falling anywhere else starts again, with a search of each case's blocks.
 
-use spirv::Op;
-
 use super::Translator;
-use super::flow::BlockId;
-use super::words::Instruction;
-use crate::error::{Result, malformed};
+use super::flow::{BlockId, NOT_A_LABEL};
+use super::ids::{Definition, Entry};
+use super::numbers::op;
+use crate::error::Result;
 use crate::storage::{List, compact_sort};
+
+/// What is known about the first case of each target.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    falls_into: Option<u32>,
+    is_fallen_into: bool,
+}
 
 impl Translator<'_, '_, '_> {
     /// Sorts the cases from `first` on, which are in the order of their blocks. The switch's merge must
     /// be a join already.
+    #[cold]
     pub fn order_cases(&mut self, first: usize) -> Result<()> {
         let count = self.flow.cases.len() - first;
-        // By the first case of each target: the one that it falls into, and whether any falls into it.
-        let links = self.draft.scratch.slice(count, (None, false))?;
-        let mut pending = List::new(self.draft.scratch);
-        self.flow.searches += 1;
+        let links = self.draft.scratch.slice(count, Link::default())?;
+        // Every block that an edge has led to, of which the first `done` have been looked at.
+        let (mut reached, mut done) = (List::new(self.draft.scratch), 0);
         for index in 0..count {
             let start = self.flow.cases[first + index].target;
-            if self.case_of(first, start) != Some(index) {
-                continue;
+            if self.case_of(first, start) == Some(index) {
+                reached.push(start)?;
             }
-            pending.push(start)?;
-            while let Some(block) = pending.pop() {
+            while let Some(&block) = reached.get(done) {
+                done += 1;
+                let other = self.case_of(first, block).filter(|&other| other != index);
                 let known = &mut self.flow.blocks[block];
-                if known.join.is_some() {
-                    continue;
-                }
-                let is_new = known.search != self.flow.searches;
-                match self.case_of(first, block).filter(|&other| other != index) {
-                    Some(other) => (links[index].0, links[other].1) = (Some(other), true),
-                    None if is_new => {
-                        self.flow.blocks[block].search = self.flow.searches;
-                        self.push_successors(block, &mut pending)?;
+                match other {
+                    _ if known.join.is_some() => {}
+                    Some(other) => {
+                        (links[index].falls_into, links[other].is_fallen_into) =
+                            (Some(other as u32), true)
                     }
-                    None => {}
+                    None if known.is_found => {}
+                    None => {
+                        known.is_found = true;
+                        self.push_successors(block, &mut reached)?;
+                    }
                 }
             }
         }
-        let mut rank = 0;
-        for head in (0..count).filter(|&head| !links[head].1) {
+        reached.iter().for_each(|&block| self.flow.blocks[block].is_found = false);
+
+        let (cases, mut rank) = (&mut self.flow.cases[first..], 0);
+        for head in (0..count).filter(|&head| !links[head].is_fallen_into) {
             let mut next = Some(head);
-            while let Some(index) = next.filter(|&it| self.flow.cases[first + it].rank == 0) {
+            while let Some(index) = next.filter(|&index| cases[index].rank == 0) {
                 rank += 1;
-                let cases = &mut self.flow.cases[first + index..];
-                let target = cases[0].target;
-                cases.iter_mut().take_while(|it| it.target == target).for_each(|it| it.rank = rank);
-                next = links[index].0;
+                let target = cases[index].target;
+                let alike = cases[index..].iter_mut().take_while(|it| it.target == target);
+                alike.for_each(|it| it.rank = rank);
+                next = links[index].falls_into.map(|index| index as usize);
             }
         }
-        compact_sort(&mut self.flow.cases[first..]);
+        compact_sort(cases);
         Ok(())
     }
 
@@ -64,30 +73,37 @@ impl Translator<'_, '_, '_> {
         cases.get(index).filter(|case| case.target == block).map(|_| index)
     }
 
-    fn push_successors(&mut self, block: BlockId, pending: &mut List<BlockId>) -> Result<()> {
-        let mut at = self.flow.blocks[block].start;
-        loop {
-            let Instruction { op, operands, end } = self.words.instruction(at)?;
-            self.draft.spend(1 + operands.len() / 16)?;
-            at = end;
-            let targets = match op {
-                Op::Branch => 0..1,
-                Op::BranchConditional => 1..3,
-                Op::Switch => 1..operands.len(),
-                Op::Label | Op::FunctionEnd => return Ok(()),
-                _ => continue,
-            };
-            // A switch's labels have one or two words between them, by the selector's width.
-            let is_label = |word| operands.get(word).and_then(|id| self.block(id)).is_ok();
-            let fits = |step: &usize| {
-                (targets.len().saturating_sub(1)).is_multiple_of(*step)
-                    && targets.clone().step_by(*step).all(is_label)
-            };
-            let step = if op == Op::Switch { [2, 3].into_iter().find(fits) } else { Some(1) };
-            for word in targets.step_by(step.ok_or(malformed!("an id is not a label"))?) {
-                pending.push(self.block(operands.get(word)?)?)?;
+    fn push_successors(&mut self, block: BlockId, reached: &mut List<BlockId>) -> Result<()> {
+        self.next = self.flow.blocks[block].start;
+        let (first, end, step) = loop {
+            let (opcode, len) = (self.advance(), self.operands.len());
+            self.draft.spend(1 + len / 16)?;
+            match opcode {
+                op::Branch => break (0, 1, 1),
+                op::BranchConditional => break (1, 3, 1),
+                // Its labels have one or two words between them, by the selector's width.
+                op::Switch
+                    if len % 2 == 0 && (0..len / 2).all(|it| self.label(2 * it + 1).is_some()) =>
+                {
+                    break (1, len, 2);
+                }
+                op::Switch => break (1, len, 3),
+                op::Label | op::FunctionEnd => return Ok(()),
+                _ => {}
             }
-            return Ok(());
+        };
+        let mut index = first;
+        while index < end {
+            reached.push(self.label(index).ok_or(NOT_A_LABEL)?)?;
+            index += step;
+        }
+        Ok(())
+    }
+
+    fn label(&self, index: u32) -> Option<BlockId> {
+        match self.ids.get(self.operands.optional(index)? as usize)? {
+            &Entry { definition: Definition::Block(block), .. } => Some(block),
+            _ => None,
         }
     }
 }

@@ -1,20 +1,22 @@
 //! The walk along a function's control flow, which turns its constructs into the IR's regions.
 //!
 //! A block where several ways meet is a join while its construct is open. A branch to a join either
-//! falls off the end of the innermost construct's arm, or breaks; any other block is read on the
-//! spot. Phis are variables, which each edge writes.
+//! falls off the end of the innermost construct's arm, or breaks; any other block is read on the spot.
 
-use spirv::Op;
-
-use super::Translator;
 use super::call::Call;
 use super::dominance::Node;
-use super::ids::{Definition, Operation};
+use super::ids::Definition;
+use super::numbers::op;
+use super::operands::Outcome;
+use super::phis::Visit;
 use super::switch::{Case, Switch};
-use super::words::{Instruction, Words};
-use crate::error::{Failure, Result, internal, malformed};
+use super::{READ_AGAIN, Translator};
+use crate::error::{Failure, Result, malformed, require};
 use crate::ir::{Label, Type, Value, Variable};
 use crate::storage::{Arena, List, index_type};
+
+const UNSTRUCTURED: Failure = malformed!("the control flow is not structured");
+pub const NOT_A_LABEL: Failure = malformed!("an id is not a label");
 
 index_type! {
     pub BlockId
@@ -24,22 +26,43 @@ index_type! {
     pub JoinId
 }
 
+/// A block, or the head of a function, which holds its parameters.
 #[derive(Clone, Copy)]
 pub struct Block {
     id: u32,
     /// The word after its label.
     pub start: u32,
-    /// The word of its `OpLoopMerge`.
-    loop_merge: Option<core::num::NonZeroU32>,
-    /// The variables of its phis, if it has any.
-    phis: Option<Variable>,
+    /// The word of its `OpLoopMerge`, or 0.
+    pub loop_merge: u32,
+    pub has_phis: bool,
+    /// The first of their variables.
+    pub phis: Variable,
     pub join: Option<JoinId>,
     /// Its latest visit.
-    node: Option<Node>,
+    pub node: Node,
     /// Whether it starts a case of a switch.
     pub is_case: bool,
-    /// The latest search for fall-throughs that has reached it.
-    pub search: u32,
+    /// Whether the search for fall-throughs has reached it.
+    pub is_found: bool,
+    /// Of a head: whether any block but the function's last returns.
+    pub returns_early: bool,
+}
+
+impl Block {
+    pub fn new(id: u32, start: u32) -> Self {
+        Self {
+            id,
+            start,
+            loop_merge: 0,
+            has_phis: false,
+            phis: Variable::new(0),
+            join: None,
+            node: Node::NOWHERE,
+            is_case: false,
+            is_found: false,
+            returns_early: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -47,8 +70,8 @@ pub struct Join {
     block: BlockId,
     /// The region to break from to get there.
     pub exit: Option<Label>,
-    /// What dominates all the edges so far.
-    pub dominator: Option<Node>,
+    /// What dominates all the edges so far, or nowhere if there are none.
+    pub dominator: Node,
     /// A Boolean that each edge sets.
     pub flag: Option<Variable>,
     /// An outer join of the same block.
@@ -58,17 +81,21 @@ pub struct Join {
 /// Where an edge starts.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    label: u32,
-    node: Node,
+    pub label: u32,
+    pub node: Node,
 }
 
 #[derive(Clone, Copy)]
 pub enum Construct {
+    /// It keeps the caller's own call.
     Call(Call),
     /// `merges` is false for a choice that has no merge block, and whose arms therefore all leave.
-    If {
-        otherwise: Option<BlockId>,
+    Then {
+        otherwise: BlockId,
         header: Origin,
+        merges: bool,
+    },
+    Else {
         merges: bool,
     },
     LoopBody {
@@ -85,15 +112,13 @@ pub struct Frame {
     pub fall: Option<JoinId>,
 }
 
-/// What the walk does next.
 #[derive(Clone, Copy)]
 pub enum Step {
     Enter(BlockId),
-    /// Reads the rest of a block, from this word.
-    Run(u32),
+    /// Reads the rest of a block.
+    Run,
     /// Goes on after the innermost construct's present arm.
     Close,
-    Done,
 }
 
 pub struct Flow<'f> {
@@ -102,31 +127,30 @@ pub struct Flow<'f> {
     pub frames: List<'f, Frame>,
     /// The cases of the open switches.
     pub cases: List<'f, Case>,
-    pub searches: u32,
-    /// The frame of the innermost call.
-    pub call: usize,
-    /// How many of the joins belong to its callers.
-    pub outer_joins: usize,
+    /// The innermost.
+    pub call: Call,
     /// The id of the block that is being read.
-    label: u32,
+    pub label: u32,
+    /// What the walk does next. Unless a step says otherwise, that is to close.
+    pub step: Step,
 }
 
 impl<'f> Flow<'f> {
-    pub fn new(arena: Arena<'f>, expected_blocks: usize) -> Self {
+    pub fn new(arena: Arena<'f>, blocks: List<'f, Block>) -> Self {
         Self {
-            blocks: List::with_capacity(arena, expected_blocks),
+            blocks,
             joins: List::new(arena),
             frames: List::new(arena),
             cases: List::new(arena),
-            searches: 0,
-            call: 0,
-            outer_joins: 0,
+            call: Call::NONE,
             label: 0,
+            step: Step::Close,
         }
     }
 
+    #[inline]
     pub fn is_outside_constructs(&self) -> bool {
-        self.call + 1 == self.frames.len()
+        self.call.frames as usize == self.frames.len()
     }
 
     pub fn top(&mut self) -> &mut Frame {
@@ -134,78 +158,65 @@ impl<'f> Flow<'f> {
         &mut self.frames[last]
     }
 
+    pub fn pop_frame(&mut self) {
+        self.frames.truncate(self.frames.len() - 1);
+    }
+
     pub fn last_join(&self) -> JoinId {
         JoinId::new(self.joins.len() - 1)
     }
-}
 
-fn unstructured() -> Failure {
-    malformed!("the control flow is not structured")
-}
-
-impl<'m> Translator<'m, '_, '_> {
-    /// Notes where each function and block starts, from the present word to the module's end.
-    pub fn find_blocks(&mut self) -> Result<()> {
-        const FUNCTION: u16 = Op::Function as u16;
-        const FUNCTION_END: u16 = Op::FunctionEnd as u16;
-        const LABEL: u16 = Op::Label as u16;
-        const PHI: u16 = Op::Phi as u16;
-        const LOOP_MERGE: u16 = Op::LoopMerge as u16;
-        let mut in_function = false;
-        while self.draft.at < self.words.len() {
-            let (opcode, operands) = self.words.raw_instruction(self.draft.at)?;
-            let start = self.draft.at + 1 + operands.len();
-            match (opcode, self.flow.blocks.last_mut()) {
-                (FUNCTION, _) => {
-                    in_function = true;
-                    self.define(operands.get(1)?, Definition::Function(start))?
-                }
-                (FUNCTION_END, _) => in_function = false,
-                (LABEL, _) => {
-                    let id = operands.get(0)?;
-                    self.define(id, Definition::Block(BlockId::new(self.flow.blocks.len())))?;
-                    let block = Block {
-                        id,
-                        start,
-                        loop_merge: None,
-                        phis: None,
-                        join: None,
-                        node: None,
-                        is_case: false,
-                        search: 0,
-                    };
-                    self.flow.blocks.push(block)?;
-                }
-                (PHI, Some(block)) => block.phis = Some(Variable::new(0)),
-                (LOOP_MERGE, Some(block)) => block.loop_merge = self.draft.at.try_into().ok(),
-                _ => {}
-            }
-            self.draft.at = start;
-        }
-        if in_function { Err(malformed!("the module is cut short")) } else { Ok(()) }
+    pub fn is_join(&self, block: BlockId) -> bool {
+        self.blocks[block].join.is_some()
     }
 
-    pub fn block(&self, id: u32) -> Result<BlockId> {
-        match self.definition(id)? {
-            Definition::Block(block) => Ok(block),
-            _ => Err(malformed!("an id is not a label")),
-        }
+    /// Says which region to break from to get to the innermost join.
+    pub fn set_exit(&mut self, exit: Label) {
+        let join = self.last_join();
+        self.joins[join].exit = Some(exit);
+    }
+
+    fn push_join(&mut self, block: BlockId) -> Result<()> {
+        let shadowed = self.blocks[block].join.replace(JoinId::new(self.joins.len()));
+        let dominator = Node::NOWHERE;
+        Ok(self.joins.push(Join { block, exit: None, dominator, flag: None, shadowed })?)
+    }
+
+    /// Gives its block, and what dominates the edges to it.
+    pub fn pop_join(&mut self) -> (BlockId, Node) {
+        let Join { block, dominator, shadowed, .. } = self.joins[self.last_join()];
+        self.joins.truncate(self.last_join().index());
+        self.blocks[block].join = shadowed;
+        (block, dominator)
+    }
+}
+
+impl Translator<'_, '_, '_> {
+    pub fn block(&mut self, index: u32) -> BlockId {
+        let Definition::Block(block) = self.definition_at(index) else {
+            self.fail(NOT_A_LABEL);
+            return BlockId::new(0);
+        };
+        block
     }
 
     /// Reads the entry point.
+    #[inline(never)]
     pub fn walk(&mut self, function: u32) -> Result<()> {
-        let mut step = self.call(function, None)?;
-        loop {
-            step = match step {
-                Step::Enter(block) => self.enter(block)?,
-                Step::Run(at) => self.run(at)?,
+        (self.result, self.operands) = (Outcome::NOTHING, self.module.after(self.module.len()));
+        self.call(function)?;
+        while !self.flow.frames.is_empty() {
+            self.check()?;
+            match core::mem::replace(&mut self.flow.step, Step::Close) {
+                Step::Enter(block) => self.enter(block).and_then(|()| self.run())?,
+                Step::Run => self.run()?,
                 Step::Close => self.close()?,
-                Step::Done => return Ok(()),
-            };
+            }
             let steps = core::mem::take(&mut self.dominance.steps);
             self.draft.spend(steps)?;
             self.watch_merging_effort(self.draft.steps_spent())?;
         }
+        self.check()
     }
 
     pub fn origin(&self) -> Origin {
@@ -217,222 +228,149 @@ impl<'m> Translator<'m, '_, '_> {
         self.dominance.move_to(origin.node);
     }
 
-    /// Whether the way to the present block leads through this one.
-    pub fn is_under_way(&self, block: BlockId) -> bool {
-        self.flow.blocks[block].node.is_some_and(|node| self.dominance.dominates_current(node))
-    }
-
-    fn enter(&mut self, id: BlockId) -> Result<Step> {
-        if self.is_under_way(id) {
-            return Err(unstructured());
-        }
-        self.flow.blocks[id].node = Some(self.dominance.descend()?);
-        let block = self.flow.blocks[id];
-        self.flow.label = block.id;
-        if let Some(at) = block.loop_merge {
-            self.draft.at = at.get();
-            self.begin_loop(id, self.words.instruction(self.draft.at)?.operands)?;
-        }
-        let end =
-            self.for_each_phi(id, |this, phi, variable| this.read_variables(phi, variable))?;
-        Ok(Step::Run(end))
-    }
-
-    /// Visits a block's phis, each with its first variable, and gives the word after them.
-    fn for_each_phi(
-        &mut self,
-        block: BlockId,
-        visit: impl Fn(&mut Self, Operation<'m>, Variable) -> Result<()>,
-    ) -> Result<u32> {
-        let Block { start: mut at, phis, .. } = self.flow.blocks[block];
-        let Some(mut variable) = phis else { return Ok(at) };
-        loop {
-            self.draft.at = at;
-            let Instruction { op, operands, end } = self.words.instruction(at)?;
-            self.draft.spend(1 + operands.len() / 16)?;
-            match op {
-                Op::Phi => {
-                    let phi = self.operation(operands)?;
-                    visit(self, phi, variable)?;
-                    variable = variable.offset(self.draft.types[phi.ty].scalars() as usize);
-                }
-                Op::Line | Op::NoLine => {}
-                Op::ExtInst if self.is_ignored(operands)? => {}
-                _ => return Ok(at),
-            }
-            at = end;
-        }
-    }
-
-    fn declare_phis(&mut self, block: BlockId) -> Result<()> {
-        if let Some(phis) = &mut self.flow.blocks[block].phis {
-            *phis = self.draft.builder.next_variable();
-            self.for_each_phi(block, |this, phi, _| {
-                this.draft.declare_variables(phi.ty).map(drop)
-            })?;
-        }
+    /// Makes a block the present one. If the way here leads through it, that is the failure given.
+    pub fn descend_to(&mut self, block: BlockId, otherwise: Failure) -> Result<()> {
+        let block = &mut self.flow.blocks[block];
+        require(!self.dominance.dominates_current(block.node), otherwise)?;
+        (block.node, self.flow.label) = (self.dominance.descend()?, block.id);
         Ok(())
     }
 
-    /// Writes a block's phis for the edge from the present block.
-    pub fn write_phis(&mut self, block: BlockId) -> Result<()> {
-        self.for_each_phi(block, |this, phi, variable| {
-            let label = Some(this.flow.label);
-            let incoming = phi.operands.groups(2).find(|pair| pair.optional(1) == label);
-            let incoming = incoming.ok_or_else(|| malformed!("a phi lacks a predecessor"))?;
-            this.write_variables(variable, phi.ty, incoming.get(0)?)
-        })
-        .map(drop)
+    fn enter(&mut self, block: BlockId) -> Result<()> {
+        self.descend_to(block, UNSTRUCTURED)?;
+        self.next = self.flow.blocks[block].loop_merge;
+        if self.next != 0 {
+            self.advance();
+            self.begin_loop(block)?;
+        }
+        self.visit_phis(block, Visit::Read)
     }
 
-    fn push_join(&mut self, block: BlockId) -> Result<JoinId> {
-        let id = JoinId::new(self.flow.joins.len());
-        let shadowed = self.flow.blocks[block].join.replace(id);
-        self.flow.joins.push(Join { block, exit: None, dominator: None, flag: None, shadowed })?;
-        Ok(id)
+    /// A join's phis have their variables already.
+    fn declare_phis(&mut self, block: BlockId) -> Result<()> {
+        if self.flow.is_join(block) { Ok(()) } else { self.visit_phis(block, Visit::Declare) }
     }
 
     /// Must come before the region that ends at the block, so that its variables outlive that.
-    pub fn open_join(&mut self, block: BlockId) -> Result<JoinId> {
-        if self.flow.blocks[block].join.is_none() {
-            self.declare_phis(block)?;
-        }
-        self.push_join(block)
-    }
-
-    pub fn pop_join(&mut self) -> Join {
-        let join = self.flow.joins[self.flow.last_join()];
-        self.flow.joins.pop();
-        self.flow.blocks[join.block].join = join.shadowed;
-        join
+    pub fn open_join(&mut self, block: BlockId) -> Result<()> {
+        self.declare_phis(block)?;
+        self.flow.push_join(block)
     }
 
     /// Goes on at the innermost join, whose region has just ended.
-    pub fn resume_at_join(&mut self) -> Result<Step> {
-        let join = self.pop_join();
-        match join.dominator {
-            Some(dominator) if self.draft.builder.is_reachable() => {
-                self.dominance.move_to(dominator);
-                self.arrive(join.block)
-            }
-            _ => Ok(Step::Close),
+    pub fn resume_at_join(&mut self) -> Result<()> {
+        let (block, dominator) = self.flow.pop_join();
+        if dominator == Node::NOWHERE || !self.draft.builder.is_reachable() {
+            return Ok(());
         }
+        self.dominance.move_to(dominator);
+        self.arrive(block)
     }
 
     /// Takes the edge from the present block to another, unless control cannot be here.
-    pub fn branch(&mut self, target: BlockId) -> Result<Step> {
+    pub fn branch(&mut self, target: BlockId) -> Result<()> {
+        self.check()?;
         let Block { is_case, join, .. } = self.flow.blocks[target];
         if is_case && join.is_none() && !self.foresight.scattered_cases {
             self.foresight.scattered_cases = true;
-            return Err(internal!("the module must be read again"));
+            return Err(READ_AGAIN);
         }
         self.take_edge(target)
     }
 
     /// The same, also for the edge from a switch to a case.
-    pub fn take_edge(&mut self, target: BlockId) -> Result<Step> {
+    pub fn take_edge(&mut self, target: BlockId) -> Result<()> {
         if !self.draft.builder.is_reachable() {
-            return Ok(Step::Close);
+            return Ok(());
         }
-        if self.flow.blocks[target].join.is_none() {
-            self.declare_phis(target)?;
-        }
-        self.write_phis(target)?;
+        self.declare_phis(target)?;
+        self.visit_phis(target, Visit::Write)?;
         self.arrive(target)
     }
 
     /// Gets to a block whose phis are written.
-    pub fn arrive(&mut self, target: BlockId) -> Result<Step> {
-        let Some(id) = self.flow.blocks[target].join else { return Ok(Step::Enter(target)) };
-        if id.index() < self.flow.outer_joins {
-            return Err(malformed!("a branch leaves its function"));
+    pub fn arrive(&mut self, target: BlockId) -> Result<()> {
+        let Some(id) = self.flow.blocks[target].join else {
+            self.flow.step = Step::Enter(target);
+            return Ok(());
+        };
+        require(id >= self.flow.call.first_join, malformed!("a branch leaves its function"))?;
+        let is_fall = self.flow.top().fall == Some(id);
+        let (join, b) = (&mut self.flow.joins[id], &mut self.draft.builder);
+        join.dominator = match join.dominator {
+            Node::NOWHERE => self.dominance.current(),
+            earlier => self.dominance.meet(earlier),
+        };
+        if let Some(flag) = join.flag {
+            let yes = b.bool(true)?;
+            b.write(flag, yes)?;
         }
-        let join = &mut self.flow.joins[id];
-        join.dominator =
-            Some(self.dominance.meet(join.dominator.unwrap_or(self.dominance.current())));
-        let Join { exit, flag, .. } = *join;
-        if let Some(flag) = flag {
-            let yes = self.draft.builder.bool(true)?;
-            self.draft.builder.write(flag, yes)?;
+        if is_fall {
+            return Ok(());
         }
-        if self.flow.top().fall != Some(id) {
-            self.foresight.early_exits |= exit.is_none();
-            self.draft.builder.break_to(exit.ok_or_else(unstructured)?)?;
-        }
-        Ok(Step::Close)
+        self.foresight.early_exits |= join.exit.is_none();
+        b.break_to(join.exit.ok_or(UNSTRUCTURED)?)
     }
 
-    fn run(&mut self, mut at: u32) -> Result<Step> {
-        let mut merge = None;
-        loop {
-            self.draft.at = at;
-            let Instruction { op, operands, end } = self.words.instruction(at)?;
-            self.draft.spend(1 + operands.len() / 16)?;
-            at = end;
-            match op {
-                Op::SelectionMerge => merge = Some(self.block(operands.get(0)?)?),
-                Op::LoopMerge => {}
-                Op::Branch => return self.branch(self.block(operands.get(0)?)?),
-                Op::BranchConditional => return self.branch_conditionally(operands, merge),
-                Op::Switch => return self.begin_switch(operands, merge.ok_or_else(unstructured)?),
-                Op::FunctionCall => {
-                    let Operation { ty, id, operands } = self.operation(operands)?;
-                    let site = Operation { ty, id, operands: operands.skip(1) };
-                    return self.call(operands.get(0)?, Some((site, end)));
-                }
-                Op::Return => return self.leave_function(None),
-                Op::ReturnValue => return self.leave_function(Some(operands.get(0)?)),
-                Op::Kill | Op::TerminateInvocation | Op::Unreachable => {
-                    if op != Op::Unreachable {
-                        self.demote()?;
-                    }
-                    self.draft.builder.halt()?;
-                    return Ok(Step::Close);
-                }
-                Op::Label | Op::FunctionEnd => return Err(malformed!("a block has no end")),
-                Op::Phi => return Err(malformed!("a phi is not at the start of its block")),
-                _ => self.instruction(op, operands)?,
+    /// `merge` is what an `OpSelectionMerge` before the instruction has named.
+    #[inline(never)]
+    pub fn end_block(&mut self, opcode: u32, merge: Option<BlockId>) -> Result<()> {
+        match opcode {
+            op::Branch => {
+                let target = self.block(0);
+                self.branch(target)
             }
+            op::BranchConditional => self.branch_conditionally(merge),
+            op::Switch => self.begin_switch(merge.ok_or(UNSTRUCTURED)?),
+            op::Return | op::ReturnValue => self.leave_function(opcode == op::ReturnValue),
+            op::Kill | op::TerminateInvocation => {
+                self.demote().and_then(|()| self.draft.builder.halt())
+            }
+            op::Unreachable => self.draft.builder.halt(),
+            _ => Err(malformed!("a block has no end")),
         }
     }
 
-    fn branch_conditionally(&mut self, operands: Words, merge: Option<BlockId>) -> Result<Step> {
-        let condition = self.scalar(operands.get(0)?, Type::Bool)?;
-        let targets = [self.block(operands.get(1)?)?, self.block(operands.get(2)?)?];
-        if merge.is_some() {
-            return self.begin_if(condition, targets, merge);
+    fn branch_conditionally(&mut self, merge: Option<BlockId>) -> Result<()> {
+        let (mut condition, mut yes, mut no) =
+            (self.scalar(0, Type::Bool), self.block(1), self.block(2));
+        self.check()?;
+        if merge.is_none() && yes == no {
+            return self.branch(yes);
         }
-        if targets[0] == targets[1] {
-            return self.branch(targets[0]);
+        if merge.is_some() || !self.flow.is_join(yes) && !self.flow.is_join(no) {
+            return self.begin_if(condition, [yes, no], merge);
         }
         // The target that breaks gets the if, and the other follows it.
-        let fall = self.flow.top().fall;
-        let [if_true, if_false] =
-            targets.map(|target| self.flow.blocks[target].join.map(|join| Some(join) != fall));
-        let (condition, [leaving, staying]) = match if_true.max(if_false) {
-            None => return self.begin_if(condition, targets, None),
-            best if best == if_true => (condition, targets),
-            _ => (self.draft.builder.not(condition)?, [targets[1], targets[0]]),
-        };
+        let fall = self.flow.top().fall.take();
+        let breaks = |target: BlockId| self.flow.blocks[target].join.map(|join| Some(join) != fall);
+        if breaks(no) > breaks(yes) {
+            (condition, yes, no) = (self.draft.builder.not(condition)?, no, yes);
+        }
         self.draft.builder.begin_if(condition)?;
-        self.flow.top().fall = None;
-        self.branch(leaving)?;
+        self.branch(yes)?;
         self.flow.top().fall = fall;
         self.draft.builder.end()?;
-        self.branch(staying)
+        self.branch(no)
     }
 
     /// Gives the innermost join a block to break from, if the module has turned out to need that.
     pub fn begin_optional_block(&mut self) -> Result<()> {
-        if self.foresight.early_exits {
-            let join = self.flow.last_join();
-            self.flow.joins[join].exit = Some(self.draft.builder.begin_block()?);
-        }
-        Ok(())
+        if self.foresight.early_exits { self.begin_exit_block() } else { Ok(()) }
+    }
+
+    pub fn begin_exit_block(&mut self) -> Result<()> {
+        self.draft.builder.begin_block().map(|exit| self.flow.set_exit(exit))
     }
 
     pub fn end_optional_block(&mut self) -> Result<()> {
         if self.foresight.early_exits { self.draft.builder.end() } else { Ok(()) }
+    }
+
+    /// Opens a construct whose arm may end at the innermost join.
+    pub fn push_frame(&mut self, construct: &Construct, falls: bool) -> Result<()> {
+        let fall = falls.then(|| self.flow.last_join());
+        Ok(self.flow.frames.push(Frame { construct: *construct, fall })?)
     }
 
     fn begin_if(
@@ -440,67 +378,64 @@ impl<'m> Translator<'m, '_, '_> {
         condition: Value,
         targets: [BlockId; 2],
         merge: Option<BlockId>,
-    ) -> Result<Step> {
-        let fall = merge.map(|merge| self.open_join(merge)).transpose()?;
-        if fall.is_some() {
+    ) -> Result<()> {
+        if let Some(merge) = merge {
+            self.open_join(merge)?;
             self.begin_optional_block()?;
         }
-        let (otherwise, merges) = (Some(targets[1]), fall.is_some());
-        let construct = Construct::If { otherwise, header: self.origin(), merges };
-        self.flow.frames.push(Frame { construct, fall })?;
+        let (header, merges) = (self.origin(), merge.is_some());
+        self.push_frame(&Construct::Then { otherwise: targets[1], header, merges }, merges)?;
         self.draft.builder.begin_if(condition)?;
         self.branch(targets[0])
     }
 
-    fn begin_loop(&mut self, header: BlockId, operands: Words) -> Result<()> {
-        let (merge, next) = (self.block(operands.get(0)?)?, self.block(operands.get(1)?)?);
-        if merge == header {
-            return Err(unstructured());
-        }
-        let merge = self.open_join(merge)?;
-        self.flow.joins[merge].exit = Some(self.draft.builder.begin_loop()?);
-        let mut fall = self.push_join(header)?;
+    fn begin_loop(&mut self, header: BlockId) -> Result<()> {
+        let (merge, next) = (self.block(0), self.block(1));
+        self.check()?;
+        require(merge != header, UNSTRUCTURED)?;
+        self.open_join(merge)?;
+        self.draft.builder.begin_loop().map(|exit| self.flow.set_exit(exit))?;
+        self.flow.push_join(header)?;
         let has_continue = next != header;
         if has_continue {
-            fall = self.open_join(next)?;
+            self.open_join(next)?;
         }
-        self.flow.joins[fall].exit = Some(self.draft.builder.begin_block()?);
+        self.begin_exit_block()?;
         self.draft.open_loops += 1;
-        Ok(self
-            .flow
-            .frames
-            .push(Frame { construct: Construct::LoopBody { has_continue }, fall: Some(fall) })?)
+        self.push_frame(&Construct::LoopBody { has_continue }, true)
     }
 
-    fn close(&mut self) -> Result<Step> {
-        match self.flow.top().construct {
-            Construct::Call(call) => self.end_call(call),
-            Construct::Switch(switch) => self.end_case(switch),
-            Construct::If { otherwise: Some(target), header, merges } => {
-                self.flow.top().construct = Construct::If { otherwise: None, header, merges };
+    fn close(&mut self) -> Result<()> {
+        let joins = self.flow.joins.len();
+        let frame = self.flow.top();
+        match frame.construct {
+            Construct::Call(outer) => self.end_call(&outer),
+            Construct::Switch(mut switch) => self.end_case(&mut switch),
+            Construct::Then { otherwise, header, merges } => {
+                frame.construct = Construct::Else { merges };
                 self.draft.builder.begin_else()?;
                 self.return_to(header);
-                self.branch(target)
+                self.branch(otherwise)
             }
-            Construct::If { merges, .. } => {
-                self.flow.frames.pop();
+            Construct::Else { merges } => {
+                self.flow.pop_frame();
                 self.draft.builder.end()?;
                 if !merges {
-                    return Ok(Step::Close);
+                    return Ok(());
                 }
                 self.end_optional_block()?;
                 self.resume_at_join()
             }
             Construct::LoopBody { has_continue } => {
+                let header = JoinId::new(joins - 1 - usize::from(has_continue));
+                (frame.construct, frame.fall) = (Construct::LoopContinue, Some(header));
                 self.draft.builder.end()?;
-                let header = JoinId::new(self.flow.last_join().index() - usize::from(has_continue));
-                *self.flow.top() = Frame { construct: Construct::LoopContinue, fall: Some(header) };
-                if has_continue { self.resume_at_join() } else { Ok(Step::Close) }
+                if has_continue { self.resume_at_join() } else { Ok(()) }
             }
             Construct::LoopContinue => {
-                self.flow.frames.pop();
+                self.flow.pop_frame();
                 self.draft.open_loops -= 1;
-                self.pop_join();
+                self.flow.pop_join();
                 self.draft.builder.end()?;
                 self.resume_at_join()
             }

@@ -1,147 +1,136 @@
 //! The module's global variables.
 
-use spirv::StorageClass;
-
 use super::Translator;
-use super::entry_point::EntryPoint;
-use super::ids::{Definition, Operation};
+use super::ids::{Definition, Mark};
+use super::numbers::{class, decoration};
 use super::words::Words;
 use crate::error::{Result, unsupported};
+use crate::front::shared::fits;
 use crate::front::shared::globals::{Class, Global, NameId, Spelling};
 use crate::front::shared::layout::Extent;
 use crate::front::shared::types::Kind;
-use crate::front::shared::{Operand, fits};
 use crate::interface::Stage;
 use crate::ir::Op;
-use crate::storage::{Arena, BitSet, List};
+use crate::storage::{Arena, List};
 
 /// A name is the word at which it starts.
 impl Spelling for Words<'_> {
     fn copy<'s>(&self, name: NameId, arena: Arena<'s>) -> Result<&'s str> {
-        self.skip(name).copy_text(arena)
+        self.after(name).copy_text(arena)
     }
 }
 
-impl<'m> Translator<'m, '_, '_> {
-    /// A variable of a class that shaders do not have is `None`, and only its use is an error.
-    pub fn global(&mut self, operands: Words<'m>) -> Result<Option<Global>> {
-        let Operation { ty, id, operands } = self.operation(operands)?;
-        let class = StorageClass::from_u32(operands.get(0)?);
-        let class = class.ok_or(unsupported!("an unknown storage class"))?;
-        self.define(id, Definition::Reserved)?;
-        let (ty, qualifiers) = (self.pointee(ty)?, self.decorations.of(id));
-        let inner = &self.draft.types[self.draft.types[ty].innermost];
-        let class = match class {
-            StorageClass::Input => Class::Input,
-            StorageClass::Output => Class::Output,
-            StorageClass::Uniform if !inner.is_buffer_block => Class::UniformBlock,
-            StorageClass::Uniform | StorageClass::StorageBuffer => Class::StorageBlock,
-            StorageClass::PushConstant => Class::PushConstants,
-            StorageClass::UniformConstant => Class::Uniform,
-            StorageClass::AtomicCounter => Class::AtomicCounter,
-            StorageClass::Private => Class::Private,
-            StorageClass::Workgroup => Class::Shared,
-            _ => return Ok(None),
+impl Translator<'_, '_, '_> {
+    /// `OpVariable`. One of a class that shaders do not have is left out, and only its use is an error.
+    #[inline(never)]
+    pub fn global(&mut self, globals: &mut List<Global>) -> Result<()> {
+        let (ty, id, number) = (self.pointee(), self.word(1), self.word(2));
+        self.define(id, Definition::Reserved { notes: self.notes_of(id) });
+        let inner = self.info(self.info(ty).innermost);
+        let class = match number {
+            class::Input => Class::Input,
+            class::Output => Class::Output,
+            class::Uniform if !inner.is_buffer_block => Class::UniformBlock,
+            class::Uniform | class::StorageBuffer => Class::StorageBlock,
+            class::PushConstant => Class::PushConstants,
+            class::UniformConstant => Class::Uniform,
+            class::AtomicCounter => Class::AtomicCounter,
+            class::Private => Class::Private,
+            class::Workgroup => Class::Shared,
+            _ if spirv::StorageClass::from_u32(number).is_some() => return Ok(()),
+            _ => return Err(unsupported!("an unknown storage class")),
         };
         let of_type = inner.name.filter(|_| inner.kind == Kind::Struct);
-        let names = match class {
-            Class::Input | Class::Output => [qualifiers.name, of_type],
-            _ if self.features.is_glsl => [of_type, qualifiers.name],
-            _ => [qualifiers.name, of_type],
-        };
-        let name =
-            names.into_iter().flatten().find(|&at| self.words.skip(at).text().next().is_some());
-        let initializer = operands.optional(1);
-        let global = Global::new(self.draft.at, id, ty, class);
-        Ok(Some(Global { name, qualifiers, initializer, ..global }))
+        let index = globals.len();
+        globals.push(Global::new(self.draft.at, id, ty, class))?;
+        let global = &mut globals[index];
+        self.qualify(id, &mut global.qualifiers, self.draft.types.members.len())?;
+
+        let spelled = |name: Option<NameId>| name.filter(|&at| self.module.after(at).byte(0) != 0);
+        let (own, of_type) = (spelled(global.qualifiers.name), spelled(of_type));
+        let goes_by_type = self.features.is_glsl && !matches!(class, Class::Input | Class::Output);
+        global.name = of_type.filter(|_| goes_by_type).or(own).or(of_type);
+        global.initializer = self.operands.optional(3);
+        Ok(())
     }
 
-    pub fn declare_globals(&mut self, entry: EntryPoint, globals: &mut List<Global>) -> Result<()> {
-        let mut listed = BitSet::new(self.draft.scratch, self.ids.len())?;
-        for id in entry.interface.iter().filter(|&id| (id as usize) < self.ids.len()) {
-            listed.insert(id as usize);
-        }
+    /// `interface` holds the ids that the entry point lists.
+    #[inline(never)]
+    pub fn declare_globals(&mut self, interface: &Words, globals: &mut List<Global>) -> Result<()> {
+        (0..interface.len()).for_each(|at| self.marks.set(interface.or_zero(at), Mark::Listed));
         globals.retain(|global| {
             let must_be_listed = match global.class {
                 Class::Input | Class::Output => true,
                 Class::Shared => self.features.lists_all_variables,
                 _ => false,
             };
-            let in_bound = (global.id as usize) < self.ids.len();
-            !must_be_listed || in_bound && listed.contains(global.id as usize)
+            !must_be_listed || self.marks.has(global.id, Mark::Listed)
         });
-        for global in globals.iter_mut() {
+        let globals = &mut globals[..];
+        for global in &mut *globals {
             self.draft.at = global.at;
-            match (global.class, global.initializer, self.decorations.feedback_stride(global.id)) {
-                (Class::Uniform, Some(id), _) => {
-                    (global.initializer, global.initial_value) = (None, Some(self.operand(id)?))
-                }
-                (Class::Output, _, Some(stride)) if self.draft.habits.captures => {
-                    let buffer = global.qualifiers.feedback.buffer;
-                    self.draft.set_feedback_stride(buffer.into(), stride)?
-                }
-                _ => {}
+            if global.class == Class::Uniform
+                && let Some(id) = global.initializer.take()
+            {
+                let value = self.object_of(id);
+                global.initial_value = Some(self.as_operand(value));
+            }
+            if global.class == Class::Output
+                && self.draft.habits.captures
+                && let Some(stride) = self.decoration(global.id, decoration::XfbStride)
+            {
+                self.draft.set_feedback_stride(global.qualifiers.feedback.buffer.into(), stride)?
             }
         }
         self.draft.varyings.written = self.foresight.outputs;
-        self.draft.declare_varyings(globals, &self.words)?;
-        self.define_globals(globals);
-        for global in globals.iter().filter(|global| global.pointer.is_some()) {
-            self.initialize_output(global)?;
-        }
-        self.draft.declare_resources(globals, &self.words)?;
-        self.define_globals(globals);
-        self.declare_storage(globals)
+        self.draft.declare_varyings(globals, &self.module)?;
+        self.draft.declare_resources(globals, &self.module)?;
+        self.set_up_globals(globals)
     }
 
-    /// Completes the definitions of those that have a place.
-    fn define_globals(&mut self, globals: &[Global]) {
-        for global in globals {
-            if let Some(pointer) = global.pointer {
-                self.ids[global.id as usize].definition = Definition::Pointer(pointer);
-            }
-        }
-    }
-
-    fn initialize_output(&mut self, global: &Global) -> Result<()> {
-        let Some(id) = global.initializer else { return Ok(()) };
-        self.draft.at = global.at;
-        let (mut pointer, mut value) = (self.pointer(global.id)?, self.operand(id)?);
-        fits(value.len == self.draft.types[global.ty].scalars())?;
-        if pointer.outer_arrays > 0 {
-            // Each invocation can only write its own vertex, and an initialiser treats all alike.
-            let first = self.draft.builder.u32(0)?;
-            self.draft.step(&mut pointer, first)?;
-            value = Operand { len: self.draft.types[pointer.ty()].scalars(), ..value };
-        }
-        self.store(pointer, value)?;
-        if self.draft.shader.stage == Stage::TessControl {
-            self.draft.builder.emit(Op::Barrier, &[])?;
-        }
-        Ok(())
-    }
-
-    /// Sets up the private and the workgroup's variables, and runs their initialisers.
-    fn declare_storage(&mut self, globals: &mut [Global]) -> Result<()> {
-        let mut shared = Extent::EMPTY;
-        let mut initializes_shared = false;
+    /// Completes the definitions, gives the private and the workgroup's variables their places, and runs
+    /// the initialisers.
+    fn set_up_globals(&mut self, globals: &[Global]) -> Result<()> {
+        let (mut shared, mut must_wait) = (Extent::EMPTY, false);
         for global in globals {
             self.draft.at = global.at;
-            let pointer = match global.class {
-                Class::Private => self.draft.private_variable(global.ty)?,
-                Class::Shared if self.draft.shader.stage == Stage::Compute => {
-                    initializes_shared |= global.initializer.is_some();
+            let stage = self.draft.shader.stage;
+            self.pointer = match (global.class, global.pointer) {
+                (Class::Private, _) => self.draft.private_variable(global.ty)?,
+                (Class::Shared, _) if stage == Stage::Compute => {
                     self.draft.shared_variable(global.ty, &mut shared)?
                 }
-                _ => continue,
+                (_, Some(pointer)) => self.draft.pointers[pointer],
+                (_, None) => continue,
             };
-            self.draft.place_global(global, pointer)?;
-            self.define_globals(&[*global]);
-            self.initialize(pointer, global.initializer)?;
+            self.ids[global.id as usize].definition = match global.pointer {
+                Some(pointer) => Definition::Pointer(pointer),
+                None => self.kept_pointer()?,
+            };
+            if let Some(id) = global.initializer
+                && (global.pointer.is_none()
+                    || matches!(global.class, Class::Input | Class::Output))
+            {
+                self.initialize_global(id)?;
+                must_wait |= global.class == Class::Shared
+                    || global.class == Class::Output && stage == Stage::TessControl;
+            }
         }
-        if initializes_shared {
+        if must_wait {
             self.draft.builder.emit(Op::Barrier, &[])?;
         }
         Ok(())
+    }
+
+    fn initialize_global(&mut self, initializer: u32) -> Result<()> {
+        let mut value = self.object_of(initializer);
+        if self.pointer.outer_arrays > 0 {
+            // Each invocation can only write its own vertex, and an initialiser treats all alike.
+            fits(value.ty == self.pointer.ty())?;
+            let first = self.zero();
+            self.draft.step(&mut self.pointer, first)?;
+            value.ty = self.pointer.ty();
+        }
+        self.store(value)
     }
 }

@@ -1,147 +1,162 @@
 //! Sends each instruction inside a block to the code for its kind.
 
-use spirv::Op;
-
 use super::Translator;
-use super::ids::{Definition, InstructionSet, Operation};
-use super::words::Words;
-use crate::error::{Cause, Failure, Result, unsupported};
+use super::ids::{Definition, InstructionSet, Mark};
+use super::numbers::op;
+use crate::error::{Cause, Failure, Result, malformed, unsupported};
 use crate::interface::{Stage, SystemValue};
-use crate::ir::{self, Type};
+use crate::ir::{Op, Type, Value};
 
-impl<'m> Translator<'m, '_, '_> {
-    #[inline]
-    pub fn instruction(&mut self, op: Op, operands: Words<'m>) -> Result<()> {
-        match op {
-            Op::Store => self.store_instruction(operands),
-            Op::CopyMemory => self.copy_memory(operands),
-            Op::ImageWrite => self.write_image(operands),
-            Op::AtomicStore => self.atomic_store(operands),
-            Op::ControlBarrier => self.control_barrier(operands),
-            Op::MemoryBarrier => self.memory_barrier(operands),
-            Op::EmitVertex => self.draft.emit_vertex(0),
-            Op::EndPrimitive => self.draft.end_primitive(0),
-            Op::EmitStreamVertex => {
-                self.literal(operands.get(0)?).and_then(|stream| self.draft.emit_vertex(stream))
-            }
-            Op::EndStreamPrimitive => {
-                self.literal(operands.get(0)?).and_then(|stream| self.draft.end_primitive(stream))
-            }
-            Op::DemoteToHelperInvocation => self.demote(),
-            Op::Nop | Op::Line | Op::NoLine | Op::AssumeTrueKHR => Ok(()),
-            _ => {
-                // An instruction that is not known here may have no result type to complain about.
-                let operation = self.operation(operands).map_err(|error| {
-                    let known = op as u32 <= Op::Phi as u32;
-                    if known { error } else { Failure::numbered(&Cause::Instruction, op as u32) }
-                })?;
-                if !self.decorations.is_precise(operation.id) {
-                    return self.produce(op, operation);
+const HAS_KHR: bool = cfg!(feature = "khr-extensions");
+
+impl Translator<'_, '_, '_> {
+    /// Reads the rest of a block, or up to a call.
+    #[inline(never)]
+    pub fn run(&mut self) -> Result<()> {
+        let mut merge = None;
+        loop {
+            self.check()?;
+            let opcode = self.advance();
+            self.draft.spend(1 + self.operands.len() / 16)?;
+            match opcode {
+                op::Load => self.load_instruction()?,
+                op::Store => self.store_instruction()?,
+                op::AccessChain | op::InBoundsAccessChain => self.access_chain()?,
+                op::Variable => self.local_variable()?,
+                op::SelectionMerge => merge = Some(self.block(0)),
+                op::Nop | op::Line | op::NoLine | op::LoopMerge | op::AssumeTrueKHR => {}
+                op::FunctionCall => {
+                    self.begin_result();
+                    let function = self.word(0);
+                    self.operands.skip(1);
+                    return self.call(function);
                 }
-                let was_precise = self.draft.builder.set_precise(true);
-                self.produce(op, operation)?;
-                self.draft.builder.set_precise(was_precise);
-                Ok(())
+                op::Label..=op::Unreachable | op::TerminateInvocation | op::FunctionEnd => {
+                    return self.end_block(opcode, merge);
+                }
+                op::CopyMemory
+                | op::ImageWrite
+                | op::AtomicStore
+                | op::ControlBarrier
+                | op::MemoryBarrier
+                | op::EmitVertex..=op::EndStreamPrimitive
+                | op::DemoteToHelperInvocation => self.perform(opcode)?,
+                _ => {
+                    self.begin_result();
+                    let b = &mut self.draft.builder;
+                    let is_precise =
+                        b.is_precise() || self.marks.has(self.result.id, Mark::Precise);
+                    let was_precise = b.set_precise(is_precise);
+                    self.compute(opcode)?;
+                    self.draft.builder.set_precise(was_precise);
+                }
             }
         }
     }
 
-    fn produce(&mut self, op: Op, operation: Operation<'m>) -> Result<()> {
-        match op {
-            Op::Load => self.load_instruction(operation),
-            Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(operation),
-            Op::PtrAccessChain if self.pointers.exist() => self.element_chain(operation),
-            Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff if cfg!(feature = "khr-extensions") => {
-                self.compare_pointers(op, operation)
-            }
-            _ if cfg!(feature = "khr-extensions") && within(op, Op::SDot, Op::SUDotAccSat) => {
-                self.integer_dot(op, operation)
-            }
-            Op::Variable => self.local_variable(operation),
-            Op::ArrayLength => self.array_length(operation),
-            Op::Undef => self.define_zero(operation),
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
-                match self.definition(operation.operands.get(0)?)? {
-                    Definition::Set(InstructionSet::Glsl) => self.extended(operation),
-                    Definition::Set(InstructionSet::Ignored) => Ok(()),
-                    _ => Err(unsupported!("an extended instruction set other than GLSL.std.450")),
-                }
-            }
+    /// Those that have no result.
+    #[inline(never)]
+    fn perform(&mut self, opcode: u32) -> Result<()> {
+        let has_stream = matches!(opcode, op::EmitStreamVertex | op::EndStreamPrimitive);
+        let stream = if has_stream { self.literal(0) } else { 0 };
+        match opcode {
+            op::CopyMemory => self.copy_memory(),
+            op::ImageWrite => self.write_image(),
+            op::AtomicStore => self.atomic(opcode),
+            op::ControlBarrier => self.control_barrier(),
+            op::MemoryBarrier => self.memory_barrier(),
+            op::EmitVertex | op::EmitStreamVertex => self.draft.emit_vertex(stream),
+            op::EndPrimitive | op::EndStreamPrimitive => self.draft.end_primitive(stream),
+            _ => self.demote(),
+        }
+    }
 
-            Op::SampledImage => self.combine(operation),
-            Op::Image => self.separate(operation),
-            Op::ConvertUToImageNV | Op::ConvertUToSamplerNV | Op::ConvertUToSampledImageNV => {
-                self.integer_to_descriptor(operation)
-            }
-            Op::ConvertImageToUNV | Op::ConvertSamplerToUNV | Op::ConvertSampledImageToUNV => {
-                self.descriptor_to_integer(operation)
-            }
-            _ if within(op, Op::ImageSampleImplicitLod, Op::ImageSampleProjDrefExplicitLod) => {
-                self.sample(op, operation)
-            }
-            Op::ImageGather | Op::ImageDrefGather => self.sample(op, operation),
-            Op::ImageFetch | Op::ImageRead => self.read_image(operation),
-            Op::ImageQueryLod => self.query_lod(operation),
-            Op::ImageQuerySizeLod
-            | Op::ImageQuerySize
-            | Op::ImageQueryLevels
-            | Op::ImageQuerySamples => self.query_image(op, operation),
-            Op::ImageTexelPointer => self.texel_pointer(operation),
+    /// Those whose result depends on more than their operands' values.
+    #[inline(never)]
+    pub fn produce(&mut self, opcode: u32) -> Result<()> {
+        match opcode {
+            op::ExtInst | op::ExtInstWithForwardRefsKHR => match self.definition_at(0) {
+                Definition::Set(InstructionSet::Glsl) => self.extended(),
+                Definition::Set(InstructionSet::Ignored) => Ok(()),
+                _ => Err(unsupported!("an extended instruction set other than GLSL.std.450")),
+            },
+            op::Undef => self.give_zero(),
+            op::ArrayLength => self.array_length(),
+            op::PtrAccessChain if self.pointers.exist() => self.element_chain(),
+            op::PtrEqual..=op::PtrDiff if HAS_KHR => self.compare_pointers(opcode),
+            op::SDot..=op::SUDotAccSat if HAS_KHR => self.integer_dot(opcode),
 
-            Op::AtomicLoad => self.atomic_load(operation),
-            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT
-                if cfg!(feature = "khr-extensions") =>
+            op::SampledImage => self.combine(),
+            op::Image => self.separate(),
+            op::ConvertUToImageNV | op::ConvertUToSamplerNV | op::ConvertUToSampledImageNV => {
+                self.integer_to_descriptor()
+            }
+            op::ConvertImageToUNV | op::ConvertSamplerToUNV | op::ConvertSampledImageToUNV => {
+                self.descriptor_to_integer()
+            }
+            op::ImageSampleImplicitLod..=op::ImageSampleProjDrefExplicitLod
+            | op::ImageGather
+            | op::ImageDrefGather
+            | op::ImageQueryLod => self.sample(opcode),
+            op::ImageFetch | op::ImageRead => self.read_image(),
+            op::ImageQuerySizeLod
+            | op::ImageQuerySize
+            | op::ImageQueryLevels
+            | op::ImageQuerySamples => self.query_image(opcode),
+            op::ImageTexelPointer => self.texel_pointer(),
+
+            op::AtomicLoad..=op::AtomicXor => self.atomic(opcode),
+            op::AtomicFAddEXT | op::AtomicFMinEXT | op::AtomicFMaxEXT if HAS_KHR => {
+                self.atomic(opcode)
+            }
+            op::DPdx..=op::FwidthCoarse => self.derivative(opcode),
+            op::GroupNonUniformElect..=op::GroupNonUniformQuadSwap
+            | op::GroupNonUniformRotateKHR
+                if HAS_KHR || opcode != op::GroupNonUniformRotateKHR =>
             {
-                self.atomic(op, operation)
+                self.operands.skip(1);
+                self.subgroup(opcode)
             }
-            _ if within(op, Op::AtomicExchange, Op::AtomicXor) => self.atomic(op, operation),
-            _ if within(op, Op::DPdx, Op::FwidthCoarse) => self.derivative(op, operation),
-            _ if within(op, Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap)
-                || cfg!(feature = "khr-extensions") && op == Op::GroupNonUniformRotateKHR =>
-            {
-                self.subgroup(op, Operation { operands: operation.operands.skip(1), ..operation })
-            }
-            Op::SubgroupBallotKHR
-            | Op::SubgroupFirstInvocationKHR
-            | Op::SubgroupReadInvocationKHR
-            | Op::SubgroupAllKHR
-            | Op::SubgroupAnyKHR
-            | Op::SubgroupAllEqualKHR => self.subgroup(op, operation),
+            op::SubgroupBallotKHR
+            | op::SubgroupFirstInvocationKHR
+            | op::SubgroupReadInvocationKHR
+            | op::SubgroupAllKHR..=op::SubgroupAllEqualKHR => self.subgroup(opcode),
 
-            Op::IsHelperInvocationEXT => {
+            op::IsHelperInvocationEXT => {
                 self.draft.require_stage(Stage::Fragment)?;
-                let helper = self.draft.system(SystemValue::Helper)?;
-                self.define_values(operation, &[helper])
+                let helper = self.draft.system(SystemValue::Helper);
+                self.give_one(helper)
             }
-            Op::ReadClockKHR => self.clock(operation),
-            _ => self.compute(op, operation),
+            op::ReadClockKHR => match self.draft.system(SystemValue::Clock)? {
+                clock if self.result_info().scalar == Type::B64 => self.give(&[clock]),
+                clock => self.give_halves(clock),
+            },
+            op::Phi => Err(malformed!("a phi is not at the start of its block")),
+            _ => self.refuse(opcode),
         }
     }
 
-    /// Whether the operands are those of an extended instruction that has no effect.
-    pub fn is_ignored(&self, operands: Words) -> Result<bool> {
-        Ok(self.definition(operands.get(2)?)? == Definition::Set(InstructionSet::Ignored))
+    /// An instruction that is not known here may have had no result type to complain about.
+    #[cold]
+    pub fn refuse(&mut self, opcode: u32) -> Result<()> {
+        self.failure = None;
+        Err(Failure::numbered(&Cause::Instruction, opcode))
+    }
+
+    /// Whether the extended instruction, whose result has not been taken, has no effect.
+    pub fn is_ignored(&mut self) -> bool {
+        matches!(self.definition_at(2), Definition::Set(InstructionSet::Ignored))
     }
 
     pub fn demote(&mut self) -> Result<()> {
         self.draft.require_stage(Stage::Fragment)?;
         let always = self.draft.builder.bool(true)?;
-        self.draft.builder.emit(ir::Op::Demote, &[always])?;
+        self.draft.builder.emit(Op::Demote, &[always])?;
         Ok(())
     }
 
-    fn clock(&mut self, operation: Operation) -> Result<()> {
-        let clock = self.draft.system(SystemValue::Clock)?;
-        if self.draft.types[operation.ty].scalar == Type::B64 {
-            return self.define_values(operation, &[clock]);
-        }
-        let halves = [self.draft.builder.low(clock)?, self.draft.builder.high(clock)?];
-        self.define_values(operation, &halves)
+    pub fn give_halves(&mut self, whole: Value) -> Result<()> {
+        let halves = [self.draft.builder.low(whole)?, self.draft.builder.high(whole)?];
+        self.give(&halves)
     }
-}
-
-/// Whether an opcode is in a run of related ones.
-#[inline]
-pub fn within(op: Op, first: Op, last: Op) -> bool {
-    (first as u32..=last as u32).contains(&(op as u32))
 }

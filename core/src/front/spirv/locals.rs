@@ -6,15 +6,15 @@
 //! only at a store that overwrites it, in the region of that store. If it turns out to be needed
 //! after that region, it is marked and the reading starts once more.
 
-use super::Translator;
-use crate::error::{Result, internal};
-use crate::front::shared::pointer::{Home, Pointer};
+use super::{READ_AGAIN, Translator};
+use crate::error::Result;
+use crate::front::shared::pointer::Home;
 use crate::front::shared::types::TypeId;
 use crate::ir::{Folding, Variable};
 
 /// The builder's effort that is not worth another reading: at the least, and for each step.
 const FREE_EFFORT: u32 = 1 << 14;
-const EFFORT_PER_STEP: u32 = 8;
+const EFFORT_PER_STEP: u32 = 16;
 /// The first finds the variables that outlast their region, and the second should find no more.
 const NARROWING_READINGS: u8 = 2;
 
@@ -39,12 +39,13 @@ pub struct Local {
 
 impl Translator<'_, '_, '_> {
     /// Ends this reading, if narrow scopes would pay for another.
+    #[inline]
     pub fn watch_merging_effort(&mut self, steps: u32) -> Result<()> {
         if self.draft.builder.merging_effort() > FREE_EFFORT + EFFORT_PER_STEP * steps
             && self.foresight.scopes == Scopes::AsDeclared
         {
             self.foresight.scopes = Scopes::Narrow { reading: 1 };
-            return Err(internal!("the module must be read again"));
+            return Err(READ_AGAIN);
         }
         Ok(())
     }
@@ -57,19 +58,14 @@ impl Translator<'_, '_, '_> {
         is_late.then_some(Home::Late { id, ty })
     }
 
-    /// The builder's variables for an access. `stored` is the pointer, if the access is a store.
-    pub fn late_variables(
-        &mut self,
-        id: u32,
-        ty: TypeId,
-        stored: Option<&Pointer>,
-    ) -> Result<Variable> {
+    /// The builder's variables for an access through the instruction's pointer.
+    pub fn late_variables(&mut self, id: u32, ty: TypeId, is_store: bool) -> Result<Variable> {
         let local = &mut self.locals[id as usize];
         if let Some(first) = local.first.filter(|&first| self.draft.builder.is_owned_by(first, id))
         {
             return Ok(first);
         }
-        if !stored.is_some_and(|pointer| pointer.ty() == ty && pointer.choice.is_none()) {
+        if !(is_store && self.pointer.ty() == ty && self.pointer.choice.is_none()) {
             local.outlasts_its_region = true;
             self.foresight.scopes = self.scopes_after_a_miss;
             // The value is wrong from here on, and must not hide code that has other such variables.

@@ -1,143 +1,172 @@
-//! The instructions on variables and pointers.
+//! The instructions on variables.
 
 use spirv::MemoryAccess;
 
 use super::Translator;
-use super::ids::{Definition, Operation};
-use super::words::Words;
+use super::ids::{Definition, Entry, Mark};
+use super::operands::Object;
+use super::places::Place;
+use super::types::ShortType;
 use crate::error::{Result, malformed};
-use crate::front::shared::Operand;
 use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::pointer::{Home, Pointer};
-use crate::ir::Cache;
-
-/// Takes an access's memory operands into account.
-fn qualify(pointer: &mut Pointer, mask: Option<u32>) {
-    let Some(access) = mask.map(MemoryAccess::from_bits_retain) else { return };
-    let (is_in_buffer, cache) = (pointer.is_in_buffer(), &mut pointer.position.cache);
-    if !is_in_buffer || matches!(cache, Cache::Constant | Cache::Volatile) {
-        return;
-    }
-    if access.contains(MemoryAccess::VOLATILE) {
-        *cache = Cache::Volatile;
-    } else if access.contains(MemoryAccess::NON_PRIVATE_POINTER) {
-        *cache = Cache::Coherent;
-    } else if access.contains(MemoryAccess::NONTEMPORAL) && *cache == Cache::Cached {
-        *cache = Cache::Streaming;
-    }
-}
+use crate::ir::{Cache, Type};
 
 impl Translator<'_, '_, '_> {
+    /// Takes an access's memory operands into account.
     #[inline]
-    pub fn define_pointer(&mut self, id: u32, pointer: Pointer) -> Result<()> {
-        let pointer = self.draft.keep_pointer(pointer)?;
-        self.define(id, Definition::Pointer(pointer))
-    }
-
-    pub fn access_chain(&mut self, operation: Operation) -> Result<()> {
-        let pointer = self.pointer(operation.operands.get(0)?)?;
-        self.step_and_define(operation.id, pointer, operation.operands.skip(1))
-    }
-
-    #[inline]
-    pub fn step_and_define(
-        &mut self,
-        result: u32,
-        mut pointer: Pointer,
-        indices: Words,
-    ) -> Result<()> {
-        for id in indices.iter() {
-            let index = self.index(id)?;
-            self.draft.step(&mut pointer, index)?;
+    fn qualify_access(&mut self, mask: u32) {
+        let (access, pointer) = (MemoryAccess::from_bits_retain(mask), &mut self.pointer);
+        if access.is_empty() || !pointer.is_in_buffer() {
+            return;
         }
-        self.define_pointer(result, pointer)
+        pointer.position.cache = match pointer.position.cache {
+            cache @ (Cache::Constant | Cache::Volatile) => cache,
+            _ if access.contains(MemoryAccess::VOLATILE) => Cache::Volatile,
+            _ if access.contains(MemoryAccess::NON_PRIVATE_POINTER) => Cache::Coherent,
+            Cache::Cached if access.contains(MemoryAccess::NONTEMPORAL) => Cache::Streaming,
+            cache => cache,
+        };
     }
 
-    pub fn local_variable(&mut self, operation: Operation) -> Result<()> {
+    #[inline]
+    pub fn local_variable(&mut self) -> Result<()> {
         // The builder's variables end with the construct that they were declared in.
         if !self.flow.is_outside_constructs() {
             return Err(malformed!("a variable is not at the start of its function"));
         }
-        let ty = self.pointee(operation.ty)?;
-        let pointer = match self.late_home(operation.id, ty) {
-            Some(home) => Pointer::new(home, Position::new(ty, Layout::Scalars)),
-            None => self.draft.private_variable(ty)?,
-        };
-        self.define_pointer(operation.id, pointer)?;
-        self.initialize(pointer, operation.operands.optional(1))
-    }
-
-    pub fn initialize(&mut self, pointer: Pointer, initializer: Option<u32>) -> Result<()> {
-        let Some(id) = initializer else { return Ok(()) };
-        let value = self.operand(id)?;
-        self.store(pointer, value)
-    }
-
-    pub fn load_instruction(&mut self, operation: Operation) -> Result<()> {
-        let mut pointer = self.pointer(operation.operands.get(0)?)?;
-        qualify(&mut pointer, operation.operands.optional(1));
-        self.define_contents(operation, pointer)
-    }
-
-    /// Makes what a pointer points to an operation's result.
-    #[inline]
-    pub fn define_contents(&mut self, operation: Operation, pointer: Pointer) -> Result<()> {
-        if self.draft.types[pointer.ty()].is_aggregate() && pointer.is_read_only() {
-            let pointer = self.draft.keep_pointer(pointer)?;
-            return self.define(operation.id, Definition::Unloaded(pointer));
+        let (ty, id) = (self.pointee(), self.word(1));
+        if self.marks.has(id, Mark::Varies)
+            || self.foresight.holds_nothing
+            || self.info(ty).scalar == Type::Void
+        {
+            self.enclose_call()?;
+            self.pointer = match self.late_home(id, ty) {
+                Some(home) => Pointer::new(home, Position::new(ty, Layout::Scalars)),
+                None => self.draft.private_variable(ty)?,
+            };
+            self.result.id = id;
+            self.give_pointer()?;
+        } else {
+            self.define(id, Definition::Unset(ShortType::of(ty)));
         }
-        let value = self.load(pointer)?;
-        self.define_value(operation, value.start, value.len)
+        self.operands.optional(3).map_or(Ok(()), |value| self.store_to(id, value, 0))
     }
 
-    pub fn store_instruction(&mut self, operands: Words) -> Result<()> {
-        let mut pointer = self.pointer(operands.get(0)?)?;
-        qualify(&mut pointer, operands.optional(2));
-        let end = self.draft.pool.len();
-        let value = self.operand(operands.get(1)?)?;
-        self.store(pointer, value)?;
+    #[inline]
+    pub fn load_instruction(&mut self) -> Result<()> {
+        self.begin_result();
+        let pointer = self.definition_at(0);
+        let object = match self.locate(pointer) {
+            Place::Held(object) => object,
+            Place::Variables(ty, first) => {
+                let start = self.draft.pool_end();
+                self.draft.read_variables(first, ty)?;
+                Object { ty, start }
+            }
+            Place::Pointed => {
+                self.qualify_access(self.operands.or_zero(1));
+                return self.give_contents();
+            }
+        };
+        self.give_object(object)
+    }
+
+    /// Makes what `pointer` points to the result.
+    #[inline(never)]
+    pub fn give_contents(&mut self) -> Result<()> {
+        if self.info(self.pointer.ty()).is_aggregate() && self.pointer.is_read_only() {
+            let pointer = self.draft.keep_pointer(&self.pointer)?;
+            self.define(self.result.id, Definition::Unloaded(pointer));
+            return Ok(());
+        }
+        let object = self.load()?;
+        self.give_object(object)
+    }
+
+    #[inline]
+    pub fn store_instruction(&mut self) -> Result<()> {
+        let (pointer, value) = (self.word(0), self.word(1));
+        self.store_to(pointer, value, self.operands.or_zero(2))
+    }
+
+    /// `access` is the mask of the memory operands.
+    #[inline(never)]
+    fn store_to(&mut self, id: u32, value: u32, access: u32) -> Result<()> {
+        let pointer = self.definition(id);
+        if let Definition::Unset(ty) | Definition::Held { ty, .. } = pointer {
+            let (Object { ty: given, start }, node) =
+                (self.object_of(value), self.dominance.current());
+            let entry = &mut self.ids[id as usize];
+            // A second block could be in a loop, whose loads have had the first one's value.
+            let is_first_block = entry.node == node || matches!(pointer, Definition::Unset(_));
+            *entry = Entry { definition: Definition::Held { ty, start }, node };
+            if !is_first_block {
+                self.stop_holding();
+            }
+            return if given == ty.id() {
+                Ok(())
+            } else {
+                self.conform(ty.id(), start, self.len_of(given))
+            };
+        }
+        let (place, end) = (self.locate(pointer), self.draft.pool.len());
+        let value = self.object_of(value);
+        if let Place::Variables(ty, first) = place {
+            self.draft.write_variables(first, ty, self.as_operand(value))?;
+        } else {
+            self.point_to(place)?;
+            self.qualify_access(access);
+            self.store(value)?;
+        }
         self.draft.pool.truncate(end);
         Ok(())
     }
 
     /// Where there are memory operands, both accesses get the strictest.
-    pub fn copy_memory(&mut self, operands: Words) -> Result<()> {
-        let mut pointers = [self.pointer(operands.get(0)?)?, self.pointer(operands.get(1)?)?];
-        let mask = operands.optional(2).map(|_| MemoryAccess::VOLATILE.bits());
-        pointers.iter_mut().for_each(|pointer| qualify(pointer, mask));
-        let value = self.load(pointers[1])?;
-        self.store(pointers[0], value)?;
+    pub fn copy_memory(&mut self) -> Result<()> {
+        let access = if self.operands.len() > 2 { MemoryAccess::VOLATILE.bits() } else { 0 };
+        self.point_at(1)?;
+        self.qualify_access(access);
+        let value = self.load()?;
+        self.point_at(0)?;
+        self.qualify_access(access);
+        self.store(value)?;
         self.draft.pool.truncate(value.start as usize);
         Ok(())
     }
 
-    pub fn array_length(&mut self, operation: Operation) -> Result<()> {
-        let mut array = self.pointer(operation.operands.get(0)?)?;
-        array.position = array.position.part(&self.draft.types, operation.operands.get(1)?)?;
-        let length = self.draft.run_time_length(&array)?;
-        self.define_values(operation, &[length])
+    pub fn array_length(&mut self) -> Result<()> {
+        self.point_at(0)?;
+        let member = self.word(1);
+        self.pointer.position.enter(&self.draft.types, member)?;
+        let length = self.draft.run_time_length(&self.pointer)?;
+        self.give(&[length])
     }
 
+    /// Puts what `pointer` points to at the end of the pool.
     #[inline]
-    pub fn load(&mut self, mut pointer: Pointer) -> Result<Operand> {
-        if let Home::Late { id, ty } = pointer.home {
-            pointer.home = Home::Variables(self.late_variables(id, ty, None)?);
+    pub fn load(&mut self) -> Result<Object> {
+        let object = Object { ty: self.pointer.ty(), start: self.draft.pool_end() };
+        if let Home::Late { id, ty } = self.pointer.home {
+            self.pointer.home = Home::Variables(self.late_variables(id, ty, false)?);
         }
-        if let Some(memory) = pointer.chosen_memory() {
-            return self
-                .read_chosen(pointer, memory, &|this, chosen| this.draft.load(chosen).map(Some));
+        match self.pointer.chosen_memory() {
+            Some(memory) => self.read_chosen(memory, &|this, chosen| this.draft.load(chosen))?,
+            None => self.draft.load(&self.pointer)?,
         }
-        self.draft.load(pointer)
+        Ok(object)
     }
 
-    #[inline]
-    pub fn store(&mut self, mut pointer: Pointer, value: Operand) -> Result<()> {
-        if let Home::Late { id, ty } = pointer.home {
-            pointer.home = Home::Variables(self.late_variables(id, ty, Some(&pointer))?);
+    /// Stores to where `pointer` points.
+    pub fn store(&mut self, value: Object) -> Result<()> {
+        if let Home::Late { id, ty } = self.pointer.home {
+            self.pointer.home = Home::Variables(self.late_variables(id, ty, true)?);
         }
-        if let Some(memory) = pointer.chosen_memory() {
-            return self.store_chosen(pointer, memory, value);
+        let value = self.as_operand(value);
+        match self.pointer.chosen_memory() {
+            Some(memory) => self.store_chosen(memory, value),
+            None => self.draft.store(&self.pointer, value),
         }
-        self.draft.store(pointer, value)
     }
 }

@@ -1,15 +1,19 @@
 //! Reads a SPIR-V module into the IR.
 //!
-//! The global section is read in order. The entry point is then walked along its control flow,
-//! with every call inlined and composites taken apart into scalars, so that code which cannot run
-//! is never looked at. The builder trusts its operands, so their number, their types and their
+//! After a quick [`survey`], the global section is read in order. The entry point is then walked along
+//! its control flow, with every call inlined and composites taken apart into scalars, so that code which
+//! cannot run is never translated. The builder trusts its operands, so their number, their types and their
 //! dominance are all checked here.
+//!
+//! Asking for an operand never returns an error. A bad one is noted as the reading's failure, a harmless
+//! stand-in is given, and the builder drops whatever else the instruction emits. The reading then stops.
 
 mod arithmetic;
 mod atomic;
 mod built_in;
 mod call;
 mod capabilities;
+mod componentwise;
 mod composite;
 mod declarations;
 mod decorations;
@@ -26,42 +30,57 @@ mod image;
 mod instruction;
 mod locals;
 mod memory;
+mod numbers;
+mod operands;
+mod phis;
+mod places;
 mod pointer_arithmetic;
 mod product;
 mod subgroup;
+mod survey;
 mod switch;
 mod texture;
+mod types;
 mod variable_pointers;
 mod words;
 
 use crate::error::Cause::{AmbiguousEntryPoint, NoEntryPoint, StorageFull, WrongStage};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Failure, Place, Result, internal};
+use crate::front::shared::layout::{Layout, Position};
+use crate::front::shared::pointer::{Home, Pointer};
+use crate::front::shared::types::TypeId;
 use crate::front::shared::varyings::Varyings;
 use crate::front::shared::{Draft, Request, tessellator};
 use crate::interface::{AttributeSet, Stage};
 use crate::ir::Shader;
-use crate::storage::{Arena, Storage};
+use crate::storage::{List, Storage};
 use declarations::Features;
-use decorations::Decorations;
-use dominance::{Dominance, Node};
+use decorations::Note;
+use dominance::Dominance;
 #[cfg(feature = "inspect")]
 pub use entry_point::entry_points;
 use float_controls::FloatModes;
 use flow::Flow;
-use ids::{Definition, Entry};
+use ids::{Entry, Marks};
 use locals::{Local, Scopes};
+use operands::Outcome;
+use survey::Survey;
 use variable_pointers::{Pointees, VariablePointers};
-use words::{Header, Words};
+use words::{HEADER_WORDS, Words};
+
+const READ_AGAIN: Failure = internal!("the module must be read again");
 
 /// What must be known before the place that shows it. Finding out more starts the reading again.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Foresight {
     /// Outputs that a loop writes after it emits a vertex.
     outputs: AttributeSet,
-    /// Whether an if or a case is left from inside another construct, so that each needs a block.
+    /// Whether an if, a case or a call is left from inside another construct, so that each needs a block.
     early_exits: bool,
     /// Whether a case falls into one whose block does not come next.
     scattered_cases: bool,
+    /// Whether the survey was wrong to let some variable be held.
+    holds_nothing: bool,
     scopes: Scopes,
     float_modes: FloatModes,
     pointees: Pointees,
@@ -69,19 +88,30 @@ struct Foresight {
 
 /// `'m` is the lifetime of the input, `'f` that of the scratch memory, and `'s` that of the result.
 struct Translator<'m, 'f, 's> {
-    words: Words<'m>,
+    module: Words<'m>,
+    /// Those of the instruction that is being read, after any result.
+    operands: Words<'m>,
+    result: Outcome,
+    /// Where the next instruction starts.
+    next: u32,
+    /// The pointer that the instruction works on.
+    pointer: Pointer,
+    /// The first, with the word of its instruction.
+    failure: Option<(Failure, u32)>,
+
+    ids: &'f mut [Entry],
+    marks: Marks<'f>,
+    notes: List<'f, Note>,
+    dominance: Dominance<'f>,
+    flow: Flow<'f>,
+    pointers: VariablePointers<'f>,
+    features: Features,
     draft: Draft<'m, 'f, 's>,
+
     foresight: Foresight,
     scopes_after_a_miss: Scopes,
     /// By id, and empty unless scopes are narrow.
     locals: &'f mut [Local],
-    features: Features,
-
-    ids: &'f mut [Entry],
-    decorations: Decorations<'f>,
-    dominance: Dominance<'f>,
-    flow: Flow<'f>,
-    pointers: VariablePointers<'f>,
 }
 
 pub fn read<'s>(
@@ -89,7 +119,8 @@ pub fn read<'s>(
     request: &Request<'_>,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>, Error> {
-    let (words, header) = Words::open(input).map_err(|failure| failure.locate(Place::Word))?;
+    let locate = |failure: Failure| failure.locate(Place::Word);
+    let (module, header) = Words::open(input).map_err(locate)?;
     let mut foresight = Foresight::default();
     let mut locals: &mut [Local] = &mut [];
     loop {
@@ -102,58 +133,75 @@ pub fn read<'s>(
             _ => {}
         }
         let frame = storage.frame();
-        let mut translator = Translator::new(words, &header, request, frame.arena(), lasting)?;
-        translator.foresight = foresight;
-        translator.scopes_after_a_miss = foresight.scopes.after_a_miss();
-        translator.locals = &mut *locals;
-        let outcome = translator.translate();
-        if translator.foresight == foresight {
-            outcome.map_err(|failure| match failure.cause() {
-                NoEntryPoint | AmbiguousEntryPoint | WrongStage | StorageFull => failure.into(),
-                _ => Error::from(failure).at(Place::Word(translator.draft.at)),
-            })?;
-            return Ok(tessellator::conclude(translator.draft.finish()?, request.options));
+        let scratch = frame.arena();
+        let Survey { ids, marks, blocks, counts } =
+            Survey::of(&module, header.bound, scratch).map_err(locate)?;
+        let mut translator = Translator {
+            draft: Draft::new(request, Stage::Vertex, scratch, lasting, counts.sizes)?,
+            module,
+            operands: module,
+            result: Outcome::NOTHING,
+            next: HEADER_WORDS,
+            pointer: Pointer::new(Home::Shared, Position::new(TypeId::WORD, Layout::Packed)),
+            failure: None,
+            ids,
+            marks,
+            notes: List::with_capacity(scratch, counts.notes),
+            dominance: Dominance::new(scratch, blocks.len()),
+            flow: Flow::new(scratch, blocks),
+            pointers: VariablePointers::new(scratch),
+            features: Features::new(&header),
+            foresight,
+            scopes_after_a_miss: foresight.scopes.after_a_miss(),
+            locals: &mut *locals,
+        };
+        if let Err(failure) = translator.translate(counts.globals) {
+            translator.fail(failure);
         }
-        foresight = translator.foresight;
+        if translator.foresight != foresight {
+            foresight = translator.foresight;
+            continue;
+        }
+        if let Some((failure, at)) = translator.failure {
+            return Err(match failure.cause() {
+                NoEntryPoint | AmbiguousEntryPoint | WrongStage | StorageFull => failure.into(),
+                _ => Error::from(failure).at(Place::Word(at)),
+            });
+        }
+        tessellator::conclude(&mut translator.draft.shader, request.options);
+        return Ok(translator.draft.finish()?);
     }
 }
 
-impl<'m, 'f, 's> Translator<'m, 'f, 's> {
-    fn new(
-        words: Words<'m>,
-        header: &Header,
-        request: &'m Request<'m>,
-        scratch: Arena<'f>,
-        lasting: Arena<'s>,
-    ) -> Result<Self> {
-        let bound = header.bound as usize;
-        // Most ids are results, but a module that was edited may use few of those below its bound.
-        let results = bound.min(words.len() as usize / 3);
-        Ok(Self {
-            words,
-            draft: Draft::new(request, Stage::Vertex, scratch, lasting, results)?,
-            foresight: Foresight::default(),
-            scopes_after_a_miss: Scopes::Wide,
-            locals: &mut [],
-            features: Features::new(header),
-            ids: scratch.slice(bound, Entry { definition: Definition::None, node: Node::ROOT })?,
-            decorations: Decorations::new(scratch, bound)?,
-            dominance: Dominance::new(scratch, results / 8 + 8)?,
-            flow: Flow::new(scratch, results / 8 + 8),
-            pointers: VariablePointers::new(scratch),
-        })
-    }
-
-    fn translate(&mut self) -> Result<()> {
-        let main = self.read_declarations_under_modes()?;
+impl Translator<'_, '_, '_> {
+    #[inline(never)]
+    fn translate(&mut self, globals: usize) -> Result<()> {
+        self.dominance.begin()?;
+        self.begin_types()?;
+        let main = self.read_declarations_under_modes(globals)?;
         tessellator::inherit(&mut self.draft.shader, self.draft.request.options);
         self.draft.builder.set_precise(self.features.all_precise);
         self.walk(main)?;
         self.draft.finish_outputs()?;
-        let Varyings { emitted_in_loop, written, .. } = self.draft.varyings;
-        if emitted_in_loop.is_some_and(|then| then != written) {
-            self.foresight.outputs = written;
+        let Varyings { emitted_in_loop, written, .. } = &self.draft.varyings;
+        if emitted_in_loop.as_ref().is_some_and(|then| then != written) {
+            self.foresight.outputs = *written;
         }
         Ok(())
+    }
+
+    /// Notes a failure, unless there is one already, and goes on without emitting anything.
+    #[cold]
+    #[inline(never)]
+    fn fail(&mut self, failure: Failure) {
+        self.failure.get_or_insert((failure, self.draft.at));
+        // It makes the code unreachable even if it has no room to say so.
+        _ = self.draft.builder.halt();
+    }
+
+    /// Stops the reading if a failure has been noted.
+    #[inline]
+    fn check(&self) -> Result<()> {
+        self.failure.map_or(Ok(()), |(failure, _)| Err(failure))
     }
 }

@@ -1,9 +1,9 @@
 //! Moving, comparing and subtracting pointers.
 
-use spirv::Op as Spv;
-
 use super::Translator;
-use super::ids::{Definition, Operation};
+use super::ids::Definition;
+use super::numbers::{decoration, op};
+use super::places::Place;
 use super::words::HEADER_WORDS;
 use crate::error::{Result, malformed, unsupported};
 use crate::front::shared::fits;
@@ -15,7 +15,7 @@ use crate::ir::{Comparison, Op, Sign, Type};
 
 impl Translator<'_, '_, '_> {
     /// The distance between the elements that the pointer `id` is one of, for an instruction.
-    fn element_stride(&mut self, op: Spv, id: u32, pointer: &Pointer) -> Result<u32> {
+    fn element_stride(&mut self, opcode: u32, id: u32, pointer: &Pointer) -> Result<u32> {
         let info = &self.draft.types[pointer.ty()];
         let alignment = info.widest_scalar();
         let stride = match (pointer.home, pointer.position.layout) {
@@ -27,7 +27,7 @@ impl Translator<'_, '_, '_> {
                 return Err(unsupported!("pointer arithmetic on whole blocks"));
             }
             (Home::Buffer(_) | Home::Chosen(_), _) => match self.declared_stride(id)? {
-                0 if op == Spv::PtrDiff => self.stride_of_arrays(pointer.ty())?,
+                0 if opcode == op::PtrDiff => self.stride_of_arrays(pointer.ty())?,
                 stride => stride,
             },
             _ => return Err(malformed!("pointer arithmetic in this storage class")),
@@ -43,8 +43,8 @@ impl Translator<'_, '_, '_> {
     fn stride_of_arrays(&mut self, element: TypeId) -> Result<u32> {
         self.draft.spend(self.ids.len() as u32 / 16)?;
         let mut strides = self.ids.iter().filter_map(|entry| {
-            let Definition::Type(ty) = entry.definition else { return None };
-            let info = &self.draft.types[ty];
+            let Definition::Type { ty, .. } = entry.definition else { return None };
+            let info = self.info(ty.id());
             let fits = info.kind == Kind::Array && info.element == element && info.is_laid_out;
             fits.then_some(info.extents[Layout::Declared].stride)
         });
@@ -55,18 +55,15 @@ impl Translator<'_, '_, '_> {
     fn declared_stride(&mut self, id: u32) -> Result<u32> {
         if self.pointers.strides.is_empty() {
             let (strides, mut at) = (self.draft.scratch.slice(self.ids.len(), 0)?, HEADER_WORDS);
-            while at < self.words.len() {
-                let (opcode, operands) = self.words.raw_instruction(at)?;
+            while let Some((opcode, operands)) = self.module.instruction(at) {
                 at += 1 + operands.len();
-                let [first, second] = [0, 1].map(|index| operands.optional(index).unwrap_or(0));
-                let (id, stride) = match Spv::from_u32(opcode.into()) {
-                    Some(Spv::TypePointer) if self.ids.get(first as usize).is_some() => {
+                let [first, second] = [0, 1].map(|index| operands.or_zero(index));
+                let (id, stride) = match opcode {
+                    op::TypePointer => {
                         self.draft.spend(1)?;
-                        (first, self.decorations.of(first).stride)
+                        (first, self.decoration(first, decoration::ArrayStride))
                     }
-                    Some(op) if may_give_pointer(op) => {
-                        (second, strides.get(first as usize).copied())
-                    }
+                    _ if may_give_pointer(opcode) => (second, strides.get(first as usize).copied()),
                     _ => continue,
                 };
                 strides
@@ -80,36 +77,35 @@ impl Translator<'_, '_, '_> {
     }
 
     /// `OpPtrAccessChain`
-    pub fn element_chain(&mut self, operation: Operation) -> Result<()> {
-        let base = operation.operands.get(0)?;
-        let (mut pointer, element) =
-            (self.pointer(base)?, self.any_scalar(operation.operands.get(1)?)?);
+    pub fn element_chain(&mut self) -> Result<()> {
+        self.point_at(0)?;
+        let (base, pointer, element) = (self.word(0), self.pointer, self.any_scalar(1));
         fits(self.draft.builder.ty(element) != Type::Bool)?;
         // It has a sign, whatever its type says.
         let element = resize(&mut self.draft.builder, element, Type::B32, Sign::Signed)?;
         if self.draft.builder.body().constant(element) != Some(0) {
             let (stride, offset) = (
-                self.element_stride(Spv::PtrAccessChain, base, &pointer)?,
+                self.element_stride(op::PtrAccessChain, base, &pointer)?,
                 self.whole_offset(&pointer)?,
             );
             let b = &mut self.draft.builder;
             let moved = b
                 .with_integer(Op::IMul, element, stride.into())
                 .and_then(|it| b.iadd(offset, it))?;
-            (pointer.dynamic, pointer.position.offset) = (Some(moved), 0);
+            (self.pointer.dynamic, self.pointer.position.offset) = (Some(moved), 0);
         }
-        self.step_and_define(operation.id, pointer, operation.operands.skip(2))
+        self.give_followed(Place::Pointed, 2)
     }
 
     /// `OpPtrEqual`, `OpPtrNotEqual` and `OpPtrDiff`
-    pub fn compare_pointers(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let ids = [operation.operands.get(0)?, operation.operands.get(1)?];
-        let (first, second) = (self.pointer(ids[0])?, self.pointer(ids[1])?);
+    pub fn compare_pointers(&mut self, opcode: u32) -> Result<()> {
+        let (id, first) = (self.word(0), self.point_at(0).map(|()| self.pointer)?);
+        let second = self.point_at(1).map(|()| self.pointer)?;
         let ([memory, offset], [other_memory, other_offset]) =
             (self.pointer_words(&first)?, self.pointer_words(&second)?);
-        let result = if op == Spv::PtrDiff {
+        let result = if opcode == op::PtrDiff {
             let (stride, info) =
-                (self.element_stride(op, ids[0], &first)?, &self.draft.types[operation.ty]);
+                (self.element_stride(opcode, id, &first)?, &self.draft.types[self.result.ty]);
             fits(info.kind == Kind::Scalar)?;
             let b = &mut self.draft.builder;
             let bytes = b.isub(offset, other_offset)?;
@@ -121,18 +117,18 @@ impl Translator<'_, '_, '_> {
             let equal = b
                 .ucmp(Comparison::Eq, offset, other_offset)
                 .and_then(|it| b.and(same_memory, it))?;
-            if op == Spv::PtrEqual { equal } else { b.not(equal)? }
+            if opcode == op::PtrEqual { equal } else { b.not(equal)? }
         };
-        self.define_values(operation, &[result])
+        self.give(&[result])
     }
 }
 
-fn may_give_pointer(op: Spv) -> bool {
-    use Spv::*;
+fn may_give_pointer(opcode: u32) -> bool {
     matches!(
-        op,
-        Variable | AccessChain | InBoundsAccessChain | PtrAccessChain | FunctionParameter
+        opcode,
+        op::Variable | op::AccessChain | op::InBoundsAccessChain | op::PtrAccessChain | op::FunctionParameter
             // As values
-            | FunctionCall | CopyObject | Select | Phi | Load | CompositeExtract | ConstantNull | Undef
+            | op::FunctionCall | op::CopyObject | op::Select | op::Phi | op::Load | op::CompositeExtract
+            | op::ConstantNull | op::Undef
     )
 }

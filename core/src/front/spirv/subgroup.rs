@@ -1,157 +1,125 @@
 //! Operations across the lanes of a subgroup.
 
-use spirv::{GroupOperation, Op as Spv};
-
 use super::Translator;
-use super::arithmetic::Class;
-use super::ids::Operation;
+use super::componentwise::{Class, ONE_BOOL, Rule, Signature};
+use super::numbers::{group, op};
 use crate::error::{Result, unsupported};
+use crate::front::shared::fits;
 use crate::front::shared::math::lanes::{
-    self, LaneSet, Source, first_active_lane, has_lane, highest_lane, lane, lowest_lane, shuffle,
+    self, LaneSet, Source, first_active_lane, has_lane, highest_lane, lane, lowest_lane,
 };
-use crate::front::shared::math::linear::components;
 use crate::front::shared::math::scan::{Span, count_lanes, scan};
-use crate::front::shared::{fits, wrong_type};
 use crate::ir::Sign::{Signed, Unsigned};
-use crate::ir::{Op, Type, Value, Vote};
+use crate::ir::{Built, Op, Type, Vote};
 
-fn reduction(op: Spv, ty: Type) -> Option<Op> {
-    let logical = matches!(
-        op,
-        Spv::GroupNonUniformLogicalAnd
-            | Spv::GroupNonUniformLogicalOr
-            | Spv::GroupNonUniformLogicalXor
-    );
-    let reduction = match op {
-        Spv::GroupNonUniformIAdd => Op::IAdd,
-        Spv::GroupNonUniformFAdd => Op::FAdd,
-        Spv::GroupNonUniformIMul => Op::IMul,
-        Spv::GroupNonUniformFMul => Op::FMul,
-        Spv::GroupNonUniformSMin => Op::IMin(Signed),
-        Spv::GroupNonUniformUMin => Op::IMin(Unsigned),
-        Spv::GroupNonUniformFMin => Op::FMin,
-        Spv::GroupNonUniformSMax => Op::IMax(Signed),
-        Spv::GroupNonUniformUMax => Op::IMax(Unsigned),
-        Spv::GroupNonUniformFMax => Op::FMax,
-        Spv::GroupNonUniformBitwiseAnd | Spv::GroupNonUniformLogicalAnd => Op::And,
-        Spv::GroupNonUniformBitwiseOr | Spv::GroupNonUniformLogicalOr => Op::Or,
-        Spv::GroupNonUniformBitwiseXor | Spv::GroupNonUniformLogicalXor => Op::Xor,
-        _ => return None,
-    };
-    (logical == (ty == Type::Bool)).then_some(reduction)
-}
+/// What each instruction from `OpGroupNonUniformIAdd` on combines its operands with.
+#[rustfmt::skip]
+const REDUCTIONS: [Op; (op::GroupNonUniformLogicalXor + 1 - op::GroupNonUniformIAdd) as usize] = [
+    Op::IAdd, Op::FAdd, Op::IMul, Op::FMul,
+    Op::IMin(Signed), Op::IMin(Unsigned), Op::FMin, Op::IMax(Signed), Op::IMax(Unsigned), Op::FMax,
+    Op::And, Op::Or, Op::Xor, Op::And, Op::Or, Op::Xor,
+];
 
 impl Translator<'_, '_, '_> {
     /// The operands start after any scope.
-    pub fn subgroup(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let first = || operation.operands.get(0);
-        let result = match op {
-            Spv::GroupNonUniformAll | Spv::SubgroupAllKHR => {
-                return self.apply(operation, &[Class::Bool], Op::Vote(Vote::All));
+    #[inline(never)]
+    pub fn subgroup(&mut self, opcode: u32) -> Result<()> {
+        let result = match opcode {
+            op::GroupNonUniformAll | op::SubgroupAllKHR => {
+                return self.componentwise(ONE_BOOL, &Rule::Emit(Op::Vote(Vote::All)));
             }
-            Spv::GroupNonUniformAny | Spv::SubgroupAnyKHR => {
-                return self.apply(operation, &[Class::Bool], Op::Vote(Vote::Any));
+            op::GroupNonUniformAny | op::SubgroupAnyKHR => {
+                return self.componentwise(ONE_BOOL, &Rule::Emit(Op::Vote(Vote::Any)));
             }
-            Spv::GroupNonUniformBallot | Spv::SubgroupBallotKHR => {
-                let condition = self.scalar(first()?, Type::Bool)?;
-                let lanes = self.draft.builder.emit(Op::Ballot, &[condition])?;
-                let words =
-                    components(4, |index| lanes::word(&mut self.draft.builder, lanes, index))?;
-                return self.define_values(operation, &words);
+            op::GroupNonUniformBallot | op::SubgroupBallotKHR => {
+                let (condition, zero) = (self.scalar(0, Type::Bool), self.zero());
+                let b = &mut self.draft.builder;
+                let lanes = b.emit(Op::Ballot, &[condition])?;
+                let words = [b.low(lanes)?, b.high(lanes)?, zero, zero];
+                return self.give(&words);
             }
-            Spv::GroupNonUniformElect => lanes::elect(&mut self.draft.builder)?,
-            Spv::GroupNonUniformAllEqual | Spv::SubgroupAllEqualKHR => self.all_equal(first()?)?,
-            Spv::GroupNonUniformInverseBallot => {
-                let (lanes, own) = (self.lanes(first()?)?, lane(&mut self.draft.builder)?);
-                has_lane(&mut self.draft.builder, lanes, own)?
+            op::GroupNonUniformElect => lanes::elect(&mut self.draft.builder),
+            op::GroupNonUniformAllEqual | op::SubgroupAllEqualKHR => {
+                let object = self.object(0);
+                let is_float = self.info(object.ty).is_float;
+                let values = self.span(object, self.info(object.ty).scalar);
+                let (b, pool) = self.builder_and_pool();
+                lanes::all_equal(b, values.of(pool), is_float)
             }
-            Spv::GroupNonUniformBallotBitExtract => {
-                let (lanes, lane) =
-                    (self.lanes(first()?)?, self.index(operation.operands.get(1)?)?);
-                has_lane(&mut self.draft.builder, lanes, lane)?
+            op::GroupNonUniformInverseBallot..=op::GroupNonUniformBallotFindMSB => {
+                self.ask_about_lanes(opcode)
             }
-            Spv::GroupNonUniformBallotFindLSB => {
-                self.lanes(first()?).map(|lanes| lowest_lane(&mut self.draft.builder, lanes))??
-            }
-            Spv::GroupNonUniformBallotFindMSB => {
-                self.lanes(first()?).map(|lanes| highest_lane(&mut self.draft.builder, lanes))??
-            }
-            Spv::GroupNonUniformBallotBitCount => self.count_lanes(operation)?,
+            op::GroupNonUniformIAdd..=op::GroupNonUniformLogicalXor => return self.scan(opcode),
             _ => {
-                let Some(lane) = self.source_lane(op, operation)? else {
-                    return self.scan(op, operation);
-                };
-                return self.componentwise(operation, &[Class::Any], &|b, [value, ..]| {
-                    shuffle(b, value, lane)
-                });
+                let rule = Rule::Shuffle(self.source_lane(opcode)?);
+                return self.componentwise(Signature(1, Class::Any, Class::Any), &rule);
             }
         };
-        self.define_values(operation, &[result])
+        self.give_one(result)
     }
 
-    fn lanes(&mut self, id: u32) -> Result<Value> {
-        let [low, high] = self.words(id)?;
-        Ok(lanes::from_words(&mut self.draft.builder, low, high)?)
-    }
-
-    fn count_lanes(&mut self, operation: Operation) -> Result<Value> {
-        let lanes = self.lanes(operation.operands.get(1)?)?;
-        let among = match GroupOperation::from_u32(operation.operands.get(0)?) {
-            Some(GroupOperation::Reduce) => None,
-            Some(GroupOperation::InclusiveScan) => Some(LaneSet::UpToOwn),
-            _ => Some(LaneSet::Below),
+    /// The instructions that take a ballot's result.
+    fn ask_about_lanes(&mut self, opcode: u32) -> Built {
+        let words = self.vector((opcode == op::GroupNonUniformBallotBitCount).into(), Type::B32);
+        let second = self.ensure(words.len >= 2).into();
+        let [low, high] = [0, second].map(|at: u32| self.pooled(words.start + at));
+        let lanes = lanes::from_words(&mut self.draft.builder, low, high)?;
+        let asked = match opcode {
+            op::GroupNonUniformInverseBallot => lane(&mut self.draft.builder)?,
+            op::GroupNonUniformBallotBitExtract => self.index(1),
+            op::GroupNonUniformBallotFindLSB => return lowest_lane(&mut self.draft.builder, lanes),
+            op::GroupNonUniformBallotFindMSB => {
+                return highest_lane(&mut self.draft.builder, lanes);
+            }
+            _ => {
+                let among = match self.word(0) {
+                    group::Reduce => None,
+                    group::InclusiveScan => Some(LaneSet::UpToOwn),
+                    _ => Some(LaneSet::Below),
+                };
+                return count_lanes(&mut self.draft.builder, lanes, among);
+            }
         };
-        Ok(count_lanes(&mut self.draft.builder, lanes, among)?)
+        has_lane(&mut self.draft.builder, lanes, asked)
     }
 
-    fn all_equal(&mut self, id: u32) -> Result<Value> {
-        let ty = self.operand(id)?.ty;
-        let (scalar, is_float) = (self.draft.types[ty].scalar, self.draft.types[ty].is_float);
-        let values = self.components(id, scalar)?;
-        Ok(lanes::all_equal(&mut self.draft.builder, &values, is_float)?)
-    }
-
-    /// The lane that is read from, if the instruction reads just one.
-    fn source_lane(&mut self, op: Spv, operation: Operation) -> Result<Option<Value>> {
-        if matches!(op, Spv::GroupNonUniformBroadcastFirst | Spv::SubgroupFirstInvocationKHR) {
-            return Ok(Some(first_active_lane(&mut self.draft.builder)?));
+    /// The lane that an instruction which reads just one reads from.
+    fn source_lane(&mut self, opcode: u32) -> Built {
+        if matches!(opcode, op::GroupNonUniformBroadcastFirst | op::SubgroupFirstInvocationKHR) {
+            return first_active_lane(&mut self.draft.builder);
         }
-        if super::instruction::within(op, Spv::GroupNonUniformIAdd, Spv::GroupNonUniformLogicalXor)
-        {
-            return Ok(None);
+        let given = self.index(1);
+        if cfg!(feature = "khr-extensions") && opcode == op::GroupNonUniformRotateKHR {
+            let cluster = (self.operands.len() > 2).then(|| self.index(2));
+            return lanes::rotated(&mut self.draft.builder, given, cluster);
         }
-        let given = self.index(operation.operands.get(1)?)?;
-        if cfg!(feature = "khr-extensions") && op == Spv::GroupNonUniformRotateKHR {
-            let cluster = operation.operands.get(2).ok().map(|id| self.index(id)).transpose()?;
-            return Ok(Some(lanes::rotated(&mut self.draft.builder, given, cluster)?));
-        }
-        let source = match op {
-            Spv::GroupNonUniformShuffleXor => Source::Xor,
-            Spv::GroupNonUniformShuffleUp => Source::Up,
-            Spv::GroupNonUniformShuffleDown => Source::Down,
-            Spv::GroupNonUniformQuadBroadcast => Source::InQuad,
-            Spv::GroupNonUniformQuadSwap => Source::AcrossQuad,
+        let source = match opcode {
+            op::GroupNonUniformShuffleXor => Source::Xor,
+            op::GroupNonUniformShuffleUp => Source::Up,
+            op::GroupNonUniformShuffleDown => Source::Down,
+            op::GroupNonUniformQuadBroadcast => Source::InQuad,
+            op::GroupNonUniformQuadSwap => Source::AcrossQuad,
             _ => Source::Given,
         };
-        Ok(Some(source.lane(&mut self.draft.builder, given)?))
+        source.lane(&mut self.draft.builder, given)
     }
 
     /// A reduction or a scan.
-    fn scan(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        let ty = self.draft.types[operation.ty].scalar;
-        let values = self.components(operation.operands.get(1)?, ty)?;
-        fits(values.len() == self.draft.types[operation.ty].scalars() as usize)?;
-        let combine = reduction(op, ty).ok_or_else(wrong_type)?;
-        let span = match GroupOperation::from_u32(operation.operands.get(0)?) {
-            Some(GroupOperation::Reduce) => Span::All,
-            Some(GroupOperation::InclusiveScan) => Span::Inclusive,
-            Some(GroupOperation::ExclusiveScan) => Span::Exclusive,
-            Some(GroupOperation::ClusteredReduce) => {
-                Span::Cluster(self.index(operation.operands.get(2)?)?)
-            }
+    fn scan(&mut self, opcode: u32) -> Result<()> {
+        let ty = self.result_info().scalar;
+        let values = self.vector(1, ty);
+        fits((opcode >= op::GroupNonUniformLogicalAnd) == (ty == Type::Bool))?;
+        let span = match self.word(0) {
+            group::Reduce => Span::All,
+            group::InclusiveScan => Span::Inclusive,
+            group::ExclusiveScan => Span::Exclusive,
+            group::ClusteredReduce => Span::Cluster(self.index(2)),
             _ => return Err(unsupported!("a partitioned subgroup operation")),
         };
-        let totals = scan(&mut self.draft.builder, combine, span, &values)?;
-        self.define_values(operation, &totals)
+        self.check()?;
+        let combine = REDUCTIONS[(opcode - op::GroupNonUniformIAdd) as usize];
+        let (b, pool) = self.builder_and_pool();
+        let totals = scan(b, combine, span, values.of(pool))?;
+        self.give(&totals)
     }
 }

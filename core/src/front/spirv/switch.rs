@@ -4,11 +4,11 @@
 //! whoever comes to a case has either set the flag or matched no case before it.
 
 use super::Translator;
-use super::flow::{BlockId, Construct, Frame, Origin, Step};
-use super::words::Words;
-use crate::error::{Result, malformed};
-use crate::front::shared::fits;
-use crate::ir::{Comparison, Type, Value, Variable};
+use super::dominance::Node;
+use super::flow::{BlockId, Construct, Origin};
+use super::phis::Visit;
+use crate::error::Result;
+use crate::ir::{Built, Comparison, Op, Sign, Type, Value, Variable};
 use crate::storage::compact_sort;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,32 +33,27 @@ pub struct Switch {
 }
 
 impl Translator<'_, '_, '_> {
-    pub fn begin_switch(&mut self, operands: Words, merge: BlockId) -> Result<Step> {
-        let selector = self.any_scalar(operands.get(0)?)?;
-        fits(self.draft.builder.ty(selector) != Type::Bool)?;
-        let literal_words = self.draft.builder.ty(selector).bits().div_ceil(32);
-        if !operands.skip(2).len().is_multiple_of(literal_words + 1) {
-            return Err(malformed!("an operand is missing"));
+    #[inline(never)]
+    pub fn begin_switch(&mut self, merge: BlockId) -> Result<()> {
+        let selector = self.any_scalar(0);
+        let ty = self.draft.builder.ty(selector);
+        self.ensure(ty != Type::Bool);
+        self.draft.spend(self.operands.len())?;
+        let (first, mut index, mut literal) = (self.flow.cases.len(), 1, None);
+        loop {
+            let target = self.block(index);
+            self.flow.cases.push(Case { rank: 0, target, literal })?;
+            if index + 1 >= self.operands.len() {
+                break;
+            }
+            let high = if ty == Type::B64 { self.word(index + 2) } else { 0 };
+            literal = Some(u64::from(self.word(index + 1)) | u64::from(high) << u32::BITS);
+            index += 2 + u32::from(ty == Type::B64);
         }
-        self.draft.spend(operands.len())?;
-        let first = self.flow.cases.len();
-        self.flow.cases.push(Case {
-            rank: 0,
-            target: self.block(operands.get(1)?)?,
-            literal: None,
-        })?;
-        for case in operands.skip(2).groups(literal_words as usize + 1) {
-            let high = if literal_words == 2 { case.get(1)? } else { 0 };
-            let literal = Some(u64::from(case.get(0)?) | u64::from(high) << 32);
-            self.flow.cases.push(Case {
-                rank: 0,
-                target: self.block(case.get(literal_words)?)?,
-                literal,
-            })?;
-        }
+        self.check()?;
         compact_sort(&mut self.flow.cases[first..]);
 
-        let merge = self.open_join(merge)?;
+        self.open_join(merge)?;
         for case in &self.flow.cases[first..] {
             let block = &mut self.flow.blocks[case.target];
             block.is_case = block.join.is_none();
@@ -66,8 +61,8 @@ impl Translator<'_, '_, '_> {
         if self.foresight.scattered_cases {
             self.order_cases(first)?;
         }
-        self.flow.joins[merge].exit = Some(self.draft.builder.begin_block()?);
-        let switch = Switch {
+        self.begin_exit_block()?;
+        let mut switch = Switch {
             selector,
             header: self.origin(),
             fell_through: self.draft.builder.variable(Type::Bool)?,
@@ -75,22 +70,22 @@ impl Translator<'_, '_, '_> {
             next: first as u32,
             next_is_join: false,
         };
-        self.flow.frames.push(Frame { construct: Construct::Switch(switch), fall: None })?;
-        self.begin_case(switch)
+        self.push_frame(&Construct::Switch(switch), false)?;
+        self.begin_case(&mut switch)
     }
 
-    fn begin_case(&mut self, mut switch: Switch) -> Result<Step> {
+    fn begin_case(&mut self, switch: &mut Switch) -> Result<()> {
         self.return_to(switch.header);
         let was_join = switch.next_is_join;
-        let may_have_fallen = was_join && self.pop_join().dominator.is_some();
-        let start = switch.next as usize;
-        let target = self.flow.cases[start].target;
-        let end = start + self.flow.cases[start..].partition_point(|case| case.target == target);
-        let following = self.flow.cases.get(end).map(|case| case.target);
+        let may_have_fallen = was_join && self.flow.pop_join().1 != Node::NOWHERE;
+        let (start, cases) = (switch.next as usize, &self.flow.cases[..]);
+        let target = cases[start].target;
+        let end = start + cases[start..].iter().take_while(|case| case.target == target).count();
+        let following = cases.get(end).map(|case| case.target);
         switch.next = end as u32;
-        switch.next_is_join = following.is_some_and(|block| self.flow.blocks[block].join.is_none());
+        switch.next_is_join = following.is_some_and(|block| !self.flow.is_join(block));
 
-        let mut fall = None;
+        // The last case needs no condition, and its end is the switch's.
         if let Some(following) = following {
             let mut condition = self.case_condition(switch.selector, start, end)?;
             if may_have_fallen {
@@ -98,20 +93,18 @@ impl Translator<'_, '_, '_> {
                 condition = self.draft.builder.or(condition, fell)?;
             }
             if switch.next_is_join {
-                let join = self.open_join(following)?;
+                self.open_join(following)?;
+                let join = self.flow.last_join();
                 self.flow.joins[join].flag = Some(switch.fell_through);
-                self.write_phis(following)?;
-                fall = Some(join);
+                self.visit_phis(following, Visit::Write)?;
             }
             self.draft.builder.begin_if(condition)?;
             if switch.next_is_join {
                 self.begin_optional_block()?;
             }
-        } else {
-            // The last case needs no condition, and its end is the switch's.
-            fall = Some(self.flow.last_join());
         }
-        *self.flow.top() = Frame { construct: Construct::Switch(switch), fall };
+        self.flow.pop_frame();
+        self.push_frame(&Construct::Switch(*switch), switch.next_is_join || following.is_none())?;
         if was_join && self.draft.builder.is_reachable() {
             self.arrive(target)
         } else {
@@ -120,22 +113,22 @@ impl Translator<'_, '_, '_> {
     }
 
     /// Whether the cases from `start` to `end` are chosen, given that no earlier one is.
-    fn case_condition(&mut self, selector: Value, start: usize, end: usize) -> Result<Value> {
+    fn case_condition(&mut self, selector: Value, start: usize, end: usize) -> Built {
         let is_default = self.flow.cases[start].literal.is_none();
         let tested =
             if is_default { &self.flow.cases[end..] } else { &self.flow.cases[start..end] };
         let b = &mut self.draft.builder;
         let mut any = None;
         for literal in tested.iter().filter_map(|case| case.literal) {
-            let literal = b.constant(b.ty(selector), literal)?;
-            let equal = b.ucmp(Comparison::Eq, selector, literal)?;
+            let equal =
+                b.with_integer(Op::ICmp(Comparison::Eq, Sign::Unsigned), selector, literal)?;
             any = Some(any.map_or(Ok(equal), |any| b.or(any, equal))?);
         }
         let any = any.map_or_else(|| b.bool(false), Ok)?;
-        Ok(if is_default { b.not(any)? } else { any })
+        if is_default { b.not(any) } else { Ok(any) }
     }
 
-    pub fn end_case(&mut self, switch: Switch) -> Result<Step> {
+    pub fn end_case(&mut self, switch: &mut Switch) -> Result<()> {
         if (switch.next as usize) < self.flow.cases.len() {
             if switch.next_is_join {
                 self.end_optional_block()?;
@@ -145,11 +138,11 @@ impl Translator<'_, '_, '_> {
                 return self.begin_case(switch);
             }
             if switch.next_is_join {
-                self.pop_join();
+                self.flow.pop_join();
             }
         }
         self.flow.cases.truncate(switch.first as usize);
-        self.flow.frames.pop();
+        self.flow.pop_frame();
         self.draft.builder.end()?;
         self.resume_at_join()
     }

@@ -1,187 +1,185 @@
 //! Sampling, gathering and fetching from textures.
 
-use spirv::{ImageOperands, Op as Spv};
+use spirv::ImageOperands;
 
 use super::Translator;
-use super::ids::Operation;
-use super::words::Words;
-use crate::error::{Result, unsupported};
-use crate::front::shared::lookup::{Lookup, extract};
+use super::numbers::op;
+use crate::error::{Result, require, unsupported};
+use crate::front::shared::lookup::Lookup;
 use crate::front::shared::math::linear::Components;
-use crate::front::shared::types::{ImageType, Opaque};
+use crate::front::shared::types::{ImageType, Kind, Opaque};
 use crate::front::shared::{fits, wrong_type};
 use crate::interface::{Dimension, Shape, Stage};
-use crate::ir::{Cache, Lod, Offsets, TextureOp, Type, Value};
+use crate::ir::{Cache, Lod, Offsets, Op, TextureOp, Type, Value};
 
-/// An image instruction's optional operands, as ids.
-#[derive(Default)]
+const ONE_OFFSET: ImageOperands = ImageOperands::CONST_OFFSET.union(ImageOperands::OFFSET);
+const FOUR_OFFSETS: ImageOperands = ImageOperands::CONST_OFFSETS.union(ImageOperands::OFFSETS);
+/// The flags that have no operand.
+const HINTS: ImageOperands = ImageOperands::NON_PRIVATE_TEXEL
+    .union(ImageOperands::VOLATILE_TEXEL)
+    .union(ImageOperands::SIGN_EXTEND)
+    .union(ImageOperands::ZERO_EXTEND)
+    .union(ImageOperands::NONTEMPORAL);
+
+/// An image instruction's optional operands.
+#[derive(Clone, Copy)]
 pub struct Extras {
-    bias: Option<u32>,
-    lod: Option<u32>,
-    gradients: Option<[u32; 2]>,
-    offset: Option<u32>,
-    four_offsets: Option<u32>,
-    pub sample: Option<u32>,
-    pub cache: Option<Cache>,
+    mask: ImageOperands,
+    /// The index of the first.
+    first: u32,
 }
 
 impl Extras {
-    /// `operands` start at the mask, if there is one.
-    pub fn parse(operands: Words) -> Result<Self> {
-        let mask = ImageOperands::from_bits(operands.optional(0).unwrap_or(0));
-        let mask = mask.filter(|mask| !mask.contains(ImageOperands::MIN_LOD));
-        let mask =
-            mask.ok_or_else(|| unsupported!("a least level, or an unknown image operand"))?;
-        let mut index = 0;
-        let mut take = |flags: ImageOperands| {
-            index += u32::from(mask.intersects(flags));
-            mask.intersects(flags).then(|| operands.get(index)).transpose()
-        };
-        let (bias, lod) = (take(ImageOperands::BIAS)?, take(ImageOperands::LOD)?);
-        let gradients =
-            take(ImageOperands::GRAD)?.zip(take(ImageOperands::GRAD)?).map(<[u32; 2]>::from);
-        let offset = take(ImageOperands::CONST_OFFSET | ImageOperands::OFFSET)?;
-        let (four_offsets, sample) =
-            (take(ImageOperands::CONST_OFFSETS)?, take(ImageOperands::SAMPLE)?);
-        take(ImageOperands::MAKE_TEXEL_AVAILABLE)?;
-        take(ImageOperands::MAKE_TEXEL_VISIBLE)?;
-        let four_offsets = four_offsets.or(take(ImageOperands::OFFSETS)?);
-        let cache = if mask.contains(ImageOperands::VOLATILE_TEXEL) {
-            Some(Cache::Volatile)
-        } else {
-            mask.contains(ImageOperands::NON_PRIVATE_TEXEL).then_some(Cache::Coherent)
-        };
-        Ok(Self { bias, lod, gradients, offset, four_offsets, sample, cache })
+    /// The index of the operand of the first of these flags that is set.
+    pub fn find(self, flags: ImageOperands) -> Option<u32> {
+        let set = (self.mask & flags).bits();
+        if set == 0 {
+            return None;
+        }
+        let earlier = self.mask.difference(HINTS).bits() & !set & (set - 1);
+        // Gradients are two operands.
+        Some(
+            self.first
+                + earlier.count_ones()
+                + u32::from(earlier & ImageOperands::GRAD.bits() != 0),
+        )
     }
 
-    pub fn moves_texels(&self) -> bool {
-        self.lod.or(self.offset).or(self.four_offsets).is_some()
+    pub fn moves_texels(self) -> bool {
+        self.mask.intersects(ImageOperands::LOD.union(ONE_OFFSET).union(FOUR_OFFSETS))
+    }
+
+    pub fn cache(self) -> Option<Cache> {
+        if self.mask.contains(ImageOperands::VOLATILE_TEXEL) {
+            return Some(Cache::Volatile);
+        }
+        self.mask.contains(ImageOperands::NON_PRIVATE_TEXEL).then_some(Cache::Coherent)
     }
 }
 
 impl Translator<'_, '_, '_> {
-    /// Starts an operation on a texture with a sampler.
-    fn sampled(&mut self, op: TextureOp, id: u32) -> Result<Lookup> {
-        let (Opaque::Combined(image), start) = self.opaque(id)? else { return Err(wrong_type()) };
-        self.draft.sampled(op, image, start)
+    /// `index` is that of the mask, if there is one.
+    pub fn extras(&mut self, index: u32) -> Extras {
+        const KNOWN: ImageOperands = ImageOperands::all().difference(ImageOperands::MIN_LOD);
+        let mask = ImageOperands::from_bits_retain(self.operands.or_zero(index));
+        if !KNOWN.contains(mask) {
+            self.fail(unsupported!("a least level, or an unknown image operand"));
+        }
+        Extras { mask, first: index + 1 }
     }
 
     /// Takes the first `count` components of an operand, and gives the one after them.
-    fn leading(&mut self, id: u32, count: usize, into: &mut Components) -> Result<Option<Value>> {
-        let all = self.components(id, Type::B32)?;
-        let taken = all.get(..count).ok_or_else(wrong_type)?;
-        into.extend_from_slice(taken).map_err(|_| wrong_type())?;
-        Ok(all.get(count).copied())
+    fn leading(&mut self, index: u32, count: usize, into: &mut Components) -> Option<Value> {
+        let all = self.vector(index, Type::B32).of(&self.draft.pool);
+        let (taken, next) = (all.get(..count), all.get(count).copied());
+        let has_room = taken.is_some_and(|taken| into.extend_from_slice(taken).is_ok());
+        self.ensure(has_room);
+        next
     }
 
-    pub fn sample(&mut self, op: Spv, operation: Operation) -> Result<()> {
-        use Spv::{
-            ImageDrefGather, ImageGather, ImageSampleDrefExplicitLod, ImageSampleDrefImplicitLod,
-            ImageSampleProjDrefExplicitLod, ImageSampleProjDrefImplicitLod,
-            ImageSampleProjExplicitLod, ImageSampleProjImplicitLod,
+    /// Any operation on a texture with a sampler.
+    #[inline(never)]
+    pub fn sample(&mut self, opcode: u32) -> Result<()> {
+        let sampler = self.object(0);
+        let Kind::Opaque(Opaque::Combined(image)) = self.info(sampler.ty).kind else {
+            return Err(wrong_type());
         };
-        let projects_reference =
-            matches!(op, ImageSampleProjDrefImplicitLod | ImageSampleProjDrefExplicitLod);
-        let projects = projects_reference
-            || matches!(op, ImageSampleProjImplicitLod | ImageSampleProjExplicitLod);
-        let compares = projects_reference
-            || matches!(
-                op,
-                ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod | ImageDrefGather
-            );
-        let operands = operation.operands;
-        let extras =
-            Extras::parse(operands.skip(if compares || op == ImageGather { 3 } else { 2 }))?;
-
-        let mut lookup = self.sampled(TextureOp::gather(0), operands.get(0)?)?;
-        let last = self.leading(operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
-        if compares {
-            lookup.set_reference(self.scalar(operands.get(2)?, Type::B32)?);
+        let lookup = &mut self.draft.sampled(TextureOp::gather(0), image, sampler.start)?;
+        let last = self.leading(1, lookup.axes(), &mut lookup.coordinates);
+        if opcode == op::ImageQueryLod {
+            self.draft.require_stage(Stage::Fragment)?;
+            lookup.texture.op = TextureOp::QueryLod;
+            return self.look_up(lookup);
         }
-        match (projects, lookup.texture.shape.arrayed, last) {
+
+        let projects =
+            (op::ImageSampleProjImplicitLod..=op::ImageSampleProjDrefExplicitLod).contains(&opcode);
+        let compares = matches!(
+            opcode,
+            op::ImageSampleDrefImplicitLod
+                | op::ImageSampleDrefExplicitLod
+                | op::ImageSampleProjDrefImplicitLod
+                | op::ImageSampleProjDrefExplicitLod
+                | op::ImageDrefGather
+        );
+        let extras = self.extras(if compares || opcode == op::ImageGather { 3 } else { 2 });
+        if compares {
+            lookup.set_reference(self.scalar(2, Type::B32));
+        }
+        match (projects, image.shape.arrayed, last) {
             (false, false, _) => {}
             (true, false, Some(divisor)) => lookup.project(&mut self.draft.builder, divisor)?,
             (false, true, Some(layer)) => lookup.set_layer(&mut self.draft.builder, layer)?,
             _ => return Err(wrong_type()),
         }
-        if op == ImageGather {
-            let component = self.literal(operands.get(2)?)?;
-            lookup.texture.op = TextureOp::gather(component);
-            lookup.texture = lookup.texture.with_floats(self.draft.types[operation.ty].is_float);
-        } else if op != ImageDrefGather {
-            self.choose_level(&mut lookup, &extras)?;
+        if opcode == op::ImageGather {
+            lookup.texture.op = TextureOp::gather(self.literal(2));
+            lookup.texture = lookup.texture.with_floats(self.result_info().is_float);
+        } else if opcode != op::ImageDrefGather {
+            self.choose_level(lookup, extras)?;
         }
-        self.add_offsets(&mut lookup, &extras)?;
-        self.look_up(operation, &lookup)
+        self.add_offsets(lookup, extras)?;
+        self.look_up(lookup)
     }
 
-    fn choose_level(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
-        if let Some(gradients) = extras.gradients {
+    fn choose_level(&mut self, lookup: &mut Lookup, extras: Extras) -> Result<()> {
+        if let Some(first) = extras.find(ImageOperands::GRAD) {
             lookup.texture.op = TextureOp::Sample(Lod::Gradient);
-            return gradients.into_iter().try_for_each(|id| {
-                self.leading(id, lookup.axes(), &mut lookup.gradients).map(drop)
-            });
+            for index in first..first + 2 {
+                self.leading(index, lookup.axes(), &mut lookup.gradients);
+            }
+            return Ok(());
         }
-        lookup.level =
-            extras.lod.or(extras.bias).map(|id| self.scalar(id, Type::B32)).transpose()?;
-        self.draft.choose_level(lookup, extras.lod.is_some())
+        let is_explicit = extras.mask.contains(ImageOperands::LOD);
+        let level = extras.find(if is_explicit { ImageOperands::LOD } else { ImageOperands::BIAS });
+        lookup.level = level.map(|index| self.scalar(index, Type::B32));
+        self.draft.choose_level(lookup, is_explicit)
     }
 
-    fn add_offsets(&mut self, lookup: &mut Lookup, extras: &Extras) -> Result<()> {
-        if let Some(id) = extras.four_offsets {
-            let offsets = self.operand(id)?;
-            let values = &self.draft.pool[offsets.range()];
-            fits(
-                values.len() == 8
-                    && values.iter().all(|&value| self.draft.builder.ty(value) == Type::B32),
-            )?;
-            lookup.offsets = values.iter().copied().collect();
+    fn add_offsets(&mut self, lookup: &mut Lookup, extras: Extras) -> Result<()> {
+        if let Some(index) = extras.find(FOUR_OFFSETS) {
+            let offsets = self.object(index);
+            fits(self.len_of(offsets.ty) == 8)?;
+            for at in offsets.start..offsets.start + 8 {
+                fits(
+                    self.width_at(at) == Type::B32 && lookup.offsets.push(self.pooled(at)).is_ok(),
+                )?;
+            }
             lookup.texture.offsets = Offsets::Four;
-        } else if let Some(id) = extras.offset {
-            self.leading(id, lookup.axes(), &mut lookup.offsets)?;
+        } else if let Some(index) = extras.find(ONE_OFFSET) {
+            self.leading(index, lookup.axes(), &mut lookup.offsets);
             lookup.texture.offsets = Offsets::One;
         }
         Ok(())
     }
 
-    pub fn look_up(&mut self, operation: Operation, lookup: &Lookup) -> Result<()> {
+    fn look_up(&mut self, lookup: &Lookup) -> Result<()> {
         let vector = lookup.emit(&mut self.draft.builder)?;
-        self.define_extracted(operation, vector, lookup.texture.components())
+        self.give_extracted(vector, lookup.texture.components())
     }
 
-    pub fn define_extracted(
-        &mut self,
-        operation: Operation,
-        vector: Value,
-        available: usize,
-    ) -> Result<()> {
-        let count = self.draft.types[operation.ty].scalars() as usize;
-        fits(count <= available)?;
-        let result = extract(&mut self.draft.builder, vector, count)?;
-        self.define_values(operation, &result)
+    pub fn give_extracted(&mut self, vector: Value, available: usize) -> Result<()> {
+        let (count, start) = (self.len_of(self.result.ty), self.draft.pool_end());
+        require(count as usize <= available, wrong_type())?;
+        for index in 0..count as u8 {
+            self.draft.pool.push(self.draft.builder.emit(Op::Extract(index), &[vector])?)?;
+        }
+        self.give_pooled(start)
     }
 
-    pub fn query_lod(&mut self, operation: Operation) -> Result<()> {
-        self.draft.require_stage(Stage::Fragment)?;
-        let mut lookup = self.sampled(TextureOp::QueryLod, operation.operands.get(0)?)?;
-        self.leading(operation.operands.get(1)?, lookup.axes(), &mut lookup.coordinates)?;
-        self.look_up(operation, &lookup)
-    }
-
-    pub fn fetch(&mut self, operation: Operation, image: ImageType, start: u32) -> Result<()> {
-        let extras = Extras::parse(operation.operands.skip(2))?;
-        let position = self.components(operation.operands.get(1)?, Type::B32)?;
-        let mut lookup = self.draft.fetch(image, start, &position)?;
+    pub fn fetch(&mut self, image: ImageType, start: u32) -> Result<()> {
+        let (extras, position) = (self.extras(2), self.vector(1, Type::B32));
+        let lookup = &mut self.draft.fetch(image, start, &self.copied(position))?;
         let level = match image.shape {
-            Shape { multisampled: true, .. } => extras.sample,
+            Shape { multisampled: true, .. } => extras.find(ImageOperands::SAMPLE),
             Shape { dimension: Dimension::Buffer | Dimension::Rect, .. } => None,
-            _ => extras.lod,
+            _ => extras.find(ImageOperands::LOD),
         };
         lookup.level = Some(match level {
-            Some(id) => self.index(id)?,
-            None => self.draft.builder.u32(0)?,
+            Some(index) => self.index(index),
+            None => self.zero(),
         });
-        self.add_offsets(&mut lookup, &extras)?;
-        self.look_up(operation, &lookup)
+        self.add_offsets(lookup, extras)?;
+        self.look_up(lookup)
     }
 }

@@ -8,9 +8,9 @@
 //! A loop can carry a pointer back to an access that was read before its memory was known. The module
 //! is then read again.
 
-use spirv::StorageClass;
-
 use super::Translator;
+use super::numbers::class;
+use super::operands::Object;
 use crate::error::{Result, limit, malformed, unsupported};
 use crate::front::shared::Operand;
 use crate::front::shared::layout::{Layout, Position};
@@ -86,30 +86,38 @@ fn buffers<'a>(resources: &'a [Resource]) -> impl Iterator<Item = (ResourceId, u
 
 impl Translator<'_, '_, '_> {
     /// `None` for a pointer that cannot be a value.
-    pub fn variable_pointer_type(&mut self, class: u32, pointee: u32) -> Result<Option<TypeId>> {
-        let layout = match StorageClass::from_u32(class) {
+    pub fn variable_pointer_type(
+        &mut self,
+        number: u32,
+        pointee: TypeId,
+    ) -> Result<Option<TypeId>> {
+        let layout = match number {
             _ if !cfg!(feature = "khr-extensions") || !self.pointers.is_enabled => return Ok(None),
-            Some(StorageClass::StorageBuffer) => Layout::Declared,
-            Some(StorageClass::Workgroup) => Layout::Packed,
+            class::StorageBuffer => Layout::Declared,
+            class::Workgroup => Layout::Packed,
             _ => return Ok(None),
         };
-        let (pointee, types) = (self.type_of(pointee)?, &mut self.draft.types);
-        let ty = types.add(types.vector(TypeId::WORD, 2)?)?;
+        let types = &mut self.draft.types;
+        let ty = types.add(&types.vector(TypeId::WORD, 2)?)?;
         self.pointers.types.push(PointerType { ty, pointee, layout })?;
         Ok(Some(ty))
     }
 
-    /// The pointer that a value in the pool stands for, if its type is such.
-    pub fn value_as_pointer(&self, ty: TypeId, start: u32) -> Option<Pointer> {
-        let PointerType { pointee, layout, .. } = self.pointers.type_of(ty)?;
-        let &[memory, offset] = self.draft.pool.get(start as usize..)?.first_chunk()?;
-        let pointer = Pointer::new(Home::Chosen(memory), Position::new(pointee, layout));
-        let is_words = self.draft.builder.ty(offset) == self.draft.builder.ty(memory);
-        is_words.then_some(Pointer { dynamic: Some(offset), ..pointer })
+    /// Puts in `pointer` what a value in the pool stands for, and returns whether its type is such.
+    pub fn point_at_value(&mut self, ty: TypeId, start: u32) -> bool {
+        let Some(PointerType { pointee, layout, .. }) = self.pointers.type_of(ty) else {
+            return false;
+        };
+        let pointer =
+            Pointer::new(Home::Chosen(self.pooled(start)), Position::new(pointee, layout));
+        self.pointer = Pointer { dynamic: Some(self.pooled(start + 1)), ..pointer };
+        true
     }
 
     /// Puts a pointer's two words in the pool.
-    pub fn pointer_as_value(&mut self, pointer: Pointer) -> Result<Operand> {
+    pub fn pointer_as_value(&mut self, id: u32) -> Result<Object> {
+        self.point_at_id(id)?;
+        let pointer = self.pointer;
         let innermost = &self.draft.types[self.draft.types[pointer.ty()].innermost];
         if pointer.outer_arrays > 0
             || innermost.kind == Kind::Matrix
@@ -121,7 +129,7 @@ impl Translator<'_, '_, '_> {
         }
         let (start, words) = (self.draft.pool_end(), self.pointer_words(&pointer)?);
         self.draft.pool.extend_from_slice(&words)?;
-        Ok(Operand { ty: self.pointers.types[0].ty, start, len: 2 })
+        Ok(Object { ty: self.pointers.types[0].ty, start })
     }
 
     pub fn pointer_words(&mut self, pointer: &Pointer) -> Result<[Value; 2]> {
@@ -169,14 +177,13 @@ impl Translator<'_, '_, '_> {
         Ok(pointer.dynamic.map_or(Ok(fixed), |dynamic| b.iadd(dynamic, fixed))?)
     }
 
-    /// Makes an access to each memory that a pointer may point into, where it does.
+    /// Makes an access to each memory that `pointer` may point into, where it does.
     fn for_each_pointee(
         &mut self,
-        pointer: Pointer,
         memory: Value,
-        access: &mut dyn FnMut(&mut Self, Pointer) -> Result<()>,
+        access: &mut dyn FnMut(&mut Self, &Pointer) -> Result<()>,
     ) -> Result<()> {
-        let Pointees { memories, is_volatile } = self.pointees();
+        let (pointer, Pointees { memories, is_volatile }) = (self.pointer, self.pointees());
         let class = if pointer.position.layout == Layout::Packed { SHARED } else { !SHARED };
         let body = self.draft.builder.body();
         let (mut left, is_known) =
@@ -202,7 +209,7 @@ impl Translator<'_, '_, '_> {
                     b.with_integer(Op::ICmp(Comparison::Eq, Sign::Unsigned), memory, 1 << number)?;
                 b.begin_if(is_meant)?;
             }
-            access(self, chosen)?;
+            access(self, &chosen)?;
             if has_choice {
                 self.draft.builder.end()?;
             }
@@ -210,29 +217,25 @@ impl Translator<'_, '_, '_> {
         Ok(())
     }
 
-    /// Puts in the pool what `read` gives for the memory that is meant, or zeros if there is none.
+    /// Leaves in the pool what `read` puts there for the memory that is meant, or zeros if there is none.
     pub fn read_chosen(
         &mut self,
-        pointer: Pointer,
         memory: Value,
-        read: &dyn Fn(&mut Self, Pointer) -> Result<Option<Operand>>,
-    ) -> Result<Operand> {
-        let (ty, start) = (pointer.ty(), self.draft.pool_end());
+        read: &dyn Fn(&mut Self, &Pointer) -> Result<()>,
+    ) -> Result<()> {
+        let (ty, start) = (self.pointer.ty(), self.draft.pool_end());
         let first = self.draft.declare_variables(ty)?;
-        self.for_each_pointee(pointer, memory, &mut |this, chosen| {
-            read(this, chosen)?
-                .map_or(Ok(()), |value| this.draft.write_where(None, first, value))?;
+        self.for_each_pointee(memory, &mut |this, chosen| {
+            read(this, chosen)?;
+            let len = this.draft.pool_end() - start;
+            this.draft.write_where(None, first, Operand { ty, start, len })?;
             this.draft.pool.truncate(start as usize);
             Ok(())
         })?;
-        let len = self.draft.types[ty].scalars();
-        for index in 0..len as usize {
-            self.draft.pool.push(self.draft.builder.read(first.offset(index))?)?;
-        }
-        Ok(Operand { ty, start, len })
+        self.draft.read_variables(first, ty)
     }
 
-    pub fn store_chosen(&mut self, pointer: Pointer, memory: Value, value: Operand) -> Result<()> {
-        self.for_each_pointee(pointer, memory, &mut |this, chosen| this.draft.store(chosen, value))
+    pub fn store_chosen(&mut self, memory: Value, value: Operand) -> Result<()> {
+        self.for_each_pointee(memory, &mut |this, chosen| this.draft.store(chosen, value))
     }
 }

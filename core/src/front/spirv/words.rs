@@ -1,43 +1,19 @@
 //! The module's words, read in place in either byte order and at any alignment.
 
-use crate::error::{Cause, Failure, Result, limit, malformed, unsupported};
+use crate::error::{Failure, Result, limit, malformed, unsupported};
 use crate::storage::Arena;
 
 pub const HEADER_WORDS: u32 = 5;
 pub const MAX_WORDS: u32 = 1 << 24;
 /// The least that SPIR-V asks of every implementation.
 pub const MAX_BOUND: u32 = 0x3f_ffff;
-
-/// Nine instructions in ten are one of these, and a table finds them faster than a search of all.
-static COMMON: [Option<spirv::Op>; 144] = {
-    use spirv::Op::*;
-    #[rustfmt::skip]
-    let ops = [
-        Name, MemberName, ExtInst, TypeFloat, TypeVector, TypePointer, Constant, ConstantComposite,
-        Variable, Load, Store, AccessChain, Decorate, MemberDecorate, VectorShuffle,
-        CompositeConstruct, CompositeExtract, IAdd, FAdd, FSub, FMul, VectorTimesScalar,
-    ];
-    let (mut table, mut index) = ([None; 144], 0);
-    while index < ops.len() {
-        table[ops[index] as usize] = Some(ops[index]);
-        index += 1;
-    }
-    table
-};
+pub const CUT_SHORT: Failure = malformed!("the module is cut short");
 
 /// A whole module, or some operands of an instruction.
 #[derive(Clone, Copy)]
 pub struct Words<'m> {
     raw: &'m [[u8; 4]],
     big_endian: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Instruction<'m> {
-    pub op: spirv::Op,
-    pub operands: Words<'m>,
-    /// Where the next one starts.
-    pub end: u32,
 }
 
 pub struct Header {
@@ -57,87 +33,101 @@ impl<'m> Words<'m> {
             return Err(limit!("words in a module", MAX_WORDS));
         }
         if !rest.is_empty() || words.len() < HEADER_WORDS {
-            return Err(malformed!("the module is cut short").at(raw.len()));
+            return Err(CUT_SHORT.at(raw.len()));
         }
-        let [0, 1, minor_version @ 0..=6, 0] = words.get(1)?.to_be_bytes() else {
+        let [0, 1, minor_version @ 0..=6, 0] = words.or_zero(1).to_be_bytes() else {
             return Err(unsupported!("a SPIR-V version other than 1.0 to 1.6").at(1));
         };
-        match words.get(3)? {
+        match words.or_zero(3) {
             bound @ ..=MAX_BOUND => Ok((words, Header { minor_version, bound })),
             _ => Err(limit!("ids", MAX_BOUND).at(3)),
         }
     }
 
     #[inline]
-    pub fn len(self) -> u32 {
+    pub fn len(&self) -> u32 {
         self.raw.len() as u32
     }
 
     #[inline]
-    fn decode(self, bytes: [u8; 4]) -> u32 {
+    fn decode(&self, bytes: [u8; 4]) -> u32 {
         if self.big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) }
     }
 
     #[inline]
-    pub fn optional(self, index: u32) -> Option<u32> {
+    pub fn optional(&self, index: u32) -> Option<u32> {
         self.raw.get(index as usize).map(|&bytes| self.decode(bytes))
     }
 
     #[inline]
-    pub fn get(self, index: u32) -> Result<u32> {
-        self.optional(index).ok_or_else(|| malformed!("an operand is missing"))
+    pub fn or_zero(&self, index: u32) -> u32 {
+        self.optional(index).unwrap_or(0)
     }
 
     #[inline]
-    pub fn skip(self, count: u32) -> Self {
-        Self { raw: self.raw.get(count as usize..).unwrap_or_default(), ..self }
+    pub fn skip(&mut self, count: u32) {
+        self.raw = self.raw.get(count as usize..).unwrap_or_default();
     }
 
-    pub fn iter(self) -> impl Iterator<Item = u32> + 'm {
-        self.raw.iter().map(move |&bytes| self.decode(bytes))
-    }
-
-    /// The words in whole groups of `size`.
-    pub fn groups(self, size: usize) -> impl Iterator<Item = Self> + 'm {
-        self.raw.chunks_exact(size).map(move |raw| Self { raw, ..self })
-    }
-
-    /// The opcode and the operands at a word, without looking the opcode up.
     #[inline]
-    pub fn raw_instruction(self, at: u32) -> Result<(u16, Self)> {
-        let cut_short = || malformed!("the module is cut short");
-        let first = self.optional(at).ok_or_else(cut_short)?;
-        let (at, count) = (at as usize, (first >> 16) as usize);
-        if count == 0 {
-            return Err(malformed!("an instruction has a length of 0"));
+    pub fn after(mut self, count: u32) -> Self {
+        self.skip(count);
+        self
+    }
+
+    /// The opcode and the operands at a word, if the instruction has a length and is whole.
+    #[inline]
+    pub fn instruction(&self, at: u32) -> Option<(u32, Self)> {
+        let (&first, rest) = self.raw.get(at as usize..)?.split_first()?;
+        let (count, opcode) = (self.decode(first) >> u16::BITS, self.decode(first) as u16);
+        let raw = rest.get(..(count as usize).wrapping_sub(1))?;
+        Some((opcode.into(), Self { raw, ..*self }))
+    }
+
+    /// Why there is no instruction at a word.
+    #[cold]
+    pub fn fault(&self, at: u32) -> Failure {
+        match self.optional(at).map(|first| first >> u16::BITS) {
+            Some(0) => malformed!("an instruction has a length of 0"),
+            _ => CUT_SHORT,
         }
-        let raw = self.raw.get(at + 1..at + count).ok_or_else(cut_short)?;
-        Ok((first as u16, Self { raw, ..self }))
+        .at(at as usize)
     }
 
-    #[inline]
-    pub fn instruction(self, at: u32) -> Result<Instruction<'m>> {
-        let (opcode, operands) = self.raw_instruction(at)?;
-        let common = COMMON.get(usize::from(opcode)).copied().flatten();
-        let op = common
-            .or_else(|| spirv::Op::from_u32(opcode.into()))
-            .ok_or(Failure::numbered(&Cause::Instruction, opcode.into()))?;
-        Ok(Instruction { op, operands, end: at + 1 + operands.len() })
+    /// A byte of the string that starts here. Those past the words are 0.
+    pub fn byte(&self, index: usize) -> u8 {
+        self.or_zero(index as u32 / 4).to_le_bytes()[index % 4]
     }
 
-    /// The bytes of the string that starts here.
-    pub fn text(self) -> impl Iterator<Item = u8> + 'm {
-        self.iter().flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0)
+    /// The length of the string that starts here.
+    pub fn text_len(&self) -> usize {
+        const ONES: u32 = u32::from_le_bytes([1; 4]);
+        let mut len = 0;
+        for word in self.raw.iter().map(|&bytes| self.decode(bytes)) {
+            // The lowest bit that is left is the top one of the first byte that is 0.
+            let zeros = word.wrapping_sub(ONES) & !word & ONES << (u8::BITS - 1);
+            len += (zeros.trailing_zeros() / u8::BITS) as usize;
+            if zeros != 0 {
+                break;
+            }
+        }
+        len
     }
 
-    pub fn after_text(self) -> Self {
-        self.skip(self.text().count() as u32 / 4 + 1)
+    pub fn starts_with(&self, text: &str) -> bool {
+        text.bytes().enumerate().all(|(index, byte)| self.byte(index) == byte)
     }
 
     /// Copies the string that starts here, as far as it is UTF-8.
-    pub fn copy_text<'s>(self, arena: Arena<'s>) -> Result<&'s str> {
-        let byte = |index: usize| self.decode(self.raw[index / 4]).to_le_bytes()[index % 4];
-        let bytes: &[u8] = arena.slice_with(self.text().count(), byte)?;
-        Ok(bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
+    pub fn copy_text<'s>(&self, arena: Arena<'s>) -> Result<&'s str> {
+        let len = self.text_len();
+        let word = |index: usize| self.or_zero(index as u32).to_le_bytes();
+        let mut bytes = &arena.slice_with(len.div_ceil(4), word)?.as_flattened()[..len];
+        loop {
+            match str::from_utf8(bytes) {
+                Ok(text) => return Ok(text),
+                Err(error) => bytes = &bytes[..error.valid_up_to()],
+            }
+        }
     }
 }

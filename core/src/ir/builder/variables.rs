@@ -241,6 +241,11 @@ impl<'f> Variables<'f> {
 
 impl Builder<'_> {
     pub fn variable(&mut self, ty: Type) -> Result<Variable, Full> {
+        self.variables(ty, 1)
+    }
+
+    /// Declares several, and gives the first.
+    pub fn variables(&mut self, ty: Type, count: u32) -> Result<Variable, Full> {
         let value = self.constant(ty, 0)?;
         let variables = &mut self.variables;
         let state = State {
@@ -248,13 +253,14 @@ impl Builder<'_> {
             loops: variables.loops.len() as u16,
             trailed_at: self.open.len() as u16,
         };
-        variables.slots.push(Slot {
+        let slot = Slot {
             state,
             mark: NONE,
             #[cfg(feature = "spirv")]
             owner: NONE,
-        })?;
-        Ok(Variable::new(variables.slots.len() - 1))
+        };
+        let first = variables.slots.len();
+        variables.slots.resize(first + count as usize, slot).map(|()| Variable::new(first))
     }
 
     /// The variable that the next declaration will give. Exactly those below it still exist.

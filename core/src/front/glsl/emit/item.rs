@@ -57,9 +57,7 @@ impl Reader<'_, '_, '_> {
     fn step(&mut self, mut pointer: Pointer, index: u32) -> Result<Pointer> {
         match self.draft.types[pointer.ty()].kind {
             Kind::Scalar => {}
-            _ if pointer.outer_arrays == 0 => {
-                pointer.position = pointer.position.part(&self.draft.types, index)?
-            }
+            _ if pointer.outer_arrays == 0 => pointer.position.enter(&self.draft.types, index)?,
             _ => {
                 let index = self.draft.builder.u32(index)?;
                 self.draft.step(&mut pointer, index)?
@@ -243,7 +241,8 @@ impl Reader<'_, '_, '_> {
         let start = match item.is {
             Is::Value(start) | Is::Table(start, _) => start,
             Is::Place(pointer) if !self.holds_handles(item.ty, &pointer) => {
-                self.draft.load(pointer)?.start
+                let start = self.draft.pool_end();
+                self.draft.load(&pointer).map(|()| start)?
             }
             _ => self.load_parts(item)?,
         };
@@ -286,10 +285,11 @@ impl Reader<'_, '_, '_> {
     fn load_parts(&mut self, whole: Item) -> Result<u32> {
         let start = self.draft.pool_end();
         self.each_place(whole, &mut |this, ty, pointer| {
-            let loaded = this.draft.load(pointer)?;
+            let loaded = this.draft.pool.len();
+            this.draft.load(&pointer)?;
             if this.holds_handles(ty, &pointer) {
-                let bits = this.draft.pool[loaded.start as usize];
-                this.draft.pool.truncate(loaded.start as usize);
+                let bits = this.draft.pool[loaded];
+                this.draft.pool.truncate(loaded);
                 this.push_handle(ty, bits)?;
             }
             Ok(())
@@ -317,7 +317,7 @@ impl Reader<'_, '_, '_> {
         let Run { start, len } = self.converted(value, place.ty)?;
         match place.is {
             Is::Place(pointer) if !self.holds_handles(place.ty, &pointer) => {
-                self.draft.store(pointer, Operand { ty: pointer.ty(), start, len })?
+                self.draft.store(&pointer, Operand { ty: pointer.ty(), start, len })?
             }
             Is::Place(_) | Is::Swizzled(..) => {
                 let mut next = start;
@@ -327,7 +327,7 @@ impl Reader<'_, '_, '_> {
                     if this.holds_handles(ty, &pointer) {
                         (start, len) = (this.push_handle_words(start)?, 2);
                     }
-                    this.draft.store(pointer, Operand { ty: pointer.ty(), start, len })
+                    this.draft.store(&pointer, Operand { ty: pointer.ty(), start, len })
                 })?
             }
             _ => return Err(internal!("a store to what has no place")),

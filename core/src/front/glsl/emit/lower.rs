@@ -7,7 +7,7 @@ use crate::front::glsl::language::Feature;
 use crate::front::glsl::qualifiers::{Layout, Packing, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::{Base, Field, Numeric, StructId, Ty};
-use crate::front::shared::layout::{Extent, PerLayout};
+use crate::front::shared::layout::Extent;
 use crate::front::shared::types::{MAX_DEPTH, Member, Opaque, TypeId, TypeInfo};
 use crate::interface::ImageFormat;
 use crate::ir::{Sign, Type};
@@ -186,10 +186,10 @@ impl Reader<'_, '_, '_> {
                 let id = match part {
                     Some(plain) if form != Representation::PLAIN => plain.id,
                     Some(column) if columns > 1 => {
-                        types.add(types.matrix(column.id, columns.into())?)?
+                        types.add(&types.matrix(column.id, columns.into())?)?
                     }
-                    Some(component) => types.add(types.vector(component.id, rows.into())?)?,
-                    None => types.add(TypeInfo {
+                    Some(component) => types.add(&types.vector(component.id, rows.into())?)?,
+                    None => types.add(&TypeInfo {
                         is_signed: base.sign() == Sign::Signed,
                         ..TypeInfo::scalar(base.width(), base.is_float())
                     })?,
@@ -200,7 +200,7 @@ impl Reader<'_, '_, '_> {
                 let length = self.types.arrays[id].length;
                 let extent = packing.array(element.extent, length);
                 (
-                    types.add(types.array(
+                    types.add(&types.array(
                         element.id,
                         length,
                         form.packing.map(|_| extent.stride),
@@ -214,7 +214,7 @@ impl Reader<'_, '_, '_> {
                 if let Opaque::Image(image) = &mut opaque {
                     image.format = format;
                 }
-                (types.add(TypeInfo::opaque(opaque, Type::B64))?, Extent::EMPTY)
+                (types.add(&TypeInfo::opaque(opaque, Type::B64))?, Extent::EMPTY)
             }
             _ => return Err(internal!("a type that has no values")),
         };
@@ -247,8 +247,7 @@ impl Reader<'_, '_, '_> {
                 let matrix = self.types.innermost(field.ty).numeric().filter(|it| it.is_matrix());
                 qualifiers.stride = matrix.map(|it| packing.numeric(it, part.1.row_major).stride);
             }
-            let offsets = PerLayout::new(|_| 0);
-            self.draft.types.members.push(Member { ty: entry.id, offsets, qualifiers })?;
+            self.draft.types.members.push(Member { qualifiers, ..Member::new(entry.id) })?;
         }
         (self.draft.at, self.faults.subject) = (at, subject);
         let of = self.types.structs[id];
@@ -258,6 +257,6 @@ impl Reader<'_, '_, '_> {
             name: of.name.map(|name| name.index() as u32),
             ..info
         };
-        Ok((self.draft.types.add(info)?, form.packing.unwrap_or(Packing::Std430).close(extent)))
+        Ok((self.draft.types.add(&info)?, form.packing.unwrap_or(Packing::Std430).close(extent)))
     }
 }

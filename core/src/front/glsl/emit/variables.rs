@@ -6,6 +6,7 @@ use crate::error::{Result, internal};
 use crate::front::glsl::code::{Class, Held, VariableId};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::types::Ty;
+use crate::front::shared::Operand;
 use crate::front::shared::pointer::Pointer;
 use crate::ir::Op;
 
@@ -36,9 +37,10 @@ impl Reader<'_, '_, '_> {
 
     pub(super) fn with_copied_numbers(&mut self, mixed: Mixed) -> Result<Mixed> {
         let Some(original) = mixed.numbers else { return Ok(mixed) };
-        let (copy, value) =
-            (self.draft.private_variable(original.ty())?, self.draft.load(original)?);
-        self.draft.store(copy, value)?;
+        let (ty, start) = (original.ty(), self.draft.pool_end());
+        let copy = self.draft.private_variable(ty)?;
+        self.draft.load(&original)?;
+        self.draft.store(&copy, Operand { ty, start, len: self.draft.pool_end() - start })?;
         Ok(Mixed { numbers: Some(copy), ..mixed })
     }
 
@@ -46,8 +48,8 @@ impl Reader<'_, '_, '_> {
     pub(super) fn hold(&mut self, id: VariableId, is: Is) -> Result<()> {
         self.variables[id].held = match is {
             Is::Value(start) => Held::Value(start),
-            Is::Table(start, pointer) => Held::Table(start, self.draft.keep_pointer(pointer)?),
-            Is::Place(pointer) => Held::Place(self.draft.keep_pointer(pointer)?),
+            Is::Table(start, pointer) => Held::Table(start, self.draft.keep_pointer(&pointer)?),
+            Is::Place(pointer) => Held::Place(self.draft.keep_pointer(&pointer)?),
             Is::Swizzled(..) => return Err(internal!("a variable stands for a swizzle")),
             Is::Mixed(mixed) => {
                 self.machine.mixed.push(mixed)?;

@@ -11,6 +11,12 @@ use crate::ir::{Builder, Built, Op, Rounding, Value};
 
 /// Collects `component(i)` for each `i` below `count`.
 pub fn components(count: usize, mut component: impl FnMut(usize) -> Built) -> Built<Components> {
+    collect(count, &mut component)
+}
+
+/// One copy of it serves every caller.
+#[inline(never)]
+fn collect(count: usize, component: &mut dyn FnMut(usize) -> Built) -> Built<Components> {
     let mut all = Components::new();
     for index in 0..count {
         all.push(component(index)?).map_err(|_| crate::storage::Full)?;

@@ -25,7 +25,8 @@ fn with_draft(stage: Stage, run: impl FnOnce(&mut Draft)) {
     let mut buffer = Vec::<u8>::with_capacity(1 << 20);
     let buffer: &mut [MaybeUninit<u8>] = buffer.spare_capacity_mut();
     let storage = Storage::new(buffer).unwrap();
-    run(&mut Draft::new(&request, stage, storage.arena(), storage.arena(), 16).unwrap());
+    run(&mut Draft::new(&request, stage, storage.arena(), storage.arena(), Default::default())
+        .unwrap());
 }
 
 fn constant(draft: &mut Draft, base: Base, number: f64) -> Value {
@@ -76,7 +77,7 @@ fn call(draft: &mut Draft, signature: &Signature, source: Source) -> Result<(usi
         }
         if passing == Passing::Memory || ty == Ty::AtomicCounter {
             let base = bases.first().copied().unwrap_or(Base::Uint);
-            let id = draft.types.add(TypeInfo::scalar(base.width(), base.is_float()))?;
+            let id = draft.types.add(&TypeInfo::scalar(base.width(), base.is_float()))?;
             let pointer = Pointer::new(Home::Shared, Position::new(id, Layout::Packed));
             arguments.push(Argument::Place(ty, pointer));
             continue;

@@ -1,0 +1,198 @@
+//! A first look at the whole module: where its blocks are, how large the tables must be, and which of the
+//! functions' variables can be *held*.
+//!
+//! Most variables are stored to in one block only, and whole. Each load then gives the value that was last
+//! stored, so the builder need not hear of them. The survey marks all the others. That is only a guess:
+//! the reading checks it, and starts again if it was wrong.
+
+use super::dominance::Node;
+use super::flow::{Block, BlockId};
+use super::ids::{DEFINED_TWICE, Definition, Entry, Mark, Marks, PAST_BOUND};
+use super::numbers::{glsl, op};
+use super::types::FIXED_TYPES;
+use super::words::{CUT_SHORT, HEADER_WORDS, Words};
+use crate::error::{Result, require};
+use crate::front::shared::Sizes;
+use crate::storage::{Arena, List};
+
+/// Roughly how many of each thing the reading will have.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub sizes: Sizes,
+    pub globals: usize,
+    pub notes: usize,
+}
+
+pub struct Survey<'f> {
+    pub ids: &'f mut [Entry],
+    pub marks: Marks<'f>,
+    /// Each function has one for its parameters, before those with labels.
+    pub blocks: List<'f, Block>,
+    pub counts: Counts,
+}
+
+impl<'f> Survey<'f> {
+    #[inline(never)]
+    pub fn of(module: &Words, bound: u32, arena: Arena<'f>) -> Result<Self> {
+        let mut survey = Self {
+            ids: arena.slice(bound as usize, Entry::UNDEFINED)?,
+            marks: Marks(arena.slice(bound as usize, 0)?),
+            blocks: List::new(arena),
+            counts: Counts::default(),
+        };
+        let functions = survey.count_declarations(module)?;
+        survey.look_at_functions(module, functions)?;
+        survey.blocks.set_capacity(0)?;
+        Ok(survey)
+    }
+
+    /// Gives the word of the first function.
+    fn count_declarations(&mut self, module: &Words) -> Result<u32> {
+        // Counting every kind alike takes no branch that is hard to predict.
+        let mut of_kind = [0; op::MemberDecorate as usize + 2];
+        let mut at = HEADER_WORDS;
+        loop {
+            let (opcode, operands) = module.instruction(at).ok_or_else(|| module.fault(at))?;
+            match opcode {
+                op::Function => break,
+                op::TypeStruct => self.counts.sizes.members += operands.len() as usize,
+                op::Constant => self.note(operands.or_zero(1), Definition::Constant),
+                _ => {}
+            }
+            of_kind[(opcode as usize).min(of_kind.len() - 1)] += 1;
+            at += 1 + operands.len();
+        }
+        let (count, counts) = (|opcode: u32| of_kind[opcode as usize], &mut self.counts);
+        counts.sizes.types = FIXED_TYPES + (op::TypeBool..op::TypeOpaque).map(count).sum::<usize>();
+        counts.globals = count(op::Variable);
+        counts.sizes.results = count(op::Constant) + count(op::ConstantComposite);
+        let names = counts.globals + counts.sizes.members;
+        counts.notes = names + count(op::Decorate) + count(op::MemberDecorate);
+        Ok(at)
+    }
+
+    fn look_at_functions(&mut self, module: &Words, mut at: u32) -> Result<()> {
+        let (mut function, mut block) = (BlockId::new(0), BlockId::new(0));
+        let (mut is_open, mut has_returned, mut has_calls, mut longest) = (false, false, false, 0);
+        while at < module.len() {
+            let (opcode, operands) = module.instruction(at).ok_or_else(|| module.fault(at))?;
+            let (end, word) = (at + 1 + operands.len(), |index| operands.or_zero(index));
+            match opcode {
+                op::Function | op::Label => {
+                    block = BlockId::new(self.blocks.len());
+                    let (id, definition) = if opcode == op::Label {
+                        self.blocks[function].returns_early = has_returned;
+                        (word(0), Definition::Block(block))
+                    } else {
+                        (function, is_open, has_returned) = (block, true, false);
+                        (word(1), Definition::Function(block))
+                    };
+                    self.define(id, definition).map_err(|failure| failure.at(at as usize))?;
+                    self.blocks.push(Block::new(id, end))?;
+                }
+                op::FunctionEnd => {
+                    (is_open, longest) = (false, longest.max(at - self.blocks[function].start))
+                }
+                op::Return | op::ReturnValue => has_returned = true,
+                op::Phi => self.blocks[block].has_phis = true,
+                op::LoopMerge => self.blocks[block].loop_merge = at,
+                op::Variable if operands.len() <= 3 => self.note(word(1), Definition::Unwritten),
+                op::Variable | op::FunctionParameter => {
+                    self.note(word(1), Definition::Local(block))
+                }
+                op::Load => self.read(word(2)),
+                op::Store => self.write(word(0), block),
+                op::AccessChain | op::InBoundsAccessChain => self.chain(&operands),
+                op::CopyMemory => (0..2).for_each(|index| self.vary(word(index))),
+                op::CopyObject => self.vary(word(2)),
+                op::ExtInst if matches!(word(3), glsl::Modf | glsl::Frexp) => self.vary(word(5)),
+                op::FunctionCall => {
+                    has_calls = true;
+                    self.note(word(1), Definition::Call(at))
+                }
+                _ => {}
+            }
+            at = end;
+        }
+        require(!is_open, CUT_SHORT.at(at as usize))?;
+        // The longest function has usually been given most of the work, and often calls the others.
+        self.counts.sizes.results += self.ids.len().min(longest as usize / 4);
+        for id in 0..if has_calls { self.ids.len() } else { 0 } {
+            if let Definition::Call(at) = self.ids[id].definition {
+                self.pass_arguments(module, at);
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, id: u32, definition: Definition) -> Result<()> {
+        let entry = self.ids.get_mut(id as usize).ok_or(PAST_BOUND)?;
+        require(entry.node == Node::NOWHERE, DEFINED_TWICE)?;
+        *entry = Entry { definition, node: Node::ROOT };
+        Ok(())
+    }
+
+    #[inline]
+    fn note(&mut self, id: u32, finding: Definition) {
+        if let Some(Entry { definition, node: Node::NOWHERE }) = self.ids.get_mut(id as usize) {
+            *definition = finding;
+        }
+    }
+
+    #[inline]
+    fn finding(&self, id: u32) -> &Definition {
+        &self.ids.get(id as usize).unwrap_or(&Entry::UNDEFINED).definition
+    }
+
+    /// Marks the local that a pointer leads into. On any other id the mark means nothing.
+    fn vary(&mut self, pointer: u32) {
+        let local =
+            if let &Definition::PartOf(local) = self.finding(pointer) { local } else { pointer };
+        self.marks.set(local, Mark::Varies);
+    }
+
+    #[inline]
+    fn read(&mut self, pointer: u32) {
+        if let Definition::Unwritten = self.finding(pointer) {
+            self.marks.set(pointer, Mark::Varies);
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, pointer: u32, block: BlockId) {
+        match *self.finding(pointer) {
+            Definition::Unwritten => self.note(pointer, Definition::Local(block)),
+            Definition::Local(earlier) if earlier == block => {}
+            _ => self.vary(pointer),
+        }
+    }
+
+    fn chain(&mut self, operands: &Words) {
+        let base = operands.or_zero(2);
+        let is_constant = |at| matches!(self.finding(operands.or_zero(at)), Definition::Constant);
+        if matches!(self.finding(base), Definition::Local(_))
+            && (3..operands.len()).all(is_constant)
+        {
+            self.note(operands.or_zero(1), Definition::PartOf(base));
+        } else {
+            self.vary(base);
+        }
+    }
+
+    /// What a function stores to through its parameters varies too.
+    fn pass_arguments(&mut self, module: &Words, call: u32) -> Option<()> {
+        let (_, operands) = module.instruction(call)?;
+        let &Definition::Function(head) = self.finding(operands.or_zero(2)) else { return None };
+        let mut at = self.blocks[head].start;
+        for argument in (3..operands.len()).map(|index| operands.or_zero(index)) {
+            let (opcode, parameter) = module.instruction(at)?;
+            at += 1 + parameter.len();
+            if opcode != op::FunctionParameter || self.marks.has(parameter.or_zero(1), Mark::Varies)
+            {
+                self.vary(argument);
+            }
+            self.read(argument);
+        }
+        None
+    }
+}
