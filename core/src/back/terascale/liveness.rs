@@ -75,9 +75,15 @@ impl<'f> Liveness<'f> {
         interval.end = time;
         interval.leaves_its_clause |= interval.start < self.clause_start;
         if interval.start < self.loop_start {
-            let outside = self.open_loops.partition_point(|&(start, _)| start <= interval.start);
-            interval.through = self.open_loops[outside].1;
+            self.read_in_loop(var);
         }
+    }
+
+    #[inline(never)]
+    fn read_in_loop(&mut self, var: Var) {
+        let interval = &mut self.intervals[var];
+        let outside = self.open_loops.partition_point(|&(start, _)| start <= interval.start);
+        interval.through = self.open_loops[outside].1;
     }
 
     /// Gives whether it is the first access.

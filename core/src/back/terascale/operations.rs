@@ -16,7 +16,7 @@ const UNIT_BITS: u8 = 2;
 
 #[derive(Clone, Copy)]
 pub struct Traits {
-    pub sources: u8,
+    sources: u8,
     /// On R600 and R700, and from Evergreen on.
     opcodes: [u8; 2],
     /// That of each generation, from the lowest bits up.

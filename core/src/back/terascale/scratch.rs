@@ -59,10 +59,10 @@ impl Function<'_> {
         })
     }
 
-    pub fn store_scratch(&mut self, chip: &Chip, cell: Cell, value: Arg) {
+    /// `is_bound` says that the value is a variable with the channel of the cell.
+    pub fn store_scratch(&mut self, chip: &Chip, cell: Cell, value: Arg, is_bound: bool) {
         let (base, index, channel) = cell.parts(self);
-        let mut sources = [Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, index];
-        sources[channel as usize] = self.gather(value, Some(channel));
+        let data = if is_bound { value } else { self.gather(value, Some(channel)) };
         let access = match (chip.generation() > Generation::R600, index.is_used()) {
             (false, false) => Access::Write,
             (false, true) => Access::WriteIndexed,
@@ -70,7 +70,7 @@ impl Function<'_> {
             (true, true) => Access::WriteIndexedAck,
         };
         let cf = self.scratch_access(access, base, channel, chip.is_late());
-        self.push_control(cf, &[], &sources);
+        self.push_control(&cf, &[], &[data.alone(), index.alone()]);
     }
 
     pub fn load_scratch(&mut self, chip: &Chip, cell: Cell) -> Var {
@@ -78,9 +78,8 @@ impl Function<'_> {
         if chip.generation() == Generation::R600 {
             let result = self.var(Some(wanted));
             let access = if index.is_used() { Access::ReadIndexed } else { Access::Read };
-            let sources = [Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED, index];
             let cf = self.scratch_access(access, base, wanted, false);
-            self.push_control(cf, &[result.into()], &sources);
+            self.push_control(&cf, &[result.into()], &[[Arg::UNUSED; 4], index.alone()]);
             return result;
         }
         let read = MemoryRead {
@@ -108,7 +107,7 @@ impl Function<'_> {
             valid_pixel: false,
         };
         let result = self.var(None);
-        self.push_fetch(form, Order::Shared, &[result.into()], &[index]);
+        self.push_fetch(&form, Order::Shared, &[result.into()], &[index.alone()]);
         result
     }
 }

@@ -5,8 +5,7 @@
 
 use crate::back::terascale::conventions::{CLAUSE_TEMPORARIES, REGISTERS};
 use crate::back::terascale::liveness::{Interval, Liveness};
-use crate::back::terascale::machine::{Function, Var};
-use crate::back::terascale::prune::always_writes;
+use crate::back::terascale::machine::{Function, Node, Var};
 use crate::back::terascale::schedule::{REPLICA, Step};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::AluOp;
@@ -115,6 +114,9 @@ fn first_fit(
         }
         true
     };
+    if variable.mate == var {
+        return cells.iter().position(|cells| cells[channel].fits(&life));
+    }
     cells.iter().position(|cells| cells[channel].fits(&life) && fits_mates(cells))
 }
 
@@ -143,6 +145,7 @@ fn book(
 }
 
 /// A group or an instruction reads at an even time, and writes at the odd one after.
+#[inline(never)]
 fn find_lives<'f>(
     function: &Function,
     steps: &[Step],
@@ -159,46 +162,58 @@ fn find_lives<'f>(
             inputs.push(Var::new(index))?;
         }
     }
-    let (nodes, args, mut time) = (&function.nodes[..], &function.args[..], 2);
+    let (nodes, rows, mut time) = (&function.nodes[..], &function.rows[..], 2);
     for &step in steps {
         match step {
             Step::AluClause | Step::FetchClause => liveness.clause_start = time,
+            // It reads what the slot that writes does.
+            Step::Slot { part: REPLICA, last, .. } => time += 2 * u32::from(last),
             Step::Slot { node, part, last, .. } => {
-                let (node, is_replica) = (&nodes[node], part == REPLICA && !chip.has_t_slot());
-                let part = if is_replica { 0 } else { usize::from(part) };
-                for source in &args[node.part(part)] {
-                    source.var().into_iter().for_each(|var| liveness.read(var, time));
-                }
-                if let Some(var) = args[node.results().start + part].var().filter(|_| !is_replica) {
+                let node = &nodes[node];
+                let row = &rows[node.first_row() + usize::from(part)];
+                row.each_read(|var| liveness.read(var, time));
+                if let Some(var) = row.result.var() {
                     if liveness.write(var, time + 1) {
                         written.push(var)?;
                     }
-                    // Cemu forwards slot x's result from each slot of a `CUBE` that writes no register.
-                    let needs_register =
-                        |op| always_writes(op) || op == AluOp::Cube && chip.for_cemu;
-                    if node.compute().is_some_and(|compute| needs_register(compute.op)) {
+                    // The three-source form always writes. Cemu forwards slot x's result from each slot
+                    // of a `CUBE` that writes no register.
+                    let is_cube = || node.compute().is_some_and(|it| it.op == AluOp::Cube);
+                    if row.sources[2].is_used() || chip.for_cemu && is_cube() {
                         liveness.read(var, time + 1);
                     }
                 }
                 time += 2 * u32::from(last);
             }
             Step::Node(node) => {
-                let node = &nodes[node];
-                liveness.clause_start = u32::MAX;
-                if let Some(marker) = node.marker() {
-                    liveness.cross(marker, time)?;
-                } else {
-                    function.read(node).for_each(|var| liveness.read(var, time));
-                    for var in function.written(node) {
-                        if liveness.write(var, time + 1) {
-                            written.push(var)?;
-                        }
-                        liveness.read(var, time + 1);
-                    }
-                }
+                note_whole(function, &nodes[node], time, &mut liveness, &mut written)?;
                 time += 2;
             }
         }
     }
     Ok(Lives { intervals: liveness.finish(), written, inputs })
+}
+
+/// For a node that is in no group.
+#[inline(never)]
+fn note_whole(
+    function: &Function,
+    node: &Node,
+    time: u32,
+    liveness: &mut Liveness,
+    written: &mut List<Var>,
+) -> Result<(), Full> {
+    if let Some(marker) = node.marker() {
+        return liveness.cross(marker, time);
+    }
+    liveness.clause_start = u32::MAX;
+    let rows = function.rows(node);
+    rows.iter().for_each(|row| row.each_read(|var| liveness.read(var, time)));
+    for var in rows.iter().filter_map(|row| row.result.var()) {
+        if liveness.write(var, time + 1) {
+            written.push(var)?;
+        }
+        liveness.read(var, time + 1);
+    }
+    Ok(())
 }

@@ -4,7 +4,9 @@
 //! which member each web holds. A member that is read when its web holds another leaves the web, and
 //! keeps its moves. That only takes writes away from the web, so one walk is enough.
 
-use crate::back::terascale::machine::{Function, Marker, Node, NodeId, Purpose, Var, Work};
+use crate::back::terascale::machine::{
+    Arg, Function, Marker, Node, NodeId, Purpose, Row, Var, Work,
+};
 use crate::storage::{Arena, Full, List};
 
 const NOBODY: Var = Var::new(u32::MAX as usize);
@@ -62,6 +64,8 @@ pub fn coalesce_phis(function: &mut Function, arena: Arena) -> Result<(), Full> 
         claimed: false,
         constrained: false,
     })?;
+    let mut concerned = List::new(arena);
+    concerned.set_capacity(function.nodes.len())?;
     let (changes, open) = (List::new(arena), List::new(arena));
     let mut webs = Webs { members, changes, open, loop_start: 0 };
     for (phi, operand) in function.nodes.iter().filter_map(|node| edge(function, node)) {
@@ -72,18 +76,23 @@ pub fn coalesce_phis(function: &mut Function, arena: Arena) -> Result<(), Full> 
         match node.work {
             Work::Deleted => continue,
             Work::Marker(marker) => webs.cross(marker, index as u32, follows_break)?,
-            _ => webs.run(function, node, index as u32)?,
+            _ => {
+                if function.rows(node).iter().any(|row| webs.is_named_in(row)) {
+                    webs.run(function.rows(node), index as u32)?;
+                    concerned.push(NodeId::new(index))?;
+                }
+            }
         }
         follows_break = matches!(node.work, Work::Marker(Marker::Break));
     }
-    webs.rename(function);
+    webs.rename(function, &concerned);
     Ok(())
 }
 
 #[inline]
 fn edge(function: &Function, node: &Node) -> Option<(Var, Var)> {
-    let [phi, operand, ..] = node.has_purpose(Purpose::Edge).then(|| *function.args.row(node))?;
-    Some((phi.var()?, operand.plain_var()?))
+    let row = node.has_purpose(Purpose::Edge).then(|| function.row(node))?;
+    Some((row.result.var()?, row.sources[0].plain_var()?))
 }
 
 fn is_constrained(function: &Function, var: Var) -> bool {
@@ -124,19 +133,22 @@ impl Webs<'_> {
     }
 
     #[inline]
-    fn run(&mut self, function: &Function, node: &Node, index: u32) -> Result<(), Full> {
-        for var in function.read(node) {
-            if self.members[var].standing != Standing::Outside {
-                let web = self.web(var);
-                self.members[web].unread -= 1;
-                // A later write in the loop would reach this read in the next round.
-                if self.members[web].holds != var || self.members[var].written_at < self.loop_start
-                {
-                    self.members[var].standing = Standing::Left;
+    fn is_named_in(&self, row: &Row) -> bool {
+        let is_member = |var: Var| self.members[var].standing != Standing::Outside;
+        row.result.var().is_some_and(is_member)
+            || row.sources.iter().any(|source| source.var().is_some_and(is_member))
+    }
+
+    #[inline]
+    fn run(&mut self, rows: &[Row], index: u32) -> Result<(), Full> {
+        for row in rows {
+            row.each_read(|var| {
+                if self.members[var].standing != Standing::Outside {
+                    self.read(var);
                 }
-            }
+            });
         }
-        for var in function.written(node) {
+        for var in rows.iter().filter_map(|row| row.result.var()) {
             if self.members[var].standing == Standing::Inside {
                 let web = self.web(var);
                 self.members[var].written_at = index + 1;
@@ -147,6 +159,16 @@ impl Webs<'_> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn read(&mut self, var: Var) {
+        let web = self.web(var);
+        self.members[web].unread -= 1;
+        // A later write in the loop would reach this read in the next round.
+        if self.members[web].holds != var || self.members[var].written_at < self.loop_start {
+            self.members[var].standing = Standing::Left;
+        }
     }
 
     fn cross(&mut self, marker: Marker, index: u32, follows_break: bool) -> Result<(), Full> {
@@ -195,7 +217,7 @@ impl Webs<'_> {
     }
 
     /// A web is named by its own member if that has stayed, else by the first that has.
-    fn rename(&mut self, function: &mut Function) {
+    fn rename(&mut self, function: &mut Function, concerned: &[NodeId]) {
         // From here on `holds` is a member's new name.
         for (index, member) in self.members.iter_mut().enumerate() {
             member.holds = if member.standing == Standing::Left { NOBODY } else { Var::new(index) };
@@ -208,16 +230,20 @@ impl Webs<'_> {
                 function.vars[name].reads += core::mem::take(&mut function.vars[var].reads);
             }
         }
-        for index in 0..function.nodes.len() {
-            let node = &function.nodes[index];
-            for arg in &mut function.args[node.results().start..node.sources().end] {
-                let member = arg.var().map(|var| &self.members[var]);
-                if let Some(member) = member.filter(|it| it.standing == Standing::Inside) {
-                    *arg = arg.renamed(member.holds);
-                }
+        let rename = |arg: &mut Arg| {
+            let member = arg.var().map(|var| &self.members[var]);
+            if let Some(member) = member.filter(|it| it.standing == Standing::Inside) {
+                *arg = arg.renamed(member.holds);
+            }
+        };
+        for &id in concerned {
+            let node = &function.nodes[id];
+            for row in &mut function.rows[node.rows()] {
+                rename(&mut row.result);
+                row.sources.iter_mut().for_each(rename);
             }
             if edge(function, node).is_some_and(|(phi, operand)| phi == operand) {
-                function.delete(NodeId::new(index));
+                function.delete(id);
             }
         }
     }

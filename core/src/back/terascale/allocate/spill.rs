@@ -48,51 +48,62 @@ pub fn spill<'f>(
     let first = function.reserve_scratch(count.div_ceil(4))?;
     #[cfg(feature = "simulator")]
     function.first_slot.get_or_insert(first);
-    let cell = |arg: Arg| {
-        let &word = words.get(arg.var()?.index()).filter(|&&word| word != NOT_SPILLED)?;
-        Some(Cell::Fixed { element: first + word / 4, channel: channel(word as usize) })
-    };
+    let word = |arg: Arg| words.get(arg.var()?.index()).copied().filter(|&it| it != NOT_SPILLED);
+    let cell =
+        |word: u32| Cell::Fixed { element: first + word / 4, channel: channel(word as usize) };
     let old = core::mem::replace(&mut function.nodes, List::new(arena));
     let kept = || old.iter().filter(|node| !matches!(node.work, Work::Deleted | Work::Join));
     let (mut nodes, mut loads, mut stores) = (0, 0, 0);
     for node in kept() {
-        let spilled = |args: &[Arg]| args.iter().filter(|&&arg| cell(arg).is_some()).count();
         nodes += 1;
-        loads += spilled(function.sources(node));
-        stores += spilled(function.results(node));
+        for row in function.rows(node) {
+            loads += row.sources.iter().filter(|&&source| word(source).is_some()).count();
+            stores += usize::from(word(row.result).is_some());
+        }
     }
-    let (fetches, added) =
-        (if chip.generation() > Generation::R600 { loads } else { 0 }, loads + 2 * stores);
+    let fetches = if chip.generation() > Generation::R600 { loads } else { 0 };
+    // Few stores need a copy or a variable of their own.
+    let (added, spare) = (loads + stores, nodes / 16 + 8);
     function.reserve(&Room {
-        nodes: nodes + added + nodes / 16,
-        rows: added + stores + 2 * (loads - fetches) + nodes / 8,
-        vars: added,
+        nodes: nodes + added + spare,
+        rows: added + spare,
+        vars: loads + spare,
         literals: 0,
         fetches,
-        controls: stores + loads - fetches,
+        controls: added - fetches,
     })?;
+    let mut is_stored = BitSet::new(arena, count as usize)?;
     for &node in kept() {
-        for source in node.sources() {
-            if let Some(cell) = cell(function.args[source]) {
-                let loaded = function.load_scratch(chip, cell);
+        for row in node.rows() {
+            for n in 0..3 {
+                let source = function.rows[row].sources[n];
+                let Some(word) = word(source) else { continue };
+                let loaded = function.load_scratch(chip, cell(word));
                 function.check()?;
                 function.vars[loaded].reads = 1;
-                function.args[source] = function.args[source].renamed(loaded);
+                function.rows[row].sources[n] = source.renamed(loaded);
             }
         }
         let id = function.push_again(node)?;
-        for result in node.results() {
-            let arg = function.args[result];
-            if let Some((var, cell)) = arg.var().zip(cell(arg)) {
-                let own = function.var(function.vars[var].channel);
-                function.store_scratch(chip, cell, own.into());
+        for row in node.rows() {
+            let result = function.rows[row].result;
+            let Some((mut var, word)) = result.var().zip(word(result)) else { continue };
+            // A fetch can write any channel, whichever an earlier write was bound to.
+            let bound = function.vars[var].channel.filter(|_| !matches!(node.work, Work::Fetch(_)));
+            // A phi has several writes, which must not stay in one variable.
+            if !is_stored.insert(word as usize) {
+                var = function.var(bound);
                 function.check()?;
-                function.args[result] = arg.renamed(own);
-                function.vars[own].set_producer(id);
             }
+            let can_bind =
+                node.compute().is_some() && bound.is_none_or(|it| it == channel(word as usize));
+            function.vars[var]
+                .restart(id, if can_bind { Some(channel(word as usize)) } else { bound });
+            function.rows[row].result = result.renamed(var);
+            function.store_scratch(chip, cell(word), var.into(), can_bind);
         }
     }
-    Ok(())
+    function.check()
 }
 
 /// Time counts the nodes that are sure to be scheduled.
@@ -104,8 +115,10 @@ fn intervals<'f>(function: &Function, arena: Arena<'f>) -> Result<&'f [Interval]
             Work::Marker(marker) => liveness.cross(marker, time + 1)?,
             _ => {}
         }
-        function.read(node).for_each(|var| liveness.read(var, time + 1));
-        function.written(node).for_each(|var| _ = liveness.write(var, time + 1));
+        for row in function.rows(node) {
+            row.each_read(|var| liveness.read(var, time + 1));
+            row.result.var().into_iter().for_each(|var| _ = liveness.write(var, time + 1));
+        }
         time += u32::from(!node.has_purpose(Purpose::Gather));
     }
     Ok(liveness.finish())
@@ -123,7 +136,7 @@ fn choose(
     // With their ends, the latest first.
     let mut live = List::<(u32, Var)>::with_capacity(arena, most_live + 1);
     let mut count = 0;
-    for var in function.nodes.iter().flat_map(|node| function.written(node)) {
+    for var in function.rows.iter().filter_map(|row| row.result.var()) {
         let Interval { start, end, .. } = intervals[var];
         if end < start + SHORTEST_SPILLED || !may_spill(function, var) || !seen.insert(var.index())
         {

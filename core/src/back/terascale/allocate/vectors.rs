@@ -2,9 +2,8 @@
 //!
 //! Selection copies each operand of such a node. A copy goes if its source can join the register.
 
-use core::ops::Range;
-
-use crate::back::terascale::machine::{Function, NodeId, Purpose, Var, Work};
+use crate::back::terascale::machine::{Arg, Function, Node, NodeId, Purpose, Var, Work};
+use crate::back::terascale::operations::is_double;
 use crate::chip::terascale::Channel;
 
 #[derive(Clone, Copy)]
@@ -25,31 +24,40 @@ struct Plan {
 }
 
 pub fn form_vectors(function: &mut Function) {
-    for index in 0..function.nodes.len() {
-        let node = &function.nodes[index];
-        if let Work::Fetch(_) = node.work {
-            let mut last = None;
-            for result in node.results() {
-                if let Some(var) = function.args[result].var()
-                    && let Some(last) = last.replace(var)
-                {
-                    function.join_rings(last, var);
-                }
+    let next = |function: &Function, from: usize, is_wanted: fn(&Node) -> bool| {
+        Some(from + function.nodes[from..].iter().position(is_wanted)?)
+    };
+    let mut from = if function.fetches.is_empty() { function.nodes.len() } else { 0 };
+    while let Some(index) = next(function, from, |node| matches!(node.work, Work::Fetch(_))) {
+        let mut last = None;
+        for row in function.nodes[index].rows() {
+            if let Some(var) = function.rows[row].result.var()
+                && let Some(last) = last.replace(var)
+            {
+                function.join_rings(last, var);
             }
         }
+        from = index + 1;
     }
-    for index in 0..function.nodes.len() {
-        let node = &function.nodes[index];
-        let width = match node.work {
-            Work::Alu(_) if node.result_count() > 1 => 1,
-            Work::Fetch(_) | Work::Control(_) => 4,
-            _ => continue,
-        };
-        let mut rest = node.sources();
-        while !rest.is_empty() {
-            form_vector(function, rest.start..rest.end.min(rest.start + width), rest.end);
-            rest.start += width;
+    from = 0;
+    while let Some(index) = next(function, from, may_read_copies) {
+        let node = &{ function.nodes[index] };
+        if node.compute().is_none() {
+            (0..node.parts()).for_each(|n| form_vector(function, node, &function.column(node, n)));
+        } else if node.compute().is_some_and(|compute| is_double(compute.op)) {
+            for (row, n) in node.rows().flat_map(|row| [(row, 0), (row, 1), (row, 2)]) {
+                form_vector(function, node, &[function.rows[row].sources[n]]);
+            }
         }
+        from = index + 1;
+    }
+}
+
+#[inline]
+fn may_read_copies(node: &Node) -> bool {
+    match node.work {
+        Work::Alu(_) => node.parts() > 1,
+        work => matches!(work, Work::Fetch(_) | Work::Control(_)),
     }
 }
 
@@ -58,13 +66,13 @@ pub fn form_vectors(function: &mut Function) {
 fn copied(function: &Function, copy: Var) -> Option<(NodeId, Var)> {
     let node = function.vars[copy].producer()?;
     let producer = Some(&function.nodes[node]).filter(|node| node.has_purpose(Purpose::Gather))?;
-    Some((node, function.args.row(producer)[1].plain_var()?))
+    Some((node, function.row(producer).sources[0].plain_var()?))
 }
 
-/// The node's later sources, up to `end`, can name the same copies.
-fn form_vector(function: &mut Function, operands: Range<usize>, end: usize) {
+#[inline(never)]
+fn form_vector(function: &mut Function, reader: &Node, operands: &[Arg]) {
     let (mut plan, mut has_copies) = (Plan::EMPTY, false);
-    for var in function.args[operands.clone()].iter().filter_map(|arg| arg.var()) {
+    for var in operands.iter().filter_map(|arg| arg.var()) {
         if !plan.contains(var) {
             let source = copied(function, var).map_or(var, |(_, source)| source);
             has_copies |= source != var;
@@ -77,7 +85,7 @@ fn form_vector(function: &mut Function, operands: Range<usize>, end: usize) {
             plan.replace(function, copy);
         }
         for copy in wanted.members().iter().filter(|member| !plan.contains(member.var)) {
-            drop_copy(function, copy.var, operands.start..end);
+            drop_copy(function, copy.var, reader);
         }
     }
     // A lone operand keeps the ring that it has.
@@ -91,12 +99,14 @@ fn form_vector(function: &mut Function, operands: Range<usize>, end: usize) {
     }
 }
 
-fn drop_copy(function: &mut Function, copy: Var, readers: Range<usize>) {
+fn drop_copy(function: &mut Function, copy: Var, reader: &Node) {
     let Some((node, source)) = copied(function, copy) else { return };
     function.delete(node);
     function.vars[source].reads += core::mem::take(&mut function.vars[copy].reads);
-    for arg in function.args[readers].iter_mut().filter(|arg| arg.var() == Some(copy)) {
-        *arg = arg.renamed(source);
+    for row in &mut function.rows[reader.rows()] {
+        for arg in row.sources.iter_mut().filter(|arg| arg.var() == Some(copy)) {
+            *arg = arg.renamed(source);
+        }
     }
 }
 

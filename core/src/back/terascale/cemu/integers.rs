@@ -22,14 +22,16 @@ pub fn settle_integers(function: &mut Function) {
     for index in 0..function.nodes.len() {
         let node = function.nodes[index];
         let Some(compute) = node.compute() else { continue };
-        if compute.purpose == Purpose::StandIn && function.sources(&node)[0] == Arg::ZERO {
+        if compute.purpose == Purpose::StandIn && function.row(&node).sources[0] == Arg::ZERO {
             if let Some(earlier) = stand_in.replace(index) {
                 function.delete(NodeId::new(earlier));
             }
         } else if reads_signed(compute.op) {
             has_integers = true;
         } else {
-            function.args[node.sources()].iter_mut().for_each(|arg| spell_out(arg, all_ones));
+            for row in &mut function.rows[node.rows()] {
+                row.sources.iter_mut().for_each(|arg| spell_out(arg, all_ones));
+            }
         }
     }
     if let Some(needless) = stand_in.filter(|_| has_integers) {

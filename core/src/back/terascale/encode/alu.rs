@@ -4,8 +4,8 @@ use super::{Field, Word, built, field, misfit};
 use crate::back::terascale::operations::traits;
 use crate::chip::terascale::Generation::{self, Evergreen, R600, R700};
 use crate::chip::terascale::{
-    Alu, IndexMode, Inline, Operand, Operation, OutputScale, PredicateSelect, Register, ShareOp,
-    Source,
+    Alu, BankSwizzle, Channel, IndexMode, Inline, Operand, Operation, PredicateSelect, Register,
+    ShareOp,
 };
 use crate::error::Result;
 
@@ -38,105 +38,143 @@ const LDS_OPCODE: Field = field!("the LDS operation", 53, 6);
 /// The offset's bits, lowest first, take the places that LDS operations have no use for.
 const LDS_OFFSET_BITS: [u8; 6] = [59, 44, 60, 63, 12, 25];
 
-/// A source's fields, before they have their place in the word.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct EncodedSource {
-    fields: u16,
-    absolute: bool,
+/// What a source reads, as its fields have it.
+#[derive(Clone, Copy)]
+pub struct Selector(u16);
+
+impl Selector {
+    /// `None` for what the chip lacks.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn new(
+        operand: Operand,
+        channel: Channel,
+        relative: bool,
+        generation: Generation,
+    ) -> Option<Self> {
+        let code = selector(operand, built(generation))?;
+        Some(Self(
+            code | u16::from(relative) << RELATIVE.low | (channel as u16) << SOURCE_CHANNEL.low,
+        ))
+    }
 }
 
-#[inline]
-pub fn encode_source(source: Source, generation: Generation) -> Result<EncodedSource> {
-    let mut word = Word::default();
-    word.put_code(SELECTOR, selector(source.operand, built(generation)));
-    word.put(RELATIVE, source.relative);
-    word.put(SOURCE_CHANNEL, source.channel as u8);
-    word.put(NEGATE, source.negate);
-    Ok(EncodedSource { fields: word.finish()? as u16, absolute: source.absolute })
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    TwoSources,
+    ThreeSources,
+    /// The three-source form, with other fields in place of the destination and the negations.
+    Lds,
+}
+
+/// An instruction, as its parts are put in. Most have no modifiers, and so skip that step.
+pub struct SlotWord {
+    word: Word,
+    form: Form,
 }
 
 pub fn encode_alu(alu: &Alu, generation: Generation) -> Result<u64> {
-    let mut sources = [EncodedSource::default(); 3];
-    for (encoded, source) in sources.iter_mut().zip(alu.sources) {
-        *encoded = encode_source(source, generation)?;
+    let mut slot = SlotWord::new(alu.op, generation);
+    for (n, source) in alu.sources.iter().enumerate() {
+        match Selector::new(source.operand, source.channel, source.relative, generation) {
+            Some(selector) => slot.put_source(n, selector, source.negate, source.absolute),
+            None => slot.word.require(false, SELECTOR.misfit),
+        }
     }
-    encode_slot(alu, sources, generation)
+    slot.put_destination(alu.destination, alu.write);
+    slot.with_modifiers(alu, generation).finish(alu.channel, alu.bank_swizzle, alu.last)
 }
 
-/// Takes `sources` in place of those in `alu`.
-#[inline(always)]
-pub fn encode_slot(alu: &Alu, sources: [EncodedSource; 3], generation: Generation) -> Result<u64> {
-    let (mut word, generation) = (Word::default(), built(generation));
-    for (source, low) in sources.into_iter().zip(SOURCES) {
-        word.bits |= u64::from(source.fields) << low;
+/// R600's two-source form has a bit for fog below its scale and its opcode.
+#[inline]
+fn fog_bit(generation: Generation) -> u8 {
+    u8::from(generation == R600)
+}
+
+impl SlotWord {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn new(op: Operation, generation: Generation) -> Self {
+        let (mut word, generation) = (Word::default(), built(generation));
+        let form = match op {
+            Operation::Alu(op) if traits(op).has_three_sources() => {
+                word.put_code(OPCODE_3, traits(op).opcode(generation));
+                Form::ThreeSources
+            }
+            Operation::Alu(op) => {
+                word.put_code(OPCODE_2.above(fog_bit(generation)), traits(op).opcode(generation));
+                Form::TwoSources
+            }
+            Operation::Lds { op, offset } => {
+                word = if generation >= Evergreen {
+                    lds_word(op, offset)
+                } else {
+                    Word::refused(OPCODE_3.misfit)
+                };
+                Form::Lds
+            }
+        };
+        Self { word, form }
     }
-    word.require(generation > R600 || alu.index_mode <= IndexMode::Loop, INDEX_MODE.misfit);
-    let vector_index = (IndexMode::ArY..=IndexMode::ArW).contains(&alu.index_mode);
-    word.require(generation <= R700 || !vector_index, INDEX_MODE.misfit);
-    word.put(INDEX_MODE, alu.index_mode as u8);
-    word.put(PREDICATE, predicate_code(alu.predicate));
-    word.put(LAST, alu.last);
-    word.put(BANK_SWIZZLE, alu.bank_swizzle as u8);
-    word.put(CHANNEL, alu.channel as u8);
-    match alu.op {
-        Operation::Alu(op) => {
-            let traits = traits(op);
-            word.put_register(DESTINATION, alu.destination);
-            word.put(CLAMP, alu.clamp);
-            if traits.has_three_sources() {
-                word.require(alu.write, misfit!("a three-source operation that does not write"));
-                put_three_source_form(&mut word, alu, sources, traits.opcode(generation));
-            } else {
-                put_two_source_form(&mut word, alu, sources, traits.opcode(generation), generation);
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn put_source(&mut self, n: usize, selector: Selector, negate: bool, absolute: bool) {
+        let (word, has_two) = (&mut self.word, self.form == Form::TwoSources);
+        word.require(
+            n < 2 || !has_two || selector.0 == 0 && !negate && !absolute,
+            misfit!("a third source"),
+        );
+        word.bits |= u64::from(selector.0) << SOURCES[n];
+        if negate | absolute {
+            word.require(!negate || self.form != Form::Lds, NEGATE.misfit);
+            word.put(NEGATE.above(SOURCES[n]), negate);
+            word.put(ABSOLUTE.nth(n).only_if(has_two), absolute);
+        }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn put_destination(&mut self, register: Register, write: bool) {
+        let word = &mut self.word;
+        match self.form {
+            Form::TwoSources => word.put(WRITE, write),
+            Form::ThreeSources => {
+                word.require(write, misfit!("a three-source operation that does not write"))
+            }
+            Form::Lds => {
+                word.require(!write && register == Register::default(), DESTINATION.misfit)
             }
         }
-        Operation::Lds { op, offset } if generation >= Evergreen => {
-            put_three_source_form(&mut word, alu, sources, Some(LDS_INDEXED_OPCODE));
-            let is_negated = |source: &EncodedSource| source.fields >> NEGATE.low != 0;
-            word.require(!sources.iter().any(is_negated), NEGATE.misfit);
-            word.require(!alu.write && alu.destination == Register::default(), DESTINATION.misfit);
-            word.require(!alu.clamp, CLAMP.misfit);
-            word = with_lds_fields(word, op, offset);
-        }
-        Operation::Lds { .. } => word.require(false, OPCODE_3.misfit),
+        word.put_register(DESTINATION, register);
     }
-    word.finish()
+
+    /// Takes from `alu` all that the other steps do not put in.
+    #[inline]
+    pub fn with_modifiers(self, alu: &Alu, generation: Generation) -> Self {
+        let (Self { mut word, form }, generation) = (self, built(generation));
+        let has_two = form == Form::TwoSources;
+        word.require(generation > R600 || alu.index_mode <= IndexMode::Loop, INDEX_MODE.misfit);
+        let vector_index = (IndexMode::ArY..=IndexMode::ArW).contains(&alu.index_mode);
+        word.require(generation <= R700 || !vector_index, INDEX_MODE.misfit);
+        word.put(INDEX_MODE, alu.index_mode as u8);
+        word.put(PREDICATE, predicate_code(alu.predicate));
+        word.put(CLAMP.only_if(form != Form::Lds), alu.clamp);
+        word.put(SCALE.above(fog_bit(generation)).only_if(has_two), alu.scale as u8);
+        word.put(UPDATE_EXECUTE_MASK.only_if(has_two), alu.update_execute_mask);
+        word.put(UPDATE_PREDICATE.only_if(has_two), alu.update_predicate);
+        Self { word, form }
+    }
+
+    #[inline]
+    pub fn finish(mut self, channel: Channel, swizzle: BankSwizzle, last: bool) -> Result<u64> {
+        self.word.put(CHANNEL, channel as u8);
+        self.word.put(BANK_SWIZZLE, swizzle as u8);
+        self.word.put(LAST, last);
+        self.word.finish()
+    }
 }
 
-#[inline(always)]
-fn put_two_source_form(
-    word: &mut Word,
-    alu: &Alu,
-    [first, second, third]: [EncodedSource; 3],
-    opcode: Option<u8>,
-    generation: Generation,
-) {
-    word.require(third == EncodedSource::default(), misfit!("a third source"));
-    word.put(ABSOLUTE, first.absolute);
-    word.put(ABSOLUTE.nth(1), second.absolute);
-    word.put(UPDATE_EXECUTE_MASK, alu.update_execute_mask);
-    word.put(UPDATE_PREDICATE, alu.update_predicate);
-    word.put(WRITE, alu.write);
-    let fog_bit = u8::from(generation == R600);
-    word.put(SCALE.above(fog_bit), alu.scale as u8);
-    word.put_code(OPCODE_2.above(fog_bit), opcode);
-}
-
-#[inline(always)]
-fn put_three_source_form(
-    word: &mut Word,
-    alu: &Alu,
-    sources: [EncodedSource; 3],
-    opcode: Option<u8>,
-) {
-    word.require(sources.iter().all(|source| !source.absolute), ABSOLUTE.misfit);
-    word.require(alu.scale == OutputScale::None, SCALE.misfit);
-    word.require(!alu.update_execute_mask, UPDATE_EXECUTE_MASK.misfit);
-    word.require(!alu.update_predicate, UPDATE_PREDICATE.misfit);
-    word.put_code(OPCODE_3, opcode);
-}
-
-fn with_lds_fields(mut word: Word, op: ShareOp, offset: u8) -> Word {
+#[cold]
+fn lds_word(op: ShareOp, offset: u8) -> Word {
+    let mut word = Word::default();
+    word.put(OPCODE_3, LDS_INDEXED_OPCODE);
     word.require(op != ShareOp::OrderedAlloc, LDS_OPCODE.misfit);
     word.put(LDS_OPCODE, share_opcode(op));
     let whole = field!("the LDS offset", 0, 0);
@@ -166,7 +204,7 @@ fn predicate_code(predicate: PredicateSelect) -> u8 {
     }
 }
 
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn selector(operand: Operand, generation: Generation) -> Option<u16> {
     const KCACHE_SETS: [u16; 4] = [128, 160, 256, 288];
     let late = generation >= Evergreen;

@@ -4,7 +4,7 @@ mod alu;
 mod control;
 mod fetch;
 
-pub use alu::{EncodedSource, encode_alu, encode_slot, encode_source};
+pub use alu::{Selector, SlotWord, encode_alu};
 pub use control::encode_cf;
 pub use fetch::encode_fetch;
 
@@ -69,6 +69,10 @@ struct Word {
 }
 
 impl Word {
+    fn refused(what: Misfit) -> Self {
+        Self { bits: 0, misfit: Some(what) }
+    }
+
     #[inline]
     fn require(&mut self, holds: bool, what: Misfit) {
         if !holds {

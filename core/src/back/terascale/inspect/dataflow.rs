@@ -97,11 +97,11 @@ impl View<'_> {
 
     fn reads(&self, inst: Inst<'_>) -> Places {
         let width = if inst.node.compute().is_some() { 1 } else { 4 };
-        inst.sources.chunks(width).flat_map(|args| self.vector(args, None)).collect()
+        inst.sources().chunks(width).flat_map(|args| self.vector(args, None)).collect()
     }
 
     fn writes(&self, inst: Inst<'_>) -> Places {
-        let mut writes: Places = self.vector(inst.results, inst.channel).collect();
+        let mut writes: Places = self.vector(&inst.results(), inst.channel).collect();
         // With no write mask, a result that has no register lands in the first.
         if let ([place @ Place::Nowhere], Some(channel)) = (&mut writes[..], inst.channel)
             && inst.node.compute().is_some_and(|compute| always_writes(compute.op))
@@ -138,10 +138,10 @@ impl View<'_> {
             compute.op == AluOp::Mov
                 && !compute.has_modifiers()
                 && compute.purpose != Purpose::Guarded
-                && inst.sources[0].plain_var().is_some()
+                && inst.rows[0].sources[0].plain_var().is_some()
         });
         // An indexed access to an array has the base 0, and one more operand.
-        let is_indexed = inst.sources.last().is_some_and(|index| index.is_used());
+        let is_indexed = inst.rows[0].sources[inst.node.parts().clamp(1, 3) - 1].is_used();
         let slot = self.slot(inst.node.work).filter(|_| !is_indexed);
         if !is_move && slot.is_none() {
             return None;
@@ -157,7 +157,9 @@ impl View<'_> {
     fn operation(&self, inst: Inst<'_>, tell: &mut Tell<'_>) {
         let mut reads = self.reads(inst);
         // No array is followed, so its registers keep their first value unless a variable takes one.
-        if let Some(arg) = inst.sources.iter().chain(inst.results).find(|arg| arg.is_in_array()) {
+        if let Some(arg) =
+            inst.sources().iter().chain(&inst.results()).find(|arg| arg.is_in_array())
+        {
             let ends =
                 self.function.input_registers..self.function.array_ends[arg.channel() as usize];
             reads.extend(ends.map(|register| cell(register, arg.channel())));

@@ -7,7 +7,7 @@ mod print;
 mod tests;
 
 use super::layout::Listing;
-use super::machine::{Arg, Function, Node, Work};
+use super::machine::{Arg, Function, Node, Row, Work};
 use super::schedule::{REPLICA, Step};
 use crate::chip::terascale::Channel;
 use crate::pass::Machine;
@@ -32,11 +32,42 @@ enum Stage {
 #[derive(Clone, Copy)]
 struct Inst<'a> {
     node: &'a Node,
-    results: &'a [Arg],
-    sources: &'a [Arg],
+    rows: &'a [Row],
+    /// It is one of the slots that Cayman repeats an operation in, and that write nothing.
+    is_replica: bool,
     /// The channel that its slot writes.
     channel: Option<Channel>,
     ends_group: bool,
+}
+
+type Args = heapless::Vec<Arg, 12>;
+
+impl Inst<'_> {
+    fn results(&self) -> Args {
+        let is_alu = self.node.compute().is_some();
+        let count = if self.is_replica {
+            0
+        } else if is_alu {
+            self.node.parts()
+        } else {
+            4
+        };
+        self.rows.iter().take(count).map(|row| row.result).collect()
+    }
+
+    /// Those of an ALU node slot by slot, and those of another in vectors of four.
+    fn sources(&self) -> Args {
+        if self.node.compute().is_some() {
+            return self
+                .rows
+                .iter()
+                .flat_map(|row| row.sources)
+                .filter(|it| it.is_used())
+                .collect();
+        }
+        let source = |n: usize| self.rows.get(n % 4).map_or(Arg::UNUSED, |row| row.sources[n / 4]);
+        (0..4 * self.node.parts()).map(source).collect()
+    }
 }
 
 enum Item<'a> {
@@ -65,8 +96,13 @@ impl<'a> View<'a> {
     fn items(&self) -> impl Iterator<Item = Item<'a>> {
         let function = self.function;
         let whole = move |node| {
-            let (results, sources) = (function.results(node), function.sources(node));
-            Item::Inst(Inst { node, results, sources, channel: None, ends_group: true })
+            Item::Inst(Inst {
+                node,
+                rows: function.rows(node),
+                is_replica: false,
+                channel: None,
+                ends_group: true,
+            })
         };
         let nodes = if self.stage < Stage::Scheduled { &function.nodes[..] } else { &[] };
         let steps = self.steps.iter().map(move |&step| match step {
@@ -74,11 +110,12 @@ impl<'a> View<'a> {
             Step::FetchClause => Item::Clause("fetch"),
             Step::Node(node) => whole(&function.nodes[node]),
             Step::Slot { node, part, channel, last, .. } => {
-                let (node, index) = (&function.nodes[node], usize::from(part));
+                let (node, is_replica) = (&function.nodes[node], part == REPLICA);
+                let index = if is_replica { 0 } else { part.into() };
                 Item::Inst(Inst {
                     node,
-                    results: function.results(node).get(index..=index).unwrap_or_default(),
-                    sources: &function.args[node.part(if part == REPLICA { 0 } else { index })],
+                    rows: &function.rows(node)[index..=index],
+                    is_replica,
                     channel: Some(channel),
                     ends_group: last,
                 })

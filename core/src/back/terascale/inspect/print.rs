@@ -58,12 +58,14 @@ impl View<'_> {
                     write_arg(f, arg, self.function, &variable)
                 })
             };
-            if inst.results.iter().any(|result| result.is_used()) {
-                list(f, inst.results, "")?;
+            let (results, sources) = (inst.results(), inst.sources());
+            if results.iter().any(|result| result.is_used()) {
+                list(f, &results, "")?;
                 f.write_str(" = ")?;
             }
             self.work(f, inst.node.work)?;
-            list(f, inst.sources, " ")
+            let count = sources.iter().rposition(|it| it.is_used()).map_or(0, |last| last + 1);
+            list(f, &sources[..count], " ")
         })
     }
 

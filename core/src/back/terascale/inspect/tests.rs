@@ -51,7 +51,8 @@ fn two_live_values_in_one_channel_are_a_fault() {
     assert_eq!(check(View::allocated(&function, steps)), Ok(()));
 
     let first = function.nodes.iter().find(|node| node.compute().is_some()).unwrap();
-    let (input, power) = function.read(first).zip(function.written(first)).next().unwrap();
+    let row = function.row(first);
+    let (input, power) = row.sources[0].var().zip(row.result.var()).unwrap();
     assert_eq!(function.vars[power].channel, function.vars[input].channel);
     function.vars[power].register = function.vars[input].register;
     let fault = check(View::allocated(&function, steps));

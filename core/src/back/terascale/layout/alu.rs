@@ -1,14 +1,16 @@
 //! ALU clauses.
 
 use super::Layout;
-use crate::back::terascale::encode::{EncodedSource, encode_alu, encode_slot, encode_source};
-use crate::back::terascale::machine::{Arg, Kind, Node, Purpose, channel};
+use crate::back::terascale::encode::{Selector, SlotWord, encode_alu};
+use crate::back::terascale::machine::{Arg, Compute, Kind, Purpose, Row, channel};
 use crate::back::terascale::schedule::{Locks, REPLICA, Step};
 use crate::chip::terascale::{
     Alu, AluClause, AluClauseOp, AluExtension, AluOp, Cf, FlowOp, Generation, IndexMode, Inline,
-    Operand, Register, Source,
+    Operand, Register,
 };
-use crate::error::{Result, internal};
+use crate::error::{Failure, Result, internal};
+
+const LOST: Failure = internal!("an operand has no place");
 
 /// Those of one group.
 #[derive(Default)]
@@ -29,28 +31,36 @@ impl Literals {
 
 impl Layout<'_, '_> {
     /// Takes the slots that some steps start with, and gives the other steps.
+    #[inline(never)]
     pub(super) fn alu_clause<'s>(
         &mut self,
         mut steps: &'s [Step],
         locks: &Locks,
     ) -> Result<&'s [Step]> {
         let (start, generation) = (self.out.alu.len(), self.chip.generation());
-        let (nodes, args) = (&self.function.nodes[..], &self.function.args[..]);
+        let (nodes, rows) = (&self.function.nodes[..], &self.function.rows[..]);
         let (mut branches, mut is_indexed) = (false, false);
         let mut literals = Literals::default();
         while let &[Step::Slot { node, part, channel, swizzle, last }, ref rest @ ..] = steps {
-            let (node, is_replica) = (&nodes[node], part == REPLICA && !self.chip.has_t_slot());
-            let part = if is_replica { 0 } else { usize::from(part) };
-            let mut sources = [EncodedSource::default(); 3];
-            for (source, &arg) in sources.iter_mut().zip(&args[node.part(part)]) {
-                *source = self.source(arg, locks, &mut literals)?;
+            let node = &nodes[node];
+            let mut compute = node.compute().ok_or(internal!("a slot has no ALU node"))?;
+            let mut row = rows[node.first_row()];
+            if part == REPLICA {
+                row.result = Arg::UNUSED;
+            } else if part != 0 {
+                row = rows[node.first_row() + usize::from(part)];
+                // The count of the low lanes takes that of the high ones from the slot beside it.
+                if compute.op == AluOp::Mbcnt32loAccumPrevInt {
+                    compute = &const { Compute::new(AluOp::Mbcnt32hiInt, Purpose::Plain) };
+                }
             }
-            let result = if is_replica { Arg::UNUSED } else { args[node.results().start + part] };
-            let mut alu = Alu { channel, bank_swizzle: swizzle, last, ..Alu::default() };
-            self.operation(&mut alu, node, part, result);
-            branches |= alu.update_execute_mask;
-            is_indexed |= node.has_purpose(Purpose::Indexed);
-            self.out.alu.push(encode_slot(&alu, sources, generation)?)?;
+            let mut word = self.slot(compute, &row, locks, &mut literals)?;
+            if !compute.is_usual() {
+                branches |= compute.purpose == Purpose::Branch;
+                is_indexed |= compute.purpose == Purpose::Indexed;
+                word = word.with_modifiers(&self.modifiers(compute), generation);
+            }
+            self.out.alu.push(word.finish(channel, swizzle, last)?)?;
             if last && literals.count > 0 {
                 let Literals { words, count } = core::mem::take(&mut literals);
                 for &[low, high] in words.as_chunks().0.iter().take(count.div_ceil(2)) {
@@ -88,66 +98,84 @@ impl Layout<'_, '_> {
         self.push_clause(self.out.alu.len() - 1, AluClause::default())
     }
 
-    #[inline]
-    fn operation(&self, alu: &mut Alu, node: &Node, part: usize, result: Arg) {
-        let Some(compute) = node.compute() else { return };
-        (alu.op, alu.clamp, alu.scale) = (compute.operation(), compute.clamp, compute.scale);
-        alu.predicate = compute.predicate;
-        // The count of the low lanes takes that of the high ones from the slot beside it.
-        if compute.op == AluOp::Mbcnt32loAccumPrevInt && part == 1 {
-            alu.op = AluOp::Mbcnt32hiInt.into();
-        }
-        if let Some(var) = result.var()
-            && let Some(number) = self.function.vars[var].register
-        {
-            (alu.destination, alu.write) = (Register::new(number), true);
-        } else if result.is_in_array() {
-            let relative = result.is(Kind::RelativeRegister);
-            alu.destination = Register { number: result.number() as u8, relative };
-            // Cayman's `MOVA_INT` names an index register as its destination.
-            alu.write = compute.op != AluOp::MovaInt;
-        }
-        match compute.purpose {
-            Purpose::Branch => (alu.update_execute_mask, alu.update_predicate) = (true, true),
-            Purpose::Predicate => alu.update_predicate = true,
-            Purpose::Indexed if self.chip.is_first_silicon() => alu.index_mode = IndexMode::Loop,
-            _ => {}
+    fn modifiers(&self, compute: &Compute) -> Alu {
+        let Compute { clamp, scale, predicate, purpose, .. } = *compute;
+        let is_by_loop = purpose == Purpose::Indexed && self.chip.is_first_silicon();
+        Alu {
+            clamp,
+            scale,
+            predicate,
+            update_execute_mask: purpose == Purpose::Branch,
+            update_predicate: matches!(purpose, Purpose::Branch | Purpose::Predicate),
+            index_mode: if is_by_loop { IndexMode::Loop } else { IndexMode::default() },
+            ..Alu::default()
         }
     }
 
-    #[inline]
-    fn source(&self, arg: Arg, locks: &Locks, literals: &mut Literals) -> Result<EncodedSource> {
-        let lost = internal!("an operand has no place");
-        let (absolute, negate, number) = (arg.is_absolute(), arg.is_negated(), arg.number() as u8);
-        let encode = |operand, channel, relative| {
-            let source = Source { operand, channel, relative, absolute, negate };
-            encode_source(source, self.chip.generation())
-        };
-        let (operand, channel, relative) = match arg.kind() {
-            Kind::Unused => return Err(lost),
-            Kind::Var => {
-                let variable = &self.function.vars[arg.number() as usize];
-                let (register, channel) = variable.register.zip(variable.channel).ok_or(lost)?;
-                return encode(Operand::Gpr(register), channel, false);
+    /// With the operation and the operands.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn slot(
+        &self,
+        compute: &Compute,
+        row: &Row,
+        locks: &Locks,
+        literals: &mut Literals,
+    ) -> Result<SlotWord> {
+        let (generation, vars) = (self.chip.generation(), &self.function.vars[..]);
+        let mut word = SlotWord::new(compute.operation(), generation);
+        for (n, &arg) in row.sources.iter().enumerate() {
+            let selector = if let Some(var) = arg.var() {
+                let Some((register, channel)) = vars[var].register.zip(vars[var].channel) else {
+                    return Err(LOST);
+                };
+                Selector::new(Operand::Gpr(register), channel, false, generation)
+            } else if !arg.is_used() {
+                break;
+            } else if arg.is(Kind::Forwarded) && arg.number() < 4 {
+                Selector::new(Operand::PreviousVector, arg.channel(), false, generation)
+            } else {
+                self.selector(arg, locks, literals)
+            };
+            word.put_source(n, selector.ok_or(LOST)?, arg.is_negated(), arg.is_absolute());
+        }
+        match row.result.var().and_then(|var| vars[var].register) {
+            Some(number) => word.put_destination(Register::new(number), true),
+            None if row.result.is_in_array() => {
+                let (number, relative) =
+                    (row.result.number() as u8, row.result.is(Kind::RelativeRegister));
+                // Cayman's `MOVA_INT` names an index register as its destination.
+                word.put_destination(Register { number, relative }, compute.op != AluOp::MovaInt);
             }
-            Kind::Forwarded if number < 4 => {
-                return encode(Operand::PreviousVector, arg.channel(), false);
-            }
-            Kind::Forwarded => (Operand::PreviousScalar, arg.channel(), false),
+            None => word.put_destination(Register::default(), false),
+        }
+        Ok(word)
+    }
+
+    /// For what is neither a variable nor a vector slot's result.
+    #[inline(never)]
+    fn selector(&self, arg: Arg, locks: &Locks, literals: &mut Literals) -> Option<Selector> {
+        let (number, generation) = (arg.number() as u8, self.chip.generation());
+        let operand = match arg.kind() {
+            Kind::Unused | Kind::Var => return None,
             Kind::Literal => {
-                let word = literals.place(self.function.literal_bits(arg)).ok_or(lost)?;
-                (Operand::Literal, channel(word), false)
+                let word = literals.place(self.function.literal_bits(arg))?;
+                return Selector::new(Operand::Literal, channel(word), false, generation);
             }
-            Kind::Inline => {
-                (Operand::Inline(Inline::ALL[usize::from(number)]), arg.channel(), false)
+            Kind::Uniform => {
+                return Selector::new(
+                    locks.operand(arg.number())?,
+                    arg.channel(),
+                    false,
+                    generation,
+                );
             }
-            Kind::Uniform => (locks.operand(arg.number()).ok_or(lost)?, arg.channel(), false),
-            Kind::File => (Operand::Constant(number), arg.channel(), false),
-            Kind::RelativeFile => (Operand::Constant(number), arg.channel(), true),
-            Kind::Parameter => (Operand::Parameter(number), arg.channel(), false),
-            Kind::Register => (Operand::Gpr(number), arg.channel(), false),
-            Kind::RelativeRegister => (Operand::Gpr(number), arg.channel(), true),
+            Kind::Forwarded => Operand::PreviousScalar,
+            Kind::Inline => Operand::Inline(Inline::ALL[usize::from(number)]),
+            Kind::File | Kind::RelativeFile => Operand::Constant(number),
+            Kind::Parameter => Operand::Parameter(number),
+            Kind::Register | Kind::RelativeRegister => Operand::Gpr(number),
         };
-        encode(operand, channel, relative)
+        let relative = arg.is(Kind::RelativeFile) || arg.is(Kind::RelativeRegister);
+        Selector::new(operand, arg.channel(), relative, generation)
     }
 }

@@ -30,7 +30,11 @@ impl Layout<'_, '_> {
         while let Some((node, form)) = fetch(count) {
             let place =
                 |var: Var| usize::from(function.vars[var].register.unwrap_or_default() % 128);
-            if count == 0 || function.read(node).any(|var| written[place(var)]) {
+            let mut starts_clause = count == 0;
+            for row in function.rows(node) {
+                row.each_read(|var| starts_clause |= written[place(var)]);
+            }
+            if starts_clause {
                 let flags = CfFlags { valid_pixel: form.valid_pixel, ..CfFlags::BARRIER };
                 let address = self.out.fetches.len() as u32;
                 self.out.cf.push(Cf::Fetch(FetchClause {
@@ -41,7 +45,9 @@ impl Layout<'_, '_> {
                 }))?;
                 written.fill(false);
             }
-            function.written(node).for_each(|var| written[place(var)] = true);
+            for var in function.rows(node).iter().filter_map(|row| row.result.var()) {
+                written[place(var)] = true;
+            }
             self.fetch(node, form)?;
             count += 1;
         }
@@ -67,15 +73,15 @@ impl Layout<'_, '_> {
     }
 
     fn fetch(&mut self, node: &Node, form: &FetchForm) -> Result<()> {
-        let (results, sources) = (self.function.results(node), self.function.sources(node));
-        let (state, own) = sources.split_at(sources.len().saturating_sub(4));
+        let (results, own) =
+            (&self.function.results(node), &self.function.column(node, node.parts() - 1));
         let (destination, source) = (self.register(results), self.register(own));
         let source_swizzle = self.swizzle(own);
         let source_channel = source_swizzle[0].channel().unwrap_or_default();
         let mut fetch = form.fetch;
         match &mut fetch {
             Fetch::Texture(texture) => {
-                self.set_state(texture, state)?;
+                self.set_state(texture, node)?;
                 texture.destination_swizzle = self.routing(results, texture.destination_swizzle);
                 (texture.destination, texture.source) = (destination, source);
                 texture.source_swizzle = source_swizzle;
@@ -109,12 +115,14 @@ impl Layout<'_, '_> {
     }
 
     /// Gradients and offsets are set by instructions of their own, just before the one that uses them.
-    fn set_state(&mut self, user: &TextureFetch, state: &[Arg]) -> Result<()> {
-        let setters: &[TextureOp] = match state.len() / 4 {
-            2 => &[TextureOp::SetGradientsH, TextureOp::SetGradientsV],
+    fn set_state(&mut self, user: &TextureFetch, node: &Node) -> Result<()> {
+        let setters: &[TextureOp] = match node.parts() {
+            1 => &[],
+            3 => &[TextureOp::SetGradientsH, TextureOp::SetGradientsV],
             _ => &[TextureOp::SetTextureOffsets],
         };
-        for (&op, vector) in setters.iter().zip(state.chunks(4)) {
+        for (column, &op) in setters.iter().enumerate() {
+            let vector = &self.function.column(node, column);
             self.push_fetch(&Fetch::Texture(TextureFetch {
                 op,
                 modifier: 0,

@@ -49,7 +49,7 @@ pub fn lay_out<'f>(
 ) -> Result<(Listing<'f>, u32)> {
     let steps = &schedule.steps[..];
     let writes_memory = function.controls.iter().any(asks_for_acknowledgement);
-    // Each fetch has a step that becomes no instruction, which leaves room for a wait.
+    // The step of a fetch becomes no instruction here, which leaves room for a wait.
     let out = Listing {
         cf: List::with_capacity(arena, steps.len() - schedule.slots + 4),
         alu: List::with_capacity(arena, schedule.alu_units + 1),
@@ -95,18 +95,17 @@ fn asks_for_acknowledgement(cf: &Cf) -> bool {
 
 impl Layout<'_, '_> {
     /// The one register that the variables among some operands share.
-    fn register(&self, args: &[Arg]) -> Register {
+    fn register(&self, args: &[Arg; 4]) -> Register {
         let mut vars = args.iter().filter_map(|arg| arg.var());
         Register::new(vars.find_map(|var| self.function.vars[var].register).unwrap_or_default())
     }
 
-    fn swizzle(&self, args: &[Arg]) -> [Select; 4] {
-        core::array::from_fn(|n| match args.get(n).copied() {
-            Some(Arg::ZERO) => Select::Zero,
-            Some(Arg::ONE) => Select::One,
-            arg => {
-                let channel =
-                    arg.and_then(Arg::var).and_then(|var| self.function.vars[var].channel);
+    fn swizzle(&self, args: &[Arg; 4]) -> [Select; 4] {
+        args.map(|arg| match arg {
+            Arg::ZERO => Select::Zero,
+            Arg::ONE => Select::One,
+            _ => {
+                let channel = arg.var().and_then(|var| self.function.vars[var].channel);
                 channel.map_or(Select::Masked, Select::from)
             }
         })
@@ -118,9 +117,9 @@ impl Layout<'_, '_> {
             Work::Control(index) => self.function.controls[index as usize],
             _ => return Err(internal!("a node outside its clause")),
         };
-        let sources = self.function.sources(node);
-        let (data, index) = sources.split_at(sources.len().min(4));
-        let data = if node.results().is_empty() { data } else { self.function.results(node) };
+        // Only a read of scratch memory has a result.
+        let (result, index) = (self.function.row(node).result, &self.function.column(node, 1));
+        let data = &if result.is_used() { result.alone() } else { self.function.column(node, 0) };
         let transfer = match &mut cf {
             Cf::Export(export) => {
                 export.swizzle = self.swizzle(data);

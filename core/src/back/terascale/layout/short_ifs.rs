@@ -14,7 +14,7 @@
 //! The groups and the registers stay as they are, and each write reaches the same lanes. So what was proved
 //! of the allocation still holds. Each arm began a clause, so no result is forwarded into or out of one.
 
-use crate::back::terascale::machine::{Arg, Function, Kind, Marker, Purpose, Work};
+use crate::back::terascale::machine::{Function, Kind, Marker, Purpose, Row, Work};
 use crate::back::terascale::schedule::{CLAUSE_UNITS, Locks, Schedule, Step};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, PredicateSelect};
@@ -127,7 +127,7 @@ impl Joined<'_> {
     fn can_be_predicated(&self, step: &Step) -> bool {
         let Step::Slot { node, part, .. } = *step else { return false };
         let node = &self.function.nodes[node];
-        let has_result = self.function.results(node)[0].is_used();
+        let has_result = self.function.row(node).result.is_used();
         node.compute().is_some_and(|compute| match compute.op {
             _ if part != 0 || compute.predicate != PredicateSelect::Off => false,
             // That includes the accesses to the LDS.
@@ -140,17 +140,18 @@ impl Joined<'_> {
 
     /// Gives whether the clause has the room and the locks for some more groups.
     fn add(&mut self, slots: &[Step]) -> bool {
-        let function = self.function;
-        let sources = |step: &Step| match *step {
-            Step::Slot { node, .. } => function.sources(&function.nodes[node]),
-            _ => &[],
-        };
-        for group in groups(slots) {
-            let is_literal = |arg: &&Arg| arg.is(Kind::Literal);
-            let literals = group.iter().flat_map(sources).filter(is_literal).take(4).count();
-            self.units += group.len() + literals.div_ceil(2);
+        let (mut literals, sets) = (0usize, self.chip.lock_sets());
+        for step in slots {
+            let &Step::Slot { node, last, .. } = step else { continue };
+            for Row { sources, .. } in self.function.rows(&self.function.nodes[node]) {
+                literals += sources.iter().filter(|arg| arg.is(Kind::Literal)).count();
+                if !self.locks.add_all(sources, sets) {
+                    return false;
+                }
+            }
+            self.units +=
+                1 + if last { core::mem::take(&mut literals).min(4).div_ceil(2) } else { 0 };
         }
         self.units <= CLAUSE_UNITS as usize
-            && slots.iter().all(|step| self.locks.add_all(sources(step), self.chip.lock_sets()))
     }
 }

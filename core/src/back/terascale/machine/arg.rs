@@ -190,6 +190,12 @@ impl Arg {
         Self(self.0 & !CHANNEL | (slot as u32 % 4) << CHANNEL_SHIFT)
     }
 
+    /// As the x of a vector that has nothing else.
+    #[inline]
+    pub fn alone(self) -> [Self; 4] {
+        [self, Self::UNUSED, Self::UNUSED, Self::UNUSED]
+    }
+
     /// A result that is not written, but keeps its slot.
     #[inline]
     pub fn masked(self) -> Self {

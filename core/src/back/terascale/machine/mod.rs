@@ -3,6 +3,9 @@
 //! Nodes are in an order that would run correctly, and markers divide them into blocks. A variable is
 //! written once, unless it stands for a phi or a predicated select.
 //!
+//! Every node has its operands in up to four rows, each of a result and three sources. So a walk needs to
+//! know nothing of what a node does, and for most nodes it reads one row.
+//!
 //! Adding to a function cannot fail. If the storage runs out, what did not fit is left out, and the
 //! function is only fit for more additions and for [`Function::check`], which reports it.
 
@@ -10,11 +13,8 @@ mod arg;
 mod node;
 
 pub use arg::{Arg, BANK_VECTORS, Kind, channel};
-pub use node::{Compute, Helpers, Marker, Node, Order, Purpose, Work};
+pub use node::{Compute, Helpers, Marker, Node, Order, Purpose, Row, Work};
 
-use core::ops::{Deref, DerefMut};
-
-use super::operations::traits;
 use super::supplied::DriverValues;
 use crate::chip::terascale::{AluOp, Cf, Channel, Fetch, FetchClauseOp};
 use crate::error::{Result, limit, require};
@@ -30,8 +30,6 @@ index_type! {
     pub NodeId
 }
 
-/// The operands in a row: enough for one slot's result and sources.
-const ROW: usize = 4;
 const SIGN: u32 = 1 << 31;
 const NO_NODE: NodeId = NodeId(u32::MAX);
 
@@ -56,8 +54,9 @@ impl Variable {
         Some(self.producer).filter(|&node| node != NO_NODE)
     }
 
-    pub fn set_producer(&mut self, node: NodeId) {
-        self.producer = node;
+    /// Makes it the result of one node, which nothing reads yet.
+    pub fn restart(&mut self, producer: NodeId, channel: Option<Channel>) {
+        (self.producer, self.reads, self.channel) = (producer, 0, channel);
     }
 
     /// Gives whether it had a producer.
@@ -76,36 +75,9 @@ pub struct FetchForm {
     pub valid_pixel: bool,
 }
 
-/// The operands of all nodes. Each node starts a row, so that most are written and read in one piece.
-pub struct Args<'f>(List<'f, [Arg; ROW]>);
-
-impl Args<'_> {
-    /// The result and the sources of an ALU node that takes one slot. The sources that it lacks are unused.
-    #[inline(always)]
-    pub fn row(&self, node: &Node) -> &[Arg; ROW] {
-        &self.0[node.row as usize]
-    }
-}
-
-impl Deref for Args<'_> {
-    type Target = [Arg];
-
-    #[inline(always)]
-    fn deref(&self) -> &[Arg] {
-        self.0.as_flattened()
-    }
-}
-
-impl DerefMut for Args<'_> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [Arg] {
-        self.0.as_flattened_mut()
-    }
-}
-
 pub struct Function<'f> {
     pub nodes: List<'f, Node>,
-    pub args: Args<'f>,
+    pub rows: List<'f, Row>,
     pub vars: List<'f, Variable>,
     /// The wide literals. One with the sign bit is followed by the same without it.
     literals: List<'f, u32>,
@@ -144,7 +116,7 @@ impl<'f> Function<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
         Self {
             nodes: List::new(arena),
-            args: Args(List::new(arena)),
+            rows: List::new(arena),
             vars: List::new(arena),
             literals: List::new(arena),
             fetches: List::new(arena),
@@ -165,12 +137,17 @@ impl<'f> Function<'f> {
 
     /// Takes the storage for so much more.
     pub fn reserve(&mut self, more: &Room) -> Result<(), Full> {
-        self.nodes.set_capacity(self.nodes.len() + more.nodes)?;
-        self.args.0.set_capacity(self.args.0.len() + more.rows)?;
-        self.vars.set_capacity(self.vars.len() + more.vars)?;
-        self.literals.set_capacity(self.literals.len() + more.literals)?;
-        self.fetches.set_capacity(self.fetches.len() + more.fetches)?;
-        self.controls.set_capacity(self.controls.len() + more.controls)
+        fn reserve<T: Copy>(list: &mut List<T>, more: usize) -> Result<(), Full> {
+            let capacity = list.len() + more;
+            // An estimate is seldom far out.
+            list.set_capacity(capacity).map(|()| list.expect(capacity + capacity / 4 + 8))
+        }
+        reserve(&mut self.nodes, more.nodes)?;
+        reserve(&mut self.rows, more.rows)?;
+        reserve(&mut self.vars, more.vars)?;
+        reserve(&mut self.literals, more.literals)?;
+        reserve(&mut self.fetches, more.fetches)?;
+        reserve(&mut self.controls, more.controls)
     }
 
     /// Whether all that was added is there.
@@ -224,58 +201,74 @@ impl<'f> Function<'f> {
         Arg::unlisted(self.literal_bits(arg) ^ SIGN).unwrap_or(arg.plus(1)).negated()
     }
 
-    /// Adds an ALU node of one slot, given its result and then its sources. Those that it lacks are unused.
-    #[inline]
-    pub fn push_row(&mut self, compute: Compute, order: Order, args: [Arg; ROW]) {
-        let [result, a, b, c] = args;
-        let source_count = u8::from(a.is_used()) + u8::from(b.is_used()) + u8::from(c.is_used());
-        debug_assert!(compute.lds.is_some() || source_count == traits(compute.op).sources);
-        let (id, row) = (NodeId::new(self.nodes.len()), self.args.0.len() as u32);
-        let (work, slot_sources) = (Work::Alu(compute), source_count);
-        let node = Node { work, order, result_count: 1, source_count, slot_sources, row };
-        if self.args.0.push(args).is_err() || self.nodes.push(node).is_err() {
+    /// Adds a node of one row.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn push_row(&mut self, work: Work, order: Order, row: Row) {
+        let (id, first_row) = (NodeId::new(self.nodes.len()), self.rows.len() as u32);
+        let node = Node { work, order, parts: 1, row_count: 1, first_row };
+        if self.nodes.push(node).is_err() {
+            self.is_full = true;
+        } else {
+            self.add_row(id, row);
+        }
+    }
+
+    /// A variable can be missing only from a function that is full.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn add_row(&mut self, node: NodeId, row: Row) {
+        if self.rows.push(row).is_err() {
             self.is_full = true;
             return;
         }
-        note_operands(&mut self.vars, id, &[result], &[a, b, c]);
+        let vars = &mut self.vars[..];
+        if let Some(variable) = row.result.var().and_then(|var| vars.get_mut(var.index())) {
+            variable.producer = node;
+        }
+        row.each_read(|var| vars.get_mut(var.index()).into_iter().for_each(|it| it.reads += 1));
     }
 
-    pub fn push(&mut self, work: Work, order: Order, results: &[Arg], sources: &[Arg]) {
-        let (result_count, source_count) = (results.len() as u8, sources.len() as u8);
-        let slot_sources = match work {
-            Work::Alu(_) if result_count > 1 => source_count / result_count,
-            Work::Alu(Compute { purpose: Purpose::Indexed | Purpose::Guarded, .. }) => {
-                source_count - 1
-            }
-            _ => source_count,
-        };
-        let (id, row) = (NodeId::new(self.nodes.len()), self.args.0.len() as u32);
-        let node = Node { work, order, result_count, source_count, slot_sources, row };
-        let rows = node.sources().end.div_ceil(ROW);
-        if self.args.0.resize(rows, [Arg::UNUSED; ROW]).is_err() || self.nodes.push(node).is_err() {
+    pub fn push(&mut self, work: Work, order: Order, parts: usize, rows: &[Row]) {
+        let (id, first_row) = (NodeId::new(self.nodes.len()), self.rows.len() as u32);
+        let node = Node { work, order, parts: parts as u8, row_count: rows.len() as u8, first_row };
+        if self.nodes.push(node).is_err() {
             self.is_full = true;
             return;
         }
-        self.args[node.results()].copy_from_slice(results);
-        self.args[node.sources()].copy_from_slice(sources);
-        note_operands(&mut self.vars, id, results, sources);
+        rows.iter().for_each(|&row| self.add_row(id, row));
     }
 
-    /// Adds a node from an earlier list of this function's, with the operands that it has.
+    /// Adds a node from an earlier list of this function's, with the rows that it has.
     pub fn push_again(&mut self, node: Node) -> Result<NodeId, Full> {
         let id = NodeId::new(self.nodes.len());
-        note_operands(&mut self.vars, id, &self.args[node.results()], &[]);
+        for var in self.rows[node.rows()].iter().filter_map(|row| row.result.var()) {
+            self.vars[var].producer = id;
+        }
         self.nodes.push(node).map(|()| id)
     }
 
-    /// Adds an ALU node that has two sources, and no place in the order.
+    /// Adds an ALU node of one slot.
+    pub fn push_alu(&mut self, compute: &Compute, order: Order, row: &Row) {
+        self.push_row(Work::Alu(*compute), order, *row);
+    }
+
+    /// The same with two sources, and no place in the order.
     pub fn push_pair(&mut self, op: AluOp, purpose: Purpose, result: Arg, [a, b]: [Arg; 2]) {
-        self.push_row(Compute::new(op, purpose), Order::Free, [result, a, b, Arg::UNUSED]);
+        let row = Row::new(result, [a, b, Arg::UNUSED]);
+        self.push_alu(&Compute::new(op, purpose), Order::Free, &row);
+    }
+
+    /// The same with a source that the address register must hold.
+    pub fn push_indexed(&mut self, op: AluOp, order: Order, row: Row, index: Arg) {
+        let work = Work::Alu(Compute::new(op, Purpose::Indexed));
+        self.push(work, order, 1, &[row, Row::of(Arg::UNUSED, index)]);
     }
 
     pub fn push_move(&mut self, purpose: Purpose, to: Var, from: Arg) {
-        let args = [to.into(), from, Arg::UNUSED, Arg::UNUSED];
-        self.push_row(Compute::new(AluOp::Mov, purpose), Order::Free, args);
+        self.push_row(
+            Work::Alu(Compute::new(AluOp::Mov, purpose)),
+            Order::Free,
+            Row::of(to.into(), from),
+        );
     }
 
     /// A copy of an operand, for a reader that cares where it is.
@@ -285,56 +278,76 @@ impl<'f> Function<'f> {
         copy.into()
     }
 
-    pub fn push_fetch(&mut self, form: FetchForm, order: Order, results: &[Arg], sources: &[Arg]) {
-        let work = Work::Fetch(self.fetches.len() as u32);
-        self.is_full |= self.fetches.push(form).is_err();
-        self.push(work, order, results, sources);
+    /// Adds a node whose operands are vectors, each of which is to be one register.
+    fn push_columns(&mut self, work: Work, order: Order, results: &[Arg], vectors: &[[Arg; 4]]) {
+        let (mut rows, mut count) = ([Row::EMPTY; 4], results.len().max(1));
+        rows.iter_mut().zip(results).for_each(|(row, &result)| row.result = result);
+        for (column, vector) in vectors.iter().enumerate() {
+            for (n, &source) in vector.iter().enumerate().filter(|(_, it)| it.is_used()) {
+                (rows[n].sources[column], count) = (source, count.max(n + 1));
+            }
+        }
+        self.push(work, order, vectors.len(), &rows[..count]);
     }
 
-    pub fn push_control(&mut self, cf: Cf, results: &[Arg], sources: &[Arg]) {
+    pub fn push_fetch(
+        &mut self,
+        form: &FetchForm,
+        order: Order,
+        results: &[Arg],
+        vectors: &[[Arg; 4]],
+    ) {
+        let work = Work::Fetch(self.fetches.len() as u32);
+        self.is_full |= self.fetches.push(*form).is_err();
+        self.push_columns(work, order, results, vectors);
+    }
+
+    pub fn push_control(&mut self, cf: &Cf, results: &[Arg], vectors: &[[Arg; 4]]) {
         let work = Work::Control(self.controls.len() as u32);
-        self.is_full |= self.controls.push(cf).is_err();
-        self.push(work, Order::Exclusive, results, sources);
+        self.is_full |= self.controls.push(*cf).is_err();
+        self.push_columns(work, Order::Exclusive, results, vectors);
     }
 
     pub fn push_join(&mut self, phi: Arg) {
         self.has_phis = true;
-        self.push(Work::Join, Order::Free, &[phi], &[]);
+        self.push_row(Work::Join, Order::Free, Row::of(phi, Arg::UNUSED));
     }
 
     pub fn push_marker(&mut self, marker: Marker) {
         let (work, order) = (Work::Marker(marker), Order::Free);
-        let node = Node { work, order, result_count: 0, source_count: 0, slot_sources: 0, row: 0 };
+        let node = Node { work, order, parts: 0, row_count: 0, first_row: 0 };
         self.is_full |= self.nodes.push(node).is_err();
     }
 
     #[inline]
     pub fn delete(&mut self, node: NodeId) {
-        let node = &mut self.nodes[node.index()];
-        for var in self.args[node.sources()].iter().filter_map(|arg| arg.var()) {
-            self.vars[var].reads -= 1;
+        let (node, vars) = (&mut self.nodes[node], &mut self.vars[..]);
+        for row in &self.rows[node.rows()] {
+            row.each_read(|var| vars[var].reads -= 1);
         }
-        (node.work, node.result_count, node.source_count) = (Work::Deleted, 0, 0);
+        (node.work, node.row_count) = (Work::Deleted, 0);
+    }
+
+    /// A node's first.
+    #[inline(always)]
+    pub fn row(&self, node: &Node) -> &Row {
+        &self.rows[node.first_row()]
     }
 
     #[inline]
-    pub fn results(&self, node: &Node) -> &[Arg] {
-        &self.args[node.results()]
+    pub fn rows(&self, node: &Node) -> &[Row] {
+        &self.rows[node.rows()]
     }
 
-    #[inline]
-    pub fn sources(&self, node: &Node) -> &[Arg] {
-        &self.args[node.sources()]
+    /// One source from each row.
+    pub fn column(&self, node: &Node, column: usize) -> [Arg; 4] {
+        let rows = self.rows(node);
+        [0, 1, 2, 3].map(|n| rows.get(n).map_or(Arg::UNUSED, |row| row.sources[column]))
     }
 
-    #[inline]
-    pub fn written(&self, node: &Node) -> impl Iterator<Item = Var> {
-        self.results(node).iter().filter_map(|arg| arg.var())
-    }
-
-    #[inline]
-    pub fn read(&self, node: &Node) -> impl Iterator<Item = Var> {
-        self.sources(node).iter().filter_map(|arg| arg.var())
+    pub fn results(&self, node: &Node) -> [Arg; 4] {
+        let rows = self.rows(node);
+        [0, 1, 2, 3].map(|n| rows.get(n).map_or(Arg::UNUSED, |row| row.result))
     }
 
     /// A variable, and then those that share its register.
@@ -365,20 +378,5 @@ impl<'f> Function<'f> {
             mate = other.mate;
         }
         open
-    }
-}
-
-/// A variable can be missing only from a function that is full.
-#[inline]
-fn note_operands(vars: &mut [Variable], node: NodeId, results: &[Arg], sources: &[Arg]) {
-    for result in results {
-        if let Some(variable) = result.var().and_then(|var| vars.get_mut(var.index())) {
-            variable.producer = node;
-        }
-    }
-    for source in sources {
-        if let Some(variable) = source.var().and_then(|var| vars.get_mut(var.index())) {
-            variable.reads += 1;
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::ROW;
+use super::{Arg, Var};
 use crate::chip::terascale::{AluOp, Operation, OutputScale, PredicateSelect, ShareOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +18,9 @@ pub enum Purpose {
     Branch,
     /// Sets the predicate for the nodes that directly follow.
     Predicate,
-    /// One of those. It has one more source: its own result, which stays in the lanes that it skips.
+    /// One of those. A second row reads its own result, which stays in the lanes that it skips.
     Guarded,
-    /// Has one more source, which must be in the address register.
+    /// A second row has the source that must be in the address register.
     Indexed,
     /// Takes the result of the node before it from the LDS queue.
     Pop,
@@ -28,7 +28,7 @@ pub enum Purpose {
     StandIn,
 }
 
-/// An ALU operation. With several results it is *wide*: each has its own slot, and its own sources.
+/// An ALU operation. It is *wide* if it takes several slots, and then has a row for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Compute {
     /// `Nop` in an access to the LDS.
@@ -50,6 +50,16 @@ impl Compute {
     #[inline]
     pub fn has_modifiers(&self) -> bool {
         self.clamp || self.scale != OutputScale::None
+    }
+
+    /// Whether its operation and its operands say all.
+    #[inline]
+    pub fn is_usual(&self) -> bool {
+        use Purpose::{Edge, Gather, Plain, Precise};
+        matches!(self.purpose, Plain | Precise | Gather | Edge)
+            & !self.clamp
+            & (self.scale == OutputScale::None)
+            & (self.predicate == PredicateSelect::Off)
     }
 
     /// `WRITE_REL` puts its second operand in the word after the first.
@@ -90,9 +100,9 @@ pub enum Marker {
 pub enum Work {
     Deleted,
     Alu(Compute),
-    /// An index of `Function::fetches`. Each four sources are one register, and the last four the fetch's own.
+    /// An index of `Function::fetches`. Each column is one register, and the last is the fetch's own.
     Fetch(u32),
-    /// An index of `Function::controls`. The sources are the data's four, then any index.
+    /// An index of `Function::controls`. The first column of sources is the data, and the second any index.
     Control(u32),
     /// Only keeps ordered nodes apart.
     Fence,
@@ -110,46 +120,69 @@ pub enum Order {
     Exclusive,
 }
 
+/// The operands of one slot, or one component of each vector that a fetch or a transfer names.
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    pub result: Arg,
+    /// Those that it lacks are unused.
+    pub sources: [Arg; 3],
+}
+
+impl Row {
+    pub const EMPTY: Self = Self::of(Arg::UNUSED, Arg::UNUSED);
+
+    #[inline(always)]
+    pub const fn new(result: Arg, sources: [Arg; 3]) -> Self {
+        Self { result, sources }
+    }
+
+    /// With one source.
+    #[inline(always)]
+    pub const fn of(result: Arg, source: Arg) -> Self {
+        Self::new(result, [source, Arg::UNUSED, Arg::UNUSED])
+    }
+
+    /// The variables among the sources.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn each_read(&self, mut visit: impl FnMut(Var)) {
+        for source in &self.sources {
+            if let Some(var) = source.var() {
+                visit(var);
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub work: Work,
     pub order: Order,
-    pub(super) result_count: u8,
-    pub(super) source_count: u8,
-    /// How many sources each slot of an ALU node has.
-    pub(super) slot_sources: u8,
-    /// The row where its results start. The sources follow them.
-    pub(super) row: u32,
+    /// The slots of an ALU node, or the columns of sources that another has.
+    pub(super) parts: u8,
+    /// Only a marker has none.
+    pub(super) row_count: u8,
+    pub(super) first_row: u32,
 }
 
 impl Node {
     #[inline(always)]
-    pub fn result_count(&self) -> usize {
-        self.result_count.into()
+    pub fn parts(&self) -> usize {
+        self.parts.into()
     }
 
     #[inline(always)]
-    pub fn source_count(&self) -> usize {
-        self.source_count.into()
+    pub fn row_count(&self) -> usize {
+        self.row_count.into()
+    }
+
+    #[inline(always)]
+    pub fn first_row(&self) -> usize {
+        self.first_row as usize
     }
 
     #[inline]
-    pub fn results(&self) -> Range<usize> {
-        let first = ROW * self.row as usize;
-        first..first + self.result_count()
-    }
-
-    #[inline]
-    pub fn sources(&self) -> Range<usize> {
-        self.results().end..self.results().end + self.source_count()
-    }
-
-    /// The sources of one slot of an ALU node.
-    #[inline]
-    pub fn part(&self, part: usize) -> Range<usize> {
-        let count = usize::from(self.slot_sources);
-        let start = self.results().end + part * count;
-        start..start + count
+    pub fn rows(&self) -> Range<usize> {
+        self.first_row()..self.first_row() + self.row_count()
     }
 
     #[inline(always)]

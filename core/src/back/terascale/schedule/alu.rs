@@ -5,7 +5,7 @@ use super::graph::Role;
 use super::group::{Forwarding, Refusal, Surroundings, T};
 use super::{Locks, Scheduler, Step};
 use crate::back::terascale::machine::{
-    Arg, Compute, Kind, NodeId, Order, Purpose, Var, Work, channel,
+    Arg, Compute, Kind, NodeId, Order, Purpose, Row, Var, Work, channel,
 };
 use crate::back::terascale::operations::is_double;
 use crate::chip::terascale::{AluOp, BankSwizzle, Channel};
@@ -98,7 +98,7 @@ impl Scheduler<'_, '_, '_> {
         }
         if self.group.count() == 0 {
             require(self.wrote_array, internal!("a node fits in no group"))?;
-            self.place_extra(Compute::new(AluOp::Nop, Purpose::Plain), &[Arg::UNUSED], &[]).ok();
+            self.place_extra(Compute::new(AluOp::Nop, Purpose::Plain), &[Row::EMPTY]).ok();
         }
         Ok(self.close_group()?)
     }
@@ -110,32 +110,33 @@ impl Scheduler<'_, '_, '_> {
         }
         let (entry, id) = (&self.graph.items[item], self.id(item));
         let (function, node) = (&*self.function, &self.function.nodes[id]);
-        let [result, ref sources @ ..] = *function.args.row(node);
-        let (Role::Ordinary, Some(var)) = (entry.role, result.var()) else {
+        let (first_row, row) = (node.first_row(), function.row(node));
+        let (Role::Ordinary, Some(var)) = (entry.role, row.result.var()) else {
             return self.place_special(item);
         };
         let around = Surroundings { function, chip: self.chip, live: &self.live };
-        let (sources, channels) = (&sources[..node.source_count()], function.open_channels(var));
-        self.group.add_single(id, result, sources, (entry.unit, channels), &around)?;
-        self.take(item, true);
+        self.group.add_single(id, row, (entry.unit, function.open_channels(var)), &around)?;
+        self.consume(first_row, true);
+        self.launch(item);
         Ok(())
     }
 
+    #[inline(never)]
     fn place_special(&mut self, item: usize) -> Placed {
         let node = self.node(item);
         let &compute = node.compute().ok_or(Refusal::Other)?;
         if self.chip.predicates() && compute.purpose == Purpose::Predicate {
             return self.place_predicate(item);
         }
-        let sources = self.function.sources(node);
-        if self.wrote_array && sources.first().is_some_and(|arg| arg.is_in_array()) {
+        let rows = self.function.rows(node);
+        if self.wrote_array && rows[0].sources[0].is_in_array() {
             return Err(Refusal::Other);
         }
         let is_pushing = self.chip.is_late()
             && compute.lds.is_some()
             && item + 1 < self.block.len()
             && self.node(item + 1).has_purpose(Purpose::Pop);
-        if let (Purpose::Indexed, &[.., index]) = (compute.purpose, sources)
+        if let (Purpose::Indexed, &[_, Row { sources: [index, ..], .. }]) = (compute.purpose, rows)
             && self.clause.address != Some(index)
         {
             return self.load_address(item, index);
@@ -158,10 +159,9 @@ impl Scheduler<'_, '_, '_> {
         let id = self.id(item);
         let (function, node) = (&*self.function, &self.function.nodes[id]);
         let &compute = node.compute().ok_or(Refusal::Other)?;
-        let sources = node.sources().start..node.part(node.result_count() - 1).end;
-        let (results, sources) = (function.results(node), &function.args[sources]);
+        let rows = &function.rows(node)[..node.parts()];
         let around = Surroundings { function, chip: self.chip, live: &self.live };
-        self.group.add(&Candidate { node: id, compute, results, sources }, &around)?;
+        self.group.add(&Candidate { node: id, compute, rows }, &around)?;
         self.take(item, !is_double(compute.op));
         Ok(())
     }
@@ -175,25 +175,20 @@ impl Scheduler<'_, '_, '_> {
             return Err(Refusal::Other);
         }
         let op = if self.chip.is_first_silicon() { AluOp::MovaGprInt } else { AluOp::MovaInt };
-        self.place_extra(Compute::new(op, Purpose::Plain), &[Arg::UNUSED], &[index])?;
+        self.place_extra(Compute::new(op, Purpose::Plain), &[Row::of(Arg::UNUSED, index)])?;
         self.group.uses |= uses::SEQUENCER;
         (self.promised, self.clause.address) = (Some(user), Some(index));
         Ok(())
     }
 
     /// Places an instruction that the block has no node for. Waiting nodes read all that it does.
-    pub(super) fn place_extra(
-        &mut self,
-        compute: Compute,
-        results: &[Arg],
-        sources: &[Arg],
-    ) -> Placed {
+    pub(super) fn place_extra(&mut self, compute: Compute, rows: &[Row]) -> Placed {
         let node = NodeId::new(self.function.nodes.len());
         let around = Surroundings { function: self.function, chip: self.chip, live: &self.live };
-        self.group.add(&Candidate { node, compute, results, sources }, &around)?;
-        self.function.push(Work::Alu(compute), Order::Free, results, sources);
+        self.group.add(&Candidate { node, compute, rows }, &around)?;
+        self.function.push(Work::Alu(compute), Order::Free, rows.len(), rows);
         if !self.function.is_full() {
-            self.consume(node, true);
+            self.function.nodes[node].rows().for_each(|row| self.consume(row, true));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What an ALU node asks of the group that is to hold it.
 
 use super::group::VECTOR_SLOTS;
-use crate::back::terascale::machine::{Arg, Compute, Function, NodeId, Purpose};
+use crate::back::terascale::machine::{Compute, Function, NodeId, Purpose, Row};
 use crate::back::terascale::operations::{Unit, traits};
 use crate::chip::terascale::{AluOp, Generation};
 
@@ -29,9 +29,8 @@ pub mod uses {
 pub struct Candidate<'a> {
     pub node: NodeId,
     pub compute: Compute,
-    pub results: &'a [Arg],
-    /// An equal share for each result.
-    pub sources: &'a [Arg],
+    /// One for each slot.
+    pub rows: &'a [Row],
 }
 
 impl Candidate<'_> {
@@ -52,10 +51,10 @@ impl Candidate<'_> {
             | KillgeInt
             | KillneInt
             | AluOp::GroupBarrier => uses::SEQUENCER | uses::ENDS_CLAUSE,
-            AluOp::Mov if self.results[0].is_in_array() => {
+            AluOp::Mov if self.rows[0].result.is_in_array() => {
                 uses::ADDRESS_OR_ARRAY | uses::WRITES_ARRAY
             }
-            AluOp::Mov if self.sources[0].is_in_array() => uses::ADDRESS_OR_ARRAY,
+            AluOp::Mov if self.rows[0].sources[0].is_in_array() => uses::ADDRESS_OR_ARRAY,
             _ => 0,
         };
         by_op
@@ -76,14 +75,16 @@ impl Candidate<'_> {
 
     /// Those that its first result may take. `uses` are its own.
     pub fn channels(&self, uses: u8, function: &Function) -> u8 {
-        let result = self.results[0];
+        let result = self.rows[0].result;
         match result.var() {
             Some(var) => function.open_channels(var),
             None if result.is_in_array() => 1 << result.channel() as u8,
             None if matches!(self.compute.purpose, Purpose::Branch | Purpose::Predicate) => {
                 VECTOR_SLOTS
             }
-            None if uses & uses::ENDS_CLAUSE != 0 && !self.sources.is_empty() => VECTOR_SLOTS,
+            None if uses & uses::ENDS_CLAUSE != 0 && self.rows[0].sources[0].is_used() => {
+                VECTOR_SLOTS
+            }
             None => X_ONLY,
         }
     }

@@ -4,7 +4,7 @@
 
 use super::Scheduler;
 use super::graph::Role;
-use crate::back::terascale::machine::{Arg, Compute, Purpose};
+use crate::back::terascale::machine::{Arg, Compute, Purpose, Row};
 use crate::chip::terascale::AluOp;
 
 const PRODUCTS: usize = 4;
@@ -36,11 +36,11 @@ impl Scheduler<'_, '_, '_> {
 
     /// The operation and the operands of an item that may be part of a chain.
     #[inline]
-    fn term(&self, item: usize) -> Option<(Compute, [Arg; 4])> {
+    fn term(&self, item: usize) -> Option<(Compute, Row)> {
         let node = self.node(item);
         let &compute = node.compute().filter(|compute| compute.purpose == Purpose::Plain)?;
         let is_ordinary = self.graph.items[item].role == Role::Ordinary;
-        is_ordinary.then(|| (compute, *self.function.args.row(node)))
+        is_ordinary.then(|| (compute, *self.function.row(node)))
     }
 
     /// The only reader of an item's result, if nothing else holds it up.
@@ -54,8 +54,12 @@ impl Scheduler<'_, '_, '_> {
     }
 
     /// Gives whether the chain from `first` has been placed as a `DOT4`.
+    #[inline(never)]
     pub(super) fn place_dot(&mut self, first: usize) -> bool {
-        let Some((mut compute, [mut sum, a, b, c])) = self.term(first) else { return false };
+        let Some((mut compute, Row { result: mut sum, sources: [a, b, c] })) = self.term(first)
+        else {
+            return false;
+        };
         let mut products = [[Arg::ZERO.negated(), Arg::ZERO]; PRODUCTS];
         let mut count = 2;
         match compute.op {
@@ -67,7 +71,7 @@ impl Scheduler<'_, '_, '_> {
         while count < PRODUCTS
             && !compute.has_modifiers()
             && let Some(next) = self.only_reader(items[links - 1], sum)
-            && let Some((its, [result, a, b, c])) = self.term(next)
+            && let Some((its, Row { result, sources: [a, b, c] })) = self.term(next)
         {
             products[count] = match its.op {
                 AluOp::MuladdIeee if c == sum => [a, b],
@@ -81,12 +85,14 @@ impl Scheduler<'_, '_, '_> {
         let Some(var) = sum.var().filter(|_| links > 1 && self.dot_pays(first, links)) else {
             return false;
         };
-        let mut results = [0, 1, 2, 3].map(|slot| Arg::UNUSED.in_slot(slot));
-        if let Some(slot) = self.live.emptiest(self.function.open_channels(var)) {
-            results[slot] = sum.in_slot(slot);
+        let written = self.live.emptiest(self.function.open_channels(var));
+        let mut rows = [Row::EMPTY; PRODUCTS];
+        for (slot, (row, [a, b])) in rows.iter_mut().zip(products).enumerate() {
+            let result = if written == Some(slot) { sum } else { Arg::UNUSED };
+            *row = Row::new(result.in_slot(slot), [a, b, Arg::UNUSED]);
         }
         let compute = Compute { op: AluOp::Dot4Ieee, ..compute };
-        if self.place_extra(compute, &results, products.as_flattened()).is_err() {
+        if self.place_extra(compute, &rows).is_err() {
             return false;
         }
         items[..links].iter().for_each(|&item| self.graph.items[item].done = true);

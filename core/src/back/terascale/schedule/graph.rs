@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use crate::back::terascale::machine::{Function, Node, Order, Purpose, Work};
+use crate::back::terascale::machine::{Function, Node, Order, Purpose, Row, Var, Work};
 use crate::back::terascale::operations::{Unit, traits};
 use crate::chip::capabilities::terascale::Chip;
 use crate::storage::{Arena, Full, List};
@@ -68,6 +68,19 @@ struct Trace {
     next_writer: u32,
 }
 
+impl Trace {
+    const NONE: Self = Self { readers: NONE, next_writer: NONE };
+}
+
+/// The later nodes that wait for an earlier one, though they read nothing of it.
+struct Pending {
+    /// The edges of the ordered nodes up to the next exclusive one, and that one.
+    ordered: u32,
+    exclusive: Option<usize>,
+    /// How many guarded nodes follow directly.
+    guarded: usize,
+}
+
 pub struct Graph<'f> {
     /// The first are those of the block's nodes.
     pub items: &'f mut [Item],
@@ -75,6 +88,8 @@ pub struct Graph<'f> {
     traces: &'f mut [Trace],
     /// How many the earlier blocks had.
     past_edges: u32,
+    /// The block's nodes.
+    block: Range<u32>,
 }
 
 /// Walks an item's edges without borrowing the graph.
@@ -102,7 +117,7 @@ impl Item {
         has_weak_edges: false,
     };
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn of(node: &Node, chip: &Chip) -> Self {
         use Purpose::{Edge, Gather, Plain, Precise};
         let compute = match &node.work {
@@ -112,7 +127,7 @@ impl Item {
         };
         let unit = traits(compute.op).unit(chip.generation());
         let is_replicated = unit == Unit::Transcendental && !chip.has_t_slot();
-        let slots = if is_replicated { 3 } else { node.result_count() as u8 };
+        let slots = if is_replicated { 3 } else { node.parts() as u8 };
         let role = match compute.purpose {
             Plain | Precise | Gather | Edge if slots == 1 && node.order == Order::Free => {
                 Role::Ordinary
@@ -123,26 +138,18 @@ impl Item {
         };
         Self { role, unit, slots, ..Self::BLANK }
     }
-
-    /// Ranks it before a later item, which then waits for it.
-    #[inline]
-    fn precede(&mut self, later: &mut Self, is_weak: bool) {
-        later.waits_for += 1;
-        // Its own group is added at the end, and a weak edge must not count that.
-        self.height = self.height.max(later.height - u16::from(is_weak));
-        self.level = self.level.max(later.level);
-        self.has_weak_edges |= is_weak;
-    }
 }
 
 impl<'f> Graph<'f> {
-    /// For blocks of at most `items` nodes, and with about `edges` edges.
-    pub fn new(arena: Arena<'f>, vars: usize, items: usize, edges: usize) -> Result<Self, Full> {
+    /// For blocks of at most `items` nodes.
+    pub fn new(arena: Arena<'f>, vars: usize, items: usize) -> Result<Self, Full> {
         Ok(Self {
             items: arena.slice(items, Item::BLANK)?,
-            traces: arena.slice(vars, Trace { readers: NONE, next_writer: NONE })?,
-            edges: List::with_capacity(arena, edges),
+            traces: arena.slice(vars, Trace::NONE)?,
+            // It is the newest list, and so can grow with no waste.
+            edges: List::with_capacity(arena, 2 * items + 8),
             past_edges: 0,
+            block: 0..0,
         })
     }
 
@@ -152,6 +159,7 @@ impl<'f> Graph<'f> {
     }
 
     /// Gives how many slots the block's nodes take.
+    #[inline(never)]
     pub fn build(
         &mut self,
         function: &Function,
@@ -160,89 +168,153 @@ impl<'f> Graph<'f> {
     ) -> Result<u32, Full> {
         self.past_edges += self.edges.len() as u32;
         self.edges.clear();
-        let (base, past_edges) = (block.start as u32, self.past_edges);
-        let nodes = &function.nodes[block];
-        let (mut slots, mut ordered, mut exclusive, mut guarded) = (0, NONE, None, 0);
-        for (index, node) in nodes.iter().enumerate().rev() {
-            let (mut item, index) = (Item::of(node, chip), index as u32);
-            let is_later = |writer: u32| writer.wrapping_sub(base) < nodes.len() as u32;
-            for var in function.written(node) {
-                let trace = Trace { readers: NONE, next_writer: base + index };
-                let Trace { readers, next_writer } =
-                    core::mem::replace(&mut self.traces[var], trace);
-                self.adopt(&mut item, index, readers.wrapping_sub(past_edges))?;
-                if is_later(next_writer) {
-                    self.connect(&mut item, next_writer - base, false)?;
-                }
-            }
-            for var in function.read(node) {
-                let trace = &mut self.traces[var];
-                let first = past_edges + self.edges.len() as u32;
-                let next = core::mem::replace(&mut trace.readers, first).wrapping_sub(past_edges);
-                let writer = trace.next_writer;
-                self.edges.push(Edge { target: 2 * index, next })?;
-                if is_later(writer) && writer != base + index {
-                    let both_alu = item.slots > 0 && self.items[(writer - base) as usize].slots > 0;
-                    self.connect(&mut item, writer - base, both_alu)?;
-                    self.hold_predicate(&mut item, index, writer - base)?;
-                }
-            }
-            if node.order != Order::Free {
-                if node.order == Order::Exclusive {
-                    self.adopt(&mut item, index, core::mem::replace(&mut ordered, NONE))?;
-                    exclusive = Some(index);
-                } else if let Some(later) = exclusive {
-                    self.connect(&mut item, later, false)?;
-                }
-                let next = core::mem::replace(&mut ordered, self.edges.len() as u32);
-                self.edges.push(Edge { target: 2 * index, next })?;
-            }
-            if item.role == Role::Guarded {
-                guarded += 1;
-            } else if guarded > 0 {
-                for later in index + 1..index + 1 + core::mem::take(&mut guarded) {
-                    self.connect(&mut item, later, false)?;
-                }
+        self.block = block.start as u32..block.end as u32;
+        let (mut slots, mut pending) = (0, Pending { ordered: NONE, exclusive: None, guarded: 0 });
+        for (index, node) in function.nodes[block].iter().enumerate().rev() {
+            let (mut item, row) = (Item::of(node, chip), function.row(node));
+            let trace = row.result.var().map_or(Trace::NONE, |var| self.write(var, index));
+            // The first result's readers are the item's first edges, just as they are.
+            item.first_edge = trace.readers;
+            let (mut edges, mut meets_guarded) =
+                (Edges(item.first_edge), item.role == Role::Guarded);
+            while let Some(edge) = edges.next(self) {
+                let later = &mut self.items[edge.item()];
+                later.waits_for += 1;
+                (item.height, item.level) =
+                    (item.height.max(later.height), item.level.max(later.level));
+                meets_guarded |= later.role == Role::Guarded;
             }
             item.height = item.height.saturating_add(u16::from(item.slots > 0));
             item.level = item.level.saturating_add(u8::from(item.role == Role::Fetch));
             slots += u32::from(item.slots);
-            self.items[index as usize] = item;
+            self.items[index] = item;
+            if node.row_count() > 1
+                || node.order != Order::Free
+                || self.is_in_block(trace.next_writer)
+                || chip.predicates() && (meets_guarded || pending.guarded > 0)
+            {
+                self.connect_rest(index, node.order, function.rows(node), trace, &mut pending)?;
+            }
+            self.read(row, index)?;
         }
         Ok(slots)
     }
 
-    /// Gives an item a list of edges that lacked their start.
     #[inline]
-    fn adopt(&mut self, item: &mut Item, index: u32, mut first: u32) -> Result<(), Full> {
-        while let Some(edge) = self.edges.get_mut(first as usize) {
-            let next = core::mem::replace(&mut edge.next, item.first_edge);
-            (item.first_edge, first) = (first, next);
-            let reader = edge.item();
-            let later = &mut self.items[reader];
-            item.precede(later, false);
-            if later.role == Role::Guarded {
-                self.hold_predicate(item, index, reader as u32)?;
+    fn is_in_block(&self, item: u32) -> bool {
+        item.wrapping_sub(self.block.start) < self.block.end - self.block.start
+    }
+
+    /// Gives what was known of the variable, with the edge counted from the block's first.
+    #[inline]
+    fn write(&mut self, var: Var, item: usize) -> Trace {
+        let trace = Trace { readers: NONE, next_writer: self.block.start + item as u32 };
+        let Trace { readers, next_writer } = core::mem::replace(&mut self.traces[var], trace);
+        Trace { readers: readers.wrapping_sub(self.past_edges), next_writer }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn read(&mut self, row: &Row, item: usize) -> Result<(), Full> {
+        for source in &row.sources {
+            let Some(var) = source.var() else { continue };
+            let (trace, first) = (&mut self.traces[var], self.past_edges + self.edges.len() as u32);
+            let next = core::mem::replace(&mut trace.readers, first).wrapping_sub(self.past_edges);
+            let writer = trace.next_writer;
+            self.edges.push(Edge { target: 2 * item as u32, next })?;
+            if self.is_in_block(writer) {
+                self.read_before_write(item, (writer - self.block.start) as usize)?;
             }
         }
         Ok(())
     }
 
+    #[inline(never)]
+    fn read_before_write(&mut self, item: usize, writer: usize) -> Result<(), Full> {
+        if writer == item {
+            return Ok(());
+        }
+        self.connect(item, writer, self.items[writer].slots > 0)?;
+        self.hold_predicate(item, writer)
+    }
+
+    /// The edges that most nodes lack. `first` is what `write` gave for the first row.
+    #[inline(never)]
+    fn connect_rest(
+        &mut self,
+        item: usize,
+        order: Order,
+        rows: &[Row],
+        first: Trace,
+        pending: &mut Pending,
+    ) -> Result<(), Full> {
+        for (n, row) in rows.iter().enumerate() {
+            let Some(var) = row.result.var() else { continue };
+            let trace = if n == 0 { first } else { self.write(var, item) };
+            self.adopt(item, trace.readers, n == 0)?;
+            if self.is_in_block(trace.next_writer) {
+                self.connect(item, (trace.next_writer - self.block.start) as usize, false)?;
+            }
+        }
+        for row in &rows[1..] {
+            self.read(row, item)?;
+        }
+        if order == Order::Exclusive {
+            self.adopt(item, core::mem::replace(&mut pending.ordered, NONE), false)?;
+            pending.exclusive = Some(item);
+        } else if let Some(later) = pending.exclusive.filter(|_| order == Order::Shared) {
+            self.connect(item, later, false)?;
+        }
+        if order != Order::Free {
+            let next = core::mem::replace(&mut pending.ordered, self.edges.len() as u32);
+            self.edges.push(Edge { target: 2 * item as u32, next })?;
+        }
+        if self.items[item].role == Role::Guarded {
+            pending.guarded += 1;
+        } else {
+            for later in item + 1..item + 1 + core::mem::take(&mut pending.guarded) {
+                self.connect(item, later, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives an item a list of edges that lacked their start, unless it `has_them` already.
+    fn adopt(&mut self, item: usize, mut next: u32, has_them: bool) -> Result<(), Full> {
+        while let Some(&edge) = self.edges.get(next as usize) {
+            if !has_them {
+                self.edges[next as usize].next = self.rank(item, edge.item(), false, next);
+            }
+            self.hold_predicate(item, edge.item())?;
+            next = edge.next;
+        }
+        Ok(())
+    }
+
+    /// The edge is weak only if the item is in a group too.
+    fn connect(&mut self, item: usize, later: usize, may_share: bool) -> Result<(), Full> {
+        let is_weak = may_share && self.items[item].slots > 0;
+        let next = self.rank(item, later, is_weak, self.edges.len() as u32);
+        self.edges.push(Edge { target: 2 * later as u32 + u32::from(is_weak), next })
+    }
+
+    /// Makes an edge the item's first, and gives the one that was.
     #[inline]
-    fn connect(&mut self, item: &mut Item, later: u32, is_weak: bool) -> Result<(), Full> {
-        item.precede(&mut self.items[later as usize], is_weak);
-        let next = core::mem::replace(&mut item.first_edge, self.edges.len() as u32);
-        self.edges.push(Edge { target: 2 * later + u32::from(is_weak), next })
+    fn rank(&mut self, item: usize, later: usize, is_weak: bool, edge: u32) -> u32 {
+        self.items[later].waits_for += 1;
+        let (Item { height, level, .. }, item) = (self.items[later], &mut self.items[item]);
+        item.height = item.height.max(height.saturating_add(u16::from(item.slots > 0 && !is_weak)));
+        item.level = item.level.max(level.saturating_add(u8::from(item.role == Role::Fetch)));
+        item.has_weak_edges |= is_weak;
+        core::mem::replace(&mut item.first_edge, edge)
     }
 
     /// What a guarded node waits for, its predicate waits for too, though they may share a group.
     #[inline]
-    fn hold_predicate(&mut self, item: &mut Item, index: u32, later: u32) -> Result<(), Full> {
-        let is_guarded = |item: u32| self.items[item as usize].role == Role::Guarded;
-        match (index + 1..later + 1).rev().find(|&item| !is_guarded(item)) {
-            Some(setter) if setter < later && cfg!(feature = "radeon") => {
-                self.connect(item, setter, item.slots > 0)
-            }
+    fn hold_predicate(&mut self, item: usize, later: usize) -> Result<(), Full> {
+        let is_guarded =
+            |item: usize| cfg!(feature = "radeon") && self.items[item].role == Role::Guarded;
+        match (item + 1..later + 1).rev().find(|&item| !is_guarded(item)) {
+            Some(setter) if setter < later => self.connect(item, setter, true),
             _ => Ok(()),
         }
     }

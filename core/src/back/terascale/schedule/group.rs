@@ -9,7 +9,7 @@ use super::candidate::{Candidate, uses};
 use super::live::Live;
 use super::locks::Locks;
 use super::ports::{Constants, Cycles, Port, Reads};
-use crate::back::terascale::machine::{Arg, Function, Kind, NodeId};
+use crate::back::terascale::machine::{Arg, Function, Kind, NodeId, Row};
 use crate::back::terascale::operations::{Unit, is_double};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Inline};
@@ -119,13 +119,13 @@ impl Group {
     pub fn add(&mut self, new: &Candidate, around: &Surroundings) -> Result<(), Refusal> {
         let (unit, uses) = (new.unit(around.chip.generation()), new.uses());
         let replicated = unit == Unit::Transcendental && !around.chip.has_t_slot();
-        let needed = if replicated { 3 } else { new.results.len() };
+        let needed = if replicated { 3 } else { new.rows.len() };
         if self.count + needed > around.chip.slots() || uses::conflict(self.uses, uses) {
             return Err(Refusal::Other);
         }
         let channels = new.channels(uses, around.function);
         if needed == 1 {
-            self.add_single(new.node, new.results[0], new.sources, (unit, channels), around)?;
+            self.add_single(new.node, &new.rows[0], (unit, channels), around)?;
         } else {
             let before = (self.constants, self.locks);
             self.place_wide(new, replicated.then_some(channels), around)
@@ -140,20 +140,20 @@ impl Group {
     pub fn add_single(
         &mut self,
         node: NodeId,
-        result: Arg,
-        sources: &[Arg],
+        row: &Row,
         (unit, channels): (Unit, u8),
         around: &Surroundings,
     ) -> Result<(), Refusal> {
         let before = (self.constants, self.locks);
-        let placed = self.read(sources, true, around).and_then(|reads| {
+        let placed = self.read(&row.sources, true, around).and_then(|reads| {
             let slots = match unit {
                 Unit::Transcendental => T_BIT,
                 Unit::Any if reads.constants < 3 => channels | T_BIT,
                 _ => channels,
             };
             let forwarding = Forwarding::Own;
-            let lane = Lane { node, result, reads, part: 0, forwarding, channels, slots };
+            let lane =
+                Lane { node, result: row.result, reads, part: 0, forwarding, channels, slots };
             self.lanes[self.count] = lane;
             let is_seated = self.seat_at_once(&reads, slots, around) || self.seat(slots, around);
             if is_seated { Ok(()) } else { Err(Refusal::Other) }
@@ -169,7 +169,7 @@ impl Group {
     #[inline]
     fn read(
         &mut self,
-        sources: &[Arg],
+        sources: &[Arg; 3],
         forwards: bool,
         around: &Surroundings,
     ) -> Result<Reads, Refusal> {
@@ -177,8 +177,7 @@ impl Group {
         const FIRST_VAR: u32 = 512;
         let Surroundings { function, chip, .. } = around;
         let mut reads = Reads::default();
-        for n in 0..reads.ports.len() {
-            let Some(&source) = sources.get(n) else { break };
+        for (n, &source) in sources.iter().enumerate() {
             let number = source.number();
             if let Some(var) = source.var() {
                 let variable = &function.vars[var];
@@ -187,6 +186,8 @@ impl Group {
                     reads.ports[n] = Port::new(FIRST_VAR + number, channel);
                 }
                 reads.timed |= 1 << n;
+            } else if !source.is_used() {
+                break;
             } else if source.is_in_array() {
                 let first = if source.is(Kind::Register) { 1 } else { FIRST_VAR / 2 };
                 reads.ports[n] = Port::new(first + number, source.channel());
@@ -196,7 +197,7 @@ impl Group {
             } else if source.is(Kind::Uniform) && !self.locks.add(number, chip.lock_sets()) {
                 return Err(Refusal::Locks);
             } else if source.is(Kind::Parameter) {
-                reads.interpolates = sources.len() == 2;
+                reads.interpolates = n == 1;
             } else if source != Arg::inline(Inline::QueueAPop) {
                 reads.constants += 1;
             }
@@ -319,10 +320,10 @@ impl Group {
         replicated: Option<u8>,
         around: &Surroundings,
     ) -> Result<(), Refusal> {
-        let (mut first, mut count) = (new.results[0].channel() as usize, new.results.len());
-        let (share, mut written) = (new.sources.len() / count, None);
+        let (mut first, mut count) = (new.rows[0].result.channel() as usize, new.rows.len());
+        let mut written = None;
         if let Some(channels) = replicated {
-            count = if share == 2 { 4 } else { 3 };
+            count = if new.rows[0].sources[1].is_used() { 4 } else { 3 };
             let usual = around.live.emptiest(channels % (1 << count));
             let slot = usual.or(around.live.emptiest(channels)).ok_or(Refusal::Other)?;
             (first, count, written) = (0, count.max(slot + 1), Some(slot));
@@ -337,11 +338,11 @@ impl Group {
         };
         for n in 0..count {
             let (part, result) = match written {
-                None => (n as u8, new.results[n]),
-                Some(written) if written == n => (0, new.results[0]),
+                None => (n as u8, new.rows[n].result),
+                Some(written) if written == n => (0, new.rows[0].result),
                 Some(_) => (REPLICA, Arg::UNUSED),
             };
-            let sources = &new.sources[if written.is_some() { 0 } else { n * share }..][..share];
+            let sources = &new.rows[if written.is_some() { 0 } else { n }].sources;
             let reads = self.read(sources, forwarding != Forwarding::None, around)?;
             self.lanes[self.count + n] =
                 Lane { node: new.node, result, reads, part, forwarding, channels: 0, slots: 0 };

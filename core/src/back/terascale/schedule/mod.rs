@@ -118,7 +118,6 @@ struct Scheduler<'a, 'f, 'g> {
 #[derive(Default)]
 struct Extent {
     longest_block: usize,
-    most_sources: usize,
     slots: usize,
     /// The nodes that end an ALU clause.
     others: usize,
@@ -126,21 +125,22 @@ struct Extent {
 
 impl Extent {
     fn of(nodes: &[Node]) -> Self {
-        let (mut extent, mut length, mut sources) = (Self::default(), 0, 0);
-        for node in nodes {
-            (length, sources) = (length + 1, sources + node.source_count());
-            if let Work::Alu(_) = node.work {
-                extent.slots += node.result_count();
-                continue;
+        let (mut extent, mut start) = (Self::default(), 0);
+        for (index, node) in nodes.iter().enumerate() {
+            match node.work {
+                Work::Alu(_) => {
+                    extent.slots += node.parts();
+                    continue;
+                }
+                Work::Marker(_) => {
+                    let length = index - core::mem::replace(&mut start, index + 1);
+                    extent.longest_block = extent.longest_block.max(length);
+                }
+                _ => {}
             }
             extent.others += 1;
-            if node.marker().is_some() {
-                extent.longest_block = extent.longest_block.max(core::mem::take(&mut length));
-                extent.most_sources = extent.most_sources.max(core::mem::take(&mut sources));
-            }
         }
-        extent.longest_block = extent.longest_block.max(length);
-        extent.most_sources = extent.most_sources.max(sources);
+        extent.longest_block = extent.longest_block.max(nodes.len() - start);
         extent
     }
 }
@@ -151,7 +151,7 @@ pub fn schedule<'f>(
     pressure: Pressure,
     arena: Arena<'f>,
 ) -> Result<Schedule<'f>> {
-    let Extent { longest_block, most_sources, slots, others } = Extent::of(&function.nodes);
+    let Extent { longest_block, slots, others } = Extent::of(&function.nodes);
     let mut out =
         Schedule { steps: List::new(arena), locks: List::new(arena), alu_units: 0, slots: 0 };
     // A `DOT4` takes more slots than its chain, and so does what Cayman replicates.
@@ -167,7 +167,7 @@ pub fn schedule<'f>(
         let mut scheduler = Scheduler {
             ready_alu: ReadyList::new(scratch, window)?,
             ready_fetches: ReadyList::new(scratch, window.min(function.fetches.len()))?,
-            graph: Graph::new(scratch, function.vars.len(), longest_block, most_sources)?,
+            graph: Graph::new(scratch, function.vars.len(), longest_block)?,
             function,
             chip,
             pressure,
@@ -254,27 +254,31 @@ impl Scheduler<'_, '_, '_> {
     }
 
     /// Counts an item as scheduled. What reads its results must still wait for `land`.
-    #[inline]
     fn take(&mut self, item: usize, forwards: bool) {
+        self.node(item).rows().for_each(|row| self.consume(row, forwards));
+        self.launch(item);
+    }
+
+    /// The same, once its rows are consumed.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn launch(&mut self, item: usize) {
         let entry = &mut self.graph.items[item];
         entry.done = true;
         self.waiting -= 1;
         self.waiting_slots -= u32::from(entry.slots);
         self.in_flight[self.in_flight_count] = item as u32;
         self.in_flight_count += 1;
-        let has_weak_edges = entry.has_weak_edges;
-        self.consume(self.id(item), forwards);
-        if has_weak_edges {
-            self.release(item, true);
+        if entry.has_weak_edges {
+            self.release_weak(item);
         }
     }
 
-    /// Counts a node's reads as done, and turns those of the last group's results into forwarded ones.
-    #[inline]
-    fn consume(&mut self, node: NodeId, forwards: bool) {
-        let Function { nodes, args, vars, .. } = &mut *self.function;
+    /// Counts a row's reads as done, and turns those of the last group's results into forwarded ones.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn consume(&mut self, row: usize, forwards: bool) {
+        let Function { rows, vars, .. } = &mut *self.function;
         let vars = &mut vars[..];
-        for source in &mut args[nodes[node].sources()] {
+        for source in &mut rows[row].sources {
             let Some(var) = source.var() else { continue };
             let variable = &mut vars[var];
             variable.reads -= 1;
@@ -309,8 +313,8 @@ impl Scheduler<'_, '_, '_> {
     /// Schedules a node that is not in a group, and so can swizzle its results.
     fn take_whole(&mut self, item: usize) -> Result<(), Full> {
         self.take(item, false);
-        for result in self.node(item).results() {
-            if let Some(var) = self.function.args[result].var() {
+        for row in self.node(item).rows() {
+            if let Some(var) = self.function.rows[row].result.var() {
                 let slot = self.live.emptiest(self.function.open_channels(var));
                 self.settle(var, slot.unwrap_or_default());
             }
@@ -343,7 +347,7 @@ impl Scheduler<'_, '_, '_> {
         let (mut room, wanted) = (self.chip.fetches_in_a_clause(), kind(self, first));
         let mut next = 0;
         while let Some(item) = self.ready_fetches.get(next) {
-            let instructions = self.node(item).source_count().div_ceil(4);
+            let instructions = self.node(item).parts();
             if instructions <= room && kind(self, item) == wanted && self.may_go(item) {
                 room -= instructions;
                 self.take_whole(item)?;

@@ -15,7 +15,8 @@ impl Scheduler<'_, '_, '_> {
         let later = &self.graph.items[item + 1..self.block.len()];
         let count = later.iter().take_while(|it| it.role == Role::Guarded).count();
         let (guarded, mut locks) = (item + 1..item + 1 + count, self.group.locks);
-        let lock = |it| locks.add_all(self.function.sources(self.node(it)), self.chip.lock_sets());
+        let lock =
+            |it| locks.add_all(&self.function.row(self.node(it)).sources, self.chip.lock_sets());
         if !self.has_room_for(1 + count as u32) || !guarded.clone().all(lock) {
             return Err(Refusal::Locks);
         }

@@ -80,7 +80,7 @@ impl Scheduler<'_, '_, '_> {
     }
 
     /// Ends the waits for an item along its weak edges, or along the others.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn release(&mut self, item: usize, weak: bool) {
         let mut edges = self.graph.edges(item);
         while let Some(edge) = edges.next(&self.graph) {
@@ -92,6 +92,11 @@ impl Scheduler<'_, '_, '_> {
                 }
             }
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn release_weak(&mut self, item: usize) {
+        self.release(item, true);
     }
 
     /// Puts an item that waits for nothing in its ready list.
@@ -133,8 +138,11 @@ impl Scheduler<'_, '_, '_> {
 
     /// As it starts.
     fn ends_as_many_lives(&self, item: usize) -> bool {
-        let (function, node) = (&*self.function, self.node(item));
-        function.written(node).count()
-            <= function.read(node).filter(|&var| function.vars[var].reads == 1).count()
+        let (vars, mut ended, mut started) = (&self.function.vars[..], 0, 0);
+        for row in self.function.rows(self.node(item)) {
+            row.each_read(|var| ended += u32::from(vars[var].reads == 1));
+            started += u32::from(row.result.var().is_some());
+        }
+        started <= ended
     }
 }

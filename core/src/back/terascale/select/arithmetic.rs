@@ -21,6 +21,8 @@ struct Fused {
     sources: [Arg; 3],
     /// Those of its product.
     readers: u32,
+    product: Value,
+    node: NodeId,
 }
 
 pub fn not_lowered() -> Failure {
@@ -144,7 +146,7 @@ impl Selector<'_, '_> {
         let term_arg = self.lows[term];
         term_arg.var()?;
         let product = self.negation_of(term).unwrap_or(term);
-        let Producer { compute, sources: [a, b, _], .. } = self.producer(product)?;
+        let Producer { node, compute, sources: [a, b, _] } = self.producer(product)?;
         let op = match compute.op {
             AluOp::MulIeee => AluOp::MuladdIeee,
             // Its zero has no sign, so a negation cannot move to a factor.
@@ -155,7 +157,7 @@ impl Selector<'_, '_> {
         let sources = [a.negated_if(term_arg.is_negated()), b, self.float(addend)];
         let readers = self.uses[product].max(self.uses[term]);
         (is_plain && !term_arg.is_absolute() && !sources.iter().any(|it| it.is_absolute()))
-            .then_some(Fused { op, sources, readers })
+            .then_some(Fused { op, sources, readers, product, node })
     }
 
     #[inline]
@@ -187,9 +189,25 @@ impl Selector<'_, '_> {
             }
         }
         match best {
-            Some(Fused { op, sources, .. }) => self.alu(op, sources),
+            Some(fused) => {
+                self.extend_product(&fused).unwrap_or_else(|| self.alu(fused.op, fused.sources))
+            }
             None => self.rounding_operation(AluOp::Add, precise, a, b),
         }
+    }
+
+    /// Turns a product's own node into the multiply-add, if it is the last and has no other reader.
+    #[inline]
+    fn extend_product(&mut self, fused: &Fused) -> Option<Arg> {
+        let is_private = fused.readers == 1 && matches!(self.body.op(fused.product), Op::FMul);
+        let is_last = fused.node.index() + 1 == self.function.nodes.len();
+        (is_private && is_last && !fused.sources.iter().all(|it| it.is_uniform())).then_some(())?;
+        let node = &mut self.function.nodes[fused.node];
+        node.work = Work::Alu(Compute::new(fused.op, Purpose::Plain));
+        let row = &mut self.function.rows[node.first_row()];
+        row.sources = fused.sources;
+        fused.sources[2].var().into_iter().for_each(|var| self.function.vars[var].reads += 1);
+        Some(row.result)
     }
 
     fn convert(&mut self, x: Value, from: Number, to: Number, rounding: Rounding) -> Result<Arg> {

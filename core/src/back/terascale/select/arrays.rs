@@ -4,7 +4,7 @@
 //! a stray write would reach other registers, or another wavefront's.
 
 use super::Selector;
-use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Work, channel};
+use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Row, Work, channel};
 use crate::back::terascale::scratch::Cell;
 use crate::chip::terascale::AluOp;
 use crate::error::{Result, internal};
@@ -162,7 +162,7 @@ impl Selector<'_, '_> {
         let Some(value) = stored else {
             return Ok(self.function.load_scratch(self.chip, cell).into());
         };
-        self.function.store_scratch(self.chip, cell, value);
+        self.function.store_scratch(self.chip, cell, value, false);
         Ok(Arg::UNUSED)
     }
 
@@ -179,7 +179,7 @@ impl Selector<'_, '_> {
             _ => false,
         };
         if !continues {
-            self.function.push(Work::Fence, Order::Exclusive, &[], &[]);
+            self.function.push(Work::Fence, Order::Exclusive, 0, &[Row::EMPTY]);
             self.arrays.run =
                 stored.map_or(Run::Loads, |_| Run::Stores(index, [element].into_iter().collect()));
         }
@@ -187,10 +187,12 @@ impl Selector<'_, '_> {
             Some(value) => (element, value),
             None => (self.function.var(None).into(), element),
         };
-        let (purpose, count) =
-            if index.is_used() { (Purpose::Indexed, 2) } else { (Purpose::Plain, 1) };
-        let work = Work::Alu(Compute::new(AluOp::Mov, purpose));
-        self.function.push(work, Order::Shared, &[result], &[source, index][..count]);
+        let row = Row::of(result, source);
+        if index.is_used() {
+            self.function.push_indexed(AluOp::Mov, Order::Shared, row, index);
+        } else {
+            self.function.push_alu(&Compute::new(AluOp::Mov, Purpose::Plain), Order::Shared, &row);
+        }
         result
     }
 }

@@ -1,7 +1,7 @@
 //! Comparisons, and the selects, branches and kills that have one built in. A Boolean is 0 or all ones.
 
 use super::Selector;
-use crate::back::terascale::machine::{Arg, Compute, Order, Purpose};
+use crate::back::terascale::machine::{Arg, Compute, Order, Purpose, Row};
 use crate::chip::terascale::AluOp;
 use crate::error::Result;
 use crate::interface::SystemValue;
@@ -162,7 +162,11 @@ impl Selector<'_, '_> {
     fn act_on(&mut self, condition: Value, family: &Family, purpose: Purpose) {
         let (op, [a, b]) = self.decision(condition, family);
         let order = if purpose == Purpose::Branch { Order::Free } else { Order::Exclusive };
-        self.function.push_row(Compute::new(op, purpose), order, [Arg::UNUSED, a, b, Arg::UNUSED]);
+        self.function.push_alu(
+            &Compute::new(op, purpose),
+            order,
+            &Row::new(Arg::UNUSED, [a, b, Arg::UNUSED]),
+        );
     }
 
     pub(super) fn branch(&mut self, condition: Value) {
@@ -198,12 +202,9 @@ impl Selector<'_, '_> {
 
     pub(super) fn kill_discarded(&mut self) {
         if self.discarded.is_used() {
-            let args = [Arg::UNUSED, self.discarded, Arg::ZERO, Arg::UNUSED];
-            self.function.push_row(
-                Compute::new(AluOp::KillneInt, Purpose::Plain),
-                Order::Exclusive,
-                args,
-            );
+            let row = Row::new(Arg::UNUSED, [self.discarded, Arg::ZERO, Arg::UNUSED]);
+            let kill = Compute::new(AluOp::KillneInt, Purpose::Plain);
+            self.function.push_alu(&kill, Order::Exclusive, &row);
         }
     }
 

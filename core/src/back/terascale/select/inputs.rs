@@ -5,7 +5,7 @@ use super::patches::Area;
 use super::survey::{Survey, pair, position_component};
 use super::uniforms::{Buffer, VECTOR_BYTES, word_fetch};
 use crate::back::terascale::conventions::SAMPLE_POSITIONS;
-use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Var, Work, channel};
+use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Row, Var, channel};
 use crate::back::terascale::supplied::DriverValue;
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{AluOp, Cf, CfFlags, Fetch, Flow, FlowOp, Inline, Select};
@@ -207,9 +207,9 @@ impl Selector<'_, '_> {
         }
         if mode == Interpolation::Flat {
             let result = self.function.var(Some(channel(component))).into();
-            let work = Work::Alu(Compute::new(AluOp::InterpLoadP0, Purpose::Plain));
+            let load = Compute::new(AluOp::InterpLoadP0, Purpose::Plain);
             let parameter = Arg::new(Kind::Parameter, number.into(), channel(component));
-            self.function.push(work, Order::Free, &[result], &[parameter]);
+            self.function.push_alu(&load, Order::Free, &Row::of(result, parameter));
             return Ok(result);
         }
         let (pair, half) = (pair(mode, at), 2 * usize::from(number) + component / 2);
@@ -328,7 +328,7 @@ impl Selector<'_, '_> {
         if let Fetch::Vertex(fetch) = &mut form.fetch {
             fetch.destination_swizzle = [Select::Zero; 4];
         }
-        self.function.push_fetch(form, Order::Exclusive, &[flag.into()], &[index]);
+        self.function.push_fetch(&form, Order::Exclusive, &[flag.into()], &[index.alone()]);
         Ok(self.alu(AluOp::Mov, [flag.into()]))
     }
 

@@ -20,14 +20,13 @@ impl Selector<'_, '_> {
         self.alu(op, [x])
     }
 
-    fn binary(&mut self, op: AluOp, a: Value, b: Value) -> Arg {
+    pub(super) fn binary(&mut self, op: AluOp, a: Value, b: Value) -> Arg {
         let sources = [self.word(a), self.word(b)];
         self.alu(op, sources)
     }
 
     pub(super) fn integer(&mut self, op: Op, args: &[Value]) -> Result<Arg> {
         let binary = match (op, args) {
-            (Op::IAdd, &[a, b]) => return Ok(self.integer_add(a, b)),
             (Op::INeg | Op::IAbs, &[x]) => {
                 let x = self.word(x);
                 let negated = self.alu(AluOp::SubInt, [Arg::ZERO, x]);
@@ -62,8 +61,6 @@ impl Selector<'_, '_> {
             (Op::Shr(Sign::Unsigned), &[x, count]) if self.chip.for_cemu => {
                 return Ok(self.shift_in_zeros(x, count));
             }
-            (Op::And, _) => AluOp::AndInt,
-            (Op::Or, _) => AluOp::OrInt,
             (Op::Xor, _) => AluOp::XorInt,
             (Op::Shl, &[x, count])
                 if !self.chip.is_late() && self.body.constant(count) == Some(1) =>
@@ -100,7 +97,7 @@ impl Selector<'_, '_> {
         self.chip.is_late() && self.body.possible_bits(value) >> 24 == 0
     }
 
-    fn integer_add(&mut self, a: Value, b: Value) -> Arg {
+    pub(super) fn integer_add(&mut self, a: Value, b: Value) -> Arg {
         for (x, other) in [(a, b), (b, a)] {
             if let Some([subtrahend]) = self.body.made_by(other, Op::INeg) {
                 return self.binary(AluOp::SubInt, x, subtrahend);

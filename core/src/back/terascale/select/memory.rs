@@ -4,7 +4,7 @@ use super::inputs::plain_flow;
 use super::uniforms::{Buffer, banked, word_fetch};
 use super::{Selector, mask_of};
 use crate::back::terascale::conventions::{RETURN_RESOURCE, TARGET_RESOURCE, TARGETS};
-use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, Compute, FetchForm, Order, Purpose, Row};
 use crate::back::terascale::scratch::transfer;
 use crate::chip::terascale::{
     Access, AluOp, Cf, CfFlags, Fetch, FetchClauseOp, FlowOp, Generation, Inline, RatAccess, RatOp,
@@ -136,14 +136,14 @@ impl Selector<'_, '_> {
                     let buffer = target.buffer(TARGET_RESOURCE);
                     return Ok(self.read_target(buffer, index[0], Order::Shared));
                 };
-                let data = [value, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED];
+                let data = value.alone();
                 self.write_target(target, RatOp::StoreTyped, data, index).map(|()| Arg::UNUSED)
             }
         }
     }
 
     fn word_index(&mut self, dynamic: Value, offset: u32) -> [Arg; 4] {
-        [self.row(dynamic, 4, offset / 4, u32::MAX), Arg::UNUSED, Arg::UNUSED, Arg::UNUSED]
+        self.row(dynamic, 4, offset / 4, u32::MAX).alone()
     }
 
     pub(super) fn lds(
@@ -159,15 +159,19 @@ impl Selector<'_, '_> {
 
     pub(super) fn lds_at(&mut self, op: ShareOp, address: Arg, operands: &[Arg]) -> Arg {
         let [a, b] = [0, 1].map(|n| operands.get(n).copied().unwrap_or(Arg::UNUSED));
-        let args = [Arg::UNUSED, address, a, self.fit_ports(address, a, b)];
+        let row = Row::new(Arg::UNUSED, [address, a, self.fit_ports(address, a, b)]);
         let access = Compute { lds: Some(op), ..Compute::new(AluOp::Nop, Purpose::Plain) };
-        self.function.push_row(access, Order::Exclusive, args);
+        self.function.push_alu(&access, Order::Exclusive, &row);
         if op < ShareOp::AddRet {
             return Arg::UNUSED;
         }
         let result = self.function.var(None).into();
-        let pop = Work::Alu(Compute::new(AluOp::Mov, Purpose::Pop));
-        self.function.push(pop, Order::Exclusive, &[result], &[Arg::inline(Inline::QueueAPop)]);
+        let pop = Compute::new(AluOp::Mov, Purpose::Pop);
+        self.function.push_alu(
+            &pop,
+            Order::Exclusive,
+            &Row::of(result, Arg::inline(Inline::QueueAPop)),
+        );
         result
     }
 
@@ -175,10 +179,10 @@ impl Selector<'_, '_> {
         if !self.chip.is_late() {
             return;
         }
-        self.function.push_control(plain_flow(FlowOp::WaitAck, 0), &[], &[]);
+        self.function.push_control(&plain_flow(FlowOp::WaitAck, 0), &[], &[]);
         if op == Op::Barrier {
-            let barrier = Work::Alu(Compute::new(AluOp::GroupBarrier, Purpose::Plain));
-            self.function.push(barrier, Order::Exclusive, &[Arg::UNUSED], &[]);
+            let barrier = Compute::new(AluOp::GroupBarrier, Purpose::Plain);
+            self.function.push_alu(&barrier, Order::Exclusive, &Row::EMPTY);
         }
     }
 
@@ -245,7 +249,7 @@ impl Selector<'_, '_> {
             mask,
             transfer: Transfer { mark: true, flags, ..transfer(1) },
         };
-        self.function.push_control(Cf::Rat(access), &[], sources.as_flattened());
+        self.function.push_control(&Cf::Rat(access), &[], &sources);
         Ok(())
     }
 

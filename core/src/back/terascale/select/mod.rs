@@ -27,6 +27,7 @@ use super::conventions::Resources;
 use super::machine::{Arg, Function};
 use super::supplied::Places;
 use crate::chip::capabilities::terascale::Chip;
+use crate::chip::terascale::AluOp;
 use crate::error::{Failure, Result, lacks, require};
 use crate::interface::{Attribute, Capture, Modes, Outlet, Resource, Stage, SystemValue};
 use crate::ir::{Body, Inst, Op, Shader, Type, Value};
@@ -102,7 +103,8 @@ pub fn select<'f>(
     array_registers: u8,
     arena: Arena<'f>,
 ) -> Result<Function<'f>> {
-    let (body, survey) = (&shader.body, &Survey::of(shader, chip));
+    let (body, uses) = (&shader.body, &*shader.body.count_uses(arena)?);
+    let survey = &Survey::of(shader, uses, chip);
     let mut function = Function::new(arena);
     function.reserve(&survey.room)?;
     arena.nested(|scratch| {
@@ -119,7 +121,7 @@ pub fn select<'f>(
             resources: Resources::of(chip),
             places: chip.is_latte().then(|| Places::of(shader, options, chip)),
             function,
-            uses: body.count_uses(scratch)?,
+            uses,
             lows: scratch.slice(body.len(), Arg::UNUSED)?,
             highs: scratch.slice(pairs, Arg::UNUSED)?,
             block_start: Value::new(0),
@@ -196,6 +198,9 @@ impl Selector<'_, '_> {
             (Op::FAdd, &[a, b]) if is_narrow => self.add(inst.precise, a, b),
             (Op::FMul, &[a, b]) if is_narrow => self.multiply(inst.precise, a, b),
             (Op::FNeg, &[x]) if is_narrow => self.float(x).negated(),
+            (Op::And, &[a, b]) if is_narrow => self.binary(AluOp::AndInt, a, b),
+            (Op::Or, &[a, b]) if is_narrow => self.binary(AluOp::OrInt, a, b),
+            (Op::IAdd, &[a, b]) if is_narrow => self.integer_add(a, b),
             (Op::Load { offset, .. }, &[handle, dynamic]) if inst.ty == Type::B32 => {
                 self.load(handle, dynamic, offset)?
             }

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::patches::Area;
-use crate::back::terascale::machine::{Arg, Compute, NodeId, Order, Purpose, Work, channel};
+use crate::back::terascale::machine::{Arg, Compute, NodeId, Order, Purpose, Row, Work, channel};
 use crate::back::terascale::schedule::Constants;
 use crate::chip::terascale::{AluOp, Generation};
 use crate::ir::{Effect, Value};
@@ -121,7 +121,7 @@ impl Selector<'_, '_> {
 
     pub(super) fn compute(&mut self, compute: &Compute, a: Arg, b: Arg, c: Arg) -> Arg {
         let result = self.function.var(None).into();
-        self.function.push_row(*compute, Order::Free, [result, a, b, c]);
+        self.function.push_row(Work::Alu(*compute), Order::Free, Row::new(result, [a, b, c]));
         result
     }
 
@@ -134,15 +134,16 @@ impl Selector<'_, '_> {
         written: u8,
         sources: &[Arg],
     ) -> [Arg; 4] {
-        let (mut results, mut placed) = ([Arg::UNUSED; 4], [Arg::UNUSED; 4]);
-        for slot in 0..4 {
+        let (mut results, mut rows) = ([Arg::UNUSED; 4], [Row::EMPTY; 4]);
+        for (slot, share) in slots.clone().zip(sources.chunks(sources.len() / slots.len())) {
             if written >> slot & 1 != 0 {
                 results[slot] = self.function.var(Some(channel(slot))).into();
             }
-            placed[slot] = results[slot].in_slot(slot);
+            rows[slot].result = results[slot].in_slot(slot);
+            rows[slot].sources.iter_mut().zip(share).for_each(|(source, &arg)| *source = arg);
         }
         let work = Work::Alu(Compute::new(op, Purpose::Plain));
-        self.function.push(work, Order::Free, &placed[slots], sources);
+        self.function.push(work, Order::Free, slots.len(), &rows[slots]);
         results
     }
 
@@ -217,17 +218,15 @@ impl Selector<'_, '_> {
     }
 
     /// If that is of this block and has one result.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn producer(&self, value: Value) -> Option<Producer<'_>> {
         let var = self.lows[value].var().filter(|_| value >= self.block_start)?;
         let id = self.function.vars.get(var.index())?.producer()?;
         let node = &self.function.nodes[id];
         let compute = node.compute()?;
         let is_simple = matches!(compute.purpose, Purpose::Plain | Purpose::Precise);
-        (is_simple && node.result_count() == 1).then(|| {
-            let [_, sources @ ..] = *self.function.args.row(node);
-            Producer { node: id, compute, sources }
-        })
+        let &Row { sources, .. } = self.function.rows.get(node.first_row())?;
+        (is_simple && node.parts() == 1).then_some(Producer { node: id, compute, sources })
     }
 }
 

@@ -65,7 +65,7 @@ impl Selector<'_, '_> {
     fn export(&mut self, kind: ExportKind, base: u16, data: [Arg; 4], done: bool) {
         let sources = self.swizzled(data);
         let export = Export { done, kind, base, swizzle: Select::XYZW, transfer: transfer(4) };
-        self.function.push_control(Cf::Export(export), &[], &sources)
+        self.function.push_control(&Cf::Export(export), &[], &[sources])
     }
 
     fn export_vertex(&mut self) -> Result<()> {
@@ -137,9 +137,9 @@ impl Selector<'_, '_> {
         if mask == 0 {
             return;
         }
-        let [x, y, z, w] = self.in_order(data);
-        let [index, ..] = self.in_order([index, Arg::UNUSED, Arg::UNUSED, Arg::UNUSED]);
-        let access = if index.is_used() { Access::WriteIndexed } else { Access::Write };
+        let is_indexed = index.is_used();
+        let vectors = [self.in_order(data), self.in_order(index.alone())];
+        let access = if is_indexed { Access::WriteIndexed } else { Access::Write };
         // An element of three words does not exist.
         let is_stream = op >= MemoryOp::Stream0;
         let words = if is_stream && mask < 0b100 { mask.ilog2() as u8 + 1 } else { 4 };
@@ -148,7 +148,7 @@ impl Selector<'_, '_> {
             if is_stream && self.chip.for_cemu { mask.ilog2() as u16 } else { UNBOUNDED };
         let base = base.try_into().unwrap_or(u16::MAX);
         let write = MemoryAccess { op, access, base, array_size, mask, transfer: transfer(words) };
-        self.function.push_control(Cf::Memory(write), &[], &[x, y, z, w, index])
+        self.function.push_control(&Cf::Memory(write), &[], &vectors)
     }
 
     fn write_ring(&mut self, ring: MemoryOp, vector: u8, place: u8, index: Arg) {
@@ -180,7 +180,7 @@ impl Selector<'_, '_> {
         require(self.survey.streams <= 1 || self.chip.is_late(), lacks!("vertex streams"))?;
         // There a thread must not end without any output (Mesa's `sfn_shader_gs.cpp`).
         if self.stage == Stage::Geometry && self.chip.generation() == Generation::R600 {
-            self.function.push_control(plain_flow(FlowOp::CutVertex, 0), &[], &[]);
+            self.function.push_control(&plain_flow(FlowOp::CutVertex, 0), &[], &[]);
         }
         for stream in set_bits(self.survey.streams.into()) {
             let index = self.function.var(None);
@@ -197,7 +197,7 @@ impl Selector<'_, '_> {
             self.write_ring(ring, vector, place, index);
         }
         self.outputs = [Arg::UNUSED; OUTPUTS];
-        self.function.push_control(plain_flow(FlowOp::EmitVertex, stream), &[], &[]);
+        self.function.push_control(&plain_flow(FlowOp::EmitVertex, stream), &[], &[]);
         let vectors = Arg::small(self.survey.ring_vectors.count_ones());
         self.function.push_pair(AluOp::AddInt, Purpose::Plain, index, [index, vectors]);
     }
@@ -215,7 +215,7 @@ impl Selector<'_, '_> {
             return Ok(());
         }
         require(stream == 0 || self.chip.is_late(), lacks!("vertex streams"))?;
-        self.function.push_control(plain_flow(FlowOp::CutVertex, stream), &[], &[]);
+        self.function.push_control(&plain_flow(FlowOp::CutVertex, stream), &[], &[]);
         Ok(())
     }
 

@@ -205,6 +205,6 @@ impl Selector<'_, '_> {
             clause: FetchClauseOp::Gds,
             valid_pixel: false,
         };
-        self.function.push_fetch(form, Order::Shared, &[], &sources);
+        self.function.push_fetch(&form, Order::Shared, &[], &[sources]);
     }
 }

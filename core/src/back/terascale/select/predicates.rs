@@ -19,7 +19,7 @@
 
 use super::Selector;
 use super::operands::Producer;
-use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Work};
+use crate::back::terascale::machine::{Arg, Compute, Kind, Order, Purpose, Row, Work};
 use crate::back::terascale::operations::{Unit, traits};
 use crate::back::terascale::schedule::{Constants, Locks};
 use crate::chip::terascale::PredicateSelect;
@@ -50,14 +50,16 @@ impl Selector<'_, '_> {
     /// Gives whether a select has its result, from this or from an earlier one on its condition.
     #[inline]
     pub(super) fn predicate_selects(&mut self, first: Value) -> bool {
-        let condition = self.body.args(first)[0];
+        let &[condition, yes, no] = self.body.args(first) else { return false };
         let readers = self.uses[condition] as usize;
+        // The arm that is overwritten has other readers, and the one that overwrites it has none.
+        let predicate =
+            if self.uses[yes] == 1 { PredicateSelect::One } else { PredicateSelect::Zero };
         if (FEWEST..=self.chip.slots()).contains(&readers)
+            && (self.uses[yes] == 1) != (self.uses[no] == 1)
             && !self.lows[first].is_used()
             && !self.may_spill
-            && let Some(overwrites) = [PredicateSelect::One, PredicateSelect::Zero]
-                .into_iter()
-                .find_map(|predicate| self.overwrites(first, readers, predicate))
+            && let Some(overwrites) = self.overwrites(first, readers, predicate)
         {
             self.overwrite(condition, overwrites);
         }
@@ -65,7 +67,6 @@ impl Selector<'_, '_> {
     }
 
     /// Of all the selects on a condition, from `first` on.
-    #[inline]
     fn overwrites(
         &self,
         first: Value,
@@ -137,11 +138,10 @@ impl Selector<'_, '_> {
             }
         }
         self.function.push_pair(test, Purpose::Predicate, Arg::UNUSED, operands);
-        for &Overwrite { select, compute, sources: [a, b, c], .. } in &overwrites {
-            let (result, mut sources) = (self.lows[select], [a, b, c, Arg::UNUSED]);
-            let count = sources.iter().filter(|it| it.is_used()).count();
-            sources[count] = result;
-            self.function.push(Work::Alu(compute), Order::Free, &[result], &sources[..=count]);
+        for &Overwrite { select, compute, sources, .. } in &overwrites {
+            let rows =
+                [Row::new(self.lows[select], sources), Row::of(Arg::UNUSED, self.lows[select])];
+            self.function.push(Work::Alu(compute), Order::Free, 1, &rows);
         }
         for overwrite in &overwrites {
             self.function.push_join(self.lows[overwrite.select]);

@@ -54,7 +54,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(shader: &Shader, chip: &Chip) -> Self {
+    pub fn of(shader: &Shader, uses: &[u32], chip: &Chip) -> Self {
         let images =
             shader.resources.iter().filter(|resource| resource.kind == ResourceKind::Image);
         let mut survey = Self {
@@ -86,7 +86,7 @@ impl Survey {
         };
         let (body, mut loop_end) = (&shader.body, Value::new(0));
         let (mut first_kill, mut last_derivative) = (None, Value::new(0));
-        let (mut room, mut usual, mut outputs) = (survey.room, 0, 0);
+        let (mut room, mut usual, mut outputs, mut product) = (survey.room, 0, 0, None);
         for (index, inst) in body.insts().iter().enumerate() {
             let value = Value::new(index);
             survey.has_pairs |= inst.ty == Type::B64;
@@ -103,16 +103,28 @@ impl Survey {
                 }
                 Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
                 Op::Load { .. } if is_fixed() && !survey.has_arrays => continue,
-                Op::Load { .. } => add(2, 3, 3, 1),
+                Op::FMul if uses[value] == 1 => {
+                    (product, usual) = (Some(value), usual + 1);
+                    continue;
+                }
+                // It is likely to take over the node of the product before it.
+                Op::FAdd
+                    if !inst.precise
+                        && product.is_some_and(|it| body.args_of(inst).contains(&it)) =>
+                {
+                    product = None;
+                    continue;
+                }
+                Op::Load { .. } => add(2, 5, 3, 1),
                 Op::Store { .. } => {
                     survey.uses_rats |= matches!(body.op(body.args(value)[0]), Op::Resource(_));
-                    add(2, 3, 2, 0);
+                    add(2, 4, 2, 0);
                 }
                 Op::Input(attribute) => {
                     survey.note_input(attribute, Interpolation::Flat, Location::Center);
                     match shader.stage {
                         Stage::TessControl | Stage::TessEvaluation => add(3, 3, 2, 0),
-                        Stage::Geometry => add(0, 1, 1, index % 2),
+                        Stage::Geometry => add(0, 2, 1, index % 2),
                         _ => {}
                     }
                 }
@@ -124,15 +136,15 @@ impl Survey {
                     if texture.needs_derivatives() {
                         last_derivative = value.max(loop_end);
                     }
-                    add(4, 5, 7, 1);
+                    add(4, 7, 7, 1);
                 }
                 Op::Image { .. } | Op::Atomic { .. } => {
                     survey.uses_rats = true;
-                    add(8, 12, 10, 1);
+                    add(8, 16, 10, 1);
                 }
                 Op::Derivative(..) => {
                     last_derivative = value.max(loop_end);
-                    add(1, 2, 2, 1);
+                    add(1, 4, 4, 1);
                 }
                 Op::Demote => first_kill = first_kill.or(Some(value)),
                 Op::Output(attribute) => {
@@ -158,7 +170,7 @@ impl Survey {
                 Op::Array { .. } => survey.has_arrays = true,
                 _ => {}
             }
-            usual += 1;
+            (product, usual) = (None, usual + 1);
         }
         survey.kills = first_kill.is_some();
         survey.derives_after_kill = first_kill.is_some_and(|kill| kill < last_derivative);
@@ -169,11 +181,11 @@ impl Survey {
         // A write to a ring also copies its index.
         let controls = outputs / 2 + 2;
         let ring_copies = if shader.stage == Stage::Geometry { controls } else { 0 };
-        let (nodes, rows) = (room.nodes + usual + controls, room.rows + usual + controls);
-        // The scheduler adds three rows for each dot product.
+        let (nodes, rows) = (room.nodes + usual + controls, room.rows + usual + outputs + 8);
+        // The scheduler adds four rows for each dot product.
         survey.room = Room {
             nodes: nodes + nodes / 32 + ring_copies,
-            rows: rows + rows / 8 + 2 * ring_copies,
+            rows: rows + rows / 8 + ring_copies,
             vars: room.vars + usual + usual / 32 + ring_copies,
             literals: room.literals + room.literals / 2,
             fetches: room.fetches,

@@ -102,10 +102,10 @@ impl Selector<'_, '_> {
         let is_indexed = place.buffer.element.is_used() || place.sampler_element.is_used();
         let results = self.vector();
         self.function.push_fetch(
-            form(fetch),
+            &form(fetch),
             if is_indexed { Order::Shared } else { order },
             &results,
-            sources[..vectors.len()].as_flattened(),
+            &sources[..vectors.len()],
         );
         results[0]
     }
@@ -432,7 +432,7 @@ impl Selector<'_, '_> {
         let op = if axis == Axis::X { TextureOp::GetGradientsH } else { TextureOp::GetGradientsV };
         let fetch = TextureFetch { modifier: u8::from(detail == Detail::Fine), ..lookup(op) };
         let (sources, results) = (self.sampled(operands), self.vector());
-        self.function.push_fetch(form(fetch), self.order_of_derivatives(), &results, &sources);
+        self.function.push_fetch(&form(fetch), self.order_of_derivatives(), &results, &[sources]);
         for (&value, result) in values.iter().zip(results).take(count) {
             self.lows[value] = result;
         }

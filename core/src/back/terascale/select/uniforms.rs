@@ -5,7 +5,7 @@
 use super::{Key, Selector};
 use crate::back::terascale::conventions::DRIVER_BANK;
 use crate::back::terascale::machine::{
-    Arg, BANK_VECTORS, Compute, FetchForm, Kind, Order, Purpose, Work, channel,
+    Arg, BANK_VECTORS, Compute, FetchForm, Kind, Order, Purpose, Row, channel,
 };
 use crate::back::terascale::scratch::buffer_clause;
 use crate::back::terascale::supplied::{DriverValue, FILE_VECTORS, has_tables_as_uniforms};
@@ -79,20 +79,15 @@ impl<'a> Selector<'a, '_> {
             return ResourceIndex::None;
         }
         let is_second = register == ResourceIndex::Index1;
-        let (compute, result) = match self.chip.generation() {
-            Generation::Cayman => {
-                let number = CAYMAN_FIRST_INDEX + u32::from(is_second);
-                (
-                    Compute::new(AluOp::MovaInt, Purpose::Plain),
-                    Arg::new(Kind::Register, number, Channel::X),
-                )
-            }
-            _ => {
-                let op = if is_second { AluOp::SetCfIdx1 } else { AluOp::SetCfIdx0 };
-                (Compute::new(op, Purpose::Indexed), Arg::UNUSED)
-            }
-        };
-        self.function.push(Work::Alu(compute), Order::Exclusive, &[result], &[element]);
+        if self.chip.generation() == Generation::Cayman {
+            let number = CAYMAN_FIRST_INDEX + u32::from(is_second);
+            let row = Row::of(Arg::new(Kind::Register, number, Channel::X), element);
+            let load = Compute::new(AluOp::MovaInt, Purpose::Plain);
+            self.function.push_alu(&load, Order::Exclusive, &row);
+        } else {
+            let op = if is_second { AluOp::SetCfIdx1 } else { AluOp::SetCfIdx0 };
+            self.function.push_indexed(op, Order::Exclusive, Row::EMPTY, element);
+        }
         register
     }
 
@@ -168,7 +163,7 @@ impl<'a> Selector<'a, '_> {
         let order =
             if buffer.element.is_used() && order == Order::Free { Order::Shared } else { order };
         let results = self.vector();
-        self.function.push_fetch(form, order, &results, &[source]);
+        self.function.push_fetch(&form, order, &results, &[source.alone()]);
         results[0]
     }
 
@@ -299,9 +294,8 @@ impl<'a> Selector<'a, '_> {
     ) -> Arg {
         let index = self.row(offset, unit, row, FILE_VECTORS - 1);
         let source = Arg::new(Kind::RelativeFile, 0, channel(word));
-        let (work, result) =
-            (Work::Alu(Compute::new(AluOp::Mov, Purpose::Indexed)), self.function.var(None).into());
-        self.function.push(work, Order::Free, &[result], &[source, index]);
+        let result = self.function.var(None).into();
+        self.function.push_indexed(AluOp::Mov, Order::Free, Row::of(result, source), index);
         result
     }
 
