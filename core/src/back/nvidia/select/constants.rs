@@ -82,6 +82,9 @@ fn run_at(
             {
                 line[usize::from(other % LINE_BYTES / WORD_BYTES)]
                     .get_or_insert((position, result));
+                if line.iter().all(Option::is_some) {
+                    break;
+                }
             }
             None if !inst.code.is_ordinary() => break,
             _ => {}

@@ -36,7 +36,7 @@ use crate::chip::capabilities::nvidia::{Chip, Images};
 use crate::chip::{Abi, nvidia as isa};
 use crate::error::{Failure, Result, internal};
 use crate::interface::{Modes, Resource, ResourceKind, Stage};
-use crate::ir::{Body, Denormals, Divergence, Effect, Op, RegionId, Shader, Type, Value};
+use crate::ir::{self, Body, Denormals, Divergence, Effect, Op, RegionId, Shader, Type, Value};
 use crate::storage::{Arena, List};
 use float::Floats;
 use jump_tables::JumpTables;
@@ -186,21 +186,20 @@ impl Selector<'_, '_, '_> {
     }
 
     fn instructions(&mut self, start: Value, end: Value) {
-        for value in Value::range(start..end) {
+        for (value, inst) in Value::range(start..end).zip(&self.body.insts()[start.index()..]) {
             if self.failure.is_some() {
                 return;
             }
             if self.places[value] == Operand::NONE {
-                self.places[value] = self.instruction(value);
+                self.places[value] = self.instruction(value, inst);
             }
         }
     }
 
     /// Modifiers and mere names get no place here: most uses take them in.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn instruction(&mut self, value: Value) -> Operand {
+    fn instruction(&mut self, value: Value, inst: &ir::Inst) -> Operand {
         let body = self.body;
-        let inst = body.inst(value);
         let args = body.args_of(inst);
         if self.pending_store.is_any()
             && matches!(inst.effect, Effect::Reads | Effect::Writes | Effect::Control)

@@ -1,5 +1,7 @@
 //! Merges accesses to neighbouring words into one wide access.
 
+use core::mem::discriminant;
+
 use super::Selector;
 use crate::back::nvidia::machine::Operand;
 use crate::ir::{Effect, Op, Type, Value};
@@ -83,14 +85,16 @@ impl Selector<'_, '_, '_> {
         let Some((line, word)) = line_of(inst.op) else { return self.not_lowered() };
         let args = body.args_of(inst);
         let (mut neighbours, mut present) = ([value; LINE_WORDS], mask_of(word, 1));
+        let barrier =
+            if inst.effect == Effect::ReadsConstant { Effect::Control } else { Effect::Writes };
         let reach = if widest > 1 { REACH - 1 } else { 0 };
         let later = &body.insts()[value.index() + 1..];
         for (distance, other) in later[..later.len().min(reach)].iter().enumerate() {
-            match other.effect {
-                Effect::Pure | Effect::Convergent => continue,
-                Effect::Writes if inst.effect == Effect::ReadsConstant => continue,
-                Effect::Control | Effect::Writes => break,
-                Effect::Reads | Effect::ReadsConstant => {}
+            if other.effect == Effect::Control || other.effect == barrier {
+                break;
+            }
+            if discriminant(&other.op) != discriminant(&inst.op) {
+                continue;
             }
             let neighbour = Value::new(value.index() + 1 + distance);
             if let Some((other_line, word)) = line_of(other.op)
