@@ -13,9 +13,12 @@
 //! An immediate holds the low 20 bits of a small integer, or else the high 20 of a short float. Any
 //! other is *listed*: it holds its position in a list of words.
 
-use super::{File, Label, Register, Virtual};
-use crate::back::nvidia::encode::{fits_short_float, fits_short_integer};
-use crate::chip::nvidia::{self as isa, Guard, Part, Pred, Reg};
+mod immediates;
+#[cfg(test)]
+mod tests;
+
+use super::{File, Register, Virtual};
+use crate::chip::nvidia::{Guard, Part, Pred, Reg};
 
 const NEG: u32 = 1 << 0;
 const ABS: u32 = 1 << 1;
@@ -296,135 +299,6 @@ impl Operand {
     }
 }
 
-/// Immediates, constants and labels.
-impl Operand {
-    /// The immediate, if it need not be listed.
-    #[inline(always)]
-    pub const fn unlisted(bits: u32) -> Option<Self> {
-        if fits_short_integer(bits) {
-            Some(Self(LOW_BITS | (bits % (1 << IMMEDIATE_BITS)) << NUMBER_SHIFT))
-        } else if fits_short_float(bits) {
-            Some(Self(HIGH_BITS | (bits >> DROPPED_BITS) << NUMBER_SHIFT))
-        } else {
-            None
-        }
-    }
-
-    /// An integer that is the sign extension of its low 20 bits.
-    #[inline(always)]
-    pub const fn imm(bits: u32) -> Self {
-        debug_assert!(fits_short_integer(bits));
-        Self(LOW_BITS | (bits % (1 << IMMEDIATE_BITS)) << NUMBER_SHIFT)
-    }
-
-    /// A float with only its high 20 bits set.
-    #[inline(always)]
-    pub const fn float(number: f32) -> Self {
-        debug_assert!(fits_short_float(number.to_bits()) && number != 0.0);
-        Self(HIGH_BITS | (number.to_bits() >> DROPPED_BITS) << NUMBER_SHIFT)
-    }
-
-    #[inline]
-    pub const fn listed(position: usize) -> Self {
-        Self(LISTED | (position as u32 % Self::MAX_LISTED) << NUMBER_SHIFT)
-    }
-
-    #[inline]
-    pub const fn is_immediate(self) -> bool {
-        self.0 >= LISTED && self.0 < CONSTANT
-    }
-
-    /// Whether it is an immediate that is no integer of 20 bits.
-    #[inline]
-    pub const fn is_wide_integer(self) -> bool {
-        self.is_listed() || self.0 & FORM == HIGH_BITS
-    }
-
-    /// Whether it is an immediate with more than its high 20 bits set.
-    #[inline]
-    pub const fn is_wide_float(self) -> bool {
-        self.is_listed() || self.0 & FORM == LOW_BITS && self.number(DROPPED_BITS) != 0
-    }
-
-    #[inline]
-    pub const fn is_listed(self) -> bool {
-        self.0 & FORM == LISTED
-    }
-
-    /// A listed immediate, once this many words have been put in front of its list.
-    pub const fn listed_after(self, words: usize) -> Self {
-        if self.is_listed() { Self(self.0 + ((words as u32) << NUMBER_SHIFT)) } else { self }
-    }
-
-    /// An immediate that selects its operation's `32I` form.
-    #[inline]
-    pub const fn long(self) -> Self {
-        Self(self.0 | LONG)
-    }
-
-    #[inline]
-    pub const fn is_long(self) -> bool {
-        self.0 & LONG != 0 && self.is_immediate()
-    }
-
-    /// Of an immediate.
-    #[inline]
-    pub const fn bits(self, list: &[u32]) -> u32 {
-        let number = self.number(IMMEDIATE_BITS);
-        match self.0 & FORM {
-            LOW_BITS => ((number << DROPPED_BITS) as i32 >> DROPPED_BITS) as u32,
-            HIGH_BITS => number << DROPPED_BITS,
-            _ => list[number as usize],
-        }
-    }
-
-    /// `c[bank][offset]`. The encoder refuses a bank that the chip does not have.
-    #[inline]
-    pub const fn constant(bank: u32, offset: u16) -> Self {
-        let bank = if bank < LAST_BANK { bank } else { LAST_BANK };
-        Self(CONSTANT | bank << BANK_SHIFT | (offset as u32) << NUMBER_SHIFT)
-    }
-
-    #[inline]
-    pub const fn is_constant(self) -> bool {
-        self.0 & KIND == CONSTANT
-    }
-
-    /// Its bank and its offset.
-    #[inline]
-    pub const fn as_constant(self) -> Option<(u8, u16)> {
-        match self.is_constant() {
-            true => Some(((self.0 >> BANK_SHIFT & LAST_BANK) as u8, self.number(u16::BITS) as u16)),
-            false => None,
-        }
-    }
-
-    pub const fn label(label: Label) -> Self {
-        Self(label.index() as u32 + 1)
-    }
-
-    #[inline]
-    pub const fn as_label(self) -> Option<Label> {
-        let number = self.0.wrapping_sub(1);
-        if number < LISTED - 1 { Some(Label::new(number as usize)) } else { None }
-    }
-
-    /// As the instruction set has it, without its modifiers. A label or a virtual register is nothing there.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn unpacked(self, list: &[u32]) -> isa::Operand {
-        if let Some(register) = self.as_reg() {
-            isa::Operand::Reg(register)
-        } else if let Some((bank, offset)) = self.as_constant() {
-            isa::Operand::Const { bank, offset }
-        } else if self.is_immediate() {
-            let bits = self.bits(list);
-            if self.is_long() { isa::Operand::LongImm(bits) } else { isa::Operand::Imm(bits) }
-        } else {
-            self.as_pred().map_or(isa::Operand::None, isa::Operand::Pred)
-        }
-    }
-}
-
 /// Modifiers.
 impl Operand {
     #[inline]
@@ -512,59 +386,4 @@ pub enum Trait {
     Abs = ABS,
     Not = NOT,
     Part = SHAPE,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::back::nvidia::machine::Role;
-
-    #[test]
-    fn no_field_disturbs_another() {
-        let last = Virtual::new(Operand::MAX_VIRTUALS as usize - 1);
-        for &part in Part::ALL {
-            let places = [
-                Operand::of_file(File::Predicates, last),
-                Operand::ZERO,
-                Operand::imm(u32::MAX).long(),
-                Operand::float(-1.5),
-                Operand::listed(Operand::MAX_LISTED as usize - 1),
-                Operand::constant(u32::MAX, u16::MAX),
-            ];
-            for place in places {
-                let modified = place.negated().with_abs(true).inverted().with_part(part);
-                assert!(modified.neg() && modified.abs() && modified.not());
-                assert_eq!((modified.bare(), modified.part(), modified.words()), (place, part, 1));
-                assert_eq!((modified.at(place), modified.as_label()), (modified, None));
-            }
-        }
-        assert_eq!(Operand::of_file(File::Predicates, last).first(), Some(last));
-        assert_eq!(Operand::constant(2, 0xfffc).word(1).as_constant(), Some((2, 0)));
-        for bits in [0, 1, 0x1000, 0x7_ffff, 0x8_0000, 0x8_0001, 0xfff8_0000, 0xffff_f000, u32::MAX]
-        {
-            let immediate = Operand::unlisted(bits).unwrap_or(Operand::listed(0));
-            assert_eq!(immediate.bits(&[bits]), bits);
-            assert_eq!(immediate.is_wide_integer(), !fits_short_integer(bits));
-            assert_eq!(immediate.is_wide_float(), !fits_short_float(bits));
-        }
-    }
-
-    #[test]
-    fn a_vector_keeps_its_size_in_its_home() {
-        let (file, role) = (File::Words, Role::Plain);
-        let registers = [Register { file, role, span: 4, lane: 0, is_traced: false, home: 248 }];
-        for words in 1..=4 {
-            let vector = Operand::scalar(Virtual::new(0)).spanning(words);
-            assert_eq!(vector.alignment(), words.next_power_of_two());
-            assert_eq!(vector.aligned_to_four().alignment(), 4);
-            for vector in [vector, vector.aligned_to_four()] {
-                let home = vector.negated().allocated(&registers);
-                let (mut registers, mut resources) = (0..words, 248..248 + words);
-                vector.for_each_register(|it| assert_eq!(Some(it.index()), registers.next()));
-                home.for_each_resource(|it| assert_eq!(Some(it), resources.next()));
-                assert!(registers.is_empty() && resources.is_empty() && home.part() == Part::Whole);
-                assert!(home.neg() && vector.plain_register().is_some());
-            }
-        }
-    }
 }
