@@ -57,7 +57,9 @@ impl<'f> Groups<'f> {
             let (Some(result), Some(source)) = (result, source) else { continue };
             let has = |role| registers[result].role == role || registers[source].role == role;
             if joining == Joining::All
-                || joining == Joining::Phis && has(Role::Edge) && !has(Role::Temporary)
+                || joining == Joining::Phis
+                    && (has(Role::Edge) || has(Role::Joined))
+                    && !has(Role::Temporary)
             {
                 groups.join(registers, result, source);
             }

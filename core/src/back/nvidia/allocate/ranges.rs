@@ -85,11 +85,11 @@ impl<'f> Ranges<'f> {
 
     /// Gives the ranges of each copy the value of its source.
     fn name_values(&mut self, function: &Function) {
-        let is_fixed = |register: Virtual| function.registers[register].role != Role::Edge;
+        let role = |register: Virtual| function.registers[register].role;
         for &index in self.ties.iter().rev() {
             if let Some((result, source)) = function.insts[index as usize].copied()
-                && is_fixed(result)
-                && is_fixed(source)
+                && matches!(role(result), Role::Plain | Role::Temporary)
+                && role(source) != Role::Edge
                 && let Some(&mut Range { value, .. }) = self.newest(source)
             {
                 let mut next = self.first[result];

@@ -55,7 +55,8 @@ pub fn choose(
     let ranges = &groups.ranges;
     let in_file = (0..).map(Virtual::new).zip(&*function.registers).filter(|it| it.1.file == file);
 
-    let rises = arena.slice(read_position(function.insts.len()) as usize + 2, 0)?;
+    let end = read_position(function.insts.len());
+    let rises = arena.slice(end as usize + 1, 0)?;
     let mut add = |start: u32, end: u32, count: i32| {
         rises[start as usize] += count;
         rises[end as usize] -= count;
@@ -97,6 +98,10 @@ pub fn choose(
     for candidate in candidates.iter() {
         let victim = Virtual::new((candidate % (1 << REGISTER_BITS)) as usize);
         let own = || ranges.iter(ranges.first[victim]).map(relief);
+        // Many short ranges take longer to ask about than the whole function.
+        if own().nth(1).is_some() && !excess.is_in(0..end) {
+            break;
+        }
         if own().any(|range| excess.is_in(range)) {
             own().for_each(|range| excess.lower(range));
             slots[victim] = new_slot(function, victim, webs[victim].constant)?;

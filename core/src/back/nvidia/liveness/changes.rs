@@ -1,6 +1,6 @@
 //! Follows the registers that pass between blocks, in one walk backwards.
 //!
-//! From its last use up to its definition such a register has a *slot*, so a set of them has a fixed
+//! From its last use up to its first definition such a register has a *slot*, so a set of them has a fixed
 //! size, and each block takes a fixed time. Regions nest, so only the open ones need sets: a jump
 //! finds what is live at its target there. A loop's head is not yet reached when its end is, but what
 //! is live there is known: whatever was written before the loop, and is read in it or after it.
@@ -162,7 +162,7 @@ pub fn find(
         let own;
         (earlier, own) = earlier.split_at(links.first as usize);
         let mut words = follower.told_words;
-        for crossing in own.iter().filter(|crossing| crossing.kind == Kind::PhiWrite) {
+        for crossing in own.iter().filter(|crossing| crossing.kind == Kind::EdgeWrite) {
             follower.changes.push(Change::new(crossing.register, true))?;
             words += u32::from(follower.registers[crossing.register].file == File::Words);
         }
@@ -176,8 +176,17 @@ pub fn find(
                         follower.set_live(slot, true);
                     }
                 }
-                Kind::PhiRead => follower.changes.push(Change::new(crossing.register, false))?,
-                Kind::PhiWrite => {}
+                Kind::Join => match follower.seats[crossing.register] {
+                    Seat::Slot(slot) => follower.set_live(slot, false),
+                    Seat::CrowdedOut
+                        if crossings.sightings[crossing.register].defined_in < index as u32 =>
+                    {
+                        follower.changes.push(Change::new(crossing.register, true))?
+                    }
+                    _ => {}
+                },
+                Kind::EdgeRead => follower.changes.push(Change::new(crossing.register, false))?,
+                Kind::EdgeWrite => {}
             }
         }
         follower.free_slots(index);

@@ -17,13 +17,16 @@ pub struct Crossing {
 pub enum Kind {
     /// A block reads what an earlier one wrote.
     Use,
-    /// A phi's register lives only from the end of one block into the start of the next.
-    PhiRead,
-    PhiWrite,
+    /// A block writes a register that is written on other ways too.
+    Join,
+    /// A loop's carrier lives only from the end of one block into the start of the next.
+    EdgeRead,
+    EdgeWrite,
 }
 
 #[derive(Clone, Copy)]
 pub struct Sighting {
+    /// The first block that writes the register.
     pub defined_in: u32,
     /// The last block so far that reads or writes the register.
     seen_in: u32,
@@ -80,11 +83,16 @@ impl<'f> Crossings<'f> {
                     }
                 });
                 inst.for_each_def(|register| {
-                    crossings.sightings[register] = Sighting { defined_in: here, seen_in: here };
-                    if function.registers[register].role == Role::Edge {
-                        let kind = Kind::PhiWrite;
-                        room = room.and(crossings.all.push(Crossing { register, kind }));
+                    let sighting = &mut crossings.sightings[register];
+                    if core::mem::replace(&mut sighting.seen_in, here) == NOWHERE {
+                        sighting.defined_in = here;
                     }
+                    let kind = match function.registers[register].role {
+                        Role::Joined => Kind::Join,
+                        Role::Edge => Kind::EdgeWrite,
+                        Role::Plain | Role::Temporary => return,
+                    };
+                    room = room.and(crossings.all.push(Crossing { register, kind }));
                 });
             }
             room?;
@@ -114,7 +122,7 @@ impl<'f> Crossings<'f> {
         let Sighting { defined_in, seen_in } = self.sightings[register];
         self.sightings[register].seen_in = here;
         if function.registers[register].role == Role::Edge {
-            return self.all.push(Crossing { register, kind: Kind::PhiRead });
+            return self.all.push(Crossing { register, kind: Kind::EdgeRead });
         }
         if self.loops.last().is_some_and(|&entry| entry >= defined_in) {
             let entry = self.loops[self.loops.partition_point(|&entry| entry < defined_in)];

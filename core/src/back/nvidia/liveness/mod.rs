@@ -10,11 +10,11 @@
 //!
 //! ```text
 //! if p
-//!     e = fmul a, a
-//! else                  e becomes live      `a` is dead from here up to the multiply
-//!     e = copy a
-//! end                   e stays live
-//! x = copy e
+//!     x = fmul a, a
+//! else                  `x` becomes live, and `a` dead
+//!     x = copy a
+//! end
+//! y = fadd x, x
 //! ```
 //!
 //! `crossings` finds the registers that pass between blocks, and `changes` follows them.

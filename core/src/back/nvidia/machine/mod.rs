@@ -39,7 +39,9 @@ pub enum File {
 pub enum Role {
     /// Written once, before all its uses.
     Plain,
-    /// Carries a phi's operands: written at the end of each block that leads to its one use.
+    /// The result of a phi after a region: written once on each way there, before all its uses.
+    Joined,
+    /// Carries the operands of a loop's phi: written at the end of each block that leads to its one use.
     Edge,
     /// Serves a spill, so spilling it again would gain nothing.
     Temporary,

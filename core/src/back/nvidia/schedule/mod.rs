@@ -96,7 +96,9 @@ pub fn schedule(
         let is_endless = matches!(before, Some(Code::Open { kind: RegionKind::Loop, .. }))
             && block.last().is_some_and(|inst| matches!(inst.code, Code::End));
         while let Some(last) = block.last() {
-            if last.code.is_ordinary() && block.len() > 1 && !is_endless {
+            // Nothing would be placed before a copy at the end.
+            if last.code.is_ordinary() && last.copied().is_none() && block.len() > 1 && !is_endless
+            {
                 scheduler.reorder(block);
                 break;
             }

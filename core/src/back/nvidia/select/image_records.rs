@@ -220,17 +220,16 @@ impl Selector<'_, '_, '_> {
             self.kepler_global_address(texel)
         };
         let (data, (op, ty)) = (self.atomic_data(data), atomic_op(op, ty));
-        let (carrier, result) = (self.new_register(File::Words, Role::Edge, 1), self.new_word());
+        let result = self.new_register(File::Words, Role::Joined, 1);
         self.mark(Code::splitting(RegionKind::If), outside);
-        self.copy(carrier, Operand::ZERO);
+        self.copy(result, Operand::ZERO);
         self.mark(Code::Else, Operand::NONE);
         let old = self.emit(
             isa::Op::Atom(Atomic { space: Space::Global, op, ty, wide: true, offset: 0 }),
             &[address, data],
         );
-        self.copy(carrier, old);
+        self.copy(result, old);
         self.mark(Code::End, Operand::NONE);
-        self.copy(result, carrier);
         result
     }
 
