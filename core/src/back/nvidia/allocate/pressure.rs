@@ -1,6 +1,7 @@
 //! By how much the live registers exceed a target, at each position where they do.
 //!
-//! A tree over those positions lowers a range, or finds its peak, in logarithmic time.
+//! A tree over those positions lowers a range, or finds its peak, in logarithmic time. Most of the
+//! ranges that are asked about cross the highest peak, and until one does not, only the leaves are kept.
 
 use core::ops::Range;
 
@@ -31,6 +32,9 @@ pub struct Excess<'f> {
     nodes: &'f mut [Node],
     /// For each position, the leaf of the next one that has any excess.
     leaves: &'f [i32],
+    /// The leaf that was highest at first, and its excess now.
+    summit: (usize, i32),
+    has_tree: bool,
 }
 
 impl<'f> Excess<'f> {
@@ -45,22 +49,18 @@ impl<'f> Excess<'f> {
         // The last leaf is where a range that reaches past all others ends.
         let first = count + 1;
         let nodes = arena.slice(2 * first, Node::default())?;
-        let (mut leaf, mut before) = (first, 0);
+        let (mut leaf, mut before, mut summit) = (first, 0, (0, 0));
         for entry in rises.iter_mut() {
             let excess = core::mem::replace(entry, leaf as i32);
             if excess > 0 {
                 nodes[leaf] = Node::leaf(excess - before);
+                if excess > summit.1 {
+                    summit = (leaf, excess);
+                }
                 (leaf, before) = (leaf + 1, excess);
             }
         }
-        let mut excess = Self { nodes, leaves: rises };
-        (1..first).rev().for_each(|node| excess.refresh(node));
-        Ok(excess)
-    }
-
-    #[inline]
-    fn refresh(&mut self, node: usize) {
-        self.nodes[node] = self.nodes[2 * node].then(self.nodes[2 * node + 1]);
+        Ok(Self { nodes, leaves: rises, summit, has_tree: false })
     }
 
     #[inline]
@@ -90,9 +90,20 @@ impl<'f> Excess<'f> {
         head.then(tail)
     }
 
-    pub fn is_in(&self, range: Range<u32>) -> bool {
+    pub fn is_in(&mut self, range: Range<u32>) -> bool {
         let (leaves, first) = (self.leaves(range), self.nodes.len() / 2);
-        !leaves.is_empty() && self.span(first..leaves.start).rise + self.span(leaves).peak > 0
+        if leaves.is_empty() || self.summit.1 > 0 && leaves.contains(&self.summit.0) {
+            return !leaves.is_empty();
+        }
+        if !core::mem::replace(&mut self.has_tree, true) {
+            (1..first).rev().for_each(|node| self.refresh(node));
+        }
+        self.span(first..leaves.start).rise + self.span(leaves).peak > 0
+    }
+
+    #[inline]
+    fn refresh(&mut self, node: usize) {
+        self.nodes[node] = self.nodes[2 * node].then(self.nodes[2 * node + 1]);
     }
 
     /// One register less is live in a range.
@@ -101,15 +112,13 @@ impl<'f> Excess<'f> {
         if leaves.is_empty() {
             return;
         }
+        self.summit.1 -= i32::from(leaves.contains(&self.summit.0));
         for (mut node, change) in [(leaves.start, -1), (leaves.end, 1)] {
-            let mut own = Node::leaf(self.nodes[node].rise + change);
-            while node > 1 {
-                self.nodes[node] = own;
-                let sibling = self.nodes[node ^ 1];
-                own = if node % 2 == 0 { own.then(sibling) } else { sibling.then(own) };
+            self.nodes[node] = Node::leaf(self.nodes[node].rise + change);
+            while self.has_tree && node > 1 {
                 node /= 2;
+                self.refresh(node);
             }
-            self.nodes[node] = own;
         }
     }
 }
@@ -132,7 +141,9 @@ mod tests {
         let mut excess = Excess::new(&mut rises, TARGET, storage.arena()).unwrap();
         let exceeds = |live: &[i32]| live.iter().any(|&live| live > TARGET);
         for step in 0..500 {
-            for (start, end) in (0..38).flat_map(|start| (start..38).map(move |end| (start, end))) {
+            // The first steps ask nothing, and so lower the leaves alone.
+            let starts = if step < 9 { 0..0 } else { 0..38 };
+            for (start, end) in starts.flat_map(|start| (start..38).map(move |end| (start, end))) {
                 assert_eq!(excess.is_in(start..end), exceeds(&plain[start as usize..end as usize]));
             }
             let lowered = step * 7 % 37..(step * 7 % 37 + step * 11 % 20).min(37);

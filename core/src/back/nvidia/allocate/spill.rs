@@ -4,15 +4,16 @@
 
 use super::victims::Slot;
 use crate::back::nvidia::machine::{Code, Function, Inst, Operand, Role, Virtual};
-use crate::chip::nvidia::{Access, Op, Space};
+use crate::chip::nvidia::{Access, MAX_DSTS, MAX_SRCS, Op, Space};
 use crate::error::Result;
 use crate::storage::{Arena, List};
 
 struct Rewriter<'a, 's> {
     function: &'a mut Function<'s>,
     slots: &'a [Slot],
-    /// How many instructions of the new function there are.
+    /// How many instructions of the new function there are, and where the rest of the old one starts.
     written: usize,
+    read: usize,
     /// The registers that are to be stored, each from its temporary.
     stores: List<'a, (Virtual, Operand)>,
 }
@@ -20,36 +21,29 @@ struct Rewriter<'a, 's> {
 /// Moves the old instructions to the end of the list, and writes the new ones in front of them.
 #[inline(never)]
 pub fn rewrite(function: &mut Function, slots: &[Slot], arena: Arena) -> Result<()> {
-    let count = function.insts.len();
-    let added: usize = function.insts.iter().map(|inst| spilled_words(inst, slots)).sum();
+    let (count, mut added, mut affected) = (function.insts.len(), 0, List::new(arena));
+    for (index, inst) in function.insts.iter().enumerate() {
+        let before = added;
+        for &operand in inst.src.iter().chain(&inst.dst) {
+            if is_spilled(operand, slots) {
+                added += operand.words();
+            }
+        }
+        if added > before {
+            affected.push(index as u32)?;
+        }
+    }
     function.insts.expect(count + added + added / 4);
     function.insts.resize(count + added, Inst::UNUSED)?;
     function.insts.copy_within(..count, added);
-    let mut rewriter = Rewriter { function, slots, written: 0, stores: List::new(arena) };
-    let mut run = added..added;
-    while let Some(&inst) = rewriter.function.insts.get(run.end) {
-        run.end += 1;
-        if spilled_words(&inst, slots) > 0 {
-            if vanishes(&inst, slots) {
-                run.start = run.end;
-                continue;
-            }
-            rewriter.function.insts[run.end - 1] = rewriter.with_temporaries(inst)?;
-        }
-        // Nothing may come between the moves to or from fixed registers.
-        let next = rewriter.function.insts.get(run.end).map(|next| next.code);
-        if !matches!(
-            (inst.code, next),
-            (Code::Give(_), Some(Code::Give(_) | Code::Call(_)))
-                | (Code::Call(_) | Code::Take(_), Some(Code::Take(_)))
-        ) {
-            run.by_ref().for_each(|index| rewriter.write(rewriter.function.insts[index]));
-            for index in 0..rewriter.stores.len() {
-                rewriter.store(rewriter.stores[index]);
-            }
-            rewriter.stores.clear();
+    let mut rewriter =
+        Rewriter { function, slots, written: 0, read: added, stores: List::new(arena) };
+    for &index in affected.iter() {
+        if added + index as usize >= rewriter.read {
+            rewriter.rewrite_around(added + index as usize)?;
         }
     }
+    rewriter.keep_up_to(count + added);
     rewriter.function.insts.truncate(rewriter.written);
     Ok(())
 }
@@ -61,17 +55,13 @@ fn is_spilled(operand: Operand, slots: &[Slot]) -> bool {
     is_spilled
 }
 
-#[inline]
-fn spilled_words(inst: &Inst, slots: &[Slot]) -> usize {
-    let mut words = 0;
-    for operands in [&inst.src[..], &inst.dst] {
-        for &operand in operands {
-            if is_spilled(operand, slots) {
-                words += operand.words();
-            }
-        }
-    }
-    words
+/// Nothing may come between the moves to or from fixed registers.
+fn happen_at_once(first: &Inst, second: &Inst) -> bool {
+    matches!(
+        (first.code, second.code),
+        (Code::Give(_), Code::Give(_) | Code::Call(_))
+            | (Code::Call(_) | Code::Take(_), Code::Take(_))
+    )
 }
 
 /// Whether it only makes a constant that is made again for each use, or copies a slot to itself.
@@ -85,33 +75,66 @@ fn local(offset: u32) -> Access {
 }
 
 impl Rewriter<'_, '_> {
-    #[inline]
-    fn write(&mut self, inst: Inst) {
-        self.function.insts[self.written] = inst;
-        self.written += 1;
+    fn keep_up_to(&mut self, end: usize) {
+        self.function.insts.copy_within(self.read..end, self.written);
+        self.written += end - core::mem::replace(&mut self.read, end);
     }
 
     fn push(&mut self, code: Code, dst: [Operand; 2], [a, b, c]: [Operand; 3]) {
-        self.write(Inst { code, dst, src: [a, b, c, Operand::NONE] });
+        self.function.insts[self.written] = Inst { code, dst, src: [a, b, c, Operand::NONE] };
+        self.written += 1;
     }
 
-    /// Gives each spilled operand a temporary of its own.
-    fn with_temporaries(&mut self, mut inst: Inst) -> Result<Inst> {
-        for (operands, are_results) in [(&mut inst.src[..], false), (&mut inst.dst, true)] {
-            for operand in operands.iter_mut().filter(|it| is_spilled(**it, self.slots)) {
-                let (file, words) = (operand.file(), operand.words());
-                let temporary =
-                    self.function.add_aligned(file, Role::Temporary, words, operand.alignment())?;
-                for (word, register) in operand.registers().enumerate() {
-                    match are_results {
-                        true => self.stores.push((register, temporary.word(word)))?,
-                        false => self.reload(register, temporary.word(word)),
-                    }
-                }
-                *operand = operand.at(temporary);
+    /// Rewrites an instruction, and any that happen together with it.
+    fn rewrite_around(&mut self, index: usize) -> Result<()> {
+        let (insts, mut run) = (&*self.function.insts, index..index + 1);
+        while run.start > self.read && happen_at_once(&insts[run.start - 1], &insts[run.start]) {
+            run.start -= 1;
+        }
+        while run.end < insts.len() && happen_at_once(&insts[run.end - 1], &insts[run.end]) {
+            run.end += 1;
+        }
+        let vanishes = vanishes(&insts[index], self.slots);
+        self.keep_up_to(run.start);
+        if vanishes {
+            self.read = run.end;
+            return Ok(());
+        }
+        for index in run.clone() {
+            for position in 0..MAX_SRCS + MAX_DSTS {
+                self.give_temporary(index, position)?;
             }
         }
-        Ok(inst)
+        self.keep_up_to(run.end);
+        (0..self.stores.len()).for_each(|index| self.store(self.stores[index]));
+        self.stores.clear();
+        Ok(())
+    }
+
+    /// An instruction's results are counted after its sources.
+    #[inline]
+    fn operand(&mut self, index: usize, position: usize) -> &mut Operand {
+        let Inst { src, dst, .. } = &mut self.function.insts[index];
+        if position < MAX_SRCS { &mut src[position] } else { &mut dst[position - MAX_SRCS] }
+    }
+
+    #[inline]
+    fn give_temporary(&mut self, index: usize, position: usize) -> Result<()> {
+        let operand = *self.operand(index, position);
+        if !is_spilled(operand, self.slots) {
+            return Ok(());
+        }
+        let (file, words) = (operand.file(), operand.words());
+        let temporary =
+            self.function.add_aligned(file, Role::Temporary, words, operand.alignment())?;
+        *self.operand(index, position) = operand.at(temporary);
+        for (word, register) in operand.registers().enumerate() {
+            match position < MAX_SRCS {
+                true => self.reload(register, temporary.word(word)),
+                false => self.stores.push((register, temporary.word(word)))?,
+            }
+        }
+        Ok(())
     }
 
     fn reload(&mut self, register: Virtual, into: Operand) {

@@ -28,6 +28,9 @@ use crate::storage::{Arena, Full};
 use graph::{Life, Node};
 use order::Goal;
 
+/// With this many live words nearly all are spilled, whatever the window can save.
+const HOPELESS_PRESSURE: i32 = 1024;
+
 /// A count of words, and below it one of predicates, so that both change by one addition. More
 /// predicates than fit count as a few words, which does no harm: they have to be spilled to words.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,10 +130,12 @@ impl Scheduler<'_> {
         let at_end = self.pressure;
         let mut most = self.build_graph(insts);
         if most > self.budget {
-            self.order(insts, Goal::FewRegisters, most);
-            self.pressure = at_end;
-            self.restore_lives(insts);
-            most = self.build_graph(insts);
+            if most < HOPELESS_PRESSURE {
+                self.order(insts, Goal::FewRegisters, most);
+                self.pressure = at_end;
+                self.restore_lives(insts);
+                most = self.build_graph(insts);
+            }
             self.budget = self.budget.max(most);
         }
         self.order(insts, Goal::FewStalls, self.budget);

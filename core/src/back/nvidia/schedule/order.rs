@@ -31,7 +31,19 @@ struct Candidate {
     precedence: i64,
     /// Its penalty is how far off this is: the cycle from which it stalls nobody, or the registers that it takes.
     due: u32,
+    /// Once its registers are counted, a bit for each that it reads, by the low bits of its number.
+    reads: u32,
     id: NodeId,
+}
+
+impl Candidate {
+    /// Makes its merit that of taking few registers. That changes only when another reads one of the same.
+    #[inline]
+    fn count_registers(&mut self, lives: &[Life], inst: &Inst) {
+        inst.for_each_use(|register| self.reads |= 1 << (register.index() as u32 % u32::BITS));
+        self.due = (growth(lives, inst).words() + MOST_RESULTS) as u32;
+        self.precedence = self.id.index() as i64;
+    }
 }
 
 #[derive(Default)]
@@ -52,7 +64,9 @@ impl Ready {
             let precedence = i64::from(node.is_free) << COPY_SHIFT
                 | i64::from(node.depth) << DEPTH_SHIFT
                 | id.index() as i64;
-            self.candidates.push(Candidate { precedence, due: node.ready_at.max(carry), id }).ok();
+            self.candidates
+                .push(Candidate { precedence, due: node.ready_at.max(carry), reads: 0, id })
+                .ok();
         }
     }
 }
@@ -108,18 +122,19 @@ impl Scheduler<'_> {
         let origins = &mut self.origins[..insts.len()];
         let window = if goal == Goal::FewStalls { WINDOW } else { WIDE_WINDOW };
         let (mut ready, mut pressure) = (Ready::default(), self.pressure);
-        let (mut unseen, mut now) = (insts.len().saturating_sub(window), 0);
+        let (mut unseen, mut now, mut just_read) = (insts.len().saturating_sub(window), 0, 0);
         for (index, node) in nodes[..=insts.len()].iter_mut().enumerate().skip(unseen + 1) {
             ready.release(node, NodeId::new(index));
         }
         for origin in origins.iter_mut().rev() {
             let inst_of = |id: NodeId| &insts[id.index() - 1];
             let mut left = &mut *ready.candidates;
+            let cycle = if goal == Goal::FewStalls { now + 1 } else { 0 };
             if goal == Goal::FewRegisters && left.len() > 1 {
-                for candidate in left.iter_mut() {
-                    let taken = growth(lives, inst_of(candidate.id)).words() + MOST_RESULTS;
-                    (candidate.due, candidate.precedence) =
-                        (now + 1 + taken as u32, candidate.id.index() as i64);
+                for candidate in
+                    left.iter_mut().filter(|it| it.reads == 0 || it.reads & just_read != 0)
+                {
+                    candidate.count_registers(lives, inst_of(candidate.id));
                 }
             }
             // The lowest instruction is always ready, and passes nothing.
@@ -127,7 +142,7 @@ impl Scheduler<'_> {
                 if left.len() <= 1 {
                     break 0;
                 }
-                let best = best(left, now + 1);
+                let best = best(left, cycle);
                 let id = left[best].id;
                 if id == nodes[OUTSIDE].above
                     || fits(nodes, id, growth(lives, inst_of(id)), pressure, words)
@@ -137,7 +152,8 @@ impl Scheduler<'_> {
                 left.swap(best, left.len() - 1);
                 left.split_off_last_mut();
             };
-            let id = ready.candidates.swap_remove(chosen).id;
+            let Candidate { id, reads, .. } = ready.candidates.swap_remove(chosen);
+            just_read = reads;
             *origin = id.index() as u32 - 1;
 
             let Node { above, below, ready_at, read_delay, is_free, ordering, .. } = nodes[id];
