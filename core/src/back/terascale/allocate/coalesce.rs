@@ -71,19 +71,23 @@ pub fn coalesce_phis(function: &mut Function, arena: Arena) -> Result<(), Full> 
     for (phi, operand) in function.nodes.iter().filter_map(|node| edge(function, node)) {
         webs.unite(function, phi, operand);
     }
-    let mut follows_break = false;
-    for (index, node) in function.nodes.iter().enumerate() {
+    let (nodes, rows) = (&function.nodes[..], &function.rows[..]);
+    for (index, node) in nodes.iter().enumerate() {
         match node.work {
-            Work::Deleted => continue,
-            Work::Marker(marker) => webs.cross(marker, index as u32, follows_break)?,
+            Work::Deleted => {}
+            Work::Marker(marker) => {
+                let mut before =
+                    nodes[..index].iter().rev().filter(|it| !matches!(it.work, Work::Deleted));
+                let follows_break = marker == Marker::Else
+                    && before.next().and_then(Node::marker) == Some(Marker::Break);
+                webs.cross(marker, index as u32, follows_break)?;
+            }
             _ => {
-                if function.rows(node).iter().any(|row| webs.is_named_in(row)) {
-                    webs.run(function.rows(node), index as u32)?;
+                if webs.run(&rows[node.rows()], index as u32)? {
                     concerned.push(NodeId::new(index))?;
                 }
             }
         }
-        follows_break = matches!(node.work, Work::Marker(Marker::Break));
     }
     webs.rename(function, &concerned);
     Ok(())
@@ -114,6 +118,7 @@ impl Webs<'_> {
     }
 
     /// A constrained member stands for its web, so that the web inherits its place.
+    #[inline(never)]
     fn unite(&mut self, function: &Function, phi: Var, operand: Var) {
         if self.members[operand].claimed {
             return;
@@ -132,33 +137,37 @@ impl Webs<'_> {
         self.members[phi].standing = Standing::Inside;
     }
 
+    /// Gives whether a node names a member.
     #[inline]
-    fn is_named_in(&self, row: &Row) -> bool {
-        let is_member = |var: Var| self.members[var].standing != Standing::Outside;
-        row.result.var().is_some_and(is_member)
-            || row.sources.iter().any(|source| source.var().is_some_and(is_member))
-    }
-
-    #[inline]
-    fn run(&mut self, rows: &[Row], index: u32) -> Result<(), Full> {
+    fn run(&mut self, rows: &[Row], index: u32) -> Result<bool, Full> {
+        let (mut reads, mut writes) = (false, false);
         for row in rows {
             row.each_read(|var| {
                 if self.members[var].standing != Standing::Outside {
                     self.read(var);
+                    reads = true;
                 }
             });
+            writes |=
+                row.result.var().is_some_and(|var| self.members[var].standing != Standing::Outside);
         }
-        for var in rows.iter().filter_map(|row| row.result.var()) {
-            if self.members[var].standing == Standing::Inside {
-                let web = self.web(var);
-                self.members[var].written_at = index + 1;
-                let before = core::mem::replace(&mut self.members[web].holds, var);
-                if !self.open.is_empty() {
-                    self.changes.push((web, before))?;
-                }
+        if writes {
+            for var in rows.iter().filter_map(|row| row.result.var()) {
+                self.write(var, index)?;
             }
         }
-        Ok(())
+        Ok(reads || writes)
+    }
+
+    #[inline]
+    fn write(&mut self, var: Var, index: u32) -> Result<(), Full> {
+        if self.members[var].standing != Standing::Inside {
+            return Ok(());
+        }
+        let web = self.web(var);
+        self.members[var].written_at = index + 1;
+        let before = core::mem::replace(&mut self.members[web].holds, var);
+        if self.open.is_empty() { Ok(()) } else { self.changes.push((web, before)) }
     }
 
     #[inline]
@@ -171,6 +180,7 @@ impl Webs<'_> {
         }
     }
 
+    #[inline(never)]
     fn cross(&mut self, marker: Marker, index: u32, follows_break: bool) -> Result<(), Full> {
         match (marker, self.open.last_mut()) {
             (Marker::If | Marker::Block | Marker::Loop(_), _) => {
@@ -217,6 +227,7 @@ impl Webs<'_> {
     }
 
     /// A web is named by its own member if that has stayed, else by the first that has.
+    #[inline(never)]
     fn rename(&mut self, function: &mut Function, concerned: &[NodeId]) {
         // From here on `holds` is a member's new name.
         for (index, member) in self.members.iter_mut().enumerate() {

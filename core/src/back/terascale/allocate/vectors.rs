@@ -2,7 +2,7 @@
 //!
 //! Selection copies each operand of such a node. A copy goes if its source can join the register.
 
-use crate::back::terascale::machine::{Arg, Function, Node, NodeId, Purpose, Var, Work};
+use crate::back::terascale::machine::{Arg, Function, Node, Purpose, Var, Work};
 use crate::back::terascale::operations::is_double;
 use crate::chip::terascale::Channel;
 
@@ -43,7 +43,12 @@ pub fn form_vectors(function: &mut Function) {
     while let Some(index) = next(function, from, may_read_copies) {
         let node = &{ function.nodes[index] };
         if node.compute().is_none() {
-            (0..node.parts()).for_each(|n| form_vector(function, node, &function.column(node, n)));
+            for n in 0..node.parts() {
+                let operands = &function.column(node, n)[..node.row_count()];
+                if operands.iter().any(|it| it.var().is_some()) {
+                    form_vector(function, node, operands);
+                }
+            }
         } else if node.compute().is_some_and(|compute| is_double(compute.op)) {
             for (row, n) in node.rows().flat_map(|row| [(row, 0), (row, 1), (row, 2)]) {
                 form_vector(function, node, &[function.rows[row].sources[n]]);
@@ -61,12 +66,12 @@ fn may_read_copies(node: &Node) -> bool {
     }
 }
 
-/// The node that makes a copy of a variable, and that variable.
+/// The variable that another is a copy of.
 #[inline]
-fn copied(function: &Function, copy: Var) -> Option<(NodeId, Var)> {
+fn copied(function: &Function, copy: Var) -> Option<Var> {
     let node = function.vars[copy].producer()?;
     let producer = Some(&function.nodes[node]).filter(|node| node.has_purpose(Purpose::Gather))?;
-    Some((node, function.row(producer).sources[0].plain_var()?))
+    function.row(producer).sources[0].plain_var()
 }
 
 #[inline(never)]
@@ -74,7 +79,7 @@ fn form_vector(function: &mut Function, reader: &Node, operands: &[Arg]) {
     let (mut plan, mut has_copies) = (Plan::EMPTY, false);
     for var in operands.iter().filter_map(|arg| arg.var()) {
         if !plan.contains(var) {
-            let source = copied(function, var).map_or(var, |(_, source)| source);
+            let source = copied(function, var).unwrap_or(var);
             has_copies |= source != var;
             plan.push(Member { var, source, channel: function.vars[var].channel });
         }
@@ -84,9 +89,7 @@ fn form_vector(function: &mut Function, reader: &Node, operands: &[Arg]) {
         for copy in wanted.members().iter().filter(|member| member.source != member.var) {
             plan.replace(function, copy);
         }
-        for copy in wanted.members().iter().filter(|member| !plan.contains(member.var)) {
-            drop_copy(function, copy.var, reader);
-        }
+        drop_copies(function, reader, &wanted, &plan);
     }
     // A lone operand keeps the ring that it has.
     let members = plan.members();
@@ -99,13 +102,23 @@ fn form_vector(function: &mut Function, reader: &Node, operands: &[Arg]) {
     }
 }
 
-fn drop_copy(function: &mut Function, copy: Var, reader: &Node) {
-    let Some((node, source)) = copied(function, copy) else { return };
-    function.delete(node);
-    function.vars[source].reads += core::mem::take(&mut function.vars[copy].reads);
+/// Those that are wanted and not in the plan.
+#[inline]
+fn drop_copies(function: &mut Function, reader: &Node, wanted: &Plan, plan: &Plan) {
+    for copy in wanted.members().iter().filter(|member| !plan.contains(member.var)) {
+        // What is left of it leads to its source.
+        let variable = &mut function.vars[copy.var];
+        let (node, reads) = (variable.producer(), core::mem::take(&mut variable.reads));
+        variable.mate = copy.source;
+        function.vars[copy.source].reads += reads;
+        node.into_iter().for_each(|node| function.delete(node));
+    }
+    let vars = &function.vars[..];
     for row in &mut function.rows[reader.rows()] {
-        for arg in row.sources.iter_mut().filter(|arg| arg.var() == Some(copy)) {
-            *arg = arg.renamed(source);
+        for arg in &mut row.sources {
+            if let Some(copy) = arg.var().map(|var| &vars[var]).filter(|it| it.reads == 0) {
+                *arg = arg.renamed(copy.mate);
+            }
         }
     }
 }

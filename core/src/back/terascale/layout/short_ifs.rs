@@ -60,6 +60,7 @@ fn marker(function: &Function, step: &Step) -> Option<Marker> {
 }
 
 /// The slots of the ALU clause that some steps start with, if they do, and the steps after them.
+#[inline]
 fn split_clause(steps: &[Step]) -> (&[Step], &[Step]) {
     let [Step::AluClause, rest @ ..] = steps else { return (&[], steps) };
     rest.split_at(rest.iter().take_while(|step| matches!(step, Step::Slot { .. })).count())

@@ -190,6 +190,13 @@ impl Arg {
         Self(self.0 & !CHANNEL | (slot as u32 % 4) << CHANNEL_SHIFT)
     }
 
+    /// A number that is the same only for operands of one kind and number, whose channels agree in the bits
+    /// `channels`. It is 0 only for a variable.
+    #[inline]
+    pub fn place(self, channels: u32) -> u32 {
+        self.0 & (!(NEGATE | ABSOLUTE | CHANNEL) | channels << CHANNEL_SHIFT)
+    }
+
     /// As the x of a vector that has nothing else.
     #[inline]
     pub fn alone(self) -> [Self; 4] {

@@ -54,9 +54,8 @@ impl Variable {
         Some(self.producer).filter(|&node| node != NO_NODE)
     }
 
-    /// Makes it the result of one node, which nothing reads yet.
-    pub fn restart(&mut self, producer: NodeId, channel: Option<Channel>) {
-        (self.producer, self.reads, self.channel) = (producer, 0, channel);
+    pub fn set_producer(&mut self, node: NodeId) {
+        self.producer = node;
     }
 
     /// Gives whether it had a producer.
@@ -237,13 +236,13 @@ impl<'f> Function<'f> {
         rows.iter().for_each(|&row| self.add_row(id, row));
     }
 
-    /// Adds a node from an earlier list of this function's, with the rows that it has.
-    pub fn push_again(&mut self, node: Node) -> Result<NodeId, Full> {
-        let id = NodeId::new(self.nodes.len());
+    /// Puts a node, which has its rows, in the place of another.
+    #[inline]
+    pub fn place(&mut self, id: NodeId, node: Node) {
         for var in self.rows[node.rows()].iter().filter_map(|row| row.result.var()) {
             self.vars[var].producer = id;
         }
-        self.nodes.push(node).map(|()| id)
+        self.nodes[id] = node;
     }
 
     /// Adds an ALU node of one slot.
@@ -340,6 +339,7 @@ impl<'f> Function<'f> {
     }
 
     /// One source from each row.
+    #[inline]
     pub fn column(&self, node: &Node, column: usize) -> [Arg; 4] {
         let rows = self.rows(node);
         [0, 1, 2, 3].map(|n| rows.get(n).map_or(Arg::UNUSED, |row| row.sources[column]))

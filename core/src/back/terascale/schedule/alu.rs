@@ -115,7 +115,7 @@ impl Scheduler<'_, '_, '_> {
             return self.place_special(item);
         };
         let around = Surroundings { function, chip: self.chip, live: &self.live };
-        self.group.add_single(id, row, (entry.unit, function.open_channels(var)), &around)?;
+        self.group.add_single(id, row, entry.unit, &|| function.open_channels(var), &around)?;
         self.consume(first_row, true);
         self.launch(item);
         Ok(())
@@ -215,10 +215,10 @@ impl Scheduler<'_, '_, '_> {
                 last: slots == 0,
             })?;
             let (Some(var), forwarding) = (lane.result.var(), lane.forwarding) else { continue };
-            self.settle(var, written);
+            let variable = &mut self.function.vars[var];
+            self.live.settle(variable, written);
             if forwarding != Forwarding::None {
-                let from = if forwarding == Forwarding::X { 0 } else { slot as u8 };
-                self.function.vars[var].forwarded = from + 1;
+                variable.forwarded = if forwarding == Forwarding::X { 1 } else { slot as u8 + 1 };
                 self.clause.previous[self.clause.previous_count] = var;
                 self.clause.previous_count += 1;
             }
@@ -233,7 +233,7 @@ impl Scheduler<'_, '_, '_> {
             *locks = group.locks;
         }
         let ends_clause = group.uses & uses::ENDS_CLAUSE != 0;
-        group.clear();
+        group.clear(self.chip);
         if ends_clause {
             self.end_clause();
         }

@@ -20,7 +20,8 @@ impl Scheduler<'_, '_, '_> {
     #[inline]
     pub(super) fn may_start_dot(&self, item: usize) -> bool {
         let is_sum = |op| matches!(op, AluOp::MulIeee | AluOp::Add | AluOp::MuladdIeee);
-        self.spare_slots(item) > 0 && self.node(item).compute().is_some_and(|it| is_sum(it.op))
+        let is_plain_sum = |it: &Compute| is_sum(it.op) && it.purpose == Purpose::Plain;
+        self.spare_slots(item) > 0 && self.node(item).compute().is_some_and(is_plain_sum)
     }
 
     /// Whether a `DOT4` in place of `links` nodes is likely to shorten the block.
@@ -34,57 +35,59 @@ impl Scheduler<'_, '_, '_> {
         self.spare_slots(first) as usize > MARGIN * (PRODUCTS - links) && rivals.count() < links
     }
 
-    /// The operation and the operands of an item that may be part of a chain.
+    /// The only reader of an item's result, if that just adds a product to it and nothing else holds it up.
     #[inline]
-    fn term(&self, item: usize) -> Option<(Compute, Row)> {
-        let node = self.node(item);
-        let &compute = node.compute().filter(|compute| compute.purpose == Purpose::Plain)?;
-        let is_ordinary = self.graph.items[item].role == Role::Ordinary;
-        is_ordinary.then(|| (compute, *self.function.row(node)))
-    }
-
-    /// The only reader of an item's result, if nothing else holds it up.
-    #[inline]
-    fn only_reader(&self, item: usize, sum: Arg) -> Option<usize> {
-        let (var, mut edges) = (sum.var()?, self.graph.edges(item));
-        let (next, variable) = (edges.next(&self.graph)?.item(), &self.function.vars[var]);
-        let is_private = variable.reads == 1 && edges.next(&self.graph).is_none();
-        let is_free = variable.channel.is_none() && variable.mate == var;
-        (is_private && is_free && self.graph.items[next].waits_for == 1).then_some(next)
+    fn next_link(&self, item: usize) -> Option<usize> {
+        let (function, mut edges) = (&*self.function, self.graph.edges(item));
+        let next = edges.next(&self.graph)?.item();
+        let entry = &self.graph.items[next];
+        if edges.next(&self.graph).is_some() || entry.waits_for != 1 || entry.role != Role::Ordinary
+        {
+            return None;
+        }
+        let (node, later) = (self.node(item), self.node(next));
+        let (sum, [a, b, c]) = (function.row(node).result, function.row(later).sources);
+        let variable = &function.vars[sum.var()?];
+        let is_free =
+            variable.reads == 1 && variable.channel.is_none() && sum == variable.mate.into();
+        let adds = match later.compute().filter(|it| it.purpose == Purpose::Plain)?.op {
+            AluOp::MuladdIeee => c == sum,
+            op => op == AluOp::Add && (a == sum || b == sum),
+        };
+        (is_free && adds && !node.compute()?.has_modifiers()).then_some(next)
     }
 
     /// Gives whether the chain from `first` has been placed as a `DOT4`.
     #[inline(never)]
     pub(super) fn place_dot(&mut self, first: usize) -> bool {
-        let Some((mut compute, Row { result: mut sum, sources: [a, b, c] })) = self.term(first)
-        else {
-            return false;
-        };
-        let mut products = [[Arg::ZERO.negated(), Arg::ZERO]; PRODUCTS];
-        let mut count = 2;
-        match compute.op {
-            AluOp::MulIeee => (products[0], count) = ([a, b], 1),
-            AluOp::Add => (products[0], products[1]) = ([a, Arg::ONE], [b, Arg::ONE]),
-            _ => (products[0], products[1]) = ([a, b], [c, Arg::ONE]),
-        }
+        // A sum at the start takes two products.
+        let starts_with_product =
+            self.node(first).compute().is_some_and(|it| it.op == AluOp::MulIeee);
         let (mut items, mut links) = ([first; PRODUCTS], 1);
-        while count < PRODUCTS
-            && !compute.has_modifiers()
-            && let Some(next) = self.only_reader(items[links - 1], sum)
-            && let Some((its, Row { result, sources: [a, b, c] })) = self.term(next)
+        while links < PRODUCTS - usize::from(!starts_with_product)
+            && let Some(next) = self.next_link(items[links - 1])
         {
-            products[count] = match its.op {
-                AluOp::MuladdIeee if c == sum => [a, b],
-                AluOp::Add if a == sum => [b, Arg::ONE],
-                AluOp::Add if b == sum => [a, Arg::ONE],
-                _ => break,
-            };
-            (compute, sum, items[links]) = (its, result, next);
-            (count, links) = (count + 1, links + 1);
+            (items[links], links) = (next, links + 1);
         }
-        let Some(var) = sum.var().filter(|_| links > 1 && self.dot_pays(first, links)) else {
-            return false;
-        };
+        links > 1 && self.dot_pays(first, links) && self.place_chain(&items[..links]).is_some()
+    }
+
+    #[inline(never)]
+    fn place_chain(&mut self, items: &[usize]) -> Option<()> {
+        let mut products = [[Arg::ZERO.negated(), Arg::ZERO]; PRODUCTS];
+        let (mut compute, mut sum, mut count) = (None, Arg::UNUSED, 0);
+        for &item in items {
+            let &Row { result, sources: [a, b, c] } = self.function.row(self.node(item));
+            let terms = match compute.insert(*self.node(item).compute()?).op {
+                AluOp::Add => [[a, Arg::ONE], [b, Arg::ONE]],
+                _ => [[a, b], [c, Arg::ONE]],
+            };
+            for term in terms.into_iter().filter(|term| term[0].is_used() && term[0] != sum) {
+                (products[count], count) = (term, count + 1);
+            }
+            sum = result;
+        }
+        let (compute, var) = (compute?, sum.var()?);
         let written = self.live.emptiest(self.function.open_channels(var));
         let mut rows = [Row::EMPTY; PRODUCTS];
         for (slot, (row, [a, b])) in rows.iter_mut().zip(products).enumerate() {
@@ -92,11 +95,9 @@ impl Scheduler<'_, '_, '_> {
             *row = Row::new(result.in_slot(slot), [a, b, Arg::UNUSED]);
         }
         let compute = Compute { op: AluOp::Dot4Ieee, ..compute };
-        if self.place_extra(compute, &rows).is_err() {
-            return false;
-        }
-        items[..links].iter().for_each(|&item| self.graph.items[item].done = true);
-        items[..links].iter().for_each(|&item| self.take(item, false));
-        true
+        self.place_extra(compute, &rows).ok()?;
+        items.iter().for_each(|&item| self.graph.items[item].done = true);
+        items.iter().for_each(|&item| self.take(item, false));
+        Some(())
     }
 }

@@ -77,7 +77,7 @@ pub enum Refusal {
 }
 
 impl Group {
-    pub fn new() -> Self {
+    pub fn new(chip: &Chip) -> Self {
         let lane = Lane {
             node: NodeId::new(0),
             result: Arg::UNUSED,
@@ -87,14 +87,15 @@ impl Group {
             channels: 0,
             slots: 0,
         };
-        let (seating, constants, locks) = Default::default();
+        let ((seating, locks), constants) = (Default::default(), Constants::new(chip.generation()));
         Self { lanes: [lane; 5], count: 0, seating, uses: 0, constants, locks }
     }
 
     /// Starts the next group of the clause.
     #[inline]
-    pub fn clear(&mut self) {
-        (self.count, self.seating, self.uses, self.constants) = Default::default();
+    pub fn clear(&mut self, chip: &Chip) {
+        (self.count, self.seating, self.uses) = Default::default();
+        self.constants = Constants::new(chip.generation());
     }
 
     /// How many slots are taken.
@@ -125,7 +126,7 @@ impl Group {
         }
         let channels = new.channels(uses, around.function);
         if needed == 1 {
-            self.add_single(new.node, &new.rows[0], (unit, channels), around)?;
+            self.add_single(new.node, &new.rows[0], unit, &|| channels, around)?;
         } else {
             let before = (self.constants, self.locks);
             self.place_wide(new, replicated.then_some(channels), around)
@@ -136,81 +137,91 @@ impl Group {
     }
 
     /// The same for a node of one slot that has no [`uses`], and a group that is not full.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn add_single(
         &mut self,
         node: NodeId,
         row: &Row,
-        (unit, channels): (Unit, u8),
+        unit: Unit,
+        channels: &dyn Fn() -> u8,
         around: &Surroundings,
     ) -> Result<(), Refusal> {
         let before = (self.constants, self.locks);
-        let placed = self.read(&row.sources, true, around).and_then(|reads| {
-            let slots = match unit {
-                Unit::Transcendental => T_BIT,
-                Unit::Any if reads.constants < 3 => channels | T_BIT,
-                _ => channels,
-            };
-            let forwarding = Forwarding::Own;
-            let lane =
-                Lane { node, result: row.result, reads, part: 0, forwarding, channels, slots };
-            self.lanes[self.count] = lane;
-            let is_seated = self.seat_at_once(&reads, slots, around) || self.seat(slots, around);
-            if is_seated { Ok(()) } else { Err(Refusal::Other) }
-        });
-        match placed {
-            Ok(()) => self.count += 1,
-            Err(_) => (self.constants, self.locks) = before,
-        }
-        placed
+        let refusal = match self.read(self.count, &row.sources, true, around) {
+            Ok(()) => {
+                let (lane, channels) = (&mut self.lanes[self.count], channels());
+                let slots = match unit {
+                    Unit::Transcendental => T_BIT,
+                    Unit::Any if lane.reads.constants < 3 => channels | T_BIT,
+                    _ => channels,
+                };
+                (lane.node, lane.result, lane.part) = (node, row.result, 0);
+                (lane.forwarding, lane.channels, lane.slots) = (Forwarding::Own, channels, slots);
+                if self.seat_at_once(slots, around) || self.seat(slots, around) {
+                    self.count += 1;
+                    return Ok(());
+                }
+                Refusal::Other
+            }
+            Err(refusal) => refusal,
+        };
+        (self.constants, self.locks) = before;
+        Err(refusal)
     }
 
-    /// Takes the constants of one slot, and gives what else it reads.
-    #[inline]
+    /// Takes the constants of a lane, and notes what else it reads.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn read(
         &mut self,
+        lane: usize,
         sources: &[Arg; 3],
         forwards: bool,
         around: &Surroundings,
-    ) -> Result<Reads, Refusal> {
+    ) -> Result<(), Refusal> {
         /// Variables take the numbers above those of the arrays' registers.
         const FIRST_VAR: u32 = 512;
-        let Surroundings { function, chip, .. } = around;
-        let mut reads = Reads::default();
-        for (n, &source) in sources.iter().enumerate() {
+        let (Surroundings { function, chip, .. }, reads) = (around, &mut self.lanes[lane].reads);
+        *reads = Reads::default();
+        let mut bit = 1;
+        for (port, &source) in reads.ports.iter_mut().zip(sources) {
             let number = source.number();
             if let Some(var) = source.var() {
                 let variable = &function.vars[var];
                 if variable.forwarded == 0 || !forwards {
-                    let channel = variable.channel.unwrap_or_default();
-                    reads.ports[n] = Port::new(FIRST_VAR + number, channel);
+                    *port = Port::new(FIRST_VAR + number, variable.channel.unwrap_or_default());
                 }
-                reads.timed |= 1 << n;
+                reads.timed |= bit;
             } else if !source.is_used() {
                 break;
+            } else if source.is(Kind::Uniform) {
+                if !self.constants.add_uniform(source) {
+                    return Err(Refusal::Other);
+                } else if !self.locks.add(number, chip.lock_sets()) {
+                    return Err(Refusal::Locks);
+                }
+                reads.constants += 1;
             } else if source.is_in_array() {
                 let first = if source.is(Kind::Register) { 1 } else { FIRST_VAR / 2 };
-                reads.ports[n] = Port::new(first + number, source.channel());
-                reads.timed |= 1 << n;
-            } else if !self.constants.add(source, function, chip.generation()) {
+                *port = Port::new(first + number, source.channel());
+                reads.timed |= bit;
+            } else if !self.constants.add(source, function) {
                 return Err(Refusal::Other);
-            } else if source.is(Kind::Uniform) && !self.locks.add(number, chip.lock_sets()) {
-                return Err(Refusal::Locks);
             } else if source.is(Kind::Parameter) {
-                reads.interpolates = n == 1;
+                reads.interpolates = sources[1].is_used();
             } else if source != Arg::inline(Inline::QueueAPop) {
                 reads.constants += 1;
             }
+            bit <<= 1;
         }
-        Ok(reads)
+        Ok(())
     }
 
     /// Seats the new lane, if that concerns no other.
     #[inline]
-    fn seat_at_once(&mut self, reads: &Reads, slots: u8, around: &Surroundings) -> bool {
+    fn seat_at_once(&mut self, slots: u8, around: &Surroundings) -> bool {
         if let Some(slot) = around.live.emptiest(slots & !self.filled())
             && (self.filled() & T_BIT == 0 || !self.has_mates(self.slot(T).0, around))
-            && let Some(swizzle) = self.seating.cycles.fit(reads, false)
+            && let Some(swizzle) = self.seating.cycles.fit(&self.lanes[self.count].reads, false)
         {
             (self.seating.lanes[slot], self.seating.swizzles[slot]) = (self.count as u8, swizzle);
             self.seating.filled |= 1 << slot;
@@ -343,9 +354,10 @@ impl Group {
                 Some(_) => (REPLICA, Arg::UNUSED),
             };
             let sources = &new.rows[if written.is_some() { 0 } else { n }].sources;
-            let reads = self.read(sources, forwarding != Forwarding::None, around)?;
-            self.lanes[self.count + n] =
-                Lane { node: new.node, result, reads, part, forwarding, channels: 0, slots: 0 };
+            self.read(self.count + n, sources, forwarding != Forwarding::None, around)?;
+            let lane = &mut self.lanes[self.count + n];
+            (lane.node, lane.result, lane.part) = (new.node, result, part);
+            (lane.forwarding, lane.channels, lane.slots) = (forwarding, 0, 0);
         }
         let (before, others) = (self.seating, !(((1 << count) - 1) << first));
         if (first..first + count).all(|slot| self.vacate(slot, others, around)) {

@@ -1,5 +1,7 @@
 //! How many variables are live in each channel.
 
+use crate::back::terascale::machine::{Variable, channel};
+
 #[derive(Clone, Copy)]
 pub struct Live {
     /// Four times a channel's count, plus the channel, so that the least names the emptiest one.
@@ -16,6 +18,15 @@ impl Live {
         self.total += 1;
     }
 
+    /// Fixes a result's channel. Taking its producer away marks it as counted.
+    #[inline]
+    pub fn settle(&mut self, result: &mut Variable, slot: usize) {
+        result.channel = Some(channel(slot));
+        if result.forget_producer() && result.reads > 0 {
+            self.add(slot);
+        }
+    }
+
     /// A phi can be read last before any write to it was counted.
     #[inline]
     pub fn remove(&mut self, channel: usize) {
@@ -28,8 +39,10 @@ impl Live {
     /// Of a set of channels, with x in bit 0.
     #[inline]
     pub fn emptiest(&self, channels: u8) -> Option<usize> {
+        if channels.is_multiple_of(1 << 4) {
+            return None;
+        }
         let key = |n: usize| if channels >> n & 1 != 0 { self.keys[n] } else { u32::MAX };
-        let least = key(0).min(key(1)).min(key(2).min(key(3)));
-        (!channels.is_multiple_of(1 << 4)).then_some(least as usize % 4)
+        Some(key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4)
     }
 }

@@ -33,7 +33,7 @@ pub use ports::Constants;
 
 use core::ops::Range;
 
-use super::machine::{Function, Node, NodeId, Var, Work, channel};
+use super::machine::{Function, Node, NodeId, Work};
 use crate::chip::capabilities::terascale::Chip;
 use crate::chip::terascale::{BankSwizzle, Channel};
 use crate::error::{Result, internal};
@@ -183,7 +183,7 @@ pub fn schedule<'f>(
             promised: None,
             guarded: 0..0,
             clause: Clause::CLOSED,
-            group: Group::new(),
+            group: Group::new(chip),
             wrote_array: false,
             live,
         };
@@ -300,23 +300,13 @@ impl Scheduler<'_, '_, '_> {
         }
     }
 
-    /// Fixes a result's channel. Taking its producer away marks it as counted among the live.
-    #[inline]
-    fn settle(&mut self, var: Var, slot: usize) {
-        let variable = &mut self.function.vars[var];
-        variable.channel = Some(channel(slot));
-        if variable.forget_producer() && variable.reads > 0 {
-            self.live.add(slot);
-        }
-    }
-
     /// Schedules a node that is not in a group, and so can swizzle its results.
     fn take_whole(&mut self, item: usize) -> Result<(), Full> {
         self.take(item, false);
         for row in self.node(item).rows() {
             if let Some(var) = self.function.rows[row].result.var() {
                 let slot = self.live.emptiest(self.function.open_channels(var));
-                self.settle(var, slot.unwrap_or_default());
+                self.live.settle(&mut self.function.vars[var], slot.unwrap_or_default());
             }
         }
         self.out.steps.push(Step::Node(self.id(item)))

@@ -3,7 +3,7 @@
 //! A slot's bank swizzle says in which cycle it reads each source. A source cannot have a cycle in which
 //! its channel reads another register, so each source leaves a set of swizzles, and a table has those.
 
-use crate::back::terascale::machine::{Arg, BANK_VECTORS, Function, Kind};
+use crate::back::terascale::machine::{Arg, Function, Kind};
 use crate::chip::terascale::{Channel, Generation};
 
 /// For each bank swizzle, the cycle in which each source is read: in a vector slot, and in the t slot.
@@ -64,9 +64,16 @@ pub struct Reads {
     pub interpolates: bool,
 }
 
-/// The register that each channel reads in each cycle.
+/// The register that one channel reads in each cycle.
 #[derive(Clone, Copy, Default)]
-pub struct Cycles([[Port; 3]; 4]);
+struct Reader {
+    ports: [Port; 3],
+    /// A bit for each cycle that has one.
+    busy: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Cycles([Reader; 4]);
 
 impl Reads {
     /// A vector slot's second source has the first one's cycle if they are the same.
@@ -109,7 +116,7 @@ impl Reads {
 }
 
 impl Cycles {
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn open(&self, reads: &Reads, in_t: bool) -> Swizzles {
         let mut open = match in_t {
             true => reads.possible_in_t(),
@@ -118,28 +125,30 @@ impl Cycles {
         };
         for (port, avoiding) in reads.needed(in_t).into_iter().zip(&AVOIDING[usize::from(in_t)]) {
             if port != Port::NONE {
-                let bars = |cycle: usize| {
-                    let taken = self.0[port.channel()][cycle];
-                    usize::from((taken != Port::NONE) & (taken != port)) << cycle
-                };
-                open &= avoiding[bars(0) | bars(1) | bars(2)];
+                let Reader { ports, busy } = &self.0[port.channel()];
+                if *busy != 0 {
+                    let shares = |cycle: usize| u32::from(ports[cycle] == port) << cycle;
+                    open &= avoiding[(busy ^ (shares(0) | shares(1) | shares(2))) as usize % 8];
+                }
             }
         }
         open
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn reserve(&mut self, reads: &Reads, in_t: bool, swizzle: u8) {
         let cycles = &CYCLES[usize::from(in_t)][usize::from(swizzle)];
         for (port, &cycle) in reads.needed(in_t).into_iter().zip(cycles) {
             if port != Port::NONE {
-                self.0[port.channel()][usize::from(cycle)] = port;
+                let reader = &mut self.0[port.channel()];
+                reader.ports[usize::from(cycle)] = port;
+                reader.busy |= 1 << cycle;
             }
         }
     }
 
     /// Finds a slot a swizzle beside those that the others have.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn fit(&mut self, reads: &Reads, in_t: bool) -> Option<u8> {
         let swizzle = core::num::NonZero::new(self.open(reads, in_t))?.trailing_zeros() as u8;
         self.reserve(reads, in_t, swizzle);
@@ -169,7 +178,7 @@ impl Cycles {
     pub fn may_suffice(reads: &[&Reads; 5]) -> bool {
         let mut distinct = Self::default();
         reads.iter().flat_map(|reads| &reads.ports).all(|&port| {
-            let mut cells = distinct.0[port.channel()].iter_mut();
+            let mut cells = distinct.0[port.channel()].ports.iter_mut();
             port == Port::NONE
                 || cells
                     .find(|it| **it == port || **it == Port::NONE)
@@ -179,60 +188,52 @@ impl Cycles {
     }
 }
 
-/// The constants and literals of a group.
-#[derive(Clone, Copy, Default)]
+/// The constants and literals of a group. In each set the places that are free are 0.
+#[derive(Clone, Copy)]
 pub struct Constants {
     ports: [u32; 4],
     literals: [u32; 4],
-    port_count: u8,
-    literal_count: u8,
     /// A group reads one interpolation parameter.
-    parameter: Option<u8>,
+    parameter: [u32; 1],
+    /// The bits of a channel that choose a port.
+    port_channels: u32,
 }
 
-/// Adds to a set that has the first `count` of its room.
 #[inline]
-fn insert(room: &mut [u32], count: &mut u8, item: u32) -> bool {
-    for (index, held) in room.iter_mut().enumerate() {
-        if index == usize::from(*count) {
-            (*held, *count) = (item, *count + 1);
-            return true;
-        }
-        if *held == item {
-            return true;
-        }
-    }
-    false
+fn insert<const N: usize>(set: &mut [u32; N], item: u32) -> bool {
+    let place = set.iter_mut().find(|held| **held == item || **held == 0);
+    place.map(|held| *held = item).is_some()
 }
 
 impl Constants {
-    /// Gives whether there is a port or a literal word for it, if it needs one.
+    /// R600 has four ports of one word, and its successors two of half a vector.
     #[inline]
-    pub fn add(&mut self, arg: Arg, function: &Function, generation: Generation) -> bool {
-        const RELATIVE: u32 = 16 * BANK_VECTORS;
-        let number = arg.number();
-        let vector = match arg.kind() {
-            Kind::Literal => {
-                let bits = function.literal_bits(arg);
-                return insert(&mut self.literals, &mut self.literal_count, bits);
-            }
-            Kind::Parameter => return *self.parameter.get_or_insert(number as u8) == number as u8,
-            Kind::Uniform => number,
-            Kind::File => 2 * RELATIVE + number,
-            Kind::RelativeFile => RELATIVE + number,
-            _ => return true,
-        };
-        // R600 has four ports of one word, and its successors two of half a vector.
-        let (word, count) = (4 * vector + arg.channel() as u32, &mut self.port_count);
-        match generation {
-            Generation::R600 => insert(&mut self.ports, count, word),
-            _ => insert(&mut self.ports[..2], count, word / 2),
+    pub fn new(generation: Generation) -> Self {
+        let (absent, port_channels) =
+            if generation == Generation::R600 { (0, 3) } else { (u32::MAX, 2) };
+        Self { ports: [0, 0, absent, absent], literals: [0; 4], parameter: [0], port_channels }
+    }
+
+    /// Gives whether there is a port for a uniform or a word of the constant file.
+    #[inline]
+    pub fn add_uniform(&mut self, arg: Arg) -> bool {
+        insert(&mut self.ports, arg.place(self.port_channels))
+    }
+
+    /// Gives whether there is a port or a literal word for it, if it needs one. No literal is 0.
+    #[inline]
+    pub fn add(&mut self, arg: Arg, function: &Function) -> bool {
+        match arg.kind() {
+            Kind::Literal => insert(&mut self.literals, function.literal_bits(arg)),
+            Kind::Parameter => insert(&mut self.parameter, arg.place(0)),
+            Kind::Uniform | Kind::File | Kind::RelativeFile => self.add_uniform(arg),
+            _ => true,
         }
     }
 
     /// In 8-byte units.
     #[inline]
     pub fn literal_units(&self) -> u32 {
-        u32::from(self.literal_count).div_ceil(2)
+        u32::from(self.literals[0] != 0) + u32::from(self.literals[2] != 0)
     }
 }

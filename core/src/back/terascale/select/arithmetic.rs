@@ -14,17 +14,6 @@ const HALF: u32 = 0.5f32.to_bits();
 const TWO: u32 = 2f32.to_bits();
 const FOUR: u32 = 4f32.to_bits();
 
-/// A multiply-add that could stand for a sum.
-#[derive(Clone, Copy)]
-struct Fused {
-    op: AluOp,
-    sources: [Arg; 3],
-    /// Those of its product.
-    readers: u32,
-    product: Value,
-    node: NodeId,
-}
-
 pub fn not_lowered() -> Failure {
     internal!("an operation that the chip lacks was not lowered")
 }
@@ -140,73 +129,75 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// A multiply-add for a sum, if its term is a product.
+    /// The value under a term's negation, if it has one.
     #[inline]
-    fn fused(&self, term: Value, addend: Value) -> Option<Fused> {
-        let term_arg = self.lows[term];
-        term_arg.var()?;
-        let product = self.negation_of(term).unwrap_or(term);
-        let Producer { node, compute, sources: [a, b, _] } = self.producer(product)?;
-        let op = match compute.op {
-            AluOp::MulIeee => AluOp::MuladdIeee,
-            // Its zero has no sign, so a negation cannot move to a factor.
-            AluOp::Mul if !term_arg.is_negated() => AluOp::Muladd,
-            _ => return None,
-        };
-        let is_plain = compute.purpose == Purpose::Plain && !compute.has_modifiers();
-        let sources = [a.negated_if(term_arg.is_negated()), b, self.float(addend)];
-        let readers = self.uses[product].max(self.uses[term]);
-        (is_plain && !term_arg.is_absolute() && !sources.iter().any(|it| it.is_absolute()))
-            .then_some(Fused { op, sources, readers, product, node })
-    }
-
-    #[inline]
-    fn negation_of(&self, value: Value) -> Option<Value> {
-        matches!(self.body.op(value), Op::FNeg).then(|| self.body.args(value)[0])
+    fn unsigned(&self, term: Value) -> Value {
+        match self.lows[term].is_negated() && matches!(self.body.op(term), Op::FNeg) {
+            true => self.body.args(term)[0],
+            false => term,
+        }
     }
 
     /// Whether a term is minus the floor of `x`.
     #[inline]
     fn leaves_fraction(&self, x: Value, term: Value) -> bool {
-        self.negation_of(term).is_some_and(|floor| {
-            matches!(self.body.op(floor), Op::FRound(Rounding::Down))
-                && self.body.args(floor)[0] == x
-        })
+        let floor = self.unsigned(term);
+        floor != term && self.body.made_by(floor, Op::FRound(Rounding::Down)) == Some([x])
+    }
+
+    /// How many read a term, if it is a product that a multiply-add can take in.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn product_readers(&self, term: Value, addend: Value) -> Option<u32> {
+        let (arg, product) = (self.lows[term], self.unsigned(term));
+        let Producer { compute, sources: [a, b, _], .. } = self.producer(product)?;
+        // The zero of `MUL` has no sign, so a negation cannot move to a factor.
+        let is_product =
+            compute.op == AluOp::MulIeee || compute.op == AluOp::Mul && !arg.is_negated();
+        let is_plain = compute.purpose == Purpose::Plain && !compute.has_modifiers();
+        let is_absolute = [arg, a, b, self.lows[addend]].iter().any(|it| it.is_absolute());
+        (is_product && is_plain && !is_absolute).then(|| self.uses[product].max(self.uses[term]))
     }
 
     /// `MULADD_IEEE` rounds its product, so it changes no bit.
-    #[inline]
+    #[inline(never)]
     pub(super) fn add(&mut self, precise: bool, a: Value, b: Value) -> Arg {
-        let mut best = None::<Fused>;
-        for (x, term) in [(a, b), (b, a)] {
-            if self.leaves_fraction(x, term) {
-                return self.alu(AluOp::Fract, [self.float(x)]);
-            }
-            // No product has fewer readers than one.
-            if !precise && best.is_none_or(|best| best.readers > 1) {
-                let is_better = |it: &Fused| best.is_none_or(|best| it.readers < best.readers);
-                best = self.fused(term, x).filter(is_better).or(best);
+        if self.lows[a].is_negated() || self.lows[b].is_negated() {
+            for (x, term) in [(a, b), (b, a)] {
+                if self.leaves_fraction(x, term) {
+                    return self.alu(AluOp::Fract, [self.float(x)]);
+                }
             }
         }
-        match best {
-            Some(fused) => {
-                self.extend_product(&fused).unwrap_or_else(|| self.alu(fused.op, fused.sources))
-            }
-            None => self.rounding_operation(AluOp::Add, precise, a, b),
-        }
+        let fused = match self.product_readers(b, a) {
+            _ if precise => None,
+            Some(1) => self.multiply_add(b, a, 1),
+            second => match (self.product_readers(a, b), second) {
+                (Some(first), _) if second.is_none_or(|second| first < second) => {
+                    self.multiply_add(a, b, first)
+                }
+                (_, Some(second)) => self.multiply_add(b, a, second),
+                _ => None,
+            },
+        };
+        fused.unwrap_or_else(|| self.rounding_operation(AluOp::Add, precise, a, b))
     }
 
-    /// Turns a product's own node into the multiply-add, if it is the last and has no other reader.
-    #[inline]
-    fn extend_product(&mut self, fused: &Fused) -> Option<Arg> {
-        let is_private = fused.readers == 1 && matches!(self.body.op(fused.product), Op::FMul);
-        let is_last = fused.node.index() + 1 == self.function.nodes.len();
-        (is_private && is_last && !fused.sources.iter().all(|it| it.is_uniform())).then_some(())?;
-        let node = &mut self.function.nodes[fused.node];
-        node.work = Work::Alu(Compute::new(fused.op, Purpose::Plain));
+    /// It takes over the product's own node, if that is the last and has no other reader.
+    fn multiply_add(&mut self, term: Value, addend: Value, readers: u32) -> Option<Arg> {
+        let (product, c) = (self.unsigned(term), self.float(addend));
+        let Producer { node, compute, sources: [a, b, _] } = self.producer(product)?;
+        let op = if compute.op == AluOp::Mul { AluOp::Muladd } else { AluOp::MuladdIeee };
+        let sources = [a.negated_if(self.lows[term].is_negated()), b, c];
+        let is_private = readers == 1 && matches!(self.body.op(product), Op::FMul);
+        let is_last = node.index() + 1 == self.function.nodes.len();
+        if !is_private || !is_last || sources.iter().all(|it| it.is_uniform()) {
+            return Some(self.alu(op, sources));
+        }
+        let node = &mut self.function.nodes[node];
+        node.work = Work::Alu(Compute::new(op, Purpose::Plain));
         let row = &mut self.function.rows[node.first_row()];
-        row.sources = fused.sources;
-        fused.sources[2].var().into_iter().for_each(|var| self.function.vars[var].reads += 1);
+        row.sources = sources;
+        c.var().into_iter().for_each(|var| self.function.vars[var].reads += 1);
         Some(row.result)
     }
 

@@ -80,6 +80,7 @@ struct Selector<'a, 'f> {
     recent_count: usize,
     /// The handle of the last uniform block that had a bank of its own, and that bank.
     last_block: Option<(Value, u32)>,
+    last_offset: Option<(Value, u64)>,
     inputs: Inputs<'a>,
     arrays: Arrays<'a>,
     /// Only in a fragment program that has both loops and RAT operations.
@@ -129,6 +130,7 @@ pub fn select<'f>(
             recent: [(Key::AnyUniform, Arg::UNUSED); RECENT],
             recent_count: 0,
             last_block: None,
+            last_offset: None,
             inputs: Inputs::new(scratch, survey, chip)?,
             arrays: Arrays::new(scratch),
             helper_loops: (may_spin && chip.is_late())

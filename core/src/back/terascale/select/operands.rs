@@ -82,13 +82,13 @@ impl Selector<'_, '_> {
 
     #[cold]
     fn third_uniform(&mut self, a: Arg, b: Arg, c: Arg) -> Arg {
-        let mut ports = Constants::default();
-        let fits = [a, b, c].iter().all(|&arg| ports.add(arg, &self.function, Generation::R700));
+        let mut ports = Constants::new(Generation::R700);
+        let fits = [a, b, c].iter().all(|&arg| ports.add_uniform(arg));
         if fits { c } else { self.one(AluOp::Mov, c) }
     }
 
     /// A plain operation on one, two or three sources.
-    #[inline(always)]
+    #[inline]
     pub(super) fn alu<const N: usize>(&mut self, op: AluOp, sources: [Arg; N]) -> Arg {
         match *sources.as_slice() {
             [a] => self.one(op, a),

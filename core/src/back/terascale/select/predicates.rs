@@ -74,12 +74,12 @@ impl Selector<'_, '_> {
         predicate: PredicateSelect,
     ) -> Option<Overwrites> {
         let (body, mut overwrites, mut ports) =
-            (self.body, Overwrites::new(), Constants::default());
+            (self.body, Overwrites::new(), Constants::new(self.chip.generation()));
         for select in self.following(first, LOOKAHEAD) {
             if matches!(body.op(select), Op::Select) && body.args(select)[0] == body.args(first)[0]
             {
                 let it = self.as_overwrite(select, first, predicate)?;
-                let fits = |&arg: &Arg| ports.add(arg, &self.function, self.chip.generation());
+                let fits = |&arg: &Arg| ports.add(arg, &self.function);
                 it.sources.iter().all(fits).then_some(())?;
                 overwrites.push(it).ok()?;
             }

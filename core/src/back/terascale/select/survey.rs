@@ -7,6 +7,8 @@ use crate::interface::{
 };
 use crate::ir::{Location, Op, Shader, Type, Value};
 
+const NO_VALUE: Value = Value::new(u32::MAX as usize);
+
 /// The kinds of barycentric pair, in the order of their registers.
 pub fn pair(mode: Interpolation, at: Location) -> u8 {
     let place = match at {
@@ -86,11 +88,12 @@ impl Survey {
         };
         let (body, mut loop_end) = (&shader.body, Value::new(0));
         let (mut first_kill, mut last_derivative) = (None, Value::new(0));
-        let (mut room, mut usual, mut outputs, mut product) = (survey.room, 0, 0, None);
+        let (mut room, mut usual, mut outputs, mut product) = (survey.room, 0, 0, NO_VALUE);
         for (index, inst) in body.insts().iter().enumerate() {
             let value = Value::new(index);
             survey.has_pairs |= inst.ty == Type::B64;
-            let is_fixed = || body.inst(body.args_of(inst)[1]).is_constant();
+            let is_fixed =
+                || inst.padded_args().is_some_and(|[_, at, _]| body.inst(at).is_constant());
             // Most take one node, one row and one variable. This adds what they take beyond that.
             let mut add = |nodes: usize, rows: usize, vars: usize, fetches: usize| {
                 (room.nodes, room.rows) = (room.nodes + nodes, room.rows + rows);
@@ -104,15 +107,17 @@ impl Survey {
                 Op::FNeg | Op::FAbs | Op::Extract(_) | Op::Resource(_) => continue,
                 Op::Load { .. } if is_fixed() && !survey.has_arrays => continue,
                 Op::FMul if uses[value] == 1 => {
-                    (product, usual) = (Some(value), usual + 1);
+                    (product, usual) = (value, usual + 1);
                     continue;
                 }
                 // It is likely to take over the node of the product before it.
                 Op::FAdd
                     if !inst.precise
-                        && product.is_some_and(|it| body.args_of(inst).contains(&it)) =>
+                        && inst
+                            .padded_args()
+                            .is_some_and(|[a, b, _]| product == a || product == b) =>
                 {
-                    product = None;
+                    product = NO_VALUE;
                     continue;
                 }
                 Op::Load { .. } => add(2, 5, 3, 1),
@@ -168,9 +173,10 @@ impl Survey {
                 }
                 Op::System(system) => survey.system_values |= 1 << system as u32,
                 Op::Array { .. } => survey.has_arrays = true,
+                _ if inst.ty == Type::B64 => add(4, 7, 6, 0),
                 _ => {}
             }
-            (product, usual) = (None, usual + 1);
+            (product, usual) = (NO_VALUE, usual + 1);
         }
         survey.kills = first_kill.is_some();
         survey.derives_after_kill = first_kill.is_some_and(|kill| kill < last_derivative);
@@ -185,7 +191,7 @@ impl Survey {
         // The scheduler adds four rows for each dot product.
         survey.room = Room {
             nodes: nodes + nodes / 32 + ring_copies,
-            rows: rows + rows / 8 + ring_copies,
+            rows: rows + rows / 16 + ring_copies,
             vars: room.vars + usual + usual / 32 + ring_copies,
             literals: room.literals + room.literals / 2,
             fetches: room.fetches,

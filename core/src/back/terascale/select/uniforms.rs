@@ -232,7 +232,7 @@ impl<'a> Selector<'a, '_> {
             return banked(slot, offset.wrapping_add(fixed as u32));
         }
         let buffer = Buffer { number: self.resources.uniform + slot as u8, element };
-        let possible = self.body.possible_bits(dynamic);
+        let possible = self.possible_bits(dynamic);
         self.word_of_vectors(dynamic, possible, offset, &|this, row, word| {
             let (added, rest) = this.split_row(row, possible >> 31 == 0);
             let index = this.row(dynamic, VECTOR_BYTES, added, u32::MAX);
@@ -276,12 +276,10 @@ impl<'a> Selector<'a, '_> {
         if let Some(fixed) = self.body.constant(dynamic) {
             return filed(offset.wrapping_add(fixed as u32));
         }
-        self.word_of_vectors(
-            dynamic,
-            self.body.possible_bits(dynamic),
-            offset,
-            &|this, row, word| this.indexed_register(dynamic, VECTOR_BYTES, row, word),
-        )
+        let possible = self.possible_bits(dynamic);
+        self.word_of_vectors(dynamic, possible, offset, &|this, row, word| {
+            this.indexed_register(dynamic, VECTOR_BYTES, row, word)
+        })
     }
 
     /// The Wii U's uniform registers are the constant file, which the address register can index.
@@ -297,6 +295,14 @@ impl<'a> Selector<'a, '_> {
         let result = self.function.var(None).into();
         self.function.push_indexed(AluOp::Mov, Order::Free, Row::of(result, source), index);
         result
+    }
+
+    /// Those of an offset, which the words of a vector ask for one after another.
+    fn possible_bits(&mut self, offset: Value) -> u64 {
+        let known = self.last_offset.filter(|&(last, _)| last == offset);
+        self.last_offset
+            .insert(known.unwrap_or_else(|| (offset, self.body.possible_bits(offset))))
+            .1
     }
 
     /// A word from memory that is addressed in vectors. `read` takes a row to add to the vector that
