@@ -124,7 +124,8 @@ fn more_values_than_any_chip_has_registers_live_through_a_loop() {
 #[test]
 fn storage_grows_with_values_plus_blocks_and_not_with_their_product() {
     let [small, large] = [400, 3200].map(|size| {
-        let case = Case::new(shader_with_long_lives(size, size), Target::from_name("sm50").unwrap());
+        let case =
+            Case::new(shader_with_long_lives(size, size), Target::from_name("sm50").unwrap());
         let mut memory = Vec::<u8>::with_capacity(32 << 20);
         let program =
             warpsmith::compile(case.text.as_bytes(), &case.options(), memory.spare_capacity_mut());

@@ -141,7 +141,8 @@ impl View<'_> {
                 && inst.rows[0].sources[0].plain_var().is_some()
         });
         // An indexed access to an array has the base 0, and one more operand.
-        let is_indexed = inst.rows[0].sources[inst.node.parts().clamp(1, 3) - 1].is_used();
+        let index = inst.rows.first()?.sources[inst.node.parts().clamp(1, 3) - 1];
+        let is_indexed = inst.node.compute().is_none() && index.is_used();
         let slot = self.slot(inst.node.work).filter(|_| !is_indexed);
         if !is_move && slot.is_none() {
             return None;

@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::back::nvidia::encode::{fits_short_float, fits_short_integer};
 use crate::back::nvidia::machine::Role;
