@@ -7,9 +7,10 @@ use warpsmith::{Language, Options, Stage, Target};
 
 /// The GLSL of the corpus's median shader.
 const MEDIAN_BYTES: usize = 2111;
-const SCALES: [usize; 3] = [1, 10, 100];
-const TARGETS: [&str; 2] = ["sm50", "evergreen"];
+const SCALE: usize = 100;
+const TARGETS: [&str; 8] = ["sm20", "sm30", "sm35", "sm50", "r600", "r700", "evergreen", "cayman"];
 const STORAGE_BYTES: usize = 256 << 20;
+/// Of the large shader. The small one, whose time is less sure, runs ten times as often.
 const RUNS: usize = 5;
 
 /// Makes the body of `main` from so many parts. It changes the vector `a`.
@@ -68,28 +69,30 @@ fn sized(shape: Shape, bytes: usize) -> Vec<u8> {
     shader(&shape((bytes + 10 * per_part - small) / per_part))
 }
 
-/// The best time, and the peak of the storage.
-fn measure(text: &[u8], target: &str) -> String {
+/// The best time in milliseconds, and the peak of the storage in KiB.
+fn measure(text: &[u8], target: &str, runs: usize) -> [f64; 2] {
     let mut options = Options::new(Target::from_name(target).unwrap());
     (options.language, options.stage) = (Language::Glsl, Some(Stage::Fragment));
     let mut storage = Box::new_uninit_slice(STORAGE_BYTES);
     let (mut best, mut peak) = (Duration::MAX, 0);
-    for _ in 0..RUNS {
+    for _ in 0..runs {
         let start = Instant::now();
         peak = warpsmith::compile(black_box(text), &options, &mut storage).unwrap().peak_bytes;
         best = best.min(start.elapsed());
     }
-    format!("{:.2} ms, {} KiB", best.as_secs_f64() * 1e3, peak.div_ceil(1024))
+    [best.as_secs_f64() * 1e3, peak as f64 / 1024.0]
 }
 
 fn main() {
-    println!("| Shape | Target | {} |", SCALES.map(|scale| format!("{scale}×")).join(" | "));
-    println!("| --- | --- |{}", " --- |".repeat(SCALES.len()));
+    println!("| Shape | Target | 1× | {SCALE}× | Ratio of time | Ratio of storage |");
+    println!("|{}", " --- |".repeat(6));
     for (name, shape) in SHAPES {
-        let texts = SCALES.map(|scale| sized(shape, scale * MEDIAN_BYTES));
+        let [small, large] = [1, SCALE].map(|scale| sized(shape, scale * MEDIAN_BYTES));
         for target in TARGETS {
-            let cells = texts.each_ref().map(|text| measure(text, target));
-            println!("| {name} | `{target}` | {} |", cells.join(" | "));
+            let both = [measure(&small, target, 10 * RUNS), measure(&large, target, RUNS)];
+            let [first, second] = both.map(|[time, peak]| format!("{time:.2} ms, {peak:.0} KiB"));
+            let [time, peak] = [0, 1].map(|figure| both[1][figure] / both[0][figure]);
+            println!("| {name} | `{target}` | {first} | {second} | {time:.0} | {peak:.0} |");
         }
     }
 }

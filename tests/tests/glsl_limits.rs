@@ -48,6 +48,13 @@ fn nesting_of_each_kind() {
 }
 
 #[test]
+fn a_block_is_no_deeper_than_the_statement_that_holds_it() {
+    let nested = |levels| "if (n > 0) { result += 1;".repeat(levels) + &"}".repeat(levels);
+    assert_eq!(limit_of("", &nested(4000)), None);
+    assert_eq!(limit_of("", &nested(5000)), Some("levels of nesting"));
+}
+
+#[test]
 fn macros_that_double() {
     let macros = each(40, |n| format!("#define M{} M{n} M{n}\n", n + 1));
     assert_eq!(limit_of(&format!("#define M0\n{macros}"), "M40"), Some("steps of macro expansion"));

@@ -12,12 +12,14 @@
 //! its own type, so an implicit conversion needs no operation of its own.
 
 use super::built_ins::{BuiltInVariable, Role};
-use super::functions::{self, Passing};
+use super::compact::id_type;
+use super::emit::Is;
+use super::functions;
+use super::functions::Passing;
 use super::names::Name;
-use super::qualifiers::Qualifiers;
-use super::token::{Bits64, Position};
-use super::types::{Base, Ty};
-use crate::front::shared::pointer::PointerId;
+use super::qualifiers::{Declarator, Words};
+use super::token::Position;
+use super::ty::{Base, Ty};
 use crate::ir::Comparison;
 use crate::storage::index_type;
 
@@ -26,11 +28,23 @@ index_type! {
     pub Address
 }
 
-index_type! {
+impl Address {
+    #[inline]
+    pub fn next(self) -> Self {
+        Self::new(self.index() + 1)
+    }
+
+    #[inline]
+    pub fn back(self, count: usize) -> Self {
+        Self::new(self.index().wrapping_sub(count))
+    }
+}
+
+id_type! {
     pub VariableId
 }
 
-index_type! {
+id_type! {
     pub FunctionId
 }
 
@@ -57,15 +71,32 @@ pub enum Binary {
     Compare(Comparison),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Swizzle {
-    pub components: [u8; 4],
-    pub len: u8,
+impl Binary {
+    #[inline]
+    pub fn needs_integers(self) -> bool {
+        !matches!(
+            self,
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Compare(_)
+        )
+    }
 }
 
+/// The components to take, in two bits each.
+#[derive(Clone, Copy, Default)]
+pub struct Swizzle(u8);
+
 impl Swizzle {
-    pub fn components(&self) -> &[u8] {
-        &self.components[..self.len.into()]
+    const BITS: u32 = 2;
+
+    #[inline]
+    pub fn component(self, index: u32) -> u32 {
+        (u32::from(self.0) >> (Self::BITS * index)) % (1 << Self::BITS)
+    }
+
+    /// Each index can be given once.
+    #[inline]
+    pub fn with(self, index: u32, component: u32) -> Self {
+        Self(self.0 | (component << (Self::BITS * index)) as u8)
     }
 }
 
@@ -75,7 +106,11 @@ pub enum Op {
     /// Empties the stack, and says what a failure is blamed on.
     Statement(Position),
 
-    Literal(Base, Bits64),
+    Literal(Base, u32),
+    /// It has the low half, and the high one follows.
+    WideLiteral(Base, u32),
+    /// More for the operation before it.
+    Word(u32),
     /// Of any type. A `void` one stands for a call that does nothing.
     Zero(Ty),
     /// A constant that starts here in the pool, and has the type of the `Argument` that follows.
@@ -85,7 +120,8 @@ pub enum Op {
     Load,
     Drop,
     Field(u32),
-    Swizzle(Swizzle),
+    /// To this many components.
+    Swizzle(Swizzle, u8),
     /// By a constant index.
     Element(u32),
     Index,
@@ -128,8 +164,8 @@ pub enum Op {
     BreakUnless,
     /// It has the last variable that the switch's own scope declares.
     Switch(Option<VariableId>),
-    /// Each has the address of the switch's next label, or of its end.
-    Case(u32, Address),
+    /// Each has the address of the switch's next label, or of its end. A case's value follows it.
+    Case(Address),
     Default(Address),
     End,
     Break,
@@ -140,12 +176,11 @@ pub enum Op {
     Demote,
 }
 
-const _: () = assert!(size_of::<Op>() <= 12);
+const _: () = assert!(size_of::<Op>() <= 8);
 
 impl Op {
-    /// For a label.
-    pub fn next_label(self) -> Option<Address> {
-        if let Self::Case(_, next) | Self::Default(next) = self { Some(next) } else { None }
+    pub fn is_label(self) -> bool {
+        matches!(self, Self::Case(_) | Self::Default(_))
     }
 }
 
@@ -166,37 +201,17 @@ pub enum Class {
 
 impl Class {
     /// Its place in a set of classes.
-    pub fn bit(self) -> u16 {
-        1 << self as u16
+    pub fn bit(self) -> u32 {
+        1 << self as u32
     }
 }
 
-/// What a variable stands for, while its code runs.
 #[derive(Clone, Copy)]
-pub enum Held {
-    Nothing,
-    /// It is never written, and its scalars start here in the pool.
-    Value(u32),
-    /// The same, with a copy in memory for indices that are not constant.
-    Table(u32, PointerId),
-    Place(PointerId),
-    Mixed(super::emit::MixedId),
-}
-
-#[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Variable {
-    /// A block may have none.
-    pub name: Option<Name>,
-    pub at: Position,
-    pub ty: Ty,
+    pub declared: Declarator,
     pub class: Class,
-    pub qualifiers: Qualifiers,
     pub built_in: Option<BuiltInVariable>,
-    pub held: Held,
-    /// One more than the highest constant index.
-    pub reach: u32,
-    /// The variable that a switch's own scope declares before this one.
-    pub previous_in_switch: Option<VariableId>,
     pub is_in_switch: bool,
     pub is_used: bool,
     /// After its declaration.
@@ -211,18 +226,21 @@ pub struct Variable {
     pub has_initializer: bool,
     /// Whether it is a specialisation constant, or worked out from one.
     pub is_specialized: bool,
+    /// What it stands for, while its code runs.
+    pub held: Is,
+    /// One more than the highest constant index.
+    pub reach: u32,
+    /// The variable that a switch's own scope declares before this one.
+    pub previous_in_switch: Option<VariableId>,
 }
 
 impl Variable {
-    pub fn new(name: Option<Name>, at: Position, ty: Ty, class: Class) -> Self {
+    pub fn new(declared: &Declarator, class: Class) -> Self {
         Self {
-            name,
-            at,
-            ty,
+            declared: *declared,
             class,
-            qualifiers: Qualifiers::default(),
             built_in: None,
-            held: Held::Nothing,
+            held: Is::Nothing,
             reach: 0,
             previous_in_switch: None,
             is_in_switch: false,
@@ -240,7 +258,16 @@ impl Variable {
     /// Whether it is something through which the shader meets the world.
     pub fn is_interface(&self) -> bool {
         matches!(self.class, Class::Input | Class::Output | Class::Uniform | Class::Buffer)
-            && self.built_in.is_none_or(|it| !matches!(it.role(), Role::Vertices | Role::Hint))
+            && !matches!(self.role(), Some(Role::Vertices | Role::Hint))
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.built_in.map(BuiltInVariable::role)
+    }
+
+    /// Whether it is a member of `gl_PerVertex` or `gl_PerFragment`.
+    pub fn is_of_vertex(&self) -> bool {
+        self.built_in.is_some_and(BuiltInVariable::is_of_vertex)
     }
 
     /// Whether a global has its place from the start, since it does not simply stand for a value.
@@ -251,21 +278,26 @@ impl Variable {
 
 #[derive(Clone, Copy)]
 pub struct Function {
-    pub name: Name,
+    pub name: Option<Name>,
     pub at: Position,
     pub result: Ty,
-    pub precision: Option<super::qualifiers::Precision>,
+    pub precision: Words,
     /// Its parameters are consecutive, both among the parameters and among the variables.
     pub first_parameter: u32,
     pub first_variable: VariableId,
     pub parameters: u32,
-    /// Its first operation, and its `EndFunction`.
-    pub body: Option<(Address, Address)>,
+    /// Its first operation, and its `EndFunction`. They are 0 until it is defined.
+    pub start: Address,
+    pub end: Address,
     /// The one of the same name that was declared before it.
     pub overloads: Option<FunctionId>,
 }
 
 impl Function {
+    pub fn is_defined(&self) -> bool {
+        self.start.index() > 0
+    }
+
     pub fn parameter_range(&self) -> core::ops::Range<usize> {
         self.first_parameter as usize..(self.first_parameter + self.parameters) as usize
     }

@@ -1,13 +1,23 @@
 //! Finds the dialect of a text whose caller gave none, by trying each.
 
-use super::attempt::{Attempt, Refusal};
-use super::language::{Language, Profile};
-use super::preprocess;
-use crate::error::{Error, malformed};
+use super::attempt::Attempt;
+use super::language::Profile;
+use super::preprocess::{self, suits_vulkan};
+use crate::error::Error;
+use crate::error::{Result, malformed};
 use crate::front::shared::Request;
 use crate::ir::Shader;
 use crate::options::glsl::Dialect;
 use crate::storage::Storage;
+
+/// What a text is taken for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guess {
+    Vulkan,
+    OpenGl,
+    /// ES 1.00, which needs no `#version`.
+    Es,
+}
 
 /// If every attempt fails, the errors are those of the one that read furthest.
 pub fn read<'s>(
@@ -15,39 +25,38 @@ pub fn read<'s>(
     request: &Request<'_>,
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>, Error> {
+    use Guess::{Es, OpenGl, Vulkan};
     let options = request.options;
     let stage = options.stage.ok_or(malformed!("GLSL needs to be told its stage"))?;
-    let unstated = |dialect| preprocess::unstated(options, dialect, stage);
-    let mut chosen = unstated(options.glsl.dialect.unwrap_or(Dialect::OpenGl));
-    if options.glsl.dialect.is_none() {
-        let (vulkan, open_gl, predecessor) =
-            (unstated(Dialect::Vulkan), chosen, chosen.predecessor);
-        let es =
-            Language { predecessor, ..Language::new(100, Profile::Es, Dialect::OpenGl, stage) };
+    let (mut best, mut trials): (_, &[Guess]) = match options.glsl.dialect {
+        Some(Dialect::Vulkan) => (Vulkan, &[]),
+        Some(_) => (OpenGl, &[]),
+        None if !suits_vulkan(text) => (OpenGl, &[OpenGl, Es]),
         // The consoles' compilers knew only OpenGL's, so what they took must mean what it meant.
-        let order =
-            if predecessor.is_some() { [open_gl, vulkan, es] } else { [vulkan, open_gl, es] };
-        let (mut furthest, mut has_version) = (0, false);
-        for unstated in order {
-            if has_version && unstated.is_es() {
-                break;
-            }
-            let Refusal { progress, states_version, .. } =
-                match (Attempt { unstated, is_trial: true }).read(text, request, storage) {
-                    Ok(shader) => return Ok(shader),
-                    Err(refusal) => refusal,
-                };
-            let wins_ties = !unstated.is_es() && !unstated.is_vulkan();
-            if progress > furthest || progress == furthest && wins_ties {
-                (chosen, furthest) = (unstated, progress);
-            }
-            if progress == Refusal::SETTLED {
-                break;
-            }
-            has_version = states_version;
+        None if options.abi.predecessor.is_some() => (OpenGl, &[OpenGl, Vulkan, Es]),
+        None => (OpenGl, &[Vulkan, OpenGl, Es]),
+    };
+    let mut furthest = 0;
+    loop {
+        let (trial, later) = trials.split_first().unzip();
+        let guess = *trial.unwrap_or(&best);
+        let dialect = if guess == Vulkan { Dialect::Vulkan } else { Dialect::OpenGl };
+        let mut attempt = Attempt {
+            unstated: preprocess::unstated(options, dialect, stage),
+            is_trial: trial.is_some(),
+            progress: 0,
+            states_version: false,
+        };
+        if guess == Es {
+            attempt.unstated.set_version(100, Profile::Es);
         }
+        let outcome = attempt.read(text, request, storage);
+        let Some(later) = later.filter(|_| outcome.is_err()) else { return outcome };
+        if attempt.progress > furthest || attempt.progress == furthest && guess == OpenGl {
+            (best, furthest) = (guess, attempt.progress);
+        }
+        let is_over =
+            furthest == Attempt::SETTLED || attempt.states_version && matches!(later, [Es]);
+        trials = if is_over { &[] } else { later };
     }
-    Attempt { unstated: chosen, is_trial: false }
-        .read(text, request, storage)
-        .map_err(|refusal| refusal.error)
 }

@@ -1,21 +1,26 @@
 //! Reporting errors.
 //!
 //! A fault in the grammar ends the reading. After any other, what is faulty gets the type
-//! [`Ty::Faulty`], which every later check lets through, so each message is about a fault of its own.
+//! [`Ty::FAULTY`], which every later check lets through, so each message is about a fault of its own.
 
 use core::cell::Cell;
 use core::fmt::{self, Display};
 
-use super::code::FunctionId;
-use super::language::Feature;
+use super::code::{FunctionId, VariableId};
+use super::keywords;
+use super::language::{Feature, Versions};
+use super::layouts::Layout;
+use super::message::Excerpt;
 use super::names::Name;
 use super::needs::Need;
-use super::qualifiers::{Layout, Qualifiers};
+use super::qualifiers::{Declarator, Qualifiers, Words};
 use super::reader::Reader;
-use super::token::{Position, Sign};
+use super::symbols::Symbol;
+use super::token::{Position, Token};
+use super::ty::Ty;
 use super::type_names::Spelled;
-use super::types::Ty;
-use crate::error::{Cause, Failure, Result, malformed};
+use crate::error::Cause;
+use crate::error::{Failure, Result, malformed};
 
 const MAX_ERRORS: u32 = 20;
 const MAX_LISTED_OVERLOADS: usize = 4;
@@ -27,7 +32,7 @@ const TOO_EARLY: Failure = malformed!("this version of GLSL does not have this")
 pub enum Note {
     #[default]
     None,
-    Sign(Sign),
+    Sign(Token),
     Expected(&'static str),
     Found(Ty),
     Mismatch {
@@ -38,11 +43,9 @@ pub enum Note {
     Layout(Layout),
     /// The preprocessor's `refused_extension`.
     Extension,
-    /// The reader's `argument_types`.
-    Arguments,
-    /// The same, and what the shader's own functions take, from this one back.
-    Overloads(FunctionId),
-    Qualifier(&'static str),
+    /// The reader's `argument_types`, and what the shader's own functions take, from this one back.
+    Arguments(Option<FunctionId>),
+    Qualifier(Words),
     Index {
         found: i64,
         length: u32,
@@ -52,24 +55,21 @@ pub enum Note {
 
 #[derive(Default)]
 pub struct Faults {
+    pub subject: Option<Name>,
     pub first: Option<Failure>,
     pub first_at: Option<Position>,
+    /// How many have been reported, or as if all have been once no more are wanted.
     count: u32,
     /// Whether only the first is wanted.
     pub is_trial: bool,
     /// How far the text had been read at the first.
     pub progress: u32,
-    pub subject: Option<Name>,
-    pub note: Cell<Note>,
+    note: Cell<Note>,
 }
 
 impl Faults {
-    #[inline]
-    pub fn may_go_on(&self) -> Result<()> {
-        match self.first {
-            Some(first) if self.is_trial || self.count >= MAX_ERRORS => Err(first),
-            _ => Ok(()),
-        }
+    pub fn require_none(&self) -> Result<()> {
+        self.first.map_or(Ok(()), Err)
     }
 }
 
@@ -78,6 +78,29 @@ impl Reader<'_, '_, '_> {
     #[inline]
     pub fn blame(&mut self, at: Position, subject: Option<Name>) {
         (self.draft.at, self.faults.subject) = (at.index() as u32, subject);
+    }
+
+    #[inline]
+    pub fn blame_token(&mut self) {
+        self.blame(self.ahead.at, self.ahead.word);
+    }
+
+    #[inline]
+    pub fn blame_declared(&mut self, declared: &Declarator) {
+        self.blame(declared.at, declared.name);
+    }
+
+    pub fn blame_variable(&mut self, id: VariableId) {
+        let Declarator { at, name, .. } = self.variable(id).declared;
+        self.blame(at, name);
+    }
+
+    pub fn blame_function(&mut self, id: FunctionId) {
+        self.blame(self.functions[id].at, self.functions[id].name);
+    }
+
+    pub fn blamed_position(&self) -> Position {
+        Position::new(self.draft.at as usize)
     }
 
     /// Reports a rule that is broken, and goes on.
@@ -90,16 +113,15 @@ impl Reader<'_, '_, '_> {
 
     #[inline]
     pub fn require_feature(&self, feature: Feature) -> Result<()> {
-        if self.language().warns_of(feature) {
-            let at = Position::new(self.draft.at as usize);
-            self.input.sources.warn(at, None, &"this uses an extension");
+        if self.input.extensions.warned.contains(feature) {
+            self.input.sources.warn(self.blamed_position(), &[], "this uses an extension");
         }
         self.require_or(self.has(feature), Need::Feature(feature))
     }
 
     #[inline]
     pub fn require_version(&self, desktop: u16, es: u16) -> Result<()> {
-        self.require_or(self.since(desktop, es), Need::Version(desktop, es))
+        self.require_or(self.since(desktop, es), Need::Version(Versions::new(desktop, es)))
     }
 
     #[inline]
@@ -107,14 +129,19 @@ impl Reader<'_, '_, '_> {
         if holds { Ok(()) } else { Err(self.noted(TOO_EARLY, Note::Needs(need))) }
     }
 
-    /// Fails, and names one, if there are any of these qualifiers.
+    /// Fails, and names one, if a declaration has any of some qualifiers.
     #[inline]
-    pub fn forbid(&self, qualifiers: Qualifiers) -> Result<()> {
-        let misplaced = malformed!("it has a qualifier that cannot stand here");
-        match qualifiers.first_word(&self.layouts) {
-            Some(word) => Err(self.noted(misplaced, Note::Qualifier(word))),
-            None => Ok(()),
-        }
+    pub fn forbid(&self, qualifiers: Qualifiers, words: Words) -> Result<()> {
+        if qualifiers.has(words) { Err(self.misplaced(qualifiers, words)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn misplaced(&self, qualifiers: Qualifiers, words: Words) -> Failure {
+        let note = match (qualifiers.words & words).first() {
+            Words::LAYOUT => Note::Layout(self.layouts(qualifiers)[0]),
+            word => Note::Qualifier(word),
+        };
+        self.noted(malformed!("it has a qualifier that cannot stand here"), note)
     }
 
     /// Reports a check that has failed, and goes on.
@@ -123,116 +150,177 @@ impl Reader<'_, '_, '_> {
         checked.unwrap_or_else(|failure| self.report(failure));
     }
 
+    /// The same, unless nothing more can be read after it.
+    #[inline]
+    pub fn recover(&mut self, checked: Result<()>) -> Result<()> {
+        match checked {
+            Err(failure) if matches!(failure.cause(), Cause::Malformed(_)) => {
+                self.report(failure);
+                Ok(())
+            }
+            _ => checked,
+        }
+    }
+
+    /// The same for a check of the latest operand, which becomes faulty if it has failed.
+    #[inline]
+    pub fn recover_operand(&mut self, checked: Result<()>) -> Result<()> {
+        if checked.is_err() {
+            self.operand.make_faulty();
+        }
+        self.recover(checked)
+    }
+
     #[cold]
     pub fn noted(&self, failure: Failure, note: Note) -> Failure {
         self.faults.note.set(note);
         failure
     }
 
+    /// Fails, and says which type was found.
+    #[cold]
+    pub fn refuse(&self, failure: Failure, found: Ty) -> Result<()> {
+        Err(self.noted(failure, Note::Found(found)))
+    }
+
     /// A name that is unknown may be one that a later version or an extension would have brought.
     #[cold]
     pub fn undeclared(&self, failure: Failure) -> Failure {
-        self.noted(failure, self.why_unknown().unwrap_or_default())
+        self.faults.note.set(Note::None);
+        self.note_why_unknown();
+        failure
     }
 
-    /// Why the subject may have no meaning.
-    pub fn why_unknown(&self) -> Option<Note> {
-        let need = self
-            .needs_of(self.faults.subject.filter(|_| !self.faults.is_trial)?)
-            .find(|&need| self.has_remedy(need));
-        need.map(Note::Needs).or(self.input.refused_extension.map(|_| Note::Extension))
-    }
-
-    /// Reports what a check has found, unless nothing more can be read after it.
-    #[inline]
-    pub fn recover<T>(&mut self, checked: Result<T>) -> Result<Option<T>> {
-        match checked {
-            Ok(value) => Ok(Some(value)),
-            Err(failure) if matches!(failure.cause(), Cause::Malformed(_)) => {
-                self.report(failure);
-                Ok(None)
-            }
-            Err(failure) => Err(failure),
+    /// Notes why the subject may have no meaning, if there is a reason.
+    fn note_why_unknown(&self) {
+        let Some(name) = self.faults.subject.filter(|_| !self.faults.is_trial) else { return };
+        if self.has_remedy(Need::Word(name)) {
+            self.faults.note.set(Note::Needs(Need::Word(name)));
+        } else if self.input.refused_extension.is_some() {
+            self.faults.note.set(Note::Extension);
         }
+    }
+
+    #[cold]
+    pub fn expected(&mut self, what: &'static str) -> Failure {
+        self.unexpected(Note::Expected(what))
+    }
+
+    #[cold]
+    pub fn unexpected(&mut self, note: Note) -> Failure {
+        self.blame_token();
+        self.faults.note.set(note);
+        let is_unknown = self.seen_name().is_some_and(|it| self.symbol(it) == Symbol::Unknown);
+        if is_unknown || self.sees(Token::Reserved) {
+            self.note_why_unknown();
+        } else if let sign @ [_, ..] = self.ahead.token.spelling() {
+            self.faults.subject = self.input.names.intern(sign).ok();
+        }
+        match self.ahead.token {
+            Token::Reserved => malformed!("this word is reserved in this version of GLSL"),
+            Token::End => malformed!("the text ends too soon"),
+            _ => malformed!("a syntax error"),
+        }
+    }
+
+    /// Reports a failure as the last.
+    #[cold]
+    pub fn give_up(&mut self, failure: Failure) {
+        self.report(failure);
+        self.stop();
+        (self.ahead.token, self.ahead.word) = (Token::End, None);
+    }
+
+    /// The parser then finds that the text ends, and what it says of that is not reported.
+    fn stop(&mut self) {
+        (self.faults.count, self.input.sources.is_quiet) = (MAX_ERRORS, true);
+        self.input.stop();
     }
 
     #[cold]
     #[inline(never)]
     pub fn report(&mut self, failure: Failure) {
-        let note = self.faults.note.take();
-        if self.faults.may_go_on().is_err() {
+        if self.faults.count == MAX_ERRORS {
             return;
         }
         // A failure with a position of its own is the preprocessor's, which has its own subject.
         let subject = self.faults.subject.filter(|_| failure.position().is_none());
         let at = Position::new(failure.position().unwrap_or(self.draft.at) as usize);
-        let at = Some(at).filter(|_| *failure.cause() != Cause::StorageFull);
+        let at = Some(at).filter(|_| !matches!(failure.cause(), Cause::StorageFull));
         if self.faults.first.is_none() {
             (self.faults.first, self.faults.first_at) = (Some(failure), at);
-            self.faults.progress = self.at.index() as u32;
+            self.faults.progress = self.ahead.at.index() as u32;
         }
         self.faults.count += 1;
-        let subject = subject.map(|name| self.text(name));
-        let detail = fmt::from_fn(|f| self.write_note(note, f));
-        self.input.sources.report(
-            failure,
-            at,
-            subject.as_ref().map(|text| text as &dyn Display),
-            (!matches!(note, Note::None)).then_some(&detail as &dyn Display),
-        );
+        let note = self.faults.note.take();
+        let detail = fmt::from_fn(|f| self.write_note(&note, f));
+        let detail = (!matches!(note, Note::None)).then_some(&detail as &dyn Display);
+        self.input.sources.report(failure, at, self.text(subject), detail);
+        if self.faults.is_trial || self.faults.count == MAX_ERRORS {
+            self.stop();
+        }
     }
 
-    fn write_note(&self, note: Note, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let spell = |ty| Spelled { ty, types: &self.types, names: &self.input.names };
-        match note {
+    fn write_note(&self, note: &Note, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *note {
             Note::None => Ok(()),
-            Note::Sign(sign) => write!(f, "expected `{sign}`"),
+            Note::Sign(sign) => write!(f, "expected `{}`", Excerpt(sign.spelling())),
             Note::Expected(what) => write!(f, "expected {what}"),
-            Note::Found(ty) => write!(f, "found {}", spell(ty)),
+            Note::Found(ty) => self.write_type("found ", ty, f),
             Note::Mismatch { expected, found } => {
-                write!(f, "expected {}, found {}", spell(expected), spell(found))
+                self.write_type("expected ", expected, f)?;
+                self.write_type(", found ", found, f)
             }
-            Note::Operands(left, right) => write!(f, "found {} and {}", spell(left), spell(right)),
-            Note::Layout(layout) => write!(f, "found `{}`", layout.name()),
-            Note::Extension => write!(
-                f,
-                "it may belong to `{}`, which is not supported",
-                self.input.refused_extension.unwrap_or("")
-            ),
-            Note::Qualifier(word) => write!(f, "found `{word}`"),
-            Note::Index { found, length: 0 } => write!(f, "found {found}"),
+            Note::Operands(left, right) => {
+                self.write_type("found ", left, f)?;
+                self.write_type(" and ", right, f)
+            }
+            Note::Layout(ref layout) => write_found(layout, f),
+            Note::Qualifier(word) => write_found(&keywords::spelling(word), f),
+            Note::Extension => {
+                let name = Excerpt(self.input.refused_extension.unwrap_or_default());
+                write!(f, "it may belong to `{name}`, which is not supported")
+            }
             Note::Index { found, length } => {
-                write!(f, "expected 0 to {}, found {found}", length - 1)
+                if length > 0 {
+                    write!(f, "expected 0 to {}, ", length - 1)?;
+                }
+                write!(f, "found {found}")
             }
             Note::Needs(need) => self.write_remedies(need, f),
-            Note::Arguments => self.write_types("found", self.argument_types.iter().copied(), f),
-            Note::Overloads(latest) => {
-                let all = core::iter::successors(Some(latest), |&id| self.functions[id].overloads);
+            Note::Arguments(latest) => {
+                let all = core::iter::successors(latest, |&id| self.functions[id].overloads);
                 for (index, id) in all.enumerate() {
                     if index == MAX_LISTED_OVERLOADS {
                         f.write_str(" or others")?;
                         break;
                     }
-                    let parameters = &self.parameters[self.functions[id].parameter_range()];
-                    let lead = if index == 0 { "expected" } else { " or" };
-                    self.write_types(lead, parameters.iter().map(|it| it.ty), f)?;
+                    f.write_str(if index == 0 { "expected (" } else { " or (" })?;
+                    self.write_types(self.parameters_of(id).iter().map(|it| it.ty), f)?;
                 }
-                self.write_types(", found", self.argument_types.iter().copied(), f)
+                f.write_str(if latest.is_some() { ", found (" } else { "found (" })?;
+                self.write_types(self.argument_types.iter().copied(), f)
             }
         }
     }
 
+    fn write_type(&self, lead: &str, ty: Ty, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(lead)?;
+        Spelled { ty, types: &self.types, names: &self.input.names }.fmt(f)
+    }
+
     fn write_types(
         &self,
-        lead: &str,
         types: impl Iterator<Item = Ty>,
         f: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
-        write!(f, "{lead} (")?;
         for (index, ty) in types.enumerate() {
-            let ty = Spelled { ty, types: &self.types, names: &self.input.names };
-            write!(f, "{}{ty}", if index == 0 { "" } else { ", " })?;
+            self.write_type(if index == 0 { "" } else { ", " }, ty, f)?;
         }
         f.write_str(")")
     }
+}
+
+pub fn write_found(what: &dyn Display, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    write!(f, "found `{what}`")
 }

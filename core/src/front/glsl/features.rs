@@ -1,5 +1,7 @@
 //! The parts of the language that a version or an extension brings.
 
+use super::language::Since;
+
 /// Each row has the desktop and the ES version in which the feature became core, or 0 for never.
 macro_rules! features {
     ($($(#[$attribute:meta])* $name:ident = ($desktop:literal, $es:literal),)*) => {
@@ -13,7 +15,8 @@ macro_rules! features {
         }
 
         /// In the order of the variants.
-        const CORE_SINCE: &[(u16, u16)] = &[$(($desktop, $es),)*];
+        const DESKTOP_SINCE: &[Since] = &[$(Since::new($desktop),)*];
+        const ES_SINCE: &[Since] = &[$(Since::new($es),)*];
     };
 }
 
@@ -302,30 +305,29 @@ features! {
     SubgroupFloat16 = (0, 0),
 }
 
-/// A set of features. It is in words, so that a test is one load on any processor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features([u32; CORE_SINCE.len().div_ceil(32)]);
+/// A set of features. Each has a byte, so that a test is one load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features([bool; ES_SINCE.len()]);
 
 impl Features {
-    /// Those for which `since(desktop, es)` holds.
-    pub fn core(since: impl Fn(u16, u16) -> bool) -> Self {
-        let mut set = Self::default();
-        for (index, &(desktop, es)) in CORE_SINCE.iter().enumerate() {
-            set.0[index / 32] |= u32::from(since(desktop, es)) << (index % 32);
-        }
-        set
+    pub const NONE: Self = Self([false; _]);
+
+    /// Makes it those of a version.
+    pub fn reset(&mut self, version: u16, is_es: bool) {
+        let (table, version) = (if is_es { ES_SINCE } else { DESKTOP_SINCE }, Since::new(version));
+        self.0.iter_mut().zip(table).for_each(|(has, &first)| *has = first <= version);
     }
 
     #[inline]
     pub fn contains(&self, feature: Feature) -> bool {
-        self.0[feature as usize / 32] >> (feature as usize % 32) & 1 != 0
+        self.0[feature as usize]
     }
 
-    pub fn without(self, others: Self) -> Self {
-        Self(core::array::from_fn(|index| self.0[index] & !others.0[index]))
+    pub fn remove_all(&mut self, others: &Self) {
+        self.0.iter_mut().zip(&others.0).for_each(|(has, other)| *has &= !other);
     }
 
     pub fn insert(&mut self, feature: Feature) {
-        self.0[feature as usize / 32] |= 1 << (feature as usize % 32);
+        self.0[feature as usize] = true;
     }
 }

@@ -1,272 +1,190 @@
 //! The words of the language, and the versions that have or reserve each.
 
-use super::language::{Feature, Language};
-use super::qualifiers::{Memory, Precision, Storage};
-use super::type_names::{self, TypeName};
-use crate::interface::Interpolation;
-use crate::ir::Location;
+use super::language::{Condition, Feature, Language, Versions, always, with};
+use super::lexicon::Spelling;
+use super::lexicon::lexicon;
+use super::qualifiers::Words;
+use super::token::{Detail, Token};
+use super::type_names;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keyword {
-    Qualifier(QualifierWord),
-    Bool(bool),
-    Struct,
-    Precision,
-    Subroutine,
-    Unsigned,
-    If,
-    Else,
-    For,
-    While,
-    Do,
-    Switch,
-    Case,
-    Default,
-    Break,
-    Continue,
-    Return,
-    Discard,
-    Terminate,
-    Demote,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum QualifierWord {
-    Const,
-    Storage(Storage),
-    Interpolation(Interpolation),
-    Sampling(Location),
-    Patch,
-    Precision(Precision),
-    Invariant,
-    Precise,
-    Memory(Memory),
-    /// One of the memory model's, which all amount to `coherent` here.
-    Scoped,
-    NonUniform,
-    /// A hint that changes nothing here.
-    Nontemporal,
-    Layout,
-}
-
-/// What a spelling may mean, in some version.
 #[derive(Clone, Copy)]
-pub enum Word {
-    Plain,
-    Keyword(Keyword),
-    Type(TypeName),
-    /// From these desktop and ES versions on.
-    Reserved(u16, u16),
-    /// It was reserved until uniform blocks came.
-    FormerlyReserved(u16, u16),
+#[repr(C)]
+struct Keyword {
+    is_active: Condition,
+    token: Token,
+    /// The place of a qualifier among the [`Words`].
+    qualifier: u8,
+    /// Where it is not active.
+    reserved: Versions,
 }
 
-/// What a word is in one version.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    Name,
-    Reserved,
-    Active,
+type Row = (&'static str, Keyword);
+
+const fn keyword(name: &'static str, token: Token, is_active: Condition) -> Row {
+    (name, Keyword { is_active, token, qualifier: 0, reserved: Versions::NEVER })
 }
 
-impl Standing {
-    pub fn of(is_active: bool, is_reserved: bool) -> Self {
-        match (is_active, is_reserved) {
-            (true, _) => Self::Active,
-            (_, true) => Self::Reserved,
-            _ => Self::Name,
-        }
-    }
+const fn qualifier(name: &'static str, word: Words, is_active: Condition) -> Row {
+    let qualifier = word.bits().trailing_zeros() as u8;
+    (name, Keyword { qualifier, ..keyword(name, Token::Qualifier, is_active).1 })
 }
 
-impl Word {
-    pub fn of(text: &str) -> Self {
-        if let Some(qualifier) = qualifier(text) {
-            return Self::Keyword(Keyword::Qualifier(qualifier));
-        }
-        Self::Keyword(match text {
-            "true" => Keyword::Bool(true),
-            "false" => Keyword::Bool(false),
-            "struct" => Keyword::Struct,
-            "precision" => Keyword::Precision,
-            "subroutine" => Keyword::Subroutine,
-            "unsigned" => Keyword::Unsigned,
-            "if" => Keyword::If,
-            "else" => Keyword::Else,
-            "for" => Keyword::For,
-            "while" => Keyword::While,
-            "do" => Keyword::Do,
-            "switch" => Keyword::Switch,
-            "case" => Keyword::Case,
-            "default" => Keyword::Default,
-            "break" => Keyword::Break,
-            "continue" => Keyword::Continue,
-            "return" => Keyword::Return,
-            "discard" => Keyword::Discard,
-            "terminateInvocation" => Keyword::Terminate,
-            "demote" => Keyword::Demote,
-            "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto"
-            | "inline" | "noinline" | "public" | "static" | "extern" | "external" | "interface"
-            | "long" | "short" | "half" | "fixed" | "input" | "output" | "hvec2" | "hvec3"
-            | "hvec4" | "fvec2" | "fvec3" | "fvec4" | "sampler3DRect" | "sizeof" | "cast"
-            | "namespace" | "using" => return Self::Reserved(110, 100),
-            "superp" => return Self::Reserved(130, 100),
-            "common" | "partition" | "active" | "filter" => return Self::Reserved(130, 300),
-            "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" => {
-                return Self::FormerlyReserved(130, 0);
-            }
-            "resource" => return Self::Reserved(420, 300),
-            "packed" => return Self::FormerlyReserved(110, 100),
-            "row_major" => return Self::FormerlyReserved(130, 0),
-            _ => return type_names::parse(text).map_or(Self::Plain, Self::Type),
-        })
-    }
-
-    #[inline]
-    pub fn standing(self, language: &Language) -> Standing {
-        match self {
-            Self::Plain => Standing::Name,
-            Self::Keyword(keyword) => keyword.standing(language),
-            Self::Type(name) => name.standing(language),
-            Self::Reserved(desktop, es) => Standing::of(false, language.since(desktop, es)),
-            Self::FormerlyReserved(desktop, es) => Standing::of(
-                false,
-                language.since(desktop, es) && !language.has(Feature::UniformBufferObject),
-            ),
-        }
-    }
+/// The same, and reserved from these desktop and ES versions on.
+const fn or_reserved((name, keyword): Row, desktop: u16, es: u16) -> Row {
+    (name, Keyword { reserved: Versions::new(desktop, es), ..keyword })
 }
 
-/// Makes a table for messages, and a `match` for speed.
-macro_rules! qualifiers {
-    ($($text:literal => $word:expr,)*) => {
-        pub const QUALIFIERS: &[(&str, QualifierWord)] = &[$(($text, $word),)*];
-
-        fn qualifier(text: &str) -> Option<QualifierWord> {
-            match text {
-                $($text => Some($word),)*
-                _ => None,
-            }
-        }
-    };
+const fn reserved(name: &'static str, desktop: u16, es: u16) -> Row {
+    or_reserved(keyword(name, Token::Name, |_| false), desktop, es)
 }
 
-qualifiers! {
-    "const" => QualifierWord::Const,
-    "in" => QualifierWord::Storage(Storage::In),
-    "out" => QualifierWord::Storage(Storage::Out),
-    "inout" => QualifierWord::Storage(Storage::InOut),
-    "attribute" => QualifierWord::Storage(Storage::Attribute),
-    "varying" => QualifierWord::Storage(Storage::Varying),
-    "uniform" => QualifierWord::Storage(Storage::Uniform),
-    "buffer" => QualifierWord::Storage(Storage::Buffer),
-    "shared" => QualifierWord::Storage(Storage::Shared),
-    "smooth" => QualifierWord::Interpolation(Interpolation::Perspective),
-    "noperspective" => QualifierWord::Interpolation(Interpolation::Linear),
-    "flat" => QualifierWord::Interpolation(Interpolation::Flat),
-    "centroid" => QualifierWord::Sampling(Location::Centroid),
-    "sample" => QualifierWord::Sampling(Location::Sample),
-    "patch" => QualifierWord::Patch,
-    "lowp" => QualifierWord::Precision(Precision::Low),
-    "mediump" => QualifierWord::Precision(Precision::Medium),
-    "highp" => QualifierWord::Precision(Precision::High),
-    "invariant" => QualifierWord::Invariant,
-    "precise" => QualifierWord::Precise,
-    "coherent" => QualifierWord::Memory(Memory::COHERENT),
-    "volatile" => QualifierWord::Memory(Memory::VOLATILE),
-    "restrict" => QualifierWord::Memory(Memory::RESTRICT),
-    "readonly" => QualifierWord::Memory(Memory::READ_ONLY),
-    "writeonly" => QualifierWord::Memory(Memory::WRITE_ONLY),
-    "devicecoherent" => QualifierWord::Scoped,
-    "queuefamilycoherent" => QualifierWord::Scoped,
-    "workgroupcoherent" => QualifierWord::Scoped,
-    "subgroupcoherent" => QualifierWord::Scoped,
-    "nonprivate" => QualifierWord::Scoped,
-    "nonuniformEXT" => QualifierWord::NonUniform,
-    "nontemporal" => QualifierWord::Nontemporal,
-    "layout" => QualifierWord::Layout,
+const fn always_reserved(name: &'static str) -> Row {
+    reserved(name, 110, 100)
 }
 
-/// Those that bring `layout` to a version without it.
-const WITH_LAYOUTS: [Feature; 11] = [
-    Feature::UniformBufferObject,
-    Feature::ExplicitAttribLocation,
-    Feature::FragmentCoordConventions,
-    Feature::ConservativeDepth,
-    Feature::SeparateShaderObjects,
-    Feature::ShadingLanguage420Pack,
-    Feature::ComputeShader,
-    Feature::ImageLoadStore,
-    Feature::AtomicCounters,
-    Feature::StorageBufferObject,
-    Feature::Bindless,
+/// It was reserved until uniform blocks came.
+const fn formerly_reserved(name: &'static str, desktop: u16, es: u16) -> Row {
+    or_reserved(keyword(name, Token::Name, with!(UniformBufferObject)), desktop, es)
+}
+
+/// uam and CafeGLSL never dropped them from the core profile.
+fn has_old_storage(language: &Language) -> bool {
+    language.is_compatibility()
+        || language.predecessor.is_some() && !language.is_es()
+        || !language.since(420, 300)
+}
+
+const HAS_SWITCH: Condition = |it| it.since(130, 300);
+const HAS_PRECISION: Condition = |it| it.since(130, 100);
+const HAS_MEMORY: Condition = with!(ImageLoadStore | StorageBufferObject);
+const HAS_SCOPES: Condition = with!(MemoryScopeSemantics);
+const HAS_LAYOUT: Condition = with!(
+    UniformBufferObject
+        | ExplicitAttribLocation
+        | FragmentCoordConventions
+        | ConservativeDepth
+        | SeparateShaderObjects
+        | ShadingLanguage420Pack
+        | ComputeShader
+        | ImageLoadStore
+        | AtomicCounters
+        | StorageBufferObject
+        | Bindless
+);
+
+#[rustfmt::skip]
+const TABLE: &[Row] = &[
+    keyword("true", Token::True, always),
+    keyword("false", Token::False, always),
+    keyword("struct", Token::Struct, always),
+    keyword("if", Token::If, always),
+    keyword("else", Token::Else, always),
+    keyword("for", Token::For, always),
+    keyword("while", Token::While, always),
+    keyword("do", Token::Do, always),
+    keyword("break", Token::Break, always),
+    keyword("continue", Token::Continue, always),
+    keyword("return", Token::Return, always),
+    keyword("discard", Token::Discard, always),
+    keyword("terminateInvocation", Token::Discard, with!(TerminateInvocation)),
+    keyword("demote", Token::Demote, with!(Demote)),
+    keyword("case", Token::Case, HAS_SWITCH),
+    or_reserved(keyword("switch", Token::Switch, HAS_SWITCH), 110, 100),
+    or_reserved(keyword("default", Token::Default, HAS_SWITCH), 110, 100),
+    or_reserved(keyword("precision", Token::Precision, HAS_PRECISION), 120, 0),
+    or_reserved(keyword("subroutine", Token::Subroutine, with!(Subroutine)), 0, 300),
+    or_reserved(keyword("unsigned", Token::Unsigned, with!(GpuShader4)), 110, 100),
+
+    qualifier("const", Words::CONST, always),
+    qualifier("in", Words::IN, always),
+    qualifier("out", Words::OUT, always),
+    qualifier("inout", Words::INOUT, always),
+    or_reserved(qualifier("attribute", Words::ATTRIBUTE, has_old_storage), 420, 300),
+    or_reserved(qualifier("varying", Words::VARYING, has_old_storage), 420, 300),
+    qualifier("uniform", Words::UNIFORM, always),
+    qualifier("buffer", Words::BUFFER, with!(StorageBufferObject)),
+    qualifier("shared", Words::SHARED, with!(ComputeShader)),
+    qualifier("smooth", Words::SMOOTH, |it| it.since(130, 300)),
+    or_reserved(qualifier("noperspective", Words::NO_PERSPECTIVE, with!(NoPerspective)), 0, 300),
+    or_reserved(qualifier("flat", Words::FLAT, with!(Integers)), 0, 100),
+    qualifier("centroid", Words::CENTROID, |it| it.since(120, 300) || it.has(Feature::GpuShader4)),
+    or_reserved(qualifier("sample", Words::SAMPLE, with!(MultisampleInterpolation)), 0, 300),
+    or_reserved(qualifier("patch", Words::PATCH, with!(TessellationShader)), 0, 300),
+    or_reserved(qualifier("lowp", Words::LOWP, HAS_PRECISION), 120, 0),
+    or_reserved(qualifier("mediump", Words::MEDIUMP, HAS_PRECISION), 120, 0),
+    or_reserved(qualifier("highp", Words::HIGHP, HAS_PRECISION), 120, 0),
+    qualifier("invariant", Words::INVARIANT, |it| it.since(120, 100)),
+    or_reserved(qualifier("precise", Words::PRECISE, with!(Precise)), 0, 310),
+    or_reserved(qualifier("coherent", Words::COHERENT, HAS_MEMORY), 0, 300),
+    or_reserved(qualifier("volatile", Words::VOLATILE, HAS_MEMORY), 110, 100),
+    or_reserved(qualifier("restrict", Words::RESTRICT, HAS_MEMORY), 0, 300),
+    or_reserved(qualifier("readonly", Words::READ_ONLY, HAS_MEMORY), 0, 300),
+    or_reserved(qualifier("writeonly", Words::WRITE_ONLY, HAS_MEMORY), 0, 300),
+    // The memory model's all amount to `coherent` here.
+    qualifier("devicecoherent", Words::COHERENT, HAS_SCOPES),
+    qualifier("queuefamilycoherent", Words::COHERENT, HAS_SCOPES),
+    qualifier("workgroupcoherent", Words::COHERENT, HAS_SCOPES),
+    qualifier("subgroupcoherent", Words::COHERENT, HAS_SCOPES),
+    qualifier("nonprivate", Words::COHERENT, HAS_SCOPES),
+    qualifier("nonuniformEXT", Words::NON_UNIFORM, with!(NonUniform)),
+    qualifier("nontemporal", Words::NONTEMPORAL, with!(Nontemporal)),
+    qualifier("layout", Words::LAYOUT, HAS_LAYOUT),
+
+    always_reserved("asm"), always_reserved("class"), always_reserved("union"), always_reserved("enum"),
+    always_reserved("typedef"), always_reserved("template"), always_reserved("this"), always_reserved("goto"),
+    always_reserved("inline"), always_reserved("noinline"), always_reserved("public"), always_reserved("static"),
+    always_reserved("extern"), always_reserved("external"), always_reserved("interface"), always_reserved("long"),
+    always_reserved("short"), always_reserved("half"), always_reserved("fixed"), always_reserved("input"),
+    always_reserved("output"), always_reserved("hvec2"), always_reserved("hvec3"), always_reserved("hvec4"),
+    always_reserved("fvec2"), always_reserved("fvec3"), always_reserved("fvec4"), always_reserved("sampler3DRect"),
+    always_reserved("sizeof"), always_reserved("cast"), always_reserved("namespace"), always_reserved("using"),
+    reserved("superp", 130, 100),
+    reserved("common", 130, 300),
+    reserved("partition", 130, 300),
+    reserved("active", 130, 300),
+    reserved("filter", 130, 300),
+    reserved("resource", 420, 300),
+    formerly_reserved("image1DShadow", 130, 0),
+    formerly_reserved("image2DShadow", 130, 0),
+    formerly_reserved("image1DArrayShadow", 130, 0),
+    formerly_reserved("image2DArrayShadow", 130, 0),
+    formerly_reserved("packed", 110, 100),
+    formerly_reserved("row_major", 130, 0),
 ];
 
-impl Keyword {
-    pub fn starts_statement(self) -> bool {
-        use Keyword::*;
-        matches!(
-            self,
-            If | For
-                | While
-                | Do
-                | Switch
-                | Break
-                | Continue
-                | Return
-                | Discard
-                | Terminate
-                | Demote
-        )
-    }
+lexicon!(NAMES, KEYWORDS: Keyword = TABLE, buckets: 128);
 
-    fn standing(self, language: &Language) -> Standing {
-        let (is_active, (desktop, es)) = match self {
-            Self::Qualifier(word) => word.rule(language),
-            Self::Precision => (language.since(130, 100), (120, 0)),
-            Self::Subroutine => (language.has(Feature::Subroutine), (0, 300)),
-            Self::Unsigned => (language.has(Feature::GpuShader4), (110, 100)),
-            Self::Switch | Self::Default => (language.since(130, 300), (110, 100)),
-            Self::Case => (language.since(130, 300), (0, 0)),
-            Self::Terminate => (language.has(Feature::TerminateInvocation), (0, 0)),
-            Self::Demote => (language.has(Feature::Demote), (0, 0)),
-            _ => return Standing::Active,
-        };
-        Standing::of(is_active, language.since(desktop, es))
-    }
+/// What a word is in a language. It is `None` if that is a name in every language.
+#[inline]
+pub fn classify(text: &[u8], language: &Language) -> Option<(Token, Detail)> {
+    let (token, detail, is_active, is_reserved) = match NAMES.first(text).map(|row| &KEYWORDS[row])
+    {
+        Some(&Keyword { is_active, token, qualifier, reserved }) => {
+            let detail = Detail::of_qualifier(Words::from_bits(1 << qualifier));
+            (token, detail, is_active(language), language.reaches(reserved))
+        }
+        None => {
+            let name = type_names::parse(text)?;
+            let is_active = name.is_active(language);
+            (
+                Token::Type,
+                Detail::of_type(name.ty),
+                is_active,
+                !is_active && name.is_reserved(language),
+            )
+        }
+    };
+    let otherwise = if is_reserved { Token::Reserved } else { Token::Name };
+    Some((if is_active { token } else { otherwise }, detail))
 }
 
-impl QualifierWord {
-    /// Whether the language has it, and the versions from which it is otherwise reserved.
-    fn rule(self, language: &Language) -> (bool, (u16, u16)) {
-        const NEVER: (u16, u16) = (0, 0);
-        let has = |feature| language.has(feature);
-        let has_memory = has(Feature::ImageLoadStore) || has(Feature::StorageBufferObject);
-        match self {
-            Self::Storage(Storage::Attribute | Storage::Varying) => {
-                // uam and CafeGLSL never dropped them from the core profile.
-                let is_kept = language.is_compatibility()
-                    || language.predecessor.is_some() && !language.is_es();
-                (is_kept || !language.since(420, 300), (420, 300))
-            }
-            Self::Storage(Storage::Buffer) => (has(Feature::StorageBufferObject), NEVER),
-            Self::Storage(Storage::Shared) => (has(Feature::ComputeShader), NEVER),
-            Self::Const | Self::Storage(_) => (true, NEVER),
-            Self::Interpolation(Interpolation::Perspective) => (language.since(130, 300), NEVER),
-            Self::Interpolation(Interpolation::Linear) => (has(Feature::NoPerspective), (0, 300)),
-            Self::Interpolation(Interpolation::Flat) => (has(Feature::Integers), (0, 100)),
-            Self::Sampling(Location::Sample) => (has(Feature::MultisampleInterpolation), (0, 300)),
-            Self::Sampling(_) => (language.since(120, 300) || has(Feature::GpuShader4), NEVER),
-            Self::Patch => (has(Feature::TessellationShader), (0, 300)),
-            Self::Precision(_) => (language.since(130, 100), (120, 0)),
-            Self::Invariant => (language.since(120, 100), NEVER),
-            Self::Precise => (has(Feature::Precise), (0, 310)),
-            Self::Memory(Memory::VOLATILE) => (has_memory, (110, 100)),
-            Self::Memory(_) => (has_memory, (0, 300)),
-            Self::Scoped => (has(Feature::MemoryScopeSemantics), NEVER),
-            Self::NonUniform => (has(Feature::NonUniform), NEVER),
-            Self::Nontemporal => (has(Feature::Nontemporal), NEVER),
-            Self::Layout => (WITH_LAYOUTS.into_iter().any(has), NEVER),
-        }
-    }
+/// How a qualifier is spelled.
+pub fn spelling(word: Words) -> Spelling {
+    let is_it = |it: &Keyword| it.token == Token::Qualifier && word.bits() == 1 << it.qualifier;
+    let row = if word == Words::COHERENT {
+        NAMES.first(b"coherent")
+    } else {
+        KEYWORDS.iter().position(is_it)
+    };
+    NAMES.spelling(row.unwrap_or(0))
 }

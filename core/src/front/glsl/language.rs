@@ -16,46 +16,75 @@ pub enum Profile {
     Es,
 }
 
+/// A first version, in one byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Since(u8);
+
+impl Since {
+    const BEFORE_ALL: Self = Self(0);
+
+    /// 0 stands for never.
+    #[inline]
+    pub const fn new(version: u16) -> Self {
+        Self(if version == 0 { u8::MAX } else { (version / 10) as u8 })
+    }
+}
+
+/// The first desktop and ES versions that have something.
+#[derive(Clone, Copy)]
+pub struct Versions(pub Since, pub Since);
+
+impl Versions {
+    pub const NEVER: Self = Self::new(0, 0);
+
+    #[inline]
+    pub const fn new(desktop: u16, es: u16) -> Self {
+        Self(Since::new(desktop), Since::new(es))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Language {
-    /// As in `#version`: 110 to 460, or for ES 100 to 320.
-    pub version: u16,
     pub profile: Profile,
     pub dialect: Dialect,
     pub stage: Stage,
     pub(super) predecessor: Option<Predecessor>,
+    /// One is the version, and the other is before all.
+    desktop: Since,
+    es: Since,
+    /// As in `#version`: 110 to 460, or for ES 100 to 320.
+    pub version: u16,
     /// Those of the version and of the extensions that are on, whether or not the chip has them.
     pub(super) features: Features,
-    /// Those that only an extension with the behaviour `warn` brings.
-    pub(super) warned: Features,
 }
 
 impl Language {
     pub fn new(version: u16, profile: Profile, dialect: Dialect, stage: Stage) -> Self {
-        let none = Features::default();
-        let language = Self {
-            version,
-            profile,
-            dialect,
-            stage,
-            predecessor: None,
-            features: none,
-            warned: none,
+        let (desktop, es, features) = (Since::BEFORE_ALL, Since::BEFORE_ALL, Features::NONE);
+        let mut language =
+            Self { profile, dialect, stage, predecessor: None, desktop, es, version, features };
+        language.set_version(version, profile);
+        language
+    }
+
+    /// No extension is on afterwards.
+    pub fn set_version(&mut self, version: u16, profile: Profile) {
+        (self.version, self.profile) = (version, profile);
+        (self.desktop, self.es) = match self.is_es() {
+            true => (Since::BEFORE_ALL, Since::new(version)),
+            false => (Since::new(version), Since::BEFORE_ALL),
         };
-        Self { features: language.core_features(), ..language }
+        self.features.reset(version, self.is_es());
     }
 
-    /// The same in each later version, with no extension.
-    pub fn later(&self) -> impl Iterator<Item = Self> {
-        let versions: &[u16] = if self.is_es() { &ES } else { &DESKTOP };
-        versions.iter().filter(|&&version| version > self.version).map(|&version| Self {
-            predecessor: self.predecessor,
-            ..Self::new(version, self.profile, self.dialect, self.stage)
+    /// The first later version that would be good enough with no extension.
+    pub fn first_version_that(&self, suffices: &dyn Fn(&Self) -> bool) -> Option<u16> {
+        let (versions, mut later): (&[u16], _) = (if self.is_es() { &ES } else { &DESKTOP }, *self);
+        versions.iter().copied().find(|&version| {
+            later.set_version(version, self.profile);
+            version > self.version && suffices(&later)
         })
-    }
-
-    pub(super) fn core_features(&self) -> Features {
-        Features::core(|desktop, es| self.since(desktop, es))
     }
 
     #[inline]
@@ -69,10 +98,14 @@ impl Language {
     }
 
     /// Whether the version is at least the one that is given for its kind. 0 stands for never.
-    #[inline]
+    #[inline(always)]
     pub fn since(&self, desktop: u16, es: u16) -> bool {
-        let first = if self.is_es() { es } else { desktop };
-        first != 0 && self.version >= first
+        self.reaches(Versions::new(desktop, es))
+    }
+
+    #[inline]
+    pub fn reaches(&self, Versions(desktop, es): Versions) -> bool {
+        self.desktop.0 >= desktop.0 || self.es.0 >= es.0
     }
 
     /// What `#line` adds to its number for the next line. Before 3.30 it numbers its own.
@@ -90,22 +123,23 @@ impl Language {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(feature)
     }
-
-    #[inline]
-    pub fn warns_of_any(&self) -> bool {
-        self.warned != Features::default()
-    }
-
-    pub fn without_warned(&self) -> Self {
-        Self { features: self.features.without(self.warned), ..*self }
-    }
-
-    /// Whether the shader asked to be warned where it uses the feature.
-    pub fn warns_of(&self, feature: Feature) -> bool {
-        self.warned.contains(feature)
-    }
 }
+
+/// Which languages have something.
+pub type Condition = fn(&Language) -> bool;
+
+pub fn always(_: &Language) -> bool {
+    true
+}
+
+/// The condition that a language has one of some features.
+macro_rules! with {
+    ($($feature:ident)|*) => {
+        |language| $(language.has($crate::front::glsl::language::Feature::$feature))||*
+    };
+}
+pub(super) use with;

@@ -3,7 +3,8 @@
 //! A backslash before a line's end, a *splice*, can stand anywhere, even inside a token. It is rare, so
 //! each loop runs over plain bytes and looks for one only where it stops.
 
-use super::token::Sign;
+use super::names::Key;
+use super::token::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -11,7 +12,7 @@ pub enum Class {
     /// Digits, with any fraction, exponent and letters after them.
     Number,
     String,
-    Sign(Sign),
+    Sign(Token),
     Hash,
     /// `##`.
     Paste,
@@ -32,7 +33,7 @@ pub enum LineEnd {
 
 #[derive(Clone, Copy)]
 pub struct Lexer<'t> {
-    text: &'t [u8],
+    pub text: &'t [u8],
     /// Where the latest token starts.
     pub start: usize,
     /// Where reading goes on.
@@ -43,14 +44,105 @@ pub struct Lexer<'t> {
     line_start: usize,
 }
 
-static IS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+/// What a byte starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Blank,
+    Word,
+    Digit,
+    /// A sign, whatever follows.
+    Lone(Token),
+    Brace(Token),
+    /// A sign, unless what follows makes it part of something longer.
+    Operator(Token),
+    Other,
+}
+
+const fn start_of(byte: u8) -> Start {
+    use Start::{Brace, Lone, Operator};
+    match byte {
+        b' ' | b'\t'..=b'\r' => Start::Blank,
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word,
+        b'0'..=b'9' => Start::Digit,
+        b'(' => Lone(Token::LeftParen),
+        b')' => Lone(Token::RightParen),
+        b'[' => Lone(Token::LeftBracket),
+        b']' => Lone(Token::RightBracket),
+        b',' => Lone(Token::Comma),
+        b';' => Lone(Token::Semicolon),
+        b'?' => Lone(Token::Question),
+        b':' => Lone(Token::Colon),
+        b'~' => Lone(Token::Tilde),
+        b'{' => Brace(Token::LeftBrace),
+        b'}' => Brace(Token::RightBrace),
+        b'.' => Operator(Token::Dot),
+        b'=' => Operator(Token::Assign),
+        b'*' => Operator(Token::Star),
+        b'+' => Operator(Token::Plus),
+        b'-' => Operator(Token::Minus),
+        b'/' => Operator(Token::Slash),
+        b'%' => Operator(Token::Percent),
+        b'!' => Operator(Token::Bang),
+        b'<' => Operator(Token::Less),
+        b'>' => Operator(Token::Greater),
+        b'&' => Operator(Token::Ampersand),
+        b'|' => Operator(Token::Bar),
+        b'^' => Operator(Token::Caret),
+        _ => Start::Other,
+    }
+}
+
+static STARTS: [Start; 256] = {
+    let (mut table, mut byte) = ([Start::Other; 256], 0);
     while byte < table.len() {
-        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+        table[byte] = start_of(byte as u8);
         byte += 1;
     }
     table
 };
+
+impl Start {
+    #[inline]
+    pub fn of(byte: u8) -> Self {
+        STARTS[usize::from(byte)]
+    }
+
+    #[inline]
+    pub fn continues_word(self) -> bool {
+        matches!(self, Self::Word | Self::Digit)
+    }
+}
+
+/// The length and the key of the word that a text starts with, unless a splice or the text's end is near.
+///
+/// It tests eight bytes at a time, since a loop over single bytes ends where no processor can foresee.
+#[inline]
+pub fn plain_word(text: &[u8]) -> Option<(usize, Key)> {
+    const fn each(byte: u8) -> u64 {
+        u64::from_ne_bytes([byte; Key::CHUNK])
+    }
+    const HIGH: u8 = 0x80;
+    // A sum's high bit says that a byte has reached a bound.
+    let within = |bytes: u64, first: u8, last: u8| {
+        (bytes + each(HIGH - first)) & !(bytes + each(HIGH - 1 - last))
+    };
+    let (mut length, mut key) = (0, Key::START);
+    loop {
+        let chunk = u64::from_le_bytes(*text.get(length..)?.first_chunk()?);
+        let ascii = chunk & !each(HIGH);
+        let lower_case = ascii | each(b'a' - b'A');
+        let fits =
+            within(lower_case, b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+        let ends = (!fits | chunk) & each(HIGH);
+        if ends != 0 {
+            let bits = ends.trailing_zeros() / u8::BITS * u8::BITS;
+            let is_whole = (chunk >> bits) as u8 != b'\\';
+            let last = chunk & ((1 << bits) - 1);
+            return is_whole.then_some((length + (bits / u8::BITS) as usize, key.with(last)));
+        }
+        (length, key) = (length + Key::CHUNK, key.with(chunk));
+    }
+}
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -221,42 +313,32 @@ impl<'t> Lexer<'t> {
         self.eat(close).then_some(inside)
     }
 
-    #[inline(never)]
     pub fn next(&mut self, line_end: LineEnd) -> Class {
-        self.next_inline(line_end)
-    }
-
-    /// For the one loop through which most tokens pass.
-    #[inline(always)]
-    pub fn next_inline(&mut self, line_end: LineEnd) -> Class {
         self.skip_blanks(line_end);
         self.start = self.at;
         let Some(&first) = self.text.get(self.at) else { return Class::End };
         self.at += 1;
-        Class::Sign(match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                self.eat_while(|byte| IS_WORD[usize::from(byte)]);
-                return Class::Word;
+        match Start::of(first) {
+            Start::Word => {
+                self.eat_word();
+                Class::Word
             }
-            b'0'..=b'9' => return self.number(first),
-            b'.' if self.peek().is_some_and(|byte| byte.is_ascii_digit()) => {
-                return self.number(first);
-            }
-            b'.' => Sign::Dot,
-            b'(' => Sign::LeftParen,
-            b')' => Sign::RightParen,
-            b'[' => Sign::LeftBracket,
-            b']' => Sign::RightBracket,
-            b'{' => Sign::LeftBrace,
-            b'}' => Sign::RightBrace,
-            b',' => Sign::Comma,
-            b';' => Sign::Semicolon,
-            _ => return self.operator(first),
-        })
+            Start::Digit => self.number(first),
+            Start::Lone(sign) | Start::Brace(sign) => Class::Sign(sign),
+            Start::Operator(Token::Dot) => match self.peek() {
+                Some(b'0'..=b'9') => self.number(first),
+                _ => Class::Sign(Token::Dot),
+            },
+            _ => self.operator(first),
+        }
+    }
+
+    fn eat_word(&mut self) {
+        self.eat_while(|byte| Start::of(byte).continues_word());
     }
 
     fn operator(&mut self, first: u8) -> Class {
-        use Sign::*;
+        use Token::*;
         let (alone, with_equals) = match first {
             b'=' => (Assign, Equal),
             b'*' => (Star, StarAssign),
@@ -281,9 +363,6 @@ impl<'t> Lexer<'t> {
             b'|' => (Bar, BarAssign),
             b'^' if self.eat(first) => return Class::Sign(Xor),
             b'^' => (Caret, CaretAssign),
-            b'?' => return Class::Sign(Question),
-            b':' => return Class::Sign(Colon),
-            b'~' => return Class::Sign(Tilde),
             b'#' => return if self.eat(first) { Class::Paste } else { Class::Hash },
             b'"' => return self.string(),
             b'\n' | b'\r' => {
@@ -309,7 +388,7 @@ impl<'t> Lexer<'t> {
         if self.eat_if(|byte| matches!(byte, b'e' | b'E')) {
             self.eat_if(|byte| matches!(byte, b'+' | b'-'));
         }
-        self.eat_while(|byte| IS_WORD[usize::from(byte)]);
+        self.eat_word();
         Class::Number
     }
 

@@ -1,119 +1,170 @@
-//! Each distinct identifier as a small number, so that later steps compare and index instead of hashing.
+//! Each distinct spelling as a small number, with all that is known of it, so that a word of the text
+//! takes one search.
 
-use crate::error::{Result, at_most, internal};
-use crate::storage::{Arena, List, index_type};
+use super::code::FunctionId;
+use super::compact::id_type;
+use super::preprocess::{MacroId, Predefined};
+use super::symbols::BindingId;
+use super::token::{Detail, Token};
+use crate::error::{Result, at_most};
+use crate::storage::{Arena, List};
 
-index_type! {
-    /// An identifier or a keyword. They count from 0 in the order in which they are first seen.
+id_type! {
+    /// An identifier or a keyword, or a number or a string that a macro handles.
     pub Name
 }
 
 pub const MAX_TOKEN_BYTES: u32 = 1 << 16;
 /// Only names that were made to collide come near this.
 const MAX_CHAIN: u32 = 64;
-const FIRST_BUCKETS: usize = 64;
-const NO_ENTRY: u32 = u32::MAX;
+const FIRST_BUCKETS: usize = 128;
+
+/// A hash of a text, eight bytes at a time. No two shorter texts of one length have the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Key(u64);
+
+impl Key {
+    pub const START: Self = Self(0);
+    pub const CHUNK: usize = size_of::<u64>();
+
+    /// The last chunk is never full, and is filled up with zeros.
+    #[inline]
+    pub fn with(self, chunk: u64) -> Self {
+        Self((self.0.rotate_left(29) ^ chunk).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    fn of(text: &[u8]) -> Self {
+        let (chunks, rest) = text.as_chunks();
+        let key = chunks.iter().fold(Self::START, |key, &it| key.with(u64::from_le_bytes(it)));
+        key.with(rest.iter().rfold(0, |chunk, &byte| chunk << u8::BITS | u64::from(byte)))
+    }
+
+    /// A product's high bits are its best.
+    #[inline]
+    fn bucket(self, buckets: usize) -> usize {
+        (((self.0 >> u32::BITS) * buckets as u64) >> u32::BITS) as usize
+    }
+}
 
 #[derive(Clone, Copy)]
-struct Entry<'t> {
-    text: &'t str,
-    hash: u32,
-    /// The next entry in the same bucket.
-    next: u32,
+#[repr(C)]
+pub struct Entry<'t> {
+    /// What the parser gets for it.
+    pub token: Token,
+    pub predefined: Predefined,
+    /// The number of the struct that last had a field of this name.
+    pub field_of: u16,
+    pub detail: Detail,
+    pub definition: Option<MacroId>,
+    pub binding: Option<BindingId>,
+    /// The latest function of this name, even if a variable hides it.
+    pub function: Option<FunctionId>,
+    next_in_bucket: Option<Name>,
+    key: Key,
+    text: &'t [u8],
 }
 
 pub struct Names<'t> {
     entries: List<'t, Entry<'t>>,
-    /// The first entry of each chain. There are none, or a power of two.
-    buckets: List<'t, u32>,
+    buckets: List<'t, Option<Name>>,
     arena: Arena<'t>,
 }
 
-#[inline]
-fn hash(text: &[u8]) -> u32 {
-    let mix = |hash: u32, word: u32| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b1);
-    let length = text.len() as u32;
-    let hash = match (text.last_chunk(), text) {
-        (Some(&last), _) => {
-            let words = text[..text.len() - 1].as_chunks().0.iter();
-            let hash = words.fold(length, |hash, &word| mix(hash, u32::from_le_bytes(word)));
-            mix(hash, u32::from_le_bytes(last))
-        }
-        (None, &[first, .., last] | &[first @ last]) => {
-            mix(0, u32::from_le_bytes([first, text[text.len() / 2], last, length as u8]))
-        }
-        (None, _) => 0,
-    };
-    // A product's high bits are its best, and the low ones choose the bucket.
-    (hash ^ hash >> 15).wrapping_mul(0x85eb_ca6b).rotate_left(16)
+impl<'t> core::ops::Index<Name> for Names<'t> {
+    type Output = Entry<'t>;
+
+    #[inline]
+    fn index(&self, name: Name) -> &Entry<'t> {
+        &self.entries[name]
+    }
+}
+
+impl<'t> core::ops::IndexMut<Name> for Names<'t> {
+    #[inline]
+    fn index_mut(&mut self, name: Name) -> &mut Entry<'t> {
+        &mut self.entries[name]
+    }
 }
 
 impl<'t> Names<'t> {
-    pub fn new(arena: Arena<'t>) -> Self {
-        Self {
-            entries: List::with_capacity(arena, FIRST_BUCKETS),
-            buckets: List::new(arena),
-            arena,
+    pub fn new(arena: Arena<'t>, expected: usize) -> Self {
+        Self { entries: List::with_capacity(arena, expected), buckets: List::new(arena), arena }
+    }
+
+    #[inline]
+    pub fn text(&self, name: Name) -> &'t [u8] {
+        self[name].text
+    }
+
+    pub fn intern(&mut self, text: &'t [u8]) -> Result<Name> {
+        let key = Key::of(text);
+        match self.find(text, key) {
+            Some((name, _)) => Ok(name),
+            None => self.add(text, key),
         }
-    }
-
-    #[inline]
-    pub fn text(&self, name: Name) -> &'t str {
-        self.entries[name].text
-    }
-
-    pub fn intern(&mut self, text: &'t str) -> Result<Name> {
-        self.intern_bytes(text.as_bytes())
-    }
-
-    /// The bytes must be UTF-8.
-    #[inline]
-    pub fn intern_bytes(&mut self, text: &'t [u8]) -> Result<Name> {
-        let hash = hash(text);
-        self.search(text, hash).or_else(|chain| self.add(text, hash, chain))
     }
 
     /// For a text that does not last. It is copied if it is new.
     pub fn intern_copy(&mut self, text: &[u8]) -> Result<Name> {
-        let hash = hash(text);
-        self.search(text, hash).or_else(|chain| self.add(self.arena.copy(text)?, hash, chain))
+        match self.find(text, Key::of(text)) {
+            Some((name, _)) => Ok(name),
+            None => self.intern(self.arena.copy(text)?),
+        }
     }
 
-    /// The name, or else the length of the chain that it would join.
     #[inline]
-    fn search(&self, text: &[u8], hash: u32) -> Result<Name, u32> {
-        let bucket = hash as usize & self.buckets.len().wrapping_sub(1);
-        let (mut index, mut chain) = (*self.buckets.get(bucket).unwrap_or(&NO_ENTRY) as usize, 0);
-        while let Some(entry) = self.entries.get(index) {
-            if entry.hash == hash && entry.text.as_bytes() == text {
-                return Ok(Name::new(index));
+    pub fn find(&self, text: &[u8], key: Key) -> Option<(Name, &Entry<'t>)> {
+        let mut name = (*self.buckets.get(key.bucket(self.buckets.len()))?)?;
+        loop {
+            let entry = &self[name];
+            if entry.key == key
+                && entry.text.len() == text.len()
+                && (text.len() < Key::CHUNK || are_chunks_equal(entry.text, text))
+            {
+                return Some((name, entry));
             }
-            (index, chain) = (entry.next as usize, chain + 1);
+            name = entry.next_in_bucket?;
         }
-        Err(chain)
     }
 
-    #[inline(never)]
-    fn add(&mut self, text: &'t [u8], hash: u32, chain: u32) -> Result<Name> {
+    /// It must be new.
+    pub fn add(&mut self, text: &'t [u8], key: Key) -> Result<Name> {
         at_most!(text.len() as u32, "characters in a token", MAX_TOKEN_BYTES)?;
-        at_most!(chain + 1, "names with one hash", MAX_CHAIN)?;
-        let text = str::from_utf8(text).map_err(|_| internal!("a name that is not UTF-8"))?;
-        let index = self.entries.len();
-        if index == self.buckets.len() {
-            self.buckets.resize((2 * index).max(FIRST_BUCKETS), NO_ENTRY)?;
-            self.buckets.fill(NO_ENTRY);
-            (0..index).for_each(|index| self.link(index));
+        let name = Name::new(self.entries.len());
+        if name.index() == self.buckets.len() {
+            self.buckets.clear();
+            self.buckets.resize((4 * name.index()).max(FIRST_BUCKETS), None)?;
+            (0..name.index()).for_each(|index| self.link(Name::new(index)));
         }
-        self.entries.push(Entry { text, hash, next: NO_ENTRY })?;
-        self.link(index);
-        Ok(Name::new(index))
+        self.entries.push(Entry {
+            token: Token::Unsettled,
+            predefined: Predefined::NotAsked,
+            field_of: 0,
+            detail: Detail::NONE,
+            definition: None,
+            binding: None,
+            function: None,
+            next_in_bucket: None,
+            key,
+            text,
+        })?;
+        self.link(name);
+        let chain = core::iter::successors(Some(name), |&name| self[name].next_in_bucket);
+        at_most!(chain.count() as u32, "names with one hash", MAX_CHAIN).map(|()| name)
     }
 
-    fn link(&mut self, index: usize) {
-        let entry = &mut self.entries[index];
-        let bucket = entry.hash as usize & (self.buckets.len() - 1);
-        entry.next = core::mem::replace(&mut self.buckets[bucket], index as u32);
+    fn link(&mut self, name: Name) {
+        let entry = &mut self.entries[name];
+        let bucket = entry.key.bucket(self.buckets.len());
+        entry.next_in_bucket = self.buckets[bucket].replace(name);
     }
+}
+
+/// Where the keys and the full chunks agree, so does the rest.
+#[inline]
+fn are_chunks_equal(first: &[u8], second: &[u8]) -> bool {
+    let words = |text| <[u8]>::as_chunks(text).0.iter().map(|&it| u64::from_ne_bytes(it));
+    words(first).zip(words(second)).all(|(first, second)| first == second)
 }
 
 #[cfg(test)]
@@ -126,14 +177,14 @@ mod tests {
 
     #[test]
     fn names_are_dense_and_survive_growth() {
-        let mut buffer = vec![MaybeUninit::uninit(); 8 << 20];
-        let mut names = Names::new(Storage::new(&mut buffer).unwrap().arena());
+        let mut buffer = vec![MaybeUninit::uninit(); 16 << 20];
+        let mut names = Names::new(Storage::new(&mut buffer).unwrap().arena(), 0);
         let spell = |index: usize| format!("{}{index:x}", &"a_long_prefix_"[..index % 15]);
         for _ in 0..2 {
             for index in 0..if cfg!(miri) { 200 } else { 50_000 } {
                 let text = spell(index) + &"_".repeat(index % 15 % 2 * (index % 15));
                 let name = names.intern_copy(text.as_bytes()).unwrap();
-                assert_eq!((names.text(name), name.index()), (&*text, index));
+                assert_eq!((names.text(name), name.index()), (text.as_bytes(), index));
             }
         }
     }

@@ -1,44 +1,84 @@
 //! The values of number literals.
 
+use super::decimal::{self, DOUBLE, SINGLE};
 use super::language::{Feature, Language};
-use super::token::{Bits64, Kind};
-use super::types::Base;
+use super::lex::Start;
+use super::ty::{Base, Ty};
 use crate::error::{Failure, Result, malformed, require, unsupported};
 use crate::ir::half_bits;
+use crate::storage::List;
 
 const MISSPELLED: Failure = malformed!("this is not a number");
 const TOO_LARGE: Failure = malformed!("this integer is too large for its type");
 const SMALL_TYPE: Failure = unsupported!("16-bit numbers");
 
-/// A literal's type and value.
-pub fn literal(text: &[u8], language: &Language) -> Result<Kind> {
+/// The length, the type and the bits of the literal that a text starts with, if it is of the common kind.
+///
+/// That has at most seven digits and no exponent. The digits and their power of ten are then both exact
+/// in a float, so one division rounds correctly.
+#[inline]
+pub fn short_literal(text: &[u8], language: &Language) -> Option<(usize, Ty, u32)> {
+    const LONGEST: usize = 8;
+    let (mut digits, mut scale, mut length) = (0, 0, 0);
+    let mut next = loop {
+        match *text.get(length).filter(|_| length <= LONGEST)? {
+            byte @ b'0'..=b'9' => {
+                (digits, scale) = (10 * digits + u32::from(byte - b'0'), 10 * scale)
+            }
+            b'.' if scale == 0 => scale = 1u32,
+            other => break other,
+        }
+        length += 1;
+    };
+    let (ty, bits, has_suffix) = match next {
+        _ if scale > 0 => {
+            let bits = (digits as f32 / scale as f32).to_bits();
+            (Ty::FLOAT, bits, next == b'f' && language.since(120, 300))
+        }
+        _ if length > 1 && text[0] == b'0' => return None,
+        b'u' if language.has(Feature::Integers) => (Ty::UINT, digits, true),
+        _ => (Ty::INT, digits, false),
+    };
+    if has_suffix {
+        length += 1;
+        next = *text.get(length)?;
+    }
+    (next != b'\\' && !Start::of(next).continues_word()).then_some((length, ty, bits))
+}
+
+/// A literal's base type and bits.
+pub fn literal(text: &[u8], language: &Language) -> Result<(Base, u64)> {
     let after_digits = text.iter().find(|byte| !byte.is_ascii_digit());
     if matches!(after_digits, Some(b'.' | b'e' | b'E')) {
         return float(text, language);
     }
     let (value, suffix) = integer(text)?;
-    let narrow = u32::try_from(value).map_err(|_| TOO_LARGE);
-    let wide = || {
-        let missing = malformed!("a 64-bit integer needs GL_ARB_gpu_shader_int64");
-        require(language.has(Feature::Int64), missing).map(|()| Bits64::new(value))
+    let (is_unsigned, size) = match suffix {
+        [b'u' | b'U', size @ ..] => (true, size),
+        size => (false, size),
     };
-    match suffix {
-        [] => narrow.map(Kind::Int),
-        [b'u' | b'U'] if language.has(Feature::Integers) => narrow.map(Kind::Uint),
-        [b'u' | b'U'] => Err(malformed!("an unsigned integer needs GLSL 1.30 or ES 3.00")),
-        [b'l' | b'L'] => wide().map(Kind::Int64),
-        [b'u' | b'U', b'l' | b'L'] => wide().map(Kind::Uint64),
-        [b's' | b'S'] | [b'u' | b'U', b's' | b'S'] if language.has(Feature::Int16) => {
-            // glslang keeps the low bits of a larger one.
-            short(if suffix.len() == 1 { Base::Int16 } else { Base::Uint16 }, narrow?.into())
+    let [signed, unsigned] = match size {
+        [] => {
+            let missing = malformed!("an unsigned integer needs GLSL 1.30 or ES 3.00");
+            require(!is_unsigned || language.has(Feature::Integers), missing)?;
+            [Base::Int, Base::Uint]
         }
-        [b'f' | b'F'] => Err(malformed!("a float needs a point or an exponent")),
-        _ => Err(MISSPELLED),
-    }
-}
-
-fn short(base: Base, bits: u64) -> Result<Kind> {
-    require(cfg!(feature = "narrow-types"), SMALL_TYPE).map(|()| Kind::Short(base, bits as u16))
+        [b'l' | b'L'] => {
+            let missing = malformed!("a 64-bit integer needs GL_ARB_gpu_shader_int64");
+            require(language.has(Feature::Int64), missing)?;
+            return Ok((if is_unsigned { Base::Uint64 } else { Base::Int64 }, value));
+        }
+        [b's' | b'S'] if language.has(Feature::Int16) => [Base::Int16, Base::Uint16],
+        [b'f' | b'F'] if !is_unsigned => {
+            return Err(malformed!("a float needs a point or an exponent"));
+        }
+        _ => return Err(MISSPELLED),
+    };
+    require(value <= u32::MAX.into(), TOO_LARGE)?;
+    require(size.is_empty() || cfg!(feature = "narrow-types"), SMALL_TYPE)?;
+    // glslang keeps the low bits of a short that is too large.
+    let bits = if size.is_empty() { value } else { (value as u16).into() };
+    Ok((if is_unsigned { unsigned } else { signed }, bits))
 }
 
 /// The value of a decimal, octal or hexadecimal integer, and what follows its digits.
@@ -59,43 +99,33 @@ pub fn integer(text: &[u8]) -> Result<(u64, &[u8])> {
     Ok((value, &digits[count..]))
 }
 
-fn float(text: &[u8], language: &Language) -> Result<Kind> {
+/// Appends a number in decimal.
+pub fn push_digits(text: &mut List<u8>, mut value: u32) -> Result<()> {
+    let first = text.len();
+    while value > 0 || text.len() == first {
+        text.push(b'0' + (value % 10) as u8)?;
+        value /= 10;
+    }
+    text[first..].reverse();
+    Ok(())
+}
+
+fn float(text: &[u8], language: &Language) -> Result<(Base, u64)> {
     let letters = text.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
     let (digits, suffix) = text.split_at(text.len() - letters);
-    let parsed = || str::from_utf8(digits).map_err(|_| MISSPELLED);
-    match suffix {
-        b"" | b"f" | b"F" => {
-            let value =
-                short_float(digits).map_or_else(|| parsed()?.parse().or(Err(MISSPELLED)), Ok);
-            Ok(Kind::Float(value?.to_bits()))
-        }
+    let (base, format) = match suffix {
+        b"" | b"f" | b"F" => (Base::Float, SINGLE),
         b"lf" | b"LF" => {
             let missing = malformed!("a double needs GLSL 4.00 or GL_ARB_gpu_shader_fp64");
             require(language.has(Feature::Fp64), missing)?;
-            let value: f64 = parsed()?.parse().or(Err(MISSPELLED))?;
-            Ok(Kind::Double(Bits64::new(value.to_bits())))
+            (Base::Double, DOUBLE)
         }
         b"hf" | b"HF" if language.has(Feature::Float16) => {
             require(cfg!(feature = "narrow-types"), SMALL_TYPE)?;
-            short(Base::Float16, half_bits(parsed()?.parse().or(Err(MISSPELLED))?))
+            (Base::Float16, DOUBLE)
         }
-        _ => Err(MISSPELLED),
-    }
-}
-
-/// Most literals have at most seven digits and no exponent. The digits and their power of ten are then
-/// both exact in a float, so one division rounds correctly.
-fn short_float(text: &[u8]) -> Option<f32> {
-    if text.len() > 8 {
-        return None;
-    }
-    let (mut digits, mut scale) = (0, 0);
-    for &byte in text {
-        match byte {
-            b'0'..=b'9' => (digits, scale) = (10 * digits + u32::from(byte - b'0'), 10 * scale),
-            b'.' if scale == 0 => scale = 1u32,
-            _ => return None,
-        }
-    }
-    (scale > 0).then(|| digits as f32 / scale as f32)
+        _ => return Err(MISSPELLED),
+    };
+    let bits = decimal::read(digits, format).ok_or(MISSPELLED)?;
+    Ok((base, if base == Base::Float16 { half_bits(f64::from_bits(bits)) } else { bits }))
 }

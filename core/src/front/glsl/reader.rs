@@ -4,251 +4,298 @@ use super::built_ins::BuiltIns;
 use super::check::interface::Settings;
 use super::check::operand::Operand;
 use super::check::subroutine::Subroutines;
-use super::code::{Address, Function, FunctionId, Op, Variable, VariableId};
+use super::code::{Address, Class, Function, FunctionId, Op, Variable, VariableId};
 use super::emit::Machine;
-use super::faults::{Faults, Note};
+use super::faults::Faults;
+use super::faults::Note;
 use super::functions::Parameter;
-use super::keywords::{Keyword, Standing, Word};
-use super::language::{Feature, Language};
+use super::language::{Feature, Language, Since, Versions};
+use super::layouts::Layout;
 use super::names::Name;
-use super::parse::{Construct, Pending};
+use super::parse::{Construct, Pending, Switch};
 use super::preprocess::Preprocessor;
-use super::qualifiers::Layout;
+use super::qualifiers::Declarator;
 use super::symbols::Symbols;
-use super::token::{Bits64, Kind, Position, Sign};
-use super::types::{Base, Field, Ty, Types};
-use crate::error::{Failure, Result, at_most, malformed, unsupported};
+use super::token::{Lookahead, Position, Token};
+use super::ty::Ty;
+use super::types::{Field, Types};
+use crate::error::{Result, at_most};
 use crate::front::shared::Draft;
-use crate::storage::List;
+use crate::front::shared::{Request, Sizes};
+use crate::interface::Stage;
+use crate::storage::{Arena, List};
 
 /// The most operations in the checked form.
 const MAX_CODE: u32 = 1 << 21;
 
-/// A token, as the grammar sees it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Token {
-    Name(Name),
-    Keyword(Keyword),
-    Type(Ty),
-    Reserved,
-    Literal(Base, Bits64),
-    String,
-    Sign(Sign),
-    End,
-}
-
+/// What is used most comes first, where short instructions reach it.
+#[repr(C)]
 pub struct Reader<'r, 'f, 's> {
-    pub input: Preprocessor<'f>,
-    pub token: Token,
-    /// The token's spelling, if it is a word of any kind.
-    pub word: Option<Name>,
-    pub at: Position,
-    pub faults: Faults,
-
-    pub symbols: Symbols<'f>,
-    pub types: Types<'f>,
-    pub layouts: List<'f, Layout>,
-    pub variables: List<'f, Variable>,
-    pub functions: List<'f, Function>,
-    pub parameters: List<'f, Parameter>,
-    pub subroutines: Subroutines<'f>,
-    pub code: List<'f, Op>,
-    pub settings: Settings,
-    pub built_ins: BuiltIns<'f>,
-
+    /// The latest. Those before it that are still needed are among the `operands`.
+    pub operand: Operand,
+    pub ahead: Lookahead,
+    /// Whether the next token must start an operand, or else follows one.
+    pub awaits_operand: bool,
     /// The function whose body is being read.
     pub function: Option<FunctionId>,
+    pub code: List<'f, Op>,
     pub operands: List<'f, Operand>,
+    pub variables: List<'f, Variable>,
     pub pending: List<'f, Pending>,
+    pub types: Types<'f>,
+    pub machine: Machine<'f>,
+    pub faults: Faults,
+    pub symbols: Symbols<'f>,
+    pub layouts: List<'f, Layout>,
+    pub functions: List<'f, Function>,
+    pub parameters: List<'f, Parameter>,
     pub constructs: List<'f, Construct>,
     /// The fields of the structs that are being read.
     pub fields: List<'f, Field>,
-    /// The lengths of the arrays that are being read, or the types of a call's arguments.
+    /// The lengths of the arrays that are being read.
     pub lengths: List<'f, u32>,
     pub argument_types: List<'f, Ty>,
     /// The initialiser lists that are open, each as its place among the operands.
-    pub lists: List<'f, usize>,
-    /// Those of the switches that are being read.
+    pub lists: List<'f, u32>,
+    /// Those that are being read, and their labels.
+    pub switches: List<'f, Switch>,
     pub labels: List<'f, (u32, Position)>,
-
+    pub subroutines: Subroutines<'f>,
+    pub built_ins: BuiltIns<'f>,
+    pub settings: Settings,
+    pub input: Preprocessor<'f>,
     pub draft: Draft<'r, 'f, 's>,
-    pub machine: Machine<'f>,
+}
+
+/// Guesses from a text's length. A list that outgrows its room leaves that unused.
+struct Expected {
+    operations: usize,
+    names: usize,
+    variables: usize,
+}
+
+impl Expected {
+    fn in_text(bytes: usize) -> Self {
+        // A longer text is often so for its comments, or for what its conditionals leave out.
+        let bytes = bytes.min(16 << 10);
+        Self { operations: 32 + bytes / 6, names: 32 + bytes / 56, variables: 12 + bytes / 100 }
+    }
 }
 
 impl<'r, 'f, 's> Reader<'r, 'f, 's> {
-    /// `tokens` is a guess at how many the text has.
-    pub fn new(input: Preprocessor<'f>, draft: Draft<'r, 'f, 's>, tokens: usize) -> Result<Self> {
-        let arena = draft.scratch;
+    pub fn new(
+        text: &'f [u8],
+        request: &'r Request<'r>,
+        unstated: &Language,
+        arena: Arena<'f>,
+        lasting: Arena<'s>,
+    ) -> Result<Self>
+    where
+        'r: 'f,
+    {
+        let Expected { operations, names, variables } = Expected::in_text(text.len());
+        let sizes = Sizes { results: operations.min(512) / 3, types: 16, members: 16 };
         Ok(Self {
-            input,
-            token: Token::End,
-            word: None,
-            at: Position::new(0),
+            draft: Draft::new(request, unstated.stage, arena, lasting, sizes)?,
+            operand: Operand::value(Ty::VOID, Position::new(0), Address::new(0), false),
+            ahead: Lookahead::START,
+            awaits_operand: false,
+            function: None,
+            code: List::with_capacity(arena, operations),
+            operands: List::new(arena),
+            variables: List::with_capacity(arena, variables),
+            pending: List::new(arena),
+            types: Types::new(arena),
+            machine: Machine::new(arena),
             faults: Faults::default(),
-            symbols: Symbols::new(arena),
-            types: Types::new(arena)?,
+            symbols: Symbols::new(arena, variables),
             layouts: List::new(arena),
-            variables: List::with_capacity(arena, 16 + tokens / 24),
             functions: List::new(arena),
             parameters: List::new(arena),
-            subroutines: Subroutines::new(arena),
-            code: List::with_capacity(arena, 32 + tokens),
-            settings: Settings::default(),
-            function: None,
-            operands: List::new(arena),
-            pending: List::new(arena),
             constructs: List::new(arena),
             fields: List::new(arena),
             lengths: List::new(arena),
             argument_types: List::new(arena),
             lists: List::new(arena),
-            built_ins: BuiltIns::new(arena),
+            switches: List::new(arena),
             labels: List::new(arena),
-            machine: Machine::new(arena),
-            draft,
+            subroutines: Subroutines::new(arena),
+            built_ins: BuiltIns::new(arena),
+            settings: Settings::default(),
+            input: Preprocessor::new(text, request.options, unstated, names, arena),
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn language(&self) -> &Language {
         &self.input.language
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn stage(&self) -> Stage {
+        self.input.language.stage
+    }
+
+    #[inline(always)]
+    pub fn is_es(&self) -> bool {
+        self.input.language.is_es()
+    }
+
+    #[inline(always)]
+    pub fn is_vulkan(&self) -> bool {
+        self.input.language.is_vulkan()
+    }
+
+    #[inline(always)]
     pub fn has(&self, feature: Feature) -> bool {
         self.input.language.has(feature)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn since(&self, desktop: u16, es: u16) -> bool {
-        self.input.language.since(desktop, es)
+        self.reaches(Since::new(desktop), Since::new(es))
     }
 
-    pub fn text(&self, name: Name) -> &'f str {
-        self.input.names.text(name)
+    #[inline]
+    fn reaches(&self, desktop: Since, es: Since) -> bool {
+        self.input.language.reaches(Versions(desktop, es))
+    }
+
+    /// It is empty for no name.
+    #[inline]
+    pub fn text(&self, name: impl Into<Option<Name>>) -> &'f [u8] {
+        self.text_of(name.into())
+    }
+
+    #[inline]
+    fn text_of(&self, name: Option<Name>) -> &'f [u8] {
+        name.map_or(&[], |name| self.input.names.text(name))
+    }
+
+    pub fn is_named(&self, name: impl Into<Option<Name>>, text: &str) -> bool {
+        self.text(name) == text.as_bytes()
     }
 
     /// A name that the text need not have.
-    pub fn name_of(&mut self, text: &str) -> Result<Name> {
-        let name = self.input.names.intern_copy(text.as_bytes())?;
-        self.symbols.meet(name, &self.input.names).map(|()| name)
+    pub fn name_of(&mut self, text: &'static str) -> Result<Name> {
+        self.input.names.intern(text.as_bytes())
     }
 
-    pub fn advance(&mut self) -> Result<()> {
-        self.faults.may_go_on()?;
-        let token = self.input.next()?;
-        let word = |base, bits: u32| Token::Literal(base, Bits64::new(bits.into()));
-        (self.at, self.word) = (token.at, None);
-        self.token = match token.kind {
-            Kind::Name(name) => self.classify(name)?,
-            Kind::Sign(sign) => Token::Sign(sign),
-            Kind::Int(bits) => word(Base::Int, bits),
-            Kind::Uint(bits) => word(Base::Uint, bits),
-            Kind::Float(bits) => word(Base::Float, bits),
-            Kind::Int64(bits) => Token::Literal(Base::Int64, bits),
-            Kind::Uint64(bits) => Token::Literal(Base::Uint64, bits),
-            Kind::Double(bits) => Token::Literal(Base::Double, bits),
-            Kind::Short(base, bits) => word(base, bits.into()),
-            Kind::String => Token::String,
-            Kind::End => Token::End,
-        };
-        Ok(())
-    }
-
-    #[inline]
-    fn classify(&mut self, name: Name) -> Result<Token> {
-        self.symbols.meet(name, &self.input.names)?;
-        self.word = Some(name);
-        let word = self.symbols[name].word;
-        if self.language().warns_of_any() {
-            self.warn_of_word(name);
-        }
-        Ok(match (word.standing(self.language()), word) {
-            (Standing::Name, _) => Token::Name(name),
-            (Standing::Active, Word::Keyword(Keyword::Unsigned)) => match self.input.next()?.kind {
-                Kind::Name(next) if self.text(next) == "int" => Token::Type(Ty::UINT),
-                _ => Token::Reserved,
-            },
-            (Standing::Active, Word::Keyword(keyword)) => Token::Keyword(keyword),
-            (Standing::Active, Word::Type(name)) if name.is_left_out() => {
-                return Err(self.here(unsupported!("numbers other than of 32 or 64 bits")));
-            }
-            (Standing::Active, Word::Type(name)) => Token::Type(name.ty),
-            _ => Token::Reserved,
-        })
-    }
-
-    #[inline]
-    pub fn sees(&self, sign: Sign) -> bool {
-        matches!(self.token, Token::Sign(seen) if seen == sign)
-    }
-
-    #[inline]
-    pub fn eat(&mut self, sign: Sign) -> Result<bool> {
-        if self.sees(sign) { self.advance().map(|()| true) } else { Ok(false) }
-    }
-
-    pub fn eat_keyword(&mut self, keyword: Keyword) -> Result<bool> {
-        if self.token == Token::Keyword(keyword) {
-            self.advance().map(|()| true)
-        } else {
-            Ok(false)
+    /// After a failure, which it reports, the text ends.
+    #[inline(never)]
+    pub fn advance(&mut self) {
+        if let Err(failure) = self.input.next(&mut self.ahead) {
+            self.give_up(failure);
         }
     }
 
-    pub fn expect(&mut self, sign: Sign) -> Result<()> {
-        if self.sees(sign) { self.advance() } else { Err(self.unexpected(Note::Sign(sign))) }
+    #[inline(always)]
+    pub fn sees(&self, token: Token) -> bool {
+        self.ahead.token == token
+    }
+
+    #[inline]
+    pub fn eat(&mut self, token: Token) -> bool {
+        let is_there = self.sees(token);
+        if is_there {
+            self.advance();
+        }
+        is_there
+    }
+
+    #[inline]
+    pub fn require_next(&mut self, sign: Token) -> Result<()> {
+        if self.sees(sign) { Ok(()) } else { Err(self.unexpected(Note::Sign(sign))) }
+    }
+
+    #[inline]
+    pub fn expect(&mut self, sign: Token) -> Result<()> {
+        self.require_next(sign).map(|()| self.advance())
+    }
+
+    /// The current token, if it is a name.
+    #[inline]
+    pub fn seen_name(&self) -> Option<Name> {
+        self.ahead.word.filter(|_| self.sees(Token::Name))
     }
 
     /// Takes a name, and makes it what the next failures are about.
-    pub fn identifier(&mut self) -> Result<(Name, Position)> {
-        let (Token::Name(name), at) = (self.token, self.at) else {
-            return Err(self.unexpected(Note::Expected("a name")));
-        };
-        self.blame(at, Some(name));
-        self.advance().map(|()| (name, at))
-    }
-
-    #[cold]
-    pub fn unexpected(&mut self, note: Note) -> Failure {
-        let failure = self.here(match self.token {
-            Token::Reserved => malformed!("this word is reserved in this version of GLSL"),
-            Token::End => malformed!("the text ends too soon"),
-            _ => malformed!("a syntax error"),
-        });
-        let is_unknown = match self.token {
-            Token::Name(name) => self.symbols.find(name).is_none(),
-            token => token == Token::Reserved,
-        };
-        let cause = self.why_unknown().filter(|_| is_unknown);
-        if let Token::Sign(sign) = self.token {
-            self.faults.subject = self.name_of(sign.name()).ok();
-        }
-        self.noted(failure, cause.unwrap_or(note))
-    }
-
-    /// A failure that is about the current token.
-    #[cold]
-    pub fn here(&mut self, failure: Failure) -> Failure {
-        self.blame(self.at, self.word);
-        failure
-    }
-
     #[inline]
+    pub fn identifier(&mut self) -> Result<Name> {
+        let name = self.seen_name().ok_or_else(|| self.expected("a name"))?;
+        self.blame_token();
+        self.advance();
+        Ok(name)
+    }
+
+    /// Takes the name of what is being declared.
+    pub fn take_name(&mut self, declarator: &mut Declarator) -> Result<()> {
+        (declarator.name, declarator.at) = (self.ahead.word, self.ahead.at);
+        self.identifier().map(drop)
+    }
+
+    #[inline(always)]
     pub fn address(&self) -> Address {
         Address::new(self.code.len())
     }
 
     #[inline]
-    pub fn push(&mut self, op: Op) -> Result<Address> {
-        let address = self.address();
-        at_most!(address.index() as u32 + 1, "operations in a shader", MAX_CODE)?;
-        self.code.push(op)?;
-        Ok(address)
+    pub fn push(&mut self, op: Op) -> Result<()> {
+        Ok(self.code.push(op)?)
     }
 
-    pub fn add_variable(&mut self, variable: Variable) -> Result<VariableId> {
-        self.variables.push(variable)?;
-        Ok(VariableId::new(self.variables.len() - 1))
+    /// Starts a statement.
+    #[inline]
+    pub fn push_statement(&mut self, at: Position) -> Result<()> {
+        self.push(Op::Statement(at))?;
+        self.check_code_size()
+    }
+
+    pub fn check_code_size(&self) -> Result<()> {
+        at_most!(self.code.len() as u32, "operations in a shader", MAX_CODE)
+    }
+
+    /// Fills in an operation that was left open.
+    pub fn patch(&mut self, at: Address, op: Op) {
+        self.code[at] = op;
+    }
+
+    #[inline]
+    pub fn code_from(&self, start: Address) -> &[Op] {
+        &self.code[start.index()..]
+    }
+
+    pub fn take_back(&mut self, start: Address) {
+        self.code.truncate(start.index());
+    }
+
+    #[inline]
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id]
+    }
+
+    #[inline]
+    pub fn variable_mut(&mut self, id: VariableId) -> &mut Variable {
+        &mut self.variables[id]
+    }
+
+    /// The one that is added next.
+    #[inline]
+    pub fn next_variable(&self) -> VariableId {
+        VariableId::new(self.variables.len())
+    }
+
+    pub fn variables_from(&self, first: usize) -> impl Iterator<Item = VariableId> + use<> {
+        (first..self.variables.len()).map(VariableId::new)
+    }
+
+    pub fn add_variable(&mut self, declared: &Declarator, class: Class) -> Result<VariableId> {
+        let id = self.next_variable();
+        self.variables.push(Variable::new(declared, class))?;
+        Ok(id)
+    }
+
+    pub fn parameters_of(&self, id: FunctionId) -> &[Parameter] {
+        &self.parameters[self.functions[id].parameter_range()]
     }
 }

@@ -52,8 +52,8 @@ struct Blame<'t> {
 pub struct Sources<'t> {
     /// While this is set, the host hears nothing.
     pub is_quiet: bool,
-    /// Never empty.
-    stretches: List<'t, Stretch<'t>>,
+    first: Stretch<'t>,
+    later: List<'t, Stretch<'t>>,
     /// The latest position whose line was counted, and that line.
     counted: Cell<(Position, u32)>,
     blame: Cell<Option<Blame<'t>>>,
@@ -63,34 +63,40 @@ pub struct Sources<'t> {
 }
 
 impl<'t> Sources<'t> {
-    pub fn new(text: &'t [u8], options: &Options<'t>, arena: Arena<'t>) -> Result<Self> {
+    pub fn new(text: &'t [u8], options: &Options<'t>, arena: Arena<'t>) -> Self {
         let (start, name) = (Position::new(0), options.glsl.name);
-        let mut stretches = List::with_capacity(arena, 1);
-        let file = File { name, text };
-        stretches.push(Stretch { start, file, offset: 0, line: 1, name, number: 0 })?;
-        Ok(Self {
+        Self {
             is_quiet: false,
-            stretches,
+            first: Stretch {
+                start,
+                file: File { name, text },
+                offset: 0,
+                line: 1,
+                name,
+                number: 0,
+            },
+            later: List::with_capacity(arena, 2),
             counted: Cell::new((start, 1)),
             blame: Cell::new(None),
             warnings: Cell::new(0),
             host: options.glsl.host,
             target: options.target,
-        })
+        }
     }
 
     /// The stretch that is being read.
     pub(super) fn current(&self) -> Stretch<'t> {
-        self.stretches[self.stretches.len() - 1]
+        *self.later.last().unwrap_or(&self.first)
     }
 
     /// It must start after every position so far.
     pub(super) fn begin(&mut self, stretch: Stretch<'t>) -> Result<()> {
-        Ok(self.stretches.push(stretch)?)
+        Ok(self.later.push(stretch)?)
     }
 
     fn stretch_of(&self, at: Position) -> &Stretch<'t> {
-        &self.stretches[self.stretches.partition_point(|stretch| stretch.start <= at) - 1]
+        let begun = self.later.partition_point(|stretch| stretch.start <= at);
+        self.later[..begun].last().unwrap_or(&self.first)
     }
 
     /// The line, as `#line` has numbered it.
@@ -149,7 +155,7 @@ impl<'t> Sources<'t> {
         &self,
         failure: Failure,
         at: Option<Position>,
-        subject: Option<&dyn Display>,
+        subject: &[u8],
         detail: Option<&dyn Display>,
     ) {
         let blame = self.blame.get().filter(|blame| blame.failure == failure);
@@ -159,15 +165,20 @@ impl<'t> Sources<'t> {
             ErrorKind::Malformed(what) => what,
             kind => kind,
         };
-        let (subject, detail) = (own[0].if_any().or(subject), own[1].if_any().or(detail));
+        let subject = if own[0].0.is_empty() { subject } else { own[0].0 };
+        let detail = own[1].if_any().or(detail);
         self.send(Severity::Error(kind), at, &Message { subject, cause, detail });
     }
 
     #[cold]
-    pub fn warn(&self, at: Position, subject: Option<&dyn Display>, cause: &dyn Display) {
+    pub fn warn(&self, at: Position, subject: &[u8], cause: &str) {
         if self.warnings.get() < MAX_WARNINGS {
             self.warnings.update(|count| count + 1);
-            self.send(Severity::Warning, Some(at), &Message { subject, cause, detail: None });
+            self.send(
+                Severity::Warning,
+                Some(at),
+                &Message { subject, cause: &cause, detail: None },
+            );
         }
     }
 
@@ -177,7 +188,7 @@ impl<'t> Sources<'t> {
 
     fn send(&self, severity: Severity, at: Option<Position>, message: &dyn Display) {
         let Some(host) = self.host.filter(|_| !self.is_quiet) else { return };
-        let stretch = at.map_or(&self.stretches[0], |at| self.stretch_of(at));
+        let stretch = at.map_or(&self.first, |at| self.stretch_of(at));
         let (line, column, bytes) = at.map_or((0, 0, 0..0), |at| {
             let mut lexer = Lexer::within(stretch.file.text, stretch.offset_of(at));
             let is_open_comment = lexer.next(LineEnd::Stop) == Class::OpenComment;

@@ -1,8 +1,8 @@
 //! What the preprocessor hands to the parser.
 
 use super::names::Name;
-use super::types::Base;
-use crate::names::named_enum;
+use super::qualifiers::Words;
+use super::ty::Ty;
 use crate::storage::index_type;
 
 index_type! {
@@ -11,52 +11,63 @@ index_type! {
     pub Position
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Token {
-    pub kind: Kind,
+/// The token that the parser is at.
+#[repr(C)]
+pub struct Lookahead {
+    pub token: Token,
     /// For a token of a macro's body, where the text invokes the macro.
     pub at: Position,
+    /// Its spelling, if it is a word of any kind.
+    pub word: Option<Name>,
+    pub detail: Detail,
+    /// A literal's value. None is negative: a minus is a token of its own.
+    pub bits: u64,
 }
 
-const _: () = assert!(size_of::<Token>() <= 16);
-
-/// Numbers are held as their bits. None is negative: a minus is a token of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// An identifier or a keyword, `true` and `false` included.
-    Name(Name),
-    Int(u32),
-    Uint(u32),
-    Int64(Bits64),
-    Uint64(Bits64),
-    Float(u32),
-    Double(Bits64),
-    /// Any of the types of 16 bits.
-    Short(Base, u16),
-    /// A string in quotes. It appears only under `Feature::DebugPrintf`, whose calls do nothing.
-    String,
-    Sign(Sign),
-    /// The end of the main text, as often as it is asked for.
-    End,
+impl Lookahead {
+    pub const START: Self =
+        Self { token: Token::End, at: Position::new(0), word: None, detail: Detail::NONE, bits: 0 };
 }
 
-/// A `u64` that does not widen a token by its alignment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bits64([u32; 2]);
+/// The type of a literal or of a type's name, or what a qualifier says.
+#[derive(Clone, Copy)]
+pub struct Detail(u32);
 
-impl Bits64 {
-    pub const fn new(bits: u64) -> Self {
-        Self([bits as u32, (bits >> 32) as u32])
+impl Detail {
+    pub const NONE: Self = Self(0);
+
+    pub const fn of_type(ty: Ty) -> Self {
+        Self(ty.bits())
     }
 
-    pub const fn get(self) -> u64 {
-        self.0[0] as u64 | (self.0[1] as u64) << 32
+    pub const fn of_qualifier(word: Words) -> Self {
+        Self(word.bits())
+    }
+
+    pub const fn ty(self) -> Ty {
+        Ty::from_bits(self.0)
+    }
+
+    pub const fn qualifier(self) -> Words {
+        Words::from_bits(self.0)
     }
 }
 
-named_enum! {
-    /// A punctuator or an operator.
-    Sign {
+macro_rules! tokens {
+    (signs { $($sign:ident = $text:literal,)* } others { $($(#[$about:meta])* $other:ident,)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Token {
+            $($sign,)*
+            $($(#[$about])* $other,)*
+        }
+
+        /// In the order of the variants, and filled up with spaces.
+        static SIGNS: &[[u8; 3]] = &[$(*concat!($text, "  ").as_bytes().first_chunk().unwrap(),)*];
+    };
+}
+
+tokens! {
+    signs {
         LeftParen = "(",
         RightParen = ")",
         LeftBracket = "[",
@@ -67,6 +78,10 @@ named_enum! {
         Comma = ",",
         Colon = ":",
         Semicolon = ";",
+        Tilde = "~",
+        Bang = "!",
+        Increment = "++",
+        Decrement = "--",
         Question = "?",
         Plus = "+",
         Minus = "-",
@@ -78,8 +93,6 @@ named_enum! {
         Ampersand = "&",
         Bar = "|",
         Caret = "^",
-        Tilde = "~",
-        Bang = "!",
         Less = "<",
         Greater = ">",
         LessEqual = "<=",
@@ -89,8 +102,6 @@ named_enum! {
         And = "&&",
         Or = "||",
         Xor = "^^",
-        Increment = "++",
-        Decrement = "--",
         Assign = "=",
         PlusAssign = "+=",
         MinusAssign = "-=",
@@ -102,5 +113,53 @@ named_enum! {
         AmpersandAssign = "&=",
         BarAssign = "|=",
         CaretAssign = "^=",
+    }
+    others {
+        Name,
+        Literal,
+        True,
+        False,
+        Type,
+        Struct,
+        Qualifier,
+        Precision,
+        Subroutine,
+        Unsigned,
+        Else,
+        Case,
+        Default,
+        If,
+        For,
+        While,
+        Do,
+        Switch,
+        Break,
+        Continue,
+        Return,
+        Discard,
+        Demote,
+        Reserved,
+        /// It appears only under `Feature::DebugPrintf`, whose calls do nothing.
+        String,
+        /// Of the main text, as often as it is asked for.
+        End,
+        /// Only in the table of names: a macro, or a word that has not been looked up for this language.
+        Unsettled,
+    }
+}
+
+impl Token {
+    /// It is empty for what is no sign.
+    pub fn spelling(self) -> &'static [u8] {
+        SIGNS.get(self as usize).map_or(&[], |text| text.trim_ascii_end())
+    }
+
+    #[cfg(test)]
+    pub fn spellings() -> impl Iterator<Item = &'static [u8]> {
+        SIGNS.iter().map(|text| text.trim_ascii_end())
+    }
+
+    pub fn starts_statement(self) -> bool {
+        (Self::If..=Self::Demote).contains(&self)
     }
 }

@@ -2,12 +2,13 @@
 
 use core::fmt;
 
-use super::keywords::Standing;
 use super::language::{Feature, Language};
+use super::lexicon::lexicon;
+use super::message::Excerpt;
 use super::names::Names;
-use super::types::{Base, Numeric, Opaque, OpaqueClass, Ty, Types};
+use super::ty::{Base, Opaque, OpaqueClass, Ty};
+use super::types::Types;
 use crate::interface::{Dimension, Shape};
-use crate::ir::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -24,24 +25,73 @@ pub struct TypeName {
     style: Style,
 }
 
-/// Each base type's name, and what its vectors start with.
-const BASES: [(Base, &str, &str, Style); 16] = [
-    (Base::Float, "float", "", Style::Usual),
-    (Base::Int, "int", "i", Style::Usual),
-    (Base::Bool, "bool", "b", Style::Usual),
-    (Base::Uint, "uint", "u", Style::Usual),
-    (Base::Double, "double", "d", Style::Usual),
-    (Base::Int64, "int64_t", "i64", Style::Usual),
-    (Base::Uint64, "uint64_t", "u64", Style::Usual),
-    (Base::Float, "float32_t", "f32", Style::WithWidth),
-    (Base::Double, "float64_t", "f64", Style::WithWidth),
-    (Base::Int, "int32_t", "i32", Style::WithWidth),
-    (Base::Uint, "uint32_t", "u32", Style::WithWidth),
-    (Base::Float16, "float16_t", "f16", Style::Usual),
-    (Base::Int16, "int16_t", "i16", Style::Usual),
-    (Base::Uint16, "uint16_t", "u16", Style::Usual),
-    (Base::Int8, "int8_t", "i8", Style::Usual),
-    (Base::Uint8, "uint8_t", "u8", Style::Usual),
+const fn usual(ty: Ty) -> TypeName {
+    TypeName { ty, style: Style::Usual }
+}
+
+const fn scalar(base: Base) -> TypeName {
+    usual(Ty::vector(base, 1))
+}
+
+const fn with_width(base: Base) -> TypeName {
+    TypeName { ty: Ty::vector(base, 1), style: Style::WithWidth }
+}
+
+const SAMPLER: Opaque = Opaque {
+    class: OpaqueClass::Sampler,
+    base: Base::Float,
+    shape: Shape { dimension: Dimension::D2, arrayed: false, multisampled: false },
+    shadow: false,
+    is_external: false,
+};
+const EXTERNAL: Ty =
+    Ty::of_opaque(Opaque { class: OpaqueClass::Combined, is_external: true, ..SAMPLER });
+
+/// Those that are not made of parts.
+const WHOLE: &[(&str, TypeName)] = &[
+    ("void", usual(Ty::VOID)),
+    ("atomic_uint", usual(Ty::COUNTER)),
+    ("sampler", usual(Ty::of_opaque(SAMPLER))),
+    ("samplerShadow", usual(Ty::of_opaque(Opaque { shadow: true, ..SAMPLER }))),
+    ("samplerExternalOES", usual(EXTERNAL)),
+    ("float", scalar(Base::Float)),
+    ("int", scalar(Base::Int)),
+    ("bool", scalar(Base::Bool)),
+    ("uint", scalar(Base::Uint)),
+    ("double", scalar(Base::Double)),
+    ("int64_t", scalar(Base::Int64)),
+    ("uint64_t", scalar(Base::Uint64)),
+    ("float32_t", with_width(Base::Float)),
+    ("float64_t", with_width(Base::Double)),
+    ("int32_t", with_width(Base::Int)),
+    ("uint32_t", with_width(Base::Uint)),
+    ("float16_t", scalar(Base::Float16)),
+    ("int16_t", scalar(Base::Int16)),
+    ("uint16_t", scalar(Base::Uint16)),
+    ("int8_t", scalar(Base::Int8)),
+    ("uint8_t", scalar(Base::Uint8)),
+];
+
+lexicon!(WHOLE_NAMES, WHOLE_TYPES: TypeName = WHOLE, buckets: 32);
+
+/// What the vectors of each base type start with, filled up with spaces.
+const PREFIXES: [([u8; 3], Base, Style); 16] = [
+    (*b"   ", Base::Float, Style::Usual),
+    (*b"i  ", Base::Int, Style::Usual),
+    (*b"b  ", Base::Bool, Style::Usual),
+    (*b"u  ", Base::Uint, Style::Usual),
+    (*b"d  ", Base::Double, Style::Usual),
+    (*b"i64", Base::Int64, Style::Usual),
+    (*b"u64", Base::Uint64, Style::Usual),
+    (*b"f32", Base::Float, Style::WithWidth),
+    (*b"f64", Base::Double, Style::WithWidth),
+    (*b"i32", Base::Int, Style::WithWidth),
+    (*b"u32", Base::Uint, Style::WithWidth),
+    (*b"f16", Base::Float16, Style::Usual),
+    (*b"i16", Base::Int16, Style::Usual),
+    (*b"u16", Base::Uint16, Style::Usual),
+    (*b"i8 ", Base::Int8, Style::Usual),
+    (*b"u8 ", Base::Uint8, Style::Usual),
 ];
 
 const CLASSES: [(OpaqueClass, &str); 4] = [
@@ -60,99 +110,99 @@ const DIMENSIONS: [(Dimension, &str); 6] = [
     (Dimension::Buffer, "Buffer"),
 ];
 
-const PLANE: Shape = Shape { dimension: Dimension::D2, arrayed: false, multisampled: false };
-
-pub fn parse(text: &str) -> Option<TypeName> {
-    let (class, base, shape) = (OpaqueClass::Sampler, Base::Float, PLANE);
-    let sampler = Opaque { class, base, shape, shadow: false, is_external: false };
-    let (ty, style) = match text {
-        "void" => (Ty::Void, Style::Usual),
-        "atomic_uint" => (Ty::AtomicCounter, Style::Usual),
-        "sampler" => (Ty::Opaque(sampler), Style::Usual),
-        "samplerShadow" => (Ty::Opaque(Opaque { shadow: true, ..sampler }), Style::Usual),
-        "samplerExternalOES" => (
-            Ty::Opaque(Opaque { class: OpaqueClass::Combined, is_external: true, ..sampler }),
-            Style::Usual,
-        ),
-        _ => numeric(text).or_else(|| Some((Ty::Opaque(opaque(text)?), Style::Usual)))?,
-    };
-    Some(TypeName { ty, style })
+#[inline]
+pub fn parse(text: &[u8]) -> Option<TypeName> {
+    match WHOLE_NAMES.first(text) {
+        Some(row) => Some(WHOLE_TYPES[row]),
+        None => numeric(text).or_else(|| opaque(text).map(usual)),
+    }
 }
 
-fn numeric(text: &str) -> Option<(Ty, Style)> {
-    let (prefix, columns, rows, is_spelled_out) = match *text.as_bytes() {
+fn numeric(text: &[u8]) -> Option<TypeName> {
+    let (prefix, columns, rows, is_spelled_out) = match *text {
         [ref prefix @ .., b'v', b'e', b'c', rows @ b'2'..=b'4'] => (prefix, b'1', rows, false),
         [ref prefix @ .., b'm', b'a', b't', size @ b'2'..=b'4'] => (prefix, size, size, false),
         [ref prefix @ .., b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => {
             (prefix, columns, rows, true)
         }
-        _ => {
-            let &(base, _, _, style) = BASES.iter().find(|row| row.1 == text)?;
-            return Some((Ty::vector(base, 1), style));
-        }
+        _ => return None,
     };
-    let &(base, _, _, style) = BASES.iter().find(|row| row.2.as_bytes() == prefix)?;
+    let &(_, base, style) = PREFIXES.iter().find(|row| row.0.trim_ascii_end() == prefix)?;
     let style = if is_spelled_out && style == Style::Usual { Style::BothSizes } else { style };
-    let ty = Ty::matrix(base, columns - b'0', rows - b'0');
-    (columns == b'1' || base.is_float()).then_some((ty, style))
+    let ty = Ty::matrix(base, (columns - b'0').into(), (rows - b'0').into());
+    (columns == b'1' || base.is_float()).then_some(TypeName { ty, style })
 }
 
-fn opaque(text: &str) -> Option<Opaque> {
-    let (base, text) = match text.as_bytes() {
+/// Takes a word off the start of a name, if it is there.
+pub fn take(name: &mut &[u8], word: &str) -> bool {
+    let word = word.as_bytes();
+    let is_there = name.len() >= word.len() && name.iter().zip(word).all(|(a, b)| a == b);
+    if is_there {
+        *name = &name[word.len()..];
+    }
+    is_there
+}
+
+fn opaque(text: &[u8]) -> Option<Ty> {
+    let (base, mut rest) = match text {
         [b'i', b'i' | b's' | b't', ..] => (Base::Int, &text[1..]),
-        [b'u', ..] => (Base::Uint, &text[1..]),
-        _ => (Base::Float, text),
+        [b'u', rest @ ..] => (Base::Uint, rest),
+        [b'i' | b's' | b't', ..] => (Base::Float, text),
+        _ => return None,
     };
-    let (class, mut rest) =
-        CLASSES.iter().find_map(|&(class, name)| Some((class, text.strip_prefix(name)?)))?;
-    let mut take = |part| rest.strip_prefix(part).map(|after| rest = after).is_some();
+    let class = CLASSES.iter().find(|row| take(&mut rest, row.1))?.0;
     let dimension = match class {
         OpaqueClass::Subpass => Dimension::D2,
-        _ => DIMENSIONS.iter().find(|row| take(row.1))?.0,
+        _ => DIMENSIONS.iter().find(|row| take(&mut rest, row.1))?.0,
     };
-    let multisampled = dimension == Dimension::D2 && take("MS");
+    let multisampled = dimension == Dimension::D2 && take(&mut rest, "MS");
     let has_layers = matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::Cube);
-    let arrayed = has_layers && class != OpaqueClass::Subpass && take("Array");
+    let arrayed = has_layers && class != OpaqueClass::Subpass && take(&mut rest, "Array");
     let compares = (has_layers || dimension == Dimension::Rect) && !multisampled;
-    let shadow =
-        compares && (class, base) == (OpaqueClass::Combined, Base::Float) && take("Shadow");
+    let shadow = compares
+        && (class, base) == (OpaqueClass::Combined, Base::Float)
+        && take(&mut rest, "Shadow");
     let shape = Shape { dimension, arrayed, multisampled };
-    rest.is_empty().then_some(Opaque { class, base, shape, shadow, is_external: false })
+    rest.is_empty().then_some(Ty::of_opaque(Opaque {
+        class,
+        base,
+        shape,
+        shadow,
+        is_external: false,
+    }))
 }
 
 impl TypeName {
-    /// Whether it is narrow, in a build that has no such types.
-    pub fn is_left_out(self) -> bool {
-        let is_small = |it: Numeric| matches!(it.base.width(), Type::B8 | Type::B16);
-        !cfg!(feature = "narrow-types") && self.ty.numeric().is_some_and(is_small)
+    pub fn is_active(self, language: &Language) -> bool {
+        let Self { ty, style } = self;
+        language.has(match (ty, ty.base()) {
+            (Ty::VOID, _) => return true,
+            (Ty::COUNTER, _) => Feature::AtomicCounters,
+            (EXTERNAL, _) => Feature::ExternalImage,
+            _ if let Some(opaque) = ty.opaque() => return is_active(opaque, language),
+            _ if style == Style::WithWidth && !language.has(Feature::ExplicitTypes) => {
+                return false;
+            }
+            (_, Base::Double) => Feature::Fp64,
+            _ if style == Style::WithWidth => return true,
+            (_, Base::Int64 | Base::Uint64) => Feature::Int64,
+            (_, Base::Int8 | Base::Uint8) => Feature::Int8Storage,
+            (_, Base::Int16 | Base::Uint16) => Feature::Int16Storage,
+            (_, Base::Float16) if ty.is_matrix() => Feature::Float16,
+            (_, Base::Float16) => Feature::Float16Storage,
+            (_, Base::Uint) => Feature::Integers,
+            _ => return style == Style::Usual || language.since(120, 300),
+        })
     }
 
-    #[inline]
-    pub fn standing(self, language: &Language) -> Standing {
-        let has = |feature| language.has(feature);
-        let (is_active, is_reserved) = match (self.ty, self.style) {
-            (Ty::Opaque(Opaque { is_external: true, .. }), _) => {
-                (has(Feature::ExternalImage), false)
-            }
-            (Ty::Numeric(Numeric { base: Base::Double, .. }), Style::WithWidth) => {
-                (has(Feature::ExplicitTypes) && has(Feature::Fp64), false)
-            }
-            (_, Style::WithWidth) => (has(Feature::ExplicitTypes), false),
-            (Ty::Numeric(Numeric { base, columns, .. }), style) => match base {
-                Base::Double => (has(Feature::Fp64), columns == 1),
-                Base::Int64 | Base::Uint64 => (has(Feature::Int64), false),
-                Base::Int8 | Base::Uint8 => (has(Feature::Int8Storage), false),
-                Base::Int16 | Base::Uint16 => (has(Feature::Int16Storage), false),
-                Base::Float16 if columns > 1 => (has(Feature::Float16), false),
-                Base::Float16 => (has(Feature::Float16Storage), false),
-                Base::Uint => (has(Feature::Integers), false),
-                _ => (style == Style::Usual || language.since(120, 300), false),
-            },
-            (Ty::AtomicCounter, _) => (has(Feature::AtomicCounters), language.since(0, 300)),
-            (Ty::Opaque(opaque), _) => (is_active(opaque, language), is_reserved(opaque, language)),
-            _ => (true, false),
-        };
-        Standing::of(is_active, is_reserved)
+    /// Where it is not active.
+    pub fn is_reserved(self, language: &Language) -> bool {
+        match self.ty {
+            Ty::COUNTER => language.since(0, 300),
+            EXTERNAL => false,
+            ty if let Some(opaque) = ty.opaque() => is_reserved(opaque, language),
+            ty => ty.base() == Base::Double && !ty.is_matrix() && self.style == Style::Usual,
+        }
     }
 }
 
@@ -212,39 +262,43 @@ pub struct Spelled<'a, 'f> {
 
 impl fmt::Display for Spelled<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = |base| BASES.iter().find(|row| row.0 == base).unwrap_or(&BASES[0]);
-        let part = |is_there, text| if is_there { text } else { "" };
-        match self.types.innermost(self.ty) {
-            Ty::Numeric(Numeric { base, rows: 1, .. }) => f.write_str(row(base).1),
-            Ty::Numeric(Numeric { base, rows, columns }) => match columns {
-                1 => write!(f, "{}vec{rows}", row(base).2),
-                _ if columns == rows => write!(f, "{}mat{rows}", row(base).2),
-                _ => write!(f, "{}mat{columns}x{rows}", row(base).2),
-            },
-            Ty::Opaque(Opaque { is_external: true, .. }) => f.write_str("samplerExternalOES"),
-            Ty::Opaque(Opaque { class, base, shape, shadow, .. }) => {
-                let has_dimension = !matches!(class, OpaqueClass::Sampler | OpaqueClass::Subpass);
-                let dimension =
-                    DIMENSIONS.iter().find(|row| has_dimension && row.0 == shape.dimension);
+        let (mut outer, ty) = (self.ty, self.types.innermost(self.ty));
+        let is_it = |it: &TypeName| it.style == Style::Usual && it.ty == ty;
+        let prefix = PREFIXES.iter().find(|row| row.1 == ty.base()).unwrap_or(&PREFIXES[0]);
+        let (prefix, columns, rows) = (Excerpt(prefix.0.trim_ascii_end()), ty.columns(), ty.rows());
+        match ty {
+            _ if let Some(row) = WHOLE_TYPES.iter().position(is_it) => {
+                WHOLE_NAMES.spelling(row).fmt(f)
+            }
+            _ if let Some(Opaque { class, shape, shadow, .. }) = ty.opaque() => {
+                let part = |is_there, text| if is_there { text } else { "" };
+                let dimension = DIMENSIONS.iter().find(|row| row.0 == shape.dimension);
                 let parts = [
-                    row(base).2,
-                    CLASSES.iter().find(|row| row.0 == class).map_or("sampler", |row| row.1),
-                    dimension.map_or("", |row| row.1),
+                    CLASSES.iter().find(|row| row.0 == class).map_or("", |row| row.1),
+                    part(class != OpaqueClass::Subpass, dimension.map_or("", |row| row.1)),
                     part(shape.multisampled, "MS"),
                     part(shape.arrayed, "Array"),
                     part(shadow, "Shadow"),
                 ];
-                parts.into_iter().try_for_each(|part| f.write_str(part))
+                prefix.fmt(f)?;
+                parts.iter().try_for_each(|part| f.write_str(part))
             }
-            Ty::Struct(id) => f.write_str(
-                self.types.structs[id].name.map_or("struct", |name| self.names.text(name)),
-            ),
-            Ty::AtomicCounter => f.write_str("atomic_uint"),
-            _ => f.write_str("void"),
+            _ if ty.is_struct() => match self.types[ty].name {
+                Some(name) => Excerpt(self.names.text(name)).fmt(f),
+                None => f.write_str("struct"),
+            },
+            _ if !ty.is_numeric() => f.write_str("void"),
+            _ if columns == 1 => write!(f, "{prefix}vec{rows}"),
+            _ if columns == rows => write!(f, "{prefix}mat{rows}"),
+            _ => write!(f, "{prefix}mat{columns}x{rows}"),
         }?;
-        self.types.dimensions(self.ty).try_for_each(|array| match array.length {
-            0 => f.write_str("[]"),
-            length => write!(f, "[{length}]"),
-        })
+        while outer.is_array() {
+            match self.types[outer].length {
+                0 => f.write_str("[]"),
+                length => write!(f, "[{length}]"),
+            }?;
+            outer = self.types[outer].element;
+        }
+        Ok(())
     }
 }

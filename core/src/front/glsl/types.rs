@@ -1,319 +1,169 @@
-//! GLSL's types. One fits in two words, and equal types compare equal.
+//! The arrays and structs that a shader has, and what any type holds.
 
-use super::check::narrow::NarrowKinds;
-use super::language::Feature;
+use super::code::VariableId;
+use super::compact::{flag_set, id_type};
 use super::names::Name;
-use super::qualifiers::Qualifiers;
-use super::token::Position;
+use super::qualifiers::Declarator;
+use super::ty::{Base, OpaqueClass, Ty};
 use crate::error::{Result, at_most};
 use crate::front::shared::types::MAX_DEPTH;
-use crate::interface::Shape;
-use crate::ir::{Number, Sign, Type};
-use crate::storage::{Arena, List, index_type};
+use crate::storage::{Arena, List};
 
 const MAX_COMPOSITES: usize = 1 << 14;
 
-index_type! {
-    pub ArrayId
+id_type! {
+    /// A field's place among those of all structs.
+    pub FieldId
 }
 
-index_type! {
-    pub StructId
-}
-
-/// In the order of the implicit conversions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Base {
-    Bool,
-    Int8,
-    Uint8,
-    Int16,
-    Uint16,
-    Int,
-    Uint,
-    Int64,
-    Uint64,
-    Float16,
-    Float,
-    Double,
-}
-
-impl Base {
-    pub const fn width(self) -> Type {
-        match self {
-            Self::Bool => Type::Bool,
-            Self::Int8 | Self::Uint8 => Type::B8,
-            Self::Int16 | Self::Uint16 | Self::Float16 => Type::B16,
-            Self::Int | Self::Uint | Self::Float => Type::B32,
-            Self::Int64 | Self::Uint64 | Self::Double => Type::B64,
-        }
-    }
-
-    pub const fn is_float(self) -> bool {
-        matches!(self, Self::Float16 | Self::Float | Self::Double)
-    }
-
-    pub const fn is_integer(self) -> bool {
-        !self.is_float() && !matches!(self, Self::Bool)
-    }
-
-    pub const fn sign(self) -> Sign {
-        if matches!(self, Self::Int8 | Self::Int16 | Self::Int | Self::Int64) {
-            Sign::Signed
-        } else {
-            Sign::Unsigned
-        }
-    }
-
-    /// What a shader needs to compute with a narrow one.
-    pub const fn arithmetic(self) -> Option<Feature> {
-        match self {
-            _ if !self.width().is_narrow() => None,
-            Self::Int8 | Self::Uint8 => Some(Feature::Int8),
-            Self::Float16 => Some(Feature::Float16),
-            _ => Some(Feature::Int16),
-        }
-    }
-
-    pub fn number(self) -> Number {
-        match self.is_float() {
-            true => Number::float(self.width()),
-            false => Number::integer(self.width(), self.sign()),
-        }
+flag_set! {
+    /// What a type is, or has somewhere inside it.
+    Holds(u16) {
+        ARRAY,
+        UNSIZED,
+        STRUCT,
+        BLOCK,
+        SAMPLER,
+        IMAGE,
+        COUNTER,
+        BOOL,
+        NUMBER,
+        /// An integer or a double, which cannot be interpolated.
+        FLAT,
+        WIDE,
+        INT8,
+        INT16,
+        HALF,
     }
 }
 
-/// A scalar, a vector or a matrix. A vector is one column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Numeric {
-    pub base: Base,
-    pub rows: u8,
-    pub columns: u8,
-}
+impl Holds {
+    /// What can be a bindless handle.
+    pub const HANDLE: Self = Self::SAMPLER.with(Self::IMAGE);
+    pub const OPAQUE: Self = Self::HANDLE.with(Self::COUNTER);
+    pub const NARROW: Self = Self::INT8.with(Self::INT16).with(Self::HALF);
 
-impl Numeric {
-    pub const fn scalars(self) -> u32 {
-        (self.rows * self.columns) as u32
-    }
-
-    pub const fn is_scalar(self) -> bool {
-        self.scalars() == 1
-    }
-
-    pub const fn is_matrix(self) -> bool {
-        self.columns > 1
-    }
-
-    pub const fn with_base(self, base: Base) -> Ty {
-        Ty::Numeric(Self { base, ..self })
+    const fn of(base: Base) -> Self {
+        Self::NUMBER.with(match base {
+            Base::Bool => Self::FLAT.with(Self::BOOL),
+            Base::Int8 | Base::Uint8 => Self::FLAT.with(Self::INT8),
+            Base::Int16 | Base::Uint16 => Self::FLAT.with(Self::INT16),
+            Base::Int | Base::Uint => Self::FLAT,
+            Base::Int64 | Base::Uint64 | Base::Double => Self::FLAT.with(Self::WIDE),
+            Base::Float16 => Self::HALF,
+            Base::Float => Self::NONE,
+        })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum OpaqueClass {
-    /// `sampler2D` and its kin.
-    Combined,
-    /// Vulkan's `texture2D` and its kin.
-    Texture,
-    /// Vulkan's `sampler` and `samplerShadow`.
-    Sampler,
-    Image,
-    Subpass,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Opaque {
-    pub class: OpaqueClass,
-    /// That of a texel's components.
-    pub base: Base,
-    pub shape: Shape,
-    pub shadow: bool,
-    /// `samplerExternalOES` is sampled as a `sampler2D`, but is a type of its own.
-    pub is_external: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ty {
-    Void,
-    Numeric(Numeric),
-    Opaque(Opaque),
-    AtomicCounter,
-    Array(ArrayId),
-    Struct(StructId),
-    /// That of something faulty, which has been reported. It causes no further errors.
-    Faulty,
-}
-
-impl Ty {
-    pub const BOOL: Self = Self::vector(Base::Bool, 1);
-    pub const INT: Self = Self::vector(Base::Int, 1);
-    pub const UINT: Self = Self::vector(Base::Uint, 1);
-    pub const FLOAT: Self = Self::vector(Base::Float, 1);
-    /// `ivec2[4]`
-    pub const FOUR_OFFSETS: Self = Self::Array(ArrayId::new(0));
-
-    /// A scalar, if it has one component.
-    pub const fn vector(base: Base, rows: u8) -> Self {
-        Self::matrix(base, 1, rows)
-    }
-
-    pub const fn matrix(base: Base, columns: u8, rows: u8) -> Self {
-        Self::Numeric(Numeric { base, rows, columns })
-    }
-
-    pub const fn numeric(self) -> Option<Numeric> {
-        if let Self::Numeric(numeric) = self { Some(numeric) } else { None }
-    }
-
-    pub const fn is_image(self) -> bool {
-        matches!(self, Self::Opaque(Opaque { class: OpaqueClass::Image, .. }))
-    }
-}
-
-/// What a type has somewhere inside it.
-#[derive(Clone, Copy, Default)]
-pub struct Contents {
-    /// The count saturates.
-    pub scalars: u32,
-    /// How many samplers and images it has, if each array counts as one.
-    pub opaques: u32,
-    pub depth: u8,
-    pub has_array: bool,
-    pub has_unsized: bool,
-    pub has_struct: bool,
-    pub has_sampler: bool,
-    pub has_image: bool,
-    pub has_counter: bool,
-    pub has_bool: bool,
-    pub has_number: bool,
-    /// An integer or a double, which cannot be interpolated.
-    pub has_flat: bool,
-    pub has_wide: bool,
-    pub narrow: NarrowKinds,
-}
-
-impl Contents {
-    pub fn has_opaque(&self) -> bool {
-        self.opaques > 0 || self.has_counter
-    }
-
-    fn add(&mut self, part: Self) {
-        self.scalars = self.scalars.saturating_add(part.scalars);
-        self.opaques = self.opaques.saturating_add(part.opaques);
-        self.depth = self.depth.max(part.depth + 1);
-        self.has_array |= part.has_array;
-        self.has_unsized |= part.has_unsized;
-        self.has_struct |= part.has_struct;
-        self.has_sampler |= part.has_sampler;
-        self.has_image |= part.has_image;
-        self.has_counter |= part.has_counter;
-        self.has_bool |= part.has_bool;
-        self.has_number |= part.has_number;
-        self.has_flat |= part.has_flat;
-        self.has_wide |= part.has_wide;
-        self.narrow.add(part.narrow);
-    }
-}
-
+/// An array or a struct.
 #[derive(Clone, Copy)]
-pub struct Array {
+pub struct Composite {
+    /// An array's.
     pub element: Ty,
-    /// 0 if it is not known.
+    /// How many elements or fields it has. It is 0 if that is not known.
     pub length: u32,
-    contents: Contents,
-}
-
-#[derive(Clone, Copy)]
-pub struct Struct {
+    /// A struct's.
     pub name: Option<Name>,
-    pub is_block: bool,
-    pub first_field: u32,
-    pub fields: u32,
-    contents: Contents,
+    first_field: u32,
+    /// The counts saturate.
+    scalars: u32,
+    handles: u32,
+    holds: Holds,
+    depth: u8,
 }
 
 #[derive(Clone, Copy)]
 pub struct Field {
-    pub name: Name,
-    pub at: Position,
-    pub ty: Ty,
-    pub qualifiers: Qualifiers,
+    pub declared: Declarator,
     /// One more than the highest constant index, for an array with no length.
     pub reach: u32,
     /// How many scalars the fields before it have.
     pub offset: u32,
+    /// The variable of a block that has no instance name.
+    pub block: Option<VariableId>,
 }
 
 pub struct Types<'f> {
-    pub arrays: List<'f, Array>,
-    pub structs: List<'f, Struct>,
+    composites: List<'f, Composite>,
     pub fields: List<'f, Field>,
     /// The arrays, in the order of their elements and lengths.
-    sorted: List<'f, ArrayId>,
+    sorted: List<'f, Ty>,
+}
+
+impl core::ops::Index<Ty> for Types<'_> {
+    type Output = Composite;
+
+    #[inline]
+    fn index(&self, ty: Ty) -> &Composite {
+        &self.composites[ty.number()]
+    }
 }
 
 impl<'f> Types<'f> {
-    pub fn new(arena: Arena<'f>) -> Result<Self> {
-        let (arrays, structs, fields) = (List::new(arena), List::new(arena), List::new(arena));
-        let mut types = Self { arrays, structs, fields, sorted: List::new(arena) };
-        types.array_of(Ty::vector(Base::Int, 2), 4)?;
-        Ok(types)
+    pub fn new(arena: Arena<'f>) -> Self {
+        Self { composites: List::new(arena), fields: List::new(arena), sorted: List::new(arena) }
     }
 
-    pub fn contents(&self, ty: Ty) -> Contents {
-        let none = Contents::default();
-        match ty {
-            Ty::Numeric(numeric @ Numeric { base, .. }) => Contents {
-                scalars: numeric.scalars(),
-                has_bool: base == Base::Bool,
-                has_number: true,
-                has_flat: !matches!(base, Base::Float16 | Base::Float),
-                narrow: NarrowKinds::of(base),
-                has_wide: base.width() == Type::B64,
-                ..none
-            },
-            Ty::Opaque(Opaque { class, .. }) => {
-                let scalars = if class == OpaqueClass::Combined { 4 } else { 2 };
-                let has_image = class == OpaqueClass::Image;
-                Contents { scalars, opaques: 1, has_sampler: !has_image, has_image, ..none }
-            }
-            Ty::AtomicCounter => Contents { scalars: 1, has_counter: true, ..none },
-            Ty::Array(id) => self.arrays[id].contents,
-            Ty::Struct(id) => self.structs[id].contents,
-            Ty::Void | Ty::Faulty => none,
+    /// Makes [`Ty::FOUR_OFFSETS`] the first array. Until a shader has any array, nothing can be of that type.
+    fn begin(&mut self) -> Result<()> {
+        if self.composites.is_empty() {
+            self.add(Ty::FOUR_OFFSETS, Ty::vector(Base::Int, 2), 4)?;
+            self.sorted.push(Ty::FOUR_OFFSETS)?;
         }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn holds(&self, ty: Ty) -> Holds {
+        match ty {
+            _ if ty.is_numeric() => Holds::of(ty.base()),
+            _ if ty.is_composite() => self[ty].holds,
+            _ if ty.is_image() => Holds::IMAGE,
+            _ if ty.is_opaque() => Holds::SAMPLER,
+            Ty::COUNTER => Holds::COUNTER,
+            _ => Holds::NONE,
+        }
+    }
+
+    /// Whether a type holds any of some things.
+    #[inline]
+    pub fn has(&self, ty: Ty, things: Holds) -> bool {
+        self.holds(ty).has(things)
     }
 
     #[inline]
     pub fn scalars(&self, ty: Ty) -> u32 {
-        ty.numeric().map_or_else(|| self.contents(ty).scalars, Numeric::scalars)
+        match ty {
+            _ if ty.is_numeric() => ty.scalars(),
+            _ if ty.is_composite() => self[ty].scalars,
+            _ if ty.is_of(OpaqueClass::Combined) => 4,
+            _ if ty.is_opaque() => 2,
+            _ => (ty == Ty::COUNTER).into(),
+        }
     }
 
-    fn check_room(&self, contents: Contents) -> Result<()> {
-        // A matrix is two more levels to the shared types.
-        const DEEPEST: u32 = MAX_DEPTH as u32 - 4;
-        at_most!(u32::from(contents.depth), "levels of nested types", DEEPEST)?;
-        let count = (self.arrays.len() + self.structs.len()) as u32;
-        at_most!(count, "array and struct types", MAX_COMPOSITES as u32)
+    /// How many samplers and images it has, if each array counts as one.
+    pub fn handles(&self, ty: Ty) -> u32 {
+        if ty.is_composite() { self[ty].handles } else { ty.is_opaque().into() }
     }
 
     pub fn array_of(&mut self, element: Ty, length: u32) -> Result<Ty> {
-        if element == Ty::Faulty {
+        if element == Ty::FAULTY {
             return Ok(element);
         }
-        let key = |&id: &ArrayId| (self.arrays[id].element, self.arrays[id].length);
+        self.begin()?;
+        let key = |&ty: &Ty| (self[ty].element, self[ty].length);
         let rank = match self.sorted.binary_search_by_key(&(element, length), key) {
-            Ok(rank) => return Ok(Ty::Array(self.sorted[rank])),
+            Ok(rank) => return Ok(self.sorted[rank]),
             Err(rank) => rank,
         };
-        let contents = self.array_contents(element, length);
-        self.check_room(contents)?;
-        let id = ArrayId::new(self.arrays.len());
-        self.arrays.push(Array { element, length, contents })?;
-        self.sorted.push(id)?;
-        self.sorted.copy_within(rank..id.index(), rank + 1);
-        self.sorted[rank] = id;
-        Ok(Ty::Array(id))
+        let (ty, end) = (Ty::array(self.composites.len()), self.sorted.len());
+        self.add(ty, element, length)?;
+        self.sorted.push(ty)?;
+        self.sorted.copy_within(rank..end, rank + 1);
+        self.sorted[rank] = ty;
+        Ok(ty)
     }
 
     pub fn structure(
@@ -321,103 +171,133 @@ impl<'f> Types<'f> {
         name: Option<Name>,
         is_block: bool,
         fields: &[Field],
-    ) -> Result<StructId> {
-        let (first_field, id) = (self.fields.len() as u32, StructId::new(self.structs.len()));
+    ) -> Result<Ty> {
+        self.begin()?;
+        let ty = Ty::structure(self.composites.len(), is_block);
         self.fields.extend_from_slice(fields)?;
-        let (fields, contents) = (fields.len() as u32, Contents::default());
-        self.structs.push(Struct { name, is_block, first_field, fields, contents })?;
-        self.sum_up(id).map(|()| id)
+        self.add(ty, Ty::FAULTY, fields.len() as u32)?;
+        self.composites[ty.number()].name = name;
+        Ok(ty)
     }
 
-    /// Works out what a struct's fields amount to.
-    pub fn sum_up(&mut self, id: StructId) -> Result<()> {
-        let mut contents = Contents { has_struct: true, ..Contents::default() };
-        for index in self.field_range(id) {
-            self.fields[index].offset = contents.scalars;
-            contents.add(self.contents(self.fields[index].ty));
+    /// A struct's fields are the latest.
+    fn add(&mut self, ty: Ty, element: Ty, length: u32) -> Result<()> {
+        // A matrix is two more levels to the shared types.
+        const DEEPEST: u32 = MAX_DEPTH as u32 - 4;
+        self.composites.push(Composite {
+            element,
+            length,
+            name: None,
+            first_field: (self.fields.len() as u32).wrapping_sub(length),
+            scalars: 0,
+            handles: 0,
+            holds: Holds::NONE,
+            depth: 0,
+        })?;
+        self.sum_up(ty);
+        at_most!(self[ty].depth.into(), "levels of nested types", DEEPEST)?;
+        at_most!(ty.number() as u32, "array and struct types", MAX_COMPOSITES as u32)
+    }
+
+    /// Works out what a composite's parts amount to.
+    fn sum_up(&mut self, ty: Ty) {
+        let (length, mut scalars, mut handles, mut depth) = (self[ty].length, 0u32, 0u32, 0);
+        let (mut holds, parts, copies) = match ty.is_array() {
+            true if length == 0 => (Holds::ARRAY | Holds::UNSIZED, 1, 0),
+            true => (Holds::ARRAY, 1, length),
+            false if ty.is_block() => (Holds::STRUCT | Holds::BLOCK, length, 1),
+            false => (Holds::STRUCT, length, 1),
+        };
+        for index in 0..parts {
+            if ty.is_struct() {
+                let field = self.field_id(ty, index);
+                self.fields[field].offset = scalars;
+            }
+            let part = self.part(ty, index);
+            scalars = scalars.saturating_add(self.scalars(part));
+            handles = handles.saturating_add(self.handles(part));
+            holds |= self.holds(part);
+            depth = depth.max(1 + if part.is_composite() { self[part].depth } else { 0 });
         }
-        self.structs[id].contents = contents;
-        self.check_room(contents)
+        let whole = &mut self.composites[ty.number()];
+        (whole.scalars, whole.handles) = (scalars.saturating_mul(copies), handles);
+        (whole.holds, whole.depth) = (holds, depth);
     }
 
-    pub fn field_range(&self, id: StructId) -> core::ops::Range<usize> {
-        let Struct { first_field, fields, .. } = self.structs[id];
-        first_field as usize..(first_field + fields) as usize
+    /// Works out again what a struct and the arrays around it amount to, after its fields have changed.
+    pub fn sum_up_again(&mut self, ty: Ty) {
+        for depth in (0..=self.dimensions(ty)).rev() {
+            let inner = (0..depth).fold(ty, |outer, _| self[outer].element);
+            if inner.is_composite() {
+                self.sum_up(inner);
+            }
+        }
     }
 
-    pub fn fields_of(&self, id: StructId) -> &[Field] {
-        &self.fields[self.field_range(id)]
+    #[inline]
+    pub fn field_id(&self, ty: Ty, index: u32) -> FieldId {
+        FieldId::new((self[ty].first_field + index) as usize)
     }
 
-    pub fn array(&self, ty: Ty) -> Option<Array> {
-        if let Ty::Array(id) = ty { Some(self.arrays[id]) } else { None }
+    /// The inverse of [`field_id`](Self::field_id).
+    pub fn field_index(&self, ty: Ty, field: FieldId) -> u32 {
+        (field.index() as u32).wrapping_sub(self[ty].first_field)
+    }
+
+    #[inline]
+    pub fn field(&self, ty: Ty, index: u32) -> &Field {
+        &self.fields[self.field_id(ty, index)]
+    }
+
+    pub fn fields_of(&self, ty: Ty) -> &[Field] {
+        &self.fields[self[ty].first_field as usize..][..self[ty].length as usize]
     }
 
     pub fn is_unsized(&self, ty: Ty) -> bool {
-        self.array(ty).is_some_and(|array| array.length == 0)
+        ty.is_array() && self[ty].length == 0
     }
 
-    /// The arrays that a type consists of, outermost first.
-    pub fn dimensions(&self, ty: Ty) -> impl Iterator<Item = Array> {
-        core::iter::successors(self.array(ty), |outer| self.array(outer.element))
+    /// How many arrays a type consists of.
+    pub fn dimensions(&self, mut ty: Ty) -> u32 {
+        let mut count = 0;
+        while ty.is_array() {
+            (ty, count) = (self[ty].element, count + 1);
+        }
+        count
     }
 
     /// What is left when all arrays are taken off.
-    pub fn innermost(&self, ty: Ty) -> Ty {
-        self.dimensions(ty).last().map_or(ty, |array| array.element)
+    #[inline]
+    pub fn innermost(&self, mut ty: Ty) -> Ty {
+        while ty.is_array() {
+            ty = self[ty].element;
+        }
+        ty
     }
 
     /// Whether it is a block, or an array of them.
     pub fn is_block(&self, ty: Ty) -> bool {
-        matches!(self.innermost(ty), Ty::Struct(id) if self.structs[id].is_block)
-    }
-
-    /// Works out again what arrays amount to, after their struct has changed.
-    pub fn sum_up_arrays(&mut self, ty: Ty) {
-        for depth in (0..self.dimensions(ty).count()).rev() {
-            let outer = self.dimensions(ty).take(depth).last().map_or(ty, |array| array.element);
-            if let Ty::Array(id) = outer {
-                self.arrays[id].contents =
-                    self.array_contents(self.arrays[id].element, self.arrays[id].length);
-            }
-        }
-    }
-
-    fn array_contents(&self, element: Ty, length: u32) -> Contents {
-        let mut contents =
-            Contents { has_array: true, has_unsized: length == 0, ..Contents::default() };
-        contents.add(self.contents(element));
-        Contents { scalars: contents.scalars.saturating_mul(length), ..contents }
-    }
-
-    /// What an index selects, and how many of those there are.
-    pub fn indexed(&self, ty: Ty) -> Option<(Ty, u32)> {
-        match ty {
-            Ty::Array(id) => Some((self.arrays[id].element, self.arrays[id].length)),
-            Ty::Numeric(Numeric { base, rows, columns: columns @ 2.. }) => {
-                Some((Ty::vector(base, rows), columns.into()))
-            }
-            Ty::Numeric(Numeric { base, rows: rows @ 2.., .. }) => {
-                Some((Ty::vector(base, 1), rows.into()))
-            }
-            _ => None,
-        }
+        self.has(ty, Holds::BLOCK)
     }
 
     /// How many fields, elements, columns or components it has.
     pub fn parts(&self, ty: Ty) -> u32 {
         match ty {
-            Ty::Struct(id) => self.structs[id].fields,
-            _ => self.indexed(ty).map_or(0, |(_, length)| length),
+            _ if ty.is_composite() => self[ty].length,
+            _ if ty.is_matrix() => ty.columns(),
+            _ if ty.is_scalar() => 0,
+            _ => ty.rows(),
         }
     }
 
     /// The type of one of those, which is faulty if there is none.
     pub fn part(&self, ty: Ty, index: u32) -> Ty {
         match ty {
-            Ty::Struct(id) => self.fields_of(id).get(index as usize).map(|field| field.ty),
-            _ => self.indexed(ty).map(|(element, _)| element),
+            _ if ty.is_struct() && index < self[ty].length => self.field(ty, index).declared.ty,
+            _ if ty.is_composite() => self[ty].element,
+            _ if ty.is_matrix() => Ty::vector(ty.base(), ty.rows()),
+            _ if ty.rows() > 1 => ty.scalar(),
+            _ => Ty::FAULTY,
         }
-        .unwrap_or(Ty::Faulty)
     }
 }

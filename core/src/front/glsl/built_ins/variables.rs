@@ -2,8 +2,9 @@
 
 use crate::front::glsl::check::interface::ColorOutput::{self, FragColor, FragData};
 use crate::front::glsl::code::Class;
-use crate::front::glsl::language::{Feature as F, Language};
-use crate::front::glsl::types::{Base, Ty};
+use crate::front::glsl::language::{Condition, Feature as F, Language, always, with};
+use crate::front::glsl::lexicon::lexicon;
+use crate::front::glsl::ty::{Base, Ty};
 use crate::front::shared::built_in::BuiltIn as B;
 use crate::interface::Stage::{
     self, Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex,
@@ -75,65 +76,58 @@ const UVEC3: Ty = Ty::vector(Base::Uint, 3);
 const UVEC4: Ty = Ty::vector(Base::Uint, 4);
 const UINT64: Ty = Ty::vector(Base::Uint64, 1);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    /// It is left to the shader.
+    Open = 0,
+    One = 1,
+    Two = 2,
+    Four = 4,
+    NoArray,
+}
+
+/// A row, and its name without `gl_`.
+struct Named(&'static str, Row);
+
+#[derive(Clone, Copy)]
 pub struct Row {
-    pub name: &'static str,
     pub ty: Ty,
-    /// For an array. 0 leaves it to the shader.
-    pub length: Option<u8>,
+    pub length: Length,
     pub role: Role,
     pub sides: Sides,
     pub is_member: bool,
-    pub exists: fn(&Language) -> bool,
+    pub exists: Condition,
 }
 
-const fn row(
-    name: &'static str,
-    ty: Ty,
-    role: Role,
-    sides: Sides,
-    exists: fn(&Language) -> bool,
-) -> Row {
-    Row { name, ty, length: None, role, sides, is_member: false, exists }
+const fn row(name: &'static str, ty: Ty, role: Role, sides: Sides, exists: Condition) -> Named {
+    Named(
+        name.split_at("gl_".len()).1,
+        Row { ty, length: Length::NoArray, role, sides, is_member: false, exists },
+    )
 }
 
-const fn wired(
-    name: &'static str,
-    ty: Ty,
-    to: B,
-    sides: Sides,
-    exists: fn(&Language) -> bool,
-) -> Row {
+const fn wired(name: &'static str, ty: Ty, to: B, sides: Sides, exists: Condition) -> Named {
     row(name, ty, Role::Wired(to), sides, exists)
 }
 
-const fn attribute(name: &'static str, ty: Ty) -> Row {
+const fn attribute(name: &'static str, ty: Ty) -> Named {
     row(name, ty, Role::Attribute, VERTEX_IN, Language::is_compatibility)
 }
 
-const fn varying(name: &'static str, ty: Ty, sides: Sides) -> Row {
+const fn varying(name: &'static str, ty: Ty, sides: Sides) -> Named {
     row(name, ty, Role::Varying, sides, Language::is_compatibility).member()
 }
 
-impl Row {
-    const fn array(self, length: u8) -> Self {
-        Self { length: Some(length), ..self }
+impl Named {
+    const fn array(mut self, length: Length) -> Self {
+        self.1.length = length;
+        self
     }
 
-    const fn member(self) -> Self {
-        Self { is_member: true, ..self }
+    const fn member(mut self) -> Self {
+        self.1.is_member = true;
+        self
     }
-}
-
-/// A condition on the language: that it has one of some features.
-macro_rules! with {
-    ($($feature:ident)|*) => {
-        |language| $(language.has(F::$feature))||*
-    };
-}
-pub(super) use with;
-
-pub fn always(_: &Language) -> bool {
-    true
 }
 
 /// Whether `gl_FragColor` and `gl_FragData` are there. The core profile lost them in 4.20.
@@ -158,13 +152,13 @@ fn has_second_colors(language: &Language) -> bool {
 }
 
 #[rustfmt::skip]
-pub const VARIABLES: &[Row] = &[
+const TABLE: &[Named] = &[
     wired("gl_Position", VEC4, B::Position, VERTICES, always).member(),
     wired("gl_PointSize", Ty::FLOAT, B::PointSize, VERTICES, has_point_size).member(),
-    wired("gl_ClipDistance", Ty::FLOAT, B::ClipDistance, VERTICES, with!(ClipDistance)).array(0).member(),
-    wired("gl_CullDistance", Ty::FLOAT, B::CullDistance, VERTICES, with!(CullDistance)).array(0).member(),
-    row("gl_in", Ty::Void, Role::Vertices, PRIMITIVE_IN, always),
-    row("gl_out", Ty::Void, Role::Vertices, output(&[TessControl]), always),
+    wired("gl_ClipDistance", Ty::FLOAT, B::ClipDistance, VERTICES, with!(ClipDistance)).array(Length::Open).member(),
+    wired("gl_CullDistance", Ty::FLOAT, B::CullDistance, VERTICES, with!(CullDistance)).array(Length::Open).member(),
+    row("gl_in", Ty::VOID, Role::Vertices, PRIMITIVE_IN, always),
+    row("gl_out", Ty::VOID, Role::Vertices, output(&[TessControl]), always),
 
     wired("gl_VertexIndex", Ty::INT, B::VertexIndex, VERTEX_IN, Language::is_vulkan),
     wired("gl_InstanceIndex", Ty::INT, B::InstanceIndex, VERTEX_IN, Language::is_vulkan),
@@ -182,17 +176,17 @@ pub const VARIABLES: &[Row] = &[
     wired("gl_DrawIDARB", Ty::INT, B::DrawIndex, VERTEX_IN, with!(DrawParameters)),
     wired("gl_Layer", Ty::INT, B::Layer, EARLY_OUT, with!(VertexLayer)),
     wired("gl_ViewportIndex", Ty::INT, B::ViewportIndex, EARLY_OUT, with!(VertexViewportIndex)),
-    wired("gl_ViewportMask", Ty::INT, B::ViewportMask, EARLY_OUT.and(output(&[Geometry])), with!(ViewportMask)).array(1),
+    wired("gl_ViewportMask", Ty::INT, B::ViewportMask, EARLY_OUT.and(output(&[Geometry])), with!(ViewportMask)).array(Length::One),
 
     wired("gl_PatchVerticesIn", Ty::INT, B::PatchVertices, input(&[TessControl, TessEvaluation]), always),
     wired("gl_PrimitiveID", Ty::INT, B::PrimitiveId, input(&[TessControl, TessEvaluation]).and(output(&[Geometry])), always),
     wired("gl_InvocationID", Ty::INT, B::InvocationId, input(&[TessControl]), always),
-    wired("gl_TessLevelOuter", Ty::FLOAT, B::TessLevelOuter, PATCH, always).array(4),
-    wired("gl_TessLevelInner", Ty::FLOAT, B::TessLevelInner, PATCH, always).array(2),
+    wired("gl_TessLevelOuter", Ty::FLOAT, B::TessLevelOuter, PATCH, always).array(Length::Four),
+    wired("gl_TessLevelInner", Ty::FLOAT, B::TessLevelInner, PATCH, always).array(Length::Two),
     wired("gl_TessCoord", VEC3, B::TessCoord, input(&[TessEvaluation]), always),
-    row("gl_BoundingBox", VEC4, Role::Hint, output(&[TessControl]), with!(PrimitiveBoundingBox)).array(2),
-    row("gl_BoundingBoxEXT", VEC4, Role::Hint, output(&[TessControl]), with!(PrimitiveBoundingBox)).array(2),
-    row("gl_BoundingBoxOES", VEC4, Role::Hint, output(&[TessControl]), with!(PrimitiveBoundingBox)).array(2),
+    row("gl_BoundingBox", VEC4, Role::Hint, output(&[TessControl]), with!(PrimitiveBoundingBox)).array(Length::Two),
+    row("gl_BoundingBoxEXT", VEC4, Role::Hint, output(&[TessControl]), with!(PrimitiveBoundingBox)).array(Length::Two),
+    row("gl_BoundingBoxOES", VEC4, Role::Hint, output(&[TessControl]), with!(PrimitiveBoundingBox)).array(Length::Two),
 
     wired("gl_PrimitiveIDIn", Ty::INT, B::PrimitiveId, input(&[Geometry]), always),
     wired("gl_InvocationID", Ty::INT, B::InvocationId, input(&[Geometry]), |it| it.is_es() || it.has(F::GpuShader5)),
@@ -202,8 +196,8 @@ pub const VARIABLES: &[Row] = &[
     wired("gl_FragCoord", VEC4, B::FragCoord, FRAGMENT_IN, always),
     wired("gl_FrontFacing", Ty::BOOL, B::FrontFacing, FRAGMENT_IN, always),
     wired("gl_PointCoord", VEC2, B::PointCoord, FRAGMENT_IN, always),
-    wired("gl_ClipDistance", Ty::FLOAT, B::ClipDistance, FRAGMENT_IN, with!(ClipDistance)).array(0),
-    wired("gl_CullDistance", Ty::FLOAT, B::CullDistance, FRAGMENT_IN, with!(CullDistance)).array(0),
+    wired("gl_ClipDistance", Ty::FLOAT, B::ClipDistance, FRAGMENT_IN, with!(ClipDistance)).array(Length::Open),
+    wired("gl_CullDistance", Ty::FLOAT, B::CullDistance, FRAGMENT_IN, with!(CullDistance)).array(Length::Open),
     wired("gl_PrimitiveID", Ty::INT, B::PrimitiveId, FRAGMENT_IN, with!(GeometryShader | GpuShader4)),
     wired("gl_Layer", Ty::INT, B::Layer, FRAGMENT_IN, |it| {
         it.has(if it.is_es() { F::GeometryShader } else { F::FragmentLayerViewport })
@@ -214,14 +208,14 @@ pub const VARIABLES: &[Row] = &[
     wired("gl_HelperInvocation", Ty::BOOL, B::HelperInvocation, FRAGMENT_IN, with!(Es31Compatibility)),
     wired("gl_SampleID", Ty::INT, B::SampleId, FRAGMENT_IN, with!(SampleVariables)),
     wired("gl_SamplePosition", VEC2, B::SamplePosition, FRAGMENT_IN, with!(SampleVariables)),
-    wired("gl_SampleMaskIn", Ty::INT, B::SampleMask, FRAGMENT_IN, has_sample_mask_in).array(1),
-    wired("gl_SampleMask", Ty::INT, B::SampleMask, FRAGMENT_OUT, with!(SampleVariables)).array(1),
+    wired("gl_SampleMaskIn", Ty::INT, B::SampleMask, FRAGMENT_IN, has_sample_mask_in).array(Length::One),
+    wired("gl_SampleMask", Ty::INT, B::SampleMask, FRAGMENT_OUT, with!(SampleVariables)).array(Length::One),
     wired("gl_FragDepth", Ty::FLOAT, B::FragDepth, FRAGMENT_OUT, |it| it.since(110, 300)),
     wired("gl_FragDepthEXT", Ty::FLOAT, B::FragDepth, FRAGMENT_OUT, with!(FragDepth)),
     row("gl_FragColor", VEC4, Role::Color(FragColor), FRAGMENT_OUT, has_old_colors),
     row("gl_FragData", VEC4, Role::Color(FragData), FRAGMENT_OUT, has_old_colors),
     row("gl_SecondaryFragColorEXT", VEC4, Role::SecondColor(FragColor), FRAGMENT_OUT, has_second_colors),
-    row("gl_SecondaryFragDataEXT", VEC4, Role::SecondColor(FragData), FRAGMENT_OUT, has_second_colors).array(1),
+    row("gl_SecondaryFragDataEXT", VEC4, Role::SecondColor(FragData), FRAGMENT_OUT, has_second_colors).array(Length::One),
     wired("gl_FragStencilRefARB", Ty::INT, B::FragStencilRef, FRAGMENT_OUT, with!(StencilExport)),
     wired("gl_FragStencilRefAMD", Ty::INT, B::FragStencilRef, FRAGMENT_OUT, with!(StencilExport)),
 
@@ -267,8 +261,19 @@ pub const VARIABLES: &[Row] = &[
     varying("gl_BackColor", VEC4, VERTICES),
     varying("gl_FrontSecondaryColor", VEC4, VERTICES),
     varying("gl_BackSecondaryColor", VEC4, VERTICES),
-    varying("gl_TexCoord", VEC4, VERTICES.and(FRAGMENT_IN)).array(0),
+    varying("gl_TexCoord", VEC4, VERTICES.and(FRAGMENT_IN)).array(Length::Open),
     varying("gl_FogFragCoord", Ty::FLOAT, VERTICES.and(FRAGMENT_IN)),
     varying("gl_Color", VEC4, FRAGMENT_IN),
     varying("gl_SecondaryColor", VEC4, FRAGMENT_IN),
 ];
+
+const PAIRS: &[(&str, Row)] = &{
+    let (mut all, mut index) = ([("", TABLE[0].1); TABLE.len()], 0);
+    while index < all.len() {
+        all[index] = (TABLE[index].0, TABLE[index].1);
+        index += 1;
+    }
+    all
+};
+
+lexicon!(pub NAMES, VARIABLES: Row = PAIRS, buckets: 32);

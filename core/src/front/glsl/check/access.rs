@@ -1,127 +1,139 @@
 //! Indices, members, swizzles and `length()`.
 
-use super::operand::{Operand, Part, Root, UNSIZED};
-use crate::error::{Result, malformed, require};
+use super::operand::{Operand, Part, UNSIZED};
+use crate::error::{Failure, Result, malformed, require};
+use crate::front::glsl::built_ins::Role;
 use crate::front::glsl::code::{Class, Op, Swizzle};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::functions;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
+use crate::front::glsl::qualifiers::Words;
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Numeric, OpaqueClass, Ty};
+use crate::front::glsl::ty::{Base, Ty};
+use crate::front::glsl::types::{Field, FieldId, Holds};
+use crate::front::shared::built_in::BuiltIn;
 use crate::interface::Stage;
 
-fn swizzle(text: &str, rows: u8) -> Option<Swizzle> {
-    let first = text.as_bytes().first()?;
-    let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.contains(first))?;
-    let mut swizzle = Swizzle { components: [0; 4], len: text.len() as u8 };
-    for (index, letter) in text.bytes().enumerate() {
-        let component = set[..rows.into()].iter().position(|&known| known == letter)?;
-        *swizzle.components.get_mut(index)? = component as u8;
-    }
-    Some(swizzle)
-}
-
-impl Operand {
-    fn part(self, ty: Ty, part: Part) -> Self {
-        Self { ty, root: self.root.map(|root| Root { part, ..root }), ..self }
+/// The set of letters that a byte is in, from 1, and the component that it names.
+const fn letter(byte: u8) -> (u8, u32) {
+    match byte {
+        b'x'..=b'z' => (1, (byte - b'x') as u32),
+        b'w' => (1, 3),
+        b'r' => (2, 0),
+        b'g' => (2, 1),
+        b'b' => (2, 2),
+        b'a' => (2, 3),
+        b's' | b't' => (3, (byte - b's') as u32),
+        b'p' | b'q' => (3, (byte - b'p') as u32 + 2),
+        _ => (0, u32::MAX),
     }
 }
 
 impl Reader<'_, '_, '_> {
-    pub fn member(&mut self, whole: Operand, name: Name) -> Result<Operand> {
-        match whole.ty {
-            Ty::Struct(id) if Some(id) == self.settings.vertex_block => {
-                self.vertex_member(whole, name)
-            }
-            Ty::Struct(id) => {
-                let field = self.types.fields_of(id).iter().position(|field| field.name == name);
-                let missing = malformed!("there is no such member");
-                let field = field.ok_or_else(|| self.noted(missing, Note::Found(whole.ty)))?;
-                self.draft.spend(field as u32 / 16)?;
-                self.field(whole, field as u32)
-            }
-            Ty::Numeric(Numeric { base, rows, columns: 1 })
-                if rows > 1 || self.has(Feature::ShadingLanguage420Pack) =>
+    pub fn member(&mut self, name: Name) -> Result<()> {
+        let ty = self.operand.ty;
+        if ty.columns() == 1 && (ty.rows() > 1 || self.has(Feature::ShadingLanguage420Pack)) {
+            return self.take_components(self.text(name));
+        }
+        if !ty.is_struct() {
+            return self.refuse(malformed!("this type has no members"), ty);
+        }
+        if Some(ty) == self.settings.vertex_block {
+            return self.vertex_member(name);
+        }
+        let is_it = |field: &Field| field.declared.name == Some(name);
+        let Some(index) = self.types.fields_of(ty).iter().position(is_it) else {
+            return self.refuse(malformed!("there is no such member"), ty);
+        };
+        self.draft.spend(index as u32 / 16)?;
+        self.field(self.types.field_id(ty, index as u32))
+    }
+
+    fn take_components(&mut self, letters: &[u8]) -> Result<()> {
+        let (ty, mut swizzle, mut count) = (self.operand.ty, Swizzle::default(), 0);
+        let (mut part, mut taken, mut earlier_set) =
+            (self.operand.part.max(Part::Swizzled), 0, None);
+        for &byte in letters {
+            let (set, component) = letter(byte);
+            if count == 4
+                || component >= ty.rows()
+                || earlier_set.replace(set).is_some_and(|it| it != set)
             {
-                let misfit = malformed!("the vector has no such components");
-                let swizzle = swizzle(self.text(name), rows);
-                let swizzle = swizzle.ok_or_else(|| self.noted(misfit, Note::Found(whole.ty)))?;
-                let components = swizzle.components();
-                if rows > 1 && components.len() > 1 {
-                    self.check_arithmetic(whole.ty)?;
-                }
-                let repeats = (1..components.len())
-                    .any(|at| components[..at].contains(&components[at]))
-                    || whole.root.is_some_and(|root| root.part == Part::Swizzled { repeats: true });
-                self.push(Op::Swizzle(swizzle))?;
-                Ok(whole.part(Ty::vector(base, swizzle.len), Part::Swizzled { repeats }))
+                return self.refuse(malformed!("the vector has no such components"), ty);
             }
-            ty => Err(self.noted(malformed!("this type has no members"), Note::Found(ty))),
+            part = if taken >> component & 1 != 0 { Part::Repeated } else { part };
+            (swizzle, count, taken) =
+                (swizzle.with(count, component), count + 1, taken | 1u32 << component);
         }
+        if ty.rows() > 1 && count > 1 {
+            self.check_arithmetic(ty)?;
+        }
+        (self.operand.ty, self.operand.part) = (ty.with_rows(count), part);
+        self.push(Op::Swizzle(swizzle, count as u8))
     }
 
-    pub fn field(&mut self, whole: Operand, index: u32) -> Result<Operand> {
-        let Ty::Struct(id) = whole.ty else { return Ok(whole.faulty()) };
-        self.push(Op::Field(index))?;
-        let of = self.types.structs[id];
-        let number = of.first_field + index;
-        let field = &self.types.fields[number as usize];
-        let mut part = whole.part(field.ty, Part::Inner);
-        if let Some(root) = part.root.as_mut().filter(|_| of.is_block) {
-            (root.part, root.field) = (Part::Field, Some(number));
-            root.memory = root.memory.with(field.qualifiers.memory);
+    pub fn field(&mut self, id: FieldId) -> Result<()> {
+        let (whole, field) = (self.operand.ty, &self.types.fields[id].declared);
+        (self.operand.ty, self.operand.part) = (field.ty, Part::Inner);
+        if whole.is_block() {
+            (self.operand.part, self.operand.field) = (Part::Field, Some(id));
+            self.operand.is_write_only |= field.has(Words::WRITE_ONLY);
         }
-        Ok(part)
+        self.push(Op::Field(self.types.field_index(whole, id)))
     }
 
-    pub fn index(&mut self, array: Operand, index: Operand) -> Result<Operand> {
-        self.blame_operand(&array);
-        let Some((element, length)) = self.types.indexed(array.ty) else {
-            return Err(self.noted(malformed!("this type has no elements"), Note::Found(array.ty)));
-        };
-        if !index.ty.numeric().is_some_and(|it| it.is_scalar() && it.base.is_integer()) {
-            return Err(
-                self.noted(malformed!("an index must be an integer"), Note::Found(index.ty))
-            );
+    /// How many elements, columns or components the latest operand has.
+    fn indexed_length(&mut self, otherwise: Failure) -> Result<u32> {
+        self.blame_operand();
+        let (ty, length) = (self.operand.ty, self.types.parts(self.operand.ty));
+        if ty.is_struct() || length == 0 && !ty.is_array() {
+            self.refuse(otherwise, ty)?;
         }
-        if array.ty.numeric().is_some() {
-            self.check_arithmetic(array.ty)?;
+        Ok(length)
+    }
+
+    pub fn index(&mut self, index: &Operand) -> Result<()> {
+        let (ty, length) =
+            (self.operand.ty, self.indexed_length(malformed!("this type has no elements"))?);
+        if !index.ty.is_scalar() || !index.ty.is_integer() {
+            return self.refuse(malformed!("an index must be an integer"), index.ty);
         }
-        let is_own_vertex = match self.code[index.start.index()..] {
-            [Op::Variable(id), Op::Load] => self.is_invocation_id(id),
-            _ => false,
-        };
-        let known = if index.is_constant { self.known_index(&index, length)? } else { None };
+        if ty.is_numeric() {
+            self.check_arithmetic(ty)?;
+        }
+        let is_foreign = self.stage() == Stage::TessControl && self.is_in_other_vertex(index);
+        let known = if index.is_constant { self.known_index(index, length)? } else { None };
         if let Some(value) = known {
-            self.code.truncate(index.start.index());
-            self.push(Op::Element(value))?;
-            self.reach(&array, value + 1)?;
+            self.take_back(index.start);
+            self.reach(value + 1)?;
         } else {
-            self.check_dynamic_index(&array, length)?;
-            self.push(Op::Index)?;
+            self.check_dynamic_index(length)?;
         }
-        let mut part = match array.root {
-            Some(Root { part: part @ Part::Swizzled { .. }, .. }) => array.part(element, part),
-            _ => array.part(element, Part::Inner),
-        };
-        if let Some((root, whole)) = part.root.as_mut().zip(array.root) {
-            let variable = &self.variables[root.variable];
-            root.is_foreign |= whole.part == Part::Whole
-                && (self.language().stage, variable.class) == (Stage::TessControl, Class::Output)
-                && self.is_per_vertex(variable)
-                && !is_own_vertex;
-        }
-        Ok(Operand { is_constant: array.is_constant && index.is_constant, ..part })
+        let array = &mut self.operand;
+        (array.ty, array.part) = (self.types.part(ty, 0), array.part.max(Part::Inner));
+        array.is_foreign |= is_foreign;
+        array.is_constant &= index.is_constant;
+        self.push(known.map_or(Op::Index, Op::Element))
+    }
+
+    /// For a control shader.
+    fn is_in_other_vertex(&self, index: &Operand) -> bool {
+        let own = Some(Role::Wired(BuiltIn::InvocationId));
+        let array = self.operand.variable_as(Part::Whole).map(|id| self.variable(id));
+        array.is_some_and(|it| it.class == Class::Output && self.is_per_vertex(it))
+            && !matches!(*self.code_from(index.start), [Op::Variable(id), Op::Load] if self.variable(id).role() == own)
     }
 
     /// One that specialisation may have put out of range is left for run time, since it may be in dead code.
     fn known_index(&mut self, index: &Operand, length: u32) -> Result<Option<u32>> {
-        let found = self.evaluate_integer(index)?;
+        let found = self.evaluate_integer(index.start, index.ty)?;
         let end = if length == 0 { i32::MAX as u32 } else { length };
         match u32::try_from(found) {
             Ok(value) if value < end => Ok(Some(value)),
-            _ if self.is_specialized(index) || self.settings.has_specialized_length => Ok(None),
+            _ if self.is_specialized(index.start) || self.settings.has_specialized_length => {
+                Ok(None)
+            }
             _ => {
                 Err(self
                     .noted(malformed!("the index is out of range"), Note::Index { found, length }))
@@ -130,14 +142,14 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Notes how many elements an array has at the least.
-    fn reach(&mut self, array: &Operand, count: u32) -> Result<()> {
-        let reach = match array.root {
-            Some(Root { part: Part::Whole, variable, .. }) => {
-                self.check_built_in_length(variable, count)?;
-                &mut self.variables[variable].reach
+    fn reach(&mut self, count: u32) -> Result<()> {
+        let reach = match self.operand {
+            Operand { part: Part::Whole, variable: Some(id), .. } => {
+                self.check_built_in_length(id, count)?;
+                &mut self.variable_mut(id).reach
             }
-            Some(Root { part: Part::Field, field: Some(field), .. }) => {
-                &mut self.types.fields[field as usize].reach
+            Operand { part: Part::Field, variable: Some(_), field: Some(id), .. } => {
+                &mut self.types.fields[id].reach
             }
             _ => return Ok(()),
         };
@@ -145,51 +157,45 @@ impl Reader<'_, '_, '_> {
         Ok(())
     }
 
-    /// Whether an operand is the array that ends a storage block, and takes what is left of it.
-    fn has_run_time_length(&self, array: &Operand) -> bool {
-        let Some(Root { part: Part::Field, field: Some(field), variable, .. }) = array.root else {
+    /// Whether the latest operand is the array that ends a storage block, and takes what is left of it.
+    fn has_run_time_length(&self) -> bool {
+        let Some((id, field)) = self.operand.variable_as(Part::Field).zip(self.operand.field)
+        else {
             return false;
         };
-        let variable = &self.variables[variable];
-        let Ty::Struct(block) = self.types.innermost(variable.ty) else { return false };
-        self.has_open_end(variable.class) && self.types.field_range(block).end == field as usize + 1
+        let (class, block) =
+            (self.variable(id).class, self.types.innermost(self.variable(id).declared.ty));
+        self.has_open_end(class)
+            && self.types.field_index(block, field) + 1 == self.types.parts(block)
     }
 
-    fn check_dynamic_index(&mut self, array: &Operand, length: u32) -> Result<()> {
-        if length == 0 && !self.has_run_time_length(array) {
+    fn check_dynamic_index(&mut self, length: u32) -> Result<()> {
+        let (Operand { ty, part, variable, .. }, class) = (self.operand, self.operand_class());
+        let is_open = length == 0 && !self.has_run_time_length();
+        if is_open {
+            let holds = self.types.holds(ty);
             let is_resource =
-                self.types.contents(array.ty).opaques > 0 || self.types.is_block(array.ty);
-            let is_uniform = |it: Root| {
-                it.part == Part::Whole
-                    && matches!(self.variables[it.variable].class, Class::Uniform | Class::Buffer)
-                    && (self.types.is_block(array.ty) || !self.types.contents(array.ty).has_struct)
-            };
-            let stays_open = is_resource && array.root.is_some_and(is_uniform);
-            require(stays_open && self.has(Feature::NonUniform), UNSIZED)?;
-            if let Some(root) = array.root {
-                self.variables[root.variable].is_open = true;
-            }
+                holds.has(Holds::BLOCK) || holds.has(Holds::HANDLE) && !holds.has(Holds::STRUCT);
+            let is_uniform =
+                part == Part::Whole && matches!(class, Some(Class::Uniform | Class::Buffer));
+            require(is_resource && is_uniform && self.has(Feature::NonUniform), UNSIZED)?;
         }
-        let (Ty::Array(_), Some(root)) = (array.ty, array.root) else { return Ok(()) };
-        let variable = &mut self.variables[root.variable];
-        variable.is_indexed = true;
-        let class = variable.class;
-        let (is_es, is_free) = (self.language().is_es(), self.has(Feature::GpuShader5));
-        let is_allowed = match self.types.innermost(array.ty) {
-            Ty::Opaque(opaque) if opaque.class == OpaqueClass::Image => {
-                !is_es || self.language().is_vulkan()
+        let Some(variable) = variable.filter(|_| ty.is_array()).map(|id| self.variable_mut(id))
+        else {
+            return Ok(());
+        };
+        (variable.is_indexed, variable.is_open) = (true, variable.is_open | is_open);
+        let is_own = variable.built_in.is_none();
+        let (inner, is_free) = (self.types.innermost(ty), self.has(Feature::GpuShader5));
+        let is_allowed = match class {
+            _ if inner.is_image() => !self.is_es() || self.is_vulkan(),
+            _ if inner.is_opaque() => {
+                is_free || !self.since(130, 300) || self.has(Feature::Bindless)
             }
-            Ty::Opaque(_) => is_free || !self.since(130, 300) || self.has(Feature::Bindless),
-            Ty::Struct(id) if self.types.structs[id].is_block => match class {
-                Class::Uniform => is_free,
-                Class::Buffer => !is_es || self.language().is_vulkan(),
-                _ => true,
-            },
-            _ => {
-                !self.since(0, 300)
-                    || (self.language().stage, class) != (Stage::Fragment, Class::Output)
-                    || self.variables[root.variable].built_in.is_some()
-            }
+            Some(Class::Uniform) if inner.is_block() => is_free,
+            Some(Class::Buffer) if inner.is_block() => !self.is_es() || self.is_vulkan(),
+            Some(Class::Output) if is_own && self.stage() == Stage::Fragment => !self.since(0, 300),
+            _ => true,
         };
         require(
             is_allowed,
@@ -197,37 +203,32 @@ impl Reader<'_, '_, '_> {
         )
     }
 
-    pub fn length(&mut self, array: Operand) -> Result<Operand> {
-        self.blame_operand(&array);
-        let Some((_, length)) = self.types.indexed(array.ty) else {
-            return Err(self.noted(malformed!("this type has no length"), Note::Found(array.ty)));
-        };
-        match array.ty {
-            Ty::Array(_) => self.require_version(120, 300)?,
-            _ if self.has(Feature::ShadingLanguage420Pack) => {}
-            _ => self.require_version(420, 310)?,
+    pub fn length(&mut self) -> Result<()> {
+        let length = self.indexed_length(malformed!("this type has no length"))?;
+        let Operand { ty, start, is_constant, .. } = self.operand;
+        if ty.is_array() {
+            self.require_version(120, 300)?;
+        } else if !self.has(Feature::ShadingLanguage420Pack) {
+            self.require_version(420, 310)?;
         }
         if length == 0 {
-            require(self.has_run_time_length(&array), UNSIZED)?;
-            let is_stored =
-                array.root.is_some_and(|it| self.variables[it.variable].class == Class::Buffer);
-            require(is_stored, UNSIZED)?;
-            self.push(Op::Length)?;
-            return Ok(array.result(Ty::INT, false));
+            require(
+                self.has_run_time_length() && self.operand_class() == Some(Class::Buffer),
+                UNSIZED,
+            )?;
+            return self.give(Op::Length, Ty::INT, false);
         }
-        let code = &self.code[array.start.index()..];
-        self.draft.spend(code.len() as u32 / 16)?;
-        let has_effects = code.iter().any(|op| match *op {
+        self.draft.spend(self.code_from(start).len() as u32 / 16)?;
+        let has_effects = self.code_from(start).iter().any(|op| match *op {
             Op::Assign | Op::Update(..) | Op::Increment { .. } | Op::Call(_) => true,
             Op::BuiltIn(function, _) => !functions::is_pure(function),
             _ => false,
         });
-        if has_effects && !array.is_constant {
+        if has_effects && !is_constant {
             self.push(Op::Drop)?;
         } else {
-            self.code.truncate(array.start.index());
+            self.take_back(start);
         }
-        self.literal(array.at, Base::Int, length.into())?;
-        Ok(array.result(Ty::INT, !has_effects || array.is_constant))
+        self.give(Op::Literal(Base::Int, length), Ty::INT, !has_effects || is_constant)
     }
 }

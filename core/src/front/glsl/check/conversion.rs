@@ -1,11 +1,10 @@
 //! Implicit conversions.
 
-use super::operand::Operand;
 use crate::error::{Result, malformed};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::{Feature, Language};
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Ty};
+use crate::front::glsl::ty::{Base, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Conversion {
@@ -45,13 +44,9 @@ impl Conversion {
 
     #[inline]
     pub fn between(from: Ty, to: Ty, language: &Language) -> Option<Self> {
-        match (from, to) {
-            (Ty::Numeric(from), Ty::Numeric(to))
-                if (from.rows, from.columns) == (to.rows, to.columns) =>
-            {
-                Self::between_bases(from.base, to.base, language)
-            }
-            _ => (from == to).then_some(Self::None),
+        match from.is_numeric() && from.has_shape_of(to) {
+            true => Self::between_bases(from.base(), to.base(), language),
+            false => (from == to).then_some(Self::None),
         }
     }
 
@@ -66,31 +61,33 @@ impl Conversion {
 }
 
 impl Reader<'_, '_, '_> {
-    /// The base type that two others both convert to, if it is one of them.
-    pub fn common_base(&self, first: Base, second: Base) -> Option<Base> {
-        let (narrow, wide) = (first.min(second), first.max(second));
-        Conversion::between_bases(narrow, wide, self.language()).map(|_| wide)
+    /// The base type that those of two numbers both convert to, if it is one of them.
+    #[inline]
+    pub fn common_base(&self, first: Ty, second: Ty) -> Option<Base> {
+        let (narrow, wide) = (first.base().min(second.base()), first.base().max(second.base()));
+        (narrow == wide || Conversion::between_bases(narrow, wide, self.language()).is_some())
+            .then_some(wide)
     }
 
-    pub fn check_converts(&mut self, found: Ty, expected: Ty) -> Result<()> {
-        match Conversion::between(found, expected, self.language()) {
-            Some(_) => Ok(()),
-            None => self.check_same(found, expected),
+    #[inline]
+    pub fn check_converts(&self, found: Ty, expected: Ty) -> Result<()> {
+        match found == expected || Conversion::between(found, expected, self.language()).is_some() {
+            true => Ok(()),
+            false => self.check_same(found, expected),
         }
     }
 
-    pub fn check_same(&mut self, found: Ty, expected: Ty) -> Result<()> {
-        if found == expected || found == Ty::Faulty || expected == Ty::Faulty {
+    pub fn check_same(&self, found: Ty, expected: Ty) -> Result<()> {
+        if found == expected || found == Ty::FAULTY || expected == Ty::FAULTY {
             return Ok(());
         }
         Err(self.noted(malformed!("the types do not match"), Note::Mismatch { expected, found }))
     }
 
     /// Reads the latest operand as a condition.
-    pub fn condition(&mut self, operand: Operand) -> Result<Operand> {
-        let operand = self.read(operand)?;
-        self.blame(operand.at, None);
-        let fits = self.check_converts(operand.ty, Ty::BOOL);
-        Ok(self.recover(fits)?.map_or(operand.faulty(), |()| operand))
+    pub fn condition(&mut self) -> Result<()> {
+        self.read()?;
+        self.blame(self.operand.at, None);
+        self.recover_operand(self.check_same(self.operand.ty, Ty::BOOL))
     }
 }

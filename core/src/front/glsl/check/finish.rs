@@ -3,13 +3,15 @@
 use super::interface::ColorOutput;
 use crate::error::{Failure, Result, malformed, require};
 use crate::front::glsl::built_ins::Role;
-use crate::front::glsl::code::{Address, Class, FunctionId, Op, VariableId};
+use crate::front::glsl::code::{Address, Class, FunctionId, Op, Variable, VariableId};
+use crate::front::glsl::qualifiers::Declarator;
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::Ty;
+use crate::front::glsl::ty::Ty;
+use crate::front::glsl::types::{Field, Holds};
 use crate::front::shared::built_in::BuiltIn;
 use crate::front::shared::limits::check_modes;
-use crate::interface::{Attribute, Spacing, Stage, Winding};
-use crate::storage::List;
+use crate::interface::Stage;
+use crate::interface::{Attribute, Spacing, Winding};
 
 const TOO_MANY_DISTANCES: Failure = malformed!(
     "the clip and cull distances together are more than `gl_MaxCombinedClipAndCullDistances`, which is 8"
@@ -26,50 +28,56 @@ impl Reader<'_, '_, '_> {
     /// Gives `main`.
     pub fn check_whole_shader(&mut self) -> Result<FunctionId> {
         self.finish_subroutines()?;
-        self.check_recursion()?;
-        self.blame(self.at, None);
-        let main = self.settings.main.filter(|&main| self.functions[main].body.is_some());
+        if self.settings.calls_ahead {
+            self.check_recursion()?;
+        }
+        self.blame(self.ahead.at, None);
+        let main = self.settings.main.filter(|&main| self.functions[main].is_defined());
         let main = main.ok_or(malformed!("the shader has no function `main`"))?;
         self.blame(self.functions[main].at, None);
         self.finish_modes()?;
         self.keep_needed_variables();
-        self.check_distances(Class::Input)?;
-        self.check_distances(Class::Output)?;
-        for id in (0..self.variables.len()).map(VariableId::new) {
+        let mut distances = [0u32; 2];
+        for id in self.variables_from(0) {
+            let variable = self.variable(id);
+            if matches!(variable.class, Class::Input | Class::Output) {
+                self.count_distances(
+                    id,
+                    &mut distances[usize::from(variable.class == Class::Output)],
+                )?;
+                self.drop_other_color(id);
+            }
             self.size_by_indices(id)?;
-            self.drop_other_color(id);
         }
         Ok(main)
     }
 
     /// A depth-first search of the calls, in which none may lead to a function that is under way.
     fn check_recursion(&mut self) -> Result<()> {
-        let visits = self.draft.scratch.slice(self.functions.len(), Visit::NotYet)?;
-        let mut path = List::<(FunctionId, Option<(Address, Address)>)>::new(self.draft.scratch);
-        for root in (0..self.functions.len()).map(FunctionId::new) {
-            let mut callee = Some(root);
+        /// A function's state, its next operation, and its caller.
+        type Step = (Visit, Address, Option<FunctionId>);
+        let unseen: Step = (Visit::NotYet, Address::new(0), None);
+        let steps = self.draft.scratch.slice(self.functions.len(), unseen)?;
+        for root in 0..steps.len() {
+            let (mut callee, mut current) = (Some(FunctionId::new(root)), None);
             loop {
-                if let Some(id) = callee {
-                    self.blame(self.functions[id].at, Some(self.functions[id].name));
+                if let Some(id) = callee.take() {
+                    self.blame_function(id);
                     require(
-                        visits[id.index()] != Visit::UnderWay,
+                        steps[id].0 != Visit::UnderWay,
                         malformed!("this function calls itself"),
                     )?;
-                    if visits[id.index()] == Visit::NotYet {
-                        visits[id.index()] = Visit::UnderWay;
-                        path.push((id, self.functions[id].body))?;
+                    if steps[id].0 == Visit::NotYet {
+                        steps[id] =
+                            (Visit::UnderWay, self.functions[id].start, current.replace(id));
                     }
                 }
-                let Some((id, rest)) = path.last_mut() else { break };
-                callee = rest.as_mut().and_then(|(next, end)| {
-                    (next.index()..end.index()).find_map(|at| {
-                        *next = Address::new(at + 1);
-                        if let Op::Call(callee) = self.code[at] { Some(callee) } else { None }
-                    })
-                });
-                if callee.is_none() {
-                    visits[id.index()] = Visit::Done;
-                    path.pop();
+                let Some(id) = current else { break };
+                let (visit, next, caller) = &mut steps[id];
+                if *next == self.functions[id].end {
+                    (*visit, current) = (Visit::Done, *caller);
+                } else if let Op::Call(id) = self.code[core::mem::replace(next, next.next())] {
+                    callee = Some(id);
                 }
             }
         }
@@ -78,35 +86,31 @@ impl Reader<'_, '_, '_> {
 
     /// A variable that was only asked for its length is not used after all.
     fn keep_needed_variables(&mut self) {
-        self.variables.iter_mut().for_each(|variable| variable.is_used = false);
+        let variables = &mut *self.variables;
+        variables.iter_mut().for_each(|variable| variable.is_used = false);
         for op in self.code.iter() {
             if let &Op::Variable(id) = op {
-                self.variables[id].is_used = true;
+                variables[id].is_used = true;
             }
         }
     }
 
     /// An array with no length counts as far as it is indexed.
-    fn check_distances(&mut self, class: Class) -> Result<()> {
-        let mut total = 0u32;
-        for id in (0..self.variables.len()).map(VariableId::new) {
-            let variable = &self.variables[id];
-            let role = variable.built_in.filter(|_| variable.class == class).map(|it| it.role());
-            if let Some(Role::Wired(BuiltIn::ClipDistance | BuiltIn::CullDistance)) = role {
-                let length = self.types.array(variable.ty).map_or(0, |array| array.length);
-                total = total.saturating_add(length.max(variable.reach));
-                self.blame(variable.at, variable.name);
-                require(total <= Attribute::DISTANCES, TOO_MANY_DISTANCES)?;
-            }
+    fn count_distances(&mut self, id: VariableId, total: &mut u32) -> Result<()> {
+        let variable = self.variable(id);
+        if let Some(Role::Wired(BuiltIn::ClipDistance | BuiltIn::CullDistance)) = variable.role() {
+            *total =
+                total.saturating_add(self.types.parts(variable.declared.ty).max(variable.reach));
+            self.blame_variable(id);
         }
-        Ok(())
+        require(*total <= Attribute::DISTANCES, TOO_MANY_DISTANCES)
     }
 
     /// Only one way of giving colours is written. The others can be read, but must take no target.
     fn drop_other_color(&mut self, id: VariableId) {
         let written = self.settings.color_output.unwrap_or(ColorOutput::Own);
         if self.color_output(id).is_some_and(|way| way != written) {
-            let variable = &mut self.variables[id];
+            let variable = self.variable_mut(id);
             (variable.class, variable.built_in) = (Class::Private, None);
         }
     }
@@ -139,37 +143,37 @@ impl Reader<'_, '_, '_> {
     }
 
     /// An array that still has no length gets the least that its indices need.
+    #[inline]
     fn size_by_indices(&mut self, id: VariableId) -> Result<()> {
-        let variable = self.variables[id];
-        if self.types.contents(variable.ty).has_unsized {
-            self.blame(variable.at, variable.name);
-            if let Ty::Struct(block) = self.types.innermost(variable.ty)
-                && !self.has_open_end(variable.class)
-            {
-                for index in self.types.field_range(block) {
-                    let field = self.types.fields[index];
-                    self.types.fields[index].ty = self.sized(field.ty, field.reach)?;
+        let &Variable { declared: Declarator { mut ty, .. }, class, reach, is_open, .. } =
+            self.variable(id);
+        if self.types.has(ty, Holds::UNSIZED) {
+            self.blame_variable(id);
+            let block = self.types.innermost(ty);
+            if block.is_struct() && !self.has_open_end(class) {
+                for index in 0..self.types.parts(block) {
+                    let id = self.types.field_id(block, index);
+                    let Field { declared: Declarator { ty, .. }, reach, .. } =
+                        self.types.fields[id];
+                    self.types.fields[id].declared.ty = self.sized(ty, reach)?;
                 }
-                self.types.sum_up(block)?;
             }
-            self.types.sum_up_arrays(variable.ty);
-            if !variable.is_open {
-                self.variables[id].ty = self.sized(variable.ty, variable.reach)?;
+            self.types.sum_up_again(ty);
+            if !is_open {
+                ty = self.sized(ty, reach)?;
             }
         }
-        if variable.built_in.is_some_and(|it| it.is_of_vertex())
-            && self.has_vertex_arrays(variable.class)
-        {
-            let count = self.vertex_count(variable.class).unwrap_or(1);
-            self.variables[id].ty = self.types.array_of(self.variables[id].ty, count)?;
+        if self.variable(id).is_of_vertex() && self.has_vertex_arrays(class) {
+            ty = self.types.array_of(ty, self.vertex_count(class).unwrap_or(1))?;
         }
+        self.variable_mut(id).declared.ty = ty;
         Ok(())
     }
 
     fn sized(&mut self, ty: Ty, reach: u32) -> Result<Ty> {
-        match self.types.array(ty) {
-            Some(array) if array.length == 0 => self.types.array_of(array.element, reach.max(1)),
-            _ => Ok(ty),
+        match self.types.is_unsized(ty) {
+            true => self.types.array_of(self.types[ty].element, reach.max(1)),
+            false => Ok(ty),
         }
     }
 }

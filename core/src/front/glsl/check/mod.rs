@@ -11,7 +11,7 @@ mod finish;
 mod function;
 pub mod interface;
 pub mod layout;
-pub mod narrow;
+mod narrow;
 pub mod operand;
 mod operators;
 mod overload;

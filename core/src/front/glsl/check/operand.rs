@@ -1,185 +1,240 @@
 //! What is known about an expression that has been read.
+//!
+//! A check of an operator changes the reader's latest operand in place, from its first operand to its result.
 
 use super::interface::ColorOutput;
 use crate::error::{Failure, Result, malformed, require};
-use crate::front::glsl::built_ins::{BuiltInVariable, Role};
-use crate::front::glsl::code::{Address, Class, Held, Op, Variable, VariableId};
-use crate::front::glsl::faults::Note;
-use crate::front::glsl::functions::Run;
+use crate::front::glsl::built_ins::Role;
+use crate::front::glsl::code::{Address, Class, Op, VariableId};
+use crate::front::glsl::emit::Is;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
-use crate::front::glsl::qualifiers::Memory;
+use crate::front::glsl::qualifiers::{Declarator, Words};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
-use crate::front::glsl::token::{Bits64, Position};
-use crate::front::glsl::types::{Base, Numeric, Ty};
+use crate::front::glsl::token::Position;
+use crate::front::glsl::ty::Ty;
+use crate::front::glsl::types::{FieldId, Holds};
 use crate::interface::Stage;
 use crate::ir::Sign;
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Operand {
     pub ty: Ty,
     pub at: Position,
     /// Its code runs from here to where the next operand's starts.
     pub start: Address,
+    /// The one that it is a part of. Without one, only `is_constant` of what follows has a meaning.
+    pub variable: Option<VariableId>,
+    /// The block's field that it is in.
+    pub field: Option<FieldId>,
     pub is_constant: bool,
-    /// `None` for a value that is no part of a variable.
-    pub root: Option<Root>,
-}
-
-/// The variable that an operand is a part of.
-#[derive(Clone, Copy)]
-pub struct Root {
-    pub variable: VariableId,
     pub part: Part,
-    pub memory: Memory,
-    /// The block's field that it is in, by its number among all fields.
-    pub field: Option<u32>,
+    pub is_write_only: bool,
     /// Whether it is in another invocation's vertex, which only that one may write.
     pub is_foreign: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     Whole,
     /// Exactly a block's field.
     Field,
     Inner,
-    Swizzled {
-        repeats: bool,
-    },
+    Swizzled,
+    /// By a swizzle that repeats a component.
+    Repeated,
 }
 
 pub const UNSIZED: Failure = malformed!("this array has no length yet");
+pub const NO_VARIABLE: Failure = malformed!("this is not a variable");
 
 impl Operand {
-    /// The value that an operation makes of this one and those after it.
-    pub fn result(self, ty: Ty, is_constant: bool) -> Self {
-        Self { ty, is_constant, root: None, ..self }
+    #[inline]
+    pub fn value(ty: Ty, at: Position, start: Address, is_constant: bool) -> Self {
+        let (variable, field, part) = (None, None, Part::Whole);
+        Self {
+            ty,
+            at,
+            start,
+            variable,
+            field,
+            is_constant,
+            part,
+            is_write_only: false,
+            is_foreign: false,
+        }
     }
 
-    pub fn faulty(self) -> Self {
-        self.result(Ty::Faulty, false)
+    /// Makes it the value that an operation makes of it and of those after it.
+    #[inline]
+    pub fn make_value(&mut self, ty: Ty, is_constant: bool) {
+        (self.ty, self.is_constant, self.variable) = (ty, is_constant, None);
     }
 
+    pub fn make_faulty(&mut self) {
+        self.make_value(Ty::FAULTY, false);
+    }
+
+    #[inline]
     pub fn is_faulty(&self) -> bool {
-        matches!(self.ty, Ty::Faulty)
+        self.ty == Ty::FAULTY
+    }
+
+    /// Its variable, if it is this part of it.
+    pub fn variable_as(&self, part: Part) -> Option<VariableId> {
+        self.variable.filter(|_| self.part == part)
+    }
+
+    pub fn check_constant(&self) -> Result<()> {
+        require(self.is_constant, malformed!("this must be a constant expression"))
     }
 }
 
 impl Reader<'_, '_, '_> {
-    pub fn operand(&mut self, at: Position, ty: Ty, is_constant: bool, op: Op) -> Result<Operand> {
-        Ok(Operand { ty, at, start: self.push(op)?, is_constant, root: None })
+    /// Its code comes next.
+    #[inline]
+    pub fn begin_operand(&mut self, at: Position, ty: Ty, is_constant: bool) {
+        self.operand = Operand::value(ty, at, self.address(), is_constant);
     }
 
-    pub fn literal(&mut self, at: Position, base: Base, bits: u64) -> Result<Operand> {
-        self.operand(at, Ty::vector(base, 1), true, Op::Literal(base, Bits64::new(bits)))
+    /// Keeps the latest operand for an operator or a call.
+    #[inline]
+    pub fn save_operand(&mut self) -> Result<()> {
+        Ok(self.operands.push(self.operand)?)
+    }
+
+    /// Ends the code of an operator, whose value takes the place of its first operand.
+    #[inline]
+    pub fn give(&mut self, op: Op, ty: Ty, is_constant: bool) -> Result<()> {
+        self.operand.make_value(ty, is_constant);
+        self.push(op)
     }
 
     /// A name that is not called.
-    pub fn named(&mut self, name: Name, at: Position) -> Result<Operand> {
+    #[inline]
+    pub fn named(&mut self, name: Name, at: Position) -> Result<()> {
         self.blame(at, Some(name));
-        let (variable, field) = match self.symbols.find(name) {
-            Some(Symbol::Variable(variable)) => (Ok(variable), None),
-            Some(Symbol::Field(block, field)) => (Ok(block), Some(field)),
-            Some(_) => (Err(malformed!("this is not a variable")), None),
-            None => (self.built_in_variable(name), None),
+        let variable = match self.symbol(name) {
+            Symbol::Variable(id) => return self.whole_variable(id, at),
+            Symbol::Field(field) if let Some(block) = self.types.fields[field].block => {
+                self.whole_variable(block, at)?;
+                return self.field(field);
+            }
+            Symbol::Unknown => self.built_in_variable(name),
+            _ => Err(NO_VARIABLE),
         };
-        let Some(variable) = self.recover(variable)? else {
-            return self.operand(at, Ty::Faulty, false, Op::Nothing);
-        };
-        let whole = self.whole_variable(variable, at)?;
-        field.map_or(Ok(whole), |field| self.field(whole, field))
+        match variable {
+            Ok(id) => self.whole_variable(id, at),
+            Err(failure) => {
+                self.recover(Err(failure))?;
+                self.begin_operand(at, Ty::FAULTY, false);
+                self.push(Op::Nothing)
+            }
+        }
     }
 
-    pub fn whole_variable(&mut self, id: VariableId, at: Position) -> Result<Operand> {
-        let variable = &mut self.variables[id];
+    #[inline]
+    pub fn whole_variable(&mut self, id: VariableId, at: Position) -> Result<()> {
+        let (start, variable) = (self.address(), &mut self.variables[id]);
         variable.is_used = true;
-        let (ty, is_constant) = (variable.ty, variable.class == Class::Constant);
-        let memory = variable.qualifiers.memory;
-        let root = Root { variable: id, part: Part::Whole, memory, field: None, is_foreign: false };
-        Ok(Operand { root: Some(root), ..self.operand(at, ty, is_constant, Op::Variable(id))? })
+        self.operand = Operand {
+            variable: Some(id),
+            is_write_only: variable.declared.has(Words::WRITE_ONLY),
+            ..Operand::value(variable.declared.ty, at, start, variable.class == Class::Constant)
+        };
+        self.push(Op::Variable(id))
     }
 
-    pub fn blame_operand(&mut self, operand: &Operand) {
-        let name = operand.root.and_then(|root| match root.field {
-            Some(field) => Some(self.types.fields[field as usize].name),
-            None => self.variables[root.variable].name,
-        });
-        self.blame(operand.at, name);
+    /// The declaration that the latest operand is most nearly a part of.
+    fn declaration_of_operand(&self) -> Option<&Declarator> {
+        let variable = &self.variable(self.operand.variable?).declared;
+        Some(self.operand.field.map_or(variable, |field| &self.types.fields[field].declared))
+    }
+
+    pub fn blame_operand(&mut self) {
+        self.blame(self.operand.at, self.declaration_of_operand().and_then(|it| it.name));
+    }
+
+    pub fn operand_class(&self) -> Option<Class> {
+        self.operand.variable.map(|id| self.variable(id).class)
+    }
+
+    /// The memory qualifiers of the latest operand's variable and field.
+    pub fn operand_memory(&self) -> Words {
+        let Some((id, inner)) = self.operand.variable.zip(self.declaration_of_operand()) else {
+            return Words::NONE;
+        };
+        (self.variable(id).declared.qualifiers.words | inner.qualifiers.words)
+            & (Words::MEMORY | Words::SUBROUTINE)
     }
 
     /// Reads the latest operand, if it is a place.
     #[inline]
-    pub fn read(&mut self, operand: Operand) -> Result<Operand> {
-        if operand.root.is_none() {
-            return Ok(operand);
+    pub fn read(&mut self) -> Result<()> {
+        if self.operand.variable.is_none() {
+            return Ok(());
         }
-        self.push(Op::Load)?;
-        let readable = self.check_readable(&operand);
-        Ok(self.recover(readable)?.map_or(operand.faulty(), |()| Operand { root: None, ..operand }))
+        let readable = self.check_readable();
+        self.operand.variable = None;
+        self.recover_operand(readable)?;
+        self.push(Op::Load)
     }
 
     #[inline]
-    pub fn check_readable(&mut self, operand: &Operand) -> Result<()> {
-        let is_hidden = operand.root.is_some_and(|root| root.memory.has(Memory::WRITE_ONLY));
-        let fault = match operand.ty {
-            Ty::Array(_) | Ty::Struct(_) if let Err(fault) = self.check_whole(operand.ty) => fault,
-            _ if is_hidden && operand.root.is_some_and(|it| it.memory == Memory::SUBROUTINE) => {
-                malformed!("a subroutine uniform can only be called")
-            }
-            ty if is_hidden && !self.types.contents(ty).has_opaque() => {
-                malformed!("this is `writeonly`")
-            }
-            _ => return Ok(()),
-        };
-        self.blame_operand(operand);
-        Err(fault)
-    }
-
-    /// Whether an aggregate can be copied.
-    fn check_whole(&self, ty: Ty) -> Result<()> {
-        require(!self.types.is_block(ty), malformed!("a block can be used only by its members"))?;
-        require(!self.types.contents(ty).has_unsized, UNSIZED)
-    }
-
-    /// Notes that an operand is written, if it may be.
-    pub fn write(&mut self, operand: &Operand) -> Result<()> {
-        self.blame_operand(operand);
-        let root =
-            operand.root.ok_or(malformed!("only a variable or a part of one can be written"))?;
-        let variable = &mut self.variables[root.variable];
-        variable.is_written = true;
-        let is_fixed = matches!(variable.class, Class::Constant | Class::Input | Class::Uniform);
-        let is_read_only =
-            is_fixed || variable.qualifiers.is_const || root.memory.has(Memory::READ_ONLY);
-        let contents = self.types.contents(operand.ty);
-        let is_handle = contents.opaques > 0 && self.has(Feature::Bindless);
-        self.variables[root.variable].is_handle_written |= is_handle;
-        require(!is_read_only || is_handle && !is_fixed, malformed!("this is read-only"))?;
-        require(
-            is_handle || !contents.has_opaque(),
-            malformed!("an opaque type cannot be written"),
-        )?;
-        let repeats = root.part == Part::Swizzled { repeats: true };
-        require(!repeats, malformed!("a swizzle that is written cannot repeat a component"))?;
-        require(!root.is_foreign, malformed!("this output's index must be `gl_InvocationID`"))?;
-        self.check_whole(operand.ty)?;
-        self.note_output(root.variable)
-    }
-
-    /// The way in which a variable gives a fragment shader's colours, if it does.
-    pub fn color_output(&self, id: VariableId) -> Option<ColorOutput> {
-        let variable = &self.variables[id];
-        match (self.language().stage, variable.class, variable.built_in.map(BuiltInVariable::role))
-        {
-            (Stage::Fragment, Class::Output, None) => Some(ColorOutput::Own),
-            (_, _, Some(Role::Color(way) | Role::SecondColor(way))) => Some(way),
-            _ => None,
+    pub fn check_readable(&mut self) -> Result<()> {
+        match self.operand.ty.is_composite() || self.operand.is_write_only {
+            true => self.check_doubtful_reading().inspect_err(|_| self.blame_operand()),
+            false => Ok(()),
         }
     }
 
-    fn note_output(&mut self, id: VariableId) -> Result<()> {
+    #[inline(never)]
+    fn check_doubtful_reading(&self) -> Result<()> {
+        self.check_whole()?;
+        let memory = self.operand_memory();
+        require(
+            !memory.has(Words::SUBROUTINE),
+            malformed!("a subroutine uniform can only be called"),
+        )?;
+        let is_hidden =
+            memory.has(Words::WRITE_ONLY) && !self.types.has(self.operand.ty, Holds::OPAQUE);
+        require(!is_hidden, malformed!("this is `writeonly`"))
+    }
+
+    /// Whether an aggregate can be copied.
+    #[inline]
+    fn check_whole(&self) -> Result<()> {
+        let holds = self.types.holds(self.operand.ty);
+        require(!holds.has(Holds::BLOCK), malformed!("a block can be used only by its members"))?;
+        require(!holds.has(Holds::UNSIZED), UNSIZED)
+    }
+
+    /// Notes that the latest operand is written, if it may be.
+    pub fn write(&mut self) -> Result<()> {
+        self.blame_operand();
+        let Operand { ty, variable, part, is_foreign, .. } = self.operand;
+        let id = variable.ok_or(malformed!("only a variable or a part of one can be written"))?;
+        let holds = self.types.holds(ty);
+        let is_handle = holds.has(Holds::HANDLE) && self.has(Feature::Bindless);
+        let variable = self.variable_mut(id);
+        variable.is_written = true;
+        variable.is_handle_written |= is_handle;
+        let (class, is_const) = (variable.class, variable.declared.has(Words::CONST));
+        let is_read_only = matches!(class, Class::Constant | Class::Input | Class::Uniform)
+            || !is_handle && (is_const || self.operand_memory().has(Words::READ_ONLY));
+        require(!is_read_only, malformed!("this is read-only"))?;
+        require(
+            is_handle || !holds.has(Holds::OPAQUE),
+            malformed!("an opaque type cannot be written"),
+        )?;
+        require(
+            part != Part::Repeated,
+            malformed!("a swizzle that is written cannot repeat a component"),
+        )?;
+        require(!is_foreign, malformed!("this output's index must be `gl_InvocationID`"))?;
+        self.check_whole()?;
         let Some(way) = self.color_output(id) else { return Ok(()) };
         let mixed = malformed!(
             "a shader writes only one of `gl_FragColor`, `gl_FragData` and outputs of its own"
@@ -187,62 +242,77 @@ impl Reader<'_, '_, '_> {
         require(*self.settings.color_output.get_or_insert(way) == way, mixed)
     }
 
-    /// Whether the latest operand depends on a specialisation constant.
-    pub fn is_specialized(&self, operand: &Operand) -> bool {
-        let code = &self.code[operand.start.index()..];
-        code.iter().any(|op| matches!(*op, Op::Variable(id) if self.variables[id].is_specialized))
+    /// The way in which a variable gives a fragment shader's colours, if it does.
+    #[inline]
+    pub fn color_output(&self, id: VariableId) -> Option<ColorOutput> {
+        let variable = self.variable(id);
+        if (variable.class, self.stage()) != (Class::Output, Stage::Fragment) {
+            return None;
+        }
+        match variable.role() {
+            None => Some(ColorOutput::Own),
+            Some(Role::Color(way) | Role::SecondColor(way)) => Some(way),
+            _ => None,
+        }
+    }
+
+    /// Whether the code from an address on depends on a specialisation constant.
+    pub fn is_specialized(&self, start: Address) -> bool {
+        let is_it = |op: &Op| matches!(*op, Op::Variable(id) if self.variable(id).is_specialized);
+        self.code_from(start).iter().any(is_it)
     }
 
     /// Replaces the code of the latest operand, which has only constants, by its value.
     ///
     /// That is for the operations whose result here is not the chip's, so that it cannot depend on
     /// how much is folded later.
-    pub fn work_out(&mut self, operand: &Operand) -> Result<()> {
-        let is_specialized = self.is_specialized(operand);
-        let Run { start, len } = self.run_expression(operand.start, self.address(), operand.ty)?;
-        if (start..start + len).any(|at| self.bits_at(at).is_err()) {
-            self.draft.pool.truncate(start as usize);
+    pub fn work_out(&mut self) -> Result<()> {
+        let (Operand { ty, start, at, .. }, first) = (self.operand, self.draft.pool_end());
+        self.run_expression(start, self.address(), ty)?;
+        if (first..self.draft.pool_end()).any(|at| self.bits_at(at).is_err()) {
+            self.draft.pool.truncate(first as usize);
             return Ok(());
         }
-        let constant = Variable::new(None, operand.at, operand.ty, Class::Constant);
-        let id =
-            self.add_variable(Variable { held: Held::Value(start), is_specialized, ..constant })?;
-        self.code.truncate(operand.start.index());
-        self.push(Op::Variable(id)).map(drop)
+        let is_specialized = self.is_specialized(start);
+        let id = self.add_variable(&Declarator::new(None, at, ty), Class::Constant)?;
+        let constant = self.variable_mut(id);
+        (constant.held, constant.is_specialized) = (Is::Value(first), is_specialized);
+        self.take_back(start);
+        self.push(Op::Variable(id))
     }
 
     /// The value of a constant integer whose code is the latest.
-    pub fn evaluate_integer(&mut self, operand: &Operand) -> Result<i64> {
-        let bits = match self.code[operand.start.index()..] {
-            [Op::Literal(_, bits)] => bits.get(),
+    pub fn evaluate_integer(&mut self, start: Address, ty: Ty) -> Result<i64> {
+        let bits = match *self.code_from(start) {
+            [Op::Literal(_, bits)] => bits.into(),
             _ => {
-                let end = self.draft.pool.len();
-                let run = self.run_expression(operand.start, self.address(), operand.ty)?;
-                let bits = self.bits_at(run.start)?;
-                self.draft.pool.truncate(end);
+                let first = self.draft.pool_end();
+                self.run_expression(start, self.address(), ty)?;
+                let bits = self.bits_at(first)?;
+                self.draft.pool.truncate(first as usize);
                 bits
             }
         };
-        let signed = operand.ty.numeric().filter(|it| it.base.sign() == Sign::Signed);
-        let unused = signed.map_or(0, |it| u64::BITS - it.base.width().bits());
+        let unused =
+            if ty.base().sign() == Sign::Signed { u64::BITS - ty.base().width().bits() } else { 0 };
         Ok((bits << unused) as i64 >> unused)
     }
 
-    /// Takes back the latest operand, which must be a constant integer. `None` means a fault.
-    pub fn take_integer(&mut self, operand: Operand) -> Result<Option<i64>> {
-        self.blame(operand.at, None);
-        let value = match operand.ty {
-            Ty::Faulty => return Ok(None),
-            Ty::Numeric(Numeric { base: Base::Int | Base::Uint, rows: 1, .. }) => {
-                self.check_constant(&operand).and_then(|()| self.evaluate_integer(&operand))
+    /// Takes back the latest operand, which must be a constant integer. It is faulty afterwards if it was none.
+    pub fn take_integer(&mut self) -> Result<i64> {
+        let (Operand { ty, at, start, .. }, mut value) = (self.operand, 1);
+        self.blame(at, None);
+        let checked = match ty {
+            Ty::FAULTY => return Ok(value),
+            Ty::INT | Ty::UINT => {
+                let is_constant = self.operand.check_constant();
+                is_constant.and_then(|()| self.evaluate_integer(start, ty)).map(|it| value = it)
             }
-            found => Err(self.noted(malformed!("this must be an integer"), Note::Found(found))),
+            _ => self.refuse(NO_INTEGER, ty),
         };
-        self.code.truncate(operand.start.index());
-        self.recover(value)
-    }
-
-    pub fn check_constant(&self, operand: &Operand) -> Result<()> {
-        require(operand.is_constant, malformed!("this must be a constant expression"))
+        self.take_back(start);
+        self.recover_operand(checked).map(|()| value)
     }
 }
+
+pub const NO_INTEGER: Failure = malformed!("this must be an integer");

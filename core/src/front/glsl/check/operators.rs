@@ -1,137 +1,133 @@
-//! The types that operators take and give.
+//! The types that operators take and give. The first operand is the reader's latest.
 
 use super::operand::Operand;
 use crate::error::{Failure, Result, malformed, require};
-use crate::front::glsl::code::{Address, Binary, Class, Op, Unary};
+use crate::front::glsl::code::{Address, Binary, Class, Op, Unary, Variable};
 use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
+use crate::front::glsl::qualifiers::Declarator;
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Numeric, Ty};
+use crate::front::glsl::token::Token;
+use crate::front::glsl::ty::{Base, Ty};
+use crate::front::glsl::types::Holds;
 use crate::ir::Comparison;
 
 const MISFIT: Failure = malformed!("the operator does not take such operands");
 /// An arm of more operations than this is worth a branch.
 const MAX_SELECTED_OPS: usize = 12;
 
-/// The shape of a product with a matrix, as columns and rows.
-fn product_shape(left: Numeric, right: Numeric) -> Option<(u8, u8)> {
-    match left.is_matrix() {
-        true => (left.columns == right.rows).then_some((right.columns, left.rows)),
-        false => (left.rows == right.rows).then_some((1, right.columns)),
-    }
-}
-
 impl Reader<'_, '_, '_> {
-    pub fn unary(&mut self, unary: Unary, operand: Operand) -> Result<Operand> {
-        let fits = operand.ty.numeric().is_some_and(|Numeric { base, .. }| match unary {
-            Unary::Plus | Unary::Negate => base != Base::Bool,
-            Unary::Not => operand.ty == Ty::BOOL,
-            Unary::Complement => base.is_integer(),
-        });
+    pub fn unary(&mut self, unary: Unary) -> Result<()> {
+        let Operand { ty, is_constant, .. } = self.operand;
+        let fits = match unary {
+            Unary::Plus | Unary::Negate => ty.is_numeric() && ty.base() != Base::Bool,
+            Unary::Not => ty == Ty::BOOL,
+            Unary::Complement => ty.is_integer(),
+        };
         if !fits {
-            return Err(self.noted(MISFIT, Note::Found(operand.ty)));
+            return self.refuse(MISFIT, ty);
         }
-        self.check_arithmetic(operand.ty)?;
+        self.check_arithmetic(ty)?;
         if unary == Unary::Complement {
             self.require_feature(Feature::Integers)?;
         }
-        self.push(Op::Unary(unary))?;
-        Ok(operand.result(operand.ty, operand.is_constant))
+        self.give(Op::Unary(unary), ty, is_constant)
     }
 
-    pub fn increment(&mut self, by: Binary, gives_old: bool, place: Operand) -> Result<Operand> {
-        if place.ty.numeric().is_none_or(|numeric| numeric.base == Base::Bool) {
-            return Err(self.noted(MISFIT, Note::Found(place.ty)));
+    pub fn increment(&mut self, sign: Token, gives_old: bool) -> Result<()> {
+        let ty = self.operand.ty;
+        if !ty.is_numeric() || ty.base() == Base::Bool {
+            return self.refuse(MISFIT, ty);
         }
-        self.check_arithmetic(place.ty)?;
-        self.write(&place)?;
-        self.check_readable(&place)?;
-        self.push(Op::Increment { by, gives_old })?;
-        Ok(place.result(place.ty, false))
+        self.check_arithmetic(ty)?;
+        self.write()?;
+        self.check_readable()?;
+        let by = if sign == Token::Increment { Binary::Add } else { Binary::Subtract };
+        self.give(Op::Increment { by, gives_old }, ty, false)
     }
 
-    pub fn binary(&mut self, binary: Binary, left: Operand, right: Operand) -> Result<Operand> {
-        let (ty, base) = self.binary_type(binary, left.ty, right.ty)?;
-        self.push(Op::Binary(binary, base))?;
-        let result = left.result(ty, left.is_constant && right.is_constant);
-        if result.is_constant && binary == Binary::Remainder {
-            self.work_out(&result)?;
+    #[cold]
+    fn refuse_operands(&self, left: Ty, right: Ty) -> Result<()> {
+        Err(self.noted(MISFIT, Note::Operands(left, right)))
+    }
+
+    #[inline]
+    pub fn binary(&mut self, binary: Binary, right: &Operand) -> Result<()> {
+        let is_constant = self.operand.is_constant && right.is_constant;
+        self.operate(binary, right.ty, false)?;
+        self.operand.is_constant = is_constant;
+        if is_constant && binary == Binary::Remainder { self.work_out() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn operate(&mut self, binary: Binary, right: Ty, is_update: bool) -> Result<()> {
+        let left = self.operand.ty;
+        if binary.needs_integers() {
+            self.require_feature(Feature::Integers)?;
         }
-        Ok(result)
+        self.check_arithmetic(left)?;
+        self.check_arithmetic(right)?;
+        let (ty, base) = match left.is_numeric() && right.is_numeric() {
+            true => self.numeric_type(binary, left, right).unwrap_or((Ty::FAULTY, Base::Bool)),
+            false => {
+                let holds = self.types.holds(left);
+                let compares = matches!(binary, Binary::Compare(Comparison::Eq | Comparison::Ne))
+                    && left == right
+                    && holds.has(Holds::NUMBER)
+                    && !holds.has(Holds::OPAQUE)
+                    && self.is_whole_value(left);
+                (if compares { Ty::BOOL } else { Ty::FAULTY }, Base::Bool)
+            }
+        };
+        if ty == Ty::FAULTY || is_update && ty != left {
+            return self.refuse_operands(left, right);
+        }
+        self.give(
+            if is_update { Op::Update(binary, base) } else { Op::Binary(binary, base) },
+            ty,
+            false,
+        )
     }
 
     /// The result's type, and the base type in which it is worked out.
-    fn binary_type(&mut self, binary: Binary, left: Ty, right: Ty) -> Result<(Ty, Base)> {
-        use Binary::{Add, Compare, Divide, Multiply, Subtract};
-        if !matches!(binary, Add | Subtract | Multiply | Divide | Compare(_)) {
-            self.require_feature(Feature::Integers)?;
-        }
-        self.check_arithmetic(left).and(self.check_arithmetic(right))?;
-        let types = match (left, right) {
-            (Ty::Numeric(left), Ty::Numeric(right)) => self.numeric_type(binary, left, right),
-            _ => {
-                let contents = self.types.contents(left);
-                let compares = matches!(binary, Compare(Comparison::Eq | Comparison::Ne))
-                    && left == right
-                    && contents.has_number
-                    && !contents.has_opaque()
-                    && self.is_whole_value(left);
-                compares.then_some((Ty::BOOL, Base::Bool))
-            }
-        };
-        types.ok_or_else(|| self.noted(MISFIT, Note::Operands(left, right)))
-    }
-
-    fn numeric_type(&self, binary: Binary, left: Numeric, right: Numeric) -> Option<(Ty, Base)> {
-        use Binary::{Add, Compare, Divide, Multiply, ShiftLeft, ShiftRight, Subtract};
-        let is_alike = (left.rows, left.columns) == (right.rows, right.columns);
+    #[inline]
+    fn numeric_type(&self, binary: Binary, left: Ty, right: Ty) -> Option<(Ty, Base)> {
+        use Binary::{Compare, Multiply, ShiftLeft, ShiftRight};
+        let is_alike = left.has_shape_of(right);
         if let ShiftLeft | ShiftRight = binary {
-            let fits = left.base.is_integer() && right.base.is_integer();
-            return (fits && (is_alike || right.is_scalar()))
-                .then_some((Ty::Numeric(left), left.base));
+            let fits = left.is_integer() && right.is_integer() && (is_alike || right.is_scalar());
+            return fits.then_some((left, left.base()));
         }
-        let base = self.common_base(left.base, right.base)?;
-        let ty = match binary {
-            Compare(Comparison::Eq | Comparison::Ne) => is_alike.then_some(Ty::BOOL)?,
-            _ if base == Base::Bool => return None,
-            Compare(_) => (is_alike && left.is_scalar()).then_some(Ty::BOOL)?,
-            _ if !matches!(binary, Add | Subtract | Multiply | Divide) && base.is_float() => {
-                return None;
+        let base = self.common_base(left, right)?;
+        let shape = match binary {
+            Compare(Comparison::Eq | Comparison::Ne) if is_alike => return Some((Ty::BOOL, base)),
+            _ if base == Base::Bool || binary.needs_integers() && base.is_float() => return None,
+            Compare(_) => return (is_alike && left.is_scalar()).then_some((Ty::BOOL, base)),
+            _ if left.is_scalar() => right,
+            _ if right.is_scalar() => left,
+            Multiply if left.is_matrix() => (left.columns() == right.rows())
+                .then_some(Ty::matrix(base, right.columns(), left.rows()))?,
+            Multiply if right.is_matrix() => {
+                (left.rows() == right.rows()).then_some(left.with_rows(right.columns()))?
             }
-            _ if left.is_scalar() => right.with_base(base),
-            _ if right.is_scalar() => left.with_base(base),
-            Multiply if left.is_matrix() || right.is_matrix() => {
-                let (columns, rows) = product_shape(left, right)?;
-                Ty::matrix(base, columns, rows)
-            }
-            _ => is_alike.then_some(left.with_base(base))?,
+            _ => is_alike.then_some(left)?,
         };
-        Some((ty, base))
+        Some((shape.with_base(base), base))
     }
 
-    pub fn assign(
-        &mut self,
-        with: Option<Binary>,
-        place: Operand,
-        value: Operand,
-    ) -> Result<Operand> {
-        self.write(&place)?;
-        self.check_copy(place.ty)?;
-        if place.ty.numeric().is_none() {
-            self.check_arithmetic(place.ty)?;
+    pub fn assign(&mut self, with: Option<Binary>, value: Ty) -> Result<()> {
+        let ty = self.operand.ty;
+        self.write()?;
+        if !ty.is_numeric() {
+            self.check_copy(ty)?;
+            self.check_arithmetic(ty)?;
         }
-        let op = match with {
-            None => self.check_converts(value.ty, place.ty).map(|()| Op::Assign)?,
-            Some(binary) => {
-                self.check_readable(&place)?;
-                match self.binary_type(binary, place.ty, value.ty)? {
-                    (ty, base) if ty == place.ty => Op::Update(binary, base),
-                    _ => return Err(self.noted(MISFIT, Note::Operands(place.ty, value.ty))),
-                }
-            }
+        let Some(binary) = with else {
+            self.check_converts(value, ty)?;
+            return self.give(Op::Assign, ty, false);
         };
-        self.push(op)?;
-        Ok(place.result(place.ty, false))
+        self.check_readable()?;
+        self.operate(binary, value, true)
     }
 
     pub fn check_copy(&self, ty: Ty) -> Result<()> {
@@ -139,108 +135,85 @@ impl Reader<'_, '_, '_> {
     }
 
     /// The first versions have no arrays as values, and ES 1.00 not even inside a struct.
+    #[inline]
     pub fn is_whole_value(&self, ty: Ty) -> bool {
-        let is_array = match self.language().is_es() {
-            true => self.types.contents(ty).has_array,
-            false => matches!(ty, Ty::Array(_)),
-        };
-        !is_array || self.since(120, 300)
+        self.since(120, 300) || !(ty.is_array() || self.is_es() && self.types.has(ty, Holds::ARRAY))
     }
 
-    pub fn sequence(&mut self, first: Operand, second: Operand) -> Result<Operand> {
-        let has_array = |operand: Operand| self.types.contents(operand.ty).has_array;
-        require(self.since(110, 300) || !has_array(first) && !has_array(second), MISFIT)?;
-        let is_constant = first.is_constant && second.is_constant && !self.since(430, 300);
-        Ok(first.result(second.ty, is_constant))
+    pub fn sequence(&mut self, second: &Operand) -> Result<()> {
+        let holds = self.types.holds(self.operand.ty) | self.types.holds(second.ty);
+        require(self.since(110, 300) || !holds.has(Holds::ARRAY), MISFIT)?;
+        let is_constant = self.operand.is_constant && second.is_constant && !self.since(430, 300);
+        self.operand.make_value(second.ty, is_constant);
+        Ok(())
     }
 
-    pub fn exclusive_or(&mut self, left: Operand, right: Operand) -> Result<Operand> {
-        self.check_logical(left, right)?;
-        self.push(Op::Binary(Binary::Xor, Base::Bool))?;
-        Ok(left.result(Ty::BOOL, left.is_constant && right.is_constant))
-    }
-
-    fn check_logical(&mut self, left: Operand, right: Operand) -> Result<()> {
-        match (left.ty, right.ty) {
-            (Ty::BOOL, Ty::BOOL) => Ok(()),
-            (left, right) => Err(self.noted(MISFIT, Note::Operands(left, right))),
+    /// `&&`, `||` or `^^`. For the first two, two operations have been left between the operands.
+    pub fn logical(&mut self, binary: Binary, right: &Operand) -> Result<()> {
+        if (self.operand.ty, right.ty) != (Ty::BOOL, Ty::BOOL) {
+            return self.refuse_operands(self.operand.ty, right.ty);
         }
-    }
-
-    /// `&&` or `||`. Two operations have been left between the operands.
-    pub fn short_circuit(
-        &mut self,
-        binary: Binary,
-        left: Operand,
-        right: Operand,
-    ) -> Result<Operand> {
-        self.check_logical(left, right)?;
-        let gap = right.start.index() - 2;
-        if self.is_trivial(right.start, self.address()) {
-            self.push(Op::Binary(binary, Base::Bool))?;
-        } else {
+        let mut last = Op::Binary(binary, Base::Bool);
+        if binary != Binary::Xor && !self.is_trivial(right.start, self.address()) {
             let is_or = binary == Binary::Or;
-            self.code[gap] = if is_or { Op::Unary(Unary::Not) } else { Op::Nothing };
-            self.code[gap + 1] = Op::Choose(Ty::BOOL);
+            if is_or {
+                self.patch(right.start.back(2), Op::Unary(Unary::Not));
+            }
+            self.patch(right.start.back(1), Op::Choose(Ty::BOOL));
             self.push(Op::Otherwise)?;
-            self.literal(right.at, Base::Bool, is_or.into())?;
-            self.push(Op::Chosen)?;
+            self.push(Op::Literal(Base::Bool, is_or.into()))?;
+            last = Op::Chosen;
         }
-        Ok(left.result(Ty::BOOL, left.is_constant && right.is_constant))
+        self.give(last, Ty::BOOL, self.operand.is_constant && right.is_constant)
     }
 
     /// `?:`. An operation has been left before each arm.
-    pub fn choice(&mut self, condition: Operand, [yes, no]: [Operand; 2]) -> Result<Operand> {
-        let ty = match (yes.ty, no.ty) {
-            (Ty::Numeric(first), Ty::Numeric(second)) => {
-                self.common_base(first.base, second.base).map(|base| first.with_base(base)).filter(
-                    |&ty| second.with_base(ty.numeric().map_or(first.base, |it| it.base)) == ty,
-                )
-            }
-            (first, second) => (first == second).then_some(first),
+    pub fn choice(&mut self, yes: &Operand, no: &Operand) -> Result<()> {
+        let ty = match yes.ty.is_numeric() && yes.ty.has_shape_of(no.ty) {
+            true => self.common_base(yes.ty, no.ty).map(|base| yes.ty.with_base(base)),
+            false => (yes.ty == no.ty).then_some(yes.ty),
         };
-        let contents = self.types.contents(yes.ty);
+        let holds = self.types.holds(yes.ty);
         let is_allowed = self.is_whole_value(yes.ty)
-            && !contents.has_counter
-            && (contents.opaques == 0 || self.has(Feature::Bindless))
-            && (yes.ty != Ty::Void || !self.language().is_es());
+            && !holds.has(Holds::COUNTER)
+            && (!holds.has(Holds::HANDLE) || self.has(Feature::Bindless))
+            && (yes.ty != Ty::VOID || !self.is_es());
         let Some(ty) = ty.filter(|_| is_allowed) else {
-            return Err(self.noted(MISFIT, Note::Operands(yes.ty, no.ty)));
+            return self.refuse_operands(yes.ty, no.ty);
         };
-        if contents.opaques == 0
-            && self.is_trivial(yes.start, no.start)
-            && self.is_trivial(no.start, self.address())
+        let mut last = Op::Select(ty);
+        if holds.has(Holds::HANDLE)
+            || !self.is_trivial(yes.start, no.start)
+            || !self.is_trivial(no.start, self.address())
         {
-            self.push(Op::Select(ty))?;
-        } else {
-            self.code[yes.start.index() - 1] = Op::Choose(ty);
-            self.code[no.start.index() - 1] = Op::Otherwise;
-            self.push(Op::Chosen)?;
+            self.patch(yes.start.back(1), Op::Choose(ty));
+            self.patch(no.start.back(1), Op::Otherwise);
+            last = Op::Chosen;
         }
-        Ok(condition.result(ty, condition.is_constant && yes.is_constant && no.is_constant))
+        self.give(last, ty, self.operand.is_constant && yes.is_constant && no.is_constant)
     }
 
     /// Whether some code is cheap, changes nothing and cannot fault, so that it may run for nothing.
     fn is_trivial(&self, start: Address, end: Address) -> bool {
-        let code = &self.code[start.index()..end.index()];
         let is_harmless = |op: &Op| match *op {
             Op::Variable(id) => {
-                let variable = &self.variables[id];
+                let &Variable { class, declared: Declarator { ty, .. }, .. } = self.variable(id);
                 // A patch may have fewer vertices than its arrays.
-                let may_be_short = self.language().stage.is_tessellation()
-                    && variable.class == Class::Input
-                    && self.types.dimensions(variable.ty).next().is_some();
-                !matches!(variable.class, Class::Buffer | Class::Shared)
+                let may_be_short =
+                    self.stage().is_tessellation() && class == Class::Input && ty.is_array();
+                !matches!(class, Class::Buffer | Class::Shared)
                     && !may_be_short
-                    && self.types.scalars(variable.ty) <= 1 << 10
+                    && self.types.scalars(ty) <= 1 << 10
             }
             Op::Binary(binary, _) => {
                 matches!(binary, Binary::Compare(_) | Binary::And | Binary::Or)
             }
-            Op::Nothing | Op::Literal(..) | Op::Load | Op::Field(_) | Op::Swizzle(_) => true,
-            Op::Element(_) | Op::Unary(_) | Op::Construct(..) => true,
+            Op::Nothing | Op::Literal(..) | Op::WideLiteral(..) | Op::Load | Op::Field(_) => true,
+            Op::Swizzle(..) | Op::Element(_) | Op::Unary(_) | Op::Construct(..) => true,
             _ => false,
         };
-        code.len() <= MAX_SELECTED_OPS && code.iter().all(is_harmless)
+        let code =
+            self.code[start.index()..end.index()].iter().filter(|op| !matches!(op, Op::Word(_)));
+        code.enumerate().all(|(index, op)| index < MAX_SELECTED_OPS && is_harmless(op))
     }
 }

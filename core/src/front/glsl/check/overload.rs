@@ -3,11 +3,18 @@
 use super::conversion::Conversion;
 use crate::front::glsl::functions::{Parameter, Passing};
 use crate::front::glsl::language::Language;
-use crate::front::glsl::types::Ty;
+use crate::front::glsl::ty::Ty;
 
-/// What it costs to compare some types with the parameters of every overload.
-pub fn search_steps(overloads: usize, types: usize) -> u32 {
-    overloads.saturating_mul(1 + types / 4).try_into().unwrap_or(u32::MAX)
+/// What it costs to compare some types with the parameters of one overload.
+pub fn search_steps(types: usize) -> u32 {
+    1 + types as u32 / 4
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    No,
+    Converted,
+    Exact,
 }
 
 #[derive(Clone, Copy)]
@@ -17,8 +24,11 @@ pub struct Call<'c> {
 }
 
 impl Call<'_> {
-    fn conversion(&self, index: usize, Parameter { ty, passing }: Parameter) -> Option<Conversion> {
-        let argument = self.arguments[index];
+    fn conversion(
+        &self,
+        argument: Ty,
+        &Parameter { ty, passing }: &Parameter,
+    ) -> Option<Conversion> {
         match passing {
             Passing::In | Passing::Constant => Conversion::between(argument, ty, self.language),
             Passing::Out => Conversion::between(ty, argument, self.language),
@@ -26,24 +36,35 @@ impl Call<'_> {
         }
     }
 
-    pub fn fits(&self, parameters: &[Parameter]) -> bool {
-        parameters.len() == self.arguments.len()
-            && (0..).zip(parameters).all(|(index, &it)| self.conversion(index, it).is_some())
-    }
-
-    pub fn is_exact(&self, parameters: &[Parameter]) -> bool {
-        parameters.iter().map(|parameter| &parameter.ty).eq(self.arguments)
+    #[inline]
+    pub fn fit(&self, parameters: &[Parameter]) -> Fit {
+        if parameters.len() != self.arguments.len() {
+            return Fit::No;
+        }
+        let mut fit = Fit::Exact;
+        for (&argument, parameter) in self.arguments.iter().zip(parameters) {
+            if argument != parameter.ty {
+                if self.conversion(argument, parameter).is_none() {
+                    return Fit::No;
+                }
+                fit = Fit::Converted;
+            }
+        }
+        fit
     }
 
     /// Of two that fit: whether one is better for some argument, and worse for none.
     pub fn prefers(&self, first: &[Parameter], second: &[Parameter]) -> bool {
-        let is_ever_better = |one: &[Parameter], other: &[Parameter]| {
-            (0..one.len()).any(|index| {
-                let both =
-                    self.conversion(index, one[index]).zip(self.conversion(index, other[index]));
-                both.is_some_and(|(one, other)| one.is_better_than(other))
-            })
-        };
-        is_ever_better(first, second) && !is_ever_better(second, first)
+        let mut is_better = false;
+        for (index, &argument) in self.arguments.iter().enumerate() {
+            let [one, other] = [first, second].map(|it| self.conversion(argument, &it[index]));
+            if let Some((one, other)) = one.zip(other) {
+                if other.is_better_than(one) {
+                    return false;
+                }
+                is_better |= one.is_better_than(other);
+            }
+        }
+        is_better
     }
 }

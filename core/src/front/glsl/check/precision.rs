@@ -1,59 +1,73 @@
 //! Precision qualifiers. Every number here has full precision, so they are only checked.
 
 use crate::error::{Result, malformed};
-use crate::front::glsl::faults::Note;
-use crate::front::glsl::qualifiers::Precision;
+use crate::front::glsl::qualifiers::{Declarator, Words};
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Opaque, OpaqueClass, Ty};
+use crate::front::glsl::ty::{Base, Opaque, OpaqueClass, Ty};
 use crate::interface::{Dimension, Stage};
 
 impl Reader<'_, '_, '_> {
     /// The type whose default precision holds for another, if that has a precision at all.
     fn precision_kind(&self, ty: Ty) -> Option<Ty> {
         match self.types.innermost(ty) {
-            Ty::Numeric(numeric) if numeric.base == Base::Float => Some(Ty::FLOAT),
-            Ty::Numeric(numeric) if numeric.base.is_integer() => Some(Ty::INT),
-            Ty::Numeric(_) | Ty::Struct(_) | Ty::Void => None,
-            other => Some(other),
+            ty if ty.is_integer() => Some(Ty::INT),
+            ty if ty.is_numeric() => (ty.base() == Base::Float).then_some(Ty::FLOAT),
+            ty => (!ty.is_struct() && ty != Ty::VOID).then_some(ty),
         }
     }
 
     /// What holds for a type that has no qualifier.
-    pub fn default_precision_of(&self, ty: Ty) -> Option<Precision> {
-        let kind = self.precision_kind(ty)?;
-        self.symbols.default_precision(kind).or(match (kind, self.language().stage) {
-            (Ty::FLOAT, Stage::Fragment) => None,
-            (Ty::INT, Stage::Fragment) => Some(Precision::Medium),
-            (Ty::Opaque(Opaque { class, base, shape, shadow, .. }), _) => {
+    fn default_precision_of(&self, ty: Ty) -> Words {
+        let Some(kind) = self.precision_kind(ty) else { return Words::NONE };
+        self.symbols.default_precision(kind).unwrap_or_else(|| match (kind, self.stage()) {
+            (Ty::FLOAT, Stage::Fragment) => Words::NONE,
+            (Ty::INT, Stage::Fragment) => Words::MEDIUMP,
+            _ if let Some(Opaque { class, base, shape, shadow, .. }) = kind.opaque() => {
                 let is_plain = !shadow && !shape.arrayed && !shape.multisampled;
                 let is_common = matches!(shape.dimension, Dimension::D2 | Dimension::Cube);
-                (is_plain && is_common && base == Base::Float && class != OpaqueClass::Image)
-                    .then_some(Precision::Low)
+                Words::LOWP.when(
+                    is_plain && is_common && base == Base::Float && class != OpaqueClass::Image,
+                )
             }
-            _ => Some(Precision::High),
+            _ => Words::HIGHP,
         })
     }
 
-    pub fn check_precision(&mut self, ty: Ty, given: Option<Precision>) {
+    /// That in which two declarations of a function must agree, which they need only in ES.
+    #[inline]
+    pub fn compared_precision(&self, declared: &Declarator) -> Words {
+        match declared.qualifiers.words & Words::PRECISION {
+            _ if !self.is_es() => Words::NONE,
+            Words::NONE => self.default_precision_of(declared.ty),
+            given => given,
+        }
+    }
+
+    #[inline]
+    pub fn check_precision(&mut self, declared: &Declarator) {
+        if declared.has(Words::PRECISION) || self.is_es() {
+            self.check_precision_of(declared.ty, declared.qualifiers.words & Words::PRECISION);
+        }
+    }
+
+    fn check_precision_of(&mut self, ty: Ty, given: Words) {
         let fault = match (given, self.precision_kind(ty)) {
-            (Some(_), None) => malformed!("this type has no precision"),
-            (Some(Precision::Low | Precision::Medium), Some(Ty::AtomicCounter)) => {
-                malformed!("an atomic counter is always `highp`")
-            }
-            (None, Some(_))
-                if self.language().is_es() && self.default_precision_of(ty).is_none() =>
-            {
+            (Words::NONE, Some(_)) if self.default_precision_of(ty) == Words::NONE => {
                 malformed!("it needs a precision, since its type has no default here")
+            }
+            (Words::NONE, _) => return,
+            (_, None) => malformed!("this type has no precision"),
+            (Words::LOWP | Words::MEDIUMP, Some(Ty::COUNTER)) => {
+                malformed!("an atomic counter is always `highp`")
             }
             _ => return,
         };
-        let failure = self.noted(fault, Note::Found(ty));
-        self.report(failure);
+        self.go_past(self.refuse(fault, ty));
     }
 
-    pub fn set_default_precision(&mut self, ty: Ty, precision: Precision) -> Result<()> {
+    pub fn set_default_precision(&mut self, ty: Ty, precision: Words) -> Result<()> {
         if self.precision_kind(ty) == Some(ty) {
-            self.check_precision(ty, Some(precision));
+            self.check_precision_of(ty, precision);
             return self.symbols.set_default_precision(ty, precision);
         }
         self.report(malformed!("only `float`, `int` and opaque types have a default precision"));

@@ -10,17 +10,19 @@
 //!
 //! So any index runs some function of the type, and the search for recursion needs nothing more.
 
+use super::layout::MISPLACED_LAYOUT;
 use super::operand::{Operand, Part};
-use super::variable::Declarator;
-use crate::error::{Result, at_most, malformed, require};
+use crate::error::{Failure, Result, at_most, limit, malformed, require};
 use crate::front::glsl::code::{Binary, Function, FunctionId, Op, VariableId};
 use crate::front::glsl::emit::name_id;
+use crate::front::glsl::functions::Parameter;
 use crate::front::glsl::language::Feature;
+use crate::front::glsl::layouts::{Layout, LayoutKind};
 use crate::front::glsl::names::Name;
-use crate::front::glsl::qualifiers::{Layout, Memory, Qualifiers};
+use crate::front::glsl::qualifiers::{Declarator, Qualifiers, Words};
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
-use crate::front::glsl::types::{Base, Ty};
+use crate::front::glsl::ty::{Base, Ty};
 use crate::front::shared::globals::Spelling;
 use crate::interface::Subroutine;
 use crate::ir::Comparison;
@@ -35,8 +37,8 @@ pub struct Subroutines<'f> {
     /// Each with its index, once that is known.
     functions: List<'f, (FunctionId, Option<u32>)>,
     /// A type, and one of its functions by its place among the above.
-    choices: List<'f, (FunctionId, usize)>,
-    /// Each with its type, in the order of the variables.
+    choices: List<'f, (FunctionId, u32)>,
+    /// Each with its type.
     uniforms: List<'f, (VariableId, FunctionId)>,
 }
 
@@ -46,7 +48,7 @@ impl<'f> Subroutines<'f> {
     }
 
     fn type_of(&self, uniform: VariableId) -> Option<FunctionId> {
-        self.uniforms.binary_search_by_key(&uniform, |it| it.0).ok().map(|at| self.uniforms[at].1)
+        self.uniforms.iter().find(|it| it.0 == uniform).map(|it| it.1)
     }
 
     fn has_index(&self, index: u32) -> bool {
@@ -54,25 +56,27 @@ impl<'f> Subroutines<'f> {
     }
 }
 
-impl Reader<'_, '_, '_> {
+impl<'s> Reader<'_, '_, 's> {
     /// Its parameters are the variables from `first` on, of which the first is the index.
-    pub fn declare_subroutine_type(&mut self, head: Declarator, first: VariableId) -> Result<()> {
+    pub fn declare_subroutine_type(&mut self, head: &Declarator, first: VariableId) -> Result<()> {
         let checked = self.check_head(head, 1);
         self.recover(checked)?;
-        let id = self.add_function(head, None, first, None)?;
-        self.declare(head.name, Symbol::SubroutineType(id))
+        let id = self.add_function(head, first, None)?;
+        self.declare(head, Symbol::SubroutineType(id))
     }
 
     pub fn declare_subroutine_uniform(
         &mut self,
-        uniform: Declarator,
+        uniform: &Declarator,
         kind: FunctionId,
     ) -> Result<()> {
-        let id = VariableId::new(self.variables.len());
-        self.declare_variable(uniform, None, self.address())?;
-        let variable = self.variables.get_mut(id.index());
-        let variable = variable.ok_or(malformed!("a subroutine uniform is declared only once"))?;
-        variable.qualifiers.memory = Memory::SUBROUTINE;
+        let id = self.next_variable();
+        self.declare_variable(uniform, false, self.address())?;
+        require(
+            id != self.next_variable(),
+            malformed!("a subroutine uniform is declared only once"),
+        )?;
+        self.variable_mut(id).declared.qualifiers.words |= Words::SUBROUTINE | Words::WRITE_ONLY;
         self.subroutines.uniforms.push((id, kind))?;
         at_most!(self.subroutines.uniforms.len() as u32, "subroutine uniforms", MAX_UNIFORMS)
     }
@@ -80,53 +84,52 @@ impl Reader<'_, '_, '_> {
     /// That is the function which is about to be declared.
     pub fn add_to_subroutine_type(&mut self, kind: FunctionId) -> Result<()> {
         let Subroutines { functions, choices, .. } = &mut self.subroutines;
-        choices.push((kind, functions.len()))?;
-        at_most!(choices.len() as u32, "choices of subroutines", MAX_CHOICES)
+        choices.push((kind, functions.len() as u32))?;
+        check_choices(choices.len())
     }
 
-    pub fn subroutine_index(&self, qualifiers: &Qualifiers) -> Result<Option<u32>> {
-        match *qualifiers.layouts(&self.layouts) {
+    pub fn subroutine_index(&self, qualifiers: Qualifiers) -> Result<Option<u32>> {
+        match *self.layouts(qualifiers) {
             [] => Ok(None),
-            [Layout::Index(index)] => {
+            [Layout { kind: LayoutKind::Index, value }] => {
                 self.require_feature(Feature::ExplicitUniformLocation)?;
-                at_most!(index + 1, "subroutines", MAX_FUNCTIONS)?;
+                require(value < MAX_FUNCTIONS, TOO_MANY)?;
                 let taken = malformed!("another subroutine has this index");
-                require(!self.subroutines.has_index(index), taken).map(|()| Some(index))
+                require(!self.subroutines.has_index(value), taken).map(|()| Some(value))
             }
-            _ => Err(malformed!("a layout qualifier cannot stand here")),
+            _ => Err(MISPLACED_LAYOUT),
         }
     }
 
     /// It is the function whose body comes next.
     pub fn declare_subroutine(&mut self, index: Option<u32>) -> Result<()> {
         let id = self.function.ok_or(malformed!("a subroutine needs its body here"))?;
-        let (function, place) = (self.functions[id], self.subroutines.functions.len());
-        let signature = |of: &Function| {
-            self.parameters[of.parameter_range()].iter().map(|it| (it.ty, it.passing))
-        };
+        let place = self.subroutines.functions.len() as u32;
         let mut own = self.subroutines.choices.iter().rev().take_while(|it| it.1 == place);
         let fits = own.all(|&(kind, _)| {
-            let kind = &self.functions[kind];
-            kind.result == function.result && signature(kind).skip(1).eq(signature(&function))
+            self.functions[kind].result == self.functions[id].result
+                && self.parameters_of(kind).get(1..) == Some(self.parameters_of(id))
         });
         self.rule(
             fits,
             malformed!("its result or its parameters differ from its subroutine type's"),
         );
         self.subroutines.functions.push((id, index))?;
-        at_most!(place as u32 + 1, "subroutines", MAX_FUNCTIONS)
+        require(place < MAX_FUNCTIONS, TOO_MANY)
     }
 
     #[inline]
-    pub fn is_subroutine_uniform(&self, name: Name) -> bool {
-        !self.subroutines.uniforms.is_empty()
-            && matches!(self.symbols.find(name), Some(Symbol::Variable(id)) if self.subroutines.type_of(id).is_some())
+    pub fn is_subroutine_uniform(&self, symbol: Symbol) -> bool {
+        matches!(symbol, Symbol::Variable(id) if self.variable(id).declared.has(Words::SUBROUTINE))
     }
 
-    /// The type of an operand that can be called.
-    pub fn subroutine_type_of(&self, operand: &Operand) -> Option<FunctionId> {
-        let root = operand.root.filter(|it| matches!(it.part, Part::Whole | Part::Inner))?;
-        self.subroutines.type_of(root.variable).filter(|_| operand.ty == Ty::UINT)
+    /// The type of the latest operand, if it can be called.
+    pub fn subroutine_type_of_operand(&self) -> Option<FunctionId> {
+        let Operand { ty: Ty::UINT, part: Part::Whole | Part::Inner, variable, .. } = self.operand
+        else {
+            return None;
+        };
+        self.subroutines.type_of(variable?)
     }
 
     /// Gives out the indices that are left, lists the choices for the reflection, and writes the types' bodies.
@@ -134,79 +137,90 @@ impl Reader<'_, '_, '_> {
         let mut next = 0;
         for place in 0..self.subroutines.functions.len() {
             let (id, index) = self.subroutines.functions[place];
-            let function = self.functions[id];
-            self.blame(function.at, Some(function.name));
-            let is_alone =
-                function.overloads.is_none() && self.symbols[function.name].function == Some(id);
+            let Function { name, overloads, .. } = self.functions[id];
+            self.blame_function(id);
+            let is_alone = overloads.is_none()
+                && name.and_then(|it| self.input.names[it].function) == Some(id);
             require(is_alone, malformed!("a subroutine cannot be overloaded"))?;
             while self.subroutines.has_index(next) {
                 next += 1;
             }
             self.subroutines.functions[place].1 = index.or(Some(next));
         }
-        let mut choices = List::new(self.draft.scratch);
-        for place in 0..self.subroutines.uniforms.len() {
+        (0..self.subroutines.uniforms.len()).try_for_each(|place| {
             let (uniform, kind) = self.subroutines.uniforms[place];
-            self.draft.spend(self.subroutines.choices.len() as u32 / 16)?;
-            choices.clear();
-            for &(_, place) in self.subroutines.choices.iter().filter(|it| it.0 == kind) {
-                let (id, index) = self.subroutines.functions[place];
-                let choice = (id, index.unwrap_or(0));
-                // A function may name a type twice.
-                if choices.last() != Some(&choice) {
-                    choices.push(choice)?;
-                }
+            self.list_choices(uniform, kind)
+        })
+    }
+
+    fn lasting_text(&self, name: Option<Name>) -> Result<&'s str> {
+        name.map_or(Ok(""), |name| self.input.names.copy(name_id(name), self.draft.lasting))
+    }
+
+    /// Writes the type's body too, for its first uniform.
+    fn list_choices(&mut self, uniform: VariableId, kind: FunctionId) -> Result<()> {
+        let (count, is_first) =
+            (self.subroutines.choices.len(), !self.functions[kind].is_defined());
+        self.draft.spend(count as u32 / 16)?;
+        let uniform = self.lasting_text(self.variable(uniform).declared.name)?;
+        let (jump, mut previous) = (self.address(), None);
+        if is_first {
+            self.push(Op::Nothing)?;
+        }
+        for choice in 0..count {
+            let (of, place) = self.subroutines.choices[choice];
+            // A function may name a type twice.
+            if of != kind || previous == Some(place) {
+                continue;
             }
-            self.reflect_choices(uniform, &choices)?;
-            if self.functions[kind].body.is_none() {
-                self.write_dispatch(kind, &choices)?;
+            let (id, index) = self.subroutines.functions[place as usize];
+            let name = self.lasting_text(self.functions[id].name)?;
+            self.draft.spend(name.len() as u32)?;
+            self.draft.shader.subroutines.push(Subroutine {
+                uniform,
+                name,
+                index: index.unwrap_or(0),
+            })?;
+            if let Some(earlier) = previous.replace(place).filter(|_| is_first) {
+                self.write_choice(kind, earlier, true)?;
             }
+        }
+        if is_first {
+            previous.map_or(Ok(()), |last| self.write_choice(kind, last, false))?;
+            self.end_body(kind, jump)?;
+        }
+        check_choices(self.draft.shader.subroutines.len())
+    }
+
+    fn write_choice(&mut self, kind: FunctionId, place: u32, is_tested: bool) -> Result<()> {
+        let (function, (id, index)) =
+            (self.functions[kind], self.subroutines.functions[place as usize]);
+        if is_tested {
+            self.push_statement(function.at)?;
+            self.push(Op::Variable(function.variable(0)))?;
+            self.push(Op::Literal(Base::Uint, index.unwrap_or(0)))?;
+            self.push(Op::Binary(Binary::Compare(Comparison::Eq), Base::Uint))?;
+            self.push(Op::Nothing)?;
+        }
+        let test = self.address().back(1);
+        self.push_statement(function.at)?;
+        for number in 1..function.parameters as usize {
+            let Parameter { ty, passing } = self.parameters_of(kind)[number];
+            self.push(Op::Variable(function.variable(number)))?;
+            self.push(Op::Argument(ty, passing))?;
+        }
+        self.push(Op::Call(id))?;
+        self.push(Op::Return)?;
+        if is_tested {
+            self.patch(test, Op::If(self.address()));
+            self.push(Op::End)?;
         }
         Ok(())
     }
+}
 
-    fn reflect_choices(
-        &mut self,
-        uniform: VariableId,
-        choices: &[(FunctionId, u32)],
-    ) -> Result<()> {
-        let (names, draft) = (&self.input.names, &mut self.draft);
-        let lasting = draft.lasting;
-        let spell = |name| names.copy(name_id(name), lasting);
-        let uniform = self.variables[uniform].name.map_or(Ok(""), spell)?;
-        for &(id, index) in choices {
-            let name = spell(self.functions[id].name)?;
-            draft.spend(name.len() as u32)?;
-            draft.shader.subroutines.push(Subroutine { uniform, name, index })?;
-        }
-        at_most!(draft.shader.subroutines.len() as u32, "choices of subroutines", MAX_CHOICES)
-    }
+const TOO_MANY: Failure = limit!("subroutines", MAX_FUNCTIONS);
 
-    fn write_dispatch(&mut self, kind: FunctionId, choices: &[(FunctionId, u32)]) -> Result<()> {
-        let (function, jump) = (self.functions[kind], self.push(Op::Nothing)?);
-        let start = self.address();
-        for (place, &(id, index)) in choices.iter().enumerate() {
-            self.push(Op::Statement(function.at))?;
-            let mut test = None;
-            if place + 1 < choices.len() {
-                self.push(Op::Variable(function.variable(0)))?;
-                self.literal(function.at, Base::Uint, index.into())?;
-                self.push(Op::Binary(Binary::Compare(Comparison::Eq), Base::Uint))?;
-                test = Some(self.push(Op::Nothing)?);
-                self.push(Op::Statement(function.at))?;
-            }
-            for (number, at) in function.parameter_range().enumerate().skip(1) {
-                self.push(Op::Variable(function.variable(number)))?;
-                self.push(Op::Argument(self.parameters[at].ty, self.parameters[at].passing))?;
-            }
-            self.push(Op::Call(id))?;
-            self.push(Op::Return)?;
-            if let Some(test) = test {
-                self.code[test] = Op::If(self.push(Op::End)?);
-            }
-        }
-        self.functions[kind].body = Some((start, self.push(Op::EndFunction)?));
-        self.code[jump] = Op::Jump(self.address());
-        Ok(())
-    }
+fn check_choices(count: usize) -> Result<()> {
+    at_most!(count as u32, "choices of subroutines", MAX_CHOICES)
 }

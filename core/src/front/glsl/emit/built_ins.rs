@@ -5,24 +5,34 @@ use crate::error::Result;
 use crate::front::glsl::built_ins::Role;
 use crate::front::glsl::check::interface::ColorOutput;
 use crate::front::glsl::code::Variable;
+use crate::front::glsl::layouts::LayoutKind;
 use crate::front::glsl::names::Name;
-use crate::front::glsl::qualifiers::{Layout, layout};
 use crate::front::glsl::reader::Reader;
 use crate::front::shared::built_in::BuiltIn;
 use crate::front::shared::globals::{Global, Heritage};
+use crate::interface::DepthBound;
 
 impl Reader<'_, '_, '_> {
     pub(super) fn note_built_in_modes(&mut self, variable: &Variable) {
-        let (layouts, modes) =
-            (variable.qualifiers.layouts(&self.layouts), &mut self.draft.shader.modes);
-        modes.depth_bound = layout!(layouts, Depth).flatten().or(modes.depth_bound);
-        self.draft.habits.integer_pixel_centers |= layouts.contains(&Layout::PixelCenterInteger);
-        modes.layer_viewport_relative |= layouts.contains(&Layout::ViewportRelative);
-        modes.origin_lower_left |=
-            variable.built_in.is_some_and(|it| it.role() == Role::Wired(BuiltIn::FragCoord))
-                && variable.is_used
-                && !layouts.contains(&Layout::OriginUpperLeft)
-                && !self.input.language.is_vulkan();
+        let mut is_from_below = variable.is_used
+            && variable.role() == Some(Role::Wired(BuiltIn::FragCoord))
+            && !self.is_vulkan();
+        for index in 0..self.layouts(variable.declared.qualifiers).len() {
+            let (layout, modes) =
+                (self.layouts(variable.declared.qualifiers)[index], &mut self.draft.shader.modes);
+            match layout.kind {
+                LayoutKind::Depth
+                    if let Some(&bound) = DepthBound::ALL.get(layout.value as usize) =>
+                {
+                    modes.depth_bound = Some(bound)
+                }
+                LayoutKind::PixelCenterInteger => self.draft.habits.integer_pixel_centers = true,
+                LayoutKind::ViewportRelative => modes.layer_viewport_relative = true,
+                LayoutKind::OriginUpperLeft => is_from_below = false,
+                _ => {}
+            }
+        }
+        self.draft.shader.modes.origin_lower_left |= is_from_below;
     }
 
     pub(super) fn describe_built_in(
@@ -39,7 +49,7 @@ impl Reader<'_, '_, '_> {
             (Role::Color(way), _) => {
                 // The second colour takes the place of the second target's.
                 let used = self.variables.iter().filter(|it| it.is_used);
-                let mut roles = used.filter_map(|it| Some(it.built_in?.role()));
+                let mut roles = used.filter_map(|it| it.role());
                 let broadcasts =
                     way == ColorOutput::FragColor && !roles.any(|it| it == Role::SecondColor(way));
                 (qualifiers.location, global.heritage) =
@@ -49,10 +59,10 @@ impl Reader<'_, '_, '_> {
                 (qualifiers.location, qualifiers.blend_index, global.heritage) =
                     (Some(0), 1, Heritage::Own)
             }
-            (Role::Varying, "gl_Color") => {
+            (Role::Varying, b"gl_Color") => {
                 qualifiers.name = Some(name_id(self.name_of("gl_FrontColor")?))
             }
-            (Role::Varying, "gl_SecondaryColor") => {
+            (Role::Varying, b"gl_SecondaryColor") => {
                 qualifiers.name = Some(name_id(self.name_of("gl_FrontSecondaryColor")?))
             }
             _ => {}

@@ -1,90 +1,112 @@
 //! Calls. The shader's own functions are inlined, each as a block whose breaks are the returns.
 
-use super::flow::{Exits, Region};
+use super::UNSOUND;
+use super::flow::{Outcome, Region};
 use super::item::{Is, Item};
-use crate::error::{Result, internal, malformed};
-use crate::front::glsl::code::{Class, FunctionId, Held, Op, Swizzle};
-use crate::front::glsl::functions::{self, Argument, Kind, MAX_PARAMETERS, Parameter, Passing};
+use crate::error::{Result, malformed};
+use crate::front::glsl::code::{Address, Class, FunctionId, Op};
+use crate::front::glsl::functions::Passing;
+use crate::front::glsl::functions::{self, Argument, Kind, MAX_PARAMETERS, Run};
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::Ty;
+use crate::front::glsl::ty::Ty;
 use crate::front::shared::pointer::Home;
 use crate::front::shared::varyings::Wire;
+use crate::ir::Label;
+
+/// A call that is under way.
+#[derive(Clone, Copy)]
+pub struct Activation {
+    function: FunctionId,
+    outcome: Outcome,
+    /// Where they start on the stack.
+    arguments: u32,
+    /// The block that `return` leaves, and how many frames are open directly inside it.
+    exit: Label,
+    frames: u32,
+    resume: Address,
+    at: u32,
+}
+
+impl Passing {
+    /// An argument that is written leaves its place, and then the value that the parameter starts with.
+    fn items(self) -> usize {
+        1 + usize::from(matches!(self, Self::Out | Self::InOut))
+    }
+}
 
 impl Reader<'_, '_, '_> {
-    /// An `inout` argument leaves its place, and then the value that it has now.
     pub(super) fn argument(&mut self, ty: Ty, passing: Passing) -> Result<()> {
-        let (item, parameter) = (self.pop()?, Parameter { ty, passing });
-        let passed = match passing {
-            Passing::Out | Passing::Memory | Passing::Interpolant => item,
-            Passing::InOut => {
-                self.put(item)?;
-                self.load(item)?
+        let &item = self.machine.stack.last().ok_or(UNSOUND)?;
+        match (passing, item.is) {
+            (Passing::Out, _) => self.put(&Item { ty, is: Is::Nothing }),
+            (Passing::InOut, _) => self.put(&item).and_then(|()| self.load_top()),
+            (Passing::Memory | Passing::Interpolant, Is::Swizzled(vector, swizzle))
+                if ty.is_scalar() =>
+            {
+                self.pop();
+                self.step(vector, swizzle.component(0))
+                    .and_then(|component| self.put_place(ty, component))
             }
-            _ if item.ty != ty => Item::value(ty, self.converted(item, ty)?.start),
-            _ => self.load(item)?,
-        };
-        self.put(Item { parameter, ..passed })
+            (Passing::Memory | Passing::Interpolant, _) => Ok(()),
+            _ if item.ty != ty => {
+                self.pop();
+                self.converted(&item, ty).and_then(|start| self.put_value(ty, start))
+            }
+            _ => self.load_top(),
+        }
     }
 
     pub(super) fn enter_function(&mut self, id: FunctionId) -> Result<()> {
         let function = self.functions[id];
-        let Some((start, end)) = function.body else {
-            self.faults.subject = Some(function.name);
+        if !function.is_defined() {
+            self.faults.subject = function.name;
             return Err(malformed!("this function is called, and never defined"));
-        };
-        let parameters = &self.parameters[function.parameter_range()];
-        let doubled = parameters.iter().filter(|it| it.passing == Passing::InOut).count();
-        let arguments = self.machine.stack.len() - parameters.len() - doubled;
-        let outcome = self.declare_outcome(function.result)?;
+        }
+        let items: usize = self.parameters_of(id).iter().map(|it| it.passing.items()).sum();
+        let (arguments, outcome) =
+            (self.machine.stack.len() - items, self.declare_outcome(function.result)?);
         let mut next = arguments;
         for (index, at) in function.parameter_range().enumerate() {
-            let (variable, Parameter { ty, passing }) =
-                (function.variable(index), self.parameters[at]);
-            next += 1 + usize::from(passing == Passing::InOut);
-            let argument = self.machine.stack[next - 1];
-            let is = match passing {
-                Passing::Out => Is::Place(self.new_place(ty)?),
-                Passing::InOut => Is::Place(self.place_with(ty, argument)?),
-                _ => self.first_state(variable, argument)?,
-            };
-            self.hold(variable, is)?;
+            next += self.parameters[at].passing.items();
+            self.hold_first_value(function.variable(index), &{ self.machine.stack[next - 1] })?;
         }
-        let returns = Some((self.draft.builder.begin_block()?, self.machine.frames.len() as u32));
-        let (resume, at) = (core::mem::replace(&mut self.machine.next, start), self.draft.at);
-        let region =
-            Region::Call { function: id, outcome, arguments: arguments as u32, resume, at };
-        self.open_frame(region, end, Exits { returns, ..Exits::default() })
+        self.open_frame(Region::Plain, function.end)?;
+        Ok(self.machine.calls.push(Activation {
+            function: id,
+            outcome,
+            arguments: arguments as u32,
+            exit: self.draft.builder.begin_block()?,
+            frames: self.machine.frames.len() as u32,
+            resume: core::mem::replace(&mut self.machine.next, function.start),
+            at: self.draft.at,
+        })?)
     }
 
     pub(super) fn leave_function(&mut self) -> Result<()> {
-        let (exit, depth) =
-            self.machine.exits().returns.ok_or(internal!("a return outside a call"))?;
-        let frame = self.machine.frames[depth as usize];
-        if let Region::Call { outcome, .. } = frame.region {
-            self.write_outcome(outcome)?;
-        }
-        if depth as usize + 1 < self.machine.frames.len() {
+        let &Activation { function, outcome, exit, frames, .. } =
+            self.machine.calls.last().ok_or(UNSOUND)?;
+        self.write_outcome(outcome)?;
+        if self.machine.frames.len() > frames as usize {
             return self.draft.builder.break_to(exit);
         }
-        self.machine.next = frame.end;
+        self.machine.next = self.functions[function].end;
         Ok(())
     }
 
-    pub(super) fn end_function(&mut self) -> Result<Item> {
-        let Region::Call { function, outcome, arguments, resume, at } = self.close_frame()?.region
-        else {
-            return Err(internal!("a function ends inside a region"));
-        };
-        self.draft.builder.end()?;
+    pub(super) fn end_function(&mut self) -> Result<()> {
+        let Activation { function, outcome, arguments, resume, at, .. } =
+            self.machine.calls.pop().ok_or(UNSOUND)?;
+        self.end_region()?;
         (self.machine.next, self.draft.at) = (resume, at);
         let (function, mut next) = (self.functions[function], arguments as usize);
         for (index, at) in function.parameter_range().enumerate() {
             let passing = self.parameters[at].passing;
             if passing != Passing::In {
-                let value = self.variable_item(function.variable(index))?;
-                self.store(self.machine.stack[next], value)?;
+                self.put_variable(function.variable(index))?;
+                let (value, place) = (&self.pop(), &{ self.machine.stack[next] });
+                self.store(place, value)?;
             }
-            next += 1 + usize::from(passing == Passing::InOut);
+            next += passing.items();
         }
         self.machine.stack.truncate(arguments as usize);
         self.read_outcome(outcome)
@@ -94,52 +116,60 @@ impl Reader<'_, '_, '_> {
         &mut self,
         function: functions::Function,
         count: usize,
-    ) -> Result<Item> {
-        let Op::Gives(mut result) = self.take_op() else {
-            return Err(internal!("a call has no type"));
-        };
-        let first = self.machine.stack.len() - count;
+    ) -> Result<()> {
+        let Op::Gives(ty) = self.take_op() else { return Err(UNSOUND) };
+        let (mut first, mut result) = (self.machine.stack.len(), ty);
+        for _ in 0..count {
+            first -= 1 + usize::from(matches!(self.machine.stack[first - 1].is, Is::Nothing));
+        }
         if !self.draft.builder.is_reachable() {
             self.machine.stack.truncate(first);
-            return self.zero(result);
+            return self.zero(ty);
         }
-        if functions::kind(function) == Kind::EmitsVertex && self.draft.open_loops > 0 {
+        if self.draft.open_loops > 0 && functions::kind(function) == Kind::EmitsVertex {
             self.foresee_outputs();
         }
-        let mut arguments = heapless::Vec::<Argument, MAX_PARAMETERS>::new();
-        let mut swizzle: Option<Swizzle> = None;
-        for index in first..first + count {
+        let (mut arguments, mut swizzle) = (heapless::Vec::<Argument, MAX_PARAMETERS>::new(), None);
+        for index in first..self.machine.stack.len() {
             let item = self.machine.stack[index];
-            let Parameter { ty, passing } = item.parameter;
-            let argument = match (passing, item.is, ty) {
-                (Passing::Out, ..) => Argument::Out(ty),
-                (Passing::Memory | Passing::Interpolant, Is::Place(pointer), _)
-                | (_, Is::Place(pointer), Ty::AtomicCounter) => Argument::Place(ty, pointer),
+            let argument = match item.is {
+                _ if self.is_written_at(index) => continue,
+                Is::Nothing => Argument::Out(item.ty),
+                Is::Place(pointer) if !item.ty.is_array() => Argument::Place(item.ty, pointer),
                 // The whole vector is interpolated, and the result swizzled.
-                (Passing::Interpolant, Is::Swizzled(pointer, components), Ty::Numeric(numeric)) => {
-                    result =
-                        Ty::vector(numeric.base, self.draft.types[pointer.ty()].scalars() as u8);
+                Is::Swizzled(pointer, components) => {
+                    result = ty.with_rows(self.draft.types[self.pointer(pointer).ty()].scalars());
                     swizzle = Some(components);
                     Argument::Place(result, pointer)
                 }
-                _ => Argument::Value(ty, self.value(item)?),
+                _ => Argument::Value(
+                    item.ty,
+                    Run { start: self.value(&item)?, len: self.types.scalars(item.ty) },
+                ),
             };
-            arguments
-                .push(argument)
-                .map_err(|_| internal!("a built-in function has too many parameters"))?;
+            arguments.push(argument).map_err(|_| UNSOUND)?;
         }
         let start = self.draft.pool_end();
         functions::emit(&mut self.draft, function, result, &arguments)?;
-        let mut next = start + self.types.scalars(result);
-        for (index, argument) in (first..).zip(&arguments) {
-            if let &Argument::Out(ty) = argument {
-                self.store(self.machine.stack[index], Item::value(ty, next))?;
-                next += self.types.scalars(ty);
+        let mut next = start + result.scalars();
+        for index in first..self.machine.stack.len() {
+            if self.is_written_at(index) {
+                let (place, given) = (self.machine.stack[index], self.machine.stack[index + 1].ty);
+                self.store(&place, &Item::value(given, next))?;
+                next += given.scalars();
             }
         }
         self.machine.stack.truncate(first);
-        let result = Item::value(result, start);
-        swizzle.map_or(Ok(result), |swizzle| self.swizzle(result, swizzle))
+        match swizzle {
+            Some(swizzle) => self.swizzle(&Item::value(result, start), swizzle, ty.rows()),
+            None => self.put_value(ty, start),
+        }
+    }
+
+    /// Whether an item on the stack is the place of an `out` argument.
+    #[inline]
+    fn is_written_at(&self, index: usize) -> bool {
+        matches!(self.machine.stack.get(index + 1), Some(Item { is: Is::Nothing, .. }))
     }
 
     /// A vertex that a loop emits may have outputs that the loop writes only further down.
@@ -150,7 +180,7 @@ impl Reader<'_, '_, '_> {
         for variable in
             self.variables.iter().filter(|it| it.class == Class::Output && it.is_written)
         {
-            let Held::Place(pointer) = variable.held else { continue };
+            let Is::Place(pointer) = variable.held else { continue };
             let pointer = &self.draft.pointers[pointer];
             let Home::Outputs(first) = pointer.home else { continue };
             let (varyings, count) =

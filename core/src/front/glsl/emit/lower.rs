@@ -1,22 +1,25 @@
 //! GLSL's types as the shared ones. One type has several representations, since a block's rules give it offsets.
 
-use super::packing;
-use crate::error::{Result, internal};
+use super::{UNSOUND, name_id, packing};
+use crate::error::Result;
+use crate::front::glsl::compact::id_type;
 use crate::front::glsl::functions::image_type;
 use crate::front::glsl::language::Feature;
-use crate::front::glsl::qualifiers::{Layout, Packing, layout};
+use crate::front::glsl::layouts::{LayoutKind, Packing};
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Field, Numeric, StructId, Ty};
+use crate::front::glsl::ty::{Base, Ty};
+use crate::front::glsl::types::Holds;
 use crate::front::shared::layout::Extent;
 use crate::front::shared::types::{MAX_DEPTH, Member, Opaque, TypeId, TypeInfo};
 use crate::interface::ImageFormat;
-use crate::ir::{Sign, Type};
-use crate::storage::{Arena, List, index_type};
+use crate::ir::Sign;
+use crate::ir::Type;
+use crate::storage::{Arena, List};
 
 const BUCKETS: usize = 32;
-const HANDLE: Numeric = Numeric { base: Base::Uint, rows: 2, columns: 1 };
+const HANDLE: Ty = Ty::vector(Base::Uint, 2);
 
-index_type! {
+id_type! {
     EntryId
 }
 
@@ -30,22 +33,27 @@ pub enum Opaques {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(align(4))]
 pub struct Representation {
     pub packing: Option<Packing>,
     pub row_major: bool,
     pub opaques: Opaques,
-    /// What a block asks of each of its own members.
-    pub align: u32,
+    /// The logarithm of the alignment that a block asks of each of its own members.
+    pub align: u8,
 }
 
 impl Representation {
-    pub const PLAIN: Self =
-        Self { packing: None, row_major: false, opaques: Opaques::Kept(None), align: 1 };
+    pub const PLAIN: Self = Self::with(Opaques::Kept(None));
+
+    pub const fn with(opaques: Opaques) -> Self {
+        Self { packing: None, row_major: false, opaques, align: 0 }
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
-    of: (Ty, Representation),
+    ty: Ty,
+    form: Representation,
     id: TypeId,
     /// Under its packing.
     extent: Extent,
@@ -58,34 +66,12 @@ pub struct Lowered<'f> {
 }
 
 fn bucket(ty: Ty) -> usize {
-    let key = match ty {
-        Ty::Numeric(Numeric { base, rows, columns }) => {
-            4 * base as usize + usize::from(rows + 5 * columns)
-        }
-        Ty::Array(id) => id.index(),
-        Ty::Struct(id) => id.index(),
-        _ => 0,
-    };
-    key % BUCKETS
+    (ty.bits().wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
 }
 
 impl<'f> Lowered<'f> {
     pub fn new(arena: Arena<'f>) -> Self {
-        Self { entries: List::new(arena), buckets: [None; BUCKETS] }
-    }
-
-    /// The entry if there is one, and how many were looked at.
-    #[inline]
-    fn find(&self, of: (Ty, Representation)) -> (Option<Entry>, u32) {
-        let mut steps = 0;
-        let mut alike = core::iter::successors(self.buckets[bucket(of.0)], |&id| {
-            self.entries[id].next_in_bucket
-        });
-        let found = alike.find(|&id| {
-            steps += 1;
-            self.entries[id].of == of
-        });
-        (found.map(|id| self.entries[id]), steps)
+        Self { entries: List::with_capacity(arena, 24), buckets: [None; BUCKETS] }
     }
 }
 
@@ -98,165 +84,171 @@ impl Reader<'_, '_, '_> {
     /// The type of a variable that is written. A bindless one may be given any sampler or image.
     #[inline]
     pub(super) fn lower_held(&mut self, ty: Ty) -> Result<TypeId> {
-        match self.has(Feature::Bindless) && self.types.contents(ty).opaques > 0 {
-            true => self
-                .lower(ty, Representation { opaques: Opaques::Handles, ..Representation::PLAIN }),
-            false => self.lower_plain(ty),
+        let holds_handles = self.has(Feature::Bindless) && self.types.has(ty, Holds::HANDLE);
+        self.lower(
+            ty,
+            if holds_handles {
+                Representation::with(Opaques::Handles)
+            } else {
+                Representation::PLAIN
+            },
+        )
+    }
+
+    /// The entry if there is one, and how many others were looked at.
+    #[inline]
+    fn search(&self, ty: Ty, form: Representation) -> (Option<&Entry>, u32) {
+        let (mut next, mut steps) = (self.machine.lowered.buckets[bucket(ty)], 0);
+        while let Some(entry) = next.map(|id| &self.machine.lowered.entries[id]) {
+            if entry.ty == ty && entry.form == form {
+                return (Some(entry), steps);
+            }
+            (next, steps) = (entry.next_in_bucket, steps + 1);
         }
-    }
-
-    fn known(&mut self, of: (Ty, Representation)) -> Result<Option<Entry>> {
-        let (entry, steps) = self.machine.lowered.find(of);
-        self.draft.spend(steps / 8).map(|()| entry)
-    }
-
-    fn entry(&mut self, of: (Ty, Representation)) -> Result<Entry> {
-        self.known(of)?.ok_or(internal!("a type was lowered before its parts"))
+        (None, steps)
     }
 
     pub(super) fn lower(&mut self, ty: Ty, form: Representation) -> Result<TypeId> {
-        match self.known((ty, form))? {
-            Some(entry) => Ok(entry.id),
-            None => self.lower_with_parts((ty, form)),
+        // Without a packing, a number has only one.
+        let form =
+            if ty.is_numeric() && form.packing.is_none() { Representation::PLAIN } else { form };
+        match self.search(ty, form) {
+            (Some(&Entry { id, .. }), steps) => self.draft.spend(steps / 8).map(|()| id),
+            (None, _) => self.lower_with_parts(ty, form),
         }
     }
 
     #[inline(never)]
-    fn lower_with_parts(&mut self, whole: (Ty, Representation)) -> Result<TypeId> {
-        // Each type that is under way, with the number of its next part.
-        let mut open = heapless::Vec::<((Ty, Representation), u32), MAX_DEPTH>::new();
-        let mut next = Some(whole);
+    fn lower_with_parts(&mut self, mut ty: Ty, mut form: Representation) -> Result<TypeId> {
+        // The types around the one that is under way, each with the number of its next part.
+        let (mut open, mut index) =
+            (heapless::Vec::<(Ty, Representation, u32), MAX_DEPTH>::new(), 0);
         loop {
-            if let Some(part) = next
-                && self.known(part)?.is_none()
-            {
-                open.push((part, 0)).map_err(|_| internal!("a type is too deep"))?;
+            if index == if ty.is_struct() { self.types.parts(ty) } else { 1 } {
+                let id = self.add_entry(ty, form)?;
+                let Some(outer) = open.pop() else { return Ok(id) };
+                (ty, form, index) = outer;
+                continue;
             }
-            let Some(&mut (of, ref mut index)) = open.last_mut() else {
-                return self.entry(whole).map(|it| it.id);
-            };
-            next = self.part_to_lower(of, index);
-            if next.is_none() {
-                self.add_entry(of)?;
-                open.pop();
+            index += 1;
+            let Some((part, part_form)) = self.part_to_lower(ty, form, index - 1) else { continue };
+            let (entry, steps) = self.search(part, part_form);
+            let is_new = entry.is_none();
+            self.draft.spend(steps / 4)?;
+            if is_new {
+                open.push((ty, form, index)).map_err(|_| UNSOUND)?;
+                (ty, form, index) = (part, part_form, 0);
             }
         }
     }
 
-    fn field_form(&self, field: &Field, form: Representation) -> Option<(Ty, Representation)> {
-        let row_major =
-            layout!(field.qualifiers.layouts(&self.layouts), RowMajor).unwrap_or(form.row_major);
-        let is_kept = form.opaques != Opaques::Dropped || self.types.contents(field.ty).has_number;
-        is_kept.then_some((field.ty, Representation { row_major, align: 1, ..form }))
-    }
-
+    /// A field that is kept, or the one type that any other is made of.
     fn part_to_lower(
         &self,
-        (ty, form): (Ty, Representation),
-        index: &mut u32,
+        ty: Ty,
+        mut form: Representation,
+        index: u32,
     ) -> Option<(Ty, Representation)> {
-        if let Ty::Struct(id) = ty {
-            return self.types.fields_of(id)[*index as usize..].iter().find_map(|field| {
-                *index += 1;
-                self.field_form(field, form)
-            });
-        }
-        let is_first = core::mem::replace(index, 1) == 0;
-        match ty {
-            Ty::Array(id) => Some((self.types.arrays[id].element, form)),
-            Ty::Opaque(_) if form.opaques == Opaques::Handles => Some((Ty::Numeric(HANDLE), form)),
-            Ty::AtomicCounter => Some((Ty::UINT, form)),
-            Ty::Numeric(numeric) if form != Representation::PLAIN => {
-                Some((Ty::Numeric(numeric), Representation::PLAIN))
+        let mut part = self.types.part(ty, index);
+        if ty.is_struct() {
+            let row_major =
+                self.layout(self.types.field(ty, index).declared.qualifiers, LayoutKind::RowMajor);
+            (form.row_major, form.align) = (row_major.map_or(form.row_major, |it| it != 0), 0);
+            if form.opaques == Opaques::Dropped && !self.types.has(part, Holds::NUMBER) {
+                return None;
             }
-            _ => self.types.indexed(ty).map(|(part, _)| (part, form)),
+        } else if ty.is_numeric() && form != Representation::PLAIN {
+            (part, form) = (ty, Representation::PLAIN);
+        } else if ty.is_opaque() && form.opaques == Opaques::Handles {
+            part = HANDLE;
+        } else if ty == Ty::COUNTER {
+            part = Ty::UINT;
         }
-        .filter(|_| is_first)
+        (part != Ty::FAULTY).then_some((part, form))
     }
 
-    fn add_entry(&mut self, of @ (ty, form): (Ty, Representation)) -> Result<()> {
-        let part = match ty {
-            Ty::Struct(_) => None,
-            _ => self.part_to_lower(of, &mut 0).map(|part| self.entry(part)).transpose()?,
+    fn lowered_part(&self, ty: Ty, form: Representation, index: u32) -> Option<Entry> {
+        let (part, form) = self.part_to_lower(ty, form, index)?;
+        self.search(part, form).0.copied()
+    }
+
+    fn add_entry(&mut self, ty: Ty, form: Representation) -> Result<TypeId> {
+        let part = if ty.is_struct() { None } else { self.lowered_part(ty, form, 0) };
+        let (packing, types) = (form.packing.unwrap_or(Packing::Std430), &self.draft.types);
+        let mut extent = match &part {
+            _ if ty.is_numeric() => packing.numeric(ty, form.row_major),
+            Some(element) if ty.is_array() => packing.array(element.extent, self.types.parts(ty)),
+            Some(stand_in) => stand_in.extent,
+            None => Extent::EMPTY,
         };
-        let (packing, types) = (form.packing.unwrap_or(Packing::Std430), &mut self.draft.types);
-        let (id, extent) = match (ty, part, form.opaques) {
-            (Ty::Struct(id), ..) => self.lower_struct(id, form)?,
-            (Ty::Numeric(numeric @ Numeric { base, rows, columns }), ..) => {
-                let id = match part {
-                    Some(plain) if form != Representation::PLAIN => plain.id,
-                    Some(column) if columns > 1 => {
-                        types.add(&types.matrix(column.id, columns.into())?)?
-                    }
-                    Some(component) => types.add(&types.vector(component.id, rows.into())?)?,
-                    None => types.add(&TypeInfo {
-                        is_signed: base.sign() == Sign::Signed,
-                        ..TypeInfo::scalar(base.width(), base.is_float())
-                    })?,
-                };
-                (id, packing.numeric(numeric, form.row_major))
-            }
-            (Ty::Array(id), Some(element), _) => {
-                let length = self.types.arrays[id].length;
-                let extent = packing.array(element.extent, length);
-                (
-                    types.add(&types.array(
-                        element.id,
-                        length,
-                        form.packing.map(|_| extent.stride),
-                    )?)?,
-                    extent,
-                )
-            }
-            (_, Some(stand_in), _) => (stand_in.id, stand_in.extent),
-            (Ty::Opaque(opaque), _, Opaques::Kept(format)) => {
-                let mut opaque = image_type(opaque);
-                if let Opaque::Image(image) = &mut opaque {
-                    image.format = format;
+        let (length, is_plain) = (self.types.parts(ty), form == Representation::PLAIN);
+        let id = 'added: {
+            let info = match (part.map(|it| it.id), ty.opaque(), form.opaques) {
+                _ if ty.is_struct() => self.lower_struct(ty, form, &mut extent),
+                (Some(element), ..) if ty.is_array() => {
+                    types.array(element, length, form.packing.map(|_| extent.stride))
                 }
-                (types.add(&TypeInfo::opaque(opaque, Type::B64))?, Extent::EMPTY)
-            }
-            _ => return Err(internal!("a type that has no values")),
+                (Some(column), ..) if is_plain && ty.is_matrix() => types.matrix(column, length),
+                (Some(component), ..) if is_plain && ty.is_numeric() => {
+                    types.vector(component, length)
+                }
+                (Some(stand_in), ..) => break 'added stand_in,
+                (_, Some(opaque), Opaques::Kept(format)) => {
+                    let mut opaque = image_type(opaque);
+                    if let Opaque::Image(image) = &mut opaque {
+                        image.format = format;
+                    }
+                    Ok(TypeInfo::opaque(opaque, Type::B64))
+                }
+                _ if ty.is_scalar() => Ok(TypeInfo {
+                    is_signed: ty.base().sign() == Sign::Signed,
+                    ..TypeInfo::scalar(ty.base().width(), ty.base().is_float())
+                }),
+                _ => Err(UNSOUND),
+            };
+            self.draft.types.add(&info?)?
         };
         let lowered = &mut self.machine.lowered;
-        let next_in_bucket =
-            lowered.buckets[bucket(ty)].replace(EntryId::new(lowered.entries.len()));
-        Ok(lowered.entries.push(Entry { of, id, extent, next_in_bucket })?)
+        let next_in_bucket = lowered.buckets[bucket(ty)];
+        lowered.entries.push(Entry { ty, form, id, extent, next_in_bucket })?;
+        lowered.buckets[bucket(ty)] = Some(EntryId::new(lowered.entries.len() - 1));
+        Ok(id)
     }
 
-    fn lower_struct(&mut self, id: StructId, form: Representation) -> Result<(TypeId, Extent)> {
-        let (first, mut extent) = (self.draft.types.members.len(), Extent::EMPTY);
-        let (at, subject) = (self.draft.at, self.faults.subject);
-        for index in self.types.field_range(id) {
-            let field = self.types.fields[index];
-            let Some(part) = self.field_form(&field, form) else { continue };
-            let entry = self.entry(part)?;
-            self.blame(field.at, Some(field.name));
-            let mut qualifiers = self.shared_qualifiers(field.name, &field.qualifiers)?;
+    fn lower_struct(
+        &mut self,
+        ty: Ty,
+        form: Representation,
+        extent: &mut Extent,
+    ) -> Result<TypeInfo> {
+        let (first, at, subject) =
+            (self.draft.types.members.len(), self.draft.at, self.faults.subject);
+        for index in 0..self.types.parts(ty) {
+            let Some(part) = self.lowered_part(ty, form, index) else { continue };
+            let field = self.types.field(ty, index).declared;
+            self.blame_declared(&field);
+            let mut qualifiers = self.shared_qualifiers(field.name, field.qualifiers)?;
             if let Some(packing) = form.packing {
-                let layouts: &[Layout] = field.qualifiers.layouts(&self.layouts);
-                let any_order = self.language().is_vulkan();
-                qualifiers.offset = Some(packing::place(
-                    &mut extent,
-                    entry.extent,
-                    layouts,
-                    form.align,
-                    any_order,
-                )?);
-                qualifiers.row_major = part.1.row_major;
-                let matrix = self.types.innermost(field.ty).numeric().filter(|it| it.is_matrix());
-                qualifiers.stride = matrix.map(|it| packing.numeric(it, part.1.row_major).stride);
+                let align =
+                    self.layout(field.qualifiers, LayoutKind::Align).unwrap_or(1 << form.align);
+                let offset = packing::place(
+                    extent,
+                    part.extent,
+                    qualifiers.offset,
+                    align,
+                    self.is_vulkan(),
+                )?;
+                let (inner, row_major) = (self.types.innermost(field.ty), part.form.row_major);
+                (qualifiers.offset, qualifiers.row_major) = (Some(offset), row_major);
+                qualifiers.stride =
+                    inner.is_matrix().then(|| packing.numeric(inner, row_major).stride);
             }
-            self.draft.types.members.push(Member { qualifiers, ..Member::new(entry.id) })?;
+            self.draft.types.members.push(Member { qualifiers, ..Member::new(part.id) })?;
         }
         (self.draft.at, self.faults.subject) = (at, subject);
-        let of = self.types.structs[id];
-        let info = self.draft.types.structure(first)?;
-        let info = TypeInfo {
-            is_block: of.is_block,
-            name: of.name.map(|name| name.index() as u32),
-            ..info
-        };
-        Ok((self.draft.types.add(&info)?, form.packing.unwrap_or(Packing::Std430).close(extent)))
+        *extent = form.packing.unwrap_or(Packing::Std430).close(*extent);
+        let mut info = self.draft.types.structure(first)?;
+        (info.is_block, info.name) = (ty.is_block(), self.types[ty].name.map(name_id));
+        Ok(info)
     }
 }

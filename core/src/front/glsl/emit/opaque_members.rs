@@ -1,124 +1,107 @@
 //! The samplers and images inside a uniform struct, which are resources of their own.
 
+use super::UNSOUND;
 use super::globals::name_id;
 use super::lower::{Opaques, Representation};
-use crate::error::{Result, at_most, internal};
-use crate::front::glsl::names::{MAX_TOKEN_BYTES, Name};
-use crate::front::glsl::qualifiers::layout;
+use crate::error::{Result, at_most};
+use crate::front::glsl::names::MAX_TOKEN_BYTES;
+use crate::front::glsl::names::Name;
+use crate::front::glsl::number::push_digits;
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::Ty;
+use crate::front::glsl::ty::Ty;
+use crate::front::glsl::types::{Composite, Holds};
 use crate::front::shared::globals::{self as shared, Global};
 use crate::front::shared::types::MAX_DEPTH;
-use crate::interface::subscript;
 use crate::storage::List;
 
-/// The way to a member, without and with the lengths of the arrays along it.
+/// A struct, or a member of one.
 #[derive(Clone, Copy)]
-struct Path {
-    name: Name,
+struct Member {
+    ty: Ty,
+    /// The way to it, without and with the lengths of the arrays along it.
+    path: Name,
     declarator: Name,
+    /// How many arrays are around it, and how many elements they have together.
+    arrays: u32,
+    count: u32,
+    next_field: u32,
 }
 
 impl Reader<'_, '_, '_> {
     /// Each sampler of a uniform struct is named by its path, as `light.shadow`, and has all the arrays around it as one.
+    #[inline(never)]
     pub(super) fn add_opaque_members(
         &mut self,
         ty: Ty,
         name: Name,
-        whole: Global,
+        global: &mut Global,
         globals: &mut List<Global>,
     ) -> Result<()> {
-        let mut open =
-            heapless::Vec::<(core::ops::Range<usize>, Path, Option<u32>), MAX_DEPTH>::new();
-        let (mut next, mut spelling) = (
-            Some((ty, Path { name, declarator: name }, None, None)),
-            List::new(self.draft.scratch),
-        );
+        let (mut open, text) =
+            (heapless::Vec::<Member, MAX_DEPTH>::new(), &mut List::new(self.draft.scratch));
+        let mut member =
+            Member { ty, path: name, declarator: name, arrays: 0, count: 1, next_field: 0 };
+        self.enter_arrays(&mut member, text)?;
         loop {
-            if let Some((ty, mut path, outer, format)) = next {
-                path.declarator = self.subscripted(path.declarator, ty, &mut spelling)?;
-                let is_nested = outer.is_some() || self.types.dimensions(ty).count() > 1;
-                let count = self
-                    .types
-                    .dimensions(ty)
-                    .map(|it| it.length)
-                    .chain(outer)
-                    .reduce(u32::saturating_mul);
-                match self.types.innermost(ty) {
-                    Ty::Struct(id) => open
-                        .push((self.types.field_range(id), path, count))
-                        .map_err(|_| internal!("a type is too deep"))?,
-                    opaque => {
-                        let ty =
-                            count.map_or(Ok(opaque), |count| self.types.array_of(opaque, count))?;
-                        let (ty, name) = (
-                            self.lower(
-                                ty,
-                                Representation {
-                                    opaques: Opaques::Kept(format),
-                                    ..Representation::PLAIN
-                                },
-                            )?,
-                            Some(name_id(path.name)),
-                        );
-                        globals.push(Global {
-                            ty,
-                            name,
-                            declarator: is_nested.then(|| name_id(path.declarator)),
-                            qualifiers: shared::Qualifiers {
-                                name,
-                                location: whole.qualifiers.location,
-                                ..Default::default()
-                            },
-                            ..whole
-                        })?
-                    }
-                }
+            if member.next_field == self.types.parts(member.ty) {
+                let Some(outer) = open.pop() else { return Ok(()) };
+                member = outer;
+                continue;
             }
-            let Some((fields, path, count)) = open.last_mut() else { return Ok(()) };
-            self.draft.spend(64 + fields.len() as u32 / 64)?;
-            next = match fields
-                .map(|index| self.types.fields[index])
-                .find(|field| self.types.contents(field.ty).opaques > 0)
-            {
-                Some(field) => {
-                    let format = layout!(field.qualifiers.layouts(&self.layouts), Format);
-                    Some((
-                        field.ty,
-                        Path {
-                            name: self.path_to(path.name, field.name, &mut spelling)?,
-                            declarator: self.path_to(path.declarator, field.name, &mut spelling)?,
-                        },
-                        *count,
-                        format,
-                    ))
+            let field = self.types.field(member.ty, member.next_field).declared;
+            member.next_field += 1;
+            self.draft.spend(1)?;
+            if !self.types.has(field.ty, Holds::HANDLE) {
+                continue;
+            }
+            self.draft.spend(64)?;
+            let mut inner = Member { ty: field.ty, next_field: 0, ..member };
+            for path in [&mut inner.path, &mut inner.declarator] {
+                for part in [self.text(*path), b".", self.text(field.name)] {
+                    text.extend_from_slice(part)?;
                 }
-                None => open.pop().and(None),
+                *path = self.take_path(text)?;
+            }
+            self.enter_arrays(&mut inner, text)?;
+            if inner.ty.is_struct() {
+                open.push(core::mem::replace(&mut member, inner)).map_err(|_| UNSOUND)?;
+                continue;
+            }
+            let ty = if inner.arrays > 0 {
+                self.types.array_of(inner.ty, inner.count)?
+            } else {
+                inner.ty
             };
+            global.ty = self.lower(
+                ty,
+                Representation::with(Opaques::Kept(self.image_format(field.qualifiers))),
+            )?;
+            global.name = Some(name_id(inner.path));
+            global.declarator =
+                (member.arrays > 0 || inner.arrays > 1).then(|| name_id(inner.declarator));
+            let (name, location) = (global.name, global.qualifiers.location);
+            global.qualifiers = shared::Qualifiers { name, location, ..Default::default() };
+            globals.push(*global)?;
         }
     }
 
-    /// `path` is only room to work in.
-    fn path_to(&mut self, outer: Name, member: Name, path: &mut List<u8>) -> Result<Name> {
-        path.clear();
-        for part in [self.text(outer), ".", self.text(member)] {
-            path.extend_from_slice(part.as_bytes())?;
+    /// Goes on to the innermost type. `text` is only room to work in.
+    fn enter_arrays(&mut self, member: &mut Member, text: &mut List<u8>) -> Result<()> {
+        text.extend_from_slice(self.text(member.declarator))?;
+        while member.ty.is_array() {
+            let Composite { element, length, .. } = self.types[member.ty];
+            text.push(b'[')?;
+            push_digits(text, length)?;
+            text.push(b']')?;
+            (member.ty, member.arrays) = (element, member.arrays + 1);
+            member.count = member.count.saturating_mul(length);
         }
-        self.path_name(path)
+        self.take_path(text).map(|name| member.declarator = name)
     }
 
-    fn subscripted(&mut self, name: Name, ty: Ty, path: &mut List<u8>) -> Result<Name> {
-        path.clear();
-        path.extend_from_slice(self.text(name).as_bytes())?;
-        for array in self.types.dimensions(ty) {
-            path.extend_from_slice(subscript(array.length).as_bytes())?;
-        }
-        self.path_name(path)
-    }
-
-    fn path_name(&mut self, path: &[u8]) -> Result<Name> {
-        at_most!(path.len() as u32, "characters in a sampler's path", MAX_TOKEN_BYTES)?;
-        self.draft.spend(path.len() as u32 / 4)?;
-        self.name_of(str::from_utf8(path).map_err(|_| internal!("a name that is not UTF-8"))?)
+    fn take_path(&mut self, text: &mut List<u8>) -> Result<Name> {
+        at_most!(text.len() as u32, "characters in a sampler's path", MAX_TOKEN_BYTES)?;
+        self.draft.spend(text.len() as u32 / 4)?;
+        self.input.names.intern_copy(text).inspect(|_| text.clear())
     }
 }

@@ -1,18 +1,20 @@
-//! Operators, conversions and constructors.
+//! Operators and conversions. Each operator leaves its result on the stack.
 
+use super::UNSOUND;
 use super::item::Item;
-use crate::error::{Result, internal};
+use crate::error::Result;
 use crate::front::glsl::code::{Binary, Unary};
-use crate::front::glsl::functions::{Run, compare};
+use crate::front::glsl::functions::compare;
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::types::{Base, Numeric, Ty};
+use crate::front::glsl::ty::{Base, Ty};
 use crate::front::shared::layout::{Layout, Leaves, Position};
 use crate::front::shared::math::common;
-use crate::front::shared::math::linear::{Components, components};
+use crate::front::shared::math::linear::Components;
 use crate::front::shared::products::{Factors, Here};
-use crate::ir::{Builder, Built, Comparison, Op, Sign, Value};
+use crate::ir::{Builder, Op, Sign};
+use crate::ir::{Built, Comparison, Value};
 
-fn constant(b: &mut Builder, base: Base, number: u8) -> Built {
+pub fn constant(b: &mut Builder, base: Base, number: u8) -> Built {
     if base.is_float() {
         b.float(base.width(), number.into())
     } else {
@@ -20,7 +22,7 @@ fn constant(b: &mut Builder, base: Base, number: u8) -> Built {
     }
 }
 
-fn convert(b: &mut Builder, from: Base, to: Base, x: Value) -> Built {
+pub fn convert(b: &mut Builder, from: Base, to: Base, x: Value) -> Built {
     match (from, to) {
         _ if from == to => Ok(x),
         (Base::Bool, _) => {
@@ -37,6 +39,7 @@ fn convert(b: &mut Builder, from: Base, to: Base, x: Value) -> Built {
     }
 }
 
+#[inline]
 fn arithmetic(b: &mut Builder, binary: Binary, base: Base, x: Value, y: Value) -> Built {
     let op = match (binary, base.is_float()) {
         (Binary::Compare(comparison), _) => return compare(b, comparison, base, x, y),
@@ -62,129 +65,118 @@ fn arithmetic(b: &mut Builder, binary: Binary, base: Base, x: Value, y: Value) -
     b.emit(op, &[x, y])
 }
 
-fn shape_of(item: &Item) -> Result<Numeric> {
-    item.ty.numeric().ok_or(internal!("arithmetic on what is no number"))
-}
-
 impl Reader<'_, '_, '_> {
-    /// A new value, from a rule for each of its scalars.
+    /// Where an item's scalars start, with the base type of `to` if it is a number.
     #[inline]
-    fn make(
-        &mut self,
-        ty: Ty,
-        mut scalar: impl FnMut(&mut Builder, &[Value], usize) -> Built,
-    ) -> Result<Item> {
-        let start = self.draft.pool_end();
-        for index in 0..self.types.scalars(ty) as usize {
-            let value = scalar(&mut self.draft.builder, &self.draft.pool, index)?;
-            self.draft.pool.push(value)?;
-        }
-        Ok(Item::value(ty, start))
-    }
-
-    /// An item's scalars, with the base type of `to` if it is a number.
-    #[inline]
-    pub(super) fn converted(&mut self, item: Item, to: Ty) -> Result<Run> {
-        let run = self.value(item)?;
-        match (item.ty, to) {
-            (Ty::Numeric(from), Ty::Numeric(to)) if from.base != to.base => {
-                self.convert_run(run, from, to.base)
-            }
-            _ => Ok(run),
+    pub(super) fn converted(&mut self, item: &Item, to: Ty) -> Result<u32> {
+        let start = self.value(item)?;
+        match item.ty.scalar() != to.scalar() && item.ty.is_numeric() && to.is_numeric() {
+            true => self.convert_all(start, item.ty, to.base()),
+            false => Ok(start),
         }
     }
 
-    fn convert_run(&mut self, run: Run, from: Numeric, to: Base) -> Result<Run> {
+    fn convert_all(&mut self, from: u32, ty: Ty, to: Base) -> Result<u32> {
         let start = self.draft.pool_end();
-        self.make(Ty::Numeric(from), |b, pool, index| {
-            convert(b, from.base, to, pool[run.start as usize + index])
-        })?;
-        Ok(Run { start, ..run })
+        for at in from..from + ty.scalars() {
+            let x = self.pooled(at);
+            let value = convert(&mut self.draft.builder, ty.base(), to, x);
+            self.pool(value)?;
+        }
+        Ok(start)
     }
 
-    pub(super) fn apply_unary(&mut self, unary: Unary, operand: Item) -> Result<Item> {
-        let (base, start) = (shape_of(&operand)?.base, self.value(operand)?.start);
+    pub(super) fn apply_unary(&mut self, unary: Unary, operand: &Item) -> Result<()> {
+        let (ty, from) = (operand.ty, self.value(operand)?);
         let op = match unary {
-            Unary::Plus => return Ok(Item::value(operand.ty, start)),
-            Unary::Negate if base.is_float() => Op::FNeg,
+            Unary::Plus => return self.put_value(ty, from),
+            Unary::Negate if ty.base().is_float() => Op::FNeg,
             Unary::Negate => Op::INeg,
             Unary::Not | Unary::Complement => Op::Not,
         };
-        self.make(operand.ty, |b, pool, index| b.emit(op, &[pool[start as usize + index]]))
+        self.put_value(ty, self.draft.pool_end())?;
+        (from..from + ty.scalars()).try_for_each(|at| {
+            let value = self.draft.builder.emit(op, &[self.pooled(at)]);
+            self.pool(value)
+        })
     }
 
     pub(super) fn apply_increment(
         &mut self,
         by: Binary,
         gives_old: bool,
-        place: Item,
-    ) -> Result<Item> {
-        let (base, old) = (shape_of(&place)?.base, self.value(place)?.start);
-        let one = constant(&mut self.draft.builder, base, 1)?;
-        let new = self.make(place.ty, |b, pool, index| {
-            arithmetic(b, by, base, pool[old as usize + index], one)
-        })?;
-        let new = self.store(place, new)?;
-        Ok(if gives_old { Item::value(place.ty, old) } else { new })
+        place: &Item,
+    ) -> Result<()> {
+        let (base, old) = (place.ty.base(), &Item::value(place.ty, self.value(place)?));
+        let (one, value) = (
+            &Item::value(place.ty.scalar(), self.draft.pool_end()),
+            constant(&mut self.draft.builder, base, 1),
+        );
+        self.pool(value)?;
+        self.apply_binary(by, base, old, one)?;
+        let new = &self.pop();
+        self.store(place, new)?;
+        self.put(if gives_old { old } else { new })
     }
 
     pub(super) fn apply_binary(
         &mut self,
         binary: Binary,
         base: Base,
-        left: Item,
-        right: Item,
-    ) -> Result<Item> {
-        let (Ty::Numeric(first), Ty::Numeric(second)) = (left.ty, right.ty) else {
+        left: &Item,
+        right: &Item,
+    ) -> Result<()> {
+        let (first, second) = (left.ty, right.ty);
+        if !first.is_numeric() {
             return self.compare_aggregates(binary, left, right);
-        };
-        let is_shift = matches!(binary, Binary::ShiftLeft | Binary::ShiftRight);
-        let x = self.converted(left, Ty::vector(base, 1))?;
-        let y = self.converted(right, if is_shift { Ty::UINT } else { Ty::vector(base, 1) })?;
-        if binary == Binary::Multiply
-            && x.len > 1
-            && y.len > 1
-            && (first.is_matrix() || second.is_matrix())
-        {
-            return self.product(base, [first, second], [x, y]);
         }
+        let is_shift = matches!(binary, Binary::ShiftLeft | Binary::ShiftRight);
+        let mut x = self.converted(left, Ty::vector(base, 1))?;
+        let mut y = self.converted(right, if is_shift { Ty::UINT } else { Ty::vector(base, 1) })?;
         // A scalar serves every component.
-        let at = |run: Run, index: usize| run.start as usize + if run.len > 1 { index } else { 0 };
-        let ty = if x.len > 1 { first } else { second }.with_base(base);
-        let start = self.draft.pool_end();
+        let (x_step, y_step) = (u32::from(!first.is_scalar()), u32::from(!second.is_scalar()));
+        if (first.is_matrix() || second.is_matrix())
+            && binary == Binary::Multiply
+            && x_step + y_step == 2
+        {
+            return self.product(first.with_base(base), second, [x, y]);
+        }
+        let (ty, start) =
+            (if x_step == 1 { first } else { second }.with_base(base), self.draft.pool_end());
         // Every other compiler gives a constant remainder the dividend's sign.
         let truncates = binary == Binary::Remainder && self.draft.is_in_constant_expression;
-        let parts =
-            self.make(ty, |b, pool, index| match [pool[at(x, index)], pool[at(y, index)]] {
-                operands if truncates => b.emit(Op::IRem(base.sign()), &operands),
-                [x, y] => arithmetic(b, binary, base, x, y),
-            })?;
+        for _ in 0..ty.scalars() {
+            let (operands, b) = ([self.pooled(x), self.pooled(y)], &mut self.draft.builder);
+            let value = match truncates {
+                true => b.emit(Op::IRem(base.sign()), &operands),
+                false => arithmetic(b, binary, base, operands[0], operands[1]),
+            };
+            self.pool(value)?;
+            (x, y) = (x + x_step, y + y_step);
+        }
         match binary {
             Binary::Compare(comparison) => self.sum_up_comparisons(comparison, start),
-            _ => Ok(parts),
+            _ => self.put_value(ty, start),
         }
     }
 
     /// Makes one of the Booleans from `start` on.
-    fn sum_up_comparisons(&mut self, comparison: Comparison, start: u32) -> Result<Item> {
-        let (op, first) =
-            (if comparison == Comparison::Ne { Op::Or } else { Op::And }, start as usize);
-        let (pool, b) = (&mut self.draft.pool, &mut self.draft.builder);
-        pool[first] = pool[first + 1..]
-            .iter()
-            .try_fold(pool[first], |all, &next| b.emit(op, &[all, next]))?;
-        pool.truncate(first + 1);
-        Ok(Item::value(Ty::BOOL, start))
+    fn sum_up_comparisons(&mut self, comparison: Comparison, start: u32) -> Result<()> {
+        let (op, mut all) =
+            (if comparison == Comparison::Ne { Op::Or } else { Op::And }, self.pooled(start));
+        for at in start + 1..self.draft.pool_end() {
+            all = self.draft.builder.emit(op, &[all, self.pooled(at)])?;
+        }
+        self.put_value(Ty::BOOL, self.draft.pool_end())?;
+        self.pool(Ok(all))
     }
 
-    fn compare_aggregates(&mut self, binary: Binary, left: Item, right: Item) -> Result<Item> {
-        let Binary::Compare(comparison) = binary else {
-            return Err(internal!("arithmetic on what is no number"));
-        };
+    #[inline(never)]
+    fn compare_aggregates(&mut self, binary: Binary, left: &Item, right: &Item) -> Result<()> {
+        let Binary::Compare(comparison) = binary else { return Err(UNSOUND) };
         let lowered = self.lower_plain(left.ty)?;
         self.draft.spend_on(lowered)?;
-        let (x, y, start) =
-            (self.value(left)?.start, self.value(right)?.start, self.draft.pool_end());
+        let (x, y, start) = (self.value(left)?, self.value(right)?, self.draft.pool_end());
         let mut leaves = Leaves::new(Position::new(lowered, Layout::Scalars));
         while let Some(leaf) = leaves.next(&self.draft.types) {
             let base = match &self.draft.types[leaf.ty] {
@@ -192,116 +184,50 @@ impl Reader<'_, '_, '_> {
                 info if info.scalar == Base::Bool.width() => Base::Bool,
                 _ => Base::Uint,
             };
-            let [x, y] = [x, y].map(|start| self.draft.pool[(start + leaf.offset) as usize]);
-            self.draft.pool.push(compare(&mut self.draft.builder, comparison, base, x, y)?)?;
+            let (x, y) = (self.pooled(x + leaf.offset), self.pooled(y + leaf.offset));
+            let value = compare(&mut self.draft.builder, comparison, base, x, y);
+            self.pool(value)?;
         }
         self.sum_up_comparisons(comparison, start)
     }
 
-    fn product(
-        &mut self,
-        base: Base,
-        [left, right]: [Numeric; 2],
-        [x, y]: [Run; 2],
-    ) -> Result<Item> {
+    #[inline(never)]
+    fn product(&mut self, left: Ty, right: Ty, [x, y]: [u32; 2]) -> Result<()> {
         let (factors, inner, ty) = match (left.is_matrix(), right.is_matrix()) {
-            (true, true) => {
-                (Factors::Matrices, left.columns, Ty::matrix(base, right.columns, left.rows))
+            (true, true) => (
+                Factors::Matrices,
+                left.columns(),
+                Ty::matrix(left.base(), right.columns(), left.rows()),
+            ),
+            (true, false) => {
+                (Factors::MatrixAndVector, left.columns(), left.with_rows(left.rows()))
             }
-            (true, false) => (Factors::MatrixAndVector, left.columns, Ty::vector(base, left.rows)),
-            _ => (Factors::VectorAndMatrix, left.rows, Ty::vector(base, right.columns)),
+            _ => (Factors::VectorAndMatrix, left.rows(), left.with_rows(right.columns())),
         };
-        let gather = |run: Run| -> Built<Components> {
-            components(run.len as usize, |index| Ok(self.draft.pool[run.start as usize + index]))
+        let gather = |start: u32, ty: Ty| {
+            Components::from_slice(&self.draft.pool[start as usize..][..ty.scalars() as usize])
+                .unwrap_or_default()
         };
-        let (x, y, start) = (gather(x)?, gather(y)?, self.draft.pool_end());
+        let (x, y) = (gather(x, left), gather(y, right));
         let here = Here { site: self.machine.site(), sees: &|site| self.machine.sees(site) };
-        let result = self.draft.multiply(factors, [&x, &y], inner.into(), here)?;
-        self.draft.pool.extend_from_slice(&result)?;
-        Ok(Item::value(ty, start))
+        let result = self.draft.multiply(factors, [&x, &y], inner as usize, here)?;
+        self.put_value(ty, self.draft.pool_end())?;
+        Ok(self.draft.pool.extend_from_slice(&result)?)
     }
 
-    pub(super) fn select(&mut self, ty: Ty, condition: Item, [yes, no]: [Item; 2]) -> Result<Item> {
-        let condition = self.scalar(condition)?;
-        let (yes, no) = (self.converted(yes, ty)?, self.converted(no, ty)?.start as usize);
-        self.draft.spend(yes.len)?;
-        self.make(ty, |b, pool, index| {
-            b.select(condition, pool[yes.start as usize + index], pool[no + index])
+    /// The condition is still on the stack.
+    pub(super) fn select(&mut self, ty: Ty, yes: &Item, no: &Item) -> Result<()> {
+        let (condition, len) = (self.pop_scalar()?, self.types.scalars(ty));
+        let (yes, no) = (self.converted(yes, ty)?, self.converted(no, ty)?);
+        self.draft.spend(len)?;
+        self.put_value(ty, self.draft.pool_end())?;
+        (0..len).try_for_each(|index| {
+            let value = self.draft.builder.select(
+                condition,
+                self.pooled(yes + index),
+                self.pooled(no + index),
+            );
+            self.pool(value)
         })
-    }
-
-    /// A constructor, whose arguments are the latest `count` items.
-    pub(super) fn build(&mut self, ty: Ty, count: usize) -> Result<Item> {
-        let first = self.machine.stack.len() - count;
-        for index in 0..count {
-            let argument = self.machine.stack[first + index];
-            let wanted =
-                if let Ty::Numeric(_) = ty { ty } else { self.types.part(ty, index as u32) };
-            let start = self.converted(argument, wanted)?.start;
-            self.machine.stack[first + index] = Item::value(argument.ty, start);
-        }
-        let only = self.machine.stack[first];
-        let (from, start) = (self.value(only)?.start as usize, self.draft.pool_end());
-        match (ty, only.ty) {
-            (Ty::Numeric(to), Ty::Numeric(given))
-                if count == 1 && to.is_matrix() && (given.is_matrix() || given.is_scalar()) =>
-            {
-                self.build_matrix(to, given, from)?
-            }
-            (Ty::Numeric(_), Ty::Numeric(given)) if count == 1 && given.is_scalar() => {
-                self.make(ty, |_, pool, _| Ok(pool[from]))?;
-            }
-            (Ty::Numeric(to), Ty::Opaque(_)) => self.build_handle(to, from as u32)?,
-            (Ty::Opaque(_), Ty::Numeric(given)) => {
-                let bits = convert(
-                    &mut self.draft.builder,
-                    given.base,
-                    Base::Uint,
-                    self.draft.pool[from],
-                )?;
-                self.push_handle(ty, bits)?
-            }
-            _ => self.join(ty, first)?,
-        }
-        self.machine.stack.truncate(first);
-        Ok(Item::value(ty, start))
-    }
-
-    /// What the source lacks is the identity's, and a scalar fills the diagonal.
-    fn build_matrix(&mut self, to: Numeric, given: Numeric, from: usize) -> Result<()> {
-        let (rows, given_rows) = (usize::from(to.rows), usize::from(given.rows));
-        let made =
-            self.make(Ty::Numeric(to), |b, pool, index| match (index / rows, index % rows) {
-                (column, row) if given.is_scalar() && column == row => Ok(pool[from]),
-                (column, row) if column < given.columns.into() && row < given_rows => {
-                    Ok(pool[from + column * given_rows + row])
-                }
-                (column, row) => constant(b, to.base, (column == row).into()),
-            });
-        made.map(drop)
-    }
-
-    fn build_handle(&mut self, to: Numeric, descriptor: u32) -> Result<()> {
-        let start = self.push_handle_words(descriptor)? as usize;
-        if to.is_scalar() {
-            self.draft.pool[start] =
-                convert(&mut self.draft.builder, Base::Uint, to.base, self.draft.pool[start])?;
-        }
-        Ok(())
-    }
-
-    /// Puts the scalars of the items from `first` on in the pool. A type with fewer takes the first ones.
-    fn join(&mut self, ty: Ty, first: usize) -> Result<()> {
-        if !matches!(ty, Ty::Numeric(_)) {
-            let lowered = self.lower_plain(ty)?;
-            self.draft.spend_on(lowered)?;
-        }
-        for index in first..self.machine.stack.len() {
-            let Run { start, len } = self.value(self.machine.stack[index])?;
-            for at in start..start + len {
-                self.draft.pool.push(self.draft.pool[at as usize])?;
-            }
-        }
-        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! The sizes and alignments of a block's members.
 
 use crate::error::{Result, malformed, require};
-use crate::front::glsl::qualifiers::{Layout, Packing, layout};
-use crate::front::glsl::types::Numeric;
+use crate::front::glsl::layouts::Packing;
+use crate::front::glsl::ty::Ty;
 use crate::front::shared::layout::{self as shared, Extent};
 
 impl Packing {
@@ -17,19 +17,14 @@ impl Packing {
     }
 
     /// A matrix is an array of its columns, or of its rows.
-    pub(super) fn numeric(
-        self,
-        Numeric { base, rows, columns }: Numeric,
-        row_major: bool,
-    ) -> Extent {
+    pub(super) fn numeric(self, ty: Ty, row_major: bool) -> Extent {
         let layout = self.for_vectors();
-        let vector =
-            |length: u8| Extent::scalar(layout, base.width()).vector(layout, length.into());
-        match (columns, row_major) {
-            (1, _) => vector(rows),
-            (_, false) => self.array(vector(rows), columns.into()),
-            (_, true) => self.array(vector(columns), rows.into()),
-        }
+        let (length, count) = match row_major && ty.is_matrix() {
+            true => (ty.columns(), ty.rows()),
+            false => (ty.rows(), ty.columns()),
+        };
+        let vector = Extent::scalar(layout, ty.base().width()).vector(layout, length);
+        if ty.is_matrix() { self.array(vector, count) } else { vector }
     }
 
     pub(super) fn array(self, element: Extent, length: u32) -> Extent {
@@ -45,11 +40,11 @@ impl Packing {
 pub fn place(
     block: &mut Extent,
     member: Extent,
-    layouts: &[Layout],
+    offset: Option<u32>,
     align: u32,
     any_order: bool,
 ) -> Result<u32> {
-    if let Some(offset) = layout!(layouts, Offset) {
+    if let Some(offset) = offset {
         require(offset.is_multiple_of(member.alignment), malformed!("the offset is not aligned"))?;
         require(
             offset >= block.size || any_order,
@@ -57,7 +52,7 @@ pub fn place(
         )?;
         block.size = offset;
     }
-    let alignment = member.alignment.max(layout!(layouts, Align).unwrap_or(align));
+    let alignment = member.alignment.max(align);
     let offset = block.append(Extent { alignment, ..member });
     block.check_block().map(|()| offset)
 }

@@ -1,10 +1,11 @@
 //! The extensions that `#extension` can name, each without its `GL_`.
 
-use super::Extension;
 use super::Home::{Any, FirstEs, OpenGl, Vulkan};
 use super::Works::{self, Always, Never, Partly, With};
+use super::{Extension, Row};
 use crate::chip::capabilities::facilities::Facility as Chip;
 use crate::front::glsl::language::Feature::{self, *};
+use crate::front::glsl::language::Versions;
 
 const DESKTOP: (u16, u16) = (110, 0);
 const ES: (u16, u16) = (0, 100);
@@ -23,15 +24,16 @@ const fn float_atomics(needed: Chip) -> Works {
 
 const fn row(
     name: &'static str,
-    since: (u16, u16),
+    (desktop, es): (u16, u16),
     works: Works,
     features: &'static [Feature],
-) -> Extension {
-    Extension { name, since, works, home: Any, features }
+) -> Row {
+    let since = Versions::new(desktop, es);
+    Row { name, extension: Extension { since, works, home: Any, features_end: 0 }, features }
 }
 
 #[rustfmt::skip]
-pub const EXTENSIONS: &[Extension] = &[
+pub const TABLE: &[Row] = &[
     // Desktop extensions that later versions took in
     row("ARB_arrays_of_arrays", DESKTOP, Always, &[ArraysOfArrays]),
     row("ARB_compatibility", DESKTOP, Always, &[Compatibility]).only(OpenGl),
@@ -243,31 +245,31 @@ pub const EXTENSIONS: &[Extension] = &[
 
 /// Those of which nothing is read. A shader may still require one that it does not use, as shaders that
 /// share a header do.
-pub const FOREIGN: &str = "\
-    3DL_array_objects AMD_gcn_shader AMD_gpu_shader_half_float_fetch AMD_shader_ballot \
-    AMD_shader_explicit_vertex_parameter AMD_shader_fragment_mask AMD_shader_image_load_store_lod \
-    AMD_texture_gather_bias_lod ARB_fragment_shader_interlock ARM_shader_core_builtins ARM_tensors \
-    ARM_tensors_bfloat16 ARM_tensors_float_e4m3 ARM_tensors_float_e5m2 EXT_YUV_target EXT_abort \
-    EXT_bfloat16 EXT_buffer_reference EXT_buffer_reference2 EXT_buffer_reference_uvec2 \
-    EXT_cooperative_matrix_maintenance1 EXT_descriptor_heap EXT_float_e2m1 EXT_float_e2m3 \
-    EXT_float_e3m2 EXT_float_e4m3 EXT_float_e5m2 EXT_float_mxint8 EXT_float_ue8m0 \
-    EXT_fragment_invocation_density EXT_fragment_shader_barycentric EXT_fragment_shading_rate \
-    EXT_long_vector EXT_mesh_shader EXT_multiview EXT_opacity_micromap \
-    EXT_opacity_micromap_ray_query_mode EXT_ray_cull_mask EXT_ray_flags_primitive_culling \
-    EXT_ray_query EXT_ray_tracing EXT_ray_tracing_position_fetch EXT_shader_64bit_indexing \
-    EXT_shader_framebuffer_fetch \
-    EXT_shader_framebuffer_fetch_non_coherent EXT_shader_image_int64 EXT_shader_invocation_reorder \
-    EXT_shader_quad_control \
-    EXT_shader_tile_image EXT_shared_memory_block EXT_spirv_intrinsics EXT_split_barrier \
-    EXT_structured_descriptor_heap INTEL_shader_integer_functions2 KHR_compute_shader_derivatives \
-    KHR_cooperative_matrix NVX_multiview_per_view_attributes \
-    NV_cluster_acceleration_structure NV_compute_shader_derivatives \
-    NV_conservative_raster_underestimation NV_cooperative_matrix NV_cooperative_matrix2 \
-    NV_cooperative_matrix_decode_vector NV_cooperative_vector NV_displacement_micromap \
-    NV_fragment_shader_barycentric NV_geometry_shader_passthrough NV_integer_cooperative_matrix \
-    NV_linear_swept_spheres NV_mesh_shader NV_push_constant_bank NV_ray_tracing \
-    NV_ray_tracing_motion_blur NV_sample_mask_override_coverage NV_shader_atomic_fp16_vector \
-    NV_shader_invocation_reorder NV_shader_sm_builtins NV_shader_subgroup_partitioned \
-    NV_shader_texture_footprint NV_shading_rate_image NV_stereo_view_rendering OVR_multiview \
-    OVR_multiview2 QCOM_cooperative_matrix_conversion QCOM_image_processing QCOM_image_processing2 \
-    QCOM_image_processing3 QCOM_multiple_wait_queues QCOM_tile_shading";
+#[rustfmt::skip]
+pub const FOREIGN: &[&str] = &[
+    "3DL_array_objects", "AMD_gcn_shader", "AMD_gpu_shader_half_float_fetch", "AMD_shader_ballot",
+    "AMD_shader_explicit_vertex_parameter", "AMD_shader_fragment_mask", "AMD_shader_image_load_store_lod",
+    "AMD_texture_gather_bias_lod", "ARB_fragment_shader_interlock", "ARM_shader_core_builtins", "ARM_tensors",
+    "ARM_tensors_bfloat16", "ARM_tensors_float_e4m3", "ARM_tensors_float_e5m2", "EXT_YUV_target", "EXT_abort",
+    "EXT_bfloat16", "EXT_buffer_reference", "EXT_buffer_reference2", "EXT_buffer_reference_uvec2",
+    "EXT_cooperative_matrix_maintenance1", "EXT_descriptor_heap", "EXT_float_e2m1", "EXT_float_e2m3",
+    "EXT_float_e3m2", "EXT_float_e4m3", "EXT_float_e5m2", "EXT_float_mxint8", "EXT_float_ue8m0",
+    "EXT_fragment_invocation_density", "EXT_fragment_shader_barycentric", "EXT_fragment_shading_rate",
+    "EXT_long_vector", "EXT_mesh_shader", "EXT_multiview", "EXT_opacity_micromap",
+    "EXT_opacity_micromap_ray_query_mode", "EXT_ray_cull_mask", "EXT_ray_flags_primitive_culling",
+    "EXT_ray_query", "EXT_ray_tracing", "EXT_ray_tracing_position_fetch", "EXT_shader_64bit_indexing",
+    "EXT_shader_framebuffer_fetch", "EXT_shader_framebuffer_fetch_non_coherent", "EXT_shader_image_int64",
+    "EXT_shader_invocation_reorder", "EXT_shader_quad_control", "EXT_shader_tile_image",
+    "EXT_shared_memory_block", "EXT_spirv_intrinsics", "EXT_split_barrier", "EXT_structured_descriptor_heap",
+    "INTEL_shader_integer_functions2", "KHR_compute_shader_derivatives", "KHR_cooperative_matrix",
+    "NVX_multiview_per_view_attributes", "NV_cluster_acceleration_structure", "NV_compute_shader_derivatives",
+    "NV_conservative_raster_underestimation", "NV_cooperative_matrix", "NV_cooperative_matrix2",
+    "NV_cooperative_matrix_decode_vector", "NV_cooperative_vector", "NV_displacement_micromap",
+    "NV_fragment_shader_barycentric", "NV_geometry_shader_passthrough", "NV_integer_cooperative_matrix",
+    "NV_linear_swept_spheres", "NV_mesh_shader", "NV_push_constant_bank", "NV_ray_tracing",
+    "NV_ray_tracing_motion_blur", "NV_sample_mask_override_coverage", "NV_shader_atomic_fp16_vector",
+    "NV_shader_invocation_reorder", "NV_shader_sm_builtins", "NV_shader_subgroup_partitioned",
+    "NV_shader_texture_footprint", "NV_shading_rate_image", "NV_stereo_view_rendering", "OVR_multiview",
+    "OVR_multiview2", "QCOM_cooperative_matrix_conversion", "QCOM_image_processing", "QCOM_image_processing2",
+    "QCOM_image_processing3", "QCOM_multiple_wait_queues", "QCOM_tile_shading",
+];

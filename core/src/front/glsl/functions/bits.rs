@@ -41,22 +41,22 @@ pub const TABLE: &[Group] = &[
     },
     group! {
         folds: true, if |language, _| language.has(Packing) || language.since(0, 300);
-        Uint packSnorm2x16(Vec2) => ToScalar(|b, a| packing::pack(b, SNORM16, &a.x));
+        Uint packSnorm2x16(Vec2) => ToScalar(|b, a| packing::pack(b, SNORM16, a.x));
         Vec2 unpackSnorm2x16(Uint) => ToVector(|b, a| unpack(b, SNORM16, a));
-        Uint packHalf2x16(Vec2) => ToScalar(|b, a| packing::pack(b, Field::Half, &a.x));
+        Uint packHalf2x16(Vec2) => ToScalar(|b, a| packing::pack(b, Field::Half, a.x));
         Vec2 unpackHalf2x16(Uint) => ToVector(|b, a| unpack(b, Field::Half, a));
     },
     group! {
         folds: true,
         if |language, _| language.has(Packing) || language.has(GpuShader5) || language.since(0, 300);
-        Uint packUnorm2x16(Vec2) => ToScalar(|b, a| packing::pack(b, UNORM16, &a.x));
+        Uint packUnorm2x16(Vec2) => ToScalar(|b, a| packing::pack(b, UNORM16, a.x));
         Vec2 unpackUnorm2x16(Uint) => ToVector(|b, a| unpack(b, UNORM16, a));
     },
     group! {
         folds: true, if |language, _| language.has(Packing) || language.has(GpuShader5);
-        Uint packUnorm4x8(Vec4) => ToScalar(|b, a| packing::pack(b, UNORM8, &a.x));
+        Uint packUnorm4x8(Vec4) => ToScalar(|b, a| packing::pack(b, UNORM8, a.x));
         Vec4 unpackUnorm4x8(Uint) => ToVector(|b, a| unpack(b, UNORM8, a));
-        Uint packSnorm4x8(Vec4) => ToScalar(|b, a| packing::pack(b, SNORM8, &a.x));
+        Uint packSnorm4x8(Vec4) => ToScalar(|b, a| packing::pack(b, SNORM8, a.x));
         Vec4 unpackSnorm4x8(Uint) => ToVector(|b, a| unpack(b, SNORM8, a));
     },
     group! {

@@ -1,9 +1,9 @@
 //! A call of a built-in function, while it is emitted.
 
-use super::table::Action;
+use super::table::{Action, Approximation};
 use super::{Argument, Run, image_type, memory, stages, subgroups};
 use crate::error::Result;
-use crate::front::glsl::types::{Base, Numeric, Ty};
+use crate::front::glsl::ty::{Base, Ty};
 use crate::front::shared::math::linear::Components;
 use crate::front::shared::math::narrow;
 use crate::front::shared::pointer::Pointer;
@@ -37,18 +37,25 @@ impl Scalars {
 }
 
 /// The arguments. Those past the last are empty.
-pub struct Vectors {
+pub struct Vectors<'v> {
     /// The first argument's.
-    pub ty: Numeric,
-    pub x: Components,
-    pub y: Components,
-    pub z: Components,
+    pub ty: Ty,
+    pub x: &'v [Value],
+    pub y: &'v [Value],
+    pub z: &'v [Value],
 }
 
-impl Call<'_, '_, '_, '_> {
+fn scalars_of<'p>(arguments: &[Argument], index: usize, pool: &'p [Value]) -> &'p [Value] {
+    match arguments.get(index) {
+        Some(&Argument::Value(_, Run { start, len })) => &pool[start as usize..][..len as usize],
+        _ => &[],
+    }
+}
+
+impl<'f> Call<'_, '_, 'f, '_> {
     pub fn perform(&mut self, action: Action) -> Result<()> {
         match action {
-            Action::Near(rule, exactly) if self.draft.is_in_constant_expression => {
+            Action::Near(&Approximation(rule, exactly)) if self.draft.is_in_constant_expression => {
                 self.each(&mut |b, scalars| {
                     let known = |it| b.body().constant(it).map(|bits| f32::from_bits(bits as u32));
                     match known(scalars.x).zip(known(scalars.y)) {
@@ -57,7 +64,7 @@ impl Call<'_, '_, '_, '_> {
                     }
                 })
             }
-            Action::Each(rule) | Action::Near(rule, _) => {
+            Action::Each(rule) | Action::Near(&Approximation(rule, _)) => {
                 self.each(&mut |b, scalars| rule(b, scalars))
             }
             Action::Pairs(rule) => {
@@ -70,13 +77,13 @@ impl Call<'_, '_, '_, '_> {
                 self.give(&seconds)
             }
             Action::ToScalar(rule) => {
-                let vectors = self.vectors()?;
-                let scalar = rule(&mut self.draft.builder, &vectors)?;
+                let (b, vectors) = self.vectors();
+                let scalar = rule(b, &vectors)?;
                 self.give(&[scalar])
             }
             Action::ToVector(rule) => {
-                let vectors = self.vectors()?;
-                let vector = rule(&mut self.draft.builder, &vectors)?;
+                let (b, vectors) = self.vectors();
+                let vector = rule(b, &vectors)?;
                 self.give(&vector)
             }
             Action::Run(run) => run(self),
@@ -91,15 +98,19 @@ impl Call<'_, '_, '_, '_> {
 
     /// Gives what a rule makes of each component of the arguments that are values.
     pub fn each(&mut self, rule: &mut dyn FnMut(&mut Builder, &Scalars) -> Built) -> Result<()> {
-        let base = self.numeric(0)?.base;
-        let runs: heapless::Vec<Run, 4> = (0..4).map_while(|index| self.run(index)).collect();
-        for component in 0..runs.iter().map(|run| run.len).max().unwrap_or(0) {
-            let args = core::array::from_fn(|index| {
-                let run = runs.get(index).unwrap_or(&runs[0]);
-                self.draft.pool[(run.start + if run.len > 1 { component } else { 0 }) as usize]
-            });
+        let (mut runs, mut count, mut components) =
+            ([self.run(0).ok_or_else(wrong_type)?; 4], 0, 0);
+        while let Some((run, own)) = self.run(count).zip(runs.get_mut(count)) {
+            (*own, count, components) = (run, count + 1, components.max(run.len));
+        }
+        let (base, mut args) = (self.ty(0).base(), [self.scalar(0)?; 4]);
+        for component in 0..components {
+            for (value, run) in args.iter_mut().zip(&runs) {
+                *value =
+                    self.draft.pool[(run.start + if run.len > 1 { component } else { 0 }) as usize];
+            }
             let mut apply = |b: &mut Builder, [x, y, z, w]: [Value; 4]| {
-                rule(b, &Scalars { base, count: runs.len(), x, y, z, w })
+                rule(b, &Scalars { base, count, x, y, z, w })
             };
             let result = match cfg!(feature = "narrow-types") && self.in_singles {
                 true => narrow::in_singles(&mut self.draft.builder, args, apply),
@@ -122,28 +133,20 @@ impl Call<'_, '_, '_, '_> {
     pub fn ty(&self, index: usize) -> Ty {
         match self.arguments.get(index) {
             Some(&(Argument::Value(ty, _) | Argument::Place(ty, _) | Argument::Out(ty))) => ty,
-            None => Ty::Void,
+            None => Ty::VOID,
         }
-    }
-
-    pub fn numeric(&self, index: usize) -> Result<Numeric> {
-        self.ty(index).numeric().ok_or_else(wrong_type)
     }
 
     /// It is empty past the last argument.
     pub fn vector(&self, index: usize) -> Components {
-        let Run { start, len } = self.run(index).unwrap_or(Run { start: 0, len: 0 });
-        Components::from_slice(&self.draft.pool[start as usize..][..len as usize])
+        Components::from_slice(scalars_of(self.arguments, index, &self.draft.pool))
             .unwrap_or_default()
     }
 
-    pub fn vectors(&self) -> Result<Vectors> {
-        Ok(Vectors {
-            ty: self.numeric(0)?,
-            x: self.vector(0),
-            y: self.vector(1),
-            z: self.vector(2),
-        })
+    pub fn vectors(&mut self) -> (&mut Builder<'f>, Vectors<'_>) {
+        let (ty, of) = (self.ty(0), |index| scalars_of(self.arguments, index, &self.draft.pool));
+        let vectors = Vectors { ty, x: of(0), y: of(1), z: of(2) };
+        (&mut self.draft.builder, vectors)
     }
 
     /// An argument's first component, if there is such an argument.
@@ -163,14 +166,15 @@ impl Call<'_, '_, '_, '_> {
     /// The first argument, as a place.
     pub fn place(&self) -> Result<Pointer> {
         match self.arguments.first() {
-            Some(&Argument::Place(_, pointer)) => Ok(pointer),
+            Some(&Argument::Place(_, pointer)) => Ok(self.draft.pointers[pointer]),
             _ => Err(wrong_type()),
         }
     }
 
     /// The first argument as an image or a texture, and where its descriptor is in the pool.
     pub fn image(&self) -> Result<(ImageType, u32)> {
-        if let Some(&Argument::Value(Ty::Opaque(opaque), run)) = self.arguments.first()
+        if let Some(&Argument::Value(ty, run)) = self.arguments.first()
+            && let Some(opaque) = ty.opaque()
             && let Opaque::Image(image) | Opaque::Combined(image) = image_type(opaque)
         {
             return Ok((image, run.start));

@@ -1,9 +1,12 @@
-//! Finds the tables' rows by name. They are sorted while this crate is compiled.
+//! Finds the tables' rows by name. They are joined and sorted while this crate is compiled.
 
 use super::table::{Group, Row};
 use super::{bits, memory, numbers, stages, subgroups, vectors};
+use crate::front::glsl::language::Language;
+use crate::front::glsl::lexicon::lexicon;
+use crate::front::glsl::ty::Base;
 
-static TABLES: &[&[Group]] = &[
+const TABLES: &[&[Group]] = &[
     numbers::TABLE,
     vectors::TABLE,
     bits::TABLE,
@@ -16,112 +19,92 @@ static TABLES: &[&[Group]] = &[
     super::integer_dot::TABLE,
 ];
 
-const ROWS: usize = {
-    let (mut count, mut next) = (0, Some(Place::FIRST));
-    while let Some(place) = next {
-        (count, next) = (count + 1, place.next());
+/// Whether a language has some overloads for a base that it has.
+pub type Availability = fn(&Language, Base) -> bool;
+
+/// How many groups there are, and how many rows.
+const COUNTS: (usize, usize) = {
+    let (mut groups, mut rows) = (0, 0);
+    while let Some(group) = group(groups) {
+        (groups, rows) = (groups + 1, rows + group.rows.len());
     }
-    count
+    (groups, rows)
 };
 
-static BY_NAME: [Place; ROWS] = {
-    let (mut sorted, mut count, mut next) = ([Place::FIRST; ROWS], 0, Some(Place::FIRST));
-    while let Some(place) = next {
-        let (at, mut index) = (first_from(sorted.split_at(count).0, place.row().name), count);
-        while index > at {
-            sorted[index] = sorted[index - 1];
-            index -= 1;
+const fn group(mut index: usize) -> Option<&'static Group> {
+    let mut tables = TABLES;
+    while let [table, later @ ..] = tables {
+        if index < table.len() {
+            return Some(&table[index]);
         }
-        sorted[at] = place;
-        (count, next) = (count + 1, place.next());
+        (index, tables) = (index - table.len(), later);
     }
-    sorted
-};
-
-#[derive(Clone, Copy)]
-struct Place {
-    table: u8,
-    group: u8,
-    row: u8,
+    None
 }
 
-impl Place {
-    const FIRST: Self = Self { table: 0, group: 0, row: 0 };
-
-    const fn group(self) -> &'static Group {
-        &TABLES[self.table as usize][self.group as usize]
-    }
-
-    const fn row(self) -> &'static Row {
-        &self.group().rows[self.row as usize]
-    }
-
-    const fn next(self) -> Option<Self> {
-        let Self { table, group, row } = self;
-        if row as usize + 1 < self.group().rows.len() {
-            Some(Self { table, group, row: row + 1 })
-        } else if group as usize + 1 < TABLES[table as usize].len() {
-            Some(Self { table, group: group + 1, row: 0 })
-        } else if table as usize + 1 < TABLES.len() {
-            Some(Self { table: table + 1, ..Self::FIRST })
-        } else {
-            None
-        }
-    }
-}
-
-/// Shorter names come first, so that most comparisons read no text.
-const fn precedes(left: &[u8], right: &[u8]) -> bool {
-    if left.len() != right.len() {
-        return left.len() < right.len();
-    }
-    let mut index = 0;
-    while index < left.len() && left[index] == right[index] {
+static AVAILABILITY: [Availability; COUNTS.0] = {
+    let (mut all, mut index) = ([TABLES[0][0].is_available; _], 0);
+    while let Some(group) = group(index) {
+        all[index] = group.is_available;
         index += 1;
     }
-    index < left.len() && left[index] < right[index]
-}
+    all
+};
 
-/// Where the rows that precede a name end.
-const fn first_from(sorted: &[Place], name: &str) -> usize {
-    let (mut low, mut high) = (0, sorted.len());
-    while low < high {
-        let middle = low.midpoint(high);
-        if precedes(sorted[middle].row().name.as_bytes(), name.as_bytes()) {
-            low = middle + 1;
-        } else {
-            high = middle;
+const JOINED: &[(&str, Row)] = &{
+    let (mut all, mut count, mut index) = ([TABLES[0][0].rows[0]; COUNTS.1], 0, 0);
+    while let Some(group) = group(index) {
+        let mut rows = group.rows;
+        while let [(name, row), later @ ..] = rows {
+            all[count] = (name, Row { group: index as u8, folds: group.folds, ..*row });
+            (count, rows) = (count + 1, later);
         }
+        index += 1;
     }
-    low
-}
+    all
+};
+
+lexicon!(NAMES, SORTED: Row = JOINED, buckets: 128);
+
+static ROWS: [Row; COUNTS.1] = *SORTED.first_chunk().unwrap();
 
 /// A row's place in the order of names.
 #[derive(Clone, Copy)]
 pub struct RowId(u16);
 
 impl RowId {
-    pub fn group(self) -> &'static Group {
-        BY_NAME[usize::from(self.0)].group()
-    }
-
+    #[inline]
     pub fn row(self) -> &'static Row {
-        BY_NAME[usize::from(self.0)].row()
+        &ROWS[usize::from(self.0)]
     }
 
-    /// This row, and the later ones of its name.
-    pub fn and_namesakes(self) -> impl Iterator<Item = Self> {
-        let name = self.row().name;
-        (self.0..ROWS as u16).map(Self).take_while(move |id| id.row().name == name)
-    }
-
-    #[cfg(test)]
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..ROWS as u16).map(Self)
+    #[inline]
+    pub fn is_available(self, language: &Language, base: Base) -> bool {
+        AVAILABILITY[usize::from(self.row().group)](language, base)
     }
 }
 
-pub fn first_row(name: &str) -> Option<RowId> {
-    let at = first_from(&BY_NAME, name);
-    (BY_NAME.get(at)?.row().name == name).then_some(RowId(at as u16))
+/// The rows of one name.
+#[derive(Clone, Copy)]
+pub struct Namesakes {
+    first: u16,
+    count: u8,
+}
+
+impl Namesakes {
+    #[inline]
+    pub fn of(name: &[u8]) -> Option<Self> {
+        let rows = NAMES.find(name);
+        (!rows.is_empty()).then(|| Self { first: rows.start as u16, count: rows.len() as u8 })
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = RowId> {
+        (self.first..self.first + u16::from(self.count)).map(RowId)
+    }
+}
+
+#[cfg(test)]
+pub fn all_names() -> impl Iterator<Item = &'static str> {
+    JOINED.iter().map(|row| row.0)
 }

@@ -1,6 +1,6 @@
 //! The functions of `GL_EXT_integer_dot_product`.
 
-use super::call::{Call, Vectors};
+use super::call::Call;
 use super::table::{Group, group};
 use crate::error::Result;
 use crate::front::glsl::language::Feature::IntegerDotProduct;
@@ -20,17 +20,17 @@ pub const TABLE: &[Group] = &[group! {
 }];
 
 fn product(call: &mut Call) -> Result<()> {
-    let Vectors { ty, mut x, mut y, z } = call.vectors()?;
-    let (x_sign, y_sign) = (ty.base.sign(), call.numeric(1)?.base.sign());
+    let (ty, mut x, mut y, z) = (call.ty(0), call.vector(0), call.vector(1), call.optional(2));
+    let (x_sign, y_sign) = (ty.base().sign(), call.ty(1).base().sign());
     let b = &mut call.draft.builder;
-    if ty.rows == 1 {
+    if ty.is_scalar() {
         (x, y) = (bytes(b, x[0], x_sign)?, bytes(b, y[0], y_sign)?);
     }
     let mut vectors = [(&x[..], x_sign), (&y[..], y_sign)];
     if y_sign == Sign::Signed {
         vectors.reverse();
     }
-    let width = if ty.base.width() == Type::B64 { Type::B64 } else { Type::B32 };
-    let sum = dot(b, width, vectors, z.first().copied())?;
+    let width = if ty.base().width() == Type::B64 { Type::B64 } else { Type::B32 };
+    let sum = dot(b, width, vectors, z)?;
     call.give(&[sum])
 }

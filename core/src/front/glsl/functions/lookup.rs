@@ -5,7 +5,7 @@ use super::memory::query;
 use super::texture_form::{Stem, TextureForm, Words};
 use super::texture_signatures::reference_index;
 use crate::error::Result;
-use crate::front::glsl::types::{Base, Opaque, Ty};
+use crate::front::glsl::ty::{Base, Ty};
 use crate::front::shared::image::Query;
 use crate::front::shared::lookup::Lookup;
 use crate::front::shared::wrong_type;
@@ -33,7 +33,7 @@ pub fn emit(call: &mut Call, form: TextureForm) -> Result<()> {
 }
 
 fn compares(call: &Call) -> bool {
-    matches!(call.ty(0), Ty::Opaque(Opaque { shadow: true, .. }))
+    call.ty(0).is_shadow()
 }
 
 /// Starts a lookup with the coordinates and any layer.
@@ -92,7 +92,7 @@ fn gather(call: &mut Call, form: TextureForm) -> Result<Lookup> {
     if last < call.arguments.len() {
         lookup.texture.op = TextureOp::gather(call.literal(last)?);
     }
-    let floats = matches!(call.ty(0), Ty::Opaque(Opaque { base: Base::Float, shadow: false, .. }));
+    let floats = call.ty(0).base() == Base::Float && !compares(call);
     lookup.texture = lookup.texture.with_floats(floats);
     Ok(lookup)
 }

@@ -4,7 +4,7 @@ use super::call::Call;
 use super::table::{Group, group};
 use crate::error::{Result, unsupported};
 use crate::front::glsl::language::{Feature, Language};
-use crate::front::glsl::types::{Base, Ty};
+use crate::front::glsl::ty::Base;
 use crate::front::shared::atomic::{Access, Ordering, scope, semantics};
 use crate::front::shared::image::Query;
 use crate::front::shared::lookup::extract;
@@ -230,11 +230,11 @@ pub fn query(call: &mut Call, query: Query) -> Result<()> {
 }
 
 pub fn access(call: &mut Call, atomic: Atomic) -> Result<()> {
-    let old = match call.ty(0) {
-        Ty::Opaque(_) => with_texel(call, &|call, image, start, data| {
+    let old = match call.ty(0).is_opaque() {
+        true => with_texel(call, &|call, image, start, data| {
             access_at(call, atomic, &Pointer::to_texel(image, start), data)
         })?,
-        _ => access_at(call, atomic, &call.place()?, 1)?,
+        false => access_at(call, atomic, &call.place()?, 1)?,
     };
     match atomic {
         Store => Ok(()),
@@ -249,7 +249,7 @@ pub fn access(call: &mut Call, atomic: Atomic) -> Result<()> {
 
 /// The arguments from `first` on are the data, and then any ordering.
 fn access_at(call: &mut Call, atomic: Atomic, pointer: &Pointer, first: usize) -> Result<Value> {
-    let base = call.result.numeric().map_or(Base::Uint, |result| result.base);
+    let base = call.result.base();
     let update = |op| Access::Update(op);
     let access = match (atomic, base.sign()) {
         (Load, _) => Access::Load,

@@ -25,21 +25,25 @@ mod texture_signatures;
 mod vectors;
 
 use self::call::Call;
-use self::index::RowId;
+use self::index::{Namesakes, RowId};
 use self::memory::Atomic;
 use self::pattern::Slot;
-use self::table::Action;
+use self::table::{Action, Row};
 use self::texture_form::TextureForm;
 pub use self::vectors::compare;
 use super::language::{Feature, Language};
-use super::types::{Base, Opaque, OpaqueClass, Ty};
+use super::ty::{Base, Opaque, OpaqueClass, Ty};
 use crate::error::{Result, malformed, require};
-use crate::front::shared::pointer::Pointer;
+use crate::front::shared::pointer::PointerId;
 use crate::front::shared::types::{self as shared, ImageClass, ImageType};
 use crate::front::shared::{Draft, system};
 
 /// `imageAtomicCompSwap` has this many, with a sample and scopes.
 pub const MAX_PARAMETERS: usize = 10;
+
+/// What [`emit`] needs to know of an overload besides its types.
+#[derive(Clone, Copy)]
+pub struct Function(Entry);
 
 #[derive(Clone, Copy)]
 enum Entry {
@@ -49,11 +53,10 @@ enum Entry {
 
 /// All built-in functions of one name.
 #[derive(Clone, Copy)]
-pub struct Family(Entry);
-
-/// What [`emit`] needs to know of an overload besides its types.
-#[derive(Clone, Copy)]
-pub struct Function(Entry);
+pub enum Family {
+    Rows(Namesakes),
+    Texture(TextureForm),
+}
 
 const _: () = assert!(size_of::<Entry>() <= 4);
 
@@ -74,20 +77,25 @@ pub enum Passing {
     QueriesImage,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Parameter {
     pub ty: Ty,
     pub passing: Passing,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Signature {
     pub function: Function,
     pub result: Ty,
-    pub parameters: heapless::Vec<Parameter, MAX_PARAMETERS>,
     /// Whether constant arguments make a constant expression.
     pub folds: bool,
+    count: u8,
+    parameters: [Parameter; MAX_PARAMETERS],
 }
+
+/// Takes an overload, and says whether it is the last that is wanted.
+pub type Offer<'o> = &'o mut dyn FnMut(&Signature) -> bool;
 
 /// Some scalars in the draft's pool.
 #[derive(Clone, Copy)]
@@ -101,7 +109,7 @@ pub enum Argument {
     /// Already of the parameter's type.
     Value(Ty, Run),
     /// For memory, an interpolant or an atomic counter.
-    Place(Ty, Pointer),
+    Place(Ty, PointerId),
     Out(Ty),
 }
 
@@ -118,55 +126,57 @@ pub enum Kind {
 }
 
 impl Signature {
+    #[inline]
     fn new(entry: Entry, result: Ty) -> Self {
-        Self { function: Function(entry), result, parameters: heapless::Vec::new(), folds: false }
+        let parameters = [Parameter { ty: Ty::from_bits(0), passing: Passing::In }; _];
+        Self { function: Function(entry), result, folds: false, count: 0, parameters }
     }
 
+    #[inline]
     fn add(&mut self, ty: Ty, passing: Passing) {
-        let added = self.parameters.push(Parameter { ty, passing });
-        debug_assert!(added.is_ok());
+        self.parameters[usize::from(self.count)] = Parameter { ty, passing };
+        self.count += 1;
+    }
+
+    #[inline]
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters[..self.count.into()]
     }
 }
 
-pub fn family(name: &str) -> Option<Family> {
-    let row = index::first_row(name).map(Entry::Row);
-    row.or_else(|| TextureForm::parse(name).map(Entry::Texture)).map(Family)
+pub fn family(name: &[u8]) -> Option<Family> {
+    Namesakes::of(name).map(Family::Rows).or_else(|| TextureForm::parse(name).map(Family::Texture))
 }
 
 /// Whether any overload is available.
 pub fn exists(family: Family, language: &Language) -> bool {
-    match family.0 {
-        Entry::Row(first) => first.and_namesakes().any(|id| pattern::exists(id, language)),
-        Entry::Texture(form) => texture_signatures::exists(form, language),
+    match family {
+        Family::Rows(rows) => rows.iter().any(|id| pattern::exists(id, language)),
+        Family::Texture(form) => texture_signatures::exists(form, language),
     }
 }
 
 /// Offers each available overload that the arguments might be converted to.
-pub fn overloads(
-    family: Family,
-    language: &Language,
-    arguments: &[Ty],
-    offer: &mut dyn FnMut(&Signature),
-) {
-    match (family.0, arguments.first()) {
-        (Entry::Row(first), _) => {
-            first.and_namesakes().for_each(|id| pattern::offer(id, language, arguments, offer));
+pub fn overloads(family: Family, language: &Language, arguments: &[Ty], offer: Offer) {
+    match family {
+        Family::Rows(rows) => {
+            _ = rows.iter().any(|id| pattern::offer(id, language, arguments, offer))
         }
-        (Entry::Texture(form), Some(&Ty::Opaque(sampler))) => {
-            texture_signatures::offer(form, language, sampler, offer);
+        Family::Texture(form) => {
+            if let Some(sampler) = arguments.first().and_then(|first| first.opaque()) {
+                texture_signatures::offer(form, language, sampler, offer);
+            }
         }
-        (Entry::Texture(_), _) => {}
     }
 }
 
-/// Checks the range of an argument that is passed as [`Passing::Constant`].
-pub fn check_constant(function: Function, parameter: Ty, bits: &[u64]) -> Result<()> {
-    let first = bits.first().map_or(0, |&bits| bits as u32);
+/// Checks the range of one scalar of an argument that is passed as [`Passing::Constant`].
+pub fn check_constant(function: Function, parameter: Ty, bits: u32) -> Result<()> {
     match function.0 {
-        Entry::Texture(form) => texture_signatures::check_constant(form, parameter, bits),
-        Entry::Row(id) if id.row().takes(Slot::Stream) => system::stream(first).map(drop),
+        Entry::Texture(form) => texture_signatures::check_constant(form, parameter, bits as i32),
+        Entry::Row(id) if id.row().takes(Slot::Stream) => system::stream(bits).map(drop),
         Entry::Row(id) if id.row().takes(Slot::Cluster) => {
-            require(first.is_power_of_two(), malformed!("a cluster's size must be a power of two"))
+            require(bits.is_power_of_two(), malformed!("a cluster's size must be a power of two"))
         }
         Entry::Row(_) => Ok(()),
     }
@@ -179,27 +189,28 @@ pub fn emit(
     result: Ty,
     arguments: &[Argument],
 ) -> Result<()> {
-    let is_half =
-        |ty: Ty| ty.numeric().is_some_and(|it| it.base.width().is_narrow() && it.base.is_float());
-    let in_singles = is_half(result)
-        && matches!(function.0, Entry::Row(id) if !id.row().bases.has(Base::Double) && id.row().bases.has(Base::Float));
-    let mut call = Call { draft, result, arguments, in_singles };
+    let mut call = Call { draft, result, arguments, in_singles: false };
     match function.0 {
-        Entry::Row(id) => call.perform(id.row().action),
+        Entry::Row(id) => {
+            let Row { bases, action, .. } = *id.row();
+            call.in_singles = result.base() == Base::Float16
+                && !bases.has(Base::Double)
+                && bases.has(Base::Float);
+            call.perform(action)
+        }
         Entry::Texture(form) => lookup::emit(&mut call, form),
     }
 }
 
 /// What more an overload needs, if it is a subgroup's and its first parameter is narrow.
 pub fn narrow_extension(signature: &Signature) -> Option<Feature> {
-    let feature = subgroups::extension_for(signature.parameters.first()?.ty.numeric()?.base)?;
-    matches!(signature.function.0, Entry::Row(id) if id.row().name.starts_with("subgroup"))
-        .then_some(feature)
+    let is_subgroups = matches!(signature.function.0, Entry::Row(id) if id.row().is_subgroups);
+    subgroups::extension_for(signature.parameters().first().filter(|_| is_subgroups)?.ty.base())
 }
 
 pub fn is_pure(function: Function) -> bool {
     let Entry::Row(id) = function.0 else { return true };
-    id.group().folds && !matches!(id.row().action, Action::Pairs(_))
+    id.row().folds && !matches!(id.row().action, Action::Pairs(_))
 }
 
 pub fn kind(function: Function) -> Kind {

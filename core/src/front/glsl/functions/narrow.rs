@@ -6,7 +6,6 @@ use super::table::{Group, group};
 use crate::error::Result;
 use crate::front::glsl::language::Feature::{Float16, Int16, Int64};
 use crate::front::shared::math::{common, narrow};
-use crate::front::shared::wrong_type;
 use crate::ir::{Builder, Built, Op, Sign, Type, Value};
 
 pub const TABLE: &[Group] = &[
@@ -59,8 +58,8 @@ pub const TABLE: &[Group] = &[
 ];
 
 fn regroup(call: &mut Call) -> Result<()> {
-    let (parts, to) = (call.vector(0), call.result.numeric().ok_or_else(wrong_type)?);
-    let regrouped = narrow::regroup(&mut call.draft.builder, &parts, to.base.width())?;
+    let (parts, to) = (call.vector(0), call.result);
+    let regrouped = narrow::regroup(&mut call.draft.builder, &parts, to.base().width())?;
     call.give(&regrouped)
 }
 

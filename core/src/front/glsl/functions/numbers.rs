@@ -4,12 +4,12 @@ use core::f64::consts::PI;
 
 use super::call::{Call, Scalars};
 use super::exact;
-use super::table::{Group, group};
+use super::table::{Approximation, Group, group};
 use crate::error::Result;
 use crate::front::glsl::language::Feature::{
     GpuShader4, GpuShader5, IntegerFunctions, IntegerMix, Integers, TrinaryMinMax,
 };
-use crate::front::glsl::types::Base;
+use crate::front::glsl::ty::Base;
 use crate::front::shared::math::{common, exponential, trigonometry};
 use crate::ir::{Builder, Built, Op, Rounding, Type};
 
@@ -20,15 +20,15 @@ pub const TABLE: &[Group] = &[
         Gen degrees(Gen) for SINGLES => Each(|b, a| b.with_float(Op::FMul, a.x, 180.0 / PI));
         Gen sin(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FSin));
         Gen cos(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FCos));
-        Gen tan(Gen) for SINGLES => Near(|b, a| trigonometry::tan(b, a.x), |x, _| exact::tan(x));
-        Gen asin(Gen) for SINGLES => Near(|b, a| trigonometry::asin(b, a.x), |x, _| exact::asin(x));
-        Gen acos(Gen) for SINGLES => Near(|b, a| trigonometry::acos(b, a.x), |x, _| exact::acos(x));
-        Gen atan(Gen) for SINGLES => Near(|b, a| trigonometry::atan(b, a.x), |x, _| exact::atan(x));
-        Gen atan(Gen, Gen) for SINGLES => Near(|b, a| trigonometry::atan2(b, a.x, a.y), exact::atan2);
+        Gen tan(Gen) for SINGLES => Near(&Approximation(|b, a| trigonometry::tan(b, a.x), |x, _| exact::tan(x)));
+        Gen asin(Gen) for SINGLES => Near(&Approximation(|b, a| trigonometry::asin(b, a.x), |x, _| exact::asin(x)));
+        Gen acos(Gen) for SINGLES => Near(&Approximation(|b, a| trigonometry::acos(b, a.x), |x, _| exact::acos(x)));
+        Gen atan(Gen) for SINGLES => Near(&Approximation(|b, a| trigonometry::atan(b, a.x), |x, _| exact::atan(x)));
+        Gen atan(Gen, Gen) for SINGLES => Near(&Approximation(|b, a| trigonometry::atan2(b, a.x, a.y), exact::atan2));
 
-        Gen pow(Gen, Gen) for SINGLES => Near(|b, a| exponential::pow(b, a.x, a.y), exact::pow);
-        Gen exp(Gen) for SINGLES => Near(|b, a| exponential::exp(b, a.x), |x, _| exact::exp(x));
-        Gen log(Gen) for SINGLES => Near(|b, a| exponential::log(b, a.x), |x, _| exact::log(x));
+        Gen pow(Gen, Gen) for SINGLES => Near(&Approximation(|b, a| exponential::pow(b, a.x, a.y), exact::pow));
+        Gen exp(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::exp(b, a.x), |x, _| exact::exp(x)));
+        Gen log(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::log(b, a.x), |x, _| exact::log(x)));
         Gen exp2(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FExp2));
         Gen log2(Gen) for SINGLES => Each(|b, a| a.apply(b, Op::FLog2));
         Gen sqrt(Gen) for REALS => Each(|b, a| a.apply(b, Op::FSqrt));
@@ -58,12 +58,12 @@ pub const TABLE: &[Group] = &[
     },
     group! {
         folds: true, if |language, _| language.since(130, 300);
-        Gen sinh(Gen) for SINGLES => Near(|b, a| exponential::sinh(b, a.x), |x, _| exact::sinh(x));
-        Gen cosh(Gen) for SINGLES => Near(|b, a| exponential::cosh(b, a.x), |x, _| exact::cosh(x));
-        Gen tanh(Gen) for SINGLES => Near(|b, a| exponential::tanh(b, a.x), |x, _| exact::tanh(x));
-        Gen asinh(Gen) for SINGLES => Near(|b, a| exponential::asinh(b, a.x), |x, _| exact::asinh(x));
-        Gen acosh(Gen) for SINGLES => Near(|b, a| exponential::acosh(b, a.x), |x, _| exact::acosh(x));
-        Gen atanh(Gen) for SINGLES => Near(|b, a| exponential::atanh(b, a.x), |x, _| exact::atanh(x));
+        Gen sinh(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::sinh(b, a.x), |x, _| exact::sinh(x)));
+        Gen cosh(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::cosh(b, a.x), |x, _| exact::cosh(x)));
+        Gen tanh(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::tanh(b, a.x), |x, _| exact::tanh(x)));
+        Gen asinh(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::asinh(b, a.x), |x, _| exact::asinh(x)));
+        Gen acosh(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::acosh(b, a.x), |x, _| exact::acosh(x)));
+        Gen atanh(Gen) for SINGLES => Near(&Approximation(|b, a| exponential::atanh(b, a.x), |x, _| exact::atanh(x)));
         Gen trunc(Gen) for REALS => Each(truncate);
         Gen roundEven(Gen) for REALS => Each(round);
         Gen modf(Gen, GenOut) for REALS => Pairs(|b, a| common::modf(b, a.x));
@@ -166,5 +166,5 @@ fn median(b: &mut Builder, a: &Scalars) -> Built {
 /// GLSL 4.40 defines it as zero, which is what drivers gave before.
 fn noise(call: &mut Call) -> Result<()> {
     let zero = call.draft.builder.constant(Type::B32, 0)?;
-    call.give(&[zero; 4][..call.result.numeric().map_or(0, |result| result.rows.into())])
+    call.give(&[zero; 4][..call.result.rows() as usize])
 }

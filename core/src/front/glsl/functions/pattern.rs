@@ -2,9 +2,10 @@
 
 use super::index::RowId;
 use super::table::Row;
-use super::{Entry, Passing, Signature};
+use super::{Entry, Offer, Passing, Signature};
 use crate::front::glsl::language::{Feature, Language};
-use crate::front::glsl::types::{Base, Numeric, Opaque, OpaqueClass, Ty};
+use crate::front::glsl::ty::{Base, OpaqueClass, Ty};
+use crate::interface::Shape;
 use crate::ir::ImageOp;
 
 /// A result or a parameter. Those that begin with `Gen` have the overload's size.
@@ -95,26 +96,6 @@ pub enum Slot {
 #[derive(Clone, Copy)]
 pub struct Bases(u16);
 
-const ALL_BASES: &[Base] = &[
-    Base::Bool,
-    #[cfg(feature = "narrow-types")]
-    Base::Int8,
-    #[cfg(feature = "narrow-types")]
-    Base::Uint8,
-    #[cfg(feature = "narrow-types")]
-    Base::Int16,
-    #[cfg(feature = "narrow-types")]
-    Base::Uint16,
-    Base::Int,
-    Base::Uint,
-    Base::Int64,
-    Base::Uint64,
-    #[cfg(feature = "narrow-types")]
-    Base::Float16,
-    Base::Float,
-    Base::Double,
-];
-
 impl Bases {
     pub const BOOL: Self = Self::of(Base::Bool);
     pub const INT: Self = Self::of(Base::Int);
@@ -147,6 +128,20 @@ impl Bases {
         self.0 & Self::of(base).0 != 0
     }
 
+    /// Those that this build has, in the order of the conversions, from one on.
+    #[inline]
+    fn each_from(self, least: Base) -> impl Iterator<Item = Base> {
+        const NARROW: Bases = Bases::union(&[Bases::BYTES, Bases::SHORTS, Bases::HALF]);
+        let built =
+            if cfg!(feature = "narrow-types") { Self::ALL.0 } else { Self::ALL.0 & !NARROW.0 };
+        let mut rest = u32::from(self.0 & built) & u32::MAX << least as u32;
+        core::iter::from_fn(move || {
+            let number = (rest != 0).then(|| rest.trailing_zeros())?;
+            rest &= rest - 1;
+            Some(Base::numbered(number))
+        })
+    }
+
     pub const fn union(sets: &[Self]) -> Self {
         match sets {
             [] => Self(0),
@@ -167,107 +162,128 @@ pub enum Sizes {
     Squares,
 }
 
-fn available_bases(id: RowId, language: &Language) -> impl Iterator<Item = Base> {
-    let (bases, is_available) = (id.row().bases, id.group().is_available);
-    ALL_BASES.iter().copied().filter(move |&base| {
-        let has_base = || match base {
-            Base::Uint => language.has(Feature::Integers),
-            Base::Int64 | Base::Uint64 => language.has(Feature::Int64),
-            Base::Double => language.has(Feature::Fp64),
-            _ => base.arithmetic().is_none_or(|feature| language.has(feature)),
-        };
-        bases.has(base) && has_base() && is_available(language, base)
-    })
+#[inline]
+fn is_available(id: RowId, language: &Language, base: Base) -> bool {
+    let needed = match base {
+        Base::Uint => Some(Feature::Integers),
+        Base::Int64 | Base::Uint64 => Some(Feature::Int64),
+        Base::Double => Some(Feature::Fp64),
+        _ => base.arithmetic(),
+    };
+    needed.is_none_or(|feature| language.has(feature)) && id.is_available(language, base)
 }
 
 pub fn exists(id: RowId, language: &Language) -> bool {
-    available_bases(id, language).next().is_some()
+    id.row().bases.each_from(Base::Bool).any(|base| is_available(id, language, base))
 }
 
 /// The only size of `Gen` that the arguments can fit, with the least base that they can become.
-fn generic_type(row: &Row, arguments: &[Ty]) -> Option<Numeric> {
-    let given = |slots: &[Slot]| {
-        let found = row.slots().zip(arguments).find(|(slot, _)| slots.contains(slot));
-        found.and_then(|(_, ty)| ty.numeric())
-    };
-    let any = Numeric { base: Base::Bool, rows: 1, columns: 1 };
-    let mut generic = given(&[Slot::Gen, Slot::GenInput, Slot::Column]).unwrap_or(any);
-    if let Some(line) = given(&[Slot::Line]) {
-        generic.columns = line.rows;
+#[inline]
+fn generic_type(row: &Row, arguments: &[Ty]) -> Option<Ty> {
+    let is_generic =
+        |(slot, _): &(&Slot, _)| matches!(slot, Slot::Gen | Slot::GenInput | Slot::Column);
+    let given = row.parameters.iter().zip(arguments).find(is_generic).map(|(_, &ty)| ty);
+    let mut generic = given.filter(|ty| ty.is_numeric()).unwrap_or(Ty::BOOL);
+    if let ([_, Slot::Line, ..], [_, line, ..]) = (row.parameters, arguments)
+        && line.is_numeric()
+    {
+        generic = Ty::matrix(generic.base(), line.rows(), generic.rows());
     }
-    let vector = |rows| Some(Numeric { rows, ..any });
     let fits = match row.sizes {
         Sizes::Any => !generic.is_matrix(),
-        Sizes::Vectors => !generic.is_matrix() && generic.rows > 1,
-        Sizes::Two => return vector(2),
-        Sizes::Three => return vector(3),
-        Sizes::Four => return vector(4),
-        Sizes::Matrices => generic.is_matrix() && generic.rows > 1,
-        Sizes::Squares => generic.is_matrix() && generic.rows == generic.columns,
+        Sizes::Vectors => !generic.is_matrix() && generic.rows() > 1,
+        Sizes::Two => return Some(Ty::BOOL.with_rows(2)),
+        Sizes::Three => return Some(Ty::BOOL.with_rows(3)),
+        Sizes::Four => return Some(Ty::BOOL.with_rows(4)),
+        Sizes::Matrices => generic.is_matrix() && generic.rows() > 1,
+        Sizes::Squares => generic.is_matrix() && generic.rows() == generic.columns(),
     };
     fits.then_some(generic)
 }
 
-pub fn offer(id: RowId, language: &Language, arguments: &[Ty], offer: &mut dyn FnMut(&Signature)) {
-    let Some(least) = generic_type(id.row(), arguments) else { return };
-    let image = if let Some(&Ty::Opaque(image)) = arguments.first() { Some(image) } else { None };
-    for base in available_bases(id, language).filter(|&base| base >= least.base) {
-        let overload = Overload { generic: Numeric { base, ..least }, image };
-        if let Some(signature) = overload.signature(id, language, arguments.len()) {
-            offer(&signature);
-        }
-    }
+/// Says whether it has offered the last that is wanted.
+#[inline]
+pub fn offer(id: RowId, language: &Language, arguments: &[Ty], offer: Offer) -> bool {
+    let Some(least) = generic_type(id.row(), arguments) else { return false };
+    let signature = &mut Signature::new(Entry::Row(id), Ty::VOID);
+    signature.folds = id.row().folds && language.since(120, 100);
+    id.row().bases.each_from(least.base()).any(|base| {
+        let overload = Overload {
+            generic: least.with_base(base),
+            first: *arguments.first().unwrap_or(&Ty::VOID),
+        };
+        is_available(id, language, base)
+            && overload.fill_in(signature, id.row(), language, arguments.len()).is_some()
+            && offer(signature)
+    })
 }
 
 struct Overload {
-    generic: Numeric,
-    /// The first argument's type, if that is opaque.
-    image: Option<Opaque>,
+    generic: Ty,
+    /// The first argument's type, for the functions of images.
+    first: Ty,
 }
 
 impl Overload {
     /// There is none unless it takes `count` arguments.
-    fn signature(&self, id: RowId, language: &Language, count: usize) -> Option<Signature> {
-        let mut signature = Signature::new(Entry::Row(id), self.ty(id.row().result)?);
-        signature.folds = id.group().folds && language.since(120, 100);
-        for slot in id.row().slots() {
-            let goes_on = count > signature.parameters.len();
-            let has_order = goes_on && language.has(Feature::MemoryScopeSemantics);
+    #[inline]
+    fn fill_in(
+        &self,
+        signature: &mut Signature,
+        row: &Row,
+        language: &Language,
+        count: usize,
+    ) -> Option<()> {
+        (signature.result, signature.count) = (self.ty(row.result)?, 0);
+        for &slot in row.parameters.iter().take_while(|&&slot| slot != Slot::Void) {
+            let has_order =
+                || count > signature.count.into() && language.has(Feature::MemoryScopeSemantics);
             let copies = match slot {
                 Slot::Order => 3,
-                Slot::MaybeOrder => 3 * usize::from(has_order),
-                Slot::MaybeOrders => 5 * usize::from(has_order),
+                Slot::MaybeOrder => 3 * usize::from(has_order()),
+                Slot::MaybeOrders => 5 * usize::from(has_order()),
                 _ => 1,
             };
-            for _ in 0..copies {
-                signature.add(self.ty(slot)?, passing(slot));
-            }
-            if matches!(slot, Slot::At | Slot::Attachment) && self.image?.shape.multisampled {
+            let ty = self.ty(slot)?;
+            (0..copies).for_each(|_| signature.add(ty, passing(slot)));
+            if matches!(slot, Slot::At | Slot::Attachment) && self.shape()?.multisampled {
                 signature.add(Ty::INT, Passing::In);
             }
         }
-        (signature.parameters.len() == count).then_some(signature)
+        (count == signature.count.into()).then_some(())
     }
 
+    fn shape(&self) -> Option<Shape> {
+        self.first.opaque().map(|image| image.shape)
+    }
+
+    #[inline]
     fn ty(&self, slot: Slot) -> Option<Ty> {
+        match slot {
+            Slot::Gen | Slot::GenOut | Slot::GenInput => Some(self.generic),
+            Slot::Scalar | Slot::Memory => Some(self.generic.scalar()),
+            _ => self.rarer_type(slot),
+        }
+    }
+
+    fn rarer_type(&self, slot: Slot) -> Option<Ty> {
         use Slot::*;
-        let Numeric { base, rows, columns } = self.generic;
-        let image = |class| self.image.filter(|image| (image.class, image.base) == (class, base));
+        let (base, rows, columns) =
+            (self.generic.base(), self.generic.rows(), self.generic.columns());
+        let image = |class| Some(self.first).filter(|it| it.is_of(class) && it.base() == base);
         let (base, rows) = match slot {
-            Void => return Some(Ty::Void),
-            Counter => return Some(Ty::AtomicCounter),
-            Gen | GenOut | GenInput => return Some(Ty::Numeric(self.generic)),
+            Void => return Some(Ty::VOID),
+            Counter => return Some(Ty::COUNTER),
+            Gen | GenOut | GenInput => return Some(self.generic),
             Transposed => return Some(Ty::matrix(base, rows, columns)),
-            Attachment => return image(OpaqueClass::Subpass).map(Ty::Opaque),
-            Read | Written | Updated | Measured | Multisampled => {
-                let fits = |image: &Opaque| slot != Multisampled || image.shape.multisampled;
-                return image(OpaqueClass::Image).filter(fits).map(Ty::Opaque);
-            }
+            Attachment => return image(OpaqueClass::Subpass),
+            Multisampled if !self.shape()?.multisampled => return None,
+            Read | Written | Updated | Measured | Multisampled => return image(OpaqueClass::Image),
             At => {
-                let shape = self.image?.shape;
-                (Base::Int, ImageOp::coordinates(shape) as u8 - u8::from(shape.multisampled))
+                let shape = self.shape()?;
+                (Base::Int, ImageOp::coordinates(shape) as u32 - u32::from(shape.multisampled))
             }
-            Extent => (Base::Int, self.image?.shape.sizes() as u8),
+            Extent => (Base::Int, self.shape()?.sizes() as u32),
             Scalar | Memory => (base, 1),
             Column => (base, rows),
             Line => (base, columns),
@@ -285,7 +301,7 @@ impl Overload {
             #[cfg(feature = "narrow-types")]
             GenHalf => (Base::Float16, rows),
             #[cfg(feature = "narrow-types")]
-            Packed => (integer_of(base.width().bits() * u32::from(rows), base.sign())?, 1),
+            Packed => (integer_of(base.width().bits() * rows, base.sign())?, 1),
             #[cfg(feature = "narrow-types")]
             GenSigned => (integer_of(base.width().bits(), Base::Int.sign())?, rows),
             #[cfg(feature = "narrow-types")]
@@ -318,10 +334,7 @@ impl Overload {
 
 #[cfg(any(feature = "narrow-types", feature = "khr-extensions"))]
 fn integer_of(bits: u32, sign: crate::ir::Sign) -> Option<Base> {
-    ALL_BASES
-        .iter()
-        .copied()
-        .find(|it| it.is_integer() && (it.width().bits(), it.sign()) == (bits, sign))
+    Bases::INTEGERS.each_from(Base::Bool).find(|it| (it.width().bits(), it.sign()) == (bits, sign))
 }
 
 fn passing(slot: Slot) -> Passing {

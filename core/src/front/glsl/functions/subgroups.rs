@@ -6,7 +6,7 @@ use super::numbers::{greatest, least};
 use super::table::{Group, group};
 use crate::error::Result;
 use crate::front::glsl::language::{Feature, Language};
-use crate::front::glsl::types::Base;
+use crate::front::glsl::ty::Base;
 use crate::front::shared::atomic::{scope, semantics};
 use crate::front::shared::math::lanes::{self, LaneSet, Source};
 use crate::front::shared::math::linear::{Components, components};
@@ -187,11 +187,11 @@ fn all(b: &mut Builder, a: &Scalars) -> Built {
 }
 
 fn all_equal(b: &mut Builder, a: &Vectors) -> Built {
-    lanes::all_equal(b, &a.x, a.ty.base.is_float())
+    lanes::all_equal(b, a.x, a.ty.base().is_float())
 }
 
 fn ballot(b: &mut Builder, a: &Vectors) -> Built<Components> {
-    let set = b.emit(Op::Ballot, &a.x)?;
+    let set = b.emit(Op::Ballot, a.x)?;
     components(4, |index| lanes::word(b, set, index))
 }
 
@@ -237,7 +237,7 @@ fn swap(b: &mut Builder, a: &Vectors, direction: u32) -> Built<Components> {
 }
 
 pub fn scan(call: &mut Call, reach: Reach, combine: Combine) -> Result<()> {
-    let base = call.numeric(0)?.base;
+    let base = call.ty(0).base();
     let op = match combine {
         Add if base.is_float() => Op::FAdd,
         Add => Op::IAdd,

@@ -1,41 +1,47 @@
 //! The form of the tables of built-in functions.
 
 use super::call::{Call, Scalars, Vectors};
+use super::index::Availability;
 use super::memory::Atomic;
 use super::pattern::{Bases, Sizes, Slot};
 use super::subgroups::{Combine, Reach};
 use crate::error::Result;
-use crate::front::glsl::language::Language;
-use crate::front::glsl::types::Base;
 use crate::front::shared::math::linear::Components;
 use crate::ir::{Builder, Built, Value};
 
 /// Functions that came into the language together.
 pub struct Group {
-    /// Whether the language has their overloads for a base that it has.
-    pub is_available: fn(&Language, Base) -> bool,
+    pub is_available: Availability,
     /// Whether constant arguments make a constant expression.
     pub folds: bool,
-    pub rows: &'static [Row],
+    pub rows: &'static [(&'static str, Row)],
 }
 
 /// One overload for each of some bases and sizes.
+#[derive(Clone, Copy)]
 pub struct Row {
-    pub name: &'static str,
     pub result: Slot,
     /// Filled up with [`Slot::Void`].
     pub parameters: [Slot; 5],
     pub bases: Bases,
     pub sizes: Sizes,
     pub action: Action,
+    /// These two come from its group, when the tables are joined.
+    pub group: u8,
+    pub folds: bool,
+    /// Whether its name says that it is a subgroup's.
+    pub is_subgroups: bool,
 }
+
+/// The rule for the chip, and the value itself.
+pub struct Approximation(pub fn(&mut Builder, &Scalars) -> Built, pub fn(f64, f64) -> f64);
 
 #[derive(Clone, Copy)]
 pub enum Action {
     /// Makes each component from the arguments' components. A scalar serves all.
     Each(fn(&mut Builder, &Scalars) -> Built),
     /// The same, where the code only comes near the value that a constant expression must have.
-    Near(fn(&mut Builder, &Scalars) -> Built, fn(f64, f64) -> f64),
+    Near(&'static Approximation),
     /// Like `Each`, for two results.
     Pairs(fn(&mut Builder, &Scalars) -> Built<[Value; 2]>),
     ToScalar(fn(&mut Builder, &Vectors) -> Built),
@@ -48,12 +54,8 @@ pub enum Action {
 }
 
 impl Row {
-    pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.parameters.into_iter().take_while(|&slot| slot != Slot::Void)
-    }
-
     pub fn takes(&self, slot: Slot) -> bool {
-        self.parameters.contains(&slot)
+        self.parameters.iter().any(|&own| own as u8 == slot as u8)
     }
 }
 
@@ -76,14 +78,16 @@ macro_rules! group {
         Group {
             is_available: $is_available,
             folds: $folds,
-            rows: &[$(Row {
-                name: stringify!($name),
+            rows: &[$((stringify!($name), Row {
                 result: Slot::$result,
                 parameters: padded(&[$(Slot::$slot),*]),
                 bases: [$(Bases::union(&[$(Bases::$bases),+]),)? Bases::FLOAT][0],
                 sizes: [$($(Sizes::$sizes,)?)? Sizes::Any][0],
                 action: { use Action::*; $action },
-            }),*],
+                group: 0,
+                folds: false,
+                is_subgroups: matches!(stringify!($name).as_bytes(), [b's', b'u', b'b', b'g', ..]),
+            })),*],
         }
     }};
 }

@@ -7,6 +7,7 @@
 //! Only the old functions, such as `texture2DProjLod`, name a shape. This grammar has more names than
 //! GLSL, so one counts only where it has a signature.
 
+use crate::front::glsl::type_names;
 use crate::interface::{Dimension, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,14 +89,13 @@ pub struct TextureForm {
 }
 
 /// Takes one of some words off the start of a name, and gives its index.
-fn take<T>(name: &mut &str, words: &[(&str, T)]) -> Option<usize> {
-    let index = words.iter().position(|(word, _)| name.starts_with(word))?;
-    *name = name.get(words[index].0.len()..)?;
-    Some(index)
+fn take<T>(name: &mut &[u8], words: &[(&str, T)]) -> Option<usize> {
+    words.iter().position(|(word, _)| type_names::take(name, word))
 }
 
 impl TextureForm {
-    pub fn parse(mut name: &str) -> Option<Self> {
+    pub fn parse(mut name: &[u8]) -> Option<Self> {
+        let ([b't', b'e', b'x', ..] | [b's', b'h', b'a', ..]) = name else { return None };
         let stem = STEMS[take(&mut name, &STEMS)?].1;
         let shape = take(&mut name, &SHAPES).unwrap_or(SHAPES.len()) as u8;
         let words = CHOICES.iter().filter_map(|words| Some(words[take(&mut name, words)?].1));

@@ -1,11 +1,11 @@
 //! Which samplers a texture function takes in which language, and what else it takes then.
 
 use super::texture_form::{Stem, TextureForm, Words, shape};
-use super::{Entry, Passing, Signature};
+use super::{Entry, Offer, Passing, Signature};
 use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::language::{Feature, Language};
-use crate::front::glsl::types::{Base, Opaque, OpaqueClass, Ty};
+use crate::front::glsl::ty::{Base, Opaque, OpaqueClass, Ty};
 use crate::interface::Dimension::{Buffer, Cube, D2, D3, Rect};
 use crate::interface::{Shape, Stage};
 
@@ -26,7 +26,7 @@ fn has_levels(shape: Shape) -> bool {
 }
 
 fn vector(base: Base, size: usize) -> Ty {
-    Ty::vector(base, size as u8)
+    Ty::vector(base, size as u32)
 }
 
 pub fn exists(form: TextureForm, language: &Language) -> bool {
@@ -44,12 +44,7 @@ pub fn exists(form: TextureForm, language: &Language) -> bool {
     Use { form, language, sampler }.is_available()
 }
 
-pub fn offer(
-    form: TextureForm,
-    language: &Language,
-    sampler: Opaque,
-    offer: &mut dyn FnMut(&Signature),
-) {
+pub fn offer(form: TextureForm, language: &Language, sampler: Opaque, offer: Offer) {
     let this = Use { form, language, sampler };
     if !this.is_available() {
         return;
@@ -69,15 +64,17 @@ pub fn offer(
     this.offer(size, offer);
 }
 
-pub fn check_constant(form: TextureForm, parameter: Ty, bits: &[u64]) -> Result<()> {
-    let all_in = |range: core::ops::Range<i32>| bits.iter().all(|&x| range.contains(&(x as i32)));
+pub fn check_constant(form: TextureForm, parameter: Ty, value: i32) -> Result<()> {
     match form.stem {
         Stem::Gather if parameter == Ty::INT => {
-            require(all_in(0..4), malformed!("a gather's component must be from 0 to 3"))
+            require((0..4).contains(&value), malformed!("a gather's component must be from 0 to 3"))
         }
         // An offset out of range makes a gather's result undefined, but is no error.
         Stem::Gather => Ok(()),
-        _ => require(all_in(OFFSET_RANGE), malformed!("a texel offset must be from -8 to 7")),
+        _ => require(
+            OFFSET_RANGE.contains(&value),
+            malformed!("a texel offset must be from -8 to 7"),
+        ),
     }
 }
 
@@ -248,7 +245,7 @@ impl Use<'_> {
     }
 
     /// Offers the overloads whose coordinates have `size` numbers.
-    fn offer(&self, size: usize, offer: &mut dyn FnMut(&Signature)) {
+    fn offer(&self, size: usize, offer: Offer) {
         let Self { form, language, sampler: sampler @ Opaque { shape, shadow, .. } } = *self;
         let (stem, axes) = (form.stem, shape.dimension.coordinates());
         let samples = matches!(stem, Stem::Texture | Stem::Shadow);
@@ -258,7 +255,7 @@ impl Use<'_> {
                 signature.add(ty, Passing::In);
             }
         };
-        add_if(true, Ty::Opaque(sampler));
+        add_if(true, Ty::of_opaque(sampler));
         let position = vector(if stem == Stem::Fetch { Base::Int } else { Base::Float }, size);
         add_if(!matches!(stem, Stem::Size | Stem::Levels | Stem::Samples), position);
         add_if(
@@ -277,7 +274,9 @@ impl Use<'_> {
             let ty = if is_one { vector(Base::Int, axes) } else { Ty::FOUR_OFFSETS };
             signature.add(ty, if may_vary { Passing::In } else { Passing::Constant });
         }
-        offer(&signature);
+        if offer(&signature) {
+            return;
+        }
         if samples && self.takes_bias() {
             signature.add(Ty::FLOAT, Passing::In);
             offer(&signature);

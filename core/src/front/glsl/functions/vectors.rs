@@ -2,7 +2,7 @@
 
 use super::call::{Scalars, Vectors};
 use super::table::{Group, group};
-use crate::front::glsl::types::Base;
+use crate::front::glsl::ty::Base;
 use crate::front::shared::math::linear::{self, Components, components};
 use crate::ir::Comparison::{self, Eq, Ge, Gt, Le, Lt, Ne};
 use crate::ir::{Builder, Built, Op, Value};
@@ -10,16 +10,16 @@ use crate::ir::{Builder, Built, Op, Value};
 pub const TABLE: &[Group] = &[
     group! {
         folds: true, if |_, _| true;
-        Scalar length(Gen) for REALS => ToScalar(|b, a| linear::length(b, &a.x));
-        Scalar distance(Gen, Gen) for REALS => ToScalar(|b, a| linear::distance(b, &a.x, &a.y));
-        Scalar dot(Gen, Gen) for REALS => ToScalar(|b, a| linear::dot(b, &a.x, &a.y));
-        Gen cross(Gen, Gen) for REALS in Three => ToVector(|b, a| linear::cross(b, &a.x, &a.y));
-        Gen normalize(Gen) for REALS => ToVector(|b, a| linear::normalize(b, &a.x));
+        Scalar length(Gen) for REALS => ToScalar(|b, a| linear::length(b, a.x));
+        Scalar distance(Gen, Gen) for REALS => ToScalar(|b, a| linear::distance(b, a.x, a.y));
+        Scalar dot(Gen, Gen) for REALS => ToScalar(|b, a| linear::dot(b, a.x, a.y));
+        Gen cross(Gen, Gen) for REALS in Three => ToVector(|b, a| linear::cross(b, a.x, a.y));
+        Gen normalize(Gen) for REALS => ToVector(|b, a| linear::normalize(b, a.x));
         Gen faceforward(Gen, Gen, Gen) for REALS =>
-            ToVector(|b, a| linear::face_forward(b, &a.x, &a.y, &a.z));
-        Gen reflect(Gen, Gen) for REALS => ToVector(|b, a| linear::reflect(b, &a.x, &a.y));
+            ToVector(|b, a| linear::face_forward(b, a.x, a.y, a.z));
+        Gen reflect(Gen, Gen) for REALS => ToVector(|b, a| linear::reflect(b, a.x, a.y));
         Gen refract(Gen, Gen, Scalar) for REALS =>
-            ToVector(|b, a| linear::refract(b, &a.x, &a.y, a.z[0]));
+            ToVector(|b, a| linear::refract(b, a.x, a.y, a.z[0]));
         Gen matrixCompMult(Gen, Gen) for REALS in Matrices => Each(|b, a| b.fmul(a.x, a.y));
 
         GenBool lessThan(Gen, Gen) for NUMBERS in Vectors => Each(|b, a| relate(b, a, Lt));
@@ -35,16 +35,16 @@ pub const TABLE: &[Group] = &[
     group! {
         folds: true, if |language, _| language.since(120, 300);
         Gen outerProduct(Column, Line) for REALS in Matrices =>
-            ToVector(|b, a| linear::product(b, &a.x, &a.y, 1));
+            ToVector(|b, a| linear::product(b, a.x, a.y, 1));
         Transposed transpose(Gen) for REALS in Matrices => ToVector(transpose);
     },
     group! {
         folds: true, if |language, _| language.since(140, 300);
-        Gen inverse(Gen) for REALS in Squares => ToVector(|b, a| linear::inverse(b, &a.x));
+        Gen inverse(Gen) for REALS in Squares => ToVector(|b, a| linear::inverse(b, a.x));
     },
     group! {
         folds: true, if |language, _| language.since(150, 300);
-        Scalar determinant(Gen) for REALS in Squares => ToScalar(|b, a| linear::determinant(b, &a.x));
+        Scalar determinant(Gen) for REALS in Squares => ToScalar(|b, a| linear::determinant(b, a.x));
     },
 ];
 
@@ -67,6 +67,6 @@ fn reduce(b: &mut Builder, a: &Vectors, op: Op) -> Built {
 }
 
 fn transpose(_: &mut Builder, a: &Vectors) -> Built<Components> {
-    let (rows, columns) = (usize::from(a.ty.rows), usize::from(a.ty.columns));
+    let (rows, columns) = (a.ty.rows() as usize, a.ty.columns() as usize);
     components(a.x.len(), |index| Ok(a.x[index % columns * rows + index / columns]))
 }

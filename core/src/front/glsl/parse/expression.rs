@@ -1,18 +1,18 @@
 //! Expressions, by operator precedence.
 //!
-//! Operands and the operators that still await one are on two stacks. An operator is applied when
-//! one that binds less tightly follows it, or when its bracket closes.
+//! The operators that still await an operand are on one stack, and their earlier operands on another.
+//! An operator is applied when one that binds less tightly follows it, or when its bracket closes.
 
 use crate::error::Result;
 use crate::front::glsl::check::call::Callee;
 use crate::front::glsl::check::operand::Operand;
-use crate::front::glsl::code::{Address, Binary, Op, Unary};
-use crate::front::glsl::faults::Note;
-use crate::front::glsl::keywords::{Keyword, QualifierWord};
+use crate::front::glsl::code::{Binary, Op, Unary};
 use crate::front::glsl::language::Feature;
-use crate::front::glsl::reader::{Reader, Token};
-use crate::front::glsl::token::{Position, Sign};
-use crate::front::glsl::types::{Base, Ty};
+use crate::front::glsl::qualifiers::Words;
+use crate::front::glsl::reader::Reader;
+use crate::front::glsl::symbols::Symbol;
+use crate::front::glsl::token::{Lookahead, Position, Token};
+use crate::front::glsl::ty::Ty;
 use crate::ir::Comparison;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,417 +37,403 @@ enum Level {
 }
 
 #[derive(Clone, Copy)]
-enum Operator {
-    Unary(Unary),
-    Increment(Binary),
-    Cast(Ty),
-    Binary(Binary),
-    ShortCircuit(Binary),
-    ExclusiveOr,
-    Assign(Option<Binary>),
-    Sequence,
-    Question,
-    Colon,
-    Parenthesis,
-    Index,
-    /// Its arguments are the operands from `first` on.
-    Call {
-        callee: Callee,
-        first: u32,
-        start: Address,
-    },
-    /// A length in a constructor's type. Those before it are the reader's from `first` on.
-    Length {
-        element: Ty,
-        first: u32,
-    },
-}
-
-#[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Pending {
-    operator: Operator,
+    sign: Token,
     level: Level,
+    /// What an infix sign works out.
+    binary: Option<Binary>,
     at: Position,
+    /// For the `(` of a call, the `)` of a cast, and the `[` of a length in a constructor's type.
+    callee: Option<Callee>,
+    /// Where a call's arguments start among the operands, or a type's lengths among the reader's.
+    first: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
-    Operand,
-    Operator,
-    Nothing,
-}
-
-fn infix(sign: Sign) -> Option<(Operator, Level)> {
+/// A sign that is no infix operator has the level of a bracket.
+#[inline]
+fn infix(sign: Token) -> (Option<Binary>, Level) {
     use Binary::*;
-    let binary = |binary, level| (Operator::Binary(binary), level);
+    let binary = |binary, level| (Some(binary), level);
     let compare = |comparison, level| binary(Compare(comparison), level);
-    let assign = |with| (Operator::Assign(with), Level::Assignment);
-    Some(match sign {
-        Sign::Star => binary(Multiply, Level::Product),
-        Sign::Slash => binary(Divide, Level::Product),
-        Sign::Percent => binary(Remainder, Level::Product),
-        Sign::Plus => binary(Add, Level::Sum),
-        Sign::Minus => binary(Subtract, Level::Sum),
-        Sign::ShiftLeft => binary(ShiftLeft, Level::Shift),
-        Sign::ShiftRight => binary(ShiftRight, Level::Shift),
-        Sign::Less => compare(Comparison::Lt, Level::Relation),
-        Sign::Greater => compare(Comparison::Gt, Level::Relation),
-        Sign::LessEqual => compare(Comparison::Le, Level::Relation),
-        Sign::GreaterEqual => compare(Comparison::Ge, Level::Relation),
-        Sign::Equal => compare(Comparison::Eq, Level::Equality),
-        Sign::NotEqual => compare(Comparison::Ne, Level::Equality),
-        Sign::Ampersand => binary(And, Level::BitAnd),
-        Sign::Caret => binary(Xor, Level::BitXor),
-        Sign::Bar => binary(Or, Level::BitOr),
-        Sign::And => (Operator::ShortCircuit(And), Level::And),
-        Sign::Xor => (Operator::ExclusiveOr, Level::ExclusiveOr),
-        Sign::Or => (Operator::ShortCircuit(Or), Level::Or),
-        Sign::Question => (Operator::Question, Level::Choice),
-        Sign::Assign => assign(None),
-        Sign::PlusAssign => assign(Some(Add)),
-        Sign::MinusAssign => assign(Some(Subtract)),
-        Sign::StarAssign => assign(Some(Multiply)),
-        Sign::SlashAssign => assign(Some(Divide)),
-        Sign::PercentAssign => assign(Some(Remainder)),
-        Sign::ShiftLeftAssign => assign(Some(ShiftLeft)),
-        Sign::ShiftRightAssign => assign(Some(ShiftRight)),
-        Sign::AmpersandAssign => assign(Some(And)),
-        Sign::BarAssign => assign(Some(Or)),
-        Sign::CaretAssign => assign(Some(Xor)),
-        _ => return None,
-    })
+    let assign = |with| binary(with, Level::Assignment);
+    match sign {
+        Token::Star => binary(Multiply, Level::Product),
+        Token::Slash => binary(Divide, Level::Product),
+        Token::Percent => binary(Remainder, Level::Product),
+        Token::Plus => binary(Add, Level::Sum),
+        Token::Minus => binary(Subtract, Level::Sum),
+        Token::ShiftLeft => binary(ShiftLeft, Level::Shift),
+        Token::ShiftRight => binary(ShiftRight, Level::Shift),
+        Token::Less => compare(Comparison::Lt, Level::Relation),
+        Token::Greater => compare(Comparison::Gt, Level::Relation),
+        Token::LessEqual => compare(Comparison::Le, Level::Relation),
+        Token::GreaterEqual => compare(Comparison::Ge, Level::Relation),
+        Token::Equal => compare(Comparison::Eq, Level::Equality),
+        Token::NotEqual => compare(Comparison::Ne, Level::Equality),
+        Token::Ampersand => binary(And, Level::BitAnd),
+        Token::Caret => binary(Xor, Level::BitXor),
+        Token::Bar => binary(Or, Level::BitOr),
+        Token::And => binary(And, Level::And),
+        Token::Xor => binary(Xor, Level::ExclusiveOr),
+        Token::Or => binary(Or, Level::Or),
+        Token::Question => (None, Level::Choice),
+        Token::Assign => (None, Level::Assignment),
+        Token::PlusAssign => assign(Add),
+        Token::MinusAssign => assign(Subtract),
+        Token::StarAssign => assign(Multiply),
+        Token::SlashAssign => assign(Divide),
+        Token::PercentAssign => assign(Remainder),
+        Token::ShiftLeftAssign => assign(ShiftLeft),
+        Token::ShiftRightAssign => assign(ShiftRight),
+        Token::AmpersandAssign => assign(And),
+        Token::BarAssign => assign(Or),
+        Token::CaretAssign => assign(Xor),
+        _ => (None, Level::Bracket),
+    }
 }
 
 impl Reader<'_, '_, '_> {
     /// expression: assignment_expression { `,` assignment_expression }
-    pub fn expression(&mut self) -> Result<Operand> {
-        self.finish_expression(Next::Operand, true)
+    pub fn expression(&mut self) -> Result<()> {
+        self.awaits_operand = true;
+        self.finish_expression(true)
     }
 
     /// An expression that ends at a comma, as a value.
-    pub fn assignment_expression(&mut self) -> Result<Operand> {
-        let operand = self.finish_expression(Next::Operand, false)?;
-        self.read(operand)
+    pub fn assignment_expression(&mut self) -> Result<()> {
+        self.awaits_operand = true;
+        self.finish_expression(false)?;
+        self.read()
     }
 
     /// The rest of an expression that starts with a constructor, whose type has been read.
-    pub fn expression_after(&mut self, callee: Callee, at: Position) -> Result<Operand> {
-        let next = self.open_call(callee, at)?;
-        self.finish_expression(next, true)
+    pub fn expression_after(&mut self, callee: Callee, at: Position) -> Result<()> {
+        self.open_call(callee, at)?;
+        self.finish_expression(true)
     }
 
-    fn finish_expression(&mut self, mut next: Next, takes_commas: bool) -> Result<Operand> {
-        while next != Next::Nothing {
-            next = match next {
-                Next::Operand => self.before_operand(),
-                _ => self.after_operand(takes_commas),
+    /// postfix: `[` expression `]` | `(` arguments `)` | `.` name | `.length()` | `++` | `--`
+    fn finish_expression(&mut self, takes_commas: bool) -> Result<()> {
+        loop {
+            while self.awaits_operand {
+                self.before_operand()?;
+            }
+            let Lookahead { token, at, .. } = self.ahead;
+            let (binary, level) = infix(token);
+            match token {
+                Token::Dot => self.selection(),
+                Token::LeftBracket => self.open_infix(Level::Bracket, None),
+                Token::LeftParen if let Some(kind) = self.subroutine_type_of_operand() => {
+                    self.open_call(Callee::Subroutine(kind), self.operand.at)
+                }
+                Token::Increment | Token::Decrement => {
+                    self.advance();
+                    self.on_operand(at, |this| this.increment(token, true))
+                }
+                _ => {
+                    let groups_left = level > Level::Choice;
+                    while self
+                        .pending
+                        .last()
+                        .is_some_and(|it| it.level > level || it.level == level && groups_left)
+                    {
+                        self.apply()?;
+                    }
+                    match level {
+                        Level::Bracket
+                            if self.pending.is_empty()
+                                && !(takes_commas && token == Token::Comma) =>
+                        {
+                            return Ok(());
+                        }
+                        Level::Bracket => self.close(),
+                        _ => self.open_infix(level, binary),
+                    }
+                }
             }?;
         }
-        Ok(self.pop_operand())
-    }
-
-    #[inline]
-    fn pop_operand(&mut self) -> Operand {
-        let last = self.operands.len() - 1;
-        self.operands.swap_remove(last)
-    }
-
-    #[inline]
-    fn give(&mut self, operand: Operand) -> Result<Next> {
-        self.operands.push(operand)?;
-        Ok(Next::Operator)
-    }
-
-    /// Gives a check's result, or after a fault something faulty.
-    #[inline]
-    fn give_checked(&mut self, first: Operand, checked: Result<Operand>) -> Result<Next> {
-        let result = self.recover(checked)?;
-        self.give(result.unwrap_or(first.faulty()))
     }
 
     /// Takes the current sign as an operator that awaits an operand.
-    fn open(&mut self, operator: Operator, level: Level, at: Position) -> Result<Next> {
-        self.blame(self.at, None);
+    #[inline]
+    fn open(&mut self, level: Level, binary: Option<Binary>) -> Result<()> {
+        let Lookahead { token: sign, at, .. } = self.ahead;
+        self.blame(at, None);
         self.check_nesting(self.pending.len())?;
-        self.pending.push(Pending { operator, level, at })?;
-        self.advance().map(|()| Next::Operand)
+        self.pending.push(Pending { sign, level, binary, at, callee: None, first: 0 })?;
+        self.awaits_operand = true;
+        self.advance();
+        Ok(())
+    }
+
+    /// The same for a sign that belongs to a call or a type, which starts at `at`.
+    fn open_for(&mut self, callee: Callee, first: usize, at: Position) -> Result<()> {
+        self.open(if self.sees(Token::RightParen) { Level::Prefix } else { Level::Bracket }, None)?;
+        if let Some(pending) = self.pending.last_mut() {
+            (pending.callee, pending.first, pending.at) = (Some(callee), first as u32, at);
+        }
+        Ok(())
     }
 
     /// unary_expression: { `+` | `-` | `!` | `~` | `++` | `--` } primary { postfix }
     /// primary: name | literal | `(` expression `)` | ( name | type ) `(` arguments `)`
-    fn before_operand(&mut self) -> Result<Next> {
-        let at = self.at;
-        let prefix = match self.token {
-            Token::Name(name) => {
-                self.advance()?;
-                return match self.struct_named(name)? {
-                    Some(id) => self.constructor(Ty::Struct(id), self.lengths.len(), at),
-                    _ if self.sees(Sign::LeftParen) && !self.is_subroutine_uniform(name) => {
+    #[inline]
+    fn before_operand(&mut self) -> Result<()> {
+        let Lookahead { token, at, word, detail, .. } = self.ahead;
+        match (token, word) {
+            (Token::Name, Some(name)) => {
+                self.advance();
+                self.awaits_operand = false;
+                match self.symbol(name) {
+                    Symbol::Variable(id) if !self.sees(Token::LeftParen) => {
+                        self.blame(at, word);
+                        self.whole_variable(id, at)
+                    }
+                    _ if let Some(ty) = self.struct_named(name)? => {
+                        self.constructor(ty, self.lengths.len(), at)
+                    }
+                    symbol
+                        if self.sees(Token::LeftParen) && !self.is_subroutine_uniform(symbol) =>
+                    {
                         self.open_call(Callee::Name(name), at)
                     }
-                    _ => self.named(name, at).and_then(|operand| self.give(operand)),
-                };
+                    _ => self.named(name, at),
+                }
             }
-            Token::Literal(base, bits) => return self.take_literal(base, bits.get()),
-            Token::Keyword(Keyword::Bool(value)) => {
-                return self.take_literal(Base::Bool, value.into());
+            (Token::Literal, _) => self.take_literal(detail.ty(), self.ahead.bits),
+            (Token::True | Token::False, _) => {
+                self.take_literal(Ty::BOOL, (token == Token::True).into())
             }
-            Token::Type(ty) => {
-                self.advance()?;
-                return self.constructor(ty, self.lengths.len(), at);
+            (Token::Type, _) => {
+                self.advance();
+                self.constructor(detail.ty(), self.lengths.len(), at)
             }
-            Token::Keyword(Keyword::Qualifier(QualifierWord::NonUniform)) => {
-                self.advance()?;
-                return self.open_call(Callee::NonUniform, at);
+            (Token::Qualifier, _) if detail.qualifier() == Words::NON_UNIFORM => {
+                self.advance();
+                self.open_call(Callee::NonUniform, at)
             }
-            Token::Sign(Sign::LeftParen) => {
-                return self.open(Operator::Parenthesis, Level::Bracket, at);
-            }
-            Token::Sign(Sign::Plus) => Operator::Unary(Unary::Plus),
-            Token::Sign(Sign::Minus) => Operator::Unary(Unary::Negate),
-            Token::Sign(Sign::Bang) => Operator::Unary(Unary::Not),
-            Token::Sign(Sign::Tilde) => Operator::Unary(Unary::Complement),
-            Token::Sign(Sign::Increment) => Operator::Increment(Binary::Add),
-            Token::Sign(Sign::Decrement) => Operator::Increment(Binary::Subtract),
-            _ => return Err(self.unexpected(Note::Expected("an expression"))),
-        };
-        self.open(prefix, Level::Prefix, at)
+            (Token::LeftParen, _) => self.open(Level::Bracket, None),
+            (
+                Token::Plus
+                | Token::Minus
+                | Token::Bang
+                | Token::Tilde
+                | Token::Increment
+                | Token::Decrement,
+                _,
+            ) => self.open(Level::Prefix, None),
+            _ => Err(self.expected("an expression")),
+        }
     }
 
-    fn take_literal(&mut self, base: Base, bits: u64) -> Result<Next> {
-        let operand = self.literal(self.at, base, bits)?;
-        self.advance()?;
-        self.give(operand)
+    #[inline]
+    fn take_literal(&mut self, ty: Ty, bits: u64) -> Result<()> {
+        self.begin_operand(self.ahead.at, ty, true);
+        self.awaits_operand = false;
+        self.advance();
+        let (low, high) = (bits as u32, (bits >> u32::BITS) as u32);
+        if high == 0 {
+            return self.push(Op::Literal(ty.base(), low));
+        }
+        self.push(Op::WideLiteral(ty.base(), low))?;
+        self.push(Op::Word(high))
     }
 
     /// The rest of a constructor's type: { `[` [ constant_expression ] `]` } `(`
-    fn constructor(&mut self, element: Ty, first: usize, at: Position) -> Result<Next> {
-        while self.sees(Sign::LeftBracket) {
-            self.open(Operator::Length { element, first: first as u32 }, Level::Bracket, at)?;
-            if !self.eat(Sign::RightBracket)? {
-                return Ok(Next::Operand);
+    fn constructor(&mut self, element: Ty, first: usize, at: Position) -> Result<()> {
+        while self.sees(Token::LeftBracket) {
+            self.open_for(Callee::Type(element), first, at)?;
+            if !self.eat(Token::RightBracket) {
+                return Ok(());
             }
             self.pending.pop();
             self.lengths.push(0)?;
         }
         self.blame(at, None);
-        let ty = self.array_type(element, first)?;
-        let is_cast = self.sees(Sign::RightParen) && self.has(Feature::ExplicitTypecast);
-        if let (true, Some(Pending { operator: Operator::Parenthesis, .. })) =
-            (is_cast, self.pending.last())
+        let callee = Callee::Type(self.array_type(element, first)?);
+        if self.sees(Token::RightParen)
+            && self.has(Feature::ExplicitTypecast)
+            && let Some(Pending { sign: Token::LeftParen, callee: None, .. }) = self.pending.last()
         {
             self.pending.pop();
-            return self.open(Operator::Cast(ty), Level::Prefix, at);
+            return self.open_for(callee, self.operands.len(), at);
         }
-        self.open_call(Callee::Type(ty), at)
+        self.open_call(callee, at)
     }
 
     /// arguments: [ `void` ] | assignment_expression { `,` assignment_expression }
-    fn open_call(&mut self, callee: Callee, at: Position) -> Result<Next> {
-        if !self.sees(Sign::LeftParen) {
-            return Err(self.unexpected(Note::Sign(Sign::LeftParen)));
-        }
-        let (mut first, mut start) = (self.operands.len() as u32, self.address());
+    fn open_call(&mut self, callee: Callee, at: Position) -> Result<()> {
+        self.require_next(Token::LeftParen)?;
+        let first = self.operands.len();
         if let Callee::Subroutine(_) = callee {
-            first -= 1;
-            let uniform = &mut self.operands[first as usize];
-            (start, uniform.root) = (uniform.start, None);
-            self.push(Op::Load)?;
+            self.operand.variable = None;
+            self.end_argument()?;
         }
-        self.open(Operator::Call { callee, first, start }, Level::Bracket, at)?;
-        if self.token == Token::Type(Ty::Void) {
-            self.advance()?;
-        } else if self.token == Token::String
-            && matches!(callee, Callee::Name(name) if self.text(name) == "debugPrintfEXT")
-        {
-            return self.take_literal(Base::Uint, 0);
-        } else if !self.sees(Sign::RightParen) {
-            return Ok(Next::Operand);
+        self.open_for(callee, first, at)?;
+        match (self.ahead.token, callee) {
+            (Token::Type, _) if self.ahead.detail.ty() == Ty::VOID => self.advance(),
+            (Token::String, Callee::Name(name)) if self.is_named(name, "debugPrintfEXT") => {
+                return self.take_literal(Ty::UINT, 0);
+            }
+            (Token::RightParen, _) => {}
+            _ => return Ok(()),
         }
         self.pending.pop();
-        self.close_call(callee, first, start, at)
+        self.close_call(callee, first, at)
     }
 
-    fn close_call(
-        &mut self,
-        callee: Callee,
-        first: u32,
-        start: Address,
-        at: Position,
-    ) -> Result<Next> {
-        let next = self.make_call(callee, first, start, at)?;
-        self.expect(Sign::RightParen).map(|()| next)
+    #[inline]
+    fn end_argument(&mut self) -> Result<()> {
+        self.save_operand()?;
+        self.push(Op::Load)
     }
 
-    fn make_call(
+    fn close_call(&mut self, callee: Callee, first: usize, at: Position) -> Result<()> {
+        self.awaits_operand = false;
+        self.call(callee, first, at)?;
+        self.expect(Token::RightParen)
+    }
+
+    /// Checks an operator, unless its first operand, the latest, is faulty already.
+    #[inline]
+    fn on_operand(
         &mut self,
-        callee: Callee,
-        first: u32,
-        start: Address,
         at: Position,
-    ) -> Result<Next> {
-        let whole = Operand { ty: Ty::Void, at, start, is_constant: false, root: None };
+        check: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.blame(at, None);
-        let result = self.call(callee, first as usize, whole);
-        let result = self.recover(result)?;
-        self.operands.truncate(first as usize);
-        self.give(result.unwrap_or(whole.faulty()))
+        let checked = if self.operand.is_faulty() { Ok(()) } else { check(self) };
+        self.recover_operand(checked)
     }
 
-    /// postfix: `[` expression `]` | `(` arguments `)` | `.` name | `.length()` | `++` | `--`
-    fn after_operand(&mut self, takes_commas: bool) -> Result<Next> {
-        let at = self.at;
-        match self.token {
-            Token::Sign(Sign::Dot) => self.selection(),
-            Token::Sign(Sign::LeftBracket) => self.open(Operator::Index, Level::Bracket, at),
-            Token::Sign(Sign::LeftParen)
-                if let Some(&uniform) = self.operands.last()
-                    && let Some(kind) = self.subroutine_type_of(&uniform) =>
-            {
-                self.open_call(Callee::Subroutine(kind), uniform.at)
-            }
-            Token::Sign(sign @ (Sign::Increment | Sign::Decrement)) => {
-                let by = if sign == Sign::Increment { Binary::Add } else { Binary::Subtract };
-                self.advance()?;
-                self.on_last(at, |this, place| this.increment(by, true, place))
-            }
-            Token::Sign(sign) if let Some((operator, level)) = infix(sign) => {
-                let groups_right = level <= Level::Choice;
-                self.apply_while(|pending| pending > level || pending == level && !groups_right)?;
-                self.open_infix(operator, level)
+    fn selection(&mut self) -> Result<()> {
+        self.advance();
+        let (at, name) = (self.ahead.at, self.identifier()?);
+        if self.sees(Token::LeftParen) && self.is_named(name, "length") {
+            self.advance();
+            self.expect(Token::RightParen)?;
+            return self.on_operand(at, Self::length);
+        }
+        self.on_operand(at, |this| {
+            this.faults.subject = Some(name);
+            this.member(name)
+        })
+    }
+
+    /// Where a later operand may not run, this leaves room for the operations that would skip it.
+    #[inline]
+    fn open_infix(&mut self, mut level: Level, binary: Option<Binary>) -> Result<()> {
+        match level {
+            Level::Bracket | Level::Sequence | Level::Assignment => {}
+            Level::Choice => {
+                self.condition()?;
+                self.push(Op::Nothing)?;
+                level = Level::Bracket;
             }
             _ => {
-                self.apply_while(|pending| pending > Level::Bracket)?;
-                self.close(takes_commas)
+                self.read()?;
+                if let Level::And | Level::Or = level {
+                    self.push(Op::Nothing)?;
+                    self.push(Op::Nothing)?;
+                }
             }
         }
+        self.save_operand()?;
+        self.open(level, binary)
     }
 
-    /// Replaces the latest operand by what a check makes of it.
-    #[inline]
-    fn on_last(
-        &mut self,
-        at: Position,
-        check: impl FnOnce(&mut Self, Operand) -> Result<Operand>,
-    ) -> Result<Next> {
-        let operand = self.pop_operand();
-        self.blame(at, None);
-        let checked = if operand.is_faulty() { Ok(operand) } else { check(self, operand) };
-        self.give_checked(operand, checked)
-    }
-
-    fn selection(&mut self) -> Result<Next> {
-        self.advance()?;
-        let (name, at) = self.identifier()?;
-        if self.sees(Sign::LeftParen) && self.text(name) == "length" {
-            self.advance()?;
-            self.expect(Sign::RightParen)?;
-            return self.on_last(at, Self::length);
-        }
-        self.on_last(at, |this, whole| {
-            this.blame(at, Some(name));
-            this.member(whole, name)
-        })
-    }
-
-    fn open_infix(&mut self, operator: Operator, level: Level) -> Result<Next> {
-        let left = self.pop_operand();
-        let (left, gap, level) = match operator {
-            Operator::Assign(_) => (left, 0, level),
-            Operator::Question => (self.condition(left)?, 1, Level::Bracket),
-            Operator::ShortCircuit(_) => (self.read(left)?, 2, level),
-            _ => (self.read(left)?, 0, level),
+    /// Applies the innermost operator.
+    fn apply(&mut self) -> Result<()> {
+        let Some(Pending { sign, level, binary, at, callee, first }) = self.pending.pop() else {
+            return Ok(());
         };
-        (0..gap).try_for_each(|_| self.push(Op::Nothing).map(drop))?;
-        self.operands.push(left)?;
-        self.open(operator, level, self.at)
-    }
-
-    #[inline]
-    fn apply_while(&mut self, binds: impl Fn(Level) -> bool) -> Result<()> {
-        while let Some(&pending) = self.pending.last().filter(|pending| binds(pending.level)) {
-            self.pending.pop();
-            self.apply(pending)?;
+        if let Some(callee) = callee {
+            self.end_argument()?;
+            return self.call(callee, first as usize, at);
         }
-        Ok(())
-    }
-
-    fn apply(&mut self, Pending { operator, at, .. }: Pending) -> Result<Next> {
-        if let Operator::Increment(by) = operator {
-            return self.on_last(at, |this, place| this.increment(by, false, place));
+        if let Token::Increment | Token::Decrement = sign {
+            return self.on_operand(at, |this| this.increment(sign, false));
         }
-        let right = self.pop_operand();
-        if let Operator::Cast(ty) = operator {
-            self.push(Op::Load)?;
-            self.operands.push(right)?;
-            return self.make_call(
-                Callee::Type(ty),
-                self.operands.len() as u32 - 1,
-                right.start,
-                at,
-            );
+        self.read()?;
+        if level == Level::Prefix {
+            let unary = match sign {
+                Token::Plus => Unary::Plus,
+                Token::Minus => Unary::Negate,
+                Token::Bang => Unary::Not,
+                _ => Unary::Complement,
+            };
+            self.operand.at = at;
+            return self.on_operand(at, |this| this.unary(unary));
         }
-        let right = self.read(right)?;
-        if let Operator::Unary(unary) = operator {
-            self.operands.push(Operand { at, ..right })?;
-            return self.on_last(at, |this, operand| this.unary(unary, operand));
+        let right = &self.restore_operand();
+        let middle = &(sign == Token::Colon).then(|| self.restore_operand());
+        if right.is_faulty() || middle.as_ref().is_some_and(Operand::is_faulty) {
+            self.operand.make_faulty();
         }
-        let middle = if let Operator::Colon = operator { self.pop_operand() } else { right };
-        self.on_last(at, |this, left| match operator {
-            _ if right.is_faulty() || middle.is_faulty() => Ok(left.faulty()),
-            Operator::Binary(binary) => this.binary(binary, left, right),
-            Operator::Assign(with) => this.assign(with, left, right),
-            Operator::ShortCircuit(binary) => this.short_circuit(binary, left, right),
-            Operator::ExclusiveOr => this.exclusive_or(left, right),
-            Operator::Colon => this.choice(left, [middle, right]),
-            Operator::Index => this.index(left, right),
-            _ => this.sequence(left, right),
+        self.on_operand(at, |this| match (level, binary) {
+            _ if let Some(middle) = middle => this.choice(middle, right),
+            (Level::Assignment, _) => this.assign(binary, right.ty),
+            (Level::Or | Level::ExclusiveOr | Level::And, Some(binary)) => {
+                this.logical(binary, right)
+            }
+            (_, Some(binary)) => this.binary(binary, right),
+            (Level::Bracket, _) => this.index(right),
+            _ => this.sequence(right),
         })
+    }
+
+    /// Gives the latest operand, and makes the one before it the latest.
+    #[inline]
+    fn restore_operand(&mut self) -> Operand {
+        let earlier = self.operands.pop().unwrap_or(self.operand);
+        core::mem::replace(&mut self.operand, earlier)
     }
 
     /// At a token that is no operator, when all that could be applied have been.
-    fn close(&mut self, takes_commas: bool) -> Result<Next> {
+    #[inline]
+    fn close(&mut self) -> Result<()> {
         let innermost = self.pending.last().copied();
-        let is_comma = self.sees(Sign::Comma);
-        match innermost.map(|pending| pending.operator) {
-            Some(Operator::Call { .. }) if is_comma => {
-                self.push(Op::Load)?;
-                return self.advance().map(|()| Next::Operand);
-            }
-            Some(Operator::Length { .. }) => {}
-            open if is_comma && (takes_commas || open.is_some()) => {
-                self.push(Op::Drop)?;
-                return self.open(Operator::Sequence, Level::Sequence, self.at);
-            }
-            _ => {}
-        }
-        let Some(pending @ Pending { at, .. }) = self.pending.pop() else {
-            return Ok(Next::Nothing);
-        };
-        match pending.operator {
-            Operator::Call { callee, first, start } => {
-                if !self.sees(Sign::RightParen) {
-                    return Err(self.unexpected(Note::Sign(Sign::RightParen)));
+        let is_comma = self.sees(Token::Comma);
+        match innermost {
+            Some(Pending { sign: Token::LeftParen, callee: Some(callee), first, at, .. }) => {
+                self.end_argument()?;
+                if is_comma {
+                    self.awaits_operand = true;
+                    self.advance();
+                    return Ok(());
                 }
-                self.push(Op::Load)?;
-                self.close_call(callee, first, start, at)
+                self.require_next(Token::RightParen)?;
+                self.pending.pop();
+                self.close_call(callee, first as usize, at)
             }
-            Operator::Index => self.expect(Sign::RightBracket).and_then(|()| self.apply(pending)),
-            Operator::Length { element, first } => {
-                let length = self.pop_operand();
-                self.add_length(length)?;
-                self.expect(Sign::RightBracket)?;
+            Some(Pending { callee: Some(Callee::Type(element)), first, at, .. }) => {
+                self.pending.pop();
+                self.add_length()?;
+                self.expect(Token::RightBracket)?;
                 self.constructor(element, first as usize, at)
             }
-            Operator::Question if self.sees(Sign::Colon) => {
-                let arm = self.pop_operand();
-                let arm = self.read(arm)?;
-                self.push(Op::Nothing)?;
-                self.operands.push(arm)?;
-                self.open(Operator::Colon, Level::Assignment, at)
+            _ if is_comma => {
+                self.push(Op::Drop)?;
+                self.open_infix(Level::Sequence, None)
             }
-            Operator::Question => Err(self.unexpected(Note::Sign(Sign::Colon))),
-            _ => self.expect(Sign::RightParen).map(|()| Next::Operator),
+            Some(Pending { sign: Token::LeftBracket, .. }) => {
+                self.expect(Token::RightBracket)?;
+                self.apply()
+            }
+            Some(Pending { sign: Token::Question, at, .. }) => {
+                self.require_next(Token::Colon)?;
+                self.pending.pop();
+                self.read()?;
+                self.push(Op::Nothing)?;
+                self.open_infix(Level::Assignment, None)?;
+                self.pending.last_mut().into_iter().for_each(|colon| colon.at = at);
+                Ok(())
+            }
+            _ => {
+                self.pending.pop();
+                self.expect(Token::RightParen)
+            }
         }
     }
 }

@@ -3,89 +3,79 @@
 use crate::error::{Result, malformed};
 use crate::front::glsl::check::operand::Operand;
 use crate::front::glsl::code::Op;
-use crate::front::glsl::faults::Note;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::reader::Reader;
-use crate::front::glsl::token::Sign;
-use crate::front::glsl::types::Ty;
+use crate::front::glsl::token::Token;
+use crate::front::glsl::ty::Ty;
+use crate::front::glsl::types::Holds;
 
 impl Reader<'_, '_, '_> {
     /// initializer: assignment_expression | `{` [ initializer { `,` initializer } [ `,` ] ] `}`
     ///
     /// Each open list is an operand of its type, and the values that it has so far follow it.
-    pub fn initializer(&mut self, mut wanted: Ty) -> Result<Operand> {
-        let outermost = self.lists.len();
+    pub fn initializer(&mut self, mut wanted: Ty) -> Result<()> {
         loop {
-            while self.sees(Sign::LeftBrace) {
+            while self.sees(Token::LeftBrace) {
                 self.open_list(wanted)?;
-                if self.sees(Sign::RightBrace) {
-                    break;
-                }
                 wanted = self.types.part(wanted, 0);
             }
-            let is_empty = self.lists.len() > outermost && self.sees(Sign::RightBrace);
-            let mut value =
-                if is_empty { self.close_list()? } else { self.assignment_expression()? };
+            let mut is_at_end = !self.lists.is_empty() && self.sees(Token::RightBrace);
+            if !is_at_end {
+                self.assignment_expression()?;
+            }
             loop {
-                let Some(&head) = self.lists[outermost..].last() else { return Ok(value) };
-                self.operands.push(value)?;
-                if self.eat(Sign::Comma)? && !self.sees(Sign::RightBrace) {
-                    let given = (self.operands.len() - head) as u32 - 1;
-                    wanted = self.types.part(self.operands[head].ty, given);
+                if core::mem::replace(&mut is_at_end, true) {
+                    self.close_list()?;
+                }
+                let Some(&head) = self.lists.last() else { return Ok(()) };
+                self.save_operand()?;
+                if self.eat(Token::Comma) && !self.sees(Token::RightBrace) {
+                    let given = self.operands.len() as u32 - head - 1;
+                    wanted = self.types.part(self.operands[head as usize].ty, given);
                     break;
                 }
-                value = self.close_list()?;
             }
         }
     }
 
-    fn open_list(&mut self, mut ty: Ty) -> Result<()> {
-        let at = self.at;
-        self.blame(at, None);
+    fn open_list(&mut self, ty: Ty) -> Result<()> {
+        self.begin_operand(self.ahead.at, ty, true);
+        self.blame(self.ahead.at, None);
         if !self.has(Feature::NullInitializer) {
             self.go_past(self.require_feature(Feature::ShadingLanguage420Pack));
         }
         self.check_nesting(self.lists.len())?;
-        self.advance()?;
-        let has_parts = matches!(ty, Ty::Array(_) | Ty::Faulty) || self.types.parts(ty) > 0;
-        if !has_parts && !self.sees(Sign::RightBrace) {
-            let failure = self.noted(malformed!("this type takes no list"), Note::Found(ty));
-            self.report(failure);
-            ty = Ty::Faulty;
+        self.advance();
+        let has_parts = ty.is_array() || ty == Ty::FAULTY || self.types.parts(ty) > 0;
+        if !has_parts && !self.sees(Token::RightBrace) {
+            self.recover_operand(self.refuse(malformed!("this type takes no list"), ty))?;
         }
-        self.lists.push(self.operands.len())?;
-        Ok(self.operands.push(Operand {
-            ty,
-            at,
-            start: self.address(),
-            is_constant: true,
-            root: None,
-        })?)
+        self.lists.push(self.operands.len() as u32)?;
+        self.save_operand()
     }
 
-    fn close_list(&mut self) -> Result<Operand> {
-        self.expect(Sign::RightBrace)?;
-        let head = self.lists.pop().unwrap_or(0);
-        let whole = self.operands[head];
-        self.blame(whole.at, None);
+    fn close_list(&mut self) -> Result<()> {
+        self.expect(Token::RightBrace)?;
+        let head = self.lists.pop().unwrap_or(0) as usize;
+        self.operand = self.operands[head];
+        let (Operand { ty, at, .. }, values) = (self.operand, &self.operands[head + 1..]);
         // A list past a struct's last field is faulty for want of a type, which is yet to be reported.
-        let fields =
-            if let Ty::Struct(_) = whole.ty { self.types.parts(whole.ty) } else { u32::MAX };
+        let fields = if ty.is_struct() { self.types.parts(ty) } else { u32::MAX };
         let is_faulty =
-            |values: &[Operand]| values.iter().take(fields as usize).any(Operand::is_faulty);
-        let made = match self.operands[head..] {
-            [_] if self.has(Feature::NullInitializer) && self.can_be_zero(whole.ty) => {
-                self.push(Op::Zero(whole.ty)).map(|_| whole)
-            }
-            [_, ref values @ ..] if whole.is_faulty() || is_faulty(values) => Ok(whole.faulty()),
-            _ => self.construct(whole.ty, head + 1, true, whole),
+            ty == Ty::FAULTY || values.iter().take(fields as usize).any(Operand::is_faulty);
+        let is_zero = values.is_empty()
+            && self.has(Feature::NullInitializer)
+            && !self.types.has(ty, Holds::UNSIZED | Holds::OPAQUE);
+        self.blame(at, None);
+        let made = if is_zero {
+            self.push(Op::Zero(ty))
+        } else if is_faulty {
+            self.operand.make_faulty();
+            Ok(())
+        } else {
+            self.construct(ty, head + 1, true)
         };
         self.operands.truncate(head);
-        Ok(self.recover(made)?.unwrap_or(whole.faulty()))
-    }
-
-    fn can_be_zero(&self, ty: Ty) -> bool {
-        let contents = self.types.contents(ty);
-        !contents.has_unsized && !contents.has_opaque()
+        self.recover_operand(made)
     }
 }

@@ -13,6 +13,7 @@ mod switch;
 
 pub use expression::Pending;
 pub use statement::Construct;
+pub use switch::Switch;
 
 /// The most brackets, operators or statements that can be open at once.
 const MAX_NESTING: u32 = crate::ir::MAX_NESTING;

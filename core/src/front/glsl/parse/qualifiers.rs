@@ -1,108 +1,75 @@
 //! The words before a declaration's type.
 
 use crate::error::{Failure, Result, malformed};
-use crate::front::glsl::keywords::{Keyword, QualifierWord as Word};
 use crate::front::glsl::language::Feature;
-use crate::front::glsl::qualifiers::{Memory, Qualifiers, Storage};
-use crate::front::glsl::reader::{Reader, Token};
+use crate::front::glsl::qualifiers::{Qualifiers, Words};
+use crate::front::glsl::reader::Reader;
+use crate::front::glsl::token::Token;
 
 pub const REPEATED: Failure = malformed!("a qualifier of this kind has been given already");
 
-/// The order that GLSL asked for before 4.20 and ES 3.10.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Precise,
-    Invariant,
-    Interpolation,
-    Auxiliary,
-    Const,
-    Storage,
-    Precision,
-}
+const AUXILIARY: Words = Words::SAMPLING.with(Words::PATCH);
 
-fn rank(word: Word) -> Option<Rank> {
-    Some(match word {
-        Word::Precise => Rank::Precise,
-        Word::Invariant => Rank::Invariant,
-        Word::Interpolation(_) => Rank::Interpolation,
-        Word::Sampling(_) | Word::Patch => Rank::Auxiliary,
-        Word::Const => Rank::Const,
-        Word::Storage(_) => Rank::Storage,
-        Word::Precision(_) => Rank::Precision,
-        Word::Memory(_) | Word::Scoped | Word::NonUniform | Word::Nontemporal | Word::Layout => {
-            return None;
-        }
-    })
-}
+/// The kinds that have an order, in the one that GLSL asked for before 4.20 and ES 3.10.
+const KINDS: [Words; 7] = [
+    Words::PRECISE,
+    Words::INVARIANT,
+    Words::INTERPOLATION,
+    AUXILIARY,
+    Words::CONST,
+    Words::STORAGE,
+    Words::PRECISION,
+];
 
 impl Reader<'_, '_, '_> {
-    pub fn sees_qualifier(&self) -> bool {
-        matches!(self.token, Token::Keyword(Keyword::Qualifier(_)))
+    #[inline]
+    pub fn seen_qualifier(&self) -> Words {
+        self.ahead.detail.qualifier().when(self.sees(Token::Qualifier))
+    }
+
+    pub fn takes_any_order(&self) -> bool {
+        self.has(Feature::ShadingLanguage420Pack) || self.since(0, 310)
     }
 
     /// qualifiers: { qualifier | `layout` `(` layouts `)` }
-    pub fn qualifiers(&mut self) -> Result<Qualifiers> {
-        self.more_qualifiers(Qualifiers::default())
+    #[inline]
+    pub fn qualifiers(&mut self, qualifiers: &mut Qualifiers) -> Result<()> {
+        if self.sees(Token::Qualifier) { self.some_qualifiers(qualifiers) } else { Ok(()) }
     }
 
-    pub fn more_qualifiers(&mut self, mut qualifiers: Qualifiers) -> Result<Qualifiers> {
-        let (mut latest, mut has_layout) = (Rank::Precise, false);
-        while let Token::Keyword(Keyword::Qualifier(word)) = self.token {
-            self.blame(self.at, self.word);
-            let is_in_order = match rank(word) {
-                Some(Rank::Precise) if latest == Rank::Const => true,
-                Some(Rank::Interpolation) if latest == Rank::Auxiliary => {
-                    self.has(Feature::GpuShader4)
+    fn some_qualifiers(&mut self, qualifiers: &mut Qualifiers) -> Result<()> {
+        let (mut latest, mut has_layout) = (0, false);
+        while self.sees(Token::Qualifier) {
+            let word = self.ahead.detail.qualifier();
+            self.blame_token();
+            let rank = KINDS.iter().position(|kind| kind.has(word));
+            let is_in_order = match (rank, KINDS[latest]) {
+                (_, Words::CONST) if word == Words::PRECISE => true,
+                (_, AUXILIARY) if word.has(Words::INTERPOLATION) => self.has(Feature::GpuShader4),
+                (Some(rank), _) => core::mem::replace(&mut latest, rank) <= rank,
+                (None, before) if word == Words::LAYOUT => {
+                    let is_early =
+                        before.has(Words::PRECISE | Words::INVARIANT | Words::INTERPOLATION);
+                    !core::mem::replace(&mut has_layout, true) && is_early
                 }
-                Some(rank) => core::mem::replace(&mut latest, rank) <= rank,
-                None if word == Word::Layout => {
-                    !core::mem::replace(&mut has_layout, true) && latest < Rank::Auxiliary
-                }
-                None => true,
+                (None, _) => true,
             };
-            let is_free = self.has(Feature::ShadingLanguage420Pack) || self.since(0, 310);
             let misplaced =
                 malformed!("in this version the qualifier cannot follow those before it");
-            self.rule(is_in_order || is_free, misplaced);
-            let is_new = self.add_word(&mut qualifiers, word);
-            self.rule(is_new, REPEATED);
-            self.advance()?;
-            if word == Word::Layout {
-                self.layout(&mut qualifiers)?;
+            self.rule(is_in_order || self.takes_any_order(), misplaced);
+            let kind = rank.map_or(Words::NONE, |rank| KINDS[rank]);
+            let earlier = qualifiers.words & kind;
+            let is_varying_out =
+                (earlier, word) == (Words::VARYING, Words::OUT) && self.has(Feature::GpuShader4);
+            self.rule(earlier == Words::NONE || is_varying_out, REPEATED);
+            self.settings.is_precise |= word.has(Words::INVARIANT | Words::PRECISE);
+            self.draft.shader.modes.non_uniform_indices |= word == Words::NON_UNIFORM;
+            qualifiers.words = (qualifiers.words - kind) | (word & (Words::ALL - Words::LAYOUT));
+            self.advance();
+            if word == Words::LAYOUT {
+                self.layout_list(qualifiers)?;
             }
         }
-        Ok(qualifiers)
-    }
-
-    /// Whether it is the first of its kind.
-    fn add_word(&mut self, to: &mut Qualifiers, word: Word) -> bool {
-        let set = |flag: &mut bool| !core::mem::replace(flag, true);
-        self.settings.is_precise |= matches!(word, Word::Invariant | Word::Precise);
-        match word {
-            Word::Const => set(&mut to.is_const),
-            Word::Storage(storage) => match to.storage.replace(storage) {
-                Some(Storage::Varying) => storage == Storage::Out && self.has(Feature::GpuShader4),
-                earlier => earlier.is_none(),
-            },
-            Word::Interpolation(mode) => to.interpolation.replace(mode).is_none(),
-            Word::Sampling(place) => to.sampling.replace(place).is_none() && !to.patch,
-            Word::Patch => set(&mut to.patch) && to.sampling.is_none(),
-            Word::Precision(precision) => to.precision.replace(precision).is_none(),
-            Word::Invariant => set(&mut to.invariant),
-            Word::Precise => set(&mut to.precise),
-            Word::Memory(memory) => {
-                to.memory = to.memory.with(memory);
-                true
-            }
-            Word::Scoped => {
-                to.memory = to.memory.with(Memory::COHERENT);
-                true
-            }
-            Word::NonUniform => {
-                self.draft.shader.modes.non_uniform_indices = true;
-                true
-            }
-            Word::Nontemporal | Word::Layout => true,
-        }
+        Ok(())
     }
 }

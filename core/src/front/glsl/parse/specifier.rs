@@ -1,17 +1,15 @@
 //! Types, and the members of structs and blocks.
 
 use crate::error::{Result, limit, malformed};
-use crate::front::glsl::check::operand::Operand;
 use crate::front::glsl::code::Op;
-use crate::front::glsl::faults::Note;
-use crate::front::glsl::keywords::Keyword;
 use crate::front::glsl::language::Feature;
 use crate::front::glsl::names::Name;
-use crate::front::glsl::qualifiers::Qualifiers;
-use crate::front::glsl::reader::{Reader, Token};
+use crate::front::glsl::qualifiers::{Declarator, Qualifiers};
+use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
-use crate::front::glsl::token::{Position, Sign};
-use crate::front::glsl::types::{Field, StructId, Ty};
+use crate::front::glsl::token::Token;
+use crate::front::glsl::ty::Ty;
+use crate::front::glsl::types::Field;
 
 /// Only GLSL 1.10 defines one struct inside another.
 const MAX_EMBEDDED: usize = 8;
@@ -19,184 +17,197 @@ const MAX_EMBEDDED: usize = 8;
 /// A struct whose members are being read.
 #[derive(Clone, Copy)]
 struct OpenStruct {
-    name: Option<Name>,
-    at: Position,
+    /// The qualifiers are those of the member that it is the type of.
+    head: Declarator,
     /// Its members are the reader's fields from this one on.
     first: usize,
 }
 
 impl Reader<'_, '_, '_> {
-    /// The struct that a name stands for here, if any.
-    pub fn struct_named(&mut self, name: Name) -> Result<Option<StructId>> {
-        Ok(match self.symbols.find(name) {
-            Some(Symbol::Struct(id)) => Some(id),
-            Some(_) => None,
-            None => self.built_in_struct(name)?,
-        })
+    #[inline]
+    pub fn is_struct(&self, name: Name) -> bool {
+        match self.symbol(name) {
+            Symbol::Unknown => self.built_in_struct_named(name).is_some(),
+            symbol => matches!(symbol, Symbol::Struct(_)),
+        }
     }
 
-    pub fn sees_type(&mut self) -> Result<bool> {
-        Ok(match self.token {
-            Token::Type(_) | Token::Keyword(Keyword::Struct) => true,
-            Token::Name(name) => self.struct_named(name)?.is_some(),
-            _ => false,
-        })
+    /// The struct that a name stands for here, if any.
+    #[inline]
+    pub fn struct_named(&mut self, name: Name) -> Result<Option<Ty>> {
+        match self.symbol(name) {
+            Symbol::Struct(ty) => Ok(Some(ty)),
+            Symbol::Unknown => {
+                self.built_in_struct_named(name).map(|it| self.built_in_struct(it)).transpose()
+            }
+            _ => Ok(None),
+        }
     }
 
     /// type: ( type_name | `struct` [ name ] `{` members `}` ) lengths
+    #[inline]
     pub fn type_specifier(&mut self) -> Result<Ty> {
-        let element = if self.token == Token::Keyword(Keyword::Struct) {
-            let open = self.open_struct()?;
-            self.members()?;
-            self.close_struct(open)?
-        } else {
-            self.type_name()?
-        };
+        let element =
+            if self.sees(Token::Struct) { self.struct_specifier() } else { self.type_name() }?;
         self.lengths_after_type(element)
     }
 
-    fn type_name(&mut self) -> Result<Ty> {
-        let ty = match self.token {
-            Token::Type(ty) => ty,
-            Token::Name(name) => match self.struct_named(name)? {
-                Some(id) => Ty::Struct(id),
-                None => return Err(self.unexpected(Note::Expected("a type"))),
-            },
-            _ => return Err(self.unexpected(Note::Expected("a type"))),
-        };
-        self.advance().map(|()| ty)
+    fn struct_specifier(&mut self) -> Result<Ty> {
+        let open = self.open_struct(Qualifiers::default())?;
+        self.members()?;
+        self.close_struct(&open)
     }
 
+    #[inline]
+    fn type_name(&mut self) -> Result<Ty> {
+        let ty = match self.seen_name() {
+            Some(name) => self.struct_named(name)?,
+            None => self.sees(Token::Type).then_some(self.ahead.detail.ty()),
+        };
+        let ty = ty.ok_or_else(|| self.expected("a type"))?;
+        self.advance();
+        Ok(ty)
+    }
+
+    #[inline]
     pub fn lengths_after_type(&mut self, element: Ty) -> Result<Ty> {
-        if self.sees(Sign::LeftBracket) {
-            self.blame(self.at, None);
-            self.go_past(self.require_version(120, 100));
+        if !self.sees(Token::LeftBracket) {
+            return Ok(element);
         }
-        self.array_lengths(element)
+        self.blame(self.ahead.at, None);
+        self.go_past(self.require_version(120, 100));
+        self.bracketed_lengths(element)
     }
 
     /// lengths: { `[` [ constant_expression ] `]` }
-    pub fn array_lengths(&mut self, element: Ty) -> Result<Ty> {
-        let (first, at) = (self.lengths.len(), self.at);
-        if !self.sees(Sign::LeftBracket) {
-            return Ok(element);
+    #[inline]
+    pub fn array_lengths(&mut self, declared: &mut Declarator) -> Result<()> {
+        if self.sees(Token::LeftBracket) {
+            declared.ty = self.bracketed_lengths(declared.ty)?;
         }
-        while self.eat(Sign::LeftBracket)? {
-            if self.sees(Sign::RightBracket) {
+        Ok(())
+    }
+
+    fn bracketed_lengths(&mut self, element: Ty) -> Result<Ty> {
+        let (first, at) = (self.lengths.len(), self.ahead.at);
+        while self.eat(Token::LeftBracket) {
+            if self.sees(Token::RightBracket) {
                 self.lengths.push(0)?;
             } else {
-                let length = self.assignment_expression()?;
-                self.add_length(length)?;
+                self.assignment_expression()?;
+                self.add_length()?;
             }
-            self.expect(Sign::RightBracket)?;
+            self.expect(Token::RightBracket)?;
         }
         self.blame(at, None);
         self.array_type(element, first)
     }
 
     /// Moves the latest operand to the reader's lengths.
-    pub fn add_length(&mut self, length: Operand) -> Result<()> {
-        let mut length = self.read(length)?;
-        let has_comma = self.code[length.start.index()..].iter().any(|op| matches!(op, Op::Drop));
-        length.is_constant &= !has_comma || !self.since(120, 300);
-        self.settings.has_specialized_length |= self.is_specialized(&length);
-        let length = self.take_integer(length)?.unwrap_or(1);
+    pub fn add_length(&mut self) -> Result<()> {
+        self.read()?;
+        let has_comma = self.code_from(self.operand.start).iter().any(|op| matches!(op, Op::Drop));
+        self.operand.is_constant &= !has_comma || !self.since(120, 300);
+        self.settings.has_specialized_length |= self.is_specialized(self.operand.start);
+        let length = self.take_integer()?;
         let is_positive = (1..=i32::MAX.into()).contains(&length);
         self.rule(is_positive, malformed!("an array's length must be positive"));
         Ok(self.lengths.push(if is_positive { length as u32 } else { 1 })?)
     }
 
     /// The array of the reader's lengths from `first` on, which it takes.
+    #[inline]
     pub fn array_type(&mut self, element: Ty, first: usize) -> Result<Ty> {
         let dimensions = self.lengths.len() - first;
-        if dimensions > 0 {
-            self.rule(element != Ty::Void, malformed!("there are no arrays of `void`"));
-            if dimensions > 1 || matches!(element, Ty::Array(_)) {
-                self.go_past(self.require_feature(Feature::ArraysOfArrays));
-            }
+        if dimensions == 0 {
+            return Ok(element);
+        }
+        self.rule(element != Ty::VOID, malformed!("there are no arrays of `void`"));
+        if dimensions > 1 || element.is_array() {
+            self.go_past(self.require_feature(Feature::ArraysOfArrays));
         }
         self.with_lengths(element, first)
     }
 
-    fn open_struct(&mut self) -> Result<OpenStruct> {
-        let at = self.at;
-        self.advance()?;
-        let (name, at) = match self.sees(Sign::LeftBrace) {
-            true => (None, at),
-            false => self.identifier().map(|(name, at)| (Some(name), at))?,
-        };
-        Ok(OpenStruct { name, at, first: self.fields.len() })
+    fn open_struct(&mut self, qualifiers: Qualifiers) -> Result<OpenStruct> {
+        let mut head = Declarator { name: None, at: self.ahead.at, ty: Ty::VOID, qualifiers };
+        self.advance();
+        if !self.sees(Token::LeftBrace) {
+            self.take_name(&mut head)?;
+        }
+        Ok(OpenStruct { head, first: self.fields.len() })
     }
 
-    fn close_struct(&mut self, OpenStruct { name, at, first }: OpenStruct) -> Result<Ty> {
+    fn close_struct(&mut self, &OpenStruct { ref head, first }: &OpenStruct) -> Result<Ty> {
         for index in first..self.fields.len() {
-            self.check_struct_member(self.fields[index]);
+            self.check_struct_member(&{ self.fields[index].declared });
         }
-        self.blame(at, name);
-        let id = self.take_fields(name, false, first)?;
-        if let Some(name) = name {
-            self.blame(at, Some(name));
-            self.declare(name, Symbol::Struct(id))?;
-        }
-        Ok(Ty::Struct(id))
+        self.blame_declared(head);
+        let ty = self.take_fields(head.name, false, first)?;
+        self.declare(head, Symbol::Struct(ty)).map(|()| ty)
+    }
+
+    pub fn add_field(&mut self, declared: &Declarator) -> Result<()> {
+        Ok(self.fields.push(Field { declared: *declared, reach: 0, offset: 0, block: None })?)
     }
 
     /// Makes a type of the reader's fields from `first` on.
-    pub fn take_fields(
-        &mut self,
-        name: Option<Name>,
-        is_block: bool,
-        first: usize,
-    ) -> Result<StructId> {
-        let id = self.types.structure(name, is_block, &self.fields[first..])?;
-        let mark = id.index() as u32 + 1;
+    pub fn take_fields(&mut self, name: Option<Name>, is_block: bool, first: usize) -> Result<Ty> {
+        let ty = self.types.structure(name, is_block, &self.fields[first..])?;
+        let mark = ty.number() as u16;
         for index in first..self.fields.len() {
-            let Field { name, at, .. } = self.fields[index];
-            if core::mem::replace(&mut self.symbols[name].field_of, mark) == mark {
-                self.blame(at, Some(name));
+            let Declarator { name, at, .. } = self.fields[index].declared;
+            if name.is_some_and(|it| {
+                core::mem::replace(&mut self.input.names[it].field_of, mark) == mark
+            }) {
+                self.blame(at, name);
                 self.report(malformed!("another member has this name"));
             }
         }
         self.fields.truncate(first);
-        Ok(id)
+        Ok(ty)
     }
 
     /// `{` { qualifiers type name lengths { `,` name lengths } `;` } `}`, into the reader's fields.
     pub fn members(&mut self) -> Result<()> {
-        let mut embedded = heapless::Vec::<(OpenStruct, Qualifiers), MAX_EMBEDDED>::new();
-        self.expect(Sign::LeftBrace)?;
+        let mut embedded = heapless::Vec::<OpenStruct, MAX_EMBEDDED>::new();
+        self.expect(Token::LeftBrace)?;
         loop {
-            let qualifiers = self.qualifiers()?;
-            if self.token == Token::Keyword(Keyword::Struct) {
-                self.blame(self.at, self.word);
+            let mut qualifiers = Qualifiers::default();
+            self.qualifiers(&mut qualifiers)?;
+            if self.sees(Token::Struct) {
+                self.blame_token();
                 self.rule(
                     !self.since(120, 100),
                     malformed!("a struct cannot be defined as a member"),
                 );
                 let too_deep =
                     |_| limit!("struct definitions inside each other", MAX_EMBEDDED as u32);
-                embedded.push((self.open_struct()?, qualifiers)).map_err(too_deep)?;
-                self.expect(Sign::LeftBrace)?;
+                embedded.push(self.open_struct(qualifiers)?).map_err(too_deep)?;
+                self.expect(Token::LeftBrace)?;
                 continue;
             }
-            let element = self.type_name()?;
-            self.member_names(element, qualifiers)?;
-            while self.eat(Sign::RightBrace)? {
-                let Some((open, qualifiers)) = embedded.pop() else { return Ok(()) };
-                let element = self.close_struct(open)?;
+            let mut element = self.type_name()?;
+            loop {
                 self.member_names(element, qualifiers)?;
+                if !self.eat(Token::RightBrace) {
+                    break;
+                }
+                let Some(open) = embedded.pop() else { return Ok(()) };
+                (element, qualifiers) = (self.close_struct(&open)?, open.head.qualifiers);
             }
         }
     }
 
     fn member_names(&mut self, element: Ty, qualifiers: Qualifiers) -> Result<()> {
-        let shared = self.lengths_after_type(element)?;
+        let ty = self.lengths_after_type(element)?;
         loop {
-            let (name, at) = self.identifier()?;
-            let ty = self.array_lengths(shared)?;
-            self.fields.push(Field { name, at, ty, qualifiers, reach: 0, offset: 0 })?;
-            if !self.eat(Sign::Comma)? {
-                return self.expect(Sign::Semicolon);
+            let member = &mut Declarator { name: None, at: self.ahead.at, ty, qualifiers };
+            self.take_name(member)?;
+            self.array_lengths(member)?;
+            self.add_field(member)?;
+            if !self.eat(Token::Comma) {
+                return self.expect(Token::Semicolon);
             }
         }
     }

@@ -7,315 +7,337 @@
 //! ```
 
 use super::MAX_NESTING;
-use super::switch::Switch;
 use crate::error::{Result, at_most, malformed};
 use crate::front::glsl::check::call::Callee;
-use crate::front::glsl::check::variable::Declarator;
 use crate::front::glsl::code::{Address, Op};
-use crate::front::glsl::faults::Note;
-use crate::front::glsl::keywords::Keyword;
+use crate::front::glsl::compact::flag_set;
 use crate::front::glsl::language::Feature;
-use crate::front::glsl::reader::{Reader, Token};
-use crate::front::glsl::token::Sign;
-use crate::front::glsl::types::Ty;
+use crate::front::glsl::qualifiers::Declarator;
+use crate::front::glsl::reader::Reader;
+use crate::front::glsl::token::Token;
+use crate::front::glsl::ty::Ty;
 use crate::interface::Stage;
 
-/// Each has the address of the operation that opens it, which is filled in at its end.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    Block {
-        has_scope: bool,
-    },
-    If(Address),
-    Else(Address),
-    /// `step` has the jumps before and after it.
-    Loop {
-        head: Address,
-        body: Address,
-        step: Option<[Address; 2]>,
-    },
-    Do {
-        head: Address,
-        body: Address,
-    },
-    Switch(Switch),
+    Block,
+    /// A block that shares the scope around it.
+    Body,
+    Switch,
+    /// The rest hold one statement.
+    If,
+    Else,
+    For,
+    While,
+    Do,
+}
+
+flag_set! {
+    /// What a construct is, or is inside.
+    Inside(u8) {
+        LOOP,
+        SWITCH,
+        IF,
+    }
 }
 
 #[derive(Clone, Copy)]
 pub struct Construct {
     pub kind: Kind,
-    /// What it is, or is inside.
-    in_loop: bool,
-    in_switch: bool,
-    in_if: bool,
-}
-
-/// Whether what has been read is a whole statement, or the start of one.
-#[derive(PartialEq, Eq)]
-pub enum Progress {
-    Ended,
-    Open,
+    inside: Inside,
+    /// How many count as around it, itself included. The block of an `if` or a loop does not.
+    level: u16,
+    /// The operation that opens it, which is filled in at its end.
+    pub head: Address,
+    /// A loop's `Body`, and the jump before a step.
+    body: Address,
+    step: Address,
 }
 
 impl Reader<'_, '_, '_> {
+    #[inline]
     pub fn check_nesting(&self, open: usize) -> Result<()> {
         at_most!(open as u32 + 1, "levels of nesting", MAX_NESTING)
     }
 
-    pub fn is_in_control_flow(&self) -> bool {
-        self.constructs.last().is_some_and(|it| it.in_loop || it.in_switch || it.in_if)
+    fn inside(&self) -> Inside {
+        self.constructs.last().map_or(Inside::NONE, |it| it.inside)
     }
 
-    pub fn enter(&mut self, kind: Kind) -> Result<Progress> {
-        self.check_nesting(self.constructs.len())?;
-        let outermost = Construct { kind, in_loop: false, in_switch: false, in_if: false };
-        let mut construct = Construct { kind, ..*self.constructs.last().unwrap_or(&outermost) };
-        match kind {
-            Kind::Block { .. } => {}
-            Kind::If(_) | Kind::Else(_) => construct.in_if = true,
-            Kind::Loop { .. } | Kind::Do { .. } => construct.in_loop = true,
-            Kind::Switch(_) => construct.in_switch = true,
-        }
-        self.constructs.push(construct)?;
-        Ok(Progress::Open)
+    pub fn is_in_control_flow(&self) -> bool {
+        self.inside() != Inside::NONE
+    }
+
+    #[inline]
+    pub fn innermost_kind(&self) -> Option<Kind> {
+        self.constructs.last().map(|it| it.kind)
+    }
+
+    /// A loop's `Body` must be the latest operation.
+    pub fn enter(&mut self, kind: Kind, head: Address, step: Address) -> Result<()> {
+        let own = match kind {
+            Kind::Block | Kind::Body => Inside::NONE,
+            Kind::Switch => Inside::SWITCH,
+            Kind::If | Kind::Else => Inside::IF,
+            Kind::For | Kind::While | Kind::Do => Inside::LOOP,
+        };
+        let outer = self.constructs.last();
+        let is_arm = own == Inside::NONE && outer.is_some_and(|it| it.kind.holds_one());
+        let around = outer.map_or(0, |it| it.level) - u16::from(is_arm);
+        self.check_nesting(around.into())?;
+        let (inside, body) = (self.inside() | own, self.address().back(1));
+        Ok(self.constructs.push(Construct { kind, inside, level: around + 1, head, body, step })?)
+    }
+
+    /// Opens a construct whose head is the latest operation, in a scope of its own.
+    pub fn enter_scope(&mut self, kind: Kind) -> Result<()> {
+        let head = self.address().back(1);
+        self.open_scope()?;
+        self.enter(kind, head, head)
     }
 
     /// A function's `{` { statement } `}`, which has the scope of its parameters in all but ES 1.00.
     pub fn statements(&mut self) -> Result<()> {
         self.open_block(!self.since(110, 300))?;
-        while !self.constructs.is_empty() {
-            let mut progress = self.begin_statement()?;
-            while progress == Progress::Ended {
-                progress = self.go_on()?;
+        while let Some(kind) = self.innermost_kind() {
+            let depth = self.constructs.len();
+            self.begin_statement(kind)?;
+            // Unless it has opened a construct, it has ended, and so may those that hold only it.
+            let mut has_ended = self.constructs.len() <= depth;
+            while has_ended && self.innermost_kind().is_some_and(Kind::holds_one) {
+                let depth = self.constructs.len();
+                self.end_construct()?;
+                has_ended = self.constructs.len() < depth;
             }
         }
         Ok(())
     }
 
-    fn open_block(&mut self, has_scope: bool) -> Result<Progress> {
-        if has_scope {
-            self.symbols.open()?;
+    fn open_block(&mut self, has_scope: bool) -> Result<()> {
+        self.expect(Token::LeftBrace)?;
+        match has_scope {
+            true => self.enter_scope(Kind::Block),
+            false => self.enter(Kind::Body, self.address(), self.address()),
         }
-        self.expect(Sign::LeftBrace)?;
-        self.enter(Kind::Block { has_scope })
     }
 
     /// Hints such as `[[unroll]]`, which change nothing.
+    #[inline]
     pub fn skip_attributes(&mut self) -> Result<()> {
-        let has_any = |this: &Self| {
-            this.has(Feature::ControlFlowAttributes) || this.has(Feature::FunctionAttributes)
-        };
-        while self.sees(Sign::LeftBracket) && has_any(self) {
-            self.advance()?;
-            self.expect(Sign::LeftBracket)?;
-            while !self.sees(Sign::RightBracket) && self.token != Token::End {
-                self.advance()?;
+        while self.sees(Token::LeftBracket)
+            && (self.has(Feature::ControlFlowAttributes) || self.has(Feature::FunctionAttributes))
+        {
+            self.advance();
+            self.expect(Token::LeftBracket)?;
+            while !self.sees(Token::RightBracket) && !self.sees(Token::End) {
+                self.advance();
             }
-            self.expect(Sign::RightBracket)?;
-            self.expect(Sign::RightBracket)?;
+            self.expect(Token::RightBracket)?;
+            self.expect(Token::RightBracket)?;
         }
         Ok(())
     }
 
-    fn begin_statement(&mut self) -> Result<Progress> {
+    fn begin_statement(&mut self, around: Kind) -> Result<()> {
         self.skip_attributes()?;
-        self.blame(self.at, self.word);
-        match (self.token, self.constructs.last().map(|construct| construct.kind)) {
-            (Token::Sign(Sign::RightBrace), Some(Kind::Block { has_scope })) => {
-                if has_scope {
-                    self.symbols.close();
+        self.blame_token();
+        let keyword = self.ahead.token;
+        match (keyword, around) {
+            (Token::RightBrace, Kind::Block | Kind::Body | Kind::Switch) => {
+                if around == Kind::Switch {
+                    self.close_switch()?;
+                }
+                if around != Kind::Body {
+                    self.close_scope();
                 }
                 self.constructs.pop();
-                return self.advance().map(|()| Progress::Ended);
+                return self.expect(Token::RightBrace);
             }
-            (Token::Sign(Sign::RightBrace), Some(Kind::Switch(_))) => return self.close_switch(),
-            (Token::Keyword(Keyword::Case | Keyword::Default), _) => return self.label(),
-            (Token::Sign(Sign::LeftBrace), Some(Kind::Loop { .. })) => {
-                return self.open_block(false);
-            }
-            _ => self.note_statement_in_switch(),
+            (Token::Case | Token::Default, _) => return self.label(),
+            (_, Kind::Switch) => self.note_statement_in_switch(),
+            _ => {}
         }
-        let keyword = match self.token {
-            Token::Sign(Sign::LeftBrace) => return self.open_block(true),
-            Token::Keyword(keyword) if keyword.starts_statement() => keyword,
-            _ => return self.simple_statement().map(|()| Progress::Ended),
-        };
-        self.push(Op::Statement(self.at))?;
-        self.advance()?;
+        if keyword == Token::LeftBrace {
+            return self.open_block(!matches!(around, Kind::For | Kind::While));
+        }
+        if !keyword.starts_statement() {
+            return self.simple_statement();
+        }
+        self.push_statement(self.ahead.at)?;
+        self.advance();
         match keyword {
-            Keyword::If => {
+            Token::If => {
                 self.parenthesized_condition()?;
-                let head = self.push(Op::Nothing)?;
-                self.symbols.open()?;
-                self.enter(Kind::If(head))
+                self.push(Op::Nothing)?;
+                self.enter_scope(Kind::If)
             }
-            Keyword::For | Keyword::While => self.open_loop(keyword == Keyword::For),
-            Keyword::Do => {
-                let (head, body) = (self.push(Op::Nothing)?, self.push(Op::Nothing)?);
-                self.symbols.open()?;
-                self.enter(Kind::Do { head, body })
+            Token::For => self.open_loop(Kind::For),
+            Token::While => self.open_loop(Kind::While),
+            Token::Do => {
+                let head = self.address();
+                self.push(Op::Nothing)?;
+                self.push(Op::Nothing)?;
+                self.open_scope()?;
+                self.enter(Kind::Do, head, head)
             }
-            Keyword::Switch => self.open_switch(),
+            Token::Switch => self.open_switch(),
             _ => {
                 self.jump(keyword)?;
-                self.expect(Sign::Semicolon).map(|()| Progress::Ended)
+                self.expect(Token::Semicolon)
             }
         }
     }
 
     /// simple_statement: declaration | [ expression ] `;`
+    #[inline]
     fn simple_statement(&mut self) -> Result<()> {
-        if self.sees_declaration()? {
-            return self.declaration().map(drop);
-        }
-        self.effects(Sign::Semicolon)
+        if self.sees_declaration() { self.declaration() } else { self.effects(Token::Semicolon) }
     }
 
     /// An optional expression whose value is dropped, and the sign that ends it.
-    fn effects(&mut self, end: Sign) -> Result<()> {
+    fn effects(&mut self, end: Token) -> Result<()> {
         if !self.sees(end) {
-            self.push(Op::Statement(self.at))?;
-            let value = self.expression()?;
+            self.push_statement(self.ahead.at)?;
+            self.expression()?;
             // What was taken for an unknown variable was meant as a type.
-            if value.is_faulty() && matches!(self.token, Token::Name(_)) {
-                self.faults.first.map_or(Ok(()), Err)?;
+            if self.operand.is_faulty() && self.sees(Token::Name) {
+                self.faults.require_none()?;
             }
         }
         self.expect(end)
     }
 
     fn parenthesized_condition(&mut self) -> Result<()> {
-        self.expect(Sign::LeftParen)?;
-        let condition = self.expression()?;
-        self.condition(condition)?;
-        self.expect(Sign::RightParen)
+        self.expect(Token::LeftParen)?;
+        self.expression()?;
+        self.condition()?;
+        self.expect(Token::RightParen)
     }
 
     /// `for` `(` simple_statement [ condition ] `;` [ expression ] `)` or `while` `(` condition `)`
-    fn open_loop(&mut self, is_for: bool) -> Result<Progress> {
-        self.expect(Sign::LeftParen)?;
-        self.symbols.open()?;
-        if is_for {
+    fn open_loop(&mut self, kind: Kind) -> Result<()> {
+        self.expect(Token::LeftParen)?;
+        self.open_scope()?;
+        if kind == Kind::For {
             self.simple_statement()?;
         }
-        let head = self.push(Op::Nothing)?;
-        if !is_for || !self.sees(Sign::Semicolon) {
+        let head = self.address();
+        self.push(Op::Nothing)?;
+        if kind == Kind::While || !self.sees(Token::Semicolon) {
             self.loop_condition()?;
         }
-        let mut step = None;
-        if is_for {
-            self.expect(Sign::Semicolon)?;
-            let before = self.push(Op::Nothing)?;
-            self.effects(Sign::RightParen)?;
-            step = Some([before, self.push(Op::Nothing)?]);
+        let step = self.address();
+        if kind == Kind::For {
+            self.expect(Token::Semicolon)?;
+            self.push(Op::Nothing)?;
+            self.effects(Token::RightParen)?;
+            self.push(Op::Nothing)?;
         } else {
-            self.expect(Sign::RightParen)?;
+            self.expect(Token::RightParen)?;
         }
-        let body = self.push(Op::Nothing)?;
-        self.enter(Kind::Loop { head, body, step })
+        self.push(Op::Nothing)?;
+        self.enter(kind, head, step)
     }
 
     /// condition: expression | qualifiers type name `=` initializer
     fn loop_condition(&mut self) -> Result<()> {
-        let start = self.at;
-        self.push(Op::Statement(start))?;
-        let condition = if self.sees_declaration()? {
-            let (qualifiers, ty) = (self.qualifiers()?, self.type_specifier()?);
-            if self.sees(Sign::LeftParen) {
-                self.expression_after(Callee::Type(ty), start)?
-            } else {
-                let (name, at) = self.identifier()?;
-                if !self.sees(Sign::Assign) {
-                    return Err(self.unexpected(Note::Sign(Sign::Assign)));
-                }
-                self.declarator(Declarator { name, at, ty, qualifiers })?;
-                self.named(name, at)?
-            }
+        let declared = &mut Declarator::new(None, self.ahead.at, Ty::VOID);
+        self.push_statement(declared.at)?;
+        if !self.sees_declaration() {
+            self.expression()?;
         } else {
-            self.expression()?
-        };
-        self.condition(condition)?;
-        self.push(Op::BreakUnless).map(drop)
+            self.qualifiers(&mut declared.qualifiers)?;
+            declared.ty = self.type_specifier()?;
+            if self.sees(Token::LeftParen) {
+                self.expression_after(Callee::Type(declared.ty), declared.at)?;
+            } else {
+                self.take_name(declared)?;
+                self.require_next(Token::Assign)?;
+                self.declarator(declared)?;
+                declared.name.map_or(Ok(()), |name| self.named(name, declared.at))?;
+            }
+        }
+        self.condition()?;
+        self.push(Op::BreakUnless)
     }
 
-    /// Goes on with the construct that holds a statement which has ended.
-    fn go_on(&mut self) -> Result<Progress> {
-        let kind = match self.constructs.last().map(|construct| construct.kind) {
-            None | Some(Kind::Block { .. } | Kind::Switch(_)) => return Ok(Progress::Open),
-            Some(kind) => kind,
+    /// Ends the innermost construct, whose one statement has ended. An `else` may take its place.
+    fn end_construct(&mut self) -> Result<()> {
+        let Some(Construct { kind, head, body, step, .. }) = self.constructs.pop() else {
+            return Ok(());
         };
-        self.symbols.close();
-        self.constructs.pop();
-        let end = self.push(Op::End)?;
+        let end = self.address();
+        self.close_scope();
+        self.push(Op::End)?;
         match kind {
-            Kind::If(head) => {
-                self.code[head] = Op::If(end);
-                if self.eat_keyword(Keyword::Else)? {
-                    self.symbols.open()?;
-                    return self.enter(Kind::Else(end));
-                }
+            Kind::If | Kind::Else => {
+                self.patch(head, if kind == Kind::If { Op::If(end) } else { Op::Else(end) });
+                return if kind == Kind::If && self.eat(Token::Else) {
+                    self.enter_scope(Kind::Else)
+                } else {
+                    Ok(())
+                };
             }
-            Kind::Else(head) => self.code[head] = Op::Else(end),
-            Kind::Loop { head, body, step } => {
-                self.code[body] = Op::Body(end);
-                if let Some([before, after]) = step {
-                    self.push(Op::Jump(Address::new(before.index() + 1)))?;
-                    (self.code[before], self.code[after]) =
-                        (Op::Jump(body), Op::Jump(self.address()));
-                }
-                self.code[head] = Op::Loop(self.push(Op::End)?);
+            Kind::For => {
+                self.push(Op::Jump(step.next()))?;
+                self.patch(step, Op::Jump(body));
+                self.patch(body.back(1), Op::Jump(self.address()));
             }
-            Kind::Do { head, body } => {
-                self.code[body] = Op::Body(end);
-                self.push(Op::Statement(self.at))?;
-                if !self.eat_keyword(Keyword::While)? {
-                    return Err(self.unexpected(Note::Expected("`while`")));
+            Kind::Do => {
+                self.push_statement(self.ahead.at)?;
+                if !self.eat(Token::While) {
+                    return Err(self.expected("`while`"));
                 }
                 self.parenthesized_condition()?;
-                self.expect(Sign::Semicolon)?;
+                self.expect(Token::Semicolon)?;
                 self.push(Op::BreakUnless)?;
-                self.code[head] = Op::Loop(self.push(Op::End)?);
             }
-            Kind::Block { .. } | Kind::Switch(_) => {}
+            _ => {}
         }
-        Ok(Progress::Ended)
+        self.patch(body, Op::Body(end));
+        self.patch(head, Op::Loop(self.address()));
+        self.push(Op::End)
     }
 
     /// jump: `break` | `continue` | `return` [ expression ] | `discard`
-    fn jump(&mut self, keyword: Keyword) -> Result<()> {
-        let around = self.constructs.last().map(|it| (it.in_loop, it.in_switch));
-        let (in_loop, in_switch) = around.unwrap_or_default();
-        let in_fragment = self.language().stage == Stage::Fragment;
+    fn jump(&mut self, keyword: Token) -> Result<()> {
+        let (in_loop, in_switch) =
+            (self.inside().has(Inside::LOOP), self.inside().has(Inside::SWITCH));
+        let in_fragment = self.stage() == Stage::Fragment;
         let (op, is_allowed) = match keyword {
-            Keyword::Return => return self.return_statement(),
-            Keyword::Break => (Op::Break, in_loop || in_switch),
-            Keyword::Continue => (Op::Continue, in_loop),
-            Keyword::Demote => (Op::Demote, in_fragment),
+            Token::Return => return self.return_statement(),
+            Token::Break => (Op::Break, in_loop || in_switch),
+            Token::Continue => (Op::Continue, in_loop),
+            Token::Demote => (Op::Demote, in_fragment),
             _ => (Op::Discard, in_fragment),
         };
         self.rule(is_allowed, malformed!("this statement cannot stand here"));
-        self.push(op).map(drop)
+        self.push(op)
     }
 
     fn return_statement(&mut self) -> Result<()> {
-        let expected = self.function.map_or(Ty::Faulty, |id| self.functions[id].result);
-        let mut found = Ty::Void;
-        if !self.sees(Sign::Semicolon) {
-            let value = self.expression()?;
-            found = self.read(value)?.ty;
-            self.blame(value.at, None);
-            self.rule(expected != Ty::Void, malformed!("this function returns no value"));
+        let expected = self.function.map_or(Ty::FAULTY, |id| self.functions[id].result);
+        let mut found = Ty::VOID;
+        if !self.sees(Token::Semicolon) {
+            self.expression()?;
+            self.read()?;
+            found = self.operand.ty;
+            self.blame(self.operand.at, None);
+            self.rule(expected != Ty::VOID, malformed!("this function returns no value"));
         }
         self.settings.has_returned = true;
-        if expected != Ty::Void {
-            let converts = self.has(Feature::ShadingLanguage420Pack) || self.language().is_es();
-            let fits = if converts {
-                self.check_converts(found, expected)
-            } else {
-                self.check_same(found, expected)
-            };
-            self.recover(fits)?;
+        if expected != Ty::VOID {
+            self.go_past(match self.has(Feature::ShadingLanguage420Pack) || self.is_es() {
+                true => self.check_converts(found, expected),
+                false => self.check_same(found, expected),
+            });
         }
-        self.push(Op::Return).map(drop)
+        self.push(Op::Return)
+    }
+}
+
+impl Kind {
+    fn holds_one(self) -> bool {
+        !matches!(self, Self::Block | Self::Body | Self::Switch)
     }
 }

@@ -22,7 +22,6 @@ pub struct Conditional {
 /// Follows the conditionals that test only the macro in which this attempt and the next would differ.
 #[derive(Default)]
 pub struct DialectTest {
-    pub name: Option<Name>,
     /// Whether the latest condition has named it, and whether anything else, which might decide instead.
     pub is_named: bool,
     pub names_others: bool,
@@ -111,10 +110,10 @@ impl Preprocessor<'_> {
             Branch::IfDefined | Branch::IfUndefined => {
                 let name = self.macro_name()?;
                 self.end_directive()?;
-                (self.meaning(name)? == Meaning::Plain) == (branch == Branch::IfUndefined)
+                (self.tested_meaning(name) == Meaning::Plain) == (branch == Branch::IfUndefined)
             }
         };
-        let DialectTest { is_named, names_others, span, .. } = self.dialect_test;
+        let DialectTest { is_named, names_others, span } = self.dialect_test;
         if is_named && !names_others && !matches!(span, Some((_, None))) {
             self.dialect_test.span = Some((open.at, None));
         }
@@ -122,6 +121,16 @@ impl Preprocessor<'_> {
         open.has_else = branch == Branch::Else;
         self.conditionals.push(open)?;
         Ok(counts)
+    }
+
+    /// The meaning of a name in a condition.
+    pub(super) fn tested_meaning(&mut self, name: Name) -> Meaning {
+        let telling: &[u8] = if self.states_version { b"VULKAN" } else { b"GL_ES" };
+        match self.names.text(name) == telling {
+            true => self.dialect_test.is_named = true,
+            false => self.dialect_test.names_others = true,
+        }
+        self.meaning(name)
     }
 
     /// Whether a recent place was written for this dialect, so that a fault there is no sign of another.

@@ -2,11 +2,12 @@
 
 use super::Preprocessor;
 use super::lexeme::{Lexeme, Raw};
-use super::macros::{Item, Macro, MacroId, Meaning};
+use super::macros::{Item, Macro, MacroId, Meaning, Predefined};
 use crate::error::{Failure, Result, at_most, malformed, require};
 use crate::front::glsl::lex::Lexer;
 use crate::front::glsl::names::Name;
-use crate::front::glsl::token::{Position, Sign};
+use crate::front::glsl::number;
+use crate::front::glsl::token::{Position, Token};
 
 const MAX_PARAMETERS: u32 = u8::MAX as u32;
 
@@ -21,9 +22,11 @@ impl<'t> Preprocessor<'t> {
     fn own_macro_name(&mut self) -> Result<Name> {
         let name = self.macro_name()?;
         let reserved = match self.names.text(name) {
-            "defined" => malformed!("this cannot be a macro's name"),
-            "__LINE__" | "__FILE__" | "__VERSION__" => malformed!("this macro cannot be changed"),
-            text if text.starts_with("GL_") => {
+            b"defined" => malformed!("this cannot be a macro's name"),
+            b"__LINE__" | b"__FILE__" | b"__VERSION__" => {
+                malformed!("this macro cannot be changed")
+            }
+            [b'G', b'L', b'_', ..] => {
                 malformed!("macros that start with GL_ are reserved")
             }
             _ => return Ok(name),
@@ -33,7 +36,7 @@ impl<'t> Preprocessor<'t> {
 
     pub(super) fn undefine(&mut self) -> Result<()> {
         let name = self.own_macro_name()?;
-        self.set_meaning(name, Meaning::Plain)?;
+        self.set_definition(name, None);
         self.end_directive()
     }
 
@@ -43,7 +46,7 @@ impl<'t> Preprocessor<'t> {
         let at = self.position();
         let head = self.parameters()?;
         let new = self.body(head)?;
-        let is_same = match self.meaning(name)? {
+        let is_same = match self.meaning(name) {
             Meaning::Plain => return self.add_macro(name, new),
             Meaning::Macro(id) => {
                 let (old, items) = (self.macros.definitions[id], &self.macros.items);
@@ -52,7 +55,7 @@ impl<'t> Preprocessor<'t> {
             }
             Meaning::Constant(value) => match self.macros.items[new.items()] {
                 [Item { raw: raw @ Raw::Number(_), .. }] if !new.takes_arguments => {
-                    str::from_utf8(self.spell(raw)).is_ok_and(|text| text.parse() == Ok(value))
+                    number::integer(self.spell(raw)) == Ok((value.into(), &[]))
                 }
                 _ => false,
             },
@@ -91,13 +94,14 @@ impl<'t> Preprocessor<'t> {
     fn add_macro(&mut self, name: Name, definition: Macro) -> Result<()> {
         let id = MacroId::new(self.macros.definitions.len());
         self.macros.definitions.push(definition)?;
-        self.set_meaning(name, Meaning::Macro(id))
+        self.set_definition(name, Some(id));
+        Ok(())
     }
 
-    fn set_meaning(&mut self, name: Name, meaning: Meaning) -> Result<()> {
-        self.meaning(name)?;
-        self.macros.meanings[name] = meaning;
-        Ok(())
+    fn set_definition(&mut self, name: Name, definition: Option<MacroId>) {
+        let entry = &mut self.names[name];
+        (entry.definition, entry.predefined) = (definition, Predefined::Nothing);
+        entry.token = Token::Unsettled;
     }
 
     /// Starts a macro, with the parameters if a parenthesis touches its name.
@@ -119,7 +123,7 @@ impl<'t> Preprocessor<'t> {
             let raw = self.read_in_line()?.raw;
             let earlier = &self.macros.items[first..];
             match raw {
-                Raw::Sign(Sign::RightParen) if earlier.is_empty() => return Ok(()),
+                Raw::Sign(Token::RightParen) if earlier.is_empty() => return Ok(()),
                 Raw::Name(_) if earlier.iter().all(|item| item.raw != raw) => {}
                 Raw::Name(_) => {
                     return Err(self.fault_here(malformed!("two parameters have this name")));
@@ -129,8 +133,8 @@ impl<'t> Preprocessor<'t> {
             at_most!(earlier.len() as u32 + 1, "parameters of a macro", MAX_PARAMETERS)?;
             self.macros.items.push(Item { raw, is_spaced: false, is_expanded: false })?;
             match self.read_in_line()?.raw {
-                Raw::Sign(Sign::Comma) => {}
-                Raw::Sign(Sign::RightParen) => return Ok(()),
+                Raw::Sign(Token::Comma) => {}
+                Raw::Sign(Token::RightParen) => return Ok(()),
                 _ => return Err(self.fault_here(malformed!("expected `,` or `)`"))),
             }
         }
@@ -183,7 +187,7 @@ impl<'t> Preprocessor<'t> {
         if self.macros.items[definition.parameters()].iter().all(|item| item.raw != raw) {
             return Err(self.fault_here(malformed!("expected a parameter's name after `#`")));
         }
-        Ok(Raw::String(self.spellings.intern_bytes(self.spell(raw))?))
+        Ok(Raw::String(self.names.intern(self.spell(raw))?))
     }
 }
 

@@ -7,8 +7,7 @@ use crate::chip::Stage;
 use crate::error::{Result, at_most, malformed, unsupported};
 use crate::front::glsl::extensions::{Behaviour, Support};
 use crate::front::glsl::lex::{Class, LineEnd};
-use crate::front::glsl::message::Excerpt;
-use crate::front::glsl::token::Sign;
+use crate::front::glsl::token::Token;
 
 const MAX_EXTENSION_DIRECTIVES: u32 = 4096;
 
@@ -83,7 +82,7 @@ impl<'t> Preprocessor<'t> {
         if name.is_empty() {
             return Err(self.fault_here(malformed!("expected an extension's name")));
         }
-        if self.lexer.next(LineEnd::Stop) != Class::Sign(Sign::Colon) {
+        if self.lexer.next(LineEnd::Stop) != Class::Sign(Token::Colon) {
             return Err(self.fault_here(malformed!("expected `:` after the extension's name")));
         }
         let (word, is_all) = (self.word()?, name == b"all");
@@ -98,6 +97,7 @@ impl<'t> Preprocessor<'t> {
             }
         };
         self.end_directive()?;
+        self.unsettle_keywords();
         if is_all {
             self.extensions.set_all(behaviour, &mut self.language, self.target);
             return Ok(());
@@ -116,9 +116,9 @@ impl<'t> Preprocessor<'t> {
             Support::Refused => "this extension is not supported, so using it is an error",
         };
         if matches!(support, Support::Partial | Support::Refused) {
-            self.refused_extension = str::from_utf8(name).ok();
+            self.refused_extension = Some(name);
         }
-        self.sources.warn(at, Some(&Excerpt(name)), &cause);
+        self.sources.warn(at, name, cause);
         Ok(())
     }
 }

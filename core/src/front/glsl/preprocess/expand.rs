@@ -23,7 +23,7 @@ use super::lexeme::{Lexeme, Mode, Raw};
 use super::macros::{MacroId, Meaning};
 use crate::error::{Result, at_most, malformed};
 use crate::front::glsl::lex::LineEnd;
-use crate::front::glsl::token::{Position, Sign};
+use crate::front::glsl::token::{Position, Token};
 use crate::storage::{Arena, List};
 
 const MAX_FRAMES: u32 = 1024;
@@ -152,12 +152,16 @@ impl Preprocessor<'_> {
             Raw::Line(line) => return Ok(Some(Raw::Int(line))),
             raw => return Ok(Some(raw)),
         };
-        if mode == Mode::Condition && self.names.text(name) == "defined" {
-            return Ok(Some(Raw::Int(self.defined()?.into())));
-        }
-        Ok(Some(match self.meaning(name)? {
+        let meaning = match mode {
+            Mode::Condition if self.names.text(name) == b"defined" => {
+                return Ok(Some(Raw::Int(self.defined()?.into())));
+            }
+            Mode::Condition => self.tested_meaning(name),
+            _ => self.meaning(name),
+        };
+        Ok(Some(match meaning {
             Meaning::Plain => lexeme.raw,
-            Meaning::Constant(value) => Raw::Int(value.into()),
+            Meaning::Constant(value) => Raw::Int(value),
             Meaning::Line => Raw::Int(self.sources.line(self.position())),
             Meaning::File => Raw::Int(self.sources.current().number),
             Meaning::Macro(id) => {
@@ -184,11 +188,17 @@ impl Preprocessor<'_> {
             frame.next += 1;
         }
         if let Raw::Name(name) = lexeme.raw
-            && self.macros.is_active(name)
+            && self.is_active(name)
         {
             lexeme.raw = Raw::Painted(name);
         }
         Ok(lexeme)
+    }
+
+    /// Whether any macro has more to give.
+    #[inline]
+    pub(super) fn is_expanding(&mut self) -> bool {
+        self.expansion.is_under_way() && self.innermost_frame().is_some()
     }
 
     /// Leaves the macros that have been read to their ends.
@@ -218,7 +228,7 @@ impl Preprocessor<'_> {
 
     fn is_at_parenthesis(&mut self, mode: Mode) -> bool {
         if let Some(frame) = self.innermost_frame() {
-            return self.next_of(frame).is_some_and(|next| next.raw == Raw::Sign(Sign::LeftParen));
+            return self.next_of(frame).is_some_and(|next| next.raw == Raw::Sign(Token::LeftParen));
         }
         let mut ahead = self.lexer;
         ahead.skip_blanks(if mode == Mode::Text { LineEnd::Blank } else { LineEnd::Stop });
@@ -261,8 +271,8 @@ impl Preprocessor<'_> {
         loop {
             let mut lexeme = self.take(mode)?;
             match lexeme.raw {
-                Raw::Sign(sign @ (Sign::Comma | Sign::RightParen)) if depth == 0 => {
-                    let (end, is_last) = (self.expansion.written.len(), sign == Sign::RightParen);
+                Raw::Sign(sign @ (Token::Comma | Token::RightParen)) if depth == 0 => {
+                    let (end, is_last) = (self.expansion.written.len(), sign == Token::RightParen);
                     match (wanted, is_last) {
                         (0, true) if start == end => return Ok(()),
                         (0, _) | (1, false) => {
@@ -281,11 +291,11 @@ impl Preprocessor<'_> {
                     (start, wanted) = (end, wanted - 1);
                     continue;
                 }
-                Raw::Sign(Sign::LeftParen) => depth += 1,
-                Raw::Sign(Sign::RightParen) => depth -= 1,
+                Raw::Sign(Token::LeftParen) => depth += 1,
+                Raw::Sign(Token::RightParen) => depth -= 1,
                 Raw::End => return Err(malformed!("this macro's arguments have no closing `)`")),
                 Raw::Name(name)
-                    if !self.expansion.is_under_way() && self.meaning(name)? == Meaning::Line =>
+                    if !self.expansion.is_under_way() && self.meaning(name) == Meaning::Line =>
                 {
                     lexeme.raw = Raw::Line(self.sources.line(lexeme.at));
                 }

@@ -7,7 +7,7 @@ use super::lexeme::{Lexeme, Mode, Raw};
 use super::macros::Meaning;
 use crate::error::{Result, at_most, malformed};
 use crate::front::glsl::number;
-use crate::front::glsl::token::{Position, Sign};
+use crate::front::glsl::token::{Position, Token};
 
 const MAX_OPERATORS: u32 = 1024;
 
@@ -30,7 +30,7 @@ enum Strength {
 
 #[derive(Clone, Copy)]
 pub struct Operator {
-    sign: Sign,
+    sign: Token,
     strength: Strength,
     /// 0 for a prefix, which makes `+` and `-` the same as between operands.
     left: i64,
@@ -39,19 +39,19 @@ pub struct Operator {
     is_live: bool,
 }
 
-fn infix(raw: Raw) -> Option<(Sign, Strength)> {
+fn infix(raw: Raw) -> Option<(Token, Strength)> {
     let Raw::Sign(sign) = raw else { return None };
     let strength = match sign {
-        Sign::Or => Strength::Or,
-        Sign::And => Strength::And,
-        Sign::Bar => Strength::BitOr,
-        Sign::Caret => Strength::BitXor,
-        Sign::Ampersand => Strength::BitAnd,
-        Sign::Equal | Sign::NotEqual => Strength::Equality,
-        Sign::Less | Sign::Greater | Sign::LessEqual | Sign::GreaterEqual => Strength::Order,
-        Sign::ShiftLeft | Sign::ShiftRight => Strength::Shift,
-        Sign::Plus | Sign::Minus => Strength::Sum,
-        Sign::Star | Sign::Slash | Sign::Percent => Strength::Product,
+        Token::Or => Strength::Or,
+        Token::And => Strength::And,
+        Token::Bar => Strength::BitOr,
+        Token::Caret => Strength::BitXor,
+        Token::Ampersand => Strength::BitAnd,
+        Token::Equal | Token::NotEqual => Strength::Equality,
+        Token::Less | Token::Greater | Token::LessEqual | Token::GreaterEqual => Strength::Order,
+        Token::ShiftLeft | Token::ShiftRight => Strength::Shift,
+        Token::Plus | Token::Minus => Strength::Sum,
+        Token::Star | Token::Slash | Token::Percent => Strength::Product,
         _ => return None,
     };
     Some((sign, strength))
@@ -60,36 +60,36 @@ fn infix(raw: Raw) -> Option<(Sign, Strength)> {
 impl Operator {
     fn is_right_live(&self) -> bool {
         self.is_live
-            && !matches!((self.sign, self.left != 0), (Sign::Or, true) | (Sign::And, false))
+            && !matches!((self.sign, self.left != 0), (Token::Or, true) | (Token::And, false))
     }
 
     fn apply(self, right: i64) -> Result<i64> {
         let left = self.left;
         let count = u32::try_from(right).unwrap_or(u32::MAX);
         Ok(match self.sign {
-            Sign::Slash | Sign::Percent if right == 0 && self.is_live => {
+            Token::Slash | Token::Percent if right == 0 && self.is_live => {
                 return Err(malformed!("a division by zero in a directive").at(self.at.index()));
             }
-            Sign::Slash => left.checked_div(right).unwrap_or(left),
-            Sign::Percent => left.checked_rem(right).unwrap_or(0),
-            Sign::Star => left.wrapping_mul(right),
-            Sign::Plus => left.wrapping_add(right),
-            Sign::Minus => left.wrapping_sub(right),
-            Sign::ShiftLeft => left.unbounded_shl(count),
-            Sign::ShiftRight => left.unbounded_shr(count),
-            Sign::Less => (left < right).into(),
-            Sign::Greater => (left > right).into(),
-            Sign::LessEqual => (left <= right).into(),
-            Sign::GreaterEqual => (left >= right).into(),
-            Sign::Equal => (left == right).into(),
-            Sign::NotEqual => (left != right).into(),
-            Sign::Ampersand => left & right,
-            Sign::Caret => left ^ right,
-            Sign::Bar => left | right,
-            Sign::And => (left != 0 && right != 0).into(),
-            Sign::Or => (left != 0 || right != 0).into(),
-            Sign::Tilde => !right,
-            Sign::Bang => (right == 0).into(),
+            Token::Slash => left.checked_div(right).unwrap_or(left),
+            Token::Percent => left.checked_rem(right).unwrap_or(0),
+            Token::Star => left.wrapping_mul(right),
+            Token::Plus => left.wrapping_add(right),
+            Token::Minus => left.wrapping_sub(right),
+            Token::ShiftLeft => left.unbounded_shl(count),
+            Token::ShiftRight => left.unbounded_shr(count),
+            Token::Less => (left < right).into(),
+            Token::Greater => (left > right).into(),
+            Token::LessEqual => (left <= right).into(),
+            Token::GreaterEqual => (left >= right).into(),
+            Token::Equal => (left == right).into(),
+            Token::NotEqual => (left != right).into(),
+            Token::Ampersand => left & right,
+            Token::Caret => left ^ right,
+            Token::Bar => left | right,
+            Token::And => (left != 0 && right != 0).into(),
+            Token::Or => (left != 0 || right != 0).into(),
+            Token::Tilde => !right,
+            Token::Bang => (right == 0).into(),
             _ => right,
         })
     }
@@ -114,7 +114,7 @@ impl Preprocessor<'_> {
                 }
                 match (self.operators.pop(), next.raw) {
                     (None, _) => return Ok(value),
-                    (_, Raw::Sign(Sign::RightParen)) => {}
+                    (_, Raw::Sign(Token::RightParen)) => {}
                     _ => return Err(self.fault(malformed!("expected `)`"), next.raw, next.at)),
                 }
             }
@@ -126,7 +126,7 @@ impl Preprocessor<'_> {
         self.operators.last().is_none_or(Operator::is_right_live)
     }
 
-    fn postpone(&mut self, sign: Sign, strength: Strength, left: i64, at: Position) -> Result<()> {
+    fn postpone(&mut self, sign: Token, strength: Strength, left: i64, at: Position) -> Result<()> {
         at_most!(
             self.operators.len() as u32 + 1,
             "nested operators in a directive",
@@ -139,8 +139,8 @@ impl Preprocessor<'_> {
     fn operand(&mut self, next: &mut Lexeme, mode: Mode) -> Result<i64> {
         while let Raw::Sign(sign) = next.raw {
             let strength = match sign {
-                Sign::LeftParen => Strength::Parenthesis,
-                Sign::Plus | Sign::Minus | Sign::Tilde | Sign::Bang => Strength::Prefix,
+                Token::LeftParen => Strength::Parenthesis,
+                Token::Plus | Token::Minus | Token::Tilde | Token::Bang => Strength::Prefix,
                 _ => break,
             };
             self.postpone(sign, strength, 0, next.at)?;
@@ -172,18 +172,18 @@ impl Preprocessor<'_> {
     /// `defined name | defined ( name )`, after its first word.
     pub(super) fn defined(&mut self) -> Result<bool> {
         let mut operand = self.take(Mode::Condition)?;
-        let has_parentheses = operand.raw == Raw::Sign(Sign::LeftParen);
+        let has_parentheses = operand.raw == Raw::Sign(Token::LeftParen);
         if has_parentheses {
             operand = self.take(Mode::Condition)?;
         }
         let is_defined = match operand.raw {
-            Raw::Name(name) | Raw::Painted(name) => self.meaning(name)? != Meaning::Plain,
+            Raw::Name(name) | Raw::Painted(name) => self.tested_meaning(name) != Meaning::Plain,
             Raw::Line(_) => true,
             raw => return Err(self.fault(malformed!("expected a macro's name"), raw, operand.at)),
         };
         if has_parentheses {
             let Lexeme { raw, at } = self.take(Mode::Condition)?;
-            if raw != Raw::Sign(Sign::RightParen) {
+            if raw != Raw::Sign(Token::RightParen) {
                 return Err(self.fault(malformed!("expected `)`"), raw, at));
             }
         }

@@ -122,7 +122,11 @@ impl<'t> Preprocessor<'t> {
         match next.raw {
             Raw::End => {}
             Raw::String(quoted) => {
-                stretch.name = self.spellings.text(quoted).trim_matches('"');
+                let mut name = self.names.text(quoted);
+                while let [b'"', rest @ ..] | [rest @ .., b'"'] = name {
+                    name = rest;
+                }
+                stretch.name = str::from_utf8(name).unwrap_or_default();
                 next = self.next_expanded(Mode::Directive)?;
             }
             _ => stretch.number = number(self, &mut next)?,

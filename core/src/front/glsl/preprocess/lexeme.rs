@@ -4,7 +4,7 @@ use super::Preprocessor;
 use crate::error::{Failure, Result, at_most, malformed};
 use crate::front::glsl::lex::{Class, LineEnd, unspliced};
 use crate::front::glsl::names::{MAX_TOKEN_BYTES, Name};
-use crate::front::glsl::token::{Position, Sign};
+use crate::front::glsl::token::{Position, Token};
 
 /// A token that has no value yet, and so no fault: it may be pasted, or never be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,8 +12,7 @@ pub enum Raw {
     Name(Name),
     /// A macro's name that was met in its own expansion. It is never expanded.
     Painted(Name),
-    Sign(Sign),
-    /// These three are among the spellings, not the names.
+    Sign(Token),
     Number(Name),
     String(Name),
     Stray(Name),
@@ -84,11 +83,14 @@ impl<'t> Preprocessor<'t> {
             Class::OpenComment => return Err(OPEN_COMMENT.at(at.index())),
             Class::Word => {
                 let text = self.lexed()?;
-                Raw::Name(self.names.intern_bytes(text)?)
+                let name = self.names.intern(text)?;
+                self.check_length(name).map(|()| Raw::Name(name))?
             }
             Class::Number | Class::String | Class::Hash | Class::Stray => {
-                let text = str::from_utf8(self.lexed()?).unwrap_or("\u{fffd}");
-                let spelling = self.spellings.intern(text)?;
+                let text = self.lexed()?;
+                let is_sound = class == Class::Number || str::from_utf8(text).is_ok();
+                let spelling =
+                    self.names.intern(if is_sound { text } else { "\u{fffd}".as_bytes() })?;
                 match class {
                     Class::Number => Raw::Number(spelling),
                     Class::String => Raw::String(spelling),
@@ -113,8 +115,8 @@ impl<'t> Preprocessor<'t> {
             at_most!(self.buffer.len() as u32 + 1, "characters in a token", MAX_TOKEN_BYTES)?;
             self.buffer.push(byte)?;
         }
-        let spelling = self.spellings.intern_copy(&self.buffer)?;
-        Ok(self.spellings.text(spelling).as_bytes())
+        let spelling = self.names.intern_copy(&self.buffer)?;
+        Ok(self.names.text(spelling))
     }
 
     /// The directive's next token if it is a word, and otherwise nothing. It is not interned.
@@ -128,15 +130,17 @@ impl<'t> Preprocessor<'t> {
 
     /// A token's text. Values that were computed have none.
     pub(super) fn spell(&self, raw: Raw) -> &'t [u8] {
-        let text = match raw {
-            Raw::Name(name) | Raw::Painted(name) => self.names.text(name),
-            Raw::Number(text) | Raw::String(text) | Raw::Stray(text) => self.spellings.text(text),
-            Raw::Sign(sign) => sign.name(),
-            Raw::Line(_) => "__LINE__",
-            Raw::Paste => "##",
-            Raw::Int(_) | Raw::Parameter(_) | Raw::End => "",
-        };
-        text.as_bytes()
+        match raw {
+            Raw::Name(name)
+            | Raw::Painted(name)
+            | Raw::Number(name)
+            | Raw::String(name)
+            | Raw::Stray(name) => self.names.text(name),
+            Raw::Sign(sign) => sign.spelling(),
+            Raw::Line(_) => b"__LINE__",
+            Raw::Paste => b"##",
+            Raw::Int(_) | Raw::Parameter(_) | Raw::End => &[],
+        }
     }
 
     #[cold]

@@ -7,21 +7,35 @@ use super::lexeme::Raw;
 use crate::chip::Stage;
 use crate::chip::abi::Predecessor;
 use crate::error::{Result, at_most};
+use crate::front::glsl::compact::id_type;
 use crate::front::glsl::extensions;
-use crate::front::glsl::language::Profile;
+use crate::front::glsl::language::{Condition, Language, Profile, always};
+use crate::front::glsl::lexicon::lexicon;
 use crate::front::glsl::names::Name;
-use crate::storage::{Arena, List, index_type};
+use crate::storage::{Arena, List};
 
 const MAX_ES_NAME_BYTES: u32 = 1024;
 
-index_type!(pub MacroId);
+id_type!(pub MacroId);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
     Plain,
     Macro(MacroId),
     /// A predefined macro that stands for a number.
-    Constant(u16),
+    Constant(u32),
+    Line,
+    File,
+}
+
+/// What a name stands for while the shader has not defined it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Predefined {
+    NotAsked,
+    Nothing,
+    One,
+    Hundred,
+    Version,
     Line,
     File,
 }
@@ -63,74 +77,83 @@ impl Macro {
 }
 
 pub struct Macros<'t> {
-    /// By name. It grows as names are asked about, which is when predefined macros are looked for.
-    pub meanings: List<'t, Meaning>,
     pub definitions: List<'t, Macro>,
     pub items: List<'t, Item>,
 }
 
 impl<'t> Macros<'t> {
     pub fn new(arena: Arena<'t>) -> Self {
-        let meanings = List::with_capacity(arena, 64);
-        Self { meanings, definitions: List::new(arena), items: List::new(arena) }
-    }
-
-    #[inline]
-    pub fn is_known_as_plain(&self, name: Name) -> bool {
-        matches!(self.meanings.get(name.index()), Some(Meaning::Plain))
-    }
-
-    pub fn is_active(&self, name: Name) -> bool {
-        let meaning = self.meanings.get(name.index());
-        matches!(meaning, Some(&Meaning::Macro(id)) if self.definitions[id].is_active)
+        Self { definitions: List::new(arena), items: List::new(arena) }
     }
 }
 
+/// The stages' are in no specification, but shaders that were written for glslang use them.
+#[rustfmt::skip]
+const TABLE: &[(&str, (Condition, Predefined))] = &[
+    ("__LINE__", (always, Predefined::Line)),
+    ("__FILE__", (always, Predefined::File)),
+    ("__VERSION__", (always, Predefined::Version)),
+    ("VULKAN", (Language::is_vulkan, Predefined::Hundred)),
+    ("DEKO3D", (|it| it.predecessor == Some(Predecessor::Uam), Predefined::Hundred)),
+    ("GL_ES", (Language::is_es, Predefined::One)),
+    ("GL_FRAGMENT_PRECISION_HIGH", (|it| it.since(130, 100), Predefined::One)),
+    ("GL_core_profile", (|it| it.since(150, 0), Predefined::One)),
+    ("GL_compatibility_profile", (|it| it.profile == Profile::Compatibility, Predefined::One)),
+    ("GL_VERTEX_SHADER", (|it| is_desktop(it, Stage::Vertex), Predefined::One)),
+    ("GL_TESSELLATION_CONTROL_SHADER", (|it| is_desktop(it, Stage::TessControl), Predefined::One)),
+    ("GL_TESSELLATION_EVALUATION_SHADER", (|it| is_desktop(it, Stage::TessEvaluation), Predefined::One)),
+    ("GL_GEOMETRY_SHADER", (|it| is_desktop(it, Stage::Geometry), Predefined::One)),
+    ("GL_FRAGMENT_SHADER", (|it| is_desktop(it, Stage::Fragment), Predefined::One)),
+    ("GL_COMPUTE_SHADER", (|it| is_desktop(it, Stage::Compute), Predefined::One)),
+];
+
+lexicon!(NAMES, PREDEFINED: (Condition, Predefined) = TABLE, buckets: 1);
+
+fn is_desktop(language: &Language, stage: Stage) -> bool {
+    language.stage == stage && !language.is_es()
+}
+
 impl Preprocessor<'_> {
-    pub(super) fn meaning(&mut self, name: Name) -> Result<Meaning> {
-        for index in self.macros.meanings.len()..=name.index() {
-            let text = self.names.text(Name::new(index));
-            if self.language.is_es() {
-                at_most!(text.len() as u32, "characters in a name of GLSL ES", MAX_ES_NAME_BYTES)?;
-            }
-            if text == if self.states_version { "VULKAN" } else { "GL_ES" } {
-                self.dialect_test.name = Some(Name::new(index));
-            }
-            self.macros.meanings.push(self.predefined(text))?;
-        }
-        let test = &mut self.dialect_test;
-        match test.name == Some(name) {
-            true => test.is_named = true,
-            false => test.names_others |= self.names.text(name) != "defined",
-        }
-        Ok(self.macros.meanings[name])
+    pub(super) fn check_length(&self, name: Name) -> Result<()> {
+        let length = if self.language.is_es() { self.names.text(name).len() } else { 0 };
+        at_most!(length as u32, "characters in a name of GLSL ES", MAX_ES_NAME_BYTES)
     }
 
-    fn predefined(&self, name: &str) -> Meaning {
-        let language = &self.language;
-        let is_stage = |stage| language.stage == stage && !language.is_es();
-        let is_defined = match name {
-            _ if !name.starts_with(['D', 'G', 'V', '_']) => false,
-            "__LINE__" => return Meaning::Line,
-            "__FILE__" => return Meaning::File,
-            "__VERSION__" => return Meaning::Constant(language.version),
-            "VULKAN" if language.is_vulkan() => return Meaning::Constant(100),
-            "DEKO3D" if language.predecessor == Some(Predecessor::Uam) => {
-                return Meaning::Constant(100);
+    pub(super) fn is_active(&self, name: Name) -> bool {
+        self.names[name].definition.is_some_and(|id| self.macros.definitions[id].is_active)
+    }
+
+    #[inline]
+    pub(super) fn meaning(&mut self, name: Name) -> Meaning {
+        if let Some(id) = self.names[name].definition {
+            return Meaning::Macro(id);
+        }
+        if self.names[name].predefined == Predefined::NotAsked {
+            self.names[name].predefined = self.predefined(self.names.text(name));
+        }
+        match self.names[name].predefined {
+            Predefined::NotAsked | Predefined::Nothing => Meaning::Plain,
+            Predefined::One => Meaning::Constant(1),
+            Predefined::Hundred => Meaning::Constant(100),
+            Predefined::Version => Meaning::Constant(self.language.version.into()),
+            Predefined::Line => Meaning::Line,
+            Predefined::File => Meaning::File,
+        }
+    }
+
+    #[inline]
+    fn predefined(&self, name: &[u8]) -> Predefined {
+        let (is_defined, value) = match name {
+            [b'_', b'_', ..] | [b'G', b'L', ..] | [b'V', b'U', ..] | [b'D', b'E', ..] => {
+                match NAMES.first(name).map(|row| PREDEFINED[row]) {
+                    Some((exists, value)) => (exists(&self.language), value),
+                    None => {
+                        (extensions::has_macro(name, &self.language, self.target), Predefined::One)
+                    }
+                }
             }
-            "GL_ES" => language.is_es(),
-            "GL_FRAGMENT_PRECISION_HIGH" => language.since(130, 100),
-            "GL_core_profile" => language.since(150, 0),
-            "GL_compatibility_profile" => language.profile == Profile::Compatibility,
-            // No specification has these, but shaders that were written for glslang use them.
-            "GL_VERTEX_SHADER" => is_stage(Stage::Vertex),
-            "GL_TESSELLATION_CONTROL_SHADER" => is_stage(Stage::TessControl),
-            "GL_TESSELLATION_EVALUATION_SHADER" => is_stage(Stage::TessEvaluation),
-            "GL_GEOMETRY_SHADER" => is_stage(Stage::Geometry),
-            "GL_FRAGMENT_SHADER" => is_stage(Stage::Fragment),
-            "GL_COMPUTE_SHADER" => is_stage(Stage::Compute),
-            _ => extensions::has_macro(name.as_bytes(), language, self.target),
+            _ => (false, Predefined::Nothing),
         };
-        if is_defined { Meaning::Constant(1) } else { Meaning::Plain }
+        if is_defined { value } else { Predefined::Nothing }
     }
 }

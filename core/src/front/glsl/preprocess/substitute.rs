@@ -1,13 +1,12 @@
 //! Builds a macro's body with its arguments, and pastes tokens.
 
-use core::fmt::Write;
-
 use super::Preprocessor;
 use super::define::is_pasted;
 use super::expand::{Call, Expansion, Span};
 use super::lexeme::{Lexeme, Raw};
-use crate::error::{Result, internal, malformed};
+use crate::error::{Result, malformed};
 use crate::front::glsl::lex::{Class, Lexer, LineEnd};
+use crate::front::glsl::number::push_digits;
 
 impl Preprocessor<'_> {
     /// Gives where the result is among the built tokens.
@@ -54,28 +53,22 @@ impl Preprocessor<'_> {
     fn paste(&mut self, left: Raw, right: Raw, call: Call) -> Result<Raw> {
         self.buffer.clear();
         for raw in [left, right] {
-            let mut digits = heapless::String::<10>::new();
-            if let Raw::Int(value) = raw {
-                write!(digits, "{value}")
-                    .map_err(|_| internal!("an integer with too many digits"))?;
-            }
             let text = self.spell(raw);
             self.expansion.spend_on_text(text)?;
-            self.buffer.extend_from_slice(if digits.is_empty() {
-                text
-            } else {
-                digits.as_bytes()
-            })?;
+            match raw {
+                Raw::Int(value) => push_digits(&mut self.buffer, value)?,
+                _ => self.buffer.extend_from_slice(text)?,
+            }
         }
         let text = &*self.buffer;
         let mut lexer = Lexer::within(text, 0);
         let class = lexer.next(LineEnd::Stop);
         Ok(match (class, lexer.bytes() == text) {
             (Class::Word, true) => Raw::Name(self.names.intern_copy(text)?),
-            (Class::Number, true) => Raw::Number(self.spellings.intern_copy(text)?),
+            (Class::Number, true) => Raw::Number(self.names.intern_copy(text)?),
             (Class::Sign(sign), true) => Raw::Sign(sign),
             _ => {
-                let pasted = Raw::Stray(self.spellings.intern_copy(text)?);
+                let pasted = Raw::Stray(self.names.intern_copy(text)?);
                 return Err(self.fault(malformed!("`##` must make one token"), pasted, call.at));
             }
         })

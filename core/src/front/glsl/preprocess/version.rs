@@ -4,9 +4,9 @@ use super::Preprocessor;
 use crate::chip::Stage;
 use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
-use crate::front::glsl::extensions::Behaviour;
 use crate::front::glsl::language::{DESKTOP, ES, Language, Profile};
-use crate::front::glsl::lex::{Class, LineEnd};
+use crate::front::glsl::lex::{Class, Lexer, LineEnd};
+use crate::front::glsl::number;
 use crate::options::Options;
 use crate::options::glsl::Dialect;
 
@@ -19,7 +19,19 @@ pub fn unstated(options: &Options, dialect: Dialect, stage: Stage) -> Language {
         (Some(Predecessor::CafeGlsl), Dialect::OpenGl) => (330, Profile::Compatibility),
         _ => (110, Profile::Core),
     };
-    Language { predecessor, ..Language::new(version, profile, dialect, stage) }
+    let mut language = Language::new(version, profile, dialect, stage);
+    language.predecessor = predecessor;
+    language
+}
+
+/// A glance at a text's start, which saves most of OpenGL's shaders an attempt that must fail there.
+pub fn suits_vulkan(text: &[u8]) -> bool {
+    let mut lexer = Lexer::new(text);
+    let [hash, _, version] = [(); 3].map(|()| {
+        lexer.next(LineEnd::Stop);
+        lexer.bytes()
+    });
+    hash.starts_with(b"#") && !matches!(version, [b'1', b'0'..=b'3', b'0'] | b"300")
 }
 
 impl Preprocessor<'_> {
@@ -31,21 +43,13 @@ impl Preprocessor<'_> {
         if is_directive && self.word().is_ok_and(|word| word == b"version") {
             self.states_version = true;
             let (version, profile) = self.version_and_profile()?;
-            let Language { dialect, stage, predecessor, .. } = self.language;
-            self.language =
-                Language { predecessor, ..Language::new(version, profile, dialect, stage) };
+            self.language.set_version(version, profile);
             self.end_directive().map_err(|failure| failure.at(at))?;
         } else {
             self.lexer = before;
         }
         if !self.language.since(140, 100) {
-            // This one extension is on from the start, since it is older than the directive.
-            self.extensions.set(
-                b"GL_ARB_texture_rectangle",
-                Behaviour::Enable,
-                &mut self.language,
-                self.target,
-            );
+            self.extensions.enable_rectangles(&mut self.language);
         }
         if self.language.is_vulkan() {
             let too_old = malformed!("Vulkan's GLSL needs at least #version 140 or 310 es");
@@ -61,11 +65,11 @@ impl Preprocessor<'_> {
         self.lexer.next(LineEnd::Stop);
         let at = self.position();
         let digits = self.lexed().map_err(|failure| failure.at(at.index()))?;
-        let number = str::from_utf8(digits).ok().filter(|digits| digits.len() == 3);
-        let version = number.and_then(|digits| digits.parse().ok());
-        let Some(version) =
-            version.filter(|number| DESKTOP.contains(number) || ES.contains(number))
-        else {
+        let number = number::integer(digits)
+            .ok()
+            .filter(|it| matches!(digits, [b'1'..=b'9', _, _]) && it.1.is_empty());
+        let is_meant = |version: &u16| number.is_some_and(|it| it.0 as u16 == *version);
+        let Some(version) = DESKTOP.iter().chain(&ES).copied().find(is_meant) else {
             let unknown = malformed!("expected a version: 110 to 460, or 100, 300, 310 or 320");
             return Err(self.fault_here(unknown));
         };

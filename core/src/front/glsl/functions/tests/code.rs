@@ -7,7 +7,7 @@ use crate::front::shared::Request;
 use crate::front::shared::descriptor::Descriptor;
 use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::math::lanes;
-use crate::front::shared::pointer::Home;
+use crate::front::shared::pointer::{Home, Pointer};
 use crate::front::shared::types::TypeInfo;
 use crate::ir::{
     Comparison, Denormals, Detail, Effect, Folding, Op, Type, Value, check_signature, fits_stage,
@@ -54,7 +54,7 @@ fn unknown(draft: &mut Draft, base: Base, passing: Passing, number: u32) -> Valu
 
 fn scalars(ty: Ty) -> Vec<Base> {
     match ty {
-        Ty::Numeric(numeric) => vec![numeric.base; numeric.scalars() as usize],
+        _ if ty.is_numeric() => vec![ty.base(); ty.scalars() as usize],
         Ty::FOUR_OFFSETS => vec![Base::Int; 8],
         _ => Vec::new(),
     }
@@ -62,27 +62,27 @@ fn scalars(ty: Ty) -> Vec<Base> {
 
 /// The base of each scalar that a call gives.
 fn results(signature: &Signature) -> Vec<Base> {
-    let outputs = signature.parameters.iter().filter(|it| it.passing == Passing::Out);
+    let outputs = signature.parameters().iter().filter(|it| it.passing == Passing::Out);
     core::iter::once(signature.result).chain(outputs.map(|it| it.ty)).flat_map(scalars).collect()
 }
 
 /// Gives the first instruction that is the call's own, and the results.
 fn call(draft: &mut Draft, signature: &Signature, source: Source) -> Result<(usize, Vec<Value>)> {
     let (mut arguments, mut count) = (Vec::new(), 0);
-    for &Parameter { ty, passing } in &signature.parameters {
+    for &Parameter { ty, passing } in signature.parameters() {
         let (start, bases) = (draft.pool_end(), scalars(ty));
         if passing == Passing::Out {
             arguments.push(Argument::Out(ty));
             continue;
         }
-        if passing == Passing::Memory || ty == Ty::AtomicCounter {
+        if passing == Passing::Memory || ty == Ty::COUNTER {
             let base = bases.first().copied().unwrap_or(Base::Uint);
             let id = draft.types.add(&TypeInfo::scalar(base.width(), base.is_float()))?;
             let pointer = Pointer::new(Home::Shared, Position::new(id, Layout::Packed));
-            arguments.push(Argument::Place(ty, pointer));
+            arguments.push(Argument::Place(ty, draft.keep_pointer(&pointer)?));
             continue;
         }
-        if let Ty::Opaque(_) = ty {
+        if ty.is_opaque() {
             let handle = draft.builder.u32(0)?;
             let descriptor = Descriptor::bindless(&mut draft.builder, handle)?;
             draft.pool.extend_from_slice(&[descriptor.scalars(); 2].concat())?;
@@ -121,10 +121,10 @@ fn every_overload_gives_sound_code_of_its_type() {
         each_overload(words, |draft, declaration, signature| {
             let stage = draft.shader.stage;
             let lacks_place = |it: &Parameter| {
-                let is_memory = it.passing == Passing::Memory || it.ty == Ty::AtomicCounter;
+                let is_memory = it.passing == Passing::Memory || it.ty == Ty::COUNTER;
                 it.passing == Passing::Interpolant || is_memory && stage != Stage::Compute
             };
-            if signature.parameters.iter().any(lacks_place) {
+            if signature.parameters().iter().any(lacks_place) {
                 return;
             }
             let called = call(draft, signature, &unknown);

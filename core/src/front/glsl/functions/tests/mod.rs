@@ -2,14 +2,13 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
-use super::index::RowId;
 use super::texture_form::{CHOICES, SHAPES, STEMS};
 use super::*;
 use crate::chip::Target;
 use crate::chip::abi::Predecessor;
 use crate::front::glsl::extensions::{Behaviour, Extensions, Support};
 use crate::front::glsl::language::Profile;
-use crate::front::glsl::types::Base;
+use crate::front::glsl::ty::Base;
 use crate::interface::{Dimension, Shape, Stage};
 use crate::options::glsl::Dialect;
 
@@ -75,8 +74,8 @@ fn language(words: &str) -> Language {
 /// Each type that a built-in function can take, with its name.
 fn types() -> Vec<(String, Ty)> {
     let mut all = vec![
-        ("void".into(), Ty::Void),
-        ("atomic_uint".into(), Ty::AtomicCounter),
+        ("void".into(), Ty::VOID),
+        ("atomic_uint".into(), Ty::COUNTER),
         ("ivec2[4]".into(), Ty::FOUR_OFFSETS),
     ];
     for (base, prefix, scalar) in BASES {
@@ -116,7 +115,7 @@ fn opaque_types(base: Base) -> impl Iterator<Item = (String, Ty)> {
         .into_iter()
         .flatten()
         .map(move |(name, class, shadow)| {
-            (name, Ty::Opaque(Opaque { class, base, shape, shadow, is_external: false }))
+            (name, Ty::of_opaque(Opaque { class, base, shape, shadow, is_external: false }))
         })
     })
 }
@@ -130,8 +129,8 @@ fn names() -> Vec<String> {
             names.iter().flat_map(|name| words.iter().map(move |it| format!("{name}{it}")));
         names.extend(longer.collect::<Vec<_>>());
     }
-    names.retain(|name| family(name).is_some());
-    names.extend(RowId::all().map(|id| id.row().name.into()));
+    names.retain(|name| family(name.as_bytes()).is_some());
+    names.extend(index::all_names().map(String::from));
     names.sort();
     names.dedup();
     names
@@ -142,11 +141,12 @@ fn declarations(name: &str, language: &Language) -> Vec<(String, Signature)> {
     let (types, mut found) = (types(), Vec::new());
     let spell = |ty| &*types.iter().find(|it| it.1 == ty).unwrap().0;
     let mut keep = |signature: &Signature| {
-        let parameters: Vec<_> = signature.parameters.iter().map(|it| spell(it.ty)).collect();
+        let parameters: Vec<_> = signature.parameters().iter().map(|it| spell(it.ty)).collect();
         let text = format!("{} {name}({})", spell(signature.result), parameters.join(", "));
-        found.push((text, signature.clone()));
+        found.push((text, *signature));
+        false
     };
-    let Some(family) = family(name) else { return Vec::new() };
+    let Some(family) = family(name.as_bytes()) else { return Vec::new() };
     for &(_, first) in &types {
         for count in 0..=MAX_PARAMETERS {
             overloads(family, language, &[first; MAX_PARAMETERS][..count], &mut keep);

@@ -72,14 +72,14 @@ fn a_name_exists_where_it_has_an_overload() {
         for name in names() {
             let has_overload = !declarations(&name, &language).is_empty();
             assert_eq!(
-                exists(family(&name).unwrap(), &language),
+                exists(family(name.as_bytes()).unwrap(), &language),
                 has_overload,
                 "{name} in {words}"
             );
         }
     }
     for name in ["", "Sin", "sine", "textures", "textureLodProj", "shadow", "textureGatherLod"] {
-        assert!(family(name).is_none(), "{name}");
+        assert!(family(name.as_bytes()).is_none(), "{name}");
     }
 }
 
@@ -97,7 +97,7 @@ fn offsets_are_constant_unless_an_extension_frees_them() {
         (sample, "460 EXT_texture_offset_non_const", Passing::In),
     ] {
         let signature = find(declaration, &language(words)).unwrap();
-        assert_eq!(signature.parameters[2].passing, passing, "{declaration} in {words}");
+        assert_eq!(signature.parameters()[2].passing, passing, "{declaration} in {words}");
     }
 }
 
@@ -111,10 +111,10 @@ fn constants_have_ranges() {
         ("void EmitStreamVertex(int)", &[3], &[-1]),
         ("float subgroupClusteredAdd(float, uint)", &[4], &[3]),
     ] {
-        let Signature { function, parameters, .. } = find(declaration, &language).unwrap();
+        let signature = find(declaration, &language).unwrap();
         let passes = |numbers: &[i32]| {
-            let bits: Vec<u64> = numbers.iter().map(|&number| (number as u32).into()).collect();
-            check_constant(function, parameters.last().unwrap().ty, &bits).is_ok()
+            let ty = signature.parameters().last().unwrap().ty;
+            numbers.iter().all(|&it| check_constant(signature.function, ty, it as u32).is_ok())
         };
         assert_eq!((passes(good), passes(bad)), (true, false), "{declaration}");
     }

@@ -153,8 +153,8 @@ fn known_pragmas_have_their_places() {
 fn extensions_turn_features_on_and_off() {
     let after = |lines: &[&str]| {
         let lines: String = lines.iter().map(|line| format!("#extension {line}\n")).collect();
-        let language = run(format!("#version 150\n{lines}")).language;
-        (language.has(Feature::TextureGather), language.warns_of(Feature::TextureGather))
+        let Outcome { language, warned, .. } = run(format!("#version 150\n{lines}"));
+        (language.has(Feature::TextureGather), warned.contains(Feature::TextureGather))
     };
     assert_eq!(after(&[]), (false, false));
     assert_eq!(after(&["GL_ARB_texture_gather : require"]), (true, false));

@@ -6,6 +6,11 @@ use std::{format, vec};
 
 use super::*;
 use crate::chip::{Abi, Stage};
+use crate::error::malformed;
+use crate::front::glsl::features::{Feature, Features};
+use crate::front::glsl::number;
+use crate::front::glsl::token::{Lookahead, Token};
+use crate::front::glsl::ty::Base;
 use crate::options::glsl::{Diagnostic, Dialect, File, Host, Include, Severity};
 use crate::storage::Storage;
 
@@ -50,6 +55,7 @@ struct Outcome {
     blamed: String,
     warnings: Vec<String>,
     language: Language,
+    warned: Features,
     invariant_all: bool,
     peak_bytes: usize,
 }
@@ -60,18 +66,18 @@ fn on(chip: &str) -> Setup {
     Setup { options, dialect: Dialect::OpenGl, files: Vec::new() }
 }
 
-fn show(kind: Kind, names: &Names) -> String {
-    match kind {
-        Kind::Name(name) => names.text(name).into(),
-        Kind::Int(value) => format!("{value}"),
-        Kind::Uint(value) => format!("{value}u"),
-        Kind::Short(base, bits) => format!("{base:?}({bits:#x})"),
-        Kind::Int64(value) => format!("{}l", value.get()),
-        Kind::Uint64(value) => format!("{}ul", value.get()),
-        Kind::Float(bits) => format!("{:?}f", f32::from_bits(bits)),
-        Kind::Double(bits) => format!("{:?}lf", f64::from_bits(bits.get())),
-        Kind::Sign(sign) => sign.name().into(),
-        Kind::String | Kind::End => format!("{kind:?}"),
+fn show(&Lookahead { token, word, detail, bits, .. }: &Lookahead, names: &Names) -> String {
+    let text = word.map_or(token.spelling(), |name| names.text(name));
+    match (token, detail.ty().base()) {
+        (Token::String, _) => "String".into(),
+        (Token::Literal, Base::Int) => format!("{bits}"),
+        (Token::Literal, Base::Uint) => format!("{bits}u"),
+        (Token::Literal, Base::Int64) => format!("{bits}l"),
+        (Token::Literal, Base::Uint64) => format!("{bits}ul"),
+        (Token::Literal, Base::Float) => format!("{:?}f", f32::from_bits(bits as u32)),
+        (Token::Literal, Base::Double) => format!("{:?}lf", f64::from_bits(bits)),
+        (Token::Literal, base) => format!("{base:?}({bits:#x})"),
+        _ => String::from_utf8_lossy(text).into(),
     }
 }
 
@@ -84,29 +90,26 @@ impl Setup {
         let buffer: &mut [MaybeUninit<u8>] = buffer.spare_capacity_mut();
         let storage = Storage::new(buffer).unwrap();
         let (text, arena) = (text.as_ref(), storage.arena());
-        let mut reader = Preprocessor::new(
-            text,
-            &options,
-            unstated(&options, self.dialect, Stage::Fragment),
-            arena,
-        )
-        .unwrap();
-        let (mut tokens, mut places) = (Vec::new(), Vec::new());
-        loop {
-            match reader.next() {
-                Ok(Token { kind: Kind::End, .. }) => break,
-                Ok(_) if tokens.len() == 1000 => {}
-                Ok(Token { kind, at }) => {
-                    tokens.push(show(kind, &reader.names));
-                    let place = reader.sources.error(malformed!(""), Some(at)).place;
+        let unstated = unstated(&options, self.dialect, Stage::Fragment);
+        let mut reader = Preprocessor::new(text, &options, &unstated, 0, arena);
+        let (mut tokens, mut places, mut ahead) = (Vec::new(), Vec::new(), Lookahead::START);
+        let read = reader.start().and_then(|()| {
+            loop {
+                reader.next(&mut ahead)?;
+                if ahead.token == Token::End {
+                    return Ok(());
+                }
+                if tokens.len() < 1000 {
+                    tokens.push(show(&ahead, &reader.names));
+                    let place = reader.sources.error(malformed!(""), Some(ahead.at)).place;
                     let Some(crate::Place::Text { line, column }) = place else { panic!() };
                     places.push((line, column));
                 }
-                Err(failure) => {
-                    let at = failure.position().map(|at| Position::new(at as usize));
-                    reader.sources.report(failure, at, None, None)
-                }
             }
+        });
+        if let Err(failure) = read {
+            let at = failure.position().map(|at| Position::new(at as usize));
+            reader.sources.report(failure, at, &[], None)
         }
         let heard = host.heard.lock().unwrap().clone();
         let (warnings, errors): (Vec<_>, Vec<_>) =
@@ -120,6 +123,7 @@ impl Setup {
             blamed,
             warnings: warnings.into_iter().map(|heard| heard.1).collect(),
             language: reader.language,
+            warned: reader.extensions.warned,
             invariant_all: reader.invariant_all,
             peak_bytes: storage.peak_bytes(),
         }

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn every_sign_is_read_whole_even_when_spliced() {
-    for sign in Sign::ALL.iter().map(|sign| sign.name()) {
+    for sign in Token::spellings().map(|it| str::from_utf8(it).unwrap()) {
         let spliced: String = sign.chars().flat_map(|part| [part, '\\', '\n']).collect();
         gives(&format!("a{sign}b {spliced}c"), &format!("a {sign} b {sign} c"));
     }
@@ -74,8 +74,10 @@ fn floats_are_rounded_once() {
     for digits in (0..10_000_000).step_by(if cfg!(miri) { 999_983 } else { 997 }) {
         let mut text = format!("{digits:07}");
         text.insert(digits % 8, '.');
-        let expected = Kind::Float(text.parse::<f32>().unwrap().to_bits());
-        assert_eq!(number::literal(text.as_bytes(), &language), Ok(expected));
+        let bits = text.parse::<f32>().unwrap().to_bits();
+        assert_eq!(number::literal(text.as_bytes(), &language), Ok((Base::Float, bits.into())));
+        let short = number::short_literal(format!("{text};").as_bytes(), &language);
+        assert!(short.is_none_or(|it| (it.0, it.2) == (text.len(), bits)), "{text}");
     }
 }
 
@@ -132,4 +134,17 @@ fn any_mix_of_pieces_ends_without_a_panic() {
         accepted += usize::from(error.is_empty());
     }
     assert!(accepted > 0);
+}
+
+#[test]
+fn a_word_is_the_same_name_however_it_is_read() {
+    let letters = "aZ_09zA".repeat(4);
+    for word in (1..=letters.len()).map(|length| &letters[..length]) {
+        // Near the text's end, or with a splice, the lexer reads it byte by byte.
+        let (head, tail) = word.split_at(word.len() / 2);
+        gives(
+            &format!("#define {word} 1\n; {word}[{word}x{{{head}\\\n{tail}:{word}"),
+            &format!("; 1 [ {word}x {{ 1 : 1"),
+        );
+    }
 }
