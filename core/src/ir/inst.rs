@@ -67,6 +67,12 @@ impl Inst {
         matches!(self.op, Op::Const)
     }
 
+    /// Whether it is a phi with the same value along both of two edges.
+    #[inline]
+    pub(super) fn is_phi_of_one_value(&self) -> bool {
+        matches!(self.op, Op::Phi) && self.arg_count == 2 && self.slots[0] == self.slots[1]
+    }
+
     /// Of a constant.
     #[inline]
     pub fn bits(&self) -> u64 {

@@ -16,8 +16,8 @@ pub fn sink_outputs(
         return Ok(());
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {
-        let (old, variables) = (rewriter.old, rewriter.builder.next_variable());
-        (0..Attribute::COUNT).try_for_each(|_| rewriter.builder.variable(Type::B32).map(drop))?;
+        let old = rewriter.old;
+        let variables = rewriter.builder.variables(Type::B32, Attribute::COUNT as u32)?;
         let mut written = AttributeSet::default();
         rewriter.replace_each(|builder, value, args| {
             let Op::Output(attribute) = old.op(value) else { return Ok(None) };

@@ -3,9 +3,10 @@
 use super::tables::{MAX_DATA_BYTES, Tables};
 use crate::error::Result;
 use crate::ir::{
-    Body, Builder, Cache, Comparison, Family, Folding, Op, Shader, Type, Value, Variable, rewrite,
+    Body, Builder, Built, Cache, Comparison, Family, Folding, Op, RegionKind, Shader, Type, Value,
+    Variable, rewrite,
 };
-use crate::storage::{Arena, Full, List, Storage, compact_sort_by};
+use crate::storage::{Arena, List, Storage, compact_sort_by};
 
 const WORD: u32 = 4;
 /// The largest array that becomes variables.
@@ -29,6 +30,21 @@ struct Array {
     /// Where its words start in the list of stored constants, while nothing else is stored.
     constants: Option<usize>,
     home: Home,
+    life: Life,
+}
+
+/// Where an array's variables are declared. Those that end early need no phis in the regions around them.
+#[derive(Clone, Copy)]
+enum Life {
+    Unused,
+    /// From its first access to the end of that arm. In a loop, nothing may be left from the trip
+    /// before, so only the bytes that have been `set` there can be loaded.
+    Arm {
+        first: Value,
+        end: Value,
+        set: u32,
+    },
+    Whole,
 }
 
 /// A load or a store of an array.
@@ -38,6 +54,30 @@ struct Access {
     /// The distance between the offsets that it may reach, unless its address is constant.
     stride: Option<u32>,
     ty: Type,
+}
+
+impl Life {
+    /// Takes in the next access, which is in the arm that has this `arm_end`.
+    fn extend(
+        &mut self,
+        access: &Access,
+        is_store: bool,
+        bytes: u32,
+        value: Value,
+        arm_end: Value,
+    ) {
+        let Self::Arm { end, set, .. } = self else { return };
+        let reach = if access.stride.is_none() {
+            access.offset.saturating_add(access.ty.bytes())
+        } else {
+            bytes
+        };
+        if value > *end || !is_store && reach > *set {
+            *self = Self::Whole;
+        } else if is_store && arm_end == *end && access.stride.is_none() && access.offset <= *set {
+            *set = reach.max(*set);
+        }
+    }
 }
 
 pub fn promote(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
@@ -61,17 +101,33 @@ pub fn promote(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Fold
             {
                 array.home = Home::Table { start };
             } else if array.choices <= MAX_CHOICES && array.bytes <= MAX_BYTES {
-                array.home = Home::Variables(rewriter.builder.next_variable());
-                (0..words).try_for_each(|_| rewriter.builder.variable(Type::B32).map(drop))?;
+                array.home = Home::Variables(Variable::new(0));
+                if let Life::Whole = array.life {
+                    array.declare(&mut rewriter.builder)?;
+                }
             }
         }
-        rewriter.replace_each(|builder, value, args| match access(old, value, arrays) {
-            Some(access) => Ok(replace(builder, &arrays[access.array], &access, args, data)?),
-            None => Ok(None),
+        rewriter.replace_each(|builder, value, args| {
+            let Some(access) = access(old, value, arrays) else { return Ok(None) };
+            let array = &mut arrays[access.array];
+            if matches!(array.life, Life::Arm { first, .. } if first == value) {
+                array.declare(builder)?;
+            }
+            Ok(replace(builder, array, &access, args, data)?)
         })
     })
 }
 
+impl Array {
+    fn declare(&mut self, builder: &mut Builder) -> Built<()> {
+        if let Home::Variables(first) = &mut self.home {
+            *first = builder.variables(Type::B32, self.bytes / WORD)?;
+        }
+        Ok(())
+    }
+}
+
+#[inline]
 fn access(body: &Body, value: Value, arrays: &[Array]) -> Option<Access> {
     let (Op::Load { offset, .. } | Op::Store { offset, .. }) = body.op(value) else { return None };
     let args = body.args(value);
@@ -94,19 +150,21 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
     for op in body.ops() {
         if let Op::Array { id, bytes } = op {
             let bytes = bytes.get();
-            arrays.push(Array { id, bytes, choices: 1, constants: None, home: Home::Memory })?;
+            arrays.push(Array {
+                id,
+                bytes,
+                choices: 1,
+                constants: None,
+                home: Home::Memory,
+                life: Life::Unused,
+            })?;
         }
     }
     compact_sort_by(&mut arrays, |a, b| a.id < b.id);
     let mut previous = None;
     arrays.retain(|array| previous.replace(array.id) != Some(array.id));
 
-    for value in body.values() {
-        if let Some(Access { array, stride: Some(stride), .. }) = access(body, value, &arrays) {
-            let array = &mut arrays[array];
-            array.choices = array.choices.max(array.bytes.div_ceil(stride));
-        }
-    }
+    follow_accesses(body, &mut arrays);
 
     let mut constants = List::new(arena);
     for array in
@@ -115,7 +173,9 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
         array.constants = Some(constants.len());
         constants.resize(constants.len() + (array.bytes / WORD) as usize, None)?;
     }
-    for value in body.values().filter(|&value| !matches!(body.op(value), Op::Load { .. })) {
+    let is_store = |&value: &Value| matches!(body.op(value), Op::Store { .. });
+    let scanned = if constants.is_empty() { 0 } else { body.len() };
+    for value in body.values().take(scanned).filter(is_store) {
         let Some(access) = access(body, value, &arrays) else { continue };
         let array = &mut arrays[access.array];
         let Some(first) = array.constants else { continue };
@@ -135,13 +195,50 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
     Ok((arrays.into_slice(), constants.into_slice()))
 }
 
+/// Finds each array's choices and its life.
+fn follow_accesses(body: &Body, arrays: &mut [Array]) {
+    let (mut innermost, mut loops) = (None, 0);
+    for value in body.values() {
+        match body.op(value) {
+            Op::If(id) | Op::Block(id) => innermost = Some(id),
+            Op::Loop(id) => (innermost, loops) = (Some(id), loops + 1),
+            Op::End(id) => {
+                innermost = body.region(id).parent;
+                loops -= u32::from(body.region(id).kind == RegionKind::Loop);
+            }
+            op => {
+                let Some(access) = access(body, value, arrays) else { continue };
+                let array = &mut arrays[access.array];
+                let choices = access.stride.map_or(1, |stride| array.bytes.div_ceil(stride));
+                array.choices = array.choices.max(choices);
+                let arm_end = match innermost.map(|id| body.region(id)) {
+                    Some(region) if value < region.middle => region.middle,
+                    Some(region) => region.end,
+                    None => Value::new(body.len()),
+                };
+                if let Life::Unused = array.life {
+                    let set = if loops == 0 { u32::MAX } else { 0 };
+                    array.life = Life::Arm { first: value, end: arm_end, set };
+                }
+                array.life.extend(
+                    &access,
+                    matches!(op, Op::Store { .. }),
+                    array.bytes,
+                    value,
+                    arm_end,
+                );
+            }
+        }
+    }
+}
+
 fn replace(
     builder: &mut Builder,
     array: &Array,
     access: &Access,
     args: &[Value],
     data: &[u8],
-) -> core::result::Result<Option<Value>, Full> {
+) -> Built<Option<Value>> {
     let (address, stored) = (args[1], args.get(2).copied());
     let size = access.ty.bits() / 8;
     let fits = |offset: u32| offset.checked_add(size).is_some_and(|end| end <= array.bytes);
@@ -191,7 +288,7 @@ fn replace(
     Ok(Some(result))
 }
 
-fn read(builder: &mut Builder, first: Variable, ty: Type) -> core::result::Result<Value, Full> {
+fn read(builder: &mut Builder, first: Variable, ty: Type) -> Built {
     let low = builder.read(first)?;
     if ty != Type::B64 {
         return Ok(low);
@@ -200,7 +297,7 @@ fn read(builder: &mut Builder, first: Variable, ty: Type) -> core::result::Resul
     builder.pack(low, high)
 }
 
-fn write(builder: &mut Builder, first: Variable, value: Value) -> core::result::Result<(), Full> {
+fn write(builder: &mut Builder, first: Variable, value: Value) -> Built<()> {
     if builder.ty(value) != Type::B64 {
         return builder.write(first, value);
     }

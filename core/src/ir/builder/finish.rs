@@ -40,13 +40,19 @@ impl Builder<'_> {
 
     /// Returns whether any operand has changed.
     fn forward_operands(&mut self) -> bool {
-        let Some(&(_, first_phi)) = self.variables.misplaced.first() else { return false };
+        let mut phis = self.variables.misplaced.iter().map(|&(_, phi)| phi);
+        let Some(first) = phis.clone().next() else { return false };
+        if phis.all(|phi| !self.body.inst(phi).is_phi_of_one_value()) {
+            return false;
+        }
         let mut has_changed = false;
-        for value in Value::range(first_phi..Value::new(self.body.len())) {
-            let is_phi = |&arg: &Value| matches!(self.body.op(arg), Op::Phi);
-            let args = self.body.args(value);
-            let Some(first) = args.iter().position(is_phi) else { continue };
-            for index in first..args.len() {
+        for value in Value::range(first..Value::new(self.body.len())) {
+            let may_forward = |&arg: &Value| self.body.inst(arg).is_phi_of_one_value();
+            if self.body.inst(value).padded_args().is_some_and(|args| !args.iter().any(may_forward))
+            {
+                continue;
+            }
+            for index in 0..self.body.args(value).len() {
                 let arg = self.body.args(value)[index];
                 let forwarded = self.forwarded(arg);
                 if forwarded != arg {
@@ -113,14 +119,15 @@ impl Compaction<'_> {
         }
     }
 
-    /// Goes on to the next marker, phi or live instruction with far operands.
+    /// Goes on to the next marker, or live instruction with far operands.
     fn write_plain(&mut self, first: usize, constants: &mut usize) -> Option<Value> {
         let (insts, shift, mut count) = (&mut *self.insts, self.shift, self.count);
         let (live, mut stop) = (&*self.live, None);
         let table = &mut self.table[..live.len()];
         for index in first..live.len() {
             let inst = &insts[shift + index];
-            if inst.effect == Effect::Control || live[index] && inst.near_args().is_none() {
+            let is_marker = inst.effect == Effect::Control && !matches!(inst.op, Op::Phi);
+            if is_marker || live[index] && inst.near_args().is_none() {
                 stop = Some(Value::new(index));
                 break;
             } else if live[index] {

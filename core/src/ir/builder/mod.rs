@@ -48,6 +48,7 @@ pub struct Builder<'f> {
     quiet_since: Value,
     open: List<'f, OpenRegion>,
     variables: Variables<'f>,
+    zero_word: Option<Value>,
     simplifying: u8,
 }
 
@@ -70,6 +71,7 @@ impl<'f> Builder<'f> {
             quiet_since: Value::new(0),
             open: List::new(arena),
             variables: Variables::new(arena),
+            zero_word: None,
             simplifying: 0,
         }
     }
@@ -131,6 +133,16 @@ impl<'f> Builder<'f> {
         self.body
             .append(Inst::constant(ty, inst.bits()))
             .inspect(|&value| self.numbering.set(slot, value))
+    }
+
+    /// Every variable starts as one, so a word's is kept at hand.
+    #[inline]
+    fn zero(&mut self, ty: Type) -> Built {
+        match (ty, self.zero_word) {
+            (Type::B32, Some(zero)) => Ok(zero),
+            (Type::B32, None) => self.constant(ty, 0).inspect(|&zero| self.zero_word = Some(zero)),
+            _ => self.constant(ty, 0),
+        }
     }
 
     /// Adds any instruction but a constant or control flow. Its type is the one that [`Op::result_type`] gives.

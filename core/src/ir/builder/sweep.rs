@@ -79,12 +79,14 @@ impl<'f> Sweep<'f> {
         Ok(())
     }
 
-    /// Goes back to the next instruction that may need what lies behind: a marker, a phi, or one with far operands.
+    /// Goes back to the next instruction that may need what lies behind: a marker, or a live phi or one with far operands.
     fn mark_plain(&mut self, insts: &[Inst], owners: &[Value]) -> Option<Value> {
         let (live, owners) = (&mut self.live[..insts.len()], &owners[..insts.len()]);
         for (index, inst) in insts.iter().enumerate().rev() {
             match inst.effect {
-                Effect::Control => return Some(Value::new(index)),
+                Effect::Control if live[index] || !matches!(inst.op, Op::Phi) => {
+                    return Some(Value::new(index));
+                }
                 Effect::Writes => live[index] = true,
                 _ if !live[index] => continue,
                 _ => {}

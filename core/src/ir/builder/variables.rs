@@ -215,6 +215,7 @@ impl<'f> Variables<'f> {
     }
 
     /// Where a variable's row starts. A new row is filled with the current value.
+    #[inline]
     fn row(&mut self, variable: Variable, edges: u32) -> Result<usize, Failure> {
         let slot = &mut self.slots[variable];
         if slot.mark == NONE {
@@ -246,7 +247,7 @@ impl Builder<'_> {
 
     /// Declares several, and gives the first.
     pub fn variables(&mut self, ty: Type, count: u32) -> Result<Variable, Full> {
-        let value = self.constant(ty, 0)?;
+        let value = self.zero(ty)?;
         let variables = &mut self.variables;
         let state = State {
             value,
@@ -313,7 +314,19 @@ impl Builder<'_> {
     }
 
     /// The value must have the variable's type.
+    #[inline]
     pub fn write(&mut self, variable: Variable, value: Value) -> Result<(), Full> {
+        let (depth, loops) = (self.open.len() as u16, self.variables.loops.len() as u16);
+        let state = &mut self.variables.slots[variable].state;
+        if self.reachable && state.trailed_at == depth && state.loops == loops {
+            state.value = value;
+            return Ok(());
+        }
+        self.write_first_in_region(variable, value)
+    }
+
+    #[inline(never)]
+    fn write_first_in_region(&mut self, variable: Variable, value: Value) -> Result<(), Full> {
         if !self.reachable || self.read(variable)? == value {
             return Ok(());
         }
@@ -396,12 +409,8 @@ impl Builder<'_> {
     /// Looks through phis that a loop never changes.
     #[inline]
     pub(super) fn forwarded(&self, mut value: Value) -> Value {
-        while matches!(self.body.op(value), Op::Phi)
-            && let &[entry, again] = self.body.args(value)
-            && entry == again
-            && !self.awaits_back_edge(value)
-        {
-            value = entry;
+        while self.body.inst(value).is_phi_of_one_value() && !self.awaits_back_edge(value) {
+            value = self.body.args(value)[0];
         }
         value
     }
@@ -409,9 +418,10 @@ impl Builder<'_> {
     /// Whether a phi belongs to a loop that is still open.
     fn awaits_back_edge(&self, phi: Value) -> bool {
         let Variables { misplaced, loops, .. } = &self.variables;
-        misplaced.binary_search_by_key(&phi, |&(_, phi)| phi).is_ok_and(|found| {
-            loops.binary_search_by_key(&misplaced[found].0, |open| open.head).is_ok()
-        })
+        !loops.is_empty()
+            && misplaced.binary_search_by_key(&phi, |&(_, phi)| phi).is_ok_and(|found| {
+                loops.binary_search_by_key(&misplaced[found].0, |open| open.head).is_ok()
+            })
     }
 
     /// Gives each gathered variable its value after the region.
@@ -423,7 +433,7 @@ impl Builder<'_> {
             let row = &self.variables.rows[start..start + edges];
             if row.iter().any(|&value| value != row[0]) {
                 let ty = self.body.ty(row[0]);
-                self.variables.rows[start] = self.body.push(Op::Phi, ty, false, row)?;
+                self.variables.rows[start] = self.body.push_inline(Op::Phi, ty, row)?;
             }
         }
         for row in 0..self.variables.merged.len() {

@@ -53,6 +53,7 @@ impl Needs {
             let inst = body.inst(value);
             needs.pairs |= inst.ty == Type::B64;
             match inst.op {
+                Op::Const | Op::FMul | Op::Load { .. } | Op::Output(_) => {}
                 Op::Resource(_) => needs.indices |= body.constant(body.args(value)[0]).is_none(),
                 Op::Atomic { op, .. } | Op::Image { op: ImageOp::Atomic(op), .. } => {
                     needs.atomics |= op.is_float()
@@ -77,7 +78,7 @@ impl Needs {
 /// Whether a term that is no product is added to a sum of products, which then takes a step more than if
 /// it had started from that term.
 fn ends_a_sum(body: &Body, value: Value) -> bool {
-    let is_product = |term: Value| body.op(term) == Op::FMul;
+    let is_product = |term: Value| matches!(body.op(term), Op::FMul);
     let is_sum =
         |&term: &Value| body.made_by(term, Op::FAdd).is_some_and(|[_, last]| is_product(last));
     let terms = body.args(value);

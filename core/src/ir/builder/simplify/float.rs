@@ -25,14 +25,14 @@ impl Builder<'_> {
     pub(super) fn simplify_float(&mut self, op: Op, a: Value, b: Value) -> Simpler {
         let ty = self.ty(a);
         let number = self.number(b);
-        if op == Op::FMin
+        if matches!(op, Op::FMin)
             && number == Some(1.0)
             && ty == Type::B32
             && let Some((x, 0)) = self.body.with_constant(a, Op::FMax)
         {
             return self.emit(Op::FSat, &[x]).map(Some);
         }
-        if op == Op::FMul
+        if matches!(op, Op::FMul)
             && let (Some([x]), Some([y])) = (self.made_by(a, Op::FNeg), self.made_by(b, Op::FNeg))
         {
             return self.fmul(x, y).map(Some);

@@ -66,7 +66,7 @@ impl Builder<'_> {
                 folded => Ok(folded),
             },
             (Op::FCmp(..) | Op::ICmp(..), &[a, b]) => match self.body.constant(b) {
-                Some(bits) if self.body.op(a) == Op::Select => {
+                Some(bits) if matches!(self.body.op(a), Op::Select) => {
                     self.fold_through_select(op, ty, a, bits)
                 }
                 _ => self.simplify_integer(op, a, b),
