@@ -118,6 +118,8 @@ pub enum Op {
     Variable(VariableId),
     /// Reads a place now, since what follows may write it.
     Load,
+    /// `Variable` and `Load` in one.
+    Read(VariableId),
     Drop,
     Field(u32),
     /// To this many components.
@@ -179,6 +181,11 @@ pub enum Op {
 const _: () = assert!(size_of::<Op>() <= 8);
 
 impl Op {
+    #[inline]
+    pub fn variable(self) -> Option<VariableId> {
+        if let Self::Variable(id) | Self::Read(id) = self { Some(id) } else { None }
+    }
+
     pub fn is_label(self) -> bool {
         matches!(self, Self::Case(_) | Self::Default(_))
     }
@@ -289,6 +296,8 @@ pub struct Function {
     /// Its first operation, and its `EndFunction`. They are 0 until it is defined.
     pub start: Address,
     pub end: Address,
+    /// Whether it has a `return` inside another statement.
+    pub returns_early: bool,
     /// The one of the same name that was declared before it.
     pub overloads: Option<FunctionId>,
 }

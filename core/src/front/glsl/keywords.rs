@@ -157,6 +157,8 @@ lexicon!(NAMES, KEYWORDS: Keyword = TABLE, buckets: 128);
 /// What a word is in a language. It is `None` if that is a name in every language.
 #[inline]
 pub fn classify(text: &[u8], language: &Language) -> Option<(Token, Detail)> {
+    // Every keyword and type starts so, and fewer than half of the names do.
+    let [b'a'..=b'z', b'a'..=b'z' | b'0'..=b'9', ..] = text else { return None };
     let (token, detail, is_active, is_reserved) = match NAMES.first(text).map(|row| &KEYWORDS[row])
     {
         Some(&Keyword { is_active, token, qualifier, reserved }) => {

@@ -27,6 +27,8 @@ use crate::storage::{Arena, List};
 
 /// The most operations in the checked form.
 const MAX_CODE: u32 = 1 << 21;
+/// A longer text is often so for its comments, or for what its conditionals leave out.
+const MOST_TRUSTED_BYTES: usize = 16 << 10;
 
 /// What is used most comes first, where short instructions reach it.
 #[repr(C)]
@@ -69,16 +71,19 @@ pub struct Reader<'r, 'f, 's> {
 
 /// Guesses from a text's length. A list that outgrows its room leaves that unused.
 struct Expected {
-    operations: usize,
+    results: usize,
     names: usize,
     variables: usize,
 }
 
 impl Expected {
     fn in_text(bytes: usize) -> Self {
-        // A longer text is often so for its comments, or for what its conditionals leave out.
-        let bytes = bytes.min(16 << 10);
-        Self { operations: 32 + bytes / 6, names: 32 + bytes / 56, variables: 12 + bytes / 100 }
+        let bytes = bytes.min(MOST_TRUSTED_BYTES);
+        Self {
+            results: (8 + bytes / 20).min(128),
+            names: 32 + bytes / 64,
+            variables: 12 + bytes / 100,
+        }
     }
 }
 
@@ -93,15 +98,15 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
     where
         'r: 'f,
     {
-        let Expected { operations, names, variables } = Expected::in_text(text.len());
-        let sizes = Sizes { results: operations.min(512) / 3, types: 16, members: 16 };
+        let Expected { results, names, variables } = Expected::in_text(text.len());
+        let sizes = Sizes { results, types: 16, members: 16 };
         Ok(Self {
             draft: Draft::new(request, unstated.stage, arena, lasting, sizes)?,
             operand: Operand::value(Ty::VOID, Position::new(0), Address::new(0), false),
             ahead: Lookahead::START,
             awaits_operand: false,
             function: None,
-            code: List::with_capacity(arena, operations),
+            code: List::with_capacity(arena, 48),
             operands: List::new(arena),
             variables: List::with_capacity(arena, variables),
             pending: List::new(arena),
@@ -251,7 +256,13 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
         self.check_code_size()
     }
 
-    pub fn check_code_size(&self) -> Result<()> {
+    /// Guesses how long the code will be, from the start of a function, since declarations have none.
+    pub fn expect_code(&mut self) {
+        let (so_far, bytes) = (self.code.len(), self.input.bytes_left().min(MOST_TRUSTED_BYTES));
+        self.code.expect(so_far + (32 + bytes * 2 / 9).max(so_far / 2));
+    }
+
+    fn check_code_size(&self) -> Result<()> {
         at_most!(self.code.len() as u32, "operations in a shader", MAX_CODE)
     }
 

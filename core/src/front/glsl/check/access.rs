@@ -122,7 +122,7 @@ impl Reader<'_, '_, '_> {
         let own = Some(Role::Wired(BuiltIn::InvocationId));
         let array = self.operand.variable_as(Part::Whole).map(|id| self.variable(id));
         array.is_some_and(|it| it.class == Class::Output && self.is_per_vertex(it))
-            && !matches!(*self.code_from(index.start), [Op::Variable(id), Op::Load] if self.variable(id).role() == own)
+            && !matches!(*self.code_from(index.start), [Op::Read(id)] if self.variable(id).role() == own)
     }
 
     /// One that specialisation may have put out of range is left for run time, since it may be in dead code.

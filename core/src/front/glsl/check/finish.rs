@@ -89,7 +89,7 @@ impl Reader<'_, '_, '_> {
         let variables = &mut *self.variables;
         variables.iter_mut().for_each(|variable| variable.is_used = false);
         for op in self.code.iter() {
-            if let &Op::Variable(id) = op {
+            if let Some(id) = op.variable() {
                 variables[id].is_used = true;
             }
         }

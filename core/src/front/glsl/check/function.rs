@@ -161,6 +161,7 @@ impl Reader<'_, '_, '_> {
             parameters: self.parameters.len() as u32 - first_parameter,
             start: Address::new(0),
             end: Address::new(0),
+            returns_early: false,
             overloads,
         })?;
         Ok(FunctionId::new(self.functions.len() - 1))

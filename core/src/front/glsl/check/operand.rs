@@ -173,13 +173,15 @@ impl Reader<'_, '_, '_> {
     /// Reads the latest operand, if it is a place.
     #[inline]
     pub fn read(&mut self) -> Result<()> {
-        if self.operand.variable.is_none() {
-            return Ok(());
-        }
+        let Some(id) = self.operand.variable else { return Ok(()) };
         let readable = self.check_readable();
         self.operand.variable = None;
         self.recover_operand(readable)?;
-        self.push(Op::Load)
+        match self.code.last_mut() {
+            Some(last @ Op::Variable(_)) => *last = Op::Read(id),
+            _ => self.push(Op::Load)?,
+        }
+        Ok(())
     }
 
     #[inline]
@@ -258,7 +260,7 @@ impl Reader<'_, '_, '_> {
 
     /// Whether the code from an address on depends on a specialisation constant.
     pub fn is_specialized(&self, start: Address) -> bool {
-        let is_it = |op: &Op| matches!(*op, Op::Variable(id) if self.variable(id).is_specialized);
+        let is_it = |op: &Op| op.variable().is_some_and(|id| self.variable(id).is_specialized);
         self.code_from(start).iter().any(is_it)
     }
 

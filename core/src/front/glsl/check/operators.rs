@@ -196,7 +196,7 @@ impl Reader<'_, '_, '_> {
     /// Whether some code is cheap, changes nothing and cannot fault, so that it may run for nothing.
     fn is_trivial(&self, start: Address, end: Address) -> bool {
         let is_harmless = |op: &Op| match *op {
-            Op::Variable(id) => {
+            Op::Variable(id) | Op::Read(id) => {
                 let &Variable { class, declared: Declarator { ty, .. }, .. } = self.variable(id);
                 // A patch may have fewer vertices than its arrays.
                 let may_be_short =
@@ -212,8 +212,14 @@ impl Reader<'_, '_, '_> {
             Op::Swizzle(..) | Op::Element(_) | Op::Unary(_) | Op::Construct(..) => true,
             _ => false,
         };
-        let code =
-            self.code[start.index()..end.index()].iter().filter(|op| !matches!(op, Op::Word(_)));
-        code.enumerate().all(|(index, op)| index < MAX_SELECTED_OPS && is_harmless(op))
+        let mut cost = 0;
+        self.code[start.index()..end.index()].iter().all(|op| {
+            cost += match op {
+                Op::Word(_) => return true,
+                Op::Read(_) => 2,
+                _ => 1,
+            };
+            cost <= MAX_SELECTED_OPS && is_harmless(op)
+        })
     }
 }

@@ -212,6 +212,7 @@ impl<'s> Reader<'_, '_, 's> {
         self.push(Op::Call(id))?;
         self.push(Op::Return)?;
         if is_tested {
+            self.functions[kind].returns_early = true;
             self.patch(test, Op::If(self.address()));
             self.push(Op::End)?;
         }

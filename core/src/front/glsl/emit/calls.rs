@@ -1,10 +1,10 @@
-//! Calls. The shader's own functions are inlined, each as a block whose breaks are the returns.
+//! Calls. The shader's own functions are inlined. One that returns early is a block whose breaks are the returns.
 
 use super::UNSOUND;
 use super::flow::{Outcome, Region};
 use super::item::{Is, Item};
 use crate::error::{Result, malformed};
-use crate::front::glsl::code::{Address, Class, FunctionId, Op};
+use crate::front::glsl::code::{Address, Class, Function, FunctionId, Op};
 use crate::front::glsl::functions::Passing;
 use crate::front::glsl::functions::{self, Argument, Kind, MAX_PARAMETERS, Run};
 use crate::front::glsl::reader::Reader;
@@ -17,14 +17,23 @@ use crate::ir::Label;
 #[derive(Clone, Copy)]
 pub struct Activation {
     function: FunctionId,
-    outcome: Outcome,
+    exit: Exit,
     /// Where they start on the stack.
     arguments: u32,
-    /// The block that `return` leaves, and how many frames are open directly inside it.
-    exit: Label,
+    /// How many frames are open directly inside it.
     frames: u32,
     resume: Address,
     at: u32,
+}
+
+/// How a call gives its value.
+#[derive(Clone, Copy)]
+enum Exit {
+    /// Its `return` has not been reached.
+    Awaited,
+    /// The value starts here in the pool.
+    Given(u32),
+    Block(Label, Outcome),
 }
 
 impl Passing {
@@ -56,6 +65,7 @@ impl Reader<'_, '_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn enter_function(&mut self, id: FunctionId) -> Result<()> {
         let function = self.functions[id];
         if !function.is_defined() {
@@ -63,19 +73,22 @@ impl Reader<'_, '_, '_> {
             return Err(malformed!("this function is called, and never defined"));
         }
         let items: usize = self.parameters_of(id).iter().map(|it| it.passing.items()).sum();
-        let (arguments, outcome) =
-            (self.machine.stack.len() - items, self.declare_outcome(function.result)?);
+        let arguments = self.machine.stack.len() - items;
         let mut next = arguments;
         for (index, at) in function.parameter_range().enumerate() {
             next += self.parameters[at].passing.items();
             self.hold_first_value(function.variable(index), &{ self.machine.stack[next - 1] })?;
         }
+        let mut exit = Exit::Awaited;
+        if function.returns_early {
+            let outcome = self.declare_outcome(function.result)?;
+            exit = Exit::Block(self.draft.builder.begin_block()?, outcome);
+        }
         self.open_frame(Region::Plain, function.end)?;
         Ok(self.machine.calls.push(Activation {
             function: id,
-            outcome,
+            exit,
             arguments: arguments as u32,
-            exit: self.draft.builder.begin_block()?,
             frames: self.machine.frames.len() as u32,
             resume: core::mem::replace(&mut self.machine.next, function.start),
             at: self.draft.at,
@@ -83,20 +96,30 @@ impl Reader<'_, '_, '_> {
     }
 
     pub(super) fn leave_function(&mut self) -> Result<()> {
-        let &Activation { function, outcome, exit, frames, .. } =
+        let &Activation { function, exit, frames, .. } =
             self.machine.calls.last().ok_or(UNSOUND)?;
-        self.write_outcome(outcome)?;
-        if self.machine.frames.len() > frames as usize {
-            return self.draft.builder.break_to(exit);
+        let Function { result, end, .. } = self.functions[function];
+        if let Exit::Block(label, outcome) = exit {
+            self.write_outcome(outcome)?;
+            if self.machine.frames.len() > frames as usize {
+                return self.draft.builder.break_to(label);
+            }
+        } else if result != Ty::VOID {
+            let given = Exit::Given(self.outlast_frame(result)?);
+            self.machine.calls.last_mut().into_iter().for_each(|call| call.exit = given);
         }
-        self.machine.next = self.functions[function].end;
+        self.machine.next = end;
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn end_function(&mut self) -> Result<()> {
-        let Activation { function, outcome, arguments, resume, at, .. } =
+        let Activation { function, exit, arguments, resume, at, .. } =
             self.machine.calls.pop().ok_or(UNSOUND)?;
-        self.end_region()?;
+        self.close_frame();
+        if let Exit::Block(..) = exit {
+            self.draft.builder.end()?;
+        }
         (self.machine.next, self.draft.at) = (resume, at);
         let (function, mut next) = (self.functions[function], arguments as usize);
         for (index, at) in function.parameter_range().enumerate() {
@@ -109,9 +132,14 @@ impl Reader<'_, '_, '_> {
             next += passing.items();
         }
         self.machine.stack.truncate(arguments as usize);
-        self.read_outcome(outcome)
+        match exit {
+            Exit::Awaited => self.zero(function.result),
+            Exit::Given(start) => self.put_value(function.result, start),
+            Exit::Block(_, outcome) => self.read_outcome(outcome),
+        }
     }
 
+    #[inline(never)]
     pub(super) fn apply_built_in(
         &mut self,
         function: functions::Function,

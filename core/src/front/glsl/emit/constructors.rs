@@ -8,6 +8,7 @@ use crate::front::glsl::ty::{Base, Ty};
 
 impl Reader<'_, '_, '_> {
     /// The arguments are the latest `count` items.
+    #[inline(never)]
     pub(super) fn build(&mut self, ty: Ty, count: usize) -> Result<()> {
         let first = self.machine.stack.len() - count;
         // Most lie one after the other already, and are then the result as they are.

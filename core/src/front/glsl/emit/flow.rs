@@ -129,6 +129,17 @@ impl Reader<'_, '_, '_> {
         }
     }
 
+    /// Takes the latest item as a `ty`, and gives where its value will start once the innermost frame is closed.
+    pub(super) fn outlast_frame(&mut self, ty: Ty) -> Result<u32> {
+        let item = self.pop();
+        let (from, len) = (self.converted(&item, ty)?, self.types.scalars(ty));
+        let floor = &mut self.machine.frames.last_mut().ok_or(UNSOUND)?.start;
+        let start = floor.pool;
+        floor.pool += len;
+        self.draft.spend(len)?;
+        self.move_down(from, len, start).map(|()| start)
+    }
+
     /// The innermost frame's.
     #[inline]
     pub(super) fn region(&self) -> Region {
@@ -171,6 +182,7 @@ impl Reader<'_, '_, '_> {
         self.draft.builder.break_to(label.ok_or(UNSOUND)?)
     }
 
+    #[inline(never)]
     pub(super) fn control(&mut self, op: Op) -> Result<()> {
         match op {
             Op::Jump(to) => {
@@ -243,7 +255,7 @@ impl Reader<'_, '_, '_> {
         self.open_frame(region, end)
     }
 
-    pub(super) fn end_region(&mut self) -> Result<()> {
+    fn end_region(&mut self) -> Result<()> {
         self.close_frame();
         self.draft.builder.end()
     }

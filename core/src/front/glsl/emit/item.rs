@@ -113,6 +113,7 @@ impl Reader<'_, '_, '_> {
     }
 
     /// By an index that may differ between invocations.
+    #[inline(never)]
     pub(super) fn element(&mut self, whole: &Item, index: &Item) -> Result<()> {
         let mut index = self.converted(index, Ty::UINT).map(|at| self.pooled(at))?;
         let (ty, length) = (self.types.part(whole.ty, 0), self.types.parts(whole.ty));

@@ -159,6 +159,7 @@ impl Reader<'_, '_, '_> {
             Op::Zero(ty) => self.zero(ty),
             Op::Pooled(start) => self.put_value(Ty::VOID, start),
             Op::Variable(id) => self.put_variable(id),
+            Op::Read(id) => self.put_variable(id).and_then(|()| self.load_top()),
             Op::Load => self.load_top(),
             Op::Construct(ty, count) => self.build(ty, count.into()),
             Op::Argument(ty, passing) => self.argument(ty, passing),

@@ -38,6 +38,7 @@ impl Reader<'_, '_, '_> {
     }
 
     /// Takes all the labels that stand together, from the one that was just taken.
+    #[inline(never)]
     pub(super) fn begin_case(&mut self) -> Result<()> {
         self.end_case()?;
         let Region::Switch { selector, has_fallen } = self.region() else { return Err(UNSOUND) };

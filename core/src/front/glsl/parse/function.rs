@@ -85,6 +85,7 @@ impl Reader<'_, '_, '_> {
     /// Code outside functions runs in order, and jumps over this.
     pub fn function_body(&mut self, id: FunctionId) -> Result<()> {
         let (jump, at) = (self.address(), self.ahead.at);
+        self.expect_code();
         self.push(Op::Nothing)?;
         self.settings.has_returned = false;
         self.statements()?;

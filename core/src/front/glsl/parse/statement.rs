@@ -316,8 +316,9 @@ impl Reader<'_, '_, '_> {
     }
 
     fn return_statement(&mut self) -> Result<()> {
-        let expected = self.function.map_or(Ty::FAULTY, |id| self.functions[id].result);
-        let mut found = Ty::VOID;
+        let Some(function) = self.function.map(|id| &mut self.functions[id]) else { return Ok(()) };
+        function.returns_early |= self.constructs.len() > 1;
+        let (expected, mut found) = (function.result, Ty::VOID);
         if !self.sees(Token::Semicolon) {
             self.expression()?;
             self.read()?;

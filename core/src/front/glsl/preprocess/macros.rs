@@ -119,6 +119,12 @@ impl Preprocessor<'_> {
         at_most!(length as u32, "characters in a name of GLSL ES", MAX_ES_NAME_BYTES)
     }
 
+    /// For a name whose meaning has been asked for.
+    pub(super) fn is_plain(&self, name: Name) -> bool {
+        let entry = &self.names[name];
+        entry.definition.is_none() && entry.predefined == Predefined::Nothing
+    }
+
     pub(super) fn is_active(&self, name: Name) -> bool {
         self.names[name].definition.is_some_and(|id| self.macros.definitions[id].is_active)
     }

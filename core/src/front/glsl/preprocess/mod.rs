@@ -130,6 +130,11 @@ impl<'t> Preprocessor<'t> {
         self.conditionals.clear();
     }
 
+    /// In the file that is being read.
+    pub fn bytes_left(&self) -> usize {
+        self.lexer.text.len().saturating_sub(self.lexer.at)
+    }
+
     /// That of the latest token of the text.
     #[inline]
     fn position(&self) -> Position {

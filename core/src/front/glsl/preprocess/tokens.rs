@@ -3,6 +3,8 @@
 //! Nearly all are a sign, a short number, or a word that has been seen before and is no macro. The table
 //! of names has such a word's token ready. Anything else is read again, by the lexer.
 
+use core::ops::Range;
+
 use super::Preprocessor;
 use super::lexeme::{Lexeme, Mode, Raw};
 use super::macros::Meaning;
@@ -23,49 +25,68 @@ impl<'t> Preprocessor<'t> {
         if self.is_diverted {
             return self.next_slowly(ahead);
         }
-        let (text, mut at, mut word) = (self.lexer.text, self.lexer.at, None);
-        let (token, length) = loop {
-            let Some(rest @ &[first, second, ..]) = text.get(at..) else {
-                return self.next_slowly(ahead);
-            };
-            let start = Start::of(first);
-            if start == Start::Blank {
-                at += 1;
-                continue;
+        let (text, mut at) = (self.lexer.text, self.lexer.at);
+        let start = loop {
+            match text.get(at).map(|&byte| Start::of(byte)) {
+                Some(Start::Blank) => at += 1,
+                start => break start.unwrap_or(Start::Other),
             }
-            break match start {
-                Start::Lone(sign) => (sign, 1),
-                Start::Word if let Some((length, key)) = plain_word(rest) => {
-                    match self.names.find(&rest[..length], key) {
-                        Some((name, entry)) if entry.token != Token::Unsettled => {
-                            (word, ahead.detail) = (Some(name), entry.detail);
-                            (entry.token, length)
-                        }
-                        found => {
-                            let name = found.map(|found| found.0);
-                            (self.lexer.start, self.lexer.at) = (at, at + length);
-                            return self.unsettled_word(name, key, ahead);
-                        }
-                    }
-                }
-                Start::Operator(sign) if stands_alone(sign, Start::of(second)) => (sign, 1),
-                Start::Digit
-                    if let Some((length, ty, bits)) =
-                        number::short_literal(rest, &self.language) =>
-                {
-                    (ahead.detail, ahead.bits) = (Detail::of_type(ty), bits.into());
-                    (Token::Literal, length)
-                }
-                Start::Brace(sign) => {
-                    self.count_braces(sign);
-                    (sign, 1)
-                }
-                _ => return self.next_slowly(ahead),
-            };
         };
-        (ahead.token, ahead.word, ahead.at) = (token, word, self.position_of(at));
-        self.lexer.at = at + length;
+        let sign = match start {
+            Start::Word => return self.next_word(at, ahead),
+            Start::Lone(sign) => sign,
+            Start::Operator(sign) if text.get(at + 1).is_some_and(|&it| stands_alone(sign, it)) => {
+                sign
+            }
+            Start::Digit => return self.next_number(at, ahead),
+            Start::Brace(sign) => {
+                self.count_braces(sign);
+                sign
+            }
+            _ => return self.next_slowly(ahead),
+        };
+        self.give_plain(sign, at..at + 1, None, ahead)
+    }
+
+    #[inline(always)]
+    fn give_plain(
+        &mut self,
+        token: Token,
+        bytes: Range<usize>,
+        word: Option<Name>,
+        ahead: &mut Lookahead,
+    ) -> Result<()> {
+        (ahead.token, ahead.word, ahead.at) = (token, word, self.position_of(bytes.start));
+        self.lexer.at = bytes.end;
         Ok(())
+    }
+
+    #[inline(never)]
+    fn next_word(&mut self, at: usize, ahead: &mut Lookahead) -> Result<()> {
+        let rest = &self.lexer.text[at..];
+        let Some((length, key)) = plain_word(rest) else { return self.next_slowly(ahead) };
+        match self.names.find(&rest[..length], key) {
+            Some((name, &Entry { token, detail, .. })) if token != Token::Unsettled => {
+                ahead.detail = detail;
+                self.give_plain(token, at..at + length, Some(name), ahead)
+            }
+            found => {
+                let name = found.map(|found| found.0);
+                (self.lexer.start, self.lexer.at) = (at, at + length);
+                self.unsettled_word(name, key, ahead)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn next_number(&mut self, at: usize, ahead: &mut Lookahead) -> Result<()> {
+        let Some((length, ty, bits)) =
+            number::short_literal(&self.lexer.text[at..], &self.language)
+        else {
+            return self.next_slowly(ahead);
+        };
+        (ahead.detail, ahead.bits) = (Detail::of_type(ty), bits.into());
+        self.give_plain(Token::Literal, at..at + length, None, ahead)
     }
 
     #[inline]
@@ -191,7 +212,7 @@ impl<'t> Preprocessor<'t> {
             } else if token == Token::Type && detail.ty().is_left_out() {
                 let left_out = unsupported!("numbers other than of 32 or 64 bits");
                 return Err(self.fault(left_out, Raw::Name(name), at));
-            } else if self.meaning(name) == Meaning::Plain {
+            } else if self.is_plain(name) {
                 let entry = &mut self.names[name];
                 (entry.token, entry.detail) = (token, detail);
                 keyword.map_or(Ok(()), |_| self.keywords.push(name))?;
@@ -210,8 +231,8 @@ impl<'t> Preprocessor<'t> {
 }
 
 #[inline]
-fn stands_alone(sign: Token, next: Start) -> bool {
-    match next {
+fn stands_alone(sign: Token, next: u8) -> bool {
+    match Start::of(next) {
         Start::Digit => sign != Token::Dot,
         Start::Operator(_) | Start::Other => false,
         _ => true,
