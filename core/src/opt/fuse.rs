@@ -14,8 +14,23 @@ const REACH: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Product {
+    value: Value,
     factors: [Value; 2],
-    negated: bool,
+    sign: Sign,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sign {
+    Own,
+    Opposite,
+    /// The opposite, by dropping a negation from the first factor.
+    Absorbed,
+}
+
+impl Sign {
+    fn flipped(self, if_so: bool) -> Self {
+        if (self == Self::Opposite) != if_so { Self::Opposite } else { Self::Own }
+    }
 }
 
 /// One product of those that a sum adds to its addend.
@@ -42,34 +57,44 @@ struct Sums<'a, 'f> {
     links: List<'f, Link>,
 }
 
-/// A step of a chain: the sum of a total and the product of two factors.
-struct MultiplyAdd<F> {
-    instructions: usize,
-    add: F,
-}
-
 #[cfg(feature = "any-nvidia")]
 pub fn fuse(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    let add =
-        |splicer: &mut Splicer, [a, b]: [Value; 2], total| splicer.push(Op::FFma, [a, b, total]);
-    Ok(form_chains(&mut shader.body, storage, folding, MultiplyAdd { instructions: 1, add })?)
+    Ok(form_chains::<true>(&mut shader.body, storage, folding)?)
 }
 
 /// Makes the same chains for a chip whose multiply-add rounds its product, and so needs no `FFma`.
 #[cfg(feature = "any-terascale")]
 pub fn regroup(shader: &mut Shader<'_>, storage: &mut Storage<'_>, folding: Folding) -> Result<()> {
-    let add = |splicer: &mut Splicer, factors, total| {
-        let product = splicer.push(Op::FMul, factors);
-        splicer.push(Op::FAdd, [total, product])
-    };
-    Ok(form_chains(&mut shader.body, storage, folding, MultiplyAdd { instructions: 2, add })?)
+    Ok(form_chains::<false>(&mut shader.body, storage, folding)?)
 }
 
-fn form_chains(
+impl Product {
+    /// Whether a link adds it as it stands.
+    fn is_kept(&self, fuses: bool) -> bool {
+        !fuses && self.sign == Sign::Own
+    }
+
+    #[inline]
+    fn add_to(&self, total: Value, fuses: bool, splicer: &mut Splicer) -> Value {
+        if self.is_kept(fuses) {
+            return splicer.push(Op::FAdd, [total, splicer.get(self.value)]);
+        }
+        let [mut a, b] = self.factors.map(|factor| splicer.get(factor));
+        if self.sign == Sign::Opposite {
+            a = splicer.push(Op::FNeg, [a]);
+        }
+        if fuses {
+            return splicer.push(Op::FFma, [a, b, total]);
+        }
+        let product = splicer.push(Op::FMul, [a, b]);
+        splicer.push(Op::FAdd, [total, product])
+    }
+}
+
+fn form_chains<const FUSES: bool>(
     body: &mut Body,
     storage: &mut Storage,
     folding: Folding,
-    step: MultiplyAdd<impl Fn(&mut Splicer, [Value; 2], Value) -> Value>,
 ) -> Built<()> {
     if folding != Folding::Inexact || !body.may_have(Family::FloatSum) {
         return Ok(());
@@ -85,7 +110,7 @@ fn form_chains(
             sums.plan(value, terms)?;
         }
     }
-    let growth = sums.sweep(live, step.instructions);
+    let growth = sums.sweep(live, FUSES);
     let mut links = &*sums.links.into_slice();
     body.splice(growth, scratch, |splicer| {
         for (index, &is_live) in live.iter().enumerate() {
@@ -95,12 +120,8 @@ fn form_chains(
             {
                 links = later;
                 if is_live {
-                    let [mut a, b] = product.factors.map(|factor| splicer.get(factor));
-                    if product.negated {
-                        a = splicer.push(Op::FNeg, [a]);
-                    }
                     let before = total.unwrap_or(splicer.get(*addend));
-                    total = Some((step.add)(splicer, [a, b], before));
+                    total = Some(product.add_to(before, FUSES, splicer));
                 }
             }
             match total {
@@ -151,7 +172,7 @@ impl Sums<'_, '_> {
     }
 
     /// Marks the terms that are still needed, and returns the most by which the splice will be ahead.
-    fn sweep(&self, live: &mut [bool], step: usize) -> usize {
+    fn sweep(&self, live: &mut [bool], fuses: bool) -> usize {
         let (mut links, mut ahead) = (&self.links[..], 0usize);
         for (index, inst) in self.body.insts().iter().enumerate().rev() {
             let is_live = live[index];
@@ -162,9 +183,12 @@ impl Sums<'_, '_> {
                 {
                     links = earlier;
                     if is_live {
-                        let [a, b] = product.factors;
+                        let is_kept = product.is_kept(fuses);
+                        let [a, b] = if is_kept { [product.value; 2] } else { product.factors };
                         (live[a], live[b], live[*addend]) = (true, true, true);
-                        written += step + usize::from(product.negated);
+                        written += 1
+                            + usize::from(!fuses && !is_kept)
+                            + usize::from(product.sign == Sign::Opposite);
                     }
                 }
                 if is_live && written == 0 {
@@ -200,7 +224,11 @@ impl Sums<'_, '_> {
         let [a, b, _] = inst.padded_args()?;
         let is_free =
             matches!(inst.op, Op::FMul) && self.uses[product] != Uses::Needed && !inst.precise;
-        is_free.then_some(Product { factors: [a, b], negated })
+        is_free.then_some(Product {
+            value: product,
+            factors: [a, b],
+            sign: Sign::Own.flipped(negated),
+        })
     }
 
     /// One term as a product, and the other. The later is tried first, so that a dot product becomes one chain.
@@ -226,9 +254,10 @@ impl Sums<'_, '_> {
     }
 
     fn link(&mut self, sum: Value, addend: Value, mut product: Product) -> Built<()> {
-        if product.negated {
-            let (factor, is_negated) = self.without_sign(product.factors[0]);
-            (product.factors[0], product.negated) = (factor, !is_negated);
+        if product.sign == Sign::Opposite
+            && let (factor, true) = self.without_sign(product.factors[0])
+        {
+            (product.factors[0], product.sign) = (factor, Sign::Absorbed);
         }
         self.links.push(Link { sum, addend, product })
     }
@@ -246,7 +275,7 @@ impl Sums<'_, '_> {
             let Some((product, earlier)) = first.or_else(|| self.split(self.terms(rest)?)) else {
                 break;
             };
-            self.link(sum, addend, Product { negated: product.negated != negated, ..product })?;
+            self.link(sum, addend, Product { sign: product.sign.flipped(negated), ..product })?;
             if first.is_some() {
                 let between = &self.body.insts()[rest.index()..sum.index()];
                 if between.iter().any(|inst| inst.effect == Effect::Control) {

@@ -26,10 +26,7 @@ use crate::pass::{Context, Pass};
 const UNROLL_ROUNDS: usize = 3;
 
 pub fn optimize<'s>(shader: &mut Shader<'s>, context: &mut Context<'_, 's>) -> Result<()> {
-    // Where there are blocks, the next pass copies the body anyway.
-    if !has(shader, RegionKind::Block) || context.options.skips(Pass::TailBreaks) {
-        refold(shader, context)?;
-    }
+    refold(shader, context)?;
     context.run(Pass::TailBreaks, shader, tail_breaks::remove)?;
     for _ in 0..UNROLL_ROUNDS {
         let mut changed = false;
