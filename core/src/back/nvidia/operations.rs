@@ -37,7 +37,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub const fn of(op: Op) -> Self {
         match op {
             Op::Mufu { .. }

@@ -34,7 +34,7 @@ const EXIT_CYCLES: u32 = 15;
 const MAX_PENDING_TEXTURES: u32 = 63;
 
 /// What an instruction's byte in the control word says about the next one.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Issue {
     Together,
     /// From 1 to 32 cycles.
@@ -201,32 +201,105 @@ fn find_texture_barriers<'f>(
 }
 
 /// The cycles from which things are free, counted from the program's start.
-struct Scoreboard {
+struct Timer<'a> {
+    labelled: BitSet<'a>,
     ready: [u32; RESOURCES],
     all_ready: u32,
     /// The last unit other than the ALU that was given work, and when it takes more.
     busy: (Unit, u32),
     after_textures: u32,
+    /// When the last line issued, and where.
+    now: u32,
+    unit: Unit,
+    /// Whether the line before that issued with it, and whether it wrote an attribute.
+    is_paired: bool,
+    follows_export: bool,
 }
 
-impl Scoreboard {
-    #[inline]
+pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<(), Full> {
+    let mut timer = Timer {
+        labelled: label_lines(labels, lines.len(), arena)?,
+        ready: [0; RESOURCES],
+        all_ready: 0,
+        busy: (Unit::Alu, 0),
+        after_textures: 0,
+        now: 0,
+        unit: Unit::Alu,
+        is_paired: false,
+        follows_export: false,
+    };
+    let mut before = None;
+    for (index, line) in lines.iter_mut().enumerate() {
+        match Unit::of(line.op) {
+            // Most lines are the ALU's, and their own copy leaves out all that only the others need.
+            Unit::Alu if cfg!(not(target_os = "none")) => {
+                timer.time(before, line, index, Unit::Alu)
+            }
+            unit => timer.time(before, line, index, unit),
+        }
+        before = Some(line);
+    }
+    if let Some(last) = before {
+        timer.set_delay(last, 0, |_| false);
+    }
+    Ok(())
+}
+
+impl Timer<'_> {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn time(&mut self, before: Option<&mut Line>, line: &Line, index: usize, unit: Unit) {
+        if let Some(before) = before {
+            let (units, is_labelled) = ([self.unit, unit], self.labelled.contains(index));
+            let pairs = |before: &Line| !is_labelled && can_pair(before, line, units);
+            self.set_delay(before, self.earliest(line, unit), pairs);
+        }
+        self.issue(line, unit);
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn earliest(&self, line: &Line, unit: Unit) -> u32 {
-        let free = is_texture(line.op) || matches!(line.op, Op::Texdepbar(_));
+        let free =
+            unit == Unit::Texture && is_texture(line.op) || matches!(line.op, Op::Texdepbar(_));
         let mut cycle = if free { 0 } else { self.after_textures };
         for_each_read(line, |read| cycle = cycle.max(self.ready[read]));
         for_each_write(line, |written| {
             cycle = cycle.max(self.ready[written].saturating_sub(ALU_LATENCY - 1))
         });
-        if unit == self.busy.0 {
-            cycle = cycle.max(self.busy.1);
+        match unit {
+            Unit::Alu => cycle,
+            Unit::Flow if matches!(line.op, Op::Exit(_)) => cycle.max(self.all_ready),
+            _ if unit == self.busy.0 => cycle.max(self.busy.1),
+            _ => cycle,
         }
-        if matches!(line.op, Op::Exit(_)) { cycle.max(self.all_ready) } else { cycle }
     }
 
-    #[inline]
-    fn issue(&mut self, line: &Line, unit: Unit, now: u32) {
-        let latency = latency(line.op, unit);
+    /// Makes the last line wait until the next can issue.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn set_delay(&mut self, line: &mut Line, mut earliest: u32, pairs: impl Fn(&Line) -> bool) {
+        let mut suspends = false;
+        if line.join || self.unit == Unit::Flow && jumps(line) {
+            (earliest, suspends) = (earliest.max(self.all_ready), joins(line));
+            if matches!(line.op, Op::Exit(_) | Op::Ret(_)) {
+                earliest = earliest.max(self.now + EXIT_CYCLES);
+            }
+        }
+        let wait = earliest.saturating_sub(self.now);
+        let issue = match line.op {
+            _ if suspends => Issue::Suspend,
+            Op::Texdepbar(_) if wait <= Issue::TextureBarrier.cycles() => Issue::TextureBarrier,
+            _ if wait == 0 && !self.is_paired && pairs(line) => Issue::Together,
+            _ => Issue::After(wait.clamp(1, Issue::Suspend.cycles())),
+        };
+        line.control = ControlBits::stalling(0);
+        line.control.set_sched(issue.byte(self.follows_export));
+        self.follows_export = matches!(line.op, Op::Ast(_));
+        self.is_paired = matches!(issue, Issue::Together);
+        self.now += issue.cycles();
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn issue(&mut self, line: &Line, unit: Unit) {
+        let (now, latency) = (self.now, latency(line.op, unit));
         for_each_write(line, |written| {
             let least = if is_word(written) { 0 } else { PREDICATE_LATENCY };
             let ready = &mut self.ready[written];
@@ -239,11 +312,12 @@ impl Scoreboard {
             (op, _) if is_texture(op) => self.after_textures = now + TEXTURE_SHADOW,
             _ => self.busy = (unit, now + UNIT_INTERVAL),
         }
+        self.unit = unit;
     }
 }
 
 /// Whether two independent instructions can issue in one cycle.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn can_pair(first: &Line, second: &Line, units: [Unit; 2]) -> bool {
     let narrow = |line: &Line| {
         let mut words = 0;
@@ -263,40 +337,4 @@ fn can_pair(first: &Line, second: &Line, units: [Unit; 2]) -> bool {
         _ => false,
     };
     suit && narrow(first) && narrow(second)
-}
-
-pub fn set_delays(lines: &mut [Line], labels: &[u32], arena: Arena) -> Result<(), Full> {
-    let labelled = label_lines(labels, lines.len(), arena)?;
-    let mut board =
-        Scoreboard { ready: [0; RESOURCES], all_ready: 0, busy: (Unit::Alu, 0), after_textures: 0 };
-    let (mut now, mut previous, mut follows_export) = (0, Issue::Suspend, false);
-    let mut unit = lines.first().map_or(Unit::Alu, |line| Unit::of(line.op));
-    for index in 0..lines.len() {
-        let (line, next) = (&lines[index], lines.get(index + 1));
-        board.issue(line, unit, now);
-        let next_unit = next.map_or(Unit::Alu, |next| Unit::of(next.op));
-        let mut earliest = next.map_or(0, |next| board.earliest(next, next_unit));
-        if jumps(line) {
-            earliest = earliest.max(board.all_ready);
-            if matches!(line.op, Op::Exit(_) | Op::Ret(_)) {
-                earliest = earliest.max(now + EXIT_CYCLES);
-            }
-        }
-        let wait = earliest.saturating_sub(now);
-        let may_pair = wait == 0 && previous != Issue::Together && !labelled.contains(index + 1);
-        let pairs = |next| can_pair(line, next, [unit, next_unit]);
-        previous = match line.op {
-            _ if joins(line) => Issue::Suspend,
-            Op::Texdepbar(_) if wait <= Issue::TextureBarrier.cycles() => Issue::TextureBarrier,
-            _ if may_pair && next.is_some_and(pairs) => Issue::Together,
-            _ => Issue::After(wait.clamp(1, Issue::Suspend.cycles())),
-        };
-        let mut control = ControlBits::stalling(0);
-        control.set_sched(previous.byte(follows_export));
-        follows_export = matches!(line.op, Op::Ast(_));
-        lines[index].control = control;
-        now += previous.cycles();
-        unit = next_unit;
-    }
-    Ok(())
 }

@@ -192,7 +192,7 @@ impl Timer<'_> {
     }
 
     /// Takes in the paths that jump to a line, and says whether there can be any.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn arrive(&mut self, index: usize) -> Result<bool, Full> {
         let Some(landing) = self.landings.get_mut(index).filter(|it| it.is_target) else {
             return Ok(false);

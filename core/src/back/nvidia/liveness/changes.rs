@@ -1,9 +1,9 @@
 //! Follows the registers that pass between blocks, in one walk backwards.
 //!
-//! From its last use up to its first definition such a register has a *slot*, so a set of them has a fixed
-//! size, and each block takes a fixed time. Regions nest, so only the open ones need sets: a jump
-//! finds what is live at its target there. A loop's head is not yet reached when its end is, but what
-//! is live there is known: whatever was written before the loop, and is read in it or after it.
+//! From its last use up to its first definition such a register has a *slot*, so a set of them has a
+//! fixed size, and each block takes a fixed time. Regions nest, so only the open ones need sets: a
+//! jump finds what is live at its target there. A loop's head is not yet reached when its end is, but
+//! what is live there is known: whatever was written before the loop, and is read in it or after it.
 //!
 //! There are as many slots as a chip has registers. A register that finds none is taken to be live
 //! all the way up to its definition, and the spiller soon makes room.
@@ -11,7 +11,7 @@
 //! Many values can die in each of many arms that leave, and be live again between them. It is always
 //! safe to leave a register live, so deaths have an allowance that grows with the instructions.
 
-use super::crossings::{Crossings, Kind};
+use super::crossings::{Crossing, Crossings, Kind};
 use super::{Block, Change};
 use crate::back::nvidia::machine::{Code, File, Function, Register, Virtual};
 use crate::ir::RegionKind;
@@ -20,17 +20,17 @@ use crate::storage::{Arena, Full, List};
 const SLOTS: usize = 256;
 const FIRST_DEATHS: usize = 1 << 14;
 const DEATHS_PER_INSTRUCTION: usize = 2;
-const WORD_BITS: usize = u64::BITS as usize;
+const WORD_BITS: usize = usize::BITS as usize;
 
 #[derive(Clone, Copy, Default)]
-struct Set([u64; SLOTS / WORD_BITS]);
+struct Set([usize; SLOTS / WORD_BITS]);
 
 impl Set {
     #[inline]
     fn put(&mut self, slot: u8, is_in: bool) {
         let (word, bit) =
             (&mut self.0[usize::from(slot) / WORD_BITS], usize::from(slot) % WORD_BITS);
-        *word = *word & !(1 << bit) | u64::from(is_in) << bit;
+        *word = *word & !(1 << bit) | usize::from(is_in) << bit;
     }
 
     fn contains(&self, slot: u8) -> bool {
@@ -66,7 +66,7 @@ struct Slot {
     next: Option<u8>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Region {
     /// What is live after its end.
     after: Set,
@@ -115,44 +115,20 @@ pub fn find(
         slots: arena.slice(crossings.all.len().min(SLOTS), unused)?,
         defined: arena.slice(blocks.len(), None)?,
         regions: List::with_capacity(arena, 4),
-        free: Set([u64::MAX; SLOTS / WORD_BITS]),
+        free: Set([usize::MAX; SLOTS / WORD_BITS]),
         live: Set::default(),
         told: Set::default(),
         told_words: 0,
         deaths_left: FIRST_DEATHS,
     };
-    let mut region =
-        Region { after: Set::default(), other: Set::default(), labels: [0; 2], repeated: 0 };
-    follower.regions.push(region)?;
+    follower.regions.push(Region::default())?;
     let (mut earlier, mut counted, mut most) = (&*crossings.all, 0, 0);
     for index in (0..blocks.len()).rev() {
         let last_of = |block: usize| &function.insts[blocks[block].end as usize - 1];
         let (last, links) = (last_of(index), crossings.links[index]);
-        let Follower { regions, live, .. } = &mut follower;
-        let innermost = regions.len() - 1;
         match last.code {
-            Code::End => {
-                region = Region { after: *live, other: *live, ..regions[innermost] };
-                if let Code::Open { kind, .. } = last_of(links.entry as usize).code {
-                    follower.enter(&mut region, kind, links.entry)?;
-                }
-                follower.regions.push(region)?;
-            }
-            Code::Else => {
-                regions[innermost].other = core::mem::replace(live, regions[innermost].after)
-            }
-            Code::Open { kind, .. } => {
-                if kind == RegionKind::If {
-                    live.add(&regions[innermost].other);
-                }
-                regions.truncate(innermost);
-            }
-            Code::Break { through_block } => {
-                *live =
-                    regions[regions[innermost].labels[usize::from(through_block)] as usize].after
-            }
-            Code::Halt | Code::Unreachable => *live = Set::default(),
-            _ => {}
+            Code::End => follower.enter(last_of(links.entry as usize).code, links.entry)?,
+            code => follower.follow(code),
         }
         follower.deaths_left += DEATHS_PER_INSTRUCTION * blocks[index].insts().len();
         // Where nothing is read or written, it is all the same what is live.
@@ -169,43 +145,53 @@ pub fn find(
         most = most.max(words);
         blocks[index].changes = (follower.changes.len() - counted) as u32;
         counted = follower.changes.len();
-        for crossing in own {
-            match crossing.kind {
-                Kind::Use => {
-                    if let Some(slot) = follower.slot_of(crossing.register) {
-                        follower.set_live(slot, true);
-                    }
-                }
-                Kind::Join => match follower.seats[crossing.register] {
-                    Seat::Slot(slot) => follower.set_live(slot, false),
-                    Seat::CrowdedOut
-                        if crossings.sightings[crossing.register].defined_in < index as u32 =>
-                    {
-                        follower.changes.push(Change::new(crossing.register, true))?
-                    }
-                    _ => {}
-                },
-                Kind::EdgeRead => follower.changes.push(Change::new(crossing.register, false))?,
-                Kind::EdgeWrite => {}
-            }
-        }
+        own.iter().try_for_each(|&crossing| follower.cross(crossing, index as u32))?;
         follower.free_slots(index);
     }
     Ok(most)
 }
 
 impl Follower<'_, '_> {
-    /// Comes into a region from its end.
-    fn enter(&mut self, region: &mut Region, kind: RegionKind, entry: u32) -> Result<(), Full> {
-        let position = self.regions.len() as u32;
-        if kind != RegionKind::If {
-            region.labels = [position, region.labels[0]];
+    /// Turns what is live after a block's last instruction into what is live where that leads.
+    #[inline]
+    fn follow(&mut self, code: Code) {
+        let (regions, live) = (&mut self.regions, &mut self.live);
+        let innermost = regions.len() - 1;
+        let region = &mut regions[innermost];
+        match code {
+            Code::Else => region.other = core::mem::replace(live, region.after),
+            Code::Open { kind, .. } => {
+                if kind == RegionKind::If {
+                    live.add(&region.other);
+                }
+                regions.truncate(innermost);
+            }
+            Code::Break { through_block } => {
+                let label = region.labels[usize::from(through_block)];
+                *live = regions[label as usize].after;
+            }
+            Code::Halt | Code::Unreachable => *live = Set::default(),
+            _ => {}
         }
-        if kind != RegionKind::Loop {
-            return Ok(());
+    }
+
+    /// Comes into a region from its end. `entry` is the block that ends with its head.
+    fn enter(&mut self, head: Code, entry: u32) -> Result<(), Full> {
+        let position = self.regions.len();
+        let Region { mut labels, mut repeated, .. } = self.regions[position - 1];
+        let after = self.live;
+        if let Code::Open { kind: kind @ (RegionKind::Block | RegionKind::Loop), .. } = head {
+            labels = [position as u32, labels[0]];
+            if kind == RegionKind::Loop {
+                self.repeat(entry, core::mem::replace(&mut repeated, position as u32))?;
+            }
         }
-        let around = core::mem::replace(&mut region.repeated, position);
-        self.live.add(&self.regions[around as usize].other);
+        self.regions.push(Region { after, other: self.live, labels, repeated })
+    }
+
+    /// Turns what is live after a loop into what is live at its head.
+    fn repeat(&mut self, entry: u32, loop_around: u32) -> Result<(), Full> {
+        self.live.add(&self.regions[loop_around as usize].other);
         let mut later = self.live;
         while let Some(slot) = later.pop() {
             let owner = self.slots[usize::from(slot)].owner;
@@ -217,7 +203,27 @@ impl Follower<'_, '_> {
                 None => self.changes.push(Change::new(register, true))?,
             }
         }
-        region.other = self.live;
+        Ok(())
+    }
+
+    /// Goes up past what a block does to a register. Any changes are for the end of the block before.
+    #[inline]
+    fn cross(&mut self, Crossing { register, kind }: Crossing, block: u32) -> Result<(), Full> {
+        match (kind, self.seats[register]) {
+            (Kind::Use, _) => {
+                if let Some(slot) = self.slot_of(register) {
+                    self.set_live(slot, true);
+                }
+            }
+            (Kind::Join, Seat::Slot(slot)) => self.set_live(slot, false),
+            (Kind::Join, Seat::CrowdedOut)
+                if self.crossings.sightings[register].defined_in < block =>
+            {
+                self.changes.push(Change::new(register, true))?
+            }
+            (Kind::EdgeRead, _) => self.changes.push(Change::new(register, false))?,
+            (Kind::Join | Kind::EdgeWrite, _) => {}
+        }
         Ok(())
     }
 

@@ -81,7 +81,7 @@ impl Node {
 }
 
 /// Visits the nearest instructions that may not sink past this one, whatever their registers.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn for_each_held_back(
     nodes: &mut [Node],
     id: NodeId,

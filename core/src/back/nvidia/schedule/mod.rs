@@ -126,6 +126,7 @@ impl Scheduler<'_> {
         inst.for_each_use(|register| self.set_live(register, true));
     }
 
+    #[inline(never)]
     fn reorder(&mut self, insts: &mut [Inst]) {
         let at_end = self.pressure;
         let mut most = self.build_graph(insts);

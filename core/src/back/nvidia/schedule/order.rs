@@ -55,7 +55,7 @@ struct Ready {
 
 impl Ready {
     /// An instruction has one thing less to wait for.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn release(&mut self, node: &mut Node, id: NodeId) {
         node.waiting -= 1;
         if node.waiting == 0 {
@@ -72,7 +72,7 @@ impl Ready {
 }
 
 /// The position of the one with the most merit.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn best(candidates: &[Candidate], cycle: u32) -> usize {
     let (mut best, mut best_merit) = (0, i64::MIN);
     for (position, candidate) in candidates.iter().enumerate() {
@@ -95,7 +95,7 @@ fn growth(lives: &[Life], inst: &Inst) -> Pressure {
 }
 
 /// Whether an instruction may sink past all below it. `pressure` is that under the lowest of them.
-#[inline]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn fits(nodes: &[Node], id: NodeId, growth: Pressure, mut pressure: Pressure, words: i32) -> bool {
     let (more_words, more_predicates) = (growth.words() > 0, growth.predicates() > 0);
     if !more_words && !more_predicates {
@@ -117,6 +117,8 @@ fn fits(nodes: &[Node], id: NodeId, growth: Pressure, mut pressure: Pressure, wo
 }
 
 impl Scheduler<'_> {
+    /// Each goal gets a copy without the other's work, except in firmware.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn order(&mut self, insts: &mut [Inst], goal: Goal, words: i32) {
         let (lives, nodes) = (&mut *self.lives, &mut *self.nodes);
         let origins = &mut self.origins[..insts.len()];
@@ -131,9 +133,8 @@ impl Scheduler<'_> {
             let mut left = &mut *ready.candidates;
             let cycle = if goal == Goal::FewStalls { now + 1 } else { 0 };
             if goal == Goal::FewRegisters && left.len() > 1 {
-                for candidate in
-                    left.iter_mut().filter(|it| it.reads == 0 || it.reads & just_read != 0)
-                {
+                let is_stale = |it: &&mut Candidate| it.reads == 0 || it.reads & just_read != 0;
+                for candidate in left.iter_mut().filter(is_stale) {
                     candidate.count_registers(lives, inst_of(candidate.id));
                 }
             }
