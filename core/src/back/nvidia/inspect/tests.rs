@@ -107,12 +107,10 @@ fn a_word_does_not_survive_the_way_through_a_predicate() {
 /// The copy out of the phi's register must stay above the copy into it, though nothing joins the two.
 #[test]
 fn a_loop_of_one_block_reads_its_phi_before_it_writes_it() {
-    let body = ".resource @0 storage_buffer size 64
-        %buffer = resource(@0) 0
+    let body = "%a = input(location0.x) 0
         loop $always
-        %before = phi 0, %now
-        %now = load(cached, 0) %buffer, 0
-        store(cached, 4) %buffer, 0, %before
+        %b = phi %a, 0
+        output(position.x) %b
         end
         unreachable";
     assert_eq!(check_changed(body, true, |_| {}), Ok(()));
