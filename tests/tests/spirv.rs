@@ -141,6 +141,61 @@ fn word_of(modes: &str, constants: &str, body: &str, inputs: [u32; 2]) -> u32 {
     results[0]
 }
 
+/// The survey takes each of these variables, or nearly takes it, for a name of one value.
+#[test]
+fn a_variable_has_the_value_of_the_last_store_on_the_way() {
+    let constants = "%bool = OpTypeBool\n%0 = OpConstant %uint 0\n%1 = OpConstant %uint 1
+        %to_word = OpTypePointer Function %uint\n%to_pair = OpTypePointer Function %pair";
+    let choice = "%less = OpULessThan %bool %x %y\nOpSelectionMerge %end None
+        OpBranchConditional %less %then %else\n%then = OpLabel";
+    let cases = [
+        (
+            "%v = OpVariable %to_word Function\nCHOICE\nOpStore %v %y\nOpBranch %end
+            %else = OpLabel\nOpBranch %end\n%end = OpLabel\nOpLoad %uint %v",
+            [5, 0],
+        ),
+        (
+            "%v = OpVariable %to_word Function\nCHOICE\nOpStore %v %y\nOpBranch %end
+            %else = OpLabel\n%unset = OpLoad %uint %v\nOpBranch %end
+            %end = OpLabel\nOpPhi %uint %x %then %unset %else",
+            [3, 0],
+        ),
+        (
+            "%v = OpVariable %to_pair Function\nOpStore %v %xy\n%part = OpAccessChain %to_word %v %0
+            %yx = OpVectorShuffle %pair %xy %xy 1 0\nOpStore %v %yx\nOpLoad %uint %part",
+            [5, 3],
+        ),
+        (
+            "%v = OpVariable %to_word Function\nOpStore %v %x\n%same = OpExpectKHR %to_word %v %v
+            OpStore %same %y\nOpLoad %uint %v",
+            [5, 3],
+        ),
+        (
+            "%v = OpVariable %to_word Function\nOpBranch %loop\n%loop = OpLabel
+            %old = OpLoad %uint %v\n%new = OpIAdd %uint %old %1\nOpStore %v %new
+            %again = OpULessThan %bool %new %x\nOpLoopMerge %end %loop None
+            OpBranchConditional %again %loop %end\n%end = OpLabel\nOpLoad %uint %v",
+            [3, 5],
+        ),
+    ];
+    for (body, expected) in cases {
+        let body = body.replace("CHOICE", choice);
+        assert_eq!(
+            [[3, 5], [5, 3]].map(|xy| word_of("", constants, &body, xy)),
+            expected,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn the_only_return_may_be_inside_a_construct() {
+    let body = "%less = OpULessThan %bool %x %y\nOpSelectionMerge %never None
+        OpBranchConditional %less %on %never\n%never = OpLabel\nOpUnreachable\n%on = OpLabel
+        OpIAdd %uint %x %y";
+    assert_eq!(word_of("", "%bool = OpTypeBool", body, [3, 5]), 8);
+}
+
 #[test]
 fn integer_dot_products_extend_and_saturate_by_their_signs() {
     let ends = "%most = OpConstant %uint 2147483647\n%least = OpConstant %uint -2147483648

@@ -58,6 +58,7 @@ impl Region {
 }
 
 /// A value may be used wherever its instruction dominates, even after its region has ended.
+#[repr(C)] // As for the builder.
 pub struct Body<'a> {
     pub(super) insts: List<'a, Inst>,
     pub(super) far_args: List<'a, Value>,

@@ -18,6 +18,7 @@ const SMALL_STEP: usize = 32;
 ///
 /// A slice and a length would do, but then every access would check two bounds, and growing would have to
 /// fill the new room. It is told the elements' size, so that firmware holds one copy of its code.
+#[repr(C)] // With the start and the length side by side, Arm loads both at once.
 struct Room<'a> {
     start: NonNull<u8>,
     len: usize,

@@ -125,8 +125,9 @@ impl Draft<'_, '_, '_> {
             Access::Store => (Op::Store { offset, cache }, Type::Void),
             Access::Update(op) => (Op::Atomic { offset, op }, ty),
         };
-        let args: heapless::Vec<Value, 4> =
-            self.address(pointer)?.iter().chain(data).copied().collect();
-        Ok(self.builder.emit_typed(op, ty, &args)?)
+        let [handle, dynamic] = self.address(pointer)?;
+        let args =
+            [handle, dynamic, *data.first().unwrap_or(&handle), *data.last().unwrap_or(&handle)];
+        Ok(self.builder.emit_typed(op, ty, &args[..2 + data.len()])?)
     }
 }

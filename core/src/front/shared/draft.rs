@@ -25,12 +25,15 @@ const STEPS_BETWEEN_AUDITS: u32 = 256;
 pub const MAX_SCALARS: u32 = 1 << 16;
 
 /// `'r` is the lifetime of the request, `'f` that of the scratch memory, and `'s` that of the result.
+#[repr(C)] // The fields that most code uses come first, where short instructions reach them.
 pub struct Draft<'r, 'f, 's: 'f> {
+    pub types: Types<'f>,
+    pub pool: List<'f, Value>,
+    pub builder: Builder<'f>,
+    pub shader: Shader<'s>,
     pub request: &'r Request<'r>,
     pub scratch: Arena<'f>,
     pub lasting: Arena<'s>,
-    pub shader: Shader<'s>,
-    pub builder: Builder<'f>,
 
     /// The position in the input that a failure is blamed on.
     pub at: u32,
@@ -45,8 +48,6 @@ pub struct Draft<'r, 'f, 's: 'f> {
     pub culprit: Option<NameId>,
     pub open_loops: u32,
 
-    pub types: Types<'f>,
-    pub pool: List<'f, Value>,
     pub pointers: List<'f, Pointer>,
     pub(super) choices: List<'f, Choice>,
     /// The latest few.
@@ -123,6 +124,7 @@ pub fn fits(types_fit: bool) -> Result<()> {
 }
 
 impl<'r, 'f, 's> Draft<'r, 'f, 's> {
+    #[inline(never)]
     pub fn new(
         request: &'r Request<'r>,
         stage: Stage,
@@ -161,27 +163,25 @@ impl<'r, 'f, 's> Draft<'r, 'f, 's> {
         })
     }
 
-    pub fn finish(self) -> Result<Shader<'s>> {
+    #[inline(never)]
+    pub fn finish(mut self) -> Result<Shader<'s>> {
         check_size(&self.builder)?;
-        let Self { builder, mut shader, request, varyings, .. } = self;
-        builder.finish(&mut shader.body)?;
+        let (shader, options) = (&mut self.shader, self.request.options);
+        self.builder.finish(&mut shader.body)?;
         // These choices depend on what live code uses.
         shader.binds_elements = self.habits.source == Source::OpenGl;
-        let growing = match cfg!(feature = "khr-extensions") {
-            true => Some(open_arrays::measure(&mut shader, self.scratch)?),
-            false => None,
-        };
-        if let Some(growing) = growing.filter(|it| !it.is_empty()) {
-            let of_chip =
-                most_slots(request.options.target, request.options.abi.stage(shader.stage));
-            let (claims, options) = (&self.claims, request.options);
-            open_arrays::grow(&mut shader, &growing, claims, of_chip, options, self.scratch)?;
+        if cfg!(feature = "khr-extensions") {
+            let growing = open_arrays::measure(shader, self.scratch)?;
+            if !growing.is_empty() {
+                let of_chip = most_slots(options.target, options.abi.stage(shader.stage));
+                open_arrays::grow(shader, &growing, &self.claims, of_chip, options, self.scratch)?;
+            }
         }
-        bindings::assign(&mut shader, &self.claims, request.options.abi, self.scratch)?;
-        locations::close_gaps(&mut shader)?;
+        bindings::assign(shader, &self.claims, options.abi, self.scratch)?;
+        locations::close_gaps(shader)?;
         shader.linkage.storage_packing = self.storage_packing;
-        shader.modes.origin_lower_left &= varyings.reads_position;
-        Ok(shader)
+        shader.modes.origin_lower_left &= self.varyings.reads_position;
+        Ok(self.shader)
     }
 
     #[cfg(feature = "spirv")]

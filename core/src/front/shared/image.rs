@@ -15,8 +15,9 @@ use crate::ir::{Cache, ImageOp, Op, TextureOp, Type, Value};
 pub struct Texel {
     shape: Shape,
     pub cache: Cache,
-    /// The handle and the coordinates, with room for the data.
-    args: heapless::Vec<Value, 9>,
+    handle: Value,
+    /// Where they start in the pool.
+    coordinates: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -55,21 +56,19 @@ impl Draft<'_, '_, '_> {
     /// The texel that `push_texel` put at `start`.
     pub fn texel_at(&mut self, image: ImageType, start: u32) -> Result<Texel> {
         let (handle, cache) = self.handle(start, Opaque::Image(image))?;
-        let coordinates = &self.pool[(start + Descriptor::SCALARS) as usize..]
-            [..ImageOp::coordinates(image.shape)];
-        let args = core::iter::once(handle).chain(coordinates.iter().copied()).collect();
-        Ok(Texel { shape: image.shape, cache, args })
+        Ok(Texel { shape: image.shape, cache, handle, coordinates: start + Descriptor::SCALARS })
     }
 
     /// A store's data are filled up to four components.
-    pub fn access_texel(&mut self, mut texel: Texel, op: ImageOp, data: &[Value]) -> Result<Value> {
+    pub fn access_texel(&mut self, texel: Texel, op: ImageOp, data: &[Value]) -> Result<Value> {
+        let Texel { shape, cache, handle, coordinates } = texel;
         fits(data.len() <= 4 && data.iter().all(|&value| self.builder.ty(value) == Type::B32))?;
-        texel.args.extend(data.iter().copied());
-        if op == ImageOp::Store {
-            texel.args.extend(core::iter::repeat_n(self.builder.u32(0)?, 4 - data.len()));
-        }
-        let Texel { shape, cache, args } = texel;
-        Ok(self.builder.emit(Op::Image { op, shape, cache }, &args)?)
+        let (first_datum, mut args) = (1 + ImageOp::coordinates(shape), [self.or_zero(None)?; 9]);
+        let count = first_datum + if op == ImageOp::Store { 4 } else { data.len() };
+        args[0] = handle;
+        args[1..first_datum].copy_from_slice(&self.pool[coordinates as usize..][..first_datum - 1]);
+        args[first_datum..][..data.len()].copy_from_slice(data);
+        Ok(self.builder.emit(Op::Image { op, shape, cache }, &args[..count])?)
     }
 
     /// Asks about the image or the texture whose descriptor is at `start`.

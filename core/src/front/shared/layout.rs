@@ -153,7 +153,7 @@ impl Position {
     }
 
     /// Moves to a part. Only a struct's index is checked.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn enter(&mut self, types: &Types, index: u32) -> Result<()> {
         let info = &types[self.ty];
         let (ty, offset) = match info.kind {

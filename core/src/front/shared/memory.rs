@@ -78,7 +78,7 @@ impl Draft<'_, '_, '_> {
     }
 
     /// Puts in the pool the variables that were declared for a type.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn read_variables(&mut self, first: Variable, ty: TypeId) -> Result<()> {
         for index in 0..self.spend_on(ty)? as usize {
             self.pool.push(self.builder.read(first.offset(index))?)?;

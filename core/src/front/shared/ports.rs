@@ -116,8 +116,7 @@ impl<'s> Draft<'_, '_, 's> {
                 self.shader.open_locations |= port.mask();
             }
         }
-        // Only GLSL finds its inputs by their names.
-        if cfg!(feature = "glsl") && (direction, partner) == (Direction::Out, Partner::Stage) {
+        if (direction, partner) == (Direction::Out, Partner::Stage) {
             self.shader.linkage = stages::offer(ports, self.lasting)?;
         }
         Ok(())
@@ -188,7 +187,7 @@ impl<'s> Draft<'_, '_, 's> {
             owner: varying.global as u32,
             locations: 0,
             elements: 1,
-            has_long_vectors: cfg!(feature = "glsl") && self.has_long_vectors(ty),
+            has_long_vectors: self.has_long_vectors(ty),
             per_patch: varying.is_patch,
             is_used: global.is_used,
             is_inherited: global.heritage == Heritage::Compatibility || varying.is_scattered,
@@ -219,9 +218,7 @@ impl<'s> Draft<'_, '_, 's> {
                 stride,
             });
             port.name = self.name(name, names)?;
-            if cfg!(feature = "glsl") {
-                port.shape = self.shape_with_names(ty, names)?;
-            }
+            port.shape = self.shape_with_names(ty, names)?;
             ports.push(port)?;
         }
         varying.ports = ports.len() - varying.first_port;

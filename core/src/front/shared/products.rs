@@ -6,7 +6,7 @@
 use super::Draft;
 use super::math::linear::{self, Components};
 use crate::error::Result;
-use crate::ir::Value;
+use crate::ir::{Built, Value};
 
 const REMEMBERED: usize = 8;
 /// With more vectors than this, working out the matrix is cheaper.
@@ -69,15 +69,16 @@ impl Draft<'_, '_, '_> {
         here: Here,
     ) -> Result<Components> {
         let (regroups, columns) = (self.builder.may_be_inexact(), y.len() / inner);
+        let (left, right) = (&mut Matrix::new(x, inner), &mut Matrix::new(y, columns));
         let result = match factors {
             Factors::MatrixAndVector if regroups && columns == 1 => {
-                self.transform(Matrix::new(x, inner), y, false, here)?
+                self.transform(left, y, false, here)
             }
             Factors::VectorAndMatrix if regroups && x.len() == inner => {
-                self.transform(Matrix::new(y, columns), x, true, here)?
+                self.transform(right, x, true, here)
             }
-            _ => linear::product(&mut self.builder, x, y, inner)?,
-        };
+            _ => linear::product(&mut self.builder, x, y, inner),
+        }?;
         if factors == Factors::Matrices && regroups {
             if self.products.len() == REMEMBERED {
                 self.products.copy_within(1.., 0);
@@ -85,7 +86,7 @@ impl Draft<'_, '_, '_> {
             }
             self.products.push(MatrixProduct {
                 result: Matrix::new(&result, columns),
-                factors: [Matrix::new(x, inner), Matrix::new(y, columns)],
+                factors: [*left, *right],
                 site: here.site,
                 loops: self.open_loops,
                 vectors: 0,
@@ -94,39 +95,49 @@ impl Draft<'_, '_, '_> {
         Ok(result)
     }
 
-    /// A matrix's factors, if they are at hand and using them adds nothing to a loop.
-    fn factors_of(&mut self, matrix: &Matrix, here: Here) -> Option<[Matrix; 2]> {
-        let product = self.products.iter_mut().rfind(|product| product.result == *matrix)?;
+    /// The product that has made a matrix.
+    fn maker_of(&self, matrix: &Matrix) -> Option<usize> {
+        self.products.iter().rposition(|product| product.result == *matrix)
+    }
+
+    /// Whether one more vector can go through a product's factors, and adds nothing to a loop by that.
+    fn may_regroup(&mut self, product: usize, here: Here) -> bool {
+        let product = &mut self.products[product];
         let pays = product.vectors < MOST_VECTORS && product.loops == self.open_loops;
         product.vectors = MOST_VECTORS.min(product.vectors + 1);
-        (pays && (here.sees)(product.site)).then_some(product.factors)
+        pays && (here.sees)(product.site)
     }
 
     /// `matrix * vector`, or `vector * matrix` if the vector is a row.
     fn transform(
         &mut self,
-        mut matrix: Matrix,
-        vector: &Components,
+        matrix: &mut Matrix,
+        vector: &[Value],
         is_row: bool,
         here: Here,
-    ) -> Result<Components> {
-        let mut vector = vector.clone();
-        let mut waiting = heapless::Vec::<Matrix, REMEMBERED>::new();
+    ) -> Built<Components> {
+        let (nearer, further) = if is_row { (0, 1) } else { (1, 0) };
+        let mut vector = Components::from_slice(vector).unwrap_or_default();
+        // The products whose further factor is still to come.
+        let mut waiting = heapless::Vec::<u8, REMEMBERED>::new();
         loop {
-            if let Some([left, right]) = self.factors_of(&matrix, here)
-                && waiting.push(if is_row { right } else { left }).is_ok()
-            {
-                matrix = if is_row { left } else { right };
-                continue;
-            }
-            let (x, y) = if is_row {
-                (&vector[..], matrix.values())
-            } else {
-                (matrix.values(), &vector[..])
+            let (product, factor) = match self.maker_of(matrix) {
+                Some(product)
+                    if self.may_regroup(product, here) && waiting.push(product as u8).is_ok() =>
+                {
+                    (product, nearer)
+                }
+                _ => {
+                    let (x, y) = match is_row {
+                        true => (&vector[..], matrix.values()),
+                        false => (matrix.values(), &vector[..]),
+                    };
+                    vector = linear::product(&mut self.builder, x, y, vector.len())?;
+                    let Some(product) = waiting.pop() else { return Ok(vector) };
+                    (product.into(), further)
+                }
             };
-            vector = linear::product(&mut self.builder, x, y, vector.len())?;
-            let Some(next) = waiting.pop() else { return Ok(vector) };
-            matrix = next;
+            *matrix = self.products[product].factors[factor];
         }
     }
 }

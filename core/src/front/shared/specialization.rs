@@ -21,23 +21,39 @@ fn truncate(bits: u64, ty: Type) -> u64 {
 }
 
 fn convert(given: Constant, ty: Type, is_float: bool) -> Result<u64> {
-    let width = if ty == Type::Bool { 32 } else { ty.bits() };
-    let bits = match (given, is_float) {
-        (Constant::Bool(value), false) => value.into(),
-        (Constant::Integer(value), false) if (-1 << (width - 1)..1 << width).contains(&value) => {
-            value as u64
+    let number = match (given, is_float) {
+        (Constant::Bool(value), false) => return Ok(value.into()),
+        (Constant::Integer(value), false) if can_hold(ty, value) => {
+            return Ok(truncate(value as u64, ty));
         }
-        (Constant::Integer(value), true) if ty.is_narrow() => half_bits(value as f64),
-        (Constant::Float(value), true) if ty.is_narrow() => half_bits(value),
-        (Constant::Integer(value), true) if ty == Type::B64 => (value as f64).to_bits(),
-        (Constant::Integer(value), true) => (value as f32).to_bits().into(),
-        (Constant::Float(value), true) if ty == Type::B64 => value.to_bits(),
-        (Constant::Float(value), true) => (value as f32).to_bits().into(),
+        (Constant::Integer(value), true) => to_double(value, ty),
+        (Constant::Float(value), true) => value,
         _ => {
             return Err(malformed!("a specialisation constant's type cannot hold the given value"));
         }
     };
-    Ok(truncate(bits, ty))
+    Ok(match ty {
+        _ if ty.is_narrow() => half_bits(number),
+        Type::B64 => number.to_bits(),
+        _ => (number as f32).to_bits().into(),
+    })
+}
+
+/// With a sign or without one.
+fn can_hold(ty: Type, value: i128) -> bool {
+    let most = if ty == Type::Bool { Type::B32 } else { ty }.mask();
+    (!i128::from(most >> 1)..=most.into()).contains(&value)
+}
+
+/// A double that rounds to a float of this type as the integer does. Casts would add 500 bytes to a firmware.
+fn to_double(value: i128, ty: Type) -> f64 {
+    let kept = if ty == Type::B64 { u64::MAX } else { (1 << f64::MANTISSA_DIGITS) - 1 };
+    let (mut magnitude, mut scale) = (value.unsigned_abs(), if value < 0 { -1.0 } else { 1.0 });
+    while magnitude > kept.into() {
+        // The last bit tells whether any was lost.
+        (magnitude, scale) = (magnitude >> 1 | magnitude & 1, scale * 2.0);
+    }
+    magnitude as u64 as f64 * scale
 }
 
 #[cfg(test)]
@@ -47,11 +63,15 @@ mod tests {
     #[test]
     fn a_value_takes_the_constants_type_or_is_refused() {
         use Constant::{Bool, Float, Integer};
+        const NEAR_TIE: i128 = (1 << 100) + (1 << 76) + 1;
         let cases = [
             (Integer(2), Type::B32, true, Some(2f32.to_bits().into())),
             (Integer(-2), Type::B64, true, Some((-2f64).to_bits())),
             (Float(0.5), Type::B32, true, Some(0.5f32.to_bits().into())),
             (Float(0.1), Type::B64, true, Some(0.1f64.to_bits())),
+            (Integer(i128::MIN + 1), Type::B64, true, Some(((i128::MIN + 1) as f64).to_bits())),
+            (Integer(NEAR_TIE), Type::B32, true, Some((NEAR_TIE as f32).to_bits().into())),
+            (Integer(-(1 << 31) - 1), Type::B32, false, None),
             (Integer(-1), Type::B32, false, Some(0xffff_ffff)),
             (Integer(u64::MAX.into()), Type::B64, false, Some(u64::MAX)),
             (Integer(2), Type::Bool, false, Some(1)),

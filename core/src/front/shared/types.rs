@@ -87,7 +87,7 @@ pub struct TypeInfo {
     pub first_member: u32,
     /// How many parts a walk over it visits, itself included.
     pub parts: u32,
-    /// A hash of its structure, by which GLSL's inputs are compared with outputs. [`Types::add`] sets it.
+    /// A hash of its structure, by which stages compare their types. [`Types::add`] sets it.
     pub shape: u32,
     pub extents: PerLayout<Extent>,
     /// A struct's.
@@ -108,6 +108,7 @@ impl Member {
     }
 }
 
+#[repr(C)]
 pub struct Types<'f> {
     infos: List<'f, TypeInfo>,
     pub members: List<'f, Member>,
@@ -221,9 +222,7 @@ impl<'f> Types<'f> {
         if info.kind != Kind::Array {
             self.infos[ty].innermost = ty;
         }
-        if cfg!(feature = "glsl") {
-            self.infos[ty].shape = self.shape_of(ty);
-        }
+        self.infos[ty].shape = self.shape_of(ty);
         Ok(ty)
     }
 

@@ -92,26 +92,32 @@ impl Translator<'_, '_, '_> {
         // Where each operand's first component is, and how far apart they are.
         let mut cursors = [(0, 0); MOST_OPERANDS];
         let (mut first, mut needs_words) = (Type::B32, false);
+        let mut is_on_words = scalar == Type::B32 && signature.1 != Bool;
         for (index, cursor) in cursors[..count].iter_mut().enumerate() {
             let object = self.object(index as u32);
+            *cursor = (object.start, 1);
+            if is_on_words && object.ty == self.result.ty {
+                continue;
+            }
             let (info, class) = (self.info(object.ty), signature.class(index));
             let (ty, scalars) = (info.scalar, info.scalars());
             fits(scalars == len || scalars == 1)?;
-            *cursor = (object.start, u32::from(scalars > 1));
+            cursor.1 = u32::from(scalars > 1);
             if index == 0 {
                 first = ty;
             }
             if ty != Type::B32 || class == Bool || first != ty {
                 fits(class.allows(ty, first, in_singles))?;
-                needs_words |= matches!(class, Count | Word);
+                (is_on_words, needs_words) = (false, needs_words || matches!(class, Count | Word));
             }
         }
 
         let (start, modes) = (self.draft.pool_end(), self.foresight.float_modes);
         for component in 0..len {
-            let mut args = [Value::new(0); MOST_OPERANDS];
-            for (arg, (at, stride)) in args[..count].iter_mut().zip(&cursors) {
-                *arg = self.pooled(at + component * stride);
+            let arg = |index: usize| self.pooled(cursors[index].0 + component * cursors[index].1);
+            let mut args = [arg(0), arg(1), Value::new(0), Value::new(0)];
+            if count > 2 {
+                (args[2], args[3]) = (arg(2), arg(3));
             }
             let b = &mut self.draft.builder;
             if needs_words {

@@ -58,7 +58,7 @@ impl Translator<'_, '_, '_> {
     }
 
     /// Puts the scalars of an operand at the end of the pool, and gives their type.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn append(&mut self, index: u32) -> Result<Object> {
         let end = self.draft.pool_end();
         let Object { ty, start } = self.object(index);
@@ -80,10 +80,10 @@ impl Translator<'_, '_, '_> {
     }
 
     /// The part that the operands from `first_index` on lead to.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn part_of(&self, whole: Object, first_index: u32) -> Result<Object> {
         let mut position = Position::new(whole.ty, Layout::Scalars);
-        for index in (first_index..self.operands.len()).map(|at| self.operands.or_zero(at)) {
+        for index in self.operands.after(first_index).iter() {
             require(index < self.info(position.ty).length, OUT_OF_RANGE)?;
             position.enter(&self.draft.types, index)?;
         }
@@ -95,8 +95,8 @@ impl Translator<'_, '_, '_> {
             Definition::Value { ty, start } => Object { ty: ty.id(), start },
             Definition::Unloaded(pointer) => {
                 self.pointer = self.draft.pointers[pointer];
-                for at in 1..self.operands.len() {
-                    let index = self.draft.builder.u32(self.operands.or_zero(at))?;
+                for index in self.operands.after(1).iter() {
+                    let index = self.draft.builder.u32(index)?;
                     self.draft.step(&mut self.pointer, index)?;
                 }
                 return self.give_contents();
@@ -126,8 +126,8 @@ impl Translator<'_, '_, '_> {
         let (first, second) = (self.vector(0, scalar), self.vector(1, scalar));
         fits(self.operands.len() == 2 + len)?;
         let start = self.draft.pool_end();
-        for at in 2..2 + len {
-            let value = match self.operands.or_zero(at) {
+        for index in self.operands.after(2).iter() {
+            let value = match index {
                 index if index < first.len => self.pooled(first.start + index),
                 index if index - first.len < second.len => {
                     self.pooled(second.start + index - first.len)

@@ -6,7 +6,7 @@ use super::decorations::{NAME, WHOLE};
 use super::entry_point::Search;
 use super::ids::{Definition, InstructionSet};
 use super::numbers::{capability, decoration, op};
-use super::words::Header;
+use super::words::Input;
 use super::{Translator, capabilities};
 use crate::error::{Cause, Failure, Result, malformed, require, unsupported};
 use crate::front::shared::fits;
@@ -30,8 +30,8 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn new(header: &Header) -> Self {
-        Self { lists_all_variables: header.minor_version >= 4, is_glsl: false, all_precise: false }
+    pub fn new(input: &Input) -> Self {
+        Self { lists_all_variables: input.minor_version >= 4, is_glsl: false, all_precise: false }
     }
 }
 
@@ -69,7 +69,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         let entry_point = pending.search.outcome()?;
         self.draft.shader.stage = entry_point.stage;
         self.read_modes(entry_point.function, &pending)?;
-        self.declare_globals(&entry_point.interface, &mut pending.globals)?;
+        self.declare_globals(entry_point.interface, &mut pending.globals)?;
         Ok(entry_point.function)
     }
 
@@ -109,9 +109,8 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
                 let decoration = self.word(rest);
                 return self.decorate(id, member, decoration, self.operands.or_zero(rest + 1));
             }
-            op::TypeVoid..=op::TypeStruct | op::TypePointer | op::TypeFunction => {
-                return self.declare_type(opcode);
-            }
+            op::TypeVoid..=op::TypeStruct | op::TypeFunction => return self.declare_type(opcode),
+            op::TypePointer => return self.declare_pointer_type(),
             op::Constant
             | op::ConstantTrue
             | op::ConstantFalse
@@ -196,10 +195,10 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
 
     fn import(&mut self) {
         const IGNORED: &[&str] = &["NonSemantic.", "OpenCL.DebugInfo.", "DebugInfo"];
-        let (id, name) = (self.word(0), self.operands.after(1));
-        let set = if name.starts_with("GLSL.std.450") {
+        let (id, name) = (self.word(0), self.operands.after(1).text());
+        let set = if name.starts_with(b"GLSL.std.450") {
             InstructionSet::Glsl
-        } else if IGNORED.iter().any(|start| name.starts_with(start)) {
+        } else if IGNORED.iter().any(|start| name.starts_with(start.as_bytes())) {
             InstructionSet::Ignored
         } else {
             InstructionSet::Unknown

@@ -46,7 +46,7 @@ impl Translator<'_, '_, '_> {
     }
 
     /// Those of functions and their ids are dropped, since the survey has taken their place.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn add_note(&mut self, id: u32, member: u16, decoration: u32, value: u32) -> Result<()> {
         let entry = self.ids.get_mut(id as usize).ok_or(PAST_BOUND)?;
         if let Definition::None { notes } = &mut entry.definition {

@@ -35,21 +35,21 @@ fn stage_of(number: u32) -> Option<Stage> {
 /// The stage and the name of each entry point that can be compiled. A fault in the module ends the list.
 #[cfg(feature = "inspect")]
 pub fn entry_points(input: &[u8]) -> impl Iterator<Item = (Stage, impl Iterator<Item = u8>)> {
-    let (words, mut at) = (Words::open(input).ok(), super::words::HEADER_WORDS);
+    use super::words::{HEADER_WORDS, Input, split_head};
+
+    let (opened, mut at) = (Input::open(input).ok(), HEADER_WORDS);
     let instructions = core::iter::from_fn(move || {
-        let (opcode, operands) = words.as_ref()?.0.instruction(at)?;
-        at += 1 + operands.len();
-        (opcode != spirv::Op::Function as u32).then_some((opcode, operands))
+        let ((count, opcode), start) = (split_head(opened?.word(at)), at);
+        at += count;
+        let is_whole = count > 0 && at as usize <= input.len() / 4;
+        (is_whole && opcode != spirv::Op::Function as u32).then_some((opcode, start + 1..at))
     });
-    instructions.filter(|&(opcode, _)| opcode == spirv::Op::EntryPoint as u32).filter_map(
-        |(_, operands)| {
-            let name = operands.after(2);
-            Some((
-                stage_of(operands.optional(0)?)?,
-                (0..name.text_len()).map(move |at| name.byte(at)),
-            ))
-        },
-    )
+    instructions.filter(|it| it.0 == spirv::Op::EntryPoint as u32).filter_map(move |(_, words)| {
+        let opened = opened?;
+        let mut operands = words.map(move |at| opened.word(at));
+        let stage = stage_of(operands.next()?)?;
+        Some((stage, operands.skip(1).flat_map(u32::to_le_bytes).take_while(|&byte| byte != 0)))
+    })
 }
 
 impl<'m> Search<'m> {
@@ -68,11 +68,8 @@ impl<'m> Translator<'m, '_, '_> {
     pub fn consider_entry_point(&mut self, search: &mut Search<'m>) {
         let (stage, function, name) =
             (stage_of(self.word(0)), self.word(1), self.operands.after(2));
-        let (options, len) = (self.draft.request.options, name.text_len());
-        if options
-            .entry_point
-            .is_some_and(|wanted| wanted.len() != len || !name.starts_with(wanted))
-        {
+        let (options, text) = (self.draft.request.options, name.text());
+        if options.entry_point.is_some_and(|wanted| wanted.as_bytes() != text) {
             return;
         }
         let candidate = match (stage, options.stage) {
@@ -81,7 +78,7 @@ impl<'m> Translator<'m, '_, '_> {
                 Err(Failure::wrong_stage(requested, found))
             }
             (Some(stage), _) => {
-                Ok(EntryPoint { stage, function, interface: name.after(len as u32 / 4 + 1) })
+                Ok(EntryPoint { stage, function, interface: name.after(text.len() as u32 / 4 + 1) })
             }
         };
         match search.outcome {

@@ -10,6 +10,7 @@ use super::numbers::op;
 use super::operands::Outcome;
 use super::phis::Visit;
 use super::switch::{Case, Switch};
+use super::words::Words;
 use super::{READ_AGAIN, Translator};
 use crate::error::{Failure, Result, malformed, require};
 use crate::ir::{Label, Type, Value, Variable};
@@ -34,6 +35,8 @@ pub struct Block {
     pub start: u32,
     /// The word of its `OpLoopMerge`, or 0.
     pub loop_merge: u32,
+    /// The id of the block at which the construct around it ends, or 0.
+    pub merge: u32,
     pub has_phis: bool,
     /// The first of their variables.
     pub phis: Variable,
@@ -49,11 +52,12 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(id: u32, start: u32) -> Self {
+    pub fn new(id: u32, start: u32, merge: u32) -> Self {
         Self {
             id,
             start,
             loop_merge: 0,
+            merge,
             has_phis: false,
             phis: Variable::new(0),
             join: None,
@@ -203,7 +207,7 @@ impl Translator<'_, '_, '_> {
     /// Reads the entry point.
     #[inline(never)]
     pub fn walk(&mut self, function: u32) -> Result<()> {
-        (self.result, self.operands) = (Outcome::NOTHING, self.module.after(self.module.len()));
+        (self.result, self.operands) = (Outcome::NOTHING, Words::NONE);
         self.call(function)?;
         while !self.flow.frames.is_empty() {
             self.check()?;

@@ -46,7 +46,7 @@ impl Translator<'_, '_, '_> {
         let global = &mut globals[index];
         self.qualify(id, &mut global.qualifiers, self.draft.types.members.len())?;
 
-        let spelled = |name: Option<NameId>| name.filter(|&at| self.module.after(at).byte(0) != 0);
+        let spelled = |name: Option<NameId>| name.filter(|&at| self.module.or_zero(at) as u8 != 0);
         let (own, of_type) = (spelled(global.qualifiers.name), spelled(of_type));
         let goes_by_type = self.features.is_glsl && !matches!(class, Class::Input | Class::Output);
         global.name = of_type.filter(|_| goes_by_type).or(own).or(of_type);
@@ -56,8 +56,8 @@ impl Translator<'_, '_, '_> {
 
     /// `interface` holds the ids that the entry point lists.
     #[inline(never)]
-    pub fn declare_globals(&mut self, interface: &Words, globals: &mut List<Global>) -> Result<()> {
-        (0..interface.len()).for_each(|at| self.marks.set(interface.or_zero(at), Mark::Listed));
+    pub fn declare_globals(&mut self, interface: Words, globals: &mut List<Global>) -> Result<()> {
+        interface.iter().for_each(|id| self.marks.set(id, Mark::Listed));
         globals.retain(|global| {
             let must_be_listed = match global.class {
                 Class::Input | Class::Output => true,

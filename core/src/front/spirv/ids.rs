@@ -71,8 +71,14 @@ pub enum Definition {
     Unwritten,
     /// An access chain with constant indices into this local.
     PartOf(u32),
-    /// The result of the call at this word.
-    Call(u32),
+    /// A call's result, with the word of the call before it, or 0.
+    Call {
+        earlier: u32,
+    },
+    /// The label that ends a construct, with the one that ends the construct around it.
+    Merge {
+        outer: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -118,7 +124,7 @@ impl Marks<'_> {
 
 impl Translator<'_, '_, '_> {
     /// An id of a function is defined anew at each call.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn define(&mut self, id: u32, definition: Definition) {
         match self.ids.get_mut(id as usize) {
             Some(entry) if !self.dominance.dominates_current(entry.node) => {
@@ -129,7 +135,7 @@ impl Translator<'_, '_, '_> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn definition(&mut self, id: u32) -> Definition {
         match self.ids.get(id as usize) {
             Some(entry) if self.dominance.dominates_current(entry.node) => entry.definition,

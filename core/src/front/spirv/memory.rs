@@ -53,7 +53,7 @@ impl Translator<'_, '_, '_> {
         self.operands.optional(3).map_or(Ok(()), |value| self.store_to(id, value, 0))
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn load_instruction(&mut self) -> Result<()> {
         self.begin_result();
         let pointer = self.definition_at(0);
@@ -84,7 +84,7 @@ impl Translator<'_, '_, '_> {
         self.give_object(object)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn store_instruction(&mut self) -> Result<()> {
         let (pointer, value) = (self.word(0), self.word(1));
         self.store_to(pointer, value, self.operands.or_zero(2))
@@ -145,7 +145,7 @@ impl Translator<'_, '_, '_> {
     }
 
     /// Puts what `pointer` points to at the end of the pool.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn load(&mut self) -> Result<Object> {
         let object = Object { ty: self.pointer.ty(), start: self.draft.pool_end() };
         if let Home::Late { id, ty } = self.pointer.home {

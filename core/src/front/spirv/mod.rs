@@ -66,7 +66,7 @@ use locals::{Local, Scopes};
 use operands::Outcome;
 use survey::Survey;
 use variable_pointers::{Pointees, VariablePointers};
-use words::{HEADER_WORDS, Words};
+use words::{HEADER_WORDS, Input, Words};
 
 const READ_AGAIN: Failure = internal!("the module must be read again");
 
@@ -87,13 +87,15 @@ struct Foresight {
 }
 
 /// `'m` is the lifetime of the input, `'f` that of the scratch memory, and `'s` that of the result.
+#[repr(C)] // The fields that most code uses come first, where short instructions reach them.
 struct Translator<'m, 'f, 's> {
-    module: Words<'m>,
     /// Those of the instruction that is being read, after any result.
     operands: Words<'m>,
     result: Outcome,
     /// Where the next instruction starts.
     next: u32,
+    module: Words<'m>,
+    draft: Draft<'m, 'f, 's>,
     /// The pointer that the instruction works on.
     pointer: Pointer,
     /// The first, with the word of its instruction.
@@ -106,7 +108,6 @@ struct Translator<'m, 'f, 's> {
     flow: Flow<'f>,
     pointers: VariablePointers<'f>,
     features: Features,
-    draft: Draft<'m, 'f, 's>,
 
     foresight: Foresight,
     scopes_after_a_miss: Scopes,
@@ -120,26 +121,27 @@ pub fn read<'s>(
     storage: &mut Storage<'s>,
 ) -> Result<Shader<'s>, Error> {
     let locate = |failure: Failure| failure.locate(Place::Word);
-    let (module, header) = Words::open(input).map_err(locate)?;
+    let input = Input::open(input).map_err(locate)?;
     let mut foresight = Foresight::default();
     let mut locals: &mut [Local] = &mut [];
     loop {
         let lasting = storage.arena();
         match foresight.scopes {
             Scopes::Narrow { .. } if locals.is_empty() => {
-                locals = lasting.slice(header.bound as usize, Local::default())?
+                locals = lasting.slice(input.bound as usize, Local::default())?
             }
             Scopes::Wide => locals = &mut [],
             _ => {}
         }
         let frame = storage.frame();
         let scratch = frame.arena();
+        let module = input.words(scratch)?;
         let Survey { ids, marks, blocks, counts } =
-            Survey::of(&module, header.bound, scratch).map_err(locate)?;
+            Survey::of(module, input.bound, scratch).map_err(locate)?;
         let mut translator = Translator {
             draft: Draft::new(request, Stage::Vertex, scratch, lasting, counts.sizes)?,
             module,
-            operands: module,
+            operands: Words::NONE,
             result: Outcome::NOTHING,
             next: HEADER_WORDS,
             pointer: Pointer::new(Home::Shared, Position::new(TypeId::WORD, Layout::Packed)),
@@ -150,7 +152,7 @@ pub fn read<'s>(
             dominance: Dominance::new(scratch, blocks.len()),
             flow: Flow::new(scratch, blocks),
             pointers: VariablePointers::new(scratch),
-            features: Features::new(&header),
+            features: Features::new(&input),
             foresight,
             scopes_after_a_miss: foresight.scopes.after_a_miss(),
             locals: &mut *locals,

@@ -6,6 +6,7 @@ use super::Translator;
 use super::ids::Definition;
 use super::numbers::op;
 use super::types::{EMPTY, POINTER, ShortType};
+use super::words::MISSING;
 use crate::error::{Result, malformed, unsupported};
 use crate::front::shared::math::linear::Components;
 use crate::front::shared::types::{TypeId, TypeInfo};
@@ -51,7 +52,7 @@ impl Span {
 
 impl<'f> Translator<'_, 'f, '_> {
     /// Goes on to the next instruction, and gives its opcode.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn advance(&mut self) -> u32 {
         self.draft.at = self.next;
         // The survey has checked the lengths, so only the module's end has no instruction.
@@ -63,27 +64,27 @@ impl<'f> Translator<'_, 'f, '_> {
     }
 
     /// Takes the result's type and id off the operands.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn begin_result(&mut self) {
         self.result = Outcome { ty: self.type_at(0), id: self.word(1) };
         self.operands.skip(2);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word(&mut self, index: u32) -> u32 {
         self.operands.optional(index).unwrap_or_else(|| {
-            self.fail(malformed!("an operand is missing"));
+            self.fail(MISSING);
             0
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn definition_at(&mut self, index: u32) -> Definition {
         let id = self.word(index);
         self.definition(id)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn type_at(&mut self, index: u32) -> TypeId {
         match self.definition_at(index) {
             Definition::Type { ty, .. } => ty.id(),
@@ -139,13 +140,13 @@ impl<'f> Translator<'_, 'f, '_> {
         (&mut self.draft.builder, &self.draft.pool)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn object(&mut self, index: u32) -> Object {
         let id = self.word(index);
         self.object_of(id)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn object_of(&mut self, id: u32) -> Object {
         match self.definition(id) {
             Definition::Value { ty, start } => Object { ty: ty.id(), start },
@@ -176,6 +177,7 @@ impl<'f> Translator<'_, 'f, '_> {
     }
 
     /// The components of an object, which must all have the type given.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn span(&mut self, object: Object, scalar: Type) -> Span {
         let info = self.info(object.ty);
         let (len, is_alike) = (info.scalars(), info.scalar == scalar && scalar != Type::Void);
@@ -185,6 +187,7 @@ impl<'f> Translator<'_, 'f, '_> {
         }
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn vector(&mut self, index: u32, scalar: Type) -> Span {
         let object = self.object(index);
         self.span(object, scalar)
@@ -213,7 +216,7 @@ impl<'f> Translator<'_, 'f, '_> {
     }
 
     /// Where the one scalar of an id is, and its type.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn scalar_object(&mut self, id: u32) -> Object {
         if let Definition::Value { ty, start } = self.definition(id) {
             if self.ensure(self.len_of(ty.id()) == 1) {
@@ -243,7 +246,7 @@ impl<'f> Translator<'_, 'f, '_> {
         self.index_of(id)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn index_of(&mut self, id: u32) -> Value {
         let object = self.scalar_object(id);
         let value = self.pooled(object.start);
@@ -281,13 +284,13 @@ impl<'f> Translator<'_, 'f, '_> {
     }
 
     /// Makes scalars that are known to have the result's type the result.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn define_result(&mut self, start: u32) {
         self.define(self.result.id, Definition::Value { ty: ShortType::of(self.result.ty), start });
     }
 
     /// Checks that some of the pool's scalars can be a value of a type.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn conform(&self, ty: TypeId, start: u32, len: u32) -> Result<()> {
         let (info, b) = (self.info(ty), &self.draft.builder);
         let mut scalars = Span { start, len }.of(&self.draft.pool).iter();
@@ -304,7 +307,7 @@ impl<'f> Translator<'_, 'f, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn give_object(&mut self, object: Object) -> Result<()> {
         if object.ty != self.result.ty {
             return self.give_run(object.start, self.len_of(object.ty));

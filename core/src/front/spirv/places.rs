@@ -33,7 +33,7 @@ impl Translator<'_, '_, '_> {
         self.fail(READ_AGAIN);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn locate(&mut self, pointer: Definition) -> Place {
         match pointer {
             Definition::Chain(at) => self.follow_chain(at),
@@ -41,7 +41,7 @@ impl Translator<'_, '_, '_> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn locate_whole(&mut self, pointer: Definition) -> Place {
         match pointer {
             Definition::Held { ty, start } => Place::Held(Object { ty: ty.id(), start }),
@@ -80,10 +80,10 @@ impl Translator<'_, '_, '_> {
         place
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn follow(&mut self, mut place: Place, indices: Words) -> Place {
-        for at in 0..indices.len() {
-            if let Err(failure) = self.step(&mut place, indices.or_zero(at)) {
+        for index in indices.iter() {
+            if let Err(failure) = self.step(&mut place, index) {
                 self.fail(failure);
                 return Place::Held(Object::ZERO);
             }
@@ -91,7 +91,7 @@ impl Translator<'_, '_, '_> {
         place
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn step(&mut self, place: &mut Place, index: u32) -> Result<()> {
         let index = self.index_of(index);
         let (Place::Held(Object { ty, .. }) | Place::Variables(ty, _), Some(bits)) =
@@ -160,7 +160,7 @@ impl Translator<'_, '_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn access_chain(&mut self) -> Result<()> {
         let (id, base) = (self.word(1), self.definition_at(2));
         // A held variable may be stored to before the chain is used.

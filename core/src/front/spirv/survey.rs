@@ -1,16 +1,16 @@
 //! A first look at the whole module: where its blocks are, how large the tables must be, and which of the
 //! functions' variables can be *held*.
 //!
-//! Most variables are stored to in one block only, and whole. Each load then gives the value that was last
-//! stored, so the builder need not hear of them. The survey marks all the others. That is only a guess:
-//! the reading checks it, and starts again if it was wrong.
+//! Most variables are stored to whole and in one block only, and loaded before that block's construct ends.
+//! Each load then gives the value that was last stored, so the builder need not hear of them. The survey
+//! marks all the others. That is only a guess: the reading checks it, and starts again if it was wrong.
 
 use super::dominance::Node;
 use super::flow::{Block, BlockId};
 use super::ids::{DEFINED_TWICE, Definition, Entry, Mark, Marks, PAST_BOUND};
 use super::numbers::{glsl, op};
 use super::types::FIXED_TYPES;
-use super::words::{CUT_SHORT, HEADER_WORDS, Words};
+use super::words::{CUT_SHORT, HEADER_WORDS, MISSING, Words};
 use crate::error::{Result, require};
 use crate::front::shared::Sizes;
 use crate::storage::{Arena, List};
@@ -33,7 +33,7 @@ pub struct Survey<'f> {
 
 impl<'f> Survey<'f> {
     #[inline(never)]
-    pub fn of(module: &Words, bound: u32, arena: Arena<'f>) -> Result<Self> {
+    pub fn of(module: Words, bound: u32, arena: Arena<'f>) -> Result<Self> {
         let mut survey = Self {
             ids: arena.slice(bound as usize, Entry::UNDEFINED)?,
             marks: Marks(arena.slice(bound as usize, 0)?),
@@ -47,7 +47,7 @@ impl<'f> Survey<'f> {
     }
 
     /// Gives the word of the first function.
-    fn count_declarations(&mut self, module: &Words) -> Result<u32> {
+    fn count_declarations(&mut self, module: Words) -> Result<u32> {
         // Counting every kind alike takes no branch that is hard to predict.
         let mut of_kind = [0; op::MemberDecorate as usize + 2];
         let mut at = HEADER_WORDS;
@@ -71,9 +71,11 @@ impl<'f> Survey<'f> {
         Ok(at)
     }
 
-    fn look_at_functions(&mut self, module: &Words, mut at: u32) -> Result<()> {
+    fn look_at_functions(&mut self, module: Words, mut at: u32) -> Result<()> {
         let (mut function, mut block) = (BlockId::new(0), BlockId::new(0));
-        let (mut is_open, mut has_returned, mut has_calls, mut longest) = (false, false, false, 0);
+        let (mut is_open, mut has_returned, mut last_call, mut longest) = (false, false, 0, 0);
+        // The id of the block at which the innermost construct ends, or 0.
+        let mut merge = 0;
         while at < module.len() {
             let (opcode, operands) = module.instruction(at).ok_or_else(|| module.fault(at))?;
             let (end, word) = (at + 1 + operands.len(), |index| operands.or_zero(index));
@@ -82,33 +84,44 @@ impl<'f> Survey<'f> {
                     block = BlockId::new(self.blocks.len());
                     let (id, definition) = if opcode == op::Label {
                         self.blocks[function].returns_early = has_returned;
-                        (word(0), Definition::Block(block))
+                        if let &Definition::Merge { outer } = self.finding(word(0)) {
+                            merge = outer;
+                        }
+                        (operands.optional(0), Definition::Block(block))
                     } else {
-                        (function, is_open, has_returned) = (block, true, false);
-                        (word(1), Definition::Function(block))
+                        (function, is_open, has_returned, merge) = (block, true, false, 0);
+                        (operands.optional(1), Definition::Function(block))
                     };
-                    self.define(id, definition).map_err(|failure| failure.at(at as usize))?;
-                    self.blocks.push(Block::new(id, end))?;
+                    let id =
+                        self.define(id, definition).map_err(|failure| failure.at(at as usize))?;
+                    self.blocks.push(Block::new(id, end, merge))?;
                 }
                 op::FunctionEnd => {
                     (is_open, longest) = (false, longest.max(at - self.blocks[function].start))
                 }
                 op::Return | op::ReturnValue => has_returned = true,
                 op::Phi => self.blocks[block].has_phis = true,
-                op::LoopMerge => self.blocks[block].loop_merge = at,
+                op::SelectionMerge | op::LoopMerge => {
+                    if opcode == op::LoopMerge {
+                        self.blocks[block].loop_merge = at;
+                    }
+                    self.note(word(0), Definition::Merge { outer: merge });
+                    merge = word(0);
+                }
                 op::Variable if operands.len() <= 3 => self.note(word(1), Definition::Unwritten),
                 op::Variable | op::FunctionParameter => {
                     self.note(word(1), Definition::Local(block))
                 }
                 op::Load => self.read(word(2)),
                 op::Store => self.write(word(0), block),
-                op::AccessChain | op::InBoundsAccessChain => self.chain(&operands),
+                op::AccessChain | op::InBoundsAccessChain => self.chain(operands),
                 op::CopyMemory => (0..2).for_each(|index| self.vary(word(index))),
                 op::CopyObject => self.vary(word(2)),
                 op::ExtInst if matches!(word(3), glsl::Modf | glsl::Frexp) => self.vary(word(5)),
                 op::FunctionCall => {
-                    has_calls = true;
-                    self.note(word(1), Definition::Call(at))
+                    operands.after(3).iter().for_each(|argument| self.read(argument));
+                    self.note(word(1), Definition::Call { earlier: last_call });
+                    last_call = at;
                 }
                 _ => {}
             }
@@ -117,19 +130,22 @@ impl<'f> Survey<'f> {
         require(!is_open, CUT_SHORT.at(at as usize))?;
         // The longest function has usually been given most of the work, and often calls the others.
         self.counts.sizes.results += self.ids.len().min(longest as usize / 4);
-        for id in 0..if has_calls { self.ids.len() } else { 0 } {
-            if let Definition::Call(at) = self.ids[id].definition {
-                self.pass_arguments(module, at);
-            }
+        while let Some((_, operands)) = module.instruction(last_call).filter(|_| last_call != 0) {
+            self.pass_arguments(module, operands);
+            last_call = match *self.finding(operands.or_zero(1)) {
+                Definition::Call { earlier } if earlier < last_call => earlier,
+                _ => 0,
+            };
         }
         Ok(())
     }
 
-    fn define(&mut self, id: u32, definition: Definition) -> Result<()> {
+    fn define(&mut self, id: Option<u32>, definition: Definition) -> Result<u32> {
+        let id = id.ok_or(MISSING)?;
         let entry = self.ids.get_mut(id as usize).ok_or(PAST_BOUND)?;
         require(entry.node == Node::NOWHERE, DEFINED_TWICE)?;
         *entry = Entry { definition, node: Node::ROOT };
-        Ok(())
+        Ok(id)
     }
 
     #[inline]
@@ -153,7 +169,14 @@ impl<'f> Survey<'f> {
 
     #[inline]
     fn read(&mut self, pointer: u32) {
-        if let Definition::Unwritten = self.finding(pointer) {
+        let varies = match *self.finding(pointer) {
+            Definition::Unwritten => true,
+            Definition::Local(block) => {
+                matches!(self.finding(self.blocks[block].merge), Definition::Block(_))
+            }
+            _ => false,
+        };
+        if varies {
             self.marks.set(pointer, Mark::Varies);
         }
     }
@@ -167,11 +190,12 @@ impl<'f> Survey<'f> {
         }
     }
 
-    fn chain(&mut self, operands: &Words) {
+    fn chain(&mut self, operands: Words) {
         let base = operands.or_zero(2);
-        let is_constant = |at| matches!(self.finding(operands.or_zero(at)), Definition::Constant);
+        self.read(base);
+        let is_constant = |id| matches!(self.finding(id), Definition::Constant);
         if matches!(self.finding(base), Definition::Local(_))
-            && (3..operands.len()).all(is_constant)
+            && operands.after(3).iter().all(is_constant)
         {
             self.note(operands.or_zero(1), Definition::PartOf(base));
         } else {
@@ -180,18 +204,16 @@ impl<'f> Survey<'f> {
     }
 
     /// What a function stores to through its parameters varies too.
-    fn pass_arguments(&mut self, module: &Words, call: u32) -> Option<()> {
-        let (_, operands) = module.instruction(call)?;
+    fn pass_arguments(&mut self, module: Words, operands: Words) -> Option<()> {
         let &Definition::Function(head) = self.finding(operands.or_zero(2)) else { return None };
         let mut at = self.blocks[head].start;
-        for argument in (3..operands.len()).map(|index| operands.or_zero(index)) {
+        for argument in operands.after(3).iter() {
             let (opcode, parameter) = module.instruction(at)?;
             at += 1 + parameter.len();
             if opcode != op::FunctionParameter || self.marks.has(parameter.or_zero(1), Mark::Varies)
             {
                 self.vary(argument);
             }
-            self.read(argument);
         }
         None
     }

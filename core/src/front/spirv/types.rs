@@ -43,7 +43,7 @@ impl Translator<'_, '_, '_> {
     }
 
     /// What the type at the first word of an `OpVariable` points to.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn pointee(&mut self) -> TypeId {
         let failure = match self.definition_at(0) {
             Definition::PointerType { pointee, .. } if pointee.id() != POINTER => {
@@ -60,29 +60,30 @@ impl Translator<'_, '_, '_> {
         TypeId::WORD
     }
 
+    #[inline]
+    pub fn declare_pointer_type(&mut self) -> Result<()> {
+        let (id, class, pointee) = (self.word(0), self.word(1), self.type_at(2));
+        if let Some(ty) = self.variable_pointer_type(class, pointee)? {
+            return self.define_type(id, ty);
+        }
+        let (pointee, notes) = (ShortType::of(pointee), self.notes_of(id));
+        self.define(id, Definition::PointerType { pointee, notes });
+        Ok(())
+    }
+
     #[inline(never)]
     pub fn declare_type(&mut self, opcode: u32) -> Result<()> {
         let id = self.word(0);
-        let notes = self.notes_of(id);
-        let ty = match opcode {
-            op::TypeVoid | op::TypeFunction => EMPTY,
-            op::TypePointer => {
-                let (class, pointee) = (self.word(1), self.type_at(2));
-                let Some(ty) = self.variable_pointer_type(class, pointee)? else {
-                    self.define(
-                        id,
-                        Definition::PointerType { pointee: ShortType::of(pointee), notes },
-                    );
-                    return Ok(());
-                };
-                ty
-            }
-            _ => {
-                let info = self.describe_type(opcode, id)?;
-                self.draft.types.add(&info)?
-            }
-        };
-        self.define(id, Definition::Type { ty: ShortType::of(ty), notes });
+        if matches!(opcode, op::TypeVoid | op::TypeFunction) {
+            return self.define_type(id, EMPTY);
+        }
+        let info = self.describe_type(opcode, id);
+        let ty = self.draft.types.add(info.as_ref().map_err(|&failure| failure)?)?;
+        self.define_type(id, ty)
+    }
+
+    fn define_type(&mut self, id: u32, ty: TypeId) -> Result<()> {
+        self.define(id, Definition::Type { ty: ShortType::of(ty), notes: self.notes_of(id) });
         at_most!(ty.index() as u32, "types", MAX_TYPES)
     }
 

@@ -86,6 +86,7 @@ fn buffers<'a>(resources: &'a [Resource]) -> impl Iterator<Item = (ResourceId, u
 
 impl Translator<'_, '_, '_> {
     /// `None` for a pointer that cannot be a value.
+    #[inline]
     pub fn variable_pointer_type(
         &mut self,
         number: u32,

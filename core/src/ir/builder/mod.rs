@@ -35,6 +35,7 @@ pub enum Folding {
     Inexact,
 }
 
+#[repr(C)] // The instructions come first, where short instructions reach them.
 pub struct Builder<'f> {
     /// Constants and loop phis lie where they were first needed, until `finish` moves them.
     body: Body<'f>,

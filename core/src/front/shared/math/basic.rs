@@ -42,9 +42,14 @@ pub fn saturate(b: &mut Builder, x: Value) -> Built {
     b.with_float(Op::FMin, positive, 1.0)
 }
 
+/// The bits of a constant that has 32 at most.
+fn single(b: &Builder, x: Value) -> Option<u32> {
+    b.body().constant(x).map(|bits| bits as u32)
+}
+
 pub fn clamp(b: &mut Builder, x: Value, low: Value, high: Value) -> Built {
-    let bounds = [low, high].map(|bound| b.body().constant(bound));
-    if b.ty(x) == Type::B32 && bounds == [Some(0), Some(1f32.to_bits().into())] {
+    if b.ty(x) == Type::B32 && single(b, low) == Some(0) && single(b, high) == Some(1f32.to_bits())
+    {
         return saturate(b, x);
     }
     let raised = b.fmax(x, low)?;
@@ -118,14 +123,15 @@ pub fn ldexp(b: &mut Builder, x: Value, exponent: Value) -> Built {
     let exponent = integer_clamp(b, [exponent, least, most], Sign::Signed)?;
     let both = b.iadd(exponent, most)?;
     let first = b.with_integer(Op::Shr(Sign::Unsigned), both, 1)?;
-    let scaled = [first, b.isub(both, first)?].into_iter().try_fold(x, |scaled, biased| {
+    let mut scaled = x;
+    for &biased in &[first, b.isub(both, first)?] {
         let mut power = b.with_integer(Op::Shl, biased, shift.into())?;
         if b.ty(x) == Type::B64 {
             let zero = b.u32(0)?;
             power = b.pack(zero, power)?;
         }
-        b.fmul(scaled, power)
-    })?;
+        scaled = b.fmul(scaled, power)?;
+    }
     if is_half { b.single_to_half(scaled, b.half_controls.rounding()) } else { Ok(scaled) }
 }
 
@@ -158,36 +164,36 @@ pub fn resize(b: &mut Builder, x: Value, to: Type, sign: Sign) -> Built {
 }
 
 pub fn pow(b: &mut Builder, x: Value, y: Value) -> Built {
-    let known = b.body().constant(y).filter(|_| b.may_be_inexact());
-    match known.map(|bits| f32::from_bits(bits as u32)) {
-        Some(0.5) => b.emit(Op::FSqrt, &[x]),
-        Some(1.0) => Ok(x),
-        Some(2.0) => b.fmul(x, x),
-        Some(exponent @ (3.0 | 4.0)) => {
-            let square = b.fmul(x, x)?;
-            b.fmul(square, if exponent == 3.0 { x } else { square })
-        }
-        _ => {
-            let logarithm = b.emit(Op::FLog2, &[x])?;
-            // Lighting code meets pow(0, 0), for which Mesa and uam give 1 by this product.
-            let factor = [logarithm, y].into_iter().find_map(|it| b.body().constant(it));
-            let is_plain = factor.is_some_and(|bits| f32::from_bits(bits as u32).is_normal());
-            let scaled =
-                b.emit(if is_plain { Op::FMul } else { Op::FMulZeroWins }, &[logarithm, y])?;
-            b.emit(Op::FExp2, &[scaled])
-        }
+    let known = single(b, y).map(f32::from_bits);
+    let exponent = known.filter(|_| b.may_be_inexact()).unwrap_or(0.0);
+    if exponent == 0.5 {
+        return b.emit(Op::FSqrt, &[x]);
     }
+    let whole = exponent as u32;
+    if matches!(whole, 1..=4) && whole as f32 == exponent {
+        let square = if whole > 1 { b.fmul(x, x)? } else { x };
+        return if whole > 2 {
+            b.fmul(square, if whole == 3 { x } else { square })
+        } else {
+            Ok(square)
+        };
+    }
+    let logarithm = b.emit(Op::FLog2, &[x])?;
+    // Lighting code meets pow(0, 0), for which Mesa and uam give 1 by this product.
+    let is_plain = single(b, logarithm).map(f32::from_bits).or(known).is_some_and(f32::is_normal);
+    let scaled = b.emit(if is_plain { Op::FMul } else { Op::FMulZeroWins }, &[logarithm, y])?;
+    b.emit(Op::FExp2, &[scaled])
 }
 
-pub(super) fn sum_of_products(
-    b: &mut Builder,
-    count: usize,
-    pair: impl Fn(usize) -> [Value; 2],
-) -> Built {
-    let first = b.emit(Op::FMul, &pair(0))?;
-    (1..count).map(pair).try_fold(first, |sum, [x, y]| multiply_add(b, x, y, sum))
+/// Its terms have every `stride`th component of `x`, and each of `y`.
+pub(super) fn sum_of_products(b: &mut Builder, x: &[Value], stride: usize, y: &[Value]) -> Built {
+    let mut sum = b.fmul(x[0], y[0])?;
+    for index in 1..y.len() {
+        sum = multiply_add(b, x[index * stride], y[index], sum)?;
+    }
+    Ok(sum)
 }
 
 pub fn dot(b: &mut Builder, x: &[Value], y: &[Value]) -> Built {
-    sum_of_products(b, x.len(), |i| [x[i], y[i]])
+    sum_of_products(b, x, 1, &y[..x.len()])
 }

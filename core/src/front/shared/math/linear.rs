@@ -117,7 +117,7 @@ pub fn product(b: &mut Builder, x: &[Value], y: &[Value], inner: usize) -> Built
     let (rows, columns) = (x.len() / inner, y.len() / inner);
     components(rows * columns, |index| {
         let (column, row) = (index / rows, index % rows);
-        sum_of_products(b, inner, |k| [x[k * rows + row], y[column * inner + k]])
+        sum_of_products(b, &x[row..], rows, &y[column * inner..][..inner])
     })
 }
 

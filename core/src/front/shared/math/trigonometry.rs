@@ -17,9 +17,10 @@ const ACOS: [f32; 4] = [1.570_725_4, -0.212_052_51, 0.074_093_23, -0.018_616_41]
 /// `atan(x) / x`, in powers of `x * x`.
 const ATAN: [f32; 5] = [0.999_97, -0.331_700_8, 0.185_215_49, -0.091_926_27, 0.023_863_25];
 
-fn polynomial<const N: usize>(b: &mut Builder, x: Value, coefficients: [f32; N]) -> Built {
-    let highest = b.f32(coefficients[N - 1])?;
-    coefficients[..N - 1].iter().rev().try_fold(highest, |sum, &coefficient| {
+fn polynomial(b: &mut Builder, x: Value, coefficients: &[f32]) -> Built {
+    let last = coefficients.len() - 1;
+    let highest = b.f32(coefficients[last])?;
+    coefficients[..last].iter().rev().try_fold(highest, |sum, &coefficient| {
         let coefficient = b.f32(coefficient)?;
         multiply_add(b, sum, x, coefficient)
     })
@@ -47,7 +48,7 @@ fn with_sign_of(b: &mut Builder, angle: Value, x: Value) -> Built {
 
 fn atan_up_to_one(b: &mut Builder, x: Value) -> Built {
     let square = b.fmul(x, x)?;
-    let ratio = polynomial(b, square, ATAN)?;
+    let ratio = polynomial(b, square, &ATAN)?;
     b.fmul(ratio, x)
 }
 
@@ -58,13 +59,13 @@ pub fn tan(b: &mut Builder, x: Value) -> Built {
 
 pub fn asin(b: &mut Builder, x: Value) -> Built {
     let root = root_of_complement(b, x)?;
-    let ratio = polynomial(b, root, ASIN)?;
+    let ratio = polynomial(b, root, &ASIN)?;
     b.fmul(ratio, x)
 }
 
 pub fn acos(b: &mut Builder, x: Value) -> Built {
     let (root, magnitude) = (root_of_complement(b, x)?, b.fabs(x)?);
-    let ratio = polynomial(b, magnitude, ACOS)?;
+    let ratio = polynomial(b, magnitude, &ACOS)?;
     let (angle, negative) = (b.fmul(ratio, root)?, compare(b, Lt, x, 0.0)?);
     mirror(b, negative, PI, angle)
 }
