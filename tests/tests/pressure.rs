@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use warpsmith::Target;
+use warpsmith::{ErrorKind, Target};
 use warpsmith_tests::programs::{Case, Verdict};
 
 /// Every sample is alive across a divergent branch, and so is a predicate for each of the first twenty.
@@ -132,4 +132,35 @@ fn storage_grows_with_values_plus_blocks_and_not_with_their_product() {
         program.unwrap().peak_bytes
     });
     assert!(large < 12 * small, "{small} and {large} bytes");
+}
+
+/// The longer program is seen to need spills before anything is scheduled.
+#[test]
+fn more_values_than_terascale_has_channels_live_through_a_loop() {
+    for (target, values) in [("evergreen", 600), ("evergreen", 1200), ("cayman", 1200)] {
+        let text = shader_with_long_lives(values, 3);
+        let case = Case { is_exact: true, ..Case::new(text, Target::from_name(target).unwrap()) };
+        assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
+    }
+}
+
+/// A full buffer is noted where it happens and reported later, so the steps between must bear with it.
+#[test]
+fn terascale_spills_and_reports_any_storage_that_is_too_small() {
+    for target in ["r600", "r700", "evergreen"].map(|name| Target::from_name(name).unwrap()) {
+        let text = crowded_fragment_shader(24).replace("linear", "perspective");
+        let case = Case { max_registers: Some(6), ..Case::new(text, target) };
+        assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
+        let mut memory = Vec::<u8>::with_capacity(1 << 20);
+        let mut compile = |bytes: usize| {
+            let storage = &mut memory.spare_capacity_mut()[..bytes];
+            let program = warpsmith::compile(case.text.as_bytes(), &case.options(), storage);
+            program.map(|it| (it.peak_bytes, it.local_bytes)).map_err(|error| error.kind)
+        };
+        let (peak, local_bytes) = compile(1 << 20).unwrap();
+        assert!(local_bytes > 0);
+        for bytes in (0..peak).step_by(56) {
+            assert_eq!(compile(bytes), Err(ErrorKind::StorageFull));
+        }
+    }
 }

@@ -28,21 +28,20 @@ struct Attempt {
 
 const EAGER: Pressure = Pressure { comfortable: 32, reach: 16, window: 256 };
 const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4, window: 256 };
-/// The loads of spilled variables are all ready at once, and none of them may go early.
-const SPILLING: Pressure = Pressure { window: 12, ..CAUTIOUS };
+/// The loads of spilled variables are all ready at once, so the window is short. This one still lets
+/// several loads, or several stores, come together.
+const SPILLING: Pressure = Pressure { comfortable: 0, reach: 24, window: 24 };
+const CRAMPED: Pressure = Pressure { window: 12, ..CAUTIOUS };
 
 /// Each is slower than the one before. All but huge shaders fit at the first.
-const ATTEMPTS: [Attempt; 6] = [
+const ATTEMPTS: [Attempt; 7] = [
     Attempt { pressure: EAGER, array_quarters: 3, spill_above: None },
     Attempt { pressure: CAUTIOUS, array_quarters: 3, spill_above: None },
     Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(3) },
-    Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(2) },
-    Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(1) },
-    Attempt {
-        pressure: Pressure { reach: 0, ..SPILLING },
-        array_quarters: 0,
-        spill_above: Some(0),
-    },
+    Attempt { pressure: CRAMPED, array_quarters: 0, spill_above: Some(3) },
+    Attempt { pressure: CRAMPED, array_quarters: 0, spill_above: Some(2) },
+    Attempt { pressure: CRAMPED, array_quarters: 0, spill_above: Some(1) },
+    Attempt { pressure: Pressure { reach: 0, ..CRAMPED }, array_quarters: 0, spill_above: Some(0) },
 ];
 const FIRST_TO_SPILL: usize = 2;
 

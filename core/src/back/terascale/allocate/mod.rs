@@ -24,10 +24,12 @@
 
 mod assign;
 mod coalesce;
+mod crowding;
 mod spill;
 mod vectors;
 
 pub use assign::assign;
 pub use coalesce::coalesce_phis;
-pub use spill::{must_spill, spill};
+pub use crowding::must_spill;
+pub use spill::spill;
 pub use vectors::form_vectors;

@@ -100,6 +100,7 @@ impl Test {
 }
 
 impl Selector<'_, '_> {
+    #[inline]
     fn test(&self, value: Value) -> Option<Test> {
         let operands: [Value; 2] = self.body.args(value).try_into().ok()?;
         Test::of(self.body.op(value), operands).filter(|_| self.body.ty(operands[0]) == Type::B32)

@@ -19,6 +19,7 @@ mod operands;
 mod outputs;
 mod patches;
 mod predicates;
+mod samples;
 mod survey;
 mod textures;
 mod uniforms;
