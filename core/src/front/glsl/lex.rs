@@ -3,7 +3,7 @@
 //! A backslash before a line's end, a *splice*, can stand anywhere, even inside a token. It is rare, so
 //! each loop runs over plain bytes and looks for one only where it stops.
 
-use super::names::Key;
+use super::bytes::Start;
 use super::token::Token;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,106 +42,6 @@ pub struct Lexer<'t> {
     spliced: usize,
     /// Where the first token of the latest line starts.
     line_start: usize,
-}
-
-/// What a byte starts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Start {
-    Blank,
-    Word,
-    Digit,
-    /// A sign, whatever follows.
-    Lone(Token),
-    Brace(Token),
-    /// A sign, unless what follows makes it part of something longer.
-    Operator(Token),
-    Other,
-}
-
-const fn start_of(byte: u8) -> Start {
-    use Start::{Brace, Lone, Operator};
-    match byte {
-        b' ' | b'\t'..=b'\r' => Start::Blank,
-        b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word,
-        b'0'..=b'9' => Start::Digit,
-        b'(' => Lone(Token::LeftParen),
-        b')' => Lone(Token::RightParen),
-        b'[' => Lone(Token::LeftBracket),
-        b']' => Lone(Token::RightBracket),
-        b',' => Lone(Token::Comma),
-        b';' => Lone(Token::Semicolon),
-        b'?' => Lone(Token::Question),
-        b':' => Lone(Token::Colon),
-        b'~' => Lone(Token::Tilde),
-        b'{' => Brace(Token::LeftBrace),
-        b'}' => Brace(Token::RightBrace),
-        b'.' => Operator(Token::Dot),
-        b'=' => Operator(Token::Assign),
-        b'*' => Operator(Token::Star),
-        b'+' => Operator(Token::Plus),
-        b'-' => Operator(Token::Minus),
-        b'/' => Operator(Token::Slash),
-        b'%' => Operator(Token::Percent),
-        b'!' => Operator(Token::Bang),
-        b'<' => Operator(Token::Less),
-        b'>' => Operator(Token::Greater),
-        b'&' => Operator(Token::Ampersand),
-        b'|' => Operator(Token::Bar),
-        b'^' => Operator(Token::Caret),
-        _ => Start::Other,
-    }
-}
-
-static STARTS: [Start; 256] = {
-    let (mut table, mut byte) = ([Start::Other; 256], 0);
-    while byte < table.len() {
-        table[byte] = start_of(byte as u8);
-        byte += 1;
-    }
-    table
-};
-
-impl Start {
-    #[inline]
-    pub fn of(byte: u8) -> Self {
-        STARTS[usize::from(byte)]
-    }
-
-    #[inline]
-    pub fn continues_word(self) -> bool {
-        matches!(self, Self::Word | Self::Digit)
-    }
-}
-
-/// The length and the key of the word that a text starts with, unless a splice or the text's end is near.
-///
-/// It tests eight bytes at a time, since a loop over single bytes ends where no processor can foresee.
-#[inline]
-pub fn plain_word(text: &[u8]) -> Option<(usize, Key)> {
-    const fn each(byte: u8) -> u64 {
-        u64::from_ne_bytes([byte; Key::CHUNK])
-    }
-    const HIGH: u8 = 0x80;
-    // A sum's high bit says that a byte has reached a bound.
-    let within = |bytes: u64, first: u8, last: u8| {
-        (bytes + each(HIGH - first)) & !(bytes + each(HIGH - 1 - last))
-    };
-    let (mut length, mut key) = (0, Key::START);
-    loop {
-        let chunk = u64::from_le_bytes(*text.get(length..)?.first_chunk()?);
-        let ascii = chunk & !each(HIGH);
-        let lower_case = ascii | each(b'a' - b'A');
-        let fits =
-            within(lower_case, b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
-        let ends = (!fits | chunk) & each(HIGH);
-        if ends != 0 {
-            let bits = ends.trailing_zeros() / u8::BITS * u8::BITS;
-            let is_whole = (chunk >> bits) as u8 != b'\\';
-            let last = chunk & ((1 << bits) - 1);
-            return is_whole.then_some((length + (bits / u8::BITS) as usize, key.with(last)));
-        }
-        (length, key) = (length + Key::CHUNK, key.with(chunk));
-    }
 }
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

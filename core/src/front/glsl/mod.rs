@@ -5,6 +5,7 @@
 
 mod attempt;
 mod built_ins;
+mod bytes;
 mod check;
 mod code;
 mod compact;

@@ -112,7 +112,7 @@ impl<'t> Names<'t> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find(&self, text: &[u8], key: Key) -> Option<(Name, &Entry<'t>)> {
         let mut name = (*self.buckets.get(key.bucket(self.buckets.len()))?)?;
         loop {

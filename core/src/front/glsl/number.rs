@@ -1,8 +1,8 @@
 //! The values of number literals.
 
+use super::bytes::Start;
 use super::decimal::{self, DOUBLE, SINGLE};
 use super::language::{Feature, Language};
-use super::lex::Start;
 use super::ty::{Base, Ty};
 use crate::error::{Failure, Result, malformed, require, unsupported};
 use crate::ir::half_bits;

@@ -276,7 +276,15 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
         &self.code[start.index()..]
     }
 
+    /// Notes that some code will not run. A constant's use matters only if it needs a table.
+    pub fn forget_uses(&mut self, start: Address, end: Address) {
+        let matters = |it: &Variable| it.class != Class::Constant || it.is_indexed;
+        let mut used = self.code[start.index()..end.index()].iter().filter_map(|op| op.variable());
+        self.settings.has_lost_uses |= used.any(|id| matters(self.variable(id)));
+    }
+
     pub fn take_back(&mut self, start: Address) {
+        self.forget_uses(start, self.address());
         self.code.truncate(start.index());
     }
 

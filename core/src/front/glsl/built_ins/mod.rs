@@ -197,6 +197,7 @@ impl<'f> Reader<'_, 'f, '_> {
             self.operand.variable.ok_or(malformed!("a block can be used only by its members"))?;
         let id = self.member_variable(self.variable(array).class, name)?;
         self.patch(self.operand.start, Op::Variable(id));
+        self.settings.has_lost_uses = true;
         let member = self.variable_mut(id);
         member.is_used = true;
         self.operand.ty = member.declared.ty;

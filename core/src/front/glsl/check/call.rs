@@ -223,6 +223,7 @@ impl Reader<'_, '_, '_> {
         let (start, end, first) =
             (self.operand.start, self.end_of_argument(index), self.draft.pool_end());
         self.run_expression(start, end, ty)?;
+        self.forget_uses(start, end);
         self.code[start.index()..end.index()].fill(Op::Nothing);
         self.patch(start, Op::Pooled(first));
         (first..self.draft.pool_end())

@@ -36,7 +36,9 @@ impl Reader<'_, '_, '_> {
         let main = main.ok_or(malformed!("the shader has no function `main`"))?;
         self.blame(self.functions[main].at, None);
         self.finish_modes()?;
-        self.keep_needed_variables();
+        if self.settings.has_lost_uses {
+            self.keep_needed_variables();
+        }
         let mut distances = [0u32; 2];
         for id in self.variables_from(0) {
             let variable = self.variable(id);

@@ -37,6 +37,8 @@ pub struct Settings {
     pub has_returned: bool,
     /// Whether any function is called before its body has ended. If none is, none can call itself.
     pub calls_ahead: bool,
+    /// Whether a variable may have been used only by code that is gone.
+    pub has_lost_uses: bool,
     /// Whether anything is `precise` or `invariant`.
     pub is_precise: bool,
     pub color_output: Option<ColorOutput>,

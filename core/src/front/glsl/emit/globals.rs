@@ -35,6 +35,7 @@ pub fn name_id(name: Name) -> NameId {
 impl Reader<'_, '_, '_> {
     pub(super) fn declare_globals(&mut self) -> Result<()> {
         self.draft.habits.bindless = self.has(Feature::Bindless).then_some(Type::B64);
+        self.draft.types.members.expect(self.types.fields.len());
         let count = self.variables.iter().filter(|it| it.is_interface()).count();
         let mut globals = List::with_capacity(self.draft.scratch, count);
         for id in self.variables_from(0) {

@@ -3,6 +3,7 @@
 //! The operators that still await an operand are on one stack, and their earlier operands on another.
 //! An operator is applied when one that binds less tightly follows it, or when its bracket closes.
 
+use super::precedence::{Level, infix};
 use crate::error::Result;
 use crate::front::glsl::check::call::Callee;
 use crate::front::glsl::check::operand::Operand;
@@ -13,28 +14,6 @@ use crate::front::glsl::reader::Reader;
 use crate::front::glsl::symbols::Symbol;
 use crate::front::glsl::token::{Lookahead, Position, Token};
 use crate::front::glsl::ty::Ty;
-use crate::ir::Comparison;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    /// Only its own closing sign applies it.
-    Bracket,
-    Sequence,
-    Assignment,
-    Choice,
-    Or,
-    ExclusiveOr,
-    And,
-    BitOr,
-    BitXor,
-    BitAnd,
-    Equality,
-    Relation,
-    Shift,
-    Sum,
-    Product,
-    Prefix,
-}
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -48,49 +27,6 @@ pub struct Pending {
     callee: Option<Callee>,
     /// Where a call's arguments start among the operands, or a type's lengths among the reader's.
     first: u32,
-}
-
-/// A sign that is no infix operator has the level of a bracket.
-#[inline]
-fn infix(sign: Token) -> (Option<Binary>, Level) {
-    use Binary::*;
-    let binary = |binary, level| (Some(binary), level);
-    let compare = |comparison, level| binary(Compare(comparison), level);
-    let assign = |with| binary(with, Level::Assignment);
-    match sign {
-        Token::Star => binary(Multiply, Level::Product),
-        Token::Slash => binary(Divide, Level::Product),
-        Token::Percent => binary(Remainder, Level::Product),
-        Token::Plus => binary(Add, Level::Sum),
-        Token::Minus => binary(Subtract, Level::Sum),
-        Token::ShiftLeft => binary(ShiftLeft, Level::Shift),
-        Token::ShiftRight => binary(ShiftRight, Level::Shift),
-        Token::Less => compare(Comparison::Lt, Level::Relation),
-        Token::Greater => compare(Comparison::Gt, Level::Relation),
-        Token::LessEqual => compare(Comparison::Le, Level::Relation),
-        Token::GreaterEqual => compare(Comparison::Ge, Level::Relation),
-        Token::Equal => compare(Comparison::Eq, Level::Equality),
-        Token::NotEqual => compare(Comparison::Ne, Level::Equality),
-        Token::Ampersand => binary(And, Level::BitAnd),
-        Token::Caret => binary(Xor, Level::BitXor),
-        Token::Bar => binary(Or, Level::BitOr),
-        Token::And => binary(And, Level::And),
-        Token::Xor => binary(Xor, Level::ExclusiveOr),
-        Token::Or => binary(Or, Level::Or),
-        Token::Question => (None, Level::Choice),
-        Token::Assign => (None, Level::Assignment),
-        Token::PlusAssign => assign(Add),
-        Token::MinusAssign => assign(Subtract),
-        Token::StarAssign => assign(Multiply),
-        Token::SlashAssign => assign(Divide),
-        Token::PercentAssign => assign(Remainder),
-        Token::ShiftLeftAssign => assign(ShiftLeft),
-        Token::ShiftRightAssign => assign(ShiftRight),
-        Token::AmpersandAssign => assign(And),
-        Token::BarAssign => assign(Or),
-        Token::CaretAssign => assign(Xor),
-        _ => (None, Level::Bracket),
-    }
 }
 
 impl Reader<'_, '_, '_> {

@@ -5,6 +5,7 @@ mod expression;
 mod function;
 mod initializer;
 mod layout;
+mod precedence;
 mod qualifiers;
 mod specifier;
 mod statement;

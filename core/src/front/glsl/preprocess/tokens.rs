@@ -9,9 +9,10 @@ use super::Preprocessor;
 use super::lexeme::{Lexeme, Mode, Raw};
 use super::macros::Meaning;
 use crate::error::{Result, malformed, unsupported};
+use crate::front::glsl::bytes::{Start, plain_word};
 use crate::front::glsl::language::Feature;
+use crate::front::glsl::lex::Class;
 use crate::front::glsl::lex::LineEnd;
-use crate::front::glsl::lex::{Class, Start, plain_word};
 use crate::front::glsl::names::Key;
 use crate::front::glsl::names::{Entry, Name};
 use crate::front::glsl::token::{Detail, Lookahead, Position, Token};
@@ -61,18 +62,38 @@ impl<'t> Preprocessor<'t> {
         Ok(())
     }
 
+    /// Most words are short, and take few enough registers to be worth a function of their own.
     #[inline(never)]
     fn next_word(&mut self, at: usize, ahead: &mut Lookahead) -> Result<()> {
-        let rest = &self.lexer.text[at..];
-        let Some((length, key)) = plain_word(rest) else { return self.next_slowly(ahead) };
-        match self.names.find(&rest[..length], key) {
+        match plain_word(&self.lexer.text[at..], 1) {
+            Some((length, key)) => self.give_plain_word(at..at + length, key, ahead),
+            None => self.next_long_word(at, ahead),
+        }
+    }
+
+    #[inline(never)]
+    fn next_long_word(&mut self, at: usize, ahead: &mut Lookahead) -> Result<()> {
+        match plain_word(&self.lexer.text[at..], usize::MAX) {
+            Some((length, key)) => self.give_plain_word(at..at + length, key, ahead),
+            None => self.next_slowly(ahead),
+        }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn give_plain_word(
+        &mut self,
+        bytes: Range<usize>,
+        key: Key,
+        ahead: &mut Lookahead,
+    ) -> Result<()> {
+        match self.names.find(&self.lexer.text[bytes.clone()], key) {
             Some((name, &Entry { token, detail, .. })) if token != Token::Unsettled => {
                 ahead.detail = detail;
-                self.give_plain(token, at..at + length, Some(name), ahead)
+                self.give_plain(token, bytes, Some(name), ahead)
             }
             found => {
                 let name = found.map(|found| found.0);
-                (self.lexer.start, self.lexer.at) = (at, at + length);
+                (self.lexer.start, self.lexer.at) = (bytes.start, bytes.end);
                 self.unsettled_word(name, key, ahead)
             }
         }
