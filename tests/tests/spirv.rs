@@ -145,7 +145,8 @@ fn word_of(modes: &str, constants: &str, body: &str, inputs: [u32; 2]) -> u32 {
 #[test]
 fn a_variable_has_the_value_of_the_last_store_on_the_way() {
     let constants = "%bool = OpTypeBool\n%0 = OpConstant %uint 0\n%1 = OpConstant %uint 1
-        %to_word = OpTypePointer Function %uint\n%to_pair = OpTypePointer Function %pair";
+        %to_word = OpTypePointer Function %uint\n%to_pair = OpTypePointer Function %pair
+        %2 = OpConstant %uint 2\n%Words = OpTypeArray %uint %2\n%to_words = OpTypePointer Function %Words";
     let choice = "%less = OpULessThan %bool %x %y\nOpSelectionMerge %end None
         OpBranchConditional %less %then %else\n%then = OpLabel";
     let cases = [
@@ -176,6 +177,13 @@ fn a_variable_has_the_value_of_the_last_store_on_the_way() {
             %again = OpULessThan %bool %new %x\nOpLoopMerge %end %loop None
             OpBranchConditional %again %loop %end\n%end = OpLabel\nOpLoad %uint %v",
             [3, 5],
+        ),
+        (
+            "%v = OpVariable %to_words Function\n%w = OpVariable %to_words Function
+            %both = OpCompositeConstruct %Words %x %y\nOpStore %v %both\n%copy = OpLoad %Words %v
+            OpStore %w %copy\n%part = OpAccessChain %to_word %v %1\nOpStore %part %0
+            %other = OpAccessChain %to_word %w %1\nOpLoad %uint %other",
+            [5, 3],
         ),
     ];
     for (body, expected) in cases {

@@ -46,10 +46,16 @@ impl Draft<'_, '_, '_> {
         Ok(extent)
     }
 
+    /// A variable that is one of the builder's for each scalar.
+    pub fn loose_variable(&mut self, ty: TypeId) -> Result<Pointer> {
+        let home = Home::Variables(self.declare_variables(ty)?);
+        Ok(Pointer::new(home, Position::new(ty, Layout::Scalars)))
+    }
+
+    /// It is in memory if it holds an array.
     pub fn private_variable(&mut self, ty: TypeId) -> Result<Pointer> {
         if !self.types[ty].has_array {
-            let home = Home::Variables(self.declare_variables(ty)?);
-            return Ok(Pointer::new(home, Position::new(ty, Layout::Scalars)));
+            return self.loose_variable(ty);
         }
         let sizes = if cfg!(feature = "narrow-types") { self.types[ty].scalar_sizes } else { 0 };
         let spread = (WORD_BYTES.ilog2() - (u32::from(sizes) | WORD_BYTES).trailing_zeros()) as u8;

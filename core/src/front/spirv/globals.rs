@@ -96,7 +96,7 @@ impl Translator<'_, '_, '_> {
             self.draft.at = global.at;
             let stage = self.draft.shader.stage;
             self.pointer = match (global.class, global.pointer) {
-                (Class::Private, _) => self.draft.private_variable(global.ty)?,
+                (Class::Private, _) => self.private_variable(global.id, global.ty)?,
                 (Class::Shared, _) if stage == Stage::Compute => {
                     self.draft.shared_variable(global.ty, &mut shared)?
                 }

@@ -69,7 +69,7 @@ pub enum Definition {
     /// A function's variable or parameter, with the block that stores to it.
     Local(BlockId),
     Unwritten,
-    /// An access chain with constant indices into this local.
+    /// An access chain into this variable or parameter.
     PartOf(u32),
     /// A call's result, with the word of the call before it, or 0.
     Call {
@@ -97,6 +97,8 @@ impl Entry {
 pub enum Mark {
     /// It is a function's variable that cannot be held, or a parameter that may be stored to.
     Varies,
+    /// It is a variable or a parameter that may be given an index which is not constant.
+    Indexed,
     /// It is in the entry point's interface.
     Listed,
     Precise,

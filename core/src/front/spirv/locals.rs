@@ -54,7 +54,7 @@ impl Translator<'_, '_, '_> {
     pub fn late_home(&mut self, id: u32, ty: TypeId) -> Option<Home> {
         let (local, info) = (self.locals.get_mut(id as usize)?, &self.draft.types[ty]);
         local.first = None;
-        let is_late = !local.outlasts_its_region && !info.has_array && info.scalars() > 0;
+        let is_late = !local.outlasts_its_region && info.scalars() > 0;
         is_late.then_some(Home::Late { id, ty })
     }
 

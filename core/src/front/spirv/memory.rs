@@ -10,7 +10,11 @@ use super::types::ShortType;
 use crate::error::{Result, malformed};
 use crate::front::shared::layout::{Layout, Position};
 use crate::front::shared::pointer::{Home, Pointer};
-use crate::ir::{Cache, Type};
+use crate::front::shared::types::TypeId;
+use crate::ir::Cache;
+
+/// A larger array is left for the optimiser, which knows which of its elements are used.
+const MOST_LOOSE_SCALARS: u32 = 64;
 
 impl Translator<'_, '_, '_> {
     /// Takes an access's memory operands into account.
@@ -29,6 +33,20 @@ impl Translator<'_, '_, '_> {
         };
     }
 
+    /// Whether a function's or a private variable is a piece of memory, rather than a number of scalars.
+    #[inline]
+    fn is_in_memory(&self, id: u32, ty: TypeId) -> bool {
+        let info = self.info(ty);
+        info.has_array && (info.scalars() > MOST_LOOSE_SCALARS || self.marks.has(id, Mark::Indexed))
+    }
+
+    pub fn private_variable(&mut self, id: u32, ty: TypeId) -> Result<Pointer> {
+        match self.is_in_memory(id, ty) {
+            true => self.draft.private_variable(ty),
+            false => self.draft.loose_variable(ty),
+        }
+    }
+
     #[inline]
     pub fn local_variable(&mut self) -> Result<()> {
         // The builder's variables end with the construct that they were declared in.
@@ -36,14 +54,12 @@ impl Translator<'_, '_, '_> {
             return Err(malformed!("a variable is not at the start of its function"));
         }
         let (ty, id) = (self.pointee(), self.word(1));
-        if self.marks.has(id, Mark::Varies)
-            || self.foresight.holds_nothing
-            || self.info(ty).scalar == Type::Void
-        {
+        let is_in_memory = self.is_in_memory(id, ty);
+        if is_in_memory || self.marks.has(id, Mark::Varies) || self.foresight.holds_nothing {
             self.enclose_call()?;
-            self.pointer = match self.late_home(id, ty) {
+            self.pointer = match self.late_home(id, ty).filter(|_| !is_in_memory) {
                 Some(home) => Pointer::new(home, Position::new(ty, Layout::Scalars)),
-                None => self.draft.private_variable(ty)?,
+                None => self.private_variable(id, ty)?,
             };
             self.result.id = id;
             self.give_pointer()?;
@@ -58,6 +74,10 @@ impl Translator<'_, '_, '_> {
         self.begin_result();
         let pointer = self.definition_at(0);
         let object = match self.locate(pointer) {
+            // Nothing has checked the widths in an aggregate.
+            Place::Held(part) if matches!(pointer, Definition::Chain(_)) => {
+                return self.give_run(part.start, self.len_of(part.ty));
+            }
             Place::Held(object) => object,
             Place::Variables(ty, first) => {
                 let start = self.draft.pool_end();

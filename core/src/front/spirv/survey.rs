@@ -4,6 +4,8 @@
 //! Most variables are stored to whole and in one block only, and loaded before that block's construct ends.
 //! Each load then gives the value that was last stored, so the builder need not hear of them. The survey
 //! marks all the others. That is only a guess: the reading checks it, and starts again if it was wrong.
+//!
+//! It also marks the variables that an index chooses a part of at run time. No other needs to be in memory.
 
 use super::dominance::Node;
 use super::flow::{Block, BlockId};
@@ -116,10 +118,17 @@ impl<'f> Survey<'f> {
                 op::Store => self.write(word(0), block),
                 op::AccessChain | op::InBoundsAccessChain => self.chain(operands),
                 op::CopyMemory => (0..2).for_each(|index| self.vary(word(index))),
-                op::CopyObject => self.vary(word(2)),
+                op::CopyObject => self.expose(word(2)),
                 op::ExtInst if matches!(word(3), glsl::Modf | glsl::Frexp) => self.vary(word(5)),
                 op::FunctionCall => {
-                    operands.after(3).iter().for_each(|argument| self.read(argument));
+                    for argument in operands.after(3).iter() {
+                        self.read(argument);
+                        // A parameter that is passed on is not followed any further.
+                        if matches!(*self.finding(self.root(argument)), Definition::Local(it) if it == function)
+                        {
+                            self.expose(argument);
+                        }
+                    }
                     self.note(word(1), Definition::Call { earlier: last_call });
                     last_call = at;
                 }
@@ -160,11 +169,20 @@ impl<'f> Survey<'f> {
         &self.ids.get(id as usize).unwrap_or(&Entry::UNDEFINED).definition
     }
 
-    /// Marks the local that a pointer leads into. On any other id the mark means nothing.
+    /// The variable or the parameter that a pointer leads into.
+    #[inline]
+    fn root(&self, pointer: u32) -> u32 {
+        if let &Definition::PartOf(root) = self.finding(pointer) { root } else { pointer }
+    }
+
     fn vary(&mut self, pointer: u32) {
-        let local =
-            if let &Definition::PartOf(local) = self.finding(pointer) { local } else { pointer };
-        self.marks.set(local, Mark::Varies);
+        self.marks.set(self.root(pointer), Mark::Varies);
+    }
+
+    /// Assumes the worst of a variable.
+    fn expose(&mut self, pointer: u32) {
+        self.vary(pointer);
+        self.marks.set(self.root(pointer), Mark::Indexed);
     }
 
     #[inline]
@@ -194,24 +212,26 @@ impl<'f> Survey<'f> {
         let base = operands.or_zero(2);
         self.read(base);
         let is_constant = |id| matches!(self.finding(id), Definition::Constant);
-        if matches!(self.finding(base), Definition::Local(_))
-            && operands.after(3).iter().all(is_constant)
-        {
-            self.note(operands.or_zero(1), Definition::PartOf(base));
-        } else {
-            self.vary(base);
+        let root = self.root(base);
+        if !operands.after(3).iter().all(is_constant) {
+            self.expose(root);
+        } else if root != base {
+            self.vary(root);
         }
+        self.note(operands.or_zero(1), Definition::PartOf(root));
     }
 
-    /// What a function stores to through its parameters varies too.
+    /// What a function does to its parameters it does to its arguments.
     fn pass_arguments(&mut self, module: Words, operands: Words) -> Option<()> {
         let &Definition::Function(head) = self.finding(operands.or_zero(2)) else { return None };
         let mut at = self.blocks[head].start;
         for argument in operands.after(3).iter() {
             let (opcode, parameter) = module.instruction(at)?;
             at += 1 + parameter.len();
-            if opcode != op::FunctionParameter || self.marks.has(parameter.or_zero(1), Mark::Varies)
-            {
+            let parameter = parameter.or_zero(1);
+            if opcode != op::FunctionParameter || self.marks.has(parameter, Mark::Indexed) {
+                self.expose(argument);
+            } else if self.marks.has(parameter, Mark::Varies) {
                 self.vary(argument);
             }
         }
