@@ -26,11 +26,10 @@ struct Attempt {
     spill_above: Option<usize>,
 }
 
-const EAGER: Pressure = Pressure { comfortable: 32, reach: 16, window: 256 };
-const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4, window: 256 };
-/// The loads of spilled variables are all ready at once, so the window is short. This one still lets
-/// several loads, or several stores, come together.
-const SPILLING: Pressure = Pressure { comfortable: 0, reach: 24, window: 24 };
+const EAGER: Pressure = Pressure { comfortable: 32, reach: 16, window: 256, slides: true };
+const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4, ..EAGER };
+/// The loads of spilled variables are all ready at once, so the window is short.
+const SPILLING: Pressure = Pressure { comfortable: 0, reach: 32, window: 32, slides: false };
 const CRAMPED: Pressure = Pressure { window: 12, ..CAUTIOUS };
 
 /// Each is slower than the one before. All but huge shaders fit at the first.

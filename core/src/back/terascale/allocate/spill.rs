@@ -59,13 +59,6 @@ impl Spiller<'_, '_> {
         (word != NOT_SPILLED).then_some(word as usize)
     }
 
-    #[inline]
-    fn concerns(&self, node: &Node) -> bool {
-        let is_spilled = |&arg: &Arg| self.word(arg).is_some();
-        let mut rows = self.function.rows(node).iter();
-        rows.any(|row| is_spilled(&row.result) || row.sources.iter().any(is_spilled))
-    }
-
     fn cell(&self, word: usize) -> Cell {
         Cell::Fixed { element: self.first_element + word as u32 / 4, channel: channel(word) }
     }
@@ -83,21 +76,17 @@ impl Spiller<'_, '_> {
             if node.marker().is_some() {
                 block_start = index;
             }
-            if !self.concerns(&node) {
-                self.put(node);
-                continue;
-            }
-            for place in 3 * node.rows().start..3 * node.rows().end {
-                let (row, column) = (place / 3, place % 3);
-                let source = self.function.rows[row].sources[column];
-                let Some(word) = self.word(source) else { continue };
-                let Write { mut var, after } = self.writes[word];
-                if !is_soon(after, block_start, index) {
-                    var = self.function.load_scratch(self.chip, self.cell(word));
-                    self.take_new(count + added)?;
+            for row in node.rows() {
+                for (column, source) in self.function.rows[row].sources.into_iter().enumerate() {
+                    let Some(word) = self.word(source) else { continue };
+                    let Write { mut var, after } = self.writes[word];
+                    if !is_soon(after, block_start, index) {
+                        var = self.function.load_scratch(self.chip, self.cell(word));
+                        self.take_new(count + added)?;
+                    }
+                    self.function.vars[var].reads += 1;
+                    self.function.rows[row].sources[column] = source.renamed(var);
                 }
-                self.function.vars[var].reads += 1;
-                self.function.rows[row].sources[column] = source.renamed(var);
             }
             let id = self.put(node);
             for row in node.rows() {
@@ -167,6 +156,7 @@ impl Spiller<'_, '_> {
         Ok(())
     }
 
+    #[inline]
     fn put(&mut self, node: Node) -> NodeId {
         let id = NodeId::new(self.next);
         self.function.place(id, node);

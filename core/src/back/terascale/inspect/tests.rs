@@ -41,7 +41,7 @@ fn two_live_values_in_one_channel_are_a_fault() {
     prune::compact(&mut function);
     // Every value is in x, so that one wrong register is enough.
     function.vars.iter_mut().for_each(|var| _ = var.channel.get_or_insert(Channel::X));
-    let pressure = Pressure { comfortable: 32, reach: 16, window: 256 };
+    let pressure = Pressure { comfortable: 32, reach: 16, window: 256, slides: true };
     let steps = &schedule(&mut function, chip, pressure, arena).unwrap().steps[..];
 
     let mut checker = Checker::default();

@@ -313,9 +313,12 @@ impl<'f> Graph<'f> {
     fn hold_predicate(&mut self, item: usize, later: usize) -> Result<(), Full> {
         let is_guarded =
             |item: usize| cfg!(feature = "radeon") && self.items[item].role == Role::Guarded;
-        match (item + 1..later + 1).rev().find(|&item| !is_guarded(item)) {
-            Some(setter) if setter < later => self.connect(item, setter, true),
-            _ => Ok(()),
+        if !is_guarded(later) {
+            return Ok(());
+        }
+        match (item + 1..later).rev().find(|&item| !is_guarded(item)) {
+            Some(setter) => self.connect(item, setter, true),
+            None => Ok(()),
         }
     }
 }

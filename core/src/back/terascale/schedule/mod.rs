@@ -81,6 +81,9 @@ pub struct Pressure {
     pub reach: u16,
     /// How far past the first waiting node it looks at all.
     pub window: u16,
+    /// If not, the window moves on only once all of it is scheduled. The stores and the loads of spilled
+    /// variables then come in runs, where each would have ended an ALU clause.
+    pub slides: bool,
 }
 
 struct Scheduler<'a, 'f, 'g> {

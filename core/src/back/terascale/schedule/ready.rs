@@ -71,6 +71,9 @@ impl Scheduler<'_, '_, '_> {
         while self.graph.items[self.oldest].done {
             self.oldest += 1;
         }
+        if !self.pressure.slides && self.oldest < self.horizon {
+            return;
+        }
         let end = self.block.len().min(self.oldest + usize::from(self.pressure.window));
         for item in core::mem::replace(&mut self.horizon, end)..end {
             if self.graph.items[item].waits_for == 0 {
