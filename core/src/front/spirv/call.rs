@@ -3,8 +3,8 @@
 //! A function that returns from several places becomes a block, whose breaks are the returns, and leaves its
 //! result in variables. Any other just hands its value on.
 
+use super::constructs::{BlockId, Construct, JoinId, Origin, Step};
 use super::dominance::Node;
-use super::flow::{BlockId, Construct, JoinId, Origin, Step};
 use super::ids::Definition;
 use super::numbers::op;
 use super::operands::{Object, Outcome};

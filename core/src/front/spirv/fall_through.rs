@@ -4,7 +4,8 @@
 //! falling anywhere else starts again, with a search of each case's blocks.
 
 use super::Translator;
-use super::flow::{BlockId, NOT_A_LABEL};
+use super::constructs::BlockId;
+use super::flow::NOT_A_LABEL;
 use super::ids::{Definition, Entry};
 use super::numbers::op;
 use crate::error::Result;

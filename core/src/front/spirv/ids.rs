@@ -1,8 +1,8 @@
 //! What each id stands for.
 
 use super::Translator;
+use super::constructs::BlockId;
 use super::dominance::Node;
-use super::flow::BlockId;
 use super::types::ShortType;
 use crate::error::{Failure, malformed};
 use crate::front::shared::pointer::PointerId;

@@ -1,7 +1,7 @@
 //! Phis are variables, which each edge writes.
 
 use super::Translator;
-use super::flow::BlockId;
+use super::constructs::BlockId;
 use super::numbers::op;
 use crate::error::{Result, malformed};
 

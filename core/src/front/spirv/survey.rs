@@ -7,8 +7,8 @@
 //!
 //! It also marks the variables that an index chooses a part of at run time. No other needs to be in memory.
 
+use super::constructs::{Block, BlockId};
 use super::dominance::Node;
-use super::flow::{Block, BlockId};
 use super::ids::{DEFINED_TWICE, Definition, Entry, Mark, Marks, PAST_BOUND};
 use super::numbers::{glsl, op};
 use super::types::FIXED_TYPES;

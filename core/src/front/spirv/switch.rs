@@ -4,8 +4,8 @@
 //! whoever comes to a case has either set the flag or matched no case before it.
 
 use super::Translator;
+use super::constructs::{BlockId, Construct, Origin};
 use super::dominance::Node;
-use super::flow::{BlockId, Construct, Origin};
 use super::phis::Visit;
 use crate::error::Result;
 use crate::ir::{Built, Comparison, Op, Sign, Type, Value, Variable};
