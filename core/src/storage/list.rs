@@ -97,10 +97,14 @@ impl<'a, T: Copy> List<'a, T> {
         self.slots.replace_with(&mut other.slots)
     }
 
-    /// Moves the elements up by `count`, which is at most their number. What lies before them is stale.
+    /// Moves the elements, if there are any, up by `count`. What lies before them is stale.
     #[cfg(feature = "compiler")]
     pub fn shift(&mut self, count: usize) -> Result<(), Full> {
-        self.slots.shift(count)
+        let (len, Some(&filler)) = (self.len(), self.first()) else { return Ok(()) };
+        self.expect(len + count);
+        self.slots.extend_with(count, |_| filler)?;
+        self.copy_within(..len, count);
+        Ok(())
     }
 
     /// Takes memory, or gives it back, at once. All elements are kept.
@@ -157,7 +161,7 @@ mod tests {
 
     #[test]
     fn shifting_keeps_every_element() {
-        for count in 0..=10 {
+        for count in 0..=30 {
             let mut buffer = [MaybeUninit::uninit(); 256];
             let mut list = List::new(Storage::new(&mut buffer).unwrap().arena());
             (0..10u32).for_each(|item| list.push(item).unwrap());

@@ -162,18 +162,6 @@ impl<T: Copy> Slots<'_, T> {
         Ok(())
     }
 
-    /// Moves the elements up. The first `count` places then hold copies of some of them.
-    #[cfg(feature = "compiler")]
-    pub fn shift(&mut self, count: usize) -> Result<(), Full> {
-        assert!(count <= self.room.len);
-        self.expect(self.room.len + count);
-        self.reserve(count)?;
-        // SAFETY: both ranges are inside the room, and they leave no gap, so every place below the new length is written.
-        unsafe { self.start().copy_to(self.start().add(count), self.room.len) };
-        self.room.len += count;
-        Ok(())
-    }
-
     /// All elements are kept. The arena's newest allocation leaves no waste behind.
     #[inline]
     #[cfg(feature = "compiler")]
