@@ -13,9 +13,11 @@ use crate::interface::{Attribute, Interpolation, ResourceId, Shape, SystemValue}
 pub struct Size([u8; 3]);
 
 impl Size {
-    /// A size that does not fit becomes the largest, which is past every limit.
+    /// The most whole words that fit. It is past every limit, so the error will name one.
+    const MOST: u32 = (1 << 24) - Type::B32.bytes();
+
     pub fn new(bytes: u32) -> Self {
-        let [0, rest @ ..] = bytes.to_be_bytes() else { return Self([u8::MAX; 3]) };
+        let [_, rest @ ..] = bytes.min(Self::MOST).to_be_bytes();
         Self(rest)
     }
 
@@ -441,5 +443,13 @@ impl Op {
             | Self::Unreachable => Type::Void,
             _ => Type::B32,
         }
+    }
+}
+
+#[test]
+fn a_size_that_does_not_fit_stays_huge_and_whole() {
+    assert_eq!(Size::new(0x12_3457).get(), 0x12_3457);
+    for bytes in [1 << 24, (1 << 24) + 4, u32::MAX] {
+        assert_eq!(Size::new(bytes).get(), 0xff_fffc);
     }
 }
