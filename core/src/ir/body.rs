@@ -103,7 +103,7 @@ impl<'a> Body<'a> {
         self.far_args.len()
     }
 
-    /// Whether copying it through a builder would change nothing.
+    /// Whether copying it through a builder would change nothing, but for what was spliced in.
     pub fn is_simplified(&self) -> bool {
         self.is_simplified
     }

@@ -1,6 +1,6 @@
 //! The optimisations that need more than the builder can see.
 //!
-//! Every pass also folds, numbers values and drops dead code, since it goes through the builder.
+//! Every pass but fusing also folds, numbers values and drops dead code, since it goes through the builder.
 //! One that finds nothing to do leaves the body alone.
 
 mod arrays;

@@ -8,7 +8,7 @@ use crate::storage::Full;
 
 /// The most regions that can be open at once.
 pub const MAX_NESTING: u32 = 4096;
-/// A phi's operand count has 16 bits, and a block's end is one more edge.
+/// An edge's number has 16 bits, and a block's end is one more edge.
 const MAX_BREAKS: u32 = u16::MAX as u32 - 1;
 
 /// An open block or loop.
