@@ -64,14 +64,14 @@ impl Builder<'_> {
         has_changed
     }
 
-    fn compact(self, out: &mut Body<'_>) -> Built<()> {
-        let Self { mut body, arena, numbering, variables, .. } = self;
-        let mut loop_phis = variables.misplaced;
-        compact_sort(&mut loop_phis);
-        let mut table = numbering.into_list();
+    fn compact(&mut self, out: &mut Body<'_>) -> Built<()> {
+        let (body, arena) = (&mut self.body, self.arena);
+        let loop_phis = &mut *self.variables.misplaced;
+        compact_sort(loop_phis);
+        let table = self.numbering.give_up_list();
         table.clear();
         table.resize(body.len(), NOWHERE)?;
-        let Sweep { live, constants, .. } = Sweep::run(&body, &loop_phis, &mut table, arena)?;
+        let Sweep { live, constants, .. } = Sweep::run(body, loop_phis, table, arena)?;
 
         let shift = constants + loop_phis.iter().filter(|&&(_, phi)| live[phi]).count();
         body.insts.shift(shift)?;
@@ -86,8 +86,8 @@ impl Builder<'_> {
             region_count: 0,
             innermost: None,
             live,
-            table: &mut table,
-            loop_phis: &loop_phis,
+            table,
+            loop_phis,
         };
         compaction.write_all();
         let Compaction { count: written, far_count, region_count, .. } = compaction;

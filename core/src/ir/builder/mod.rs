@@ -53,6 +53,16 @@ pub struct Builder<'f> {
     simplifying: u8,
 }
 
+/// A front end may give up a reading and start again, and no frame's end frees the lasting memory that it took.
+impl Drop for Builder<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.body.insts.clear();
+        // Shrinking cannot fail.
+        _ = self.body.insts.set_capacity(0);
+    }
+}
+
 impl<'f> Builder<'f> {
     /// `expected` is a guess at the instruction count, which saves time and memory if it is a little too high.
     ///
@@ -317,4 +327,19 @@ impl<'f> Builder<'f> {
         self.quiet_since = self.push(op, ty, args)?;
         Ok(self.quiet_since)
     }
+}
+
+#[test]
+fn an_unfinished_builder_gives_its_memory_back() {
+    let mut buffer = [core::mem::MaybeUninit::uninit(); 8 << 10];
+    let mut storage = crate::storage::Storage::new(&mut buffer).unwrap();
+    let peaks = [(); 2].map(|()| {
+        {
+            let frame = storage.frame();
+            let mut builder = Builder::new(frame.arena(), Folding::Exact, Denormals::Keep, 0);
+            (0..100).for_each(|bits| _ = builder.constant(Type::B32, bits).unwrap());
+        }
+        storage.peak_bytes()
+    });
+    assert_eq!(peaks[0], peaks[1]);
 }

@@ -143,8 +143,8 @@ impl<'f> Numbering<'f> {
         self.hidden.get(later).is_some_and(|&(first, _)| first <= value)
     }
 
-    /// Its memory, for another table of values.
-    pub fn into_list(self) -> List<'f, Value> {
-        self.slots
+    /// Its memory, for another table of values. Nothing can be found afterwards.
+    pub fn give_up_list(&mut self) -> &mut List<'f, Value> {
+        &mut self.slots
     }
 }
