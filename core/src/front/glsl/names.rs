@@ -132,8 +132,9 @@ impl<'t> Names<'t> {
         at_most!(text.len() as u32, "characters in a token", MAX_TOKEN_BYTES)?;
         let name = Name::new(self.entries.len());
         if name.index() == self.buckets.len() {
-            self.buckets.clear();
+            // The parser may still ask for a name after the storage is full.
             self.buckets.resize((4 * name.index()).max(FIRST_BUCKETS), None)?;
+            self.buckets.fill(None);
             (0..name.index()).for_each(|index| self.link(Name::new(index)));
         }
         self.entries.push(Entry {
@@ -185,6 +186,20 @@ mod tests {
                 let text = spell(index) + &"_".repeat(index % 15 % 2 * (index % 15));
                 let name = names.intern_copy(text.as_bytes()).unwrap();
                 assert_eq!((names.text(name), name.index()), (text.as_bytes(), index));
+            }
+        }
+    }
+
+    #[test]
+    fn names_outlast_a_growth_that_fails() {
+        let count = FIRST_BUCKETS + 2;
+        let texts: vec::Vec<_> = (0..count).map(|index| format!("n{index}")).collect();
+        let mut buffer = vec![MaybeUninit::uninit(); count * size_of::<Entry>() + 1024];
+        let mut names = Names::new(Storage::new(&mut buffer).unwrap().arena(), count);
+        for _ in 0..2 {
+            for (index, text) in texts.iter().enumerate() {
+                let name = names.intern(text.as_bytes()).ok();
+                assert_eq!(name, (index < FIRST_BUCKETS).then(|| Name::new(index)));
             }
         }
     }
