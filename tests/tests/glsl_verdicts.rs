@@ -93,3 +93,11 @@ fn errors_stop_at_twenty() {
     let text = format!("void main() {{ {} }}", "missing;".repeat(100));
     assert_eq!(diagnostics(&text, &glsl_options(Stage::Vertex)).len(), 20);
 }
+
+#[test]
+fn an_error_says_nothing_of_an_earlier_mismatch_that_was_allowed() {
+    let text =
+        "#version 450\nuniform uint n; void main() { switch (n) { case 1: break; } n = 2u; }";
+    let errors = diagnostics(text, &glsl_options(Stage::Vertex));
+    assert!(matches!(&errors[..], [error] if error.ends_with("this is read-only")), "{errors:?}");
+}

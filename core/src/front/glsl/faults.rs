@@ -28,10 +28,8 @@ const MAX_LISTED_OVERLOADS: usize = 4;
 const TOO_EARLY: Failure = malformed!("this version of GLSL does not have this");
 
 /// What a message says after its cause.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub enum Note {
-    #[default]
-    None,
     Sign(Token),
     Expected(&'static str),
     Found(Ty),
@@ -64,7 +62,8 @@ pub struct Faults {
     pub is_trial: bool,
     /// How far the text had been read at the first.
     pub progress: u32,
-    note: Cell<Note>,
+    /// With the failure that it belongs to, since that may be dropped without a report.
+    note: Cell<Option<(Failure, Note)>>,
 }
 
 impl Faults {
@@ -173,7 +172,7 @@ impl Reader<'_, '_, '_> {
 
     #[cold]
     pub fn noted(&self, failure: Failure, note: Note) -> Failure {
-        self.faults.note.set(note);
+        self.faults.note.set(Some((failure, note)));
         failure
     }
 
@@ -186,18 +185,15 @@ impl Reader<'_, '_, '_> {
     /// A name that is unknown may be one that a later version or an extension would have brought.
     #[cold]
     pub fn undeclared(&self, failure: Failure) -> Failure {
-        self.faults.note.set(Note::None);
-        self.note_why_unknown();
-        failure
-    }
-
-    /// Notes why the subject may have no meaning, if there is a reason.
-    fn note_why_unknown(&self) {
-        let Some(name) = self.faults.subject.filter(|_| !self.faults.is_trial) else { return };
+        let Some(name) = self.faults.subject.filter(|_| !self.faults.is_trial) else {
+            return failure;
+        };
         if self.has_remedy(Need::Word(name)) {
-            self.faults.note.set(Note::Needs(Need::Word(name)));
+            self.noted(failure, Note::Needs(Need::Word(name)))
         } else if self.input.refused_extension.is_some() {
-            self.faults.note.set(Note::Extension);
+            self.noted(failure, Note::Extension)
+        } else {
+            failure
         }
     }
 
@@ -209,18 +205,20 @@ impl Reader<'_, '_, '_> {
     #[cold]
     pub fn unexpected(&mut self, note: Note) -> Failure {
         self.blame_token();
-        self.faults.note.set(note);
-        let is_unknown = self.seen_name().is_some_and(|it| self.symbol(it) == Symbol::Unknown);
-        if is_unknown || self.sees(Token::Reserved) {
-            self.note_why_unknown();
-        } else if let sign @ [_, ..] = self.ahead.token.spelling() {
-            self.faults.subject = self.input.names.intern(sign).ok();
-        }
-        match self.ahead.token {
+        let failure = match self.ahead.token {
             Token::Reserved => malformed!("this word is reserved in this version of GLSL"),
             Token::End => malformed!("the text ends too soon"),
             _ => malformed!("a syntax error"),
+        };
+        let failure = self.noted(failure, note);
+        let is_unknown = self.seen_name().is_some_and(|it| self.symbol(it) == Symbol::Unknown);
+        if is_unknown || self.sees(Token::Reserved) {
+            return self.undeclared(failure);
         }
+        if let sign @ [_, ..] = self.ahead.token.spelling() {
+            self.faults.subject = self.input.names.intern(sign).ok();
+        }
+        failure
     }
 
     /// Reports a failure as the last.
@@ -253,8 +251,9 @@ impl Reader<'_, '_, '_> {
         }
         self.faults.count += 1;
         let note = self.faults.note.take();
-        let detail = fmt::from_fn(|f| self.write_note(&note, f));
-        let detail = (!matches!(note, Note::None)).then_some(&detail as &dyn Display);
+        let note = note.as_ref().filter(|noted| noted.0 == failure);
+        let detail = note.map(|(_, note)| fmt::from_fn(|f| self.write_note(note, f)));
+        let detail = detail.as_ref().map(|detail| detail as &dyn Display);
         self.input.sources.report(failure, at, self.text(subject), detail);
         if self.faults.is_trial || self.faults.count == MAX_ERRORS {
             self.stop();
@@ -263,7 +262,6 @@ impl Reader<'_, '_, '_> {
 
     fn write_note(&self, note: &Note, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *note {
-            Note::None => Ok(()),
             Note::Sign(sign) => write!(f, "expected `{}`", Excerpt(sign.spelling())),
             Note::Expected(what) => write!(f, "expected {what}"),
             Note::Found(ty) => self.write_type("found ", ty, f),
