@@ -126,9 +126,9 @@ impl Unit {
     }
 
     /// Cycles until a result is usually there. Only the ALU's figure is a guarantee.
-    pub const fn typical_latency(self) -> u32 {
+    pub const fn typical_latency(self) -> u8 {
         match self {
-            Self::Alu | Self::Flow => ALU_LATENCY as u32,
+            Self::Alu | Self::Flow => ALU_LATENCY,
             Self::Special => 14,
             Self::Wide | Self::OnChip | Self::Attribute => 24,
             Self::Memory | Self::Texture => 160,
@@ -136,6 +136,7 @@ impl Unit {
     }
 
     /// How many cycles sooner than the ALU it can take an ALU's result, since it reads its operands later.
+    /// It is less than [`ALU_LATENCY`], which is all that keeps a reader from issuing with its writer.
     pub const fn read_delay(self) -> u8 {
         match self {
             Self::Special | Self::Memory => 4,

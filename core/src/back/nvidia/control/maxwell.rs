@@ -325,8 +325,8 @@ impl Timer<'_> {
     }
 
     /// An idle barrier, or else the one that is expected to be released closest to the same time.
-    fn choose_barrier(&mut self, latency: u32) -> u8 {
-        let mut due = self.now + latency as Cycle;
+    fn choose_barrier(&mut self, latency: u8) -> u8 {
+        let mut due = self.now + Cycle::from(latency);
         let mut barrier = self.pending.busy.trailing_ones() as usize;
         if barrier >= BARRIERS {
             let distance = |barrier: usize| self.due_at[barrier].abs_diff(due);

@@ -1,7 +1,6 @@
 //! Describes a function to the allocation checker.
 
 use super::{Stage, View};
-
 use crate::back::nvidia::machine::{Code, File, Inst, Operand, Routine};
 use crate::back::nvidia::operations::{Ordering, Unit};
 use crate::chip::capabilities::nvidia::TextureArguments;

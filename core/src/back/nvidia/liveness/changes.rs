@@ -5,7 +5,7 @@
 //! jump finds what is live at its target there. A loop's head is not yet reached when its end is, but
 //! what is live there is known: whatever was written before the loop, and is read in it or after it.
 //!
-//! There are as many slots as a chip has registers. A register that finds none is taken to be live
+//! There are more slots than any chip has words. A register that finds none is taken to be live
 //! all the way up to its definition, and the spiller soon makes room.
 //!
 //! Many values can die in each of many arms that leave, and be live again between them. It is always
@@ -265,7 +265,7 @@ impl Follower<'_, '_> {
     }
 
     fn tell(&mut self) -> Result<(), Full> {
-        // In code that is never reached, a region's sets can name slots that are free by now.
+        // A region's sets can name slots that are free by now. One with a new owner only keeps that live.
         let mut changed = Set::default();
         let mut deaths = 0;
         for word in 0..changed.0.len() {

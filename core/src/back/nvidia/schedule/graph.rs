@@ -147,7 +147,7 @@ impl Scheduler<'_> {
                 nodes[core::mem::replace(&mut life.last_reader, id)].rise.add(-life.cost);
                 rise += life.cost;
             });
-            let latency = if is_free { 0 } else { unit.typical_latency() as u8 };
+            let latency = if is_free { 0 } else { unit.typical_latency() };
             inst.for_each_def(|register| {
                 let life = &mut lives[register];
                 life.latency = latency;

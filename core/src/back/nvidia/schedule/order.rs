@@ -12,7 +12,8 @@ const PREDICATE_BUDGET: i32 = 5;
 /// What one instruction can write: two vectors.
 const MOST_RESULTS: i32 = 8;
 
-/// A merit has a penalty in its top bits, and below that the three things that break a tie.
+/// A merit has a penalty in its top bits, and below that the three things that break a tie. A penalty
+/// is at most one latency, so it has eight bits.
 const PENALTY_SHIFT: u32 = 55;
 const COPY_SHIFT: u32 = 54;
 const DEPTH_SHIFT: u32 = 23;

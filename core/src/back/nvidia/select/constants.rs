@@ -3,7 +3,6 @@
 use super::memory::size_of_words;
 use super::sweep::GAP;
 use crate::back::nvidia::machine::{Code, File, Function, Inst, Operand, Role, Virtual};
-
 use crate::chip::nvidia::{ConstIndexing, Op};
 use crate::error::Result;
 use crate::storage::Arena;

@@ -213,7 +213,7 @@ impl Selector<'_, '_, '_> {
     /// Two doubles, of which the first is in registers. Returns whether they were exchanged for that.
     pub(super) fn double_operands(
         &mut self,
-        mut values: [Value; 2],
+        values: [Value; 2],
         with_abs: bool,
     ) -> ([Operand; 2], bool) {
         let operand = |this: &mut Self, value| {
@@ -223,7 +223,6 @@ impl Selector<'_, '_, '_> {
         let swapped = !sources[0].is_register() && sources[1].is_register();
         if swapped {
             sources.reverse();
-            values.reverse();
         }
         sources[0] = self.double_in_registers(sources[0]);
         (sources, swapped)

@@ -4,7 +4,8 @@
 //! itself. Those that are left without a use are swept away afterwards.
 //!
 //! No step returns a failure. The first one is kept, the step goes on with no operand, and the walk
-//! stops after that IR instruction.
+//! stops after that IR instruction. Until then a step may hold `Operand::NONE`, or name a register that
+//! was never added.
 
 mod attributes;
 mod compare;

@@ -8,7 +8,7 @@ pub struct Survey<'f> {
     pub uses: &'f [u32],
     pub components: &'f [u8],
     pub bypasses_l1: bool,
-    /// Or else the body's end.
+    /// The first store of an output, or else the body's end.
     pub first_output: Value,
     /// Rarely too few: an instruction for each value, and a copy for each operand that must be in a set place.
     pub expected: Expected,

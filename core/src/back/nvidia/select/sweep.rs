@@ -3,7 +3,6 @@
 use super::constants::merge_constant_moves;
 use crate::back::nvidia::machine::{Code, Function, Inst, Operand, Role};
 use crate::back::nvidia::operations::Ordering;
-
 use crate::error::Result;
 use crate::storage::{Arena, Full};
 

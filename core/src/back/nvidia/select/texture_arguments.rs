@@ -115,7 +115,6 @@ impl Selector<'_, '_, '_> {
         }
         let word = self.remember(Made::Handle(texture, sampler), |this| {
             let image = this.handle_word(texture);
-
             if !image.is_constant() {
                 this.out.emulator_faults.insert(EmulatorFault::ComputedHandle);
             }
