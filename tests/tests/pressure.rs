@@ -92,7 +92,7 @@ fn runs_of_words_load_store_and_spill_at_each_alignment() {
     }
 }
 
-/// Each value lives through a loop that reads it, and through ifs with an arm that leaves.
+/// Each value lives through a loop that reads it, through an if with a phi, and through ifs with an arm that leaves.
 fn shader_with_long_lives(values: usize, ifs: usize) -> String {
     let mut text = String::from(
         "warpsmith-ir 1\n.stage compute\n.mode workgroup_size 4 1 1\n.resource @0 storage_buffer size 1024\n\
@@ -101,7 +101,10 @@ fn shader_with_long_lives(values: usize, ifs: usize) -> String {
     for n in 0..values {
         writeln!(text, "%t{n} = imul %v{n}, %v{n}\n%v{} = iadd %t{n}, {n}", n + 1).unwrap();
     }
-    text += "loop $steps\n%i = phi %id, %next\n%sum0 = phi 0, %sum\n";
+    text += "loop $steps\n%i = phi %id, %next\n%sum0 = phi 0, %sum\n\
+             %bit = and %i, 1\n%odd = icmp(ne, unsigned) %bit, 0\n\
+             if %odd\n%a = iadd %i, 7\nstore(cached, 128) %buffer, %at, %sum0\n\
+             else\n%b = xor %sum0, 9\nstore(cached, 192) %buffer, %at, %i\nend\n%joined = phi %a, %b\n";
     for n in 0..ifs {
         writeln!(text, "%p{n} = icmp(eq, unsigned) %i, {}\nif %p{n}", n + 5).unwrap();
         writeln!(text, "store(cached, 64) %buffer, %at, %sum0\nbreak $steps\nend").unwrap();
@@ -110,7 +113,7 @@ fn shader_with_long_lives(values: usize, ifs: usize) -> String {
         writeln!(text, "%u{n} = imul %sum{n}, 3\n%sum{} = xor %u{n}, %v{}", n + 1, values - n)
             .unwrap();
     }
-    text + &format!("%sum = iadd %sum{values}, %i\n%next = iadd %i, 1\nend\n")
+    text + &format!("%sum = iadd %sum{values}, %joined\n%next = iadd %i, 1\nend\n")
 }
 
 #[test]
@@ -119,6 +122,14 @@ fn more_values_than_any_chip_has_registers_live_through_a_loop() {
         let case = Case { is_exact: true, ..Case::new(shader_with_long_lives(300, 3), target) };
         assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
     }
+}
+
+/// Liveness allows itself only so many deaths, and then leaves values alive.
+#[test]
+fn many_values_die_in_each_of_many_arms_that_leave() {
+    let text = shader_with_long_lives(200, 150);
+    let case = Case { is_exact: true, ..Case::new(text, Target::from_name("sm50").unwrap()) };
+    assert!(matches!(case.run().unwrap(), Verdict::Verified(report) if report.values > 0));
 }
 
 #[test]
