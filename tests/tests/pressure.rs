@@ -175,3 +175,32 @@ fn terascale_spills_and_reports_any_storage_that_is_too_small() {
         }
     }
 }
+
+/// The first arm writes the if's phis before the loop starts, but they are dead until it is left.
+#[test]
+fn a_loop_in_an_else_arm_holds_each_value_in_one_register() {
+    const VALUES: u32 = 16;
+    let text = "#version 450
+        layout(local_size_x = 4) in;
+        layout(binding = 0) buffer Data { uvec4 words[]; };
+        void main() {
+            uint id = gl_LocalInvocationID.x;
+            uvec4 a = words[id], b = words[id + 4], c = words[id + 8], d = words[id + 12];
+            if (a.x == 0) {
+                words[16] = a;
+            } else {
+                for (;;) {
+                    a >>= 1; b >>= 1; c >>= 1; d >>= 1;
+                    if (a.y < 9) break;
+                    a ^= d; b ^= a; c ^= b; d ^= c;
+                    if (a.z < 9) break;
+                }
+            }
+            words[id] = a; words[id + 4] = b; words[id + 8] = c; words[id + 12] = d;
+        }";
+    let mut options = Options::new(Target::from_name("sm50").unwrap());
+    (options.language, options.stage) = (Language::Glsl, Some(Stage::Compute));
+    let mut memory = Vec::<u8>::with_capacity(1 << 20);
+    let program = warpsmith::compile(text.as_bytes(), &options, memory.spare_capacity_mut());
+    assert!(program.unwrap().registers < 2 * VALUES);
+}

@@ -99,8 +99,11 @@ impl Selector<'_, '_, '_> {
     /// A phi in an if's arm that only serves the if's own phi shares its register, so a ladder of ifs copies once.
     fn place_end_phis(&mut self, id: RegionId) {
         let (body, region) = (self.body, self.body.region(id));
+        // None is shared into a loop, where liveness would keep it alive from the head on.
+        let label = if region.kind == RegionKind::Loop { Some(&id) } else { self.labels.last() };
+        let oldest = label.map_or(Virtual::new(0), |&label| self.first_registers[label]);
         for phi in Value::range(body.phis(region.end)) {
-            if self.places[phi] == Operand::NONE {
+            if self.places[phi].first().is_none_or(|shared| shared < oldest) {
                 self.places[phi] = self.register_for(phi, Role::Joined);
             }
             for &operand in if region.kind == RegionKind::If { body.args(phi) } else { &[] } {
