@@ -3,25 +3,50 @@
 //! Nearly every function of the core can fail, so the width of a failure is paid for at every call.
 //! This one fits in two registers: a reference to a constant, which a macro makes, and one number.
 
+use core::fmt;
+
 use super::{Error, ErrorKind, Place};
 use crate::chip::Stage;
-use crate::storage::Full;
+use crate::storage::{Full, Thin};
 
-/// What is known about a failure when the compiler is built.
-#[derive(Debug, PartialEq, Eq)]
+/// A [`Reason`], from the name of a cause and a constant text.
+macro_rules! reason {
+    ($cause:ident) => {
+        $crate::error::reason!($cause, "")
+    };
+    ($cause:ident, $text:expr) => {
+        $crate::error::reason!($cause, $text, 0, &[])
+    };
+    ($cause:ident, $text:expr, $count:expr, $before:expr) => {
+        $crate::error::Reason::new(
+            &const {
+                let cause = $crate::error::Cause::$cause;
+                $crate::storage::Counted::<_, { $count + $text.len() }>::new(
+                    cause,
+                    $before,
+                    $text.as_bytes(),
+                )
+            },
+        )
+    };
+}
+pub(crate) use reason;
+
+/// What kind of failure it is. Those up to `Internal` can have a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
-    Malformed(&'static str),
-    Unsupported(&'static str),
-    ChipLacks(&'static str),
-    /// Behind a reference, so that the many other causes need no room for the number.
-    Limit(&'static (&'static str, u32)),
-    Unencodable(&'static str),
-    Internal(&'static str),
+    Malformed,
+    Unsupported,
+    ChipLacks,
+    /// The limit comes before the text.
+    Limit,
+    Unencodable,
+    Internal,
     StorageFull,
     NoEntryPoint,
     AmbiguousEntryPoint,
     /// The number is the limit.
-    ChosenLimit(&'static str),
+    ChosenLimit,
     /// The number is the capability.
     Capability,
     /// The number is the opcode.
@@ -30,9 +55,12 @@ pub enum Cause {
     WrongStage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What is known about a failure when the compiler is built: its cause and a text. [`reason`] makes one.
+pub type Reason = Thin<Cause>;
+
+#[derive(Clone, Copy)]
 pub struct Failure {
-    cause: &'static Cause,
+    reason: Reason,
     /// What the cause says that it is, or else a position: a byte or a word of the input, or an IR
     /// value. Whoever makes the [`Error`] knows which.
     number: u32,
@@ -43,28 +71,27 @@ const _: () = assert!(size_of::<super::Result<u32>>() == 2 * size_of::<usize>())
 const NOWHERE: u32 = u32::MAX;
 
 impl Failure {
-    pub const fn new(cause: &'static Cause) -> Self {
-        Self { cause, number: NOWHERE }
+    pub const fn new(reason: Reason) -> Self {
+        Self { reason, number: NOWHERE }
     }
 
-    pub const fn numbered(cause: &'static Cause, number: u32) -> Self {
-        Self { cause, number }
+    pub const fn numbered(reason: Reason, number: u32) -> Self {
+        Self { reason, number }
     }
 
     pub const fn wrong_stage(requested: Stage, found: Stage) -> Self {
-        Self::numbered(&Cause::WrongStage, u32::from_le_bytes([requested as u8, found as u8, 0, 0]))
+        Self::numbered(
+            reason!(WrongStage),
+            u32::from_le_bytes([requested as u8, found as u8, 0, 0]),
+        )
     }
 
-    pub fn cause(self) -> &'static Cause {
-        self.cause
+    pub fn cause(self) -> Cause {
+        self.reason.head()
     }
 
     fn can_have_position(self) -> bool {
-        use Cause::{ChipLacks, Internal, Limit, Malformed, Unencodable, Unsupported};
-        matches!(
-            self.cause,
-            Malformed(_) | Unsupported(_) | ChipLacks(_) | Limit(..) | Unencodable(_) | Internal(_)
-        )
+        self.cause() <= Cause::Internal
     }
 
     pub fn position(self) -> Option<u32> {
@@ -80,10 +107,10 @@ impl Failure {
         }
     }
 
-    /// Replaces the position by one of another kind.
-    #[cfg(feature = "text")]
+    /// Replaces the position by one of another kind, or by none.
+    #[cfg(any(feature = "text", feature = "glsl"))]
     pub fn moved(self, position: Option<usize>) -> Self {
-        position.into_iter().fold(Self::new(self.cause), Self::at)
+        position.into_iter().fold(Self::new(self.reason), Self::at)
     }
 
     /// The public error, with the place that its position stands for.
@@ -92,27 +119,48 @@ impl Failure {
     }
 }
 
+impl PartialEq for Failure {
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |it: &Self| (it.cause(), it.number, it.reason.bytes());
+        parts(self) == parts(other)
+    }
+}
+
+impl Eq for Failure {}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Failure").field(&Error::from(*self).kind).field(&self.position()).finish()
+    }
+}
+
 impl From<Full> for Failure {
     #[inline]
     fn from(_: Full) -> Self {
-        Self::new(&Cause::StorageFull)
+        Self::new(reason!(StorageFull))
     }
 }
 
 impl From<Failure> for Error {
     #[cold]
-    fn from(Failure { cause, number }: Failure) -> Self {
-        Self::from(match *cause {
-            Cause::Malformed(what) => ErrorKind::Malformed(what),
-            Cause::Unsupported(what) => ErrorKind::Unsupported(what),
-            Cause::ChipLacks(feature) => ErrorKind::ChipLacks { chip: "this chip", feature },
-            Cause::Limit(&(what, limit)) => ErrorKind::Limit { what, limit },
-            Cause::Unencodable(what) => ErrorKind::Unencodable(what),
-            Cause::Internal(what) => ErrorKind::Internal(what),
+    fn from(Failure { reason, number }: Failure) -> Self {
+        let (limit, text) = match reason.bytes().split_first_chunk() {
+            Some((&limit, text)) if reason.head() == Cause::Limit => {
+                (u32::from_le_bytes(limit), text)
+            }
+            _ => (number, reason.bytes()),
+        };
+        let what = str::from_utf8(text).unwrap_or_default();
+        Self::from(match reason.head() {
+            Cause::Malformed => ErrorKind::Malformed(what),
+            Cause::Unsupported => ErrorKind::Unsupported(what),
+            Cause::ChipLacks => ErrorKind::ChipLacks { chip: "this chip", feature: what },
+            Cause::Limit | Cause::ChosenLimit => ErrorKind::Limit { what, limit },
+            Cause::Unencodable => ErrorKind::Unencodable(what),
+            Cause::Internal => ErrorKind::Internal(what),
             Cause::StorageFull => ErrorKind::StorageFull,
             Cause::NoEntryPoint => ErrorKind::NoEntryPoint,
             Cause::AmbiguousEntryPoint => ErrorKind::AmbiguousEntryPoint,
-            Cause::ChosenLimit(what) => ErrorKind::Limit { what, limit: number },
             Cause::Capability => ErrorKind::UnsupportedCapability(number),
             Cause::Instruction => ErrorKind::UnsupportedInstruction(number as u16),
             Cause::WrongStage => {
@@ -134,7 +182,7 @@ macro_rules! failure_with_text {
     ($dollar:tt $name:ident, $cause:ident) => {
         macro_rules! $name {
                     ($dollar text:expr $dollar(,)?) => {
-                        $crate::error::Failure::new(&$crate::error::Cause::$cause($dollar text))
+                        $crate::error::Failure::new($crate::error::reason!($cause, $dollar text))
                     };
                 }
         pub(crate) use $name;
@@ -154,10 +202,15 @@ failure_with_text!($ internal, Internal);
 /// Too much of something. A limit that is known only at run time is written `= limit`.
 macro_rules! limit {
     ($what:expr, = $limit:expr) => {
-        $crate::error::Failure::numbered(&$crate::error::Cause::ChosenLimit($what), $limit)
+        $crate::error::Failure::numbered($crate::error::reason!(ChosenLimit, $what), $limit)
     };
     ($what:expr, $limit:expr $(,)?) => {
-        $crate::error::Failure::new(&const { $crate::error::Cause::Limit(&($what, $limit)) })
+        $crate::error::Failure::new($crate::error::reason!(
+            Limit,
+            $what,
+            size_of::<u32>(),
+            &u32::to_le_bytes($limit)
+        ))
     };
 }
 pub(crate) use limit;

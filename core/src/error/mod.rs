@@ -8,12 +8,12 @@ use core::fmt;
 
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub use failure::require;
-pub use failure::{Cause, Failure};
+pub use failure::{Cause, Failure, Reason};
 #[cfg(any(feature = "compiler", feature = "dksh"))]
 pub(crate) use failure::{at_most, unsupported};
 #[cfg(feature = "compiler")]
 pub(crate) use failure::{internal, lacks, unencodable};
-pub(crate) use failure::{limit, malformed};
+pub(crate) use failure::{limit, malformed, reason};
 
 use crate::chip::Stage;
 #[cfg(feature = "compiler")]

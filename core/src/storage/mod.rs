@@ -14,6 +14,7 @@ mod list;
 mod slots;
 #[cfg(feature = "compiler")]
 mod sort;
+mod thin;
 
 #[cfg(any(feature = "compiler", feature = "reference"))]
 pub use arena::{Arena, Storage};
@@ -23,6 +24,7 @@ pub use bit_set::BitSet;
 pub use list::List;
 #[cfg(feature = "compiler")]
 pub use sort::{compact_sort, compact_sort_by};
+pub use thin::{Counted, Thin};
 
 /// The lent buffer has run out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -47,7 +47,7 @@ impl Attempt {
             )?;
             return Ok(reader.draft.finish()?);
         };
-        if matches!(first.cause(), Cause::Malformed(_))
+        if matches!(first.cause(), Cause::Malformed)
             && !at.is_some_and(|at| input.is_for_dialect(at))
         {
             self.progress = reader.faults.progress;

@@ -153,7 +153,7 @@ impl Reader<'_, '_, '_> {
     #[inline]
     pub fn recover(&mut self, checked: Result<()>) -> Result<()> {
         match checked {
-            Err(failure) if matches!(failure.cause(), Cause::Malformed(_)) => {
+            Err(failure) if matches!(failure.cause(), Cause::Malformed) => {
                 self.report(failure);
                 Ok(())
             }

@@ -8,7 +8,7 @@ use super::ids::{Definition, InstructionSet};
 use super::numbers::{capability, decoration, op};
 use super::words::Input;
 use super::{Translator, capabilities};
-use crate::error::{Cause, Failure, Result, malformed, require, unsupported};
+use crate::error::{Failure, Result, malformed, reason, require, unsupported};
 use crate::front::shared::fits;
 use crate::front::shared::globals::Global;
 use crate::front::shared::limits::check_modes;
@@ -190,7 +190,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             capability::ShaderNonUniform => self.draft.shader.modes.non_uniform_indices = true,
             _ => {}
         }
-        require(capabilities::is_supported(number), Failure::numbered(&Cause::Capability, number))
+        require(capabilities::is_supported(number), Failure::numbered(reason!(Capability), number))
     }
 
     fn import(&mut self) {

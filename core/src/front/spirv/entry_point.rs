@@ -3,7 +3,7 @@
 use super::Translator;
 use super::numbers::{mode, model};
 use super::words::Words;
-use crate::error::{Cause, Failure, Result, unsupported};
+use crate::error::{Failure, Result, reason, unsupported};
 use crate::interface::{DepthBound, Domain, Primitive, Spacing, Stage, Winding};
 
 #[derive(Clone, Copy)]
@@ -54,11 +54,11 @@ pub fn entry_points(input: &[u8]) -> impl Iterator<Item = (Stage, impl Iterator<
 
 impl<'m> Search<'m> {
     pub fn new() -> Self {
-        Self { outcome: Err(Failure::new(&Cause::NoEntryPoint)), ambiguous: false }
+        Self { outcome: Err(Failure::new(reason!(NoEntryPoint))), ambiguous: false }
     }
 
     pub fn outcome(&self) -> Result<EntryPoint<'m>> {
-        if self.ambiguous { Err(Failure::new(&Cause::AmbiguousEntryPoint)) } else { self.outcome }
+        if self.ambiguous { Err(Failure::new(reason!(AmbiguousEntryPoint))) } else { self.outcome }
     }
 }
 

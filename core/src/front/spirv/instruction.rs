@@ -3,7 +3,7 @@
 use super::Translator;
 use super::ids::{Definition, InstructionSet, Mark};
 use super::numbers::op;
-use crate::error::{Cause, Failure, Result, malformed, unsupported};
+use crate::error::{Failure, Result, malformed, reason, unsupported};
 use crate::interface::{Stage, SystemValue};
 use crate::ir::{Op, Type, Value};
 
@@ -140,7 +140,7 @@ impl Translator<'_, '_, '_> {
     #[cold]
     pub fn refuse(&mut self, opcode: u32) -> Result<()> {
         self.failure = None;
-        Err(Failure::numbered(&Cause::Instruction, opcode))
+        Err(Failure::numbered(reason!(Instruction), opcode))
     }
 
     /// Whether the extended instruction, whose result has not been taken, has no effect.

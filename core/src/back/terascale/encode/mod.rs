@@ -9,14 +9,14 @@ pub use control::encode_cf;
 pub use fetch::encode_fetch;
 
 use crate::chip::terascale::{Generation, Register, Select};
-use crate::error::{Cause, Failure, Result};
+use crate::error::{Failure, Reason, Result};
 
 /// What did not fit. It is half as wide as a failure.
-type Misfit = &'static Cause;
+type Misfit = Reason;
 
 macro_rules! misfit {
     ($name:literal) => {
-        &$crate::error::Cause::Unencodable($name)
+        $crate::error::reason!(Unencodable, $name)
     };
 }
 use misfit;
@@ -128,7 +128,7 @@ impl Word {
 
     #[inline]
     fn finish(self) -> Result<u64> {
-        self.misfit.map_or(Ok(self.bits), |cause| Err(Failure::new(cause)))
+        self.misfit.map_or(Ok(self.bits), |reason| Err(Failure::new(reason)))
     }
 }
 

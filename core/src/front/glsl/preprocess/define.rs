@@ -3,7 +3,7 @@
 use super::Preprocessor;
 use super::lexeme::{Lexeme, Raw};
 use super::macros::{Item, Macro, MacroId, Meaning, Predefined};
-use crate::error::{Failure, Result, at_most, malformed, require};
+use crate::error::{Result, at_most, malformed, require};
 use crate::front::glsl::lex::Lexer;
 use crate::front::glsl::names::Name;
 use crate::front::glsl::number;
@@ -74,7 +74,7 @@ impl<'t> Preprocessor<'t> {
         // The definition is in no file, so the failure must lose its place.
         defined.map_err(|failure| {
             let detail = b"in a definition from outside the shader";
-            self.sources.describe(Failure::new(failure.cause()), head.as_bytes(), detail)
+            self.sources.describe(failure.moved(None), head.as_bytes(), detail)
         })
     }
 
