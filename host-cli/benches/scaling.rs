@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use warpsmith::{Language, Options, Stage, Target};
+use warpsmith::{Error, Language, Options, Stage, Target};
 
 /// The GLSL of the corpus's median shader.
 const MEDIAN_BYTES: usize = 2111;
@@ -70,17 +70,17 @@ fn sized(shape: Shape, bytes: usize) -> Vec<u8> {
 }
 
 /// The best time in milliseconds, and the peak of the storage in KiB.
-fn measure(text: &[u8], target: &str, runs: usize) -> [f64; 2] {
+fn measure(text: &[u8], target: &str, runs: usize) -> Result<[f64; 2], Error> {
     let mut options = Options::new(Target::from_name(target).unwrap());
     (options.language, options.stage) = (Language::Glsl, Some(Stage::Fragment));
     let mut storage = Box::new_uninit_slice(STORAGE_BYTES);
     let (mut best, mut peak) = (Duration::MAX, 0);
     for _ in 0..runs {
         let start = Instant::now();
-        peak = warpsmith::compile(black_box(text), &options, &mut storage).unwrap().peak_bytes;
+        peak = warpsmith::compile(black_box(text), &options, &mut storage)?.peak_bytes;
         best = best.min(start.elapsed());
     }
-    [best.as_secs_f64() * 1e3, peak as f64 / 1024.0]
+    Ok([best.as_secs_f64() * 1e3, peak as f64 / 1024.0])
 }
 
 fn main() {
@@ -89,7 +89,14 @@ fn main() {
     for (name, shape) in SHAPES {
         let [small, large] = [1, SCALE].map(|scale| sized(shape, scale * MEDIAN_BYTES));
         for target in TARGETS {
-            let both = [measure(&small, target, 10 * RUNS), measure(&large, target, RUNS)];
+            let both = match (measure(&small, target, 10 * RUNS), measure(&large, target, RUNS)) {
+                (Ok(small), Ok(large)) => [small, large],
+                // TeraScale's stack has no room for the deepest nesting.
+                (Err(error), _) | (_, Err(error)) => {
+                    println!("| {name} | `{target}` | | {error} | | |");
+                    continue;
+                }
+            };
             let [first, second] = both.map(|[time, peak]| format!("{time:.2} ms, {peak:.0} KiB"));
             let [time, peak] = [0, 1].map(|figure| both[1][figure] / both[0][figure]);
             println!("| {name} | `{target}` | {first} | {second} | {time:.0} | {peak:.0} |");
