@@ -1,12 +1,12 @@
 # The steps that run the compiler on other processors, under QEMU.
 
-# Each back end's feature, and a chip to try it with.
-BACK_ENDS=(nvidia:sm53 terascale:r700)
+# Each console's back end, and its chip.
+BACK_ENDS=(maxwell:sm53 latte:latte)
 # The C programs try the consoles' chips, since an adapter's build has no other.
 CONSOLE_CHIPS=(sm53 latte)
-# The most flash that an image with one front end and one back end may take.
-SPIRV_FLASH_KIB=400
-GLSL_FLASH_KIB=600
+# The most flash that an image with one front end and one console's back end may take.
+SPIRV_FLASH_KIB=280
+GLSL_FLASH_KIB=410
 
 ADAPTERS=warpsmith-capi/libuam,warpsmith-capi/cafeglsl
 C_OUT=target/c-programs

@@ -6,7 +6,7 @@ use std::path::Path;
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::harness::verify;
 use warpsmith::internals::ir::{Folding, Shader};
-use warpsmith::{Language, Options, Target, compile, estimate_storage};
+use warpsmith::{ErrorKind, Language, Options, Target, compile, estimate_storage};
 use warpsmith_tests::front::{options, outside_files, read};
 use warpsmith_tests::glsl::stage_of;
 use warpsmith_tests::programs::AMPLE_BYTES;
@@ -81,4 +81,25 @@ fn the_estimate_of_storage_nearly_always_suffices() {
     ratios.sort_by(f64::total_cmp);
     let (low, median) = (ratios[ratios.len() / 50], ratios[ratios.len() / 2]);
     assert!(low >= 1.0 && median <= 3.0, "{low} {median}");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn four_shaders_in_five_compile_from_glsl_in_64_kib_and_all_in_1_mib() {
+    let (mut memory, modules) = (Box::new_uninit_slice(1 << 20), outside_files("corpus", "spv"));
+    for name in ["sm20", "sm30", "sm35", "sm50", "r600", "r700", "evergreen", "cayman"] {
+        let mut peaks = Vec::new();
+        for module in &modules {
+            let [mut glsl, _] = Input::pair(module);
+            glsl.options.target = Target::from_name(name).unwrap();
+            match compile(&glsl.bytes, &glsl.options, &mut memory) {
+                Ok(program) => peaks.push(program.peak_bytes),
+                Err(error) => {
+                    assert_ne!(error.kind, ErrorKind::StorageFull, "{module:?} on {name}")
+                }
+            }
+        }
+        let small = peaks.iter().filter(|&&peak| peak <= 64 << 10).count();
+        assert!(5 * small >= 4 * modules.len(), "{small} of {} on {name}", modules.len());
+    }
 }

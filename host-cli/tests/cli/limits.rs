@@ -17,7 +17,7 @@ fn runaway_glsl_meets_a_limit() {
     folder.write("20.h", "");
     folder.write("large.h", " ".repeat(3 << 20));
     for (globals, body, limit) in [
-        (&*calls, "f40();", "instructions once calls are inlined"),
+        (&*calls, "f40();", "operations once calls are inlined"),
         (&macros, "M40", "2097152 steps of macro expansion"),
         ("", &format!("#if {}\n#endif", nested("(", 1 << 20)), "limit of 1024"),
         ("", &format!("a.x = {};", nested("(", 20_000)), "limit of 4096"),
