@@ -162,7 +162,8 @@ impl Translator<'_, '_, '_> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn access_chain(&mut self) -> Result<()> {
-        let (id, base) = (self.word(1), self.definition_at(2));
+        self.begin_result();
+        let (id, base) = (self.result.id, self.definition_at(0));
         // A held variable may be stored to before the chain is used.
         let can_wait = match (base, self.module.instruction(self.next)) {
             (Definition::Chain(_), _) => false,
@@ -180,7 +181,6 @@ impl Translator<'_, '_, '_> {
 
     #[inline(never)]
     fn keep_chain(&mut self, base: Definition) -> Result<()> {
-        self.begin_result();
         let base = self.locate(base);
         self.give_followed(base, 1)
     }
