@@ -55,11 +55,14 @@ impl Translator<'_, '_, '_> {
     fn declared_stride(&mut self, id: u32) -> Result<u32> {
         if self.pointers.strides.is_empty() {
             let (strides, mut at) = (self.draft.scratch.slice(self.ids.len(), 0)?, HEADER_WORDS);
+            // A function that is never read could repeat a type, and so the search of its notes.
+            let mut is_global = true;
             while let Some((opcode, operands)) = self.module.instruction(at) {
                 at += 1 + operands.len();
+                is_global &= opcode != op::Function;
                 let [first, second] = [0, 1].map(|index| operands.or_zero(index));
                 let (id, stride) = match opcode {
-                    op::TypePointer => {
+                    op::TypePointer if is_global => {
                         self.draft.spend(1)?;
                         (first, self.decoration(first, decoration::ArrayStride))
                     }
