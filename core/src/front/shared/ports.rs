@@ -180,6 +180,7 @@ impl<'s> Draft<'_, '_, 's> {
         names: &dyn Spelling,
     ) -> Result<()> {
         let (ty, whole, block) = (varying.ty, &global.qualifiers, self.types[varying.ty].innermost);
+        let is_predeclared = global.heritage == Heritage::Compatibility || varying.is_scattered;
         let mut port = Port {
             block: "",
             name: "",
@@ -190,14 +191,14 @@ impl<'s> Draft<'_, '_, 's> {
             has_long_vectors: self.has_long_vectors(ty),
             per_patch: varying.is_patch,
             is_used: global.is_used,
-            is_inherited: global.heritage == Heritage::Compatibility || varying.is_scattered,
+            is_inherited: is_predeclared && self.reads_glsl(),
             is_located: false,
             seat: None,
         };
         let (mut next, mut stride, mut parts) = (whole.location, 0, 1);
         if varying.is_block {
             // The compatibility profile's varyings are members of `gl_PerVertex` in some stages only.
-            let name = self.types[block].name.or(whole.name).filter(|_| !port.is_inherited);
+            let name = self.types[block].name.or(whole.name).filter(|_| !is_predeclared);
             (port.block, port.elements) = (self.name(name, names)?, self.elements_of(ty));
             (stride, parts) = (self.locations_of(block), self.types[block].length as usize);
         }
