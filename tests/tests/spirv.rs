@@ -440,6 +440,32 @@ fn mistakes_are_named() {
     let strays = strays.replace("%twice %rest", "%c0 %rest_too");
     assert_refused(&assemble(&strays), "leaves its function");
     assert_refused(&edited("blocks", "Offset 32", "Offset 34"), "not aligned");
+    assert_refused(&edited("blocks", "OpAccessChain %float_type", "OpAccessChain %one"), "a type");
+}
+
+#[test]
+fn an_uncalled_function_cannot_take_a_globals_decorations() {
+    for id in ["%scene", "%Scene", "%count"] {
+        let uncalled = format!(
+            "%uncalled = OpFunction %void None %main_type\n%start = OpLabel
+            {id} = OpVariable %float_type Function\nOpReturn\nOpFunctionEnd"
+        );
+        assert_refused(&assemble(&(source("blocks") + &uncalled)), "defined twice");
+    }
+}
+
+/// A build without GLSL does not know these names, and must give the same code.
+#[test]
+fn a_name_from_the_compatibility_profile_does_not_place_an_output() {
+    let module = assemble(
+        "OpCapability Shader\nOpMemoryModel Logical GLSL450\nOpEntryPoint Vertex %main \"main\" %out
+        OpMemberName %Block 1 \"gl_FogFragCoord\"\nOpMemberDecorate %Block 0 BuiltIn PointSize
+        %void = OpTypeVoid\n%plain = OpTypeFunction %void\n%float = OpTypeFloat 32
+        %Block = OpTypeStruct %float %float\n%to_block = OpTypePointer Output %Block
+        %out = OpVariable %to_block Output
+        %main = OpFunction %void None %plain\n%entry = OpLabel\nOpReturn\nOpFunctionEnd",
+    );
+    in_each_folding(&module, &defaults(), |shader| assert_eq!(shader.outputs[0].location, 0));
 }
 
 #[test]
@@ -458,6 +484,8 @@ fn limits_are_named() {
     let nest = |level| format!("%t{} = OpTypeArray %t{level} %c1\n", level + 1);
     let types = format!("%t0 = OpTypeStruct\n{}%c2 =", (0..70).map(nest).collect::<String>());
     assert_refused(&edited("flow", "%c2 =", &types), "levels of nested types");
+    let types: String = (0..1 << 16).map(|n| format!("%empty{n} = OpTypeStruct\n")).collect();
+    assert_refused(&edited("flow", "%c2 =", &(types + "%c2 =")), "limit of 65533 types");
 
     let open = |n| {
         format!(

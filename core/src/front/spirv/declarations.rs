@@ -119,7 +119,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
             | op::SpecConstantFalse => return self.scalar_constant(opcode),
             op::ConstantComposite | op::SpecConstantComposite => {
                 self.begin_result();
-                let built_in = self.decoration(self.result.id, decoration::BuiltIn);
+                let built_in = self.constant_decoration(decoration::BuiltIn);
                 if built_in == Some(spirv::BuiltIn::WorkgroupSize as u32) {
                     pending.workgroup_size = Some(self.result.id);
                 }
@@ -218,7 +218,7 @@ impl<'m, 'f> Translator<'m, 'f, '_> {
         let &TypeInfo { kind, scalar, is_float, .. } = self.result_info();
         fits(kind == Kind::Scalar)?;
         if opcode >= op::SpecConstantTrue
-            && let Some(key) = self.decoration(self.result.id, decoration::SpecId)
+            && let Some(key) = self.constant_decoration(decoration::SpecId)
         {
             bits = given_bits(self.draft.request.options, key, scalar, is_float)?.unwrap_or(bits);
         }

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::built_in::built_in;
-use super::ids::{Definition, Mark, PAST_BOUND};
+use super::ids::{DEFINED_TWICE, Definition, Mark, PAST_BOUND};
 use super::numbers::decoration;
 use crate::error::{Result, malformed};
 use crate::front::shared::globals::Qualifiers;
@@ -87,7 +87,7 @@ impl Translator<'_, '_, '_> {
     }
 
     #[inline]
-    pub fn notes_of(&self, id: u32) -> u32 {
+    fn notes_of(&self, id: u32) -> u32 {
         use Definition::{None, PointerType, Reserved, Type};
         match self.ids.get(id as usize).map(|entry| &entry.definition) {
             Some(
@@ -98,6 +98,23 @@ impl Translator<'_, '_, '_> {
             ) => notes,
             _ => 0,
         }
+    }
+
+    /// Those of an id that the global section is about to define. If a function defines it too, they have
+    /// been dropped, and the walk may never come to that function.
+    pub fn claim_notes(&mut self, id: u32) -> u32 {
+        match self.ids.get(id as usize).map(|entry| entry.definition) {
+            Some(Definition::None { notes }) => return notes,
+            Some(_) => self.fail(DEFINED_TWICE),
+            None => self.fail(PAST_BOUND),
+        }
+        0
+    }
+
+    /// The value of one of the decorations of the constant that is being read.
+    pub fn constant_decoration(&mut self, wanted: u32) -> Option<u32> {
+        self.claim_notes(self.result.id);
+        self.decoration(self.result.id, wanted)
     }
 
     /// The value of one of an id's own decorations.

@@ -25,7 +25,8 @@ impl Translator<'_, '_, '_> {
     #[inline(never)]
     pub fn global(&mut self, globals: &mut List<Global>) -> Result<()> {
         let (ty, id, number) = (self.pointee(), self.word(1), self.word(2));
-        self.define(id, Definition::Reserved { notes: self.notes_of(id) });
+        let notes = self.claim_notes(id);
+        self.define(id, Definition::Reserved { notes });
         let inner = self.info(self.info(ty).innermost);
         let class = match number {
             class::Input => Class::Input,

@@ -16,7 +16,7 @@ pub const EMPTY: TypeId = TypeId::new(1);
 /// The type of every pointer that cannot be a value. Only a variable's must tell its pointee.
 pub const POINTER: TypeId = TypeId::new(2);
 pub const FIXED_TYPES: usize = POINTER.index() + 1;
-const MAX_TYPES: u32 = u16::MAX as u32;
+const MAX_TYPES: u32 = (1 << u16::BITS) - FIXED_TYPES as u32;
 
 /// A type in the room that an id has for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Translator<'_, '_, '_> {
         if let Some(ty) = self.variable_pointer_type(class, pointee)? {
             return self.define_type(id, ty);
         }
-        let (pointee, notes) = (ShortType::of(pointee), self.notes_of(id));
+        let (pointee, notes) = (ShortType::of(pointee), self.claim_notes(id));
         self.define(id, Definition::PointerType { pointee, notes });
         Ok(())
     }
@@ -83,8 +83,9 @@ impl Translator<'_, '_, '_> {
     }
 
     fn define_type(&mut self, id: u32, ty: TypeId) -> Result<()> {
-        self.define(id, Definition::Type { ty: ShortType::of(ty), notes: self.notes_of(id) });
-        at_most!(ty.index() as u32, "types", MAX_TYPES)
+        let notes = self.claim_notes(id);
+        self.define(id, Definition::Type { ty: ShortType::of(ty), notes });
+        at_most!((ty.index() + 1).saturating_sub(FIXED_TYPES) as u32, "types", MAX_TYPES)
     }
 
     fn describe_type(&mut self, opcode: u32, id: u32) -> Result<TypeInfo> {
