@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use warpsmith::{ErrorKind, Target};
+use warpsmith::{ErrorKind, Language, Options, Stage, Target};
 use warpsmith_tests::programs::{Case, Verdict};
 
 /// Every sample is alive across a divergent branch, and so is a predicate for each of the first twenty.
