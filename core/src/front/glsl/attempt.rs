@@ -24,6 +24,7 @@ impl Attempt {
     pub const SETTLED: u32 = u32::MAX;
 
     /// A trial's error has no place.
+    #[inline(never)]
     pub fn read<'s>(
         &mut self,
         text: &[u8],

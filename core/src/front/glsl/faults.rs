@@ -171,6 +171,7 @@ impl Reader<'_, '_, '_> {
     }
 
     #[cold]
+    #[inline(never)]
     pub fn noted(&self, failure: Failure, note: Note) -> Failure {
         self.faults.note.set(Some((failure, note)));
         failure
@@ -178,6 +179,7 @@ impl Reader<'_, '_, '_> {
 
     /// Fails, and says which type was found.
     #[cold]
+    #[inline(never)]
     pub fn refuse(&self, failure: Failure, found: Ty) -> Result<()> {
         Err(self.noted(failure, Note::Found(found)))
     }

@@ -100,7 +100,7 @@ impl Language {
     /// Whether the version is at least the one that is given for its kind. 0 stands for never.
     #[inline(always)]
     pub fn since(&self, desktop: u16, es: u16) -> bool {
-        self.reaches(Versions::new(desktop, es))
+        desktop != 0 && self.desktop >= Since::new(desktop) || es != 0 && self.es >= Since::new(es)
     }
 
     #[inline]

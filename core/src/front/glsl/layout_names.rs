@@ -83,7 +83,9 @@ impl Layout {
             return Some(ROWS[row].0.of(ROWS[row].1.into()));
         }
         let (kind, value) = match name.strip_prefix(b"blend_support_") {
-            Some(b"all_equations") => (LayoutKind::BlendSupport, BlendEquation::ALL.len()),
+            Some(name) if name == b"all_equations" => {
+                (LayoutKind::BlendSupport, BlendEquation::ALL.len())
+            }
             Some(name) => {
                 let is_meant = |it: &BlendEquation| it.name().as_bytes() == name;
                 (LayoutKind::BlendSupport, BlendEquation::ALL.iter().position(is_meant)?)

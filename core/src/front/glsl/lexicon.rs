@@ -93,6 +93,14 @@ impl fmt::Display for Spelling {
     }
 }
 
+/// Whether a text is one of some words, which spaces separate.
+///
+/// It is for rare words, where a `match` would take two instructions for each letter.
+#[inline(never)]
+pub fn is_among(text: &[u8], words: &str) -> bool {
+    words.as_bytes().split(|&byte| byte == b' ').any(|word| word == text)
+}
+
 const fn precedes(first: &[u8], second: &[u8], buckets: usize) -> bool {
     let (own, other) = (bucket(first, buckets), bucket(second, buckets));
     let length = common_length(first, second);

@@ -9,7 +9,7 @@ use super::emit::Machine;
 use super::faults::Faults;
 use super::faults::Note;
 use super::functions::Parameter;
-use super::language::{Feature, Language, Since, Versions};
+use super::language::{Feature, Language};
 use super::layouts::Layout;
 use super::names::Name;
 use super::parse::{Construct, Pending, Switch};
@@ -88,6 +88,8 @@ impl Expected {
 }
 
 impl<'r, 'f, 's> Reader<'r, 'f, 's> {
+    /// Inlined, it would set each field by its long way from the stack pointer.
+    #[inline(never)]
     pub fn new(
         text: &'f [u8],
         request: &'r Request<'r>,
@@ -158,12 +160,7 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
 
     #[inline(always)]
     pub fn since(&self, desktop: u16, es: u16) -> bool {
-        self.reaches(Since::new(desktop), Since::new(es))
-    }
-
-    #[inline]
-    fn reaches(&self, desktop: Since, es: Since) -> bool {
-        self.input.language.reaches(Versions(desktop, es))
+        self.input.language.since(desktop, es)
     }
 
     /// It is empty for no name.

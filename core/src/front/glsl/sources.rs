@@ -85,8 +85,8 @@ impl<'t> Sources<'t> {
     }
 
     /// The stretch that is being read.
-    pub(super) fn current(&self) -> Stretch<'t> {
-        *self.later.last().unwrap_or(&self.first)
+    pub(super) fn current(&self) -> &Stretch<'t> {
+        self.later.last().unwrap_or(&self.first)
     }
 
     /// It must start after every position so far.
@@ -133,11 +133,13 @@ impl<'t> Sources<'t> {
 
     /// Places a failure, and keeps the text that it is about for [`report`](Self::report).
     #[cold]
+    #[inline(never)]
     pub(super) fn blame(&self, failure: Failure, at: Position, subject: &'t [u8]) -> Failure {
         self.describe(failure.at(at.index()), subject, &[])
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn describe(
         &self,
         failure: Failure,

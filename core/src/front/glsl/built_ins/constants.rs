@@ -6,7 +6,7 @@ use crate::error::{Result, malformed, require};
 use crate::front::glsl::check::uniform::COUNTER_BINDINGS;
 use crate::front::glsl::language::Feature as F;
 use crate::front::glsl::language::{Condition, Language, always, with};
-use crate::front::glsl::lexicon::lexicon;
+use crate::front::glsl::lexicon::{is_among, lexicon};
 use crate::front::glsl::names::Name;
 use crate::front::glsl::reader::Reader;
 use crate::front::glsl::ty::Base;
@@ -154,7 +154,7 @@ impl Reader<'_, '_, '_> {
     pub(super) fn built_in_constant(&mut self, name: Name, text: &[u8]) -> Result<()> {
         let (target, computes) = (self.draft.request.options.target, self.has(F::ComputeShader));
         let values: &[u32] = match text {
-            b"WorkGroupSize" if self.stage() == Stage::Compute => {
+            _ if self.stage() == Stage::Compute && is_among(text, "WorkGroupSize") => {
                 let size = self.draft.shader.modes.workgroup_size;
                 require(
                     size != [0; 3],
@@ -166,10 +166,12 @@ impl Reader<'_, '_, '_> {
                 self.variable_mut(id).is_specialized = self.settings.has_local_size_id();
                 return Ok(());
             }
-            b"SemanticsVolatile" if self.has(F::MemoryScopeSemantics) => &[0x8000],
-            b"MaxDrawBuffers" => &[draw_buffers(self.language())],
-            b"MaxComputeWorkGroupCount" if computes => &[65535; 3],
-            b"MaxComputeWorkGroupSize" if computes => &[1024, 1024, 64],
+            _ if self.has(F::MemoryScopeSemantics) && is_among(text, "SemanticsVolatile") => {
+                &[0x8000]
+            }
+            _ if is_among(text, "MaxDrawBuffers") => &[draw_buffers(self.language())],
+            _ if computes && is_among(text, "MaxComputeWorkGroupCount") => &[65535; 3],
+            _ if computes && is_among(text, "MaxComputeWorkGroupSize") => &[1024, 1024, 64],
             _ => {
                 let row = NAMES.first(text).map(|row| &CONSTANTS[row]);
                 let Some((_, limit)) = row.filter(|row| row.0(self.language())) else {

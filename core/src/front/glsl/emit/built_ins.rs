@@ -42,11 +42,11 @@ impl Reader<'_, '_, '_> {
         global: &mut Global,
     ) -> Result<()> {
         let qualifiers = &mut global.qualifiers;
-        match (role, self.text(name)) {
-            (Role::Wired(built_in), _) => {
+        match role {
+            Role::Wired(built_in) => {
                 (qualifiers.built_in, global.heritage) = (Some(built_in), Heritage::Own)
             }
-            (Role::Color(way), _) => {
+            Role::Color(way) => {
                 // The second colour takes the place of the second target's.
                 let used = self.variables.iter().filter(|it| it.is_used);
                 let mut roles = used.filter_map(|it| it.role());
@@ -55,15 +55,17 @@ impl Reader<'_, '_, '_> {
                 (qualifiers.location, global.heritage) =
                     (Some(0), if broadcasts { Heritage::Broadcast } else { Heritage::Own })
             }
-            (Role::SecondColor(_), _) => {
+            Role::SecondColor(_) => {
                 (qualifiers.location, qualifiers.blend_index, global.heritage) =
                     (Some(0), 1, Heritage::Own)
             }
-            (Role::Varying, b"gl_Color") => {
-                qualifiers.name = Some(name_id(self.name_of("gl_FrontColor")?))
-            }
-            (Role::Varying, b"gl_SecondaryColor") => {
-                qualifiers.name = Some(name_id(self.name_of("gl_FrontSecondaryColor")?))
+            Role::Varying => {
+                let front = match name {
+                    _ if self.is_named(name, "gl_Color") => "gl_FrontColor",
+                    _ if self.is_named(name, "gl_SecondaryColor") => "gl_FrontSecondaryColor",
+                    _ => return Ok(()),
+                };
+                qualifiers.name = Some(name_id(self.name_of(front)?))
             }
             _ => {}
         }

@@ -54,6 +54,7 @@ pub struct Machine<'f> {
 }
 
 impl<'f> Machine<'f> {
+    #[inline(never)]
     pub fn new(arena: Arena<'f>) -> Self {
         Self {
             next: Address::new(0),

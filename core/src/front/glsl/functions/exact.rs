@@ -62,6 +62,7 @@ pub fn pow(x: f64, y: f64) -> f64 {
 }
 
 /// An odd function that starts as `x`, from its form for the rest of the positive numbers.
+#[inline(never)]
 fn odd(x: f64, positive: fn(f64) -> f64) -> f64 {
     if x.abs() < TINY { x } else { positive(x.abs()).copysign(x) }
 }

@@ -1,6 +1,7 @@
 //! `#if` and its kin.
 
 use super::Preprocessor;
+use super::directives::Directive;
 use super::lexeme::{Mode, OPEN_COMMENT};
 use super::macros::Meaning;
 use crate::error::{Result, malformed};
@@ -39,20 +40,6 @@ pub enum Branch {
     End,
 }
 
-impl Branch {
-    pub fn named(word: &[u8]) -> Option<Self> {
-        Some(match word {
-            b"if" => Self::If,
-            b"ifdef" => Self::IfDefined,
-            b"ifndef" => Self::IfUndefined,
-            b"elif" => Self::Elif,
-            b"else" => Self::Else,
-            b"endif" => Self::End,
-            _ => return None,
-        })
-    }
-}
-
 impl Preprocessor<'_> {
     /// Reads a directive, and skips to the next text that counts.
     pub(super) fn conditional(&mut self, branch: Branch) -> Result<()> {
@@ -61,7 +48,7 @@ impl Preprocessor<'_> {
             self.lexer.skip_line();
             match self.lexer.next(LineEnd::Blank) {
                 Class::Hash => {
-                    if let Some(branch) = Branch::named(self.word()?) {
+                    if let Some(Directive::Branch(branch)) = Directive::named(self.word()?) {
                         counts = self.branch(branch, true)?;
                     }
                 }
@@ -102,9 +89,9 @@ impl Preprocessor<'_> {
             _ if open.is_decided => false,
             Branch::Else => true,
             Branch::If | Branch::Elif => {
-                let mut next = self.next_expanded(Mode::Condition)?;
-                let value = self.expression(&mut next, Mode::Condition)?;
-                self.require_end(next)?;
+                self.next_expanded(Mode::Condition)?;
+                let value = self.expression(Mode::Condition)?;
+                self.require_end()?;
                 value != 0
             }
             Branch::IfDefined | Branch::IfUndefined => {

@@ -5,15 +5,17 @@ use super::lexeme::{Lexeme, Raw};
 use super::macros::{Item, Macro, MacroId, Meaning, Predefined};
 use crate::error::{Result, at_most, malformed, require};
 use crate::front::glsl::lex::Lexer;
+use crate::front::glsl::lexicon::is_among;
 use crate::front::glsl::names::Name;
 use crate::front::glsl::number;
-use crate::front::glsl::token::{Position, Token};
+use crate::front::glsl::token::Token;
 
 const MAX_PARAMETERS: u32 = u8::MAX as u32;
 
 impl<'t> Preprocessor<'t> {
     pub(super) fn macro_name(&mut self) -> Result<Name> {
-        match self.read_in_line()?.raw {
+        self.read_in_line()?;
+        match self.latest.raw {
             Raw::Name(name) => Ok(name),
             _ => Err(self.fault_here(malformed!("expected a macro's name"))),
         }
@@ -22,8 +24,8 @@ impl<'t> Preprocessor<'t> {
     fn own_macro_name(&mut self) -> Result<Name> {
         let name = self.macro_name()?;
         let reserved = match self.names.text(name) {
-            b"defined" => malformed!("this cannot be a macro's name"),
-            b"__LINE__" | b"__FILE__" | b"__VERSION__" => {
+            text if text == b"defined" => malformed!("this cannot be a macro's name"),
+            text @ [b'_', ..] if is_among(text, "__LINE__ __FILE__ __VERSION__") => {
                 malformed!("this macro cannot be changed")
             }
             [b'G', b'L', b'_', ..] => {
@@ -120,7 +122,8 @@ impl<'t> Preprocessor<'t> {
     /// `[name {, name}] )`
     fn parameter_list(&mut self, first: usize) -> Result<()> {
         loop {
-            let raw = self.read_in_line()?.raw;
+            self.read_in_line()?;
+            let raw = self.latest.raw;
             let earlier = &self.macros.items[first..];
             match raw {
                 Raw::Sign(Token::RightParen) if earlier.is_empty() => return Ok(()),
@@ -132,7 +135,8 @@ impl<'t> Preprocessor<'t> {
             }
             at_most!(earlier.len() as u32 + 1, "parameters of a macro", MAX_PARAMETERS)?;
             self.macros.items.push(Item { raw, is_spaced: false, is_expanded: false })?;
-            match self.read_in_line()?.raw {
+            self.read_in_line()?;
+            match self.latest.raw {
                 Raw::Sign(Token::Comma) => {}
                 Raw::Sign(Token::RightParen) => return Ok(()),
                 _ => return Err(self.fault_here(malformed!("expected `,` or `)`"))),
@@ -142,11 +146,12 @@ impl<'t> Preprocessor<'t> {
 
     fn body(&mut self, mut definition: Macro) -> Result<Macro> {
         let misplaced_paste = malformed!("this needs a token on each side");
-        let mut previous = Lexeme { raw: Raw::End, at: Position::new(0) };
+        let mut previous = Lexeme::NONE;
         loop {
             let after_previous = self.lexer.at;
-            let Lexeme { mut raw, at } = self.read_in_line()?;
-            let is_spaced = previous.raw != Raw::End && self.lexer.start > after_previous;
+            self.read_in_line()?;
+            let Lexeme { mut raw, at } = self.latest;
+            let is_spaced = !matches!(previous.raw, Raw::End) && self.lexer.start > after_previous;
             match (previous.raw, raw) {
                 (Raw::Paste, Raw::End) => {
                     return Err(self.fault(misplaced_paste, Raw::Paste, previous.at));
@@ -183,7 +188,8 @@ impl<'t> Preprocessor<'t> {
         if !self.language.since(130, 0) {
             return Err(self.fault_here(malformed!("this version's macros cannot make strings")));
         }
-        let raw = self.read_in_line()?.raw;
+        self.read_in_line()?;
+        let raw = self.latest.raw;
         if self.macros.items[definition.parameters()].iter().all(|item| item.raw != raw) {
             return Err(self.fault_here(malformed!("expected a parameter's name after `#`")));
         }

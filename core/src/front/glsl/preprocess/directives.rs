@@ -7,35 +7,71 @@ use crate::chip::Stage;
 use crate::error::{Result, at_most, malformed, unsupported};
 use crate::front::glsl::extensions::{Behaviour, Support};
 use crate::front::glsl::lex::{Class, LineEnd};
+use crate::front::glsl::lexicon::{is_among, lexicon};
 use crate::front::glsl::token::Token;
 
 const MAX_EXTENSION_DIRECTIVES: u32 = 4096;
 
+#[derive(Clone, Copy)]
+pub enum Directive {
+    Define,
+    Undefine,
+    Include,
+    Line,
+    Pragma,
+    Extension,
+    Error,
+    Version,
+    Branch(Branch),
+}
+
+const TABLE: &[(&str, Directive)] = &[
+    ("define", Directive::Define),
+    ("undef", Directive::Undefine),
+    ("include", Directive::Include),
+    ("line", Directive::Line),
+    ("pragma", Directive::Pragma),
+    ("extension", Directive::Extension),
+    ("error", Directive::Error),
+    ("version", Directive::Version),
+    ("if", Directive::Branch(Branch::If)),
+    ("ifdef", Directive::Branch(Branch::IfDefined)),
+    ("ifndef", Directive::Branch(Branch::IfUndefined)),
+    ("elif", Directive::Branch(Branch::Elif)),
+    ("else", Directive::Branch(Branch::Else)),
+    ("endif", Directive::Branch(Branch::End)),
+];
+
+lexicon!(NAMES, DIRECTIVES: Directive = TABLE, buckets: 16);
+
+impl Directive {
+    pub fn named(word: &[u8]) -> Option<Self> {
+        NAMES.first(word).map(|row| DIRECTIVES[row])
+    }
+}
+
 impl<'t> Preprocessor<'t> {
     /// Reads from after a `#` to the end of its line, or of the text that it skips.
     pub(super) fn directive(&mut self) -> Result<()> {
-        let word = self.word()?;
-        match word {
-            b"define" => self.define(),
-            b"undef" => self.undefine(),
-            b"include" => self.include(),
-            b"line" => self.renumber(),
-            b"pragma" => self.pragma(),
-            b"extension" => self.extension(),
-            b"error" => {
+        match Directive::named(self.word()?) {
+            Some(Directive::Define) => self.define(),
+            Some(Directive::Undefine) => self.undefine(),
+            Some(Directive::Include) => self.include(),
+            Some(Directive::Line) => self.renumber(),
+            Some(Directive::Pragma) => self.pragma(),
+            Some(Directive::Extension) => self.extension(),
+            Some(Directive::Error) => {
                 // The shader turns this dialect down.
                 self.dialect_test.span = None;
                 let failure = malformed!("#error").at(self.position().index());
                 Err(self.sources.describe(failure, &[], self.lexer.skip_line().trim_ascii()))
             }
-            b"version" => Err(self.fault_here(malformed!(
+            Some(Directive::Version) => Err(self.fault_here(malformed!(
                 "this must be the shader's first directive, before any code"
             ))),
-            b"" if self.lexer.bytes().is_empty() => Ok(()),
-            _ => match Branch::named(word) {
-                Some(branch) => self.conditional(branch),
-                None => Err(self.fault_here(malformed!("this is not a directive"))),
-            },
+            Some(Directive::Branch(branch)) => self.conditional(branch),
+            None if self.lexer.bytes().is_empty() => Ok(()),
+            None => Err(self.fault_here(malformed!("this is not a directive"))),
         }
     }
 
@@ -50,17 +86,17 @@ impl<'t> Preprocessor<'t> {
             *token = self.lexed()?;
         }
         self.lexer.skip_line();
-        match tokens {
-            [b"once", b"", ..] => return self.include_once(),
-            [b"debug" | b"optimize", b"(", b"on" | b"off", b")", b"", _] => {}
-            [b"STDGL", b"invariant", b"(", b"all", b")", b""] => {
-                if self.language.since(0, 300) && self.language.stage == Stage::Fragment {
-                    let misplaced = malformed!("a fragment shader of GLSL ES 3 cannot have this");
-                    return Err(self.sources.blame(misplaced, at, b"invariant(all)"));
-                }
-                self.invariant_all = true;
+        let is = |words: &[&str]| tokens.iter().zip(words).all(|(token, of)| is_among(token, of));
+        if is(&["once", ""]) {
+            return self.include_once();
+        } else if is(&["STDGL", "invariant", "(", "all", ")", ""]) {
+            if self.language.since(0, 300) && self.language.stage == Stage::Fragment {
+                let misplaced = malformed!("a fragment shader of GLSL ES 3 cannot have this");
+                return Err(self.sources.blame(misplaced, at, b"invariant(all)"));
             }
-            _ => return Ok(()),
+            self.invariant_all = true;
+        } else if !is(&["debug optimize", "(", "on off", ")", ""]) {
+            return Ok(());
         }
         if self.open_braces > 0 {
             let misplaced = malformed!("this pragma must stand outside functions");
@@ -87,10 +123,10 @@ impl<'t> Preprocessor<'t> {
         }
         let (word, is_all) = (self.word()?, name == b"all");
         let behaviour = match word {
-            b"disable" => Behaviour::Disable,
-            b"warn" => Behaviour::Warn,
+            _ if is_among(word, "disable") => Behaviour::Disable,
+            _ if is_among(word, "warn") => Behaviour::Warn,
             _ if is_all => return Err(self.fault_here(malformed!("expected `warn` or `disable`"))),
-            b"enable" | b"require" => Behaviour::Enable,
+            _ if is_among(word, "enable require") => Behaviour::Enable,
             _ => {
                 let expected = malformed!("expected `require`, `enable`, `warn` or `disable`");
                 return Err(self.fault_here(expected));
@@ -104,7 +140,7 @@ impl<'t> Preprocessor<'t> {
         }
         let support = self.extensions.set(name, behaviour, &mut self.language, self.target);
         let cause = match support {
-            Support::Unknown if word == b"require" => {
+            Support::Unknown if is_among(word, "require") => {
                 return Err(self.sources.blame(unsupported!("an unknown extension"), at, name));
             }
             Support::Unknown => "this extension is unknown",

@@ -125,101 +125,101 @@ impl<'t> Expansion<'t> {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn next_expanded(&mut self, mode: Mode) -> Result<Lexeme> {
-        let first = self.take(mode)?;
-        self.expand(first, mode)
+    pub(super) fn next_expanded(&mut self, mode: Mode) -> Result<()> {
+        self.take(mode)?;
+        self.expand(mode)
     }
 
-    /// The first token that is left when `lexeme`, which was just taken, and those after it are expanded.
-    pub(super) fn expand(&mut self, mut lexeme: Lexeme, mode: Mode) -> Result<Lexeme> {
+    /// Goes on to the first token that is left when the latest, and those after it, are expanded.
+    pub(super) fn expand(&mut self, mode: Mode) -> Result<()> {
         loop {
-            match self.step(lexeme, mode)?.map(|raw| Lexeme { raw, ..lexeme }) {
-                Some(result) if self.expansion.calls.is_empty() => return Ok(result),
-                Some(result) => self.expansion.expanded.push(result)?,
-                None => {}
+            match self.step(mode)? {
+                true if self.expansion.calls.is_empty() => return Ok(()),
+                true => self.expansion.expanded.push(self.latest)?,
+                false => {}
             }
-            lexeme = self.take(mode)?;
+            self.take(mode)?;
         }
     }
 
-    /// What a token becomes, unless it only changes where the next ones come from.
-    fn step(&mut self, lexeme: Lexeme, mode: Mode) -> Result<Option<Raw>> {
-        let name = match lexeme.raw {
-            Raw::Name(name) => name,
+    /// Makes the latest token what it becomes. It is false if that only changes where the next ones come from.
+    fn step(&mut self, mode: Mode) -> Result<bool> {
+        let Lexeme { raw, at } = self.latest;
+        let meaning = match raw {
+            Raw::Name(name) if mode != Mode::Condition => self.meaning(name),
+            Raw::Name(name) if self.names.text(name) == b"defined" => {
+                Meaning::Constant(self.defined()?.into())
+            }
+            Raw::Name(name) => self.tested_meaning(name),
+            Raw::Line(line) => Meaning::Constant(line),
             Raw::End if !self.expansion.calls.is_empty() => {
-                return self.end_argument().map(|()| None);
+                return self.end_argument().map(|()| false);
             }
-            Raw::Line(line) => return Ok(Some(Raw::Int(line))),
-            raw => return Ok(Some(raw)),
+            _ => Meaning::Plain,
         };
-        let meaning = match mode {
-            Mode::Condition if self.names.text(name) == b"defined" => {
-                return Ok(Some(Raw::Int(self.defined()?.into())));
-            }
-            Mode::Condition => self.tested_meaning(name),
-            _ => self.meaning(name),
-        };
-        Ok(Some(match meaning {
-            Meaning::Plain => lexeme.raw,
-            Meaning::Constant(value) => Raw::Int(value),
-            Meaning::Line => Raw::Int(self.sources.line(self.position())),
-            Meaning::File => Raw::Int(self.sources.current().number),
+        let value = match meaning {
+            Meaning::Plain => return Ok(true),
+            Meaning::Constant(value) => value,
+            Meaning::Line => self.sources.line(self.position()),
+            Meaning::File => self.sources.current().number,
             Meaning::Macro(id) => {
                 if self.macros.definitions[id].takes_arguments && !self.is_at_parenthesis(mode) {
-                    return Ok(Some(lexeme.raw));
+                    return Ok(true);
                 }
-                return match self.invoke(id, lexeme, mode) {
+                return match self.invoke(id, at, mode) {
                     Err(failure) if failure.position().is_none() => {
-                        Err(self.fault(failure, lexeme.raw, lexeme.at))
+                        Err(self.fault(failure, raw, at))
                     }
-                    result => result.map(|()| None),
+                    result => result.map(|()| false),
                 };
             }
-        }))
+        };
+        self.latest = Lexeme { raw: Raw::Int(value), at };
+        Ok(true)
     }
 
-    /// The next token, unexpanded.
-    pub(super) fn take(&mut self, mode: Mode) -> Result<Lexeme> {
-        let Some(frame) = self.innermost_frame() else { return self.read_text(mode) };
-        let Some(mut lexeme) = self.next_of(frame) else {
-            return Ok(Lexeme { raw: Raw::End, at: self.position() });
+    /// Reads the next token, unexpanded.
+    pub(super) fn take(&mut self, mode: Mode) -> Result<()> {
+        if !self.is_expanding() {
+            return self.read_text(mode);
+        }
+        let Some(lexeme) = self.next_in_frame() else {
+            self.latest = Lexeme { raw: Raw::End, at: self.position() };
+            return Ok(());
         };
+        self.latest = lexeme;
         if let Some(frame) = self.expansion.frames.last_mut() {
             frame.next += 1;
         }
         if let Raw::Name(name) = lexeme.raw
             && self.is_active(name)
         {
-            lexeme.raw = Raw::Painted(name);
+            self.latest.raw = Raw::Painted(name);
         }
-        Ok(lexeme)
+        Ok(())
     }
 
-    /// Whether any macro has more to give.
+    /// Leaves the macros that have been read to their ends, and says whether any frame is left.
     #[inline]
     pub(super) fn is_expanding(&mut self) -> bool {
-        self.expansion.is_under_way() && self.innermost_frame().is_some()
-    }
-
-    /// Leaves the macros that have been read to their ends.
-    fn innermost_frame(&mut self) -> Option<Frame> {
-        loop {
-            let frame = *self.expansion.frames.last()?;
-            let id = match frame.source {
-                Source::Body(id, _) | Source::Built(id) if frame.next == frame.tokens.end => id,
-                _ => return Some(frame),
+        while let Some(&Frame { source, tokens, next }) = self.expansion.frames.last() {
+            let id = match source {
+                Source::Body(id, _) | Source::Built(id) if next == tokens.end => id,
+                _ => return true,
             };
-            if let Source::Built(_) = frame.source {
-                self.expansion.built.truncate(frame.tokens.start as usize);
+            if let Source::Built(_) = source {
+                self.expansion.built.truncate(tokens.start as usize);
             }
             self.macros.definitions[id].is_active = false;
             self.expansion.frames.pop();
         }
+        false
     }
 
-    fn next_of(&self, frame: Frame) -> Option<Lexeme> {
+    fn next_in_frame(&self) -> Option<Lexeme> {
+        let frame = self.expansion.frames.last().filter(|frame| frame.next < frame.tokens.end)?;
         let index = frame.next as usize;
-        (frame.next < frame.tokens.end).then(|| match frame.source {
+        Some(match frame.source {
             Source::Body(_, at) => Lexeme { raw: self.macros.items[index].raw, at },
             Source::Built(_) => self.expansion.built[index],
             Source::Argument => self.expansion.written[index],
@@ -227,8 +227,8 @@ impl Preprocessor<'_> {
     }
 
     fn is_at_parenthesis(&mut self, mode: Mode) -> bool {
-        if let Some(frame) = self.innermost_frame() {
-            return self.next_of(frame).is_some_and(|next| next.raw == Raw::Sign(Token::LeftParen));
+        if self.is_expanding() {
+            return self.next_in_frame().is_some_and(|next| next.is_sign(Token::LeftParen));
         }
         let mut ahead = self.lexer;
         ahead.skip_blanks(if mode == Mode::Text { LineEnd::Blank } else { LineEnd::Stop });
@@ -244,15 +244,15 @@ impl Preprocessor<'_> {
         Ok(self.expansion.frames.push(Frame { source, tokens, next: tokens.start })?)
     }
 
-    fn invoke(&mut self, id: MacroId, name: Lexeme, mode: Mode) -> Result<()> {
+    fn invoke(&mut self, id: MacroId, at: Position, mode: Mode) -> Result<()> {
         let definition = self.macros.definitions[id];
         if !definition.takes_arguments && !definition.pastes {
-            return self.enter(Source::Body(id, name.at), Span::new(definition.body()));
+            return self.enter(Source::Body(id, at), Span::new(definition.body()));
         }
         let Expansion { arguments, written, expanded, .. } = &self.expansion;
         let call = Call {
             id,
-            at: name.at,
+            at,
             first_argument: arguments.len() as u32,
             current: arguments.len() as u32,
             written_before: written.len() as u32,
@@ -269,8 +269,9 @@ impl Preprocessor<'_> {
         self.take(mode)?;
         let (mut start, mut depth) = (self.expansion.written.len(), 0u32);
         loop {
-            let mut lexeme = self.take(mode)?;
-            match lexeme.raw {
+            self.take(mode)?;
+            let Lexeme { raw, at } = self.latest;
+            match raw {
                 Raw::Sign(sign @ (Token::Comma | Token::RightParen)) if depth == 0 => {
                     let (end, is_last) = (self.expansion.written.len(), sign == Token::RightParen);
                     match (wanted, is_last) {
@@ -297,12 +298,12 @@ impl Preprocessor<'_> {
                 Raw::Name(name)
                     if !self.expansion.is_under_way() && self.meaning(name) == Meaning::Line =>
                 {
-                    lexeme.raw = Raw::Line(self.sources.line(lexeme.at));
+                    self.latest.raw = Raw::Line(self.sources.line(at));
                 }
                 _ => {}
             }
             self.expansion.spend(1)?;
-            self.expansion.written.push(lexeme)?;
+            self.expansion.written.push(self.latest)?;
         }
     }
 

@@ -3,7 +3,7 @@
 //! Operators wait on a stack until one that binds no more tightly follows their right operand.
 
 use super::Preprocessor;
-use super::lexeme::{Lexeme, Mode, Raw};
+use super::lexeme::{Mode, Raw};
 use super::macros::Meaning;
 use crate::error::{Result, at_most, malformed};
 use crate::front::glsl::number;
@@ -96,29 +96,29 @@ impl Operator {
 }
 
 impl Preprocessor<'_> {
-    /// The value of the expression that starts with `next`, which becomes the token after it.
-    pub(super) fn expression(&mut self, next: &mut Lexeme, mode: Mode) -> Result<i64> {
+    /// The value of the expression that starts with the latest token, which becomes the one after it.
+    pub(super) fn expression(&mut self, mode: Mode) -> Result<i64> {
         loop {
-            let mut value = self.operand(next, mode)?;
+            let mut value = self.operand(mode)?;
             loop {
-                *next = self.next_expanded(mode)?;
-                let operator = infix(next.raw);
+                self.next_expanded(mode)?;
+                let operator = infix(self.latest.raw);
                 let weakest = operator.map_or(Strength::Or, |(_, strength)| strength);
                 while let Some(&top) = self.operators.last().filter(|top| top.strength >= weakest) {
                     value = top.apply(value)?;
                     self.operators.pop();
                 }
                 if let Some((sign, strength)) = operator {
-                    self.postpone(sign, strength, value, next.at)?;
+                    self.postpone(sign, strength, value)?;
                     break;
                 }
-                match (self.operators.pop(), next.raw) {
+                match (self.operators.pop(), self.latest.raw) {
                     (None, _) => return Ok(value),
                     (_, Raw::Sign(Token::RightParen)) => {}
-                    _ => return Err(self.fault(malformed!("expected `)`"), next.raw, next.at)),
+                    _ => return Err(self.fault_latest(malformed!("expected `)`"))),
                 }
             }
-            *next = self.next_expanded(mode)?;
+            self.next_expanded(mode)?;
         }
     }
 
@@ -126,31 +126,32 @@ impl Preprocessor<'_> {
         self.operators.last().is_none_or(Operator::is_right_live)
     }
 
-    fn postpone(&mut self, sign: Token, strength: Strength, left: i64, at: Position) -> Result<()> {
+    fn postpone(&mut self, sign: Token, strength: Strength, left: i64) -> Result<()> {
         at_most!(
             self.operators.len() as u32 + 1,
             "nested operators in a directive",
             MAX_OPERATORS
         )?;
-        Ok(self.operators.push(Operator { sign, strength, left, at, is_live: self.is_live() })?)
+        let (at, is_live) = (self.latest.at, self.is_live());
+        Ok(self.operators.push(Operator { sign, strength, left, at, is_live })?)
     }
 
     /// `{( | + | - | ~ | !} (integer | name)`
-    fn operand(&mut self, next: &mut Lexeme, mode: Mode) -> Result<i64> {
-        while let Raw::Sign(sign) = next.raw {
+    fn operand(&mut self, mode: Mode) -> Result<i64> {
+        while let Raw::Sign(sign) = self.latest.raw {
             let strength = match sign {
                 Token::LeftParen => Strength::Parenthesis,
                 Token::Plus | Token::Minus | Token::Tilde | Token::Bang => Strength::Prefix,
                 _ => break,
             };
-            self.postpone(sign, strength, 0, next.at)?;
-            *next = self.next_expanded(mode)?;
+            self.postpone(sign, strength, 0)?;
+            self.next_expanded(mode)?;
         }
         let not_integer = malformed!("expected an integer");
-        let failure = match next.raw {
+        let failure = match self.latest.raw {
             Raw::Int(value) | Raw::Line(value) => return Ok(value.into()),
             Raw::Number(_) => {
-                let text = self.spell(next.raw);
+                let text = self.spell(self.latest.raw);
                 self.expansion.spend_on_text(text)?;
                 match number::integer(text) {
                     Ok((value, [] | [b'u' | b'U'])) => return Ok(value as i64),
@@ -166,25 +167,25 @@ impl Preprocessor<'_> {
             }
             _ => not_integer,
         };
-        Err(self.fault(failure, next.raw, next.at))
+        Err(self.fault_latest(failure))
     }
 
     /// `defined name | defined ( name )`, after its first word.
     pub(super) fn defined(&mut self) -> Result<bool> {
-        let mut operand = self.take(Mode::Condition)?;
-        let has_parentheses = operand.raw == Raw::Sign(Token::LeftParen);
+        self.take(Mode::Condition)?;
+        let has_parentheses = self.latest.is_sign(Token::LeftParen);
         if has_parentheses {
-            operand = self.take(Mode::Condition)?;
+            self.take(Mode::Condition)?;
         }
-        let is_defined = match operand.raw {
+        let is_defined = match self.latest.raw {
             Raw::Name(name) | Raw::Painted(name) => self.tested_meaning(name) != Meaning::Plain,
             Raw::Line(_) => true,
-            raw => return Err(self.fault(malformed!("expected a macro's name"), raw, operand.at)),
+            _ => return Err(self.fault_latest(malformed!("expected a macro's name"))),
         };
         if has_parentheses {
-            let Lexeme { raw, at } = self.take(Mode::Condition)?;
-            if raw != Raw::Sign(Token::RightParen) {
-                return Err(self.fault(malformed!("expected `)`"), raw, at));
+            self.take(Mode::Condition)?;
+            if !self.latest.is_sign(Token::RightParen) {
+                return Err(self.fault_latest(malformed!("expected `)`")));
             }
         }
         Ok(is_defined)

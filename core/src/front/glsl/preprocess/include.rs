@@ -1,7 +1,7 @@
 //! `#include`, `#pragma once` and `#line`: what changes the file or the line that is being read.
 
 use super::Preprocessor;
-use super::lexeme::{Lexeme, Mode, Raw};
+use super::lexeme::{Mode, Raw};
 use crate::error::{Result, at_most, malformed, require};
 use crate::front::glsl::lex::{Lexer, LineEnd};
 use crate::front::glsl::sources::Stretch;
@@ -81,7 +81,7 @@ impl<'t> Preprocessor<'t> {
         at_most!(self.includes.outer.len() as u32 + 1, "nested includes", MAX_INCLUDE_DEPTH)?;
         self.includes.admit(inner.file.text)?;
         let (offset, line) = (self.lexer.start as u32, self.sources.line(self.position()));
-        self.includes.outer.push(Stretch { offset, line, ..self.sources.current() })?;
+        self.includes.outer.push(Stretch { offset, line, ..*self.sources.current() })?;
         self.switch_to(inner, Lexer::new(inner.file.text))
     }
 
@@ -110,16 +110,10 @@ impl<'t> Preprocessor<'t> {
 
     /// `line [number | "name"]`
     pub(super) fn renumber(&mut self) -> Result<()> {
-        let mut stretch = self.sources.current();
-        let mut next = self.next_expanded(Mode::Directive)?;
-        let number = |this: &mut Self, next: &mut Lexeme| {
-            let out_of_range = malformed!("#line takes numbers from 0 to 2147483647");
-            let out_of_range = out_of_range.at(next.at.index());
-            let value = i32::try_from(this.expression(next, Mode::Directive)?).ok();
-            value.and_then(|value| u32::try_from(value).ok()).ok_or(out_of_range)
-        };
-        stretch.line = number(self, &mut next)? + self.language.line_offset();
-        match next.raw {
+        let mut stretch = *self.sources.current();
+        self.next_expanded(Mode::Directive)?;
+        stretch.line = self.line_number()? + self.language.line_offset();
+        match self.latest.raw {
             Raw::End => {}
             Raw::String(quoted) => {
                 let mut name = self.names.text(quoted);
@@ -127,16 +121,24 @@ impl<'t> Preprocessor<'t> {
                     name = rest;
                 }
                 stretch.name = str::from_utf8(name).unwrap_or_default();
-                next = self.next_expanded(Mode::Directive)?;
+                self.next_expanded(Mode::Directive)?;
             }
-            _ => stretch.number = number(self, &mut next)?,
+            _ => stretch.number = self.line_number()?,
         }
-        self.require_end(next)?;
+        self.require_end()?;
         let offset = self.lexer.next_line();
         self.sources.begin(Stretch {
             start: self.position_of(offset),
             offset: offset as u32,
             ..stretch
         })
+    }
+
+    fn line_number(&mut self) -> Result<u32> {
+        let at = self.latest.at;
+        match self.expression(Mode::Directive)? {
+            value if (0..=i32::MAX.into()).contains(&value) => Ok(value as u32),
+            _ => Err(malformed!("#line takes numbers from 0 to 2147483647").at(at.index())),
+        }
     }
 }

@@ -1,4 +1,6 @@
 //! Tokens as macros handle them, and how they are read from the text.
+//!
+//! Whatever reads one leaves it as the preprocessor's `latest`.
 
 use super::Preprocessor;
 use crate::error::{Failure, Result, at_most, malformed};
@@ -8,6 +10,7 @@ use crate::front::glsl::token::{Position, Token};
 
 /// A token that has no value yet, and so no fault: it may be pasted, or never be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)] // It is then copied as two whole words.
 pub enum Raw {
     Name(Name),
     /// A macro's name that was met in its own expansion. It is never expanded.
@@ -34,6 +37,15 @@ pub struct Lexeme {
     pub at: Position,
 }
 
+impl Lexeme {
+    pub const NONE: Self = Self { raw: Raw::End, at: Position::new(0) };
+
+    #[inline]
+    pub fn is_sign(&self, sign: Token) -> bool {
+        matches!(self.raw, Raw::Sign(own) if own == sign)
+    }
+}
+
 /// What is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -47,8 +59,8 @@ pub enum Mode {
 pub const OPEN_COMMENT: Failure = malformed!("this comment has no end");
 
 impl<'t> Preprocessor<'t> {
-    /// The text's next token, with no macro expanded.
-    pub(super) fn read_text(&mut self, mode: Mode) -> Result<Lexeme> {
+    /// Reads the text's next token, with no macro expanded.
+    pub(super) fn read_text(&mut self, mode: Mode) -> Result<()> {
         if mode == Mode::Text {
             let class = self.lexer.next(LineEnd::Blank);
             return self.text_from(class);
@@ -56,13 +68,13 @@ impl<'t> Preprocessor<'t> {
         self.read_in_line()
     }
 
-    pub(super) fn read_in_line(&mut self) -> Result<Lexeme> {
+    pub(super) fn read_in_line(&mut self) -> Result<()> {
         let class = self.lexer.next(LineEnd::Stop);
         self.lexeme(class)
     }
 
     /// Goes on from what the lexer has just given, through directives and the ends of includes.
-    pub(super) fn text_from(&mut self, mut class: Class) -> Result<Lexeme> {
+    pub(super) fn text_from(&mut self, mut class: Class) -> Result<()> {
         loop {
             match class {
                 Class::Hash if self.lexer.is_first_in_line() => self.directive()?,
@@ -74,7 +86,7 @@ impl<'t> Preprocessor<'t> {
     }
 
     /// What the lexer has just given.
-    fn lexeme(&mut self, class: Class) -> Result<Lexeme> {
+    fn lexeme(&mut self, class: Class) -> Result<()> {
         let at = self.position();
         let raw = match class {
             Class::Sign(sign) => Raw::Sign(sign),
@@ -98,7 +110,8 @@ impl<'t> Preprocessor<'t> {
                 }
             }
         };
-        Ok(Lexeme { raw, at })
+        self.latest = Lexeme { raw, at };
+        Ok(())
     }
 
     /// The latest token's text, without splices.
@@ -148,21 +161,28 @@ impl<'t> Preprocessor<'t> {
         self.sources.blame(failure, at, self.spell(raw))
     }
 
-    /// Blames the latest token of the text.
     #[cold]
+    #[inline(never)]
+    pub(super) fn fault_latest(&self, failure: Failure) -> Failure {
+        self.fault(failure, self.latest.raw, self.latest.at)
+    }
+
+    /// Blames what the lexer has just given.
+    #[cold]
+    #[inline(never)]
     pub(super) fn fault_here(&self, failure: Failure) -> Failure {
         self.sources.blame(failure, self.position(), self.lexer.bytes())
     }
 
     pub(super) fn end_directive(&mut self) -> Result<()> {
-        let last = self.read_in_line()?;
-        self.require_end(last)
+        self.read_in_line()?;
+        self.require_end()
     }
 
-    pub(super) fn require_end(&self, Lexeme { raw, at }: Lexeme) -> Result<()> {
-        match raw {
+    pub(super) fn require_end(&self) -> Result<()> {
+        match self.latest.raw {
             Raw::End => Ok(()),
-            _ => Err(self.fault(malformed!("expected the end of the directive"), raw, at)),
+            _ => Err(self.fault_latest(malformed!("expected the end of the directive"))),
         }
     }
 }

@@ -21,6 +21,7 @@ use conditional::{Conditional, DialectTest};
 use expand::Expansion;
 use expression::Operator;
 use include::Includes;
+use lexeme::Lexeme;
 use macros::Macros;
 pub use macros::{MacroId, Predefined};
 pub use version::{suits_vulkan, unstated};
@@ -49,6 +50,7 @@ pub struct Preprocessor<'t> {
     lexer: Lexer<'t>,
     /// What turns an offset in the current file into a position.
     shift: usize,
+    latest: Lexeme,
     pub names: Names<'t>,
     /// `#extension` changes it as the text is read.
     pub language: Language,
@@ -77,6 +79,7 @@ pub struct Preprocessor<'t> {
 
 impl<'t> Preprocessor<'t> {
     /// `names` is a guess at how many the text has.
+    #[inline(never)]
     pub fn new(
         text: &'t [u8],
         options: &Options<'t>,
@@ -92,6 +95,7 @@ impl<'t> Preprocessor<'t> {
             open_braces: 0,
             lexer: Lexer::within(text, 0),
             shift: 0,
+            latest: Lexeme::NONE,
             names: Names::new(arena, names),
             language: *unstated,
             keywords: List::with_capacity(arena, 24),

@@ -130,7 +130,10 @@ impl<'t> Preprocessor<'t> {
             self.check_length(name)?;
             match self.meaning(name) {
                 Meaning::Plain => self.give_word(name, at, ahead),
-                _ => self.give_expanded(Lexeme { raw: Raw::Name(name), at }, ahead),
+                _ => {
+                    self.latest = Lexeme { raw: Raw::Name(name), at };
+                    self.give_expanded(ahead)
+                }
             }
         });
         self.finish_token(given)
@@ -149,7 +152,7 @@ impl<'t> Preprocessor<'t> {
     }
 
     fn give_next(&mut self, ahead: &mut Lookahead) -> Result<()> {
-        let first = match self.expansion.is_under_way() {
+        match self.expansion.is_under_way() {
             true => self.take(Mode::Text)?,
             false => match self.lexer.next(LineEnd::Blank) {
                 Class::Sign(sign) => return self.give_sign(sign, self.position(), ahead),
@@ -159,12 +162,13 @@ impl<'t> Preprocessor<'t> {
                 }
                 class => self.text_from(class)?,
             },
-        };
-        self.give_expanded(first, ahead)
+        }
+        self.give_expanded(ahead)
     }
 
-    fn give_expanded(&mut self, first: Lexeme, ahead: &mut Lookahead) -> Result<()> {
-        let Lexeme { raw, at } = self.expand(first, Mode::Text)?;
+    fn give_expanded(&mut self, ahead: &mut Lookahead) -> Result<()> {
+        self.expand(Mode::Text)?;
+        let Lexeme { raw, at } = self.latest;
         let failure = match raw {
             Raw::Name(name) | Raw::Painted(name) => return self.give_word(name, at, ahead),
             Raw::Sign(sign) => return self.give_sign(sign, at, ahead),
@@ -193,7 +197,7 @@ impl<'t> Preprocessor<'t> {
                 malformed!("this cannot stand in GLSL code")
             }
         };
-        Err(self.fault(failure, raw, at))
+        Err(self.fault_latest(failure))
     }
 
     /// Gives any token that is no word.
@@ -227,7 +231,8 @@ impl<'t> Preprocessor<'t> {
             let keyword = keywords::classify(self.names.text(name), &self.language);
             (token, detail) = keyword.unwrap_or((Token::Name, Detail::NONE));
             if token == Token::Unsigned {
-                let next = self.next_expanded(Mode::Text)?.raw;
+                self.next_expanded(Mode::Text)?;
+                let next = self.latest.raw;
                 token = if self.spell(next) == b"int" { Token::Type } else { Token::Reserved };
                 detail = Detail::of_type(Ty::UINT);
             } else if token == Token::Type && detail.ty().is_left_out() {

@@ -6,6 +6,7 @@ use crate::chip::abi::Predecessor;
 use crate::error::{Result, malformed, require};
 use crate::front::glsl::language::{DESKTOP, ES, Language, Profile};
 use crate::front::glsl::lex::{Class, Lexer, LineEnd};
+use crate::front::glsl::lexicon::is_among;
 use crate::front::glsl::number;
 use crate::options::Options;
 use crate::options::glsl::Dialect;
@@ -27,11 +28,10 @@ pub fn unstated(options: &Options, dialect: Dialect, stage: Stage) -> Language {
 /// A glance at a text's start, which saves most of OpenGL's shaders an attempt that must fail there.
 pub fn suits_vulkan(text: &[u8]) -> bool {
     let mut lexer = Lexer::new(text);
-    let [hash, _, version] = [(); 3].map(|()| {
-        lexer.next(LineEnd::Stop);
-        lexer.bytes()
-    });
-    hash.starts_with(b"#") && !matches!(version, [b'1', b'0'..=b'3', b'0'] | b"300")
+    let has_directive = lexer.next(LineEnd::Stop) == Class::Hash;
+    lexer.next(LineEnd::Stop);
+    lexer.next(LineEnd::Stop);
+    has_directive && !matches!(lexer.bytes(), [b'1', b'0'..=b'3', b'0'] | b"300")
 }
 
 impl Preprocessor<'_> {
@@ -82,10 +82,10 @@ impl Preprocessor<'_> {
             b"" if version == ES[0] => return Ok((version, Profile::Es)),
             b"" if !is_es => return Ok((version, Profile::Core)),
             _ if version < FIRST_WITH_PROFILES => malformed!("this version takes no profile"),
-            b"es" if is_es => return Ok((version, Profile::Es)),
+            _ if is_es && is_among(word, "es") => return Ok((version, Profile::Es)),
             _ if is_es => malformed!("this version must be followed by `es`"),
-            b"core" => return Ok((version, Profile::Core)),
-            b"compatibility" => return Ok((version, Profile::Compatibility)),
+            _ if is_among(word, "core") => return Ok((version, Profile::Core)),
+            _ if is_among(word, "compatibility") => return Ok((version, Profile::Compatibility)),
             _ => malformed!("expected the profile `core` or `compatibility`"),
         };
         Err(self.fault_here(wrong))
