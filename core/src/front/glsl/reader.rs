@@ -74,15 +74,18 @@ struct Expected {
     results: usize,
     names: usize,
     variables: usize,
+    bindings: usize,
 }
 
 impl Expected {
     fn in_text(bytes: usize) -> Self {
-        let bytes = bytes.min(MOST_TRUSTED_BYTES);
         Self {
-            results: (8 + bytes / 20).min(128),
-            names: 32 + bytes / 64,
-            variables: 12 + bytes / 100,
+            // A long text would outgrow the builder's first table, and gets the second at once.
+            results: if bytes < 5000 { (8 + bytes / 20).min(128) } else { 288 },
+            // The later part of a text has few new names, and its locals come and go.
+            names: (32 + bytes / 48).min(84 + bytes / 192).min(288),
+            variables: 12 + bytes.min(MOST_TRUSTED_BYTES) / 100,
+            bindings: (16 + bytes / 64).min(64),
         }
     }
 }
@@ -100,10 +103,14 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
     where
         'r: 'f,
     {
-        let Expected { results, names, variables } = Expected::in_text(text.len());
+        let Expected { results, names, variables, bindings } = Expected::in_text(text.len());
         let sizes = Sizes { results, types: 16, members: 16 };
+        let mut draft = Draft::new(request, unstated.stage, arena, lasting, sizes)?;
+        // These two hold little more than one statement needs.
+        draft.pool.expect(192);
+        draft.pointers.expect((results / 4 + 16).min(48));
         Ok(Self {
-            draft: Draft::new(request, unstated.stage, arena, lasting, sizes)?,
+            draft,
             operand: Operand::value(Ty::VOID, Position::new(0), Address::new(0), false),
             ahead: Lookahead::START,
             awaits_operand: false,
@@ -115,7 +122,7 @@ impl<'r, 'f, 's> Reader<'r, 'f, 's> {
             types: Types::new(arena),
             machine: Machine::new(arena),
             faults: Faults::default(),
-            symbols: Symbols::new(arena, variables),
+            symbols: Symbols::new(arena, bindings),
             layouts: List::new(arena),
             functions: List::new(arena),
             parameters: List::new(arena),
