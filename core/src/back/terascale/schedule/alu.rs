@@ -76,7 +76,8 @@ impl Scheduler<'_, '_, '_> {
             self.open_clause()?;
         }
         if let Some(item) = self.promised.take() {
-            let is_placed = self.place_special(item).is_ok();
+            let is_placed =
+                self.graph.items[item].waits_for == 0 && self.place_special(item).is_ok();
             require(is_placed, internal!("a node cannot follow the one that it belongs to"))?;
         }
         let (mut next, mut failures) = (0, 0);
@@ -133,9 +134,8 @@ impl Scheduler<'_, '_, '_> {
             return Err(Refusal::Other);
         }
         let is_pushing = self.chip.is_late()
-            && compute.lds.is_some()
             && item + 1 < self.block.len()
-            && self.node(item + 1).has_purpose(Purpose::Pop);
+            && self.graph.items[item + 1].role == Role::Pop;
         if let (Purpose::Indexed, &[_, Row { sources: [index, ..], .. }]) = (compute.purpose, rows)
             && self.clause.address != Some(index)
         {

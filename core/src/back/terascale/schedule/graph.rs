@@ -20,6 +20,7 @@ pub enum Role {
     Special,
     Branch,
     Guarded,
+    Pop,
     Fetch,
     Control,
 }
@@ -134,6 +135,7 @@ impl Item {
             }
             Purpose::Branch => Role::Branch,
             Purpose::Guarded if chip.predicates() => Role::Guarded,
+            Purpose::Pop if chip.is_late() => Role::Pop,
             _ => Role::Special,
         };
         Self { role, unit, slots, ..Self::BLANK }
@@ -234,7 +236,7 @@ impl<'f> Graph<'f> {
             return Ok(());
         }
         self.connect(item, writer, self.items[writer].slots > 0)?;
-        self.hold_predicate(item, writer)
+        self.hold_leader(item, writer)
     }
 
     /// The edges that most nodes lack. `first` is what `write` gave for the first row.
@@ -252,7 +254,9 @@ impl<'f> Graph<'f> {
             let trace = if n == 0 { first } else { self.write(var, item) };
             self.adopt(item, trace.readers, n == 0)?;
             if self.is_in_block(trace.next_writer) {
-                self.connect(item, (trace.next_writer - self.block.start) as usize, false)?;
+                let writer = (trace.next_writer - self.block.start) as usize;
+                self.connect(item, writer, false)?;
+                self.hold_leader(item, writer)?;
             }
         }
         for row in &rows[1..] {
@@ -284,7 +288,7 @@ impl<'f> Graph<'f> {
             if !has_them {
                 self.edges[next as usize].next = self.rank(item, edge.item(), false, next);
             }
-            self.hold_predicate(item, edge.item())?;
+            self.hold_leader(item, edge.item())?;
             next = edge.next;
         }
         Ok(())
@@ -308,16 +312,18 @@ impl<'f> Graph<'f> {
         core::mem::replace(&mut item.first_edge, edge)
     }
 
-    /// What a guarded node waits for, its predicate waits for too, though they may share a group.
+    /// Once a predicate is set its guarded nodes cannot wait, and nor can a pop once its access to the LDS is
+    /// placed. So what such a follower waits for, its leader waits for too, though they may share a group.
     #[inline]
-    fn hold_predicate(&mut self, item: usize, later: usize) -> Result<(), Full> {
-        let is_guarded =
-            |item: usize| cfg!(feature = "radeon") && self.items[item].role == Role::Guarded;
-        if !is_guarded(later) {
+    fn hold_leader(&mut self, item: usize, later: usize) -> Result<(), Full> {
+        let follows = |item: usize| {
+            cfg!(feature = "radeon") && matches!(self.items[item].role, Role::Guarded | Role::Pop)
+        };
+        if !follows(later) {
             return Ok(());
         }
-        match (item + 1..later).rev().find(|&item| !is_guarded(item)) {
-            Some(setter) => self.connect(item, setter, true),
+        match (item + 1..later).rev().find(|&item| !follows(item)) {
+            Some(leader) => self.connect(item, leader, true),
             None => Ok(()),
         }
     }

@@ -107,11 +107,11 @@ impl Scheduler<'_, '_, '_> {
     fn offer(&mut self, item: usize) {
         let entry = &self.graph.items[item];
         let is_awkward = entry.slots > 1 || entry.unit == Unit::Transcendental;
-        let urgency =
-            u32::from(entry.level) << 20 | u32::from(entry.height) << 1 | u32::from(is_awkward);
+        let rank = u32::from(entry.level) << u16::BITS | u32::from(entry.height);
+        let urgency = 2 * rank + u32::from(is_awkward);
         let (list, urgency) = match entry.role {
             _ if entry.done => return,
-            Role::Ordinary | Role::Special => (&mut self.ready_alu, urgency),
+            Role::Ordinary | Role::Special | Role::Pop => (&mut self.ready_alu, urgency),
             Role::Branch => (&mut self.ready_alu, 0),
             Role::Fetch => (&mut self.ready_fetches, urgency),
             Role::Guarded => return,
