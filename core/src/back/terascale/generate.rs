@@ -1,5 +1,6 @@
 //! The way from the final IR to bytes.
 
+use super::allocate::Spilling;
 use super::conventions::REGISTERS;
 #[cfg(feature = "inspect")]
 use super::inspect::View;
@@ -22,8 +23,7 @@ struct Attempt {
     pressure: Pressure,
     /// The quarters of the registers that indexed arrays may take.
     array_quarters: u8,
-    /// The quarters of the registers' channels that long-lived variables may take, if any are spilled.
-    spill_above: Option<usize>,
+    spilling: Option<Spilling>,
 }
 
 const EAGER: Pressure = Pressure { comfortable: 32, reach: 16, window: 256, slides: true };
@@ -31,16 +31,18 @@ const CAUTIOUS: Pressure = Pressure { comfortable: 0, reach: 4, ..EAGER };
 /// The loads of spilled variables are all ready at once, so the window is short.
 const SPILLING: Pressure = Pressure { comfortable: 0, reach: 32, window: 32, slides: false };
 const CRAMPED: Pressure = Pressure { window: 12, ..CAUTIOUS };
+const IN_ORDER: Pressure = Pressure { reach: 0, ..CRAMPED };
 
 /// Each is slower than the one before. All but huge shaders fit at the first.
-const ATTEMPTS: [Attempt; 7] = [
-    Attempt { pressure: EAGER, array_quarters: 3, spill_above: None },
-    Attempt { pressure: CAUTIOUS, array_quarters: 3, spill_above: None },
-    Attempt { pressure: SPILLING, array_quarters: 0, spill_above: Some(3) },
-    Attempt { pressure: CRAMPED, array_quarters: 0, spill_above: Some(3) },
-    Attempt { pressure: CRAMPED, array_quarters: 0, spill_above: Some(2) },
-    Attempt { pressure: CRAMPED, array_quarters: 0, spill_above: Some(1) },
-    Attempt { pressure: Pressure { reach: 0, ..CRAMPED }, array_quarters: 0, spill_above: Some(0) },
+const ATTEMPTS: [Attempt; 8] = [
+    Attempt { pressure: EAGER, array_quarters: 3, spilling: None },
+    Attempt { pressure: CAUTIOUS, array_quarters: 3, spilling: None },
+    Attempt { pressure: SPILLING, array_quarters: 0, spilling: Some(Spilling::above(3)) },
+    Attempt { pressure: CRAMPED, array_quarters: 0, spilling: Some(Spilling::above(3)) },
+    Attempt { pressure: CRAMPED, array_quarters: 0, spilling: Some(Spilling::above(2)) },
+    Attempt { pressure: CRAMPED, array_quarters: 0, spilling: Some(Spilling::above(1)) },
+    Attempt { pressure: IN_ORDER, array_quarters: 0, spilling: Some(Spilling::above(0)) },
+    Attempt { pressure: IN_ORDER, array_quarters: 0, spilling: Some(Spilling::ALL) },
 ];
 const FIRST_TO_SPILL: usize = 2;
 
@@ -139,9 +141,8 @@ fn try_program<'s>(
         }
         (*number, attempt) = (FIRST_TO_SPILL, &ATTEMPTS[FIRST_TO_SPILL]);
     }
-    if let Some(quarters) = attempt.spill_above {
-        let channels = usize::from(limit.saturating_sub(function.input_registers)) * quarters;
-        allocate::spill(&mut function, chip, channels, arena)?;
+    if let Some(spilling) = attempt.spilling {
+        allocate::spill(&mut function, chip, limit, spilling, arena)?;
         show!(context, Pass::Spill, function.nodes.len(), View::rewritten(&function));
     }
     allocate::form_vectors(&mut function);

@@ -5,8 +5,27 @@ use crate::back::terascale::liveness::{Interval, Liveness};
 use crate::back::terascale::machine::{Function, NodeId, Purpose, Var, Work};
 use crate::storage::{Arena, BitSet, Full, List};
 
-/// Spilling a shorter life than this would free nothing, as its load and store need registers too.
-const SHORTEST_SPILLED: u32 = 16;
+/// How much is spilled.
+#[derive(Clone, Copy)]
+pub struct Spilling {
+    /// The quarters of the registers' channels that long-lived variables may take.
+    pub quarters: u8,
+    /// The shortest life that is spilled, in nodes. It exceeds that of the flag for a helper lane, whose
+    /// second write keeps part of the first, and so needs the same register.
+    pub shortest: u8,
+    /// How many nodes after a write its value is still read from the register.
+    pub soon: u8,
+}
+
+impl Spilling {
+    /// For a limit of a few registers, where even short lives crowd one another.
+    pub const ALL: Self = Self { quarters: 0, shortest: 4, soon: 0 };
+
+    /// Spilling a short life seldom frees anything, as its load and store need registers too.
+    pub const fn above(quarters: u8) -> Self {
+        Self { quarters, shortest: 16, soon: 8 }
+    }
+}
 
 /// Whether too many variables are live together in any order that a scheduler with this window can reach.
 /// Only a long program is asked, since a short one is as quickly tried.
@@ -51,6 +70,7 @@ fn intervals<'f>(function: &Function, arena: Arena<'f>) -> Result<&'f [Interval]
 pub fn choose(
     function: &Function,
     most_live: usize,
+    shortest: u32,
     words: &mut [u32],
     arena: Arena,
 ) -> Result<u32, Full> {
@@ -63,7 +83,7 @@ pub fn choose(
         let Interval { start, end, .. } = intervals[var];
         // One that is read all the time would cost many loads, so it goes only if everything must.
         let reads = if most_live > 0 { function.vars[var].reads } else { 1 };
-        if (end.saturating_sub(start) / SHORTEST_SPILLED) < reads.max(1)
+        if (end.saturating_sub(start) / shortest) < reads.max(1)
             || !may_spill(function, var)
             || !seen.insert(var.index())
         {

@@ -30,6 +30,6 @@ mod vectors;
 
 pub use assign::assign;
 pub use coalesce::coalesce_phis;
-pub use crowding::must_spill;
+pub use crowding::{Spilling, must_spill};
 pub use spill::spill;
 pub use vectors::form_vectors;

@@ -1,9 +1,9 @@
 //! Moves variables to scratch memory until few enough are live. It runs only if allocation cannot succeed.
 //!
-//! Each write of one is followed by a store. Each read is preceded by a load, unless it comes so soon after
-//! the write that the value can wait in its register.
+//! Each write of one is followed by a store. Each node that reads it is preceded by a load, unless it comes
+//! so soon after the write that the value can wait in its register.
 
-use super::crowding::choose;
+use super::crowding::{Spilling, choose};
 use crate::back::terascale::machine::{Arg, Function, Node, NodeId, Room, Var, Work, channel};
 use crate::back::terascale::scratch::Cell;
 use crate::chip::capabilities::terascale::Chip;
@@ -11,8 +11,6 @@ use crate::chip::terascale::Generation;
 use crate::error::Result;
 use crate::storage::{Arena, Full};
 
-/// How many nodes after a write its value is still read from the register.
-const SOON: usize = 8;
 const NOT_SPILLED: u32 = u32::MAX;
 
 /// The latest write to a spilled variable.
@@ -22,6 +20,9 @@ struct Write {
     var: Var,
     /// The place of the node after it, counted before any were added. 0 if there was none.
     after: u32,
+    /// The place after the last node that loaded it. A node loads it only once, as a `CUBE` has eight
+    /// sources and the read ports for three variables.
+    after_load: u32,
 }
 
 struct Spiller<'a, 'f> {
@@ -32,6 +33,7 @@ struct Spiller<'a, 'f> {
     /// For each word.
     writes: &'a mut [Write],
     first_element: u32,
+    soon: usize,
     /// Where the next node goes.
     next: usize,
 }
@@ -39,17 +41,22 @@ struct Spiller<'a, 'f> {
 pub fn spill<'f>(
     function: &mut Function<'f>,
     chip: &Chip,
-    most_live: usize,
+    limit: u8,
+    Spilling { quarters, shortest, soon }: Spilling,
     arena: Arena<'f>,
 ) -> Result<()> {
+    let registers = limit.saturating_sub(function.input_registers);
+    let most_live = usize::from(registers) * usize::from(quarters);
     let words = arena.slice(function.vars.len(), NOT_SPILLED)?;
-    let count = arena.nested(|scratch| choose(function, most_live, words, scratch))?;
+    let count =
+        arena.nested(|scratch| choose(function, most_live, shortest.into(), words, scratch))?;
     let first_element = function.reserve_scratch(count.div_ceil(4))?;
     #[cfg(feature = "simulator")]
     function.first_slot.get_or_insert(first_element);
     function.nodes.retain(|node| !matches!(node.work, Work::Deleted | Work::Join));
-    let writes = arena.slice(count as usize, Write { var: Var::new(0), after: 0 })?;
-    Spiller { function, chip, words, writes, first_element, next: 0 }.run()
+    let writes =
+        arena.slice(count as usize, Write { var: Var::new(0), after: 0, after_load: 0 })?;
+    Spiller { function, chip, words, writes, first_element, soon: soon.into(), next: 0 }.run()
 }
 
 impl Spiller<'_, '_> {
@@ -57,6 +64,11 @@ impl Spiller<'_, '_> {
     fn word(&self, arg: Arg) -> Option<usize> {
         let &word = self.words.get(arg.var()?.index())?;
         (word != NOT_SPILLED).then_some(word as usize)
+    }
+
+    #[inline]
+    fn is_soon(&self, after_write: u32, block_start: usize, read: usize) -> bool {
+        after_write as usize > block_start && read < after_write as usize + self.soon
     }
 
     fn cell(&self, word: usize) -> Cell {
@@ -79,9 +91,10 @@ impl Spiller<'_, '_> {
             for row in node.rows() {
                 for (column, source) in self.function.rows[row].sources.into_iter().enumerate() {
                     let Some(word) = self.word(source) else { continue };
-                    let Write { mut var, after } = self.writes[word];
-                    if !is_soon(after, block_start, index) {
+                    let Write { mut var, after, after_load } = self.writes[word];
+                    if !self.is_soon(after, block_start, index) && after_load != index as u32 + 1 {
                         var = self.function.load_scratch(self.chip, self.cell(word));
+                        self.writes[word] = Write { var, after, after_load: index as u32 + 1 };
                         self.take_new(count + added)?;
                     }
                     self.function.vars[var].reads += 1;
@@ -111,7 +124,8 @@ impl Spiller<'_, '_> {
             for row in rows {
                 for &source in &row.sources {
                     let after = self.word(source).map(|word| self.writes[word].after);
-                    loads += usize::from(after.is_some_and(|it| !is_soon(it, block_start, index)));
+                    loads +=
+                        usize::from(after.is_some_and(|it| !self.is_soon(it, block_start, index)));
                 }
             }
             for row in rows {
@@ -151,7 +165,7 @@ impl Spiller<'_, '_> {
         self.function.check()?;
         self.function.vars[var].set_producer(id);
         self.function.rows[row].result = result.renamed(var);
-        self.writes[word] = Write { var, after: index as u32 + 1 };
+        self.writes[word] = Write { var, after: index as u32 + 1, after_load: 0 };
         self.function.store_scratch(self.chip, self.cell(word), var.into(), is_bound);
         Ok(())
     }
@@ -171,9 +185,4 @@ impl Spiller<'_, '_> {
         self.function.nodes.truncate(first);
         Ok(())
     }
-}
-
-#[inline]
-fn is_soon(after_write: u32, block_start: usize, read: usize) -> bool {
-    after_write as usize > block_start && read < after_write as usize + SOON
 }
