@@ -9,6 +9,8 @@ use crate::chip::terascale::{
 };
 use crate::error::Result;
 
+/// How many an instruction can name.
+const REGISTER_NUMBERS: usize = 128;
 const WORD_FORMATS: [DataFormat; 4] =
     [DataFormat::Bits32, DataFormat::Bits32x2, DataFormat::Bits32x3, DataFormat::Bits32x4];
 
@@ -26,10 +28,11 @@ impl Layout<'_, '_> {
             self.await_writes()?;
         }
         // No fetch may take its address from a register that its clause has written.
-        let (mut written, mut count) = ([false; 128], 0);
+        let (mut written, mut count) = ([false; REGISTER_NUMBERS], 0);
         while let Some((node, form)) = fetch(count) {
-            let place =
-                |var: Var| usize::from(function.vars[var].register.unwrap_or_default() % 128);
+            let place = |var: Var| {
+                usize::from(function.vars[var].register.unwrap_or_default()) % REGISTER_NUMBERS
+            };
             let mut starts_clause = count == 0;
             for row in function.rows(node) {
                 row.each_read(|var| starts_clause |= written[place(var)]);

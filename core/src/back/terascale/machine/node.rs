@@ -159,7 +159,7 @@ pub struct Node {
     pub order: Order,
     /// The slots of an ALU node, or the columns of sources that another has.
     pub(super) parts: u8,
-    /// Only a marker has none.
+    /// Only markers and deleted nodes have none.
     pub(super) row_count: u8,
     pub(super) first_row: u32,
 }
