@@ -204,3 +204,30 @@ fn a_loop_in_an_else_arm_holds_each_value_in_one_register() {
     let program = warpsmith::compile(text.as_bytes(), &options, memory.spare_capacity_mut());
     assert!(program.unwrap().registers < 2 * VALUES);
 }
+
+/// Each level keeps four values for its else arm, and none of them is live in the levels inside it.
+#[test]
+fn deep_nesting_needs_no_more_registers_than_shallow() {
+    let registers = |depth: usize, target: &str| {
+        let mut text = String::from(
+            "#version 450
+            layout(location = 0) in vec4 v;
+            layout(location = 0) out vec4 color;
+            layout(binding = 0) uniform sampler2D image;
+            void main() { vec4 a = v;",
+        );
+        for n in 0..depth {
+            write!(text, "if (a.x > -{n}.5) {{ a = a * textureLod(image, a.xy, 0) + v;").unwrap();
+        }
+        text += &("}".repeat(depth) + "color = a; }");
+        let mut options = Options::new(Target::from_name(target).unwrap());
+        (options.language, options.stage) = (Language::Glsl, Some(Stage::Fragment));
+        let mut memory = Vec::<u8>::with_capacity(4 << 20);
+        warpsmith::compile(text.as_bytes(), &options, memory.spare_capacity_mut())
+            .unwrap()
+            .registers
+    };
+    for target in ["sm20", "sm50"] {
+        assert!(registers(200, target) <= registers(20, target) + 2, "{target}");
+    }
+}

@@ -43,10 +43,14 @@ struct Occupancy {
     busy_until: u32,
     /// Where the range after `passed` starts, or 0 if that is not known.
     free_until: u32,
+    /// The last range before the latest one that was tried after a hole. The next is often near it, as in
+    /// the else arms of nested ifs.
+    ahead: RangeId,
 }
 
 impl Occupancy {
-    const EMPTY: Self = Self { head: END, passed: END, busy_until: 0, free_until: u32::MAX };
+    const EMPTY: Self =
+        Self { head: END, passed: END, busy_until: 0, free_until: u32::MAX, ahead: END };
 
     /// The ranges that may be live at `position` or later.
     #[inline]
@@ -72,6 +76,26 @@ impl Occupancy {
         let passed = ranges.nodes.get_mut(self.passed.index());
         *passed.map_or(&mut self.head, |passed| &mut passed.next) = merged;
         self.free_until = 0;
+    }
+
+    /// Adds the later ranges of a group that starts at `position`, unless they clash.
+    fn try_add_later(&mut self, ranges: &mut Ranges, position: u32, list: RangeId) -> bool {
+        let start = ranges.nodes[list.index()].start;
+        if !ranges.get(self.ahead).is_some_and(|range| position < range.end && range.end <= start) {
+            self.ahead = self.passed;
+        }
+        let mut rest = ranges.get(self.ahead).map_or(self.head, |range| range.next);
+        while let Some(range) = ranges.get(rest).filter(|range| range.end <= start) {
+            self.ahead = core::mem::replace(&mut rest, range.next);
+        }
+        if ranges.interfere(rest, list) {
+            return false;
+        }
+        let merged = ranges.merge(rest, list);
+        let before = ranges.nodes.get_mut(self.ahead.index());
+        *before.map_or(&mut self.head, |before| &mut before.next) = merged;
+        self.free_until = 0;
+        true
     }
 }
 
@@ -247,11 +271,8 @@ impl Assigner<'_, '_> {
             if occupancy.free_until < end {
                 continue;
             }
-            if later != END {
-                if ranges.interfere(occupancy.from(ranges, start), later) {
-                    continue;
-                }
-                occupancy.add(ranges, start, later);
+            if later != END && !occupancy.try_add_later(ranges, start, later) {
+                continue;
             }
             (occupancy.busy_until, register.home) = (end, home as u8);
             self.used[file] = self.used[file].max(home + 1);

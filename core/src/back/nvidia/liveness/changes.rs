@@ -6,7 +6,8 @@
 //! what is live there is known: whatever was written before the loop, and is read in it or after it.
 //!
 //! There are more slots than any chip has words. A register that finds none is taken to be live
-//! all the way up to its definition, and the spiller soon makes room.
+//! all the way up to its definition, and the spiller soon makes room. So that deep nesting does not
+//! use them up, a register whose last use is in an else arm is *parked* while the other arm is walked.
 //!
 //! Many values can die in each of many arms that leave, and be live again between them. It is always
 //! safe to leave a register live, so deaths have an allowance that grows with the instructions.
@@ -76,6 +77,10 @@ struct Region {
     labels: [u32; 2],
     /// That of the innermost loop.
     repeated: u32,
+    /// Where its parked registers start.
+    parked: u32,
+    /// The fresh slots of the region around it.
+    fresh: Set,
 }
 
 struct Follower<'a, 'f> {
@@ -90,6 +95,9 @@ struct Follower<'a, 'f> {
     /// The first stands for the function.
     regions: List<'a, Region>,
     free: Set,
+    /// Given out since the innermost region was entered, so that no region's set names their owners.
+    fresh: Set,
+    parked: List<'a, Virtual>,
     live: Set,
     /// What is live by the changes so far.
     told: Set,
@@ -116,6 +124,8 @@ pub fn find(
         defined: arena.slice(blocks.len(), None)?,
         regions: List::with_capacity(arena, 4),
         free: Set([usize::MAX; SLOTS / WORD_BITS]),
+        fresh: Set::default(),
+        parked: List::new(arena),
         live: Set::default(),
         told: Set::default(),
         told_words: 0,
@@ -128,7 +138,7 @@ pub fn find(
         let (last, links) = (last_of(index), crossings.links[index]);
         match last.code {
             Code::End => follower.enter(last_of(links.entry as usize).code, links.entry)?,
-            code => follower.follow(code),
+            code => follower.follow(code)?,
         }
         follower.deaths_left += DEATHS_PER_INSTRUCTION * blocks[index].insts().len();
         // Where nothing is read or written, it is all the same what is live.
@@ -154,17 +164,25 @@ pub fn find(
 impl Follower<'_, '_> {
     /// Turns what is live after a block's last instruction into what is live where that leads.
     #[inline]
-    fn follow(&mut self, code: Code) {
+    fn follow(&mut self, code: Code) -> Result<(), Full> {
         let (regions, live) = (&mut self.regions, &mut self.live);
         let innermost = regions.len() - 1;
         let region = &mut regions[innermost];
         match code {
-            Code::Else => region.other = core::mem::replace(live, region.after),
+            Code::Else => {
+                let mut other = core::mem::replace(live, region.after);
+                self.park(&mut other)?;
+                self.regions[innermost].other = other;
+            }
             Code::Open { kind, .. } => {
                 if kind == RegionKind::If {
                     live.add(&region.other);
                 }
+                self.fresh.add(&region.fresh);
+                let first = region.parked as usize;
                 regions.truncate(innermost);
+                (first..self.parked.len()).try_for_each(|index| self.revive(self.parked[index]))?;
+                self.parked.truncate(first);
             }
             Code::Break { through_block } => {
                 let label = region.labels[usize::from(through_block)];
@@ -173,6 +191,42 @@ impl Follower<'_, '_> {
             Code::Halt | Code::Unreachable => *live = Set::default(),
             _ => {}
         }
+        Ok(())
+    }
+
+    /// Frees the fresh slots at the start of an else arm, and takes them out of what is `needed` there.
+    fn park(&mut self, needed: &mut Set) -> Result<(), Full> {
+        let mut slots = self.fresh;
+        slots.0.iter_mut().zip(&self.free.0).for_each(|(fresh, free)| *fresh &= !free);
+        let count: u32 = slots.0.iter().map(|word| word.count_ones()).sum();
+        let Some(left) = self.deaths_left.checked_sub(count as usize) else { return Ok(()) };
+        self.deaths_left = left;
+        while let Some(slot) = slots.pop() {
+            let owner = self.slots[usize::from(slot)].owner;
+            if needed.contains(slot) {
+                self.parked.push(owner)?;
+            }
+            if self.told.contains(slot) {
+                self.changes.push(Change::new(owner, false))?;
+            }
+            needed.put(slot, false);
+            self.set_live(slot, false);
+            self.free.put(slot, true);
+            self.seats[owner] = Seat::Unseen;
+            // Fresh slots head their blocks' lists, so this drops them all, though in another order.
+            let head = &mut self.defined[self.crossings.sightings[owner].defined_in as usize];
+            *head = head.and_then(|first| self.slots[usize::from(first)].next);
+        }
+        Ok(())
+    }
+
+    /// Makes a register live that the users of the changes have not met on this way.
+    fn revive(&mut self, register: Virtual) -> Result<(), Full> {
+        match self.slot_of(register) {
+            Some(slot) => self.live.put(slot, true),
+            None => self.changes.push(Change::new(register, true))?,
+        }
+        Ok(())
     }
 
     /// Comes into a region from its end. `entry` is the block that ends with its head.
@@ -186,7 +240,8 @@ impl Follower<'_, '_> {
                 self.repeat(entry, core::mem::replace(&mut repeated, position as u32))?;
             }
         }
-        self.regions.push(Region { after, other: self.live, labels, repeated })
+        let (parked, fresh) = (self.parked.len() as u32, core::mem::take(&mut self.fresh));
+        self.regions.push(Region { after, other: self.live, labels, repeated, parked, fresh })
     }
 
     /// Turns what is live after a loop into what is live at its head.
@@ -197,13 +252,7 @@ impl Follower<'_, '_> {
             let owner = self.slots[usize::from(slot)].owner;
             self.live.put(slot, self.crossings.sightings[owner].defined_in <= entry);
         }
-        for register in self.crossings.invariants(entry) {
-            match self.slot_of(register) {
-                Some(slot) => self.live.put(slot, true),
-                None => self.changes.push(Change::new(register, true))?,
-            }
-        }
-        Ok(())
+        self.crossings.invariants(entry).try_for_each(|register| self.revive(register))
     }
 
     /// Goes up past what a block does to a register. Any changes are for the end of the block before.
@@ -240,6 +289,7 @@ impl Follower<'_, '_> {
         let is_word = self.registers[register].file == File::Words;
         self.slots[usize::from(slot)] = Slot { owner: register, is_word, next };
         self.seats[register] = Seat::Slot(slot);
+        self.fresh.put(slot, true);
         Some(slot)
     }
 
