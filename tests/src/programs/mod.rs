@@ -111,7 +111,9 @@ impl Case {
         let target = choices.pick(targets);
         let opt_level =
             choices.pick(&[OptLevel::Full, OptLevel::Exact, OptLevel::Exact, OptLevel::None]);
-        let max_registers = choices.one_in(2).then(|| 16 + choices.below(32) as u32);
+        // TeraScale's registers hold four words each.
+        let least = if target.isa().is_nvidia() { 16 } else { 5 };
+        let max_registers = choices.one_in(2).then(|| least + choices.below(32) as u32);
         let (is_exact, storage_share) = (choices.one_in(2), choices.bits() as u8);
         let text = generator::generate(choices, target, is_exact);
         let is_cautious = target.isa().is_maxwell() && storage_share % 2 == 1;
