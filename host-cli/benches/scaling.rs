@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use warpsmith::{Error, Language, Options, Stage, Target};
+use warpsmith::{Error, ErrorKind, Language, Options, Stage, Target};
 
 /// The GLSL of the corpus's median shader.
 const MEDIAN_BYTES: usize = 2111;
@@ -83,23 +83,32 @@ fn measure(text: &[u8], target: &str, runs: usize) -> Result<[f64; 2], Error> {
     Ok([best.as_secs_f64() * 1e3, peak as f64 / 1024.0])
 }
 
+/// The size of the small shader, and both shaders' figures. A pair that passes a limit of the chip is
+/// shrunk until it fits, as the deepest nesting must be for TeraScale's stack.
+fn compare(shape: Shape, target: &str) -> (usize, [[f64; 2]; 2]) {
+    let mut bytes = MEDIAN_BYTES;
+    loop {
+        match measure(&sized(shape, SCALE * bytes), target, RUNS) {
+            Ok(large) => {
+                return (bytes, [measure(&sized(shape, bytes), target, 10 * RUNS).unwrap(), large]);
+            }
+            Err(Error { kind: ErrorKind::Limit { .. }, .. }) => bytes -= bytes / 20,
+            Err(error) => panic!("{error}"),
+        }
+    }
+}
+
 fn main() {
-    println!("| Shape | Target | 1× | {SCALE}× | Ratio of time | Ratio of storage |");
-    println!("|{}", " --- |".repeat(6));
+    println!("| Shape | Target | Bytes | 1× | {SCALE}× | Ratio of time | Ratio of storage |");
+    println!("|{}", " --- |".repeat(7));
     for (name, shape) in SHAPES {
-        let [small, large] = [1, SCALE].map(|scale| sized(shape, scale * MEDIAN_BYTES));
         for target in TARGETS {
-            let both = match (measure(&small, target, 10 * RUNS), measure(&large, target, RUNS)) {
-                (Ok(small), Ok(large)) => [small, large],
-                // TeraScale's stack has no room for the deepest nesting.
-                (Err(error), _) | (_, Err(error)) => {
-                    println!("| {name} | `{target}` | | {error} | | |");
-                    continue;
-                }
-            };
+            let (bytes, both) = compare(shape, target);
             let [first, second] = both.map(|[time, peak]| format!("{time:.2} ms, {peak:.0} KiB"));
             let [time, peak] = [0, 1].map(|figure| both[1][figure] / both[0][figure]);
-            println!("| {name} | `{target}` | {first} | {second} | {time:.0} | {peak:.0} |");
+            println!(
+                "| {name} | `{target}` | {bytes} | {first} | {second} | {time:.0} | {peak:.0} |"
+            );
         }
     }
 }
