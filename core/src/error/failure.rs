@@ -68,7 +68,8 @@ pub struct Failure {
 
 const _: () = assert!(size_of::<super::Result<u32>>() == 2 * size_of::<usize>());
 
-const NOWHERE: u32 = u32::MAX;
+/// Positions are kept one higher, since zero takes the least code to write.
+const NOWHERE: u32 = 0;
 
 impl Failure {
     pub const fn new(reason: Reason) -> Self {
@@ -95,14 +96,17 @@ impl Failure {
     }
 
     pub fn position(self) -> Option<u32> {
-        (self.can_have_position() && self.number != NOWHERE).then_some(self.number)
+        self.number.checked_sub(1).filter(|_| self.can_have_position())
     }
 
     /// Adds a position, unless a more exact one is known already.
     #[cold]
     pub fn at(self, position: usize) -> Self {
         match self.can_have_position() && self.number == NOWHERE {
-            true => Self { number: position.try_into().unwrap_or(NOWHERE), ..self },
+            true => Self {
+                number: u32::try_from(position).map_or(NOWHERE, |it| it.wrapping_add(1)),
+                ..self
+            },
             false => self,
         }
     }
