@@ -62,6 +62,14 @@ macro_rules! index_type {
             }
         }
 
+        $crate::storage::index_slices!($name);
+    };
+}
+pub(crate) use index_type;
+
+/// Lets a type that has an `index` method index slices.
+macro_rules! index_slices {
+    ($name:ident) => {
         impl<T> core::ops::Index<$name> for [T] {
             type Output = T;
 
@@ -79,4 +87,4 @@ macro_rules! index_type {
         }
     };
 }
-pub(crate) use index_type;
+pub(crate) use index_slices;

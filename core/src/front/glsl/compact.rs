@@ -22,21 +22,7 @@ macro_rules! id_type {
             }
         }
 
-        impl<T> core::ops::Index<$name> for [T] {
-            type Output = T;
-
-            #[inline]
-            fn index(&self, id: $name) -> &T {
-                $crate::storage::element(self, id.index())
-            }
-        }
-
-        impl<T> core::ops::IndexMut<$name> for [T] {
-            #[inline]
-            fn index_mut(&mut self, id: $name) -> &mut T {
-                $crate::storage::element_mut(self, id.index())
-            }
-        }
+        $crate::storage::index_slices!($name);
     };
 }
 pub(super) use id_type;

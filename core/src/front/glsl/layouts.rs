@@ -57,27 +57,44 @@ pub enum LayoutKind {
     PushConstant,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Packing {
-    /// Also `packed`, since no member is ever removed.
-    Shared,
-    Std140,
-    Std430,
-    Scalar,
+/// Defines an enum whose variants a layout's value stands for, by their numbers.
+macro_rules! numbered {
+    ($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $variant:ident,)* }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name {
+            $($(#[$note])* $variant,)*
+        }
+
+        impl $name {
+            const ALL: &[Self] = &[$(Self::$variant,)*];
+        }
+    };
 }
 
-/// What a geometry or tessellation shader takes or makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topology {
-    Points,
-    Lines,
-    LinesAdjacency,
-    Triangles,
-    TrianglesAdjacency,
-    LineStrip,
-    TriangleStrip,
-    Quads,
-    Isolines,
+numbered! {
+    Packing {
+        /// Also `packed`, since no member is ever removed.
+        Shared,
+        Std140,
+        Std430,
+        Scalar,
+    }
+}
+
+numbered! {
+    /// What a geometry or tessellation shader takes or makes.
+    Topology {
+        Points,
+        Lines,
+        LinesAdjacency,
+        Triangles,
+        TrianglesAdjacency,
+        LineStrip,
+        TriangleStrip,
+        Quads,
+        Isolines,
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,23 +120,11 @@ impl Layout {
     }
 
     pub fn packing(self) -> Packing {
-        use Packing::*;
-        [Shared, Std140, Std430, Scalar][self.value as usize]
+        Packing::ALL[self.value as usize]
     }
 
     pub fn topology(self) -> Topology {
-        use Topology::*;
-        [
-            Points,
-            Lines,
-            LinesAdjacency,
-            Triangles,
-            TrianglesAdjacency,
-            LineStrip,
-            TriangleStrip,
-            Quads,
-            Isolines,
-        ][self.value as usize]
+        Topology::ALL[self.value as usize]
     }
 
     pub fn blend_equations(self) -> &'static [BlendEquation] {
