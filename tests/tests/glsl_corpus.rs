@@ -5,9 +5,10 @@ use std::path::Path;
 
 use warpsmith::internals::harness::interpret::Interpreter;
 use warpsmith::internals::harness::verify;
-use warpsmith::internals::ir::{Folding, Shader};
-use warpsmith::{ErrorKind, Language, Options, Target, compile, estimate_storage};
-use warpsmith_tests::front::{options, outside_files, read};
+use warpsmith::internals::ir::validate;
+use warpsmith::internals::{compile, front};
+use warpsmith::{ErrorKind, Language, OptLevel, Options, Target, compile, estimate_storage};
+use warpsmith_tests::front::{options, outside_files};
 use warpsmith_tests::glsl::stage_of;
 use warpsmith_tests::programs::AMPLE_BYTES;
 
@@ -39,12 +40,18 @@ impl Input {
 #[test]
 #[ignore = "needs the corpus"]
 fn glsl_computes_what_its_spirv_computes() {
-    let mut faults = Vec::new();
+    let (mut memory, mut faults) = (Box::new_uninit_slice(AMPLE_BYTES), Vec::new());
     for path in outside_files("corpus", "spv") {
         let [glsl, spirv] = Input::pair(&path);
         let suite = verify::record_raw(&spirv.bytes, &spirv.options).unwrap();
-        let replay = |shader: &Shader| suite.replay(&mut Interpreter::new(shader));
-        if let Err(difference) = read(&glsl.bytes, &glsl.options, Folding::Exact, replay).unwrap() {
+        // The two readers see at different times that a lookup is dead, and only live ones have textures.
+        let mut options = glsl.options;
+        options.opt_level = OptLevel::Exact;
+        let context = &mut compile::start(&options, &mut memory).unwrap();
+        let mut shader = front::read(&glsl.bytes, context).unwrap();
+        validate(&shader, context.storage.frame().arena()).unwrap();
+        compile::optimize(&mut shader, context).unwrap();
+        if let Err(difference) = suite.replay(&mut Interpreter::new(&shader)) {
             faults.push(format!("{}: {difference}", path.display()));
         }
     }
