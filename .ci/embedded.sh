@@ -6,7 +6,7 @@ BACK_ENDS=(maxwell:sm53 latte:latte)
 CONSOLE_CHIPS=(sm53 latte)
 # The most flash that an image with one front end and one console's back end may take.
 SPIRV_FLASH_KIB=280
-GLSL_FLASH_KIB=410
+GLSL_FLASH_KIB=400
 
 ADAPTERS=warpsmith-capi/libuam,warpsmith-capi/cafeglsl
 C_OUT=target/c-programs
