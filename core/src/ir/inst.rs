@@ -26,6 +26,12 @@ pub struct Inst {
 
 const _: () = assert!(size_of::<Inst>() == 3 * size_of::<u64>());
 
+/// The canonical order of two operands has a constant last, and otherwise the older value first.
+#[inline]
+pub(super) fn belongs_second(insts: &[Inst], a: Value, b: Value) -> bool {
+    (insts[a].is_constant(), a) > (insts[b].is_constant(), b)
+}
+
 impl Inst {
     #[inline(always)]
     fn new(op: Op, ty: Type, arg_count: u8, slots: [Value; NEAR_ARGS]) -> Self {

@@ -3,6 +3,7 @@
 //! Nothing is folded, merged or swept, and control flow stays as it is. The array is first shifted by the
 //! most that it can grow, so no instruction is written to a place that has yet to be read.
 
+use super::inst::belongs_second;
 use super::{Body, Built, Inst, Op, Value};
 use crate::storage::Arena;
 
@@ -75,9 +76,8 @@ impl Splicer<'_> {
     pub fn push<const N: usize>(&mut self, op: Op, mut args: [Value; N]) -> Value {
         debug_assert!(N == 1 || op.is_commutative());
         let ty = self.insts[args[0]].ty;
-        let rank = |value: Value| (self.insts[value].is_constant(), value);
         if let [a, b, ..] = &mut args[..]
-            && rank(*a) > rank(*b)
+            && belongs_second(self.insts, *a, *b)
         {
             core::mem::swap(a, b);
         }

@@ -48,7 +48,7 @@ pub use textures::{add_fetch_offsets, lower_gradients, normalize_cubes};
 pub use wide_conversions::lower_wide_conversions;
 
 use crate::error::Result;
-use crate::ir::{Body, Builder, Effect, Family, Folding, Op, Shader, Type, Value, rewrite};
+use crate::ir::{Body, Builder, Family, Folding, Op, Shader, Type, Value, rewrite};
 use crate::storage::Storage;
 
 type Expansion<'e> = dyn Fn(&mut Builder<'_>, Op, &[Value]) -> Result<Value> + 'e;
@@ -77,14 +77,8 @@ pub fn expand(
     }
     rewrite(&mut shader.body, storage, folding, |rewriter| {
         let old = rewriter.old;
-        old.values().try_for_each(|value| {
-            let inst = old.inst(value);
-            if inst.effect == Effect::Control || !picks(old, value) {
-                return rewriter.copy(value);
-            }
-            rewriter.builder.set_precise(inst.precise);
-            let args = rewriter.args(value);
-            expansion(&mut rewriter.builder, inst.op, &args).map(|new| rewriter.set(value, new))
+        rewriter.replace_each(|builder, value, args| {
+            picks(old, value).then(|| expansion(builder, old.op(value), args)).transpose()
         })
     })
 }

@@ -173,9 +173,11 @@ fn survey<'f>(body: &Body, arena: Arena<'f>) -> Result<(&'f mut [Array], &'f [Op
         array.constants = Some(constants.len());
         constants.resize(constants.len() + (array.bytes / WORD) as usize, None)?;
     }
+    if constants.is_empty() {
+        return Ok((arrays.into_slice(), &[]));
+    }
     let is_store = |&value: &Value| matches!(body.op(value), Op::Store { .. });
-    let scanned = if constants.is_empty() { 0 } else { body.len() };
-    for value in body.values().take(scanned).filter(is_store) {
+    for value in body.values().filter(is_store) {
         let Some(access) = access(body, value, &arrays) else { continue };
         let array = &mut arrays[access.array];
         let Some(first) = array.constants else { continue };

@@ -38,11 +38,10 @@ impl Room<'_> {
     #[inline(never)]
     fn grow(&mut self, size: usize, more: usize) -> Result<(), Full> {
         let needed = self.len.checked_add(more).ok_or(Full)?;
-        if self.capacity == 0 && self.wanted_capacity < needed {
-            self.wanted_capacity = needed.max(LEAST_CAPACITY);
-        }
         let capacity = if self.wanted_capacity >= needed {
             self.wanted_capacity
+        } else if self.capacity == 0 {
+            needed.max(LEAST_CAPACITY)
         } else if self.arena.can_extend(self.start.as_ptr(), self.capacity * size) {
             needed.saturating_add((needed / SMALL_STEP).max(SMALL_STEP.min(needed)))
         } else {

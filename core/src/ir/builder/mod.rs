@@ -17,6 +17,7 @@ pub use flow::Label;
 pub use flow::MAX_NESTING;
 pub use variables::Variable;
 
+use super::inst::belongs_second;
 use super::{Body, Built, Denormals, Effect, Inst, Op, Type, Value};
 use crate::storage::{Arena, List};
 use flow::OpenRegion;
@@ -141,9 +142,7 @@ impl<'f> Builder<'f> {
             return Ok(known);
         }
         self.body.families.add(Op::Const, ty);
-        self.body
-            .append(Inst::constant(ty, inst.bits()))
-            .inspect(|&value| self.numbering.set(slot, value))
+        self.body.append(inst).inspect(|&value| self.numbering.set(slot, value))
     }
 
     /// Every variable starts as one, so a word's is kept at hand.
@@ -221,7 +220,7 @@ impl<'f> Builder<'f> {
             return self.constant(ty, bits);
         }
         match *args {
-            [a, b] if self.belongs_second(a, b) => match op {
+            [a, b] if belongs_second(self.body.insts(), a, b) => match op {
                 Op::FCmp(comparison, nan) => {
                     self.intern(Op::FCmp(comparison.swapped(), nan), ty, &[b, a])
                 }
@@ -231,17 +230,11 @@ impl<'f> Builder<'f> {
                 _ if op.is_commutative() => self.intern(op, ty, &[b, a]),
                 _ => self.intern(op, ty, args),
             },
-            [a, b, c] if op.is_commutative() && self.belongs_second(a, b) => {
+            [a, b, c] if op.is_commutative() && belongs_second(self.body.insts(), a, b) => {
                 self.intern(op, ty, &[b, a, c])
             }
             _ => self.intern(op, ty, args),
         }
-    }
-
-    /// The canonical order of two operands has a constant last, and otherwise the older value first.
-    #[inline]
-    fn belongs_second(&self, a: Value, b: Value) -> bool {
-        (self.body.inst(a).is_constant(), a) > (self.body.inst(b).is_constant(), b)
     }
 
     /// Gives a simpler value, an equal earlier one, or a new instruction.
